@@ -1,0 +1,78 @@
+//! An axle's settings, and the share of the car's weight that each axle carries.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Differential, SuspensionDef, TyreDef};
+use crate::check::{Checked, Under, in_range, require};
+
+/// A left and a right wheel.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AxleDef {
+    /// How far it is ahead of the centre of mass. Behind is negative.
+    pub ahead_m: f32,
+    /// Between the middles of its tyres.
+    pub track_m: f32,
+    /// Its share of the steering angle: 1 for a front axle, negative to steer against it.
+    #[serde(default)]
+    pub steer: f32,
+    /// Its share of the drive, weighed against the other axles'.
+    #[serde(default)]
+    pub drive: f32,
+    /// Between its two wheels.
+    #[serde(default)]
+    pub differential: Differential,
+    /// At each wheel, with the pedal down.
+    pub brake_nm: f32,
+    /// At each wheel, with the handbrake on.
+    #[serde(default)]
+    pub handbrake_nm: f32,
+    /// Of each wheel.
+    pub suspension: SuspensionDef,
+    /// Of each wheel.
+    pub tyre: TyreDef,
+}
+
+impl AxleDef {
+    /// How far right of the middle a wheel is. Even wheels are on the left.
+    pub(super) fn wheel_offset(&self, wheel: usize) -> f32 {
+        self.track_m * if wheel.is_multiple_of(2) { -0.5 } else { 0.5 }
+    }
+
+    pub(super) fn check(&self, mass_per_wheel: f32) -> Checked {
+        in_range("ahead_m", self.ahead_m, -30.0..=30.0)?;
+        in_range("track_m", self.track_m, 0.2..=10.0)?;
+        in_range("steer", self.steer, -1.0..=1.0)?;
+        in_range("drive", self.drive, 0.0..=100.0)?;
+        in_range("brake_nm", self.brake_nm, 0.0..=1e6)?;
+        in_range("handbrake_nm", self.handbrake_nm, 0.0..=1e6)?;
+        self.differential.check().under("differential")?;
+        self.suspension.check(mass_per_wheel).under("suspension")?;
+        self.tyre.check(mass_per_wheel).under("tyre")
+    }
+}
+
+/// Each axle's share of the weight when the car stands level, with stiffer axles taking more.
+pub(super) fn weight_shares(axles: &[AxleDef]) -> Checked<Vec<f32>> {
+    let in_order = axles.is_sorted_by(|front, back| front.ahead_m >= back.ahead_m + 0.1);
+    require(
+        in_order,
+        "axles",
+        "list them from front to back, with ahead_m falling by 0.1 or more each time",
+    )?;
+    let moment = |power: usize| -> f64 {
+        let term = |axle: &AxleDef| {
+            (0..power).fold(f64::from(axle.suspension.spring_n_m), |term, _| term * f64::from(axle.ahead_m))
+        };
+        axles.iter().map(term).sum()
+    };
+    let (total, first, second) = (moment(0), moment(1), moment(2));
+    let share = |axle: &AxleDef| {
+        let sink = (second - first * f64::from(axle.ahead_m)) / (total * second - first * first);
+        (f64::from(axle.suspension.spring_n_m) * sink) as f32
+    };
+    let shares: Vec<f32> = axles.iter().map(share).collect();
+    let all_carry = shares.iter().all(|&share| share > 0.01);
+    require(all_carry, "axles", "an axle would carry no weight; ahead_m must put axles on both sides of 0")?;
+    Ok(shares)
+}

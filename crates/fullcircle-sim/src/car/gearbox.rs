@@ -1,0 +1,151 @@
+//! The gearbox, changed by the driver or by itself.
+
+use serde::{Deserialize, Serialize};
+
+use super::engine::EngineDef;
+use super::{CarControls, RPM};
+use crate::check::{Checked, Under, all_in_range, count_in_range, in_range, require};
+use crate::float::{Limit, mix};
+use crate::state::{Field, Fields};
+
+const MAX_GEARS: i32 = 24;
+/// An automatic keeps a gear for at least this many seconds, so that it does not hunt.
+const HOLD_TIME: f32 = 0.6;
+/// An automatic changes direction only while the driven wheels roll slower than this, in radians a second.
+const CRAWL: f32 = 5.0;
+
+/// A gearbox's settings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GearboxDef {
+    /// Engine turns for each output turn, from first gear up.
+    pub ratios: Vec<f32>,
+    /// The same for reverse, as a positive number.
+    pub reverse_ratio: f32,
+    /// Output turns for each turn of the wheels.
+    pub final_drive: f32,
+    /// The share of the engine's torque that reaches the wheels.
+    pub efficiency: f32,
+    /// How long a change leaves the wheels undriven.
+    pub shift_s: f32,
+    /// With this the gearbox is automatic. Without it, the driver changes gear.
+    #[serde(default)]
+    pub automatic: Option<AutomaticDef>,
+}
+
+/// When an automatic changes gear at full throttle. With less throttle both speeds are lower.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AutomaticDef {
+    /// It changes up above this engine speed.
+    pub up_rpm: f32,
+    /// It changes down below this engine speed, if it would not have to change straight back.
+    pub down_rpm: f32,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct GearboxState {
+    /// -1 is reverse and 0 is neutral.
+    gear: i32,
+    /// Seconds until the change is over and the hold after it has passed.
+    timer: f32,
+}
+
+impl GearboxState {
+    #[inline]
+    pub fn fields(&mut self, fields: &mut impl Fields) {
+        fields.whole(const { Field::whole("gear", "", -1, MAX_GEARS).watched(0) }, &mut self.gear);
+        fields.real(const { Field::real("shift_timer", "s", 10, 0.0, 8.0) }, &mut self.timer);
+    }
+
+    pub fn is_shifting(&self) -> bool {
+        self.timer > HOLD_TIME
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.timer <= 0.0
+    }
+}
+
+impl GearboxDef {
+    pub(super) fn check(&self, engine: &EngineDef) -> Checked {
+        count_in_range("ratios", self.ratios.len(), 1..=MAX_GEARS as usize)?;
+        all_in_range("ratios", &self.ratios, 0.1..=50.0)?;
+        require(self.ratios.is_sorted_by(|a, b| a > b), "ratios", "each must be lower than the one before")?;
+        in_range("reverse_ratio", self.reverse_ratio, 0.1..=50.0)?;
+        in_range("final_drive", self.final_drive, 0.1..=50.0)?;
+        in_range("efficiency", self.efficiency, 0.3..=1.0)?;
+        in_range("shift_s", self.shift_s, 0.0..=5.0)?;
+        let Some(AutomaticDef { up_rpm, down_rpm }) = self.automatic else { return Ok(()) };
+        in_range("up_rpm", up_rpm, engine.idle_rpm..=engine.limit_rpm * 0.98)
+            .and(in_range("down_rpm", down_rpm, engine.idle_rpm..=up_rpm))
+            .under("automatic")
+    }
+
+    pub(super) fn initial(&self) -> GearboxState {
+        GearboxState { gear: i32::from(self.automatic.is_some()), timer: 0.0 }
+    }
+
+    /// Engine turns for each turn of the wheels: negative in reverse, and 0 in neutral.
+    pub(super) fn ratio(&self, state: &GearboxState) -> f32 {
+        self.ratio_of(state.gear)
+    }
+
+    fn ratio_of(&self, gear: i32) -> f32 {
+        let forward = || self.ratios.get(gear as usize - 1).copied().unwrap_or(0.0);
+        self.final_drive * if gear > 0 { forward() } else { self.reverse_ratio * gear as f32 }
+    }
+
+    /// `rolling` is how fast the driven wheels would turn if they did not slip, in radians a second.
+    pub(super) fn select(
+        &self,
+        state: &mut GearboxState,
+        [controls, last]: [&CarControls; 2],
+        engine: &EngineDef,
+        rolling: f32,
+        seconds: f32,
+    ) {
+        state.timer = (state.timer - seconds).at_least(0.0);
+        let wanted = match &self.automatic {
+            Some(automatic) => self.automatic_gear(automatic, state, controls, engine, rolling),
+            None => {
+                let up = i32::from(controls.shift_up && !last.shift_up);
+                state.gear + up - i32::from(controls.shift_down && !last.shift_down)
+            }
+        };
+        let gear = wanted.clamp(-1, self.ratios.len() as i32);
+        if gear != state.gear {
+            *state = GearboxState { gear, timer: self.shift_s + HOLD_TIME };
+        }
+    }
+
+    fn automatic_gear(
+        &self,
+        automatic: &AutomaticDef,
+        state: &GearboxState,
+        controls: &CarControls,
+        engine: &EngineDef,
+        rolling: f32,
+    ) -> i32 {
+        // Neutral waits out a request for the direction that the car is not going in.
+        match (controls.reverse, state.gear) {
+            (true, -1) => return -1,
+            (true, _) => return -i32::from(rolling < CRAWL),
+            (false, ..=0) => return i32::from(rolling > -CRAWL),
+            (false, _) if state.timer > 0.0 => return state.gear,
+            (false, _) => {}
+        }
+        let eagerness = mix(0.5, 1.0, controls.throttle.at_least(controls.brake));
+        let [up, down] =
+            [automatic.up_rpm, automatic.down_rpm].map(|rpm| mix(engine.idle_rpm, rpm, eagerness));
+        let rpm_in = |gear: i32| rolling * self.ratio_of(gear) / RPM;
+        if rpm_in(state.gear) > up {
+            return state.gear + 1;
+        }
+        let mut gear = state.gear;
+        while gear > 1 && rpm_in(gear) < down && rpm_in(gear - 1) < 0.85 * up {
+            gear -= 1;
+        }
+        gear
+    }
+}

@@ -1,0 +1,249 @@
+//! Four wheels at a time, each in its own SIMD lane: where they meet the ground, and what they push with.
+
+use parry3d::math::Mat3;
+
+use super::suspension::Suspension;
+use super::tyre::{PEAK_STRETCH, Pair, Patch, STABLE_SHARE, Tyres};
+use super::{AxleDef, CarDef};
+use crate::float::Limit;
+use crate::lanes::{Lanes, Vec3Lanes, WIDTH, larger, splat};
+use crate::model::{Ground, Hit, Probe, TickContext};
+use crate::random::noise;
+use crate::state::{Field, Fields};
+use crate::step::Motion;
+use crate::{GRAVITY, Vec3};
+
+/// A wheel cannot stand on ground that leans further from it than this cosine.
+const STEEPEST: f32 = 0.3;
+/// Stops a wheel that spins in the air. As rolling resistance at the standing load.
+const BEARING_DRAG: f32 = 0.002;
+const MAX_SPIN: f64 = 2048.0;
+const MAX_STRETCH: f64 = PEAK_STRETCH as f64;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct WheelsState {
+    /// Radians a second, positive rolling forward.
+    pub spin: Lanes,
+    stretch: Pair,
+}
+
+impl WheelsState {
+    #[inline]
+    pub fn fields(&mut self, lane: usize, wheel: usize, fields: &mut impl Fields) {
+        const SPIN: Field = Field::real("wheel_spin", "rad/s", 10, -MAX_SPIN, MAX_SPIN).watched(10);
+        const ALONG: Field = Field::real("slip_along", "", 10, -MAX_STRETCH, MAX_STRETCH).watched(10);
+        const ACROSS: Field = Field::real("slip_across", "", 10, -MAX_STRETCH, MAX_STRETCH).watched(10);
+        fields.real(SPIN.of_part(wheel), &mut self.spin.as_mut_array()[lane]);
+        fields.real(ALONG.of_part(wheel), &mut self.stretch[0].as_mut_array()[lane]);
+        fields.real(ACROSS.of_part(wheel), &mut self.stretch[1].as_mut_array()[lane]);
+    }
+}
+
+/// What never changes about four wheels. A lane with no wheel never touches the ground.
+#[derive(Clone, Copy)]
+pub(super) struct Wheels {
+    /// Where each tread stands at rest, from the centre of mass in the body's axes.
+    stance: Vec3Lanes,
+    /// How far each probe starts above that.
+    headroom: Lanes,
+    radius: Lanes,
+    pub inverse_inertia: Lanes,
+    suspension: Suspension,
+    tyres: Tyres,
+    rolling_resistance: Lanes,
+}
+
+/// Four wheels through one tick. Each takes its ground to be a plane.
+#[derive(Clone, Copy, Default)]
+pub(super) struct WheelsTick {
+    /// In world axes.
+    normal: Vec3Lanes,
+    /// Where each wheel points, in the body's axes.
+    pub heading: Vec3Lanes,
+    /// Upward from where the wheel stands at rest.
+    travel: Lanes,
+    /// How fast bumps raise the ground under each wheel.
+    bump_rate: Lanes,
+    damper_limit: Lanes,
+    tyres: Tyres,
+    /// Torque for each newton of load.
+    rolling_resistance: Lanes,
+    /// For a wheel that stands on another body: that body's motion, and the arm to the wheel.
+    supports: [Option<(u32, Vec3)>; WIDTH],
+    has_moved: bool,
+}
+
+impl Wheels {
+    pub fn empty() -> Self {
+        let (zero, one) = (Lanes::ZERO, Lanes::ONE);
+        Self {
+            stance: Vec3Lanes::default(),
+            headroom: zero,
+            radius: one,
+            inverse_inertia: zero,
+            suspension: Suspension::default(),
+            tyres: Tyres { grip: [one; 2], ..Tyres::default() },
+            rolling_resistance: zero,
+        }
+    }
+
+    /// Fits a wheel that carries `carried_mass` at rest, and returns its probe.
+    pub fn fit(&mut self, lane: usize, car: &CarDef, axle: &AxleDef, carried_mass: f32) -> Probe {
+        let set = |lanes: &mut Lanes, value: f32| lanes.as_mut_array()[lane] = value;
+        let tyre = &axle.tyre;
+        let stance = Vec3::new(axle.wheel_offset(lane), -car.body.centre_of_mass_height_m, -axle.ahead_m);
+        let headroom = tyre.radius_m + axle.suspension.bump_m;
+        self.stance.set(lane, stance);
+        set(&mut self.headroom, headroom);
+        set(&mut self.radius, tyre.radius_m);
+        set(&mut self.inverse_inertia, 1.0 / tyre.inertia_kg_m2);
+        set(&mut self.rolling_resistance, tyre.rolling_resistance);
+        set(&mut self.tyres.sliding_grip, tyre.sliding_grip);
+        for way in 0..2 {
+            set(&mut self.tyres.grip[way], tyre.grip[way]);
+            set(&mut self.tyres.stiffness[way], tyre.stiffness[way]);
+        }
+        self.suspension.set(lane, &axle.suspension, carried_mass * GRAVITY, carried_mass);
+        Probe { origin: stance + Vec3::Y * headroom, length: headroom + axle.suspension.droop_m }
+    }
+
+    /// Works out how easily each tread moves, when all of the car's wheels push at once.
+    pub fn weigh(&mut self, body: &Motion, wheel_count: usize) {
+        let of_body = |direction: Vec3| {
+            Lanes::from(
+                [0, 1, 2, 3].map(|lane| body.mobility(self.stance.get(lane), direction) * wheel_count as f32),
+            )
+        };
+        self.tyres.mobility =
+            [of_body(Vec3::Z) + self.radius * self.radius * self.inverse_inertia, of_body(Vec3::X)];
+    }
+
+    pub fn begin(&self, tick: &mut WheelsTick, hits: &[Option<Hit>], context: &TickContext) {
+        let body = &context.motions[context.own];
+        let up = body.rotation * Vec3::Y;
+        tick.normal = Vec3Lanes::splat(up);
+        tick.travel = splat(-1000.0);
+        tick.damper_limit = splat(f32::MAX);
+        tick.tyres = self.tyres;
+        let mut resistance = self.rolling_resistance;
+        for (lane, hit) in hits.iter().enumerate() {
+            let Some(hit) = hit.filter(|hit| hit.normal.dot(up) > STEEPEST) else { continue };
+            let mut travel = self.headroom.as_array()[lane] - hit.distance;
+            match hit.ground {
+                Ground::Level(surface) => {
+                    let surface = context.level.surface(surface);
+                    tick.tyres.grip.iter_mut().for_each(|grip| grip.as_mut_array()[lane] *= surface.grip);
+                    resistance.as_mut_array()[lane] += surface.rolling_resistance;
+                    if surface.roughness_m > 0.0 {
+                        let arm = body.rotation * self.stance.get(lane);
+                        let [now, next] =
+                            [arm, arm + body.velocity_at(arm) * context.seconds].map(|offset| {
+                                let place =
+                                    (context.place + offset.as_dvec3()) / f64::from(surface.bump_spacing_m);
+                                surface.roughness_m * noise(context.world_seed, place.x, place.z)
+                            });
+                        travel += now;
+                        tick.bump_rate.as_mut_array()[lane] = (next - now) / context.seconds;
+                    }
+                }
+                Ground::Body { index, arm } => {
+                    tick.supports[lane] = Some((index as u32, arm));
+                    // Two wheels often share one support, and a light one must not be shaken loose.
+                    let mobility = |direction: Vec3| 2.0 * context.motions[index].mobility(arm, direction);
+                    for (way, axis) in [Vec3::Z, Vec3::X].into_iter().enumerate() {
+                        tick.tyres.mobility[way].as_mut_array()[lane] += mobility(body.rotation * axis);
+                    }
+                    let quickness = (mobility(hit.normal) * context.substep_seconds).at_least(1e-12);
+                    tick.damper_limit.as_mut_array()[lane] = STABLE_SHARE / quickness;
+                }
+            }
+            tick.normal.set(lane, hit.normal);
+            tick.travel.as_mut_array()[lane] = travel;
+        }
+        tick.rolling_resistance = resistance * self.radius;
+    }
+
+    /// Pushes the body and whatever the wheels stand on, and turns the wheels by the road's torque.
+    /// Returns the torque of rolling resistance.
+    #[inline]
+    pub fn substep(
+        &self,
+        state: &mut WheelsState,
+        tick: &mut WheelsTick,
+        motions: &mut [Motion],
+        (own, before): (usize, &Frame),
+        seconds: f32,
+    ) -> Lanes {
+        // All of this is in the body's axes, where the wheels stay put and the ground turns.
+        let normal = tick.normal.along(before.axes);
+        let mut arm = self.stance;
+        arm.y += larger(tick.travel, -self.suspension.droop);
+        let mut velocity = Vec3Lanes::splat(before.velocity) + Vec3Lanes::splat(before.spin).cross(arm);
+        for (lane, (index, arm)) in tick.each_support() {
+            let ground = motions[index].velocity_at(arm);
+            velocity.set(lane, velocity.get(lane) - Vec3::from(before.axes.map(|axis| axis.dot(ground))));
+        }
+
+        let per_lean = Lanes::ONE / larger(normal.y, splat(0.5));
+        let rate = tick.bump_rate - velocity.dot(normal) * per_lean;
+        // The last substep moved the body at the velocity that it still has.
+        if std::mem::replace(&mut tick.has_moved, true) {
+            tick.travel += rate * splat(seconds);
+        }
+        let load = self.suspension.load(tick.travel, rate, tick.damper_limit) * per_lean;
+
+        let along = tick.heading - normal * tick.heading.dot(normal);
+        let along = along * (Lanes::ONE / larger(along.dot(along).sqrt(), splat(0.1)));
+        let across = along.cross(normal);
+        let (hub, tread) = (velocity.dot(along), state.spin * self.radius);
+        let slip_velocity = [tread - hub, -velocity.dot(across)];
+        let patch = Patch { load, slip_velocity, tread_speed: tread.abs(), hub_speed: hub.abs() };
+        let [drive, corner] = tick.tyres.force(&mut state.stretch, &patch, seconds);
+        state.spin -= drive * self.radius * self.inverse_inertia * splat(seconds);
+
+        let impulse = (normal * load + along * drive + across * corner) * splat(seconds);
+        let to_world = Mat3::from_cols(before.axes[0], before.axes[1], before.axes[2]);
+        motions[own].apply(to_world * impulse.total(), to_world * arm.cross(impulse).total());
+        for (lane, (index, arm)) in tick.each_support() {
+            let reaction = to_world * -impulse.get(lane);
+            motions[index].apply(reaction, arm.cross(reaction));
+        }
+        load * tick.rolling_resistance + splat(BEARING_DRAG) * self.suspension.preload * self.radius
+    }
+}
+
+impl WheelsTick {
+    #[inline]
+    fn each_support(&self) -> impl Iterator<Item = (usize, (usize, Vec3))> {
+        let supports = self.supports.iter().enumerate();
+        supports.filter_map(|(lane, support)| support.map(|(index, arm)| (lane, (index as usize, arm))))
+    }
+}
+
+/// The car's velocity over whatever its first grounded wheel stands on.
+pub(super) fn ground_velocity(context: &TickContext) -> Vec3 {
+    let own = context.motions[context.own].velocity;
+    match context.hits.iter().flatten().next().map(|hit| hit.ground) {
+        Some(Ground::Body { index, arm }) => own - context.motions[index].velocity_at(arm),
+        _ => own,
+    }
+}
+
+/// A body's axes, and its velocities along them, at the start of a substep.
+pub(super) struct Frame {
+    axes: [Vec3; 3],
+    velocity: Vec3,
+    spin: Vec3,
+}
+
+impl Frame {
+    #[inline]
+    pub fn of(body: &Motion) -> Self {
+        let matrix = Mat3::from_quat(body.rotation);
+        Self {
+            axes: [matrix.x_axis, matrix.y_axis, matrix.z_axis],
+            velocity: matrix.mul_transpose_vec3(body.velocity),
+            spin: matrix.mul_transpose_vec3(body.spin),
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Refusing definitions that cannot work.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+/// A definition or level that cannot work: which field, what is wrong, and what would do.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{field}: {problem}")]
+#[non_exhaustive]
+pub struct DefError {
+    /// The path to the field, such as `axles.1.spring_n_m`. Lists count from 0.
+    pub field: String,
+    /// What is wrong, and the values that are allowed.
+    pub problem: String,
+}
+
+impl DefError {
+    pub(crate) fn new(field: impl Display, problem: impl Display) -> Self {
+        Self { field: field.to_string(), problem: problem.to_string() }
+    }
+}
+
+pub(crate) type Checked<T = ()> = Result<T, DefError>;
+
+/// Puts an error's field under its parent's.
+pub(crate) trait Under {
+    fn under(self, parent: impl Display) -> Self;
+
+    fn under_item(self, list: &str, index: usize) -> Self
+    where
+        Self: Sized,
+    {
+        self.under(format_args!("{list}.{index}"))
+    }
+}
+
+impl<T> Under for Checked<T> {
+    fn under(self, parent: impl Display) -> Self {
+        self.map_err(|error| DefError::new(format_args!("{parent}.{}", error.field), error.problem))
+    }
+}
+
+/// NaN is outside every range.
+pub(crate) fn in_range<T: PartialOrd + Display>(field: &str, value: T, range: RangeInclusive<T>) -> Checked {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    let (min, max) = range.into_inner();
+    Err(DefError::new(field, format_args!("{value} is out of range; use {min} to {max}")))
+}
+
+pub(crate) fn all_in_range<T>(field: &str, values: &[T], range: RangeInclusive<T>) -> Checked
+where
+    T: PartialOrd + Display + Copy,
+{
+    values.iter().try_for_each(|&value| in_range(field, value, range.clone()))
+}
+
+pub(crate) fn count_in_range(field: &str, count: usize, range: RangeInclusive<usize>) -> Checked {
+    let (min, max) = (range.start(), range.end());
+    require(range.contains(&count), field, format_args!("has {count} entries; give {min} to {max}"))
+}
+
+pub(crate) fn require(holds: bool, field: &str, problem: impl Display) -> Checked {
+    if holds { Ok(()) } else { Err(DefError::new(field, problem)) }
+}
+
+/// Names are shown to people, so they are short and hold no control characters.
+pub(crate) fn name(field: &str, name: &str) -> Checked {
+    let printable = (1..=128).contains(&name.len()) && !name.chars().any(char::is_control);
+    require(printable, field, "use 1 to 128 bytes of printable text")
+}

@@ -1,0 +1,166 @@
+//! Finding where bodies touch, or will within the tick. Nothing found here outlives the tick.
+
+mod convex;
+mod triangle;
+
+use parry3d::bounding_volume::{Aabb, BoundingVolume};
+use parry3d::math::Pose;
+
+use convex::{Approach, Manifold, Solid};
+
+use crate::float::Limit;
+use crate::level::{Level, Nearby, PieceId};
+use crate::{Body, Kind, Quat, Vec3};
+
+/// Things nearer than this touch, in metres. It covers the fall of one tick at the lowest tick rate.
+pub(crate) const TOUCH: f32 = 0.02;
+/// The most contacts that one body has with the level, or with one other body.
+const MAX_CONTACTS: usize = 48;
+
+/// One point where a body meets the level or another body. Vectors are in world axes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Contact {
+    /// From the second body towards the first.
+    pub normal: Vec3,
+    /// From each body's centre of mass to its own side of the contact.
+    pub arm_a: Vec3,
+    pub arm_b: Vec3,
+    /// Negative when they overlap.
+    pub gap: f32,
+    pub friction: f32,
+    pub restitution: f32,
+    /// The level's piece, if that is what the second side is.
+    pub piece: Option<PieceId>,
+}
+
+impl Contact {
+    fn new(normal: Vec3, arm_a: Vec3, arm_b: Vec3, gap: f32) -> Self {
+        Self { normal, arm_a, arm_b, gap, friction: 0.0, restitution: 0.0, piece: None }
+    }
+
+    /// Neighbouring triangles report the points on their seam twice.
+    fn repeats(&self, other: &Self) -> bool {
+        self.arm_a.distance_squared(other.arm_a) < 1e-4 && self.normal.dot(other.normal) > 0.9999
+    }
+}
+
+/// A body, with how far it can get in this tick.
+#[derive(Clone, Copy)]
+pub(crate) struct Mover<'a> {
+    pub kind: &'a Kind,
+    pub rotation: Quat,
+    pub travel: Vec3,
+    /// How far any point of it can stray from that straight line.
+    pub stray: f32,
+}
+
+impl<'a> Mover<'a> {
+    pub fn new(kind: &'a Kind, body: &Body, seconds: f32) -> Self {
+        let angle = (body.angular_velocity.length() * seconds).at_most(1.0);
+        Self { kind, rotation: body.rotation, travel: body.velocity * seconds, stray: angle * kind.radius() }
+    }
+
+    pub fn still(kind: &'a Kind, rotation: Quat) -> Self {
+        Self { kind, rotation, travel: Vec3::ZERO, stray: 0.0 }
+    }
+
+    /// All that a region fixed in the body can touch in the tick, relative to the centre of mass.
+    pub fn swept(&self, local: &Aabb) -> Aabb {
+        self.sweep(&local.transform_by(&Pose::from_parts(Vec3::ZERO, self.rotation)))
+    }
+
+    fn sweep(&self, region: &Aabb) -> Aabb {
+        region.merged(&region.translated(self.travel)).loosened(self.stray + TOUCH)
+    }
+
+    /// Its colliders, when its centre of mass is at `centre`.
+    fn solids(&self, centre: Vec3) -> impl Iterator<Item = Solid<'a>> {
+        let frame = Pose::from_parts(centre, self.rotation);
+        let colliders = self.kind.chassis.colliders.iter();
+        colliders.map(move |collider| Solid { shape: &*collider.shape.0, pose: frame * collider.pose })
+    }
+}
+
+/// Buffers for finding contacts. Each query starts them afresh.
+#[derive(Default)]
+pub(crate) struct Collisions {
+    manifold: Manifold,
+    contacts: Vec<Contact>,
+}
+
+impl Collisions {
+    pub fn with_level(&mut self, mover: &Mover, level: &Level, nearby: &Nearby) -> &[Contact] {
+        let Self { manifold, contacts } = self;
+        contacts.clear();
+        let chassis = &mover.kind.chassis;
+        let approach = Approach { travel: mover.travel, margin: mover.stray + TOUCH };
+        let coat = |found: &mut [Contact], grip: f32, piece: Option<PieceId>| {
+            for contact in found {
+                contact.piece = piece;
+                contact.friction = chassis.friction * grip;
+                contact.restitution = chassis.restitution;
+            }
+        };
+        for solid in mover.solids(Vec3::ZERO) {
+            let region = mover.sweep(&solid.shape.compute_aabb(&solid.pose));
+            nearby.visit_triangles(level, &region, |triangle| {
+                let start = contacts.len();
+                triangle::collide(solid, triangle, level, approach, manifold, contacts);
+                coat(&mut contacts[start..], level.surface(triangle.surface).grip, None);
+            });
+            for (id, piece, &pose) in nearby.pieces(level) {
+                let (shape, surface) = (&*piece.shape.0, piece.surface);
+                if shape.compute_aabb(&pose).intersects(&region) {
+                    let start = contacts.len();
+                    convex::collide(solid, Solid { shape, pose }, approach, manifold, contacts);
+                    coat(&mut contacts[start..], level.surface(surface).grip, Some(id));
+                }
+            }
+        }
+        self.thinned()
+    }
+
+    /// `offset` leads from the centre of `a` to the centre of `b`.
+    pub fn between(&mut self, a: &Mover, b: &Mover, offset: Vec3) -> &[Contact] {
+        self.contacts.clear();
+        let relative = Mover { travel: a.travel - b.travel, stray: a.stray + b.stray, ..*a };
+        let approach = Approach { travel: relative.travel, margin: relative.stray + TOUCH };
+        for first in a.solids(Vec3::ZERO) {
+            let region = relative.sweep(&first.shape.compute_aabb(&first.pose));
+            for second in b.solids(offset) {
+                if second.shape.compute_aabb(&second.pose).intersects(&region) {
+                    convex::collide(first, second, approach, &mut self.manifold, &mut self.contacts);
+                }
+            }
+        }
+        let (first, second) = (&a.kind.chassis, &b.kind.chassis);
+        for contact in &mut self.contacts {
+            contact.arm_b -= offset;
+            contact.friction = (first.friction * second.friction).sqrt();
+            contact.restitution = first.restitution.at_least(second.restitution);
+        }
+        self.thinned()
+    }
+
+    /// Drops repeats, and past the limit each new contact that is no nearer than the farthest kept.
+    fn thinned(&mut self) -> &[Contact] {
+        let mut kept = 0;
+        for index in 0..self.contacts.len() {
+            let contact = self.contacts[index];
+            let is_sound = (contact.arm_a + contact.arm_b + contact.gap).is_finite();
+            if !is_sound || self.contacts[..kept].iter().any(|other| other.repeats(&contact)) {
+                continue;
+            }
+            if kept < MAX_CONTACTS {
+                self.contacts[kept] = contact;
+                kept += 1;
+            } else if let Some(farthest) =
+                self.contacts[..kept].iter_mut().max_by(|a, b| a.gap.total_cmp(&b.gap))
+                && farthest.gap > contact.gap
+            {
+                *farthest = contact;
+            }
+        }
+        &self.contacts[..kept]
+    }
+}

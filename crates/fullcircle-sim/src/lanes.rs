@@ -1,0 +1,113 @@
+//! Four wheels at once. Only operations that IEEE 754 defines exactly are used.
+
+use std::ops::{Add, Mul, Sub};
+
+use wide::f32x4;
+
+use crate::Vec3;
+
+pub(crate) type Lanes = f32x4;
+
+pub(crate) const WIDTH: usize = 4;
+
+#[inline]
+pub(crate) fn splat(value: f32) -> Lanes {
+    Lanes::splat(value)
+}
+
+#[inline]
+pub(crate) fn larger(a: Lanes, b: Lanes) -> Lanes {
+    a.simd_gt(b).select(a, b)
+}
+
+#[inline]
+pub(crate) fn smaller(a: Lanes, b: Lanes) -> Lanes {
+    a.simd_lt(b).select(a, b)
+}
+
+/// Adds in one fixed order, which a horizontal add would not.
+#[inline]
+pub(crate) fn total(lanes: Lanes) -> f32 {
+    let [a, b, c, d] = lanes.to_array();
+    (a + b) + (c + d)
+}
+
+/// One vector in each lane.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Vec3Lanes {
+    pub x: Lanes,
+    pub y: Lanes,
+    pub z: Lanes,
+}
+
+impl Vec3Lanes {
+    #[inline]
+    pub fn splat(v: Vec3) -> Self {
+        Self { x: splat(v.x), y: splat(v.y), z: splat(v.z) }
+    }
+
+    #[inline]
+    pub fn get(&self, lane: usize) -> Vec3 {
+        Vec3::new(self.x.as_array()[lane], self.y.as_array()[lane], self.z.as_array()[lane])
+    }
+
+    #[inline]
+    pub fn set(&mut self, lane: usize, v: Vec3) {
+        self.x.as_mut_array()[lane] = v.x;
+        self.y.as_mut_array()[lane] = v.y;
+        self.z.as_mut_array()[lane] = v.z;
+    }
+
+    #[inline]
+    pub fn dot(self, other: Self) -> Lanes {
+        self.x * other.x + self.y * other.y + self.z * other.z
+    }
+
+    #[inline]
+    pub fn cross(self, other: Self) -> Self {
+        Self {
+            x: self.y * other.z - self.z * other.y,
+            y: self.z * other.x - self.x * other.z,
+            z: self.x * other.y - self.y * other.x,
+        }
+    }
+
+    /// The components of these vectors along three axes.
+    #[inline]
+    pub fn along(self, axes: [Vec3; 3]) -> Self {
+        let [x, y, z] = axes.map(|axis| self.dot(Self::splat(axis)));
+        Self { x, y, z }
+    }
+
+    #[inline]
+    pub fn total(self) -> Vec3 {
+        Vec3::new(total(self.x), total(self.y), total(self.z))
+    }
+}
+
+impl Add for Vec3Lanes {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        Self { x: self.x + other.x, y: self.y + other.y, z: self.z + other.z }
+    }
+}
+
+impl Sub for Vec3Lanes {
+    type Output = Self;
+
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        Self { x: self.x - other.x, y: self.y - other.y, z: self.z - other.z }
+    }
+}
+
+impl Mul<Lanes> for Vec3Lanes {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, scale: Lanes) -> Self {
+        Self { x: self.x * scale, y: self.y * scale, z: self.z * scale }
+    }
+}

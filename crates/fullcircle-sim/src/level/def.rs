@@ -1,0 +1,211 @@
+//! A level as data.
+
+use serde::{Deserialize, Serialize};
+
+use crate::check::{self, Checked, all_in_range, count_in_range, in_range};
+use crate::{DVec3, Quat, Shape};
+
+/// The farthest that anything in a level lies from the level's origin along an axis, in metres.
+pub const MAX_EXTENT: f64 = 200_000.0;
+
+pub(super) fn check_place(field: &str, place: &[f64]) -> Checked {
+    all_in_range(field, place, -MAX_EXTENT..=MAX_EXTENT)
+}
+
+/// The static world, as data. Every position in it is measured from `origin_m`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LevelDef {
+    /// What people call it.
+    pub name: String,
+    /// Where the level lies in the world, up to 800 km each way. Moving it changes no run.
+    pub origin_m: [i32; 3],
+    /// What the ground can be made of: 1 to 256 entries.
+    pub surfaces: Vec<Surface>,
+    /// Heightfields: at most 64.
+    pub terrains: Vec<TerrainDef>,
+    /// Triangle meshes: at most 4 million triangles in all.
+    pub meshes: Vec<MeshDef>,
+    /// Convex solids: at most a million.
+    pub pieces: Vec<PieceDef>,
+    /// Where vehicles start.
+    pub spawns: Vec<Spawn>,
+    /// Lines for bots to follow.
+    pub routes: Vec<Route>,
+}
+
+/// A surface's place in [`LevelDef::surfaces`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SurfaceId(pub u8);
+
+/// What a patch of ground is made of.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Surface {
+    /// What people call it.
+    pub name: String,
+    /// Scales a tyre's grip. Dry asphalt is 1.
+    pub grip: f32,
+    /// Added to a tyre's rolling resistance, as a share of its load.
+    pub rolling_resistance: f32,
+    /// The height of the bumps that shake a wheel, either way.
+    pub roughness_m: f32,
+    /// The distance between those bumps.
+    pub bump_spacing_m: f32,
+}
+
+impl Surface {
+    /// Smooth and dry.
+    pub fn asphalt() -> Self {
+        Self {
+            name: "asphalt".into(),
+            grip: 1.0,
+            rolling_resistance: 0.0,
+            roughness_m: 0.0,
+            bump_spacing_m: 1.0,
+        }
+    }
+
+    pub(super) fn check(&self) -> Checked {
+        check::name("name", &self.name)?;
+        in_range("grip", self.grip, 0.01..=3.0)?;
+        in_range("rolling_resistance", self.rolling_resistance, 0.0..=1.0)?;
+        in_range("roughness_m", self.roughness_m, 0.0..=0.1)?;
+        in_range("bump_spacing_m", self.bump_spacing_m, 0.1..=100.0)
+    }
+}
+
+/// A grid of heights. Columns run along +X and rows along +Z. Everything below it is solid.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TerrainDef {
+    /// Where the first sample is when its height is 0.
+    pub corner_m: [f64; 3],
+    /// The distance between samples, from 0.25 to 1,000.
+    pub cell_m: f32,
+    /// Samples in each row, from 2 to 8,193.
+    pub columns: u32,
+    /// Row by row, in steps of [`TerrainDef::HEIGHT_STEP`].
+    #[serde(with = "curvature")]
+    pub heights: Vec<i32>,
+    /// For each sample, the surface of the cell that it begins.
+    pub surfaces: Vec<SurfaceId>,
+}
+
+impl TerrainDef {
+    /// The grid of heights, in metres.
+    pub const HEIGHT_STEP: f64 = 1.0 / 1024.0;
+
+    /// Samples `ground(x, z)`, which gives a height in metres and a surface.
+    pub fn sample(
+        corner_m: [f64; 3],
+        cell_m: f32,
+        [columns, rows]: [u32; 2],
+        mut ground: impl FnMut(f64, f64) -> (f64, SurfaceId),
+    ) -> Self {
+        let along = |start: f64, index: u32| start + f64::from(index) * f64::from(cell_m);
+        let (heights, surfaces) = (0..rows)
+            .flat_map(|row| (0..columns).map(move |column| (column, row)))
+            .map(|(column, row)| ground(along(corner_m[0], column), along(corner_m[2], row)))
+            .map(|(height, surface)| ((height / Self::HEIGHT_STEP).round() as i32, surface))
+            .unzip();
+        Self { corner_m, cell_m, columns, heights, surfaces }
+    }
+}
+
+/// Heights are stored as the change in their slope, which is small and packs well.
+mod curvature {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<S: Serializer>(heights: &[i32], serializer: S) -> Result<S::Ok, S::Error> {
+        let mut values = heights.to_vec();
+        for _ in 0..2 {
+            (1..values.len()).rev().for_each(|at| values[at] = values[at].wrapping_sub(values[at - 1]));
+        }
+        values.serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<i32>, D::Error> {
+        let mut values = Vec::<i32>::deserialize(deserializer)?;
+        for _ in 0..2 {
+            (1..values.len()).for_each(|at| values[at] = values[at].wrapping_add(values[at - 1]));
+        }
+        Ok(values)
+    }
+}
+
+/// Triangles, solid from both sides.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct MeshDef {
+    /// What the vertices are measured from.
+    pub at_m: [f64; 3],
+    /// The corners. Triangles that share corners' positions join without a seam.
+    pub vertices_m: Vec<[f32; 3]>,
+    /// Three places in `vertices_m` for each triangle.
+    pub triangles: Vec<[u32; 3]>,
+    /// What it is made of.
+    pub surface: SurfaceId,
+}
+
+/// A piece's place in [`LevelDef::pieces`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct PieceId(pub u32);
+
+/// One convex solid that does not move, such as a rock or a wall.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PieceDef {
+    /// The solid.
+    pub shape: Shape,
+    /// Where its centre is.
+    pub at_m: [f64; 3],
+    /// How it is turned: about Z first, then X, then Y.
+    pub rotation_deg: [f32; 3],
+    /// What it is made of.
+    pub surface: SurfaceId,
+}
+
+/// A place on the ground where a vehicle can start.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Spawn {
+    /// The point on the ground.
+    pub at_m: [f64; 3],
+    /// The turn to the left from facing -Z.
+    pub heading_deg: f32,
+}
+
+impl Spawn {
+    /// A spawn at `place` that faces along `direction`.
+    pub fn facing(place: DVec3, direction: DVec3) -> Self {
+        Self { at_m: place.into(), heading_deg: libm::atan2(-direction.x, -direction.z).to_degrees() as f32 }
+    }
+
+    pub(super) fn rotation(&self) -> Quat {
+        let (sine, cosine) = libm::sincosf(self.heading_deg.to_radians() / 2.0);
+        Quat::from_xyzw(0.0, sine, 0.0, cosine)
+    }
+
+    pub(super) fn check(&self) -> Checked {
+        check_place("at_m", &self.at_m)?;
+        in_range("heading_deg", self.heading_deg, -360.0..=360.0)
+    }
+}
+
+/// A line along the middle of a road.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Route {
+    /// Its points, in driving order: 2 to 100,000.
+    pub points_m: Vec<[f64; 3]>,
+    /// Whether the last point leads back to the first.
+    pub closed: bool,
+}
+
+impl Route {
+    /// Metres from end to end, or once round.
+    pub fn length(&self) -> f64 {
+        let closing = self.points_m.first().filter(|_| self.closed);
+        let legs = self.points_m.iter().zip(self.points_m.iter().skip(1).chain(closing));
+        legs.map(|(&from, &to)| DVec3::from(from).distance(to.into())).sum()
+    }
+
+    pub(super) fn check(&self) -> Checked {
+        count_in_range("points_m", self.points_m.len(), 2..=100_000)?;
+        check_place("points_m", self.points_m.as_flattened())
+    }
+}

@@ -1,0 +1,175 @@
+//! The static world: heightfields, meshes and convex pieces.
+
+mod def;
+mod mesh;
+mod nearby;
+mod terrain;
+mod triangle;
+
+use parry3d::bounding_volume::Aabb;
+use parry3d::math::Pose;
+use parry3d::partitioning::{Bvh, BvhBuildStrategy};
+use parry3d::shape::SharedShape;
+
+use def::check_place;
+pub use def::{
+    LevelDef, MAX_EXTENT, MeshDef, PieceDef, PieceId, Route, Spawn, Surface, SurfaceId, TerrainDef,
+};
+use mesh::Meshes;
+pub(crate) use nearby::{Nearby, cast_at_solid};
+use terrain::Terrain;
+pub(crate) use triangle::{Edges, Source, Triangle};
+
+use crate::check::{self, Checked, Under, all_in_range, count_in_range, in_range};
+use crate::contact::{Collisions, Contact, Mover};
+use crate::shape::rotation_from_degrees;
+use crate::state::{GridPoint, between, to_grid};
+use crate::{Body, DVec3, DefError, Kind, Quat, Vec3};
+
+pub(crate) struct Piece {
+    pub shape: SharedShape,
+    place: DVec3,
+    rotation: Quat,
+    pub surface: SurfaceId,
+}
+
+impl Piece {
+    fn new(def: &PieceDef, surface_count: usize) -> Checked<Self> {
+        check_place("at_m", &def.at_m)?;
+        def.surface.check("surface", surface_count)?;
+        let (shape, rotation) = (def.shape.build().under("shape")?, rotation_from_degrees(def.rotation_deg)?);
+        Ok(Self { shape, place: def.at_m.into(), rotation, surface: def.surface })
+    }
+
+    fn bounds(&self) -> Aabb {
+        padded(self.place, &self.shape.compute_aabb(&Pose::from_parts(Vec3::ZERO, self.rotation)))
+    }
+}
+
+impl SurfaceId {
+    fn check(self, field: &str, surface_count: usize) -> Checked {
+        in_range(field, usize::from(self.0), 0..=surface_count - 1)
+    }
+}
+
+/// The ground at one place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GroundPoint {
+    /// In world coordinates.
+    pub position: DVec3,
+    /// Of unit length, out of the ground.
+    pub normal: Vec3,
+}
+
+/// A checked [`LevelDef`], ready for queries. Its functions take and give world coordinates.
+pub struct Level {
+    origin: GridPoint,
+    surfaces: Vec<Surface>,
+    terrains: Vec<Terrain>,
+    meshes: Meshes,
+    pieces: Vec<Piece>,
+    piece_tree: Bvh,
+}
+
+impl Level {
+    /// Checks a level and builds its search trees.
+    pub fn new(def: &LevelDef) -> Result<Self, DefError> {
+        check::name("name", &def.name)?;
+        all_in_range("origin_m", &def.origin_m, -800_000..=800_000)?;
+        count_in_range("surfaces", def.surfaces.len(), 1..=256)?;
+        let surface_count = def.surfaces.len();
+        each("surfaces", &def.surfaces, 256, Surface::check)?;
+        each("spawns", &def.spawns, 100_000, Spawn::check)?;
+        each("routes", &def.routes, 1024, Route::check)?;
+        let pieces = each("pieces", &def.pieces, 1_000_000, |piece| Piece::new(piece, surface_count))?;
+        Ok(Self {
+            origin: to_grid(def.origin_m.map(f64::from).into()),
+            surfaces: def.surfaces.clone(),
+            terrains: each("terrains", &def.terrains, 64, |terrain| Terrain::new(terrain, surface_count))?,
+            meshes: Meshes::new(&def.meshes, surface_count)?,
+            piece_tree: Bvh::from_iter(
+                BvhBuildStrategy::Binned,
+                pieces.iter().map(Piece::bounds).enumerate(),
+            ),
+            pieces,
+        })
+    }
+
+    /// Where the level's own coordinates start.
+    pub fn origin(&self) -> DVec3 {
+        between([0; 3], self.origin)
+    }
+
+    /// The first ground within `depth` metres straight below a point.
+    pub fn ground_below(&self, point: DVec3, depth: f32) -> Option<GroundPoint> {
+        if !(point.is_finite() && depth > 0.0) {
+            return None;
+        }
+        let mut nearby = Nearby::default();
+        nearby.gather(self, point - self.origin(), &Aabb::new(Vec3::NEG_Y * depth, Vec3::ZERO));
+        let hit = nearby.cast(self, Vec3::ZERO, Vec3::NEG_Y, depth)?;
+        Some(GroundPoint { position: point - DVec3::Y * f64::from(hit.distance), normal: hit.normal })
+    }
+
+    /// An entity of `kind` standing at a spawn, tilted to suit the ground within 2 m of it.
+    pub fn stand(&self, kind: &Kind, spawn: &Spawn) -> Body {
+        let position = self.origin() + DVec3::from(spawn.at_m);
+        let ground = self.ground_below(position + DVec3::Y * 2.0, 4.0);
+        let GroundPoint { position, normal } = ground.unwrap_or(GroundPoint { position, normal: Vec3::Y });
+        let rotation = Quat::from_rotation_arc(Vec3::Y, normal) * spawn.rotation();
+        Body::at(position + (normal * kind.standing_height()).as_dvec3(), rotation)
+    }
+
+    /// Where an entity's colliders lie deepest inside the level: the shortest move that frees that spot.
+    pub fn deepest_overlap(&self, kind: &Kind, position: DVec3, rotation: Quat) -> Option<Vec3> {
+        let deepest =
+            self.contacts(kind, position, rotation).into_iter().min_by(|a, b| a.gap.total_cmp(&b.gap))?;
+        (deepest.gap < 0.0).then(|| deepest.normal * -deepest.gap)
+    }
+
+    /// The pieces within 2 cm of an entity's colliders, in order.
+    pub fn pieces_touching(&self, kind: &Kind, position: DVec3, rotation: Quat) -> Vec<PieceId> {
+        let mut pieces: Vec<_> =
+            self.contacts(kind, position, rotation).iter().filter_map(|contact| contact.piece).collect();
+        pieces.sort_unstable();
+        pieces.dedup();
+        pieces
+    }
+
+    fn contacts(&self, kind: &Kind, position: DVec3, rotation: Quat) -> Vec<Contact> {
+        if !(position.is_finite() && rotation.is_finite()) {
+            return Vec::new();
+        }
+        let (mover, mut nearby) = (Mover::still(kind, rotation), Nearby::default());
+        nearby.gather(self, position - self.origin(), &mover.swept(&kind.extent));
+        Collisions::default().with_level(&mover, self, &nearby).to_vec()
+    }
+
+    pub(crate) fn place(&self, position: GridPoint) -> DVec3 {
+        between(self.origin, position)
+    }
+
+    pub(crate) fn surface(&self, id: SurfaceId) -> &Surface {
+        &self.surfaces[usize::from(id.0)]
+    }
+
+    /// The edges of a triangle that something on its front or back can catch on.
+    pub(crate) fn sharp_edges(&self, triangle: &Triangle, from_front: bool) -> Edges {
+        match triangle.source {
+            Source::Terrain { terrain, half } => self.terrains[terrain].sharp_edges(half, triangle.normal),
+            Source::Mesh { sharp } => sharp[usize::from(!from_front)],
+        }
+    }
+}
+
+fn each<T, U>(list: &str, items: &[T], most: usize, build: impl Fn(&T) -> Checked<U>) -> Checked<Vec<U>> {
+    count_in_range(list, items.len(), 0..=most)?;
+    items.iter().enumerate().map(|(index, item)| build(item).under_item(list, index)).collect()
+}
+
+/// A region around an anchor in single precision, grown so that rounding loses nothing.
+pub(crate) fn padded(anchor: DVec3, region: &Aabb) -> Aabb {
+    let (mins, maxs) = (anchor + region.mins.as_dvec3(), anchor + region.maxs.as_dvec3());
+    Aabb::new(mins.as_vec3().map(f32::next_down), maxs.as_vec3().map(f32::next_up))
+}

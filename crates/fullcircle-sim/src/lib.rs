@@ -1,0 +1,39 @@
+//! Vehicle physics whose step has no memory.
+//!
+//! A [`World`] holds entities, each with a [`State`] of whole numbers on a declared grid. The next
+//! state follows from the [`Setting`], the tick, the present states and the inputs, and from nothing
+//! else. This crate never reads a clock, a file or a socket.
+//!
+//! Units are SI and axes are right-handed: Y is up, and a vehicle faces -Z with +X on its right.
+
+pub mod car;
+mod check;
+mod contact;
+mod float;
+mod input;
+mod kind;
+mod lanes;
+pub mod level;
+mod model;
+mod random;
+mod setting;
+mod shape;
+mod state;
+mod step;
+mod world;
+
+pub use check::DefError;
+pub use glamx::{DVec3, Quat, Vec3};
+pub use input::Input;
+pub use kind::{Definition, Kind, KindId, ModelDef};
+pub use setting::{Setting, SettingDef};
+pub use shape::{PlacedShape, Shape};
+pub use state::{Body, Field, Schema, State};
+pub use step::{Bounds, Impact};
+pub use world::{Entity, EntityId, World, WorldError};
+
+/// Rises whenever the same state and input would step to different bits. Peers must agree on it.
+pub const PHYSICS_VERSION: u16 = 1;
+
+/// Downward acceleration, m/s².
+pub const GRAVITY: f32 = 9.81;

@@ -1,0 +1,151 @@
+//! Convex shapes, as people define them and as the step uses them.
+
+use parry3d::bounding_volume::{Aabb, BoundingVolume};
+use parry3d::math::Pose;
+use parry3d::shape::SharedShape;
+use serde::{Deserialize, Serialize};
+
+use crate::check::{Checked, DefError, Under, all_in_range, count_in_range, in_range};
+use crate::{Quat, Vec3};
+
+const SIZES: std::ops::RangeInclusive<f32> = 0.01..=1000.0;
+
+/// A convex solid, centred on its own origin. Round shapes stand along Y.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Shape {
+    /// A rectangular block.
+    Box {
+        /// Width, height and length.
+        size_m: [f32; 3],
+    },
+    /// A ball.
+    Sphere {
+        /// Its radius.
+        radius_m: f32,
+    },
+    /// A rod with round ends.
+    Capsule {
+        /// Its radius.
+        radius_m: f32,
+        /// The length of the straight part.
+        length_m: f32,
+    },
+    /// A rod with flat ends.
+    Cylinder {
+        /// Its radius.
+        radius_m: f32,
+        /// Its length.
+        length_m: f32,
+    },
+    /// The smallest convex solid around some points.
+    Hull {
+        /// From 4 to 256 points, not all in one plane.
+        points_m: Vec<[f32; 3]>,
+    },
+}
+
+impl Shape {
+    pub(crate) fn build(&self) -> Checked<SharedShape> {
+        let rod = |radius: f32, length: f32| {
+            in_range("radius_m", radius, SIZES).and(in_range("length_m", length, SIZES))
+        };
+        match *self {
+            Self::Box { size_m: size @ [x, y, z] } => {
+                all_in_range("box.size_m", &size, SIZES)?;
+                Ok(SharedShape::cuboid(x / 2.0, y / 2.0, z / 2.0))
+            }
+            Self::Sphere { radius_m } => {
+                in_range("sphere.radius_m", radius_m, SIZES)?;
+                Ok(SharedShape::ball(radius_m))
+            }
+            Self::Capsule { radius_m, length_m } => {
+                rod(radius_m, length_m).under("capsule")?;
+                Ok(SharedShape::capsule_y(length_m / 2.0, radius_m))
+            }
+            Self::Cylinder { radius_m, length_m } => {
+                rod(radius_m, length_m).under("cylinder")?;
+                Ok(SharedShape::cylinder(length_m / 2.0, radius_m))
+            }
+            Self::Hull { ref points_m } => hull(points_m).under("hull"),
+        }
+    }
+}
+
+fn hull(points: &[[f32; 3]]) -> Checked<SharedShape> {
+    count_in_range("points_m", points.len(), 4..=256)?;
+    all_in_range("points_m", points.as_flattened(), -500.0..=500.0)?;
+    let points: Vec<Vec3> = points.iter().copied().map(Vec3::from).collect();
+    let flat =
+        || DefError::new("points_m", "the points enclose no volume; spread them 1 cm or more each way");
+    if !has_volume(&points) {
+        return Err(flat());
+    }
+    let (vertices, faces) = parry3d::transformation::try_convex_hull(&points).map_err(|_| flat())?;
+    SharedShape::convex_mesh(vertices, &faces).ok_or_else(flat)
+}
+
+/// Grows a line, a triangle and a tetrahedron from the farthest points.
+fn has_volume(points: &[Vec3]) -> bool {
+    let mut offsets: Vec<Vec3> = points.iter().map(|&point| point - points[0]).collect();
+    (0..3).all(|_| {
+        let farthest = offsets.iter().copied().max_by(|a, b| a.length().total_cmp(&b.length()));
+        let farthest = farthest.unwrap_or_default();
+        let direction = farthest.normalize_or_zero();
+        offsets.iter_mut().for_each(|offset| *offset -= direction * offset.dot(direction));
+        farthest.length() >= *SIZES.start()
+    })
+}
+
+/// A shape at a place in a body.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PlacedShape {
+    /// The solid.
+    pub shape: Shape,
+    /// Where its centre is: right, up and back.
+    #[serde(default)]
+    pub at_m: [f32; 3],
+    /// How it is turned: about Z first, then X, then Y.
+    #[serde(default)]
+    pub rotation_deg: [f32; 3],
+}
+
+impl From<Shape> for PlacedShape {
+    fn from(shape: Shape) -> Self {
+        Self { shape, at_m: [0.0; 3], rotation_deg: [0.0; 3] }
+    }
+}
+
+pub(crate) fn rotation_from_degrees(degrees: [f32; 3]) -> Checked<Quat> {
+    all_in_range("rotation_deg", &degrees, -360.0..=360.0)?;
+    let about = |axis: Vec3, degrees: f32| {
+        let (sine, cosine) = libm::sincosf(degrees.to_radians() / 2.0);
+        Quat::from_vec4((axis * sine).extend(cosine))
+    };
+    Ok(about(Vec3::Y, degrees[1]) * about(Vec3::X, degrees[0]) * about(Vec3::Z, degrees[2]))
+}
+
+/// One convex part of a body, placed relative to the centre of mass.
+pub(crate) struct Collider {
+    pub shape: SharedShape,
+    pub pose: Pose,
+}
+
+impl Collider {
+    pub fn build_all(shapes: &[PlacedShape]) -> Checked<Vec<Self>> {
+        count_in_range("shapes", shapes.len(), 1..=32)?;
+        let build = |placed: &PlacedShape| {
+            all_in_range("at_m", &placed.at_m, -500.0..=500.0)?;
+            let pose = Pose::from_parts(placed.at_m.into(), rotation_from_degrees(placed.rotation_deg)?);
+            Ok(Self { shape: placed.shape.build().under("shape")?, pose })
+        };
+        shapes.iter().enumerate().map(|(index, placed)| build(placed).under_item("shapes", index)).collect()
+    }
+
+    pub fn extent(colliders: &[Self]) -> Aabb {
+        let parts = colliders.iter().map(|collider| collider.shape.compute_aabb(&collider.pose));
+        parts.fold(Aabb::new_invalid(), |all, part| all.merged(&part))
+    }
+}

@@ -1,0 +1,39 @@
+//! The region that an entity can touch in one tick.
+
+use parry3d::bounding_volume::Aabb;
+
+use crate::contact::Mover;
+use crate::level::padded;
+use crate::state::{GridPoint, to_grid, to_metres};
+use crate::{DVec3, Vec3};
+
+/// A box on the position grid, so that whether two overlap does not depend on where they are.
+///
+/// Entities whose bounds do not overlap cannot affect each other in that tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bounds {
+    pub(crate) min: GridPoint,
+    pub(crate) max: GridPoint,
+}
+
+impl Bounds {
+    pub(crate) fn new(position: GridPoint, mover: &Mover) -> Self {
+        let region = mover.swept(&mover.kind.reach);
+        let corner = |offset: Vec3| {
+            let steps = to_grid(offset.as_dvec3());
+            [0, 1, 2].map(|axis| position[axis] + steps[axis])
+        };
+        Self { min: corner(region.mins), max: corner(region.maxs) }
+    }
+
+    /// Whether the two share any point.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        (0..3).all(|axis| self.min[axis] <= other.max[axis] && other.min[axis] <= self.max[axis])
+    }
+
+    /// A little larger, in the single precision that search trees use.
+    pub(crate) fn rough(&self) -> Aabb {
+        let corner = |point: DVec3| padded(point, &Aabb::new(Vec3::ZERO, Vec3::ZERO));
+        Aabb::new(corner(to_metres(self.min)).mins, corner(to_metres(self.max)).maxs)
+    }
+}

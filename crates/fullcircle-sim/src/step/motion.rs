@@ -1,0 +1,82 @@
+//! A body while it is being stepped.
+
+use parry3d::math::Mat3;
+
+use crate::{Body, GRAVITY, Kind, Quat, Vec3};
+
+/// Velocities, and the movement so far in this tick. It holds no position, so no place is special.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Motion {
+    pub velocity: Vec3,
+    pub spin: Vec3,
+    pub rotation: Quat,
+    pub shift: Vec3,
+    /// The sum of the substeps' small rotations.
+    pub turn: Vec3,
+    pub inverse_mass: f32,
+    /// In world axes, as at the start of the tick.
+    pub inverse_inertia: Mat3,
+}
+
+impl Motion {
+    /// The level, as the other side of a contact.
+    pub const FIXED: Self = Self {
+        velocity: Vec3::ZERO,
+        spin: Vec3::ZERO,
+        rotation: Quat::IDENTITY,
+        shift: Vec3::ZERO,
+        turn: Vec3::ZERO,
+        inverse_mass: 0.0,
+        inverse_inertia: Mat3::ZERO,
+    };
+
+    pub fn new(kind: &Kind, body: &Body) -> Self {
+        let axes = Mat3::from_quat(body.rotation);
+        Self {
+            velocity: body.velocity,
+            spin: body.angular_velocity,
+            rotation: body.rotation,
+            inverse_mass: 1.0 / kind.mass(),
+            inverse_inertia: axes * kind.inverse_inertia * axes.transpose(),
+            ..Self::FIXED
+        }
+    }
+
+    #[inline]
+    pub fn velocity_at(&self, arm: Vec3) -> Vec3 {
+        self.velocity + self.spin.cross(arm)
+    }
+
+    #[inline]
+    pub fn apply(&mut self, impulse: Vec3, angular_impulse: Vec3) {
+        self.velocity += impulse * self.inverse_mass;
+        self.spin += self.inverse_inertia * angular_impulse;
+    }
+
+    /// The speed that a unit impulse along `direction` at `arm` gives that point, along `direction`.
+    pub fn mobility(&self, arm: Vec3, direction: Vec3) -> f32 {
+        let lever = arm.cross(direction);
+        self.inverse_mass + lever.dot(self.inverse_inertia * lever)
+    }
+
+    #[inline]
+    pub fn fall(&mut self, seconds: f32) {
+        self.velocity.y -= GRAVITY * seconds;
+    }
+
+    #[inline]
+    pub fn advance(&mut self, seconds: f32) {
+        // The state's own limits, held in every substep so that nothing can grow without bound.
+        self.velocity = limited(self.velocity, Body::MAX_SPEED);
+        self.spin = limited(self.spin, Body::MAX_SPIN);
+        let turn = self.spin * seconds;
+        self.shift += self.velocity * seconds;
+        self.turn += turn;
+        self.rotation = (Quat::from_vec4((turn * 0.5).extend(1.0)) * self.rotation).normalize();
+    }
+}
+
+#[inline]
+fn limited(vector: Vec3, most: f32) -> Vec3 {
+    if vector.length_squared() <= most * most { vector } else { vector.normalize_or_zero() * most }
+}

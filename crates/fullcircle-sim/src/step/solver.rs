@@ -1,0 +1,244 @@
+//! Contacts as soft constraints, solved in substeps. Impulses carry over within a tick, never past it.
+
+use std::f32::consts::TAU;
+
+use super::Motion;
+use crate::Vec3;
+use crate::contact::Contact;
+use crate::float::Limit;
+
+/// The fastest that overlapping bodies are pushed apart, in metres a second.
+const MAX_PUSH: f32 = 2.0;
+/// Slower meetings do not bounce, and are not impacts. In metres a second.
+const IMPACT_SPEED: f32 = 1.0;
+/// A contact's natural frequency, as a share of the substep rate.
+const STIFFNESS: f32 = 0.125;
+const DAMPING_RATIO: f32 = 10.0;
+
+/// One direction in which a contact pushes.
+#[derive(Clone, Copy)]
+struct Row {
+    direction: Vec3,
+    levers: [Vec3; 2],
+    /// The spin that a unit impulse gives each body.
+    spins: [Vec3; 2],
+    mass: f32,
+    impulse: f32,
+}
+
+impl Row {
+    fn new(direction: Vec3, contact: &Contact, a: &Motion, b: &Motion) -> Self {
+        let levers = [contact.arm_a.cross(direction), contact.arm_b.cross(direction)];
+        let spins = [a.inverse_inertia * levers[0], b.inverse_inertia * levers[1]];
+        let mobility = a.inverse_mass + b.inverse_mass + levers[0].dot(spins[0]) + levers[1].dot(spins[1]);
+        Self { direction, levers, spins, mass: 1.0 / mobility, impulse: 0.0 }
+    }
+
+    #[inline]
+    fn speed(&self, a: &Motion, b: &Motion) -> f32 {
+        (a.velocity - b.velocity).dot(self.direction) + a.spin.dot(self.levers[0])
+            - b.spin.dot(self.levers[1])
+    }
+
+    #[inline]
+    fn moved(&self, a: &Motion, b: &Motion) -> f32 {
+        (a.shift - b.shift).dot(self.direction) + a.turn.dot(self.levers[0]) - b.turn.dot(self.levers[1])
+    }
+
+    #[inline]
+    fn apply(&self, impulse: f32, a: &mut Motion, b: &mut Motion) {
+        a.velocity += self.direction * (impulse * a.inverse_mass);
+        a.spin += self.spins[0] * impulse;
+        b.velocity -= self.direction * (impulse * b.inverse_mass);
+        b.spin -= self.spins[1] * impulse;
+    }
+
+    #[inline]
+    fn set(&mut self, impulse: f32, a: &mut Motion, b: &mut Motion) {
+        if impulse != self.impulse {
+            self.apply(impulse - self.impulse, a, b);
+            self.impulse = impulse;
+        }
+    }
+}
+
+struct Point {
+    contact: Contact,
+    normal: Row,
+    tangents: [Row; 2],
+    /// The speed at which the two sides were meeting when the tick began.
+    closing: f32,
+    /// Along the normal, over the whole tick.
+    total_impulse: f32,
+}
+
+/// The points between two motions.
+struct Pair {
+    motions: [usize; 2],
+    points: std::ops::Range<usize>,
+}
+
+/// Two motions that met hard in this tick.
+pub(super) struct Blow {
+    pub motions: [usize; 2],
+    /// The point that took the most.
+    pub contact: Contact,
+    pub speed: f32,
+    pub impulse: f32,
+}
+
+/// A spring and damper, in the form that an impulse solver needs.
+#[derive(Clone, Copy)]
+struct Softness {
+    push_rate: f32,
+    mass_share: f32,
+}
+
+#[derive(Default)]
+pub(super) struct Solver {
+    pairs: Vec<Pair>,
+    points: Vec<Point>,
+}
+
+impl Solver {
+    pub fn clear(&mut self) {
+        self.pairs.clear();
+        self.points.clear();
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.points.is_empty()
+    }
+
+    pub fn add(&mut self, indices: [usize; 2], contacts: &[Contact], motions: &[Motion]) {
+        if contacts.is_empty() {
+            return;
+        }
+        let [a, b] = indices.map(|index| &motions[index]);
+        let start = self.points.len();
+        self.points.extend(contacts.iter().map(|contact| {
+            let normal = Row::new(contact.normal, contact, a, b);
+            let tangents = across(contact.normal).map(|tangent| Row::new(tangent, contact, a, b));
+            Point { contact: *contact, normal, tangents, closing: -normal.speed(a, b), total_impulse: 0.0 }
+        }));
+        self.pairs.push(Pair { motions: indices, points: start..self.points.len() });
+    }
+
+    #[inline]
+    fn each_pair(
+        &mut self,
+        motions: &mut [Motion],
+        mut work: impl FnMut(&mut [Point], &mut Motion, &mut Motion),
+    ) {
+        for pair in &self.pairs {
+            if let Ok([a, b]) = motions.get_disjoint_mut(pair.motions) {
+                work(&mut self.points[pair.points.clone()], a, b);
+            }
+        }
+    }
+
+    /// Applies the last substep's impulses again, as this one's first guess.
+    pub fn warm_start(&mut self, motions: &mut [Motion]) {
+        self.each_pair(motions, |points, a, b| {
+            for point in points.iter().filter(|point| point.normal.impulse > 0.0) {
+                for row in [&point.normal, &point.tangents[0], &point.tangents[1]] {
+                    row.apply(row.impulse, a, b);
+                }
+            }
+        });
+    }
+
+    /// One pass that also pushes overlaps apart.
+    pub fn push(&mut self, motions: &mut [Motion], seconds: f32) {
+        let angle = TAU * STIFFNESS;
+        let spring = angle * (2.0 * DAMPING_RATIO + angle);
+        let push_rate = angle / seconds / (2.0 * DAMPING_RATIO + angle);
+        self.pass(motions, seconds, Softness { push_rate, mass_share: spring / (1.0 + spring) });
+    }
+
+    /// One pass that takes back the speed that pushing added, and ends the substep.
+    pub fn relax(&mut self, motions: &mut [Motion], seconds: f32) {
+        self.pass(motions, seconds, Softness { push_rate: 0.0, mass_share: 1.0 });
+        for point in &mut self.points {
+            point.total_impulse += point.normal.impulse;
+        }
+    }
+
+    fn pass(&mut self, motions: &mut [Motion], seconds: f32, soft: Softness) {
+        let rate = 1.0 / seconds;
+        self.each_pair(motions, |points, a, b| {
+            for point in points.iter_mut() {
+                let row = &mut point.normal;
+                let gap = point.contact.gap + row.moved(a, b);
+                let (allowance, share) = if gap > 0.0 {
+                    (gap * rate, 1.0)
+                } else {
+                    ((gap * soft.push_rate).at_least(-MAX_PUSH), soft.mass_share)
+                };
+                let impulse = share * (row.impulse - row.mass * (row.speed(a, b) + allowance));
+                row.set(impulse.at_least(0.0), a, b);
+            }
+            points.iter_mut().for_each(|point| rub(point, a, b));
+        });
+    }
+
+    /// Gives back a share of the speed with which things met.
+    pub fn bounce(&mut self, motions: &mut [Motion]) {
+        let bounces = |point: &Point| {
+            point.closing > IMPACT_SPEED && point.total_impulse > 0.0 && point.contact.restitution > 0.0
+        };
+        if !self.points.iter().any(bounces) {
+            return;
+        }
+        self.points.iter_mut().for_each(|point| point.normal.impulse = 0.0);
+        // Several passes, so that a flat landing leaves flat.
+        for _ in 0..4 {
+            self.each_pair(motions, |points, a, b| {
+                for point in points.iter_mut().filter(|point| bounces(point)) {
+                    let row = &mut point.normal;
+                    let wanted = point.closing * point.contact.restitution;
+                    row.set((row.impulse + row.mass * (wanted - row.speed(a, b))).at_least(0.0), a, b);
+                }
+            });
+        }
+        self.points.iter_mut().for_each(|point| point.total_impulse += point.normal.impulse);
+    }
+
+    pub fn blows(&self) -> impl Iterator<Item = Blow> {
+        self.pairs.iter().filter_map(|pair| {
+            let struck = || {
+                let points = self.points[pair.points.clone()].iter();
+                points.filter(|point| point.closing > IMPACT_SPEED && point.total_impulse > 0.0)
+            };
+            let hardest = struck().max_by(|a, b| a.total_impulse.total_cmp(&b.total_impulse))?;
+            let impulse = struck().map(|point| point.total_impulse).sum();
+            Some(Blow { motions: pair.motions, contact: hardest.contact, speed: hardest.closing, impulse })
+        })
+    }
+}
+
+#[inline]
+fn rub(point: &mut Point, a: &mut Motion, b: &mut Motion) {
+    let most = point.contact.friction * point.normal.impulse;
+    let [first, second] = &mut point.tangents;
+    let (mut x, mut y) = (0.0, 0.0);
+    if most > 0.0 {
+        // One mass for both directions, so that sliding friction opposes the sliding exactly.
+        let mass = first.mass.at_most(second.mass);
+        (x, y) = (first.impulse - mass * first.speed(a, b), second.impulse - mass * second.speed(a, b));
+        let squared = x * x + y * y;
+        if squared > most * most {
+            let scale = most / squared.sqrt();
+            (x, y) = (x * scale, y * scale);
+        }
+    }
+    first.set(x, a, b);
+    second.set(y, a, b);
+}
+
+/// Two unit vectors at right angles to a unit normal and to each other.
+fn across(normal: Vec3) -> [Vec3; 2] {
+    let helper = if normal.x.abs() < 0.6 { Vec3::X } else { Vec3::Z };
+    let first = normal.cross(helper).normalize();
+    [first, normal.cross(first)]
+}

@@ -1,0 +1,206 @@
+//! A set of entities at one tick.
+
+mod entities;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub(crate) use entities::Entities;
+
+use crate::contact::Mover;
+use crate::level::Level;
+use crate::random::fold;
+use crate::step::{Bounds, Stepper, are_touching};
+use crate::{Body, DVec3, Impact, Input, Kind, KindId, Setting, State};
+
+/// Names one entity. A world never gives the same id twice, so a stale one finds nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EntityId(pub u64);
+
+impl fmt::Display for EntityId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// One simulated thing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entity {
+    /// Which one it is.
+    pub id: EntityId,
+    /// What it is.
+    pub kind: KindId,
+    /// All the rest.
+    pub state: State,
+}
+
+impl Entity {
+    /// All that it can touch in its next tick.
+    ///
+    /// # Panics
+    /// If its kind is not one of the setting's.
+    pub fn bounds(&self, setting: &Setting) -> Bounds {
+        let mover = Mover::new(setting.known(self.kind), &self.state.body(), setting.tick_seconds() as f32);
+        Bounds::new(self.state.grid_position(), &mover)
+    }
+}
+
+/// A change to a world that was refused. The world is as it was.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum WorldError {
+    /// The id was never given out, or its entity is gone.
+    #[error("there is no entity {0}")]
+    NoSuchEntity(EntityId),
+    /// The setting has no such kind.
+    #[error("there is no kind {}", .0.0)]
+    NoSuchKind(KindId),
+    /// The state belongs to another kind.
+    #[error("the state of entity {0} does not fit its kind")]
+    WrongState(EntityId),
+    /// A number is not finite, or is past what a state can hold.
+    #[error("the {what} must be finite, and at most {most} along each axis")]
+    OutOfRange {
+        /// The quantity.
+        what: &'static str,
+        /// Its limit.
+        most: f64,
+    },
+    /// The rotation is not of unit length.
+    #[error("the rotation must be a quaternion of unit length")]
+    BadRotation,
+}
+
+/// Entities in a setting, at one tick.
+///
+/// A world rebuilt from another's tick and entities, in any order, runs on to the same bits. So does
+/// a world that holds only some of them, for as long as they touch none of the rest.
+pub struct World {
+    setting: Arc<Setting>,
+    tick: u64,
+    next_id: u64,
+    entities: Entities,
+    stepper: Stepper,
+}
+
+impl World {
+    /// An empty world at tick 0.
+    pub fn new(setting: Arc<Setting>) -> Self {
+        Self::at_tick(setting, 0)
+    }
+
+    /// An empty world whose first step will be `tick + 1`.
+    pub fn at_tick(setting: Arc<Setting>, tick: u64) -> Self {
+        Self { setting, tick, next_id: 1, entities: Entities::default(), stepper: Stepper::default() }
+    }
+
+    /// Empties the world and moves it to another tick, keeping its buffers.
+    pub fn reset(&mut self, tick: u64) {
+        self.entities = Entities::default();
+        self.tick = tick;
+    }
+
+    /// The facts that every peer shares.
+    pub fn setting(&self) -> &Arc<Setting> {
+        &self.setting
+    }
+
+    /// The static world.
+    pub fn level(&self) -> &Level {
+        self.setting.level()
+    }
+
+    /// The tick that was stepped last.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// The entity with this id.
+    pub fn get(&self, id: EntityId) -> Option<&Entity> {
+        self.entities.slot(id).map(|slot| self.entities.at(slot))
+    }
+
+    /// Every entity, in the order of their ids.
+    pub fn entities(&self) -> impl ExactSizeIterator<Item = &Entity> {
+        self.entities.iter()
+    }
+
+    /// A hash of the tick and every entity, the same on every platform.
+    pub fn hash(&self) -> u64 {
+        self.entities().fold(self.tick, |hash, entity| {
+            [entity.id.0, u64::from(entity.kind.0), entity.state.hash()].into_iter().fold(hash, fold)
+        })
+    }
+
+    /// Steps one tick. An entity that is not in `inputs` keeps its last input, and unknown ids are ignored.
+    pub fn step(&mut self, inputs: &[(EntityId, Input)]) {
+        self.tick += 1;
+        self.stepper.step(&self.setting, self.setting.level(), self.tick, &mut self.entities, inputs);
+    }
+
+    /// The entities that the last step moved or put to sleep, in no fixed order.
+    pub fn stepped(&self) -> impl Iterator<Item = EntityId> {
+        self.stepper.stepped()
+    }
+
+    /// The impacts of the last step, in the order of their ids.
+    pub fn impacts(&self) -> &[Impact] {
+        &self.stepper.impacts
+    }
+
+    /// Adds a new entity, awake, that holds its kind's safe input.
+    pub fn spawn(&mut self, kind_id: KindId, body: Body) -> Result<EntityId, WorldError> {
+        let kind = self.kind(kind_id)?;
+        check(&body)?;
+        let mut state = kind.schema().initial().clone();
+        state.set_body(&body);
+        kind.schema().set_input(&mut state, kind.safe_input());
+        let id = EntityId(self.next_id);
+        self.restore(Entity { id, kind: kind_id, state })?;
+        Ok(id)
+    }
+
+    /// Adds or replaces an entity exactly as given, and wakes nothing.
+    pub fn restore(&mut self, entity: Entity) -> Result<(), WorldError> {
+        if !self.kind(entity.kind)?.schema().admits(entity.state.values()) {
+            return Err(WorldError::WrongState(entity.id));
+        }
+        self.next_id = self.next_id.max(entity.id.0.saturating_add(1));
+        self.entities.insert(&self.setting, entity);
+        Ok(())
+    }
+
+    /// Takes an entity out, and wakes whatever touched it.
+    pub fn remove(&mut self, id: EntityId) -> Result<Entity, WorldError> {
+        let entity = self.entities.remove(id).ok_or(WorldError::NoSuchEntity(id))?;
+        let near = self.entities.sleepers_near(&entity.bounds(&self.setting));
+        let touching: Vec<usize> =
+            near.filter(|&slot| are_touching(&self.setting, &entity, self.entities.at(slot))).collect();
+        touching.into_iter().for_each(|slot| self.entities.wake(slot));
+        Ok(entity)
+    }
+
+    /// Gives an entity a new pose and velocity. It wakes, and so does whatever touched it.
+    pub fn set_body(&mut self, id: EntityId, body: Body) -> Result<(), WorldError> {
+        check(&body)?;
+        let mut entity = self.remove(id)?;
+        entity.state.set_body(&body);
+        entity.state.wake();
+        self.restore(entity)
+    }
+
+    fn kind(&self, id: KindId) -> Result<&Kind, WorldError> {
+        self.setting.kind(id).ok_or(WorldError::NoSuchKind(id))
+    }
+}
+
+fn check(body: &Body) -> Result<(), WorldError> {
+    let within = |what: &'static str, vector: DVec3, most: f64| {
+        let fits = vector.to_array().iter().all(|part| part.abs() <= most);
+        if fits { Ok(()) } else { Err(WorldError::OutOfRange { what, most }) }
+    };
+    within("position", body.position, Body::MAX_POSITION)?;
+    within("velocity", body.velocity.as_dvec3(), Body::MAX_SPEED.into())?;
+    within("angular velocity", body.angular_velocity.as_dvec3(), Body::MAX_SPIN.into())?;
+    if (body.rotation.length() - 1.0).abs() < 0.01 { Ok(()) } else { Err(WorldError::BadRotation) }
+}
