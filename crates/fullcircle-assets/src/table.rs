@@ -1,0 +1,195 @@
+//! Columns of numbers from delimited text, as people and spreadsheets save it.
+
+use std::ops::Range;
+
+use crate::FileError;
+use crate::text::{Line, Text, lines};
+
+const DELIMITERS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
+/// A header, or the first row of numbers, must come within this many lines.
+const PREAMBLE: usize = 100;
+
+/// A column that is wanted, and what a header may call it once case and punctuation are gone.
+pub(crate) struct Column {
+    pub name: &'static str,
+    pub aliases: &'static [&'static str],
+}
+
+pub(crate) struct Row<const N: usize> {
+    pub values: [f64; N],
+    /// Where its line is in the text.
+    pub span: Range<usize>,
+}
+
+struct Layout<const N: usize> {
+    delimiter: u8,
+    /// For each wanted column, its place in a row.
+    places: [usize; N],
+    first_row: usize,
+    /// A row with more cells than this has been split in the wrong places.
+    width: usize,
+}
+
+/// Without a header, the file must have exactly these columns in this order.
+pub(crate) fn read<const N: usize>(
+    text: &Text,
+    columns: &[Column; N],
+    max_rows: usize,
+) -> Result<Vec<Row<N>>, FileError> {
+    let preamble: Vec<Line> = lines(text).take(PREAMBLE).collect();
+    let layout =
+        find_header(text, &preamble, columns)?.or_else(|| find_bare_rows(&preamble)).ok_or_else(|| {
+            let names: Vec<_> = columns.iter().map(|column| column.name).collect();
+            text.error(format_args!("it has no header that names its columns, and no rows of {N} numbers"))
+                .help(format_args!("start it with the line: {}", names.join(",")))
+        })?;
+    let (mut splitter, mut numbers, mut rows) =
+        (Splitter::new(layout.delimiter), Numbers::default(), Vec::new());
+    for line in lines(text).skip(layout.first_row).filter(|line| !line.text.trim_start().starts_with('#')) {
+        let cells = splitter.cells(line.text);
+        let error = |problem: String| text.error_at(line.span.clone(), problem);
+        if cells.is_empty() {
+            continue;
+        }
+        if cells.len() > layout.width {
+            return Err(error(format!(
+                "this row has {} cells, and the table has {} columns",
+                cells.len(),
+                layout.width
+            ))
+            .help("if commas mark decimals, put semicolons between the cells"));
+        }
+        if rows.len() == max_rows {
+            return Err(error(format!("there are more than {max_rows} rows")).help("thin them out"));
+        }
+        let mut values = [0.0; N];
+        for ((value, column), place) in values.iter_mut().zip(columns).zip(layout.places) {
+            let cell = cells.get(place).map_or("", String::as_str);
+            *value = numbers.parse(cell).map_err(|(problem, mend)| {
+                error(format!(
+                    "{} is {:?}, which {problem}",
+                    column.name,
+                    &cell[..cell.floor_char_boundary(40)]
+                ))
+                .help(mend)
+            })?;
+        }
+        rows.push(Row { values, span: line.span });
+    }
+    Ok(rows)
+}
+
+/// A header is a line that names the first two columns. It must then name the rest.
+fn find_header<const N: usize>(
+    text: &Text,
+    preamble: &[Line],
+    columns: &[Column; N],
+) -> Result<Option<Layout<N>>, FileError> {
+    let mut incomplete = None;
+    for (index, line) in preamble.iter().enumerate() {
+        for delimiter in DELIMITERS {
+            let simplify =
+                |cell: &String| cell.to_lowercase().chars().filter(char::is_ascii_alphanumeric).collect();
+            let bare = line.text.trim_start_matches(['#', ' ']);
+            let names: Vec<String> = Splitter::new(delimiter).cells(bare).iter().map(simplify).collect();
+            let matches = |column: &Column| -> Vec<usize> {
+                (0..names.len()).filter(|&place| column.aliases.contains(&names[place].as_str())).collect()
+            };
+            let found = columns.each_ref().map(matches);
+            match columns.iter().zip(&found).find(|(_, places)| places.len() != 1) {
+                None => {
+                    let places = found.map(|places| places[0]);
+                    return Ok(Some(Layout { delimiter, places, first_row: index + 1, width: names.len() }));
+                }
+                // Words in a title can match by chance, so a line split at spaces is never blamed.
+                Some((column, places))
+                    if delimiter != b' ' && found.iter().filter(|places| !places.is_empty()).count() >= 2 =>
+                {
+                    let problem = format!("the header has {} columns for {}", places.len(), column.name);
+                    incomplete
+                        .get_or_insert(text.error_at(line.span.clone(), problem).help("give it exactly one"));
+                }
+                Some(_) => {}
+            }
+        }
+    }
+    incomplete.map_or(Ok(None), Err)
+}
+
+fn find_bare_rows<const N: usize>(preamble: &[Line]) -> Option<Layout<N>> {
+    let is_number = |cell: &String| Numbers::default().parse(cell).is_ok();
+    preamble.iter().enumerate().find_map(|(first_row, line)| {
+        // A row with a mistake in it still starts the table, so that it is reported and not skipped.
+        let fits = |&delimiter: &u8| {
+            let cells = Splitter::new(delimiter).cells(line.text);
+            !line.text.starts_with('#')
+                && cells.len() == N
+                && cells.iter().filter(|cell| is_number(cell)).count() >= N - 1
+        };
+        let delimiter = DELIMITERS.into_iter().find(fits)?;
+        Some(Layout { delimiter, places: std::array::from_fn(|place| place), first_row, width: N })
+    })
+}
+
+/// Splits one line at a time, so that a stray quote cannot swallow the rest of the file.
+struct Splitter {
+    delimiter: u8,
+    reader: csv_core::Reader,
+}
+
+impl Splitter {
+    fn new(delimiter: u8) -> Self {
+        Self { delimiter, reader: csv_core::ReaderBuilder::new().delimiter(delimiter).build() }
+    }
+
+    /// Trimmed, and without empty cells at the end.
+    fn cells(&mut self, line: &str) -> Vec<String> {
+        use csv_core::ReadFieldResult::{Field, InputEmpty};
+        self.reader.reset();
+        let (mut input, mut cell, mut filled, mut cells) =
+            (line.as_bytes(), vec![0; line.len() + 1], 0, Vec::new());
+        loop {
+            let (result, read, written) = self.reader.read_field(input, &mut cell[filled..]);
+            (input, filled) = (&input[read..], filled + written);
+            match result {
+                InputEmpty => {}
+                Field { .. } => cells
+                    .push(String::from_utf8_lossy(&cell[..std::mem::take(&mut filled)]).trim().to_owned()),
+                _ => break,
+            }
+        }
+        cells.retain(|cell| self.delimiter != b' ' || !cell.is_empty());
+        while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+        cells
+    }
+}
+
+/// Reads numbers with either decimal mark, as long as one file keeps to one.
+#[derive(Default)]
+struct Numbers {
+    decimal_mark: Option<char>,
+}
+
+impl Numbers {
+    /// An error is the problem and its mend.
+    fn parse(&mut self, cell: &str) -> Result<f64, (&'static str, &'static str)> {
+        const NOT_A_NUMBER: (&str, &str) = ("is not a number", "write a plain number, such as -12.5");
+        let mark = cell.chars().rfind(|letter| matches!(letter, '.' | ','));
+        let (whole, fraction) = mark.and_then(|mark| cell.rsplit_once(mark)).unwrap_or((cell, ""));
+        let is_grouping =
+            |letter: char| Some(letter) != mark && (letter.is_whitespace() || ".,'’".contains(letter));
+        if whole.split(is_grouping).skip(1).any(|group| group.len() != 3) {
+            return Err(NOT_A_NUMBER);
+        }
+        let point = if mark.is_some() { "." } else { "" };
+        let plain = format!("{}{point}{fraction}", whole.replace(is_grouping, "")).replace('−', "-");
+        let value = plain.parse::<f64>().ok().filter(|value| value.is_finite()).ok_or(NOT_A_NUMBER)?;
+        if mark.is_some_and(|mark| *self.decimal_mark.get_or_insert(mark) != mark) {
+            return Err((
+                "does not use the decimal mark of the rows above",
+                "keep to one, and do not group thousands",
+            ));
+        }
+        Ok(value)
+    }
+}
