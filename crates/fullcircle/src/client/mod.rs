@@ -1,0 +1,212 @@
+//! The player's side: it answers each input at once, and gives way to the server.
+
+mod clock;
+mod config;
+mod history;
+mod joining;
+mod prediction;
+mod session;
+mod sightings;
+mod snapshots;
+mod uplink;
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
+
+use fullcircle_sim::level::Level;
+use fullcircle_sim::{Entity, EntityId, Input, Setting};
+
+pub use config::{ClientConfig, ClientEvent, ClientStats};
+use joining::Joining;
+pub(crate) use prediction::Prediction;
+use session::Session;
+pub(crate) use sightings::Sightings;
+
+use crate::packet::printable;
+use crate::wire::message::{Hello, Versions};
+use crate::{MAX_DATAGRAM_BYTES, Packet, View};
+
+enum Phase {
+    Joining(Joining),
+    Playing(Box<Session>),
+    Closed,
+}
+
+/// One connection to a server.
+///
+/// Call these in turn, once a frame and at any frame rate:
+/// 1. [`handle`](Self::handle), for each packet that has arrived;
+/// 2. [`update`](Self::update), with the player's input;
+/// 3. [`poll_transmit`](Self::poll_transmit) and [`poll_event`](Self::poll_event), until they return `None`;
+/// 4. [`view`](Self::view), to draw.
+pub struct Client {
+    timeout: Duration,
+    phase: Phase,
+    last_heard: Duration,
+    view: View,
+    transmits: VecDeque<Packet>,
+    events: VecDeque<ClientEvent>,
+    stats: ClientStats,
+}
+
+impl Client {
+    /// Starts to join. The level and the definitions will come from the server.
+    pub fn new(config: ClientConfig, now: Duration) -> Self {
+        let hello =
+            Hello { name: printable(&config.name), vehicle: config.vehicle.as_deref().map(printable) };
+        Self {
+            timeout: config.timeout,
+            phase: Phase::Joining(Joining::Greeting),
+            last_heard: now,
+            view: View::default(),
+            transmits: VecDeque::from([Packet::Message(Versions::OURS.before(&hello))]),
+            events: VecDeque::new(),
+            stats: ClientStats::default(),
+        }
+    }
+
+    /// Takes a packet, stamped with when it reached this machine rather than when it was read.
+    pub fn handle(&mut self, packet: Packet, arrived: Duration) {
+        match (packet, &mut self.phase) {
+            // A datagram can overtake the message that says start.
+            (_, Phase::Closed) | (Packet::Datagram(_), Phase::Joining(_)) => return,
+            (Packet::Close(reason), _) => self.end(printable(&reason)),
+            (Packet::Message(bytes), Phase::Joining(joining)) => {
+                match joining.handle(&bytes, &mut self.transmits) {
+                    Ok(None) => {}
+                    Ok(Some(start)) => {
+                        self.phase = Phase::Playing(Box::new(Session::new(start, arrived.as_secs_f64())));
+                        self.events.push_back(ClientEvent::Joined);
+                    }
+                    Err(reason) => self.disconnect(&printable(&reason)),
+                }
+            }
+            (packet, Phase::Playing(session)) => {
+                let is_sound = matches!(&packet, Packet::Datagram(bytes)
+                    if bytes.len() <= MAX_DATAGRAM_BYTES && session.receive(bytes, arrived.as_secs_f64()).is_ok());
+                if !is_sound {
+                    self.stats.bad_packets += 1;
+                    return;
+                }
+            }
+        }
+        self.last_heard = arrived;
+    }
+
+    /// Replays whatever the server has corrected, predicts every tick that is due with `input`, and
+    /// moves the view to `now`.
+    ///
+    /// A frame may hold no tick, so hold a button until [`fresh_ticks`](Self::fresh_ticks) is not empty.
+    pub fn update(&mut self, now: Duration, input: Input) {
+        self.update_with(now, |_| input);
+    }
+
+    /// As [`update`](Self::update), with an input for each tick. It asks once for each, in order.
+    pub fn update_with(&mut self, now: Duration, input_for: impl FnMut(u64) -> Input) {
+        if now.saturating_sub(self.last_heard) > self.timeout {
+            self.disconnect("the client heard nothing from the server for too long");
+        }
+        if let Phase::Playing(session) = &mut self.phase {
+            let datagram = session.update(now.as_secs_f64(), input_for, &mut self.stats);
+            self.transmits.extend(datagram.map(Packet::Datagram));
+            session.draw(&mut self.view, now.as_secs_f64());
+        }
+    }
+
+    /// The next packet to send.
+    pub fn poll_transmit(&mut self) -> Option<Packet> {
+        self.transmits.pop_front()
+    }
+
+    /// The next thing that the game should know.
+    pub fn poll_event(&mut self) -> Option<ClientEvent> {
+        self.events.pop_front()
+    }
+
+    /// What to draw.
+    pub fn view(&self) -> &View {
+        &self.view
+    }
+
+    /// Leaves, with a reason for the server's log.
+    pub fn disconnect(&mut self, reason: &str) {
+        if !matches!(self.phase, Phase::Closed) {
+            self.transmits.push_back(Packet::Close(reason.to_owned()));
+            self.end(reason.to_owned());
+        }
+    }
+
+    /// The level and definitions, while it is in the game.
+    pub fn setting(&self) -> Option<&Arc<Setting>> {
+        self.session().map(|session| &session.setting)
+    }
+
+    /// The static world, while it is in the game.
+    pub fn level(&self) -> Option<&Level> {
+        self.setting().map(|setting| setting.level())
+    }
+
+    /// The entity that it drives.
+    pub fn own(&self) -> Option<EntityId> {
+        self.session()?.own
+    }
+
+    /// The ticks that the last update predicted for the first time. No replay has touched them yet.
+    pub fn fresh_ticks(&self) -> Range<u64> {
+        self.session().map_or(0..0, |session| session.fresh.clone())
+    }
+
+    /// The newest tick that it has predicted.
+    pub fn tick(&self) -> Option<u64> {
+        self.session()?.prediction.newest()
+    }
+
+    /// The newest tick at which the server said that the prediction was right.
+    pub fn approved_tick(&self) -> Option<u64> {
+        self.session()?.approved
+    }
+
+    /// What it now holds for a recent tick. This is for tools: it jumps, so draw the view instead.
+    pub fn predicted(&self, tick: u64) -> impl Iterator<Item = &Entity> {
+        let frame = self.session().and_then(|session| session.prediction.frame(tick));
+        frame.into_iter().flat_map(|frame| frame.entities())
+    }
+
+    /// Counts since the client started.
+    pub fn stats(&self) -> ClientStats {
+        self.stats
+    }
+
+    fn session(&self) -> Option<&Session> {
+        if let Phase::Playing(session) = &self.phase { Some(session) } else { None }
+    }
+
+    fn end(&mut self, reason: String) {
+        self.phase = Phase::Closed;
+        self.events.push_back(ClientEvent::Disconnected { reason });
+    }
+}
+
+/// What a dishonest client can do. Tests use these to show that the server does not notice.
+#[cfg(feature = "tamper")]
+impl Client {
+    /// Replaces an entity in the newest prediction. Its kind must be one of the setting's.
+    pub fn overwrite_prediction(&mut self, entity: &Entity) {
+        if let Phase::Playing(session) = &mut self.phase {
+            session.prediction.overwrite(entity);
+        }
+    }
+
+    /// Sends up to 64 inputs for any ticks: the first for `tick`, and the rest for the ticks before it.
+    pub fn forge_inputs(&mut self, now: Duration, tick: u64, inputs: &[Input]) {
+        if let Phase::Playing(session) = &mut self.phase {
+            self.transmits.push_back(Packet::Datagram(session.forge(
+                now.as_secs_f64(),
+                tick,
+                inputs.to_vec(),
+            )));
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! A client that has joined. Each frame it confirms, replays what changed, predicts and sends.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use fullcircle_sim::{Entity, EntityId, Input, Setting};
+
+use super::ClientStats;
+use super::clock::Clock;
+use super::history::History;
+use super::joining::Start;
+use super::prediction::{Inputs, Prediction};
+use super::sightings::Sightings;
+use super::snapshots::Snapshots;
+use super::uplink::Uplink;
+use crate::view::{Sources, View};
+use crate::wire::bits::Reader;
+use crate::wire::inputs::{InputPacket, MAX_RUN};
+use crate::wire::sequence::Received;
+use crate::wire::update::{Header, Item, read_items};
+use crate::wire::{Decoded, Malformed};
+
+/// The client predicts at most this many seconds past the newest tick that it has heard of.
+const HORIZON: f64 = 3.0;
+/// A datagram this many seconds older than the newest is dropped, so this much history is kept past
+/// the last approval.
+const STALE: f64 = 0.5;
+/// If the server speaks but reports none of the client's packets for this many seconds, they are queueing.
+const UPLINK_STALL: f64 = 0.2;
+/// If it says nothing at all, the inputs may still be arriving, so the client holds out for longer.
+const SILENCE: f64 = 1.2;
+/// Seconds between packets in either case. More would only lengthen the queue.
+const STALLED_INTERVAL: f64 = 0.06;
+
+pub(super) struct Session {
+    pub setting: Arc<Setting>,
+    pub own: Option<EntityId>,
+    pub prediction: Prediction,
+    /// The ticks that the last update predicted for the first time.
+    pub fresh: Range<u64>,
+    pub approved: Option<u64>,
+    id: u16,
+    received: Received,
+    /// The newest tick that the server has spoken of, and when that came.
+    heard: (u64, f64),
+    /// The server has every input up to this tick.
+    delivered: u64,
+    last_sent: Option<u64>,
+    uplink: Uplink,
+    clock: Clock,
+    history: History,
+    snapshots: Snapshots,
+    sightings: Sightings,
+}
+
+impl Session {
+    pub fn new(Start { setting, session, tick }: Start, now: f64) -> Self {
+        Self {
+            own: None,
+            prediction: Prediction::new(setting.clone()),
+            fresh: 0..0,
+            approved: None,
+            id: session,
+            received: Received::after(tick),
+            heard: (tick, now),
+            delivered: tick,
+            last_sent: None,
+            uplink: Uplink::new(tick, now),
+            clock: Clock::new(setting.tick_seconds(), now),
+            history: History::default(),
+            snapshots: Snapshots::default(),
+            sightings: Sightings::default(),
+            setting,
+        }
+    }
+
+    pub fn receive(&mut self, bytes: &[u8], arrived: f64) -> Decoded<()> {
+        let mut from = Reader::new(bytes);
+        let header = Header::read(&mut from, self.received.newest, self.heard.0)?;
+        if header.session != self.id {
+            return Err(Malformed);
+        }
+        if !self.received.is_new(header.sequence) || header.tick + self.setting.ticks_in(STALE) < self.heard.0
+        {
+            return Ok(());
+        }
+        let tick = header.tick;
+        for item in read_items(from, &self.setting, tick, |id, then| self.sightings.at(id, then))? {
+            match item {
+                Item::Fragment { index, count, bytes } => {
+                    self.snapshots.add(&self.setting, tick, (index, count), bytes)?
+                }
+                Item::Sighting(entity) => self.sightings.add(tick, entity),
+                Item::Gone(id) => self.sightings.remove(tick, id),
+            }
+        }
+        self.received.insert(header.sequence);
+        self.uplink.report(&header, self.setting.tick_seconds(), arrived);
+        self.heard = (self.heard.0.max(tick), arrived);
+        self.delivered = self.delivered.max(tick + header.inputs_ahead);
+        self.approved = self.approved.max(header.approved.then_some(tick));
+        Ok(())
+    }
+
+    /// Returns a datagram to send, if one is due.
+    pub fn update(
+        &mut self,
+        now: f64,
+        input_for: impl FnMut(u64) -> Input,
+        stats: &mut ClientStats,
+    ) -> Option<Vec<u8>> {
+        let horizon = self.heard.0 + self.setting.ticks_in(HORIZON);
+        stats.clock_jumps += u64::from(self.clock.advance(now, &self.uplink, horizon));
+        self.confirm(stats);
+        self.predict(now, input_for);
+        self.packet(now).map(|packet| packet.encode())
+    }
+
+    pub fn draw(&mut self, view: &mut View, now: f64) {
+        let Some(position) = self.clock.position() else { return };
+        let news = self.sightings.take_news();
+        let sources =
+            Sources { setting: &self.setting, prediction: &self.prediction, sightings: &self.sightings };
+        view.update(&sources, &news, self.own, (position, self.heard.0), now);
+        self.forget();
+    }
+
+    fn confirm(&mut self, stats: &mut ClientStats) {
+        let unseen =
+            self.snapshots.newest().filter(|snapshot| Some(snapshot.tick) > self.prediction.confirmed());
+        let Some(snapshot) = unseen else { return };
+        let held = self.own.and_then(|own| self.prediction.frame(snapshot.tick)?.get(own));
+        stats.corrections += u64::from(held.is_some_and(|held| snapshot.get(held.id) != Some(held)));
+        self.own = snapshot.own;
+        stats.replayed_steps += self.prediction.confirm(snapshot, &inputs(self.own, &self.history));
+    }
+
+    fn predict(&mut self, now: f64, mut input_for: impl FnMut(u64) -> Input) {
+        self.fresh = 0..0;
+        let Some(present) = self.clock.position().map(|position| position as u64) else { return };
+        let (kept, first_in_time) = (self.ticks_kept(), self.first_tick_in_time(now).min(present));
+        self.history.extend_to(present, kept, |tick| (tick >= first_in_time).then(|| input_for(tick)));
+        // From further back than this, only a snapshot can bring the client up to date.
+        let Some(newest) = self.prediction.newest().filter(|&newest| newest + kept >= present) else {
+            return;
+        };
+        self.fresh = newest + 1..present.max(newest) + 1;
+        self.fresh.clone().for_each(|_| self.prediction.advance(&inputs(self.own, &self.history)));
+    }
+
+    /// The first tick whose input can still arrive in time, if it leaves now.
+    fn first_tick_in_time(&self, now: f64) -> u64 {
+        self.uplink
+            .best_cutoff()
+            .map_or(0, |cutoff| ((now - cutoff) / self.setting.tick_seconds()).ceil() as u64)
+    }
+
+    fn packet(&mut self, now: f64) -> Option<InputPacket> {
+        let newest = self.history.newest();
+        let since_sent = now - self.uplink.last_sent_at();
+        let is_stalled =
+            self.heard.1 - self.uplink.reported_at > UPLINK_STALL || now - self.heard.1 > SILENCE;
+        let has_news =
+            newest > self.last_sent || (newest.is_none() && since_sent >= self.setting.tick_seconds());
+        if since_sent < STALLED_INTERVAL && (is_stalled || !has_news) {
+            return None;
+        }
+        self.last_sent = newest;
+        let ack = (self.received.mask != 0).then_some((self.received.newest, self.received.mask));
+        let mut packet =
+            InputPacket { session: self.id, sequence: self.uplink.send(now), ack, ..Default::default() };
+        if let (Some(own), Some(tick)) = (self.own, newest) {
+            let oldest = self.first_tick_in_time(now).max(self.delivered + 1).min(tick);
+            packet.tick = tick;
+            packet.inputs =
+                (oldest..=tick).rev().take(MAX_RUN).map_while(|tick| self.history.get(tick)).collect();
+            let predicted = self.prediction.frame(tick).and_then(|frame| frame.get(own));
+            packet.hash = predicted.map(|entity| entity.state.hash() as u32);
+        }
+        Some(packet)
+    }
+
+    fn ticks_kept(&self) -> u64 {
+        self.setting.ticks_in(HORIZON + 2.0 * STALE)
+    }
+
+    /// Drops what no packet can ask about any more.
+    fn forget(&mut self) {
+        let stale = self.setting.ticks_in(STALE) + 1;
+        let certain = self.approved.max(self.prediction.confirmed()).unwrap_or(0);
+        let too_old = self.prediction.newest().unwrap_or(0).saturating_sub(self.ticks_kept());
+        self.prediction.forget_before(certain.saturating_sub(stale).max(too_old));
+        self.sightings.forget_departures_before(self.heard.0.saturating_sub(stale));
+    }
+
+    #[cfg(feature = "tamper")]
+    pub fn forge(&mut self, now: f64, tick: u64, inputs: Vec<Input>) -> Vec<u8> {
+        InputPacket { session: self.id, sequence: self.uplink.send(now), tick, inputs, ..Default::default() }
+            .encode()
+    }
+}
+
+fn inputs(own: Option<EntityId>, history: &History) -> impl Inputs {
+    move |entity: &Entity, tick: u64| history.get(tick).filter(|_| Some(entity.id) == own)
+}

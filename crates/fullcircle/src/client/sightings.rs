@@ -1,0 +1,87 @@
+//! What the client has been told about the entities that it watches.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use fullcircle_sim::{Entity, EntityId, KindId, State};
+
+use crate::wire::update::SIGHTINGS_KEPT;
+
+/// The most entities that a client keeps, whatever a server sends.
+const MAX_WATCHED: usize = 1 << 17;
+
+/// One entity's latest states, oldest first.
+pub(crate) struct Track {
+    pub kind: KindId,
+    pub states: VecDeque<(u64, State)>,
+}
+
+#[derive(Default)]
+pub(crate) struct Sightings {
+    tracks: BTreeMap<EntityId, Track>,
+    /// When entities went, for as long as an older packet could still bring them back.
+    gone: BTreeMap<EntityId, u64>,
+    /// The entities that have had news since the view last looked.
+    news: Vec<EntityId>,
+}
+
+impl Sightings {
+    pub fn track(&self, id: EntityId) -> Option<&Track> {
+        self.tracks.get(&id)
+    }
+
+    pub fn is_gone(&self, id: EntityId) -> bool {
+        self.gone.contains_key(&id) && !self.tracks.contains_key(&id)
+    }
+
+    pub fn take_news(&mut self) -> Vec<EntityId> {
+        std::mem::take(&mut self.news)
+    }
+
+    pub(super) fn at(&self, id: EntityId, tick: u64) -> Option<(KindId, &State)> {
+        let track = self.tracks.get(&id)?;
+        track.states.iter().rev().find(|(then, _)| *then == tick).map(|(_, state)| (track.kind, state))
+    }
+
+    pub(super) fn add(&mut self, tick: u64, Entity { id, kind, state }: Entity) {
+        let is_full = self.tracks.len() >= MAX_WATCHED && !self.tracks.contains_key(&id);
+        if is_full || self.gone.get(&id).is_some_and(|&gone| gone >= tick) {
+            return;
+        }
+        let track =
+            self.tracks.entry(id).or_insert_with(|| Track { kind, states: VecDeque::with_capacity(1) });
+        if let (Err(index), true) =
+            (track.states.binary_search_by_key(&tick, |state| state.0), track.kind == kind)
+        {
+            track.states.insert(index, (tick, state));
+            track.states.drain(..track.states.len().saturating_sub(SIGHTINGS_KEPT + 1));
+            self.note(id);
+        }
+    }
+
+    pub(super) fn remove(&mut self, tick: u64, id: EntityId) {
+        if let Some(track) = self.tracks.get_mut(&id) {
+            track.states.retain(|&(then, _)| then > tick);
+            if track.states.is_empty() {
+                self.tracks.remove(&id);
+            }
+        }
+        if self.gone.len() < MAX_WATCHED {
+            let gone = self.gone.entry(id).or_default();
+            *gone = tick.max(*gone);
+        }
+        self.note(id);
+    }
+
+    pub(super) fn forget_departures_before(&mut self, tick: u64) {
+        self.gone.retain(|_, gone| *gone >= tick);
+    }
+
+    fn note(&mut self, id: EntityId) {
+        if self.news.len() >= 2 * MAX_WATCHED {
+            self.news.sort_unstable();
+            self.news.dedup();
+            self.news.truncate(MAX_WATCHED);
+        }
+        self.news.push(id);
+    }
+}

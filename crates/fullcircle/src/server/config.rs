@@ -1,0 +1,94 @@
+//! A server's settings, and what it tells its game.
+
+use std::time::Duration;
+
+use fullcircle_sim::{EntityId, WorldError};
+
+use crate::ClientId;
+
+/// A server's settings. Start from the default.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ServerConfig {
+    /// The most connections at once, joining or playing. Default 1,024.
+    pub max_clients: usize,
+    /// The most bytes of datagrams for one client in any second. Default 32,000, which suits a large
+    /// crash. Below about 4,000 corrections come late, and values below 2,400 count as 2,400.
+    pub bytes_per_second: usize,
+    /// How far a client sees, in metres. Default 1,500, so that cars closing at 100 m/s appear 15 s
+    /// apart. Whatever a client is sent, a cheat can read.
+    pub view_distance: f64,
+    /// A client that says nothing for this long is dropped. Default 90 s, so that a game stopped in a
+    /// debugger keeps its seat. Its vehicle stops long before that.
+    pub timeout: Duration,
+}
+
+impl Default for ServerConfig {
+    fn default() -> Self {
+        Self {
+            max_clients: 1024,
+            bytes_per_second: 32_000,
+            view_distance: 1500.0,
+            timeout: Duration::from_secs(90),
+        }
+    }
+}
+
+/// Something that the game should act on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ServerEvent {
+    /// A client has the setting, and watches until the game seats it.
+    Joined {
+        /// Who.
+        client: ClientId,
+        /// What it calls itself. This and `vehicle` are its own words, with control characters replaced.
+        name: String,
+        /// The vehicle that it asked for, if any.
+        vehicle: Option<String>,
+    },
+    /// A client that had joined is gone. Its vehicle stays, and comes to a stop.
+    Left {
+        /// Who.
+        client: ClientId,
+        /// What it drove.
+        entity: Option<EntityId>,
+        /// Why, for people to read.
+        reason: String,
+    },
+}
+
+/// Counts since the server started.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ServerStats {
+    /// Packets that could not be read, or belonged to no present connection. All were dropped.
+    pub bad_packets: u64,
+    /// Ticks that a driver's input missed.
+    pub missed_inputs: u64,
+    /// Snapshots of exact state that were sent.
+    pub snapshots: u64,
+    /// Connections that were turned away before they joined.
+    pub refusals: u64,
+}
+
+/// A request that the server refused. Nothing was changed.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ServerError {
+    /// The world refused the change.
+    #[error(transparent)]
+    World(#[from] WorldError),
+    /// The client has not joined, or has left.
+    #[error("client {0} is not in the game")]
+    NoSuchClient(ClientId),
+    /// Another client drives the entity, or it takes no input.
+    #[error("entity {0} has no free seat")]
+    NoFreeSeat(EntityId),
+    /// The level and definitions are too large to send.
+    #[error("the level and definitions take over 256 MiB, or over 64 MiB packed; simplify the level")]
+    SettingTooLarge,
+    /// The world's tick is too high to count on from.
+    #[error("the world's tick is past 2^40")]
+    TickTooLarge,
+}

@@ -1,0 +1,106 @@
+//! Deciding when one client needs exact state, and keeping the snapshots that it may have.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use super::inbox::Claim;
+use crate::wire::snapshot::{KEPT, Snapshot};
+
+struct Sent {
+    snapshot: Snapshot,
+    packets: Range<u64>,
+    /// A bit for each of those packets that has not been acknowledged.
+    missing: u64,
+}
+
+pub(super) struct Corrections {
+    /// The latest tick at which the client is known to have gone wrong, until it is put right.
+    wrong_at: Option<u64>,
+    /// The latest such tick, put right or not.
+    last_wrong_at: u64,
+    last_checked: u64,
+    is_approved: bool,
+    acknowledged: Option<Snapshot>,
+    sent_since_acknowledged: usize,
+    in_flight: VecDeque<Sent>,
+}
+
+impl Corrections {
+    pub fn new(tick: u64) -> Self {
+        Self {
+            wrong_at: None,
+            last_wrong_at: tick,
+            last_checked: tick,
+            is_approved: false,
+            acknowledged: None,
+            sent_since_acknowledged: 0,
+            in_flight: VecDeque::new(),
+        }
+    }
+
+    pub fn is_needed(&self) -> bool {
+        self.wrong_at.is_some()
+    }
+
+    pub fn is_approved(&self) -> bool {
+        self.is_approved
+    }
+
+    pub fn acknowledged_tick(&self) -> Option<u64> {
+        self.acknowledged.as_ref().map(|snapshot| snapshot.tick)
+    }
+
+    /// Something that the client could not foresee takes effect at `tick`.
+    pub fn mark_wrong(&mut self, tick: u64) {
+        (self.wrong_at, self.last_wrong_at, self.is_approved) = (Some(tick), tick, false);
+    }
+
+    /// Compares the client's hash for a tick, if it came, with the server's. `patience` is how many
+    /// ticks may pass without one.
+    pub fn check(&mut self, tick: u64, claim: Option<Claim>, hash: impl FnOnce() -> u32, patience: u64) {
+        let Some(claim) = claim else {
+            if tick - self.last_checked > patience {
+                self.mark_wrong(tick);
+            }
+            return;
+        };
+        self.last_checked = tick;
+        // A hash made before the last correction reached the client tells nothing new.
+        let is_informed = claim.informed_by >= Some(self.last_wrong_at);
+        self.is_approved = claim.hash == hash();
+        if self.is_approved {
+            self.wrong_at = None;
+        } else if is_informed
+            || (self.wrong_at.is_none() && self.acknowledged_tick() < Some(self.last_wrong_at))
+        {
+            self.mark_wrong(tick);
+        }
+    }
+
+    /// The snapshot to code against: the newest that the client has, if it still keeps it.
+    pub fn baseline(&self) -> Option<&Snapshot> {
+        self.acknowledged.as_ref().filter(|_| self.sent_since_acknowledged < KEPT)
+    }
+
+    pub fn record(&mut self, snapshot: Snapshot, packets: Range<u64>) {
+        if self.in_flight.len() == KEPT {
+            self.in_flight.pop_front();
+        }
+        let missing = (1 << (packets.end - packets.start)) - 1;
+        self.in_flight.push_back(Sent { snapshot, packets, missing });
+        self.sent_since_acknowledged += 1;
+    }
+
+    pub fn acknowledge(&mut self, packet: u64) {
+        let Some(index) = self.in_flight.iter().position(|sent| sent.packets.contains(&packet)) else {
+            return;
+        };
+        let sent = &mut self.in_flight[index];
+        sent.missing &= !(1 << (packet - sent.packets.start));
+        if sent.missing == 0 {
+            self.acknowledged = self.in_flight.drain(..=index).next_back().map(|sent| sent.snapshot);
+            self.sent_since_acknowledged = self.in_flight.len();
+            self.wrong_at = self.wrong_at.filter(|&tick| Some(tick) > self.acknowledged_tick());
+        }
+    }
+}

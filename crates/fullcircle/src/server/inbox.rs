@@ -1,0 +1,71 @@
+//! One driver's inputs, from their arrival to their tick.
+
+use fullcircle_sim::Input;
+
+/// Inputs further ahead than this many ticks are dropped, so memory is fixed whatever a client sends.
+const WINDOW: u64 = 512;
+
+/// What a client predicted for a tick.
+#[derive(Clone, Copy)]
+pub(super) struct Claim {
+    pub hash: u32,
+    /// The newest snapshot that it had acknowledged by then.
+    pub informed_by: Option<u64>,
+}
+
+#[derive(Clone, Copy)]
+struct Slot {
+    tick: u64,
+    input: Input,
+    claim: Option<Claim>,
+}
+
+pub(super) struct Inbox {
+    slots: Vec<Option<Slot>>,
+    /// The newest input for a tick that has been stepped, whether or not it came in time.
+    latest: Option<(u64, Input)>,
+}
+
+impl Inbox {
+    pub fn new() -> Self {
+        Self { slots: vec![None; WINDOW as usize], latest: None }
+    }
+
+    fn slot(&self, tick: u64) -> Option<&Slot> {
+        self.slots[(tick % WINDOW) as usize].as_ref().filter(|slot| slot.tick == tick)
+    }
+
+    /// `inputs` run backwards from `newest`. The first word for a tick stands.
+    pub fn insert(&mut self, stepped: u64, newest: u64, inputs: &[Input], claim: Option<Claim>) {
+        for (tick, &input) in (0..=newest).rev().zip(inputs) {
+            if tick <= stepped {
+                if self.latest.is_none_or(|(latest, _)| tick > latest) {
+                    self.latest = Some((tick, input));
+                }
+            } else if tick - stepped < WINDOW {
+                let claim = claim.filter(|_| tick == newest);
+                let held = self.slot(tick).map(|slot| Slot { claim: slot.claim.or(claim), ..*slot });
+                self.slots[(tick % WINDOW) as usize] = held.or(Some(Slot { tick, input, claim }));
+            }
+        }
+    }
+
+    pub fn input(&self, tick: u64) -> Option<Input> {
+        self.slot(tick).map(|slot| slot.input)
+    }
+
+    pub fn claim(&self, tick: u64) -> Option<Claim> {
+        self.slot(tick)?.claim
+    }
+
+    /// The input for `tick`, or else the last one if it is at most `patience` ticks old.
+    pub fn take(&mut self, tick: u64, patience: u64) -> Option<Input> {
+        self.latest = self.input(tick).map(|input| (tick, input)).or(self.latest);
+        self.latest.filter(|&(latest, _)| tick - latest <= patience).map(|(_, input)| input)
+    }
+
+    /// How many ticks in a row after `stepped` have their inputs.
+    pub fn ahead(&self, stepped: u64) -> u64 {
+        (stepped + 1..).take_while(|&tick| self.slot(tick).is_some()).count() as u64
+    }
+}

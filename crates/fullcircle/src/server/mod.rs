@@ -1,0 +1,257 @@
+//! The authority: it steps the world once a tick, and never waits.
+
+mod budget;
+mod config;
+mod corrections;
+mod inbox;
+mod joining;
+mod outbox;
+mod player;
+mod schedule;
+mod watchlist;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
+
+use fullcircle_sim::{Body, EntityId, Input, KindId, World, WorldError};
+
+pub use config::{ServerConfig, ServerError, ServerEvent, ServerStats};
+use joining::{Download, Joining, Progress};
+use player::Player;
+use schedule::Schedule;
+
+use crate::packet::printable;
+use crate::wire::message::{self, Hello, ToClient};
+use crate::wire::sequence::MAX_START;
+use crate::{ClientId, Packet};
+
+/// The one true world, and each client's share of it.
+///
+/// Call these in turn, and again by [`next_tick_at`](Self::next_tick_at):
+/// 1. [`handle`](Self::handle), for each packet that has arrived;
+/// 2. [`poll_event`](Self::poll_event), until it returns `None`;
+/// 3. [`tick`](Self::tick), until it returns `false`, changing the world between calls as the game likes;
+/// 4. [`poll_transmit`](Self::poll_transmit), until it returns `None`.
+pub struct Server {
+    config: ServerConfig,
+    world: World,
+    schedule: Schedule,
+    download: Download,
+    joining: BTreeMap<ClientId, Joining>,
+    players: BTreeMap<ClientId, Player>,
+    last_session: u16,
+    inputs: Vec<(EntityId, Input)>,
+    /// Vehicles that have lost their drivers since the last tick.
+    abandoned: Vec<EntityId>,
+    /// Entities that the game has changed since the last tick.
+    changed: Vec<EntityId>,
+    transmits: VecDeque<(ClientId, Packet)>,
+    events: VecDeque<ServerEvent>,
+    stats: ServerStats,
+}
+
+impl Server {
+    /// Takes charge of a world. Its next tick is due one tick after `now`.
+    pub fn new(world: World, config: ServerConfig, now: Duration) -> Result<Self, ServerError> {
+        if world.tick() > MAX_START {
+            return Err(ServerError::TickTooLarge);
+        }
+        Ok(Self {
+            config,
+            schedule: Schedule::new(world.setting().tick_rate(), world.tick(), now),
+            download: Download::new(
+                message::pack(world.setting().def()).ok_or(ServerError::SettingTooLarge)?,
+            ),
+            joining: BTreeMap::new(),
+            players: BTreeMap::new(),
+            last_session: world.tick() as u16,
+            world,
+            inputs: Vec::new(),
+            abandoned: Vec::new(),
+            changed: Vec::new(),
+            transmits: VecDeque::new(),
+            events: VecDeque::new(),
+            stats: ServerStats::default(),
+        })
+    }
+
+    /// Takes a packet, stamped with when it reached this machine rather than when it was read.
+    /// A client's first message opens its connection.
+    pub fn handle(&mut self, client: ClientId, packet: Packet, arrived: Duration) {
+        match (packet, self.players.get_mut(&client)) {
+            (Packet::Close(reason), _) => self.forget(client, printable(&reason)),
+            (Packet::Datagram(bytes), Some(player)) => {
+                self.stats.bad_packets +=
+                    u64::from(player.receive(&bytes, self.world.tick(), arrived).is_err());
+            }
+            (Packet::Message(bytes), None) => {
+                if let Err(reason) = self.admit(client, &bytes, arrived) {
+                    self.stats.refusals += 1;
+                    self.disconnect(client, &reason);
+                }
+            }
+            (Packet::Datagram(_), None) | (Packet::Message(_), Some(_)) => self.stats.bad_packets += 1,
+        }
+    }
+
+    /// Steps one tick if one is due, and says whether it did.
+    ///
+    /// After a stall it catches up a tick at a time. Past 2 s it gives up the lost time instead.
+    pub fn tick(&mut self, now: Duration) -> bool {
+        if !self.schedule.is_due(self.world.tick() + 1, now) {
+            return false;
+        }
+        self.drop_the_silent(now);
+        self.gather_inputs();
+        self.world.step(&self.inputs);
+        self.publish();
+        true
+    }
+
+    /// The next packet to send, and its client.
+    pub fn poll_transmit(&mut self) -> Option<(ClientId, Packet)> {
+        self.transmits.pop_front()
+    }
+
+    /// The next thing that the game should know.
+    pub fn poll_event(&mut self) -> Option<ServerEvent> {
+        self.events.pop_front()
+    }
+
+    /// When the next tick is due.
+    pub fn next_tick_at(&self) -> Duration {
+        self.schedule.due(self.world.tick() + 1)
+    }
+
+    /// The world after the last tick.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// Counts since the server started.
+    pub fn stats(&self) -> ServerStats {
+        self.stats
+    }
+
+    /// Every client that has joined, and what it drives.
+    pub fn players(&self) -> impl Iterator<Item = (ClientId, Option<EntityId>)> {
+        self.players.iter().map(|(&client, player)| (client, player.entity))
+    }
+
+    /// Adds an entity.
+    pub fn spawn(&mut self, kind: KindId, body: Body) -> Result<EntityId, ServerError> {
+        let id = self.world.spawn(kind, body)?;
+        self.note_edit(id);
+        Ok(id)
+    }
+
+    /// Removes an entity. Its driver stays, and watches.
+    pub fn remove(&mut self, id: EntityId) -> Result<(), ServerError> {
+        self.world.remove(id)?;
+        self.note_edit(id);
+        let drivers = self.players.values_mut().filter(|player| player.entity == Some(id));
+        drivers.for_each(|driver| driver.seat(None, self.world.tick() + 1));
+        Ok(())
+    }
+
+    /// Moves or pushes an entity.
+    pub fn set_body(&mut self, id: EntityId, body: Body) -> Result<(), ServerError> {
+        self.world.set_body(id, body)?;
+        self.note_edit(id);
+        Ok(())
+    }
+
+    /// Gives a client an entity to drive, or none. This changes only whose inputs are read.
+    pub fn seat(&mut self, client: ClientId, entity: Option<EntityId>) -> Result<(), ServerError> {
+        if let Some(id) = entity {
+            let kind = self.world.get(id).ok_or(WorldError::NoSuchEntity(id))?.kind;
+            let is_driven = self.world.setting().kind(kind).is_some_and(|kind| kind.schema().is_driven());
+            if !is_driven || self.players().any(|(other, seat)| other != client && seat == entity) {
+                return Err(ServerError::NoFreeSeat(id));
+            }
+        }
+        let player = self.players.get_mut(&client).ok_or(ServerError::NoSuchClient(client))?;
+        self.abandoned.extend(player.entity);
+        player.seat(entity, self.world.tick() + 1);
+        Ok(())
+    }
+
+    /// Closes a connection, with a reason that the client can show.
+    pub fn disconnect(&mut self, client: ClientId, reason: &str) {
+        self.forget(client, reason.to_owned());
+        self.transmits.push_back((client, Packet::Close(reason.to_owned())));
+    }
+
+    /// An error is the reason for refusing.
+    fn admit(&mut self, client: ClientId, bytes: &[u8], now: Duration) -> Result<(), String> {
+        let is_full = self.joining.len() + self.players.len() >= self.config.max_clients;
+        let reply = match self.joining.get_mut(&client) {
+            None if is_full => {
+                return Err(format!("the server is full: it takes {} players", self.config.max_clients));
+            }
+            None => {
+                self.joining.insert(client, Joining::greet(bytes, now)?);
+                self.download.welcome()
+            }
+            Some(joining) => match joining.handle(bytes, &self.download, now)? {
+                Progress::Reply(reply) => reply,
+                Progress::Ready => {
+                    let Hello { name, vehicle } = std::mem::take(&mut joining.hello);
+                    self.events.push_back(ServerEvent::Joined { client, name, vehicle });
+                    self.joining.remove(&client);
+                    self.last_session = self.last_session.wrapping_add(1);
+                    self.players
+                        .insert(client, Player::new(self.last_session, &self.world, &self.config, now));
+                    ToClient::Start { session: self.last_session, tick: self.world.tick() }
+                }
+            },
+        };
+        self.transmits.push_back((client, Packet::Message(message::encode(&reply))));
+        Ok(())
+    }
+
+    fn forget(&mut self, client: ClientId, reason: String) {
+        self.joining.remove(&client);
+        if let Some(player) = self.players.remove(&client) {
+            self.abandoned.extend(player.entity);
+            self.events.push_back(ServerEvent::Left { client, entity: player.entity, reason });
+        }
+    }
+
+    fn note_edit(&mut self, id: EntityId) {
+        self.changed.push(id);
+        self.players.values_mut().for_each(|player| player.note_edit(id, self.world.tick() + 1));
+    }
+
+    fn drop_the_silent(&mut self, now: Duration) {
+        let joining = self.joining.iter().map(|(&client, joining)| (client, joining.last_heard));
+        let heard = joining.chain(self.players.iter().map(|(&client, player)| (client, player.last_heard)));
+        let silent: Vec<_> = heard.filter(|&(_, at)| now.saturating_sub(at) > self.config.timeout).collect();
+        for (client, _) in silent {
+            self.disconnect(client, "the server heard nothing from the client for too long");
+        }
+    }
+
+    fn gather_inputs(&mut self) {
+        let world = &self.world;
+        self.inputs.clear();
+        self.inputs
+            .extend(self.players.values_mut().filter_map(|player| player.take_input(world, &mut self.stats)));
+        for id in self.abandoned.drain(..) {
+            let kind = world.get(id).and_then(|entity| world.setting().kind(entity.kind));
+            if let Some(kind) = kind.filter(|_| self.inputs.iter().all(|&(driven, _)| driven != id)) {
+                self.inputs.push((id, kind.safe_input()));
+            }
+        }
+    }
+
+    fn publish(&mut self) {
+        self.changed.extend(self.world.stepped());
+        let due = self.schedule.due(self.world.tick());
+        for (&client, player) in &mut self.players {
+            let datagrams = player.publish(&self.world, &self.changed, due, &mut self.stats);
+            self.transmits.extend(datagrams.into_iter().map(|bytes| (client, Packet::Datagram(bytes))));
+        }
+        self.changed.clear();
+    }
+}

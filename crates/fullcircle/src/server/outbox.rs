@@ -1,0 +1,56 @@
+//! Packing one tick's items for one client into datagrams.
+
+use crate::MAX_DATAGRAM_BYTES;
+use crate::wire::bits::Writer;
+use crate::wire::update::{END_BITS, Header, write_end};
+
+pub(super) struct Outbox {
+    header: Header,
+    open: Writer,
+    sealed: Vec<Vec<u8>>,
+}
+
+impl Outbox {
+    pub fn new(header: Header) -> Self {
+        let mut open = Writer::default();
+        header.write(&mut open);
+        Self { header, open, sealed: Vec::new() }
+    }
+
+    /// The bytes that it would send now.
+    pub fn size(&self) -> usize {
+        self.sealed.iter().map(Vec::len).sum::<usize>() + (self.open.bit_len() + END_BITS).div_ceil(8)
+    }
+
+    /// The bytes that it would send with one more item.
+    pub fn size_with(&self, item: &Writer) -> usize {
+        const NEW_HEADER: usize = 12;
+        self.size() + item.bit_len().div_ceil(8) + if self.fits(item) { 0 } else { NEW_HEADER }
+    }
+
+    fn fits(&self, item: &Writer) -> bool {
+        self.open.bit_len() + item.bit_len() + END_BITS <= MAX_DATAGRAM_BYTES * 8
+    }
+
+    /// Returns the number of the datagram that the item went into.
+    pub fn push(&mut self, item: &Writer) -> u64 {
+        if !self.fits(item) {
+            self.seal();
+            self.header.sequence += 1;
+            self.header.arrivals.clear();
+            self.header.write(&mut self.open);
+        }
+        self.open.append(item);
+        self.header.sequence
+    }
+
+    fn seal(&mut self) {
+        write_end(&mut self.open);
+        self.sealed.push(std::mem::take(&mut self.open).finish());
+    }
+
+    pub fn finish(mut self) -> Vec<Vec<u8>> {
+        self.seal();
+        self.sealed
+    }
+}

@@ -1,0 +1,166 @@
+//! What a game draws: every entity at the frame's moment, with corrections eased away.
+
+mod easing;
+mod sample;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use fullcircle_sim::{Body, EntityId, KindId, State};
+
+use easing::Easing;
+pub(crate) use sample::Sources;
+
+/// The most that an entity's time runs fast or slow while it moves to another timeline.
+const WARP: f64 = 0.24;
+/// An entity further than this many seconds from its timeline is put on it at once. The player's own
+/// must never feel late, so it has less.
+const LONGEST_WARP: f64 = 1.5;
+const LONGEST_OWN_WARP: f64 = 0.1;
+/// A watched entity is drawn this many of its updates back, so that one can be lost.
+const UPDATES_BEHIND: f64 = 2.0;
+
+/// How a client knows an entity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Tier {
+    /// The client simulates it, ahead of the server.
+    Predicted,
+    /// The client draws it a little in the past, from the server's updates.
+    Watched,
+    /// It is asleep, exactly as it is on the server.
+    Silent,
+}
+
+/// One entity, ready to draw.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct ViewEntity {
+    /// Which one it is.
+    pub id: EntityId,
+    /// What it is.
+    pub kind: KindId,
+    /// How the client knows it.
+    pub tier: Tier,
+    /// Its pose and velocity in this frame.
+    pub body: Body,
+    /// The moment that it is drawn for. A silent entity keeps the moment at which it fell silent.
+    pub tick: f64,
+    /// The nearest state in time, for its signals. A watched entity has only its watched fields.
+    pub state: State,
+    /// The body before easing.
+    sampled: Body,
+    easing: Easing,
+}
+
+/// Every entity that a client can see, as of its last update.
+#[derive(Default)]
+pub struct View {
+    entities: BTreeMap<EntityId, ViewEntity>,
+    /// The rest are silent, and cost nothing in a frame.
+    moving: BTreeSet<EntityId>,
+    own: Option<EntityId>,
+    updated_at: Option<f64>,
+    /// The newest tick that the server has spoken of, smoothed to move evenly.
+    heard: f64,
+}
+
+impl View {
+    /// Every entity, in the order of their ids.
+    pub fn entities(&self) -> impl ExactSizeIterator<Item = &ViewEntity> {
+        self.entities.values()
+    }
+
+    /// The entities that are not silent.
+    pub fn moving(&self) -> impl Iterator<Item = &ViewEntity> {
+        self.moving.iter().filter_map(|&id| self.get(id))
+    }
+
+    /// The entity with this id.
+    pub fn get(&self, id: EntityId) -> Option<&ViewEntity> {
+        self.entities.get(&id)
+    }
+
+    /// The entity that the client drives.
+    pub fn own(&self) -> Option<&ViewEntity> {
+        self.get(self.own?)
+    }
+
+    /// `clock` is the client's place in ticks, and `heard` the server's newest tick.
+    pub(crate) fn update(
+        &mut self,
+        sources: &Sources,
+        news: &[EntityId],
+        own: Option<EntityId>,
+        (clock, heard): (f64, u64),
+        now: f64,
+    ) {
+        let rate = f64::from(sources.setting.tick_rate());
+        let elapsed =
+            self.updated_at.replace(now).map_or(f64::INFINITY, |then| (now - then).max(0.0)).min(60.0);
+        let coasted = self.heard + elapsed * rate;
+        let error = heard as f64 - coasted;
+        self.heard = coasted + error * if error > rate / 4.0 { 1.0 } else { (elapsed / 0.5).min(1.0) };
+        self.own = own;
+        self.moving.extend(news);
+        self.moving.extend(
+            sources
+                .prediction
+                .present()
+                .into_iter()
+                .flat_map(|frame| frame.entities())
+                .map(|entity| entity.id),
+        );
+
+        let mut moving = std::mem::take(&mut self.moving);
+        moving.retain(|&id| {
+            // The newest prediction is for the tick that the clock has just passed, so one back is known.
+            let timeline =
+                if sources.is_predicted(id) { clock - 1.0 } else { self.watched_timeline(sources, id) };
+            self.draw(sources, id, timeline, elapsed)
+        });
+        self.moving = moving;
+    }
+
+    fn watched_timeline(&self, sources: &Sources, id: EntityId) -> f64 {
+        let rate = f64::from(sources.setting.tick_rate());
+        let interval = sources.update_interval(id).map_or(0.0, |ticks| ticks as f64);
+        self.heard - UPDATES_BEHIND * interval.clamp(0.05 * rate, 0.2 * rate)
+    }
+
+    /// Moves one entity on by a frame, and says whether the next frame must look at it again.
+    fn draw(&mut self, sources: &Sources, id: EntityId, timeline: f64, elapsed: f64) -> bool {
+        let is_predicted = sources.is_predicted(id);
+        if !is_predicted && sources.sightings.is_gone(id) {
+            self.entities.remove(&id);
+            return false;
+        }
+        let rate = f64::from(sources.setting.tick_rate());
+        let (mut tick, mut easing) = (timeline, Easing::default());
+        if let Some(drawn) = self.entities.get(&id) {
+            easing = drawn.easing;
+            sources.sample(id, drawn.tick).inspect(|known| easing.absorb(&drawn.sampled, &known.body));
+            let coasted = drawn.tick + elapsed * rate;
+            let longest = if self.own == Some(id) { LONGEST_OWN_WARP } else { LONGEST_WARP };
+            // A sleeper is the same on every timeline, so it can change between them at once.
+            if !drawn.state.is_asleep() && (timeline - coasted).abs() < longest * rate {
+                tick = coasted + (timeline - coasted).clamp(-WARP * elapsed * rate, WARP * elapsed * rate);
+            }
+        }
+        let Some(sample) = sources.sample(id, tick) else { return self.entities.contains_key(&id) };
+        easing.decay(elapsed as f32);
+        if let Some(kind) = sources.setting.kind(sample.kind).filter(|_| is_predicted) {
+            easing.keep_out_of(sources.setting.level(), kind, sample.body);
+        }
+        let tier = match is_predicted {
+            true => Tier::Predicted,
+            false if sample.is_final && easing.is_done() && sources.sightings.track(id).is_some() => {
+                Tier::Silent
+            }
+            false => Tier::Watched,
+        };
+        let (kind, body, state) = (sample.kind, easing.apply(sample.body), sample.state.clone());
+        self.entities
+            .insert(id, ViewEntity { id, kind, tier, body, tick, state, sampled: sample.body, easing });
+        tier != Tier::Silent
+    }
+}

@@ -1,0 +1,131 @@
+//! An entity at any moment, from whatever the client knows around that moment.
+
+use fullcircle_sim::{Body, EntityId, KindId, Quat, Setting, State};
+
+use crate::client::{Prediction, Sightings};
+
+/// An entity is carried on by its velocity for this many seconds after its last known state, then held.
+const EXTRAPOLATION: f64 = 0.6;
+/// Across a longer gap than this, an entity is taken to have stood still until near the end.
+const LONGEST_BLEND: f64 = 0.7;
+/// And then to have moved over this many seconds.
+const STIRRING: f64 = 0.1;
+
+/// All that the view is made from.
+pub(crate) struct Sources<'a> {
+    pub setting: &'a Setting,
+    pub prediction: &'a Prediction,
+    pub sightings: &'a Sightings,
+}
+
+pub(super) struct Sample<'a> {
+    pub kind: KindId,
+    pub body: Body,
+    /// The known state that is nearest in time.
+    pub state: &'a State,
+    /// Whether it will stay just so until there is news of it.
+    pub is_final: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Known<'a> {
+    tick: u64,
+    kind: KindId,
+    state: &'a State,
+}
+
+impl<'a> Sources<'a> {
+    pub(super) fn is_predicted(&self, id: EntityId) -> bool {
+        self.prediction.present().is_some_and(|frame| frame.get(id).is_some())
+    }
+
+    /// Ticks between the latest updates of a watched entity.
+    pub(super) fn update_interval(&self, id: EntityId) -> Option<u64> {
+        let states = self.sightings.track(id)?.states.iter().rev().take(4);
+        states.clone().zip(states.skip(1)).map(|(newer, older)| newer.0 - older.0).min()
+    }
+
+    pub(super) fn sample(&self, id: EntityId, tick: f64) -> Option<Sample<'a>> {
+        let seconds = |ticks: f64| ticks * self.setting.tick_seconds();
+        let (nearest, body, is_final) = match self.around(id, tick.max(0.0) as u64) {
+            (None, None) => return None,
+            (Some(last), None) => {
+                (last, carried(last.state.body(), seconds(tick - last.tick as f64)), last.state.is_asleep())
+            }
+            (None, Some(first)) => {
+                (first, carried(first.state.body(), seconds(tick - first.tick as f64)), false)
+            }
+            (Some(from), Some(to)) => {
+                let mut span = seconds((to.tick - from.tick) as f64);
+                let mut start = from.state.body();
+                if from.state.is_asleep() || span > LONGEST_BLEND {
+                    (start, span) = (Body::at(start.position, start.rotation), span.min(STIRRING));
+                }
+                let share = (1.0 - seconds(to.tick as f64 - tick) / span).max(0.0);
+                // Within one tick a curve would overshoot an impact, and a line is exact enough.
+                let curve_span = (to.tick - from.tick > 1).then_some(span);
+                (if share < 0.5 { from } else { to }, blend(start, to.state.body(), share, curve_span), false)
+            }
+        };
+        Some(Sample { kind: nearest.kind, body, state: nearest.state, is_final })
+    }
+
+    /// The last state known at or before a tick, and the first after it.
+    fn around(&self, id: EntityId, tick: u64) -> (Option<Known<'a>>, Option<Known<'a>>) {
+        let prediction = self.prediction;
+        let predicted = |tick: u64| {
+            prediction.frame(tick)?.get(id).map(|entity| Known {
+                tick,
+                kind: entity.kind,
+                state: &entity.state,
+            })
+        };
+        let (oldest, newest) = (prediction.oldest(), prediction.newest().unwrap_or(0));
+        let mut before = (oldest..=tick.min(newest)).rev().find_map(predicted);
+        let mut after = (oldest.max(tick + 1)..=newest).find_map(predicted);
+        if let Some(track) = self.sightings.track(id) {
+            let sighted = |index: usize| {
+                track.states.get(index).map(|(tick, state)| Known { tick: *tick, kind: track.kind, state })
+            };
+            let next = track.states.partition_point(|&(then, _)| then <= tick);
+            // Where both speak of one tick, the prediction is the exact one.
+            before = [next.checked_sub(1).and_then(sighted), before]
+                .into_iter()
+                .flatten()
+                .max_by_key(|known| known.tick);
+            after = [after, sighted(next)].into_iter().flatten().min_by_key(|known| known.tick);
+        }
+        (before, after)
+    }
+}
+
+fn carried(body: Body, seconds: f64) -> Body {
+    let moving = seconds.clamp(-EXTRAPOLATION, EXTRAPOLATION);
+    let position = body.position + body.velocity.as_dvec3() * moving;
+    // Spin seldom lasts, so it is trusted for less long.
+    let turn = body.angular_velocity * moving.clamp(-EXTRAPOLATION / 3.0, EXTRAPOLATION / 3.0) as f32;
+    let rotation = Quat::from_scaled_axis(turn) * body.rotation;
+    if moving == seconds { Body { position, rotation, ..body } } else { Body::at(position, rotation) }
+}
+
+/// With `curve_span`, the seconds between the two, the path is a cubic that fits both velocities.
+fn blend(from: Body, to: Body, share: f64, curve_span: Option<f64>) -> Body {
+    let mut position = from.position.lerp(to.position, share);
+    if let Some(span) = curve_span {
+        let chord = to.position - from.position;
+        let [leaving, arriving] =
+            [from.velocity, to.velocity].map(|velocity| velocity.as_dvec3() * span - chord);
+        position += (leaving * (1.0 - share) - arriving * share) * (share * (1.0 - share));
+    }
+    let share = share as f32;
+    Body {
+        position,
+        rotation: if from.rotation == to.rotation {
+            to.rotation
+        } else {
+            from.rotation.lerp(to.rotation, share)
+        },
+        velocity: from.velocity.lerp(to.velocity, share),
+        angular_velocity: from.angular_velocity.lerp(to.angular_velocity, share),
+    }
+}

@@ -1,0 +1,17 @@
+//! The bytes between peers. Every decoder takes any bytes, and does work in proportion to their length.
+
+pub mod bits;
+pub mod inputs;
+pub mod message;
+pub mod sequence;
+pub mod snapshot;
+pub mod state;
+#[cfg(test)]
+mod tests;
+pub mod update;
+
+/// Bytes that no honest peer sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Malformed;
+
+pub type Decoded<T> = Result<T, Malformed>;
