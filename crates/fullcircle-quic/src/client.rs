@@ -1,0 +1,68 @@
+//! A client's socket.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::time::Duration;
+
+use fullcircle::Packet;
+use quinn::{ConnectionError, Endpoint};
+
+use crate::connection::{Peer, describe, pair};
+use crate::tuning::{self, SERVER_NAME};
+use crate::{Network, QuicError, Trust};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// One connection to a server. Dropping it tells the server, and may block for a moment to do so.
+pub struct ClientSocket {
+    peer: Peer,
+    endpoint: Endpoint,
+    network: Network,
+}
+
+impl ClientSocket {
+    pub(crate) fn open(network: Network, server: SocketAddr, trust: Trust) -> Result<Self, QuicError> {
+        let is_local = server.ip().to_canonical().is_loopback();
+        let local: IpAddr = match (is_local, server.is_ipv4()) {
+            (false, _) if trust == Trust::Loopback => return Err(QuicError::NeedsFingerprint(server)),
+            (true, true) => Ipv4Addr::LOCALHOST.into(),
+            (false, true) => Ipv4Addr::UNSPECIFIED.into(),
+            (_, false) if server.ip().is_loopback() => Ipv6Addr::LOCALHOST.into(),
+            (_, false) => Ipv6Addr::UNSPECIFIED.into(),
+        };
+        let entered = network.runtime.enter();
+        let endpoint = Endpoint::client((local, 0).into()).map_err(QuicError::setup)?;
+        let connecting =
+            endpoint.connect_with(tuning::client(trust)?, server, SERVER_NAME).map_err(QuicError::setup)?;
+        drop(entered);
+
+        let (peer, pump) = pair(network.epoch);
+        network.runtime.spawn(async move {
+            let handshake = async {
+                let connection = connecting.await?;
+                Ok::<_, ConnectionError>((connection.open_bi().await?, connection))
+            };
+            match tokio::time::timeout(CONNECT_TIMEOUT, handshake).await {
+                Ok(Ok((streams, connection))) => pump.run(connection, streams).await,
+                Ok(Err(error)) => pump.fail(describe(&error)),
+                Err(_) => pump.fail(format!("no server answered at {server}")),
+            }
+        });
+        Ok(Self { peer, endpoint, network })
+    }
+
+    /// The next packet, and when it arrived on the network's clock.
+    pub fn receive(&mut self) -> Option<(Packet, Duration)> {
+        self.peer.receive()
+    }
+
+    /// Never blocks.
+    pub fn send(&mut self, packet: Packet) {
+        self.peer.send(packet);
+    }
+}
+
+impl Drop for ClientSocket {
+    fn drop(&mut self) {
+        self.network.close(&self.endpoint, "the client left");
+    }
+}

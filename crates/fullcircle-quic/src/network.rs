@@ -1,0 +1,88 @@
+//! The thread that runs the sockets, and the clock that stamps their packets.
+
+use std::io;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio::runtime::{Builder, Runtime};
+
+use crate::{ClientSocket, Identity, ServerSocket, Trust};
+
+/// How long a socket that is being dropped waits for its farewell to leave.
+const FAREWELL: Duration = Duration::from_millis(300);
+
+/// A socket or an identity that could not be made.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum QuicError {
+    /// The address is taken, or is not this machine's.
+    #[error("cannot listen on {0}: {1}")]
+    Listen(SocketAddr, io::Error),
+    /// The identity file could not be read or written.
+    #[error("{}: {}", .0.display(), .1)]
+    IdentityFile(PathBuf, io::Error),
+    /// The identity file holds something else.
+    #[error("{}: it does not hold a certificate and its key as PEM; restore it, or delete it to make a new one", .0.display())]
+    BadIdentity(PathBuf),
+    /// The text is not a fingerprint.
+    #[error("a fingerprint is the 64 hexadecimal digits that the server prints when it starts")]
+    BadFingerprint,
+    /// Nothing would show that the server is the one that was meant.
+    #[error("{0} is not on this machine, so its fingerprint is needed")]
+    NeedsFingerprint(SocketAddr),
+    /// The operating system or the TLS library refused.
+    #[error("cannot set up QUIC: {0}")]
+    Setup(String),
+}
+
+impl QuicError {
+    pub(crate) fn setup(error: impl ToString) -> Self {
+        Self::Setup(error.to_string())
+    }
+}
+
+/// One background thread, shared by any number of sockets. Clones share it.
+///
+/// Do not use or drop it inside another async runtime.
+#[derive(Clone)]
+pub struct Network {
+    pub(crate) runtime: Arc<Runtime>,
+    pub(crate) epoch: Instant,
+}
+
+impl Network {
+    /// Starts the thread, and the clock at zero.
+    pub fn new() -> Result<Self, QuicError> {
+        let runtime =
+            Builder::new_multi_thread().worker_threads(1).thread_name("fullcircle-quic").enable_all().build();
+        Ok(Self { runtime: Arc::new(runtime.map_err(QuicError::setup)?), epoch: Instant::now() })
+    }
+
+    /// The time on the clock that stamps arriving packets. Give the netcode this clock too.
+    pub fn now(&self) -> Duration {
+        self.epoch.elapsed()
+    }
+
+    /// Blocks until a time on that clock.
+    pub fn sleep_until(&self, time: Duration) {
+        std::thread::sleep(time.saturating_sub(self.now()));
+    }
+
+    /// Opens a server's socket. Port 0 picks a free port.
+    pub fn listen(&self, address: SocketAddr, identity: &Identity) -> Result<ServerSocket, QuicError> {
+        ServerSocket::open(self.clone(), address, identity)
+    }
+
+    /// Starts to connect, and returns at once. A failure arrives as a [`Packet::Close`](fullcircle::Packet).
+    pub fn connect(&self, address: SocketAddr, trust: Trust) -> Result<ClientSocket, QuicError> {
+        ClientSocket::open(self.clone(), address, trust)
+    }
+
+    /// Closes an endpoint's connections, and gives their peers a moment to hear of it.
+    pub(crate) fn close(&self, endpoint: &quinn::Endpoint, reason: &str) {
+        endpoint.close(0_u32.into(), reason.as_bytes());
+        let _ = self.runtime.block_on(async { tokio::time::timeout(FAREWELL, endpoint.wait_idle()).await });
+    }
+}
