@@ -1,0 +1,64 @@
+//! The flags that describe a bad link.
+
+use std::path::PathBuf;
+
+use fullcircle_lab::{Link, Trace};
+
+use super::between;
+use crate::Failure;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Link")]
+pub struct LinkArgs {
+    /// Round-trip time
+    #[arg(long, value_name = "MS", allow_negative_numbers = true, value_parser = between(0.0, 2000.0))]
+    rtt: Option<f64>,
+    /// Uniform, plus or minus, in each direction
+    #[arg(long, value_name = "MS", allow_negative_numbers = true, value_parser = between(0.0, 1000.0))]
+    jitter: Option<f64>,
+    /// Packets lost, in each direction
+    #[arg(long, value_name = "PERCENT", allow_negative_numbers = true, value_parser = share)]
+    loss: Option<f64>,
+    /// Mean number of packets lost in a row
+    #[arg(long, value_name = "PACKETS", value_parser = between(1.0, 1000.0))]
+    burst: Option<f64>,
+    /// Packets that arrive twice
+    #[arg(long, value_name = "PERCENT", value_parser = share)]
+    duplicate: Option<f64>,
+    /// Packets held back by a further 20 to 60 ms
+    #[arg(long, value_name = "PERCENT", value_parser = share)]
+    reorder: Option<f64>,
+    /// Rate limit in each direction, headers included
+    #[arg(long, value_name = "KBIT_S", value_parser = between(8.0, 1e7))]
+    rate: Option<f64>,
+    /// Recorded links in Mahimahi's format; their queueing adds to --rtt
+    #[arg(long, value_name = "UP_FILE,DOWN_FILE", value_parser = two_files)]
+    link_trace: Option<[PathBuf; 2]>,
+}
+
+impl LinkArgs {
+    /// `usual` gives the delay, jitter and loss that no flag sets.
+    pub fn link(&self, usual: &Link) -> Result<Link, Failure> {
+        let load = |[up, down]: &[PathBuf; 2]| Ok::<_, Failure>([Trace::load(up)?, Trace::load(down)?]);
+        Ok(Link {
+            rtt_ms: self.rtt.unwrap_or(usual.rtt_ms),
+            jitter_ms: self.jitter.unwrap_or(usual.jitter_ms),
+            loss: self.loss.unwrap_or(usual.loss),
+            burst: self.burst.unwrap_or(1.0),
+            duplication: self.duplicate.unwrap_or(0.0),
+            reordering: self.reorder.unwrap_or(0.0),
+            rate_kbit_s: self.rate,
+            traces: self.link_trace.as_ref().map(load).transpose()?,
+            blackouts: Vec::new(),
+        })
+    }
+}
+
+fn share(percent: &str) -> Result<f64, String> {
+    between(0.0, 100.0)(percent.trim_end_matches('%')).map(|percent| percent / 100.0)
+}
+
+fn two_files(text: &str) -> Result<[PathBuf; 2], &'static str> {
+    let (up, down) = text.split_once(',').ok_or("give two files with a comma between them: up, then down")?;
+    Ok([up.into(), down.into()])
+}

@@ -1,0 +1,34 @@
+//! The groups of flags that several commands share.
+
+mod link;
+mod world;
+
+use std::fmt::Display;
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::str::FromStr;
+
+pub use link::LinkArgs;
+pub use world::{WorldArgs, preset_names};
+
+/// Parses a flag's number. NaN is outside every range.
+pub fn between<T>(min: T, max: T) -> impl Fn(&str) -> Result<T, String> + Clone
+where
+    T: FromStr + PartialOrd + Display + Copy,
+{
+    move |text| {
+        let number = text.trim().parse().ok().filter(|number| (min..=max).contains(number));
+        number.ok_or_else(|| format!("give a number from {min} to {max}"))
+    }
+}
+
+pub fn seconds(text: &str) -> Result<f64, String> {
+    between(0.1, 1e8)(text)
+}
+
+pub fn address(text: &str) -> Result<SocketAddr, String> {
+    let found = text
+        .to_socket_addrs()
+        .map_err(|error| format!("{error}; give a host and a port, such as 127.0.0.1:7777"))?;
+    // `localhost` names both families, and a server listens on IPv4 unless told otherwise.
+    found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "that host has no address".into())
+}

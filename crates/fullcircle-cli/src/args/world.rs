@@ -1,0 +1,55 @@
+//! The flags that choose the level, the vehicle and the tick rate.
+
+use std::path::{Path, PathBuf};
+
+use fullcircle::sim::{Definition, SettingDef};
+use fullcircle_assets::{builtin_level, load_level, load_vehicle, presets};
+
+use super::between;
+use crate::Failure;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "World")]
+pub struct WorldArgs {
+    /// A circuit's centre line, as CSV [default: the built-in level]
+    #[arg(long, value_name = "FILE")]
+    level: Option<PathBuf>,
+    /// A preset's name or a vehicle file [default: hatchback]
+    #[arg(long, value_name = "NAME|FILE")]
+    vehicle: Option<PathBuf>,
+    /// Ticks a second, from 30 to 120
+    #[arg(long, value_name = "HZ", default_value_t = 60, value_parser = between(30_u32, 120))]
+    tick_rate: u32,
+}
+
+impl WorldArgs {
+    /// The chosen vehicle comes first, and then the other presets.
+    pub fn setting(&self) -> Result<SettingDef, Failure> {
+        let mut definitions = presets();
+        if let Some(chosen) = self.vehicle.as_deref().map(vehicle).transpose()? {
+            definitions.retain(|preset| !preset.name.eq_ignore_ascii_case(&chosen.name));
+            definitions.insert(0, chosen);
+        }
+        let level = self.level.as_deref().map_or_else(|| Ok(builtin_level()), load_level)?;
+        Ok(SettingDef { tick_rate: self.tick_rate, ..SettingDef::new(level, definitions) })
+    }
+}
+
+pub fn preset_names() -> String {
+    presets().into_iter().map(|preset| preset.name).collect::<Vec<_>>().join(", ")
+}
+
+fn vehicle(name_or_file: &Path) -> Result<Definition, Failure> {
+    if let Some(preset) =
+        presets().into_iter().find(|preset| name_or_file.as_os_str().eq_ignore_ascii_case(&preset.name))
+    {
+        return Ok(preset);
+    }
+    if name_or_file.extension().is_none() && !name_or_file.exists() {
+        let names = preset_names();
+        return Err(Failure::Usage(format!(
+            "--vehicle {name_or_file:?} is no preset and no file; give a .toml file or one of: {names}"
+        )));
+    }
+    Ok(load_vehicle(name_or_file)?)
+}

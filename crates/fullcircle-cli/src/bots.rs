@@ -1,0 +1,163 @@
+//! `fullcircle bots`.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use fullcircle::{Client, ClientConfig, ClientEvent, Packet};
+use fullcircle_lab::{Bot, Driver};
+use fullcircle_quic::{ClientSocket, Network, QuicError, Trust};
+use serde::Serialize;
+
+use crate::Failure;
+use crate::args::{self, between};
+use crate::output::{log, print_object};
+use crate::poses::Poses;
+use crate::stop::Stop;
+
+const FRAME_TIME: Duration = Duration::from_nanos(1_000_000_000 / 60);
+
+#[derive(clap::Args)]
+pub struct Bots {
+    /// HOST:PORT on this machine, or the HOST:PORT#FINGERPRINT that a server on another one prints
+    #[arg(value_name = "ADDR", value_parser = join_address)]
+    server: (SocketAddr, Trust),
+    /// How many bots
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = between(1_u64, 1000))]
+    count: u64,
+    /// Which of the server's vehicles to ask for [default: the server's choice]
+    #[arg(long, value_name = "NAME")]
+    vehicle: Option<String>,
+    /// Leave after this long [default: at Ctrl-C]
+    #[arg(long, value_name = "N", value_parser = args::seconds)]
+    seconds: Option<f64>,
+    /// Write each bot's position in every tick as first predicted, as CSV
+    #[arg(long, value_name = "FILE")]
+    poses: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+/// Over all bots. A client cannot see the server's world, so these are its own counts.
+#[derive(Default, Serialize)]
+struct Totals {
+    bots: u64,
+    joined: u64,
+    disconnects: u64,
+    seconds: f64,
+    ticks_predicted: u64,
+    corrections: u64,
+    bad_packets: u64,
+    /// These three are means for one bot, from when it joined.
+    distance_m: f64,
+    up_bytes_per_s: f64,
+    down_bytes_per_s: f64,
+}
+
+struct Seat {
+    socket: ClientSocket,
+    client: Client,
+    bot: Bot,
+    has_driven: bool,
+    ended: Option<String>,
+}
+
+impl Bots {
+    pub fn run(self) -> Result<(), Failure> {
+        let network = Network::new()?;
+        let mut seats =
+            (1..=self.count).map(|number| self.connect(&network, number)).collect::<Result<Vec<_>, _>>()?;
+        let (stop, mut poses) = (Stop::new(self.seconds)?, Poses::create(self.poses.as_deref())?);
+        let (mut totals, mut next_frame) = (Totals { bots: self.count, ..Totals::default() }, network.now());
+        let mut seconds_in_game = 0.0;
+        while !stop.is_due(network.now()) && seats.iter().any(|seat| seat.ended.is_none()) {
+            for seat in seats.iter_mut().filter(|seat| seat.ended.is_none()) {
+                seat.frame(&network, &mut poses, &mut totals)?;
+                seconds_in_game += f64::from(seat.client.setting().is_some()) * FRAME_TIME.as_secs_f64();
+            }
+            poses.flush()?;
+            next_frame = (next_frame + FRAME_TIME).max(network.now());
+            network.sleep_until(next_frame);
+        }
+
+        totals.seconds = network.now().as_secs_f64();
+        totals.distance_m /= self.count as f64;
+        totals.up_bytes_per_s /= seconds_in_game.max(1e-3);
+        totals.down_bytes_per_s /= seconds_in_game.max(1e-3);
+        for seat in &mut seats {
+            totals.joined += u64::from(seat.has_driven);
+            totals.corrections += seat.client.stats().corrections;
+            totals.bad_packets += seat.client.stats().bad_packets;
+            seat.socket.send(Packet::Close("the bot has finished".into()));
+        }
+        print_object(&totals, self.json)?;
+        seats.iter().find_map(Seat::trouble).map_or(Ok(()), |trouble| Err(Failure::Other(trouble)))
+    }
+
+    fn connect(&self, network: &Network, number: u64) -> Result<Seat, QuicError> {
+        let mut config = ClientConfig::default();
+        (config.name, config.vehicle) = (format!("bot {number}"), self.vehicle.clone());
+        let (socket, client) =
+            (network.connect(self.server.0, self.server.1)?, Client::new(config, network.now()));
+        Ok(Seat { socket, client, bot: Bot::new(number), has_driven: false, ended: None })
+    }
+}
+
+impl Seat {
+    fn frame(&mut self, network: &Network, poses: &mut Poses, totals: &mut Totals) -> Result<(), Failure> {
+        let Self { socket, client, bot, .. } = self;
+        let in_game = f64::from(client.setting().is_some());
+        while let Some((packet, arrived)) = socket.receive() {
+            totals.down_bytes_per_s += in_game * packet.size() as f64;
+            client.handle(packet, arrived);
+        }
+        bot.look(client, network.now());
+        client.update_with(network.now(), |tick| bot.input(tick));
+        for tick in client.fresh_ticks() {
+            let Some(own) = client.predicted(tick).find(|entity| Some(entity.id) == client.own()) else {
+                continue;
+            };
+            poses.write(tick, own)?;
+            let seconds = client.setting().map_or(0.0, |setting| setting.tick_seconds());
+            totals.distance_m += f64::from(own.state.body().velocity.length()) * seconds;
+            totals.ticks_predicted += 1;
+            self.has_driven = true;
+        }
+        while let Some(packet) = client.poll_transmit() {
+            totals.up_bytes_per_s += in_game * packet.size() as f64;
+            socket.send(packet);
+        }
+        while let Some(event) = client.poll_event() {
+            if let ClientEvent::Disconnected { reason } = event {
+                log(format_args!("a bot is out of the game: {reason}"));
+                totals.disconnects += 1;
+                self.ended = Some(reason);
+            }
+        }
+        Ok(())
+    }
+
+    /// A server that stops in good order after the bot has driven is the end of the match, not trouble.
+    fn trouble(&self) -> Option<String> {
+        match (&self.ended, self.has_driven) {
+            (None, true) => None,
+            (Some(reason), true) => (reason != fullcircle_quic::SERVER_STOPPED)
+                .then(|| format!("a bot was disconnected: {reason}")),
+            (Some(reason), false) => Some(format!("a bot could not join: {reason}")),
+            (None, false) => Some(
+                "a bot had not joined when the time was up; is the server running at that address?".into(),
+            ),
+        }
+    }
+}
+
+fn join_address(text: &str) -> Result<(SocketAddr, Trust), String> {
+    let Some((address, fingerprint)) = text.split_once('#') else {
+        return Ok((args::address(text)?, Trust::Loopback));
+    };
+    Ok((
+        args::address(address)?,
+        Trust::Fingerprint(fingerprint.parse().map_err(|error: QuicError| error.to_string())?),
+    ))
+}

@@ -1,0 +1,124 @@
+//! `fullcircle demo`: the whole circle over real sockets.
+
+use std::path::{Path, PathBuf};
+
+use fullcircle_lab::{Figures, Link, Options, Report, Rig, Scenario, Transport};
+
+use crate::args::{LinkArgs, WorldArgs, between};
+use crate::output::{Progress, json, log, print, print_object, table};
+use crate::{Failure, lab};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "The link has a round trip of 100 ms and loses 3% of packets, unless flags say otherwise."
+)]
+pub struct Demo {
+    /// How many bots
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = between(1_usize, 128))]
+    players: usize,
+    /// How long they drive
+    #[arg(long, value_name = "N", default_value_t = 15.0, value_parser = between(4.0, 3600.0))]
+    seconds: f64,
+    /// Also save every figure, as figures.json in this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    world: WorldArgs,
+    #[command(flatten)]
+    link: LinkArgs,
+}
+
+impl Demo {
+    pub fn run(self) -> Result<(), Failure> {
+        let mut options = Options::new(self.world.setting()?);
+        options.link = self.link.link(&Link::new(100.0, 0.0, 0.03))?;
+        (options.transport, options.players, options.seconds) =
+            (Transport::Quic, Some(self.players), Some(self.seconds));
+        let unwritable = |folder: &Path, error| {
+            Failure::Usage(format!(
+                "--out {}: {error}; give a folder that you can write to",
+                folder.display()
+            ))
+        };
+        if let Some(folder) = &self.out {
+            std::fs::create_dir_all(folder).map_err(|error| unwritable(folder, error))?;
+        }
+        let report = race(&options)?;
+        if let Some(folder) = &self.out {
+            let file = folder.join("figures.json");
+            std::fs::write(&file, format!("{:#}\n", json(&report)?))
+                .map_err(|error| unwritable(folder, error))?;
+            log(format_args!("Every figure is in {}", file.display()));
+        }
+        if self.json { print_object(&report, true) } else { print(summary(&report.figures)) }?;
+        lab::verdict(&report)
+    }
+}
+
+fn race(options: &Options) -> Result<Report, Failure> {
+    log(format_args!(
+        "A server and {} bots on {:?}, over QUIC on loopback, with a {} ms round trip and {:.1}% of packets lost.",
+        options.players.unwrap_or_default(),
+        options.setting.level.name,
+        options.link.rtt_ms,
+        options.link.loss * 100.0,
+    ));
+    let (progress, tick_rate) = (Progress::new(), u64::from(options.setting.tick_rate));
+    let solo =
+        Scenario::named("solo").ok_or_else(|| Failure::Other("the solo scenario is missing".into()))?;
+    Ok(solo.run(options, |rig, share| {
+        progress.set(share);
+        if rig.server.world().tick().is_multiple_of(tick_rate) {
+            progress.say(status(rig, tick_rate));
+        }
+    })?)
+}
+
+fn status(rig: &Rig, tick_rate: u64) -> String {
+    let world = rig.server.world();
+    let fastest = world.entities().map(|car| car.state.body().velocity.length()).fold(0.0, f32::max);
+    let (seconds, driving) = (world.tick() / tick_rate, rig.server.players().count());
+    format!("{seconds:>3} s: {driving} driving, the fastest at {:.0} km/h", fastest * 3.6)
+}
+
+fn summary(figures: &Figures) -> String {
+    let row = |what: &str, value: String, meaning: &str| [what.into(), value, meaning.into()];
+    let delay = figures.input_delay_ticks.map_or("-".into(), |ticks| format!("{ticks} ticks"));
+    let agree = if figures.converged { "yes" } else { "NO" };
+    let rows = [
+        row("Input delay", delay, "from a control moving to the car answering"),
+        row(
+            "Exact predictions",
+            format!("{:.2}%", figures.exact_share * 100.0),
+            "ticks that matched the server in every bit",
+        ),
+        row(
+            "Corrections",
+            format!("{:.1} a minute", figures.corrections_per_min),
+            "times that a player had to rewind and replay",
+        ),
+        row(
+            "Largest correction",
+            format!("{:.1} cm", figures.correction_m.max * 100.0),
+            "eased away, so the car does not snap",
+        ),
+        row(
+            "Input margin",
+            format!("{:.0} ms", figures.input_margin_ms),
+            "how early inputs reached the server",
+        ),
+        row("Upload", format!("{:.1} kB/s", figures.up_bytes_per_s / 1e3), "for each player"),
+        row("Download", format!("{:.1} kB/s", figures.down_bytes_per_s / 1e3), "for each player"),
+        row(
+            "Server tick",
+            format!("{:.2} ms", figures.server_tick_us.p50 / 1e3),
+            "median, for all cars and players",
+        ),
+        row("Distance", format!("{:.0} m", figures.distance_m), "driven by each car, on average"),
+        row("Agreed at the end", agree.into(), "every player's world equalled the server's"),
+    ];
+    format!("\n{}", table(rows))
+}

@@ -1,0 +1,81 @@
+//! Why a command stopped, and the exit status that says so.
+
+use std::process::ExitCode;
+
+use fullcircle::ServerError;
+use fullcircle::sim::DefError;
+use fullcircle_assets::FileError;
+use fullcircle_lab::LabError;
+use fullcircle_quic::QuicError;
+use miette::{MietteHandlerOpts, Report};
+
+use crate::output::log;
+
+pub enum Failure {
+    /// Bad arguments: status 2.
+    Usage(String),
+    /// A bad file: status 2.
+    File(FileError),
+    /// Anything else: status 1.
+    Other(String),
+}
+
+impl Failure {
+    pub fn report(self) -> ExitCode {
+        let status = if matches!(self, Self::Other(_)) { 1 } else { 2 };
+        match self {
+            Self::Usage(message) | Self::Other(message) => log(format_args!("error: {message}")),
+            Self::File(error) => {
+                // Unwrapped, so that the file and line can be clicked and searched for.
+                let _ = miette::set_hook(Box::new(|_| {
+                    Box::new(MietteHandlerOpts::new().wrap_lines(false).context_lines(0).build())
+                }));
+                log(format!("{:?}", Report::new(error)).trim_end());
+            }
+        }
+        ExitCode::from(status)
+    }
+}
+
+impl From<FileError> for Failure {
+    fn from(error: FileError) -> Self {
+        Self::File(error)
+    }
+}
+
+impl From<DefError> for Failure {
+    fn from(error: DefError) -> Self {
+        Self::Usage(error.to_string())
+    }
+}
+
+impl From<ServerError> for Failure {
+    fn from(error: ServerError) -> Self {
+        Self::Other(error.to_string())
+    }
+}
+
+impl From<QuicError> for Failure {
+    fn from(error: QuicError) -> Self {
+        match error {
+            QuicError::Listen(..) => Self::Other(format!("{error}; choose another address with --listen")),
+            QuicError::NeedsFingerprint(address) => Self::Usage(format!(
+                "{error}; use the join address that the server prints, as in {address}#FINGERPRINT"
+            )),
+            QuicError::IdentityFile(..) => {
+                Self::Usage(format!("{error}; choose another file with --identity"))
+            }
+            QuicError::BadIdentity(_) | QuicError::BadFingerprint => Self::Usage(error.to_string()),
+            _ => Self::Other(error.to_string()),
+        }
+    }
+}
+
+impl From<LabError> for Failure {
+    fn from(error: LabError) -> Self {
+        match error {
+            LabError::Unsuitable(_) | LabError::Definition(_) => Self::Usage(error.to_string()),
+            _ => Self::Other(error.to_string()),
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! `fullcircle lab`.
+
+use fullcircle_lab::{Link, Options, Report, SCENARIOS, Scenario};
+
+use crate::Failure;
+use crate::args::{LinkArgs, WorldArgs, between};
+use crate::output::{Progress, print, print_object, table};
+
+#[derive(clap::Subcommand)]
+pub enum Lab {
+    /// List the scenarios
+    List,
+    /// Run a scenario, and print its figures. The link is perfect unless flags say otherwise
+    Run(Box<Run>),
+}
+
+#[derive(clap::Args)]
+pub struct Run {
+    /// Which one; see `fullcircle lab list`
+    #[arg(value_parser = scenario)]
+    scenario: &'static Scenario,
+    /// How many players [default: the scenario's]
+    #[arg(long, value_name = "N", value_parser = between(1_usize, 1000))]
+    players: Option<usize>,
+    /// Virtual time to run for, up to an hour [default: the scenario's]
+    #[arg(long, value_name = "N", value_parser = between(0.1, 3600.0))]
+    seconds: Option<f64>,
+    /// Varies the link, the bots and the scenario
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    world: WorldArgs,
+    #[command(flatten)]
+    link: LinkArgs,
+}
+
+impl Lab {
+    pub fn run(self) -> Result<(), Failure> {
+        match self {
+            Self::List => print(table(
+                SCENARIOS.iter().map(|scenario| [scenario.name, scenario.about].map(String::from)),
+            )),
+            Self::Run(run) => run.run(),
+        }
+    }
+}
+
+impl Run {
+    fn run(self) -> Result<(), Failure> {
+        let mut options = Options::new(self.world.setting()?);
+        options.link = self.link.link(&Link::default())?;
+        (options.players, options.seconds, options.seed) = (self.players, self.seconds, self.seed);
+        let progress = Progress::new();
+        let report = self.scenario.run(&options, |_, share| progress.set(share))?;
+        drop(progress);
+        print_object(&report, self.json)?;
+        verdict(&report)
+    }
+}
+
+pub fn verdict(report: &Report) -> Result<(), Failure> {
+    match report.failures.is_empty() {
+        true => Ok(()),
+        false => Err(Failure::Other(format!("{} failed: {}", report.scenario, report.failures.join("; ")))),
+    }
+}
+
+fn scenario(name: &str) -> Result<&'static Scenario, String> {
+    let names = || SCENARIOS.iter().map(|scenario| scenario.name).collect::<Vec<_>>().join(", ");
+    Scenario::named(name).ok_or_else(|| format!("choose one of: {}", names()))
+}

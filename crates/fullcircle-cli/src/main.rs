@@ -1,0 +1,64 @@
+//! The `fullcircle` command.
+
+mod args;
+mod bots;
+mod check;
+mod demo;
+mod failure;
+mod lab;
+mod output;
+mod poses;
+mod serve;
+mod stop;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use failure::Failure;
+
+/// Netcode and physics for multiplayer vehicles.
+#[derive(Parser)]
+#[command(name = "fullcircle", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Race bots against a real server through a bad link, and say how it went
+    Demo(demo::Demo),
+    /// Run a dedicated server
+    Serve(serve::Serve),
+    /// Join a server with bots
+    Bots(bots::Bots),
+    /// Read a vehicle or level file, and say what it holds or what is wrong with it
+    Check(check::Check),
+    /// Print a built-in vehicle's file, to start your own from
+    Preset {
+        /// Which one
+        name: String,
+    },
+    /// Measure the netcode on a virtual clock
+    #[command(subcommand)]
+    Lab(lab::Lab),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Demo(demo) => demo.run(),
+        Command::Serve(serve) => serve.run(),
+        Command::Bots(bots) => bots.run(),
+        Command::Check(check) => check.run(),
+        Command::Preset { name } => match fullcircle_assets::preset_source(&name) {
+            Some(source) => output::print(source.trim_end()),
+            None => Err(Failure::Usage(format!(
+                "there is no preset {name:?}; choose one of: {}",
+                args::preset_names()
+            ))),
+        },
+        Command::Lab(lab) => lab.run(),
+    };
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}

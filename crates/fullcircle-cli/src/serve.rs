@@ -1,0 +1,78 @@
+//! `fullcircle serve`.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use fullcircle::sim::{Setting, World};
+use fullcircle::{Server, ServerConfig};
+use fullcircle_lab::Marshal;
+use fullcircle_quic::{Identity, Network};
+
+use crate::Failure;
+use crate::args::{self, WorldArgs};
+use crate::output::{log, print};
+use crate::poses::Poses;
+use crate::stop::Stop;
+
+#[derive(clap::Args)]
+pub struct Serve {
+    /// Where to listen. Use 0.0.0.0:7777 to let other machines in, or port 0 for any free port
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7777", value_parser = args::address)]
+    listen: SocketAddr,
+    /// Stop after this long [default: at Ctrl-C]
+    #[arg(long, value_name = "N", value_parser = args::seconds)]
+    seconds: Option<f64>,
+    /// Write every player's position in every tick, as CSV
+    #[arg(long, value_name = "FILE")]
+    poses: Option<PathBuf>,
+    /// The server's certificate and key, made on first start [default: fullcircle/identity.pem in your data folder]
+    #[arg(long, value_name = "FILE")]
+    identity: Option<PathBuf>,
+    #[command(flatten)]
+    world: WorldArgs,
+}
+
+impl Serve {
+    pub fn run(self) -> Result<(), Failure> {
+        let world = World::new(Setting::new(self.world.setting()?)?);
+        let usual = || dirs::data_local_dir().unwrap_or_default().join("fullcircle").join("identity.pem");
+        let identity = Identity::load_or_create(&self.identity.unwrap_or_else(usual))?;
+        let network = Network::new()?;
+        let mut socket = network.listen(self.listen, &identity)?;
+        let (stop, mut poses) = (Stop::new(self.seconds)?, Poses::create(self.poses.as_deref())?);
+        log(format_args!(
+            "serving {:?} at {} ticks a second",
+            world.setting().def().level.name,
+            world.setting().tick_rate()
+        ));
+        print(format_args!("listening on {}", socket.address()))?;
+        print(format_args!("from another machine, join {}#{}", socket.address(), identity.fingerprint()))?;
+
+        let mut server = Server::new(world, ServerConfig::default(), network.now())?;
+        let mut marshal = Marshal::default();
+        while !stop.is_due(network.now()) {
+            network.sleep_until(server.next_tick_at());
+            socket.receive(|client, packet, arrived| server.handle(client, packet, arrived));
+            while let Some(event) = server.poll_event() {
+                marshal.handle(&mut server, event)?.inspect(|line| log(line));
+            }
+            if server.tick(network.now()) {
+                let world = server.world();
+                let mut driven = server.players().filter_map(|(_, entity)| world.get(entity?));
+                driven.try_for_each(|vehicle| poses.write(world.tick(), vehicle))?;
+                drop(driven);
+                marshal.patrol(&mut server)?;
+            }
+            while let Some((client, packet)) = server.poll_transmit() {
+                socket.send(client, packet);
+            }
+            poses.flush()?;
+        }
+        let (ticks, stats) = (server.world().tick(), server.stats());
+        log(format_args!(
+            "stopped after {ticks} ticks, with {} missed inputs, {} bad packets and {} refusals",
+            stats.missed_inputs, stats.bad_packets, stats.refusals
+        ));
+        poses.flush()
+    }
+}

@@ -1,0 +1,53 @@
+//! Working a manual gearbox and clutch.
+
+use fullcircle::sim::car::{CarControls, CarDef};
+
+/// How long a button is held, and the wait before the next press, in seconds.
+const PRESS: f64 = 0.1;
+const PAUSE: f64 = 0.35;
+
+#[derive(Default)]
+pub(super) struct Gears {
+    /// The way that the lever was last pushed, and how long ago.
+    push: (i32, f64),
+}
+
+/// What the dashboard shows.
+pub(super) struct Dials {
+    pub gear: i32,
+    pub engine_rpm: f32,
+    pub speed: f32,
+}
+
+impl Gears {
+    /// Adds the lever and the clutch to `controls`, whose `reverse` says which way the bot wants to go.
+    pub fn work(&mut self, controls: &mut CarControls, car: &CarDef, dials: &Dials, seconds: f64) {
+        let engine = &car.engine;
+        if car.clutch.launch_rpm.is_none() && dials.speed.abs() < 5.0 {
+            controls.clutch = 1.0 - (dials.engine_rpm / engine.idle_rpm - 1.5) / 2.0;
+        }
+        if car.gearbox.automatic.is_some() {
+            return;
+        }
+        self.push.1 += seconds;
+        if self.push.1 > PRESS + PAUSE {
+            let radius = car.axles.first().map_or(1.0, |axle| axle.tyre.radius_m);
+            let wheel_rpm = dials.speed / radius * 60.0 / std::f32::consts::TAU;
+            let share_of_limit = |gear: i32| {
+                let ratio = usize::try_from(gear - 1).ok().and_then(|index| car.gearbox.ratios.get(index));
+                ratio.map(|ratio| wheel_rpm * ratio * car.gearbox.final_drive / engine.limit_rpm)
+            };
+            let way = match dials.gear {
+                gear if controls.reverse => -i32::from(gear > -1),
+                ..=0 => 1,
+                gear if share_of_limit(gear) > Some(0.92) && share_of_limit(gear + 1).is_some() => 1,
+                gear => -i32::from(share_of_limit(gear - 1).is_some_and(|share| share < 0.65)),
+            };
+            if way != 0 {
+                self.push = (way, 0.0);
+            }
+        }
+        let held = if self.push.1 < PRESS { self.push.0 } else { 0 };
+        (controls.shift_up, controls.shift_down) = (held > 0, held < 0);
+    }
+}

@@ -1,0 +1,115 @@
+//! A line to drive along, with the speed that each part of it allows.
+
+use fullcircle::sim::level::Route;
+use fullcircle::sim::{DVec3, Setting};
+
+/// What a bot asks of its tyres, in metres a second squared. It leaves room for the wander.
+const CORNERING: f64 = 6.0;
+const BRAKING: f64 = 5.0;
+/// Routes are cut into legs of about this length, in metres.
+const LEG: f64 = 3.0;
+const MAX_LEGS: f64 = 200_000.0;
+/// A bend's radius is measured over this many legs each way.
+const BEND_SPAN: isize = 3;
+
+/// A route in world coordinates, in even legs.
+pub struct Line {
+    points: Vec<DVec3>,
+    speeds: Vec<f64>,
+    leg: f64,
+    closed: bool,
+}
+
+impl Line {
+    /// The level's first route.
+    pub fn of_level(setting: &Setting) -> Option<Self> {
+        setting.def().level.routes.first().map(|route| Self::new(route, setting.level().origin()))
+    }
+
+    /// From one place to another. A bot stops at its end.
+    pub fn straight(from: DVec3, to: DVec3) -> Self {
+        Self::new(&Route { points_m: vec![from.into(), to.into()], closed: false }, DVec3::ZERO)
+    }
+
+    /// `origin` is the level's.
+    pub fn new(route: &Route, origin: DVec3) -> Self {
+        let legs = (route.length() / LEG).round().clamp(1.0, MAX_LEGS);
+        let leg = (route.length() / legs).max(0.01);
+        let corners = route.points_m.iter().chain(route.points_m.first().filter(|_| route.closed));
+        let corners: Vec<DVec3> = corners.map(|&point| origin + DVec3::from(point)).collect();
+        let (mut points, mut ahead) = (vec![corners.first().copied().unwrap_or(origin)], leg);
+        for pair in corners.windows(2) {
+            let length = pair[0].distance(pair[1]);
+            while ahead < length {
+                points.push(pair[0].lerp(pair[1], ahead / length));
+                ahead += leg;
+            }
+            ahead -= length;
+        }
+        points.truncate(legs as usize);
+        points.extend(corners.last().filter(|_| !route.closed));
+        let mut line = Self { speeds: Vec::new(), points, leg, closed: route.closed };
+        line.plan_speeds();
+        line
+    }
+
+    fn plan_speeds(&mut self) {
+        let count = self.points.len() as isize;
+        let cornering = |index: isize| {
+            let [a, b, c] =
+                [-BEND_SPAN, 0, BEND_SPAN].map(|step| self.points[self.wrap(index + step)].with_y(0.0));
+            let curvature = (b - a).normalize_or_zero().cross((c - b).normalize_or_zero()).length() * 2.0
+                / a.distance(c).max(0.01);
+            (CORNERING / curvature.max(1e-4)).sqrt()
+        };
+        self.speeds = (0..count).map(cornering).collect();
+        if !self.closed {
+            self.speeds[count as usize - 1] = 0.0;
+        }
+        // Twice round, so that braking for the first bend reaches back past the start.
+        for index in (0..2 * count).rev() {
+            let (here, next) = (self.wrap(index), self.speeds[self.wrap(index + 1)]);
+            self.speeds[here] = self.speeds[here].min((next * next + 2.0 * BRAKING * self.leg).sqrt());
+        }
+    }
+
+    fn wrap(&self, index: isize) -> usize {
+        let count = self.points.len() as isize;
+        (if self.closed { index.rem_euclid(count) } else { index.clamp(0, count - 1) }) as usize
+    }
+
+    /// Metres from end to end, or once round.
+    pub fn length(&self) -> f64 {
+        self.leg * (self.points.len() - usize::from(!self.closed)) as f64
+    }
+
+    /// The point so many metres along.
+    pub fn point(&self, along: f64) -> DVec3 {
+        let index = (along / self.leg).floor();
+        let [from, to] = [0, 1].map(|step| self.points[self.wrap(index as isize + step)]);
+        from.lerp(to, along / self.leg - index)
+    }
+
+    /// The level unit vector along the line there.
+    pub fn direction(&self, along: f64) -> DVec3 {
+        (self.point(along + self.leg) - self.point(along - self.leg)).with_y(0.0).normalize_or(DVec3::NEG_Z)
+    }
+
+    pub(super) fn speed(&self, along: f64) -> f64 {
+        self.speeds[self.wrap((along / self.leg).ceil() as isize)]
+    }
+
+    /// How far along the line a place is. With `near`, only that stretch is searched, so that a road
+    /// that passes close by is not mistaken for it.
+    pub fn locate(&self, place: DVec3, near: Option<f64>) -> f64 {
+        let stretch = near.map_or(0..self.points.len() as isize, |near| {
+            let index = (near / self.leg) as isize;
+            index - 8..index + 16
+        });
+        let distance = |index: usize| self.points[index].distance_squared(place);
+        let nearest =
+            stretch.map(|index| self.wrap(index)).min_by(|&a, &b| distance(a).total_cmp(&distance(b)));
+        let along = nearest.unwrap_or(0) as f64 * self.leg;
+        along + (place - self.point(along)).dot(self.direction(along)).clamp(-self.leg, self.leg)
+    }
+}

@@ -1,0 +1,46 @@
+//! Runs the real server and real clients through bad links, with bots at the wheel, and measures
+//! them from outside.
+//!
+//! One [`Rig`] serves the scenarios, the demo and the tests. On virtual links it runs as fast as it
+//! can, and the same options always give the same figures.
+
+mod bot;
+mod link;
+mod marshal;
+mod meter;
+mod player;
+mod rig;
+mod scenario;
+
+use fullcircle::ServerError;
+use fullcircle::sim::DefError;
+use fullcircle_quic::QuicError;
+
+pub use bot::{Bot, Driver, Line};
+pub use link::{Link, Relay, Trace, Transport};
+pub use marshal::Marshal;
+pub use meter::{Figures, Spread};
+pub use player::Player;
+pub use rig::Rig;
+pub use scenario::{Options, Report, SCENARIOS, Scenario};
+
+/// A run that could not be made.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LabError {
+    /// The options do not suit the scenario.
+    #[error("{0}")]
+    Unsuitable(String),
+    /// The level or a definition cannot work.
+    #[error(transparent)]
+    Definition(#[from] DefError),
+    /// The server refused a change.
+    #[error(transparent)]
+    Server(#[from] ServerError),
+    /// A socket could not be opened.
+    #[error(transparent)]
+    Quic(#[from] QuicError),
+    /// The relay's socket could not be opened.
+    #[error("cannot start the relay: {0}")]
+    Relay(#[from] std::io::Error),
+}

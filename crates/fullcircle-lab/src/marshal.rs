@@ -1,0 +1,94 @@
+//! The plainest game: everyone who joins gets a vehicle, and nobody is left stranded.
+
+use std::collections::BTreeMap;
+
+use fullcircle::sim::level::Spawn;
+use fullcircle::sim::{Body, EntityId, Kind, KindId, World};
+use fullcircle::{ClientId, Server, ServerError, ServerEvent};
+
+/// A vehicle that lies on its roof or side, or falls, for this many seconds is put back.
+const STRANDED: f64 = 6.0;
+/// No car falls this fast, in metres a second, unless it has left the level.
+const FALLING: f32 = 30.0;
+
+/// Seats players, clears up after them, and puts overturned vehicles back on the road.
+#[derive(Default)]
+pub struct Marshal {
+    stranded_ticks: BTreeMap<EntityId, u64>,
+}
+
+impl Marshal {
+    /// Acts on one of the server's events, and returns a line for the log.
+    pub fn handle(&mut self, server: &mut Server, event: ServerEvent) -> Result<Option<String>, ServerError> {
+        match event {
+            ServerEvent::Joined { client, name, vehicle } => {
+                Ok(Some(match seat(server, client, vehicle.as_deref()) {
+                    Ok(entity) => format!("client {client} joined as {name:?}, and drives entity {entity}"),
+                    Err(reason) => {
+                        server.disconnect(client, &reason);
+                        format!("client {client} was turned away: {reason}")
+                    }
+                }))
+            }
+            ServerEvent::Left { client, entity, reason } => {
+                entity.map_or(Ok(()), |entity| server.remove(entity))?;
+                entity.and_then(|entity| self.stranded_ticks.remove(&entity));
+                Ok(Some(format!("client {client} left: {reason:?}")))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// Call after each tick.
+    pub fn patrol(&mut self, server: &mut Server) -> Result<(), ServerError> {
+        let driven: Vec<EntityId> = server.players().filter_map(|(_, entity)| entity).collect();
+        for id in driven {
+            let world = server.world();
+            let Some(entity) = world.get(id) else { continue };
+            let (body, ticks) = (entity.state.body(), self.stranded_ticks.entry(id).or_default());
+            *ticks = if body.up().y < 0.4 || body.velocity.y < -FALLING { *ticks + 1 } else { 0 };
+            let kind =
+                world.setting().kind(entity.kind).filter(|_| *ticks > world.setting().ticks_in(STRANDED));
+            let distance = |place: &Body| place.position.distance(body.position);
+            let nearest = kind
+                .and_then(|kind| free_places(world, kind).min_by(|a, b| distance(a).total_cmp(&distance(b))));
+            nearest.map_or(Ok(()), |place| server.set_body(id, place))?;
+        }
+        Ok(())
+    }
+}
+
+/// An error is the reason to give the client.
+fn seat(server: &mut Server, client: ClientId, vehicle: Option<&str>) -> Result<EntityId, String> {
+    let setting = server.world().setting().clone();
+    let vehicles = || (0..).map(KindId).zip(setting.kinds()).filter(|(_, kind)| kind.schema().is_driven());
+    let chosen =
+        vehicles().find(|(_, kind)| vehicle.is_none_or(|name| kind.name().eq_ignore_ascii_case(name)));
+    let (id, kind) = chosen.ok_or_else(|| {
+        let names: Vec<&str> = vehicles().map(|(_, kind)| kind.name()).collect();
+        format!(
+            "the server has no vehicle {:?}; choose one of: {}",
+            vehicle.unwrap_or_default(),
+            names.join(", ")
+        )
+    })?;
+    let place = free_places(server.world(), kind).next().ok_or("every place to start from is taken")?;
+    let entity = server.spawn(id, place).map_err(|error| error.to_string())?;
+    // It may have left again since it joined.
+    server
+        .seat(client, Some(entity))
+        .or_else(|error| server.remove(entity).and(Err(error)))
+        .map_err(|error| error.to_string())?;
+    Ok(entity)
+}
+
+/// The spawns that nothing is on or about to reach, in the level's order.
+pub(crate) fn free_places<'a>(world: &'a World, kind: &'a Kind) -> impl Iterator<Item = Body> + 'a {
+    let spawns: &[Spawn] = &world.setting().def().level.spawns;
+    spawns.iter().map(|spawn| world.level().stand(kind, spawn)).filter(|place| {
+        world.entities().all(|other| {
+            let body = other.state.body();
+            body.position.distance(place.position) as f32 > 2.5 * kind.radius() + 2.0 * body.velocity.length()
+        })
+    })
+}

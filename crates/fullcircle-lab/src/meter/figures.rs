@@ -1,0 +1,98 @@
+//! What a run reports.
+
+use serde::Serialize;
+
+/// How a quantity was spread. All zeros if it never occurred.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Spread {
+    /// The median.
+    pub p50: f64,
+    /// The 95th percentile.
+    pub p95: f64,
+    /// The 99th percentile.
+    pub p99: f64,
+    /// The largest.
+    pub max: f64,
+}
+
+impl Spread {
+    /// By nearest rank, so each figure is one of the samples.
+    pub fn of(samples: &mut [f32]) -> Self {
+        samples.sort_unstable_by(f32::total_cmp);
+        let at = |percent: usize| {
+            let rank = (samples.len() * percent).div_ceil(100);
+            // Through text, so that 0.1 does not print as 0.10000000149.
+            samples
+                .get(rank.wrapping_sub(1))
+                .and_then(|sample| sample.to_string().parse().ok())
+                .unwrap_or(0.0)
+        };
+        Self { p50: at(50), p95: at(95), p99: at(99), max: at(100) }
+    }
+}
+
+/// Measured from outside the netcode, from 3 s after each client joined. `docs/lab.md` has the methods.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Figures {
+    /// Ticks between an input and its first effect on the player's own vehicle. `None` if no input had any.
+    pub input_delay_ticks: Option<u64>,
+    /// The mean time by which the first copy of an input beat its tick.
+    pub input_margin_ms: f64,
+    /// The share of ticks in which the first prediction of the own vehicle was the server's state.
+    pub exact_share: f64,
+    /// For each client, runs of ticks in which it was not.
+    pub corrections_per_min: f64,
+    /// How far a replay moved the own vehicle's present position.
+    pub correction_m: Spread,
+    /// How far a wrong first prediction was from the server's position.
+    pub prediction_error_m: Spread,
+    /// And from its rotation.
+    pub prediction_error_deg: Spread,
+    /// The longest time from the end of a disturbance or outage to an exact prediction.
+    pub settle_ms: f64,
+    /// Vehicles within 30 m as drawn, against the server at the tick that the own vehicle is drawn at.
+    pub remote_error_m: Spread,
+    /// Watched vehicles as drawn, against the server at the tick that they are drawn for.
+    pub watched_error_m: Spread,
+    /// Drawn movement in one frame that velocity and a time warp of 25% do not explain, within 100 m.
+    pub jump_m: Spread,
+    /// The deepest that the drawn own chassis lay inside the level.
+    pub penetration_m: f64,
+    /// Whether every client's predicted and resting entities came to equal the server's after the run.
+    pub converged: bool,
+    /// For each client, as handed to the transport.
+    pub up_bytes_per_s: f64,
+    /// For each client, as handed to the transport.
+    pub down_bytes_per_s: f64,
+    /// The most that any client was sent in any one second.
+    pub peak_down_bytes_per_s: usize,
+    /// Either way.
+    pub max_datagram_bytes: usize,
+    /// Clients that were out of the game at the end.
+    pub disconnects: usize,
+    /// The mean distance that a player drove, over the whole run.
+    pub distance_m: f64,
+    /// That distance over the run's length.
+    pub mean_speed_m_s: f64,
+    /// Impacts on the server, over the whole run.
+    pub impacts: usize,
+    /// The time that the server took over a tick.
+    pub server_tick_us: Spread,
+    /// The time that a client took over a frame.
+    pub client_tick_us: Spread,
+    /// The server's world at the last tick, in hexadecimal.
+    pub state_hash: String,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_spread_takes_nearest_ranks() {
+        let mut samples: Vec<f32> = (1..=200).rev().map(|sample| sample as f32).collect();
+        assert_eq!(Spread::of(&mut samples), Spread { p50: 100.0, p95: 190.0, p99: 198.0, max: 200.0 });
+        assert_eq!(Spread::of(&mut []), Spread::default());
+    }
+}

@@ -1,0 +1,48 @@
+//! Finding which of the player's inputs a predicted tick really answered.
+
+use std::collections::VecDeque;
+
+use fullcircle::Client;
+use fullcircle::sim::{Entity, Input, World};
+
+use super::predictions::own_at;
+
+/// One tick in so many is tried, since each try steps the vehicle again.
+const EVERY: u64 = 16;
+const LONGEST: usize = 64;
+
+#[derive(Default)]
+pub(super) struct InputDelay {
+    given: VecDeque<(u64, Input)>,
+    pub longest: Option<u64>,
+}
+
+impl InputDelay {
+    /// Steps the vehicle from the tick before with each recent input, and sees which gives the pose
+    /// that the client has. A tick counts only if the input before that one would not have.
+    pub fn observe(&mut self, client: &Client, inputs: &[(u64, Input)], is_measured: bool) {
+        self.given.extend(inputs);
+        self.given.drain(..self.given.len().saturating_sub(LONGEST));
+        let (Some(setting), Some(&(tick, _))) = (client.setting(), inputs.last()) else { return };
+        let (Some(before), Some(after)) = (own_at(client, tick.wrapping_sub(1)), own_at(client, tick)) else {
+            return;
+        };
+        if !is_measured || !tick.is_multiple_of(EVERY) {
+            return;
+        }
+        let mut world = World::new(setting.clone());
+        let mut leads_there = |input: Input| {
+            world.reset(tick - 1);
+            let restored = world.restore(before.clone());
+            world.step(&[(before.id, input)]);
+            restored.is_ok()
+                && world.get(before.id).is_some_and(|Entity { state, .. }| state.body() == after.state.body())
+        };
+        let mut fits =
+            self.given.iter().rev().map(|&(given_at, input)| (tick - given_at, leads_there(input)));
+        let first = fits.by_ref().find(|&(_, fits)| fits);
+        if let (Some((delay, _)), Some((_, false))) = (first, fits.next()) {
+            self.longest = self.longest.max(Some(delay));
+        }
+    }
+}

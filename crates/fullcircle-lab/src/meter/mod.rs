@@ -1,0 +1,269 @@
+//! Measuring the netcode from outside: what each client drew and predicted, against what the server did.
+
+mod figures;
+mod input_delay;
+mod picture;
+mod predictions;
+mod traffic;
+mod truth;
+
+use std::time::Duration;
+
+use fullcircle::sim::{Entity, Input, World};
+use fullcircle::{Client, Packet, ServerConfig, Tier};
+
+pub use figures::{Figures, Spread};
+use input_delay::InputDelay;
+use picture::Picture;
+use predictions::{Predictions, own_at};
+use traffic::Traffic;
+use truth::Truth;
+
+use crate::Player;
+
+/// Nothing counts until this long after a client joins.
+const WARM_UP: Duration = Duration::from_secs(3);
+/// A tick is judged this many seconds after the server steps it, when even a late client has had its say.
+const JUDGING_DELAY: f64 = 5.0;
+
+/// Pooled over every client.
+#[derive(Default)]
+struct Samples {
+    correction: Vec<f32>,
+    error_m: Vec<f32>,
+    error_deg: Vec<f32>,
+    remote_error: Vec<f32>,
+    watched_error: Vec<f32>,
+    jump: Vec<f32>,
+    server_us: Vec<f32>,
+    client_us: Vec<f32>,
+    penetration: f32,
+}
+
+#[derive(Default)]
+pub(crate) struct PlayerMeter {
+    pub disturbances: Vec<Duration>,
+    pub traffic: Traffic,
+    pub counts_from: Option<Duration>,
+    predictions: Predictions,
+    picture: Picture,
+    input_delay: InputDelay,
+    distance: f64,
+}
+
+/// The moment at which the run proper ended.
+struct End {
+    at: Duration,
+    tick: u64,
+    hash: u64,
+}
+
+pub(crate) struct Meter {
+    pub players: Vec<PlayerMeter>,
+    truth: Truth,
+    samples: Samples,
+    tick: u64,
+    tick_seconds: f64,
+    first_tick: u64,
+    judging_delay: u64,
+    impacts: usize,
+    max_datagram: usize,
+    end: Option<End>,
+}
+
+impl Meter {
+    pub fn new(world: &World) -> Self {
+        let mut truth = Truth::default();
+        truth.record(world, world.entities().map(|entity| entity.id), 1);
+        Self {
+            players: Vec::new(),
+            truth,
+            samples: Samples::default(),
+            tick: world.tick(),
+            tick_seconds: world.setting().tick_seconds(),
+            first_tick: world.tick(),
+            judging_delay: world.setting().ticks_in(JUDGING_DELAY),
+            impacts: 0,
+            max_datagram: 0,
+            end: None,
+        }
+    }
+
+    pub fn add_player(&mut self) {
+        self.players.push(PlayerMeter::default());
+    }
+
+    pub fn joined(&mut self, player: usize, now: Duration) {
+        self.players[player].counts_from = Some(now + WARM_UP);
+    }
+
+    fn counts(&self, player: usize, now: Duration) -> bool {
+        self.end.is_none() && self.players[player].counts_from.is_some_and(|from| now >= from)
+    }
+
+    pub fn sent_up(&mut self, player: usize, packet: &Packet, now: Duration) {
+        self.note_size(packet);
+        if self.counts(player, now) {
+            self.players[player].traffic.up += packet.size();
+        }
+    }
+
+    pub fn sent_down(&mut self, player: usize, packet: &Packet, now: Duration) {
+        self.note_size(packet);
+        if self.counts(player, now) {
+            self.players[player].traffic.sent_down(packet.size(), now);
+        }
+    }
+
+    fn note_size(&mut self, packet: &Packet) {
+        if let Packet::Datagram(bytes) = packet {
+            self.max_datagram = self.max_datagram.max(bytes.len());
+        }
+    }
+
+    pub fn arrived(&mut self, player: usize, packet: &Packet, at: Duration, server_tick: u64) {
+        self.players[player].traffic.arrived(packet, at, server_tick);
+    }
+
+    /// The own vehicle's present, to compare with what the frame's replay makes of it.
+    pub fn before_frame(&self, client: &Client) -> Option<(u64, Entity)> {
+        client.tick().and_then(|tick| Some((tick, own_at(client, tick)?.clone())))
+    }
+
+    pub fn after_frame(
+        &mut self,
+        index: usize,
+        client: &Client,
+        (before, inputs): (Option<(u64, Entity)>, &[(u64, Input)]),
+        took: Duration,
+        now: Duration,
+    ) {
+        let counts = self.counts(index, now);
+        let (player, samples) = (&mut self.players[index], &mut self.samples);
+        player.predictions.observe(client, now);
+        player.input_delay.observe(client, inputs, counts);
+        if !counts {
+            return;
+        }
+        player.picture.observe(client, now, samples);
+        samples.client_us.push(took.as_secs_f32() * 1e6);
+        if let Some((tick, was)) = before
+            && let Some(is) = own_at(client, tick).filter(|is| is.id == was.id && is.state != was.state)
+        {
+            samples.correction.push(is.state.position().distance(was.state.position()) as f32);
+        }
+    }
+
+    pub fn after_tick(&mut self, world: &World, players: &[Player], took: Duration, now: Duration) {
+        self.tick = world.tick();
+        self.truth.record(world, world.stepped(), 3 * self.judging_delay as usize);
+        let is_running = self.end.is_none();
+        if is_running {
+            self.impacts += world.impacts().len();
+        }
+        if (0..players.len()).any(|player| self.counts(player, now)) {
+            self.samples.server_us.push(took.as_secs_f32() * 1e6);
+        }
+        for (meter, player) in self.players.iter_mut().zip(players) {
+            let Some(entity) = player.entity.filter(|_| player.disconnected.is_none()) else { continue };
+            if let (Some(from), Some(to)) =
+                (self.truth.at(entity, self.tick - 1), self.truth.at(entity, self.tick))
+            {
+                meter.distance += f64::from(is_running) * from.body.position.distance(to.body.position);
+            }
+            if meter.counts_from.is_some_and(|from| now >= from) {
+                meter.predictions.expect(self.tick, entity);
+                is_running.then(|| meter.traffic.stepped(self.tick, now));
+            }
+        }
+        self.judge(self.tick.saturating_sub(self.judging_delay));
+    }
+
+    fn judge(&mut self, until: u64) {
+        let last_counted = self.end.as_ref().map_or(u64::MAX, |end| end.tick);
+        for player in &mut self.players {
+            player.predictions.judge(&self.truth, until, last_counted, &mut self.samples);
+            player.picture.judge(&self.truth, self.tick, &mut self.samples);
+            player.traffic.judge(until);
+        }
+    }
+
+    pub fn stop(&mut self, world: &World, outage_ends: &[Duration], now: Duration) {
+        self.end = Some(End { at: now, tick: world.tick(), hash: world.hash() });
+        self.players.iter_mut().for_each(|player| player.disturbances.extend(outage_ends));
+    }
+
+    pub fn figures(&mut self, converged: bool, disconnects: usize, now: Duration) -> Figures {
+        self.judge(self.tick);
+        let (Some(end), players, samples) = (&self.end, &self.players, &mut self.samples) else {
+            return Figures::default();
+        };
+        let total = |of: &dyn Fn(&PlayerMeter) -> f64| players.iter().map(of).sum::<f64>();
+        let ratio = |amount: f64, of: f64| if of > 0.0 { amount / of } else { 0.0 };
+        let judged = total(&|player| player.predictions.judged as f64);
+        let seconds =
+            total(&|player| player.counts_from.map_or(0.0, |from| end.at.saturating_sub(from).as_secs_f64()));
+        let recoveries = players.iter().flat_map(|player| {
+            let counted = player
+                .disturbances
+                .iter()
+                .filter(|&&time| player.counts_from.is_some_and(|from| time >= from));
+            counted.map(|&time| player.predictions.recovery(time, now))
+        });
+        let distance_m = ratio(total(&|player| player.distance), players.len() as f64);
+        Figures {
+            input_delay_ticks: players.iter().filter_map(|player| player.input_delay.longest).max(),
+            input_margin_ms: 1e3
+                * ratio(
+                    total(&|player| player.traffic.margin_seconds),
+                    total(&|player| player.traffic.margins as f64),
+                ),
+            exact_share: ratio(total(&|player| player.predictions.exact as f64), judged),
+            corrections_per_min: ratio(
+                total(&|player| player.predictions.wrong_runs as f64),
+                judged * self.tick_seconds / 60.0,
+            ),
+            correction_m: Spread::of(&mut samples.correction),
+            prediction_error_m: Spread::of(&mut samples.error_m),
+            prediction_error_deg: Spread::of(&mut samples.error_deg),
+            settle_ms: recoveries.max().unwrap_or_default().as_secs_f64() * 1e3,
+            remote_error_m: Spread::of(&mut samples.remote_error),
+            watched_error_m: Spread::of(&mut samples.watched_error),
+            jump_m: Spread::of(&mut samples.jump),
+            penetration_m: samples.penetration.into(),
+            converged,
+            up_bytes_per_s: ratio(total(&|player| player.traffic.up as f64), seconds),
+            down_bytes_per_s: ratio(total(&|player| player.traffic.down as f64), seconds),
+            peak_down_bytes_per_s: players.iter().map(|player| player.traffic.peak_down).max().unwrap_or(0),
+            max_datagram_bytes: self.max_datagram,
+            disconnects,
+            distance_m,
+            mean_speed_m_s: ratio(distance_m, (end.tick - self.first_tick) as f64 * self.tick_seconds),
+            impacts: self.impacts,
+            server_tick_us: Spread::of(&mut samples.server_us),
+            client_tick_us: Spread::of(&mut samples.client_us),
+            state_hash: format!("{:016x}", end.hash),
+        }
+    }
+}
+
+/// Whether all that a client predicts for the server's tick, and all that rests in its view, is the server's.
+pub(crate) fn agrees(world: &World, player: &Player) -> bool {
+    fn is_shown(entity: &Entity, client: &Client) -> bool {
+        client
+            .view()
+            .get(entity.id)
+            .is_some_and(|drawn| !entity.state.is_asleep() || drawn.state == entity.state)
+    }
+    let (client, own) = (&player.client, player.entity.and_then(|id| world.get(id)));
+    let range = 0.9 * ServerConfig::default().view_distance;
+    let is_in_view = |entity: &&Entity| {
+        own.is_none_or(|own| own.state.position().distance(entity.state.position()) < range)
+    };
+    let mut silent = client.view().entities().filter(|drawn| drawn.tier == Tier::Silent);
+    (own.is_none() || own_at(client, world.tick()).is_some())
+        && client.predicted(world.tick()).all(|entity| world.get(entity.id) == Some(entity))
+        && client.view().entities().all(|drawn| world.get(drawn.id).is_some())
+        && silent.all(|drawn| world.get(drawn.id).is_some_and(|entity| entity.state == drawn.state))
+        && world.entities().filter(is_in_view).all(|entity| is_shown(entity, client))
+}

@@ -1,0 +1,106 @@
+//! Judging what a client drew.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
+
+use fullcircle::sim::{Body, DVec3, EntityId};
+use fullcircle::{Client, Tier};
+
+use super::Samples;
+use super::truth::Truth;
+
+/// The ranges of `remote_error_m` and `jump_m`, in metres.
+const NEAR: f64 = 30.0;
+const IN_SIGHT: f64 = 100.0;
+const WARP: f64 = 0.25;
+/// `jump_m` is defined at 60 frames a second, so a longer frame than this is not judged.
+const LONGEST_FRAME: Duration = Duration::from_millis(25);
+
+/// A drawn position, waiting for the server to reach the tick that it is judged against.
+struct Drawn {
+    id: EntityId,
+    position: DVec3,
+    tick: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Picture {
+    last_frame: (Duration, BTreeMap<EntityId, Body>),
+    near: VecDeque<Drawn>,
+    watched: VecDeque<Drawn>,
+}
+
+impl Picture {
+    pub fn observe(&mut self, client: &Client, now: Duration, samples: &mut Samples) {
+        let (Some(setting), view) = (client.setting(), client.view()) else { return };
+        let (then, before) = std::mem::replace(&mut self.last_frame, (now, BTreeMap::new()));
+        let own = view.own();
+        for entity in view.moving() {
+            let Some(kind) = setting.kind(entity.kind).filter(|kind| kind.schema().is_driven()) else {
+                continue;
+            };
+            let (id, body) = (entity.id, entity.body);
+            let distance = own.map_or(0.0, |own| own.body.position.distance(body.position));
+            match own {
+                Some(own) if own.id == id => {
+                    let overlap = client
+                        .level()
+                        .and_then(|level| level.deepest_overlap(kind, body.position, body.rotation));
+                    samples.penetration = samples.penetration.max(overlap.map_or(0.0, |push| push.length()));
+                }
+                Some(own) if distance <= NEAR => {
+                    self.near.push_back(Drawn { id, position: body.position, tick: own.tick })
+                }
+                _ => {}
+            }
+            if entity.tier == Tier::Watched {
+                self.watched.push_back(Drawn { id, position: body.position, tick: entity.tick });
+            }
+            if distance <= IN_SIGHT {
+                let last = before.get(&id).filter(|_| now - then <= LONGEST_FRAME);
+                samples.jump.extend(last.map(|last| jump(last, &body, (now - then).as_secs_f64())));
+                self.last_frame.1.insert(id, body);
+            }
+        }
+    }
+
+    /// Judges whatever was drawn for ticks before `tick`.
+    pub fn judge(&mut self, truth: &Truth, tick: u64, samples: &mut Samples) {
+        for (queue, errors) in
+            [(&mut self.near, &mut samples.remote_error), (&mut self.watched, &mut samples.watched_error)]
+        {
+            while let Some(drawn) = queue.pop_front_if(|drawn| drawn.tick < tick as f64) {
+                errors.extend(
+                    truth.position(drawn.id, drawn.tick).map(|place| place.distance(drawn.position) as f32),
+                );
+            }
+        }
+    }
+}
+
+fn jump(from: &Body, to: &Body, seconds: f64) -> f32 {
+    let (moved, expected) =
+        (to.position - from.position, (from.velocity + to.velocity).as_dvec3() * (seconds / 2.0));
+    let warp = (moved.dot(expected) / expected.length_squared().max(1e-12)).clamp(1.0 - WARP, 1.0 + WARP);
+    (moved - expected * warp).length() as f32
+}
+
+#[cfg(test)]
+mod tests {
+    use fullcircle::sim::{Quat, Vec3};
+
+    use super::*;
+
+    #[test]
+    fn a_jump_is_what_velocity_and_warp_cannot_explain() {
+        let moving = |x: f64, z: f64| Body {
+            velocity: Vec3::X * 10.0,
+            ..Body::at(DVec3::new(x, 0.0, z), Quat::IDENTITY)
+        };
+        for (x, z, expected) in
+            [(1.0, 0.0, 0.0), (1.25, 0.0, 0.0), (1.5, 0.0, 0.25), (0.0, 0.0, 0.75), (1.0, 0.3, 0.3)]
+        {
+            assert!((jump(&moving(0.0, 0.0), &moving(x, z), 0.1) - expected).abs() < 1e-5, "{x}, {z}");
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Counting one client's bytes, and timing its inputs' arrival.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
+
+use fullcircle::{Packet, tamper};
+
+#[derive(Default)]
+pub(crate) struct Traffic {
+    pub up: usize,
+    pub down: usize,
+    pub peak_down: usize,
+    last_second: VecDeque<(Duration, usize)>,
+    /// For each tick, when its input first arrived and when it was stepped, as each becomes known.
+    ticks: BTreeMap<u64, [Option<Duration>; 2]>,
+    pub margin_seconds: f64,
+    pub margins: usize,
+}
+
+impl Traffic {
+    pub(super) fn sent_down(&mut self, bytes: usize, now: Duration) {
+        self.down += bytes;
+        self.last_second.push_back((now, bytes));
+        while self.last_second.pop_front_if(|sent| now - sent.0 >= Duration::from_secs(1)).is_some() {}
+        self.peak_down = self.peak_down.max(self.last_second.iter().map(|sent| sent.1).sum());
+    }
+
+    pub(super) fn arrived(&mut self, packet: &Packet, at: Duration, server_tick: u64) {
+        for tick in tamper::input_ticks(packet, server_tick).into_iter().flatten() {
+            self.ticks.entry(tick).or_default()[0].get_or_insert(at);
+        }
+    }
+
+    pub(super) fn stepped(&mut self, tick: u64, at: Duration) {
+        self.ticks.entry(tick).or_default()[1] = Some(at);
+    }
+
+    /// A late input counts against the mean. One that never came has no margin.
+    pub(super) fn judge(&mut self, until: u64) {
+        while let Some(first) = self.ticks.first_entry().filter(|first| *first.key() <= until) {
+            if let [Some(arrived), Some(stepped)] = first.remove() {
+                self.margin_seconds += stepped.as_secs_f64() - arrived.as_secs_f64();
+                self.margins += 1;
+            }
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! One client in the rig, with its driver and its machine's own clock.
+
+use std::time::Duration;
+
+use fullcircle::sim::EntityId;
+use fullcircle::{Client, ClientId};
+
+use crate::Driver;
+
+/// A client, and how its machine behaves. Change the public fields at any time.
+pub struct Player {
+    /// The real thing.
+    pub client: Client,
+    /// Who is at its controls.
+    pub driver: Box<dyn Driver>,
+    /// The time between its frames.
+    pub frame_time: Duration,
+    /// When its next frame is, on the rig's clock. Putting this off freezes it.
+    pub next_frame: Duration,
+    /// How fast its clock runs. An honest one is 1, or very near.
+    pub clock_rate: f64,
+    /// What it will be given to drive.
+    pub entity: Option<EntityId>,
+    /// What the server calls it, once it has joined.
+    pub id: Option<ClientId>,
+    /// Why it is out of the game, if it is.
+    pub disconnected: Option<String>,
+    /// The rig's time and its own, at its last frame.
+    pub(crate) clock: (Duration, Duration),
+}
+
+impl Player {
+    pub(crate) fn local_time(&self, time: Duration) -> Duration {
+        let (then, local) = self.clock;
+        local + time.saturating_sub(then).mul_f64(self.clock_rate)
+    }
+}

@@ -1,0 +1,213 @@
+//! A server and its clients, joined by wires and watched by the meter.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+use fullcircle::sim::{EntityId, Input, Setting, World};
+use fullcircle::{Client, ClientConfig, ClientEvent, Server, ServerConfig, ServerEvent};
+
+use crate::link::Wires;
+use crate::meter::{self, Meter};
+use crate::{Driver, Figures, LabError, Link, Player, Transport};
+
+const FRAME_TIME: Duration = Duration::from_nanos(1_000_000_000 / 60);
+/// After a run, the peers get this long to agree, and must then go on agreeing for the second.
+const LONGEST_DRAIN: Duration = Duration::from_secs(20);
+const AGREEMENT: Duration = Duration::from_secs(2);
+
+/// The real server and real clients in one process.
+pub struct Rig {
+    /// The real thing.
+    pub server: Server,
+    /// In the order in which they were added.
+    pub players: Vec<Player>,
+    /// The server does nothing until then.
+    pub server_frozen_until: Duration,
+    link: Link,
+    wires: Box<dyn Wires>,
+    random: Rng,
+    pub(crate) meter: Meter,
+}
+
+impl Rig {
+    /// A server for `world`, with nobody connected.
+    pub fn new(world: World, link: Link, transport: Transport, seed: u64) -> Result<Self, LabError> {
+        let (wires, meter) = (transport.wires(&link, seed)?, Meter::new(&world));
+        let server = Server::new(world, ServerConfig::default(), wires.now())?;
+        let random = Rng::with_seed(seed).fork();
+        Ok(Self {
+            server,
+            players: Vec::new(),
+            server_frozen_until: Duration::ZERO,
+            link,
+            wires,
+            random,
+            meter,
+        })
+    }
+
+    /// The time on the rig's clock, which is also the server's.
+    pub fn now(&self) -> Duration {
+        self.wires.now()
+    }
+
+    /// The server's setting.
+    pub fn setting(&self) -> Arc<Setting> {
+        self.server.world().setting().clone()
+    }
+
+    /// Changes every player's link, for packets from now on.
+    pub fn set_link(&mut self, link: Link) {
+        self.wires.set_link(&link);
+        self.link = link;
+    }
+
+    /// Connects a player, who is seated in `entity` on joining. Returns its place in `players`.
+    pub fn add_player(
+        &mut self,
+        entity: Option<EntityId>,
+        driver: impl Driver + 'static,
+    ) -> Result<usize, LabError> {
+        self.add_configured(ClientConfig::default(), entity, driver)
+    }
+
+    /// As [`add_player`](Self::add_player). The rig chooses the name.
+    pub fn add_configured(
+        &mut self,
+        mut config: ClientConfig,
+        entity: Option<EntityId>,
+        driver: impl Driver + 'static,
+    ) -> Result<usize, LabError> {
+        self.wires.connect()?;
+        let index = self.players.len();
+        config.name = index.to_string();
+        // No two machines agree on the time, or draw at the same moment.
+        let local = Duration::from_secs_f64(1000.0 * self.random.f64());
+        self.players.push(Player {
+            client: Client::new(config, local),
+            driver: Box::new(driver),
+            frame_time: FRAME_TIME,
+            next_frame: self.now() + FRAME_TIME.mul_f64(self.random.f64()),
+            clock_rate: 1.0,
+            entity,
+            id: None,
+            disconnected: None,
+            clock: (self.now(), local),
+        });
+        self.meter.add_player();
+        Ok(index)
+    }
+
+    /// Marks the end of something that the player could not foresee. The meter times its recovery.
+    pub fn disturbed(&mut self, player: usize, until: Duration) {
+        self.meter.players[player].disturbances.push(until);
+    }
+
+    /// Runs every frame that comes before the server's next tick, and then that tick.
+    pub fn tick(&mut self) -> Result<(), LabError> {
+        let due = self.server.next_tick_at().max(self.server_frozen_until);
+        while let Some(index) = self.next_to_draw(due) {
+            self.wires.wait_until(self.players[index].next_frame);
+            self.frame(index);
+        }
+        self.wires.wait_until(due);
+        self.serve()
+    }
+
+    /// Ticks until so many more seconds have passed.
+    pub fn run(&mut self, seconds: f64) -> Result<(), LabError> {
+        let end = self.now() + Duration::from_secs_f64(seconds);
+        while self.server.next_tick_at() <= end {
+            self.tick()?;
+        }
+        Ok(())
+    }
+
+    /// Ends the run: releases every input, lets the link drain, and works out the figures.
+    pub fn finish(&mut self) -> Result<Figures, LabError> {
+        let end = self.now();
+        self.meter.stop(self.server.world(), &self.link.outage_ends(end), end);
+        self.set_link(Link::new(self.link.rtt_ms, 0.0, 0.0));
+        self.server_frozen_until = end;
+        for player in &mut self.players {
+            (player.driver, player.clock_rate) = (Box::new(|_| Input::default()), 1.0);
+        }
+        let mut agreed_since = end;
+        while self.now() < (agreed_since + AGREEMENT).min(end + LONGEST_DRAIN) {
+            self.tick()?;
+            let mut in_the_game = self.players.iter().filter(|player| player.disconnected.is_none());
+            if !in_the_game.all(|player| meter::agrees(self.server.world(), player)) {
+                agreed_since = self.now();
+            }
+        }
+        let disconnects = self.players.iter().filter(|player| player.disconnected.is_some()).count();
+        Ok(self.meter.figures(self.now() >= agreed_since + AGREEMENT, disconnects, self.now()))
+    }
+
+    fn next_to_draw(&self, before: Duration) -> Option<usize> {
+        let waiting = self.players.iter().enumerate().filter(|(_, player)| player.next_frame < before);
+        waiting.min_by_key(|(_, player)| player.next_frame).map(|(index, _)| index)
+    }
+
+    fn frame(&mut self, index: usize) {
+        let (now, player) = (self.wires.now(), &mut self.players[index]);
+        let local = player.local_time(now);
+        player.driver.look(&mut player.client, local);
+        let before = self.meter.before_frame(&player.client);
+
+        let (started, mut inputs) = (Instant::now(), Vec::new());
+        while let Some((packet, arrived)) = self.wires.receive_down(index) {
+            player.client.handle(packet, player.local_time(arrived));
+        }
+        player.client.update_with(local, |tick| {
+            let input = player.driver.input(tick);
+            inputs.push((tick, input));
+            input
+        });
+        let took = started.elapsed();
+
+        while let Some(packet) = player.client.poll_transmit() {
+            self.meter.sent_up(index, &packet, now);
+            self.wires.send_up(index, packet);
+        }
+        while let Some(event) = player.client.poll_event() {
+            match event {
+                ClientEvent::Joined => self.meter.joined(index, now),
+                ClientEvent::Disconnected { reason } => player.disconnected = Some(reason),
+                _ => {}
+            }
+        }
+        self.meter.after_frame(index, &player.client, (before, &inputs), took, now);
+        player.clock = (now, local);
+        player.next_frame = (player.next_frame + player.frame_time).max(now + player.frame_time / 4);
+    }
+
+    fn serve(&mut self) -> Result<(), LabError> {
+        let Self { server, players, wires, meter, .. } = self;
+        let index_of =
+            |players: &[Player], client| players.iter().position(|player| player.id == Some(client));
+        wires.receive_up(&mut |client, packet, arrived| {
+            index_of(players, client)
+                .inspect(|&index| meter.arrived(index, &packet, arrived, server.world().tick()));
+            server.handle(client, packet, arrived);
+        });
+        while let Some(event) = server.poll_event() {
+            if let ServerEvent::Joined { client, name, .. } = event
+                && let Some(player) = name.parse().ok().and_then(|index: usize| players.get_mut(index))
+            {
+                player.id = Some(client);
+                server.seat(client, player.entity)?;
+            }
+        }
+        let (now, started) = (wires.now(), Instant::now());
+        if server.tick(now) {
+            meter.after_tick(server.world(), players, started.elapsed(), now);
+        }
+        while let Some((client, packet)) = server.poll_transmit() {
+            index_of(players, client).inspect(|&index| meter.sent_down(index, &packet, now));
+            wires.send_down(client, packet);
+        }
+        Ok(())
+    }
+}

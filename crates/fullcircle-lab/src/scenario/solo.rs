@@ -1,0 +1,21 @@
+//! Plain lapping.
+
+use super::{Report, Scenario, Script};
+use crate::{LabError, Rig};
+
+pub(super) const SCENARIO: Scenario = Scenario {
+    name: "solo",
+    about: "One vehicle laps the level at speed",
+    seconds: 120.0,
+    players: (1, 1..=1000),
+    start: |mut stage| Ok((stage.open_with_bots(|bot| bot)?, Box::new(Solo))),
+};
+
+struct Solo;
+
+impl Script for Solo {
+    fn judge(&mut self, _: &Rig, report: &mut Report) -> Result<(), LabError> {
+        report.require(report.figures.mean_speed_m_s > 3.0, "the vehicle averaged under 3 m/s");
+        Ok(())
+    }
+}
