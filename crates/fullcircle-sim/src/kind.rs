@@ -116,6 +116,11 @@ impl Kind {
         self.radius
     }
 
+    /// The lowest and the highest corner of a box around its colliders, in its own axes.
+    pub fn corners(&self) -> [Vec3; 2] {
+        [self.extent.mins, self.extent.maxs]
+    }
+
     /// How high its centre of mass is when it stands on flat ground, in metres.
     pub fn standing_height(&self) -> f32 {
         match &self.definition.model {

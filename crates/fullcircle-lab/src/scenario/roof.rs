@@ -24,7 +24,7 @@ const RUN_OUT: f64 = 200.0;
 /// A little steeper than the bodywork's friction holds.
 const GRADE: f64 = 0.3;
 const SPEED: f64 = 13.0;
-const RAMP_SPACING: usize = 45;
+const RAMP_SPACING: usize = 40;
 
 fn slope_height(along: f64) -> f64 {
     let rounded = |past: f64| if past > 20.0 { past - 10.0 } else { past.max(0.0).powi(2) / 40.0 };
@@ -61,7 +61,7 @@ fn start(mut stage: Stage) -> Started {
     // A ramp under one side rolls the car. If it lands on its wheels, there is always another.
     for along in (PLATEAU as usize - 10..(PLATEAU + HILL) as usize - 100).step_by(RAMP_SPACING) {
         let (along, side) = (along as f64, if stage.random.bool() { 1.0 } else { -1.0 });
-        let (run, rise) = (stage.between(5.0, 6.0), stage.between(1.2, 1.5));
+        let (run, rise) = (stage.between(6.0, 7.0), stage.between(1.5, 1.9));
         let drop = slope_height(along + run) - slope_height(along);
         let corners = [(0.0, -0.1), (run, drop + rise), (run, drop - 0.3)];
         let points = corners

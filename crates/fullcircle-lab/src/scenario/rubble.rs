@@ -15,9 +15,9 @@ pub(super) const SCENARIO: Scenario = Scenario {
     start,
 };
 
-const SPEED: f64 = 8.0;
+const SPEED: f64 = 10.0;
 /// Heaps lie along the route from the first spawn, this far apart.
-const HEAPS: std::ops::Range<u32> = 2..80;
+const HEAPS: std::ops::Range<u32> = 3..100;
 const SPACING: f64 = 13.0;
 
 #[derive(Default)]
@@ -27,7 +27,7 @@ struct Rubble {
 }
 
 fn start(mut stage: Stage) -> Started {
-    let route = stage.route()?;
+    let (route, (floor, half_width)) = (stage.route()?, stage.vehicle_size()?);
     let from = stage.level().spawns.first().map_or(0.0, |spawn| route.locate(spawn.at_m.into(), None));
     for along in
         HEAPS.map(|heap| f64::from(heap) * SPACING).take_while(|&along| along < route.length() - SPACING)
@@ -43,22 +43,22 @@ fn start(mut stage: Stage) -> Started {
         };
         let mut pieces = Vec::new();
         // Boulders, sunk so that they stand a little higher than a car's floor.
-        for _ in 0..5 {
-            let radius = between(0.9, 1.6);
-            let place = [between(-0.9, 0.9), between(0.2, 0.3) - radius, between(-2.0, 2.0)];
+        for _ in 0..6 {
+            let radius = between(0.3, 0.5);
+            let place = [between(-0.3, 0.3), floor + between(-0.02, 0.025) - radius, between(-1.5, 1.5)];
             pieces.push(piece(Shape::Sphere { radius_m: radius as f32 }, place, [0.0; 3]));
         }
         let slab = Shape::Box { size_m: [1.2, 0.3, 2.0] };
         pieces.push(piece(
             slab,
-            [between(-1.0, 1.0), -0.05, 4.0],
-            [between(5.0, 10.0), between(-20.0, 20.0), between(-6.0, 6.0)],
+            [between(-1.0, 1.0), -0.2, 4.5],
+            [between(3.0, 7.0), between(-20.0, 20.0), between(-4.0, 4.0)],
         ));
         let log = Shape::Capsule { radius_m: 0.14, length_m: 4.0 };
-        pieces.push(piece(log, [between(-1.0, 1.0), 0.03, 7.0], [90.0, between(40.0, 140.0), 0.0]));
+        pieces.push(piece(log, [between(-1.0, 1.0), 0.6 * floor - 0.14, 7.0], [90.0, between(40.0, 140.0), 0.0]));
         for side in [-1.0, 1.0] {
             let tree = Shape::Cylinder { radius_m: 0.25, length_m: 6.0 };
-            pieces.push(piece(tree, [side * between(1.25, 1.9), 2.8, between(-2.0, 2.0)], [0.0; 3]));
+            pieces.push(piece(tree, [side * (half_width + between(0.5, 1.2)), 2.8, between(-2.0, 2.0)], [0.0; 3]));
         }
         stage.level().pieces.extend(pieces);
     }

@@ -51,6 +51,15 @@ impl Stage {
         DVec3::X * (terrains.chain(meshes).chain(pieces).fold(0.0, f64::max) + 1000.0).ceil()
     }
 
+    /// The height of the vehicle's floor above the ground, and half of its width.
+    pub fn vehicle_size(&self) -> Result<(f64, f64), LabError> {
+        let mut alone = self.options.setting.clone();
+        alone.level = LevelDef { name: alone.level.name, surfaces: alone.level.surfaces, ..LevelDef::default() };
+        let setting = Setting::new(alone)?;
+        let (kind, [low, high]) = (&setting.kinds()[0], setting.kinds()[0].corners());
+        Ok(((kind.standing_height() + low.y).into(), high.x.into()))
+    }
+
     pub fn between(&mut self, low: f64, high: f64) -> f64 {
         low + (high - low) * self.random.f64()
     }

@@ -14,6 +14,8 @@ use crate::wire::update::Header;
 const BEST_WINDOW: f64 = 0.5;
 /// The worst cutoff of this long is always allowed for.
 const WORST_WINDOW: f64 = 2.0;
+/// A pause between reports counts towards those windows as no more than this.
+const LONGEST_PAUSE: f64 = 0.04;
 /// A delay is allowed for longer if it came in `HABIT` different seconds out of the last `HISTORY`.
 const HISTORY: usize = 40;
 const HABIT: usize = 3;
@@ -32,8 +34,11 @@ const SENT_KEPT: usize = 1024;
 pub(super) struct Uplink {
     last_sequence: u64,
     sent_at: VecDeque<f64>,
-    /// When each was learnt, and the cutoff.
+    /// Each cutoff, after the value of `listened` when it came.
     cutoffs: VecDeque<(f64, f64)>,
+    /// Time that passes only while reports flow. The stale packets that drain after an outage must be
+    /// weighed against those from before it, or they would pass for the path's own delay.
+    listened: f64,
     /// For each second, the worst delay beyond the path's own.
     delays: VecDeque<(u64, f64)>,
     /// The newest packet that the server has reported, and its count of packets then.
@@ -50,6 +55,7 @@ impl Uplink {
             last_sequence,
             sent_at: VecDeque::new(),
             cutoffs: VecDeque::new(),
+            listened: 0.0,
             delays: VecDeque::new(),
             reported: None,
             reported_at: now,
@@ -84,11 +90,12 @@ impl Uplink {
             if let Some(best) = self.best_cutoff() {
                 self.note_delay(best - cutoff, now);
             }
-            self.cutoffs.push_back((now, cutoff));
+            self.listened += (now - self.reported_at).clamp(0.0, LONGEST_PAUSE);
+            self.cutoffs.push_back((self.listened, cutoff));
             self.reported_at = now;
             newest = newest.max(Some(sequence));
         }
-        let oldest = self.reported_at - WORST_WINDOW;
+        let oldest = self.listened - WORST_WINDOW;
         self.cutoffs.drain(..self.cutoffs.len().saturating_sub(SENT_KEPT));
         while self.cutoffs.pop_front_if(|&mut (learnt, _)| learnt < oldest).is_some() {}
         if let Some(newest) = newest.filter(|&newest| self.reported.is_none_or(|(last, _)| newest > last)) {
@@ -120,7 +127,7 @@ impl Uplink {
     /// An input for tick `t` that leaves after this plus `t` ticks cannot be on time.
     pub fn best_cutoff(&self) -> Option<f64> {
         let recent =
-            self.cutoffs.iter().rev().take_while(|&&(learnt, _)| learnt >= self.reported_at - BEST_WINDOW);
+            self.cutoffs.iter().rev().take_while(|&&(learnt, _)| learnt >= self.listened - BEST_WINDOW);
         recent.map(|&(_, cutoff)| cutoff).reduce(f64::max)
     }
 
