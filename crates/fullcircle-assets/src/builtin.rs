@@ -17,7 +17,7 @@ const PADDOCK_RADIUS: f64 = 70.0;
 /// The centre and radius of the rough ground.
 const ROUGH: (f64, f64, f64) = (-125.0, 0.0, 45.0);
 
-/// A 1.9 km circuit through hills, with ramps, rough ground and obstacles in its infield.
+/// A 1.8 km circuit through hills, with ramps, rough ground and obstacles in its infield.
 pub fn builtin_level() -> LevelDef {
     let samples = [(2.0 * HALF_SIZE / CELL) as u32 + 1; 2];
     let mut level = LevelDef {

@@ -21,14 +21,7 @@ pub struct ClientSocket {
 
 impl ClientSocket {
     pub(crate) fn open(network: Network, server: SocketAddr, trust: Trust) -> Result<Self, QuicError> {
-        let is_local = server.ip().to_canonical().is_loopback();
-        let local: IpAddr = match (is_local, server.is_ipv4()) {
-            (false, _) if trust == Trust::Loopback => return Err(QuicError::NeedsFingerprint(server)),
-            (true, true) => Ipv4Addr::LOCALHOST.into(),
-            (false, true) => Ipv4Addr::UNSPECIFIED.into(),
-            (_, false) if server.ip().is_loopback() => Ipv6Addr::LOCALHOST.into(),
-            (_, false) => Ipv6Addr::UNSPECIFIED.into(),
-        };
+        let local = local_address(server, trust)?;
         let entered = network.runtime.enter();
         let endpoint = Endpoint::client((local, 0).into()).map_err(QuicError::setup)?;
         let connecting =
@@ -64,5 +57,30 @@ impl ClientSocket {
 impl Drop for ClientSocket {
     fn drop(&mut self) {
         self.network.close(&self.endpoint, "the client left");
+    }
+}
+
+/// Where to send from: loopback for a server on this machine, so that nothing else is opened.
+fn local_address(server: SocketAddr, trust: Trust) -> Result<IpAddr, QuicError> {
+    Ok(match (server.ip().is_loopback(), server.is_ipv4()) {
+        (false, _) if trust == Trust::Loopback => return Err(QuicError::NeedsFingerprint(server)),
+        (false, true) => Ipv4Addr::UNSPECIFIED.into(),
+        (false, false) => Ipv6Addr::UNSPECIFIED.into(),
+        (true, true) => Ipv4Addr::LOCALHOST.into(),
+        (true, false) => Ipv6Addr::LOCALHOST.into(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_loopback_goes_without_a_fingerprint() {
+        let is_allowed = |address: &str| local_address(address.parse().unwrap(), Trust::Loopback).is_ok();
+        assert_eq!(
+            ["127.0.0.1:1", "[::1]:1", "192.0.2.1:1", "[2001:db8::1]:1"].map(is_allowed),
+            [true, true, false, false]
+        );
     }
 }

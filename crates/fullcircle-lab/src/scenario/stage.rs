@@ -12,6 +12,7 @@ use crate::{Bot, Driver, LabError, Line, Rig};
 pub(super) const VEHICLE: KindId = KindId(0);
 
 /// A copy of the options, whose level a scenario may add to before it opens the rig.
+#[derive(Clone)]
 pub(super) struct Stage {
     pub options: Options,
     pub players: usize,
@@ -54,7 +55,8 @@ impl Stage {
     /// The height of the vehicle's floor above the ground, and half of its width.
     pub fn vehicle_size(&self) -> Result<(f64, f64), LabError> {
         let mut alone = self.options.setting.clone();
-        alone.level = LevelDef { name: alone.level.name, surfaces: alone.level.surfaces, ..LevelDef::default() };
+        alone.level =
+            LevelDef { name: alone.level.name, surfaces: alone.level.surfaces, ..LevelDef::default() };
         let setting = Setting::new(alone)?;
         let (kind, [low, high]) = (&setting.kinds()[0], setting.kinds()[0].corners());
         Ok(((kind.standing_height() + low.y).into(), high.x.into()))

@@ -10,6 +10,10 @@ const STOP_FREQUENCY: f32 = 45.0;
 const STOP_DAMPING: f32 = 30.0;
 /// The bump stop pushes no harder past this depth, so that a tall step cannot launch the car. In metres.
 const STOP_DEPTH: f32 = 0.05;
+/// A damper pushes no harder past this speed, in metres a second, and a wheel carries at most this many
+/// times its standing load. A real tyre wraps round a kerb that a ray meets as a cliff.
+const BLOW_OFF: f32 = 2.0;
+const MOST_LOAD: f32 = 8.0;
 /// The stiffest spring and the hardest damper that stay stable, for each kilogram that a wheel carries.
 const MAX_SPRING: f32 = 2500.0;
 const MAX_DAMPER: f32 = 60.0;
@@ -78,7 +82,8 @@ impl Suspension {
         let stop = self.carried_mass * into_stop * splat(STOP_FREQUENCY * STOP_FREQUENCY);
         let stop_damper = into_stop.simd_gt(zero).select(self.carried_mass * splat(STOP_DAMPING), zero);
         let damper = smaller(self.damper + stop_damper, damper_limit);
-        let load = self.preload + self.spring * sprung + self.anti_roll * twist + stop + damper * rate;
-        on_ground.select(larger(load, zero), zero)
+        let damping = damper * smaller(rate, splat(BLOW_OFF));
+        let load = self.preload + self.spring * sprung + self.anti_roll * twist + stop + damping;
+        on_ground.select(smaller(larger(load, zero), self.preload * splat(MOST_LOAD)), zero)
     }
 }

@@ -190,7 +190,7 @@ impl Wheels {
         if std::mem::replace(&mut tick.has_moved, true) {
             tick.travel += rate * splat(seconds);
         }
-        let load = self.suspension.load(tick.travel, rate, tick.damper_limit) * per_lean;
+        let load = self.suspension.load(tick.travel, rate, tick.damper_limit);
 
         let along = tick.heading - normal * tick.heading.dot(normal);
         let along = along * (Lanes::ONE / larger(along.dot(along).sqrt(), splat(0.1)));

@@ -17,8 +17,9 @@ const WORST_WINDOW: f64 = 2.0;
 /// A pause between reports counts towards those windows as no more than this.
 const LONGEST_PAUSE: f64 = 0.04;
 /// A delay is allowed for longer if it came in `HABIT` different seconds out of the last `HISTORY`.
+/// A step in the path's delay, there and back, shows in four at most.
 const HISTORY: usize = 40;
-const HABIT: usize = 3;
+const HABIT: usize = 5;
 /// Longer delays are outages. Covering them would cost more in every tick than it saved.
 const MAX_JITTER: f64 = 0.25;
 /// The chance of losing every copy of an input that the margin aims for: about 0.1 a minute.

@@ -1,1 +1,269 @@
+//! Seeded properties of the wire format.
 
+use std::sync::Arc;
+
+use fastrand::Rng;
+use fullcircle_assets::{builtin_level, presets};
+use fullcircle_sim::level::{LevelDef, Spawn};
+use fullcircle_sim::{Body, Entity, EntityId, Input, KindId, Setting, SettingDef, Vec3, World};
+
+use super::bits::{Reader, Writer};
+use super::inputs::{ACK_BITS, InputPacket, MAX_RUN};
+use super::message::{self, Hello, ToClient, ToServer, Versions};
+use super::sequence::{Received, expand};
+use super::snapshot::Snapshot;
+use super::state::{coarsened, schema_of};
+use super::update::{
+    Arrival, Header, Item, read_items, write_end, write_fragment, write_gone, write_sighting,
+};
+
+fn small_setting() -> Arc<Setting> {
+    let level = builtin_level();
+    let level = LevelDef {
+        terrains: Vec::new(),
+        meshes: Vec::new(),
+        routes: Vec::new(),
+        spawns: Vec::new(),
+        ..level
+    };
+    Setting::new(SettingDef::new(level, presets())).unwrap()
+}
+
+/// Fields at their limits, at rest and anywhere between.
+fn any_entity(setting: &Setting, id: u64, random: &mut Rng) -> Entity {
+    let kind = KindId((id % setting.kinds().len() as u64) as u16);
+    let schema = schema_of(setting, kind);
+    let values = schema.fields().iter().map(|field| match random.u8(..4) {
+        0 => *field.range().start(),
+        1 => *field.range().end(),
+        2 => 0,
+        _ => random.i64(field.range()),
+    });
+    Entity { id: EntityId(id), kind, state: schema.state(&values.collect::<Vec<_>>()).unwrap() }
+}
+
+fn any_snapshot(setting: &Setting, tick: u64, random: &mut Rng) -> Snapshot {
+    let ids: Vec<u64> = [0, 1, 2, 4, 77, 1 << 40, u64::MAX].into_iter().filter(|_| random.bool()).collect();
+    let entities = ids.into_iter().map(|id| any_entity(setting, id, random)).collect();
+    Snapshot { tick, own: random.bool().then(|| EntityId(random.u64(..))), entities }
+}
+
+fn any_inputs(random: &mut Rng) -> InputPacket {
+    let (mut input, liveliness) = (Input::default(), random.u8(..));
+    let next = |_| {
+        input.axes[random.usize(..Input::AXES)] ^= random.u8(..=liveliness);
+        input.buttons ^= random.u16(..) * u16::from(random.u8(..8) == 0);
+        input
+    };
+    InputPacket {
+        inputs: (0..MAX_RUN.min(1 + usize::from(liveliness) % 70)).map(next).collect(),
+        session: random.u16(..),
+        sequence: random.u64(..4096),
+        ack: random.bool().then(|| {
+            (
+                random.u64(..65536),
+                (random.u64(..) | u64::from(random.bool()).wrapping_neg() | 1) % (1 << ACK_BITS),
+            )
+        }),
+        tick: random.u64(..65536),
+        hash: random.bool().then(|| random.u32(..)),
+    }
+}
+
+fn any_update(setting: &Setting, random: &mut Rng) -> Vec<u8> {
+    let mut out = Writer::default();
+    Header { tick: 100, arrivals: vec![Arrival { sequence: 7, early_ms: -3 }], ..Header::default() }
+        .write(&mut out);
+    write_fragment(&mut out, 0, 1, &any_snapshot(setting, 100, random).encode(setting, None));
+    write_sighting(&mut out, setting, &any_entity(setting, 5, random), None);
+    write_gone(&mut out, EntityId(9));
+    write_end(&mut out);
+    out.finish()
+}
+
+#[test]
+fn numbers_survive() {
+    let mut random = Rng::with_seed(1);
+    for _ in 0..5000 {
+        let (low, unsigned) =
+            (random.u32(..8), [u64::MAX, random.u64(..) >> random.u32(..64)][random.usize(..2)]);
+        let mut out = Writer::default();
+        out.number(unsigned, low);
+        out.signed(unsigned as i64, low);
+        let bytes = out.finish();
+        let mut from = Reader::new(&bytes);
+        assert_eq!(
+            (from.number(low), from.signed(low), from.finish()),
+            (Ok(unsigned), Ok(unsigned as i64), Ok(()))
+        );
+    }
+}
+
+#[test]
+fn counters_expand_across_their_wrap_and_repeats_are_noticed() {
+    for near in [40_000_u64, 65_535, 65_536, (1 << 32) - 1, 1 << 40] {
+        for counter in [near - 32_000, near - 1, near, near + 1, near + 32_000] {
+            assert_eq!(expand(counter & 0xffff, 16, near), counter);
+        }
+    }
+    let mut received = Received::after(1000);
+    [1002, 1001, 1060].into_iter().for_each(|sequence| received.insert(sequence));
+    assert_eq!(
+        [996, 1001, 1003, 1060, 1061].map(|sequence| received.is_new(sequence)),
+        [false, false, true, false, true]
+    );
+}
+
+#[test]
+fn inputs_survive() {
+    let mut random = Rng::with_seed(2);
+    for packet in (0..2000).map(|_| any_inputs(&mut random)) {
+        assert!(packet.encode().len() <= crate::MAX_DATAGRAM_BYTES);
+        assert_eq!(InputPacket::decode(&packet.encode()), Ok(packet));
+    }
+}
+
+#[test]
+fn any_state_survives_unchanged_against_any_baseline() {
+    let (setting, mut random) = (small_setting(), Rng::with_seed(3));
+    for _ in 0..1000 {
+        let old = any_snapshot(&setting, random.u64(..100_000), &mut random);
+        let mut new = any_snapshot(&setting, old.tick + random.u64(1..100_000), &mut random);
+        for entity in new.entities.iter_mut().filter(|_| random.bool()) {
+            *entity = old.get(entity.id).unwrap_or(entity).clone();
+        }
+        for baseline in [None, Some(&old)] {
+            let find = |tick| baseline.filter(|baseline| baseline.tick == tick);
+            assert_eq!(
+                Snapshot::decode(&new.encode(&setting, baseline), &setting, new.tick, find).as_ref(),
+                Ok(&new)
+            );
+        }
+    }
+}
+
+#[test]
+fn a_sighting_reads_as_the_server_expects_it_to() {
+    let (setting, mut random) = (small_setting(), Rng::with_seed(4));
+    for id in 0..2000 {
+        let (old, mut new) = (any_entity(&setting, id, &mut random), any_entity(&setting, id, &mut random));
+        let mut out = Writer::default();
+        write_sighting(&mut out, &setting, &new, random.bool().then_some((7, &old.state)));
+        write_end(&mut out);
+        if !new.state.is_asleep() {
+            let coarse = coarsened(schema_of(&setting, new.kind), &new.state);
+            assert!(coarse.position().distance(new.state.position()) < 0.002);
+            new.state = coarse;
+        }
+        let find = |_, tick| (tick == 93).then_some((old.kind, &old.state));
+        assert_eq!(
+            read_items(Reader::new(&out.finish()), &setting, 100, find),
+            Ok(vec![Item::Sighting(new)])
+        );
+    }
+}
+
+#[test]
+fn a_world_rebuilt_from_the_wire_at_any_tick_in_any_order_runs_on_to_the_same_hash() {
+    let def = SettingDef::new(builtin_level(), presets());
+    let received = Setting::new(message::unpack(&message::pack(&def).unwrap()).unwrap()).unwrap();
+    let (mut world, mut random) = (World::new(Setting::new(def).unwrap()), Rng::with_seed(5));
+    for index in 0..8 {
+        let spawn =
+            Spawn { at_m: [-135.0 + 5.0 * f64::from(index), 0.0, 0.0], heading_deg: 360.0 * random.f32() };
+        let place = world.level().stand(&world.setting().kinds()[0], &spawn);
+        let velocity = Vec3::new(14.0 - 4.0 * index as f32, 3.0, 0.0);
+        world.spawn(KindId(0), Body { velocity, angular_velocity: Vec3::Z * 3.0, ..place }).unwrap();
+    }
+    let mut copies: Vec<World> = Vec::new();
+    for _ in 0..400 {
+        if random.u8(..20) == 0 {
+            let sent = Snapshot {
+                tick: world.tick(),
+                entities: world.entities().cloned().collect(),
+                ..Snapshot::default()
+            };
+            let mut read =
+                Snapshot::decode(&sent.encode(world.setting(), None), &received, sent.tick, |_| None)
+                    .unwrap();
+            random.shuffle(&mut read.entities);
+            let mut copy = World::at_tick(received.clone(), read.tick);
+            read.entities.into_iter().for_each(|entity| copy.restore(entity).unwrap());
+            copies.push(copy);
+        }
+        let input = |id| (EntityId(id), Input { axes: [random.u8(..), 200, 0, 0, 0, 0, 0, 0], buttons: 0 });
+        let inputs: Vec<_> = (1..=8).map(input).collect();
+        copies.iter_mut().chain([&mut world]).for_each(|world| world.step(&inputs));
+    }
+    assert!(copies.len() > 10 && copies.iter().all(|copy| copy.hash() == world.hash()));
+}
+
+fn damage(mut bytes: Vec<u8>, random: &mut Rng) -> Vec<u8> {
+    for _ in 0..random.usize(1..4) {
+        let at = random.usize(..bytes.len().max(1));
+        match random.u8(..8) {
+            0 => bytes.truncate(at),
+            1 => bytes.iter_mut().skip(at).take(12).for_each(|byte| *byte = 0),
+            2 => bytes.iter_mut().skip(at).take(9).for_each(|byte| *byte = 0xff),
+            3 => random.fill(&mut bytes[at..]),
+            _ => bytes.iter_mut().skip(at).take(1).for_each(|byte| *byte ^= 1 << random.u8(..8)),
+        }
+    }
+    bytes
+}
+
+#[test]
+fn no_bytes_make_a_decoder_panic_or_allocate_without_bound() {
+    let (setting, mut random) = (small_setting(), Rng::with_seed(6));
+    let (known, mut accepted) = (any_snapshot(&setting, 50, &mut random), 0);
+    let sighted = any_entity(&setting, 5, &mut random);
+    for round in 0..30_000 {
+        let sound = match round % 5 {
+            0 => any_inputs(&mut random).encode(),
+            1 => any_update(&setting, &mut random),
+            2 => any_snapshot(&setting, 100, &mut random).encode(&setting, Some(&known)),
+            3 => Versions::OURS.before(&Hello { name: "someone".into(), ..Hello::default() }),
+            _ => message::encode(&ToClient::Chunk(vec![7; 40])),
+        };
+        let bytes = damage(sound, &mut random);
+        let allocated = allocation_counter::measure(|| {
+            let mut from = Reader::new(&bytes);
+            let header = Header::read(&mut from, 0, 100);
+            let outcomes = [
+                header
+                    .and_then(|header| {
+                        read_items(from, &setting, header.tick, |_, _| Some((sighted.kind, &sighted.state)))
+                    })
+                    .is_ok(),
+                InputPacket::decode(&bytes).is_ok(),
+                Snapshot::decode(&bytes, &setting, 100, |_| Some(&known)).is_ok(),
+                Versions::split(&bytes).and_then(|(_, rest)| message::decode::<Hello>(rest)).is_ok(),
+                message::decode::<ToClient>(&bytes).is_ok(),
+                message::decode::<ToServer>(&bytes).is_ok(),
+            ];
+            accepted += usize::from(outcomes.contains(&true));
+        });
+        assert!(allocated.bytes_max < 1 << 20, "{} bytes for {bytes:?}", allocated.bytes_max);
+    }
+    assert!((1000..25_000).contains(&accepted), "{accepted} were accepted");
+}
+
+#[test]
+fn a_damaged_setting_is_refused_or_steps_soundly() {
+    let (mut def, mut random) = (small_setting().def().clone(), Rng::with_seed(7));
+    def.level.pieces.truncate(12);
+    let (sound, mut stepped) = (message::encode(&def), 0);
+    for _ in 0..6000 {
+        let packed = miniz_oxide::deflate::compress_to_vec(&damage(sound.clone(), &mut random), 1);
+        let Some(setting) = message::unpack(&packed).ok().and_then(|def| Setting::new(def).ok()) else {
+            continue;
+        };
+        let mut world = World::new(setting.clone());
+        let place =
+            setting.level().stand(&setting.kinds()[0], &Spawn { at_m: [-42.0, 1.3, 40.0], heading_deg: 0.0 });
+        let car = world.spawn(KindId(0), place).unwrap();
+        (0..20).for_each(|_| world.step(&[(car, Input { axes: [90, 255, 0, 0, 0, 0, 0, 0], buttons: 0 })]));
+        stepped += 1;
+    }
+    assert!(stepped > 100, "{stepped}");
+}

@@ -1,0 +1,138 @@
+//! The command, run as a user runs it.
+
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command, Output, Stdio};
+
+use fullcircle_lab::{Link, Relay};
+use serde_json::Value;
+
+fn command(folder: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_fullcircle"));
+    command.current_dir(folder).args(arguments.split_whitespace());
+    command
+}
+
+fn run(folder: &Path, arguments: &str) -> Output {
+    command(folder, arguments).output().unwrap()
+}
+
+fn json(folder: &Path, arguments: &str) -> Value {
+    let output = run(folder, arguments);
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+/// Ends the server with the test, however that ends.
+struct Serving(Child, u16);
+
+impl Serving {
+    fn start(folder: &Path, arguments: &str) -> Self {
+        let arguments = format!("serve --listen 127.0.0.1:0 --identity id.pem --seconds 120 {arguments}");
+        let mut child =
+            command(folder, &arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self(child, line.rsplit(':').next().unwrap().parse().unwrap())
+    }
+}
+
+impl Drop for Serving {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).unwrap();
+    }
+}
+
+/// Positions and wall-clock times, by tick and entity.
+fn poses(path: &Path) -> BTreeMap<String, (String, u64)> {
+    let text = std::fs::read_to_string(path).unwrap();
+    let rows = text
+        .strip_prefix("tick,entity,x,y,z,unix_us\n")
+        .unwrap()
+        .lines()
+        .map(|row| row.split(',').collect::<Vec<_>>());
+    rows.map(|cells| (cells[..2].join(","), (cells[2..5].join(","), cells[5].parse().unwrap()))).collect()
+}
+
+#[test]
+fn a_bot_in_another_process_predicts_the_server_through_a_bad_link() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = Serving::start(folder.path(), "--poses server.csv");
+    let relay = Relay::start(server.1, Link::new(120.0, 0.0, 0.1), 1).unwrap();
+    let totals = json(
+        folder.path(),
+        &format!("bots {} --vehicle roadster --seconds 20 --poses bot.csv --json", relay.address()),
+    );
+    assert!(totals["distance_m"].as_f64() > Some(50.0) && totals["disconnects"] == 0, "{totals}");
+    drop(server);
+
+    let (server, bot) = (poses(&folder.path().join("server.csv")), poses(&folder.path().join("bot.csv")));
+    let foreseen = bot
+        .iter()
+        .filter(|(key, (place, at))| server.get(*key).is_some_and(|real| real.0 == *place && real.1 > *at));
+    // A busy machine makes inputs late, so this asks for less than the figure in docs/performance.md.
+    let share = foreseen.count() as f64 / bot.len() as f64;
+    assert!(bot.len() > 500 && share > 0.8, "{share} of {} rows", bot.len());
+}
+
+#[test]
+fn a_bot_that_asks_for_an_unknown_vehicle_is_told_the_choices() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = Serving::start(folder.path(), "");
+    let output = run(folder.path(), &format!("bots 127.0.0.1:{} --vehicle tractor --seconds 30", server.1));
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("choose one of: hatchback, roadster"));
+}
+
+#[test]
+fn the_demo_drives_and_reports() {
+    let folder = tempfile::tempdir().unwrap();
+    let report = json(folder.path(), "demo --players 2 --seconds 9 --out results --json");
+    assert!(report["distance_m"].as_f64() > Some(20.0) && report["disconnects"] == 0, "{report}");
+    assert_eq!(
+        serde_json::from_slice::<Value>(&std::fs::read(folder.path().join("results/figures.json")).unwrap())
+            .unwrap(),
+        report
+    );
+}
+
+#[test]
+fn a_preset_becomes_a_file_that_checks_and_drives() {
+    let folder = tempfile::tempdir().unwrap();
+    let source = String::from_utf8(run(folder.path(), "preset roadster").stdout).unwrap();
+    std::fs::write(folder.path().join("mine.toml"), source.replace("mass_kg = 1090", "mass_kg = 900"))
+        .unwrap();
+    std::fs::write(folder.path().join("loop.csv"), "0,0,8,8\n300,0,8,8\n300,400,8,8\n").unwrap();
+    assert_eq!(json(folder.path(), "check mine.toml --json")["mass_kg"], 900.0);
+    assert_eq!(json(folder.path(), "check loop.csv --json")["length_m"], 1200.0);
+    let report = json(
+        folder.path(),
+        "lab run solo --vehicle mine.toml --level loop.csv --tick-rate 30 --rtt 80 --seconds 15 --json",
+    );
+    assert!(report["exact_share"] == 1.0 && report["correction_m"]["p99"] == 0.0, "{report}");
+}
+
+#[test]
+fn bad_arguments_and_files_exit_with_2_and_say_what_to_do() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("bad.toml"), "[body]\nmas_kg = 1\n").unwrap();
+    let cases = [
+        ("check bad.toml", "bad.toml:2:1"),
+        ("check missing.csv", "check the path"),
+        ("lab run nothing", "choose one of: solo"),
+        ("lab run solo --loss 101", "from 0 to 100"),
+        ("lab run solo --rtt nan", "from 0 to 2000"),
+        ("lab run solo --tick-rate 10", "from 30 to 120"),
+        ("lab run solo --vehicle tractor", "hatchback, roadster"),
+        ("lab run solo --link-trace one", "two files"),
+        ("lab run cheat --players 2", "takes --players 1"),
+        ("bots 127.0.0.1", "a host and a port"),
+        ("bots 127.0.0.1:1#abc", "64 hexadecimal digits"),
+    ];
+    for (arguments, words) in cases {
+        let output = run(folder.path(), arguments);
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(2) && message.contains(words), "{arguments}: {message}");
+    }
+    assert_eq!(run(folder.path(), "lab run roof --seconds 4").status.code(), Some(1));
+}

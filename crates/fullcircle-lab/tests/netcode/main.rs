@@ -1,0 +1,10 @@
+//! The real server and real clients, joined by the rig.
+
+mod clock;
+mod dishonesty;
+mod joining;
+mod recorded;
+mod scenarios;
+mod setup;
+mod sockets;
+mod watching;

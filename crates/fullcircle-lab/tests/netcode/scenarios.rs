@@ -1,0 +1,91 @@
+//! Each scenario meets its targets.
+
+use fullcircle_lab::{Figures, Link, Scenario, Spread};
+
+use crate::setup::*;
+
+#[test]
+fn without_loss_every_prediction_is_exact_and_at_once() {
+    for (name, rtt) in
+        ["solo", "roof", "rubble"].into_iter().flat_map(|name| [0.0, 100.0, 300.0].map(|rtt| (name, rtt)))
+    {
+        let mut options = options(Link::new(rtt, 0.0, 0.0), 3);
+        options.seconds = Some(40.0);
+        let figures = sound_run(name, &options).figures;
+        assert_eq!((figures.input_delay_ticks, figures.exact_share), (Some(0), 1.0), "{name} at {rtt} ms");
+        assert!(figures.input_margin_ms <= 40.0 && figures.penetration_m <= 0.05, "{name}: {figures:#?}");
+    }
+}
+
+#[test]
+fn heavy_loss_costs_few_corrections_and_few_bytes() {
+    let figures = sound_run("solo", &options(Link::new(120.0, 10.0, 0.1), 4)).figures;
+    assert!(figures.corrections_per_min <= 2.0 && figures.correction_m.max <= 0.05, "{figures:#?}");
+    assert!(figures.input_margin_ms <= 90.0 && figures.up_bytes_per_s <= 2000.0, "{figures:#?}");
+}
+
+#[test]
+fn a_shove_is_settled_in_a_round_trip_and_eased() {
+    let figures = sound_run("shove", &options(Link::new(150.0, 0.0, 0.0), 5)).figures;
+    assert!((75.0..=300.0).contains(&figures.settle_ms) && figures.penetration_m <= 0.05, "{figures:#?}");
+    assert!(figures.correction_m.max > 0.3 && figures.jump_m.max < 0.12, "{figures:#?}");
+    assert!((figures.corrections_per_min - 12.0).abs() < 1.0, "{figures:#?}");
+}
+
+#[test]
+fn a_cheat_ends_where_an_honest_client_does() {
+    for link in [Link::default(), Link::new(150.0, 10.0, 0.1)] {
+        let report = sound_run("cheat", &options(link, 6));
+        assert_eq!(report.notes["honest_state_hash"], report.figures.state_hash);
+        assert!(report.figures.correction_m.max > 30.0 && report.figures.distance_m > 100.0);
+    }
+}
+
+#[test]
+fn stalls_are_recovered_from() {
+    assert!(sound_run("stall", &options(Link::new(100.0, 10.0, 0.03), 7)).figures.settle_ms <= 500.0);
+}
+
+#[test]
+fn a_bot_laps_in_every_preset() {
+    for first in 0..2 {
+        let mut options = options(Link::default(), 8);
+        options.setting.definitions.swap(0, first);
+        let figures = sound_run("solo", &options).figures;
+        assert!(figures.mean_speed_m_s > 25.0 && figures.impacts == 0, "{figures:#?}");
+    }
+}
+
+#[test]
+fn the_same_options_give_the_same_figures_and_another_seed_does_not() {
+    let figures = |seed| {
+        let mut options = options(Link::new(100.0, 20.0, 0.1), seed);
+        (options.players, options.seconds) = (Some(3), Some(12.0));
+        let mut figures: Figures = sound_run("shove", &options).figures;
+        (figures.server_tick_us, figures.client_tick_us) = (Spread::default(), Spread::default());
+        figures
+    };
+    assert_eq!(figures(1), figures(1));
+    assert_ne!(figures(1).state_hash, figures(2).state_hash);
+}
+
+#[test]
+fn every_scenario_fails_if_it_is_cut_off_before_its_event() {
+    let mut options = options(Link::default(), 1);
+    options.seconds = Some(1.0);
+    for scenario in fullcircle_lab::SCENARIOS {
+        let report = Scenario::run(scenario, &options, |_, _| {}).unwrap();
+        assert!(report.failures.len() >= 2, "{}: {:?}", scenario.name, report.failures);
+    }
+}
+
+#[test]
+fn a_client_that_is_cut_off_has_not_converged_and_is_not_exact() {
+    let mut rig = rig(Link::default());
+    join(&mut rig, weave);
+    rig.run(5.0).unwrap();
+    rig.players[0].next_frame = std::time::Duration::from_secs(60);
+    rig.run(2.0).unwrap();
+    let figures = rig.finish().unwrap();
+    assert!(!figures.converged && (figures.exact_share - 0.5).abs() < 0.05, "{figures:#?}");
+}

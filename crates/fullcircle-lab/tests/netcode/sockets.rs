@@ -1,0 +1,27 @@
+//! The circle over real QUIC on loopback. This runs in real time.
+
+use std::time::Duration;
+
+use fullcircle::sim::{Setting, World};
+use fullcircle_lab::{Link, Rig, Transport};
+
+use crate::setup::*;
+
+#[test]
+fn an_outage_of_five_seconds_leaves_no_queue_behind() {
+    let outage = Duration::from_secs(5)..Duration::from_secs(10);
+    let link = Link { blackouts: vec![outage], ..Link::new(60.0, 0.0, 0.0) };
+    let mut rig = Rig::new(World::new(Setting::new(car_park()).unwrap()), link, Transport::Quic, 1).unwrap();
+    join(&mut rig, weave);
+    rig.run(9.9).unwrap();
+    assert!(!is_exact(&rig));
+    rig.run(2.0).unwrap();
+    // A queue of stale packets would show as a server whose newest word is old.
+    let unheard = rig.server.world().tick() - rig.players[0].client.approved_tick().unwrap();
+    let figures = rig.finish().unwrap();
+    assert!(
+        unheard < 60 && figures.settle_ms > 0.0 && figures.settle_ms < 1000.0,
+        "{unheard} ticks, {figures:#?}"
+    );
+    assert_eq!(figures.disconnects, 0);
+}

@@ -1,0 +1,56 @@
+//! Other vehicles, as a client draws them.
+
+use fullcircle::Tier;
+use fullcircle::sim::{Body, DVec3};
+use fullcircle_lab::Link;
+
+use crate::setup::*;
+
+#[test]
+fn other_players_are_drawn_smoothly_and_where_they_were() {
+    let mut rig = rig(Link { duplication: 0.05, reordering: 0.02, ..Link::new(150.0, 10.0, 0.05) });
+    let (_, other) = (join(&mut rig, weave), join(&mut rig, weave));
+    rig.run(30.0).unwrap();
+    assert_eq!(rig.players[0].client.view().get(other).unwrap().tier, Tier::Watched);
+    let figures = rig.finish().unwrap();
+    assert!(figures.watched_error_m.p99 < 0.02 && figures.watched_error_m.max > 0.0, "{figures:#?}");
+    assert!(rig.players.iter().all(|player| player.client.stats().bad_packets == 0));
+}
+
+#[test]
+fn a_sleeper_is_known_exactly_and_comes_and_goes_with_the_view() {
+    let mut rig = rig(Link::new(100.0, 20.0, 0.2));
+    let own = join(&mut rig, |_| Default::default());
+    let parked = park(&mut rig, 1000.0, 0.0);
+    for (x, is_in_view) in [(0.0, true), (-900.0, false), (0.0, true), (-900.0, false), (100.0, true)] {
+        rig.server.set_body(own, Body::at(DVec3::new(x, 0.56, 0.0), Default::default())).unwrap();
+        rig.run(4.0).unwrap();
+        let drawn = rig.players[0].client.view().get(parked).map(|drawn| (drawn.tier, &drawn.state));
+        assert_eq!(
+            drawn,
+            is_in_view.then_some((Tier::Silent, &rig.server.world().get(parked).unwrap().state))
+        );
+    }
+}
+
+#[test]
+fn a_crowd_is_sent_within_the_budget_and_nobody_starves() {
+    let mut rig = rig(Link::new(100.0, 0.0, 0.0));
+    join(&mut rig, weave);
+    rig.run(4.0).unwrap();
+    let crowd: Vec<_> = (0..400)
+        .map(|index| park(&mut rig, 200.0 + f64::from(index % 20) * 8.0, f64::from(index / 20) * 8.0))
+        .collect();
+    for _ in 0..6 {
+        for &car in &crowd {
+            rig.server
+                .set_body(car, Body { angular_velocity: fullcircle::sim::Vec3::ONE, ..body(&rig, car) })
+                .unwrap();
+        }
+        rig.run(0.5).unwrap();
+    }
+    assert_eq!(rig.players[0].client.view().entities().len(), 401);
+    let figures = rig.finish().unwrap();
+    assert!((25_000..=32_000).contains(&figures.peak_down_bytes_per_s), "{figures:#?}");
+    assert!(figures.converged && figures.exact_share == 1.0, "{figures:#?}");
+}
