@@ -46,7 +46,13 @@ impl Serve {
             world.setting().tick_rate()
         ));
         print(format_args!("listening on {}", socket.address()))?;
-        print(format_args!("from another machine, join {}#{}", socket.address(), identity.fingerprint()))?;
+        let (address, fingerprint) = (socket.address(), identity.fingerprint());
+        let host = if address.ip().is_unspecified() {
+            format!("HOST:{}", address.port())
+        } else {
+            address.to_string()
+        };
+        print(format_args!("join address: {host}#{fingerprint}"))?;
 
         let mut server = Server::new(world, ServerConfig::default(), network.now())?;
         let mut marshal = Marshal::default();

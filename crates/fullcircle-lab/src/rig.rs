@@ -178,7 +178,7 @@ impl Rig {
                 _ => {}
             }
         }
-        self.meter.after_frame(index, &player.client, (before, &inputs), took, now);
+        self.meter.after_frame(index, &player.client, before, &inputs, took, now);
         player.clock = (now, local);
         player.next_frame = (player.next_frame + player.frame_time).max(now + player.frame_time / 4);
     }

@@ -134,7 +134,8 @@ impl Meter {
         &mut self,
         index: usize,
         client: &Client,
-        (before, inputs): (Option<(u64, Entity)>, &[(u64, Input)]),
+        before: Option<(u64, Entity)>,
+        inputs: &[(u64, Input)],
         took: Duration,
         now: Duration,
     ) {

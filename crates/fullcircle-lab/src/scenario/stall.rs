@@ -54,7 +54,10 @@ impl Script for Stall {
             }
             Trouble::FrameRate(rate) => {
                 player.frame_time = Duration::from_secs_f64(1.0 / rate);
-                (rate >= 60.0).then_some(player.next_frame).unwrap_or_default()
+                if rate < 60.0 {
+                    return Ok(());
+                }
+                player.next_frame
             }
             Trouble::ServerFreezes(seconds) => {
                 rig.server_frozen_until = after(seconds);

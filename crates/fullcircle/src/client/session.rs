@@ -90,7 +90,7 @@ impl Session {
                 Item::Fragment { index, count, bytes } => {
                     self.snapshots.add(&self.setting, tick, (index, count), bytes)?
                 }
-                Item::Sighting(entity) => self.sightings.add(tick, entity),
+                Item::Sighting(entity) => self.sightings.add(tick, *entity),
                 Item::Gone(id) => self.sightings.remove(tick, id),
             }
         }
@@ -139,13 +139,15 @@ impl Session {
         self.fresh = 0..0;
         let Some(present) = self.clock.position().map(|position| position as u64) else { return };
         let (kept, first_in_time) = (self.ticks_kept(), self.first_tick_in_time(now).min(present));
+        let first_new = self.history.newest().map_or(present, |newest| newest + 1);
         self.history.extend_to(present, kept, |tick| (tick >= first_in_time).then(|| input_for(tick)));
         // From further back than this, only a snapshot can bring the client up to date.
         let Some(newest) = self.prediction.newest().filter(|&newest| newest + kept >= present) else {
             return;
         };
-        self.fresh = newest + 1..present.max(newest) + 1;
-        self.fresh.clone().for_each(|_| self.prediction.advance(&inputs(self.own, &self.history)));
+        (newest..present).for_each(|_| self.prediction.advance(&inputs(self.own, &self.history)));
+        // Catching up from a snapshot through ticks that the clock had already passed is a replay.
+        self.fresh = first_new.max(newest + 1)..present + 1;
     }
 
     /// The first tick whose input can still arrive in time, if it leaves now.

@@ -158,7 +158,7 @@ fn a_sighting_reads_as_the_server_expects_it_to() {
         let find = |_, tick| (tick == 93).then_some((old.kind, &old.state));
         assert_eq!(
             read_items(Reader::new(&out.finish()), &setting, 100, find),
-            Ok(vec![Item::Sighting(new)])
+            Ok(vec![Item::Sighting(new.into())])
         );
     }
 }

@@ -78,7 +78,7 @@ pub enum Item {
     /// A piece of a snapshot.
     Fragment { index: usize, count: usize, bytes: Vec<u8> },
     /// A watched entity: exact if it is asleep, and coarse if not.
-    Sighting(Entity),
+    Sighting(Box<Entity>),
     /// An entity that was removed, or is out of view.
     Gone(EntityId),
 }
@@ -149,7 +149,7 @@ pub fn read_items<'a>(
                     }
                 };
                 let state = state::read(&mut from, schema_of(setting, kind), detail, &start)?;
-                Item::Sighting(Entity { id, kind, state })
+                Item::Sighting(Box::new(Entity { id, kind, state }))
             }
             GONE => Item::Gone(EntityId(from.number(6)?)),
             _ => return Err(Malformed),
