@@ -34,9 +34,9 @@ impl FileError {
         self
     }
 
-    /// Points at some bytes of the file's text.
-    pub(crate) fn at(mut self, text: &str, span: Range<usize>) -> Self {
-        let start = text.floor_char_boundary(span.start);
+    /// Points at a byte of the file's text.
+    pub(crate) fn at(mut self, text: &str, offset: usize) -> Self {
+        let start = text.floor_char_boundary(offset);
         let line_start = text[..start].rfind('\n').map_or(0, |end| end + 1);
         let line_end = text[start..].find('\n').map_or(text.len(), |end| start + end);
         self.0.place =
@@ -45,8 +45,7 @@ impl FileError {
         if line_end - line_start <= LONGEST_QUOTE && text[line_start..line_end].chars().all(is_plain) {
             // Blank lines stand in for the rest, so that only the one line is shown, under its true number.
             let before = "\n".repeat(self.line().unwrap_or(1) - 1);
-            let shift = |at: usize| at - line_start + before.len();
-            let span = shift(start)..shift(text.floor_char_boundary(span.end.clamp(start, line_end)));
+            let span = before.len()..before.len() + line_end - line_start;
             self.0.quote = Some((NamedSource::new(&self.0.file, before + &text[line_start..line_end]), span));
         }
         self

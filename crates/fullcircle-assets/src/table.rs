@@ -45,10 +45,10 @@ pub(crate) fn read<const N: usize>(
         })?;
     let (mut splitter, mut numbers, mut rows) =
         (Splitter::new(layout.delimiter), Numbers::default(), Vec::new());
-    for line in lines(text).skip(layout.first_row).filter(|line| !line.text.trim_start().starts_with('#')) {
+    for line in lines(text).skip(layout.first_row) {
         let cells = splitter.cells(line.text);
         let error = |problem: String| text.error_at(line.span.clone(), problem);
-        if cells.is_empty() {
+        if cells.is_empty() || is_comment(&cells) {
             continue;
         }
         if cells.len() > layout.width {
@@ -79,6 +79,12 @@ pub(crate) fn read<const N: usize>(
     Ok(rows)
 }
 
+/// A spreadsheet's errors, such as `#N/A` and `####`, also start with a hash, and must not be skipped.
+fn is_comment(cells: &[String]) -> bool {
+    let is_error = |rest: &str| rest.starts_with(|letter: char| letter.is_uppercase() || letter == '#') && cells.len() > 1;
+    cells.first().and_then(|cell| cell.strip_prefix('#')).is_some_and(|rest| !is_error(rest) || rest.contains(' '))
+}
+
 /// A header is a line that names the first two columns. It must then name the rest.
 fn find_header<const N: usize>(
     text: &Text,
@@ -90,7 +96,7 @@ fn find_header<const N: usize>(
         for delimiter in DELIMITERS {
             let simplify =
                 |cell: &String| cell.to_lowercase().chars().filter(char::is_ascii_alphanumeric).collect();
-            let bare = line.text.trim_start_matches(['#', ' ']);
+            let bare = if delimiter == b' ' { line.text.trim_start_matches(['#', ' ']) } else { line.text };
             let names: Vec<String> = Splitter::new(delimiter).cells(bare).iter().map(simplify).collect();
             let matches = |column: &Column| -> Vec<usize> {
                 (0..names.len()).filter(|&place| column.aliases.contains(&names[place].as_str())).collect()

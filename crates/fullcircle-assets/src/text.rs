@@ -57,7 +57,7 @@ impl Text {
     }
 
     pub fn error_at(&self, span: Range<usize>, problem: impl Display) -> FileError {
-        self.error(problem).at(&self.content, span)
+        self.error(problem).at(&self.content, span.start)
     }
 }
 

@@ -68,6 +68,7 @@ fn a_circuit_reads_the_same_however_it_was_saved() {
         SQUARE.replace("1200.5", "\"1,200.5\"").into_bytes(),
         [b"Circuit de l'\xe9t\xe9, 2026\n,,,\n\n", SQUARE.to_uppercase().replace('\n', ",,\n,,,\n").as_bytes()].concat(),
         rows.into(),
+        format!("{SQUARE}# A note, and more\n#1,2,3,4\n").into_bytes(),
         format!("{SQUARE}0.5,100,5,6.5\n0.5,0,5,6.5\n").into_bytes(),
         "Left (m),note,Y (m),X (m),Right (m)\n6.5,\"a, b\",0,0.5,5\n6.5,,0,1200.5,5\n6.5,,100,1200.5,5\n6.5,,100,0.5,5".into(),
     ];
@@ -86,6 +87,7 @@ fn a_circuit_reads_the_same_however_it_was_saved() {
 fn a_bad_circuit_names_its_line_and_its_mend() {
     let cases = [
         (SQUARE.replace("1200.5,0,", "east,0,"), Some(3), "x_m is \"east\""),
+        (SQUARE.replace("1200.5,0,", "#N/A,0,"), Some(3), "x_m is \"#N/A\""),
         (SQUARE.replace("1200.5,0,5", "1200.5,0,NaN"), Some(3), "not a number"),
         (SQUARE.replace("\n0.5,100,5", "\n0.5,100,-5"), Some(5), "w_tr_right_m is -5"),
         (SQUARE.replace("1200.5,0,", "1e9,0,"), Some(3), "50 km"),
