@@ -6,6 +6,7 @@
 mod builtin;
 mod circuit;
 mod error;
+mod props;
 mod road;
 mod table;
 mod text;
@@ -18,6 +19,7 @@ use fullcircle_sim::level::LevelDef;
 
 pub use builtin::builtin_level;
 pub use error::FileError;
+pub use props::props;
 pub use road::surfaces;
 pub use trace::load_link_trace;
 pub use vehicle::{load_vehicle, parse_vehicle, preset_source, presets};

@@ -81,8 +81,13 @@ pub(crate) fn read<const N: usize>(
 
 /// A spreadsheet's errors, such as `#N/A` and `####`, also start with a hash, and must not be skipped.
 fn is_comment(cells: &[String]) -> bool {
-    let is_error = |rest: &str| rest.starts_with(|letter: char| letter.is_uppercase() || letter == '#') && cells.len() > 1;
-    cells.first().and_then(|cell| cell.strip_prefix('#')).is_some_and(|rest| !is_error(rest) || rest.contains(' '))
+    let is_error = |rest: &str| {
+        rest.starts_with(|letter: char| letter.is_uppercase() || letter == '#') && cells.len() > 1
+    };
+    cells
+        .first()
+        .and_then(|cell| cell.strip_prefix('#'))
+        .is_some_and(|rest| !is_error(rest) || rest.contains(' '))
 }
 
 /// A header is a line that names the first two columns. It must then name the rest.

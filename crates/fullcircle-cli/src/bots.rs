@@ -34,6 +34,9 @@ pub struct Bots {
     /// Write each bot's position in every tick as first predicted, as CSV
     #[arg(long, value_name = "FILE")]
     poses: Option<PathBuf>,
+    /// Predict nothing, as a weak device would, and drive from the server's updates alone
+    #[arg(long, conflicts_with = "poses")]
+    watch_only: bool,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -98,6 +101,7 @@ impl Bots {
     fn connect(&self, network: &Network, number: u64) -> Result<Seat, QuicError> {
         let mut config = ClientConfig::default();
         (config.name, config.vehicle) = (format!("bot {number}"), self.vehicle.clone());
+        config.replay_budget *= u32::from(!self.watch_only);
         let (socket, client) =
             (network.connect(self.server.0, self.server.1)?, Client::new(config, network.now()));
         Ok(Seat { socket, client, bot: Bot::new(number), has_driven: false, ended: None })
@@ -119,9 +123,10 @@ impl Seat {
                 continue;
             };
             poses.write(tick, own)?;
-            let seconds = client.setting().map_or(0.0, |setting| setting.tick_seconds());
-            totals.distance_m += f64::from(own.state.body().velocity.length()) * seconds;
             totals.ticks_predicted += 1;
+        }
+        if let Some(own) = client.view().own() {
+            totals.distance_m += f64::from(own.body.velocity.length()) * FRAME_TIME.as_secs_f64();
             self.has_driven = true;
         }
         while let Some(packet) = client.poll_transmit() {

@@ -1,5 +1,7 @@
 //! `fullcircle lab`.
 
+use std::time::Duration;
+
 use fullcircle_lab::{Link, Options, Report, SCENARIOS, Scenario};
 
 use crate::Failure;
@@ -22,6 +24,15 @@ pub struct Run {
     /// How many players [default: the scenario's]
     #[arg(long, value_name = "N", value_parser = between(1_usize, 1000))]
     players: Option<usize>,
+    /// How many loose objects [default: the scenario's]
+    #[arg(long, value_name = "N")]
+    props: Option<usize>,
+    /// Frames a second on every client
+    #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = between(1.0, 1000.0))]
+    fps: f64,
+    /// The most entity steps that a client replays in a frame; 0 turns prediction off [default: 1536]
+    #[arg(long, value_name = "STEPS")]
+    replay_budget: Option<u32>,
     /// Virtual time to run for, up to an hour [default: the scenario's]
     #[arg(long, value_name = "N", value_parser = between(0.1, 3600.0))]
     seconds: Option<f64>,
@@ -53,6 +64,8 @@ impl Run {
         let mut options = Options::new(self.world.setting()?);
         options.link = self.link.link(&Link::default())?;
         (options.players, options.seconds, options.seed) = (self.players, self.seconds, self.seed);
+        (options.props, options.frame_time) = (self.props, Duration::from_secs(1).div_f64(self.fps));
+        options.client.replay_budget = self.replay_budget.unwrap_or(options.client.replay_budget);
         let progress = Progress::new();
         let report = self.scenario.run(&options, |_, share| progress.set(share))?;
         drop(progress);

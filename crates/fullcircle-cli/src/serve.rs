@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use fullcircle::sim::{Setting, World};
 use fullcircle::{Server, ServerConfig};
-use fullcircle_lab::Marshal;
+use fullcircle_assets::props;
+use fullcircle_lab::{Marshal, scatter};
 use fullcircle_quic::{Identity, Network};
 
 use crate::Failure;
@@ -25,6 +26,9 @@ pub struct Serve {
     /// Write every player's position in every tick, as CSV
     #[arg(long, value_name = "FILE")]
     poses: Option<PathBuf>,
+    /// Scatter loose objects along the level's route
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = args::between(0_usize, 20_000))]
+    props: usize,
     /// The server's certificate and key, made on first start [default: fullcircle/identity.pem in your data folder]
     #[arg(long, value_name = "FILE")]
     identity: Option<PathBuf>,
@@ -34,7 +38,9 @@ pub struct Serve {
 
 impl Serve {
     pub fn run(self) -> Result<(), Failure> {
-        let world = World::new(Setting::new(self.world.setting()?)?);
+        let mut def = self.world.setting()?;
+        def.definitions.extend(props().into_iter().filter(|_| self.props > 0));
+        let world = World::new(Setting::new(def)?);
         let usual = || dirs::data_local_dir().unwrap_or_default().join("fullcircle").join("identity.pem");
         let identity = Identity::load_or_create(&self.identity.unwrap_or_else(usual))?;
         let network = Network::new()?;
@@ -55,6 +61,7 @@ impl Serve {
         print(format_args!("join address: {host}#{fingerprint}"))?;
 
         let mut server = Server::new(world, ServerConfig::default(), network.now())?;
+        scatter(&mut server, self.props, 0)?;
         let mut marshal = Marshal::default();
         while !stop.is_due(network.now()) {
             network.sleep_until(server.next_tick_at());

@@ -10,10 +10,11 @@ mod marshal;
 mod meter;
 mod player;
 mod rig;
+mod scatter;
 mod scenario;
 
 use fullcircle::ServerError;
-use fullcircle::sim::DefError;
+use fullcircle::sim::{DefError, WorldError};
 use fullcircle_quic::QuicError;
 
 pub use bot::{Bot, Driver, Line};
@@ -22,6 +23,7 @@ pub use marshal::Marshal;
 pub use meter::{Figures, Spread};
 pub use player::Player;
 pub use rig::Rig;
+pub use scatter::scatter;
 pub use scenario::{Options, Report, SCENARIOS, Scenario};
 
 /// A run that could not be made.
@@ -43,4 +45,10 @@ pub enum LabError {
     /// The relay's socket could not be opened.
     #[error("cannot start the relay: {0}")]
     Relay(#[from] std::io::Error),
+}
+
+impl From<WorldError> for LabError {
+    fn from(error: WorldError) -> Self {
+        Self::Server(error.into())
+    }
 }

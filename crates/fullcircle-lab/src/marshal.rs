@@ -6,7 +6,7 @@ use fullcircle::sim::level::Spawn;
 use fullcircle::sim::{Body, EntityId, Kind, KindId, World};
 use fullcircle::{ClientId, Server, ServerError, ServerEvent};
 
-/// A vehicle that lies on its roof or side, or falls, for this many seconds is put back.
+/// A vehicle that is wrecked, overturned or falling for this many seconds is put back, as new.
 const STRANDED: f64 = 6.0;
 /// No car falls this fast, in metres a second, unless it has left the level.
 const FALLING: f32 = 30.0;
@@ -46,13 +46,20 @@ impl Marshal {
             let world = server.world();
             let Some(entity) = world.get(id) else { continue };
             let (body, ticks) = (entity.state.body(), self.stranded_ticks.entry(id).or_default());
-            *ticks = if body.up().y < 0.4 || body.velocity.y < -FALLING { *ticks + 1 } else { 0 };
+            let schema = world.setting().kind(entity.kind).map(Kind::schema);
+            let is_wrecked = schema.is_some_and(|schema| {
+                schema.read(&entity.state, "engine_damage").any(|damage| damage >= 1.0)
+            });
+            *ticks =
+                if is_wrecked || body.up().y < 0.4 || body.velocity.y < -FALLING { *ticks + 1 } else { 0 };
             let kind =
                 world.setting().kind(entity.kind).filter(|_| *ticks > world.setting().ticks_in(STRANDED));
             let distance = |place: &Body| place.position.distance(body.position);
             let nearest = kind
                 .and_then(|kind| free_places(world, kind).min_by(|a, b| distance(a).total_cmp(&distance(b))));
-            nearest.map_or(Ok(()), |place| server.set_body(id, place))?;
+            if let Some((kind, place)) = kind.zip(nearest) {
+                server.set_state(id, kind.state_at(place)?)?;
+            }
         }
         Ok(())
     }
@@ -87,8 +94,10 @@ pub(crate) fn free_places<'a>(world: &'a World, kind: &'a Kind) -> impl Iterator
     let spawns: &[Spawn] = &world.setting().def().level.spawns;
     spawns.iter().map(|spawn| world.level().stand(kind, spawn)).filter(|place| {
         world.entities().all(|other| {
-            let body = other.state.body();
-            body.position.distance(place.position) as f32 > 2.5 * kind.radius() + 2.0 * body.velocity.length()
+            let (body, radius) =
+                (other.state.body(), world.setting().kind(other.kind).map_or(0.0, Kind::radius));
+            body.position.distance(place.position) as f32
+                > 1.2 * (kind.radius() + radius) + 2.0 * body.velocity.length()
         })
     })
 }

@@ -25,6 +25,7 @@ pub struct Player {
     pub id: Option<ClientId>,
     /// Why it is out of the game, if it is.
     pub disconnected: Option<String>,
+    pub(crate) predicts: bool,
     /// The rig's time and its own, at its last frame.
     pub(crate) clock: (Duration, Duration),
 }

@@ -11,7 +11,7 @@ use crate::link::Wires;
 use crate::meter::{self, Meter};
 use crate::{Driver, Figures, LabError, Link, Player, Transport};
 
-const FRAME_TIME: Duration = Duration::from_nanos(1_000_000_000 / 60);
+pub(crate) const FRAME_TIME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 /// After a run, the peers get this long to agree, and must then go on agreeing for the second.
 const LONGEST_DRAIN: Duration = Duration::from_secs(20);
 const AGREEMENT: Duration = Duration::from_secs(2);
@@ -24,6 +24,10 @@ pub struct Rig {
     pub players: Vec<Player>,
     /// The server does nothing until then.
     pub server_frozen_until: Duration,
+    /// For players added from now on. The rig chooses their names.
+    pub client_config: ClientConfig,
+    /// For players added from now on.
+    pub frame_time: Duration,
     link: Link,
     wires: Box<dyn Wires>,
     random: Rng,
@@ -40,6 +44,8 @@ impl Rig {
             server,
             players: Vec::new(),
             server_frozen_until: Duration::ZERO,
+            client_config: ClientConfig::default(),
+            frame_time: FRAME_TIME,
             link,
             wires,
             random,
@@ -69,25 +75,16 @@ impl Rig {
         entity: Option<EntityId>,
         driver: impl Driver + 'static,
     ) -> Result<usize, LabError> {
-        self.add_configured(ClientConfig::default(), entity, driver)
-    }
-
-    /// As [`add_player`](Self::add_player). The rig chooses the name.
-    pub fn add_configured(
-        &mut self,
-        mut config: ClientConfig,
-        entity: Option<EntityId>,
-        driver: impl Driver + 'static,
-    ) -> Result<usize, LabError> {
         self.wires.connect()?;
-        let index = self.players.len();
+        let (index, mut config) = (self.players.len(), self.client_config.clone());
         config.name = index.to_string();
         // No two machines agree on the time, or draw at the same moment.
         let local = Duration::from_secs_f64(1000.0 * self.random.f64());
         self.players.push(Player {
+            predicts: config.replay_budget > 0,
             client: Client::new(config, local),
             driver: Box::new(driver),
-            frame_time: FRAME_TIME,
+            frame_time: self.frame_time,
             next_frame: self.now() + FRAME_TIME.mul_f64(self.random.f64()),
             clock_rate: 1.0,
             entity,
@@ -202,7 +199,7 @@ impl Rig {
         }
         let (now, started) = (wires.now(), Instant::now());
         if server.tick(now) {
-            meter.after_tick(server.world(), players, started.elapsed(), now);
+            meter.after_tick(server, players, started.elapsed(), now);
         }
         while let Some((client, packet)) = server.poll_transmit() {
             index_of(players, client).inspect(|&index| meter.sent_down(index, &packet, now));

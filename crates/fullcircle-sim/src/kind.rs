@@ -6,9 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::car::{Car, CarDef};
 use crate::check::{self, Checked};
+use crate::contact::{Mover, probe_hits};
+use crate::float::Limit;
+use crate::level::{Level, Nearby};
 use crate::model::{Chassis, MakeRunner, Model, runners_of};
+use crate::prop::Prop;
 use crate::shape::Collider;
-use crate::{DefError, Input, Schema, Vec3};
+use crate::{Body, DefError, Input, PropDef, Schema, State, Vec3, WorldError, world};
 
 /// A named kind of entity, as data.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,9 +29,16 @@ pub struct Definition {
 pub enum ModelDef {
     /// A wheeled vehicle.
     Car(Box<CarDef>),
+    /// A loose object.
+    Prop(PropDef),
 }
 
 impl Definition {
+    /// A loose object.
+    pub fn prop(name: &str, def: PropDef) -> Self {
+        Self { name: name.to_owned(), model: ModelDef::Prop(def) }
+    }
+
     /// Finds the first field that cannot work.
     pub fn check(&self) -> Result<(), DefError> {
         Kind::new(self.clone()).map(drop)
@@ -61,6 +72,7 @@ impl Kind {
                 let (car, chassis) = Car::new(def)?;
                 Ok(Self::of_model(definition, car, chassis))
             }
+            ModelDef::Prop(def) => def.chassis().map(|chassis| Self::of_model(definition, Prop, chassis)),
         }
     }
 
@@ -77,7 +89,7 @@ impl Kind {
             definition,
             schema: Schema::new(M::CONTROLS, fields),
             safe_input: model.safe_input(),
-            inverse_inertia: chassis.inertia.inverse(),
+            inverse_inertia: chassis.inverse_inertia(),
             chassis,
             extent,
             reach,
@@ -106,6 +118,15 @@ impl Kind {
         self.safe_input
     }
 
+    /// The state of a new entity of this kind: undamaged, and holding the safe input.
+    pub fn state_at(&self, body: Body) -> Result<State, WorldError> {
+        world::check(&body)?;
+        let mut state = self.schema.initial().clone();
+        state.set_body(&body);
+        self.schema.set_input(&mut state, self.safe_input);
+        Ok(state)
+    }
+
     /// Kilograms.
     pub fn mass(&self) -> f32 {
         self.chassis.mass
@@ -121,10 +142,31 @@ impl Kind {
         [self.extent.mins, self.extent.maxs]
     }
 
+    /// For each of its probes, such as a wheel's ray, the distance to the level or to one of `others`.
+    pub fn probe<'a>(
+        &self,
+        body: &Body,
+        level: &Level,
+        others: impl Iterator<Item = (&'a Self, Body)>,
+    ) -> Vec<Option<f32>> {
+        let (mover, mut nearby) = (Mover::still(self, body.rotation), Nearby::default());
+        nearby.gather(level, body.position - level.origin(), &mover.swept(&self.reach));
+        let mut found: Vec<_> = mover.probe_level(level, &nearby).map(|hit| Some(hit?.distance)).collect();
+        for (kind, other) in others {
+            let offset = (other.position - body.position).as_vec3();
+            for hit in probe_hits(&mover, &Mover::still(kind, other.rotation), offset) {
+                found[hit.probe] =
+                    Some(found[hit.probe].map_or(hit.distance, |known| known.at_most(hit.distance)));
+            }
+        }
+        found
+    }
+
     /// How high its centre of mass is when it stands on flat ground, in metres.
     pub fn standing_height(&self) -> f32 {
         match &self.definition.model {
             ModelDef::Car(car) => car.body.centre_of_mass_height_m,
+            ModelDef::Prop(_) => -self.extent.mins.y,
         }
     }
 }

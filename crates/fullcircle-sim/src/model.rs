@@ -8,18 +8,38 @@ use crate::level::{Level, SurfaceId};
 use crate::shape::Collider;
 use crate::state::{Field, Fields, Load, Store};
 use crate::step::Motion;
-use crate::{DVec3, Input, Vec3};
+use crate::{DVec3, Input, Layers, Locks, Vec3};
 
 /// The rigid body that a model rides on.
 pub(crate) struct Chassis {
     pub mass: f32,
-    /// About the centre of mass, in the body's axes.
-    pub inertia: Mat3,
+    /// The inertia of each kilogram, about the centre of mass in the body's axes.
+    pub gyration: Mat3,
     pub colliders: Vec<Collider>,
     /// The model's whole reach beyond its colliders. The step casts these once a tick.
     pub probes: Vec<Probe>,
     pub friction: f32,
     pub restitution: f32,
+    /// The torque that resists rolling, for each newton of load. In metres.
+    pub rolling_arm: f32,
+    pub layers: Layers,
+    pub locks: Locks,
+}
+
+impl Chassis {
+    /// Inverted before the mass comes in, so that no determinant overflows.
+    pub fn inverse_inertia(&self) -> Mat3 {
+        self.gyration.inverse() * (1.0 / self.mass)
+    }
+}
+
+/// An impact, as the entity that took it feels it.
+#[derive(Clone, Copy)]
+pub(crate) struct Strike {
+    /// From the centre of mass, in the body's axes.
+    pub point: Vec3,
+    /// Its share of what the impact took, in joules.
+    pub energy: f32,
 }
 
 /// A ray straight down from a point fixed in the body.
@@ -91,6 +111,9 @@ pub(crate) trait Model: Send + Sync + 'static {
     /// Applies one substep's impulses.
     fn substep(&self, state: &mut Self::State, tick: &mut Self::Tick, motions: &mut [Motion]);
 
+    /// Called after the substeps, for each impact of the tick.
+    fn strike(&self, _state: &mut Self::State, _strike: Strike) {}
+
     /// Whether the model has nothing going on that should keep its body awake.
     fn is_settled(&self, state: &Self::State, tick: &Self::Tick) -> bool;
 }
@@ -100,6 +123,8 @@ pub(crate) trait Runner: Send {
     fn begin(&mut self, values: &[i64], context: &TickContext);
 
     fn substep(&mut self, motions: &mut [Motion]);
+
+    fn strike(&mut self, strike: Strike);
 
     /// Rounds the model's fields into `values`, and says whether it is settled.
     fn finish(&mut self, values: &mut [i64]) -> bool;
@@ -128,6 +153,12 @@ impl<M: Model> Runner for ModelRunner<M> {
     fn substep(&mut self, motions: &mut [Motion]) {
         if let Some((state, tick)) = &mut self.running {
             self.model.substep(state, tick, motions);
+        }
+    }
+
+    fn strike(&mut self, strike: Strike) {
+        if let Some((state, _)) = &mut self.running {
+            self.model.strike(state, strike);
         }
     }
 

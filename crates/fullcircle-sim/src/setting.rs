@@ -72,7 +72,7 @@ impl Setting {
         (seconds * f64::from(self.def.tick_rate) + 0.5) as u64
     }
 
-    /// The static world.
+    /// The static world, before any edit.
     pub fn level(&self) -> &Level {
         &self.level
     }

@@ -53,7 +53,7 @@ pub use client::{Client, ClientConfig, ClientEvent, ClientStats};
 pub use fullcircle_sim as sim;
 pub use packet::{ClientId, MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES, Packet};
 pub use server::{Server, ServerConfig, ServerError, ServerEvent, ServerStats};
-pub use view::{Tier, View, ViewEntity};
+pub use view::{EventId, Tier, View, ViewEntity, ViewEvent};
 
 /// Rises whenever the bytes between peers change their meaning. Peers must agree on it.
 pub const PROTOCOL_VERSION: u16 = 1;

@@ -1,29 +1,28 @@
 //! Working a manual gearbox and clutch.
 
-use fullcircle::sim::car::{CarControls, CarDef};
+use fullcircle::sim::car::{CarControls, CarSignals};
+use fullcircle::sim::{Kind, ModelDef, State};
 
 /// How long a button is held, and the wait before the next press, in seconds.
 const PRESS: f64 = 0.1;
 const PAUSE: f64 = 0.35;
 
 #[derive(Default)]
-pub(super) struct Gears {
+pub(crate) struct Gears {
     /// The way that the lever was last pushed, and how long ago.
     push: (i32, f64),
 }
 
-/// What the dashboard shows.
-pub(super) struct Dials {
-    pub gear: i32,
-    pub engine_rpm: f32,
-    pub speed: f32,
-}
-
 impl Gears {
-    /// Adds the lever and the clutch to `controls`, whose `reverse` says which way the bot wants to go.
-    pub fn work(&mut self, controls: &mut CarControls, car: &CarDef, dials: &Dials, seconds: f64) {
-        let engine = &car.engine;
-        if car.clutch.launch_rpm.is_none() && dials.speed.abs() < 5.0 {
+    /// Adds the starter, the lever and the clutch to `controls`, whose `reverse` says which way to go.
+    pub fn work(&mut self, controls: &mut CarControls, kind: &Kind, state: &State, seconds: f64) {
+        let (ModelDef::Car(car), Some(dials)) = (&kind.definition().model, CarSignals::new(kind, state, &[]))
+        else {
+            return;
+        };
+        let (engine, speed) = (&car.engine, state.body().velocity.dot(state.body().forward()));
+        controls.start_engine = !dials.engine_running;
+        if car.clutch.launch_rpm.is_none() && speed.abs() < 5.0 {
             controls.clutch = 1.0 - (dials.engine_rpm / engine.idle_rpm - 1.5) / 2.0;
         }
         if car.gearbox.automatic.is_some() {
@@ -32,7 +31,7 @@ impl Gears {
         self.push.1 += seconds;
         if self.push.1 > PRESS + PAUSE {
             let radius = car.axles.first().map_or(1.0, |axle| axle.tyre.radius_m);
-            let wheel_rpm = dials.speed / radius * 60.0 / std::f32::consts::TAU;
+            let wheel_rpm = speed / radius * 60.0 / std::f32::consts::TAU;
             let share_of_limit = |gear: i32| {
                 let ratio = usize::try_from(gear - 1).ok().and_then(|index| car.gearbox.ratios.get(index));
                 ratio.map(|ratio| wheel_rpm * ratio * car.gearbox.final_drive / engine.limit_rpm)

@@ -1,5 +1,6 @@
 //! Drivers that see only what their own client draws.
 
+mod flinch;
 mod gears;
 mod line;
 mod wander;
@@ -9,10 +10,11 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use fullcircle::sim::car::{CarControls, CarDef};
-use fullcircle::sim::{Body, Input, Kind, ModelDef};
+use fullcircle::sim::{Body, Input, Kind, ModelDef, Setting};
 use fullcircle::{Client, View, ViewEntity};
 
-use gears::{Dials, Gears};
+pub(crate) use flinch::Flinch;
+pub(crate) use gears::Gears;
 pub use line::Line;
 use wander::Wander;
 
@@ -40,6 +42,8 @@ pub struct Bot {
     line: Option<Arc<Line>>,
     top_speed: f64,
     minds_traffic: bool,
+    /// The tick at which it should be at the start of its line, and the speed that it should keep from there.
+    schedule: Option<(u64, f64)>,
     along: Option<f64>,
     steering: Wander,
     throttle: Wander,
@@ -57,6 +61,7 @@ impl Bot {
             line: None,
             top_speed: f64::INFINITY,
             minds_traffic: true,
+            schedule: None,
             along: None,
             steering: Wander::new(random.fork()),
             throttle: Wander::new(random.fork()),
@@ -77,18 +82,19 @@ impl Bot {
         Self { top_speed, ..self }
     }
 
+    /// Keeps to where it would be had it left the start of its line at `tick`, at a steady `speed`.
+    pub fn on_schedule(self, tick: u64, speed: f64) -> Self {
+        Self { schedule: Some((tick, speed)), ..self }
+    }
+
     /// Does not slow for other vehicles.
     pub fn heedless(self) -> Self {
         Self { minds_traffic: false, ..self }
     }
 
-    fn drive(
-        &mut self,
-        line: &Line,
-        view: &View,
-        (own, kind, car): (&ViewEntity, &Kind, &CarDef),
-        seconds: f64,
-    ) {
+    fn drive(&mut self, line: &Line, setting: &Setting, view: &View, seconds: f64) -> Option<()> {
+        let (own, kind) = view.own().and_then(|own| Some((own, setting.kind(own.kind)?)))?;
+        let ModelDef::Car(car) = &kind.definition().model else { return None };
         let body = &own.body;
         let speed = body.velocity.dot(body.forward());
         let near = self.along.filter(|&along| line.point(along).distance(body.position) < 40.0);
@@ -99,11 +105,15 @@ impl Bot {
 
         let reaction = 0.35 * f64::from(speed);
         let mut target = line.speed(along).min(line.speed(along + reaction)).min(self.top_speed);
+        if let Some((tick, pace)) = self.schedule {
+            let behind = (own.tick - tick as f64) * setting.tick_seconds() * pace - along;
+            target = target.min(pace + behind.clamp(-3.0, 3.0));
+        }
         if off_line > 5.0 {
             target = target.min(14.0);
         }
         if self.minds_traffic {
-            target = target.min(speed_in_traffic(view, own, kind));
+            target = target.min(speed_in_traffic(setting, view, own, kind));
         }
         let shortfall = target as f32 - speed;
         // Cornering takes grip that the driven wheels would need.
@@ -120,16 +130,8 @@ impl Bot {
         }
         self.controls.steer += self.steering.after(seconds);
         self.controls.throttle += self.throttle.after(seconds);
-
-        let read = |name: &str| kind.schema().read(&own.state, name).next().unwrap_or(0.0);
-        self.controls.start_engine = read("engine_running") == 0.0;
-        let engine_rpm = (read("engine_speed") * 60.0 / std::f64::consts::TAU) as f32;
-        self.gears.work(
-            &mut self.controls,
-            car,
-            &Dials { gear: read("gear") as i32, engine_rpm, speed },
-            seconds,
-        );
+        self.gears.work(&mut self.controls, kind, &own.state, seconds);
+        Some(())
     }
 }
 
@@ -137,13 +139,11 @@ impl Driver for Bot {
     fn look(&mut self, client: &mut Client, now: Duration) {
         let seconds = self.looked_at.replace(now).map_or(0.0, |then| now.saturating_sub(then).as_secs_f64());
         let (Some(setting), Some(own)) = (client.setting(), client.view().own()) else { return };
-        let Some(kind) = setting.kind(own.kind) else { return };
-        let ModelDef::Car(car) = &kind.definition().model else { return };
         let ahead =
             || Line::straight(own.body.position, own.body.position + own.body.forward().as_dvec3() * 1000.0);
         let line =
             self.line.get_or_insert_with(|| Line::of_level(setting).unwrap_or_else(ahead).into()).clone();
-        self.drive(&line, client.view(), (own, kind, car), seconds);
+        self.drive(&line, setting, client.view(), seconds);
     }
 
     fn input(&mut self, _: u64) -> Input {
@@ -166,9 +166,11 @@ fn steer_towards(body: &Body, car: &CarDef, aim: fullcircle::sim::DVec3) -> f32 
     (angle / car.steering_lock(speed).max(1e-3)).clamp(-1.0, 1.0)
 }
 
-/// The speed from which it could still stop behind whatever is moving in its way.
-fn speed_in_traffic(view: &View, own: &ViewEntity, kind: &Kind) -> f64 {
-    let others = view.moving().filter(|other| other.id != own.id);
+/// The speed from which it could still stop behind any vehicle that is moving in its way.
+fn speed_in_traffic(setting: &Setting, view: &View, own: &ViewEntity, kind: &Kind) -> f64 {
+    let others = view.moving().filter(|other| {
+        other.id != own.id && setting.kind(other.kind).is_some_and(|kind| kind.schema().is_driven())
+    });
     let limits = others.filter_map(|other| {
         let offset = own.body.rotation.inverse() * (other.body.position - own.body.position).as_vec3();
         let (gap, speed) =

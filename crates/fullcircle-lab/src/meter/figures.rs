@@ -67,6 +67,12 @@ pub struct Figures {
     pub down_bytes_per_s: f64,
     /// The most that any client was sent in any one second.
     pub peak_down_bytes_per_s: usize,
+    /// What one other moving vehicle costs a client that watches it, ids included.
+    pub watched_bytes_per_vehicle_s: f64,
+    /// And a client that predicts it.
+    pub predicted_bytes_per_vehicle_s: f64,
+    /// The entity steps that a client replayed in one frame.
+    pub replay_steps: Spread,
     /// Either way.
     pub max_datagram_bytes: usize,
     /// Clients that were out of the game at the end.

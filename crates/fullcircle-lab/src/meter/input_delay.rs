@@ -31,6 +31,7 @@ impl InputDelay {
             return;
         }
         let mut world = World::new(setting.clone());
+        client.level().inspect(|&level| world.restore_level(level.clone()));
         let mut leads_there = |input: Input| {
             world.reset(tick - 1);
             let restored = world.restore(before.clone());

@@ -10,7 +10,7 @@ mod truth;
 use std::time::Duration;
 
 use fullcircle::sim::{Entity, Input, World};
-use fullcircle::{Client, Packet, ServerConfig, Tier};
+use fullcircle::{Client, Packet, Server, ServerConfig, Tier};
 
 pub use figures::{Figures, Spread};
 use input_delay::InputDelay;
@@ -37,6 +37,7 @@ struct Samples {
     jump: Vec<f32>,
     server_us: Vec<f32>,
     client_us: Vec<f32>,
+    replay_steps: Vec<f32>,
     penetration: f32,
 }
 
@@ -49,6 +50,7 @@ pub(crate) struct PlayerMeter {
     picture: Picture,
     input_delay: InputDelay,
     distance: f64,
+    replayed_steps: u64,
 }
 
 /// The moment at which the run proper ended.
@@ -68,6 +70,10 @@ pub(crate) struct Meter {
     judging_delay: u64,
     impacts: usize,
     max_datagram: usize,
+    /// For other moving vehicles that are watched, and then predicted: the server's count of bits so
+    /// far, and the bytes and vehicle-seconds that have been measured.
+    vehicle_bits: [u64; 2],
+    tier_costs: [(f64, f64); 2],
     end: Option<End>,
 }
 
@@ -85,6 +91,8 @@ impl Meter {
             judging_delay: world.setting().ticks_in(JUDGING_DELAY),
             impacts: 0,
             max_datagram: 0,
+            vehicle_bits: [0; 2],
+            tier_costs: [(0.0, 0.0); 2],
             end: None,
         }
     }
@@ -143,10 +151,13 @@ impl Meter {
         let (player, samples) = (&mut self.players[index], &mut self.samples);
         player.predictions.observe(client, now);
         player.input_delay.observe(client, inputs, counts);
+        let replayed = client.stats().replayed_steps
+            - std::mem::replace(&mut player.replayed_steps, client.stats().replayed_steps);
         if !counts {
             return;
         }
         player.picture.observe(client, now, samples);
+        samples.replay_steps.push(replayed as f32);
         samples.client_us.push(took.as_secs_f32() * 1e6);
         if let Some((tick, was)) = before
             && let Some(is) = own_at(client, tick).filter(|is| is.id == was.id && is.state != was.state)
@@ -155,7 +166,8 @@ impl Meter {
         }
     }
 
-    pub fn after_tick(&mut self, world: &World, players: &[Player], took: Duration, now: Duration) {
+    pub fn after_tick(&mut self, server: &Server, players: &[Player], took: Duration, now: Duration) {
+        let (world, stats) = (server.world(), server.stats());
         self.tick = world.tick();
         self.truth.record(world, world.stepped(), 3 * self.judging_delay as usize);
         let is_running = self.end.is_none();
@@ -165,6 +177,17 @@ impl Meter {
         if (0..players.len()).any(|player| self.counts(player, now)) {
             self.samples.server_us.push(took.as_secs_f32() * 1e6);
         }
+        let bits = [stats.watched_vehicle_bits, stats.predicted_vehicle_bits];
+        if (0..players.len()).all(|player| self.counts(player, now)) {
+            for (tier, cost) in [Tier::Watched, Tier::Predicted].into_iter().zip(&mut self.tier_costs) {
+                let index = usize::from(tier == Tier::Predicted);
+                cost.0 += (bits[index] - self.vehicle_bits[index]) as f64 / 8.0;
+                cost.1 += players.iter().map(|player| moving_vehicles(&player.client, tier)).sum::<usize>()
+                    as f64
+                    * self.tick_seconds;
+            }
+        }
+        self.vehicle_bits = bits;
         for (meter, player) in self.players.iter_mut().zip(players) {
             let Some(entity) = player.entity.filter(|_| player.disconnected.is_none()) else { continue };
             if let (Some(from), Some(to)) =
@@ -236,6 +259,9 @@ impl Meter {
             up_bytes_per_s: ratio(total(&|player| player.traffic.up as f64), seconds),
             down_bytes_per_s: ratio(total(&|player| player.traffic.down as f64), seconds),
             peak_down_bytes_per_s: players.iter().map(|player| player.traffic.peak_down).max().unwrap_or(0),
+            watched_bytes_per_vehicle_s: ratio(self.tier_costs[0].0, self.tier_costs[0].1),
+            predicted_bytes_per_vehicle_s: ratio(self.tier_costs[1].0, self.tier_costs[1].1),
+            replay_steps: Spread::of(&mut samples.replay_steps),
             max_datagram_bytes: self.max_datagram,
             disconnects,
             distance_m,
@@ -246,6 +272,14 @@ impl Meter {
             state_hash: format!("{:016x}", end.hash),
         }
     }
+}
+
+fn moving_vehicles(client: &Client, tier: Tier) -> usize {
+    let is_vehicle = |kind| {
+        client.setting().and_then(|setting| setting.kind(kind)).is_some_and(|kind| kind.schema().is_driven())
+    };
+    let others = client.view().moving().filter(|drawn| drawn.tier == tier && Some(drawn.id) != client.own());
+    others.filter(|drawn| is_vehicle(drawn.kind) && !drawn.state.is_asleep()).count()
 }
 
 /// Whether all that a client predicts for the server's tick, and all that rests in its view, is the server's.
@@ -262,7 +296,7 @@ pub(crate) fn agrees(world: &World, player: &Player) -> bool {
         own.is_none_or(|own| own.state.position().distance(entity.state.position()) < range)
     };
     let mut silent = client.view().entities().filter(|drawn| drawn.tier == Tier::Silent);
-    (own.is_none() || own_at(client, world.tick()).is_some())
+    (own.is_none() || !player.predicts || own_at(client, world.tick()).is_some())
         && client.predicted(world.tick()).all(|entity| world.get(entity.id) == Some(entity))
         && client.view().entities().all(|drawn| world.get(drawn.id).is_some())
         && silent.all(|drawn| world.get(drawn.id).is_some_and(|entity| entity.state == drawn.state))

@@ -16,6 +16,7 @@ pub(super) const SCENARIO: Scenario = Scenario {
     about: "A client rights its overturned car, teleports and runs its clock fast; the server's world must not notice",
     seconds: 60.0,
     players: (1, 1..=1),
+    props: (0, 0..=0),
     start,
 };
 

@@ -1,26 +1,51 @@
 //! Named runs, each of which fails if the thing that it is named for did not happen.
 
 mod cheat;
+mod collapse;
+mod crater;
+mod crates;
+mod launch;
+mod parked;
+mod passing;
+mod pileup;
 mod roof;
 mod rubble;
 mod shove;
 mod solo;
 mod stage;
 mod stall;
+mod stillness;
+mod tbone;
 
 use std::time::Duration;
 
+use fullcircle::ClientConfig;
 use fullcircle::sim::SettingDef;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 use stage::Stage;
 
+use crate::rig::FRAME_TIME;
 use crate::{Figures, LabError, Link, Rig, Transport};
 
 /// Every scenario.
-pub const SCENARIOS: &[Scenario] =
-    &[solo::SCENARIO, shove::SCENARIO, cheat::SCENARIO, stall::SCENARIO, roof::SCENARIO, rubble::SCENARIO];
+pub const SCENARIOS: &[Scenario] = &[
+    solo::SCENARIO,
+    shove::SCENARIO,
+    cheat::SCENARIO,
+    stall::SCENARIO,
+    roof::SCENARIO,
+    rubble::SCENARIO,
+    crates::SCENARIO,
+    passing::ABREAST,
+    passing::ONCOMING,
+    tbone::SCENARIO,
+    pileup::SCENARIO,
+    parked::SCENARIO,
+    collapse::SCENARIO,
+    crater::SCENARIO,
+];
 
 /// How to run a scenario.
 #[derive(Clone)]
@@ -34,6 +59,12 @@ pub struct Options {
     pub transport: Transport,
     /// How many players, if not the scenario's own number.
     pub players: Option<usize>,
+    /// How many loose objects, if not the scenario's own number.
+    pub props: Option<usize>,
+    /// The settings of every client.
+    pub client: ClientConfig,
+    /// The time between each client's frames.
+    pub frame_time: Duration,
     /// How long, if not the scenario's own length.
     pub seconds: Option<f64>,
     /// Varies the link, the bots, the scenario and the step's own randomness.
@@ -48,6 +79,9 @@ impl Options {
             link: Link::default(),
             transport: Transport::Virtual,
             players: None,
+            props: None,
+            client: ClientConfig::default(),
+            frame_time: FRAME_TIME,
             seconds: None,
             seed: 1,
         }
@@ -96,6 +130,9 @@ trait Script {
     fn judge(&mut self, rig: &Rig, report: &mut Report) -> Result<(), LabError>;
 }
 
+/// How many there are unless the options say otherwise, and how many are allowed.
+type Count = (usize, std::ops::RangeInclusive<usize>);
+
 type Started = Result<(Rig, Box<dyn Script>), LabError>;
 
 /// A named run.
@@ -106,8 +143,8 @@ pub struct Scenario {
     pub about: &'static str,
     /// Its length, unless the options say otherwise.
     pub seconds: f64,
-    /// How many players it has unless the options say otherwise, and the fewest and most that it takes.
-    players: (usize, std::ops::RangeInclusive<usize>),
+    players: Count,
+    props: Count,
     start: fn(Stage) -> Started,
 }
 
@@ -119,14 +156,16 @@ impl Scenario {
 
     /// Runs it, calling `progress` after each tick with the rig and the share that is done.
     pub fn run(&self, options: &Options, mut progress: impl FnMut(&Rig, f64)) -> Result<Report, LabError> {
-        let (players, allowed) = (options.players.unwrap_or(self.players.0), &self.players.1);
-        if !allowed.contains(&players) {
+        let count = |flag: &str, asked: Option<usize>, (usual, allowed): &Count| {
             let (least, most) = (allowed.start(), allowed.end());
             let range = if least == most { least.to_string() } else { format!("{least} to {most}") };
-            return Err(LabError::Unsuitable(format!("{} takes --players {range}", self.name)));
-        }
+            let unsuitable = || LabError::Unsuitable(format!("{} takes --{flag} {range}", self.name));
+            Some(asked.unwrap_or(*usual)).filter(|count| allowed.contains(count)).ok_or_else(unsuitable)
+        };
+        let (players, props) =
+            (count("players", options.players, &self.players)?, count("props", options.props, &self.props)?);
         let seconds = options.seconds.unwrap_or(self.seconds);
-        let (mut rig, mut script) = (self.start)(Stage::new(options, players))?;
+        let (mut rig, mut script) = (self.start)(Stage::new(options, players, props, seconds))?;
         let ticks = rig.setting().ticks_in(seconds);
         for tick in 1..=ticks {
             rig.tick()?;

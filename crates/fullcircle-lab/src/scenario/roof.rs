@@ -12,6 +12,7 @@ pub(super) const SCENARIO: Scenario = Scenario {
     about: "A car rolls over and slides on its roof down rough ground",
     seconds: 120.0,
     players: (1, 1..=1),
+    props: (0, 0..=0),
     start,
 };
 

@@ -12,6 +12,7 @@ pub(super) const SCENARIO: Scenario = Scenario {
     about: "A car drives through static rocks, logs and trees, touching several at once",
     seconds: 120.0,
     players: (1, 1..=1),
+    props: (0, 0..=0),
     start,
 };
 

@@ -12,6 +12,7 @@ pub(super) const SCENARIO: Scenario = Scenario {
     about: "As solo; every 5 s the server gives the vehicle an unannounced push",
     seconds: 120.0,
     players: (1, 1..=1000),
+    props: (0, 0..=20_000),
     start: |mut stage| {
         Ok((stage.open_with_bots(|bot| bot)?, Box::new(Shove { random: stage.random, shoves: 0 })))
     },

@@ -8,6 +8,7 @@ pub(super) const SCENARIO: Scenario = Scenario {
     about: "One vehicle laps the level at speed",
     seconds: 120.0,
     players: (1, 1..=1000),
+    props: (0, 0..=20_000),
     start: |mut stage| Ok((stage.open_with_bots(|bot| bot)?, Box::new(Solo))),
 };
 

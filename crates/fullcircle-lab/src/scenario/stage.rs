@@ -1,12 +1,13 @@
 //! Setting a scenario up.
 
 use fastrand::Rng;
-use fullcircle::sim::level::{LevelDef, Route};
-use fullcircle::sim::{Body, DVec3, EntityId, KindId, Setting, World};
+use fullcircle::sim::level::{LevelDef, Route, Surface, SurfaceId, TerrainDef};
+use fullcircle::sim::{Body, DVec3, Definition, EntityId, Kind, KindId, Setting, SettingDef, World};
+use fullcircle_assets::props;
 
 use super::Options;
 use crate::marshal::free_places;
-use crate::{Bot, Driver, LabError, Line, Rig};
+use crate::{Bot, Driver, LabError, Line, Rig, scatter};
 
 /// What players drive.
 pub(super) const VEHICLE: KindId = KindId(0);
@@ -16,14 +17,16 @@ pub(super) const VEHICLE: KindId = KindId(0);
 pub(super) struct Stage {
     pub options: Options,
     pub players: usize,
+    pub props: usize,
+    pub seconds: f64,
     pub random: Rng,
 }
 
 impl Stage {
-    pub fn new(options: &Options, players: usize) -> Self {
+    pub fn new(options: &Options, players: usize, props: usize, seconds: f64) -> Self {
         let mut options = options.clone();
         options.setting.seed = options.seed;
-        Self { random: Rng::with_seed(options.seed), options, players }
+        Self { random: Rng::with_seed(options.seed), options, players, props, seconds }
     }
 
     pub fn level(&mut self) -> &mut LevelDef {
@@ -52,14 +55,58 @@ impl Stage {
         DVec3::X * (terrains.chain(meshes).chain(pieces).fold(0.0, f64::max) + 1000.0).ceil()
     }
 
+    /// Lays level asphalt beyond the level, out to `reach` metres each way, and returns its middle.
+    pub fn lay_plain(&mut self, reach: f64) -> Result<DVec3, LabError> {
+        const CELL: f64 = 250.0;
+        const HALF_WIDTH: f64 = 2000.0;
+        let (middle, surface) = (
+            self.beyond_level() + DVec3::X * HALF_WIDTH,
+            SurfaceId(
+                u8::try_from(self.level().surfaces.len())
+                    .map_err(|_| LabError::Unsuitable("the level has no room for another surface".into()))?,
+            ),
+        );
+        let reach = (reach / CELL).ceil() * CELL;
+        let samples = [HALF_WIDTH, reach].map(|half| (2.0 * half / CELL) as u32 + 1);
+        self.level().surfaces.push(Surface::asphalt());
+        self.level().terrains.push(TerrainDef::sample(
+            [middle.x - HALF_WIDTH, 0.0, -reach],
+            CELL as f32,
+            samples,
+            |_, _| (0.0, surface),
+        ));
+        Ok(middle)
+    }
+
+    pub fn define(&mut self, definition: Definition) -> KindId {
+        self.options.setting.definitions.push(definition);
+        KindId(self.options.setting.definitions.len() as u16 - 1)
+    }
+
+    /// Adds one of the built-in loose objects.
+    pub fn prop(&mut self, name: &str) -> Result<KindId, LabError> {
+        let found = props().into_iter().find(|prop| prop.name == name);
+        Ok(self.define(found.ok_or_else(|| LabError::Unsuitable(format!("there is no built-in {name}")))?))
+    }
+
     /// The height of the vehicle's floor above the ground, and half of its width.
     pub fn vehicle_size(&self) -> Result<(f64, f64), LabError> {
-        let mut alone = self.options.setting.clone();
-        alone.level =
-            LevelDef { name: alone.level.name, surfaces: alone.level.surfaces, ..LevelDef::default() };
-        let setting = Setting::new(alone)?;
-        let (kind, [low, high]) = (&setting.kinds()[0], setting.kinds()[0].corners());
-        Ok(((kind.standing_height() + low.y).into(), high.x.into()))
+        self.measure_vehicle(|kind| {
+            ((kind.standing_height() + kind.corners()[0].y).into(), kind.corners()[1].x.into())
+        })
+    }
+
+    /// From the vehicle's centre of mass to its front.
+    pub fn vehicle_nose(&self) -> Result<f64, LabError> {
+        self.measure_vehicle(|kind| (-kind.corners()[0].z).into())
+    }
+
+    fn measure_vehicle<T>(&self, measure: impl Fn(&Kind) -> T) -> Result<T, LabError> {
+        let nowhere =
+            LevelDef { name: "nowhere".into(), surfaces: vec![Surface::asphalt()], ..LevelDef::default() };
+        Ok(measure(
+            &Setting::new(SettingDef::new(nowhere, self.options.setting.definitions.clone()))?.kinds()[0],
+        ))
     }
 
     pub fn between(&mut self, low: f64, high: f64) -> f64 {
@@ -72,17 +119,19 @@ impl Stage {
 
     pub fn open(&self) -> Result<Rig, LabError> {
         let options = &self.options;
-        Rig::new(
-            World::new(Setting::new(options.setting.clone())?),
-            options.link.clone(),
-            options.transport,
-            options.seed,
-        )
+        let world = World::new(Setting::new(options.setting.clone())?);
+        let mut rig = Rig::new(world, options.link.clone(), options.transport, options.seed)?;
+        (rig.client_config, rig.frame_time) = (options.client.clone(), options.frame_time);
+        Ok(rig)
     }
 
     /// Opens the rig with every player on a spawn, each driven by a bot that `tune` has had its say on.
     pub fn open_with_bots(&mut self, tune: impl Fn(Bot) -> Bot) -> Result<Rig, LabError> {
+        if self.props > 0 {
+            self.options.setting.definitions.extend(props());
+        }
         let mut rig = self.open()?;
+        scatter(&mut rig.server, self.props, self.options.seed)?;
         for _ in 0..self.players {
             let place = next_spawn(&rig)?;
             enter(&mut rig, place, tune(self.bot()))?;

@@ -10,6 +10,7 @@ pub(super) const SCENARIO: Scenario = Scenario {
     about: "The client freezes for 0.5 s and 5 s and runs at 5 fps; then the server freezes for 1 s",
     seconds: 60.0,
     players: (1, 1..=1),
+    props: (0, 0..=0),
     start,
 };
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::check::{Checked, in_range};
 use crate::model::{Chassis, Probe};
 use crate::shape::Collider;
-use crate::{PlacedShape, Vec3};
+use crate::{Layers, Locks, PlacedShape, Vec3};
 
 const AIR_DENSITY: f32 = 1.225;
 
@@ -27,6 +27,9 @@ pub struct BodyDef {
     pub friction: f32,
     /// The share of an impact's speed that comes back.
     pub restitution: f32,
+    /// What it collides with.
+    #[serde(default)]
+    pub layers: Layers,
     /// What collides, placed from the point on the ground below the centre of mass.
     pub shapes: Vec<PlacedShape>,
 }
@@ -70,11 +73,14 @@ impl BodyDef {
             self.inertia_kg_m2.map_or(of_box, |given| Vec3::new(given.pitch, given.yaw, given.roll));
         Ok(Chassis {
             mass: self.mass_kg,
-            inertia: Mat3::from_diagonal(moments),
+            gyration: Mat3::from_diagonal(moments / self.mass_kg),
             colliders,
             probes,
             friction: self.friction,
             restitution: self.restitution,
+            rolling_arm: 0.0,
+            layers: self.layers,
+            locks: Locks::default(),
         })
     }
 

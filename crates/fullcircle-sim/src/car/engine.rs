@@ -119,12 +119,12 @@ impl EngineDef {
         }
     }
 
-    pub(super) fn output(&self, state: &EngineState, throttle: f32) -> EngineOutput {
+    pub(super) fn output(&self, state: &EngineState, throttle: f32, power: f32) -> EngineOutput {
         let drag = self.braking_nm * mix(0.3, 1.0, state.speed / (self.limit_rpm * RPM));
         if !state.is_running() {
             return EngineOutput { most: -drag, asked: -drag };
         }
-        let most = self.full_torque(state.speed);
+        let most = self.full_torque(state.speed) * power;
         EngineOutput { most, asked: mix(-drag, most, throttle) }
     }
 

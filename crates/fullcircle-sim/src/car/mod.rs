@@ -4,10 +4,12 @@ mod axle;
 mod body;
 mod clutch;
 mod controls;
+mod damage;
 mod differential;
 mod driveline;
 mod engine;
 mod gearbox;
+mod signals;
 mod steering;
 mod suspension;
 mod tyre;
@@ -20,12 +22,15 @@ pub use body::{BodyDef, InertiaDef};
 pub use clutch::ClutchDef;
 use clutch::ClutchState;
 pub use controls::CarControls;
+use damage::Damage;
+pub use damage::DamageDef;
 pub use differential::Differential;
 use driveline::{Driveline, Engagement};
 pub use engine::EngineDef;
 use engine::{EngineOutput, EngineState};
 use gearbox::GearboxState;
 pub use gearbox::{AutomaticDef, GearboxDef};
+pub use signals::{CarSignals, WheelSignals};
 pub use steering::SteeringDef;
 pub use suspension::SuspensionDef;
 pub use tyre::TyreDef;
@@ -33,7 +38,7 @@ use wheels::{Frame, Wheels, WheelsState, WheelsTick};
 
 use crate::check::{Checked, Under, count_in_range};
 use crate::lanes::{Lanes, WIDTH};
-use crate::model::{Chassis, Model, TickContext};
+use crate::model::{Chassis, Model, Strike, TickContext};
 use crate::state::{Field, Fields};
 use crate::step::Motion;
 use crate::{Input, Vec3};
@@ -60,6 +65,9 @@ pub struct CarDef {
     pub centre_differential: Differential,
     /// How the stick turns the wheels.
     pub steering: SteeringDef,
+    /// How easily it is damaged. Without this it never is.
+    #[serde(default)]
+    pub damage: Option<DamageDef>,
     /// From front to back: 2 to 6. Wheels are numbered in that order, left before right.
     pub axles: Vec<AxleDef>,
 }
@@ -82,6 +90,7 @@ impl CarDef {
         self.gearbox.check(&self.engine).under("gearbox")?;
         self.centre_differential.check().under("centre_differential")?;
         self.steering.check().under("steering")?;
+        self.damage.as_ref().map_or(Ok(()), DamageDef::check).under("damage")?;
         count_in_range("axles", self.axles.len(), 2..=MAX_AXLES)?;
         let mass_per_wheel = self.body.mass_kg / (2 * self.axles.len()) as f32;
         let mut axles = self.axles.iter().enumerate();
@@ -103,6 +112,7 @@ pub(crate) struct CarState {
     clutch: ClutchState,
     gearbox: GearboxState,
     wheels: [WheelsState; MAX_GROUPS],
+    damage: Damage,
 }
 
 pub(crate) struct CarTick {
@@ -126,21 +136,25 @@ impl Car {
         });
         let chassis = def.body.chassis(probes.collect()).under("body")?;
         let body = Motion {
-            inverse_mass: 1.0 / chassis.mass,
-            inverse_inertia: chassis.inertia.inverse(),
+            inverse_mass: Vec3::splat(1.0 / chassis.mass),
+            inverse_inertia: chassis.inverse_inertia(),
             ..Motion::FIXED
         };
         wheels.iter_mut().for_each(|wheels| wheels.weigh(&body, count));
         Ok((Self { def: def.clone(), driveline: Driveline::new(def, &wheels), wheels }, chassis))
     }
 
-    fn point_wheels(&self, steering: f32, wheels: &mut [WheelsTick]) {
+    fn point_wheels(&self, state: &CarState, wheels: &mut [WheelsTick]) {
         let wheelbase = self.def.wheelbase();
         for (index, axle) in self.def.axles.iter().enumerate() {
-            let tangent = if axle.steer == 0.0 { 0.0 } else { libm::tanf(steering * axle.steer) };
+            let tangent = if axle.steer == 0.0 { 0.0 } else { libm::tanf(state.steering * axle.steer) };
             for wheel in [2 * index, 2 * index + 1] {
-                let (sine, cosine) =
-                    self.def.steering.wheel_direction(tangent, axle.wheel_offset(wheel) / wheelbase);
+                let (offset, wear) = (axle.wheel_offset(wheel), state.damage.wear(wheel));
+                let (sine, cosine) = self
+                    .def
+                    .steering
+                    .wheel_direction(tangent + wear.toe.copysign(offset), offset / wheelbase);
+                self.wheels[wheel / WIDTH].wear(&mut wheels[wheel / WIDTH], wheel % WIDTH, wear);
                 wheels[wheel / WIDTH].heading.set(wheel % WIDTH, Vec3::new(sine, 0.0, -cosine));
             }
         }
@@ -172,16 +186,19 @@ impl Model for Car {
         for wheel in 0..2 * self.def.axles.len() {
             state.wheels[wheel / WIDTH].fields(wheel % WIDTH, wheel, fields);
         }
+        state.damage.fields(2 * self.def.axles.len(), fields);
     }
 
     fn begin(&self, state: &mut CarState, context: &TickContext) -> CarTick {
         let (def, seconds) = (&self.def, context.seconds);
-        let (controls, last) = (CarControls::from(context.input), CarControls::from(context.last_input));
+        let (mut controls, last) = (CarControls::from(context.input), CarControls::from(context.last_input));
         let body = &context.motions[context.own];
         let speed = wheels::ground_velocity(context).dot(body.rotation * Vec3::NEG_Z);
 
         let target = controls.steer * def.steering_lock(speed);
         state.steering = def.steering.follow(state.steering, target, seconds);
+        let power = state.damage.engine_power();
+        controls.stop_engine |= power.is_none();
         def.engine.ignite(&mut state.engine, &controls, context.seed, seconds);
         let rolling = speed / self.driveline.radius;
         def.gearbox.select(&mut state.gearbox, [&controls, &last], &def.engine, rolling, seconds);
@@ -193,7 +210,11 @@ impl Model for Car {
         let mut tick = CarTick {
             own: context.own,
             seconds: context.substep_seconds,
-            output: def.engine.output(&state.engine, if is_shifting { 0.0 } else { controls.throttle }),
+            output: def.engine.output(
+                &state.engine,
+                if is_shifting { 0.0 } else { controls.throttle },
+                power.unwrap_or(0.0),
+            ),
             engagement: Engagement {
                 ratio,
                 clutch_torque: def.clutch.capacity(&state.clutch, controls.clutch, engine, shaft_speed),
@@ -202,18 +223,18 @@ impl Model for Car {
             is_driver_idle: controls.throttle == 0.0 && (state.steering - target).abs() < 1e-3,
             wheels: Default::default(),
         };
-        self.point_wheels(state.steering, &mut tick.wheels);
         for ((wheels, tick), hits) in self.wheels.iter().zip(&mut tick.wheels).zip(context.hits.chunks(WIDTH))
         {
             wheels.begin(tick, hits, context);
         }
+        self.point_wheels(state, &mut tick.wheels);
         tick
     }
 
     fn substep(&self, state: &mut CarState, tick: &mut CarTick, motions: &mut [Motion]) {
         let body = &mut motions[tick.own];
         let frame = Frame::of(body);
-        body.apply(self.def.body.drag(body.velocity) * tick.seconds, Vec3::ZERO);
+        body.apply(self.def.body.drag(body.velocity) * (state.damage.drag() * tick.seconds), Vec3::ZERO);
         let mut resistance = [Lanes::ZERO; MAX_GROUPS];
         for (group, wheels) in self.wheels.iter().enumerate() {
             let (state, on_ground) = (&mut state.wheels[group], &mut tick.wheels[group]);
@@ -222,6 +243,10 @@ impl Model for Car {
         self.def.engine.turn(&mut state.engine, tick.output, tick.seconds);
         let wheels = &mut state.wheels[..self.wheels.len()];
         self.driveline.substep(&mut state.engine, wheels, &tick.engagement, &resistance, tick.seconds);
+    }
+
+    fn strike(&self, state: &mut CarState, strike: Strike) {
+        state.damage.take(&self.def, strike);
     }
 
     fn is_settled(&self, state: &CarState, tick: &CarTick) -> bool {

@@ -2,6 +2,7 @@
 
 use parry3d::math::Mat3;
 
+use super::damage::Wear;
 use super::suspension::Suspension;
 use super::tyre::{PEAK_STRETCH, Pair, Patch, STABLE_SHARE, Tyres};
 use super::{AxleDef, CarDef};
@@ -161,6 +162,12 @@ impl Wheels {
             tick.travel.as_mut_array()[lane] = travel;
         }
         tick.rolling_resistance = resistance * self.radius;
+    }
+
+    pub fn wear(&self, tick: &mut WheelsTick, lane: usize, wear: Wear) {
+        tick.tyres.grip.iter_mut().for_each(|grip| grip.as_mut_array()[lane] *= wear.grip);
+        tick.rolling_resistance.as_mut_array()[lane] +=
+            wear.rolling_resistance * self.radius.as_array()[lane];
     }
 
     /// Pushes the body and whatever the wheels stand on, and turns the wheels by the road's torque.

@@ -1,12 +1,15 @@
 //! Finding where bodies touch, or will within the tick. Nothing found here outlives the tick.
 
 mod convex;
+mod probe;
 mod triangle;
 
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::math::Pose;
+use parry3d::shape::Cuboid;
 
 use convex::{Approach, Manifold, Solid};
+pub(crate) use probe::{ProbeHit, probe_hits};
 
 use crate::float::Limit;
 use crate::level::{Level, Nearby, PieceId};
@@ -31,11 +34,13 @@ pub(crate) struct Contact {
     pub restitution: f32,
     /// The level's piece, if that is what the second side is.
     pub piece: Option<PieceId>,
+    /// It lies on an edge where the surface hardly bends.
+    pub on_seam: bool,
 }
 
 impl Contact {
     fn new(normal: Vec3, arm_a: Vec3, arm_b: Vec3, gap: f32) -> Self {
-        Self { normal, arm_a, arm_b, gap, friction: 0.0, restitution: 0.0, piece: None }
+        Self { normal, arm_a, arm_b, gap, friction: 0.0, restitution: 0.0, piece: None, on_seam: false }
     }
 
     /// Neighbouring triangles report the points on their seam twice.
@@ -62,6 +67,10 @@ impl<'a> Mover<'a> {
 
     pub fn still(kind: &'a Kind, rotation: Quat) -> Self {
         Self { kind, rotation, travel: Vec3::ZERO, stray: 0.0 }
+    }
+
+    fn collides_with(&self, other: &Mover) -> bool {
+        self.kind.chassis.layers.collides_with(other.kind.chassis.layers)
     }
 
     /// All that a region fixed in the body can touch in the tick, relative to the centre of mass.
@@ -102,12 +111,13 @@ impl Collisions {
             }
         };
         for solid in mover.solids(Vec3::ZERO) {
-            let region = mover.sweep(&solid.shape.compute_aabb(&solid.pose));
+            let (region, first) = (mover.sweep(&solid.shape.compute_aabb(&solid.pose)), contacts.len());
             nearby.visit_triangles(level, &region, |triangle| {
                 let start = contacts.len();
                 triangle::collide(solid, triangle, level, approach, manifold, contacts);
                 coat(&mut contacts[start..], level.surface(triangle.surface).grip, None);
             });
+            triangle::drop_needless_seams(contacts, first);
             for (id, piece, &pose) in nearby.pieces(level) {
                 let (shape, surface) = (&*piece.shape.0, piece.surface);
                 if shape.compute_aabb(&pose).intersects(&region) {
@@ -123,6 +133,9 @@ impl Collisions {
     /// `offset` leads from the centre of `a` to the centre of `b`.
     pub fn between(&mut self, a: &Mover, b: &Mover, offset: Vec3) -> &[Contact] {
         self.contacts.clear();
+        if !a.collides_with(b) {
+            return &[];
+        }
         let relative = Mover { travel: a.travel - b.travel, stray: a.stray + b.stray, ..*a };
         let approach = Approach { travel: relative.travel, margin: relative.stray + TOUCH };
         for first in a.solids(Vec3::ZERO) {
@@ -132,6 +145,19 @@ impl Collisions {
                     convex::collide(first, second, approach, &mut self.manifold, &mut self.contacts);
                 }
             }
+        }
+        if are_entangled(&self.contacts) {
+            // Their parts would fight for ever, so they are parted as two plain boxes.
+            let [first, second] = [a, b].map(|mover| Cuboid::new(mover.kind.extent.half_extents()));
+            let pose = |mover: &Mover, centre: Vec3| {
+                Pose::from_parts(centre + mover.rotation * mover.kind.extent.center(), mover.rotation)
+            };
+            let (first, second) = (
+                Solid { shape: &first, pose: pose(a, Vec3::ZERO) },
+                Solid { shape: &second, pose: pose(b, offset) },
+            );
+            self.contacts.clear();
+            convex::collide(first, second, approach, &mut self.manifold, &mut self.contacts);
         }
         let (first, second) = (&a.kind.chassis, &b.kind.chassis);
         for contact in &mut self.contacts {
@@ -163,4 +189,13 @@ impl Collisions {
         }
         &self.contacts[..kept]
     }
+}
+
+/// Whether two compounds overlap deeply, and are held by contacts that push against each other.
+fn are_entangled(contacts: &[Contact]) -> bool {
+    let deepest =
+        contacts.iter().min_by(|a, b| a.gap.total_cmp(&b.gap)).filter(|deepest| deepest.gap < -TOUCH);
+    deepest.is_some_and(|deepest| {
+        contacts.iter().any(|other| other.gap < TOUCH && other.normal.dot(deepest.normal) < -0.5)
+    })
 }

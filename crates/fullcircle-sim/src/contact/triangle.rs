@@ -53,17 +53,33 @@ pub(super) fn collide(
     let whole = &out[start + face_count..];
     let gap = least_gap(whole);
     let nearest = whole.iter().find(|contact| contact.gap == gap);
+    let is_off_face = |contact: &&Contact| (-0.1..SAME_DIRECTION).contains(&contact.normal.dot(normal));
+    let on_edge = nearest.filter(is_off_face).is_some_and(|contact| leans_over(contact, triangle, sharp));
     // A round shape over a gentle ridge is above neither face, so there the seam must hold it.
-    let on_edge = nearest.is_some_and(|contact| {
-        (-0.1..SAME_DIRECTION).contains(&contact.normal.dot(normal))
-            && (leans_over(contact, triangle, sharp) || (is_round && face_count == 0 && gap < TOUCH / 4.0))
-    });
-    if on_edge {
+    let on_seam = !on_edge
+        && is_round
+        && face_count == 0
+        && nearest.is_some_and(|contact| contact.normal.dot(normal) > 0.9);
+    if on_edge || on_seam {
         out.drain(start..start + face_count);
+        out[start..].iter_mut().for_each(|contact| contact.on_seam = on_seam);
     } else {
         out.truncate(start + face_count);
         let deepest_true = 2.0 * gap.at_most(0.0) - DOUBTFUL_DEPTH;
         out.extract_if(start.., |contact| contact.gap < deepest_true).for_each(drop);
+    }
+}
+
+/// Of one shape's contacts, from `first` on, drops those on seams where a face holds the shape as well.
+pub(super) fn drop_needless_seams(contacts: &mut Vec<Contact>, first: usize) {
+    for index in (first..contacts.len()).rev() {
+        let seam = contacts[index];
+        let holds = |face: &Contact| {
+            !face.on_seam && face.gap < seam.gap + 1e-4 && face.normal.dot(seam.normal) > 0.9
+        };
+        if seam.on_seam && contacts[first..].iter().any(holds) {
+            contacts.remove(index);
+        }
     }
 }
 

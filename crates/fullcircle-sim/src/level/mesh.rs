@@ -46,6 +46,20 @@ impl Meshes {
         Ok(Self { places, faces, tree })
     }
 
+    /// The mesh that a triangle belongs to.
+    pub fn owner(&self, index: u32) -> u32 {
+        self.faces[index as usize].mesh
+    }
+
+    /// Around a whole mesh, if there is such a mesh and it has a triangle.
+    pub fn bounds(&self, mesh: u32) -> Option<Aabb> {
+        let faces = &self.faces[self.faces.partition_point(|face| face.mesh < mesh)..];
+        let mut corners =
+            faces.iter().take_while(|face| face.mesh == mesh).flat_map(|face| face.corners).peekable();
+        corners.peek()?;
+        Some(padded(self.places[mesh as usize].0, &Aabb::from_points(corners)))
+    }
+
     pub fn triangle(&self, index: u32, anchor: DVec3) -> Triangle {
         let face = &self.faces[index as usize];
         let (place, surface) = self.places[face.mesh as usize];

@@ -1,10 +1,14 @@
 //! The static world: heightfields, meshes and convex pieces.
 
 mod def;
+mod edit;
 mod mesh;
 mod nearby;
 mod terrain;
 mod triangle;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use parry3d::bounding_volume::Aabb;
 use parry3d::math::Pose;
@@ -15,16 +19,18 @@ use def::check_place;
 pub use def::{
     LevelDef, MAX_EXTENT, MeshDef, PieceDef, PieceId, Route, Spawn, Surface, SurfaceId, TerrainDef,
 };
+pub use edit::{LevelEdit, TerrainChange};
 use mesh::Meshes;
 pub(crate) use nearby::{Nearby, cast_at_solid};
 use terrain::Terrain;
 pub(crate) use triangle::{Edges, Source, Triangle};
 
-use crate::check::{self, Checked, Under, all_in_range, count_in_range, in_range};
+use crate::check::{self, Checked, Under, all_in_range, count_in_range, in_range, require};
 use crate::contact::{Collisions, Contact, Mover};
+use crate::float::Limit;
 use crate::shape::rotation_from_degrees;
 use crate::state::{GridPoint, between, to_grid};
-use crate::{Body, DVec3, DefError, Kind, Quat, Vec3};
+use crate::{Body, Bounds, DVec3, DefError, Kind, Quat, Vec3};
 
 pub(crate) struct Piece {
     pub shape: SharedShape,
@@ -63,13 +69,19 @@ pub struct GroundPoint {
 }
 
 /// A checked [`LevelDef`], ready for queries. Its functions take and give world coordinates.
+///
+/// A clone shares nearly all of its memory, also after an edit.
+#[derive(Clone)]
 pub struct Level {
     origin: GridPoint,
-    surfaces: Vec<Surface>,
+    surfaces: Arc<[Surface]>,
     terrains: Vec<Terrain>,
-    meshes: Meshes,
-    pieces: Vec<Piece>,
-    piece_tree: Bvh,
+    meshes: Arc<Meshes>,
+    pieces: Arc<[Piece]>,
+    piece_tree: Arc<Bvh>,
+    removed_meshes: Arc<BTreeSet<u32>>,
+    removed_pieces: Arc<BTreeSet<PieceId>>,
+    revision: usize,
 }
 
 impl Level {
@@ -85,15 +97,59 @@ impl Level {
         let pieces = each("pieces", &def.pieces, 1_000_000, |piece| Piece::new(piece, surface_count))?;
         Ok(Self {
             origin: to_grid(def.origin_m.map(f64::from).into()),
-            surfaces: def.surfaces.clone(),
+            surfaces: def.surfaces.as_slice().into(),
             terrains: each("terrains", &def.terrains, 64, |terrain| Terrain::new(terrain, surface_count))?,
-            meshes: Meshes::new(&def.meshes, surface_count)?,
+            meshes: Meshes::new(&def.meshes, surface_count)?.into(),
             piece_tree: Bvh::from_iter(
                 BvhBuildStrategy::Binned,
                 pieces.iter().map(Piece::bounds).enumerate(),
-            ),
-            pieces,
+            )
+            .into(),
+            pieces: pieces.into(),
+            removed_meshes: Arc::default(),
+            removed_pieces: Arc::default(),
+            revision: 0,
         })
+    }
+
+    /// This level after an edit, and the region in which something resting may have lost its support.
+    pub fn edited(&self, edit: LevelEdit) -> Result<(Self, Bounds), DefError> {
+        let mut level = Self { revision: self.revision + 1, ..self.clone() };
+        let region = match edit {
+            LevelEdit::Terrain { centre_m: centre @ [x, z], radius_m, change } => {
+                change.check(centre, radius_m)?;
+                let mut terrains = level.terrains.iter_mut();
+                let reach = terrains.try_fold(0.0, |reach: f32, land| {
+                    land.reshape(centre, radius_m, change).map(|own| own.at_least(reach))
+                })?;
+                require(reach > 0.0, "centre_m", "there is no heightfield there")?;
+                let column = Vec3::new(reach, 2.0 * MAX_EXTENT as f32, reach);
+                padded(DVec3::new(x, 0.0, z), &Aabb::new(-column, column))
+            }
+            LevelEdit::RemovePiece(piece) => {
+                require(self.has_piece(piece), "piece", format_args!("there is no piece {}", piece.0))?;
+                Arc::make_mut(&mut level.removed_pieces).insert(piece);
+                self.pieces[piece.0 as usize].bounds()
+            }
+            LevelEdit::RemoveMesh(mesh) => {
+                let bounds = self
+                    .meshes
+                    .bounds(mesh)
+                    .filter(|_| Arc::make_mut(&mut level.removed_meshes).insert(mesh));
+                bounds.ok_or_else(|| DefError::new("mesh", format_args!("there is no mesh {mesh}")))?
+            }
+        };
+        Ok((level, Bounds::around(self.origin, &region)))
+    }
+
+    /// How many edits it has had.
+    pub fn revision(&self) -> usize {
+        self.revision
+    }
+
+    /// Whether a piece is there, and has not been removed.
+    pub fn has_piece(&self, piece: PieceId) -> bool {
+        (piece.0 as usize) < self.pieces.len() && !self.removed_pieces.contains(&piece)
     }
 
     /// Where the level's own coordinates start.

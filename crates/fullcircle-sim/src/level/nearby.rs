@@ -27,8 +27,10 @@ impl Nearby {
         self.triangles.clear();
         self.pieces.clear();
         find(&level.meshes.tree, &search, &mut self.found);
+        self.found.retain(|&index| !level.removed_meshes.contains(&level.meshes.owner(index)));
         self.triangles.extend(self.found.iter().map(|&index| level.meshes.triangle(index, anchor)));
         find(&level.piece_tree, &search, &mut self.found);
+        self.found.retain(|&index| level.has_piece(PieceId(index)));
         self.pieces.extend(self.found.iter().map(|&index| {
             let piece = &level.pieces[index as usize];
             (index, Pose::from_parts((piece.place - anchor).as_vec3(), piece.rotation))

@@ -1,15 +1,20 @@
 //! A heightfield, cut into triangles on demand.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use parry3d::bounding_volume::Aabb;
 
 use super::def::check_place;
 use super::triangle::{Edges, Source, Triangle, falls_away, normal_of};
-use super::{SurfaceId, TerrainDef};
+use super::{SurfaceId, TerrainChange, TerrainDef};
 use crate::check::{Checked, all_in_range, in_range, require};
+use crate::float::nearest;
 use crate::{DVec3, Vec3};
 
+const CHUNK: usize = 4096;
+/// The widest edit, as a radius in cells.
+const MAX_EDIT_CELLS: f64 = 120.0;
 const MAX_SAMPLES: usize = 8193;
 /// About 16 km, in height steps.
 const MAX_HEIGHT: i32 = 1 << 24;
@@ -40,8 +45,9 @@ pub(super) struct Terrain {
     cell: f64,
     columns: i32,
     rows: i32,
-    heights: Vec<i32>,
-    surfaces: Vec<SurfaceId>,
+    /// In chunks that edited copies of a level share until one is changed.
+    heights: Vec<Arc<[i32]>>,
+    surfaces: Arc<[SurfaceId]>,
 }
 
 impl Terrain {
@@ -61,8 +67,8 @@ impl Terrain {
             cell: f64::from(def.cell_m),
             columns: columns as i32,
             rows: rows as i32,
-            heights: def.heights.clone(),
-            surfaces: def.surfaces.clone(),
+            heights: def.heights.chunks(CHUNK).map(Arc::from).collect(),
+            surfaces: def.surfaces.as_slice().into(),
         })
     }
 
@@ -72,8 +78,39 @@ impl Terrain {
     }
 
     #[inline]
+    fn height(&self, sample: [i32; 2]) -> i32 {
+        let index = self.index(sample);
+        self.heights[index / CHUNK][index % CHUNK]
+    }
+
+    /// Returns how far from the centre triangles may have moved, or zero if the circle misses the terrain.
+    pub fn reshape(&mut self, [x, z]: [f64; 2], radius: f32, change: TerrainChange) -> Checked<f32> {
+        let centre = DVec3::new(x, 0.0, z);
+        let [columns, rows] = self.cells(centre, &Aabb::new(Vec3::splat(-radius), Vec3::splat(radius)));
+        if columns.is_empty() || rows.is_empty() {
+            return Ok(0.0);
+        }
+        in_range("radius_m", f64::from(radius), 0.0..=MAX_EDIT_CELLS * self.cell)?;
+        for sample in (rows.start..=rows.end)
+            .flat_map(|row| (columns.start..=columns.end).map(move |column| [column, row]))
+        {
+            let reach =
+                f64::from(self.vertex(sample, centre).with_y(0.0).length_squared() / (radius * radius));
+            if reach < 1.0 {
+                let height = change
+                    .apply(self.corner.y + f64::from(self.height(sample)) * TerrainDef::HEIGHT_STEP, reach);
+                let steps = nearest((height - self.corner.y) / TerrainDef::HEIGHT_STEP);
+                let index = self.index(sample);
+                Arc::make_mut(&mut self.heights[index / CHUNK])[index % CHUNK] =
+                    steps.clamp((-MAX_HEIGHT).into(), MAX_HEIGHT.into()) as i32;
+            }
+        }
+        Ok(radius + self.cell as f32)
+    }
+
+    #[inline]
     fn vertex(&self, sample @ [column, row]: [i32; 2], anchor: DVec3) -> Vec3 {
-        let height = f64::from(self.heights[self.index(sample)]) * TerrainDef::HEIGHT_STEP;
+        let height = f64::from(self.height(sample)) * TerrainDef::HEIGHT_STEP;
         let local = DVec3::new(f64::from(column) * self.cell, height, f64::from(row) * self.cell);
         (self.corner - anchor + local).as_vec3()
     }
@@ -96,7 +133,7 @@ impl Terrain {
         for row in rows {
             for column in columns.clone() {
                 let square = [[column, row], [column, row + 1], [column + 1, row], [column + 1, row + 1]];
-                if square.iter().all(|&sample| self.heights[self.index(sample)] + 1 < floor) {
+                if square.iter().all(|&sample| self.height(sample) + 1 < floor) {
                     continue;
                 }
                 let [a, b, c, d] = square.map(|sample| self.vertex(sample, anchor));

@@ -15,6 +15,7 @@ pub struct Field {
     min: i64,
     max: i64,
     watched_shift: Option<u8>,
+    pub(super) awaits_confirmation: bool,
 }
 
 impl Field {
@@ -28,7 +29,16 @@ impl Field {
     ) -> Self {
         let steps_per_unit = (1_u64 << fraction_bits) as f64;
         let (min, max) = ((min * steps_per_unit) as i64, (max * steps_per_unit) as i64);
-        Self { name, part: None, unit, steps_per_unit, min, max, watched_shift: None }
+        Self {
+            name,
+            part: None,
+            unit,
+            steps_per_unit,
+            min,
+            max,
+            watched_shift: None,
+            awaits_confirmation: false,
+        }
     }
 
     pub(crate) const fn whole(name: &'static str, unit: &'static str, min: i32, max: i32) -> Self {
@@ -38,6 +48,11 @@ impl Field {
     /// Also sent to those who only watch, without its lowest `shift` bits.
     pub(crate) const fn watched(self, shift: u8) -> Self {
         Self { watched_shift: Some(shift), ..self }
+    }
+
+    /// Predicted like any other, but players see only the server's value: a wreck must not come and go.
+    pub(crate) const fn shown_once_confirmed(self) -> Self {
+        Self { awaits_confirmation: true, ..self }
     }
 
     /// The same field for one of several like parts, such as a wheel.

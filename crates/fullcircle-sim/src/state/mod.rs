@@ -85,7 +85,7 @@ impl Body {
 #[derive(Debug, PartialEq, Eq)]
 pub struct State {
     // Inline up to the size of a four-wheeled vehicle, so that copying a state does not allocate.
-    values: SmallVec<[i64; 48]>,
+    values: SmallVec<[i64; 46]>,
 }
 
 impl Clone for State {
@@ -126,6 +126,13 @@ impl State {
             *position =
                 (*position + travel / i64::from(tick_rate.max(1))).clamp(*range.start(), *range.end());
         }
+        state
+    }
+
+    /// This state, with no velocity.
+    pub fn stilled(&self) -> Self {
+        let mut state = self.clone();
+        state.values[VELOCITY_AT..REST_AT].fill(0);
         state
     }
 

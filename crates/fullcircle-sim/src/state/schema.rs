@@ -57,6 +57,17 @@ impl Schema {
         pairs.filter(|(_, (a, b))| a != b).map(|(field, (&a, &b))| (field, field.value(a), field.value(b)))
     }
 
+    /// A predicted state, with the fields that only the server may announce, such as damage, taken from
+    /// a state that it has confirmed.
+    pub fn as_shown(&self, predicted: &State, confirmed: &State) -> State {
+        let mut shown = predicted.clone();
+        let fields = self.fields.iter().zip(shown.values.iter_mut().zip(confirmed.values()));
+        fields
+            .filter(|(field, _)| field.awaits_confirmation)
+            .for_each(|(_, (shown, confirmed))| *shown = *confirmed);
+        shown
+    }
+
     /// Whether entities of this kind take input.
     pub fn is_driven(&self) -> bool {
         self.controls > 0

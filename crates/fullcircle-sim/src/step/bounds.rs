@@ -3,6 +3,7 @@
 use parry3d::bounding_volume::Aabb;
 
 use crate::contact::Mover;
+use crate::float::Limit;
 use crate::level::padded;
 use crate::state::{GridPoint, to_grid, to_metres};
 use crate::{DVec3, Vec3};
@@ -18,12 +19,21 @@ pub struct Bounds {
 
 impl Bounds {
     pub(crate) fn new(position: GridPoint, mover: &Mover) -> Self {
-        let region = mover.swept(&mover.kind.reach);
+        Self::around(position, &mover.swept(&mover.kind.reach))
+    }
+
+    pub(crate) fn around(position: GridPoint, region: &Aabb) -> Self {
         let corner = |offset: Vec3| {
             let steps = to_grid(offset.as_dvec3());
             [0, 1, 2].map(|axis| position[axis] + steps[axis])
         };
         Self { min: corner(region.mins), max: corner(region.maxs) }
+    }
+
+    /// These bounds, with so many more metres on every side.
+    pub fn grown(&self, metres: f32) -> Self {
+        let margin = to_grid(DVec3::splat(metres.at_least(0.0).at_most(1e6).into()))[0];
+        Self { min: self.min.map(|steps| steps - margin), max: self.max.map(|steps| steps + margin) }
     }
 
     /// Whether the two share any point.

@@ -1,41 +1,21 @@
 //! Stepping one island through one tick.
 
-use super::islands::{Island, Islands, Member};
-use super::solver::Solver;
+use super::effort::Effort;
+use super::islands::{Footing, Island, Islands, Member};
+use super::motion::LEVEL;
+use super::solver::{Blow, Solver};
 use super::{Impact, Motion};
-use crate::contact::Collisions;
+use crate::Setting;
+use crate::contact::{Collisions, Contact};
 use crate::float::Limit;
 use crate::level::{Level, Nearby};
-use crate::model::{Ground, Hit, Runner, TickContext};
+use crate::model::{Ground, Hit, Runner, Strike, TickContext};
 use crate::random::fold;
 use crate::world::Entities;
-use crate::{Setting, Vec3};
 
-/// The least number of substeps a second. Springs and tyres are stable at this rate.
-const SUBSTEP_RATE: u32 = 240;
 /// An entity rests while no point of it moves faster than this, in metres a second.
 const REST_SPEED: f32 = 0.03;
 const SECONDS_TO_SLEEP: f64 = 0.5;
-/// The level is motion 0, so a member's motion comes one after its place in the island.
-const LEVEL: usize = 0;
-
-/// How hard the solver works. It follows from the island alone.
-struct Effort {
-    substeps: u32,
-    /// Passes in the first substep, which has no earlier impulses to start from.
-    first_passes: u32,
-}
-
-impl Effort {
-    fn choose(setting: &Setting, bodies: usize, has_contacts: bool) -> Self {
-        let (rate, first_passes) = match bodies {
-            _ if !has_contacts => (SUBSTEP_RATE, 0),
-            1 => (2 * SUBSTEP_RATE, 4),
-            _ => (2 * SUBSTEP_RATE, 16),
-        };
-        Self { substeps: rate.div_ceil(setting.tick_rate()), first_passes }
-    }
-}
 
 /// Everything that one tick shares between its islands.
 pub(super) struct Scene<'a> {
@@ -67,6 +47,9 @@ pub(super) struct IslandStep {
     runners: Vec<Box<dyn Runner>>,
     /// By kind.
     spare_runners: Vec<Vec<Box<dyn Runner>>>,
+    /// For each motion, how many contacts lie between it and the level.
+    depths: Vec<u32>,
+    knocks: Vec<f32>,
     solver: Solver,
     nearby: Nearby,
     collisions: Collisions,
@@ -82,7 +65,8 @@ impl IslandStep {
     ) {
         self.meet_level(scene, island);
         self.meet_each_other(scene, island);
-        let effort = Effort::choose(scene.setting, island.members.len(), !self.solver.is_empty());
+        let effort =
+            Effort::choose(scene.setting.tick_rate(), self.solver.pairs(), &self.motions, &mut self.depths);
         let substep_seconds = scene.setting.tick_seconds() as f32 / effort.substeps as f32;
         self.begin_models(scene, island, entities, substep_seconds);
         for substep in 0..effort.substeps {
@@ -99,40 +83,66 @@ impl IslandStep {
         self.first_hits.clear();
         self.motions.clear();
         self.motions.push(Motion::FIXED);
+        self.find_knocks(scene, island);
         for (place, member) in scene.members(island).enumerate() {
-            let mover = member.mover(scene.setting);
+            let mut mover = member.mover(scene.setting);
+            mover.stray += self.knocks[place];
+            self.first_hits.push(self.hits.len());
+            if member.is_guide {
+                self.motions.push(Motion::unstoppable(&member.body));
+                self.hits.extend(mover.kind.chassis.probes.iter().map(|_| None));
+                continue;
+            }
             self.motions.push(Motion::new(mover.kind, &member.body));
             self.nearby.gather(
                 scene.level,
                 scene.level.place(member.position),
                 &mover.swept(&mover.kind.reach),
             );
-            let down = mover.rotation * Vec3::NEG_Y;
-            self.first_hits.push(self.hits.len());
-            for probe in &mover.kind.chassis.probes {
-                self.hits.push(self.nearby.cast(
-                    scene.level,
-                    mover.rotation * probe.origin,
-                    down,
-                    probe.length,
-                ));
-            }
+            self.hits.extend(mover.probe_level(scene.level, &self.nearby));
             let contacts = self.collisions.with_level(&mover, scene.level, &self.nearby);
-            self.solver.add([place + 1, LEVEL], contacts, &self.motions);
+            self.solver.add([place + 1, LEVEL], contacts, mover.kind.chassis.rolling_arm, &self.motions);
+        }
+    }
+
+    /// How far another member may knock each one in this tick. The level within that distance must be
+    /// ready for it, or a blow could drive it through a wall.
+    fn find_knocks(&mut self, scene: &Scene, island: &Island) {
+        self.knocks.clear();
+        self.knocks.resize(island.members.len(), 0.0);
+        for link in island.links {
+            let [a, b] = link.members.map(|member| &scene.islands.members[member]);
+            let closing = |contact: &Contact| (b.body.velocity - a.body.velocity).dot(contact.normal);
+            let speed =
+                scene.islands.contacts[link.contacts.clone()].iter().map(closing).fold(0.0, f32::at_least);
+            let [first, second] = [a, b].map(|member| scene.setting.known(member.kind).mass());
+            for (member, share) in link.members.into_iter().zip([second, first]) {
+                let knock = &mut self.knocks[scene.place(island, member)];
+                *knock =
+                    knock.at_least(speed * share / (first + second) * scene.setting.tick_seconds() as f32);
+            }
         }
     }
 
     fn meet_each_other(&mut self, scene: &Scene, island: &Island) {
         for link in island.links {
             let motions = link.members.map(|member| scene.place(island, member) + 1);
-            self.solver.add(motions, &scene.islands.contacts[link.contacts.clone()], &self.motions);
-            for footing in &scene.islands.footings[link.footings.clone()] {
-                let hit =
-                    &mut self.hits[self.first_hits[scene.place(island, footing.member)] + footing.probe];
-                if hit.is_none_or(|hit| footing.distance < hit.distance) {
-                    let ground =
-                        Ground::Body { index: scene.place(island, footing.support) + 1, arm: footing.arm };
-                    *hit = Some(Hit { distance: footing.distance, normal: footing.normal, ground });
+            let [a, b] = link
+                .members
+                .map(|member| scene.setting.known(scene.islands.members[member].kind).chassis.rolling_arm);
+            self.solver.add(
+                motions,
+                &scene.islands.contacts[link.contacts.clone()],
+                a.at_least(b),
+                &self.motions,
+            );
+            for &Footing { member, support, hit } in &scene.islands.footings[link.footings.clone()] {
+                let nearest = &mut self.hits[self.first_hits[scene.place(island, member)] + hit.probe];
+                if !scene.islands.members[member].is_guide
+                    && nearest.is_none_or(|nearest| hit.distance < nearest.distance)
+                {
+                    let ground = Ground::Body { index: scene.place(island, support) + 1, arm: hit.arm };
+                    *nearest = Some(Hit { distance: hit.distance, normal: hit.normal, ground });
                 }
             }
         }
@@ -187,20 +197,28 @@ impl IslandStep {
         self.solver.relax(motions, seconds);
     }
 
-    fn report_impacts(&self, scene: &Scene, island: &Island, impacts: &mut Vec<Impact>) {
+    fn report_impacts(&mut self, scene: &Scene, island: &Island, impacts: &mut Vec<Impact>) {
         let member = |motion: usize| &scene.islands.members[island.members[motion - 1]];
-        impacts.extend(self.solver.blows().map(|blow| {
-            let [own, other] = blow.motions;
-            let shift = self.motions[own].shift + blow.contact.arm_a;
-            Impact {
+        for Blow { motions: [own, other], contact, speed, impulse } in self.solver.blows() {
+            // Two bodies crumple alike. Against the level, one takes it all.
+            let energy =
+                0.5 * impulse / (1.0 + contact.restitution) * speed * if other == LEVEL { 1.0 } else { 0.5 };
+            for (motion, arm) in
+                [(own, contact.arm_a), (other, contact.arm_b)].into_iter().filter(|side| side.0 != LEVEL)
+            {
+                self.runners[motion - 1]
+                    .strike(Strike { point: member(motion).body.rotation.inverse() * arm, energy });
+            }
+            impacts.push(Impact {
                 entity: member(own).id,
                 other: (other != LEVEL).then(|| member(other).id),
-                point: member(own).body.position + shift.as_dvec3(),
-                normal: blow.contact.normal,
-                speed: blow.speed,
-                impulse: blow.impulse,
-            }
-        }));
+                piece: contact.piece,
+                point: member(own).body.position + (self.motions[own].shift + contact.arm_a).as_dvec3(),
+                normal: contact.normal,
+                speed,
+                impulse,
+            });
+        }
     }
 
     /// Puts the results on the grid. An island sleeps as one, once all of it has rested long enough.

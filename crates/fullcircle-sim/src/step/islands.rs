@@ -6,17 +6,12 @@
 use std::ops::Range;
 
 use super::Bounds;
-use crate::contact::{Collisions, Contact, Mover};
-use crate::level::cast_at_solid;
+use crate::contact::{Collisions, Contact, Mover, ProbeHit, probe_hits};
 use crate::state::{GridPoint, between};
 use crate::world::Entities;
-use crate::{Body, EntityId, Input, KindId, Setting, Vec3};
-use parry3d::math::Pose;
+use crate::{Body, EntityId, Input, KindId, Setting};
 
 const UNLISTED: usize = usize::MAX;
-/// A wheel passes over a body that has less than this share of its vehicle's mass. The load would
-/// shoot so light a body through the ground.
-const LEAST_SUPPORT: f32 = 1.0 / 64.0;
 
 /// An entity that is awake in this tick, or near one that is.
 pub(super) struct Member {
@@ -27,6 +22,8 @@ pub(super) struct Member {
     pub body: Body,
     /// Its input, if that is not the one in its state.
     pub input: Option<Input>,
+    /// It pushes others, and nothing moves it off its course.
+    pub is_guide: bool,
     bounds: Bounds,
     awake: bool,
     /// Whether it has already been tried against the sleepers around it.
@@ -51,12 +48,8 @@ pub(super) struct Link {
 /// A probe of one of a link's members that meets the other.
 pub(super) struct Footing {
     pub member: usize,
-    pub probe: usize,
     pub support: usize,
-    pub distance: f32,
-    pub normal: Vec3,
-    /// From the support's centre of mass.
-    pub arm: Vec3,
+    pub hit: ProbeHit,
 }
 
 /// One island's members and links, both in the order of their ids.
@@ -144,6 +137,7 @@ impl Islands {
                 position,
                 body,
                 input: None,
+                is_guide: entities.is_guide(slot),
                 bounds: Bounds::new(position, &mover),
                 awake: !entity.state.is_asleep(),
                 searched: false,
@@ -197,12 +191,17 @@ impl Islands {
     fn try_link(&mut self, setting: &Setting, one: usize, other: usize) -> bool {
         let pair = if self.members[one].id < self.members[other].id { [one, other] } else { [other, one] };
         let [a, b] = pair.map(|index| &self.members[index]);
+        if a.is_guide && b.is_guide {
+            return false;
+        }
         let (movers, offset) =
             ([a.mover(setting), b.mover(setting)], between(a.position, b.position).as_vec3());
         let (contacts, footings) = (self.contacts.len(), self.footings.len());
         self.contacts.extend_from_slice(self.collisions.between(&movers[0], &movers[1], offset));
-        self.footings.extend(footings_on(pair, [&movers[0], &movers[1]], offset));
-        self.footings.extend(footings_on([pair[1], pair[0]], [&movers[1], &movers[0]], -offset));
+        for (rider, below, offset) in [(0, 1, offset), (1, 0, -offset)] {
+            let hits = probe_hits(&movers[rider], &movers[below], offset);
+            self.footings.extend(hits.map(|hit| Footing { member: pair[rider], support: pair[below], hit }));
+        }
         let (contacts, footings) = (contacts..self.contacts.len(), footings..self.footings.len());
         if contacts.is_empty() && footings.is_empty() {
             return false;
@@ -220,23 +219,4 @@ impl Islands {
         }
         index
     }
-}
-
-/// Casts the first mover's probes at the second, whose centre is at `offset`.
-pub(super) fn footings_on<'a>(
-    [member, support]: [usize; 2],
-    [rider, below]: [&'a Mover; 2],
-    offset: Vec3,
-) -> impl Iterator<Item = Footing> + 'a {
-    let can_bear = below.kind.mass() >= rider.kind.mass() * LEAST_SUPPORT;
-    let probes = rider.kind.chassis.probes.iter().enumerate().filter(move |_| can_bear);
-    probes.flat_map(move |(index, probe)| {
-        let (origin, down) = (rider.rotation * probe.origin, rider.rotation * Vec3::NEG_Y);
-        below.kind.chassis.colliders.iter().filter_map(move |collider| {
-            let pose = Pose::from_parts(offset, below.rotation) * collider.pose;
-            let (distance, normal) = cast_at_solid(&*collider.shape.0, &pose, origin, down, probe.length)?;
-            let arm = origin + down * distance - offset;
-            Some(Footing { member, probe: index, support, distance, normal, arm })
-        })
-    })
 }

@@ -1,6 +1,7 @@
 //! One tick: gather inputs, find islands, step each, round.
 
 mod bounds;
+mod effort;
 mod island_step;
 mod islands;
 mod motion;
@@ -8,23 +9,24 @@ mod solver;
 
 pub use bounds::Bounds;
 use island_step::{IslandStep, Scene};
-use islands::{Islands, footings_on};
+use islands::Islands;
 pub(crate) use motion::Motion;
 
-use crate::contact::{Collisions, Mover};
-use crate::level::Level;
+use crate::contact::{Collisions, Mover, probe_hits};
+use crate::level::{Level, PieceId};
 use crate::state::between;
 use crate::world::Entities;
 use crate::{DVec3, Entity, EntityId, Input, Setting, Vec3};
 
 /// Two things that met at over 1 m/s in one tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Impact {
     /// The entity that was struck. Of two entities, it is the one with the lower id.
     pub entity: EntityId,
     /// What struck it, or `None` for the level.
     pub other: Option<EntityId>,
+    /// The piece of the level that struck it, if it was one.
+    pub piece: Option<PieceId>,
     /// Where, in world coordinates.
     pub point: DVec3,
     /// Towards `entity`.
@@ -92,6 +94,6 @@ pub(crate) fn are_touching(setting: &Setting, a: &Entity, b: &Entity) -> bool {
     let (first, second) = (mover(a), mover(b));
     let offset = between(a.state.grid_position(), b.state.grid_position()).as_vec3();
     !Collisions::default().between(&first, &second, offset).is_empty()
-        || footings_on([0, 1], [&first, &second], offset).next().is_some()
-        || footings_on([1, 0], [&second, &first], -offset).next().is_some()
+        || probe_hits(&first, &second, offset).next().is_some()
+        || probe_hits(&second, &first, -offset).next().is_some()
 }

@@ -2,7 +2,10 @@
 
 use parry3d::math::Mat3;
 
-use crate::{Body, GRAVITY, Kind, Quat, Vec3};
+use crate::{Body, GRAVITY, Kind, Locks, Quat, Vec3};
+
+/// The level is motion 0, so a member's motion comes one after its place in the island.
+pub(super) const LEVEL: usize = 0;
 
 /// Velocities, and the movement so far in this tick. It holds no position, so no place is special.
 #[derive(Clone, Copy, Debug)]
@@ -13,7 +16,8 @@ pub(crate) struct Motion {
     pub shift: Vec3,
     /// The sum of the substeps' small rotations.
     pub turn: Vec3,
-    pub inverse_mass: f32,
+    /// Along each of the world's axes. A lock makes it zero.
+    pub inverse_mass: Vec3,
     /// In world axes, as at the start of the tick.
     pub inverse_inertia: Mat3,
 }
@@ -26,20 +30,40 @@ impl Motion {
         rotation: Quat::IDENTITY,
         shift: Vec3::ZERO,
         turn: Vec3::ZERO,
-        inverse_mass: 0.0,
+        inverse_mass: Vec3::ZERO,
         inverse_inertia: Mat3::ZERO,
     };
 
     pub fn new(kind: &Kind, body: &Body) -> Self {
         let axes = Mat3::from_quat(body.rotation);
-        Self {
-            velocity: body.velocity,
-            spin: body.angular_velocity,
-            rotation: body.rotation,
-            inverse_mass: 1.0 / kind.mass(),
+        let mut motion = Self {
+            inverse_mass: Vec3::splat(1.0 / kind.mass()),
             inverse_inertia: axes * kind.inverse_inertia * axes.transpose(),
-            ..Self::FIXED
+            ..Self::unstoppable(body)
+        };
+        if kind.chassis.locks != Locks::default() {
+            motion.lock(kind.chassis.locks);
         }
+        motion
+    }
+
+    /// Keeps its velocity whatever it meets, and does not fall.
+    pub fn unstoppable(body: &Body) -> Self {
+        Self { velocity: body.velocity, spin: body.angular_velocity, rotation: body.rotation, ..Self::FIXED }
+    }
+
+    fn lock(&mut self, locks: Locks) {
+        let [along, about] = locks.freedom();
+        self.velocity *= along;
+        self.inverse_mass *= along;
+        self.spin *= about;
+        // Each held axis supplies whatever torque stops the body turning about it.
+        for axis in (0..3).filter(|&axis| locks.about[axis]) {
+            let column = self.inverse_inertia.col(axis);
+            let share = column / column[axis];
+            self.inverse_inertia -= Mat3::from_cols(column * share.x, column * share.y, column * share.z);
+        }
+        self.inverse_inertia = Mat3::from_diagonal(about) * self.inverse_inertia * Mat3::from_diagonal(about);
     }
 
     #[inline]
@@ -56,12 +80,14 @@ impl Motion {
     /// The speed that a unit impulse along `direction` at `arm` gives that point, along `direction`.
     pub fn mobility(&self, arm: Vec3, direction: Vec3) -> f32 {
         let lever = arm.cross(direction);
-        self.inverse_mass + lever.dot(self.inverse_inertia * lever)
+        direction.dot(direction * self.inverse_mass) + lever.dot(self.inverse_inertia * lever)
     }
 
     #[inline]
     pub fn fall(&mut self, seconds: f32) {
-        self.velocity.y -= GRAVITY * seconds;
+        if self.inverse_mass.y > 0.0 {
+            self.velocity.y -= GRAVITY * seconds;
+        }
     }
 
     #[inline]

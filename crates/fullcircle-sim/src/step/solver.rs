@@ -8,7 +8,7 @@ use crate::contact::Contact;
 use crate::float::Limit;
 
 /// The fastest that overlapping bodies are pushed apart, in metres a second.
-const MAX_PUSH: f32 = 2.0;
+const MAX_PUSH: f32 = 1.0;
 /// Slower meetings do not bounce, and are not impacts. In metres a second.
 const IMPACT_SPEED: f32 = 1.0;
 /// A contact's natural frequency, as a share of the substep rate.
@@ -30,8 +30,9 @@ impl Row {
     fn new(direction: Vec3, contact: &Contact, a: &Motion, b: &Motion) -> Self {
         let levers = [contact.arm_a.cross(direction), contact.arm_b.cross(direction)];
         let spins = [a.inverse_inertia * levers[0], b.inverse_inertia * levers[1]];
-        let mobility = a.inverse_mass + b.inverse_mass + levers[0].dot(spins[0]) + levers[1].dot(spins[1]);
-        Self { direction, levers, spins, mass: 1.0 / mobility, impulse: 0.0 }
+        let linear = direction.dot(direction * (a.inverse_mass + b.inverse_mass));
+        let mobility = linear + levers[0].dot(spins[0]) + levers[1].dot(spins[1]);
+        Self { direction, levers, spins, mass: mass_of(mobility), impulse: 0.0 }
     }
 
     #[inline]
@@ -68,6 +69,8 @@ struct Point {
     tangents: [Row; 2],
     /// The speed at which the two sides were meeting when the tick began.
     closing: f32,
+    /// The speed at which they part after the substeps, before any bounce.
+    parting: f32,
     /// Along the normal, over the whole tick.
     total_impulse: f32,
 }
@@ -76,12 +79,41 @@ struct Point {
 struct Pair {
     motions: [usize; 2],
     points: std::ops::Range<usize>,
+    rolling: Rolling,
+}
+
+/// Resistance to one body turning on the other.
+struct Rolling {
+    /// The most torque for each newton of load, in metres.
+    arm: f32,
+    inertia: f32,
+    impulse: Vec3,
+}
+
+impl Rolling {
+    #[inline]
+    fn apply(impulse: Vec3, a: &mut Motion, b: &mut Motion) {
+        a.spin += a.inverse_inertia * impulse;
+        b.spin -= b.inverse_inertia * impulse;
+    }
+
+    #[inline]
+    fn resist(&mut self, points: &[Point], a: &mut Motion, b: &mut Motion) {
+        let most = self.arm * points.iter().map(|point| point.normal.impulse).sum::<f32>();
+        let impulse = (self.impulse - (a.spin - b.spin) * self.inertia).clamp_length_max(most);
+        Self::apply(impulse - std::mem::replace(&mut self.impulse, impulse), a, b);
+    }
+}
+
+/// Zero in a direction that locks leave no freedom in.
+fn mass_of(mobility: f32) -> f32 {
+    if mobility > 1e-12 { 1.0 / mobility } else { 0.0 }
 }
 
 /// Two motions that met hard in this tick.
 pub(super) struct Blow {
     pub motions: [usize; 2],
-    /// The point that took the most.
+    /// The point that took the most, moved to the middle of the whole blow.
     pub contact: Contact,
     pub speed: f32,
     pub impulse: f32,
@@ -106,11 +138,12 @@ impl Solver {
         self.points.clear();
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.points.is_empty()
+    /// The motions on each side of every pair.
+    pub fn pairs(&self) -> impl Iterator<Item = [usize; 2]> + Clone {
+        self.pairs.iter().map(|pair| pair.motions)
     }
 
-    pub fn add(&mut self, indices: [usize; 2], contacts: &[Contact], motions: &[Motion]) {
+    pub fn add(&mut self, indices: [usize; 2], contacts: &[Contact], rolling_arm: f32, motions: &[Motion]) {
         if contacts.is_empty() {
             return;
         }
@@ -119,27 +152,38 @@ impl Solver {
         self.points.extend(contacts.iter().map(|contact| {
             let normal = Row::new(contact.normal, contact, a, b);
             let tangents = across(contact.normal).map(|tangent| Row::new(tangent, contact, a, b));
-            Point { contact: *contact, normal, tangents, closing: -normal.speed(a, b), total_impulse: 0.0 }
+            Point {
+                contact: *contact,
+                normal,
+                tangents,
+                closing: -normal.speed(a, b),
+                parting: 0.0,
+                total_impulse: 0.0,
+            }
         }));
-        self.pairs.push(Pair { motions: indices, points: start..self.points.len() });
+        let turning = a.inverse_inertia + b.inverse_inertia;
+        let inertia = mass_of(turning.x_axis.x + turning.y_axis.y + turning.z_axis.z);
+        let rolling = Rolling { arm: rolling_arm, inertia, impulse: Vec3::ZERO };
+        self.pairs.push(Pair { motions: indices, points: start..self.points.len(), rolling });
     }
 
     #[inline]
     fn each_pair(
         &mut self,
         motions: &mut [Motion],
-        mut work: impl FnMut(&mut [Point], &mut Motion, &mut Motion),
+        mut work: impl FnMut(&mut [Point], &mut Rolling, &mut Motion, &mut Motion),
     ) {
-        for pair in &self.pairs {
+        for pair in &mut self.pairs {
             if let Ok([a, b]) = motions.get_disjoint_mut(pair.motions) {
-                work(&mut self.points[pair.points.clone()], a, b);
+                work(&mut self.points[pair.points.clone()], &mut pair.rolling, a, b);
             }
         }
     }
 
     /// Applies the last substep's impulses again, as this one's first guess.
     pub fn warm_start(&mut self, motions: &mut [Motion]) {
-        self.each_pair(motions, |points, a, b| {
+        self.each_pair(motions, |points, rolling, a, b| {
+            Rolling::apply(rolling.impulse, a, b);
             for point in points.iter().filter(|point| point.normal.impulse > 0.0) {
                 for row in [&point.normal, &point.tangents[0], &point.tangents[1]] {
                     row.apply(row.impulse, a, b);
@@ -166,7 +210,7 @@ impl Solver {
 
     fn pass(&mut self, motions: &mut [Motion], seconds: f32, soft: Softness) {
         let rate = 1.0 / seconds;
-        self.each_pair(motions, |points, a, b| {
+        self.each_pair(motions, |points, rolling, a, b| {
             for point in points.iter_mut() {
                 let row = &mut point.normal;
                 let gap = point.contact.gap + row.moved(a, b);
@@ -179,6 +223,9 @@ impl Solver {
                 row.set(impulse.at_least(0.0), a, b);
             }
             points.iter_mut().for_each(|point| rub(point, a, b));
+            if rolling.arm > 0.0 {
+                rolling.resist(points, a, b);
+            }
         });
     }
 
@@ -190,10 +237,14 @@ impl Solver {
         if !self.points.iter().any(bounces) {
             return;
         }
-        self.points.iter_mut().for_each(|point| point.normal.impulse = 0.0);
+        self.each_pair(motions, |points, _, a, b| {
+            points
+                .iter_mut()
+                .for_each(|point| (point.normal.impulse, point.parting) = (0.0, point.normal.speed(a, b)));
+        });
         // Several passes, so that a flat landing leaves flat.
         for _ in 0..4 {
-            self.each_pair(motions, |points, a, b| {
+            self.each_pair(motions, |points, _, a, b| {
                 for point in points.iter_mut().filter(|point| bounces(point)) {
                     let row = &mut point.normal;
                     let wanted = point.closing * point.contact.restitution;
@@ -201,7 +252,30 @@ impl Solver {
                 }
             });
         }
-        self.points.iter_mut().for_each(|point| point.total_impulse += point.normal.impulse);
+        self.limit_bounce(motions);
+    }
+
+    /// Bounces that each suit their own point can together give back more energy than the blows took.
+    /// This scales them all down until they do not.
+    fn limit_bounce(&mut self, motions: &mut [Motion]) {
+        // At a share s of the impulses, the energy added is `linear * s + square * s²`.
+        let (mut taken, mut linear, mut square) = (0.0, 0.0, 0.0);
+        self.each_pair(motions, |points, _, a, b| {
+            for Point { contact, normal, closing, parting, total_impulse, .. } in points.iter() {
+                let stopping = total_impulse.at_most(normal.impulse / contact.restitution.at_least(1e-3));
+                taken += 0.5 * stopping * closing.at_least(0.0) * contact.restitution * contact.restitution;
+                linear += normal.impulse * parting;
+                square += 0.5 * normal.impulse * (normal.speed(a, b) - parting);
+            }
+        });
+        let allowed = ((linear * linear + 4.0 * square * taken).sqrt() - linear) / (2.0 * square);
+        let share = if linear + square > taken { allowed.within(0.0, 1.0) } else { 1.0 };
+        self.each_pair(motions, |points, _, a, b| {
+            for point in points {
+                point.normal.set(point.normal.impulse * share, a, b);
+                point.total_impulse += point.normal.impulse;
+            }
+        });
     }
 
     pub fn blows(&self) -> impl Iterator<Item = Blow> {
@@ -211,8 +285,16 @@ impl Solver {
                 points.filter(|point| point.closing > IMPACT_SPEED && point.total_impulse > 0.0)
             };
             let hardest = struck().max_by(|a, b| a.total_impulse.total_cmp(&b.total_impulse))?;
-            let impulse = struck().map(|point| point.total_impulse).sum();
-            Some(Blow { motions: pair.motions, contact: hardest.contact, speed: hardest.closing, impulse })
+            let impulse: f32 = struck().map(|point| point.total_impulse).sum();
+            let middle = |arm: fn(&Contact) -> Vec3| {
+                struck().map(|point| arm(&point.contact) * (point.total_impulse / impulse)).sum()
+            };
+            let contact = Contact {
+                arm_a: middle(|contact| contact.arm_a),
+                arm_b: middle(|contact| contact.arm_b),
+                ..hardest.contact
+            };
+            Some(Blow { motions: pair.motions, contact, speed: hardest.closing, impulse })
         })
     }
 }
@@ -224,7 +306,11 @@ fn rub(point: &mut Point, a: &mut Motion, b: &mut Motion) {
     let (mut x, mut y) = (0.0, 0.0);
     if most > 0.0 {
         // One mass for both directions, so that sliding friction opposes the sliding exactly.
-        let mass = first.mass.at_most(second.mass);
+        let mass = if first.mass * second.mass > 0.0 {
+            first.mass.at_most(second.mass)
+        } else {
+            first.mass + second.mass
+        };
         (x, y) = (first.impulse - mass * first.speed(a, b), second.impulse - mass * second.speed(a, b));
         let squared = x * x + y * y;
         if squared > most * most {

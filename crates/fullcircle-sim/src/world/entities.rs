@@ -1,6 +1,6 @@
 //! Where a world keeps its entities, so that a tick visits only those that are awake.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use parry3d::bounding_volume::BoundingVolume;
 use parry3d::partitioning::Bvh;
@@ -19,6 +19,7 @@ pub(crate) struct Entities {
     sleepers: Bvh,
     /// For each slot, whether it is in `sleepers` rather than `awake`.
     filed_asleep: Vec<bool>,
+    guides: BTreeSet<EntityId>,
 }
 
 impl Entities {
@@ -41,6 +42,14 @@ impl Entities {
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Entity> {
         self.by_id.values().map(|&slot| &self.slots[slot])
+    }
+
+    pub fn is_guide(&self, slot: usize) -> bool {
+        self.guides.contains(&self.slots[slot].id)
+    }
+
+    pub fn make_guide(&mut self, id: EntityId) {
+        self.guides.insert(id);
     }
 
     pub fn awake(&self) -> &[usize] {
@@ -68,6 +77,7 @@ impl Entities {
 
     pub fn remove(&mut self, id: EntityId) -> Option<Entity> {
         let slot = self.by_id.remove(&id)?;
+        self.guides.remove(&id);
         if !self.unfile_sleeper(slot) {
             self.awake.retain(|&other| other != slot);
         }

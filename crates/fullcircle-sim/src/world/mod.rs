@@ -8,10 +8,10 @@ use std::sync::Arc;
 pub(crate) use entities::Entities;
 
 use crate::contact::Mover;
-use crate::level::Level;
+use crate::level::{Level, LevelEdit};
 use crate::random::fold;
 use crate::step::{Bounds, Stepper, are_touching};
-use crate::{Body, DVec3, Impact, Input, Kind, KindId, Setting, State};
+use crate::{Body, DVec3, DefError, Impact, Input, Kind, KindId, Setting, State};
 
 /// Names one entity. A world never gives the same id twice, so a stale one finds nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -69,6 +69,9 @@ pub enum WorldError {
     /// The rotation is not of unit length.
     #[error("the rotation must be a quaternion of unit length")]
     BadRotation,
+    /// The edit does not fit the level.
+    #[error(transparent)]
+    BadEdit(#[from] DefError),
 }
 
 /// Entities in a setting, at one tick.
@@ -77,6 +80,7 @@ pub enum WorldError {
 /// a world that holds only some of them, for as long as they touch none of the rest.
 pub struct World {
     setting: Arc<Setting>,
+    level: Level,
     tick: u64,
     next_id: u64,
     entities: Entities,
@@ -91,10 +95,17 @@ impl World {
 
     /// An empty world whose first step will be `tick + 1`.
     pub fn at_tick(setting: Arc<Setting>, tick: u64) -> Self {
-        Self { setting, tick, next_id: 1, entities: Entities::default(), stepper: Stepper::default() }
+        Self {
+            level: setting.level().clone(),
+            setting,
+            tick,
+            next_id: 1,
+            entities: Entities::default(),
+            stepper: Stepper::default(),
+        }
     }
 
-    /// Empties the world and moves it to another tick, keeping its buffers.
+    /// Empties the world and moves it to another tick, keeping its level and its buffers.
     pub fn reset(&mut self, tick: u64) {
         self.entities = Entities::default();
         self.tick = tick;
@@ -105,9 +116,43 @@ impl World {
         &self.setting
     }
 
-    /// The static world.
+    /// The static world, with every edit so far.
     pub fn level(&self) -> &Level {
-        self.setting.level()
+        &self.level
+    }
+
+    /// Puts another revision of the level in place, and wakes nothing.
+    pub fn restore_level(&mut self, level: Level) {
+        self.level = level;
+    }
+
+    /// Changes the level, and wakes whatever may have rested on the part that changed.
+    pub fn edit_level(&mut self, edit: LevelEdit) -> Result<(), WorldError> {
+        let region;
+        (self.level, region) = self.level.edited(edit)?;
+        self.wake_within(&region);
+        Ok(())
+    }
+
+    /// Wakes every entity whose bounds overlap a region.
+    pub fn wake_within(&mut self, region: &Bounds) {
+        let sleepers: Vec<usize> = self.sleepers_within(*region).collect();
+        sleepers.into_iter().for_each(|slot| self.entities.wake(slot));
+    }
+
+    /// Every entity that is awake, in no fixed order.
+    pub fn awake(&self) -> impl ExactSizeIterator<Item = &Entity> {
+        self.entities.awake().iter().map(|&slot| self.entities.at(slot))
+    }
+
+    /// The sleepers whose bounds overlap a region, in no fixed order.
+    pub fn asleep_within(&self, region: Bounds) -> impl Iterator<Item = &Entity> {
+        self.sleepers_within(region).map(|slot| self.entities.at(slot))
+    }
+
+    fn sleepers_within(&self, region: Bounds) -> impl Iterator<Item = usize> {
+        let near = self.entities.sleepers_near(&region);
+        near.filter(move |&slot| self.entities.at(slot).bounds(&self.setting).overlaps(&region))
     }
 
     /// The tick that was stepped last.
@@ -135,7 +180,7 @@ impl World {
     /// Steps one tick. An entity that is not in `inputs` keeps its last input, and unknown ids are ignored.
     pub fn step(&mut self, inputs: &[(EntityId, Input)]) {
         self.tick += 1;
-        self.stepper.step(&self.setting, self.setting.level(), self.tick, &mut self.entities, inputs);
+        self.stepper.step(&self.setting, &self.level, self.tick, &mut self.entities, inputs);
     }
 
     /// The entities that the last step moved or put to sleep, in no fixed order.
@@ -149,15 +194,27 @@ impl World {
     }
 
     /// Adds a new entity, awake, that holds its kind's safe input.
-    pub fn spawn(&mut self, kind_id: KindId, body: Body) -> Result<EntityId, WorldError> {
-        let kind = self.kind(kind_id)?;
-        check(&body)?;
-        let mut state = kind.schema().initial().clone();
-        state.set_body(&body);
-        kind.schema().set_input(&mut state, kind.safe_input());
+    pub fn spawn(&mut self, kind: KindId, body: Body) -> Result<EntityId, WorldError> {
+        self.add(kind, self.kind(kind)?.state_at(body)?)
+    }
+
+    /// Adds a new entity that stays just where it is put, at no cost, until something touches it.
+    pub fn spawn_asleep(&mut self, kind: KindId, body: Body) -> Result<EntityId, WorldError> {
+        let mut state = self.kind(kind)?.state_at(body)?;
+        state.fall_asleep();
+        self.add(kind, state)
+    }
+
+    fn add(&mut self, kind: KindId, state: State) -> Result<EntityId, WorldError> {
         let id = EntityId(self.next_id);
-        self.restore(Entity { id, kind: kind_id, state })?;
-        Ok(id)
+        self.restore(Entity { id, kind, state }).map(|()| id)
+    }
+
+    /// As [`restore`](Self::restore), for an entity that is simulated elsewhere. It keeps its velocity,
+    /// pushes what it meets, and is not pushed back.
+    pub fn restore_as_guide(&mut self, entity: Entity) -> Result<(), WorldError> {
+        let id = entity.id;
+        self.restore(entity).map(|()| self.entities.make_guide(id))
     }
 
     /// Adds or replaces an entity exactly as given, and wakes nothing.
@@ -182,11 +239,20 @@ impl World {
 
     /// Gives an entity a new pose and velocity. It wakes, and so does whatever touched it.
     pub fn set_body(&mut self, id: EntityId, body: Body) -> Result<(), WorldError> {
+        let mut state = self.get(id).ok_or(WorldError::NoSuchEntity(id))?.state.clone();
         check(&body)?;
-        let mut entity = self.remove(id)?;
-        entity.state.set_body(&body);
-        entity.state.wake();
-        self.restore(entity)
+        state.set_body(&body);
+        self.set_state(id, state)
+    }
+
+    /// Gives an entity a whole new state. It wakes, and so does whatever touched it.
+    pub fn set_state(&mut self, id: EntityId, mut state: State) -> Result<(), WorldError> {
+        let kind = self.get(id).ok_or(WorldError::NoSuchEntity(id))?.kind;
+        if !self.kind(kind)?.schema().admits(state.values()) {
+            return Err(WorldError::WrongState(id));
+        }
+        state.wake();
+        self.remove(id).and_then(|_| self.restore(Entity { id, kind, state }))
     }
 
     fn kind(&self, id: KindId) -> Result<&Kind, WorldError> {
@@ -194,7 +260,7 @@ impl World {
     }
 }
 
-fn check(body: &Body) -> Result<(), WorldError> {
+pub(crate) fn check(body: &Body) -> Result<(), WorldError> {
     let within = |what: &'static str, vector: DVec3, most: f64| {
         let fits = vector.to_array().iter().all(|part| part.abs() <= most);
         if fits { Ok(()) } else { Err(WorldError::OutOfRange { what, most }) }

@@ -10,13 +10,19 @@ pub struct ClientConfig {
     pub name: String,
     /// The vehicle to ask for. Default none, which leaves the choice to the server.
     pub vehicle: Option<String>,
+    /// The most entity steps that one frame's replay may take. Default 1,536, which is 64 entities over
+    /// 24 ticks, and about 20 ms if all of them are in one heap. Past it, the farthest are only watched.
+    ///
+    /// At 0 the client predicts nothing, as a spectator or a weak device might. It can still drive, but
+    /// its vehicle then answers a round trip late.
+    pub replay_budget: u32,
     /// The client gives up after hearing nothing for this long. Default 90 s, as the server's is.
     pub timeout: Duration,
 }
 
 impl Default for ClientConfig {
     fn default() -> Self {
-        Self { name: "player".into(), vehicle: None, timeout: Duration::from_secs(90) }
+        Self { name: "player".into(), vehicle: None, replay_budget: 1536, timeout: Duration::from_secs(90) }
     }
 }
 

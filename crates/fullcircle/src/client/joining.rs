@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use fullcircle_sim::Setting;
 
+use super::levels::Levels;
 use crate::Packet;
 use crate::wire::message::{self, CHUNK_BYTES, MAX_PACKED_BYTES, ToClient, ToServer};
 use crate::wire::sequence::MAX_START;
@@ -12,14 +13,17 @@ use crate::wire::sequence::MAX_START;
 /// Chunks asked for at once: enough to fill a long path, without a deep queue on a slow one.
 const WINDOW: usize = 16;
 
+pub(super) const NOT_UNDERSTOOD: &str = "the client could not understand the server";
+
 pub(super) enum Joining {
     Greeting,
     Downloading { hash: [u8; 32], size: usize, packed: Vec<u8>, chunks_left_to_ask: usize },
-    Ready(Arc<Setting>),
+    Ready(Arc<Setting>, Box<Levels>),
 }
 
 pub(super) struct Start {
     pub setting: Arc<Setting>,
+    pub levels: Levels,
     pub session: u16,
     pub tick: u64,
 }
@@ -31,7 +35,6 @@ impl Joining {
         bytes: &[u8],
         transmits: &mut VecDeque<Packet>,
     ) -> Result<Option<Start>, String> {
-        const NOT_UNDERSTOOD: &str = "the client could not understand the server";
         let mut say = |message: ToServer| transmits.push_back(Packet::Message(message::encode(&message)));
         match (&mut *self, message::decode(bytes).map_err(|_| NOT_UNDERSTOOD)?) {
             (Self::Greeting, ToClient::Welcome { setting_hash: hash, setting_bytes: size }) => {
@@ -50,15 +53,25 @@ impl Joining {
             {
                 packed.extend(chunk);
                 if packed.len() == *size {
-                    *self = Self::Ready(open(packed, hash)?);
+                    let setting = open(packed, hash)?;
+                    let levels = Levels::new(setting.level().clone());
+                    *self = Self::Ready(setting, levels.into());
                     say(ToServer::Ready);
                 } else if let Some(left) = chunks_left_to_ask.checked_sub(1) {
                     *chunks_left_to_ask = left;
                     say(ToServer::Fetch);
                 }
             }
-            (Self::Ready(setting), ToClient::Start { session, tick }) if tick <= 2 * MAX_START => {
-                return Ok(Some(Start { setting: setting.clone(), session, tick }));
+            (Self::Ready(_, levels), ToClient::Edits(edits)) => {
+                edits.into_iter().try_for_each(|(tick, edit)| levels.add(tick, edit))?;
+            }
+            (Self::Ready(setting, levels), ToClient::Start { session, tick }) if tick <= 2 * MAX_START => {
+                return Ok(Some(Start {
+                    setting: setting.clone(),
+                    levels: Levels::new(levels.newest().clone()),
+                    session,
+                    tick,
+                }));
             }
             _ => return Err(NOT_UNDERSTOOD.into()),
         }

@@ -2,12 +2,16 @@
 
 mod clock;
 mod config;
+mod frame;
 mod history;
 mod joining;
+mod levels;
 mod prediction;
+mod relays;
 mod session;
 mod sightings;
 mod snapshots;
+mod stepper;
 mod uplink;
 
 use std::collections::VecDeque;
@@ -25,8 +29,8 @@ use session::Session;
 pub(crate) use sightings::Sightings;
 
 use crate::packet::printable;
-use crate::wire::message::{Hello, Versions};
-use crate::{MAX_DATAGRAM_BYTES, Packet, View};
+use crate::wire::message::{self, Hello, ToClient, Versions};
+use crate::{MAX_DATAGRAM_BYTES, Packet, View, ViewEntity};
 
 enum Phase {
     Joining(Joining),
@@ -42,7 +46,7 @@ enum Phase {
 /// 3. [`poll_transmit`](Self::poll_transmit) and [`poll_event`](Self::poll_event), until they return `None`;
 /// 4. [`view`](Self::view), to draw.
 pub struct Client {
-    timeout: Duration,
+    config: ClientConfig,
     phase: Phase,
     last_heard: Duration,
     view: View,
@@ -54,10 +58,13 @@ pub struct Client {
 impl Client {
     /// Starts to join. The level and the definitions will come from the server.
     pub fn new(config: ClientConfig, now: Duration) -> Self {
-        let hello =
-            Hello { name: printable(&config.name), vehicle: config.vehicle.as_deref().map(printable) };
+        let hello = Hello {
+            name: printable(&config.name),
+            vehicle: config.vehicle.as_deref().map(printable),
+            replay_budget: config.replay_budget,
+        };
         Self {
-            timeout: config.timeout,
+            config,
             phase: Phase::Joining(Joining::Greeting),
             last_heard: now,
             view: View::default(),
@@ -77,16 +84,27 @@ impl Client {
                 match joining.handle(&bytes, &mut self.transmits) {
                     Ok(None) => {}
                     Ok(Some(start)) => {
-                        self.phase = Phase::Playing(Box::new(Session::new(start, arrived.as_secs_f64())));
+                        let session =
+                            Session::new(start, self.config.replay_budget as usize, arrived.as_secs_f64());
+                        self.phase = Phase::Playing(Box::new(session));
                         self.events.push_back(ClientEvent::Joined);
                     }
                     Err(reason) => self.disconnect(&printable(&reason)),
                 }
             }
-            (packet, Phase::Playing(session)) => {
-                let is_sound = matches!(&packet, Packet::Datagram(bytes)
-                    if bytes.len() <= MAX_DATAGRAM_BYTES && session.receive(bytes, arrived.as_secs_f64()).is_ok());
-                if !is_sound {
+            (Packet::Message(bytes), Phase::Playing(session)) => {
+                // A message cannot be skipped as a datagram can: the client would be on other ground for good.
+                let edited = match message::decode(&bytes) {
+                    Ok(ToClient::Edits(edits)) => {
+                        edits.into_iter().try_for_each(|(tick, edit)| session.levels.add(tick, edit))
+                    }
+                    _ => Err(joining::NOT_UNDERSTOOD.into()),
+                };
+                edited.unwrap_or_else(|reason| self.disconnect(&reason));
+            }
+            (Packet::Datagram(bytes), Phase::Playing(session)) => {
+                if bytes.len() > MAX_DATAGRAM_BYTES || session.receive(&bytes, arrived.as_secs_f64()).is_err()
+                {
                     self.stats.bad_packets += 1;
                     return;
                 }
@@ -105,7 +123,7 @@ impl Client {
 
     /// As [`update`](Self::update), with an input for each tick. It asks once for each, in order.
     pub fn update_with(&mut self, now: Duration, input_for: impl FnMut(u64) -> Input) {
-        if now.saturating_sub(self.last_heard) > self.timeout {
+        if now.saturating_sub(self.last_heard) > self.config.timeout {
             self.disconnect("the client heard nothing from the server for too long");
         }
         if let Phase::Playing(session) = &mut self.phase {
@@ -143,9 +161,24 @@ impl Client {
         self.session().map(|session| &session.setting)
     }
 
-    /// The static world, while it is in the game.
+    /// The static world with every edit so far, while it is in the game.
     pub fn level(&self) -> Option<&Level> {
-        self.setting().map(|setting| setting.level())
+        self.session().map(|session| session.levels.newest())
+    }
+
+    /// How far each of an entity's probes, such as a wheel's ray, reaches as things are drawn.
+    /// [`CarSignals`](crate::sim::car::CarSignals) turns this into wheel heights.
+    pub fn probe(&self, entity: &ViewEntity) -> Vec<Option<f32>> {
+        let (Some(setting), Some(level)) = (self.setting(), self.level()) else { return Vec::new() };
+        let Some(kind) = setting.kind(entity.kind) else { return Vec::new() };
+        let near = self.view.entities().filter(|other| other.id != entity.id).filter_map(|other| {
+            let distance = other.body.position.distance(entity.body.position) as f32;
+            setting
+                .kind(other.kind)
+                .filter(|below| distance < below.radius() + kind.radius())
+                .map(|below| (below, other.body))
+        });
+        kind.probe(&entity.body, level, near)
     }
 
     /// The entity that it drives.
@@ -185,6 +218,7 @@ impl Client {
 
     fn end(&mut self, reason: String) {
         self.phase = Phase::Closed;
+        self.view.clear_events();
         self.events.push_back(ClientEvent::Disconnected { reason });
     }
 }

@@ -3,20 +3,24 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use fullcircle_sim::{Entity, EntityId, Input, Setting};
+use fullcircle_sim::{EntityId, Impact, Input, Setting};
 
 use super::ClientStats;
 use super::clock::Clock;
 use super::history::History;
 use super::joining::Start;
-use super::prediction::{Inputs, Prediction};
+use super::levels::Levels;
+use super::prediction::{News, Prediction};
+use super::relays::Relays;
 use super::sightings::Sightings;
 use super::snapshots::Snapshots;
+use super::stepper::{Causes, Guide};
 use super::uplink::Uplink;
 use crate::view::{Sources, View};
 use crate::wire::bits::Reader;
 use crate::wire::inputs::{InputPacket, MAX_RUN};
 use crate::wire::sequence::Received;
+use crate::wire::snapshot::Snapshot;
 use crate::wire::update::{Header, Item, read_items};
 use crate::wire::{Decoded, Malformed};
 
@@ -32,10 +36,18 @@ const SILENCE: f64 = 1.2;
 /// Seconds between packets in either case. More would only lengthen the queue.
 const STALLED_INTERVAL: f64 = 0.06;
 
+/// Watched entities within this many metres of the own one may serve as guides: the nearest so many.
+const GUIDE_RANGE: f64 = 80.0;
+const MOST_GUIDES: usize = 192;
+/// The most impacts kept for one frame, whatever a server sends.
+const MOST_IMPACTS: usize = 1024;
+
 pub(super) struct Session {
     pub setting: Arc<Setting>,
     pub own: Option<EntityId>,
     pub prediction: Prediction,
+    pub levels: Levels,
+    replay_budget: usize,
     /// The ticks that the last update predicted for the first time.
     pub fresh: Range<u64>,
     pub approved: Option<u64>,
@@ -51,10 +63,13 @@ pub(super) struct Session {
     history: History,
     snapshots: Snapshots,
     sightings: Sightings,
+    relays: Relays,
+    /// Those that the server has told of since the last frame.
+    impacts: Vec<(u64, Impact)>,
 }
 
 impl Session {
-    pub fn new(Start { setting, session, tick }: Start, now: f64) -> Self {
+    pub fn new(Start { setting, levels, session, tick }: Start, replay_budget: usize, now: f64) -> Self {
         Self {
             own: None,
             prediction: Prediction::new(setting.clone()),
@@ -70,6 +85,10 @@ impl Session {
             history: History::default(),
             snapshots: Snapshots::default(),
             sightings: Sightings::default(),
+            relays: Relays::default(),
+            impacts: Vec::new(),
+            levels,
+            replay_budget,
             setting,
         }
     }
@@ -92,6 +111,11 @@ impl Session {
                 }
                 Item::Sighting(entity) => self.sightings.add(tick, *entity),
                 Item::Gone(id) => self.sightings.remove(tick, id),
+                Item::Relay { id, ahead, inputs } => self.relays.add(id, tick + ahead, &inputs),
+                Item::Impact { age, impact } if self.impacts.len() < MOST_IMPACTS => {
+                    self.impacts.push((tick.saturating_sub(age), impact))
+                }
+                Item::Impact { .. } => {}
             }
         }
         self.received.insert(header.sequence);
@@ -111,28 +135,53 @@ impl Session {
     ) -> Option<Vec<u8>> {
         let horizon = self.heard.0 + self.setting.ticks_in(HORIZON);
         stats.clock_jumps += u64::from(self.clock.advance(now, &self.uplink, horizon));
-        self.confirm(stats);
+        let steps_before = self.prediction.stepper.steps;
+        self.replay(stats);
+        stats.replayed_steps += self.prediction.stepper.steps - steps_before;
         self.predict(now, input_for);
         self.packet(now).map(|packet| packet.encode())
     }
 
     pub fn draw(&mut self, view: &mut View, now: f64) {
         let Some(position) = self.clock.position() else { return };
-        let news = self.sightings.take_news();
-        let sources =
-            Sources { setting: &self.setting, prediction: &self.prediction, sightings: &self.sightings };
-        view.update(&sources, &news, self.own, (position, self.heard.0), now);
+        let (news, impacts) = (self.sightings.take_news(), std::mem::take(&mut self.impacts));
+        let sources = Sources {
+            setting: &self.setting,
+            level: self.levels.newest(),
+            prediction: &self.prediction,
+            sightings: &self.sightings,
+            own: self.own,
+            approved: self.approved,
+            clock: position,
+            heard: self.heard.0,
+        };
+        view.update(&sources, &news, &impacts, now);
         self.forget();
     }
 
-    fn confirm(&mut self, stats: &mut ClientStats) {
-        let unseen =
-            self.snapshots.newest().filter(|snapshot| Some(snapshot.tick) > self.prediction.confirmed());
-        let Some(snapshot) = unseen else { return };
-        let held = self.own.and_then(|own| self.prediction.frame(snapshot.tick)?.get(own));
-        stats.corrections += u64::from(held.is_some_and(|held| snapshot.get(held.id) != Some(held)));
-        self.own = snapshot.own;
-        stats.replayed_steps += self.prediction.confirm(snapshot, &inputs(self.own, &self.history));
+    fn replay(&mut self, stats: &mut ClientStats) {
+        let snapshot =
+            self.snapshots.newest().filter(|snapshot| Some(snapshot.tick) > self.prediction.confirmed_tick());
+        if let Some(snapshot) = snapshot {
+            let held = self.own.and_then(|own| self.prediction.frame(snapshot.tick)?.get(own));
+            stats.corrections += u64::from(held.is_some_and(|held| snapshot.get(held.id) != Some(held)));
+            self.own = snapshot.own;
+            if let Some((tick, frame)) = self.prediction.confirmed() {
+                let leaving = frame.entities().filter(|entity| snapshot.get(entity.id).is_none());
+                leaving.for_each(|entity| self.sightings.inherit(tick, entity));
+            }
+            self.prediction.stepper.guides = guides(&self.setting, snapshot, &self.sightings);
+        }
+        let news = News { snapshot, input: self.relays.take_news(), edit: self.levels.take_news() };
+        // The longest replay that could come next sets the limit, so that every tick is stepped alike.
+        let certain =
+            snapshot.map(|snapshot| snapshot.tick).or(self.prediction.confirmed_tick().max(self.approved));
+        let start = self.prediction.replay_start(&news).into_iter().chain(certain).min().unwrap_or(0);
+        let ticks = (self.clock.position().unwrap_or(0.0) as u64).saturating_sub(start).max(1);
+        self.prediction.stepper.most = (self.replay_budget / ticks as usize).max(1);
+        let causes =
+            Causes { own: self.own, history: &self.history, relays: &self.relays, levels: &self.levels };
+        self.prediction.replay(&news, &causes);
     }
 
     fn predict(&mut self, now: f64, mut input_for: impl FnMut(u64) -> Input) {
@@ -145,7 +194,9 @@ impl Session {
         let Some(newest) = self.prediction.newest().filter(|&newest| newest + kept >= present) else {
             return;
         };
-        (newest..present).for_each(|_| self.prediction.advance(&inputs(self.own, &self.history)));
+        let causes =
+            Causes { own: self.own, history: &self.history, relays: &self.relays, levels: &self.levels };
+        (newest..present).for_each(|_| self.prediction.advance(&causes));
         // Catching up from a snapshot through ticks that the clock had already passed is a replay.
         self.fresh = first_new.max(newest + 1)..present + 1;
     }
@@ -189,10 +240,15 @@ impl Session {
     /// Drops what no packet can ask about any more.
     fn forget(&mut self) {
         let stale = self.setting.ticks_in(STALE) + 1;
-        let certain = self.approved.max(self.prediction.confirmed()).unwrap_or(0);
+        let certain = self.approved.max(self.prediction.confirmed_tick()).unwrap_or(0);
         let too_old = self.prediction.newest().unwrap_or(0).saturating_sub(self.ticks_kept());
         self.prediction.forget_before(certain.saturating_sub(stale).max(too_old));
-        self.sightings.forget_departures_before(self.heard.0.saturating_sub(stale));
+        let oldest =
+            self.prediction.newest().map_or(self.heard.0.saturating_sub(stale), |_| self.prediction.oldest());
+        self.relays.forget_before(oldest);
+        self.levels.forget_before(oldest);
+        let is_predicted = |id| self.prediction.present().is_some_and(|frame| frame.get(id).is_some());
+        self.sightings.forget_departures_before(self.heard.0.saturating_sub(stale), is_predicted);
     }
 
     #[cfg(feature = "tamper")]
@@ -202,6 +258,16 @@ impl Session {
     }
 }
 
-fn inputs(own: Option<EntityId>, history: &History) -> impl Inputs {
-    move |entity: &Entity, tick: u64| history.get(tick).filter(|_| Some(entity.id) == own)
+/// When the server could not fit a whole island into a snapshot, the rest of it is taken from what is watched.
+fn guides(setting: &Setting, snapshot: &Snapshot, sightings: &Sightings) -> Vec<Guide> {
+    let Some(own) = snapshot.own.and_then(|own| snapshot.get(own)).filter(|_| snapshot.is_partial) else {
+        return Vec::new();
+    };
+    let place = own.state.position();
+    let mut near: Vec<_> = sightings
+        .latest_near(place, GUIDE_RANGE)
+        .filter(|(_, entity)| snapshot.get(entity.id).is_none())
+        .collect();
+    near.sort_by_cached_key(|(_, entity)| (entity.state.position().distance(place) * 1e3) as u64);
+    near.into_iter().take(MOST_GUIDES).map(|(seen, entity)| Guide::new(setting, seen, entity)).collect()
 }

@@ -2,12 +2,15 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use fullcircle_sim::{Entity, EntityId, KindId, State};
+use fullcircle_sim::{DVec3, Entity, EntityId, KindId, State};
 
 use crate::wire::update::SIGHTINGS_KEPT;
 
 /// The most entities that a client keeps, whatever a server sends.
 const MAX_WATCHED: usize = 1 << 17;
+
+/// Room for states that came from snapshots, so that they push out no baseline.
+const INHERITED: usize = 8;
 
 /// One entity's latest states, oldest first.
 pub(crate) struct Track {
@@ -42,6 +45,23 @@ impl Sightings {
         track.states.iter().rev().find(|(then, _)| *then == tick).map(|(_, state)| (track.kind, state))
     }
 
+    /// Keeps the last exact state of an entity that is leaving the predicted tier, to draw until there is news.
+    pub(super) fn inherit(&mut self, tick: u64, entity: &Entity) {
+        let latest = self.tracks.get(&entity.id).and_then(|track| track.states.back());
+        if latest.is_none_or(|(then, state)| *then < tick && *state != entity.state) {
+            self.add(tick, entity.clone());
+        }
+    }
+
+    /// The last that was seen of each entity whose centre is within `range` of a place.
+    pub(super) fn latest_near(&self, place: DVec3, range: f64) -> impl Iterator<Item = (u64, Entity)> {
+        self.tracks.iter().filter_map(move |(&id, track)| {
+            let (tick, state) =
+                track.states.back().filter(|(_, state)| state.position().distance(place) < range)?;
+            Some((*tick, Entity { id, kind: track.kind, state: state.clone() }))
+        })
+    }
+
     pub(super) fn add(&mut self, tick: u64, Entity { id, kind, state }: Entity) {
         let is_full = self.tracks.len() >= MAX_WATCHED && !self.tracks.contains_key(&id);
         if is_full || self.gone.get(&id).is_some_and(|&gone| gone >= tick) {
@@ -53,7 +73,7 @@ impl Sightings {
             (track.states.binary_search_by_key(&tick, |state| state.0), track.kind == kind)
         {
             track.states.insert(index, (tick, state));
-            track.states.drain(..track.states.len().saturating_sub(SIGHTINGS_KEPT + 1));
+            track.states.drain(..track.states.len().saturating_sub(SIGHTINGS_KEPT + INHERITED));
             self.note(id);
         }
     }
@@ -72,8 +92,8 @@ impl Sightings {
         self.note(id);
     }
 
-    pub(super) fn forget_departures_before(&mut self, tick: u64) {
-        self.gone.retain(|_, gone| *gone >= tick);
+    pub(super) fn forget_departures_before(&mut self, tick: u64, is_predicted: impl Fn(EntityId) -> bool) {
+        self.gone.retain(|&id, gone| *gone >= tick || is_predicted(id));
     }
 
     fn note(&mut self, id: EntityId) {

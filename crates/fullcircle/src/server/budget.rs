@@ -30,6 +30,10 @@ impl Budget {
         self.allowance = (self.allowance + per_tick).min(4 * per_tick);
     }
 
+    pub fn per_second(&self) -> usize {
+        self.per_second
+    }
+
     pub fn allowance(&self) -> isize {
         self.allowance
     }

@@ -68,6 +68,12 @@ pub struct ServerStats {
     pub missed_inputs: u64,
     /// Snapshots of exact state that were sent.
     pub snapshots: u64,
+    /// Bits sent about anything in the world: all but the headers.
+    pub state_bits: u64,
+    /// Those that were about other moving vehicles in the watched tier.
+    pub watched_vehicle_bits: u64,
+    /// Those that were about other vehicles in the predicted tier: their states and their inputs.
+    pub predicted_vehicle_bits: u64,
     /// Connections that were turned away before they joined.
     pub refusals: u64,
 }
@@ -88,6 +94,12 @@ pub enum ServerError {
     /// The level and definitions are too large to send.
     #[error("the level and definitions take over 256 MiB, or over 64 MiB packed; simplify the level")]
     SettingTooLarge,
+    /// Every edit is kept for late joiners, so there is a limit.
+    #[error("the level has had its limit of 16,384 edits")]
+    TooManyEdits,
+    /// The world's level was edited before the server had it, so clients could not be told how.
+    #[error("the level has been edited; give the server a world on the setting's own level")]
+    LevelEdited,
     /// The world's tick is too high to count on from.
     #[error("the world's tick is past 2^40")]
     TickTooLarge,

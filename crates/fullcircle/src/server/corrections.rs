@@ -46,6 +46,10 @@ impl Corrections {
         self.is_approved
     }
 
+    pub fn acknowledged(&self) -> Option<&Snapshot> {
+        self.acknowledged.as_ref()
+    }
+
     pub fn acknowledged_tick(&self) -> Option<u64> {
         self.acknowledged.as_ref().map(|snapshot| snapshot.tick)
     }

@@ -3,25 +3,31 @@
 mod budget;
 mod config;
 mod corrections;
+mod following;
+mod impacts;
 mod inbox;
 mod joining;
 mod outbox;
 mod player;
+mod record;
 mod schedule;
+mod snapshots;
 mod watchlist;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use fullcircle_sim::{Body, EntityId, Input, KindId, World, WorldError};
+use fullcircle_sim::level::LevelEdit;
+use fullcircle_sim::{Body, EntityId, Input, KindId, State, World, WorldError};
 
 pub use config::{ServerConfig, ServerError, ServerEvent, ServerStats};
+use impacts::Impacts;
 use joining::{Download, Joining, Progress};
-use player::Player;
+use player::{Bulletin, Player};
 use schedule::Schedule;
 
 use crate::packet::printable;
-use crate::wire::message::{self, Hello, ToClient};
+use crate::wire::message::{self, EDITS_A_MESSAGE, Hello, MAX_EDITS, ToClient};
 use crate::wire::sequence::MAX_START;
 use crate::{ClientId, Packet};
 
@@ -45,6 +51,10 @@ pub struct Server {
     abandoned: Vec<EntityId>,
     /// Entities that the game has changed since the last tick.
     changed: Vec<EntityId>,
+    /// Every edit to the level, each with the first tick stepped on it, and how many have been sent.
+    edits: Vec<(u64, LevelEdit)>,
+    edits_sent: usize,
+    impacts: Impacts,
     transmits: VecDeque<(ClientId, Packet)>,
     events: VecDeque<ServerEvent>,
     stats: ServerStats,
@@ -55,6 +65,9 @@ impl Server {
     pub fn new(world: World, config: ServerConfig, now: Duration) -> Result<Self, ServerError> {
         if world.tick() > MAX_START {
             return Err(ServerError::TickTooLarge);
+        }
+        if world.level().revision() > 0 {
+            return Err(ServerError::LevelEdited);
         }
         Ok(Self {
             config,
@@ -69,6 +82,9 @@ impl Server {
             inputs: Vec::new(),
             abandoned: Vec::new(),
             changed: Vec::new(),
+            edits: Vec::new(),
+            edits_sent: 0,
+            impacts: Impacts::default(),
             transmits: VecDeque::new(),
             events: VecDeque::new(),
             stats: ServerStats::default(),
@@ -145,12 +161,19 @@ impl Server {
         Ok(id)
     }
 
+    /// Adds an entity that stays just where it is put, at no cost, until something touches it.
+    pub fn spawn_asleep(&mut self, kind: KindId, body: Body) -> Result<EntityId, ServerError> {
+        let id = self.world.spawn_asleep(kind, body)?;
+        self.note_edit(id);
+        Ok(id)
+    }
+
     /// Removes an entity. Its driver stays, and watches.
     pub fn remove(&mut self, id: EntityId) -> Result<(), ServerError> {
         self.world.remove(id)?;
         self.note_edit(id);
         let drivers = self.players.values_mut().filter(|player| player.entity == Some(id));
-        drivers.for_each(|driver| driver.seat(None, self.world.tick() + 1));
+        drivers.for_each(|driver| driver.entity = None);
         Ok(())
     }
 
@@ -158,6 +181,23 @@ impl Server {
     pub fn set_body(&mut self, id: EntityId, body: Body) -> Result<(), ServerError> {
         self.world.set_body(id, body)?;
         self.note_edit(id);
+        Ok(())
+    }
+
+    /// Gives an entity a whole new state, such as one from [`Kind::state_at`](crate::sim::Kind::state_at).
+    pub fn set_state(&mut self, id: EntityId, state: State) -> Result<(), ServerError> {
+        self.world.set_state(id, state)?;
+        self.note_edit(id);
+        Ok(())
+    }
+
+    /// Changes the level from the next tick on, for every client and for those who join later.
+    pub fn edit_level(&mut self, edit: LevelEdit) -> Result<(), ServerError> {
+        if self.edits.len() == MAX_EDITS {
+            return Err(ServerError::TooManyEdits);
+        }
+        self.world.edit_level(edit)?;
+        self.edits.push((self.world.tick() + 1, edit));
         Ok(())
     }
 
@@ -172,7 +212,7 @@ impl Server {
         }
         let player = self.players.get_mut(&client).ok_or(ServerError::NoSuchClient(client))?;
         self.abandoned.extend(player.entity);
-        player.seat(entity, self.world.tick() + 1);
+        player.entity = entity;
         Ok(())
     }
 
@@ -196,12 +236,20 @@ impl Server {
             Some(joining) => match joining.handle(bytes, &self.download, now)? {
                 Progress::Reply(reply) => reply,
                 Progress::Ready => {
-                    let Hello { name, vehicle } = std::mem::take(&mut joining.hello);
+                    let Hello { name, vehicle, replay_budget } = std::mem::take(&mut joining.hello);
                     self.events.push_back(ServerEvent::Joined { client, name, vehicle });
                     self.joining.remove(&client);
                     self.last_session = self.last_session.wrapping_add(1);
-                    self.players
-                        .insert(client, Player::new(self.last_session, &self.world, &self.config, now));
+                    let player = Player::new(
+                        self.last_session,
+                        replay_budget as usize,
+                        &self.world,
+                        &self.config,
+                        now,
+                    );
+                    self.players.insert(client, player);
+                    self.transmits
+                        .extend(edit_messages(&self.edits[..self.edits_sent]).map(|packet| (client, packet)));
                     ToClient::Start { session: self.last_session, tick: self.world.tick() }
                 }
             },
@@ -247,11 +295,30 @@ impl Server {
 
     fn publish(&mut self) {
         self.changed.extend(self.world.stepped());
+        for packet in edit_messages(&self.edits[self.edits_sent..]) {
+            self.transmits.extend(self.players.keys().map(|&client| (client, packet.clone())));
+        }
+        self.edits_sent = self.edits.len();
+        self.impacts.gather(&self.world);
+        let relays = self.players.values_mut().filter_map(|player| player.relay(&self.world)).collect();
         let due = self.schedule.due(self.world.tick());
+        let bulletin = Bulletin {
+            world: &self.world,
+            due,
+            changed: &self.changed,
+            relays: &relays,
+            impacts: &self.impacts,
+        };
         for (&client, player) in &mut self.players {
-            let datagrams = player.publish(&self.world, &self.changed, due, &mut self.stats);
+            let datagrams = player.publish(&bulletin, &mut self.stats);
             self.transmits.extend(datagrams.into_iter().map(|bytes| (client, Packet::Datagram(bytes))));
         }
         self.changed.clear();
     }
+}
+
+fn edit_messages(edits: &[(u64, LevelEdit)]) -> impl Iterator<Item = Packet> {
+    edits
+        .chunks(EDITS_A_MESSAGE)
+        .map(|edits| Packet::Message(message::encode(&ToClient::Edits(edits.to_vec()))))
 }

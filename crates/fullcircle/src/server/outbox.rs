@@ -8,13 +8,14 @@ pub(super) struct Outbox {
     header: Header,
     open: Writer,
     sealed: Vec<Vec<u8>>,
+    pub item_bits: usize,
 }
 
 impl Outbox {
     pub fn new(header: Header) -> Self {
         let mut open = Writer::default();
         header.write(&mut open);
-        Self { header, open, sealed: Vec::new() }
+        Self { header, open, sealed: Vec::new(), item_bits: 0 }
     }
 
     /// The bytes that it would send now.
@@ -41,6 +42,7 @@ impl Outbox {
             self.header.write(&mut self.open);
         }
         self.open.append(item);
+        self.item_bits += item.bit_len();
         self.header.sequence
     }
 

@@ -1,21 +1,21 @@
 //! One joined client: what it has said, and what it is told each tick.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use fullcircle_sim::{EntityId, Input, World};
 
 use super::budget::Budget;
-use super::corrections::Corrections;
+use super::impacts::Impacts;
 use super::inbox::{Claim, Inbox};
 use super::outbox::Outbox;
+use super::snapshots::{Outcome, Snapshots};
 use super::watchlist::{Viewpoint, Watchlist};
 use super::{ServerConfig, ServerStats};
 use crate::wire::bits::Writer;
 use crate::wire::inputs::{ACK_BITS, InputPacket};
 use crate::wire::sequence::{COUNTER_BITS, Received, SHORT_BITS, expand};
-use crate::wire::snapshot::Snapshot;
-use crate::wire::update::{Arrival, FRAGMENT_BYTES, Header, write_fragment};
+use crate::wire::update::{Arrival, Header, write_relay};
 use crate::wire::{Decoded, Malformed};
 
 /// A missing input is repeated for this many seconds, and then the vehicle is stopped. Hashes may be
@@ -35,7 +35,7 @@ pub(super) struct Player {
     /// The first and the last packet since the last header, and when they came.
     arrivals: Vec<(u64, Duration)>,
     inbox: Inbox,
-    corrections: Corrections,
+    snapshots: Snapshots,
     watchlist: Watchlist,
     viewpoint: Viewpoint,
     budget: Budget,
@@ -45,12 +45,28 @@ pub(super) struct Player {
     /// The newest datagram that the client has, and the tick at which the server learnt that.
     newest_acknowledged: (u64, u64),
     round_trip_ticks: u64,
-    /// The tick from which the client must know of its seat.
-    seated_at: Option<u64>,
+}
+
+/// What every client may be told about the tick that the world has just stepped.
+pub(super) struct Bulletin<'a> {
+    pub world: &'a World,
+    /// When the tick was due.
+    pub due: Duration,
+    /// The entities that moved, came or went.
+    pub changed: &'a [EntityId],
+    /// Each driver's latest inputs, ready to send.
+    pub relays: &'a BTreeMap<EntityId, Writer>,
+    pub impacts: &'a Impacts,
 }
 
 impl Player {
-    pub fn new(session: u16, world: &World, config: &ServerConfig, now: Duration) -> Self {
+    pub fn new(
+        session: u16,
+        replay_budget: usize,
+        world: &World,
+        config: &ServerConfig,
+        now: Duration,
+    ) -> Self {
         let tick = world.tick();
         Self {
             entity: None,
@@ -60,7 +76,7 @@ impl Player {
             received_count: 0,
             arrivals: Vec::new(),
             inbox: Inbox::new(),
-            corrections: Corrections::new(tick),
+            snapshots: Snapshots::new(tick, replay_budget),
             watchlist: Watchlist::default(),
             viewpoint: Viewpoint { place: None, range: config.view_distance },
             budget: Budget::new(config.bytes_per_second, world.setting().tick_rate()),
@@ -68,18 +84,13 @@ impl Player {
             sent_ticks: VecDeque::new(),
             newest_acknowledged: (tick, tick),
             round_trip_ticks: world.setting().ticks_in(0.3),
-            seated_at: None,
         }
-    }
-
-    pub fn seat(&mut self, entity: Option<EntityId>, next_tick: u64) {
-        (self.entity, self.seated_at) = (entity, Some(next_tick));
     }
 
     /// The game changed an entity between two ticks.
     pub fn note_edit(&mut self, entity: EntityId, next_tick: u64) {
-        if self.entity == Some(entity) {
-            self.corrections.mark_wrong(next_tick);
+        if self.snapshots.following.contains(entity) {
+            self.snapshots.corrections.mark_wrong(next_tick);
         }
     }
 
@@ -101,7 +112,8 @@ impl Player {
         self.arrivals.push((sequence, arrived));
         ack.inspect(|&(newest, mask)| self.acknowledge(Received { newest, mask }, tick));
 
-        let informed_by = self.corrections.acknowledged_tick().filter(|_| sequence == self.received.newest);
+        let informed_by =
+            self.snapshots.corrections.acknowledged_tick().filter(|_| sequence == self.received.newest);
         let claim = packet.hash.map(|hash| Claim { hash, informed_by });
         self.inbox.insert(tick, expand(packet.tick, COUNTER_BITS, tick), &packet.inputs, claim);
         Ok(())
@@ -110,7 +122,7 @@ impl Player {
     fn acknowledge(&mut self, received: Received, tick: u64) {
         let covered = received.newest.saturating_sub(ACK_BITS.into())..=received.newest;
         for packet in covered.filter(|&packet| received.contains(packet)) {
-            self.corrections.acknowledge(packet);
+            self.snapshots.corrections.acknowledge(packet);
             self.watchlist.acknowledge(packet);
         }
         if received.newest > self.newest_acknowledged.0 {
@@ -128,44 +140,84 @@ impl Player {
         Some((entity.id, self.inbox.take(tick, world.setting().ticks_in(PATIENCE)).unwrap_or(safe)))
     }
 
-    /// The datagrams for the tick that the world has just stepped, which was due at `due`.
-    pub fn publish(
-        &mut self,
-        world: &World,
-        changed: &[EntityId],
-        due: Duration,
-        stats: &mut ServerStats,
-    ) -> Vec<Vec<u8>> {
-        let (setting, tick) = (world.setting(), world.tick());
-        if let Some(own) = self.entity.and_then(|id| world.get(id)) {
-            self.viewpoint.place = Some(own.state.position());
-            let patience = setting.ticks_in(PATIENCE);
-            self.corrections.check(tick, self.inbox.claim(tick), || own.state.hash() as u32, patience);
+    /// Call once a tick, after the step. A sleeper whose input has not changed has nothing to pass on.
+    pub fn relay(&mut self, world: &World) -> Option<(EntityId, Writer)> {
+        let (ahead, inputs) = self.inbox.relay(world.tick())?;
+        let entity = world.get(self.entity?)?;
+        let schema = world.setting().kind(entity.kind)?.schema();
+        let inputs: Vec<Input> = inputs.into_iter().map(|input| schema.relevant(input)).collect();
+        if entity.state.is_asleep() && inputs.iter().all(|&input| input == schema.input(&entity.state)) {
+            return None;
         }
-        self.watchlist.notice(world, changed, self.viewpoint);
-        self.budget.next_tick();
+        let mut item = Writer::default();
+        write_relay(&mut item, entity.id, ahead, &inputs);
+        Some((entity.id, item))
+    }
+
+    /// This tick's datagrams, filled in the order of what matters most.
+    pub fn publish(&mut self, bulletin: &Bulletin, stats: &mut ServerStats) -> Vec<Vec<u8>> {
+        let (world, setting, tick) = (bulletin.world, bulletin.world.setting(), bulletin.world.tick());
+        self.review(bulletin);
         let is_stalled = tick - self.newest_acknowledged.1 > setting.ticks_in(STALL);
         let since_sent = self.sent_ticks.back().map_or(u64::MAX, |sent| tick - sent);
         if is_stalled && since_sent < setting.ticks_in(STALLED_INTERVAL) {
             return Vec::new();
         }
-
-        let mut outbox = Outbox::new(self.header(tick, due));
+        let mut outbox = Outbox::new(self.header(tick, bulletin.due));
         if outbox.size() > self.budget.room() {
             return Vec::new();
         }
-        self.seated_at = self.seated_at.filter(|&since| Some(since) > self.corrections.acknowledged_tick());
-        let is_wrong = self.entity.is_some() && self.corrections.is_needed();
-        if (is_wrong || self.seated_at.is_some()) && self.budget.allowance() > 0 {
-            stats.snapshots += u64::from(self.add_snapshot(&mut outbox, world));
-        }
-        if !is_stalled {
+        let outcome = self.snapshots.add(&mut outbox, world, self.entity, &self.budget, stats);
+        if outcome == Outcome::Done && !is_stalled {
+            // Inputs and impacts are of no use later, so they need not wait for a snapshot to be made up for.
+            let per_tick = self.budget.per_second() / setting.tick_rate() as usize;
+            let limit =
+                |outbox: &Outbox, share: usize| self.budget.room().min(outbox.size() + per_tick / share);
+            let relay_limit = limit(&outbox, 3);
+            stats.predicted_vehicle_bits += self.add_relays(&mut outbox, relay_limit, bulletin);
+            let impact_limit = limit(&outbox, 8);
+            bulletin.impacts.fill(&mut outbox, impact_limit, tick, self.viewpoint);
             let limit = self.budget.room().min(self.budget.allowance().max(0) as usize);
             let retry = self.round_trip_ticks + setting.ticks_in(0.1);
-            self.watchlist
-                .fill(&mut outbox, limit, (world, self.viewpoint), retry, |id| Some(id) == self.entity);
+            let is_predicted = |id| self.snapshots.covers(id);
+            stats.watched_vehicle_bits +=
+                self.watchlist.fill(&mut outbox, limit, (world, self.viewpoint), retry, is_predicted);
         }
+        stats.state_bits += outbox.item_bits as u64;
         self.send(outbox, tick)
+    }
+
+    /// Checks the client's hash, and works out what it should now predict and watch.
+    fn review(&mut self, &Bulletin { world, changed, .. }: &Bulletin) {
+        let (own, tick) = (self.entity.and_then(|id| world.get(id)), world.tick());
+        self.viewpoint.place = own.map(|own| own.state.position()).or(self.viewpoint.place);
+        if let Some(own) = own.filter(|_| self.snapshots.predicts()) {
+            let patience = world.setting().ticks_in(PATIENCE);
+            self.snapshots.corrections.check(
+                tick,
+                self.inbox.claim(tick),
+                || own.state.hash() as u32,
+                patience,
+            );
+        }
+        self.snapshots.choose(world, own, self.round_trip_ticks + self.inbox.ahead(tick));
+        self.watchlist.notice(world, changed, self.viewpoint);
+        self.budget.next_tick();
+    }
+
+    /// Returns the bits added. Each tick starts at another neighbour, so that a tight limit starves none.
+    fn add_relays(&self, outbox: &mut Outbox, limit: usize, bulletin: &Bulletin) -> u64 {
+        let neighbours = self.snapshots.following.ids.iter().filter(|&&id| Some(id) != self.entity);
+        let mut items: Vec<&Writer> = neighbours.filter_map(|id| bulletin.relays.get(id)).collect();
+        let first = (7 * bulletin.world.tick() as usize).checked_rem(items.len()).unwrap_or(0);
+        items.rotate_left(first);
+        let before = outbox.item_bits;
+        for item in items {
+            if outbox.size_with(item) <= limit {
+                outbox.push(item);
+            }
+        }
+        (outbox.item_bits - before) as u64
     }
 
     fn header(&mut self, tick: u64, due: Duration) -> Header {
@@ -179,27 +231,8 @@ impl Player {
             arrivals: arrivals.collect(),
             received: self.received_count,
             inputs_ahead: self.inbox.ahead(tick),
-            approved: self.corrections.is_approved(),
+            approved: self.snapshots.corrections.is_approved(),
         }
-    }
-
-    fn add_snapshot(&mut self, outbox: &mut Outbox, world: &World) -> bool {
-        let entities = self.entity.and_then(|id| world.get(id)).into_iter().cloned().collect();
-        let snapshot = Snapshot { tick: world.tick(), own: self.entity, entities };
-        let bytes = snapshot.encode(world.setting(), self.corrections.baseline());
-        let count = bytes.len().div_ceil(FRAGMENT_BYTES);
-        if outbox.size() + bytes.len() + 20 * count > self.budget.room() {
-            return false;
-        }
-        let packets: Vec<u64> = (bytes.chunks(FRAGMENT_BYTES).enumerate())
-            .map(|(index, chunk)| {
-                let mut item = Writer::default();
-                write_fragment(&mut item, index, count, chunk);
-                outbox.push(&item)
-            })
-            .collect();
-        self.corrections.record(snapshot, packets[0]..packets[count - 1] + 1);
-        true
     }
 
     fn send(&mut self, outbox: Outbox, tick: u64) -> Vec<Vec<u8>> {

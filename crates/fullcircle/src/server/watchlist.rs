@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use fullcircle_sim::{DVec3, Entity, EntityId, State, World};
+use fullcircle_sim::{DVec3, Entity, EntityId, Setting, World};
 
 use super::outbox::Outbox;
+use super::record::{Record, Word};
 use crate::wire::bits::Writer;
-use crate::wire::state::{coarsened, schema_of};
-use crate::wire::update::{SIGHTINGS_KEPT, write_gone, write_sighting};
+use crate::wire::state::schema_of;
+use crate::wire::update::{write_gone, write_sighting};
 
 /// An entity leaves the view at this multiple of the distance at which it enters.
 const LEAVING: f64 = 1.1;
@@ -16,13 +17,10 @@ const SEARCH_INTERVAL: f64 = 0.5;
 /// What has been sent is forgotten after this many seconds without an acknowledgement.
 const MEMORY: f64 = 3.0;
 
-/// Seconds between updates of something that moves at this distance.
-fn update_interval(distance: f64) -> f64 {
-    match distance {
-        ..200.0 => 0.05,
-        ..500.0 => 0.1,
-        _ => 0.2,
-    }
+/// A moving vehicle counts for this many other things at the same distance.
+const VEHICLE_PRIORITY: f64 = 8.0;
+fn is_moving_vehicle(setting: &Setting, entity: &Entity) -> bool {
+    schema_of(setting, entity.kind).is_driven() && !entity.state.is_asleep()
 }
 
 /// Where a client looks from.
@@ -36,63 +34,6 @@ pub(super) struct Viewpoint {
 impl Viewpoint {
     fn distance(&self, entity: &Entity) -> f64 {
         self.place.map_or(0.0, |place| place.distance(entity.state.position()))
-    }
-}
-
-/// What was said about an entity: a state as the client will read it, or `None` for gone.
-#[derive(Clone)]
-struct Word {
-    tick: u64,
-    state: Option<State>,
-}
-
-#[derive(Default)]
-struct Record {
-    last_sent: Option<Word>,
-    /// The newest word that the client is known to have, unless it may have dropped it since.
-    acknowledged: Option<Word>,
-    /// The ticks of the words sent after that one, or the last few of them.
-    unacknowledged: VecDeque<u64>,
-    /// Since when every word sent has been the same.
-    unchanged_since: u64,
-    /// Rises while an update is due, so that nothing starves.
-    priority: f64,
-}
-
-impl Record {
-    /// Whether the last word said this: the same sleeping state, or gone.
-    fn last_said(&self, entity: Option<&Entity>) -> bool {
-        let is_final = entity.is_none_or(|entity| entity.state.is_asleep());
-        is_final
-            && self
-                .last_sent
-                .as_ref()
-                .is_some_and(|word| word.state.as_ref() == entity.map(|entity| &entity.state))
-    }
-
-    fn is_delivered(&self) -> bool {
-        self.acknowledged.as_ref().is_some_and(|word| word.tick >= self.unchanged_since)
-    }
-
-    fn baseline(&self, tick: u64) -> Option<(u64, &State)> {
-        let word = self.acknowledged.as_ref().filter(|_| self.unacknowledged.len() < SIGHTINGS_KEPT)?;
-        Some((tick - word.tick, word.state.as_ref()?))
-    }
-
-    fn note_sent(&mut self, word: Word, is_repeat: bool) {
-        if !is_repeat {
-            self.unchanged_since = word.tick;
-        }
-        if word.state.is_none() && !is_repeat {
-            // The client drops its baselines along with the entity.
-            self.acknowledged = None;
-            self.unacknowledged.clear();
-        }
-        if self.unacknowledged.len() == SIGHTINGS_KEPT {
-            self.unacknowledged.pop_front();
-        }
-        self.unacknowledged.push_back(word.tick);
-        (self.last_sent, self.priority) = (Some(word), 0.0);
     }
 }
 
@@ -133,7 +74,8 @@ impl Watchlist {
     }
 
     /// Adds the most pressing updates until the outbox holds `limit` bytes. An entity that
-    /// `is_predicted` waits. A sleeper or a farewell is repeated after `retry` ticks.
+    /// `is_predicted` waits. A sleeper or a farewell is repeated after `retry` ticks. Returns the bits
+    /// spent on moving vehicles.
     pub fn fill(
         &mut self,
         outbox: &mut Outbox,
@@ -141,7 +83,7 @@ impl Watchlist {
         (world, viewpoint): (&World, Viewpoint),
         retry: u64,
         is_predicted: impl Fn(EntityId) -> bool,
-    ) {
+    ) -> u64 {
         let (setting, tick) = (world.setting(), world.tick());
         let in_view =
             |id| world.get(id).filter(|entity| viewpoint.distance(entity) <= viewpoint.range * LEAVING);
@@ -156,44 +98,50 @@ impl Watchlist {
                 return false;
             }
             let distance = entity.map_or(0.0, |entity| viewpoint.distance(entity));
-            let wait = if is_repeat { retry } else { setting.ticks_in(update_interval(distance)) };
-            if !is_predicted(id) && record.last_sent.as_ref().is_none_or(|word| tick - word.tick >= wait) {
-                record.priority += 1.0 / (distance + 30.0);
+            if is_predicted(id) {
+                return true;
+            }
+            let wait = match entity.filter(|entity| !entity.state.is_asleep()) {
+                Some(entity) => record.wait(setting, entity, distance, retry),
+                None => Some(if is_repeat { retry } else { 1 }),
+            };
+            if wait.is_some_and(|wait| record.last_sent.as_ref().is_none_or(|word| tick - word.tick >= wait))
+            {
+                let is_vehicle = entity.is_some_and(|entity| is_moving_vehicle(setting, entity));
+                record.priority += if is_vehicle { VEHICLE_PRIORITY } else { 1.0 } / (distance + 30.0);
                 due.push((record.priority, id));
             }
             true
         });
         due.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
 
+        let mut vehicle_bits = 0;
         for (_, id) in due {
             let (Some(record), entity) = (self.records.get_mut(&id), in_view(id)) else { continue };
+            let said = entity.map(|entity| record.as_sent(setting, entity));
             let mut item = Writer::default();
-            match entity {
-                Some(entity) => write_sighting(&mut item, setting, entity, record.baseline(tick)),
+            match &said {
+                Some(said) => write_sighting(&mut item, setting, said, record.baseline(tick)),
                 None => write_gone(&mut item, id),
             }
             if outbox.size_with(&item) > limit {
                 break;
             }
-            let as_read = |entity: &Entity| match entity.state.is_asleep() {
-                true => entity.state.clone(),
-                false => coarsened(schema_of(setting, entity.kind), &entity.state),
-            };
-            let word = Word { tick, state: entity.map(as_read) };
+            if entity.is_some_and(|entity| is_moving_vehicle(setting, entity)) {
+                vehicle_bits += item.bit_len() as u64;
+            }
+            let word = Word { tick, state: said.map(|said| said.state) };
             self.in_flight.push_back((outbox.push(&item), id, word.clone()));
             record.note_sent(word, record.last_said(entity));
         }
+        vehicle_bits
     }
 
     pub fn acknowledge(&mut self, packet: u64) {
         let start = self.in_flight.partition_point(|sent| sent.0 < packet);
         let end = self.in_flight.partition_point(|sent| sent.0 <= packet);
         for (_, id, word) in self.in_flight.drain(start..end) {
-            let Some(record) = self.records.get_mut(&id) else { continue };
-            if let Some(index) = record.unacknowledged.iter().position(|&tick| tick == word.tick) {
-                record.unacknowledged.drain(..=index);
-                record.acknowledged = Some(word);
-            }
+            self.records.entry(id).and_modify(|record| record.acknowledge(word));
         }
     }
 }

@@ -1,13 +1,16 @@
 //! What a game draws: every entity at the frame's moment, with corrections eased away.
 
 mod easing;
+mod events;
 mod sample;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use fullcircle_sim::{Body, EntityId, KindId, State};
+use fullcircle_sim::{Body, EntityId, Impact, KindId, State};
 
 use easing::Easing;
+use events::Events;
+pub use events::{EventId, ViewEvent};
 pub(crate) use sample::Sources;
 
 /// The most that an entity's time runs fast or slow while it moves to another timeline.
@@ -45,7 +48,8 @@ pub struct ViewEntity {
     pub body: Body,
     /// The moment that it is drawn for. A silent entity keeps the moment at which it fell silent.
     pub tick: f64,
-    /// The nearest state in time, for its signals. A watched entity has only its watched fields.
+    /// The nearest state in time, for its signals. A watched entity has only its watched fields,
+    /// and a predicted one shows only the damage that the server has confirmed.
     pub state: State,
     /// The body before easing.
     sampled: Body,
@@ -59,6 +63,7 @@ pub struct View {
     /// The rest are silent, and cost nothing in a frame.
     moving: BTreeSet<EntityId>,
     own: Option<EntityId>,
+    events: Events,
     updated_at: Option<f64>,
     /// The newest tick that the server has spoken of, smoothed to move evenly.
     heard: f64,
@@ -85,15 +90,24 @@ impl View {
         self.get(self.own?)
     }
 
-    /// `clock` is the client's place in ticks, and `heard` the server's newest tick.
+    /// What happened in the last update. Each event appears in one frame only.
+    pub fn events(&self) -> &[ViewEvent] {
+        &self.events.fresh
+    }
+
+    pub(crate) fn clear_events(&mut self) {
+        self.events.fresh.clear();
+    }
+
+    /// `news` names the watched entities that have had an update, and `impacts` is what the server has told of.
     pub(crate) fn update(
         &mut self,
         sources: &Sources,
         news: &[EntityId],
-        own: Option<EntityId>,
-        (clock, heard): (f64, u64),
+        impacts: &[(u64, Impact)],
         now: f64,
     ) {
+        let &Sources { own, clock, heard, .. } = sources;
         let rate = f64::from(sources.setting.tick_rate());
         let elapsed =
             self.updated_at.replace(now).map_or(f64::INFINITY, |then| (now - then).max(0.0)).min(60.0);
@@ -119,6 +133,9 @@ impl View {
             self.draw(sources, id, timeline, elapsed)
         });
         self.moving = moving;
+        let drawn_tick =
+            |id| self.entities.get(&id).filter(|drawn| drawn.tier != Tier::Silent).map(|drawn| drawn.tick);
+        self.events.update(sources, impacts, heard, drawn_tick);
     }
 
     fn watched_timeline(&self, sources: &Sources, id: EntityId) -> f64 {
@@ -149,7 +166,7 @@ impl View {
         let Some(sample) = sources.sample(id, tick) else { return self.entities.contains_key(&id) };
         easing.decay(elapsed as f32);
         if let Some(kind) = sources.setting.kind(sample.kind).filter(|_| is_predicted) {
-            easing.keep_out_of(sources.setting.level(), kind, sample.body);
+            easing.keep_out_of(sources.level, kind, sample.body);
         }
         let tier = match is_predicted {
             true => Tier::Predicted,
@@ -158,7 +175,11 @@ impl View {
             }
             false => Tier::Watched,
         };
-        let (kind, body, state) = (sample.kind, easing.apply(sample.body), sample.state.clone());
+        let (kind, body) = (sample.kind, easing.apply(sample.body));
+        let state = match sources.certain(id).zip(sources.setting.kind(kind)) {
+            Some((certain, kind)) => kind.schema().as_shown(sample.state, certain),
+            None => sample.state.clone(),
+        };
         self.entities
             .insert(id, ViewEntity { id, kind, tier, body, tick, state, sampled: sample.body, easing });
         tier != Tier::Silent

@@ -1,5 +1,6 @@
 //! An entity at any moment, from whatever the client knows around that moment.
 
+use fullcircle_sim::level::Level;
 use fullcircle_sim::{Body, EntityId, KindId, Quat, Setting, State};
 
 use crate::client::{Prediction, Sightings};
@@ -16,6 +17,14 @@ pub(crate) struct Sources<'a> {
     pub setting: &'a Setting,
     pub prediction: &'a Prediction,
     pub sightings: &'a Sightings,
+    pub level: &'a Level,
+    pub own: Option<EntityId>,
+    /// The newest tick at which the server has vouched for the own entity.
+    pub approved: Option<u64>,
+    /// The client's place in time, in ticks.
+    pub clock: f64,
+    /// The newest tick that the server has spoken of.
+    pub heard: u64,
 }
 
 pub(super) struct Sample<'a> {
@@ -37,6 +46,17 @@ struct Known<'a> {
 impl<'a> Sources<'a> {
     pub(super) fn is_predicted(&self, id: EntityId) -> bool {
         self.prediction.present().is_some_and(|frame| frame.get(id).is_some())
+    }
+
+    /// The newest state of a predicted entity that the server is known to have had.
+    pub(super) fn certain(&self, id: EntityId) -> Option<&'a State> {
+        let (confirmed_at, confirmed) = self.prediction.confirmed()?;
+        let approved = self.approved.filter(|&tick| self.own == Some(id) && tick > confirmed_at);
+        approved
+            .and_then(|tick| self.prediction.frame(tick))
+            .unwrap_or(confirmed)
+            .get(id)
+            .map(|entity| &entity.state)
     }
 
     /// Ticks between the latest updates of a watched entity.

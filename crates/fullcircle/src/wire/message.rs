@@ -1,5 +1,6 @@
-//! The reliable messages: joining, and the setting that a client downloads.
+//! The reliable messages: joining, the setting that a client downloads, and edits to the level.
 
+use fullcircle_sim::level::LevelEdit;
 use fullcircle_sim::{PHYSICS_VERSION, SettingDef};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -12,6 +13,10 @@ pub const CHUNK_BYTES: usize = 16 * 1024;
 /// The largest setting that a server sends or a client accepts, packed and unpacked.
 pub const MAX_PACKED_BYTES: usize = 64 << 20;
 pub const MAX_UNPACKED_BYTES: usize = 256 << 20;
+
+/// The most edits that a level takes in one match, and the most in one message.
+pub const MAX_EDITS: usize = 16_384;
+pub const EDITS_A_MESSAGE: usize = 400;
 
 const MAGIC: &[u8; 10] = b"fullcircle";
 
@@ -41,6 +46,7 @@ impl Versions {
 pub struct Hello {
     pub name: String,
     pub vehicle: Option<String>,
+    pub replay_budget: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,7 +56,7 @@ pub enum ToServer {
     Ready,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ToClient {
     Welcome {
         setting_hash: [u8; 32],
@@ -62,6 +68,8 @@ pub enum ToClient {
         session: u16,
         tick: u64,
     },
+    /// Changes to the level, in order, each with the first tick that is stepped on it.
+    Edits(Vec<(u64, LevelEdit)>),
 }
 
 pub fn encode(message: &impl Serialize) -> Vec<u8> {

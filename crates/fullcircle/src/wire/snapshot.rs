@@ -1,13 +1,13 @@
 //! The exact state of everything that one client predicts, at one tick.
 
-use fullcircle_sim::{Entity, EntityId, Setting};
+use fullcircle_sim::{Entity, EntityId, KindId, Schema, Setting, State};
 
 use super::bits::{Reader, Writer};
 use super::state::{self, Detail, baseline_after, read_kind, schema_of, write_kind};
 use super::{Decoded, Malformed};
 
 /// The most entities that one client predicts, asleep or awake.
-pub const MAX_ENTITIES: usize = 320;
+pub const MAX_ENTITIES: usize = 256;
 /// A client keeps this many snapshots, and the server codes only against one of the last so many.
 pub const KEPT: usize = 64;
 
@@ -16,6 +16,8 @@ pub struct Snapshot {
     pub tick: u64,
     /// The entity that this client drives.
     pub own: Option<EntityId>,
+    /// Whether some of these may touch entities that are not here.
+    pub is_partial: bool,
     /// In the order of their ids.
     pub entities: Vec<Entity>,
 }
@@ -25,28 +27,40 @@ impl Snapshot {
         self.entities.binary_search_by_key(&id, |entity| entity.id).ok().map(|index| &self.entities[index])
     }
 
+    #[cfg(test)]
     pub fn encode(&self, setting: &Setting, baseline: Option<&Self>) -> Vec<u8> {
+        self.encode_counting(setting, baseline, |_, _| {})
+    }
+
+    /// Tells `count` how many bits each entity took.
+    pub fn encode_counting(
+        &self,
+        setting: &Setting,
+        baseline: Option<&Self>,
+        mut count: impl FnMut(&Entity, usize),
+    ) -> Vec<u8> {
         let mut out = Writer::default();
         let age = baseline.map_or(0, |baseline| self.tick - baseline.tick);
         out.number(age, 4);
         out.flag(self.own.is_some());
         self.own.inspect(|own| out.number(own.0, 4));
+        out.flag(self.is_partial);
         out.number(self.entities.len() as u64, 1);
         for (index, entity) in self.entities.iter().enumerate() {
-            let earlier = &self.entities[..index];
-            out.number(entity.id.0 - earlier.last().map_or(0, |last| last.id.0 + 1), 0);
+            let (last, bits_before) = (self.entities[..index].last(), out.bit_len());
+            out.number(entity.id.0 - last.map_or(0, |last| last.id.0 + 1), 0);
             let schema = schema_of(setting, entity.kind);
             let start = match baseline.and_then(|baseline| baseline.get(entity.id)) {
-                Some(old) if !out.flag(old.state != entity.state) => continue,
-                Some(old) => baseline_after(setting, &old.state, age),
+                Some(old) => {
+                    out.flag(old.state != entity.state).then(|| baseline_after(setting, &old.state, age))
+                }
                 None => {
                     write_kind(&mut out, entity.kind);
-                    // Things made one after another tend to lie side by side.
-                    let neighbour = earlier.last().filter(|last| last.kind == entity.kind);
-                    neighbour.map_or(schema.initial(), |neighbour| &neighbour.state).clone()
+                    Some(first_guess(schema, entity.kind, last))
                 }
             };
-            state::write(&mut out, schema, Detail::Exact, &entity.state, &start);
+            start.inspect(|start| state::write(&mut out, schema, Detail::Exact, &entity.state, start));
+            count(entity, out.bit_len() - bits_before);
         }
         out.finish()
     }
@@ -64,7 +78,7 @@ impl Snapshot {
             _ => Some(tick.checked_sub(age).and_then(baseline_at).ok_or(Malformed)?),
         };
         let own = from.optional(|from| from.number(4))?.map(EntityId);
-        let mut entities: Vec<Entity> = Vec::new();
+        let (is_partial, mut entities) = (from.flag()?, Vec::<Entity>::new());
         for _ in 0..from.count(1, MAX_ENTITIES)? {
             let first_free = entities.last().map_or(Some(0), |last| last.id.0.checked_add(1));
             let id = EntityId(first_free.ok_or(Malformed)?.checked_add(from.number(0)?).ok_or(Malformed)?);
@@ -76,13 +90,17 @@ impl Snapshot {
                 Some(old) => (old.kind, baseline_after(setting, &old.state, age)),
                 None => {
                     let (id, kind) = read_kind(&mut from, setting)?;
-                    let neighbour = entities.last().filter(|last| last.kind == id);
-                    (id, neighbour.map_or(kind.schema().initial(), |neighbour| &neighbour.state).clone())
+                    (id, first_guess(kind.schema(), id, entities.last()))
                 }
             };
             let state = state::read(&mut from, schema_of(setting, kind), Detail::Exact, &start)?;
             entities.push(Entity { id, kind, state });
         }
-        from.finish().map(|()| Self { tick, own, entities })
+        from.finish().map(|()| Self { tick, own, is_partial, entities })
     }
+}
+
+/// The baseline of an entity that has none. Things made one after another tend to lie side by side.
+fn first_guess(schema: &Schema, kind: KindId, last: Option<&Entity>) -> State {
+    last.filter(|last| last.kind == kind).map_or(schema.initial(), |last| &last.state).clone()
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use fastrand::Rng;
 use fullcircle_assets::{builtin_level, presets};
 use fullcircle_sim::level::{LevelDef, Spawn};
-use fullcircle_sim::{Body, Entity, EntityId, Input, KindId, Setting, SettingDef, Vec3, World};
+use fullcircle_sim::{
+    Body, DVec3, Entity, EntityId, Impact, Input, KindId, Setting, SettingDef, Vec3, World,
+};
 
 use super::bits::{Reader, Writer};
 use super::inputs::{ACK_BITS, InputPacket, MAX_RUN};
@@ -14,7 +16,18 @@ use super::sequence::{Received, expand};
 use super::snapshot::Snapshot;
 use super::state::{coarsened, schema_of};
 use super::update::{
-    Arrival, Header, Item, read_items, write_end, write_fragment, write_gone, write_sighting,
+    Arrival, Header, Item, read_items, write_end, write_fragment, write_gone, write_impact, write_relay,
+    write_sighting,
+};
+
+const IMPACT: Impact = Impact {
+    entity: EntityId(4),
+    other: Some(EntityId(70_000)),
+    piece: None,
+    point: DVec3::new(-25_000.03, 4.5, 10.0),
+    normal: Vec3::new(0.6, 0.0, -0.8),
+    speed: 19.3,
+    impulse: 12_345.0,
 };
 
 fn small_setting() -> Arc<Setting> {
@@ -45,7 +58,12 @@ fn any_entity(setting: &Setting, id: u64, random: &mut Rng) -> Entity {
 fn any_snapshot(setting: &Setting, tick: u64, random: &mut Rng) -> Snapshot {
     let ids: Vec<u64> = [0, 1, 2, 4, 77, 1 << 40, u64::MAX].into_iter().filter(|_| random.bool()).collect();
     let entities = ids.into_iter().map(|id| any_entity(setting, id, random)).collect();
-    Snapshot { tick, own: random.bool().then(|| EntityId(random.u64(..))), entities }
+    Snapshot {
+        tick,
+        own: random.bool().then(|| EntityId(random.u64(..))),
+        is_partial: random.bool(),
+        entities,
+    }
 }
 
 fn any_inputs(random: &mut Rng) -> InputPacket {
@@ -77,6 +95,8 @@ fn any_update(setting: &Setting, random: &mut Rng) -> Vec<u8> {
     write_fragment(&mut out, 0, 1, &any_snapshot(setting, 100, random).encode(setting, None));
     write_sighting(&mut out, setting, &any_entity(setting, 5, random), None);
     write_gone(&mut out, EntityId(9));
+    write_relay(&mut out, EntityId(3), 2, &any_inputs(random).inputs);
+    write_impact(&mut out, 2, &IMPACT);
     write_end(&mut out);
     out.finish()
 }
@@ -196,6 +216,19 @@ fn a_world_rebuilt_from_the_wire_at_any_tick_in_any_order_runs_on_to_the_same_ha
         copies.iter_mut().chain([&mut world]).for_each(|world| world.step(&inputs));
     }
     assert!(copies.len() > 10 && copies.iter().all(|copy| copy.hash() == world.hash()));
+}
+
+#[test]
+fn an_impact_survives_closely() {
+    let mut out = Writer::default();
+    super::impact::write(&mut out, &IMPACT);
+    let read = super::impact::read(&mut Reader::new(&out.finish())).unwrap();
+    assert_eq!((read.entity, read.other, read.piece), (IMPACT.entity, IMPACT.other, None));
+    assert!(read.point.distance(IMPACT.point) < 0.06 && read.normal.distance(IMPACT.normal) < 0.06);
+    assert!(
+        (read.speed / IMPACT.speed - 1.0).abs() < 0.032
+            && (read.impulse / IMPACT.impulse - 1.0).abs() < 0.032
+    );
 }
 
 fn damage(mut bytes: Vec<u8>, random: &mut Rng) -> Vec<u8> {

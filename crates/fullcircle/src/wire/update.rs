@@ -1,11 +1,12 @@
 //! The datagram that the server sends: a header about the client's inputs, then items.
 
-use fullcircle_sim::{Entity, EntityId, KindId, Setting, State};
+use fullcircle_sim::{Entity, EntityId, Impact, Input, KindId, Setting, State};
 
 use super::bits::{Reader, Writer};
+use super::inputs::{read_run, write_run};
 use super::sequence::{COUNTER_BITS, SHORT_BITS, expand};
 use super::state::{self, Detail, baseline_after, read_kind, schema_of, write_kind};
-use super::{Decoded, Malformed};
+use super::{Decoded, Malformed, impact};
 
 /// The most datagrams that one snapshot spans.
 pub const MAX_FRAGMENTS: usize = 32;
@@ -73,7 +74,7 @@ impl Header {
 }
 
 /// Something that holds at the header's tick.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Item {
     /// A piece of a snapshot.
     Fragment { index: usize, count: usize, bytes: Vec<u8> },
@@ -81,6 +82,10 @@ pub enum Item {
     Sighting(Box<Entity>),
     /// An entity that was removed, or is out of view.
     Gone(EntityId),
+    /// Another driver's inputs, backwards from so many ticks after the header's.
+    Relay { id: EntityId, ahead: u64, inputs: Vec<Input> },
+    /// An impact, so many ticks before the header's.
+    Impact { age: u64, impact: Impact },
 }
 
 const TAG_BITS: u32 = 3;
@@ -90,6 +95,8 @@ const END: u64 = 0;
 const FRAGMENT: u64 = 1;
 const SIGHTING: u64 = 2;
 const GONE: u64 = 3;
+const RELAY: u64 = 4;
+const IMPACT: u64 = 5;
 
 pub fn write_end(out: &mut Writer) {
     out.bits(END, TAG_BITS);
@@ -119,6 +126,19 @@ pub fn write_sighting(out: &mut Writer, setting: &Setting, entity: &Entity, base
 pub fn write_gone(out: &mut Writer, id: EntityId) {
     out.bits(GONE, TAG_BITS);
     out.number(id.0, 6);
+}
+
+pub fn write_relay(out: &mut Writer, id: EntityId, ahead: u64, inputs: &[Input]) {
+    out.bits(RELAY, TAG_BITS);
+    out.number(id.0, 4);
+    out.number(ahead, 2);
+    write_run(out, inputs);
+}
+
+pub fn write_impact(out: &mut Writer, age: u64, impact: &Impact) {
+    out.bits(IMPACT, TAG_BITS);
+    out.number(age, 2);
+    impact::write(out, impact);
 }
 
 /// Reads the rest of a datagram. `sighting_at` finds a watched entity as it was at an earlier tick.
@@ -152,6 +172,13 @@ pub fn read_items<'a>(
                 Item::Sighting(Box::new(Entity { id, kind, state }))
             }
             GONE => Item::Gone(EntityId(from.number(6)?)),
+            RELAY => {
+                let (id, ahead) = (EntityId(from.number(4)?), from.count(2, u16::MAX.into())? as u64);
+                Item::Relay { id, ahead, inputs: read_run(&mut from)? }
+            }
+            IMPACT => {
+                Item::Impact { age: from.count(2, u8::MAX.into())? as u64, impact: impact::read(&mut from)? }
+            }
             _ => return Err(Malformed),
         });
     }

@@ -1,0 +1,60 @@
+//! The predicted entities at one tick.
+
+use std::sync::Arc;
+
+use fullcircle_sim::{Bounds, Entity, EntityId, Impact, Setting};
+
+/// An entity at one tick. Frames share it for as long as it does not change.
+pub(super) struct Held {
+    pub entity: Entity,
+    pub bounds: Bounds,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Frame {
+    /// In the order of their ids.
+    pub(super) held: Vec<Arc<Held>>,
+    /// From the step that led here.
+    pub impacts: Vec<Impact>,
+}
+
+impl Frame {
+    pub(super) fn find(&self, id: EntityId) -> Option<&Arc<Held>> {
+        self.held.binary_search_by_key(&id, |held| held.entity.id).ok().map(|index| &self.held[index])
+    }
+
+    pub fn get(&self, id: EntityId) -> Option<&Entity> {
+        self.find(id).map(|held| &held.entity)
+    }
+
+    pub fn entities(&self) -> impl Iterator<Item = &Entity> {
+        self.held.iter().map(|held| &held.entity)
+    }
+
+    /// Keeps this frame's copy of an entity if it is the same, so that equal means shared.
+    pub(super) fn share_or_make(&self, setting: &Setting, entity: &Entity) -> Arc<Held> {
+        let held = self.find(entity.id).filter(|held| held.entity == *entity).cloned();
+        held.unwrap_or_else(|| Arc::new(Held { bounds: entity.bounds(setting), entity: entity.clone() }))
+    }
+
+    pub(super) fn shares(&self, other: &Arc<Held>) -> bool {
+        self.find(other.entity.id).is_some_and(|held| Arc::ptr_eq(held, other))
+    }
+
+    /// Marks the seeds, and all that is joined to one or to `regions` by a chain of overlapping bounds.
+    pub(super) fn reach(&self, is_seed: impl Fn(&Arc<Held>) -> bool, mut regions: Vec<Bounds>) -> Vec<bool> {
+        let mut reached: Vec<bool> = self.held.iter().map(is_seed).collect();
+        regions.extend(
+            self.held.iter().zip(&reached).filter(|(_, reached)| **reached).map(|(held, _)| held.bounds),
+        );
+        while let Some(region) = regions.pop() {
+            for (held, reached) in self.held.iter().zip(&mut reached) {
+                if !*reached && held.bounds.overlaps(&region) {
+                    *reached = true;
+                    regions.push(held.bounds);
+                }
+            }
+        }
+        reached
+    }
+}

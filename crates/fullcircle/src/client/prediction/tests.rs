@@ -1,0 +1,161 @@
+//! A replay of only what a difference reaches equals a replay of everything.
+
+use fastrand::Rng;
+use fullcircle_assets::{builtin_level, presets, props};
+use fullcircle_sim::level::{LevelEdit, TerrainChange};
+use fullcircle_sim::{Body, DVec3, EntityId, Input, KindId, Quat, SettingDef, Vec3, World};
+
+use super::*;
+use crate::client::history::History;
+use crate::client::levels::Levels;
+use crate::client::relays::Relays;
+
+const CRATE: KindId = KindId(0);
+const CAR: KindId = KindId(7);
+
+fn setting() -> Arc<Setting> {
+    Setting::new(SettingDef::new(builtin_level(), [props(), presets()].concat())).unwrap()
+}
+
+fn snapshot<'a>(tick: u64, entities: impl Iterator<Item = &'a Entity>) -> Snapshot {
+    Snapshot { tick, entities: entities.cloned().collect(), ..Snapshot::default() }
+}
+
+fn at(x: f64, y: f64, z: f64) -> Body {
+    Body::at(DVec3::new(x, y, z), Quat::IDENTITY)
+}
+
+struct Bench {
+    prediction: Prediction,
+    relays: Relays,
+    levels: Levels,
+}
+
+impl Bench {
+    /// Predicts `ticks` ticks on from a snapshot.
+    fn new(setting: &Arc<Setting>, start: &Snapshot, ticks: u64) -> Self {
+        let levels = Levels::new(setting.level().clone());
+        let mut bench =
+            Self { prediction: Prediction::new(setting.clone()), relays: Relays::default(), levels };
+        bench.learn(&News { snapshot: Some(start), ..News::default() });
+        let causes =
+            Causes { own: None, history: &History::default(), relays: &bench.relays, levels: &bench.levels };
+        (0..ticks).for_each(|_| bench.prediction.advance(&causes));
+        bench
+    }
+
+    /// Returns the entity steps that the replay took.
+    fn learn(&mut self, news: &News) -> u64 {
+        let before = self.prediction.stepper.steps;
+        self.prediction.replay(
+            news,
+            &Causes { own: None, history: &History::default(), relays: &self.relays, levels: &self.levels },
+        );
+        self.prediction.stepper.steps - before
+    }
+
+    #[track_caller]
+    fn assert_is_at(&self, world: &World) {
+        let frame = self.prediction.frame(world.tick()).unwrap();
+        assert!(frame.entities().eq(world.entities()), "tick {} differs", world.tick());
+        assert_eq!(frame.impacts.len(), world.impacts().len());
+    }
+}
+
+#[test]
+fn when_only_the_middle_of_a_chain_is_corrected_only_the_chain_is_replayed() {
+    let setting = setting();
+    let mut world = World::new(setting.clone());
+    let speeds = [6.0, 0.0, 0.0];
+    let chain = [0, 1, 2].map(|link| {
+        world
+            .spawn(CRATE, Body { velocity: Vec3::X * speeds[link], ..at(0.95 * link as f64, 0.4, 0.0) })
+            .unwrap()
+    });
+    (0..20).for_each(|other| _ = world.spawn(CRATE, at(2.0 * f64::from(other), 3.0, 9.0)));
+    let mut bench = Bench::new(&setting, &snapshot(0, world.entities()), 30);
+    let believed = bench.prediction.present().unwrap().get(chain[2]).cloned();
+
+    world.set_body(chain[1], at(0.9, 0.4, 0.3)).unwrap();
+    let steps = bench.learn(&News { snapshot: Some(&snapshot(0, world.entities())), ..News::default() });
+    for _ in 0..30 {
+        world.step(&[]);
+        bench.assert_is_at(&world);
+    }
+    assert!(believed.as_ref() != world.get(chain[2]) && (60..=90).contains(&steps), "{steps} steps");
+    assert_eq!(bench.learn(&News { snapshot: Some(&snapshot(30, world.entities())), ..News::default() }), 0);
+}
+
+#[test]
+fn any_mix_of_news_replays_to_what_a_full_replay_gives() {
+    let setting = setting();
+    for seed in 0..150 {
+        let (mut world, mut random) = (World::new(setting.clone()), Rng::with_seed(seed));
+        let toss = |world: &mut World, random: &mut Rng| {
+            let place = at(7.0 * random.f64(), 0.5 + random.f64(), 7.0 * random.f64());
+            let velocity = Vec3::new(random.f32() - 0.5, 0.0, random.f32() - 0.5) * 16.0;
+            let kind = KindId(random.u16(..=CAR.0));
+            if random.u8(..3) == 0 {
+                world.spawn_asleep(kind, place)
+            } else {
+                world.spawn(kind, Body { velocity, ..place })
+            }
+            .unwrap()
+        };
+        let ids: Vec<EntityId> = (0..14).map(|_| toss(&mut world, &mut random)).collect();
+        let car = world.spawn(CAR, at(-4.0, 0.56, 3.0)).unwrap();
+        let mut bench = Bench::new(&setting, &snapshot(0, world.entities()), 24);
+
+        (0..4).for_each(|_| world.step(&[]));
+        match seed % 4 {
+            0 => world.set_body(ids[3], at(3.0, 1.0, 3.0)).unwrap(),
+            1 => drop(world.remove(ids[5]).unwrap()),
+            2 => drop(toss(&mut world, &mut random)),
+            _ => {}
+        }
+        let confirmed = snapshot(4, world.entities());
+        let (input, input_tick) =
+            (Input { axes: [random.u8(..), 0, 0, 0, 0, 0, 0, 0], buttons: 0 }, random.u64(5..20));
+        bench.relays.add(car, input_tick, &[input]);
+        let dig =
+            LevelEdit::Terrain { centre_m: [3.0, 3.0], radius_m: 3.0, change: TerrainChange::Lower(1.0) };
+        let edit = (seed % 3 == 0).then(|| random.u64(5..20));
+        edit.inspect(|&tick| bench.levels.add(tick, dig).unwrap());
+        bench.learn(&News { snapshot: Some(&confirmed), input: Some(input_tick), edit });
+
+        for tick in 5..=24 {
+            (edit == Some(tick)).then(|| world.edit_level(dig).unwrap());
+            world.step(&[(car, input)][..usize::from(tick == input_tick)]);
+            bench.assert_is_at(&world);
+        }
+    }
+}
+
+#[test]
+fn a_thousand_piles_replay_from_the_wire_in_every_bit() {
+    let setting = setting();
+    let mut equal = 0;
+    for seed in 0..1000 {
+        let (mut world, mut random) = (World::new(setting.clone()), Rng::with_seed(seed));
+        // Two piles on the rough ground, made by turns so that their ids interleave.
+        for index in 0..24 {
+            let (x, z) = (-140.0 + 30.0 * f64::from(index % 2) + random.f64(), 1.5 * random.f64());
+            let ground = setting.level().ground_below(DVec3::new(x, 20.0, z), 40.0).unwrap().position;
+            let rotation = Quat::from_array([(); 4].map(|()| random.f32() - 0.5)).normalize();
+            let place = Body::at(ground + DVec3::Y * (0.5 + 0.12 * f64::from(index)), rotation);
+            world.spawn(KindId(random.u16(..=CAR.0)), Body { velocity: Vec3::NEG_Y * 3.0, ..place }).unwrap();
+        }
+        (0..random.u32(1..20)).for_each(|_| world.step(&[]));
+        let is_followed = |entity: &&Entity| entity.id.0 % 2 == 1;
+        let bytes = snapshot(world.tick(), world.entities().filter(is_followed)).encode(&setting, None);
+        let mut received = Snapshot::decode(&bytes, &setting, world.tick(), |_| None).unwrap().entities;
+        random.shuffle(&mut received);
+        let mut peer = World::at_tick(setting.clone(), world.tick());
+        received.into_iter().for_each(|entity| peer.restore(entity).unwrap());
+        (0..12).for_each(|_| [&mut world, &mut peer].into_iter().for_each(|world| world.step(&[])));
+        equal += usize::from(
+            peer.entities().len() == 12 && peer.entities().eq(world.entities().filter(is_followed)),
+        );
+    }
+    assert_eq!(equal, 1000);
+}

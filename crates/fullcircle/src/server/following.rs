@@ -1,0 +1,113 @@
+//! Choosing the entities that one client predicts.
+
+use fullcircle_sim::{Body, Entity, EntityId, Setting, World};
+
+/// The most entities that one client predicts, and the most of them that are awake.
+const MOST: usize = 96;
+pub(super) const MOST_AWAKE: usize = 64;
+/// Entities whose bounds come this close to a followed one's, in metres, are followed with it.
+const ISLAND_MARGIN: f32 = 0.4;
+/// A followed entity is kept out to this multiple of the distance at which it was taken up.
+const HYSTERESIS: f32 = 1.4;
+
+/// How far ahead to look, in seconds, and how near something must come in that time, in metres.
+/// A moving thing needs time to blend from the past to the present. A sleeper is the same in both.
+fn interest(setting: &Setting, entity: &Entity) -> (f32, f32) {
+    let is_driven = setting.kind(entity.kind).is_some_and(|kind| kind.schema().is_driven());
+    match (entity.state.is_asleep(), is_driven) {
+        (true, _) => SLEEPER,
+        (false, true) => (3.0, 30.0),
+        (false, false) => (3.0, 12.0),
+    }
+}
+
+const SLEEPER: (f32, f32) = (1.5, 3.0);
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Following {
+    /// In order.
+    pub ids: Vec<EntityId>,
+    /// Whether a limit cut through an island.
+    pub is_partial: bool,
+}
+
+struct Own<'a> {
+    setting: &'a Setting,
+    body: Body,
+    radius: f32,
+}
+
+impl Own<'_> {
+    /// The least gap between the two within `seconds`, if both keep their velocities.
+    fn closest(&self, other: &Entity, seconds: f32) -> f32 {
+        let body = other.state.body();
+        let (offset, velocity) =
+            ((body.position - self.body.position).as_vec3(), body.velocity - self.body.velocity);
+        let time = (-offset.dot(velocity) / velocity.length_squared().max(1e-6)).clamp(0.0, seconds);
+        (offset + velocity * time).length()
+            - self.radius
+            - self.setting.kind(other.kind).map_or(0.0, |kind| kind.radius())
+    }
+
+    /// Lower is more pressing. What is about to be hit counts for more than what is merely near.
+    fn rank(&self, other: &Entity) -> f32 {
+        self.closest(other, 0.0) + 2.0 * self.closest(other, 0.6)
+    }
+}
+
+impl Following {
+    pub fn contains(&self, id: EntityId) -> bool {
+        self.ids.binary_search(&id).is_ok()
+    }
+
+    /// The own entity, whatever could touch it soon, and the rest of their islands. Past a limit, the nearest.
+    pub fn next(&self, world: &World, entity: &Entity, most_awake: usize, most: usize) -> Self {
+        let (setting, most) = (world.setting(), most.min(MOST));
+        let own = Own {
+            setting,
+            body: entity.state.body(),
+            radius: setting.kind(entity.kind).map_or(0.0, |kind| kind.radius()),
+        };
+        let is_wanted = |other: &&Entity| {
+            let ((seconds, gap), scale) =
+                (interest(setting, other), if self.contains(other.id) { HYSTERESIS } else { 1.0 });
+            other.id != entity.id && own.closest(other, seconds * scale) < gap * scale
+        };
+        let reach = (own.body.velocity.length() * SLEEPER.0 + SLEEPER.1) * HYSTERESIS + own.radius;
+        let sleepers = world.asleep_within(entity.bounds(setting).grown(reach));
+        let mut chosen: Vec<&Entity> =
+            [entity].into_iter().chain(world.awake().chain(sleepers).filter(is_wanted)).collect();
+        let is_whole = complete_islands(world, &mut chosen, 2 * most);
+
+        let mut ranked: Vec<_> =
+            chosen[1..].iter().map(|other| (own.rank(other), other.id, other.state.is_asleep())).collect();
+        ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        let mut awake = 1;
+        let within_limits = ranked.iter().take(most - 1).take_while(|(_, _, is_asleep)| {
+            awake += usize::from(!is_asleep);
+            awake <= most_awake
+        });
+        let mut ids: Vec<EntityId> = within_limits.map(|&(_, id, _)| id).chain([entity.id]).collect();
+        ids.sort_unstable();
+        Self { is_partial: !is_whole || ids.len() < chosen.len(), ids }
+    }
+}
+
+/// Adds whatever is joined to the chosen by bounds. Returns false if it gave up at `limit`.
+fn complete_islands<'a>(world: &'a World, chosen: &mut Vec<&'a Entity>, limit: usize) -> bool {
+    let setting = world.setting();
+    let mut known: std::collections::BTreeSet<EntityId> = chosen.iter().map(|entity| entity.id).collect();
+    let mut awake: Vec<_> = world
+        .awake()
+        .filter(|other| !known.contains(&other.id))
+        .map(|other| (other, other.bounds(setting)))
+        .collect();
+    let mut next = 0;
+    while let Some(entity) = chosen.get(next).filter(|_| chosen.len() <= limit) {
+        let region = entity.bounds(setting).grown(ISLAND_MARGIN);
+        let near = awake.extract_if(.., |(_, bounds)| bounds.overlaps(&region)).map(|(other, _)| other);
+        chosen.extend(near.chain(world.asleep_within(region)).filter(|other| known.insert(other.id)));
+        next += 1;
+    }
+    chosen.len() <= limit
+}

@@ -1,0 +1,65 @@
+//! Turning the step's impacts into events that clients are told of.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use fullcircle_sim::{EntityId, Impact, World};
+
+use super::outbox::Outbox;
+use super::watchlist::Viewpoint;
+use crate::wire::bits::Writer;
+use crate::wire::impact::SAME_IMPACT;
+use crate::wire::state::schema_of;
+use crate::wire::update::write_impact;
+
+/// Impacts further away than this many metres are not sent.
+const EARSHOT: f64 = 250.0;
+/// Each is sent this many times, in every other tick, since nothing acknowledges it.
+const COPIES: u64 = 3;
+/// The most that one client is sent in a tick. Vehicles' come first, and then the hardest.
+const MOST_A_TICK: usize = 6;
+
+#[derive(Default)]
+pub(super) struct Impacts {
+    /// When each pair was last announced.
+    announced: BTreeMap<(EntityId, Option<EntityId>), u64>,
+    recent: VecDeque<(u64, Impact)>,
+    /// Those to send in this tick, the most pressing first.
+    due: Vec<(u64, Impact)>,
+}
+
+impl Impacts {
+    pub fn gather(&mut self, world: &World) {
+        let (tick, window) = (world.tick(), world.setting().ticks_in(SAME_IMPACT));
+        self.announced.retain(|_, then| tick - *then <= window);
+        for &impact in world.impacts() {
+            if *self.announced.entry((impact.entity, impact.other)).or_insert(tick) == tick {
+                self.recent.push_back((tick, impact));
+            }
+        }
+        while self.recent.pop_front_if(|(then, _)| tick - *then >= 2 * COPIES).is_some() {}
+        let is_driven =
+            |id| world.get(id).is_some_and(|entity| schema_of(world.setting(), entity.kind).is_driven());
+        let is_cosmetic =
+            |impact: &Impact| !(is_driven(impact.entity) || impact.other.is_some_and(is_driven));
+        self.due.clear();
+        self.due.extend(self.recent.iter().filter(|(then, _)| (tick - then) % 2 == 0));
+        self.due.sort_by(|(_, a), (_, b)| {
+            is_cosmetic(a).cmp(&is_cosmetic(b)).then(b.impulse.total_cmp(&a.impulse))
+        });
+    }
+
+    pub fn fill(&self, outbox: &mut Outbox, limit: usize, tick: u64, viewpoint: Viewpoint) {
+        let range = EARSHOT.min(viewpoint.range);
+        let heard = self
+            .due
+            .iter()
+            .filter(|(_, impact)| viewpoint.place.is_none_or(|place| place.distance(impact.point) < range));
+        for (then, impact) in heard.take(MOST_A_TICK) {
+            let mut item = Writer::default();
+            write_impact(&mut item, tick - then, impact);
+            if outbox.size_with(&item) <= limit {
+                outbox.push(&item);
+            }
+        }
+    }
+}

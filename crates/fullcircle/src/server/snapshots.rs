@@ -1,0 +1,150 @@
+//! When one client is sent exact state, and of what.
+
+use fullcircle_sim::{Entity, EntityId, World};
+
+use super::ServerStats;
+use super::budget::Budget;
+use super::corrections::Corrections;
+use super::following::{Following, MOST_AWAKE};
+use super::outbox::Outbox;
+use crate::wire::bits::Writer;
+use crate::wire::snapshot::Snapshot;
+use crate::wire::state::schema_of;
+use crate::wire::update::{FRAGMENT_BYTES, MAX_FRAGMENTS, write_fragment};
+
+/// Seconds between choices of what to follow, and between snapshots that only keep neighbours true.
+const INTERVAL: f64 = 0.05;
+/// The share of the byte budget that snapshots take when there is more to send than it allows.
+const SHARE: f64 = 0.55;
+/// And the share of one second's budget that a single snapshot may take.
+const LARGEST: f64 = 0.3;
+
+pub(super) struct Snapshots {
+    pub corrections: Corrections,
+    pub following: Following,
+    /// The entity steps that the client can replay in a frame. Zero if it does not predict.
+    replay_budget: usize,
+    /// Falls while snapshots come out too large.
+    most_entities: usize,
+    next_choice: u64,
+    last_sent: u64,
+    /// The tick from which the last snapshot's bytes have been made up for.
+    paid_off: u64,
+    /// The own entity and the followed set in the last snapshot sent.
+    said: (Option<EntityId>, Following),
+    /// When those last changed.
+    changed_at: Option<u64>,
+}
+
+/// What became of a tick's snapshot.
+#[derive(PartialEq)]
+pub(super) enum Outcome {
+    Done,
+    /// It is waiting for room in the budget, so nothing less pressing should use any.
+    Starved,
+}
+
+impl Snapshots {
+    pub fn new(tick: u64, replay_budget: usize) -> Self {
+        Self {
+            corrections: Corrections::new(tick),
+            following: Following::default(),
+            replay_budget,
+            most_entities: usize::MAX,
+            next_choice: tick,
+            last_sent: tick,
+            paid_off: tick,
+            said: Default::default(),
+            changed_at: None,
+        }
+    }
+
+    pub fn predicts(&self) -> bool {
+        self.replay_budget > 0
+    }
+
+    /// Whether the client is known to be predicting an entity, so that it needs no other news of it.
+    pub fn covers(&self, id: EntityId) -> bool {
+        self.following.contains(id)
+            && self.corrections.acknowledged().is_some_and(|snapshot| snapshot.get(id).is_some())
+    }
+
+    /// `replay_ticks` is how far this client must replay from a snapshot.
+    pub fn choose(&mut self, world: &World, own: Option<&Entity>, replay_ticks: u64) {
+        self.following.ids.retain(|&id| world.get(id).is_some());
+        match own.filter(|_| self.predicts()) {
+            None => self.following = Following::default(),
+            Some(own) if world.tick() >= self.next_choice || !self.following.contains(own.id) => {
+                self.next_choice = world.tick() + world.setting().ticks_in(INTERVAL);
+                let most_awake = (self.replay_budget / replay_ticks.max(1) as usize).min(MOST_AWAKE);
+                self.following = self.following.next(world, own, most_awake, self.most_entities);
+            }
+            Some(_) => {}
+        }
+    }
+
+    pub fn add(
+        &mut self,
+        outbox: &mut Outbox,
+        world: &World,
+        own: Option<EntityId>,
+        budget: &Budget,
+        stats: &mut ServerStats,
+    ) -> Outcome {
+        let (setting, tick) = (world.setting(), world.tick());
+        if !self.is_due(world, own) {
+            return Outcome::Done;
+        }
+        let entities = self.following.ids.iter().filter_map(|&id| world.get(id)).cloned().collect();
+        let snapshot = Snapshot { tick, own, is_partial: self.following.is_partial, entities };
+        let mut neighbour_bits = 0;
+        let bytes = snapshot.encode_counting(setting, self.corrections.baseline(), |entity, bits| {
+            neighbour_bits +=
+                bits * usize::from(Some(entity.id) != own && schema_of(setting, entity.kind).is_driven());
+        });
+        let count = bytes.len().div_ceil(FRAGMENT_BYTES);
+        if bytes.len() as f64 > LARGEST * budget.per_second() as f64 || count > MAX_FRAGMENTS {
+            (self.most_entities, self.next_choice) = (snapshot.entities.len().div_ceil(2), tick);
+            return Outcome::Done;
+        }
+        if outbox.size() + bytes.len() + 20 * count > budget.room() {
+            return Outcome::Starved;
+        }
+        let push = |(index, chunk)| {
+            let mut item = Writer::default();
+            write_fragment(&mut item, index, count, chunk);
+            outbox.push(&item)
+        };
+        let packets: Vec<u64> = bytes.chunks(FRAGMENT_BYTES).enumerate().map(push).collect();
+        self.corrections.record(snapshot, packets[0]..packets[count - 1] + 1);
+        if self.has_news(own) {
+            (self.said, self.changed_at) = ((own, self.following.clone()), Some(tick));
+        }
+        self.most_entities = self.most_entities.saturating_add(1);
+        self.last_sent = tick;
+        self.paid_off = tick + setting.ticks_in(bytes.len() as f64 / (SHARE * budget.per_second() as f64));
+        stats.snapshots += 1;
+        stats.predicted_vehicle_bits += neighbour_bits as u64;
+        Outcome::Done
+    }
+
+    fn has_news(&self, own: Option<EntityId>) -> bool {
+        self.said.0 != own || self.said.1 != self.following
+    }
+
+    fn is_due(&self, world: &World, own: Option<EntityId>) -> bool {
+        let acknowledged = self.corrections.acknowledged();
+        // The own entity has a hash to vouch for it. The client cannot check the rest, so they are sent.
+        let has_moved = |&id: &EntityId| {
+            Some(id) != own && world.get(id) != acknowledged.and_then(|snapshot| snapshot.get(id))
+        };
+        let is_pressing = self.said.0 != own || (own.is_some() && self.corrections.is_needed());
+        let is_routine = || {
+            world.tick() >= self.last_sent + world.setting().ticks_in(INTERVAL)
+                && (self.has_news(own)
+                    || self.changed_at > self.corrections.acknowledged_tick()
+                    || self.following.ids.iter().any(has_moved))
+        };
+        world.tick() >= self.paid_off && (is_pressing || is_routine())
+    }
+}

@@ -1,0 +1,119 @@
+//! Impacts as events: each fires once however often its tick is replayed, and is taken back if it
+//! never happened.
+
+use std::collections::BTreeMap;
+
+use fullcircle_sim::{EntityId, Impact};
+
+use super::Sources;
+use crate::wire::impact::SAME_IMPACT;
+
+/// How long after an impact could last have happened the server's word on it may still be on its way.
+const GRACE: f64 = 0.1;
+/// Events are remembered for this many seconds, which is longer than any packet or frame is kept.
+const MEMORY: f64 = 1.5;
+/// The most events remembered, whatever a server sends.
+const MOST: usize = 4096;
+
+/// Names one event, so that it can be taken back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EventId(pub u64);
+
+/// Something that happens at a moment, for a sound or an effect.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ViewEvent {
+    /// Two things met, in the frame that draws them meeting. Further blows between the same two
+    /// within 0.3 s belong to this event.
+    Impact(EventId, Impact),
+    /// That event was predicted, and did not happen. Take away any mark that it left.
+    Withdrawn(EventId),
+}
+
+struct Entry {
+    tick: u64,
+    impact: Impact,
+    fired: Option<EventId>,
+    /// The server has said that it happened.
+    is_certain: bool,
+    /// The present timeline still has it.
+    is_predicted: bool,
+    is_settled: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Events {
+    entries: BTreeMap<(EntityId, Option<EntityId>), Vec<Entry>>,
+    count: usize,
+    last_id: u64,
+    pub fresh: Vec<ViewEvent>,
+}
+
+impl Events {
+    /// `told` is what the server has announced since the last frame, and `drawn_tick` how far the
+    /// picture of an entity has got.
+    pub fn update(
+        &mut self,
+        sources: &Sources,
+        told: &[(u64, Impact)],
+        heard: u64,
+        drawn_tick: impl Fn(EntityId) -> Option<f64>,
+    ) {
+        let ticks = |seconds: f64| sources.setting.ticks_in(seconds);
+        let (window, prediction) = (ticks(SAME_IMPACT), sources.prediction);
+        // Older frames can change no more, so what they held stands.
+        let first = heard.saturating_sub(window + ticks(GRACE) + 1).max(prediction.oldest());
+        self.entries.values_mut().flatten().for_each(|entry| entry.is_predicted &= entry.tick < first);
+        for tick in first..=prediction.newest().unwrap_or(0) {
+            for impact in prediction.frame(tick).into_iter().flat_map(|frame| &frame.impacts) {
+                self.entry(tick, impact, window).into_iter().for_each(|entry| entry.is_predicted = true);
+            }
+        }
+        for (tick, impact) in told {
+            self.entry(*tick, impact, window).into_iter().for_each(|entry| entry.is_certain = true);
+        }
+
+        self.fresh.clear();
+        for entry in self.entries.values_mut().flatten().filter(|entry| !entry.is_settled) {
+            let (stands, Impact { entity, other, .. }) =
+                (entry.is_certain || entry.is_predicted, entry.impact);
+            let drawn = [Some(entity), other].into_iter().flatten().filter_map(&drawn_tick).reduce(f64::max);
+            let is_past = heard > entry.tick + window + ticks(GRACE);
+            if stands
+                && entry.fired.is_none()
+                && (is_past || drawn.unwrap_or(heard as f64) + 1.0 >= entry.tick as f64)
+            {
+                self.last_id += 1;
+                self.fresh.push(ViewEvent::Impact(*entry.fired.insert(EventId(self.last_id)), entry.impact));
+            }
+            if is_past && !stands {
+                self.fresh.extend(entry.fired.take().map(ViewEvent::Withdrawn));
+            }
+            entry.is_settled = is_past && stands;
+        }
+        self.entries.retain(|_, entries| {
+            entries.retain(|entry| entry.tick + ticks(MEMORY) >= heard);
+            !entries.is_empty()
+        });
+        self.count = self.entries.values().map(Vec::len).sum();
+    }
+
+    /// The event that an impact belongs to: an earlier one of the same pair, or else a new one.
+    fn entry(&mut self, tick: u64, impact: &Impact, window: u64) -> Option<&mut Entry> {
+        let entries = self.entries.entry((impact.entity, impact.other)).or_default();
+        let index =
+            entries.iter().position(|entry| entry.tick.abs_diff(tick) <= window).unwrap_or(entries.len());
+        if index == entries.len() && self.count < MOST {
+            self.count += 1;
+            entries.push(Entry {
+                tick,
+                impact: *impact,
+                fired: None,
+                is_certain: false,
+                is_predicted: false,
+                is_settled: false,
+            });
+        }
+        entries.get_mut(index)
+    }
+}
