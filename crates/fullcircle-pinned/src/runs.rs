@@ -1,0 +1,99 @@
+//! The runs and their pins. A pin that moves because the step changed calls for a new `PHYSICS_VERSION`.
+//!
+//! Scripts keep to whole numbers and exact float operations: `std`'s trigonometry differs by platform.
+
+use fullcircle_assets::{builtin_level, presets};
+use fullcircle_sim::car::CarControls;
+use fullcircle_sim::level::Spawn;
+use fullcircle_sim::{Body, EntityId, Input, KindId, Setting, SettingDef, Vec3, World};
+
+use crate::Run;
+
+/// Every pinned run.
+pub const RUNS: &[Run] = &[
+    Run { name: "circuit", hash: circuit, pinned: 0x09433e5b1a2bf5f0 },
+    Run { name: "melee", hash: melee, pinned: 0x5c4096b0b0647008 },
+    Run { name: "far_melee_30_hz", hash: far_melee_30_hz, pinned: 0x7be738b2af071c56 },
+];
+
+/// Both presets leave the grid, weave up through the gears, brake and pull the handbrake.
+fn circuit() -> u64 {
+    let mut world = World::new(Setting::new(builtin()).unwrap());
+    let setting = world.setting().clone();
+    for (index, spawn) in (0..4).zip(&setting.def().level.spawns) {
+        let kind = KindId(index % 2);
+        world.spawn(kind, setting.level().stand(setting.kind(kind).unwrap(), spawn)).unwrap();
+    }
+    drive(world, 15, |tick, car| {
+        let weave = (((tick + 30 * car.0) % 120).abs_diff(60) as f32 - 30.0) / 128.0;
+        // For the manual gearbox, which starts in neutral.
+        let base = CarControls { shift_up: matches!(tick, 5 | 200 | 360), ..CarControls::default() };
+        Input::from(match tick {
+            ..420 => CarControls { steer: weave / 4.0, throttle: 1.0, ..base },
+            420..500 => CarControls { steer: weave, brake: 1.0, shift_down: tick == 480, ..base },
+            500..720 => CarControls { steer: weave, throttle: 0.75, ..base },
+            720..780 => CarControls { steer: 0.75, handbrake: 1.0, ..base },
+            780.. => CarControls { steer: -0.5, throttle: 1.0, ..base },
+        })
+    })
+}
+
+fn melee() -> u64 {
+    drive(thrown_cars(builtin()), 10, flail)
+}
+
+fn far_melee_30_hz() -> u64 {
+    let mut def = SettingDef { tick_rate: 30, ..builtin() };
+    def.level.origin_m = [-100_000, 3000, 100_000];
+    drive(thrown_cars(def), 10, flail)
+}
+
+fn builtin() -> SettingDef {
+    SettingDef::new(builtin_level(), presets())
+}
+
+/// Cars thrown about the infield's rocks, its ramps and each other.
+fn thrown_cars(def: SettingDef) -> World {
+    let (mut world, mut random) = (World::new(Setting::new(def).unwrap()), 0);
+    // From -1 to 1, in steps that a float holds exactly.
+    let mut share = || {
+        random = fold(random, 1);
+        f32::from(random as i16) / 32768.0
+    };
+    for index in 0..18_u16 {
+        let (kind, west) = (KindId(index % 2), [-125.0, -35.0, -20.0][usize::from(index / 6)]);
+        let at_m = [west + 5.0 * f64::from(index % 3), 0.0, -20.0 + 6.0 * f64::from(index % 6 / 3)];
+        let spawn = Spawn { at_m, heading_deg: 180.0 * share() };
+        let place = world.level().stand(world.setting().kind(kind).unwrap(), &spawn);
+        let mut vector = |size: f32| Vec3::from([(); 3].map(|()| size * share()));
+        // Northwards on the whole, which is where the ramps are.
+        let velocity = vector(8.0) - 8.0 * Vec3::Z;
+        world.spawn(kind, Body { velocity, angular_velocity: vector(4.0), ..place }).unwrap();
+    }
+    world
+}
+
+/// Any steering and throttle, and now and then any pedal or button, held for 20 ticks.
+fn flail(tick: u64, car: EntityId) -> Input {
+    let random = |stream: u64| [car.0, tick / 20].into_iter().fold(stream, fold);
+    let (levels, odds) = (random(1 << 32).to_le_bytes(), random(2 << 32).to_le_bytes());
+    let axes = std::array::from_fn(|axis| if axis < 2 || odds[axis] < 64 { levels[axis] } else { 0 });
+    Input { axes, buttons: (random(3 << 32) & random(4 << 32) & random(5 << 32)) as u16 }
+}
+
+/// Folds in every tick's hash, so that a difference counts even if it later dies away.
+fn drive(mut world: World, seconds: u32, script: fn(u64, EntityId) -> Input) -> u64 {
+    (0..seconds * world.setting().def().tick_rate).fold(world.hash(), |hash, _| {
+        let inputs: Vec<_> = world.entities().map(|car| (car.id, script(world.tick(), car.id))).collect();
+        world.step(&inputs);
+        fold(hash, world.hash())
+    })
+}
+
+/// One-to-one in each argument. The constants are SplitMix64's, so it serves for scripts' randomness too.
+fn fold(hash: u64, value: u64) -> u64 {
+    let mixed = (hash ^ value).wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let mixed = (mixed ^ mixed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    mixed ^ mixed >> 31
+}
