@@ -2,10 +2,13 @@
 //!
 //! Scripts keep to whole numbers and exact float operations: `std`'s trigonometry differs by platform.
 
-use fullcircle_assets::{builtin_level, presets};
+use fullcircle_assets::{builtin_level, presets, props};
 use fullcircle_sim::car::CarControls;
-use fullcircle_sim::level::Spawn;
-use fullcircle_sim::{Body, EntityId, Input, KindId, Setting, SettingDef, Vec3, World};
+use fullcircle_sim::level::{LevelEdit, Spawn, TerrainChange};
+use fullcircle_sim::{
+    Body, DVec3, Definition, EntityId, Input, KindId, Locks, PropDef, Quat, Setting, SettingDef, Shape, Vec3,
+    World,
+};
 
 use crate::Run;
 
@@ -14,6 +17,7 @@ pub const RUNS: &[Run] = &[
     Run { name: "circuit", hash: circuit, pinned: 0x09433e5b1a2bf5f0 },
     Run { name: "melee", hash: melee, pinned: 0x5c4096b0b0647008 },
     Run { name: "far_melee_30_hz", hash: far_melee_30_hz, pinned: 0x7be738b2af071c56 },
+    Run { name: "heap", hash: heap, pinned: 0x0 },
 ];
 
 /// Both presets leave the grid, weave up through the gears, brake and pull the handbrake.
@@ -24,7 +28,7 @@ fn circuit() -> u64 {
         let kind = KindId(index % 2);
         world.spawn(kind, setting.level().stand(setting.kind(kind).unwrap(), spawn)).unwrap();
     }
-    drive(world, 15, |tick, car| {
+    drive(&mut world, 15, |tick, car| {
         let weave = (((tick + 30 * car.0) % 120).abs_diff(60) as f32 - 30.0) / 128.0;
         // For the manual gearbox, which starts in neutral.
         let base = CarControls { shift_up: matches!(tick, 5 | 200 | 360), ..CarControls::default() };
@@ -39,13 +43,41 @@ fn circuit() -> u64 {
 }
 
 fn melee() -> u64 {
-    drive(thrown_cars(builtin()), 10, flail)
+    drive(&mut thrown_cars(builtin()), 10, flail)
 }
 
 fn far_melee_30_hz() -> u64 {
     let mut def = SettingDef { tick_rate: 30, ..builtin() };
     def.level.origin_m = [-100_000, 3000, 100_000];
-    drive(thrown_cars(def), 10, flail)
+    drive(&mut thrown_cars(def), 10, flail)
+}
+
+/// Every sort of loose object in a heap, with cars driving into it and the ground moving under it.
+fn heap() -> u64 {
+    let mut def = builtin();
+    let locked = PropDef { locks: Locks::FALL_ONLY, ..PropDef::new(Shape::Box { size_m: [0.7; 3] }, 80.0) };
+    def.definitions.extend(props().into_iter().chain([Definition::prop("locked", locked)]));
+    let mut world = World::new(Setting::new(def).unwrap());
+    let first_prop = presets().len() as u16;
+    for index in 0..32_u16 {
+        let [x, y, z] = [index % 2, index / 4, index / 2 % 2].map(f64::from);
+        let tilt =
+            Quat::from_xyzw(f32::from(index % 3) / 4.0, f32::from(index % 5) / 4.0, 0.0, 1.0).normalize();
+        let place = Body::at(DVec3::new(0.9 * x + y / 16.0, 0.6 + y, 0.9 * z), tilt);
+        world.spawn(KindId(first_prop + (index + index / 8) % 8), place).unwrap();
+    }
+    for (x, speed) in [(0.0, 18.0), (1.5, -15.0)] {
+        let place = Body::at(DVec3::new(x, 0.56, 1.25 * f64::from(speed)), Quat::IDENTITY);
+        world.spawn(KindId(0), Body { velocity: Vec3::NEG_Z * speed, ..place }).unwrap();
+    }
+    [TerrainChange::Lower(1.0), TerrainChange::DigTo(-1.5), TerrainChange::Raise(2.0)].into_iter().fold(
+        0,
+        |hash, change| {
+            let hash = fold(hash, drive(&mut world, 2, |_, _| Input::default()));
+            world.edit_level(LevelEdit::Terrain { centre_m: [0.5, 0.5], radius_m: 7.0, change }).unwrap();
+            fold(hash, drive(&mut world, 1, flail))
+        },
+    )
 }
 
 fn builtin() -> SettingDef {
@@ -82,7 +114,7 @@ fn flail(tick: u64, car: EntityId) -> Input {
 }
 
 /// Folds in every tick's hash, so that a difference counts even if it later dies away.
-fn drive(mut world: World, seconds: u32, script: fn(u64, EntityId) -> Input) -> u64 {
+fn drive(world: &mut World, seconds: u32, script: fn(u64, EntityId) -> Input) -> u64 {
     (0..seconds * world.setting().def().tick_rate).fold(world.hash(), |hash, _| {
         let inputs: Vec<_> = world.entities().map(|car| (car.id, script(world.tick(), car.id))).collect();
         world.step(&inputs);

@@ -184,13 +184,19 @@ impl Collapse {
 
 impl Script for Collapse {
     fn after_tick(&mut self, rig: &mut Rig) -> Result<(), LabError> {
-        // A client that is about to hit something rightly draws it moving before the server does.
-        let is_within_reach = |player: usize, id: EntityId| {
-            let (car, thing) = (body_of(rig, self.cars[player]), body_of(rig, id));
-            self.cars.contains(&id)
-                || (car.velocity.length() > 0.1 && car.position.distance(thing.position) < 12.0)
+        // A client rightly draws what a car is about to hit moving before the server does.
+        let (world, setting) = (rig.server.world(), rig.setting());
+        let is_within_reach = |id: EntityId| {
+            let radius =
+                world.get(id).and_then(|thing| setting.kind(thing.kind)).map_or(0.0, |kind| kind.radius());
+            let is_near =
+                |car: Body| car.position.distance(body_of(rig, id).position) < f64::from(radius) + 10.0;
+            self.cars
+                .iter()
+                .map(|&car| body_of(rig, car))
+                .any(|car| car.velocity.length() > 0.1 && is_near(car))
         };
-        self.stillness.observe(rig, 2.0, is_within_reach);
+        self.stillness.observe(rig, 2.0, |id| self.cars.contains(&id) || is_within_reach(id));
         self.fell_tower(rig)?;
         self.fell_slab(rig)
     }

@@ -92,7 +92,7 @@ impl Watch {
         self.all_asleep_at =
             self.all_asleep_at.or(Some(now)).filter(|_| rig.server.world().awake().len() == 0);
         if now >= DEADLINE {
-            self.stillness.observe(rig, 0.0, |_, _| false);
+            self.stillness.observe(rig, 0.0, |_| false);
             let bytes = rig.meter.players.iter().map(|player| player.traffic.down).sum();
             let mark = (now, bytes, rig.server.stats().state_bits);
             self.marks.get_or_insert([mark; 2])[1] = mark;

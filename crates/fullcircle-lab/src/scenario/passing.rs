@@ -87,7 +87,7 @@ impl Script for Passing {
         } else {
             report.note("seconds_level", self.seconds_level);
             report.require(
-                self.seconds_level > 0.5 * report.seconds,
+                self.seconds_level > (0.5 * report.seconds).max(3.0),
                 "they were not side by side at speed for half of the run",
             );
         }

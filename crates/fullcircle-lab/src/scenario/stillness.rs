@@ -20,11 +20,11 @@ pub(super) struct Stillness {
 impl Stillness {
     /// Call after each tick. It counts an entity once the server has left it alone for `grace` seconds,
     /// which is the time for the news to arrive. `may_stir` names what a client is right to see moving.
-    pub fn observe(&mut self, rig: &Rig, grace: f64, may_stir: impl Fn(usize, EntityId) -> bool) {
+    pub fn observe(&mut self, rig: &Rig, grace: f64, may_stir: impl Fn(EntityId) -> bool) {
         let (world, setting) = (rig.server.world(), rig.setting());
         self.stirred.extend(world.stepped().map(|id| (id, world.tick())));
         self.drawn.resize_with(rig.players.len(), BTreeMap::new);
-        for (index, (player, drawn)) in rig.players.iter().zip(&mut self.drawn).enumerate() {
+        for (player, drawn) in rig.players.iter().zip(&mut self.drawn) {
             for entity in player.client.view().entities() {
                 let Some(last) = drawn.insert(entity.id, entity.body).filter(|last| *last != entity.body)
                 else {
@@ -34,7 +34,7 @@ impl Stillness {
                     .stirred
                     .get(&entity.id)
                     .is_none_or(|tick| world.tick() - tick > setting.ticks_in(grace));
-                if is_resting && !may_stir(index, entity.id) {
+                if is_resting && !may_stir(entity.id) {
                     let radius = setting.kind(entity.kind).map_or(0.0, |kind| kind.radius());
                     let swing =
                         2.0 * (last.rotation * entity.body.rotation.inverse()).xyz().length() * radius;

@@ -64,8 +64,12 @@ fn a_client_that_sends_faster_drives_exactly_as_far() {
             honest,
             "{rate} times the packets"
         );
+    }
+    for rate in [1.05, 2.0] {
         assert_eq!(distance(race(from_the_flag, rate)), honest, "a clock {rate} times as fast");
     }
+    // A clock this wild takes the link for stalled, and loses some of its own inputs.
+    assert!(distance(race(from_the_flag, 20.0)).z >= honest.z);
 }
 
 /// The two ends, with the packets in the test's hands.

@@ -2,7 +2,9 @@
 
 mod clock;
 mod dishonesty;
+mod guesses;
 mod joining;
+mod neighbours;
 mod recorded;
 mod scenarios;
 mod setup;

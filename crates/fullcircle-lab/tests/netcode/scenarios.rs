@@ -46,6 +46,72 @@ fn stalls_are_recovered_from() {
     assert!(sound_run("stall", &options(Link::new(100.0, 10.0, 0.03), 7)).figures.settle_ms <= 500.0);
 }
 
+fn bad_link() -> Link {
+    Link::new(150.0, 10.0, 0.03)
+}
+
+#[test]
+fn a_stack_of_crates_is_exact_through_the_whole_impact() {
+    let figures = sound_run("crates", &options(Link::new(150.0, 0.0, 0.0), 11)).figures;
+    assert!(figures.exact_share == 1.0 && figures.impacts > 50, "{figures:#?}");
+}
+
+#[test]
+fn cars_that_pass_at_speed_are_drawn_where_they_are() {
+    for (name, link) in [("abreast", Link::new(200.0, 10.0, 0.03)), ("oncoming", bad_link())] {
+        let figures = sound_run(name, &options(link, 12)).figures;
+        assert!(
+            (1e-4..=0.3).contains(&figures.remote_error_m.p95) && figures.jump_m.p99 <= 0.1,
+            "{name}: {figures:#?}"
+        );
+    }
+}
+
+#[test]
+fn without_prediction_a_crash_is_still_the_same_for_everyone() {
+    let mut options = options(bad_link(), 13);
+    options.client.replay_budget = 0;
+    assert_eq!(sound_run("tbone", &options).notes["damage_equal"], true);
+}
+
+#[test]
+fn crashes_between_players_need_only_small_corrections() {
+    for (name, most) in [("tbone", 0.3), ("pileup", 0.35)] {
+        let figures = sound_run(name, &options(bad_link(), 13)).figures;
+        assert!(
+            (1e-5..=most).contains(&figures.correction_m.p99) && figures.jump_m.p99 <= 0.1,
+            "{name}: {figures:#?}"
+        );
+        assert!(figures.penetration_m <= 0.05, "{name}: {figures:#?}");
+    }
+}
+
+#[test]
+fn what_is_parked_does_not_move_and_costs_no_bytes() {
+    let mut options = options(bad_link(), 14);
+    (options.props, options.seconds) = (Some(600), Some(15.0));
+    let notes = sound_run("parked", &options).notes;
+    assert!(notes["rest_motion_m"] == 0.0 && notes["rest_state_bytes"] == 0, "{notes:#?}");
+}
+
+#[test]
+fn a_collapse_keeps_to_both_budgets_and_then_lies_still() {
+    let mut options = options(bad_link(), 15);
+    (options.players, options.seconds) = (Some(3), Some(45.0));
+    let report = sound_run("collapse", &options);
+    assert!(
+        report.figures.peak_down_bytes_per_s <= 32_000 && report.figures.replay_steps.max <= 1536.0,
+        "{report:#?}"
+    );
+    assert!(report.notes["rest_motion_m"] == 0.0 && report.notes["floating"] == 0, "{report:#?}");
+}
+
+#[test]
+fn a_crater_leaves_nothing_floating_and_reaches_a_late_joiner() {
+    let notes = sound_run("crater", &options(bad_link(), 16)).notes;
+    assert!(notes["floating"] == 0 && notes["same_ground"] == true, "{notes:#?}");
+}
+
 #[test]
 fn a_bot_laps_in_every_preset() {
     for first in 0..2 {
@@ -74,6 +140,7 @@ fn every_scenario_fails_if_it_is_cut_off_before_its_event() {
     let mut options = options(Link::default(), 1);
     options.seconds = Some(1.0);
     for scenario in fullcircle_lab::SCENARIOS {
+        options.props = (scenario.name == "parked").then_some(50);
         let report = Scenario::run(scenario, &options, |_, _| {}).unwrap();
         assert!(report.failures.len() >= 2, "{}: {:?}", scenario.name, report.failures);
     }

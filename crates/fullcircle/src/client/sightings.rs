@@ -32,8 +32,8 @@ impl Sightings {
         self.tracks.get(&id)
     }
 
-    pub fn is_gone(&self, id: EntityId) -> bool {
-        self.gone.contains_key(&id) && !self.tracks.contains_key(&id)
+    pub fn gone_since(&self, id: EntityId) -> Option<u64> {
+        self.gone.get(&id).copied().filter(|_| !self.tracks.contains_key(&id))
     }
 
     pub fn take_news(&mut self) -> Vec<EntityId> {

@@ -147,7 +147,9 @@ impl View {
     /// Moves one entity on by a frame, and says whether the next frame must look at it again.
     fn draw(&mut self, sources: &Sources, id: EntityId, timeline: f64, elapsed: f64) -> bool {
         let is_predicted = sources.is_predicted(id);
-        if !is_predicted && sources.sightings.is_gone(id) {
+        // A snapshot from before it went may arrive after the news that it has gone.
+        let is_gone = |since: u64| !is_predicted || Some(since) > sources.prediction.confirmed_tick();
+        if sources.sightings.gone_since(id).is_some_and(is_gone) {
             self.entities.remove(&id);
             return false;
         }
@@ -158,8 +160,10 @@ impl View {
             sources.sample(id, drawn.tick).inspect(|known| easing.absorb(&drawn.sampled, &known.body));
             let coasted = drawn.tick + elapsed * rate;
             let longest = if self.own == Some(id) { LONGEST_OWN_WARP } else { LONGEST_WARP };
-            // A sleeper is the same on every timeline, so it can change between them at once.
-            if !drawn.state.is_asleep() && (timeline - coasted).abs() < longest * rate {
+            if drawn.state.is_asleep() {
+                // It can skip ahead to another timeline, but going back could show it before it came to rest.
+                tick = timeline.max(drawn.tick);
+            } else if (timeline - coasted).abs() < longest * rate {
                 tick = coasted + (timeline - coasted).clamp(-WARP * elapsed * rate, WARP * elapsed * rate);
             }
         }

@@ -100,9 +100,11 @@ impl<'a> Sources<'a> {
                 state: &entity.state,
             })
         };
-        let (oldest, newest) = (prediction.oldest(), prediction.newest().unwrap_or(0));
-        let mut before = (oldest..=tick.min(newest)).rev().find_map(predicted);
-        let mut after = (oldest.max(tick + 1)..=newest).find_map(predicted);
+        let (mut before, mut after) = (None, None);
+        if let Some(newest) = prediction.newest().filter(|_| self.is_predicted(id)) {
+            before = (prediction.oldest()..=tick.min(newest)).rev().find_map(predicted);
+            after = (prediction.oldest().max(tick + 1)..=newest).find_map(predicted);
+        }
         if let Some(track) = self.sightings.track(id) {
             let sighted = |index: usize| {
                 track.states.get(index).map(|(tick, state)| Known { tick: *tick, kind: track.kind, state })
