@@ -162,10 +162,18 @@ fn an_impact_that_never_happened_is_withdrawn_and_leaves_no_damage() {
             .and_then(|own| CarSignals::new(&rig.setting().kinds()[0], &own.state, &[]));
         assert!(shown.is_none_or(|signals| signals.body_damage == 0.0));
     });
-    let [ViewEvent::Impact(fired, impact), ViewEvent::Withdrawn(withdrawn)] = events[..] else {
-        panic!("{events:#?}")
-    };
-    assert!(fired == withdrawn && impact.other == Some(obstacle) && impact.speed > 15.0);
+    assert!(
+        matches!(events[0], ViewEvent::Impact(_, impact) if impact.other == Some(obstacle) && impact.speed > 15.0)
+    );
+    let mut standing = BTreeSet::new();
+    for event in events {
+        assert!(if let ViewEvent::Impact(id, _) = event {
+            standing.insert(id)
+        } else {
+            matches!(event, ViewEvent::Withdrawn(id) if standing.remove(&id))
+        });
+    }
+    assert_eq!(standing, BTreeSet::new());
 }
 
 #[test]

@@ -211,9 +211,13 @@ impl World {
     }
 
     /// As [`restore`](Self::restore), for an entity that is simulated elsewhere. It keeps its velocity,
-    /// pushes what it meets, and is not pushed back.
-    pub fn restore_as_guide(&mut self, entity: Entity) -> Result<(), WorldError> {
+    /// pushes what it meets, and is not pushed back. Its pose is only a guess, so one that is slower
+    /// than 0.5 m/s is held still, and wakes nothing.
+    pub fn restore_as_guide(&mut self, mut entity: Entity) -> Result<(), WorldError> {
         let id = entity.id;
+        if entity.state.body().velocity.length() < 0.5 {
+            entity.state.fall_asleep();
+        }
         self.restore(entity).map(|()| self.entities.make_guide(id))
     }
 
