@@ -29,6 +29,8 @@ const HALF_SIZE: f64 = 400.0;
 #[derive(Default)]
 struct Watch {
     all_asleep_at: Option<f64>,
+    /// The bits of state sent so far, and the second at which that last changed.
+    last_news: (u64, f64),
     stillness: Stillness,
     /// At the deadline, and at the last tick: the seconds, all players' bytes, and the bits of state.
     marks: Option<[(f64, usize, u64); 2]>,
@@ -91,6 +93,9 @@ impl Watch {
         let now = rig.now().as_secs_f64();
         self.all_asleep_at =
             self.all_asleep_at.or(Some(now)).filter(|_| rig.server.world().awake().len() == 0);
+        if rig.server.stats().state_bits > self.last_news.0 {
+            self.last_news = (rig.server.stats().state_bits, now);
+        }
         if now >= DEADLINE {
             self.stillness.observe(rig, 0.0, |_| false);
             let bytes = rig.meter.players.iter().map(|player| player.traffic.down).sum();
@@ -120,6 +125,7 @@ impl Script for Parked {
         }
         let (bytes, state_bytes) = self.watch.bytes(report.players);
         report.note("all_asleep_s", self.watch.all_asleep_at);
+        report.note("all_sent_s", self.watch.last_news.1);
         report.note("rest_motion_m", self.watch.stillness.motion);
         report.note("rest_state_bytes", state_bytes);
         report.note("rest_down_bytes_per_s", bytes);
