@@ -1,5 +1,7 @@
 //! The runs and their pins. A pin that moves because the step changed calls for a new `PHYSICS_VERSION`.
 //!
+//! `cargo run -p fullcircle-pinned` prints each run's hash beside its pin.
+//!
 //! Scripts keep to whole numbers and exact float operations: `std`'s trigonometry differs by platform.
 
 use fullcircle_assets::{builtin_level, presets, props};
@@ -14,10 +16,10 @@ use crate::Run;
 
 /// Every pinned run.
 pub const RUNS: &[Run] = &[
-    Run { name: "circuit", hash: circuit, pinned: 0x09433e5b1a2bf5f0 },
-    Run { name: "melee", hash: melee, pinned: 0x5c4096b0b0647008 },
-    Run { name: "far_melee_30_hz", hash: far_melee_30_hz, pinned: 0x7be738b2af071c56 },
-    Run { name: "heap", hash: heap, pinned: 0x0 },
+    Run { name: "circuit", hash: circuit, pinned: 0xb77d60ca92f84277 },
+    Run { name: "melee", hash: melee, pinned: 0xac250fa9beed6490 },
+    Run { name: "far_melee_30_hz", hash: far_melee_30_hz, pinned: 0xa6ea1c58336c3a1f },
+    Run { name: "heap", hash: heap, pinned: 0x078f19183c72c10a },
 ];
 
 /// Both presets leave the grid, weave up through the gears, brake and pull the handbrake.

@@ -1,5 +1,7 @@
 //! The step, seen from outside.
 
+#![allow(clippy::disallowed_methods, reason = "expected values need not be the same in every bit")]
+
 mod bodies;
 mod car;
 mod damage;
