@@ -39,7 +39,8 @@ pub struct Serve {
 impl Serve {
     pub fn run(self) -> Result<(), Failure> {
         let mut def = self.world.setting()?;
-        def.definitions.extend(props().into_iter().filter(|_| self.props > 0));
+        let vehicle = def.definitions[0].name.clone();
+        def.definitions.extend(props().into_iter().filter(|prop| self.props > 0 && prop.name != vehicle));
         let world = World::new(Setting::new(def)?);
         let usual = || dirs::data_local_dir().unwrap_or_default().join("fullcircle").join("identity.pem");
         let identity = Identity::load_or_create(&self.identity.unwrap_or_else(usual))?;

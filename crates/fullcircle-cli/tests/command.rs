@@ -85,6 +85,17 @@ fn a_bot_that_asks_for_an_unknown_vehicle_is_told_the_choices() {
 }
 
 #[test]
+fn a_server_thick_with_props_has_room_for_bots_that_only_watch() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = Serving::start(folder.path(), "--props 5000");
+    let totals = json(
+        folder.path(),
+        &format!("bots 127.0.0.1:{} --count 2 --watch-only --seconds 8 --json", server.1),
+    );
+    assert!(totals["joined"] == 2 && totals["ticks_predicted"] == 0, "{totals}");
+}
+
+#[test]
 fn the_demo_drives_and_reports() {
     let folder = tempfile::tempdir().unwrap();
     let report = json(folder.path(), "demo --players 2 --seconds 9 --out results --json");

@@ -37,8 +37,19 @@ pub struct Rig {
 impl Rig {
     /// A server for `world`, with nobody connected.
     pub fn new(world: World, link: Link, transport: Transport, seed: u64) -> Result<Self, LabError> {
+        Self::configured(world, ServerConfig::default(), link, transport, seed)
+    }
+
+    /// As [`new`](Self::new), with other settings for the server.
+    pub fn configured(
+        world: World,
+        config: ServerConfig,
+        link: Link,
+        transport: Transport,
+        seed: u64,
+    ) -> Result<Self, LabError> {
         let (wires, meter) = (transport.wires(&link, seed)?, Meter::new(&world));
-        let server = Server::new(world, ServerConfig::default(), wires.now())?;
+        let server = Server::new(world, config, wires.now())?;
         let random = Rng::with_seed(seed).fork();
         Ok(Self {
             server,

@@ -19,15 +19,19 @@ pub(super) struct InputDelay {
 
 impl InputDelay {
     /// Steps the vehicle from the tick before with each recent input, and sees which gives the pose
-    /// that the client has. A tick counts only if the input before that one would not have.
+    /// that the client has. A tick counts only if the other input before that one would not have.
     pub fn observe(&mut self, client: &Client, inputs: &[(u64, Input)], is_measured: bool) {
         self.given.extend(inputs);
         self.given.drain(..self.given.len().saturating_sub(LONGEST));
-        let (Some(setting), Some(&(tick, _))) = (client.setting(), inputs.last()) else { return };
+        let (Some(setting), Some(tick)) =
+            (client.setting(), client.fresh_ticks().find(|tick| tick.is_multiple_of(EVERY)))
+        else {
+            return;
+        };
         let (Some(before), Some(after)) = (own_at(client, tick.wrapping_sub(1)), own_at(client, tick)) else {
             return;
         };
-        if !is_measured || !tick.is_multiple_of(EVERY) {
+        if !is_measured {
             return;
         }
         let mut world = World::new(setting.clone());
@@ -39,11 +43,11 @@ impl InputDelay {
             restored.is_ok()
                 && world.get(before.id).is_some_and(|Entity { state, .. }| state.body() == after.state.body())
         };
-        let mut fits =
-            self.given.iter().rev().map(|&(given_at, input)| (tick - given_at, leads_there(input)));
-        let first = fits.by_ref().find(|&(_, fits)| fits);
-        if let (Some((delay, _)), Some((_, false))) = (first, fits.next()) {
-            self.longest = self.longest.max(Some(delay));
+        let mut recent = self.given.iter().rev().filter(|given| given.0 <= tick);
+        if let Some(&(given_at, answered)) = recent.find(|given| leads_there(given.1))
+            && recent.find(|given| given.1 != answered).is_some_and(|given| !leads_there(given.1))
+        {
+            self.longest = self.longest.max(Some(tick - given_at));
         }
     }
 }

@@ -78,7 +78,11 @@ impl Stage {
         Ok(middle)
     }
 
-    pub fn define(&mut self, definition: Definition) -> KindId {
+    /// Gives way if the user's vehicle has the same name.
+    pub fn define(&mut self, mut definition: Definition) -> KindId {
+        while self.options.setting.definitions.iter().any(|other| other.name == definition.name) {
+            definition.name.push('_');
+        }
         self.options.setting.definitions.push(definition);
         KindId(self.options.setting.definitions.len() as u16 - 1)
     }
@@ -128,7 +132,7 @@ impl Stage {
     /// Opens the rig with every player on a spawn, each driven by a bot that `tune` has had its say on.
     pub fn open_with_bots(&mut self, tune: impl Fn(Bot) -> Bot) -> Result<Rig, LabError> {
         if self.props > 0 {
-            self.options.setting.definitions.extend(props());
+            props().into_iter().for_each(|prop| _ = self.define(prop));
         }
         let mut rig = self.open()?;
         scatter(&mut rig.server, self.props, self.options.seed)?;

@@ -35,12 +35,17 @@ fn braking(_: u64) -> Input {
     CarControls { brake: 1.0, ..Default::default() }.into()
 }
 
-/// Runs on, and gathers the first player's events. It draws one frame a tick.
+/// Runs on, and gathers the first player's events. It must draw at most one frame a tick.
 fn events_in(rig: &mut Rig, ticks: usize, mut each_tick: impl FnMut(&mut Rig, usize)) -> Vec<ViewEvent> {
     let events = (0..ticks).flat_map(|tick| {
         each_tick(rig, tick);
+        let frame = rig.players[0].next_frame;
         rig.tick().unwrap();
-        rig.players[0].client.view().events().to_vec()
+        if rig.players[0].next_frame == frame {
+            Vec::new()
+        } else {
+            rig.players[0].client.view().events().to_vec()
+        }
     });
     events.collect()
 }
@@ -147,12 +152,24 @@ fn an_impact_that_is_replayed_again_and_again_fires_once_and_at_once() {
 
 #[test]
 fn an_impact_that_never_happened_is_withdrawn_and_leaves_no_damage() {
+    // A slow client sends few hashes, and in an outage no snapshot comes until long after the impact.
+    for (ticks_a_frame, outage_ms) in [(1, 0), (6, 0), (1, 1000)] {
+        mispredict_a_crash(ticks_a_frame, Duration::from_millis(outage_ms));
+    }
+}
+
+fn mispredict_a_crash(ticks_a_frame: u32, outage: Duration) {
     let mut rig = rig(Link::new(300.0, 0.0, 0.0));
+    rig.frame_time *= ticks_a_frame;
     let (own, obstacle) = (join(&mut rig, flat_out), park(&mut rig, 0.0, -120.0));
     let mut is_removed = false;
     let events = events_in(&mut rig, 800, |rig, _| {
         if !is_removed && body(rig, own).position.z < -113.5 {
             rig.server.remove(obstacle).unwrap();
+            rig.set_link(Link {
+                blackouts: vec![rig.now()..rig.now() + outage],
+                ..Link::new(300.0, 0.0, 0.0)
+            });
             is_removed = true;
         }
         let shown = rig.players[0]

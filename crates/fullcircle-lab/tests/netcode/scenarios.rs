@@ -18,6 +18,13 @@ fn without_loss_every_prediction_is_exact_and_at_once() {
 }
 
 #[test]
+fn the_input_delay_is_found_when_a_frame_holds_several_ticks() {
+    let mut options = options(Link::default(), 1);
+    (options.setting.tick_rate, options.seconds) = (120, Some(8.0));
+    assert_eq!(sound_run("solo", &options).figures.input_delay_ticks, Some(0));
+}
+
+#[test]
 fn heavy_loss_costs_few_corrections_and_few_bytes() {
     let figures = sound_run("solo", &options(Link::new(120.0, 10.0, 0.1), 4)).figures;
     assert!(figures.corrections_per_min <= 2.0 && figures.correction_m.max <= 0.05, "{figures:#?}");

@@ -1,8 +1,8 @@
 //! Other vehicles, as a client draws them.
 
-use fullcircle::Tier;
-use fullcircle::sim::{Body, DVec3};
-use fullcircle_lab::Link;
+use fullcircle::sim::{Body, DVec3, Setting, SettingDef, Vec3, World};
+use fullcircle::{ServerConfig, Tier};
+use fullcircle_lab::{Link, Rig, Transport};
 
 use crate::setup::*;
 
@@ -43,9 +43,7 @@ fn a_crowd_is_sent_within_the_budget_and_nobody_starves() {
         .collect();
     for _ in 0..6 {
         for &car in &crowd {
-            rig.server
-                .set_body(car, Body { angular_velocity: fullcircle::sim::Vec3::ONE, ..body(&rig, car) })
-                .unwrap();
+            rig.server.set_body(car, Body { angular_velocity: Vec3::ONE, ..body(&rig, car) }).unwrap();
         }
         rig.run(0.5).unwrap();
     }
@@ -53,4 +51,47 @@ fn a_crowd_is_sent_within_the_budget_and_nobody_starves() {
     let figures = rig.finish().unwrap();
     assert!((25_000..=32_000).contains(&figures.peak_down_bytes_per_s), "{figures:#?}");
     assert!(figures.converged && figures.exact_share == 1.0, "{figures:#?}");
+}
+
+fn rig_with(tick_rate: u32, tune: impl FnOnce(&mut ServerConfig)) -> Rig {
+    let (world, mut config) =
+        (World::new(Setting::new(SettingDef { tick_rate, ..car_park() }).unwrap()), ServerConfig::default());
+    tune(&mut config);
+    Rig::configured(world, config, Link::new(100.0, 0.0, 0.0), Transport::Virtual, 1).unwrap()
+}
+
+#[test]
+fn what_closes_in_from_beyond_the_view_leaves_no_ghost() {
+    let mut rig = rig_with(60, |config| config.view_distance = 60.0);
+    join(&mut rig, |_| Default::default());
+    rig.run(2.0).unwrap();
+    for (x, is_removed) in [(150.0, true), (150.0, false), (50.0, false)] {
+        let other = park(&mut rig, x, 0.0);
+        rig.server.set_body(other, Body { velocity: Vec3::NEG_X * 50.0, ..body(&rig, other) }).unwrap();
+        rig.run(0.12).unwrap();
+        let far_away = Body::at(DVec3::new(5000.0, 0.56, x), Default::default());
+        if is_removed { rig.server.remove(other) } else { rig.server.set_body(other, far_away) }.unwrap();
+        rig.run(2.0).unwrap();
+        assert!(rig.players[0].client.view().get(other).is_none(), "from {x} m");
+    }
+}
+
+#[test]
+fn the_smallest_budget_still_delivers() {
+    let mut rig = rig_with(120, |config| config.bytes_per_second = 2400);
+    join(&mut rig, |_| Default::default());
+    (0..10).for_each(|index| _ = park(&mut rig, 100.0 + 10.0 * f64::from(index), 333.3));
+    rig.run(15.0).unwrap();
+    let figures = rig.finish().unwrap();
+    assert!(figures.converged && figures.peak_down_bytes_per_s <= 2400, "{figures:#?}");
+}
+
+#[test]
+fn thick_props_converge_on_a_link_that_reorders_heavily() {
+    for seed in [16, 32] {
+        let mut options = options(Link { reordering: 0.4, ..Link::new(150.0, 70.0, 0.0) }, seed);
+        (options.props, options.players, options.seconds) = (Some(1200), Some(2), Some(12.0));
+        options.client.replay_budget = 400;
+        assert!(sound_run("solo", &options).figures.impacts > 0);
+    }
 }

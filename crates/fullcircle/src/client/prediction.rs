@@ -3,12 +3,15 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use fullcircle_sim::{Entity, Setting};
+use fullcircle_sim::{Entity, EntityId, Setting};
 
 use super::frame::{Frame, Held};
 use super::stepper::{Causes, Stepper};
 use crate::wire::snapshot::Snapshot;
 use crate::wire::state::schema_of;
+
+/// In metres a second: the least that an impact changes a closing speed by.
+const REFUTING_SPEED: f32 = 1.0;
 
 /// What has been learnt since the last replay.
 #[derive(Default)]
@@ -104,11 +107,30 @@ impl Prediction {
         if self.frame(snapshot.tick).is_none() {
             (self.first, self.frames) = (snapshot.tick, VecDeque::from([Frame::default()]));
         }
+        self.drop_refuted_impacts(snapshot);
         let slot = &mut self.frames[(snapshot.tick - self.first) as usize];
         let held = snapshot.entities.iter().map(|entity| slot.share_or_make(self.stepper.setting(), entity));
         let frame = Frame { held: held.collect(), impacts: slot.impacts.clone() };
         self.confirmed = Some((snapshot.tick, frame.clone()));
         std::mem::replace(slot, frame)
+    }
+
+    /// The ticks up to a snapshot are never stepped again. So an impact in them is taken not to have
+    /// happened if the snapshot has one of its bodies going at quite another speed.
+    fn drop_refuted_impacts(&mut self, snapshot: &Snapshot) {
+        let Some(believed) = self.frame(snapshot.tick).cloned() else { return };
+        let is_refuted = |id: EntityId| {
+            let velocity = |entity: &Entity| entity.state.body().velocity;
+            let (believed, real) = (believed.get(id).map(velocity), snapshot.get(id).map(velocity));
+            believed.is_some_and(|believed| real.is_none_or(|real| real.distance(believed) > REFUTING_SPEED))
+        };
+        let unchecked =
+            self.confirmed_tick().map_or(0, |tick| (tick + 1).saturating_sub(self.first)) as usize;
+        for frame in self.frames.iter_mut().take((snapshot.tick - self.first) as usize + 1).skip(unchecked) {
+            frame
+                .impacts
+                .retain(|impact| !(is_refuted(impact.entity) || impact.other.is_some_and(is_refuted)));
+        }
     }
 
     /// Steps one more tick.

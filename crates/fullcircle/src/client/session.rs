@@ -122,7 +122,7 @@ impl Session {
         self.uplink.report(&header, self.setting.tick_seconds(), arrived);
         self.heard = (self.heard.0.max(tick), arrived);
         self.delivered = self.delivered.max(tick + header.inputs_ahead);
-        self.approved = self.approved.max(header.approved.then_some(tick));
+        self.approved = self.approved.max(header.approved_ago.and_then(|ago| tick.checked_sub(ago)));
         Ok(())
     }
 

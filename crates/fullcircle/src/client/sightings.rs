@@ -9,13 +9,19 @@ use crate::wire::update::SIGHTINGS_KEPT;
 /// The most entities that a client keeps, whatever a server sends.
 const MAX_WATCHED: usize = 1 << 17;
 
-/// Room for states that came from snapshots, so that they push out no baseline.
-const INHERITED: usize = 8;
-
 /// One entity's latest states, oldest first.
 pub(crate) struct Track {
     pub kind: KindId,
     pub states: VecDeque<(u64, State)>,
+    /// Its last exact state from when it was predicted. The server codes against `states` alone, so
+    /// this is kept apart.
+    pub parting: Option<(u64, State)>,
+}
+
+impl Track {
+    fn latest(&self) -> Option<&(u64, State)> {
+        self.states.back().into_iter().chain(&self.parting).max_by_key(|(tick, _)| tick)
+    }
 }
 
 #[derive(Default)]
@@ -47,9 +53,9 @@ impl Sightings {
 
     /// Keeps the last exact state of an entity that is leaving the predicted tier, to draw until there is news.
     pub(super) fn inherit(&mut self, tick: u64, entity: &Entity) {
-        let latest = self.tracks.get(&entity.id).and_then(|track| track.states.back());
-        if latest.is_none_or(|(then, state)| *then < tick && *state != entity.state) {
-            self.add(tick, entity.clone());
+        if let Some(track) = self.track_for(tick, entity) {
+            track.parting = Some((tick, entity.state.clone()));
+            self.note(entity.id);
         }
     }
 
@@ -57,31 +63,35 @@ impl Sightings {
     pub(super) fn latest_near(&self, place: DVec3, range: f64) -> impl Iterator<Item = (u64, Entity)> {
         self.tracks.iter().filter_map(move |(&id, track)| {
             let (tick, state) =
-                track.states.back().filter(|(_, state)| state.position().distance(place) < range)?;
+                track.latest().filter(|(_, state)| state.position().distance(place) < range)?;
             Some((*tick, Entity { id, kind: track.kind, state: state.clone() }))
         })
     }
 
-    pub(super) fn add(&mut self, tick: u64, Entity { id, kind, state }: Entity) {
+    pub(super) fn add(&mut self, tick: u64, entity: Entity) {
+        let Some(track) = self.track_for(tick, &entity) else { return };
+        if let Err(index) = track.states.binary_search_by_key(&tick, |state| state.0) {
+            track.states.insert(index, (tick, entity.state));
+            track.states.drain(..track.states.len().saturating_sub(SIGHTINGS_KEPT + 1));
+            self.note(entity.id);
+        }
+    }
+
+    /// `None` if the entity has gone since that tick.
+    fn track_for(&mut self, tick: u64, &Entity { id, kind, .. }: &Entity) -> Option<&mut Track> {
         let is_full = self.tracks.len() >= MAX_WATCHED && !self.tracks.contains_key(&id);
         if is_full || self.gone.get(&id).is_some_and(|&gone| gone >= tick) {
-            return;
+            return None;
         }
-        let track =
-            self.tracks.entry(id).or_insert_with(|| Track { kind, states: VecDeque::with_capacity(1) });
-        if let (Err(index), true) =
-            (track.states.binary_search_by_key(&tick, |state| state.0), track.kind == kind)
-        {
-            track.states.insert(index, (tick, state));
-            track.states.drain(..track.states.len().saturating_sub(SIGHTINGS_KEPT + INHERITED));
-            self.note(id);
-        }
+        let new = || Track { kind, states: VecDeque::with_capacity(1), parting: None };
+        Some(self.tracks.entry(id).or_insert_with(new)).filter(|track| track.kind == kind)
     }
 
     pub(super) fn remove(&mut self, tick: u64, id: EntityId) {
         if let Some(track) = self.tracks.get_mut(&id) {
             track.states.retain(|&(then, _)| then > tick);
-            if track.states.is_empty() {
+            track.parting.take_if(|(then, _)| *then <= tick);
+            if track.latest().is_none() {
                 self.tracks.remove(&id);
             }
         }

@@ -5,6 +5,8 @@ use std::collections::VecDeque;
 /// Kept back in each tick, so that its header can always go.
 const HEADER_BYTES: usize = 20;
 
+const LARGEST_ITEM: usize = 320;
+
 /// A hard limit on any second, spent at an even pace.
 pub(super) struct Budget {
     per_second: usize,
@@ -34,8 +36,10 @@ impl Budget {
         self.per_second
     }
 
-    pub fn allowance(&self) -> isize {
-        self.allowance
+    /// What the even pace allows now. With anything in hand it may run into debt by one large item, or
+    /// a small budget could never send one.
+    pub fn allowance(&self) -> usize {
+        if self.allowance > 0 { self.allowance as usize + LARGEST_ITEM } else { 0 }
     }
 
     /// The most that can go now, such that no second goes over even with the headers still to come.

@@ -42,8 +42,9 @@ impl Corrections {
         self.wrong_at.is_some()
     }
 
-    pub fn is_approved(&self) -> bool {
-        self.is_approved
+    /// The last tick whose hash came, if that hash was right.
+    pub fn approved(&self) -> Option<u64> {
+        self.is_approved.then_some(self.last_checked)
     }
 
     pub fn acknowledged(&self) -> Option<&Snapshot> {

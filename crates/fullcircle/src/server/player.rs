@@ -177,7 +177,7 @@ impl Player {
             stats.predicted_vehicle_bits += self.add_relays(&mut outbox, relay_limit, bulletin);
             let impact_limit = limit(&outbox, 8);
             bulletin.impacts.fill(&mut outbox, impact_limit, tick, self.viewpoint);
-            let limit = self.budget.room().min(self.budget.allowance().max(0) as usize);
+            let limit = self.budget.room().min(self.budget.allowance());
             let retry = self.round_trip_ticks + setting.ticks_in(0.1);
             let is_predicted = |id| self.snapshots.covers(id);
             stats.watched_vehicle_bits +=
@@ -200,8 +200,8 @@ impl Player {
                 patience,
             );
         }
-        self.snapshots.choose(world, own, self.round_trip_ticks + self.inbox.ahead(tick));
-        self.watchlist.notice(world, changed, self.viewpoint);
+        self.snapshots.choose(world, own, self.round_trip_ticks + self.inbox.ahead(tick), self.viewpoint);
+        self.watchlist.notice(world, changed, &self.snapshots.following.ids, self.viewpoint);
         self.budget.next_tick();
     }
 
@@ -231,7 +231,7 @@ impl Player {
             arrivals: arrivals.collect(),
             received: self.received_count,
             inputs_ahead: self.inbox.ahead(tick),
-            approved: self.snapshots.corrections.is_approved(),
+            approved_ago: self.snapshots.corrections.approved().map(|approved| tick - approved),
         }
     }
 

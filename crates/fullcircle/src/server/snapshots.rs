@@ -7,6 +7,7 @@ use super::budget::Budget;
 use super::corrections::Corrections;
 use super::following::{Following, MOST_AWAKE};
 use super::outbox::Outbox;
+use super::watchlist::Viewpoint;
 use crate::wire::bits::Writer;
 use crate::wire::snapshot::Snapshot;
 use crate::wire::state::schema_of;
@@ -70,8 +71,7 @@ impl Snapshots {
     }
 
     /// `replay_ticks` is how far this client must replay from a snapshot.
-    pub fn choose(&mut self, world: &World, own: Option<&Entity>, replay_ticks: u64) {
-        self.following.ids.retain(|&id| world.get(id).is_some());
+    pub fn choose(&mut self, world: &World, own: Option<&Entity>, replay_ticks: u64, viewpoint: Viewpoint) {
         match own.filter(|_| self.predicts()) {
             None => self.following = Following::default(),
             Some(own) if world.tick() >= self.next_choice || !self.following.contains(own.id) => {
@@ -81,6 +81,8 @@ impl Snapshots {
             }
             Some(_) => {}
         }
+        // Only the watchlist says when something has gone, so nothing may be followed that it does not cover.
+        self.following.ids.retain(|&id| world.get(id).is_some_and(|entity| viewpoint.sees(entity)));
     }
 
     pub fn add(

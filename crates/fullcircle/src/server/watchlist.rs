@@ -32,6 +32,10 @@ pub(super) struct Viewpoint {
 }
 
 impl Viewpoint {
+    pub fn sees(&self, entity: &Entity) -> bool {
+        self.distance(entity) <= self.range
+    }
+
     fn distance(&self, entity: &Entity) -> f64 {
         self.place.map_or(0.0, |place| place.distance(entity.state.position()))
     }
@@ -48,8 +52,15 @@ pub(super) struct Watchlist {
 }
 
 impl Watchlist {
-    /// Call each tick, with the entities that moved, came or went in it.
-    pub fn notice(&mut self, world: &World, changed: &[EntityId], viewpoint: Viewpoint) {
+    /// Call each tick, with the entities that moved, came or went in it, and those that are predicted.
+    pub fn notice(
+        &mut self,
+        world: &World,
+        changed: &[EntityId],
+        followed: &[EntityId],
+        viewpoint: Viewpoint,
+    ) {
+        followed.iter().for_each(|&id| self.consider(id, world.get(id), viewpoint, false));
         for &id in changed {
             self.consider(id, world.get(id), viewpoint, true);
         }

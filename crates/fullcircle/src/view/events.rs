@@ -10,7 +10,7 @@ use crate::wire::impact::SAME_IMPACT;
 
 /// How long after an impact could last have happened the server's word on it may still be on its way.
 const GRACE: f64 = 0.1;
-/// Events are remembered for this many seconds, which is longer than any packet or frame is kept.
+/// Events are remembered for this many seconds, which outlasts any packet, and while their frames are kept.
 const MEMORY: f64 = 1.5;
 /// The most events remembered, whatever a server sends.
 const MOST: usize = 4096;
@@ -61,8 +61,8 @@ impl Events {
     ) {
         let ticks = |seconds: f64| sources.setting.ticks_in(seconds);
         let (window, prediction) = (ticks(SAME_IMPACT), sources.prediction);
-        // Older frames can change no more, so what they held stands.
-        let first = heard.saturating_sub(window + ticks(GRACE) + 1).max(prediction.oldest());
+        // Older frames are gone, so what they held stands.
+        let first = prediction.newest().map_or(u64::MAX, |_| prediction.oldest());
         self.entries.values_mut().flatten().for_each(|entry| entry.is_predicted &= entry.tick < first);
         for tick in first..=prediction.newest().unwrap_or(0) {
             for impact in prediction.frame(tick).into_iter().flat_map(|frame| &frame.impacts) {
@@ -89,10 +89,12 @@ impl Events {
             if is_past && !stands {
                 self.fresh.extend(entry.fired.take().map(ViewEvent::Withdrawn));
             }
-            entry.is_settled = is_past && stands;
+            let is_own = sources.own.is_some_and(|own| own == entity || Some(own) == other);
+            let checked = prediction.confirmed_tick().max(sources.approved.filter(|_| is_own));
+            entry.is_settled = is_past && (entry.is_certain || (stands && checked >= Some(entry.tick)));
         }
         self.entries.retain(|_, entries| {
-            entries.retain(|entry| entry.tick + ticks(MEMORY) >= heard);
+            entries.retain(|entry| entry.tick + ticks(MEMORY) >= heard || entry.tick + window >= first);
             !entries.is_empty()
         });
         self.count = self.entries.values().map(Vec::len).sum();

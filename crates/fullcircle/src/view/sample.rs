@@ -106,16 +106,17 @@ impl<'a> Sources<'a> {
             after = (prediction.oldest().max(tick + 1)..=newest).find_map(predicted);
         }
         if let Some(track) = self.sightings.track(id) {
-            let sighted = |index: usize| {
-                track.states.get(index).map(|(tick, state)| Known { tick: *tick, kind: track.kind, state })
-            };
             let next = track.states.partition_point(|&(then, _)| then <= tick);
-            // Where both speak of one tick, the prediction is the exact one.
-            before = [next.checked_sub(1).and_then(sighted), before]
-                .into_iter()
-                .flatten()
-                .max_by_key(|known| known.tick);
-            after = [after, sighted(next)].into_iter().flatten().min_by_key(|known| known.tick);
+            let around = track.states.range(next.saturating_sub(1)..track.states.len().min(next + 1));
+            // Where two speak of one tick, the one that comes first here is the exact one.
+            for (then, state) in track.parting.iter().chain(around) {
+                let known = Some(Known { tick: *then, kind: track.kind, state });
+                if *then <= tick && before.is_none_or(|before: Known| before.tick < *then) {
+                    before = known;
+                } else if *then > tick && after.is_none_or(|after: Known| after.tick > *then) {
+                    after = known;
+                }
+            }
         }
         (before, after)
     }

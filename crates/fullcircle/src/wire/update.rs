@@ -36,8 +36,8 @@ pub struct Header {
     pub received: u8,
     /// The server has every input that it can still use, up to this many ticks after `tick`.
     pub inputs_ahead: u64,
-    /// Whether the last hash that the server checked was its own, and nothing has changed since.
-    pub approved: bool,
+    /// How many ticks before `tick` the server last checked a hash, if that hash was its own.
+    pub approved_ago: Option<u64>,
 }
 
 impl Header {
@@ -52,7 +52,8 @@ impl Header {
         }
         out.bits(self.received.into(), 8);
         out.number(self.inputs_ahead, 3);
-        out.flag(self.approved);
+        out.flag(self.approved_ago.is_some());
+        self.approved_ago.inspect(|&ago| out.number(ago, 0));
     }
 
     /// The counters are taken to be near the given ones.
@@ -68,7 +69,7 @@ impl Header {
             arrivals: (0..from.bits(2)?).map(|_| arrival(from)).collect::<Decoded<_>>()?,
             received: from.bits(8)? as u8,
             inputs_ahead: from.count(3, u16::MAX.into())? as u64,
-            approved: from.flag()?,
+            approved_ago: from.optional(|from| from.number(0))?,
         })
     }
 }
