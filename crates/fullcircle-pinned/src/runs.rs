@@ -17,9 +17,9 @@ use crate::Run;
 /// Every pinned run.
 pub const RUNS: &[Run] = &[
     Run { name: "circuit", hash: circuit, pinned: 0xb77d60ca92f84277 },
-    Run { name: "melee", hash: melee, pinned: 0xac250fa9beed6490 },
-    Run { name: "far_melee_30_hz", hash: far_melee_30_hz, pinned: 0xa6ea1c58336c3a1f },
-    Run { name: "heap", hash: heap, pinned: 0x078f19183c72c10a },
+    Run { name: "melee", hash: melee, pinned: 0x7a3db85bf6eadb73 },
+    Run { name: "far_melee_30_hz", hash: far_melee_30_hz, pinned: 0x7e154907fdef547a },
+    Run { name: "heap", hash: heap, pinned: 0x8edd1e0a45f1f004 },
 ];
 
 /// Both presets leave the grid, weave up through the gears, brake and pull the handbrake.

@@ -9,6 +9,8 @@ use crate::float::Limit;
 
 /// The fastest that overlapping bodies are pushed apart, in metres a second.
 const MAX_PUSH: f32 = 1.0;
+/// In metres.
+const DEEP: f32 = 0.05;
 /// Slower meetings do not bounce, and are not impacts. In metres a second.
 const IMPACT_SPEED: f32 = 1.0;
 /// A contact's natural frequency, as a share of the substep rate.
@@ -200,9 +202,13 @@ impl Solver {
         self.pass(motions, seconds, Softness { push_rate, mass_share: spring / (1.0 + spring) });
     }
 
-    /// One pass that takes back the speed that pushing added, and ends the substep.
+    /// Takes back the speed that pushing added, and ends the substep. Whatever is left stays as real
+    /// speed, so a deep overlap, which pushes hard, gets more passes.
     pub fn relax(&mut self, motions: &mut [Motion], seconds: f32) {
-        self.pass(motions, seconds, Softness { push_rate: 0.0, mass_share: 1.0 });
+        let is_deep = self.points.iter().any(|point| point.contact.gap < -DEEP);
+        for _ in 0..if is_deep { 4 } else { 1 } {
+            self.pass(motions, seconds, Softness { push_rate: 0.0, mass_share: 1.0 });
+        }
         for point in &mut self.points {
             point.total_impulse += point.normal.impulse;
         }
