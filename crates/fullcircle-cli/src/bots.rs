@@ -119,7 +119,7 @@ impl Seat {
         bot.look(client, network.now());
         client.update_with(network.now(), |tick| bot.input(tick));
         for tick in client.fresh_ticks() {
-            let Some(own) = client.predicted(tick).find(|entity| Some(entity.id) == client.own()) else {
+            let Some(own) = client.predicted_own(tick) else {
                 continue;
             };
             poses.write(tick, own)?;

@@ -5,8 +5,6 @@ use std::collections::VecDeque;
 use fullcircle::Client;
 use fullcircle::sim::{Entity, Input, World};
 
-use super::predictions::own_at;
-
 /// One tick in so many is tried, since each try steps the vehicle again.
 const EVERY: u64 = 16;
 const LONGEST: usize = 64;
@@ -28,7 +26,9 @@ impl InputDelay {
         else {
             return;
         };
-        let (Some(before), Some(after)) = (own_at(client, tick.wrapping_sub(1)), own_at(client, tick)) else {
+        let (Some(before), Some(after)) =
+            (client.predicted_own(tick.wrapping_sub(1)), client.predicted_own(tick))
+        else {
             return;
         };
         if !is_measured {

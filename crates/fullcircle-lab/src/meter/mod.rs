@@ -15,7 +15,7 @@ use fullcircle::{Client, Packet, Server, ServerConfig, Tier};
 pub use figures::{Figures, Spread};
 use input_delay::InputDelay;
 use picture::Picture;
-use predictions::{Predictions, own_at};
+use predictions::Predictions;
 use traffic::Traffic;
 use truth::Truth;
 
@@ -135,7 +135,7 @@ impl Meter {
 
     /// The own vehicle's present, to compare with what the frame's replay makes of it.
     pub fn before_frame(&self, client: &Client) -> Option<(u64, Entity)> {
-        client.tick().and_then(|tick| Some((tick, own_at(client, tick)?.clone())))
+        client.tick().and_then(|tick| Some((tick, client.predicted_own(tick)?.clone())))
     }
 
     pub fn after_frame(
@@ -160,7 +160,7 @@ impl Meter {
         samples.replay_steps.push(replayed as f32);
         samples.client_us.push(took.as_secs_f32() * 1e6);
         if let Some((tick, was)) = before
-            && let Some(is) = own_at(client, tick).filter(|is| is.id == was.id && is.state != was.state)
+            && let Some(is) = client.predicted_own(tick).filter(|is| is.id == was.id && is.state != was.state)
         {
             samples.correction.push(is.state.position().distance(was.state.position()) as f32);
         }
@@ -296,7 +296,7 @@ pub(crate) fn agrees(world: &World, player: &Player) -> bool {
         own.is_none_or(|own| own.state.position().distance(entity.state.position()) < range)
     };
     let mut silent = client.view().entities().filter(|drawn| drawn.tier == Tier::Silent);
-    (own.is_none() || !player.predicts || own_at(client, world.tick()).is_some())
+    (own.is_none() || !player.predicts || client.predicted_own(world.tick()).is_some())
         && client.predicted(world.tick()).all(|entity| world.get(entity.id) == Some(entity))
         && client.view().entities().all(|drawn| world.get(drawn.id).is_some())
         && silent.all(|drawn| world.get(drawn.id).is_some_and(|entity| entity.state == drawn.state))

@@ -29,15 +29,11 @@ pub(super) struct Predictions {
     exact_at: Vec<Duration>,
 }
 
-pub(super) fn own_at(client: &Client, tick: u64) -> Option<&Entity> {
-    client.predicted(tick).find(|entity| Some(entity.id) == client.own())
-}
-
 impl Predictions {
     pub fn observe(&mut self, client: &Client, now: Duration) {
         for tick in client.fresh_ticks() {
             let made = |own: &Entity| Made { tick, at: now, body: own.state.body(), hash: own.state.hash() };
-            self.made.extend(own_at(client, tick).map(made));
+            self.made.extend(client.predicted_own(tick).map(made));
         }
     }
 

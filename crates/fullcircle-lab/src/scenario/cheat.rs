@@ -36,7 +36,7 @@ impl Driver for Cheater {
     fn look(&mut self, client: &mut Client, now: Duration) {
         self.bot.look(client, now);
         let (Some(setting), Some(tick)) = (client.setting(), client.tick()) else { return };
-        let Some(own) = client.predicted(tick).find(|entity| Some(entity.id) == client.own()) else { return };
+        let Some(own) = client.predicted_own(tick) else { return };
         if self.next_lie.is_some_and(|next| now < next) {
             return;
         }

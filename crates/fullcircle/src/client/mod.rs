@@ -207,6 +207,12 @@ impl Client {
         frame.into_iter().flat_map(|frame| frame.entities())
     }
 
+    /// As [`predicted`](Self::predicted), for the entity that it drives.
+    pub fn predicted_own(&self, tick: u64) -> Option<&Entity> {
+        let session = self.session()?;
+        session.prediction.frame(tick)?.get(session.own?)
+    }
+
     /// Counts since the client started.
     pub fn stats(&self) -> ClientStats {
         self.stats
