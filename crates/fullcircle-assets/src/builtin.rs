@@ -1,4 +1,4 @@
-//! The level that needs no file: a circuit through hills, round an infield to play in.
+//! The level that needs no file: a circuit through hills, round an infield to play in, with lowlands to the south.
 
 use std::f64::consts::TAU;
 
@@ -6,9 +6,12 @@ use fullcircle_sim::level::{LevelDef, MeshDef, PieceDef, SurfaceId, TerrainDef};
 use fullcircle_sim::{DVec3, Shape};
 use libm::{atan2, cos, hypot, sin};
 
+use crate::lowlands;
 use crate::road::{self, Section, surfaces};
 
 const HALF_SIZE: f64 = 448.0;
+/// How much further the ground runs towards +Z.
+const LOWLANDS: f64 = 512.0;
 const CELL: f64 = 2.0;
 const ROAD_HALF_WIDTH: f64 = 7.0;
 const ROAD_SECTIONS: usize = 400;
@@ -17,9 +20,10 @@ const PADDOCK_RADIUS: f64 = 70.0;
 /// The centre and radius of the rough ground.
 const ROUGH: (f64, f64, f64) = (-125.0, 0.0, 45.0);
 
-/// A 1.8 km circuit through hills, with ramps, rough ground and obstacles in its infield.
+/// A 1.8 km circuit through hills, with ramps, rough ground and obstacles in its infield. To the south
+/// lie a lake, a slipway, a ford, a helipad and a runway.
 pub fn builtin_level() -> LevelDef {
-    let samples = [(2.0 * HALF_SIZE / CELL) as u32 + 1; 2];
+    let samples = [0.0, LOWLANDS].map(|more| ((2.0 * HALF_SIZE + more) / CELL) as u32 + 1);
     let mut level = LevelDef {
         name: "proving ground".into(),
         surfaces: surfaces::all(),
@@ -39,6 +43,7 @@ pub fn builtin_level() -> LevelDef {
         }
     };
     road::lay(&mut level, &(0..ROAD_SECTIONS).map(section).collect::<Vec<_>>(), swell);
+    lowlands::furnish(&mut level);
     level
 }
 
@@ -50,7 +55,7 @@ fn road_radius(angle: f64) -> f64 {
     270.0 + 55.0 * cos(2.0 * angle) + 28.0 * sin(3.0 * angle) + 14.0 * cos(5.0 * angle)
 }
 
-fn smooth_step(value: f64, from: f64, to: f64) -> f64 {
+pub(crate) fn smooth_step(value: f64, from: f64, to: f64) -> f64 {
     let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
     share * share * (3.0 - 2.0 * share)
 }
@@ -63,10 +68,15 @@ fn swell(x: f64, z: f64) -> f64 {
 fn ground(x: f64, z: f64) -> (f64, SurfaceId) {
     let radius = hypot(x, z);
     let beyond_road = radius - road_radius(atan2(z, x));
+    let pass = f64::from(z > 0.0) * (1.0 - smooth_step((x - lowlands::TRACK_X).abs(), 6.0, 50.0));
     let hills = (10.0 + 6.0 * sin(x / 31.0) * cos(z / 37.0) + 5.0 * sin((x + z) / 53.0))
-        * smooth_step(beyond_road, 30.0, 110.0);
+        * smooth_step(beyond_road, 30.0, 110.0)
+        * (1.0 - pass);
     // A bank round the edge turns back whoever drives out that far.
-    let rim = 25.0 * smooth_step(x.abs().max(z.abs()), HALF_SIZE - 45.0, HALF_SIZE + 15.0);
+    // It is low in the south, so that a plane can clear it.
+    let (south, (low, cover)) = (lowlands::share(z), lowlands::ground(x, z));
+    let rim = (25.0 - 19.0 * south)
+        * smooth_step(x.abs().max(-z).max(z - LOWLANDS), HALF_SIZE - 45.0, HALF_SIZE + 15.0);
     let roughness = 1.0 - smooth_step(hypot(x - ROUGH.0, z - ROUGH.1), ROUGH.2 - 10.0, ROUGH.2);
     let bumps = if roughness > 0.0 {
         0.14 * sin(0.9 * x + sin(0.4 * z)) + 0.12 * sin(0.7 * z + 0.3 * x)
@@ -76,9 +86,9 @@ fn ground(x: f64, z: f64) -> (f64, SurfaceId) {
     let surface = match radius {
         ..PADDOCK_RADIUS => surfaces::ASPHALT,
         _ if roughness > 0.0 => surfaces::GRAVEL,
-        _ => surfaces::GRASS,
+        _ => cover.filter(|_| z > 0.0 && beyond_road > ROAD_HALF_WIDTH).unwrap_or(surfaces::GRASS),
     };
-    (swell(x, z) + hills + rim + bumps * roughness, surface)
+    ((swell(x, z) + hills) * (1.0 - south) + low + rim + bumps * roughness, surface)
 }
 
 /// A wedge that rises towards -Z from its foot.
@@ -129,5 +139,6 @@ fn obstacles() -> Vec<PieceDef> {
         let place = around(angle, road_radius(angle) + 35.0 + f64::from(index * 7 % 40));
         piece(Shape::Cylinder { radius_m: 0.3, length_m: 9.0 }, place, 4.0, [0.0; 3])
     });
+    let trees = trees.filter(|tree| tree.at_m[2] < 0.0 || (tree.at_m[0] - lowlands::TRACK_X).abs() > 8.0);
     bollards.chain([wall]).chain(rocks).chain(trees).collect()
 }

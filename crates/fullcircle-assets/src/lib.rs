@@ -6,6 +6,7 @@
 mod builtin;
 mod circuit;
 mod error;
+mod lowlands;
 mod props;
 mod road;
 mod table;
@@ -22,7 +23,7 @@ pub use error::FileError;
 pub use props::props;
 pub use road::surfaces;
 pub use trace::load_link_trace;
-pub use vehicle::{load_vehicle, parse_vehicle, preset_source, presets};
+pub use vehicle::{load_vehicle, parse_vehicle, preset, preset_source, presets};
 
 /// Reads a level from a circuit's centre line, as CSV.
 pub fn load_level(path: &Path) -> Result<LevelDef, FileError> {

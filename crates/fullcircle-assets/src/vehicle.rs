@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::path::Path;
 
-use fullcircle_sim::car::CarDef;
 use fullcircle_sim::{Definition, ModelDef};
-use toml::de::{DeTable, DeValue};
+use serde::Deserialize;
+use toml::de::{DeTable, DeValue, Deserializer};
 
 use crate::FileError;
 use crate::text::Text;
@@ -14,20 +14,61 @@ const MAX_BYTES: usize = 1 << 20;
 const EXAMPLE: &str =
     "docs/vehicles.md lists every key, and `fullcircle preset hatchback` prints a whole file";
 
-const PRESETS: [(&str, &str); 2] = [
-    ("hatchback", include_str!("../presets/hatchback.toml")),
-    ("roadster", include_str!("../presets/roadster.toml")),
+macro_rules! preset_files {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../presets/", $name, ".toml")))),*] };
+}
+
+const PRESETS: &[(&str, &str)] = preset_files![
+    "hatchback",
+    "roadster",
+    "saloon",
+    "offroader",
+    "truck",
+    "trailer",
+    "apc",
+    "helicopter",
+    "boat",
+    "ferry",
+    "plane"
 ];
+
+/// The key that chooses among the models. It is read first, since it decides what the other keys mean.
+#[derive(Deserialize)]
+struct Heading {
+    #[serde(default)]
+    model: Model,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Model {
+    #[default]
+    Car,
+    Trailer,
+    Tracked,
+    Helicopter,
+    Plane,
+    Boat,
+}
 
 /// The built-in vehicles. The first is the default.
 pub fn presets() -> Vec<Definition> {
-    let parse = |(name, source): (&str, &str)| parse_vehicle(Path::new(name), source.as_bytes());
-    PRESETS.into_iter().map(|preset| parse(preset).expect("the presets are checked by a test")).collect()
+    PRESETS.iter().filter_map(|(name, _)| preset(name)).collect()
+}
+
+/// The built-in vehicle with this name.
+pub fn preset(name: &str) -> Option<Definition> {
+    let (name, source) = find(name)?;
+    Some(parse_vehicle(Path::new(name), source.as_bytes()).expect("the presets are checked by a test"))
 }
 
 /// The file that a built-in vehicle is made from, to start a new one with.
 pub fn preset_source(name: &str) -> Option<&'static str> {
-    PRESETS.into_iter().find(|preset| preset.0.eq_ignore_ascii_case(name)).map(|(_, source)| source)
+    find(name).map(|(_, source)| source)
+}
+
+fn find(name: &str) -> Option<(&'static str, &'static str)> {
+    PRESETS.iter().copied().find(|preset| preset.0.eq_ignore_ascii_case(name))
 }
 
 /// Reads and checks a vehicle file of up to 1 MiB. The vehicle is named after the file.
@@ -41,7 +82,7 @@ pub fn parse_vehicle(path: &Path, bytes: &[u8]) -> Result<Definition, FileError>
 }
 
 fn parse(text: &Text) -> Result<Definition, FileError> {
-    let car: CarDef = toml::from_str(&text.content).map_err(|error| {
+    let model = read_model(&text.content).map_err(|error| {
         let message = error.message().trim();
         let located = error.span().map_or_else(|| text.error(message), |span| text.error_at(span, message));
         match suggestion(message) {
@@ -49,10 +90,25 @@ fn parse(text: &Text) -> Result<Definition, FileError> {
             None => located.help(EXAMPLE),
         }
     })?;
-    let definition = Definition { name: text.stem(), model: ModelDef::Car(Box::new(car)) };
+    let definition = Definition { name: text.stem(), model };
     match definition.check() {
         Ok(()) => Ok(definition),
         Err(error) => Err(text.error_at(locate(&text.content, &error.field).unwrap_or(0..0), error)),
+    }
+}
+
+fn read_model(source: &str) -> Result<ModelDef, toml::de::Error> {
+    let mut table = DeTable::parse(source)?;
+    let Heading { model } = Heading::deserialize(Deserializer::from(table.clone()))?;
+    table.get_mut().remove("model");
+    let rest = Deserializer::from(table);
+    match model {
+        Model::Car => Box::deserialize(rest).map(ModelDef::Car),
+        Model::Trailer => Box::deserialize(rest).map(ModelDef::Trailer),
+        Model::Tracked => Box::deserialize(rest).map(ModelDef::Tracked),
+        Model::Helicopter => Box::deserialize(rest).map(ModelDef::Helicopter),
+        Model::Plane => Box::deserialize(rest).map(ModelDef::Plane),
+        Model::Boat => Box::deserialize(rest).map(ModelDef::Boat),
     }
 }
 

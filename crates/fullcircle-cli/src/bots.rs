@@ -2,10 +2,9 @@
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use fullcircle::{Client, ClientConfig, ClientEvent, Packet};
-use fullcircle_lab::{Bot, Driver};
+use fullcircle_lab::{Bot, Driver, FRAME_TIME};
 use fullcircle_quic::{ClientSocket, Network, QuicError, Trust};
 use serde::Serialize;
 
@@ -14,8 +13,6 @@ use crate::args::{self, between};
 use crate::output::{log, print_object};
 use crate::poses::Poses;
 use crate::stop::Stop;
-
-const FRAME_TIME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 
 #[derive(clap::Args)]
 pub struct Bots {

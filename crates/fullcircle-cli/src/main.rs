@@ -4,6 +4,7 @@ mod args;
 mod bots;
 mod check;
 mod demo;
+mod dyno;
 mod failure;
 mod lab;
 mod output;
@@ -35,6 +36,8 @@ enum Command {
     Bots(bots::Bots),
     /// Read a vehicle or level file, and say what it holds or what is wrong with it
     Check(check::Check),
+    /// Put a vehicle through standard manoeuvres, and print how it did
+    Dyno(dyno::Dyno),
     /// Print a built-in vehicle's file, to start your own from
     Preset {
         /// Which one
@@ -51,6 +54,7 @@ fn main() -> ExitCode {
         Command::Serve(serve) => serve.run(),
         Command::Bots(bots) => bots.run(),
         Command::Check(check) => check.run(),
+        Command::Dyno(dyno) => dyno.run(),
         Command::Preset { name } => match fullcircle_assets::preset_source(&name) {
             Some(source) => output::print(source.trim_end()),
             None => Err(Failure::Usage(format!(

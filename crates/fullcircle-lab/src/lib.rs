@@ -5,9 +5,11 @@
 //! can, and the same options always give the same figures.
 
 mod bot;
+pub mod dyno;
 mod link;
 mod marshal;
 mod meter;
+mod pilot;
 mod player;
 mod rig;
 mod scatter;
@@ -21,8 +23,9 @@ pub use bot::{Bot, Driver, Line};
 pub use link::{Link, Relay, Trace, Transport};
 pub use marshal::Marshal;
 pub use meter::{Figures, Spread};
+pub use pilot::{Craft, Goal, Pilot};
 pub use player::Player;
-pub use rig::Rig;
+pub use rig::{FRAME_TIME, Rig};
 pub use scatter::scatter;
 pub use scenario::{Options, Report, SCENARIOS, Scenario};
 

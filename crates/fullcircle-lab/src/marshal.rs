@@ -1,8 +1,7 @@
 //! The plainest game: everyone who joins gets a vehicle, and nobody is left stranded.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use fullcircle::sim::level::Spawn;
 use fullcircle::sim::{Body, EntityId, Kind, KindId, World};
 use fullcircle::{ClientId, Server, ServerError, ServerEvent};
 
@@ -15,6 +14,10 @@ const FALLING: f32 = 30.0;
 #[derive(Default)]
 pub struct Marshal {
     stranded_ticks: BTreeMap<EntityId, u64>,
+    /// The vehicle that each player was given, whatever they sit in now.
+    given: BTreeMap<ClientId, EntityId>,
+    /// Those whose players have left. Each goes once nobody is in it.
+    orphans: BTreeSet<EntityId>,
 }
 
 impl Marshal {
@@ -23,25 +26,38 @@ impl Marshal {
         match event {
             ServerEvent::Joined { client, name, vehicle } => {
                 Ok(Some(match seat(server, client, vehicle.as_deref()) {
-                    Ok(entity) => format!("client {client} joined as {name:?}, and drives entity {entity}"),
+                    Ok(entity) => {
+                        self.given.insert(client, entity);
+                        format!("client {client} joined as {name:?}, and drives entity {entity}")
+                    }
                     Err(reason) => {
                         server.disconnect(client, &reason);
                         format!("client {client} was turned away: {reason}")
                     }
                 }))
             }
-            ServerEvent::Left { client, entity, reason } => {
-                entity.map_or(Ok(()), |entity| server.remove(entity))?;
-                entity.and_then(|entity| self.stranded_ticks.remove(&entity));
+            ServerEvent::Left { client, reason, .. } => {
+                self.orphans.extend(self.given.remove(&client));
+                self.clear_up(server)?;
                 Ok(Some(format!("client {client} left: {reason:?}")))
             }
             _ => Ok(None),
         }
     }
 
+    fn clear_up(&mut self, server: &mut Server) -> Result<(), ServerError> {
+        let is_empty = |id: &EntityId| server.players().all(|(_, aboard)| aboard != Some(*id));
+        for id in self.orphans.extract_if(.., is_empty).collect::<Vec<_>>() {
+            self.stranded_ticks.remove(&id);
+            server.remove(id)?;
+        }
+        Ok(())
+    }
+
     /// Call after each tick.
     pub fn patrol(&mut self, server: &mut Server) -> Result<(), ServerError> {
-        let driven: Vec<EntityId> = server.players().filter_map(|(_, entity)| entity).collect();
+        self.clear_up(server)?;
+        let driven: BTreeSet<EntityId> = server.players().filter_map(|(_, entity)| entity).collect();
         for id in driven {
             let world = server.world();
             let Some(entity) = world.get(id) else { continue };
@@ -68,7 +84,7 @@ impl Marshal {
 /// An error is the reason to give the client.
 fn seat(server: &mut Server, client: ClientId, vehicle: Option<&str>) -> Result<EntityId, String> {
     let setting = server.world().setting().clone();
-    let vehicles = || (0..).map(KindId).zip(setting.kinds()).filter(|(_, kind)| kind.schema().is_driven());
+    let vehicles = || (0..).map(KindId).zip(setting.kinds()).filter(|(_, kind)| !kind.seats().is_empty());
     let chosen =
         vehicles().find(|(_, kind)| vehicle.is_none_or(|name| kind.name().eq_ignore_ascii_case(name)));
     let (id, kind) = chosen.ok_or_else(|| {
@@ -79,7 +95,9 @@ fn seat(server: &mut Server, client: ClientId, vehicle: Option<&str>) -> Result<
             names.join(", ")
         )
     })?;
-    let place = free_places(server.world(), kind).next().ok_or("every place to start from is taken")?;
+    let place = free_places(server.world(), kind).next().ok_or_else(|| {
+        format!("the level has no free place for a {} to start", kind.definition().model.name())
+    })?;
     let entity = server.spawn(id, place).map_err(|error| error.to_string())?;
     // It may have left again since it joined.
     server
@@ -91,8 +109,8 @@ fn seat(server: &mut Server, client: ClientId, vehicle: Option<&str>) -> Result<
 
 /// The spawns that nothing is on or about to reach, in the level's order.
 pub(crate) fn free_places<'a>(world: &'a World, kind: &'a Kind) -> impl Iterator<Item = Body> + 'a {
-    let spawns: &[Spawn] = &world.setting().def().level.spawns;
-    spawns.iter().map(|spawn| world.level().stand(kind, spawn)).filter(|place| {
+    let spawns = world.setting().def().level.starts_for(&kind.definition().model);
+    spawns.map(|spawn| world.level().stand(kind, spawn)).filter(|place| {
         world.entities().all(|other| {
             let (body, radius) =
                 (other.state.body(), world.setting().kind(other.kind).map_or(0.0, Kind::radius));

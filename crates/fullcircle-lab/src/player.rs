@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use fullcircle::sim::EntityId;
-use fullcircle::{Client, ClientId};
+use fullcircle::{Client, ClientId, Refusal};
 
 use crate::Driver;
 
@@ -19,12 +19,18 @@ pub struct Player {
     pub next_frame: Duration,
     /// How fast its clock runs. An honest one is 1, or very near.
     pub clock_rate: f64,
-    /// What it will be given to drive.
+    /// The vehicle that it sits in on the server, or will be put in when it joins.
     pub entity: Option<EntityId>,
+    /// And which seat that is.
+    pub seat: u8,
     /// What the server calls it, once it has joined.
     pub id: Option<ClientId>,
     /// Why it is out of the game, if it is.
     pub disconnected: Option<String>,
+    /// The server's answers to its requests so far.
+    pub answers: Vec<Result<(), Refusal>>,
+    /// Its connection, by the order in which they were made.
+    pub(crate) wire: usize,
     pub(crate) predicts: bool,
     /// The rig's time and its own, at its last frame.
     pub(crate) clock: (Duration, Duration),

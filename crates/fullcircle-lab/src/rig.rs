@@ -5,13 +5,14 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use fullcircle::sim::{EntityId, Input, Setting, World};
-use fullcircle::{Client, ClientConfig, ClientEvent, Server, ServerConfig, ServerEvent};
+use fullcircle::{Client, ClientConfig, ClientEvent, Seat, Server, ServerConfig, ServerEvent};
 
 use crate::link::Wires;
 use crate::meter::{self, Meter};
 use crate::{Driver, Figures, LabError, Link, Player, Transport};
 
-pub(crate) const FRAME_TIME: Duration = Duration::from_nanos(1_000_000_000 / 60);
+/// Sixty frames a second, which is what bots draw at unless told otherwise.
+pub const FRAME_TIME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 /// After a run, the peers get this long to agree, and must then go on agreeing for the second.
 const LONGEST_DRAIN: Duration = Duration::from_secs(20);
 const AGREEMENT: Duration = Duration::from_secs(2);
@@ -86,9 +87,8 @@ impl Rig {
         entity: Option<EntityId>,
         driver: impl Driver + 'static,
     ) -> Result<usize, LabError> {
-        self.wires.connect()?;
-        let (index, mut config) = (self.players.len(), self.client_config.clone());
-        config.name = index.to_string();
+        let (index, wire) = (self.players.len(), self.connect()?);
+        let config = self.config_for(index);
         // No two machines agree on the time, or draw at the same moment.
         let local = Duration::from_secs_f64(1000.0 * self.random.f64());
         self.players.push(Player {
@@ -99,12 +99,36 @@ impl Rig {
             next_frame: self.now() + FRAME_TIME.mul_f64(self.random.f64()),
             clock_rate: 1.0,
             entity,
+            seat: 0,
+            answers: Vec::new(),
+            wire,
             id: None,
             disconnected: None,
             clock: (self.now(), local),
         });
         self.meter.add_player();
         Ok(index)
+    }
+
+    /// Gives a player who has left a new client on a new connection, and its seat back when it has joined.
+    pub fn reconnect(&mut self, index: usize) -> Result<(), LabError> {
+        let (wire, config, now) = (self.connect()?, self.config_for(index), self.now());
+        let player = &mut self.players[index];
+        player.client = Client::new(config, player.local_time(now));
+        (player.wire, player.id, player.disconnected) = (wire, None, None);
+        self.meter.rejoining(index);
+        Ok(())
+    }
+
+    fn connect(&mut self) -> Result<usize, LabError> {
+        self.wires.connect()?;
+        Ok(self.players.iter().map(|player| player.wire + 1).max().unwrap_or(0))
+    }
+
+    fn config_for(&self, index: usize) -> ClientConfig {
+        let mut config = self.client_config.clone();
+        config.name = index.to_string();
+        config
     }
 
     /// Marks the end of something that the player could not foresee. The meter times its recovery.
@@ -165,7 +189,7 @@ impl Rig {
         let before = self.meter.before_frame(&player.client);
 
         let (started, mut inputs) = (Instant::now(), Vec::new());
-        while let Some((packet, arrived)) = self.wires.receive_down(index) {
+        while let Some((packet, arrived)) = self.wires.receive_down(player.wire) {
             player.client.handle(packet, player.local_time(arrived));
         }
         player.client.update_with(local, |tick| {
@@ -177,11 +201,12 @@ impl Rig {
 
         while let Some(packet) = player.client.poll_transmit() {
             self.meter.sent_up(index, &packet, now);
-            self.wires.send_up(index, packet);
+            self.wires.send_up(player.wire, packet);
         }
         while let Some(event) = player.client.poll_event() {
             match event {
                 ClientEvent::Joined => self.meter.joined(index, now),
+                ClientEvent::Answered { outcome, .. } => player.answers.push(outcome),
                 ClientEvent::Disconnected { reason } => player.disconnected = Some(reason),
                 _ => {}
             }
@@ -205,12 +230,19 @@ impl Rig {
                 && let Some(player) = name.parse().ok().and_then(|index: usize| players.get_mut(index))
             {
                 player.id = Some(client);
-                server.seat(client, player.entity)?;
+                server.seat_in(client, player.entity.map(|entity| Seat { entity, index: player.seat }))?;
             }
         }
         let (now, started) = (wires.now(), Instant::now());
         if server.tick(now) {
-            meter.after_tick(server, players, started.elapsed(), now);
+            let took = started.elapsed();
+            for player in players.iter_mut().filter(|player| player.disconnected.is_none()) {
+                if let Some(seat) = player.id.map(|client| server.seat_of(client)) {
+                    (player.entity, player.seat) =
+                        (seat.map(|seat| seat.entity), seat.map_or(0, |seat| seat.index));
+                }
+            }
+            meter.after_tick(server, players, took, now);
         }
         while let Some((client, packet)) = server.poll_transmit() {
             index_of(players, client).inspect(|&index| meter.sent_down(index, &packet, now));

@@ -6,28 +6,36 @@
 //!
 //! Units are SI and axes are right-handed: Y is up, and a vehicle faces -Z with +X on its right.
 
+pub mod boat;
 pub mod car;
 mod check;
 mod contact;
+mod definition;
 mod float;
+pub mod helicopter;
+mod hull;
 mod input;
+pub mod joint;
 mod kind;
 mod lanes;
 mod layers;
 pub mod level;
 mod model;
+pub mod plane;
 mod prop;
 mod random;
 mod setting;
 mod shape;
 mod state;
 mod step;
+pub mod vehicle;
 mod world;
 
 pub use check::DefError;
+pub use definition::{Definition, ModelDef};
 pub use glamx::{DVec3, Quat, Vec3};
 pub use input::Input;
-pub use kind::{Definition, Kind, KindId, ModelDef};
+pub use kind::{Kind, KindId};
 pub use layers::Layers;
 pub use prop::{Locks, PropDef};
 pub use setting::{Setting, SettingDef};

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use parry3d::math::Mat3;
 
-use crate::level::{Level, SurfaceId};
+use crate::joint::Fittings;
+use crate::level::{Level, Sea, SurfaceId};
 use crate::shape::Collider;
 use crate::state::{Field, Fields, Load, Store};
 use crate::step::Motion;
@@ -24,9 +25,18 @@ pub(crate) struct Chassis {
     pub rolling_arm: f32,
     pub layers: Layers,
     pub locks: Locks,
+    /// The share of the colliders' volume that floats.
+    pub watertight: f32,
+    /// How far below the centre of mass the step looks for the level's ground and water. 0 for not at all.
+    pub altimeter: f32,
+    pub fittings: Fittings,
 }
 
 impl Chassis {
+    pub fn width(&self) -> f32 {
+        Collider::extent(&self.colliders).extents().x
+    }
+
     /// Inverted before the mass comes in, so that no determinant overflows.
     pub fn inverse_inertia(&self) -> Mat3 {
         self.gyration.inverse() * (1.0 / self.mass)
@@ -87,6 +97,16 @@ pub(crate) struct TickContext<'a> {
     pub motions: &'a [Motion],
     /// This entity's place among the motions.
     pub own: usize,
+    /// The water around the centre of mass, if any is near.
+    pub sea: Option<&'a Sea>,
+    /// Whether the engine's intake is under water.
+    pub is_drowned: bool,
+    /// Whether its colliders touch the level, or rest on another body.
+    pub is_touching: bool,
+    /// What the altimeter found.
+    pub clearance: Option<f32>,
+    /// On a hitch, how hard the vehicle that tows it is braking.
+    pub towed_braking: Option<f32>,
 }
 
 /// The behaviour of one kind of entity.
@@ -101,6 +121,11 @@ pub(crate) trait Model: Send + Sync + 'static {
 
     /// The input that brings the entity to a safe stop.
     fn safe_input(&self) -> Input;
+
+    /// From 0 to 1: what an input asks of the brakes of a trailer.
+    fn braking(_input: Input) -> f32 {
+        0.0
+    }
 
     fn initial(&self) -> Self::State;
 

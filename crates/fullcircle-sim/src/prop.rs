@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::check::{Checked, in_range};
 use crate::float::Limit;
+use crate::joint::{CouplingDef, Fittings};
 use crate::model::{Chassis, Model, TickContext};
 use crate::shape::Collider;
 use crate::state::{Field, Fields};
@@ -16,7 +17,7 @@ use crate::{Input, Layers, PlacedShape, Shape, Vec3};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct PropDef {
-    /// Spread evenly through the shapes.
+    /// Spread evenly through the shapes. It floats if it is lighter than their volume of water.
     pub mass_kg: f32,
     /// One shape, or up to 32 that move as one.
     pub shapes: Vec<PlacedShape>,
@@ -33,6 +34,9 @@ pub struct PropDef {
     /// The ways in which it cannot move.
     #[serde(default)]
     pub locks: Locks,
+    /// Places from which it can hold something, measured as the shapes are.
+    #[serde(default)]
+    pub couplings: Vec<CouplingDef>,
 }
 
 /// For each of the world's X, Y and Z, whether a body is held.
@@ -67,6 +71,7 @@ impl PropDef {
             rolling_resistance: 0.05,
             layers,
             locks,
+            couplings: Vec::new(),
         }
     }
 
@@ -99,6 +104,9 @@ impl PropDef {
             rolling_arm: self.rolling_resistance * size.x.at_most(size.y).at_most(size.z),
             layers: self.layers,
             locks: self.locks,
+            watertight: 1.0,
+            altimeter: 0.0,
+            fittings: Fittings::with_couplings(&self.couplings, -centre)?,
         })
     }
 }

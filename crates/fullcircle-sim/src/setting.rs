@@ -87,6 +87,11 @@ impl Setting {
         self.kinds.get(usize::from(id.0))
     }
 
+    /// Whether there is such a kind, and it is a vehicle.
+    pub fn is_vehicle(&self, id: KindId) -> bool {
+        self.kind(id).is_some_and(Kind::is_vehicle)
+    }
+
     /// The id of the kind with this name.
     pub fn kind_named(&self, name: &str) -> Option<KindId> {
         self.kinds.iter().position(|kind| kind.name() == name).map(|index| KindId(index as u16))

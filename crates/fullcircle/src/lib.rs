@@ -43,6 +43,7 @@
 
 mod client;
 mod packet;
+mod request;
 mod server;
 #[cfg(feature = "tamper")]
 pub mod tamper;
@@ -52,6 +53,7 @@ mod wire;
 pub use client::{Client, ClientConfig, ClientEvent, ClientStats};
 pub use fullcircle_sim as sim;
 pub use packet::{ClientId, MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES, Packet};
+pub use request::{Refusal, Request, RequestId, SEAT_REACH, Seat};
 pub use server::{Server, ServerConfig, ServerError, ServerEvent, ServerStats};
 pub use view::{EventId, Tier, View, ViewEntity, ViewEvent};
 

@@ -2,13 +2,15 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 /// No datagram is longer than this, so none needs splitting on any real path.
 pub const MAX_DATAGRAM_BYTES: usize = 1100;
 /// No message is longer than this.
 pub const MAX_MESSAGE_BYTES: usize = 17_000;
 
 /// Names one connection. The transport chooses it, and may reuse it once that connection has closed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ClientId(pub u64);
 
 impl fmt::Display for ClientId {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use fullcircle::sim::{Definition, SettingDef};
-use fullcircle_assets::{builtin_level, load_level, load_vehicle, presets};
+use fullcircle_assets::{builtin_level, load_level, load_vehicle, preset, presets};
 
 use super::between;
 use crate::Failure;
@@ -39,16 +39,14 @@ pub fn preset_names() -> String {
     presets().into_iter().map(|preset| preset.name).collect::<Vec<_>>().join(", ")
 }
 
-fn vehicle(name_or_file: &Path) -> Result<Definition, Failure> {
-    if let Some(preset) =
-        presets().into_iter().find(|preset| name_or_file.as_os_str().eq_ignore_ascii_case(&preset.name))
-    {
+pub fn vehicle(name_or_file: &Path) -> Result<Definition, Failure> {
+    if let Some(preset) = name_or_file.to_str().and_then(preset) {
         return Ok(preset);
     }
     if name_or_file.extension().is_none() && !name_or_file.exists() {
         let names = preset_names();
         return Err(Failure::Usage(format!(
-            "--vehicle {name_or_file:?} is no preset and no file; give a .toml file or one of: {names}"
+            "the vehicle {name_or_file:?} is no preset and no file; give a .toml file or one of: {names}"
         )));
     }
     Ok(load_vehicle(name_or_file)?)

@@ -1,7 +1,7 @@
 //! A line to drive along, with the speed that each part of it allows.
 
 use fullcircle::sim::level::Route;
-use fullcircle::sim::{DVec3, Setting};
+use fullcircle::sim::{DVec3, KindId, ModelDef, Setting};
 
 /// What a bot asks of its tyres, in metres a second squared. It leaves room for the wander.
 const CORNERING: f64 = 6.0;
@@ -24,6 +24,21 @@ impl Line {
     /// The level's first route.
     pub fn of_level(setting: &Setting) -> Option<Self> {
         setting.def().level.routes.first().map(|route| Self::new(route, setting.level().origin()))
+    }
+
+    /// The level's first route on water for a boat, and its first route for anything else.
+    pub fn for_kind(setting: &Setting, kind: KindId) -> Option<Self> {
+        let ModelDef::Boat(_) = setting.kind(kind)?.definition().model else {
+            return Self::of_level(setting);
+        };
+        let level = setting.level();
+        let is_afloat = |point: &[f64; 3]| {
+            let place = level.origin() + DVec3::from(*point);
+            level.water_at(place, 0.0).is_some()
+                && level.ground_below(place + DVec3::Y * 50.0, 51.0).is_none()
+        };
+        let route = setting.def().level.routes.iter().find(|route| route.points_m.iter().all(is_afloat))?;
+        Some(Self::new(route, level.origin()))
     }
 
     /// From one place to another. A bot stops at its end.

@@ -102,7 +102,12 @@ impl Meter {
     }
 
     pub fn joined(&mut self, player: usize, now: Duration) {
-        self.players[player].counts_from = Some(now + WARM_UP);
+        self.players[player].counts_from.get_or_insert(now + WARM_UP);
+    }
+
+    /// A player's client has been replaced. Its figures run on.
+    pub fn rejoining(&mut self, player: usize) {
+        self.players[player].replayed_steps = 0;
     }
 
     fn counts(&self, player: usize, now: Duration) -> bool {
@@ -275,9 +280,7 @@ impl Meter {
 }
 
 fn moving_vehicles(client: &Client, tier: Tier) -> usize {
-    let is_vehicle = |kind| {
-        client.setting().and_then(|setting| setting.kind(kind)).is_some_and(|kind| kind.schema().is_driven())
-    };
+    let is_vehicle = |kind| client.setting().is_some_and(|setting| setting.is_vehicle(kind));
     let others = client.view().moving().filter(|drawn| drawn.tier == tier && Some(drawn.id) != client.own());
     others.filter(|drawn| is_vehicle(drawn.kind) && !drawn.state.is_asleep()).count()
 }

@@ -5,7 +5,8 @@ use fullcircle::sim::level::Spawn;
 use fullcircle::sim::{Body, DVec3, EntityId, State, World};
 
 use super::stage::{Stage, VEHICLE, body_of, enter};
-use crate::bot::{Flinch, Gears};
+use crate::bot::Flinch;
+use crate::pilot::Gears;
 use crate::{Bot, Driver, LabError, Line, Rig};
 
 /// How far past the end of the run a line goes on, in seconds of driving.

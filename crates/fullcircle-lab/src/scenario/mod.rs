@@ -1,13 +1,18 @@
 //! Named runs, each of which fails if the thing that it is named for did not happen.
 
+mod airdrop;
+mod airlift;
 mod cheat;
 mod collapse;
 mod crater;
 mod crates;
+mod ferry;
+mod helicopter;
 mod launch;
 mod parked;
 mod passing;
 mod pileup;
+mod rigging;
 mod roof;
 mod rubble;
 mod shove;
@@ -15,7 +20,12 @@ mod solo;
 mod stage;
 mod stall;
 mod stillness;
+mod swap;
 mod tbone;
+mod tow;
+mod tracked;
+mod trailer;
+mod water;
 
 use std::time::Duration;
 
@@ -45,6 +55,15 @@ pub const SCENARIOS: &[Scenario] = &[
     parked::SCENARIO,
     collapse::SCENARIO,
     crater::SCENARIO,
+    water::SCENARIO,
+    helicopter::SCENARIO,
+    tracked::SCENARIO,
+    trailer::SCENARIO,
+    tow::SCENARIO,
+    ferry::SCENARIO,
+    airlift::SCENARIO,
+    airdrop::SCENARIO,
+    swap::SCENARIO,
 ];
 
 /// How to run a scenario.
@@ -113,6 +132,11 @@ pub struct Report {
 impl Report {
     fn note(&mut self, key: &str, value: impl Into<Value>) {
         self.notes.insert(key.into(), value.into());
+    }
+
+    fn require_granted(&mut self, rig: &Rig) {
+        let refusal = rig.players.iter().flat_map(|player| &player.answers).find_map(|answer| answer.err());
+        self.failures.extend(refusal.map(|refusal| format!("a request was refused: {refusal}")));
     }
 
     fn require(&mut self, holds: bool, failure: &str) {

@@ -1,11 +1,15 @@
 //! Setting a scenario up.
 
 use fastrand::Rng;
-use fullcircle::sim::level::{LevelDef, Route, Surface, SurfaceId, TerrainDef};
-use fullcircle::sim::{Body, DVec3, Definition, EntityId, Kind, KindId, Setting, SettingDef, World};
-use fullcircle_assets::props;
+use fullcircle::sim::joint::JointDef;
+use fullcircle::sim::level::{LevelDef, Route, Spawn, Surface, SurfaceId, TerrainDef};
+use fullcircle::sim::{
+    Body, DVec3, Definition, EntityId, Kind, KindId, ModelDef, Quat, Setting, SettingDef, Vec3, World,
+};
+use fullcircle_assets::{preset, props};
 
 use super::Options;
+use crate::bot::Routine;
 use crate::marshal::free_places;
 use crate::{Bot, Driver, LabError, Line, Rig, scatter};
 
@@ -59,16 +63,9 @@ impl Stage {
     pub fn lay_plain(&mut self, reach: f64) -> Result<DVec3, LabError> {
         const CELL: f64 = 250.0;
         const HALF_WIDTH: f64 = 2000.0;
-        let (middle, surface) = (
-            self.beyond_level() + DVec3::X * HALF_WIDTH,
-            SurfaceId(
-                u8::try_from(self.level().surfaces.len())
-                    .map_err(|_| LabError::Unsuitable("the level has no room for another surface".into()))?,
-            ),
-        );
+        let (middle, surface) = (self.beyond_level() + DVec3::X * HALF_WIDTH, self.paving()?);
         let reach = (reach / CELL).ceil() * CELL;
         let samples = [HALF_WIDTH, reach].map(|half| (2.0 * half / CELL) as u32 + 1);
-        self.level().surfaces.push(Surface::asphalt());
         self.level().terrains.push(TerrainDef::sample(
             [middle.x - HALF_WIDTH, 0.0, -reach],
             CELL as f32,
@@ -76,6 +73,42 @@ impl Stage {
             |_, _| (0.0, surface),
         ));
         Ok(middle)
+    }
+
+    fn paving(&mut self) -> Result<SurfaceId, LabError> {
+        let full = |_| LabError::Unsuitable("the level has no room for another surface".into());
+        let surface = SurfaceId(u8::try_from(self.level().surfaces.len()).map_err(full)?);
+        self.level().surfaces.push(Surface::asphalt());
+        Ok(surface)
+    }
+
+    /// Lays asphalt beyond the level, 400 m each way in cells of 4 m, with `height(x, z)` measured from its
+    /// middle. Returns that middle.
+    pub fn lay_ground(&mut self, height: impl Fn(f64, f64) -> f64) -> Result<DVec3, LabError> {
+        let (middle, surface) = (self.beyond_level() + DVec3::X * 400.0, self.paving()?);
+        let ground = |x: f64, z: f64| (height(x - middle.x, z), surface);
+        self.level().terrains.push(TerrainDef::sample(
+            [middle.x - 400.0, 0.0, -400.0],
+            4.0,
+            [201; 2],
+            ground,
+        ));
+        Ok(middle)
+    }
+
+    /// The options' own vehicle if it `suits` a part, and otherwise a preset.
+    pub fn cast(&mut self, name: &str, suits: impl Fn(&ModelDef) -> bool) -> Result<KindId, LabError> {
+        if self.options.setting.definitions.first().is_some_and(|own| suits(&own.model)) {
+            return Ok(VEHICLE);
+        }
+        self.preset(name)
+    }
+
+    pub fn preset(&mut self, name: &str) -> Result<KindId, LabError> {
+        let wanted =
+            preset(name).ok_or_else(|| LabError::Unsuitable(format!("there is no built-in {name}")))?;
+        let known = self.options.setting.definitions.iter().position(|other| *other == wanted);
+        Ok(known.map_or_else(|| self.define(wanted), |index| KindId(index as u16)))
     }
 
     /// Gives way if the user's vehicle has the same name.
@@ -121,6 +154,15 @@ impl Stage {
         Bot::new(self.random.u64(..))
     }
 
+    pub fn routine(&mut self) -> Routine {
+        Routine::new(self.random.u64(..))
+    }
+
+    /// From the level's coordinates to the world's.
+    pub fn in_world(&self, place: DVec3) -> DVec3 {
+        place + DVec3::from(self.options.setting.level.origin_m.map(f64::from))
+    }
+
     pub fn open(&self) -> Result<Rig, LabError> {
         let options = &self.options;
         let world = World::new(Setting::new(options.setting.clone())?);
@@ -148,12 +190,15 @@ pub(super) fn next_spawn(rig: &Rig) -> Result<Body, LabError> {
     let world = rig.server.world();
     let place = world.setting().kind(VEHICLE).and_then(|kind| free_places(world, kind).next());
     place.ok_or_else(|| {
-        LabError::Unsuitable(format!("the level has room for only {} players", rig.players.len()))
+        LabError::Unsuitable(format!("the level has room for only {} such vehicles", rig.players.len()))
     })
 }
 
 /// Spawns a vehicle and connects its player.
 pub(super) fn enter(rig: &mut Rig, place: Body, driver: impl Driver + 'static) -> Result<EntityId, LabError> {
+    if rig.setting().kind(VEHICLE).is_none_or(|kind| kind.seats().is_empty()) {
+        return Err(LabError::Unsuitable("the vehicle has no seat, so nobody can drive it".into()));
+    }
     let entity = rig.server.spawn(VEHICLE, place)?;
     rig.add_player(Some(entity), driver)?;
     Ok(entity)
@@ -162,4 +207,51 @@ pub(super) fn enter(rig: &mut Rig, place: Body, driver: impl Driver + 'static) -
 /// An entity's body on the server.
 pub(super) fn body_of(rig: &Rig, entity: EntityId) -> Body {
     rig.server.world().get(entity).map(|entity| entity.state.body()).unwrap_or_default()
+}
+
+/// Stands an entity at a place in the world, turned so many degrees to the left of -Z.
+pub(super) fn stand(
+    rig: &mut Rig,
+    kind: KindId,
+    place: DVec3,
+    heading_deg: f32,
+) -> Result<EntityId, LabError> {
+    let (setting, spawn) =
+        (rig.setting(), Spawn { at_m: (place - rig.setting().level().origin()).into(), heading_deg });
+    Ok(rig.server.spawn(kind, setting.level().stand(&setting.kinds()[usize::from(kind.0)], &spawn))?)
+}
+
+/// Stands an entity on a deck, at a place that is measured as in the carrier's file.
+pub(super) fn load(
+    rig: &mut Rig,
+    kind: KindId,
+    carrier: EntityId,
+    place: [f32; 3],
+    heading_deg: f32,
+) -> Result<EntityId, LabError> {
+    let (setting, deck) = (rig.setting(), body_of(rig, carrier));
+    let datum = kind_of(rig, &setting, carrier)
+        .definition()
+        .model
+        .body()
+        .map_or(0.0, |body| body.centre_of_mass_height_m);
+    let arm = Vec3::from(place) + Vec3::Y * (setting.kinds()[usize::from(kind.0)].standing_height() - datum);
+    let rotation = deck.rotation * Quat::from_rotation_y(heading_deg.to_radians());
+    Ok(rig.server.spawn(kind, Body::at(deck.position + (deck.rotation * arm).as_dvec3(), rotation))?)
+}
+
+pub(super) fn kind_of<'a>(rig: &Rig, setting: &'a Setting, entity: EntityId) -> &'a Kind {
+    &setting.kinds()[rig.server.world().get(entity).map_or(0, |entity| usize::from(entity.kind.0))]
+}
+
+/// The first of a model's couplings that holds in a given way.
+pub(super) fn coupling_where(model: &ModelDef, suits: impl Fn(&JointDef) -> bool) -> Option<usize> {
+    model.body()?.couplings.iter().position(|coupling| suits(&coupling.joint))
+}
+
+/// One field of an entity's state on the server.
+pub(super) fn dial(rig: &Rig, entity: EntityId, field: &str) -> f64 {
+    let setting = rig.setting();
+    let state = rig.server.world().get(entity).map(|entity| &entity.state);
+    state.and_then(|state| kind_of(rig, &setting, entity).schema().read(state, field).next()).unwrap_or(0.0)
 }

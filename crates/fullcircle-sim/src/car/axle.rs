@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Differential, SuspensionDef, TyreDef};
-use crate::check::{Checked, Under, in_range, require};
+use crate::check::{Checked, DefError, Under, in_range, require};
 
 /// A left and a right wheel.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -11,6 +11,9 @@ use crate::check::{Checked, Under, in_range, require};
 pub struct AxleDef {
     /// How far it is ahead of the centre of mass. Behind is negative.
     pub ahead_m: f32,
+    /// How far its tyres hang above the ground at rest. Raised, they carry nothing until they meet something.
+    #[serde(default)]
+    pub lift_m: f32,
     /// Between the middles of its tyres.
     pub track_m: f32,
     /// Its share of the steering angle: 1 for a front axle, negative to steer against it.
@@ -39,8 +42,14 @@ impl AxleDef {
         self.track_m * if wheel.is_multiple_of(2) { -0.5 } else { 0.5 }
     }
 
+    /// A raised wheel already hangs as low as it can.
+    pub(super) fn droop(&self) -> f32 {
+        if self.lift_m > 0.0 { 0.0 } else { self.suspension.droop_m }
+    }
+
     pub(super) fn check(&self, mass_per_wheel: f32) -> Checked {
         in_range("ahead_m", self.ahead_m, -30.0..=30.0)?;
+        in_range("lift_m", self.lift_m, 0.0..=3.0)?;
         in_range("track_m", self.track_m, 0.2..=10.0)?;
         in_range("steer", self.steer, -1.0..=1.0)?;
         in_range("drive", self.drive, 0.0..=100.0)?;
@@ -52,7 +61,12 @@ impl AxleDef {
     }
 }
 
-/// Each axle's share of the weight when the car stands level, with stiffer axles taking more.
+pub(super) fn wheelbase(axles: &[AxleDef]) -> f32 {
+    axles.first().zip(axles.last()).map_or(0.0, |(front, back)| front.ahead_m - back.ahead_m)
+}
+
+/// Each axle's share of the weight when the car stands level, with stiffer axles taking more. A raised
+/// axle has the share that it is sprung for.
 pub(super) fn weight_shares(axles: &[AxleDef]) -> Checked<Vec<f32>> {
     let in_order = axles.is_sorted_by(|front, back| front.ahead_m >= back.ahead_m + 0.1);
     require(
@@ -60,14 +74,23 @@ pub(super) fn weight_shares(axles: &[AxleDef]) -> Checked<Vec<f32>> {
         "axles",
         "list them from front to back, with ahead_m falling by 0.1 or more each time",
     )?;
+    let standing = || axles.iter().filter(|axle| axle.lift_m == 0.0);
+    match standing().count() {
+        0 => return Err(DefError::new("axles", "they are all raised; one must have a lift_m of 0")),
+        1 => return Ok(vec![1.0; axles.len()]),
+        _ => {}
+    }
     let moment = |power: usize| -> f64 {
         let term = |axle: &AxleDef| {
             (0..power).fold(f64::from(axle.suspension.spring_n_m), |term, _| term * f64::from(axle.ahead_m))
         };
-        axles.iter().map(term).sum()
+        standing().map(term).sum()
     };
     let (total, first, second) = (moment(0), moment(1), moment(2));
     let share = |axle: &AxleDef| {
+        if axle.lift_m > 0.0 {
+            return 1.0 / standing().count() as f32;
+        }
         let sink = (second - first * f64::from(axle.ahead_m)) / (total * second - first * first);
         (f64::from(axle.suspension.spring_n_m) * sink) as f32
     };

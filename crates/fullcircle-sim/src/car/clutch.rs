@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::RPM;
 use super::engine::{EngineDef, EngineState};
 use crate::check::{Checked, in_range};
-use crate::float::{Limit, ramp};
+use crate::float::{Limit, mix, ramp};
 use crate::state::{Field, Fields};
 
 /// The time that the clutch takes to close fully after a gear change, in seconds.
@@ -21,6 +21,9 @@ pub struct ClutchDef {
     /// this engine speed. Without it, the driver must use the pedal or stall.
     #[serde(default)]
     pub launch_rpm: Option<f32>,
+    /// With this it is a torque converter, which multiplies the torque by this much at a standstill.
+    #[serde(default)]
+    pub stall_ratio: Option<f32>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -43,8 +46,17 @@ impl ClutchState {
 impl ClutchDef {
     pub(super) fn check(&self, engine: &EngineDef) -> Checked {
         in_range("torque_nm", self.torque_nm, 1.0..=100_000.0)?;
+        self.stall_ratio.map_or(Ok(()), |ratio| in_range("stall_ratio", ratio, 1.0..=3.0))?;
         self.launch_rpm
             .map_or(Ok(()), |rpm| in_range("launch_rpm", rpm, engine.idle_rpm * 1.25..=engine.limit_rpm))
+    }
+
+    /// The torque out for each newton-metre in. It falls with the slip, so that it never adds power.
+    pub(super) fn multiplication(&self, engine_speed: f32, shaft_speed: f32) -> f32 {
+        const COUPLING_POINT: f32 = 0.85;
+        let at =
+            |stall: f32| mix(stall, 1.0, ramp(shaft_speed / engine_speed.at_least(1.0), 0.0, COUPLING_POINT));
+        self.stall_ratio.map_or(1.0, at)
     }
 
     /// The torque that it can carry now. `shaft_speed` is that of its gearbox side.

@@ -1,28 +1,34 @@
-//! The clutch, differentials and brakes, solved together as friction between turning parts.
+//! The clutch, differentials, steering gear and brakes, solved together as friction between turning parts.
 
 use super::engine::EngineState;
-use super::wheels::{Wheels, WheelsState};
-use super::{CarControls, CarDef, Differential, MAX_AXLES, MAX_GROUPS};
-use crate::float::Limit;
+use super::power::Drive;
+use super::tracks::even_out;
+use super::wheels::{Rolling, Wheels, WheelsState};
+use super::{Aids, AxleDef, CarControls, Differential, EngineDef, Layout, RPM};
+use crate::float::{Limit, ramp};
 use crate::lanes::{Lanes, WIDTH, larger, smaller, splat, total};
 
 /// Enough for the brakes to hold a wheel against the clutch.
 const PASSES: usize = 2;
-
-type PerWheel = [Lanes; MAX_GROUPS];
+/// ABS lets a wheel stop below this speed of its own, in radians a second.
+const ABS_FROM: f32 = 3.0;
+/// Traction control starts to ease off when a wheel turns the first of these too fast, and has cut all
+/// of the drive at the second. In radians a second.
+const SPIN_BAND: [f32; 2] = [1.0, 6.0];
 
 /// A shaft whose speed is a weighted sum of the wheels' speeds.
-#[derive(Clone, Copy, Default)]
-struct Shaft {
-    weights: PerWheel,
+#[derive(Clone, Copy)]
+struct Shaft<const GROUPS: usize> {
+    weights: [Lanes; GROUPS],
     /// The speed that a unit impulse on the shaft gives each wheel, and the shaft itself.
-    response: PerWheel,
+    response: [Lanes; GROUPS],
     mobility: f32,
 }
 
-impl Shaft {
+impl<const GROUPS: usize> Shaft<GROUPS> {
     fn new(wheels: &[Wheels], weight_of: impl Fn(usize) -> f32) -> Self {
-        let mut shaft = Self::default();
+        let mut shaft =
+            Self { weights: [Lanes::ZERO; GROUPS], response: [Lanes::ZERO; GROUPS], mobility: 0.0 };
         for (group, wheels) in wheels.iter().enumerate() {
             shaft.weights[group] = Lanes::from([0, 1, 2, 3].map(|lane| weight_of(group * WIDTH + lane)));
             shaft.response[group] = shaft.weights[group] * wheels.inverse_inertia;
@@ -32,7 +38,7 @@ impl Shaft {
     }
 
     #[inline]
-    fn speed(&self, wheels: &[WheelsState]) -> f32 {
+    fn speed(&self, wheels: &[WheelsState; GROUPS]) -> f32 {
         wheels
             .iter()
             .zip(self.weights)
@@ -40,7 +46,7 @@ impl Shaft {
     }
 
     #[inline]
-    fn turn(&self, wheels: &mut [WheelsState], impulse: f32) {
+    fn turn(&self, wheels: &mut [WheelsState; GROUPS], impulse: f32) {
         wheels
             .iter_mut()
             .zip(self.response)
@@ -48,22 +54,30 @@ impl Shaft {
     }
 }
 
+struct Flywheel<'a> {
+    speed: &'a mut f32,
+    mobility: f32,
+}
+
 /// A limited-slip differential: friction on the difference between its outputs.
-struct Coupling {
-    difference: Shaft,
+struct Coupling<const GROUPS: usize> {
+    difference: Shaft<GROUPS>,
     differential: Differential,
     /// The share of the gearbox's torque that goes through it.
     torque_share: f32,
 }
 
-pub(super) struct Driveline {
-    drive: Shaft,
-    couplings: Vec<Coupling>,
-    brakes: PerWheel,
-    handbrakes: PerWheel,
-    inverse_inertia: PerWheel,
-    engine_mobility: f32,
-    efficiency: f32,
+pub(super) struct Driveline<const GROUPS: usize> {
+    drive: Shaft<GROUPS>,
+    couplings: Vec<Coupling<GROUPS>>,
+    /// The left track's speed less the right's.
+    tracks_apart: Option<Shaft<GROUPS>>,
+    aids: Aids,
+    /// 1 for each wheel that there is.
+    present: [Lanes; GROUPS],
+    brakes: [Lanes; GROUPS],
+    handbrakes: [Lanes; GROUPS],
+    inverse_inertia: [Lanes; GROUPS],
     /// Of the driven wheels, on average.
     pub radius: f32,
 }
@@ -71,93 +85,156 @@ pub(super) struct Driveline {
 /// What holds for one tick.
 #[derive(Clone, Copy)]
 pub(super) struct Engagement {
-    pub ratio: f32,
-    pub clutch_torque: f32,
-    pub brake_torque: PerWheel,
+    drive: Drive,
+    /// The difference between the tracks' speeds for each radian a second of the engine's, and the most
+    /// torque that goes into it.
+    skid: (f32, f32),
+    brake: f32,
+    handbrake: f32,
 }
 
-impl Driveline {
-    pub fn new(def: &CarDef, wheels: &[Wheels]) -> Self {
-        let all_drive = def.axles.iter().map(|axle| axle.drive).sum::<f32>().at_least(1e-6);
-        let share = |axle: usize| def.axles.get(axle).map_or(0.0, |axle| axle.drive / all_drive);
-        let per_wheel = |value: fn(&super::AxleDef) -> f32| {
-            Shaft::new(wheels, |wheel| def.axles.get(wheel / 2).map_or(0.0, value)).weights
+impl<const GROUPS: usize> Driveline<GROUPS> {
+    pub fn new(layout: &Layout, wheels: &[Wheels]) -> Self {
+        let axles = &layout.axles;
+        let all_drive = axles.iter().map(|axle| axle.drive).sum::<f32>().at_least(1e-6);
+        let share = |axle: usize| axles.get(axle).map_or(0.0, |axle| axle.drive / all_drive);
+        let per_wheel = |value: fn(&AxleDef) -> f32| {
+            Shaft::new(wheels, |wheel| axles.get(wheel / 2).map_or(0.0, value)).weights
         };
-        let across = def.axles.iter().enumerate().map(|(index, axle)| Coupling {
-            difference: Shaft::new(
-                wheels,
-                |wheel| if wheel / 2 == index { [1.0, -1.0][wheel % 2] } else { 0.0 },
-            ),
+        let leftward = |wheel: usize| [1.0, -1.0][wheel % 2];
+        let across = axles.iter().enumerate().map(|(index, axle)| Coupling {
+            difference: Shaft::new(wheels, |wheel| if wheel / 2 == index { leftward(wheel) } else { 0.0 }),
             differential: axle.differential,
             torque_share: share(index),
         });
-        let driven: Vec<usize> = (0..def.axles.len()).filter(|&axle| share(axle) > 0.0).collect();
+        let driven: Vec<usize> = (0..axles.len()).filter(|&axle| share(axle) > 0.0).collect();
         let between = driven.windows(2).map(|pair| Coupling {
             difference: Shaft::new(wheels, |wheel| {
                 0.5 * (f32::from(wheel / 2 == pair[0]) - f32::from(wheel / 2 == pair[1]))
             }),
-            differential: def.centre_differential,
+            differential: layout.centre_differential,
             torque_share: share(pair[0]) + share(pair[1]),
         });
-        let radii = def.axles.iter().enumerate().map(|(index, axle)| share(index) * axle.tyre.radius_m);
+        let radii = axles.iter().enumerate().map(|(index, axle)| share(index) * axle.tyre.radius_m);
         Self {
             drive: Shaft::new(wheels, |wheel| share(wheel / 2) / 2.0),
             couplings: across
                 .chain(between)
                 .filter(|coupling| coupling.differential != Differential::Open)
                 .collect(),
+            tracks_apart: layout.skid.map(|_| Shaft::new(wheels, |wheel| share(wheel / 2) * leftward(wheel))),
+            aids: layout.aids,
+            present: per_wheel(|_| 1.0),
             brakes: per_wheel(|axle| axle.brake_nm),
             handbrakes: per_wheel(|axle| axle.handbrake_nm),
             inverse_inertia: per_wheel(|axle| 1.0 / axle.tyre.inertia_kg_m2),
-            engine_mobility: 1.0 / def.engine.inertia_kg_m2,
-            efficiency: def.gearbox.efficiency,
             radius: radii.sum::<f32>().at_least(0.05),
         }
     }
 
-    /// The speed of the gearbox's output, before the final drive.
-    pub fn speed(&self, wheels: &[WheelsState]) -> f32 {
+    /// The speed of the gearbox's output, after the final drive.
+    pub fn speed(&self, wheels: &[WheelsState; GROUPS]) -> f32 {
         self.drive.speed(wheels)
     }
 
-    pub fn brake_torque(&self, controls: &CarControls) -> PerWheel {
-        let (brake, handbrake) = (splat(controls.brake), splat(controls.handbrake));
-        std::array::from_fn(|group| self.brakes[group] * brake + self.handbrakes[group] * handbrake)
+    /// Gives every wheel the speed of the first on its side.
+    pub fn spread_along_tracks(&self, wheels: &mut [WheelsState; GROUPS]) {
+        let [left, right, ..] = wheels[0].spin.to_array();
+        for (wheels, present) in wheels.iter_mut().zip(self.present) {
+            wheels.spin = Lanes::from([left, right, left, right]) * present;
+        }
     }
 
-    /// `resistance` is each wheel's rolling resistance, which acts as a light brake.
+    #[inline]
+    pub fn engage(
+        &self,
+        layout: &Layout,
+        drive: Drive,
+        controls: &CarControls,
+        engine: &EngineState,
+        speed: f32,
+    ) -> Engagement {
+        let skid = layout.skid.zip(layout.power.as_ref()).map_or((0.0, 0.0), |(skid, power)| {
+            let apart = controls.steer * skid.turn_rate(speed) * layout.axles[0].track_m / self.radius;
+            // It turns less rather than stall the engine. In reverse it steers as a car does.
+            let idle = power.engine.idle_rpm * RPM;
+            let apart = apart * ramp(engine.speed, 0.6 * idle, 0.95 * idle) * 1.0_f32.copysign(drive.ratio);
+            (apart / engine.speed.at_least(1.0), skid.torque_nm)
+        });
+        Engagement { drive, skid, brake: controls.brake, handbrake: controls.handbrake }
+    }
+
+    /// The share of the drive that traction control leaves.
+    #[inline]
+    fn traction(&self, wheels: &[WheelsState; GROUPS], rolling: &[Rolling; GROUPS], ratio: f32) -> f32 {
+        let excess = (0..GROUPS).fold(Lanes::ZERO, |most, group| {
+            let Rolling { free_spin, best_slip, .. } = rolling[group];
+            let excess = (wheels[group].spin - free_spin) * splat(1.0_f32.copysign(ratio))
+                - free_spin.abs() * best_slip;
+            self.drive.weights[group].simd_gt(Lanes::ZERO).select(larger(most, excess), most)
+        });
+        ramp(excess.to_array().into_iter().fold(0.0, f32::at_least), SPIN_BAND[1], SPIN_BAND[0])
+    }
+
     #[inline]
     pub fn substep(
         &self,
-        engine: &mut EngineState,
-        wheels: &mut [WheelsState],
+        engine: Option<(&EngineDef, &mut EngineState)>,
+        wheels: &mut [WheelsState; GROUPS],
         engagement: &Engagement,
-        resistance: &PerWheel,
+        rolling: &[Rolling; GROUPS],
         seconds: f32,
     ) {
-        let ratio = engagement.ratio;
-        let gain = ratio * self.efficiency;
-        let clutch_mass = 1.0 / (self.engine_mobility + ratio * gain * self.drive.mobility);
-        let mut clutch = 0.0;
-        let mut couplings = [0.0; 2 * MAX_AXLES];
-        let mut brakes = PerWheel::default();
-        for _ in 0..PASSES {
-            let slip = engine.speed - ratio * self.drive.speed(wheels);
-            let impulse = rub(&mut clutch, slip * clutch_mass, engagement.clutch_torque * seconds);
-            engine.speed -= impulse * self.engine_mobility;
-            self.drive.turn(wheels, impulse * gain);
+        let mut resistance = rolling.map(|rolling| rolling.resistance);
+        if self.tracks_apart.is_some() {
+            let spins = even_out(wheels.map(|wheels| wheels.spin), &self.present);
+            wheels.iter_mut().zip(spins).for_each(|(wheels, spin)| wheels.spin = spin);
+            resistance = even_out(resistance, &self.present);
+        }
+        let Drive { output, ratio, gain, clutch_torque } = engagement.drive;
+        let traction = if self.aids.traction_control { self.traction(wheels, rolling, ratio) } else { 1.0 };
+        let mut engine = engine.map(|(def, state)| {
+            def.turn(state, output.eased(traction), seconds);
+            Flywheel { speed: &mut state.speed, mobility: 1.0 / def.inertia_kg_m2 }
+        });
 
-            for (coupling, held) in self.couplings.iter().zip(&mut couplings) {
+        let (mut clutch, mut steering) = (0.0, 0.0);
+        let mut couplings = [[0.0; WIDTH]; GROUPS];
+        let mut brakes = [Lanes::ZERO; GROUPS];
+        for _ in 0..PASSES {
+            if let Some(engine) = &mut engine {
+                let mass = 1.0 / (engine.mobility + ratio * gain * self.drive.mobility);
+                let slip = *engine.speed - ratio * self.drive.speed(wheels);
+                let impulse = rub(&mut clutch, slip * mass, clutch_torque * traction * seconds);
+                *engine.speed -= impulse * engine.mobility;
+                self.drive.turn(wheels, impulse * gain);
+                if let Some(apart) = &self.tracks_apart {
+                    let (gearing, torque) = engagement.skid;
+                    let mass = 1.0 / (apart.mobility + gearing * gearing * engine.mobility);
+                    let lag = gearing * *engine.speed - apart.speed(wheels);
+                    let impulse = rub(&mut steering, lag * mass, torque * seconds);
+                    *engine.speed -= impulse * gearing * engine.mobility;
+                    apart.turn(wheels, impulse);
+                }
+            }
+            for (coupling, held) in self.couplings.iter().zip(couplings.as_flattened_mut()) {
                 let most = coupling.differential.capacity(clutch / seconds * gain * coupling.torque_share);
                 let shaft = &coupling.difference;
                 shaft.turn(wheels, rub(held, -shaft.speed(wheels) / shaft.mobility, most * seconds));
             }
-
             // Brakes come last, so that a wheel that they can hold ends exactly still.
             for (group, wheels) in wheels.iter_mut().enumerate() {
-                let torque = engagement.brake_torque[group] + resistance[group];
-                let most = torque * self.inverse_inertia[group] * splat(seconds);
-                let unbraked = wheels.spin + brakes[group];
+                let (unbraked, step) =
+                    (wheels.spin + brakes[group], self.inverse_inertia[group] * splat(seconds));
+                let mut pedal = self.brakes[group] * splat(engagement.brake) * step;
+                if self.aids.abs {
+                    let Rolling { free_spin, best_slip, .. } = rolling[group];
+                    let spare =
+                        larger(unbraked.abs() - free_spin.abs() * (Lanes::ONE - best_slip), Lanes::ZERO);
+                    pedal = free_spin.abs().simd_gt(splat(ABS_FROM)).select(smaller(pedal, spare), pedal);
+                }
+                let most =
+                    pedal + (self.handbrakes[group] * splat(engagement.handbrake) + resistance[group]) * step;
                 brakes[group] = smaller(larger(unbraked, -most), most);
                 wheels.spin = unbraked - brakes[group];
             }

@@ -48,10 +48,18 @@ pub(super) struct EngineState {
 }
 
 /// What the engine can do in one tick, in newton-metres.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct EngineOutput {
     most: f32,
     asked: f32,
+}
+
+impl EngineOutput {
+    /// With only this share of the torque that the throttle asks for.
+    #[inline]
+    pub fn eased(self, share: f32) -> Self {
+        Self { asked: self.asked.at_most(self.asked * share), ..self }
+    }
 }
 
 impl EngineState {

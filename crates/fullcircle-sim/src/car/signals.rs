@@ -46,41 +46,49 @@ pub struct WheelSignals {
     pub damage: f32,
 }
 
-impl CarSignals {
-    /// `probes` is what [`Kind::probe`] found. `None` if the kind is not a car.
-    pub fn new(kind: &Kind, state: &State, probes: &[Option<f32>]) -> Option<Self> {
-        let ModelDef::Car(car) = &kind.definition().model else { return None };
+impl WheelSignals {
+    /// Every wheel of any kind that has them, from front to back and left before right. `probes` is what
+    /// [`Kind::probe`] found. On a track, all wheels of a side have the same spin.
+    pub fn all(kind: &Kind, state: &State, probes: &[Option<f32>]) -> Vec<Self> {
+        let model = &kind.definition().model;
+        let (axles, is_tracked) = (model.axles(), matches!(model, ModelDef::Tracked(_)));
         let part = |name: &str, part: usize| kind.schema().read(state, name).nth(part).unwrap_or(0.0) as f32;
         let wheel = |wheel: usize| {
-            let (axle, distance) = (&car.axles[wheel / 2], probes.get(wheel).copied().flatten());
-            let (radius, suspension) = (axle.tyre.radius_m, &axle.suspension);
+            let (axle, distance) = (&axles[wheel / 2], probes.get(wheel).copied().flatten());
+            let radius = axle.tyre.radius_m;
             let travel =
-                distance.map_or(-suspension.droop_m, |distance| radius + suspension.bump_m - distance);
+                distance.map_or(-axle.droop(), |distance| radius + axle.suspension.bump_m - distance);
             let (along, across) = (part("slip_along", wheel), part("slip_across", wheel));
-            WheelSignals {
-                hub: Vec3::new(
-                    axle.wheel_offset(wheel),
-                    radius + travel - car.body.centre_of_mass_height_m,
-                    -axle.ahead_m,
-                ),
+            let height = axle.lift_m + radius + travel - kind.standing_height();
+            Self {
+                hub: Vec3::new(axle.wheel_offset(wheel), height, -axle.ahead_m),
                 travel,
                 is_grounded: distance.is_some(),
                 steering: part("steering", 0) * axle.steer,
-                spin: part("wheel_spin", wheel),
+                spin: part("wheel_spin", if is_tracked { wheel % 2 } else { wheel }),
                 slip: ((along * along + across * across).sqrt() / PEAK_STRETCH).at_most(1.0),
                 damage: part("wheel_damage", wheel),
             }
         };
+        (0..2 * axles.len()).map(wheel).collect()
+    }
+}
+
+impl CarSignals {
+    /// `probes` is what [`Kind::probe`] found. `None` unless the kind is a car or a tracked vehicle.
+    pub fn new(kind: &Kind, state: &State, probes: &[Option<f32>]) -> Option<Self> {
+        let (ModelDef::Car(_) | ModelDef::Tracked(_)) = kind.definition().model else { return None };
+        let read = |name: &str| kind.schema().first(state, name);
         let CarControls { throttle, brake, .. } = kind.schema().input(state).into();
         Some(Self {
-            engine_rpm: part("engine_speed", 0) / RPM,
-            engine_running: part("engine_running", 0) > 0.0,
+            engine_rpm: read("engine_speed") / RPM,
+            engine_running: read("engine_running") > 0.0,
             throttle,
             brake,
-            gear: part("gear", 0) as i32,
-            body_damage: part("body_damage", 0),
-            engine_damage: part("engine_damage", 0),
-            wheels: (0..2 * car.axles.len()).map(wheel).collect(),
+            gear: read("gear") as i32,
+            body_damage: read("body_damage"),
+            engine_damage: read("engine_damage"),
+            wheels: WheelSignals::all(kind, state, probes),
         })
     }
 }

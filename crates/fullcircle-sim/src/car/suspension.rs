@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::GRAVITY;
 use crate::check::{Checked, in_range};
 use crate::lanes::{Lanes, larger, smaller, splat};
 
@@ -49,19 +50,19 @@ impl SuspensionDef {
 /// Four wheels' suspension. Lanes 0 and 1 share an axle, as do 2 and 3.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Suspension {
-    pub preload: Lanes,
+    preload: Lanes,
     pub droop: Lanes,
     spring: Lanes,
     damper: Lanes,
     anti_roll: Lanes,
     bump: Lanes,
-    carried_mass: Lanes,
+    pub carried_mass: Lanes,
 }
 
 impl Suspension {
-    pub fn set(&mut self, lane: usize, def: &SuspensionDef, preload: f32, carried_mass: f32) {
+    pub fn set(&mut self, lane: usize, def: &SuspensionDef, [preload, droop]: [f32; 2], carried_mass: f32) {
         self.preload.as_mut_array()[lane] = preload;
-        self.droop.as_mut_array()[lane] = def.droop_m;
+        self.droop.as_mut_array()[lane] = droop;
         self.spring.as_mut_array()[lane] = def.spring_n_m;
         self.damper.as_mut_array()[lane] = def.damper_n_s_m;
         self.anti_roll.as_mut_array()[lane] = def.anti_roll_n_m;
@@ -84,6 +85,6 @@ impl Suspension {
         let damper = smaller(self.damper + stop_damper, damper_limit);
         let damping = damper * smaller(rate, splat(BLOW_OFF));
         let load = self.preload + self.spring * sprung + self.anti_roll * twist + stop + damping;
-        on_ground.select(smaller(larger(load, zero), self.preload * splat(MOST_LOAD)), zero)
+        on_ground.select(smaller(larger(load, zero), self.carried_mass * splat(MOST_LOAD * GRAVITY)), zero)
     }
 }

@@ -1,23 +1,24 @@
 //! Four wheels at a time, each in its own SIMD lane: where they meet the ground, and what they push with.
 
-use parry3d::math::Mat3;
-
-use super::damage::Wear;
+use super::AxleDef;
 use super::suspension::Suspension;
 use super::tyre::{PEAK_STRETCH, Pair, Patch, STABLE_SHARE, Tyres};
-use super::{AxleDef, CarDef};
 use crate::float::Limit;
-use crate::lanes::{Lanes, Vec3Lanes, WIDTH, larger, splat};
+use crate::lanes::{Lanes, Vec3Lanes, WIDTH, larger, smaller, splat};
 use crate::model::{Ground, Hit, Probe, TickContext};
 use crate::random::noise;
 use crate::state::{Field, Fields};
-use crate::step::Motion;
+use crate::step::{Frame, Motion};
+use crate::vehicle::BodyDef;
 use crate::{GRAVITY, Vec3};
 
 /// A wheel cannot stand on ground that leans further from it than this cosine.
 const STEEPEST: f32 = 0.3;
 /// Stops a wheel that spins in the air. As rolling resistance at the standing load.
 const BEARING_DRAG: f32 = 0.002;
+/// The aids hold a tyre at this stretch, where it has nearly all of its grip and can still steer.
+const AIDED_STRETCH: f32 = 2.0;
+
 const MAX_SPIN: f64 = 2048.0;
 const MAX_STRETCH: f64 = PEAK_STRETCH as f64;
 
@@ -26,15 +27,25 @@ pub(super) struct WheelsState {
     /// Radians a second, positive rolling forward.
     pub spin: Lanes,
     stretch: Pair,
+    /// From 0, as new, to 1.
+    pub damage: Lanes,
 }
 
 impl WheelsState {
+    /// How far damage has turned a wheel outwards, in radians.
+    pub fn toe(&self, lane: usize) -> f32 {
+        0.05 * self.damage.as_array()[lane]
+    }
+
     #[inline]
-    pub fn fields(&mut self, lane: usize, wheel: usize, fields: &mut impl Fields) {
+    pub fn fields(&mut self, wheel: usize, has_own_spin: bool, fields: &mut impl Fields) {
         const SPIN: Field = Field::real("wheel_spin", "rad/s", 10, -MAX_SPIN, MAX_SPIN).watched(10);
         const ALONG: Field = Field::real("slip_along", "", 10, -MAX_STRETCH, MAX_STRETCH).watched(10);
         const ACROSS: Field = Field::real("slip_across", "", 10, -MAX_STRETCH, MAX_STRETCH).watched(10);
-        fields.real(SPIN.of_part(wheel), &mut self.spin.as_mut_array()[lane]);
+        let lane = wheel % WIDTH;
+        if has_own_spin {
+            fields.real(SPIN.of_part(wheel), &mut self.spin.as_mut_array()[lane]);
+        }
         fields.real(ALONG.of_part(wheel), &mut self.stretch[0].as_mut_array()[lane]);
         fields.real(ACROSS.of_part(wheel), &mut self.stretch[1].as_mut_array()[lane]);
     }
@@ -69,9 +80,21 @@ pub(super) struct WheelsTick {
     tyres: Tyres,
     /// Torque for each newton of load.
     rolling_resistance: Lanes,
-    /// For a wheel that stands on another body: that body's motion, and the arm to the wheel.
+    /// For a wheel that stands on another body: that body's motion, and the arm from its centre to the car's
+    /// at the start of the tick.
     supports: [Option<(u32, Vec3)>; WIDTH],
     has_moved: bool,
+}
+
+/// What the road leaves for the driveline to work with.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Rolling {
+    /// A torque that acts as a light brake.
+    pub resistance: Lanes,
+    /// How fast each wheel would turn if it did not slip.
+    pub free_spin: Lanes,
+    /// The slip that the aids allow, as a share of that.
+    pub best_slip: Lanes,
 }
 
 impl Wheels {
@@ -89,10 +112,11 @@ impl Wheels {
     }
 
     /// Fits a wheel that carries `carried_mass` at rest, and returns its probe.
-    pub fn fit(&mut self, lane: usize, car: &CarDef, axle: &AxleDef, carried_mass: f32) -> Probe {
+    pub fn fit(&mut self, lane: usize, body: &BodyDef, axle: &AxleDef, carried_mass: f32) -> Probe {
         let set = |lanes: &mut Lanes, value: f32| lanes.as_mut_array()[lane] = value;
         let tyre = &axle.tyre;
-        let stance = Vec3::new(axle.wheel_offset(lane), -car.body.centre_of_mass_height_m, -axle.ahead_m);
+        let stance =
+            Vec3::new(axle.wheel_offset(lane), axle.lift_m - body.centre_of_mass_height_m, -axle.ahead_m);
         let headroom = tyre.radius_m + axle.suspension.bump_m;
         self.stance.set(lane, stance);
         set(&mut self.headroom, headroom);
@@ -104,8 +128,9 @@ impl Wheels {
             set(&mut self.tyres.grip[way], tyre.grip[way]);
             set(&mut self.tyres.stiffness[way], tyre.stiffness[way]);
         }
-        self.suspension.set(lane, &axle.suspension, carried_mass * GRAVITY, carried_mass);
-        Probe { origin: stance + Vec3::Y * headroom, length: headroom + axle.suspension.droop_m }
+        let preload = if axle.lift_m > 0.0 { 0.0 } else { carried_mass * GRAVITY };
+        self.suspension.set(lane, &axle.suspension, [preload, axle.droop()], carried_mass);
+        Probe { origin: stance + Vec3::Y * headroom, length: headroom + axle.droop() }
     }
 
     /// Works out how easily each tread moves, when all of the car's wheels push at once.
@@ -119,14 +144,21 @@ impl Wheels {
             [of_body(Vec3::Z) + self.radius * self.radius * self.inverse_inertia, of_body(Vec3::X)];
     }
 
-    pub fn begin(&self, tick: &mut WheelsTick, hits: &[Option<Hit>], context: &TickContext) {
+    pub fn begin(
+        &self,
+        state: &WheelsState,
+        tick: &mut WheelsTick,
+        hits: &[Option<Hit>],
+        context: &TickContext,
+    ) {
         let body = &context.motions[context.own];
         let up = body.rotation * Vec3::Y;
         tick.normal = Vec3Lanes::splat(up);
         tick.travel = splat(-1000.0);
         tick.damper_limit = splat(f32::MAX);
         tick.tyres = self.tyres;
-        let mut resistance = self.rolling_resistance;
+        tick.tyres.grip = self.tyres.grip.map(|grip| grip * (Lanes::ONE - splat(0.4) * state.damage));
+        let mut resistance = self.rolling_resistance + splat(0.15) * state.damage;
         for (lane, hit) in hits.iter().enumerate() {
             let Some(hit) = hit.filter(|hit| hit.normal.dot(up) > STEEPEST) else { continue };
             let mut travel = self.headroom.as_array()[lane] - hit.distance;
@@ -148,7 +180,8 @@ impl Wheels {
                     }
                 }
                 Ground::Body { index, arm } => {
-                    tick.supports[lane] = Some((index as u32, arm));
+                    let origin = self.stance.get(lane) + Vec3::Y * travel;
+                    tick.supports[lane] = Some((index as u32, arm - body.rotation * origin));
                     // Two wheels often share one support, and a light one must not be shaken loose.
                     let mobility = |direction: Vec3| 2.0 * context.motions[index].mobility(arm, direction);
                     for (way, axis) in [Vec3::Z, Vec3::X].into_iter().enumerate() {
@@ -164,14 +197,7 @@ impl Wheels {
         tick.rolling_resistance = resistance * self.radius;
     }
 
-    pub fn wear(&self, tick: &mut WheelsTick, lane: usize, wear: Wear) {
-        tick.tyres.grip.iter_mut().for_each(|grip| grip.as_mut_array()[lane] *= wear.grip);
-        tick.rolling_resistance.as_mut_array()[lane] +=
-            wear.rolling_resistance * self.radius.as_array()[lane];
-    }
-
     /// Pushes the body and whatever the wheels stand on, and turns the wheels by the road's torque.
-    /// Returns the torque of rolling resistance.
     #[inline]
     pub fn substep(
         &self,
@@ -180,17 +206,21 @@ impl Wheels {
         motions: &mut [Motion],
         (own, before): (usize, &Frame),
         seconds: f32,
-    ) -> Lanes {
+    ) -> Rolling {
         // All of this is in the body's axes, where the wheels stay put and the ground turns.
-        let normal = tick.normal.along(before.axes);
+        let normal = tick.normal.along(before.axes());
         let mut arm = self.stance;
         arm.y += larger(tick.travel, -self.suspension.droop);
         let mut velocity = Vec3Lanes::splat(before.velocity) + Vec3Lanes::splat(before.spin).cross(arm);
-        for (lane, (index, arm)) in tick.each_support() {
-            let ground = motions[index].velocity_at(arm);
-            velocity.set(lane, velocity.get(lane) - Vec3::from(before.axes.map(|axis| axis.dot(ground))));
+        let mut arms_below = [Vec3::ZERO; WIDTH];
+        for (lane, (index, offset)) in tick.each_support() {
+            let (rider, below) = (&motions[own], &motions[index]);
+            // Taken halfway through the substep, or cargo would creep outwards in every bend.
+            let drift = (rider.began[0] - below.began[0]) * (seconds / 2.0);
+            arms_below[lane] = offset + rider.shift - below.shift + drift + before.to_world(arm.get(lane));
+            let ground = below.began[0] + below.began[1].cross(arms_below[lane]);
+            velocity.set(lane, velocity.get(lane) - before.to_body(ground));
         }
-
         let per_lean = Lanes::ONE / larger(normal.y, splat(0.5));
         let rate = tick.bump_rate - velocity.dot(normal) * per_lean;
         // The last substep moved the body at the velocity that it still has.
@@ -209,13 +239,19 @@ impl Wheels {
         state.spin -= drive * self.radius * self.inverse_inertia * splat(seconds);
 
         let impulse = (normal * load + along * drive + across * corner) * splat(seconds);
-        let to_world = Mat3::from_cols(before.axes[0], before.axes[1], before.axes[2]);
-        motions[own].apply(to_world * impulse.total(), to_world * arm.cross(impulse).total());
-        for (lane, (index, arm)) in tick.each_support() {
-            let reaction = to_world * -impulse.get(lane);
-            motions[index].apply(reaction, arm.cross(reaction));
+        motions[own].apply(before.to_world(impulse.total()), before.to_world(arm.cross(impulse).total()));
+        for (lane, (index, _)) in tick.each_support() {
+            let reaction = before.to_world(-impulse.get(lane));
+            motions[index].apply(reaction, arms_below[lane].cross(reaction));
         }
-        load * tick.rolling_resistance + splat(BEARING_DRAG) * self.suspension.preload * self.radius
+        let bearings = splat(BEARING_DRAG * GRAVITY) * self.suspension.carried_mass * self.radius;
+        let best_slip =
+            splat(AIDED_STRETCH) * tick.tyres.grip[0] / larger(tick.tyres.stiffness[0], Lanes::ONE);
+        Rolling {
+            resistance: load * tick.rolling_resistance + bearings,
+            free_spin: hub / self.radius,
+            best_slip: smaller(best_slip, splat(0.5)),
+        }
     }
 }
 
@@ -227,30 +263,10 @@ impl WheelsTick {
     }
 }
 
-/// The car's velocity over whatever its first grounded wheel stands on.
+/// The velocity of whatever the car's first grounded wheel stands on.
 pub(super) fn ground_velocity(context: &TickContext) -> Vec3 {
-    let own = context.motions[context.own].velocity;
     match context.hits.iter().flatten().next().map(|hit| hit.ground) {
-        Some(Ground::Body { index, arm }) => own - context.motions[index].velocity_at(arm),
-        _ => own,
-    }
-}
-
-/// A body's axes, and its velocities along them, at the start of a substep.
-pub(super) struct Frame {
-    axes: [Vec3; 3],
-    velocity: Vec3,
-    spin: Vec3,
-}
-
-impl Frame {
-    #[inline]
-    pub fn of(body: &Motion) -> Self {
-        let matrix = Mat3::from_quat(body.rotation);
-        Self {
-            axes: [matrix.x_axis, matrix.y_axis, matrix.z_axis],
-            velocity: matrix.mul_transpose_vec3(body.velocity),
-            spin: matrix.mul_transpose_vec3(body.spin),
-        }
+        Some(Ground::Body { index, arm }) => context.motions[index].velocity_at(arm),
+        _ => Vec3::ZERO,
     }
 }

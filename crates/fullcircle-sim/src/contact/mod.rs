@@ -36,11 +36,23 @@ pub(crate) struct Contact {
     pub piece: Option<PieceId>,
     /// It lies on an edge where the surface hardly bends.
     pub on_seam: bool,
+    /// It is the ramp that meets the level.
+    pub on_ramp: bool,
 }
 
 impl Contact {
     fn new(normal: Vec3, arm_a: Vec3, arm_b: Vec3, gap: f32) -> Self {
-        Self { normal, arm_a, arm_b, gap, friction: 0.0, restitution: 0.0, piece: None, on_seam: false }
+        Self {
+            normal,
+            arm_a,
+            arm_b,
+            gap,
+            friction: 0.0,
+            restitution: 0.0,
+            piece: None,
+            on_seam: false,
+            on_ramp: false,
+        }
     }
 
     /// Neighbouring triangles report the points on their seam twice.
@@ -57,16 +69,24 @@ pub(crate) struct Mover<'a> {
     pub travel: Vec3,
     /// How far any point of it can stray from that straight line.
     pub stray: f32,
+    /// How far open its ramp is. Without this the ramp is left out.
+    pub ramp: Option<f32>,
 }
 
 impl<'a> Mover<'a> {
-    pub fn new(kind: &'a Kind, body: &Body, seconds: f32) -> Self {
+    pub fn new(kind: &'a Kind, body: &Body, ramp: Option<f32>, seconds: f32) -> Self {
         let angle = (body.angular_velocity.length() * seconds).at_most(1.0);
-        Self { kind, rotation: body.rotation, travel: body.velocity * seconds, stray: angle * kind.radius() }
+        Self {
+            kind,
+            rotation: body.rotation,
+            travel: body.velocity * seconds,
+            stray: angle * kind.radius(),
+            ramp,
+        }
     }
 
     pub fn still(kind: &'a Kind, rotation: Quat) -> Self {
-        Self { kind, rotation, travel: Vec3::ZERO, stray: 0.0 }
+        Self { kind, rotation, travel: Vec3::ZERO, stray: 0.0, ramp: None }
     }
 
     fn collides_with(&self, other: &Mover) -> bool {
@@ -86,7 +106,11 @@ impl<'a> Mover<'a> {
     fn solids(&self, centre: Vec3) -> impl Iterator<Item = Solid<'a>> {
         let frame = Pose::from_parts(centre, self.rotation);
         let colliders = self.kind.chassis.colliders.iter();
-        colliders.map(move |collider| Solid { shape: &*collider.shape.0, pose: frame * collider.pose })
+        let ramp = self.kind.chassis.fittings.ramp.as_ref().zip(self.ramp);
+        let ramp = ramp.map(|(ramp, open)| Solid { shape: &ramp.shape, pose: frame * ramp.pose(open) });
+        colliders
+            .map(move |collider| Solid { shape: &*collider.shape.0, pose: frame * collider.pose })
+            .chain(ramp)
     }
 }
 
@@ -110,7 +134,7 @@ impl Collisions {
                 contact.restitution = chassis.restitution;
             }
         };
-        for solid in mover.solids(Vec3::ZERO) {
+        for (part, solid) in mover.solids(Vec3::ZERO).enumerate() {
             let (region, first) = (mover.sweep(&solid.shape.compute_aabb(&solid.pose)), contacts.len());
             nearby.visit_triangles(level, &region, |triangle| {
                 let start = contacts.len();
@@ -126,6 +150,9 @@ impl Collisions {
                     coat(&mut contacts[start..], level.surface(surface).grip, Some(id));
                 }
             }
+            contacts[first..]
+                .iter_mut()
+                .for_each(|contact| contact.on_ramp = part == chassis.colliders.len());
         }
         self.thinned()
     }
@@ -146,7 +173,11 @@ impl Collisions {
                 }
             }
         }
-        if are_entangled(&self.contacts) {
+        // One that is far the larger may be carrying the other in its hold.
+        let [first, second] = [a, b].map(|mover| mover.kind.extent.half_extents().length());
+        let could_be_cargo = first.at_least(second) > 2.0 * first.at_most(second)
+            && (a.kind.is_vehicle() || b.kind.is_vehicle());
+        if !could_be_cargo && are_entangled(&self.contacts) {
             // Their parts would fight for ever, so they are parted as two plain boxes.
             let [first, second] = [a, b].map(|mover| Cuboid::new(mover.kind.extent.half_extents()));
             let pose = |mover: &Mover, centre: Vec3| {

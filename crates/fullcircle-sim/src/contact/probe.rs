@@ -1,7 +1,5 @@
 //! Casting a body's probes at the level and at other bodies.
 
-use parry3d::math::Pose;
-
 use super::Mover;
 use crate::Vec3;
 use crate::level::{Level, Nearby, cast_at_solid};
@@ -38,9 +36,8 @@ pub(crate) fn probe_hits(rider: &Mover, below: &Mover, offset: Vec3) -> impl Ite
     let probes = rider.kind.chassis.probes.iter().enumerate().filter(move |_| can_bear);
     probes.flat_map(move |(index, probe)| {
         let (origin, down) = (rider.rotation * probe.origin, rider.rotation * Vec3::NEG_Y);
-        below.kind.chassis.colliders.iter().filter_map(move |collider| {
-            let pose = Pose::from_parts(offset, below.rotation) * collider.pose;
-            let (distance, normal) = cast_at_solid(&*collider.shape.0, &pose, origin, down, probe.length)?;
+        below.solids(offset).filter_map(move |solid| {
+            let (distance, normal) = cast_at_solid(solid.shape, &solid.pose, origin, down, probe.length)?;
             Some(ProbeHit { probe: index, distance, normal, arm: origin + down * distance - offset })
         })
     })

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::WaterDef;
 use crate::check::{self, Checked, all_in_range, count_in_range, in_range};
-use crate::{DVec3, Quat, Shape};
+use crate::{DVec3, ModelDef, Quat, Shape};
 
 /// The farthest that anything in a level lies from the level's origin along an axis, in metres.
 pub const MAX_EXTENT: f64 = 200_000.0;
@@ -27,10 +28,31 @@ pub struct LevelDef {
     pub meshes: Vec<MeshDef>,
     /// Convex solids: at most a million.
     pub pieces: Vec<PieceDef>,
-    /// Where vehicles start.
+    /// Lakes, rivers and seas: at most 256. Where two overlap, the first counts.
+    pub waters: Vec<WaterDef>,
+    /// Where land vehicles start.
     pub spawns: Vec<Spawn>,
+    /// Where boats start.
+    pub berths: Vec<Spawn>,
+    /// Where helicopters start.
+    pub helipads: Vec<Spawn>,
+    /// Where planes start.
+    pub runways: Vec<Spawn>,
     /// Lines for bots to follow.
     pub routes: Vec<Route>,
+}
+
+impl LevelDef {
+    /// Where a sort of vehicle can start, in order. An aircraft falls back on the spawns, and a boat cannot.
+    pub fn starts_for(&self, model: &ModelDef) -> impl Iterator<Item = &Spawn> {
+        let (own, others): (&[Spawn], &[Spawn]) = match model {
+            ModelDef::Boat(_) => (&self.berths, &[]),
+            ModelDef::Helicopter(_) => (&self.helipads, &self.spawns),
+            ModelDef::Plane(_) => (&self.runways, &self.spawns),
+            _ => (&[], &self.spawns),
+        };
+        own.iter().chain(others)
+    }
 }
 
 /// A surface's place in [`LevelDef::surfaces`].

@@ -1,4 +1,4 @@
-//! The static world: heightfields, meshes and convex pieces.
+//! The static world: heightfields, meshes, convex pieces and water.
 
 mod def;
 mod edit;
@@ -6,6 +6,7 @@ mod mesh;
 mod nearby;
 mod terrain;
 mod triangle;
+mod water;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -24,10 +25,14 @@ use mesh::Meshes;
 pub(crate) use nearby::{Nearby, cast_at_solid};
 use terrain::Terrain;
 pub(crate) use triangle::{Edges, Source, Triangle};
+pub(crate) use water::Sea;
+use water::Water;
+pub use water::{WATER_DENSITY, WaterDef, WaterPoint, WaveDef};
 
 use crate::check::{self, Checked, Under, all_in_range, count_in_range, in_range, require};
 use crate::contact::{Collisions, Contact, Mover};
 use crate::float::Limit;
+use crate::model::Hit;
 use crate::shape::rotation_from_degrees;
 use crate::state::{GridPoint, between, to_grid};
 use crate::{Body, Bounds, DVec3, DefError, Kind, Quat, Vec3};
@@ -79,6 +84,7 @@ pub struct Level {
     meshes: Arc<Meshes>,
     pieces: Arc<[Piece]>,
     piece_tree: Arc<Bvh>,
+    waters: Arc<[Water]>,
     removed_meshes: Arc<BTreeSet<u32>>,
     removed_pieces: Arc<BTreeSet<PieceId>>,
     revision: usize,
@@ -92,7 +98,14 @@ impl Level {
         count_in_range("surfaces", def.surfaces.len(), 1..=256)?;
         let surface_count = def.surfaces.len();
         each("surfaces", &def.surfaces, 256, Surface::check)?;
-        each("spawns", &def.spawns, 100_000, Spawn::check)?;
+        for (list, spawns) in [
+            ("spawns", &def.spawns),
+            ("berths", &def.berths),
+            ("helipads", &def.helipads),
+            ("runways", &def.runways),
+        ] {
+            each(list, spawns, 100_000, Spawn::check)?;
+        }
         each("routes", &def.routes, 1024, Route::check)?;
         let pieces = each("pieces", &def.pieces, 1_000_000, |piece| Piece::new(piece, surface_count))?;
         Ok(Self {
@@ -106,6 +119,7 @@ impl Level {
             )
             .into(),
             pieces: pieces.into(),
+            waters: each("waters", &def.waters, 256, Water::new)?.into(),
             removed_meshes: Arc::default(),
             removed_pieces: Arc::default(),
             revision: 0,
@@ -162,19 +176,34 @@ impl Level {
         if !(point.is_finite() && depth > 0.0) {
             return None;
         }
-        let mut nearby = Nearby::default();
-        nearby.gather(self, point - self.origin(), &Aabb::new(Vec3::NEG_Y * depth, Vec3::ZERO));
-        let hit = nearby.cast(self, Vec3::ZERO, Vec3::NEG_Y, depth)?;
+        let hit = self.cast(point - self.origin(), Vec3::NEG_Y, depth)?;
         Some(GroundPoint { position: point - DVec3::Y * f64::from(hit.distance), normal: hit.normal })
     }
 
-    /// An entity of `kind` standing at a spawn, tilted to suit the ground within 2 m of it.
+    /// The surface of the water at a point's X and Z, unless the point is below that water's bed. The
+    /// time is a tick, whole or not, times the length of a tick.
+    pub fn water_at(&self, point: DVec3, seconds: f64) -> Option<WaterPoint> {
+        let sea = self.sea(point - self.origin(), f32::INFINITY, seconds)?;
+        let (rise, velocity) = sea.at(Vec3::Y * sea.surface);
+        Some(WaterPoint { height: point.y + f64::from(sea.surface + rise), velocity })
+    }
+
+    /// An entity of `kind` standing at a spawn, tilted to suit the ground within 2 m of it. Where there
+    /// is water to float it, it floats.
     pub fn stand(&self, kind: &Kind, spawn: &Spawn) -> Body {
         let position = self.origin() + DVec3::from(spawn.at_m);
         let ground = self.ground_below(position + DVec3::Y * 2.0, 4.0);
         let GroundPoint { position, normal } = ground.unwrap_or(GroundPoint { position, normal: Vec3::Y });
         let rotation = Quat::from_rotation_arc(Vec3::Y, normal) * spawn.rotation();
-        Body::at(position + (normal * kind.standing_height()).as_dvec3(), rotation)
+        let standing = position + (normal * kind.standing_height()).as_dvec3();
+        let sea = self.sea(spawn.at_m.into(), 2.0, 0.0);
+        let afloat = sea.and_then(|sea| {
+            Some(self.origin().y + spawn.at_m[1] + f64::from(sea.surface + kind.floating_height()?))
+        });
+        match afloat.filter(|&height| ground.is_none() || height > standing.y) {
+            Some(height) => Body::at(position.with_y(height), spawn.rotation()),
+            None => Body::at(standing, rotation),
+        }
     }
 
     /// Where an entity's colliders lie deepest inside the level: the shortest move that frees that spot.
@@ -204,6 +233,29 @@ impl Level {
 
     pub(crate) fn place(&self, position: GridPoint) -> DVec3 {
         between(self.origin, position)
+    }
+
+    /// From a place in the level's own coordinates.
+    pub(crate) fn cast(&self, place: DVec3, direction: Vec3, length: f32) -> Option<Hit> {
+        self.cast_with(&mut Nearby::default(), place, direction, length)
+    }
+
+    fn cast_with(&self, nearby: &mut Nearby, place: DVec3, direction: Vec3, length: f32) -> Option<Hit> {
+        nearby.gather(self, place, &Aabb::from_points([Vec3::ZERO, direction * length]));
+        nearby.cast(self, Vec3::ZERO, direction, length)
+    }
+
+    /// How far it is down to the ground or to still water, if that is within `range`.
+    pub(crate) fn clearance(&self, nearby: &mut Nearby, position: GridPoint, range: f32) -> Option<f32> {
+        let place = self.place(position);
+        let water = self.sea(place, range, 0.0).map(|sea| (-sea.surface).at_least(0.0));
+        let ground = self.cast_with(nearby, place, Vec3::NEG_Y, water.unwrap_or(range));
+        ground.map(|hit| hit.distance).or(water)
+    }
+
+    /// The water that could wet something which reaches so far down from a place.
+    pub(crate) fn sea(&self, place: DVec3, down: f32, seconds: f64) -> Option<Sea> {
+        self.waters.iter().find(|water| water.reaches(place, down)).map(|water| water.around(place, seconds))
     }
 
     pub(crate) fn surface(&self, id: SurfaceId) -> &Surface {

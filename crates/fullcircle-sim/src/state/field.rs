@@ -45,6 +45,16 @@ impl Field {
         Self::real(name, unit, 0, min as f64, max as f64)
     }
 
+    /// Names an entity. Read it in grid steps, since a float cannot hold every one.
+    pub(crate) const fn identity(name: &'static str) -> Self {
+        Self { max: 1 << 60, ..Self::whole(name, "", 0, 0) }
+    }
+
+    /// Zero, which names nothing, if the number is too large to hold.
+    pub(crate) fn of_id(&self, number: u64) -> i64 {
+        i64::try_from(number).ok().filter(|&number| number <= self.max).unwrap_or(0)
+    }
+
     /// Also sent to those who only watch, without its lowest `shift` bits.
     pub(crate) const fn watched(self, shift: u8) -> Self {
         Self { watched_shift: Some(shift), ..self }

@@ -11,7 +11,7 @@ pub use field::Field;
 pub(crate) use field::{Fields, Load, Store};
 pub use schema::Schema;
 
-use crate::{DVec3, Quat, Vec3};
+use crate::{DVec3, EntityId, Quat, Vec3};
 
 /// A position in grid steps. Differences are exact however far it lies from the origin.
 pub(crate) type GridPoint = [i64; 3];
@@ -23,6 +23,8 @@ const SPIN: Field = Field::real("angular_velocity", "rad/s", 14, -MAX_SPIN, MAX_
 const REST: Field = Field::whole("rest", "ticks", 0, 127);
 const ASLEEP: Field = Field::whole("asleep", "", 0, 1);
 
+/// An entity's id and 1.
+const CARRIER: Field = Field::identity("carrier").watched(0);
 const MAX_SPEED: f64 = Body::MAX_SPEED as f64;
 const MAX_SPIN: f64 = Body::MAX_SPIN as f64;
 
@@ -33,12 +35,13 @@ const VELOCITY_AT: usize = 7;
 const SPIN_AT: usize = 10;
 const REST_AT: usize = 13;
 const ASLEEP_AT: usize = 14;
-const BODY_FIELDS: usize = 15;
+const CARRIER_AT: usize = 15;
+const BODY_FIELDS: usize = 16;
 
 fn body_fields() -> impl Iterator<Item = Field> {
     let vector = |field: Field, size: usize| (0..size).map(move |part| field.of_part(part));
     let vectors = [(POSITION, 3), (ROTATION, 4), (VELOCITY, 3), (SPIN, 3)];
-    vectors.into_iter().flat_map(move |(field, size)| vector(field, size)).chain([REST, ASLEEP])
+    vectors.into_iter().flat_map(move |(field, size)| vector(field, size)).chain([REST, ASLEEP, CARRIER])
 }
 
 /// Where a rigid body's centre of mass is, and how the body moves, in world axes.
@@ -84,8 +87,8 @@ impl Body {
 /// gives the numbers their meaning.
 #[derive(Debug, PartialEq, Eq)]
 pub struct State {
-    // Inline up to the size of a four-wheeled vehicle, so that copying a state does not allocate.
-    values: SmallVec<[i64; 46]>,
+    // Inline up to the size of a car with one coupling, so that copying a state does not allocate.
+    values: SmallVec<[i64; 52]>,
 }
 
 impl Clone for State {
@@ -141,6 +144,11 @@ impl State {
         self.values[ASLEEP_AT] != 0
     }
 
+    /// The vehicle that it rides on, or whatever holds it by a hitch or a lashing.
+    pub fn carrier(&self) -> Option<EntityId> {
+        u64::try_from(self.values[CARRIER_AT] - 1).ok().map(EntityId)
+    }
+
     /// A hash of every field, the same on every platform.
     pub fn hash(&self) -> u64 {
         let mut bytes = [0; 64 * 8];
@@ -150,6 +158,15 @@ impl State {
             }
             xxhash_rust::xxh3::xxh3_64_with_seed(&bytes[..chunk.len() * 8], seed)
         })
+    }
+
+    pub(crate) fn set_carrier(&mut self, carrier: Option<EntityId>) {
+        self.values[CARRIER_AT] = carrier.map_or(0, |id| CARRIER.of_id(id.0.saturating_add(1)));
+    }
+
+    pub(crate) fn last_values_mut(&mut self, count: usize) -> &mut [i64] {
+        let start = self.values.len() - count;
+        &mut self.values[start..]
     }
 
     pub(crate) fn grid_position(&self) -> GridPoint {

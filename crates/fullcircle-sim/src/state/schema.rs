@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{BODY_FIELDS, Body, Field, State, body_fields};
 use crate::Input;
 
-/// The fields of one kind of entity: the body's, then its last input's, then its model's.
+/// The fields of one kind of entity: the body's, then its last input's, its model's and its fittings'.
 ///
 /// Encoding, deltas, hashes and diffs all follow from this list.
 #[derive(Debug)]
@@ -51,6 +51,11 @@ impl Schema {
         named.map(|(field, &steps)| field.value(steps))
     }
 
+    /// The first field with this name, or 0 if there is none.
+    pub(crate) fn first(&self, state: &State, name: &str) -> f32 {
+        self.read(state, name).next().unwrap_or(0.0) as f32
+    }
+
     /// The fields in which two states differ, with both values in the field's unit.
     pub fn diff<'a>(&'a self, a: &'a State, b: &'a State) -> impl Iterator<Item = (&'a Field, f64, f64)> {
         let pairs = self.fields.iter().zip(a.values().iter().zip(b.values()));
@@ -69,7 +74,7 @@ impl Schema {
     }
 
     /// Whether entities of this kind take input.
-    pub fn is_driven(&self) -> bool {
+    pub(crate) fn is_driven(&self) -> bool {
         self.controls > 0
     }
 

@@ -1,12 +1,12 @@
 //! The region that an entity can touch in one tick.
 
-use parry3d::bounding_volume::Aabb;
+use parry3d::bounding_volume::{Aabb, BoundingVolume};
 
 use crate::contact::Mover;
 use crate::float::Limit;
 use crate::level::padded;
 use crate::state::{GridPoint, to_grid, to_metres};
-use crate::{DVec3, Vec3};
+use crate::{DVec3, State, Vec3};
 
 /// A box on the position grid, so that whether two overlap does not depend on where they are.
 ///
@@ -18,8 +18,16 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    pub(crate) fn new(position: GridPoint, mover: &Mover) -> Self {
-        Self::around(position, &mover.swept(&mover.kind.reach))
+    /// A joint's whole range counts, so whatever follows overlapping bounds also follows joints.
+    pub(crate) fn new(state: &State, mover: &Mover) -> Self {
+        let holds = mover.kind.chassis.fittings.holds(state).filter(|(_, _, hold)| hold.to.is_some());
+        let region = holds.fold(mover.swept(&mover.kind.reach), |region, (_, coupling, hold)| {
+            region.merged(&Aabb::from_half_extents(
+                mover.rotation * coupling.arm,
+                Vec3::splat(coupling.range(&hold)),
+            ))
+        });
+        Self::around(state.grid_position(), &region)
     }
 
     pub(crate) fn around(position: GridPoint, region: &Aabb) -> Self {

@@ -1,17 +1,20 @@
 //! Stepping one island through one tick.
 
+use super::buoyancy::Buoyancy;
 use super::effort::Effort;
 use super::islands::{Footing, Island, Islands, Member};
+use super::joints::Tie;
 use super::motion::LEVEL;
 use super::solver::{Blow, Solver};
 use super::{Impact, Motion};
-use crate::Setting;
-use crate::contact::{Collisions, Contact};
+use crate::contact::{Collisions, Contact, TOUCH};
 use crate::float::Limit;
-use crate::level::{Level, Nearby};
+use crate::level::{Level, Nearby, Sea};
 use crate::model::{Ground, Hit, Runner, Strike, TickContext};
 use crate::random::fold;
+use crate::vehicle::Equipment;
 use crate::world::Entities;
+use crate::{EntityId, Setting};
 
 /// An entity rests while no point of it moves faster than this, in metres a second.
 const REST_SPEED: f32 = 0.03;
@@ -26,15 +29,26 @@ pub(super) struct Scene<'a> {
 }
 
 impl Scene<'_> {
-    fn members<'a>(&'a self, island: &'a Island) -> impl Iterator<Item = &'a Member> {
+    pub fn members<'a>(&'a self, island: &'a Island) -> impl Iterator<Item = &'a Member> {
         island.members.iter().map(|&index| &self.islands.members[index])
     }
 
     /// A member's place in its island.
-    fn place(&self, island: &Island, member: usize) -> usize {
+    pub fn place(&self, island: &Island, member: usize) -> usize {
         let id = |index: usize| self.islands.members[index].id;
         island.members.partition_point(|&other| id(other) < id(member))
     }
+}
+
+/// What the step has found out about one member, besides its contacts and probes.
+#[derive(Default)]
+struct Situation {
+    sea: Option<Sea>,
+    /// Waves will move it again, however still it is now.
+    is_adrift: bool,
+    is_touching: bool,
+    is_ramp_down: bool,
+    clearance: Option<f32>,
 }
 
 /// Buffers for stepping an island. They keep their capacity and nothing else.
@@ -50,6 +64,10 @@ pub(super) struct IslandStep {
     /// For each motion, how many contacts lie between it and the level.
     depths: Vec<u32>,
     knocks: Vec<f32>,
+    situations: Vec<Situation>,
+    carriers: Vec<Option<EntityId>>,
+    ties: Vec<Tie>,
+    buoyancy: Buoyancy,
     solver: Solver,
     nearby: Nearby,
     collisions: Collisions,
@@ -63,10 +81,13 @@ impl IslandStep {
         entities: &mut Entities,
         impacts: &mut Vec<Impact>,
     ) {
+        scene.find_ties(island, entities, &mut self.ties);
+        scene.find_carriers(island, entities, &self.ties, &mut self.carriers);
         self.meet_level(scene, island);
+        self.meet_water(scene, island);
         self.meet_each_other(scene, island);
-        let effort =
-            Effort::choose(scene.setting.tick_rate(), self.solver.pairs(), &self.motions, &mut self.depths);
+        let pairs = self.solver.pairs().chain(self.ties.iter().map(|tie| tie.motions));
+        let effort = Effort::choose(scene.setting.tick_rate(), pairs, &self.motions, &mut self.depths);
         let substep_seconds = scene.setting.tick_seconds() as f32 / effort.substeps as f32;
         self.begin_models(scene, island, entities, substep_seconds);
         for substep in 0..effort.substeps {
@@ -82,6 +103,8 @@ impl IslandStep {
         self.hits.clear();
         self.first_hits.clear();
         self.motions.clear();
+        self.situations.clear();
+        self.situations.resize_with(island.members.len(), Situation::default);
         self.motions.push(Motion::FIXED);
         self.find_knocks(scene, island);
         for (place, member) in scene.members(island).enumerate() {
@@ -101,7 +124,35 @@ impl IslandStep {
             );
             self.hits.extend(mover.probe_level(scene.level, &self.nearby));
             let contacts = self.collisions.with_level(&mover, scene.level, &self.nearby);
-            self.solver.add([place + 1, LEVEL], contacts, mover.kind.chassis.rolling_arm, &self.motions);
+            self.solver.add(
+                [place + 1, LEVEL],
+                contacts,
+                (mover.kind.chassis.rolling_arm, None),
+                &self.motions,
+            );
+            self.situations[place].is_touching = contacts.iter().any(|contact| contact.gap < TOUCH);
+            self.situations[place].is_ramp_down =
+                contacts.iter().any(|contact| contact.on_ramp && contact.gap < 0.0);
+            let range = mover.kind.chassis.altimeter;
+            if range > 0.0 {
+                self.situations[place].clearance =
+                    scene.level.clearance(&mut self.nearby, member.position, range);
+            }
+        }
+    }
+
+    fn meet_water(&mut self, scene: &Scene, island: &Island) {
+        self.buoyancy.clear();
+        let seconds = scene.setting.tick_seconds();
+        for (place, member) in scene.members(island).enumerate().filter(|(_, member)| !member.is_guide) {
+            let (kind, situation) = (scene.setting.known(member.kind), &mut self.situations[place]);
+            let down = kind.radius() + member.body.velocity.y.abs() * seconds as f32;
+            let halfway = (scene.tick as f64 - 0.5) * seconds;
+            situation.sea = scene.level.sea(scene.level.place(member.position), down, halfway);
+            if let Some(sea) = &situation.sea {
+                let borne = self.buoyancy.add(place + 1, &self.motions[place + 1], kind, sea, seconds as f32);
+                situation.is_adrift = !sea.is_calm() && borne > 0.5 && !situation.is_touching;
+            }
         }
     }
 
@@ -130,12 +181,20 @@ impl IslandStep {
             let [a, b] = link
                 .members
                 .map(|member| scene.setting.known(scene.islands.members[member].kind).chassis.rolling_arm);
+            let contacts = &scene.islands.contacts[link.contacts.clone()];
+            let rides = |side: usize| {
+                self.carriers[motions[1 - side] - 1] == Some(scene.member(island, motions[side]).id)
+            };
             self.solver.add(
                 motions,
-                &scene.islands.contacts[link.contacts.clone()],
-                a.at_least(b),
+                contacts,
+                (a.at_least(b), (0..2).find(|&side| rides(side))),
                 &self.motions,
             );
+            for (motion, upward) in motions.into_iter().zip([1.0, -1.0]) {
+                let is_below = |contact: &Contact| contact.gap < TOUCH && contact.normal.y * upward > 0.5;
+                self.situations[motion - 1].is_touching |= contacts.iter().any(is_below);
+            }
             for &Footing { member, support, hit } in &scene.islands.footings[link.footings.clone()] {
                 let nearest = &mut self.hits[self.first_hits[scene.place(island, member)] + hit.probe];
                 if !scene.islands.members[member].is_guide
@@ -159,7 +218,9 @@ impl IslandStep {
         self.spare_runners.resize_with(scene.setting.kinds().len(), Vec::new);
         for (place, member) in scene.members(island).enumerate() {
             let kind = scene.setting.known(member.kind);
-            let state = entities.state_mut(member.slot);
+            let towed_braking = scene.towed_braking(island, entities, &self.ties, place + 1);
+            let (state, situation) = (entities.state_mut(member.slot), &self.situations[place]);
+            let intake = kind.chassis.fittings.intake.map(|intake| member.body.rotation * intake);
             let last_input = kind.schema().input(state);
             if let Some(input) = member.input {
                 kind.schema().set_input(state, input);
@@ -179,6 +240,15 @@ impl IslandStep {
                 hits: &self.hits[self.first_hits[place]..][..kind.chassis.probes.len()],
                 motions: &self.motions,
                 own: place + 1,
+                sea: situation.sea.as_ref(),
+                is_drowned: situation
+                    .sea
+                    .as_ref()
+                    .zip(intake)
+                    .is_some_and(|(sea, intake)| sea.at(intake).0 > 0.0),
+                is_touching: situation.is_touching,
+                clearance: situation.clearance,
+                towed_braking,
             };
             let mut runner =
                 self.spare_runners[usize::from(member.kind.0)].pop().unwrap_or_else(&kind.make_runner);
@@ -189,16 +259,26 @@ impl IslandStep {
 
     fn substep(&mut self, seconds: f32, passes: u32) {
         let motions = &mut self.motions[..];
+        motions[1..].iter_mut().for_each(Motion::begin_substep);
         self.runners.iter_mut().for_each(|runner| runner.substep(motions));
+        self.buoyancy.substep(motions, seconds);
         motions[1..].iter_mut().for_each(|motion| motion.fall(seconds));
+        self.ties.iter_mut().for_each(|tie| tie.prepare(motions, seconds));
         self.solver.warm_start(motions);
-        (0..passes).for_each(|_| self.solver.push(motions, seconds));
+        for _ in 0..passes {
+            self.ties.iter_mut().for_each(|tie| tie.solve(motions, seconds, true));
+            self.solver.push(motions, seconds);
+        }
         motions[1..].iter_mut().for_each(|motion| motion.advance(seconds));
+        for tie in &mut self.ties {
+            tie.solve(motions, seconds, false);
+            tie.end_substep(seconds);
+        }
         self.solver.relax(motions, seconds);
     }
 
     fn report_impacts(&mut self, scene: &Scene, island: &Island, impacts: &mut Vec<Impact>) {
-        let member = |motion: usize| &scene.islands.members[island.members[motion - 1]];
+        let member = |motion: usize| scene.member(island, motion);
         for Blow { motions: [own, other], contact, speed, impulse } in self.solver.blows() {
             // Two bodies crumple alike. Against the level, one takes it all.
             let energy =
@@ -223,18 +303,37 @@ impl IslandStep {
 
     /// Puts the results on the grid. An island sleeps as one, once all of it has rested long enough.
     fn round(&mut self, scene: &Scene, island: &Island, entities: &mut Entities) {
-        let mut least_rest = i64::MAX;
+        let (mut least_rest, seconds) = (i64::MAX, scene.setting.tick_seconds() as f32);
+        let mut has_busy_joint = false;
+        for tie in &mut self.ties {
+            let holder = scene.member(island, tie.motions[0]);
+            let coupling = &scene.setting.known(holder.kind).chassis.fittings.couplings[tie.coupling];
+            let state = entities.state_mut(holder.slot);
+            let before = coupling.hold(state);
+            tie.end_tick(seconds);
+            coupling.set_hold(state, tie.hold);
+            has_busy_joint |= coupling.hold(state) != before;
+        }
         let results = self.runners.drain(..).zip(&self.motions[1..]);
-        for (member, (mut runner, motion)) in scene.members(island).zip(results) {
+        for (place, (member, (mut runner, motion))) in scene.members(island).zip(results).enumerate() {
             let kind = scene.setting.known(member.kind);
             let state = entities.state_mut(member.slot);
-            let is_settled = runner.finish(kind.schema().model_values_mut(state));
+            let mut is_settled = runner.finish(kind.schema().model_values_mut(state));
+            is_settled &= !(has_busy_joint || self.situations[place].is_adrift);
+            if let Some((ramp, open)) = kind.chassis.fittings.ramp.as_ref().zip(member.ramp) {
+                // It stops on the ground, rather than jack the vehicle up.
+                let mut equipment = Equipment::of(kind.schema().input(state));
+                equipment.lower_ramp &= !self.situations[place].is_ramp_down;
+                let moved = ramp.moved(open, equipment, seconds);
+                kind.chassis.fittings.set_ramp_open(state, moved);
+                is_settled &= moved == open;
+            }
+            state.set_carrier(self.carriers[place]);
             self.spare_runners[usize::from(member.kind.0)].push(runner);
             state.shift(motion.shift);
             state.set_motion(motion.rotation, motion.velocity, motion.spin);
             let moved = motion.shift.length() + motion.turn.length() * kind.radius();
-            let speed =
-                (moved / scene.setting.tick_seconds() as f32).at_least(motion.velocity.length() / 2.0);
+            let speed = (moved / seconds).at_least(motion.velocity.length() / 2.0);
             least_rest = least_rest.min(state.count_rest(is_settled && speed < REST_SPEED));
         }
         if least_rest >= scene.setting.ticks_in(SECONDS_TO_SLEEP) as i64 {

@@ -1,11 +1,11 @@
 //! Finding which entities touch, waking the sleepers among them, and sorting them into islands.
 //!
-//! Bounds only propose pairs. An island is joined by real contact or a wheel's reach, so an entity
+//! Bounds only propose pairs. An island is joined by real contact, a wheel's reach or a joint, so an entity
 //! that touches nothing changes no other entity's bits.
 
 use std::ops::Range;
 
-use super::Bounds;
+use super::{Bounds, are_joined};
 use crate::contact::{Collisions, Contact, Mover, ProbeHit, probe_hits};
 use crate::state::{GridPoint, between};
 use crate::world::Entities;
@@ -24,6 +24,9 @@ pub(super) struct Member {
     pub input: Option<Input>,
     /// It pushes others, and nothing moves it off its course.
     pub is_guide: bool,
+    pub has_joints: bool,
+    /// How far open its ramp is.
+    pub ramp: Option<f32>,
     bounds: Bounds,
     awake: bool,
     /// Whether it has already been tried against the sleepers around it.
@@ -34,7 +37,7 @@ pub(super) struct Member {
 
 impl Member {
     pub fn mover<'a>(&self, setting: &'a Setting) -> Mover<'a> {
-        Mover::new(setting.known(self.kind), &self.body, setting.tick_seconds() as f32)
+        Mover::new(setting.known(self.kind), &self.body, self.ramp, setting.tick_seconds() as f32)
     }
 }
 
@@ -95,7 +98,7 @@ impl Islands {
 
     /// Links everything that touches, through any number of sleepers, and forms the islands.
     pub fn find(&mut self, setting: &Setting, entities: &Entities) {
-        self.link_awake(setting);
+        self.link_awake(setting, entities);
         // `order` is now the queue of awake members. It grows as sleepers wake.
         let already_awake = self.members.len();
         let mut next = 0;
@@ -128,7 +131,9 @@ impl Islands {
         if self.listed[slot] == UNLISTED {
             let entity = entities.at(slot);
             let (position, body) = (entity.state.grid_position(), entity.state.body());
-            let mover = Mover::new(setting.known(entity.kind), &body, setting.tick_seconds() as f32);
+            let kind = setting.known(entity.kind);
+            let ramp = kind.chassis.fittings.ramp_open(&entity.state);
+            let mover = Mover::new(kind, &body, ramp, setting.tick_seconds() as f32);
             self.listed[slot] = self.members.len();
             self.members.push(Member {
                 slot,
@@ -138,7 +143,9 @@ impl Islands {
                 body,
                 input: None,
                 is_guide: entities.is_guide(slot),
-                bounds: Bounds::new(position, &mover),
+                has_joints: kind.chassis.fittings.holds(&entity.state).next().is_some(),
+                ramp,
+                bounds: Bounds::new(&entity.state, &mover),
                 awake: !entity.state.is_asleep(),
                 searched: false,
                 parent: self.members.len(),
@@ -148,7 +155,7 @@ impl Islands {
     }
 
     /// Sweeps along X.
-    fn link_awake(&mut self, setting: &Setting) {
+    fn link_awake(&mut self, setting: &Setting, entities: &Entities) {
         self.order.clear();
         self.order.extend(0..self.members.len());
         self.order.sort_unstable_by_key(|&index| self.members[index].bounds.min[0]);
@@ -160,7 +167,7 @@ impl Islands {
                     break;
                 }
                 if other.overlaps(&bounds) {
-                    self.try_link(setting, self.order[first], self.order[second]);
+                    self.try_link(setting, entities, self.order[first], self.order[second]);
                 }
             }
         }
@@ -179,7 +186,7 @@ impl Islands {
             let is_new_pair = !swept && !self.members[other].searched;
             if is_new_pair
                 && self.members[other].bounds.overlaps(&bounds)
-                && self.try_link(setting, index, other)
+                && self.try_link(setting, entities, index, other)
                 && !std::mem::replace(&mut self.members[other].awake, true)
             {
                 self.order.push(other);
@@ -188,12 +195,14 @@ impl Islands {
         self.sleepers = sleepers;
     }
 
-    fn try_link(&mut self, setting: &Setting, one: usize, other: usize) -> bool {
+    fn try_link(&mut self, setting: &Setting, entities: &Entities, one: usize, other: usize) -> bool {
         let pair = if self.members[one].id < self.members[other].id { [one, other] } else { [other, one] };
         let [a, b] = pair.map(|index| &self.members[index]);
         if a.is_guide && b.is_guide {
             return false;
         }
+        let is_joined =
+            (a.has_joints || b.has_joints) && are_joined(setting, entities.at(a.slot), entities.at(b.slot));
         let (movers, offset) =
             ([a.mover(setting), b.mover(setting)], between(a.position, b.position).as_vec3());
         let (contacts, footings) = (self.contacts.len(), self.footings.len());
@@ -203,7 +212,7 @@ impl Islands {
             self.footings.extend(hits.map(|hit| Footing { member: pair[rider], support: pair[below], hit }));
         }
         let (contacts, footings) = (contacts..self.contacts.len(), footings..self.footings.len());
-        if contacts.is_empty() && footings.is_empty() {
+        if contacts.is_empty() && footings.is_empty() && !is_joined {
             return false;
         }
         self.links.push(Link { members: pair, contacts, footings });

@@ -1,18 +1,21 @@
 //! One tick: gather inputs, find islands, step each, round.
 
 mod bounds;
+mod buoyancy;
 mod effort;
 mod island_step;
 mod islands;
+mod joints;
 mod motion;
 mod solver;
+mod tying;
 
 pub use bounds::Bounds;
 use island_step::{IslandStep, Scene};
 use islands::Islands;
-pub(crate) use motion::Motion;
+pub(crate) use motion::{Frame, Motion};
 
-use crate::contact::{Collisions, Mover, probe_hits};
+use crate::contact::{Collisions, probe_hits};
 use crate::level::{Level, PieceId};
 use crate::state::between;
 use crate::world::Entities;
@@ -88,12 +91,21 @@ impl Stepper {
 
 /// Whether two entities would be joined in one island.
 pub(crate) fn are_touching(setting: &Setting, a: &Entity, b: &Entity) -> bool {
-    let mover = |entity: &Entity| {
-        Mover::new(setting.known(entity.kind), &entity.state.body(), setting.tick_seconds() as f32)
-    };
-    let (first, second) = (mover(a), mover(b));
+    let (first, second) = (a.mover(setting), b.mover(setting));
     let offset = between(a.state.grid_position(), b.state.grid_position()).as_vec3();
-    !Collisions::default().between(&first, &second, offset).is_empty()
+    are_joined(setting, a, b)
+        || !Collisions::default().between(&first, &second, offset).is_empty()
         || probe_hits(&first, &second, offset).next().is_some()
         || probe_hits(&second, &first, -offset).next().is_some()
+}
+
+fn are_joined(setting: &Setting, a: &Entity, b: &Entity) -> bool {
+    [(a, b), (b, a)].into_iter().any(|(holder, other)| {
+        setting
+            .known(holder.kind)
+            .chassis
+            .fittings
+            .holds(&holder.state)
+            .any(|(_, _, hold)| hold.to == Some(other.id))
+    })
 }

@@ -12,6 +12,8 @@ pub(super) const LEVEL: usize = 0;
 pub(crate) struct Motion {
     pub velocity: Vec3,
     pub spin: Vec3,
+    /// Both as this substep began. Models read these, so that none sees another's push before its own.
+    pub began: [Vec3; 2],
     pub rotation: Quat,
     pub shift: Vec3,
     /// The sum of the substeps' small rotations.
@@ -27,6 +29,7 @@ impl Motion {
     pub const FIXED: Self = Self {
         velocity: Vec3::ZERO,
         spin: Vec3::ZERO,
+        began: [Vec3::ZERO; 2],
         rotation: Quat::IDENTITY,
         shift: Vec3::ZERO,
         turn: Vec3::ZERO,
@@ -49,7 +52,8 @@ impl Motion {
 
     /// Keeps its velocity whatever it meets, and does not fall.
     pub fn unstoppable(body: &Body) -> Self {
-        Self { velocity: body.velocity, spin: body.angular_velocity, rotation: body.rotation, ..Self::FIXED }
+        let began @ [velocity, spin] = [body.velocity, body.angular_velocity];
+        Self { velocity, spin, began, rotation: body.rotation, ..Self::FIXED }
     }
 
     fn lock(&mut self, locks: Locks) {
@@ -84,6 +88,11 @@ impl Motion {
     }
 
     #[inline]
+    pub fn begin_substep(&mut self) {
+        self.began = [self.velocity, self.spin];
+    }
+
+    #[inline]
     pub fn fall(&mut self, seconds: f32) {
         if self.inverse_mass.y > 0.0 {
             self.velocity.y -= GRAVITY * seconds;
@@ -99,6 +108,53 @@ impl Motion {
         self.shift += self.velocity * seconds;
         self.turn += turn;
         self.rotation = (Quat::from_vec4((turn * 0.5).extend(1.0)) * self.rotation).normalize();
+    }
+}
+
+/// A body's axes, and its velocities along them.
+pub(crate) struct Frame {
+    matrix: Mat3,
+    pub velocity: Vec3,
+    pub spin: Vec3,
+}
+
+impl Frame {
+    /// At the start of the substep.
+    #[inline]
+    pub fn of(body: &Motion) -> Self {
+        Self::moving(body, body.began)
+    }
+
+    #[inline]
+    pub fn moving(body: &Motion, [velocity, spin]: [Vec3; 2]) -> Self {
+        let matrix = Mat3::from_quat(body.rotation);
+        Self { matrix, velocity: matrix.mul_transpose_vec3(velocity), spin: matrix.mul_transpose_vec3(spin) }
+    }
+
+    #[inline]
+    pub fn axes(&self) -> [Vec3; 3] {
+        [self.matrix.x_axis, self.matrix.y_axis, self.matrix.z_axis]
+    }
+
+    #[inline]
+    pub fn to_world(&self, vector: Vec3) -> Vec3 {
+        self.matrix * vector
+    }
+
+    #[inline]
+    pub fn to_body(&self, vector: Vec3) -> Vec3 {
+        self.matrix.mul_transpose_vec3(vector)
+    }
+
+    #[inline]
+    pub fn velocity_at(&self, arm: Vec3) -> Vec3 {
+        self.velocity + self.spin.cross(arm)
+    }
+
+    /// Applies a force and a torque that are in the body's axes.
+    #[inline]
+    pub fn push(&self, body: &mut Motion, [force, torque]: [Vec3; 2], seconds: f32) {
+        body.apply(self.to_world(force * seconds), self.to_world(torque * seconds));
     }
 }
 

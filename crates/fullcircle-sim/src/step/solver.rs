@@ -82,6 +82,8 @@ struct Pair {
     motions: [usize; 2],
     points: std::ops::Range<usize>,
     rolling: Rolling,
+    /// The side that carries the other, if one does.
+    carrier: Option<usize>,
 }
 
 /// Resistance to one body turning on the other.
@@ -145,7 +147,13 @@ impl Solver {
         self.pairs.iter().map(|pair| pair.motions)
     }
 
-    pub fn add(&mut self, indices: [usize; 2], contacts: &[Contact], rolling_arm: f32, motions: &[Motion]) {
+    pub fn add(
+        &mut self,
+        indices: [usize; 2],
+        contacts: &[Contact],
+        (rolling_arm, carrier): (f32, Option<usize>),
+        motions: &[Motion],
+    ) {
         if contacts.is_empty() {
             return;
         }
@@ -166,7 +174,7 @@ impl Solver {
         let turning = a.inverse_inertia + b.inverse_inertia;
         let inertia = mass_of(turning.x_axis.x + turning.y_axis.y + turning.z_axis.z);
         let rolling = Rolling { arm: rolling_arm, inertia, impulse: Vec3::ZERO };
-        self.pairs.push(Pair { motions: indices, points: start..self.points.len(), rolling });
+        self.pairs.push(Pair { motions: indices, points: start..self.points.len(), rolling, carrier });
     }
 
     #[inline]
@@ -216,7 +224,9 @@ impl Solver {
 
     fn pass(&mut self, motions: &mut [Motion], seconds: f32, soft: Softness) {
         let rate = 1.0 / seconds;
-        self.each_pair(motions, |points, rolling, a, b| {
+        for pair in &mut self.pairs {
+            let Ok([a, b]) = motions.get_disjoint_mut(pair.motions) else { continue };
+            let points = &mut self.points[pair.points.clone()];
             for point in points.iter_mut() {
                 let row = &mut point.normal;
                 let gap = point.contact.gap + row.moved(a, b);
@@ -228,11 +238,17 @@ impl Solver {
                 let impulse = share * (row.impulse - row.mass * (row.speed(a, b) + allowance));
                 row.set(impulse.at_least(0.0), a, b);
             }
-            points.iter_mut().for_each(|point| rub(point, a, b));
-            if rolling.arm > 0.0 {
-                rolling.resist(points, a, b);
+            // The arms are those of the start of the tick. Unless friction follows the point round, cargo
+            // creeps outwards in every bend.
+            let ahead = if soft.push_rate > 0.0 { seconds / 2.0 } else { 0.0 };
+            let swept = pair.carrier.map_or(Vec3::ZERO, |side| {
+                (a.shift - b.shift + (a.velocity - b.velocity) * ahead).cross([a.spin, b.spin][side])
+            });
+            points.iter_mut().for_each(|point| rub(point, swept, a, b));
+            if pair.rolling.arm > 0.0 {
+                pair.rolling.resist(points, a, b);
             }
-        });
+        }
     }
 
     /// Gives back a share of the speed with which things met.
@@ -306,7 +322,7 @@ impl Solver {
 }
 
 #[inline]
-fn rub(point: &mut Point, a: &mut Motion, b: &mut Motion) {
+fn rub(point: &mut Point, swept: Vec3, a: &mut Motion, b: &mut Motion) {
     let most = point.contact.friction * point.normal.impulse;
     let [first, second] = &mut point.tangents;
     let (mut x, mut y) = (0.0, 0.0);
@@ -317,7 +333,8 @@ fn rub(point: &mut Point, a: &mut Motion, b: &mut Motion) {
         } else {
             first.mass + second.mass
         };
-        (x, y) = (first.impulse - mass * first.speed(a, b), second.impulse - mass * second.speed(a, b));
+        let wanted = |row: &Row| row.impulse - mass * (row.speed(a, b) + swept.dot(row.direction));
+        (x, y) = (wanted(first), wanted(second));
         let squared = x * x + y * y;
         if squared > most * most {
             let scale = most / squared.sqrt();

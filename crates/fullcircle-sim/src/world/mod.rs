@@ -6,15 +6,17 @@ use std::fmt;
 use std::sync::Arc;
 
 pub(crate) use entities::Entities;
+use serde::{Deserialize, Serialize};
 
 use crate::contact::Mover;
+use crate::joint::{self, Anchor, JointError};
 use crate::level::{Level, LevelEdit};
 use crate::random::fold;
 use crate::step::{Bounds, Stepper, are_touching};
 use crate::{Body, DVec3, DefError, Impact, Input, Kind, KindId, Setting, State};
 
 /// Names one entity. A world never gives the same id twice, so a stale one finds nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct EntityId(pub u64);
 
 impl fmt::Display for EntityId {
@@ -40,8 +42,12 @@ impl Entity {
     /// # Panics
     /// If its kind is not one of the setting's.
     pub fn bounds(&self, setting: &Setting) -> Bounds {
-        let mover = Mover::new(setting.known(self.kind), &self.state.body(), setting.tick_seconds() as f32);
-        Bounds::new(self.state.grid_position(), &mover)
+        Bounds::new(&self.state, &self.mover(setting))
+    }
+
+    pub(crate) fn mover<'a>(&self, setting: &'a Setting) -> Mover<'a> {
+        let kind = setting.known(self.kind);
+        Mover::new(kind, &self.state.body(), kind.ramp_open(&self.state), setting.tick_seconds() as f32)
     }
 }
 
@@ -69,6 +75,9 @@ pub enum WorldError {
     /// The rotation is not of unit length.
     #[error("the rotation must be a quaternion of unit length")]
     BadRotation,
+    /// The joint cannot be made or released.
+    #[error(transparent)]
+    Joint(#[from] JointError),
     /// The edit does not fit the level.
     #[error(transparent)]
     BadEdit(#[from] DefError),
@@ -257,6 +266,23 @@ impl World {
         }
         state.wake();
         self.remove(id).and_then(|_| self.restore(Entity { id, kind, state }))
+    }
+
+    /// Makes a joint from one of an entity's couplings. It acts from the next step, and both ends wake.
+    pub fn attach(&mut self, holder: EntityId, coupling: usize, to: Anchor) -> Result<(), WorldError> {
+        let find = |id| self.get(id).ok_or(WorldError::NoSuchEntity(id));
+        let target = match to {
+            Anchor::Entity(id) => Ok(find(id)?),
+            Anchor::Level(point) => Err(point.into()),
+        };
+        let state = joint::attach((&self.setting, &self.level), find(holder)?, coupling, target)?;
+        self.set_state(holder, state)
+    }
+
+    /// Releases the joint that a coupling holds. Both ends wake.
+    pub fn detach(&mut self, holder: EntityId, coupling: usize) -> Result<(), WorldError> {
+        let entity = self.get(holder).ok_or(WorldError::NoSuchEntity(holder))?;
+        self.set_state(holder, joint::detach(&self.setting, entity, coupling)?)
     }
 
     fn kind(&self, id: KindId) -> Result<&Kind, WorldError> {

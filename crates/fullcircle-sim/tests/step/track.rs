@@ -3,6 +3,7 @@
 use fullcircle_assets::{presets, surfaces};
 use fullcircle_sim::car::{CarControls, CarDef};
 use fullcircle_sim::level::{LevelDef, Spawn, SurfaceId, TerrainDef};
+use fullcircle_sim::vehicle::Equipment;
 use fullcircle_sim::{Body, Definition, EntityId, KindId, ModelDef, Setting, SettingDef, World};
 
 pub const FULL_THROTTLE: CarControls = CarControls { throttle: 1.0, ..RELEASED };
@@ -17,6 +18,7 @@ pub const RELEASED: CarControls = CarControls {
     reverse: false,
     start_engine: false,
     stop_engine: false,
+    equipment: Equipment { reel_in: false, reel_out: false, lower_ramp: false, raise_ramp: false },
 };
 
 pub fn bare_level() -> LevelDef {

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use crate::{Refusal, RequestId};
+
 /// A client's settings. Start from the default.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -32,6 +34,13 @@ impl Default for ClientConfig {
 pub enum ClientEvent {
     /// The setting has arrived, and the view will soon fill.
     Joined,
+    /// The server has decided a request. If it refused, whatever the client predicted of it is undone.
+    Answered {
+        /// Which one.
+        request: RequestId,
+        /// What came of it.
+        outcome: Result<(), Refusal>,
+    },
     /// The connection is over.
     Disconnected {
         /// Why, for people to read.

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use fullcircle_sim::Setting;
 
 use super::levels::Levels;
-use crate::Packet;
 use crate::wire::message::{self, CHUNK_BYTES, MAX_PACKED_BYTES, ToClient, ToServer};
 use crate::wire::sequence::MAX_START;
+use crate::{ClientId, Packet};
 
 /// Chunks asked for at once: enough to fill a long path, without a deep queue on a slow one.
 const WINDOW: usize = 16;
@@ -26,6 +26,7 @@ pub(super) struct Start {
     pub levels: Levels,
     pub session: u16,
     pub tick: u64,
+    pub client: ClientId,
 }
 
 impl Joining {
@@ -65,12 +66,15 @@ impl Joining {
             (Self::Ready(_, levels), ToClient::Edits(edits)) => {
                 edits.into_iter().try_for_each(|(tick, edit)| levels.add(tick, edit))?;
             }
-            (Self::Ready(setting, levels), ToClient::Start { session, tick }) if tick <= 2 * MAX_START => {
+            (Self::Ready(setting, levels), ToClient::Start { session, tick, client })
+                if tick <= 2 * MAX_START =>
+            {
                 return Ok(Some(Start {
                     setting: setting.clone(),
                     levels: Levels::new(levels.newest().clone()),
                     session,
                     tick,
+                    client,
                 }));
             }
             _ => return Err(NOT_UNDERSTOOD.into()),

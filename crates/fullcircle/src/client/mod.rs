@@ -8,6 +8,7 @@ mod joining;
 mod levels;
 mod prediction;
 mod relays;
+mod requests;
 mod session;
 mod sightings;
 mod snapshots;
@@ -29,8 +30,9 @@ use session::Session;
 pub(crate) use sightings::Sightings;
 
 use crate::packet::printable;
-use crate::wire::message::{self, Hello, ToClient, Versions};
-use crate::{MAX_DATAGRAM_BYTES, Packet, View, ViewEntity};
+use crate::request::Perch;
+use crate::wire::message::{self, Hello, ToClient, ToServer, Versions};
+use crate::{ClientId, MAX_DATAGRAM_BYTES, Packet, Refusal, Request, RequestId, Seat, View, ViewEntity};
 
 enum Phase {
     Joining(Joining),
@@ -94,13 +96,21 @@ impl Client {
             }
             (Packet::Message(bytes), Phase::Playing(session)) => {
                 // A message cannot be skipped as a datagram can: the client would be on other ground for good.
-                let edited = match message::decode(&bytes) {
+                let understood = match message::decode(&bytes) {
                     Ok(ToClient::Edits(edits)) => {
                         edits.into_iter().try_for_each(|(tick, edit)| session.levels.add(tick, edit))
                     }
+                    Ok(ToClient::Answer(request, outcome)) if session.requests.answer(request, outcome) => {
+                        self.events.push_back(ClientEvent::Answered { request, outcome: outcome.map(drop) });
+                        Ok(())
+                    }
+                    Ok(ToClient::Seats(seats)) => {
+                        seats.into_iter().for_each(|(client, seat)| session.requests.reseat(client, seat));
+                        Ok(())
+                    }
                     _ => Err(joining::NOT_UNDERSTOOD.into()),
                 };
-                edited.unwrap_or_else(|reason| self.disconnect(&reason));
+                understood.unwrap_or_else(|reason| self.disconnect(&reason));
             }
             (Packet::Datagram(bytes), Phase::Playing(session)) => {
                 if bytes.len() > MAX_DATAGRAM_BYTES || session.receive(&bytes, arrived.as_secs_f64()).is_err()
@@ -131,6 +141,30 @@ impl Client {
             self.transmits.extend(datagram.map(Packet::Datagram));
             session.draw(&mut self.view, now.as_secs_f64());
         }
+    }
+
+    /// Asks for a seat or a joint, from the next tick. If the client expects the server to grant it, it
+    /// predicts that at once. [`ClientEvent::Answered`] follows either way.
+    pub fn request(&mut self, request: Request) -> Result<RequestId, Refusal> {
+        let is_expected = if let Request::Sit(seat) = request { self.expects(seat) } else { true };
+        let Phase::Playing(session) = &mut self.phase else { return Err(Refusal::NotJoined) };
+        let tick = session.next_tick();
+        let id = session.requests.add(tick, request, is_expected)?;
+        self.transmits.push_back(Packet::Message(message::encode(&ToServer::Request { id, tick, request })));
+        Ok(id)
+    }
+
+    /// Whether a seat is free and within reach, as things are drawn.
+    fn expects(&self, wanted: Seat) -> bool {
+        let perch = |seat: Seat| {
+            let drawn = self.view.get(seat.entity)?;
+            Perch::new(self.setting()?.kind(drawn.kind)?, drawn.body, seat).ok()
+        };
+        let is_free = self.seated().all(|(client, seat)| seat != wanted || Some(client) == self.id());
+        is_free
+            && perch(wanted)
+                .zip(self.seat().and_then(perch))
+                .is_some_and(|(wanted, present)| present.reaches(&wanted))
     }
 
     /// The next packet to send.
@@ -176,14 +210,32 @@ impl Client {
             setting
                 .kind(other.kind)
                 .filter(|below| distance < below.radius() + kind.radius())
-                .map(|below| (below, other.body))
+                .map(|below| (below, other.body, &other.state))
         });
         kind.probe(&entity.body, level, near)
     }
 
-    /// The entity that it drives.
+    /// The vehicle that it sits in.
     pub fn own(&self) -> Option<EntityId> {
-        self.session()?.own
+        self.session()?.own()
+    }
+
+    /// Its seat, with any change that it has asked for and predicts.
+    pub fn seat(&self) -> Option<Seat> {
+        self.session()?.seat()
+    }
+
+    /// What the server calls it, while it is in the game.
+    pub fn id(&self) -> Option<ClientId> {
+        self.session().map(|session| session.client)
+    }
+
+    /// Every player who has a seat, itself included, as the server last said.
+    pub fn seated(&self) -> impl Iterator<Item = (ClientId, Seat)> {
+        self.session()
+            .into_iter()
+            .flat_map(|session| &session.requests.seated)
+            .map(|(&client, &seat)| (client, seat))
     }
 
     /// The ticks that the last update predicted for the first time. No replay has touched them yet.
@@ -207,10 +259,10 @@ impl Client {
         frame.into_iter().flat_map(|frame| frame.entities())
     }
 
-    /// As [`predicted`](Self::predicted), for the entity that it drives.
+    /// As [`predicted`](Self::predicted), for the vehicle that it sat in then.
     pub fn predicted_own(&self, tick: u64) -> Option<&Entity> {
         let session = self.session()?;
-        session.prediction.frame(tick)?.get(session.own?)
+        session.prediction.frame(tick)?.get(session.requests.seat_at(tick)?.entity)
     }
 
     /// Counts since the client started.

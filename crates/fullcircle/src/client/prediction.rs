@@ -19,7 +19,7 @@ pub(super) struct News<'a> {
     pub snapshot: Option<&'a Snapshot>,
     /// The earliest tick for which an input has come.
     pub input: Option<u64>,
-    /// The earliest tick at which the level has turned out to be different.
+    /// The earliest tick at which the level, or the outcome of a request, has turned out to be different.
     pub edit: Option<u64>,
 }
 
@@ -92,7 +92,10 @@ impl Prediction {
                 let used = old_after
                     .get(held.entity.id)
                     .map(|after| schema_of(setting, after.kind).input(&after.state));
-                has_new_ground || !old.shares(held) || used != Some(causes.input(setting, &held.entity, tick))
+                has_new_ground
+                    || !old.shares(held)
+                    || causes.handles(held.entity.id, tick)
+                    || used != Some(causes.input(setting, &held.entity, tick))
             };
             // Where an entity was matters as much as where it is: what it touched there is now untouched.
             let vacated = old.held.iter().filter(|held| !before.shares(held)).map(|held| held.bounds);
@@ -140,6 +143,7 @@ impl Prediction {
         let stirs = |held: &Arc<Held>| {
             let Entity { kind, state, .. } = &held.entity;
             !state.is_asleep()
+                || causes.handles(held.entity.id, tick)
                 || schema_of(setting, *kind).input(state) != causes.input(setting, &held.entity, tick)
         };
         let reached = before.reach(stirs, causes.levels.at(tick).1.to_vec());

@@ -12,6 +12,7 @@ use super::joining::Start;
 use super::levels::Levels;
 use super::prediction::{News, Prediction};
 use super::relays::Relays;
+use super::requests::Requests;
 use super::sightings::Sightings;
 use super::snapshots::Snapshots;
 use super::stepper::{Causes, Guide};
@@ -23,6 +24,7 @@ use crate::wire::sequence::Received;
 use crate::wire::snapshot::Snapshot;
 use crate::wire::update::{Header, Item, read_items};
 use crate::wire::{Decoded, Malformed};
+use crate::{ClientId, Seat};
 
 /// The client predicts at most this many seconds past the newest tick that it has heard of.
 const HORIZON: f64 = 3.0;
@@ -44,7 +46,8 @@ const MOST_IMPACTS: usize = 1024;
 
 pub(super) struct Session {
     pub setting: Arc<Setting>,
-    pub own: Option<EntityId>,
+    pub client: ClientId,
+    pub requests: Requests,
     pub prediction: Prediction,
     pub levels: Levels,
     replay_budget: usize,
@@ -69,9 +72,14 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub fn new(Start { setting, levels, session, tick }: Start, replay_budget: usize, now: f64) -> Self {
+    pub fn new(
+        Start { setting, levels, session, tick, client }: Start,
+        replay_budget: usize,
+        now: f64,
+    ) -> Self {
         Self {
-            own: None,
+            client,
+            requests: Requests::default(),
             prediction: Prediction::new(setting.clone()),
             fresh: 0..0,
             approved: None,
@@ -91,6 +99,19 @@ impl Session {
             replay_budget,
             setting,
         }
+    }
+
+    /// The tick that the player's next input is for.
+    pub fn next_tick(&self) -> u64 {
+        self.history.newest().unwrap_or(self.heard.0) + 1
+    }
+
+    pub fn seat(&self) -> Option<Seat> {
+        self.requests.seat_at(u64::MAX)
+    }
+
+    pub fn own(&self) -> Option<EntityId> {
+        self.seat().map(|seat| seat.entity)
     }
 
     pub fn receive(&mut self, bytes: &[u8], arrived: f64) -> Decoded<()> {
@@ -150,7 +171,7 @@ impl Session {
             level: self.levels.newest(),
             prediction: &self.prediction,
             sightings: &self.sightings,
-            own: self.own,
+            own: self.own(),
             approved: self.approved,
             clock: position,
             heard: self.heard.0,
@@ -163,24 +184,30 @@ impl Session {
         let snapshot =
             self.snapshots.newest().filter(|snapshot| Some(snapshot.tick) > self.prediction.confirmed_tick());
         if let Some(snapshot) = snapshot {
-            let held = self.own.and_then(|own| self.prediction.frame(snapshot.tick)?.get(own));
+            let driven = self.requests.seat_at(snapshot.tick).and_then(Seat::drives);
+            let held = driven.and_then(|own| self.prediction.frame(snapshot.tick)?.get(own));
             stats.corrections += u64::from(held.is_some_and(|held| snapshot.get(held.id) != Some(held)));
-            self.own = snapshot.own;
+            self.requests.confirm(snapshot.tick, snapshot.own);
             if let Some((tick, frame)) = self.prediction.confirmed() {
                 let leaving = frame.entities().filter(|entity| snapshot.get(entity.id).is_none());
                 leaving.for_each(|entity| self.sightings.inherit(tick, entity));
             }
             self.prediction.stepper.guides = guides(&self.setting, snapshot, &self.sightings);
         }
-        let news = News { snapshot, input: self.relays.take_news(), edit: self.levels.take_news() };
+        let edit = self.levels.take_news().into_iter().chain(self.requests.take_news()).min();
+        let news = News { snapshot, input: self.relays.take_news(), edit };
         // The longest replay that could come next sets the limit, so that every tick is stepped alike.
         let certain =
             snapshot.map(|snapshot| snapshot.tick).or(self.prediction.confirmed_tick().max(self.approved));
         let start = self.prediction.replay_start(&news).into_iter().chain(certain).min().unwrap_or(0);
         let ticks = (self.clock.position().unwrap_or(0.0) as u64).saturating_sub(start).max(1);
         self.prediction.stepper.most = (self.replay_budget / ticks as usize).max(1);
-        let causes =
-            Causes { own: self.own, history: &self.history, relays: &self.relays, levels: &self.levels };
+        let causes = Causes {
+            requests: &self.requests,
+            history: &self.history,
+            relays: &self.relays,
+            levels: &self.levels,
+        };
         self.prediction.replay(&news, &causes);
     }
 
@@ -194,8 +221,12 @@ impl Session {
         let Some(newest) = self.prediction.newest().filter(|&newest| newest + kept >= present) else {
             return;
         };
-        let causes =
-            Causes { own: self.own, history: &self.history, relays: &self.relays, levels: &self.levels };
+        let causes = Causes {
+            requests: &self.requests,
+            history: &self.history,
+            relays: &self.relays,
+            levels: &self.levels,
+        };
         (newest..present).for_each(|_| self.prediction.advance(&causes));
         // Catching up from a snapshot through ticks that the clock had already passed is a replay.
         self.fresh = first_new.max(newest + 1)..present + 1;
@@ -222,12 +253,14 @@ impl Session {
         let ack = (self.received.mask != 0).then_some((self.received.newest, self.received.mask));
         let mut packet =
             InputPacket { session: self.id, sequence: self.uplink.send(now), ack, ..Default::default() };
-        if let (Some(own), Some(tick)) = (self.own, newest) {
+        if let Some((tick, seat)) =
+            newest.and_then(|tick| Some((tick, self.requests.seat_at(tick).or(self.requests.seat_at(0))?)))
+        {
             let oldest = self.first_tick_in_time(now).max(self.delivered + 1).min(tick);
             packet.tick = tick;
             packet.inputs =
                 (oldest..=tick).rev().take(MAX_RUN).map_while(|tick| self.history.get(tick)).collect();
-            let predicted = self.prediction.frame(tick).and_then(|frame| frame.get(own));
+            let predicted = self.prediction.frame(tick).and_then(|frame| frame.get(seat.drives()?));
             packet.hash = predicted.map(|entity| entity.state.hash() as u32);
         }
         Some(packet)
@@ -246,6 +279,7 @@ impl Session {
         let oldest =
             self.prediction.newest().map_or(self.heard.0.saturating_sub(stale), |_| self.prediction.oldest());
         self.relays.forget_before(oldest);
+        self.requests.forget_before(oldest);
         self.levels.forget_before(oldest);
         let is_predicted = |id| self.prediction.present().is_some_and(|frame| frame.get(id).is_some());
         self.sightings.forget_departures_before(self.heard.0.saturating_sub(stale), is_predicted);
@@ -260,7 +294,8 @@ impl Session {
 
 /// When the server could not fit a whole island into a snapshot, the rest of it is taken from what is watched.
 fn guides(setting: &Setting, snapshot: &Snapshot, sightings: &Sightings) -> Vec<Guide> {
-    let Some(own) = snapshot.own.and_then(|own| snapshot.get(own)).filter(|_| snapshot.is_partial) else {
+    let Some(own) = snapshot.own.and_then(|seat| snapshot.get(seat.entity)).filter(|_| snapshot.is_partial)
+    else {
         return Vec::new();
     };
     let place = own.state.position();

@@ -8,14 +8,15 @@ use super::frame::{Frame, Held};
 use super::history::History;
 use super::levels::Levels;
 use super::relays::Relays;
-use crate::wire::state::schema_of;
+use super::requests::Requests;
+use crate::Seat;
 
 /// A guide is carried on by its velocity for at most this many seconds after it was seen.
 const GUIDE_COASTING: f64 = 0.5;
 
 /// Everything besides the states that a tick depends on.
 pub(super) struct Causes<'a> {
-    pub own: Option<EntityId>,
+    pub requests: &'a Requests,
     pub history: &'a History,
     pub relays: &'a Relays,
     pub levels: &'a Levels,
@@ -24,13 +25,22 @@ pub(super) struct Causes<'a> {
 impl Causes<'_> {
     /// Where nothing is known, the entity keeps the input that it has.
     pub fn input(&self, setting: &Setting, entity: &Entity, tick: u64) -> Input {
-        let schema = schema_of(setting, entity.kind);
-        let known = if Some(entity.id) == self.own {
-            self.history.get(tick)
-        } else {
-            self.relays.get(entity.id, tick)
+        let kind = &setting.kinds()[usize::from(entity.kind.0)];
+        let drives = |tick: u64| self.requests.seat_at(tick).and_then(Seat::drives) == Some(entity.id);
+        let known = match drives(tick) {
+            true => self.history.get(tick),
+            false => self.relays.get(entity.id, tick).or(drives(tick - 1).then(|| kind.safe_input())),
         };
-        known.map_or_else(|| schema.input(&entity.state), |input| schema.relevant(input))
+        known.map_or_else(|| kind.schema().input(&entity.state), |input| kind.schema().relevant(input))
+    }
+
+    pub fn aboard(&self, tick: u64) -> Option<EntityId> {
+        self.requests.seat_at(tick).map(|seat| seat.entity)
+    }
+
+    /// Whether a request for a joint names an entity in a tick.
+    pub fn handles(&self, id: EntityId, tick: u64) -> bool {
+        self.requests.joints_at(tick).any(|request| request.joint_ends().contains(&Some(id)))
     }
 }
 
@@ -84,7 +94,9 @@ impl Stepper {
             .filter(|(_, reached)| **reached)
             .map(|(held, _)| &**held)
             .collect();
-        if let Some(own) = causes.own.and_then(|own| before.get(own)).filter(|_| members.len() > self.most) {
+        if let Some(own) =
+            causes.aboard(tick).and_then(|own| before.get(own)).filter(|_| members.len() > self.most)
+        {
             let distance = |held: &Held| held.entity.state.position().distance_squared(own.state.position());
             members.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
         }
@@ -128,5 +140,10 @@ impl Stepper {
             let state = entity.state.coasted((tick - 1).saturating_sub(*seen).min(longest) as u16, rate);
             _ = world.restore_as_guide(Entity { state, ..*entity });
         }
+        // One that fails here changes nothing, as on the server.
+        causes
+            .requests
+            .joints_at(tick)
+            .for_each(|request| _ = request.work_joint(world, causes.aboard(tick)));
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use fullcircle_sim::{EntityId, WorldError};
 
-use crate::ClientId;
+use crate::{ClientId, Request};
 
 /// A server's settings. Start from the default.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,7 +35,7 @@ impl Default for ServerConfig {
 }
 
 /// Something that the game should act on.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum ServerEvent {
     /// A client has the setting, and watches until the game seats it.
@@ -47,11 +47,18 @@ pub enum ServerEvent {
         /// The vehicle that it asked for, if any.
         vehicle: Option<String>,
     },
+    /// A player has changed seats, or made or released a joint, by their own request.
+    Granted {
+        /// Who.
+        client: ClientId,
+        /// What they asked for.
+        request: Request,
+    },
     /// A client that had joined is gone. Its vehicle stays, and comes to a stop.
     Left {
         /// Who.
         client: ClientId,
-        /// What it drove.
+        /// What it sat in.
         entity: Option<EntityId>,
         /// Why, for people to read.
         reason: String,
@@ -88,7 +95,7 @@ pub enum ServerError {
     /// The client has not joined, or has left.
     #[error("client {0} is not in the game")]
     NoSuchClient(ClientId),
-    /// Another client drives the entity, or it takes no input.
+    /// Another client has the seat, or there is no such seat.
     #[error("entity {0} has no free seat")]
     NoFreeSeat(EntityId),
     /// The level and definitions are too large to send.

@@ -13,8 +13,7 @@ const HYSTERESIS: f32 = 1.4;
 /// How far ahead to look, in seconds, and how near something must come in that time, in metres.
 /// A moving thing needs time to blend from the past to the present. A sleeper is the same in both.
 fn interest(setting: &Setting, entity: &Entity) -> (f32, f32) {
-    let is_driven = setting.kind(entity.kind).is_some_and(|kind| kind.schema().is_driven());
-    match (entity.state.is_asleep(), is_driven) {
+    match (entity.state.is_asleep(), setting.is_vehicle(entity.kind)) {
         (true, _) => SLEEPER,
         (false, true) => (3.0, 30.0),
         (false, false) => (3.0, 12.0),
@@ -79,8 +78,10 @@ impl Following {
             [entity].into_iter().chain(world.awake().chain(sleepers).filter(is_wanted)).collect();
         let is_whole = complete_islands(world, &mut chosen, 2 * most);
 
+        let rank =
+            |other: &Entity| if are_bound(setting, entity, other) { f32::MIN } else { own.rank(other) };
         let mut ranked: Vec<_> =
-            chosen[1..].iter().map(|other| (own.rank(other), other.id, other.state.is_asleep())).collect();
+            chosen[1..].iter().map(|other| (rank(other), other.id, other.state.is_asleep())).collect();
         ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         let mut awake = 1;
         let within_limits = ranked.iter().take(most - 1).take_while(|(_, _, is_asleep)| {
@@ -91,6 +92,14 @@ impl Following {
         ids.sort_unstable();
         Self { is_partial: !is_whole || ids.len() < chosen.len(), ids }
     }
+}
+
+/// Whether one holds or carries the other.
+fn are_bound(setting: &Setting, a: &Entity, b: &Entity) -> bool {
+    [(a, b), (b, a)].into_iter().any(|(holder, held)| {
+        let mut joints = setting.kind(holder.kind).into_iter().flat_map(|kind| kind.joints(&holder.state));
+        held.state.carrier() == Some(holder.id) || joints.any(|joint| joint.held() == Some(held.id))
+    })
 }
 
 /// Adds whatever is joined to the chosen by bounds. Returns false if it gave up at `limit`.

@@ -8,7 +8,6 @@ use super::outbox::Outbox;
 use super::watchlist::Viewpoint;
 use crate::wire::bits::Writer;
 use crate::wire::impact::SAME_IMPACT;
-use crate::wire::state::schema_of;
 use crate::wire::update::write_impact;
 
 /// Impacts further away than this many metres are not sent.
@@ -37,10 +36,9 @@ impl Impacts {
             }
         }
         while self.recent.pop_front_if(|(then, _)| tick - *then >= 2 * COPIES).is_some() {}
-        let is_driven =
-            |id| world.get(id).is_some_and(|entity| schema_of(world.setting(), entity.kind).is_driven());
+        let is_vehicle = |id| world.get(id).is_some_and(|entity| world.setting().is_vehicle(entity.kind));
         let is_cosmetic =
-            |impact: &Impact| !(is_driven(impact.entity) || impact.other.is_some_and(is_driven));
+            |impact: &Impact| !(is_vehicle(impact.entity) || impact.other.is_some_and(is_vehicle));
         self.due.clear();
         self.due.extend(self.recent.iter().filter(|(then, _)| (tick - then) % 2 == 0));
         self.due.sort_by(|(_, a), (_, b)| {

@@ -60,6 +60,7 @@ impl Joining {
         self.last_heard = now;
         match message::decode(bytes).map_err(|_| NOT_UNDERSTOOD)? {
             ToServer::Ready => Ok(Progress::Ready),
+            ToServer::Request { .. } => Err(NOT_UNDERSTOOD.into()),
             ToServer::Fetch => {
                 let chunk =
                     download.packed.chunks(CHUNK_BYTES).nth(self.chunks_sent).ok_or(NOT_UNDERSTOOD)?;

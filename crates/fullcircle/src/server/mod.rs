@@ -10,26 +10,28 @@ mod joining;
 mod outbox;
 mod player;
 mod record;
+mod requests;
 mod schedule;
 mod snapshots;
 mod watchlist;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
 use fullcircle_sim::level::LevelEdit;
-use fullcircle_sim::{Body, EntityId, Input, KindId, State, World, WorldError};
+use fullcircle_sim::{Body, EntityId, Input, KindId, State, World};
 
 pub use config::{ServerConfig, ServerError, ServerEvent, ServerStats};
 use impacts::Impacts;
 use joining::{Download, Joining, Progress};
 use player::{Bulletin, Player};
+use requests::seat_messages;
 use schedule::Schedule;
 
 use crate::packet::printable;
-use crate::wire::message::{self, EDITS_A_MESSAGE, Hello, MAX_EDITS, ToClient};
+use crate::wire::message::{self, EDITS_A_MESSAGE, Hello, MAX_EDITS, ToClient, ToServer};
 use crate::wire::sequence::MAX_START;
-use crate::{ClientId, Packet};
+use crate::{ClientId, Packet, Seat};
 
 /// The one true world, and each client's share of it.
 ///
@@ -47,8 +49,11 @@ pub struct Server {
     players: BTreeMap<ClientId, Player>,
     last_session: u16,
     inputs: Vec<(EntityId, Input)>,
-    /// Vehicles that have lost their drivers since the last tick.
-    abandoned: Vec<EntityId>,
+    /// Since the last tick, the game's inputs for vehicles, or `None` for one that has lost its driver.
+    orders: BTreeMap<EntityId, Option<Input>>,
+    /// Changes of seat that clients have yet to be told of.
+    reseated: Vec<(ClientId, Option<Seat>)>,
+    locked: BTreeSet<EntityId>,
     /// Entities that the game has changed since the last tick.
     changed: Vec<EntityId>,
     /// Every edit to the level, each with the first tick stepped on it, and how many have been sent.
@@ -80,7 +85,9 @@ impl Server {
             last_session: world.tick() as u16,
             world,
             inputs: Vec::new(),
-            abandoned: Vec::new(),
+            orders: BTreeMap::new(),
+            reseated: Vec::new(),
+            locked: BTreeSet::new(),
             changed: Vec::new(),
             edits: Vec::new(),
             edits_sent: 0,
@@ -106,7 +113,11 @@ impl Server {
                     self.disconnect(client, &reason);
                 }
             }
-            (Packet::Datagram(_), None) | (Packet::Message(_), Some(_)) => self.stats.bad_packets += 1,
+            (Packet::Message(bytes), Some(_)) => match message::decode(&bytes) {
+                Ok(ToServer::Request { id, tick, request }) => self.take_request(client, id, tick, request),
+                _ => self.stats.bad_packets += 1,
+            },
+            (Packet::Datagram(_), None) => self.stats.bad_packets += 1,
         }
     }
 
@@ -118,6 +129,7 @@ impl Server {
             return false;
         }
         self.drop_the_silent(now);
+        self.decide_requests();
         self.gather_inputs();
         self.world.step(&self.inputs);
         self.publish();
@@ -149,9 +161,9 @@ impl Server {
         self.stats
     }
 
-    /// Every client that has joined, and what it drives.
+    /// Every client that has joined, and the vehicle that it sits in.
     pub fn players(&self) -> impl Iterator<Item = (ClientId, Option<EntityId>)> {
-        self.players.iter().map(|(&client, player)| (client, player.entity))
+        self.players.iter().map(|(&client, player)| (client, player.aboard()))
     }
 
     /// Adds an entity.
@@ -168,13 +180,13 @@ impl Server {
         Ok(id)
     }
 
-    /// Removes an entity. Its driver stays, and watches.
+    /// Removes an entity. Those who sat in it stay, and watch.
     pub fn remove(&mut self, id: EntityId) -> Result<(), ServerError> {
         self.world.remove(id)?;
         self.note_edit(id);
-        let drivers = self.players.values_mut().filter(|player| player.entity == Some(id));
-        drivers.for_each(|driver| driver.entity = None);
-        Ok(())
+        self.locked.remove(&id);
+        let aboard: Vec<_> = self.players().filter(|player| player.1 == Some(id)).collect();
+        aboard.into_iter().try_for_each(|(client, _)| self.seat(client, None))
     }
 
     /// Moves or pushes an entity.
@@ -201,21 +213,6 @@ impl Server {
         Ok(())
     }
 
-    /// Gives a client an entity to drive, or none. This changes only whose inputs are read.
-    pub fn seat(&mut self, client: ClientId, entity: Option<EntityId>) -> Result<(), ServerError> {
-        if let Some(id) = entity {
-            let kind = self.world.get(id).ok_or(WorldError::NoSuchEntity(id))?.kind;
-            let is_driven = self.world.setting().kind(kind).is_some_and(|kind| kind.schema().is_driven());
-            if !is_driven || self.players().any(|(other, seat)| other != client && seat == entity) {
-                return Err(ServerError::NoFreeSeat(id));
-            }
-        }
-        let player = self.players.get_mut(&client).ok_or(ServerError::NoSuchClient(client))?;
-        self.abandoned.extend(player.entity);
-        player.entity = entity;
-        Ok(())
-    }
-
     /// Closes a connection, with a reason that the client can show.
     pub fn disconnect(&mut self, client: ClientId, reason: &str) {
         self.forget(client, reason.to_owned());
@@ -236,21 +233,9 @@ impl Server {
             Some(joining) => match joining.handle(bytes, &self.download, now)? {
                 Progress::Reply(reply) => reply,
                 Progress::Ready => {
-                    let Hello { name, vehicle, replay_budget } = std::mem::take(&mut joining.hello);
-                    self.events.push_back(ServerEvent::Joined { client, name, vehicle });
-                    self.joining.remove(&client);
-                    self.last_session = self.last_session.wrapping_add(1);
-                    let player = Player::new(
-                        self.last_session,
-                        replay_budget as usize,
-                        &self.world,
-                        &self.config,
-                        now,
-                    );
-                    self.players.insert(client, player);
-                    self.transmits
-                        .extend(edit_messages(&self.edits[..self.edits_sent]).map(|packet| (client, packet)));
-                    ToClient::Start { session: self.last_session, tick: self.world.tick() }
+                    let hello = std::mem::take(&mut joining.hello);
+                    self.start(client, hello, now);
+                    return Ok(());
                 }
             },
         };
@@ -258,11 +243,28 @@ impl Server {
         Ok(())
     }
 
+    fn start(&mut self, client: ClientId, Hello { name, vehicle, replay_budget }: Hello, now: Duration) {
+        self.events.push_back(ServerEvent::Joined { client, name, vehicle });
+        self.joining.remove(&client);
+        self.last_session = self.last_session.wrapping_add(1);
+        let seated = self.players.iter().filter(|(_, player)| player.seat.is_some());
+        let seats: Vec<_> = seated.map(|(&other, player)| (other, player.seat)).collect();
+        let start = ToClient::Start { session: self.last_session, tick: self.world.tick(), client };
+        let messages =
+            edit_messages(&self.edits[..self.edits_sent]).chain([Packet::Message(message::encode(&start))]);
+        self.transmits.extend(messages.chain(seat_messages(&seats)).map(|packet| (client, packet)));
+        self.players.insert(
+            client,
+            Player::new(self.last_session, replay_budget as usize, &self.world, &self.config, now),
+        );
+    }
+
     fn forget(&mut self, client: ClientId, reason: String) {
         self.joining.remove(&client);
         if let Some(player) = self.players.remove(&client) {
-            self.abandoned.extend(player.entity);
-            self.events.push_back(ServerEvent::Left { client, entity: player.entity, reason });
+            self.orders.extend(player.drives().map(|vehicle| (vehicle, None)));
+            self.reseated.extend(player.seat.map(|_| (client, None)));
+            self.events.push_back(ServerEvent::Left { client, entity: player.aboard(), reason });
         }
     }
 
@@ -285,20 +287,20 @@ impl Server {
         self.inputs.clear();
         self.inputs
             .extend(self.players.values_mut().filter_map(|player| player.take_input(world, &mut self.stats)));
-        for id in self.abandoned.drain(..) {
+        self.inputs.iter().for_each(|(driven, _)| _ = self.orders.remove(driven));
+        for (id, order) in std::mem::take(&mut self.orders) {
             let kind = world.get(id).and_then(|entity| world.setting().kind(entity.kind));
-            if let Some(kind) = kind.filter(|_| self.inputs.iter().all(|&(driven, _)| driven != id)) {
-                self.inputs.push((id, kind.safe_input()));
-            }
+            self.inputs.extend(kind.map(|kind| (id, order.unwrap_or(kind.safe_input()))));
         }
     }
 
     fn publish(&mut self) {
         self.changed.extend(self.world.stepped());
-        for packet in edit_messages(&self.edits[self.edits_sent..]) {
+        for packet in edit_messages(&self.edits[self.edits_sent..]).chain(seat_messages(&self.reseated)) {
             self.transmits.extend(self.players.keys().map(|&client| (client, packet.clone())));
         }
         self.edits_sent = self.edits.len();
+        self.reseated.clear();
         self.impacts.gather(&self.world);
         let relays = self.players.values_mut().filter_map(|player| player.relay(&self.world)).collect();
         let due = self.schedule.due(self.world.tick());

@@ -3,15 +3,17 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use fullcircle_sim::{EntityId, Input, World};
+use fullcircle_sim::{DVec3, EntityId, Input, World};
 
 use super::budget::Budget;
 use super::impacts::Impacts;
 use super::inbox::{Claim, Inbox};
 use super::outbox::Outbox;
+use super::requests::Asked;
 use super::snapshots::{Outcome, Snapshots};
 use super::watchlist::{Viewpoint, Watchlist};
 use super::{ServerConfig, ServerStats};
+use crate::Seat;
 use crate::wire::bits::Writer;
 use crate::wire::inputs::{ACK_BITS, InputPacket};
 use crate::wire::sequence::{COUNTER_BITS, Received, SHORT_BITS, expand};
@@ -27,7 +29,8 @@ const STALL: f64 = 0.3;
 const STALLED_INTERVAL: f64 = 0.06;
 
 pub(super) struct Player {
-    pub entity: Option<EntityId>,
+    pub seat: Option<Seat>,
+    pub asked: Asked,
     pub last_heard: Duration,
     session: u16,
     received: Received,
@@ -69,7 +72,8 @@ impl Player {
     ) -> Self {
         let tick = world.tick();
         Self {
-            entity: None,
+            seat: None,
+            asked: Asked::default(),
             last_heard: now,
             session,
             received: Received::after(tick),
@@ -85,6 +89,25 @@ impl Player {
             newest_acknowledged: (tick, tick),
             round_trip_ticks: world.setting().ticks_in(0.3),
         }
+    }
+
+    pub fn aboard(&self) -> Option<EntityId> {
+        self.seat.map(|seat| seat.entity)
+    }
+
+    pub fn drives(&self) -> Option<EntityId> {
+        self.seat?.drives()
+    }
+
+    /// Where it is, or got out.
+    pub fn place(&self) -> Option<DVec3> {
+        self.viewpoint.place
+    }
+
+    pub fn sit(&mut self, seat: Option<Seat>, next_tick: u64) {
+        self.seat = seat;
+        // What was approved was another seat's.
+        self.snapshots.corrections.mark_wrong(next_tick);
     }
 
     /// The game changed an entity between two ticks.
@@ -134,7 +157,7 @@ impl Player {
 
     /// The input for the tick that the world is about to step.
     pub fn take_input(&mut self, world: &World, stats: &mut ServerStats) -> Option<(EntityId, Input)> {
-        let (entity, tick) = (world.get(self.entity?)?, world.tick() + 1);
+        let (entity, tick) = (world.get(self.drives()?)?, world.tick() + 1);
         stats.missed_inputs += u64::from(self.inbox.input(tick).is_none());
         let safe = world.setting().kind(entity.kind)?.safe_input();
         Some((entity.id, self.inbox.take(tick, world.setting().ticks_in(PATIENCE)).unwrap_or(safe)))
@@ -143,7 +166,7 @@ impl Player {
     /// Call once a tick, after the step. A sleeper whose input has not changed has nothing to pass on.
     pub fn relay(&mut self, world: &World) -> Option<(EntityId, Writer)> {
         let (ahead, inputs) = self.inbox.relay(world.tick())?;
-        let entity = world.get(self.entity?)?;
+        let entity = world.get(self.drives()?)?;
         let schema = world.setting().kind(entity.kind)?.schema();
         let inputs: Vec<Input> = inputs.into_iter().map(|input| schema.relevant(input)).collect();
         if entity.state.is_asleep() && inputs.iter().all(|&input| input == schema.input(&entity.state)) {
@@ -167,7 +190,7 @@ impl Player {
         if outbox.size() > self.budget.room() {
             return Vec::new();
         }
-        let outcome = self.snapshots.add(&mut outbox, world, self.entity, &self.budget, stats);
+        let outcome = self.snapshots.add(&mut outbox, world, self.seat, &self.budget, stats);
         if outcome == Outcome::Done && !is_stalled {
             // Inputs and impacts are of no use later, so they need not wait for a snapshot to be made up for.
             let per_tick = self.budget.per_second() / setting.tick_rate() as usize;
@@ -189,9 +212,10 @@ impl Player {
 
     /// Checks the client's hash, and works out what it should now predict and watch.
     fn review(&mut self, &Bulletin { world, changed, .. }: &Bulletin) {
-        let (own, tick) = (self.entity.and_then(|id| world.get(id)), world.tick());
+        let (own, tick) = (self.aboard().and_then(|id| world.get(id)), world.tick());
         self.viewpoint.place = own.map(|own| own.state.position()).or(self.viewpoint.place);
-        if let Some(own) = own.filter(|_| self.snapshots.predicts()) {
+        // A passenger guesses the driver's inputs, so its hash would seldom match.
+        if let Some(own) = own.filter(|_| self.snapshots.predicts() && self.drives().is_some()) {
             let patience = world.setting().ticks_in(PATIENCE);
             self.snapshots.corrections.check(
                 tick,
@@ -207,7 +231,7 @@ impl Player {
 
     /// Returns the bits added. Each tick starts at another neighbour, so that a tight limit starves none.
     fn add_relays(&self, outbox: &mut Outbox, limit: usize, bulletin: &Bulletin) -> u64 {
-        let neighbours = self.snapshots.following.ids.iter().filter(|&&id| Some(id) != self.entity);
+        let neighbours = self.snapshots.following.ids.iter().filter(|&&id| Some(id) != self.drives());
         let mut items: Vec<&Writer> = neighbours.filter_map(|id| bulletin.relays.get(id)).collect();
         let first = (7 * bulletin.world.tick() as usize).checked_rem(items.len()).unwrap_or(0);
         items.rotate_left(first);

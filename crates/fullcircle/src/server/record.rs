@@ -65,7 +65,7 @@ impl Record {
     pub fn wait(&mut self, setting: &Setting, entity: &Entity, distance: f64, retry: u64) -> Option<u64> {
         let (kind, streaming) =
             (setting.kind(entity.kind)?, Some(setting.ticks_in(update_interval(distance))));
-        if kind.schema().is_driven() {
+        if kind.is_vehicle() {
             self.streak = STREAK;
             return streaming;
         }

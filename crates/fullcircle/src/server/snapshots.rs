@@ -8,9 +8,9 @@ use super::corrections::Corrections;
 use super::following::{Following, MOST_AWAKE};
 use super::outbox::Outbox;
 use super::watchlist::Viewpoint;
+use crate::Seat;
 use crate::wire::bits::Writer;
 use crate::wire::snapshot::Snapshot;
-use crate::wire::state::schema_of;
 use crate::wire::update::{FRAGMENT_BYTES, MAX_FRAGMENTS, write_fragment};
 
 /// Seconds between choices of what to follow, and between snapshots that only keep neighbours true.
@@ -31,8 +31,8 @@ pub(super) struct Snapshots {
     last_sent: u64,
     /// The tick from which the last snapshot's bytes have been made up for.
     paid_off: u64,
-    /// The own entity and the followed set in the last snapshot sent.
-    said: (Option<EntityId>, Following),
+    /// The seat and the followed set in the last snapshot sent.
+    said: (Option<Seat>, Following),
     /// When those last changed.
     changed_at: Option<u64>,
 }
@@ -89,7 +89,7 @@ impl Snapshots {
         &mut self,
         outbox: &mut Outbox,
         world: &World,
-        own: Option<EntityId>,
+        own: Option<Seat>,
         budget: &Budget,
         stats: &mut ServerStats,
     ) -> Outcome {
@@ -101,8 +101,10 @@ impl Snapshots {
         let snapshot = Snapshot { tick, own, is_partial: self.following.is_partial, entities };
         let mut neighbour_bits = 0;
         let bytes = snapshot.encode_counting(setting, self.corrections.baseline(), |entity, bits| {
-            neighbour_bits +=
-                bits * usize::from(Some(entity.id) != own && schema_of(setting, entity.kind).is_driven());
+            neighbour_bits += bits
+                * usize::from(
+                    Some(entity.id) != own.map(|seat| seat.entity) && setting.is_vehicle(entity.kind),
+                );
         });
         let count = bytes.len().div_ceil(FRAGMENT_BYTES);
         if bytes.len() as f64 > LARGEST * budget.per_second() as f64 || count > MAX_FRAGMENTS {
@@ -130,15 +132,16 @@ impl Snapshots {
         Outcome::Done
     }
 
-    fn has_news(&self, own: Option<EntityId>) -> bool {
+    fn has_news(&self, own: Option<Seat>) -> bool {
         self.said.0 != own || self.said.1 != self.following
     }
 
-    fn is_due(&self, world: &World, own: Option<EntityId>) -> bool {
+    fn is_due(&self, world: &World, own: Option<Seat>) -> bool {
         let acknowledged = self.corrections.acknowledged();
-        // The own entity has a hash to vouch for it. The client cannot check the rest, so they are sent.
+        // What it drives has a hash to vouch for it. The client cannot check the rest, so they are sent.
         let has_moved = |&id: &EntityId| {
-            Some(id) != own && world.get(id) != acknowledged.and_then(|snapshot| snapshot.get(id))
+            Some(id) != own.and_then(Seat::drives)
+                && world.get(id) != acknowledged.and_then(|snapshot| snapshot.get(id))
         };
         let is_pressing = self.said.0 != own || (own.is_some() && self.corrections.is_needed());
         let is_routine = || {

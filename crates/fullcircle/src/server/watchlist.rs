@@ -7,7 +7,6 @@ use fullcircle_sim::{DVec3, Entity, EntityId, Setting, World};
 use super::outbox::Outbox;
 use super::record::{Record, Word};
 use crate::wire::bits::Writer;
-use crate::wire::state::schema_of;
 use crate::wire::update::{write_gone, write_sighting};
 
 /// An entity leaves the view at this multiple of the distance at which it enters.
@@ -20,7 +19,7 @@ const MEMORY: f64 = 3.0;
 /// A moving vehicle counts for this many other things at the same distance.
 const VEHICLE_PRIORITY: f64 = 8.0;
 fn is_moving_vehicle(setting: &Setting, entity: &Entity) -> bool {
-    schema_of(setting, entity.kind).is_driven() && !entity.state.is_asleep()
+    setting.is_vehicle(entity.kind) && !entity.state.is_asleep()
 }
 
 /// Where a client looks from.

@@ -1,5 +1,6 @@
 //! What a game draws: every entity at the frame's moment, with corrections eased away.
 
+mod cargo;
 mod easing;
 mod events;
 mod sample;
@@ -21,6 +22,9 @@ const LONGEST_WARP: f64 = 1.5;
 const LONGEST_OWN_WARP: f64 = 0.1;
 /// A watched entity is drawn this many of its updates back, so that one can be lost.
 const UPDATES_BEHIND: f64 = 2.0;
+
+/// The most loads, one upon another, that are drawn from their carriers.
+const TALLEST_LOAD: usize = 8;
 
 /// How a client knows an entity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +58,8 @@ pub struct ViewEntity {
     /// The body before easing.
     sampled: Body,
     easing: Easing,
+    /// Its body and moment in the frame before, for what it carries.
+    last_frame: Option<(Body, f64)>,
 }
 
 /// Every entity that a client can see, as of its last update.
@@ -85,7 +91,7 @@ impl View {
         self.entities.get(&id)
     }
 
-    /// The entity that the client drives.
+    /// The vehicle that the client sits in.
     pub fn own(&self) -> Option<&ViewEntity> {
         self.get(self.own?)
     }
@@ -125,17 +131,62 @@ impl View {
                 .map(|entity| entity.id),
         );
 
-        let mut moving = std::mem::take(&mut self.moving);
-        moving.retain(|&id| {
+        let mut order: Vec<_> =
+            self.moving.iter().map(|&id| (self.carriers_of(id).take(TALLEST_LOAD).count(), id)).collect();
+        order.sort_unstable();
+        let mut drawn = BTreeSet::new();
+        for (height, id) in order {
             // The newest prediction is for the tick that the clock has just passed, so one back is known.
             let timeline =
                 if sources.is_predicted(id) { clock - 1.0 } else { self.watched_timeline(sources, id) };
-            self.draw(sources, id, timeline, elapsed)
-        });
-        self.moving = moving;
+            let carrier = self.carriers_of(id).next().filter(|carrier| height > 0 && drawn.contains(carrier));
+            let is_carried = carrier
+                .is_some_and(|carrier| self.draw_carried(sources, id, carrier, timeline, elapsed).is_some());
+            if is_carried || self.draw(sources, id, timeline, elapsed) {
+                drawn.insert(id);
+            }
+        }
+        self.moving = drawn;
         let drawn_tick =
             |id| self.entities.get(&id).filter(|drawn| drawn.tier != Tier::Silent).map(|drawn| drawn.tick);
         self.events.update(sources, impacts, heard, drawn_tick);
+    }
+
+    /// What an entity was last drawn riding on, what that rode on, and so on.
+    fn carriers_of(&self, id: EntityId) -> impl Iterator<Item = EntityId> {
+        let below = |id: &EntityId| self.entities.get(id)?.state.carrier();
+        std::iter::successors(below(&id), below)
+    }
+
+    /// Draws a load at its carrier's moment, with corrections eased in the carrier's frame.
+    fn draw_carried(
+        &mut self,
+        sources: &Sources,
+        id: EntityId,
+        carrier: EntityId,
+        timeline: f64,
+        elapsed: f64,
+    ) -> Option<()> {
+        let (load, carrier) = (self.entities.get(&id)?, self.entities.get(&carrier)?);
+        let (tick, is_predicted) = (carrier.tick, sources.is_predicted(id));
+        // What is predicted is not drawn in the past, and the player's own vehicle not even briefly.
+        let would_be_late = (is_predicted && carrier.tier != Tier::Predicted)
+            || (self.own == Some(id) && (tick - timeline).abs() > 1.0);
+        if would_be_late
+            || sources.sightings.gone_since(id).is_some()
+            || (load.state.is_asleep() && carrier.state.is_asleep())
+        {
+            return None;
+        }
+        let (body, sample) = (cargo::carry(sources, load, carrier, elapsed)?, sources.sample(id, tick)?);
+        let tier = if is_predicted { Tier::Predicted } else { Tier::Watched };
+        let (kind, state, last_frame) =
+            (sample.kind, sources.shown(id, &sample), Some((load.body, load.tick)));
+        // If it comes off, the whole gap between this and its true pose is then taken up as a correction.
+        let (sampled, easing) = (body, Easing::default());
+        self.entities
+            .insert(id, ViewEntity { id, kind, tier, body, tick, state, sampled, easing, last_frame });
+        Some(())
     }
 
     fn watched_timeline(&self, sources: &Sources, id: EntityId) -> f64 {
@@ -180,12 +231,12 @@ impl View {
             false => Tier::Watched,
         };
         let (kind, body) = (sample.kind, easing.apply(sample.body));
-        let state = match sources.certain(id).zip(sources.setting.kind(kind)) {
-            Some((certain, kind)) => kind.schema().as_shown(sample.state, certain),
-            None => sample.state.clone(),
-        };
-        self.entities
-            .insert(id, ViewEntity { id, kind, tier, body, tick, state, sampled: sample.body, easing });
+        let (state, last_frame) =
+            (sources.shown(id, &sample), self.entities.get(&id).map(|drawn| (drawn.body, drawn.tick)));
+        self.entities.insert(
+            id,
+            ViewEntity { id, kind, tier, body, tick, state, sampled: sample.body, easing, last_frame },
+        );
         tier != Tier::Silent
     }
 }

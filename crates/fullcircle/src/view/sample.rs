@@ -48,8 +48,16 @@ impl<'a> Sources<'a> {
         self.prediction.present().is_some_and(|frame| frame.get(id).is_some())
     }
 
+    /// A sample's state, less whatever only the server may announce.
+    pub(super) fn shown(&self, id: EntityId, sample: &Sample) -> State {
+        match self.certain(id).zip(self.setting.kind(sample.kind)) {
+            Some((certain, kind)) => kind.schema().as_shown(sample.state, certain),
+            None => sample.state.clone(),
+        }
+    }
+
     /// The newest state of a predicted entity that the server is known to have had.
-    pub(super) fn certain(&self, id: EntityId) -> Option<&'a State> {
+    fn certain(&self, id: EntityId) -> Option<&'a State> {
         let (confirmed_at, confirmed) = self.prediction.confirmed()?;
         let approved = self.approved.filter(|&tick| self.own == Some(id) && tick > confirmed_at);
         approved

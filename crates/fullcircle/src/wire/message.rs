@@ -1,4 +1,4 @@
-//! The reliable messages: joining, the setting that a client downloads, and edits to the level.
+//! The reliable messages: joining, the setting that a client downloads, edits to the level, and seats and requests.
 
 use fullcircle_sim::level::LevelEdit;
 use fullcircle_sim::{PHYSICS_VERSION, SettingDef};
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{Decoded, Malformed};
-use crate::PROTOCOL_VERSION;
+use crate::{ClientId, PROTOCOL_VERSION, Refusal, Request, RequestId, Seat};
 
 pub const CHUNK_BYTES: usize = 16 * 1024;
 /// The largest setting that a server sends or a client accepts, packed and unpacked.
@@ -17,6 +17,7 @@ pub const MAX_UNPACKED_BYTES: usize = 256 << 20;
 /// The most edits that a level takes in one match, and the most in one message.
 pub const MAX_EDITS: usize = 16_384;
 pub const EDITS_A_MESSAGE: usize = 400;
+pub const SEATS_A_MESSAGE: usize = 600;
 
 const MAGIC: &[u8; 10] = b"fullcircle";
 
@@ -49,11 +50,17 @@ pub struct Hello {
     pub replay_budget: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ToServer {
     /// Asks for the next chunk of the setting.
     Fetch,
     Ready,
+    /// To be decided just before `tick` is stepped, or as soon as can be after that.
+    Request {
+        id: RequestId,
+        tick: u64,
+        request: Request,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -67,9 +74,14 @@ pub enum ToClient {
     Start {
         session: u16,
         tick: u64,
+        client: ClientId,
     },
     /// Changes to the level, in order, each with the first tick that is stepped on it.
     Edits(Vec<(u64, LevelEdit)>),
+    /// The first tick that was stepped with the request granted, or why it was not.
+    Answer(RequestId, Result<u64, Refusal>),
+    /// Where these players now sit.
+    Seats(Vec<(ClientId, Option<Seat>)>),
 }
 
 pub fn encode(message: &impl Serialize) -> Vec<u8> {

@@ -5,6 +5,7 @@ use fullcircle_sim::{Entity, EntityId, KindId, Schema, Setting, State};
 use super::bits::{Reader, Writer};
 use super::state::{self, Detail, baseline_after, read_kind, schema_of, write_kind};
 use super::{Decoded, Malformed};
+use crate::Seat;
 
 /// The most entities that one client predicts, asleep or awake.
 pub const MAX_ENTITIES: usize = 256;
@@ -14,8 +15,8 @@ pub const KEPT: usize = 64;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Snapshot {
     pub tick: u64,
-    /// The entity that this client drives.
-    pub own: Option<EntityId>,
+    /// Where this client sits.
+    pub own: Option<Seat>,
     /// Whether some of these may touch entities that are not here.
     pub is_partial: bool,
     /// In the order of their ids.
@@ -43,7 +44,10 @@ impl Snapshot {
         let age = baseline.map_or(0, |baseline| self.tick - baseline.tick);
         out.number(age, 4);
         out.flag(self.own.is_some());
-        self.own.inspect(|own| out.number(own.0, 4));
+        if let Some(seat) = self.own {
+            out.number(seat.entity.0, 4);
+            out.number(seat.index.into(), 0);
+        }
         out.flag(self.is_partial);
         out.number(self.entities.len() as u64, 1);
         for (index, entity) in self.entities.iter().enumerate() {
@@ -77,7 +81,9 @@ impl Snapshot {
             0 => None,
             _ => Some(tick.checked_sub(age).and_then(baseline_at).ok_or(Malformed)?),
         };
-        let own = from.optional(|from| from.number(4))?.map(EntityId);
+        let own = from.optional(|from| {
+            Ok(Seat { entity: EntityId(from.number(4)?), index: from.count(0, u8::MAX.into())? as u8 })
+        })?;
         let (is_partial, mut entities) = (from.flag()?, Vec::<Entity>::new());
         for _ in 0..from.count(1, MAX_ENTITIES)? {
             let first_free = entities.last().map_or(Some(0), |last| last.id.0.checked_add(1));

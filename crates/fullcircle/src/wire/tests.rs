@@ -60,7 +60,7 @@ fn any_snapshot(setting: &Setting, tick: u64, random: &mut Rng) -> Snapshot {
     let entities = ids.into_iter().map(|id| any_entity(setting, id, random)).collect();
     Snapshot {
         tick,
-        own: random.bool().then(|| EntityId(random.u64(..))),
+        own: random.bool().then(|| crate::Seat { entity: EntityId(random.u64(..)), index: random.u8(..) }),
         is_partial: random.bool(),
         entities,
     }

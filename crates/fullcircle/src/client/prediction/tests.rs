@@ -9,6 +9,7 @@ use super::*;
 use crate::client::history::History;
 use crate::client::levels::Levels;
 use crate::client::relays::Relays;
+use crate::client::requests::Requests;
 
 const CRATE: KindId = KindId(0);
 const CAR: KindId = KindId(7);
@@ -38,8 +39,12 @@ impl Bench {
         let mut bench =
             Self { prediction: Prediction::new(setting.clone()), relays: Relays::default(), levels };
         bench.learn(&News { snapshot: Some(start), ..News::default() });
-        let causes =
-            Causes { own: None, history: &History::default(), relays: &bench.relays, levels: &bench.levels };
+        let causes = Causes {
+            requests: &Requests::default(),
+            history: &History::default(),
+            relays: &bench.relays,
+            levels: &bench.levels,
+        };
         (0..ticks).for_each(|_| bench.prediction.advance(&causes));
         bench
     }
@@ -49,7 +54,12 @@ impl Bench {
         let before = self.prediction.stepper.steps;
         self.prediction.replay(
             news,
-            &Causes { own: None, history: &History::default(), relays: &self.relays, levels: &self.levels },
+            &Causes {
+                requests: &Requests::default(),
+                history: &History::default(),
+                relays: &self.relays,
+                levels: &self.levels,
+            },
         );
         self.prediction.stepper.steps - before
     }

@@ -16,25 +16,26 @@ pub(crate) struct Gears {
 impl Gears {
     /// Adds the starter, the lever and the clutch to `controls`, whose `reverse` says which way to go.
     pub fn work(&mut self, controls: &mut CarControls, kind: &Kind, state: &State, seconds: f64) {
-        let (ModelDef::Car(car), Some(dials)) = (&kind.definition().model, CarSignals::new(kind, state, &[]))
-        else {
-            return;
+        let (engine, clutch, gearbox, radius) = match &kind.definition().model {
+            ModelDef::Car(car) => (&car.engine, &car.clutch, &car.gearbox, car.axles[0].tyre.radius_m),
+            ModelDef::Tracked(def) => (&def.engine, &def.clutch, &def.gearbox, def.tracks.tread.radius_m),
+            _ => return,
         };
-        let (engine, speed) = (&car.engine, state.body().velocity.dot(state.body().forward()));
+        let Some(dials) = CarSignals::new(kind, state, &[]) else { return };
+        let speed = state.body().velocity.dot(state.body().forward());
         controls.start_engine = !dials.engine_running;
-        if car.clutch.launch_rpm.is_none() && speed.abs() < 5.0 {
+        if clutch.launch_rpm.is_none() && speed.abs() < 5.0 {
             controls.clutch = 1.0 - (dials.engine_rpm / engine.idle_rpm - 1.5) / 2.0;
         }
-        if car.gearbox.automatic.is_some() {
+        if gearbox.automatic.is_some() {
             return;
         }
         self.push.1 += seconds;
         if self.push.1 > PRESS + PAUSE {
-            let radius = car.axles.first().map_or(1.0, |axle| axle.tyre.radius_m);
             let wheel_rpm = speed / radius * 60.0 / std::f32::consts::TAU;
             let share_of_limit = |gear: i32| {
-                let ratio = usize::try_from(gear - 1).ok().and_then(|index| car.gearbox.ratios.get(index));
-                ratio.map(|ratio| wheel_rpm * ratio * car.gearbox.final_drive / engine.limit_rpm)
+                let ratio = usize::try_from(gear - 1).ok().and_then(|index| gearbox.ratios.get(index));
+                ratio.map(|ratio| wheel_rpm * ratio * gearbox.final_drive / engine.limit_rpm)
             };
             let way = match dials.gear {
                 gear if controls.reverse => -i32::from(gear > -1),

@@ -1,0 +1,123 @@
+//! Standard manoeuvres for any vehicle, so that a designer can tune without playing.
+//!
+//! Each one drives the real step through the vehicle's own inputs, on level asphalt or calm water.
+
+mod air;
+mod bench;
+mod boat;
+mod handling;
+mod land;
+
+use fullcircle::sim::{Definition, ModelDef};
+pub use handling::{Cornering, StepSteer, corner, step_steer};
+pub use land::{braking_distance, climbs};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::LabError;
+
+const KMH: f32 = 3.6;
+
+/// How to run the manoeuvres. Start from the default.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Options {
+    /// Default 60.
+    pub tick_rate: u32,
+    /// For a car's cornering and step steer. Default 80 km/h, or 70% of its top speed if that is less.
+    pub speed_kmh: Option<f32>,
+    /// The road wheels' angle in those. Default what would give 4 m/s² if the tyres did not slip.
+    pub steer_deg: Option<f32>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { tick_rate: 60, speed_kmh: None, steer_deg: None }
+    }
+}
+
+/// One quantity through one manoeuvre. Names end in their units.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Curve {
+    /// What the vehicle was doing.
+    pub manoeuvre: &'static str,
+    /// What the first number of each point is.
+    pub x: &'static str,
+    /// And the second.
+    pub y: &'static str,
+    /// In order.
+    pub points: Vec<[f32; 2]>,
+}
+
+/// What the manoeuvres found.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Sheet {
+    /// The definition's name.
+    pub vehicle: String,
+    /// The model's name.
+    pub model: &'static str,
+    /// Those that suit the model. One that the vehicle could not achieve is null.
+    #[serde(flatten)]
+    pub figures: Map<String, Value>,
+    /// For plots.
+    #[serde(skip)]
+    pub curves: Vec<Curve>,
+}
+
+impl Sheet {
+    /// A figure, if the sheet has it and the vehicle achieved it.
+    pub fn figure(&self, key: &str) -> Option<f64> {
+        self.figures.get(key)?.as_f64()
+    }
+
+    fn note(&mut self, key: &str, value: impl Into<Option<f32>>) {
+        self.figures.insert(
+            key.into(),
+            value.into().map(|value| (f64::from(value) * 1e3).round() / 1e3 + 0.0).into(),
+        );
+    }
+
+    fn plot(
+        &mut self,
+        manoeuvre: &'static str,
+        [x, y]: [&'static str; 2],
+        points: impl IntoIterator<Item = [f32; 2]>,
+    ) {
+        self.curves.push(Curve { manoeuvre, x, y, points: points.into_iter().collect() });
+    }
+}
+
+/// Runs every manoeuvre that suits a vehicle.
+pub fn run(vehicle: &Definition, options: Options) -> Result<Sheet, LabError> {
+    vehicle.check()?;
+    let mut sheet = Sheet {
+        vehicle: vehicle.name.clone(),
+        model: vehicle.model.name(),
+        figures: Map::new(),
+        curves: Vec::new(),
+    };
+    if !matches!(vehicle.model, ModelDef::Car(_))
+        && (options.speed_kmh.is_some() || options.steer_deg.is_some())
+    {
+        return Err(LabError::Unsuitable(format!(
+            "a speed and a steering angle are for a car, and this is a {}",
+            sheet.model
+        )));
+    }
+    match &vehicle.model {
+        ModelDef::Car(car) => {
+            let top_speed = land::measure(vehicle, options.tick_rate, &mut sheet)?;
+            handling::measure(car, options, top_speed, &mut sheet)?;
+        }
+        ModelDef::Tracked(_) | ModelDef::Trailer(_) => {
+            _ = land::measure(vehicle, options.tick_rate, &mut sheet)?
+        }
+        ModelDef::Helicopter(def) => air::helicopter(def, options.tick_rate, &mut sheet)?,
+        ModelDef::Plane(def) => air::plane(def, options.tick_rate, &mut sheet)?,
+        ModelDef::Boat(_) => boat::measure(vehicle, options.tick_rate, &mut sheet)?,
+        _ => return Err(LabError::Unsuitable("the dyno takes only vehicles".into())),
+    }
+    Ok(sheet)
+}

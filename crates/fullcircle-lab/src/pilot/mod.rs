@@ -1,0 +1,75 @@
+//! Working the controls of any vehicle so as to reach a point. Bots, scenarios and the dyno all use it,
+//! and so can a server's own AI.
+
+mod air;
+mod gears;
+mod surface;
+mod wander;
+
+use fastrand::Rng;
+use fullcircle::sim::{Body, DVec3, Input, Kind, ModelDef, State};
+pub(crate) use gears::Gears;
+use wander::Wander;
+
+/// Where to go.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Goal {
+    /// In world coordinates. Only aircraft mind its height, and only a helicopter stops there.
+    pub aim: DVec3,
+    /// In metres a second. Below zero, a land vehicle backs towards the aim.
+    pub speed: f64,
+}
+
+/// A vehicle as its pilot sees it.
+#[derive(Clone, Copy)]
+pub struct Craft<'a> {
+    /// What it is.
+    pub kind: &'a Kind,
+    /// For its dials.
+    pub state: &'a State,
+    /// Where it is, which on a client is as drawn.
+    pub body: Body,
+}
+
+/// Whoever works the controls. A helicopter needs its assist.
+#[derive(Default)]
+pub struct Pilot {
+    /// Of the steering and of the throttle.
+    wander: Option<[Wander; 2]>,
+    gears: Gears,
+    /// What it has found to hold the speed, and a plane's climb.
+    throttle: f32,
+    attitude: f32,
+    has_taken_off: bool,
+}
+
+impl Pilot {
+    /// With the unsteady thumbs of a player on a gamepad. The default is perfectly steady.
+    pub fn lively(seed: u64) -> Self {
+        let mut random = Rng::with_seed(seed);
+        Self { wander: Some([(); 2].map(|()| Wander::new(random.fork()))), ..Self::default() }
+    }
+
+    /// The input that heads for a goal, `seconds` after the last call.
+    pub fn steer(&mut self, craft: Craft, goal: Goal, seconds: f64) -> Input {
+        match &craft.kind.definition().model {
+            ModelDef::Helicopter(_) => self.hover(craft, goal, seconds).into(),
+            ModelDef::Plane(def) => self.fly(def, craft, goal, seconds).into(),
+            ModelDef::Boat(_) => self.sail(craft, goal, seconds).into(),
+            _ => self.finish(surface::drive(craft, goal), craft, seconds).into(),
+        }
+    }
+
+    fn wobble(&mut self, seconds: f64) -> [f32; 2] {
+        self.wander.as_mut().map_or([0.0; 2], |wander| wander.each_mut().map(|wander| wander.after(seconds)))
+    }
+}
+
+/// How far to the right of the nose an aim lies on the level, in radians.
+fn bearing(body: &Body, aim: DVec3) -> f32 {
+    let (forward, way) = (body.forward(), (aim - body.position).as_vec3());
+    (forward.x * way.z - forward.z * way.x).atan2(forward.x * way.x + forward.z * way.z)
+}
+
+pub(crate) use air::stall_speed;
+pub(crate) use surface::drive;

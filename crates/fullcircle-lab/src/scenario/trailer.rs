@@ -1,0 +1,168 @@
+//! A slalom with a trailer, which is then dropped and picked up again.
+
+use std::f64::consts::TAU;
+
+use fullcircle::Request;
+use fullcircle::sim::joint::{Anchor, JointDef};
+use fullcircle::sim::{Body, DVec3, EntityId, KindId, ModelDef, Vec3};
+
+use super::rigging::Rigging;
+use super::stage::{Stage, body_of, coupling_where, kind_of, stand};
+use super::{Report, Scenario, Script, Started};
+use crate::{LabError, Rig};
+
+pub(super) const SCENARIO: Scenario = Scenario {
+    name: "trailer",
+    about: "A slalom with a trailer; unhitch, hitch again",
+    seconds: 70.0,
+    players: (1, 1..=1),
+    props: (0, 0..=0),
+    start,
+};
+
+/// The slalom's length, the length of one weave, and how far it goes to each side, in metres.
+const COURSE: f64 = 240.0;
+const WEAVE: f64 = 60.0;
+const SWING: f64 = 2.5;
+
+pub(super) fn hitch_of(model: &ModelDef) -> Option<usize> {
+    coupling_where(model, |joint| *joint == JointDef::Hitch).filter(|_| matches!(model, ModelDef::Car(_)))
+}
+
+/// A trailer behind a vehicle that faces -Z.
+#[derive(Clone, Copy)]
+pub(super) struct Train {
+    pub trailer: EntityId,
+    hitch: usize,
+    /// Each from its own centre of mass.
+    ball: Vec3,
+    eye: Vec3,
+}
+
+impl Train {
+    pub fn couple(rig: &mut Rig, tower: EntityId, kind: KindId) -> Result<Self, LabError> {
+        let setting = rig.setting();
+        let (front, back) = (
+            &kind_of(rig, &setting, tower).definition().model,
+            &setting.kinds()[usize::from(kind.0)].definition().model,
+        );
+        let parts =
+            hitch_of(front).zip(front.body()).zip(back.body().and_then(|body| Some((body, body.drawbar_m?))));
+        let ((hitch, front), (back, drawbar)) =
+            parts.ok_or_else(|| LabError::Unsuitable("this needs a hitch and a drawbar".into()))?;
+        let ball = Vec3::from(front.couplings[hitch].at_m) - Vec3::Y * front.centre_of_mass_height_m;
+        let eye = Vec3::from(drawbar) - Vec3::Y * back.centre_of_mass_height_m;
+        let place = body_of(rig, tower).position + (ball - eye).as_dvec3();
+        let trailer = stand(rig, kind, place, 0.0)?;
+        rig.server.attach(tower, hitch, Anchor::Entity(trailer))?;
+        Ok(Self { trailer, hitch, ball, eye })
+    }
+}
+
+struct Slalom {
+    tower: EntityId,
+    train: Train,
+    rigging: Rigging,
+    /// The most that the trailer's heading differed from the tower's, in degrees.
+    articulation: f32,
+    /// Each time that the hitch has changed, how far apart the two were at their furthest until then.
+    changes: Vec<f64>,
+    furthest: f64,
+    is_hitched: bool,
+    /// Where the trailer was when the hitch last changed.
+    changed_at: DVec3,
+}
+
+fn point(body: &Body, arm: Vec3) -> DVec3 {
+    body.position + (body.rotation * arm).as_dvec3()
+}
+
+fn start(mut stage: Stage) -> Started {
+    let tower = stage.cast("offroader", |model| hitch_of(model).is_some())?;
+    let trailer = stage.cast("trailer", |model| matches!(model, ModelDef::Trailer(_)))?;
+    let local = stage.lay_plain(2000.0)?;
+    let (mut rig, middle) = (stage.open()?, stage.in_world(local));
+    let tower = stand(&mut rig, tower, middle, 0.0)?;
+    let train @ Train { trailer, hitch: coupling, ball, eye } = Train::couple(&mut rig, tower, trailer)?;
+    let gap = move |cue: &crate::bot::Cue| point(&cue.sees(trailer), eye) - point(&cue.body, ball);
+    let speed = stage.between(11.0, 14.0);
+    let routine = stage
+        .routine()
+        .then(move |cue| {
+            let along = middle.z - cue.body.position.z + 10.0;
+            cue.go(middle + DVec3::new(SWING * (TAU * along / WEAVE).sin(), 0.0, -along), speed);
+            along > COURSE
+        })
+        .lasting(4.0, move |cue| cue.go_north(middle.x, 6.0))
+        .until(
+            move |cue| cue.seconds > 3.0 && cue.ask(Request::Detach { holder: tower, coupling }),
+            |cue| cue.park(),
+        )
+        .until(
+            move |cue| gap(cue).length() > 5.0,
+            |cue| _ = cue.go(point(&cue.body, Vec3::NEG_Z * 20.0), 2.0),
+        )
+        .lasting(1.5, |cue| cue.park())
+        .until(
+            move |cue| gap(cue).with_y(0.0).length() < 0.5,
+            move |cue| _ = cue.go(point(&cue.sees(trailer), eye), -0.55),
+        )
+        .until(
+            move |cue| {
+                cue.seconds > 1.0
+                    && cue.ask(Request::Attach { holder: tower, coupling, to: Anchor::Entity(trailer) })
+            },
+            |cue| cue.park(),
+        )
+        .lasting(1.5, |cue| cue.park())
+        .finally(move |cue| cue.go_north(middle.x, 8.0));
+    rig.add_player(Some(tower), routine)?;
+    let script = Slalom {
+        tower,
+        train,
+        rigging: Rigging::default(),
+        articulation: 0.0,
+        changes: Vec::new(),
+        furthest: 0.0,
+        is_hitched: true,
+        changed_at: middle,
+    };
+    Ok((rig, Box::new(script)))
+}
+
+impl Script for Slalom {
+    fn after_tick(&mut self, rig: &mut Rig) -> Result<(), LabError> {
+        self.rigging.observe(rig);
+        let [tower, trailer] = [self.tower, self.train.trailer].map(|id| body_of(rig, id));
+        let is_hitched = rig
+            .server
+            .world()
+            .get(self.train.trailer)
+            .is_some_and(|trailer| trailer.state.carrier() == Some(self.tower));
+        self.furthest =
+            self.furthest.max(point(&tower, self.train.ball).distance(point(&trailer, self.train.eye)));
+        if std::mem::replace(&mut self.is_hitched, is_hitched) != is_hitched {
+            self.changes.push(self.furthest);
+            self.changed_at = trailer.position;
+        }
+        if self.changes.is_empty() {
+            self.articulation =
+                self.articulation.max(tower.forward().angle_between(trailer.forward()).to_degrees());
+        }
+        Ok(())
+    }
+
+    fn judge(&mut self, rig: &Rig, report: &mut Report) -> Result<(), LabError> {
+        self.rigging.report(report);
+        report.note("articulation_deg", self.articulation);
+        report.require(self.articulation > 3.0, "the trailer did not weave");
+        report.require(
+            matches!(self.changes[..], [_, apart] if apart > 3.0),
+            "the trailer was not dropped and picked up again",
+        );
+        let towed_on = body_of(rig, self.train.trailer).position.distance(self.changed_at);
+        report.require(self.is_hitched && towed_on > 20.0, "the trailer was not towed away");
+        report.require_granted(rig);
+        Ok(())
+    }
+}

@@ -1,0 +1,90 @@
+//! Wheeled vehicles as data.
+
+use serde::{Deserialize, Serialize};
+
+use super::power::PowerDef;
+use super::{AxleDef, ClutchDef, Differential, EngineDef, GearboxDef, Layout, SteeringDef};
+use crate::vehicle::{BodyDef, DamageDef};
+
+/// The settings of a wheeled vehicle with an engine.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CarDef {
+    /// Mass, shape, drag and fittings.
+    pub body: BodyDef,
+    /// What drives it.
+    pub engine: EngineDef,
+    /// Between the engine and the gearbox.
+    pub clutch: ClutchDef,
+    /// Between the clutch and the driven axles.
+    pub gearbox: GearboxDef,
+    /// Between each driven axle and the next.
+    #[serde(default)]
+    pub centre_differential: Differential,
+    /// How the stick turns the wheels.
+    pub steering: SteeringDef,
+    /// What keeps the tyres from letting go.
+    #[serde(default)]
+    pub aids: Aids,
+    /// How easily it is damaged. Without this it never is.
+    #[serde(default)]
+    pub damage: Option<DamageDef>,
+    /// From front to back: 2 to 16. Wheels are numbered in that order, left before right.
+    pub axles: Vec<AxleDef>,
+}
+
+/// Driver aids. Each is off unless asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Aids {
+    /// The pedal eases each wheel's brake just short of the tyre's peak. The handbrake still locks.
+    pub abs: bool,
+    /// The engine and the clutch ease off while a driven wheel spins.
+    pub traction_control: bool,
+}
+
+/// The settings of a wheeled vehicle with no engine. It is braked while it stands alone, and on a
+/// hitch it brakes with whatever tows it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TrailerDef {
+    /// Mass, shape, drag and fittings.
+    pub body: BodyDef,
+    /// What keeps the tyres from letting go.
+    #[serde(default)]
+    pub aids: Aids,
+    /// How easily it is damaged. Without this it never is.
+    #[serde(default)]
+    pub damage: Option<DamageDef>,
+    /// From front to back: 1 to 16.
+    pub axles: Vec<AxleDef>,
+}
+
+impl CarDef {
+    /// From the first axle to the last, in metres.
+    pub fn wheelbase(&self) -> f32 {
+        super::axle::wheelbase(&self.axles)
+    }
+
+    /// The road wheel angle that full steering input asks for at a speed, in radians.
+    pub fn steering_lock(&self, speed: f32) -> f32 {
+        self.steering.lock_at(speed, self.wheelbase())
+    }
+
+    pub(crate) fn layout(&self) -> Layout {
+        let (engine, clutch, gearbox) = (self.engine.clone(), self.clutch.clone(), self.gearbox.clone());
+        Layout {
+            power: Some(PowerDef { engine, clutch, gearbox }),
+            centre_differential: self.centre_differential,
+            steering: Some(self.steering.clone()),
+            aids: self.aids,
+            ..Layout::unpowered(&self.body, self.damage, self.axles.clone())
+        }
+    }
+}
+
+impl TrailerDef {
+    pub(crate) fn layout(&self) -> Layout {
+        Layout { aids: self.aids, ..Layout::unpowered(&self.body, self.damage, self.axles.clone()) }
+    }
+}

@@ -1,0 +1,200 @@
+//! Fixed-wing aircraft: wings and propellers on a set of wheels.
+
+use serde::{Deserialize, Serialize};
+
+use crate::car::{Aids, AxleDef, Car, CarControls, Layout, SteeringDef, WheelSignals};
+use crate::check::{Checked, Under, count_in_range, in_range};
+use crate::float::move_towards;
+use crate::model::{Chassis, Model, Strike, TickContext};
+use crate::state::{Field, Fields};
+use crate::step::{Frame, Motion};
+use crate::vehicle::controls::controls;
+use crate::vehicle::{
+    AIR_DENSITY, BodyDef, DamageDef, Deflection, Propeller, PropellerDef, Spool, WingDef, Wings,
+};
+use crate::{Input, Kind, ModelDef, State, Vec3};
+
+/// Flaps take this many seconds to come fully down.
+const FLAP_TIME: f32 = 5.0;
+
+/// A plane's settings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PlaneDef {
+    /// Mass, shape and fittings. Its drag is that of all but the wings.
+    pub body: BodyDef,
+    /// What drives it.
+    pub propeller: PropellerDef,
+    /// From 1 to 8 wings, tails and fins, each of which may have a twin.
+    pub wings: Vec<WingDef>,
+    /// How long a control surface takes from the middle to full travel.
+    pub control_travel_s: f32,
+    /// How the pedals turn the wheels.
+    pub steering: SteeringDef,
+    /// How easily it is damaged. Without this it never is.
+    #[serde(default)]
+    pub damage: Option<DamageDef>,
+    /// The landing gear, from front to back: 2 to 4. Its brakes never lock.
+    pub axles: Vec<AxleDef>,
+}
+
+controls! {
+    /// A pilot's hands and feet.
+    PlaneControls {
+        /// From -1, which raises the nose, to 1, with the stick forward.
+        pitch: stick,
+        /// From -1, left wing down, to 1.
+        roll: stick,
+        /// From -1, nose left, to 1. It also steers the wheels.
+        yaw: stick,
+        /// From 0 to 1.
+        throttle: lever,
+        /// From 0 to 1.
+        flaps: lever,
+        /// From 0 to 1.
+        brake: lever,
+    }
+    buttons {}
+}
+
+/// What a game needs to draw a plane and make it heard.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PlaneSignals {
+    /// How hard the engines work, from 0 to 1.
+    pub power: f32,
+    /// Where the surfaces have got to, each as its control counts.
+    pub elevator: f32,
+    /// From -1 to 1.
+    pub rudder: f32,
+    /// From -1 to 1.
+    pub aileron: f32,
+    /// From 0 to 1.
+    pub flaps: f32,
+    /// From 0, as new, to 1, wrecked.
+    pub body_damage: f32,
+    /// At 1 the engines will not run.
+    pub engine_damage: f32,
+    /// Front to back, and left before right.
+    pub wheels: Vec<WheelSignals>,
+}
+
+impl PlaneSignals {
+    /// `probes` is what [`Kind::probe`] found. `None` if the kind is not a plane.
+    pub fn new(kind: &Kind, state: &State, probes: &[Option<f32>]) -> Option<Self> {
+        let ModelDef::Plane(_) = kind.definition().model else { return None };
+        let names = ["power", "elevator", "rudder", "aileron", "flaps_down", "body_damage", "engine_damage"];
+        let [power, elevator, rudder, aileron, flaps, body_damage, engine_damage] =
+            names.map(|name| kind.schema().first(state, name));
+        let wheels = WheelSignals::all(kind, state, probes);
+        Some(Self { power, elevator, rudder, aileron, flaps, body_damage, engine_damage, wheels })
+    }
+}
+
+type Gear = Car<2>;
+
+pub(crate) struct Plane {
+    gear: Gear,
+    propeller: Propeller,
+    wings: Wings,
+    control_travel: f32,
+}
+
+#[derive(Clone)]
+pub(crate) struct PlaneState {
+    gear: <Gear as Model>::State,
+    spool: Spool,
+    deflection: Deflection,
+}
+
+pub(crate) struct PlaneTick {
+    gear: <Gear as Model>::Tick,
+    own: usize,
+    seconds: f32,
+    /// The propellers' force and torque, in the body's axes.
+    drive: [Vec3; 2],
+    is_idle: bool,
+}
+
+impl Plane {
+    pub fn new(def: &PlaneDef) -> Checked<(Self, Chassis)> {
+        let (gear, chassis) = Gear::new(Layout {
+            steering: Some(def.steering.clone()),
+            aids: Aids { abs: true, ..Aids::default() },
+            ..Layout::unpowered(&def.body, def.damage, def.axles.clone())
+        })?;
+        in_range("control_travel_s", def.control_travel_s, 0.02..=5.0)?;
+        count_in_range("wings", def.wings.len(), 1..=Wings::MOST / 2)?;
+        let propeller = Propeller::new(&def.propeller, &def.body, AIR_DENSITY).under("propeller")?;
+        let wings = Wings::new("wings", &def.wings, &def.body, AIR_DENSITY)?;
+        Ok((Self { gear, propeller, wings, control_travel: def.control_travel_s }, chassis))
+    }
+}
+
+impl Model for Plane {
+    type State = PlaneState;
+    type Tick = PlaneTick;
+
+    const CONTROLS: &'static [Field] = PlaneControls::FIELDS;
+
+    /// In the air it glides.
+    fn safe_input(&self) -> Input {
+        PlaneControls { brake: 1.0, ..PlaneControls::default() }.into()
+    }
+
+    fn initial(&self) -> PlaneState {
+        PlaneState { gear: self.gear.initial(), spool: Spool::default(), deflection: Deflection::default() }
+    }
+
+    fn fields(&self, state: &mut PlaneState, fields: &mut impl Fields) {
+        const fn surface(name: &'static str) -> Field {
+            Field::real(name, "", 12, -1.0, 1.0).watched(8)
+        }
+        self.gear.fields(&mut state.gear, fields);
+        state.spool.fields(fields);
+        fields.real(const { surface("elevator") }, &mut state.deflection.turn.x);
+        fields.real(const { surface("rudder") }, &mut state.deflection.turn.y);
+        fields.real(const { surface("aileron") }, &mut state.deflection.turn.z);
+        fields.real(const { surface("flaps_down") }, &mut state.deflection.flaps);
+    }
+
+    fn begin(&self, state: &mut PlaneState, context: &TickContext) -> PlaneTick {
+        let (controls, seconds) = (PlaneControls::from(context.input), context.seconds);
+        let health = state.gear.damage.engine_power(self.gear.frailty(), state.spool.0 != 0.0, context);
+        self.propeller.follow(&mut state.spool, health.map_or(0.0, |_| controls.throttle), seconds);
+        let (Deflection { turn, flaps }, wanted) =
+            (&mut state.deflection, Vec3::new(controls.pitch, controls.yaw, controls.roll));
+        (0..3).for_each(|axis| {
+            turn[axis] = move_towards(turn[axis], wanted[axis], seconds / self.control_travel)
+        });
+        *flaps = move_towards(*flaps, controls.flaps, seconds / FLAP_TIME);
+        let is_idle =
+            state.spool.0 == 0.0 && (*turn - wanted).length() + (*flaps - controls.flaps).abs() < 1e-3;
+
+        let (frame, direction) = (Frame::of(&context.motions[context.own]), self.propeller.direction);
+        let drive = self.propeller.arms.iter().fold([Vec3::ZERO; 2], |[force, torque], &arm| {
+            let speed = frame.velocity_at(arm).dot(direction);
+            let own = direction * self.propeller.thrust(state.spool, health.unwrap_or(0.0), speed).0;
+            [force + own, torque + arm.cross(own)]
+        });
+        let wheels = CarControls { steer: controls.yaw, brake: controls.brake, ..CarControls::default() };
+        let gear = self.gear.begin_with(&mut state.gear, [wheels; 2], context);
+        PlaneTick { gear, own: context.own, seconds: context.substep_seconds, drive, is_idle }
+    }
+
+    fn substep(&self, state: &mut PlaneState, tick: &mut PlaneTick, motions: &mut [Motion]) {
+        self.gear.substep(&mut state.gear, &mut tick.gear, motions);
+        let body = &mut motions[tick.own];
+        let frame = Frame::of(body);
+        let [force, torque] = self.wings.load_in_still_air(&frame, state.deflection);
+        frame.push(body, [tick.drive[0] + force, tick.drive[1] + torque], tick.seconds);
+    }
+
+    fn strike(&self, state: &mut PlaneState, strike: Strike) {
+        self.gear.strike(&mut state.gear, strike);
+    }
+
+    fn is_settled(&self, state: &PlaneState, tick: &PlaneTick) -> bool {
+        tick.is_idle && self.gear.is_settled(&state.gear, &tick.gear)
+    }
+}

@@ -1,0 +1,147 @@
+//! Finding an island's joints, and what each of its members rides on.
+
+use super::island_step::Scene;
+use super::islands::{Island, Member};
+use super::joints::Tie;
+use super::motion::LEVEL;
+use crate::contact::TOUCH;
+use crate::joint::JointDef;
+use crate::state::between;
+use crate::vehicle::Equipment;
+use crate::world::Entities;
+use crate::{EntityId, Input};
+
+/// The most trailers in a row that brake with the vehicle at their head.
+const LONGEST_TRAIN: usize = 8;
+
+impl Scene<'_> {
+    pub fn input(&self, member: &Member, entities: &Entities) -> Input {
+        member.input.unwrap_or_else(|| {
+            self.setting.known(member.kind).schema().input(&entities.at(member.slot).state)
+        })
+    }
+
+    /// The motion of the entity with this id, if it is in the island.
+    fn motion_of(&self, island: &Island, id: EntityId) -> Option<usize> {
+        island
+            .members
+            .binary_search_by_key(&id, |&index| self.islands.members[index].id)
+            .ok()
+            .map(|place| place + 1)
+    }
+
+    pub fn member(&self, island: &Island, motion: usize) -> &Member {
+        &self.islands.members[island.members[motion - 1]]
+    }
+
+    /// Lists the joints. One whose far end has gone, or has been moved out of range, lets go.
+    pub fn find_ties(&self, island: &Island, entities: &mut Entities, ties: &mut Vec<Tie>) {
+        ties.clear();
+        for (place, member) in self.members(island).enumerate().filter(|(_, member)| member.has_joints) {
+            let equipment = Equipment::of(self.input(member, entities));
+            let state = entities.state_mut(member.slot);
+            for (index, coupling) in
+                self.setting.known(member.kind).chassis.fittings.couplings.iter().enumerate()
+            {
+                let Some(hold) = coupling.hold(state) else { continue };
+                let far_end = match hold.to {
+                    None => {
+                        let offset = (hold.place - self.level.place(member.position)).as_vec3();
+                        Some((LEVEL, offset, offset, None))
+                    }
+                    Some(id) => {
+                        self.motion_of(island, id).filter(|&motion| motion != place + 1).map(|motion| {
+                            let other = self.member(island, motion);
+                            let offset = between(member.position, other.position).as_vec3();
+                            let arm = if coupling.def.joint == JointDef::Lashing {
+                                crate::Vec3::ZERO
+                            } else {
+                                hold.place.as_vec3()
+                            };
+                            (
+                                motion,
+                                offset,
+                                offset + other.body.rotation * arm,
+                                Some(self.setting.known(other.kind)),
+                            )
+                        })
+                    }
+                };
+                let hook = member.body.rotation * coupling.arm;
+                match far_end.filter(|far_end| far_end.2.distance(hook) <= coupling.range(&hold)) {
+                    Some((motion, offset, _, load)) => {
+                        ties.push(Tie::new(
+                            [place + 1, motion],
+                            (index, coupling, hold),
+                            offset,
+                            load,
+                            equipment,
+                        ));
+                    }
+                    None if member.is_guide => {}
+                    None => coupling.set_hold(state, None),
+                }
+            }
+        }
+    }
+
+    /// How hard the vehicle at the head of a train brakes, if this motion is on a hitch.
+    pub fn towed_braking(
+        &self,
+        island: &Island,
+        entities: &Entities,
+        ties: &[Tie],
+        motion: usize,
+    ) -> Option<f32> {
+        let tower_of = |&towed: &usize| {
+            ties.iter()
+                .find(|tie| tie.joint == JointDef::Hitch && tie.motions[1] == towed)
+                .map(|tie| tie.motions[0])
+        };
+        let head = self
+            .member(island, std::iter::successors(tower_of(&motion), tower_of).take(LONGEST_TRAIN).last()?);
+        Some((self.setting.known(head.kind).braking)(self.input(head, entities)))
+    }
+
+    /// For each member: whatever holds it rigidly, or else the heavier vehicle that it stands on,
+    /// directly or on other cargo.
+    pub fn find_carriers(
+        &self,
+        island: &Island,
+        entities: &Entities,
+        ties: &[Tie],
+        carriers: &mut Vec<Option<EntityId>>,
+    ) {
+        carriers.clear();
+        carriers.resize(island.members.len(), None);
+        let is_rigid =
+            |tie: &&Tie| matches!(tie.joint, JointDef::Hitch | JointDef::Lashing) && tie.motions[1] != LEVEL;
+        for tie in ties.iter().filter(is_rigid) {
+            carriers[tie.motions[1] - 1].get_or_insert(self.member(island, tie.motions[0]).id);
+        }
+        for link in island.links {
+            let [first, second] = link.members;
+            for (rider, below, upward) in [(first, second, 1.0), (second, first, -1.0)] {
+                let (top, bottom) = (&self.islands.members[rider], &self.islands.members[below]);
+                let (kind, mass) = (self.setting.known(bottom.kind), self.setting.known(top.kind).mass());
+                let carrier = match kind.is_vehicle() && kind.mass() > mass {
+                    true => Some(bottom.id),
+                    false => entities.at(bottom.slot).state.carrier(),
+                };
+                let Some(carrier) =
+                    carrier.filter(|&id| id != top.id && self.motion_of(island, id).is_some())
+                else {
+                    continue;
+                };
+                let mut contacts = self.islands.contacts[link.contacts.clone()].iter();
+                if contacts.any(|contact| contact.gap < TOUCH && contact.normal.y * upward > 0.5)
+                    || self.islands.footings[link.footings.clone()]
+                        .iter()
+                        .any(|footing| footing.member == rider)
+                {
+                    carriers[self.place(island, rider)].get_or_insert(carrier);
+                }
+            }
+        }
+    }
+}
