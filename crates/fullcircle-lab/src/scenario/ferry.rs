@@ -81,12 +81,12 @@ fn start(mut stage: Stage) -> Started {
     let to_lash = Some(load(&mut rig, lashed, ferry, [-2.7, DECK, -5.0], 0.0)?);
     load(&mut rig, crate_kind, ferry, [2.8, DECK, -5.0], 0.0)?;
     let car =
-        stand(&mut rig, car, middle + DVec3::new(0.0, JETTY, CROSSING + stage.between(30.0, 36.0)), 0.0)?;
+        stand(&mut rig, car, middle + DVec3::new(0.0, JETTY, CROSSING + stage.between(32.0, 38.0)), 0.0)?;
     let (detour, cruise) = (stage.between(-10.0, 10.0), stage.between(3.5, 4.5));
     let skipper = stage
         .routine()
-        .then(move |cue| cue.sees(car).position.distance(cue.body.position) < 24.0)
-        .lasting(9.0, move |cue| cue.go_north(middle.x, 1.0))
+        .then(move |cue| cue.sees(car).position.distance(cue.body.position) < 27.0)
+        .lasting(9.0, move |cue| cue.go_north(middle.x, 1.3))
         .until(
             move |cue| cue.body.position.z < middle.z + 45.0,
             move |cue| cue.go_north(middle.x + detour, cruise),

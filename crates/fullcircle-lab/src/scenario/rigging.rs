@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use fullcircle::sim::car::CarControls;
-use fullcircle::sim::joint::{Joint, JointDef, JointEnd};
-use fullcircle::sim::{Body, DVec3, EntityId, Kind, Vec3};
+use fullcircle::sim::joint::{JointDef, JointEnd};
+use fullcircle::sim::{Body, DVec3, EntityId, Kind, State, Vec3};
 
 use super::Report;
 use crate::Rig;
@@ -14,21 +14,29 @@ const SETTLING: f64 = 2.0;
 
 #[derive(Default)]
 pub(super) struct Rigging {
-    /// As a share of the length: on the server, and as drawn.
-    stretch: Option<[f64; 2]>,
-    hitch_gap: Option<f64>,
-    cargo_motion: Option<f64>,
-    /// By player and load: the tick since which it has been parked, and where on its deck it was first drawn then.
-    parked: BTreeMap<(usize, EntityId), (u64, Option<Vec3>)>,
+    /// Each is the most so far on the server, and then in any client's picture. Stretch is a share of the length.
+    stretch: [Option<f64>; 2],
+    hitch_gap: [Option<f64>; 2],
+    cargo_motion: [Option<f64>; 2],
+    /// By player, if any, and load: the tick since which it has been parked, and its first place on deck after settling.
+    parked: BTreeMap<(Option<usize>, EntityId), (u64, Option<Vec3>)>,
     /// How far a line is stretched on the server now, as a share of its length.
     pub tautness: f64,
 }
 
-/// How much further apart a joint's ends are than it is long. For a sling, that is the load's centre.
-fn excess(joint: &Joint, holder: &Body, body_of: impl Fn(EntityId) -> Option<Body>) -> Option<f64> {
-    let JointEnd::Entity(id, arm) = joint.to else { return None };
-    let end = |body: &Body, arm: Vec3| -> DVec3 { body.position + (body.rotation * arm).as_dvec3() };
-    Some(end(holder, joint.from).distance(end(&body_of(id)?, arm)) - f64::from(joint.length))
+/// An entity as the server or one client has it.
+#[derive(Clone, Copy)]
+struct Seen<'a> {
+    id: EntityId,
+    kind: &'a Kind,
+    state: &'a State,
+    body: Body,
+}
+
+impl Seen<'_> {
+    fn point(&self, arm: Vec3) -> DVec3 {
+        self.body.position + (self.body.rotation * arm).as_dvec3()
+    }
 }
 
 fn raise(most: &mut Option<f64>, value: f64) {
@@ -38,71 +46,55 @@ fn raise(most: &mut Option<f64>, value: f64) {
 impl Rigging {
     /// Call after each tick.
     pub fn observe(&mut self, rig: &Rig) {
-        let (world, setting) = (rig.server.world(), rig.setting());
+        let setting = rig.setting();
+        let seen = |id, kind, state, body| Some((id, Seen { id, kind: setting.kind(kind)?, state, body }));
+        let real = rig.server.world().entities().filter_map(|real| seen(real.id, real.kind, &real.state, real.state.body()));
         self.tautness = f64::NEG_INFINITY;
-        for (entity, kind) in world.awake().filter_map(|entity| Some((entity, setting.kind(entity.kind)?))) {
-            for joint in kind
-                .joints(&entity.state)
-                .filter(|joint| matches!(joint.def, JointDef::Rope(_) | JointDef::Sling(_)))
-            {
-                let excess = excess(&joint, &entity.state.body(), |id| Some(world.get(id)?.state.body()));
-                self.tautness = self.tautness.max(excess.unwrap_or(0.0) / f64::from(joint.length));
-                let most = &mut self.stretch.get_or_insert_default()[0];
-                *most = most.max(self.tautness);
+        self.measure(rig, None, &real.collect());
+        for (index, player) in rig.players.iter().enumerate() {
+            let drawn = player.client.view().entities().filter_map(|drawn| seen(drawn.id, drawn.kind, &drawn.state, drawn.body));
+            self.measure(rig, Some(index), &drawn.collect());
+        }
+    }
+
+    fn measure(&mut self, rig: &Rig, player: Option<usize>, scene: &BTreeMap<EntityId, Seen>) {
+        let (side, tick, mut towed) = (usize::from(player.is_some()), rig.server.world().tick(), Vec::new());
+        for (holder, joint) in scene.values().flat_map(|holder| holder.kind.joints(holder.state).map(move |joint| (holder, joint))) {
+            let JointEnd::Entity(id, arm) = joint.to else { continue };
+            let Some(span) = scene.get(&id).map(|held| holder.point(joint.from).distance(held.point(arm))) else { continue };
+            match joint.def {
+                JointDef::Hitch => {
+                    towed.push(id);
+                    (joint.length == 0.0).then(|| raise(&mut self.hitch_gap[side], span));
+                }
+                JointDef::Rope(_) | JointDef::Sling(_) => {
+                    let stretch = span / f64::from(joint.length) - 1.0;
+                    raise(&mut self.stretch[side], stretch);
+                    self.tautness = if player.is_none() { self.tautness.max(stretch) } else { self.tautness };
+                }
+                _ => {}
             }
         }
-        for (index, player) in rig.players.iter().enumerate() {
-            let view = player.client.view();
-            for (drawn, kind) in view.entities().filter_map(|drawn| Some((drawn, setting.kind(drawn.kind)?)))
-            {
-                for joint in kind.joints(&drawn.state) {
-                    let Some(excess) = excess(&joint, &drawn.body, |id| Some(view.get(id)?.body)) else {
-                        continue;
-                    };
-                    match joint.def {
-                        JointDef::Hitch if joint.length == 0.0 => raise(&mut self.hitch_gap, excess),
-                        JointDef::Rope(_) | JointDef::Sling(_) => {
-                            let most = &mut self.stretch.get_or_insert_default()[1];
-                            *most = most.max(excess / f64::from(joint.length));
-                        }
-                        _ => {}
-                    }
-                }
-                let deck = drawn.state.carrier().and_then(|carrier| view.get(carrier));
-                let is_driven = rig.players.iter().any(|player| player.entity == Some(drawn.id));
-                let is_braked = || CarControls::from(kind.schema().input(&drawn.state)).handbrake == 1.0;
-                let is_towed = |deck: &Kind, state| {
-                    deck.joints(state)
-                        .any(|joint| joint.def == JointDef::Hitch && joint.held() == Some(drawn.id))
-                };
-                let deck = deck.filter(|deck| {
-                    (!is_driven || is_braked())
-                        && !setting.kind(deck.kind).is_some_and(|kind| is_towed(kind, &deck.state))
-                });
-                let Some(deck) = deck else {
-                    self.parked.remove(&(index, drawn.id));
-                    continue;
-                };
-                let (since, first) = self.parked.entry((index, drawn.id)).or_insert((world.tick(), None));
-                if world.tick() >= *since + setting.ticks_in(SETTLING) {
-                    let place =
-                        deck.body.rotation.inverse() * (drawn.body.position - deck.body.position).as_vec3();
-                    raise(&mut self.cargo_motion, first.get_or_insert(place).distance(place).into());
-                }
+        for load in scene.values() {
+            let is_driven = rig.players.iter().any(|player| player.entity == Some(load.id));
+            let is_parked = !is_driven || CarControls::from(load.kind.schema().input(load.state)).handbrake == 1.0;
+            let deck = load.state.carrier().and_then(|carrier| scene.get(&carrier));
+            let Some(deck) = deck.filter(|_| is_parked && !towed.contains(&load.id)) else {
+                self.parked.remove(&(player, load.id));
+                continue;
+            };
+            let (since, first) = self.parked.entry((player, load.id)).or_insert((tick, None));
+            if tick >= *since + rig.setting().ticks_in(SETTLING) {
+                let place = deck.body.rotation.inverse() * (load.body.position - deck.body.position).as_vec3();
+                raise(&mut self.cargo_motion[side], first.get_or_insert(place).distance(place).into());
             }
         }
     }
 
     pub fn report(&self, report: &mut Report) {
-        let figures = [
-            ("rope_stretch_share", self.stretch.map(|stretch| stretch[0])),
-            ("drawn_rope_stretch_share", self.stretch.map(|stretch| stretch[1])),
-            ("hitch_gap_m", self.hitch_gap),
-            ("cargo_motion_m", self.cargo_motion),
-        ];
-        figures
-            .into_iter()
-            .filter(|figure| figure.1.is_some())
-            .for_each(|(key, value)| report.note(key, value));
+        for (name, [real, drawn]) in [("rope_stretch_share", self.stretch), ("hitch_gap_m", self.hitch_gap), ("cargo_motion_m", self.cargo_motion)] {
+            real.inspect(|&real| report.note(name, real));
+            drawn.inspect(|&drawn| report.note(&format!("drawn_{name}"), drawn));
+        }
     }
 }

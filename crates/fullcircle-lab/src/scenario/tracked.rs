@@ -13,7 +13,7 @@ use crate::{LabError, Rig};
 pub(super) const SCENARIO: Scenario = Scenario {
     name: "tracked",
     about: "Pivot turns, a climb and a step",
-    seconds: 70.0,
+    seconds: 90.0,
     players: (1, 1..=1),
     props: (0, 0..=0),
     start,
@@ -47,7 +47,7 @@ fn start(mut stage: Stage) -> Started {
     let vehicle = stand(&mut rig, kind, middle, 0.0)?;
     let mut routine = stage.routine().lasting(3.0, |cue| cue.park());
     for steer in [-1.0, 1.0] {
-        let pivot = CarControls { steer, clutch: 1.0, throttle: 0.4, ..CarControls::default() };
+        let pivot = CarControls { steer, clutch: 1.0, throttle: 0.9, ..CarControls::default() };
         routine = routine.until(|cue| cue.body.forward().z > 0.5, move |cue| cue.work(pivot));
         routine = routine.until(move |cue| cue.body.forward().z < -0.99, move |cue| cue.work(pivot));
     }

@@ -60,9 +60,9 @@ fn start(mut stage: Stage) -> Started {
     stage.level().waters.extend(waters);
     let rock = PieceId(stage.level().pieces.len() as u32);
     stage.level().pieces.push(PieceDef {
-        shape: Shape::Box { size_m: [2.0, 6.0, 18.0] },
-        at_m: (local + DVec3::new(2.4, -1.5, ROCK)).into(),
-        rotation_deg: [0.0, 9.0, 0.0],
+        shape: Shape::Box { size_m: [2.0, 6.0, 26.0] },
+        at_m: (local + DVec3::new(2.2, -1.5, ROCK)).into(),
+        rotation_deg: [0.0, 11.0, 0.0],
         surface: SurfaceId(0),
     });
 

@@ -65,7 +65,8 @@ impl Record {
     pub fn wait(&mut self, setting: &Setting, entity: &Entity, distance: f64, retry: u64) -> Option<u64> {
         let (kind, streaming) =
             (setting.kind(entity.kind)?, Some(setting.ticks_in(update_interval(distance))));
-        if kind.is_vehicle() {
+        // Cargo is drawn from its carrier, so it must be known as well as that is.
+        if kind.is_vehicle() || entity.state.carrier().is_some() {
             self.streak = STREAK;
             return streaming;
         }

@@ -1,15 +1,19 @@
 //! Drawing cargo and trailers from whatever carries them, so that the two never part in the picture.
 
-use fullcircle_sim::{Body, EntityId};
+use fullcircle_sim::joint::{Joint, JointDef, JointEnd};
+use fullcircle_sim::Body;
 
 use super::easing::Easing;
 use super::{Sources, ViewEntity};
 
-/// A watched load is drawn still while it is within this many metres and radians of where it was drawn,
-/// and slower than this many metres a second. Its updates and its carrier's are too coarse to tell more.
-const PLAY: f64 = 0.03;
+/// A parked load is drawn still while it is within this many metres and radians of where it was drawn.
+/// That hides its bobbing on its springs, and the coarseness of a watched load's updates.
+const PLAY: f64 = 0.025;
 const TURN_PLAY: f32 = 0.02;
+/// It is parked while it is slower over its deck than this, in metres a second.
 const CREEP: f32 = 0.25;
+/// With a longer gap than this in the news of either, in seconds, a load is taken to have stayed put.
+const LONGEST_GAP: f64 = 0.3;
 
 /// A body as its carrier sees it.
 fn aboard(carrier: &Body, body: &Body) -> Body {
@@ -26,23 +30,27 @@ pub(super) fn carry(
     elapsed: f64,
 ) -> Option<Body> {
     let known = |tick: f64| {
-        let [carrier, load] =
-            [carrier.id, load.id].map(|id: EntityId| sources.sample(id, tick).map(|sample| sample.body));
-        Some((aboard(&carrier?, &load?), load?))
+        let (deck, cargo) = (sources.sample(carrier.id, tick)?, sources.sample(load.id, tick)?);
+        Some((aboard(&deck.body, &cargo.body), cargo.body, deck.guessed.max(cargo.guessed) > LONGEST_GAP))
     };
     let (was_at, was_for) = carrier.last_frame?;
-    let (drawn, (now, sampled)) = (aboard(&was_at, &load.body), known(carrier.tick)?);
+    let (drawn, (now, sampled, is_unknown)) = (aboard(&was_at, &load.body), known(carrier.tick)?);
+    let mut joints = sources.setting.kind(carrier.kind)?.joints(&carrier.state);
+    let joint = joints.find(|joint| matches!(joint.def, JointDef::Hitch | JointDef::Lashing) && joint.held() == Some(load.id));
     let is_parked = now.position.distance(drawn.position) < PLAY
         && now.rotation.angle_between(drawn.rotation) < TURN_PLAY
-        && now.velocity.length() < CREEP;
-    let place = if is_parked && !sources.is_predicted(load.id) && !load.state.is_asleep() {
-        drawn
-    } else {
+        && now.velocity.length() < CREEP
+        && joint.is_none_or(|joint| joint.def == JointDef::Lashing);
+    let mut place = drawn;
+    if !(is_parked || is_unknown) {
         let mut easing = Easing::default();
         easing.absorb(&drawn, &known(was_for)?.0);
         easing.decay(elapsed as f32);
-        easing.apply(now)
-    };
+        place = easing.apply(now);
+    }
+    if let Some(Joint { from, to: JointEnd::Entity(_, end), length: 0.0, .. }) = joint {
+        place.position = (from - place.rotation * end).as_dvec3();
+    }
     let position = carrier.body.position + (carrier.body.rotation * place.position.as_vec3()).as_dvec3();
     Some(Body { position, rotation: (carrier.body.rotation * place.rotation).normalize(), ..sampled })
 }

@@ -34,6 +34,8 @@ pub(super) struct Sample<'a> {
     pub state: &'a State,
     /// Whether it will stay just so until there is news of it.
     pub is_final: bool,
+    /// The seconds over which it had to be guessed: between the known states, or past the last.
+    pub guessed: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -75,7 +77,9 @@ impl<'a> Sources<'a> {
 
     pub(super) fn sample(&self, id: EntityId, tick: f64) -> Option<Sample<'a>> {
         let seconds = |ticks: f64| ticks * self.setting.tick_seconds();
-        let (nearest, body, is_final) = match self.around(id, tick.max(0.0) as u64) {
+        let (before, after) = self.around(id, tick.max(0.0) as u64);
+let [from, to] = [before, after].map(|known| known.map_or(tick, |known| known.tick as f64));
+let (nearest, body, is_final) = match (before, after) {
             (None, None) => return None,
             (Some(last), None) => {
                 (last, carried(last.state.body(), seconds(tick - last.tick as f64)), last.state.is_asleep())
@@ -95,7 +99,7 @@ impl<'a> Sources<'a> {
                 (if share < 0.5 { from } else { to }, blend(start, to.state.body(), share, curve_span), false)
             }
         };
-        Some(Sample { kind: nearest.kind, body, state: nearest.state, is_final })
+        Some(Sample { kind: nearest.kind, body, state: nearest.state, is_final, guessed: seconds(to - from) })
     }
 
     /// The last state known at or before a tick, and the first after it.
