@@ -121,12 +121,12 @@ fn a_vehicle_reads_the_same_however_it_was_saved() {
 fn a_bad_vehicle_names_its_line_and_its_mend() {
     let source = preset_source("hatchback").unwrap();
     let cases = [
-        ("mass_kg = 1226", "mass_kg = -1", "use 20 to 200000"),
-        ("mass_kg = 1226", "mass_kg = nan", "NaN is out of range"),
-        ("mass_kg = 1226", "mas_kg = 1226", "did you mean `mass_kg`?"),
-        ("mass_kg = 1226", "mass_kg = \"heavy\"", "expected"),
-        ("mass_kg = 1226", "mass_kg = 1,226", "docs/vehicles.md"),
-        ("droop_m = 0.12", "droop_m = 12", "axles.1.suspension.droop_m: 12 is out of range"),
+        ("mass_kg = 1225.9", "mass_kg = -1", "use 20 to 5000000"),
+        ("mass_kg = 1225.9", "mass_kg = nan", "NaN is out of range"),
+        ("mass_kg = 1225.9", "mas_kg = 1226", "did you mean `mass_kg`?"),
+        ("mass_kg = 1225.9", "mass_kg = \"heavy\"", "expected"),
+        ("mass_kg = 1225.9", "mass_kg = 1,226", "docs/vehicles.md"),
+        ("droop_m = 0.16", "droop_m = 12", "axles.1.suspension.droop_m: 12 is out of range"),
         ("[1.36, 0.5, 2.1]", "[1.36, 0, 2.1]", "body.shapes.1.shape.box.size_m"),
         ("\"open\"", "\"Opne\"", "did you mean `open`?"),
     ];
@@ -138,6 +138,50 @@ fn a_bad_vehicle_names_its_line_and_its_mend() {
         );
         assert!(
             message.starts_with(&format!("mine.toml:{}:", line.unwrap() + 1)) && message.contains(words),
+            "{message}"
+        );
+    }
+}
+
+#[test]
+fn every_model_names_the_line_and_the_range_of_a_bad_value() {
+    let cases = [
+        ("truck", "ratios = [6.0, 3.5,", "ratios = [3.5, 6.0,", "gearbox.ratios: each must be lower"),
+        (
+            "truck",
+            "open_deg = -12.5",
+            "open_deg = 100",
+            "body.ramp.open_deg: 100 is out of range; use -90 to 90",
+        ),
+        (
+            "trailer",
+            "spring_n_m = 38000",
+            "spring_n_m = 9e6",
+            "axles.0.suspension.spring_n_m: 9000000 is out of range; use 1 to 750000",
+        ),
+        ("trailer", "model = \"trailer\"", "model = \"trailor\"", "did you mean `trailer`?"),
+        ("apc", "radius_m = 0.305", "radius_m = 0", "tracks.tread.radius_m: 0 is out of range"),
+        ("apc", "gauge_m = 2.16", "gauge_m = 0", "tracks.gauge_m: 0 is out of range"),
+        ("apc", "wheels_m = [[2.0,", "wheels_m = [[-2.0,", "tracks.wheels_m: list them from front to back"),
+        ("helicopter", "rpm = 324", "rpm = 3240", "rotor.rpm: 3240 is out of range; use 65 to 392"),
+        (
+            "helicopter",
+            "reach_m = 16",
+            "reach_m = 30",
+            "body.couplings.0.reach_m: 30 is out of range; use 0.05 to 20",
+        ),
+        ("boat", "mass_kg = 1150", "mass_kg = 0", "body.mass_kg: 0 is out of range"),
+        ("boat", "swivel_deg = 30", "swivle_deg = 30", "did you mean `swivel_deg`?"),
+        ("plane", "area_m2 = 21", "area_m2 = -1", "wings.2.area_m2: -1 is out of range"),
+    ];
+    for (preset, good, bad, words) in cases {
+        let source = preset_source(preset).unwrap();
+        let error = parse_vehicle(Path::new("mine.toml"), source.replace(good, bad).as_bytes()).unwrap_err();
+        let message = format!("{error} {}", error.mend().unwrap_or(""));
+        assert!(message.contains(words), "{message}");
+        assert_eq!(
+            error.line(),
+            source.lines().position(|line| line.contains(good)).map(|line| line + 1),
             "{message}"
         );
     }

@@ -6,7 +6,10 @@
 
 use fullcircle_assets::{builtin_level, presets, props};
 use fullcircle_sim::car::CarControls;
+use fullcircle_sim::helicopter::HelicopterControls;
+use fullcircle_sim::joint::Anchor;
 use fullcircle_sim::level::{LevelEdit, Spawn, TerrainChange};
+use fullcircle_sim::plane::PlaneControls;
 use fullcircle_sim::{
     Body, DVec3, Definition, EntityId, Input, KindId, Locks, PropDef, Quat, Setting, SettingDef, Shape, Vec3,
     World,
@@ -16,13 +19,15 @@ use crate::Run;
 
 /// Every pinned run.
 pub const RUNS: &[Run] = &[
-    Run { name: "circuit", hash: circuit, pinned: 0xb77d60ca92f84277 },
-    Run { name: "melee", hash: melee, pinned: 0x7a3db85bf6eadb73 },
-    Run { name: "far_melee_30_hz", hash: far_melee_30_hz, pinned: 0x7e154907fdef547a },
-    Run { name: "heap", hash: heap, pinned: 0x8edd1e0a45f1f004 },
+    Run { name: "circuit", hash: circuit, pinned: 0x49d46044cdbc76ac },
+    Run { name: "melee", hash: melee, pinned: 0x81a72a9053d56292 },
+    Run { name: "far_melee_30_hz", hash: far_melee_30_hz, pinned: 0x9f630ed8e2b7286c },
+    Run { name: "heap", hash: heap, pinned: 0xe49155f53e196748 },
+    Run { name: "harbour", hash: harbour, pinned: 0xc5dfc16008f2c165 },
+    Run { name: "airfield", hash: airfield, pinned: 0x80bbf5429983df62 },
 ];
 
-/// Both presets leave the grid, weave up through the gears, brake and pull the handbrake.
+/// Two cars leave the grid, weave up through the gears, brake and pull the handbrake.
 fn circuit() -> u64 {
     let mut world = World::new(Setting::new(builtin()).unwrap());
     let setting = world.setting().clone();
@@ -80,6 +85,57 @@ fn heap() -> u64 {
             fold(hash, drive(&mut world, 1, flail))
         },
     )
+}
+
+/// Boats, tracks, cargo and every sort of joint, at the slipway.
+fn harbour() -> u64 {
+    let mut def = builtin();
+    def.definitions.extend(props());
+    let mut world = World::new(Setting::new(def).unwrap());
+    let [truck, tower, trailer, apc, helicopter, boat, ferry, cargo, ..] = [
+        ("truck", [165.0, 0.0, 505.0]),
+        ("offroader", [172.0, 0.0, 513.0]),
+        ("trailer", [172.0, 0.0, 518.4]),
+        ("apc", [177.0, 0.0, 505.0]),
+        ("helicopter", [186.0, 0.0, 503.0]),
+        ("boat", [170.0, -1.0, 560.0]),
+        ("ferry", [170.0, -1.0, 579.0]),
+        ("saloon", [165.0, 0.0, 505.5]),
+        ("hatchback", [166.0, -2.0, 540.0]),
+        ("barrel", [160.0, -1.0, 560.0]),
+        ("ball", [158.0, -1.0, 560.0]),
+        ("log", [156.0, -1.0, 560.0]),
+    ]
+    .map(|(name, at_m)| stand(&mut world, name, at_m));
+    let below = world.get(cargo).unwrap().state.body();
+    world.set_body(cargo, Body { position: below.position + DVec3::Y, ..below }).unwrap();
+    (0..30).for_each(|_| world.step(&[]));
+    for (holder, coupling, held) in
+        [(truck, 2, cargo), (tower, 0, trailer), (tower, 1, truck), (helicopter, 0, apc), (boat, 0, ferry)]
+    {
+        world.attach(holder, coupling, Anchor::Entity(held)).unwrap();
+    }
+    drive(&mut world, 10, flail)
+}
+
+/// A helicopter and a plane take off, and are then thrown about.
+fn airfield() -> u64 {
+    let mut world = World::new(Setting::new(builtin()).unwrap());
+    stand(&mut world, "helicopter", [-150.0, 0.0, 780.0]);
+    let runway = world.setting().def().level.runways[0];
+    let kind = world.setting().kind_named("plane").unwrap();
+    world.spawn(kind, world.level().stand(world.setting().kind(kind).unwrap(), &runway)).unwrap();
+    drive(&mut world, 24, |tick, id| match (tick, id.0) {
+        (1000.., _) => flail(tick, id),
+        (_, 1) => HelicopterControls { collective: 1.0, pitch: 0.5, ..HelicopterControls::default() }.into(),
+        _ => PlaneControls { throttle: 1.0, flaps: 0.75, pitch: -0.5, ..PlaneControls::default() }.into(),
+    })
+}
+
+fn stand(world: &mut World, name: &str, at_m: [f64; 3]) -> EntityId {
+    let kind = world.setting().kind_named(name).unwrap();
+    let place = world.level().stand(world.setting().kind(kind).unwrap(), &Spawn { at_m, heading_deg: 0.0 });
+    world.spawn(kind, place).unwrap()
 }
 
 fn builtin() -> SettingDef {

@@ -40,6 +40,8 @@ fn steer_towards(body: &Body, car: &CarDef, aim: DVec3) -> f32 {
         return offset.x.signum();
     }
     let speed = body.velocity.length();
+    // An arc through a far point would be a very lazy turn.
+    let offset = offset.clamp_length_max(20.0 + 2.0 * speed);
     let curvature = 2.0 * offset.x / (offset.x * offset.x + offset.z * offset.z).max(1.0);
     // Turning less than the arc needs asks for more lock, and a slide asks for less.
     let missing_turn = curvature * speed + body.angular_velocity.dot(body.up());

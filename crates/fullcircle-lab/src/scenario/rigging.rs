@@ -48,20 +48,34 @@ impl Rigging {
     pub fn observe(&mut self, rig: &Rig) {
         let setting = rig.setting();
         let seen = |id, kind, state, body| Some((id, Seen { id, kind: setting.kind(kind)?, state, body }));
-        let real = rig.server.world().entities().filter_map(|real| seen(real.id, real.kind, &real.state, real.state.body()));
+        let real = rig
+            .server
+            .world()
+            .entities()
+            .filter_map(|real| seen(real.id, real.kind, &real.state, real.state.body()));
         self.tautness = f64::NEG_INFINITY;
         self.measure(rig, None, &real.collect());
         for (index, player) in rig.players.iter().enumerate() {
-            let drawn = player.client.view().entities().filter_map(|drawn| seen(drawn.id, drawn.kind, &drawn.state, drawn.body));
+            let drawn = player
+                .client
+                .view()
+                .entities()
+                .filter_map(|drawn| seen(drawn.id, drawn.kind, &drawn.state, drawn.body));
             self.measure(rig, Some(index), &drawn.collect());
         }
     }
 
     fn measure(&mut self, rig: &Rig, player: Option<usize>, scene: &BTreeMap<EntityId, Seen>) {
         let (side, tick, mut towed) = (usize::from(player.is_some()), rig.server.world().tick(), Vec::new());
-        for (holder, joint) in scene.values().flat_map(|holder| holder.kind.joints(holder.state).map(move |joint| (holder, joint))) {
+        for (holder, joint) in scene
+            .values()
+            .flat_map(|holder| holder.kind.joints(holder.state).map(move |joint| (holder, joint)))
+        {
             let JointEnd::Entity(id, arm) = joint.to else { continue };
-            let Some(span) = scene.get(&id).map(|held| holder.point(joint.from).distance(held.point(arm))) else { continue };
+            let Some(span) = scene.get(&id).map(|held| holder.point(joint.from).distance(held.point(arm)))
+            else {
+                continue;
+            };
             match joint.def {
                 JointDef::Hitch => {
                     towed.push(id);
@@ -77,7 +91,8 @@ impl Rigging {
         }
         for load in scene.values() {
             let is_driven = rig.players.iter().any(|player| player.entity == Some(load.id));
-            let is_parked = !is_driven || CarControls::from(load.kind.schema().input(load.state)).handbrake == 1.0;
+            let is_parked =
+                !is_driven || CarControls::from(load.kind.schema().input(load.state)).handbrake == 1.0;
             let deck = load.state.carrier().and_then(|carrier| scene.get(&carrier));
             let Some(deck) = deck.filter(|_| is_parked && !towed.contains(&load.id)) else {
                 self.parked.remove(&(player, load.id));
@@ -85,14 +100,19 @@ impl Rigging {
             };
             let (since, first) = self.parked.entry((player, load.id)).or_insert((tick, None));
             if tick >= *since + rig.setting().ticks_in(SETTLING) {
-                let place = deck.body.rotation.inverse() * (load.body.position - deck.body.position).as_vec3();
+                let place =
+                    deck.body.rotation.inverse() * (load.body.position - deck.body.position).as_vec3();
                 raise(&mut self.cargo_motion[side], first.get_or_insert(place).distance(place).into());
             }
         }
     }
 
     pub fn report(&self, report: &mut Report) {
-        for (name, [real, drawn]) in [("rope_stretch_share", self.stretch), ("hitch_gap_m", self.hitch_gap), ("cargo_motion_m", self.cargo_motion)] {
+        for (name, [real, drawn]) in [
+            ("rope_stretch_share", self.stretch),
+            ("hitch_gap_m", self.hitch_gap),
+            ("cargo_motion_m", self.cargo_motion),
+        ] {
             real.inspect(|&real| report.note(name, real));
             drawn.inspect(|&drawn| report.note(&format!("drawn_{name}"), drawn));
         }

@@ -1,11 +1,13 @@
 //! The real server and real clients, joined by the rig.
 
+mod cargo;
 mod clock;
 mod dishonesty;
 mod guesses;
 mod joining;
 mod neighbours;
 mod recorded;
+mod requests;
 mod scenarios;
 mod setup;
 mod sockets;

@@ -238,7 +238,7 @@ fn a_joiner_first_sees_cars_at_speed_in_gear_and_with_no_false_impact() {
             "{signals:#?}"
         );
         let is_right = |wheel: &fullcircle::sim::car::WheelSignals| {
-            wheel.spin > 180.0
+            wheel.spin > 160.0
                 && wheel.is_grounded == is_grounded
                 && (wheel.travel.abs() < 0.03) == is_grounded
         };

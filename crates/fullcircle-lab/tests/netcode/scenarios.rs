@@ -120,13 +120,59 @@ fn a_crater_leaves_nothing_floating_and_reaches_a_late_joiner() {
 }
 
 #[test]
-fn a_bot_laps_in_every_preset() {
-    for first in 0..2 {
-        let mut options = options(Link::default(), 8);
-        options.setting.definitions.swap(0, first);
+fn a_bot_gets_about_in_every_preset_that_has_a_seat() {
+    let slowest = [
+        ("hatchback", 22.0),
+        ("roadster", 22.0),
+        ("saloon", 22.0),
+        ("offroader", 18.0),
+        ("truck", 15.0),
+        ("apc", 9.0),
+        ("helicopter", 9.0),
+        ("boat", 11.0),
+        ("ferry", 3.5),
+        ("plane", 40.0),
+    ];
+    for (name, speed) in slowest {
+        let mut options = options(Link::new(100.0, 0.0, 0.0), 8);
+        options.setting.definitions.retain(|preset| preset.name == name);
+        options.seconds = Some(80.0);
         let figures = sound_run("solo", &options).figures;
-        assert!(figures.mean_speed_m_s > 25.0 && figures.impacts == 0, "{figures:#?}");
+        assert!(
+            figures.mean_speed_m_s > speed && figures.impacts == 0 && figures.exact_share == 1.0,
+            "{name}: {figures:#?}"
+        );
     }
+}
+
+#[test]
+fn boats_helicopters_tracks_and_trailers_are_predicted_exactly() {
+    for name in ["water", "helicopter", "tracked", "trailer"] {
+        let report = sound_run(name, &options(Link::new(150.0, 0.0, 0.0), 17));
+        assert!(report.figures.exact_share == 1.0, "{report:#?}");
+    }
+}
+
+#[test]
+fn players_who_tow_and_carry_each_other_are_corrected_little_and_drawn_together() {
+    let (rope, cargo) = (("rope_stretch_share", 0.02), ("drawn_cargo_motion_m", 0.01));
+    let cases = [
+        ("tow", vec![rope, ("drawn_hitch_gap_m", 0.02)]),
+        ("ferry", vec![cargo]),
+        ("airlift", vec![rope]),
+        ("airdrop", vec![cargo]),
+    ];
+    for (name, limits) in cases {
+        let report = sound_run(name, &options(bad_link(), 18));
+        let is_within = |(key, limit): (&str, f64)| report.notes[key].as_f64().unwrap() < limit;
+        assert!(report.figures.correction_m.p99 <= 0.3 && limits.into_iter().all(is_within), "{report:#?}");
+    }
+}
+
+#[test]
+fn a_car_that_changes_hands_keeps_its_path() {
+    let notes = sound_run("swap", &options(bad_link(), 19)).notes;
+    assert!(notes["path_jump_m"].as_f64() < Some(0.001), "{notes:#?}");
 }
 
 #[test]

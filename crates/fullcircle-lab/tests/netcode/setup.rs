@@ -3,7 +3,7 @@
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::level::{LevelDef, Spawn, TerrainDef};
 use fullcircle::sim::{Body, EntityId, Input, KindId, Setting, SettingDef, World};
-use fullcircle_assets::{builtin_level, presets, surfaces};
+use fullcircle_assets::{builtin_level, presets, props, surfaces};
 use fullcircle_lab::{Link, Options, Report, Rig, Scenario, Transport};
 
 pub fn car_park() -> SettingDef {
@@ -79,4 +79,34 @@ pub fn sound_run(name: &str, options: &Options) -> Report {
     assert!(report.failures.is_empty() && figures.converged && figures.disconnects == 0, "{report:#?}");
     assert!(figures.max_datagram_bytes <= fullcircle::MAX_DATAGRAM_BYTES);
     report
+}
+
+/// A rig that knows the loose objects too.
+pub fn yard(link: Link) -> Rig {
+    let mut def = car_park();
+    def.definitions.extend(props());
+    rig_in(def, link, 1)
+}
+
+/// Stands a built-in kind on the ground, or on something that is so high.
+pub fn stand(rig: &mut Rig, name: &str, at_m: [f64; 3]) -> EntityId {
+    let setting = rig.setting();
+    let kind = setting.kind_named(name).unwrap();
+    let place = setting
+        .level()
+        .stand(setting.kind(kind).unwrap(), &Spawn { at_m: [at_m[0], 0.0, at_m[2]], heading_deg: 0.0 });
+    rig.server
+        .spawn(kind, Body { position: place.position + fullcircle::sim::DVec3::Y * at_m[1], ..place })
+        .unwrap()
+}
+
+/// Adds a player in one of a vehicle's seats.
+pub fn board(rig: &mut Rig, vehicle: EntityId, seat: u8, driver: fn(u64) -> Input) -> usize {
+    let player = rig.add_player(Some(vehicle), driver).unwrap();
+    rig.players[player].seat = seat;
+    player
+}
+
+pub fn on_the_brakes(_: u64) -> Input {
+    CarControls { brake: 1.0, ..CarControls::default() }.into()
 }

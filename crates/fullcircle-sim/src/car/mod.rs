@@ -72,6 +72,8 @@ pub(crate) struct CarTick<const GROUPS: usize> {
     seconds: f32,
     /// Cargo is sheltered, so its air moves with what it stands on.
     wind: Vec3,
+    /// How far below the centre of mass the drag acts.
+    drag_below: f32,
     engagement: Engagement,
     is_driver_idle: bool,
     wheels: [WheelsTick; GROUPS],
@@ -152,6 +154,9 @@ impl<const GROUPS: usize> Car<GROUPS> {
             own: context.own,
             seconds: context.substep_seconds,
             wind,
+            // On the ground it shifts no load between the axles, as for a body with no pitching moment.
+            drag_below: f32::from(context.hits.iter().any(Option::is_some))
+                * layout.body.centre_of_mass_height_m,
             engagement: self.driveline.engage(layout, drive, &controls, &state.power.engine, speed),
             is_driver_idle: controls.throttle == 0.0 && !is_steering,
             wheels: [WheelsTick::default(); GROUPS],
@@ -224,8 +229,8 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
     fn substep(&self, state: &mut Self::State, tick: &mut Self::Tick, motions: &mut [Motion]) {
         let body = &mut motions[tick.own];
         let frame = Frame::of(body);
-        let drag = self.layout.body.drag(body.velocity - tick.wind);
-        body.apply(drag * (state.damage.drag() * tick.seconds), Vec3::ZERO);
+        let drag = self.layout.body.drag(body.velocity - tick.wind) * (state.damage.drag() * tick.seconds);
+        body.apply(drag, drag.cross(frame.axes()[1] * tick.drag_below));
 
         let mut rolling = [wheels::Rolling::default(); GROUPS];
         for (group, wheels) in self.wheels.iter().enumerate() {

@@ -54,7 +54,14 @@ pub(super) fn collide(
     let gap = least_gap(whole);
     let nearest = whole.iter().find(|contact| contact.gap == gap);
     let is_off_face = |contact: &&Contact| (-0.1..SAME_DIRECTION).contains(&contact.normal.dot(normal));
-    let on_edge = nearest.filter(is_off_face).is_some_and(|contact| leans_over(contact, triangle, sharp));
+    // The free edge of a sheet has no neighbour on either side, so it can push towards both.
+    let behind = if is_terrain { [false; 3] } else { level.sharp_edges(triangle, !in_front) };
+    let free = [0, 1, 2].map(|edge| sharp[edge] && behind[edge]);
+    let on_edge = nearest.is_some_and(|contact| {
+        let is_behind = (-SAME_DIRECTION..0.0).contains(&contact.normal.dot(normal));
+        (is_off_face(&contact) && leans_over(contact, triangle, sharp))
+            || (is_behind && leans_over(contact, triangle, free))
+    });
     // A round shape over a gentle ridge is above neither face, so there the seam must hold it.
     let on_seam = !on_edge
         && is_round

@@ -19,6 +19,13 @@ const SKIN_FRICTION: f32 = 0.003;
 /// Adds to every speed, in metres a second. It stands for the waves that slow bobbing makes.
 const RADIATION: f32 = 1.0;
 
+/// Water pushes a body with at most this many times its weight. Its own inertia would hold a lighter one back.
+const MOST_LIFT: f32 = 40.0;
+
+/// What floats always loses this much speed and spin in a second. Drag alone would fall below what the
+/// state's grid can show, and a ship would drift for ever.
+const STILLING: [f32; 2] = [0.02, 0.005];
+
 /// The wet part of a facet, in the body's axes.
 struct Panel {
     arm: Vec3,
@@ -36,6 +43,8 @@ struct Floater {
     /// From the water's weight, in world axes.
     force: Vec3,
     torque: Vec3,
+    /// Of the water at its centre, if it is afloat.
+    flow: Option<Vec3>,
     panels: Range<usize>,
 }
 
@@ -53,8 +62,8 @@ impl Buoyancy {
         self.panels.clear();
     }
 
-    /// Finds what of a body is wet halfway through the tick. Returns the share of its weight that the water bears.
-    pub fn add(&mut self, index: usize, motion: &Motion, kind: &Kind, sea: &Sea, seconds: f32) -> f32 {
+    /// Finds what of a body is wet halfway through the tick. Says whether the water bears most of its weight.
+    pub fn add(&mut self, index: usize, motion: &Motion, kind: &Kind, sea: &Sea, seconds: f32) -> bool {
         let Self { floaters, panels, soundings } = self;
         let rotation =
             (Quat::from_vec4((motion.spin * (seconds / 4.0)).extend(1.0)) * motion.rotation).normalize();
@@ -90,15 +99,24 @@ impl Buoyancy {
         // Something as light as a balloon would bob faster than a tick can follow, so it floats a little low.
         let weight = WATER_DENSITY * GRAVITY * kind.chassis.watertight;
         let weight = weight.at_most(0.5 * kind.mass() / (waterplane.at_least(1e-9) * seconds * seconds));
+        let weight = weight.at_most(MOST_LIFT * kind.mass() * GRAVITY / force.length().at_least(1e-9));
         let [force, torque] = [force, torque].map(|load| rotation * load * weight);
-        floaters.push(Floater { motion: index, force, torque, panels: first..panels.len() });
-        force.y / (kind.mass() * GRAVITY)
+        let is_afloat = force.y > 0.5 * kind.mass() * GRAVITY;
+        let flow = is_afloat.then(|| sea.at(shift).1);
+        floaters.push(Floater { motion: index, force, torque, flow, panels: first..panels.len() });
+        is_afloat
     }
 
     #[inline]
     pub fn substep(&self, motions: &mut [Motion], seconds: f32) {
         for floater in &self.floaters {
             let motion = &mut motions[floater.motion];
+            if let Some(flow) = floater.flow {
+                motion.velocity -=
+                    (motion.velocity - flow).with_y(0.0).clamp_length_max(STILLING[0] * seconds)
+                        * motion.inverse_mass.map(|free| f32::from(free > 0.0));
+                motion.spin -= motion.spin.clamp_length_max(STILLING[1] * seconds);
+            }
             motion.apply(floater.force * seconds, floater.torque * seconds);
             // After the lift, so that drag can hold back a light body that is deep under.
             let frame =

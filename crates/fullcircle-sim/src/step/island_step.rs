@@ -150,8 +150,9 @@ impl IslandStep {
             let halfway = (scene.tick as f64 - 0.5) * seconds;
             situation.sea = scene.level.sea(scene.level.place(member.position), down, halfway);
             if let Some(sea) = &situation.sea {
-                let borne = self.buoyancy.add(place + 1, &self.motions[place + 1], kind, sea, seconds as f32);
-                situation.is_adrift = !sea.is_calm() && borne > 0.5 && !situation.is_touching;
+                let is_afloat =
+                    self.buoyancy.add(place + 1, &self.motions[place + 1], kind, sea, seconds as f32);
+                situation.is_adrift = !sea.is_calm() && is_afloat && !situation.is_touching;
             }
         }
     }

@@ -10,8 +10,8 @@ use crate::{Kind, Quat, Vec3};
 
 /// A line breaks when it has stretched by this share of its length.
 const BREAKING_STRETCH: f32 = 0.015;
-/// A line's damping, as seconds of its stiffness.
-const LINE_DAMPING: f32 = 0.03;
+/// A line's damping, as seconds of its stiffness. It has all of that from a tenth of its breaking stretch.
+const LINE_DAMPING: f32 = 0.015;
 /// A hitch or a lashing closes this share of its error in a substep, no faster than `DRAWING` m/s.
 const CLOSING: f32 = 0.2;
 const DRAWING: f32 = 0.8;
@@ -123,8 +123,6 @@ impl Tie {
         let apart = self.offset + b.shift - a.shift;
         match &mut self.sort {
             Sort::Line(line) => {
-                let tension = line.strands.iter().map(|strand| strand.impulse).sum::<f32>() / seconds;
-                line.wind(hold, tension, seconds);
                 for strand in &mut line.strands[..line.count] {
                     strand.arms = [a.rotation * self.arm, b.rotation * strand.end];
                     let span = apart + strand.arms[1] - strand.arms[0];
@@ -138,6 +136,9 @@ impl Tie {
                         + b.mobility(strand.arms[1], strand.direction);
                     pull([a, b], strand.arms, strand.direction * strand.impulse);
                 }
+                let stretch = line.strands.iter().map(|strand| strand.stretch.at_least(0.0)).sum::<f32>()
+                    / line.count as f32;
+                line.wind(hold, self.strength * stretch / breaking_stretch(hold), seconds);
             }
             Sort::Pin(pin) => pin.prepare([a, b], apart, hold.turn),
         }
@@ -150,15 +151,14 @@ impl Tie {
             // A line's give is real, so there is nothing of it to take back.
             Sort::Line(_) if !closing => {}
             Sort::Line(line) => {
-                let stiffness = self.strength
-                    / (BREAKING_STRETCH * hold.length.at_least(LineDef::SHORTEST))
-                    / line.count as f32;
-                let yielding = 1.0 / (stiffness * seconds * (LINE_DAMPING + seconds));
+                let stiffness = self.strength / breaking_stretch(hold) / line.count as f32;
                 for strand in &mut line.strands[..line.count] {
                     let parting =
                         (b.velocity_at(strand.arms[1]) - a.velocity_at(strand.arms[0])).dot(strand.direction);
-                    let wanted =
-                        parting + strand.stretch / (LINE_DAMPING + seconds) - yielding * strand.impulse;
+                    let lead =
+                        seconds + LINE_DAMPING * ramp(strand.stretch, 0.0, breaking_stretch(hold) / 10.0);
+                    let yielding = 1.0 / (stiffness * seconds * lead);
+                    let wanted = parting + strand.stretch / lead - yielding * strand.impulse;
                     let impulse = (strand.impulse + wanted / (strand.mobility + yielding))
                         .within(0.0, 1.01 * self.strength * seconds);
                     pull(
@@ -248,6 +248,11 @@ impl Pin {
         let impulse = (self.impulse + self.mass * parting).clamp_length_max(most);
         pull([a, b], self.arms, impulse - std::mem::replace(&mut self.impulse, impulse));
     }
+}
+
+/// In metres.
+fn breaking_stretch(hold: &Hold) -> f32 {
+    BREAKING_STRETCH * hold.length.at_least(LineDef::SHORTEST)
 }
 
 /// The holder takes the impulse, and what it holds takes the opposite.

@@ -109,12 +109,15 @@ fn a_limited_slip_differential_pulls_away_where_an_open_one_spins_a_wheel() {
 #[test]
 fn locked_wheels_stop_in_the_distance_that_the_surface_allows_and_do_not_steer() {
     for (surface, grip) in [(ASPHALT, 1.0), (GRASS, 0.6)] {
-        let strong = |car: &mut CarDef| car.axles.iter_mut().for_each(|axle| axle.brake_nm = 20_000.0);
+        let strong = |car: &mut CarDef| {
+            car.aids.abs = false;
+            car.axles.iter_mut().for_each(|axle| axle.brake_nm = 20_000.0);
+        };
         let mut track = Track::new(flat(surface), tuned("hatchback", strong)).at_speed(20.0);
         let start = track.body();
         track.drive_until(CarControls { brake: 1.0, steer: 0.2, ..RELEASED }, |track| track.speed() < 0.05);
         let moved = start.rotation.inverse() * (track.body().position - start.position).as_vec3();
-        let expected = 20.0 * 20.0 / (2.0 * 1.15 * 0.8 * grip * f64::from(GRAVITY));
+        let expected = 20.0 * 20.0 / (2.0 * 1.174 * 0.8 * grip * f64::from(GRAVITY));
         assert_near(f64::from(-moved.z) / expected, 1.0, 0.08);
         assert_near(moved.x, 0.0, 0.6);
     }
@@ -158,10 +161,11 @@ fn it_leans_out_of_a_bend_and_anti_roll_bars_lessen_that() {
             |car: &mut CarDef| car.axles.iter_mut().for_each(|axle| axle.suspension.anti_roll_n_m = rate);
         corner(Track::on_asphalt(tuned("hatchback", bars)))
     };
-    let ((soft, yaw_rate), (stiff, _)) = (roll_with(0.0), roll_with(10_949.0));
+    let ((soft, yaw_rate), (stiff, _)) = (roll_with(0.0), roll_with(19_633.0 / 2.0));
     assert!(yaw_rate < -0.15 && soft > 3.0, "{yaw_rate}, {soft}");
-    // Bars of half the spring rate double the stiffness in roll. Gravity adds a little to the softer car's lean.
-    assert_near(soft / stiff, 2.1, 0.2);
+    // Bars of half the spring rate double the stiffness in roll, from which gravity takes its part.
+    let (springs, gravity) = (19_633.0 * (1.39 * 1.39 + 1.423 * 1.423) / 2.0, 1225.9 * 9.81 * 0.558);
+    assert_near(soft / stiff, (2.0 * springs - gravity) / (springs - gravity), 0.15);
 }
 
 #[test]
@@ -217,7 +221,7 @@ fn a_six_wheeler_drives_on_all_its_axles() {
     .at_speed(20.0);
     track.drive(2.0, RELEASED);
     assert_near(track.body().position.y, 0.558, 0.01);
-    track.read("wheel_spin").into_iter().for_each(|spin| assert_near(track.speed(), spin * 0.3, 0.2));
+    track.read("wheel_spin").into_iter().for_each(|spin| assert_near(track.speed(), spin * 0.344, 0.2));
 }
 
 #[test]

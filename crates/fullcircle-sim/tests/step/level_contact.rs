@@ -102,7 +102,7 @@ fn a_roof_slides_across_seams_as_far_as_friction_says() {
 fn wheels_cross_seams_without_a_bump() {
     for floor in floors() {
         let mut track = Track::new(floor, hatchback()).at_speed(8.0);
-        track.drive(1.5, RELEASED);
+        track.drive(2.5, RELEASED);
         for _ in 0..120 {
             track.step(RELEASED);
             assert_near(track.body().velocity.y, 0.0, 0.005);
@@ -180,4 +180,27 @@ fn an_overturned_car_on_rough_ground_sleeps() {
         let seconds = track.drive_until(CarControls { brake: 1.0, ..RELEASED }, Track::is_asleep);
         assert!(seconds < 15.0 && depth(&track) < 0.01, "seed {seed}: {seconds} s, {} deep", depth(&track));
     }
+}
+
+#[test]
+fn the_free_edge_of_a_sheet_does_not_cut_into_a_body_however_it_is_turned() {
+    let vertices_m = vec![[-9.0, 0.0, 0.0], [9.0, 0.0, 0.0], [0.0, 0.0, -20.0]];
+    let meshes = vec![MeshDef { vertices_m, triangles: vec![[0, 1, 2]], ..MeshDef::default() }];
+    let mut track = Track::new(LevelDef { meshes, ..bare_level() }, hatchback());
+    let (setting, mut random, mut impacts) = (track.world.setting().clone(), fastrand::Rng::with_seed(1), 0);
+    for _ in 0..200 {
+        let start = Body::at(DVec3::new(0.0, random.f64(), 4.0), crate::yard::any_rotation(&mut random));
+        track.place(Body { velocity: Vec3::NEG_Z * 10.0, ..start });
+        for _ in 0..30 {
+            track.step(RELEASED);
+            let overlap = setting.level().deepest_overlap(
+                &setting.kinds()[0],
+                track.body().position,
+                track.body().rotation,
+            );
+            assert!(overlap.is_none_or(|push| push.length() < 0.1), "{overlap:?}");
+            impacts += track.world.impacts().len();
+        }
+    }
+    assert!(impacts > 150, "{impacts}");
 }

@@ -2,12 +2,19 @@
 
 #![allow(clippy::disallowed_methods, reason = "expected values need not be the same in every bit")]
 
+mod aids;
 mod bodies;
 mod car;
+mod cargo;
 mod damage;
+mod extremes;
+mod fleet;
+mod flight;
+mod joints;
 mod level_contact;
 mod memory;
 mod refusals;
 mod sleep;
 mod track;
+mod water;
 mod yard;

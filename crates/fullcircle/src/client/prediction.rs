@@ -29,12 +29,20 @@ pub(crate) struct Prediction {
     frames: VecDeque<Frame>,
     /// The last snapshot, and its tick.
     confirmed: Option<(u64, Frame)>,
+    /// Whether a limit cut that snapshot short.
+    pub is_partial: bool,
     pub(super) stepper: Stepper,
 }
 
 impl Prediction {
     pub(super) fn new(setting: Arc<Setting>) -> Self {
-        Self { first: 0, frames: VecDeque::new(), confirmed: None, stepper: Stepper::new(setting) }
+        Self {
+            first: 0,
+            frames: VecDeque::new(),
+            confirmed: None,
+            is_partial: false,
+            stepper: Stepper::new(setting),
+        }
     }
 
     pub fn oldest(&self) -> u64 {
@@ -114,7 +122,7 @@ impl Prediction {
         let slot = &mut self.frames[(snapshot.tick - self.first) as usize];
         let held = snapshot.entities.iter().map(|entity| slot.share_or_make(self.stepper.setting(), entity));
         let frame = Frame { held: held.collect(), impacts: slot.impacts.clone() };
-        self.confirmed = Some((snapshot.tick, frame.clone()));
+        (self.confirmed, self.is_partial) = (Some((snapshot.tick, frame.clone())), snapshot.is_partial);
         std::mem::replace(slot, frame)
     }
 

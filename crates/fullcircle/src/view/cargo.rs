@@ -1,17 +1,18 @@
 //! Drawing cargo and trailers from whatever carries them, so that the two never part in the picture.
 
-use fullcircle_sim::joint::{Joint, JointDef, JointEnd};
 use fullcircle_sim::Body;
+use fullcircle_sim::joint::{Joint, JointDef, JointEnd};
 
 use super::easing::Easing;
 use super::{Sources, ViewEntity};
 
-/// A parked load is drawn still while it is within this many metres and radians of where it was drawn.
-/// That hides its bobbing on its springs, and the coarseness of a watched load's updates.
-const PLAY: f64 = 0.025;
-const TURN_PLAY: f32 = 0.02;
-/// It is parked while it is slower over its deck than this, in metres a second.
-const CREEP: f32 = 0.25;
+/// A parked load is drawn still while it is within so many metres of where it was drawn, and slower over
+/// its deck than so many metres a second. That hides a predicted load's bobbing on its springs, and the
+/// coarseness of a watched load's updates.
+const PREDICTED_PLAY: (f64, f32) = (0.025, 0.25);
+const WATCHED_PLAY: (f64, f32) = (0.08, 0.8);
+/// And within this many radians.
+const TURN_PLAY: f32 = 0.03;
 /// With a longer gap than this in the news of either, in seconds, a load is taken to have stayed put.
 const LONGEST_GAP: f64 = 0.3;
 
@@ -36,10 +37,14 @@ pub(super) fn carry(
     let (was_at, was_for) = carrier.last_frame?;
     let (drawn, (now, sampled, is_unknown)) = (aboard(&was_at, &load.body), known(carrier.tick)?);
     let mut joints = sources.setting.kind(carrier.kind)?.joints(&carrier.state);
-    let joint = joints.find(|joint| matches!(joint.def, JointDef::Hitch | JointDef::Lashing) && joint.held() == Some(load.id));
-    let is_parked = now.position.distance(drawn.position) < PLAY
+    let joint = joints.find(|joint| {
+        matches!(joint.def, JointDef::Hitch | JointDef::Lashing) && joint.held() == Some(load.id)
+    });
+    let is_exact = sources.is_predicted(load.id) && sources.clock - carrier.tick < 2.0;
+    let (play, creep) = if is_exact { PREDICTED_PLAY } else { WATCHED_PLAY };
+    let is_parked = now.position.distance(drawn.position) < play
         && now.rotation.angle_between(drawn.rotation) < TURN_PLAY
-        && now.velocity.length() < CREEP
+        && now.velocity.length() < creep
         && joint.is_none_or(|joint| joint.def == JointDef::Lashing);
     let mut place = drawn;
     if !(is_parked || is_unknown) {

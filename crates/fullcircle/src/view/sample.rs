@@ -1,7 +1,7 @@
 //! An entity at any moment, from whatever the client knows around that moment.
 
 use fullcircle_sim::level::Level;
-use fullcircle_sim::{Body, EntityId, KindId, Quat, Setting, State};
+use fullcircle_sim::{Body, EntityId, Kind, KindId, Quat, Setting, State};
 
 use crate::client::{Prediction, Sightings};
 
@@ -11,6 +11,9 @@ const EXTRAPOLATION: f64 = 0.6;
 const LONGEST_BLEND: f64 = 0.7;
 /// And then to have moved over this many seconds.
 const STIRRING: f64 = 0.1;
+
+/// A vehicle that is slower than this, in metres a second, is only leaning on what it touches.
+const RAMMING: f32 = 1.0;
 
 /// All that the view is made from.
 pub(crate) struct Sources<'a> {
@@ -78,8 +81,8 @@ impl<'a> Sources<'a> {
     pub(super) fn sample(&self, id: EntityId, tick: f64) -> Option<Sample<'a>> {
         let seconds = |ticks: f64| ticks * self.setting.tick_seconds();
         let (before, after) = self.around(id, tick.max(0.0) as u64);
-let [from, to] = [before, after].map(|known| known.map_or(tick, |known| known.tick as f64));
-let (nearest, body, is_final) = match (before, after) {
+        let [from, to] = [before, after].map(|known| known.map_or(tick, |known| known.tick as f64));
+        let (nearest, body, is_final) = match (before, after) {
             (None, None) => return None,
             (Some(last), None) => {
                 (last, carried(last.state.body(), seconds(tick - last.tick as f64)), last.state.is_asleep())
@@ -99,7 +102,31 @@ let (nearest, body, is_final) = match (before, after) {
                 (if share < 0.5 { from } else { to }, blend(start, to.state.body(), share, curve_span), false)
             }
         };
+        let body = self.undisturbed(id, nearest.kind, body);
         Some(Sample { kind: nearest.kind, body, state: nearest.state, is_final, guessed: seconds(to - from) })
+    }
+
+    /// A loose object that sleeps on the server is drawn where it lies, until it is predicted to have
+    /// moved by more than the 1 cm that a watcher would not be told of. In a heap that is too large to
+    /// predict whole, only the own vehicle running into it is to be believed.
+    fn undisturbed(&self, id: EntityId, kind: KindId, body: Body) -> Body {
+        let radius = self.setting.kind(kind).filter(|kind| !kind.is_vehicle()).map(Kind::radius);
+        let resting = self.certain(id).filter(|state| state.is_asleep()).map(State::body);
+        let is_close = |(resting, radius): &(Body, f32)| {
+            let swing = 2.0 * (body.rotation * resting.rotation.inverse()).xyz().length() * radius;
+            body.position.distance(resting.position) + f64::from(swing) < 0.01
+                || (self.prediction.is_partial && !self.is_run_into(resting, *radius))
+        };
+        resting.zip(radius).filter(is_close).map_or(body, |(resting, _)| resting)
+    }
+
+    fn is_run_into(&self, resting: &Body, radius: f32) -> bool {
+        let own = self.own.and_then(|own| self.prediction.present()?.get(own));
+        own.zip(own.and_then(|own| self.setting.kind(own.kind))).is_some_and(|(own, kind)| {
+            let body = own.state.body();
+            body.velocity.length() > RAMMING
+                && (body.position.distance(resting.position) as f32) < radius + 2.0 * kind.radius()
+        })
     }
 
     /// The last state known at or before a tick, and the first after it.
