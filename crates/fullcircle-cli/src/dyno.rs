@@ -100,7 +100,7 @@ fn svg(sheet: &Sheet) -> Result<String, Box<dyn Error>> {
             .caption(curve.manoeuvre, ("sans-serif", 18))
             .margin(12)
             .x_label_area_size(38)
-            .y_label_area_size(58)
+            .y_label_area_size(70)
             .build_cartesian_2d(span(0), span(1))?;
         chart
             .configure_mesh()
