@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::WaterDef;
 use crate::check::{self, Checked, all_in_range, count_in_range, in_range};
-use crate::{DVec3, ModelDef, Quat, Shape};
+use crate::{DVec3, ModelDef, PlacedShape, Quat, Shape};
 
 /// The farthest that anything in a level lies from the level's origin along an axis, in metres.
 pub const MAX_EXTENT: f64 = 200_000.0;
@@ -20,14 +20,18 @@ pub struct LevelDef {
     pub name: String,
     /// Where the level lies in the world, up to 800 km each way. Moving it changes no run.
     pub origin_m: [i32; 3],
-    /// What the ground can be made of: 1 to 256 entries.
+    /// What the ground can be made of: 1 to 255 entries.
     pub surfaces: Vec<Surface>,
-    /// Heightfields: at most 64.
+    /// Heightfields: at most 64, with 270 million samples in all.
     pub terrains: Vec<TerrainDef>,
     /// Triangle meshes: at most 4 million triangles in all.
     pub meshes: Vec<MeshDef>,
     /// Convex solids: at most a million.
     pub pieces: Vec<PieceDef>,
+    /// Shapes that stand in many places: at most 1,024 sets. With the pieces, at most 8 million solids.
+    pub instances: Vec<InstancesDef>,
+    /// Loose objects to start with: at most 100,000. See [`World::place_props`](crate::World::place_props).
+    pub props: Vec<PropPlace>,
     /// Lakes, rivers and seas: at most 256. Where two overlap, the first counts.
     pub waters: Vec<WaterDef>,
     /// Where land vehicles start.
@@ -58,6 +62,11 @@ impl LevelDef {
 /// A surface's place in [`LevelDef::surfaces`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SurfaceId(pub u8);
+
+impl SurfaceId {
+    /// In a heightfield, a cell that is not there.
+    pub const HOLE: Self = Self(u8::MAX);
+}
 
 /// What a patch of ground is made of.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -95,14 +104,15 @@ impl Surface {
     }
 }
 
-/// A grid of heights. Columns run along +X and rows along +Z. Everything below it is solid.
+/// A grid of heights. Columns run along +X and rows along +Z. Everything below it is solid,
+/// unless it has a hole: then only the top 1.5 m is, so that tunnels can run under it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TerrainDef {
     /// Where the first sample is when its height is 0.
     pub corner_m: [f64; 3],
     /// The distance between samples, from 0.25 to 1,000.
     pub cell_m: f32,
-    /// Samples in each row, from 2 to 8,193.
+    /// Samples in each row, from 2 to 16,385.
     pub columns: u32,
     /// Row by row, in steps of [`TerrainDef::HEIGHT_STEP`].
     #[serde(with = "curvature")]
@@ -181,6 +191,43 @@ pub struct PieceDef {
     pub rotation_deg: [f32; 3],
     /// What it is made of.
     pub surface: SurfaceId,
+}
+
+/// One thing that does not move, such as a tree or a house, and everywhere that it stands.
+///
+/// Each placement has one [`PieceId`]. They follow those of the level's pieces, set by set.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct InstancesDef {
+    /// What people call it.
+    pub name: String,
+    /// From 1 to 32 convex solids, placed from its foot.
+    pub shapes: Vec<PlacedShape>,
+    /// What it is made of.
+    pub surface: SurfaceId,
+    /// Where it stands.
+    pub placements: Vec<Placement>,
+}
+
+/// Where one instance stands.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Placement {
+    /// Its foot.
+    pub at_m: [f64; 3],
+    /// How it is turned: about Z first, then X, then Y.
+    pub rotation_deg: [f32; 3],
+    /// From 1/16 to 15. It is rounded to a sixteenth, so that instances can share their solids.
+    pub scale: f32,
+}
+
+/// Where one loose object starts, asleep.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PropPlace {
+    /// The name of one of the setting's definitions.
+    pub kind: String,
+    /// Its centre of mass.
+    pub at_m: [f64; 3],
+    /// How it is turned: about Z first, then X, then Y.
+    pub rotation_deg: [f32; 3],
 }
 
 /// A place on the ground where a vehicle can start.

@@ -18,7 +18,8 @@ use parry3d::shape::SharedShape;
 
 use def::check_place;
 pub use def::{
-    LevelDef, MAX_EXTENT, MeshDef, PieceDef, PieceId, Route, Spawn, Surface, SurfaceId, TerrainDef,
+    InstancesDef, LevelDef, MAX_EXTENT, MeshDef, PieceDef, PieceId, Placement, PropPlace, Route, Spawn,
+    Surface, SurfaceId, TerrainDef,
 };
 pub use edit::{LevelEdit, TerrainChange};
 use mesh::Meshes;

@@ -2,16 +2,19 @@
 
 mod entities;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
 pub(crate) use entities::Entities;
 use serde::{Deserialize, Serialize};
 
+use crate::check::Under;
 use crate::contact::Mover;
 use crate::joint::{self, Anchor, JointError};
 use crate::level::{Level, LevelEdit};
 use crate::random::fold;
+use crate::shape::rotation_from_degrees;
 use crate::step::{Bounds, Stepper, are_touching};
 use crate::{Body, DVec3, DefError, Impact, Input, Kind, KindId, Setting, State};
 
@@ -212,6 +215,22 @@ impl World {
         let mut state = self.kind(kind)?.state_at(body)?;
         state.fall_asleep();
         self.add(kind, state)
+    }
+
+    /// Adds the level's own loose objects, asleep. Call it once, on a new world.
+    pub fn place_props(&mut self) -> Result<(), WorldError> {
+        let setting = self.setting.clone();
+        let kinds: BTreeMap<&str, KindId> =
+            setting.kinds().iter().map(Kind::name).zip((0..).map(KindId)).collect();
+        for (index, prop) in setting.def().level.props.iter().enumerate() {
+            let unknown =
+                || DefError::new("kind", format_args!("there is no definition called {:?}", prop.kind));
+            let kind =
+                kinds.get(prop.kind.as_str()).copied().ok_or_else(unknown).under_item("props", index)?;
+            let rotation = rotation_from_degrees(prop.rotation_deg).under_item("props", index)?;
+            self.spawn_asleep(kind, Body::at(self.level.origin() + DVec3::from(prop.at_m), rotation))?;
+        }
+        Ok(())
     }
 
     fn add(&mut self, kind: KindId, state: State) -> Result<EntityId, WorldError> {
