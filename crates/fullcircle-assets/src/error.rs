@@ -29,6 +29,10 @@ impl FileError {
         Self(Box::new(Details { file, problem, help: None, place: None, quote: None }))
     }
 
+    pub(crate) fn unreadable(path: &Path, error: std::io::Error) -> Self {
+        Self::new(path, error).help("check the path, and that you may read the file")
+    }
+
     pub(crate) fn help(mut self, help: impl Display) -> Self {
         self.0.help = Some(printable(&help.to_string()));
         self

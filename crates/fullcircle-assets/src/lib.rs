@@ -8,9 +8,12 @@ mod circuit;
 mod error;
 mod lowlands;
 mod props;
+mod reach;
 mod road;
+mod scene;
 mod table;
 mod text;
+mod toml_file;
 mod trace;
 mod vehicle;
 
@@ -21,7 +24,9 @@ use fullcircle_sim::level::LevelDef;
 pub use builtin::builtin_level;
 pub use error::FileError;
 pub use props::props;
+pub use reach::Reach;
 pub use road::surfaces;
+pub use scene::{MeshFacts, measure_mesh};
 pub use trace::load_link_trace;
 pub use vehicle::{load_vehicle, parse_vehicle, preset, preset_source, presets};
 

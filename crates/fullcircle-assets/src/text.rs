@@ -18,23 +18,12 @@ pub(crate) struct Text {
 
 impl Text {
     pub fn read(path: &Path, max_bytes: usize) -> Result<Self, FileError> {
-        let unreadable = |error: std::io::Error| {
-            FileError::new(path, error).help("check the path, and that you may read the file")
-        };
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(max_bytes as u64 + 1).read_to_end(&mut bytes))
-            .map_err(unreadable)?;
-        Self::decode(path, &bytes, max_bytes)
+        Self::decode(path, &read_bytes(path, max_bytes)?, max_bytes)
     }
 
     pub fn decode(path: &Path, bytes: &[u8], max_bytes: usize) -> Result<Self, FileError> {
         if bytes.len() > max_bytes {
-            return Err(FileError::new(
-                path,
-                format_args!("it is larger than the limit of {} MiB", max_bytes >> 20),
-            )
-            .help("check that this is the file you meant"));
+            return Err(too_large(path, max_bytes));
         }
         let (content, ..) = guess_encoding(bytes).decode(bytes);
         if content.contains('\0') {
@@ -47,9 +36,7 @@ impl Text {
 
     /// The file's name without its ending, fit to name what it defines.
     pub fn stem(&self) -> String {
-        let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
-        let name: String = stem.chars().filter(|letter| !letter.is_control()).collect();
-        if name.is_empty() { "unnamed".into() } else { name[..name.floor_char_boundary(128)].into() }
+        stem(&self.path)
     }
 
     pub fn error(&self, problem: impl Display) -> FileError {
@@ -59,6 +46,43 @@ impl Text {
     pub fn error_at(&self, span: Range<usize>, problem: impl Display) -> FileError {
         self.error(problem).at(&self.content, span.start)
     }
+}
+
+/// A whole file. One that is too large is refused before it is read.
+pub(crate) fn read_bytes(path: &Path, max_bytes: usize) -> Result<Vec<u8>, FileError> {
+    let unreadable = |error| FileError::unreadable(path, error);
+    let file = File::open(path).map_err(unreadable)?;
+    let length = file.metadata().map_err(unreadable)?.len();
+    if length > max_bytes as u64 {
+        return Err(too_large(path, max_bytes));
+    }
+    // A pipe or a device has no length to go by.
+    let mut bytes = Vec::with_capacity(length as usize);
+    file.take(max_bytes as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes.len() > max_bytes {
+        return Err(too_large(path, max_bytes));
+    }
+    if bytes.starts_with(b"version https://git-lfs") {
+        return Err(FileError::new(path, "it is only a Git LFS pointer").help("run `git lfs pull`"));
+    }
+    Ok(bytes)
+}
+
+fn too_large(path: &Path, max_bytes: usize) -> FileError {
+    FileError::new(path, format_args!("it is larger than the limit of {} MiB", max_bytes >> 20))
+        .help("check that this is the file you meant")
+}
+
+/// A file's name without its ending, fit to name what it defines.
+pub(crate) fn stem(path: &Path) -> String {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let name: String = stem.chars().filter(|letter| !letter.is_control()).collect();
+    if name.is_empty() { "unnamed".into() } else { name[..name.floor_char_boundary(128)].into() }
+}
+
+/// A file's ending, in lower case.
+pub(crate) fn ending(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 pub(crate) struct Line<'a> {

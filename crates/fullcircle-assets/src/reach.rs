@@ -1,0 +1,56 @@
+//! Which files a file may refer to.
+
+use std::path::{Path, PathBuf};
+
+use crate::FileError;
+
+/// The folder trees that references may lead into, so that a stranger's file cannot read your others.
+#[derive(Clone, Debug)]
+pub struct Reach {
+    /// With links followed.
+    folders: Vec<PathBuf>,
+}
+
+impl Reach {
+    /// The folder that holds `file`, and every folder inside it.
+    pub fn around(file: &Path) -> Self {
+        Self { folders: Vec::new() }.allowing(folder_of(file))
+    }
+
+    /// Adds another folder tree. One that does not exist adds nothing.
+    #[must_use]
+    pub fn allowing(mut self, folder: &Path) -> Self {
+        self.folders.extend(Path::new(".").join(folder).canonicalize());
+        self
+    }
+
+    /// The regular file that `from_file` means by `reference`.
+    pub(crate) fn resolve(&self, from_file: &Path, reference: &str) -> Result<PathBuf, FileError> {
+        let refuse = |problem: &str| {
+            let shown = &reference[..reference.floor_char_boundary(200)];
+            FileError::new(from_file, format_args!("it refers to \"{shown}\", which {problem}"))
+        };
+        let relative = reference.replace('\\', "/");
+        // Windows would go to the network merely to look at `//host/share`.
+        if relative.contains("://") || relative.starts_with("//") || relative.starts_with("file:") {
+            return Err(refuse("is a URL or a network path")
+                .help("copy it beside this file, and give its relative path"));
+        }
+        let path = from_file.with_file_name(relative);
+        let real = path.canonicalize().map_err(|error| {
+            refuse(&format!("cannot be opened: {error}"))
+                .help("check the path and its letter case; it starts from this file's folder")
+        })?;
+        if !self.folders.iter().any(|folder| real.starts_with(folder)) {
+            return Err(refuse("is outside its folder tree; move it inside, or pass --allow-folder DIR"));
+        }
+        if !real.is_file() {
+            return Err(refuse("is not a regular file").help("name a file, not a folder or a device"));
+        }
+        Ok(path)
+    }
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(Path::new(""))
+}

@@ -1,0 +1,46 @@
+//! Measuring a scene as it was authored.
+
+use std::path::Path;
+
+use glamx::DVec3;
+
+use super::Scene;
+use crate::{FileError, Reach};
+
+/// The default scene of a glTF file, counting every instance and every degenerate triangle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MeshFacts {
+    /// How many there are.
+    pub triangles: usize,
+    /// The lowest and the highest corner of the box around them, if there are any.
+    pub bounds_m: Option<[[f64; 3]; 2]>,
+    /// Of one side of them all.
+    pub area_m2: f64,
+}
+
+/// Measures a glTF or GLB file.
+pub fn measure_mesh(path: &Path, reach: &Reach) -> Result<MeshFacts, FileError> {
+    Ok(super::load(path, reach)?.facts())
+}
+
+impl Scene {
+    pub fn facts(&self) -> MeshFacts {
+        let (mut triangles, mut area_m2, mut min, mut max) = (0, 0.0, DVec3::MAX, DVec3::MIN);
+        let mut placed = Vec::new();
+        for node in &self.nodes {
+            for primitive in self.primitives(node) {
+                let place = |vertex: &[f32; 3]| node.transform.transform_point3(vertex.map(f64::from).into());
+                placed.clear();
+                placed.extend(primitive.vertices.iter().map(place));
+                (min, max) = placed.iter().fold((min, max), |(min, max), &at| (min.min(at), max.max(at)));
+                for triangle in &primitive.triangles {
+                    let [a, b, c] = triangle.map(|corner| placed[corner as usize]);
+                    area_m2 += (b - a).cross(c - a).length() / 2.0;
+                }
+                triangles += primitive.triangles.len();
+            }
+        }
+        MeshFacts { triangles, bounds_m: (triangles > 0).then(|| [min.into(), max.into()]), area_m2 }
+    }
+}

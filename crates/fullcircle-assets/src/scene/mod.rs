@@ -1,0 +1,79 @@
+//! The triangles and nodes of a glTF or GLB file. Nothing that only affects drawing is read.
+
+mod accessor;
+mod buffers;
+mod container;
+mod document;
+mod facts;
+mod nodes;
+mod primitive;
+
+use std::fmt::Display;
+use std::path::Path;
+
+use glamx::DMat4;
+use serde_json::{Map, Value};
+
+use crate::{FileError, Reach};
+pub use facts::{MeshFacts, measure_mesh};
+
+/// Counting every instance.
+pub(crate) const MAX_TRIANGLES: usize = 4_000_000;
+/// For the file, for its buffers together, and for all that they unpack to.
+const MAX_BYTES: usize = 1 << 30;
+
+/// A file's default scene. Every number in it is finite, and every index is in range.
+pub(crate) struct Scene {
+    /// Only those that a node uses.
+    pub meshes: Vec<SceneMesh>,
+    /// Parents come first. Each GPU instance is a nameless child of its node.
+    pub nodes: Vec<SceneNode>,
+}
+
+pub(crate) struct SceneMesh {
+    pub name: String,
+    /// Only those that have triangles.
+    pub primitives: Vec<Primitive>,
+}
+
+pub(crate) struct Primitive {
+    /// Only those that a triangle uses.
+    pub vertices: Vec<[f32; 3]>,
+    pub triangles: Vec<[u32; 3]>,
+    pub material: Option<String>,
+}
+
+pub(crate) struct SceneNode {
+    pub name: String,
+    pub parent: Option<usize>,
+    /// To the scene's space.
+    pub transform: DMat4,
+    pub mesh: Option<usize>,
+    pub extras: Map<String, Value>,
+}
+
+impl Scene {
+    /// A node's own primitives, without its children's.
+    pub fn primitives(&self, node: &SceneNode) -> &[Primitive] {
+        node.mesh.map_or(&[], |mesh| &self.meshes[mesh].primitives)
+    }
+}
+
+pub(crate) fn load(path: &Path, reach: &Reach) -> Result<Scene, FileError> {
+    let (document, embedded) = container::open(path)?;
+    nodes::walk(&mut buffers::Buffers::new(path, reach, &document, embedded))
+}
+
+fn damaged(path: &Path, problem: impl Display) -> FileError {
+    FileError::new(path, problem).help("export it again as glTF 2.0")
+}
+
+fn over_limit(path: &Path, limit: usize, things: &str) -> FileError {
+    FileError::new(path, format_args!("it has more than the limit of {limit} {things}"))
+        .help("export only what vehicles can touch, in less detail")
+}
+
+/// Names are copied for every use, so a long one must not be able to fill the memory.
+fn short(name: Option<&str>) -> String {
+    name.map_or("", |name| &name[..name.floor_char_boundary(128)]).to_owned()
+}

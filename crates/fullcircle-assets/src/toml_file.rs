@@ -1,0 +1,77 @@
+//! What every TOML file shares: keys in any letter case, and errors that have a line and a suggestion.
+
+use std::ops::Range;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::FileError;
+use crate::text::Text;
+
+/// The file's table, with every key in lower case. `help` is for errors that have no suggestion.
+pub(crate) fn parse<'a>(text: &'a Text, help: &str) -> Result<Spanned<DeTable<'a>>, FileError> {
+    let mut table = DeTable::parse(&text.content).map_err(|error| explain(text, &error, help))?;
+    lower_keys(table.get_mut()).map_err(|span| {
+        text.error_at(span, "this key is given twice, in different letter case").help("keep one of them")
+    })?;
+    Ok(table)
+}
+
+/// An error is the place of a key that another one repeats. The parser has bounded the depth.
+fn lower_keys(table: &mut DeTable) -> Result<(), Range<usize>> {
+    fn within(value: &mut DeValue) -> Result<(), Range<usize>> {
+        match value {
+            DeValue::Table(table) => lower_keys(table),
+            DeValue::Array(items) => items.iter_mut().try_for_each(|item| within(item.get_mut())),
+            _ => Ok(()),
+        }
+    }
+    for (mut key, mut value) in std::mem::take(table) {
+        within(value.get_mut())?;
+        if key.get_ref().contains(char::is_uppercase) {
+            *key.get_mut() = key.get_ref().to_lowercase().into();
+        }
+        let span = key.span();
+        if table.insert(key, value).is_some() {
+            return Err(span);
+        }
+    }
+    Ok(())
+}
+
+/// Gives an error its line, and a suggestion or else `help`.
+pub(crate) fn explain(text: &Text, error: &toml::de::Error, help: &str) -> FileError {
+    let message = error.message().trim();
+    let located = error.span().map_or_else(|| text.error(message), |span| text.error_at(span, message));
+    match suggestion(message) {
+        Some(known) => located.help(format_args!("did you mean `{known}`?")),
+        None => located.help(help),
+    }
+}
+
+/// The known name nearest to an unknown one. serde gives both only as words between backticks.
+pub(crate) fn suggestion(message: &str) -> Option<&str> {
+    let mut names = message.strip_prefix("unknown ")?.split('`').skip(1).step_by(2);
+    nearest(names.next()?, names)
+}
+
+/// The one of `names` that was most likely meant.
+pub(crate) fn nearest<'a>(unknown: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let unknown = Some(unknown).filter(|name| name.len() < 100)?.to_lowercase();
+    let scored = names.map(|known| (strsim::jaro_winkler(&unknown, known), known));
+    scored.filter(|&(likeness, _)| likeness > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, known)| known)
+}
+
+/// Where a field such as `axles.1.track_m` is written, or else the nearest table that would hold it.
+pub(crate) fn locate(source: &str, field: &str) -> Option<Range<usize>> {
+    let mut table = DeTable::parse(source).ok()?.into_inner();
+    lower_keys(&mut table).ok()?;
+    let root = DeValue::Table(table);
+    let (mut value, mut span) = (&root, None);
+    for step in field.split('.') {
+        let inner = step.parse::<usize>().map_or_else(|_| value.get(step), |index| value.get(index));
+        let Some(inner) = inner else { break };
+        (value, span) = (inner.get_ref(), Some(inner.span()));
+    }
+    span
+}
