@@ -1,9 +1,10 @@
-//! A flat level from a circuit's centre line.
+//! A road from a circuit's centre line.
 
 use fullcircle_sim::DVec3;
-use fullcircle_sim::level::{LevelDef, TerrainDef};
+use fullcircle_sim::level::{LevelDef, MAX_EXTENT, TerrainDef};
 
 use crate::FileError;
+use crate::ground::Ground;
 use crate::road::{self, Section, surfaces};
 use crate::table::{self, Column, Row};
 use crate::text::Text;
@@ -17,19 +18,17 @@ const FAR_OUT: f64 = 10_000.0;
 const GRASS_BORDER: f64 = 1000.0;
 
 const COLUMNS: [Column; 4] = [
-    Column { name: "x_m", aliases: &["xm", "x"] },
-    Column { name: "y_m", aliases: &["ym", "y"] },
-    Column {
-        name: "w_tr_right_m",
-        aliases: &["wtrrightm", "wtrright", "widthrightm", "widthright", "rightm", "right"],
-    },
-    Column {
-        name: "w_tr_left_m",
-        aliases: &["wtrleftm", "wtrleft", "widthleftm", "widthleft", "leftm", "left"],
-    },
+    Column::required("x_m", &["xm", "x"]),
+    Column::required("y_m", &["ym", "y"]),
+    Column::required(
+        "w_tr_right_m",
+        &["wtrrightm", "wtrright", "widthrightm", "widthright", "rightm", "right"],
+    ),
+    Column::required("w_tr_left_m", &["wtrleftm", "wtrleft", "widthleftm", "widthleft", "leftm", "left"]),
 ];
 
-pub(crate) fn parse(text: &Text) -> Result<LevelDef, FileError> {
+/// Drapes the road over the level's terrain. A level with no ground at all is given flat grass.
+pub(crate) fn lay(level: &mut LevelDef, text: &Text) -> Result<(), FileError> {
     let mut rows = table::read(text, &COLUMNS, MAX_POINTS)?;
     // The file's y is north, which is -Z, so that right-hand bends stay right-hand bends.
     let place = |row: &Row<4>| DVec3::new(row.values[0], 0.0, -row.values[1]);
@@ -54,15 +53,24 @@ pub(crate) fn parse(text: &Text) -> Result<LevelDef, FileError> {
             .help("a circuit is a closed loop; add the points that lead back to the start"));
     }
 
-    let origin = if place(first).length() > FAR_OUT { place(first) } else { DVec3::ZERO };
+    let is_alone = level.terrains.is_empty() && level.meshes.is_empty();
+    let origin = if is_alone && place(first).length() > FAR_OUT { place(first) } else { DVec3::ZERO };
+    if (place(first) - origin).abs().max_element() > MAX_EXTENT - 2.0 * MAX_SPAN {
+        return Err(text
+            .error_at(first.span.clone(), "this point is over 100 km from the level's origin")
+            .help("measure x and y from the origin of the level"));
+    }
     let section =
         |row: &Row<4>| Section { centre: place(row) - origin, right_m: row.values[2], left_m: row.values[3] };
     let sections: Vec<Section> = rows.iter().map(section).collect();
-    let terrains = vec![grass_under(&sections)];
-    let mut level =
-        LevelDef { name: text.stem(), surfaces: surfaces::all(), terrains, ..LevelDef::default() };
-    road::lay(&mut level, &sections, |_, _| 0.0);
-    Ok(level)
+    if is_alone {
+        level.terrains.push(grass_under(&sections));
+    }
+    let (terrains, all_surfaces) = (std::mem::take(&mut level.terrains), level.surfaces.clone());
+    let land = Ground::new(&terrains, &[], &all_surfaces);
+    road::lay(level, &sections, |x, z| land.top(DVec3::new(x, 0.0, z)).map_or(0.0, |found| found.at.y));
+    level.terrains = terrains;
+    Ok(())
 }
 
 fn check(text: &Text, row: &Row<4>, from_first: f64) -> Result<(), FileError> {

@@ -5,12 +5,12 @@ use fullcircle_sim::level::{LevelDef, MeshDef, Route, Spawn};
 
 /// How far a road lies above the ground beside it, in metres.
 pub(crate) const ROAD_HEIGHT: f64 = 0.02;
-const SPAWN_SPACING: f64 = 12.0;
+pub(crate) const SPAWN_SPACING: f64 = 12.0;
 const MAX_SPAWNS: usize = 1024;
 
 /// The surfaces that every level from this crate has.
 pub mod surfaces {
-    use fullcircle_sim::level::{Surface, SurfaceId};
+    use fullcircle_sim::level::{LevelDef, Surface, SurfaceId};
 
     /// Smooth, with full grip.
     pub const ASPHALT: SurfaceId = SurfaceId(0);
@@ -20,6 +20,11 @@ pub mod surfaces {
     pub const GRAVEL: SurfaceId = SurfaceId(2);
     /// Stone, concrete and wood.
     pub const HARD: SurfaceId = SurfaceId(3);
+
+    /// A valid level with nothing in it, to check one part of another in.
+    pub(crate) fn blank_level() -> LevelDef {
+        LevelDef { name: "blank".into(), surfaces: all(), ..LevelDef::default() }
+    }
 
     /// In the order of their ids.
     pub fn all() -> Vec<Surface> {
@@ -51,25 +56,38 @@ pub(crate) fn lay(level: &mut LevelDef, sections: &[Section], ground: impl Fn(f6
     let count = sections.len();
     let drape = |point: DVec3| point.with_y(ground(point.x, point.z) + ROAD_HEIGHT);
     let centre = |index: usize| drape(sections[index % count].centre);
-    let heading = |index: usize| {
-        let leg = |from: usize| (centre(from + 1) - centre(from)).with_y(0.0).normalize_or_zero();
-        (leg(index + count - 1) + leg(index)).normalize_or(leg(index))
-    };
+    let centres: Vec<DVec3> = (0..count).map(centre).collect();
 
     let mut mesh = MeshDef { surface: surfaces::ASPHALT, ..MeshDef::default() };
     for (index, section) in sections.iter().enumerate() {
-        let right = heading(index).cross(DVec3::Y);
+        let right = heading(&centres, index, true).cross(DVec3::Y);
         let edges = [-section.left_m, section.right_m].map(|offset| drape(section.centre + right * offset));
         mesh.vertices_m.extend(edges.map(|edge| edge.as_vec3().to_array()));
         let [here, next] = [index, (index + 1) % count].map(|section| 2 * section as u32);
         mesh.triangles.extend([[here, here + 1, next], [next, here + 1, next + 1]]);
     }
     level.meshes.push(mesh);
+    level.spawns.extend(spawns_along(&centres, true));
+    level.routes.push(Route { points_m: centres.into_iter().map(Into::into).collect(), closed: true });
+}
 
-    let mut spaced = vec![0];
-    for index in 1..count {
-        let is_clear = |other: usize| centre(other).distance(centre(index)) >= SPAWN_SPACING;
-        if is_clear(0) && spaced.last().is_some_and(|&last| is_clear(last)) {
+/// Level, and halfway between the legs that meet at a point.
+fn heading(points: &[DVec3], index: usize, closed: bool) -> DVec3 {
+    let count = points.len();
+    let leg = |from: usize| {
+        let is_there = closed || from % count != count - 1;
+        let along = points[(from + 1) % count] - points[from % count];
+        if is_there { along.with_y(0.0).normalize_or_zero() } else { DVec3::ZERO }
+    };
+    (leg(index + count - 1) + leg(index)).normalize_or(leg(index))
+}
+
+/// Spawns at some of a line's points, facing along it.
+pub(crate) fn spawns_along(points: &[DVec3], closed: bool) -> Vec<Spawn> {
+    let mut spaced: Vec<usize> = Vec::new();
+    for index in 0..points.len() {
+        let is_clear = |other: &usize| points[*other].distance(points[index]) >= SPAWN_SPACING;
+        if spaced.first().is_none_or(is_clear) && spaced.last().is_none_or(is_clear) {
             spaced.push(index);
         }
     }
@@ -77,8 +95,5 @@ pub(crate) fn lay(level: &mut LevelDef, sections: &[Section], ground: impl Fn(f6
     let mut order: Vec<usize> = (0..spaced.len()).collect();
     order.sort_by_key(|place| place.reverse_bits());
     let spawns = order.into_iter().take(MAX_SPAWNS).map(|place| spaced[place]);
-    level.spawns.extend(spawns.map(|index| Spawn::facing(centre(index), heading(index))));
-    level
-        .routes
-        .push(Route { points_m: (0..count).map(|index| centre(index).into()).collect(), closed: true });
+    spawns.map(|index| Spawn::facing(points[index], heading(points, index, closed))).collect()
 }

@@ -12,7 +12,19 @@ const PREAMBLE: usize = 100;
 /// A column that is wanted, and what a header may call it once case and punctuation are gone.
 pub(crate) struct Column {
     pub name: &'static str,
-    pub aliases: &'static [&'static str],
+    aliases: &'static [&'static str],
+    is_required: bool,
+}
+
+impl Column {
+    pub const fn required(name: &'static str, aliases: &'static [&'static str]) -> Self {
+        Self { name, aliases, is_required: true }
+    }
+
+    /// Its value is NaN where the column or the cell is missing.
+    pub const fn optional(name: &'static str, aliases: &'static [&'static str]) -> Self {
+        Self { name, aliases, is_required: false }
+    }
 }
 
 pub(crate) struct Row<const N: usize> {
@@ -62,9 +74,12 @@ pub(crate) fn read<const N: usize>(
         if rows.len() == max_rows {
             return Err(error(format!("there are more than {max_rows} rows")).help("thin them out"));
         }
-        let mut values = [0.0; N];
+        let mut values = [f64::NAN; N];
         for ((value, column), place) in values.iter_mut().zip(columns).zip(layout.places) {
             let cell = cells.get(place).map_or("", String::as_str);
+            if cell.is_empty() && !column.is_required {
+                continue;
+            }
             *value = numbers.parse(cell).map_err(|(problem, mend)| {
                 error(format!(
                     "{} is {:?}, which {problem}",
@@ -90,7 +105,7 @@ fn is_comment(cells: &[String]) -> bool {
         .is_some_and(|rest| !is_error(rest) || rest.contains(' '))
 }
 
-/// A header is a line that names the first two columns. It must then name the rest.
+/// A header is a line that names two columns. It must then name all that are required.
 fn find_header<const N: usize>(
     text: &Text,
     preamble: &[Line],
@@ -107,9 +122,15 @@ fn find_header<const N: usize>(
                 (0..names.len()).filter(|&place| column.aliases.contains(&names[place].as_str())).collect()
             };
             let found = columns.each_ref().map(matches);
-            match columns.iter().zip(&found).find(|(_, places)| places.len() != 1) {
+            let is_amiss = |(column, places): &(&Column, &Vec<usize>)| {
+                places.len() > 1 || places.is_empty() && column.is_required
+            };
+            let named = found.iter().flatten().count();
+            match columns.iter().zip(&found).find(is_amiss) {
+                // A title such as "Trees by x and z" is mostly other words.
+                None if delimiter == b' ' && named < N && 2 * named <= names.len() => {}
                 None => {
-                    let places = found.map(|places| places[0]);
+                    let places = found.map(|places| places.first().copied().unwrap_or(usize::MAX));
                     return Ok(Some(Layout { delimiter, places, first_row: index + 1, width: names.len() }));
                 }
                 // Words in a title can match by chance, so a line split at spaces is never blamed.

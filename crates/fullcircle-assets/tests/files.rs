@@ -18,7 +18,7 @@ fn with_file<T>(name: &str, bytes: impl AsRef<[u8]>, load: impl Fn(&Path) -> T) 
 }
 
 fn circuit(bytes: impl AsRef<[u8]>) -> Result<LevelDef, FileError> {
-    with_file("square.csv", bytes, load_level)
+    with_file("square.csv", bytes, load_level).map(|file| file.level)
 }
 
 fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {

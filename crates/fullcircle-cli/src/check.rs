@@ -3,55 +3,103 @@
 use std::path::PathBuf;
 
 use fullcircle::sim::car::{EngineDef, GearboxDef};
-use fullcircle::sim::level::{Level, LevelDef, Route};
+use fullcircle::sim::level::{Level, Route, TerrainDef};
 use fullcircle::sim::vehicle::PropellerDef;
 use fullcircle::sim::{Definition, ModelDef};
-use fullcircle_assets::{is_level, load_level, load_vehicle};
-use serde_json::{Value, json};
+use fullcircle_assets::{LevelFile, LevelSort, load_level_within, load_vehicle, measure_mesh};
+use serde_json::{Map, Value, json};
 
 use crate::Failure;
+use crate::args::ReachArgs;
 use crate::output::print_object;
 
 #[derive(clap::Args)]
 pub struct Check {
-    /// A vehicle (.toml) or a circuit (.csv, .tsv or .txt)
+    /// A vehicle or level (.toml), a mesh (.gltf, .glb), a heightmap (.png, .raw) or a circuit (.csv)
     file: PathBuf,
     /// Print one JSON object, also for a bad file
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    reach: ReachArgs,
 }
 
 impl Check {
     pub fn run(self) -> Result<(), Failure> {
-        let described = self.describe();
+        let mut facts = Map::new();
+        let described = self.describe(&mut facts);
         if let (true, Err(Failure::File(error))) = (self.json, &described) {
-            print_object(
-                &json!({ "error": error.to_string(), "line": error.line(), "help": error.mend() }),
-                true,
-            )?;
+            add(
+                &mut facts,
+                json!({ "error": error.to_string(), "line": error.line(), "help": error.mend() }),
+            );
+            print_object(&facts, true)?;
         }
-        print_object(&described?, self.json)
+        described?;
+        print_object(&facts, self.json)
     }
 
-    fn describe(&self) -> Result<Value, Failure> {
-        if is_level(&self.file) {
-            let level = load_level(&self.file)?;
-            Level::new(&level)?;
-            Ok(circuit(&level))
-        } else {
-            Ok(vehicle(&load_vehicle(&self.file)?))
+    /// What has been found stays in `facts`, even if the file is then refused.
+    fn describe(&self, facts: &mut Map<String, Value>) -> Result<(), Failure> {
+        let Some(sort) = LevelSort::of(&self.file) else {
+            add(facts, vehicle(&load_vehicle(&self.file)?));
+            return Ok(());
+        };
+        let reach = self.reach.around(&self.file);
+        if sort == LevelSort::Mesh {
+            let mesh = measure_mesh(&self.file, &reach)?;
+            let [min, max] = [0, 1].map(|corner| mesh.bounds_m.map(|bounds| bounds[corner]));
+            add(
+                facts,
+                json!({ "kind": "mesh", "triangles": mesh.triangles, "min": min, "max": max, "area": mesh.area_m2 }),
+            );
         }
+        let file = load_level_within(&self.file, &reach)?;
+        Level::new(&file.level)?;
+        add(facts, level(&file, sort));
+        Ok(())
     }
 }
 
-fn circuit(level: &LevelDef) -> Value {
+/// What is already known is kept.
+fn add(facts: &mut Map<String, Value>, object: Value) {
+    for (key, value) in object.as_object().into_iter().flatten() {
+        facts.entry(key).or_insert_with(|| value.clone());
+    }
+}
+
+fn level(LevelFile { level, definitions, .. }: &LevelFile, sort: LevelSort) -> Value {
     let route = level.routes.first();
+    let (name, length_m, spawns) = (&level.name, route.map(Route::length), level.spawns.len());
+    if sort == LevelSort::Circuit {
+        let points = route.map(|route| route.points_m.len());
+        return json!({ "kind": "circuit", "name": name, "length_m": length_m, "points": points, "spawns": spawns });
+    }
+    let terrains = level.terrains.iter().map(|terrain| {
+        let (columns, step) = (terrain.columns as usize, TerrainDef::HEIGHT_STEP);
+        let samples = [columns, terrain.heights.len() / columns];
+        let heights = [terrain.heights.iter().min(), terrain.heights.iter().max()];
+        json!({
+            "samples": samples,
+            "size_m": samples.map(|side| ((side - 1) as f64 * f64::from(terrain.cell_m) * 100.0).round() / 100.0),
+            "height_m": heights.map(|height| height.map(|&height| terrain.corner_m[1] + f64::from(height) * step)),
+        })
+    });
     json!({
-        "kind": "circuit",
-        "name": level.name,
-        "length_m": route.map(Route::length),
-        "points": route.map(|route| route.points_m.len()),
-        "spawns": level.spawns.len(),
+        "kind": if sort == LevelSort::Heightmap { "heightmap" } else { "level" },
+        "name": name,
+        "triangles": level.meshes.iter().map(|mesh| mesh.triangles.len()).sum::<usize>(),
+        "terrains": terrains.collect::<Vec<_>>(),
+        "instances": level.instances.iter().map(|set| set.placements.len()).sum::<usize>(),
+        "props": level.props.len(),
+        "prop_kinds": definitions.iter().map(|definition| &definition.name).collect::<Vec<_>>(),
+        "waters": level.waters.len(),
+        "spawns": spawns,
+        "berths": level.berths.len(),
+        "helipads": level.helipads.len(),
+        "runways": level.runways.len(),
+        "routes": level.routes.len(),
+        "length_m": length_m,
     })
 }
 

@@ -53,6 +53,11 @@ pub(crate) struct SceneNode {
 }
 
 impl Scene {
+    /// Counting every instance.
+    pub fn triangles(&self) -> usize {
+        self.nodes.iter().flat_map(|node| self.primitives(node)).map(|part| part.triangles.len()).sum()
+    }
+
     /// A node's own primitives, without its children's.
     pub fn primitives(&self, node: &SceneNode) -> &[Primitive] {
         node.mesh.map_or(&[], |mesh| &self.meshes[mesh].primitives)

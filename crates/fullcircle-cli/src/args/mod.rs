@@ -8,7 +8,7 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::str::FromStr;
 
 pub use link::LinkArgs;
-pub use world::{WorldArgs, preset_names, vehicle};
+pub use world::{ReachArgs, WorldArgs, preset_names, vehicle};
 
 /// Parses a flag's number. NaN is outside every range.
 pub fn between<T>(min: T, max: T) -> impl Fn(&str) -> Result<T, String> + Clone

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use fullcircle::sim::{Definition, SettingDef};
-use fullcircle_assets::{builtin_level, load_level, load_vehicle, preset, presets};
+use fullcircle_assets::{Reach, builtin_level, load_level_within, load_vehicle, preset, presets};
 
 use super::between;
 use crate::Failure;
@@ -11,7 +11,7 @@ use crate::Failure;
 #[derive(clap::Args)]
 #[command(next_help_heading = "World")]
 pub struct WorldArgs {
-    /// A circuit's centre line, as CSV [default: the built-in level]
+    /// A level (.toml), a mesh (.gltf, .glb), a heightmap (.png, .raw) or a circuit (.csv) [default: the built-in level]
     #[arg(long, value_name = "FILE")]
     level: Option<PathBuf>,
     /// A preset's name or a vehicle file [default: hatchback]
@@ -20,17 +20,43 @@ pub struct WorldArgs {
     /// Ticks a second, from 30 to 120
     #[arg(long, value_name = "HZ", default_value_t = 60, value_parser = between(30_u32, 120))]
     tick_rate: u32,
+    #[command(flatten)]
+    reach: ReachArgs,
+}
+
+#[derive(clap::Args)]
+pub struct ReachArgs {
+    /// Let files refer into this folder as well as their own. It can be repeated
+    #[arg(long, value_name = "DIR", value_parser = folder)]
+    allow_folder: Vec<PathBuf>,
+}
+
+impl ReachArgs {
+    pub fn around(&self, file: &Path) -> Reach {
+        self.allow_folder.iter().fold(Reach::around(file), |reach, folder| reach.allowing(folder))
+    }
+}
+
+fn folder(text: &str) -> Result<PathBuf, &'static str> {
+    Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or("there is no such folder")
 }
 
 impl WorldArgs {
-    /// The chosen vehicle comes first, and then the other presets.
+    /// The chosen vehicle comes first, then the other presets, and then the level's props.
     pub fn setting(&self) -> Result<SettingDef, Failure> {
         let mut definitions = presets();
         if let Some(chosen) = self.vehicle.as_deref().map(vehicle).transpose()? {
             definitions.retain(|preset| !preset.name.eq_ignore_ascii_case(&chosen.name));
             definitions.insert(0, chosen);
         }
-        let level = self.level.as_deref().map_or_else(|| Ok(builtin_level()), load_level)?;
+        let level = match &self.level {
+            None => builtin_level(),
+            Some(path) => {
+                let file = load_level_within(path, &self.reach.around(path))?;
+                definitions.extend(file.definitions);
+                file.level
+            }
+        };
         Ok(SettingDef { tick_rate: self.tick_rate, ..SettingDef::new(level, definitions) })
     }
 }

@@ -1,0 +1,240 @@
+//! Putting a level together as its TOML file says.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use fullcircle_sim::level::{Level, LevelDef, Route, Spawn, Surface, SurfaceId, WaterDef};
+use glamx::{DMat4, DVec3};
+
+use super::draft::{Draft, TOO_FAR, is_in_reach};
+use super::file::{self, Scale};
+use super::meshes::{self, MAX_STARTS};
+use super::placements::place;
+use super::{LevelFile, marks, objects, terrain, turn};
+use crate::ground::{Ground, water_over};
+use crate::text::Text;
+use crate::toml_file::locate;
+use crate::{FileError, Reach, circuit, surfaces};
+
+/// One table of the file, for errors to point into.
+pub struct Spot<'a> {
+    text: &'a Text,
+    /// Such as `meshes.2`, or nothing for the file's own table.
+    pub field: String,
+}
+
+impl Spot<'_> {
+    fn key(&self, key: impl Display) -> String {
+        format!("{}.{key}", self.field).trim_start_matches('.').into()
+    }
+
+    pub fn item(&self, list: &str, index: usize) -> Self {
+        Self { text: self.text, field: self.key(format_args!("{list}.{index}")) }
+    }
+
+    /// A list's entries with their spots, if it has no more than `most`.
+    fn each<'b, T>(
+        &'b self,
+        list: &'b str,
+        entries: &'b [T],
+        most: usize,
+    ) -> Result<impl Iterator<Item = (&'b T, Self)>, FileError> {
+        self.count(list, entries.len(), most)?;
+        Ok(entries.iter().enumerate().map(move |(index, entry)| (entry, self.item(list, index))))
+    }
+
+    fn point(&self, key: impl Display, error: FileError) -> FileError {
+        error.at(&self.text.content, locate(&self.text.content, &self.key(key)).map_or(0, |span| span.start))
+    }
+
+    pub fn error(&self, key: impl Display, problem: impl Display) -> FileError {
+        self.point(&key, self.text.error(format_args!("{}: {problem}", self.key(&key))))
+    }
+
+    pub fn require(&self, holds: bool, key: &str, problem: impl Display) -> Result<(), FileError> {
+        if holds { Ok(()) } else { Err(self.error(key, problem)) }
+    }
+
+    pub fn count(&self, key: &str, count: usize, most: usize) -> Result<(), FileError> {
+        self.require(
+            count <= most,
+            key,
+            format_args!("there are {count}, and the limit leaves room for {most}"),
+        )
+    }
+
+    pub fn name(&self, name: &str) -> Result<(), FileError> {
+        let is_fit = (1..=128).contains(&name.len()) && !name.chars().any(char::is_control);
+        self.require(is_fit, "name", "use 1 to 128 bytes of printable text")
+    }
+
+    pub fn resolve(&self, reach: &Reach, key: &str, reference: &str) -> Result<PathBuf, FileError> {
+        reach.resolve(&self.text.path, reference).map_err(|error| self.point(key, error))
+    }
+
+    pub fn file(&self, draft: &Draft, key: &str, reference: &str) -> Result<PathBuf, FileError> {
+        self.resolve(draft.reach, key, reference)
+    }
+
+    pub fn surface(&self, draft: &Draft, name: Option<&str>) -> Result<Option<SurfaceId>, FileError> {
+        name.map(|name| draft.surface(name).map_err(|problem| self.error("surface", problem))).transpose()
+    }
+
+    /// Has the simulation check one part of a level, whose field there starts with `prefix`.
+    fn check(&self, part: LevelDef, prefix: &str) -> Result<(), FileError> {
+        let checked = Level::new(&part).map(drop);
+        checked.map_err(|error| self.error(error.field.trim_start_matches(prefix), &error.problem))
+    }
+}
+
+pub fn read(mut draft: Draft) -> Result<LevelFile, FileError> {
+    let text = Text::read(draft.path, file::MAX_BYTES)?;
+    let (given, root) = (file::parse(&text)?, Spot { text: &text, field: String::new() });
+    draft.level.name = given.name.clone().unwrap_or(draft.level.name);
+    draft.level.origin_m = given.origin_m;
+    root.check(
+        LevelDef { name: draft.level.name.clone(), origin_m: given.origin_m, ..surfaces::blank_level() },
+        "",
+    )?;
+    for (entry, spot) in root.each("surfaces", &given.surfaces, 251)? {
+        add_surface(&mut draft, entry, &spot)?;
+    }
+    for (entry, spot) in root.each("prop_kinds", &given.prop_kinds, 1024)? {
+        objects::define_prop(&mut draft, entry, &spot)?;
+    }
+    for (entry, spot) in root.each("waters", &given.waters, 256)? {
+        let waves = entry.waves.iter().map(Into::into).collect();
+        let water =
+            WaterDef { min_m: entry.min_m, max_m: entry.max_m, current_m_s: entry.current_m_s, waves };
+        spot.check(LevelDef { waters: vec![water.clone()], ..surfaces::blank_level() }, "waters.0.")?;
+        draft.level.waters.push(water);
+    }
+    for (entry, spot) in root.each("terrains", &given.terrains, 64)? {
+        let terrain = terrain::compose(&draft, entry, &spot)?;
+        draft.level.terrains.push(terrain);
+    }
+    for (entry, spot) in root.each("meshes", &given.meshes, 100_000)? {
+        add_mesh(&mut draft, entry, &spot)?;
+    }
+    draft.close_meshes();
+    if let Some(file) = &given.circuit {
+        let file = root.file(&draft, "circuit", file)?;
+        circuit::lay(&mut draft.level, &Text::read(&file, circuit::MAX_BYTES)?)?;
+    }
+    for (entry, spot) in root.each("instances", &given.instances, 1024)? {
+        let set = objects::define_instances(&mut draft, entry, &spot)?;
+        draft.level.instances.push(set);
+    }
+    let level = &draft.level;
+    if level.meshes.is_empty()
+        && level.terrains.is_empty()
+        && level.waters.is_empty()
+        && level.instances.is_empty()
+    {
+        return Err(text.error("it has no triangles, terrain or water to drive on").help(
+            "add [[meshes]], [[terrains]], [[waters]] or a circuit; a vehicle needs [body] or `extends`",
+        ));
+    }
+    stand_on_ground(&mut draft, &given, &root)?;
+    draft.level.instances.retain(|set| !set.placements.is_empty());
+    Ok(draft.finish())
+}
+
+fn add_surface(draft: &mut Draft, entry: &file::Surface, spot: &Spot) -> Result<(), FileError> {
+    let known = draft.find_surface(&entry.name).map(|id| usize::from(id.0));
+    let all = &mut draft.level.surfaces;
+    let place = known.unwrap_or_else(|| {
+        all.push(Surface { name: entry.name.clone(), ..Surface::asphalt() });
+        all.len() - 1
+    });
+    let surface = &mut all[place];
+    surface.grip = entry.grip.unwrap_or(surface.grip);
+    surface.rolling_resistance = entry.rolling_resistance.unwrap_or(surface.rolling_resistance);
+    surface.roughness_m = entry.roughness_m.unwrap_or(surface.roughness_m);
+    surface.bump_spacing_m = entry.bump_spacing_m.unwrap_or(surface.bump_spacing_m);
+    spot.check(LevelDef { surfaces: vec![surface.clone()], ..surfaces::blank_level() }, "surfaces.0.")
+}
+
+fn add_mesh(draft: &mut Draft, entry: &file::Mesh, spot: &Spot) -> Result<(), FileError> {
+    let scale = match entry.scale.unwrap_or(Scale::Even(1.0)) {
+        Scale::Even(scale) => [scale; 3],
+        Scale::Each(scale) => scale,
+    };
+    let is_scale = scale.iter().all(|scale| (1e-6..=1e6).contains(&scale.abs()));
+    spot.require(is_scale, "scale", "use 0.000001 to 1000000, or a negative one to mirror it")?;
+    spot.require(is_in_reach(entry.at_m.into()), "at_m", TOO_FAR)?;
+    let rotation = turn::with_heading(entry.rotation_deg, entry.heading_deg).map(turn::from_degrees);
+    let rotation = rotation.ok_or_else(|| spot.error("rotation_deg", "its turn must be a number"))?;
+    let mut options = meshes::Options {
+        transform: DMat4::from_scale_rotation_translation(scale.into(), rotation, entry.at_m.into()),
+        surface: spot.surface(draft, entry.surface.as_deref())?,
+        ..meshes::Options::default()
+    };
+    for (material, surface) in &entry.materials {
+        let unknown = |problem| spot.error(format_args!("materials.{material}"), problem);
+        options.materials.insert(material.clone(), draft.surface(surface).map_err(unknown)?);
+    }
+    let file = spot.file(draft, "file", &entry.file)?;
+    draft.add_mesh(&file, &options)
+}
+
+/// Adds everything whose height may have been left out.
+fn stand_on_ground(draft: &mut Draft, given: &file::Level, root: &Spot) -> Result<(), FileError> {
+    let level = &mut draft.level;
+    let ground = Ground::new(&level.terrains, &level.meshes, &level.surfaces);
+    for (entry, spot) in root.each("props", &given.props, objects::MAX_PROPS)? {
+        objects::place_props(&mut level.props, &mut draft.kinds, entry, (draft.reach, &ground), &spot)?;
+    }
+    for (index, entry) in given.instances.iter().enumerate() {
+        let spot = root.item("instances", index);
+        objects::place_instances(&mut level.instances, index, entry, (draft.reach, &ground), &spot)?;
+    }
+    let afloat = |numbers: &[f64]| match *numbers {
+        [x, z] => water_over(&level.waters, DVec3::new(x, 0.0, z)),
+        _ => None,
+    };
+    for (entry, spot) in root.each("routes", &given.routes, 1023)? {
+        spot.count("points_m", entry.points_m.len(), 100_000)?;
+        let points = entry.points_m.iter().enumerate().map(|(index, numbers)| {
+            let at = match (place(numbers, &ground), afloat(numbers)) {
+                (Ok(dry), Some(wet)) if dry.at.y >= wet.y => dry.at,
+                (_, Some(wet)) => wet,
+                (dry, None) => {
+                    dry.map_err(|problem| spot.error(format_args!("points_m.{index}"), problem))?.at
+                }
+            };
+            Ok(at.into())
+        });
+        let route =
+            Route { points_m: points.collect::<Result<_, _>>()?, closed: entry.closed.unwrap_or(true) };
+        spot.require(route.length() >= 1.0, "points_m", "give 2 or more points, at least 1 m apart")?;
+        level.routes.push(route);
+    }
+    let lists = [
+        ("spawns", &given.spawns),
+        ("berths", &given.berths),
+        ("helipads", &given.helipads),
+        ("runways", &given.runways),
+    ];
+    let mut found = Vec::new();
+    for (list, entries) in lists {
+        let starts = root.each(list, entries, MAX_STARTS)?.map(|(entry, spot)| {
+            let at = match afloat(&entry.at_m) {
+                Some(wet) if list == "berths" => Ok(wet),
+                None if list == "berths" && entry.at_m.len() == 2 => Err("there is no water there"),
+                _ => place(&entry.at_m, &ground).map(|place| place.at),
+            };
+            spot.require(entry.heading_deg.is_finite(), "heading_deg", "give a number")?;
+            let at = at.map_err(|problem| spot.error("at_m", problem))?;
+            Ok(Spawn { at_m: at.into(), heading_deg: (entry.heading_deg % 360.0) as f32 })
+        });
+        found.push(starts.collect::<Result<Vec<_>, FileError>>()?);
+    }
+    drop(ground);
+    // The file's own come before those of its models and its circuit.
+    for (starts, own) in marks::starts_of(level).into_iter().zip(found) {
+        starts.splice(0..0, own);
+        starts.truncate(MAX_STARTS);
+    }
+    Ok(())
+}

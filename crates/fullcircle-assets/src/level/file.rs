@@ -1,0 +1,329 @@
+//! A level's TOML file, as it is written. These comments become the schema's descriptions.
+
+use std::collections::BTreeMap;
+
+use fullcircle_sim::level::WaveDef;
+use fullcircle_sim::{Layers, Locks, PlacedShape};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+use toml::de::{DeTable, DeValue, Deserializer};
+
+use crate::text::Text;
+use crate::{FileError, toml_file};
+
+pub const MAX_BYTES: usize = 16 << 20;
+const FORMAT: i64 = 1;
+const HELP: &str = "docs/levels.md lists every key";
+
+/// A Fullcircle level. X is right, Y is up and -Z is forward. Paths start from this file's folder.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Level {
+    /// The version of this format: 1.
+    pub format: Option<u32>,
+    /// What people call it. The default is the file's name.
+    pub name: Option<String>,
+    /// Where the level lies in the world. Every other position is measured from it.
+    pub origin_m: [i32; 3],
+    /// A centre line as CSV, which becomes a road and the first route.
+    pub circuit: Option<String>,
+    /// What the ground can be made of, beside asphalt, grass, gravel and hard.
+    pub surfaces: Vec<Surface>,
+    /// Models whose triangles are solid.
+    pub meshes: Vec<Mesh>,
+    /// Heightfields.
+    pub terrains: Vec<Terrain>,
+    /// Lakes, rivers and seas.
+    pub waters: Vec<Water>,
+    /// Where land vehicles start.
+    pub spawns: Vec<Start>,
+    /// Where boats start.
+    pub berths: Vec<Start>,
+    /// Where helicopters start.
+    pub helipads: Vec<Start>,
+    /// Where planes start.
+    pub runways: Vec<Start>,
+    /// Kinds of loose object, beside the built-in ones.
+    pub prop_kinds: Vec<PropKind>,
+    /// Loose objects.
+    pub props: Vec<Props>,
+    /// Things that do not move and stand in many places.
+    pub instances: Vec<Instances>,
+    /// Lines for bots to follow. Without any, one is searched for.
+    pub routes: Vec<Route>,
+}
+
+/// A surface. One with a built-in name changes that one, and a new one starts as asphalt.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Surface {
+    /// What the rest of the level calls it.
+    pub name: String,
+    /// Scales a tyre's grip. Dry asphalt is 1.
+    pub grip: Option<f32>,
+    /// Added to a tyre's rolling resistance, as a share of its load.
+    pub rolling_resistance: Option<f32>,
+    /// The height of the bumps that shake a wheel.
+    pub roughness_m: Option<f32>,
+    /// The distance between those bumps.
+    pub bump_spacing_m: Option<f32>,
+}
+
+/// One number, or one for each of X, Y and Z.
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "give one number, or a list of three")]
+pub enum Scale {
+    Even(f64),
+    Each([f64; 3]),
+}
+
+/// A model, scaled, then turned, then moved.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Mesh {
+    /// A glTF or GLB file.
+    pub file: String,
+    /// Where its origin goes.
+    #[serde(default)]
+    pub at_m: [f64; 3],
+    /// A turn about Z first, then X, then Y.
+    #[serde(default)]
+    pub rotation_deg: [f64; 3],
+    /// A further turn to the left.
+    #[serde(default)]
+    pub heading_deg: f64,
+    /// A negative number mirrors it.
+    pub scale: Option<Scale>,
+    /// The surface of all that neither the model's marks nor `materials` decide.
+    pub surface: Option<String>,
+    /// Surfaces, by the name of a material.
+    #[serde(default)]
+    pub materials: BTreeMap<String, String>,
+}
+
+/// A heightfield. An image's top is north, which is -Z.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Terrain {
+    /// A grey PNG, or a .raw, .r16 or .r8 file.
+    pub file: Option<String>,
+    /// In place of `file`: rows of files of one size, from the north-west.
+    pub tiles: Vec<Vec<String>>,
+    /// Whether neighbouring tiles both hold the samples of their edge. The default is true for odd sizes.
+    pub shared_edges: Option<bool>,
+    /// Its width along X. Cells are square, so its depth follows.
+    pub size_m: Option<f64>,
+    /// In place of `size_m`: the distance between samples. The default is 4.
+    pub cell_m: Option<f64>,
+    /// The heights of black and of white. The default is 0 and a twentieth of the longer side.
+    pub height_m: Option<[f64; 2]>,
+    /// Where its middle is, at height 0.
+    pub at_m: [f64; 3],
+    /// The default is grass.
+    pub surface: Option<String>,
+    /// Whether each file's first row is its southern one.
+    pub flip_rows: bool,
+    /// For RAW files: 8 or 16. The default goes by the ending and the length.
+    pub bits: Option<u8>,
+    /// For 16-bit RAW files.
+    pub byte_order: ByteOrder,
+    /// For RAW files that are not square: the samples in a row.
+    pub columns: Option<usize>,
+    /// An image of any size, stretched over the whole terrain. Where it is dark there is a hole.
+    pub hole_mask: Option<String>,
+    /// Rectangles. A cell whose middle is inside one is a hole.
+    pub holes: Vec<Hole>,
+}
+
+/// Which byte of a sample comes first.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ByteOrder {
+    /// The low one, which tools call Windows or PC.
+    #[default]
+    #[serde(alias = "Little", alias = "LITTLE")]
+    Little,
+    /// The high one, which tools call Mac.
+    #[serde(alias = "Big", alias = "BIG")]
+    Big,
+}
+
+/// A rectangle in the level's X and Z.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Hole {
+    /// Its lowest X and Z.
+    pub min_m: [f64; 2],
+    /// Its highest X and Z.
+    pub max_m: [f64; 2],
+}
+
+/// A block of water. Ground that rises through it makes the shore.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Water {
+    /// Its lowest corner, below its bed.
+    pub min_m: [f64; 3],
+    /// Its highest corner, at the height of the still surface.
+    pub max_m: [f64; 3],
+    /// How it flows, along X and Z.
+    #[serde(default)]
+    pub current_m_s: [f32; 2],
+    /// Up to 8, each with `height_m`, `length_m` and `heading_deg`.
+    #[serde(default)]
+    pub waves: Vec<Wave>,
+}
+
+/// A train of waves.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Wave {
+    /// From trough to crest: at most a seventh of the length.
+    pub height_m: f32,
+    /// From crest to crest.
+    pub length_m: f32,
+    /// Where it is going, as a turn to the left from -Z.
+    #[serde(default)]
+    pub heading_deg: f32,
+}
+
+impl From<&Wave> for WaveDef {
+    fn from(&Wave { height_m, length_m, heading_deg }: &Wave) -> Self {
+        Self { height_m, length_m, heading_deg }
+    }
+}
+
+/// Where a vehicle can start.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Start {
+    /// X, Y and Z, or only X and Z to stand on the ground or, for a berth, on the water.
+    pub at_m: Vec<f64>,
+    /// The turn to the left from facing -Z.
+    #[serde(default)]
+    pub heading_deg: f64,
+}
+
+/// A kind of loose object.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PropKind {
+    /// What `props` and models call it.
+    pub name: String,
+    /// Spread evenly through its shapes.
+    pub mass_kg: f32,
+    /// Convex solids.
+    #[serde(default)]
+    #[schemars(with = "Vec<Value>")]
+    pub shapes: Vec<PlacedShape>,
+    /// A glTF or GLB file. Each of its nodes adds a convex hull.
+    pub model: Option<String>,
+    /// The default is 0.6.
+    pub friction: Option<f32>,
+    /// The share of an impact's speed that comes back. The default is 0.1.
+    pub restitution: Option<f32>,
+    /// The steepest slope that it holds on, if it is round. The default is 0.05.
+    pub rolling_resistance: Option<f32>,
+    /// What it collides with.
+    #[serde(default)]
+    #[schemars(with = "Value")]
+    pub layers: Layers,
+    /// The ways in which it cannot move.
+    #[serde(default)]
+    #[schemars(with = "Value")]
+    pub locks: Locks,
+}
+
+/// Loose objects of one kind.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Props {
+    /// One of `prop_kinds`, or crate, barrel, can, ball, log, rock or bench.
+    pub kind: String,
+    /// Where their centres of mass are.
+    #[serde(default)]
+    pub placements: Vec<Placement>,
+    /// More places, as CSV with columns x and z, and optionally y, heading, pitch and roll.
+    pub placements_file: Option<String>,
+}
+
+/// One thing that does not move, and everywhere that it stands.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Instances {
+    /// What people call it.
+    pub name: Option<String>,
+    /// Convex solids, placed from its foot.
+    #[serde(default)]
+    #[schemars(with = "Vec<Value>")]
+    pub shapes: Vec<PlacedShape>,
+    /// A glTF or GLB file. Each of its nodes adds a convex hull.
+    pub model: Option<String>,
+    /// The default is hard.
+    pub surface: Option<String>,
+    /// Where their feet are.
+    #[serde(default)]
+    pub placements: Vec<Placement>,
+    /// More places, as CSV with columns x and z, and optionally y, heading, pitch, roll and scale.
+    pub placements_file: Option<String>,
+}
+
+/// Where one thing stands.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Placement {
+    /// X, Y and Z, or only X and Z to stand on the ground.
+    pub at_m: Vec<f64>,
+    /// A turn about Z first, then X, then Y.
+    #[serde(default)]
+    pub rotation_deg: [f64; 3],
+    /// A further turn to the left.
+    #[serde(default)]
+    pub heading_deg: f64,
+    /// For instances only: from 1/16 to 15.
+    pub scale: Option<f64>,
+}
+
+/// A line along the middle of a road.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Route {
+    /// In driving order. Each is X, Y and Z, or only X and Z to lie on the ground or the water.
+    pub points_m: Vec<Vec<f64>>,
+    /// Whether the last point leads back to the first. The default is true.
+    pub closed: Option<bool>,
+}
+
+pub fn parse(text: &Text) -> Result<Level, FileError> {
+    let table = toml_file::parse(text, HELP)?;
+    // First, because a newer file's keys would otherwise be reported as mistakes.
+    if let Some(format) = table.get_ref().get("format") {
+        let number = format.get_ref().as_integer().and_then(|number| number.as_str().parse::<i64>().ok());
+        let problem = match number {
+            Some(FORMAT) => None,
+            Some(newer) if newer > FORMAT => Some((
+                format!("it is in format {newer}, which is newer than this Fullcircle's format {FORMAT}"),
+                "update Fullcircle",
+            )),
+            _ => Some(("this is not a format's number".into(), "write `format = 1`")),
+        };
+        if let Some((problem, help)) = problem {
+            return Err(text.error_at(format.span(), problem).help(help));
+        }
+    }
+    if is_vehicle(table.get_ref()) {
+        return Err(text.error("it is a vehicle, not a level").help("pass it with --vehicle"));
+    }
+    Level::deserialize(Deserializer::from(table)).map_err(|error| toml_file::explain(text, &error, HELP))
+}
+
+fn is_vehicle(table: &DeTable) -> bool {
+    let names_model = matches!(table.get("model").map(|model| model.get_ref()), Some(DeValue::String(_)));
+    names_model || table.contains_key("body") || table.contains_key("extends")
+}
+
+/// A file that does not parse is no level, and gets the same message from whatever reads it next.
+pub fn is_level(text: &Text) -> bool {
+    toml_file::parse(text, HELP).is_ok_and(|table| !is_vehicle(table.get_ref()))
+}

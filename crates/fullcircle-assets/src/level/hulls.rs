@@ -1,0 +1,69 @@
+//! Convex solids around the nodes of a model.
+
+use std::path::Path;
+
+use fullcircle_sim::level::{Level, LevelDef, PieceDef, SurfaceId};
+use fullcircle_sim::{DefError, PlacedShape, Shape};
+use glamx::{DVec3, IVec3};
+
+use super::draft::Draft;
+use super::marks;
+use crate::{FileError, surfaces};
+
+pub const MAX_SHAPES: usize = 32;
+
+impl Draft<'_> {
+    /// One for each solid node that has a volume.
+    pub fn hulls(&mut self, file: &Path) -> Result<Vec<PlacedShape>, FileError> {
+        let scene = self.scene(file)?;
+        self.count_as_read(scene.triangles())?;
+        let marks = marks::read(&scene, self).map_err(|problem| FileError::new(file, problem))?;
+        let solid = scene.nodes.iter().zip(marks).filter(|(node, mark)| mark.is_solid && node.mesh.is_some());
+        let (mut shapes, mut refusal) = (Vec::new(), None);
+        for (node, _) in solid {
+            let vertices = scene.primitives(node).iter().flat_map(|primitive| &primitive.vertices);
+            let points: Vec<DVec3> =
+                vertices.map(|at| node.transform.transform_point3(at.map(f64::from).into())).collect();
+            let shape = Shape::Hull { points_m: outermost(&points) };
+            // Flat parts, such as cards of leaves, are left out.
+            match check(&shape) {
+                Ok(()) => shapes.push(shape.into()),
+                Err(error) => refusal = Some(error.problem),
+            }
+            if shapes.len() > MAX_SHAPES {
+                return Err(FileError::new(file, format_args!("it has more than {MAX_SHAPES} solid nodes"))
+                    .help("join some of them, or end their names with -nocol"));
+            }
+        }
+        if shapes.is_empty() {
+            let reason = refusal.unwrap_or_else(|| "it has no triangles that are solid".into());
+            return Err(FileError::new(file, format_args!("no convex solid can be made of it: {reason}")));
+        }
+        Ok(shapes)
+    }
+}
+
+/// The farthest point in each of 98 directions, which keeps a hull cheap to collide with.
+fn outermost(points: &[DVec3]) -> Vec<[f32; 3]> {
+    let lattice = (0..125).map(|index| IVec3::new(index % 5, index / 5 % 5, index / 25) - 2);
+    let directions = lattice.filter(|step| step.abs().max_element() == 2).map(|step| step.as_dvec3());
+    let size = points.iter().fold(DVec3::MIN, |max, &at| max.max(at))
+        - points.iter().fold(DVec3::MAX, |min, &at| min.min(at));
+    let mut kept: Vec<[f32; 3]> = Vec::new();
+    // Stretched to the shape, or a tall one would spend every direction on its two ends.
+    for direction in directions.map(|direction| direction / size.max(DVec3::splat(0.001))) {
+        let farthest = points.iter().max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)));
+        kept.extend(farthest.map(|at| at.as_vec3().to_array()).filter(|at| !kept.contains(at)));
+    }
+    kept
+}
+
+/// The error's field starts at `shape`.
+pub fn check(shape: &Shape) -> Result<(), DefError> {
+    let piece =
+        PieceDef { shape: shape.clone(), at_m: [0.0; 3], rotation_deg: [0.0; 3], surface: SurfaceId(0) };
+    Level::new(&LevelDef { pieces: vec![piece], ..surfaces::blank_level() }).map(drop).map_err(|mut error| {
+        error.field = error.field.replacen("pieces.0.", "", 1);
+        error
+    })
+}

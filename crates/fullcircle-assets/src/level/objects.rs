@@ -1,0 +1,185 @@
+//! A level's loose objects and instances.
+
+use std::collections::BTreeMap;
+
+use fullcircle_sim::level::{InstancesDef, Placement, PropPlace};
+use fullcircle_sim::{DefError, Definition, PlacedShape, PropDef, Setting, SettingDef};
+use glamx::{DMat3, DQuat, DVec3};
+
+use super::compose::Spot;
+use super::draft::{Draft, unknown};
+use super::hulls::{self, MAX_SHAPES};
+use super::placements::Placements;
+use super::{file, turn};
+use crate::ground::Ground;
+use crate::{FileError, props, surfaces};
+
+pub const MAX_PROPS: usize = 100_000;
+/// Every shape of every instance counts.
+const MAX_SOLIDS: usize = 8_000_000;
+
+struct PropKind {
+    definition: Definition,
+    standing_height: f64,
+    is_wanted: bool,
+}
+
+/// The built-in kinds of loose object, and the level's own.
+pub struct PropKinds {
+    kinds: Vec<PropKind>,
+    /// By name in lower case. A level's own kind hides a built-in one.
+    places: BTreeMap<String, usize>,
+}
+
+impl Default for PropKinds {
+    fn default() -> Self {
+        let mut all = Self { kinds: Vec::new(), places: BTreeMap::new() };
+        for definition in props() {
+            all.add(definition, false).expect("the built-in props are checked by a test");
+        }
+        all
+    }
+}
+
+impl PropKinds {
+    fn add(&mut self, definition: Definition, is_wanted: bool) -> Result<(), DefError> {
+        definition.check()?;
+        let setting = Setting::new(SettingDef::new(surfaces::blank_level(), vec![definition.clone()]))?;
+        let standing_height = setting.kinds()[0].standing_height().into();
+        self.places.insert(definition.name.to_lowercase(), self.kinds.len());
+        self.kinds.push(PropKind { definition, standing_height, is_wanted });
+        Ok(())
+    }
+
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.places.get(&name.to_lowercase()).copied()
+    }
+
+    /// An error is the problem, with its mend.
+    pub fn named(&self, name: &str) -> Result<usize, String> {
+        let names = || self.places.keys().map(String::as_str).collect::<Vec<_>>();
+        self.find(name).ok_or_else(|| unknown("kind of prop", name, &names()))
+    }
+
+    /// From the ground to its centre of mass.
+    pub fn standing_height(&self, kind: usize) -> f64 {
+        self.kinds[kind].standing_height
+    }
+
+    /// Notes that the setting needs this kind, and gives its name.
+    pub fn use_kind(&mut self, kind: usize) -> String {
+        self.kinds[kind].is_wanted = true;
+        self.kinds[kind].definition.name.clone()
+    }
+
+    pub fn into_definitions(self) -> Vec<Definition> {
+        self.kinds.into_iter().filter(|kind| kind.is_wanted).map(|kind| kind.definition).collect()
+    }
+}
+
+/// The shapes that are written out, and then the hulls of the model.
+pub fn shapes(
+    draft: &mut Draft,
+    written: &[PlacedShape],
+    model: Option<&str>,
+    spot: &Spot,
+) -> Result<Vec<PlacedShape>, FileError> {
+    spot.count("shapes", written.len(), MAX_SHAPES)?;
+    for (index, placed) in written.iter().enumerate() {
+        let spot = spot.item("shapes", index);
+        hulls::check(&placed.shape).map_err(|error| spot.error(&error.field, &error.problem))?;
+        spot.require(placed.at_m.iter().all(|at| at.abs() <= 500.0), "at_m", "use -500 to 500")?;
+        let is_turn = placed.rotation_deg.iter().all(|angle| angle.abs() <= 360.0);
+        spot.require(is_turn, "rotation_deg", "use -360 to 360")?;
+    }
+    let mut shapes = written.to_vec();
+    if let Some(model) = model {
+        let file = spot.file(draft, "model", model)?;
+        shapes.extend(draft.hulls(&file)?);
+    }
+    spot.require(!shapes.is_empty(), "shapes", "give `shapes` or a `model`")?;
+    spot.count("shapes", shapes.len(), MAX_SHAPES).map(|()| shapes)
+}
+
+pub fn define_prop(draft: &mut Draft, entry: &file::PropKind, spot: &Spot) -> Result<(), FileError> {
+    let is_taken = draft.kinds.find(&entry.name).is_some_and(|kind| draft.kinds.kinds[kind].is_wanted);
+    spot.require(!is_taken, "name", "another kind has this name")?;
+    let shapes = shapes(draft, &entry.shapes, entry.model.as_deref(), spot)?;
+    let usual = PropDef::new(shapes[0].shape.clone(), entry.mass_kg);
+    let def = PropDef {
+        shapes,
+        friction: entry.friction.unwrap_or(usual.friction),
+        restitution: entry.restitution.unwrap_or(usual.restitution),
+        rolling_resistance: entry.rolling_resistance.unwrap_or(usual.rolling_resistance),
+        layers: entry.layers,
+        locks: entry.locks,
+        ..usual
+    };
+    draft
+        .kinds
+        .add(Definition::prop(&entry.name, def), true)
+        .map_err(|error| spot.error(&error.field, &error.problem))
+}
+
+/// Adds to `props`. One with no height stands on the ground, and leans as the ground does.
+pub fn place_props(
+    props: &mut Vec<PropPlace>,
+    kinds: &mut PropKinds,
+    entry: &file::Props,
+    within: (&crate::Reach, &Ground),
+    spot: &Spot,
+) -> Result<(), FileError> {
+    let kind = kinds.named(&entry.kind).map_err(|problem| spot.error("kind", problem))?;
+    let (name, lift) = (kinds.use_kind(kind), kinds.standing_height(kind));
+    let (file, room) = (entry.placements_file.as_deref(), MAX_PROPS - props.len());
+    Placements { inline: &entry.placements, file, can_scale: false, room }.read(
+        within,
+        spot,
+        |given, normal| {
+            let Placement { mut at_m, mut rotation_deg, .. } = given;
+            if let Some(normal) = normal {
+                let leaning = DQuat::from_rotation_arc(DVec3::Y, normal)
+                    * turn::from_degrees(rotation_deg.map(f64::from));
+                at_m = (DVec3::from(at_m) + normal * lift).into();
+                rotation_deg = turn::to_degrees(DMat3::from_quat(leaning));
+            }
+            props.push(PropPlace { kind: name.clone(), at_m, rotation_deg });
+        },
+    )
+}
+
+/// A set of instances that stand nowhere yet.
+pub fn define_instances(
+    draft: &mut Draft,
+    entry: &file::Instances,
+    spot: &Spot,
+) -> Result<InstancesDef, FileError> {
+    let name = entry.name.clone().unwrap_or_else(|| spot.field.clone());
+    spot.name(&name)?;
+    Ok(InstancesDef {
+        name,
+        shapes: shapes(draft, &entry.shapes, entry.model.as_deref(), spot)?,
+        surface: spot.surface(draft, entry.surface.as_deref())?.unwrap_or(surfaces::HARD),
+        placements: Vec::new(),
+    })
+}
+
+/// Fills in one of `sets`.
+pub fn place_instances(
+    sets: &mut [InstancesDef],
+    index: usize,
+    entry: &file::Instances,
+    within: (&crate::Reach, &Ground),
+    spot: &Spot,
+) -> Result<(), FileError> {
+    let solids: usize = sets.iter().map(|set| set.shapes.len() * set.placements.len()).sum();
+    let (set, file) = (&mut sets[index], entry.placements_file.as_deref());
+    let room = (MAX_SOLIDS - solids) / set.shapes.len();
+    Placements { inline: &entry.placements, file, can_scale: true, room }.read(
+        within,
+        spot,
+        |placement, _| set.placements.push(placement),
+    )?;
+    set.placements.shrink_to_fit();
+    Ok(())
+}

@@ -1,0 +1,159 @@
+//! A heightfield from one image or a grid of them, with its holes.
+
+use std::path::Path;
+
+use fullcircle_sim::level::{SurfaceId, TerrainDef};
+use glamx::DVec3;
+
+use super::compose::Spot;
+use super::draft::{Draft, TOO_FAR, is_in_reach};
+use super::file::{Hole, Terrain};
+use super::heightmap::{self, Image};
+use crate::{FileError, surfaces};
+
+const USUAL_CELL: f64 = 4.0;
+/// The height of white, as a share of the longer side. The Alps come to about 0.07.
+const USUAL_RELIEF: f64 = 0.05;
+const MAX_HEIGHT: f64 = 16_000.0;
+/// In all of a level's terrains.
+const MAX_SAMPLES: usize = 270_000_000;
+const MAX_TILES: usize = 16_384;
+const MAX_HOLES: usize = 10_000;
+
+/// An image with no level file to say how large it is.
+pub fn bare(path: &Path) -> Result<TerrainDef, FileError> {
+    let image = heightmap::read(path, &Terrain::default())?;
+    Ok(raise(&image, USUAL_CELL, None, DVec3::ZERO, surfaces::GRASS))
+}
+
+pub fn compose(draft: &Draft, entry: &Terrain, spot: &Spot) -> Result<TerrainDef, FileError> {
+    spot.require(entry.bits.is_none_or(|bits| bits == 8 || bits == 16), "bits", "use 8 or 16")?;
+    let is_sane = |heights: [f64; 2]| heights.iter().all(|height| height.abs() <= MAX_HEIGHT);
+    spot.require(entry.height_m.is_none_or(is_sane), "height_m", "use -16000 to 16000")?;
+    spot.require(
+        entry.size_m.is_none() || entry.cell_m.is_none(),
+        "cell_m",
+        "give this or size_m, not both",
+    )?;
+    spot.count("holes", entry.holes.len(), MAX_HOLES)?;
+    let surface = spot.surface(draft, entry.surface.as_deref())?.unwrap_or(surfaces::GRASS);
+    let image = match &entry.file {
+        Some(file) if entry.tiles.is_empty() => heightmap::read(&spot.file(draft, "file", file)?, entry)?,
+        None if !entry.tiles.is_empty() => stitch(draft, entry, spot)?,
+        _ => return Err(spot.error("file", "give either `file` or `tiles`")),
+    };
+    let before: usize = draft.level.terrains.iter().map(|terrain| terrain.heights.len()).sum();
+    let crowded = format_args!("the level's terrains pass the limit of {MAX_SAMPLES} samples");
+    spot.require(before + image.samples.len() <= MAX_SAMPLES, "file", crowded)?;
+
+    let cell =
+        entry.size_m.map(|size| size / (image.columns - 1) as f64).or(entry.cell_m).unwrap_or(USUAL_CELL);
+    let key = if entry.size_m.is_some() { "size_m" } else { "cell_m" };
+    let spacing = format_args!("samples would be {cell} m apart; they must be 0.25 to 1000 m apart");
+    spot.require((0.25..=1000.0).contains(&cell), key, spacing)?;
+    let middle = DVec3::from(entry.at_m);
+    spot.require(is_in_reach(middle), "at_m", TOO_FAR)?;
+    spot.require(is_in_reach(middle.abs() + extent(&image, cell) / 2.0), key, TOO_FAR)?;
+
+    let mut terrain = raise(&image, cell, entry.height_m, middle, surface);
+    drop(image);
+    if let Some(mask) = &entry.hole_mask {
+        let options = Terrain { flip_rows: entry.flip_rows, ..Terrain::default() };
+        cut_mask(&mut terrain, &heightmap::read(&spot.file(draft, "hole_mask", mask)?, &options)?);
+    }
+    let mut cut = 0;
+    for (index, hole) in entry.holes.iter().enumerate() {
+        let (key, cells) = (format!("holes.{index}"), cut_rectangle(&mut terrain, hole));
+        cut += cells;
+        spot.require(cells > 0, &key, "the middle of no cell lies between min_m and max_m")?;
+        spot.require(cut <= MAX_SAMPLES, &key, "the holes overlap too much; use `hole_mask`")?;
+    }
+    Ok(terrain)
+}
+
+fn extent(image: &Image, cell: f64) -> DVec3 {
+    DVec3::new((image.columns - 1) as f64, 0.0, (image.rows - 1) as f64) * cell
+}
+
+fn raise(
+    image: &Image,
+    cell: f64,
+    heights: Option<[f64; 2]>,
+    middle: DVec3,
+    surface: SurfaceId,
+) -> TerrainDef {
+    let size = extent(image, cell);
+    let [black, white] = heights.unwrap_or([0.0, (USUAL_RELIEF * size.max_element()).min(MAX_HEIGHT)]);
+    let height = |sample| black + (white - black) * f64::from(sample) / f64::from(u16::MAX);
+    let steps: Vec<i32> =
+        (0..=u16::MAX).map(|sample| (height(sample) / TerrainDef::HEIGHT_STEP).round() as i32).collect();
+    TerrainDef {
+        corner_m: (middle - size / 2.0).into(),
+        cell_m: cell as f32,
+        columns: image.columns as u32,
+        heights: image.samples.iter().map(|&sample| steps[usize::from(sample)]).collect(),
+        surfaces: vec![surface; image.samples.len()],
+    }
+}
+
+/// One tile is in memory at a time.
+fn stitch(draft: &Draft, entry: &Terrain, spot: &Spot) -> Result<Image, FileError> {
+    let (across, down) = (entry.tiles[0].len(), entry.tiles.len());
+    let is_grid = across > 0 && entry.tiles.iter().all(|row| row.len() == across);
+    spot.require(is_grid, "tiles", "give every row the same number of files")?;
+    spot.count("tiles", across * down, MAX_TILES)?;
+    let key = |index: usize| format!("tiles.{}.{}", index / across, index % across);
+    let read = |index: usize| {
+        heightmap::read(&spot.file(draft, &key(index), &entry.tiles[index / across][index % across])?, entry)
+    };
+    let mut tile = read(0)?;
+    let (width, depth) = (tile.columns, tile.rows);
+    let shared = usize::from(entry.shared_edges.unwrap_or(width % 2 == 1 && depth % 2 == 1));
+    let (columns, rows) = (across * (width - shared) + shared, down * (depth - shared) + shared);
+    heightmap::check_size(draft.path, columns, rows)?;
+    let mut samples = vec![0; columns * rows];
+    for index in 0..across * down {
+        if index > 0 {
+            tile = read(index)?;
+        }
+        let differs =
+            format_args!("it is {} by {}, and the first is {width} by {depth}", tile.columns, tile.rows);
+        spot.require((tile.columns, tile.rows) == (width, depth), &key(index), differs)?;
+        let corner = index / across * (depth - shared) * columns + index % across * (width - shared);
+        for (row, line) in tile.samples.chunks(width).enumerate() {
+            samples[corner + row * columns..][..width].copy_from_slice(line);
+        }
+    }
+    Ok(Image { columns, rows, samples })
+}
+
+fn cut_mask(terrain: &mut TerrainDef, mask: &Image) {
+    let columns = terrain.columns as usize;
+    let rows = terrain.heights.len() / columns;
+    // A mask as large as the heightmap matches it sample for sample. Any other is stretched over the cells.
+    let pixel = |cell: usize, samples: usize, pixels: usize| {
+        if samples == pixels { cell } else { (2 * cell + 1) * pixels / (2 * (samples - 1)) }
+    };
+    let across: Vec<usize> = (0..columns - 1).map(|column| pixel(column, columns, mask.columns)).collect();
+    for (row, cells) in terrain.surfaces.chunks_mut(columns).take(rows - 1).enumerate() {
+        let line = &mask.samples[pixel(row, rows, mask.rows) * mask.columns..];
+        let dark = cells.iter_mut().zip(&across).filter(|(_, at)| line[**at] <= u16::MAX / 2);
+        dark.for_each(|(cell, _)| *cell = SurfaceId::HOLE);
+    }
+}
+
+/// Returns how many cells it covers.
+fn cut_rectangle(terrain: &mut TerrainDef, hole: &Hole) -> usize {
+    let columns = terrain.columns as usize;
+    let cells = |side: usize, samples: usize| {
+        let from_corner = |at: f64| (at - terrain.corner_m[2 * side]) / f64::from(terrain.cell_m);
+        let [from, to] =
+            [hole.min_m, hole.max_m].map(|at| (from_corner(at[side]).round() as usize).min(samples - 1));
+        from..to.max(from)
+    };
+    let (across, down) = (cells(0, columns), cells(1, terrain.heights.len() / columns));
+    for row in down.clone() {
+        terrain.surfaces[row * columns..][across.clone()].fill(SurfaceId::HOLE);
+    }
+    across.len() * down.len()
+}

@@ -1,0 +1,175 @@
+//! A closed line through a patch, with turns that a car can make.
+//!
+//! Two trees of cheapest paths grow from one cell, forwards and backwards. Every move can be driven in
+//! reverse, so wherever the trees meet nose to nose they close a lap. The best that does not touch
+//! itself is kept.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::f64::consts::SQRT_2;
+
+use fullcircle_sim::level::Route;
+use glamx::DVec3;
+
+use super::patch::Patch;
+
+/// How many starting cells are tried, and how many meeting places for each.
+const STARTS: usize = 4;
+const MEETINGS: usize = 1500;
+/// Of turning an eighth, in metres of good road.
+const TURN_COST: f64 = 4.0;
+/// A longer lap is no better, in metres.
+const AMPLE: f64 = 600.0;
+const NOWHERE: u32 = u32::MAX;
+
+/// A state is a cell times 8, plus a heading.
+struct Tree {
+    /// In hundredths.
+    costs: Vec<u32>,
+    parents: Vec<u32>,
+}
+
+impl Tree {
+    fn grow(patch: &Patch, start: usize) -> Self {
+        let states = patch.cells.len() * 8;
+        let mut tree = Self { costs: vec![NOWHERE; states], parents: vec![NOWHERE; states] };
+        tree.costs[start] = 0;
+        let mut waiting = BinaryHeap::from([Reverse((0, start as u32))]);
+        let stride = |cell: usize, heading: usize| {
+            let next = patch.toward(cell, heading)?;
+            let length = patch.step * if heading.is_multiple_of(2) { 1.0 } else { SQRT_2 };
+            Some((next, length * patch.cells[next].cost))
+        };
+        while let Some(Reverse((cost, state))) = waiting.pop() {
+            let (cell, heading) = (state as usize / 8, state as usize % 8);
+            let Some((ahead, first)) = stride(cell, heading).filter(|_| cost == tree.costs[state as usize])
+            else {
+                continue;
+            };
+            // A turn has a straight cell on each side, which bounds how tight a bend can be.
+            let turns = [1, 7].into_iter().map(|turn| (heading + turn) % 8).filter_map(|heading| {
+                stride(ahead, heading).map(|(cell, second)| (cell * 8 + heading, first + second + TURN_COST))
+            });
+            for (next, added) in turns.chain([(ahead * 8 + heading, first)]) {
+                let cost = cost.saturating_add((added * 100.0) as u32);
+                if cost < tree.costs[next] {
+                    (tree.costs[next], tree.parents[next]) = (cost, state);
+                    waiting.push(Reverse((cost, next as u32)));
+                }
+            }
+        }
+        tree
+    }
+
+    /// The cells from a state back to the start, with both.
+    fn path(&self, patch: &Patch, mut state: usize) -> Vec<usize> {
+        let mut cells = vec![state / 8];
+        while self.parents[state] != NOWHERE {
+            let parent = self.parents[state] as usize;
+            cells.extend(patch.toward(parent / 8, parent % 8).filter(|_| parent % 8 != state % 8));
+            cells.push(parent / 8);
+            state = parent;
+        }
+        cells
+    }
+}
+
+fn reversed(state: usize) -> usize {
+    state ^ 4
+}
+
+pub fn find(patch: &Patch) -> Option<Route> {
+    let laps = starts(patch).into_iter().filter_map(|start| through(patch, start));
+    let mut best = None::<(f64, Vec<usize>)>;
+    for (merit, lap) in laps {
+        let is_ample = lap.len() as f64 * patch.step > AMPLE / 2.0;
+        if best.as_ref().is_none_or(|best| merit > best.0) {
+            best = Some((merit, lap));
+        }
+        if is_ample {
+            break;
+        }
+    }
+    let mut points: Vec<DVec3> = best?.1.into_iter().map(|cell| patch.cells[cell].footing.at).collect();
+    // Rounds the corners off by about half a cell, which the room beside each cell allows.
+    for _ in 0..4 {
+        let at = |index: usize| points[index % points.len()];
+        points = (0..points.len())
+            .map(|index| (at(index + points.len() - 1) + at(index) * 2.0 + at(index + 1)) / 4.0)
+            .collect();
+    }
+    Some(Route { points_m: points.into_iter().map(Into::into).collect(), closed: true })
+}
+
+/// States near the seed that lie along good road, and apart from each other.
+fn starts(patch: &Patch) -> Vec<usize> {
+    let seed = patch.cells[0].footing.at;
+    let run = |state: usize| {
+        let ahead = std::iter::successors(Some(state / 8), |&cell| patch.toward(cell, state % 8));
+        let (count, cost) =
+            ahead.take(8).fold((0, 0.0), |(count, sum), cell| (count + 1, sum + patch.cells[cell].cost));
+        cost + 15.0 * f64::from(8 - count)
+    };
+    let near = (0..patch.cells.len().min(2000)).filter(|&cell| patch.cells[cell].room > 0);
+    let mut ranked: Vec<(f64, usize)> = near
+        .flat_map(|cell| cell * 8..cell * 8 + 4)
+        .map(|state| {
+            (run(state) + run(reversed(state)) + patch.cells[state / 8].footing.at.distance(seed), state)
+        })
+        .collect();
+    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut chosen: Vec<usize> = Vec::new();
+    for (_, state) in ranked {
+        let at = |state: usize| patch.cells[state / 8].footing.at;
+        if chosen.len() < STARTS
+            && chosen.iter().all(|&other| at(other).distance(at(state)) > 5.0 * patch.step)
+        {
+            chosen.push(state);
+        }
+    }
+    chosen
+}
+
+/// The best lap through a state, as its merit and its cells.
+fn through(patch: &Patch, start: usize) -> Option<(f64, Vec<usize>)> {
+    let (out, back) = (Tree::grow(patch, start), Tree::grow(patch, reversed(start)));
+    let total = |state: usize| out.costs[state].saturating_add(back.costs[reversed(state)]);
+    let cheapest = |cell: usize| (cell * 8..cell * 8 + 8).min_by_key(|&state| total(state));
+    let meetings: Vec<usize> = (0..patch.cells.len())
+        .filter_map(cheapest)
+        .filter(|&state| (1..NOWHERE).contains(&total(state)))
+        .collect();
+    let mut visits = vec![(usize::MAX, 0); patch.cells.len()];
+    let laps = meetings.iter().step_by(meetings.len() / MEETINGS + 1).filter_map(|&meeting| {
+        let mut lap = out.path(patch, meeting);
+        lap.reverse();
+        lap.pop();
+        lap.extend(back.path(patch, reversed(meeting)));
+        lap.pop();
+        let merit = merit(patch, &lap, f64::from(total(meeting)) / 100.0);
+        keeps_apart(patch, &lap, meeting, &mut visits).then_some((merit, lap))
+    });
+    laps.max_by(|a, b| a.0.total_cmp(&b.0))
+}
+
+/// Whether no part of a lap runs into or right beside another. `visits` is scratch, marked by `stamp`.
+fn keeps_apart(patch: &Patch, lap: &[usize], stamp: usize, visits: &mut [(usize, usize)]) -> bool {
+    lap.iter().enumerate().all(|(index, &cell)| {
+        let (last_stamp, first) = visits[cell];
+        for near in (0..8).filter_map(|heading| patch.toward(cell, heading)).chain([cell]) {
+            if visits[near].0 != stamp {
+                visits[near] = (stamp, index);
+            }
+        }
+        last_stamp != stamp || (index - first).min(lap.len() + first - index) <= 4
+    })
+}
+
+/// Long, round and on good road.
+fn merit(patch: &Patch, lap: &[usize], cost: f64) -> f64 {
+    let at = |index: usize| patch.cells[lap[index % lap.len()]].footing.at - patch.cells[0].footing.at;
+    let length: f64 = (0..lap.len()).map(|index| at(index).distance(at(index + 1))).sum();
+    let area = (0..lap.len()).map(|index| at(index).cross(at(index + 1)).y).sum::<f64>().abs() / 2.0;
+    let (roundness, quality) = (area.sqrt() / length, length / cost);
+    length.min(AMPLE) * roundness * quality * quality
+}

@@ -1,0 +1,173 @@
+//! The cells that a car can reach from one place.
+
+use std::collections::{HashMap, VecDeque};
+
+use fullcircle_sim::level::WaterDef;
+use glamx::DVec3;
+
+use super::obstacles::Obstacles;
+use crate::ground::{Footing, Ground, PROBES, water_over};
+use crate::road::SPAWN_SPACING;
+
+/// With 3 m cells, open ground about 700 m across.
+const MAX_CELLS: usize = 30_000;
+/// The highest step that a car is asked to take, in metres.
+const KERB: f64 = 0.15;
+/// Ground at one X and Z whose heights differ by less than this is one floor.
+const FLOOR: f64 = 1.5;
+/// X and Z of the four neighbours, clockwise from above.
+const SIDES: [[i32; 2]; 4] = [[1, 0], [0, 1], [-1, 0], [0, -1]];
+
+/// All that decides where a car can go.
+pub struct Site<'a> {
+    pub ground: &'a Ground<'a>,
+    pub waters: &'a [WaterDef],
+    pub obstacles: Obstacles,
+    /// A lap is kept near this box if it can be.
+    pub core: Option<[DVec3; 2]>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Tolerance {
+    /// Which of the ground's probes must fit. Cells are as wide as it is, so no wall slips between two.
+    pub probe: usize,
+    /// Rise over run.
+    pub slope: f64,
+}
+
+pub struct Cell {
+    pub footing: Footing,
+    place: [i32; 2],
+    is_open: bool,
+    links: [Option<u32>; 4],
+    /// How many cells lie between it and the nearest edge, wall or drop.
+    pub room: u32,
+    /// Of driving a metre here. It is 1 on a wide, level road.
+    pub cost: f64,
+}
+
+pub struct Patch {
+    /// The seed's is first, and nearer ones come before farther ones.
+    pub cells: Vec<Cell>,
+    pub step: f64,
+    /// A place has several cells where a bridge crosses a road. It is never iterated, so order is safe.
+    floors: HashMap<[i32; 2], Vec<u32>>,
+}
+
+impl Patch {
+    pub fn spread(site: &Site, seed: Footing, tolerance: Tolerance, budget: usize) -> Self {
+        let mut patch = Self { cells: Vec::new(), step: PROBES[tolerance.probe], floors: HashMap::new() };
+        patch.add(site, tolerance, [0, 0], seed);
+        let mut next = 0;
+        while next < patch.cells.len() && patch.cells.len() < budget.min(MAX_CELLS) {
+            for side in 0..4 {
+                if patch.cells[next].is_open && patch.cells[next].links[side].is_none() {
+                    patch.link(site, tolerance, next, side);
+                }
+            }
+            next += 1;
+        }
+        patch.measure_room();
+        patch.weigh(site);
+        patch
+    }
+
+    fn add(&mut self, site: &Site, tolerance: Tolerance, place: [i32; 2], footing: Footing) -> usize {
+        let is_open = slope(footing.normal) <= tolerance.slope
+            && water_over(site.waters, footing.at).is_none_or(|water| water.y < footing.at.y)
+            && !site.obstacles.block(footing.at)
+            && site.ground.is_clear(&footing, tolerance.probe);
+        self.floors.entry(place).or_default().push(self.cells.len() as u32);
+        self.cells.push(Cell { footing, place, is_open, links: [None; 4], room: 0, cost: 1.0 });
+        self.cells.len() - 1
+    }
+
+    fn find(&self, place: [i32; 2], height: f64) -> Option<usize> {
+        let mut floors = self.floors.get(&place)?.iter().map(|&cell| cell as usize);
+        floors.find(|&cell| (self.cells[cell].footing.at.y - height).abs() < FLOOR)
+    }
+
+    fn link(&mut self, site: &Site, tolerance: Tolerance, from: usize, side: usize) {
+        let (here, [x, z]) = (self.cells[from].footing, SIDES[side]);
+        let place = [self.cells[from].place[0] + x, self.cells[from].place[1] + z];
+        let stride = DVec3::new(x.into(), 0.0, z.into()) * self.step;
+        let rise = |footing: &Footing| -footing.normal.dot(stride) / footing.normal.y;
+        let expected = here.at + stride + DVec3::Y * rise(&here);
+        let found = self.find(place, expected.y).or_else(|| {
+            let footing = site.ground.between(expected, expected.y - 1.0, expected.y + 1.0)?;
+            Some(self.add(site, tolerance, place, footing))
+        });
+        let Some(to) = found.filter(|&to| self.cells[to].is_open) else { return };
+        // Over a crease the rise lies between what the two slopes foretell. Any more is a step.
+        let there = self.cells[to].footing;
+        let (foretold, actual) = ([rise(&here), rise(&there)], there.at.y - here.at.y);
+        if actual >= foretold[0].min(foretold[1]) - KERB && actual <= foretold[0].max(foretold[1]) + KERB {
+            self.cells[from].links[side] = Some(to as u32);
+            self.cells[to].links[(side + 2) % 4] = Some(from as u32);
+        }
+    }
+
+    fn measure_room(&mut self) {
+        let is_edge = |cell: &Cell| cell.links.contains(&None);
+        self.cells.iter_mut().filter(|cell| !is_edge(cell)).for_each(|cell| cell.room = u32::MAX);
+        let mut waiting: VecDeque<usize> =
+            (0..self.cells.len()).filter(|&at| self.cells[at].room == 0).collect();
+        while let Some(cell) = waiting.pop_front() {
+            for next in self.cells[cell].links.into_iter().flatten().map(|next| next as usize) {
+                if self.cells[next].room == u32::MAX {
+                    self.cells[next].room = self.cells[cell].room + 1;
+                    waiting.push_back(next);
+                }
+            }
+        }
+    }
+
+    fn weigh(&mut self, site: &Site) {
+        for index in 0..self.cells.len() {
+            let Cell { footing: Footing { at, normal, is_road }, links, room, .. } = self.cells[index];
+            let bend = |next: u32| self.cells[next as usize].footing.normal.distance(normal);
+            let (crease, steepness) =
+                (links.into_iter().flatten().map(bend).fold(0.0, f64::max), slope(normal));
+            let astray = site.core.map_or(0.0, |[min, max]| (at - at.clamp(min, max)).with_y(0.0).length());
+            let cramped = 4.0 / f64::from(room.max(1)) / f64::from(room.max(1));
+            let off_road = if is_road { 0.0 } else { 2.0 };
+            self.cells[index].cost = 1.0
+                + 40.0 * steepness * steepness
+                + 20.0 * crease
+                + cramped
+                + off_road
+                + (astray / 20.0).min(5.0);
+        }
+    }
+
+    /// The cell one step away, if there is room to drive there. Headings count eighths of a turn from +X.
+    pub fn toward(&self, cell: usize, heading: usize) -> Option<usize> {
+        let step = |cell: usize, side: usize| Some(self.cells[cell].links[side % 4]? as usize);
+        let straight = step(cell, heading / 2)?;
+        let reached = if heading.is_multiple_of(2) { straight } else { step(straight, heading / 2 + 1)? };
+        (self.cells[reached].room > 0).then_some(reached)
+    }
+
+    /// Whether a place has already been covered.
+    pub fn holds(&self, place: DVec3) -> bool {
+        let steps = ((place - self.cells[0].footing.at) / self.step).round();
+        self.find([steps.x as i32, steps.z as i32], place.y).is_some_and(|cell| self.cells[cell].is_open)
+    }
+
+    /// Up to `most` places that are well apart, the roomiest first.
+    pub fn standing_places(&self, most: usize) -> Vec<DVec3> {
+        let mut open: Vec<&Cell> = self.cells.iter().filter(|cell| cell.room > 0).collect();
+        open.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        let mut places: Vec<DVec3> = Vec::new();
+        for at in open.into_iter().map(|cell| cell.footing.at) {
+            if places.len() < most && places.iter().all(|other| other.distance(at) >= SPAWN_SPACING) {
+                places.push(at);
+            }
+        }
+        places
+    }
+}
+
+fn slope(normal: DVec3) -> f64 {
+    normal.with_y(0.0).length() / normal.y.max(1e-6)
+}
