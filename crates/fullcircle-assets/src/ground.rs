@@ -10,7 +10,7 @@ use glamx::{DQuat, DVec3};
 use crate::surfaces;
 
 /// The widths of the boxes that [`Ground::is_clear`] can try, in metres.
-pub(crate) const PROBES: [f64; 2] = [3.0, 2.0];
+pub(crate) const PROBES: [f64; 3] = [3.0, 2.0, 1.5];
 /// A probe reaches from just over a kerb to just over a car.
 const PROBE_SPAN: [f64; 2] = [0.3, 2.1];
 /// A surface with less grip than this is not a road.

@@ -1,8 +1,7 @@
 //! A closed line through a patch, with turns that a car can make.
 //!
 //! Two trees of cheapest paths grow from one cell, forwards and backwards. Every move can be driven in
-//! reverse, so wherever the trees meet nose to nose they close a lap. The best that does not touch
-//! itself is kept.
+//! reverse, so wherever the trees meet nose to nose they close a lap. The best is kept.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -14,12 +13,14 @@ use glamx::DVec3;
 use super::patch::Patch;
 
 /// How many starting cells are tried, and how many meeting places for each.
-const STARTS: usize = 4;
+const STARTS: usize = 8;
 const MEETINGS: usize = 1500;
 /// Of turning an eighth, in metres of good road.
 const TURN_COST: f64 = 4.0;
 /// A longer lap is no better, in metres.
 const AMPLE: f64 = 600.0;
+/// The roundness that a lap which touches itself is taken to have. A circle's is 0.28.
+const TOUCHING: f64 = 0.08;
 const NOWHERE: u32 = u32::MAX;
 
 /// A state is a cell times 8, plus a heading.
@@ -78,8 +79,11 @@ fn reversed(state: usize) -> usize {
     state ^ 4
 }
 
-pub fn find(patch: &Patch) -> Option<Route> {
-    let laps = starts(patch).into_iter().filter_map(|start| through(patch, start));
+/// The lap passes `within` so many metres of the patch's seed. One that is tied down so may have to
+/// go out and back along one road.
+pub fn find(patch: &Patch, within: f64) -> Option<Route> {
+    let laps =
+        starts(patch, within).into_iter().filter_map(|start| through(patch, start, within.is_finite()));
     let mut best = None::<(f64, Vec<usize>)>;
     for (merit, lap) in laps {
         let is_ample = lap.len() as f64 * patch.step > AMPLE / 2.0;
@@ -101,8 +105,30 @@ pub fn find(patch: &Patch) -> Option<Route> {
     Some(Route { points_m: points.into_iter().map(Into::into).collect(), closed: true })
 }
 
+/// For each state, whether a car can drive on from it for ever, and so is not in a dead end.
+fn endless(patch: &Patch) -> Vec<bool> {
+    let onward = |state: usize| {
+        let (heading, ahead) = (state % 8, patch.toward(state / 8, state % 8));
+        [0, 1, 7].into_iter().filter_map(move |turn| {
+            let turned = (heading + turn) % 8;
+            Some(if turn == 0 { ahead? } else { patch.toward(ahead?, turned)? } * 8 + turned)
+        })
+    };
+    let mut endless: Vec<bool> =
+        (0..patch.cells.len() * 8).map(|state| patch.cells[state / 8].room > 0).collect();
+    let mut doubted: Vec<usize> = (0..endless.len()).collect();
+    while let Some(state) = doubted.pop() {
+        if endless[state] && !onward(state).any(|next| endless[next]) {
+            endless[state] = false;
+            doubted.extend(onward(reversed(state)).map(reversed));
+        }
+    }
+    endless
+}
+
 /// States near the seed that lie along good road, and apart from each other.
-fn starts(patch: &Patch) -> Vec<usize> {
+fn starts(patch: &Patch, within: f64) -> Vec<usize> {
+    let endless = endless(patch);
     let seed = patch.cells[0].footing.at;
     let run = |state: usize| {
         let ahead = std::iter::successors(Some(state / 8), |&cell| patch.toward(cell, state % 8));
@@ -110,9 +136,11 @@ fn starts(patch: &Patch) -> Vec<usize> {
             ahead.take(8).fold((0, 0.0), |(count, sum), cell| (count + 1, sum + patch.cells[cell].cost));
         cost + 15.0 * f64::from(8 - count)
     };
-    let near = (0..patch.cells.len().min(2000)).filter(|&cell| patch.cells[cell].room > 0);
+    let near = (0..patch.cells.len()).filter(|&cell| patch.cells[cell].footing.at.distance(seed) < within);
     let mut ranked: Vec<(f64, usize)> = near
         .flat_map(|cell| cell * 8..cell * 8 + 4)
+        .filter(|&state| endless[state] && endless[reversed(state)])
+        .take(20_000)
         .map(|state| {
             (run(state) + run(reversed(state)) + patch.cells[state / 8].footing.at.distance(seed), state)
         })
@@ -122,7 +150,7 @@ fn starts(patch: &Patch) -> Vec<usize> {
     for (_, state) in ranked {
         let at = |state: usize| patch.cells[state / 8].footing.at;
         if chosen.len() < STARTS
-            && chosen.iter().all(|&other| at(other).distance(at(state)) > 5.0 * patch.step)
+            && chosen.iter().all(|&other| at(other).distance(at(state)) > (within / 3.0).min(15.0))
         {
             chosen.push(state);
         }
@@ -131,7 +159,7 @@ fn starts(patch: &Patch) -> Vec<usize> {
 }
 
 /// The best lap through a state, as its merit and its cells.
-fn through(patch: &Patch, start: usize) -> Option<(f64, Vec<usize>)> {
+fn through(patch: &Patch, start: usize, may_touch: bool) -> Option<(f64, Vec<usize>)> {
     let (out, back) = (Tree::grow(patch, start), Tree::grow(patch, reversed(start)));
     let total = |state: usize| out.costs[state].saturating_add(back.costs[reversed(state)]);
     let cheapest = |cell: usize| (cell * 8..cell * 8 + 8).min_by_key(|&state| total(state));
@@ -146,8 +174,9 @@ fn through(patch: &Patch, start: usize) -> Option<(f64, Vec<usize>)> {
         lap.pop();
         lap.extend(back.path(patch, reversed(meeting)));
         lap.pop();
-        let merit = merit(patch, &lap, f64::from(total(meeting)) / 100.0);
-        keeps_apart(patch, &lap, meeting, &mut visits).then_some((merit, lap))
+        let (cost, is_apart) =
+            (f64::from(total(meeting)) / 100.0, keeps_apart(patch, &lap, meeting, &mut visits));
+        (is_apart || may_touch).then(|| (merit(patch, &lap, cost, is_apart), lap))
     });
     laps.max_by(|a, b| a.0.total_cmp(&b.0))
 }
@@ -166,10 +195,10 @@ fn keeps_apart(patch: &Patch, lap: &[usize], stamp: usize, visits: &mut [(usize,
 }
 
 /// Long, round and on good road.
-fn merit(patch: &Patch, lap: &[usize], cost: f64) -> f64 {
+fn merit(patch: &Patch, lap: &[usize], cost: f64, is_apart: bool) -> f64 {
     let at = |index: usize| patch.cells[lap[index % lap.len()]].footing.at - patch.cells[0].footing.at;
     let length: f64 = (0..lap.len()).map(|index| at(index).distance(at(index + 1))).sum();
     let area = (0..lap.len()).map(|index| at(index).cross(at(index + 1)).y).sum::<f64>().abs() / 2.0;
-    let (roundness, quality) = (area.sqrt() / length, length / cost);
+    let (roundness, quality) = (if is_apart { area.sqrt() / length } else { TOUCHING }, length / cost);
     length.min(AMPLE) * roundness * quality * quality
 }

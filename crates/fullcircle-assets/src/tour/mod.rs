@@ -11,25 +11,26 @@ mod seeds;
 use fullcircle_sim::level::{LevelDef, Route, Spawn};
 use glamx::DVec3;
 
-use crate::ground::Ground;
+use crate::ground::{Footing, Ground};
 use crate::road::{SPAWN_SPACING, spawns_along};
 use obstacles::Obstacles;
 use patch::{Patch, Site, Tolerance};
 use seeds::Seeds;
 
-/// Roomy and gentle first, then narrow, then steep.
-const TOLERANCES: [Tolerance; 3] = [
+/// Roomy and gentle first, and narrow and steep last.
+const TOLERANCES: [Tolerance; 4] = [
     Tolerance { probe: 0, slope: 0.25 },
-    Tolerance { probe: 1, slope: 0.25 },
-    Tolerance { probe: 0, slope: 0.5 },
+    Tolerance { probe: 1, slope: 0.35 },
+    Tolerance { probe: 1, slope: 0.6 },
+    Tolerance { probe: 2, slope: 0.6 },
 ];
 /// How many cells may be probed at each tolerance.
-const BUDGET: usize = 120_000;
+const BUDGET: usize = 90_000;
 const WANTED_SPAWNS: usize = 16;
-/// A lap that has room for them ends the search.
-const LONG_ENOUGH: f64 = 1.2 * WANTED_SPAWNS as f64 * SPAWN_SPACING;
-/// A lap that passes this close to the level's own spawn is one that a bot there can join, in metres.
-const JOINABLE: f64 = 40.0;
+/// A lap of this many metres ends a search.
+const LONG_ENOUGH: f64 = 100.0;
+/// A bot at the level's own spawn heads straight for the lap, so it should pass within this many metres.
+const JOINABLE: f64 = 10.0;
 
 /// A level with no route gets a closed one with spawns along it, after any of its own.
 pub(crate) fn furnish(level: &mut LevelDef) {
@@ -53,64 +54,80 @@ pub(crate) fn furnish(level: &mut LevelDef) {
 
 fn search(level: &LevelDef) -> (Option<Route>, Vec<Spawn>) {
     let ground = Ground::new(&level.terrains, &level.meshes, &level.surfaces);
-    let seeds = Seeds::new(level, &ground);
-    let site =
-        Site { ground: &ground, waters: &level.waters, obstacles: Obstacles::new(level), core: seeds.core };
-    let own = level.spawns.first();
-    let is_joinable = |lap: &Route| {
-        own.is_none_or(|own| {
-            lap.points_m.iter().any(|&at| DVec3::from(at).distance(own.at_m.into()) < JOINABLE)
-        })
-    };
-    let merit = |lap: &Route| (is_joinable(lap), lap.length().min(LONG_ENOUGH) as u32);
-    let (mut best, mut roomiest) = (None::<Route>, Vec::new());
-    // Every tolerance gets a try at the level's own spawn before any strays from it.
-    let (near, far) = seeds.places.split_at(seeds.at_spawn);
-    'search: for (places, is_far, tolerance) in [(near, false), (far, true)]
-        .into_iter()
-        .flat_map(|(places, is_far)| TOLERANCES.map(|each| (places, is_far, each)))
-    {
-        let (mut left, mut patches) = (BUDGET, Vec::<Patch>::new());
-        for seed in places {
-            if left == 0 || patches.iter().any(|patch| patch.holds(seed.at)) {
-                continue;
-            }
-            let patch = Patch::spread(&site, *seed, tolerance, left);
-            left = left.saturating_sub(patch.cells.len());
-            if let Some(lap) =
-                lap::find(&patch).filter(|lap| best.as_ref().is_none_or(|best| merit(lap) > merit(best)))
-            {
-                best = Some(lap);
-            }
-            let is_done = |lap: &Route| lap.length() >= LONG_ENOUGH && (is_joinable(lap) || is_far);
-            if best.as_ref().is_some_and(is_done) {
-                break 'search;
-            }
-            let standing = patch.standing_places(WANTED_SPAWNS);
-            if standing.len() > roomiest.len() {
-                roomiest = standing;
-            }
-            patches.push(patch);
-        }
-        if best.as_ref().is_some_and(is_joinable) && own.is_some() {
+    let (seeds, own) = (Seeds::new(level, &ground), level.spawns.first());
+    let obstacles = Obstacles::new(level);
+    let mut site =
+        Site { ground: &ground, waters: &level.waters, obstacles, core: seeds.core, shunned: None };
+    // By the level's own spawn before anywhere else, and on what was built before the plane around it.
+    let (at_spawn, others) = seeds.places.split_at(seeds.at_spawn);
+    let passes = [(at_spawn, JOINABLE), (others, f64::INFINITY)].into_iter().flat_map(|(places, within)| {
+        seeds.plane.map(Some).into_iter().chain([None]).map(move |shunned| (places, within, shunned))
+    });
+    let mut found = Found::default();
+    for (places, within, shunned) in passes {
+        site.shunned = shunned;
+        found.explore(&site, places, within);
+        if found.lap.as_ref().is_some_and(|lap| shunned.is_none() || lap.length() >= LONG_ENOUGH) {
             break;
         }
     }
-    let Some(mut lap) = best else {
-        let standing = roomiest.into_iter().filter(|_| own.is_none());
-        return (None, standing.map(|at| Spawn::facing(at, DVec3::NEG_Z)).collect());
-    };
-    // Smoothing has moved the points off the ground.
-    for point in &mut lap.points_m {
-        *point = ground
-            .between((*point).into(), point[1] - 1.0, point[1] + 1.0)
-            .map_or(*point, |found| found.at.into());
+    let mut spawns = Vec::new();
+    if let Some(lap) = &mut found.lap {
+        // Smoothing has moved the points off the ground.
+        for point in &mut lap.points_m {
+            let under = ground.between((*point).into(), point[1] - 1.0, point[1] + 1.0);
+            *point = under.map_or(*point, |under| under.at.into());
+        }
+        if let Some(own) = own {
+            start_at(lap, own);
+        }
+        spawns = spawns_along(&lap.points_m.iter().map(|&at| at.into()).collect::<Vec<_>>(), true);
     }
-    if let Some(own) = own {
-        start_at(&mut lap, own);
+    // A short lap has too few, so the rest stand nearby and face its start.
+    let start = spawns.first().map(|spawn| DVec3::from(spawn.at_m));
+    let patch = found.patch.filter(|_| start.is_some() || own.is_none());
+    let standing = patch.map(|patch| patch.standing_places(WANTED_SPAWNS, &spawns)).unwrap_or_default();
+    spawns.extend(
+        standing.into_iter().map(|at| Spawn::facing(at, start.map_or(DVec3::NEG_Z, |start| start - at))),
+    );
+    (found.lap, spawns)
+}
+
+/// The longest lap so far and its patch, or with no lap the largest patch.
+#[derive(Default)]
+struct Found {
+    lap: Option<Route>,
+    patch: Option<Patch>,
+}
+
+impl Found {
+    fn explore(&mut self, site: &Site, seeds: &[Footing], within: f64) {
+        for tolerance in TOLERANCES {
+            let (mut left, mut covered) = (BUDGET, vec![false; seeds.len()]);
+            for (index, seed) in seeds.iter().enumerate() {
+                if left == 0 || covered[index] {
+                    continue;
+                }
+                let patch = Patch::spread(site, *seed, tolerance, left);
+                left = left.saturating_sub(patch.cells.len());
+                if patch.cells.len() > 1 {
+                    covered
+                        .iter_mut()
+                        .zip(seeds)
+                        .for_each(|(covered, seed)| *covered |= patch.holds(seed.at));
+                }
+                let (lap, length) =
+                    (lap::find(&patch, within), |lap: &Option<Route>| lap.as_ref().map(Route::length));
+                let size = self.patch.as_ref().map_or(0, |patch| patch.cells.len());
+                if (length(&lap), patch.cells.len()) > (length(&self.lap), size) {
+                    *self = Self { lap, patch: Some(patch) };
+                }
+                if length(&self.lap) >= Some(LONG_ENOUGH) {
+                    return;
+                }
+            }
+        }
     }
-    let points: Vec<DVec3> = lap.points_m.iter().map(|&at| at.into()).collect();
-    (Some(lap), spawns_along(&points, true))
 }
 
 /// Turns a lap so that it starts beside a spawn, and runs the way that the spawn faces.

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use fullcircle_sim::level::WaterDef;
+use fullcircle_sim::level::{Spawn, WaterDef};
 use glamx::DVec3;
 
 use super::obstacles::Obstacles;
@@ -25,6 +25,8 @@ pub struct Site<'a> {
     pub obstacles: Obstacles,
     /// A lap is kept near this box if it can be.
     pub core: Option<[DVec3; 2]>,
+    /// The height of a ground plane to stay off.
+    pub shunned: Option<f64>,
 }
 
 #[derive(Clone, Copy)]
@@ -75,6 +77,7 @@ impl Patch {
     fn add(&mut self, site: &Site, tolerance: Tolerance, place: [i32; 2], footing: Footing) -> usize {
         let is_open = slope(footing.normal) <= tolerance.slope
             && water_over(site.waters, footing.at).is_none_or(|water| water.y < footing.at.y)
+            && site.shunned.is_none_or(|plane| (footing.at.y - plane).abs() > 0.005)
             && !site.obstacles.block(footing.at)
             && site.ground.is_clear(&footing, tolerance.probe);
         self.floors.entry(place).or_default().push(self.cells.len() as u32);
@@ -136,7 +139,7 @@ impl Patch {
                 + 20.0 * crease
                 + cramped
                 + off_road
-                + (astray / 20.0).min(5.0);
+                + (astray / 20.0 - 2.0).clamp(0.0, 5.0);
         }
     }
 
@@ -154,17 +157,17 @@ impl Patch {
         self.find([steps.x as i32, steps.z as i32], place.y).is_some_and(|cell| self.cells[cell].is_open)
     }
 
-    /// Up to `most` places that are well apart, the roomiest first.
-    pub fn standing_places(&self, most: usize) -> Vec<DVec3> {
+    /// Places well apart that bring `taken` up to `most`, the roomiest first.
+    pub fn standing_places(&self, most: usize, taken: &[Spawn]) -> Vec<DVec3> {
         let mut open: Vec<&Cell> = self.cells.iter().filter(|cell| cell.room > 0).collect();
         open.sort_by(|a, b| a.cost.total_cmp(&b.cost));
-        let mut places: Vec<DVec3> = Vec::new();
+        let mut places: Vec<DVec3> = taken.iter().map(|spawn| spawn.at_m.into()).collect();
         for at in open.into_iter().map(|cell| cell.footing.at) {
             if places.len() < most && places.iter().all(|other| other.distance(at) >= SPAWN_SPACING) {
                 places.push(at);
             }
         }
-        places
+        places.split_off(taken.len())
     }
 }
 

@@ -1,5 +1,7 @@
 //! Where to look for a lap, best first.
 
+use std::collections::BTreeSet;
+
 use fullcircle_sim::level::LevelDef;
 use glamx::DVec3;
 
@@ -15,6 +17,8 @@ pub struct Seeds {
     pub at_spawn: usize,
     /// The box around most of the triangles. An endless ground plane has few, so it falls outside.
     pub core: Option<[DVec3; 2]>,
+    /// The height of such a plane, if the meshes have one.
+    pub plane: Option<f64>,
 }
 
 impl Seeds {
@@ -54,8 +58,26 @@ impl Seeds {
             tops.sort_by_key(|top| top.normal.y < 0.995);
             places.extend(tops);
         }
-        Self { places, at_spawn, core: low.zip(high).map(Into::into).filter(|_| at_spawn == 0) }
+        // On a small, dense mesh, hundreds of seeds would otherwise probe the same few metres.
+        let (mut seen, mut index) = (BTreeSet::new(), 0);
+        places.retain(|place| {
+            index += 1;
+            seen.insert((place.at / 3.0).round().as_ivec3().to_array()) || index <= at_spawn
+        });
+        let core = low.zip(high).map(<[DVec3; 2]>::from);
+        let plane = core.and_then(|core| plane(level, core));
+        Self { places, at_spawn, core: core.filter(|_| at_spawn == 0), plane }
     }
+}
+
+/// The height of a level triangle that is by itself larger than the core.
+fn plane(level: &LevelDef, [low, high]: [DVec3; 2]) -> Option<f64> {
+    let all =
+        level.meshes.iter().flat_map(|mesh| mesh.triangles.iter().map(|all| all.map(|at| vertex(mesh, at))));
+    let is_plane = |[a, b, c]: &[DVec3; 3]| {
+        a.y == b.y && a.y == c.y && (b - a).cross(c - a).length() / 2.0 > (high.x - low.x) * (high.z - low.z)
+    };
+    all.filter(is_plane).map(|[corner, ..]| corner.y).reduce(f64::max)
 }
 
 /// From the middle outwards.

@@ -1,0 +1,187 @@
+//! Level files, made here as exporters and people make them.
+
+use std::path::Path;
+
+use fastrand::Rng;
+use fullcircle_assets::{
+    FileError, LevelFile, Reach, level_schema, load_level, load_level_within, measure_mesh, surfaces,
+};
+use fullcircle_sim::level::{Level, SurfaceId};
+use serde_json::{Value, json};
+
+/// A level square, 2 m across, as a strip.
+fn glb(nodes: Value, change: impl FnOnce(&mut Value)) -> Vec<u8> {
+    let corners = [[-1.0_f32, 0.0, -1.0], [-1.0, 0.0, 1.0], [1.0, 0.0, -1.0], [1.0, 0.0, 1.0]];
+    let binary: Vec<u8> = corners.as_flattened().iter().flat_map(|value| value.to_le_bytes()).collect();
+    let mut document = json!({
+        "asset": { "version": "2.0" },
+        "extensionsRequired": ["KHR_texture_basisu"],
+        "nodes": nodes,
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "mode": 5 }] }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3" }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 48 }],
+        "buffers": [{}],
+    });
+    change(&mut document);
+    let (text, word) = (document.to_string().into_bytes(), |value: usize| (value as u32).to_le_bytes());
+    let head = [*b"glTF", word(2), word(76 + text.len()), word(text.len()), *b"JSON"];
+    [head.as_flattened(), &text, &word(48), b"BIN\0", &binary].concat()
+}
+
+fn png(side: u32, samples: &[u16]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, side, side);
+    encoder.set_depth(png::BitDepth::Sixteen);
+    let data: Vec<u8> = samples.iter().flat_map(|sample| sample.to_be_bytes()).collect();
+    encoder.write_header().unwrap().write_image_data(&data).unwrap();
+    bytes
+}
+
+/// Loads the first of some files.
+fn load(files: &[(&str, &[u8])]) -> Result<LevelFile, FileError> {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
+    load_level(&folder.path().join(files[0].0))
+}
+
+const SLOPE: [u16; 4] = [0, 65_535, 0, 65_535];
+const COMPOSED: &str = r#"format = 1
+[[terrains]]
+file = "a.png"
+size_m = 100
+height_m = [0, 10]
+[[spawns]]
+at_m = [25, 0]
+[[props]]
+kind = "crate"
+placements = [{ at_m = [0, 0] }]
+[[instances]]
+shapes = [{ shape.sphere.radius_m = 1 }]
+placements_file = "a.csv"
+[[routes]]
+points_m = [[0, 0], [40, 0], [40, 40]]
+"#;
+
+fn composed(level: &[u8], table: &[u8]) -> Result<LevelFile, FileError> {
+    load(&[("a.toml", level), ("a.png", &png(2, &SLOPE)), ("a.csv", table)])
+}
+
+#[test]
+fn names_and_extras_mark_starts_props_surfaces_and_ghosts() {
+    let nodes = json!([
+        { "name": "Yard-gravel.001", "mesh": 0, "scale": [-80, 1, 80] },
+        { "name": "Sky-nocol", "mesh": 0 },
+        { "mesh": 0, "extras": { "fc_collision": false } },
+        { "name": "Spawn.002", "translation": [3, 0, 4], "rotation": [0, 1, 0, 1] },
+        { "name": "prop_crate.001", "mesh": 0, "translation": [9, 0, 9] },
+    ]);
+    let LevelFile { level, definitions, .. } = load(&[("a.glb", &glb(nodes, |_| ()))]).unwrap();
+    assert_eq!((level.meshes.len(), level.meshes[0].triangles.len()), (1, 2));
+    assert_eq!(level.meshes[0].surface, surfaces::GRAVEL);
+    assert_eq!((level.spawns[0].at_m, level.spawns[0].heading_deg), ([3.0, 0.0, 4.0], 90.0));
+    assert_eq!((level.props[0].kind.as_str(), definitions[0].name.as_str()), ("crate", "crate"));
+    assert!(level.routes[0].closed && level.spawns.len() >= 16);
+    assert!(level.routes[0].points_m.as_flattened().iter().all(|along| along.abs() < 78.0));
+    Level::new(&level).unwrap();
+}
+
+#[test]
+fn gpu_instances_are_counted() {
+    let instancing = json!({ "EXT_mesh_gpu_instancing": { "attributes": { "TRANSLATION": 0 } } });
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.glb");
+    std::fs::write(&path, glb(json!([{ "mesh": 0, "extensions": instancing }]), |_| ())).unwrap();
+    let facts = measure_mesh(&path, &Reach::around(&path)).unwrap();
+    assert_eq!((facts.triangles, facts.area_m2), (8, 16.0));
+    assert_eq!(facts.bounds_m, Some([[-2.0, 0.0, -2.0], [2.0, 0.0, 2.0]]));
+}
+
+#[test]
+fn impossible_models_are_refused_in_words() {
+    for (pointer, value, words) in [
+        ("/meshes/0/primitives/0/mode", json!(1), "no triangles"),
+        ("/accessors/0/count", json!(u64::MAX), "4000000 triangles"),
+        ("/nodes", json!([{ "children": [1] }, { "children": [1] }]), "cycle"),
+        ("/bufferViews/0/byteLength", json!(49), "cut short"),
+        ("/buffers/0", json!({ "uri": "file:///a.bin" }), "URL"),
+    ] {
+        let bytes = glb(json!([{ "mesh": 0 }]), |document| *document.pointer_mut(pointer).unwrap() = value);
+        let error = load(&[("a.glb", &bytes)]).unwrap_err().to_string();
+        assert!(error.contains(words), "{error}");
+    }
+}
+
+#[test]
+fn references_stay_in_their_folder_unless_allowed() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("inner/a.toml");
+    std::fs::create_dir(path.parent().unwrap()).unwrap();
+    std::fs::write(folder.path().join("a.png"), png(2, &SLOPE)).unwrap();
+    std::fs::write(&path, "[[terrains]]\nfile = '..\\a.png'").unwrap();
+    let error = load_level(&path).unwrap_err();
+    assert!(error.to_string().contains("--allow-folder DIR") && error.line() == Some(2), "{error}");
+    load_level_within(&path, &Reach::around(&path).allowing(folder.path())).unwrap();
+    assert!(load_level_within(&path, &Reach::around(&path).allowing(Path::new("missing"))).is_err());
+}
+
+#[test]
+fn raw_and_png_give_the_same_terrain() {
+    let terrain = |name, bytes: &[u8]| load(&[(name, bytes)]).unwrap().level.terrains;
+    let clean = terrain("a.png", &png(2, &SLOPE));
+    assert_eq!(terrain("a.raw", &[0, 255, 0, 255]), clean);
+    assert_eq!(terrain("a.RAW", SLOPE.map(u16::to_le_bytes).as_flattened()), clean);
+}
+
+#[test]
+fn tiles_share_their_edges_and_holes_are_cut() {
+    let level = b"[[terrains]]\ntiles = [['a.r8', 'a.r8']]\nholes = [{ min_m = [0, -4], max_m = [4, 0] }]";
+    let terrain = load(&[("a.toml", level), ("a.r8", &[0; 9])]).unwrap().level.terrains.remove(0);
+    assert_eq!((terrain.columns, terrain.heights.len()), (5, 15));
+    assert_eq!((0..15).filter(|&cell| terrain.surfaces[cell] == SurfaceId::HOLE).collect::<Vec<_>>(), [2]);
+}
+
+#[test]
+fn heights_are_found_however_the_files_were_saved() {
+    let clean = composed(COMPOSED.as_bytes(), b"x,z,scale\n-25,0,1.5\n").unwrap();
+    assert_eq!(clean.level.spawns[0].at_m, [25.0, 7.5, 0.0]);
+    let placed = clean.level.instances[0].placements[0];
+    assert_eq!((placed.at_m, placed.scale), ([-25.0, 2.5, 0.0], 1.5));
+    let untidy = format!("\u{feff}{}", COMPOSED.replace("size_m", "Size_M").replace('\n', "\r\n"));
+    let utf16: Vec<u8> = untidy.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(composed(&utf16, b"Rocks by x and z\r\n\r\nScale;Z;Y;X\r\n1,5;0;;-25\r\n").unwrap(), clean);
+}
+
+#[test]
+fn mistakes_get_their_line_and_a_mend() {
+    for (right, wrong, line, words) in [
+        ("size_m", "sise_m", 4, "did you mean `size_m`"),
+        ("format = 1", "format = 2", 1, "newer"),
+        ("= 100", "= nan", 4, "0.25 to 1000"),
+        ("[25, 0]", "[250, 0]", 7, "no ground"),
+        ("crate", "crates", 9, "did you mean \"crate\""),
+        ("radius_m = 1", "radius_m = 0", 12, "out of range"),
+    ] {
+        let error = composed(COMPOSED.replace(right, wrong).as_bytes(), b"x,z\n0,0").unwrap_err();
+        let said = format!("{error} {}", error.mend().unwrap_or_default());
+        assert!(said.contains(words) && error.line() == Some(line), "{said}");
+    }
+    assert!(level_schema()["properties"]["terrains"].is_object());
+}
+
+#[test]
+fn damaged_files_are_refused_or_give_a_valid_level() {
+    let (mut random, image) = (Rng::with_seed(5), png(2, &SLOPE));
+    let model = glb(json!([{ "mesh": 0, "scale": [12, 1, 12] }]), |_| ());
+    for (name, clean) in [("b.glb", &model[..]), ("b.png", &image), ("b.toml", COMPOSED.as_bytes())] {
+        for _ in 0..200 {
+            let mut bytes = clean.to_vec();
+            for _ in 0..random.usize(1..4) {
+                let byte = if random.bool() { random.u8(..) } else { random.u8(b'0'..=b'9') };
+                bytes[random.usize(..clean.len())] = byte;
+            }
+            if let Ok(file) = load(&[(name, &bytes), ("a.png", &image), ("a.csv", b"x,z\n0,0")]) {
+                Level::new(&file.level).unwrap();
+            }
+        }
+    }
+}

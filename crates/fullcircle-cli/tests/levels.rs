@@ -1,0 +1,28 @@
+//! Users' levels, through the command.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+fn run(name: &str, content: &[u8], arguments: &str) -> (Option<i32>, Value) {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), content).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_fullcircle"));
+    let output =
+        command.current_dir(&folder).args(arguments.split(' ')).args([name, "--json"]).output().unwrap();
+    (output.status.code(), serde_json::from_slice(&output.stdout).unwrap())
+}
+
+#[test]
+fn a_model_with_no_triangles_is_refused_with_its_count() {
+    let (status, facts) = run("empty.gltf", br#"{"asset":{"version":"2.0"}}"#, "check");
+    assert_eq!((status, facts["triangles"].as_u64()), (Some(2), Some(0)));
+    assert!(facts["error"].as_str().unwrap().contains("no triangles"));
+}
+
+#[test]
+fn a_bot_drives_on_a_bare_heightmap() {
+    let slope: Vec<u8> = (0..64 * 64).map(|sample| (sample / 64) as u8).collect();
+    let (status, figures) = run("slope.r8", &slope, "lab run solo --rtt 150 --seconds 15 --level");
+    assert_eq!((status, figures["exact_share"].as_f64()), (Some(0), Some(1.0)));
+}
