@@ -132,7 +132,7 @@ impl Patch {
             let (crease, steepness) =
                 (links.into_iter().flatten().map(bend).fold(0.0, f64::max), slope(normal));
             let astray = site.core.map_or(0.0, |[min, max]| (at - at.clamp(min, max)).with_y(0.0).length());
-            let cramped = 4.0 / f64::from(room.max(1)) / f64::from(room.max(1));
+            let cramped = 20.0 / f64::from(room.max(1)) / f64::from(room.max(1));
             let off_road = if is_road { 0.0 } else { 2.0 };
             self.cells[index].cost = 1.0
                 + 40.0 * steepness * steepness
