@@ -171,6 +171,8 @@ fn every_model_names_the_line_and_the_range_of_a_bad_value() {
             "body.couplings.0.reach_m: 30 is out of range; use 0.05 to 20",
         ),
         ("boat", "mass_kg = 1150", "mass_kg = 0", "body.mass_kg: 0 is out of range"),
+        ("boat", "mass_kg = 1150", "mass_kg = 9000", "body.mass_kg: it would sink; use under"),
+        ("helicopter", "mass_kg = 2850", "mass_kg = 9000", "body.mass_kg: the rotor lifts"),
         ("boat", "swivel_deg = 30", "swivle_deg = 30", "did you mean `swivel_deg`?"),
         ("plane", "area_m2 = 21", "area_m2 = -1", "wings.2.area_m2: -1 is out of range"),
     ];

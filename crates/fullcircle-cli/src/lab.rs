@@ -6,7 +6,7 @@ use fullcircle_lab::{Link, Options, Report, SCENARIOS, Scenario};
 
 use crate::Failure;
 use crate::args::{LinkArgs, WorldArgs, between};
-use crate::output::{Progress, print, print_object, table};
+use crate::output::{Progress, log, print, print_object, table};
 
 #[derive(clap::Subcommand)]
 pub enum Lab {
@@ -69,6 +69,10 @@ impl Run {
         let progress = Progress::new();
         let report = self.scenario.run(&options, |_, share| progress.set(share))?;
         drop(progress);
+        let chosen = &options.setting.definitions[0].name;
+        if chosen != "hatchback" && !report.vehicles.contains(chosen) {
+            log(format_args!("warning: {} has no part for {chosen:?}, so it used presets", report.scenario));
+        }
         print_object(&report, self.json)?;
         verdict(&report)
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fullcircle::sim::{Body, EntityId, Kind, KindId, World};
-use fullcircle::{ClientId, Server, ServerError, ServerEvent};
+use fullcircle::{ClientId, Seat, Server, ServerError, ServerEvent};
 
 /// A vehicle that is wrecked, overturned or falling for this many seconds is put back, as new.
 const STRANDED: f64 = 6.0;
@@ -16,8 +16,9 @@ pub struct Marshal {
     stranded_ticks: BTreeMap<EntityId, u64>,
     /// The vehicle that each player was given, whatever they sit in now.
     given: BTreeMap<ClientId, EntityId>,
-    /// Those whose players have left. Each goes once nobody is in it.
+    /// Those whose players have left. Each goes once nobody is in it, on it or tied to it.
     orphans: BTreeSet<EntityId>,
+    on_foot_since: BTreeMap<ClientId, u64>,
 }
 
 impl Marshal {
@@ -46,7 +47,20 @@ impl Marshal {
     }
 
     fn clear_up(&mut self, server: &mut Server) -> Result<(), ServerError> {
-        let is_empty = |id: &EntityId| server.players().all(|(_, aboard)| aboard != Some(*id));
+        let world = server.world();
+        let holds = |holder: EntityId, held: EntityId| {
+            let joints = world
+                .get(holder)
+                .and_then(|holder| Some(world.setting().kind(holder.kind)?.joints(&holder.state)));
+            joints.into_iter().flatten().any(|joint| joint.held() == Some(held))
+                || world.get(held).is_some_and(|held| held.state.carrier() == Some(holder))
+        };
+        let is_empty = |&id: &EntityId| {
+            server
+                .players()
+                .filter_map(|(_, aboard)| aboard)
+                .all(|other| other != id && !holds(id, other) && !holds(other, id))
+        };
         for id in self.orphans.extract_if(.., is_empty).collect::<Vec<_>>() {
             self.stranded_ticks.remove(&id);
             server.remove(id)?;
@@ -54,9 +68,24 @@ impl Marshal {
         Ok(())
     }
 
+    /// Puts whoever has been out of a seat for too long back in the vehicle that they were given.
+    fn rescue(&mut self, server: &mut Server) {
+        self.on_foot_since
+            .retain(|&client, _| server.seat_of(client).is_none() && self.given.contains_key(&client));
+        let (tick, patience) = (server.world().tick(), server.world().setting().ticks_in(STRANDED));
+        for (&client, &entity) in &self.given {
+            if server.seat_of(client).is_none()
+                && tick - *self.on_foot_since.entry(client).or_insert(tick) > patience
+            {
+                _ = (0..64).find(|&index| server.seat_in(client, Some(Seat { entity, index })).is_ok());
+            }
+        }
+    }
+
     /// Call after each tick.
     pub fn patrol(&mut self, server: &mut Server) -> Result<(), ServerError> {
         self.clear_up(server)?;
+        self.rescue(server);
         let driven: BTreeSet<EntityId> = server.players().filter_map(|(_, entity)| entity).collect();
         for id in driven {
             let world = server.world();

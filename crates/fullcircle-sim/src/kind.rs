@@ -7,7 +7,7 @@ use parry3d::math::Mat3;
 
 use crate::boat::Boat;
 use crate::car::{Car, Layout, MAX_AXLES, TrackedDef};
-use crate::check::{self, Checked};
+use crate::check::{self, Checked, require};
 use crate::contact::{Mover, probe_hits};
 use crate::float::Limit;
 use crate::helicopter::Helicopter;
@@ -46,11 +46,26 @@ impl Kind {
         check::name("name", &definition.name)?;
         match &definition.model {
             ModelDef::Car(def) => Self::on_wheels(def.layout(), definition),
-            ModelDef::Trailer(def) => Self::on_wheels(def.layout(), definition),
+            ModelDef::Trailer(def) => {
+                require(
+                    def.body.drawbar_m.is_some(),
+                    "body.drawbar_m",
+                    "a trailer needs one to be towed by",
+                )?;
+                Self::on_wheels(def.layout(), definition)
+            }
             ModelDef::Tracked(def) => Self::on_wheels(def.layout()?, definition).map_err(TrackedDef::reword),
             ModelDef::Helicopter(def) => Ok(Self::of_model(Helicopter::new(def)?, definition)),
             ModelDef::Plane(def) => Ok(Self::of_model(Plane::new(def)?, definition)),
-            ModelDef::Boat(def) => Ok(Self::of_model(Boat::new(def)?, definition)),
+            ModelDef::Boat(def) => {
+                let kind = Self::of_model(Boat::new(def)?, definition);
+                let most =
+                    kind.hull().volume_below(kind.extent.maxs.y) * kind.chassis.watertight * WATER_DENSITY;
+                let sinks = format_args!(
+                    "it would sink; use under {most:.0}, or larger shapes, or raise body.watertight towards 1"
+                );
+                require(kind.mass() < most, "body.mass_kg", sinks).map(|()| kind)
+            }
             ModelDef::Prop(def) => Ok(Self::of_model((Prop, def.chassis()?), definition)),
         }
     }

@@ -101,7 +101,7 @@ pub(crate) struct TickContext<'a> {
     pub sea: Option<&'a Sea>,
     /// Whether the engine's intake is under water.
     pub is_drowned: bool,
-    /// Whether its colliders touch the level, or rest on another body.
+    /// Whether its colliders rest on the level or on another body.
     pub is_touching: bool,
     /// What the altimeter found.
     pub clearance: Option<f32>,

@@ -63,7 +63,20 @@ pub(super) fn helicopter(def: &HelicopterDef, tick_rate: u32, sheet: &mut Sheet)
         };
         bench.lasting(40.0, |bench| _ = hover(bench));
         let [power, sag] = bench.mean(5.0, &mut hover);
-        sheet.note(key, (sag < 0.5).then_some(power));
+        sheet.note(key, (sag < 0.5 && bench.body().angular_velocity.length() < 0.2).then_some(power));
+    }
+    let can_fly = sheet.expect(
+        bench.body().angular_velocity.length() < 0.2,
+        "it spins: the tail rotor cannot hold the main rotor's torque",
+    ) && sheet.expect(
+        sheet.figure("hover_kw").is_some(),
+        "it cannot hover at this mass: it needs more power or more rotor",
+    );
+    if !can_fly {
+        ["vertical_climb_m_s", "power_at_30_m_s_kw", "climb_m_s", "top_speed_kmh"]
+            .into_iter()
+            .for_each(|key| sheet.note(key, None));
+        return Ok(());
     }
     let [_, vertical, _] = trim_stick(&mut bench, &mut 0.0, 1.0, 30.0, |_| 0.0);
     sheet.note("vertical_climb_m_s", vertical);
@@ -124,6 +137,7 @@ pub(super) fn plane(def: &PlaneDef, tick_rate: u32, sheet: &mut Sheet) -> Result
         path.push([-bench.body().position.z as f32, (bench.body().position.y - standing) as f32]);
         bench.body().position.y - standing > 15.0
     });
+    sheet.expect(climbed.is_some(), "it did not take off");
     sheet.note("takeoff_distance_m", climbed.map(|_| -bench.body().position.z as f32));
     sheet.plot("take-off", ["distance_m", "height_m"], path.into_iter().step_by(tick_rate as usize / 10));
 

@@ -9,11 +9,6 @@ use crate::LabError;
 
 pub(super) fn measure(vehicle: &Definition, tick_rate: u32, sheet: &mut Sheet) -> Result<(), LabError> {
     let mut bench = Bench::new(&vehicle.model, Ground::Water, tick_rate)?;
-    if bench.kind().floating_height().is_none() {
-        return Err(LabError::Unsuitable(
-            "it sinks; give it larger shapes, less mass, or body.watertight = 1".into(),
-        ));
-    }
     bench.lasting(20.0, |bench| bench.step(BoatControls::default()));
     let (rest, [low, _]) = (bench.body(), bench.kind().corners());
     let (draft, trim) =
@@ -28,15 +23,21 @@ pub(super) fn measure(vehicle: &Definition, tick_rate: u32, sheet: &mut Sheet) -
         |body: &Body| body.velocity.length() * KMH,
         |body: &Body| (body.position.y - rest.position.y) as f32,
     );
-    sheet.note("top_speed_kmh", final_speed(&run) * KMH);
+    let is_sound = sheet
+        .expect(run.iter().all(|(_, body)| body.up().y > 0.3), "it capsized at full throttle")
+        && sheet.expect(
+            final_speed(&run) > 0.3,
+            "it did not move at full throttle; see that its propeller is under water",
+        );
+    sheet.note("top_speed_kmh", is_sound.then(|| final_speed(&run) * KMH));
     sheet.note("zero_to_30_s", crossing(run.iter().map(|(time, body)| [*time, kmh(body)]), 30.0));
     // It is taken to plane once it has risen by a fifth of its draft.
     sheet.note(
         "planing_speed_kmh",
         crossing(run.iter().map(|(_, body)| [kmh(body), rise(body)]), draft / 5.0),
     );
-    sheet.note("rise_m", rise(&bench.body()));
-    sheet.note("trim_deg", trim(&bench.body()));
+    sheet.note("rise_m", is_sound.then(|| rise(&bench.body())));
+    sheet.note("trim_deg", is_sound.then(|| trim(&bench.body())));
     sheet.plot(
         "acceleration",
         ["time_s", "speed_kmh"],

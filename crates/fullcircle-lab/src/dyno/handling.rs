@@ -138,6 +138,11 @@ pub(super) fn measure(
     sheet.note("cornering_speed_kmh", speed_kmh);
     sheet.note("steer_deg", steer_deg);
     let step = step_steer(car, speed_kmh, steer_deg, options.tick_rate)?;
+    let has_spun = step.as_ref().is_some_and(|step| {
+        step.samples.iter().any(|(_, now)| now.sideslip_deg < -30.0 || now.roll_deg > 30.0)
+    });
+    sheet.expect(step.is_some(), "it cannot reach the speed for cornering");
+    let step = step.filter(|_| sheet.expect(!has_spun, "it spun or overturned at that speed and angle"));
     let steady = step.as_ref().map(|step| step.steady);
     sheet.note("yaw_rate_deg_s", steady.map(|steady| steady.yaw_rate_deg_s));
     sheet.note("lateral_g", steady.map(|steady| steady.lateral_g));

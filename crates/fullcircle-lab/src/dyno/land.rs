@@ -78,7 +78,15 @@ pub(super) fn measure(vehicle: &Definition, tick_rate: u32, sheet: &mut Sheet) -
     });
     let (top_speed, speeds) =
         (final_speed(&run) * KMH, run.iter().map(|(time, body)| [*time, body.velocity.length() * KMH]));
-    sheet.note("top_speed_kmh", top_speed);
+    if let ModelDef::Trailer(_) = model {
+        sheet.figures.insert("towed_by".into(), "offroader".into());
+    }
+    let is_sound = sheet.expect(bench.body().up().y > 0.5, "it overturned at full throttle")
+        && sheet.expect(
+            top_speed > 1.0,
+            "it did not move at full throttle; see that it has driven wheels and that nothing drags",
+        );
+    sheet.note("top_speed_kmh", is_sound.then_some(top_speed));
     sheet.note("zero_to_50_s", crossing(speeds.clone(), 50.0));
     sheet.note("zero_to_100_s", crossing(speeds, 100.0));
     sheet.plot(

@@ -61,6 +61,8 @@ pub struct Sheet {
     /// Those that suit the model. One that the vehicle could not achieve is null.
     #[serde(flatten)]
     pub figures: Map<String, Value>,
+    /// What went wrong, and so left a figure null.
+    pub warnings: Vec<&'static str>,
     /// For plots.
     #[serde(skip)]
     pub curves: Vec<Curve>,
@@ -77,6 +79,12 @@ impl Sheet {
             key.into(),
             value.into().map(|value| (f64::from(value) * 1e3).round() / 1e3 + 0.0).into(),
         );
+    }
+
+    /// Returns whether all is well.
+    fn expect(&mut self, holds: bool, warning: &'static str) -> bool {
+        self.warnings.extend((!holds).then_some(warning));
+        holds
     }
 
     fn plot(
@@ -96,13 +104,14 @@ pub fn run(vehicle: &Definition, options: Options) -> Result<Sheet, LabError> {
         vehicle: vehicle.name.clone(),
         model: vehicle.model.name(),
         figures: Map::new(),
+        warnings: Vec::new(),
         curves: Vec::new(),
     };
     if !matches!(vehicle.model, ModelDef::Car(_))
         && (options.speed_kmh.is_some() || options.steer_deg.is_some())
     {
         return Err(LabError::Unsuitable(format!(
-            "a speed and a steering angle are for a car, and this is a {}",
+            "a speed and a steering angle are for a car, and this has model = {:?}",
             sheet.model
         )));
     }

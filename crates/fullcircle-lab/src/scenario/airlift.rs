@@ -38,7 +38,7 @@ struct Airlift {
 
 fn start(mut stage: Stage) -> Started {
     let helicopter = stage.cast("helicopter", |model| sling_of(model).is_some())?;
-    let car = stage.cast("hatchback", |model| matches!(model, ModelDef::Car(_)))?;
+    let car = stage.cast("hatchback", |model| matches!(model, ModelDef::Car(_) | ModelDef::Tracked(_)))?;
     let local = stage.lay_plain(2000.0)?;
     let (mut rig, middle) = (stage.open()?, stage.in_world(local));
     let car = stand(&mut rig, car, middle, stage.between(-180.0, 180.0) as f32)?;

@@ -27,6 +27,7 @@ mod tracked;
 mod trailer;
 mod water;
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use fullcircle::ClientConfig;
@@ -117,6 +118,8 @@ pub struct Report {
     pub seed: u64,
     /// How many players took part.
     pub players: usize,
+    /// The kinds of vehicle that took part.
+    pub vehicles: BTreeSet<String>,
     /// How long it ran.
     pub seconds: f64,
     /// What every run measures.
@@ -199,8 +202,20 @@ impl Scenario {
         let was_measured =
             rig.meter.players.iter().all(|player| player.counts_from.unwrap_or(Duration::MAX) < rig.now());
         let (figures, notes, failures) = (rig.finish()?, Map::new(), Vec::new());
-        let mut report =
-            Report { scenario: self.name, seed: options.seed, players, seconds, figures, notes, failures };
+        let (world, setting) = (rig.server.world(), rig.setting());
+        let kinds =
+            world.entities().filter_map(|entity| setting.kind(entity.kind)).filter(|kind| kind.is_vehicle());
+        let vehicles = kinds.map(|kind| kind.name().to_owned()).collect();
+        let mut report = Report {
+            scenario: self.name,
+            seed: options.seed,
+            players,
+            vehicles,
+            seconds,
+            figures,
+            notes,
+            failures,
+        };
         report.require(
             was_measured,
             "a player was not in the game for over 3 s, so nothing of it was measured",

@@ -224,3 +224,50 @@ fn the_servers_own_ai_drives_through_the_same_inputs_until_a_player_takes_the_wh
     let figures = rig.finish().unwrap();
     assert!(figures.converged && figures.correction_m.max < 0.05, "{figures:#?}");
 }
+
+#[test]
+fn a_seat_that_the_game_takes_back_at_once_does_not_stick() {
+    let mut rig = rig(link());
+    let car = park(&mut rig, 0.0, 0.0);
+    rig.add_player(None, flat_out).unwrap();
+    rig.run(2.0).unwrap();
+    let client = rig.players[0].id.unwrap();
+    rig.server.set_place(client, DVec3::X * 3.0).unwrap();
+    rig.players[0].client.request(Request::Sit(Seat::driver(car))).unwrap();
+    rig.players[0].client.request(Request::Leave).unwrap();
+    rig.players[0].client.request(Request::Sit(Seat::driver(car))).unwrap();
+    while rig.server.seat_of(client).is_none() {
+        rig.tick().unwrap();
+    }
+    rig.server.seat(client, None).unwrap();
+    rig.run(1.0).unwrap();
+    assert_eq!((&rig.players[0].answers[..], rig.players[0].client.seat()), (&[Ok(()); 3][..], None));
+}
+
+#[test]
+fn the_marshal_keeps_a_ferry_whose_skipper_has_left_until_its_passengers_are_off() {
+    let mut marshal = fullcircle_lab::Marshal::default();
+    let mut def = car_park();
+    def.level.spawns = vec![fullcircle::sim::level::Spawn { at_m: [0.0; 3], heading_deg: 0.0 }];
+    def.level.berths = def.level.spawns.clone();
+    let mut rig = rig_in(def, Link::default(), 1);
+    rig.add_player(None, flat_out).unwrap();
+    rig.run(1.0).unwrap();
+    let client = rig.players[0].id.unwrap();
+    let joined =
+        fullcircle::ServerEvent::Joined { client, name: "skipper".into(), vehicle: Some("ferry".into()) };
+    marshal.handle(&mut rig.server, joined).unwrap();
+    let (ferry, car) =
+        (rig.server.seat_of(client).unwrap().entity, stand(&mut rig, "hatchback", [0.0, 1.3, 0.0]));
+    board(&mut rig, car, 0, on_the_brakes);
+    rig.run(1.0).unwrap();
+    rig.server.disconnect(client, "gone");
+    let left = rig.server.poll_event().unwrap();
+    marshal.handle(&mut rig.server, left).unwrap();
+    marshal.patrol(&mut rig.server).unwrap();
+    assert!(rig.server.world().get(ferry).is_some());
+    shift(&mut rig, car, DVec3::X * 30.0);
+    rig.run(0.5).unwrap();
+    marshal.patrol(&mut rig.server).unwrap();
+    assert!(rig.server.world().get(ferry).is_none());
+}

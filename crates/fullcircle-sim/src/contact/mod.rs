@@ -55,6 +55,11 @@ impl Contact {
         }
     }
 
+    /// Whether it holds the first body up, or with -1 the second.
+    pub fn bears(&self, side: f32) -> bool {
+        self.gap < TOUCH && self.normal.y * side > 0.5
+    }
+
     /// Neighbouring triangles report the points on their seam twice.
     fn repeats(&self, other: &Self) -> bool {
         self.arm_a.distance_squared(other.arm_a) < 1e-4 && self.normal.dot(other.normal) > 0.9999

@@ -10,7 +10,7 @@ pub use rotor::{RotorDef, TailRotorDef};
 use serde::{Deserialize, Serialize};
 pub use signals::HelicopterSignals;
 
-use crate::check::{Checked, Under, in_range};
+use crate::check::{Checked, Under, in_range, require};
 use crate::float::{Limit, move_towards};
 use crate::model::{Chassis, Model, Strike, TickContext};
 use crate::state::{Field, Fields};
@@ -138,12 +138,17 @@ impl Helicopter {
         let body = &def.body;
         let mut chassis = body.check().and_then(|()| body.chassis(Vec::new())).under("body")?;
         in_range("broadside_area_m2", def.broadside_area_m2, 0.0..=body.mass_kg / 10.0)?;
-        def.laden_mass_kg
-            .map_or(Ok(()), |mass| in_range("laden_mass_kg", mass, body.mass_kg..=4.0 * body.mass_kg))?;
         in_range("engine.power_kw", def.engine.power_kw, 0.1..=2.0 * body.mass_kg)?;
         in_range("engine.start_s", def.engine.start_s, 0.1..=60.0)?;
         def.assist.as_ref().map_or(Ok(()), AssistDef::check).under("assist")?;
         let rotor = Rotor::new(&def.rotor, body).under("rotor")?;
+        let most = rotor.lift(rotor.pitches[1], rotor.speed, (Vec3::ZERO, Vec3::Y), None).thrust / GRAVITY;
+        let too_heavy = format_args!(
+            "the rotor lifts {most:.0} kg at most; use less, or give it more pitch, speed or blade"
+        );
+        require(body.mass_kg < most, "body.mass_kg", too_heavy)?;
+        def.laden_mass_kg
+            .map_or(Ok(()), |mass| in_range("laden_mass_kg", mass, body.mass_kg..=4.0 * body.mass_kg))?;
         chassis.altimeter = (2.0 * rotor.radius).at_least(15.0);
         let gyration = chassis.gyration;
         let helicopter = Self {

@@ -7,7 +7,8 @@ use super::{Coupling, Hold, JointDef, LineDef, sling_legs};
 use crate::float::Limit;
 use crate::level::Level;
 use crate::state::between;
-use crate::{Body, DVec3, Entity, EntityId, Kind, Quat, Setting, State, Vec3};
+use crate::step::stands_on;
+use crate::{Body, DVec3, Entity, EntityId, Quat, Setting, State, Vec3};
 
 /// A hitch or a lashing takes hold only of what moves slower than this against it, in metres a second.
 const STEADY: f32 = 2.0;
@@ -70,7 +71,7 @@ pub(crate) fn attach(
     }
     let hold = match target {
         Ok(other) if other.id == holder.id => Err(JointError::Unsuitable),
-        Ok(other) => hold_entity(coupling, holder, other, setting.known(other.kind)),
+        Ok(other) => hold_entity(setting, coupling, holder, other),
         Err(point) => hold_level(coupling, &state, level, point),
     };
     coupling.set_hold(&mut state, Some(hold?));
@@ -95,11 +96,12 @@ fn hold_level(coupling: &Coupling, state: &State, level: &Level, point: DVec3) -
 }
 
 fn hold_entity(
+    setting: &Setting,
     coupling: &Coupling,
     holder: &Entity,
     other: &Entity,
-    kind: &Kind,
 ) -> Result<Hold, JointError> {
+    let kind = setting.known(other.kind);
     let (own, body): (Body, Body) = (holder.state.body(), other.state.body());
     let offset = between(holder.state.grid_position(), other.state.grid_position()).as_vec3();
     // The coupling, in the axes of what it is to hold.
@@ -112,7 +114,8 @@ fn hold_entity(
             colliders.map(|part| part.shape.project_point(&part.pose, hook, false).point).min_by(nearest)
         }),
         JointDef::Sling(_) => Some(Vec3::ZERO),
-        JointDef::Lashing => (other.state.carrier() == Some(holder.id)).then_some(Vec3::ZERO),
+        JointDef::Lashing => (other.state.carrier() == Some(holder.id) || stands_on(setting, other, holder))
+            .then_some(Vec3::ZERO),
     };
     let is_within_reach = |arm: Vec3| arm.distance(hook) <= coupling.def.reach_m;
     let arm = arm.ok_or(if is_within_reach(hook.clamp(kind.extent.mins, kind.extent.maxs)) {

@@ -241,6 +241,17 @@ impl Level {
         self.cast_with(&mut Nearby::default(), place, direction, length)
     }
 
+    /// Whether a place in the level's own coordinates still lies on something.
+    pub(crate) fn has_surface_at(&self, place: DVec3) -> bool {
+        const PLAY: f32 = 0.05;
+        let mut nearby = Nearby::default();
+        nearby.gather(self, place, &Aabb::from_half_extents(Vec3::ZERO, Vec3::splat(PLAY)));
+        Vec3::AXES
+            .into_iter()
+            .flat_map(|axis| [axis, -axis])
+            .any(|way| nearby.cast(self, way * -PLAY, way, 2.0 * PLAY).is_some())
+    }
+
     fn cast_with(&self, nearby: &mut Nearby, place: DVec3, direction: Vec3, length: f32) -> Option<Hit> {
         nearby.gather(self, place, &Aabb::from_points([Vec3::ZERO, direction * length]));
         nearby.cast(self, Vec3::ZERO, direction, length)

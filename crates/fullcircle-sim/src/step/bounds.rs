@@ -20,7 +20,7 @@ pub struct Bounds {
 impl Bounds {
     /// A joint's whole range counts, so whatever follows overlapping bounds also follows joints.
     pub(crate) fn new(state: &State, mover: &Mover) -> Self {
-        let holds = mover.kind.chassis.fittings.holds(state).filter(|(_, _, hold)| hold.to.is_some());
+        let holds = mover.kind.chassis.fittings.holds(state);
         let region = holds.fold(mover.swept(&mover.kind.reach), |region, (_, coupling, hold)| {
             region.merged(&Aabb::from_half_extents(
                 mover.rotation * coupling.arm,

@@ -7,7 +7,7 @@ use super::joints::Tie;
 use super::motion::LEVEL;
 use super::solver::{Blow, Solver};
 use super::{Impact, Motion};
-use crate::contact::{Collisions, Contact, TOUCH};
+use crate::contact::{Collisions, Contact};
 use crate::float::Limit;
 use crate::level::{Level, Nearby, Sea};
 use crate::model::{Ground, Hit, Runner, Strike, TickContext};
@@ -130,7 +130,7 @@ impl IslandStep {
                 (mover.kind.chassis.rolling_arm, None),
                 &self.motions,
             );
-            self.situations[place].is_touching = contacts.iter().any(|contact| contact.gap < TOUCH);
+            self.situations[place].is_touching = contacts.iter().any(|contact| contact.bears(1.0));
             self.situations[place].is_ramp_down =
                 contacts.iter().any(|contact| contact.on_ramp && contact.gap < 0.0);
             let range = mover.kind.chassis.altimeter;
@@ -193,8 +193,8 @@ impl IslandStep {
                 &self.motions,
             );
             for (motion, upward) in motions.into_iter().zip([1.0, -1.0]) {
-                let is_below = |contact: &Contact| contact.gap < TOUCH && contact.normal.y * upward > 0.5;
-                self.situations[motion - 1].is_touching |= contacts.iter().any(is_below);
+                self.situations[motion - 1].is_touching |=
+                    contacts.iter().any(|contact| contact.bears(upward));
             }
             for &Footing { member, support, hit } in &scene.islands.footings[link.footings.clone()] {
                 let nearest = &mut self.hits[self.first_hits[scene.place(island, member)] + hit.probe];

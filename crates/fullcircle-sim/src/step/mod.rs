@@ -99,6 +99,14 @@ pub(crate) fn are_touching(setting: &Setting, a: &Entity, b: &Entity) -> bool {
         || probe_hits(&second, &first, -offset).next().is_some()
 }
 
+/// Whether one entity rests on another by its wheels or its shapes.
+pub(crate) fn stands_on(setting: &Setting, rider: &Entity, below: &Entity) -> bool {
+    let (top, bottom) = (rider.mover(setting), below.mover(setting));
+    let offset = between(rider.state.grid_position(), below.state.grid_position()).as_vec3();
+    probe_hits(&top, &bottom, offset).next().is_some()
+        || Collisions::default().between(&top, &bottom, offset).iter().any(|contact| contact.bears(1.0))
+}
+
 fn are_joined(setting: &Setting, a: &Entity, b: &Entity) -> bool {
     [(a, b), (b, a)].into_iter().any(|(holder, other)| {
         setting

@@ -4,7 +4,6 @@ use super::island_step::Scene;
 use super::islands::{Island, Member};
 use super::joints::Tie;
 use super::motion::LEVEL;
-use crate::contact::TOUCH;
 use crate::joint::JointDef;
 use crate::state::between;
 use crate::vehicle::Equipment;
@@ -47,7 +46,7 @@ impl Scene<'_> {
                 let far_end = match hold.to {
                     None => {
                         let offset = (hold.place - self.level.place(member.position)).as_vec3();
-                        Some((LEVEL, offset, offset, None))
+                        self.level.has_surface_at(hold.place).then_some((LEVEL, offset, offset, None))
                     }
                     Some(id) => {
                         self.motion_of(island, id).filter(|&motion| motion != place + 1).map(|motion| {
@@ -103,8 +102,8 @@ impl Scene<'_> {
         Some((self.setting.known(head.kind).braking)(self.input(head, entities)))
     }
 
-    /// For each member: whatever holds it rigidly, or else the heavier vehicle that it stands on,
-    /// directly or on other cargo.
+    /// For each member: whatever holds it rigidly, or else what it stands on, directly or on other
+    /// cargo, if that is a heavier vehicle or has a lashing.
     pub fn find_carriers(
         &self,
         island: &Island,
@@ -124,7 +123,13 @@ impl Scene<'_> {
             for (rider, below, upward) in [(first, second, 1.0), (second, first, -1.0)] {
                 let (top, bottom) = (&self.islands.members[rider], &self.islands.members[below]);
                 let (kind, mass) = (self.setting.known(bottom.kind), self.setting.known(top.kind).mass());
-                let carrier = match kind.is_vehicle() && kind.mass() > mass {
+                let has_lashing = kind
+                    .chassis
+                    .fittings
+                    .couplings
+                    .iter()
+                    .any(|coupling| coupling.def.joint == JointDef::Lashing);
+                let carrier = match has_lashing || (kind.is_vehicle() && kind.mass() > mass) {
                     true => Some(bottom.id),
                     false => entities.at(bottom.slot).state.carrier(),
                 };
@@ -134,7 +139,7 @@ impl Scene<'_> {
                     continue;
                 };
                 let mut contacts = self.islands.contacts[link.contacts.clone()].iter();
-                if contacts.any(|contact| contact.gap < TOUCH && contact.normal.y * upward > 0.5)
+                if contacts.any(|contact| contact.bears(upward))
                     || self.islands.footings[link.footings.clone()]
                         .iter()
                         .any(|footing| footing.member == rider)

@@ -134,3 +134,14 @@ fn a_lashing_holds_through_a_stop_that_throws_loose_cargo_until_it_is_too_weak()
         "{loose:?}, {lashed:?}, {weak:?}"
     );
 }
+
+#[test]
+fn a_load_that_is_heavier_than_its_carrier_or_has_just_been_put_there_can_be_lashed() {
+    let mut fleet = Fleet::on_asphalt();
+    let truck = fleet.stand("truck", [0.0; 3]);
+    let apc = fleet.load("apc", truck, [0.0, BED, 1.0]);
+    fleet.attach(truck, "lashing 1", apc).unwrap();
+    fleet.0.detach(truck, 2).unwrap();
+    fleet.wait(2.0);
+    assert_eq!((fleet.state(apc).carrier(), fleet.state(truck).carrier()), (Some(truck), None));
+}

@@ -204,3 +204,24 @@ fn a_joint_that_cannot_be_is_refused_and_changes_nothing() {
     fleet.attach(tower, "winch", car).unwrap();
     assert_eq!(fleet.attach(tower, "winch", near), Err(JointError::InUse.into()));
 }
+
+#[test]
+fn a_rope_lets_go_when_the_wall_that_it_is_tied_to_is_destroyed() {
+    let wall = PieceDef {
+        shape: Shape::Box { size_m: [9.0, 4.0, 1.0] },
+        at_m: [0.0, 0.0, -20.0],
+        rotation_deg: [0.0, 20.0, 0.0],
+        surface: ASPHALT,
+    };
+    let mut fleet = Fleet::on(fullcircle_sim::level::LevelDef { pieces: vec![wall], ..flat(ASPHALT) }, []);
+    let car = fleet.stand("offroader", [0.0; 3]);
+    fleet.0.attach(car, 1, Anchor::Level([0.0, 0.8, -20.0])).unwrap();
+    fleet.wait(3.0);
+    assert!(fleet.is_all_asleep() && fleet.joint(car).is_some());
+    fleet
+        .0
+        .edit_level(fullcircle_sim::level::LevelEdit::RemovePiece(fullcircle_sim::level::PieceId(0)))
+        .unwrap();
+    fleet.wait(0.05);
+    assert!(fleet.joint(car).is_none());
+}

@@ -89,8 +89,11 @@ impl Requests {
 
     /// The seat that it has while a tick is stepped.
     pub fn seat_at(&self, tick: u64) -> Option<Seat> {
-        let made =
-            self.pending.iter().filter(|pending| self.tick_of(pending).is_some_and(|then| then <= tick));
+        self.seat_after(&self.pending, tick)
+    }
+
+    fn seat_after(&self, pending: &[Pending], tick: u64) -> Option<Seat> {
+        let made = pending.iter().filter(|pending| self.tick_of(pending).is_some_and(|then| then <= tick));
         made.fold(self.confirmed.1, |seat, pending| match pending.request {
             Request::Sit(seat) => Some(seat),
             Request::Leave => None,
@@ -98,9 +101,12 @@ impl Requests {
         })
     }
 
-    /// The joints to make and release just before a tick is stepped.
-    pub fn joints_at(&self, tick: u64) -> impl Iterator<Item = &Request> {
-        let due = self.pending.iter().filter(move |pending| self.tick_of(pending) == Some(tick));
-        due.map(|pending| &pending.request).filter(|request| request.joint_ends()[0].is_some())
+    /// The joints to make and release just before a tick is stepped, each with the seat that it was asked from.
+    pub fn joints_at(&self, tick: u64) -> impl Iterator<Item = (&Request, Option<Seat>)> {
+        let is_due = move |pending: &Pending| {
+            self.tick_of(pending) == Some(tick) && pending.request.joint_ends()[0].is_some()
+        };
+        let due = self.pending.iter().enumerate().filter(move |(_, pending)| is_due(pending));
+        due.map(move |(index, pending)| (&pending.request, self.seat_after(&self.pending[..index], tick)))
     }
 }

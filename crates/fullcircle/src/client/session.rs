@@ -172,7 +172,9 @@ impl Session {
             prediction: &self.prediction,
             sightings: &self.sightings,
             own: self.own(),
-            approved: self.approved,
+            approved: self
+                .approved
+                .filter(|&tick| self.requests.seat_at(tick).and_then(Seat::drives) == self.own()),
             clock: position,
             heard: self.heard.0,
         };

@@ -40,7 +40,7 @@ impl Causes<'_> {
 
     /// Whether a request for a joint names an entity in a tick.
     pub fn handles(&self, id: EntityId, tick: u64) -> bool {
-        self.requests.joints_at(tick).any(|request| request.joint_ends().contains(&Some(id)))
+        self.requests.joints_at(tick).any(|(request, _)| request.joint_ends().contains(&Some(id)))
     }
 }
 
@@ -141,9 +141,8 @@ impl Stepper {
             _ = world.restore_as_guide(Entity { state, ..*entity });
         }
         // One that fails here changes nothing, as on the server.
-        causes
-            .requests
-            .joints_at(tick)
-            .for_each(|request| _ = request.work_joint(world, causes.aboard(tick)));
+        for (request, seat) in causes.requests.joints_at(tick) {
+            _ = request.work_joint(world, seat.map(|seat| seat.entity));
+        }
     }
 }

@@ -104,6 +104,14 @@ impl Player {
         self.viewpoint.place
     }
 
+    pub fn set_place(&mut self, place: DVec3) {
+        self.viewpoint.place = Some(place);
+    }
+
+    pub fn restate_seat(&mut self) {
+        self.snapshots.is_owed = true;
+    }
+
     pub fn sit(&mut self, seat: Option<Seat>, next_tick: u64) {
         self.seat = seat;
         // What was approved was another seat's.

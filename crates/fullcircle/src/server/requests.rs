@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 
 use fullcircle_sim::joint::Anchor;
-use fullcircle_sim::{EntityId, Input, WorldError};
+use fullcircle_sim::{Body, DVec3, EntityId, Input, WorldError};
 
+use super::player::Player;
 use super::{Server, ServerError, ServerEvent};
 use crate::request::{MOST_REQUESTS, Perch};
 use crate::wire::message::{self, SEATS_A_MESSAGE, ToClient};
@@ -41,6 +42,15 @@ impl Server {
             player.sit(seat, self.world.tick() + 1);
             self.reseated.push((client, seat));
         }
+        Ok(())
+    }
+
+    /// Moves a client that has no seat. It then watches from there, and can ask for a seat within reach.
+    pub fn set_place(&mut self, client: ClientId, place: DVec3) -> Result<(), ServerError> {
+        if !place.abs().cmple(DVec3::splat(Body::MAX_POSITION)).all() {
+            return Err(WorldError::OutOfRange { what: "position", most: Body::MAX_POSITION }.into());
+        }
+        self.players.get_mut(&client).ok_or(ServerError::NoSuchClient(client))?.set_place(place);
         Ok(())
     }
 
@@ -129,7 +139,10 @@ impl Server {
                 return request.work_joint(&mut self.world, aboard).map(|()| self.note_edit(holder));
             }
         };
-        self.seat_in(client, seat).map_err(|_| Refusal::Taken)
+        self.seat_in(client, seat).map_err(|_| Refusal::Taken)?;
+        // The client goes by its own request until a snapshot comes, even if nothing has changed.
+        self.players.entry(client).and_modify(Player::restate_seat);
+        Ok(())
     }
 
     fn check_seat(&self, client: ClientId, seat: Seat) -> Result<Seat, Refusal> {

@@ -23,6 +23,8 @@ const LARGEST: f64 = 0.3;
 pub(super) struct Snapshots {
     pub corrections: Corrections,
     pub following: Following,
+    /// The client must have a snapshot, whatever it would say.
+    pub is_owed: bool,
     /// The entity steps that the client can replay in a frame. Zero if it does not predict.
     replay_budget: usize,
     /// Falls while snapshots come out too large.
@@ -50,6 +52,7 @@ impl Snapshots {
         Self {
             corrections: Corrections::new(tick),
             following: Following::default(),
+            is_owed: false,
             replay_budget,
             most_entities: usize::MAX,
             next_choice: tick,
@@ -122,7 +125,7 @@ impl Snapshots {
         let packets: Vec<u64> = bytes.chunks(FRAGMENT_BYTES).enumerate().map(push).collect();
         self.corrections.record(snapshot, packets[0]..packets[count - 1] + 1);
         if self.has_news(own) {
-            (self.said, self.changed_at) = ((own, self.following.clone()), Some(tick));
+            (self.said, self.changed_at, self.is_owed) = ((own, self.following.clone()), Some(tick), false);
         }
         self.most_entities = self.most_entities.saturating_add(1);
         self.last_sent = tick;
@@ -133,7 +136,7 @@ impl Snapshots {
     }
 
     fn has_news(&self, own: Option<Seat>) -> bool {
-        self.said.0 != own || self.said.1 != self.following
+        self.is_owed || self.said.0 != own || self.said.1 != self.following
     }
 
     fn is_due(&self, world: &World, own: Option<Seat>) -> bool {
