@@ -23,6 +23,7 @@ const RUDDER_DEPTH: f32 = 0.15;
 
 /// A boat's settings. Its shapes are its hull.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct BoatDef {
     /// Mass, shape, drag in the air, and fittings.
@@ -41,6 +42,7 @@ pub struct BoatDef {
 
 /// A boat's steering gear.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct HelmDef {
     /// How far the propeller itself turns, as an outboard's does. With 0, only rudders steer.

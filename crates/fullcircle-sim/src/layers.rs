@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 ///
 /// Each field has one bit for each of 32 layers. By default a body is in layer 0 and meets them all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Layers {
     /// The layers that it is in.

@@ -19,6 +19,7 @@ const FLAP_TIME: f32 = 5.0;
 
 /// A plane's settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct PlaneDef {
     /// Mass, shape and fittings. Its drag is that of all but the wings.

@@ -15,6 +15,7 @@ use crate::{Input, Layers, PlacedShape, Shape, Vec3};
 
 /// A loose object's settings. Its position is its centre of mass, wherever the shapes put that.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct PropDef {
     /// Spread evenly through the shapes. It floats if it is lighter than their volume of water.
@@ -41,6 +42,7 @@ pub struct PropDef {
 
 /// For each of the world's X, Y and Z, whether a body is held.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Locks {
     /// Against moving along it.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::check::{Under, count_in_range, in_range, require};
-use crate::level::{Level, LevelDef};
-use crate::{DefError, Definition, Kind, KindId};
+use crate::level::{Level, LevelDef, Outline};
+use crate::{DefError, Definition, Kind, KindId, ModelDef};
 
 /// A match's fixed facts, as data. The server sends this to each client.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,6 +38,25 @@ pub struct Setting {
 impl Setting {
     /// Checks every definition and the level, and builds what the step needs from them.
     pub fn new(def: SettingDef) -> Result<Arc<Self>, DefError> {
+        let level = Level::new(&def.level).under("level")?;
+        Self::on(def, level)
+    }
+
+    /// A setting whose level is an outline, to be filled in with [`Level::add_tile`]. The level in its
+    /// [`def`](Self::def) is the outline's, which has no bulk.
+    pub fn outlined(def: SettingDef, outline: &Outline) -> Result<Arc<Self>, DefError> {
+        Self::on(SettingDef { level: outline.level.clone(), ..def }, Level::outlined(outline).under("level")?)
+    }
+
+    /// This setting with another definition in the place of one. It keeps the name that it has.
+    pub fn redefined(&self, id: KindId, model: ModelDef) -> Result<Arc<Self>, DefError> {
+        let mut def = self.def.clone();
+        let unknown = || DefError::new("definitions", format_args!("there is no kind {}", id.0));
+        def.definitions.get_mut(usize::from(id.0)).ok_or_else(unknown)?.model = model;
+        Self::on(def, self.level.clone())
+    }
+
+    fn on(def: SettingDef, level: Level) -> Result<Arc<Self>, DefError> {
         in_range("tick_rate", def.tick_rate, 30..=120)?;
         count_in_range("definitions", def.definitions.len(), 1..=4096)?;
         let mut kinds: Vec<Kind> = Vec::new();
@@ -48,7 +67,6 @@ impl Setting {
                     .and_then(|()| Kind::new(definition.clone()));
             kinds.push(kind.under_item("definitions", index)?);
         }
-        let level = Level::new(&def.level).under("level")?;
         Ok(Arc::new(Self { def, kinds, level }))
     }
 

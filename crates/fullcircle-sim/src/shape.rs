@@ -12,6 +12,7 @@ const SIZES: std::ops::RangeInclusive<f32> = 0.01..=1000.0;
 
 /// A convex solid, centred on its own origin. Round shapes stand along Y.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Shape {
@@ -100,6 +101,7 @@ fn has_volume(points: &[Vec3]) -> bool {
 
 /// A shape at a place in a body.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct PlacedShape {
     /// The solid.
@@ -110,6 +112,27 @@ pub struct PlacedShape {
     /// How it is turned: about Z first, then X, then Y.
     #[serde(default)]
     pub rotation_deg: [f32; 3],
+}
+
+impl PlacedShape {
+    /// Larger or smaller, and as much further from the origin or nearer.
+    pub(crate) fn scaled(&self, by: f32) -> Self {
+        let all = |sizes: [f32; 3]| sizes.map(|size| size * by);
+        let shape = match self.shape {
+            Shape::Box { size_m } => Shape::Box { size_m: all(size_m) },
+            Shape::Sphere { radius_m } => Shape::Sphere { radius_m: radius_m * by },
+            Shape::Capsule { radius_m, length_m } => {
+                Shape::Capsule { radius_m: radius_m * by, length_m: length_m * by }
+            }
+            Shape::Cylinder { radius_m, length_m } => {
+                Shape::Cylinder { radius_m: radius_m * by, length_m: length_m * by }
+            }
+            Shape::Hull { ref points_m } => {
+                Shape::Hull { points_m: points_m.iter().copied().map(all).collect() }
+            }
+        };
+        Self { shape, at_m: all(self.at_m), rotation_deg: self.rotation_deg }
+    }
 }
 
 impl From<Shape> for PlacedShape {

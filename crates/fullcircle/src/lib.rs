@@ -41,6 +41,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod cache;
 mod client;
 mod packet;
 mod request;
@@ -50,6 +51,7 @@ pub mod tamper;
 mod view;
 mod wire;
 
+pub use cache::Cache;
 pub use client::{Client, ClientConfig, ClientEvent, ClientStats};
 pub use fullcircle_sim as sim;
 pub use packet::{ClientId, MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES, Packet};

@@ -34,7 +34,7 @@ impl Line {
         let level = setting.level();
         let is_afloat = |point: &[f64; 3]| {
             let place = level.origin() + DVec3::from(*point);
-            level.water_at(place, 0.0).is_some()
+            level.water_at(place, 0.0).is_some_and(|water| (water.height - place.y).abs() < 1.0)
                 && level.ground_below(place + DVec3::Y * 50.0, 51.0).is_none()
         };
         let route = setting.def().level.routes.iter().find(|route| route.points_m.iter().all(is_afloat))?;

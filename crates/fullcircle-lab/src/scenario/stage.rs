@@ -55,7 +55,14 @@ impl Stage {
             .meshes
             .iter()
             .flat_map(|mesh| mesh.vertices_m.iter().map(|at| mesh.at_m[0] + f64::from(at[0])));
-        let pieces = level.pieces.iter().map(|piece| piece.at_m[0]);
+        let instances =
+            level.instances.iter().flat_map(|set| &set.placements).map(|placement| placement.at_m[0]);
+        let pieces = level
+            .pieces
+            .iter()
+            .map(|piece| piece.at_m[0])
+            .chain(instances)
+            .chain(level.waters.iter().map(|water| water.max_m[0]));
         DVec3::X * (terrains.chain(meshes).chain(pieces).fold(0.0, f64::max) + 1000.0).ceil()
     }
 
@@ -77,7 +84,8 @@ impl Stage {
 
     fn paving(&mut self) -> Result<SurfaceId, LabError> {
         let full = |_| LabError::Unsuitable("the level has no room for another surface".into());
-        let surface = SurfaceId(u8::try_from(self.level().surfaces.len()).map_err(full)?);
+        let surface =
+            SurfaceId(u8::try_from(self.level().surfaces.len() + 1).map(|count| count - 1).map_err(full)?);
         self.level().surfaces.push(Surface::asphalt());
         Ok(surface)
     }
@@ -165,7 +173,8 @@ impl Stage {
 
     pub fn open(&self) -> Result<Rig, LabError> {
         let options = &self.options;
-        let world = World::new(Setting::new(options.setting.clone())?);
+        let mut world = World::new(Setting::new(options.setting.clone())?);
+        world.place_props()?;
         let mut rig = Rig::new(world, options.link.clone(), options.transport, options.seed)?;
         (rig.client_config, rig.frame_time) = (options.client.clone(), options.frame_time);
         Ok(rig)

@@ -7,6 +7,7 @@ use crate::check::{Checked, DefError, Under, in_range, require};
 
 /// A left and a right wheel.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct AxleDef {
     /// How far it is ahead of the centre of mass. Behind is negative.

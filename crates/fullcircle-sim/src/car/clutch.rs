@@ -13,6 +13,7 @@ const CLOSING_TIME: f32 = 0.2;
 
 /// A clutch's settings. The driver's pedal always opens it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct ClutchDef {
     /// The most that it carries before it slips.

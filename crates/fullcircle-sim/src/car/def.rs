@@ -8,6 +8,7 @@ use crate::vehicle::{BodyDef, DamageDef};
 
 /// The settings of a wheeled vehicle with an engine.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct CarDef {
     /// Mass, shape, drag and fittings.
@@ -35,6 +36,7 @@ pub struct CarDef {
 
 /// Driver aids. Each is off unless asked for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Aids {
     /// The pedal eases each wheel's brake just short of the tyre's peak. The handbrake still locks.
@@ -46,6 +48,7 @@ pub struct Aids {
 /// The settings of a wheeled vehicle with no engine. It is braked while it stands alone, and on a
 /// hitch it brakes with whatever tows it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct TrailerDef {
     /// Mass, shape, drag and fittings.

@@ -19,6 +19,7 @@ const IDLE_RESPONSE: f32 = 0.05;
 
 /// An engine's settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct EngineDef {
     /// Pairs of speed and full-throttle torque, by rising speed. The ends carry on flat.

@@ -16,6 +16,7 @@ const CRAWL: f32 = 5.0;
 
 /// A gearbox's settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct GearboxDef {
     /// Engine turns for each output turn, from first gear up.
@@ -35,6 +36,7 @@ pub struct GearboxDef {
 
 /// When an automatic changes gear at full throttle. With less throttle both speeds are lower.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct AutomaticDef {
     /// It changes up above this engine speed.

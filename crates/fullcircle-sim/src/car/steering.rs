@@ -8,6 +8,7 @@ use crate::float::{Limit, move_towards};
 
 /// A steering system's settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct SteeringDef {
     /// The road wheels' angle at full lock.

@@ -21,6 +21,7 @@ const MAX_DAMPER: f32 = 60.0;
 
 /// The suspension of each wheel of an axle. Springs are preloaded so that the car stands at its height.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct SuspensionDef {
     /// At the wheel.

@@ -15,6 +15,7 @@ use crate::vehicle::{BodyDef, DamageDef};
 /// A tracked vehicle's settings. It takes [`CarControls`](super::CarControls), and steering with no
 /// throttle turns it on the spot.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct TrackedDef {
     /// Mass, shape, drag and fittings.
@@ -36,6 +37,7 @@ pub struct TrackedDef {
 
 /// A pair of tracks.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct TracksDef {
     /// Between their middles.
@@ -53,6 +55,7 @@ pub struct TracksDef {
 
 /// A steering gear that drives one track faster than the other, with the engine's power.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct SkidDef {
     /// The turn that full stick would give if the tracks did not slip.

@@ -21,6 +21,7 @@ const SLIDE_SPREAD: f32 = 8.0;
 
 /// A wheel and its tyre.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct TyreDef {
     /// From the hub to the road.

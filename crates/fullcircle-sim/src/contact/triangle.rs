@@ -18,6 +18,9 @@ const SAME_DIRECTION: f32 = 0.9998;
 /// A face contact deeper than this is checked against the true overlap: the shape may be beside the triangle.
 const DOUBTFUL_DEPTH: f32 = 0.03;
 
+/// A shape whose centre is further than this under hollow terrain, in metres, is in a tunnel.
+const CRUST: f32 = 1.5;
+
 type Polygon = SmallVec<[Vec3; 8]>;
 
 pub(super) fn collide(
@@ -29,7 +32,11 @@ pub(super) fn collide(
     out: &mut Vec<Contact>,
 ) {
     let Some(support) = solid.shape.as_support_map() else { return };
-    let in_front = (solid.pose.translation - triangle.corners[0]).dot(triangle.normal) >= 0.0;
+    let height = (solid.pose.translation - triangle.corners[0]).dot(triangle.normal);
+    if matches!(triangle.source, Source::Terrain { is_hollow: true, .. }) && height < -CRUST {
+        return;
+    }
+    let in_front = height >= 0.0;
     let is_terrain = matches!(triangle.source, Source::Terrain { .. });
     let normal = if in_front || is_terrain { triangle.normal } else { -triangle.normal };
     let reach = approach.margin + (-approach.travel.dot(normal)).at_least(0.0);

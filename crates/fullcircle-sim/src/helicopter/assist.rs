@@ -24,6 +24,7 @@ const FLARE: f32 = 12.0;
 
 /// With the assist, the sticks ask for a lean, a climb and a turn. Let go, and it stops and hovers.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct AssistDef {
     /// The lean at full stick.

@@ -28,6 +28,7 @@ const BRAKE_TIME: f32 = 15.0;
 
 /// A helicopter's settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct HelicopterDef {
     /// Mass, shape and fittings. Its drag is that from ahead.
@@ -56,6 +57,7 @@ pub struct HelicopterDef {
 
 /// A governed engine.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct TurbineDef {
     /// The most that reaches the rotors.

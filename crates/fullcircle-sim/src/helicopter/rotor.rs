@@ -27,6 +27,7 @@ const FLAP_LAG: f32 = 3.0;
 
 /// A main rotor's settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct RotorDef {
     /// Where its hub is, above the centre of mass.
@@ -52,6 +53,7 @@ pub struct RotorDef {
 
 /// A tail rotor's settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct TailRotorDef {
     /// Where its hub is, at least 0.5 m behind the centre of mass.

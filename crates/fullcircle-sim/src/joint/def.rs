@@ -6,6 +6,7 @@ use crate::check::{self, Checked, Under, all_in_range, in_range};
 
 /// A place on a body from which it can hold one other thing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct CouplingDef {
     /// What players and the game call it.
@@ -22,6 +23,7 @@ pub struct CouplingDef {
 
 /// The sorts of joint.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum JointDef {
@@ -37,6 +39,7 @@ pub enum JointDef {
 
 /// A rope or a sling. It stretches by 1.5% before it breaks.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct LineDef {
     /// All of it. A sling is measured to the load's centre of mass.
@@ -48,6 +51,7 @@ pub struct LineDef {
 
 /// A drum that winds a line.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct WinchDef {
     /// With no load.

@@ -143,7 +143,7 @@ impl TerrainDef {
 }
 
 /// Heights are stored as the change in their slope, which is small and packs well.
-mod curvature {
+pub(super) mod curvature {
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
     pub fn serialize<S: Serializer>(heights: &[i32], serializer: S) -> Result<S::Ok, S::Error> {

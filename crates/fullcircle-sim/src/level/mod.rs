@@ -2,29 +2,33 @@
 
 mod def;
 mod edit;
-mod mesh;
+mod group;
 mod nearby;
+mod seams;
+mod streaming;
 mod terrain;
+mod tile;
+mod tiles;
+mod tiling;
 mod triangle;
 mod water;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use parry3d::bounding_volume::Aabb;
-use parry3d::math::Pose;
-use parry3d::partitioning::{Bvh, BvhBuildStrategy};
-use parry3d::shape::SharedShape;
+use parry3d::bounding_volume::{Aabb, BoundingVolume};
 
-use def::check_place;
 pub use def::{
     InstancesDef, LevelDef, MAX_EXTENT, MeshDef, PieceDef, PieceId, Placement, PropPlace, Route, Spawn,
     Surface, SurfaceId, TerrainDef,
 };
 pub use edit::{LevelEdit, TerrainChange};
-use mesh::Meshes;
+pub(crate) use group::Piece;
 pub(crate) use nearby::{Nearby, cast_at_solid};
-use terrain::Terrain;
+use terrain::Reshaped;
+pub use tile::{MAX_TILES, Outline, Tile, TileStore};
+use tiles::Tiles;
+pub use tiling::Tiling;
 pub(crate) use triangle::{Edges, Source, Triangle};
 pub(crate) use water::Sea;
 use water::Water;
@@ -34,29 +38,8 @@ use crate::check::{self, Checked, Under, all_in_range, count_in_range, in_range,
 use crate::contact::{Collisions, Contact, Mover};
 use crate::float::Limit;
 use crate::model::Hit;
-use crate::shape::rotation_from_degrees;
 use crate::state::{GridPoint, between, to_grid};
 use crate::{Body, Bounds, DVec3, DefError, Kind, Quat, Vec3};
-
-pub(crate) struct Piece {
-    pub shape: SharedShape,
-    place: DVec3,
-    rotation: Quat,
-    pub surface: SurfaceId,
-}
-
-impl Piece {
-    fn new(def: &PieceDef, surface_count: usize) -> Checked<Self> {
-        check_place("at_m", &def.at_m)?;
-        def.surface.check("surface", surface_count)?;
-        let (shape, rotation) = (def.shape.build().under("shape")?, rotation_from_degrees(def.rotation_deg)?);
-        Ok(Self { shape, place: def.at_m.into(), rotation, surface: def.surface })
-    }
-
-    fn bounds(&self) -> Aabb {
-        padded(self.place, &self.shape.compute_aabb(&Pose::from_parts(Vec3::ZERO, self.rotation)))
-    }
-}
 
 impl SurfaceId {
     fn check(self, field: &str, surface_count: usize) -> Checked {
@@ -81,10 +64,8 @@ pub struct GroundPoint {
 pub struct Level {
     origin: GridPoint,
     surfaces: Arc<[Surface]>,
-    terrains: Vec<Terrain>,
-    meshes: Arc<Meshes>,
-    pieces: Arc<[Piece]>,
-    piece_tree: Arc<Bvh>,
+    tiles: Arc<Tiles>,
+    reshaped: Arc<Reshaped>,
     waters: Arc<[Water]>,
     removed_meshes: Arc<BTreeSet<u32>>,
     removed_pieces: Arc<BTreeSet<PieceId>>,
@@ -94,10 +75,18 @@ pub struct Level {
 impl Level {
     /// Checks a level and builds its search trees.
     pub fn new(def: &LevelDef) -> Result<Self, DefError> {
+        let tiling = Tiling::new(def)?;
+        let level = Self::outlined(tiling.outline())?;
+        tiling.tiles().enumerate().try_for_each(|(number, tile)| level.add_tile(number, tile))?;
+        Ok(level)
+    }
+
+    /// A level with none of its tiles yet. An outline is held to the same limits as a whole level.
+    pub fn outlined(outline: &Outline) -> Result<Self, DefError> {
+        let def = &outline.level;
         check::name("name", &def.name)?;
         all_in_range("origin_m", &def.origin_m, -800_000..=800_000)?;
-        count_in_range("surfaces", def.surfaces.len(), 1..=256)?;
-        let surface_count = def.surfaces.len();
+        count_in_range("surfaces", def.surfaces.len(), 1..=255)?;
         each("surfaces", &def.surfaces, 256, Surface::check)?;
         for (list, spawns) in [
             ("spawns", &def.spawns),
@@ -108,18 +97,11 @@ impl Level {
             each(list, spawns, 100_000, Spawn::check)?;
         }
         each("routes", &def.routes, 1024, Route::check)?;
-        let pieces = each("pieces", &def.pieces, 1_000_000, |piece| Piece::new(piece, surface_count))?;
         Ok(Self {
             origin: to_grid(def.origin_m.map(f64::from).into()),
             surfaces: def.surfaces.as_slice().into(),
-            terrains: each("terrains", &def.terrains, 64, |terrain| Terrain::new(terrain, surface_count))?,
-            meshes: Meshes::new(&def.meshes, surface_count)?.into(),
-            piece_tree: Bvh::from_iter(
-                BvhBuildStrategy::Binned,
-                pieces.iter().map(Piece::bounds).enumerate(),
-            )
-            .into(),
-            pieces: pieces.into(),
+            tiles: Tiles::new(outline)?.into(),
+            reshaped: Arc::default(),
             waters: each("waters", &def.waters, 256, Water::new)?.into(),
             removed_meshes: Arc::default(),
             removed_pieces: Arc::default(),
@@ -133,28 +115,30 @@ impl Level {
         let region = match edit {
             LevelEdit::Terrain { centre_m: centre @ [x, z], radius_m, change } => {
                 change.check(centre, radius_m)?;
-                let mut terrains = level.terrains.iter_mut();
-                let reach = terrains.try_fold(0.0, |reach: f32, land| {
-                    land.reshape(centre, radius_m, change).map(|own| own.at_least(reach))
+                let reach = self.tiles.terrains.iter().try_fold(0.0, |reach: f32, land| {
+                    let own =
+                        land.reshape(Arc::make_mut(&mut level.reshaped), (centre, radius_m, change), None);
+                    own.map(|own| own.at_least(reach))
                 })?;
                 require(reach > 0.0, "centre_m", "there is no heightfield there")?;
                 let column = Vec3::new(reach, 2.0 * MAX_EXTENT as f32, reach);
-                padded(DVec3::new(x, 0.0, z), &Aabb::new(-column, column))
+                Some(padded(DVec3::new(x, 0.0, z), &Aabb::new(-column, column)))
             }
             LevelEdit::RemovePiece(piece) => {
                 require(self.has_piece(piece), "piece", format_args!("there is no piece {}", piece.0))?;
                 Arc::make_mut(&mut level.removed_pieces).insert(piece);
-                self.pieces[piece.0 as usize].bounds()
+                self.tiles.groups().find_map(|group| group.piece_bounds(piece))
             }
             LevelEdit::RemoveMesh(mesh) => {
-                let bounds = self
-                    .meshes
-                    .bounds(mesh)
-                    .filter(|_| Arc::make_mut(&mut level.removed_meshes).insert(mesh));
-                bounds.ok_or_else(|| DefError::new("mesh", format_args!("there is no mesh {mesh}")))?
+                let is_there =
+                    mesh < self.tiles.mesh_count && Arc::make_mut(&mut level.removed_meshes).insert(mesh);
+                require(is_there, "mesh", format_args!("there is no mesh {mesh}"))?;
+                self.tiles.groups().filter_map(|group| group.mesh_bounds(mesh)).reduce(|a, b| a.merged(&b))
             }
         };
-        Ok((level, Bounds::around(self.origin, &region)))
+        // If it lies in tiles that are missing, nothing here rests on it.
+        let nowhere = Aabb::new(Vec3::splat(-2e6), Vec3::splat(-2e6));
+        Ok((level, Bounds::around(self.origin, &region.unwrap_or(nowhere))))
     }
 
     /// How many edits it has had.
@@ -164,7 +148,7 @@ impl Level {
 
     /// Whether a piece is there, and has not been removed.
     pub fn has_piece(&self, piece: PieceId) -> bool {
-        (piece.0 as usize) < self.pieces.len() && !self.removed_pieces.contains(&piece)
+        piece.0 < self.tiles.piece_count && !self.removed_pieces.contains(&piece)
     }
 
     /// Where the level's own coordinates start.
@@ -277,7 +261,9 @@ impl Level {
     /// The edges of a triangle that something on its front or back can catch on.
     pub(crate) fn sharp_edges(&self, triangle: &Triangle, from_front: bool) -> Edges {
         match triangle.source {
-            Source::Terrain { terrain, half } => self.terrains[terrain].sharp_edges(half, triangle.normal),
+            Source::Terrain { terrain, half, .. } => {
+                self.tiles.terrains[terrain].sharp_edges(&self.reshaped, half, triangle.normal)
+            }
             Source::Mesh { sharp } => sharp[usize::from(!from_front)],
         }
     }

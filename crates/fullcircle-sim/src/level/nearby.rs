@@ -2,7 +2,6 @@
 
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::math::Pose;
-use parry3d::partitioning::Bvh;
 use parry3d::query::Ray;
 use parry3d::shape::Shape;
 
@@ -14,9 +13,11 @@ use crate::{DVec3, Vec3};
 #[derive(Default)]
 pub(crate) struct Nearby {
     anchor: DVec3,
-    found: Vec<u32>,
+    /// What orders each in the whole level, then its group and its place there.
+    found: Vec<((u32, u32), u32, u32)>,
     triangles: Vec<Triangle>,
-    pieces: Vec<(u32, Pose)>,
+    /// Each one's id, group and place there.
+    pieces: Vec<(PieceId, u32, u32, Pose)>,
 }
 
 impl Nearby {
@@ -24,29 +25,42 @@ impl Nearby {
     pub fn gather(&mut self, level: &Level, anchor: DVec3, region: &Aabb) {
         let search = padded(anchor, region);
         self.anchor = anchor;
-        self.triangles.clear();
+        self.found.clear();
         self.pieces.clear();
-        find(&level.meshes.tree, &search, &mut self.found);
-        self.found.retain(|&index| !level.removed_meshes.contains(&level.meshes.owner(index)));
-        self.triangles.extend(self.found.iter().map(|&index| level.meshes.triangle(index, anchor)));
-        find(&level.piece_tree, &search, &mut self.found);
-        self.found.retain(|&index| level.has_piece(PieceId(index)));
-        self.pieces.extend(self.found.iter().map(|&index| {
-            let piece = &level.pieces[index as usize];
-            (index, Pose::from_parts((piece.place - anchor).as_vec3(), piece.rotation))
-        }));
+        for number in level.tiles.group_tree.intersect_aabb(&search) {
+            let Some(group) = level.tiles.group(number) else { continue };
+            let faces =
+                group.face_tree.intersect_aabb(&search).map(|face| (group.name_of(face), number, face));
+            self.found.extend(faces.filter(|((mesh, _), ..)| !level.removed_meshes.contains(mesh)));
+            for index in group.piece_tree.intersect_aabb(&search) {
+                let piece = &group.pieces[index as usize];
+                let pose = Pose::from_parts((piece.place - anchor).as_vec3(), piece.rotation);
+                self.pieces.extend(level.has_piece(piece.id).then_some((piece.id, number, index, pose)));
+            }
+        }
+        // A tree's order depends on how it was built.
+        self.found.sort_unstable();
+        self.pieces.sort_unstable_by_key(|&(id, _, index, _)| (id, index));
+        self.triangles.clear();
+        self.triangles.extend(
+            self.found
+                .iter()
+                .filter_map(|&(_, group, face)| Some(level.tiles.group(group)?.triangle(face, anchor))),
+        );
     }
 
     pub fn visit_triangles(&self, level: &Level, region: &Aabb, mut visit: impl FnMut(&Triangle)) {
-        for (index, terrain) in level.terrains.iter().enumerate() {
-            terrain.visit(index, self.anchor, region, |triangle| visit(&triangle));
+        for (index, terrain) in level.tiles.terrains.iter().enumerate() {
+            terrain.visit((index, &level.reshaped), self.anchor, region, |triangle| visit(&triangle));
         }
         let overlapping = |triangle: &&Triangle| Aabb::from_points(triangle.corners).intersects(region);
         self.triangles.iter().filter(overlapping).for_each(visit);
     }
 
     pub fn pieces<'a>(&'a self, level: &'a Level) -> impl Iterator<Item = (PieceId, &'a Piece, &'a Pose)> {
-        self.pieces.iter().map(|(index, pose)| (PieceId(*index), &level.pieces[*index as usize], pose))
+        self.pieces.iter().filter_map(|(id, group, index, pose)| {
+            Some((*id, &level.tiles.group(*group)?.pieces[*index as usize], pose))
+        })
     }
 
     /// The first thing along a short unit ray. A tie goes to whichever comes first in the level.
@@ -82,11 +96,4 @@ pub(crate) fn cast_at_solid(
 ) -> Option<(f32, Vec3)> {
     let met = shape.cast_ray_and_get_normal(pose, &Ray::new(origin, direction), length, true)?;
     (met.time_of_impact > 0.0).then_some((met.time_of_impact, met.normal.try_normalize()?))
-}
-
-/// Sorted, because a tree's order depends on how it was built.
-fn find(tree: &Bvh, region: &Aabb, found: &mut Vec<u32>) {
-    found.clear();
-    found.extend(tree.intersect_aabb(region));
-    found.sort_unstable();
 }

@@ -20,8 +20,9 @@ pub(crate) struct Triangle {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Source {
-    /// Solid behind. Its sharp edges are worked out only when something touches it.
-    Terrain { terrain: usize, half: Half },
+    /// Solid behind, all the way down unless it is hollow. Its sharp edges are worked out only when
+    /// something touches it.
+    Terrain { terrain: usize, half: Half, is_hollow: bool },
     /// A sheet, with the edges that are sharp as seen from the front and from the back.
     Mesh { sharp: [Edges; 2] },
 }

@@ -51,6 +51,21 @@ impl Schema {
         named.map(|(field, &steps)| field.value(steps))
     }
 
+    /// A state of another schema as one of this. Fields are matched by name and part and kept within their
+    /// ranges, and the rest start as new.
+    pub fn adopt(&self, from: &Self, state: &State) -> State {
+        let mut adopted = self.initial.clone();
+        for (field, value) in self.fields.iter().zip(&mut adopted.values) {
+            let mut old = from.fields.iter().zip(state.values());
+            match old.find(|(old, _)| (old.name(), old.part()) == (field.name(), field.part())) {
+                Some((old, &steps)) if old == field => *value = steps,
+                Some((old, &steps)) => *value = field.round(old.value(steps)),
+                None => {}
+            }
+        }
+        adopted
+    }
+
     /// The first field with this name, or 0 if there is none.
     pub(crate) fn first(&self, state: &State, name: &str) -> f32 {
         self.read(state, name).next().unwrap_or(0.0) as f32

@@ -4,7 +4,7 @@ use parry3d::math::Mat3;
 use serde::{Deserialize, Serialize};
 
 use super::{AIR_DENSITY, Ramp, RampDef};
-use crate::check::{self, Checked, Under, all_in_range, count_in_range, in_range};
+use crate::check::{self, Checked, Under, all_in_range, count_in_range, in_range, require};
 use crate::joint::{CouplingDef, Fittings};
 use crate::model::{Chassis, Probe};
 use crate::shape::Collider;
@@ -15,6 +15,7 @@ use crate::{Layers, Locks, PlacedShape, Vec3};
 /// Every place in a vehicle is right, up and back from its datum: the point on the ground below the
 /// centre of mass, or on a boat the keel.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct BodyDef {
     /// The whole vehicle, wheels included.
@@ -56,10 +57,42 @@ pub struct BodyDef {
     /// A hinged plate to drive up.
     #[serde(default)]
     pub ramp: Option<RampDef>,
+    /// How a game can draw it. The step does not use this.
+    #[serde(default)]
+    pub look: Option<Look>,
+}
+
+/// A glTF model, and how it lies in the vehicle.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Look {
+    /// As the vehicle file names it. A client gets this from the server, so it must not trust it as a path.
+    pub file: String,
+    /// The scene is first scaled by this.
+    pub scale: f32,
+    /// Then turned to the left by this.
+    pub heading_deg: f32,
+    /// And then moved by this, to be measured from the datum.
+    pub at_m: [f32; 3],
+    /// The node of each wheel, from front to back and left before right.
+    pub wheels: Vec<String>,
+}
+
+impl Look {
+    fn check(&self) -> Checked {
+        require(self.file.len() <= 1024 && !self.file.chars().any(char::is_control), "file", "use up to 1,024 bytes of printable text")?;
+        in_range("scale", self.scale, 1e-4..=1e4)?;
+        in_range("heading_deg", self.heading_deg, -360.0..=360.0)?;
+        all_in_range("at_m", &self.at_m, -1e5..=1e5)?;
+        count_in_range("wheels", self.wheels.len(), 0..=32)?;
+        self.wheels.iter().try_for_each(|wheel| check::name("wheels", wheel))
+    }
 }
 
 /// A place for one player.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct SeatDef {
     /// What players call it.
@@ -78,6 +111,7 @@ fn one_seat() -> Vec<SeatDef> {
 
 /// Moments of inertia about the centre of mass.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct InertiaDef {
     /// About the long axis.
@@ -96,6 +130,7 @@ impl BodyDef {
         in_range("friction", self.friction, 0.0..=2.0)?;
         in_range("restitution", self.restitution, 0.0..=1.0)?;
         in_range("watertight", self.watertight, 0.0..=1.0)?;
+        self.look.as_ref().map_or(Ok(()), Look::check).under("look")?;
         let Some(InertiaDef { roll, pitch, yaw }) = self.inertia_kg_m2 else { return Ok(()) };
         [("inertia_kg_m2.roll", roll), ("inertia_kg_m2.pitch", pitch), ("inertia_kg_m2.yaw", yaw)]
             .into_iter()

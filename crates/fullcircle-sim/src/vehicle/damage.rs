@@ -19,6 +19,7 @@ const DROWNING_TIME: f32 = 0.5;
 
 /// How easily a vehicle is damaged. Speeds are those of a square hit on a wall.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct DamageDef {
     /// A nudge up to this speed costs nothing.

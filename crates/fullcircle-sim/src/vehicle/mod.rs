@@ -7,7 +7,7 @@ mod propeller;
 mod ramp;
 mod wing;
 
-pub use body::{BodyDef, InertiaDef, SeatDef};
+pub use body::{BodyDef, InertiaDef, Look, SeatDef};
 pub use controls::Equipment;
 pub use damage::DamageDef;
 pub(crate) use damage::{Damage, Frailty};

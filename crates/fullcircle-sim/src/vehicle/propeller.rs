@@ -12,6 +12,7 @@ use crate::state::{Field, Fields};
 
 /// A propeller's settings. It always has the pitch that suits its speed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct PropellerDef {
     /// Where it pushes.

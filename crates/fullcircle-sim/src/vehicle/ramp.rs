@@ -15,6 +15,7 @@ const THICKNESS: f32 = 0.08;
 
 /// A ramp's settings. Its angles are upward from level, and it starts shut.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct RampDef {
     /// The middle of the edge that it turns on. Ahead of the centre of mass it opens forwards.

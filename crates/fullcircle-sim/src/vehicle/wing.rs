@@ -21,6 +21,7 @@ const STALL_WIDTH: f32 = 0.1;
 
 /// A lifting surface. Each control's figure is the lift coefficient that it adds at full travel.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct WingDef {
     /// Where its lift acts.

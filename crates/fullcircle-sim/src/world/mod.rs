@@ -16,7 +16,7 @@ use crate::level::{Level, LevelEdit};
 use crate::random::fold;
 use crate::shape::rotation_from_degrees;
 use crate::step::{Bounds, Stepper, are_touching};
-use crate::{Body, DVec3, DefError, Impact, Input, Kind, KindId, Setting, State};
+use crate::{Body, DVec3, DefError, Impact, Input, Kind, KindId, ModelDef, Setting, State};
 
 /// Names one entity. A world never gives the same id twice, so a stale one finds nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -81,7 +81,7 @@ pub enum WorldError {
     /// The joint cannot be made or released.
     #[error(transparent)]
     Joint(#[from] JointError),
-    /// The edit does not fit the level.
+    /// The edit does not fit the level, or the definition cannot work.
     #[error(transparent)]
     BadEdit(#[from] DefError),
 }
@@ -126,6 +126,21 @@ impl World {
     /// The facts that every peer shares.
     pub fn setting(&self) -> &Arc<Setting> {
         &self.setting
+    }
+
+    /// Changes a definition. Entities of that kind keep whatever of their state still has a place, and wake.
+    pub fn redefine(&mut self, kind: KindId, model: ModelDef) -> Result<(), WorldError> {
+        let setting = self.setting.redefined(kind, model)?;
+        let ids: Vec<EntityId> =
+            self.entities().filter(|entity| entity.kind == kind).map(|entity| entity.id).collect();
+        let removed: Vec<Entity> = ids.into_iter().filter_map(|id| self.remove(id).ok()).collect();
+        let old = std::mem::replace(&mut self.setting, setting);
+        self.stepper = Stepper::default();
+        removed.into_iter().try_for_each(|entity| {
+            let mut state = self.setting.known(kind).schema().adopt(old.known(kind).schema(), &entity.state);
+            state.wake();
+            self.restore(Entity { state, ..entity })
+        })
     }
 
     /// The static world, with every edit so far.

@@ -15,6 +15,7 @@ mod level_contact;
 mod memory;
 mod refusals;
 mod sleep;
+mod tiles;
 mod track;
 mod water;
 mod yard;

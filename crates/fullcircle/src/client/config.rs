@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use crate::{Refusal, RequestId};
+use fullcircle_sim::KindId;
+
+use crate::{Cache, Refusal, RequestId};
 
 /// A client's settings. Start from the default.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,13 +20,26 @@ pub struct ClientConfig {
     /// At 0 the client predicts nothing, as a spectator or a weak device might. It can still drive, but
     /// its vehicle then answers a round trip late.
     pub replay_budget: u32,
+    /// The levels that it has installed or has had before. Default none, so that it fetches all that it needs.
+    pub cache: Option<Cache>,
+    /// In a level of over 1 MB, it has the ground within this many metres of its vehicle, and of where that
+    /// will be in 4 s. Default 500. What it predicts can be 400 m away at speed, and is left to coast where
+    /// the ground is missing.
+    pub load_distance: f64,
     /// The client gives up after hearing nothing for this long. Default 90 s, as the server's is.
     pub timeout: Duration,
 }
 
 impl Default for ClientConfig {
     fn default() -> Self {
-        Self { name: "player".into(), vehicle: None, replay_budget: 1536, timeout: Duration::from_secs(90) }
+        Self {
+            name: "player".into(),
+            vehicle: None,
+            replay_budget: 1536,
+            cache: None,
+            load_distance: 500.0,
+            timeout: Duration::from_secs(90),
+        }
     }
 }
 
@@ -34,6 +49,8 @@ impl Default for ClientConfig {
 pub enum ClientEvent {
     /// The setting has arrived, and the view will soon fill.
     Joined,
+    /// The server has changed this kind's definition, and [`Client::setting`](crate::Client::setting) is a new one.
+    Redefined(KindId),
     /// The server has decided a request. If it refused, whatever the client predicted of it is undone.
     Answered {
         /// Which one.
@@ -58,6 +75,10 @@ pub struct ClientStats {
     pub corrections: u64,
     /// Entities stepped again in replays, counted once for each tick.
     pub replayed_steps: u64,
+    /// Steps that were not simulated, because the ground around the entity had not come.
+    pub groundless_steps: u64,
+    /// Bytes of the level that the server has sent.
+    pub level_bytes: u64,
     /// Times that the clock jumped forward.
     pub clock_jumps: u64,
 }

@@ -3,27 +3,42 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use fullcircle_sim::Setting;
+use fullcircle_sim::{Setting, SettingDef};
 
+use super::download::Download;
 use super::levels::Levels;
-use crate::wire::message::{self, CHUNK_BYTES, MAX_PACKED_BYTES, ToClient, ToServer};
+use super::streaming::Streaming;
+use crate::wire::blob::{INDEX, Index, RULES, Rules};
+use crate::wire::message::{self, ToClient, ToServer};
 use crate::wire::sequence::MAX_START;
 use crate::{ClientId, Packet};
 
 /// Chunks asked for at once: enough to fill a long path, without a deep queue on a slow one.
-const WINDOW: usize = 16;
+const WINDOW: usize = 32;
+/// A level of up to this many bytes is fetched whole before play, and a larger one as the player nears each part.
+const SMALL_LEVEL: u64 = 1_000_000;
 
 pub(super) const NOT_UNDERSTOOD: &str = "the client could not understand the server";
 
 pub(super) enum Joining {
     Greeting,
-    Downloading { hash: [u8; 32], size: usize, packed: Vec<u8>, chunks_left_to_ask: usize },
-    Ready(Arc<Setting>, Box<Levels>),
+    Outlining {
+        rules: Option<Rules>,
+        index: Option<Box<Index>>,
+        is_small: bool,
+    },
+    /// With whether it has said that it is ready.
+    Filling(Box<Ground>, bool),
+}
+
+pub(super) struct Ground {
+    pub setting: Arc<Setting>,
+    pub levels: Levels,
+    pub streaming: Streaming,
 }
 
 pub(super) struct Start {
-    pub setting: Arc<Setting>,
-    pub levels: Levels,
+    pub ground: Ground,
     pub session: u16,
     pub tick: u64,
     pub client: ClientId,
@@ -34,59 +49,75 @@ impl Joining {
     pub fn handle(
         &mut self,
         bytes: &[u8],
+        download: &mut Download,
         transmits: &mut VecDeque<Packet>,
     ) -> Result<Option<Start>, String> {
-        let mut say = |message: ToServer| transmits.push_back(Packet::Message(message::encode(&message)));
         match (&mut *self, message::decode(bytes).map_err(|_| NOT_UNDERSTOOD)?) {
-            (Self::Greeting, ToClient::Welcome { setting_hash: hash, setting_bytes: size }) => {
-                if !(1..=MAX_PACKED_BYTES).contains(&size) {
-                    return Err(format!(
-                        "the server's level takes {size} bytes; the limit is {MAX_PACKED_BYTES}"
-                    ));
-                }
-                let chunks = size.div_ceil(CHUNK_BYTES);
-                (0..chunks.min(WINDOW)).for_each(|_| say(ToServer::Fetch));
-                let chunks_left_to_ask = chunks.saturating_sub(WINDOW);
-                *self = Self::Downloading { hash, size, packed: Vec::new(), chunks_left_to_ask };
+            (Self::Greeting, ToClient::Welcome { rules, index, level_bytes }) => {
+                let (rules, index) = (download.want(RULES, rules)?, download.want(INDEX, index)?);
+                *self = Self::Outlining { rules, index, is_small: level_bytes <= SMALL_LEVEL };
             }
-            (Self::Downloading { hash, size, packed, chunks_left_to_ask }, ToClient::Chunk(chunk))
-                if chunk.len() == CHUNK_BYTES.min(*size - packed.len()) =>
-            {
-                packed.extend(chunk);
-                if packed.len() == *size {
-                    let setting = open(packed, hash)?;
-                    let levels = Levels::new(setting.level().clone());
-                    *self = Self::Ready(setting, levels.into());
-                    say(ToServer::Ready);
-                } else if let Some(left) = chunks_left_to_ask.checked_sub(1) {
-                    *chunks_left_to_ask = left;
-                    say(ToServer::Fetch);
+            (Self::Outlining { rules, index, .. }, ToClient::Chunk(count, chunk)) => {
+                match download.take_chunk(count, &chunk)? {
+                    Some(arrival) if arrival.number == RULES => *rules = Some(download.open(arrival)?),
+                    Some(arrival) => *index = Some(download.open(arrival)?),
+                    None => {}
                 }
             }
-            (Self::Ready(_, levels), ToClient::Edits(edits)) => {
-                edits.into_iter().try_for_each(|(tick, edit)| levels.add(tick, edit))?;
+            (Self::Filling(ground, false), ToClient::Chunk(count, chunk)) => {
+                download
+                    .take_chunk(count, &chunk)?
+                    .map_or(Ok(()), |arrival| Streaming::take(arrival, download, &mut ground.levels))?;
             }
-            (Self::Ready(setting, levels), ToClient::Start { session, tick, client })
-                if tick <= 2 * MAX_START =>
-            {
-                return Ok(Some(Start {
-                    setting: setting.clone(),
-                    levels: Levels::new(levels.newest().clone()),
-                    session,
-                    tick,
-                    client,
-                }));
+            (Self::Filling(ground, true), ToClient::Edits(edits)) => {
+                edits.into_iter().try_for_each(|(tick, edit)| ground.levels.add(tick, edit))?;
+            }
+            (Self::Filling(_, true), ToClient::Start { session, tick, client }) if tick <= 2 * MAX_START => {
+                let Self::Filling(mut ground, _) = std::mem::replace(self, Self::Greeting) else {
+                    return Ok(None);
+                };
+                ground.levels.start_afresh();
+                return Ok(Some(Start { ground: *ground, session, tick, client }));
             }
             _ => return Err(NOT_UNDERSTOOD.into()),
         }
-        Ok(None)
+        self.move_on(download, transmits).map(|()| None)
+    }
+
+    fn move_on(&mut self, download: &mut Download, transmits: &mut VecDeque<Packet>) -> Result<(), String> {
+        if let Self::Outlining { rules: rules @ Some(_), index: index @ Some(_), is_small } = self
+            && let Some((rules, index)) = rules.take().zip(index.take())
+        {
+            let mut ground = outline(rules, *index)?;
+            if *is_small {
+                ground.streaming.want_all(download, &mut ground.levels)?;
+            }
+            *self = Self::Filling(ground.into(), false);
+        }
+        if let Self::Filling(_, is_ready @ false) = self
+            && download.backlog() == 0
+        {
+            *is_ready = true;
+            transmits.push_back(Packet::Message(message::encode(&ToServer::Ready)));
+        }
+        download.ask(WINDOW, transmits);
+        Ok(())
     }
 }
 
-fn open(packed: &[u8], hash: &[u8; 32]) -> Result<Arc<Setting>, String> {
-    if message::hash(packed) != *hash {
-        return Err("the level and definitions do not match the hash that the server gave".into());
+fn outline(Rules { tick_rate, seed, definitions }: Rules, index: Index) -> Result<Ground, String> {
+    let setting = Setting::outlined(
+        SettingDef { tick_rate, seed, definitions, level: Default::default() },
+        &index.outline,
+    );
+    let setting =
+        setting.map_err(|error| format!("the server's level or definitions cannot work: {error}"))?;
+    if index.tiles.len() != setting.level().tile_count() {
+        return Err(NOT_UNDERSTOOD.into());
     }
-    let def = message::unpack(packed).map_err(|_| "the server's level and definitions cannot be read")?;
-    Setting::new(def).map_err(|error| format!("the server's level or definitions cannot work: {error}"))
+    Ok(Ground {
+        levels: Levels::new(setting.level().clone()),
+        streaming: Streaming::new(index.tiles),
+        setting,
+    })
 }

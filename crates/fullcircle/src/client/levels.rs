@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use fullcircle_sim::Bounds;
-use fullcircle_sim::level::{Level, LevelEdit};
+use fullcircle_sim::level::{Level, LevelEdit, Tile};
 
 use crate::wire::message::MAX_EDITS;
 
@@ -20,13 +20,23 @@ struct Revision {
 pub(crate) struct Levels {
     original: Level,
     revisions: VecDeque<Revision>,
+    /// Every edit so far, for the tiles that have yet to come.
+    edits: Vec<LevelEdit>,
+    /// Whether a tile has come since this was last taken.
+    pub has_grown: bool,
     /// The earliest tick that has had an edit since this was last taken.
     earliest_news: Option<u64>,
 }
 
 impl Levels {
     pub fn new(original: Level) -> Self {
-        Self { original, revisions: VecDeque::new(), earliest_news: None }
+        Self {
+            original,
+            revisions: VecDeque::new(),
+            edits: Vec::new(),
+            has_grown: false,
+            earliest_news: None,
+        }
     }
 
     /// The edit takes effect just before `tick` is stepped. An error is the reason for giving up.
@@ -42,6 +52,7 @@ impl Levels {
             level: level.clone(),
             regions: Vec::new(),
         });
+        self.edits.push(edit);
         revision.level = level;
         revision.regions.push(region);
         self.revisions.push_back(revision);
@@ -50,6 +61,24 @@ impl Levels {
             self.revisions.iter().nth_back(KEPT).map_or(0, |revision| revision.tick.saturating_add(1)),
         );
         Ok(())
+    }
+
+    /// An error is the reason for giving up.
+    pub fn add_tile(&mut self, number: usize, tile: Tile) -> Result<(), String> {
+        self.original
+            .add_tile(number, tile)
+            .map_err(|error| format!("the server's level cannot work: {error}"))?;
+        let levels = self.revisions.iter_mut().map(|revision| &mut revision.level);
+        levels.chain([&mut self.original]).for_each(|level| level.redo(number, &self.edits));
+        self.has_grown = true;
+        Ok(())
+    }
+
+    /// Keeps only the level as it is now.
+    pub fn start_afresh(&mut self) {
+        self.original = self.newest().clone();
+        self.revisions.clear();
+        self.earliest_news = None;
     }
 
     pub fn take_news(&mut self) -> Option<u64> {

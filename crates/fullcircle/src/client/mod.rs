@@ -2,10 +2,12 @@
 
 mod clock;
 mod config;
+mod download;
 mod frame;
 mod history;
 mod joining;
 mod levels;
+mod messages;
 mod prediction;
 mod relays;
 mod requests;
@@ -13,6 +15,7 @@ mod session;
 mod sightings;
 mod snapshots;
 mod stepper;
+mod streaming;
 mod uplink;
 
 use std::collections::VecDeque;
@@ -21,9 +24,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fullcircle_sim::level::Level;
-use fullcircle_sim::{Entity, EntityId, Input, Setting};
+use fullcircle_sim::{DVec3, Entity, EntityId, Input, Setting};
 
 pub use config::{ClientConfig, ClientEvent, ClientStats};
+use download::Download;
 use joining::Joining;
 pub(crate) use prediction::Prediction;
 use session::Session;
@@ -31,7 +35,7 @@ pub(crate) use sightings::Sightings;
 
 use crate::packet::printable;
 use crate::request::Perch;
-use crate::wire::message::{self, Hello, ToClient, ToServer, Versions};
+use crate::wire::message::{self, Hello, ToServer, Versions};
 use crate::{ClientId, MAX_DATAGRAM_BYTES, Packet, Refusal, Request, RequestId, Seat, View, ViewEntity};
 
 enum Phase {
@@ -50,6 +54,11 @@ enum Phase {
 pub struct Client {
     config: ClientConfig,
     phase: Phase,
+    download: Download,
+    /// What has come so far of a kind's new model.
+    redefinition: Vec<u8>,
+    /// Where the ground is wanted, and how fast that is moving.
+    focus: Option<(DVec3, DVec3)>,
     last_heard: Duration,
     view: View,
     transmits: VecDeque<Packet>,
@@ -66,6 +75,9 @@ impl Client {
             replay_budget: config.replay_budget,
         };
         Self {
+            download: Download::new(config.cache.clone()),
+            redefinition: Vec::new(),
+            focus: None,
             config,
             phase: Phase::Joining(Joining::Greeting),
             last_heard: now,
@@ -83,7 +95,7 @@ impl Client {
             (_, Phase::Closed) | (Packet::Datagram(_), Phase::Joining(_)) => return,
             (Packet::Close(reason), _) => self.end(printable(&reason)),
             (Packet::Message(bytes), Phase::Joining(joining)) => {
-                match joining.handle(&bytes, &mut self.transmits) {
+                match joining.handle(&bytes, &mut self.download, &mut self.transmits) {
                     Ok(None) => {}
                     Ok(Some(start)) => {
                         let session =
@@ -94,23 +106,9 @@ impl Client {
                     Err(reason) => self.disconnect(&printable(&reason)),
                 }
             }
-            (Packet::Message(bytes), Phase::Playing(session)) => {
-                // A message cannot be skipped as a datagram can: the client would be on other ground for good.
-                let understood = match message::decode(&bytes) {
-                    Ok(ToClient::Edits(edits)) => {
-                        edits.into_iter().try_for_each(|(tick, edit)| session.levels.add(tick, edit))
-                    }
-                    Ok(ToClient::Answer(request, outcome)) if session.requests.answer(request, outcome) => {
-                        self.events.push_back(ClientEvent::Answered { request, outcome: outcome.map(drop) });
-                        Ok(())
-                    }
-                    Ok(ToClient::Seats(seats)) => {
-                        seats.into_iter().for_each(|(client, seat)| session.requests.reseat(client, seat));
-                        Ok(())
-                    }
-                    _ => Err(joining::NOT_UNDERSTOOD.into()),
-                };
-                understood.unwrap_or_else(|reason| self.disconnect(&reason));
+            // A message cannot be skipped as a datagram can: the client would be on other ground for good.
+            (Packet::Message(bytes), Phase::Playing(_)) => {
+                self.take_message(&bytes).unwrap_or_else(|reason| self.disconnect(&printable(&reason)))
             }
             (Packet::Datagram(bytes), Phase::Playing(session)) => {
                 if bytes.len() > MAX_DATAGRAM_BYTES || session.receive(&bytes, arrived.as_secs_f64()).is_err()
@@ -136,6 +134,7 @@ impl Client {
         if now.saturating_sub(self.last_heard) > self.config.timeout {
             self.disconnect("the client heard nothing from the server for too long");
         }
+        self.stream().unwrap_or_else(|reason| self.disconnect(&printable(&reason)));
         if let Phase::Playing(session) = &mut self.phase {
             let datagram = session.update(now.as_secs_f64(), input_for, &mut self.stats);
             self.transmits.extend(datagram.map(Packet::Datagram));
@@ -195,7 +194,8 @@ impl Client {
         self.session().map(|session| &session.setting)
     }
 
-    /// The static world with every edit so far, while it is in the game.
+    /// The static world with every edit so far, while it is in the game. A large one has only the tiles
+    /// that the client has been near.
     pub fn level(&self) -> Option<&Level> {
         self.session().map(|session| session.levels.newest())
     }
@@ -267,7 +267,7 @@ impl Client {
 
     /// Counts since the client started.
     pub fn stats(&self) -> ClientStats {
-        self.stats
+        ClientStats { level_bytes: self.download.level_bytes, ..self.stats }
     }
 
     fn session(&self) -> Option<&Session> {

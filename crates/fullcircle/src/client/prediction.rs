@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use fullcircle_sim::{Entity, EntityId, Setting};
+use fullcircle_sim::{Entity, EntityId, KindId, Setting, State};
 
 use super::frame::{Frame, Held};
 use super::stepper::{Causes, Stepper};
@@ -67,6 +67,17 @@ impl Prediction {
 
     pub fn confirmed_tick(&self) -> Option<u64> {
         self.confirmed().map(|(tick, _)| tick)
+    }
+
+    /// Moves to a setting in which one kind has changed. `adopt` converts that kind's states.
+    pub(super) fn redefine(&mut self, setting: Arc<Setting>, kind: KindId, adopt: impl Fn(&mut State)) {
+        let frames = self.frames.iter_mut().chain(self.confirmed.as_mut().map(|(_, frame)| frame));
+        for held in frames.flat_map(|frame| &mut frame.held).filter(|held| held.entity.kind == kind) {
+            let mut entity = held.entity.clone();
+            adopt(&mut entity.state);
+            *held = Frame::default().share_or_make(&setting, &entity);
+        }
+        self.stepper.move_to(setting);
     }
 
     pub(super) fn forget_before(&mut self, tick: u64) {

@@ -3,12 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use fullcircle_sim::{EntityId, Impact, Input, Setting};
+use fullcircle_sim::{DefError, EntityId, Impact, Input, KindId, ModelDef, Setting, State};
 
 use super::ClientStats;
 use super::clock::Clock;
 use super::history::History;
-use super::joining::Start;
+use super::joining::{Ground, Start};
 use super::levels::Levels;
 use super::prediction::{News, Prediction};
 use super::relays::Relays;
@@ -16,12 +16,15 @@ use super::requests::Requests;
 use super::sightings::Sightings;
 use super::snapshots::Snapshots;
 use super::stepper::{Causes, Guide};
+use super::streaming::Streaming;
 use super::uplink::Uplink;
 use crate::view::{Sources, View};
 use crate::wire::bits::Reader;
 use crate::wire::inputs::{InputPacket, MAX_RUN};
+use crate::wire::message::downlink_session;
 use crate::wire::sequence::Received;
 use crate::wire::snapshot::Snapshot;
+use crate::wire::state::schema_of;
 use crate::wire::update::{Header, Item, read_items};
 use crate::wire::{Decoded, Malformed};
 use crate::{ClientId, Seat};
@@ -50,11 +53,17 @@ pub(super) struct Session {
     pub requests: Requests,
     pub prediction: Prediction,
     pub levels: Levels,
+    pub streaming: Streaming,
+    /// The groundless steps so far when ground last came.
+    groundless_then: u64,
     replay_budget: usize,
     /// The ticks that the last update predicted for the first time.
     pub fresh: Range<u64>,
     pub approved: Option<u64>,
     id: u16,
+    redefinitions: u16,
+    /// Whether what it has predicted was stepped by an older definition.
+    is_outdated: bool,
     received: Received,
     /// The newest tick that the server has spoken of, and when that came.
     heard: (u64, f64),
@@ -72,11 +81,8 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub fn new(
-        Start { setting, levels, session, tick, client }: Start,
-        replay_budget: usize,
-        now: f64,
-    ) -> Self {
+    pub fn new(Start { ground, session, tick, client }: Start, replay_budget: usize, now: f64) -> Self {
+        let Ground { setting, levels, streaming } = ground;
         Self {
             client,
             requests: Requests::default(),
@@ -96,6 +102,10 @@ impl Session {
             relays: Relays::default(),
             impacts: Vec::new(),
             levels,
+            streaming,
+            groundless_then: 0,
+            redefinitions: 0,
+is_outdated: false,
             replay_budget,
             setting,
         }
@@ -114,11 +124,32 @@ impl Session {
         self.seat().map(|seat| seat.entity)
     }
 
+    /// Takes up a changed definition. The next snapshot is coded against none before it.
+    pub fn redefine(
+        &mut self,
+        kind: KindId,
+        model: ModelDef,
+        count: u16,
+        view: &mut View,
+    ) -> Result<(), DefError> {
+        let setting = self.setting.redefined(kind, model)?;
+        let old = std::mem::replace(&mut self.setting, setting);
+        let adopt = |state: &mut State| *state = schema_of(&self.setting, kind).adopt(schema_of(&old, kind), state);
+        self.sightings.states_of(kind).chain(view.states_of(kind)).for_each(adopt);
+        self.prediction.redefine(self.setting.clone(), kind, adopt);
+        (self.snapshots, self.redefinitions, self.is_outdated) = (Snapshots::default(), count, true);
+        Ok(())
+    }
+
     pub fn receive(&mut self, bytes: &[u8], arrived: f64) -> Decoded<()> {
         let mut from = Reader::new(bytes);
         let header = Header::read(&mut from, self.received.newest, self.heard.0)?;
-        if header.session != self.id {
-            return Err(Malformed);
+        if header.session != downlink_session(self.id, self.redefinitions) {
+            // A datagram can overtake the message that changes a definition, or trail it.
+            let is_ours = [1, u16::MAX].into_iter().any(|step| {
+                header.session == downlink_session(self.id, self.redefinitions.wrapping_add(step))
+            });
+            return if is_ours { Ok(()) } else { Err(Malformed) };
         }
         if !self.received.is_new(header.sequence) || header.tick + self.setting.ticks_in(STALE) < self.heard.0
         {
@@ -156,10 +187,12 @@ impl Session {
     ) -> Option<Vec<u8>> {
         let horizon = self.heard.0 + self.setting.ticks_in(HORIZON);
         stats.clock_jumps += u64::from(self.clock.advance(now, &self.uplink, horizon));
+        let groundless_before = self.prediction.stepper.groundless_steps;
         let steps_before = self.prediction.stepper.steps;
         self.replay(stats);
         stats.replayed_steps += self.prediction.stepper.steps - steps_before;
         self.predict(now, input_for);
+        stats.groundless_steps += self.prediction.stepper.groundless_steps - groundless_before;
         self.packet(now).map(|packet| packet.encode())
     }
 
@@ -196,7 +229,14 @@ impl Session {
             }
             self.prediction.stepper.guides = guides(&self.setting, snapshot, &self.sightings);
         }
-        let edit = self.levels.take_news().into_iter().chain(self.requests.take_news()).min();
+        // New ground changes nothing, unless something has had to do without it.
+        let groundless = self.prediction.stepper.groundless_steps;
+        let regrounded = std::mem::take(&mut self.levels.has_grown)
+            && std::mem::replace(&mut self.groundless_then, groundless) != groundless;
+        let edit = [self.levels.take_news(), self.requests.take_news(), (regrounded | std::mem::take(&mut self.is_outdated)).then_some(0)]
+            .into_iter()
+            .flatten()
+            .min();
         let news = News { snapshot, input: self.relays.take_news(), edit };
         // The longest replay that could come next sets the limit, so that every tick is stepped alike.
         let certain =

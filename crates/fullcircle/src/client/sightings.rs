@@ -59,6 +59,11 @@ impl Sightings {
         }
     }
 
+    pub(super) fn states_of(&mut self, kind: KindId) -> impl Iterator<Item = &mut State> {
+        let tracks = self.tracks.values_mut().filter(move |track| track.kind == kind);
+        tracks.flat_map(|track| track.states.iter_mut().chain(&mut track.parting)).map(|(_, state)| state)
+    }
+
     /// The last that was seen of each entity whose centre is within `range` of a place.
     pub(super) fn latest_near(&self, place: DVec3, range: f64) -> impl Iterator<Item = (u64, Entity)> {
         self.tracks.iter().filter_map(move |(&id, track)| {

@@ -67,11 +67,23 @@ pub(super) struct Stepper {
     pub most: usize,
     /// Entities simulated so far, counted once for each tick.
     pub steps: u64,
+    /// And those that were not, for want of the ground around them.
+    pub groundless_steps: u64,
 }
 
 impl Stepper {
     pub fn new(setting: Arc<Setting>) -> Self {
-        Self { world: World::new(setting), guides: Vec::new(), most: usize::MAX, steps: 0 }
+        Self {
+            world: World::new(setting),
+            guides: Vec::new(),
+            most: usize::MAX,
+            steps: 0,
+            groundless_steps: 0,
+        }
+    }
+
+    pub fn move_to(&mut self, setting: Arc<Setting>) {
+        (self.world, self.guides) = (World::new(setting), Vec::new());
     }
 
     pub fn setting(&self) -> &Setting {
@@ -100,7 +112,13 @@ impl Stepper {
             let distance = |held: &Held| held.entity.state.position().distance_squared(own.state.position());
             members.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
         }
-        let (simulated, coasting) = members.split_at(members.len().min(self.most));
+        // Simulated over ground that is missing, it would fall through.
+        let level = causes.levels.at(tick).0;
+        let groundless: Vec<&Held> = members.extract_if(.., |held| level.lacks(&held.bounds)).collect();
+        let count = members.len().min(self.most);
+        self.groundless_steps += groundless.len() as u64;
+        members.extend(groundless);
+        let (simulated, coasting) = members.split_at(count);
         self.fill_world(tick, simulated, coasting, causes);
         let inputs: Vec<_> = simulated
             .iter()

@@ -99,7 +99,9 @@ pub enum ServerError {
     #[error("entity {0} has no free seat")]
     NoFreeSeat(EntityId),
     /// The level and definitions are too large to send.
-    #[error("the level and definitions take over 256 MiB, or over 64 MiB packed; simplify the level")]
+    #[error(
+        "the level takes over 2 GiB, or its outline or the definitions over 32 MiB, or a changed model over 1 MiB"
+    )]
     SettingTooLarge,
     /// Every edit is kept for late joiners, so there is a limit.
     #[error("the level has had its limit of 16,384 edits")]

@@ -2,29 +2,60 @@
 
 use std::time::Duration;
 
+use fullcircle_sim::SettingDef;
+
 use crate::packet::printable;
-use crate::wire::message::{self, CHUNK_BYTES, Hello, ToClient, ToServer, Versions};
+use crate::wire::blob::{
+    Blob, CHUNK_BYTES, FIRST_TILE, INDEX, MAX_BLOB_BYTES, MAX_TOTAL_BYTES, RULES, Rules,
+};
+use crate::wire::message::{self, Hello, ToClient, ToServer, Versions};
 
 /// The setting, as clients download it.
 pub(super) struct Download {
-    packed: Vec<u8>,
-    hash: [u8; 32],
+    blobs: Vec<Blob>,
+    chunks: usize,
 }
 
 impl Download {
-    pub fn new(packed: Vec<u8>) -> Self {
-        Self { hash: message::hash(&packed), packed }
+    /// `None` if it is past a limit.
+    pub fn new(def: &SettingDef) -> Option<Self> {
+        let rules = Blob::of(&Rules {
+            tick_rate: def.tick_rate,
+            seed: def.seed,
+            definitions: def.definitions.clone(),
+        });
+        let blobs: Vec<Blob> = [rules].into_iter().chain(Blob::of_level(&def.level).ok()?).collect();
+        let fits = blobs.iter().all(|blob| blob.size.max(blob.packed.len()) <= MAX_BLOB_BYTES)
+            && blobs.iter().map(|blob| blob.size as u64).sum::<u64>() <= MAX_TOTAL_BYTES;
+        fits.then(|| Self {
+            chunks: blobs.iter().map(|blob| blob.packed.len().div_ceil(CHUNK_BYTES)).sum(),
+            blobs,
+        })
     }
 
     pub fn welcome(&self) -> ToClient {
-        ToClient::Welcome { setting_hash: self.hash, setting_bytes: self.packed.len() }
+        let level_bytes = self.blobs[FIRST_TILE..].iter().map(|blob| blob.packed.len() as u64).sum();
+        ToClient::Welcome { rules: self.blobs[RULES].hash, index: self.blobs[INDEX].hash, level_bytes }
+    }
+
+    /// `sent` counts one connection's chunks, so that it can draw no more than one copy of the setting.
+    pub fn chunk(&self, blob: usize, chunk: usize, sent: &mut usize) -> Result<ToClient, &'static str> {
+        let mut chunks = self
+            .blobs
+            .get(blob)
+            .filter(|_| *sent < self.chunks)
+            .ok_or(NOT_UNDERSTOOD)?
+            .packed
+            .chunks(CHUNK_BYTES);
+        *sent += 1;
+        Ok(ToClient::Chunk(chunks.len(), chunks.nth(chunk).ok_or(NOT_UNDERSTOOD)?.to_vec()))
     }
 }
 
 pub(super) struct Joining {
     pub hello: Hello,
     pub last_heard: Duration,
-    chunks_sent: usize,
+    pub chunks_sent: usize,
 }
 
 pub(super) enum Progress {
@@ -55,17 +86,13 @@ impl Joining {
         Ok(Self { hello, last_heard: now, chunks_sent: 0 })
     }
 
-    /// Each chunk goes once, so a connection can draw no more than one copy of the setting.
     pub fn handle(&mut self, bytes: &[u8], download: &Download, now: Duration) -> Result<Progress, String> {
         self.last_heard = now;
         match message::decode(bytes).map_err(|_| NOT_UNDERSTOOD)? {
             ToServer::Ready => Ok(Progress::Ready),
             ToServer::Request { .. } => Err(NOT_UNDERSTOOD.into()),
-            ToServer::Fetch => {
-                let chunk =
-                    download.packed.chunks(CHUNK_BYTES).nth(self.chunks_sent).ok_or(NOT_UNDERSTOOD)?;
-                self.chunks_sent += 1;
-                Ok(Progress::Reply(ToClient::Chunk(chunk.to_vec())))
+            ToServer::Fetch { blob, chunk } => {
+                Ok(Progress::Reply(download.chunk(blob, chunk, &mut self.chunks_sent)?))
             }
         }
     }

@@ -10,6 +10,7 @@ mod joining;
 mod outbox;
 mod player;
 mod record;
+mod redefining;
 mod requests;
 mod schedule;
 mod snapshots;
@@ -25,6 +26,7 @@ pub use config::{ServerConfig, ServerError, ServerEvent, ServerStats};
 use impacts::Impacts;
 use joining::{Download, Joining, Progress};
 use player::{Bulletin, Player};
+use redefining::model_messages;
 use requests::seat_messages;
 use schedule::Schedule;
 
@@ -59,6 +61,9 @@ pub struct Server {
     /// Every edit to the level, each with the first tick stepped on it, and how many have been sent.
     edits: Vec<(u64, LevelEdit)>,
     edits_sent: usize,
+    /// The models that differ from those in the download, as sent, and how many changes there have been.
+    redefined: BTreeMap<KindId, Vec<u8>>,
+    redefinitions: u16,
     impacts: Impacts,
     transmits: VecDeque<(ClientId, Packet)>,
     events: VecDeque<ServerEvent>,
@@ -77,9 +82,7 @@ impl Server {
         Ok(Self {
             config,
             schedule: Schedule::new(world.setting().tick_rate(), world.tick(), now),
-            download: Download::new(
-                message::pack(world.setting().def()).ok_or(ServerError::SettingTooLarge)?,
-            ),
+            download: Download::new(world.setting().def()).ok_or(ServerError::SettingTooLarge)?,
             joining: BTreeMap::new(),
             players: BTreeMap::new(),
             last_session: world.tick() as u16,
@@ -91,6 +94,8 @@ impl Server {
             changed: Vec::new(),
             edits: Vec::new(),
             edits_sent: 0,
+            redefined: BTreeMap::new(),
+            redefinitions: 0,
             impacts: Impacts::default(),
             transmits: VecDeque::new(),
             events: VecDeque::new(),
@@ -113,7 +118,15 @@ impl Server {
                     self.disconnect(client, &reason);
                 }
             }
-            (Packet::Message(bytes), Some(_)) => match message::decode(&bytes) {
+            (Packet::Message(bytes), Some(player)) => match message::decode(&bytes) {
+                Ok(ToServer::Fetch { blob, chunk }) => {
+                    match self.download.chunk(blob, chunk, &mut player.chunks_sent) {
+                        Ok(reply) => {
+                            self.transmits.push_back((client, Packet::Message(message::encode(&reply))))
+                        }
+                        Err(reason) => self.disconnect(client, reason),
+                    }
+                }
                 Ok(ToServer::Request { id, tick, request }) => self.take_request(client, id, tick, request),
                 _ => self.stats.bad_packets += 1,
             },
@@ -245,18 +258,21 @@ impl Server {
 
     fn start(&mut self, client: ClientId, Hello { name, vehicle, replay_budget }: Hello, now: Duration) {
         self.events.push_back(ServerEvent::Joined { client, name, vehicle });
-        self.joining.remove(&client);
+        let chunks_sent = self.joining.remove(&client).map_or(0, |joining| joining.chunks_sent);
         self.last_session = self.last_session.wrapping_add(1);
         let seated = self.players.iter().filter(|(_, player)| player.seat.is_some());
         let seats: Vec<_> = seated.map(|(&other, player)| (other, player.seat)).collect();
         let start = ToClient::Start { session: self.last_session, tick: self.world.tick(), client };
         let messages =
             edit_messages(&self.edits[..self.edits_sent]).chain([Packet::Message(message::encode(&start))]);
-        self.transmits.extend(messages.chain(seat_messages(&seats)).map(|packet| (client, packet)));
-        self.players.insert(
-            client,
-            Player::new(self.last_session, replay_budget as usize, &self.world, &self.config, now),
-        );
+        let models =
+            self.redefined.iter().flat_map(|(&kind, model)| model_messages(kind, model, self.redefinitions));
+        self.transmits
+            .extend(messages.chain(models).chain(seat_messages(&seats)).map(|packet| (client, packet)));
+        let mut player =
+            Player::new(self.last_session, replay_budget as usize, &self.world, &self.config, now);
+        (player.chunks_sent, player.redefinitions) = (chunks_sent, self.redefinitions);
+        self.players.insert(client, player);
     }
 
     fn forget(&mut self, client: ClientId, reason: String) {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use fullcircle_sim::{DVec3, EntityId, Input, World};
+use fullcircle_sim::{DVec3, EntityId, Input, KindId, World};
 
 use super::budget::Budget;
 use super::impacts::Impacts;
@@ -16,6 +16,7 @@ use super::{ServerConfig, ServerStats};
 use crate::Seat;
 use crate::wire::bits::Writer;
 use crate::wire::inputs::{ACK_BITS, InputPacket};
+use crate::wire::message::downlink_session;
 use crate::wire::sequence::{COUNTER_BITS, Received, SHORT_BITS, expand};
 use crate::wire::update::{Arrival, Header, write_relay};
 use crate::wire::{Decoded, Malformed};
@@ -32,6 +33,8 @@ pub(super) struct Player {
     pub seat: Option<Seat>,
     pub asked: Asked,
     pub last_heard: Duration,
+    pub chunks_sent: usize,
+    pub redefinitions: u16,
     session: u16,
     received: Received,
     received_count: u8,
@@ -74,6 +77,8 @@ impl Player {
         Self {
             seat: None,
             asked: Asked::default(),
+            chunks_sent: 0,
+            redefinitions: 0,
             last_heard: now,
             session,
             received: Received::after(tick),
@@ -116,6 +121,14 @@ impl Player {
         self.seat = seat;
         // What was approved was another seat's.
         self.snapshots.corrections.mark_wrong(next_tick);
+    }
+
+    /// The client will drop its snapshots, and every datagram that is on its way.
+    pub fn redefine(&mut self, world: &World, kind: KindId, count: u16) {
+        self.redefinitions = count;
+        self.snapshots = Snapshots::new(world.tick(), self.snapshots.replay_budget);
+        self.snapshots.is_owed = true;
+        self.watchlist.start_again(|id| world.get(id).is_some_and(|entity| entity.kind == kind));
     }
 
     /// The game changed an entity between two ticks.
@@ -257,7 +270,7 @@ impl Player {
         let arrivals =
             self.arrivals.drain(..).map(|(sequence, at)| Arrival { sequence, early_ms: early_ms(at) });
         Header {
-            session: self.session,
+            session: downlink_session(self.session, self.redefinitions),
             sequence: self.last_sequence + 1,
             tick,
             arrivals: arrivals.collect(),

@@ -158,7 +158,7 @@ impl Server {
         }
     }
 
-    fn perch(&self, seat: Seat) -> Result<Perch<'_>, Refusal> {
+    pub(super) fn perch(&self, seat: Seat) -> Result<Perch<'_>, Refusal> {
         let entity = self.world.get(seat.entity).ok_or(Refusal::NoSuchEntity)?;
         Perch::new(
             self.world.setting().kind(entity.kind).ok_or(Refusal::NoSuchEntity)?,

@@ -26,7 +26,7 @@ pub(super) struct Snapshots {
     /// The client must have a snapshot, whatever it would say.
     pub is_owed: bool,
     /// The entity steps that the client can replay in a frame. Zero if it does not predict.
-    replay_budget: usize,
+    pub replay_budget: usize,
     /// Falls while snapshots come out too large.
     most_entities: usize,
     next_choice: u64,

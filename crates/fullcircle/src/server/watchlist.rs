@@ -147,6 +147,13 @@ impl Watchlist {
         vehicle_bits
     }
 
+    /// Forgets what the client has been told of some entities, and of any that is not settled.
+    pub fn start_again(&mut self, is_stale: impl Fn(EntityId) -> bool) {
+        self.in_flight.clear();
+        self.unsettled.extend(self.records.keys().filter(|&&id| is_stale(id)));
+        self.records.extend(self.unsettled.iter().map(|&id| (id, Record::default())));
+    }
+
     pub fn acknowledge(&mut self, packet: u64) {
         let start = self.in_flight.partition_point(|sent| sent.0 < packet);
         let end = self.in_flight.partition_point(|sent| sent.0 <= packet);

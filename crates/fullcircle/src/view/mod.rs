@@ -101,6 +101,10 @@ impl View {
         &self.events.fresh
     }
 
+    pub(crate) fn states_of(&mut self, kind: KindId) -> impl Iterator<Item = &mut State> {
+        self.entities.values_mut().filter(move |drawn| drawn.kind == kind).map(|drawn| &mut drawn.state)
+    }
+
     pub(crate) fn clear_events(&mut self) {
         self.events.fresh.clear();
     }

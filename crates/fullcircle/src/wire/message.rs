@@ -1,18 +1,16 @@
 //! The reliable messages: joining, the setting that a client downloads, edits to the level, and seats and requests.
 
+use fullcircle_sim::PHYSICS_VERSION;
 use fullcircle_sim::level::LevelEdit;
-use fullcircle_sim::{PHYSICS_VERSION, SettingDef};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
+use super::blob::Hash;
 use super::{Decoded, Malformed};
 use crate::{ClientId, PROTOCOL_VERSION, Refusal, Request, RequestId, Seat};
 
-pub const CHUNK_BYTES: usize = 16 * 1024;
-/// The largest setting that a server sends or a client accepts, packed and unpacked.
-pub const MAX_PACKED_BYTES: usize = 64 << 20;
-pub const MAX_UNPACKED_BYTES: usize = 256 << 20;
+/// The largest definition that can be changed in play, as sent.
+pub const MAX_MODEL_BYTES: usize = 1 << 20;
 
 /// The most edits that a level takes in one match, and the most in one message.
 pub const MAX_EDITS: usize = 16_384;
@@ -52,8 +50,11 @@ pub struct Hello {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ToServer {
-    /// Asks for the next chunk of the setting.
-    Fetch,
+    /// Asks for one chunk of one blob.
+    Fetch {
+        blob: usize,
+        chunk: usize,
+    },
     Ready,
     /// To be decided just before `tick` is stepped, or as soon as can be after that.
     Request {
@@ -66,16 +67,17 @@ pub enum ToServer {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ToClient {
     Welcome {
-        setting_hash: [u8; 32],
-        setting_bytes: usize,
+        rules: Hash,
+        index: Hash,
+        /// Of all the tiles, packed.
+        level_bytes: u64,
     },
-    Chunk(Vec<u8>),
+    /// The answer to the oldest fetch, and how many chunks its blob has.
+    Chunk(usize, Vec<u8>),
+    /// Part of a kind's new model. The last part has the count of such changes so far.
+    Redefine { kind: u16, part: Vec<u8>, count: Option<u16> },
     /// Datagrams follow. Both sides number theirs from just after `tick`.
-    Start {
-        session: u16,
-        tick: u64,
-        client: ClientId,
-    },
+    Start { session: u16, tick: u64, client: ClientId },
     /// Changes to the level, in order, each with the first tick that is stepped on it.
     Edits(Vec<(u64, LevelEdit)>),
     /// The first tick that was stepped with the request granted, or why it was not.
@@ -96,19 +98,8 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Decoded<T> {
     }
 }
 
-pub fn hash(packed: &[u8]) -> [u8; 32] {
-    Sha256::digest(packed).into()
-}
-
-/// `None` if it is past either limit.
-pub fn pack(def: &SettingDef) -> Option<Vec<u8>> {
-    let plain = Some(encode(def)).filter(|plain| plain.len() <= MAX_UNPACKED_BYTES)?;
-    Some(miniz_oxide::deflate::compress_to_vec(&plain, 4)).filter(|packed| packed.len() <= MAX_PACKED_BYTES)
-}
-
-pub fn unpack(packed: &[u8]) -> Decoded<SettingDef> {
-    decode(
-        &miniz_oxide::inflate::decompress_to_vec_with_limit(packed, MAX_UNPACKED_BYTES)
-            .map_err(|_| Malformed)?,
-    )
+/// What a server's datagrams name their session by. It changes with each change of definition, since
+/// their states can be read only with the right one.
+pub fn downlink_session(session: u16, redefinitions: u16) -> u16 {
+    session.wrapping_add(redefinitions.wrapping_mul(0x9e37))
 }

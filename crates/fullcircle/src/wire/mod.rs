@@ -1,6 +1,7 @@
 //! The bytes between peers. Every decoder takes any bytes, and does work in proportion to their length.
 
 pub mod bits;
+pub mod blob;
 pub mod impact;
 pub mod inputs;
 pub mod message;

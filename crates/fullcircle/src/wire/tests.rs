@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use fullcircle_assets::{builtin_level, presets};
-use fullcircle_sim::level::{LevelDef, Spawn};
+use fullcircle_sim::level::{LevelDef, Outline, Spawn, SurfaceId, TerrainDef, Tile, Tiling};
 use fullcircle_sim::{
     Body, DVec3, Entity, EntityId, Impact, Input, KindId, Setting, SettingDef, Vec3, World,
 };
 
 use super::bits::{Reader, Writer};
+use super::blob::{self, Blob, Index};
 use super::inputs::{ACK_BITS, InputPacket, MAX_RUN};
 use super::message::{self, Hello, ToClient, ToServer, Versions};
 use super::sequence::{Received, expand};
@@ -186,7 +187,13 @@ fn a_sighting_reads_as_the_server_expects_it_to() {
 #[test]
 fn a_world_rebuilt_from_the_wire_at_any_tick_in_any_order_runs_on_to_the_same_hash() {
     let def = SettingDef::new(builtin_level(), presets());
-    let received = Setting::new(message::unpack(&message::pack(&def).unwrap()).unwrap()).unwrap();
+    let blobs = Blob::of_level(&def.level).unwrap();
+    let (index, _): (Index, _) = blob::open(&blobs[0].packed, &blobs[0].hash).unwrap();
+    let received =
+        Setting::outlined(message::decode(&message::encode(&def)).unwrap(), &index.outline).unwrap();
+    for (number, (blob, hash)) in blobs[1..].iter().zip(&index.tiles).enumerate().rev() {
+        received.level().add_tile(number, blob::open(&blob.packed, hash).unwrap().0).unwrap();
+    }
     let (mut world, mut random) = (World::new(Setting::new(def).unwrap()), Rng::with_seed(5));
     for index in 0..8 {
         let spawn =
@@ -256,7 +263,7 @@ fn no_bytes_make_a_decoder_panic_or_allocate_without_bound() {
             1 => any_update(&setting, &mut random),
             2 => any_snapshot(&setting, 100, &mut random).encode(&setting, Some(&known)),
             3 => Versions::OURS.before(&Hello { name: "someone".into(), ..Hello::default() }),
-            _ => message::encode(&ToClient::Chunk(vec![7; 40])),
+            _ => message::encode(&ToClient::Chunk(3, vec![7; 40])),
         };
         let bytes = damage(sound, &mut random);
         let allocated = allocation_counter::measure(|| {
@@ -285,12 +292,26 @@ fn no_bytes_make_a_decoder_panic_or_allocate_without_bound() {
 fn a_damaged_setting_is_refused_or_steps_soundly() {
     let (mut def, mut random) = (small_setting().def().clone(), Rng::with_seed(7));
     def.level.pieces.truncate(12);
-    let (sound, mut stepped) = (message::encode(&def), 0);
+    def.level
+        .terrains
+        .push(TerrainDef::sample([-50.0, 0.0, 30.0], 4.0, [6, 6], |x, _| (x / 100.0, SurfaceId(0))));
+    def.level.meshes = builtin_level().meshes[..2].to_vec();
+    def.definitions.truncate(1);
+    let (level, mut stepped) = (std::mem::take(&mut def.level), 0);
+    let tiling = Tiling::new(&level).unwrap();
+    let sound = message::encode(&(&def, tiling.outline(), tiling.tiles().collect::<Vec<_>>()));
+    let open = |bytes: &[u8]| {
+        let (def, outline, tiles): (SettingDef, Outline, Vec<Tile>) = message::decode(bytes).ok()?;
+        let setting = Setting::outlined(def, &outline).ok()?;
+        tiles
+            .into_iter()
+            .enumerate()
+            .try_for_each(|(number, tile)| setting.level().add_tile(number, tile))
+            .ok()?;
+        Some(setting)
+    };
     for _ in 0..6000 {
-        let packed = miniz_oxide::deflate::compress_to_vec(&damage(sound.clone(), &mut random), 1);
-        let Some(setting) = message::unpack(&packed).ok().and_then(|def| Setting::new(def).ok()) else {
-            continue;
-        };
+        let Some(setting) = open(&damage(sound.clone(), &mut random)) else { continue };
         let mut world = World::new(setting.clone());
         let place =
             setting.level().stand(&setting.kinds()[0], &Spawn { at_m: [-42.0, 1.3, 40.0], heading_deg: 0.0 });

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use fullcircle_assets::{builtin_level, presets, props};
 use fullcircle_sim::level::{LevelEdit, TerrainChange};
-use fullcircle_sim::{Body, DVec3, Input, KindId, Quat, SettingDef, Vec3, World};
+use fullcircle_sim::{Body, DVec3, Input, Quat, SettingDef, Vec3, World};
 
 use super::*;
 use crate::client::history::History;

@@ -1,0 +1,78 @@
+//! Laying one file's keys over another's. A field is named by its path, such as `axles.1.track_m`.
+
+use toml::{Table, Value};
+
+/// The keys whose value is one of several sorts, so that another sort replaces it whole.
+const CHOICES: [&str; 6] = ["shape", "joint", "differential", "centre_differential", "model", "forward"];
+
+/// Lets the names of those sorts be written in any letter case.
+pub(super) fn lower_variants(table: &mut Table) {
+    for (key, value) in table {
+        match value {
+            Value::String(name) if CHOICES.contains(&key.as_str()) => *name = name.to_lowercase(),
+            Value::Table(inner) => lower_variants(inner),
+            Value::Array(items) => items.iter_mut().filter_map(Value::as_table_mut).for_each(lower_variants),
+            _ => {}
+        }
+    }
+}
+
+/// Tables merge. A table over a list changes the items that it numbers, after `all` has changed every one.
+/// Anything else replaces. An error is a field, and what is wrong there.
+pub(super) fn overlay(base: &mut Table, own: Table, path: &str) -> Result<(), (String, String)> {
+    for (key, value) in own {
+        let field = if path.is_empty() { key.clone() } else { format!("{path}.{key}") };
+        match base.get_mut(&key) {
+            Some(below) => overlay_value(below, value, CHOICES.contains(&key.as_str()), field)?,
+            None => _ = base.insert(key, value),
+        }
+    }
+    Ok(())
+}
+
+fn overlay_value(base: &mut Value, own: Value, is_choice: bool, field: String) -> Result<(), (String, String)> {
+    match (base, own) {
+        (Value::Table(base), Value::Table(own)) if !is_choice || base.keys().eq(own.keys()) => overlay(base, own, &field)?,
+        (Value::Array(items), Value::Table(mut own)) => {
+            if let Some(all) = own.remove("all") {
+                items.iter_mut().try_for_each(|item| overlay_value(item, all.clone(), false, format!("{field}.all")))?;
+            }
+            for (key, value) in own {
+                let (field, count) = (format!("{field}.{key}"), items.len());
+                match key.parse::<usize>().ok().and_then(|index| items.get_mut(index)) {
+                    Some(item) => overlay_value(item, value, false, field)?,
+                    None => return Err((field, format!("the list has {count} items; name one from 0, or `all`, or give the whole list"))),
+                }
+            }
+        }
+        (base, own) => *base = own,
+    }
+    Ok(())
+}
+
+pub(super) fn get<'a>(table: &'a Table, field: &str) -> Option<&'a Value> {
+    let mut steps = field.split('.');
+    let first = table.get(steps.next()?)?;
+    steps.try_fold(first, |value, step| value.get(step).or_else(|| value.get(step.parse::<usize>().ok()?)))
+}
+
+pub(super) fn get_mut<'a>(table: &'a mut Table, field: &str) -> Option<&'a mut Value> {
+    let mut steps = field.split('.');
+    let first = table.get_mut(steps.next()?)?;
+    steps.try_fold(first, |value, step| if value.is_array() { value.get_mut(step.parse::<usize>().ok()?) } else { value.get_mut(step) })
+}
+
+pub(super) fn remove(table: &mut Table, field: &str) -> Option<Value> {
+    let field = field.to_lowercase();
+    let Some((parent, key)) = field.rsplit_once('.') else { return table.remove(&field) };
+    match get_mut(table, parent)? {
+        Value::Table(parent) => parent.remove(key),
+        Value::Array(items) => key.parse().ok().filter(|&index: &usize| index < items.len()).map(|index| items.remove(index)),
+        _ => None,
+    }
+}
+
+/// The same field of every item of its lists.
+pub(super) fn for_all(field: &str) -> String {
+    field.split('.').map(|step| if step.parse::<usize>().is_ok() { "all" } else { step }).collect::<Vec<_>>().join(".")
+}

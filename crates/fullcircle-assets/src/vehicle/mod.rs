@@ -1,0 +1,176 @@
+//! Vehicle files. Each is a layer of keys over the preset or file that it extends.
+
+mod fitting;
+mod heading;
+mod merge;
+mod presets;
+mod schema;
+mod survey;
+
+use std::path::{Path, PathBuf};
+
+use fullcircle_sim::{Definition, ModelDef};
+use heading::{FORMAT, Heading, Model};
+pub use presets::{preset, preset_source, presets};
+pub use schema::vehicle_schema;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use toml::de::Deserializer;
+use toml::{Table, Value};
+
+use crate::text::Text;
+use crate::{FileError, Reach, toml_file};
+
+const MAX_BYTES: usize = 1 << 20;
+/// The most files in a chain, each of which extends the next.
+const MAX_LAYERS: usize = 8;
+const EXAMPLE: &str = "docs/vehicles.md lists every key, and `fullcircle preset hatchback` prints a whole file";
+
+/// A vehicle, and where it came from.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct VehicleFile {
+    /// Named after the file.
+    pub definition: Definition,
+    /// That file, those that it extends, and its glTF models: what to watch for changes.
+    pub sources: Vec<PathBuf>,
+}
+
+/// Reads and checks a vehicle file of up to 1 MiB. The vehicle is named after the file.
+pub fn load_vehicle(path: &Path) -> Result<Definition, FileError> {
+    load_vehicle_within(path, &Reach::around(path)).map(|file| file.definition)
+}
+
+/// As [`load_vehicle`], with a say in which other files it may refer to.
+pub fn load_vehicle_within(path: &Path, reach: &Reach) -> Result<VehicleFile, FileError> {
+    Stack::new(Some(reach)).build(Text::read(path, MAX_BYTES)?)
+}
+
+/// As [`load_vehicle`], for a file that is already in memory. `path` only names it, so it can extend a
+/// preset and can refer to no other file.
+pub fn parse_vehicle(path: &Path, bytes: &[u8]) -> Result<Definition, FileError> {
+    Stack::new(None).build(Text::decode(path, bytes, MAX_BYTES)?).map(|file| file.definition)
+}
+
+struct Stack<'a> {
+    reach: Option<&'a Reach>,
+    /// Each file with its own keys, the deepest first.
+    layers: Vec<(Text, Table)>,
+    sources: Vec<PathBuf>,
+    model: Model,
+}
+
+impl<'a> Stack<'a> {
+    fn new(reach: Option<&'a Reach>) -> Self {
+        Self { reach, layers: Vec::new(), sources: Vec::new(), model: Model::Car }
+    }
+
+    fn build(mut self, text: Text) -> Result<VehicleFile, FileError> {
+        let name = text.stem();
+        self.sources.push(text.path.clone());
+        let table = self.lay(text, 1)?;
+        let model = match self.model {
+            Model::Car => ModelDef::Car(self.read(table)?),
+            Model::Trailer => ModelDef::Trailer(self.read(table)?),
+            Model::Tracked => ModelDef::Tracked(self.read(table)?),
+            Model::Helicopter => ModelDef::Helicopter(self.read(table)?),
+            Model::Plane => ModelDef::Plane(self.read(table)?),
+            Model::Boat => ModelDef::Boat(self.read(table)?),
+        };
+        let definition = Definition { name, model };
+        definition.check().map_err(|error| self.blame(&error.field, &error))?;
+        Ok(VehicleFile { definition, sources: self.sources })
+    }
+
+    /// A file's keys over those of all that it extends.
+    fn lay(&mut self, text: Text, depth: usize) -> Result<Table, FileError> {
+        let parsed = Table::deserialize(Deserializer::from(toml_file::parse(&text, EXAMPLE)?));
+        let mut own = parsed.map_err(|error| toml_file::explain(&text, &error, EXAMPLE))?;
+        merge::lower_variants(&mut own);
+        let at = |field: &str, problem: &dyn std::fmt::Display| text.error_at(toml_file::locate(&text.content, field).unwrap_or(0..0), problem);
+        if let Some(format) = own.get("format").and_then(Value::as_integer).filter(|&format| format != FORMAT) {
+            return Err(at("format", &format_args!("it is in format {format}, and this release reads format {FORMAT}")).help("use a newer release"));
+        }
+        let heading: Heading = read(Heading::take_from(&mut own)).map_err(|(field, message)| advise(at(&field, &message), &message))?;
+
+        let mut table = match &heading.extends {
+            None => Table::new(),
+            Some(_) if depth == MAX_LAYERS => {
+                return Err(at("extends", &format_args!("over {MAX_LAYERS} files extend one another")).help("see that none of them extends itself"));
+            }
+            Some(base) => self.base(&text, base).and_then(|base| self.lay(base, depth + 1))?,
+        };
+        self.model = heading.model.unwrap_or(self.model);
+        if let Some(missing) = heading.without.iter().find(|field| merge::remove(&mut table, field).is_none()) {
+            return Err(at("without", &format_args!("what it extends has no {missing:?}")).help("give a key's whole path, such as \"gearbox.automatic\""));
+        }
+        merge::overlay(&mut table, own.clone(), "").map_err(|(field, problem)| at(&field, &problem))?;
+        if let Some(gltf) = &heading.gltf {
+            let (reach, file) = self.resolve(&text, "gltf.file", &gltf.file)?;
+            let survey = survey::Survey::new(&crate::scene::load(&file, reach)?, gltf, self.model);
+            fitting::fit(&mut table, &own, &survey.map_err(|(field, problem)| at(field, &problem))?, self.model);
+        }
+        self.layers.push((text, own));
+        Ok(table)
+    }
+
+    fn base(&mut self, from: &Text, name: &str) -> Result<Text, FileError> {
+        if let Some(source) = preset_source(name) {
+            return Text::decode(Path::new(name), source.as_bytes(), MAX_BYTES);
+        }
+        if Path::new(name).extension().is_none() {
+            let names = || presets::PRESETS.iter().map(|preset| preset.0);
+            let help = toml_file::nearest(name, names()).map_or_else(
+                || format!("give a .toml file, or one of: {}", names().collect::<Vec<_>>().join(", ")),
+                |known| format!("did you mean `{known}`?"),
+            );
+            return Err(from.error_at(toml_file::locate(&from.content, "extends").unwrap_or(0..0), format_args!("there is no preset {name:?}")).help(help));
+        }
+        Text::read(&self.resolve(from, "extends", name)?.1, MAX_BYTES)
+    }
+
+    fn resolve(&mut self, from: &Text, field: &str, reference: &str) -> Result<(&'a Reach, PathBuf), FileError> {
+        let here = |error: FileError| error.at(&from.content, toml_file::locate(&from.content, field).map_or(0, |span| span.start));
+        let reach = self.reach.ok_or_else(|| here(from.error("a vehicle that is read from memory cannot refer to a file")))?;
+        let file = reach.resolve(&from.path, reference).map_err(here)?;
+        self.sources.push(file.clone());
+        Ok((reach, file))
+    }
+
+    fn read<T: DeserializeOwned>(&self, table: Table) -> Result<T, FileError> {
+        read(table).map_err(|(field, message)| advise(self.blame(&field, &message), &message))
+    }
+
+    /// An error at the topmost of the user's files that sets a field. If only a preset or a model does,
+    /// it is at the nearest thing to it in the topmost file.
+    fn blame(&self, field: &str, problem: &dyn std::fmt::Display) -> FileError {
+        let mut files = self.layers.iter().rev().filter(|(text, _)| self.sources.contains(&text.path));
+        let Some((text, _)) = files.find(|(_, own)| merge::get(own, field).is_some()).or(self.layers.last()) else {
+            return FileError::new(&self.sources[0], problem);
+        };
+        let places = [field.to_owned(), merge::for_all(field), "gltf".into(), "extends".into()];
+        let own = &self.layers.iter().rfind(|layer| layer.0.path == text.path).map(|layer| &layer.1);
+        let exact = places[..2].iter().find(|place| own.is_some_and(|own| merge::get(own, place).is_some()));
+        let span = exact.into_iter().chain(&places).find_map(|place| toml_file::locate(&text.content, place));
+        text.error_at(span.unwrap_or(0..0), problem)
+    }
+}
+
+/// An error is a field's path, and what is wrong there.
+fn read<T: DeserializeOwned>(table: Table) -> Result<T, (String, String)> {
+    serde_path_to_error::deserialize(table).map_err(|error| {
+        let field = error.path().to_string().replace('[', ".").replace(']', "");
+        (field, error.inner().message().trim().to_owned())
+    })
+}
+
+fn advise(error: FileError, message: &str) -> FileError {
+    let known = toml_file::suggestion(message).or_else(|| {
+        let unknown = message.strip_prefix("unknown field `")?.split('`').next()?;
+        toml_file::nearest(unknown, Heading::KEYS.into_iter())
+    });
+    match known {
+        Some(known) => error.help(format_args!("did you mean `{known}`?")),
+        None => error.help(EXAMPLE),
+    }
+}

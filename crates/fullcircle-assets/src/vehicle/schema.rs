@@ -1,0 +1,63 @@
+//! A JSON Schema of vehicle files, for editors.
+
+use fullcircle_sim::boat::BoatDef;
+use fullcircle_sim::car::{CarDef, TrackedDef, TrailerDef};
+use fullcircle_sim::helicopter::HelicopterDef;
+use fullcircle_sim::plane::PlaneDef;
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, SchemaGenerator};
+use serde_json::{Value, json};
+
+use super::heading::Heading;
+
+/// Every key of every model, with its meaning. No key is required, since a file may extend another.
+pub fn vehicle_schema() -> Value {
+    let generator = &mut SchemaSettings::draft07().into_generator();
+    let mut heading = Heading::json_schema(generator).to_value();
+    type Describe = fn(&mut SchemaGenerator) -> schemars::Schema;
+    let models: [(&str, Describe); 6] = [
+        ("car", CarDef::json_schema),
+        ("trailer", TrailerDef::json_schema),
+        ("tracked", TrackedDef::json_schema),
+        ("helicopter", HelicopterDef::json_schema),
+        ("plane", PlaneDef::json_schema),
+        ("boat", BoatDef::json_schema),
+    ];
+    let choices = models.map(|(name, describe)| {
+        let mut schema = describe(generator).to_value();
+        heading["properties"]["model"] = json!({ "const": name, "description": "Which sort of vehicle it is." });
+        for key in Heading::KEYS {
+            schema["properties"][key] = heading["properties"][key].clone();
+        }
+        schema
+    });
+    let mut schema = json!({
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "Fullcircle vehicle",
+        "anyOf": choices,
+        "definitions": generator.take_definitions(true),
+    });
+    loosen(&mut schema);
+    schema
+}
+
+/// Allows what a file that extends another may do: leave keys out, and change items of a list by number.
+fn loosen(schema: &mut Value) {
+    match schema {
+        Value::Array(items) => items.iter_mut().for_each(loosen),
+        Value::Object(keys) => {
+            keys.values_mut().for_each(loosen);
+            keys.remove("required");
+            // With nothing required, an empty table suits every sort.
+            if let Some(choices) = keys.remove("oneOf") {
+                keys.insert("anyOf".into(), choices);
+            }
+            if let Some(item) = keys.get("items").filter(|item| item.get("$ref").is_some()).cloned() {
+                keys.insert("type".into(), json!(["array", "object"]));
+                keys.insert("patternProperties".into(), json!({ "^([0-9]+|all)$": item }));
+                keys.insert("additionalProperties".into(), false.into());
+            }
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,66 @@
+//! Reloading a vehicle file while a server runs.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use fullcircle::Server;
+use fullcircle::sim::KindId;
+use fullcircle_assets::{Reach, load_vehicle_within};
+
+use crate::Failure;
+use crate::output::log;
+
+const INTERVAL: Duration = Duration::from_millis(200);
+
+type Stamp = Option<(SystemTime, u64)>;
+
+pub struct Watch {
+    reach: Reach,
+    /// The vehicle's own file first, each as it was when last read.
+    sources: Vec<(PathBuf, Stamp)>,
+    /// A change counts once it has stood for one look, so that a file that is being saved is not read.
+    last_seen: Vec<Stamp>,
+    next_look: Duration,
+}
+
+fn stamp(file: &Path) -> Stamp {
+    let metadata = file.metadata().ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}
+
+fn stamped(files: Vec<PathBuf>) -> Vec<(PathBuf, Stamp)> {
+    files.into_iter().map(|file| (file.clone(), stamp(&file))).collect()
+}
+
+impl Watch {
+    pub fn new(file: &Path, reach: Reach) -> Result<Self, Failure> {
+        let sources = stamped(load_vehicle_within(file, &reach)?.sources);
+        Ok(Self { reach, sources, last_seen: Vec::new(), next_look: Duration::ZERO })
+    }
+
+    /// Call between ticks. The file's vehicle is the server's first kind.
+    pub fn look(&mut self, server: &mut Server, now: Duration) {
+        if now < self.next_look {
+            return;
+        }
+        self.next_look = now + INTERVAL;
+        let seen: Vec<Stamp> = self.sources.iter().map(|(file, _)| stamp(file)).collect();
+        let is_steady = std::mem::replace(&mut self.last_seen, seen.clone()) == seen;
+        if !is_steady || self.sources.iter().map(|source| &source.1).eq(&seen) {
+            return;
+        }
+        self.sources.iter_mut().zip(seen).for_each(|(source, stamp)| source.1 = stamp);
+        let (file, tick) = (self.sources[0].0.clone(), server.world().tick() + 1);
+        let reloaded = load_vehicle_within(&file, &self.reach).map_err(Failure::from).and_then(|loaded| {
+            self.sources = stamped(loaded.sources);
+            Ok(server.redefine(KindId(0), loaded.definition.model)?)
+        });
+        match reloaded {
+            Ok(()) => log(format_args!("reloaded {file:?} for tick {tick}")),
+            Err(failure) => {
+                failure.report();
+                log(format_args!("{file:?} was not reloaded, and the old definition stays"));
+            }
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! A level that is filled in tile by tile. Wherever it has its tiles, it steps as the whole one does.
+
+use std::sync::Arc;
+
+use parry3d::bounding_volume::BoundingVolume;
+
+use super::tiles::flattened;
+use super::{Level, LevelEdit, Tile};
+use crate::float::Limit;
+use crate::{Bounds, DVec3, DefError};
+
+/// A step reads the level this many metres past an entity's bounds at most, when a blow knocks it on.
+const KNOCK: f32 = 20.0;
+
+impl Level {
+    /// How many tiles it has when it is whole.
+    pub fn tile_count(&self) -> usize {
+        self.tiles.footprints.len()
+    }
+
+    /// Checks a tile and adds it, to this level and to every clone and revision of it. A revision that
+    /// has had edits must then [`redo`](Self::redo) them.
+    pub fn add_tile(&self, number: usize, tile: Tile) -> Result<(), DefError> {
+        self.tiles.add(number, tile)
+    }
+
+    /// Makes this revision's edits again on a tile that has just been added. They are the first of `edits`.
+    pub fn redo(&mut self, number: usize, edits: &[LevelEdit]) {
+        for edit in edits.iter().take(self.revision) {
+            let &LevelEdit::Terrain { centre_m, radius_m, change } = edit else { continue };
+            for terrain in &self.tiles.terrains {
+                // It was accepted once, and nothing that it is checked against has changed.
+                _ = terrain.reshape(
+                    Arc::make_mut(&mut self.reshaped),
+                    (centre_m, radius_m, change),
+                    Some(number),
+                );
+            }
+        }
+    }
+
+    /// Whether a tile that is missing could matter to an entity with these bounds.
+    pub fn lacks(&self, bounds: &Bounds) -> bool {
+        if self.tiles.is_whole() {
+            return false;
+        }
+        let region = flattened(bounds.rough().translated(-self.origin().as_vec3()).loosened(KNOCK));
+        self.tiles.footprint_tree.intersect_aabb(&region).any(|tile| !self.tiles.has(tile as usize))
+    }
+
+    /// Each missing tile, with its distance from a place on the level.
+    pub fn missing(&self, place: DVec3) -> impl Iterator<Item = (usize, f32)> {
+        let (place, count) = (
+            (place - self.origin()).as_vec3().with_y(0.0),
+            if self.tiles.is_whole() { 0 } else { self.tile_count() },
+        );
+        (0..count).filter(|&tile| !self.tiles.has(tile)).map(move |tile| {
+            let footprint = self.tiles.footprints[tile];
+            let gap = |axis: usize| {
+                (footprint.mins[axis] - place[axis])
+                    .at_least(place[axis] - footprint.maxs[axis])
+                    .at_least(0.0)
+            };
+            (tile, (gap(0) * gap(0) + gap(2) * gap(2)).sqrt())
+        })
+    }
+}
