@@ -13,6 +13,7 @@ mod props;
 mod reach;
 mod road;
 mod scene;
+mod store;
 mod table;
 mod text;
 mod toml_file;
@@ -27,5 +28,9 @@ pub use props::props;
 pub use reach::Reach;
 pub use road::surfaces;
 pub use scene::{MeshFacts, measure_mesh};
+pub use store::FolderStore;
 pub use trace::load_link_trace;
-pub use vehicle::{load_vehicle, parse_vehicle, preset, preset_source, presets};
+pub use vehicle::{
+    VehicleFile, load_vehicle, load_vehicle_within, parse_vehicle, preset, preset_source, presets,
+    vehicle_schema,
+};

@@ -58,7 +58,7 @@ pub(crate) fn suggestion(message: &str) -> Option<&str> {
 /// The one of `names` that was most likely meant.
 pub(crate) fn nearest<'a>(unknown: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let unknown = Some(unknown).filter(|name| name.len() < 100)?.to_lowercase();
-    let scored = names.map(|known| (strsim::jaro_winkler(&unknown, known), known));
+    let scored = names.map(|known| (strsim::jaro_winkler(&unknown, &known.to_lowercase()), known));
     scored.filter(|&(likeness, _)| likeness > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, known)| known)
 }
 

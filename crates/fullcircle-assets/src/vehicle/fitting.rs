@@ -48,7 +48,9 @@ impl Fitter<'_> {
 
     fn set(&mut self, field: &str, value: impl Into<Value>) {
         if let Some((parent, key)) = field.rsplit_once('.').filter(|_| !self.is_given(field)) {
-            get_mut(self.table, parent).and_then(Value::as_table_mut).map(|parent| parent.insert(key.into(), value.into()));
+            get_mut(self.table, parent)
+                .and_then(Value::as_table_mut)
+                .map(|parent| parent.insert(key.into(), value.into()));
         }
     }
 
@@ -61,9 +63,12 @@ impl Fitter<'_> {
         let (Some(front), Some(back)) = (survey.axles.first(), survey.axles.last()) else {
             return (survey.whole[0].z + survey.whole[1].z) / 2.0;
         };
-        let ahead = [0, self.count("axles").saturating_sub(1)].map(|axle| self.number(&format!("axles.{axle}.ahead_m")));
+        let ahead = [0, self.count("axles").saturating_sub(1)]
+            .map(|axle| self.number(&format!("axles.{axle}.ahead_m")));
         match ahead {
-            [Some(first), Some(last)] if first > 0.0 && last < 0.0 => front.middle.z + (back.middle.z - front.middle.z) * first / (first - last),
+            [Some(first), Some(last)] if first > 0.0 && last < 0.0 => {
+                front.middle.z + (back.middle.z - front.middle.z) * first / (first - last)
+            }
             // A trailer leans a little on its hitch.
             [Some(only), _] if survey.axles.len() == 1 => front.middle.z + only,
             _ => (front.middle.z + back.middle.z) / 2.0,
@@ -71,13 +76,6 @@ impl Fitter<'_> {
     }
 
     fn fit_axles(&mut self, survey: &Survey, datum: DVec3) {
-        let is_own = self.own.get("axles").is_some_and(Value::is_array);
-        if let Some(axles) = get_mut(self.table, "axles").and_then(Value::as_array_mut).filter(|axles| !is_own && !axles.is_empty()) {
-            // The first and the last keep their parts, and any more are like the last.
-            let last = axles[axles.len() - 1].clone();
-            axles.resize(survey.axles.len() - 1, last.clone());
-            axles.push(last);
-        }
         let mut growth = 1.0;
         for (index, axle) in survey.axles.iter().enumerate() {
             let field = |key: &str| format!("axles.{index}.{key}");
@@ -85,7 +83,10 @@ impl Fitter<'_> {
             self.set(&field("track_m"), tidy(axle.track));
             if !self.is_given(&field("tyre.radius_m")) {
                 // It goes and stops as it did on the old wheels.
-                growth = self.number(&field("tyre.radius_m")).filter(|&old| old > 0.0).map_or(1.0, |old| axle.radius / old);
+                growth = self
+                    .number(&field("tyre.radius_m"))
+                    .filter(|&old| old > 0.0)
+                    .map_or(1.0, |old| axle.radius / old);
                 self.set(&field("tyre.radius_m"), tidy(axle.radius));
                 self.scale(&field("tyre.inertia_kg_m2"), growth * growth);
                 ["brake_nm", "handbrake_nm"].into_iter().for_each(|brake| self.scale(&field(brake), growth));
@@ -97,7 +98,10 @@ impl Fitter<'_> {
     fn fit_tracks(&mut self, survey: &Survey, datum: DVec3) {
         let wheel = |axle: &super::survey::Axle| {
             let lift = axle.middle.y - axle.radius - datum.y;
-            Value::from(vec![tidy(datum.z - axle.middle.z), if lift < axle.radius / 4.0 { 0.0 } else { tidy(lift) }])
+            Value::from(vec![
+                tidy(datum.z - axle.middle.z),
+                if lift < axle.radius / 4.0 { 0.0 } else { tidy(lift) },
+            ])
         };
         self.set("tracks.wheels_m", survey.axles.iter().map(wheel).collect::<Vec<_>>());
         self.set("tracks.gauge_m", tidy(survey.axles[0].track));
@@ -106,10 +110,18 @@ impl Fitter<'_> {
     /// Moves seats, couplings and the like to the same places on the new body as they had on the old.
     fn move_fittings(&mut self, [old_low, old_high]: Corners, [low, high]: Corners) {
         let lists = [("seats", ".at_m"), ("couplings", ".at_m"), ("tow_eyes_m", "")];
-        let items = lists.into_iter().flat_map(|(list, key)| (0..self.count(&format!("body.{list}"))).map(move |index| format!("body.{list}.{index}{key}")));
-        for field in items.chain(["body.intake_m", "body.drawbar_m", "body.ramp.hinge_m"].map(String::from)).collect::<Vec<_>>() {
-            let old = get(self.table, &field).and_then(|value| <[f64; 3]>::try_from(value.as_array()?.iter().filter_map(number).collect::<Vec<_>>()).ok());
-            if let Some((old, slot)) = old.filter(|_| !self.is_given(&field)).zip(get_mut(self.table, &field)) {
+        let items = lists.into_iter().flat_map(|(list, key)| {
+            (0..self.count(&format!("body.{list}"))).map(move |index| format!("body.{list}.{index}{key}"))
+        });
+        for field in items
+            .chain(["body.intake_m", "body.drawbar_m", "body.ramp.hinge_m"].map(String::from))
+            .collect::<Vec<_>>()
+        {
+            let old = get(self.table, &field).and_then(|value| {
+                <[f64; 3]>::try_from(value.as_array()?.iter().filter_map(number).collect::<Vec<_>>()).ok()
+            });
+            if let Some((old, slot)) = old.filter(|_| !self.is_given(&field)).zip(get_mut(self.table, &field))
+            {
                 *slot = place(low + (DVec3::from(old) - old_low) / (old_high - old_low) * (high - low));
             }
         }
@@ -124,15 +136,27 @@ impl Fitter<'_> {
                 Shape::Hull { points_m } => points_m,
                 _ => vec![[0.0; 3]],
             };
-            points.into_iter().map(move |point| DVec3::from(point.map(f64::from)) + DVec3::from(at_m.map(f64::from)))
+            points
+                .into_iter()
+                .map(move |point| DVec3::from(point.map(f64::from)) + DVec3::from(at_m.map(f64::from)))
         });
         Some(corners(points.chain([DVec3::ZERO]))).filter(|[low, high]| low.cmplt(*high).all())
     }
 }
 
+/// Gives it as many axles as the model has. The first and the last keep their parts, and any more are like the last.
+pub(super) fn count_axles(table: &mut Table, survey: &Survey) {
+    let Some(axles) = table.get_mut("axles").and_then(Value::as_array_mut) else { return };
+    if let Some((last, others)) = axles.last().cloned().zip(survey.axles.len().checked_sub(1)) {
+        axles.resize(others, last.clone());
+        axles.push(last);
+    }
+}
+
 pub(super) fn fit(table: &mut Table, own: &Table, survey: &Survey, model: Model) {
     let (mut fitter, [low, high]) = (Fitter { table, own }, survey.whole);
-    let ground = survey.axles.iter().map(|axle| axle.middle.y - axle.radius).reduce(f64::min).unwrap_or(low.y);
+    let ground =
+        survey.axles.iter().map(|axle| axle.middle.y - axle.radius).reduce(f64::min).unwrap_or(low.y);
     let middle = survey.axles.first().map_or((low.x + high.x) / 2.0, |axle| axle.middle.x);
     let datum = DVec3::new(middle, ground, fitter.balance(survey));
     if let Some(old) = fitter.old_corners().filter(|_| !fitter.is_given("body.shapes")) {
@@ -141,10 +165,21 @@ pub(super) fn fit(table: &mut Table, own: &Table, survey: &Survey, model: Model)
     if !fitter.is_given("body.inertia_kg_m2") {
         remove(fitter.table, "body.inertia_kg_m2");
     }
-    let hull = |points: &Vec<DVec3>| entry("shape", entry("hull", entry("points_m", points.iter().map(|&point| place(point - datum)).collect::<Vec<_>>())));
+    let hull = |points: &Vec<DVec3>| {
+        entry(
+            "shape",
+            entry(
+                "hull",
+                entry("points_m", points.iter().map(|&point| place(point - datum)).collect::<Vec<_>>()),
+            ),
+        )
+    };
     fitter.set("body.shapes", survey.hulls.iter().map(hull).collect::<Vec<_>>());
     let widest = survey.axles.iter().map(|axle| axle.track).reduce(f64::max).unwrap_or(f64::INFINITY);
-    fitter.set("body.centre_of_mass_height_m", tidy((HEIGHT_SHARE * (high.y - ground)).min(TRACK_SHARE * widest)));
+    fitter.set(
+        "body.centre_of_mass_height_m",
+        tidy((HEIGHT_SHARE * (high.y - ground)).min(TRACK_SHARE * widest)),
+    );
     let look = [
         ("file", survey.file.clone().into()),
         ("scale", survey.scale.into()),
@@ -152,7 +187,10 @@ pub(super) fn fit(table: &mut Table, own: &Table, survey: &Survey, model: Model)
         ("at_m", place(-datum)),
         ("wheels", survey.axles.iter().flat_map(|axle| axle.nodes.clone()).collect::<Vec<_>>().into()),
     ];
-    fitter.set("body.look", look.into_iter().map(|(key, value): (&str, Value)| (key.to_owned(), value)).collect::<Table>());
+    fitter.set(
+        "body.look",
+        look.into_iter().map(|(key, value): (&str, Value)| (key.to_owned(), value)).collect::<Table>(),
+    );
     match model {
         Model::Helicopter | Model::Boat => {}
         Model::Tracked => fitter.fit_tracks(survey, datum),

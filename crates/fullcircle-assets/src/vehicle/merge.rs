@@ -30,18 +30,34 @@ pub(super) fn overlay(base: &mut Table, own: Table, path: &str) -> Result<(), (S
     Ok(())
 }
 
-fn overlay_value(base: &mut Value, own: Value, is_choice: bool, field: String) -> Result<(), (String, String)> {
+fn overlay_value(
+    base: &mut Value,
+    own: Value,
+    is_choice: bool,
+    field: String,
+) -> Result<(), (String, String)> {
     match (base, own) {
-        (Value::Table(base), Value::Table(own)) if !is_choice || base.keys().eq(own.keys()) => overlay(base, own, &field)?,
+        (Value::Table(base), Value::Table(own)) if !is_choice || base.keys().eq(own.keys()) => {
+            overlay(base, own, &field)?
+        }
         (Value::Array(items), Value::Table(mut own)) => {
             if let Some(all) = own.remove("all") {
-                items.iter_mut().try_for_each(|item| overlay_value(item, all.clone(), false, format!("{field}.all")))?;
+                items
+                    .iter_mut()
+                    .try_for_each(|item| overlay_value(item, all.clone(), false, format!("{field}.all")))?;
             }
             for (key, value) in own {
                 let (field, count) = (format!("{field}.{key}"), items.len());
                 match key.parse::<usize>().ok().and_then(|index| items.get_mut(index)) {
                     Some(item) => overlay_value(item, value, false, field)?,
-                    None => return Err((field, format!("the list has {count} items; name one from 0, or `all`, or give the whole list"))),
+                    None => {
+                        return Err((
+                            field,
+                            format!(
+                                "the list has {count} items; name one from 0, or `all`, or give the whole list"
+                            ),
+                        ));
+                    }
                 }
             }
         }
@@ -59,7 +75,9 @@ pub(super) fn get<'a>(table: &'a Table, field: &str) -> Option<&'a Value> {
 pub(super) fn get_mut<'a>(table: &'a mut Table, field: &str) -> Option<&'a mut Value> {
     let mut steps = field.split('.');
     let first = table.get_mut(steps.next()?)?;
-    steps.try_fold(first, |value, step| if value.is_array() { value.get_mut(step.parse::<usize>().ok()?) } else { value.get_mut(step) })
+    steps.try_fold(first, |value, step| {
+        if value.is_array() { value.get_mut(step.parse::<usize>().ok()?) } else { value.get_mut(step) }
+    })
 }
 
 pub(super) fn remove(table: &mut Table, field: &str) -> Option<Value> {
@@ -67,12 +85,18 @@ pub(super) fn remove(table: &mut Table, field: &str) -> Option<Value> {
     let Some((parent, key)) = field.rsplit_once('.') else { return table.remove(&field) };
     match get_mut(table, parent)? {
         Value::Table(parent) => parent.remove(key),
-        Value::Array(items) => key.parse().ok().filter(|&index: &usize| index < items.len()).map(|index| items.remove(index)),
+        Value::Array(items) => {
+            key.parse().ok().filter(|&index: &usize| index < items.len()).map(|index| items.remove(index))
+        }
         _ => None,
     }
 }
 
 /// The same field of every item of its lists.
 pub(super) fn for_all(field: &str) -> String {
-    field.split('.').map(|step| if step.parse::<usize>().is_ok() { "all" } else { step }).collect::<Vec<_>>().join(".")
+    field
+        .split('.')
+        .map(|step| if step.parse::<usize>().is_ok() { "all" } else { step })
+        .collect::<Vec<_>>()
+        .join(".")
 }

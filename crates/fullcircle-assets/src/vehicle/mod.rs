@@ -24,7 +24,8 @@ use crate::{FileError, Reach, toml_file};
 const MAX_BYTES: usize = 1 << 20;
 /// The most files in a chain, each of which extends the next.
 const MAX_LAYERS: usize = 8;
-const EXAMPLE: &str = "docs/vehicles.md lists every key, and `fullcircle preset hatchback` prints a whole file";
+const EXAMPLE: &str =
+    "docs/vehicles.md lists every key, and `fullcircle preset hatchback` prints a whole file";
 
 /// A vehicle, and where it came from.
 #[derive(Clone, Debug, PartialEq)]
@@ -87,29 +88,46 @@ impl<'a> Stack<'a> {
         let parsed = Table::deserialize(Deserializer::from(toml_file::parse(&text, EXAMPLE)?));
         let mut own = parsed.map_err(|error| toml_file::explain(&text, &error, EXAMPLE))?;
         merge::lower_variants(&mut own);
-        let at = |field: &str, problem: &dyn std::fmt::Display| text.error_at(toml_file::locate(&text.content, field).unwrap_or(0..0), problem);
-        if let Some(format) = own.get("format").and_then(Value::as_integer).filter(|&format| format != FORMAT) {
-            return Err(at("format", &format_args!("it is in format {format}, and this release reads format {FORMAT}")).help("use a newer release"));
+        let at = |field: &str, problem: &dyn std::fmt::Display| {
+            text.error_at(toml_file::locate(&text.content, field).unwrap_or(0..0), problem)
+        };
+        if let Some(format) = own.get("format").and_then(Value::as_integer).filter(|&format| format != FORMAT)
+        {
+            return Err(at(
+                "format",
+                &format_args!("it is in format {format}, and this release reads format {FORMAT}"),
+            )
+            .help("use a newer release"));
         }
-        let heading: Heading = read(Heading::take_from(&mut own)).map_err(|(field, message)| advise(at(&field, &message), &message))?;
+        let heading: Heading = read(Heading::take_from(&mut own))
+            .map_err(|(field, message)| advise(at(&field, &message), &message))?;
 
         let mut table = match &heading.extends {
             None => Table::new(),
             Some(_) if depth == MAX_LAYERS => {
-                return Err(at("extends", &format_args!("over {MAX_LAYERS} files extend one another")).help("see that none of them extends itself"));
+                return Err(at("extends", &format_args!("over {MAX_LAYERS} files extend one another"))
+                    .help("see that none of them extends itself"));
             }
             Some(base) => self.base(&text, base).and_then(|base| self.lay(base, depth + 1))?,
         };
         self.model = heading.model.unwrap_or(self.model);
-        if let Some(missing) = heading.without.iter().find(|field| merge::remove(&mut table, field).is_none()) {
-            return Err(at("without", &format_args!("what it extends has no {missing:?}")).help("give a key's whole path, such as \"gearbox.automatic\""));
+        if let Some(missing) = heading.without.iter().find(|field| merge::remove(&mut table, field).is_none())
+        {
+            return Err(at("without", &format_args!("what it extends has no {missing:?}"))
+                .help("give a key's whole path, such as \"gearbox.automatic\""));
         }
-        merge::overlay(&mut table, own.clone(), "").map_err(|(field, problem)| at(&field, &problem))?;
+        let mut survey = None;
         if let Some(gltf) = &heading.gltf {
             let (reach, file) = self.resolve(&text, "gltf.file", &gltf.file)?;
-            let survey = survey::Survey::new(&crate::scene::load(&file, reach)?, gltf, self.model);
-            fitting::fit(&mut table, &own, &survey.map_err(|(field, problem)| at(field, &problem))?, self.model);
+            let measured = survey::Survey::new(&crate::scene::load(&file, reach)?, gltf, self.model);
+            // First, so that the file can change an axle that only the model has.
+            fitting::count_axles(
+                &mut table,
+                survey.insert(measured.map_err(|(field, problem)| at(field, &problem))?),
+            );
         }
+        merge::overlay(&mut table, own.clone(), "").map_err(|(field, problem)| at(&field, &problem))?;
+        survey.inspect(|survey| fitting::fit(&mut table, &own, survey, self.model));
         self.layers.push((text, own));
         Ok(table)
     }
@@ -124,14 +142,28 @@ impl<'a> Stack<'a> {
                 || format!("give a .toml file, or one of: {}", names().collect::<Vec<_>>().join(", ")),
                 |known| format!("did you mean `{known}`?"),
             );
-            return Err(from.error_at(toml_file::locate(&from.content, "extends").unwrap_or(0..0), format_args!("there is no preset {name:?}")).help(help));
+            return Err(from
+                .error_at(
+                    toml_file::locate(&from.content, "extends").unwrap_or(0..0),
+                    format_args!("there is no preset {name:?}"),
+                )
+                .help(help));
         }
         Text::read(&self.resolve(from, "extends", name)?.1, MAX_BYTES)
     }
 
-    fn resolve(&mut self, from: &Text, field: &str, reference: &str) -> Result<(&'a Reach, PathBuf), FileError> {
-        let here = |error: FileError| error.at(&from.content, toml_file::locate(&from.content, field).map_or(0, |span| span.start));
-        let reach = self.reach.ok_or_else(|| here(from.error("a vehicle that is read from memory cannot refer to a file")))?;
+    fn resolve(
+        &mut self,
+        from: &Text,
+        field: &str,
+        reference: &str,
+    ) -> Result<(&'a Reach, PathBuf), FileError> {
+        let here = |error: FileError| {
+            error.at(&from.content, toml_file::locate(&from.content, field).map_or(0, |span| span.start))
+        };
+        let reach = self
+            .reach
+            .ok_or_else(|| here(from.error("a vehicle that is read from memory cannot refer to a file")))?;
         let file = reach.resolve(&from.path, reference).map_err(here)?;
         self.sources.push(file.clone());
         Ok((reach, file))
@@ -145,7 +177,8 @@ impl<'a> Stack<'a> {
     /// it is at the nearest thing to it in the topmost file.
     fn blame(&self, field: &str, problem: &dyn std::fmt::Display) -> FileError {
         let mut files = self.layers.iter().rev().filter(|(text, _)| self.sources.contains(&text.path));
-        let Some((text, _)) = files.find(|(_, own)| merge::get(own, field).is_some()).or(self.layers.last()) else {
+        let Some((text, _)) = files.find(|(_, own)| merge::get(own, field).is_some()).or(self.layers.last())
+        else {
             return FileError::new(&self.sources[0], problem);
         };
         let places = [field.to_owned(), merge::for_all(field), "gltf".into(), "extends".into()];

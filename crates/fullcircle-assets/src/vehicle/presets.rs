@@ -11,7 +11,17 @@ macro_rules! preset_files {
 }
 
 pub(super) const PRESETS: &[(&str, &str)] = preset_files![
-    "hatchback", "roadster", "saloon", "offroader", "truck", "trailer", "apc", "helicopter", "boat", "ferry", "plane"
+    "hatchback",
+    "roadster",
+    "saloon",
+    "offroader",
+    "truck",
+    "trailer",
+    "apc",
+    "helicopter",
+    "boat",
+    "ferry",
+    "plane"
 ];
 
 /// The built-in vehicles. The first is the default.

@@ -25,7 +25,8 @@ pub fn vehicle_schema() -> Value {
     ];
     let choices = models.map(|(name, describe)| {
         let mut schema = describe(generator).to_value();
-        heading["properties"]["model"] = json!({ "const": name, "description": "Which sort of vehicle it is." });
+        heading["properties"]["model"] =
+            json!({ "const": name, "description": "Which sort of vehicle it is." });
         for key in Heading::KEYS {
             schema["properties"][key] = heading["properties"][key].clone();
         }

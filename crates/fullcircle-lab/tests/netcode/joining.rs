@@ -89,8 +89,14 @@ fn a_client_gets_the_setting_over_a_bad_link_with_only_the_address() {
     rig.add_player(None, weave).unwrap();
     rig.run(8.0).unwrap();
     let setting = rig.players[0].client.setting().unwrap();
-    assert_eq!((&setting.def().definitions, &setting.def().level.routes), (&def.definitions, &def.level.routes));
-    assert_eq!((setting.level().tile_count(), setting.level().missing(Default::default()).count()), (rig.setting().level().tile_count(), 0));
+    assert_eq!(
+        (&setting.def().definitions, &setting.def().level.routes),
+        (&def.definitions, &def.level.routes)
+    );
+    assert_eq!(
+        (setting.level().tile_count(), setting.level().missing(Default::default()).count()),
+        (rig.setting().level().tile_count(), 0)
+    );
 }
 
 #[test]

@@ -130,7 +130,7 @@ impl Terrain {
         surfaces: Vec<SurfaceId>,
         surface_count: usize,
     ) -> Checked<bool> {
-        let count = self.samples_of(tile).map(|span| span.len()).iter().product();
+        let count = self.samples_of(tile).map(|span| span.len()).iter().product::<usize>();
         require(
             heights.len() == count && surfaces.len() == count,
             "tile",

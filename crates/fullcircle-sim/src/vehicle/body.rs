@@ -81,7 +81,11 @@ pub struct Look {
 
 impl Look {
     fn check(&self) -> Checked {
-        require(self.file.len() <= 1024 && !self.file.chars().any(char::is_control), "file", "use up to 1,024 bytes of printable text")?;
+        require(
+            self.file.len() <= 1024 && !self.file.chars().any(char::is_control),
+            "file",
+            "use up to 1,024 bytes of printable text",
+        )?;
         in_range("scale", self.scale, 1e-4..=1e4)?;
         in_range("heading_deg", self.heading_deg, -360.0..=360.0)?;
         all_in_range("at_m", &self.at_m, -1e5..=1e5)?;

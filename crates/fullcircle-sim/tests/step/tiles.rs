@@ -32,7 +32,7 @@ fn neither_wheels_nor_a_roof_feel_where_tiles_or_separate_meshes_meet() {
         assert!(Level::new(&level).unwrap().tile_count() > 3);
         let mut track = Track::new(level, hatchback()).at_speed(15.0);
         let coasting = fullcircle_sim::car::CarControls { clutch: 1.0, ..RELEASED };
-track.drive(3.0, coasting);
+        track.drive(3.0, coasting);
         track.drive_until(coasting, |track| {
             assert!(track.body().velocity.y.abs() < 0.005);
             track.body().position.z < -180.0

@@ -105,7 +105,7 @@ impl Session {
             streaming,
             groundless_then: 0,
             redefinitions: 0,
-is_outdated: false,
+            is_outdated: false,
             replay_budget,
             setting,
         }
@@ -134,7 +134,8 @@ is_outdated: false,
     ) -> Result<(), DefError> {
         let setting = self.setting.redefined(kind, model)?;
         let old = std::mem::replace(&mut self.setting, setting);
-        let adopt = |state: &mut State| *state = schema_of(&self.setting, kind).adopt(schema_of(&old, kind), state);
+        let adopt =
+            |state: &mut State| *state = schema_of(&self.setting, kind).adopt(schema_of(&old, kind), state);
         self.sightings.states_of(kind).chain(view.states_of(kind)).for_each(adopt);
         self.prediction.redefine(self.setting.clone(), kind, adopt);
         (self.snapshots, self.redefinitions, self.is_outdated) = (Snapshots::default(), count, true);
@@ -233,10 +234,14 @@ is_outdated: false,
         let groundless = self.prediction.stepper.groundless_steps;
         let regrounded = std::mem::take(&mut self.levels.has_grown)
             && std::mem::replace(&mut self.groundless_then, groundless) != groundless;
-        let edit = [self.levels.take_news(), self.requests.take_news(), (regrounded | std::mem::take(&mut self.is_outdated)).then_some(0)]
-            .into_iter()
-            .flatten()
-            .min();
+        let edit = [
+            self.levels.take_news(),
+            self.requests.take_news(),
+            (regrounded | std::mem::take(&mut self.is_outdated)).then_some(0),
+        ]
+        .into_iter()
+        .flatten()
+        .min();
         let news = News { snapshot, input: self.relays.take_news(), edit };
         // The longest replay that could come next sets the limit, so that every tick is stepped alike.
         let certain =
