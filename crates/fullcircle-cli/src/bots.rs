@@ -3,13 +3,14 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use fullcircle::{Client, ClientConfig, ClientEvent, Packet};
+use fullcircle::{Cache, Client, ClientConfig, ClientEvent, Packet};
+use fullcircle_assets::{FolderStore, load_level_within};
 use fullcircle_lab::{Bot, Driver, FRAME_TIME};
 use fullcircle_quic::{ClientSocket, Network, QuicError, Trust};
 use serde::Serialize;
 
 use crate::Failure;
-use crate::args::{self, between};
+use crate::args::{self, ReachArgs, between};
 use crate::output::{log, print_object};
 use crate::poses::Poses;
 use crate::stop::Stop;
@@ -37,6 +38,14 @@ pub struct Bots {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    /// A level that the bots have installed, so that they download none of it
+    #[arg(long, value_name = "FILE")]
+    level: Option<PathBuf>,
+    /// Keep what is downloaded in this folder, for the next time
+    #[arg(long, value_name = "DIR")]
+    cache: Option<PathBuf>,
+    #[command(flatten)]
+    reach: ReachArgs,
 }
 
 /// Over all bots. A client cannot see the server's world, so these are its own counts.
@@ -49,6 +58,8 @@ struct Totals {
     ticks_predicted: u64,
     corrections: u64,
     bad_packets: u64,
+    /// The bytes of level that were downloaded.
+    level_bytes: u64,
     /// These three are means for one bot, from when it joined.
     distance_m: f64,
     up_bytes_per_s: f64,
@@ -65,9 +76,9 @@ struct Seat {
 
 impl Bots {
     pub fn run(self) -> Result<(), Failure> {
-        let network = Network::new()?;
-        let mut seats =
-            (1..=self.count).map(|number| self.connect(&network, number)).collect::<Result<Vec<_>, _>>()?;
+        let (cache, network) = (self.cache()?, Network::new()?);
+        let seats = (1..=self.count).map(|number| self.connect(&network, number, cache.clone()));
+        let mut seats = seats.collect::<Result<Vec<_>, _>>()?;
         let (stop, mut poses) = (Stop::new(self.seconds)?, Poses::create(self.poses.as_deref())?);
         let (mut totals, mut next_frame) = (Totals { bots: self.count, ..Totals::default() }, network.now());
         let mut seconds_in_game = 0.0;
@@ -89,14 +100,29 @@ impl Bots {
             totals.joined += u64::from(seat.has_driven);
             totals.corrections += seat.client.stats().corrections;
             totals.bad_packets += seat.client.stats().bad_packets;
+            totals.level_bytes += seat.client.stats().level_bytes;
             seat.socket.send(Packet::Close("the bot has finished".into()));
         }
         print_object(&totals, self.json)?;
         seats.iter().find_map(Seat::trouble).map_or(Ok(()), |trouble| Err(Failure::Other(trouble)))
     }
 
-    fn connect(&self, network: &Network, number: u64) -> Result<Seat, QuicError> {
+    fn cache(&self) -> Result<Option<Cache>, Failure> {
+        let open = |folder: &PathBuf| {
+            let store = FolderStore::new(folder);
+            store.map(Cache::new).map_err(|error| Failure::Usage(format!("--cache {folder:?}: {error}")))
+        };
+        let mut cache = self.cache.as_ref().map(open).transpose()?;
+        if let Some(file) = &self.level {
+            let level = load_level_within(file, &self.reach.around(file))?.level;
+            cache.get_or_insert_with(Cache::in_memory).install(&level)?;
+        }
+        Ok(cache)
+    }
+
+    fn connect(&self, network: &Network, number: u64, cache: Option<Cache>) -> Result<Seat, QuicError> {
         let mut config = ClientConfig::default();
+        config.cache = cache;
         (config.name, config.vehicle) = (format!("bot {number}"), self.vehicle.clone());
         config.replay_budget *= u32::from(!self.watch_only);
         let (socket, client) =

@@ -6,7 +6,7 @@ use fullcircle::sim::car::{EngineDef, GearboxDef};
 use fullcircle::sim::level::{Level, Route, TerrainDef};
 use fullcircle::sim::vehicle::PropellerDef;
 use fullcircle::sim::{Definition, ModelDef};
-use fullcircle_assets::{LevelFile, LevelSort, load_level_within, load_vehicle, measure_mesh};
+use fullcircle_assets::{LevelFile, LevelSort, load_level_within, load_vehicle_within, measure_mesh};
 use serde_json::{Map, Value, json};
 
 use crate::Failure;
@@ -41,11 +41,11 @@ impl Check {
 
     /// What has been found stays in `facts`, even if the file is then refused.
     fn describe(&self, facts: &mut Map<String, Value>) -> Result<(), Failure> {
+        let reach = self.reach.around(&self.file);
         let Some(sort) = LevelSort::of(&self.file) else {
-            add(facts, vehicle(&load_vehicle(&self.file)?));
+            add(facts, vehicle(&load_vehicle_within(&self.file, &reach)?.definition));
             return Ok(());
         };
-        let reach = self.reach.around(&self.file);
         if sort == LevelSort::Mesh {
             let mesh = measure_mesh(&self.file, &reach)?;
             let [min, max] = [0, 1].map(|corner| mesh.bounds_m.map(|bounds| bounds[corner]));

@@ -7,7 +7,7 @@ use fullcircle_lab::dyno::{self, Curve, Options, Sheet};
 use plotters::prelude::*;
 
 use crate::Failure;
-use crate::args::{self, between};
+use crate::args::{self, ReachArgs, between};
 use crate::output::{log, print_object};
 
 /// Of one curve's panel, in pixels.
@@ -35,6 +35,8 @@ pub struct Dyno {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    reach: ReachArgs,
 }
 
 impl Dyno {
@@ -49,7 +51,7 @@ impl Dyno {
         }
         let mut options = Options::default();
         (options.tick_rate, options.speed_kmh, options.steer_deg) = (self.tick_rate, self.speed, self.steer);
-        let sheet = dyno::run(&args::vehicle(&self.vehicle)?, options)?;
+        let sheet = dyno::run(&args::vehicle(&self.vehicle, &self.reach)?, options)?;
         if let Some(file) = &self.csv {
             save("--csv", file, &csv(&sheet))?;
         }

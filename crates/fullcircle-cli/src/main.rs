@@ -11,10 +11,12 @@ mod output;
 mod poses;
 mod serve;
 mod stop;
+mod watch;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{Parser, Subcommand, ValueEnum};
+use fullcircle_assets::{level_schema, vehicle_schema};
 
 use failure::Failure;
 
@@ -43,9 +45,20 @@ enum Command {
         /// Which one
         name: String,
     },
+    /// Print the JSON Schema of a sort of file, for completion in an editor
+    Schema {
+        /// Which sort
+        sort: FileSort,
+    },
     /// Measure the netcode on a virtual clock
     #[command(subcommand)]
     Lab(lab::Lab),
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FileSort {
+    Vehicle,
+    Level,
 }
 
 fn main() -> ExitCode {
@@ -62,6 +75,8 @@ fn main() -> ExitCode {
                 args::preset_names()
             ))),
         },
+        Command::Schema { sort: FileSort::Vehicle } => output::print(format_args!("{:#}", vehicle_schema())),
+        Command::Schema { sort: FileSort::Level } => output::print(format_args!("{:#}", level_schema())),
         Command::Lab(lab) => lab.run(),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

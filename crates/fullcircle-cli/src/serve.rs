@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use fullcircle::sim::{Setting, World};
+use fullcircle::sim::{Definition, Setting, World};
 use fullcircle::{Server, ServerConfig};
 use fullcircle_assets::props;
 use fullcircle_lab::{Marshal, scatter};
@@ -14,6 +14,7 @@ use crate::args::{self, WorldArgs};
 use crate::output::{log, print};
 use crate::poses::Poses;
 use crate::stop::Stop;
+use crate::watch::Watch;
 
 #[derive(clap::Args)]
 pub struct Serve {
@@ -29,6 +30,9 @@ pub struct Serve {
     /// Scatter loose objects along the level's route
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = args::between(0_usize, 20_000))]
     props: usize,
+    /// Reload the --vehicle file, and whatever it refers to, each time that it is saved
+    #[arg(long, requires = "vehicle")]
+    watch: bool,
     /// The server's certificate and key, made on first start [default: fullcircle/identity.pem in your data folder]
     #[arg(long, value_name = "FILE")]
     identity: Option<PathBuf>,
@@ -39,9 +43,12 @@ pub struct Serve {
 impl Serve {
     pub fn run(self) -> Result<(), Failure> {
         let mut def = self.world.setting()?;
-        let vehicle = def.definitions[0].name.clone();
-        def.definitions.extend(props().into_iter().filter(|prop| self.props > 0 && prop.name != vehicle));
-        let world = World::new(Setting::new(def)?);
+        let is_new = |prop: &Definition| def.definitions.iter().all(|known| known.name != prop.name);
+        let scattered: Vec<_> = props().into_iter().filter(|prop| self.props > 0 && is_new(prop)).collect();
+        def.definitions.extend(scattered);
+        let mut world = World::new(Setting::new(def)?);
+        world.place_props().map_err(|error| Failure::Usage(format!("the level's props: {error}")))?;
+        let mut watch = self.watch.then(|| Watch::new(&self.world)).transpose()?;
         let usual = || dirs::data_local_dir().unwrap_or_default().join("fullcircle").join("identity.pem");
         let identity = Identity::load_or_create(&self.identity.unwrap_or_else(usual))?;
         let network = Network::new()?;
@@ -70,6 +77,7 @@ impl Serve {
             while let Some(event) = server.poll_event() {
                 marshal.handle(&mut server, event)?.inspect(|line| log(line));
             }
+            watch.iter_mut().for_each(|watch| watch.look(&mut server, network.now()));
             if server.tick(network.now()) {
                 let world = server.world();
                 let mut driven = server.players().filter_map(|(_, entity)| world.get(entity?));

@@ -8,6 +8,7 @@ use fullcircle::sim::KindId;
 use fullcircle_assets::{Reach, load_vehicle_within};
 
 use crate::Failure;
+use crate::args::WorldArgs;
 use crate::output::log;
 
 const INTERVAL: Duration = Duration::from_millis(200);
@@ -33,7 +34,13 @@ fn stamped(files: Vec<PathBuf>) -> Vec<(PathBuf, Stamp)> {
 }
 
 impl Watch {
-    pub fn new(file: &Path, reach: Reach) -> Result<Self, Failure> {
+    pub fn new(world: &WorldArgs) -> Result<Self, Failure> {
+        let Some((file, reach)) = world.vehicle_file() else {
+            let mend = "start one with `fullcircle preset NAME > mine.toml`";
+            return Err(Failure::Usage(format!(
+                "--watch needs a file as the --vehicle, not a preset; {mend}"
+            )));
+        };
         let sources = stamped(load_vehicle_within(file, &reach)?.sources);
         Ok(Self { reach, sources, last_seen: Vec::new(), next_look: Duration::ZERO })
     }

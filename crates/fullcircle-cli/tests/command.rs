@@ -31,7 +31,7 @@ impl Serving {
     fn start(folder: &Path, arguments: &str) -> Self {
         let arguments = format!("serve --listen 127.0.0.1:0 --identity id.pem --seconds 120 {arguments}");
         let mut child =
-            command(folder, &arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+            command(folder, &arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         Self(child, line.rsplit(':').next().unwrap().parse().unwrap())
     }
@@ -146,4 +146,46 @@ fn bad_arguments_and_files_exit_with_2_and_say_what_to_do() {
         assert!(output.status.code() == Some(2) && message.contains(words), "{arguments}: {message}");
     }
     assert_eq!(run(folder.path(), "lab run roof --seconds 4").status.code(), Some(1));
+}
+
+#[test]
+fn a_watched_vehicle_file_is_reloaded_under_a_driver_and_a_broken_edit_is_not() {
+    let folder = tempfile::tempdir().unwrap();
+    let save = |line: &str| {
+        std::fs::write(folder.path().join("mine.toml"), format!("extends = \"saloon\"\n{line}")).unwrap();
+    };
+    save("");
+    let mut server = Serving::start(folder.path(), "--vehicle mine.toml --watch");
+    let mut log = BufReader::new(server.0.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let mut has_logged = |words: &str| log.any(|line| line.contains(words));
+    let mut bots = command(folder.path(), &format!("bots 127.0.0.1:{} --seconds 6 --json", server.1));
+    let bots = bots.stdout(Stdio::piped()).spawn().unwrap();
+    assert!(has_logged("bot 1"));
+    save("body.mas_kg = 1");
+    assert!(has_logged("did you mean `mass_kg`?") && has_logged("the old definition stays"));
+    save("body.mass_kg = 1400.5");
+    assert!(has_logged("reloaded \"mine.toml\" for tick"));
+    let totals: Value = serde_json::from_slice(&bots.wait_with_output().unwrap().stdout).unwrap();
+    assert!(totals["joined"] == 1 && totals["disconnects"] == 0 && totals["bad_packets"] == 0, "{totals}");
+}
+
+#[test]
+fn a_bot_downloads_no_level_that_it_has_installed_or_cached() {
+    let folder = tempfile::tempdir().unwrap();
+    let corners = (0..40).map(|step| (f64::from(step) * std::f64::consts::TAU / 40.0).sin_cos());
+    let rows: String = corners.map(|(x, y)| format!("{},{},6,6\n", 200.0 * x, 200.0 * y)).collect();
+    std::fs::write(folder.path().join("ring.csv"), format!("x_m,y_m,w_tr_right_m,w_tr_left_m\n{rows}"))
+        .unwrap();
+    let server = Serving::start(folder.path(), "--level ring.csv");
+    let fetched = ["--cache kept", "--cache kept", "--level ring.csv"].map(|flags| {
+        let totals = json(folder.path(), &format!("bots 127.0.0.1:{} --seconds 4 --json {flags}", server.1));
+        totals["level_bytes"].as_u64().unwrap()
+    });
+    assert!(fetched[0] > 0 && fetched[1..] == [0, 0], "{fetched:?}");
+}
+
+#[test]
+fn each_sort_of_file_has_a_schema() {
+    let [vehicle, level] = ["vehicle", "level"].map(|sort| json(Path::new("."), &format!("schema {sort}")));
+    assert!(vehicle.to_string().contains("torque_curve_rpm_nm") && level["properties"]["format"].is_object());
 }

@@ -6,7 +6,6 @@ use fullcircle_sim::level::WaveDef;
 use fullcircle_sim::{Layers, Locks, PlacedShape};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
 use toml::de::{DeTable, DeValue, Deserializer};
 
 use crate::text::Text;
@@ -215,7 +214,6 @@ pub struct PropKind {
     pub mass_kg: f32,
     /// Convex solids.
     #[serde(default)]
-    #[schemars(with = "Vec<Value>")]
     pub shapes: Vec<PlacedShape>,
     /// A glTF or GLB file. Each of its nodes adds a convex hull.
     pub model: Option<String>,
@@ -227,11 +225,9 @@ pub struct PropKind {
     pub rolling_resistance: Option<f32>,
     /// What it collides with.
     #[serde(default)]
-    #[schemars(with = "Value")]
     pub layers: Layers,
     /// The ways in which it cannot move.
     #[serde(default)]
-    #[schemars(with = "Value")]
     pub locks: Locks,
 }
 
@@ -256,7 +252,6 @@ pub struct Instances {
     pub name: Option<String>,
     /// Convex solids, placed from its foot.
     #[serde(default)]
-    #[schemars(with = "Vec<Value>")]
     pub shapes: Vec<PlacedShape>,
     /// A glTF or GLB file. Each of its nodes adds a convex hull.
     pub model: Option<String>,

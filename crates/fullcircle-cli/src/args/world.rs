@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use fullcircle::sim::{Definition, SettingDef};
-use fullcircle_assets::{Reach, builtin_level, load_level_within, load_vehicle, preset, presets};
+use fullcircle_assets::{Reach, builtin_level, load_level_within, load_vehicle_within, preset, presets};
 
 use super::between;
 use crate::Failure;
@@ -42,10 +42,16 @@ fn folder(text: &str) -> Result<PathBuf, &'static str> {
 }
 
 impl WorldArgs {
+    /// The chosen vehicle's file and what it may refer to, unless it is a preset.
+    pub fn vehicle_file(&self) -> Option<(&Path, Reach)> {
+        let file = self.vehicle.as_deref().filter(|name| name.to_str().and_then(preset).is_none())?;
+        Some((file, self.reach.around(file)))
+    }
+
     /// The chosen vehicle comes first, then the other presets, and then the level's props.
     pub fn setting(&self) -> Result<SettingDef, Failure> {
         let mut definitions = presets();
-        if let Some(chosen) = self.vehicle.as_deref().map(vehicle).transpose()? {
+        if let Some(chosen) = self.vehicle.as_deref().map(|name| vehicle(name, &self.reach)).transpose()? {
             definitions.retain(|preset| !preset.name.eq_ignore_ascii_case(&chosen.name));
             definitions.insert(0, chosen);
         }
@@ -65,7 +71,7 @@ pub fn preset_names() -> String {
     presets().into_iter().map(|preset| preset.name).collect::<Vec<_>>().join(", ")
 }
 
-pub fn vehicle(name_or_file: &Path) -> Result<Definition, Failure> {
+pub fn vehicle(name_or_file: &Path, reach: &ReachArgs) -> Result<Definition, Failure> {
     if let Some(preset) = name_or_file.to_str().and_then(preset) {
         return Ok(preset);
     }
@@ -75,5 +81,5 @@ pub fn vehicle(name_or_file: &Path) -> Result<Definition, Failure> {
             "the vehicle {name_or_file:?} is no preset and no file; give a .toml file or one of: {names}"
         )));
     }
-    Ok(load_vehicle(name_or_file)?)
+    Ok(load_vehicle_within(name_or_file, &reach.around(name_or_file))?.definition)
 }

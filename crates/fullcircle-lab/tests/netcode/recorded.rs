@@ -17,7 +17,7 @@ fn data(file: &str) -> PathBuf {
 fn real_circuits_have_their_lengths_and_are_lapped_at_speed() {
     for (name, length) in [("Monza", 5790.2), ("Spa", 7000.1), ("IMS", 4022.3), ("BrandsHatch", 3904.5)] {
         let mut options = options(Link::new(100.0, 10.0, 0.03), 9);
-        options.setting.level = load_level(&data(&format!("circuits/{name}.csv"))).unwrap();
+        options.setting.level = load_level(&data(&format!("circuits/{name}.csv"))).unwrap().level;
         assert!((options.setting.level.routes[0].length() - length).abs() < 0.06);
         let figures = sound_run("solo", &options).figures;
         assert!(figures.corrections_per_min <= 1.0 && figures.mean_speed_m_s > 20.0, "{name}: {figures:#?}");
