@@ -56,6 +56,7 @@ fn a_fault_in_an_extending_file_gets_its_line_and_its_mend() {
         ("axles.1.tyre.radius = 5", "did you mean `radius_m`?"),
         ("axles.all.tyre.radius_m = 5", "axles.0.tyre.radius_m: 5 is out of range"),
         ("axles.2.track_m = 1", "the list has 2 items"),
+        ("fins.0.area_m2 = 1", "there is no such list to change"),
         ("without = [\"turbo\"]", "has no \"turbo\""),
         ("withuot = []", "did you mean `without`?"),
         ("gltf.fiel = \"a.glb\"", "did you mean `file`?"),

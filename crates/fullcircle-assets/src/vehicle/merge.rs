@@ -22,6 +22,12 @@ pub(super) fn lower_variants(table: &mut Table) {
 pub(super) fn overlay(base: &mut Table, own: Table, path: &str) -> Result<(), (String, String)> {
     for (key, value) in own {
         let field = if path.is_empty() { key.clone() } else { format!("{path}.{key}") };
+        if key == "all" || key.parse::<usize>().is_ok() {
+            return Err((field, "there is no such list to change; give the whole list, or `extends`".into()));
+        }
+        if value.is_table() {
+            base.entry(&key).or_insert(Table::new().into());
+        }
         match base.get_mut(&key) {
             Some(below) => overlay_value(below, value, CHOICES.contains(&key.as_str()), field)?,
             None => _ = base.insert(key, value),
