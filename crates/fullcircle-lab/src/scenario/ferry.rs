@@ -85,7 +85,7 @@ fn start(mut stage: Stage) -> Started {
     let (detour, cruise) = (stage.between(-10.0, 10.0), stage.between(3.5, 4.5));
     let skipper = stage
         .routine()
-        .then(move |cue| cue.sees(car).position.distance(cue.body.position) < 27.0)
+        .then(move |cue| cue.sees(car).position.distance(cue.body.position) < 29.0)
         .lasting(9.0, move |cue| cue.go_north(middle.x, 1.3))
         .until(
             move |cue| cue.body.position.z < middle.z + 45.0,

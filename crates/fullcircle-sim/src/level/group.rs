@@ -115,7 +115,9 @@ pub(super) struct Group {
 impl Group {
     pub fn new(
         outline: &GroupOutline,
-        (meshes, pieces, instances): (&[MeshPart], &[(u32, PieceDef)], &[(u32, u16, Placement)]),
+        meshes: &[MeshPart],
+        pieces: &[(u32, PieceDef)],
+        instances: &[(u32, u16, Placement)],
         prefabs: &[Prefab],
         surface_count: usize,
     ) -> Checked<Self> {

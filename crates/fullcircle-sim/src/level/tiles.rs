@@ -111,7 +111,7 @@ impl Tiles {
                 terrain.fill(number - terrain.first_tile, heights, surfaces, self.surface_count)?
             }
             (Content::Group { meshes, pieces, instances }, _, Some((outline, slot))) => slot
-                .set(Group::new(outline, (&meshes, &pieces, &instances), &self.prefabs, self.surface_count)?)
+                .set(Group::new(outline, &meshes, &pieces, &instances, &self.prefabs, self.surface_count)?)
                 .is_ok(),
             _ => return Err(DefError::new("tile", "the outline has no such tile")),
         };
