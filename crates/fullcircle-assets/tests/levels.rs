@@ -7,6 +7,7 @@ use fullcircle_assets::{
     FileError, LevelFile, Reach, level_schema, load_level, load_level_within, measure_mesh, surfaces,
 };
 use fullcircle_sim::level::{Level, SurfaceId};
+use fullcircle_sim::{ModelDef, Setting, SettingDef, Shape, World};
 use serde_json::{Value, json};
 
 /// A level square, 2 m across, as a strip.
@@ -122,6 +123,56 @@ fn references_stay_in_their_folder_unless_allowed() {
     assert!(error.to_string().contains("--allow-folder DIR") && error.line() == Some(2), "{error}");
     load_level_within(&path, &Reach::around(&path).allowing(folder.path())).unwrap();
     assert!(load_level_within(&path, &Reach::around(&path).allowing(Path::new("missing"))).is_err());
+}
+
+#[test]
+#[cfg(unix)]
+fn a_link_does_not_lead_out_of_the_folder() {
+    let [inside, outside] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let (path, image) = (inside.path().join("a.toml"), outside.path().join("a.png"));
+    std::fs::write(&image, png(2, &SLOPE)).unwrap();
+    std::os::unix::fs::symlink(&image, inside.path().join("a.png")).unwrap();
+    std::fs::write(&path, "[[terrains]]\nfile = 'a.png'").unwrap();
+    assert!(load_level(&path).unwrap_err().to_string().contains("--allow-folder DIR"));
+}
+
+#[test]
+fn a_level_has_a_draped_circuit_water_masked_holes_and_props_from_a_model() {
+    let level = r#"
+        circuit = "lap.csv"
+        terrains = [{ file = "a.png", size_m = 1000, height_m = [0, 10] }, { file = "flat.png", hole_mask = "mask.png", at_m = [0, -50, 0] }]
+        waters = [{ min_m = [-500, -5, -500], max_m = [-400, 2, 500], waves = [{ height_m = 0.2, length_m = 9, heading_deg = 0 }] }]
+        berths = [{ at_m = [-450, 0] }]
+        prop_kinds = [{ name = "wedge", mass_kg = 30, model = "wedge.glb" }]
+        props = [{ kind = "wedge", placements = [{ at_m = [-100, 0] }] }]
+    "#;
+    let wedge = {
+        let mut bytes = glb(json!([{ "mesh": 0 }]), |_| ());
+        let last_height = bytes.len() - 8;
+        bytes[last_height..][..4].copy_from_slice(&1.0_f32.to_le_bytes());
+        bytes
+    };
+    let LevelFile { level, definitions, .. } = load(&[
+        ("a.toml", level.as_bytes()),
+        ("a.png", &png(2, &SLOPE)),
+        ("flat.png", &png(3, &[0; 9])),
+        ("mask.png", &png(2, &[0, 65_535, 65_535, 65_535])),
+        ("wedge.glb", &wedge),
+        ("lap.csv", b"0,0,6,6\n300,0,6,6\n300,400,6,6"),
+    ])
+    .unwrap();
+    let above_slope = |&[x, y, _]: &[f64; 3]| y - (5.0 + x / 100.0);
+    assert!(level.routes[0].points_m.iter().all(|point| (-0.01..0.3).contains(&above_slope(point))));
+    assert_eq!((level.waters[0].waves.len(), level.berths[0].at_m), (1, [-450.0, 2.0, 0.0]));
+    let holes = level.terrains[1].surfaces.iter().enumerate().filter(|&(_, &at)| at == SurfaceId::HOLE);
+    assert_eq!(holes.map(|(cell, _)| cell).collect::<Vec<_>>(), [0]);
+    let ModelDef::Prop(prop) = &definitions[0].model else { panic!("it is not a prop") };
+    assert!(matches!(&prop.shapes[0].shape, Shape::Hull { points_m } if points_m.len() == 4));
+    let mut world = World::new(Setting::new(SettingDef::new(level, definitions)).unwrap());
+    world.place_props().unwrap();
+    (0..300).for_each(|_| world.step(&[]));
+    let place = world.entities().next().unwrap().state.position();
+    assert!(place.distance([-100.0, 4.0, 0.0].into()) < 1.5, "{place}");
 }
 
 #[test]
