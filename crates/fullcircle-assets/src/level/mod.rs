@@ -63,11 +63,6 @@ impl LevelSort {
     }
 }
 
-/// Whether a file is a level, as [`LevelSort::of`] has it.
-pub fn is_level(path: &Path) -> bool {
-    LevelSort::of(path).is_some()
-}
-
 /// Reads a level of any [`LevelSort`]. What it refers to must lie in its own folder tree.
 ///
 /// A level that has no route is given one where there is room to drive, with spawns along it.
