@@ -43,7 +43,7 @@ impl Check {
     fn describe(&self, facts: &mut Map<String, Value>) -> Result<(), Failure> {
         let reach = self.reach.around(&self.file);
         let Some(sort) = LevelSort::of(&self.file) else {
-            add(facts, vehicle(&load_vehicle_within(&self.file, &reach)?.definition));
+            add_vehicle(facts, &load_vehicle_within(&self.file, &reach)?.definition);
             return Ok(());
         };
         if sort == LevelSort::Mesh {
@@ -103,7 +103,7 @@ fn level(LevelFile { level, definitions, .. }: &LevelFile, sort: LevelSort) -> V
     })
 }
 
-fn vehicle(definition: &Definition) -> Value {
+fn add_vehicle(facts: &mut Map<String, Value>, definition: &Definition) {
     let rounded = |value: f32| (f64::from(value) * 1e3).round() / 1e3;
     let drive = |engine: &EngineDef, gearbox: &GearboxDef| {
         let curve = || engine.torque_curve_rpm_nm.iter();
@@ -143,10 +143,5 @@ fn vehicle(definition: &Definition) -> Value {
         ModelDef::Boat(boat) => parts.push(propelled(&boat.propeller)),
         _ => {}
     }
-    parts
-        .iter()
-        .filter_map(Value::as_object)
-        .flatten()
-        .map(|(key, value)| (key.clone(), value.clone()))
-        .collect()
+    parts.into_iter().for_each(|part| add(facts, part));
 }
