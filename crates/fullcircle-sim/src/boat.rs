@@ -2,17 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::chassis::Chassis;
 use crate::check::{Checked, Under, in_range};
+use crate::controls;
 use crate::float::{move_towards, ramp};
 use crate::level::WATER_DENSITY;
-use crate::model::{Chassis, Model, Strike, TickContext};
+use crate::model::{Forces, Model, Strike, TickContext};
 use crate::state::{Field, Fields};
-use crate::step::{Frame, Motion};
-use crate::vehicle::controls::controls;
+use crate::step::Frame;
 use crate::vehicle::{
     BodyDef, Damage, DamageDef, Deflection, Frailty, Propeller, PropellerDef, Spool, WingDef, Wings,
 };
-use crate::{Input, Kind, ModelDef, State, Vec3};
+use crate::{Kind, ModelDef, State, Vec3};
 
 /// Astern, a propeller gives this share of its thrust.
 const ASTERN: f32 = 0.5;
@@ -53,11 +54,11 @@ pub struct HelmDef {
 
 controls! {
     /// A helmsman's hands.
-    BoatControls {
+    pub struct BoatControls {
         /// From -1, hard to port, to 1, hard to starboard.
-        steer: stick,
+        steer: Stick,
         /// From -1, full astern, to 1, full ahead.
-        throttle: stick watched 4,
+        throttle: Stick watched 4,
     }
     buttons {}
 }
@@ -126,7 +127,7 @@ impl Boat {
             propeller: Propeller::new(&def.propeller, body, WATER_DENSITY).under("propeller")?,
             fins: Wings::new("fins", &def.fins, body, WATER_DENSITY)?,
             steers: twins.collect(),
-            frailty: Frailty::new(def.damage, body, chassis.width())?,
+            frailty: Frailty::new(def.damage, body.mass_kg, chassis.width())?,
         };
         Ok((boat, chassis))
     }
@@ -135,11 +136,10 @@ impl Boat {
 impl Model for Boat {
     type State = BoatState;
     type Tick = BoatTick;
+    type Controls = BoatControls;
 
-    const CONTROLS: &'static [Field] = BoatControls::FIELDS;
-
-    fn safe_input(&self) -> Input {
-        Input::default()
+    fn effort(&self, state: &BoatState, _: BoatControls) -> f32 {
+        state.spool.0.abs()
     }
 
     fn initial(&self) -> BoatState {
@@ -152,8 +152,8 @@ impl Model for Boat {
         state.damage.fields(fields);
     }
 
-    fn begin(&self, state: &mut BoatState, context: &TickContext) -> BoatTick {
-        let (controls, frame) = (BoatControls::from(context.input), Frame::of(&context.motions[context.own]));
+    fn begin(&self, state: &mut BoatState, controls: BoatControls, context: &TickContext) -> BoatTick {
+        let frame = Frame::of(&context.motions[context.own]);
         let health = state.damage.engine_power(&self.frailty, state.spool.0 != 0.0, context);
         state.helm = move_towards(state.helm, controls.steer, context.seconds / self.helm.travel_s);
         self.propeller.follow(&mut state.spool, health.map_or(0.0, |_| controls.throttle), context.seconds);
@@ -186,8 +186,8 @@ impl Model for Boat {
         BoatTick { own: context.own, seconds: context.substep_seconds, drive, flows, is_idle }
     }
 
-    fn substep(&self, state: &mut BoatState, tick: &mut BoatTick, motions: &mut [Motion]) {
-        let body = &mut motions[tick.own];
+    fn substep(&self, state: &mut BoatState, tick: &mut BoatTick, forces: &mut Forces) {
+        let body = &mut forces.motions[tick.own];
         let frame = Frame::of(body);
         let deflection = Deflection { turn: Vec3::Y * state.helm, flaps: 0.0 };
         let [force, torque] = self.fins.load(&frame, deflection, |fin| tick.flows[fin]);

@@ -15,7 +15,8 @@ pub struct DefError {
 }
 
 impl DefError {
-    pub(crate) fn new(field: impl Display, problem: impl Display) -> Self {
+    /// An error at a field, such as one of a custom model's settings.
+    pub fn new(field: impl Display, problem: impl Display) -> Self {
         Self { field: field.to_string(), problem: problem.to_string() }
     }
 }

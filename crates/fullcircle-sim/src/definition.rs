@@ -6,9 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::boat::BoatDef;
 use crate::car::{AxleDef, CarDef, TrackedDef, TrailerDef};
+use crate::character::CharacterDef;
 use crate::helicopter::HelicopterDef;
+use crate::model::{CustomDef, Models, PartDef};
+use crate::mover::MoverDef;
 use crate::plane::PlaneDef;
-use crate::vehicle::BodyDef;
+use crate::projectile::ProjectileDef;
+use crate::vehicle::{BodyDef, DamageDef};
 use crate::{DefError, Kind, PropDef};
 
 /// A named kind of entity, as data.
@@ -38,17 +42,38 @@ pub enum ModelDef {
     Plane(Box<PlaneDef>),
     /// A boat.
     Boat(Box<BoatDef>),
+    /// A vehicle with a model of the game's own.
+    Custom(Box<CustomDef>),
+    /// Someone on foot.
+    Character(Box<CharacterDef>),
+    /// A shell, an arrow or a bullet.
+    Projectile(ProjectileDef),
+    /// A lift, a turntable or a door, which keeps to its course whatever is in the way.
+    Mover(Box<MoverDef>),
+    /// A body that another physics engine moves. It has mass, but no weight, and it meets neither the level
+    /// nor other proxies. It has one seat, for a player whose character it stands for.
+    Proxy(PropDef),
 }
 
 impl Definition {
+    /// A kind with this name.
+    pub fn new(name: &str, model: ModelDef) -> Self {
+        Self { name: name.to_owned(), model }
+    }
+
     /// A loose object.
     pub fn prop(name: &str, def: PropDef) -> Self {
-        Self { name: name.to_owned(), model: ModelDef::Prop(def) }
+        Self::new(name, ModelDef::Prop(def))
     }
 
     /// Finds the first field that cannot work.
     pub fn check(&self) -> Result<(), DefError> {
-        Kind::new(self.clone()).map(drop)
+        self.check_with(&Models::default())
+    }
+
+    /// As [`check`](Self::check), for a definition that names custom models.
+    pub fn check_with(&self, models: &Models) -> Result<(), DefError> {
+        Kind::new(self, models).map(drop)
     }
 }
 
@@ -63,6 +88,11 @@ impl ModelDef {
             Self::Helicopter(_) => "helicopter",
             Self::Plane(_) => "plane",
             Self::Boat(_) => "boat",
+            Self::Custom(_) => "custom",
+            Self::Character(_) => "character",
+            Self::Projectile(_) => "projectile",
+            Self::Mover(_) => "mover",
+            Self::Proxy(_) => "proxy",
         }
     }
 
@@ -70,12 +100,15 @@ impl ModelDef {
     pub fn body(&self) -> Option<&BodyDef> {
         match self {
             Self::Car(def) => Some(&def.body),
-            Self::Prop(_) => None,
+            Self::Prop(_) | Self::Character(_) | Self::Projectile(_) | Self::Mover(_) | Self::Proxy(_) => {
+                None
+            }
             Self::Trailer(def) => Some(&def.body),
             Self::Tracked(def) => Some(&def.body),
             Self::Helicopter(def) => Some(&def.body),
             Self::Plane(def) => Some(&def.body),
             Self::Boat(def) => Some(&def.body),
+            Self::Custom(def) => Some(&def.body),
         }
     }
 
@@ -83,12 +116,37 @@ impl ModelDef {
     pub fn body_mut(&mut self) -> Option<&mut BodyDef> {
         match self {
             Self::Car(def) => Some(&mut def.body),
-            Self::Prop(_) => None,
+            Self::Prop(_) | Self::Character(_) | Self::Projectile(_) | Self::Mover(_) | Self::Proxy(_) => {
+                None
+            }
             Self::Trailer(def) => Some(&mut def.body),
             Self::Tracked(def) => Some(&mut def.body),
             Self::Helicopter(def) => Some(&mut def.body),
             Self::Plane(def) => Some(&mut def.body),
             Self::Boat(def) => Some(&mut def.body),
+            Self::Custom(def) => Some(&mut def.body),
+        }
+    }
+
+    /// Its parts, and what their list is called.
+    pub(crate) fn parts(&self) -> (&'static str, &[PartDef]) {
+        match self {
+            Self::Character(def) => ("parts", &def.parts),
+            _ => ("body.parts", self.body().map_or(&[], |body| &body.parts)),
+        }
+    }
+
+    pub(crate) fn damage(&self) -> Option<DamageDef> {
+        match self {
+            Self::Car(def) => def.damage,
+            Self::Trailer(def) => def.damage,
+            Self::Tracked(def) => def.damage,
+            Self::Helicopter(def) => def.damage,
+            Self::Plane(def) => def.damage,
+            Self::Boat(def) => def.damage,
+            Self::Custom(def) => def.damage,
+            Self::Character(def) => def.damage,
+            Self::Prop(_) | Self::Projectile(_) | Self::Mover(_) | Self::Proxy(_) => None,
         }
     }
 
@@ -98,7 +156,7 @@ impl ModelDef {
             Self::Trailer(def) => def.axles.as_slice().into(),
             Self::Tracked(def) => def.axles().into(),
             Self::Plane(def) => def.axles.as_slice().into(),
-            Self::Prop(_) | Self::Helicopter(_) | Self::Boat(_) => Cow::Borrowed(&[]),
+            _ => Cow::Borrowed(&[]),
         }
     }
 }

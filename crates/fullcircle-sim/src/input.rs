@@ -1,6 +1,10 @@
-//! What a driver asks for in one tick.
+//! What a player asks for in one tick, and from which seat.
 
-/// One tick of a driver's intent: eight axes of 8 bits, and 16 buttons.
+use serde::{Deserialize, Serialize};
+
+use crate::EntityId;
+
+/// One tick of a player's intent: eight axes of 8 bits, and 16 buttons.
 ///
 /// Every bit pattern is a valid input, and the default has everything released. A model gives the
 /// axes their meaning; see [`CarControls`](crate::car::CarControls).
@@ -15,21 +19,25 @@ pub struct Input {
 impl Input {
     /// How many axes an input has.
     pub const AXES: usize = 8;
+}
 
-    pub(crate) fn lever(&self, axis: usize) -> f32 {
-        f32::from(self.axes[axis]) / 255.0
+/// One place in one vehicle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Seat {
+    /// The vehicle.
+    pub entity: EntityId,
+    /// Its place among the vehicle's seats. The driver has 0.
+    pub index: u8,
+}
+
+impl Seat {
+    /// The driver's seat of a vehicle.
+    pub fn driver(entity: EntityId) -> Self {
+        Self { entity, index: 0 }
     }
 
-    pub(crate) fn stick(&self, axis: usize) -> f32 {
-        f32::from((self.axes[axis] as i8).max(-127)) / 127.0
-    }
-
-    /// The cast saturates, and turns NaN into 0.
-    pub(crate) fn set_lever(&mut self, axis: usize, value: f32) {
-        self.axes[axis] = (value * 255.0 + 0.5) as u8;
-    }
-
-    pub(crate) fn set_stick(&mut self, axis: usize, value: f32) {
-        self.axes[axis] = ((value * 127.0 + 0.5_f32.copysign(value)) as i8).max(-127) as u8;
+    /// The vehicle, if this is the seat that drives it.
+    pub fn drives(self) -> Option<EntityId> {
+        (self.index == 0).then_some(self.entity)
     }
 }

@@ -6,8 +6,12 @@
 //!
 //! Units are SI and axes are right-handed: Y is up, and a vehicle faces -Z with +X on its right.
 
+mod angle;
+mod blast;
 pub mod boat;
 pub mod car;
+pub mod character;
+mod chassis;
 mod check;
 mod contact;
 mod definition;
@@ -20,10 +24,15 @@ mod kind;
 mod lanes;
 mod layers;
 pub mod level;
-mod model;
+pub mod model;
+pub mod mover;
+pub mod parts;
 pub mod plane;
+pub mod projectile;
 mod prop;
+mod query;
 mod random;
+mod self_check;
 mod setting;
 mod shape;
 mod state;
@@ -31,17 +40,20 @@ mod step;
 pub mod vehicle;
 mod world;
 
+pub use blast::BlastDef;
 pub use check::DefError;
 pub use definition::{Definition, ModelDef};
 pub use glamx::{DVec3, Quat, Vec3};
-pub use input::Input;
+pub use input::{Input, Seat};
 pub use kind::{Kind, KindId};
 pub use layers::Layers;
 pub use prop::{Locks, PropDef};
+pub use query::{Ray, RayHit, Volume};
+pub use self_check::{Divergence, self_check};
 pub use setting::{Setting, SettingDef};
 pub use shape::{PlacedShape, Shape};
 pub use state::{Body, Field, Schema, State};
-pub use step::{Bounds, Impact};
+pub use step::{Bounds, Emitted, Impact, Impulse};
 pub use world::{Entity, EntityId, World, WorldError};
 
 /// Rises whenever the same state and input would step to different bits. Peers must agree on it.

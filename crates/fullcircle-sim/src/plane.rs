@@ -3,16 +3,17 @@
 use serde::{Deserialize, Serialize};
 
 use crate::car::{Aids, AxleDef, Car, CarControls, Layout, SteeringDef, WheelSignals};
+use crate::chassis::Chassis;
 use crate::check::{Checked, Under, count_in_range, in_range};
+use crate::controls;
 use crate::float::move_towards;
-use crate::model::{Chassis, Model, Strike, TickContext};
+use crate::model::{Forces, Model, Strike, TickContext};
 use crate::state::{Field, Fields};
-use crate::step::{Frame, Motion};
-use crate::vehicle::controls::controls;
+use crate::step::Frame;
 use crate::vehicle::{
     AIR_DENSITY, BodyDef, DamageDef, Deflection, Propeller, PropellerDef, Spool, WingDef, Wings,
 };
-use crate::{Input, Kind, ModelDef, State, Vec3};
+use crate::{Kind, ModelDef, State, Vec3};
 
 /// Flaps take this many seconds to come fully down.
 const FLAP_TIME: f32 = 5.0;
@@ -41,19 +42,19 @@ pub struct PlaneDef {
 
 controls! {
     /// A pilot's hands and feet.
-    PlaneControls {
+    pub struct PlaneControls {
         /// From -1, which raises the nose, to 1, with the stick forward.
-        pitch: stick,
+        pitch: Stick,
         /// From -1, left wing down, to 1.
-        roll: stick,
+        roll: Stick,
         /// From -1, nose left, to 1. It also steers the wheels.
-        yaw: stick,
+        yaw: Stick,
         /// From 0 to 1.
-        throttle: lever,
+        throttle: Lever,
         /// From 0 to 1.
-        flaps: lever,
+        flaps: Lever,
         /// From 0 to 1.
-        brake: lever,
+        brake: Lever,
     }
     buttons {}
 }
@@ -135,12 +136,15 @@ impl Plane {
 impl Model for Plane {
     type State = PlaneState;
     type Tick = PlaneTick;
-
-    const CONTROLS: &'static [Field] = PlaneControls::FIELDS;
+    type Controls = PlaneControls;
 
     /// In the air it glides.
-    fn safe_input(&self) -> Input {
-        PlaneControls { brake: 1.0, ..PlaneControls::default() }.into()
+    fn safe_controls(&self) -> PlaneControls {
+        PlaneControls { brake: 1.0, ..PlaneControls::default() }
+    }
+
+    fn effort(&self, state: &PlaneState, _: PlaneControls) -> f32 {
+        state.spool.0
     }
 
     fn initial(&self) -> PlaneState {
@@ -159,8 +163,8 @@ impl Model for Plane {
         fields.real(const { surface("flaps_down") }, &mut state.deflection.flaps);
     }
 
-    fn begin(&self, state: &mut PlaneState, context: &TickContext) -> PlaneTick {
-        let (controls, seconds) = (PlaneControls::from(context.input), context.seconds);
+    fn begin(&self, state: &mut PlaneState, controls: PlaneControls, context: &TickContext) -> PlaneTick {
+        let seconds = context.seconds;
         let health = state.gear.damage.engine_power(self.gear.frailty(), state.spool.0 != 0.0, context);
         self.propeller.follow(&mut state.spool, health.map_or(0.0, |_| controls.throttle), seconds);
         let (Deflection { turn, flaps }, wanted) =
@@ -183,9 +187,9 @@ impl Model for Plane {
         PlaneTick { gear, own: context.own, seconds: context.substep_seconds, drive, is_idle }
     }
 
-    fn substep(&self, state: &mut PlaneState, tick: &mut PlaneTick, motions: &mut [Motion]) {
-        self.gear.substep(&mut state.gear, &mut tick.gear, motions);
-        let body = &mut motions[tick.own];
+    fn substep(&self, state: &mut PlaneState, tick: &mut PlaneTick, forces: &mut Forces) {
+        self.gear.substep(&mut state.gear, &mut tick.gear, forces);
+        let body = &mut forces.motions[tick.own];
         let frame = Frame::of(body);
         let [force, torque] = self.wings.load_in_still_air(&frame, state.deflection);
         frame.push(body, [tick.drive[0] + force, tick.drive[1] + torque], tick.seconds);

@@ -4,14 +4,14 @@ use parry3d::mass_properties::MassProperties;
 use parry3d::math::Mat3;
 use serde::{Deserialize, Serialize};
 
+use crate::chassis::{Chassis, Nature};
 use crate::check::{Checked, in_range};
 use crate::float::Limit;
 use crate::joint::{CouplingDef, Fittings};
-use crate::model::{Chassis, Model, TickContext};
+use crate::model::{Model, TickContext};
 use crate::shape::Collider;
-use crate::state::{Field, Fields};
-use crate::step::Motion;
-use crate::{Input, Layers, PlacedShape, Shape, Vec3};
+use crate::state::Fields;
+use crate::{Layers, PlacedShape, Shape, Vec3};
 
 /// A loose object's settings. Its position is its centre of mass, wherever the shapes put that.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -97,19 +97,22 @@ impl PropDef {
         colliders.iter_mut().for_each(|collider| collider.pose.translation -= centre);
         let size = Collider::extent(&colliders).half_extents();
         Ok(Chassis {
-            mass: self.mass_kg,
             gyration: per_kilogram,
-            colliders,
-            probes: Vec::new(),
             friction: self.friction,
             restitution: self.restitution,
             rolling_arm: self.rolling_resistance * size.x.at_most(size.y).at_most(size.z),
             layers: self.layers,
             locks: self.locks,
             watertight: 1.0,
-            altimeter: 0.0,
             fittings: Fittings::with_couplings(&self.couplings, -centre)?,
+            ..Chassis::plain(Nature::Solid, self.mass_kg, colliders)
         })
+    }
+
+    pub(crate) fn proxy_chassis(&self) -> Checked<Chassis> {
+        let mut chassis = Chassis { nature: Nature::Proxy, ..self.chassis()? };
+        chassis.fittings.seats.push(Vec3::ZERO);
+        Ok(chassis)
     }
 }
 
@@ -119,20 +122,13 @@ pub(crate) struct Prop;
 impl Model for Prop {
     type State = ();
     type Tick = ();
-
-    const CONTROLS: &'static [Field] = &[];
-
-    fn safe_input(&self) -> Input {
-        Input::default()
-    }
+    type Controls = ();
 
     fn initial(&self) {}
 
     fn fields(&self, (): &mut (), _: &mut impl Fields) {}
 
-    fn begin(&self, (): &mut (), _: &TickContext) {}
-
-    fn substep(&self, (): &mut (), (): &mut (), _: &mut [Motion]) {}
+    fn begin(&self, (): &mut (), (): (), _: &TickContext) {}
 
     fn is_settled(&self, (): &(), (): &()) -> bool {
         true

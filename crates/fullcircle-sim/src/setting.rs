@@ -4,9 +4,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::check::{Under, count_in_range, in_range, require};
+use crate::check::{Checked, Under, count_in_range, in_range, require};
 use crate::level::{Level, LevelDef, Outline};
+use crate::model::{Models, Wanted};
 use crate::{DefError, Definition, Kind, KindId, ModelDef};
+
+const MOST_KINDS: usize = 4096;
 
 /// A match's fixed facts, as data. The server sends this to each client.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,19 +36,26 @@ pub struct Setting {
     def: SettingDef,
     kinds: Vec<Kind>,
     level: Level,
+    models: Models,
 }
 
 impl Setting {
     /// Checks every definition and the level, and builds what the step needs from them.
     pub fn new(def: SettingDef) -> Result<Arc<Self>, DefError> {
+        Self::with_models(def, Models::default())
+    }
+
+    /// As [`new`](Self::new), for definitions that name the game's own models. Each client needs all of them.
+    pub fn with_models(def: SettingDef, models: Models) -> Result<Arc<Self>, DefError> {
         let level = Level::new(&def.level).under("level")?;
-        Self::on(def, level)
+        Self::on(def, level, models)
     }
 
     /// A setting whose level is an outline, to be filled in with [`Level::add_tile`]. The level in its
     /// [`def`](Self::def) is the outline's, which has no bulk.
-    pub fn outlined(def: SettingDef, outline: &Outline) -> Result<Arc<Self>, DefError> {
-        Self::on(SettingDef { level: outline.level.clone(), ..def }, Level::outlined(outline).under("level")?)
+    pub fn outlined(def: SettingDef, outline: &Outline, models: Models) -> Result<Arc<Self>, DefError> {
+        let level = Level::outlined(outline).under("level")?;
+        Self::on(SettingDef { level: outline.level.clone(), ..def }, level, models)
     }
 
     /// This setting with another definition in the place of one. It keeps the name that it has.
@@ -53,24 +63,44 @@ impl Setting {
         let mut def = self.def.clone();
         let unknown = || DefError::new("definitions", format_args!("there is no kind {}", id.0));
         def.definitions.get_mut(usize::from(id.0)).ok_or_else(unknown)?.model = model;
-        Self::on(def, self.level.clone())
+        Self::on(def, self.level.clone(), self.models.clone())
     }
 
-    fn on(def: SettingDef, level: Level) -> Result<Arc<Self>, DefError> {
+    /// The same setting with every model built anew, less the level's definition, which may be large.
+    pub(crate) fn rebuilt(&self) -> Result<Arc<Self>, DefError> {
+        let SettingDef { tick_rate, seed, ref definitions, .. } = self.def;
+        let def =
+            SettingDef { tick_rate, seed, definitions: definitions.clone(), level: LevelDef::default() };
+        Self::on(def, self.level.clone(), self.models.clone())
+    }
+
+    fn on(mut def: SettingDef, level: Level, models: Models) -> Result<Arc<Self>, DefError> {
         in_range("tick_rate", def.tick_rate, 30..=120)?;
-        count_in_range("definitions", def.definitions.len(), 1..=4096)?;
+        count_in_range("definitions", def.definitions.len(), 1..=MOST_KINDS)?;
+        models.check()?;
         let mut kinds: Vec<Kind> = Vec::new();
         for (index, definition) in def.definitions.iter().enumerate() {
             let unique = kinds.iter().all(|kind| kind.name() != definition.name);
             let kind =
                 require(unique, "name", format_args!("{:?} is taken; choose another", definition.name))
-                    .and_then(|()| Kind::new(definition.clone()));
+                    .and_then(|()| Kind::new(definition, &models));
             kinds.push(kind.under_item("definitions", index)?);
         }
-        Ok(Arc::new(Self { def, kinds, level }))
+        for maker in 0..kinds.len() {
+            let wanted = std::mem::take(&mut kinds[maker].wanted);
+            let products = wanted.iter().map(|wanted| provide(&mut kinds, wanted, &models));
+            kinds[maker].products = products.collect::<Checked<_>>().under_item("definitions", maker)?;
+        }
+        def.definitions = kinds.iter().map(|kind| kind.definition().clone()).collect();
+        Ok(Arc::new(Self { def, kinds, level, models }))
     }
 
-    /// What this setting was built from.
+    /// The custom models that it was built with.
+    pub fn models(&self) -> &Models {
+        &self.models
+    }
+
+    /// What this setting was built from. Its definitions end with the projectiles that their models brought.
     pub fn def(&self) -> &SettingDef {
         &self.def
     }
@@ -119,4 +149,25 @@ impl Setting {
     pub(crate) fn known(&self, id: KindId) -> &Kind {
         &self.kinds[usize::from(id.0)]
     }
+}
+
+/// Finds a kind that a model makes. One that the model brings is added, or takes the place of its last
+/// version, so that no other kind's id changes.
+fn provide(kinds: &mut Vec<Kind>, wanted: &Wanted, models: &Models) -> Checked<KindId> {
+    let name = wanted.name();
+    let index = kinds.iter().position(|kind| kind.name() == name).unwrap_or(kinds.len());
+    match (wanted, kinds.get_mut(index)) {
+        (Wanted::Named(_), known) => {
+            require(known.is_some(), "products", format_args!("there is no definition called {name:?}"))?;
+        }
+        (Wanted::Inline(definition), Some(known)) => {
+            require(known.is_projectile(), "name", format_args!("its projectile needs the name {name:?}"))?;
+            *known = Kind::new(definition, models)?;
+        }
+        (Wanted::Inline(definition), None) => {
+            count_in_range("products", index + 1, 1..=MOST_KINDS)?;
+            kinds.push(Kind::new(definition, models)?);
+        }
+    }
+    Ok(KindId(index as u16))
 }

@@ -5,6 +5,7 @@ use parry3d::math::Pose;
 use parry3d::shape::SharedShape;
 use serde::{Deserialize, Serialize};
 
+use crate::angle::turn;
 use crate::check::{Checked, DefError, Under, all_in_range, count_in_range, in_range};
 use crate::{Quat, Vec3};
 
@@ -143,10 +144,7 @@ impl From<Shape> for PlacedShape {
 
 pub(crate) fn rotation_from_degrees(degrees: [f32; 3]) -> Checked<Quat> {
     all_in_range("rotation_deg", &degrees, -360.0..=360.0)?;
-    let about = |axis: Vec3, degrees: f32| {
-        let (sine, cosine) = libm::sincosf(degrees.to_radians() / 2.0);
-        Quat::from_vec4((axis * sine).extend(cosine))
-    };
+    let about = |axis: Vec3, degrees: f32| turn(axis, degrees.to_radians());
     Ok(about(Vec3::Y, degrees[1]) * about(Vec3::X, degrees[0]) * about(Vec3::Z, degrees[2]))
 }
 

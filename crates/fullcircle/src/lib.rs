@@ -54,8 +54,9 @@ mod wire;
 pub use cache::Cache;
 pub use client::{Client, ClientConfig, ClientEvent, ClientStats};
 pub use fullcircle_sim as sim;
+pub use fullcircle_sim::Seat;
 pub use packet::{ClientId, MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES, Packet};
-pub use request::{Refusal, Request, RequestId, SEAT_REACH, Seat};
+pub use request::{Refusal, Request, RequestId, SEAT_REACH};
 pub use server::{Server, ServerConfig, ServerError, ServerEvent, ServerStats};
 pub use view::{EventId, Tier, View, ViewEntity, ViewEvent};
 

@@ -1,7 +1,7 @@
 //! What a player may ask of the server, besides driving.
 
 use fullcircle_sim::joint::{Anchor, JointError};
-use fullcircle_sim::{Body, DVec3, EntityId, Kind, World, WorldError};
+use fullcircle_sim::{Body, DVec3, EntityId, Kind, Seat, World, WorldError};
 use serde::{Deserialize, Serialize};
 
 /// A player can move to a seat of another vehicle if either seat is within this many metres of the
@@ -10,27 +10,6 @@ pub const SEAT_REACH: f64 = 4.0;
 
 /// The most requests of one client that may be unanswered, and that it may make in a second.
 pub(crate) const MOST_REQUESTS: usize = 16;
-
-/// One place in one vehicle.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Seat {
-    /// The vehicle.
-    pub entity: EntityId,
-    /// Its place among the vehicle's seats. The driver has 0.
-    pub index: u8,
-}
-
-impl Seat {
-    /// The driver's seat of a vehicle.
-    pub fn driver(entity: EntityId) -> Self {
-        Self { entity, index: 0 }
-    }
-
-    /// The vehicle, if this is the seat that drives it.
-    pub fn drives(self) -> Option<EntityId> {
-        (self.index == 0).then_some(self.entity)
-    }
-}
 
 /// Something that a client asks for. It predicts the outcome, and the server decides it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

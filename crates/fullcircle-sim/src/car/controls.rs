@@ -1,20 +1,20 @@
 //! What a car's axes and buttons mean.
 
-use crate::vehicle::controls::controls;
+use crate::controls;
 
 controls! {
     /// A driver's hands and feet, in a wheeled or a tracked vehicle.
-    CarControls {
+    pub struct CarControls {
         /// From -1, full left, to 1, full right.
-        steer: stick,
+        steer: Stick,
         /// From 0 to 1.
-        throttle: lever watched 5,
+        throttle: Lever watched 5,
         /// From 0 to 1.
-        brake: lever watched 6,
+        brake: Lever watched 6,
         /// From 0 to 1, where 1 parts the engine from the gearbox.
-        clutch: lever,
+        clutch: Lever,
         /// From 0 to 1.
-        handbrake: lever,
+        handbrake: Lever,
     }
     buttons {
         /// Each press moves a manual gearbox up one: reverse, neutral, first, and so on.

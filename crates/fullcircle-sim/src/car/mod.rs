@@ -34,14 +34,15 @@ pub use tracks::{SkidDef, TrackedDef, TracksDef};
 pub use tyre::TyreDef;
 use wheels::{Wheels, WheelsState, WheelsTick};
 
+use crate::Vec3;
+use crate::chassis::Chassis;
 use crate::check::{Checked, Under};
 use crate::float::Limit;
 use crate::lanes::{Lanes, WIDTH, splat};
-use crate::model::{Chassis, Model, Strike, TickContext};
+use crate::model::{Forces, Model, Strike, TickContext};
 use crate::state::{Field, Fields};
 use crate::step::{Frame, Motion};
 use crate::vehicle::{Damage, Frailty, RPM};
-use crate::{Input, Vec3};
 
 pub(crate) const MAX_AXLES: usize = 16;
 
@@ -98,7 +99,7 @@ impl<const GROUPS: usize> Car<GROUPS> {
         wheels.iter_mut().for_each(|wheels| wheels.weigh(&motion, count));
         let width = axles.iter().fold(0.0, |width, axle| axle.track_m.at_least(width));
         let (frailty, driveline) =
-            (Frailty::new(layout.damage, body, width)?, Driveline::new(&layout, &wheels));
+            (Frailty::new(layout.damage, body.mass_kg, width)?, Driveline::new(&layout, &wheels));
         Ok((Self { wheelbase: axle::wheelbase(axles), layout, frailty, wheels, driveline }, chassis))
     }
 
@@ -172,16 +173,18 @@ impl<const GROUPS: usize> Car<GROUPS> {
 impl<const GROUPS: usize> Model for Car<GROUPS> {
     type State = CarState<GROUPS>;
     type Tick = CarTick<GROUPS>;
+    type Controls = CarControls;
 
-    const CONTROLS: &'static [Field] = CarControls::FIELDS;
-
-    fn safe_input(&self) -> Input {
+    fn safe_controls(&self) -> CarControls {
         // Gentle enough not to lock a wheel at speed. The handbrake would, and spin the car.
-        CarControls { brake: 0.5, clutch: 1.0, ..CarControls::default() }.into()
+        CarControls { brake: 0.5, clutch: 1.0, ..CarControls::default() }
     }
 
-    fn braking(input: Input) -> f32 {
-        let controls = CarControls::from(input);
+    fn effort(&self, state: &Self::State, controls: CarControls) -> f32 {
+        if self.layout.power.is_some() && state.power.engine.is_running() { controls.throttle } else { 0.0 }
+    }
+
+    fn braking(&self, controls: CarControls) -> f32 {
         controls.brake.at_least(controls.handbrake)
     }
 
@@ -214,19 +217,20 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
         state.damage.fields(fields);
         for wheel in 0..count {
             let damage = &mut state.wheels[wheel / WIDTH].damage.as_mut_array()[wheel % WIDTH];
-            fields.real(const { Damage::zone("wheel_damage") }.of_part(wheel), damage);
+            fields.real(const { Field::damage("wheel_damage") }.of_part(wheel), damage);
         }
     }
 
-    fn begin(&self, state: &mut Self::State, context: &TickContext) -> Self::Tick {
-        let mut controls = [context.input, context.last_input].map(CarControls::from);
+    fn begin(&self, state: &mut Self::State, controls: CarControls, context: &TickContext) -> Self::Tick {
+        let mut controls = [controls, context.last_controls()];
         if self.layout.power.is_none() {
             controls[0].brake = context.towed_braking.unwrap_or(1.0);
         }
         self.begin_with(state, controls, context)
     }
 
-    fn substep(&self, state: &mut Self::State, tick: &mut Self::Tick, motions: &mut [Motion]) {
+    fn substep(&self, state: &mut Self::State, tick: &mut Self::Tick, forces: &mut Forces) {
+        let motions = &mut *forces.motions;
         let body = &mut motions[tick.own];
         let frame = Frame::of(body);
         let drag = self.layout.body.drag(body.velocity - tick.wind) * (state.damage.drag() * tick.seconds);

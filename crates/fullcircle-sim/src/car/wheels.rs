@@ -3,9 +3,10 @@
 use super::AxleDef;
 use super::suspension::Suspension;
 use super::tyre::{PEAK_STRETCH, Pair, Patch, STABLE_SHARE, Tyres};
+use crate::chassis::Probe;
 use crate::float::Limit;
 use crate::lanes::{Lanes, Vec3Lanes, WIDTH, larger, smaller, splat};
-use crate::model::{Ground, Hit, Probe, TickContext};
+use crate::model::{Ground, Hit, TickContext};
 use crate::random::noise;
 use crate::state::{Field, Fields};
 use crate::step::{Frame, Motion};

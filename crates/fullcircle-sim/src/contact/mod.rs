@@ -2,6 +2,7 @@
 
 mod convex;
 mod probe;
+mod ray;
 mod triangle;
 
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
@@ -10,10 +11,11 @@ use parry3d::shape::Cuboid;
 
 use convex::{Approach, Manifold, Solid};
 pub(crate) use probe::{ProbeHit, probe_hits};
+pub(crate) use ray::{path_hit, ray_hit};
 
 use crate::float::Limit;
 use crate::level::{Level, Nearby, PieceId};
-use crate::{Body, Kind, Quat, Vec3};
+use crate::{Body, Kind, Quat, State, Vec3};
 
 /// Things nearer than this touch, in metres. It covers the fall of one tick at the lowest tick rate.
 pub(crate) const TOUCH: f32 = 0.02;
@@ -68,7 +70,7 @@ impl Contact {
 
 /// A body, with how far it can get in this tick.
 #[derive(Clone, Copy)]
-pub(crate) struct Mover<'a> {
+pub(crate) struct Traveller<'a> {
     pub kind: &'a Kind,
     pub rotation: Quat,
     pub travel: Vec3,
@@ -78,7 +80,7 @@ pub(crate) struct Mover<'a> {
     pub ramp: Option<f32>,
 }
 
-impl<'a> Mover<'a> {
+impl<'a> Traveller<'a> {
     pub fn new(kind: &'a Kind, body: &Body, ramp: Option<f32>, seconds: f32) -> Self {
         let angle = (body.angular_velocity.length() * seconds).at_most(1.0);
         Self {
@@ -94,8 +96,13 @@ impl<'a> Mover<'a> {
         Self { kind, rotation, travel: Vec3::ZERO, stray: 0.0, ramp: None }
     }
 
-    fn collides_with(&self, other: &Mover) -> bool {
-        self.kind.chassis.layers.collides_with(other.kind.chassis.layers)
+    /// Still, with its ramp as the state has it.
+    pub fn posed(kind: &'a Kind, body: &Body, state: &State) -> Self {
+        Self { ramp: kind.ramp_open(state), ..Self::still(kind, body.rotation) }
+    }
+
+    fn collides_with(&self, other: &Traveller) -> bool {
+        !self.kind.is_projectile() && self.kind.meets(other.kind)
     }
 
     /// All that a region fixed in the body can touch in the tick, relative to the centre of mass.
@@ -127,11 +134,11 @@ pub(crate) struct Collisions {
 }
 
 impl Collisions {
-    pub fn with_level(&mut self, mover: &Mover, level: &Level, nearby: &Nearby) -> &[Contact] {
+    pub fn with_level(&mut self, traveller: &Traveller, level: &Level, nearby: &Nearby) -> &[Contact] {
         let Self { manifold, contacts } = self;
         contacts.clear();
-        let chassis = &mover.kind.chassis;
-        let approach = Approach { travel: mover.travel, margin: mover.stray + TOUCH };
+        let chassis = &traveller.kind.chassis;
+        let approach = Approach { travel: traveller.travel, margin: traveller.stray + TOUCH };
         let coat = |found: &mut [Contact], grip: f32, piece: Option<PieceId>| {
             for contact in found {
                 contact.piece = piece;
@@ -139,8 +146,8 @@ impl Collisions {
                 contact.restitution = chassis.restitution;
             }
         };
-        for (part, solid) in mover.solids(Vec3::ZERO).enumerate() {
-            let (region, first) = (mover.sweep(&solid.shape.compute_aabb(&solid.pose)), contacts.len());
+        for (part, solid) in traveller.solids(Vec3::ZERO).enumerate() {
+            let (region, first) = (traveller.sweep(&solid.shape.compute_aabb(&solid.pose)), contacts.len());
             nearby.visit_triangles(level, &region, |triangle| {
                 let start = contacts.len();
                 triangle::collide(solid, triangle, level, approach, manifold, contacts);
@@ -163,12 +170,12 @@ impl Collisions {
     }
 
     /// `offset` leads from the centre of `a` to the centre of `b`.
-    pub fn between(&mut self, a: &Mover, b: &Mover, offset: Vec3) -> &[Contact] {
+    pub fn between(&mut self, a: &Traveller, b: &Traveller, offset: Vec3) -> &[Contact] {
         self.contacts.clear();
         if !a.collides_with(b) {
             return &[];
         }
-        let relative = Mover { travel: a.travel - b.travel, stray: a.stray + b.stray, ..*a };
+        let relative = Traveller { travel: a.travel - b.travel, stray: a.stray + b.stray, ..*a };
         let approach = Approach { travel: relative.travel, margin: relative.stray + TOUCH };
         for first in a.solids(Vec3::ZERO) {
             let region = relative.sweep(&first.shape.compute_aabb(&first.pose));
@@ -179,14 +186,17 @@ impl Collisions {
             }
         }
         // One that is far the larger may be carrying the other in its hold.
-        let [first, second] = [a, b].map(|mover| mover.kind.extent.half_extents().length());
+        let [first, second] = [a, b].map(|traveller| traveller.kind.extent.half_extents().length());
         let could_be_cargo = first.at_least(second) > 2.0 * first.at_most(second)
             && (a.kind.is_vehicle() || b.kind.is_vehicle());
         if !could_be_cargo && are_entangled(&self.contacts) {
             // Their parts would fight for ever, so they are parted as two plain boxes.
-            let [first, second] = [a, b].map(|mover| Cuboid::new(mover.kind.extent.half_extents()));
-            let pose = |mover: &Mover, centre: Vec3| {
-                Pose::from_parts(centre + mover.rotation * mover.kind.extent.center(), mover.rotation)
+            let [first, second] = [a, b].map(|traveller| Cuboid::new(traveller.kind.extent.half_extents()));
+            let pose = |traveller: &Traveller, centre: Vec3| {
+                Pose::from_parts(
+                    centre + traveller.rotation * traveller.kind.extent.center(),
+                    traveller.rotation,
+                )
             };
             let (first, second) = (
                 Solid { shape: &first, pose: pose(a, Vec3::ZERO) },

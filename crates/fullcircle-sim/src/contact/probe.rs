@@ -1,6 +1,6 @@
 //! Casting a body's probes at the level and at other bodies.
 
-use super::Mover;
+use super::Traveller;
 use crate::Vec3;
 use crate::level::{Level, Nearby, cast_at_solid};
 use crate::model::Hit;
@@ -19,7 +19,7 @@ pub(crate) struct ProbeHit {
     pub arm: Vec3,
 }
 
-impl Mover<'_> {
+impl Traveller<'_> {
     pub fn probe_level(&self, level: &Level, nearby: &Nearby) -> impl Iterator<Item = Option<Hit>> {
         let down = self.rotation * Vec3::NEG_Y;
         self.kind
@@ -31,8 +31,14 @@ impl Mover<'_> {
 }
 
 /// `offset` leads from the rider's centre to that of the body below.
-pub(crate) fn probe_hits(rider: &Mover, below: &Mover, offset: Vec3) -> impl Iterator<Item = ProbeHit> {
-    let can_bear = below.kind.mass() >= rider.kind.mass() * LEAST_SUPPORT && rider.collides_with(below);
+pub(crate) fn probe_hits(
+    rider: &Traveller,
+    below: &Traveller,
+    offset: Vec3,
+) -> impl Iterator<Item = ProbeHit> {
+    let can_bear = below.kind.mass() >= rider.kind.mass() * LEAST_SUPPORT
+        && rider.collides_with(below)
+        && !below.kind.is_character();
     let probes = rider.kind.chassis.probes.iter().enumerate().filter(move |_| can_bear);
     probes.flat_map(move |(index, probe)| {
         let (origin, down) = (rider.rotation * probe.origin, rider.rotation * Vec3::NEG_Y);

@@ -10,14 +10,15 @@ pub use rotor::{RotorDef, TailRotorDef};
 use serde::{Deserialize, Serialize};
 pub use signals::HelicopterSignals;
 
+use crate::chassis::Chassis;
 use crate::check::{Checked, Under, in_range, require};
+use crate::controls;
 use crate::float::{Limit, move_towards};
-use crate::model::{Chassis, Model, Strike, TickContext};
+use crate::model::{Forces, Model, Strike, TickContext};
 use crate::state::{Field, Fields};
-use crate::step::{Frame, Motion};
-use crate::vehicle::controls::controls;
+use crate::step::Frame;
 use crate::vehicle::{AIR_DENSITY, BodyDef, Damage, DamageDef, Deflection, Frailty, WingDef, Wings};
-use crate::{GRAVITY, Input, Vec3};
+use crate::{GRAVITY, Vec3};
 
 /// The governor closes the gap to its speed over about this many seconds.
 const GOVERNOR: f32 = 0.15;
@@ -68,15 +69,15 @@ pub struct TurbineDef {
 
 controls! {
     /// A pilot's hands and feet. With the assist, all of them released is a hover.
-    HelicopterControls {
+    pub struct HelicopterControls {
         /// From -1, back, to 1, forward.
-        pitch: stick,
+        pitch: Stick,
         /// From -1, left, to 1, right.
-        roll: stick,
+        roll: Stick,
         /// From -1, nose left, to 1.
-        yaw: stick,
+        yaw: Stick,
         /// From -1, down, to 1, up. With the assist, raising it also starts the engine.
-        collective: stick,
+        collective: Stick,
     }
     buttons {
         /// Starts the engine.
@@ -161,7 +162,7 @@ impl Helicopter {
             tail: TailRotor::new(&def.tail_rotor, body).under("tail_rotor")?,
             fins: Wings::new("fins", &def.fins, body, AIR_DENSITY)?,
             assist: def.assist,
-            frailty: Frailty::new(def.damage, body, chassis.width())?,
+            frailty: Frailty::new(def.damage, body.mass_kg, chassis.width())?,
             inertia: Vec3::new(gyration.x_axis.x, gyration.y_axis.y, gyration.z_axis.z) * body.mass_kg,
         };
         Ok((helicopter, chassis))
@@ -200,12 +201,15 @@ impl Helicopter {
 impl Model for Helicopter {
     type State = HelicopterState;
     type Tick = HelicopterTick;
-
-    const CONTROLS: &'static [Field] = HelicopterControls::FIELDS;
+    type Controls = HelicopterControls;
 
     /// With no assist, nothing can keep it level, and it only drops the lever.
-    fn safe_input(&self) -> Input {
-        HelicopterControls { collective: -1.0, land: true, ..HelicopterControls::default() }.into()
+    fn safe_controls(&self) -> HelicopterControls {
+        HelicopterControls { collective: -1.0, land: true, ..HelicopterControls::default() }
+    }
+
+    fn effort(&self, state: &HelicopterState, _: HelicopterControls) -> f32 {
+        state.torque * self.rotor.speed / (1e3 * self.engine.power_kw)
     }
 
     fn initial(&self) -> HelicopterState {
@@ -226,9 +230,13 @@ impl Model for Helicopter {
         state.damage.fields(fields);
     }
 
-    fn begin(&self, state: &mut HelicopterState, context: &TickContext) -> HelicopterTick {
-        let (controls, frame) =
-            (HelicopterControls::from(context.input), Frame::of(&context.motions[context.own]));
+    fn begin(
+        &self,
+        state: &mut HelicopterState,
+        controls: HelicopterControls,
+        context: &TickContext,
+    ) -> HelicopterTick {
+        let frame = Frame::of(&context.motions[context.own]);
         let (rotor, speed) = (&self.rotor, state.rotor_speed);
         let (share, available) = (speed / rotor.speed, self.run_engine(state, &controls, context));
         let sticks = match self.assist.as_ref().filter(|_| !controls.unassisted) {
@@ -267,8 +275,8 @@ impl Model for Helicopter {
         HelicopterTick { own: context.own, seconds: context.substep_seconds, load, is_steady }
     }
 
-    fn substep(&self, state: &mut HelicopterState, tick: &mut HelicopterTick, motions: &mut [Motion]) {
-        let body = &mut motions[tick.own];
+    fn substep(&self, state: &mut HelicopterState, tick: &mut HelicopterTick, forces: &mut Forces) {
+        let body = &mut forces.motions[tick.own];
         let frame = Frame::of(body);
         let [force, torque] = self.fins.load_in_still_air(&frame, Deflection::default());
         let across = frame.velocity.with_z(0.0);

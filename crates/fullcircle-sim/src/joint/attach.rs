@@ -70,7 +70,9 @@ pub(crate) fn attach(
         return Err(JointError::InUse);
     }
     let hold = match target {
-        Ok(other) if other.id == holder.id => Err(JointError::Unsuitable),
+        Ok(other) if other.id == holder.id || setting.known(other.kind).is_projectile() => {
+            Err(JointError::Unsuitable)
+        }
         Ok(other) => hold_entity(setting, coupling, holder, other),
         Err(point) => hold_level(coupling, &state, level, point),
     };

@@ -35,7 +35,7 @@ use water::Water;
 pub use water::{WATER_DENSITY, WaterDef, WaterPoint, WaveDef};
 
 use crate::check::{self, Checked, Under, all_in_range, count_in_range, in_range, require};
-use crate::contact::{Collisions, Contact, Mover};
+use crate::contact::{Collisions, Contact, Traveller};
 use crate::float::Limit;
 use crate::model::Hit;
 use crate::state::{GridPoint, between, to_grid};
@@ -179,6 +179,7 @@ impl Level {
         let position = self.origin() + DVec3::from(spawn.at_m);
         let ground = self.ground_below(position + DVec3::Y * 2.0, 4.0);
         let GroundPoint { position, normal } = ground.unwrap_or(GroundPoint { position, normal: Vec3::Y });
+        let normal = if kind.is_character() { Vec3::Y } else { normal };
         let rotation = Quat::from_rotation_arc(Vec3::Y, normal) * spawn.rotation();
         let standing = position + (normal * kind.standing_height()).as_dvec3();
         let sea = self.sea(spawn.at_m.into(), 2.0, 0.0);
@@ -211,9 +212,9 @@ impl Level {
         if !(position.is_finite() && rotation.is_finite()) {
             return Vec::new();
         }
-        let (mover, mut nearby) = (Mover::still(kind, rotation), Nearby::default());
-        nearby.gather(self, position - self.origin(), &mover.swept(&kind.extent));
-        Collisions::default().with_level(&mover, self, &nearby).to_vec()
+        let (traveller, mut nearby) = (Traveller::still(kind, rotation), Nearby::default());
+        nearby.gather(self, position - self.origin(), &traveller.swept(&kind.extent));
+        Collisions::default().with_level(&traveller, self, &nearby).to_vec()
     }
 
     pub(crate) fn place(&self, position: GridPoint) -> DVec3 {
@@ -223,6 +224,19 @@ impl Level {
     /// From a place in the level's own coordinates.
     pub(crate) fn cast(&self, place: DVec3, direction: Vec3, length: f32) -> Option<Hit> {
         self.cast_with(&mut Nearby::default(), place, direction, length)
+    }
+
+    /// As [`cast`](Self::cast), in short stretches, so that a long slanting ray does not gather a whole box of ground.
+    pub(crate) fn cast_far(&self, place: DVec3, direction: Vec3, length: f32) -> Option<Hit> {
+        const STRETCH: f32 = 8.0;
+        const OVERLAP: f32 = 0.01;
+        let mut nearby = Nearby::default();
+        (0..).map(|index| index as f32 * STRETCH).take_while(|&start| start < length).find_map(|start| {
+            let from = place + direction.as_dvec3() * f64::from(start);
+            let hit =
+                self.cast_with(&mut nearby, from, direction, (length - start).at_most(STRETCH + OVERLAP))?;
+            Some(Hit { distance: start + hit.distance, ..hit })
+        })
     }
 
     /// Whether a place in the level's own coordinates still lies on something.
@@ -252,6 +266,10 @@ impl Level {
     /// The water that could wet something which reaches so far down from a place.
     pub(crate) fn sea(&self, place: DVec3, down: f32, seconds: f64) -> Option<Sea> {
         self.waters.iter().find(|water| water.reaches(place, down)).map(|water| water.around(place, seconds))
+    }
+
+    pub(crate) fn surfaces(&self) -> &[Surface] {
+        &self.surfaces
     }
 
     pub(crate) fn surface(&self, id: SurfaceId) -> &Surface {

@@ -66,20 +66,20 @@ impl Nearby {
     /// The first thing along a short unit ray. A tie goes to whichever comes first in the level.
     pub fn cast(&self, level: &Level, origin: Vec3, direction: Vec3, length: f32) -> Option<Hit> {
         let mut nearest: Option<Hit> = None;
-        let mut offer = |(distance, normal): (f32, Vec3), surface: SurfaceId| {
+        let mut offer = |(distance, normal): (f32, Vec3), surface: SurfaceId, piece: Option<PieceId>| {
             if distance < nearest.map_or(length, |hit| hit.distance) {
-                nearest = Some(Hit { distance, normal, ground: Ground::Level(surface) });
+                nearest = Some(Hit { distance, normal, ground: Ground::Level(surface), piece });
             }
         };
         let region = Aabb::from_points([origin, origin + direction * length]).loosened(1e-3);
         self.visit_triangles(level, &region, |triangle| {
             if let Some(met) = triangle.cast(origin, direction) {
-                offer(met, triangle.surface);
+                offer(met, triangle.surface, None);
             }
         });
-        for (_, piece, pose) in self.pieces(level) {
+        for (id, piece, pose) in self.pieces(level) {
             if let Some(met) = cast_at_solid(&*piece.shape.0, pose, origin, direction, length) {
-                offer(met, piece.surface);
+                offer(met, piece.surface, Some(id));
             }
         }
         nearest

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
+use crate::check::{Checked, require};
 use crate::float::nearest;
 
 /// One number of a state: its name, unit, grid and range.
@@ -16,18 +17,39 @@ pub struct Field {
     max: i64,
     watched_shift: Option<u8>,
     pub(super) awaits_confirmation: bool,
+    pub(crate) role: Role,
+    /// The part of a vehicle that it belongs to, by its place in the definition.
+    pub(crate) owner: Option<u8>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Plain,
+    /// A repair makes it zero.
+    Damage,
+    /// Counts how often something has happened.
+    Event,
+    /// Counts the entities that it has made.
+    Serial,
+}
+
+/// Something that happens at a moment, such as a shot. It is kept in the state as a count, so that players
+/// see each one once, however often its tick is replayed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Event(u8);
+
+impl Event {
+    /// It happens in this tick. A watcher can tell up to 127 apart between two of its updates.
+    pub fn emit(&mut self) {
+        self.0 = self.0.wrapping_add(1);
+    }
 }
 
 impl Field {
-    /// A real number on a grid of `2^-fraction_bits`.
-    pub(crate) const fn real(
-        name: &'static str,
-        unit: &'static str,
-        fraction_bits: u8,
-        min: f64,
-        max: f64,
-    ) -> Self {
-        let steps_per_unit = (1_u64 << fraction_bits) as f64;
+    /// A real number on a grid of `2^-fraction_bits`, with up to 30 such bits. When a tick ends, a value
+    /// outside the range is clamped, and one that is not finite becomes the nearest to zero.
+    pub const fn real(name: &'static str, unit: &'static str, fraction_bits: u8, min: f64, max: f64) -> Self {
+        let steps_per_unit = 1_u64.unbounded_shl(fraction_bits as u32) as f64;
         let (min, max) = ((min * steps_per_unit) as i64, (max * steps_per_unit) as i64);
         Self {
             name,
@@ -38,11 +60,39 @@ impl Field {
             max,
             watched_shift: None,
             awaits_confirmation: false,
+            role: Role::Plain,
+            owner: None,
         }
     }
 
-    pub(crate) const fn whole(name: &'static str, unit: &'static str, min: i32, max: i32) -> Self {
+    /// A whole number. A value outside the range is clamped.
+    pub const fn whole(name: &'static str, unit: &'static str, min: i32, max: i32) -> Self {
         Self::real(name, unit, 0, min as f64, max as f64)
+    }
+
+    /// How damaged something is, from 0 to 1. Players see only the server's value, and a repair makes it zero.
+    pub const fn damage(name: &'static str) -> Self {
+        Self { role: Role::Damage, ..Self::real(name, "", 10, 0.0, 1.0).watched(0).shown_once_confirmed() }
+    }
+
+    pub(crate) const fn counter(name: &'static str, role: Role, bits: u32) -> Self {
+        Self { role, ..Self::whole(name, "", 0, (1 << bits) - 1) }
+    }
+
+    /// Refuses a user's field that cannot be held or sent.
+    pub(crate) fn check(&self) -> Checked {
+        let is_sound = (1.0..=f64::from(1 << 30)).contains(&self.steps_per_unit)
+            && (-(1 << 40)..=self.max).contains(&self.min)
+            && self.max <= 1 << 40
+            && self.watched_shift.is_none_or(|shift| shift <= 40);
+        let problem = "needs up to 30 fraction bits, a range from low to high within 2^40 steps of zero, and up \
+                       to 40 bits left out for watchers";
+        require(is_sound, "behaviour", format_args!("its field {:?} {problem}", self.name))?;
+        require(
+            !self.name.is_empty() && !self.name.contains(['.', '[']),
+            "behaviour",
+            "a field's name is empty, or has a . or a [",
+        )
     }
 
     /// Names an entity. Read it in grid steps, since a float cannot hold every one.
@@ -55,19 +105,24 @@ impl Field {
         i64::try_from(number).ok().filter(|&number| number <= self.max).unwrap_or(0)
     }
 
-    /// Also sent to those who only watch, without its lowest `shift` bits.
-    pub(crate) const fn watched(self, shift: u8) -> Self {
+    /// Makes it a signal: those who only watch get it too, without its lowest `shift` bits.
+    pub const fn watched(self, shift: u8) -> Self {
         Self { watched_shift: Some(shift), ..self }
     }
 
     /// Predicted like any other, but players see only the server's value: a wreck must not come and go.
-    pub(crate) const fn shown_once_confirmed(self) -> Self {
+    pub const fn shown_once_confirmed(self) -> Self {
         Self { awaits_confirmation: true, ..self }
     }
 
-    /// The same field for one of several like parts, such as a wheel.
-    pub(crate) const fn of_part(self, part: usize) -> Self {
+    /// The same field for one of several like parts, such as a wheel: up to 256.
+    pub const fn of_part(self, part: usize) -> Self {
         Self { part: Some(part as u8), ..self }
+    }
+
+    /// What tells it from every other field of its kind.
+    pub(crate) fn key(&self) -> (&'static str, Option<u8>, Option<u8>) {
+        (self.name, self.part, self.owner)
     }
 
     /// The name, shared by like parts.
@@ -100,11 +155,15 @@ impl Field {
         self.watched_shift
     }
 
-    /// The nearest allowed number of grid steps.
+    /// The nearest allowed number of grid steps, or the nearest to zero if the value is not finite.
+    pub fn steps(&self, value: f64) -> i64 {
+        self.round(if value.is_finite() { value } else { 0.0 })
+    }
+
     #[inline]
-    pub fn round(&self, value: f64) -> i64 {
+    pub(crate) fn round(&self, value: f64) -> i64 {
         debug_assert!(value.is_finite(), "{self} became {value}");
-        nearest(value * self.steps_per_unit).clamp(self.min, self.max)
+        nearest(value * self.steps_per_unit).max(self.min).min(self.max)
     }
 
     /// A number of grid steps in the field's unit.
@@ -125,18 +184,37 @@ impl fmt::Display for Field {
 
 /// A model walks its fields in one function. That walk declares, loads and stores them, so no field
 /// can be left out of one of the three.
-pub(crate) trait Fields {
+pub trait Fields {
+    /// Visits a field made by [`Field::real`] or [`Field::damage`].
     fn real(&mut self, field: Field, value: &mut f32);
+
+    /// Visits a field made by [`Field::whole`], or a real one as its number of grid steps.
     fn whole(&mut self, field: Field, value: &mut i32);
+
+    /// Visits a yes or no, which watchers get too.
+    #[inline]
+    fn flag(&mut self, name: &'static str, value: &mut bool) {
+        let mut bit = i32::from(*value);
+        self.whole(Field::whole(name, "", 0, 1).watched(0), &mut bit);
+        *value = bit != 0;
+    }
+
+    /// Visits an event.
+    #[inline]
+    fn event(&mut self, name: &'static str, event: &mut Event) {
+        let mut count = i32::from(event.0);
+        self.whole(Field::counter(name, Role::Event, 8).watched(0), &mut count);
+        event.0 = count as u8;
+    }
 }
 
 impl Fields for Vec<(Field, i64)> {
     fn real(&mut self, field: Field, value: &mut f32) {
-        self.push((field, field.round(f64::from(*value))));
+        self.push((field, field.steps(f64::from(*value))));
     }
 
     fn whole(&mut self, field: Field, value: &mut i32) {
-        self.push((field, i64::from(*value)));
+        self.push((field, i64::from(*value).max(field.min).min(field.max)));
     }
 }
 
@@ -167,6 +245,25 @@ impl Fields for Store<'_> {
     #[inline]
     fn whole(&mut self, field: Field, value: &mut i32) {
         if let Some(slot) = self.0.next() {
+            *slot = i64::from(*value).clamp(field.min, field.max);
+        }
+    }
+}
+
+/// Stores by the fields that were declared, whatever the model now visits.
+pub(crate) struct GuardedStore<'a>(
+    pub std::iter::Zip<std::slice::Iter<'a, Field>, std::slice::IterMut<'a, i64>>,
+);
+
+impl Fields for GuardedStore<'_> {
+    fn real(&mut self, _: Field, value: &mut f32) {
+        if let Some((field, slot)) = self.0.next() {
+            *slot = field.steps(f64::from(*value));
+        }
+    }
+
+    fn whole(&mut self, _: Field, value: &mut i32) {
+        if let Some((field, slot)) = self.0.next() {
             *slot = i64::from(*value).clamp(field.min, field.max);
         }
     }

@@ -7,8 +7,8 @@ use std::array;
 
 use smallvec::SmallVec;
 
-pub use field::Field;
-pub(crate) use field::{Fields, Load, Store};
+pub use field::{Event, Field, Fields};
+pub(crate) use field::{GuardedStore, Load, Role, Store};
 pub use schema::Schema;
 
 use crate::{DVec3, EntityId, Quat, Vec3};
@@ -36,7 +36,6 @@ const SPIN_AT: usize = 10;
 const REST_AT: usize = 13;
 const ASLEEP_AT: usize = 14;
 const CARRIER_AT: usize = 15;
-const BODY_FIELDS: usize = 16;
 
 fn body_fields() -> impl Iterator<Item = Field> {
     let vector = |field: Field, size: usize| (0..size).map(move |part| field.of_part(part));
@@ -164,6 +163,10 @@ impl State {
         self.values[CARRIER_AT] = carrier.map_or(0, |id| CARRIER.of_id(id.0.saturating_add(1)));
     }
 
+    pub(crate) fn values_mut(&mut self) -> &mut [i64] {
+        &mut self.values
+    }
+
     pub(crate) fn last_values_mut(&mut self, count: usize) -> &mut [i64] {
         let start = self.values.len() - count;
         &mut self.values[start..]
@@ -171,6 +174,10 @@ impl State {
 
     pub(crate) fn grid_position(&self) -> GridPoint {
         array::from_fn(|axis| self.values[POSITION_AT + axis])
+    }
+
+    pub(crate) fn set_grid_position(&mut self, position: GridPoint) {
+        self.values[POSITION_AT..ROTATION_AT].copy_from_slice(&position);
     }
 
     fn rotation(&self) -> Quat {
@@ -194,6 +201,10 @@ impl State {
 
     pub(crate) fn set_motion(&mut self, rotation: Quat, velocity: Vec3, spin: Vec3) {
         self.write(ROTATION, ROTATION_AT, rotation.normalize().to_array());
+        self.set_velocities(velocity, spin);
+    }
+
+    pub(crate) fn set_velocities(&mut self, velocity: Vec3, spin: Vec3) {
         self.write(VELOCITY, VELOCITY_AT, velocity.to_array());
         self.write(SPIN, SPIN_AT, spin.to_array());
     }

@@ -1,28 +1,47 @@
 //! The list of fields that a kind of entity has.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
-use super::{BODY_FIELDS, Body, Field, State, body_fields};
+use super::{Body, Field, State, body_fields};
 use crate::Input;
 
-/// The fields of one kind of entity: the body's, then its last input's, its model's and its fittings'.
+/// The fields of one kind of entity: the body's, then its last inputs', its models' and its fittings'.
 ///
 /// Encoding, deltas, hashes and diffs all follow from this list.
 #[derive(Debug)]
 pub struct Schema {
     fields: Vec<Field>,
-    /// How many of the fields after the body's hold input: the axes, then the buttons.
-    controls: usize,
+    /// Each seat that has controls, in order, and the fields that hold its input: the axes, then the buttons.
+    stations: Vec<(u8, Range<usize>)>,
+    /// Where the models' fields begin.
+    pub(crate) models_at: usize,
     initial: State,
 }
 
 impl Schema {
-    pub(crate) fn new(controls: &[Field], model: Vec<(Field, i64)>) -> Self {
-        let zeroed = body_fields().chain(controls.iter().copied()).map(|field| (field, 0));
-        let (fields, values) = zeroed.chain(model).unzip();
+    pub(crate) fn new(seats: Vec<(u8, Vec<Field>)>, models: Vec<(Field, i64)>) -> Self {
+        let (mut zeroed, mut stations): (Vec<Field>, _) = (body_fields().collect(), Vec::new());
+        for (seat, fields) in seats {
+            stations.push((seat, zeroed.len()..zeroed.len() + fields.len()));
+            zeroed.extend(fields);
+        }
+        let models_at = zeroed.len();
+        let (fields, values) = zeroed.into_iter().map(|field| (field, 0)).chain(models).unzip();
         let mut initial = State { values };
         initial.set_body(&Body::default());
-        Self { fields, controls: controls.len(), initial }
+        Self { fields, stations, models_at, initial }
+    }
+
+    /// A hash of how the fields are laid out. Peers whose schemas differ cannot read each other's states.
+    pub fn layout_hash(&self) -> u64 {
+        let numbers = self.fields.iter().flat_map(|field| {
+            let (name, range) = (xxhash_rust::xxh3::xxh3_64(field.name().as_bytes()), field.range());
+            let shift = field.watched_shift().map_or(u64::MAX, u64::from);
+            [name, field.step().to_bits(), *range.start() as u64, *range.end() as u64, shift]
+        });
+        numbers.fold(0, crate::random::fold)
     }
 
     /// Every field, in the order of [`State::values`].
@@ -57,7 +76,7 @@ impl Schema {
         let mut adopted = self.initial.clone();
         for (field, value) in self.fields.iter().zip(&mut adopted.values) {
             let mut old = from.fields.iter().zip(state.values());
-            match old.find(|(old, _)| (old.name(), old.part()) == (field.name(), field.part())) {
+            match old.find(|(old, _)| old.key() == field.key()) {
                 Some((old, &steps)) if old == field => *value = steps,
                 Some((old, &steps)) => *value = field.round(old.value(steps)),
                 None => {}
@@ -90,14 +109,28 @@ impl Schema {
 
     /// Whether entities of this kind take input.
     pub(crate) fn is_driven(&self) -> bool {
-        self.controls > 0
+        !self.stations.is_empty()
     }
 
-    /// The input that led to this state, less whatever the model ignores.
+    /// The seats that have controls, in order.
+    pub fn stations(&self) -> impl ExactSizeIterator<Item = u8> {
+        self.stations.iter().map(|(seat, _)| *seat)
+    }
+
+    #[inline]
+    fn station(&self, seat: u8) -> Range<usize> {
+        self.stations.iter().find(|station| station.0 == seat).map_or(0..0, |(_, fields)| fields.clone())
+    }
+
+    /// The driver's input that led to this state, less whatever the model ignores.
     pub fn input(&self, state: &State) -> Input {
+        self.input_at(state, 0)
+    }
+
+    /// As [`input`](Self::input), for any seat.
+    pub fn input_at(&self, state: &State, seat: u8) -> Input {
         let mut input = Input::default();
-        let held = state.values.get(BODY_FIELDS..BODY_FIELDS + self.controls);
-        if let Some((&buttons, axes)) = held.and_then(<[i64]>::split_last) {
+        if let Some((&buttons, axes)) = state.values.get(self.station(seat)).and_then(<[i64]>::split_last) {
             input.buttons = buttons as u16;
             for (axis, &value) in input.axes.iter_mut().zip(axes) {
                 *axis = value as u8;
@@ -106,29 +139,30 @@ impl Schema {
         input
     }
 
-    /// The part of an input that this kind reads. Inputs that are equal after this have equal effects.
-    pub fn relevant(&self, mut input: Input) -> Input {
-        let Some(axes) = self.controls.checked_sub(1) else { return Input::default() };
-        input.axes[axes..].fill(0);
-        input.buttons &= *self.fields[BODY_FIELDS + axes].range().end() as u16;
+    /// The part of a seat's input that this kind reads. Inputs that are equal after this have equal effects.
+    pub fn relevant(&self, seat: u8, mut input: Input) -> Input {
+        let Some((buttons, axes)) = self.fields[self.station(seat)].split_last() else {
+            return Input::default();
+        };
+        input.axes[axes.len()..].fill(0);
+        input.buttons &= *buttons.range().end() as u16;
         input
     }
 
-    pub(crate) fn set_input(&self, state: &mut State, input: Input) {
-        let input = self.relevant(input);
-        let held = &mut state.values[BODY_FIELDS..BODY_FIELDS + self.controls];
-        let Some((buttons, axes)) = held.split_last_mut() else { return };
+    pub(crate) fn set_input(&self, state: &mut State, seat: u8, input: Input) {
+        let (input, station) = (self.relevant(seat, input), self.station(seat));
+        let Some((buttons, axes)) = state.values[station.clone()].split_last_mut() else { return };
         *buttons = i64::from(input.buttons);
-        for ((slot, field), raw) in axes.iter_mut().zip(&self.fields[BODY_FIELDS..]).zip(input.axes) {
+        for ((slot, field), raw) in axes.iter_mut().zip(&self.fields[station]).zip(input.axes) {
             *slot = if *field.range().start() < 0 { i64::from(raw as i8) } else { i64::from(raw) };
         }
     }
 
     pub(crate) fn model_values<'a>(&self, state: &'a State) -> &'a [i64] {
-        &state.values[BODY_FIELDS + self.controls..]
+        &state.values[self.models_at..]
     }
 
     pub(crate) fn model_values_mut<'a>(&self, state: &'a mut State) -> &'a mut [i64] {
-        &mut state.values[BODY_FIELDS + self.controls..]
+        &mut state.values[self.models_at..]
     }
 }

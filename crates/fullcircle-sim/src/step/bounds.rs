@@ -2,7 +2,7 @@
 
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 
-use crate::contact::Mover;
+use crate::contact::Traveller;
 use crate::float::Limit;
 use crate::level::padded;
 use crate::state::{GridPoint, to_grid, to_metres};
@@ -19,15 +19,17 @@ pub struct Bounds {
 
 impl Bounds {
     /// A joint's whole range counts, so whatever follows overlapping bounds also follows joints.
-    pub(crate) fn new(state: &State, mover: &Mover) -> Self {
-        let holds = mover.kind.chassis.fittings.holds(state);
-        let region = holds.fold(mover.swept(&mover.kind.reach), |region, (_, coupling, hold)| {
+    pub(crate) fn new(state: &State, traveller: &Traveller) -> Self {
+        let holds = traveller.kind.chassis.fittings.holds(state);
+        let region = holds.fold(traveller.swept(&traveller.kind.reach), |region, (_, coupling, hold)| {
             region.merged(&Aabb::from_half_extents(
-                mover.rotation * coupling.arm,
+                traveller.rotation * coupling.arm,
                 Vec3::splat(coupling.range(&hold)),
             ))
         });
-        Self::around(state.grid_position(), &region)
+        let sight = traveller.kind.sight(state);
+        let seen = || region.merged(&Aabb::from_half_extents(Vec3::ZERO, Vec3::splat(sight)));
+        Self::around(state.grid_position(), &if sight > 0.0 { seen() } else { region })
     }
 
     pub(crate) fn around(position: GridPoint, region: &Aabb) -> Self {

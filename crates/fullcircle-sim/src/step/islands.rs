@@ -1,12 +1,15 @@
 //! Finding which entities touch, waking the sleepers among them, and sorting them into islands.
 //!
-//! Bounds only propose pairs. An island is joined by real contact, a wheel's reach or a joint, so an entity
+//! Bounds only propose pairs. An island is joined by real contact, a model's reach or a joint, so an entity
 //! that touches nothing changes no other entity's bits.
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
+use super::outreach::reaches;
 use super::{Bounds, are_joined};
-use crate::contact::{Collisions, Contact, Mover, ProbeHit, probe_hits};
+use crate::contact::{Collisions, Contact, ProbeHit, Traveller, probe_hits};
 use crate::state::{GridPoint, between};
 use crate::world::Entities;
 use crate::{Body, EntityId, Input, KindId, Setting};
@@ -14,14 +17,14 @@ use crate::{Body, EntityId, Input, KindId, Setting};
 const UNLISTED: usize = usize::MAX;
 
 /// An entity that is awake in this tick, or near one that is.
-pub(super) struct Member {
+pub(crate) struct Member {
     pub slot: usize,
     pub id: EntityId,
     pub kind: KindId,
     pub position: GridPoint,
     pub body: Body,
-    /// Its input, if that is not the one in its state.
-    pub input: Option<Input>,
+    /// Each seat's input, where that is not the one in its state.
+    inputs: SmallVec<[(u8, Input); 2]>,
     /// It pushes others, and nothing moves it off its course.
     pub is_guide: bool,
     pub has_joints: bool,
@@ -36,8 +39,16 @@ pub(super) struct Member {
 }
 
 impl Member {
-    pub fn mover<'a>(&self, setting: &'a Setting) -> Mover<'a> {
-        Mover::new(setting.known(self.kind), &self.body, self.ramp, setting.tick_seconds() as f32)
+    pub fn new_input(&self, seat: u8) -> Option<Input> {
+        self.inputs.iter().rfind(|given| given.0 == seat).map(|given| given.1)
+    }
+
+    pub fn has_new_input(&self) -> bool {
+        !self.inputs.is_empty()
+    }
+
+    pub fn traveller<'a>(&self, setting: &'a Setting) -> Traveller<'a> {
+        Traveller::new(setting.known(self.kind), &self.body, self.ramp, setting.tick_seconds() as f32)
     }
 }
 
@@ -90,9 +101,9 @@ impl Islands {
     }
 
     /// Gives an entity a new input, which wakes it.
-    pub fn set_input(&mut self, setting: &Setting, entities: &Entities, slot: usize, input: Input) {
+    pub fn set_input(&mut self, setting: &Setting, entities: &Entities, slot: usize, seat: u8, input: Input) {
         let index = self.list(setting, entities, slot);
-        self.members[index].input = Some(input);
+        self.members[index].inputs.push((seat, input));
         self.members[index].awake = true;
     }
 
@@ -133,7 +144,7 @@ impl Islands {
             let (position, body) = (entity.state.grid_position(), entity.state.body());
             let kind = setting.known(entity.kind);
             let ramp = kind.chassis.fittings.ramp_open(&entity.state);
-            let mover = Mover::new(kind, &body, ramp, setting.tick_seconds() as f32);
+            let traveller = Traveller::new(kind, &body, ramp, setting.tick_seconds() as f32);
             self.listed[slot] = self.members.len();
             self.members.push(Member {
                 slot,
@@ -141,11 +152,11 @@ impl Islands {
                 kind: entity.kind,
                 position,
                 body,
-                input: None,
+                inputs: SmallVec::new(),
                 is_guide: entities.is_guide(slot),
                 has_joints: kind.chassis.fittings.holds(&entity.state).next().is_some(),
                 ramp,
-                bounds: Bounds::new(&entity.state, &mover),
+                bounds: Bounds::new(&entity.state, &traveller),
                 awake: !entity.state.is_asleep(),
                 searched: false,
                 parent: self.members.len(),
@@ -203,16 +214,22 @@ impl Islands {
         }
         let is_joined =
             (a.has_joints || b.has_joints) && are_joined(setting, entities.at(a.slot), entities.at(b.slot));
-        let (movers, offset) =
-            ([a.mover(setting), b.mover(setting)], between(a.position, b.position).as_vec3());
+        let (travellers, offset) =
+            ([a.traveller(setting), b.traveller(setting)], between(a.position, b.position).as_vec3());
         let (contacts, footings) = (self.contacts.len(), self.footings.len());
-        self.contacts.extend_from_slice(self.collisions.between(&movers[0], &movers[1], offset));
+        self.contacts.extend_from_slice(self.collisions.between(&travellers[0], &travellers[1], offset));
         for (rider, below, offset) in [(0, 1, offset), (1, 0, -offset)] {
-            let hits = probe_hits(&movers[rider], &movers[below], offset);
+            let hits = probe_hits(&travellers[rider], &travellers[below], offset);
             self.footings.extend(hits.map(|hit| Footing { member: pair[rider], support: pair[below], hit }));
         }
         let (contacts, footings) = (contacts..self.contacts.len(), footings..self.footings.len());
-        if contacts.is_empty() && footings.is_empty() && !is_joined {
+        let [first, second] = [a, b].map(|member| entities.at(member.slot));
+        if contacts.is_empty()
+            && footings.is_empty()
+            && !is_joined
+            && !reaches(setting, first, (second, &travellers[1]), offset)
+            && !reaches(setting, second, (first, &travellers[0]), -offset)
+        {
             return false;
         }
         self.links.push(Link { members: pair, contacts, footings });

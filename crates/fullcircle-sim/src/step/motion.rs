@@ -5,7 +5,7 @@ use parry3d::math::Mat3;
 use crate::{Body, GRAVITY, Kind, Locks, Quat, Vec3};
 
 /// The level is motion 0, so a member's motion comes one after its place in the island.
-pub(super) const LEVEL: usize = 0;
+pub(crate) const LEVEL: usize = 0;
 
 /// Velocities, and the movement so far in this tick. It holds no position, so no place is special.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +22,7 @@ pub(crate) struct Motion {
     pub inverse_mass: Vec3,
     /// In world axes, as at the start of the tick.
     pub inverse_inertia: Mat3,
+    pub gravity: f32,
 }
 
 impl Motion {
@@ -35,13 +36,18 @@ impl Motion {
         turn: Vec3::ZERO,
         inverse_mass: Vec3::ZERO,
         inverse_inertia: Mat3::ZERO,
+        gravity: 0.0,
     };
 
     pub fn new(kind: &Kind, body: &Body) -> Self {
+        if kind.chassis.nature.is_unstoppable() {
+            return Self::unstoppable(body);
+        }
         let axes = Mat3::from_quat(body.rotation);
         let mut motion = Self {
             inverse_mass: Vec3::splat(1.0 / kind.mass()),
             inverse_inertia: axes * kind.inverse_inertia * axes.transpose(),
+            gravity: if kind.is_proxy() { 0.0 } else { GRAVITY },
             ..Self::unstoppable(body)
         };
         if kind.chassis.locks != Locks::default() {
@@ -60,6 +66,7 @@ impl Motion {
         let [along, about] = locks.freedom();
         self.velocity *= along;
         self.inverse_mass *= along;
+        self.gravity *= along.y;
         self.spin *= about;
         // Each held axis supplies whatever torque stops the body turning about it.
         for axis in (0..3).filter(|&axis| locks.about[axis]) {
@@ -94,16 +101,19 @@ impl Motion {
 
     #[inline]
     pub fn fall(&mut self, seconds: f32) {
-        if self.inverse_mass.y > 0.0 {
-            self.velocity.y -= GRAVITY * seconds;
-        }
+        self.velocity.y -= self.gravity * seconds;
+    }
+
+    /// Holds the state's own limits, so that nothing can grow without bound.
+    #[inline]
+    pub fn limit(&mut self) {
+        self.velocity = limited(self.velocity, Body::MAX_SPEED);
+        self.spin = limited(self.spin, Body::MAX_SPIN);
     }
 
     #[inline]
     pub fn advance(&mut self, seconds: f32) {
-        // The state's own limits, held in every substep so that nothing can grow without bound.
-        self.velocity = limited(self.velocity, Body::MAX_SPEED);
-        self.spin = limited(self.spin, Body::MAX_SPIN);
+        self.limit();
         let turn = self.spin * seconds;
         self.shift += self.velocity * seconds;
         self.turn += turn;

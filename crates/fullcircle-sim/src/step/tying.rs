@@ -4,6 +4,7 @@ use super::island_step::Scene;
 use super::islands::{Island, Member};
 use super::joints::Tie;
 use super::motion::LEVEL;
+use crate::float::Limit;
 use crate::joint::JointDef;
 use crate::state::between;
 use crate::vehicle::Equipment;
@@ -15,7 +16,7 @@ const LONGEST_TRAIN: usize = 8;
 
 impl Scene<'_> {
     pub fn input(&self, member: &Member, entities: &Entities) -> Input {
-        member.input.unwrap_or_else(|| {
+        member.new_input(0).unwrap_or_else(|| {
             self.setting.known(member.kind).schema().input(&entities.at(member.slot).state)
         })
     }
@@ -99,7 +100,12 @@ impl Scene<'_> {
         };
         let head = self
             .member(island, std::iter::successors(tower_of(&motion), tower_of).take(LONGEST_TRAIN).last()?);
-        Some((self.setting.known(head.kind).braking)(self.input(head, entities)))
+        Some(
+            self.setting.known(head.kind).modules[0]
+                .model
+                .braking(self.input(head, entities))
+                .within(0.0, 1.0),
+        )
     }
 
     /// For each member: whatever holds it rigidly, or else what it stands on, directly or on other
@@ -129,10 +135,11 @@ impl Scene<'_> {
                     .couplings
                     .iter()
                     .any(|coupling| coupling.def.joint == JointDef::Lashing);
-                let carrier = match has_lashing || (kind.is_vehicle() && kind.mass() > mass) {
-                    true => Some(bottom.id),
-                    false => entities.at(bottom.slot).state.carrier(),
-                };
+                let carrier =
+                    match has_lashing || (kind.is_vehicle() && !kind.is_character() && kind.mass() > mass) {
+                        true => Some(bottom.id),
+                        false => entities.at(bottom.slot).state.carrier(),
+                    };
                 let Some(carrier) =
                     carrier.filter(|&id| id != top.id && self.motion_of(island, id).is_some())
                 else {

@@ -4,11 +4,12 @@ use parry3d::math::Mat3;
 use serde::{Deserialize, Serialize};
 
 use super::{AIR_DENSITY, Ramp, RampDef};
+use crate::chassis::{Chassis, Nature, Probe};
 use crate::check::{self, Checked, Under, all_in_range, count_in_range, in_range, require};
 use crate::joint::{CouplingDef, Fittings};
-use crate::model::{Chassis, Probe};
+use crate::model::PartDef;
 use crate::shape::Collider;
-use crate::{Layers, Locks, PlacedShape, Vec3};
+use crate::{Layers, PlacedShape, Vec3};
 
 /// Mass, shape, drag and fittings.
 ///
@@ -57,6 +58,9 @@ pub struct BodyDef {
     /// A hinged plate to drive up.
     #[serde(default)]
     pub ramp: Option<RampDef>,
+    /// Up to 16 custom models that are added to it, such as a turret.
+    #[serde(default)]
+    pub parts: Vec<PartDef>,
     /// How a game can draw it. The step does not use this.
     #[serde(default)]
     pub look: Option<Look>,
@@ -127,6 +131,29 @@ pub struct InertiaDef {
 }
 
 impl BodyDef {
+    /// Bodywork with one seat, no drag and no fittings. It sinks.
+    pub fn new(mass_kg: f32, centre_of_mass_height_m: f32, shapes: Vec<PlacedShape>) -> Self {
+        Self {
+            mass_kg,
+            centre_of_mass_height_m,
+            inertia_kg_m2: None,
+            drag_area_m2: 0.0,
+            friction: 0.4,
+            restitution: 0.1,
+            layers: Layers::default(),
+            shapes,
+            watertight: leaky(),
+            intake_m: None,
+            seats: one_seat(),
+            couplings: Vec::new(),
+            tow_eyes_m: Vec::new(),
+            drawbar_m: None,
+            ramp: None,
+            parts: Vec::new(),
+            look: None,
+        }
+    }
+
     pub(crate) fn check(&self) -> Checked {
         in_range("mass_kg", self.mass_kg, 20.0..=5_000_000.0)?;
         in_range("centre_of_mass_height_m", self.centre_of_mass_height_m, 0.05..=10.0)?;
@@ -177,18 +204,14 @@ impl BodyDef {
         let moments =
             self.inertia_kg_m2.map_or(of_box, |given| Vec3::new(given.pitch, given.yaw, given.roll));
         Ok(Chassis {
-            mass: self.mass_kg,
             gyration: Mat3::from_diagonal(moments / self.mass_kg),
-            colliders,
             probes,
             friction: self.friction,
             restitution: self.restitution,
-            rolling_arm: 0.0,
             layers: self.layers,
-            locks: Locks::default(),
             watertight: self.watertight,
-            altimeter: 0.0,
             fittings: self.fittings()?,
+            ..Chassis::plain(Nature::Solid, self.mass_kg, colliders)
         })
     }
 

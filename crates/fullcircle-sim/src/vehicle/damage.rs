@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::BodyDef;
 use crate::Vec3;
+use crate::chassis::Chassis;
 use crate::check::{Checked, Under, all_in_range, in_range};
 use crate::float::{Limit, ramp};
-use crate::model::{Strike, TickContext};
+use crate::model::{CustomDef, Forces, Model, Strike, TickContext};
 use crate::state::{Field, Fields};
 
 /// The engine takes the whole of a blow within the first of these distances, and none past the
@@ -29,6 +30,20 @@ pub struct DamageDef {
     /// Where the engine is: right and back from the centre of mass.
     #[serde(default)]
     pub engine_at_m: [f32; 2],
+    /// The harm from projectiles, blasts and the game that wrecks it. Left out, it is 100.
+    #[serde(default = "usual_hit_points")]
+    pub hit_points: f32,
+}
+
+fn usual_hit_points() -> f32 {
+    100.0
+}
+
+impl DamageDef {
+    /// With the engine in the middle, and 100 hit points.
+    pub fn new(free_m_s: f32, wreck_m_s: f32) -> Self {
+        Self { free_m_s, wreck_m_s, engine_at_m: [0.0; 2], hit_points: usual_hit_points() }
+    }
 }
 
 /// A vehicle's checked damage settings.
@@ -40,17 +55,18 @@ pub(crate) struct Frailty {
 }
 
 impl Frailty {
-    pub fn new(def: Option<DamageDef>, body: &BodyDef, width: f32) -> Checked<Self> {
+    pub fn new(def: Option<DamageDef>, mass: f32, width: f32) -> Checked<Self> {
         let check = |def: DamageDef| {
             in_range("free_m_s", def.free_m_s, 0.0..=100.0)?;
             in_range("wreck_m_s", def.wreck_m_s, def.free_m_s + 1.0..=500.0)?;
+            in_range("hit_points", def.hit_points, 0.01..=1e9)?;
             all_in_range("engine_at_m", &def.engine_at_m, -100.0..=100.0)
         };
         def.map_or(Ok(()), check).under("damage")?;
-        Ok(Self { def, mass: body.mass_kg, width })
+        Ok(Self { def, mass, width })
     }
 
-    fn harm(&self, strike: Strike) -> f32 {
+    pub fn harm(&self, strike: Strike) -> f32 {
         self.def.map_or(0.0, |def| {
             let free = def.free_m_s * def.free_m_s;
             (2.0 * strike.energy / self.mass - free).at_least(0.0) / (def.wreck_m_s * def.wreck_m_s - free)
@@ -72,14 +88,10 @@ pub(crate) struct Damage {
 }
 
 impl Damage {
-    pub const fn zone(name: &'static str) -> Field {
-        Field::real(name, "", 10, 0.0, 1.0).watched(0).shown_once_confirmed()
-    }
-
     #[inline]
     pub fn fields(&mut self, fields: &mut impl Fields) {
-        fields.real(const { Self::zone("body_damage") }, &mut self.body);
-        fields.real(const { Self::zone("engine_damage") }, &mut self.engine);
+        fields.real(const { Field::damage("body_damage") }, &mut self.body);
+        fields.real(const { Field::damage("engine_damage") }, &mut self.engine);
     }
 
     pub fn take(&mut self, frailty: &Frailty, strike: Strike) {
@@ -102,10 +114,64 @@ impl Damage {
             }
             self.engine = (self.engine + context.seconds / DROWNING_TIME).at_most(1.0);
         }
-        (self.engine < 1.0).then_some(1.0 - 0.7 * self.engine)
+        Some(self.engine_health() * context.engine_share).filter(|&share| share > 0.0 && !context.is_wreck)
+    }
+
+    fn engine_health(&self) -> f32 {
+        if self.engine < 1.0 { 1.0 - 0.7 * self.engine } else { 0.0 }
     }
 
     pub fn drag(&self) -> f32 {
         1.0 + self.body
+    }
+}
+
+/// The drag and the damage that a custom vehicle gets with its body.
+pub(crate) struct Bodywork {
+    body: BodyDef,
+    frailty: Frailty,
+}
+
+impl Bodywork {
+    pub fn new(CustomDef { body, damage, .. }: &CustomDef) -> Checked<(Self, Chassis)> {
+        let chassis = body.check().and_then(|()| body.chassis(Vec::new())).under("body")?;
+        Ok((
+            Self { body: body.clone(), frailty: Frailty::new(*damage, body.mass_kg, chassis.width())? },
+            chassis,
+        ))
+    }
+}
+
+impl Model for Bodywork {
+    type State = Damage;
+    type Tick = ();
+    type Controls = ();
+
+    fn initial(&self) -> Damage {
+        Damage::default()
+    }
+
+    fn fields(&self, damage: &mut Damage, fields: &mut impl Fields) {
+        damage.fields(fields);
+    }
+
+    fn begin(&self, damage: &mut Damage, (): (), context: &TickContext) {
+        damage.engine_power(&self.frailty, context.effort > 0.0, context);
+    }
+
+    fn substep(&self, damage: &mut Damage, (): &mut (), forces: &mut Forces) {
+        forces.push(self.body.drag(forces.velocity()) * damage.drag());
+    }
+
+    fn strike(&self, damage: &mut Damage, strike: Strike) {
+        damage.take(&self.frailty, strike);
+    }
+
+    fn is_settled(&self, _: &Damage, (): &()) -> bool {
+        true
+    }
+
+    fn engine_share(&self, damage: &Damage) -> f32 {
+        damage.engine_health()
     }
 }

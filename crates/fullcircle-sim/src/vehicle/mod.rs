@@ -1,16 +1,16 @@
 //! The parts that several sorts of vehicle share.
 
 mod body;
-pub(crate) mod controls;
 mod damage;
+mod equipment;
 mod propeller;
 mod ramp;
 mod wing;
 
 pub use body::{BodyDef, InertiaDef, Look, SeatDef};
-pub use controls::Equipment;
 pub use damage::DamageDef;
-pub(crate) use damage::{Damage, Frailty};
+pub(crate) use damage::{Bodywork, Damage, Frailty};
+pub use equipment::Equipment;
 pub use propeller::PropellerDef;
 pub(crate) use propeller::{Propeller, Spool};
 pub(crate) use ramp::Ramp;

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use parry3d::bounding_volume::BoundingVolume;
 use parry3d::partitioning::Bvh;
+use parry3d::query::RayCast;
 
 use crate::step::Bounds;
-use crate::{Entity, EntityId, Setting, State};
+use crate::{Entity, EntityId, Ray, Setting, State};
 
 /// Slots and the sleepers' tree are caches: no result depends on their order.
 #[derive(Clone, Default)]
@@ -60,6 +61,17 @@ impl Entities {
     pub fn sleepers_near(&self, bounds: &Bounds) -> impl Iterator<Item = usize> + use<'_> {
         let region = bounds.rough();
         self.sleepers.leaves(move |node| node.aabb().intersects(&region)).map(|slot| slot as usize)
+    }
+
+    /// Every sleeper that a ray could hit, and perhaps a few more.
+    pub fn sleepers_along(&self, ray: &Ray) -> impl Iterator<Item = usize> + use<'_> {
+        // Single precision is coarse far from the origin.
+        const MARGIN: f32 = 0.25;
+        let (line, length) = (parry3d::query::Ray::new(ray.origin.as_vec3(), ray.direction), ray.length);
+        let leaves = self
+            .sleepers
+            .leaves(move |node| node.aabb().loosened(MARGIN).intersects_local_ray(&line, length));
+        leaves.map(|slot| slot as usize)
     }
 
     pub fn insert(&mut self, setting: &Setting, entity: Entity) {

@@ -1,32 +1,30 @@
 //! A set of entities at one tick.
 
+mod edits;
 mod entities;
+mod error;
+mod exits;
+mod id;
+mod queries;
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::sync::Arc;
 
 pub(crate) use entities::Entities;
-use serde::{Deserialize, Serialize};
+pub use error::WorldError;
+pub(crate) use error::{check, within};
+pub use id::EntityId;
 
 use crate::check::Under;
-use crate::contact::Mover;
-use crate::joint::{self, Anchor, JointError};
+use crate::contact::Traveller;
+use crate::joint::{self, Anchor};
 use crate::level::{Level, LevelEdit};
 use crate::random::fold;
 use crate::shape::rotation_from_degrees;
 use crate::step::{Bounds, Stepper, are_touching};
-use crate::{Body, DVec3, DefError, Impact, Input, Kind, KindId, ModelDef, Setting, State};
-
-/// Names one entity. A world never gives the same id twice, so a stale one finds nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct EntityId(pub u64);
-
-impl fmt::Display for EntityId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
+use crate::{
+    Body, DVec3, DefError, Emitted, Impact, Impulse, Input, Kind, KindId, ModelDef, Seat, Setting, State,
+};
 
 /// One simulated thing.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,45 +43,13 @@ impl Entity {
     /// # Panics
     /// If its kind is not one of the setting's.
     pub fn bounds(&self, setting: &Setting) -> Bounds {
-        Bounds::new(&self.state, &self.mover(setting))
+        Bounds::new(&self.state, &self.traveller(setting))
     }
 
-    pub(crate) fn mover<'a>(&self, setting: &'a Setting) -> Mover<'a> {
+    pub(crate) fn traveller<'a>(&self, setting: &'a Setting) -> Traveller<'a> {
         let kind = setting.known(self.kind);
-        Mover::new(kind, &self.state.body(), kind.ramp_open(&self.state), setting.tick_seconds() as f32)
+        Traveller::new(kind, &self.state.body(), kind.ramp_open(&self.state), setting.tick_seconds() as f32)
     }
-}
-
-/// A change to a world that was refused. The world is as it was.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum WorldError {
-    /// The id was never given out, or its entity is gone.
-    #[error("there is no entity {0}")]
-    NoSuchEntity(EntityId),
-    /// The setting has no such kind.
-    #[error("there is no kind {}", .0.0)]
-    NoSuchKind(KindId),
-    /// The state belongs to another kind.
-    #[error("the state of entity {0} does not fit its kind")]
-    WrongState(EntityId),
-    /// A number is not finite, or is past what a state can hold.
-    #[error("the {what} must be finite, and at most {most} along each axis")]
-    OutOfRange {
-        /// The quantity.
-        what: &'static str,
-        /// Its limit.
-        most: f64,
-    },
-    /// The rotation is not of unit length.
-    #[error("the rotation must be a quaternion of unit length")]
-    BadRotation,
-    /// The joint cannot be made or released.
-    #[error(transparent)]
-    Joint(#[from] JointError),
-    /// The edit does not fit the level, or the definition cannot work.
-    #[error(transparent)]
-    BadEdit(#[from] DefError),
 }
 
 /// Entities in a setting, at one tick.
@@ -97,6 +63,8 @@ pub struct World {
     next_id: u64,
     entities: Entities,
     stepper: Stepper,
+    /// What the game has done to proxies since the last step.
+    owed_impulses: Vec<Impulse>,
 }
 
 impl World {
@@ -114,6 +82,7 @@ impl World {
             next_id: 1,
             entities: Entities::default(),
             stepper: Stepper::default(),
+            owed_impulses: Vec::new(),
         }
     }
 
@@ -206,18 +175,43 @@ impl World {
 
     /// Steps one tick. An entity that is not in `inputs` keeps its last input, and unknown ids are ignored.
     pub fn step(&mut self, inputs: &[(EntityId, Input)]) {
-        self.tick += 1;
-        self.stepper.step(&self.setting, &self.level, self.tick, &mut self.entities, inputs);
+        self.step_with(inputs.iter().map(|&(id, input)| (Seat::driver(id), input)));
     }
 
-    /// The entities that the last step moved or put to sleep, in no fixed order.
+    /// As [`step`](Self::step), with inputs for any seats.
+    pub fn step_seats(&mut self, inputs: &[(Seat, Input)]) {
+        self.step_with(inputs.iter().copied());
+    }
+
+    fn step_with(&mut self, inputs: impl Iterator<Item = (Seat, Input)>) {
+        self.tick += 1;
+        self.stepper.step(&self.setting, &self.level, self.tick, &mut self.entities, inputs);
+        self.stepper.outcome.impulses.append(&mut self.owed_impulses);
+    }
+
+    /// The entities that the last step moved, put to sleep, made or removed, in no fixed order.
     pub fn stepped(&self) -> impl Iterator<Item = EntityId> {
         self.stepper.stepped()
     }
 
     /// The impacts of the last step, in the order of their ids.
     pub fn impacts(&self) -> &[Impact] {
-        &self.stepper.impacts
+        &self.stepper.outcome.impacts
+    }
+
+    /// What models emitted in the last step, in the order of their entities' ids.
+    pub fn events(&self) -> &[Emitted] {
+        &self.stepper.outcome.events
+    }
+
+    /// What proxies took in the last step, and then from the game's pushes and blasts just before it.
+    pub fn impulses(&self) -> &[Impulse] {
+        &self.stepper.outcome.impulses
+    }
+
+    /// The entities that models made in the last step, as they then were, in the order of their ids.
+    pub fn made(&self) -> &[Entity] {
+        &self.stepper.outcome.made
     }
 
     /// Adds a new entity, awake, that holds its kind's safe input.
@@ -269,7 +263,9 @@ impl World {
         if !self.kind(entity.kind)?.schema().admits(entity.state.values()) {
             return Err(WorldError::WrongState(entity.id));
         }
-        self.next_id = self.next_id.max(entity.id.0.saturating_add(1));
+        if entity.id.maker().is_none() {
+            self.next_id = self.next_id.max(entity.id.0.saturating_add(1));
+        }
         self.entities.insert(&self.setting, entity);
         Ok(())
     }
@@ -284,53 +280,27 @@ impl World {
         Ok(entity)
     }
 
-    /// Gives an entity a new pose and velocity. It wakes, and so does whatever touched it.
-    pub fn set_body(&mut self, id: EntityId, body: Body) -> Result<(), WorldError> {
-        let mut state = self.get(id).ok_or(WorldError::NoSuchEntity(id))?.state.clone();
-        check(&body)?;
-        state.set_body(&body);
-        self.set_state(id, state)
-    }
-
-    /// Gives an entity a whole new state. It wakes, and so does whatever touched it.
-    pub fn set_state(&mut self, id: EntityId, mut state: State) -> Result<(), WorldError> {
-        let kind = self.get(id).ok_or(WorldError::NoSuchEntity(id))?.kind;
-        if !self.kind(kind)?.schema().admits(state.values()) {
-            return Err(WorldError::WrongState(id));
-        }
-        state.wake();
-        self.remove(id).and_then(|_| self.restore(Entity { id, kind, state }))
-    }
-
     /// Makes a joint from one of an entity's couplings. It acts from the next step, and both ends wake.
     pub fn attach(&mut self, holder: EntityId, coupling: usize, to: Anchor) -> Result<(), WorldError> {
-        let find = |id| self.get(id).ok_or(WorldError::NoSuchEntity(id));
         let target = match to {
-            Anchor::Entity(id) => Ok(find(id)?),
+            Anchor::Entity(id) => Ok(self.find(id)?),
             Anchor::Level(point) => Err(point.into()),
         };
-        let state = joint::attach((&self.setting, &self.level), find(holder)?, coupling, target)?;
+        let state = joint::attach((&self.setting, &self.level), self.find(holder)?, coupling, target)?;
         self.set_state(holder, state)
     }
 
     /// Releases the joint that a coupling holds. Both ends wake.
     pub fn detach(&mut self, holder: EntityId, coupling: usize) -> Result<(), WorldError> {
-        let entity = self.get(holder).ok_or(WorldError::NoSuchEntity(holder))?;
+        let entity = self.find(holder)?;
         self.set_state(holder, joint::detach(&self.setting, entity, coupling)?)
+    }
+
+    fn find(&self, id: EntityId) -> Result<&Entity, WorldError> {
+        self.get(id).ok_or(WorldError::NoSuchEntity(id))
     }
 
     fn kind(&self, id: KindId) -> Result<&Kind, WorldError> {
         self.setting.kind(id).ok_or(WorldError::NoSuchKind(id))
     }
-}
-
-pub(crate) fn check(body: &Body) -> Result<(), WorldError> {
-    let within = |what: &'static str, vector: DVec3, most: f64| {
-        let fits = vector.to_array().iter().all(|part| part.abs() <= most);
-        if fits { Ok(()) } else { Err(WorldError::OutOfRange { what, most }) }
-    };
-    within("position", body.position, Body::MAX_POSITION)?;
-    within("velocity", body.velocity.as_dvec3(), Body::MAX_SPEED.into())?;
-    within("angular velocity", body.angular_velocity.as_dvec3(), Body::MAX_SPIN.into())?;
-    if (body.rotation.length() - 1.0).abs() < 0.01 { Ok(()) } else { Err(WorldError::BadRotation) }
 }

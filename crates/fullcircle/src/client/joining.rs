@@ -109,6 +109,7 @@ fn outline(Rules { tick_rate, seed, definitions }: Rules, index: Index) -> Resul
     let setting = Setting::outlined(
         SettingDef { tick_rate, seed, definitions, level: Default::default() },
         &index.outline,
+        Default::default(),
     );
     let setting =
         setting.map_err(|error| format!("the server's level or definitions cannot work: {error}"))?;

@@ -31,7 +31,7 @@ impl Causes<'_> {
             true => self.history.get(tick),
             false => self.relays.get(entity.id, tick).or(drives(tick - 1).then(|| kind.safe_input())),
         };
-        known.map_or_else(|| kind.schema().input(&entity.state), |input| kind.schema().relevant(input))
+        known.map_or_else(|| kind.schema().input(&entity.state), |input| kind.schema().relevant(0, input))
     }
 
     pub fn aboard(&self, tick: u64) -> Option<EntityId> {

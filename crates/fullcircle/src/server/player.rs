@@ -189,7 +189,7 @@ impl Player {
         let (ahead, inputs) = self.inbox.relay(world.tick())?;
         let entity = world.get(self.drives()?)?;
         let schema = world.setting().kind(entity.kind)?.schema();
-        let inputs: Vec<Input> = inputs.into_iter().map(|input| schema.relevant(input)).collect();
+        let inputs: Vec<Input> = inputs.into_iter().map(|input| schema.relevant(0, input)).collect();
         if entity.state.is_asleep() && inputs.iter().all(|&input| input == schema.input(&entity.state)) {
             return None;
         }

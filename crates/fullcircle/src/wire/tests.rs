@@ -189,8 +189,12 @@ fn a_world_rebuilt_from_the_wire_at_any_tick_in_any_order_runs_on_to_the_same_ha
     let def = SettingDef::new(builtin_level(), presets());
     let blobs = Blob::of_level(&def.level).unwrap();
     let (index, _): (Index, _) = blob::open(&blobs[0].packed, &blobs[0].hash).unwrap();
-    let received =
-        Setting::outlined(message::decode(&message::encode(&def)).unwrap(), &index.outline).unwrap();
+    let received = Setting::outlined(
+        message::decode(&message::encode(&def)).unwrap(),
+        &index.outline,
+        Default::default(),
+    )
+    .unwrap();
     for (number, (blob, hash)) in blobs[1..].iter().zip(&index.tiles).enumerate().rev() {
         received.level().add_tile(number, blob::open(&blob.packed, hash).unwrap().0).unwrap();
     }
@@ -302,7 +306,7 @@ fn a_damaged_setting_is_refused_or_steps_soundly() {
     let sound = message::encode(&(&def, tiling.outline(), tiling.tiles().collect::<Vec<_>>()));
     let open = |bytes: &[u8]| {
         let (def, outline, tiles): (SettingDef, Outline, Vec<Tile>) = message::decode(bytes).ok()?;
-        let setting = Setting::outlined(def, &outline).ok()?;
+        let setting = Setting::outlined(def, &outline, Default::default()).ok()?;
         tiles
             .into_iter()
             .enumerate()

@@ -1,23 +1,21 @@
 //! The kinds of entity that are built from definitions.
 
-use std::sync::OnceLock;
+mod build;
+mod condition;
+mod parts;
 
-use parry3d::bounding_volume::{Aabb, BoundingVolume};
+use std::sync::{Arc, OnceLock};
+
+use parry3d::bounding_volume::Aabb;
 use parry3d::math::Mat3;
 
-use crate::boat::Boat;
-use crate::car::{Car, Layout, MAX_AXLES, TrackedDef};
-use crate::check::{self, Checked, require};
-use crate::contact::{Mover, probe_hits};
+use crate::chassis::{Chassis, Nature};
+use crate::contact::{Traveller, probe_hits};
 use crate::float::Limit;
-use crate::helicopter::Helicopter;
 use crate::hull::Hull;
 use crate::level::{Level, Nearby, WATER_DENSITY};
-use crate::model::{Chassis, MakeRunner, Model, runners_of};
-use crate::plane::Plane;
-use crate::prop::Prop;
-use crate::shape::Collider;
-use crate::{Body, Definition, Input, ModelDef, Quat, Schema, State, Vec3, WorldError, world};
+use crate::model::{Module, Wanted};
+use crate::{Body, Definition, Input, Quat, Schema, State, Vec3, WorldError, world};
 
 /// A kind's place among a setting's definitions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,7 +25,8 @@ pub struct KindId(pub u16);
 pub struct Kind {
     definition: Definition,
     schema: Schema,
-    safe_input: Input,
+    /// For each seat that has controls.
+    pub(crate) safe_inputs: Vec<Input>,
     pub(crate) chassis: Chassis,
     pub(crate) inverse_inertia: Mat3,
     /// Around the colliders, in the body's axes.
@@ -37,72 +36,20 @@ pub struct Kind {
     radius: f32,
     /// Built when it first meets water.
     hull: OnceLock<Hull>,
-    pub(crate) braking: fn(Input) -> f32,
-    pub(crate) make_runner: MakeRunner,
+    /// Its own model, and then any others.
+    pub(crate) modules: Arc<[Module]>,
+    /// The kinds that its models make. The setting finds their ids.
+    pub(crate) wanted: Vec<Wanted>,
+    pub(crate) products: Vec<KindId>,
+    /// Where its state holds its body's damage, and the hit points that wreck it.
+    health: Option<(usize, f32)>,
+    /// Where its state counts events, and what it has made.
+    counters: Vec<usize>,
+    /// Only its contacts, probes and joints can link it to another.
+    pub(crate) is_plain: bool,
 }
 
 impl Kind {
-    pub(crate) fn new(definition: Definition) -> Checked<Self> {
-        check::name("name", &definition.name)?;
-        match &definition.model {
-            ModelDef::Car(def) => Self::on_wheels(def.layout(), definition),
-            ModelDef::Trailer(def) => {
-                require(
-                    def.body.drawbar_m.is_some(),
-                    "body.drawbar_m",
-                    "a trailer needs one to be towed by",
-                )?;
-                Self::on_wheels(def.layout(), definition)
-            }
-            ModelDef::Tracked(def) => Self::on_wheels(def.layout()?, definition).map_err(TrackedDef::reword),
-            ModelDef::Helicopter(def) => Ok(Self::of_model(Helicopter::new(def)?, definition)),
-            ModelDef::Plane(def) => Ok(Self::of_model(Plane::new(def)?, definition)),
-            ModelDef::Boat(def) => {
-                let kind = Self::of_model(Boat::new(def)?, definition);
-                let most =
-                    kind.hull().volume_below(kind.extent.maxs.y) * kind.chassis.watertight * WATER_DENSITY;
-                let sinks = format_args!(
-                    "it would sink; use under {most:.0}, or larger shapes, or raise body.watertight towards 1"
-                );
-                require(kind.mass() < most, "body.mass_kg", sinks).map(|()| kind)
-            }
-            ModelDef::Prop(def) => Ok(Self::of_model((Prop, def.chassis()?), definition)),
-        }
-    }
-
-    fn on_wheels(layout: Layout, definition: Definition) -> Checked<Self> {
-        Ok(match layout.axles.len() {
-            1..=2 => Self::of_model(Car::<1>::new(layout)?, definition),
-            3..=4 => Self::of_model(Car::<2>::new(layout)?, definition),
-            _ => Self::of_model(Car::<{ MAX_AXLES / 2 }>::new(layout)?, definition),
-        })
-    }
-
-    fn of_model<M: Model>((model, mut chassis): (M, Chassis), definition: Definition) -> Self {
-        let mut fields = Vec::new();
-        model.fields(&mut model.initial(), &mut fields);
-        fields.extend(chassis.fittings.declare().into_iter().map(|field| (field, 0)));
-        let extent = Collider::extent(&chassis.colliders);
-        let mut reach = chassis.fittings.ramp.as_ref().map_or(extent, |ramp| extent.merged(&ramp.sweep()));
-        for probe in &chassis.probes {
-            reach.take_point(probe.origin);
-            reach.take_point(probe.origin - Vec3::Y * probe.length);
-        }
-        Self {
-            definition,
-            schema: Schema::new(M::CONTROLS, fields),
-            safe_input: model.safe_input(),
-            inverse_inertia: chassis.inverse_inertia(),
-            chassis,
-            extent,
-            reach,
-            radius: (reach.center().abs() + reach.half_extents()).length(),
-            hull: OnceLock::new(),
-            braking: M::braking,
-            make_runner: runners_of(model),
-        }
-    }
-
     /// What this kind was built from.
     pub fn definition(&self) -> &Definition {
         &self.definition
@@ -118,9 +65,37 @@ impl Kind {
         &self.schema
     }
 
-    /// Whether it is a vehicle of any sort, and so takes input.
+    /// Whether it takes input: a vehicle of any sort, a character or a mover.
     pub fn is_vehicle(&self) -> bool {
         self.schema.is_driven()
+    }
+
+    /// Whether it is a character that the step walks.
+    pub fn is_character(&self) -> bool {
+        self.chassis.nature == Nature::Character
+    }
+
+    /// Whether it stands for a body in another physics engine.
+    pub fn is_proxy(&self) -> bool {
+        self.chassis.nature == Nature::Proxy
+    }
+
+    /// Whether it can get into a seat: a character or a proxy.
+    pub fn is_walker(&self) -> bool {
+        self.is_character() || self.is_proxy()
+    }
+
+    /// Whether it is a projectile.
+    pub fn is_projectile(&self) -> bool {
+        self.chassis.nature == Nature::Projectile
+    }
+
+    /// Whether the two can touch. A projectile hits others, and nothing hits it.
+    pub(crate) fn meets(&self, other: &Self) -> bool {
+        let natures = [self, other].map(|kind| kind.chassis.nature);
+        !(other.is_projectile()
+            || matches!(natures, [Nature::Proxy, Nature::Proxy] | [Nature::Mover, Nature::Mover]))
+            && self.chassis.layers.collides_with(other.chassis.layers)
     }
 
     /// Where each seat is, from the centre of mass in its own axes. The driver has the first.
@@ -141,7 +116,19 @@ impl Kind {
 
     /// The input that brings it to a stop, and keeps it there.
     pub fn safe_input(&self) -> Input {
-        self.safe_input
+        self.safe_input_at(0)
+    }
+
+    /// What a seat asks for while nobody is in it.
+    pub fn safe_input_at(&self, seat: u8) -> Input {
+        self.schema
+            .stations()
+            .position(|other| other == seat)
+            .map_or(Input::default(), |at| self.safe_inputs[at])
+    }
+
+    pub(crate) fn release_controls(&self, state: &mut State) {
+        self.schema.stations().for_each(|seat| self.schema.set_input(state, seat, self.safe_input_at(seat)));
     }
 
     /// The state of a new entity of this kind: undamaged, and holding the safe input.
@@ -149,7 +136,7 @@ impl Kind {
         world::check(&body)?;
         let mut state = self.schema.initial().clone();
         state.set_body(&body);
-        self.schema.set_input(&mut state, self.safe_input);
+        self.release_controls(&mut state);
         Ok(state)
     }
 
@@ -175,13 +162,14 @@ impl Kind {
         level: &Level,
         others: impl Iterator<Item = (&'a Self, Body, &'a State)>,
     ) -> Vec<Option<f32>> {
-        let (mover, mut nearby) = (Mover::still(self, body.rotation), Nearby::default());
-        nearby.gather(level, body.position - level.origin(), &mover.swept(&self.reach));
-        let mut found: Vec<_> = mover.probe_level(level, &nearby).map(|hit| Some(hit?.distance)).collect();
+        let (traveller, mut nearby) = (Traveller::still(self, body.rotation), Nearby::default());
+        nearby.gather(level, body.position - level.origin(), &traveller.swept(&self.reach));
+        let mut found: Vec<_> =
+            traveller.probe_level(level, &nearby).map(|hit| Some(hit?.distance)).collect();
         for (kind, other, state) in others {
-            let below = Mover { ramp: kind.ramp_open(state), ..Mover::still(kind, other.rotation) };
+            let below = Traveller::posed(kind, &other, state);
             let offset = (other.position - body.position).as_vec3();
-            for hit in probe_hits(&mover, &below, offset) {
+            for hit in probe_hits(&traveller, &below, offset) {
                 found[hit.probe] =
                     Some(found[hit.probe].map_or(hit.distance, |known| known.at_most(hit.distance)));
             }
@@ -193,6 +181,7 @@ impl Kind {
     pub fn standing_height(&self) -> f32 {
         match self.definition.model.body() {
             Some(body) if !self.chassis.probes.is_empty() => body.centre_of_mass_height_m,
+            _ if self.is_character() => 0.0,
             _ => -self.extent.mins.y,
         }
     }

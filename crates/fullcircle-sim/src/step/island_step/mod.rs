@@ -1,24 +1,22 @@
 //! Stepping one island through one tick.
 
+mod ending;
+
 use super::buoyancy::Buoyancy;
 use super::effort::Effort;
 use super::islands::{Footing, Island, Islands, Member};
 use super::joints::Tie;
 use super::motion::LEVEL;
 use super::solver::{Blow, Solver};
-use super::{Impact, Motion};
+use super::{Impact, Motion, Outcome};
+use crate::chassis::Nature;
 use crate::contact::{Collisions, Contact};
 use crate::float::Limit;
 use crate::level::{Level, Nearby, Sea};
-use crate::model::{Ground, Hit, Runner, Strike, TickContext};
+use crate::model::{Assembly, Consequences, Forces, Ground, Hit, Runner, Strike, TickContext};
 use crate::random::fold;
-use crate::vehicle::Equipment;
 use crate::world::Entities;
-use crate::{EntityId, Setting};
-
-/// An entity rests while no point of it moves faster than this, in metres a second.
-const REST_SPEED: f32 = 0.03;
-const SECONDS_TO_SLEEP: f64 = 0.5;
+use crate::{EntityId, Input, Setting};
 
 /// Everything that one tick shares between its islands.
 pub(super) struct Scene<'a> {
@@ -67,6 +65,10 @@ pub(super) struct IslandStep {
     situations: Vec<Situation>,
     carriers: Vec<Option<EntityId>>,
     ties: Vec<Tie>,
+    stations: Vec<[Input; 2]>,
+    consequences: Consequences,
+    /// One entity's counts of its events, before the tick.
+    counts: Vec<i64>,
     buoyancy: Buoyancy,
     solver: Solver,
     nearby: Nearby,
@@ -74,13 +76,7 @@ pub(super) struct IslandStep {
 }
 
 impl IslandStep {
-    pub fn run(
-        &mut self,
-        scene: &Scene,
-        island: &Island,
-        entities: &mut Entities,
-        impacts: &mut Vec<Impact>,
-    ) {
+    pub fn run(&mut self, scene: &Scene, island: &Island, entities: &mut Entities, outcome: &mut Outcome) {
         scene.find_ties(island, entities, &mut self.ties);
         scene.find_carriers(island, entities, &self.ties, &mut self.carriers);
         self.meet_level(scene, island);
@@ -94,8 +90,8 @@ impl IslandStep {
             self.substep(substep_seconds, if substep == 0 { effort.first_passes } else { 1 });
         }
         self.solver.bounce(&mut self.motions);
-        self.report_impacts(scene, island, impacts);
-        self.round(scene, island, entities);
+        self.report_impacts(scene, island, &mut outcome.impacts);
+        self.end(scene, island, entities, outcome);
     }
 
     fn meet_level(&mut self, scene: &Scene, island: &Island) {
@@ -108,32 +104,35 @@ impl IslandStep {
         self.motions.push(Motion::FIXED);
         self.find_knocks(scene, island);
         for (place, member) in scene.members(island).enumerate() {
-            let mut mover = member.mover(scene.setting);
-            mover.stray += self.knocks[place];
+            let mut traveller = member.traveller(scene.setting);
+            traveller.stray += self.knocks[place];
             self.first_hits.push(self.hits.len());
-            if member.is_guide {
-                self.motions.push(Motion::unstoppable(&member.body));
-                self.hits.extend(mover.kind.chassis.probes.iter().map(|_| None));
+            let motion = match member.is_guide {
+                true => Motion::unstoppable(&member.body),
+                false => Motion::new(traveller.kind, &member.body),
+            };
+            self.motions.push(motion);
+            if member.is_guide || !traveller.kind.chassis.nature.meets_level() {
+                self.hits.extend(traveller.kind.chassis.probes.iter().map(|_| None));
                 continue;
             }
-            self.motions.push(Motion::new(mover.kind, &member.body));
             self.nearby.gather(
                 scene.level,
                 scene.level.place(member.position),
-                &mover.swept(&mover.kind.reach),
+                &traveller.swept(&traveller.kind.reach),
             );
-            self.hits.extend(mover.probe_level(scene.level, &self.nearby));
-            let contacts = self.collisions.with_level(&mover, scene.level, &self.nearby);
+            self.hits.extend(traveller.probe_level(scene.level, &self.nearby));
+            let contacts = self.collisions.with_level(&traveller, scene.level, &self.nearby);
             self.solver.add(
                 [place + 1, LEVEL],
                 contacts,
-                (mover.kind.chassis.rolling_arm, None),
+                (traveller.kind.chassis.rolling_arm, None),
                 &self.motions,
             );
             self.situations[place].is_touching = contacts.iter().any(|contact| contact.bears(1.0));
             self.situations[place].is_ramp_down =
                 contacts.iter().any(|contact| contact.on_ramp && contact.gap < 0.0);
-            let range = mover.kind.chassis.altimeter;
+            let range = traveller.kind.chassis.altimeter;
             if range > 0.0 {
                 self.situations[place].clearance =
                     scene.level.clearance(&mut self.nearby, member.position, range);
@@ -149,7 +148,7 @@ impl IslandStep {
             let down = kind.radius() + member.body.velocity.y.abs() * seconds as f32;
             let halfway = (scene.tick as f64 - 0.5) * seconds;
             situation.sea = scene.level.sea(scene.level.place(member.position), down, halfway);
-            if let Some(sea) = &situation.sea {
+            if let Some(sea) = situation.sea.as_ref().filter(|_| kind.chassis.nature == Nature::Solid) {
                 let is_afloat =
                     self.buoyancy.add(place + 1, &self.motions[place + 1], kind, sea, seconds as f32);
                 situation.is_adrift = !sea.is_calm() && is_afloat && !situation.is_touching;
@@ -202,7 +201,7 @@ impl IslandStep {
                     && nearest.is_none_or(|nearest| hit.distance < nearest.distance)
                 {
                     let ground = Ground::Body { index: scene.place(island, support) + 1, arm: hit.arm };
-                    *nearest = Some(Hit { distance: hit.distance, normal: hit.normal, ground });
+                    *nearest = Some(Hit { distance: hit.distance, normal: hit.normal, ground, piece: None });
                 }
             }
         }
@@ -222,22 +221,32 @@ impl IslandStep {
             let towed_braking = scene.towed_braking(island, entities, &self.ties, place + 1);
             let (state, situation) = (entities.state_mut(member.slot), &self.situations[place]);
             let intake = kind.chassis.fittings.intake.map(|intake| member.body.rotation * intake);
-            let last_input = kind.schema().input(state);
-            if let Some(input) = member.input {
-                kind.schema().set_input(state, input);
+            let (schema, is_wreck) = (kind.schema(), kind.is_wreck(state));
+            self.stations.clear();
+            for (seat, &safe) in schema.stations().zip(&kind.safe_inputs) {
+                let (last, new) = (schema.input_at(state, seat), member.new_input(seat));
+                new.inspect(|&input| schema.set_input(state, seat, input));
+                self.stations.push(if is_wreck { [safe; 2] } else { [new.unwrap_or(last), last] });
             }
-            if member.input.is_some() || state.is_asleep() {
+            if member.has_new_input() || state.is_asleep() {
                 state.wake();
             }
+            let [input, last_input] = self.stations.first().copied().unwrap_or_default();
             let context = TickContext {
+                setting: scene.setting,
                 level: scene.level,
                 place: scene.level.place(member.position),
                 world_seed,
                 seed: fold(fold(world_seed, scene.tick), member.id.0),
                 seconds: scene.setting.tick_seconds() as f32,
                 substep_seconds,
-                input: member.input.unwrap_or(last_input),
+                input,
                 last_input,
+                stations: &self.stations,
+                island: (&scene.islands.members, island.members),
+                is_wreck,
+                engine_share: 1.0,
+                effort: 0.0,
                 hits: &self.hits[self.first_hits[place]..][..kind.chassis.probes.len()],
                 motions: &self.motions,
                 own: place + 1,
@@ -251,9 +260,10 @@ impl IslandStep {
                 clearance: situation.clearance,
                 towed_braking,
             };
-            let mut runner =
-                self.spare_runners[usize::from(member.kind.0)].pop().unwrap_or_else(&kind.make_runner);
-            runner.begin(kind.schema().model_values(state), &context);
+            let spare = self.spare_runners[usize::from(member.kind.0)].pop();
+            let mut runner = spare.unwrap_or_else(|| Assembly::runner(&kind.modules));
+            runner.load(schema.model_values(state));
+            runner.begin(&context);
             self.runners.push(runner);
         }
     }
@@ -261,7 +271,9 @@ impl IslandStep {
     fn substep(&mut self, seconds: f32, passes: u32) {
         let motions = &mut self.motions[..];
         motions[1..].iter_mut().for_each(Motion::begin_substep);
-        self.runners.iter_mut().for_each(|runner| runner.substep(motions));
+        for (place, runner) in self.runners.iter_mut().enumerate() {
+            runner.substep(&mut Forces { motions, own: place + 1, seconds });
+        }
         self.buoyancy.substep(motions, seconds);
         motions[1..].iter_mut().for_each(|motion| motion.fall(seconds));
         self.ties.iter_mut().for_each(|tie| tie.prepare(motions, seconds));
@@ -287,8 +299,11 @@ impl IslandStep {
             for (motion, arm) in
                 [(own, contact.arm_a), (other, contact.arm_b)].into_iter().filter(|side| side.0 != LEVEL)
             {
-                self.runners[motion - 1]
-                    .strike(Strike { point: member(motion).body.rotation.inverse() * arm, energy });
+                self.runners[motion - 1].strike(Strike {
+                    point: member(motion).body.rotation.inverse() * arm,
+                    energy,
+                    impulse,
+                });
             }
             impacts.push(Impact {
                 entity: member(own).id,
@@ -299,46 +314,6 @@ impl IslandStep {
                 speed,
                 impulse,
             });
-        }
-    }
-
-    /// Puts the results on the grid. An island sleeps as one, once all of it has rested long enough.
-    fn round(&mut self, scene: &Scene, island: &Island, entities: &mut Entities) {
-        let (mut least_rest, seconds) = (i64::MAX, scene.setting.tick_seconds() as f32);
-        let mut has_busy_joint = false;
-        for tie in &mut self.ties {
-            let holder = scene.member(island, tie.motions[0]);
-            let coupling = &scene.setting.known(holder.kind).chassis.fittings.couplings[tie.coupling];
-            let state = entities.state_mut(holder.slot);
-            let before = coupling.hold(state);
-            tie.end_tick(seconds);
-            coupling.set_hold(state, tie.hold);
-            has_busy_joint |= coupling.hold(state) != before;
-        }
-        let results = self.runners.drain(..).zip(&self.motions[1..]);
-        for (place, (member, (mut runner, motion))) in scene.members(island).zip(results).enumerate() {
-            let kind = scene.setting.known(member.kind);
-            let state = entities.state_mut(member.slot);
-            let mut is_settled = runner.finish(kind.schema().model_values_mut(state));
-            is_settled &= !(has_busy_joint || self.situations[place].is_adrift);
-            if let Some((ramp, open)) = kind.chassis.fittings.ramp.as_ref().zip(member.ramp) {
-                // It stops on the ground, rather than jack the vehicle up.
-                let mut equipment = Equipment::of(kind.schema().input(state));
-                equipment.lower_ramp &= !self.situations[place].is_ramp_down;
-                let moved = ramp.moved(open, equipment, seconds);
-                kind.chassis.fittings.set_ramp_open(state, moved);
-                is_settled &= moved == open;
-            }
-            state.set_carrier(self.carriers[place]);
-            self.spare_runners[usize::from(member.kind.0)].push(runner);
-            state.shift(motion.shift);
-            state.set_motion(motion.rotation, motion.velocity, motion.spin);
-            let moved = motion.shift.length() + motion.turn.length() * kind.radius();
-            let speed = (moved / seconds).at_least(motion.velocity.length() / 2.0);
-            least_rest = least_rest.min(state.count_rest(is_settled && speed < REST_SPEED));
-        }
-        if least_rest >= scene.setting.ticks_in(SECONDS_TO_SLEEP) as i64 {
-            scene.members(island).for_each(|member| entities.state_mut(member.slot).fall_asleep());
         }
     }
 }

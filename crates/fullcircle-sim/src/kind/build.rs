@@ -1,0 +1,240 @@
+//! Building a kind from its definition.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, OnceLock};
+
+use parry3d::bounding_volume::BoundingVolume;
+
+use super::Kind;
+use crate::boat::Boat;
+use crate::car::{Car, Layout, MAX_AXLES, TrackedDef};
+use crate::character::Character;
+use crate::chassis::{Chassis, Nature};
+use crate::check::{self, Checked, Under, count_in_range, in_range, require};
+use crate::helicopter::Helicopter;
+use crate::level::WATER_DENSITY;
+use crate::model::{AnyModel, Model, Models, Module, PartDef, Settings, Setup, Wanted};
+use crate::mover::Mover;
+use crate::plane::Plane;
+use crate::projectile::Projectile;
+use crate::prop::Prop;
+use crate::shape::Collider;
+use crate::state::{Field, Role};
+use crate::vehicle::{Bodywork, Equipment};
+use crate::{Definition, EntityId, Input, ModelDef, Schema, Vec3};
+
+/// The most fields that a kind's custom models have between them, so that a state fits a datagram.
+const MOST_CUSTOM_FIELDS: usize = 96;
+
+/// The controls of one seat, as its models claim them.
+#[derive(Default)]
+struct Station {
+    axes: Vec<Field>,
+    buttons: usize,
+}
+
+struct Draft<'a> {
+    definition: &'a Definition,
+    models: &'a Models,
+    chassis: Chassis,
+    /// Until the end, each one's `station` is its seat.
+    modules: Vec<Module>,
+    stations: BTreeMap<u8, Station>,
+    fields: Vec<(Field, i64)>,
+    products: Vec<Wanted>,
+}
+
+impl Kind {
+    pub(crate) fn new(definition: &Definition, models: &Models) -> Checked<Self> {
+        check::name("name", &definition.name)?;
+        let mut draft = Draft::of_vehicle(definition, models)?;
+        let (list, parts) = definition.model.parts();
+        count_in_range(list, parts.len(), 0..=16)?;
+        for (index, part) in parts.iter().enumerate() {
+            draft.add_part(index as u8, part).under_item(list, index)?;
+        }
+        let kind = draft.finish();
+        if let ModelDef::Boat(_) = definition.model {
+            let most = kind.hull().volume_below(kind.extent.maxs.y) * kind.chassis.watertight * WATER_DENSITY;
+            let sinks = format_args!(
+                "it would sink; use under {most:.0}, or larger shapes, or raise body.watertight towards 1"
+            );
+            require(kind.mass() < most, "body.mass_kg", sinks)?;
+        }
+        Ok(kind)
+    }
+}
+
+type BuiltIn = (Arc<dyn AnyModel>, Chassis);
+
+fn hidden<M: Model>((model, chassis): (M, Chassis)) -> BuiltIn {
+    (Arc::new(model), chassis)
+}
+
+fn on_wheels(layout: Layout) -> Checked<BuiltIn> {
+    Ok(match layout.axles.len() {
+        1..=2 => hidden(Car::<1>::new(layout)?),
+        3..=4 => hidden(Car::<2>::new(layout)?),
+        _ => hidden(Car::<{ MAX_AXLES / 2 }>::new(layout)?),
+    })
+}
+
+impl<'a> Draft<'a> {
+    fn of_vehicle(definition: &'a Definition, models: &'a Models) -> Checked<Self> {
+        let (model, chassis) = match &definition.model {
+            ModelDef::Car(def) => on_wheels(def.layout())?,
+            ModelDef::Trailer(def) => {
+                let has_drawbar = def.body.drawbar_m.is_some();
+                require(has_drawbar, "body.drawbar_m", "a trailer needs one to be towed by")?;
+                on_wheels(def.layout())?
+            }
+            ModelDef::Tracked(def) => on_wheels(def.layout()?).map_err(TrackedDef::reword)?,
+            ModelDef::Helicopter(def) => hidden(Helicopter::new(def)?),
+            ModelDef::Plane(def) => hidden(Plane::new(def)?),
+            ModelDef::Boat(def) => hidden(Boat::new(def)?),
+            ModelDef::Prop(def) => hidden((Prop, def.chassis()?)),
+            ModelDef::Proxy(def) => hidden((Prop, def.proxy_chassis()?)),
+            ModelDef::Projectile(def) => hidden(Projectile::new(def)?),
+            ModelDef::Character(def) => hidden(Character::new(def)?),
+            ModelDef::Mover(def) => hidden(Mover::new(def)?),
+            ModelDef::Custom(def) => hidden(Bodywork::new(def)?),
+        };
+        let (axes, buttons) = model.controls();
+        let is_driven = definition.model.body().is_some() || axes.len() + buttons > 0;
+        let stations = is_driven.then(|| (0, Station::default())).into_iter().collect();
+        let (modules, fields, products) = Default::default();
+        let mut draft = Self { definition, models, chassis, modules, stations, fields, products };
+        if let ModelDef::Custom(def) = &definition.model {
+            draft.add_custom(&def.behaviour, &def.settings, None)?;
+        }
+        draft.add(model, None, None).map(|()| draft)
+    }
+
+    fn add_part(&mut self, index: u8, part: &PartDef) -> Checked {
+        check::name("name", &part.name)?;
+        let is_new = self.modules.iter().all(|module| module.part.as_ref() != Some(&part.name));
+        require(is_new, "name", "it is taken; choose another")?;
+        in_range("seat", usize::from(part.seat), 0..=self.chassis.fittings.seats.len().saturating_sub(1))?;
+        self.add_custom(&part.behaviour, &part.settings, Some((index, part)))
+    }
+
+    fn add_custom(&mut self, behaviour: &str, settings: &Settings, part: Option<(u8, &PartDef)>) -> Checked {
+        let Definition { name, model } = self.definition;
+        let mut setup = Setup {
+            first_probe: self.chassis.probes.len(),
+            chassis: &mut self.chassis,
+            products: &mut self.products,
+            height: model.body().map_or(0.0, |body| body.centre_of_mass_height_m),
+            path: part.map_or_else(|| name.clone(), |(_, part)| format!("{name}/{}", part.name)),
+        };
+        let (registered, model) = self.models.build(behaviour, settings, &mut setup)?;
+        let (axes, mut names) = (model.controls().0.iter().flat_map(|axis| axis.fields()), BTreeSet::new());
+        names.extend(["body_damage", "engine_damage"].map(|name| Field::damage(name).key()));
+        for field in model.declare().into_iter().map(|(field, _)| field).chain(axes) {
+            field.check()?;
+            require(
+                names.insert(field.key()),
+                "behaviour",
+                format_args!("the name of its field {field} is taken"),
+            )?;
+        }
+        self.add(model, Some(registered), part)?;
+        let custom = self.modules.iter().filter(|module| module.registered.is_some());
+        let fits = custom.map(|module| module.fields.len()).sum::<usize>() <= MOST_CUSTOM_FIELDS;
+        require(
+            fits,
+            "behaviour",
+            format_args!("a kind's custom models have over {MOST_CUSTOM_FIELDS} fields"),
+        )
+    }
+
+    fn add(
+        &mut self,
+        model: Arc<dyn AnyModel>,
+        registered: Option<&'static str>,
+        part: Option<(u8, &PartDef)>,
+    ) -> Checked {
+        let owned = |mut field: Field| {
+            field.owner = part.map(|(index, _)| index);
+            field
+        };
+        let (own_axes, own_buttons) = model.controls();
+        let (mut seat, mut axes, mut buttons) = (0, 0..0, 0..0);
+        if own_axes.len() + own_buttons > 0 {
+            seat = part.map_or(0, |(_, part)| part.seat);
+            let station = self.stations.entry(seat).or_default();
+            (axes.start, buttons.start) = (station.axes.len(), Equipment::BUTTONS + station.buttons);
+            station.axes.extend(own_axes.iter().flat_map(|axis| axis.fields()).map(owned));
+            station.buttons += own_buttons;
+            (axes.end, buttons.end) = (station.axes.len(), Equipment::BUTTONS + station.buttons);
+            let crowded = format_args!(
+                "seat {seat} would need {} axes and {} buttons, and has 8 and 12",
+                axes.end, station.buttons
+            );
+            let field = if part.is_some() { "seat" } else { "behaviour" };
+            require(axes.end <= Input::AXES && buttons.end <= 16, field, crowded)?;
+        }
+        let first = self.fields.len();
+        self.fields.extend(model.declare().into_iter().map(|(field, value)| (owned(field), value)));
+        self.modules.push(Module {
+            model,
+            registered,
+            part: part.map(|(_, part)| part.name.clone()),
+            values: first..self.fields.len(),
+            fields: self.fields[first..].iter().map(|(field, _)| *field).collect(),
+            probes: self.modules.last().map_or(0, |last| last.probes.end)..self.chassis.probes.len(),
+            station: seat.into(),
+            axes,
+            buttons,
+        });
+        Ok(())
+    }
+
+    fn finish(self) -> Kind {
+        let Self { definition, mut chassis, mut modules, stations, mut fields, products, .. } = self;
+        let mut safe_inputs = vec![Input::default(); stations.len().max(1)];
+        for module in &mut modules {
+            module.station = stations.keys().filter(|&&seat| usize::from(seat) < module.station).count();
+            safe_inputs[module.station] =
+                module.insert(safe_inputs[module.station], module.model.safe_input());
+        }
+        let stations = stations.into_iter().map(|(seat, Station { mut axes, buttons })| {
+            let field = Field::whole("buttons", "", 0, (1 << (Equipment::BUTTONS + buttons)) - 1);
+            axes.push(if seat == 0 { field } else { field.of_part(seat.into()) });
+            (seat, axes)
+        });
+        let serial = Field::counter("made", Role::Serial, EntityId::SERIAL_BITS);
+        let rest = (!products.is_empty()).then_some(serial).into_iter().chain(chassis.fittings.declare());
+        fields.extend(rest.map(|field| (field, 0)));
+        let schema = Schema::new(stations.collect(), fields);
+
+        let solid = Collider::extent(&chassis.colliders);
+        let extent =
+            chassis.silhouette.as_ref().map_or(solid, |all| Collider::extent(std::slice::from_ref(all)));
+        let mut reach = chassis.fittings.ramp.as_ref().map_or(extent, |ramp| extent.merged(&ramp.sweep()));
+        for probe in &chassis.probes {
+            reach.take_point(probe.origin);
+            reach.take_point(probe.origin - Vec3::Y * probe.length);
+        }
+        let hit_points = definition.model.damage().map(|damage| damage.hit_points);
+        let is_health = |field: &Field| field.key() == Field::damage("body_damage").key();
+        let is_counter = |index: &usize| matches!(schema.fields()[*index].role, Role::Event | Role::Serial);
+        Kind {
+            definition: definition.clone(),
+            health: schema.fields().iter().position(is_health).zip(hit_points),
+            counters: (0..schema.fields().len()).filter(is_counter).collect(),
+            schema,
+            safe_inputs,
+            inverse_inertia: chassis.inverse_inertia(),
+            is_plain: chassis.nature != Nature::Projectile && chassis.sight == 0.0,
+            chassis,
+            extent,
+            reach,
+            radius: (reach.center().abs() + reach.half_extents()).length(),
+            hull: OnceLock::new(),
+            modules: modules.into(),
+            wanted: products,
+            products: Vec::new(),
+        }
+    }
+}

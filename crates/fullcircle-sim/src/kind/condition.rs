@@ -1,0 +1,54 @@
+//! Damage, wrecks and the counters in a state, for any kind.
+
+use super::Kind;
+use crate::State;
+use crate::float::Limit;
+use crate::state::Role;
+
+impl Kind {
+    /// How damaged its body is, from 0 to 1, or `None` if it cannot be.
+    pub fn damage(&self, state: &State) -> Option<f32> {
+        let (at, _) = self.health?;
+        Some(self.schema.fields()[at].value(*state.values().get(at)?) as f32)
+    }
+
+    /// Whether its body has been destroyed. A wreck stays in the world and answers no controls, until a repair.
+    pub fn is_wreck(&self, state: &State) -> bool {
+        self.damage(state) == Some(1.0)
+    }
+
+    /// Takes hit points from its body. Any number over zero does some damage.
+    pub(crate) fn harm(&self, state: &mut State, points: f32) {
+        if let Some((at, hit_points)) = self.health.filter(|_| points > 0.0) {
+            let (field, value) = (&self.schema.fields()[at], &mut state.values_mut()[at]);
+            let steps = field.round((points / hit_points).at_most(1.0).into()).max(1);
+            *value = (*value + steps).min(*field.range().end());
+        }
+    }
+
+    pub(crate) fn repair(&self, state: &mut State) {
+        let fields = self.schema.fields().iter().zip(state.values_mut());
+        fields.filter(|(field, _)| field.role == Role::Damage).for_each(|(_, value)| *value = 0);
+    }
+
+    /// Each of its events: where the state counts it, its part if it has one, and its name.
+    pub fn events(&self) -> impl Iterator<Item = (usize, Option<usize>, &'static str)> {
+        let fields = self.counters.iter().map(|&at| (at, &self.schema.fields()[at]));
+        fields
+            .filter(|(_, field)| field.role == Role::Event)
+            .map(|(at, field)| (at, field.owner.map(usize::from), field.name()))
+    }
+
+    /// Counts never start again. If they did, events would repeat, and so would the ids of what it makes.
+    pub(crate) fn keep_counts(&self, from: &State, state: &mut State) {
+        self.counters.iter().for_each(|&at| state.values_mut()[at] = from.values()[at]);
+    }
+
+    /// Counts one more entity made, and returns the count.
+    pub(crate) fn next_serial(&self, state: &mut State) -> Option<u64> {
+        let at = *self.counters.last().filter(|&&at| self.schema.fields()[at].role == Role::Serial)?;
+        let serial = &mut state.values_mut()[at];
+        *serial = (*serial + 1) & self.schema.fields()[at].range().end();
+        Some(*serial as u64)
+    }
+}

@@ -1,0 +1,124 @@
+//! A vehicle's own model and its parts, stepped as one.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{AnyModel, Effects, Forces, Runner, Strike, TickContext};
+use crate::Input;
+use crate::float::Limit;
+use crate::random::fold;
+use crate::state::Field;
+use crate::vehicle::Equipment;
+
+/// One model of a kind, and its share of that kind's state, probes and input.
+pub(crate) struct Module {
+    pub model: Arc<dyn AnyModel>,
+    /// What it is registered as, if it is a custom model.
+    pub registered: Option<&'static str>,
+    /// Its name, if it is a part.
+    pub part: Option<String>,
+    /// Among the values that follow the inputs.
+    pub values: Range<usize>,
+    pub fields: Vec<Field>,
+    pub probes: Range<usize>,
+    /// Its place among the seats that have controls, and its axes and buttons in that seat's input.
+    pub station: usize,
+    pub axes: Range<usize>,
+    pub buttons: Range<usize>,
+}
+
+impl Module {
+    fn button_mask(&self) -> u16 {
+        (1 << self.buttons.len()) - 1
+    }
+
+    /// Its own controls out of its seat's input.
+    pub fn extract(&self, seat: Input) -> Input {
+        let own = seat.buttons.unbounded_shr(self.buttons.start as u32) & self.button_mask();
+        let buttons = own << Equipment::BUTTONS | Equipment::of(seat).buttons();
+        let mut input = Input { buttons, ..Input::default() };
+        input.axes[..self.axes.len()].copy_from_slice(&seat.axes[self.axes.clone()]);
+        input
+    }
+
+    /// Its seat's input, with its own controls put in.
+    pub fn insert(&self, mut seat: Input, own: Input) -> Input {
+        let placed = |buttons: u16| (buttons & self.button_mask()).unbounded_shl(self.buttons.start as u32);
+        seat.axes[self.axes.clone()].copy_from_slice(&own.axes[..self.axes.len()]);
+        seat.buttons = seat.buttons & !placed(u16::MAX) | placed(own.buttons >> Equipment::BUTTONS);
+        seat
+    }
+}
+
+/// The vehicle's own model comes first.
+pub(crate) struct Assembly {
+    modules: Arc<[Module]>,
+    runners: Vec<Box<dyn Runner>>,
+}
+
+impl Assembly {
+    pub fn runner(modules: &Arc<[Module]>) -> Box<dyn Runner> {
+        match &modules[..] {
+            [built_in] => built_in.model.clone().runner(),
+            _ => {
+                let runners = modules.iter().map(|module| module.model.clone().runner()).collect();
+                Box::new(Self { modules: modules.clone(), runners })
+            }
+        }
+    }
+
+    fn each(&mut self) -> impl Iterator<Item = (&Module, &mut Box<dyn Runner>)> {
+        self.modules.iter().zip(&mut self.runners)
+    }
+}
+
+impl Runner for Assembly {
+    fn load(&mut self, values: &[i64]) {
+        self.each().for_each(|(module, runner)| runner.load(&values[module.values.clone()]));
+    }
+
+    fn engine_share(&self) -> f32 {
+        let shares = self.runners[1..].iter().map(|part| part.engine_share().within(0.0, 2.0));
+        shares.product::<f32>().at_most(2.0)
+    }
+
+    fn begin(&mut self, context: &TickContext) -> f32 {
+        let (engine_share, mut effort) = (self.engine_share(), 0.0);
+        for (index, (module, runner)) in self.each().enumerate() {
+            let [input, last_input] = context.stations[module.station].map(|seat| module.extract(seat));
+            let seed = if index == 0 { context.seed } else { fold(!context.seed, index as u64) };
+            let hits = &context.hits[module.probes.clone()];
+            let own = runner.begin(&TickContext {
+                input,
+                last_input,
+                seed,
+                hits,
+                engine_share,
+                effort,
+                ..*context
+            });
+            if index == 0 {
+                effort = own.within(0.0, 1.0);
+            }
+        }
+        effort
+    }
+
+    fn substep(&mut self, forces: &mut Forces) {
+        self.runners.iter_mut().for_each(|runner| runner.substep(forces));
+    }
+
+    fn strike(&mut self, strike: Strike) {
+        self.runners.iter_mut().for_each(|runner| runner.strike(strike));
+    }
+
+    fn end(&mut self, effects: &mut Effects) {
+        self.runners.iter_mut().for_each(|runner| runner.end(effects));
+    }
+
+    fn finish(&mut self, values: &mut [i64], _: Option<&[Field]>) -> bool {
+        self.each().fold(true, |is_settled, (module, runner)| {
+            runner.finish(&mut values[module.values.clone()], Some(&module.fields)) && is_settled
+        })
+    }
+}

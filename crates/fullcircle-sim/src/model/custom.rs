@@ -1,0 +1,134 @@
+//! Models that are found by name, and the definitions that name them.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{AnyModel, Model, Settings, Setup};
+use crate::DefError;
+use crate::check::{self, Checked, Under, count_in_range, require};
+use crate::parts::{Boost, Fuel, Turret};
+use crate::vehicle::{BodyDef, DamageDef};
+
+/// A model that a definition can name, as a whole vehicle or as a part of one.
+pub trait CustomModel: Model + Sized {
+    /// What definitions call it, in up to 64 bytes.
+    const NAME: &'static str;
+    /// Raise it whenever the same state and input would step to other bits. A client with another version
+    /// is refused.
+    const VERSION: u32;
+
+    /// What a definition says about it. The server sends these to its clients.
+    type Settings: DeserializeOwned;
+
+    /// Checks the settings, and declares what the model needs from the step. An error's field is a setting's name.
+    fn new(settings: Self::Settings, setup: &mut Setup) -> Result<Self, DefError>;
+}
+
+/// A vehicle whose behaviour is a custom model. The step gives its body weight, contacts, buoyancy, drag and damage.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct CustomDef {
+    /// The name of the custom model.
+    pub behaviour: String,
+    /// Whatever that model takes.
+    #[serde(default)]
+    pub settings: Settings,
+    /// Mass, shape, drag and fittings.
+    pub body: BodyDef,
+    /// How easily it is damaged. Without this it never is.
+    #[serde(default)]
+    pub damage: Option<DamageDef>,
+}
+
+/// A custom model that is added to a vehicle or a character.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct PartDef {
+    /// What the game calls this one.
+    pub name: String,
+    /// The name of the custom model: `turret`, `boost`, `fuel`, or one of the game's own.
+    pub behaviour: String,
+    /// The seat that works it. Left out, it is the driver's.
+    #[serde(default)]
+    pub seat: u8,
+    /// Whatever that model takes.
+    #[serde(default)]
+    pub settings: Settings,
+}
+
+impl PartDef {
+    /// A part that the driver works.
+    pub fn new<M: CustomModel>(name: &str, settings: &impl Serialize) -> Result<Self, DefError> {
+        Ok(Self { name: name.into(), behaviour: M::NAME.into(), seat: 0, settings: Settings::of(settings)? })
+    }
+}
+
+type Build = fn(&Settings, &mut Setup) -> Checked<Arc<dyn AnyModel>>;
+
+/// The custom models that a program has: up to 128. The default holds the built-in [`parts`](crate::parts).
+///
+/// A server and its clients each need their own, since code does not travel.
+#[derive(Clone)]
+pub struct Models(BTreeMap<&'static str, (u32, Build)>);
+
+impl Models {
+    /// The most that a setting can have.
+    pub const MOST: usize = 128;
+
+    /// Adds a model, in the place of any that has its name.
+    pub fn with<M: CustomModel>(mut self) -> Self {
+        let build: Build = |settings, setup| Ok(Arc::new(M::new(settings.read()?, setup).under("settings")?));
+        self.0.insert(M::NAME, (M::VERSION, build));
+        self
+    }
+
+    /// Each one's name and version, in the order of their names.
+    pub fn versions(&self) -> impl Iterator<Item = (&'static str, u32)> {
+        self.0.iter().map(|(&name, &(version, _))| (name, version))
+    }
+
+    pub(crate) fn check(&self) -> Checked {
+        count_in_range("models", self.0.len(), 0..=Self::MOST)?;
+        self.0.keys().try_for_each(|name| {
+            require(name.len() <= 64, "models", format_args!("the name {name:?} is over 64 bytes"))
+                .and(check::name("models", name))
+        })
+    }
+
+    pub(crate) fn build(
+        &self,
+        name: &str,
+        settings: &Settings,
+        setup: &mut Setup,
+    ) -> Checked<(&'static str, Arc<dyn AnyModel>)> {
+        let (name, (_, build)) = self.0.get_key_value(name).ok_or_else(|| {
+            let known = self.0.keys().copied().collect::<Vec<_>>().join(", ");
+            DefError::new("behaviour", format_args!("this program has no model {name:?}; it has {known}"))
+        })?;
+        Ok((name, build(settings, setup)?))
+    }
+}
+
+impl Default for Models {
+    fn default() -> Self {
+        Self(BTreeMap::new()).with::<Boost>().with::<Fuel>().with::<Turret>()
+    }
+}
+
+impl fmt::Debug for Models {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.versions()).finish()
+    }
+}
+
+impl PartialEq for Models {
+    fn eq(&self, other: &Self) -> bool {
+        self.versions().eq(other.versions())
+    }
+}

@@ -1,0 +1,150 @@
+//! Writing a vehicle of your own, or a part for any vehicle.
+//!
+//! A [`Model`] declares its state and its controls once, and applies forces. Prediction, replay,
+//! compression and saving follow from that. The built-in vehicles use the same trait.
+//!
+//! A model must be a function of its settings, its state and what the step hands it. So it keeps nothing
+//! in itself or in a global, reads no clock, and takes sines and powers from [`libm`], since std's differ
+//! between platforms. Call [`self_check`](crate::self_check) from your tests to find a slip.
+//!
+//! ```
+//! use fullcircle_sim::model::{CustomModel, Field, Fields, Forces, Model, Models, Setup, TickContext};
+//! use fullcircle_sim::{DefError, Vec3, controls};
+//!
+//! controls! {
+//!     pub struct BalloonControls { burner: Lever, }
+//!     buttons {}
+//! }
+//!
+//! struct Balloon { lift_n: f32 }
+//!
+//! impl Model for Balloon {
+//!     type State = f32;
+//!     type Tick = ();
+//!     type Controls = BalloonControls;
+//!
+//!     fn initial(&self) -> f32 { 0.0 }
+//!
+//!     fn fields(&self, heat: &mut f32, fields: &mut impl Fields) {
+//!         fields.real(Field::real("heat", "", 16, 0.0, 1.0).watched(10), heat);
+//!     }
+//!
+//!     fn begin(&self, heat: &mut f32, controls: BalloonControls, context: &TickContext) {
+//!         *heat += (controls.burner - 0.5) * context.seconds();
+//!     }
+//!
+//!     fn substep(&self, heat: &mut f32, _: &mut (), forces: &mut Forces) {
+//!         forces.push(Vec3::Y * self.lift_n * *heat);
+//!     }
+//!
+//!     fn is_settled(&self, heat: &f32, _: &()) -> bool { *heat <= 0.0 }
+//! }
+//!
+//! impl CustomModel for Balloon {
+//!     const NAME: &str = "balloon";
+//!     const VERSION: u32 = 1;
+//!     type Settings = std::collections::BTreeMap<String, f32>;
+//!
+//!     fn new(_: Self::Settings, setup: &mut Setup) -> Result<Self, DefError> {
+//!         Ok(Self { lift_n: 15.0 * setup.mass() })
+//!     }
+//! }
+//!
+//! assert!(Models::default().with::<Balloon>().versions().any(|model| model == ("balloon", 1)));
+//! ```
+
+mod assembly;
+mod context;
+mod controls;
+mod custom;
+mod effects;
+mod forces;
+mod runner;
+mod settings;
+mod setup;
+
+pub(crate) use assembly::{Assembly, Module};
+pub(crate) use context::Ground;
+pub use context::{Hit, TickContext};
+#[doc(hidden)]
+pub use controls::Cursor;
+pub use controls::{Axis, AxisDef, Controls};
+pub use custom::{CustomDef, CustomModel, Models, PartDef};
+pub use effects::Effects;
+pub(crate) use effects::{Consequences, Launch};
+pub use forces::Forces;
+pub use libm;
+pub(crate) use runner::{AnyModel, Runner};
+pub use settings::Settings;
+pub(crate) use setup::Wanted;
+pub use setup::{ProbeId, Product, Setup};
+
+use crate::Vec3;
+pub use crate::state::{Event, Field, Fields};
+
+/// An impact, as the entity that took it feels it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Strike {
+    /// From the centre of mass, in the body's axes.
+    pub point: Vec3,
+    /// Its share of what the impact took, in joules.
+    pub energy: f32,
+    /// Newton-seconds.
+    pub impulse: f32,
+}
+
+/// The behaviour of one kind of entity, or of one part of it.
+///
+/// In each tick that the entity is awake, the step calls [`begin`](Self::begin), then
+/// [`substep`](Self::substep) at least 240 times a second, then [`strike`](Self::strike) and [`end`](Self::end).
+pub trait Model: Send + Sync + 'static {
+    /// What lasts from tick to tick. Anything that [`fields`](Self::fields) does not visit is lost.
+    type State: Send;
+    /// What lasts through one tick's substeps. It is made anew, so it can carry no memory.
+    type Tick: Send;
+    /// What the player asks of it: a struct from [`controls!`](crate::controls), or `()`.
+    type Controls: Controls;
+
+    /// The state of a new entity.
+    fn initial(&self) -> Self::State;
+
+    /// Visits the same fields in the same order, whatever the state holds.
+    fn fields(&self, state: &mut Self::State, fields: &mut impl Fields);
+
+    /// Starts a tick.
+    fn begin(&self, state: &mut Self::State, controls: Self::Controls, context: &TickContext) -> Self::Tick;
+
+    /// Applies one substep's forces. Gravity, contacts and water are the step's business.
+    fn substep(&self, _state: &mut Self::State, _tick: &mut Self::Tick, _forces: &mut Forces) {}
+
+    /// Called after the substeps, for each impact of the tick.
+    fn strike(&self, _state: &mut Self::State, _strike: Strike) {}
+
+    /// Ends a tick. This is where it can fire, do harm, or remove itself.
+    fn end(&self, _state: &mut Self::State, _tick: &mut Self::Tick, _effects: &mut Effects) {}
+
+    /// Whether it has nothing going on that should keep its body awake. A sleeper is not stepped until it
+    /// is touched, or its input changes.
+    fn is_settled(&self, state: &Self::State, tick: &Self::Tick) -> bool;
+
+    /// What brings it to a safe stop. It gets this with nobody at the controls, and as a wreck.
+    fn safe_controls(&self) -> Self::Controls {
+        Self::Controls::default()
+    }
+
+    /// For a vehicle, from 0 to 1: what its controls ask of the brakes of a trailer.
+    fn braking(&self, _controls: Self::Controls) -> f32 {
+        0.0
+    }
+
+    /// For a vehicle, from 0 to 1: how hard its engine works. Its parts read this, to burn fuel by.
+    fn effort(&self, _state: &Self::State, _controls: Self::Controls) -> f32 {
+        0.0
+    }
+
+    /// For a part, from 0 to 2: the share of its power that the vehicle's engine has. At 0 it will not run.
+    fn engine_share(&self, _state: &Self::State) -> f32 {
+        1.0
+    }
+}

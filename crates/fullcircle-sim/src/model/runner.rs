@@ -1,0 +1,113 @@
+//! Models with their types hidden, so that the step can hold any.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::{AxisDef, Controls, Effects, Forces, Model, Strike, TickContext};
+use crate::Input;
+use crate::state::{Field, GuardedStore, Load, Store};
+
+pub(crate) trait AnyModel: Any + Send + Sync {
+    /// Its fields, each with its first value.
+    fn declare(&self) -> Vec<(Field, i64)>;
+
+    /// Its axes, and how many buttons it has.
+    fn controls(&self) -> (&'static [AxisDef], usize);
+
+    fn safe_input(&self) -> Input;
+
+    fn braking(&self, input: Input) -> f32;
+
+    fn runner(self: Arc<Self>) -> Box<dyn Runner>;
+}
+
+impl<M: Model> AnyModel for M {
+    fn declare(&self) -> Vec<(Field, i64)> {
+        let mut fields = Vec::new();
+        self.fields(&mut self.initial(), &mut fields);
+        fields
+    }
+
+    fn controls(&self) -> (&'static [AxisDef], usize) {
+        (M::Controls::AXES, M::Controls::BUTTONS)
+    }
+
+    fn safe_input(&self) -> Input {
+        self.safe_controls().into()
+    }
+
+    fn braking(&self, input: Input) -> f32 {
+        Model::braking(self, input.into())
+    }
+
+    fn runner(self: Arc<Self>) -> Box<dyn Runner> {
+        Box::new(ModelRunner { state: self.initial(), model: self, tick: None })
+    }
+}
+
+/// Room to step one entity. The step reuses these, and calls their functions in this order.
+pub(crate) trait Runner: Send {
+    fn load(&mut self, values: &[i64]);
+
+    fn engine_share(&self) -> f32;
+
+    /// Returns the engine's effort.
+    fn begin(&mut self, context: &TickContext) -> f32;
+
+    fn substep(&mut self, forces: &mut Forces);
+
+    fn strike(&mut self, strike: Strike);
+
+    fn end(&mut self, effects: &mut Effects);
+
+    /// Rounds the model's fields into `values`, and says whether it is settled. With `declared`, the model
+    /// is not trusted to keep to its declaration.
+    fn finish(&mut self, values: &mut [i64], declared: Option<&[Field]>) -> bool;
+}
+
+struct ModelRunner<M: Model> {
+    model: Arc<M>,
+    state: M::State,
+    tick: Option<M::Tick>,
+}
+
+impl<M: Model> Runner for ModelRunner<M> {
+    fn load(&mut self, values: &[i64]) {
+        self.state = self.model.initial();
+        self.model.fields(&mut self.state, &mut Load(values.iter()));
+    }
+
+    fn engine_share(&self) -> f32 {
+        self.model.engine_share(&self.state)
+    }
+
+    fn begin(&mut self, context: &TickContext) -> f32 {
+        let controls = context.input.into();
+        self.tick = Some(self.model.begin(&mut self.state, controls, context));
+        self.model.effort(&self.state, controls)
+    }
+
+    fn substep(&mut self, forces: &mut Forces) {
+        if let Some(tick) = &mut self.tick {
+            self.model.substep(&mut self.state, tick, forces);
+        }
+    }
+
+    fn strike(&mut self, strike: Strike) {
+        self.model.strike(&mut self.state, strike);
+    }
+
+    fn end(&mut self, effects: &mut Effects) {
+        if let Some(tick) = &mut self.tick {
+            self.model.end(&mut self.state, tick, effects);
+        }
+    }
+
+    fn finish(&mut self, values: &mut [i64], declared: Option<&[Field]>) -> bool {
+        match declared {
+            Some(fields) => self.model.fields(&mut self.state, &mut GuardedStore(fields.iter().zip(values))),
+            None => self.model.fields(&mut self.state, &mut Store(values.iter_mut())),
+        }
+        self.tick.as_ref().is_none_or(|tick| self.model.is_settled(&self.state, tick))
+    }
+}

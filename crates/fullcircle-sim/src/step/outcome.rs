@@ -1,0 +1,73 @@
+//! What a tick did, besides change states.
+
+use crate::level::PieceId;
+use crate::{DVec3, Entity, EntityId, Vec3};
+
+/// Two things that met at over 1 m/s in one tick.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Impact {
+    /// The entity that was struck. Of two entities, it is the one with the lower id.
+    pub entity: EntityId,
+    /// What struck it, or `None` for the level.
+    pub other: Option<EntityId>,
+    /// The piece of the level that struck it, if it was one.
+    pub piece: Option<PieceId>,
+    /// Where, in world coordinates.
+    pub point: DVec3,
+    /// Towards `entity`.
+    pub normal: Vec3,
+    /// How fast they met, in metres a second.
+    pub speed: f32,
+    /// Newton-seconds.
+    pub impulse: f32,
+}
+
+/// An [`Event`](crate::model::Event) of a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Emitted {
+    /// Whose it is.
+    pub entity: EntityId,
+    /// The part that emitted it, by its place in the definition's list, if a part did.
+    pub part: Option<usize>,
+    /// What the model calls it.
+    pub name: &'static str,
+}
+
+/// All that a proxy took in one tick, in world axes. The host should give the same to its own body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Impulse {
+    /// The proxy.
+    pub entity: EntityId,
+    /// At its centre of mass, in newton-seconds.
+    pub linear: Vec3,
+    /// About its centre of mass, in newton-metre-seconds.
+    pub angular: Vec3,
+}
+
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub impacts: Vec<Impact>,
+    pub events: Vec<Emitted>,
+    pub impulses: Vec<Impulse>,
+    pub made: Vec<Entity>,
+    pub ended: Vec<EntityId>,
+}
+
+impl Outcome {
+    pub fn clear(&mut self) {
+        self.impacts.clear();
+        self.events.clear();
+        self.impulses.clear();
+        self.made.clear();
+        self.ended.clear();
+    }
+
+    /// So that the order of the islands does not show.
+    pub fn sort(&mut self) {
+        self.impacts.sort_unstable_by_key(|impact| (impact.entity, impact.other));
+        self.events.sort_unstable();
+        self.impulses.sort_unstable_by_key(|impulse| impulse.entity);
+        self.made.sort_unstable_by_key(|entity| entity.id);
+        self.ended.sort_unstable();
+    }
+}

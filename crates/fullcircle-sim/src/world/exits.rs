@@ -1,0 +1,76 @@
+//! Finding where someone who gets out of a seat can stand. It follows from the level and the states alone,
+//! so a client that has them predicts it exactly.
+
+use super::{World, WorldError};
+use crate::angle::{angles, turn};
+use crate::contact::{Collisions, TOUCH, Traveller};
+use crate::{Body, Bounds, Entity, Kind, Ray, Seat, Vec3};
+
+/// Places are tried every so many metres, out to so many beyond the vehicle's box and from the seat.
+const STRIDE: f32 = 0.25;
+const BEYOND: f32 = 1.5;
+const FARTHEST: f32 = 30.0;
+/// Ground is looked for from this far above the seat, to this far below it.
+const LOOKING: [f32; 2] = [0.3, 4.0];
+
+impl World {
+    /// Puts a character or a proxy that is not in the world back in it, at the nearest free place to a seat. It
+    /// keeps its id and its condition, and moves as the vehicle does there.
+    ///
+    /// If there is no room, it is an error, or with `forces` they are put on the roof.
+    pub fn alight(&mut self, walker: &Entity, seat: Seat, forces: bool) -> Result<(), WorldError> {
+        let (kind, vehicle) = (self.kind(walker.kind)?, self.find(seat.entity)?);
+        if !(kind.is_walker() && kind.schema().admits(walker.state.values())) || self.get(walker.id).is_some()
+        {
+            return Err(WorldError::WrongState(walker.id));
+        }
+        let (ride, body) = (self.setting.known(vehicle.kind), vehicle.state.body());
+        let arm = body.rotation * ride.seats().get(usize::from(seat.index)).copied().unwrap_or_default();
+        let rotation = turn(Vec3::Y, angles(body.forward()).0);
+        let standing = |feet: Vec3| Body {
+            velocity: body.velocity + body.angular_velocity.cross(feet),
+            ..Body::at(body.position + (feet + Vec3::Y * kind.standing_height()).as_dvec3(), rotation)
+        };
+        let side = rotation * Vec3::X * if (rotation * Vec3::X).dot(arm) > 0.0 { 1.0 } else { -1.0 };
+        let ways = [side, -side, rotation * Vec3::Z, rotation * Vec3::NEG_Z];
+        let strides = (1..=(FARTHEST / STRIDE) as u32).map(|count| count as f32 * STRIDE);
+        let places = strides.flat_map(|distance| ways.map(|way| arm + way * distance));
+        let mut free = places.filter_map(|place| {
+            let outside = place.distance(ride.nearest(body.rotation, place));
+            let eye = |arm: Vec3| body.position + (arm + Vec3::Y * LOOKING[0]).as_dvec3();
+            let way =
+                Ray::new(eye(arm), place - arm, place.distance(arm)).ok().filter(|_| outside <= BEYOND)?;
+            let ground =
+                self.cast_ray(&Ray::new(eye(place), Vec3::NEG_Y, LOOKING[0] + LOOKING[1]).ok()?, |_| true);
+            // With nothing to stand on they drop, as from an aircraft, but only clear of the vehicle.
+            let feet = ground.map(|hit| place + Vec3::Y * (LOOKING[0] - hit.distance));
+            let found = standing(feet.or((outside > BEYOND / 2.0).then_some(place))?);
+            (self.level.cast_ray(&way).is_none() && self.has_room(kind, &found)).then_some(found)
+        });
+        let roof = || standing(Vec3::Y * Traveller::still(ride, body.rotation).swept(&ride.extent).maxs.y);
+        let body = free.next().or_else(|| forces.then(roof)).ok_or(WorldError::NoRoom)?;
+        let mut state = walker.state.clone();
+        state.set_body(&body);
+        state.set_carrier(None);
+        state.wake();
+        kind.release_controls(&mut state);
+        self.restore(Entity { state, ..*walker })
+    }
+
+    fn has_room(&self, kind: &Kind, body: &Body) -> bool {
+        let Ok(state) = kind.state_at(*body) else { return false };
+        let (own, mut collisions) = (Traveller::still(kind, body.rotation), Collisions::default());
+        let is_clear = |other: &Entity| {
+            let (theirs, offset) = (self.setting.known(other.kind), other.state.position() - body.position);
+            let them = Traveller::posed(theirs, &other.state.body(), &other.state);
+            offset.length() as f32 > kind.radius() + theirs.radius()
+                || collisions
+                    .between(&own, &them, offset.as_vec3())
+                    .iter()
+                    .all(|contact| contact.gap > -TOUCH / 4.0)
+        };
+        let sunk = self.level.deepest_overlap(kind, body.position, body.rotation).map_or(0.0, Vec3::length);
+        let bounds = Bounds::new(&state, &own);
+        sunk < TOUCH && self.awake().chain(self.asleep_within(bounds)).all(is_clear)
+    }
+}

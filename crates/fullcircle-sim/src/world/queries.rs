@@ -1,0 +1,43 @@
+//! Asking a world what lies along a ray, or in a volume.
+
+use super::World;
+use crate::{Body, Entity, EntityId, Ray, RayHit, Volume};
+
+impl World {
+    /// The first thing along a ray: the level, or an entity that `accepts` lets it hit. A ray that starts inside
+    /// a shape passes out of it.
+    pub fn cast_ray(&self, ray: &Ray, accepts: impl Fn(&Entity) -> bool) -> Option<RayHit> {
+        self.cast_ray_posed(ray, |entity| accepts(entity).then(|| entity.state.body()))
+    }
+
+    /// As [`cast_ray`](Self::cast_ray), with each entity that is awake wherever `pose` puts it, or left out.
+    pub fn cast_ray_posed(&self, ray: &Ray, pose: impl Fn(&Entity) -> Option<Body>) -> Option<RayHit> {
+        let ground = self.level.cast_ray(ray);
+        let sleepers = self.entities.sleepers_along(ray).map(|slot| self.entities.at(slot));
+        let hits = self.awake().chain(sleepers).filter_map(|entity| {
+            ray.cast_at(entity.id, self.setting.known(entity.kind), &pose(entity)?, &entity.state)
+        });
+        hits.chain(ground).min_by(|a, b| a.distance.total_cmp(&b.distance).then(a.entity.cmp(&b.entity)))
+    }
+
+    /// The entities that reach into a volume, in order.
+    pub fn overlapping(&self, volume: &Volume) -> Vec<EntityId> {
+        self.overlapping_posed(volume, |entity| Some(entity.state.body()))
+    }
+
+    /// As [`overlapping`](Self::overlapping), with each entity that is awake wherever `pose` puts it, or left out.
+    pub fn overlapping_posed(
+        &self,
+        volume: &Volume,
+        pose: impl Fn(&Entity) -> Option<Body>,
+    ) -> Vec<EntityId> {
+        let is_inside = |entity: &&Entity| {
+            pose(entity)
+                .is_some_and(|body| volume.holds(self.setting.known(entity.kind), &body, &entity.state))
+        };
+        let near = self.awake().chain(self.asleep_within(volume.bounds()));
+        let mut ids: Vec<EntityId> = near.filter(is_inside).map(|entity| entity.id).collect();
+        ids.sort_unstable();
+        ids
+    }
+}
