@@ -23,9 +23,8 @@
 //!
 //! for now in (0..300).map(|frame| Duration::from_millis(frame * 16)) {
 //!     client.update(now, CarControls { throttle: 1.0, ..Default::default() }.into());
-//!     while let Some(packet) = client.poll_transmit() {
-//!         server.handle(ClientId(1), packet, now);
-//!     }
+//!     // With no socket. Over a network, a transport carries what `poll_transmit` gives to `handle`.
+//!     server.exchange(ClientId::LOCAL, &mut client, now);
 //!     while let Some(event) = server.poll_event() {
 //!         if let ServerEvent::Joined { client, .. } = event {
 //!             let car = server.spawn(KindId(0), start)?;
@@ -33,9 +32,6 @@
 //!         }
 //!     }
 //!     while server.tick(now) {}
-//!     while let Some((_, packet)) = server.poll_transmit() {
-//!         client.handle(packet, now);
-//!     }
 //! }
 //! assert!(client.view().own().is_some_and(|car| car.body.velocity.length() > 5.0));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -43,11 +39,13 @@
 
 mod cache;
 mod client;
+mod game_message;
 mod packet;
 mod request;
 mod server;
 #[cfg(feature = "tamper")]
 pub mod tamper;
+mod timeline;
 mod view;
 mod wire;
 
@@ -55,9 +53,10 @@ pub use cache::Cache;
 pub use client::{Client, ClientConfig, ClientEvent, ClientStats};
 pub use fullcircle_sim as sim;
 pub use fullcircle_sim::Seat;
+pub use game_message::{MAX_GAME_MESSAGE_BYTES, SendError};
 pub use packet::{ClientId, MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES, Packet};
 pub use request::{Refusal, Request, RequestId, SEAT_REACH};
-pub use server::{Server, ServerConfig, ServerError, ServerEvent, ServerStats};
+pub use server::{Audience, Seen, Server, ServerConfig, ServerError, ServerEvent, ServerStats, TriggerId};
 pub use view::{EventId, Tier, View, ViewEntity, ViewEvent};
 
 /// Rises whenever the bytes between peers change their meaning. Peers must agree on it.

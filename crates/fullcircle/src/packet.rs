@@ -13,6 +13,11 @@ pub const MAX_MESSAGE_BYTES: usize = 17_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ClientId(pub u64);
 
+impl ClientId {
+    /// For the player at a listen server. The transports here count up from 0, so they never reach it.
+    pub const LOCAL: Self = Self(u64::MAX);
+}
+
 impl fmt::Display for ClientId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)

@@ -15,9 +15,9 @@ pub(crate) const MOST_REQUESTS: usize = 16;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Request {
-    /// To get in, or to change seats.
+    /// To get in, or to change seats. A player on foot takes their character or proxy in with them.
     Sit(Seat),
-    /// To get out, and watch from there.
+    /// To get out: on foot if that is how they got in, and otherwise to watch from there.
     Leave,
     /// To make a joint. The player must sit in the holder, or in what it is to hold.
     Attach {
@@ -57,9 +57,15 @@ pub enum Refusal {
     /// Further than [`SEAT_REACH`].
     #[error("the seat is out of reach")]
     OutOfReach,
-    /// The player sits at neither end of the joint.
-    #[error("the player is in neither vehicle")]
+    /// The player sits at neither end of the joint, or is on foot and asks to get out.
+    #[error("the player is not in the vehicle")]
     NotAboard,
+    /// Every place around the seat is blocked.
+    #[error("there is no room to get out")]
+    NoRoom,
+    /// The player's character is dead, or the vehicle is a wreck.
+    #[error("it is destroyed")]
+    Destroyed,
     /// The game has locked one of the entities.
     #[error("it is locked")]
     Locked,
@@ -118,6 +124,11 @@ impl<'a> Perch<'a> {
     pub fn new(kind: &'a Kind, body: Body, seat: Seat) -> Result<Self, Refusal> {
         let arm = kind.seats().get(usize::from(seat.index)).ok_or(Refusal::NoSuchSeat)?;
         Ok(Self { kind, body, place: body.position + (body.rotation * *arm).as_dvec3() })
+    }
+
+    /// Whether it is no seat in a vehicle, but someone on foot.
+    pub fn is_walker(&self) -> bool {
+        self.kind.is_walker()
     }
 
     /// Whether a place is within reach of the box around the vehicle.

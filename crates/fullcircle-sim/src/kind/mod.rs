@@ -90,6 +90,11 @@ impl Kind {
         self.chassis.nature == Nature::Projectile
     }
 
+    /// Whether the level stops it. Movers and proxies pass through, and a projectile is only a point.
+    pub fn meets_level(&self) -> bool {
+        self.chassis.nature.meets_level()
+    }
+
     /// Whether the two can touch. A projectile hits others, and nothing hits it.
     pub(crate) fn meets(&self, other: &Self) -> bool {
         let natures = [self, other].map(|kind| kind.chassis.nature);

@@ -46,6 +46,11 @@ impl Bounds {
         Self { min: self.min.map(|steps| steps - margin), max: self.max.map(|steps| steps + margin) }
     }
 
+    /// The lowest and the highest corner, in world coordinates.
+    pub fn corners(&self) -> [DVec3; 2] {
+        [self.min, self.max].map(to_metres)
+    }
+
     /// Whether the two share any point.
     pub fn overlaps(&self, other: &Self) -> bool {
         (0..3).all(|axis| self.min[axis] <= other.max[axis] && other.min[axis] <= self.max[axis])

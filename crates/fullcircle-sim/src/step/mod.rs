@@ -69,7 +69,7 @@ impl Stepper {
                 .flat_map(|island| island.members)
                 .map(|&index| self.islands.members[index].slot),
         );
-        self.outcome.ended.iter().for_each(|&id| _ = entities.remove(id));
+        self.outcome.ended.iter().for_each(|entity| _ = entities.remove(entity.id));
         self.outcome.made.iter().for_each(|entity| entities.insert(setting, entity.clone()));
     }
 

@@ -50,7 +50,7 @@ pub(crate) struct Outcome {
     pub events: Vec<Emitted>,
     pub impulses: Vec<Impulse>,
     pub made: Vec<Entity>,
-    pub ended: Vec<EntityId>,
+    pub ended: Vec<Entity>,
 }
 
 impl Outcome {
@@ -68,6 +68,7 @@ impl Outcome {
         self.events.sort_unstable();
         self.impulses.sort_unstable_by_key(|impulse| impulse.entity);
         self.made.sort_unstable_by_key(|entity| entity.id);
-        self.ended.sort_unstable();
+        self.ended.sort_unstable_by_key(|entity| entity.id);
+        self.ended.dedup_by_key(|entity| entity.id);
     }
 }

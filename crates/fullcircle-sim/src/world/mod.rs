@@ -209,6 +209,11 @@ impl World {
         &self.stepper.outcome.impulses
     }
 
+    /// The entities that removed themselves in the last step, as they then were, in the order of their ids.
+    pub fn ended(&self) -> &[Entity] {
+        &self.stepper.outcome.ended
+    }
+
     /// The entities that models made in the last step, as they then were, in the order of their ids.
     pub fn made(&self) -> &[Entity] {
         &self.stepper.outcome.made

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use fullcircle_sim::KindId;
+use fullcircle_sim::model::Models;
 
 use crate::{Cache, Refusal, RequestId};
 
@@ -14,6 +15,9 @@ pub struct ClientConfig {
     pub name: String,
     /// The vehicle to ask for. Default none, which leaves the choice to the server.
     pub vehicle: Option<String>,
+    /// The game's custom models. It needs every one that the server has, at the same version. Default only
+    /// the built-in parts.
+    pub models: Models,
     /// The most entity steps that one frame's replay may take. Default 1,536, which is 64 entities over
     /// 24 ticks, and about 20 ms if all of them are in one heap. Past it, the farthest are only watched.
     ///
@@ -35,6 +39,7 @@ impl Default for ClientConfig {
         Self {
             name: "player".into(),
             vehicle: None,
+            models: Models::default(),
             replay_budget: 1536,
             cache: None,
             load_distance: 500.0,
@@ -58,6 +63,8 @@ pub enum ClientEvent {
         /// What came of it.
         outcome: Result<(), Refusal>,
     },
+    /// The server's game has sent a message.
+    Message(Vec<u8>),
     /// The connection is over.
     Disconnected {
         /// Why, for people to read.

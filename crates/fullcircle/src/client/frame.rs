@@ -16,6 +16,8 @@ pub(crate) struct Frame {
     pub(super) held: Vec<Arc<Held>>,
     /// From the step that led here.
     pub impacts: Vec<Impact>,
+    /// Those that the frame before had, and that removed themselves or got into a seat.
+    pub ended: Vec<EntityId>,
 }
 
 impl Frame {

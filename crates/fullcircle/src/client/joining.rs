@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use fullcircle_sim::model::Models;
 use fullcircle_sim::{Setting, SettingDef};
 
 use super::download::Download;
@@ -42,6 +43,7 @@ pub(super) struct Start {
     pub session: u16,
     pub tick: u64,
     pub client: ClientId,
+    pub rewind_ticks: u8,
 }
 
 impl Joining {
@@ -49,6 +51,7 @@ impl Joining {
     pub fn handle(
         &mut self,
         bytes: &[u8],
+        models: &Models,
         download: &mut Download,
         transmits: &mut VecDeque<Packet>,
     ) -> Result<Option<Start>, String> {
@@ -72,23 +75,30 @@ impl Joining {
             (Self::Filling(ground, true), ToClient::Edits(edits)) => {
                 edits.into_iter().try_for_each(|(tick, edit)| ground.levels.add(tick, edit))?;
             }
-            (Self::Filling(_, true), ToClient::Start { session, tick, client }) if tick <= 2 * MAX_START => {
+            (Self::Filling(_, true), ToClient::Start { session, tick, client, rewind_ticks })
+                if tick <= 2 * MAX_START =>
+            {
                 let Self::Filling(mut ground, _) = std::mem::replace(self, Self::Greeting) else {
                     return Ok(None);
                 };
                 ground.levels.start_afresh();
-                return Ok(Some(Start { ground: *ground, session, tick, client }));
+                return Ok(Some(Start { ground: *ground, session, tick, client, rewind_ticks }));
             }
             _ => return Err(NOT_UNDERSTOOD.into()),
         }
-        self.move_on(download, transmits).map(|()| None)
+        self.move_on(models, download, transmits).map(|()| None)
     }
 
-    fn move_on(&mut self, download: &mut Download, transmits: &mut VecDeque<Packet>) -> Result<(), String> {
+    fn move_on(
+        &mut self,
+        models: &Models,
+        download: &mut Download,
+        transmits: &mut VecDeque<Packet>,
+    ) -> Result<(), String> {
         if let Self::Outlining { rules: rules @ Some(_), index: index @ Some(_), is_small } = self
             && let Some((rules, index)) = rules.take().zip(index.take())
         {
-            let mut ground = outline(rules, *index)?;
+            let mut ground = outline(rules, *index, models)?;
             if *is_small {
                 ground.streaming.want_all(download, &mut ground.levels)?;
             }
@@ -105,14 +115,27 @@ impl Joining {
     }
 }
 
-fn outline(Rules { tick_rate, seed, definitions }: Rules, index: Index) -> Result<Ground, String> {
+fn outline(
+    Rules { tick_rate, seed, definitions, layouts }: Rules,
+    index: Index,
+    models: &Models,
+) -> Result<Ground, String> {
     let setting = Setting::outlined(
         SettingDef { tick_rate, seed, definitions, level: Default::default() },
         &index.outline,
-        Default::default(),
+        models.clone(),
     );
     let setting =
         setting.map_err(|error| format!("the server's level or definitions cannot work: {error}"))?;
+    if let Some((kind, _)) =
+        setting.kinds().iter().zip(layouts).find(|(kind, theirs)| kind.schema().layout_hash() != *theirs)
+    {
+        let models = kind.custom_models().map(|name| format!("{name:?}")).collect::<Vec<_>>().join(" or ");
+        return Err(format!(
+            "the client and the server give {:?} other fields; the model {models} differs",
+            kind.name()
+        ));
+    }
     if index.tiles.len() != setting.level().tile_count() {
         return Err(NOT_UNDERSTOOD.into());
     }

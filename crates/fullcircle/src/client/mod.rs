@@ -4,6 +4,7 @@ mod clock;
 mod config;
 mod download;
 mod frame;
+mod guides;
 mod history;
 mod joining;
 mod levels;
@@ -24,6 +25,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fullcircle_sim::level::Level;
+use fullcircle_sim::model::Models;
 use fullcircle_sim::{DVec3, Entity, EntityId, Input, Setting};
 
 pub use config::{ClientConfig, ClientEvent, ClientStats};
@@ -59,6 +61,8 @@ pub struct Client {
     redefinition: Vec<u8>,
     /// Where the ground is wanted, and how fast that is moving.
     focus: Option<(DVec3, DVec3)>,
+    /// The tick and the size of the game's latest messages.
+    sent: Vec<(u64, usize)>,
     last_heard: Duration,
     view: View,
     transmits: VecDeque<Packet>,
@@ -73,11 +77,18 @@ impl Client {
             name: printable(&config.name),
             vehicle: config.vehicle.as_deref().map(printable),
             replay_budget: config.replay_budget,
+            models: config
+                .models
+                .versions()
+                .take(Models::MOST)
+                .map(|(name, version)| (name.into(), version))
+                .collect(),
         };
         Self {
             download: Download::new(config.cache.clone()),
             redefinition: Vec::new(),
             focus: None,
+            sent: Vec::new(),
             config,
             phase: Phase::Joining(Joining::Greeting),
             last_heard: now,
@@ -95,7 +106,7 @@ impl Client {
             (_, Phase::Closed) | (Packet::Datagram(_), Phase::Joining(_)) => return,
             (Packet::Close(reason), _) => self.end(printable(&reason)),
             (Packet::Message(bytes), Phase::Joining(joining)) => {
-                match joining.handle(&bytes, &mut self.download, &mut self.transmits) {
+                match joining.handle(&bytes, &self.config.models, &mut self.download, &mut self.transmits) {
                     Ok(None) => {}
                     Ok(Some(start)) => {
                         let session =
@@ -146,9 +157,10 @@ impl Client {
     /// predicts that at once. [`ClientEvent::Answered`] follows either way.
     pub fn request(&mut self, request: Request) -> Result<RequestId, Refusal> {
         let is_expected = if let Request::Sit(seat) = request { self.expects(seat) } else { true };
+        let on_foot = self.own().filter(|_| self.is_on_foot());
         let Phase::Playing(session) = &mut self.phase else { return Err(Refusal::NotJoined) };
         let tick = session.next_tick();
-        let id = session.requests.add(tick, request, is_expected)?;
+        let id = session.requests.add(tick, request, is_expected, on_foot)?;
         self.transmits.push_back(Packet::Message(message::encode(&ToServer::Request { id, tick, request })));
         Ok(id)
     }
@@ -163,7 +175,14 @@ impl Client {
         is_free
             && perch(wanted)
                 .zip(self.seat().and_then(perch))
-                .is_some_and(|(wanted, present)| present.reaches(&wanted))
+                .is_some_and(|(wanted, present)| !wanted.is_walker() && present.reaches(&wanted))
+    }
+
+    /// Whether its [`seat`](Self::seat) is that of a character or a proxy.
+    pub fn is_on_foot(&self) -> bool {
+        let Some((session, own)) = self.session().zip(self.own()) else { return false };
+        let kind = self.view.get(own).and_then(|drawn| session.setting.kind(drawn.kind));
+        kind.map_or(session.requests.stowed() == Some(own), |kind| kind.is_walker())
     }
 
     /// The next packet to send.
@@ -215,7 +234,7 @@ impl Client {
         kind.probe(&entity.body, level, near)
     }
 
-    /// The vehicle that it sits in.
+    /// The vehicle that it sits in, or the character that it is.
     pub fn own(&self) -> Option<EntityId> {
         self.session()?.own()
     }

@@ -8,7 +8,6 @@ use fullcircle_sim::{Entity, EntityId, KindId, Setting, State};
 use super::frame::{Frame, Held};
 use super::stepper::{Causes, Stepper};
 use crate::wire::snapshot::Snapshot;
-use crate::wire::state::schema_of;
 
 /// In metres a second: the least that an impact changes a closing speed by.
 const REFUTING_SPEED: f32 = 1.0;
@@ -61,6 +60,14 @@ impl Prediction {
         self.frames.back()
     }
 
+    /// Each entity that has ended in a frame that is still kept, and when.
+    pub fn endings(&self) -> impl Iterator<Item = (EntityId, u64)> {
+        self.frames
+            .iter()
+            .zip(self.first..)
+            .flat_map(|(frame, tick)| frame.ended.iter().map(move |&id| (id, tick)))
+    }
+
     pub fn confirmed(&self) -> Option<(u64, &Frame)> {
         self.confirmed.as_ref().map(|(tick, frame)| (*tick, frame))
     }
@@ -107,14 +114,17 @@ impl Prediction {
             let (tick, old_after) = (self.first + index as u64, std::mem::take(&mut self.frames[index]));
             let (before, setting) = (&self.frames[index - 1], self.stepper.setting());
             let has_new_ground = news.edit.is_some_and(|edit| edit <= tick);
+            // Whatever made something is stepped again, since that is the only way to have it again.
+            let is_new = |entity: &&Entity| old.get(entity.id).is_none();
+            let makers: Vec<_> =
+                old_after.entities().filter(is_new).filter_map(|made| made.id.maker()).collect();
             let differs = |held: &Arc<Held>| {
-                let used = old_after
-                    .get(held.entity.id)
-                    .map(|after| schema_of(setting, after.kind).input(&after.state));
+                let (entity, after) = (&held.entity, old_after.get(held.entity.id));
                 has_new_ground
                     || !old.shares(held)
-                    || causes.handles(held.entity.id, tick)
-                    || used != Some(causes.input(setting, &held.entity, tick))
+                    || makers.contains(&entity.id)
+                    || causes.handles(entity.id, tick)
+                    || after.is_none_or(|after| causes.differ(setting, entity, tick, &after.state))
             };
             // Where an entity was matters as much as where it is: what it touched there is now untouched.
             let vacated = old.held.iter().filter(|held| !before.shares(held)).map(|held| held.bounds);
@@ -132,7 +142,7 @@ impl Prediction {
         self.drop_refuted_impacts(snapshot);
         let slot = &mut self.frames[(snapshot.tick - self.first) as usize];
         let held = snapshot.entities.iter().map(|entity| slot.share_or_make(self.stepper.setting(), entity));
-        let frame = Frame { held: held.collect(), impacts: slot.impacts.clone() };
+        let frame = Frame { held: held.collect(), impacts: slot.impacts.clone(), ended: slot.ended.clone() };
         (self.confirmed, self.is_partial) = (Some((snapshot.tick, frame.clone())), snapshot.is_partial);
         std::mem::replace(slot, frame)
     }
@@ -160,13 +170,13 @@ impl Prediction {
         let (Some(newest), Some(before)) = (self.newest(), self.frames.back()) else { return };
         let (setting, tick) = (self.stepper.setting(), newest + 1);
         let stirs = |held: &Arc<Held>| {
-            let Entity { kind, state, .. } = &held.entity;
+            let state = &held.entity.state;
             !state.is_asleep()
                 || causes.handles(held.entity.id, tick)
-                || schema_of(setting, *kind).input(state) != causes.input(setting, &held.entity, tick)
+                || causes.differ(setting, &held.entity, tick, state)
         };
         let reached = before.reach(stirs, causes.levels.at(tick).1.to_vec());
-        let unchanged = Frame { held: before.held.clone(), impacts: Vec::new() };
+        let unchanged = Frame { held: before.held.clone(), ..Frame::default() };
         let after = self.stepper.step(tick, before, &reached, &unchanged, causes);
         self.frames.push_back(after);
     }

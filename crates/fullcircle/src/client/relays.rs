@@ -1,8 +1,8 @@
-//! Other drivers' inputs, as the server has passed them on.
+//! Other players' inputs, as the server has passed them on.
 
 use std::collections::BTreeMap;
 
-use fullcircle_sim::{EntityId, Input};
+use fullcircle_sim::{EntityId, Input, Seat};
 
 /// The most inputs kept, whatever a server sends.
 const MOST: usize = 1 << 15;
@@ -10,23 +10,23 @@ const MOST: usize = 1 << 15;
 /// A tick with no input keeps the one before. Of the guesses tried, that misses by least.
 #[derive(Default)]
 pub(super) struct Relays {
-    inputs: BTreeMap<(u64, EntityId), Input>,
+    inputs: BTreeMap<(u64, Seat), Input>,
     /// The earliest tick that has had news since it was last taken.
     earliest_news: Option<u64>,
 }
 
 impl Relays {
     /// `inputs` run backwards from `newest`.
-    pub fn add(&mut self, id: EntityId, newest: u64, inputs: &[Input]) {
+    pub fn add(&mut self, seat: Seat, newest: u64, inputs: &[Input]) {
         for (tick, &input) in (0..=newest).rev().zip(inputs) {
-            if self.inputs.len() < MOST && self.inputs.insert((tick, id), input) != Some(input) {
+            if self.inputs.len() < MOST && self.inputs.insert((tick, seat), input) != Some(input) {
                 self.earliest_news = Some(self.earliest_news.map_or(tick, |earliest| earliest.min(tick)));
             }
         }
     }
 
-    pub fn get(&self, id: EntityId, tick: u64) -> Option<Input> {
-        self.inputs.get(&(tick, id)).copied()
+    pub fn get(&self, seat: Seat, tick: u64) -> Option<Input> {
+        self.inputs.get(&(tick, seat)).copied()
     }
 
     pub fn take_news(&mut self) -> Option<u64> {
@@ -34,6 +34,6 @@ impl Relays {
     }
 
     pub fn forget_before(&mut self, tick: u64) {
-        self.inputs = self.inputs.split_off(&(tick, EntityId(0)));
+        self.inputs = self.inputs.split_off(&(tick, Seat::driver(EntityId(0))));
     }
 }

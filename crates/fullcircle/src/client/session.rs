@@ -7,6 +7,7 @@ use fullcircle_sim::{DefError, EntityId, Impact, Input, KindId, ModelDef, Settin
 
 use super::ClientStats;
 use super::clock::Clock;
+use super::guides::Guide;
 use super::history::History;
 use super::joining::{Ground, Start};
 use super::levels::Levels;
@@ -15,7 +16,7 @@ use super::relays::Relays;
 use super::requests::Requests;
 use super::sightings::Sightings;
 use super::snapshots::Snapshots;
-use super::stepper::{Causes, Guide};
+use super::stepper::Causes;
 use super::streaming::Streaming;
 use super::uplink::Uplink;
 use crate::view::{Sources, View};
@@ -23,7 +24,6 @@ use crate::wire::bits::Reader;
 use crate::wire::inputs::{InputPacket, MAX_RUN};
 use crate::wire::message::downlink_session;
 use crate::wire::sequence::Received;
-use crate::wire::snapshot::Snapshot;
 use crate::wire::state::schema_of;
 use crate::wire::update::{Header, Item, read_items};
 use crate::wire::{Decoded, Malformed};
@@ -41,9 +41,6 @@ const SILENCE: f64 = 1.2;
 /// Seconds between packets in either case. More would only lengthen the queue.
 const STALLED_INTERVAL: f64 = 0.06;
 
-/// Watched entities within this many metres of the own one may serve as guides: the nearest so many.
-const GUIDE_RANGE: f64 = 80.0;
-const MOST_GUIDES: usize = 192;
 /// The most impacts kept for one frame, whatever a server sends.
 const MOST_IMPACTS: usize = 1024;
 
@@ -57,6 +54,7 @@ pub(super) struct Session {
     /// The groundless steps so far when ground last came.
     groundless_then: u64,
     replay_budget: usize,
+    rewind_ticks: u8,
     /// The ticks that the last update predicted for the first time.
     pub fresh: Range<u64>,
     pub approved: Option<u64>,
@@ -81,7 +79,11 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub fn new(Start { ground, session, tick, client }: Start, replay_budget: usize, now: f64) -> Self {
+    pub fn new(
+        Start { ground, session, tick, client, rewind_ticks }: Start,
+        replay_budget: usize,
+        now: f64,
+    ) -> Self {
         let Ground { setting, levels, streaming } = ground;
         Self {
             client,
@@ -107,6 +109,7 @@ impl Session {
             redefinitions: 0,
             is_outdated: false,
             replay_budget,
+            rewind_ticks,
             setting,
         }
     }
@@ -137,6 +140,7 @@ impl Session {
         let adopt =
             |state: &mut State| *state = schema_of(&self.setting, kind).adopt(schema_of(&old, kind), state);
         self.sightings.states_of(kind).chain(view.states_of(kind)).for_each(adopt);
+        view.forget_counts();
         self.prediction.redefine(self.setting.clone(), kind, adopt);
         (self.snapshots, self.redefinitions, self.is_outdated) = (Snapshots::default(), count, true);
         Ok(())
@@ -164,7 +168,7 @@ impl Session {
                 }
                 Item::Sighting(entity) => self.sightings.add(tick, *entity),
                 Item::Gone(id) => self.sightings.remove(tick, id),
-                Item::Relay { id, ahead, inputs } => self.relays.add(id, tick + ahead, &inputs),
+                Item::Relay { seat, ahead, inputs } => self.relays.add(seat, tick + ahead, &inputs),
                 Item::Impact { age, impact } if self.impacts.len() < MOST_IMPACTS => {
                     self.impacts.push((tick.saturating_sub(age), impact))
                 }
@@ -211,6 +215,8 @@ impl Session {
                 .filter(|&tick| self.requests.seat_at(tick).and_then(Seat::drives) == self.own()),
             clock: position,
             heard: self.heard.0,
+            rewind_ticks: self.rewind_ticks,
+            endings: self.prediction.endings().collect(),
         };
         view.update(&sources, &news, &impacts, now);
         self.forget();
@@ -228,8 +234,10 @@ impl Session {
                 let leaving = frame.entities().filter(|entity| snapshot.get(entity.id).is_none());
                 leaving.for_each(|entity| self.sightings.inherit(tick, entity));
             }
-            self.prediction.stepper.guides = guides(&self.setting, snapshot, &self.sightings);
+            self.prediction.stepper.guides = Guide::for_heap(&self.setting, snapshot, &self.sightings);
         }
+        self.prediction.stepper.targets =
+            Guide::for_projectiles(&self.setting, &self.prediction, &self.sightings);
         // New ground changes nothing, unless something has had to do without it.
         let groundless = self.prediction.stepper.groundless_steps;
         let regrounded = std::mem::take(&mut self.levels.has_grown)
@@ -300,14 +308,14 @@ impl Session {
         let ack = (self.received.mask != 0).then_some((self.received.newest, self.received.mask));
         let mut packet =
             InputPacket { session: self.id, sequence: self.uplink.send(now), ack, ..Default::default() };
-        if let Some((tick, seat)) =
-            newest.and_then(|tick| Some((tick, self.requests.seat_at(tick).or(self.requests.seat_at(0))?)))
-        {
+        if let Some(tick) = newest {
+            // With no seat, the game on the server may still read them, and they measure the client's delay.
             let oldest = self.first_tick_in_time(now).max(self.delivered + 1).min(tick);
             packet.tick = tick;
             packet.inputs =
                 (oldest..=tick).rev().take(MAX_RUN).map_while(|tick| self.history.get(tick)).collect();
-            let predicted = self.prediction.frame(tick).and_then(|frame| frame.get(seat.drives()?));
+            let driven = self.requests.seat_at(tick).and_then(Seat::drives);
+            let predicted = self.prediction.frame(tick).and_then(|frame| frame.get(driven?));
             packet.hash = predicted.map(|entity| entity.state.hash() as u32);
         }
         Some(packet)
@@ -337,19 +345,4 @@ impl Session {
         InputPacket { session: self.id, sequence: self.uplink.send(now), tick, inputs, ..Default::default() }
             .encode()
     }
-}
-
-/// When the server could not fit a whole island into a snapshot, the rest of it is taken from what is watched.
-fn guides(setting: &Setting, snapshot: &Snapshot, sightings: &Sightings) -> Vec<Guide> {
-    let Some(own) = snapshot.own.and_then(|seat| snapshot.get(seat.entity)).filter(|_| snapshot.is_partial)
-    else {
-        return Vec::new();
-    };
-    let place = own.state.position();
-    let mut near: Vec<_> = sightings
-        .latest_near(place, GUIDE_RANGE)
-        .filter(|(_, entity)| snapshot.get(entity.id).is_none())
-        .collect();
-    near.sort_by_cached_key(|(_, entity)| (entity.state.position().distance(place) * 1e3) as u64);
-    near.into_iter().take(MOST_GUIDES).map(|(seen, entity)| Guide::new(setting, seen, entity)).collect()
 }

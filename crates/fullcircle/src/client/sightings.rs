@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use fullcircle_sim::{DVec3, Entity, EntityId, KindId, State};
+use fullcircle_sim::{Entity, EntityId, KindId, State};
 
 use crate::wire::update::SIGHTINGS_KEPT;
 
@@ -19,7 +19,7 @@ pub(crate) struct Track {
 }
 
 impl Track {
-    fn latest(&self) -> Option<&(u64, State)> {
+    pub fn latest(&self) -> Option<&(u64, State)> {
         self.states.back().into_iter().chain(&self.parting).max_by_key(|(tick, _)| tick)
     }
 }
@@ -64,13 +64,11 @@ impl Sightings {
         tracks.flat_map(|track| track.states.iter_mut().chain(&mut track.parting)).map(|(_, state)| state)
     }
 
-    /// The last that was seen of each entity whose centre is within `range` of a place.
-    pub(super) fn latest_near(&self, place: DVec3, range: f64) -> impl Iterator<Item = (u64, Entity)> {
-        self.tracks.iter().filter_map(move |(&id, track)| {
-            let (tick, state) =
-                track.latest().filter(|(_, state)| state.position().distance(place) < range)?;
-            Some((*tick, Entity { id, kind: track.kind, state: state.clone() }))
-        })
+    /// The last that was seen of each entity, and when.
+    pub(super) fn latest(&self) -> impl Iterator<Item = (EntityId, KindId, u64, &State)> {
+        self.tracks
+            .iter()
+            .filter_map(|(&id, track)| track.latest().map(|(tick, state)| (id, track.kind, *tick, state)))
     }
 
     pub(super) fn add(&mut self, tick: u64, entity: Entity) {

@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use fullcircle_sim::{Bounds, Entity, EntityId, Input, Setting, World};
+use fullcircle_sim::{Entity, EntityId, Input, Setting, State, World};
 
 use super::frame::{Frame, Held};
+use super::guides::Guide;
 use super::history::History;
 use super::levels::Levels;
 use super::relays::Relays;
-use super::requests::Requests;
+use super::requests::{Requests, Transfer};
 use crate::Seat;
-
-/// A guide is carried on by its velocity for at most this many seconds after it was seen.
-const GUIDE_COASTING: f64 = 0.5;
+use crate::wire::snapshot::MAX_ENTITIES;
+use crate::wire::state::schema_of;
 
 /// Everything besides the states that a tick depends on.
 pub(super) struct Causes<'a> {
@@ -23,39 +23,41 @@ pub(super) struct Causes<'a> {
 }
 
 impl Causes<'_> {
-    /// Where nothing is known, the entity keeps the input that it has.
-    pub fn input(&self, setting: &Setting, entity: &Entity, tick: u64) -> Input {
+    /// The input of each of an entity's seats. Where nothing is known, a seat keeps the input that it has.
+    pub fn inputs(
+        &self,
+        setting: &Setting,
+        entity: &Entity,
+        tick: u64,
+    ) -> impl Iterator<Item = (Seat, Input)> {
         let kind = &setting.kinds()[usize::from(entity.kind.0)];
-        let drives = |tick: u64| self.requests.seat_at(tick).and_then(Seat::drives) == Some(entity.id);
-        let known = match drives(tick) {
-            true => self.history.get(tick),
-            false => self.relays.get(entity.id, tick).or(drives(tick - 1).then(|| kind.safe_input())),
-        };
-        known.map_or_else(|| kind.schema().input(&entity.state), |input| kind.schema().relevant(0, input))
+        kind.schema().stations().map(move |index| {
+            let seat = Seat { entity: entity.id, index };
+            let is_own = |tick: u64| self.requests.seat_at(tick) == Some(seat);
+            let known = match is_own(tick) {
+                true => self.history.get(tick),
+                false => self.relays.get(seat, tick).or(is_own(tick - 1).then(|| kind.safe_input_at(index))),
+            };
+            let held = || kind.schema().input_at(&entity.state, index);
+            (seat, known.map_or_else(held, |input| kind.schema().relevant(index, input)))
+        })
+    }
+
+    /// Whether an entity's inputs for a tick are other than those that `state` holds.
+    pub fn differ(&self, setting: &Setting, entity: &Entity, tick: u64, state: &State) -> bool {
+        let schema = schema_of(setting, entity.kind);
+        self.inputs(setting, entity, tick).any(|(seat, input)| schema.input_at(state, seat.index) != input)
     }
 
     pub fn aboard(&self, tick: u64) -> Option<EntityId> {
         self.requests.seat_at(tick).map(|seat| seat.entity)
     }
 
-    /// Whether a request for a joint names an entity in a tick.
+    /// Whether a request may affect an entity in a tick. Someone who gets out has to look at everything.
     pub fn handles(&self, id: EntityId, tick: u64) -> bool {
-        self.requests.joints_at(tick).any(|(request, _)| request.joint_ends().contains(&Some(id)))
-    }
-}
-
-/// A watched entity that predicted ones may rest on or run into.
-pub(super) struct Guide {
-    seen: u64,
-    entity: Entity,
-    /// All that it can reach by coasting.
-    bounds: Bounds,
-}
-
-impl Guide {
-    pub fn new(setting: &Setting, seen: u64, entity: Entity) -> Self {
-        let travel = entity.state.body().velocity.length() * GUIDE_COASTING as f32;
-        Self { seen, bounds: entity.bounds(setting).grown(travel), entity }
+        self.requests
+            .due_at(tick)
+            .any(|(request, transfer, _)| transfer.is_some() || request.joint_ends().contains(&Some(id)))
     }
 }
 
@@ -63,6 +65,8 @@ pub(super) struct Stepper {
     /// Holds only the entities being stepped, and only for one tick.
     world: World,
     pub guides: Vec<Guide>,
+    /// More guides: those that predicted projectiles may hit.
+    pub targets: Vec<Guide>,
     /// The most entities that are simulated in one tick. The farthest of the rest coast.
     pub most: usize,
     /// Entities simulated so far, counted once for each tick.
@@ -76,6 +80,7 @@ impl Stepper {
         Self {
             world: World::new(setting),
             guides: Vec::new(),
+            targets: Vec::new(),
             most: usize::MAX,
             steps: 0,
             groundless_steps: 0,
@@ -83,7 +88,7 @@ impl Stepper {
     }
 
     pub fn move_to(&mut self, setting: Arc<Setting>) {
-        (self.world, self.guides) = (World::new(setting), Vec::new());
+        (self.world, self.guides, self.targets) = (World::new(setting), Vec::new(), Vec::new());
     }
 
     pub fn setting(&self) -> &Setting {
@@ -119,48 +124,72 @@ impl Stepper {
         self.groundless_steps += groundless.len() as u64;
         members.extend(groundless);
         let (simulated, coasting) = members.split_at(count);
-        self.fill_world(tick, simulated, coasting, causes);
-        let inputs: Vec<_> = simulated
-            .iter()
-            .map(|held| (held.entity.id, causes.input(self.setting(), &held.entity, tick)))
-            .collect();
-        self.world.step(&inputs);
+        let alighted = self.fill_world(tick, before, simulated, coasting, causes);
+        let steered =
+            simulated.iter().map(|held| &held.entity).chain(alighted.and_then(|id| self.world.get(id)));
+        let inputs: Vec<_> = steered.flat_map(|entity| causes.inputs(self.setting(), entity, tick)).collect();
+        self.world.step_seats(&inputs);
 
         let world = &self.world;
-        let is_simulated = |id: EntityId| simulated.iter().any(|held| held.entity.id == id);
-        self.steps += world.stepped().filter(|&id| is_simulated(id)).count() as u64;
-        let held = before.held.iter().map(|held| match world.get(held.entity.id) {
-            Some(stepped) => otherwise.share_or_make(world.setting(), stepped),
-            None => otherwise.find(held.entity.id).unwrap_or(held).clone(),
-        });
-        let is_untouched = |id: EntityId| before.get(id).is_some() && world.get(id).is_none();
+        let is_among = |id: EntityId, list: &[&Held]| list.iter().any(|held| held.entity.id == id);
+        self.steps += world.stepped().filter(|&id| is_among(id, simulated)).count() as u64;
+        let (mut held, mut ended) = (Vec::with_capacity(before.held.len()), Vec::new());
+        for (last, &is_reached) in before.held.iter().zip(reached) {
+            match world.get(last.entity.id) {
+                Some(stepped) => held.push(otherwise.share_or_make(world.setting(), stepped)),
+                None if is_reached => ended.push(last.entity.id),
+                None => held.push(otherwise.find(last.entity.id).unwrap_or(last).clone()),
+            }
+        }
+        let new = world.made().iter().chain(alighted.and_then(|id| world.get(id)));
+        for entity in
+            new.filter(|entity| before.get(entity.id).is_none()).take(MAX_ENTITIES.saturating_sub(held.len()))
+        {
+            let index = held.partition_point(|other| other.entity.id < entity.id);
+            held.insert(index, otherwise.share_or_make(world.setting(), entity));
+        }
+        let is_untouched = |id: EntityId| before.get(id).is_some() && !is_among(id, &members);
         let kept = otherwise
             .impacts
             .iter()
             .filter(|impact| is_untouched(impact.entity) && impact.other.is_none_or(is_untouched));
-        Frame { held: held.collect(), impacts: kept.chain(world.impacts()).copied().collect() }
+        Frame { held, ended, impacts: kept.chain(world.impacts()).copied().collect() }
     }
 
     /// These entities were all checked against the setting when they were read, so none is refused.
-    fn fill_world(&mut self, tick: u64, simulated: &[&Held], coasting: &[&Held], causes: &Causes) {
+    /// Returns the walker that has got out, if one has.
+    fn fill_world(
+        &mut self,
+        tick: u64,
+        before: &Frame,
+        simulated: &[&Held],
+        coasting: &[&Held],
+        causes: &Causes,
+    ) -> Option<EntityId> {
         let (world, (level, edited)) = (&mut self.world, causes.levels.at(tick));
         world.reset(tick - 1);
         world.restore_level(level.clone());
         simulated.iter().for_each(|held| _ = world.restore(held.entity.clone()));
         edited.iter().for_each(|region| world.wake_within(region));
         coasting.iter().for_each(|held| _ = world.restore_as_guide(held.entity.clone()));
-        let (rate, longest) = (world.setting().tick_rate(), world.setting().ticks_in(GUIDE_COASTING));
-        for Guide { seen, entity, .. } in self
-            .guides
-            .iter()
-            .filter(|guide| simulated.iter().any(|held| held.bounds.overlaps(&guide.bounds)))
-        {
-            let state = entity.state.coasted((tick - 1).saturating_sub(*seen).min(longest) as u16, rate);
-            _ = world.restore_as_guide(Entity { state, ..*entity });
+        for guide in self.guides.iter().chain(&self.targets) {
+            if before.get(guide.id()).is_none()
+                && simulated.iter().any(|held| held.bounds.overlaps(&guide.bounds))
+            {
+                _ = world.restore_as_guide(guide.at(world.setting(), tick - 1));
+            }
         }
         // One that fails here changes nothing, as on the server.
-        for (request, seat) in causes.requests.joints_at(tick) {
-            _ = request.work_joint(world, seat.map(|seat| seat.entity));
+        let mut alighted = None;
+        for (request, transfer, seat) in causes.requests.due_at(tick) {
+            match (transfer, seat) {
+                (Some(Transfer::Board(walker)), _) => _ = world.remove(*walker),
+                (Some(Transfer::Alight(walker)), Some(seat)) => {
+                    alighted = world.alight(walker, seat, false).ok().map(|()| walker.id).or(alighted);
+                }
+                _ => _ = request.work_joint(world, seat.map(|seat| seat.entity)),
+            }
         }
+        alighted
     }
 }

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use fullcircle_sim::{EntityId, WorldError};
 
-use crate::{ClientId, Request};
+use crate::{ClientId, Request, Seat, SendError, TriggerId};
+
+pub(super) const LONGEST_REWIND: Duration = Duration::from_millis(250);
 
 /// A server's settings. Start from the default.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +23,10 @@ pub struct ServerConfig {
     /// A client that says nothing for this long is dropped. Default 90 s, so that a game stopped in a
     /// debugger keeps its seat. Its vehicle stops long before that.
     pub timeout: Duration,
+    /// The furthest back that [`Server::as_seen_by`](crate::Server::as_seen_by) looks. Default 250 ms, and more
+    /// counts as that. Clients draw distant vehicles no older than this where they can, which on a slow link
+    /// means guessing more. A game that never rewinds should set it to zero, which lifts that.
+    pub longest_rewind: Duration,
 }
 
 impl Default for ServerConfig {
@@ -30,6 +36,7 @@ impl Default for ServerConfig {
             bytes_per_second: 32_000,
             view_distance: 1500.0,
             timeout: Duration::from_secs(90),
+            longest_rewind: LONGEST_REWIND,
         }
     }
 }
@@ -54,11 +61,46 @@ pub enum ServerEvent {
         /// What they asked for.
         request: Request,
     },
+    /// A client's game has sent a message. The world is at the tick that the client had reached when it did.
+    Message {
+        /// Who.
+        client: ClientId,
+        /// Whatever it sent. Do not trust it.
+        bytes: Vec<u8>,
+    },
+    /// An entity has come into a trigger volume. Within a tick, these come in the order in which they happened.
+    Entered {
+        /// Which volume.
+        trigger: TriggerId,
+        /// Who.
+        entity: EntityId,
+        /// When: a tick, and the fraction of the next that had passed.
+        tick: f64,
+    },
+    /// An entity has gone out of a trigger volume, or out of the world.
+    Exited {
+        /// Which volume.
+        trigger: TriggerId,
+        /// Who.
+        entity: EntityId,
+    },
+    /// A character or a proxy has got into a seat, and is out of the world until it alights.
+    Boarded {
+        /// Who.
+        walker: EntityId,
+        /// Where.
+        seat: Seat,
+    },
+    /// A character or a proxy is back in the world, beside the seat that it had.
+    Alighted {
+        /// Who. It has the id that it had.
+        walker: EntityId,
+    },
     /// A client that had joined is gone. Its vehicle stays, and comes to a stop.
     Left {
         /// Who.
         client: ClientId,
-        /// What it sat in.
+        /// What it sat in. If it had got in on foot, this is its walker, which has been put out.
         entity: Option<EntityId>,
         /// Why, for people to read.
         reason: String,
@@ -98,6 +140,18 @@ pub enum ServerError {
     /// Another client has the seat, or there is no such seat.
     #[error("entity {0} has no free seat")]
     NoFreeSeat(EntityId),
+    /// Only a character or a proxy can get into a seat, and only one that is in a seat can get out.
+    #[error("entity {0} is not a character or a proxy that can do that")]
+    NotAWalker(EntityId),
+    /// The id was never given out, or its trigger has been removed.
+    #[error("there is no trigger {}", .0.0)]
+    NoSuchTrigger(TriggerId),
+    /// Each costs memory, so there is a limit.
+    #[error("there are already 16,384 triggers")]
+    TooManyTriggers,
+    /// A game message was not sent.
+    #[error(transparent)]
+    Send(#[from] SendError),
     /// The level and definitions are too large to send.
     #[error(
         "the level takes over 2 GiB, or its outline or the definitions over 32 MiB, or a changed model over 1 MiB"

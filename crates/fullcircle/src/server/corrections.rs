@@ -60,6 +60,11 @@ impl Corrections {
         (self.wrong_at, self.last_wrong_at, self.is_approved) = (Some(tick), tick, false);
     }
 
+    /// The client's hash is of no use in this tick.
+    pub fn skip(&mut self, tick: u64) {
+        (self.last_checked, self.is_approved) = (tick, false);
+    }
+
     /// Compares the client's hash for a tick, if it came, with the server's. `patience` is how many
     /// ticks may pass without one.
     pub fn check(&mut self, tick: u64, claim: Option<Claim>, hash: impl FnOnce() -> u32, patience: u64) {

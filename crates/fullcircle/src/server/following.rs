@@ -1,6 +1,8 @@
 //! Choosing the entities that one client predicts.
 
-use fullcircle_sim::{Body, Entity, EntityId, Setting, World};
+use std::cmp::Reverse;
+
+use fullcircle_sim::{Body, Entity, EntityId, Kind, Setting, World};
 
 /// The most entities that one client predicts, and the most of them that are awake.
 const MOST: usize = 96;
@@ -36,7 +38,21 @@ struct Own<'a> {
     radius: f32,
 }
 
-impl Own<'_> {
+impl<'a> Own<'a> {
+    fn new(setting: &'a Setting, entity: &Entity) -> Self {
+        Self {
+            setting,
+            body: entity.state.body(),
+            radius: setting.kind(entity.kind).map_or(0.0, |kind| kind.radius()),
+        }
+    }
+
+    /// With its limits multiplied by `scale`.
+    fn could_meet(&self, other: &Entity, scale: f32) -> bool {
+        let (seconds, gap) = interest(self.setting, other);
+        self.closest(other, seconds * scale) < gap * scale
+    }
+
     /// The least gap between the two within `seconds`, if both keep their velocities.
     fn closest(&self, other: &Entity, seconds: f32) -> f32 {
         let body = other.state.body();
@@ -59,18 +75,19 @@ impl Following {
         self.ids.binary_search(&id).is_ok()
     }
 
+    /// Whether a new projectile should be followed at once.
+    pub fn wants(&self, setting: &Setting, own: &Entity, projectile: &Entity) -> bool {
+        projectile.id.maker().is_some_and(|maker| self.contains(maker))
+            || Own::new(setting, own).could_meet(projectile, 1.0)
+    }
+
     /// The own entity, whatever could touch it soon, and the rest of their islands. Past a limit, the nearest.
     pub fn next(&self, world: &World, entity: &Entity, most_awake: usize, most: usize) -> Self {
         let (setting, most) = (world.setting(), most.min(MOST));
-        let own = Own {
-            setting,
-            body: entity.state.body(),
-            radius: setting.kind(entity.kind).map_or(0.0, |kind| kind.radius()),
-        };
+        let own = Own::new(setting, entity);
         let is_wanted = |other: &&Entity| {
-            let ((seconds, gap), scale) =
-                (interest(setting, other), if self.contains(other.id) { HYSTERESIS } else { 1.0 });
-            other.id != entity.id && own.closest(other, seconds * scale) < gap * scale
+            other.id != entity.id
+                && own.could_meet(other, if self.contains(other.id) { HYSTERESIS } else { 1.0 })
         };
         let reach = (own.body.velocity.length() * SLEEPER.0 + SLEEPER.1) * HYSTERESIS + own.radius;
         let sleepers = world.asleep_within(entity.bounds(setting).grown(reach));
@@ -90,7 +107,29 @@ impl Following {
         });
         let mut ids: Vec<EntityId> = within_limits.map(|&(_, id, _)| id).chain([entity.id]).collect();
         ids.sort_unstable();
-        Self { is_partial: !is_whole || ids.len() < chosen.len(), ids }
+        let mut next = Self { is_partial: !is_whole || ids.len() < chosen.len(), ids };
+        next.add_projectiles(
+            world,
+            self,
+            entity.id,
+            most_awake.saturating_sub(awake).min(most - next.ids.len()),
+        );
+        next
+    }
+
+    /// Adds up to `room` projectiles: those that followed entities fire, and those that have been
+    /// followed so far. One that was dropped would be drawn in the past again, and so fly by twice.
+    fn add_projectiles(&mut self, world: &World, last: &Self, own: EntityId, room: usize) {
+        let is_projectile =
+            |entity: &&Entity| world.setting().kind(entity.kind).is_some_and(Kind::is_projectile);
+        let is_wanted = |&id: &EntityId| {
+            !self.contains(id) && (last.contains(id) || id.maker().is_some_and(|maker| self.contains(maker)))
+        };
+        let mut wanted: Vec<_> =
+            world.awake().filter(is_projectile).map(|entity| entity.id).filter(is_wanted).collect();
+        wanted.sort_unstable_by_key(|&id| (id.maker() != Some(own), Reverse(id)));
+        self.ids.extend(wanted.into_iter().take(room));
+        self.ids.sort_unstable();
     }
 }
 

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 
 use fullcircle_sim::{EntityId, Impact, World};
 
+use super::audience::Viewpoint;
 use super::outbox::Outbox;
-use super::watchlist::Viewpoint;
 use crate::wire::bits::Writer;
 use crate::wire::impact::SAME_IMPACT;
 use crate::wire::update::write_impact;
@@ -14,7 +14,7 @@ use crate::wire::update::write_impact;
 const EARSHOT: f64 = 250.0;
 /// Each is sent this many times, in every other tick, since nothing acknowledges it.
 const COPIES: u64 = 3;
-/// The most that one client is sent in a tick. Vehicles' come first, and then the hardest.
+/// The most that one client is sent in a tick. Vehicles' and projectiles' come first, and then the hardest.
 const MOST_A_TICK: usize = 6;
 
 #[derive(Default)]
@@ -36,9 +36,15 @@ impl Impacts {
             }
         }
         while self.recent.pop_front_if(|(then, _)| tick - *then >= 2 * COPIES).is_some() {}
-        let is_vehicle = |id| world.get(id).is_some_and(|entity| world.setting().is_vehicle(entity.kind));
-        let is_cosmetic =
-            |impact: &Impact| !(is_vehicle(impact.entity) || impact.other.is_some_and(is_vehicle));
+        let matters = |id| {
+            world.get(id).is_some_and(|entity| {
+                world
+                    .setting()
+                    .kind(entity.kind)
+                    .is_some_and(|kind| kind.is_vehicle() || kind.is_projectile())
+            })
+        };
+        let is_cosmetic = |impact: &Impact| !(matters(impact.entity) || impact.other.is_some_and(matters));
         self.due.clear();
         self.due.extend(self.recent.iter().filter(|(then, _)| (tick - then) % 2 == 0));
         self.due.sort_by(|(_, a), (_, b)| {
@@ -51,7 +57,10 @@ impl Impacts {
         let heard = self
             .due
             .iter()
-            .filter(|(_, impact)| viewpoint.place.is_none_or(|place| place.distance(impact.point) < range));
+            .filter(|(_, impact)| viewpoint.place.is_none_or(|place| place.distance(impact.point) < range))
+            .filter(|(_, impact)| {
+                viewpoint.may_see(impact.entity) && impact.other.is_none_or(|other| viewpoint.may_see(other))
+            });
         for (then, impact) in heard.take(MOST_A_TICK) {
             let mut item = Writer::default();
             write_impact(&mut item, tick - then, impact);

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use fullcircle_sim::SettingDef;
+use fullcircle_sim::Setting;
+use fullcircle_sim::model::Models;
 
 use crate::packet::printable;
 use crate::wire::blob::{
@@ -18,11 +19,13 @@ pub(super) struct Download {
 
 impl Download {
     /// `None` if it is past a limit.
-    pub fn new(def: &SettingDef) -> Option<Self> {
+    pub fn new(setting: &Setting) -> Option<Self> {
+        let def = setting.def();
         let rules = Blob::of(&Rules {
             tick_rate: def.tick_rate,
             seed: def.seed,
             definitions: def.definitions.clone(),
+            layouts: setting.kinds().iter().map(|kind| kind.schema().layout_hash()).collect(),
         });
         let blobs: Vec<Blob> = [rules].into_iter().chain(Blob::of_level(&def.level).ok()?).collect();
         let fits = blobs.iter().all(|blob| blob.size.max(blob.packed.len()) <= MAX_BLOB_BYTES)
@@ -67,7 +70,7 @@ const NOT_UNDERSTOOD: &str = "the server could not understand this client";
 
 impl Joining {
     /// An error is the reason for refusing.
-    pub fn greet(bytes: &[u8], now: Duration) -> Result<Self, String> {
+    pub fn greet(bytes: &[u8], models: &Models, now: Duration) -> Result<Self, String> {
         let (theirs, rest) = Versions::split(bytes).map_err(|_| "this is a Fullcircle server")?;
         let ours = Versions::OURS;
         for (what, server, client) in
@@ -82,6 +85,7 @@ impl Joining {
             }
         }
         let mut hello: Hello = message::decode(rest).map_err(|_| NOT_UNDERSTOOD)?;
+        check_models(models, &std::mem::take(&mut hello.models))?;
         (hello.name, hello.vehicle) = (printable(&hello.name), hello.vehicle.as_deref().map(printable));
         Ok(Self { hello, last_heard: now, chunks_sent: 0 })
     }
@@ -90,10 +94,21 @@ impl Joining {
         self.last_heard = now;
         match message::decode(bytes).map_err(|_| NOT_UNDERSTOOD)? {
             ToServer::Ready => Ok(Progress::Ready),
-            ToServer::Request { .. } => Err(NOT_UNDERSTOOD.into()),
+            ToServer::Request { .. } | ToServer::Game { .. } => Err(NOT_UNDERSTOOD.into()),
             ToServer::Fetch { blob, chunk } => {
                 Ok(Progress::Reply(download.chunk(blob, chunk, &mut self.chunks_sent)?))
             }
         }
     }
+}
+
+/// An error is the reason for refusing. A client may have more models than the server.
+fn check_models(ours: &Models, theirs: &[(String, u32)]) -> Result<(), String> {
+    ours.versions().try_for_each(|(name, server)| match theirs.iter().find(|model| model.0 == name) {
+        None => Err(format!("the client lacks the model {name:?}, of which the server has version {server}")),
+        Some(&(_, client)) if client != server => Err(format!(
+            "the server has version {server} of the model {name:?}, and the client has version {client}"
+        )),
+        Some(_) => Ok(()),
+    })
 }

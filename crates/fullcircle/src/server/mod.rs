@@ -1,37 +1,55 @@
 //! The authority: it steps the world once a tick, and never waits.
 
+mod audience;
+mod boarding;
 mod budget;
 mod config;
 mod corrections;
+mod edits;
 mod following;
 mod impacts;
 mod inbox;
 mod joining;
+mod lag;
+mod local;
+mod messages;
 mod outbox;
+mod past;
 mod player;
 mod record;
 mod redefining;
 mod requests;
 mod schedule;
+mod seats;
+mod seen;
 mod snapshots;
+mod triggers;
 mod watchlist;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
 use fullcircle_sim::level::LevelEdit;
-use fullcircle_sim::{Body, EntityId, Input, KindId, State, World};
+use fullcircle_sim::{Entity, EntityId, Input, KindId, World, WorldError};
 
+pub use audience::Audience;
+use audience::Audiences;
+use boarding::Stowed;
+use config::LONGEST_REWIND;
 pub use config::{ServerConfig, ServerError, ServerEvent, ServerStats};
 use impacts::Impacts;
 use joining::{Download, Joining, Progress};
+use past::Past;
 use player::{Bulletin, Player};
 use redefining::model_messages;
-use requests::seat_messages;
 use schedule::Schedule;
+use seats::seat_messages;
+pub use seen::Seen;
+pub use triggers::TriggerId;
+use triggers::Triggers;
 
 use crate::packet::printable;
-use crate::wire::message::{self, EDITS_A_MESSAGE, Hello, MAX_EDITS, ToClient, ToServer};
+use crate::wire::message::{self, EDITS_A_MESSAGE, Hello, ToClient, ToServer};
 use crate::wire::sequence::MAX_START;
 use crate::{ClientId, Packet, Seat};
 
@@ -50,14 +68,22 @@ pub struct Server {
     joining: BTreeMap<ClientId, Joining>,
     players: BTreeMap<ClientId, Player>,
     last_session: u16,
-    inputs: Vec<(EntityId, Input)>,
-    /// Since the last tick, the game's inputs for vehicles, or `None` for one that has lost its driver.
-    orders: BTreeMap<EntityId, Option<Input>>,
+    inputs: Vec<(Seat, Input)>,
+    /// Since the last tick, the game's inputs for seats, or `None` for one that has been left.
+    orders: BTreeMap<Seat, Option<Input>>,
     /// Changes of seat that clients have yet to be told of.
     reseated: Vec<(ClientId, Option<Seat>)>,
     locked: BTreeSet<EntityId>,
     /// Entities that the game has changed since the last tick.
     changed: Vec<EntityId>,
+    /// Those that are new since then.
+    born: Vec<EntityId>,
+    stowed: BTreeMap<EntityId, Stowed>,
+    audiences: Audiences,
+    triggers: Triggers,
+    past: Past,
+    /// The clients in this process, and the packets that wait for them.
+    local: BTreeMap<ClientId, Vec<Packet>>,
     /// Every edit to the level, each with the first tick stepped on it, and how many have been sent.
     edits: Vec<(u64, LevelEdit)>,
     edits_sent: usize,
@@ -82,7 +108,7 @@ impl Server {
         Ok(Self {
             config,
             schedule: Schedule::new(world.setting().tick_rate(), world.tick(), now),
-            download: Download::new(world.setting().def()).ok_or(ServerError::SettingTooLarge)?,
+            download: Download::new(world.setting()).ok_or(ServerError::SettingTooLarge)?,
             joining: BTreeMap::new(),
             players: BTreeMap::new(),
             last_session: world.tick() as u16,
@@ -92,6 +118,12 @@ impl Server {
             reseated: Vec::new(),
             locked: BTreeSet::new(),
             changed: Vec::new(),
+            born: Vec::new(),
+            stowed: BTreeMap::new(),
+            audiences: Audiences::new(),
+            triggers: Triggers::default(),
+            past: Past::default(),
+            local: BTreeMap::new(),
             edits: Vec::new(),
             edits_sent: 0,
             redefined: BTreeMap::new(),
@@ -109,8 +141,7 @@ impl Server {
         match (packet, self.players.get_mut(&client)) {
             (Packet::Close(reason), _) => self.forget(client, printable(&reason)),
             (Packet::Datagram(bytes), Some(player)) => {
-                self.stats.bad_packets +=
-                    u64::from(player.receive(&bytes, self.world.tick(), arrived).is_err());
+                self.stats.bad_packets += u64::from(player.receive(&bytes, &self.world, arrived).is_err());
             }
             (Packet::Message(bytes), None) => {
                 if let Err(reason) = self.admit(client, &bytes, arrived) {
@@ -128,6 +159,7 @@ impl Server {
                     }
                 }
                 Ok(ToServer::Request { id, tick, request }) => self.take_request(client, id, tick, request),
+                Ok(ToServer::Game { tick, bytes }) => self.take_message(client, tick, bytes),
                 _ => self.stats.bad_packets += 1,
             },
             (Packet::Datagram(_), None) => self.stats.bad_packets += 1,
@@ -144,14 +176,10 @@ impl Server {
         self.drop_the_silent(now);
         self.decide_requests();
         self.gather_inputs();
-        self.world.step(&self.inputs);
+        self.world.step_seats(&self.inputs);
+        self.take_stock();
         self.publish();
         true
-    }
-
-    /// The next packet to send, and its client.
-    pub fn poll_transmit(&mut self) -> Option<(ClientId, Packet)> {
-        self.transmits.pop_front()
     }
 
     /// The next thing that the game should know.
@@ -179,53 +207,6 @@ impl Server {
         self.players.iter().map(|(&client, player)| (client, player.aboard()))
     }
 
-    /// Adds an entity.
-    pub fn spawn(&mut self, kind: KindId, body: Body) -> Result<EntityId, ServerError> {
-        let id = self.world.spawn(kind, body)?;
-        self.note_edit(id);
-        Ok(id)
-    }
-
-    /// Adds an entity that stays just where it is put, at no cost, until something touches it.
-    pub fn spawn_asleep(&mut self, kind: KindId, body: Body) -> Result<EntityId, ServerError> {
-        let id = self.world.spawn_asleep(kind, body)?;
-        self.note_edit(id);
-        Ok(id)
-    }
-
-    /// Removes an entity. Those who sat in it stay, and watch.
-    pub fn remove(&mut self, id: EntityId) -> Result<(), ServerError> {
-        self.world.remove(id)?;
-        self.note_edit(id);
-        self.locked.remove(&id);
-        let aboard: Vec<_> = self.players().filter(|player| player.1 == Some(id)).collect();
-        aboard.into_iter().try_for_each(|(client, _)| self.seat(client, None))
-    }
-
-    /// Moves or pushes an entity.
-    pub fn set_body(&mut self, id: EntityId, body: Body) -> Result<(), ServerError> {
-        self.world.set_body(id, body)?;
-        self.note_edit(id);
-        Ok(())
-    }
-
-    /// Gives an entity a whole new state, such as one from [`Kind::state_at`](crate::sim::Kind::state_at).
-    pub fn set_state(&mut self, id: EntityId, state: State) -> Result<(), ServerError> {
-        self.world.set_state(id, state)?;
-        self.note_edit(id);
-        Ok(())
-    }
-
-    /// Changes the level from the next tick on, for every client and for those who join later.
-    pub fn edit_level(&mut self, edit: LevelEdit) -> Result<(), ServerError> {
-        if self.edits.len() == MAX_EDITS {
-            return Err(ServerError::TooManyEdits);
-        }
-        self.world.edit_level(edit)?;
-        self.edits.push((self.world.tick() + 1, edit));
-        Ok(())
-    }
-
     /// Closes a connection, with a reason that the client can show.
     pub fn disconnect(&mut self, client: ClientId, reason: &str) {
         self.forget(client, reason.to_owned());
@@ -240,7 +221,7 @@ impl Server {
                 return Err(format!("the server is full: it takes {} players", self.config.max_clients));
             }
             None => {
-                self.joining.insert(client, Joining::greet(bytes, now)?);
+                self.joining.insert(client, Joining::greet(bytes, self.world.setting().models(), now)?);
                 self.download.welcome()
             }
             Some(joining) => match joining.handle(bytes, &self.download, now)? {
@@ -256,13 +237,18 @@ impl Server {
         Ok(())
     }
 
-    fn start(&mut self, client: ClientId, Hello { name, vehicle, replay_budget }: Hello, now: Duration) {
+    fn start(&mut self, client: ClientId, Hello { name, vehicle, replay_budget, .. }: Hello, now: Duration) {
         self.events.push_back(ServerEvent::Joined { client, name, vehicle });
         let chunks_sent = self.joining.remove(&client).map_or(0, |joining| joining.chunks_sent);
         self.last_session = self.last_session.wrapping_add(1);
         let seated = self.players.iter().filter(|(_, player)| player.seat.is_some());
         let seats: Vec<_> = seated.map(|(&other, player)| (other, player.seat)).collect();
-        let start = ToClient::Start { session: self.last_session, tick: self.world.tick(), client };
+        let start = ToClient::Start {
+            session: self.last_session,
+            tick: self.world.tick(),
+            client,
+            rewind_ticks: self.rewind_ticks(),
+        };
         let messages =
             edit_messages(&self.edits[..self.edits_sent]).chain([Packet::Message(message::encode(&start))]);
         let models =
@@ -270,23 +256,20 @@ impl Server {
         self.transmits
             .extend(messages.chain(models).chain(seat_messages(&seats)).map(|packet| (client, packet)));
         let mut player =
-            Player::new(self.last_session, replay_budget as usize, &self.world, &self.config, now);
+            Player::new((client, self.last_session), replay_budget as usize, &self.world, &self.config, now);
         (player.chunks_sent, player.redefinitions) = (chunks_sent, self.redefinitions);
         self.players.insert(client, player);
     }
 
     fn forget(&mut self, client: ClientId, reason: String) {
         self.joining.remove(&client);
-        if let Some(player) = self.players.remove(&client) {
-            self.orders.extend(player.drives().map(|vehicle| (vehicle, None)));
+        if let Some(mut player) = self.players.remove(&client) {
+            self.orders.extend(player.seat.map(|seat| (seat, None)));
             self.reseated.extend(player.seat.map(|_| (client, None)));
-            self.events.push_back(ServerEvent::Left { client, entity: player.aboard(), reason });
+            self.empty_mailbox(client, std::mem::take(&mut player.mailbox));
+            let walker = self.stowed_by(client).filter(|&walker| self.put_out(walker, true).is_ok());
+            self.events.push_back(ServerEvent::Left { client, entity: walker.or(player.aboard()), reason });
         }
-    }
-
-    fn note_edit(&mut self, id: EntityId) {
-        self.changed.push(id);
-        self.players.values_mut().for_each(|player| player.note_edit(id, self.world.tick() + 1));
     }
 
     fn drop_the_silent(&mut self, now: Duration) {
@@ -298,15 +281,40 @@ impl Server {
         }
     }
 
+    fn find(&self, id: EntityId) -> Result<&Entity, WorldError> {
+        self.world.get(id).ok_or(WorldError::NoSuchEntity(id))
+    }
+
+    fn rewind_ticks(&self) -> u8 {
+        let longest = self.config.longest_rewind.min(LONGEST_REWIND);
+        (longest.as_secs_f64() * f64::from(self.world.setting().tick_rate())) as u8
+    }
+
     fn gather_inputs(&mut self) {
         let world = &self.world;
         self.inputs.clear();
         self.inputs
             .extend(self.players.values_mut().filter_map(|player| player.take_input(world, &mut self.stats)));
-        self.inputs.iter().for_each(|(driven, _)| _ = self.orders.remove(driven));
-        for (id, order) in std::mem::take(&mut self.orders) {
-            let kind = world.get(id).and_then(|entity| world.setting().kind(entity.kind));
-            self.inputs.extend(kind.map(|kind| (id, order.unwrap_or(kind.safe_input()))));
+        self.inputs.iter().for_each(|(manned, _)| _ = self.orders.remove(manned));
+        for (seat, order) in std::mem::take(&mut self.orders) {
+            let kind = world.get(seat.entity).and_then(|entity| world.setting().kind(entity.kind));
+            self.inputs.extend(kind.map(|kind| (seat, order.unwrap_or(kind.safe_input_at(seat.index)))));
+        }
+    }
+
+    /// Tells the game what the step did, and clears up after whatever removed itself in it.
+    fn take_stock(&mut self) {
+        self.past.record(&self.world, usize::from(self.rewind_ticks()) + 2);
+        self.events.extend(self.triggers.check(&self.world, &self.past, &self.changed));
+        self.hand_over_messages();
+        self.born.extend(self.world.made().iter().map(|made| made.id));
+        for ended in self.world.ended().to_vec() {
+            // It has to be there for a moment, for its passengers to get out of.
+            if self.stowed.values().any(|stowed| stowed.seat.entity == ended.id) {
+                _ = self.world.restore(ended.clone());
+                _ = self.remove(ended.id);
+            }
+            self.clear_up_after(ended.id);
         }
     }
 
@@ -320,12 +328,22 @@ impl Server {
         self.impacts.gather(&self.world);
         let relays = self.players.values_mut().filter_map(|player| player.relay(&self.world)).collect();
         let due = self.schedule.due(self.world.tick());
+        let crewed =
+            self.inputs.iter().filter(|(seat, _)| seat.index > 0).map(|(seat, _)| seat.entity).collect();
+        let is_projectile = |entity: &&Entity| {
+            self.world.setting().kind(entity.kind).is_some_and(|kind| kind.is_projectile())
+        };
+        let launched: Vec<_> =
+            self.born.drain(..).filter_map(|id| self.world.get(id)).filter(is_projectile).collect();
         let bulletin = Bulletin {
             world: &self.world,
             due,
             changed: &self.changed,
             relays: &relays,
             impacts: &self.impacts,
+            audiences: &self.audiences,
+            crewed: &crewed,
+            launched: &launched,
         };
         for (&client, player) in &mut self.players {
             let datagrams = player.publish(&bulletin, &mut self.stats);

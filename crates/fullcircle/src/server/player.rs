@@ -1,25 +1,28 @@
 //! One joined client: what it has said, and what it is told each tick.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
-use fullcircle_sim::{DVec3, EntityId, Input, KindId, World};
+use fullcircle_sim::{DVec3, Entity, EntityId, Input, Kind, KindId, World};
 
+use super::audience::{Audiences, Viewpoint};
 use super::budget::Budget;
 use super::impacts::Impacts;
 use super::inbox::{Claim, Inbox};
+use super::lag::Lag;
+use super::messages::Mailbox;
 use super::outbox::Outbox;
 use super::requests::Asked;
 use super::snapshots::{Outcome, Snapshots};
-use super::watchlist::{Viewpoint, Watchlist};
+use super::watchlist::Watchlist;
 use super::{ServerConfig, ServerStats};
-use crate::Seat;
 use crate::wire::bits::Writer;
 use crate::wire::inputs::{ACK_BITS, InputPacket};
 use crate::wire::message::downlink_session;
 use crate::wire::sequence::{COUNTER_BITS, Received, SHORT_BITS, expand};
 use crate::wire::update::{Arrival, Header, write_relay};
 use crate::wire::{Decoded, Malformed};
+use crate::{ClientId, Seat};
 
 /// A missing input is repeated for this many seconds, and then the vehicle is stopped. Hashes may be
 /// missing for as long before the client is taken to be wrong.
@@ -31,10 +34,17 @@ const STALLED_INTERVAL: f64 = 0.06;
 
 pub(super) struct Player {
     pub seat: Option<Seat>,
+    /// Where it is, or got out.
+    pub place: Option<DVec3>,
+    /// What was stepped last, unless its inputs have stopped coming.
+    pub input: Option<Input>,
     pub asked: Asked,
+    pub mailbox: Mailbox,
+    pub lag: Lag,
     pub last_heard: Duration,
     pub chunks_sent: usize,
     pub redefinitions: u16,
+    client: ClientId,
     session: u16,
     received: Received,
     received_count: u8,
@@ -43,7 +53,7 @@ pub(super) struct Player {
     inbox: Inbox,
     snapshots: Snapshots,
     watchlist: Watchlist,
-    viewpoint: Viewpoint,
+    range: f64,
     budget: Budget,
     last_sequence: u64,
     /// The tick of each of the latest datagrams.
@@ -60,14 +70,19 @@ pub(super) struct Bulletin<'a> {
     pub due: Duration,
     /// The entities that moved, came or went.
     pub changed: &'a [EntityId],
-    /// Each driver's latest inputs, ready to send.
-    pub relays: &'a BTreeMap<EntityId, Writer>,
+    /// Each player's latest inputs, ready to send.
+    pub relays: &'a BTreeMap<Seat, Writer>,
+    pub audiences: &'a Audiences,
+    /// The vehicles that were worked from a seat other than the driver's.
+    pub crewed: &'a BTreeSet<EntityId>,
+    /// The projectiles that are new.
+    pub launched: &'a [&'a Entity],
     pub impacts: &'a Impacts,
 }
 
 impl Player {
     pub fn new(
-        session: u16,
+        (client, session): (ClientId, u16),
         replay_budget: usize,
         world: &World,
         config: &ServerConfig,
@@ -76,7 +91,12 @@ impl Player {
         let tick = world.tick();
         Self {
             seat: None,
+            place: None,
+            input: None,
             asked: Asked::default(),
+            mailbox: Mailbox::default(),
+            lag: Lag::default(),
+            client,
             chunks_sent: 0,
             redefinitions: 0,
             last_heard: now,
@@ -87,7 +107,8 @@ impl Player {
             inbox: Inbox::new(),
             snapshots: Snapshots::new(tick, replay_budget),
             watchlist: Watchlist::default(),
-            viewpoint: Viewpoint { place: None, range: config.view_distance },
+            // Finite, since what is hidden is infinitely far.
+            range: config.view_distance.min(1e9),
             budget: Budget::new(config.bytes_per_second, world.setting().tick_rate()),
             last_sequence: tick,
             sent_ticks: VecDeque::new(),
@@ -100,17 +121,15 @@ impl Player {
         self.seat.map(|seat| seat.entity)
     }
 
-    pub fn drives(&self) -> Option<EntityId> {
-        self.seat?.drives()
+    /// Its seat, if that has controls, and the entity there.
+    fn station<'a>(&self, world: &'a World) -> Option<(Seat, &'a Entity, &'a Kind)> {
+        let (seat, entity) = (self.seat?, world.get(self.aboard()?)?);
+        let kind = world.setting().kind(entity.kind)?;
+        kind.schema().stations().any(|index| index == seat.index).then_some((seat, entity, kind))
     }
 
-    /// Where it is, or got out.
-    pub fn place(&self) -> Option<DVec3> {
-        self.viewpoint.place
-    }
-
-    pub fn set_place(&mut self, place: DVec3) {
-        self.viewpoint.place = Some(place);
+    fn viewpoint<'a>(&self, audiences: &'a Audiences) -> Viewpoint<'a> {
+        Viewpoint { place: self.place, range: self.range, client: self.client, own: self.aboard(), audiences }
     }
 
     pub fn restate_seat(&mut self) {
@@ -138,8 +157,8 @@ impl Player {
         }
     }
 
-    pub fn receive(&mut self, bytes: &[u8], tick: u64, arrived: Duration) -> Decoded<()> {
-        let packet = InputPacket::decode(bytes)?;
+    pub fn receive(&mut self, bytes: &[u8], world: &World, arrived: Duration) -> Decoded<()> {
+        let (packet, tick) = (InputPacket::decode(bytes)?, world.tick());
         let ack = packet.ack.map(|(newest, mask)| (expand(newest, COUNTER_BITS, self.last_sequence), mask));
         if packet.session != self.session || ack.is_some_and(|(newest, _)| newest > self.last_sequence) {
             return Err(Malformed);
@@ -159,8 +178,20 @@ impl Player {
         let informed_by =
             self.snapshots.corrections.acknowledged_tick().filter(|_| sequence == self.received.newest);
         let claim = packet.hash.map(|hash| Claim { hash, informed_by });
-        self.inbox.insert(tick, expand(packet.tick, COUNTER_BITS, tick), &packet.inputs, claim);
+        let newest = expand(packet.tick, COUNTER_BITS, tick);
+        self.inbox.insert(tick, newest, &packet.inputs, claim);
+        if let Some(sent) =
+            ack.and_then(|ack| self.sent_tick(ack.0)).filter(|_| sequence == self.received.newest)
+            && !packet.inputs.is_empty()
+        {
+            let ahead = (newest.saturating_sub(tick)).min(world.setting().ticks_in(PATIENCE));
+            self.lag.note_packet(tick, world.setting().tick_rate(), tick - sent, ahead as f64);
+        }
         Ok(())
+    }
+
+    fn sent_tick(&self, datagram: u64) -> Option<u64> {
+        self.sent_ticks.iter().nth_back((self.last_sequence - datagram) as usize).copied()
     }
 
     fn acknowledge(&mut self, received: Received, tick: u64) {
@@ -171,37 +202,40 @@ impl Player {
         }
         if received.newest > self.newest_acknowledged.0 {
             self.newest_acknowledged = (received.newest, tick);
-            let sent = self.sent_ticks.iter().nth_back((self.last_sequence - received.newest) as usize);
-            self.round_trip_ticks = sent.map_or(self.round_trip_ticks, |sent| tick - sent);
+            self.round_trip_ticks =
+                self.sent_tick(received.newest).map_or(self.round_trip_ticks, |sent| tick - sent);
         }
     }
 
     /// The input for the tick that the world is about to step.
-    pub fn take_input(&mut self, world: &World, stats: &mut ServerStats) -> Option<(EntityId, Input)> {
-        let (entity, tick) = (world.get(self.drives()?)?, world.tick() + 1);
+    pub fn take_input(&mut self, world: &World, stats: &mut ServerStats) -> Option<(Seat, Input)> {
+        let tick = world.tick() + 1;
+        self.input = self.inbox.take(tick, world.setting().ticks_in(PATIENCE));
+        let (seat, _, kind) = self.station(world)?;
         stats.missed_inputs += u64::from(self.inbox.input(tick).is_none());
-        let safe = world.setting().kind(entity.kind)?.safe_input();
-        Some((entity.id, self.inbox.take(tick, world.setting().ticks_in(PATIENCE)).unwrap_or(safe)))
+        Some((seat, self.input.unwrap_or_else(|| kind.safe_input_at(seat.index))))
     }
 
     /// Call once a tick, after the step. A sleeper whose input has not changed has nothing to pass on.
-    pub fn relay(&mut self, world: &World) -> Option<(EntityId, Writer)> {
+    pub fn relay(&mut self, world: &World) -> Option<(Seat, Writer)> {
         let (ahead, inputs) = self.inbox.relay(world.tick())?;
-        let entity = world.get(self.drives()?)?;
-        let schema = world.setting().kind(entity.kind)?.schema();
-        let inputs: Vec<Input> = inputs.into_iter().map(|input| schema.relevant(0, input)).collect();
-        if entity.state.is_asleep() && inputs.iter().all(|&input| input == schema.input(&entity.state)) {
+        let (seat, Entity { state, .. }, kind) = self.station(world)?;
+        let inputs: Vec<Input> =
+            inputs.into_iter().map(|input| kind.schema().relevant(seat.index, input)).collect();
+        if state.is_asleep() && inputs.iter().all(|&input| input == kind.schema().input_at(state, seat.index))
+        {
             return None;
         }
         let mut item = Writer::default();
-        write_relay(&mut item, entity.id, ahead, &inputs);
-        Some((entity.id, item))
+        write_relay(&mut item, seat, ahead, &inputs);
+        Some((seat, item))
     }
 
     /// This tick's datagrams, filled in the order of what matters most.
     pub fn publish(&mut self, bulletin: &Bulletin, stats: &mut ServerStats) -> Vec<Vec<u8>> {
         let (world, setting, tick) = (bulletin.world, bulletin.world.setting(), bulletin.world.tick());
         self.review(bulletin);
+        let viewpoint = self.viewpoint(bulletin.audiences);
         let is_stalled = tick - self.newest_acknowledged.1 > setting.ticks_in(STALL);
         let since_sent = self.sent_ticks.back().map_or(u64::MAX, |sent| tick - sent);
         if is_stalled && since_sent < setting.ticks_in(STALLED_INTERVAL) {
@@ -220,40 +254,57 @@ impl Player {
             let relay_limit = limit(&outbox, 3);
             stats.predicted_vehicle_bits += self.add_relays(&mut outbox, relay_limit, bulletin);
             let impact_limit = limit(&outbox, 8);
-            bulletin.impacts.fill(&mut outbox, impact_limit, tick, self.viewpoint);
+            bulletin.impacts.fill(&mut outbox, impact_limit, tick, viewpoint);
             let limit = self.budget.room().min(self.budget.allowance());
             let retry = self.round_trip_ticks + setting.ticks_in(0.1);
             let is_predicted = |id| self.snapshots.covers(id);
             stats.watched_vehicle_bits +=
-                self.watchlist.fill(&mut outbox, limit, (world, self.viewpoint), retry, is_predicted);
+                self.watchlist.fill(&mut outbox, limit, (world, viewpoint), retry, is_predicted);
         }
         stats.state_bits += outbox.item_bits as u64;
         self.send(outbox, tick)
     }
 
     /// Checks the client's hash, and works out what it should now predict and watch.
-    fn review(&mut self, &Bulletin { world, changed, .. }: &Bulletin) {
-        let (own, tick) = (self.aboard().and_then(|id| world.get(id)), world.tick());
-        self.viewpoint.place = own.map(|own| own.state.position()).or(self.viewpoint.place);
-        // A passenger guesses the driver's inputs, so its hash would seldom match.
-        if let Some(own) = own.filter(|_| self.snapshots.predicts() && self.drives().is_some()) {
-            let patience = world.setting().ticks_in(PATIENCE);
-            self.snapshots.corrections.check(
-                tick,
-                self.inbox.claim(tick),
-                || own.state.hash() as u32,
-                patience,
-            );
+    fn review(&mut self, &Bulletin { world, changed, audiences, crewed, launched, .. }: &Bulletin) {
+        let (own, setting, tick) =
+            (self.aboard().and_then(|id| world.get(id)), world.setting(), world.tick());
+        self.place = own.map(|own| own.state.position()).or(self.place);
+        // Whoever has to guess another's inputs to its own vehicle would seldom match.
+        let is_alone =
+            |(seat, ..): &(Seat, &Entity, &Kind)| seat.index == 0 && !crewed.contains(&seat.entity);
+        let vouched = self
+            .station(world)
+            .filter(is_alone)
+            .filter(|_| self.snapshots.predicts())
+            .map(|station| station.1);
+        self.snapshots.vouched = vouched.map(|own| own.id);
+        match vouched {
+            Some(own) => {
+                let (claim, patience) = (self.inbox.claim(tick), setting.ticks_in(PATIENCE));
+                self.snapshots.corrections.check(tick, claim, || own.state.hash() as u32, patience);
+            }
+            None => self.snapshots.corrections.skip(tick),
         }
-        self.snapshots.choose(world, own, self.round_trip_ticks + self.inbox.ahead(tick), self.viewpoint);
-        self.watchlist.notice(world, changed, &self.snapshots.following.ids, self.viewpoint);
+        if own.is_some_and(|own| launched.iter().any(|new| self.snapshots.following.wants(setting, own, new)))
+        {
+            self.snapshots.hurry(tick);
+        }
+        let viewpoint = self.viewpoint(audiences);
+        self.snapshots.choose(world, own, self.round_trip_ticks + self.inbox.ahead(tick), viewpoint);
+        self.lag.note_following(tick, setting.tick_rate(), &self.snapshots.following.ids);
+        self.watchlist.notice(world, changed, &self.snapshots.following.ids, viewpoint);
         self.budget.next_tick();
     }
 
     /// Returns the bits added. Each tick starts at another neighbour, so that a tight limit starves none.
     fn add_relays(&self, outbox: &mut Outbox, limit: usize, bulletin: &Bulletin) -> u64 {
-        let neighbours = self.snapshots.following.ids.iter().filter(|&&id| Some(id) != self.drives());
-        let mut items: Vec<&Writer> = neighbours.filter_map(|id| bulletin.relays.get(id)).collect();
+        let crew = |&entity: &EntityId| {
+            bulletin.relays.range(Seat::driver(entity)..=Seat { entity, index: u8::MAX })
+        };
+        let others =
+            self.snapshots.following.ids.iter().flat_map(crew).filter(|relay| Some(*relay.0) != self.seat);
+        let mut items: Vec<&Writer> = others.map(|(_, item)| item).collect();
         let first = (7 * bulletin.world.tick() as usize).checked_rem(items.len()).unwrap_or(0);
         items.rotate_left(first);
         let before = outbox.item_bits;

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use fullcircle_sim::{Body, Entity, Setting, State};
 
+use crate::timeline::update_interval;
 use crate::wire::state::{coarsened, schema_of};
 use crate::wire::update::SIGHTINGS_KEPT;
 
@@ -14,15 +15,6 @@ const STREAK: u8 = 3;
 const SLOW: f32 = 0.25;
 /// The most by which a coarse rotation is off, in radians.
 const COARSE_TURN: f32 = 0.001;
-
-/// Seconds between updates of something that moves at this distance.
-fn update_interval(distance: f64) -> f64 {
-    match distance {
-        ..200.0 => 0.05,
-        ..500.0 => 0.1,
-        _ => 0.2,
-    }
-}
 
 /// What was said about an entity: a state as the client will read it, or `None` for gone.
 #[derive(Clone)]
@@ -66,7 +58,7 @@ impl Record {
         let (kind, streaming) =
             (setting.kind(entity.kind)?, Some(setting.ticks_in(update_interval(distance))));
         // Cargo is drawn from its carrier, so it must be known as well as that is.
-        if kind.is_vehicle() || entity.state.carrier().is_some() {
+        if kind.is_vehicle() || kind.is_projectile() || entity.state.carrier().is_some() {
             self.streak = STREAK;
             return streaming;
         }

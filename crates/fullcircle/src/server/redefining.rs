@@ -6,6 +6,7 @@ use super::{Server, ServerError};
 use crate::Packet;
 use crate::wire::blob::CHUNK_BYTES;
 use crate::wire::message::{self, MAX_MODEL_BYTES, ToClient};
+use crate::wire::state::schema_of;
 
 impl Server {
     /// Gives a kind another model from the next tick on, for every client and for those who join later.
@@ -15,6 +16,13 @@ impl Server {
     pub fn redefine(&mut self, kind: KindId, model: ModelDef) -> Result<(), ServerError> {
         let bytes = Some(message::encode(&model)).filter(|bytes| bytes.len() <= MAX_MODEL_BYTES);
         let bytes = bytes.ok_or(ServerError::SettingTooLarge)?;
+        // One that is in a seat must still be able to get out.
+        if let Some(stowed) = self.stowed.values().find(|stowed| stowed.entity.kind == kind)
+            && !matches!(model, ModelDef::Character(_) | ModelDef::Proxy(_))
+        {
+            return Err(ServerError::NotAWalker(stowed.entity.id));
+        }
+        let old = self.world.setting().clone();
         self.world.redefine(kind, model)?;
         self.redefinitions = self.redefinitions.wrapping_add(1);
         for (&client, player) in &mut self.players {
@@ -23,6 +31,9 @@ impl Server {
                 .extend(model_messages(kind, &bytes, self.redefinitions).map(|packet| (client, packet)));
         }
         self.redefined.insert(kind, bytes);
+        let new = self.world.setting().clone();
+        self.adopt_stowed(kind, [&old, &new].map(|setting| schema_of(setting, kind)));
+        self.evict(|server, seat| server.perch(seat).is_err())?;
         let seated = self.players.iter().filter_map(|(&client, player)| Some((client, player.seat?)));
         let unseated: Vec<_> = seated.filter(|&(_, seat)| self.perch(seat).is_err()).collect();
         unseated.into_iter().try_for_each(|(client, _)| self.seat(client, None))

@@ -1,18 +1,18 @@
-//! Seats and joints: what the game decides, and what players ask for.
+//! What players ask for, and the joints and locks that the game decides.
 
 use std::collections::VecDeque;
 
 use fullcircle_sim::joint::Anchor;
-use fullcircle_sim::{Body, DVec3, EntityId, Input, WorldError};
+use fullcircle_sim::{EntityId, WorldError};
 
 use super::player::Player;
 use super::{Server, ServerError, ServerEvent};
-use crate::request::{MOST_REQUESTS, Perch};
-use crate::wire::message::{self, SEATS_A_MESSAGE, ToClient};
+use crate::request::MOST_REQUESTS;
+use crate::wire::message::{self, ToClient};
 use crate::{ClientId, Packet, Refusal, Request, RequestId, Seat};
 
-/// A request waits at most this many seconds for the tick that it names.
-const LONGEST_WAIT: f64 = 3.0;
+/// A request or a message waits at most this many seconds for the tick that it names.
+pub(super) const LONGEST_WAIT: f64 = 3.0;
 
 /// One client's requests, in the order in which it made them.
 #[derive(Default)]
@@ -23,73 +23,20 @@ pub(super) struct Asked {
 }
 
 impl Server {
-    /// Puts a client in the driver's seat of an entity, or in no seat. This changes only whose inputs are read.
-    pub fn seat(&mut self, client: ClientId, entity: Option<EntityId>) -> Result<(), ServerError> {
-        self.seat_in(client, entity.map(Seat::driver))
-    }
-
-    /// As [`seat`](Self::seat), for any seat. Neither minds reach or a lock.
-    pub fn seat_in(&mut self, client: ClientId, seat: Option<Seat>) -> Result<(), ServerError> {
-        if let Some(seat) = seat {
-            self.world.get(seat.entity).ok_or(WorldError::NoSuchEntity(seat.entity))?;
-            if self.perch(seat).is_err() || self.occupant(seat).is_some_and(|other| other != client) {
-                return Err(ServerError::NoFreeSeat(seat.entity));
-            }
-        }
-        let player = self.players.get_mut(&client).ok_or(ServerError::NoSuchClient(client))?;
-        if player.seat != seat {
-            self.orders.extend(player.drives().map(|vehicle| (vehicle, None)));
-            player.sit(seat, self.world.tick() + 1);
-            self.reseated.push((client, seat));
-        }
-        Ok(())
-    }
-
-    /// Moves a client that has no seat. It then watches from there, and can ask for a seat within reach.
-    pub fn set_place(&mut self, client: ClientId, place: DVec3) -> Result<(), ServerError> {
-        if !place.abs().cmple(DVec3::splat(Body::MAX_POSITION)).all() {
-            return Err(WorldError::OutOfRange { what: "position", most: Body::MAX_POSITION }.into());
-        }
-        self.players.get_mut(&client).ok_or(ServerError::NoSuchClient(client))?.set_place(place);
-        Ok(())
-    }
-
-    /// Where a client sits.
-    pub fn seat_of(&self, client: ClientId) -> Option<Seat> {
-        self.players.get(&client)?.seat
-    }
-
-    /// Who is in a seat.
-    pub fn occupant(&self, seat: Seat) -> Option<ClientId> {
-        self.players.iter().find(|(_, player)| player.seat == Some(seat)).map(|(&client, _)| client)
-    }
-
-    /// Gives a vehicle its input from the next tick on, as the game's own AI would. It holds until the
-    /// next call, and counts for nothing while a player drives.
-    pub fn drive(&mut self, entity: EntityId, input: Input) -> Result<(), ServerError> {
-        self.world.get(entity).ok_or(WorldError::NoSuchEntity(entity))?;
-        self.orders.insert(entity, Some(input));
-        Ok(())
-    }
-
     /// Makes a joint from one of an entity's couplings.
     pub fn attach(&mut self, holder: EntityId, coupling: usize, to: Anchor) -> Result<(), ServerError> {
-        self.world.attach(holder, coupling, to)?;
-        self.note_edit(holder);
-        Ok(())
+        self.edit(holder, |world| world.attach(holder, coupling, to))
     }
 
     /// Releases the joint that a coupling holds.
     pub fn detach(&mut self, holder: EntityId, coupling: usize) -> Result<(), ServerError> {
-        self.world.detach(holder, coupling)?;
-        self.note_edit(holder);
-        Ok(())
+        self.edit(holder, |world| world.detach(holder, coupling))
     }
 
     /// While an entity is locked, players' requests for its seats, for its couplings or to take hold of
     /// it are refused. Those inside can still get out.
     pub fn set_locked(&mut self, entity: EntityId, is_locked: bool) -> Result<(), ServerError> {
-        self.world.get(entity).ok_or(WorldError::NoSuchEntity(entity))?;
+        self.find(entity)?;
         if is_locked {
             self.locked.insert(entity)
         } else {
@@ -128,10 +75,15 @@ impl Server {
     }
 
     fn decide(&mut self, client: ClientId, request: Request) -> Result<(), Refusal> {
-        let seat = match request {
-            Request::Leave => None,
-            Request::Sit(seat) => Some(self.check_seat(client, seat)?),
-            Request::Attach { holder, .. } | Request::Detach { holder, .. } => {
+        let stowed = self.stowed_by(client);
+        let outcome = match (request, self.walker_of(client)) {
+            (Request::Leave, None) => self.seat_in(client, None),
+            (Request::Leave, Some(_)) => self.alight(stowed.ok_or(Refusal::NotAboard)?),
+            (Request::Sit(seat), Some(walker)) if stowed.is_none() => {
+                self.board(walker, self.check_seat(client, seat)?)
+            }
+            (Request::Sit(seat), _) => self.seat_in(client, Some(self.check_seat(client, seat)?)),
+            (Request::Attach { holder, .. } | Request::Detach { holder, .. }, _) => {
                 if request.joint_ends().into_iter().flatten().any(|end| self.locked.contains(&end)) {
                     return Err(Refusal::Locked);
                 }
@@ -139,7 +91,10 @@ impl Server {
                 return request.work_joint(&mut self.world, aboard).map(|()| self.note_edit(holder));
             }
         };
-        self.seat_in(client, seat).map_err(|_| Refusal::Taken)?;
+        outcome.map_err(|error| match error {
+            ServerError::World(WorldError::NoRoom) => Refusal::NoRoom,
+            _ => Refusal::Taken,
+        })?;
         // The client goes by its own request until a snapshot comes, even if nothing has changed.
         self.players.entry(client).and_modify(Player::restate_seat);
         Ok(())
@@ -149,31 +104,24 @@ impl Server {
         let (wanted, player) = (self.perch(seat)?, self.players.get(&client).ok_or(Refusal::NotJoined)?);
         let is_within_reach = match player.seat {
             Some(present) => present.entity == seat.entity || self.perch(present)?.reaches(&wanted),
-            None => player.place().is_some_and(|place| wanted.is_near(place)),
+            None => player.place.is_some_and(|place| wanted.is_near(place)),
         };
+        let is_wreck = |id: EntityId| {
+            self.world.get(id).is_some_and(|entity| {
+                self.world.setting().kinds()[usize::from(entity.kind.0)].is_wreck(&entity.state)
+            })
+        };
+        let is_dead = player.aboard().is_some_and(|own| self.is_walker(own) && is_wreck(own));
         match is_within_reach {
+            _ if wanted.is_walker() => Err(Refusal::NoSuchSeat),
+            true if is_dead || is_wreck(seat.entity) => Err(Refusal::Destroyed),
             false => Err(Refusal::OutOfReach),
             true if self.locked.contains(&seat.entity) => Err(Refusal::Locked),
             true => Ok(seat),
         }
     }
 
-    pub(super) fn perch(&self, seat: Seat) -> Result<Perch<'_>, Refusal> {
-        let entity = self.world.get(seat.entity).ok_or(Refusal::NoSuchEntity)?;
-        Perch::new(
-            self.world.setting().kind(entity.kind).ok_or(Refusal::NoSuchEntity)?,
-            entity.state.body(),
-            seat,
-        )
-    }
-
     fn answer(&mut self, client: ClientId, id: RequestId, outcome: Result<u64, Refusal>) {
         self.transmits.push_back((client, Packet::Message(message::encode(&ToClient::Answer(id, outcome)))));
     }
-}
-
-pub(super) fn seat_messages(seats: &[(ClientId, Option<Seat>)]) -> impl Iterator<Item = Packet> {
-    seats
-        .chunks(SEATS_A_MESSAGE)
-        .map(|seats| Packet::Message(message::encode(&ToClient::Seats(seats.to_vec()))))
 }

@@ -3,11 +3,11 @@
 use fullcircle_sim::{Entity, EntityId, World};
 
 use super::ServerStats;
+use super::audience::Viewpoint;
 use super::budget::Budget;
 use super::corrections::Corrections;
 use super::following::{Following, MOST_AWAKE};
 use super::outbox::Outbox;
-use super::watchlist::Viewpoint;
 use crate::Seat;
 use crate::wire::bits::Writer;
 use crate::wire::snapshot::Snapshot;
@@ -25,6 +25,8 @@ pub(super) struct Snapshots {
     pub following: Following,
     /// The client must have a snapshot, whatever it would say.
     pub is_owed: bool,
+    /// The entity that the client's hash vouches for. It cannot check the rest, so they are sent.
+    pub vouched: Option<EntityId>,
     /// The entity steps that the client can replay in a frame. Zero if it does not predict.
     pub replay_budget: usize,
     /// Falls while snapshots come out too large.
@@ -53,6 +55,7 @@ impl Snapshots {
             corrections: Corrections::new(tick),
             following: Following::default(),
             is_owed: false,
+            vouched: None,
             replay_budget,
             most_entities: usize::MAX,
             next_choice: tick,
@@ -71,6 +74,11 @@ impl Snapshots {
     pub fn covers(&self, id: EntityId) -> bool {
         self.following.contains(id)
             && self.corrections.acknowledged().is_some_and(|snapshot| snapshot.get(id).is_some())
+    }
+
+    /// Something has come that the client must predict as soon as it can.
+    pub fn hurry(&mut self, tick: u64) {
+        (self.next_choice, self.last_sent) = (tick, 0);
     }
 
     /// `replay_ticks` is how far this client must replay from a snapshot.
@@ -141,10 +149,8 @@ impl Snapshots {
 
     fn is_due(&self, world: &World, own: Option<Seat>) -> bool {
         let acknowledged = self.corrections.acknowledged();
-        // What it drives has a hash to vouch for it. The client cannot check the rest, so they are sent.
         let has_moved = |&id: &EntityId| {
-            Some(id) != own.and_then(Seat::drives)
-                && world.get(id) != acknowledged.and_then(|snapshot| snapshot.get(id))
+            Some(id) != self.vouched && world.get(id) != acknowledged.and_then(|snapshot| snapshot.get(id))
         };
         let is_pressing = self.said.0 != own || (own.is_some() && self.corrections.is_needed());
         let is_routine = || {

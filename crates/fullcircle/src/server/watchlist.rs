@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use fullcircle_sim::{DVec3, Entity, EntityId, Setting, World};
+use fullcircle_sim::{Entity, EntityId, Setting, World};
 
+use super::audience::Viewpoint;
 use super::outbox::Outbox;
 use super::record::{Record, Word};
 use crate::wire::bits::Writer;
@@ -20,24 +21,6 @@ const MEMORY: f64 = 3.0;
 const VEHICLE_PRIORITY: f64 = 8.0;
 fn is_moving_vehicle(setting: &Setting, entity: &Entity) -> bool {
     setting.is_vehicle(entity.kind) && !entity.state.is_asleep()
-}
-
-/// Where a client looks from.
-#[derive(Clone, Copy)]
-pub(super) struct Viewpoint {
-    /// A client that has never had an entity sees everything.
-    pub place: Option<DVec3>,
-    pub range: f64,
-}
-
-impl Viewpoint {
-    pub fn sees(&self, entity: &Entity) -> bool {
-        self.distance(entity) <= self.range
-    }
-
-    fn distance(&self, entity: &Entity) -> f64 {
-        self.place.map_or(0.0, |place| place.distance(entity.state.position()))
-    }
 }
 
 #[derive(Default)]

@@ -42,8 +42,10 @@ pub(super) fn carry(
     });
     let is_exact = sources.is_predicted(load.id) && sources.clock - carrier.tick < 2.0;
     let (play, creep) = if is_exact { PREDICTED_PLAY } else { WATCHED_PLAY };
+    // A character stays upright however the deck tilts, so only its feet are held.
+    let is_upright = sources.setting.kind(load.kind)?.is_character();
     let is_parked = now.position.distance(drawn.position) < play
-        && now.rotation.angle_between(drawn.rotation) < TURN_PLAY
+        && (is_upright || now.rotation.angle_between(drawn.rotation) < TURN_PLAY)
         && now.velocity.length() < creep
         && joint.is_none_or(|joint| joint.def == JointDef::Lashing);
     let mut place = drawn;
@@ -52,6 +54,9 @@ pub(super) fn carry(
         easing.absorb(&drawn, &known(was_for)?.0);
         easing.decay(elapsed as f32);
         place = easing.apply(now);
+    }
+    if is_upright {
+        place.rotation = now.rotation;
     }
     if let Some(Joint { from, to: JointEnd::Entity(_, end), length: 0.0, .. }) = joint {
         place.position = (from - place.rotation * end).as_dvec3();

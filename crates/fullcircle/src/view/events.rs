@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use fullcircle_sim::{EntityId, Impact};
+use fullcircle_sim::{Emitted, EntityId, Impact};
 
 use super::Sources;
 use crate::wire::impact::SAME_IMPACT;
@@ -26,6 +26,8 @@ pub enum ViewEvent {
     /// Two things met, in the frame that draws them meeting. Further blows between the same two
     /// within 0.3 s belong to this event.
     Impact(EventId, Impact),
+    /// A model has emitted an event, such as a shot or a jump, in the frame that draws it.
+    Emitted(EventId, Emitted),
     /// That event was predicted, and did not happen. Take away any mark that it left.
     Withdrawn(EventId),
 }
@@ -50,6 +52,11 @@ pub(super) struct Events {
 }
 
 impl Events {
+    pub fn next_id(&mut self) -> EventId {
+        self.last_id += 1;
+        EventId(self.last_id)
+    }
+
     /// `told` is what the server has announced since the last frame, and `drawn_tick` how far the
     /// picture of an entity has got.
     pub fn update(
@@ -73,7 +80,6 @@ impl Events {
             self.entry(*tick, impact, window).into_iter().for_each(|entry| entry.is_certain = true);
         }
 
-        self.fresh.clear();
         for entry in self.entries.values_mut().flatten().filter(|entry| !entry.is_settled) {
             let (stands, Impact { entity, other, .. }) =
                 (entry.is_certain || entry.is_predicted, entry.impact);

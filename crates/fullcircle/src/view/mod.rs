@@ -2,6 +2,7 @@
 
 mod cargo;
 mod easing;
+mod emissions;
 mod events;
 mod sample;
 
@@ -10,18 +11,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use fullcircle_sim::{Body, EntityId, Impact, KindId, State};
 
 use easing::Easing;
+use emissions::Emissions;
 use events::Events;
 pub use events::{EventId, ViewEvent};
 pub(crate) use sample::Sources;
 
-/// The most that an entity's time runs fast or slow while it moves to another timeline.
-const WARP: f64 = 0.24;
+use crate::timeline::{PREDICTED_BEHIND, UPDATES_BEHIND, WARP};
+
 /// An entity further than this many seconds from its timeline is put on it at once. The player's own
 /// must never feel late, so it has less.
 const LONGEST_WARP: f64 = 1.5;
 const LONGEST_OWN_WARP: f64 = 0.1;
-/// A watched entity is drawn this many of its updates back, so that one can be lost.
-const UPDATES_BEHIND: f64 = 2.0;
 
 /// The most loads, one upon another, that are drawn from their carriers.
 const TALLEST_LOAD: usize = 8;
@@ -70,6 +70,7 @@ pub struct View {
     moving: BTreeSet<EntityId>,
     own: Option<EntityId>,
     events: Events,
+    emissions: Emissions,
     updated_at: Option<f64>,
     /// The newest tick that the server has spoken of, smoothed to move evenly.
     heard: f64,
@@ -105,6 +106,11 @@ impl View {
         self.entities.values_mut().filter(move |drawn| drawn.kind == kind).map(|drawn| &mut drawn.state)
     }
 
+    /// A new definition may have moved the counts of events.
+    pub(crate) fn forget_counts(&mut self) {
+        self.emissions = Emissions::default();
+    }
+
     pub(crate) fn clear_events(&mut self) {
         self.events.fresh.clear();
     }
@@ -125,6 +131,7 @@ impl View {
         let error = heard as f64 - coasted;
         self.heard = coasted + error * if error > rate / 4.0 { 1.0 } else { (elapsed / 0.5).min(1.0) };
         self.own = own;
+        self.events.fresh.clear();
         self.moving.extend(news);
         self.moving.extend(
             sources
@@ -149,6 +156,7 @@ impl View {
             if is_carried || self.draw(sources, id, timeline, elapsed) {
                 drawn.insert(id);
             }
+            self.emissions.update(sources, id, self.entities.get(&id), &mut self.events);
         }
         self.moving = drawn;
         let drawn_tick =
@@ -176,10 +184,7 @@ impl View {
         // What is predicted is not drawn in the past, and the player's own vehicle not even briefly.
         let would_be_late = (is_predicted && carrier.tier != Tier::Predicted)
             || (self.own == Some(id) && (tick - timeline).abs() > 1.0);
-        if would_be_late
-            || sources.sightings.gone_since(id).is_some()
-            || (load.state.is_asleep() && carrier.state.is_asleep())
-        {
+        if would_be_late || sources.is_dropped(id) || (load.state.is_asleep() && carrier.state.is_asleep()) {
             return None;
         }
         let (body, sample) = (cargo::carry(sources, load, carrier, elapsed)?, sources.sample(id, tick)?);
@@ -196,21 +201,28 @@ impl View {
     fn watched_timeline(&self, sources: &Sources, id: EntityId) -> f64 {
         let rate = f64::from(sources.setting.tick_rate());
         let interval = sources.update_interval(id).map_or(0.0, |ticks| ticks as f64);
-        self.heard - UPDATES_BEHIND * interval.clamp(0.05 * rate, 0.2 * rate)
+        let smoothest = self.heard - UPDATES_BEHIND * interval.clamp(0.05 * rate, 0.2 * rate);
+        let is_target =
+            sources.sightings.track(id).is_some_and(|track| sources.setting.is_vehicle(track.kind));
+        if sources.rewind_ticks == 0 || !is_target {
+            return smoothest;
+        }
+        // The server could not rewind to anything older, so a shot at it would miss.
+        let oldest = sources.clock - PREDICTED_BEHIND - f64::from(sources.rewind_ticks);
+        smoothest.max(oldest.min(self.heard))
     }
 
     /// Moves one entity on by a frame, and says whether the next frame must look at it again.
     fn draw(&mut self, sources: &Sources, id: EntityId, timeline: f64, elapsed: f64) -> bool {
         let is_predicted = sources.is_predicted(id);
-        // A snapshot from before it went may arrive after the news that it has gone.
-        let is_gone = |since: u64| !is_predicted || Some(since) > sources.prediction.confirmed_tick();
-        if sources.sightings.gone_since(id).is_some_and(is_gone) {
+        if sources.is_dropped(id) {
             self.entities.remove(&id);
             return false;
         }
         let rate = f64::from(sources.setting.tick_rate());
         let (mut tick, mut easing) = (timeline, Easing::default());
-        if let Some(drawn) = self.entities.get(&id) {
+        // A projectile is too quick to blend, and a player who dodges it must see where it really is.
+        if let Some(drawn) = self.entities.get(&id).filter(|drawn| !sources.is_projectile(drawn.kind)) {
             easing = drawn.easing;
             sources.sample(id, drawn.tick).inspect(|known| easing.absorb(&drawn.sampled, &known.body));
             let coasted = drawn.tick + elapsed * rate;
@@ -222,9 +234,14 @@ impl View {
                 tick = coasted + (timeline - coasted).clamp(-WARP * elapsed * rate, WARP * elapsed * rate);
             }
         }
-        let Some(sample) = sources.sample(id, tick) else { return self.entities.contains_key(&id) };
+        let Some(sample) = sources.sample(id, tick) else {
+            self.entities.remove(&id);
+            return true;
+        };
         easing.decay(elapsed as f32);
-        if let Some(kind) = sources.setting.kind(sample.kind).filter(|_| is_predicted) {
+        if let Some(kind) =
+            sources.setting.kind(sample.kind).filter(|kind| is_predicted && kind.meets_level())
+        {
             easing.keep_out_of(sources.level, kind, sample.body);
         }
         let tier = match is_predicted {

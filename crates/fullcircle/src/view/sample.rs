@@ -1,5 +1,7 @@
 //! An entity at any moment, from whatever the client knows around that moment.
 
+use std::collections::BTreeMap;
+
 use fullcircle_sim::level::Level;
 use fullcircle_sim::{Body, EntityId, Kind, KindId, Quat, Setting, State};
 
@@ -28,6 +30,10 @@ pub(crate) struct Sources<'a> {
     pub clock: f64,
     /// The newest tick that the server has spoken of.
     pub heard: u64,
+    /// The furthest that the server rewinds.
+    pub rewind_ticks: u8,
+    /// When entities are predicted to have ended.
+    pub endings: BTreeMap<EntityId, u64>,
 }
 
 pub(super) struct Sample<'a> {
@@ -51,6 +57,27 @@ struct Known<'a> {
 impl<'a> Sources<'a> {
     pub(super) fn is_predicted(&self, id: EntityId) -> bool {
         self.prediction.present().is_some_and(|frame| frame.get(id).is_some())
+    }
+
+    /// Whether it is predicted to have gone, and nothing says otherwise.
+    pub(super) fn has_ended(&self, id: EntityId) -> bool {
+        let seen = || self.sightings.track(id).and_then(|track| track.latest()).map(|(tick, _)| tick);
+        self.endings.get(&id).is_some_and(|ended| !self.is_predicted(id) && seen() < Some(ended))
+    }
+
+    /// Whether it should be drawn no more.
+    pub(super) fn is_dropped(&self, id: EntityId) -> bool {
+        let (is_predicted, gone) = (self.is_predicted(id), self.sightings.gone_since(id));
+        // A snapshot from before it went may arrive after the news that it has gone.
+        let is_stale = |since: u64| {
+            self.prediction.confirmed().is_some_and(|(tick, frame)| since > tick && frame.get(id).is_some())
+        };
+        self.has_ended(id)
+            || if is_predicted { gone.is_some_and(is_stale) } else { self.sightings.track(id).is_none() }
+    }
+
+    pub(super) fn is_projectile(&self, kind: KindId) -> bool {
+        self.setting.kind(kind).is_some_and(Kind::is_projectile)
     }
 
     /// A sample's state, less whatever only the server may announce.
@@ -84,6 +111,18 @@ impl<'a> Sources<'a> {
         let [from, to] = [before, after].map(|known| known.map_or(tick, |known| known.tick as f64));
         let (nearest, body, is_final) = match (before, after) {
             (None, None) => return None,
+            // It has not been fired yet.
+            (None, Some(first)) if self.is_projectile(first.kind) => return None,
+            (Some(from), Some(to)) if self.is_projectile(from.kind) => {
+                let (start, end, flown) =
+                    (from.state.body(), to.state.body(), seconds(tick - from.tick as f64));
+                // At its own speed, so that it does not slow down before it hits.
+                let share = flown * f64::from(start.velocity.length())
+                    / start.position.distance(end.position).max(1e-6);
+                let share = share.max(flown / seconds((to.tick - from.tick) as f64)).min(1.0);
+                let body = Body { position: start.position.lerp(end.position, share), ..start };
+                if share < 1.0 { (from, body, false) } else { (to, end, false) }
+            }
             (Some(last), None) => {
                 (last, carried(last.state.body(), seconds(tick - last.tick as f64)), last.state.is_asleep())
             }

@@ -26,6 +26,8 @@ pub struct Rules {
     pub tick_rate: u32,
     pub seed: u64,
     pub definitions: Vec<Definition>,
+    /// A hash of each kind's fields. It finds a custom model that was changed and kept its version.
+    pub layouts: Vec<u64>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,9 +1,10 @@
 //! An impact, precisely enough for a sound and some sparks.
 
 use fullcircle_sim::level::PieceId;
-use fullcircle_sim::{DVec3, EntityId, Impact, Vec3};
+use fullcircle_sim::{DVec3, Impact, Vec3};
 
 use super::bits::{Reader, Writer};
+use super::id::{read_id, write_id};
 use super::{Decoded, Malformed};
 
 /// Impacts of one pair within this many seconds are one event.
@@ -13,13 +14,11 @@ const STEPS_A_METRE: f64 = 16.0;
 const NORMAL_STEPS: f32 = 15.0;
 
 pub fn write(out: &mut Writer, impact: &Impact) {
-    out.number(impact.entity.0, 6);
-    for (value, low) in
-        [(impact.other.map(|other| other.0), 6), (impact.piece.map(|piece| piece.0.into()), 8)]
-    {
-        out.flag(value.is_some());
-        value.inspect(|&value| out.number(value, low));
-    }
+    write_id(out, impact.entity, 6);
+    out.flag(impact.other.is_some());
+    impact.other.inspect(|&other| write_id(out, other, 6));
+    out.flag(impact.piece.is_some());
+    impact.piece.inspect(|piece| out.number(piece.0.into(), 8));
     for (axis, low) in impact.point.to_array().into_iter().zip([13, 8, 13]) {
         out.signed((axis * STEPS_A_METRE).round() as i64, low);
     }
@@ -38,8 +37,8 @@ pub fn read(from: &mut Reader) -> Decoded<Impact> {
     };
     let part = |from: &mut Reader| Ok(from.bits(5)? as f32 / NORMAL_STEPS - 1.0);
     Ok(Impact {
-        entity: EntityId(from.number(6)?),
-        other: from.optional(|from| from.number(6))?.map(EntityId),
+        entity: read_id(from, 6)?,
+        other: from.optional(|from| read_id(from, 6))?,
         piece: from.optional(|from| from.count(8, u32::MAX as usize))?.map(|piece| PieceId(piece as u32)),
         point: DVec3::new(from.signed(13)? as f64, from.signed(8)? as f64, from.signed(13)? as f64)
             / STEPS_A_METRE,

@@ -22,7 +22,7 @@ pub struct InputPacket {
     pub tick: u64,
     /// Of the client's own entity after that tick.
     pub hash: Option<u32>,
-    /// Newest first. A client that drives nothing sends none.
+    /// Newest first. A client sends none until it has found its place in time.
     pub inputs: Vec<Input>,
 }
 

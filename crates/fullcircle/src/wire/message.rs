@@ -1,7 +1,7 @@
-//! The reliable messages: joining, the setting that a client downloads, edits to the level, and seats and requests.
+//! The reliable messages: joining, the setting that a client downloads, edits to the level, seats, requests and the game's own.
 
-use fullcircle_sim::PHYSICS_VERSION;
 use fullcircle_sim::level::LevelEdit;
+use fullcircle_sim::{EntityId, PHYSICS_VERSION};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +46,8 @@ pub struct Hello {
     pub name: String,
     pub vehicle: Option<String>,
     pub replay_budget: u32,
+    /// The name and the version of each custom model that the client has.
+    pub models: Vec<(String, u32)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,6 +64,11 @@ pub enum ToServer {
         tick: u64,
         request: Request,
     },
+    /// The game's own, to be handed over just before `tick` is stepped, or as soon as can be after that.
+    Game {
+        tick: u64,
+        bytes: Vec<u8>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -77,13 +84,17 @@ pub enum ToClient {
     /// Part of a kind's new model. The last part has the count of such changes so far.
     Redefine { kind: u16, part: Vec<u8>, count: Option<u16> },
     /// Datagrams follow. Both sides number theirs from just after `tick`.
-    Start { session: u16, tick: u64, client: ClientId },
+    Start { session: u16, tick: u64, client: ClientId, rewind_ticks: u8 },
     /// Changes to the level, in order, each with the first tick that is stepped on it.
     Edits(Vec<(u64, LevelEdit)>),
     /// The first tick that was stepped with the request granted, or why it was not.
     Answer(RequestId, Result<u64, Refusal>),
     /// Where these players now sit.
     Seats(Vec<(ClientId, Option<Seat>)>),
+    /// The id, kind and state of the walker that this client has brought into its seat, if it has.
+    Stowed(Option<(EntityId, u16, Vec<i64>)>),
+    /// The game's own.
+    Game(Vec<u8>),
 }
 
 pub fn encode(message: &impl Serialize) -> Vec<u8> {

@@ -2,6 +2,7 @@
 
 pub mod bits;
 pub mod blob;
+mod id;
 pub mod impact;
 pub mod inputs;
 pub mod message;

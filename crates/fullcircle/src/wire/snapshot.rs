@@ -3,6 +3,7 @@
 use fullcircle_sim::{Entity, EntityId, KindId, Schema, Setting, State};
 
 use super::bits::{Reader, Writer};
+use super::id::{read_seat, write_seat};
 use super::state::{self, Detail, baseline_after, read_kind, schema_of, write_kind};
 use super::{Decoded, Malformed};
 use crate::Seat;
@@ -44,10 +45,7 @@ impl Snapshot {
         let age = baseline.map_or(0, |baseline| self.tick - baseline.tick);
         out.number(age, 4);
         out.flag(self.own.is_some());
-        if let Some(seat) = self.own {
-            out.number(seat.entity.0, 4);
-            out.number(seat.index.into(), 0);
-        }
+        self.own.inspect(|&seat| write_seat(&mut out, seat));
         out.flag(self.is_partial);
         out.number(self.entities.len() as u64, 1);
         for (index, entity) in self.entities.iter().enumerate() {
@@ -81,9 +79,7 @@ impl Snapshot {
             0 => None,
             _ => Some(tick.checked_sub(age).and_then(baseline_at).ok_or(Malformed)?),
         };
-        let own = from.optional(|from| {
-            Ok(Seat { entity: EntityId(from.number(4)?), index: from.count(0, u8::MAX.into())? as u8 })
-        })?;
+        let own = from.optional(read_seat)?;
         let (is_partial, mut entities) = (from.flag()?, Vec::<Entity>::new());
         for _ in 0..from.count(1, MAX_ENTITIES)? {
             let first_free = entities.last().map_or(Some(0), |last| last.id.0.checked_add(1));

@@ -96,7 +96,7 @@ fn any_update(setting: &Setting, random: &mut Rng) -> Vec<u8> {
     write_fragment(&mut out, 0, 1, &any_snapshot(setting, 100, random).encode(setting, None));
     write_sighting(&mut out, setting, &any_entity(setting, 5, random), None);
     write_gone(&mut out, EntityId(9));
-    write_relay(&mut out, EntityId(3), 2, &any_inputs(random).inputs);
+    write_relay(&mut out, Seat::driver(EntityId(3)), 2, &any_inputs(random).inputs);
     write_impact(&mut out, 2, &IMPACT);
     write_end(&mut out);
     out.finish()

@@ -1,8 +1,9 @@
 //! The datagram that the server sends: a header about the client's inputs, then items.
 
-use fullcircle_sim::{Entity, EntityId, Impact, Input, KindId, Setting, State};
+use fullcircle_sim::{Entity, EntityId, Impact, Input, KindId, Seat, Setting, State};
 
 use super::bits::{Reader, Writer};
+use super::id::{read_id, read_seat, write_id, write_seat};
 use super::inputs::{read_run, write_run};
 use super::sequence::{COUNTER_BITS, SHORT_BITS, expand};
 use super::state::{self, Detail, baseline_after, read_kind, schema_of, write_kind};
@@ -83,8 +84,8 @@ pub enum Item {
     Sighting(Box<Entity>),
     /// An entity that was removed, or is out of view.
     Gone(EntityId),
-    /// Another driver's inputs, backwards from so many ticks after the header's.
-    Relay { id: EntityId, ahead: u64, inputs: Vec<Input> },
+    /// Another player's inputs, backwards from so many ticks after the header's.
+    Relay { seat: Seat, ahead: u64, inputs: Vec<Input> },
     /// An impact, so many ticks before the header's.
     Impact { age: u64, impact: Impact },
 }
@@ -113,7 +114,7 @@ pub fn write_fragment(out: &mut Writer, index: usize, count: usize, bytes: &[u8]
 /// `baseline` is a sighting that the client has acknowledged, with its age in ticks.
 pub fn write_sighting(out: &mut Writer, setting: &Setting, entity: &Entity, baseline: Option<(u64, &State)>) {
     out.bits(SIGHTING, TAG_BITS);
-    out.number(entity.id.0, 6);
+    write_id(out, entity.id, 6);
     let schema = schema_of(setting, entity.kind);
     let detail = if out.flag(entity.state.is_asleep()) { Detail::Exact } else { Detail::Coarse };
     out.number(baseline.map_or(0, |(age, _)| age), 4);
@@ -126,12 +127,12 @@ pub fn write_sighting(out: &mut Writer, setting: &Setting, entity: &Entity, base
 
 pub fn write_gone(out: &mut Writer, id: EntityId) {
     out.bits(GONE, TAG_BITS);
-    out.number(id.0, 6);
+    write_id(out, id, 6);
 }
 
-pub fn write_relay(out: &mut Writer, id: EntityId, ahead: u64, inputs: &[Input]) {
+pub fn write_relay(out: &mut Writer, seat: Seat, ahead: u64, inputs: &[Input]) {
     out.bits(RELAY, TAG_BITS);
-    out.number(id.0, 4);
+    write_seat(out, seat);
     out.number(ahead, 2);
     write_run(out, inputs);
 }
@@ -158,7 +159,7 @@ pub fn read_items<'a>(
                 Item::Fragment { count, index: from.count(0, count - 1)?, bytes: from.bytes()? }
             }
             SIGHTING => {
-                let id = EntityId(from.number(6)?);
+                let id = read_id(&mut from, 6)?;
                 let detail = if from.flag()? { Detail::Exact } else { Detail::Coarse };
                 let (kind, start) = match from.number(4)? {
                     0 => read_kind(&mut from, setting)
@@ -172,10 +173,10 @@ pub fn read_items<'a>(
                 let state = state::read(&mut from, schema_of(setting, kind), detail, &start)?;
                 Item::Sighting(Box::new(Entity { id, kind, state }))
             }
-            GONE => Item::Gone(EntityId(from.number(6)?)),
+            GONE => Item::Gone(read_id(&mut from, 6)?),
             RELAY => {
-                let (id, ahead) = (EntityId(from.number(4)?), from.count(2, u16::MAX.into())? as u64);
-                Item::Relay { id, ahead, inputs: read_run(&mut from)? }
+                let (seat, ahead) = (read_seat(&mut from)?, from.count(2, u16::MAX.into())? as u64);
+                Item::Relay { seat, ahead, inputs: read_run(&mut from)? }
             }
             IMPACT => {
                 Item::Impact { age: from.count(2, u8::MAX.into())? as u64, impact: impact::read(&mut from)? }

@@ -106,7 +106,9 @@ impl IslandStep {
             let maker = scene.member(island, launch.maker);
             outcome.made.extend(make(scene, maker, entities.state_mut(maker.slot), &launch));
         }
-        outcome.ended.extend(asked.ended.drain(..).map(|motion| scene.member(island, motion).id));
+        outcome.ended.extend(
+            asked.ended.drain(..).map(|motion| entities.at(scene.member(island, motion).slot).clone()),
+        );
         outcome.impacts.append(&mut asked.impacts);
         true
     }

@@ -126,7 +126,7 @@ fn any_mix_of_news_replays_to_what_a_full_replay_gives() {
         let confirmed = snapshot(4, world.entities());
         let (input, input_tick) =
             (Input { axes: [random.u8(..), 0, 0, 0, 0, 0, 0, 0], buttons: 0 }, random.u64(5..20));
-        bench.relays.add(car, input_tick, &[input]);
+        bench.relays.add(crate::Seat::driver(car), input_tick, &[input]);
         let dig =
             LevelEdit::Terrain { centre_m: [3.0, 3.0], radius_m: 3.0, change: TerrainChange::Lower(1.0) };
         let edit = (seed % 3 == 0).then(|| random.u64(5..20));

@@ -1,0 +1,73 @@
+//! Who may see what.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use fullcircle_sim::{DVec3, Entity, EntityId};
+
+use super::{Server, ServerError};
+use crate::ClientId;
+
+/// The clients that are told of an entity. Whoever sits in it always is.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Audience {
+    /// All that are within the view distance.
+    #[default]
+    Everyone,
+    /// Only these.
+    Only(BTreeSet<ClientId>),
+    /// All but these.
+    Except(BTreeSet<ClientId>),
+}
+
+pub(super) type Audiences = BTreeMap<EntityId, Audience>;
+
+/// Where a client looks from, and what it may see.
+#[derive(Clone, Copy)]
+pub(super) struct Viewpoint<'a> {
+    /// A client that has never had an entity is near everything.
+    pub place: Option<DVec3>,
+    pub range: f64,
+    pub client: ClientId,
+    pub own: Option<EntityId>,
+    pub audiences: &'a Audiences,
+}
+
+impl Viewpoint<'_> {
+    pub fn may_see(&self, id: EntityId) -> bool {
+        self.own == Some(id)
+            || match self.audiences.get(&id) {
+                None | Some(Audience::Everyone) => true,
+                Some(Audience::Only(clients)) => clients.contains(&self.client),
+                Some(Audience::Except(clients)) => !clients.contains(&self.client),
+            }
+    }
+
+    pub fn sees(&self, entity: &Entity) -> bool {
+        self.distance(entity) <= self.range
+    }
+
+    /// What is hidden is out of any range.
+    pub fn distance(&self, entity: &Entity) -> f64 {
+        match self.may_see(entity.id) {
+            true => self.place.map_or(0.0, |place| place.distance(entity.state.position())),
+            false => f64::INFINITY,
+        }
+    }
+}
+
+impl Server {
+    /// Says which clients are sent an entity's state, inputs and impacts. To the rest it is gone.
+    ///
+    /// It is still there: whoever runs into it is corrected. What it fires is seen by everyone, and so is
+    /// who sits in it.
+    pub fn set_audience(&mut self, entity: EntityId, audience: Audience) -> Result<(), ServerError> {
+        self.find(entity)?;
+        match audience {
+            Audience::Everyone => self.audiences.remove(&entity),
+            _ => self.audiences.insert(entity, audience),
+        };
+        self.changed.push(entity);
+        Ok(())
+    }
+}

@@ -1,0 +1,114 @@
+//! Volumes that tell the game what comes into them and what goes out.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use fullcircle_sim::{DVec3, EntityId, Volume, World};
+
+use super::past::Past;
+use super::{Server, ServerError, ServerEvent};
+
+const MOST: usize = 16_384;
+/// Triggers are found by the squares of this many metres that they reach into.
+const CELL: f64 = 128.0;
+
+/// Names one trigger. A server never gives the same id twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TriggerId(pub u64);
+
+#[derive(Default)]
+pub(super) struct Triggers {
+    volumes: BTreeMap<TriggerId, Volume>,
+    cells: BTreeSet<([i32; 2], TriggerId)>,
+    inside: BTreeSet<(EntityId, TriggerId)>,
+    /// Those that were in a new trigger when it was added. They may be asleep.
+    waiting: Vec<EntityId>,
+    last_id: u64,
+}
+
+fn cells([low, high]: [DVec3; 2]) -> impl Iterator<Item = [i32; 2]> {
+    let span = |low: f64, high: f64| (low / CELL).floor() as i32..=(high / CELL).floor() as i32;
+    span(low.x, high.x).flat_map(move |x| span(low.z, high.z).map(move |z| [x, z]))
+}
+
+/// The triggers that are filed under a key.
+fn under<K: Ord + Copy>(set: &BTreeSet<(K, TriggerId)>, key: K) -> impl Iterator<Item = TriggerId> {
+    set.range((key, TriggerId(0))..=(key, TriggerId(u64::MAX))).map(|(_, trigger)| *trigger)
+}
+
+impl Triggers {
+    /// Call after each step, with the entities that the game changed before it.
+    pub fn check(&mut self, world: &World, past: &Past, edited: &[EntityId]) -> Vec<ServerEvent> {
+        if self.volumes.is_empty() {
+            return Vec::new();
+        }
+        // One that the game has put somewhere has not come by any path.
+        let mut moved: BTreeMap<EntityId, Option<DVec3>> =
+            world.stepped().map(|id| (id, past.stepped(id, 1).map(|body| body.position))).collect();
+        moved.extend(edited.iter().map(|&id| (id, None)));
+        self.waiting.drain(..).for_each(|id| _ = moved.entry(id).or_default());
+        let mut events = Vec::new();
+        moved.into_iter().for_each(|(id, from)| self.follow(world, id, from, &mut events));
+        events.sort_by(|a, b| a.0.total_cmp(&b.0));
+        events.into_iter().map(|(_, event)| event).collect()
+    }
+
+    /// Adds one entity's events, each after the share of the tick at which it happened.
+    fn follow(
+        &mut self,
+        world: &World,
+        id: EntityId,
+        from: Option<DVec3>,
+        events: &mut Vec<(f32, ServerEvent)>,
+    ) {
+        let found = world.get(id).and_then(|entity| Some((entity, world.setting().kind(entity.kind)?)));
+        let mut near: BTreeSet<TriggerId> = under(&self.inside, id).collect();
+        if let Some((entity, kind)) = found {
+            let (to, reach) = (entity.state.position(), DVec3::splat(kind.radius().into()));
+            let swept = [to.min(from.unwrap_or(to)) - reach, to.max(from.unwrap_or(to)) + reach];
+            near.extend(cells(swept).flat_map(|cell| under(&self.cells, cell)));
+        }
+        for trigger in near {
+            let (volume, was_inside) = (&self.volumes[&trigger], self.inside.remove(&(id, trigger)));
+            let is_inside =
+                found.is_some_and(|(entity, kind)| volume.holds(kind, &entity.state.body(), &entity.state));
+            let crossing = || volume.entry(world.setting(), found?.0, from?);
+            let entry = if was_inside { None } else { crossing().or(is_inside.then_some(1.0)) };
+            if let Some(share) = entry {
+                let tick = world.tick() as f64 - 1.0 + f64::from(share);
+                events.push((share, ServerEvent::Entered { trigger, entity: id, tick }));
+            }
+            if is_inside {
+                self.inside.insert((id, trigger));
+            } else if was_inside || entry.is_some() {
+                events.push((1.0, ServerEvent::Exited { trigger, entity: id }));
+            }
+        }
+    }
+}
+
+impl Server {
+    /// Adds a volume that sends [`Entered`](ServerEvent::Entered) and [`Exited`](ServerEvent::Exited) for every
+    /// entity, from the next tick on. Nothing is too fast for it. Clients are not told of it.
+    pub fn add_trigger(&mut self, volume: Volume) -> Result<TriggerId, ServerError> {
+        let triggers = &mut self.triggers;
+        if triggers.volumes.len() == MOST {
+            return Err(ServerError::TooManyTriggers);
+        }
+        triggers.last_id += 1;
+        let id = TriggerId(triggers.last_id);
+        triggers.cells.extend(cells(volume.bounds().corners()).map(|cell| (cell, id)));
+        triggers.waiting.extend(self.world.overlapping(&volume));
+        triggers.volumes.insert(id, volume);
+        Ok(id)
+    }
+
+    /// Removes a trigger, with no more events.
+    pub fn remove_trigger(&mut self, id: TriggerId) -> Result<(), ServerError> {
+        let Triggers { volumes, cells: filed, inside, waiting, .. } = &mut self.triggers;
+        let volume = volumes.remove(&id).ok_or(ServerError::NoSuchTrigger(id))?;
+        cells(volume.bounds().corners()).for_each(|cell| _ = filed.remove(&(cell, id)));
+        inside.retain(|(_, trigger)| *trigger != id);
+        waiting.retain(|_| !volumes.is_empty());
+        Ok(())
+    }
+}
