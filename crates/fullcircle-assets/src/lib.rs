@@ -31,6 +31,6 @@ pub use scene::{MeshFacts, measure_mesh};
 pub use store::FolderStore;
 pub use trace::load_link_trace;
 pub use vehicle::{
-    VehicleFile, load_vehicle, load_vehicle_within, parse_vehicle, preset, preset_source, presets,
-    vehicle_schema,
+    VehicleFile, load_vehicle, load_vehicle_with, load_vehicle_within, parse_vehicle, parse_vehicle_with,
+    preset, preset_source, presets, vehicle_schema,
 };

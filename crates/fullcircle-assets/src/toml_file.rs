@@ -8,7 +8,10 @@ use toml::de::{DeTable, DeValue};
 use crate::FileError;
 use crate::text::Text;
 
-/// The file's table, with every key in lower case. `help` is for errors that have no suggestion.
+/// The table whose keys belong to a custom model, so that none of our rules about keys hold inside it.
+pub(crate) const SETTINGS: &str = "settings";
+
+/// The file's table, with every key of ours in lower case. `help` is for errors that have no suggestion.
 pub(crate) fn parse<'a>(text: &'a Text, help: &str) -> Result<Spanned<DeTable<'a>>, FileError> {
     let mut table = DeTable::parse(&text.content).map_err(|error| explain(text, &error, help))?;
     lower_keys(table.get_mut()).map_err(|span| {
@@ -27,9 +30,11 @@ fn lower_keys(table: &mut DeTable) -> Result<(), Range<usize>> {
         }
     }
     for (mut key, mut value) in std::mem::take(table) {
-        within(value.get_mut())?;
         if key.get_ref().contains(char::is_uppercase) {
             *key.get_mut() = key.get_ref().to_lowercase().into();
+        }
+        if key.get_ref() != SETTINGS {
+            within(value.get_mut())?;
         }
         let span = key.span();
         if table.insert(key, value).is_some() {
@@ -69,7 +74,7 @@ pub(crate) fn locate(source: &str, field: &str) -> Option<Range<usize>> {
     let root = DeValue::Table(table);
     let (mut value, mut span) = (&root, None);
     for step in field.split('.') {
-        let inner = step.parse::<usize>().map_or_else(|_| value.get(step), |index| value.get(index));
+        let inner = value.get(step).or_else(|| value.get(step.parse::<usize>().ok()?));
         let Some(inner) = inner else { break };
         (value, span) = (inner.get_ref(), Some(inner.span()));
     }

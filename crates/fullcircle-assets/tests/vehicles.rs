@@ -207,6 +207,7 @@ fn admits(root: &Value, schema: &Value, value: &Value) -> bool {
         return choices.iter().any(|choice| admits(root, choice, value));
     }
     match value {
+        Value::Object(_) if schema["additionalProperties"] == true => true,
         Value::Object(keys) => keys.iter().all(|(key, inner)| {
             schema["properties"].get(key).is_some_and(|place| admits(root, place, inner))
         }),
@@ -225,6 +226,18 @@ fn the_schema_knows_every_key_of_every_preset_and_no_other() {
         assert!(admits(&schema, &schema, &file), "{name}");
         file["body"]["colour"] = "red".into();
         assert!(!admits(&schema, &schema, &file));
+    }
+    let others = [
+        json!({ "model": "custom", "behaviour": "sled", "settings": { "Any": 1 } }),
+        json!({ "model": "character", "jump_m": 1 }),
+        json!({ "model": "mover", "pause_s": 1 }),
+        json!({ "model": "projectile", "blast": { "radius_m": 1 } }),
+        json!({ "model": "proxy", "rolling_resistance": 1 }),
+    ];
+    for mut file in others {
+        assert!(admits(&schema, &schema, &file), "{file}");
+        file["model"] = "boat".into();
+        assert!(!admits(&schema, &schema, &file), "{file}");
     }
     assert!(
         schema["definitions"]["BodyDef"]["properties"]["mass_kg"]["description"]

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use fullcircle::sim::car::{EngineDef, GearboxDef};
 use fullcircle::sim::level::{Level, Route, TerrainDef};
+use fullcircle::sim::model::PartDef;
 use fullcircle::sim::vehicle::PropellerDef;
 use fullcircle::sim::{Definition, ModelDef};
 use fullcircle_assets::{LevelFile, LevelSort, load_level_within, load_vehicle_within, measure_mesh};
@@ -117,17 +118,24 @@ fn add_vehicle(facts: &mut Map<String, Value>, definition: &Definition) {
         })
     };
     let propelled = |propeller: &PropellerDef| json!({ "peak_power_kw": rounded(propeller.power_kw * if propeller.mirrored { 2.0 } else { 1.0 }) });
-    let (model, mut parts) = (&definition.model, Vec::new());
-    parts.push(json!({ "kind": "vehicle", "name": definition.name, "model": model.name() }));
-    parts.extend(model.body().map(|body| {
+    let (model, mut found) = (&definition.model, Vec::new());
+    let kind = if model.body().is_some() { "vehicle" } else { model.name() };
+    let fitted = |parts: &[PartDef]| {
+        let describe =
+            |part: &PartDef| json!({ "name": part.name, "behaviour": part.behaviour, "seat": part.seat });
+        parts.iter().map(describe).collect::<Vec<_>>()
+    };
+    found.push(json!({ "kind": kind, "name": definition.name, "model": model.name() }));
+    found.extend(model.body().map(|body| {
         json!({
             "mass_kg": rounded(body.mass_kg),
             "seats": body.seats.iter().map(|seat| &seat.name).collect::<Vec<_>>(),
             "couplings": body.couplings.iter().map(|coupling| &coupling.name).collect::<Vec<_>>(),
+            "parts": fitted(&body.parts),
         })
     }));
     match model {
-        ModelDef::Car(car) => parts.extend([
+        ModelDef::Car(car) => found.extend([
             json!({
                 "wheels": 2 * car.axles.len(),
                 "driven_wheels": 2 * car.axles.iter().filter(|axle| axle.drive > 0.0).count(),
@@ -135,13 +143,24 @@ fn add_vehicle(facts: &mut Map<String, Value>, definition: &Definition) {
             }),
             drive(&car.engine, &car.gearbox),
         ]),
-        ModelDef::Trailer(trailer) => parts.push(json!({ "wheels": 2 * trailer.axles.len() })),
-        ModelDef::Tracked(def) => parts
+        ModelDef::Trailer(trailer) => found.push(json!({ "wheels": 2 * trailer.axles.len() })),
+        ModelDef::Tracked(def) => found
             .extend([json!({ "wheels": 2 * def.tracks.wheels_m.len() }), drive(&def.engine, &def.gearbox)]),
-        ModelDef::Helicopter(def) => parts.push(json!({ "peak_power_kw": rounded(def.engine.power_kw) })),
-        ModelDef::Plane(plane) => parts.push(propelled(&plane.propeller)),
-        ModelDef::Boat(boat) => parts.push(propelled(&boat.propeller)),
+        ModelDef::Helicopter(def) => found.push(json!({ "peak_power_kw": rounded(def.engine.power_kw) })),
+        ModelDef::Plane(plane) => found.push(propelled(&plane.propeller)),
+        ModelDef::Boat(boat) => found.push(propelled(&boat.propeller)),
+        ModelDef::Custom(def) => found.push(json!({ "behaviour": def.behaviour })),
+        ModelDef::Character(def) => found.push(
+            json!({ "mass_kg": rounded(def.mass_kg), "height_m": rounded(def.height_m), "parts": fitted(&def.parts) }),
+        ),
+        ModelDef::Mover(def) => found.push(json!({ "travel": def.travel, "points": def.path_m.len() })),
+        ModelDef::Projectile(def) => found.push(json!({
+            "mass_kg": rounded(def.mass_kg),
+            "damage": rounded(def.damage),
+            "blast_radius_m": def.blast.map(|blast| rounded(blast.radius_m)),
+        })),
+        ModelDef::Proxy(def) => found.push(json!({ "mass_kg": rounded(def.mass_kg) })),
         _ => {}
     }
-    parts.into_iter().for_each(|part| add(facts, part));
+    found.into_iter().for_each(|object| add(facts, object));
 }

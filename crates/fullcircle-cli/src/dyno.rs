@@ -3,6 +3,7 @@
 use std::error::Error;
 use std::path::{Path, PathBuf};
 
+use fullcircle::sim::{Definition, ModelDef};
 use fullcircle_lab::dyno::{self, Curve, Options, Sheet};
 use plotters::prelude::*;
 
@@ -51,7 +52,7 @@ impl Dyno {
         }
         let mut options = Options::default();
         (options.tick_rate, options.speed_kmh, options.steer_deg) = (self.tick_rate, self.speed, self.steer);
-        let sheet = dyno::run(&args::vehicle(&self.vehicle, &self.reach)?, options)?;
+        let sheet = dyno::run(&measurable(args::vehicle(&self.vehicle, &self.reach)?)?, options)?;
         if let Some(file) = &self.csv {
             save("--csv", file, &csv(&sheet))?;
         }
@@ -64,6 +65,20 @@ impl Dyno {
         }
         print_object(&sheet, self.json)
     }
+}
+
+/// Without its parts, since a fuel tank would run dry halfway through a manoeuvre.
+fn measurable(mut vehicle: Definition) -> Result<Definition, Failure> {
+    let (model, is_custom) = (vehicle.model.name(), matches!(vehicle.model, ModelDef::Custom(_)));
+    let Some(body) = vehicle.model.body_mut().filter(|_| !is_custom) else {
+        return Err(Failure::Usage(format!(
+            "the dyno has no manoeuvres for model = {model:?}; give a car, trailer, tracked, helicopter, plane or boat"
+        )));
+    };
+    for part in body.parts.drain(..) {
+        log(format_args!("Measuring it without its part {:?}", part.name));
+    }
+    Ok(vehicle)
 }
 
 fn save(flag: &str, file: &Path, text: &str) -> Result<(), Failure> {

@@ -124,10 +124,23 @@ fn a_preset_becomes_a_file_that_checks_and_drives() {
 }
 
 #[test]
+fn parts_are_listed_by_check_and_left_off_on_the_dyno() {
+    let folder = tempfile::tempdir().unwrap();
+    let thirsty = "[[body.parts]]\nname = \"tank\"\nbehaviour = \"fuel\"\nsettings.lasts_s = 1";
+    std::fs::write(folder.path().join("mine.toml"), format!("extends = \"boat\"\n{thirsty}")).unwrap();
+    assert_eq!(json(folder.path(), "check mine.toml --json")["parts"][0]["behaviour"], "fuel");
+    let [mine, plain] = ["mine.toml", "boat"].map(|name| json(folder.path(), &format!("dyno {name} --json")));
+    assert_eq!(mine["top_speed_kmh"], plain["top_speed_kmh"]);
+}
+
+#[test]
 fn bad_arguments_and_files_exit_with_2_and_say_what_to_do() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("bad.toml"), "[body]\nmas_kg = 1\n").unwrap();
+    std::fs::write(folder.path().join("walker.toml"), "model = \"character\"").unwrap();
+    assert_eq!(json(folder.path(), "check walker.toml --json")["kind"], "character");
     let cases = [
+        ("dyno walker.toml", "no manoeuvres for model = \"character\""),
         ("check bad.toml", "bad.toml:2:1"),
         ("check missing.csv", "check the path"),
         ("lab run nothing", "choose one of: solo"),

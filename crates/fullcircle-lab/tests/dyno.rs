@@ -48,7 +48,7 @@ fn the_presets_do_what_is_published_of_them() {
         let [figure] = figures(name, [key]);
         values.iter().for_each(|&value| assert_within(figure, value, share));
     }
-    for name in ["offroader", "apc"] {
+    for name in ["offroader", "apc", "tank"] {
         assert!(dyno::climbs(&preset(name).unwrap().model, 60.0, 60).unwrap(), "{name}");
     }
     assert!(!dyno::climbs(&preset("hatchback").unwrap().model, 70.0, 60).unwrap());

@@ -17,6 +17,9 @@ use fullcircle_sim::{
 
 use crate::Run;
 
+/// The presets that the runs have. A prop's kind is numbered after them and is hashed, so one more would move pins.
+const PRESETS: usize = 11;
+
 /// Every pinned run.
 pub const RUNS: &[Run] = &[
     Run { name: "circuit", hash: circuit, pinned: 0x49d46044cdbc76ac },
@@ -65,7 +68,7 @@ fn heap() -> u64 {
     let locked = PropDef { locks: Locks::FALL_ONLY, ..PropDef::new(Shape::Box { size_m: [0.7; 3] }, 80.0) };
     def.definitions.extend(props().into_iter().chain([Definition::prop("locked", locked)]));
     let mut world = World::new(Setting::new(def).unwrap());
-    let first_prop = presets().len() as u16;
+    let first_prop = PRESETS as u16;
     for index in 0..32_u16 {
         let [x, y, z] = [index % 2, index / 4, index / 2 % 2].map(f64::from);
         let tilt =
@@ -139,7 +142,7 @@ fn stand(world: &mut World, name: &str, at_m: [f64; 3]) -> EntityId {
 }
 
 fn builtin() -> SettingDef {
-    SettingDef::new(builtin_level(), presets())
+    SettingDef::new(builtin_level(), presets()[..PRESETS].to_vec())
 }
 
 /// Cars thrown about the infield's rocks, its ramps and each other.

@@ -192,8 +192,8 @@ pub(super) fn fit(table: &mut Table, own: &Table, survey: &Survey, model: Model)
         look.into_iter().map(|(key, value): (&str, Value)| (key.to_owned(), value)).collect::<Table>(),
     );
     match model {
-        Model::Helicopter | Model::Boat => {}
         Model::Tracked => fitter.fit_tracks(survey, datum),
         Model::Car | Model::Trailer | Model::Plane => fitter.fit_axles(survey, datum),
+        _ => {}
     }
 }

@@ -39,6 +39,18 @@ pub(super) enum Model {
     Helicopter,
     Plane,
     Boat,
+    Custom,
+    Character,
+    Mover,
+    Projectile,
+    Proxy,
+}
+
+impl Model {
+    /// Whether it has a `body` table.
+    pub fn is_vehicle(self) -> bool {
+        !matches!(self, Self::Character | Self::Mover | Self::Projectile | Self::Proxy)
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -2,13 +2,18 @@
 
 use toml::{Table, Value};
 
+use super::parts;
+use crate::toml_file::SETTINGS;
+
 /// The keys whose value is one of several sorts, so that another sort replaces it whole.
-const CHOICES: [&str; 6] = ["shape", "joint", "differential", "centre_differential", "model", "forward"];
+const CHOICES: [&str; 7] =
+    ["shape", "joint", "differential", "centre_differential", "model", "forward", "travel"];
 
 /// Lets the names of those sorts be written in any letter case.
 pub(super) fn lower_variants(table: &mut Table) {
     for (key, value) in table {
         match value {
+            _ if key == SETTINGS => {}
             Value::String(name) if CHOICES.contains(&key.as_str()) => *name = name.to_lowercase(),
             Value::Table(inner) => lower_variants(inner),
             Value::Array(items) => items.iter_mut().filter_map(Value::as_table_mut).for_each(lower_variants),
@@ -18,8 +23,11 @@ pub(super) fn lower_variants(table: &mut Table) {
 }
 
 /// Tables merge. A table over a list changes the items that it numbers, after `all` has changed every one.
-/// Anything else replaces. An error is a field, and what is wrong there.
+/// Parts merge by name. Anything else replaces. An error is a field, and what is wrong there.
 pub(super) fn overlay(base: &mut Table, own: Table, path: &str) -> Result<(), (String, String)> {
+    if own.get("behaviour").is_some_and(|behaviour| base.get("behaviour") != Some(behaviour)) {
+        base.remove(SETTINGS);
+    }
     for (key, value) in own {
         let field = if path.is_empty() { key.clone() } else { format!("{path}.{key}") };
         if key == "all" || key.parse::<usize>().is_ok() {
@@ -29,11 +37,24 @@ pub(super) fn overlay(base: &mut Table, own: Table, path: &str) -> Result<(), (S
             base.entry(&key).or_insert(Table::new().into());
         }
         match base.get_mut(&key) {
+            Some(below) if key == SETTINGS => overlay_settings(below, value),
             Some(below) => overlay_value(below, value, CHOICES.contains(&key.as_str()), field)?,
             None => _ = base.insert(key, value),
         }
     }
     Ok(())
+}
+
+/// No key has a meaning here: tables merge, and anything else replaces.
+fn overlay_settings(base: &mut Value, own: Value) {
+    match (base, own) {
+        (Value::Table(base), Value::Table(own)) => {
+            for (key, value) in own {
+                overlay_settings(base.entry(key).or_insert(false.into()), value);
+            }
+        }
+        (base, own) => *base = own,
+    }
 }
 
 fn overlay_value(
@@ -45,6 +66,20 @@ fn overlay_value(
     match (base, own) {
         (Value::Table(base), Value::Table(own)) if !is_choice || base.keys().eq(own.keys()) => {
             overlay(base, own, &field)?
+        }
+        (Value::Array(items), Value::Array(own)) if parts::LISTS.contains(&&*field) && !own.is_empty() => {
+            let mut unchanged: Vec<usize> = (0..items.len()).collect();
+            for (index, part) in own.into_iter().enumerate() {
+                match unchanged.iter().position(|&at| parts::name(&items[at]) == parts::name(&part)) {
+                    Some(at) => overlay_value(
+                        &mut items[unchanged.remove(at)],
+                        part,
+                        false,
+                        format!("{field}.{index}"),
+                    )?,
+                    None => items.push(part),
+                }
+            }
         }
         (Value::Array(items), Value::Table(mut own)) => {
             if let Some(all) = own.remove("all") {
@@ -87,7 +122,8 @@ pub(super) fn get_mut<'a>(table: &'a mut Table, field: &str) -> Option<&'a mut V
 }
 
 pub(super) fn remove(table: &mut Table, field: &str) -> Option<Value> {
-    let field = field.to_lowercase();
+    let ours = field.to_ascii_lowercase().find(SETTINGS).map_or(field.len(), |at| at + SETTINGS.len());
+    let field = field[..ours].to_lowercase() + &field[ours..];
     let Some((parent, key)) = field.rsplit_once('.') else { return table.remove(&field) };
     match get_mut(table, parent)? {
         Value::Table(parent) => parent.remove(key),

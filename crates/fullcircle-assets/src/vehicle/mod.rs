@@ -3,13 +3,15 @@
 mod fitting;
 mod heading;
 mod merge;
+mod parts;
 mod presets;
 mod schema;
 mod survey;
 
 use std::path::{Path, PathBuf};
 
-use fullcircle_sim::{Definition, ModelDef};
+use fullcircle_sim::model::Models;
+use fullcircle_sim::{DefError, Definition, ModelDef};
 use heading::{FORMAT, Heading, Model};
 pub use presets::{preset, preset_source, presets};
 pub use schema::vehicle_schema;
@@ -26,6 +28,8 @@ const MAX_BYTES: usize = 1 << 20;
 const MAX_LAYERS: usize = 8;
 const EXAMPLE: &str =
     "docs/vehicles.md lists every key, and `fullcircle preset hatchback` prints a whole file";
+const OWN_MODELS: &str =
+    "only a program that has a model can read its files; give yours to `load_vehicle_with`";
 
 /// A vehicle, and where it came from.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,13 +48,23 @@ pub fn load_vehicle(path: &Path) -> Result<Definition, FileError> {
 
 /// As [`load_vehicle`], with a say in which other files it may refer to.
 pub fn load_vehicle_within(path: &Path, reach: &Reach) -> Result<VehicleFile, FileError> {
-    Stack::new(Some(reach)).build(Text::read(path, MAX_BYTES)?)
+    load_vehicle_with(path, reach, &Models::default())
+}
+
+/// As [`load_vehicle_within`], for a file that names the game's own models.
+pub fn load_vehicle_with(path: &Path, reach: &Reach, models: &Models) -> Result<VehicleFile, FileError> {
+    Stack::new(Some(reach)).build(Text::read(path, MAX_BYTES)?, models)
 }
 
 /// As [`load_vehicle`], for a file that is already in memory. `path` only names it, so it can extend a
 /// preset and can refer to no other file.
 pub fn parse_vehicle(path: &Path, bytes: &[u8]) -> Result<Definition, FileError> {
-    Stack::new(None).build(Text::decode(path, bytes, MAX_BYTES)?).map(|file| file.definition)
+    parse_vehicle_with(path, bytes, &Models::default())
+}
+
+/// As [`parse_vehicle`], for a file that names the game's own models.
+pub fn parse_vehicle_with(path: &Path, bytes: &[u8], models: &Models) -> Result<Definition, FileError> {
+    Stack::new(None).build(Text::decode(path, bytes, MAX_BYTES)?, models).map(|file| file.definition)
 }
 
 struct Stack<'a> {
@@ -59,27 +73,34 @@ struct Stack<'a> {
     layers: Vec<(Text, Table)>,
     sources: Vec<PathBuf>,
     model: Model,
+    /// The keys of all the layers together.
+    merged: Table,
 }
 
 impl<'a> Stack<'a> {
     fn new(reach: Option<&'a Reach>) -> Self {
-        Self { reach, layers: Vec::new(), sources: Vec::new(), model: Model::Car }
+        Self { reach, layers: Vec::new(), sources: Vec::new(), model: Model::Car, merged: Table::new() }
     }
 
-    fn build(mut self, text: Text) -> Result<VehicleFile, FileError> {
+    fn build(mut self, text: Text, models: &Models) -> Result<VehicleFile, FileError> {
         let name = text.stem();
         self.sources.push(text.path.clone());
-        let table = self.lay(text, 1)?;
+        self.merged = self.lay(text, 1)?;
         let model = match self.model {
-            Model::Car => ModelDef::Car(self.read(table)?),
-            Model::Trailer => ModelDef::Trailer(self.read(table)?),
-            Model::Tracked => ModelDef::Tracked(self.read(table)?),
-            Model::Helicopter => ModelDef::Helicopter(self.read(table)?),
-            Model::Plane => ModelDef::Plane(self.read(table)?),
-            Model::Boat => ModelDef::Boat(self.read(table)?),
+            Model::Car => ModelDef::Car(self.read()?),
+            Model::Trailer => ModelDef::Trailer(self.read()?),
+            Model::Tracked => ModelDef::Tracked(self.read()?),
+            Model::Helicopter => ModelDef::Helicopter(self.read()?),
+            Model::Plane => ModelDef::Plane(self.read()?),
+            Model::Boat => ModelDef::Boat(self.read()?),
+            Model::Custom => ModelDef::Custom(self.read()?),
+            Model::Character => ModelDef::Character(self.read()?),
+            Model::Mover => ModelDef::Mover(self.read()?),
+            Model::Projectile => ModelDef::Projectile(self.read()?),
+            Model::Proxy => ModelDef::Proxy(self.read()?),
         };
         let definition = Definition { name, model };
-        definition.check().map_err(|error| self.blame(&error.field, &error))?;
+        definition.check_with(models).map_err(|error| self.refusal(&error, models))?;
         Ok(VehicleFile { definition, sources: self.sources })
     }
 
@@ -98,6 +119,9 @@ impl<'a> Stack<'a> {
                 &format_args!("it is in format {format}, and this release reads format {FORMAT}"),
             )
             .help("use a newer release"));
+        }
+        if let Some(field) = parts::unusable_setting(&own) {
+            return Err(at(&field, &format_args!("{field}: a setting cannot be nan, inf or a date")));
         }
         let heading: Heading = read(Heading::take_from(&mut own))
             .map_err(|(field, message)| advise(at(&field, &message), &message))?;
@@ -118,6 +142,9 @@ impl<'a> Stack<'a> {
         }
         let mut survey = None;
         if let Some(gltf) = &heading.gltf {
+            if !self.model.is_vehicle() {
+                return Err(at("gltf", &"only a vehicle takes its shape from a glTF model"));
+            }
             let (reach, file) = self.resolve(&text, "gltf.file", &gltf.file)?;
             let measured = survey::Survey::new(&crate::scene::load(&file, reach)?, gltf, self.model);
             // First, so that the file can change an axle that only the model has.
@@ -169,21 +196,36 @@ impl<'a> Stack<'a> {
         Ok((reach, file))
     }
 
-    fn read<T: DeserializeOwned>(&self, table: Table) -> Result<T, FileError> {
-        read(table).map_err(|(field, message)| advise(self.blame(&field, &message), &message))
+    fn read<T: DeserializeOwned>(&self) -> Result<T, FileError> {
+        read(self.merged.clone()).map_err(|(field, message)| advise(self.blame(&field, &message), &message))
+    }
+
+    fn refusal(&self, error: &DefError, models: &Models) -> FileError {
+        let (placed, known) = (self.blame(&error.field, error), || models.versions().map(|(name, _)| name));
+        let unknown_model = merge::get(&self.merged, &error.field)
+            .and_then(Value::as_str)
+            .filter(|_| error.field.ends_with("behaviour") && !error.field.contains(toml_file::SETTINGS))
+            .filter(|&name| known().all(|known| known != name));
+        let meant = unknown_model.and_then(|name| toml_file::nearest(name, known()));
+        match meant.or_else(|| toml_file::suggestion(&error.problem)) {
+            Some(meant) => placed.help(format_args!("did you mean `{meant}`?")),
+            None if unknown_model.is_some() => placed.help(OWN_MODELS),
+            None => placed,
+        }
     }
 
     /// An error at the topmost of the user's files that sets a field. If only a preset or a model does,
     /// it is at the nearest thing to it in the topmost file.
     fn blame(&self, field: &str, problem: &dyn std::fmt::Display) -> FileError {
+        let in_layer = |own: &Table| parts::as_written(field, &self.merged, own);
+        let sets = |own: &Table| in_layer(own).is_some_and(|field| merge::get(own, &field).is_some());
         let mut files = self.layers.iter().rev().filter(|(text, _)| self.sources.contains(&text.path));
-        let Some((text, _)) = files.find(|(_, own)| merge::get(own, field).is_some()).or(self.layers.last())
-        else {
+        let Some((text, own)) = files.find(|(_, own)| sets(own)).or(self.layers.last()) else {
             return FileError::new(&self.sources[0], problem);
         };
-        let places = [field.to_owned(), merge::for_all(field), "gltf".into(), "extends".into()];
-        let own = &self.layers.iter().rfind(|layer| layer.0.path == text.path).map(|layer| &layer.1);
-        let exact = places[..2].iter().find(|place| own.is_some_and(|own| merge::get(own, place).is_some()));
+        let places =
+            [in_layer(own).unwrap_or_default(), merge::for_all(field), "gltf".into(), "extends".into()];
+        let exact = places[..2].iter().find(|place| merge::get(own, place).is_some());
         let span = exact.into_iter().chain(&places).find_map(|place| toml_file::locate(&text.content, place));
         text.error_at(span.unwrap_or(0..0), problem)
     }

@@ -21,7 +21,8 @@ pub(super) const PRESETS: &[(&str, &str)] = preset_files![
     "helicopter",
     "boat",
     "ferry",
-    "plane"
+    "plane",
+    "tank"
 ];
 
 /// The built-in vehicles. The first is the default.

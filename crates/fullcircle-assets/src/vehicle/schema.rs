@@ -1,9 +1,14 @@
 //! A JSON Schema of vehicle files, for editors.
 
+use fullcircle_sim::PropDef;
 use fullcircle_sim::boat::BoatDef;
 use fullcircle_sim::car::{CarDef, TrackedDef, TrailerDef};
+use fullcircle_sim::character::CharacterDef;
 use fullcircle_sim::helicopter::HelicopterDef;
+use fullcircle_sim::model::CustomDef;
+use fullcircle_sim::mover::MoverDef;
 use fullcircle_sim::plane::PlaneDef;
+use fullcircle_sim::projectile::ProjectileDef;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value, json};
@@ -15,13 +20,18 @@ pub fn vehicle_schema() -> Value {
     let generator = &mut SchemaSettings::draft07().into_generator();
     let mut heading = Heading::json_schema(generator).to_value();
     type Describe = fn(&mut SchemaGenerator) -> schemars::Schema;
-    let models: [(&str, Describe); 6] = [
+    let models: [(&str, Describe); 11] = [
         ("car", CarDef::json_schema),
         ("trailer", TrailerDef::json_schema),
         ("tracked", TrackedDef::json_schema),
         ("helicopter", HelicopterDef::json_schema),
         ("plane", PlaneDef::json_schema),
         ("boat", BoatDef::json_schema),
+        ("custom", CustomDef::json_schema),
+        ("character", CharacterDef::json_schema),
+        ("mover", MoverDef::json_schema),
+        ("projectile", ProjectileDef::json_schema),
+        ("proxy", PropDef::json_schema),
     ];
     let choices = models.map(|(name, describe)| {
         let mut schema = describe(generator).to_value();

@@ -128,6 +128,7 @@ fn a_bot_gets_about_in_every_preset_that_has_a_seat() {
         ("offroader", 18.0),
         ("truck", 15.0),
         ("apc", 9.0),
+        ("tank", 8.0),
         ("helicopter", 9.0),
         ("boat", 11.0),
         ("ferry", 3.5),
