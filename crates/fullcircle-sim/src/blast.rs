@@ -9,6 +9,8 @@ use crate::{DVec3, Kind, Quat, Vec3};
 
 /// No blast throws a body faster than this, in metres a second, however light it is.
 const FASTEST_THROW: f32 = 30.0;
+/// What lies within so many metres of the centre, and of the body, does not shield it.
+const CLEARANCE: [f32; 2] = [0.005, 0.05];
 
 /// An explosion. Its effects fade evenly to nothing at its radius. The level shields from it, and bodies do not.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,7 +52,11 @@ impl BlastDef {
         let strength = 1.0 - (offset + nearest).length() / self.radius_m;
         let is_exposed = |arm: Vec3| {
             let (way, length) = (offset + arm).normalize_and_length();
-            level.cast_far(centre, way, length - 0.05).is_none()
+            let (near, far) = (CLEARANCE[0], length - CLEARANCE[1]);
+            // Both ways, since a ray from the face of a wall starts inside it, and passes out.
+            [(near, way), (far, -way)].into_iter().all(|(start, along)| {
+                level.cast_far(centre + (way * start).as_dvec3(), along, far - near).is_none()
+            })
         };
         if strength <= 0.0 || !(is_exposed(middle) || is_exposed(nearest)) {
             return None;

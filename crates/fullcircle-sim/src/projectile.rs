@@ -67,8 +67,10 @@ impl ProjectileDef {
     /// Its travel in a tick, and its velocity at the end.
     fn fly(&self, velocity: Vec3, seconds: f32) -> (Vec3, Vec3) {
         let slowing = self.drag_per_m * velocity.length() * seconds;
-        let after = velocity * (1.0 - slowing) - Vec3::Y * (GRAVITY * self.gravity * seconds);
-        ((velocity + after) * (seconds / 2.0), after)
+        // Exact for drag alone and for gravity alone, so that its range hardly depends on the tick rate.
+        let mean = if slowing > 1e-6 { libm::log1pf(slowing) / slowing } else { 1.0 };
+        let fall = Vec3::Y * (GRAVITY * self.gravity * seconds);
+        ((velocity * mean - fall / 2.0) * seconds, velocity / (1.0 + slowing) - fall)
     }
 }
 

@@ -81,7 +81,7 @@ impl World {
             before.iter().rev().for_each(|entity| _ = replay.restore(entity.clone()));
             replay.step_seats(inputs);
             let found =
-                self.entities().chain(replay.made()).filter_map(|entity| compare(self, &replay, entity));
+                self.entities().chain(replay.entities()).filter_map(|entity| compare(self, &replay, entity));
             // One that is pushed differs too, so the culprit is the one with the fewest models to blame.
             found
                 .min_by_key(|found| found.models.len().wrapping_sub(1))

@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::chassis::{Chassis, Nature, Probe};
 use crate::check::{Checked, in_range};
+use crate::float::Limit;
 use crate::model::PartDef;
 use crate::shape::Collider;
 use crate::vehicle::DamageDef;
 use crate::{Layers, Locks, Vec3};
 
-/// The outer legs stand at this share of the radius, where the capsule's end is this share above its lowest point.
+/// The outer legs stand at this share of the radius.
 const STANCE: f32 = 0.7;
-const CURVE: f32 = 0.286;
 
 /// A character's settings. The default is an adult.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,7 +26,7 @@ pub struct CharacterDef {
     pub height_m: f32,
     /// Default 0.3.
     pub radius_m: f32,
-    /// The highest step that it takes, up or down. Default 0.35.
+    /// It takes any step this high, up or down. Default 0.35.
     pub step_m: f32,
     /// The steepest slope that it stands on. Default 45.
     pub slope_deg: f32,
@@ -87,19 +87,19 @@ impl CharacterDef {
         self.check()?;
         let (radius, hip) = (self.radius_m, self.step_m + self.radius_m / 2.0);
         let capsule = |bottom: f32| Collider {
-            shape: SharedShape::capsule_y((self.height_m - bottom) / 2.0 - radius, radius),
+            shape: SharedShape::capsule_y(((self.height_m - bottom) / 2.0 - radius).at_least(1e-3), radius),
             pose: Pose::from_translation(Vec3::Y * ((self.height_m + bottom) / 2.0)),
         };
         let leg = |way: Vec3| Probe {
             origin: (way * STANCE * radius).with_y(hip),
-            length: hip + self.step_m + 0.05,
+            length: hip + 2.0 * self.step_m + 0.05,
         };
         let mut chassis = Chassis {
             silhouette: Some(capsule(0.0)),
             probes: [Vec3::ZERO, Vec3::NEG_Z, Vec3::Z, Vec3::NEG_X, Vec3::X].map(leg).into(),
             layers: self.layers,
             locks: Locks { about: [true; 3], ..Locks::default() },
-            ..Chassis::plain(Nature::Character, self.mass_kg, vec![capsule(self.step_m - CURVE * radius)])
+            ..Chassis::plain(Nature::Character, self.mass_kg, vec![capsule(self.step_m)])
         };
         chassis.fittings.seats.push(Vec3::Y * (self.height_m / 2.0));
         Ok(chassis)

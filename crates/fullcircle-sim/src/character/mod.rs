@@ -21,6 +21,10 @@ use crate::{GRAVITY, Kind, State, Vec3, controls};
 /// It swims in water deeper than the first share of its height, and floats with the second under.
 const SWIMS: f32 = 0.68;
 const FLOATS: f32 = 0.72;
+/// A wave that lifts it does not stop it swimming, down to this share and up to this speed out of the water.
+const BOBS: (f32, f32) = (0.4, 2.0);
+/// Its legs take up a fall of this many metres more than it jumps. What is left is a blow.
+const CUSHION: f32 = 1.5;
 /// In m/s²: how hard it steers in the air, strokes in the water, and slides to a stop when it is down.
 const AIR_GRIP: f32 = 4.0;
 const WATER_GRIP: f32 = 5.0;
@@ -113,6 +117,8 @@ pub(crate) struct CharacterState {
     /// Part of the id of the body that it stands still on, or 0, and its spot in that body's axes.
     stands_on: i32,
     spot: Vec3,
+    /// The level velocity of what it last stood on. It steers against that in the air.
+    deck: Vec3,
     damage: f32,
     jumped: Event,
     landed: Event,
@@ -143,24 +149,41 @@ impl Character {
         ))
     }
 
+    /// Whether it is out of its depth. `depth` is a share of its height.
+    fn swims(state: &CharacterState, depth: f32, rising: f32, ground: Option<Footing>) -> bool {
+        let is_bobbing = state.is_swimming && depth > BOBS.0 && rising < BOBS.1;
+        depth > SWIMS || (is_bobbing && ground.is_none_or(|ground| ground.gap > 0.0))
+    }
+
     /// The ground that holds it up in this tick.
-    fn land(&self, state: &mut CharacterState, context: &TickContext) -> Option<Footing> {
-        let footing = Footing::find(context, self.def.step_m, self.least_up).filter(|footing| {
-            let parting = footing.velocity(context).dot(footing.normal);
-            match (state.is_swimming, state.is_grounded) {
-                (true, _) => footing.gap < 0.0,
-                (false, true) => parting < THROWN,
-                (false, false) => parting < 0.5 && footing.gap + parting * context.seconds < 0.01,
+    fn land(
+        &self,
+        state: &mut CharacterState,
+        ground: Option<Footing>,
+        context: &TickContext,
+    ) -> Option<Footing> {
+        let footing = ground.filter(|footing| match (state.is_swimming, state.is_grounded) {
+            (true, _) => footing.gap < 0.0,
+            (false, true) => footing.parting() < THROWN,
+            (false, false) => {
+                footing.parting() < 0.5 && footing.gap + footing.parting() * context.seconds < 0.01
             }
         });
         let was_grounded = std::mem::replace(&mut state.is_grounded, footing.is_some() && !state.is_swimming);
-        if state.is_grounded
-            && !was_grounded
-            && footing.is_some_and(|footing| footing.velocity(context).y < -1.0)
-        {
+        let landing =
+            footing.filter(|_| state.is_grounded && !was_grounded).map(|footing| -footing.parting());
+        if let Some(speed) = landing.filter(|&speed| speed > 1.0) {
+            let (mass, cushion) = (self.def.mass_kg, GRAVITY * (self.def.jump_m + CUSHION));
+            let energy = mass * (speed * speed / 2.0 - cushion);
+            state.damage += self.frailty.harm(Strike { point: Vec3::ZERO, energy, impulse: mass * speed });
             state.landed.emit();
         }
-        state.speed = footing.map_or(context.body().velocity, |footing| footing.velocity(context)).length();
+        if let Some(footing) = footing {
+            state.deck = (context.body().velocity - footing.velocity).with_y(0.0);
+        } else if state.is_swimming {
+            state.deck = Vec3::ZERO;
+        }
+        state.speed = footing.map_or(context.body().velocity, |footing| footing.velocity).length();
         let is_held = footing.is_none() && !state.is_swimming && state.speed < 0.1;
         state.wedged = if is_held { state.wedged + 1 } else { 0 };
         footing
@@ -221,6 +244,12 @@ impl Model for Character {
                 &mut state.spot[axis],
             );
         }
+        for axis in [0, 2] {
+            fields.real(
+                const { Field::real("deck", "m/s", 4, -512.0, 512.0) }.of_part(axis),
+                &mut state.deck[axis],
+            );
+        }
         fields.real(const { Field::damage("body_damage") }, &mut state.damage);
         fields.event("jumped", &mut state.jumped);
         fields.event("landed", &mut state.landed);
@@ -237,8 +266,10 @@ impl Model for Character {
         state.down -= context.seconds;
         let water = context.water(Vec3::ZERO);
         let depth = water.map_or(0.0, |(depth, _)| depth / def.height_m);
-        state.is_swimming = depth > SWIMS;
-        let mut footing = self.land(state, context);
+        let ground = Footing::find(context, def.step_m, self.least_up);
+        let flow = water.map_or(Vec3::ZERO, |(_, flow)| flow);
+        state.is_swimming = Self::swims(state, depth, context.body().velocity.y - flow.y, ground);
+        let mut footing = self.land(state, ground, context);
 
         let way = Vec3::new(controls.move_x, 0.0, controls.move_z).clamp_length_max(1.0);
         let pace = if controls.run { def.run_m_s } else { def.walk_m_s };
@@ -246,15 +277,18 @@ impl Model for Character {
         // The pace is along the slope.
         let rise =
             footing.map_or(0.0, |footing| footing.normal.dot(way.normalize_or_zero()) / footing.normal.y);
-        let support = footing.filter(|_| way == Vec3::ZERO && !is_down).map(|footing| footing.support);
+        let support = footing
+            .filter(|_| way == Vec3::ZERO && !is_down && !controls.jump)
+            .map(|footing| footing.support);
         let wanted = way * (pace / (1.0 + rise * rise).sqrt()) + Self::keep_spot(state, support, context);
         let heading = Self::heading(controls, way, footing, context);
 
-        let (mut leap, rising) =
-            (0.0, footing.map_or(context.body().velocity, |footing| footing.velocity(context)).y);
-        let is_afloat = state.is_swimming && depth < FLOATS + 0.05 && rising.abs() < 0.5;
+        let (mut leap, rising) = (0.0, footing.map_or(context.body().velocity, |footing| footing.velocity).y);
+        let is_afloat = state.is_swimming && depth < FLOATS + 0.05 && (rising - flow.y).abs() < 0.5;
         if controls.jump && def.jump_m > 0.0 && (state.is_grounded || is_afloat || state.wedged >= WEDGED) {
-            leap = ((2.0 * GRAVITY * def.jump_m).sqrt() - rising).at_least(0.0);
+            // From the ground, which it may not quite have reached.
+            let height = def.jump_m - footing.map_or(0.0, |footing| footing.gap.within(0.0, def.jump_m));
+            leap = ((2.0 * GRAVITY * height).sqrt() - rising).at_least(0.0);
             (footing, state.is_grounded) = (None, false);
             state.jumped.emit();
         }
@@ -286,7 +320,7 @@ impl Model for Character {
                 tick.wanted,
                 if tick.is_down { SLIDING } else { def.acceleration_m_s2 },
             );
-        } else if velocity.dot(tick.wanted) < tick.wanted.length_squared() {
+        } else if (velocity - state.deck).dot(tick.wanted) < tick.wanted.length_squared() {
             // It never brakes in the air, so a jump on a deck keeps the deck's speed.
             acceleration += tick.wanted.normalize_or_zero() * AIR_GRIP;
         }

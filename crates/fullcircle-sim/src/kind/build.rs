@@ -26,6 +26,9 @@ use crate::{Definition, EntityId, Input, ModelDef, Schema, Vec3};
 /// The most fields that a kind's custom models have between them, so that a state fits a datagram.
 const MOST_CUSTOM_FIELDS: usize = 96;
 
+/// Fields that the step gives a custom vehicle. A part's own go under the part's name, so they cannot clash.
+const TAKEN: [&str; 7] = ["rest", "asleep", "carrier", "buttons", "made", "body_damage", "engine_damage"];
+
 /// The controls of one seat, as its models claim them.
 #[derive(Default)]
 struct Station {
@@ -129,7 +132,7 @@ impl<'a> Draft<'a> {
         };
         let (registered, model) = self.models.build(behaviour, settings, &mut setup)?;
         let (axes, mut names) = (model.controls().0.iter().flat_map(|axis| axis.fields()), BTreeSet::new());
-        names.extend(["body_damage", "engine_damage"].map(|name| Field::damage(name).key()));
+        names.extend(TAKEN.into_iter().filter(|_| part.is_none()).map(|name| (name, None, None)));
         for field in model.declare().into_iter().map(|(field, _)| field).chain(axes) {
             field.check()?;
             require(
@@ -206,7 +209,11 @@ impl<'a> Draft<'a> {
         let serial = Field::counter("made", Role::Serial, EntityId::SERIAL_BITS);
         let rest = (!products.is_empty()).then_some(serial).into_iter().chain(chassis.fittings.declare());
         fields.extend(rest.map(|field| (field, 0)));
-        let schema = Schema::new(stations.collect(), fields);
+        let schema = Schema::new(
+            stations.collect(),
+            fields,
+            modules.iter().filter_map(|module| module.part.clone()).collect(),
+        );
 
         let solid = Collider::extent(&chassis.colliders);
         let extent =

@@ -1,9 +1,9 @@
 //! Damage, wrecks and the counters in a state, for any kind.
 
 use super::Kind;
-use crate::State;
 use crate::float::Limit;
 use crate::state::Role;
+use crate::{Input, State};
 
 impl Kind {
     /// How damaged its body is, from 0 to 1, or `None` if it cannot be.
@@ -44,9 +44,28 @@ impl Kind {
         self.counters.iter().for_each(|&at| state.values_mut()[at] = from.values()[at]);
     }
 
+    /// Its input as it acts: a wreck has the safe one, whatever its driver asks.
+    pub(crate) fn heeded(&self, state: &State, input: Input) -> Input {
+        if self.is_wreck(state) { self.safe_input() } else { input }
+    }
+
+    fn serial_at(&self) -> Option<usize> {
+        self.counters.last().copied().filter(|&at| self.schema.fields()[at].role == Role::Serial)
+    }
+
+    /// A state of the kind that this one replaces. If that made nothing, one before it may have, so the
+    /// count of makings starts from the tick.
+    pub(crate) fn inherit(&self, old: &Self, state: &State, tick: u64) -> State {
+        let mut state = self.schema.adopt(&old.schema, state);
+        if let Some(at) = self.serial_at().filter(|_| old.serial_at().is_none()) {
+            state.values_mut()[at] = tick as i64 & self.schema.fields()[at].range().end();
+        }
+        state
+    }
+
     /// Counts one more entity made, and returns the count.
     pub(crate) fn next_serial(&self, state: &mut State) -> Option<u64> {
-        let at = *self.counters.last().filter(|&&at| self.schema.fields()[at].role == Role::Serial)?;
+        let at = self.serial_at()?;
         let serial = &mut state.values_mut()[at];
         *serial = (*serial + 1) & self.schema.fields()[at].range().end();
         Some(*serial as u64)

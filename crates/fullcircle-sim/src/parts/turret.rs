@@ -89,6 +89,9 @@ impl TurretState {
 
 /// What a [`Turret`] does in one tick.
 pub struct TurretTick {
+    /// In the world's axes.
+    aim: Option<Vec3>,
+    seconds: f32,
     is_turning: bool,
     fires: bool,
 }
@@ -109,6 +112,17 @@ impl Turret {
     /// What the barrel turns about, from the centre of mass in the vehicle's axes.
     pub fn pivot(&self) -> Vec3 {
         self.pivot
+    }
+
+    /// Turns towards a direction in the vehicle's axes, and says whether it had to.
+    fn follow(&self, state: &mut TurretState, aim: Vec3, seconds: f32) -> bool {
+        let (def, (yaw, pitch)) = (&self.def, angles(aim));
+        let [low, high] = def.elevation_deg.map(f32::to_radians);
+        let (turn, pitch) = (wrapped(yaw - state.yaw), pitch.within(low, high));
+        let is_off = turn.abs() + (pitch - state.pitch).abs() > ON_TARGET;
+        state.yaw = wrapped(state.yaw + move_towards(0.0, turn, def.traverse_deg_s.to_radians() * seconds));
+        state.pitch = move_towards(state.pitch, pitch, def.elevate_deg_s.to_radians() * seconds);
+        is_off
     }
 }
 
@@ -134,26 +148,22 @@ impl Model for Turret {
     }
 
     fn begin(&self, state: &mut TurretState, controls: TurretControls, context: &TickContext) -> TurretTick {
-        let (def, seconds, mut is_turning) = (&self.def, context.seconds(), false);
-        if controls.aim {
-            let aim = context.body().rotation.inverse() * direction(controls.heading, controls.elevation);
-            let ((yaw, pitch), [low, high]) = (angles(aim), def.elevation_deg.map(f32::to_radians));
-            let (turn, pitch) = (wrapped(yaw - state.yaw), pitch.within(low, high));
-            is_turning = turn.abs() + (pitch - state.pitch).abs() > ON_TARGET;
-            state.yaw =
-                wrapped(state.yaw + move_towards(0.0, turn, def.traverse_deg_s.to_radians() * seconds));
-            state.pitch = move_towards(state.pitch, pitch, def.elevate_deg_s.to_radians() * seconds);
-        }
+        let (def, seconds) = (&self.def, context.seconds());
         state.reloading -= 1;
         let fires = controls.fire && state.reloading <= 0 && (def.rounds.is_none() || state.rounds > 0);
         if fires {
             (state.reloading, state.rounds) = ((def.reload_s / seconds + 0.5) as i32, state.rounds - 1);
             state.shot.emit();
         }
-        TurretTick { is_turning, fires }
+        let aim = controls.aim.then(|| direction(controls.heading, controls.elevation));
+        TurretTick { aim, seconds, is_turning: false, fires }
     }
 
     fn end(&self, state: &mut TurretState, tick: &mut TurretTick, effects: &mut Effects) {
+        // Only now is it known how the vehicle has turned.
+        if let Some(aim) = tick.aim {
+            tick.is_turning = self.follow(state, effects.rotation().inverse() * aim, tick.seconds);
+        }
         if tick.fires {
             let (def, way) = (&self.def, effects.rotation() * state.direction());
             effects.make(self.shell, self.pivot, way, def.muzzle_m_s);

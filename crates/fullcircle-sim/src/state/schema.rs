@@ -17,11 +17,13 @@ pub struct Schema {
     stations: Vec<(u8, Range<usize>)>,
     /// Where the models' fields begin.
     pub(crate) models_at: usize,
+    /// The names of the kind's parts, by which their fields are known in another schema.
+    owners: Vec<String>,
     initial: State,
 }
 
 impl Schema {
-    pub(crate) fn new(seats: Vec<(u8, Vec<Field>)>, models: Vec<(Field, i64)>) -> Self {
+    pub(crate) fn new(seats: Vec<(u8, Vec<Field>)>, models: Vec<(Field, i64)>, owners: Vec<String>) -> Self {
         let (mut zeroed, mut stations): (Vec<Field>, _) = (body_fields().collect(), Vec::new());
         for (seat, fields) in seats {
             stations.push((seat, zeroed.len()..zeroed.len() + fields.len()));
@@ -31,7 +33,7 @@ impl Schema {
         let (fields, values) = zeroed.into_iter().map(|field| (field, 0)).chain(models).unzip();
         let mut initial = State { values };
         initial.set_body(&Body::default());
-        Self { fields, stations, models_at, initial }
+        Self { fields, stations, models_at, owners, initial }
     }
 
     /// A hash of how the fields are laid out. Peers whose schemas differ cannot read each other's states.
@@ -76,13 +78,17 @@ impl Schema {
         let mut adopted = self.initial.clone();
         for (field, value) in self.fields.iter().zip(&mut adopted.values) {
             let mut old = from.fields.iter().zip(state.values());
-            match old.find(|(old, _)| old.key() == field.key()) {
+            match old.find(|(old, _)| from.identity(old) == self.identity(field)) {
                 Some((old, &steps)) if old == field => *value = steps,
                 Some((old, &steps)) => *value = field.round(old.value(steps)),
                 None => {}
             }
         }
         adopted
+    }
+
+    fn identity(&self, field: &Field) -> (&'static str, Option<usize>, Option<&String>) {
+        (field.name(), field.part(), field.owner.and_then(|owner| self.owners.get(usize::from(owner))))
     }
 
     /// The first field with this name, or 0 if there is none.

@@ -16,9 +16,8 @@ const LONGEST_TRAIN: usize = 8;
 
 impl Scene<'_> {
     pub fn input(&self, member: &Member, entities: &Entities) -> Input {
-        member.new_input(0).unwrap_or_else(|| {
-            self.setting.known(member.kind).schema().input(&entities.at(member.slot).state)
-        })
+        let (kind, state) = (self.setting.known(member.kind), &entities.at(member.slot).state);
+        kind.heeded(state, member.new_input(0).unwrap_or_else(|| kind.schema().input(state)))
     }
 
     /// The motion of the entity with this id, if it is in the island.

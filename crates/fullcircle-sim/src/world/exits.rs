@@ -4,7 +4,7 @@
 use super::{World, WorldError};
 use crate::angle::{angles, turn};
 use crate::contact::{Collisions, TOUCH, Traveller};
-use crate::{Body, Bounds, Entity, Kind, Ray, Seat, Vec3};
+use crate::{Body, Bounds, Entity, Kind, ModelDef, Ray, Seat, Vec3};
 
 /// Places are tried every so many metres, out to so many beyond the vehicle's box and from the seat.
 const STRIDE: f32 = 0.25;
@@ -17,7 +17,8 @@ impl World {
     /// Puts a character or a proxy that is not in the world back in it, at the nearest free place to a seat. It
     /// keeps its id and its condition, and moves as the vehicle does there.
     ///
-    /// If there is no room, it is an error, or with `forces` they are put on the roof.
+    /// If there is no room, it is an error, or with `forces` they are put on the roof. A seat that
+    /// the vehicle lacks is taken to be at its centre of mass.
     pub fn alight(&mut self, walker: &Entity, seat: Seat, forces: bool) -> Result<(), WorldError> {
         let (kind, vehicle) = (self.kind(walker.kind)?, self.find(seat.entity)?);
         if !(kind.is_walker() && kind.schema().admits(walker.state.values())) || self.get(walker.id).is_some()
@@ -35,6 +36,7 @@ impl World {
         let ways = [side, -side, rotation * Vec3::Z, rotation * Vec3::NEG_Z];
         let strides = (1..=(FARTHEST / STRIDE) as u32).map(|count| count as f32 * STRIDE);
         let places = strides.flat_map(|distance| ways.map(|way| arm + way * distance));
+        let is_boat = matches!(ride.definition().model, ModelDef::Boat(_));
         let mut free = places.filter_map(|place| {
             let outside = place.distance(ride.nearest(body.rotation, place));
             let eye = |arm: Vec3| body.position + (arm + Vec3::Y * LOOKING[0]).as_dvec3();
@@ -42,10 +44,17 @@ impl World {
                 Ray::new(eye(arm), place - arm, place.distance(arm)).ok().filter(|_| outside <= BEYOND)?;
             let ground =
                 self.cast_ray(&Ray::new(eye(place), Vec3::NEG_Y, LOOKING[0] + LOOKING[1]).ok()?, |_| true);
+            // A floor of its own will do, and a bonnet will not.
+            if ground
+                .is_some_and(|hit| hit.entity == Some(vehicle.id) && hit.distance < LOOKING[0] && !is_boat)
+            {
+                return None;
+            }
             // With nothing to stand on they drop, as from an aircraft, but only clear of the vehicle.
             let feet = ground.map(|hit| place + Vec3::Y * (LOOKING[0] - hit.distance));
             let found = standing(feet.or((outside > BEYOND / 2.0).then_some(place))?);
-            (self.level.cast_ray(&way).is_none() && self.has_room(kind, &found)).then_some(found)
+            let is_open = self.cast_ray(&way, |other| other.id != vehicle.id).is_none();
+            (is_open && self.has_room(kind, &found)).then_some(found)
         });
         let roof = || standing(Vec3::Y * Traveller::still(ride, body.rotation).swept(&ride.extent).maxs.y);
         let body = free.next().or_else(|| forces.then(roof)).ok_or(WorldError::NoRoom)?;

@@ -106,7 +106,7 @@ impl World {
         let old = std::mem::replace(&mut self.setting, setting);
         self.stepper = Stepper::default();
         removed.into_iter().try_for_each(|entity| {
-            let mut state = self.setting.known(kind).schema().adopt(old.known(kind).schema(), &entity.state);
+            let mut state = self.setting.known(kind).inherit(old.known(kind), &entity.state, self.tick);
             state.wake();
             self.restore(Entity { state, ..entity })
         })

@@ -3,19 +3,35 @@
 #![allow(clippy::disallowed_methods, reason = "expected values need not be the same in every bit")]
 
 mod aids;
+mod alighting;
+mod armoury;
 mod bodies;
 mod car;
 mod cargo;
+mod custom;
 mod damage;
+mod edits;
 mod extremes;
 mod fleet;
 mod flight;
 mod joints;
 mod level_contact;
+mod medley;
 mod memory;
+mod misuse;
+mod movers;
+mod parts;
+mod projectiles;
+mod proxies;
+mod queries;
 mod refusals;
+mod riding;
+mod self_check;
 mod sleep;
 mod tiles;
 mod track;
+mod walker;
+mod walking;
 mod water;
+mod workshop;
 mod yard;

@@ -116,7 +116,7 @@ impl IslandStep {
 fn move_ramp(kind: &Kind, state: &mut State, is_down: bool, seconds: f32) -> bool {
     let fittings = &kind.chassis.fittings;
     let Some((ramp, open)) = fittings.ramp.as_ref().zip(fittings.ramp_open(state)) else { return false };
-    let mut equipment = Equipment::of(kind.schema().input(state));
+    let mut equipment = Equipment::of(kind.heeded(state, kind.schema().input(state)));
     equipment.lower_ramp &= !is_down;
     let moved = ramp.moved(open, equipment, seconds);
     fittings.set_ramp_open(state, moved);
