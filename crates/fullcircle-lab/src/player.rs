@@ -29,6 +29,8 @@ pub struct Player {
     pub disconnected: Option<String>,
     /// The server's answers to its requests so far.
     pub answers: Vec<Result<(), Refusal>>,
+    /// What the server's game has sent it so far.
+    pub messages: Vec<Vec<u8>>,
     /// Its connection, by the order in which they were made.
     pub(crate) wire: usize,
     pub(crate) predicts: bool,

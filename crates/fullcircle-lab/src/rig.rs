@@ -1,5 +1,6 @@
 //! A server and its clients, joined by wires and watched by the meter.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -17,6 +18,8 @@ pub const FRAME_TIME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 const LONGEST_DRAIN: Duration = Duration::from_secs(20);
 const AGREEMENT: Duration = Duration::from_secs(2);
 
+const EVENTS_KEPT: usize = 4096;
+
 /// The real server and real clients in one process.
 pub struct Rig {
     /// The real thing.
@@ -29,6 +32,8 @@ pub struct Rig {
     pub client_config: ClientConfig,
     /// For players added from now on.
     pub frame_time: Duration,
+    /// The server's events, for whoever plays the game's part. The oldest are dropped past 4,096.
+    pub events: VecDeque<ServerEvent>,
     link: Link,
     wires: Box<dyn Wires>,
     random: Rng,
@@ -58,6 +63,7 @@ impl Rig {
             server_frozen_until: Duration::ZERO,
             client_config: ClientConfig::default(),
             frame_time: FRAME_TIME,
+            events: VecDeque::new(),
             link,
             wires,
             random,
@@ -101,6 +107,7 @@ impl Rig {
             entity,
             seat: 0,
             answers: Vec::new(),
+            messages: Vec::new(),
             wire,
             id: None,
             disconnected: None,
@@ -207,6 +214,7 @@ impl Rig {
             match event {
                 ClientEvent::Joined => self.meter.joined(index, now),
                 ClientEvent::Answered { outcome, .. } => player.answers.push(outcome),
+                ClientEvent::Message(bytes) => player.messages.push(bytes),
                 ClientEvent::Disconnected { reason } => player.disconnected = Some(reason),
                 _ => {}
             }
@@ -217,7 +225,7 @@ impl Rig {
     }
 
     fn serve(&mut self) -> Result<(), LabError> {
-        let Self { server, players, wires, meter, .. } = self;
+        let Self { server, players, wires, meter, events, .. } = self;
         let index_of =
             |players: &[Player], client| players.iter().position(|player| player.id == Some(client));
         wires.receive_up(&mut |client, packet, arrived| {
@@ -226,12 +234,13 @@ impl Rig {
             server.handle(client, packet, arrived);
         });
         while let Some(event) = server.poll_event() {
-            if let ServerEvent::Joined { client, name, .. } = event
+            if let ServerEvent::Joined { client, ref name, .. } = event
                 && let Some(player) = name.parse().ok().and_then(|index: usize| players.get_mut(index))
             {
                 player.id = Some(client);
                 server.seat_in(client, player.entity.map(|entity| Seat { entity, index: player.seat }))?;
             }
+            events.push_back(event);
         }
         let (now, started) = (wires.now(), Instant::now());
         if server.tick(now) {
@@ -244,6 +253,9 @@ impl Rig {
             }
             meter.after_tick(server, players, took, now);
         }
+        // Nobody joins in a tick, so these need no answer.
+        events.extend(std::iter::from_fn(|| server.poll_event()));
+        events.drain(..events.len().saturating_sub(EVENTS_KEPT));
         while let Some((client, packet)) = server.poll_transmit() {
             index_of(players, client).inspect(|&index| meter.sent_down(index, &packet, now));
             wires.send_down(client, packet);

@@ -116,6 +116,7 @@ impl Bot {
             ModelDef::Boat(_) => {
                 Goal { aim: ahead(15.0 + 3.0 * f64::from(kind.radius()), 0.0), speed: target.min(14.0) }
             }
+            ModelDef::Character(_) => Goal { aim, speed: target },
             ModelDef::Helicopter(_) => {
                 let aim = ahead(90.0, HELICOPTER_HEIGHT);
                 Goal { aim, speed: if aim.y - body.position.y < 20.0 { 20.0 } else { 0.0 } }

@@ -50,6 +50,11 @@ impl Cue<'_> {
         self.work(CarControls { brake: 1.0, handbrake: 1.0, clutch: 1.0, ..CarControls::default() });
     }
 
+    /// How far off a lively thumb is in this frame, along two axes.
+    pub fn wobble(&mut self) -> [f32; 2] {
+        self.pilot.wobble(self.frame)
+    }
+
     /// Changes the input as one of the models' controls.
     pub fn adjust<C: From<Input> + Into<Input>>(&mut self, change: impl FnOnce(&mut C)) {
         let mut controls = C::from(self.input);

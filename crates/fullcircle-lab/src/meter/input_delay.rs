@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
-use fullcircle::Client;
-use fullcircle::sim::{Entity, Input, World};
+use fullcircle::sim::parts::Turret;
+use fullcircle::sim::{Input, State, World};
+use fullcircle::{Client, Seat};
 
 /// One tick in so many is tried, since each try steps the vehicle again.
 const EVERY: u64 = 16;
@@ -17,7 +18,7 @@ pub(super) struct InputDelay {
 
 impl InputDelay {
     /// Steps the vehicle from the tick before with each recent input, and sees which gives the pose
-    /// that the client has. A tick counts only if the other input before that one would not have.
+    /// and the aim that the client has. A tick counts only if the other input before that one would not have.
     pub fn observe(&mut self, client: &Client, inputs: &[(u64, Input)], is_measured: bool) {
         self.given.extend(inputs);
         self.given.drain(..self.given.len().saturating_sub(LONGEST));
@@ -36,12 +37,24 @@ impl InputDelay {
         }
         let mut world = World::new(setting.clone());
         client.level().inspect(|&level| world.restore_level(level.clone()));
+        let (Some(kind), Some(own)) = (setting.kind(after.kind), client.seat()) else { return };
+        let effect = |state: &State| {
+            (state.body(), kind.read::<Turret>(state).map(|turret| (turret.yaw, turret.pitch)))
+        };
         let mut leads_there = |input: Input| {
+            let given = |index: u8| {
+                if index == own.index { input } else { kind.schema().input_at(&after.state, index) }
+            };
+            let inputs: Vec<_> = kind
+                .schema()
+                .stations()
+                .map(|index| (Seat { entity: after.id, index }, given(index)))
+                .collect();
             world.reset(tick - 1);
             let restored = world.restore(before.clone());
-            world.step(&[(before.id, input)]);
+            world.step_seats(&inputs);
             restored.is_ok()
-                && world.get(before.id).is_some_and(|Entity { state, .. }| state.body() == after.state.body())
+                && world.get(before.id).is_some_and(|entity| effect(&entity.state) == effect(&after.state))
         };
         let mut recent = self.given.iter().rev().filter(|given| given.0 <= tick);
         if let Some(&(given_at, answered)) = recent.find(|given| leads_there(given.1))

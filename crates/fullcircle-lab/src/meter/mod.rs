@@ -53,6 +53,13 @@ pub(crate) struct PlayerMeter {
     replayed_steps: u64,
 }
 
+impl PlayerMeter {
+    /// The longest so far, if its inputs have been seen to do anything.
+    pub fn input_delay(&self) -> Option<u64> {
+        self.input_delay.longest
+    }
+}
+
 /// The moment at which the run proper ended.
 struct End {
     at: Duration,
@@ -241,7 +248,7 @@ impl Meter {
         });
         let distance_m = ratio(total(&|player| player.distance), players.len() as f64);
         Figures {
-            input_delay_ticks: players.iter().filter_map(|player| player.input_delay.longest).max(),
+            input_delay_ticks: players.iter().filter_map(PlayerMeter::input_delay).max(),
             input_margin_ms: 1e3
                 * ratio(
                     total(&|player| player.traffic.margin_seconds),

@@ -7,7 +7,8 @@ mod surface;
 mod wander;
 
 use fastrand::Rng;
-use fullcircle::sim::{Body, DVec3, Input, Kind, ModelDef, State};
+use fullcircle::sim::character::{CharacterControls, CharacterDef};
+use fullcircle::sim::{Body, DVec3, Input, Kind, ModelDef, State, Vec3};
 pub(crate) use gears::Gears;
 use wander::Wander;
 
@@ -56,11 +57,19 @@ impl Pilot {
             ModelDef::Helicopter(_) => self.hover(craft, goal, seconds).into(),
             ModelDef::Plane(def) => self.fly(def, craft, goal, seconds).into(),
             ModelDef::Boat(_) => self.sail(craft, goal, seconds).into(),
+            ModelDef::Character(def) => self.walk(def, craft, goal, seconds).into(),
             _ => self.finish(surface::drive(craft, goal), craft, seconds).into(),
         }
     }
 
-    fn wobble(&mut self, seconds: f64) -> [f32; 2] {
+    fn walk(&mut self, def: &CharacterDef, craft: Craft, goal: Goal, seconds: f64) -> CharacterControls {
+        let ([x, z], run) = (self.wobble(seconds), goal.speed as f32 > def.walk_m_s);
+        let share = goal.speed as f32 / if run { def.run_m_s } else { def.walk_m_s };
+        let way = (goal.aim - craft.body.position).with_y(0.0).normalize_or_zero().as_vec3() * share.min(1.0);
+        CharacterControls { run, ..CharacterControls::towards(way + Vec3::new(x, 0.0, z)) }
+    }
+
+    pub(crate) fn wobble(&mut self, seconds: f64) -> [f32; 2] {
         self.wander.as_mut().map_or([0.0; 2], |wander| wander.each_mut().map(|wander| wander.after(seconds)))
     }
 }

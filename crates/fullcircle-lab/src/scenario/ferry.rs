@@ -3,8 +3,8 @@
 use fullcircle::sim::boat::BoatControls;
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::joint::Anchor;
-use fullcircle::sim::level::{PieceDef, SurfaceId, WaterDef, WaveDef};
-use fullcircle::sim::{Body, DVec3, EntityId, ModelDef, Shape, Vec3};
+use fullcircle::sim::level::{WaterDef, WaveDef};
+use fullcircle::sim::{Body, DVec3, EntityId, ModelDef, Vec3};
 
 use super::rigging::Rigging;
 use super::stage::{Stage, body_of, load, stand};
@@ -22,8 +22,8 @@ pub(super) const SCENARIO: Scenario = Scenario {
 };
 
 /// How far south of the far shore the ferry starts, and the height of the jetty that overhangs its stern.
-const CROSSING: f64 = 150.0;
-const JETTY: f64 = 1.15;
+pub(super) const CROSSING: f64 = 150.0;
+pub(super) const JETTY: f64 = 1.15;
 /// The height of the preset's deck above its keel.
 const DECK: f32 = 1.3;
 
@@ -56,25 +56,24 @@ pub(super) fn place_on(cue: &Cue, deck: Body) -> Vec3 {
     deck.rotation.inverse() * (cue.body.position - deck.position).as_vec3()
 }
 
+/// Floods all that is south of the far shore, and builds the jetty.
+pub(super) fn lay_harbour(stage: &mut Stage, local: DVec3) {
+    let wave = WaveDef { height_m: 0.2, length_m: 16.0, heading_deg: stage.between(120.0, 240.0) as f32 };
+    stage.level().waters.push(WaterDef {
+        min_m: [local.x - 400.0, -10.0, -20.0],
+        max_m: [local.x + 400.0, 0.0, 400.0],
+        current_m_s: [0.0; 2],
+        waves: vec![wave],
+    });
+    stage.lay_block([4.0, 0.1, 60.0], local + DVec3::new(0.0, JETTY - 0.05, CROSSING + 34.0), 0.0);
+}
+
 fn start(mut stage: Stage) -> Started {
     let car = stage.cast("hatchback", |model| matches!(model, ModelDef::Car(_)))?;
     let (ferry, lashed, crate_kind) =
         (stage.preset("ferry")?, stage.preset("roadster")?, stage.prop("crate")?);
     let local = stage.lay_ground(|_, z| (-z / 10.0).clamp(-4.0, 2.0))?;
-    let wave = WaveDef { height_m: 0.2, length_m: 16.0, heading_deg: stage.between(120.0, 240.0) as f32 };
-    let water = WaterDef {
-        min_m: [local.x - 400.0, -10.0, -20.0],
-        max_m: [local.x + 400.0, 0.0, 400.0],
-        current_m_s: [0.0; 2],
-        waves: vec![wave],
-    };
-    stage.level().waters.push(water);
-    stage.level().pieces.push(PieceDef {
-        shape: Shape::Box { size_m: [4.0, 0.1, 60.0] },
-        at_m: (local + DVec3::new(0.0, JETTY - 0.05, CROSSING + 34.0)).into(),
-        rotation_deg: [0.0; 3],
-        surface: SurfaceId(0),
-    });
+    lay_harbour(&mut stage, local);
 
     let (mut rig, middle) = (stage.open()?, stage.in_world(local));
     let ferry = stand(&mut rig, ferry, middle + DVec3::Z * CROSSING, 0.0)?;

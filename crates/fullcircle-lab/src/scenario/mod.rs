@@ -2,11 +2,13 @@
 
 mod airdrop;
 mod airlift;
+mod arrow;
 mod cheat;
 mod collapse;
 mod crater;
 mod crates;
 mod ferry;
+mod gunner;
 mod helicopter;
 mod launch;
 mod parked;
@@ -25,6 +27,7 @@ mod tbone;
 mod tow;
 mod tracked;
 mod trailer;
+mod walk;
 mod water;
 
 use std::collections::BTreeSet;
@@ -65,6 +68,9 @@ pub const SCENARIOS: &[Scenario] = &[
     airlift::SCENARIO,
     airdrop::SCENARIO,
     swap::SCENARIO,
+    arrow::SCENARIO,
+    walk::SCENARIO,
+    gunner::SCENARIO,
 ];
 
 /// How to run a scenario.

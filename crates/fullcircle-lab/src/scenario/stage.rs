@@ -2,9 +2,9 @@
 
 use fastrand::Rng;
 use fullcircle::sim::joint::JointDef;
-use fullcircle::sim::level::{LevelDef, Route, Spawn, Surface, SurfaceId, TerrainDef};
+use fullcircle::sim::level::{LevelDef, PieceDef, Route, Spawn, Surface, SurfaceId, TerrainDef};
 use fullcircle::sim::{
-    Body, DVec3, Definition, EntityId, Kind, KindId, ModelDef, Quat, Setting, SettingDef, Vec3, World,
+    Body, DVec3, Definition, EntityId, Kind, KindId, ModelDef, Quat, Setting, SettingDef, Shape, Vec3, World,
 };
 use fullcircle_assets::{preset, props};
 
@@ -117,6 +117,22 @@ impl Stage {
             preset(name).ok_or_else(|| LabError::Unsuitable(format!("there is no built-in {name}")))?;
         let known = self.options.setting.definitions.iter().position(|other| *other == wanted);
         Ok(known.map_or_else(|| self.define(wanted), |index| KindId(index as u16)))
+    }
+
+    /// Adds an adult on foot.
+    pub fn person(&mut self) -> KindId {
+        self.define(Definition::new("person", ModelDef::Character(Box::default())))
+    }
+
+    /// Adds a block to the level, at a place in the level's own coordinates and pitched up towards -Z.
+    pub fn lay_block(&mut self, size_m: [f32; 3], centre: DVec3, pitch_deg: f32) {
+        let (shape, rotation_deg) = (Shape::Box { size_m }, [pitch_deg, 0.0, 0.0]);
+        self.level().pieces.push(PieceDef {
+            shape,
+            at_m: centre.into(),
+            rotation_deg,
+            surface: SurfaceId(0),
+        });
     }
 
     /// Gives way if the user's vehicle has the same name.

@@ -210,3 +210,28 @@ fn a_client_that_is_cut_off_has_not_converged_and_is_not_exact() {
     let figures = rig.finish().unwrap();
     assert!(!figures.converged && (figures.exact_share - 0.5).abs() < 0.05, "{figures:#?}");
 }
+
+#[test]
+fn a_jump_that_clears_an_arrow_on_the_screen_clears_it_on_the_server() {
+    for seed in 20..24 {
+        let notes = sound_run("arrow", &options(Link::new(300.0, 0.0, 0.0), seed)).notes;
+        assert!(notes["cleared_on_screen"] == 4 && notes["struck_on_screen_and_missed"] == 0, "{notes:#?}");
+    }
+}
+
+#[test]
+fn a_walker_is_exact_on_static_ground_and_is_drawn_still_on_a_deck() {
+    let notes = sound_run("walk", &options(Link::new(150.0, 0.0, 0.0), 21)).notes;
+    assert!(
+        notes["static_exact_share"] == 1.0 && notes["drawn_deck_motion_m"].as_f64().unwrap() < 0.01,
+        "{notes:#?}"
+    );
+}
+
+#[test]
+fn a_gunner_is_answered_at_once_and_everyone_sees_each_shot_once() {
+    let notes = sound_run("gunner", &options(bad_link(), 22)).notes;
+    let each_once = ["shots_shown", "shells_drawn_once"]
+        .map(|key| notes[key].as_array().unwrap().iter().all(|count| *count == notes["shots"]));
+    assert!(notes["turret_delay_ticks"] == 0 && each_once == [true; 2] && notes["wrecks"] != 0, "{notes:#?}");
+}

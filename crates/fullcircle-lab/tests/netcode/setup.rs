@@ -2,7 +2,7 @@
 
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::level::{LevelDef, Spawn, TerrainDef};
-use fullcircle::sim::{Body, EntityId, Input, KindId, Setting, SettingDef, World};
+use fullcircle::sim::{Body, Definition, EntityId, Input, KindId, ModelDef, Setting, SettingDef, World};
 use fullcircle_assets::{builtin_level, presets, props, surfaces};
 use fullcircle_lab::{Link, Options, Report, Rig, Scenario, Transport};
 
@@ -81,10 +81,11 @@ pub fn sound_run(name: &str, options: &Options) -> Report {
     report
 }
 
-/// A rig that knows the loose objects too.
+/// A rig that knows the loose objects and a person too.
 pub fn yard(link: Link) -> Rig {
     let mut def = car_park();
     def.definitions.extend(props());
+    def.definitions.push(Definition::new("person", ModelDef::Character(Box::default())));
     rig_in(def, link, 1)
 }
 

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use fullcircle_assets::{builtin_level, presets};
 use fullcircle_sim::level::{LevelDef, Outline, Spawn, SurfaceId, TerrainDef, Tile, Tiling};
 use fullcircle_sim::{
-    Body, DVec3, Entity, EntityId, Impact, Input, KindId, Setting, SettingDef, Vec3, World,
+    Body, DVec3, Entity, EntityId, Impact, Input, KindId, Seat, Setting, SettingDef, Vec3, World,
 };
 
 use super::bits::{Reader, Writer};

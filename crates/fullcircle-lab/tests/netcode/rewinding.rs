@@ -1,0 +1,91 @@
+//! Rays against the world as a client saw it.
+
+use std::time::Duration;
+
+use fullcircle::sim::car::CarControls;
+use fullcircle::sim::{DVec3, EntityId, Input, Quat, Ray, Shape, Volume};
+use fullcircle::{ServerEvent, Tier};
+use fullcircle_lab::{Link, Rig};
+
+use crate::setup::*;
+
+/// The first player sits still, and the second drives past at `range`.
+fn range_at(link: Link, range: f64, seed: u64) -> (Rig, EntityId) {
+    let mut rig = rig_in(car_park(), link, seed);
+    let (own, target) = (park(&mut rig, 0.0, 0.0), park(&mut rig, range, 400.0));
+    board(&mut rig, own, 0, on_the_brakes);
+    board(&mut rig, target, 0, |tick| {
+        CarControls { throttle: 1.0, steer: 0.02 * (tick as f32 / 20.0).cos(), ..Default::default() }.into()
+    });
+    (rig, target)
+}
+
+const EYE: DVec3 = DVec3::new(0.0, 3.0, 0.0);
+
+/// Shoots at the middle of the target as drawn. Returns whether that hit with the rewind and without, and how
+/// far the rewound car was from where it was drawn.
+fn shoot(rig: &mut Rig, target: EntityId) -> (bool, bool, f64) {
+    let client = &mut rig.players[0].client;
+    let drawn = client.view().get(target).unwrap().body.position;
+    client.send(b"bang").unwrap();
+    rig.events.clear();
+    while !rig.events.iter().any(|event| matches!(event, ServerEvent::Message { .. })) {
+        rig.tick().unwrap();
+    }
+    let (ray, seen) = (
+        Ray::new(EYE, (drawn - EYE).as_vec3(), 2000.0).unwrap(),
+        rig.server.as_seen_by(rig.players[0].id.unwrap()).unwrap(),
+    );
+    let [rewound, present] = [seen.cast_ray(&ray, |_| true), rig.server.world().cast_ray(&ray, |_| true)]
+        .map(|hit| hit.is_some_and(|hit| hit.entity == Some(target)));
+    let ball = Volume::new(&Shape::Sphere { radius_m: 0.1 }, drawn, Quat::IDENTITY).unwrap();
+    assert!(!rewound || seen.overlapping(&ball) == [target]);
+    (rewound, present, seen.body(target).unwrap().position.distance(drawn))
+}
+
+#[test]
+fn a_rewound_ray_hits_the_moving_car_that_the_client_aimed_at() {
+    let seed = std::env::var("FULLCIRCLE_SEED").map_or(1, |seed| seed.parse().unwrap());
+    for (rtt, range) in [(200.0, 100.0), (200.0, 300.0), (50.0, 100.0), (200.0, 10.0)] {
+        let (mut rig, target) = range_at(Link::new(rtt, 0.0, 0.0), range, seed);
+        rig.run(14.0).unwrap();
+        let (mut shots, mut was_predicted) = (Vec::new(), false);
+        while body(&rig, target).position.z > -150.0 {
+            was_predicted |= rig.players[0].client.view().get(target).unwrap().tier == Tier::Predicted;
+            shots.push(shoot(&mut rig, target));
+        }
+        let (worst, unaided) =
+            (shots.iter().map(|shot| shot.2).fold(0.0, f64::max), shots.iter().filter(|shot| shot.1).count());
+        println!(
+            "{rtt} ms, {range} m: {} shots, {unaided} would hit with no rewind, worst error {worst:.2} m",
+            shots.len()
+        );
+        assert!(
+            shots.len() > 20 && shots.iter().all(|shot| shot.0) && was_predicted == (range < 30.0),
+            "{shots:?}"
+        );
+        assert!(was_predicted || unaided < shots.len() / 2);
+    }
+}
+
+#[test]
+fn a_client_cannot_widen_the_rewind() {
+    let rewind = |rig: &Rig, target| {
+        rig.server.as_seen_by(rig.players[0].id.unwrap()).unwrap().rewind(target).unwrap()
+    };
+    let (mut rig, target) = range_at(Link::new(30.0, 0.0, 0.0), 100.0, 2);
+    rig.run(18.0).unwrap();
+    let honest = rewind(&rig, target);
+    assert!(honest < Duration::from_millis(190), "{honest:?}");
+    // It holds its packets back for three seconds, and says that it is far in the future.
+    rig.set_link(Link::new(900.0, 0.0, 0.0));
+    for _ in 0..180 {
+        let (now, tick) = (rig.now(), rig.server.world().tick());
+        rig.players[0].client.forge_inputs(now, tick + 300, &[Input::default()]);
+        rig.tick().unwrap();
+        assert!(rewind(&rig, target) <= honest + Duration::from_millis(2));
+    }
+    // A link that stays slow is believed, up to the limit.
+    rig.run(12.0).unwrap();
+    assert_eq!(rewind(&rig, target), Duration::from_millis(250));
+}

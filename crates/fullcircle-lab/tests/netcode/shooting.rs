@@ -1,0 +1,143 @@
+//! Projectiles that a player fires, and models' events.
+
+use fullcircle::sim::character::CharacterDef;
+use fullcircle::sim::model::{Models, PartDef};
+use fullcircle::sim::parts::{Turret, TurretControls, TurretDef};
+use fullcircle::sim::projectile::{ProjectileDef, ProjectileSignals};
+use fullcircle::sim::{Definition, EntityId, Input, ModelDef, Vec3};
+use fullcircle::{Tier, ViewEvent};
+use fullcircle_lab::{Link, Rig};
+
+use crate::setup::*;
+
+const GUN: TurretDef = TurretDef {
+    at_m: [0.0, 1.0, 0.0],
+    traverse_deg_s: 1e4,
+    elevate_deg_s: 1e4,
+    elevation_deg: [-80.0, 80.0],
+    reload_s: 0.5,
+    muzzle_m_s: 100.0,
+    recoil: 1.0,
+    rounds: Some(10),
+    shell: ProjectileDef {
+        mass_kg: 0.01,
+        gravity: 0.0,
+        drag_per_m: 0.0,
+        life_s: 2.0,
+        damage: 10.0,
+        blast: None,
+        layers: fullcircle::sim::Layers { is_in: 1, meets: 1 },
+    },
+};
+
+/// A player on foot with a gun, and a car 120 m to the north.
+fn armed(link: Link) -> (Rig, EntityId, EntityId) {
+    let mut def = car_park();
+    let soldier =
+        CharacterDef { parts: vec![PartDef::new::<Turret>("gun", &GUN).unwrap()], ..CharacterDef::default() };
+    def.definitions.push(Definition::new("soldier", ModelDef::Character(soldier.into())));
+    let mut rig = rig_in(def, link, 1);
+    let (soldier, car) = (stand(&mut rig, "soldier", [0.0; 3]), park(&mut rig, 0.0, -120.0));
+    board(&mut rig, soldier, 0, |_| Input::default());
+    rig.run(4.0).unwrap();
+    (rig, soldier, car)
+}
+
+/// Holds the trigger for one tick. Returns the events of the next three seconds, and how far north the bullet
+/// was drawn in each frame that had it.
+fn fire_once(rig: &mut Rig) -> (Vec<ViewEvent>, Vec<f64>) {
+    let (setting, next) = (rig.setting(), rig.players[0].client.tick().unwrap() + 1);
+    let kind = setting.kind(setting.kind_named("soldier").unwrap()).unwrap();
+    let pull = kind.with_part(
+        Input::default(),
+        "gun",
+        TurretControls { fire: true, ..TurretControls::towards(Vec3::NEG_Z) },
+    );
+    rig.players[0].driver = Box::new(move |tick| pull.filter(|_| tick == next).unwrap_or_default());
+    let (mut events, mut path) = (Vec::new(), Vec::new());
+    for _ in 0..180 {
+        rig.tick().unwrap();
+        let view = rig.players[0].client.view();
+        events.extend(view.events());
+        for bullet in view
+            .moving()
+            .filter(|drawn| ProjectileSignals::new(setting.kind(drawn.kind).unwrap(), &drawn.state).is_some())
+        {
+            assert_eq!(bullet.tier, Tier::Predicted);
+            path.push(-bullet.body.position.z);
+        }
+    }
+    (events, path)
+}
+
+#[test]
+fn a_players_own_bullet_flies_at_once_and_stops_at_a_car_that_is_only_watched() {
+    let (mut rig, soldier, car) = armed(Link::new(300.0, 0.0, 0.0));
+    let (events, path) = fire_once(&mut rig);
+    let [ViewEvent::Emitted(_, shot), ViewEvent::Impact(_, hit)] = events[..] else { panic!("{events:?}") };
+    assert!(
+        (shot.entity, shot.name) == (soldier, "shot")
+            && hit.entity == car
+            && hit.other.unwrap().maker() == Some(soldier)
+    );
+    let (last, steps) = (path[path.len() - 1], || path.windows(2).map(|pair| pair[1] - pair[0]));
+    assert!(
+        path[0] < 2.0 && (117.0..120.0).contains(&last) && steps().all(|step| (-1e-3..1.8).contains(&step)),
+        "{path:?}"
+    );
+    assert_eq!(
+        rig.setting().kinds()[0].damage(&rig.server.world().get(car).unwrap().state),
+        Some(102.0 / 1024.0)
+    );
+    let figures = rig.finish().unwrap();
+    assert!(figures.exact_share == 1.0 && figures.converged, "{figures:#?}");
+}
+
+#[test]
+fn a_shot_that_the_server_never_fired_is_withdrawn_with_its_bullet() {
+    let (mut rig, soldier, _) = armed(Link::new(300.0, 0.0, 0.0));
+    rig.server.set_field(soldier, "gun.rounds", 0.0).unwrap();
+    let (events, path) = fire_once(&mut rig);
+    assert!(
+        matches!(events[..], [ViewEvent::Emitted(fired, _), ViewEvent::Withdrawn(taken)] if fired == taken),
+        "{events:?}"
+    );
+    assert!((1..15).contains(&path.len()), "{path:?}");
+
+    // The next real shot has the same id, and is shown.
+    rig.server.set_field(soldier, "gun.rounds", 1.0).unwrap();
+    rig.run(1.0).unwrap();
+    assert!(matches!(fire_once(&mut rig).0[..], [ViewEvent::Emitted(..), ViewEvent::Impact(..)]));
+}
+
+#[test]
+fn a_model_that_was_changed_and_kept_its_version_is_named() {
+    use fullcircle::sim::DefError;
+    use fullcircle::sim::model::{CustomModel, Fields, Model, Settings, Setup, TickContext};
+
+    struct Impostor;
+    impl Model for Impostor {
+        type State = ();
+        type Tick = ();
+        type Controls = ();
+        fn initial(&self) {}
+        fn fields(&self, _: &mut (), _: &mut impl Fields) {}
+        fn begin(&self, _: &mut (), _: (), _: &TickContext) {}
+        fn is_settled(&self, _: &(), _: &()) -> bool {
+            true
+        }
+    }
+    impl CustomModel for Impostor {
+        const NAME: &str = Turret::NAME;
+        const VERSION: u32 = Turret::VERSION;
+        type Settings = Settings;
+        fn new(_: Settings, _: &mut Setup) -> Result<Self, DefError> {
+            Ok(Self)
+        }
+    }
+    let mut rig = rig(Link::default());
+    rig.client_config.models = Models::default().with::<Impostor>();
+    join(&mut rig, weave);
+    rig.run(1.0).unwrap();
+    assert!(rig.players[0].disconnected.as_ref().is_some_and(|reason| reason.contains("\"turret\"")));
+}
