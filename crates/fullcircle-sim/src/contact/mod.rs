@@ -205,6 +205,13 @@ impl Collisions {
             self.contacts.clear();
             convex::collide(first, second, approach, &mut self.manifold, &mut self.contacts);
         }
+        if a.kind.is_character() && b.kind.is_character() {
+            // Two who are spawned on one spot must step apart, or one would stand on the other's head for ever.
+            let (apart, widths) = (offset.with_y(0.0), a.kind.extent.maxs.x + b.kind.extent.maxs.x);
+            for contact in self.contacts.iter_mut().filter(|contact| contact.normal.y.abs() > 0.1) {
+                (contact.normal, contact.gap) = (-apart.normalize_or(Vec3::X), apart.length() - widths);
+            }
+        }
         let (first, second) = (&a.kind.chassis, &b.kind.chassis);
         for contact in &mut self.contacts {
             contact.arm_b -= offset;

@@ -27,7 +27,7 @@ impl EntityId {
     /// tick: a shot that turns out to have been fired a tick later is still the same shot.
     pub fn made(self, serial: u64) -> Option<Self> {
         let fits = self.0 < Self::MADE >> Self::SERIAL_BITS && serial < 1 << Self::SERIAL_BITS;
-        fits.then(|| Self(Self::MADE | self.0 << Self::SERIAL_BITS | serial))
+        fits.then_some(Self(Self::MADE | self.0 << Self::SERIAL_BITS | serial))
     }
 }
 

@@ -85,7 +85,7 @@ fn a_lift_and_a_turntable_carry_a_car_a_crate_and_a_character() {
                     assert_eq!(fleet.state(load).carrier(), Some(id));
                 }
             });
-            assert!(worst[0] < 0.12 && worst[1] < 0.02 && worst[2] < 0.005, "{rate} Hz {worst:?}");
+            assert!(worst[0] < 0.12 && worst[1] < 0.01 && worst[2] < 0.001, "{rate} Hz {worst:?}");
         }
     }
 }
@@ -105,9 +105,9 @@ fn a_turntable_keeps_its_rate_and_turns_whoever_stands_on_it() {
 fn nothing_moves_a_mover_off_its_course() {
     let low = platform(Travel::Shuttle, &[[0.0, -1.5, 0.0], [20.0, -1.5, 0.0]], |_| {});
     let [(mut alone, id), (mut hindered, _)] = [(); 2].map(|()| set_going(low.clone(), 60));
-    let truck = hindered.stand("crate", [9.0, 0.0, 0.0]);
+    let obstacle = hindered.stand("crate", [9.0, 0.0, 0.0]);
     hindered.0.push(id, Vec3::Z * 1e9, None).unwrap();
     [&mut alone, &mut hindered].into_iter().for_each(|fleet| fleet.wait(14.0));
     assert_eq!(alone.body(id), hindered.body(id));
-    assert!(hindered.place(truck).x > 26.0);
+    assert!(hindered.place(obstacle).x > 26.0);
 }

@@ -61,7 +61,7 @@ fn a_turret_holds_its_aim_while_the_hull_turns_right_round() {
         turned += fleet.body(id).angular_velocity.y / 60.0;
         worst = worst.max(barrel(fleet, id).distance(aim));
     });
-    assert!(turned.abs() > 6.3 && worst < 5e-4, "{turned} {worst}");
+    assert!(turned.abs() > 6.3 && worst < 1e-4, "{turned} {worst}");
 }
 
 #[test]

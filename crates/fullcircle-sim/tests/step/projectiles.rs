@@ -99,10 +99,10 @@ fn it_hits_a_fast_car_that_crosses_its_path_and_misses_one_that_has_gone() {
             let car = fleet.launch("hatchback", [0.0, 0.0, (80.0 * seconds).into()], Vec3::NEG_Z * 80.0);
             let (behind, hits) = [(2.0, true), (-1.4, true), (5.5, false), (-5.0, false)][shot % 4];
             let id = fleet.launch("shell", [(-0.835 - speed * seconds).into(), 0.0, behind], Vec3::X * speed);
-            let behind_or_hit = follow(&mut fleet, id).map(|impact| impact.entity);
+            let struck = follow(&mut fleet, id).map(|impact| impact.entity);
             // A slow shell that is ahead of the car is run into.
             if hits || behind > 0.0 || speed > 60.0 {
-                assert_eq!(behind_or_hit, hits.then_some(car), "{rate} Hz {speed} {behind}");
+                assert_eq!(struck, hits.then_some(car), "{rate} Hz {speed} {behind}");
             }
         }
     }

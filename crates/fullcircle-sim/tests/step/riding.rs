@@ -87,7 +87,7 @@ fn it_keeps_its_place_on_a_ferry_that_turns_in_waves() {
             });
             assert!(facing(&fleet).dot(faced) > 0.98);
         }
-        assert!(worst < 0.005 && fleet.speed(ferry) > 2.0, "{rate} Hz {worst}");
+        assert!(worst < 0.001 && fleet.speed(ferry) > 2.0, "{rate} Hz {worst}");
     }
 }
 
@@ -157,9 +157,32 @@ fn two_who_run_into_each_other_stay_on_their_feet() {
 }
 
 #[test]
+fn a_crowd_on_one_spot_steps_apart_and_nobody_stands_on_a_head() {
+    for (mut fleet, _) in on_foot(flat(ASPHALT), [0.0; 3]) {
+        for height in [0.0, 0.0, 0.0, 0.0, 3.0] {
+            let id = fleet.stand("person", [0.0; 3]);
+            fleet.throw(id, height, Vec3::ZERO);
+        }
+        fleet.wait(8.0);
+        let places: Vec<Vec3> = fleet.0.entities().map(|entity| fleet.place(entity.id)).collect();
+        assert!(
+            fleet.is_all_asleep() && fleet.0.entities().all(|entity| fleet.signals(entity.id).damage == 0.0)
+        );
+        for (index, place) in places.iter().enumerate() {
+            let is_apart = places[..index].iter().all(|other| other.distance(*place) > 0.55);
+            assert!(
+                is_apart && place.y.abs() < 0.01 && place.length() < 3.0,
+                "{} Hz {places:?}",
+                fleet.rate()
+            );
+        }
+    }
+}
+
+#[test]
 fn a_car_nudges_it_knocks_it_down_hurts_it_or_kills_it() {
     for (speed, is_felled, least, most) in
-        [(1.5, false, 0.0, 0.0), (6.0, true, 0.0, 0.0), (14.0, true, 0.2, 0.8), (22.0, true, 1.0, 1.0)]
+        [(1.5, false, 0.0, 0.0), (3.0, true, 0.0, 0.0), (14.0, true, 0.2, 0.8), (20.0, true, 1.0, 1.0)]
     {
         for (mut fleet, id) in on_foot(flat(ASPHALT), [0.0; 3]) {
             fleet.wait(1.0);

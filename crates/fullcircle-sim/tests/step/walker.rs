@@ -11,7 +11,7 @@ use crate::track::flat;
 pub const RATES: [u32; 3] = [30, 60, 120];
 
 pub fn person() -> Definition {
-    Definition::new("person", ModelDef::Character(Box::new(CharacterDef::default())))
+    Definition::new("person", ModelDef::Character(CharacterDef::default().into()))
 }
 
 pub fn still() -> CharacterControls {

@@ -218,7 +218,7 @@ fn no_seam_of_a_mesh_or_a_heightfield_snags_it() {
 
 #[test]
 fn a_short_fall_is_free_a_long_one_hurts_and_a_longer_one_kills() {
-    for (height, least, most) in [(4.0, 0.0, 0.0), (9.0, 0.58, 0.75), (12.0, 1.0, 1.0), (400.0, 1.0, 1.0)] {
+    for (height, least, most) in [(4.1, 0.0, 0.0), (9.0, 0.58, 0.75), (12.0, 1.0, 1.0), (400.0, 1.0, 1.0)] {
         // Where in a tick it meets the ground must not matter much.
         for extra in [0.0, 0.1, 0.2, 0.3, 0.4] {
             for (mut fleet, id) in on_foot(flat(ASPHALT), [0.0; 3]) {
