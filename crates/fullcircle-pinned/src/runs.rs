@@ -4,15 +4,20 @@
 //!
 //! Scripts keep to whole numbers and exact float operations: `std`'s trigonometry differs by platform.
 
-use fullcircle_assets::{builtin_level, presets, props};
+use fullcircle_assets::{builtin_level, preset, presets, props};
 use fullcircle_sim::car::CarControls;
+use fullcircle_sim::character::{CharacterControls, CharacterDef};
 use fullcircle_sim::helicopter::HelicopterControls;
 use fullcircle_sim::joint::Anchor;
 use fullcircle_sim::level::{LevelEdit, Spawn, TerrainChange};
+use fullcircle_sim::model::PartDef;
+use fullcircle_sim::mover::{MoverControls, MoverDef, Travel};
+use fullcircle_sim::parts::{Turret, TurretControls, TurretDef};
 use fullcircle_sim::plane::PlaneControls;
+use fullcircle_sim::projectile::ProjectileDef;
 use fullcircle_sim::{
-    Body, DVec3, Definition, EntityId, Input, KindId, Locks, PropDef, Quat, Setting, SettingDef, Shape, Vec3,
-    World,
+    BlastDef, Body, DVec3, Definition, EntityId, Input, KindId, Locks, ModelDef, PropDef, Quat, Seat,
+    Setting, SettingDef, Shape, Vec3, World,
 };
 
 use crate::Run;
@@ -25,6 +30,9 @@ pub const RUNS: &[Run] = &[
     Run { name: "heap", hash: heap, pinned: 0xe49155f53e196748 },
     Run { name: "harbour", hash: harbour, pinned: 0xc5dfc16008f2c165 },
     Run { name: "airfield", hash: airfield, pinned: 0x80bbf5429983df62 },
+    Run { name: "on_foot", hash: on_foot, pinned: 0x3fc76c511b1457d8 },
+    Run { name: "gunnery", hash: gunnery, pinned: 0x23a16cce95041b47 },
+    Run { name: "lifts", hash: lifts, pinned: 0x259024a90ea80835 },
 ];
 
 /// Two cars leave the grid, weave up through the gears, brake and pull the handbrake.
@@ -130,6 +138,96 @@ fn airfield() -> u64 {
         (_, 1) => HelicopterControls { collective: 1.0, pitch: 0.5, ..HelicopterControls::default() }.into(),
         _ => PlaneControls { throttle: 1.0, flaps: 0.75, pitch: -0.5, ..PlaneControls::default() }.into(),
     })
+}
+
+/// People run, jump and jostle at the slipway, in the water and on a ferry under way.
+fn on_foot() -> u64 {
+    let mut world = with_props([]);
+    let ferry = stand(&mut world, "ferry", [170.0, -1.0, 579.0]);
+    let deck = world.get(ferry).unwrap().state.position() + DVec3::Y / 2.0;
+    for index in 0..4 {
+        let aside = f64::from(index);
+        put(&mut world, "walker", deck + DVec3::new(aside - 2.0, 0.0, -aside));
+        stand(&mut world, "walker", [168.0 + aside, 0.0, 520.0 + 4.0 * aside]);
+        stand(&mut world, "crate", [168.5 + aside, 0.0, 522.0 + 4.0 * aside]);
+        stand(&mut world, "walker", [160.0 + aside, -2.0, 545.0]);
+    }
+    drive(&mut world, 15, |tick, id| match (id.0, tick / 100 % 3) {
+        (1, _) => flail(0, id),
+        (_, 0) => CharacterControls { run: true, ..CharacterControls::towards(Vec3::Z) }.into(),
+        (_, 1) => Input { buttons: flail(tick, id).buttons << 2, ..flail(tick, id) },
+        _ => Input::default(),
+    })
+}
+
+/// A gunner sweeps shells across cars, crates and people, from a vehicle that moves.
+fn gunnery() -> u64 {
+    let blast = Some(BlastDef { radius_m: 7.0, impulse_n_s_m2: 900.0, damage: 20.0 });
+    let gun = TurretDef {
+        at_m: [0.0, 2.2, 0.0],
+        traverse_deg_s: 60.0,
+        elevate_deg_s: 30.0,
+        elevation_deg: [-10.0, 45.0],
+        reload_s: 0.4,
+        muzzle_m_s: 120.0,
+        recoil: 1.0,
+        rounds: Some(24),
+        shell: ProjectileDef { mass_kg: 8.0, drag_per_m: 0.002, damage: 30.0, blast, ..Default::default() },
+    };
+    let mut armed = Definition { name: "armed".into(), ..preset("apc").unwrap() };
+    armed.model.body_mut().unwrap().parts =
+        vec![PartDef { seat: 1, ..PartDef::new::<Turret>("gun", &gun).unwrap() }];
+    let mut world = with_props([armed]);
+    let gunner = Seat { entity: stand(&mut world, "armed", [0.0, 0.0, 25.0]), index: 1 };
+    for (index, name) in (0..12).zip(["saloon", "crate", "walker", "barrel"].into_iter().cycle()) {
+        stand(&mut world, name, [f64::from(3 * index - 16), 0.0, 0.0]);
+    }
+    let hash = (0..720_u16).fold(0, |hash, tick| {
+        let heading = (f32::from((tick % 360).abs_diff(180)) - 90.0) / 160.0;
+        let aim = TurretControls { heading, elevation: -0.0625, aim: true, fire: true, ..Default::default() };
+        let driving = CarControls { throttle: 0.25, steer: 0.5, ..CarControls::default() };
+        world.step_seats(&[(gunner, aim.into()), (Seat::driver(gunner.entity), driving.into())]);
+        fold(hash, world.hash())
+    });
+    assert!(world.entities().any(|it| world.setting().kind(it.kind).unwrap().is_wreck(&it.state)));
+    hash
+}
+
+/// A mover of each travel, one of them turning, with a car, a crate and someone on it.
+fn lifts() -> u64 {
+    let movers =
+        [("shuttle", Travel::Shuttle, 0.0), ("loop", Travel::Loop, 25.0), ("called", Travel::Called, 0.0)];
+    let mut world = with_props(movers.map(|(name, travel, turn_deg_s)| {
+        let slab =
+            MoverDef::new(Shape::Box { size_m: [9.0, 0.2, 9.0] }, vec![[0.0, 3.0, 0.0], [2.5, 3.3, -1.7]]);
+        Definition::new(name, ModelDef::Mover(MoverDef { travel, turn_deg_s, pause_s: 0.5, ..slab }.into()))
+    }));
+    for ((name, ..), x) in movers.into_iter().zip([-20.0, 0.0, 20.0]) {
+        let load = [
+            (name, [0.0; 3]),
+            ("hatchback", [-2.0, 0.7, 0.0]),
+            ("crate", [2.0, 0.5, 2.0]),
+            ("walker", [2.0, 0.1, -2.0]),
+        ];
+        load.into_iter()
+            .for_each(|(name, place)| put(&mut world, name, DVec3::new(x, 5.0, 0.0) + DVec3::from(place)));
+    }
+    drive(&mut world, 15, |tick, id| match id.0 % 4 {
+        1 => MoverControls { call: tick % 400 < 250, ..MoverControls::default() }.into(),
+        2 => CarControls { brake: 1.0, clutch: 1.0, ..CarControls::default() }.into(),
+        _ => CharacterControls { jump: tick % 200 == 199, ..CharacterControls::default() }.into(),
+    })
+}
+
+/// The presets, the props, someone called `walker`, and more.
+fn with_props<const N: usize>(more: [Definition; N]) -> World {
+    let (mut def, walker) = (builtin(), ModelDef::Character(CharacterDef::default().into()));
+    def.definitions.extend(props().into_iter().chain([Definition::new("walker", walker)]).chain(more));
+    World::new(Setting::new(def).unwrap())
+}
+
+fn put(world: &mut World, name: &str, position: DVec3) {
+    world.spawn(world.setting().kind_named(name).unwrap(), Body::at(position, Quat::IDENTITY)).unwrap();
 }
 
 fn stand(world: &mut World, name: &str, at_m: [f64; 3]) -> EntityId {
