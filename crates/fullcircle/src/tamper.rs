@@ -2,10 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use crate::Packet;
 use crate::wire::inputs::InputPacket;
 use crate::wire::message::{Hello, Versions};
 use crate::wire::sequence::{COUNTER_BITS, expand};
+use crate::{ClientConfig, Packet};
 
 /// The ticks whose inputs a client's packet carries, taken to be near the tick `near`.
 pub fn input_ticks(packet: &Packet, near: u64) -> Option<RangeInclusive<u64>> {
@@ -17,5 +17,6 @@ pub fn input_ticks(packet: &Packet, near: u64) -> Option<RangeInclusive<u64>> {
 
 /// The first message of a client from another release.
 pub fn hello(protocol: u16, physics: u16) -> Packet {
-    Packet::Message(Versions { protocol, physics }.before(&Hello::default()))
+    let hello = Hello::new(&ClientConfig::default());
+    Packet::Message(Versions { protocol, physics }.before(&hello))
 }

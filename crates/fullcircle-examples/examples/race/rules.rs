@@ -63,7 +63,7 @@ impl Race {
         match event {
             ServerEvent::Joined { client, name, .. } => self.enter(server, client, name),
             ServerEvent::Message { client, bytes } if bytes == READY => self.ready(server, client),
-            ServerEvent::Entered { trigger, entity, tick } => self.pass(server, entity, trigger, tick),
+            ServerEvent::Entered { trigger, entity, tick, .. } => self.pass(server, entity, trigger, tick),
             _ => Ok(()),
         }
     }

@@ -69,7 +69,9 @@ impl Bench {
         };
         let (kind, start) = (&setting.kinds()[0], stand(&setting.kinds()[0], DVec3::ZERO));
         let id: EntityId = world.spawn(KindId(0), start)?;
-        if let Some((trailer, tower)) = setting.kinds().get(1).filter(|second| second.is_vehicle()).zip(kind.definition().model.body()) {
+        if let Some((trailer, tower)) =
+            setting.kinds().get(1).filter(|second| second.is_vehicle()).zip(kind.definition().model.body())
+        {
             let drawbar = model.body().and_then(|body| body.drawbar_m);
             let drawbar = drawbar
                 .ok_or_else(|| LabError::Unsuitable("a trailer needs a drawbar_m to be towed by".into()))?;

@@ -82,7 +82,7 @@ fn misuse_is_an_error_and_changes_nothing() {
     );
     rig.server.remove(stale).unwrap();
     rig.run(2.0).unwrap();
-    let (server, nobody) = (&mut rig.server, ClientId(99));
+    let (server, nobody, player) = (&mut rig.server, ClientId(99), rig.players[0].id.unwrap());
     let hash = server.world().hash();
     let outcomes = [
         server.teleport(stale, DVec3::ZERO, Quat::IDENTITY),
@@ -115,6 +115,7 @@ fn misuse_is_an_error_and_changes_nothing() {
         server.send(nobody, b"hello"),
         server.broadcast(&[0; MAX_GAME_MESSAGE_BYTES + 1]),
         server.as_seen_by(nobody).map(drop),
+        server.as_seen_by(player).map(drop),
     ];
     assert_eq!(outcomes.iter().position(Result::is_ok), None);
     assert_eq!(server.world().hash(), hash);

@@ -91,7 +91,7 @@ fn a_client_gets_the_setting_over_a_bad_link_with_only_the_address() {
     let setting = rig.players[0].client.setting().unwrap();
     assert_eq!(
         (&setting.def().definitions, &setting.def().level.routes),
-        (&def.definitions, &def.level.routes)
+        (&rig.setting().def().definitions, &def.level.routes)
     );
     assert_eq!(
         (setting.level().tile_count(), setting.level().missing(Default::default()).count()),

@@ -3,15 +3,17 @@
 use std::time::Duration;
 
 use fullcircle::sim::car::CarControls;
-use fullcircle::sim::{DVec3, EntityId, Input, Quat, Ray, Shape, Volume};
-use fullcircle::{ServerEvent, Tier};
-use fullcircle_lab::{Link, Rig};
+use fullcircle::sim::{DVec3, EntityId, Input, Quat, Ray, Setting, Shape, Volume, World};
+use fullcircle::{ServerConfig, ServerEvent, Tier};
+use fullcircle_lab::{Link, Rig, Transport};
 
 use crate::setup::*;
 
 /// The first player sits still, and the second drives past at `range`.
 fn range_at(link: Link, range: f64, seed: u64) -> (Rig, EntityId) {
-    let mut rig = rig_in(car_park(), link, seed);
+    let (world, config) =
+        (World::new(Setting::new(car_park()).unwrap()), ServerConfig::default().with_rewind());
+    let mut rig = Rig::configured(world, config, link, Transport::Virtual, seed).unwrap();
     let (own, target) = (park(&mut rig, 0.0, 0.0), park(&mut rig, range, 400.0));
     board(&mut rig, own, 0, on_the_brakes);
     board(&mut rig, target, 0, |tick| {

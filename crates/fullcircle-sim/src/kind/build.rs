@@ -186,6 +186,7 @@ impl<'a> Draft<'a> {
             values: first..self.fields.len(),
             fields: self.fields[first..].iter().map(|(field, _)| *field).collect(),
             probes: self.modules.last().map_or(0, |last| last.probes.end)..self.chassis.probes.len(),
+            products: self.modules.last().map_or(0, |last| last.products.end)..self.products.len(),
             station: seat.into(),
             axes,
             buttons,

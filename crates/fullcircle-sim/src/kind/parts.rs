@@ -5,7 +5,7 @@ use std::any::Any;
 use super::Kind;
 use crate::model::{CustomModel, Module};
 use crate::state::{Field, Load};
-use crate::{Input, State};
+use crate::{Input, KindId, State};
 
 impl Kind {
     /// Its own model or its first part, whichever is an `M`. With a name, it is the part that has that name.
@@ -49,6 +49,24 @@ impl Kind {
     pub fn with_part(&self, seat: impl Into<Input>, name: &str, controls: impl Into<Input>) -> Option<Input> {
         let module = self.modules.iter().find(|module| module.part.as_deref() == Some(name))?;
         Some(module.insert(seat.into(), controls.into()))
+    }
+
+    /// The seat that works the model whose field is at this place in the state, if that model has controls.
+    pub fn seat_behind(&self, field: usize) -> Option<u8> {
+        let at = field.checked_sub(self.schema.models_at)?;
+        self.seat_of(self.modules.iter().find(|module| module.values.contains(&at))?)
+    }
+
+    /// The seat that works the first of its models that makes a kind, if that model has controls.
+    pub fn seat_making(&self, product: KindId) -> Option<u8> {
+        let makes = |module: &&Module| {
+            self.products.get(module.products.clone()).is_some_and(|own| own.contains(&product))
+        };
+        self.seat_of(self.modules.iter().find(makes)?)
+    }
+
+    fn seat_of(&self, module: &Module) -> Option<u8> {
+        self.schema.stations().nth(module.station).filter(|_| module.axes.len() + module.buttons.len() > 0)
     }
 
     /// The names of the custom models that it is made of.

@@ -245,7 +245,8 @@ impl Spawn {
         Self { at_m: place.into(), heading_deg: libm::atan2(-direction.x, -direction.z).to_degrees() as f32 }
     }
 
-    pub(super) fn rotation(&self) -> Quat {
+    /// The way that something which starts here faces.
+    pub fn rotation(&self) -> Quat {
         let (sine, cosine) = libm::sincosf(self.heading_deg.to_radians() / 2.0);
         Quat::from_xyzw(0.0, sine, 0.0, cosine)
     }

@@ -21,6 +21,7 @@ pub(crate) struct Module {
     pub values: Range<usize>,
     pub fields: Vec<Field>,
     pub probes: Range<usize>,
+    pub products: Range<usize>,
     /// Its place among the seats that have controls, and its axes and buttons in that seat's input.
     pub station: usize,
     pub axes: Range<usize>,

@@ -26,6 +26,10 @@ impl Settings {
     pub fn read<T: DeserializeOwned>(&self) -> Result<T, DefError> {
         require(self.0.len() <= MOST_BYTES, "settings", "they take over 64 KiB")?;
         let value: Value = serde_json::from_str(&self.0).map_err(|error| DefError::new("settings", error))?;
+        // A model with no settings can take `()`, which reads from nothing and not from an empty table.
+        if let (true, Ok(unit)) = (*self == Self::default(), T::deserialize(Value::Null)) {
+            return Ok(unit);
+        }
         serde_path_to_error::deserialize(value).or_else(|error| -> Checked<T> {
             match error.path().to_string().replace('[', ".").replace(']', "") {
                 whole if whole == "." => Err(DefError::new("settings", error.inner())),

@@ -48,6 +48,18 @@ impl Default for ClientConfig {
     }
 }
 
+impl ClientConfig {
+    /// These settings with a name.
+    pub fn named(self, name: &str) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    /// These settings with the game's custom models.
+    pub fn with_models(self, models: Models) -> Self {
+        Self { models, ..self }
+    }
+}
+
 /// Something that the game should act on.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

@@ -25,11 +25,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fullcircle_sim::level::Level;
-use fullcircle_sim::model::Models;
 use fullcircle_sim::{DVec3, Entity, EntityId, Input, Setting};
 
 pub use config::{ClientConfig, ClientEvent, ClientStats};
 use download::Download;
+pub(crate) use frame::Frame;
 use joining::Joining;
 pub(crate) use prediction::Prediction;
 use session::Session;
@@ -73,17 +73,7 @@ pub struct Client {
 impl Client {
     /// Starts to join. The level and the definitions will come from the server.
     pub fn new(config: ClientConfig, now: Duration) -> Self {
-        let hello = Hello {
-            name: printable(&config.name),
-            vehicle: config.vehicle.as_deref().map(printable),
-            replay_budget: config.replay_budget,
-            models: config
-                .models
-                .versions()
-                .take(Models::MOST)
-                .map(|(name, version)| (name.into(), version))
-                .collect(),
-        };
+        let hello = Hello::new(&config);
         Self {
             download: Download::new(config.cache.clone()),
             redefinition: Vec::new(),

@@ -13,6 +13,8 @@ pub(super) struct Relays {
     inputs: BTreeMap<(u64, Seat), Input>,
     /// The earliest tick that has had news since it was last taken.
     earliest_news: Option<u64>,
+    /// For each seat, the newest tick that it has an input for.
+    pub known_through: BTreeMap<Seat, u64>,
 }
 
 impl Relays {
@@ -22,6 +24,10 @@ impl Relays {
             if self.inputs.len() < MOST && self.inputs.insert((tick, seat), input) != Some(input) {
                 self.earliest_news = Some(self.earliest_news.map_or(tick, |earliest| earliest.min(tick)));
             }
+        }
+        if self.inputs.len() < MOST {
+            let known = self.known_through.entry(seat).or_default();
+            *known = newest.max(*known);
         }
     }
 
@@ -35,5 +41,6 @@ impl Relays {
 
     pub fn forget_before(&mut self, tick: u64) {
         self.inputs = self.inputs.split_off(&(tick, Seat::driver(EntityId(0))));
+        self.known_through.retain(|_, newest| *newest >= tick);
     }
 }

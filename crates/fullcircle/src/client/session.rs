@@ -210,6 +210,8 @@ impl Session {
             prediction: &self.prediction,
             sightings: &self.sightings,
             own: self.own(),
+            seat: self.seat(),
+            known_through: &self.relays.known_through,
             approved: self
                 .approved
                 .filter(|&tick| self.requests.seat_at(tick).and_then(Seat::drives) == self.own()),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use fullcircle_sim::{EntityId, WorldError};
+use fullcircle_sim::{EntityId, Vec3, WorldError};
 
 use crate::{ClientId, Request, Seat, SendError, TriggerId};
 
@@ -23,9 +23,9 @@ pub struct ServerConfig {
     /// A client that says nothing for this long is dropped. Default 90 s, so that a game stopped in a
     /// debugger keeps its seat. Its vehicle stops long before that.
     pub timeout: Duration,
-    /// The furthest back that [`Server::as_seen_by`](crate::Server::as_seen_by) looks. Default 250 ms, and more
-    /// counts as that. Clients draw distant vehicles no older than this where they can, which on a slow link
-    /// means guessing more. A game that never rewinds should set it to zero, which lifts that.
+    /// The furthest back that [`Server::as_seen_by`](crate::Server::as_seen_by) looks. Over 250 ms counts as
+    /// that. Default zero, which turns it off, because it has a price: clients draw distant vehicles no older
+    /// than this where they can, so past a round trip of about 100 ms they have to guess more.
     pub longest_rewind: Duration,
 }
 
@@ -36,8 +36,15 @@ impl Default for ServerConfig {
             bytes_per_second: 32_000,
             view_distance: 1500.0,
             timeout: Duration::from_secs(90),
-            longest_rewind: LONGEST_REWIND,
+            longest_rewind: Duration::ZERO,
         }
+    }
+}
+
+impl ServerConfig {
+    /// These settings with the longest rewind, for a game in which a shot is a ray.
+    pub fn with_rewind(self) -> Self {
+        Self { longest_rewind: LONGEST_REWIND, ..self }
     }
 }
 
@@ -76,6 +83,8 @@ pub enum ServerEvent {
         entity: EntityId,
         /// When: a tick, and the fraction of the next that had passed.
         tick: f64,
+        /// How it was moving, to tell which way it came through a gate.
+        velocity: Vec3,
     },
     /// An entity has gone out of a trigger volume, or out of the world.
     Exited {
@@ -149,6 +158,9 @@ pub enum ServerError {
     /// Each costs memory, so there is a limit.
     #[error("there are already 16,384 triggers")]
     TooManyTriggers,
+    /// Clients were not told to draw within a rewind's reach.
+    #[error("rewinding is off; start the server from ServerConfig::with_rewind")]
+    NoRewind,
     /// A game message was not sent.
     #[error(transparent)]
     Send(#[from] SendError),

@@ -22,8 +22,12 @@ impl Server {
     ///
     /// A client draws what it predicts in the present, and what it only watches in the past. How far in the past
     /// is the server's own measure: the best second of the last eight, and never over
-    /// [`longest_rewind`](crate::ServerConfig::longest_rewind). Only poses are rewound, so the level is as it is now.
+    /// [`longest_rewind`](crate::ServerConfig::longest_rewind). It is an error if that is zero, as it is by
+    /// default. Only poses are rewound, so the level is as it is now.
     pub fn as_seen_by(&self, client: ClientId) -> Result<Seen<'_>, ServerError> {
+        if self.config.longest_rewind.is_zero() {
+            return Err(ServerError::NoRewind);
+        }
         Ok(Seen { server: self, player: self.players.get(&client).ok_or(ServerError::NoSuchClient(client))? })
     }
 }

@@ -75,7 +75,8 @@ impl Triggers {
             let entry = if was_inside { None } else { crossing().or(is_inside.then_some(1.0)) };
             if let Some(share) = entry {
                 let tick = world.tick() as f64 - 1.0 + f64::from(share);
-                events.push((share, ServerEvent::Entered { trigger, entity: id, tick }));
+                let velocity = found.map(|(entity, _)| entity.state.body().velocity).unwrap_or_default();
+                events.push((share, ServerEvent::Entered { trigger, entity: id, tick, velocity }));
             }
             if is_inside {
                 self.inside.insert((id, trigger));

@@ -45,7 +45,7 @@ impl Emissions {
         if kind.events().next().is_none() {
             return;
         }
-        let shown = |at: usize| drawn.state.values()[at] as u8;
+        let shown = |at: usize| sources.sure_count(drawn, kind, at);
         let first_sight =
             || kind.events().map(|(at, ..)| Count { highest: shown(at), fired: Vec::new() }).collect();
         let (heard, rate) = (sources.heard as f64, f64::from(sources.setting.tick_rate()));

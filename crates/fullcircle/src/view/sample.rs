@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use fullcircle_sim::level::Level;
-use fullcircle_sim::{Body, EntityId, Kind, KindId, Quat, Setting, State};
+use fullcircle_sim::{Body, EntityId, Kind, KindId, Quat, Seat, Setting, State};
 
-use crate::client::{Prediction, Sightings};
+use super::ViewEntity;
+use crate::client::{Frame, Prediction, Sightings};
 
 /// An entity is carried on by its velocity for this many seconds after its last known state, then held.
 const EXTRAPOLATION: f64 = 0.6;
@@ -24,6 +25,9 @@ pub(crate) struct Sources<'a> {
     pub sightings: &'a Sightings,
     pub level: &'a Level,
     pub own: Option<EntityId>,
+    pub seat: Option<Seat>,
+    /// For other players' seats, the newest tick whose input has come.
+    pub known_through: &'a BTreeMap<Seat, u64>,
     /// The newest tick at which the server has vouched for the own entity.
     pub approved: Option<u64>,
     /// The client's place in time, in ticks.
@@ -65,6 +69,32 @@ impl<'a> Sources<'a> {
         self.endings.get(&id).is_some_and(|ended| !self.is_predicted(id) && seen() < Some(ended))
     }
 
+    /// For a predicted seat that is another's, the newest frame that does not rest on a guess at its input.
+    fn before_guessing(&self, seat: Seat) -> Option<(u64, &'a Frame)> {
+        let (confirmed, newest) = (self.prediction.confirmed()?, self.prediction.newest()?);
+        let known =
+            self.known_through.get(&seat).map(|&tick| tick.min(newest)).filter(|&tick| tick > confirmed.0);
+        let frame = known.and_then(|tick| Some((tick, self.prediction.frame(tick)?))).unwrap_or(confirmed);
+        Some(frame).filter(|_| self.seat != Some(seat) && self.is_predicted(seat.entity))
+    }
+
+    /// The count of an event as it is drawn, less any that is only guessed: another player's finger may have
+    /// left the trigger.
+    pub(super) fn sure_count(&self, drawn: &ViewEntity, kind: &Kind, field: usize) -> u8 {
+        let sure =
+            kind.seat_behind(field).and_then(|index| self.before_guessing(Seat { entity: drawn.id, index }));
+        let earlier =
+            sure.filter(|(tick, _)| (*tick as f64) < drawn.tick).and_then(|(_, frame)| frame.get(drawn.id));
+        earlier.map_or(&drawn.state, |entity| &entity.state).values()[field] as u8
+    }
+
+    /// Whether it is only guessed to have been made.
+    fn is_guessed(&self, id: EntityId) -> Option<bool> {
+        let (maker, present) = (id.maker()?, self.prediction.present()?);
+        let index = self.setting.kind(present.get(maker)?.kind)?.seat_making(present.get(id)?.kind)?;
+        Some(self.before_guessing(Seat { entity: maker, index })?.1.get(id).is_none())
+    }
+
     /// Whether it should be drawn no more.
     pub(super) fn is_dropped(&self, id: EntityId) -> bool {
         let (is_predicted, gone) = (self.is_predicted(id), self.sightings.gone_since(id));
@@ -73,6 +103,7 @@ impl<'a> Sources<'a> {
             self.prediction.confirmed().is_some_and(|(tick, frame)| since > tick && frame.get(id).is_some())
         };
         self.has_ended(id)
+            || self.is_guessed(id) == Some(true)
             || if is_predicted { gone.is_some_and(is_stale) } else { self.sightings.track(id).is_none() }
     }
 

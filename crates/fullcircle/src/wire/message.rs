@@ -1,13 +1,15 @@
 //! The reliable messages: joining, the setting that a client downloads, edits to the level, seats, requests and the game's own.
 
 use fullcircle_sim::level::LevelEdit;
+use fullcircle_sim::model::Models;
 use fullcircle_sim::{EntityId, PHYSICS_VERSION};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::blob::Hash;
 use super::{Decoded, Malformed};
-use crate::{ClientId, PROTOCOL_VERSION, Refusal, Request, RequestId, Seat};
+use crate::packet::printable;
+use crate::{ClientConfig, ClientId, PROTOCOL_VERSION, Refusal, Request, RequestId, Seat};
 
 /// The largest definition that can be changed in play, as sent.
 pub const MAX_MODEL_BYTES: usize = 1 << 20;
@@ -48,6 +50,18 @@ pub struct Hello {
     pub replay_budget: u32,
     /// The name and the version of each custom model that the client has.
     pub models: Vec<(String, u32)>,
+}
+
+impl Hello {
+    pub fn new(config: &ClientConfig) -> Self {
+        let models = config.models.versions().take(Models::MOST);
+        Self {
+            name: printable(&config.name),
+            vehicle: config.vehicle.as_deref().map(printable),
+            replay_budget: config.replay_budget,
+            models: models.map(|(name, version)| (name.into(), version)).collect(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
