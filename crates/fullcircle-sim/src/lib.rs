@@ -37,6 +37,7 @@ mod setting;
 mod shape;
 mod state;
 mod step;
+mod threads;
 pub mod vehicle;
 mod world;
 
@@ -54,6 +55,7 @@ pub use setting::{Setting, SettingDef};
 pub use shape::{PlacedShape, Shape};
 pub use state::{Body, Field, Schema, State};
 pub use step::{Bounds, Emitted, Impact, Impulse};
+pub use threads::Threads;
 pub use world::{Entity, EntityId, World, WorldError};
 
 /// Rises whenever the same state and input would step to different bits. Peers must agree on it.

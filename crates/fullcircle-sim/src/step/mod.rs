@@ -12,6 +12,8 @@ mod outreach;
 mod solver;
 mod tying;
 
+use std::sync::{Mutex, PoisonError};
+
 pub use bounds::Bounds;
 use island_step::{IslandStep, Scene};
 use islands::Islands;
@@ -31,7 +33,8 @@ use crate::{Entity, EntityId, Input, Seat, Setting};
 #[derive(Default)]
 pub(crate) struct Stepper {
     islands: Islands,
-    island_step: IslandStep,
+    /// Models need not be `Sync`, and a world is.
+    island_step: Mutex<IslandStep>,
     pub outcome: Outcome,
 }
 
@@ -58,8 +61,9 @@ impl Stepper {
 
         self.outcome.clear();
         let scene = Scene { setting, level, tick, islands: &self.islands };
+        let island_step = self.island_step.get_mut().unwrap_or_else(PoisonError::into_inner);
         for island in self.islands.iter() {
-            self.island_step.run(&scene, &island, entities, &mut self.outcome);
+            island_step.run(&scene, &island, entities, &mut self.outcome);
         }
         self.outcome.sort();
         entities.refile(
@@ -73,11 +77,12 @@ impl Stepper {
         self.outcome.made.iter().for_each(|entity| entities.insert(setting, entity.clone()));
     }
 
+    pub fn islands(&self) -> impl Iterator<Item = impl ExactSizeIterator<Item = EntityId>> {
+        self.islands.iter().map(|island| island.members.iter().map(|&index| self.islands.members[index].id))
+    }
+
     pub fn stepped(&self) -> impl Iterator<Item = EntityId> {
-        let members = self.islands.iter().flat_map(|island| island.members);
-        members
-            .map(|&index| self.islands.members[index].id)
-            .chain(self.outcome.made.iter().map(|made| made.id))
+        self.islands().flatten().chain(self.outcome.made.iter().map(|made| made.id))
     }
 }
 

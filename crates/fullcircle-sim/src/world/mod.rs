@@ -24,6 +24,7 @@ use crate::shape::rotation_from_degrees;
 use crate::step::{Bounds, Stepper, are_touching};
 use crate::{
     Body, DVec3, DefError, Emitted, Impact, Impulse, Input, Kind, KindId, ModelDef, Seat, Setting, State,
+    Threads,
 };
 
 /// One simulated thing.
@@ -63,6 +64,7 @@ pub struct World {
     next_id: u64,
     entities: Entities,
     stepper: Stepper,
+    threads: Threads,
     /// What the game has done to proxies since the last step.
     owed_impulses: Vec<Impulse>,
 }
@@ -82,6 +84,7 @@ impl World {
             next_id: 1,
             entities: Entities::default(),
             stepper: Stepper::default(),
+            threads: Threads::default(),
             owed_impulses: Vec::new(),
         }
     }
@@ -95,6 +98,16 @@ impl World {
     /// The facts that every peer shares.
     pub fn setting(&self) -> &Arc<Setting> {
         &self.setting
+    }
+
+    /// Shares each step between these threads. It changes no result.
+    pub fn set_threads(&mut self, threads: Threads) {
+        self.threads = threads;
+    }
+
+    /// The threads that step it. Other work may use them between steps.
+    pub fn threads(&self) -> &Threads {
+        &self.threads
     }
 
     /// Changes a definition. Entities of that kind keep whatever of their state still has a place, and wake.
@@ -192,6 +205,11 @@ impl World {
     /// The entities that the last step moved, put to sleep, made or removed, in no fixed order.
     pub fn stepped(&self) -> impl Iterator<Item = EntityId> {
         self.stepper.stepped()
+    }
+
+    /// The members of each island of the last step, in the order of their ids. The islands have no fixed order.
+    pub fn islands(&self) -> impl Iterator<Item = impl ExactSizeIterator<Item = EntityId>> {
+        self.stepper.islands()
     }
 
     /// The impacts of the last step, in the order of their ids.
@@ -309,3 +327,6 @@ impl World {
         self.setting.kind(id).ok_or(WorldError::NoSuchKind(id))
     }
 }
+
+/// A server reads one world from all its threads.
+const _: fn(&World) -> &(dyn Send + Sync) = |world| world;
