@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use fullcircle::sim::Threads;
 use fullcircle_lab::{Figures, Link, Options, Report, Rig, Scenario, Transport};
 
-use crate::args::{LinkArgs, WorldArgs, between};
+use crate::args::{LinkArgs, WorldArgs, between, threads};
 use crate::output::{Progress, json, log, print, print_object, table};
 use crate::{Failure, lab};
 
@@ -22,6 +23,9 @@ pub struct Demo {
     /// Also save every figure, as figures.json in this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// The server's threads. They change nothing but timings
+    #[arg(long, value_name = "N", default_value = "1", value_parser = threads)]
+    threads: Threads,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -34,6 +38,7 @@ pub struct Demo {
 impl Demo {
     pub fn run(self) -> Result<(), Failure> {
         let mut options = Options::new(self.world.setting()?);
+        options.threads = self.threads;
         options.link = self.link.link(&Link::new(100.0, 0.0, 0.03))?;
         (options.transport, options.players, options.seconds) =
             (Transport::Quic, Some(self.players), Some(self.seconds));

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use fullcircle::sim::Threads;
 use fullcircle_lab::{Link, Options, Report, SCENARIOS, Scenario};
 
 use crate::Failure;
-use crate::args::{LinkArgs, WorldArgs, between};
+use crate::args::{LinkArgs, WorldArgs, between, threads};
 use crate::output::{Progress, log, print, print_object, table};
 
 #[derive(clap::Subcommand)]
@@ -39,6 +40,9 @@ pub struct Run {
     /// Varies the link, the bots and the scenario
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
+    /// The server's threads. They change nothing but timings
+    #[arg(long, value_name = "N", default_value = "1", value_parser = threads)]
+    threads: Threads,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -62,6 +66,7 @@ impl Lab {
 impl Run {
     fn run(self) -> Result<(), Failure> {
         let mut options = Options::new(self.world.setting()?);
+        options.threads = self.threads;
         options.link = self.link.link(&Link::default())?;
         (options.players, options.seconds, options.seed) = (self.players, self.seconds, self.seed);
         (options.props, options.frame_time) = (self.props, Duration::from_secs(1).div_f64(self.fps));

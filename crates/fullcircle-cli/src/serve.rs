@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use fullcircle::sim::{Definition, Setting, World};
+use fullcircle::sim::{Definition, Setting, Threads, World};
 use fullcircle::{Server, ServerConfig};
 use fullcircle_assets::props;
 use fullcircle_lab::{Marshal, scatter};
@@ -30,6 +30,9 @@ pub struct Serve {
     /// Scatter loose objects along the level's route
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = args::between(0_usize, 20_000))]
     props: usize,
+    /// The threads that share each tick. They change nothing but timings [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = args::threads)]
+    threads: Option<Threads>,
     /// Reload the --vehicle file, and whatever it refers to, each time that it is saved
     #[arg(long, requires = "vehicle")]
     watch: bool,
@@ -47,6 +50,14 @@ impl Serve {
         let scattered: Vec<_> = props().into_iter().filter(|prop| self.props > 0 && is_new(prop)).collect();
         def.definitions.extend(scattered);
         let mut world = World::new(Setting::new(def)?);
+        if let Some(kind) = world.setting().kinds().first().filter(|kind| kind.seats().is_empty()) {
+            let name = kind.name();
+            return Err(Failure::Usage(format!(
+                "--vehicle {name:?} has no seat, so nobody can drive it; give one that has"
+            )));
+        }
+        let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(256));
+        world.set_threads(self.threads.map_or_else(|| Threads::new(cores), Ok)?);
         world.place_props().map_err(|error| Failure::Usage(format!("the level's props: {error}")))?;
         let mut watch = self.watch.then(|| Watch::new(&self.world)).transpose()?;
         let usual = || dirs::data_local_dir().unwrap_or_default().join("fullcircle").join("identity.pem");

@@ -23,7 +23,7 @@ use fullcircle_quic::QuicError;
 pub use bot::{Bot, Driver, Line};
 pub use link::{Link, Relay, Trace, Transport};
 pub use marshal::Marshal;
-pub use meter::{Figures, Spread};
+pub use meter::{Figures, Spread, Tally};
 pub use open_world::open_world;
 pub use pilot::{Craft, Goal, Pilot};
 pub use player::Player;

@@ -34,6 +34,8 @@ pub struct Player {
     /// Its connection, by the order in which they were made.
     pub(crate) wire: usize,
     pub(crate) predicts: bool,
+    /// It is there for another player to see. It is left out of the figures.
+    pub(crate) is_extra: bool,
     /// The rig's time and its own, at its last frame.
     pub(crate) clock: (Duration, Duration),
 }

@@ -1,12 +1,13 @@
 //! A server and its clients, joined by wires and watched by the meter.
 
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use fullcircle::sim::{EntityId, Input, Setting, World};
-use fullcircle::{Client, ClientConfig, ClientEvent, Seat, Server, ServerConfig, ServerEvent};
+use fullcircle::{Client, ClientConfig, ClientEvent, ClientId, Seat, Server, ServerConfig, ServerEvent};
 
 use crate::link::Wires;
 use crate::meter::{self, Meter};
@@ -54,7 +55,8 @@ impl Rig {
         transport: Transport,
         seed: u64,
     ) -> Result<Self, LabError> {
-        let (wires, meter) = (transport.wires(&link, seed)?, Meter::new(&world));
+        let (wires, mut meter) = (transport.wires(&link, seed)?, Meter::new(&world));
+        meter.has_outages = link.may_have_outages();
         let server = Server::new(world, config, wires.now())?;
         let random = Rng::with_seed(seed).fork();
         Ok(Self {
@@ -83,6 +85,7 @@ impl Rig {
 
     /// Changes every player's link, for packets from now on.
     pub fn set_link(&mut self, link: Link) {
+        self.meter.has_outages |= link.may_have_outages();
         self.wires.set_link(&link);
         self.link = link;
     }
@@ -99,6 +102,7 @@ impl Rig {
         let local = Duration::from_secs_f64(1000.0 * self.random.f64());
         self.players.push(Player {
             predicts: config.replay_budget > 0,
+            is_extra: false,
             client: Client::new(config, local),
             driver: Box::new(driver),
             frame_time: self.frame_time,
@@ -146,9 +150,13 @@ impl Rig {
     /// Runs every frame that comes before the server's next tick, and then that tick.
     pub fn tick(&mut self) -> Result<(), LabError> {
         let due = self.server.next_tick_at().max(self.server_frozen_until);
-        while let Some(index) = self.next_to_draw(due) {
-            self.wires.wait_until(self.players[index].next_frame);
+        let frames =
+            self.players.iter().enumerate().map(|(index, player)| Reverse((player.next_frame, index)));
+        let mut frames: BinaryHeap<_> = frames.collect();
+        while let Some(Reverse((at, index))) = frames.pop().filter(|Reverse((at, _))| *at < due) {
+            self.wires.wait_until(at);
             self.frame(index);
+            frames.push(Reverse((self.players[index].next_frame, index)));
         }
         self.wires.wait_until(due);
         self.serve()
@@ -172,21 +180,17 @@ impl Rig {
         for player in &mut self.players {
             (player.driver, player.clock_rate) = (Box::new(|_| Input::default()), 1.0);
         }
-        let mut agreed_since = end;
+        let (mut agreed_since, mut dissenter) = (end, 0);
         while self.now() < (agreed_since + AGREEMENT).min(end + LONGEST_DRAIN) {
             self.tick()?;
-            let mut in_the_game = self.players.iter().filter(|player| player.disconnected.is_none());
-            if !in_the_game.all(|player| meter::agrees(self.server.world(), player)) {
+            // Whoever disagreed last is the likeliest to do so again.
+            if let Some(index) = meter::dissenter(self.server.world(), &self.players, dissenter) {
+                dissenter = index;
                 agreed_since = self.now();
             }
         }
         let disconnects = self.players.iter().filter(|player| player.disconnected.is_some()).count();
         Ok(self.meter.figures(self.now() >= agreed_since + AGREEMENT, disconnects, self.now()))
-    }
-
-    fn next_to_draw(&self, before: Duration) -> Option<usize> {
-        let waiting = self.players.iter().enumerate().filter(|(_, player)| player.next_frame < before);
-        waiting.min_by_key(|(_, player)| player.next_frame).map(|(index, _)| index)
     }
 
     fn frame(&mut self, index: usize) {
@@ -212,7 +216,7 @@ impl Rig {
         }
         while let Some(event) = player.client.poll_event() {
             match event {
-                ClientEvent::Joined => self.meter.joined(index, now),
+                ClientEvent::Joined if !player.is_extra => self.meter.joined(index, now),
                 ClientEvent::Answered { outcome, .. } => player.answers.push(outcome),
                 ClientEvent::Message(bytes) => player.messages.push(bytes),
                 ClientEvent::Disconnected { reason } => player.disconnected = Some(reason),
@@ -226,17 +230,20 @@ impl Rig {
 
     fn serve(&mut self) -> Result<(), LabError> {
         let Self { server, players, wires, meter, events, .. } = self;
-        let index_of =
-            |players: &[Player], client| players.iter().position(|player| player.id == Some(client));
+        let mut index_of: BTreeMap<ClientId, usize> =
+            players.iter().enumerate().filter_map(|(index, player)| Some((player.id?, index))).collect();
         wires.receive_up(&mut |client, packet, arrived| {
-            index_of(players, client)
-                .inspect(|&index| meter.arrived(index, &packet, arrived, server.world().tick()));
+            index_of
+                .get(&client)
+                .inspect(|&&index| meter.arrived(index, &packet, arrived, server.world().tick()));
             server.handle(client, packet, arrived);
         });
         while let Some(event) = server.poll_event() {
             if let ServerEvent::Joined { client, ref name, .. } = event
-                && let Some(player) = name.parse().ok().and_then(|index: usize| players.get_mut(index))
+                && let Ok(index) = name.parse::<usize>()
+                && let Some(player) = players.get_mut(index)
             {
+                index_of.insert(client, index);
                 player.id = Some(client);
                 server.seat_in(client, player.entity.map(|entity| Seat { entity, index: player.seat }))?;
             }
@@ -257,7 +264,7 @@ impl Rig {
         events.extend(std::iter::from_fn(|| server.poll_event()));
         events.drain(..events.len().saturating_sub(EVENTS_KEPT));
         while let Some((client, packet)) = server.poll_transmit() {
-            index_of(players, client).inspect(|&index| meter.sent_down(index, &packet, now));
+            index_of.get(&client).inspect(|&&index| meter.sent_down(index, &packet, now));
             wires.send_down(client, packet);
         }
         Ok(())

@@ -7,6 +7,7 @@ use std::fmt::Display;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::str::FromStr;
 
+use fullcircle::sim::Threads;
 pub use link::LinkArgs;
 pub use world::{ReachArgs, WorldArgs, preset_names, vehicle};
 
@@ -23,6 +24,10 @@ where
 
 pub fn seconds(text: &str) -> Result<f64, String> {
     between(0.1, 1e8)(text)
+}
+
+pub fn threads(text: &str) -> Result<Threads, String> {
+    Threads::new(between(1, 256)(text)?).map_err(|error| error.to_string())
 }
 
 pub fn address(text: &str) -> Result<SocketAddr, String> {

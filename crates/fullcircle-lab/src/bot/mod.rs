@@ -2,6 +2,7 @@
 
 mod flinch;
 mod line;
+mod reflex;
 mod routine;
 
 use std::sync::Arc;
@@ -12,6 +13,7 @@ use fullcircle::sim::car::CarControls;
 use fullcircle::sim::{DVec3, Input, Kind, ModelDef, Setting};
 use fullcircle::{Client, View, ViewEntity};
 pub use line::Line;
+use reflex::Reflex;
 pub(crate) use routine::{Cue, Routine};
 
 use crate::pilot::{Craft, Goal, Pilot, drive};
@@ -22,6 +24,8 @@ const PLANE_HEIGHT: f64 = 150.0;
 /// A bot that makes no headway for this many seconds backs away, for the second.
 const STUCK: f64 = 2.5;
 const BACKING: f64 = 2.5;
+/// A jostling bot looks this many metres around it.
+const NEAR: f64 = 100.0;
 
 /// Whoever is at the controls.
 pub trait Driver {
@@ -43,6 +47,7 @@ pub struct Bot {
     line: Option<Arc<Line>>,
     top_speed: f64,
     minds_traffic: bool,
+    reflex: Option<Reflex>,
     /// The tick at which it should be at the start of its line, and the speed that it should keep from there.
     schedule: Option<(u64, f64)>,
     along: Option<f64>,
@@ -60,6 +65,7 @@ impl Bot {
             line: None,
             top_speed: f64::INFINITY,
             minds_traffic: true,
+            reflex: None,
             schedule: None,
             along: None,
             pilot: Pilot::lively(seed),
@@ -89,6 +95,12 @@ impl Bot {
         Self { minds_traffic: false, ..self }
     }
 
+    /// Slows only for vehicles that are going its way, and flinches just before it hits any other.
+    /// Two that gave way to each other would wait for ever.
+    pub(crate) fn jostling(self, seed: u64) -> Self {
+        Self { reflex: Some(Reflex::new(seed)), ..self }
+    }
+
     fn drive(&mut self, line: &Line, setting: &Setting, view: &View, seconds: f64) -> Option<()> {
         let (own, kind) = view.own().and_then(|own| Some((own, setting.kind(own.kind)?)))?;
         let body = &own.body;
@@ -107,8 +119,16 @@ impl Bot {
         if off_line > 5.0 {
             target = target.min(14.0);
         }
-        if self.minds_traffic {
-            target = target.min(speed_in_traffic(setting, view, own, kind));
+        let others = view.moving().filter(|other| other.id != own.id && setting.is_vehicle(other.kind));
+        if let Some(reflex) = &mut self.reflex {
+            let near: Vec<_> =
+                others.filter(|other| other.body.position.distance(body.position) < NEAR).collect();
+            reflex.look(setting, own, &near, seconds);
+            let going_its_way =
+                near.into_iter().filter(|other| other.body.forward().dot(body.forward()) > 0.7);
+            target = target.min(speed_in_traffic(going_its_way, own, kind));
+        } else if self.minds_traffic {
+            target = target.min(speed_in_traffic(others, own, kind));
         }
         let craft = Craft { kind, state: &own.state, body: *body };
         let ahead = |metres: f64, height: f64| line.point(along + metres) + DVec3::Y * height;
@@ -133,6 +153,7 @@ impl Bot {
                     speed < 0.7 && target > 1.0,
                     seconds,
                 );
+                let controls = self.reflex.as_ref().map_or(controls, |reflex| reflex.overrule(controls));
                 self.input = self.pilot.finish(controls, craft, seconds).into();
                 return Some(());
             }
@@ -170,8 +191,7 @@ impl Driver for Bot {
 }
 
 /// The speed from which it could still stop behind any vehicle that is moving in its way.
-fn speed_in_traffic(setting: &Setting, view: &View, own: &ViewEntity, kind: &Kind) -> f64 {
-    let others = view.moving().filter(|other| other.id != own.id && setting.is_vehicle(other.kind));
+fn speed_in_traffic<'a>(others: impl Iterator<Item = &'a ViewEntity>, own: &ViewEntity, kind: &Kind) -> f64 {
     let limits = others.filter_map(|other| {
         let offset = own.body.rotation.inverse() * (other.body.position - own.body.position).as_vec3();
         let (gap, speed) =

@@ -50,6 +50,10 @@ impl Link {
         Self { rtt_ms, jitter_ms, loss, ..Self::default() }
     }
 
+    pub(crate) fn may_have_outages(&self) -> bool {
+        self.traces.is_some() || !self.blackouts.is_empty()
+    }
+
     /// When each outage that is over by `until` ends. It is read from the link, not from what was sent.
     pub(crate) fn outage_ends(&self, until: Duration) -> Vec<Duration> {
         let horizon = until + SAME_OUTAGE;

@@ -19,11 +19,14 @@ impl Spread {
     /// By nearest rank, so each figure is one of the samples.
     pub fn of(samples: &mut [f32]) -> Self {
         samples.sort_unstable_by(f32::total_cmp);
-        let at = |percent: usize| {
-            let rank = (samples.len() * percent).div_ceil(100);
+        Self::by_rank(samples.len() as u64, |rank| samples.get((rank as usize).wrapping_sub(1)).copied())
+    }
+
+    /// `nth` gives the sample with a rank from 1 to `count`.
+    pub(super) fn by_rank(count: u64, nth: impl Fn(u64) -> Option<f32>) -> Self {
+        let at = |percent: u64| {
             // Through text, so that 0.1 does not print as 0.10000000149.
-            samples
-                .get(rank.wrapping_sub(1))
+            nth((count * percent).div_ceil(100))
                 .and_then(|sample| sample.to_string().parse().ok())
                 .unwrap_or(0.0)
         };

@@ -1,21 +1,25 @@
 //! Measuring the netcode from outside: what each client drew and predicted, against what the server did.
 
+mod agreement;
 mod figures;
 mod input_delay;
 mod picture;
 mod predictions;
+mod tally;
 mod traffic;
 mod truth;
 
 use std::time::Duration;
 
 use fullcircle::sim::{Entity, Input, World};
-use fullcircle::{Client, Packet, Server, ServerConfig, Tier};
+use fullcircle::{Client, Packet, Server, Tier};
 
+pub(crate) use agreement::dissenter;
 pub use figures::{Figures, Spread};
 use input_delay::InputDelay;
 use picture::Picture;
 use predictions::Predictions;
+pub use tally::Tally;
 use traffic::Traffic;
 use truth::Truth;
 
@@ -29,15 +33,15 @@ const JUDGING_DELAY: f64 = 5.0;
 /// Pooled over every client.
 #[derive(Default)]
 struct Samples {
-    correction: Vec<f32>,
-    error_m: Vec<f32>,
-    error_deg: Vec<f32>,
-    remote_error: Vec<f32>,
-    watched_error: Vec<f32>,
-    jump: Vec<f32>,
-    server_us: Vec<f32>,
-    client_us: Vec<f32>,
-    replay_steps: Vec<f32>,
+    correction: Tally,
+    error_m: Tally,
+    error_deg: Tally,
+    remote_error: Tally,
+    watched_error: Tally,
+    jump: Tally,
+    server_us: Tally,
+    client_us: Tally,
+    replay_steps: Tally,
     penetration: f32,
 }
 
@@ -57,6 +61,11 @@ impl PlayerMeter {
     /// The longest so far, if its inputs have been seen to do anything.
     pub fn input_delay(&self) -> Option<u64> {
         self.input_delay.longest
+    }
+
+    /// The first tick of each run of wrong predictions.
+    pub fn went_wrong_at(&self) -> &[u64] {
+        &self.predictions.went_wrong_at
     }
 }
 
@@ -81,6 +90,10 @@ pub(crate) struct Meter {
     /// far, and the bytes and vehicle-seconds that have been measured.
     vehicle_bits: [u64; 2],
     tier_costs: [(f64, f64); 2],
+    /// The player-seconds over which they were.
+    tier_seconds: f64,
+    /// Whether any link so far has had outages, from which recoveries will have to be timed.
+    pub has_outages: bool,
     end: Option<End>,
 }
 
@@ -100,6 +113,8 @@ impl Meter {
             max_datagram: 0,
             vehicle_bits: [0; 2],
             tier_costs: [(0.0, 0.0); 2],
+            tier_seconds: 0.0,
+            has_outages: false,
             end: None,
         }
     }
@@ -190,13 +205,16 @@ impl Meter {
             self.samples.server_us.push(took.as_secs_f32() * 1e6);
         }
         let bits = [stats.watched_vehicle_bits, stats.predicted_vehicle_bits];
-        if (0..players.len()).all(|player| self.counts(player, now)) {
-            for (tier, cost) in [Tier::Watched, Tier::Predicted].into_iter().zip(&mut self.tier_costs) {
-                let index = usize::from(tier == Tier::Predicted);
-                cost.0 += (bits[index] - self.vehicle_bits[index]) as f64 / 8.0;
-                cost.1 += players.iter().map(|player| moving_vehicles(&player.client, tier)).sum::<usize>()
-                    as f64
-                    * self.tick_seconds;
+        let measured = || players.iter().enumerate().filter(|(_, player)| !player.is_extra);
+        if measured().all(|(index, _)| self.counts(index, now)) {
+            for (tier, cost) in self.tier_costs.iter_mut().enumerate() {
+                cost.0 += (bits[tier] - self.vehicle_bits[tier]) as f64 / 8.0;
+            }
+            for (_, player) in measured() {
+                for (cost, count) in self.tier_costs.iter_mut().zip(moving_vehicles(&player.client)) {
+                    cost.1 += count as f64 * self.tick_seconds;
+                }
+                self.tier_seconds += self.tick_seconds;
             }
         }
         self.vehicle_bits = bits;
@@ -218,10 +236,16 @@ impl Meter {
     fn judge(&mut self, until: u64) {
         let last_counted = self.end.as_ref().map_or(u64::MAX, |end| end.tick);
         for player in &mut self.players {
+            player.predictions.times_recoveries = self.has_outages || !player.disturbances.is_empty();
             player.predictions.judge(&self.truth, until, last_counted, &mut self.samples);
             player.picture.judge(&self.truth, self.tick, &mut self.samples);
             player.traffic.judge(until);
         }
+    }
+
+    /// The mean number of other moving vehicles that a client watched, and that it predicted.
+    pub fn mean_tiers(&self) -> [f64; 2] {
+        self.tier_costs.map(|(_, seconds)| seconds / self.tier_seconds.max(self.tick_seconds))
     }
 
     pub fn stop(&mut self, world: &World, outage_ends: &[Duration], now: Duration) {
@@ -256,16 +280,16 @@ impl Meter {
                 ),
             exact_share: ratio(total(&|player| player.predictions.exact as f64), judged),
             corrections_per_min: ratio(
-                total(&|player| player.predictions.wrong_runs as f64),
+                total(&|player| player.went_wrong_at().len() as f64),
                 judged * self.tick_seconds / 60.0,
             ),
-            correction_m: Spread::of(&mut samples.correction),
-            prediction_error_m: Spread::of(&mut samples.error_m),
-            prediction_error_deg: Spread::of(&mut samples.error_deg),
+            correction_m: samples.correction.spread(),
+            prediction_error_m: samples.error_m.spread(),
+            prediction_error_deg: samples.error_deg.spread(),
             settle_ms: recoveries.max().unwrap_or_default().as_secs_f64() * 1e3,
-            remote_error_m: Spread::of(&mut samples.remote_error),
-            watched_error_m: Spread::of(&mut samples.watched_error),
-            jump_m: Spread::of(&mut samples.jump),
+            remote_error_m: samples.remote_error.spread(),
+            watched_error_m: samples.watched_error.spread(),
+            jump_m: samples.jump.spread(),
             penetration_m: samples.penetration.into(),
             converged,
             up_bytes_per_s: ratio(total(&|player| player.traffic.up as f64), seconds),
@@ -273,42 +297,26 @@ impl Meter {
             peak_down_bytes_per_s: players.iter().map(|player| player.traffic.peak_down).max().unwrap_or(0),
             watched_bytes_per_vehicle_s: ratio(self.tier_costs[0].0, self.tier_costs[0].1),
             predicted_bytes_per_vehicle_s: ratio(self.tier_costs[1].0, self.tier_costs[1].1),
-            replay_steps: Spread::of(&mut samples.replay_steps),
+            replay_steps: samples.replay_steps.spread(),
             max_datagram_bytes: self.max_datagram,
             disconnects,
             distance_m,
             mean_speed_m_s: ratio(distance_m, (end.tick - self.first_tick) as f64 * self.tick_seconds),
             impacts: self.impacts,
-            server_tick_us: Spread::of(&mut samples.server_us),
-            client_tick_us: Spread::of(&mut samples.client_us),
+            server_tick_us: samples.server_us.spread(),
+            client_tick_us: samples.client_us.spread(),
             state_hash: format!("{:016x}", end.hash),
         }
     }
 }
 
-fn moving_vehicles(client: &Client, tier: Tier) -> usize {
+/// How many other moving vehicles a client watches, and how many it predicts.
+fn moving_vehicles(client: &Client) -> [usize; 2] {
     let is_vehicle = |kind| client.setting().is_some_and(|setting| setting.is_vehicle(kind));
-    let others = client.view().moving().filter(|drawn| drawn.tier == tier && Some(drawn.id) != client.own());
-    others.filter(|drawn| is_vehicle(drawn.kind) && !drawn.state.is_asleep()).count()
-}
-
-/// Whether all that a client predicts for the server's tick, and all that rests in its view, is the server's.
-pub(crate) fn agrees(world: &World, player: &Player) -> bool {
-    fn is_shown(entity: &Entity, client: &Client) -> bool {
-        client
-            .view()
-            .get(entity.id)
-            .is_some_and(|drawn| !entity.state.is_asleep() || drawn.state == entity.state)
+    let (own, mut counts) = (client.own(), [0; 2]);
+    for drawn in client.view().moving().filter(|drawn| Some(drawn.id) != own && drawn.tier != Tier::Silent) {
+        counts[usize::from(drawn.tier == Tier::Predicted)] +=
+            usize::from(is_vehicle(drawn.kind) && !drawn.state.is_asleep());
     }
-    let (client, own) = (&player.client, player.entity.and_then(|id| world.get(id)));
-    let range = 0.9 * ServerConfig::default().view_distance;
-    let is_in_view = |entity: &&Entity| {
-        own.is_none_or(|own| own.state.position().distance(entity.state.position()) < range)
-    };
-    let mut silent = client.view().entities().filter(|drawn| drawn.tier == Tier::Silent);
-    (own.is_none() || !player.predicts || client.predicted_own(world.tick()).is_some())
-        && client.predicted(world.tick()).all(|entity| world.get(entity.id) == Some(entity))
-        && client.view().entities().all(|drawn| world.get(drawn.id).is_some())
-        && silent.all(|drawn| world.get(drawn.id).is_some_and(|entity| entity.state == drawn.state))
-        && world.entities().filter(is_in_view).all(|entity| is_shown(entity, client))
+    counts
 }

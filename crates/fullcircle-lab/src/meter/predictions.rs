@@ -24,7 +24,9 @@ pub(super) struct Predictions {
     was_wrong: bool,
     pub judged: usize,
     pub exact: usize,
-    pub wrong_runs: usize,
+    pub went_wrong_at: Vec<u64>,
+    /// Set once there is anything to recover from. Judging lags, so that is in good time.
+    pub times_recoveries: bool,
     /// When each exact prediction was made.
     exact_at: Vec<Duration>,
 }
@@ -47,7 +49,8 @@ impl Predictions {
             while self.made.pop_front_if(|made| made.tick < tick).is_some() {}
             let pair = self.made.pop_front_if(|made| made.tick == tick).zip(truth.at(entity, tick));
             let is_exact = pair.as_ref().is_some_and(|(made, real)| made.hash == real.hash);
-            self.exact_at.extend(pair.as_ref().filter(|_| is_exact).map(|(made, _)| made.at));
+            self.exact_at
+                .extend(pair.as_ref().filter(|_| is_exact && self.times_recoveries).map(|(made, _)| made.at));
             if tick > last_counted {
                 continue;
             }
@@ -58,7 +61,7 @@ impl Predictions {
             }
             self.judged += 1;
             self.exact += usize::from(is_exact);
-            self.wrong_runs += usize::from(!is_exact && !self.was_wrong);
+            self.went_wrong_at.extend((!is_exact && !self.was_wrong).then_some(tick));
             self.was_wrong = !is_exact;
         }
     }

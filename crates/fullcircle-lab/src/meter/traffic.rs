@@ -11,6 +11,7 @@ pub(crate) struct Traffic {
     pub down: usize,
     pub peak_down: usize,
     last_second: VecDeque<(Duration, usize)>,
+    in_last_second: usize,
     /// For each tick, when its input first arrived and when it was stepped, as each becomes known.
     ticks: BTreeMap<u64, [Option<Duration>; 2]>,
     pub margin_seconds: f64,
@@ -21,8 +22,11 @@ impl Traffic {
     pub(super) fn sent_down(&mut self, bytes: usize, now: Duration) {
         self.down += bytes;
         self.last_second.push_back((now, bytes));
-        while self.last_second.pop_front_if(|sent| now - sent.0 >= Duration::from_secs(1)).is_some() {}
-        self.peak_down = self.peak_down.max(self.last_second.iter().map(|sent| sent.1).sum());
+        self.in_last_second += bytes;
+        while let Some(old) = self.last_second.pop_front_if(|sent| now - sent.0 >= Duration::from_secs(1)) {
+            self.in_last_second -= old.1;
+        }
+        self.peak_down = self.peak_down.max(self.in_last_second);
     }
 
     pub(super) fn arrived(&mut self, packet: &Packet, at: Duration, server_tick: u64) {

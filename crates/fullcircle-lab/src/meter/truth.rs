@@ -29,13 +29,20 @@ impl Truth {
     }
 
     pub fn at(&self, id: EntityId, tick: u64) -> Option<&Moment> {
-        let moments = self.0.get(&id)?;
-        moments.get(moments.partition_point(|moment| moment.tick <= tick).checked_sub(1)?)
+        moment_at(self.0.get(&id)?, tick)
     }
 
     pub fn position(&self, id: EntityId, tick: f64) -> Option<DVec3> {
+        let moments = self.0.get(&id)?;
         let [from, to] =
-            [0, 1].map(|step| self.at(id, tick as u64 + step).map(|moment| moment.body.position));
+            [0, 1].map(|step| moment_at(moments, tick as u64 + step).map(|moment| moment.body.position));
         Some(from?.lerp(to?, tick.fract()))
     }
+}
+
+fn moment_at(moments: &VecDeque<Moment>, tick: u64) -> Option<&Moment> {
+    // Whatever has not slept since has a moment for each tick, and needs no search.
+    let ago = moments.back()?.tick.saturating_sub(tick);
+    let unbroken = moments.iter().nth_back(ago as usize).filter(|moment| moment.tick == tick);
+    unbroken.or_else(|| moments.get(moments.partition_point(|moment| moment.tick <= tick).checked_sub(1)?))
 }

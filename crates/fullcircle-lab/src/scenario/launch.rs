@@ -82,7 +82,7 @@ impl Launch {
 }
 
 /// Drives a car up to speed in a world of its own, putting it back at `place` in every tick.
-fn at_speed(world: &World, place: Body, speed: f64) -> Result<State, LabError> {
+pub(super) fn at_speed(world: &World, place: Body, speed: f64) -> Result<State, LabError> {
     let mut treadmill = World::new(world.setting().clone());
     let car = treadmill.spawn(VEHICLE, place)?;
     let mut gears = Gears::default();

@@ -3,11 +3,16 @@
 mod airdrop;
 mod airlift;
 mod arrow;
+mod battle;
 mod cheat;
 mod collapse;
+mod convoy;
 mod crater;
 mod crates;
+mod crowd;
+mod downs;
 mod ferry;
+mod fleet;
 mod gunner;
 mod helicopter;
 mod launch;
@@ -27,6 +32,7 @@ mod tbone;
 mod tow;
 mod tracked;
 mod trailer;
+mod untouched;
 mod walk;
 mod water;
 
@@ -34,7 +40,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use fullcircle::ClientConfig;
-use fullcircle::sim::SettingDef;
+use fullcircle::sim::{SettingDef, Threads};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -71,6 +77,9 @@ pub const SCENARIOS: &[Scenario] = &[
     arrow::SCENARIO,
     walk::SCENARIO,
     gunner::SCENARIO,
+    battle::SCENARIO,
+    convoy::SCENARIO,
+    crowd::SCENARIO,
 ];
 
 /// How to run a scenario.
@@ -95,10 +104,12 @@ pub struct Options {
     pub seconds: Option<f64>,
     /// Varies the link, the bots, the scenario and the step's own randomness.
     pub seed: u64,
+    /// The server's threads. They change nothing but timings.
+    pub threads: Threads,
 }
 
 impl Options {
-    /// A perfect virtual link, and seed 1.
+    /// A perfect virtual link, seed 1 and one thread.
     pub fn new(setting: SettingDef) -> Self {
         Self {
             setting,
@@ -110,6 +121,7 @@ impl Options {
             frame_time: FRAME_TIME,
             seconds: None,
             seed: 1,
+            threads: Threads::default(),
         }
     }
 }
@@ -143,6 +155,14 @@ impl Report {
         self.notes.insert(key.into(), value.into());
     }
 
+    /// Notes and returns the mean number of other moving vehicles that a client watched, and predicted.
+    fn note_tiers(&mut self, rig: &Rig) -> [f64; 2] {
+        let [watched, predicted] = rig.meter.mean_tiers();
+        self.note("watched_vehicles", watched);
+        self.note("predicted_vehicles", predicted);
+        [watched, predicted]
+    }
+
     fn require_granted(&mut self, rig: &Rig) {
         let refusal = rig.players.iter().flat_map(|player| &player.answers).find_map(|answer| answer.err());
         self.failures.extend(refusal.map(|refusal| format!("a request was refused: {refusal}")));
@@ -156,6 +176,11 @@ impl Report {
 /// A scenario while it runs.
 trait Script {
     fn after_tick(&mut self, _rig: &mut Rig) -> Result<(), LabError> {
+        Ok(())
+    }
+
+    /// Called after the run, before its drain.
+    fn wind_up(&mut self, _rig: &mut Rig) -> Result<(), LabError> {
         Ok(())
     }
 
@@ -206,7 +231,10 @@ impl Scenario {
             progress(&rig, tick as f64 / ticks as f64);
         }
         let was_measured =
-            rig.meter.players.iter().all(|player| player.counts_from.unwrap_or(Duration::MAX) < rig.now());
+            rig.players.iter().zip(&rig.meter.players).all(|(player, meter)| {
+                player.is_extra || meter.counts_from.unwrap_or(Duration::MAX) < rig.now()
+            });
+        script.wind_up(&mut rig)?;
         let (figures, notes, failures) = (rig.finish()?, Map::new(), Vec::new());
         let (world, setting) = (rig.server.world(), rig.setting());
         let kinds =

@@ -190,6 +190,7 @@ impl Stage {
     pub fn open(&self) -> Result<Rig, LabError> {
         let options = &self.options;
         let mut world = World::new(Setting::new(options.setting.clone())?);
+        world.set_threads(options.threads.clone());
         world.place_props()?;
         let mut rig = Rig::new(world, options.link.clone(), options.transport, options.seed)?;
         (rig.client_config, rig.frame_time) = (options.client.clone(), options.frame_time);

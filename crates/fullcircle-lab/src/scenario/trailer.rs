@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use fullcircle::Request;
 use fullcircle::sim::joint::{Anchor, JointDef};
-use fullcircle::sim::{Body, DVec3, EntityId, KindId, ModelDef, Vec3};
+use fullcircle::sim::{Body, DVec3, EntityId, KindId, ModelDef, Quat, Vec3};
 
 use super::rigging::Rigging;
 use super::stage::{Stage, body_of, coupling_where, kind_of, stand};
@@ -29,7 +29,7 @@ pub(super) fn hitch_of(model: &ModelDef) -> Option<usize> {
     coupling_where(model, |joint| *joint == JointDef::Hitch).filter(|_| matches!(model, ModelDef::Car(_)))
 }
 
-/// A trailer behind a vehicle that faces -Z.
+/// A trailer behind a vehicle.
 #[derive(Clone, Copy)]
 pub(super) struct Train {
     pub trailer: EntityId,
@@ -41,6 +41,16 @@ pub(super) struct Train {
 
 impl Train {
     pub fn couple(rig: &mut Rig, tower: EntityId, kind: KindId) -> Result<Self, LabError> {
+        Self::couple_heading(rig, tower, kind, 0.0)
+    }
+
+    /// For a vehicle that is turned so many degrees to the left of -Z.
+    pub fn couple_heading(
+        rig: &mut Rig,
+        tower: EntityId,
+        kind: KindId,
+        heading_deg: f32,
+    ) -> Result<Self, LabError> {
         let setting = rig.setting();
         let (front, back) = (
             &kind_of(rig, &setting, tower).definition().model,
@@ -52,8 +62,9 @@ impl Train {
             parts.ok_or_else(|| LabError::Unsuitable("this needs a hitch and a drawbar".into()))?;
         let ball = Vec3::from(front.couplings[hitch].at_m) - Vec3::Y * front.centre_of_mass_height_m;
         let eye = Vec3::from(drawbar) - Vec3::Y * back.centre_of_mass_height_m;
-        let place = body_of(rig, tower).position + (ball - eye).as_dvec3();
-        let trailer = stand(rig, kind, place, 0.0)?;
+        let place = body_of(rig, tower).position
+            + (Quat::from_rotation_y(heading_deg.to_radians()) * (ball - eye)).as_dvec3();
+        let trailer = stand(rig, kind, place, heading_deg)?;
         rig.server.attach(tower, hitch, Anchor::Entity(trailer))?;
         Ok(Self { trailer, hitch, ball, eye })
     }
