@@ -2,9 +2,11 @@
 
 mod cargo;
 mod clock;
+mod crowds;
 mod dishonesty;
 mod game;
 mod guesses;
+mod interest;
 mod joining;
 mod neighbours;
 mod on_foot;

@@ -1,0 +1,38 @@
+//! The scenarios with many players, at small sizes.
+
+use fullcircle::sim::Threads;
+use fullcircle_lab::{Link, Options, Scenario};
+
+use crate::setup::*;
+
+fn sized(players: usize, props: usize, seconds: f64) -> Options {
+    let mut options = options(Link::new(100.0, 10.0, 0.03), 1);
+    (options.players, options.props, options.seconds) = (Some(players), Some(props), Some(seconds));
+    options
+}
+
+#[test]
+fn a_convoy_counts_the_bytes_of_its_one_measured_player() {
+    let report = sound_run("convoy", &sized(33, 0, 5.0));
+    let figures = &report.figures;
+    let for_cars = 24.0 * figures.watched_bytes_per_vehicle_s + 8.0 * figures.predicted_bytes_per_vehicle_s;
+    assert!((0.5..1.0).contains(&(for_cars / figures.down_bytes_per_s)), "{report:#?}");
+}
+
+#[test]
+fn a_battle_fails_unless_its_players_meet() {
+    let battle = Scenario::named("battle").unwrap();
+    let failures = |options| battle.run(&options, |_, _| {}).unwrap().failures;
+    assert_eq!(failures(sized(16, 30, 15.0)), [""; 0]);
+    assert!(failures(sized(8, 0, 0.5)).iter().any(|failure| failure.contains("too few players met")));
+}
+
+#[test]
+fn a_crowd_is_the_same_on_any_number_of_threads() {
+    let mut options = sized(6, 100, 10.0);
+    let alone = sound_run("crowd", &options);
+    options.threads = Threads::new(3).unwrap();
+    let shared = sound_run("crowd", &options);
+    assert_eq!(alone.figures.state_hash, shared.figures.state_hash);
+    assert_eq!(alone.figures.down_bytes_per_s, shared.figures.down_bytes_per_s);
+}
