@@ -37,21 +37,40 @@ impl Threads {
 
     /// Does `work` on each item, in no fixed order, and returns when all are done.
     pub fn for_each<T: Send>(&self, items: &mut [T], work: impl Fn(&mut T) + Sync) {
-        let (count, total) = (self.count(), items.len());
-        let Some(pool) = self.pool.as_ref().filter(|_| total > 1) else {
-            return items.iter_mut().for_each(work);
-        };
+        let workers = &mut vec![(); self.worth(items.len(), 1)];
+        self.share(workers, items, |_, _| false, |(), share| share.iter_mut().for_each(&work));
+    }
+
+    /// How many to use, if waking one for fewer than `least` items would cost more than it saves.
+    pub(crate) fn worth(&self, items: usize, least: usize) -> usize {
+        (items / least).clamp(1, self.count())
+    }
+
+    /// Gives each of the workers a thread, and runs of items until there are none left. No run ends between
+    /// items that belong `together`.
+    pub(crate) fn share<W: Send, T: Send>(
+        &self,
+        workers: &mut [W],
+        items: &mut [T],
+        together: impl Fn(&T, &T) -> bool + Sync,
+        work: impl Fn(&mut W, &mut [T]) + Sync,
+    ) {
+        let count = workers.len();
+        let (own, others) = workers.split_first_mut().expect("there is always the caller's thread");
+        let Some(pool) = self.pool.as_ref().filter(|_| count > 1) else { return work(own, items) };
         let rest = Mutex::new(items);
-        // Shares shrink as the work runs out, so that the threads finish together.
+        // Runs shrink as the work runs out, so that the threads finish together.
         let take = || {
             let mut rest = rest.lock().unwrap_or_else(PoisonError::into_inner);
-            let share = rest.len().div_ceil(4 * count).max(1);
-            rest.split_off_mut(..share)
+            let least = rest.len().div_ceil(4 * count).max(1);
+            let end = (least..rest.len()).find(|&end| !together(&rest[end - 1], &rest[end]));
+            let end = end.unwrap_or(rest.len());
+            rest.split_off_mut(..end).filter(|run| !run.is_empty())
         };
-        let drain = || std::iter::from_fn(take).flatten().for_each(&work);
+        let drain = &|worker: &mut W| std::iter::from_fn(take).for_each(|run| work(worker, run));
         pool.in_place_scope(|scope| {
-            (1..count.min(total)).for_each(|_| scope.spawn(|_| drain()));
-            drain();
+            others.iter_mut().for_each(|worker| scope.spawn(move |_| drain(worker)));
+            drain(own);
         });
     }
 }

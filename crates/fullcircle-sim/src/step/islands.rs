@@ -1,70 +1,17 @@
-//! Finding which entities touch, waking the sleepers among them, and sorting them into islands.
+//! Finding which members touch, waking the sleepers among them, and sorting them into islands.
 //!
 //! Bounds only propose pairs. An island is joined by real contact, a model's reach or a joint, so an entity
 //! that touches nothing changes no other entity's bits.
 
-use std::ops::Range;
-
-use smallvec::SmallVec;
-
-use super::outreach::reaches;
-use super::{Bounds, are_joined};
-use crate::contact::{Collisions, Contact, ProbeHit, Traveller, probe_hits};
-use crate::state::{GridPoint, between};
+use super::links::{Footing, Link, Linker};
+use super::members::{Member, Members};
+use super::sweep::Sweep;
+use crate::contact::Contact;
 use crate::world::Entities;
-use crate::{Body, EntityId, Input, KindId, Setting};
+use crate::{Setting, Threads};
 
-const UNLISTED: usize = usize::MAX;
-
-/// An entity that is awake in this tick, or near one that is.
-pub(crate) struct Member {
-    pub slot: usize,
-    pub id: EntityId,
-    pub kind: KindId,
-    pub position: GridPoint,
-    pub body: Body,
-    /// Each seat's input, where that is not the one in its state.
-    inputs: SmallVec<[(u8, Input); 2]>,
-    /// It pushes others, and nothing moves it off its course.
-    pub is_guide: bool,
-    pub has_joints: bool,
-    /// How far open its ramp is.
-    pub ramp: Option<f32>,
-    bounds: Bounds,
-    awake: bool,
-    /// Whether it has already been tried against the sleepers around it.
-    searched: bool,
-    /// A member of the same island. Following these leads to the island's root.
-    parent: usize,
-}
-
-impl Member {
-    pub fn new_input(&self, seat: u8) -> Option<Input> {
-        self.inputs.iter().rfind(|given| given.0 == seat).map(|given| given.1)
-    }
-
-    pub fn has_new_input(&self) -> bool {
-        !self.inputs.is_empty()
-    }
-
-    pub fn traveller<'a>(&self, setting: &'a Setting) -> Traveller<'a> {
-        Traveller::new(setting.known(self.kind), &self.body, self.ramp, setting.tick_seconds() as f32)
-    }
-}
-
-/// Two members that touch, the lower id first.
-pub(super) struct Link {
-    pub members: [usize; 2],
-    pub contacts: Range<usize>,
-    pub footings: Range<usize>,
-}
-
-/// A probe of one of a link's members that meets the other.
-pub(super) struct Footing {
-    pub member: usize,
-    pub support: usize,
-    pub hit: ProbeHit,
-}
+/// The fewest pairs whose contacts repay waking a thread.
+const LEAST_SHARE: usize = 32;
 
 /// One island's members and links, both in the order of their ids.
 pub(super) struct Island<'a> {
@@ -72,177 +19,163 @@ pub(super) struct Island<'a> {
     pub links: &'a [Link],
 }
 
+/// How far the search has got with one member.
+#[derive(Clone, Copy)]
+struct Mark {
+    is_awake: bool,
+    /// Whether it has already been tried against the sleepers around it.
+    is_searched: bool,
+    /// A member of the same island. Following these leads to the island's root.
+    parent: usize,
+    /// Its place in its island.
+    place: usize,
+}
+
 #[derive(Default)]
 pub(super) struct Islands {
-    pub members: Vec<Member>,
-    pub contacts: Vec<Contact>,
-    pub footings: Vec<Footing>,
-    links: Vec<Link>,
-    /// For each slot of the world, its place among the members.
-    listed: Vec<usize>,
-    order: Vec<usize>,
+    pub members: Members,
+    marks: Vec<Mark>,
+    sweep: Sweep,
+    pairs: Vec<[usize; 2]>,
+    linkers: Vec<Linker>,
     sleepers: Vec<usize>,
-    collisions: Collisions,
+    /// The members that are awake, and their links. In the end both are sorted by island.
+    order: Vec<usize>,
+    links: Vec<Link>,
+    /// Where each island starts in those two, and where the last one ends.
+    starts: Vec<[usize; 2]>,
 }
 
 impl Islands {
-    /// Starts a tick with the entities that are awake.
-    pub fn list_awake(&mut self, setting: &Setting, entities: &Entities) {
-        for member in self.members.drain(..) {
-            self.listed[member.slot] = UNLISTED;
-        }
-        self.listed.resize(self.listed.len().max(entities.slot_count()), UNLISTED);
-        self.links.clear();
-        self.contacts.clear();
-        self.footings.clear();
-        for &slot in entities.awake() {
-            self.list(setting, entities, slot);
-        }
-    }
-
-    /// Gives an entity a new input, which wakes it.
-    pub fn set_input(&mut self, setting: &Setting, entities: &Entities, slot: usize, seat: u8, input: Input) {
-        let index = self.list(setting, entities, slot);
-        self.members[index].inputs.push((seat, input));
-        self.members[index].awake = true;
-    }
-
-    /// Links everything that touches, through any number of sleepers, and forms the islands.
-    pub fn find(&mut self, setting: &Setting, entities: &Entities) {
-        self.link_awake(setting, entities);
-        // `order` is now the queue of awake members. It grows as sleepers wake.
-        let already_awake = self.members.len();
+    /// Links everything that touches the gathered members, through any number of sleepers, and forms the islands.
+    pub fn find(&mut self, setting: &Setting, entities: &Entities, threads: &Threads) {
+        let gathered = self.members.all.len();
+        self.marks.clear();
+        self.marks.extend((0..gathered).map(|parent| Mark::new(parent, true)));
+        self.order.clear();
+        self.order.extend(0..gathered);
+        self.link_gathered(setting, entities, threads);
+        // `order` is a queue, which grows as sleepers wake.
         let mut next = 0;
         while let Some(&index) = self.order.get(next) {
-            self.link_sleepers(setting, entities, index, already_awake);
+            self.marks[index].is_searched = true;
+            if self.member(index).may_meet_sleepers {
+                self.link_sleepers(setting, entities, index, gathered);
+            }
             next += 1;
         }
-        for index in 0..self.members.len() {
-            self.members[index].parent = self.root(index);
-        }
-        let members = &self.members;
-        self.order.sort_unstable_by_key(|&index| (members[index].parent, members[index].id));
-        self.links.sort_unstable_by_key(|link| {
-            (members[link.members[0]].parent, link.members.map(|index| members[index].id))
-        });
+        self.links.clear();
+        self.linkers.iter_mut().for_each(|linker| self.links.append(&mut linker.links));
+        self.join();
+        self.sort();
+    }
+
+    pub fn get(&self, number: usize) -> Island<'_> {
+        let (start, end) = (self.starts[number], self.starts[number + 1]);
+        Island { members: &self.order[start[0]..end[0]], links: &self.links[start[1]..end[1]] }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Island<'_>> {
-        let root = |index: usize| self.members[index].parent;
-        let mut links = &self.links[..];
-        self.order.chunk_by(move |&a, &b| root(a) == root(b)).map(move |members| {
-            let count = links.iter().take_while(|link| root(link.members[0]) == root(members[0])).count();
-            let (own, rest) = links.split_at(count);
-            links = rest;
-            Island { members, links: own }
-        })
+        (1..self.starts.len()).map(|end| self.get(end - 1))
     }
 
-    fn list(&mut self, setting: &Setting, entities: &Entities, slot: usize) -> usize {
-        if self.listed[slot] == UNLISTED {
-            let entity = entities.at(slot);
-            let (position, body) = (entity.state.grid_position(), entity.state.body());
-            let kind = setting.known(entity.kind);
-            let ramp = kind.chassis.fittings.ramp_open(&entity.state);
-            let traveller = Traveller::new(kind, &body, ramp, setting.tick_seconds() as f32);
-            self.listed[slot] = self.members.len();
-            self.members.push(Member {
-                slot,
-                id: entity.id,
-                kind: entity.kind,
-                position,
-                body,
-                inputs: SmallVec::new(),
-                is_guide: entities.is_guide(slot),
-                has_joints: kind.chassis.fittings.holds(&entity.state).next().is_some(),
-                ramp,
-                bounds: Bounds::new(&entity.state, &traveller),
-                awake: !entity.state.is_asleep(),
-                searched: false,
-                parent: self.members.len(),
-            });
-        }
-        self.listed[slot]
+    pub fn member(&self, index: usize) -> &Member {
+        &self.members.all[index]
     }
 
-    /// Sweeps along X.
-    fn link_awake(&mut self, setting: &Setting, entities: &Entities) {
-        self.order.clear();
-        self.order.extend(0..self.members.len());
-        self.order.sort_unstable_by_key(|&index| self.members[index].bounds.min[0]);
-        for first in 0..self.order.len() {
-            let bounds = self.members[self.order[first]].bounds;
-            for second in first + 1..self.order.len() {
-                let other = &self.members[self.order[second]].bounds;
-                if other.min[0] > bounds.max[0] {
-                    break;
-                }
-                if other.overlaps(&bounds) {
-                    self.try_link(setting, entities, self.order[first], self.order[second]);
-                }
+    /// A member's place in its island.
+    pub fn place(&self, index: usize) -> usize {
+        self.marks[index].place
+    }
+
+    pub fn contacts(&self, link: &Link) -> &[Contact] {
+        &self.linkers[link.linker].contacts[link.contacts.clone()]
+    }
+
+    pub fn footings(&self, link: &Link) -> &[Footing] {
+        &self.linkers[link.linker].footings[link.footings.clone()]
+    }
+
+    fn link_gathered(&mut self, setting: &Setting, entities: &Entities, threads: &Threads) {
+        let members = &self.members.all;
+        self.sweep.find(members, &mut self.pairs);
+        self.linkers.resize_with(threads.count(), Linker::default);
+        self.linkers.iter_mut().enumerate().for_each(|(number, linker)| linker.start(number));
+        threads.share(
+            &mut self.linkers[..threads.worth(self.pairs.len(), LEAST_SHARE)],
+            &mut self.pairs,
+            |_, _| false,
+            |linker, pairs| {
+                pairs.iter().for_each(|&pair| _ = linker.try_link(setting, entities, members, pair))
+            },
+        );
+    }
+
+    fn link_sleepers(&mut self, setting: &Setting, entities: &Entities, index: usize, gathered: usize) {
+        let bounds = self.member(index).bounds;
+        self.sleepers.clear();
+        self.sleepers.extend(entities.sleepers_near(&bounds));
+        for &slot in &self.sleepers {
+            let other = self.members.list(setting, entities, slot);
+            if other == self.marks.len() {
+                self.marks.push(Mark::new(other, false));
             }
-        }
-    }
-
-    fn link_sleepers(&mut self, setting: &Setting, entities: &Entities, index: usize, already_awake: usize) {
-        self.members[index].searched = true;
-        let bounds = self.members[index].bounds;
-        let mut sleepers = std::mem::take(&mut self.sleepers);
-        sleepers.clear();
-        sleepers.extend(entities.sleepers_near(&bounds));
-        for &slot in &sleepers {
-            let other = self.list(setting, entities, slot);
             // A sleeper that its input woke was in the sweep, but has not met other sleepers yet.
-            let swept = index < already_awake && other < already_awake;
-            let is_new_pair = !swept && !self.members[other].searched;
-            if is_new_pair
-                && self.members[other].bounds.overlaps(&bounds)
-                && self.try_link(setting, entities, index, other)
-                && !std::mem::replace(&mut self.members[other].awake, true)
+            let was_swept = index < gathered && other < gathered;
+            if !was_swept
+                && !self.marks[other].is_searched
+                && self.members.all[other].bounds.overlaps(&bounds)
+                && self.linkers[0].try_link(setting, entities, &self.members.all, [index, other])
+                && !std::mem::replace(&mut self.marks[other].is_awake, true)
             {
                 self.order.push(other);
             }
         }
-        self.sleepers = sleepers;
     }
 
-    fn try_link(&mut self, setting: &Setting, entities: &Entities, one: usize, other: usize) -> bool {
-        let pair = if self.members[one].id < self.members[other].id { [one, other] } else { [other, one] };
-        let [a, b] = pair.map(|index| &self.members[index]);
-        if a.is_guide && b.is_guide {
-            return false;
+    /// Makes each member's parent the first member of its island.
+    fn join(&mut self) {
+        let marks = &mut self.marks[..];
+        for link in &self.links {
+            let [a, b] = link.members.map(|index| root(marks, index));
+            marks[a.max(b)].parent = a.min(b);
         }
-        let is_joined =
-            (a.has_joints || b.has_joints) && are_joined(setting, entities.at(a.slot), entities.at(b.slot));
-        let (travellers, offset) =
-            ([a.traveller(setting), b.traveller(setting)], between(a.position, b.position).as_vec3());
-        let (contacts, footings) = (self.contacts.len(), self.footings.len());
-        self.contacts.extend_from_slice(self.collisions.between(&travellers[0], &travellers[1], offset));
-        for (rider, below, offset) in [(0, 1, offset), (1, 0, -offset)] {
-            let hits = probe_hits(&travellers[rider], &travellers[below], offset);
-            self.footings.extend(hits.map(|hit| Footing { member: pair[rider], support: pair[below], hit }));
-        }
-        let (contacts, footings) = (contacts..self.contacts.len(), footings..self.footings.len());
-        let [first, second] = [a, b].map(|member| entities.at(member.slot));
-        if contacts.is_empty()
-            && footings.is_empty()
-            && !is_joined
-            && !reaches(setting, first, (second, &travellers[1]), offset)
-            && !reaches(setting, second, (first, &travellers[0]), -offset)
-        {
-            return false;
-        }
-        self.links.push(Link { members: pair, contacts, footings });
-        let (a, b) = (self.root(one), self.root(other));
-        self.members[a].parent = b;
-        true
+        (0..marks.len()).for_each(|index| marks[index].parent = marks[marks[index].parent].parent);
     }
 
-    fn root(&mut self, mut index: usize) -> usize {
-        while self.members[index].parent != index {
-            self.members[index].parent = self.members[self.members[index].parent].parent;
-            index = self.members[index].parent;
+    fn sort(&mut self) {
+        let (members, marks) = (&self.members.all, &mut self.marks);
+        self.order.sort_unstable_by_key(|&index| marks[index].parent);
+        self.links.sort_unstable_by_key(|link| {
+            (marks[link.members[0]].parent, link.members.map(|index| members[index].id))
+        });
+        let mut start = [0, 0];
+        self.starts.clear();
+        self.starts.push(start);
+        while let Some(root) = self.order.get(start[0]).map(|&index| marks[index].parent) {
+            let size =
+                self.order[start[0]..].iter().take_while(|&&index| marks[index].parent == root).count();
+            let island = &mut self.order[start[0]..][..size];
+            island.sort_unstable_by_key(|&index| members[index].id);
+            island.iter().enumerate().for_each(|(place, &index)| marks[index].place = place);
+            let links =
+                self.links[start[1]..].iter().take_while(|link| marks[link.members[0]].parent == root);
+            start = [start[0] + size, start[1] + links.count()];
+            self.starts.push(start);
         }
-        index
     }
+}
+
+impl Mark {
+    fn new(index: usize, is_awake: bool) -> Self {
+        Self { is_awake, is_searched: false, parent: index, place: 0 }
+    }
+}
+
+fn root(marks: &mut [Mark], mut index: usize) -> usize {
+    while marks[index].parent != index {
+        marks[index].parent = marks[marks[index].parent].parent;
+        index = marks[index].parent;
+    }
+    index
 }

@@ -2,22 +2,25 @@
 
 mod bounds;
 mod buoyancy;
+mod crew;
 mod effort;
 mod island_step;
 mod islands;
 mod joints;
+mod links;
+mod members;
 mod motion;
 mod outcome;
 mod outreach;
 mod solver;
+mod sweep;
 mod tying;
 
-use std::sync::{Mutex, PoisonError};
-
 pub use bounds::Bounds;
-use island_step::{IslandStep, Scene};
+use crew::Crew;
+use island_step::Scene;
 use islands::Islands;
-pub(crate) use islands::Member;
+pub(crate) use members::Member;
 pub(crate) use motion::{Frame, LEVEL, Motion};
 use outcome::Outcome;
 pub use outcome::{Emitted, Impact, Impulse};
@@ -27,14 +30,13 @@ use crate::contact::{Collisions, probe_hits};
 use crate::level::Level;
 use crate::state::between;
 use crate::world::Entities;
-use crate::{Entity, EntityId, Input, Seat, Setting};
+use crate::{Entity, EntityId, Input, Seat, Setting, Threads};
 
 /// The step's buffers, and what the last tick did. Dropping it changes no later result.
 #[derive(Default)]
 pub(crate) struct Stepper {
     islands: Islands,
-    /// Models need not be `Sync`, and a world is.
-    island_step: Mutex<IslandStep>,
+    crew: Crew,
     pub outcome: Outcome,
 }
 
@@ -46,39 +48,21 @@ impl Stepper {
         tick: u64,
         entities: &mut Entities,
         inputs: impl Iterator<Item = (Seat, Input)>,
+        threads: &Threads,
     ) {
-        self.islands.list_awake(setting, entities);
-        for (seat, input) in inputs {
-            let Some(slot) = entities.slot(seat.entity) else { continue };
-            let Entity { kind, state, .. } = entities.at(slot);
-            let schema = setting.known(*kind).schema();
-            let input = schema.relevant(seat.index, input);
-            if input != schema.input_at(state, seat.index) {
-                self.islands.set_input(setting, entities, slot, seat.index, input);
-            }
-        }
-        self.islands.find(setting, entities);
-
-        self.outcome.clear();
+        self.islands.members.gather(setting, entities, inputs, threads);
+        self.islands.find(setting, entities, threads);
         let scene = Scene { setting, level, tick, islands: &self.islands };
-        let island_step = self.island_step.get_mut().unwrap_or_else(PoisonError::into_inner);
-        for island in self.islands.iter() {
-            island_step.run(&scene, &island, entities, &mut self.outcome);
-        }
-        self.outcome.sort();
-        entities.refile(
-            setting,
-            self.islands
-                .iter()
-                .flat_map(|island| island.members)
-                .map(|&index| self.islands.members[index].slot),
-        );
+        self.crew.step(&scene, entities, threads, &mut self.outcome);
+
+        self.crew.slots().for_each(|slot| entities.file_awake(slot));
+        self.outcome.slept.iter().for_each(|&slot| entities.file_asleep(setting, slot));
         self.outcome.ended.iter().for_each(|entity| _ = entities.remove(entity.id));
         self.outcome.made.iter().for_each(|entity| entities.insert(setting, entity.clone()));
     }
 
     pub fn islands(&self) -> impl Iterator<Item = impl ExactSizeIterator<Item = EntityId>> {
-        self.islands.iter().map(|island| island.members.iter().map(|&index| self.islands.members[index].id))
+        self.islands.iter().map(|island| island.members.iter().map(|&index| self.islands.member(index).id))
     }
 
     pub fn stepped(&self) -> impl Iterator<Item = EntityId> {

@@ -51,6 +51,8 @@ pub(crate) struct Outcome {
     pub impulses: Vec<Impulse>,
     pub made: Vec<Entity>,
     pub ended: Vec<Entity>,
+    /// The slots of the entities that fell asleep.
+    pub slept: Vec<usize>,
 }
 
 impl Outcome {
@@ -60,11 +62,23 @@ impl Outcome {
         self.impulses.clear();
         self.made.clear();
         self.ended.clear();
+        self.slept.clear();
+    }
+
+    pub fn append(&mut self, other: &mut Self) {
+        self.impacts.append(&mut other.impacts);
+        self.events.append(&mut other.events);
+        self.impulses.append(&mut other.impulses);
+        self.made.append(&mut other.made);
+        self.ended.append(&mut other.ended);
+        self.slept.append(&mut other.slept);
     }
 
     /// So that the order of the islands does not show.
     pub fn sort(&mut self) {
-        self.impacts.sort_unstable_by_key(|impact| (impact.entity, impact.other));
+        self.impacts.sort_unstable_by_key(|impact| {
+            (impact.entity, impact.other, impact.impulse.to_bits(), impact.point.to_array().map(f64::to_bits))
+        });
         self.events.sort_unstable();
         self.impulses.sort_unstable_by_key(|impulse| impulse.entity);
         self.made.sort_unstable_by_key(|entity| entity.id);

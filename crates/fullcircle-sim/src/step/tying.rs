@@ -1,22 +1,23 @@
 //! Finding an island's joints, and what each of its members rides on.
 
+use super::Member;
+use super::crew::Loan;
 use super::island_step::Scene;
-use super::islands::{Island, Member};
+use super::islands::Island;
 use super::joints::Tie;
 use super::motion::LEVEL;
 use crate::float::Limit;
 use crate::joint::JointDef;
 use crate::state::between;
 use crate::vehicle::Equipment;
-use crate::world::Entities;
-use crate::{EntityId, Input};
+use crate::{EntityId, Input, State};
 
 /// The most trailers in a row that brake with the vehicle at their head.
 const LONGEST_TRAIN: usize = 8;
 
 impl Scene<'_> {
-    pub fn input(&self, member: &Member, entities: &Entities) -> Input {
-        let (kind, state) = (self.setting.known(member.kind), &entities.at(member.slot).state);
+    fn input(&self, member: &Member, state: &State) -> Input {
+        let kind = self.setting.known(member.kind);
         kind.heeded(state, member.new_input(0).unwrap_or_else(|| kind.schema().input(state)))
     }
 
@@ -24,21 +25,21 @@ impl Scene<'_> {
     fn motion_of(&self, island: &Island, id: EntityId) -> Option<usize> {
         island
             .members
-            .binary_search_by_key(&id, |&index| self.islands.members[index].id)
+            .binary_search_by_key(&id, |&index| self.islands.member(index).id)
             .ok()
             .map(|place| place + 1)
     }
 
     pub fn member(&self, island: &Island, motion: usize) -> &Member {
-        &self.islands.members[island.members[motion - 1]]
+        self.islands.member(island.members[motion - 1])
     }
 
     /// Lists the joints. One whose far end has gone, or has been moved out of range, lets go.
-    pub fn find_ties(&self, island: &Island, entities: &mut Entities, ties: &mut Vec<Tie>) {
+    pub fn find_ties(&self, island: &Island, loans: &mut [Loan], ties: &mut Vec<Tie>) {
         ties.clear();
         for (place, member) in self.members(island).enumerate().filter(|(_, member)| member.has_joints) {
-            let equipment = Equipment::of(self.input(member, entities));
-            let state = entities.state_mut(member.slot);
+            let equipment = Equipment::of(self.input(member, &loans[place].entity.state));
+            let state = &mut loans[place].entity.state;
             for (index, coupling) in
                 self.setting.known(member.kind).chassis.fittings.couplings.iter().enumerate()
             {
@@ -85,26 +86,15 @@ impl Scene<'_> {
     }
 
     /// How hard the vehicle at the head of a train brakes, if this motion is on a hitch.
-    pub fn towed_braking(
-        &self,
-        island: &Island,
-        entities: &Entities,
-        ties: &[Tie],
-        motion: usize,
-    ) -> Option<f32> {
+    pub fn towed_braking(&self, island: &Island, loans: &[Loan], ties: &[Tie], motion: usize) -> Option<f32> {
         let tower_of = |&towed: &usize| {
             ties.iter()
                 .find(|tie| tie.joint == JointDef::Hitch && tie.motions[1] == towed)
                 .map(|tie| tie.motions[0])
         };
-        let head = self
-            .member(island, std::iter::successors(tower_of(&motion), tower_of).take(LONGEST_TRAIN).last()?);
-        Some(
-            self.setting.known(head.kind).modules[0]
-                .model
-                .braking(self.input(head, entities))
-                .within(0.0, 1.0),
-        )
+        let head = std::iter::successors(tower_of(&motion), tower_of).take(LONGEST_TRAIN).last()?;
+        let (state, head) = (&loans[head - 1].entity.state, self.member(island, head));
+        Some(self.setting.known(head.kind).modules[0].model.braking(self.input(head, state)).within(0.0, 1.0))
     }
 
     /// For each member: whatever holds it rigidly, or else what it stands on, directly or on other
@@ -112,7 +102,7 @@ impl Scene<'_> {
     pub fn find_carriers(
         &self,
         island: &Island,
-        entities: &Entities,
+        loans: &[Loan],
         ties: &[Tie],
         carriers: &mut Vec<Option<EntityId>>,
     ) {
@@ -126,7 +116,7 @@ impl Scene<'_> {
         for link in island.links {
             let [first, second] = link.members;
             for (rider, below, upward) in [(first, second, 1.0), (second, first, -1.0)] {
-                let (top, bottom) = (&self.islands.members[rider], &self.islands.members[below]);
+                let (top, bottom) = (self.islands.member(rider), self.islands.member(below));
                 let (kind, mass) = (self.setting.known(bottom.kind), self.setting.known(top.kind).mass());
                 let has_lashing = kind
                     .chassis
@@ -137,20 +127,18 @@ impl Scene<'_> {
                 let carrier =
                     match has_lashing || (kind.is_vehicle() && !kind.is_character() && kind.mass() > mass) {
                         true => Some(bottom.id),
-                        false => entities.at(bottom.slot).state.carrier(),
+                        false => loans[self.islands.place(below)].entity.state.carrier(),
                     };
                 let Some(carrier) =
                     carrier.filter(|&id| id != top.id && self.motion_of(island, id).is_some())
                 else {
                     continue;
                 };
-                let mut contacts = self.islands.contacts[link.contacts.clone()].iter();
+                let mut contacts = self.islands.contacts(link).iter();
                 if contacts.any(|contact| contact.bears(upward))
-                    || self.islands.footings[link.footings.clone()]
-                        .iter()
-                        .any(|footing| footing.member == rider)
+                    || self.islands.footings(link).iter().any(|footing| footing.member == rider)
                 {
-                    carriers[self.place(island, rider)].get_or_insert(carrier);
+                    carriers[self.islands.place(rider)].get_or_insert(carrier);
                 }
             }
         }

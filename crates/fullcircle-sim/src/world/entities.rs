@@ -6,8 +6,9 @@ use parry3d::bounding_volume::BoundingVolume;
 use parry3d::partitioning::Bvh;
 use parry3d::query::RayCast;
 
+use super::footprints::Footprints;
 use crate::step::Bounds;
-use crate::{Entity, EntityId, Ray, Setting, State};
+use crate::{Entity, EntityId, Ray, Setting};
 
 /// Slots and the sleepers' tree are caches: no result depends on their order.
 #[derive(Clone, Default)]
@@ -18,12 +19,33 @@ pub(crate) struct Entities {
     by_id: BTreeMap<EntityId, usize>,
     awake: Vec<usize>,
     sleepers: Bvh,
-    /// For each slot, whether it is in `sleepers` rather than `awake`.
-    filed_asleep: Vec<bool>,
+    footprints: Footprints,
+    /// For each slot, where it is filed.
+    filed: Vec<Filed>,
     guides: BTreeSet<EntityId>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Filed {
+    Nowhere,
+    /// At this place in `awake`.
+    Awake(usize),
+    Asleep,
+}
+
 impl Entities {
+    /// Keeps its buffers, since a replay does this in every tick.
+    pub fn clear(&mut self) {
+        self.slots.clear();
+        self.vacant.clear();
+        self.by_id.clear();
+        self.awake.clear();
+        self.sleepers = Bvh::new();
+        self.footprints.clear(0);
+        self.filed.clear();
+        self.guides.clear();
+    }
+
     pub fn slot_count(&self) -> usize {
         self.slots.len()
     }
@@ -36,9 +58,10 @@ impl Entities {
         &self.slots[slot]
     }
 
-    /// For the step, which calls [`Self::refile`] afterwards.
-    pub fn state_mut(&mut self, slot: usize) -> &mut State {
-        &mut self.slots[slot].state
+    /// The entities in these slots, which must rise. The step files any that it wakes or puts to sleep.
+    pub fn lend(&mut self, slots: impl Iterator<Item = usize>) -> impl Iterator<Item = &mut Entity> {
+        let (mut rest, mut next) = (self.slots.iter_mut(), 0);
+        slots.map_while(move |slot| rest.nth(slot - std::mem::replace(&mut next, slot + 1)))
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Entity> {
@@ -55,6 +78,11 @@ impl Entities {
 
     pub fn awake(&self) -> &[usize] {
         &self.awake
+    }
+
+    /// Far cheaper than a search. It may be wrong only when it says yes.
+    pub fn may_have_sleepers_near(&self, bounds: &Bounds) -> bool {
+        self.footprints.may_overlap(bounds)
     }
 
     /// Every sleeper whose bounds overlap these, and perhaps a few more.
@@ -75,59 +103,70 @@ impl Entities {
     }
 
     pub fn insert(&mut self, setting: &Setting, entity: Entity) {
-        self.remove(entity.id);
-        let slot = self.vacant.pop().unwrap_or(self.slots.len());
-        self.by_id.insert(entity.id, slot);
+        let slot =
+            *self.by_id.entry(entity.id).or_insert_with(|| self.vacant.pop().unwrap_or(self.slots.len()));
+        self.guides.remove(&entity.id);
+        let is_asleep = entity.state.is_asleep();
         if slot == self.slots.len() {
             self.slots.push(entity);
-            self.filed_asleep.push(false);
+            self.filed.push(Filed::Nowhere);
         } else {
             self.slots[slot] = entity;
         }
-        self.file(setting, slot);
+        if is_asleep { self.file_asleep(setting, slot) } else { self.file_awake(slot) }
     }
 
     pub fn remove(&mut self, id: EntityId) -> Option<Entity> {
         let slot = self.by_id.remove(&id)?;
         self.guides.remove(&id);
-        if !self.unfile_sleeper(slot) {
-            self.awake.retain(|&other| other != slot);
-        }
+        self.unfile(slot);
         self.vacant.push(slot);
         Some(self.slots[slot].clone())
     }
 
-    /// Files the entities that a tick stepped, which include all that were awake.
-    pub fn refile(&mut self, setting: &Setting, stepped: impl Iterator<Item = usize>) {
-        self.awake.clear();
-        for slot in stepped {
-            self.unfile_sleeper(slot);
-            self.file(setting, slot);
-        }
-    }
-
     pub fn wake(&mut self, slot: usize) {
         self.slots[slot].state.wake();
-        if self.unfile_sleeper(slot) {
+        self.file_awake(slot);
+    }
+
+    #[inline]
+    pub fn file_awake(&mut self, slot: usize) {
+        if !matches!(self.filed[slot], Filed::Awake(_)) {
+            self.unfile(slot);
+            self.filed[slot] = Filed::Awake(self.awake.len());
             self.awake.push(slot);
         }
     }
 
-    fn file(&mut self, setting: &Setting, slot: usize) {
-        let entity = &self.slots[slot];
-        if entity.state.is_asleep() {
-            self.sleepers.insert(entity.bounds(setting).rough(), slot as u32);
-            self.filed_asleep[slot] = true;
-        } else {
-            self.awake.push(slot);
+    pub fn file_asleep(&mut self, setting: &Setting, slot: usize) {
+        self.unfile(slot);
+        if self.footprints.is_full() {
+            self.retrace_footprints(setting);
+        }
+        let bounds = self.slots[slot].bounds(setting);
+        self.sleepers.insert(bounds.rough(), slot as u32);
+        self.footprints.mark(&bounds);
+        self.filed[slot] = Filed::Asleep;
+    }
+
+    /// Forgets those that have woken. It leaves room in proportion, so each sleeper pays a fixed share of this.
+    fn retrace_footprints(&mut self, setting: &Setting) {
+        self.footprints.clear(self.sleepers.leaf_count() as usize + 8);
+        for slot in self.sleepers.leaves(|_| true) {
+            self.footprints.mark(&self.slots[slot as usize].bounds(setting));
         }
     }
 
-    fn unfile_sleeper(&mut self, slot: usize) -> bool {
-        let was_asleep = std::mem::take(&mut self.filed_asleep[slot]);
-        if was_asleep {
-            self.sleepers.remove(slot as u32);
+    fn unfile(&mut self, slot: usize) {
+        match std::mem::replace(&mut self.filed[slot], Filed::Nowhere) {
+            Filed::Nowhere => {}
+            Filed::Asleep => self.sleepers.remove(slot as u32),
+            Filed::Awake(place) => {
+                self.awake.swap_remove(place);
+                if let Some(&moved) = self.awake.get(place) {
+                    self.filed[moved] = Filed::Awake(place);
+                }
+            }
         }
-        was_asleep
     }
 }

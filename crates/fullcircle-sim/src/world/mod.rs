@@ -4,6 +4,7 @@ mod edits;
 mod entities;
 mod error;
 mod exits;
+mod footprints;
 mod id;
 mod queries;
 
@@ -91,7 +92,7 @@ impl World {
 
     /// Empties the world and moves it to another tick, keeping its level and its buffers.
     pub fn reset(&mut self, tick: u64) {
-        self.entities = Entities::default();
+        self.entities.clear();
         self.tick = tick;
     }
 
@@ -198,7 +199,7 @@ impl World {
 
     fn step_with(&mut self, inputs: impl Iterator<Item = (Seat, Input)>) {
         self.tick += 1;
-        self.stepper.step(&self.setting, &self.level, self.tick, &mut self.entities, inputs);
+        self.stepper.step(&self.setting, &self.level, self.tick, &mut self.entities, inputs, &self.threads);
         self.stepper.outcome.impulses.append(&mut self.owed_impulses);
     }
 

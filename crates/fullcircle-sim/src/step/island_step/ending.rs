@@ -3,10 +3,10 @@
 use super::{IslandStep, Scene};
 use crate::float::Limit;
 use crate::model::{Effects, Forces, Launch};
+use crate::step::crew::Loan;
 use crate::step::islands::Island;
 use crate::step::{Emitted, Impulse, Member, Motion, Outcome};
 use crate::vehicle::Equipment;
-use crate::world::Entities;
 use crate::{Entity, Kind, State};
 
 /// An entity rests while no point of it moves faster than this, in metres a second.
@@ -15,33 +15,28 @@ const SECONDS_TO_SLEEP: f64 = 0.5;
 
 impl IslandStep {
     /// An island sleeps as one, once all of it has rested long enough.
-    pub(super) fn end(
-        &mut self,
-        scene: &Scene,
-        island: &Island,
-        entities: &mut Entities,
-        outcome: &mut Outcome,
-    ) {
+    pub(super) fn end(&mut self, scene: &Scene, island: &Island, loans: &mut [Loan], outcome: &mut Outcome) {
         for (place, (runner, member)) in self.runners.iter_mut().zip(scene.members(island)).enumerate() {
             if !member.is_guide {
                 let impulses = Forces { motions: &mut self.motions, own: place + 1, seconds: 1.0 };
                 runner.end(&mut Effects { impulses, out: &mut self.consequences });
             }
         }
-        let has_busy_joint = self.round_joints(scene, island, entities);
-        let least_rest = self.round_members(scene, island, entities, has_busy_joint, outcome);
-        let is_eventful = self.carry_out(scene, island, entities, outcome);
+        let has_busy_joint = self.round_joints(scene, island, loans);
+        let least_rest = self.round_members(scene, island, loans, has_busy_joint, outcome);
+        let is_eventful = self.carry_out(scene, island, loans, outcome);
         if least_rest >= scene.setting.ticks_in(SECONDS_TO_SLEEP) as i64 && !is_eventful {
-            scene.members(island).for_each(|member| entities.state_mut(member.slot).fall_asleep());
+            loans.iter_mut().for_each(|loan| loan.entity.state.fall_asleep());
+            outcome.slept.extend(scene.members(island).map(|member| member.slot));
         }
     }
 
     /// Says whether any has changed.
-    fn round_joints(&mut self, scene: &Scene, island: &Island, entities: &mut Entities) -> bool {
+    fn round_joints(&mut self, scene: &Scene, island: &Island, loans: &mut [Loan]) -> bool {
         self.ties.iter_mut().fold(false, |has_changed, tie| {
             let holder = scene.member(island, tie.motions[0]);
             let coupling = &scene.setting.known(holder.kind).chassis.fittings.couplings[tie.coupling];
-            let state = entities.state_mut(holder.slot);
+            let state = &mut loans[tie.motions[0] - 1].entity.state;
             let before = coupling.hold(state);
             tie.end_tick(scene.setting.tick_seconds() as f32);
             coupling.set_hold(state, tie.hold);
@@ -54,7 +49,7 @@ impl IslandStep {
         &mut self,
         scene: &Scene,
         island: &Island,
-        entities: &mut Entities,
+        loans: &mut [Loan],
         has_busy_joint: bool,
         outcome: &mut Outcome,
     ) -> i64 {
@@ -62,7 +57,7 @@ impl IslandStep {
         let results = self.runners.drain(..).zip(&self.motions[1..]);
         for (place, (member, (mut runner, motion))) in scene.members(island).zip(results).enumerate() {
             let kind = scene.setting.known(member.kind);
-            let state = entities.state_mut(member.slot);
+            let state = &mut loans[place].entity.state;
             self.counts.clear();
             self.counts.extend(kind.events().map(|(at, ..)| state.values()[at]));
             let mut is_settled = runner.finish(kind.schema().model_values_mut(state), None);
@@ -91,7 +86,7 @@ impl IslandStep {
         &mut self,
         scene: &Scene,
         island: &Island,
-        entities: &mut Entities,
+        loans: &mut [Loan],
         outcome: &mut Outcome,
     ) -> bool {
         let asked = &mut self.consequences;
@@ -100,15 +95,13 @@ impl IslandStep {
         }
         for (motion, points) in asked.harms.drain(..).filter(|harm| harm.0 < self.motions.len()) {
             let victim = scene.member(island, motion);
-            scene.setting.known(victim.kind).harm(entities.state_mut(victim.slot), points);
+            scene.setting.known(victim.kind).harm(&mut loans[motion - 1].entity.state, points);
         }
         for launch in asked.launches.drain(..) {
             let maker = scene.member(island, launch.maker);
-            outcome.made.extend(make(scene, maker, entities.state_mut(maker.slot), &launch));
+            outcome.made.extend(make(scene, maker, &mut loans[launch.maker - 1].entity.state, &launch));
         }
-        outcome.ended.extend(
-            asked.ended.drain(..).map(|motion| entities.at(scene.member(island, motion).slot).clone()),
-        );
+        outcome.ended.extend(asked.ended.drain(..).map(|motion| loans[motion - 1].entity.clone()));
         outcome.impacts.append(&mut asked.impacts);
         true
     }

@@ -3,19 +3,20 @@
 mod ending;
 
 use super::buoyancy::Buoyancy;
+use super::crew::Loan;
 use super::effort::Effort;
-use super::islands::{Footing, Island, Islands, Member};
+use super::islands::{Island, Islands};
 use super::joints::Tie;
+use super::links::Footing;
 use super::motion::LEVEL;
 use super::solver::{Blow, Solver};
-use super::{Impact, Motion, Outcome};
+use super::{Impact, Member, Motion, Outcome};
 use crate::chassis::Nature;
 use crate::contact::{Collisions, Contact};
 use crate::float::Limit;
 use crate::level::{Level, Nearby, Sea};
 use crate::model::{Assembly, Consequences, Forces, Ground, Hit, Runner, Strike, TickContext};
 use crate::random::fold;
-use crate::world::Entities;
 use crate::{EntityId, Input, Setting};
 
 /// Everything that one tick shares between its islands.
@@ -28,13 +29,7 @@ pub(super) struct Scene<'a> {
 
 impl Scene<'_> {
     pub fn members<'a>(&'a self, island: &'a Island) -> impl Iterator<Item = &'a Member> {
-        island.members.iter().map(|&index| &self.islands.members[index])
-    }
-
-    /// A member's place in its island.
-    pub fn place(&self, island: &Island, member: usize) -> usize {
-        let id = |index: usize| self.islands.members[index].id;
-        island.members.partition_point(|&other| id(other) < id(member))
+        island.members.iter().map(|&index| self.islands.member(index))
     }
 }
 
@@ -76,22 +71,22 @@ pub(super) struct IslandStep {
 }
 
 impl IslandStep {
-    pub fn run(&mut self, scene: &Scene, island: &Island, entities: &mut Entities, outcome: &mut Outcome) {
-        scene.find_ties(island, entities, &mut self.ties);
-        scene.find_carriers(island, entities, &self.ties, &mut self.carriers);
+    pub fn run(&mut self, scene: &Scene, island: &Island, loans: &mut [Loan], outcome: &mut Outcome) {
+        scene.find_ties(island, loans, &mut self.ties);
+        scene.find_carriers(island, loans, &self.ties, &mut self.carriers);
         self.meet_level(scene, island);
         self.meet_water(scene, island);
         self.meet_each_other(scene, island);
         let pairs = self.solver.pairs().chain(self.ties.iter().map(|tie| tie.motions));
         let effort = Effort::choose(scene.setting.tick_rate(), pairs, &self.motions, &mut self.depths);
         let substep_seconds = scene.setting.tick_seconds() as f32 / effort.substeps as f32;
-        self.begin_models(scene, island, entities, substep_seconds);
+        self.begin_models(scene, island, loans, substep_seconds);
         for substep in 0..effort.substeps {
             self.substep(substep_seconds, if substep == 0 { effort.first_passes } else { 1 });
         }
         self.solver.bounce(&mut self.motions);
         self.report_impacts(scene, island, &mut outcome.impacts);
-        self.end(scene, island, entities, outcome);
+        self.end(scene, island, loans, outcome);
     }
 
     fn meet_level(&mut self, scene: &Scene, island: &Island) {
@@ -162,13 +157,12 @@ impl IslandStep {
         self.knocks.clear();
         self.knocks.resize(island.members.len(), 0.0);
         for link in island.links {
-            let [a, b] = link.members.map(|member| &scene.islands.members[member]);
+            let [a, b] = link.members.map(|member| scene.islands.member(member));
             let closing = |contact: &Contact| (b.body.velocity - a.body.velocity).dot(contact.normal);
-            let speed =
-                scene.islands.contacts[link.contacts.clone()].iter().map(closing).fold(0.0, f32::at_least);
+            let speed = scene.islands.contacts(link).iter().map(closing).fold(0.0, f32::at_least);
             let [first, second] = [a, b].map(|member| scene.setting.known(member.kind).mass());
             for (member, share) in link.members.into_iter().zip([second, first]) {
-                let knock = &mut self.knocks[scene.place(island, member)];
+                let knock = &mut self.knocks[scene.islands.place(member)];
                 *knock =
                     knock.at_least(speed * share / (first + second) * scene.setting.tick_seconds() as f32);
             }
@@ -177,11 +171,11 @@ impl IslandStep {
 
     fn meet_each_other(&mut self, scene: &Scene, island: &Island) {
         for link in island.links {
-            let motions = link.members.map(|member| scene.place(island, member) + 1);
+            let motions = link.members.map(|member| scene.islands.place(member) + 1);
             let [a, b] = link
                 .members
-                .map(|member| scene.setting.known(scene.islands.members[member].kind).chassis.rolling_arm);
-            let contacts = &scene.islands.contacts[link.contacts.clone()];
+                .map(|member| scene.setting.known(scene.islands.member(member).kind).chassis.rolling_arm);
+            let contacts = scene.islands.contacts(link);
             let rides = |side: usize| {
                 self.carriers[motions[1 - side] - 1] == Some(scene.member(island, motions[side]).id)
             };
@@ -195,31 +189,25 @@ impl IslandStep {
                 self.situations[motion - 1].is_touching |=
                     contacts.iter().any(|contact| contact.bears(upward));
             }
-            for &Footing { member, support, hit } in &scene.islands.footings[link.footings.clone()] {
-                let nearest = &mut self.hits[self.first_hits[scene.place(island, member)] + hit.probe];
-                if !scene.islands.members[member].is_guide
+            for &Footing { member, support, hit } in scene.islands.footings(link) {
+                let nearest = &mut self.hits[self.first_hits[scene.islands.place(member)] + hit.probe];
+                if !scene.islands.member(member).is_guide
                     && nearest.is_none_or(|nearest| hit.distance < nearest.distance)
                 {
-                    let ground = Ground::Body { index: scene.place(island, support) + 1, arm: hit.arm };
+                    let ground = Ground::Body { index: scene.islands.place(support) + 1, arm: hit.arm };
                     *nearest = Some(Hit { distance: hit.distance, normal: hit.normal, ground, piece: None });
                 }
             }
         }
     }
 
-    fn begin_models(
-        &mut self,
-        scene: &Scene,
-        island: &Island,
-        entities: &mut Entities,
-        substep_seconds: f32,
-    ) {
+    fn begin_models(&mut self, scene: &Scene, island: &Island, loans: &mut [Loan], substep_seconds: f32) {
         let world_seed = scene.setting.def().seed;
         self.spare_runners.resize_with(scene.setting.kinds().len(), Vec::new);
         for (place, member) in scene.members(island).enumerate() {
             let kind = scene.setting.known(member.kind);
-            let towed_braking = scene.towed_braking(island, entities, &self.ties, place + 1);
-            let (state, situation) = (entities.state_mut(member.slot), &self.situations[place]);
+            let towed_braking = scene.towed_braking(island, loans, &self.ties, place + 1);
+            let (state, situation) = (&mut loans[place].entity.state, &self.situations[place]);
             let intake = kind.chassis.fittings.intake.map(|intake| member.body.rotation * intake);
             let (schema, is_wreck) = (kind.schema(), kind.is_wreck(state));
             self.stations.clear();
@@ -243,7 +231,7 @@ impl IslandStep {
                 input,
                 last_input,
                 stations: &self.stations,
-                island: (&scene.islands.members, island.members),
+                island: (&scene.islands.members.all, island.members),
                 is_wreck,
                 engine_share: 1.0,
                 effort: 0.0,

@@ -1,0 +1,132 @@
+//! The entities that take part in a tick.
+
+use smallvec::SmallVec;
+
+use super::Bounds;
+use crate::contact::Traveller;
+use crate::state::GridPoint;
+use crate::world::Entities;
+use crate::{Body, Entity, EntityId, Input, KindId, Seat, Setting, Threads};
+
+const UNLISTED: usize = usize::MAX;
+/// The fewest members whose reading repays waking a thread.
+const LEAST_SHARE: usize = 200;
+
+/// An entity that is awake in this tick, or near one that is.
+pub(crate) struct Member {
+    pub slot: usize,
+    pub id: EntityId,
+    pub kind: KindId,
+    pub position: GridPoint,
+    pub body: Body,
+    /// Each seat's input, where that is not the one in its state.
+    inputs: SmallVec<[(u8, Input); 2]>,
+    /// It pushes others, and nothing moves it off its course.
+    pub is_guide: bool,
+    pub has_joints: bool,
+    /// How far open its ramp is.
+    pub ramp: Option<f32>,
+    pub(super) bounds: Bounds,
+    pub(super) may_meet_sleepers: bool,
+}
+
+impl Member {
+    fn unread(slot: usize) -> Self {
+        Self {
+            slot,
+            id: EntityId(0),
+            kind: KindId(0),
+            position: [0; 3],
+            body: Body::default(),
+            inputs: SmallVec::new(),
+            is_guide: false,
+            has_joints: false,
+            ramp: None,
+            bounds: Bounds { min: [0; 3], max: [0; 3] },
+            may_meet_sleepers: false,
+        }
+    }
+
+    fn read(&mut self, setting: &Setting, entities: &Entities) {
+        let entity @ Entity { id, kind, state } = entities.at(self.slot);
+        let fittings = &setting.known(*kind).chassis.fittings;
+        (self.id, self.kind, self.position, self.body) = (*id, *kind, state.grid_position(), state.body());
+        self.inputs.retain(|&mut (seat, input)| is_new(setting, entity, seat, input));
+        self.inputs
+            .iter_mut()
+            .for_each(|given| given.1 = setting.known(*kind).schema().relevant(given.0, given.1));
+        self.is_guide = entities.is_guide(self.slot);
+        self.has_joints = fittings.holds(state).next().is_some();
+        self.ramp = fittings.ramp_open(state);
+        self.bounds = Bounds::new(state, &self.traveller(setting));
+        self.may_meet_sleepers = entities.may_have_sleepers_near(&self.bounds);
+    }
+
+    pub fn new_input(&self, seat: u8) -> Option<Input> {
+        self.inputs.iter().rfind(|given| given.0 == seat).map(|given| given.1)
+    }
+
+    pub fn has_new_input(&self) -> bool {
+        !self.inputs.is_empty()
+    }
+
+    pub fn traveller<'a>(&self, setting: &'a Setting) -> Traveller<'a> {
+        Traveller::new(setting.known(self.kind), &self.body, self.ramp, setting.tick_seconds() as f32)
+    }
+}
+
+fn is_new(setting: &Setting, entity: &Entity, seat: u8, input: Input) -> bool {
+    let schema = setting.known(entity.kind).schema();
+    schema.relevant(seat, input) != schema.input_at(&entity.state, seat)
+}
+
+#[derive(Default)]
+pub(super) struct Members {
+    pub all: Vec<Member>,
+    /// For each slot of the world, its place in `all`.
+    listed: Vec<usize>,
+}
+
+impl Members {
+    /// Starts a tick with the entities that are awake, and those that a new input wakes.
+    pub fn gather(
+        &mut self,
+        setting: &Setting,
+        entities: &Entities,
+        inputs: impl Iterator<Item = (Seat, Input)>,
+        threads: &Threads,
+    ) {
+        self.all.drain(..).for_each(|member| self.listed[member.slot] = UNLISTED);
+        self.listed.resize(self.listed.len().max(entities.slot_count()), UNLISTED);
+        entities.awake().iter().for_each(|&slot| self.add(slot));
+        for (seat, input) in inputs {
+            let Some(slot) = entities.slot(seat.entity) else { continue };
+            if self.listed[slot] == UNLISTED && is_new(setting, entities.at(slot), seat.index, input) {
+                self.add(slot);
+            }
+            if let Some(member) = self.all.get_mut(self.listed[slot]) {
+                member.inputs.push((seat.index, input));
+            }
+        }
+        threads.share(
+            &mut vec![(); threads.worth(self.all.len(), LEAST_SHARE)],
+            &mut self.all,
+            |_, _| false,
+            |(), members| members.iter_mut().for_each(|member| member.read(setting, entities)),
+        );
+    }
+
+    /// The place of a sleeper, which is added if need be.
+    pub fn list(&mut self, setting: &Setting, entities: &Entities, slot: usize) -> usize {
+        if self.listed[slot] == UNLISTED {
+            self.add(slot);
+            self.all[self.listed[slot]].read(setting, entities);
+        }
+        self.listed[slot]
+    }
+
+    fn add(&mut self, slot: usize) {
+        self.listed[slot] = self.all.len();
+        self.all.push(Member::unread(slot));
+    }
+}
