@@ -27,8 +27,7 @@ struct Player {
 
 impl Player {
     fn new((name, top_speed): (&'static str, f64)) -> Self {
-        let mut config = ClientConfig::default();
-        config.name = name.into();
+        let config = ClientConfig::default().named(name);
         let (client, bot) = (Client::new(config, Duration::ZERO), Bot::new(0).at_most(top_speed));
         Self { name, client, bot, lap: 0, results: Vec::new() }
     }

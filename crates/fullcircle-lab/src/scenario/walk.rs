@@ -83,7 +83,7 @@ fn start(mut stage: Stage) -> Started {
     let mut debris = BTreeSet::new();
     for index in 0..stage.props {
         let (across, along) = ((index % 4) as f64 - 1.5, (index / 4) as f64);
-        let place = middle + DVec3::new(1.45 * across + 0.6, JETTY, DEBRIS + 1.45 * along - 3.0);
+        let place = middle + DVec3::new(1.45 * across + 0.725, JETTY, DEBRIS + 1.45 * along - 3.0);
         debris.insert(stand(&mut rig, slab, place, stage.between(0.0, 90.0) as f32)?);
     }
     let ferry = stand(&mut rig, ferry, middle + DVec3::Z * CROSSING, 0.0)?;
@@ -117,7 +117,9 @@ fn start(mut stage: Stage) -> Started {
         .routine()
         .then(move |cue| cue.sees(person).position.distance(cue.body.position) < 25.0)
         .lasting(8.0, move |cue| cue.go_north(middle.x, 1.3))
-        .finally(move |cue| cue.go_north(middle.x + detour * (cue.seconds / 6.0).sin(), cruise));
+        .until(is_past(60.0), move |cue| cue.go_north(middle.x + detour * (cue.seconds / 6.0).sin(), cruise))
+        // It turns away before the water ends.
+        .finally(move |cue| _ = cue.go(middle + DVec3::new(350.0, 0.0, 60.0), cruise));
     rig.add_player(Some(person), walker)?;
     rig.add_player(Some(ferry), skipper)?;
     let script = Walk {
@@ -142,7 +144,7 @@ impl Walk {
             |z: f64, rise: f64| signals.is_grounded && (place.z - z).abs() < 1.0 && place.y > JETTY + rise;
         let on_deck = deck.rotation.inverse() * (place + self.middle - deck.position).as_vec3();
         let is_on_debris =
-            self.debris.iter().any(|&id| body_of(rig, id).position.distance(place + self.middle) < 0.6);
+            self.debris.iter().any(|&id| body_of(rig, id).position.distance(place + self.middle) < 0.9);
         let feats = [
             ("climb the stairs", is_high(STAIRS, RISE - 0.05)),
             ("climb the slope", is_high(SLOPE, RISE - 0.3)),
