@@ -173,7 +173,11 @@ fn nothing_is_too_fast_for_a_trigger_and_a_dead_heat_is_split() {
         let thrown = Body { velocity: Vec3::NEG_Z * 410.0, ..body(&rig, can) };
         rig.server.set_body(can, thrown).map(|()| can).unwrap()
     });
-    rig.run(0.4).unwrap();
+    for _ in 0..24 {
+        // An edit that does not move it must not stop the sweep.
+        rig.server.push(first, Vec3::ZERO, None).and(rig.server.damage(second, 1.0)).unwrap();
+        rig.tick().unwrap();
+    }
     assert_eq!(crossings(&mut rig), [(first, true), (second, true), (second, false), (first, false)]);
 }
 
@@ -293,5 +297,19 @@ fn a_listen_server_keeps_its_own_players_packets_from_the_transport() {
     }
     for client in [host, guest] {
         assert!(client.view().moving().filter(|car| car.body.velocity.length() > 10.0).count() == 2);
+    }
+}
+
+#[test]
+fn a_local_player_can_be_dropped_and_join_again_and_one_who_came_and_went_unseen_is_no_news() {
+    let mut server =
+        Server::new(World::new(Setting::new(car_park()).unwrap()), ServerConfig::default(), Duration::ZERO)
+            .unwrap();
+    for _ in 0..2 {
+        let mut client = Client::new(ClientConfig::default(), Duration::ZERO);
+        (0..20).for_each(|_| server.exchange(ClientId::LOCAL, &mut client, Duration::ZERO));
+        assert_eq!(client.id(), Some(ClientId::LOCAL));
+        server.disconnect(ClientId::LOCAL, "again");
+        assert_eq!(server.poll_event(), None);
     }
 }

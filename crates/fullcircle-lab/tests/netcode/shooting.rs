@@ -141,3 +141,21 @@ fn a_model_that_was_changed_and_kept_its_version_is_named() {
     rig.run(1.0).unwrap();
     assert!(rig.players[0].disconnected.as_ref().is_some_and(|reason| reason.contains("\"turret\"")));
 }
+
+#[test]
+fn a_gunner_whose_shot_was_lost_on_the_way_gets_the_round_back() {
+    let mut rig = rig(Link::new(100.0, 0.0, 0.0));
+    let tank = stand(&mut rig, "tank", [0.0; 3]);
+    board(&mut rig, tank, 1, |_| Input::default());
+    rig.run(5.0).unwrap();
+    assert!(rig.server.world().get(tank).unwrap().state.is_asleep());
+    rig.set_link(Link::new(100.0, 0.0, 1.0));
+    rig.players[0].driver =
+        Box::new(|_| TurretControls { fire: true, ..TurretControls::towards(Vec3::X) }.into());
+    rig.run(0.05).unwrap();
+    rig.players[0].driver = Box::new(|_| Input::default());
+    rig.run(0.2).unwrap();
+    rig.set_link(Link::new(100.0, 0.0, 0.0));
+    rig.run(0.8).unwrap();
+    assert!(is_exact(&rig));
+}

@@ -338,7 +338,8 @@ impl Session {
         self.relays.forget_before(oldest);
         self.requests.forget_before(oldest);
         self.levels.forget_before(oldest);
-        let is_predicted = |id| self.prediction.present().is_some_and(|frame| frame.get(id).is_some());
+        let held = [self.prediction.present(), self.prediction.confirmed().map(|(_, frame)| frame)];
+        let is_predicted = |id| held.iter().flatten().any(|frame| frame.get(id).is_some());
         self.sightings.forget_departures_before(self.heard.0.saturating_sub(stale), is_predicted);
     }
 

@@ -20,6 +20,22 @@ pub enum Audience {
     Except(BTreeSet<ClientId>),
 }
 
+impl Audience {
+    pub(super) fn admits(&self, client: ClientId) -> bool {
+        match self {
+            Self::Everyone => true,
+            Self::Only(clients) => clients.contains(&client),
+            Self::Except(clients) => !clients.contains(&client),
+        }
+    }
+
+    pub(super) fn forget(&mut self, client: ClientId) {
+        if let Self::Only(clients) | Self::Except(clients) = self {
+            clients.remove(&client);
+        }
+    }
+}
+
 pub(super) type Audiences = BTreeMap<EntityId, Audience>;
 
 /// Where a client looks from, and what it may see.
@@ -35,12 +51,7 @@ pub(super) struct Viewpoint<'a> {
 
 impl Viewpoint<'_> {
     pub fn may_see(&self, id: EntityId) -> bool {
-        self.own == Some(id)
-            || match self.audiences.get(&id) {
-                None | Some(Audience::Everyone) => true,
-                Some(Audience::Only(clients)) => clients.contains(&self.client),
-                Some(Audience::Except(clients)) => !clients.contains(&self.client),
-            }
+        self.own == Some(id) || self.audiences.get(&id).is_none_or(|audience| audience.admits(self.client))
     }
 
     pub fn sees(&self, entity: &Entity) -> bool {

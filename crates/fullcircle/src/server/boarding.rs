@@ -28,7 +28,7 @@ impl Server {
             return Err(ServerError::NoFreeSeat(seat.entity));
         }
         let (entity, client) = (self.world.remove(walker)?, self.occupant(Seat::driver(walker)));
-        self.note_edit(walker);
+        self.note_placed(walker);
         client.inspect(|&client| self.reseat(client, Some(seat)));
         self.stowed.insert(walker, Stowed { entity, seat, client });
         self.tell_of_stowed(client);
@@ -76,7 +76,7 @@ impl Server {
             self.stowed.get(&walker).ok_or(ServerError::NotAWalker(walker))?;
         self.world.alight(entity, seat, forces)?;
         self.stowed.remove(&walker);
-        self.note_edit(walker);
+        self.note_placed(walker);
         client.inspect(|&client| self.reseat(client, Some(Seat::driver(walker))));
         self.tell_of_stowed(client);
         self.events.push_back(ServerEvent::Alighted { walker });

@@ -25,7 +25,7 @@ impl Server {
         } else {
             self.evict(|_, seat| seat.entity == id)?;
             self.world.remove(id)?;
-            self.note_edit(id);
+            self.note_placed(id);
         }
         self.clear_up_after(id);
         Ok(())
@@ -33,12 +33,12 @@ impl Server {
 
     /// Gives an entity a new pose and velocity.
     pub fn set_body(&mut self, id: EntityId, body: Body) -> Result<(), ServerError> {
-        self.edit(id, |world| world.set_body(id, body))
+        self.edit(id, |world| world.set_body(id, body)).map(|()| self.placed.push(id))
     }
 
     /// Gives an entity a whole new state, such as one from [`Kind::state_at`](crate::sim::Kind::state_at).
     pub fn set_state(&mut self, id: EntityId, state: State) -> Result<(), ServerError> {
-        self.edit(id, |world| world.set_state(id, state))
+        self.edit(id, |world| world.set_state(id, state)).map(|()| self.placed.push(id))
     }
 
     /// Sets one of the fields of an entity's models, such as `tank.level` for a fuel part called `tank`.
@@ -49,7 +49,7 @@ impl Server {
 
     /// Puts an entity down at rest somewhere else, with its trailers and whatever rides on it.
     pub fn teleport(&mut self, id: EntityId, position: DVec3, rotation: Quat) -> Result<(), ServerError> {
-        self.world.teleport(id, position, rotation)?.into_iter().for_each(|moved| self.note_edit(moved));
+        self.world.teleport(id, position, rotation)?.into_iter().for_each(|moved| self.note_placed(moved));
         Ok(())
     }
 
@@ -109,7 +109,14 @@ impl Server {
         self.players.values_mut().for_each(|player| player.note_edit(id, self.world.tick() + 1));
     }
 
+    /// It has come, gone or been moved.
+    pub(super) fn note_placed(&mut self, id: EntityId) {
+        self.note_edit(id);
+        self.placed.push(id);
+    }
+
     fn note_spawn(&mut self, id: EntityId) {
+        self.placed.push(id);
         self.changed.push(id);
         self.born.push(id);
     }

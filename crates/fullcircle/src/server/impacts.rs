@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use fullcircle_sim::{EntityId, Impact, World};
 
-use super::audience::Viewpoint;
+use super::audience::{Audiences, Viewpoint};
 use super::outbox::Outbox;
 use crate::wire::bits::Writer;
 use crate::wire::impact::SAME_IMPACT;
@@ -21,13 +21,15 @@ const MOST_A_TICK: usize = 6;
 pub(super) struct Impacts {
     /// When each pair was last announced.
     announced: BTreeMap<(EntityId, Option<EntityId>), u64>,
+    /// When entities that have an audience were last struck.
+    hidden: BTreeMap<EntityId, u64>,
     recent: VecDeque<(u64, Impact)>,
     /// Those to send in this tick, the most pressing first.
     due: Vec<(u64, Impact)>,
 }
 
 impl Impacts {
-    pub fn gather(&mut self, world: &World) {
+    pub fn gather(&mut self, world: &World, audiences: &Audiences) {
         let (tick, window) = (world.tick(), world.setting().ticks_in(SAME_IMPACT));
         self.announced.retain(|_, then| tick - *then <= window);
         for &impact in world.impacts() {
@@ -35,6 +37,12 @@ impl Impacts {
                 self.recent.push_back((tick, impact));
             }
         }
+        // An audience goes with its entity, so the impacts of one that had an audience cannot be repeated.
+        self.hidden.retain(|_, then| tick - *then < 2 * COPIES);
+        let ends = world.impacts().iter().flat_map(|impact| impact.other.into_iter().chain([impact.entity]));
+        self.hidden.extend(ends.filter(|id| audiences.contains_key(id)).map(|id| (id, tick)));
+        let is_secret = |id: EntityId| self.hidden.contains_key(&id) && world.get(id).is_none();
+        self.recent.retain(|(_, impact)| !(is_secret(impact.entity) || impact.other.is_some_and(is_secret)));
         while self.recent.pop_front_if(|(then, _)| tick - *then >= 2 * COPIES).is_some() {}
         let matters = |id| {
             world.get(id).is_some_and(|entity| {

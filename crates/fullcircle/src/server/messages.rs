@@ -20,6 +20,19 @@ const SLACK: f64 = 2.0;
 pub(super) struct Mailbox {
     waiting: VecDeque<(u64, Vec<u8>)>,
     bytes: usize,
+    /// How many have come out since the last tick.
+    taken: usize,
+}
+
+impl Mailbox {
+    fn take_due(&mut self, next_tick: u64) -> impl Iterator<Item = Vec<u8>> {
+        std::iter::from_fn(move || {
+            let (_, bytes) =
+                self.waiting.pop_front_if(|first| first.0 <= next_tick && self.taken < MOST_A_TICK)?;
+            (self.bytes, self.taken) = (self.bytes - bytes.len(), self.taken + 1);
+            Some(bytes)
+        })
+    }
 }
 
 impl Server {
@@ -47,22 +60,20 @@ impl Server {
             || mailbox.bytes > MOST_WAITING.1
             || bytes.len() > MAX_GAME_MESSAGE_BYTES
         {
+            *mailbox = Mailbox::default();
             return self.disconnect(client, "the client sent too many messages, or one that is too long");
         }
         mailbox.waiting.push_back((tick.max(earliest).min(now + wait), bytes));
+        self.events.extend(mailbox.take_due(now + 1).map(|bytes| ServerEvent::Message { client, bytes }));
     }
 
     /// Call after each step.
     pub(super) fn hand_over_messages(&mut self) {
         let next = self.world.tick() + 1;
         for (&client, player) in &mut self.players {
-            let Mailbox { waiting, bytes: held } = &mut player.mailbox;
-            for (_, bytes) in
-                std::iter::from_fn(|| waiting.pop_front_if(|first| first.0 <= next)).take(MOST_A_TICK)
-            {
-                *held -= bytes.len();
-                self.events.push_back(ServerEvent::Message { client, bytes });
-            }
+            player.mailbox.taken = 0;
+            self.events
+                .extend(player.mailbox.take_due(next).map(|bytes| ServerEvent::Message { client, bytes }));
         }
     }
 

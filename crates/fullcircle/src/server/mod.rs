@@ -76,6 +76,8 @@ pub struct Server {
     locked: BTreeSet<EntityId>,
     /// Entities that the game has changed since the last tick.
     changed: Vec<EntityId>,
+    /// Those that it has put somewhere, so that they came by no path.
+    placed: Vec<EntityId>,
     /// Those that are new since then.
     born: Vec<EntityId>,
     stowed: BTreeMap<EntityId, Stowed>,
@@ -118,6 +120,7 @@ impl Server {
             reseated: Vec::new(),
             locked: BTreeSet::new(),
             changed: Vec::new(),
+            placed: Vec::new(),
             born: Vec::new(),
             stowed: BTreeMap::new(),
             audiences: Audiences::new(),
@@ -263,9 +266,19 @@ impl Server {
 
     fn forget(&mut self, client: ClientId, reason: String) {
         self.joining.remove(&client);
+        // The transport may give its id to a stranger.
+        self.audiences.values_mut().for_each(|audience| audience.forget(client));
         if let Some(mut player) = self.players.remove(&client) {
             self.orders.extend(player.seat.map(|seat| (seat, None)));
             self.reseated.extend(player.seat.map(|_| (client, None)));
+            // A game that has not heard of it yet need never, and so is not left to seat someone who has gone.
+            let is_arrival = |event: &ServerEvent| matches!(event, ServerEvent::Joined { client: who, .. } if *who == client);
+            if let Some(arrival) = self.events.iter().rposition(is_arrival).filter(|_| player.seat.is_none())
+            {
+                let is_message = |event: &ServerEvent| matches!(event, ServerEvent::Message { client: who, .. } if *who == client);
+                let later = self.events.split_off(arrival).into_iter().skip(1);
+                return self.events.extend(later.filter(|event| !is_message(event)));
+            }
             self.empty_mailbox(client, std::mem::take(&mut player.mailbox));
             let walker = self.stowed_by(client).filter(|&walker| self.put_out(walker, true).is_ok());
             self.events.push_back(ServerEvent::Left { client, entity: walker.or(player.aboard()), reason });
@@ -305,7 +318,8 @@ impl Server {
     /// Tells the game what the step did, and clears up after whatever removed itself in it.
     fn take_stock(&mut self) {
         self.past.record(&self.world, usize::from(self.rewind_ticks()) + 2);
-        self.events.extend(self.triggers.check(&self.world, &self.past, &self.changed));
+        self.events.extend(self.triggers.check(&self.world, &self.past, &self.placed));
+        self.placed.clear();
         self.hand_over_messages();
         self.born.extend(self.world.made().iter().map(|made| made.id));
         for ended in self.world.ended().to_vec() {
@@ -325,7 +339,7 @@ impl Server {
         }
         self.edits_sent = self.edits.len();
         self.reseated.clear();
-        self.impacts.gather(&self.world);
+        self.impacts.gather(&self.world, &self.audiences);
         let relays = self.players.values_mut().filter_map(|player| player.relay(&self.world)).collect();
         let due = self.schedule.due(self.world.tick());
         let crewed =

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use fullcircle_sim::{DVec3, EntityId, Volume, World};
+use fullcircle_sim::{Body, DVec3, EntityId, Volume, World};
 
 use super::past::Past;
 use super::{Server, ServerError, ServerEvent};
@@ -10,6 +10,9 @@ use super::{Server, ServerError, ServerEvent};
 const MOST: usize = 16_384;
 /// Triggers are found by the squares of this many metres that they reach into.
 const CELL: f64 = 128.0;
+
+/// Nothing travels this many metres in a tick.
+const LONGEST_STEP: f64 = 20.0;
 
 /// Names one trigger. A server never gives the same id twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,15 +39,26 @@ fn under<K: Ord + Copy>(set: &BTreeSet<(K, TriggerId)>, key: K) -> impl Iterator
 }
 
 impl Triggers {
-    /// Call after each step, with the entities that the game changed before it.
-    pub fn check(&mut self, world: &World, past: &Past, edited: &[EntityId]) -> Vec<ServerEvent> {
+    /// Call after each step, with the entities that the game added, moved or removed before it.
+    pub fn check(&mut self, world: &World, past: &Past, placed: &[EntityId]) -> Vec<ServerEvent> {
         if self.volumes.is_empty() {
             return Vec::new();
         }
+        let start = |id: EntityId| {
+            let flung =
+                |body: Body| body.position - body.velocity.as_dvec3() * world.setting().tick_seconds();
+            let woken =
+                || past.stepped(id, 0).filter(|_| world.made().iter().all(|made| made.id != id)).map(flung);
+            // A host that mirrors its proxy far away has teleported it.
+            let is_near = |from: &DVec3| {
+                past.stepped(id, 0).is_some_and(|to| to.position.distance(*from) < LONGEST_STEP)
+            };
+            past.stepped(id, 1).map(|body| body.position).or_else(woken).filter(is_near)
+        };
         // One that the game has put somewhere has not come by any path.
         let mut moved: BTreeMap<EntityId, Option<DVec3>> =
-            world.stepped().map(|id| (id, past.stepped(id, 1).map(|body| body.position))).collect();
-        moved.extend(edited.iter().map(|&id| (id, None)));
+            world.stepped().map(|id| (id, start(id))).collect();
+        moved.extend(placed.iter().map(|&id| (id, None)));
         self.waiting.drain(..).for_each(|id| _ = moved.entry(id).or_default());
         let mut events = Vec::new();
         moved.into_iter().for_each(|(id, from)| self.follow(world, id, from, &mut events));

@@ -85,7 +85,10 @@ impl<'a> Sources<'a> {
             kind.seat_behind(field).and_then(|index| self.before_guessing(Seat { entity: drawn.id, index }));
         let earlier =
             sure.filter(|(tick, _)| (*tick as f64) < drawn.tick).and_then(|(_, frame)| frame.get(drawn.id));
-        earlier.map_or(&drawn.state, |entity| &entity.state).values()[field] as u8
+        earlier
+            .filter(|entity| entity.kind == drawn.kind)
+            .map_or(&drawn.state, |entity| &entity.state)
+            .values()[field] as u8
     }
 
     /// Whether it is only guessed to have been made.
