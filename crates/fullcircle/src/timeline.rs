@@ -7,11 +7,22 @@ pub(crate) const UPDATES_BEHIND: f64 = 2.0;
 /// A predicted entity is drawn this many ticks before the newest that has been predicted, on average.
 pub(crate) const PREDICTED_BEHIND: f64 = 0.5;
 
-/// Seconds between updates of something that moves at this distance.
-pub(crate) fn update_interval(distance: f64) -> f64 {
-    match distance {
-        ..200.0 => 0.05,
-        ..500.0 => 0.1,
-        _ => 0.2,
+/// Seconds between the quickest updates, between relays of inputs, and between choices of what to predict.
+pub(crate) const BEAT: f64 = 0.05;
+
+/// A range of distances, within which everything that moves is sent equally often.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Band(pub u8);
+
+impl Band {
+    pub const FARTHEST: Self = Self(3);
+
+    pub fn at(distance: f64) -> Self {
+        Self([200.0, 450.0, 800.0].into_iter().filter(|&edge| distance >= edge).count() as u8)
+    }
+
+    /// From one update to the next.
+    pub fn beats(self) -> u64 {
+        [1, 2, 5, 10][usize::from(self.0)]
     }
 }

@@ -210,9 +210,7 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
             state.power.fields(fields);
         }
         for wheel in 0..count {
-            // A track has one speed, which its first wheel holds.
-            let has_own_spin = layout.skid.is_none() || wheel < 2;
-            state.wheels[wheel / WIDTH].fields(wheel, has_own_spin, fields);
+            state.wheels[wheel / WIDTH].fields(wheel, layout.skid.is_some(), fields);
         }
         state.damage.fields(fields);
         for wheel in 0..count {

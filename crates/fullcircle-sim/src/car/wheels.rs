@@ -39,12 +39,17 @@ impl WheelsState {
     }
 
     #[inline]
-    pub fn fields(&mut self, wheel: usize, has_own_spin: bool, fields: &mut impl Fields) {
+    pub fn fields(&mut self, wheel: usize, is_track: bool, fields: &mut impl Fields) {
         const SPIN: Field = Field::real("wheel_spin", "rad/s", 10, -MAX_SPIN, MAX_SPIN).watched(10);
-        const ALONG: Field = Field::real("slip_along", "", 10, -MAX_STRETCH, MAX_STRETCH).watched(10);
-        const ACROSS: Field = Field::real("slip_across", "", 10, -MAX_STRETCH, MAX_STRETCH).watched(10);
+        const ALONG: Field =
+            Field::real("slip_along", "", 10, -MAX_STRETCH, MAX_STRETCH).watched(10).paired();
+        const ACROSS: Field =
+            Field::real("slip_across", "", 10, -MAX_STRETCH, MAX_STRETCH).watched(10).paired();
         let lane = wheel % WIDTH;
-        if has_own_spin {
+        if !is_track {
+            fields.real(const { SPIN.paired() }.of_part(wheel), &mut self.spin.as_mut_array()[lane]);
+        } else if wheel < 2 {
+            // A track has one speed, which its first wheel holds.
             fields.real(SPIN.of_part(wheel), &mut self.spin.as_mut_array()[lane]);
         }
         fields.real(ALONG.of_part(wheel), &mut self.stretch[0].as_mut_array()[lane]);

@@ -17,6 +17,7 @@ pub struct Field {
     max: i64,
     watched_shift: Option<u8>,
     pub(super) awaits_confirmation: bool,
+    is_paired: bool,
     pub(crate) role: Role,
     /// The part of a vehicle that it belongs to, by its place in the definition.
     pub(crate) owner: Option<u8>,
@@ -60,6 +61,7 @@ impl Field {
             max,
             watched_shift: None,
             awaits_confirmation: false,
+            is_paired: false,
             role: Role::Plain,
             owner: None,
         }
@@ -118,6 +120,23 @@ impl Field {
     /// The same field for one of several like parts, such as a wheel: up to 256.
     pub const fn of_part(self, part: usize) -> Self {
         Self { part: Some(part as u8), ..self }
+    }
+
+    /// Like parts come in pairs, such as the wheels of an axle, and all but the nearest watchers get only the
+    /// first one's value for both.
+    pub const fn paired(self) -> Self {
+        Self { is_paired: true, ..self }
+    }
+
+    /// Whether it was declared [`paired`](Self::paired).
+    pub fn is_paired(&self) -> bool {
+        self.is_paired
+    }
+
+    /// Whether it is the same field as another, for the next of their like parts.
+    pub fn follows(&self, other: &Self) -> bool {
+        other.part.is_some_and(|part| part.checked_add(1) == self.part)
+            && *self == Self { part: self.part, ..*other }
     }
 
     /// What tells it from every other field of its kind.

@@ -41,7 +41,14 @@ impl Schema {
         let numbers = self.fields.iter().flat_map(|field| {
             let (name, range) = (xxhash_rust::xxh3::xxh3_64(field.name().as_bytes()), field.range());
             let shift = field.watched_shift().map_or(u64::MAX, u64::from);
-            [name, field.step().to_bits(), *range.start() as u64, *range.end() as u64, shift]
+            [
+                name,
+                field.step().to_bits(),
+                *range.start() as u64,
+                *range.end() as u64,
+                shift,
+                field.is_paired().into(),
+            ]
         });
         numbers.fold(0, crate::random::fold)
     }

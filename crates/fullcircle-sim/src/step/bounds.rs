@@ -46,6 +46,13 @@ impl Bounds {
         Self { min: self.min.map(|steps| steps - margin), max: self.max.map(|steps| steps + margin) }
     }
 
+    /// All that these bounds pass through, if they move by so many metres.
+    pub fn swept(&self, travel: Vec3) -> Self {
+        let steps = to_grid(if travel.is_finite() { travel.as_dvec3() } else { DVec3::ZERO });
+        let min = [0, 1, 2].map(|axis| self.min[axis] + steps[axis].min(0));
+        Self { min, max: [0, 1, 2].map(|axis| self.max[axis] + steps[axis].max(0)) }
+    }
+
     /// The lowest and the highest corner, in world coordinates.
     pub fn corners(&self) -> [DVec3; 2] {
         [self.min, self.max].map(to_metres)

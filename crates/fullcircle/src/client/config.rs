@@ -92,6 +92,8 @@ pub struct ClientStats {
     pub bad_packets: u64,
     /// Times that the server's state for the client's own entity differed from the one it held.
     pub corrections: u64,
+    /// Times that what it had derived from others' inputs was not the server's, and it called for exact state.
+    pub repairs: u64,
     /// Entities stepped again in replays, counted once for each tick.
     pub replayed_steps: u64,
     /// Steps that were not simulated, because the ground around the entity had not come.

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use fullcircle_sim::{Bounds, Entity, EntityId, Impact, Setting};
 
+use crate::wire::snapshot::{Snapshot, share_of_check};
+
 /// An entity at one tick. Frames share it for as long as it does not change.
 pub(super) struct Held {
     pub entity: Entity,
@@ -37,6 +39,21 @@ impl Frame {
     pub(super) fn share_or_make(&self, setting: &Setting, entity: &Entity) -> Arc<Held> {
         let held = self.find(entity.id).filter(|held| held.entity == *entity).cloned();
         held.unwrap_or_else(|| Arc::new(Held { bounds: entity.bounds(setting), entity: entity.clone() }))
+    }
+
+    /// This frame with what a snapshot follows and no more, and the states that it gives. `like` may hold those already.
+    pub(super) fn patched(&self, setting: &Setting, snapshot: &Snapshot, like: &Self) -> Self {
+        let held = snapshot.ids.iter().filter_map(|&id| match snapshot.get(id) {
+            Some(given) => Some(like.share_or_make(setting, given)),
+            None => self.find(id).cloned(),
+        });
+        Self { held: held.collect(), impacts: self.impacts.clone(), ended: self.ended.clone() }
+    }
+
+    /// The hash of those of some entities that it has.
+    pub(super) fn check(&self, ids: &[EntityId]) -> u64 {
+        let entities = ids.iter().filter_map(|&id| self.get(id));
+        entities.fold(0, |sum, entity| sum.wrapping_add(share_of_check(entity.id, entity.state.hash())))
     }
 
     pub(super) fn shares(&self, other: &Arc<Held>) -> bool {

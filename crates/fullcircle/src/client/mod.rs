@@ -296,7 +296,14 @@ impl Client {
     /// Replaces an entity in the newest prediction. Its kind must be one of the setting's.
     pub fn overwrite_prediction(&mut self, entity: &Entity) {
         if let Phase::Playing(session) = &mut self.phase {
-            session.prediction.overwrite(entity);
+            session.prediction.overwrite(entity, 1);
+        }
+    }
+
+    /// As [`overwrite_prediction`](Self::overwrite_prediction), at every tick that it keeps, so that no replay mends it.
+    pub fn overwrite_history(&mut self, entity: &Entity) {
+        if let Phase::Playing(session) = &mut self.phase {
+            session.prediction.overwrite(entity, usize::MAX);
         }
     }
 

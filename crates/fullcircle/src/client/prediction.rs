@@ -7,7 +7,7 @@ use fullcircle_sim::{Entity, EntityId, KindId, Setting, State};
 
 use super::frame::{Frame, Held};
 use super::stepper::{Causes, Stepper};
-use crate::wire::snapshot::Snapshot;
+use crate::wire::snapshot::{KEPT, Snapshot};
 
 /// In metres a second: the least that an impact changes a closing speed by.
 const REFUTING_SPEED: f32 = 1.0;
@@ -26,8 +26,12 @@ pub(crate) struct Prediction {
     /// The tick of the first frame.
     first: u64,
     frames: VecDeque<Frame>,
-    /// The last snapshot, and its tick.
+    /// The newest frame that is known to be the server's, and its tick. No replay goes back past it.
     confirmed: Option<(u64, Frame)>,
+    /// The snapshots since then that give only some states, oldest first. A replay passes through them.
+    patches: VecDeque<Snapshot>,
+    /// The tick of the last snapshot, and what that follows.
+    pub(super) followed: (u64, Vec<EntityId>),
     /// Whether a limit cut that snapshot short.
     pub is_partial: bool,
     pub(super) stepper: Stepper,
@@ -39,6 +43,8 @@ impl Prediction {
             first: 0,
             frames: VecDeque::new(),
             confirmed: None,
+            patches: VecDeque::new(),
+            followed: (0, Vec::new()),
             is_partial: false,
             stepper: Stepper::new(setting),
         }
@@ -84,6 +90,7 @@ impl Prediction {
             adopt(&mut entity.state);
             *held = Frame::default().share_or_make(&setting, &entity);
         }
+        self.patches.clear();
         self.stepper.move_to(setting);
     }
 
@@ -92,6 +99,7 @@ impl Prediction {
             self.frames.pop_front();
             self.first += 1;
         }
+        while self.patches.pop_front_if(|patch| patch.tick < self.first).is_some() {}
     }
 
     /// The tick that a replay for this news starts from, if one is needed.
@@ -99,17 +107,27 @@ impl Prediction {
         let earliest = news.input.into_iter().chain(news.edit).min();
         let unconfirmed =
             |tick: u64| tick.saturating_sub(1).max(self.first).max(self.confirmed_tick().unwrap_or(0));
-        news.snapshot.map(|snapshot| snapshot.tick).or(earliest.map(unconfirmed))
+        match news.snapshot {
+            Some(snapshot) if snapshot.is_whole() => Some(snapshot.tick),
+            patch => patch
+                .map(|patch| patch.tick.max(self.first))
+                .into_iter()
+                .chain(earliest.map(unconfirmed))
+                .min(),
+        }
     }
 
     /// Takes in the news, and steps again only what a difference can reach.
     pub(super) fn replay(&mut self, news: &News, causes: &Causes) {
         let Some(start) = self.replay_start(news) else { return };
-        let Some(mut old) =
-            news.snapshot.map(|snapshot| self.confirm(snapshot)).or_else(|| self.frame(start).cloned())
-        else {
-            return;
-        };
+        news.snapshot.inspect(|snapshot| self.take(snapshot));
+        let Some(mut old) = self.frame(start).cloned() else { return };
+        let given = news.snapshot.filter(|snapshot| snapshot.tick == start);
+        if let Some(snapshot) = given {
+            let frame = old.patched(self.stepper.setting(), snapshot, &old);
+            self.confirmed = snapshot.is_whole().then(|| (start, frame.clone())).or(self.confirmed.take());
+            self.frames[(start - self.first) as usize] = frame;
+        }
         for index in (start - self.first) as usize + 1..self.frames.len() {
             let (tick, old_after) = (self.first + index as u64, std::mem::take(&mut self.frames[index]));
             let (before, setting) = (&self.frames[index - 1], self.stepper.setting());
@@ -129,22 +147,39 @@ impl Prediction {
             // Where an entity was matters as much as where it is: what it touched there is now untouched.
             let vacated = old.held.iter().filter(|held| !before.shares(held)).map(|held| held.bounds);
             let reached = before.reach(differs, vacated.collect());
-            self.frames[index] = self.stepper.step(tick, before, &reached, &old_after, causes);
+            let after = self.stepper.step(tick, before, &reached, &old_after, causes);
+            self.frames[index] = self.patch(tick, after, &old_after);
             old = old_after;
         }
     }
 
-    /// Puts the server's state in place of a frame, and returns that frame.
-    fn confirm(&mut self, snapshot: &Snapshot) -> Frame {
-        if self.frame(snapshot.tick).is_none() {
-            (self.first, self.frames) = (snapshot.tick, VecDeque::from([Frame::default()]));
+    fn take(&mut self, snapshot: &Snapshot) {
+        if snapshot.is_whole() {
+            self.patches.clear();
+            if self.frame(snapshot.tick).is_none() {
+                (self.first, self.frames) = (snapshot.tick, VecDeque::from([Frame::default()]));
+            }
+        } else {
+            self.patches.push_back(snapshot.clone());
+            self.patches.drain(..self.patches.len().saturating_sub(KEPT));
         }
         self.drop_refuted_impacts(snapshot);
-        let slot = &mut self.frames[(snapshot.tick - self.first) as usize];
-        let held = snapshot.entities.iter().map(|entity| slot.share_or_make(self.stepper.setting(), entity));
-        let frame = Frame { held: held.collect(), impacts: slot.impacts.clone(), ended: slot.ended.clone() };
-        (self.confirmed, self.is_partial) = (Some((snapshot.tick, frame.clone())), snapshot.is_partial);
-        std::mem::replace(slot, frame)
+        (self.followed, self.is_partial) = ((snapshot.tick, snapshot.ids.clone()), snapshot.is_partial);
+    }
+
+    fn patch(&self, tick: u64, frame: Frame, like: &Frame) -> Frame {
+        let patch = self.patches.iter().find(|patch| patch.tick == tick);
+        patch.map(|patch| frame.patched(self.stepper.setting(), patch, like)).unwrap_or(frame)
+    }
+
+    /// Says whether the frame of a tick has the server's hash, and if so confirms it.
+    pub(super) fn verify(&mut self, tick: u64, hash: u16) -> bool {
+        let frame = self.frame(tick).filter(|frame| frame.check(&self.followed.1) as u16 == hash).cloned();
+        let Some(mut frame) = frame else { return false };
+        frame.held.retain(|held| self.followed.1.binary_search(&held.entity.id).is_ok());
+        self.confirmed = Some((tick, frame));
+        self.patches.retain(|patch| patch.tick > tick);
+        true
     }
 
     /// The ticks up to a snapshot are never stepped again. So an impact in them is taken not to have
@@ -154,6 +189,7 @@ impl Prediction {
         let is_refuted = |id: EntityId| {
             let velocity = |entity: &Entity| entity.state.body().velocity;
             let (believed, real) = (believed.get(id).map(velocity), snapshot.get(id).map(velocity));
+            let real = real.or(believed.filter(|_| snapshot.has(id)));
             believed.is_some_and(|believed| real.is_none_or(|real| real.distance(believed) > REFUTING_SPEED))
         };
         let unchecked =
@@ -178,14 +214,14 @@ impl Prediction {
         let reached = before.reach(stirs, causes.levels.at(tick).1.to_vec());
         let unchanged = Frame { held: before.held.clone(), ..Frame::default() };
         let after = self.stepper.step(tick, before, &reached, &unchanged, causes);
-        self.frames.push_back(after);
+        self.frames.push_back(self.patch(tick, after, &unchanged));
     }
 
     #[cfg(feature = "tamper")]
-    pub(super) fn overwrite(&mut self, entity: &Entity) {
+    pub(super) fn overwrite(&mut self, entity: &Entity, ticks: usize) {
         let forged = Frame::default().share_or_make(self.stepper.setting(), entity);
-        let present = self.frames.back_mut().into_iter().flat_map(|frame| &mut frame.held);
-        present.filter(|held| held.entity.id == entity.id).for_each(|held| *held = forged.clone());
+        let latest = self.frames.iter_mut().rev().take(ticks).flat_map(|frame| &mut frame.held);
+        latest.filter(|held| held.entity.id == entity.id).for_each(|held| *held = forged.clone());
     }
 }
 

@@ -21,9 +21,11 @@ use super::streaming::Streaming;
 use super::uplink::Uplink;
 use crate::view::{Sources, View};
 use crate::wire::bits::Reader;
+use crate::wire::coarse::Codec;
 use crate::wire::inputs::{InputPacket, MAX_RUN};
 use crate::wire::message::downlink_session;
 use crate::wire::sequence::Received;
+use crate::wire::sighting;
 use crate::wire::state::schema_of;
 use crate::wire::update::{Header, Item, read_items};
 use crate::wire::{Decoded, Malformed};
@@ -33,7 +35,7 @@ use crate::{ClientId, Seat};
 const HORIZON: f64 = 3.0;
 /// A datagram this many seconds older than the newest is dropped, so this much history is kept past
 /// the last approval.
-const STALE: f64 = 0.5;
+pub(super) const STALE: f64 = 0.5;
 /// If the server speaks but reports none of the client's packets for this many seconds, they are queueing.
 const UPLINK_STALL: f64 = 0.2;
 /// If it says nothing at all, the inputs may still be arriving, so the client holds out for longer.
@@ -60,8 +62,13 @@ pub(super) struct Session {
     pub approved: Option<u64>,
     id: u16,
     redefinitions: u16,
-    /// Whether what it has predicted was stepped by an older definition.
+    /// Whether what it has predicted must all be stepped again.
     is_outdated: bool,
+    /// The server's newest hash, with its tick and whether it follows a snapshot of that tick.
+    check: Option<(u64, u16, bool)>,
+    /// The tick of the last check that failed, until it is put right.
+    repair: Option<u64>,
+    codec: Codec,
     received: Received,
     /// The newest tick that the server has spoken of, and when that came.
     heard: (u64, f64),
@@ -91,6 +98,9 @@ impl Session {
             prediction: Prediction::new(setting.clone()),
             fresh: 0..0,
             approved: None,
+            check: None,
+            repair: None,
+            codec: Codec::new(&setting),
             id: session,
             received: Received::after(tick),
             heard: (tick, now),
@@ -141,6 +151,7 @@ impl Session {
             |state: &mut State| *state = schema_of(&self.setting, kind).adopt(schema_of(&old, kind), state);
         self.sightings.states_of(kind).chain(view.states_of(kind)).for_each(adopt);
         view.forget_counts();
+        (self.codec, self.check) = (Codec::new(&self.setting), None);
         self.prediction.redefine(self.setting.clone(), kind, adopt);
         (self.snapshots, self.redefinitions, self.is_outdated) = (Snapshots::default(), count, true);
         Ok(())
@@ -161,14 +172,25 @@ impl Session {
             return Ok(());
         }
         let tick = header.tick;
-        for item in read_items(from, &self.setting, tick, |id, then| self.sightings.at(id, then))? {
+        for item in
+            read_items(from, (&self.setting, &self.codec), tick, |id, then| self.sightings.at(id, then))?
+        {
             match item {
                 Item::Fragment { index, count, bytes } => {
                     self.snapshots.add(&self.setting, tick, (index, count), bytes)?
                 }
-                Item::Sighting(entity) => self.sightings.add(tick, *entity),
-                Item::Gone(id) => self.sightings.remove(tick, id),
-                Item::Relay { seat, ahead, inputs } => self.relays.add(seat, tick + ahead, &inputs),
+                Item::Sightings(run) => run.into_iter().for_each(|news| match news {
+                    sighting::News::Seen(entity, manner) => {
+                        self.sightings.add(&self.setting, tick, *entity, manner)
+                    }
+                    sighting::News::Gone(id) => self.sightings.remove(tick, id),
+                }),
+                Item::Relays(relays) => relays
+                    .iter()
+                    .for_each(|relay| self.relays.add(relay.seat, tick + relay.ahead, &relay.inputs)),
+                Item::Check { hash, follows_snapshot } => {
+                    self.check = self.check.max(Some((tick, hash, follows_snapshot)))
+                }
                 Item::Impact { age, impact } if self.impacts.len() < MOST_IMPACTS => {
                     self.impacts.push((tick.saturating_sub(age), impact))
                 }
@@ -197,6 +219,7 @@ impl Session {
         self.replay(stats);
         stats.replayed_steps += self.prediction.stepper.steps - steps_before;
         self.predict(now, input_for);
+        self.verify(stats);
         stats.groundless_steps += self.prediction.stepper.groundless_steps - groundless_before;
         self.packet(now).map(|packet| packet.encode())
     }
@@ -225,18 +248,25 @@ impl Session {
     }
 
     fn replay(&mut self, stats: &mut ClientStats) {
-        let snapshot =
-            self.snapshots.newest().filter(|snapshot| Some(snapshot.tick) > self.prediction.confirmed_tick());
+        let applied = self.prediction.confirmed_tick().map(|tick| tick.max(self.prediction.followed.0));
+        let snapshot = self.snapshots.newest().filter(|snapshot| Some(snapshot.tick) > applied);
         if let Some(snapshot) = snapshot {
             let driven = self.requests.seat_at(snapshot.tick).and_then(Seat::drives);
             let held = driven.and_then(|own| self.prediction.frame(snapshot.tick)?.get(own));
-            stats.corrections += u64::from(held.is_some_and(|held| snapshot.get(held.id) != Some(held)));
+            stats.corrections +=
+                u64::from(held.is_some_and(|held| snapshot.get(held.id).is_some_and(|given| given != held)));
             self.requests.confirm(snapshot.tick, snapshot.own);
             if let Some((tick, frame)) = self.prediction.confirmed() {
-                let leaving = frame.entities().filter(|entity| snapshot.get(entity.id).is_none());
+                let leaving = frame.entities().filter(|entity| !snapshot.has(entity.id));
                 leaving.for_each(|entity| self.sightings.inherit(tick, entity));
             }
             self.prediction.stepper.guides = Guide::for_heap(&self.setting, snapshot, &self.sightings);
+            if snapshot.is_whole() {
+                self.repair.take_if(|failed| *failed <= snapshot.tick);
+            } else if self.prediction.frame(snapshot.tick).is_none() {
+                // It has fallen behind the server, and has nothing to lay these states over.
+                self.repair = Some(snapshot.tick);
+            }
         }
         self.prediction.stepper.targets =
             Guide::for_projectiles(&self.setting, &self.prediction, &self.sightings);
@@ -254,8 +284,10 @@ impl Session {
         .min();
         let news = News { snapshot, input: self.relays.take_news(), edit };
         // The longest replay that could come next sets the limit, so that every tick is stepped alike.
-        let certain =
-            snapshot.map(|snapshot| snapshot.tick).or(self.prediction.confirmed_tick().max(self.approved));
+        let certain = snapshot
+            .filter(|snapshot| snapshot.is_whole())
+            .map(|snapshot| snapshot.tick)
+            .or(self.prediction.confirmed_tick().max(self.approved));
         let start = self.prediction.replay_start(&news).into_iter().chain(certain).min().unwrap_or(0);
         let ticks = (self.clock.position().unwrap_or(0.0) as u64).saturating_sub(start).max(1);
         self.prediction.stepper.most = (self.replay_budget / ticks as usize).max(1);
@@ -266,6 +298,25 @@ impl Session {
             levels: &self.levels,
         };
         self.prediction.replay(&news, &causes);
+    }
+
+    /// Compares what it has derived with the server's hash. If that fails it derives it again, and calls for repair.
+    fn verify(&mut self, stats: &mut ClientStats) {
+        let Some((tick, hash, follows_snapshot)) =
+            self.check.take_if(|check| Some(check.0) <= self.prediction.newest())
+        else {
+            return;
+        };
+        let applied = self.prediction.followed.0;
+        let is_comparable = if follows_snapshot { applied == tick } else { applied < tick };
+        if !is_comparable || Some(tick) <= self.prediction.confirmed_tick() {
+            return;
+        }
+        if self.prediction.verify(tick, hash) {
+            self.repair = None;
+        } else if self.repair.replace(tick).is_none() {
+            (self.is_outdated, stats.repairs) = (true, stats.repairs + 1);
+        }
     }
 
     fn predict(&mut self, now: f64, mut input_for: impl FnMut(u64) -> Input) {
@@ -308,8 +359,13 @@ impl Session {
         }
         self.last_sent = newest;
         let ack = (self.received.mask != 0).then_some((self.received.newest, self.received.mask));
-        let mut packet =
-            InputPacket { session: self.id, sequence: self.uplink.send(now), ack, ..Default::default() };
+        let mut packet = InputPacket {
+            session: self.id,
+            sequence: self.uplink.send(now),
+            ack,
+            repair: self.repair,
+            ..Default::default()
+        };
         if let Some(tick) = newest {
             // With no seat, the game on the server may still read them, and they measure the client's delay.
             let oldest = self.first_tick_in_time(now).max(self.delivered + 1).min(tick);
@@ -317,8 +373,13 @@ impl Session {
             packet.inputs =
                 (oldest..=tick).rev().take(MAX_RUN).map_while(|tick| self.history.get(tick)).collect();
             let driven = self.requests.seat_at(tick).and_then(Seat::drives);
-            let predicted = self.prediction.frame(tick).and_then(|frame| frame.get(driven?));
-            packet.hash = predicted.map(|entity| entity.state.hash() as u32);
+            packet.hash = self.prediction.frame(tick).and_then(|frame| {
+                // The server checks nothing while all of it sleeps, so this hash then covers all of it.
+                let (own, is_at_rest) =
+                    (frame.get(driven?)?, frame.entities().all(|entity| entity.state.is_asleep()));
+                Some(if is_at_rest { frame.check(&self.prediction.followed.1) } else { own.state.hash() }
+                    as u32)
+            });
         }
         Some(packet)
     }

@@ -2,12 +2,18 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use fullcircle_sim::{Entity, EntityId, KindId, State};
+use fullcircle_sim::{Entity, EntityId, KindId, Setting, State, Vec3};
 
-use crate::wire::update::SIGHTINGS_KEPT;
+use super::session::STALE;
+use crate::wire::coarse::{Grain, derive_spin};
+use crate::wire::sighting::{Known, Manner, SIGHTINGS_KEPT};
+use crate::wire::state::schema_of;
 
 /// The most entities that a client keeps, whatever a server sends.
 const MAX_WATCHED: usize = 1 << 17;
+
+/// The latest states that drawing may need.
+const DRAWN: usize = 5;
 
 /// One entity's latest states, oldest first.
 pub(crate) struct Track {
@@ -46,9 +52,10 @@ impl Sightings {
         std::mem::take(&mut self.news)
     }
 
-    pub(super) fn at(&self, id: EntityId, tick: u64) -> Option<(KindId, &State)> {
+    pub(super) fn at(&self, id: EntityId, tick: u64) -> Option<Known<'_>> {
         let track = self.tracks.get(&id)?;
-        track.states.iter().rev().find(|(then, _)| *then == tick).map(|(_, state)| (track.kind, state))
+        let (_, then) = track.states.iter().rev().find(|(then, _)| *then == tick)?;
+        Some(Known { kind: track.kind, then, newest: &track.states.back()?.1 })
     }
 
     /// Keeps the last exact state of an entity that is leaving the predicted tier, to draw until there is news.
@@ -71,13 +78,34 @@ impl Sightings {
             .filter_map(|(&id, track)| track.latest().map(|(tick, state)| (id, track.kind, *tick, state)))
     }
 
-    pub(super) fn add(&mut self, tick: u64, entity: Entity) {
+    pub(super) fn add(&mut self, setting: &Setting, tick: u64, mut entity: Entity, manner: Manner) {
         let Some(track) = self.track_for(tick, &entity) else { return };
-        if let Err(index) = track.states.binary_search_by_key(&tick, |state| state.0) {
-            track.states.insert(index, (tick, entity.state));
-            track.states.drain(..track.states.len().saturating_sub(SIGHTINGS_KEPT + 1));
-            self.note(entity.id);
+        let Err(index) = track.states.binary_search_by_key(&tick, |state| state.0) else { return };
+        let mut baseline = 0;
+        if let Manner::Coarse { grain, age, .. } = manner {
+            baseline = if age > 0 { tick.saturating_sub(age) } else { 0 };
+            if let Some((then, earlier)) =
+                index.checked_sub(1).map(|last| &track.states[last]).filter(|_| grain != Grain::FINEST)
+            {
+                let (schema, seconds) =
+                    (schema_of(setting, entity.kind), (tick - then) as f64 * setting.tick_seconds());
+                let is_moving = entity.state.body().velocity != Vec3::ZERO;
+                entity.state = derive_spin(schema, earlier, &entity.state, seconds)
+                    .filter(|_| is_moving)
+                    .unwrap_or(entity.state);
+            }
         }
+        // Most never move, and one that does keeps few.
+        track.states.reserve_exact(if track.states.len() < track.states.capacity() { 0 } else { 4 });
+        track.states.insert(index, (tick, entity.state));
+        // The server's baseline only moves on. A datagram that is overtaken can still be behind it by `STALE`.
+        let oldest = baseline.saturating_sub(setting.ticks_in(STALE));
+        let needless = track.states.partition_point(|state| state.0 < oldest).saturating_sub(1);
+        let extra = needless
+            .min(track.states.len().saturating_sub(DRAWN))
+            .max(track.states.len().saturating_sub(SIGHTINGS_KEPT + 1));
+        track.states.drain(..extra);
+        self.note(entity.id);
     }
 
     /// `None` if the entity has gone since that tick.

@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use fullcircle_sim::{DVec3, Entity, EntityId};
+use fullcircle_sim::{DVec3, EntityId};
 
+use super::catalogue::Catalogue;
+use super::grid::{Place, distance};
 use super::{Server, ServerError};
 use crate::ClientId;
 
@@ -54,16 +56,17 @@ impl Viewpoint<'_> {
         self.own == Some(id) || self.audiences.get(&id).is_none_or(|audience| audience.admits(self.client))
     }
 
-    pub fn sees(&self, entity: &Entity) -> bool {
-        self.distance(entity) <= self.range
+    /// On the map. What is hidden, or has gone, is out of any range.
+    #[inline]
+    pub fn distance(&self, catalogue: &Catalogue, slot: u32) -> f64 {
+        let place = catalogue
+            .place(slot)
+            .filter(|_| self.audiences.is_empty() || self.may_see(catalogue.at(slot).id));
+        place.map_or(f64::INFINITY, |place| self.on_map().map_or(0.0, |own| distance(own, place)))
     }
 
-    /// What is hidden is out of any range.
-    pub fn distance(&self, entity: &Entity) -> f64 {
-        match self.may_see(entity.id) {
-            true => self.place.map_or(0.0, |place| place.distance(entity.state.position())),
-            false => f64::INFINITY,
-        }
+    pub fn on_map(&self) -> Option<Place> {
+        self.place.map(|place| [place.x, place.z])
     }
 }
 
@@ -78,7 +81,7 @@ impl Server {
             Audience::Everyone => self.audiences.remove(&entity),
             _ => self.audiences.insert(entity, audience),
         };
-        self.changed.push(entity);
+        self.revealed.push(entity);
         Ok(())
     }
 }

@@ -15,9 +15,10 @@ pub struct ServerConfig {
     /// The most connections at once, joining or playing. Default 1,024.
     pub max_clients: usize,
     /// The most bytes of datagrams for one client in any second. Default 32,000, which suits a large
-    /// crash. Below about 4,000 corrections come late, and values below 2,400 count as 2,400.
+    /// crash. Below about 4,000 corrections come late, and values below 2,400 count as 2,400. While a
+    /// client's link queues, it is sent less.
     pub bytes_per_second: usize,
-    /// How far a client sees, in metres. Default 1,500, so that cars closing at 100 m/s appear 15 s
+    /// How far a client sees across the map, in metres. Default 1,500, so that cars closing at 100 m/s appear 15 s
     /// apart. Whatever a client is sent, a cheat can read.
     pub view_distance: f64,
     /// A client that says nothing for this long is dropped. Default 90 s, so that a game stopped in a
@@ -105,6 +106,11 @@ pub enum ServerEvent {
         /// Who. It has the id that it had.
         walker: EntityId,
     },
+    /// Ticks have been late, or are on time again. The server never skips physics. It sends distant updates less often.
+    Overloaded {
+        /// From 1, where only what is past 800 m is slowed, to 3, where all past 200 m is. 0 is recovered.
+        shedding: u8,
+    },
     /// A client that had joined is gone. Its vehicle stays, and comes to a stop.
     Left {
         /// Who.
@@ -126,6 +132,10 @@ pub struct ServerStats {
     pub missed_inputs: u64,
     /// Snapshots of exact state that were sent.
     pub snapshots: u64,
+    /// Times that a client found that it had derived another state than the server's, and was sent the right one.
+    pub repairs: u64,
+    /// Datagrams that were dropped because the game did not take them for over two seconds.
+    pub unsent_datagrams: u64,
     /// Bits sent about anything in the world: all but the headers.
     pub state_bits: u64,
     /// Those that were about other moving vehicles in the watched tier.
@@ -134,6 +144,18 @@ pub struct ServerStats {
     pub predicted_vehicle_bits: u64,
     /// Connections that were turned away before they joined.
     pub refusals: u64,
+}
+
+impl ServerStats {
+    /// Takes over what one client's share of a tick has counted.
+    pub(super) fn absorb(&mut self, other: &mut Self) {
+        let other = std::mem::take(other);
+        self.snapshots += other.snapshots;
+        self.repairs += other.repairs;
+        self.state_bits += other.state_bits;
+        self.watched_vehicle_bits += other.watched_vehicle_bits;
+        self.predicted_vehicle_bits += other.predicted_vehicle_bits;
+    }
 }
 
 /// A request that the server refused. Nothing was changed.

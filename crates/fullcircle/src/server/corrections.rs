@@ -66,25 +66,23 @@ impl Corrections {
     }
 
     /// Compares the client's hash for a tick, if it came, with the server's. `patience` is how many
-    /// ticks may pass without one.
-    pub fn check(&mut self, tick: u64, claim: Option<Claim>, hash: impl FnOnce() -> u32, patience: u64) {
-        let Some(claim) = claim else {
-            if tick - self.last_checked > patience {
-                self.mark_wrong(tick);
-            }
-            return;
-        };
+    /// ticks may pass without one. Says whether the client has newly turned out to be wrong.
+    pub fn check(
+        &mut self,
+        tick: u64,
+        claim: Option<Claim>,
+        is_right: impl FnOnce(u32) -> bool,
+        patience: u64,
+    ) -> bool {
+        let Some(claim) = claim else { return tick - self.last_checked > patience };
         self.last_checked = tick;
         // A hash made before the last correction reached the client tells nothing new.
         let is_informed = claim.informed_by >= Some(self.last_wrong_at);
-        self.is_approved = claim.hash == hash();
-        if self.is_approved {
-            self.wrong_at = None;
-        } else if is_informed
-            || (self.wrong_at.is_none() && self.acknowledged_tick() < Some(self.last_wrong_at))
-        {
-            self.mark_wrong(tick);
-        }
+        self.is_approved = is_right(claim.hash);
+        self.wrong_at.take_if(|_| self.is_approved);
+        !self.is_approved
+            && (is_informed
+                || (self.wrong_at.is_none() && self.acknowledged_tick() < Some(self.last_wrong_at)))
     }
 
     /// The snapshot to code against: the newest that the client has, if it still keeps it.
@@ -101,16 +99,17 @@ impl Corrections {
         self.sent_since_acknowledged += 1;
     }
 
-    pub fn acknowledge(&mut self, packet: u64) {
-        let Some(index) = self.in_flight.iter().position(|sent| sent.packets.contains(&packet)) else {
-            return;
-        };
+    /// Returns the tick of the snapshot that this completes, if it completes one.
+    pub fn acknowledge(&mut self, packet: u64) -> Option<u64> {
+        let index = self.in_flight.iter().position(|sent| sent.packets.contains(&packet))?;
         let sent = &mut self.in_flight[index];
         sent.missing &= !(1 << (packet - sent.packets.start));
-        if sent.missing == 0 {
-            self.acknowledged = self.in_flight.drain(..=index).next_back().map(|sent| sent.snapshot);
-            self.sent_since_acknowledged = self.in_flight.len();
-            self.wrong_at = self.wrong_at.filter(|&tick| Some(tick) > self.acknowledged_tick());
+        if sent.missing != 0 {
+            return None;
         }
+        self.acknowledged = self.in_flight.drain(..=index).next_back().map(|sent| sent.snapshot);
+        self.sent_since_acknowledged = self.in_flight.len();
+        self.wrong_at = self.wrong_at.filter(|&tick| Some(tick) > self.acknowledged_tick());
+        self.acknowledged_tick()
     }
 }

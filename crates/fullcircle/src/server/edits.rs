@@ -106,7 +106,7 @@ impl Server {
 
     pub(super) fn note_edit(&mut self, id: EntityId) {
         self.changed.push(id);
-        self.players.values_mut().for_each(|player| player.note_edit(id, self.world.tick() + 1));
+        self.corrected.push(id);
     }
 
     /// It has come, gone or been moved.

@@ -5,10 +5,6 @@ use fullcircle_sim::Input;
 /// Inputs further ahead than this many ticks are dropped, so memory is fixed whatever a client sends.
 const WINDOW: u64 = 512;
 
-/// Each input is passed on to neighbours in this many ticks in a row, in runs of up to `LONGEST_RELAY`.
-const RELAY_COPIES: usize = 3;
-const LONGEST_RELAY: usize = 16;
-
 /// What a client predicted for a tick.
 #[derive(Clone, Copy)]
 pub(super) struct Claim {
@@ -28,13 +24,11 @@ pub(super) struct Inbox {
     slots: Vec<Option<Slot>>,
     /// The newest input for a tick that has been stepped, whether or not it came in time.
     latest: Option<(u64, Input)>,
-    /// The newest tick that had its input, as of each of the last few ticks.
-    known_through: [u64; RELAY_COPIES + 1],
 }
 
 impl Inbox {
     pub fn new() -> Self {
-        Self { slots: vec![None; WINDOW as usize], latest: None, known_through: [0; RELAY_COPIES + 1] }
+        Self { slots: vec![None; WINDOW as usize], latest: None }
     }
 
     fn slot(&self, tick: u64) -> Option<&Slot> {
@@ -68,17 +62,6 @@ impl Inbox {
     pub fn take(&mut self, tick: u64, patience: u64) -> Option<Input> {
         self.latest = self.input(tick).map(|input| (tick, input)).or(self.latest);
         self.latest.filter(|&(latest, _)| tick - latest <= patience).map(|(_, input)| input)
-    }
-
-    /// Call once a tick. The inputs that have lately become known, backwards from so many ticks ahead.
-    pub fn relay(&mut self, stepped: u64) -> Option<(u64, Vec<Input>)> {
-        // Further ahead than this, a neighbour has no use for them yet.
-        let ahead = self.ahead(stepped).min(2 * LONGEST_RELAY as u64);
-        self.known_through.rotate_left(1);
-        self.known_through[RELAY_COPIES] = stepped + ahead;
-        let ticks = (self.known_through[0] + 1..=stepped + ahead).rev().take(LONGEST_RELAY);
-        Some((ahead, ticks.map_while(|tick| self.input(tick)).collect::<Vec<_>>()))
-            .filter(|(_, inputs)| !inputs.is_empty())
     }
 
     /// How many ticks in a row after `stepped` have their inputs.

@@ -3,10 +3,14 @@
 mod audience;
 mod boarding;
 mod budget;
+mod catalogue;
 mod config;
+mod congestion;
 mod corrections;
+mod doubts;
 mod edits;
 mod following;
+mod grid;
 mod impacts;
 mod inbox;
 mod joining;
@@ -16,8 +20,10 @@ mod messages;
 mod outbox;
 mod past;
 mod player;
+mod publishing;
 mod record;
 mod redefining;
+mod relays;
 mod requests;
 mod schedule;
 mod seats;
@@ -25,6 +31,7 @@ mod seen;
 mod snapshots;
 mod triggers;
 mod watchlist;
+mod word;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
@@ -35,13 +42,16 @@ use fullcircle_sim::{Entity, EntityId, Input, KindId, World, WorldError};
 pub use audience::Audience;
 use audience::Audiences;
 use boarding::Stowed;
+use catalogue::Catalogue;
 use config::LONGEST_REWIND;
 pub use config::{ServerConfig, ServerError, ServerEvent, ServerStats};
 use impacts::Impacts;
 use joining::{Download, Joining, Progress};
 use past::Past;
-use player::{Bulletin, Player};
+use player::Player;
+use publishing::edit_messages;
 use redefining::model_messages;
+use relays::Relays;
 use schedule::Schedule;
 use seats::seat_messages;
 pub use seen::Seen;
@@ -49,7 +59,7 @@ pub use triggers::TriggerId;
 use triggers::Triggers;
 
 use crate::packet::printable;
-use crate::wire::message::{self, EDITS_A_MESSAGE, Hello, ToClient, ToServer};
+use crate::wire::message::{self, Hello, ToClient, ToServer};
 use crate::wire::sequence::MAX_START;
 use crate::{ClientId, Packet, Seat};
 
@@ -76,6 +86,10 @@ pub struct Server {
     locked: BTreeSet<EntityId>,
     /// Entities that the game has changed since the last tick.
     changed: Vec<EntityId>,
+    /// Those of them that cannot wait for the next beat.
+    corrected: Vec<EntityId>,
+    /// Those that have another audience.
+    revealed: Vec<EntityId>,
     /// Those that it has put somewhere, so that they came by no path.
     placed: Vec<EntityId>,
     /// Those that are new since then.
@@ -92,7 +106,11 @@ pub struct Server {
     /// The models that differ from those in the download, as sent, and how many changes there have been.
     redefined: BTreeMap<KindId, Vec<u8>>,
     redefinitions: u16,
+    catalogue: Catalogue,
+    relays: Relays,
     impacts: Impacts,
+    /// How many packets were left when datagrams were last dropped from `transmits`.
+    undroppable: usize,
     transmits: VecDeque<(ClientId, Packet)>,
     events: VecDeque<ServerEvent>,
     stats: ServerStats,
@@ -114,7 +132,12 @@ impl Server {
             joining: BTreeMap::new(),
             players: BTreeMap::new(),
             last_session: world.tick() as u16,
+            catalogue: Catalogue::new(&world),
             world,
+            corrected: Vec::new(),
+            revealed: Vec::new(),
+            relays: Relays::default(),
+            undroppable: 0,
             inputs: Vec::new(),
             orders: BTreeMap::new(),
             reseated: Vec::new(),
@@ -176,6 +199,8 @@ impl Server {
         if !self.schedule.is_due(self.world.tick() + 1, now) {
             return false;
         }
+        let shedding = self.schedule.judge_load(self.world.tick() + 1, now);
+        self.events.extend(shedding.map(|shedding| ServerEvent::Overloaded { shedding }));
         self.drop_the_silent(now);
         self.decide_requests();
         self.gather_inputs();
@@ -286,6 +311,9 @@ impl Server {
     }
 
     fn drop_the_silent(&mut self, now: Duration) {
+        if !self.world.tick().is_multiple_of(self.catalogue.beat) {
+            return;
+        }
         let joining = self.joining.iter().map(|(&client, joining)| (client, joining.last_heard));
         let heard = joining.chain(self.players.iter().map(|(&client, player)| (client, player.last_heard)));
         let silent: Vec<_> = heard.filter(|&(_, at)| now.saturating_sub(at) > self.config.timeout).collect();
@@ -306,8 +334,11 @@ impl Server {
     fn gather_inputs(&mut self) {
         let world = &self.world;
         self.inputs.clear();
-        self.inputs
-            .extend(self.players.values_mut().filter_map(|player| player.take_input(world, &mut self.stats)));
+        self.inputs.extend(
+            self.players
+                .values_mut()
+                .filter_map(|player| player.take_input(world, &self.catalogue, &mut self.stats)),
+        );
         self.inputs.iter().for_each(|(manned, _)| _ = self.orders.remove(manned));
         for (seat, order) in std::mem::take(&mut self.orders) {
             let kind = world.get(seat.entity).and_then(|entity| world.setting().kind(entity.kind));
@@ -331,44 +362,4 @@ impl Server {
             self.clear_up_after(ended.id);
         }
     }
-
-    fn publish(&mut self) {
-        self.changed.extend(self.world.stepped());
-        for packet in edit_messages(&self.edits[self.edits_sent..]).chain(seat_messages(&self.reseated)) {
-            self.transmits.extend(self.players.keys().map(|&client| (client, packet.clone())));
-        }
-        self.edits_sent = self.edits.len();
-        self.reseated.clear();
-        self.impacts.gather(&self.world, &self.audiences);
-        let relays = self.players.values_mut().filter_map(|player| player.relay(&self.world)).collect();
-        let due = self.schedule.due(self.world.tick());
-        let crewed =
-            self.inputs.iter().filter(|(seat, _)| seat.index > 0).map(|(seat, _)| seat.entity).collect();
-        let is_projectile = |entity: &&Entity| {
-            self.world.setting().kind(entity.kind).is_some_and(|kind| kind.is_projectile())
-        };
-        let launched: Vec<_> =
-            self.born.drain(..).filter_map(|id| self.world.get(id)).filter(is_projectile).collect();
-        let bulletin = Bulletin {
-            world: &self.world,
-            due,
-            changed: &self.changed,
-            relays: &relays,
-            impacts: &self.impacts,
-            audiences: &self.audiences,
-            crewed: &crewed,
-            launched: &launched,
-        };
-        for (&client, player) in &mut self.players {
-            let datagrams = player.publish(&bulletin, &mut self.stats);
-            self.transmits.extend(datagrams.into_iter().map(|bytes| (client, Packet::Datagram(bytes))));
-        }
-        self.changed.clear();
-    }
-}
-
-fn edit_messages(edits: &[(u64, LevelEdit)]) -> impl Iterator<Item = Packet> {
-    edits
-        .chunks(EDITS_A_MESSAGE)
-        .map(|edits| Packet::Message(message::encode(&ToClient::Edits(edits.to_vec()))))
 }

@@ -2,7 +2,10 @@
 
 use crate::MAX_DATAGRAM_BYTES;
 use crate::wire::bits::Writer;
-use crate::wire::update::{END_BITS, Header, write_end};
+use crate::wire::update::{END_BITS, FRAGMENT_BYTES, Header, write_end};
+
+/// The most that another datagram's header takes.
+const NEW_HEADER: usize = 12;
 
 pub(super) struct Outbox {
     header: Header,
@@ -13,7 +16,7 @@ pub(super) struct Outbox {
 
 impl Outbox {
     pub fn new(header: Header) -> Self {
-        let mut open = Writer::default();
+        let mut open = Writer::with_room(256);
         header.write(&mut open);
         Self { header, open, sealed: Vec::new(), item_bits: 0 }
     }
@@ -25,8 +28,18 @@ impl Outbox {
 
     /// The bytes that it would send with one more item.
     pub fn size_with(&self, item: &Writer) -> usize {
-        const NEW_HEADER: usize = 12;
         self.size() + item.bit_len().div_ceil(8) + if self.fits(item) { 0 } else { NEW_HEADER }
+    }
+
+    /// The bytes that one more item may have, if no more than `limit` are to be sent.
+    pub fn room_within(&self, limit: usize) -> usize {
+        limit.saturating_sub(self.size() + NEW_HEADER + 1)
+    }
+
+    /// The bytes that one more item should keep to: what is left of this datagram, unless that is little.
+    pub fn room_for_item(&self) -> usize {
+        let left = FRAGMENT_BYTES.saturating_sub(self.open.bit_len().div_ceil(8));
+        if left < FRAGMENT_BYTES / 4 { FRAGMENT_BYTES } else { left }
     }
 
     fn fits(&self, item: &Writer) -> bool {

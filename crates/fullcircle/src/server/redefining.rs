@@ -24,9 +24,10 @@ impl Server {
         }
         let old = self.world.setting().clone();
         self.world.redefine(kind, model)?;
+        self.catalogue.redefine(&self.world, kind);
         self.redefinitions = self.redefinitions.wrapping_add(1);
         for (&client, player) in &mut self.players {
-            player.redefine(&self.world, kind, self.redefinitions);
+            player.redefine(self.world.tick() + 1, self.redefinitions);
             self.transmits
                 .extend(model_messages(kind, &bytes, self.redefinitions).map(|packet| (client, packet)));
         }

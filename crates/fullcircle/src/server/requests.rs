@@ -5,7 +5,6 @@ use std::collections::VecDeque;
 use fullcircle_sim::joint::Anchor;
 use fullcircle_sim::{EntityId, WorldError};
 
-use super::player::Player;
 use super::{Server, ServerError, ServerEvent};
 use crate::request::MOST_REQUESTS;
 use crate::wire::message::{self, ToClient};
@@ -96,7 +95,7 @@ impl Server {
             _ => Refusal::Taken,
         })?;
         // The client goes by its own request until a snapshot comes, even if nothing has changed.
-        self.players.entry(client).and_modify(Player::restate_seat);
+        self.players.entry(client).and_modify(|player| player.restate(self.world.tick() + 1));
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use fullcircle_sim::{Body, Entity, EntityId, Ray, RayHit, Volume};
 use super::player::Player;
 use super::{Server, ServerError};
 use crate::ClientId;
-use crate::timeline::{UPDATES_BEHIND, update_interval};
+use crate::timeline::{Band, UPDATES_BEHIND};
 
 /// The world with each entity where one client drew it. See [`Server::as_seen_by`].
 pub struct Seen<'a> {
@@ -63,7 +63,7 @@ impl Seen<'_> {
     fn ticks_back(&self, entity: &Entity) -> f64 {
         let (world, lag) = (&self.server.world, &self.player.lag);
         let distance = self.player.place.map_or(0.0, |place| place.distance(entity.state.position()));
-        let buffer = UPDATES_BEHIND * world.setting().ticks_in(update_interval(distance)) as f64;
+        let buffer = UPDATES_BEHIND * (self.server.catalogue.beat * Band::at(distance).beats()) as f64;
         lag.ticks_back(entity.id, world.tick(), (lag.lead() + buffer).min(self.server.rewind_ticks().into()))
     }
 }

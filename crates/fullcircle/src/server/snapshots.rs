@@ -1,50 +1,61 @@
 //! When one client is sent exact state, and of what.
 
-use fullcircle_sim::{Entity, EntityId, World};
+use fullcircle_sim::EntityId;
 
 use super::ServerStats;
-use super::audience::Viewpoint;
 use super::budget::Budget;
+use super::catalogue::Entry;
 use super::corrections::Corrections;
+use super::doubts::Doubts;
 use super::following::{Following, MOST_AWAKE};
 use super::outbox::Outbox;
+use super::player::Bulletin;
+use super::watchlist::Watchlist;
 use crate::Seat;
 use crate::wire::bits::Writer;
 use crate::wire::snapshot::Snapshot;
 use crate::wire::update::{FRAGMENT_BYTES, MAX_FRAGMENTS, write_fragment};
 
-/// Seconds between choices of what to follow, and between snapshots that only keep neighbours true.
-const INTERVAL: f64 = 0.05;
 /// The share of the byte budget that snapshots take when there is more to send than it allows.
 const SHARE: f64 = 0.55;
 /// And the share of one second's budget that a single snapshot may take.
 const LARGEST: f64 = 0.3;
+/// A client that calls for repair twice within the first of these times, in seconds, cannot keep up by itself.
+/// It is sent every state for the second.
+const RELAPSE: f64 = 1.0;
+const NURSING: f64 = 1.0;
 
 pub(super) struct Snapshots {
     pub corrections: Corrections,
+    pub doubts: Doubts,
     pub following: Following,
-    /// The client must have a snapshot, whatever it would say.
-    pub is_owed: bool,
-    /// The entity that the client's hash vouches for. It cannot check the rest, so they are sent.
-    pub vouched: Option<EntityId>,
+    /// Those of them that the client is known to be predicting, so that it needs no other news of them.
+    pub covered: Vec<EntityId>,
     /// The entity steps that the client can replay in a frame. Zero if it does not predict.
     pub replay_budget: usize,
     /// Falls while snapshots come out too large.
     most_entities: usize,
-    next_choice: u64,
-    last_sent: u64,
+    /// It cannot wait for the next beat.
+    is_hurried: bool,
     /// The tick from which the last snapshot's bytes have been made up for.
     paid_off: u64,
     /// The seat and the followed set in the last snapshot sent.
     said: (Option<Seat>, Following),
     /// When those last changed.
     changed_at: Option<u64>,
+    /// When every state was last put in doubt, and when a call for repair last did that.
+    restated_at: u64,
+    repaired_at: Option<u64>,
+    nursed_until: u64,
 }
 
 /// What became of a tick's snapshot.
-#[derive(PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Outcome {
-    Done,
+    Sent,
+    /// The client has all that it needs.
+    Needless,
+    Postponed,
     /// It is waiting for room in the budget, so nothing less pressing should use any.
     Starved,
 }
@@ -53,16 +64,18 @@ impl Snapshots {
     pub fn new(tick: u64, replay_budget: usize) -> Self {
         Self {
             corrections: Corrections::new(tick),
+            doubts: Doubts::default(),
             following: Following::default(),
-            is_owed: false,
-            vouched: None,
+            covered: Vec::new(),
             replay_budget,
             most_entities: usize::MAX,
-            next_choice: tick,
-            last_sent: tick,
+            is_hurried: false,
             paid_off: tick,
             said: Default::default(),
             changed_at: None,
+            restated_at: tick,
+            repaired_at: None,
+            nursed_until: 0,
         }
     }
 
@@ -70,95 +83,141 @@ impl Snapshots {
         self.replay_budget > 0
     }
 
-    /// Whether the client is known to be predicting an entity, so that it needs no other news of it.
-    pub fn covers(&self, id: EntityId) -> bool {
-        self.following.contains(id)
-            && self.corrections.acknowledged().is_some_and(|snapshot| snapshot.get(id).is_some())
-    }
-
     /// Something has come that the client must predict as soon as it can.
-    pub fn hurry(&mut self, tick: u64) {
-        (self.next_choice, self.last_sent) = (tick, 0);
+    pub fn hurry(&mut self) {
+        self.is_hurried = true;
     }
 
-    /// `replay_ticks` is how far this client must replay from a snapshot.
-    pub fn choose(&mut self, world: &World, own: Option<&Entity>, replay_ticks: u64, viewpoint: Viewpoint) {
-        match own.filter(|_| self.predicts()) {
-            None => self.following = Following::default(),
-            Some(own) if world.tick() >= self.next_choice || !self.following.contains(own.id) => {
-                self.next_choice = world.tick() + world.setting().ticks_in(INTERVAL);
-                let most_awake = (self.replay_budget / replay_ticks.max(1) as usize).min(MOST_AWAKE);
-                self.following = self.following.next(world, own, most_awake, self.most_entities);
+    /// The client needs every state of this tick or a later one, at once.
+    pub fn restate(&mut self, tick: u64) {
+        self.doubts.add_all(tick);
+        self.corrections.mark_wrong(tick);
+        self.restated_at = tick;
+    }
+
+    /// The client says that the check of a tick failed. Says whether that is news.
+    pub fn repair(&mut self, failed: u64, next_tick: u64, tick_rate: u32) -> bool {
+        let (is_news, ticks) = (failed >= self.restated_at && failed < next_tick, |seconds: f64| {
+            (seconds * f64::from(tick_rate)) as u64
+        });
+        if is_news {
+            self.restate(next_tick);
+            if self
+                .repaired_at
+                .replace(next_tick)
+                .is_some_and(|last| next_tick - last < ticks(RELAPSE + NURSING))
+            {
+                self.nursed_until = next_tick + ticks(NURSING);
             }
-            Some(_) => {}
         }
+        is_news
+    }
+
+    pub fn acknowledge(&mut self, packet: u64) {
+        if let Some(tick) = self.corrections.acknowledge(packet) {
+            self.doubts.settle(tick);
+            self.find_covered();
+        }
+    }
+
+    fn find_covered(&mut self) {
+        let known = self.corrections.acknowledged();
+        self.covered.clear();
+        self.covered
+            .extend(self.following.ids.iter().filter(|&&id| known.is_some_and(|snapshot| snapshot.has(id))));
+    }
+
+    /// Call each tick. `replay_ticks` is how far this client must replay from a snapshot.
+    pub fn choose(
+        &mut self,
+        bulletin: &Bulletin,
+        own: Option<&Entry>,
+        watchlist: &Watchlist,
+        is_beat: bool,
+        replay_ticks: u64,
+    ) {
+        let (catalogue, tick) = (bulletin.catalogue, bulletin.world.tick());
         // Only the watchlist says when something has gone, so nothing may be followed that it does not cover.
-        self.following.ids.retain(|&id| world.get(id).is_some_and(|entity| viewpoint.sees(entity)));
+        let is_seen = |id: &EntityId| catalogue.slot(*id).is_some_and(|slot| watchlist.sees(slot));
+        let mut next = match own.filter(|_| self.predicts()) {
+            None => Following::default(),
+            Some(own) if is_beat || self.is_hurried || !self.following.contains(own.id) => {
+                let limits =
+                    [(self.replay_budget / replay_ticks.max(1) as usize).min(MOST_AWAKE), self.most_entities];
+                self.following.next(
+                    (bulletin.world, catalogue),
+                    own,
+                    watchlist.candidates(catalogue).collect(),
+                    limits,
+                )
+            }
+            Some(_) if catalogue.stirred.is_empty() => return,
+            Some(_) => self.following.clone(),
+        };
+        next.ids.retain(is_seen);
+        next.ids.iter().filter(|&&id| !self.following.contains(id)).for_each(|&id| self.doubts.add(id, tick));
+        if next.is_partial || tick < self.nursed_until {
+            self.doubts.add_all(tick);
+        }
+        if next != self.following {
+            self.following = next;
+            self.find_covered();
+        }
     }
 
     pub fn add(
         &mut self,
         outbox: &mut Outbox,
-        world: &World,
-        own: Option<Seat>,
+        bulletin: &Bulletin,
+        (own, is_beat): (Option<Seat>, bool),
         budget: &Budget,
         stats: &mut ServerStats,
     ) -> Outcome {
-        let (setting, tick) = (world.setting(), world.tick());
-        if !self.is_due(world, own) {
-            return Outcome::Done;
+        let (world, setting, tick) = (bulletin.world, bulletin.world.setting(), bulletin.world.tick());
+        let has_news = self.said.0 != own || self.said.1 != self.following;
+        let is_pressing = self.said.0 != own || self.corrections.is_needed();
+        if !(is_pressing
+            || has_news
+            || !self.doubts.is_empty()
+            || self.changed_at > self.corrections.acknowledged_tick())
+        {
+            self.is_hurried = false;
+            return Outcome::Needless;
         }
-        let entities = self.following.ids.iter().filter_map(|&id| world.get(id)).cloned().collect();
-        let snapshot = Snapshot { tick, own, is_partial: self.following.is_partial, entities };
-        let mut neighbour_bits = 0;
-        let bytes = snapshot.encode_counting(setting, self.corrections.baseline(), |entity, bits| {
-            neighbour_bits += bits
-                * usize::from(
-                    Some(entity.id) != own.map(|seat| seat.entity) && setting.is_vehicle(entity.kind),
-                );
+        if tick < self.paid_off || !(is_pressing || is_beat || self.is_hurried) {
+            return Outcome::Postponed;
+        }
+        let Following { ids, is_partial } = self.following.clone();
+        let entities =
+            ids.iter().filter(|&&id| self.doubts.has(id)).filter_map(|&id| world.get(id)).cloned().collect();
+        let (snapshot, mut neighbour_bits) = (Snapshot { tick, own, is_partial, ids, entities }, 0);
+        let bytes = snapshot.encode_counting(setting, self.corrections.baseline(), |id, bits| {
+            let is_neighbour = own.is_none_or(|own| own.entity != id)
+                && bulletin.catalogue.get(id).is_some_and(|entry| entry.is_vehicle);
+            neighbour_bits += bits * usize::from(is_neighbour);
         });
         let count = bytes.len().div_ceil(FRAGMENT_BYTES);
-        if bytes.len() as f64 > LARGEST * budget.per_second() as f64 || count > MAX_FRAGMENTS {
-            (self.most_entities, self.next_choice) = (snapshot.entities.len().div_ceil(2), tick);
-            return Outcome::Done;
+        if bytes.len() as f64 > LARGEST * budget.most() as f64 || count > MAX_FRAGMENTS {
+            (self.most_entities, self.is_hurried) = (snapshot.ids.len().div_ceil(2), true);
+            return Outcome::Postponed;
         }
         if outbox.size() + bytes.len() + 20 * count > budget.room() {
             return Outcome::Starved;
         }
-        let push = |(index, chunk)| {
-            let mut item = Writer::default();
+        let push = |(index, chunk): (usize, &[u8])| {
+            let mut item = Writer::with_room(chunk.len() + 8);
             write_fragment(&mut item, index, count, chunk);
             outbox.push(&item)
         };
         let packets: Vec<u64> = bytes.chunks(FRAGMENT_BYTES).enumerate().map(push).collect();
         self.corrections.record(snapshot, packets[0]..packets[count - 1] + 1);
-        if self.has_news(own) {
-            (self.said, self.changed_at, self.is_owed) = ((own, self.following.clone()), Some(tick), false);
+        if has_news {
+            (self.said, self.changed_at) = ((own, self.following.clone()), Some(tick));
         }
-        self.most_entities = self.most_entities.saturating_add(1);
-        self.last_sent = tick;
+        (self.most_entities, self.is_hurried) = (self.most_entities.saturating_add(1), false);
         self.paid_off = tick + setting.ticks_in(bytes.len() as f64 / (SHARE * budget.per_second() as f64));
         stats.snapshots += 1;
         stats.predicted_vehicle_bits += neighbour_bits as u64;
-        Outcome::Done
-    }
-
-    fn has_news(&self, own: Option<Seat>) -> bool {
-        self.is_owed || self.said.0 != own || self.said.1 != self.following
-    }
-
-    fn is_due(&self, world: &World, own: Option<Seat>) -> bool {
-        let acknowledged = self.corrections.acknowledged();
-        let has_moved = |&id: &EntityId| {
-            Some(id) != self.vouched && world.get(id) != acknowledged.and_then(|snapshot| snapshot.get(id))
-        };
-        let is_pressing = self.said.0 != own || (own.is_some() && self.corrections.is_needed());
-        let is_routine = || {
-            world.tick() >= self.last_sent + world.setting().ticks_in(INTERVAL)
-                && (self.has_news(own)
-                    || self.changed_at > self.corrections.acknowledged_tick()
-                    || self.following.ids.iter().any(has_moved))
-        };
-        world.tick() >= self.paid_off && (is_pressing || is_routine())
+        Outcome::Sent
     }
 }

@@ -16,7 +16,7 @@ use events::Events;
 pub use events::{EventId, ViewEvent};
 pub(crate) use sample::Sources;
 
-use crate::timeline::{PREDICTED_BEHIND, UPDATES_BEHIND, WARP};
+use crate::timeline::{BEAT, Band, PREDICTED_BEHIND, UPDATES_BEHIND, WARP};
 
 /// An entity further than this many seconds from its timeline is put on it at once. The player's own
 /// must never feel late, so it has less.
@@ -201,7 +201,8 @@ impl View {
     fn watched_timeline(&self, sources: &Sources, id: EntityId) -> f64 {
         let rate = f64::from(sources.setting.tick_rate());
         let interval = sources.update_interval(id).map_or(0.0, |ticks| ticks as f64);
-        let smoothest = self.heard - UPDATES_BEHIND * interval.clamp(0.05 * rate, 0.2 * rate);
+        let smoothest = self.heard
+            - UPDATES_BEHIND * interval.clamp(BEAT * rate, Band::FARTHEST.beats() as f64 * BEAT * rate);
         let is_target =
             sources.sightings.track(id).is_some_and(|track| sources.setting.is_vehicle(track.kind));
         if sources.rewind_ticks == 0 || !is_target {

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use fullcircle_sim::level::Level;
-use fullcircle_sim::{Body, EntityId, Kind, KindId, Quat, Seat, Setting, State};
+use fullcircle_sim::{Body, EntityId, Kind, KindId, Quat, Seat, Setting, State, Vec3};
 
 use super::ViewEntity;
 use crate::client::{Frame, Prediction, Sightings};
 
 /// An entity is carried on by its velocity for this many seconds after its last known state, then held.
 const EXTRAPOLATION: f64 = 0.6;
-/// Across a longer gap than this, an entity is taken to have stood still until near the end.
+/// Across a longer gap than this many seconds, and than a few of its usual ones, an entity is taken to have stood still until near the end.
 const LONGEST_BLEND: f64 = 0.7;
 /// And then to have moved over this many seconds.
 const STIRRING: f64 = 0.1;
@@ -166,7 +166,10 @@ impl<'a> Sources<'a> {
             (Some(from), Some(to)) => {
                 let mut span = seconds((to.tick - from.tick) as f64);
                 let mut start = from.state.body();
-                if from.state.is_asleep() || span > LONGEST_BLEND {
+                let usual = || self.update_interval(id).map_or(0.0, |ticks| seconds(ticks as f64));
+                if from.state.is_asleep()
+                    || (span > LONGEST_BLEND && (span > 3.5 * usual() || start.velocity == Vec3::ZERO))
+                {
                     (start, span) = (Body::at(start.position, start.rotation), span.min(STIRRING));
                 }
                 let share = (1.0 - seconds(to.tick as f64 - tick) / span).max(0.0);

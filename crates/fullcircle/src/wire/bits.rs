@@ -2,33 +2,48 @@
 
 use super::{Decoded, Malformed};
 
+/// The bits past its length are zero.
 #[derive(Clone, Default)]
 pub struct Writer {
-    bytes: Vec<u8>,
+    words: Vec<u64>,
     bits: usize,
 }
 
 impl Writer {
+    pub fn with_room(bytes: usize) -> Self {
+        Self { words: Vec::with_capacity(bytes.div_ceil(8)), bits: 0 }
+    }
+
     pub fn bit_len(&self) -> usize {
         self.bits
     }
 
     pub fn finish(self) -> Vec<u8> {
-        self.bytes
+        let mut bytes = Vec::with_capacity(8 * self.words.len());
+        self.words.iter().for_each(|word| bytes.extend(word.to_le_bytes()));
+        bytes.truncate(self.bits.div_ceil(8));
+        bytes
     }
 
-    /// Writes the lowest `count` bits of `value`.
-    pub fn bits(&mut self, mut value: u64, mut count: u32) {
-        while count > 0 {
-            let used = (self.bits % 8) as u32;
-            if used == 0 {
-                self.bytes.push(0);
-            }
-            let taken = count.min(8 - used);
-            self.bytes[self.bits / 8] |= ((value & ((1 << taken) - 1)) << used) as u8;
-            value >>= taken;
-            count -= taken;
-            self.bits += taken as usize;
+    /// Takes back all but the first so many bits.
+    pub fn truncate(&mut self, bits: usize) {
+        self.bits = bits.min(self.bits);
+        self.words.truncate(self.bits.div_ceil(64));
+        if let Some(last) = self.words.get_mut(self.bits / 64) {
+            *last &= mask(self.bits as u32 % 64);
+        }
+    }
+
+    /// Writes the lowest `count` bits of `value`, up to 64.
+    #[inline]
+    pub fn bits(&mut self, value: u64, count: u32) {
+        let (value, used) = (value & mask(count), self.bits as u32 % 64);
+        if let Some(last) = self.words.get_mut(self.bits / 64) {
+            *last |= value << used;
+        }
+        self.bits += count as usize;
+        if self.bits > 64 * self.words.len() {
+            self.words.push(value >> ((64 - used) % 64));
         }
     }
 
@@ -39,7 +54,14 @@ impl Writer {
     }
 
     /// An exponential Golomb code: `low + 1` bits up to `2^low`, and two more for each doubling.
+    #[inline]
     pub fn number(&mut self, value: u64, low: u32) {
+        if value >> 24 == 0 && low < 16 {
+            let high = (value >> low) + 1;
+            let length = high.ilog2();
+            let digits = high & mask(length) | (value & mask(low)) << length;
+            return self.bits((digits << 1 | 1) << length, 2 * length + 1 + low);
+        }
         let high = u128::from(value >> low) + 1;
         let length = high.ilog2();
         self.bits(0, length);
@@ -48,13 +70,20 @@ impl Writer {
         self.bits(value, low);
     }
 
+    #[inline]
     pub fn signed(&mut self, value: i64, low: u32) {
         self.number(zigzag(value), low);
     }
 
+    /// A Rice code: `low + 1` bits up to `2^low`, and one more for each such step. It suits a bell curve better.
+    pub fn small(&mut self, value: u8, low: u32) {
+        (0..value >> low).for_each(|_| self.bits(0, 1));
+        self.bits(u64::from(value) << 1 | 1, low + 1);
+    }
+
     pub fn append(&mut self, other: &Self) {
-        for (index, &byte) in other.bytes.iter().enumerate() {
-            self.bits(byte.into(), (other.bits - 8 * index).min(8) as u32);
+        for (index, &word) in other.words.iter().enumerate() {
+            self.bits(word, (other.bits - 64 * index).min(64) as u32);
         }
     }
 
@@ -74,19 +103,48 @@ impl<'a> Reader<'a> {
         Self { bytes, at: 0 }
     }
 
-    pub fn bits(&mut self, count: u32) -> Decoded<u64> {
-        let (mut value, mut done) = (0, 0);
-        while done < count {
-            let byte = *self.bytes.get(self.at / 8).ok_or(Malformed)?;
-            let used = (self.at % 8) as u32;
-            let taken = (count - done).min(8 - used);
-            value |= (u64::from(byte >> used) & ((1 << taken) - 1)) << done;
-            done += taken;
-            self.at += taken as usize;
-        }
-        Ok(value)
+    /// The next 57 bits or more, with zeros past the end.
+    #[inline]
+    fn peek(&self) -> u64 {
+        let rest = self.bytes.get(self.at / 8..).unwrap_or_default();
+        let last_few = || rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        rest.first_chunk().map_or_else(last_few, |&word| u64::from_le_bytes(word)) >> (self.at % 8)
     }
 
+    #[inline]
+    pub fn bits(&mut self, count: u32) -> Decoded<u64> {
+        if count > 56 {
+            return Ok(self.short(32)? | self.short(count - 32)? << 32);
+        }
+        self.short(count)
+    }
+
+    #[inline]
+    fn short(&mut self, count: u32) -> Decoded<u64> {
+        let value = self.peek() & mask(count);
+        self.at += count as usize;
+        if self.at <= 8 * self.bytes.len() { Ok(value) } else { Err(Malformed) }
+    }
+
+    /// Reads up to a one, and returns how many zeros came first.
+    #[inline]
+    fn zeros(&mut self, most: u32) -> Decoded<u32> {
+        let mut count = 0;
+        loop {
+            let run = self.peek().trailing_zeros().min(48);
+            self.short(run + u32::from(run < 48))?;
+            count += run;
+            if count > most || run < 48 {
+                return if count > most { Err(Malformed) } else { Ok(count) };
+            }
+        }
+    }
+
+    pub fn small(&mut self, low: u32) -> Decoded<u8> {
+        Ok((self.zeros(255 >> low)? << low) as u8 | self.bits(low)? as u8)
+    }
+
+    #[inline]
     pub fn flag(&mut self) -> Decoded<bool> {
         Ok(self.bits(1)? == 1)
     }
@@ -97,13 +155,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn number(&mut self, low: u32) -> Decoded<u64> {
-        let mut length = 0;
-        while !self.flag()? {
-            length += 1;
-            if length > 64 {
-                return Err(Malformed);
-            }
-        }
+        let length = self.zeros(64)?;
         let high = (1_u128 << length | u128::from(self.bits(length)?)) - 1;
         u64::try_from(high << low | u128::from(self.bits(low)?)).map_err(|_| Malformed)
     }
@@ -123,9 +175,14 @@ impl<'a> Reader<'a> {
 
     /// Checks that only the zeros that fill the last byte are left.
     pub fn finish(mut self) -> Decoded<()> {
-        let left = self.bytes.len() * 8 - self.at;
+        let left = (self.bytes.len() * 8).checked_sub(self.at).ok_or(Malformed)?;
         if left < 8 && self.bits(left as u32)? == 0 { Ok(()) } else { Err(Malformed) }
     }
+}
+
+#[inline]
+fn mask(bits: u32) -> u64 {
+    !u64::MAX.unbounded_shl(bits)
 }
 
 /// Orders numbers by size, whatever their sign.

@@ -35,3 +35,37 @@ pub fn write_seat(out: &mut Writer, seat: Seat) {
 pub fn read_seat(from: &mut Reader) -> Decoded<Seat> {
     Ok(Seat { entity: read_id(from, 4)?, index: from.count(0, u8::MAX.into())? as u8 })
 }
+
+/// Writes ids that rise, each as its distance from the last, and then that there are no more.
+#[derive(Clone, Copy, Default)]
+pub struct IdRun(u64);
+
+const END: u64 = 0;
+const WHOLE: u64 = 1;
+const LONGEST_GAP: u64 = 1 << 16;
+
+impl IdRun {
+    #[inline]
+    pub fn write(&mut self, out: &mut Writer, id: EntityId, low: u32) {
+        match id.0.checked_sub(std::mem::replace(&mut self.0, id.0)).filter(|&gap| gap < LONGEST_GAP) {
+            Some(gap) => out.number(WHOLE + 1 + gap, low),
+            None => {
+                out.number(WHOLE, low);
+                write_id(out, id, 6);
+            }
+        }
+    }
+
+    pub fn end(out: &mut Writer, low: u32) {
+        out.number(END, low);
+    }
+
+    pub fn read(&mut self, from: &mut Reader, low: u32) -> Decoded<Option<EntityId>> {
+        self.0 = match from.number(low)? {
+            END => return Ok(None),
+            WHOLE => read_id(from, 6)?.0,
+            code => self.0.checked_add(code - WHOLE - 1).ok_or(Malformed)?,
+        };
+        Ok(Some(EntityId(self.0)))
+    }
+}

@@ -1,15 +1,19 @@
-//! The datagram that a client sends: acknowledgements, inputs and one hash. It holds nothing else.
+//! The datagram that a client sends: acknowledgements, inputs one hash and perhaps a call for repair.
+//! It holds nothing else.
 
 use fullcircle_sim::Input;
 
-use super::bits::{Reader, Writer};
+use super::Decoded;
+use super::bits::{Reader, Writer, unzigzag, zigzag};
 use super::sequence::{COUNTER_BITS, SHORT_BITS};
-use super::{Decoded, Malformed};
 
 /// The most inputs in one run.
 pub const MAX_RUN: usize = 64;
 /// How many of the server's latest packets each acknowledgement covers.
 pub const ACK_BITS: u32 = 17;
+
+/// In the place of the size of an axis's steps, this says that it does not move.
+const STEADY: u32 = 7;
 
 /// Counters hold only their low bits once read.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,6 +26,8 @@ pub struct InputPacket {
     pub tick: u64,
     /// Of the client's own entity after that tick.
     pub hash: Option<u32>,
+    /// The tick of a check that failed, for as long as the client wants exact state.
+    pub repair: Option<u64>,
     /// Newest first. A client sends none until it has found its place in time.
     pub inputs: Vec<Input>,
 }
@@ -38,6 +44,8 @@ impl InputPacket {
                 out.bits(mask >> 1, ACK_BITS - 1);
             }
         }
+        out.flag(self.repair.is_some());
+        self.repair.inspect(|&tick| out.bits(tick, COUNTER_BITS));
         if out.flag(!self.inputs.is_empty()) {
             out.bits(self.tick, COUNTER_BITS);
             out.flag(self.hash.is_some());
@@ -56,6 +64,7 @@ impl InputPacket {
             let older = from.optional(|from| from.bits(ACK_BITS - 1))?;
             Ok((newest, older.map_or((1 << ACK_BITS) - 1, |older| older << 1 | 1)))
         })?;
+        packet.repair = from.optional(|from| from.bits(COUNTER_BITS))?;
         if from.flag()? {
             packet.tick = from.bits(COUNTER_BITS)?;
             packet.hash = from.optional(|from| Ok(from.bits(32)? as u32))?;
@@ -67,21 +76,25 @@ impl InputPacket {
 
 /// One or more inputs for ticks in a row, axis by axis. Each axis costs little more than it changes.
 pub fn write_run(out: &mut Writer, inputs: &[Input]) {
-    out.number(inputs.len() as u64 - 1, 2);
-    for axis in 0..Input::AXES {
-        if !out.flag(inputs.iter().any(|input| input.axes[axis] != 0)) {
+    out.number(inputs.len() as u64 - 1, 3);
+    let used = inputs.iter().fold(0, |used, input| used | u64::from_le_bytes(input.axes)).to_le_bytes();
+    let count = used.iter().rposition(|&axis| axis != 0).map_or(0, |last| last + 1);
+    out.number(count as u64, 2);
+    for axis in 0..count {
+        if axis + 1 < count && !out.flag(used[axis] != 0) {
             continue;
         }
         out.bits(inputs[0].axes[axis].into(), 8);
-        let steps =
-            || inputs.windows(2).map(|pair| pair[1].axes[axis].wrapping_sub(pair[0].axes[axis]) as i8);
-        if out.flag(steps().any(|step| step != 0)) {
-            let mean =
-                steps().map(|step| 2 * u32::from(step.unsigned_abs())).sum::<u32>() / steps().len() as u32;
-            let low = mean.max(1).ilog2().clamp(1, 4);
-            out.bits((low - 1).into(), 2);
-            steps().for_each(|step| out.signed(step.into(), low));
-        }
+        let step =
+            |pair: &[Input]| zigzag((pair[1].axes[axis].wrapping_sub(pair[0].axes[axis]) as i8).into()) as u8;
+        let total: u32 = inputs.windows(2).map(|pair| u32::from(step(pair))).sum();
+        let low = if total == 0 {
+            STEADY
+        } else {
+            (total / (inputs.len() as u32 - 1)).max(1).ilog2().min(STEADY - 1)
+        };
+        out.bits(low.into(), 3);
+        inputs.windows(2).filter(|_| low != STEADY).for_each(|pair| out.small(step(pair), low));
     }
     if out.flag(inputs.iter().any(|input| input.buttons != 0)) {
         inputs.iter().fold(0, |last, input| {
@@ -92,13 +105,16 @@ pub fn write_run(out: &mut Writer, inputs: &[Input]) {
 }
 
 pub fn read_run(from: &mut Reader) -> Decoded<Vec<Input>> {
-    let mut inputs = vec![Input::default(); from.count(2, MAX_RUN - 1)? + 1];
-    for axis in 0..Input::AXES {
-        let Some(mut value) = from.optional(|from| Ok(from.bits(8)? as u8))? else { continue };
-        let low = from.optional(|from| Ok(from.bits(2)? as u32 + 1))?;
+    let mut inputs = vec![Input::default(); from.count(3, MAX_RUN - 1)? + 1];
+    let count = from.count(2, Input::AXES)?;
+    for axis in 0..count {
+        if axis + 1 < count && !from.flag()? {
+            continue;
+        }
+        let (mut value, low) = (from.bits(8)? as u8, from.bits(3)? as u32);
         for (index, input) in inputs.iter_mut().enumerate() {
-            if let Some(low) = low.filter(|_| index > 0) {
-                value = value.wrapping_add_signed(from.signed(low)?.try_into().map_err(|_| Malformed)?);
+            if index > 0 && low != STEADY {
+                value = value.wrapping_add_signed(unzigzag(from.small(low)?.into()) as i8);
             }
             input.axes[axis] = value;
         }

@@ -2,11 +2,13 @@
 
 pub mod bits;
 pub mod blob;
+pub mod coarse;
 mod id;
 pub mod impact;
 pub mod inputs;
 pub mod message;
 pub mod sequence;
+pub mod sighting;
 pub mod snapshot;
 pub mod state;
 #[cfg(test)]

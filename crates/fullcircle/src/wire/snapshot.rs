@@ -1,10 +1,10 @@
-//! The exact state of everything that one client predicts, at one tick.
+//! What one client predicts at one tick, with the exact state of whatever it could not work out for itself.
 
 use fullcircle_sim::{Entity, EntityId, KindId, Schema, Setting, State};
 
 use super::bits::{Reader, Writer};
-use super::id::{read_seat, write_seat};
-use super::state::{self, Detail, baseline_after, read_kind, schema_of, write_kind};
+use super::id::{IdRun, read_seat, write_seat};
+use super::state::{self, baseline_after, read_kind, schema_of, write_kind};
 use super::{Decoded, Malformed};
 use crate::Seat;
 
@@ -12,6 +12,7 @@ use crate::Seat;
 pub const MAX_ENTITIES: usize = 256;
 /// A client keeps this many snapshots, and the server codes only against one of the last so many.
 pub const KEPT: usize = 64;
+const GAP_BITS: u32 = 2;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Snapshot {
@@ -20,13 +21,29 @@ pub struct Snapshot {
     pub own: Option<Seat>,
     /// Whether some of these may touch entities that are not here.
     pub is_partial: bool,
-    /// In the order of their ids.
+    /// All that it predicts, in order.
+    pub ids: Vec<EntityId>,
+    /// Those of them whose states are given, in the same order.
     pub entities: Vec<Entity>,
+}
+
+/// One entity's share of the hash of a predicted set. The shares add up, wrapping.
+pub fn share_of_check(id: EntityId, state_hash: u64) -> u64 {
+    state_hash.wrapping_mul(id.0.wrapping_mul(2).wrapping_add(1)).rotate_left(32)
 }
 
 impl Snapshot {
     pub fn get(&self, id: EntityId) -> Option<&Entity> {
         self.entities.binary_search_by_key(&id, |entity| entity.id).ok().map(|index| &self.entities[index])
+    }
+
+    pub fn has(&self, id: EntityId) -> bool {
+        self.ids.binary_search(&id).is_ok()
+    }
+
+    /// Whether it gives every state, and so depends on nothing before it.
+    pub fn is_whole(&self) -> bool {
+        self.entities.len() == self.ids.len()
     }
 
     #[cfg(test)]
@@ -39,30 +56,40 @@ impl Snapshot {
         &self,
         setting: &Setting,
         baseline: Option<&Self>,
-        mut count: impl FnMut(&Entity, usize),
+        mut count: impl FnMut(EntityId, usize),
     ) -> Vec<u8> {
-        let mut out = Writer::default();
+        let mut out = Writer::with_room(96 * self.entities.len());
         let age = baseline.map_or(0, |baseline| self.tick - baseline.tick);
         out.number(age, 4);
         out.flag(self.own.is_some());
         self.own.inspect(|&seat| write_seat(&mut out, seat));
         out.flag(self.is_partial);
-        out.number(self.entities.len() as u64, 1);
-        for (index, entity) in self.entities.iter().enumerate() {
-            let (last, bits_before) = (self.entities[..index].last(), out.bit_len());
-            out.number(entity.id.0 - last.map_or(0, |last| last.id.0 + 1), 0);
-            let schema = schema_of(setting, entity.kind);
-            let start = match baseline.and_then(|baseline| baseline.get(entity.id)) {
-                Some(old) => {
-                    out.flag(old.state != entity.state).then(|| baseline_after(setting, &old.state, age))
-                }
-                None => {
-                    write_kind(&mut out, entity.kind);
-                    Some(first_guess(schema, entity.kind, last))
-                }
-            };
-            start.inspect(|start| state::write(&mut out, schema, Detail::Exact, &entity.state, start));
-            count(entity, out.bit_len() - bits_before);
+        for &id in baseline.iter().flat_map(|baseline| &baseline.ids) {
+            out.flag(self.has(id));
+            count(id, 1);
+        }
+        let mut run = IdRun::default();
+        for &id in self.ids.iter().filter(|&&id| baseline.is_none_or(|baseline| !baseline.has(id))) {
+            let before = out.bit_len();
+            run.write(&mut out, id, GAP_BITS);
+            count(id, out.bit_len() - before);
+        }
+        IdRun::end(&mut out, GAP_BITS);
+        let (mut given, mut last) = (self.entities.iter().peekable(), None);
+        for &id in &self.ids {
+            let (before, entity) = (out.bit_len(), given.next_if(|entity| entity.id == id));
+            out.flag(entity.is_some());
+            if let Some(entity) = entity {
+                write_entity(
+                    &mut out,
+                    setting,
+                    entity,
+                    baseline.and_then(|baseline| baseline.get(id)).map(|old| (old, age)),
+                    last,
+                );
+                last = Some(entity);
+            }
+            count(id, out.bit_len() - before);
         }
         out.finish()
     }
@@ -79,27 +106,63 @@ impl Snapshot {
             0 => None,
             _ => Some(tick.checked_sub(age).and_then(baseline_at).ok_or(Malformed)?),
         };
-        let own = from.optional(read_seat)?;
-        let (is_partial, mut entities) = (from.flag()?, Vec::<Entity>::new());
-        for _ in 0..from.count(1, MAX_ENTITIES)? {
-            let first_free = entities.last().map_or(Some(0), |last| last.id.0.checked_add(1));
-            let id = EntityId(first_free.ok_or(Malformed)?.checked_add(from.number(0)?).ok_or(Malformed)?);
-            let (kind, start) = match baseline.and_then(|baseline| baseline.get(id)) {
-                Some(old) if !from.flag()? => {
-                    entities.push(old.clone());
-                    continue;
-                }
-                Some(old) => (old.kind, baseline_after(setting, &old.state, age)),
-                None => {
-                    let (id, kind) = read_kind(&mut from, setting)?;
-                    (id, first_guess(kind.schema(), id, entities.last()))
-                }
-            };
-            let state = state::read(&mut from, schema_of(setting, kind), Detail::Exact, &start)?;
-            entities.push(Entity { id, kind, state });
+        let (own, is_partial) = (from.optional(read_seat)?, from.flag()?);
+        let (mut ids, mut run) = (Vec::new(), IdRun::default());
+        for &id in baseline.iter().flat_map(|baseline| &baseline.ids) {
+            ids.extend(from.flag()?.then_some(id));
         }
-        from.finish().map(|()| Self { tick, own, is_partial, entities })
+        while let Some(id) = run.read(&mut from, GAP_BITS)?.filter(|_| ids.len() <= MAX_ENTITIES) {
+            ids.push(id);
+        }
+        ids.sort_unstable();
+        if ids.len() > MAX_ENTITIES || ids.windows(2).any(|pair| pair[0] == pair[1]) {
+            return Err(Malformed);
+        }
+        let mut entities = Vec::new();
+        for &id in &ids {
+            if from.flag()? {
+                let old = baseline.and_then(|baseline| baseline.get(id)).map(|old| (old, age));
+                entities.push(read_entity(&mut from, setting, id, old, entities.last())?);
+            }
+        }
+        from.finish().map(|()| Self { tick, own, is_partial, ids, entities })
     }
+}
+
+/// `old` is its baseline with that one's age, and `last` is the entity that was written before it.
+fn write_entity(
+    out: &mut Writer,
+    setting: &Setting,
+    entity: &Entity,
+    old: Option<(&Entity, u64)>,
+    last: Option<&Entity>,
+) {
+    let schema = schema_of(setting, entity.kind);
+    let start = match old {
+        Some((old, age)) => {
+            out.flag(old.state != entity.state).then(|| baseline_after(setting, &old.state, age))
+        }
+        None => {
+            write_kind(out, entity.kind);
+            Some(first_guess(schema, entity.kind, last))
+        }
+    };
+    start.inspect(|start| state::write(out, schema, &entity.state, start));
+}
+
+fn read_entity(
+    from: &mut Reader,
+    setting: &Setting,
+    id: EntityId,
+    old: Option<(&Entity, u64)>,
+    last: Option<&Entity>,
+) -> Decoded<Entity> {
+    let (kind, start) = match old {
+        Some((old, _)) if !from.flag()? => return Ok(old.clone()),
+        Some((old, age)) => (old.kind, baseline_after(setting, &old.state, age)),
+        None => read_kind(from, setting).map(|(id, kind)| (id, first_guess(kind.schema(), id, last)))?,
+    };
+    Ok(Entity { id, kind, state: state::read(from, schema_of(setting, kind), &start)? })
 }
 
 /// The baseline of an entity that has none. Things made one after another tend to lie side by side.

@@ -11,14 +11,16 @@ use fullcircle_sim::{
 
 use super::bits::{Reader, Writer};
 use super::blob::{self, Blob, Index};
+use super::coarse::{Baseline, Codec, Grain};
 use super::inputs::{ACK_BITS, InputPacket, MAX_RUN};
 use super::message::{self, Hello, ToClient, ToServer, Versions};
 use super::sequence::{Received, expand};
+use super::sighting::{Known, News, RunWriter};
 use super::snapshot::Snapshot;
-use super::state::{coarsened, schema_of};
+use super::state::schema_of;
 use super::update::{
-    Arrival, Header, Item, read_items, write_end, write_fragment, write_gone, write_impact, write_relay,
-    write_sighting,
+    Arrival, Header, Item, RelayWriter, read_items, start_sightings, write_check, write_end, write_fragment,
+    write_impact,
 };
 
 const IMPACT: Impact = Impact {
@@ -57,12 +59,17 @@ fn any_entity(setting: &Setting, id: u64, random: &mut Rng) -> Entity {
 }
 
 fn any_snapshot(setting: &Setting, tick: u64, random: &mut Rng) -> Snapshot {
-    let ids: Vec<u64> = [0, 1, 2, 4, 77, 1 << 40, u64::MAX].into_iter().filter(|_| random.bool()).collect();
-    let entities = ids.into_iter().map(|id| any_entity(setting, id, random)).collect();
+    let ids: Vec<u64> = [0, 1, 2, 4, 77, 1 << 40, 1 << 59 | 7 << 24 | 3, u64::MAX]
+        .into_iter()
+        .filter(|_| random.bool())
+        .collect();
+    let entities =
+        ids.iter().filter_map(|&id| (random.u8(..4) > 0).then(|| any_entity(setting, id, random))).collect();
     Snapshot {
         tick,
         own: random.bool().then(|| crate::Seat { entity: EntityId(random.u64(..)), index: random.u8(..) }),
         is_partial: random.bool(),
+        ids: ids.into_iter().map(EntityId).collect(),
         entities,
     }
 }
@@ -86,6 +93,7 @@ fn any_inputs(random: &mut Rng) -> InputPacket {
         }),
         tick: random.u64(..65536),
         hash: random.bool().then(|| random.u32(..)),
+        repair: random.bool().then(|| random.u64(..65536)),
     }
 }
 
@@ -94,9 +102,22 @@ fn any_update(setting: &Setting, random: &mut Rng) -> Vec<u8> {
     Header { tick: 100, arrivals: vec![Arrival { sequence: 7, early_ms: -3 }], ..Header::default() }
         .write(&mut out);
     write_fragment(&mut out, 0, 1, &any_snapshot(setting, 100, random).encode(setting, None));
-    write_sighting(&mut out, setting, &any_entity(setting, 5, random), None);
-    write_gone(&mut out, EntityId(9));
-    write_relay(&mut out, Seat::driver(EntityId(3)), 2, &any_inputs(random).inputs);
+    let (mut run, [asleep, moving]) =
+        (RunWriter::default(), [5, 6].map(|id| any_entity(setting, id, random)));
+    start_sightings(&mut out);
+    run.exact(&mut out, setting, asleep.id, asleep.kind, &asleep.state);
+    run.coarse(
+        &mut out,
+        &Codec::new(setting),
+        (moving.id, moving.kind, &moving.state),
+        (Grain(random.u8(..4)), true),
+        None,
+    );
+    run.gone(&mut out, EntityId(9));
+    RunWriter::end(&mut out);
+    RelayWriter::start(&mut out).add(&mut out, Seat::driver(EntityId(3)), 2, &any_inputs(random).inputs);
+    RelayWriter::end(&mut out);
+    write_check(&mut out, 77, true);
     write_impact(&mut out, 2, &IMPACT);
     write_end(&mut out);
     out.finish()
@@ -164,23 +185,62 @@ fn any_state_survives_unchanged_against_any_baseline() {
 }
 
 #[test]
-fn a_sighting_reads_as_the_server_expects_it_to() {
+fn a_sighting_reads_alike_against_any_baseline_of_any_grain() {
     let (setting, mut random) = (small_setting(), Rng::with_seed(4));
-    for id in 0..2000 {
-        let (old, mut new) = (any_entity(&setting, id, &mut random), any_entity(&setting, id, &mut random));
+    let codec = Codec::new(&setting);
+    // The writer has the exact baseline, and the reader has what it read of it.
+    let pass = |entity: &Entity, grain: Grain, baseline: Option<(Baseline, &Entity)>| {
         let mut out = Writer::default();
-        write_sighting(&mut out, &setting, &new, random.bool().then_some((7, &old.state)));
-        write_end(&mut out);
-        if !new.state.is_asleep() {
-            let coarse = coarsened(schema_of(&setting, new.kind), &new.state);
-            assert!(coarse.position().distance(new.state.position()) < 0.002);
-            new.state = coarse;
-        }
-        let find = |_, tick| (tick == 93).then_some((old.kind, &old.state));
-        assert_eq!(
-            read_items(Reader::new(&out.finish()), &setting, 100, find),
-            Ok(vec![Item::Sighting(new.into())])
+        start_sightings(&mut out);
+        RunWriter::default().coarse(
+            &mut out,
+            &codec,
+            (entity.id, entity.kind, &entity.state),
+            (grain, true),
+            baseline.map(|both| both.0),
         );
+        RunWriter::end(&mut out);
+        write_end(&mut out);
+        let known = |_, _| {
+            baseline.map(|(_, read)| Known { kind: read.kind, then: &read.state, newest: &read.state })
+        };
+        let items = read_items(Reader::new(&out.finish()), (&setting, &codec), 1000, known).unwrap();
+        let [Item::Sightings(run)] = &items[..] else { panic!("{items:?}") };
+        let [News::Seen(read, _)] = &run[..] else { panic!("{run:?}") };
+        (**read).clone()
+    };
+    for id in 0..4000 {
+        let [(old, then), (new, now)] =
+            [(); 2].map(|()| (any_entity(&setting, id, &mut random), Grain(random.u8(..4))));
+        let (read, baseline) = (
+            pass(&new, now, None),
+            Baseline { age: random.u64(1..1000), state: &old.state, grain: Some(then) },
+        );
+        assert_eq!(pass(&new, now, Some((baseline, &pass(&old, then, None)))), read);
+        let most = [0.002, 0.014, 0.028, 0.11][usize::from(now.0)];
+        assert!(read.state.position().distance(new.state.position()) < most);
+        let fields = schema_of(&setting, new.kind).diff(&read.state, &new.state);
+        assert!(
+            fields.into_iter().all(|(field, ..)| field.watched_shift() != Some(0)),
+            "a count or an id was changed"
+        );
+    }
+}
+
+#[test]
+fn bits_can_be_taken_back_and_small_numbers_survive() {
+    let mut random = Rng::with_seed(9);
+    for _ in 0..2000 {
+        let (mut out, values) = (Writer::default(), [(); 9].map(|()| (random.u8(..), random.u32(..7))));
+        for (value, low) in values {
+            out.small(value, low);
+            let length = out.bit_len();
+            out.bits(u64::MAX, random.u32(..=64));
+            out.truncate(length);
+        }
+        let bytes = out.finish();
+        let mut from = Reader::new(&bytes);
+        assert!(values.into_iter().all(|(value, low)| from.small(low) == Ok(value)) && from.finish().is_ok());
     }
 }
 

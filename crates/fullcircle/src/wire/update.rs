@@ -1,21 +1,19 @@
 //! The datagram that the server sends: a header about the client's inputs, then items.
 
-use fullcircle_sim::{Entity, EntityId, Impact, Input, KindId, Seat, Setting, State};
+use fullcircle_sim::{EntityId, Impact, Input, Seat, Setting};
 
 use super::bits::{Reader, Writer};
-use super::id::{read_id, read_seat, write_id, write_seat};
+use super::coarse::Codec;
+use super::id::IdRun;
 use super::inputs::{read_run, write_run};
 use super::sequence::{COUNTER_BITS, SHORT_BITS, expand};
-use super::state::{self, Detail, baseline_after, read_kind, schema_of, write_kind};
+use super::sighting::{self, Known, News};
 use super::{Decoded, Malformed, impact};
 
 /// The most datagrams that one snapshot spans.
 pub const MAX_FRAGMENTS: usize = 32;
 /// Leaves room in a datagram for the header.
 pub const FRAGMENT_BYTES: usize = 1040;
-/// A client keeps this many states of a watched entity, and the server codes only against one of the
-/// last so many.
-pub const SIGHTINGS_KEPT: usize = 24;
 
 /// When one of the client's packets reached the server.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,24 +78,33 @@ impl Header {
 pub enum Item {
     /// A piece of a snapshot.
     Fragment { index: usize, count: usize, bytes: Vec<u8> },
-    /// A watched entity: exact if it is asleep, and coarse if not.
-    Sighting(Box<Entity>),
-    /// An entity that was removed, or is out of view.
-    Gone(EntityId),
-    /// Another player's inputs, backwards from so many ticks after the header's.
-    Relay { seat: Seat, ahead: u64, inputs: Vec<Input> },
+    /// Watched entities.
+    Sightings(Vec<News>),
+    /// Other players' inputs.
+    Relays(Vec<Relay>),
+    /// A hash of all that the client predicts. It counts only if the snapshot of this tick, where there is one, has come.
+    Check { hash: u16, follows_snapshot: bool },
     /// An impact, so many ticks before the header's.
     Impact { age: u64, impact: Impact },
 }
 
+/// One seat's inputs, backwards from so many ticks after the header's.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Relay {
+    pub seat: Seat,
+    pub ahead: u64,
+    pub inputs: Vec<Input>,
+}
+
+const RELAY_GAP_BITS: u32 = 2;
 const TAG_BITS: u32 = 3;
 /// What ends a datagram takes this many bits.
 pub const END_BITS: usize = TAG_BITS as usize;
 const END: u64 = 0;
 const FRAGMENT: u64 = 1;
-const SIGHTING: u64 = 2;
-const GONE: u64 = 3;
-const RELAY: u64 = 4;
+const SIGHTINGS: u64 = 2;
+const CHECK: u64 = 3;
+const RELAYS: u64 = 4;
 const IMPACT: u64 = 5;
 
 pub fn write_end(out: &mut Writer) {
@@ -111,30 +118,46 @@ pub fn write_fragment(out: &mut Writer, index: usize, count: usize, bytes: &[u8]
     out.bytes(bytes);
 }
 
-/// `baseline` is a sighting that the client has acknowledged, with its age in ticks.
-pub fn write_sighting(out: &mut Writer, setting: &Setting, entity: &Entity, baseline: Option<(u64, &State)>) {
-    out.bits(SIGHTING, TAG_BITS);
-    write_id(out, entity.id, 6);
-    let schema = schema_of(setting, entity.kind);
-    let detail = if out.flag(entity.state.is_asleep()) { Detail::Exact } else { Detail::Coarse };
-    out.number(baseline.map_or(0, |(age, _)| age), 4);
-    let start = baseline.map(|(age, state)| baseline_after(setting, state, age)).unwrap_or_else(|| {
-        write_kind(out, entity.kind);
-        schema.initial().clone()
-    });
-    state::write(out, schema, detail, &entity.state, &start);
+/// A [`RunWriter`](sighting::RunWriter) goes on from here.
+pub fn start_sightings(out: &mut Writer) {
+    out.bits(SIGHTINGS, TAG_BITS);
 }
 
-pub fn write_gone(out: &mut Writer, id: EntityId) {
-    out.bits(GONE, TAG_BITS);
-    write_id(out, id, 6);
+pub fn write_check(out: &mut Writer, hash: u16, follows_snapshot: bool) {
+    out.bits(CHECK, TAG_BITS);
+    out.bits(hash.into(), 16);
+    out.flag(follows_snapshot);
 }
 
-pub fn write_relay(out: &mut Writer, seat: Seat, ahead: u64, inputs: &[Input]) {
-    out.bits(RELAY, TAG_BITS);
-    write_seat(out, seat);
-    out.number(ahead, 2);
-    write_run(out, inputs);
+/// Writes relays, in the order of their seats.
+#[derive(Clone, Copy)]
+pub struct RelayWriter(IdRun);
+
+impl RelayWriter {
+    pub fn start(out: &mut Writer) -> Self {
+        out.bits(RELAYS, TAG_BITS);
+        Self(IdRun::default())
+    }
+
+    pub fn add(&mut self, out: &mut Writer, seat: Seat, ahead: u64, inputs: &[Input]) {
+        self.0.write(out, seat.entity, RELAY_GAP_BITS);
+        out.number(seat.index.into(), 0);
+        out.number(ahead, 2);
+        write_run(out, inputs);
+    }
+
+    pub fn end(out: &mut Writer) {
+        IdRun::end(out, RELAY_GAP_BITS);
+    }
+}
+
+fn read_relays(from: &mut Reader) -> Decoded<Vec<Relay>> {
+    let (mut ids, mut relays) = (IdRun::default(), Vec::new());
+    while let Some(entity) = ids.read(from, RELAY_GAP_BITS)? {
+        let seat = Seat { entity, index: from.count(0, u8::MAX.into())? as u8 };
+        relays.push(Relay { seat, ahead: from.count(2, u16::MAX.into())? as u64, inputs: read_run(from)? });
+    }
+    Ok(relays)
 }
 
 pub fn write_impact(out: &mut Writer, age: u64, impact: &Impact) {
@@ -143,12 +166,12 @@ pub fn write_impact(out: &mut Writer, age: u64, impact: &Impact) {
     impact::write(out, impact);
 }
 
-/// Reads the rest of a datagram. `sighting_at` finds a watched entity as it was at an earlier tick.
+/// Reads the rest of a datagram. `known` finds a watched entity as it was at an earlier tick.
 pub fn read_items<'a>(
     mut from: Reader,
-    setting: &Setting,
+    rules: (&Setting, &Codec),
     tick: u64,
-    sighting_at: impl Fn(EntityId, u64) -> Option<(KindId, &'a State)>,
+    known: impl Fn(EntityId, u64) -> Option<Known<'a>>,
 ) -> Decoded<Vec<Item>> {
     let mut items = Vec::new();
     loop {
@@ -158,26 +181,9 @@ pub fn read_items<'a>(
                 let count = from.count(0, MAX_FRAGMENTS - 1)? + 1;
                 Item::Fragment { count, index: from.count(0, count - 1)?, bytes: from.bytes()? }
             }
-            SIGHTING => {
-                let id = read_id(&mut from, 6)?;
-                let detail = if from.flag()? { Detail::Exact } else { Detail::Coarse };
-                let (kind, start) = match from.number(4)? {
-                    0 => read_kind(&mut from, setting)
-                        .map(|(id, kind)| (id, kind.schema().initial().clone()))?,
-                    age => {
-                        let old = tick.checked_sub(age).and_then(|then| sighting_at(id, then));
-                        old.map(|(kind, state)| (kind, baseline_after(setting, state, age)))
-                            .ok_or(Malformed)?
-                    }
-                };
-                let state = state::read(&mut from, schema_of(setting, kind), detail, &start)?;
-                Item::Sighting(Box::new(Entity { id, kind, state }))
-            }
-            GONE => Item::Gone(read_id(&mut from, 6)?),
-            RELAY => {
-                let (seat, ahead) = (read_seat(&mut from)?, from.count(2, u16::MAX.into())? as u64);
-                Item::Relay { seat, ahead, inputs: read_run(&mut from)? }
-            }
+            SIGHTINGS => Item::Sightings(sighting::read_run(&mut from, rules, tick, &known)?),
+            RELAYS => Item::Relays(read_relays(&mut from)?),
+            CHECK => Item::Check { hash: from.bits(16)? as u16, follows_snapshot: from.flag()? },
             IMPACT => {
                 Item::Impact { age: from.count(2, u8::MAX.into())? as u64, impact: impact::read(&mut from)? }
             }

@@ -10,6 +10,7 @@ use crate::client::history::History;
 use crate::client::levels::Levels;
 use crate::client::relays::Relays;
 use crate::client::requests::Requests;
+use crate::wire::snapshot::share_of_check;
 
 const CRATE: KindId = KindId(0);
 const CAR: KindId = KindId(7);
@@ -19,7 +20,8 @@ fn setting() -> Arc<Setting> {
 }
 
 fn snapshot<'a>(tick: u64, entities: impl Iterator<Item = &'a Entity>) -> Snapshot {
-    Snapshot { tick, entities: entities.cloned().collect(), ..Snapshot::default() }
+    let entities: Vec<Entity> = entities.cloned().collect();
+    Snapshot { tick, ids: entities.iter().map(|entity| entity.id).collect(), entities, ..Snapshot::default() }
 }
 
 fn at(x: f64, y: f64, z: f64) -> Body {
@@ -138,6 +140,33 @@ fn any_mix_of_news_replays_to_what_a_full_replay_gives() {
             world.step(&[(car, input)][..usize::from(tick == input_tick)]);
             bench.assert_is_at(&world);
         }
+    }
+}
+
+#[test]
+fn an_input_from_before_a_patch_replays_through_it() {
+    let setting = setting();
+    let mut world = World::new(setting.clone());
+    let car = world.spawn(CAR, at(-4.0, 0.56, 3.0)).unwrap();
+    let leaver = world.spawn(CRATE, at(30.0, 0.4, 0.0)).unwrap();
+    let mut bench = Bench::new(&setting, &snapshot(0, world.entities()), 24);
+    let input = Input { axes: [90, 255, 0, 0, 0, 0, 0, 0], buttons: 0 };
+    (1..=8).for_each(|tick| world.step(&[(car, input)][..usize::from(tick == 3)]));
+    world.remove(leaver).unwrap();
+    let newcomer = world.spawn(CRATE, at(-4.0, 2.5, 3.0)).unwrap();
+    let patch = Snapshot { ids: vec![car, newcomer], ..snapshot(8, world.get(newcomer).into_iter()) };
+    bench.learn(&News { snapshot: Some(&patch), ..News::default() });
+    let hash = world
+        .entities()
+        .fold(0, |sum: u64, entity| sum.wrapping_add(share_of_check(entity.id, entity.state.hash())));
+    assert!(!bench.prediction.verify(8, hash as u16));
+
+    bench.relays.add(crate::Seat::driver(car), 3, &[input]);
+    bench.learn(&News { input: Some(3), ..News::default() });
+    assert!(bench.prediction.verify(8, hash as u16));
+    for _ in 9..=24 {
+        world.step(&[]);
+        bench.assert_is_at(&world);
     }
 }
 

@@ -1,0 +1,227 @@
+//! What every client needs to know of each entity. It is worked out once a tick, for those that have changed.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+use fullcircle_sim::{Bounds, DVec3, Entity, EntityId, KindId, Vec3, World};
+
+use super::grid::{Grid, Place, distance};
+use super::word::{Sort, Word};
+use crate::timeline::BEAT;
+use crate::wire::coarse::Codec;
+
+/// One that is put over this many metres away cannot wait to be found by a search.
+const JUMP: f64 = 50.0;
+
+pub(super) struct Entry {
+    pub id: EntityId,
+    pub kind: KindId,
+    /// The lowest id among all that it is joined to, rides on or carries. They come into view, and are sent, as one.
+    pub leader: EntityId,
+    pub is_grouped: bool,
+    pub is_vehicle: bool,
+    pub is_projectile: bool,
+    pub is_asleep: bool,
+    pub radius: f32,
+    pub word: Word,
+    pub position: DVec3,
+    pub velocity: Vec3,
+    pub bounds: Bounds,
+    pub hash: u64,
+    /// The last tick that changed it.
+    pub changed_at: u64,
+    /// Among the members of that tick's islands, unless it was alone.
+    island: Range<u32>,
+}
+
+pub(super) struct Catalogue {
+    pub codec: Codec,
+    /// The ticks in a beat.
+    pub beat: u64,
+    /// By slot. A vacant slot keeps its last entry until it is reused.
+    entries: Vec<Entry>,
+    /// By slot: where its leader is, or `None` if it is vacant.
+    places: Vec<Option<Place>>,
+    slots: HashMap<EntityId, u32>,
+    vacant: Vec<u32>,
+    pub awake: Grid,
+    pub asleep: Grid,
+    /// The slots that each client must look at in this tick: new, woken, put far away, or removed.
+    pub stirred: Vec<u32>,
+    island_members: Vec<EntityId>,
+}
+
+impl Catalogue {
+    pub fn new(world: &World) -> Self {
+        let mut catalogue = Self {
+            codec: Codec::new(world.setting()),
+            beat: world.setting().ticks_in(BEAT),
+            entries: Vec::new(),
+            places: Vec::new(),
+            slots: HashMap::new(),
+            vacant: Vec::new(),
+            awake: Grid::default(),
+            asleep: Grid::default(),
+            stirred: Vec::new(),
+            island_members: Vec::new(),
+        };
+        let leaders = leaders(world, world.entities());
+        world.entities().for_each(|entity| catalogue.note(world, entity, &leaders));
+        catalogue
+    }
+
+    pub fn slot(&self, id: EntityId) -> Option<u32> {
+        self.slots.get(&id).copied()
+    }
+
+    pub fn get(&self, id: EntityId) -> Option<&Entry> {
+        self.slot(id).map(|slot| self.at(slot))
+    }
+
+    pub fn at(&self, slot: u32) -> &Entry {
+        &self.entries[slot as usize]
+    }
+
+    pub fn place(&self, slot: u32) -> Option<Place> {
+        self.places[slot as usize]
+    }
+
+    /// All that shared an island with an entry in this tick, itself included, unless it was alone.
+    pub fn island(&self, entry: &Entry, tick: u64) -> &[EntityId] {
+        let Range { start, end } = entry.island;
+        self.island_members
+            .get(start as usize..end as usize)
+            .filter(|_| entry.changed_at == tick)
+            .unwrap_or_default()
+    }
+
+    /// Call after each step, with the entities that the game changed before it.
+    pub fn update(&mut self, world: &World, edited: &[EntityId]) {
+        // Every client has now seen the last tick's removals, so their slots can be used again.
+        let removed = self.stirred.drain(..).filter(|&slot| self.places[slot as usize].is_none());
+        self.vacant.extend(removed);
+        let mut ids: Vec<EntityId> = world.stepped().chain(edited.iter().copied()).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        let entities: Vec<_> = ids.iter().map(|&id| world.get(id).ok_or(id)).collect();
+        let leaders = leaders(world, entities.iter().flatten().copied());
+        for entity in entities {
+            match entity {
+                Ok(entity) => self.note(world, entity, &leaders),
+                Err(id) => self.remove(id),
+            }
+        }
+        self.island_members.clear();
+        for island in world.islands().filter(|island| island.len() > 1) {
+            let start = self.island_members.len();
+            self.island_members.extend(island);
+            for slot in self.island_members[start..].iter().filter_map(|id| self.slots.get(id)) {
+                self.entries[*slot as usize].island = start as u32..self.island_members.len() as u32;
+            }
+        }
+    }
+
+    /// Makes clients look at an entity again in this tick.
+    pub fn stir(&mut self, id: EntityId) {
+        self.stirred.extend(self.slot(id));
+    }
+
+    /// A definition has changed, and with it the layout of its states.
+    pub fn redefine(&mut self, world: &World, kind: KindId) {
+        self.codec = Codec::new(world.setting());
+        for entity in world.entities().filter(|entity| entity.kind == kind) {
+            if let Some(slot) = self.slot(entity.id) {
+                self.entries[slot as usize].word = Word::first(world.tick(), entity);
+            }
+        }
+    }
+
+    fn remove(&mut self, id: EntityId) {
+        if let Some(slot) = self.slots.remove(&id) {
+            self.places[slot as usize] = None;
+            self.awake.file(slot, None);
+            self.asleep.file(slot, None);
+            self.stirred.push(slot);
+        }
+    }
+
+    fn note(&mut self, world: &World, entity: &Entity, leaders: &BTreeMap<EntityId, EntityId>) {
+        let (setting, tick, state) = (world.setting(), world.tick(), &entity.state);
+        let (Some(kind), body, known) = (setting.kind(entity.kind), state.body(), self.slot(entity.id))
+        else {
+            return;
+        };
+        let (group, is_asleep) = (leaders.get(&entity.id).copied(), state.is_asleep());
+        let leader = group.unwrap_or(entity.id);
+        let anchor = group
+            .and_then(|leader| world.get(leader))
+            .map_or(body.position, |leader| leader.state.position());
+        let (place, mut is_stirred) = ([anchor.x, anchor.z], true);
+        let word = known.map_or_else(
+            || Word::first(tick, entity),
+            |slot| {
+                let (old, was_at) = (self.at(slot), self.place(slot).unwrap_or(place));
+                is_stirred = old.is_asleep || distance(was_at, place) > JUMP;
+                // Cargo is drawn from its carrier, so it must be known as well as that is.
+                let always_streams = kind.is_vehicle() || kind.is_projectile() || group.is_some();
+                let (mut word, is_beat) =
+                    (old.word.clone(), tick.wrapping_add(leader.0).is_multiple_of(self.beat));
+                word.update(tick, kind, (state, &body), always_streams, is_beat);
+                word
+            },
+        );
+        debug_assert!(!is_asleep || word.sort == Sort::Asleep);
+        let entry = Entry {
+            id: entity.id,
+            kind: entity.kind,
+            leader,
+            is_grouped: group.is_some(),
+            is_vehicle: kind.is_vehicle(),
+            is_projectile: kind.is_projectile(),
+            is_asleep,
+            radius: kind.radius(),
+            word,
+            position: body.position,
+            velocity: body.velocity,
+            bounds: entity.bounds(setting),
+            hash: state.hash(),
+            changed_at: tick,
+            island: 0..0,
+        };
+        let slot = known.or_else(|| self.vacant.pop()).unwrap_or(self.entries.len() as u32);
+        if let Some(old) = self.entries.get_mut(slot as usize) {
+            (*old, self.places[slot as usize]) = (entry, Some(place));
+        } else {
+            self.entries.push(entry);
+            self.places.push(Some(place));
+        }
+        self.slots.extend(known.is_none().then_some((entity.id, slot)));
+        self.awake.file(slot, (!is_asleep).then_some(place));
+        self.asleep.file(slot, is_asleep.then_some(place));
+        self.stirred.extend(is_stirred.then_some(slot));
+    }
+}
+
+/// For each of some entities that is joined to another, rides on one or carries one, the lowest id of them all.
+fn leaders<'a>(world: &World, entities: impl Iterator<Item = &'a Entity>) -> BTreeMap<EntityId, EntityId> {
+    fn root(links: &BTreeMap<EntityId, EntityId>, mut id: EntityId) -> EntityId {
+        while let Some(&lower) = links.get(&id).filter(|&&lower| lower != id) {
+            id = lower;
+        }
+        id
+    }
+    let mut links = BTreeMap::new();
+    for entity in entities {
+        let joints =
+            world.setting().kind(entity.kind).into_iter().flat_map(|kind| kind.joints(&entity.state));
+        for other in joints.filter_map(|joint| joint.held()).chain(entity.state.carrier()) {
+            if world.get(other).is_some() {
+                let roots = [entity.id, other].map(|id| root(&links, id));
+                links.extend(
+                    [entity.id, other].into_iter().chain(roots).map(|id| (id, roots[0].min(roots[1]))),
+                );
+            }
+        }
+    }
+    links.keys().map(|&id| (id, root(&links, id))).collect()
+}

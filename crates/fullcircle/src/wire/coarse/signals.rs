@@ -1,0 +1,144 @@
+//! The watched fields besides the pose. Only those that differ from their guess take any bits.
+
+use fullcircle_sim::{Schema, State};
+
+use super::pose::POSE_FIELDS;
+use super::{Baseline, Grain, narrow};
+use crate::wire::bits::{Reader, Writer, unzigzag, zigzag};
+use crate::wire::{Decoded, Malformed};
+
+/// By grain: more bits to leave out of any signal that already does without some. Counts, flags and ids do
+/// without none.
+const EXTRA_SHIFTS: [u32; 4] = [0, 0, 2, 4];
+
+struct Signal {
+    at: usize,
+    /// By grain, or `None` if that grain does without it.
+    shifts: [Option<u32>; 4],
+    range: [i64; 2],
+    initial: i64,
+    /// The same field of the part before, such as the next wheel's spin. It is guessed to change alike.
+    like: Option<usize>,
+    /// Past the finest grain it is not sent, and reads as that field does.
+    is_paired: bool,
+}
+
+impl Signal {
+    #[inline]
+    fn widen(&self, steps: i64, shift: u32) -> i64 {
+        steps.saturating_mul(1 << shift).clamp(self.range[0], self.range[1])
+    }
+
+    /// What a reader has of it, after a state was written at a grain.
+    #[inline]
+    fn as_read(&self, all: &[Signal], values: &[i64], grain: Grain) -> i64 {
+        let sent =
+            self.like.filter(|_| self.is_paired && grain != Grain::FINEST).map_or(self, |like| &all[like]);
+        let shift = sent.shifts[usize::from(grain.0 & 3)];
+        shift.map_or(self.initial, |shift| sent.widen(narrow(values[sent.at], shift), shift))
+    }
+}
+
+pub(super) struct Signals(Vec<Signal>);
+
+impl Signals {
+    pub fn new(schema: &Schema) -> Self {
+        let (fields, mut signals) = (schema.fields(), Vec::<Signal>::new());
+        for (at, field) in fields.iter().enumerate().skip(POSE_FIELDS) {
+            let Some(shift) = field.watched_shift().map(u32::from) else { continue };
+            let is_spin = at < POSE_FIELDS + 3;
+            let is_like = |other: &Signal| field.follows(&fields[other.at]) && shift > 0 && !is_spin;
+            let like = signals.iter().rposition(is_like);
+            let is_paired = like.is_some_and(|like| field.is_paired() && !signals[like].is_paired);
+            let coarser =
+                |extra: u32| (!is_spin && !is_paired).then_some(if shift > 0 { shift + extra } else { 0 });
+            let mut shifts = EXTRA_SHIFTS.map(coarser);
+            shifts[0] = Some(shift);
+            // One that is not sent tells nothing, so the next axle goes by the last one's first wheel.
+            let like =
+                like.map(|like| signals[like].like.filter(|_| signals[like].is_paired).unwrap_or(like));
+            let (range, initial) =
+                ([*field.range().start(), *field.range().end()], schema.initial().values()[at]);
+            signals.push(Signal { at, shifts, range, initial, like, is_paired });
+        }
+        Self(signals)
+    }
+
+    /// Each that this grain carries, by its place: its shift, and its baseline in steps of that.
+    #[inline]
+    fn sent(&self, grain: Grain, baseline: Option<Baseline>) -> impl Iterator<Item = (&Signal, u32, i64)> {
+        self.0.iter().filter_map(move |signal| {
+            let shift = signal.shifts[usize::from(grain.0 & 3)]?;
+            Some((signal, shift, narrow(self.base(signal, baseline), shift)))
+        })
+    }
+
+    #[inline]
+    fn base(&self, signal: &Signal, baseline: Option<Baseline>) -> i64 {
+        match baseline {
+            // A reader derives the spin that it was not sent, so that is no baseline.
+            _ if signal.at < POSE_FIELDS + 3 => 0,
+            None => signal.initial,
+            Some(Baseline { state, grain: None, .. }) => state.values()[signal.at],
+            Some(Baseline { state, grain: Some(grain), .. }) => {
+                signal.as_read(&self.0, state.values(), grain)
+            }
+        }
+    }
+
+    /// How its like part has changed. `now` gives that part's value as the reader has it.
+    #[inline]
+    fn trend(
+        &self,
+        signal: &Signal,
+        shift: u32,
+        baseline: Option<Baseline>,
+        now: impl Fn(&Signal) -> i64,
+    ) -> i64 {
+        let like = signal.like.map(|like| &self.0[like]);
+        like.map_or(0, |like| narrow(now(like), shift) - narrow(self.base(like, baseline), shift))
+    }
+
+    pub fn write(&self, out: &mut Writer, grain: Grain, state: &State, baseline: Option<Baseline>) {
+        let (values, mut skipped) = (state.values(), 0);
+        for (signal, shift, base) in self.sent(grain, baseline) {
+            let trend = self.trend(signal, shift, baseline, |like| like.as_read(&self.0, values, grain));
+            let miss = narrow(values[signal.at], shift) - base - trend;
+            skipped += 1;
+            if miss != 0 {
+                out.number(std::mem::take(&mut skipped), 1);
+                out.number(zigzag(miss) - 1, 1);
+            }
+        }
+        out.number(0, 1);
+    }
+
+    pub fn read(
+        &self,
+        from: &mut Reader,
+        grain: Grain,
+        baseline: Option<Baseline>,
+        values: &mut [i64],
+    ) -> Decoded<()> {
+        let mut until_next = from.number(1)?;
+        for (signal, shift, base) in self.sent(grain, baseline) {
+            let mut miss = 0;
+            if until_next == 1 {
+                miss = unzigzag(from.number(1)?.checked_add(1).ok_or(Malformed)?);
+                until_next = from.number(1)?;
+            } else {
+                until_next = until_next.saturating_sub(1);
+            }
+            let guess = base + self.trend(signal, shift, baseline, |like| values[like.at]);
+            values[signal.at] = signal.widen(guess.saturating_add(miss), shift);
+        }
+        for signal in self.0.iter().filter(|signal| signal.is_paired && grain != Grain::FINEST) {
+            values[signal.at] = signal.like.map_or(signal.initial, |like| values[self.0[like].at]);
+        }
+        if until_next == 0 { Ok(()) } else { Err(Malformed) }
+    }
+
+    pub fn copy(&self, from: &State, values: &mut [i64]) {
+        self.0.iter().for_each(|signal| values[signal.at] = from.values()[signal.at]);
+    }
+}

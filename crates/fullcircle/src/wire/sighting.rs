@@ -1,0 +1,147 @@
+//! News of watched entities, as a run in the order of their ids.
+
+use fullcircle_sim::{Entity, EntityId, KindId, Setting, State};
+
+use super::bits::{Reader, Writer};
+use super::coarse::{Baseline, Codec, Grain};
+use super::id::IdRun;
+use super::state::{self, read_kind, schema_of, write_kind};
+use super::{Decoded, Malformed};
+
+/// A client keeps this many states of a watched entity, and the server codes only against one of the
+/// last so many.
+pub const SIGHTINGS_KEPT: usize = 24;
+const GAP_BITS: u32 = 3;
+
+/// How an entity is told of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Manner {
+    /// It was removed, or is out of view.
+    Gone,
+    /// It is asleep.
+    Exact,
+    /// Against a baseline of this age in ticks, or none if that is 0. One without signals has a baseline, and never
+    /// serves as one.
+    Coarse { grain: Grain, age: u64, has_signals: bool },
+}
+
+/// What a run says of one entity.
+#[derive(Clone, Debug, PartialEq)]
+pub enum News {
+    Gone(EntityId),
+    Seen(Box<Entity>, Manner),
+}
+
+/// Most entities are told of as the one before was, and then that takes one bit.
+#[derive(Clone, Copy, Default)]
+pub struct RunWriter {
+    ids: IdRun,
+    manner: Option<Manner>,
+}
+
+impl RunWriter {
+    pub fn gone(&mut self, out: &mut Writer, id: EntityId) {
+        self.start(out, id, Manner::Gone);
+    }
+
+    pub fn exact(&mut self, out: &mut Writer, setting: &Setting, id: EntityId, kind: KindId, state: &State) {
+        self.start(out, id, Manner::Exact);
+        write_kind(out, kind);
+        state::write(out, schema_of(setting, kind), state, schema_of(setting, kind).initial());
+    }
+
+    pub fn coarse(
+        &mut self,
+        out: &mut Writer,
+        codec: &Codec,
+        (id, kind, state): (EntityId, KindId, &State),
+        (grain, has_signals): (Grain, bool),
+        baseline: Option<Baseline>,
+    ) {
+        self.start(
+            out,
+            id,
+            Manner::Coarse { grain, age: baseline.map_or(0, |baseline| baseline.age), has_signals },
+        );
+        if baseline.is_none() {
+            write_kind(out, kind);
+        }
+        codec.write_pose(out, kind, grain, state, baseline);
+        if has_signals {
+            codec.write_signals(out, kind, grain, state, baseline);
+        }
+    }
+
+    pub fn end(out: &mut Writer) {
+        IdRun::end(out, GAP_BITS);
+    }
+
+    #[inline]
+    fn start(&mut self, out: &mut Writer, id: EntityId, manner: Manner) {
+        self.ids.write(out, id, GAP_BITS);
+        if out.flag(self.manner.replace(manner) == Some(manner)) {
+            return;
+        }
+        match manner {
+            Manner::Gone => out.bits(0b00, 2),
+            Manner::Exact => out.bits(0b10, 2),
+            Manner::Coarse { grain, age, has_signals } => {
+                out.bits(1 | u64::from(has_signals) << 1 | u64::from(grain.0) << 2, 4);
+                out.number(age, 4);
+            }
+        }
+    }
+}
+
+fn read_manner(from: &mut Reader) -> Decoded<Manner> {
+    Ok(match (from.flag()?, from.flag()?) {
+        (false, false) => Manner::Gone,
+        (false, true) => Manner::Exact,
+        (true, has_signals) => {
+            Manner::Coarse { has_signals, grain: Grain(from.bits(2)? as u8), age: from.number(4)? }
+        }
+    })
+}
+
+/// What the reader already has of an entity.
+pub struct Known<'a> {
+    pub kind: KindId,
+    /// At the tick that was asked for.
+    pub then: &'a State,
+    pub newest: &'a State,
+}
+
+pub fn read_run<'a>(
+    from: &mut Reader,
+    (setting, codec): (&Setting, &Codec),
+    tick: u64,
+    known: impl Fn(EntityId, u64) -> Option<Known<'a>>,
+) -> Decoded<Vec<News>> {
+    let (mut ids, mut last, mut run) = (IdRun::default(), None, Vec::new());
+    while let Some(id) = ids.read(from, GAP_BITS)? {
+        let manner = if from.flag()? { last.ok_or(Malformed)? } else { *last.insert(read_manner(from)?) };
+        let (kind, state) = match manner {
+            Manner::Gone => {
+                run.push(News::Gone(id));
+                continue;
+            }
+            Manner::Exact => {
+                let (kind, definition) = read_kind(from, setting)?;
+                (kind, state::read(from, definition.schema(), definition.schema().initial())?)
+            }
+            Manner::Coarse { grain, age: 0, .. } => {
+                let (kind, definition) = read_kind(from, setting)?;
+                (kind, codec.read(from, (kind, definition.schema()), grain, None, None)?)
+            }
+            Manner::Coarse { grain, age, has_signals } => {
+                let Known { kind, then, newest } =
+                    tick.checked_sub(age).and_then(|then| known(id, then)).ok_or(Malformed)?;
+                let (baseline, signals) =
+                    (Baseline { age, state: then, grain: None }, (!has_signals).then_some(newest));
+                (kind, codec.read(from, (kind, schema_of(setting, kind)), grain, Some(baseline), signals)?)
+            }
+        };
+        run.push(News::Seen(Box::new(Entity { id, kind, state }), manner));
+    }
+    Ok(run)
+}
