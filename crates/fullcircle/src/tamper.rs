@@ -1,10 +1,15 @@
-//! Looking inside packets, for tests and for measuring the netcode from outside.
+//! Looking inside packets and making them, for tests and for measuring the netcode from outside.
 
+use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
+use fullcircle_sim::{Input, State};
+
+use crate::wire::bits::Reader;
 use crate::wire::inputs::InputPacket;
-use crate::wire::message::{Hello, Versions};
-use crate::wire::sequence::{COUNTER_BITS, expand};
+use crate::wire::message::{self, Hello, ToClient, ToServer, Versions};
+use crate::wire::sequence::{COUNTER_BITS, Received, expand};
+use crate::wire::update::Header;
 use crate::{ClientConfig, Packet};
 
 /// The ticks whose inputs a client's packet carries, taken to be near the tick `near`.
@@ -19,4 +24,58 @@ pub fn input_ticks(packet: &Packet, near: u64) -> Option<RangeInclusive<u64>> {
 pub fn hello(protocol: u16, physics: u16) -> Packet {
     let hello = Hello::new(&ClientConfig::default());
     Packet::Message(Versions { protocol, physics }.before(&hello))
+}
+
+/// Gives a server the work of a client, at almost no cost of its own. It downloads nothing, reads only the
+/// headers of datagrams, and is told what it would have predicted.
+#[derive(Default)]
+pub struct Puppet {
+    session: u16,
+    sequence: u64,
+    received: Received,
+    heard: u64,
+    /// Newest first.
+    inputs: VecDeque<Input>,
+}
+
+impl Puppet {
+    /// The messages with which it joins. It need not wait between them.
+    pub fn greeting() -> [Packet; 2] {
+        let hello = Hello::new(&ClientConfig::default());
+        [Versions::OURS.before(&hello), message::encode(&ToServer::Ready)].map(Packet::Message)
+    }
+
+    /// Takes a packet from the server.
+    pub fn handle(&mut self, packet: &Packet) {
+        match packet {
+            Packet::Message(bytes) => {
+                if let Ok(ToClient::Start { session, tick, .. }) = message::decode(bytes) {
+                    (self.session, self.sequence, self.heard) = (session, tick, tick);
+                    self.received = Received::after(tick);
+                }
+            }
+            Packet::Datagram(bytes) => {
+                if let Ok(header) = Header::read(&mut Reader::new(bytes), self.received.newest, self.heard)
+                    && self.received.is_new(header.sequence)
+                {
+                    self.received.insert(header.sequence);
+                    self.heard = self.heard.max(header.tick);
+                }
+            }
+            Packet::Close(_) => {}
+        }
+    }
+
+    /// The packet for a tick in which `input` leads to `state`. Call it for each tick in turn. Each input is
+    /// sent `copies` times.
+    pub fn play(&mut self, tick: u64, input: Input, state: &State, copies: usize) -> Packet {
+        self.inputs.push_front(input);
+        self.inputs.truncate(copies);
+        self.sequence += 1;
+        let mut packet =
+            InputPacket { session: self.session, sequence: self.sequence, tick, ..Default::default() };
+        packet.ack = (self.received.mask != 0).then_some((self.received.newest, self.received.mask));
+        (packet.hash, packet.inputs) = (Some(state.hash() as u32), self.inputs.iter().copied().collect());
+        Packet::Datagram(packet.encode())
+    }
 }
