@@ -2,15 +2,18 @@
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::time::Duration;
 
+use fullcircle::sim::Threads;
 use fullcircle::{Cache, Client, ClientConfig, ClientEvent, Packet};
 use fullcircle_assets::{FolderStore, load_level_within};
-use fullcircle_lab::{Bot, Driver, FRAME_TIME};
-use fullcircle_quic::{ClientSocket, Network, QuicError, Trust};
+use fullcircle_lab::{Bot, Driver, FRAME_TIME, Spread};
+use fullcircle_quic::{ClientSocket, Network, QuicError, Traffic, Trust};
 use serde::Serialize;
 
 use crate::Failure;
 use crate::args::{self, ReachArgs, between};
+use crate::load::{Pace, Wire};
 use crate::output::{log, print_object};
 use crate::poses::Poses;
 use crate::stop::Stop;
@@ -35,6 +38,12 @@ pub struct Bots {
     /// Predict nothing, as a weak device would, and drive from the server's updates alone
     #[arg(long, conflicts_with = "poses")]
     watch_only: bool,
+    /// The most entity steps that a bot replays in a frame. Less lets one machine run more bots [default: 1536]
+    #[arg(long, value_name = "STEPS", conflicts_with = "watch_only", value_parser = between(1, u32::MAX))]
+    replay_budget: Option<u32>,
+    /// The threads that share the bots [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = args::threads)]
+    threads: Option<Threads>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -64,6 +73,11 @@ struct Totals {
     distance_m: f64,
     up_bytes_per_s: f64,
     down_bytes_per_s: f64,
+    #[serde(flatten)]
+    wire: Wire,
+    /// The time that a frame took for all the bots together, and the frames that ended after the next was due.
+    frame_us: Spread,
+    late_frames: u64,
 }
 
 struct Seat {
@@ -72,6 +86,13 @@ struct Seat {
     bot: Bot,
     has_driven: bool,
     ended: Option<String>,
+    last_frame: Duration,
+    /// What crossed the wire before it was in the game.
+    joining: Traffic,
+    seconds_in_game: f64,
+    distance: f64,
+    up_bytes: u64,
+    down_bytes: u64,
 }
 
 impl Bots {
@@ -81,28 +102,41 @@ impl Bots {
         let mut seats = seats.collect::<Result<Vec<_>, _>>()?;
         let (stop, mut poses) = (Stop::new(self.seconds)?, Poses::create(self.poses.as_deref())?);
         let (mut totals, mut next_frame) = (Totals { bots: self.count, ..Totals::default() }, network.now());
-        let mut seconds_in_game = 0.0;
+        let (threads, mut pace) = (args::or_all_cores(self.threads)?, Pace::default());
         while !stop.is_due(network.now()) && seats.iter().any(|seat| seat.ended.is_none()) {
-            for seat in seats.iter_mut().filter(|seat| seat.ended.is_none()) {
-                seat.frame(&network, &mut poses, &mut totals)?;
-                seconds_in_game += f64::from(seat.client.setting().is_some()) * FRAME_TIME.as_secs_f64();
+            let started = network.now();
+            threads.for_each(&mut seats, |seat| _ = seat.ended.is_none().then(|| seat.frame(&network)));
+            for client in seats.iter().filter(|seat| seat.ended.is_none()).map(|seat| &seat.client) {
+                for (tick, own) in
+                    client.fresh_ticks().filter_map(|tick| Some((tick, client.predicted_own(tick)?)))
+                {
+                    poses.write(tick, own)?;
+                    totals.ticks_predicted += 1;
+                }
             }
             poses.flush()?;
+            pace.note(started..network.now(), next_frame + FRAME_TIME);
             next_frame = (next_frame + FRAME_TIME).max(network.now());
             network.sleep_until(next_frame);
         }
 
-        totals.seconds = network.now().as_secs_f64();
-        totals.distance_m /= self.count as f64;
-        totals.up_bytes_per_s /= seconds_in_game.max(1e-3);
-        totals.down_bytes_per_s /= seconds_in_game.max(1e-3);
+        let seconds_in_game = seats.iter().map(|seat| seat.seconds_in_game).sum::<f64>().max(1e-3);
+        let mut traffic = Traffic::default();
         for seat in &mut seats {
             totals.joined += u64::from(seat.has_driven);
+            totals.disconnects += u64::from(seat.ended.is_some());
             totals.corrections += seat.client.stats().corrections;
             totals.bad_packets += seat.client.stats().bad_packets;
             totals.level_bytes += seat.client.stats().level_bytes;
+            totals.distance_m += seat.distance / self.count as f64;
+            totals.up_bytes_per_s += seat.up_bytes as f64 / seconds_in_game;
+            totals.down_bytes_per_s += seat.down_bytes as f64 / seconds_in_game;
+            traffic += seat.socket.traffic().since(seat.joining);
             seat.socket.send(Packet::Close("the bot has finished".into()));
         }
+        (totals.seconds, totals.wire) =
+            (network.now().as_secs_f64(), Wire::of_clients(traffic, seconds_in_game));
+        (totals.frame_us, totals.late_frames) = (pace.spread(), pace.late);
         print_object(&totals, self.json)?;
         seats.iter().find_map(Seat::trouble).map_or(Ok(()), |trouble| Err(Failure::Other(trouble)))
     }
@@ -124,46 +158,56 @@ impl Bots {
         let mut config = ClientConfig::default();
         config.cache = cache;
         (config.name, config.vehicle) = (format!("bot {number}"), self.vehicle.clone());
-        config.replay_budget *= u32::from(!self.watch_only);
+        config.replay_budget =
+            self.replay_budget.unwrap_or(config.replay_budget) * u32::from(!self.watch_only);
         let (socket, client) =
             (network.connect(self.server.0, self.server.1)?, Client::new(config, network.now()));
-        Ok(Seat { socket, client, bot: Bot::new(number), has_driven: false, ended: None })
+        Ok(Seat {
+            socket,
+            client,
+            bot: Bot::new(number),
+            has_driven: false,
+            ended: None,
+            last_frame: network.now(),
+            joining: Traffic::default(),
+            seconds_in_game: 0.0,
+            distance: 0.0,
+            up_bytes: 0,
+            down_bytes: 0,
+        })
     }
 }
 
 impl Seat {
-    fn frame(&mut self, network: &Network, poses: &mut Poses, totals: &mut Totals) -> Result<(), Failure> {
+    fn frame(&mut self, network: &Network) {
         let Self { socket, client, bot, .. } = self;
-        let in_game = f64::from(client.setting().is_some());
+        let (in_game, now) = (client.setting().is_some(), network.now());
+        // By the clock, since frames run long on a busy machine.
+        let seconds = (now - std::mem::replace(&mut self.last_frame, now)).as_secs_f64();
+        self.seconds_in_game += f64::from(in_game) * seconds;
         while let Some((packet, arrived)) = socket.receive() {
-            totals.down_bytes_per_s += in_game * packet.size() as f64;
+            self.down_bytes += u64::from(in_game) * packet.size() as u64;
             client.handle(packet, arrived);
+        }
+        if !in_game {
+            self.joining = socket.traffic();
         }
         bot.look(client, network.now());
         client.update_with(network.now(), |tick| bot.input(tick));
-        for tick in client.fresh_ticks() {
-            let Some(own) = client.predicted_own(tick) else {
-                continue;
-            };
-            poses.write(tick, own)?;
-            totals.ticks_predicted += 1;
-        }
         if let Some(own) = client.view().own() {
-            totals.distance_m += f64::from(own.body.velocity.length()) * FRAME_TIME.as_secs_f64();
+            self.distance += f64::from(own.body.velocity.length()) * seconds;
             self.has_driven = true;
         }
         while let Some(packet) = client.poll_transmit() {
-            totals.up_bytes_per_s += in_game * packet.size() as f64;
+            self.up_bytes += u64::from(in_game) * packet.size() as u64;
             socket.send(packet);
         }
         while let Some(event) = client.poll_event() {
             if let ClientEvent::Disconnected { reason } = event {
                 log(format_args!("a bot is out of the game: {reason}"));
-                totals.disconnects += 1;
                 self.ended = Some(reason);
             }
         }
-        Ok(())
     }
 
     /// A server that stops in good order after the bot has driven is the end of the match, not trouble.

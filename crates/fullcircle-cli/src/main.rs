@@ -7,6 +7,7 @@ mod demo;
 mod dyno;
 mod failure;
 mod lab;
+mod load;
 mod output;
 mod poses;
 mod serve;

@@ -31,13 +31,14 @@ pub fn json(value: &impl Serialize) -> Result<Value, Failure> {
 
 /// Prints an object as JSON, or else as a table of its keys.
 pub fn print_object(object: &impl Serialize, as_json: bool) -> Result<(), Failure> {
+    if as_json { print(format_args!("{:#}", json(object)?)) } else { print(object_table(object)?) }
+}
+
+pub fn object_table(object: &impl Serialize) -> Result<String, Failure> {
     let value = json(object)?;
-    if as_json {
-        return print(format_args!("{value:#}"));
-    }
     let entries =
         value.as_object().into_iter().flatten().filter(|(_, value)| **value != Value::Array(Vec::new()));
-    print(table(entries.map(|(key, value)| [key.clone(), plain(value)])))
+    Ok(table(entries.map(|(key, value)| [key.clone(), plain(value)])))
 }
 
 pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {

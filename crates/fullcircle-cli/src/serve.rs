@@ -4,14 +4,16 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use fullcircle::sim::{Definition, Setting, Threads, World};
-use fullcircle::{Server, ServerConfig};
+use fullcircle::{Server, ServerConfig, ServerEvent};
 use fullcircle_assets::props;
-use fullcircle_lab::{Marshal, scatter};
-use fullcircle_quic::{Identity, Network};
+use fullcircle_lab::{Marshal, Spread, scatter};
+use fullcircle_quic::{Identity, Network, Traffic};
+use serde::Serialize;
 
 use crate::Failure;
 use crate::args::{self, WorldArgs};
-use crate::output::{log, print};
+use crate::load::{Pace, Wire};
+use crate::output::{log, object_table, print, print_object};
 use crate::poses::Poses;
 use crate::stop::Stop;
 use crate::watch::Watch;
@@ -39,8 +41,27 @@ pub struct Serve {
     /// The server's certificate and key, made on first start [default: fullcircle/identity.pem in your data folder]
     #[arg(long, value_name = "FILE")]
     identity: Option<PathBuf>,
+    /// On stopping, print one JSON object. The addresses then go to the log
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     world: WorldArgs,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    ticks: u64,
+    threads: usize,
+    most_players: usize,
+    /// From taking the packets that have come to handing over those that go, with anyone in the game.
+    tick_us: Spread,
+    /// Those that ended after the next was due.
+    late_ticks: u64,
+    missed_inputs: u64,
+    bad_packets: u64,
+    refusals: u64,
+    #[serde(flatten)]
+    wire: Wire,
 }
 
 impl Serve {
@@ -56,8 +77,7 @@ impl Serve {
                 "--vehicle {name:?} has no seat, so nobody can drive it; give one that has"
             )));
         }
-        let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(256));
-        world.set_threads(self.threads.map_or_else(|| Threads::new(cores), Ok)?);
+        world.set_threads(args::or_all_cores(self.threads)?);
         world.place_props().map_err(|error| Failure::Usage(format!("the level's props: {error}")))?;
         let mut watch = self.watch.then(|| Watch::new(&self.world)).transpose()?;
         let usual = || dirs::data_local_dir().unwrap_or_default().join("fullcircle").join("identity.pem");
@@ -70,22 +90,35 @@ impl Serve {
             world.setting().def().level.name,
             world.setting().tick_rate()
         ));
-        print(format_args!("listening on {}", socket.address()))?;
+        let announce = |line: String| {
+            if !self.json {
+                return print(line);
+            }
+            log(line);
+            Ok(())
+        };
+        announce(format!("listening on {}", socket.address()))?;
         let (address, fingerprint) = (socket.address(), identity.fingerprint());
         let host = if address.ip().is_unspecified() {
             format!("HOST:{}", address.port())
         } else {
             address.to_string()
         };
-        print(format_args!("join address: {host}#{fingerprint}"))?;
+        announce(format!("join address: {host}#{fingerprint}"))?;
 
         let mut server = Server::new(world, ServerConfig::default(), network.now())?;
         scatter(&mut server, self.props, 0)?;
-        let mut marshal = Marshal::default();
+        let (mut marshal, mut pace, mut most_players, mut player_ticks) =
+            (Marshal::default(), Pace::default(), 0, 0);
+        let mut joining = Traffic::default();
         while !stop.is_due(network.now()) {
             network.sleep_until(server.next_tick_at());
+            let started = network.now();
             socket.receive(|client, packet, arrived| server.handle(client, packet, arrived));
             while let Some(event) = server.poll_event() {
+                if let ServerEvent::Joined { client, .. } = event {
+                    joining += socket.traffic_of(client);
+                }
                 marshal.handle(&mut server, event)?.inspect(|line| log(line));
             }
             watch.iter_mut().for_each(|watch| watch.look(&mut server, network.now()));
@@ -100,12 +133,32 @@ impl Serve {
                 socket.send(client, packet);
             }
             poses.flush()?;
+            let players = server.players().count();
+            (most_players, player_ticks) = (players.max(most_players), player_ticks + players as u64);
+            if players > 0 {
+                pace.note(started..network.now(), server.next_tick_at());
+            }
         }
+        poses.flush()?;
         let (ticks, stats) = (server.world().tick(), server.stats());
         log(format_args!(
             "stopped after {ticks} ticks, with {} missed inputs, {} bad packets and {} refusals",
             stats.missed_inputs, stats.bad_packets, stats.refusals
         ));
-        poses.flush()
+        let summary = Summary {
+            ticks,
+            threads: server.world().threads().count(),
+            most_players,
+            tick_us: pace.spread(),
+            late_ticks: pace.late,
+            missed_inputs: stats.missed_inputs,
+            bad_packets: stats.bad_packets,
+            refusals: stats.refusals,
+            wire: Wire::of_server(
+                socket.traffic().since(joining),
+                player_ticks as f64 * server.world().setting().tick_seconds(),
+            ),
+        };
+        if self.json { print_object(&summary, true) } else { object_table(&summary).map(log) }
     }
 }

@@ -96,6 +96,25 @@ fn a_server_thick_with_props_has_room_for_bots_that_only_watch() {
 }
 
 #[test]
+fn a_server_and_its_bots_report_their_load() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut serve =
+        command(folder.path(), "serve --listen 127.0.0.1:0 --identity id.pem --seconds 6 --threads 2 --json");
+    let mut server = Serving(serve.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap(), 0);
+    let mut log = BufReader::new(server.0.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let address = log.find_map(|line| Some(line.strip_prefix("listening on ")?.to_owned())).unwrap();
+    let bots = json(folder.path(), &format!("bots {address} --count 3 --threads 2 --seconds 30 --json"));
+    let served: Value = serde_json::from_reader(server.0.stdout.take().unwrap()).unwrap();
+    assert!(served["most_players"] == 3 && served["tick_us"]["max"].as_f64() > Some(0.0), "{served}");
+    for way in ["up", "down"] {
+        let (carried, wire) = (format!("{way}_bytes_per_s"), format!("wire_{way}_bytes_per_s"));
+        let carried = bots[carried].as_f64();
+        assert!(carried > Some(0.0) && bots[&wire].as_f64() > carried, "{bots}");
+        assert!(served[&wire].as_f64() > Some(0.0), "{served}");
+    }
+}
+
+#[test]
 fn the_demo_drives_and_reports() {
     let folder = tempfile::tempdir().unwrap();
     let report = json(folder.path(), "demo --players 2 --seconds 9 --out results --json");
@@ -150,6 +169,8 @@ fn bad_arguments_and_files_exit_with_2_and_say_what_to_do() {
         ("lab run solo --vehicle tractor", "hatchback, roadster"),
         ("lab run solo --link-trace one", "two files"),
         ("lab run cheat --players 2", "takes --players 1"),
+        ("lab run crowd --threads 0", "from 1 to 256"),
+        ("serve --vehicle trailer --listen 127.0.0.1:0 --identity id.pem --seconds 1", "has no seat"),
         ("bots 127.0.0.1", "a host and a port"),
         ("bots 127.0.0.1:1#abc", "64 hexadecimal digits"),
     ];

@@ -2,13 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use fullcircle::sim::{Body, EntityId, Kind, KindId, World};
+use fullcircle::sim::level::Spawn;
+use fullcircle::sim::{Body, EntityId, Kind, KindId, ModelDef, World};
 use fullcircle::{ClientId, Seat, Server, ServerError, ServerEvent};
+
+use crate::Line;
 
 /// A vehicle that is wrecked, overturned or falling for this many seconds is put back, as new.
 const STRANDED: f64 = 6.0;
 /// No car falls this fast, in metres a second, unless it has left the level.
 const FALLING: f32 = 30.0;
+/// Metres between the places along the route that are tried when no spawn is free.
+const ROUTE_STEP: usize = 20;
 
 /// Seats players, clears up after them, and puts overturned vehicles back on the road.
 #[derive(Default)]
@@ -42,6 +47,10 @@ impl Marshal {
                 self.clear_up(server)?;
                 Ok(Some(format!("client {client} left: {reason:?}")))
             }
+            ServerEvent::Overloaded { shedding: 0 } => Ok(Some("no longer overloaded".into())),
+            ServerEvent::Overloaded { shedding } => Ok(Some(format!(
+                "overloaded: ticks are late, so distant updates are sent less often (level {shedding} of 3)"
+            ))),
             _ => Ok(None),
         }
     }
@@ -124,7 +133,8 @@ fn seat(server: &mut Server, client: ClientId, vehicle: Option<&str>) -> Result<
             names.join(", ")
         )
     })?;
-    let place = free_places(server.world(), kind).next().ok_or_else(|| {
+    let place = free_places(server.world(), kind).next().or_else(|| place_on_route(server.world(), kind));
+    let place = place.ok_or_else(|| {
         format!("the level has no free place for a {} to start", kind.definition().model.name())
     })?;
     let entity = server.spawn(id, place).map_err(|error| error.to_string())?;
@@ -139,12 +149,24 @@ fn seat(server: &mut Server, client: ClientId, vehicle: Option<&str>) -> Result<
 /// The spawns that nothing is on or about to reach, in the level's order.
 pub(crate) fn free_places<'a>(world: &'a World, kind: &'a Kind) -> impl Iterator<Item = Body> + 'a {
     let spawns = world.setting().def().level.starts_for(&kind.definition().model);
-    spawns.map(|spawn| world.level().stand(kind, spawn)).filter(|place| {
-        world.entities().all(|other| {
-            let (body, radius) =
-                (other.state.body(), world.setting().kind(other.kind).map_or(0.0, Kind::radius));
-            body.position.distance(place.position) as f32
-                > 1.2 * (kind.radius() + radius) + 2.0 * body.velocity.length()
-        })
+    spawns.map(|spawn| world.level().stand(kind, spawn)).filter(|place| is_free(world, kind, place))
+}
+
+/// Those who have just started block more spawns than they took, so a rush of players runs out of them.
+fn place_on_route(world: &World, kind: &Kind) -> Option<Body> {
+    let is_on_land = matches!(kind.definition().model, ModelDef::Car(_) | ModelDef::Tracked(_));
+    let (line, level) = (Line::of_level(world.setting()).filter(|_| is_on_land)?, world.level());
+    let spawn =
+        |along: usize| Spawn::facing(line.point(along as f64) - level.origin(), line.direction(along as f64));
+    let mut places =
+        (0..line.length() as usize).step_by(ROUTE_STEP).map(|along| level.stand(kind, &spawn(along)));
+    places.find(|place| is_free(world, kind, place))
+}
+
+fn is_free(world: &World, kind: &Kind, place: &Body) -> bool {
+    world.entities().all(|other| {
+        let (body, radius) = (other.state.body(), world.setting().kind(other.kind).map_or(0.0, Kind::radius));
+        body.position.distance(place.position) as f32
+            > 1.2 * (kind.radius() + radius) + 2.0 * body.velocity.length()
     })
 }

@@ -8,7 +8,7 @@ use quinn::{ConnectionError, Endpoint};
 
 use crate::connection::{Peer, describe, pair};
 use crate::tuning::{self, SERVER_NAME};
-use crate::{Network, QuicError, Trust};
+use crate::{Network, QuicError, Traffic, Trust};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -46,6 +46,11 @@ impl ClientSocket {
     /// The next packet, and when it arrived on the network's clock.
     pub fn receive(&mut self) -> Option<(Packet, Duration)> {
         self.peer.receive()
+    }
+
+    /// What has crossed the wire so far.
+    pub fn traffic(&self) -> Traffic {
+        self.peer.traffic()
     }
 
     /// Never blocks.

@@ -8,6 +8,8 @@ use fullcircle::{MAX_MESSAGE_BYTES, Packet};
 use quinn::{Connection, ConnectionError, RecvStream, SendStream};
 use tokio::sync::mpsc;
 
+use crate::Traffic;
+
 /// Packets that wait for the game. Past this the oldest datagram goes, since the newest matters most.
 const INBOX: usize = 256;
 /// Messages that wait for the network. A peer that lets this fill is not reading, and is dropped.
@@ -47,6 +49,10 @@ pub(crate) fn pair(epoch: Instant) -> (Peer, Pump) {
 impl Peer {
     pub fn receive(&self) -> Option<(Packet, Duration)> {
         self.shared.inbox().pop_front()
+    }
+
+    pub fn traffic(&self) -> Traffic {
+        self.shared.connection.get().map(Traffic::of).unwrap_or_default()
     }
 
     pub fn send(&self, packet: Packet) {

@@ -28,6 +28,7 @@ mod connection;
 mod identity;
 mod network;
 mod server;
+mod traffic;
 mod trust;
 mod tuning;
 
@@ -35,4 +36,5 @@ pub use client::ClientSocket;
 pub use identity::Identity;
 pub use network::{Network, QuicError};
 pub use server::{SERVER_STOPPED, ServerSocket};
+pub use traffic::{Flow, Traffic};
 pub use trust::{Fingerprint, Trust};

@@ -9,7 +9,7 @@ use quinn::{Endpoint, Incoming};
 use tokio::sync::mpsc;
 
 use crate::connection::{Peer, pair};
-use crate::{Identity, Network, QuicError, tuning};
+use crate::{Identity, Network, QuicError, Traffic, tuning};
 
 /// The reason that clients are given when a server's socket is dropped.
 pub const SERVER_STOPPED: &str = "the server stopped";
@@ -24,6 +24,8 @@ pub struct ServerSocket {
     peers: BTreeMap<ClientId, Peer>,
     accepted: mpsc::Receiver<Peer>,
     last_id: u64,
+    /// Of the connections that have ended.
+    past_traffic: Traffic,
     address: SocketAddr,
     endpoint: Endpoint,
     network: Network,
@@ -42,7 +44,15 @@ impl ServerSocket {
         let (sender, accepted) = mpsc::channel(MAX_CONNECTIONS);
         network.runtime.spawn(accept(endpoint.clone(), sender, network.epoch));
         let address = endpoint.local_addr().map_err(failed)?;
-        Ok(Self { peers: BTreeMap::new(), accepted, last_id: 0, address, endpoint, network })
+        Ok(Self {
+            peers: BTreeMap::new(),
+            accepted,
+            last_id: 0,
+            past_traffic: Traffic::default(),
+            address,
+            endpoint,
+            network,
+        })
     }
 
     /// Where it listens.
@@ -64,6 +74,7 @@ impl ServerSocket {
                 handle(client, packet, arrived);
                 // Stopping at the present means that a flood cannot keep the server here.
                 if is_last || arrived > started {
+                    is_last.then(|| self.past_traffic += peer.traffic());
                     return !is_last;
                 }
             }
@@ -71,12 +82,24 @@ impl ServerSocket {
         });
     }
 
+    /// What has crossed the wire so far, over all connections that were accepted.
+    pub fn traffic(&self) -> Traffic {
+        let mut total = self.past_traffic;
+        self.peers.values().for_each(|peer| total += peer.traffic());
+        total
+    }
+
+    /// The same for one client, or zeros if it has gone.
+    pub fn traffic_of(&self, client: ClientId) -> Traffic {
+        self.peers.get(&client).map(Peer::traffic).unwrap_or_default()
+    }
+
     /// Never blocks. A packet for a client that has gone is dropped.
     pub fn send(&mut self, client: ClientId, packet: Packet) {
         let is_last = matches!(packet, Packet::Close(_));
         self.peers.get(&client).inspect(|peer| peer.send(packet));
-        if is_last {
-            self.peers.remove(&client);
+        if is_last && let Some(peer) = self.peers.remove(&client) {
+            self.past_traffic += peer.traffic();
         }
     }
 }

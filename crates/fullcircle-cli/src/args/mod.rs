@@ -7,7 +7,7 @@ use std::fmt::Display;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::str::FromStr;
 
-use fullcircle::sim::Threads;
+use fullcircle::sim::{DefError, Threads};
 pub use link::LinkArgs;
 pub use world::{ReachArgs, WorldArgs, preset_names, vehicle};
 
@@ -28,6 +28,12 @@ pub fn seconds(text: &str) -> Result<f64, String> {
 
 pub fn threads(text: &str) -> Result<Threads, String> {
     Threads::new(between(1, 256)(text)?).map_err(|error| error.to_string())
+}
+
+/// The threads that were asked for, or else one for each core.
+pub fn or_all_cores(asked: Option<Threads>) -> Result<Threads, DefError> {
+    let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(256));
+    asked.map_or_else(|| Threads::new(cores), Ok)
 }
 
 pub fn address(text: &str) -> Result<SocketAddr, String> {

@@ -1,7 +1,11 @@
-//! The scenarios with many players, at small sizes.
+//! Many players at once. The scenarios run at small sizes.
 
+use std::time::Duration;
+
+use fullcircle::ClientId;
 use fullcircle::sim::Threads;
-use fullcircle_lab::{Link, Options, Scenario};
+use fullcircle::tamper::Puppet;
+use fullcircle_lab::{Link, Marshal, Options, Scenario};
 
 use crate::setup::*;
 
@@ -35,4 +39,18 @@ fn a_crowd_is_the_same_on_any_number_of_threads() {
     let shared = sound_run("crowd", &options);
     assert_eq!(alone.figures.state_hash, shared.figures.state_hash);
     assert_eq!(alone.figures.down_bytes_per_s, shared.figures.down_bytes_per_s);
+}
+
+#[test]
+fn players_start_along_the_route_once_the_spawns_are_taken() {
+    let def = options(Link::default(), 1).setting;
+    let count = def.level.spawns.len() + 10;
+    let (mut server, mut marshal) = (rig_in(def, Link::default(), 1).server, Marshal::default());
+    for client in (0..count as u64).map(ClientId) {
+        Puppet::greeting().into_iter().for_each(|packet| server.handle(client, packet, Duration::ZERO));
+        while let Some(event) = server.poll_event() {
+            marshal.handle(&mut server, event).unwrap();
+        }
+    }
+    assert_eq!(server.players().filter(|(_, vehicle)| vehicle.is_some()).count(), count);
 }

@@ -1,0 +1,56 @@
+//! What a command that runs in real time asks of the processor and the network.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use fullcircle_lab::{Spread, Tally};
+use fullcircle_quic::{Flow, Traffic};
+use serde::Serialize;
+
+/// How long the turns of a loop take.
+#[derive(Default)]
+pub struct Pace {
+    microseconds: Tally,
+    /// Turns that ended after the next was due.
+    pub late: u64,
+}
+
+impl Pace {
+    pub fn note(&mut self, turn: Range<Duration>, next_due: Duration) {
+        self.microseconds.push((turn.end - turn.start).as_secs_f32() * 1e6);
+        self.late += u64::from(turn.end > next_due);
+    }
+
+    pub fn spread(&mut self) -> Spread {
+        self.microseconds.spread()
+    }
+}
+
+/// Means for one player, from when it joined, as IP packets.
+#[derive(Default, Serialize)]
+pub struct Wire {
+    wire_up_bytes_per_s: f64,
+    wire_down_bytes_per_s: f64,
+    wire_up_packets_per_s: f64,
+    wire_down_packets_per_s: f64,
+}
+
+impl Wire {
+    pub fn of_server(traffic: Traffic, player_seconds: f64) -> Self {
+        Self::new(traffic.received, traffic.sent, player_seconds)
+    }
+
+    pub fn of_clients(traffic: Traffic, player_seconds: f64) -> Self {
+        Self::new(traffic.sent, traffic.received, player_seconds)
+    }
+
+    fn new(up: Flow, down: Flow, player_seconds: f64) -> Self {
+        let rate = |count: u64| if player_seconds > 0.0 { count as f64 / player_seconds } else { 0.0 };
+        Self {
+            wire_up_bytes_per_s: rate(up.bytes),
+            wire_down_bytes_per_s: rate(down.bytes),
+            wire_up_packets_per_s: rate(up.packets),
+            wire_down_packets_per_s: rate(down.packets),
+        }
+    }
+}
