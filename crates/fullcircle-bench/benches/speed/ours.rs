@@ -1,13 +1,14 @@
 //! A fleet of our cars, with full drivetrain and tyres.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use fullcircle_assets::{presets, surfaces};
+use cpu_time::ThreadTime;
+use fullcircle_assets::{presets, props, surfaces};
 use fullcircle_sim::car::CarControls;
 use fullcircle_sim::level::{LevelDef, Spawn, TerrainDef};
-use fullcircle_sim::{EntityId, Input, KindId, Setting, SettingDef, World};
+use fullcircle_sim::{Input, KindId, Seat, Setting, SettingDef, World};
 
-use crate::course::{CELL, SAMPLES, SIZE, SPEED, height, starts, weave};
+use crate::course::{CELL, SAMPLES, SIZE, Scene, height};
 
 pub fn level() -> LevelDef {
     let (corner, samples) = ([-SIZE / 2.0, 0.0, -SIZE / 2.0], [SAMPLES as u32; 2]);
@@ -17,34 +18,49 @@ pub fn level() -> LevelDef {
 }
 
 pub struct Fleet {
-    world: World,
-    inputs: Vec<(EntityId, Input)>,
+    scene: Scene,
+    pub world: World,
+    /// Those of the last step.
+    pub inputs: Vec<(Seat, Input)>,
 }
 
 impl Fleet {
     /// Cars that are up to speed.
-    pub fn driving(count: usize) -> Self {
-        let setting = Setting::new(SettingDef::new(level(), presets())).expect("the level is sound");
-        let mut world = World::new(setting.clone());
-        let mut spawn = |at_m| {
-            let place = setting.level().stand(&setting.kinds()[0], &Spawn { at_m, heading_deg: 0.0 });
-            (world.spawn(KindId(0), place).expect("the place is sound"), Input::default())
+    pub fn new(scene: Scene) -> Self {
+        let definitions = presets().into_iter().chain(props()).collect();
+        let setting = Setting::new(SettingDef::new(level(), definitions)).expect("the level is sound");
+        let (car, load) = (KindId(0), setting.kind_named("crate").expect("it is among the props"));
+        let stand = |kind: KindId, at_m| {
+            setting.level().stand(&setting.kinds()[usize::from(kind.0)], &Spawn { at_m, heading_deg: 0.0 })
         };
-        let inputs = starts(count).map(&mut spawn).collect();
-        let mut fleet = Self { world, inputs };
-        (0..480).for_each(|_| _ = fleet.step());
+        let mut world = World::new(setting.clone());
+        let mut spawn = |kind, at_m| world.spawn(kind, stand(kind, at_m)).expect("the place is sound");
+        let inputs = scene.starts().map(|at_m| (Seat::driver(spawn(car, at_m)), Input::default())).collect();
+        scene.crates().for_each(|at_m| _ = spawn(load, at_m));
+        for at_m in scene.sleepers() {
+            world.spawn_asleep(load, stand(load, at_m)).expect("the place is sound");
+        }
+        let mut fleet = Self { scene, world, inputs };
+        (0..scene.warm_up_ticks()).for_each(|_| _ = fleet.step());
         fleet
     }
 
-    /// Returns the time taken by the physics alone.
+    /// Returns the processor time that this thread spent on the physics.
     pub fn step(&mut self) -> Duration {
         for (car, (entity, input)) in self.world.entities().zip(&mut self.inputs).enumerate() {
-            let throttle = SPEED + 0.3 - entity.state.body().velocity.length();
-            let steer = 0.15 * weave(self.world.tick() as u32, car);
+            let body = entity.state.body();
+            let [steer, throttle] =
+                self.scene.controls(self.world.tick() as usize, car, body.position.x, body.velocity.into());
             input.1 = CarControls { steer, throttle, ..Default::default() }.into();
         }
-        let started = Instant::now();
-        self.world.step(&self.inputs);
+        let started = ThreadTime::now();
+        self.world.step_seats(&self.inputs);
         started.elapsed()
+    }
+
+    pub fn check(&self) {
+        let moving = self.world.entities().take(self.scene.cars + 3 * self.scene.pushers);
+        let speeds: Vec<f32> = moving.map(|entity| entity.state.body().velocity.length()).collect();
+        self.scene.check(&speeds, self.world.entities().len() - self.world.awake().len());
     }
 }

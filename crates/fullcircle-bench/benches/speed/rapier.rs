@@ -1,78 +1,72 @@
-//! A fleet of Rapier's raycast vehicles, which have no engine, gearbox or tyre model.
+//! Rapier's fleet. It runs in the program under `peer/`, which is built with Rapier's fastest features.
 
-use std::time::{Duration, Instant};
+use std::collections::VecDeque;
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::time::Duration;
 
-use rapier3d::control::{DynamicRayCastVehicleController, WheelTuning};
-use rapier3d::parry::utils::Array2;
-use rapier3d::prelude::*;
-
-use crate::course::{CELL, SAMPLES, SIZE, SPEED, height, starts, weave};
+use crate::course::Scene;
 
 pub struct Fleet {
-    tick: u32,
-    world: PhysicsWorld,
-    cars: Vec<DynamicRayCastVehicleController>,
+    program: Child,
+    answers: BufReader<ChildStdout>,
+    /// How many times it works for each request, so that it runs with warm caches as ours does.
+    batch: usize,
+    times: VecDeque<Duration>,
 }
 
 impl Fleet {
     /// Cars that are up to speed.
     pub fn driving(count: usize) -> Self {
-        let mut world = PhysicsWorld::new();
-        let at = |index: usize| index as f64 * CELL - SIZE / 2.0;
-        let heights = Array2::from_fn(SAMPLES, SAMPLES, |row, column| height(at(column), at(row)) as f32);
-        world.insert_collider(
-            ColliderBuilder::heightfield(heights, Vector::new(SIZE as f32, 1.0, SIZE as f32)),
-            None,
-        );
-        let tuning = WheelTuning {
-            suspension_stiffness: 20.0,
-            suspension_compression: 1.5,
-            suspension_damping: 1.5,
-            max_suspension_force: 30_000.0,
-            ..WheelTuning::default()
-        };
-        let mut build = |[x, y, z]: [f64; 3]| {
-            let body =
-                RigidBodyBuilder::dynamic().translation(Vector::new(x as f32, y as f32 + 0.7, z as f32));
-            // One box, where ours has two.
-            let (chassis, _) =
-                world.insert(body.can_sleep(false), ColliderBuilder::cuboid(0.835, 0.33, 2.1).mass(1226.0));
-            let mut car = DynamicRayCastVehicleController::new(chassis);
-            car.index_forward_axis = 2;
-            for (x, z) in [(-0.7, -1.2), (0.7, -1.2), (-0.7, 1.2), (0.7, 1.2)] {
-                car.add_wheel(Vector::new(x, 0.0, z), -Vector::Y, Vector::X, 0.39, 0.3, &tuning);
-            }
-            car
-        };
-        let cars = starts(count).map(&mut build).collect();
-        let mut fleet = Self { tick: 0, world, cars };
-        (0..480).for_each(|_| _ = fleet.step());
+        Self::new(Scene { cars: count, pushers: 0, props: 0 })
+    }
+
+    pub fn new(scene: Scene) -> Self {
+        Self::start("step", scene, 30)
+    }
+
+    /// Each of its steps is a whole correction.
+    pub fn correcting(scene: Scene) -> Self {
+        Self::start("correct", scene, 1)
+    }
+
+    fn start(work: &str, Scene { cars, pushers, props }: Scene, batch: usize) -> Self {
+        let mut program = Command::new(env!("CARGO"))
+            .args(["run", "--quiet", "--release", "--locked"])
+            .args(["--manifest-path", concat!(env!("CARGO_MANIFEST_DIR"), "/peer/Cargo.toml")])
+            .args(["--target-dir", concat!(env!("CARGO_TARGET_TMPDIR"), "/peer"), "--", work])
+            .args([cars, pushers, props].map(|count| count.to_string()))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .expect("cargo starts");
+        let answers = BufReader::new(program.stdout.take().expect("it is piped"));
+        let mut fleet = Self { program, answers, batch, times: VecDeque::new() };
+        // Waits for it to build and warm up, which would otherwise compete with our first round.
+        fleet.request(0);
         fleet
     }
 
-    /// Returns the time taken by the physics alone.
+    fn request(&mut self, count: usize) {
+        let mut line = String::new();
+        writeln!(self.program.stdin.as_ref().expect("it is piped"), "{count}").expect("the peer is running");
+        assert!(self.answers.read_line(&mut line).is_ok_and(|length| length > 0), "the peer has failed");
+        self.times
+            .extend(line.split_whitespace().map(|time| Duration::from_nanos(time.parse().expect("a time"))));
+    }
+
+    /// Returns the processor time taken by the physics alone.
     pub fn step(&mut self) -> Duration {
-        self.tick += 1;
-        let world = &mut self.world;
-        for (index, car) in self.cars.iter_mut().enumerate() {
-            let throttle = (SPEED + 0.3 - world.bodies[car.chassis].linvel().length()).clamp(0.0, 1.0);
-            for wheel in &mut car.wheels_mut()[..2] {
-                (wheel.engine_force, wheel.steering) = (2000.0 * throttle, 0.022 * weave(self.tick, index));
-            }
+        if self.times.is_empty() {
+            self.request(self.batch);
         }
-        let started = Instant::now();
-        for car in &mut self.cars {
-            let (dispatcher, others) =
-                (world.narrow_phase.query_dispatcher(), QueryFilter::new().exclude_rigid_body(car.chassis));
-            let queries = world.broad_phase.as_query_pipeline_mut(
-                dispatcher,
-                &mut world.bodies,
-                &mut world.colliders,
-                others,
-            );
-            car.update_vehicle(world.integration_parameters.dt, queries);
-        }
-        world.step();
-        started.elapsed()
+        self.times.pop_front().expect("a time for each step")
+    }
+}
+
+impl Drop for Fleet {
+    /// Waiting closes its input, which ends it.
+    fn drop(&mut self) {
+        _ = self.program.wait();
     }
 }
