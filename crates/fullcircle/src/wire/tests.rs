@@ -271,6 +271,7 @@ fn a_world_rebuilt_from_the_wire_at_any_tick_in_any_order_runs_on_to_the_same_ha
         if random.u8(..20) == 0 {
             let sent = Snapshot {
                 tick: world.tick(),
+                ids: world.entities().map(|entity| entity.id).collect(),
                 entities: world.entities().cloned().collect(),
                 ..Snapshot::default()
             };
@@ -319,6 +320,7 @@ fn damage(mut bytes: Vec<u8>, random: &mut Rng) -> Vec<u8> {
 #[test]
 fn no_bytes_make_a_decoder_panic_or_allocate_without_bound() {
     let (setting, mut random) = (small_setting(), Rng::with_seed(6));
+    let codec = Codec::new(&setting);
     let (known, mut accepted) = (any_snapshot(&setting, 50, &mut random), 0);
     let sighted = any_entity(&setting, 5, &mut random);
     for round in 0..30_000 {
@@ -336,7 +338,10 @@ fn no_bytes_make_a_decoder_panic_or_allocate_without_bound() {
             let outcomes = [
                 header
                     .and_then(|header| {
-                        read_items(from, &setting, header.tick, |_, _| Some((sighted.kind, &sighted.state)))
+                        let known = |_, _| {
+                            Some(Known { kind: sighted.kind, then: &sighted.state, newest: &sighted.state })
+                        };
+                        read_items(from, (&setting, &codec), header.tick, known)
                     })
                     .is_ok(),
                 InputPacket::decode(&bytes).is_ok(),
