@@ -2,12 +2,14 @@
 
 mod cargo;
 mod clock;
+mod deriving;
 mod dishonesty;
 mod game;
 mod guesses;
 mod joining;
 mod neighbours;
 mod on_foot;
+mod pacing;
 mod recorded;
 mod reloading;
 mod requests;
