@@ -3,6 +3,7 @@
 mod cargo;
 mod clock;
 mod crowds;
+mod deriving;
 mod dishonesty;
 mod game;
 mod guesses;
@@ -10,6 +11,7 @@ mod interest;
 mod joining;
 mod neighbours;
 mod on_foot;
+mod pacing;
 mod recorded;
 mod reloading;
 mod requests;
