@@ -1,11 +1,16 @@
 //! The speed table: `cargo bench --bench speed [-- FILTER]`. A filter picks the groups whose names contain it.
 
+mod battle;
 mod correcting;
 mod course;
+mod memory;
 mod ours;
+mod puppets;
 mod rapier;
+mod ring_roads;
 mod rounds;
 mod row;
+mod serving;
 mod stepping;
 
 use row::Row;
@@ -17,12 +22,21 @@ const GROUPS: &[Group] = &[
     ("pushing", stepping::pushing),
     ("correcting", correcting::rows),
     ("sleeping", stepping::sleeping),
+    ("serving", serving::rows),
+    ("battle", battle::rows),
+    ("memory", memory::rows),
 ];
+/// These take about an hour, and run only when named in full.
+const LONG_GROUPS: &[Group] = &[("hour", memory::hour)];
 
 fn main() {
+    if memory::play_if_asked() {
+        return;
+    }
     let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
     println!("{}", Row::heading());
-    for (_, rows) in GROUPS.iter().filter(|(name, _)| name.contains(&filter)) {
+    let long = LONG_GROUPS.iter().filter(|(name, _)| *name == filter);
+    for (_, rows) in GROUPS.iter().filter(|(name, _)| name.contains(&filter)).chain(long) {
         rows().iter().for_each(|row| println!("{row}"));
     }
 }
