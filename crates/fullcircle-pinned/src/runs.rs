@@ -17,7 +17,7 @@ use fullcircle_sim::plane::PlaneControls;
 use fullcircle_sim::projectile::ProjectileDef;
 use fullcircle_sim::{
     BlastDef, Body, DVec3, Definition, EntityId, Input, KindId, Locks, ModelDef, PropDef, Quat, Seat,
-    Setting, SettingDef, Shape, Vec3, World,
+    Setting, SettingDef, Shape, Threads, Vec3, World,
 };
 
 use crate::Run;
@@ -27,16 +27,21 @@ const PRESETS: usize = 11;
 
 /// Every pinned run.
 pub const RUNS: &[Run] = &[
-    Run { name: "circuit", hash: circuit, pinned: 0x49d46044cdbc76ac },
-    Run { name: "melee", hash: melee, pinned: 0x81a72a9053d56292 },
-    Run { name: "far_melee_30_hz", hash: far_melee_30_hz, pinned: 0x9f630ed8e2b7286c },
-    Run { name: "heap", hash: heap, pinned: 0xe49155f53e196748 },
-    Run { name: "harbour", hash: harbour, pinned: 0xc5dfc16008f2c165 },
-    Run { name: "airfield", hash: airfield, pinned: 0x80bbf5429983df62 },
-    Run { name: "on_foot", hash: on_foot, pinned: 0x3fc76c511b1457d8 },
-    Run { name: "gunnery", hash: gunnery, pinned: 0x23a16cce95041b47 },
-    Run { name: "lifts", hash: lifts, pinned: 0x259024a90ea80835 },
+    Run { name: "circuit", hash: circuit, pinned: 0x8969c89e47bbb733 },
+    Run { name: "melee", hash: melee, pinned: 0xfe0917766930cb41 },
+    Run { name: "far_melee_30_hz", hash: far_melee_30_hz, pinned: 0xaddc10cb3f355d2e },
+    Run { name: "heap", hash: heap, pinned: 0xa13fe5dd9fde6a7c },
+    Run { name: "harbour", hash: harbour, pinned: 0x5001a15d09a28239 },
+    Run { name: "airfield", hash: airfield, pinned: 0x148bf9b072ff1357 },
+    Run { name: "on_foot", hash: on_foot, pinned: 0xa096d2758369a227 },
+    Run { name: "gunnery", hash: gunnery, pinned: 0x8d153c8e66bb96c7 },
+    Run { name: "lifts", hash: lifts, pinned: 0x2a383348aae2a0f6 },
+    Run { name: "crowd", hash: crowd::<1>, pinned: CROWD },
+    Run { name: "crowd_2_threads", hash: crowd::<2>, pinned: CROWD },
+    Run { name: "crowd_8_threads", hash: crowd::<8>, pinned: CROWD },
 ];
+
+const CROWD: u64 = 0xbc9cc7b6b76e123f;
 
 /// Two cars leave the grid, weave up through the gears, brake and pull the handbrake.
 fn circuit() -> u64 {
@@ -220,6 +225,21 @@ fn lifts() -> u64 {
         2 => CarControls { brake: 1.0, clutch: 1.0, ..CarControls::default() }.into(),
         _ => CharacterControls { jump: tick % 200 == 199, ..CharacterControls::default() }.into(),
     })
+}
+
+/// Enough cars and crates, near enough together, that every part of the step is shared between threads.
+fn crowd<const THREADS: usize>() -> u64 {
+    let mut world = with_props([]);
+    world.set_threads(Threads::new(if cfg!(target_family = "wasm") { 1 } else { THREADS }).unwrap());
+    for index in 0..220 {
+        let [x, z] = [4.0 * f64::from(index % 20) - 40.0, 8.0 * f64::from(index / 20) - 40.0];
+        let car = stand(&mut world, "hatchback", [x, 0.0, z]);
+        world
+            .set_body(car, Body { velocity: Vec3::NEG_Z * 5.0, ..world.get(car).unwrap().state.body() })
+            .unwrap();
+        stand(&mut world, "crate", [x, 0.0, z - 2.5]);
+    }
+    drive(&mut world, 1, flail)
 }
 
 /// The presets, the props, someone called `walker`, and more.

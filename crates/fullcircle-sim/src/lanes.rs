@@ -1,4 +1,4 @@
-//! Four wheels at once. Only operations that IEEE 754 defines exactly are used.
+//! Four wheels, or four contact points, at once. Only operations that IEEE 754 defines exactly are used.
 
 use std::ops::{Add, Mul, Sub};
 
@@ -46,6 +46,18 @@ impl Vec3Lanes {
         Self { x: splat(v.x), y: splat(v.y), z: splat(v.z) }
     }
 
+    /// From four vectors, each in the first three lanes of its own.
+    #[inline]
+    pub fn from_transposed(vectors: [Lanes; WIDTH]) -> Self {
+        let [x, y, z, _] = Lanes::transpose(vectors);
+        Self { x, y, z }
+    }
+
+    #[inline]
+    pub fn transposed(self) -> [Lanes; WIDTH] {
+        Lanes::transpose([self.x, self.y, self.z, Lanes::ZERO])
+    }
+
     #[inline]
     pub fn get(&self, lane: usize) -> Vec3 {
         Vec3::new(self.x.as_array()[lane], self.y.as_array()[lane], self.z.as_array()[lane])
@@ -75,8 +87,8 @@ impl Vec3Lanes {
     /// The components of these vectors along three axes.
     #[inline]
     pub fn along(self, axes: [Vec3; 3]) -> Self {
-        let [x, y, z] = axes.map(|axis| self.dot(Self::splat(axis)));
-        Self { x, y, z }
+        let along = |axis: usize| self.dot(Self::splat(axes[axis]));
+        Self { x: along(0), y: along(1), z: along(2) }
     }
 
     #[inline]

@@ -227,7 +227,7 @@ impl<const GROUPS: usize> Driveline<GROUPS> {
                 let (unbraked, step) =
                     (wheels.spin + brakes[group], self.inverse_inertia[group] * splat(seconds));
                 let mut pedal = self.brakes[group] * splat(engagement.brake) * step;
-                if self.aids.abs {
+                if self.aids.abs && engagement.brake > 0.0 {
                     let Rolling { free_spin, best_slip, .. } = rolling[group];
                     let spare =
                         larger(unbraked.abs() - free_spin.abs() * (Lanes::ONE - best_slip), Lanes::ZERO);

@@ -47,6 +47,9 @@ impl SteeringDef {
     /// The sine and cosine of a wheel's angle, given the tangent of its axle's. `offset` is how far
     /// right of the middle the wheel is, in wheelbases.
     pub(super) fn wheel_direction(&self, tangent: f32, offset: f32) -> (f32, f32) {
+        if tangent == 0.0 {
+            return (0.0, 1.0);
+        }
         let run = (1.0 - self.ackermann * offset * tangent).at_least(0.1);
         let length = (tangent * tangent + run * run).sqrt();
         (tangent / length, run / length)

@@ -77,23 +77,23 @@ pub(super) struct Patch {
 
 impl Tyres {
     /// Advances the stretch by one substep, and returns the road's force on each tyre.
-    #[inline]
+    #[inline(always)]
     pub fn force(&self, stretch: &mut Pair, patch: &Patch, seconds: f32) -> Pair {
         let (zero, one, step) = (Lanes::ZERO, Lanes::ONE, splat(seconds));
         let loaded = patch.load.simd_gt(zero);
-        let slip = [0, 1].map(|way| patch.slip_velocity[way] * self.stiffness[way] / self.grip[way]);
+        let slip = [0, 1].map(|way| patch.slip_velocity[way] * (self.stiffness[way] / self.grip[way]));
         // A tread too stiff for the substep gets a longer relaxation, which leaves steady forces alone.
         let quickness =
-            [0, 1].map(|way| self.stiffness[way] * patch.load * self.mobility[way] * step + splat(1e-6));
+            [0, 1].map(|way| patch.load * (self.stiffness[way] * self.mobility[way] * step) + splat(1e-6));
         let length =
-            quickness.map(|rate| larger(splat(RELAXATION_LENGTH), rate * step * splat(1.0 / STABLE_SHARE)));
+            quickness.map(|rate| larger(splat(RELAXATION_LENGTH), rate * splat(seconds / STABLE_SHARE)));
         let stretched = limited([0, 1].map(|way| {
             (stretch[way] * length[way] + slip[way] * step) / (length[way] + patch.tread_speed * step)
         }));
         let damped = limited([0, 1].map(|way| {
             let fastest = larger(quickness[way], patch.tread_speed);
             let time = smaller(splat(DAMPING_TIME), splat(STABLE_SHARE) * length[way] / fastest);
-            stretched[way] + (stretched[way] - stretch[way]) * time * splat(1.0 / seconds)
+            stretched[way] + (stretched[way] - stretch[way]) * (time * splat(1.0 / seconds))
         }));
         *stretch = stretched.map(|stretch| loaded.select(stretch, zero));
 
@@ -103,14 +103,18 @@ impl Tyres {
         let sliding = (slip[0] * slip[0] + slip[1] * slip[1]).sqrt() / larger(patch.hub_speed, splat(3.0));
         let past_peak = larger(sliding - splat(PEAK_STRETCH), zero);
         let left = one - (one - self.sliding_grip) * past_peak / (past_peak + splat(SLIDE_SPREAD));
-        [0, 1].map(|way| damped[way] * curve * left * self.grip[way] * patch.load)
+        [0, 1].map(|way| damped[way] * (left * self.grip[way] * patch.load) * curve)
     }
 }
 
 /// Both directions share one limit, so braking takes grip from cornering.
 #[inline]
 fn limited(stretch: Pair) -> Pair {
-    let size = (stretch[0] * stretch[0] + stretch[1] * stretch[1]).sqrt();
-    let scale = splat(PEAK_STRETCH) / larger(size, splat(PEAK_STRETCH));
+    let squared = stretch[0] * stretch[0] + stretch[1] * stretch[1];
+    // The whole substep would wait on a root and a division that mostly give 1.
+    if squared.simd_le(splat(PEAK_STRETCH * PEAK_STRETCH)).all() {
+        return stretch;
+    }
+    let scale = splat(PEAK_STRETCH) / larger(squared.sqrt(), splat(PEAK_STRETCH));
     stretch.map(|part| part * scale)
 }

@@ -84,7 +84,11 @@ pub(super) struct WheelsTick {
     /// For a wheel that stands on another body: that body's motion, and the arm from its centre to the car's
     /// at the start of the tick.
     supports: [Option<(u32, Vec3)>; WIDTH],
+    has_supports: bool,
     has_moved: bool,
+    /// Both are as in [`Rolling`], and the first is what an unloaded wheel has.
+    bearings: Lanes,
+    best_slip: Lanes,
 }
 
 /// What the road leaves for the driveline to work with.
@@ -182,6 +186,7 @@ impl Wheels {
                 }
                 Ground::Body { index, arm } => {
                     let origin = self.stance.get(lane) + Vec3::Y * travel;
+                    tick.has_supports = true;
                     tick.supports[lane] = Some((index as u32, arm - body.rotation * origin));
                     // Two wheels often share one support, and a light one must not be shaken loose.
                     let mobility = |direction: Vec3| 2.0 * context.motions[index].mobility(arm, direction);
@@ -196,10 +201,14 @@ impl Wheels {
             tick.travel.as_mut_array()[lane] = travel;
         }
         tick.rolling_resistance = resistance * self.radius;
+        tick.bearings = splat(BEARING_DRAG * GRAVITY) * self.suspension.carried_mass * self.radius;
+        let best_slip =
+            splat(AIDED_STRETCH) * tick.tyres.grip[0] / larger(tick.tyres.stiffness[0], Lanes::ONE);
+        tick.best_slip = smaller(best_slip, splat(0.5));
     }
 
     /// Pushes the body and whatever the wheels stand on, and turns the wheels by the road's torque.
-    #[inline]
+    #[inline(always)]
     pub fn substep(
         &self,
         state: &mut WheelsState,
@@ -230,36 +239,31 @@ impl Wheels {
         }
         let load = self.suspension.load(tick.travel, rate, tick.damper_limit);
 
-        let along = tick.heading - normal * tick.heading.dot(normal);
-        let along = along * (Lanes::ONE / larger(along.dot(along).sqrt(), splat(0.1)));
-        let across = along.cross(normal);
-        let (hub, tread) = (velocity.dot(along), state.spin * self.radius);
-        let slip_velocity = [tread - hub, -velocity.dot(across)];
+        // Both are short of unit length by the same factor, which comes in last because it is slow to find.
+        let (along, across) = (tick.heading - normal * tick.heading.dot(normal), tick.heading.cross(normal));
+        let scale = Lanes::ONE / larger(across.dot(across).sqrt(), splat(0.1));
+        let (hub, tread) = (velocity.dot(along) * scale, state.spin * self.radius);
+        let slip_velocity = [tread - hub, -velocity.dot(across) * scale];
         let patch = Patch { load, slip_velocity, tread_speed: tread.abs(), hub_speed: hub.abs() };
         let [drive, corner] = tick.tyres.force(&mut state.stretch, &patch, seconds);
-        state.spin -= drive * self.radius * self.inverse_inertia * splat(seconds);
+        state.spin -= drive * (self.radius * self.inverse_inertia * splat(seconds));
 
-        let impulse = (normal * load + along * drive + across * corner) * splat(seconds);
+        let scale = scale * splat(seconds);
+        let impulse = normal * (load * splat(seconds)) + along * (drive * scale) + across * (corner * scale);
         motions[own].apply(before.to_world(impulse.total()), before.to_world(arm.cross(impulse).total()));
         for (lane, (index, _)) in tick.each_support() {
             let reaction = before.to_world(-impulse.get(lane));
             motions[index].apply(reaction, arms_below[lane].cross(reaction));
         }
-        let bearings = splat(BEARING_DRAG * GRAVITY) * self.suspension.carried_mass * self.radius;
-        let best_slip =
-            splat(AIDED_STRETCH) * tick.tyres.grip[0] / larger(tick.tyres.stiffness[0], Lanes::ONE);
-        Rolling {
-            resistance: load * tick.rolling_resistance + bearings,
-            free_spin: hub / self.radius,
-            best_slip: smaller(best_slip, splat(0.5)),
-        }
+        let resistance = load * tick.rolling_resistance + tick.bearings;
+        Rolling { resistance, free_spin: hub / self.radius, best_slip: tick.best_slip }
     }
 }
 
 impl WheelsTick {
     #[inline]
     fn each_support(&self) -> impl Iterator<Item = (usize, (usize, Vec3))> {
-        let supports = self.supports.iter().enumerate();
+        let supports = self.supports[..if self.has_supports { WIDTH } else { 0 }].iter().enumerate();
         supports.filter_map(|(lane, support)| support.map(|(index, arm)| (lane, (index as usize, arm))))
     }
 }

@@ -14,7 +14,7 @@ pub(crate) use probe::{ProbeHit, probe_hits};
 pub(crate) use ray::{path_hit, ray_hit};
 
 use crate::float::Limit;
-use crate::level::{Level, Nearby, PieceId};
+use crate::level::{Floor, Level, Nearby, PieceId};
 use crate::{Body, Kind, Quat, State, Vec3};
 
 /// Things nearer than this touch, in metres. It covers the fall of one tick at the lowest tick rate.
@@ -114,6 +114,15 @@ impl<'a> Traveller<'a> {
         region.merged(&region.translated(self.travel)).loosened(self.stray + TOUCH)
     }
 
+    /// Under a part of it that reaches down to `lowest` in its own frame. On a slope a part's bounds always
+    /// reach into the ground, and a plane along its own underside does not.
+    fn floor(&self, frame: Pose, lowest: f32) -> Option<Floor> {
+        let up = frame.rotation * Vec3::Y;
+        let height =
+            frame.translation.dot(up) + lowest + self.travel.dot(up).at_most(0.0) - self.stray - TOUCH;
+        (up.y > 0.5).then_some(Floor { up, height })
+    }
+
     /// Its colliders, when its centre of mass is at `centre`.
     fn solids(&self, centre: Vec3) -> impl Iterator<Item = Solid<'a>> {
         let frame = Pose::from_parts(centre, self.rotation);
@@ -138,6 +147,15 @@ impl Collisions {
         let Self { manifold, contacts } = self;
         contacts.clear();
         let chassis = &traveller.kind.chassis;
+        // What stands on wheels mostly touches nothing, and one look tells for all its parts.
+        if !chassis.probes.is_empty()
+            && traveller.ramp.is_none()
+            && let Some(floor) = traveller
+                .floor(Pose::from_parts(Vec3::ZERO, traveller.rotation), traveller.kind.extent.mins.y)
+            && nearby.is_clear(level, floor)
+        {
+            return &[];
+        }
         let approach = Approach { travel: traveller.travel, margin: traveller.stray + TOUCH };
         let coat = |found: &mut [Contact], grip: f32, piece: Option<PieceId>| {
             for contact in found {
@@ -148,7 +166,9 @@ impl Collisions {
         };
         for (part, solid) in traveller.solids(Vec3::ZERO).enumerate() {
             let (region, first) = (traveller.sweep(&solid.shape.compute_aabb(&solid.pose)), contacts.len());
-            nearby.visit_triangles(level, &region, |triangle| {
+            let floor = traveller.floor(solid.pose, solid.shape.compute_local_aabb().mins.y);
+            let floor = floor.unwrap_or(Floor { up: Vec3::Y, height: region.mins.y });
+            nearby.visit_triangles(level, &region, floor, |triangle| {
                 let start = contacts.len();
                 triangle::collide(solid, triangle, level, approach, manifold, contacts);
                 coat(&mut contacts[start..], level.surface(triangle.surface).grip, None);

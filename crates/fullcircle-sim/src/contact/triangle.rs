@@ -104,7 +104,8 @@ fn least_gap(contacts: &[Contact]) -> f32 {
 /// Each edge's start, and its unit normal in the triangle's plane, pointing out.
 fn borders(triangle: &Triangle) -> [(Vec3, Vec3); 3] {
     let [a, b, c] = triangle.corners;
-    [(a, b), (b, c), (c, a)].map(|(from, to)| (from, (to - from).cross(triangle.normal).normalize_or_zero()))
+    let border = |from: Vec3, to: Vec3| (from, (to - from).cross(triangle.normal).normalize_or_zero());
+    [border(a, b), border(b, c), border(c, a)]
 }
 
 fn leans_over(contact: &Contact, triangle: &Triangle, sharp: Edges) -> bool {
@@ -117,9 +118,9 @@ fn leans_over(contact: &Contact, triangle: &Triangle, sharp: Edges) -> bool {
 fn face_contacts(solid: Solid, triangle: &Triangle, normal: Vec3, reach: f32, out: &mut Vec<Contact>) {
     let (mut polygon, radius) = nearest_feature(solid, -normal);
     for (start, outward) in borders(triangle) {
-        polygon = clip(&polygon, start, outward);
+        clip(&mut polygon, start, outward);
     }
-    for core in polygon {
+    for &core in &polygon {
         let point = core - normal * radius;
         let gap = (point - triangle.corners[0]).dot(normal);
         if gap < reach {
@@ -139,21 +140,27 @@ fn nearest_feature(solid: Solid, direction: Vec3) -> (Polygon, f32) {
     (feature.vertices[..feature.num_vertices].iter().map(|&corner| solid.pose * corner).collect(), radius)
 }
 
-/// The part of a polygon, segment or point that is behind a plane.
-fn clip(polygon: &[Vec3], on_plane: Vec3, outward: Vec3) -> Polygon {
+/// Keeps the part of a polygon, segment or point that is behind a plane.
+fn clip(polygon: &mut Polygon, on_plane: Vec3, outward: Vec3) {
     // A hair of overlap, so that a point exactly over a seam belongs to both sides.
     let beyond = |point: Vec3| (point - on_plane).dot(outward) - 1e-4;
+    let count = polygon.len();
+    match polygon.iter().filter(|&&point| beyond(point) <= 0.0).count() {
+        0 => return polygon.clear(),
+        behind if behind == count => return,
+        _ => {}
+    }
     let mut kept = Polygon::new();
     for (index, &from) in polygon.iter().enumerate() {
-        let to = polygon[(index + 1) % polygon.len()];
+        let to = polygon[if index + 1 < count { index + 1 } else { 0 }];
         let (here, there) = (beyond(from), beyond(to));
         if here <= 0.0 {
             kept.push(from);
         }
-        let walks_segment_back = polygon.len() == 2 && index == 1;
+        let walks_segment_back = count == 2 && index == 1;
         if (here <= 0.0) != (there <= 0.0) && !walks_segment_back {
             kept.push(from.lerp(to, here / (here - there)));
         }
     }
-    kept
+    *polygon = kept;
 }

@@ -29,7 +29,7 @@ use terrain::Reshaped;
 pub use tile::{MAX_TILES, Outline, Tile, TileStore};
 use tiles::Tiles;
 pub use tiling::Tiling;
-pub(crate) use triangle::{Edges, Source, Triangle};
+pub(crate) use triangle::{Edges, Floor, Source, Triangle};
 pub(crate) use water::Sea;
 use water::Water;
 pub use water::{WATER_DENSITY, WaterDef, WaterPoint, WaveDef};

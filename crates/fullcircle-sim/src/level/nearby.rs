@@ -5,7 +5,7 @@ use parry3d::math::Pose;
 use parry3d::query::Ray;
 use parry3d::shape::Shape;
 
-use super::{Level, Piece, PieceId, SurfaceId, Triangle, padded};
+use super::{Floor, Level, Piece, PieceId, SurfaceId, Triangle, padded};
 use crate::model::{Ground, Hit};
 use crate::{DVec3, Vec3};
 
@@ -13,6 +13,8 @@ use crate::{DVec3, Vec3};
 #[derive(Default)]
 pub(crate) struct Nearby {
     anchor: DVec3,
+    /// Its lowest and highest corner.
+    region: [Vec3; 2],
     /// What orders each in the whole level, then its group and its place there.
     found: Vec<((u32, u32), u32, u32)>,
     triangles: Vec<Triangle>,
@@ -23,10 +25,14 @@ pub(crate) struct Nearby {
 impl Nearby {
     /// `anchor` is in the level's coordinates, and `region` is relative to it.
     pub fn gather(&mut self, level: &Level, anchor: DVec3, region: &Aabb) {
-        let search = padded(anchor, region);
-        self.anchor = anchor;
+        (self.anchor, self.region) = (anchor, [region.mins, region.maxs]);
         self.found.clear();
         self.pieces.clear();
+        self.triangles.clear();
+        if level.tiles.group_tree.is_empty() {
+            return;
+        }
+        let search = padded(anchor, region);
         for number in level.tiles.group_tree.intersect_aabb(&search) {
             let Some(group) = level.tiles.group(number) else { continue };
             let faces =
@@ -41,7 +47,6 @@ impl Nearby {
         // A tree's order depends on how it was built.
         self.found.sort_unstable();
         self.pieces.sort_unstable_by_key(|&(id, _, index, _)| (id, index));
-        self.triangles.clear();
         self.triangles.extend(
             self.found
                 .iter()
@@ -49,12 +54,35 @@ impl Nearby {
         );
     }
 
-    pub fn visit_triangles(&self, level: &Level, region: &Aabb, mut visit: impl FnMut(&Triangle)) {
+    pub fn visit_triangles(
+        &self,
+        level: &Level,
+        region: &Aabb,
+        floor: Floor,
+        mut visit: impl FnMut(&Triangle),
+    ) {
         for (index, terrain) in level.tiles.terrains.iter().enumerate() {
-            terrain.visit((index, &level.reshaped), self.anchor, region, |triangle| visit(&triangle));
+            terrain.visit_risen(&level.reshaped, self.anchor, (region, floor), |cell| {
+                let triangles = terrain.triangles(index, cell, self.anchor);
+                triangles.iter().filter(|triangle| !floor.is_above(&triangle.corners)).for_each(&mut visit);
+            });
         }
-        let overlapping = |triangle: &&Triangle| Aabb::from_points(triangle.corners).intersects(region);
-        self.triangles.iter().filter(overlapping).for_each(visit);
+        self.faces(region).filter(|triangle| !floor.is_above(&triangle.corners)).for_each(visit);
+    }
+
+    /// Whether there is nothing but ground in the gathered region, and all of that is under a floor.
+    pub fn is_clear(&self, level: &Level, floor: Floor) -> bool {
+        let mut is_clear =
+            self.pieces.is_empty() && self.triangles.iter().all(|triangle| floor.is_above(&triangle.corners));
+        let region = Aabb::new(self.region[0], self.region[1]);
+        for terrain in &level.tiles.terrains {
+            terrain.visit_risen(&level.reshaped, self.anchor, (&region, floor), |_| is_clear = false);
+        }
+        is_clear
+    }
+
+    fn faces(&self, region: &Aabb) -> impl Iterator<Item = &Triangle> {
+        self.triangles.iter().filter(|triangle| Aabb::from_points(triangle.corners).intersects(region))
     }
 
     pub fn pieces<'a>(&'a self, level: &'a Level) -> impl Iterator<Item = (PieceId, &'a Piece, &'a Pose)> {
@@ -71,12 +99,18 @@ impl Nearby {
                 nearest = Some(Hit { distance, normal, ground: Ground::Level(surface), piece });
             }
         };
-        let region = Aabb::from_points([origin, origin + direction * length]).loosened(1e-3);
-        self.visit_triangles(level, &region, |triangle| {
+        let end = origin + direction * length;
+        let region = Aabb::new(origin.min(end) - 1e-3, origin.max(end) + 1e-3);
+        for terrain in &level.tiles.terrains {
+            let ray = [origin, direction];
+            terrain
+                .cast(&level.reshaped, (self.anchor, &region), ray, |met, surface| offer(met, surface, None));
+        }
+        for triangle in self.faces(&region) {
             if let Some(met) = triangle.cast(origin, direction) {
                 offer(met, triangle.surface, None);
             }
-        });
+        }
         for (id, piece, pose) in self.pieces(level) {
             if let Some(met) = cast_at_solid(&*piece.shape.0, pose, origin, direction, length) {
                 offer(met, piece.surface, Some(id));

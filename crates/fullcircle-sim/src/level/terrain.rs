@@ -5,13 +5,15 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use parry3d::bounding_volume::Aabb;
+use wide::i32x4;
 
 use super::def::check_place;
 use super::tile::TerrainOutline;
-use super::triangle::{Edges, Source, Triangle, falls_away, normal_of};
+use super::triangle::{Edges, Floor, SEAM, Source, Triangle, falls_away, normal_of};
 use super::{SurfaceId, TerrainChange, TerrainDef, padded};
 use crate::check::{Checked, all_in_range, in_range, require};
 use crate::float::nearest;
+use crate::lanes::{Lanes, Vec3Lanes, smaller, splat};
 use crate::{DVec3, Vec3};
 
 /// The cells along a tile's side. Neighbours both hold the samples between them.
@@ -42,6 +44,14 @@ impl Half {
     }
 }
 
+pub(super) struct Cell {
+    column: i32,
+    row: i32,
+    /// Down its first column, then down its second.
+    heights: [i32; 4],
+    surface: SurfaceId,
+}
+
 /// The heights of tiles that edits have changed, by the tile's number in the level.
 pub(super) type Reshaped = BTreeMap<usize, Arc<[i32]>>;
 
@@ -53,6 +63,7 @@ struct Patch {
 pub(super) struct Terrain {
     corner: DVec3,
     cell: f64,
+    cells_a_metre: f64,
     columns: i32,
     rows: i32,
     has_holes: bool,
@@ -73,6 +84,11 @@ struct Square<'a> {
 
 impl Square<'_> {
     #[inline]
+    fn holds(&self, [column, row]: [i32; 2]) -> bool {
+        ((column - self.first[0]) | (row - self.first[1])).cast_unsigned() < SIDE as u32
+    }
+
+    #[inline]
     fn index(&self, [column, row]: [i32; 2]) -> usize {
         ((row - self.first[1]) * self.width + column - self.first[0]) as usize
     }
@@ -87,7 +103,17 @@ impl Terrain {
         let [across, down] = [columns, rows].map(|samples| (samples - 2) / SIDE + 1);
         let patches = (0..across * down).map(|_| OnceLock::new()).collect();
         let (corner, cell) = (outline.corner_m.into(), f64::from(outline.cell_m));
-        Ok(Self { corner, cell, columns, rows, has_holes: outline.has_holes, first_tile, across, patches })
+        Ok(Self {
+            corner,
+            cell,
+            cells_a_metre: 1.0 / cell,
+            columns,
+            rows,
+            has_holes: outline.has_holes,
+            first_tile,
+            across,
+            patches,
+        })
     }
 
     pub fn check_samples(heights: &[i32], surfaces: &[SurfaceId], surface_count: usize) -> Checked {
@@ -147,8 +173,8 @@ impl Terrain {
     /// The tile that holds a cell.
     #[inline]
     fn square<'a>(&'a self, reshaped: &'a Reshaped, [column, row]: [i32; 2]) -> Option<Square<'a>> {
-        let (tile, first) =
-            ((row / SIDE * self.across + column / SIDE) as usize, [column / SIDE * SIDE, row / SIDE * SIDE]);
+        let (along, down) = (column >> SIDE.ilog2(), row >> SIDE.ilog2());
+        let (tile, first) = ((down * self.across + along) as usize, [along * SIDE, down * SIDE]);
         let patch = self.patches[tile].get()?;
         let heights = reshaped.get(&(self.first_tile + tile)).map_or(&patch.heights[..], |heights| heights);
         Some(Square {
@@ -222,53 +248,133 @@ impl Terrain {
     }
 
     /// The columns and rows of the cells under `region`, which is relative to `anchor`.
+    #[inline(always)]
     fn cells(&self, anchor: DVec3, region: &Aabb) -> [Range<i32>; 2] {
         let span = |axis: usize, samples: i32| {
             // The added 1 makes the cast round down on both sides of the first sample.
-            let after =
-                |at: f32| ((anchor[axis] - self.corner[axis] + f64::from(at)) / self.cell + 1.0) as i32;
+            let after = |at: f32| {
+                ((anchor[axis] - self.corner[axis] + f64::from(at)) * self.cells_a_metre + 1.0) as i32
+            };
             (after(region.mins[axis]).max(1) - 1)..after(region.maxs[axis]).min(samples - 1)
         };
         [span(0, self.columns), span(2, self.rows)]
     }
 
-    /// Visits the triangles that reach up into `region` or above it, in a fixed order.
-    pub fn visit(
+    /// Visits cells in a fixed order, less the holes.
+    #[inline(always)]
+    fn visit_cells(
         &self,
-        (terrain, reshaped): (usize, &Reshaped),
-        anchor: DVec3,
-        region: &Aabb,
-        mut visit: impl FnMut(Triangle),
+        reshaped: &Reshaped,
+        [columns, rows]: [Range<i32>; 2],
+        mut visit: impl FnMut(Cell),
     ) {
-        let [columns, rows] = self.cells(anchor, region);
-        let floor = ((anchor.y - self.corner.y + f64::from(region.mins.y)) / TerrainDef::HEIGHT_STEP) as i32;
+        let mut last: Option<Square> = None;
         for row in rows {
             for column in columns.clone() {
-                let Some(square) = self.square(reshaped, [column, row]) else { continue };
-                let (at, width) = (square.index([column, row]), square.width as usize);
-                let heights = [at, at + width, at + 1, at + width + 1].map(|at| square.heights[at]);
-                if heights.iter().all(|&height| height + 1 < floor) || square.surfaces[at] == SurfaceId::HOLE
-                {
-                    continue;
+                if !last.as_ref().is_some_and(|square| square.holds([column, row])) {
+                    last = self.square(reshaped, [column, row]);
                 }
-                let [a, b, c, d] = [0, 1, 2, 3].map(|corner| {
-                    self.vertex([column + corner / 2, row + corner % 2], heights[corner as usize], anchor)
-                });
-                for (far, corners) in [(false, [a, b, c]), (true, [d, c, b])] {
-                    let source = Source::Terrain {
-                        terrain,
-                        half: Half { column, row, far },
-                        is_hollow: self.has_holes,
-                    };
-                    visit(Triangle {
-                        corners,
-                        normal: normal_of(corners).unwrap_or(Vec3::Y),
-                        surface: square.surfaces[at],
-                        source,
-                    });
+                let Some(square) = &last else { continue };
+                let at = square.index([column, row]);
+                let (near, far) =
+                    (&square.heights[at..][..2], &square.heights[at + square.width as usize..][..2]);
+                if square.surfaces[at] != SurfaceId::HOLE {
+                    let heights = [near[0], far[0], near[1], far[1]];
+                    visit(Cell { column, row, heights, surface: square.surfaces[at] });
                 }
             }
         }
+    }
+
+    /// Visits the cells that reach up into `region` or above it, and above `floor`.
+    #[inline(always)]
+    pub fn visit_risen(
+        &self,
+        reshaped: &Reshaped,
+        anchor: DVec3,
+        (region, floor): (&Aabb, Floor),
+        mut visit: impl FnMut(Cell),
+    ) {
+        let cells = self.cells(anchor, region);
+        let lowest = ((anchor.y - self.corner.y + f64::from(region.mins.y)) / TerrainDef::HEIGHT_STEP) as i32;
+        let (first, lowest) =
+            (cells.clone().map(|span| span.start), lowest.clamp(-2 * MAX_HEIGHT, 2 * MAX_HEIGHT));
+        let side = self.cell as f32;
+        let step = floor.up * Vec3::new(side, TerrainDef::HEIGHT_STEP as f32, side);
+        let above = Lanes::from([0.0, step.z, step.x, step.x + step.z])
+            + splat(self.vertex(first, lowest, anchor).dot(floor.up) - floor.height);
+        self.visit_cells(reshaped, cells, |cell| {
+            let rise = (i32x4::from(cell.heights) - i32x4::splat(lowest)).round_float();
+            let along = (cell.column - first[0]) as f32 * step.x + (cell.row - first[1]) as f32 * step.z;
+            if (above + splat(along) + rise * splat(step.y)).simd_ge(Lanes::ZERO).any()
+                && rise.simd_ge(splat(-1.0)).any()
+            {
+                visit(cell);
+            }
+        });
+    }
+
+    /// `terrain` is its own number in the level.
+    #[inline]
+    pub fn triangles(
+        &self,
+        terrain: usize,
+        Cell { column, row, heights, surface }: Cell,
+        anchor: DVec3,
+    ) -> [Triangle; 2] {
+        let vertex = |corner: i32| {
+            self.vertex([column + corner / 2, row + corner % 2], heights[corner as usize], anchor)
+        };
+        let (b, c) = (vertex(1), vertex(2));
+        let triangle = |far: bool, corners: [Vec3; 3]| Triangle {
+            corners,
+            normal: normal_of(corners).unwrap_or(Vec3::Y),
+            surface,
+            source: Source::Terrain { terrain, half: Half { column, row, far }, is_hollow: self.has_holes },
+        };
+        [triangle(false, [vertex(0), b, c]), triangle(true, [vertex(3), c, b])]
+    }
+
+    /// Offers each distance along a unit ray at which it meets the ground in `region`, with the normal of
+    /// the side that it meets. This is every wheel's ray, so it builds no triangles.
+    #[inline]
+    pub fn cast(
+        &self,
+        reshaped: &Reshaped,
+        (anchor, region): (DVec3, &Aabb),
+        [origin, direction]: [Vec3; 2],
+        mut offer: impl FnMut((f32, Vec3), SurfaceId),
+    ) {
+        let side = self.cell as f32;
+        let steepness = splat((TerrainDef::HEIGHT_STEP * self.cells_a_metre) as f32);
+        self.visit_cells(
+            reshaped,
+            self.cells(anchor, region),
+            |Cell { column, row, heights: [a, b, c, d], surface }| {
+                // One lane for each triangle, so that which one is hit costs no branch.
+                let lanes =
+                    |near: i32, far: i32| i32x4::from([near, far, near, far]).round_float() * steepness;
+                let normal = Vec3Lanes { x: lanes(a - c, b - d), y: Lanes::ONE, z: lanes(a - b, c - d) };
+                let shared = Vec3Lanes::splat(self.vertex([column, row + 1], b, anchor) - origin);
+                let closing = normal.dot(Vec3Lanes::splat(direction));
+                let distance = normal.dot(shared) / closing;
+                // From each triangle's square corner, inwards.
+                let inward = Lanes::from([1.0, -1.0, 1.0, -1.0]);
+                let x =
+                    (distance * splat(direction.x) - shared.x) * inward + Lanes::from([0.0, side, 0.0, side]);
+                let z =
+                    (distance * splat(direction.z) - shared.z) * inward + Lanes::from([side, 0.0, side, 0.0]);
+                let is_inside = smaller(smaller(x, z), splat(side) - x - z).simd_ge(splat(-SEAM * side));
+                let distance = (is_inside & distance.simd_ge(Lanes::ZERO))
+                    .select(distance, splat(f32::INFINITY))
+                    .to_array();
+                let lane = usize::from(distance[1] < distance[0]);
+                if distance[lane] < f32::INFINITY {
+                    let facing = if closing.as_array()[lane] < 0.0 { 1.0 } else { -1.0 };
+                    offer((distance[lane], normal.get(lane).normalize() * facing), surface);
+                }
+            },
+        );
     }
 
     /// Ridges, the rims of holes, and the terrain's own border.

@@ -5,7 +5,7 @@ use super::terrain::Half;
 use crate::Vec3;
 
 /// Rays may pass this far outside a triangle, as a share of its size, so that none slips through a seam.
-const SEAM: f32 = 1e-4;
+pub(super) const SEAM: f32 = 1e-4;
 /// The sine of the least bend that makes an edge a corner of its own, rather than a seam: 10 degrees.
 const SHARP_BEND: f32 = 0.174;
 
@@ -25,6 +25,21 @@ pub(crate) enum Source {
     Terrain { terrain: usize, half: Half, is_hollow: bool },
     /// A sheet, with the edges that are sharp as seen from the front and from the back.
     Mesh { sharp: [Edges; 2] },
+}
+
+/// A plane that a shape stays above for a whole tick.
+#[derive(Clone, Copy)]
+pub(crate) struct Floor {
+    pub up: Vec3,
+    /// Along `up`.
+    pub height: f32,
+}
+
+impl Floor {
+    #[inline]
+    pub(super) fn is_above(&self, corners: &[Vec3; 3]) -> bool {
+        corners.iter().all(|corner| corner.dot(self.up) < self.height)
+    }
 }
 
 /// For each corner, whether the edge that starts there is meant.
@@ -50,8 +65,8 @@ impl Triangle {
             return None;
         }
         let point = origin + direction * distance;
-        let areas =
-            [(a, b), (b, c), (c, a)].map(|(from, to)| (to - from).cross(point - from).dot(self.normal));
+        let area = |from: Vec3, to: Vec3| (to - from).cross(point - from).dot(self.normal);
+        let areas = [area(a, b), area(b, c), area(c, a)];
         let slack = -SEAM * (areas[0] + areas[1] + areas[2]);
         let facing = if closing < 0.0 { self.normal } else { -self.normal };
         areas.iter().all(|&area| area >= slack).then_some((distance, facing))

@@ -18,10 +18,14 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// A joint's whole range counts, so whatever follows overlapping bounds also follows joints.
     pub(crate) fn new(state: &State, traveller: &Traveller) -> Self {
+        Self::reaching(state, traveller, traveller.swept(&traveller.kind.reach))
+    }
+
+    /// A joint's whole range counts too, so whatever follows overlapping bounds also follows joints.
+    pub(crate) fn reaching(state: &State, traveller: &Traveller, reach: Aabb) -> Self {
         let holds = traveller.kind.chassis.fittings.holds(state);
-        let region = holds.fold(traveller.swept(&traveller.kind.reach), |region, (_, coupling, hold)| {
+        let region = holds.fold(reach, |region, (_, coupling, hold)| {
             region.merged(&Aabb::from_half_extents(
                 traveller.rotation * coupling.arm,
                 Vec3::splat(coupling.range(&hold)),

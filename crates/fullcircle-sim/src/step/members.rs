@@ -1,5 +1,6 @@
 //! The entities that take part in a tick.
 
+use parry3d::bounding_volume::Aabb;
 use smallvec::SmallVec;
 
 use super::Bounds;
@@ -26,6 +27,9 @@ pub(crate) struct Member {
     pub has_joints: bool,
     /// How far open its ramp is.
     pub ramp: Option<f32>,
+    stray: f32,
+    /// All that its colliders and probes can touch, from its centre of mass.
+    pub(super) reach: Aabb,
     pub(super) bounds: Bounds,
     pub(super) may_meet_sleepers: bool,
 }
@@ -42,23 +46,29 @@ impl Member {
             is_guide: false,
             has_joints: false,
             ramp: None,
+            stray: 0.0,
+            reach: Aabb::new_invalid(),
             bounds: Bounds { min: [0; 3], max: [0; 3] },
             may_meet_sleepers: false,
         }
     }
 
     fn read(&mut self, setting: &Setting, entities: &Entities) {
-        let entity @ Entity { id, kind, state } = entities.at(self.slot);
+        let Entity { id, kind, state } = entities.at(self.slot);
         let fittings = &setting.known(*kind).chassis.fittings;
         (self.id, self.kind, self.position, self.body) = (*id, *kind, state.grid_position(), state.body());
-        self.inputs.retain(|&mut (seat, input)| is_new(setting, entity, seat, input));
-        self.inputs
-            .iter_mut()
-            .for_each(|given| given.1 = setting.known(*kind).schema().relevant(given.0, given.1));
+        let schema = setting.known(*kind).schema();
+        self.inputs.retain(|(seat, input)| {
+            *input = schema.relevant(*seat, *input);
+            *input != schema.input_at(state, *seat)
+        });
         self.is_guide = entities.is_guide(self.slot);
         self.has_joints = fittings.holds(state).next().is_some();
         self.ramp = fittings.ramp_open(state);
-        self.bounds = Bounds::new(state, &self.traveller(setting));
+        let traveller =
+            Traveller::new(setting.known(*kind), &self.body, self.ramp, setting.tick_seconds() as f32);
+        (self.stray, self.reach) = (traveller.stray, traveller.swept(&traveller.kind.reach));
+        self.bounds = Bounds::reaching(state, &traveller, self.reach);
         self.may_meet_sleepers = entities.may_have_sleepers_near(&self.bounds);
     }
 
@@ -71,7 +81,8 @@ impl Member {
     }
 
     pub fn traveller<'a>(&self, setting: &'a Setting) -> Traveller<'a> {
-        Traveller::new(setting.known(self.kind), &self.body, self.ramp, setting.tick_seconds() as f32)
+        let (rotation, travel) = (self.body.rotation, self.body.velocity * setting.tick_seconds() as f32);
+        Traveller { kind: setting.known(self.kind), rotation, travel, stray: self.stray, ramp: self.ramp }
     }
 }
 

@@ -117,7 +117,9 @@ impl Motion {
         let turn = self.spin * seconds;
         self.shift += self.velocity * seconds;
         self.turn += turn;
-        self.rotation = (Quat::from_vec4((turn * 0.5).extend(1.0)) * self.rotation).normalize();
+        // The scale comes from the two factors, so that it need not wait for their product.
+        let scale = ((1.0 + 0.25 * turn.length_squared()) * self.rotation.length_squared()).sqrt().recip();
+        self.rotation = (Quat::from_vec4((turn * 0.5).extend(1.0)) * self.rotation) * scale;
     }
 }
 

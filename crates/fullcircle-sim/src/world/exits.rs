@@ -12,6 +12,8 @@ const BEYOND: f32 = 1.5;
 const FARTHEST: f32 = 30.0;
 /// Ground is looked for from this far above the seat, to this far below it.
 const LOOKING: [f32; 2] = [0.3, 4.0];
+/// How far a floor must go on past the feet, in metres.
+const FOOTHOLD: f32 = 0.05;
 
 impl World {
     /// Puts a character or a proxy that is not in the world back in it, at the nearest free place to a seat. It
@@ -42,11 +44,13 @@ impl World {
             let eye = |arm: Vec3| body.position + (arm + Vec3::Y * LOOKING[0]).as_dvec3();
             let way =
                 Ray::new(eye(arm), place - arm, place.distance(arm)).ok().filter(|_| outside <= BEYOND)?;
-            let ground =
-                self.cast_ray(&Ray::new(eye(place), Vec3::NEG_Y, LOOKING[0] + LOOKING[1]).ok()?, |_| true);
-            // A floor of its own will do, and a bonnet will not.
-            if ground
-                .is_some_and(|hit| hit.entity == Some(vehicle.id) && hit.distance < LOOKING[0] && !is_boat)
+            let below = |place: Vec3| {
+                self.cast_ray(&Ray::new(eye(place), Vec3::NEG_Y, LOOKING[0] + LOOKING[1]).ok()?, |_| true)
+            };
+            let (ground, further) = (below(place), place + way.direction * FOOTHOLD);
+            // A floor of its own will do, and a bonnet or the very edge of a hull will not.
+            if let Some(own) = ground.filter(|hit| hit.entity == Some(vehicle.id) && !is_boat)
+                && (own.distance < LOOKING[0] || below(further).is_none_or(|hit| hit.entity != own.entity))
             {
                 return None;
             }

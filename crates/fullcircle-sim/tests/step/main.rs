@@ -28,6 +28,7 @@ mod refusals;
 mod riding;
 mod self_check;
 mod sleep;
+mod threads;
 mod tiles;
 mod track;
 mod walker;

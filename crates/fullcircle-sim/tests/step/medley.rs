@@ -19,7 +19,7 @@ use crate::walker::person;
 use crate::workshop::*;
 
 /// A bowl with a pond in it, so that everything keeps meeting.
-fn medley(origin_m: [i32; 3]) -> Fleet {
+pub fn medley(origin_m: [i32; 3]) -> Fleet {
     let blast = Some(BlastDef { radius_m: 4.0, impulse_n_s_m2: 300.0, damage: 2.0 });
     let shell = ProjectileDef { damage: 2.0, drag_per_m: 0.01, blast, ..Default::default() };
     let popgun =
@@ -64,7 +64,7 @@ fn turret_named(name: &str, def: TurretDef) -> fullcircle_sim::model::PartDef {
     fullcircle_sim::model::PartDef { name: name.into(), ..turret(2, def) }
 }
 
-fn any_inputs(world: &World, seed: u64) -> Vec<(Seat, Input)> {
+pub fn any_inputs(world: &World, seed: u64) -> Vec<(Seat, Input)> {
     let input = |seat: Seat| {
         let key = seed << 40 ^ seat.entity.0 << 20 ^ u64::from(seat.index) << 16 ^ (world.tick() / 25);
         let mut random = Rng::with_seed(key);

@@ -2,6 +2,8 @@
 
 mod ending;
 
+use parry3d::bounding_volume::BoundingVolume;
+
 use super::buoyancy::Buoyancy;
 use super::crew::Loan;
 use super::effort::Effort;
@@ -114,7 +116,7 @@ impl IslandStep {
             self.nearby.gather(
                 scene.level,
                 scene.level.place(member.position),
-                &traveller.swept(&traveller.kind.reach),
+                &member.reach.loosened(self.knocks[place]),
             );
             self.hits.extend(traveller.probe_level(scene.level, &self.nearby));
             let contacts = self.collisions.with_level(&traveller, scene.level, &self.nearby);
