@@ -3,9 +3,11 @@
 mod cargo;
 mod clock;
 mod deriving;
+mod crowds;
 mod dishonesty;
 mod game;
 mod guesses;
+mod interest;
 mod joining;
 mod neighbours;
 mod on_foot;

@@ -33,7 +33,7 @@ pub(crate) use frame::Frame;
 use joining::Joining;
 pub(crate) use prediction::Prediction;
 use session::Session;
-pub(crate) use sightings::Sightings;
+pub(crate) use sightings::{Sighting, Sightings};
 
 use crate::packet::printable;
 use crate::request::Perch;

@@ -243,7 +243,7 @@ impl Session {
             rewind_ticks: self.rewind_ticks,
             endings: self.prediction.endings().collect(),
         };
-        view.update(&sources, &news, &impacts, now);
+        view.update(&sources, news, &impacts, now);
         self.forget();
     }
 

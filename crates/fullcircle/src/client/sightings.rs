@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use fullcircle_sim::{Entity, EntityId, KindId, Setting, State, Vec3};
+use fullcircle_sim::{Body, Entity, EntityId, KindId, Setting, State, Vec3};
 
 use super::session::STALE;
-use crate::wire::coarse::{Grain, derive_spin};
+use crate::wire::coarse::Grain;
 use crate::wire::sighting::{Known, Manner, SIGHTINGS_KEPT};
-use crate::wire::state::schema_of;
 
 /// The most entities that a client keeps, whatever a server sends.
 const MAX_WATCHED: usize = 1 << 17;
@@ -15,18 +14,34 @@ const MAX_WATCHED: usize = 1 << 17;
 /// The latest states that drawing may need.
 const DRAWN: usize = 5;
 
+/// One state of a watched entity. Drawing reads the body in every frame, and the state only when it changes.
+pub(crate) struct Sighting {
+    pub tick: u64,
+    pub body: Body,
+    pub is_asleep: bool,
+    pub state: Box<State>,
+}
+
+impl Sighting {
+    fn new(tick: u64, state: State) -> Self {
+        Self { tick, body: state.body(), is_asleep: state.is_asleep(), state: state.into() }
+    }
+}
+
 /// One entity's latest states, oldest first.
 pub(crate) struct Track {
     pub kind: KindId,
-    pub states: VecDeque<(u64, State)>,
+    pub states: VecDeque<Sighting>,
     /// Its last exact state from when it was predicted. The server codes against `states` alone, so
     /// this is kept apart.
-    pub parting: Option<(u64, State)>,
+    pub parting: Option<Box<Sighting>>,
+    /// The fewest ticks between its latest updates, or 0.
+    pub interval: u64,
 }
 
 impl Track {
-    pub fn latest(&self) -> Option<&(u64, State)> {
-        self.states.back().into_iter().chain(&self.parting).max_by_key(|(tick, _)| tick)
+    pub fn latest(&self) -> Option<&Sighting> {
+        self.states.back().into_iter().chain(self.parting.as_deref()).max_by_key(|seen| seen.tick)
     }
 }
 
@@ -54,58 +69,65 @@ impl Sightings {
 
     pub(super) fn at(&self, id: EntityId, tick: u64) -> Option<Known<'_>> {
         let track = self.tracks.get(&id)?;
-        let (_, then) = track.states.iter().rev().find(|(then, _)| *then == tick)?;
-        Some(Known { kind: track.kind, then, newest: &track.states.back()?.1 })
+        let then = track.states.iter().rev().find(|seen| seen.tick == tick)?;
+        Some(Known { kind: track.kind, then: &then.state, newest: &track.states.back()?.state })
     }
 
     /// Keeps the last exact state of an entity that is leaving the predicted tier, to draw until there is news.
     pub(super) fn inherit(&mut self, tick: u64, entity: &Entity) {
         if let Some(track) = self.track_for(tick, entity) {
-            track.parting = Some((tick, entity.state.clone()));
+            track.parting = Some(Sighting::new(tick, entity.state.clone()).into());
             self.note(entity.id);
         }
     }
 
     pub(super) fn states_of(&mut self, kind: KindId) -> impl Iterator<Item = &mut State> {
         let tracks = self.tracks.values_mut().filter(move |track| track.kind == kind);
-        tracks.flat_map(|track| track.states.iter_mut().chain(&mut track.parting)).map(|(_, state)| state)
+        tracks
+            .flat_map(|track| track.states.iter_mut().chain(track.parting.as_deref_mut()))
+            .map(|seen| &mut *seen.state)
     }
 
-    /// The last that was seen of each entity, and when.
-    pub(super) fn latest(&self) -> impl Iterator<Item = (EntityId, KindId, u64, &State)> {
-        self.tracks
-            .iter()
-            .filter_map(|(&id, track)| track.latest().map(|(tick, state)| (id, track.kind, *tick, state)))
+    /// The last that was seen of each entity.
+    pub(super) fn latest(&self) -> impl Iterator<Item = (EntityId, KindId, &Sighting)> {
+        self.tracks.iter().filter_map(|(&id, track)| Some((id, track.kind, track.latest()?)))
     }
 
-    pub(super) fn add(&mut self, setting: &Setting, tick: u64, mut entity: Entity, manner: Manner) {
-        let Some(track) = self.track_for(tick, &entity) else { return };
-        let Err(index) = track.states.binary_search_by_key(&tick, |state| state.0) else { return };
-        let mut baseline = 0;
-        if let Manner::Coarse { grain, age, .. } = manner {
-            baseline = if age > 0 { tick.saturating_sub(age) } else { 0 };
-            if let Some((then, earlier)) =
-                index.checked_sub(1).map(|last| &track.states[last]).filter(|_| grain != Grain::FINEST)
-            {
-                let (schema, seconds) =
-                    (schema_of(setting, entity.kind), (tick - then) as f64 * setting.tick_seconds());
-                let is_moving = entity.state.body().velocity != Vec3::ZERO;
-                entity.state = derive_spin(schema, earlier, &entity.state, seconds)
-                    .filter(|_| is_moving)
-                    .unwrap_or(entity.state);
+    pub(super) fn add(&mut self, setting: &Setting, tick: u64, entity: Entity, manner: Manner) {
+        let (id, Some(track)) = (entity.id, self.track_for(tick, &entity)) else { return };
+        let index = track.states.iter().rposition(|seen| seen.tick <= tick).map_or(0, |last| last + 1);
+        let (mut new, earlier) =
+            (Sighting::new(tick, entity.state), index.checked_sub(1).map(|last| &track.states[last]));
+        let (has_spin, age) = if let Manner::Coarse { grain, age, .. } = manner {
+            (grain == Grain::FINEST, age)
+        } else {
+            (true, 0)
+        };
+        match earlier {
+            Some(earlier) if earlier.tick == tick => return,
+            Some(earlier) if !has_spin && new.body.velocity != Vec3::ZERO => {
+                let turn = new.body.rotation * earlier.body.rotation.inverse();
+                let seconds = (tick - earlier.tick) as f64 * setting.tick_seconds();
+                new.body.angular_velocity = turn.xyz() * (2.0_f32.copysign(turn.w) / seconds as f32);
             }
+            _ => {}
         }
-        // Most never move, and one that does keeps few.
-        track.states.reserve_exact(if track.states.len() < track.states.capacity() { 0 } else { 4 });
-        track.states.insert(index, (tick, entity.state));
+        track.states.insert(index, new);
         // The server's baseline only moves on. A datagram that is overtaken can still be behind it by `STALE`.
-        let oldest = baseline.saturating_sub(setting.ticks_in(STALE));
-        let needless = track.states.partition_point(|state| state.0 < oldest).saturating_sub(1);
-        let extra = needless
-            .min(track.states.len().saturating_sub(DRAWN))
-            .max(track.states.len().saturating_sub(SIGHTINGS_KEPT + 1));
-        track.states.drain(..extra);
-        self.note(entity.id);
+        let oldest = if age > 0 { tick.saturating_sub(age + setting.ticks_in(STALE)) } else { 0 };
+        while track.states.len() > SIGHTINGS_KEPT + 1
+            || (track.states.len() > DRAWN && track.states[1].tick < oldest)
+        {
+            track.states.pop_front();
+        }
+        let latest = track.states.iter().rev().take(4);
+        track.interval = latest
+            .clone()
+            .zip(latest.skip(1))
+            .map(|(newer, older)| newer.tick - older.tick)
+            .min()
+            .unwrap_or(0);
+        self.note(id);
     }
 
     /// `None` if the entity has gone since that tick.
@@ -114,14 +136,14 @@ impl Sightings {
         if is_full || self.gone.get(&id).is_some_and(|&gone| gone >= tick) {
             return None;
         }
-        let new = || Track { kind, states: VecDeque::with_capacity(1), parting: None };
+        let new = || Track { kind, states: VecDeque::with_capacity(1), parting: None, interval: 0 };
         Some(self.tracks.entry(id).or_insert_with(new)).filter(|track| track.kind == kind)
     }
 
     pub(super) fn remove(&mut self, tick: u64, id: EntityId) {
         if let Some(track) = self.tracks.get_mut(&id) {
-            track.states.retain(|&(then, _)| then > tick);
-            track.parting.take_if(|(then, _)| *then <= tick);
+            track.states.retain(|seen| seen.tick > tick);
+            track.parting.take_if(|seen| seen.tick <= tick);
             if track.latest().is_none() {
                 self.tracks.remove(&id);
             }

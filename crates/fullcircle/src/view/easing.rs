@@ -36,6 +36,9 @@ impl Easing {
     }
 
     pub fn decay(&mut self, seconds: f32) {
+        if self.is_done() {
+            return;
+        }
         let (gap, share) = (self.shift.length(), 1.0 - (-seconds / TIME).exp());
         let closed = (gap * share).min(SPEED.max(gap / LONGEST) * seconds);
         self.shift = self.shift.normalize_or_zero() * (gap - closed).max(0.0);

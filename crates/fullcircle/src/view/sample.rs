@@ -1,12 +1,13 @@
 //! An entity at any moment, from whatever the client knows around that moment.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use fullcircle_sim::level::Level;
 use fullcircle_sim::{Body, EntityId, Kind, KindId, Quat, Seat, Setting, State, Vec3};
 
 use super::ViewEntity;
-use crate::client::{Frame, Prediction, Sightings};
+use crate::client::{Frame, Prediction, Sighting, Sightings};
 
 /// An entity is carried on by its velocity for this many seconds after its last known state, then held.
 const EXTRAPOLATION: f64 = 0.6;
@@ -45,6 +46,9 @@ pub(super) struct Sample<'a> {
     pub body: Body,
     /// The known state that is nearest in time.
     pub state: &'a State,
+    /// The tick of that state, if the server sent it and so it cannot change.
+    pub sighted_at: Option<u64>,
+    pub leg: Option<Leg>,
     /// Whether it will stay just so until there is news of it.
     pub is_final: bool,
     /// The seconds over which it had to be guessed: between the known states, or past the last.
@@ -56,6 +60,27 @@ struct Known<'a> {
     tick: u64,
     kind: KindId,
     state: &'a State,
+    body: Body,
+    is_asleep: bool,
+    is_sighting: bool,
+}
+
+/// The way from one known state to the next.
+#[derive(Clone)]
+pub(super) struct Leg {
+    from: Body,
+    to: Body,
+    end: f64,
+    ticks: f64,
+    curve_span: Option<f64>,
+    /// The moments at which a sample would find this leg, and the same nearest state.
+    pub stands: Range<f64>,
+}
+
+impl Leg {
+    pub fn at(&self, tick: f64) -> Body {
+        blend(self.from, self.to, (1.0 - (self.end - tick) / self.ticks).max(0.0), self.curve_span)
+    }
 }
 
 impl<'a> Sources<'a> {
@@ -65,7 +90,7 @@ impl<'a> Sources<'a> {
 
     /// Whether it is predicted to have gone, and nothing says otherwise.
     pub(super) fn has_ended(&self, id: EntityId) -> bool {
-        let seen = || self.sightings.track(id).and_then(|track| track.latest()).map(|(tick, _)| tick);
+        let seen = || self.sightings.track(id).and_then(|track| track.latest()).map(|seen| &seen.tick);
         self.endings.get(&id).is_some_and(|ended| !self.is_predicted(id) && seen() < Some(ended))
     }
 
@@ -133,23 +158,22 @@ impl<'a> Sources<'a> {
             .map(|entity| &entity.state)
     }
 
-    /// Ticks between the latest updates of a watched entity.
-    pub(super) fn update_interval(&self, id: EntityId) -> Option<u64> {
-        let states = self.sightings.track(id)?.states.iter().rev().take(4);
-        states.clone().zip(states.skip(1)).map(|(newer, older)| newer.0 - older.0).min()
+    /// Ticks between the latest updates of a watched entity, or 0.
+    pub(super) fn update_interval(&self, id: EntityId) -> u64 {
+        self.sightings.track(id).map_or(0, |track| track.interval)
     }
 
     pub(super) fn sample(&self, id: EntityId, tick: f64) -> Option<Sample<'a>> {
         let seconds = |ticks: f64| ticks * self.setting.tick_seconds();
         let (before, after) = self.around(id, tick.max(0.0) as u64);
         let [from, to] = [before, after].map(|known| known.map_or(tick, |known| known.tick as f64));
+        let mut leg = None;
         let (nearest, body, is_final) = match (before, after) {
             (None, None) => return None,
             // It has not been fired yet.
             (None, Some(first)) if self.is_projectile(first.kind) => return None,
             (Some(from), Some(to)) if self.is_projectile(from.kind) => {
-                let (start, end, flown) =
-                    (from.state.body(), to.state.body(), seconds(tick - from.tick as f64));
+                let (start, end, flown) = (from.body, to.body, seconds(tick - from.tick as f64));
                 // At its own speed, so that it does not slow down before it hits.
                 let share = flown * f64::from(start.velocity.length())
                     / start.position.distance(end.position).max(1e-6);
@@ -158,42 +182,53 @@ impl<'a> Sources<'a> {
                 if share < 1.0 { (from, body, false) } else { (to, end, false) }
             }
             (Some(last), None) => {
-                (last, carried(last.state.body(), seconds(tick - last.tick as f64)), last.state.is_asleep())
+                (last, carried(last.body, seconds(tick - last.tick as f64)), last.is_asleep)
             }
-            (None, Some(first)) => {
-                (first, carried(first.state.body(), seconds(tick - first.tick as f64)), false)
-            }
+            (None, Some(first)) => (first, carried(first.body, seconds(tick - first.tick as f64)), false),
             (Some(from), Some(to)) => {
-                let mut span = seconds((to.tick - from.tick) as f64);
-                let mut start = from.state.body();
-                let usual = || self.update_interval(id).map_or(0.0, |ticks| seconds(ticks as f64));
-                if from.state.is_asleep()
-                    || (span > LONGEST_BLEND && (span > 3.5 * usual() || start.velocity == Vec3::ZERO))
-                {
-                    (start, span) = (Body::at(start.position, start.rotation), span.min(STIRRING));
+                let (mut start, mut ticks) = (from.body, (to.tick - from.tick) as f64);
+                let is_unusual =
+                    || ticks > 3.5 * self.update_interval(id) as f64 || start.velocity == Vec3::ZERO;
+                if from.is_asleep || (seconds(ticks) > LONGEST_BLEND && is_unusual()) {
+                    (start, ticks) =
+                        (Body::at(start.position, start.rotation), ticks.min(STIRRING / seconds(1.0)));
                 }
-                let share = (1.0 - seconds(to.tick as f64 - tick) / span).max(0.0);
                 // Within one tick a curve would overshoot an impact, and a line is exact enough.
-                let curve_span = (to.tick - from.tick > 1).then_some(span);
-                (if share < 0.5 { from } else { to }, blend(start, to.state.body(), share, curve_span), false)
+                let curve_span = (to.tick - from.tick > 1).then(|| seconds(ticks));
+                let (end, middle) = (to.tick as f64, to.tick as f64 - ticks / 2.0);
+                let (nearest, stands) =
+                    if tick < middle { (from, from.tick as f64..middle) } else { (to, middle..end) };
+                let found = leg.insert(Leg { from: start, to: to.body, end, ticks, curve_span, stands });
+                (nearest, found.at(tick), false)
             }
         };
-        let body = self.undisturbed(id, nearest.kind, body);
-        Some(Sample { kind: nearest.kind, body, state: nearest.state, is_final, guessed: seconds(to - from) })
+        let resting = self.undisturbed(id, nearest.kind, body);
+        Some(Sample {
+            kind: nearest.kind,
+            body: resting.unwrap_or(body),
+            state: nearest.state,
+            sighted_at: nearest.is_sighting.then_some(nearest.tick),
+            leg: leg.filter(|_| resting.is_none()),
+            is_final,
+            guessed: seconds(to - from),
+        })
     }
 
     /// A loose object that sleeps on the server is drawn where it lies, until it is predicted to have
     /// moved by more than the 1 cm that a watcher would not be told of. In a heap that is too large to
     /// predict whole, only the own vehicle running into it is to be believed.
-    fn undisturbed(&self, id: EntityId, kind: KindId, body: Body) -> Body {
-        let radius = self.setting.kind(kind).filter(|kind| !kind.is_vehicle()).map(Kind::radius);
+    fn undisturbed(&self, id: EntityId, kind: KindId, body: Body) -> Option<Body> {
+        if self.setting.is_vehicle(kind) {
+            return None;
+        }
+        let radius = self.setting.kind(kind).map(Kind::radius);
         let resting = self.certain(id).filter(|state| state.is_asleep()).map(State::body);
         let is_close = |(resting, radius): &(Body, f32)| {
             let swing = 2.0 * (body.rotation * resting.rotation.inverse()).xyz().length() * radius;
             body.position.distance(resting.position) + f64::from(swing) < 0.01
                 || (self.prediction.is_partial && !self.is_run_into(resting, *radius))
         };
-        resting.zip(radius).filter(is_close).map_or(body, |(resting, _)| resting)
+        resting.zip(radius).filter(is_close).map(|(resting, _)| resting)
     }
 
     fn is_run_into(&self, resting: &Body, radius: f32) -> bool {
@@ -213,6 +248,9 @@ impl<'a> Sources<'a> {
                 tick,
                 kind: entity.kind,
                 state: &entity.state,
+                body: entity.state.body(),
+                is_asleep: entity.state.is_asleep(),
+                is_sighting: false,
             })
         };
         let (mut before, mut after) = (None, None);
@@ -221,14 +259,16 @@ impl<'a> Sources<'a> {
             after = (prediction.oldest().max(tick + 1)..=newest).find_map(predicted);
         }
         if let Some(track) = self.sightings.track(id) {
-            let next = track.states.partition_point(|&(then, _)| then <= tick);
+            let next = track.states.iter().rposition(|seen| seen.tick <= tick).map_or(0, |last| last + 1);
             let around = track.states.range(next.saturating_sub(1)..track.states.len().min(next + 1));
             // Where two speak of one tick, the one that comes first here is the exact one.
-            for (then, state) in track.parting.iter().chain(around) {
-                let known = Some(Known { tick: *then, kind: track.kind, state });
-                if *then <= tick && before.is_none_or(|before: Known| before.tick < *then) {
+            for seen in track.parting.as_deref().into_iter().chain(around) {
+                let (&Sighting { tick: then, body, is_asleep, ref state }, kind) = (seen, track.kind);
+                let is_sighting = track.parting.as_ref().is_none_or(|parting| parting.tick != then);
+                let known = Some(Known { tick: then, kind, state, body, is_asleep, is_sighting });
+                if then <= tick && before.is_none_or(|before: Known| before.tick < then) {
                     before = known;
-                } else if *then > tick && after.is_none_or(|after: Known| after.tick > *then) {
+                } else if then > tick && after.is_none_or(|after: Known| after.tick > then) {
                     after = known;
                 }
             }

@@ -9,7 +9,6 @@ use fullcircle_sim::{KindId, Schema, Setting, State};
 
 use super::bits::{Reader, Writer};
 use super::{Decoded, Malformed};
-pub use pose::derive_spin;
 use pose::{POSE_FIELDS, Pose};
 use signals::Signals;
 

@@ -1,6 +1,6 @@
 //! Position, rotation and velocity. Each is guessed from the baseline and from what has been read so far.
 
-use fullcircle_sim::{Schema, State};
+use fullcircle_sim::State;
 
 use super::{Grain, narrow};
 use crate::wire::bits::{Reader, Writer};
@@ -121,14 +121,4 @@ fn turn_between(old: &[i64], new: &[i64]) -> [i64; 3] {
         let (a, b) = ((axis + 1) % 3, (axis + 2) % 3);
         (new[axis] * old[3] - new[3] * old[axis] - new[a] * old[b] + new[b] * old[a]) / (ONE / 2)
     })
-}
-
-/// A state with the spin that led to it from an earlier one. Only the finest grain carries spin.
-pub fn derive_spin(schema: &Schema, earlier: &State, state: &State, seconds: f64) -> Option<State> {
-    let mut values = state.values().to_vec();
-    for (axis, turn) in turn_between(earlier.values(), state.values()).into_iter().enumerate() {
-        values[POSE_FIELDS + axis] =
-            schema.fields()[POSE_FIELDS + axis].steps(turn as f64 / ONE as f64 / seconds);
-    }
-    schema.state(&values)
 }

@@ -76,7 +76,7 @@ impl Signals {
     #[inline]
     fn base(&self, signal: &Signal, baseline: Option<Baseline>) -> i64 {
         match baseline {
-            // A reader derives the spin that it was not sent, so that is no baseline.
+            // Only the finest grain has spin, so it goes against nothing.
             _ if signal.at < POSE_FIELDS + 3 => 0,
             None => signal.initial,
             Some(Baseline { state, grain: None, .. }) => state.values()[signal.at],
