@@ -2,8 +2,8 @@
 
 mod cargo;
 mod clock;
-mod deriving;
 mod crowds;
+mod deriving;
 mod dishonesty;
 mod game;
 mod guesses;
