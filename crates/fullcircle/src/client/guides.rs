@@ -79,9 +79,9 @@ fn nearest(
     (range, most): (f64, usize),
     distance: impl Fn(EntityId, DVec3) -> Option<f64>,
 ) -> Vec<Guide> {
-    let measured = sightings.latest().filter_map(|(id, kind, seen, state)| {
-        let distance = distance(id, state.position()).filter(|&distance| distance < range)?;
-        (!setting.kind(kind)?.is_projectile()).then_some((distance, id, kind, seen, state))
+    let measured = sightings.latest().filter_map(|(id, kind, seen)| {
+        let distance = distance(id, seen.body.position).filter(|&distance| distance < range)?;
+        (!setting.kind(kind)?.is_projectile()).then_some((distance, id, kind, seen.tick, &*seen.state))
     });
     let mut near: Vec<_> = measured.collect();
     near.sort_by(|a, b| a.0.total_cmp(&b.0));
