@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fullcircle::sim::level::Spawn;
-use fullcircle::sim::{Body, EntityId, Kind, KindId, ModelDef, World};
+use fullcircle::sim::{Body, DVec3, EntityId, Kind, KindId, ModelDef, World};
 use fullcircle::{ClientId, Seat, Server, ServerError, ServerEvent};
 
 use crate::Line;
@@ -12,8 +12,11 @@ use crate::Line;
 const STRANDED: f64 = 6.0;
 /// No car falls this fast, in metres a second, unless it has left the level.
 const FALLING: f32 = 30.0;
-/// Metres between the places along the route that are tried when no spawn is free.
+/// Nothing is put where another could be within this many seconds.
+const NOTICE: f32 = 2.0;
+/// Metres between the places along the route that are tried when no spawn is free, and to its side.
 const ROUTE_STEP: usize = 20;
+const ASIDE: [f64; 3] = [0.0, 4.0, -4.0];
 
 /// Seats players, clears up after them, and puts overturned vehicles back on the road.
 #[derive(Default)]
@@ -149,24 +152,36 @@ fn seat(server: &mut Server, client: ClientId, vehicle: Option<&str>) -> Result<
 /// The spawns that nothing is on or about to reach, in the level's order.
 pub(crate) fn free_places<'a>(world: &'a World, kind: &'a Kind) -> impl Iterator<Item = Body> + 'a {
     let spawns = world.setting().def().level.starts_for(&kind.definition().model);
-    spawns.map(|spawn| world.level().stand(kind, spawn)).filter(|place| is_free(world, kind, place))
+    spawns.map(|spawn| world.level().stand(kind, spawn)).filter(|place| {
+        is_free(world, kind, |body| {
+            body.position.distance(place.position) as f32 - NOTICE * body.velocity.length()
+        })
+    })
 }
 
 /// Those who have just started block more spawns than they took, so a rush of players runs out of them.
 fn place_on_route(world: &World, kind: &Kind) -> Option<Body> {
     let is_on_land = matches!(kind.definition().model, ModelDef::Car(_) | ModelDef::Tracked(_));
     let (line, level) = (Line::of_level(world.setting()).filter(|_| is_on_land)?, world.level());
-    let spawn =
-        |along: usize| Spawn::facing(line.point(along as f64) - level.origin(), line.direction(along as f64));
+    let place = |along: f64, aside: f64| {
+        let (middle, direction) = (line.point(along) - level.origin(), line.direction(along));
+        level.stand(kind, &Spawn::facing(middle + direction.cross(DVec3::Y) * aside, direction))
+    };
+    let steps = (0..line.length() as usize).step_by(ROUTE_STEP);
     let mut places =
-        (0..line.length() as usize).step_by(ROUTE_STEP).map(|along| level.stand(kind, &spawn(along)));
-    places.find(|place| is_free(world, kind, place))
+        ASIDE.into_iter().flat_map(|aside| steps.clone().map(move |along| place(along as f64, aside)));
+    // A busy road has no place that is far from every car, so only their paths are kept clear.
+    let from_path = |body: &Body, place: &Body| {
+        let (offset, path) = ((place.position - body.position).as_vec3(), NOTICE * body.velocity);
+        offset.distance(path * (offset.dot(path) / path.length_squared().max(1e-6)).clamp(0.0, 1.0))
+    };
+    places.find(|place| is_free(world, kind, |body| from_path(body, place)))
 }
 
-fn is_free(world: &World, kind: &Kind, place: &Body) -> bool {
+/// `distance` says how near another body may soon come.
+fn is_free(world: &World, kind: &Kind, distance: impl Fn(&Body) -> f32) -> bool {
     world.entities().all(|other| {
-        let (body, radius) = (other.state.body(), world.setting().kind(other.kind).map_or(0.0, Kind::radius));
-        body.position.distance(place.position) as f32
-            > 1.2 * (kind.radius() + radius) + 2.0 * body.velocity.length()
+        let radius = world.setting().kind(other.kind).map_or(0.0, Kind::radius);
+        distance(&other.state.body()) > 1.2 * (kind.radius() + radius)
     })
 }
