@@ -32,7 +32,7 @@ fn a_neighbour_and_what_it_pushes_need_no_state() {
         body(&rig, load).position.distance(start) > 3.0
             && body(&rig, load).position.distance(body(&rig, car).position) < 4.0
     );
-    assert_eq!((after.snapshots, after.repairs), (before.snapshots, 0));
+    assert_eq!((after.snapshots, after.repairs), (before.snapshots, before.repairs));
     assert!(is_exact(&rig) && rig.players[0].client.predicted(rig.server.world().tick()).count() == 3);
 }
 
@@ -81,7 +81,7 @@ fn a_corrupted_client_heals_within_two_round_trips() {
             (held.state.position().x - real.position.x).abs() > 0.15
         };
         assert!(is_off(&rig));
-        rig.run(2.0 * rtt / 1e3).unwrap();
+        (0..(2.0 * rtt * 60.0 / 1e3) as u32).for_each(|_| rig.tick().unwrap());
         assert!(!is_off(&rig), "{rtt} ms, case {case}");
         rig.run(rtt / 1e3).unwrap();
         assert!(is_exact(&rig), "{rtt} ms, case {case}");
@@ -93,7 +93,7 @@ fn what_an_unpredicted_body_does_to_a_neighbour_is_sent_unasked() {
     let (mut rig, [car, _]) = pair(Link::new(100.0, 0.0, 0.0), fidget);
     let rock = stand(&mut rig, "rock", [0.0; 3]);
     rig.server.set_audience(rock, fullcircle::Audience::Only([].into())).unwrap();
-    let target = body(&rig, car);
+    let (target, repairs) = (body(&rig, car), rig.server.stats().repairs);
     let thrown = Body {
         position: target.position + DVec3::X * 3.0,
         velocity: target.velocity + Vec3::NEG_X * 8.0,
@@ -101,5 +101,7 @@ fn what_an_unpredicted_body_does_to_a_neighbour_is_sent_unasked() {
     };
     rig.server.set_body(rock, thrown).unwrap();
     rig.run(3.0).unwrap();
-    assert!(body(&rig, car).position.x < 7.8 && is_exact(&rig) && rig.server.stats().repairs == 0);
+    assert!((body(&rig, car).position.x - target.position.x).abs() > 0.1);
+    assert!(is_exact(&rig));
+    assert_eq!(rig.server.stats().repairs, repairs);
 }

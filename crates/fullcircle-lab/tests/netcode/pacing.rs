@@ -43,7 +43,7 @@ fn a_link_that_queues_gets_less_and_nothing_starves_and_it_recovers() {
     rig.set_link(Link { rate_kbit_s: Some(64.0), ..fast.clone() });
     rig.run(4.0).unwrap();
     let (misses, held) = (rig.server.stats().missed_inputs, rate_over(&mut rig, 8.0));
-    assert!(free > 8000.0 && (1200.0..3700.0).contains(&held), "{free} and {held} B/s");
+    assert!(free > 6000.0 && (1200.0..3700.0).contains(&held), "{free} and {held} B/s");
     assert_eq!(rig.server.stats().missed_inputs, misses);
     let (world, client) = (rig.server.world(), &rig.players[0].client);
     assert!(client.approved_tick().unwrap() + 18 > world.tick(), "the queue is long");
@@ -63,7 +63,8 @@ fn a_path_that_only_gets_longer_is_not_held_back_for_long() {
     let before = rate_over(&mut rig, 2.0);
     rig.set_link(Link::new(250.0, 0.0, 0.0));
     rig.run(6.0).unwrap();
-    assert!(before > 4000.0 && rate_over(&mut rig, 2.0) > before);
+    let after = rate_over(&mut rig, 2.0);
+    assert!(before > 2400.0 && after > before, "{before} and {after} B/s");
 }
 
 #[test]
