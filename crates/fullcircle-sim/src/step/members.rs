@@ -110,8 +110,11 @@ impl Members {
         self.all.drain(..).for_each(|member| self.listed[member.slot] = UNLISTED);
         self.listed.resize(self.listed.len().max(entities.slot_count()), UNLISTED);
         entities.awake().iter().for_each(|&slot| self.add(slot));
+        // Inputs mostly come in the order in which their entities were made.
+        let mut next = 0;
         for (seat, input) in inputs {
-            let Some(slot) = entities.slot(seat.entity) else { continue };
+            let Some(slot) = entities.slot_guessing(seat.entity, next) else { continue };
+            next = slot + 1;
             if self.listed[slot] == UNLISTED && is_new(setting, entities.at(slot), seat.index, input) {
                 self.add(slot);
             }

@@ -15,6 +15,8 @@ use crate::{Entity, EntityId, Ray, Setting};
 pub(crate) struct Entities {
     /// A vacant slot keeps its last entity until it is reused.
     slots: Vec<Entity>,
+    /// The id in each slot, packed so that a guess is cheap to check.
+    ids: Vec<EntityId>,
     vacant: Vec<usize>,
     by_id: BTreeMap<EntityId, usize>,
     awake: Vec<usize>,
@@ -37,6 +39,7 @@ impl Entities {
     /// Keeps its buffers, since a replay does this in every tick.
     pub fn clear(&mut self) {
         self.slots.clear();
+        self.ids.clear();
         self.vacant.clear();
         self.by_id.clear();
         self.awake.clear();
@@ -52,6 +55,13 @@ impl Entities {
 
     pub fn slot(&self, id: EntityId) -> Option<usize> {
         self.by_id.get(&id).copied()
+    }
+
+    /// As [`slot`](Self::slot), with no search if it is `guess`.
+    #[inline]
+    pub fn slot_guessing(&self, id: EntityId, guess: usize) -> Option<usize> {
+        let is_right = self.ids.get(guess) == Some(&id) && self.filed[guess] != Filed::Nowhere;
+        if is_right { Some(guess) } else { self.slot(id) }
     }
 
     pub fn at(&self, slot: usize) -> &Entity {
@@ -108,9 +118,11 @@ impl Entities {
         self.guides.remove(&entity.id);
         let is_asleep = entity.state.is_asleep();
         if slot == self.slots.len() {
+            self.ids.push(entity.id);
             self.slots.push(entity);
             self.filed.push(Filed::Nowhere);
         } else {
+            self.ids[slot] = entity.id;
             self.slots[slot] = entity;
         }
         if is_asleep { self.file_asleep(setting, slot) } else { self.file_awake(slot) }

@@ -29,49 +29,50 @@ impl Footprints {
         self.room = count + count.div_ceil(2);
         self.giants.clear();
         self.words.clear();
-        self.words.resize(if count == 0 { 0 } else { (2 * self.room).next_power_of_two() }, 0);
+        self.words.resize(if count == 0 { 0 } else { (8 * self.room).next_power_of_two() }, 0);
     }
 
     pub fn mark(&mut self, bounds: &Bounds) {
         self.room -= 1;
         let last = self.words.len() - 1;
-        match blocks(bounds) {
-            Some(blocks) => blocks.for_each(|(hash, cells)| self.words[hash & last] |= cells),
-            None => self.giants.push(*bounds),
+        if !visit_blocks(bounds, |hash, cells| self.words[hash & last] |= cells) {
+            self.giants.push(*bounds);
         }
     }
 
     pub fn may_overlap(&self, bounds: &Bounds) -> bool {
         let Some(last) = self.words.len().checked_sub(1) else { return false };
-        let is_marked = |blocks| {
-            Iterator::fold(blocks, 0, |found, (hash, cells): (usize, u64)| {
-                found | self.words[hash & last] & cells
-            }) != 0
-        };
-        blocks(bounds).is_none_or(is_marked) || self.giants.iter().any(|giant| giant.overlaps(bounds))
+        let mut marks = 0;
+        !visit_blocks(bounds, |hash, cells| marks |= self.words[hash & last] & cells)
+            || marks != 0
+            || self.giants.iter().any(|giant| giant.overlaps(bounds))
     }
 }
 
-/// The hash of each block that the bounds cover, and their cells there.
+/// Gives the hash of each block that the bounds cover, and their cells there, or says that there are too many.
 #[inline]
-fn blocks(bounds: &Bounds) -> Option<impl Iterator<Item = (usize, u64)>> {
-    let cells = [0, 2].map(|axis| [bounds.min[axis], bounds.max[axis]].map(|steps| steps >> CELL_BITS));
-    let [columns, rows] = cells.map(|[first, last]| first >> 3..(last >> 3) + 1);
+fn visit_blocks(bounds: &Bounds, mut visit: impl FnMut(usize, u64)) -> bool {
+    let cells = |axis: usize| [bounds.min[axis] >> CELL_BITS, bounds.max[axis] >> CELL_BITS];
+    let (across, down) = (cells(0), cells(2));
+    let blocks = |[first, last]: [i64; 2]| first >> 3..(last >> 3) + 1;
+    let (columns, rows) = (blocks(across), blocks(down));
     if (columns.end - columns.start) * (rows.end - rows.start) > MOST_BLOCKS {
-        return None;
+        return false;
     }
     // Ones over the block's share of the cells, with so many bits to a cell.
     let span = |[first, last]: [i64; 2], block: i64, bits: i64| {
         let (before, after) = ((first - 8 * block).max(0), (8 * block + 7 - last).max(0));
-        u64::MAX << (before * bits) & u64::MAX >> (64 - (8 - after) * bits)
+        (u64::MAX << (before * bits)) & (u64::MAX >> (64 - (8 - after) * bits))
     };
-    Some(rows.flat_map(move |row| {
-        columns.clone().map(move |column| {
+    for row in rows {
+        let start = ((row as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize;
+        for column in columns.clone() {
             // Neighbours in a row share a cache line.
-            let hash = ((row as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32).wrapping_add(column as u64);
-            (hash as usize, (span(cells[0], column, 1) * 0x0101_0101_0101_0101) & span(cells[1], row, 8))
-        })
-    }))
+            let cells = (span(across, column, 1) * 0x0101_0101_0101_0101) & span(down, row, 8);
+            visit(start.wrapping_add(column as usize), cells);
+        }
+    }
+    true
 }
 
 #[cfg(test)]

@@ -49,7 +49,9 @@ fn every_seat_of_a_land_vehicle_lets_out_on_the_ground_at_its_own_side() {
             let id = get_out(&mut fleet, vehicle, index).unwrap();
             let place = fleet.place_on(id, vehicle);
             assert!(place.x * seat.x >= 0.0 && place.x.abs() < 2.6, "{name} {index}: {place}");
-            assert!(fleet.place(id).y.abs() < 0.01, "{name} {index}: {}", fleet.place(id));
+            // Those in a tank's turret step out onto its deck.
+            let floor = if name == "tank" && index > 0 { 1.65 } else { 0.0 };
+            assert!((fleet.place(id).y - floor).abs() < 0.01, "{name} {index}: {}", fleet.place(id));
             assert_stands(&mut fleet, id, vehicle);
             fleet.0.remove(id).unwrap();
         }
