@@ -21,6 +21,10 @@ use fullcircle_assets::{level_schema, vehicle_schema};
 
 use failure::Failure;
 
+/// A large server mostly waits for memory, and this keeps it in huge pages.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Netcode and physics for multiplayer vehicles.
 #[derive(Parser)]
 #[command(name = "fullcircle", version)]

@@ -16,8 +16,11 @@ use crate::{Driver, Figures, LabError, Link, Player, Transport};
 /// Sixty frames a second, which is what bots draw at unless told otherwise.
 pub const FRAME_TIME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 /// After a run, the peers get this long to agree, and must then go on agreeing for the second.
-const LONGEST_DRAIN: Duration = Duration::from_secs(20);
+const LONGEST_DRAIN: Duration = Duration::from_secs(60);
 const AGREEMENT: Duration = Duration::from_secs(2);
+/// Vehicles that coast for longer are stopped, as if their drivers had gone. On hills they would roll on for
+/// minutes, and whatever they woke would be news that is still on its way.
+const COASTING: Duration = Duration::from_secs(5);
 
 const EVENTS_KEPT: usize = 4096;
 
@@ -180,8 +183,12 @@ impl Rig {
         for player in &mut self.players {
             (player.driver, player.clock_rate) = (Box::new(|_| Input::default()), 1.0);
         }
-        let (mut agreed_since, mut dissenter) = (end, 0);
+        let (mut agreed_since, mut dissenter, mut is_stopping) = (end, 0, false);
         while self.now() < (agreed_since + AGREEMENT).min(end + LONGEST_DRAIN) {
+            if !is_stopping && self.now() > end + COASTING {
+                is_stopping = true;
+                self.stop_vehicles();
+            }
             self.tick()?;
             // Whoever disagreed last is the likeliest to do so again.
             if let Some(index) = meter::dissenter(self.server.world(), &self.players, dissenter) {
@@ -191,6 +198,15 @@ impl Rig {
         }
         let disconnects = self.players.iter().filter(|player| player.disconnected.is_some()).count();
         Ok(self.meter.figures(self.now() >= agreed_since + AGREEMENT, disconnects, self.now()))
+    }
+
+    fn stop_vehicles(&mut self) {
+        let world = self.server.world();
+        for player in &mut self.players {
+            let kind = player.entity.and_then(|id| world.setting().kind(world.get(id)?.kind));
+            let safe = kind.map(|kind| kind.safe_input_at(player.seat)).unwrap_or_default();
+            player.driver = Box::new(move |_| safe);
+        }
     }
 
     fn frame(&mut self, index: usize) {

@@ -17,8 +17,14 @@ pub(crate) struct Band(pub u8);
 impl Band {
     pub const FARTHEST: Self = Self(3);
 
-    pub fn at(distance: f64) -> Self {
-        Self([200.0, 450.0, 800.0].into_iter().filter(|&edge| distance >= edge).count() as u8)
+    /// A loose object leaves the nearest band sooner than something that `matters`.
+    pub fn of(matters: bool, distance: f64) -> Self {
+        Self(
+            [if matters { 200.0 } else { 100.0 }, 450.0, 800.0]
+                .into_iter()
+                .filter(|&edge| distance >= edge)
+                .count() as u8,
+        )
     }
 
     /// From one update to the next.

@@ -15,6 +15,10 @@ mod stepping;
 
 use row::Row;
 
+/// As `serve` has, and the peer too.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 type Group = (&'static str, fn() -> Vec<Row>);
 
 const GROUPS: &[Group] = &[

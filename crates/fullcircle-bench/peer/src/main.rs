@@ -9,6 +9,9 @@ mod fleet;
 use course::Scene;
 use fleet::Fleet;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let count = |text: &str| text.parse::<usize>().expect("a count");

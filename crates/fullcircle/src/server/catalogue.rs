@@ -1,9 +1,10 @@
 //! What every client needs to know of each entity. It is worked out once a tick, for those that have changed.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use fullcircle_sim::{Bounds, DVec3, Entity, EntityId, KindId, Vec3, World};
+use foldhash::HashMap;
+use fullcircle_sim::{Bounds, DVec3, Entity, EntityId, Kind, KindId, Vec3, World};
 
 use super::grid::{Grid, Place, distance};
 use super::word::{Sort, Word};
@@ -34,6 +35,13 @@ pub(super) struct Entry {
     island: Range<u32>,
 }
 
+impl Entry {
+    /// Whether it is more than a loose object.
+    pub fn matters(&self) -> bool {
+        self.is_vehicle || self.is_projectile || self.is_grouped
+    }
+}
+
 pub(super) struct Catalogue {
     pub codec: Codec,
     /// The ticks in a beat.
@@ -46,7 +54,7 @@ pub(super) struct Catalogue {
     vacant: Vec<u32>,
     pub awake: Grid,
     pub asleep: Grid,
-    /// The slots that each client must look at in this tick: new, woken, put far away, or removed.
+    /// The slots that each client must look at in this tick: new, woken, fallen asleep, put far away, or removed.
     pub stirred: Vec<u32>,
     island_members: Vec<EntityId>,
 }
@@ -58,7 +66,7 @@ impl Catalogue {
             beat: world.setting().ticks_in(BEAT),
             entries: Vec::new(),
             places: Vec::new(),
-            slots: HashMap::new(),
+            slots: HashMap::default(),
             vacant: Vec::new(),
             awake: Grid::default(),
             asleep: Grid::default(),
@@ -156,49 +164,56 @@ impl Catalogue {
         let anchor = group
             .and_then(|leader| world.get(leader))
             .map_or(body.position, |leader| leader.state.position());
-        let (place, mut is_stirred) = ([anchor.x, anchor.z], true);
-        let word = known.map_or_else(
-            || Word::first(tick, entity),
-            |slot| {
-                let (old, was_at) = (self.at(slot), self.place(slot).unwrap_or(place));
-                is_stirred = old.is_asleep || distance(was_at, place) > JUMP;
-                // Cargo is drawn from its carrier, so it must be known as well as that is.
-                let always_streams = kind.is_vehicle() || kind.is_projectile() || group.is_some();
-                let (mut word, is_beat) =
-                    (old.word.clone(), tick.wrapping_add(leader.0).is_multiple_of(self.beat));
-                word.update(tick, kind, (state, &body), always_streams, is_beat);
-                word
-            },
-        );
-        debug_assert!(!is_asleep || word.sort == Sort::Asleep);
-        let entry = Entry {
-            id: entity.id,
-            kind: entity.kind,
-            leader,
-            is_grouped: group.is_some(),
-            is_vehicle: kind.is_vehicle(),
-            is_projectile: kind.is_projectile(),
-            is_asleep,
-            radius: kind.radius(),
-            word,
-            position: body.position,
-            velocity: body.velocity,
-            bounds: entity.bounds(setting),
-            hash: state.hash(),
-            changed_at: tick,
-            island: 0..0,
-        };
-        let slot = known.or_else(|| self.vacant.pop()).unwrap_or(self.entries.len() as u32);
-        if let Some(old) = self.entries.get_mut(slot as usize) {
-            (*old, self.places[slot as usize]) = (entry, Some(place));
-        } else {
-            self.entries.push(entry);
-            self.places.push(Some(place));
+        let place = [anchor.x, anchor.z];
+        let slot = known.unwrap_or_else(|| self.add(world, entity, kind));
+        let was_at = self.places[slot as usize].replace(place);
+        let entry = &mut self.entries[slot as usize];
+        let is_stirred =
+            entry.is_asleep || is_asleep || was_at.is_none_or(|was_at| distance(was_at, place) > JUMP);
+        if known.is_some() {
+            // Cargo is drawn from its carrier, so it must be known as well as that is.
+            let always_streams = entry.is_vehicle || entry.is_projectile || group.is_some();
+            let is_beat = tick.wrapping_add(leader.0).is_multiple_of(self.beat);
+            entry.word.update(tick, kind, (state, &body), always_streams, is_beat);
         }
-        self.slots.extend(known.is_none().then_some((entity.id, slot)));
+        debug_assert!(!is_asleep || entry.word.sort == Sort::Asleep);
+        (entry.leader, entry.is_grouped, entry.is_asleep) = (leader, group.is_some(), is_asleep);
+        (entry.position, entry.velocity, entry.radius) = (body.position, body.velocity, kind.radius());
+        (entry.bounds, entry.hash) = (entity.bounds(setting), state.hash());
+        (entry.changed_at, entry.island) = (tick, 0..0);
         self.awake.file(slot, (!is_asleep).then_some(place));
         self.asleep.file(slot, is_asleep.then_some(place));
         self.stirred.extend(is_stirred.then_some(slot));
+    }
+
+    /// Gives a new entity a slot, with all that never changes filled in.
+    fn add(&mut self, world: &World, entity: &Entity, kind: &Kind) -> u32 {
+        let entry = Entry {
+            id: entity.id,
+            kind: entity.kind,
+            leader: entity.id,
+            is_grouped: false,
+            is_vehicle: kind.is_vehicle(),
+            is_projectile: kind.is_projectile(),
+            is_asleep: false,
+            radius: 0.0,
+            word: Word::first(world.tick(), entity),
+            position: DVec3::ZERO,
+            velocity: Vec3::ZERO,
+            bounds: entity.bounds(world.setting()),
+            hash: 0,
+            changed_at: 0,
+            island: 0..0,
+        };
+        let slot = self.vacant.pop().unwrap_or(self.entries.len() as u32);
+        if let Some(old) = self.entries.get_mut(slot as usize) {
+            *old = entry;
+        } else {
+            self.entries.push(entry);
+            self.places.push(None);
+        }
+        self.slots.insert(entity.id, slot);
+        slot
     }
 }
 

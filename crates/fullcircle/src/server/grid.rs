@@ -1,6 +1,6 @@
 //! Finding entities by where they are on the map.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 /// The side of a square, in metres.
 const SIDE: f64 = 256.0;

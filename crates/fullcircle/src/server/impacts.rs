@@ -10,8 +10,8 @@ use crate::wire::bits::Writer;
 use crate::wire::impact::SAME_IMPACT;
 use crate::wire::update::write_impact;
 
-/// Impacts further away than this many metres are not sent.
-const EARSHOT: f64 = 250.0;
+/// Impacts further away than this many metres are not sent. The second is for those of loose objects alone.
+const EARSHOT: [f64; 2] = [250.0, 80.0];
 /// Each is sent this many times, in every other tick, since nothing acknowledges it.
 const COPIES: u64 = 3;
 /// The most that one client is sent in a tick. Vehicles' and projectiles' come first, and then the hardest.
@@ -24,8 +24,8 @@ pub(super) struct Impacts {
     /// When entities that have an audience were last struck.
     hidden: BTreeMap<EntityId, u64>,
     recent: VecDeque<(u64, Impact)>,
-    /// Those to send in this tick, the most pressing first.
-    due: Vec<(u64, Impact)>,
+    /// Those to send in this tick, the most pressing first, and whether each is of loose objects alone.
+    due: Vec<(u64, Impact, bool)>,
 }
 
 impl Impacts {
@@ -54,22 +54,19 @@ impl Impacts {
         };
         let is_cosmetic = |impact: &Impact| !(matters(impact.entity) || impact.other.is_some_and(matters));
         self.due.clear();
-        self.due.extend(self.recent.iter().filter(|(then, _)| (tick - then) % 2 == 0));
-        self.due.sort_by(|(_, a), (_, b)| {
-            is_cosmetic(a).cmp(&is_cosmetic(b)).then(b.impulse.total_cmp(&a.impulse))
-        });
+        let due = self.recent.iter().filter(|(then, _)| (tick - then) % 2 == 0);
+        self.due.extend(due.map(|&(then, impact)| (then, impact, is_cosmetic(&impact))));
+        self.due.sort_by(|a, b| a.2.cmp(&b.2).then(b.1.impulse.total_cmp(&a.1.impulse)));
     }
 
     pub fn fill(&self, outbox: &mut Outbox, limit: usize, tick: u64, viewpoint: Viewpoint) {
-        let range = EARSHOT.min(viewpoint.range);
-        let heard = self
-            .due
-            .iter()
-            .filter(|(_, impact)| viewpoint.place.is_none_or(|place| place.distance(impact.point) < range))
-            .filter(|(_, impact)| {
-                viewpoint.may_see(impact.entity) && impact.other.is_none_or(|other| viewpoint.may_see(other))
-            });
-        for (then, impact) in heard.take(MOST_A_TICK) {
+        let heard = self.due.iter().filter(|(_, impact, is_cosmetic)| {
+            let range = EARSHOT[usize::from(*is_cosmetic)].min(viewpoint.range);
+            viewpoint.place.is_none_or(|place| place.distance(impact.point) < range)
+                && viewpoint.may_see(impact.entity)
+                && impact.other.is_none_or(|other| viewpoint.may_see(other))
+        });
+        for (then, impact, _) in heard.take(MOST_A_TICK) {
             let mut item = Writer::default();
             write_impact(&mut item, tick - then, impact);
             if outbox.size_with(&item) <= limit {

@@ -21,7 +21,6 @@ mod outbox;
 mod past;
 mod player;
 mod publishing;
-mod record;
 mod redefining;
 mod relays;
 mod requests;

@@ -1,14 +1,23 @@
 //! What there is to tell watchers of an entity. It is decided once, for all of them.
 
-use std::sync::Arc;
+use std::collections::VecDeque;
+use std::sync::OnceLock;
 
-use fullcircle_sim::{Body, Entity, Kind, State};
+use fullcircle_sim::{Body, Entity, Kind, KindId, State};
+
+use crate::wire::bits::Writer;
+use crate::wire::coarse::{Baseline, Codec, Grain};
+use crate::wire::sighting::write_coarse;
 
 /// A loose object is told of when some point of it is this many metres from where it was last told of.
 const MOVED: f64 = 0.01;
 /// After this many such ticks in a row it streams like a vehicle, until it is slower than `SLOW` m/s.
 const STREAK: u8 = 3;
 const SLOW: f32 = 0.25;
+/// The words that can serve as baselines: enough for the farthest band, when it is shed.
+const KEPT: usize = 48;
+/// The different codings of one word that are kept for other clients to copy.
+const CODINGS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Sort {
@@ -20,12 +29,30 @@ pub(super) enum Sort {
     Asleep,
 }
 
-/// An entity's latest word. Those who code against it share its state.
-#[derive(Clone)]
+/// An earlier word that a client has: its tick, the ticks since it was sent, and the grain that it was sent at.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Basis {
+    pub word: u64,
+    pub age: u64,
+    pub grain: Grain,
+}
+
+/// All that the bits of a word depend on, besides the word.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Coding {
+    pub grain: Grain,
+    pub has_signals: bool,
+    pub basis: Option<Basis>,
+}
+
+/// An entity's latest word.
 pub(super) struct Word {
     pub tick: u64,
     pub sort: Sort,
-    pub state: Arc<State>,
+    /// The latest words, ending with this one.
+    ticks: VecDeque<u64>,
+    states: VecDeque<State>,
+    coded: Box<[OnceLock<(Coding, Writer)>; CODINGS]>,
     /// The ticks in a row in which a loose object has been too far from its last word.
     streak: u8,
 }
@@ -33,7 +60,8 @@ pub(super) struct Word {
 impl Word {
     pub fn first(tick: u64, entity: &Entity) -> Self {
         let sort = if entity.state.is_asleep() { Sort::Asleep } else { Sort::Streaming };
-        Self { tick, sort, state: entity.state.clone().into(), streak: STREAK }
+        let (ticks, states) = ([tick].into(), [entity.state.clone()].into());
+        Self { tick, sort, ticks, states, coded: Box::default(), streak: STREAK }
     }
 
     /// Call in each tick that changes the entity. Something that `always_streams` has a word on each of its beats.
@@ -49,12 +77,12 @@ impl Word {
             |body: &Body| body.velocity.length() + body.angular_velocity.length() * kind.radius() > SLOW;
         let sort = if state.is_asleep() {
             self.streak = 0;
-            Some(Sort::Asleep).filter(|_| *state != *self.state)
+            Some(Sort::Asleep).filter(|_| state != self.state())
         } else if always_streams || (self.streak == STREAK && is_fast(body)) {
             self.streak = STREAK;
             Some(Sort::Streaming).filter(|_| is_beat || self.sort != Sort::Streaming)
         } else {
-            let said = self.state.body();
+            let said = self.state().body();
             let swing = 2.0 * (body.rotation * said.rotation.inverse()).xyz().length() * kind.radius();
             let has_moved = self.sort == Sort::Streaming
                 || body.position.distance(said.position) + f64::from(swing) > MOVED;
@@ -63,7 +91,45 @@ impl Word {
         };
         if let Some(sort) = sort {
             let state = if sort == Sort::Still { state.stilled() } else { state.clone() };
-            (self.tick, self.sort, self.state) = (tick, sort, state.into());
+            if sort == Sort::Asleep {
+                (self.ticks, self.states) = (VecDeque::new(), VecDeque::with_capacity(1));
+            } else if self.states.len() == KEPT {
+                self.ticks.pop_front();
+                self.states.pop_front();
+            }
+            self.ticks.push_back(tick);
+            self.states.push_back(state);
+            (self.tick, self.sort) = (tick, sort);
+            *self.coded = Default::default();
+        }
+    }
+
+    pub fn state(&self) -> &State {
+        &self.states[self.states.len() - 1]
+    }
+
+    /// Whether the word of that tick can still be coded against.
+    pub fn remembers(&self, word: u64) -> bool {
+        word >= self.ticks[0]
+    }
+
+    /// Most who watch an entity from afar have the same baseline, so only the first of them codes it.
+    pub fn write(&self, out: &mut Writer, codec: &Codec, kind: KindId, coding: Coding) {
+        let code = |out: &mut Writer| {
+            let baseline = coding.basis.map(|Basis { word, age, grain }| {
+                let state = &self.states[self.ticks.partition_point(|&tick| tick < word)];
+                Baseline { age, state, grain: Some(grain) }
+            });
+            write_coarse(out, codec, (kind, self.state()), (coding.grain, coding.has_signals), baseline);
+        };
+        let make = || {
+            let mut bits = Writer::default();
+            code(&mut bits);
+            (coding, bits)
+        };
+        match self.coded.iter().map(|cell| cell.get_or_init(make)).find(|(made, _)| *made == coding) {
+            Some((_, bits)) => out.append(bits),
+            None => code(out),
         }
     }
 }

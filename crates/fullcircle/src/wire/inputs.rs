@@ -80,8 +80,8 @@ pub fn write_run(out: &mut Writer, inputs: &[Input]) {
     let used = inputs.iter().fold(0, |used, input| used | u64::from_le_bytes(input.axes)).to_le_bytes();
     let count = used.iter().rposition(|&axis| axis != 0).map_or(0, |last| last + 1);
     out.number(count as u64, 2);
-    for axis in 0..count {
-        if axis + 1 < count && !out.flag(used[axis] != 0) {
+    for (axis, &bits) in used.iter().enumerate().take(count) {
+        if axis + 1 < count && !out.flag(bits != 0) {
             continue;
         }
         out.bits(inputs[0].axes[axis].into(), 8);

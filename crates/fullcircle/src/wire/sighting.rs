@@ -50,26 +50,9 @@ impl RunWriter {
         state::write(out, schema_of(setting, kind), state, schema_of(setting, kind).initial());
     }
 
-    pub fn coarse(
-        &mut self,
-        out: &mut Writer,
-        codec: &Codec,
-        (id, kind, state): (EntityId, KindId, &State),
-        (grain, has_signals): (Grain, bool),
-        baseline: Option<Baseline>,
-    ) {
-        self.start(
-            out,
-            id,
-            Manner::Coarse { grain, age: baseline.map_or(0, |baseline| baseline.age), has_signals },
-        );
-        if baseline.is_none() {
-            write_kind(out, kind);
-        }
-        codec.write_pose(out, kind, grain, state, baseline);
-        if has_signals {
-            codec.write_signals(out, kind, grain, state, baseline);
-        }
+    /// What [`write_coarse`] writes must follow.
+    pub fn coarse(&mut self, out: &mut Writer, id: EntityId, (grain, has_signals): (Grain, bool), age: u64) {
+        self.start(out, id, Manner::Coarse { grain, age, has_signals });
     }
 
     pub fn end(out: &mut Writer) {
@@ -90,6 +73,23 @@ impl RunWriter {
                 out.number(age, 4);
             }
         }
+    }
+}
+
+/// The part of a coarse sighting that is the same in any run.
+pub fn write_coarse(
+    out: &mut Writer,
+    codec: &Codec,
+    (kind, state): (KindId, &State),
+    (grain, has_signals): (Grain, bool),
+    baseline: Option<Baseline>,
+) {
+    if baseline.is_none() {
+        write_kind(out, kind);
+    }
+    codec.write_pose(out, kind, grain, state, baseline);
+    if has_signals {
+        codec.write_signals(out, kind, grain, state, baseline);
     }
 }
 

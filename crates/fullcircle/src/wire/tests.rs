@@ -15,7 +15,7 @@ use super::coarse::{Baseline, Codec, Grain};
 use super::inputs::{ACK_BITS, InputPacket, MAX_RUN};
 use super::message::{self, Hello, ToClient, ToServer, Versions};
 use super::sequence::{Received, expand};
-use super::sighting::{Known, News, RunWriter};
+use super::sighting::{Known, News, RunWriter, write_coarse};
 use super::snapshot::Snapshot;
 use super::state::schema_of;
 use super::update::{
@@ -64,7 +64,8 @@ fn any_snapshot(setting: &Setting, tick: u64, random: &mut Rng) -> Snapshot {
         .filter(|_| random.bool())
         .collect();
     let entities =
-        ids.iter().filter_map(|&id| (random.u8(..4) > 0).then(|| any_entity(setting, id, random))).collect();
+        ids.iter().map(|&id| (any_entity(setting, id, random), random.u8(..4))).filter(|(_, lot)| *lot > 0);
+    let entities = entities.map(|(entity, _)| entity).collect();
     Snapshot {
         tick,
         own: random.bool().then(|| crate::Seat { entity: EntityId(random.u64(..)), index: random.u8(..) }),
@@ -106,13 +107,9 @@ fn any_update(setting: &Setting, random: &mut Rng) -> Vec<u8> {
         (RunWriter::default(), [5, 6].map(|id| any_entity(setting, id, random)));
     start_sightings(&mut out);
     run.exact(&mut out, setting, asleep.id, asleep.kind, &asleep.state);
-    run.coarse(
-        &mut out,
-        &Codec::new(setting),
-        (moving.id, moving.kind, &moving.state),
-        (Grain(random.u8(..4)), true),
-        None,
-    );
+    let manner = (Grain(random.u8(..4)), true);
+    run.coarse(&mut out, moving.id, manner, 0);
+    write_coarse(&mut out, &Codec::new(setting), (moving.kind, &moving.state), manner, None);
     run.gone(&mut out, EntityId(9));
     RunWriter::end(&mut out);
     RelayWriter::start(&mut out).add(&mut out, Seat::driver(EntityId(3)), 2, &any_inputs(random).inputs);
@@ -192,13 +189,9 @@ fn a_sighting_reads_alike_against_any_baseline_of_any_grain() {
     let pass = |entity: &Entity, grain: Grain, baseline: Option<(Baseline, &Entity)>| {
         let mut out = Writer::default();
         start_sightings(&mut out);
-        RunWriter::default().coarse(
-            &mut out,
-            &codec,
-            (entity.id, entity.kind, &entity.state),
-            (grain, true),
-            baseline.map(|both| both.0),
-        );
+        let written = baseline.map(|both| both.0);
+        RunWriter::default().coarse(&mut out, entity.id, (grain, true), written.map_or(0, |old| old.age));
+        write_coarse(&mut out, &codec, (entity.kind, &entity.state), (grain, true), written);
         RunWriter::end(&mut out);
         write_end(&mut out);
         let known = |_, _| {

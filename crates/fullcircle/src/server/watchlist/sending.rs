@@ -2,12 +2,12 @@
 
 use fullcircle_sim::{EntityId, Setting};
 
-use super::{LEAVING, Watchlist};
+use super::record::{Record, Told};
+use super::{LEAVING, Posted, Watchlist};
 use crate::server::audience::Viewpoint;
 use crate::server::catalogue::Catalogue;
 use crate::server::outbox::Outbox;
-use crate::server::record::{Record, Told};
-use crate::server::word::Sort;
+use crate::server::word::{Coding, Sort};
 use crate::timeline::Band;
 use crate::wire::bits::Writer;
 use crate::wire::coarse::Grain;
@@ -16,6 +16,8 @@ use crate::wire::update::{FRAGMENT_BYTES, start_sightings};
 
 /// A moving vehicle counts for this many other things at the same distance.
 const VEHICLE_PRIORITY: f32 = 8.0;
+/// Nothing beyond this many metres could be met before it is looked at again.
+const NEAR: f64 = 800.0;
 /// Stands for the word that an entity has gone.
 const FAREWELL: u64 = u64::MAX;
 /// More than can fit in a datagram.
@@ -39,6 +41,7 @@ pub(in crate::server) struct Round<'a> {
 struct Due {
     priority: f32,
     leader: EntityId,
+    id: EntityId,
     record: usize,
     distance: f64,
 }
@@ -47,49 +50,45 @@ impl Watchlist {
     /// Adds the most pressing updates, until the outbox holds about `wanted` bytes and never over `most`. Returns
     /// the bits spent on moving vehicles.
     pub fn fill(&mut self, outbox: &mut Outbox, [wanted, most]: [usize; 2], round: &Round) -> u64 {
-        let (mut due, mut finished) = (Vec::new(), Vec::new());
-        for index in 0..self.records.len() {
-            if self.records[index].next_look <= round.tick {
-                match self.look(index, round) {
-                    Some(found) => due.extend(found),
-                    None => finished.push(self.records[index].id),
-                }
+        let (mut due, mut finished) = (Vec::with_capacity(32), Vec::new());
+        for index in self.records.due(round.tick) {
+            match self.look(index, round) {
+                Some(found) => due.extend(found),
+                None => finished.push(index),
             }
         }
         let (mut waiting, mut vehicle_bits) = (&mut due[..], 0);
         while !waiting.is_empty() && outbox.size() < wanted {
             let count =
                 self.choose(waiting, 8 * (wanted - outbox.size()).min(outbox.room_for_item()) * 9 / 10);
-            let (run, rest) = waiting.split_at_mut(count);
-            let Some(bits) = self.send(outbox, most, run, round) else { break };
-            (waiting, vehicle_bits) = (rest, vehicle_bits + bits);
+            let Some(bits) = self.send(outbox, most, &waiting[..count], round) else { break };
+            (waiting, vehicle_bits) = (&mut waiting[count..], vehicle_bits + bits);
         }
-        if !finished.is_empty() {
-            let mut finished = finished.into_iter().peekable();
-            self.records.retain(|record| finished.next_if_eq(&record.id).is_none());
-            self.records.shrink_to(2 * self.records.len() + 64);
-        }
+        self.waiting = waiting.len();
+        self.records.remove(&finished);
         vehicle_bits
     }
 
     /// Whether a record is due, or `None` if it is needed no more.
     fn look(&mut self, index: usize, round: &Round) -> Option<Option<Due>> {
-        let (id, tick) = (self.records[index].id, round.tick);
-        let distance = self.records[index].slot.map(|slot| round.viewpoint.distance(round.catalogue, slot));
+        let (id, tick) = (self.records.all[index].id, round.tick);
+        let distance =
+            self.records.all[index].slot.map(|slot| round.viewpoint.distance(round.catalogue, slot));
         if let Some(slot) =
-            self.records[index].slot.filter(|_| distance > Some(round.viewpoint.range * LEAVING))
+            self.records.all[index].slot.filter(|_| distance > Some(round.viewpoint.range * LEAVING))
         {
             self.set_seen(slot, false);
-            self.records[index] = Record::new(id, None, tick);
+            self.records.put(Record::new(id, None, tick));
         }
-        let record = &mut self.records[index];
+        let record = &mut self.records.all[index];
         let (Some(entry), Some(distance)) = (record.slot.map(|slot| round.catalogue.at(slot)), distance)
         else {
-            let due = Due { priority: f32::MAX, leader: id, record: index, distance: 0.0 };
+            let due = Due { priority: f32::MAX, leader: id, id, record: index, distance: 0.0 };
             return (!record.has_delivered(FAREWELL))
                 .then(|| record.owes(FAREWELL, tick, round.retry).then_some(due));
         };
-        (record.band, record.is_projectile) = (Band::at(distance), entry.is_projectile);
+        record.band = Band::of(entry.matters(), distance);
+        self.records.near[index] = record.slot.filter(|_| distance < NEAR || entry.is_projectile);
         let word = &entry.word;
         if entry.is_asleep && record.has_delivered(word.tick) {
             return None;
@@ -99,14 +98,14 @@ impl Watchlist {
             Sort::Streaming => word.tick == tick,
             Sort::Still | Sort::Asleep => record.owes(word.tick, tick, round.retry),
         };
-        let matters = !entry.is_asleep && (entry.is_vehicle || entry.is_projectile || entry.is_grouped);
         // A stream is due only once a beat, and must not fall behind for that.
-        let weight = if matters { VEHICLE_PRIORITY } else { 1.0 }
+        let weight = if entry.matters() && !entry.is_asleep { VEHICLE_PRIORITY } else { 1.0 }
             * if word.sort == Sort::Streaming { round.catalogue.beat as f32 } else { 1.0 };
         record.priority += f32::from(is_due) * weight / (distance as f32 + 30.0);
         Some(is_due.then_some(Due {
             priority: record.priority,
             leader: entry.leader,
+            id,
             record: index,
             distance,
         }))
@@ -115,11 +114,11 @@ impl Watchlist {
     /// Puts those that should go in about so many bits first, in the order of their ids, and says how many they
     /// are. It never parts those that have one leader.
     fn choose(&self, due: &mut [Due], mut bits: usize) -> usize {
-        let cost = |due: &Due| usize::from(self.records[due.record].bits);
+        let cost = |due: &Due| usize::from(self.records.all[due.record].bits);
         let mut count = due.len();
         if due.iter().map(cost).sum::<usize>() > bits {
             let order = |a: &Due, b: &Due| {
-                b.priority.total_cmp(&a.priority).then((a.leader, a.record).cmp(&(b.leader, b.record)))
+                b.priority.total_cmp(&a.priority).then((a.leader, a.id).cmp(&(b.leader, b.id)))
             };
             let likely = due.len().min(MOST_A_RUN);
             due.select_nth_unstable_by(likely - 1, order);
@@ -132,7 +131,7 @@ impl Watchlist {
                 }
             }
         }
-        due[..count].sort_unstable_by_key(|due| due.record);
+        due[..count].sort_unstable_by_key(|due| due.id);
         count
     }
 
@@ -144,12 +143,13 @@ impl Watchlist {
         start_sightings(&mut item);
         let (mut count, mut vehicles) = (0, 0);
         for due in run {
-            let (before, record) = (item.bit_len(), &mut self.records[due.record]);
+            let (before, record) = (item.bit_len(), &mut self.records.all[due.record]);
             let Some(told) = tell(record, due.distance, (&mut item, &mut writer), limit, round) else {
                 item.truncate(before);
                 break;
             };
-            self.in_flight.extend(told.map(|told| (0, record.id, Some(told))));
+            self.in_flight.extend(told.map(|told| Posted { id: due.id, record: due.record, told }));
+            self.records.next_look[due.record] = next_look(record, round);
             count += 1;
             if record
                 .slot
@@ -165,7 +165,11 @@ impl Watchlist {
         let entries = item.bit_len();
         RunWriter::end(&mut item);
         let packet = outbox.push(&item);
-        self.in_flight.range_mut(first..).for_each(|sent| sent.0 = packet);
+        let posted = self.in_flight.len() - first;
+        match self.packets.back_mut().filter(|(last, _)| *last == packet) {
+            Some((_, count)) => *count += posted,
+            None => self.packets.push_back((packet, posted)),
+        }
         // With their share of the run's start and end.
         Some((vehicle_bits + (item.bit_len() - entries + 3) * vehicles / count) as u64)
     }
@@ -186,36 +190,36 @@ fn tell(
             .then(|| Some(record.note_sent(tick, FAREWELL, None, out.bit_len() - before)));
     };
     let (word, mut seen) = (&entry.word, None);
-    let beat_count = tick.wrapping_add(entry.leader.0) / catalogue.beat;
     if word.sort == Sort::Asleep {
-        writer.exact(out, round.setting, entry.id, entry.kind, &word.state);
+        writer.exact(out, round.setting, entry.id, entry.kind, word.state());
     } else {
-        let (grain, baseline) = (record.grain(entry, distance), record.baseline(tick));
+        let (grain, basis) = (record.grain(entry, distance), record.basis(word, tick));
         // Signals change slowly, so the quickest updates carry them every other time.
         let is_brief = (record.band, grain) == (Band(0), Grain(1))
-            && baseline.is_some()
+            && basis.is_some()
             && (tick / catalogue.beat) % 2 == 1;
-        writer.coarse(
-            out,
-            &catalogue.codec,
-            (entry.id, entry.kind, &word.state),
-            (grain, !is_brief),
-            baseline,
-        );
-        seen = (!is_brief).then(|| (word.state.clone(), grain));
-    }
-    if out.bit_len() > limit {
-        return None;
-    }
-    if word.sort == Sort::Streaming {
-        let slower = (round.shedding + record.band.0).saturating_sub(Band::FARTHEST.0).min(2);
-        let beats = record.band.beats() << slower;
-        // On a beat of its own, so that the load is even. One that waited is next sent a little sooner.
-        record.next_look = tick + (beats - beat_count % beats) * catalogue.beat
-            - tick.wrapping_add(entry.leader.0) % catalogue.beat;
-    } else if record.band > Band(0) {
-        record.next_look = tick + catalogue.beat;
+        writer.coarse(out, entry.id, (grain, !is_brief), basis.map_or(0, |basis| basis.age));
+        word.write(out, &catalogue.codec, entry.kind, Coding { grain, has_signals: !is_brief, basis });
+        seen = (!is_brief).then_some(grain);
     }
     let matters = seen.is_some() || word.sort != Sort::Streaming;
-    Some(Some(record.note_sent(tick, word.tick, seen, out.bit_len() - before)).filter(|_| matters))
+    (out.bit_len() <= limit)
+        .then(|| Some(record.note_sent(tick, word.tick, seen, out.bit_len() - before)).filter(|_| matters))
+}
+
+/// When a record that has just been sent is next worth a look.
+fn next_look(record: &Record, round: &Round) -> u64 {
+    let (tick, beat) = (round.tick, round.catalogue.beat);
+    match record.slot.map(|slot| round.catalogue.at(slot)) {
+        Some(entry) if entry.word.sort == Sort::Streaming => {
+            let slower = (round.shedding + record.band.0).saturating_sub(Band::FARTHEST.0).min(2);
+            // On a beat of its own, so that the load is even. One that waited is next sent a little sooner.
+            let period = (record.band.beats() << slower) * beat;
+            tick + period - tick.wrapping_add(entry.leader.0) % period
+        }
+        // Only waking changes it, and that brings a look at once.
+        Some(entry) if entry.is_asleep => tick + round.retry,
+        Some(_) if record.band > Band(0) => tick + beat,
+        _ => tick,
+    }
 }
