@@ -20,7 +20,7 @@ impl Band {
     /// A loose object leaves the nearest band sooner than something that `matters`.
     pub fn of(matters: bool, distance: f64) -> Self {
         Self(
-            [if matters { 200.0 } else { 100.0 }, 450.0, 800.0]
+            [if matters { 200.0 } else { 60.0 }, 450.0, 800.0]
                 .into_iter()
                 .filter(|&edge| distance >= edge)
                 .count() as u8,
