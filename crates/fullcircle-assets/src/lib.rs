@@ -23,7 +23,9 @@ mod vehicle;
 
 pub use builtin::builtin_level;
 pub use error::FileError;
-pub use level::{LevelFile, LevelSort, level_schema, load_level, load_level_within};
+pub use level::{
+    LevelFile, LevelModels, LevelSort, PlacedModel, level_schema, load_level, load_level_within,
+};
 pub use props::props;
 pub use reach::Reach;
 pub use road::surfaces;

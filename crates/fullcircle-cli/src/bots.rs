@@ -21,7 +21,7 @@ use crate::stop::Stop;
 #[derive(clap::Args)]
 pub struct Bots {
     /// HOST:PORT on this machine, or the HOST:PORT#FINGERPRINT that a server on another one prints
-    #[arg(value_name = "ADDR", value_parser = join_address)]
+    #[arg(value_name = "ADDR", value_parser = args::join_address)]
     server: (SocketAddr, Trust),
     /// How many bots
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = between(1_u64, 1000))]
@@ -222,14 +222,4 @@ impl Seat {
             ),
         }
     }
-}
-
-fn join_address(text: &str) -> Result<(SocketAddr, Trust), String> {
-    let Some((address, fingerprint)) = text.split_once('#') else {
-        return Ok((args::address(text)?, Trust::Loopback));
-    };
-    Ok((
-        args::address(address)?,
-        Trust::Fingerprint(fingerprint.parse().map_err(|error: QuicError| error.to_string())?),
-    ))
 }

@@ -1,25 +1,21 @@
 //! The `fullcircle` command.
 
-mod args;
 mod bots;
 mod check;
 mod demo;
 mod dyno;
-mod failure;
 mod lab;
 mod load;
 mod output;
 mod poses;
 mod serve;
 mod stop;
-mod watch;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand, ValueEnum};
+use fullcircle_args::{self as args, Failure};
 use fullcircle_assets::{level_schema, vehicle_schema};
-
-use failure::Failure;
 
 /// A large server mostly waits for memory, and this keeps it in huge pages.
 #[global_allocator]

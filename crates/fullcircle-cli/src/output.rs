@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use comfy_table::{Table, presets};
+pub use fullcircle_args::log;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use serde_json::Value;
@@ -18,11 +19,6 @@ pub fn print(text: impl Display) -> Result<(), Failure> {
         }
         _ => Ok(()),
     }
-}
-
-/// A server must outlive whatever reads its log.
-pub fn log(text: impl Display) {
-    let _ = writeln!(io::stderr(), "{text}");
 }
 
 pub fn json(value: &impl Serialize) -> Result<Value, Failure> {

@@ -3,20 +3,18 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use fullcircle::sim::{Definition, Setting, Threads, World};
+use fullcircle::sim::Threads;
 use fullcircle::{Server, ServerConfig, ServerEvent};
-use fullcircle_assets::props;
 use fullcircle_lab::{Marshal, Spread, scatter};
-use fullcircle_quic::{Identity, Network, Traffic};
+use fullcircle_quic::{Network, Traffic};
 use serde::Serialize;
 
 use crate::Failure;
-use crate::args::{self, WorldArgs};
+use crate::args::{self, Watch, WorldArgs};
 use crate::load::{Pace, Wire};
 use crate::output::{log, object_table, print, print_object};
 use crate::poses::Poses;
 use crate::stop::Stop;
-use crate::watch::Watch;
 
 #[derive(clap::Args)]
 pub struct Serve {
@@ -66,22 +64,10 @@ struct Summary {
 
 impl Serve {
     pub fn run(self) -> Result<(), Failure> {
-        let mut def = self.world.setting()?;
-        let is_new = |prop: &Definition| def.definitions.iter().all(|known| known.name != prop.name);
-        let scattered: Vec<_> = props().into_iter().filter(|prop| self.props > 0 && is_new(prop)).collect();
-        def.definitions.extend(scattered);
-        let mut world = World::new(Setting::new(def)?);
-        if let Some(kind) = world.setting().kinds().first().filter(|kind| kind.seats().is_empty()) {
-            let name = kind.name();
-            return Err(Failure::Usage(format!(
-                "--vehicle {name:?} has no seat, so nobody can drive it; give one that has"
-            )));
-        }
+        let (mut world, _) = self.world.world(self.props > 0)?;
         world.set_threads(args::or_all_cores(self.threads)?);
-        world.place_props().map_err(|error| Failure::Usage(format!("the level's props: {error}")))?;
         let mut watch = self.watch.then(|| Watch::new(&self.world)).transpose()?;
-        let usual = || dirs::data_local_dir().unwrap_or_default().join("fullcircle").join("identity.pem");
-        let identity = Identity::load_or_create(&self.identity.unwrap_or_else(usual))?;
+        let identity = args::identity(self.identity)?;
         let network = Network::new()?;
         let mut socket = network.listen(self.listen, &identity)?;
         let (stop, mut poses) = (Stop::new(self.seconds)?, Poses::create(self.poses.as_deref())?);
@@ -98,13 +84,10 @@ impl Serve {
             Ok(())
         };
         announce(format!("listening on {}", socket.address()))?;
-        let (address, fingerprint) = (socket.address(), identity.fingerprint());
-        let host = if address.ip().is_unspecified() {
-            format!("HOST:{}", address.port())
-        } else {
-            address.to_string()
-        };
-        announce(format!("join address: {host}#{fingerprint}"))?;
+        announce(format!(
+            "join address: {}",
+            args::address_to_join(socket.address(), identity.fingerprint())
+        ))?;
 
         let mut server = Server::new(world, ServerConfig::default(), network.now())?;
         scatter(&mut server, self.props, 0)?;
@@ -121,7 +104,7 @@ impl Serve {
                 }
                 marshal.handle(&mut server, event)?.inspect(|line| log(line));
             }
-            watch.iter_mut().for_each(|watch| watch.look(&mut server, network.now()));
+            watch.iter_mut().for_each(|watch| _ = watch.look(&mut server, network.now()));
             if server.tick(network.now()) {
                 let world = server.world();
                 let mut driven = server.players().filter_map(|(_, entity)| world.get(entity?));

@@ -21,11 +21,11 @@ use fullcircle::sim::{DefError, WorldError};
 use fullcircle_quic::QuicError;
 
 pub use bot::{Bot, Driver, Line};
-pub use link::{Link, Relay, Trace, Transport};
-pub use marshal::Marshal;
+pub use link::{BadLink, Link, Relay, Trace, Transport};
+pub use marshal::{Errand, Marshal};
 pub use meter::{Figures, Spread, Tally};
 pub use open_world::open_world;
-pub use pilot::{Craft, Goal, Pilot};
+pub use pilot::{Craft, Gears, Goal, Pilot};
 pub use player::Player;
 pub use rig::{FRAME_TIME, Rig};
 pub use scatter::scatter;

@@ -38,6 +38,7 @@
 //! ```
 
 mod cache;
+mod camera;
 mod client;
 mod game_message;
 mod packet;
@@ -50,7 +51,8 @@ mod view;
 mod wire;
 
 pub use cache::Cache;
-pub use client::{Client, ClientConfig, ClientEvent, ClientStats};
+pub use camera::{CameraPose, ChaseCamera};
+pub use client::{Client, ClientConfig, ClientEvent, ClientStats, LinkQuality};
 pub use fullcircle_sim as sim;
 pub use fullcircle_sim::Seat;
 pub use game_message::{MAX_GAME_MESSAGE_BYTES, SendError};

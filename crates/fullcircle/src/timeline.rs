@@ -17,14 +17,13 @@ pub(crate) struct Band(pub u8);
 impl Band {
     pub const FARTHEST: Self = Self(3);
 
-    /// A loose object leaves the nearest band sooner than something that `matters`.
-    pub fn of(matters: bool, distance: f64) -> Self {
-        Self(
-            [if matters { 200.0 } else { 60.0 }, 450.0, 800.0]
-                .into_iter()
-                .filter(|&edge| distance >= edge)
-                .count() as u8,
-        )
+    /// Metres to which the nearest band reaches: usually, for a loose object, and at the least in a throng.
+    pub const NEAR: f64 = 200.0;
+    pub const NEAR_IF_LOOSE: f64 = 60.0;
+    pub const NEAR_IN_THRONG: f64 = 80.0;
+
+    pub fn at(distance: f64, near: f64) -> Self {
+        Self([near, 450.0, 800.0].into_iter().filter(|&edge| distance >= edge).count() as u8)
     }
 
     /// From one update to the next.

@@ -7,9 +7,9 @@ use std::rc::Rc;
 use fullcircle_sim::level::{LevelDef, MAX_EXTENT, SurfaceId, TerrainDef};
 use fullcircle_sim::{DVec3, Definition};
 
-use super::LevelFile;
 use super::meshes::Soup;
 use super::objects::PropKinds;
+use super::{LevelFile, LevelModels};
 use crate::ground::mesh_bounds;
 use crate::scene::{self, MAX_TRIANGLES, Scene};
 use crate::toml_file::nearest;
@@ -28,6 +28,7 @@ pub struct Draft<'a> {
     pub level: LevelDef,
     pub soup: Soup,
     pub kinds: PropKinds,
+    pub models: LevelModels,
     scenes: BTreeMap<PathBuf, Rc<Scene>>,
     triangles_read: usize,
     parts_used: usize,
@@ -41,6 +42,7 @@ impl<'a> Draft<'a> {
             level: LevelDef { name: text::stem(path), surfaces: surfaces::all(), ..LevelDef::default() },
             soup: Soup::default(),
             kinds: PropKinds::default(),
+            models: LevelModels::default(),
             scenes: BTreeMap::new(),
             triangles_read: 0,
             parts_used: 0,
@@ -85,7 +87,7 @@ impl<'a> Draft<'a> {
     pub fn finish(mut self) -> LevelFile {
         tour::furnish(&mut self.level);
         let definitions: Vec<Definition> = self.kinds.into_definitions();
-        LevelFile { level: self.level, definitions }
+        LevelFile { level: self.level, definitions, models: self.models }
     }
 
     /// One tile of a kit, or one ramp, has nowhere to drive, so it is set down on open ground.

@@ -9,7 +9,7 @@ use glamx::{DMat3, DMat4, DVec3};
 use super::draft::{Draft, TOO_FAR, is_in_reach};
 use super::marks::{self, Role};
 use super::objects::MAX_PROPS;
-use super::turn;
+use super::{PlacedModel, turn};
 use crate::scene::MAX_TRIANGLES;
 use crate::{FileError, surfaces};
 
@@ -112,6 +112,12 @@ impl Draft<'_> {
             let problem = format_args!("it passes the limit of {MAX_STARTS} starts or {MAX_PROPS} props");
             return Err(FileError::new(self.path, problem));
         }
+        let markers = scene.nodes.iter().zip(&marks).filter(|(_, mark)| mark.role.is_some());
+        self.models.placed.push(PlacedModel {
+            file: file.into(),
+            transform: options.transform.to_cols_array(),
+            markers: markers.map(|(node, _)| node.name.clone()).collect(),
+        });
         if is_bare && self.soup.by_surface.is_empty() {
             return Err(FileError::new(file, "it has no triangles that are solid")
                 .help("every mesh is marked as a prop, a start or without collision"));
@@ -132,5 +138,6 @@ impl Draft<'_> {
             triangles: batch.triangles,
             surface: SurfaceId(surface),
         }));
+        self.models.mesh_count = self.level.meshes.len();
     }
 }

@@ -12,7 +12,7 @@ mod placements;
 mod terrain;
 mod turn;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use fullcircle_sim::Definition;
 use fullcircle_sim::level::LevelDef;
@@ -29,6 +29,34 @@ pub struct LevelFile {
     pub level: LevelDef,
     /// The kinds of loose object that the level uses or defines. Add them to the setting.
     pub definitions: Vec<Definition>,
+    /// The glTF files that it was made from, for a game to draw.
+    pub models: LevelModels,
+}
+
+/// The glTF files behind a level.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct LevelModels {
+    /// Those that are driven on.
+    pub placed: Vec<PlacedModel>,
+    /// How many of the level's meshes, from the first, were made of those.
+    pub mesh_count: usize,
+    /// For each set of instances, its model if it has one.
+    pub instances: Vec<Option<PathBuf>>,
+    /// By the name of a kind of loose object. Each is measured as that kind's shapes are.
+    pub props: Vec<(String, PathBuf)>,
+}
+
+/// A glTF file's default scene, somewhere in a level.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PlacedModel {
+    /// The file.
+    pub file: PathBuf,
+    /// To the level's own coordinates, column by column.
+    pub transform: [f64; 16],
+    /// The nodes that only mark a start or a loose object.
+    pub markers: Vec<String>,
 }
 
 /// The sorts of file that a level can come from.

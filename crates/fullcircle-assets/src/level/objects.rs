@@ -105,6 +105,8 @@ pub fn define_prop(draft: &mut Draft, entry: &file::PropKind, spot: &Spot) -> Re
     let is_taken = draft.kinds.find(&entry.name).is_some_and(|kind| draft.kinds.kinds[kind].is_wanted);
     spot.require(!is_taken, "name", "another kind has this name")?;
     let shapes = shapes(draft, &entry.shapes, entry.model.as_deref(), spot)?;
+    let model = entry.model.as_deref().map(|model| spot.file(draft, "model", model)).transpose()?;
+    draft.models.props.extend(model.map(|file| (entry.name.clone(), file)));
     let usual = PropDef::new(shapes[0].shape.clone(), entry.mass_kg);
     let def = PropDef {
         shapes,
@@ -156,6 +158,8 @@ pub fn define_instances(
 ) -> Result<InstancesDef, FileError> {
     let name = entry.name.clone().unwrap_or_else(|| spot.field.clone());
     spot.name(&name)?;
+    let model = entry.model.as_deref().map(|model| spot.file(draft, "model", model)).transpose()?;
+    draft.models.instances.push(model);
     Ok(InstancesDef {
         name,
         shapes: shapes(draft, &entry.shapes, entry.model.as_deref(), spot)?,

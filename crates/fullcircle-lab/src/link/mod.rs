@@ -1,5 +1,6 @@
 //! Bad links, and the wires that carry packets over them.
 
+mod bad_link;
 mod lane;
 mod relay;
 mod sockets;
@@ -11,6 +12,7 @@ use std::time::Duration;
 
 use fullcircle::{ClientId, Packet};
 
+pub use bad_link::BadLink;
 pub use relay::Relay;
 pub use trace::Trace;
 

@@ -4,36 +4,20 @@ use std::time::Duration;
 
 use fullcircle::{ClientId, Packet};
 
-use super::lane::Lane;
-use super::{Link, Wires};
+use super::{BadLink, Link, Wires};
 use crate::LabError;
-
-/// What IP, UDP and QUIC add to each packet.
-const OVERHEAD_BYTES: usize = 60;
-const SEGMENT_BYTES: usize = 1160;
 
 pub(super) struct VirtualWires {
     now: Duration,
     link: Link,
     seed: u64,
-    /// Up and down, for each player.
-    lanes: Vec<[Lane<Packet>; 2]>,
+    /// By player.
+    lanes: Vec<BadLink>,
 }
 
 impl VirtualWires {
     pub fn new(link: Link, seed: u64) -> Self {
         Self { now: Duration::ZERO, link, seed, lanes: Vec::new() }
-    }
-
-    fn send(&mut self, player: usize, direction: usize, packet: Packet) {
-        let (lane, size) = (&mut self.lanes[player][direction], packet.size());
-        if matches!(packet, Packet::Datagram(_)) {
-            lane.send(&self.link, self.now, packet, size + OVERHEAD_BYTES);
-        } else {
-            let segments =
-                (0..=size).step_by(SEGMENT_BYTES).map(|sent| SEGMENT_BYTES.min(size - sent) + OVERHEAD_BYTES);
-            lane.send_reliably(&self.link, self.now, packet, segments);
-        }
     }
 }
 
@@ -51,27 +35,27 @@ impl Wires for VirtualWires {
     }
 
     fn connect(&mut self) -> Result<(), LabError> {
-        self.lanes.push(Lane::pair(self.seed, self.lanes.len()));
+        self.lanes.push(BadLink::new(self.seed, self.lanes.len()));
         Ok(())
     }
 
     fn send_up(&mut self, player: usize, packet: Packet) {
-        self.send(player, 0, packet);
+        self.lanes[player].send_up(&self.link, packet, self.now);
     }
 
     fn send_down(&mut self, client: ClientId, packet: Packet) {
-        self.send(client.0 as usize, 1, packet);
+        self.lanes[client.0 as usize].send_down(&self.link, packet, self.now);
     }
 
     fn receive_up(&mut self, handle: &mut dyn FnMut(ClientId, Packet, Duration)) {
-        for (player, [up, _]) in self.lanes.iter_mut().enumerate() {
-            while let Some((packet, arrived)) = up.receive(self.now) {
+        for (player, lanes) in self.lanes.iter_mut().enumerate() {
+            while let Some((packet, arrived)) = lanes.receive_up(self.now) {
                 handle(ClientId(player as u64), packet, arrived);
             }
         }
     }
 
     fn receive_down(&mut self, player: usize) -> Option<(Packet, Duration)> {
-        self.lanes[player][1].receive(self.now)
+        self.lanes[player].receive_down(self.now)
     }
 }

@@ -7,8 +7,9 @@ use fullcircle::sim::{Kind, ModelDef, State};
 const PRESS: f64 = 0.1;
 const PAUSE: f64 = 0.35;
 
+/// Lets a driver with two pedals drive any car.
 #[derive(Default)]
-pub(crate) struct Gears {
+pub struct Gears {
     /// The way that the lever was last pushed, and how long ago.
     push: (i32, f64),
 }

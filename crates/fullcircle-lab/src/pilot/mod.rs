@@ -9,7 +9,7 @@ mod wander;
 use fastrand::Rng;
 use fullcircle::sim::character::{CharacterControls, CharacterDef};
 use fullcircle::sim::{Body, DVec3, Input, Kind, ModelDef, State, Vec3};
-pub(crate) use gears::Gears;
+pub use gears::Gears;
 use wander::Wander;
 
 /// Where to go.

@@ -174,6 +174,10 @@ impl Group {
         padded(self.parts[face.part as usize].1, &Aabb::from_points(face.corners))
     }
 
+    pub fn face_count(&self) -> u32 {
+        self.faces.len() as u32
+    }
+
     /// A triangle's mesh and its place in that mesh, which order it within the whole level.
     pub fn name_of(&self, face: u32) -> (u32, u32) {
         let face = &self.faces[face as usize];

@@ -4,6 +4,7 @@ mod def;
 mod edit;
 mod group;
 mod nearby;
+mod scenery;
 mod seams;
 mod streaming;
 mod terrain;
@@ -25,6 +26,7 @@ pub use def::{
 pub use edit::{LevelEdit, TerrainChange};
 pub(crate) use group::Piece;
 pub(crate) use nearby::{Nearby, cast_at_solid};
+pub use scenery::{GroundPatch, Scenery, SceneryFace};
 use terrain::Reshaped;
 pub use tile::{MAX_TILES, Outline, Tile, TileStore};
 use tiles::Tiles;
@@ -37,7 +39,7 @@ pub use water::{WATER_DENSITY, WaterDef, WaterPoint, WaveDef};
 use crate::check::{self, Checked, Under, all_in_range, count_in_range, in_range, require};
 use crate::contact::{Collisions, Contact, Traveller};
 use crate::float::Limit;
-use crate::model::Hit;
+use crate::model::{Ground, Hit};
 use crate::state::{GridPoint, between, to_grid};
 use crate::{Body, Bounds, DVec3, DefError, Kind, Quat, Vec3};
 
@@ -55,6 +57,8 @@ pub struct GroundPoint {
     pub position: DVec3,
     /// Of unit length, out of the ground.
     pub normal: Vec3,
+    /// What it is made of.
+    pub surface: SurfaceId,
 }
 
 /// A checked [`LevelDef`], ready for queries. Its functions take and give world coordinates.
@@ -162,7 +166,12 @@ impl Level {
             return None;
         }
         let hit = self.cast(point - self.origin(), Vec3::NEG_Y, depth)?;
-        Some(GroundPoint { position: point - DVec3::Y * f64::from(hit.distance), normal: hit.normal })
+        let Ground::Level(surface) = hit.ground else { return None };
+        Some(GroundPoint {
+            position: point - DVec3::Y * f64::from(hit.distance),
+            normal: hit.normal,
+            surface,
+        })
     }
 
     /// The surface of the water at a point's X and Z, unless the point is below that water's bed. The
@@ -178,7 +187,8 @@ impl Level {
     pub fn stand(&self, kind: &Kind, spawn: &Spawn) -> Body {
         let position = self.origin() + DVec3::from(spawn.at_m);
         let ground = self.ground_below(position + DVec3::Y * 2.0, 4.0);
-        let GroundPoint { position, normal } = ground.unwrap_or(GroundPoint { position, normal: Vec3::Y });
+        let (position, normal) =
+            ground.map_or((position, Vec3::Y), |ground| (ground.position, ground.normal));
         let normal = if kind.is_character() { Vec3::Y } else { normal };
         let rotation = Quat::from_rotation_arc(Vec3::Y, normal) * spawn.rotation();
         let standing = position + (normal * kind.standing_height()).as_dvec3();

@@ -6,7 +6,6 @@ use parry3d::bounding_volume::BoundingVolume;
 
 use super::tiles::flattened;
 use super::{Level, LevelEdit, Tile};
-use crate::float::Limit;
 use crate::{Bounds, DVec3, DefError};
 
 /// A step reads the level this many metres past an entity's bounds at most, when a blow knocks it on.
@@ -50,18 +49,9 @@ impl Level {
 
     /// Each missing tile, with its distance from a place on the level.
     pub fn missing(&self, place: DVec3) -> impl Iterator<Item = (usize, f32)> {
-        let (place, count) = (
-            (place - self.origin()).as_vec3().with_y(0.0),
-            if self.tiles.is_whole() { 0 } else { self.tile_count() },
-        );
-        (0..count).filter(|&tile| !self.tiles.has(tile)).map(move |tile| {
-            let footprint = self.tiles.footprints[tile];
-            let gap = |axis: usize| {
-                (footprint.mins[axis] - place[axis])
-                    .at_least(place[axis] - footprint.maxs[axis])
-                    .at_least(0.0)
-            };
-            (tile, (gap(0) * gap(0) + gap(2) * gap(2)).sqrt())
-        })
+        let count = if self.tiles.is_whole() { 0 } else { self.tile_count() };
+        (0..count)
+            .filter(|&tile| !self.tiles.has(tile))
+            .filter_map(move |tile| Some((tile, self.tile_distance(tile, place)?)))
     }
 }

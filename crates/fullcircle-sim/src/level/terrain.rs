@@ -10,7 +10,7 @@ use wide::i32x4;
 use super::def::check_place;
 use super::tile::TerrainOutline;
 use super::triangle::{Edges, Floor, SEAM, Source, Triangle, falls_away, normal_of};
-use super::{SurfaceId, TerrainChange, TerrainDef, padded};
+use super::{GroundPatch, SurfaceId, TerrainChange, TerrainDef, padded};
 use crate::check::{Checked, all_in_range, in_range, require};
 use crate::float::nearest;
 use crate::lanes::{Lanes, Vec3Lanes, smaller, splat};
@@ -168,6 +168,20 @@ impl Terrain {
 
     pub fn has(&self, tile: usize) -> bool {
         self.patches[tile].get().is_some()
+    }
+
+    /// One of its own tiles, and where that starts.
+    pub fn patch(&self, reshaped: &Reshaped, tile: usize) -> Option<(DVec3, GroundPatch)> {
+        let [columns, rows] = self.samples_of(tile);
+        let square = self.square(reshaped, [columns.start as i32, rows.start as i32])?;
+        let metres = |&height: &i32| (f64::from(height) * TerrainDef::HEIGHT_STEP) as f32;
+        let patch = GroundPatch {
+            cell_m: self.cell as f32,
+            columns: columns.len(),
+            heights_m: square.heights.iter().map(metres).collect(),
+            surfaces: square.surfaces.into(),
+        };
+        Some((self.corner + DVec3::new(columns.start as f64, 0.0, rows.start as f64) * self.cell, patch))
     }
 
     /// The tile that holds a cell.

@@ -90,7 +90,7 @@ impl Tiles {
         self.missing.load(Ordering::Relaxed) == 0
     }
 
-    fn terrain_of(&self, tile: usize) -> Option<&Terrain> {
+    pub fn terrain_of(&self, tile: usize) -> Option<&Terrain> {
         self.terrains.iter().find(|terrain| tile < terrain.first_tile + terrain.tile_count())
     }
 
@@ -98,10 +98,14 @@ impl Tiles {
         self.groups.get(tile.checked_sub(self.footprints.len() - self.groups.len())?)
     }
 
+    pub fn filled_group(&self, tile: usize) -> Option<&Group> {
+        self.group_of(tile)?.1.get()
+    }
+
     pub fn has(&self, tile: usize) -> bool {
         match self.terrain_of(tile) {
             Some(terrain) => terrain.has(tile - terrain.first_tile),
-            None => self.group_of(tile).is_some_and(|(_, group)| group.get().is_some()),
+            None => self.filled_group(tile).is_some(),
         }
     }
 

@@ -84,6 +84,20 @@ pub enum ClientEvent {
     },
 }
 
+/// The path to the server, as the client has lately measured it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct LinkQuality {
+    /// There and back, less the time that the server held the packet.
+    pub round_trip: Duration,
+    /// The share of its own packets that were lost, over about 15 s.
+    pub loss: f64,
+    /// The mean time by which its inputs beat their ticks.
+    pub margin: Duration,
+    /// Since anything came from the server, as of the last update.
+    pub silence: Duration,
+}
+
 /// Counts since the client started.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -100,6 +114,10 @@ pub struct ClientStats {
     pub groundless_steps: u64,
     /// Bytes of the level that the server has sent.
     pub level_bytes: u64,
+    /// Bytes given to the transport.
+    pub bytes_up: u64,
+    /// Bytes taken from it.
+    pub bytes_down: u64,
     /// Times that the clock jumped forward.
     pub clock_jumps: u64,
 }

@@ -27,7 +27,7 @@ use std::time::Duration;
 use fullcircle_sim::level::Level;
 use fullcircle_sim::{DVec3, Entity, EntityId, Input, Setting};
 
-pub use config::{ClientConfig, ClientEvent, ClientStats};
+pub use config::{ClientConfig, ClientEvent, ClientStats, LinkQuality};
 use download::Download;
 pub(crate) use frame::Frame;
 use joining::Joining;
@@ -64,6 +64,7 @@ pub struct Client {
     /// The tick and the size of the game's latest messages.
     sent: Vec<(u64, usize)>,
     last_heard: Duration,
+    last_update: Duration,
     view: View,
     transmits: VecDeque<Packet>,
     events: VecDeque<ClientEvent>,
@@ -82,6 +83,7 @@ impl Client {
             config,
             phase: Phase::Joining(Joining::Greeting),
             last_heard: now,
+            last_update: now,
             view: View::default(),
             transmits: VecDeque::from([Packet::Message(Versions::OURS.before(&hello))]),
             events: VecDeque::new(),
@@ -91,6 +93,7 @@ impl Client {
 
     /// Takes a packet, stamped with when it reached this machine rather than when it was read.
     pub fn handle(&mut self, packet: Packet, arrived: Duration) {
+        self.stats.bytes_down += packet.size() as u64;
         match (packet, &mut self.phase) {
             // A datagram can overtake the message that says start.
             (_, Phase::Closed) | (Packet::Datagram(_), Phase::Joining(_)) => return,
@@ -132,6 +135,7 @@ impl Client {
 
     /// As [`update`](Self::update), with an input for each tick. It asks once for each, in order.
     pub fn update_with(&mut self, now: Duration, input_for: impl FnMut(u64) -> Input) {
+        self.last_update = now;
         if now.saturating_sub(self.last_heard) > self.config.timeout {
             self.disconnect("the client heard nothing from the server for too long");
         }
@@ -177,7 +181,7 @@ impl Client {
 
     /// The next packet to send.
     pub fn poll_transmit(&mut self) -> Option<Packet> {
-        self.transmits.pop_front()
+        self.transmits.pop_front().inspect(|packet| self.stats.bytes_up += packet.size() as u64)
     }
 
     /// The next thing that the game should know.
@@ -272,6 +276,18 @@ impl Client {
     pub fn predicted_own(&self, tick: u64) -> Option<&Entity> {
         let session = self.session()?;
         session.prediction.frame(tick)?.get(session.requests.seat_at(tick)?.entity)
+    }
+
+    /// The newest state of a predicted entity that the server is known to have had, and its tick.
+    pub fn confirmed(&self, id: EntityId) -> Option<(u64, &Entity)> {
+        let session = self.session()?;
+        session.prediction.certain(id, session.vouched().filter(|_| session.own() == Some(id)))
+    }
+
+    /// The state of the link, for a player to read. Before the client is in the game it has only its silence.
+    pub fn link(&self) -> LinkQuality {
+        let measured = self.session().map(|session| session.uplink.quality()).unwrap_or_default();
+        LinkQuality { silence: self.last_update.saturating_sub(self.last_heard), ..measured }
     }
 
     /// Counts since the client started.

@@ -82,6 +82,15 @@ impl Prediction {
         self.confirmed().map(|(tick, _)| tick)
     }
 
+    /// The newest state of an entity that the server is known to have had. `vouched` is a tick at which it was approved.
+    pub fn certain(&self, id: EntityId, vouched: Option<u64>) -> Option<(u64, &Entity)> {
+        let confirmed = self.confirmed()?;
+        let approved =
+            vouched.filter(|&tick| tick > confirmed.0).and_then(|tick| Some((tick, self.frame(tick)?)));
+        let (tick, frame) = approved.unwrap_or(confirmed);
+        Some((tick, frame.get(id)?))
+    }
+
     /// Moves to a setting in which one kind has changed. `adopt` converts that kind's states.
     pub(super) fn redefine(&mut self, setting: Arc<Setting>, kind: KindId, adopt: impl Fn(&mut State)) {
         let frames = self.frames.iter_mut().chain(self.confirmed.as_mut().map(|(_, frame)| frame));

@@ -75,7 +75,7 @@ pub(super) struct Session {
     /// The server has every input up to this tick.
     delivered: u64,
     last_sent: Option<u64>,
-    uplink: Uplink,
+    pub uplink: Uplink,
     clock: Clock,
     history: History,
     snapshots: Snapshots,
@@ -224,6 +224,11 @@ impl Session {
         self.packet(now).map(|packet| packet.encode())
     }
 
+    /// The newest tick at which the server has vouched for the own entity.
+    pub fn vouched(&self) -> Option<u64> {
+        self.approved.filter(|&tick| self.requests.seat_at(tick).and_then(Seat::drives) == self.own())
+    }
+
     pub fn draw(&mut self, view: &mut View, now: f64) {
         let Some(position) = self.clock.position() else { return };
         let (news, impacts) = (self.sightings.take_news(), std::mem::take(&mut self.impacts));
@@ -235,9 +240,7 @@ impl Session {
             own: self.own(),
             seat: self.seat(),
             known_through: &self.relays.known_through,
-            approved: self
-                .approved
-                .filter(|&tick| self.requests.seat_at(tick).and_then(Seat::drives) == self.own()),
+            approved: self.vouched(),
             clock: position,
             heard: self.heard.0,
             rewind_ticks: self.rewind_ticks,

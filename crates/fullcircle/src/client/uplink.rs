@@ -6,7 +6,9 @@
 //! steered, so there is no feedback loop to tune. All times here are seconds on the client's clock.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
+use super::LinkQuality;
 use crate::wire::sequence::{SHORT_BITS, expand};
 use crate::wire::update::Header;
 
@@ -30,6 +32,7 @@ const LOSS_MEMORY: f64 = 900.0;
 const LONGEST_BURST: f64 = 12.0;
 /// For the operating system's scheduling, and the rounding of reports.
 const LEAST_MARGIN: f64 = 0.012;
+const MEAN_MEMORY: f64 = 30.0;
 const SENT_KEPT: usize = 1024;
 
 pub(super) struct Uplink {
@@ -48,6 +51,8 @@ pub(super) struct Uplink {
     pub reported_at: f64,
     sent: f64,
     lost: f64,
+    /// Running means of the round trip and the margin, for people to read.
+    means: Option<[f64; 2]>,
 }
 
 impl Uplink {
@@ -62,6 +67,7 @@ impl Uplink {
             reported_at: now,
             sent: 0.0,
             lost: 0.0,
+            means: None,
         }
     }
 
@@ -91,6 +97,10 @@ impl Uplink {
             if let Some(best) = self.best_cutoff() {
                 self.note_delay(best - cutoff, now);
             }
+            let held = f64::from(arrival.early_ms) / 1e3;
+            let latest = [now - sent - held, held + header.inputs_ahead as f64 * tick_seconds];
+            let means = self.means.get_or_insert(latest);
+            means.iter_mut().zip(latest).for_each(|(mean, latest)| *mean += (latest - *mean) / MEAN_MEMORY);
             self.listened += (now - self.reported_at).clamp(0.0, LONGEST_PAUSE);
             self.cutoffs.push_back((self.listened, cutoff));
             self.reported_at = now;
@@ -142,6 +152,13 @@ impl Uplink {
         let for_loss = (self.copies_needed() - 1.0) * interval;
         let margin = (best - worst + for_loss.max(LEAST_MARGIN)).max(habit + LEAST_MARGIN);
         Some(best - margin.min(MAX_JITTER + LEAST_MARGIN))
+    }
+
+    pub fn quality(&self) -> LinkQuality {
+        let [round_trip, margin] =
+            self.means.unwrap_or_default().map(|mean| Duration::try_from_secs_f64(mean).unwrap_or_default());
+        let loss = (self.lost / self.sent.max(1.0)).clamp(0.0, 1.0);
+        LinkQuality { round_trip, loss, margin, silence: Duration::ZERO }
     }
 
     fn copies_needed(&self) -> f64 {

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use fullcircle_sim::{Body, Entity, EntityId, Ray, RayHit, Volume};
 
-use super::catalogue::Entry;
 use super::player::Player;
 use super::{Server, ServerError};
 use crate::ClientId;
@@ -65,7 +64,8 @@ impl Seen<'_> {
         let (world, lag) = (&self.server.world, &self.player.lag);
         let distance = self.player.place.map_or(0.0, |place| place.distance(entity.state.position()));
         let catalogue = &self.server.catalogue;
-        let band = Band::of(catalogue.get(entity.id).is_none_or(Entry::matters), distance);
+        let band =
+            catalogue.get(entity.id).map_or(Band(0), |entry| self.player.watchlist.band(entry, distance));
         let buffer = UPDATES_BEHIND * (catalogue.beat * band.beats()) as f64;
         lag.ticks_back(entity.id, world.tick(), (lag.lead() + buffer).min(self.server.rewind_ticks().into()))
     }

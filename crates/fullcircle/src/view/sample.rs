@@ -149,13 +149,8 @@ impl<'a> Sources<'a> {
 
     /// The newest state of a predicted entity that the server is known to have had.
     fn certain(&self, id: EntityId) -> Option<&'a State> {
-        let (confirmed_at, confirmed) = self.prediction.confirmed()?;
-        let approved = self.approved.filter(|&tick| self.own == Some(id) && tick > confirmed_at);
-        approved
-            .and_then(|tick| self.prediction.frame(tick))
-            .unwrap_or(confirmed)
-            .get(id)
-            .map(|entity| &entity.state)
+        let vouched = self.approved.filter(|_| self.own == Some(id));
+        self.prediction.certain(id, vouched).map(|(_, entity)| &entity.state)
     }
 
     /// Ticks between the latest updates of a watched entity, or 0.
@@ -196,8 +191,11 @@ impl<'a> Sources<'a> {
                 // Within one tick a curve would overshoot an impact, and a line is exact enough.
                 let curve_span = (to.tick - from.tick > 1).then(|| seconds(ticks));
                 let (end, middle) = (to.tick as f64, to.tick as f64 - ticks / 2.0);
+                // The player's own dials must show an input in the frame that steps it.
+                let is_early =
+                    tick < middle && !(self.own == Some(id) && !to.is_sighting && curve_span.is_none());
                 let (nearest, stands) =
-                    if tick < middle { (from, from.tick as f64..middle) } else { (to, middle..end) };
+                    if is_early { (from, from.tick as f64..middle) } else { (to, middle..end) };
                 let found = leg.insert(Leg { from: start, to: to.body, end, ticks, curve_span, stands });
                 (nearest, found.at(tick), false)
             }

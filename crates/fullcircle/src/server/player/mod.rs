@@ -53,7 +53,7 @@ pub(super) struct Player {
     /// Its seat in the last step, if that has controls, and whether its input was missing.
     station: Option<(Seat, bool)>,
     snapshots: Snapshots,
-    watchlist: Watchlist,
+    pub watchlist: Watchlist,
     range: f64,
     budget: Budget,
     last_sequence: u64,

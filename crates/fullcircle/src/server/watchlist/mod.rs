@@ -17,6 +17,7 @@ pub(super) use sending::Round;
 use super::audience::Viewpoint;
 use super::catalogue::{Catalogue, Entry};
 use super::grid::{Place, distance};
+use crate::timeline::Band;
 
 /// An entity leaves the view at this multiple of the distance at which it enters.
 const LEAVING: f64 = 1.1;
@@ -24,6 +25,8 @@ const LEAVING: f64 = 1.1;
 const SEARCH_BEATS: u64 = 6;
 /// Having moved by this share of its range, a client looks for sleepers again.
 const STRAYED: f64 = 0.04;
+/// Only this many of the nearest vehicles get the quickest updates, with the client's own.
+const THRONG: usize = 33;
 /// Sleepers are given records only while fewer than this many records wait for room.
 const MOST_WAITING: usize = 128;
 /// What has been sent is given up after this many beats, or once a datagram so many later has been acknowledged.
@@ -52,6 +55,8 @@ pub(super) struct Watchlist {
     /// Where it last looked for sleepers from, if it has.
     searched_from: Option<Option<Place>>,
     next_search: u64,
+    /// Where the nearest band ends, if a throng has drawn it in.
+    throng_from: Option<f64>,
     /// A buffer: the slots that have come into view, gone out of it, or need a record again.
     changes: Vec<u32>,
 }
@@ -80,9 +85,7 @@ impl Watchlist {
         changes.extend(catalogue.stirred.iter().filter(is_concerned));
         let has_strayed = self.search_sleepers(catalogue, viewpoint, &mut changes);
         if has_strayed || tick >= self.next_search {
-            catalogue.awake.visit(viewpoint.on_map(), [0.0, viewpoint.range], |slot| {
-                changes.extend((!self.sees(slot) && self.belongs(catalogue, viewpoint, slot)).then_some(slot))
-            });
+            self.search_movers(catalogue, viewpoint, &mut changes);
             let period = SEARCH_BEATS * catalogue.beat;
             self.next_search = tick + period - tick.wrapping_add(stagger) % period;
         }
@@ -102,6 +105,22 @@ impl Watchlist {
     #[inline]
     fn belongs(&self, catalogue: &Catalogue, viewpoint: Viewpoint, slot: u32) -> bool {
         viewpoint.distance(catalogue, slot) <= viewpoint.range * if self.sees(slot) { LEAVING } else { 1.0 }
+    }
+
+    fn search_movers(&mut self, catalogue: &Catalogue, viewpoint: Viewpoint, come: &mut Vec<u32>) {
+        let mut near = Vec::new();
+        catalogue.awake.visit(viewpoint.on_map(), [0.0, viewpoint.range], |slot| {
+            let distance = viewpoint.distance(catalogue, slot);
+            come.extend((distance <= viewpoint.range && !self.sees(slot)).then_some(slot));
+            near.extend((distance < Band::NEAR && catalogue.at(slot).matters()).then_some(distance));
+        });
+        self.throng_from = (near.len() > THRONG)
+            .then(|| near.select_nth_unstable_by(THRONG, f64::total_cmp).1.max(Band::NEAR_IN_THRONG));
+    }
+
+    pub fn band(&self, entry: &Entry, distance: f64) -> Band {
+        let near = if entry.matters() { self.throng_from.unwrap_or(Band::NEAR) } else { Band::NEAR_IF_LOOSE };
+        Band::at(distance, near)
     }
 
     /// If the client has moved far enough, finds the sleepers that have left, and queues those that have come.

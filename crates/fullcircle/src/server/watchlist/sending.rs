@@ -80,14 +80,16 @@ impl Watchlist {
             self.set_seen(slot, false);
             self.records.put(Record::new(id, None, tick));
         }
-        let record = &mut self.records.all[index];
-        let (Some(entry), Some(distance)) = (record.slot.map(|slot| round.catalogue.at(slot)), distance)
+        let Some((entry, distance)) =
+            self.records.all[index].slot.map(|slot| round.catalogue.at(slot)).zip(distance)
         else {
+            let record = &self.records.all[index];
             let due = Due { priority: f32::MAX, leader: id, id, record: index, distance: 0.0 };
             return (!record.has_delivered(FAREWELL))
                 .then(|| record.owes(FAREWELL, tick, round.retry).then_some(due));
         };
-        record.band = Band::of(entry.matters(), distance);
+        let (band, record) = (self.band(entry, distance), &mut self.records.all[index]);
+        record.band = band;
         self.records.near[index] = record.slot.filter(|_| distance < NEAR || entry.is_projectile);
         let word = &entry.word;
         if entry.is_asleep && record.has_delivered(word.tick) {

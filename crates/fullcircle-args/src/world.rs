@@ -2,8 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use fullcircle::sim::{Definition, SettingDef};
-use fullcircle_assets::{Reach, builtin_level, load_level_within, load_vehicle_within, preset, presets};
+use fullcircle::sim::{Definition, Setting, SettingDef, World};
+use fullcircle_assets::{
+    LevelFile, LevelModels, Reach, builtin_level, load_level_within, load_vehicle_within, preset, presets,
+    props,
+};
+use fullcircle_lab::Errand;
 
 use super::between;
 use crate::Failure;
@@ -50,20 +54,55 @@ impl WorldArgs {
 
     /// The chosen vehicle comes first, then the other presets, and then the level's props.
     pub fn setting(&self) -> Result<SettingDef, Failure> {
+        self.setting_and_models().map(|(setting, _)| setting)
+    }
+
+    /// The name that a server would give the chosen vehicle.
+    pub fn vehicle_name(&self) -> Result<Option<String>, Failure> {
+        let Some(name) = self.vehicle.as_deref() else { return Ok(None) };
+        match name.extension() {
+            None => Ok(Some(name.to_string_lossy().into())),
+            Some(_) => Ok(Some(vehicle(name, &self.reach)?.name)),
+        }
+    }
+
+    /// For a [`Marshal`](fullcircle_lab::Marshal)'s game: with a person, the level's own loose objects in place, and
+    /// the built-in kinds of those if `has_props`.
+    pub fn world(&self, has_props: bool) -> Result<(World, LevelModels), Failure> {
+        let (mut def, models) = self.setting_and_models()?;
+        let extras = props().into_iter().filter(|_| has_props).chain([Errand::person()]);
+        let is_new = |extra: &Definition| def.definitions.iter().all(|known| known.name != extra.name);
+        let extras: Vec<_> = extras.filter(is_new).collect();
+        def.definitions.extend(extras);
+        let mut world = World::new(Setting::new(def)?);
+        if let Some(kind) = world.setting().kinds().first().filter(|kind| kind.seats().is_empty()) {
+            let name = kind.name();
+            return Err(Failure::Usage(format!(
+                "--vehicle {name:?} has no seat, so nobody can drive it; give one that has"
+            )));
+        }
+        world.place_props().map_err(|error| Failure::Usage(format!("the level's props: {error}")))?;
+        Ok((world, models))
+    }
+
+    pub fn level_file(&self) -> Result<Option<LevelFile>, Failure> {
+        Ok(self.level.as_deref().map(|path| load_level_within(path, &self.reach.around(path))).transpose()?)
+    }
+
+    fn setting_and_models(&self) -> Result<(SettingDef, LevelModels), Failure> {
         let mut definitions = presets();
         if let Some(chosen) = self.vehicle.as_deref().map(|name| vehicle(name, &self.reach)).transpose()? {
             definitions.retain(|preset| !preset.name.eq_ignore_ascii_case(&chosen.name));
             definitions.insert(0, chosen);
         }
-        let level = match &self.level {
-            None => builtin_level(),
-            Some(path) => {
-                let file = load_level_within(path, &self.reach.around(path))?;
+        let (level, models) = match self.level_file()? {
+            None => (builtin_level(), LevelModels::default()),
+            Some(file) => {
                 definitions.extend(file.definitions);
-                file.level
+                (file.level, file.models)
             }
         };
-        Ok(SettingDef { tick_rate: self.tick_rate, ..SettingDef::new(level, definitions) })
+        Ok((SettingDef { tick_rate: self.tick_rate, ..SettingDef::new(level, definitions) }, models))
     }
 }
 

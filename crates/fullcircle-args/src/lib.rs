@@ -1,14 +1,25 @@
-//! The groups of flags that several commands share.
+//! The flags that the `fullcircle` command and the game share, and what both do with them.
+//!
+//! Only those two programs should use this crate. Its API changes with theirs.
+#![allow(missing_docs)]
+#![doc(hidden)]
 
+mod failure;
 mod link;
+mod watch;
 mod world;
 
 use std::fmt::Display;
+use std::io::{self, Write};
 use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
 use std::str::FromStr;
 
+pub use failure::Failure;
 use fullcircle::sim::{DefError, Threads};
+use fullcircle_quic::{Fingerprint, Identity, QuicError, Trust};
 pub use link::LinkArgs;
+pub use watch::Watch;
 pub use world::{ReachArgs, WorldArgs, preset_names, vehicle};
 
 /// Parses a flag's number. NaN is outside every range.
@@ -42,4 +53,33 @@ pub fn address(text: &str) -> Result<SocketAddr, String> {
         .map_err(|error| format!("{error}; give a host and a port, such as 127.0.0.1:7777"))?;
     // `localhost` names both families, and a server listens on IPv4 unless told otherwise.
     found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "that host has no address".into())
+}
+
+pub fn join_address(text: &str) -> Result<(SocketAddr, Trust), String> {
+    let Some((host, fingerprint)) = text.split_once('#') else {
+        return Ok((address(text)?, Trust::Loopback));
+    };
+    Ok((
+        address(host)?,
+        Trust::Fingerprint(fingerprint.parse().map_err(|error: QuicError| error.to_string())?),
+    ))
+}
+
+/// What [`join_address`] reads, as a server can give it.
+pub fn address_to_join(address: SocketAddr, fingerprint: Fingerprint) -> String {
+    match address.ip().is_unspecified() {
+        true => format!("HOST:{}#{fingerprint}", address.port()),
+        false => format!("{address}#{fingerprint}"),
+    }
+}
+
+/// From this file, or else from the usual one.
+pub fn identity(file: Option<PathBuf>) -> Result<Identity, QuicError> {
+    let usual = || dirs::data_local_dir().unwrap_or_default().join("fullcircle").join("identity.pem");
+    Identity::load_or_create(&file.unwrap_or_else(usual))
+}
+
+/// A server must outlive whatever reads its log.
+pub fn log(text: impl Display) {
+    let _ = writeln!(io::stderr(), "{text}");
 }

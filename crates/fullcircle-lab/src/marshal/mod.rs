@@ -1,22 +1,20 @@
 //! The plainest game: everyone who joins gets a vehicle, and nobody is left stranded.
 
+mod errand;
+mod places;
+
 use std::collections::{BTreeMap, BTreeSet};
 
-use fullcircle::sim::level::Spawn;
-use fullcircle::sim::{Body, DVec3, EntityId, Kind, KindId, ModelDef, World};
+pub use errand::Errand;
+use fullcircle::sim::{DVec3, EntityId, Kind, KindId};
 use fullcircle::{ClientId, Seat, Server, ServerError, ServerEvent};
-
-use crate::Line;
+pub(crate) use places::free_places;
+use places::start_near;
 
 /// A vehicle that is wrecked, overturned or falling for this many seconds is put back, as new.
 const STRANDED: f64 = 6.0;
 /// No car falls this fast, in metres a second, unless it has left the level.
 const FALLING: f32 = 30.0;
-/// Nothing is put where another could be within this many seconds.
-const NOTICE: f32 = 2.0;
-/// Metres between the places along the route that are tried when no spawn is free, and to its side.
-const ROUTE_STEP: usize = 20;
-const ASIDE: [f64; 3] = [0.0, 4.0, -4.0];
 
 /// Seats players, clears up after them, and puts overturned vehicles back on the road.
 #[derive(Default)]
@@ -27,6 +25,9 @@ pub struct Marshal {
     /// Those whose players have left. Each goes once nobody is in it, on it or tied to it.
     orphans: BTreeSet<EntityId>,
     on_foot_since: BTreeMap<ClientId, u64>,
+    trailers: BTreeMap<ClientId, EntityId>,
+    /// The tick of each player's last errand.
+    last_errands: BTreeMap<ClientId, u64>,
 }
 
 impl Marshal {
@@ -45,8 +46,19 @@ impl Marshal {
                     }
                 }))
             }
-            ServerEvent::Left { client, reason, .. } => {
-                self.orphans.extend(self.given.remove(&client));
+            ServerEvent::Message { client, bytes, .. } => {
+                if let Some(Err(reason)) = Errand::read(&bytes).map(|errand| self.run(server, client, errand))
+                {
+                    // It may have left since.
+                    _ = server.send(client, reason.as_bytes());
+                }
+                Ok(None)
+            }
+            ServerEvent::Left { client, entity, reason, .. } => {
+                self.orphans
+                    .extend(self.given.remove(&client).into_iter().chain(self.trailers.remove(&client)));
+                self.orphans.extend(entity.filter(|&id| kind_of(server, id).is_some_and(Kind::is_walker)));
+                self.last_errands.remove(&client);
                 self.clear_up(server)?;
                 Ok(Some(format!("client {client} left: {reason:?}")))
             }
@@ -103,18 +115,17 @@ impl Marshal {
             let world = server.world();
             let Some(entity) = world.get(id) else { continue };
             let (body, ticks) = (entity.state.body(), self.stranded_ticks.entry(id).or_default());
-            let schema = world.setting().kind(entity.kind).map(Kind::schema);
-            let is_wrecked = schema.is_some_and(|schema| {
-                schema.read(&entity.state, "engine_damage").any(|damage| damage >= 1.0)
+            let is_wrecked = kind_of(server, id).is_some_and(|kind| {
+                kind.is_wreck(&entity.state)
+                    || kind.schema().read(&entity.state, "engine_damage").any(|damage| damage >= 1.0)
             });
             *ticks =
                 if is_wrecked || body.up().y < 0.4 || body.velocity.y < -FALLING { *ticks + 1 } else { 0 };
             let kind =
                 world.setting().kind(entity.kind).filter(|_| *ticks > world.setting().ticks_in(STRANDED));
-            let distance = |place: &Body| place.position.distance(body.position);
-            let nearest = kind
-                .and_then(|kind| free_places(world, kind).min_by(|a, b| distance(a).total_cmp(&distance(b))));
-            if let Some((kind, place)) = kind.zip(nearest) {
+            if let Some((kind, place)) =
+                kind.and_then(|kind| Some((kind, start_near(world, kind, Some(body.position))?)))
+            {
                 server.set_state(id, kind.state_at(place)?)?;
             }
         }
@@ -122,10 +133,30 @@ impl Marshal {
     }
 }
 
+fn kind_of(server: &Server, id: EntityId) -> Option<&Kind> {
+    server.world().setting().kind(server.world().get(id)?.kind)
+}
+
 /// An error is the reason to give the client.
 fn seat(server: &mut Server, client: ClientId, vehicle: Option<&str>) -> Result<EntityId, String> {
+    let entity = provide(server, vehicle, None)?;
+    // It may have left again since it joined.
+    server
+        .seat(client, Some(entity))
+        .or_else(|error| server.remove(entity).and(Err(error)))
+        .map_err(|error| error.to_string())?;
+    Ok(entity)
+}
+
+/// Makes a vehicle by name, or else one of the first kind.
+fn provide(server: &mut Server, vehicle: Option<&str>, near: Option<DVec3>) -> Result<EntityId, String> {
     let setting = server.world().setting().clone();
-    let vehicles = || (0..).map(KindId).zip(setting.kinds()).filter(|(_, kind)| !kind.seats().is_empty());
+    let vehicles = || {
+        (0..)
+            .map(KindId)
+            .zip(setting.kinds())
+            .filter(|(_, kind)| !kind.seats().is_empty() && !kind.is_walker())
+    };
     let chosen =
         vehicles().find(|(_, kind)| vehicle.is_none_or(|name| kind.name().eq_ignore_ascii_case(name)));
     let (id, kind) = chosen.ok_or_else(|| {
@@ -136,52 +167,8 @@ fn seat(server: &mut Server, client: ClientId, vehicle: Option<&str>) -> Result<
             names.join(", ")
         )
     })?;
-    let place = free_places(server.world(), kind).next().or_else(|| place_on_route(server.world(), kind));
-    let place = place.ok_or_else(|| {
+    let place = start_near(server.world(), kind, near).ok_or_else(|| {
         format!("the level has no free place for a {} to start", kind.definition().model.name())
     })?;
-    let entity = server.spawn(id, place).map_err(|error| error.to_string())?;
-    // It may have left again since it joined.
-    server
-        .seat(client, Some(entity))
-        .or_else(|error| server.remove(entity).and(Err(error)))
-        .map_err(|error| error.to_string())?;
-    Ok(entity)
-}
-
-/// The spawns that nothing is on or about to reach, in the level's order.
-pub(crate) fn free_places<'a>(world: &'a World, kind: &'a Kind) -> impl Iterator<Item = Body> + 'a {
-    let spawns = world.setting().def().level.starts_for(&kind.definition().model);
-    spawns.map(|spawn| world.level().stand(kind, spawn)).filter(|place| {
-        is_free(world, kind, |body| {
-            body.position.distance(place.position) as f32 - NOTICE * body.velocity.length()
-        })
-    })
-}
-
-/// Those who have just started block more spawns than they took, so a rush of players runs out of them.
-fn place_on_route(world: &World, kind: &Kind) -> Option<Body> {
-    let is_on_land = matches!(kind.definition().model, ModelDef::Car(_) | ModelDef::Tracked(_));
-    let (line, level) = (Line::of_level(world.setting()).filter(|_| is_on_land)?, world.level());
-    let place = |along: f64, aside: f64| {
-        let (middle, direction) = (line.point(along) - level.origin(), line.direction(along));
-        level.stand(kind, &Spawn::facing(middle + direction.cross(DVec3::Y) * aside, direction))
-    };
-    let steps = (0..line.length() as usize).step_by(ROUTE_STEP);
-    let mut places =
-        ASIDE.into_iter().flat_map(|aside| steps.clone().map(move |along| place(along as f64, aside)));
-    // A busy road has no place that is far from every car, so only their paths are kept clear.
-    let from_path = |body: &Body, place: &Body| {
-        let (offset, path) = ((place.position - body.position).as_vec3(), NOTICE * body.velocity);
-        offset.distance(path * (offset.dot(path) / path.length_squared().max(1e-6)).clamp(0.0, 1.0))
-    };
-    places.find(|place| is_free(world, kind, |body| from_path(body, place)))
-}
-
-/// `distance` says how near another body may soon come.
-fn is_free(world: &World, kind: &Kind, distance: impl Fn(&Body) -> f32) -> bool {
-    world.entities().all(|other| {
-        let radius = world.setting().kind(other.kind).map_or(0.0, Kind::radius);
-        distance(&other.state.body()) > 1.2 * (kind.radius() + radius)
-    })
+    server.spawn(id, place).map_err(|error| error.to_string())
 }

@@ -7,9 +7,7 @@ use fullcircle::Server;
 use fullcircle::sim::KindId;
 use fullcircle_assets::{Reach, load_vehicle_within};
 
-use crate::Failure;
-use crate::args::WorldArgs;
-use crate::output::log;
+use crate::{Failure, WorldArgs, log};
 
 const INTERVAL: Duration = Duration::from_millis(200);
 
@@ -45,16 +43,16 @@ impl Watch {
         Ok(Self { reach, sources, last_seen: Vec::new(), next_look: Duration::ZERO })
     }
 
-    /// Call between ticks. The file's vehicle is the server's first kind.
-    pub fn look(&mut self, server: &mut Server, now: Duration) {
+    /// Call between ticks. The file's vehicle is the server's first kind. If it has changed, says whether it was sound.
+    pub fn look(&mut self, server: &mut Server, now: Duration) -> Option<bool> {
         if now < self.next_look {
-            return;
+            return None;
         }
         self.next_look = now + INTERVAL;
         let seen: Vec<Stamp> = self.sources.iter().map(|(file, _)| stamp(file)).collect();
         let is_steady = std::mem::replace(&mut self.last_seen, seen.clone()) == seen;
         if !is_steady || self.sources.iter().map(|source| &source.1).eq(&seen) {
-            return;
+            return None;
         }
         self.sources.iter_mut().zip(seen).for_each(|(source, stamp)| source.1 = stamp);
         let (file, tick) = (self.sources[0].0.clone(), server.world().tick() + 1);
@@ -62,6 +60,7 @@ impl Watch {
             self.sources = stamped(loaded.sources);
             Ok(server.redefine(KindId(0), loaded.definition.model)?)
         });
+        let is_sound = reloaded.is_ok();
         match reloaded {
             Ok(()) => log(format_args!("reloaded {file:?} for tick {tick}")),
             Err(failure) => {
@@ -69,5 +68,6 @@ impl Watch {
                 log(format_args!("{file:?} was not reloaded, and the old definition stays"));
             }
         }
+        Some(is_sound)
     }
 }

@@ -9,8 +9,9 @@ use fullcircle_lab::LabError;
 use fullcircle_quic::QuicError;
 use miette::{MietteHandlerOpts, Report};
 
-use crate::output::log;
+use crate::log;
 
+#[derive(Debug)]
 pub enum Failure {
     /// Bad arguments: status 2.
     Usage(String),
