@@ -85,6 +85,10 @@ impl WorldArgs {
         Ok((world, models))
     }
 
+    pub fn has_builtin_level(&self) -> bool {
+        self.level.is_none()
+    }
+
     pub fn level_file(&self) -> Result<Option<LevelFile>, Failure> {
         Ok(self.level.as_deref().map(|path| load_level_within(path, &self.reach.around(path))).transpose()?)
     }

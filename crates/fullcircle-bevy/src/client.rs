@@ -1,0 +1,112 @@
+//! The client in a Bevy app.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use bevy::prelude::*;
+use fullcircle::sim::boat::BoatSignals;
+use fullcircle::sim::car::CarSignals;
+use fullcircle::sim::character::CharacterSignals;
+use fullcircle::sim::helicopter::HelicopterSignals;
+use fullcircle::sim::parts::TurretState;
+use fullcircle::sim::plane::PlaneSignals;
+use fullcircle::sim::projectile::ProjectileSignals;
+use fullcircle::sim::{EntityId, Input, Kind};
+use fullcircle::{Client, ClientConfig};
+
+use crate::tiles::Tiles;
+use crate::{
+    AddSignals, ClientNews, Emission, FloatingOrigin, FullcircleSystems, Impacted, Networked, OriginMoved,
+    TileRange, Transport, Withdrawn, camera, entities, messages, origin, signals, tiles,
+};
+
+/// Runs the [`GameClient`] while there is one, and mirrors its view.
+pub struct FullcircleClientPlugin;
+
+/// What the player asks of the seat that they are in. The [`Own`](crate::Own) entity has one.
+///
+/// Write it in [`FullcircleSystems::Input`]. A button that is held for a single frame still reaches a tick.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+pub struct PlayerInput(pub Input);
+
+/// One connection to a server. It derefs to the [`Client`], for requests, messages and figures.
+///
+/// Putting another in its place, or removing it, despawns all that it made.
+#[derive(Resource, Deref, DerefMut)]
+pub struct GameClient {
+    #[deref]
+    client: Client,
+    transport: Box<dyn Transport>,
+    /// Held in frames that had no tick.
+    missed_buttons: u16,
+    pub(crate) entities: BTreeMap<EntityId, Entity>,
+    pub(crate) tiles: Tiles,
+}
+
+impl GameClient {
+    /// Starts to join. `now` is `Time<Real>::elapsed`, which is zero before the app runs.
+    pub fn new(config: ClientConfig, transport: impl Transport, now: Duration) -> Self {
+        Self {
+            client: Client::new(config, now),
+            transport: Box::new(transport),
+            missed_buttons: 0,
+            entities: BTreeMap::new(),
+            tiles: Tiles::default(),
+        }
+    }
+
+    /// The Bevy entity that stands for one of the server's, while that is in view.
+    pub fn entity(&self, id: EntityId) -> Option<Entity> {
+        self.entities.get(&id).copied()
+    }
+
+    /// What an entity is.
+    pub fn kind(&self, networked: &Networked) -> Option<&Kind> {
+        self.client.setting()?.kind(networked.kind)
+    }
+
+    fn exchange(&mut self, input: Input, now: Duration) {
+        while let Some((packet, arrived)) = self.transport.receive(now) {
+            self.client.handle(packet, arrived);
+        }
+        let missed = &mut self.missed_buttons;
+        *missed |= input.buttons;
+        self.client.update_with(now, |_| Input {
+            axes: input.axes,
+            buttons: input.buttons | std::mem::take(missed),
+        });
+        while let Some(packet) = self.client.poll_transmit() {
+            self.transport.send(packet, now);
+        }
+    }
+}
+
+impl Plugin for FullcircleClientPlugin {
+    fn build(&self, app: &mut App) {
+        crate::order_sets(app);
+        let view = (origin::follow, entities::mirror, tiles::mirror, origin::place, messages::announce);
+        app.init_resource::<FloatingOrigin>()
+            .init_resource::<TileRange>()
+            .add_message::<OriginMoved>()
+            .add_message::<ClientNews>()
+            .add_message::<Impacted>()
+            .add_message::<Emission>()
+            .add_message::<Withdrawn>()
+            .add_systems(PreUpdate, exchange.in_set(FullcircleSystems::Client))
+            .add_systems(PreUpdate, view.chain().in_set(FullcircleSystems::View))
+            .add_systems(PreUpdate, signals::turn_wheels.in_set(FullcircleSystems::Signals))
+            .add_systems(PostUpdate, camera::chase.in_set(FullcircleSystems::Camera))
+            .add_signals::<CarSignals>()
+            .add_signals::<HelicopterSignals>()
+            .add_signals::<PlaneSignals>()
+            .add_signals::<BoatSignals>()
+            .add_signals::<CharacterSignals>()
+            .add_signals::<ProjectileSignals>()
+            .add_signals::<TurretState>();
+    }
+}
+
+fn exchange(mut client: If<ResMut<GameClient>>, inputs: Query<&PlayerInput>, time: Res<Time<Real>>) {
+    let own = client.own().and_then(|own| inputs.get(client.entity(own)?).ok());
+    client.exchange(own.copied().unwrap_or_default().0, time.elapsed());
+}

@@ -1,0 +1,153 @@
+//! The client's view as Bevy entities.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use fullcircle::sim::{Body, EntityId, Kind, KindId, Setting, State};
+use fullcircle::{Client, Tier, ViewEntity};
+
+use crate::{FloatingOrigin, GameClient, PlayerInput, ToBevy};
+
+/// Beyond this many metres from the player, wheels are not worth their rays.
+const PROBE_RANGE: f64 = 300.0;
+
+/// One of the server's entities. The plugin spawns and despawns it, and sets its `Transform` to its centre of mass.
+///
+/// Give it a model whenever this component changes: when it is new, and when its kind has been redefined.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Networked {
+    /// What the server calls it.
+    pub id: EntityId,
+    /// See [`GameClient::kind`].
+    pub kind: KindId,
+}
+
+/// A [`Networked`] entity as it is drawn. It does not change while the entity is silent.
+#[derive(Component, Clone)]
+#[non_exhaustive]
+pub struct Drawn {
+    /// In world coordinates, with corrections eased away.
+    pub body: Body,
+    /// How the client knows it.
+    pub tier: Tier,
+    /// The moment that it is drawn for.
+    pub tick: f64,
+    /// For signals, joints, ramps and damage.
+    pub state: State,
+    /// How far each of its probes reaches, such as a wheel's ray. Far from the player there are none.
+    pub probes: Vec<Option<f32>>,
+}
+
+/// Marks the vehicle that the player sits in, or the character that they are.
+#[derive(Component, Clone, Copy, Debug, Default)]
+#[require(PlayerInput)]
+pub struct Own;
+
+type Mirrored<'a> = (Entity, &'a mut Networked, &'a mut Drawn, &'a mut Transform, Has<Own>);
+
+pub(crate) fn mirror(
+    mut commands: Commands,
+    mut client: Option<ResMut<GameClient>>,
+    origin: Res<FloatingOrigin>,
+    mut mirrored: Query<Mirrored>,
+    mut last_setting: Local<Option<Arc<Setting>>>,
+) {
+    let setting = client.as_ref().and_then(|client| client.setting().cloned());
+    let last = std::mem::replace(&mut *last_setting, setting.clone());
+    let (Some(client), Some(setting)) = (client.as_deref_mut(), setting) else {
+        return mirrored.iter().for_each(|(entity, ..)| commands.entity(entity).despawn());
+    };
+    let is_redefined = |kind: KindId| {
+        last.as_ref().is_some_and(|last| {
+            !Arc::ptr_eq(last, &setting)
+                && last.kind(kind).map(Kind::definition) != setting.kind(kind).map(Kind::definition)
+        })
+    };
+    let (mut known, reader) = (std::mem::take(&mut client.entities), Reader::new(client, &setting));
+    let place = |view: &ViewEntity| (origin.to_local(view.body.position), view.body.rotation.to_bevy());
+    for (entity, mut networked, mut drawn, mut transform, was_own) in &mut mirrored {
+        let is_ours = known.get(&networked.id) == Some(&entity);
+        let Some(view) =
+            client.view().get(networked.id).filter(|view| is_ours && view.kind == networked.kind)
+        else {
+            is_ours.then(|| known.remove(&networked.id));
+            commands.entity(entity).despawn();
+            continue;
+        };
+        let is_new = is_redefined(view.kind);
+        is_new.then(|| networked.set_changed());
+        if is_new || view.tier != Tier::Silent || drawn.tier != Tier::Silent || drawn.state != view.state {
+            *drawn = reader.drawn(view);
+        }
+        if drawn.is_changed() || origin.is_changed() {
+            (transform.translation, transform.rotation) = place(view);
+        }
+        match (was_own, client.own() == Some(view.id)) {
+            (false, true) => _ = commands.entity(entity).insert(Own),
+            (true, false) => _ = commands.entity(entity).remove::<(Own, PlayerInput)>(),
+            _ => {}
+        }
+    }
+    // The game may have despawned some.
+    known.retain(|_, entity| mirrored.contains(*entity));
+    spawn_the_new(&mut commands, client, &mut known, |view| {
+        let (translation, rotation) = place(view);
+        (reader.drawn(view), Transform { translation, rotation, scale: Vec3::ONE })
+    });
+    client.entities = known;
+}
+
+fn spawn_the_new(
+    commands: &mut Commands,
+    client: &Client,
+    known: &mut BTreeMap<EntityId, Entity>,
+    components: impl Fn(&ViewEntity) -> (Drawn, Transform),
+) {
+    if known.len() == client.view().entities().len() {
+        return;
+    }
+    for view in client.view().entities() {
+        known.entry(view.id).or_insert_with(|| {
+            let mut entity = commands.spawn((Networked { id: view.id, kind: view.kind }, components(view)));
+            entity.insert_if(Own, || client.own() == Some(view.id)).id()
+        });
+    }
+}
+
+/// Knows what wheels near the player could stand on.
+struct Reader<'a> {
+    client: &'a Client,
+    near: Vec<(&'a Kind, &'a ViewEntity)>,
+}
+
+impl<'a> Reader<'a> {
+    fn new(client: &'a Client, setting: &'a Setting) -> Self {
+        let own = client.view().own().map(|own| own.body.position);
+        let is_near =
+            |view: &&ViewEntity| own.is_none_or(|own| own.distance(view.body.position) < PROBE_RANGE);
+        let near = client
+            .view()
+            .entities()
+            .filter(is_near)
+            .filter_map(|view| Some((setting.kind(view.kind)?, view)));
+        Self { client, near: near.collect() }
+    }
+
+    fn drawn(&self, view: &ViewEntity) -> Drawn {
+        let found = self.near.binary_search_by_key(&view.id, |(_, near)| near.id).ok();
+        let kind =
+            found.map(|index| self.near[index].0).filter(|kind| kind.definition().model.body().is_some());
+        let probes = kind.zip(self.client.level()).map(|(kind, level)| {
+            let below = self.near.iter().filter(|(below, other)| {
+                let reach = f64::from(below.radius() + kind.radius());
+                other.id != view.id
+                    && other.body.position.distance_squared(view.body.position) < reach * reach
+            });
+            kind.probe(&view.body, level, below.map(|(below, other)| (*below, other.body, &other.state)))
+        });
+        let ViewEntity { body, tier, tick, ref state, .. } = *view;
+        Drawn { body, tier, tick, state: state.clone(), probes: probes.unwrap_or_default() }
+    }
+}

@@ -1,0 +1,100 @@
+//! The server in a Bevy app.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use bevy::ecs::schedule::ScheduleLabel;
+use bevy::prelude::*;
+use fullcircle::{ClientId, Server, ServerEvent};
+
+use crate::{FullcircleSystems, Listener, LocalTransport, Transport};
+
+/// Runs the [`GameServer`], while there is one.
+pub struct FullcircleServerPlugin;
+
+/// The schedule that runs after each of the server's ticks, for the game's rules. A frame can have none, or several.
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ServerTick;
+
+/// Something that the server tells its game. Read these in [`ServerTick`] to answer before the next tick.
+#[derive(Message, Clone, Debug, Deref)]
+pub struct ServerNews(pub ServerEvent);
+
+/// The server, and its ways to its clients. It derefs to the [`Server`], for the game's edits and queries.
+#[derive(Resource, Deref, DerefMut)]
+pub struct GameServer {
+    #[deref]
+    server: Server,
+    listener: Option<Box<dyn Listener>>,
+    locals: BTreeMap<ClientId, LocalTransport>,
+    local_count: u64,
+}
+
+impl GameServer {
+    /// Make the server with `Time<Real>::elapsed` as the present time, which is zero before the app runs.
+    pub fn new(server: Server) -> Self {
+        Self { server, listener: None, locals: BTreeMap::new(), local_count: 0 }
+    }
+
+    /// Lets other machines join through this, in place of any listener before it.
+    pub fn listen(&mut self, listener: impl Listener) {
+        self.listener = Some(Box::new(listener));
+    }
+
+    /// A way in for a client in this process, such as the host's own or a bot.
+    pub fn connect(&mut self) -> LocalTransport {
+        let [ours, theirs] = LocalTransport::pair();
+        self.locals.insert(ClientId(ClientId::LOCAL.0 - self.local_count), ours);
+        self.local_count += 1;
+        theirs
+    }
+
+    fn receive(&mut self, now: Duration) {
+        let Self { server, listener, locals, .. } = self;
+        for (&client, transport) in locals {
+            while let Some((packet, arrived)) = transport.receive(now) {
+                server.handle(client, packet, arrived);
+            }
+        }
+        if let Some(listener) = listener {
+            listener.receive(now, &mut |client, packet, arrived| server.handle(client, packet, arrived));
+        }
+    }
+
+    fn send(&mut self, now: Duration) {
+        while let Some((client, packet)) = self.server.poll_transmit() {
+            match (self.locals.get_mut(&client), &mut self.listener) {
+                (Some(transport), _) => transport.send(packet, now),
+                (None, Some(listener)) => listener.send(client, packet, now),
+                (None, None) => {}
+            }
+        }
+        self.locals.retain(|_, transport| !transport.is_closed());
+    }
+}
+
+impl Plugin for FullcircleServerPlugin {
+    fn build(&self, app: &mut App) {
+        crate::order_sets(app);
+        app.add_message::<ServerNews>()
+            .init_schedule(ServerTick)
+            .add_systems(PreUpdate, serve.in_set(FullcircleSystems::Server));
+    }
+}
+
+fn serve(world: &mut World) {
+    let now = world.resource::<Time<Real>>().elapsed();
+    let Some(mut server) = world.get_resource_mut::<GameServer>() else { return };
+    server.receive(now);
+    // The game's rules may remove it.
+    while let Some(mut server) = world.get_resource_mut::<GameServer>() {
+        let has_stepped = server.tick(now);
+        server.send(now);
+        let news: Vec<_> = std::iter::from_fn(|| server.poll_event()).map(ServerNews).collect();
+        world.write_message_batch(news);
+        if !has_stepped {
+            return;
+        }
+        world.run_schedule(ServerTick);
+    }
+}

@@ -1,0 +1,118 @@
+//! Dials and moving parts as components.
+
+use std::f32::consts::TAU;
+
+use bevy::prelude::*;
+use fullcircle::sim::Kind;
+use fullcircle::sim::boat::BoatSignals;
+use fullcircle::sim::car::{CarSignals, WheelSignals};
+use fullcircle::sim::character::CharacterSignals;
+use fullcircle::sim::helicopter::HelicopterSignals;
+use fullcircle::sim::parts::{Turret, TurretState};
+use fullcircle::sim::plane::PlaneSignals;
+use fullcircle::sim::projectile::ProjectileSignals;
+
+use crate::{Drawn, FullcircleSystems, GameClient, Networked, ToBevy};
+
+/// Something that can be read from a drawn entity, such as a custom model's state.
+pub trait Signal: Sized + Send + Sync + 'static {
+    /// `None` if its kind has no such thing.
+    fn read(kind: &Kind, drawn: &Drawn) -> Option<Self>;
+}
+
+/// On each [`Networked`] entity that has a `T`. The built-in models' signals and the first turret's state are
+/// there from the start, and [`AddSignals`] adds others.
+#[derive(Component, Clone, Debug, Deref)]
+pub struct Signals<T: Signal>(pub T);
+
+/// Adds a game's own [`Signal`] to an app.
+pub trait AddSignals {
+    /// Keeps a [`Signals<T>`] up to date on each entity that has one.
+    fn add_signals<T: Signal>(&mut self) -> &mut Self;
+}
+
+impl AddSignals for App {
+    fn add_signals<T: Signal>(&mut self) -> &mut Self {
+        self.add_systems(PreUpdate, read::<T>.in_set(FullcircleSystems::Signals))
+    }
+}
+
+macro_rules! signals {
+    ($($name:ty: |$kind:ident, $drawn:ident| $read:expr;)*) => {$(
+        impl Signal for $name {
+            fn read($kind: &Kind, $drawn: &Drawn) -> Option<Self> {
+                $read
+            }
+        }
+    )*};
+}
+
+signals! {
+    CarSignals: |kind, drawn| Self::new(kind, &drawn.state, &drawn.probes);
+    PlaneSignals: |kind, drawn| Self::new(kind, &drawn.state, &drawn.probes);
+    HelicopterSignals: |kind, drawn| Self::new(kind, &drawn.state);
+    BoatSignals: |kind, drawn| Self::new(kind, &drawn.state);
+    CharacterSignals: |kind, drawn| Self::new(kind, &drawn.state);
+    ProjectileSignals: |kind, drawn| Self::new(kind, &drawn.state);
+    TurretState: |kind, drawn| kind.read::<Turret>(&drawn.state);
+}
+
+type Stirred<'w, 's, T> =
+    Query<'w, 's, (Entity, &'static Networked, &'static Drawn, Option<&'static mut T>), Changed<Drawn>>;
+
+fn read<T: Signal>(mut commands: Commands, client: If<Res<GameClient>>, mut stirred: Stirred<Signals<T>>) {
+    for (entity, networked, drawn, held) in &mut stirred {
+        match (client.kind(networked).and_then(|kind| T::read(kind, drawn)), held) {
+            (Some(signals), Some(mut held)) => held.0 = signals,
+            (Some(signals), None) => _ = commands.entity(entity).insert(Signals(signals)),
+            (None, Some(_)) => _ = commands.entity(entity).remove::<Signals<T>>(),
+            (None, None) => {}
+        }
+    }
+}
+
+/// On each [`Networked`] entity that has wheels: from front to back, and left before right.
+#[derive(Component, Clone, Debug, Default, Deref)]
+pub struct Wheels(pub Vec<Wheel>);
+
+/// One wheel. It derefs to its signals.
+#[derive(Clone, Debug, Deref)]
+#[non_exhaustive]
+pub struct Wheel {
+    /// Where it is, and how it moves.
+    #[deref]
+    pub signals: WheelSignals,
+    /// How far it has rolled forwards, in radians, within one turn.
+    pub angle: f32,
+}
+
+impl Wheel {
+    /// For a child of its vehicle whose axle runs along X.
+    pub fn transform(&self) -> Transform {
+        let rotation = Quat::from_rotation_y(-self.steering) * Quat::from_rotation_x(-self.angle);
+        Transform::from_translation(self.hub.to_bevy()).with_rotation(rotation)
+    }
+}
+
+pub(crate) fn turn_wheels(
+    mut commands: Commands,
+    client: If<Res<GameClient>>,
+    time: Res<Time<Real>>,
+    mut stirred: Stirred<Wheels>,
+) {
+    for (entity, networked, drawn, held) in &mut stirred {
+        let Some(kind) = client.kind(networked) else { continue };
+        let roll = |(index, signals): (usize, WheelSignals)| {
+            let last = held.as_ref().and_then(|held| held.get(index)).map_or(0.0, |wheel| wheel.angle);
+            Wheel { angle: (last + signals.spin * time.delta_secs()).rem_euclid(TAU), signals }
+        };
+        let wheels = Wheels(
+            WheelSignals::all(kind, &drawn.state, &drawn.probes).into_iter().enumerate().map(roll).collect(),
+        );
+        match held {
+            Some(mut held) => *held = wheels,
+            None if wheels.is_empty() => {}
+            None => _ = commands.entity(entity).insert(wheels),
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Looking around: from behind, from the seat, or at someone else.
+
+use std::f32::consts::{PI, TAU};
+
+use bevy::prelude::*;
+use bevy::transform::TransformSystems;
+use fullcircle::sim::parts::Turret;
+use fullcircle::sim::{Kind, ModelDef, Ray};
+use fullcircle_bevy::{
+    Chase, Drawn, FloatingOrigin, FullcircleSystems, GameClient, Networked, ToBevy, ToSim,
+};
+
+use crate::controls::{Action, Actions, Role};
+use crate::models::EYE_HEIGHT;
+use crate::scenery::sky;
+
+/// Radians a second, with a stick or the arrow keys. A gunner needs a finer hand.
+const LOOK_RATE: f32 = 2.2;
+const AIM_RATE: f32 = 0.7;
+/// Seconds in which a driver's glance returns to the road, once the vehicle moves.
+const RETURN_TIME: f32 = 0.5;
+const USUAL_PITCH: f32 = 0.2;
+/// In radians: at rest, and more at 50 m/s.
+const FIELD_OF_VIEW: (f32, f32) = (0.85, 0.2);
+const COCKPIT_FIELD_OF_VIEW: f32 = 1.1;
+const SIGHT_RANGE: f32 = 1500.0;
+
+/// Where the player is looking.
+#[derive(Resource, Default)]
+pub struct Aim {
+    /// Radians to the left of -Z.
+    pub heading: f32,
+    /// From the own vehicle's gun to whatever is in the middle of the picture.
+    pub gun: Vec3,
+    pub is_in_cockpit: bool,
+}
+
+pub fn plugin(app: &mut App) {
+    let after_chase =
+        (sit_in_cockpit, aim).chain().after(FullcircleSystems::Camera).before(TransformSystems::Propagate);
+    app.init_resource::<Aim>()
+        .add_systems(Startup, spawn)
+        .add_systems(Update, (watch, look))
+        .add_systems(PostUpdate, after_chase);
+}
+
+fn spawn(mut commands: Commands, mut images: ResMut<Assets<Image>>) {
+    let projection = Projection::from(PerspectiveProjection { far: 2.0 * sky::RADIUS, ..default() });
+    let start = Transform::from_xyz(0.0, 30.0, 0.0);
+    commands.spawn((
+        Camera3d::default(),
+        projection,
+        Chase::default(),
+        start,
+        SpatialListener::new(0.4),
+        sky::air(&mut images),
+    ));
+}
+
+/// Steps through the other players' vehicles, and then back to the own.
+fn watch(actions: Res<Actions>, client: If<Res<GameClient>>, mut chase: Single<&mut Chase>) {
+    if actions.began(Action::Watch) {
+        let others = client.seated().filter(|(_, seat)| seat.index == 0 && Some(seat.entity) != client.own());
+        let mut others = others.filter_map(|(_, seat)| client.entity(seat.entity));
+        if let Some(present) = chase.subject {
+            others.find(|&other| other == present);
+        }
+        chase.subject = others.next();
+    }
+}
+
+fn look(
+    (actions, role, time): (Res<Actions>, Res<Role>, Res<Time<Real>>),
+    mut aim: ResMut<Aim>,
+    camera: Single<(&mut Chase, &mut Projection)>,
+    subjects: Query<&Drawn>,
+) {
+    let ((mut chase, mut projection), seconds) = (camera.into_inner(), time.delta_secs());
+    aim.is_in_cockpit ^= actions.began(Action::Camera);
+    let is_free = matches!(*role, Role::Walker | Role::Gunner) && chase.subject.is_none();
+    if chase.turns_with_body == is_free {
+        chase.yaw = if is_free { chase.yaw + chase.heading() } else { 0.0 };
+        chase.turns_with_body = !is_free;
+    }
+    let stick = vec2(
+        actions.axis(Action::LookLeft, Action::LookRight),
+        actions.axis(Action::LookUp, Action::LookDown),
+    );
+    let turn = actions.drag + stick * seconds * if *role == Role::Gunner { AIM_RATE } else { LOOK_RATE };
+    let speed = chase
+        .followed()
+        .and_then(|subject| subjects.get(subject).ok())
+        .map_or(0.0, |drawn| drawn.body.velocity.length());
+    let kept =
+        if is_free || turn != Vec2::ZERO || speed < 3.0 { 1.0 } else { (-seconds / RETURN_TIME).exp() };
+    chase.yaw = ((chase.yaw - turn.x + PI).rem_euclid(TAU) - PI) * kept;
+    chase.pitch = USUAL_PITCH + ((chase.pitch + turn.y).clamp(-0.5, 1.4) - USUAL_PITCH) * kept;
+    if let Projection::Perspective(lens) = &mut *projection {
+        let wanted = FIELD_OF_VIEW.0 + FIELD_OF_VIEW.1 * (speed / 50.0).min(1.0);
+        lens.fov = if aim.is_in_cockpit {
+            COCKPIT_FIELD_OF_VIEW
+        } else {
+            lens.fov.lerp(wanted, (2.0 * seconds).min(1.0))
+        };
+    }
+}
+
+/// A tracked vehicle has no windows, so its crew look out of their hatches.
+fn eye(kind: &Kind, seat: u8) -> Vec3 {
+    let (seat, top) =
+        (kind.seats().get(usize::from(seat)).map_or(Vec3::ZERO, |seat| seat.to_bevy()), kind.corners()[1].y);
+    match kind.definition().model {
+        ModelDef::Tracked(_) => seat.with_y(top + 0.35),
+        ModelDef::Character(_) => Vec3::Y * (top - 0.1),
+        _ => seat + Vec3::Y * EYE_HEIGHT,
+    }
+}
+
+fn sit_in_cockpit(
+    (aim, client): (Res<Aim>, If<Res<GameClient>>),
+    camera: Single<(&Chase, &mut Transform)>,
+    subjects: Query<(&Networked, &Transform), Without<Chase>>,
+) {
+    let (chase, mut transform) = camera.into_inner();
+    let subject =
+        chase.followed().filter(|_| aim.is_in_cockpit).and_then(|subject| subjects.get(subject).ok());
+    let Some((kind, (networked, body))) = subject.and_then(|subject| client.kind(subject.0)).zip(subject)
+    else {
+        return;
+    };
+    let seat = client.seat().filter(|seat| seat.entity == networked.id).map_or(0, |seat| seat.index);
+    let head = Quat::from_rotation_y(chase.yaw) * Quat::from_rotation_x(0.7 * USUAL_PITCH - chase.pitch);
+    transform.translation = body.transform_point(eye(kind, seat));
+    transform.rotation = if chase.turns_with_body { body.rotation * head } else { head };
+}
+
+fn aim(
+    mut aim: ResMut<Aim>,
+    (client, origin): (If<Res<GameClient>>, Res<FloatingOrigin>),
+    camera: Single<&Transform, With<Chase>>,
+) {
+    let (forward, eye) = (*camera.forward(), origin.to_world(camera.translation));
+    (aim.heading, aim.gun) = ((-forward.x).atan2(-forward.z), forward);
+    let Some((own, setting)) = client.view().own().zip(client.setting()) else { return };
+    let turret = setting.kind(own.kind).and_then(Kind::model::<Turret>);
+    let Some((turret, ray)) = turret.zip(Ray::new(eye, forward.to_sim(), SIGHT_RANGE).ok()) else { return };
+    let others = client.view().entities().filter(|other| other.id != own.id);
+    let hits = others
+        .filter_map(|other| ray.cast_at(other.id, setting.kind(other.kind)?, &other.body, &other.state));
+    let distance = hits
+        .chain(client.level().and_then(|level| level.cast_ray(&ray)))
+        .map(|hit| hit.distance)
+        .fold(SIGHT_RANGE, f32::min);
+    let pivot = own.body.position + (own.body.rotation * turret.pivot()).as_dvec3();
+    aim.gun = (eye - pivot).as_vec3().to_bevy() + forward * distance;
+}

@@ -1,0 +1,173 @@
+//! Joining a server, over as bad a link as the player likes, and joining it again.
+
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use bevy::prelude::*;
+use fullcircle::{Cache, ClientConfig, ClientEvent, Packet};
+use fullcircle_bevy::{ClientNews, GameClient, GameServer, Own, QuicTransport, Transport};
+use fullcircle_lab::{BadLink, Errand, Link};
+use fullcircle_quic::{QuicError, Trust};
+
+use crate::controls::{Action, Actions};
+
+/// A silence that is worth a warning, and one after which a new connection is more hopeful than waiting.
+const WORRYING: Duration = Duration::from_millis(1500);
+const HOPELESS: Duration = Duration::from_secs(20);
+/// The wait before the first new attempt. It doubles each time, so many times.
+const FIRST_WAIT: Duration = Duration::from_secs(2);
+const DOUBLINGS: u32 = 3;
+
+#[derive(Clone, Copy)]
+pub enum Destination {
+    Own,
+    Remote(SocketAddr, Trust),
+}
+
+enum Phase {
+    /// Until this time, or until the player says, with the reason for the last failure.
+    Waiting(Option<Duration>, String),
+    Joining,
+    Playing,
+}
+
+#[derive(Resource)]
+pub struct Connection {
+    destination: Destination,
+    config: ClientConfig,
+    link: Arc<Mutex<Link>>,
+    phase: Phase,
+    /// Since the player was last in the game, if they have been.
+    attempts: Option<u32>,
+}
+
+impl Connection {
+    pub fn new(destination: Destination, mut config: ClientConfig, link: Link) -> Self {
+        (config.timeout, config.cache) = (HOPELESS, Some(Cache::in_memory()));
+        let phase = Phase::Waiting(Some(Duration::ZERO), String::new());
+        Self { destination, config, link: Arc::new(link.into()), phase, attempts: None }
+    }
+
+    /// What the game adds to the real link.
+    pub fn with_link<T>(&self, work: impl FnOnce(&mut Link) -> T) -> T {
+        work(&mut self.link.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// What the player must be told, if anything.
+    pub fn status(&self, client: Option<&GameClient>, now: Duration) -> Option<String> {
+        let server = match self.destination {
+            Destination::Own => "the game's own server".into(),
+            Destination::Remote(address, _) => address.to_string(),
+        };
+        let silence = client.map_or(Duration::ZERO, |client| client.link().silence);
+        match (&self.phase, self.attempts) {
+            (Phase::Playing, _) => (silence > WORRYING)
+                .then(|| format!("Connection lost?\nNo word from {server} for {} s", silence.as_secs())),
+            (Phase::Joining, None) => Some(format!("Connecting to {server}...")),
+            (Phase::Joining, Some(attempts)) => {
+                Some(format!("Reconnecting to {server}...\nAttempt {attempts}"))
+            }
+            (Phase::Waiting(None, reason), _) => {
+                Some(format!("Could not join {server}\n{reason}\nPress Enter to try again"))
+            }
+            (Phase::Waiting(Some(until), reason), _) => Some(format!(
+                "Connection lost\n{reason}\nReconnecting in {} s",
+                until.saturating_sub(now).as_secs() + 1
+            )),
+        }
+    }
+
+    fn dial(&self, own: Option<&mut GameServer>) -> Result<Box<dyn Transport>, String> {
+        match self.destination {
+            Destination::Own => Ok(Box::new(own.ok_or("it has stopped")?.connect())),
+            Destination::Remote(address, trust) => match QuicTransport::connect(address, trust) {
+                Ok(transport) => Ok(Box::new(transport)),
+                Err(error @ QuicError::NeedsFingerprint(_)) => {
+                    Err(format!("{error}; use the join address that it prints"))
+                }
+                Err(error) => Err(error.to_string()),
+            },
+        }
+    }
+
+    /// A server that has never let the player in would only refuse again.
+    fn fail(&mut self, reason: String, now: Duration) {
+        let until = self.attempts.map(|attempts| now + FIRST_WAIT * 2_u32.pow(attempts.min(DOUBLINGS)));
+        self.phase = Phase::Waiting(until, reason);
+    }
+}
+
+/// A transport behind a bad link.
+struct Impaired {
+    inner: Box<dyn Transport>,
+    link: Arc<Mutex<Link>>,
+    lanes: BadLink,
+}
+
+impl Impaired {
+    fn pump(&mut self, outgoing: Option<Packet>, now: Duration) {
+        let link = self.link.lock().unwrap_or_else(PoisonError::into_inner);
+        outgoing.into_iter().for_each(|packet| self.lanes.send_up(&link, packet, now));
+        while let Some((packet, arrived)) = self.lanes.receive_up(now) {
+            self.inner.send(packet, arrived);
+        }
+        while let Some((packet, arrived)) = self.inner.receive(now) {
+            self.lanes.send_down(&link, packet, arrived);
+        }
+    }
+}
+
+impl Transport for Impaired {
+    fn send(&mut self, packet: Packet, now: Duration) {
+        self.pump(Some(packet), now);
+    }
+
+    fn receive(&mut self, now: Duration) -> Option<(Packet, Duration)> {
+        self.pump(None, now);
+        self.lanes.receive_down(now)
+    }
+}
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(Update, (follow, connect).chain());
+}
+
+fn follow(
+    mut connection: ResMut<Connection>,
+    mut news: MessageReader<ClientNews>,
+    mut client: If<ResMut<GameClient>>,
+    own: Query<(), With<Own>>,
+    time: Res<Time<Real>>,
+) {
+    if matches!(connection.phase, Phase::Joining) && !own.is_empty() {
+        (connection.phase, connection.attempts) = (Phase::Playing, Some(0));
+        _ = client.send(&Errand::Person.to_bytes());
+    }
+    for ClientNews(event) in news.read() {
+        if let ClientEvent::Disconnected { reason } = event {
+            connection.fail(reason.clone(), time.elapsed());
+        }
+    }
+}
+
+fn connect(
+    mut commands: Commands,
+    mut connection: ResMut<Connection>,
+    mut own: Option<ResMut<GameServer>>,
+    (actions, time): (Res<Actions>, Res<Time<Real>>),
+) {
+    let (now, Phase::Waiting(until, _)) = (time.elapsed(), &connection.phase) else { return };
+    if !(until.is_some_and(|until| now >= until) || actions.began(Action::Fire)) {
+        return;
+    }
+    connection.attempts = connection.attempts.map(|attempts| attempts + 1);
+    match connection.dial(own.as_deref_mut()) {
+        Ok(inner) => {
+            let transport = Impaired { inner, link: connection.link.clone(), lanes: BadLink::new(0, 0) };
+            commands.insert_resource(GameClient::new(connection.config.clone(), transport, now));
+            connection.phase = Phase::Joining;
+        }
+        Err(reason) => connection.fail(reason, now),
+    }
+}

@@ -1,0 +1,92 @@
+//! The controls of the player's present seat.
+
+use bevy::prelude::*;
+
+use super::{ACCENT, INK, MARGIN, card, label, write};
+use crate::controls::{Action, Actions, Role};
+use crate::host::Invitation;
+
+/// The keys, the pad's controls, and what they do.
+type Row = [&'static str; 3];
+
+const IN_ANY_VEHICLE: &[Row] = &[
+    ["F  G", "Y  L3", "get out, next seat"],
+    ["H", "X", "hitch, rope or lash; let go"],
+    ["Z X  B", "up down left", "winch in, out; ramp"],
+    ["T", "Select X", "get a trailer"],
+];
+const ALWAYS: &[Row] = &[
+    ["Tab  R", "right, Select Y", "next vehicle, reset"],
+    ["Arrows", "right stick", "look, or drag right button"],
+    ["C  V", "R3, Select R3", "cockpit, watch another"],
+    ["1 2  3 4", "Select pad", "delay, loss: less, more"],
+    ["F2 F3 F4", "F2 F3 F4", "network, ghost, tiers"],
+];
+const SHUT: Row = ["F1", "Start", "help"];
+
+fn rows(role: Role) -> &'static [Row] {
+    match role {
+        Role::Driver => &[
+            ["W S", "RT LT", "drive, brake and reverse"],
+            ["A D", "left stick", "steer"],
+            ["Space", "A", "handbrake"],
+        ],
+        Role::Helmsman => &[["W S", "RT LT", "ahead, astern"], ["A D", "left stick", "steer"]],
+        Role::HelicopterPilot => &[
+            ["Space Shift", "A B", "start and climb, sink"],
+            ["W S  A D", "left stick", "forward, back; turn"],
+            ["Q E", "LB RB", "sideways"],
+        ],
+        Role::PlanePilot => &[
+            ["Space Shift", "A B", "throttle up, down and brake"],
+            ["W S  A D", "left stick", "dive, climb; bank"],
+            ["Q E", "LB RB", "rudder"],
+        ],
+        Role::Gunner => &[["Arrows", "right stick", "aim"], ["Enter, click", "RT", "fire"]],
+        Role::Walker => {
+            &[["W A S D", "left stick", "walk"], ["Shift Space", "B A", "run, jump"], ["F", "Y", "get in"]]
+        }
+        Role::Passenger => &[],
+    }
+}
+
+#[derive(Component)]
+enum Column {
+    Keys,
+    Meanings,
+}
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(Startup, spawn).add_systems(Update, update);
+}
+
+fn spawn(mut commands: Commands, invitation: Option<Res<Invitation>>) {
+    commands.spawn((
+        card(Node { left: px(MARGIN), bottom: px(MARGIN), column_gap: px(12), ..default() }),
+        children![(Column::Keys, label("", 13.0, ACCENT)), (Column::Meanings, label("", 13.0, INK))],
+    ));
+    if let Some(invitation) = invitation {
+        let words = format!("Friends can join at\n{}", invitation.0);
+        commands.spawn((
+            card(Node { right: px(MARGIN), top: px(MARGIN), ..default() }),
+            children![label(words, 12.0, INK)],
+        ));
+    }
+}
+
+fn update(
+    (actions, role): (Res<Actions>, Res<Role>),
+    mut columns: Query<(&Column, &mut Text)>,
+    mut is_shut: Local<bool>,
+) {
+    *is_shut ^= actions.began(Action::Help);
+    let aboard = if *role == Role::Walker { &[] } else { IN_ANY_VEHICLE };
+    let all = rows(*role).iter().chain(aboard).chain(ALWAYS).filter(|_| !*is_shut).chain([&SHUT]);
+    for (column, mut text) in &mut columns {
+        let part = match column {
+            Column::Keys => usize::from(actions.uses_pad),
+            Column::Meanings => 2,
+        };
+        write(&mut text, all.clone().map(|row| row[part]).collect::<Vec<_>>().join("\n"));
+    }
+}

@@ -1,0 +1,165 @@
+//! What vehicles of every sort have: wheels, ramps, couplings, guns and people.
+
+use std::f32::consts::TAU;
+
+use bevy::math::Affine3A;
+use bevy::prelude::*;
+use fullcircle::sim::car::AxleDef;
+use fullcircle::sim::joint::JointDef;
+use fullcircle::sim::parts::Turret;
+use fullcircle::sim::vehicle::BodyDef;
+use fullcircle::sim::{Kind, ModelDef};
+
+use super::design::*;
+use super::motion::Motion;
+use super::{EYE_HEIGHT, people};
+use crate::mesh::{Coat, Kit};
+
+pub fn tyre_width(axle: &AxleDef) -> f32 {
+    0.66 * axle.tyre.radius_m
+}
+
+/// At rest, in the order of the view's wheels.
+pub fn hubs(model: &ModelDef) -> Vec<Vec3> {
+    let axles = match model {
+        ModelDef::Car(def) => &def.axles[..],
+        ModelDef::Trailer(def) => &def.axles,
+        ModelDef::Plane(def) => &def.axles,
+        ModelDef::Tracked(def) => {
+            let (half, radius) = (def.tracks.gauge_m / 2.0, def.tracks.tread.radius_m);
+            let pair = |&[ahead, lift]: &[f32; 2]| [-half, half].map(|x| vec3(x, radius + lift, -ahead));
+            return def.tracks.wheels_m.iter().flat_map(pair).collect();
+        }
+        _ => &[],
+    };
+    axles.iter().flat_map(axle_hubs).collect()
+}
+
+fn axle_hubs(axle: &AxleDef) -> [Vec3; 2] {
+    [-0.5, 0.5].map(|side| vec3(side * axle.track_m, axle.tyre.radius_m + axle.lift_m, -axle.ahead_m))
+}
+
+/// It looks the same from both sides.
+pub fn wheel(kit: &mut Kit, radius: f32, width: f32, rim: Coat) {
+    let (half, inner, axis) = (width / 2.0, 0.64 * radius, (Vec3::ZERO, Vec3::X));
+    kit.both_sides(|kit| {
+        let tyre = [
+            [0.0, radius],
+            [0.7 * half, radius],
+            [half, 0.9 * radius],
+            [half, inner],
+            [0.4 * half, 0.95 * inner],
+        ];
+        kit.lathe(axis, &tyre, 24, RUBBER);
+        kit.lathe(
+            axis,
+            &[
+                [0.5 * half, inner],
+                [1.02 * half, inner],
+                [1.02 * half, 0.88 * inner],
+                [0.3 * half, 0.86 * inner],
+            ],
+            24,
+            rim,
+        );
+        kit.lathe(axis, &[[0.0, 0.3 * inner], [half, 0.26 * inner]], 10, rim);
+        for spoke in 0..5_u8 {
+            kit.placed(Affine3A::from_rotation_x(TAU * f32::from(spoke) / 5.0), |kit| {
+                kit.block(
+                    vec3(0.8 * half, 0.55 * inner, 0.0),
+                    vec3(0.25 * half, 0.8 * inner, 0.26 * inner),
+                    rim,
+                );
+            });
+        }
+    });
+}
+
+pub fn wheels(design: &mut Design, axles: &[AxleDef], rim: Coat) {
+    for (index, (axle, hub)) in
+        axles.iter().flat_map(|axle| axle_hubs(axle).map(|hub| (axle, hub))).enumerate()
+    {
+        let (radius, width) = (axle.tyre.radius_m, tyre_width(axle));
+        design.add(Motion::Wheel(index), hub, |kit| wheel(kit, radius, width, rim));
+        let top = hub + vec3(-(0.5 * width + 0.08) * hub.x.signum(), radius, 0.0);
+        design.add(Motion::Spring(index, radius), top, |kit| {
+            let coils: Vec<_> = (0..=12_u8)
+                .map(|turn| [radius * f32::from(turn) / 12.0, if turn % 2 == 0 { 0.035 } else { 0.07 }])
+                .collect();
+            kit.lathe((Vec3::ZERO, Vec3::NEG_Y), &coils, 8, YELLOW);
+        });
+    }
+}
+
+pub fn steering_wheel(design: &mut Design, body: &BodyDef) {
+    let Some(seat) = body.seats.first() else { return };
+    design.add(Motion::SteeringWheel, Vec3::from(seat.at_m) + vec3(0.0, EYE_HEIGHT - 0.3, -0.55), |kit| {
+        let rim: Vec<_> = (0..=16_u8)
+            .map(|step| 0.16 * Vec2::from_angle(TAU * f32::from(step) / 16.0).extend(0.0))
+            .collect();
+        rim.windows(2).enumerate().for_each(|(index, pair)| {
+            kit.rod(
+                pair[0],
+                pair[1],
+                0.016,
+                if index == 3 || index == 4 { YELLOW } else { STEEL.shaded(0.5) },
+            )
+        });
+        kit.slab(Vec3::ZERO, vec3(0.31, 0.06, 0.03), 0.01, STEEL);
+    });
+}
+
+/// The ramp, the couplings, whoever sits in it, and a barrel.
+pub fn equip(design: &mut Design, kind: &Kind, body: &BodyDef, paint: Coat) {
+    if let Some(ramp) = &body.ramp {
+        design.add(Motion::Ramp, Vec3::ZERO, |kit| {
+            kit.slab(Vec3::ZERO, vec3(ramp.width_m, 0.08, ramp.length_m), 0.02, paint.shaded(0.8));
+            kit.block(
+                Vec3::Y * 0.04,
+                vec3(ramp.width_m - 0.3, 0.01, ramp.length_m),
+                Coat { finish: TRIM.finish, ..STEEL },
+            );
+            for z in (0..9_u8).map(|rib| ramp.length_m * (f32::from(rib) - 4.0) / 9.0) {
+                kit.block(Vec3::Z * z, vec3(ramp.width_m - 0.4, 0.11, 0.06), TRIM);
+            }
+        });
+    }
+    for coupling in &body.couplings {
+        let (kit, place) = (&mut design.body, Vec3::from(coupling.at_m));
+        match coupling.joint {
+            JointDef::Hitch => {
+                kit.pipe(&[place, place - Vec3::Y * 0.09, place - vec3(0.0, 0.09, 0.35)], 0.03, CHROME)
+            }
+            JointDef::Rope(line) if line.winch.is_some() => {
+                kit.rod(place - Vec3::X * 0.22, place + Vec3::X * 0.22, 0.11, STEEL)
+            }
+            _ => {}
+        }
+    }
+    for (index, seat) in (0..).zip(&body.seats) {
+        design.add(Motion::Occupant(index), seat.at_m.into(), people::seated);
+    }
+    if let Some(turret) = kind.model::<Turret>() {
+        let size = (kind.mass() / 40_000.0).cbrt().min(1.5);
+        design.add(Motion::Barrel, turret.def().at_m.into(), |kit| {
+            let barrel = [
+                [0.0, 0.3],
+                [1.5, 0.26],
+                [1.7, 0.14],
+                [3.0, 0.11],
+                [3.05, 0.16],
+                [3.7, 0.16],
+                [3.75, 0.1],
+                [5.1, 0.09],
+                [5.1, 0.13],
+                [5.35, 0.13],
+            ];
+            kit.lathe(
+                (Vec3::ZERO, Vec3::NEG_Z),
+                &barrel.map(|point| point.map(|metres| metres * size)),
+                14,
+                paint.shaded(0.9),
+            );
+        });
+    }
+}

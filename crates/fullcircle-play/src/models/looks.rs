@@ -1,0 +1,154 @@
+//! The player's own glTF files. No path ever comes from a server.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use bevy::asset::{AssetPath, RecursiveDependencyLoadState};
+use bevy::gltf::GltfLoaderSettings;
+use bevy::prelude::*;
+use fullcircle::ClientEvent;
+use fullcircle::sim::Kind;
+use fullcircle::sim::level::{LevelDef, PieceId, Placement};
+use fullcircle_args::{Failure, WorldArgs};
+use fullcircle_assets::{LevelModels, PlacedModel, Reach, load_vehicle_within};
+use fullcircle_bevy::ClientNews;
+
+use crate::hud::Notice;
+
+/// It counts as changed whenever a file has been loaded.
+#[derive(Resource, Default)]
+pub struct Looks {
+    vehicle_file: Option<(PathBuf, Reach)>,
+    /// Its name and its model.
+    vehicle: Option<(String, PathBuf)>,
+    level: LevelDef,
+    models: LevelModels,
+    loading: BTreeMap<PathBuf, Handle<Gltf>>,
+    scenes: BTreeMap<PathBuf, (Handle<Gltf>, Handle<WorldAsset>)>,
+}
+
+impl Looks {
+    pub fn new(world: &WorldArgs, level: Option<(&LevelDef, LevelModels)>) -> Result<Self, Failure> {
+        let (level, models) = level
+            .map(|(level, models)| {
+                (
+                    LevelDef {
+                        name: level.name.clone(),
+                        pieces: level.pieces.clone(),
+                        instances: level.instances.clone(),
+                        ..default()
+                    },
+                    models,
+                )
+            })
+            .unwrap_or_default();
+        let vehicle_file = world.vehicle_file().map(|(file, reach)| (file.to_owned(), reach));
+        let mut looks = Self { vehicle_file, level, models, ..default() };
+        looks.find_vehicle().map(|()| looks)
+    }
+
+    fn find_vehicle(&mut self) -> Result<(), Failure> {
+        let Some((file, reach)) = &self.vehicle_file else { return Ok(()) };
+        let loaded = load_vehicle_within(file, reach)?;
+        let named = loaded
+            .definition
+            .model
+            .body()
+            .and_then(|body| body.look.as_ref())
+            .map(|look| Path::new(&look.file));
+        let model = loaded
+            .sources
+            .iter()
+            .find(|source| named.is_some_and(|named| source.file_name() == named.file_name()));
+        self.vehicle = model.map(|model| (loaded.definition.name.clone(), model.clone()));
+        Ok(())
+    }
+
+    fn scene(&self, file: &Path) -> Option<Handle<WorldAsset>> {
+        self.scenes.get(file).map(|(_, scene)| scene.clone())
+    }
+
+    pub fn of_kind(&self, kind: &Kind) -> Option<Handle<WorldAsset>> {
+        self.scene(&self.vehicle.iter().chain(&self.models.props).find(|(name, _)| name == kind.name())?.1)
+    }
+
+    pub fn has_modelled(&self, level: &str) -> bool {
+        level == self.level.name && !self.models.placed.is_empty()
+    }
+
+    /// All of a level's models and how many of its meshes they stand for, unless one of them cannot be drawn.
+    pub fn of_level(&self, name: &str) -> Option<(Vec<(&PlacedModel, Handle<WorldAsset>)>, usize)> {
+        let placed = self.models.placed.iter().map(|model| Some((model, self.scene(&model.file)?)));
+        Some((placed.collect::<Option<_>>()?, self.models.mesh_count)).filter(|_| name == self.level.name)
+    }
+
+    pub fn of_instance(&self, level: &str, piece: PieceId) -> Option<(&Placement, Handle<WorldAsset>)> {
+        let mut index =
+            (piece.0 as usize).checked_sub(self.level.pieces.len()).filter(|_| level == self.level.name)?;
+        for (set, model) in self.level.instances.iter().zip(&self.models.instances) {
+            match set.placements.get(index) {
+                Some(placement) => return Some((placement, self.scene(model.as_ref()?)?)),
+                None => index -= set.placements.len(),
+            }
+        }
+        None
+    }
+
+    fn load(&mut self, assets: &AssetServer, file: PathBuf) {
+        let path = AssetPath::from_path_buf(std::path::absolute(&file).unwrap_or_else(|_| file.clone()));
+        let settings = |settings: &mut GltfLoaderSettings| {
+            (settings.load_cameras, settings.load_lights) = (false, false)
+        };
+        self.loading.entry(file).or_insert_with(|| assets.load_builder().with_settings(settings).load(path));
+    }
+}
+
+pub fn start_loading(mut looks: ResMut<Looks>, assets: Res<AssetServer>) {
+    let (models, named) =
+        (&looks.models, looks.vehicle.iter().chain(&looks.models.props).map(|(_, file)| file));
+    let files: Vec<_> = models
+        .placed
+        .iter()
+        .map(|model| &model.file)
+        .chain(models.instances.iter().flatten())
+        .chain(named)
+        .cloned()
+        .collect();
+    files.into_iter().for_each(|file| looks.load(&assets, file));
+}
+
+pub fn keep_loading(
+    mut looks: ResMut<Looks>,
+    (assets, gltfs): (Res<AssetServer>, Res<Assets<Gltf>>),
+    mut news: MessageReader<ClientNews>,
+    mut notices: MessageWriter<Notice>,
+) {
+    // If the file has an error by now, the server will say so.
+    let is_redefined = news.read().filter(|news| matches!(news.0, ClientEvent::Redefined(_))).count() > 0;
+    if is_redefined
+        && looks.bypass_change_detection().find_vehicle().is_ok()
+        && let Some((_, file)) = looks.vehicle.clone()
+    {
+        let looks = looks.bypass_change_detection();
+        match looks.scenes.get(&file).and_then(|(gltf, _)| gltf.path()) {
+            Some(path) => assets.reload(path),
+            None => looks.load(&assets, file),
+        }
+    }
+    let has_ended = |_: &PathBuf, gltf: &mut Handle<Gltf>| {
+        let state = assets.recursive_dependency_load_state(&*gltf);
+        state.is_loaded() || matches!(state, RecursiveDependencyLoadState::Failed(_))
+    };
+    let ended: Vec<_> = looks.bypass_change_detection().loading.extract_if(.., has_ended).collect();
+    for (file, gltf) in ended {
+        match gltfs.get(&gltf).and_then(|gltf| gltf.default_scene.as_ref().or(gltf.scenes.first())) {
+            Some(scene) => _ = looks.scenes.insert(file, (gltf, scene.clone())),
+            None => {
+                _ = notices.write(Notice(format!(
+                    "Bevy cannot read {}, so only its collision shapes are drawn",
+                    file.display()
+                )))
+            }
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! A model for every entity.
+
+mod aircraft;
+mod boats;
+mod cars;
+mod damage;
+mod design;
+mod fittings;
+mod imported;
+mod looks;
+mod motion;
+mod overlays;
+mod people;
+mod props;
+mod tracked;
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use design::{Design, datum_depth};
+use fullcircle::sim::{Definition, Kind, KindId, ModelDef};
+use fullcircle_bevy::{Drawn, GameClient, Networked};
+pub use looks::Looks;
+use motion::{Motion, Part};
+pub use overlays::{Overlays, tier_colour};
+
+use crate::mesh::{Coat, Finish, Finishes};
+
+/// Above a seat, in metres.
+pub const EYE_HEIGHT: f32 = 0.6;
+const LIVERIES: [u32; 8] = [0xc8231a, 0x1d5fb8, 0xe9a11b, 0x1d8560, 0xd9dcdf, 0xe0561a, 0x1b8fb0, 0x6a3fa6];
+const DRABS: [u32; 2] = [0x59653f, 0xa08e66];
+/// So that a crowd coming into view does not stall a frame.
+const VEHICLES_A_FRAME: usize = 2;
+
+/// On a networked entity: its model, the stage of damage that this shows, and whether it must be made again anyway.
+#[derive(Component)]
+struct Dressed {
+    model: Entity,
+    stage: u8,
+    is_stale: bool,
+}
+
+/// Loose objects of one kind share their meshes.
+type Wardrobe = BTreeMap<KindId, (Definition, Vec<(Finish, Handle<Mesh>)>)>;
+
+pub fn plugin(app: &mut App) {
+    let models = (looks::keep_loading, dress, (motion::animate, tracked::run_belts)).chain();
+    app.init_resource::<Finishes>()
+        .init_resource::<Overlays>()
+        .add_systems(Startup, looks::start_loading)
+        .add_systems(Update, (models, overlays::toggle, overlays::colour_tiers, overlays::haunt));
+}
+
+fn design(kind: &Kind, networked: &Networked) -> Design {
+    let (mut design, model, number) = (Design::default(), &kind.definition().model, networked.id.0 as usize);
+    let paint = match model {
+        ModelDef::Tracked(_) => Coat::new(Finish::Matt, DRABS[number % DRABS.len()]),
+        _ => Coat::new(Finish::Gloss, LIVERIES[number % LIVERIES.len()]),
+    };
+    match model {
+        ModelDef::Car(def) => cars::car(&mut design, kind, def, paint),
+        ModelDef::Trailer(def) => cars::trailer(&mut design, kind, def),
+        ModelDef::Tracked(def) => tracked::build(&mut design, kind, def, paint),
+        ModelDef::Helicopter(def) => aircraft::helicopter(&mut design, kind, def, paint),
+        ModelDef::Plane(def) => aircraft::plane(&mut design, kind, def, paint),
+        ModelDef::Boat(def) => boats::build(&mut design, kind, def, paint),
+        ModelDef::Character(def) => people::walker(&mut design, def),
+        ModelDef::Custom(_) => design.plain(kind, paint),
+        _ => props::build(&mut design, kind),
+    }
+    model.body().inspect(|body| fittings::equip(&mut design, kind, body, paint));
+    design
+}
+
+type Undressed<'a> = (Entity, Ref<'a, Networked>, Ref<'a, Drawn>, Option<&'a mut Dressed>);
+
+fn dress(
+    mut commands: Commands,
+    (client, looks, finishes): (If<Res<GameClient>>, Res<Looks>, Res<Finishes>),
+    mut meshes: ResMut<Assets<Mesh>>,
+    mut entities: Query<Undressed>,
+    mut wardrobe: Local<Wardrobe>,
+) {
+    let mut room = VEHICLES_A_FRAME;
+    for (owner, networked, drawn, mut dressed) in &mut entities {
+        let Some(kind) = client.kind(&networked) else { continue };
+        let stage = kind.damage(&drawn.state).filter(|_| !kind.is_walker()).map_or(0, damage::stage);
+        if let Some(dressed) = &mut dressed {
+            dressed.is_stale |= networked.is_changed() || looks.is_changed() || dressed.stage != stage;
+        }
+        let is_shared = matches!(kind.definition().model, ModelDef::Prop(_) | ModelDef::Projectile(_));
+        if dressed.as_ref().is_some_and(|dressed| !dressed.is_stale) || (room == 0 && !is_shared) {
+            continue;
+        }
+        room -= usize::from(!is_shared);
+        dressed.inspect(|dressed| commands.entity(dressed.model).despawn());
+        let rest = Transform::from_translation(Vec3::NEG_Y * datum_depth(kind));
+        let model = commands.spawn((Part::bundle(owner, Motion::Body, rest), ChildOf(owner))).id();
+        commands.entity(owner).insert((Dressed { model, stage, is_stale: false }, Visibility::Inherited));
+        if let Some(scene) = looks.of_kind(kind) {
+            imported::fit(&mut commands, [owner, model], kind, scene);
+        } else if is_shared {
+            wardrobe.retain(|id, (definition, _)| *id != networked.kind || definition == kind.definition());
+            let make = || (kind.definition().clone(), design(kind, &networked).body.bake(&mut meshes));
+            finishes
+                .attach(&mut commands.entity(model), &wardrobe.entry(networked.kind).or_insert_with(make).1);
+        } else {
+            let Design { mut body, moving } = design(kind, &networked);
+            damage::batter(&mut body, stage);
+            finishes.attach(&mut commands.entity(model), &body.bake(&mut meshes));
+            for (motion, rest, mut kit) in moving {
+                matches!(motion, Motion::Turret | Motion::Barrel | Motion::Ramp)
+                    .then(|| damage::batter(&mut kit, stage));
+                finishes.attach(
+                    &mut commands.spawn((Part::bundle(owner, motion, rest), ChildOf(model))),
+                    &kit.bake(&mut meshes),
+                );
+            }
+            if matches!(kind.definition().model, ModelDef::Tracked(_)) {
+                commands.spawn((
+                    tracked::Belts::new(owner),
+                    Transform::from_translation(-rest.translation),
+                    ChildOf(model),
+                ));
+            }
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! Moving a model's parts by its entity's signals.
+
+use std::f32::consts::TAU;
+
+use bevy::prelude::*;
+use fullcircle::sim::boat::BoatSignals;
+use fullcircle::sim::car::CarSignals;
+use fullcircle::sim::character::CharacterSignals;
+use fullcircle::sim::helicopter::HelicopterSignals;
+use fullcircle::sim::parts::TurretState;
+use fullcircle::sim::plane::PlaneSignals;
+use fullcircle::sim::projectile::ProjectileSignals;
+use fullcircle::sim::{Kind, Seat};
+use fullcircle_bevy::{Chase, Drawn, GameClient, Networked, Signals, ToBevy, Wheel, Wheels};
+
+use super::design::datum_depth;
+use crate::camera::Aim;
+
+/// Turns of the steering wheel for each of the road wheels.
+const STEERING_RATIO: f32 = 5.0;
+/// A rotor is drawn no quicker than this, in radians a second. Past it, frames would show it standing or turning back.
+const QUICKEST: f32 = 27.0;
+const SURFACE_TRAVEL: f32 = 0.4;
+const STRIDE_M: f32 = 2.2;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Control {
+    Elevator,
+    Rudder,
+    Aileron,
+    Flap,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Motion {
+    /// The whole model.
+    Body,
+    Wheel(usize),
+    /// Of a wheel, with its length at rest.
+    Spring(usize, f32),
+    SteeringWheel,
+    BrakeLamps,
+    /// About its Y axis, geared to the engine.
+    Rotor(f32),
+    /// Shown while the rotors are quick.
+    Blur,
+    /// About this axis.
+    Surface(Control, Vec3),
+    /// With its travel to each side.
+    Outboard(f32),
+    Ramp,
+    Turret,
+    Barrel,
+    Occupant(u8),
+    /// Swings with the stride, or against it.
+    Limb(f32),
+}
+
+#[derive(Component)]
+#[require(Transform, Visibility)]
+pub struct Part {
+    owner: Entity,
+    motion: Motion,
+    rest: Transform,
+    /// Of whatever goes round.
+    angle: f32,
+}
+
+impl Part {
+    pub fn bundle(owner: Entity, motion: Motion, rest: Transform) -> impl Bundle {
+        (Self { owner, motion, rest, angle: 0.0 }, rest)
+    }
+}
+
+#[derive(bevy::ecs::query::QueryData)]
+pub struct Owner {
+    networked: &'static Networked,
+    drawn: Ref<'static, Drawn>,
+    wheels: Option<&'static Wheels>,
+    car: Option<&'static Signals<CarSignals>>,
+    helicopter: Option<&'static Signals<HelicopterSignals>>,
+    plane: Option<&'static Signals<PlaneSignals>>,
+    boat: Option<&'static Signals<BoatSignals>>,
+    turret: Option<&'static Signals<TurretState>>,
+    character: Option<&'static Signals<CharacterSignals>>,
+    projectile: Option<&'static Signals<ProjectileSignals>>,
+}
+
+impl OwnerItem<'_, '_> {
+    fn wheel(&self, index: usize) -> Option<&Wheel> {
+        self.wheels?.get(index)
+    }
+
+    /// In radians a second.
+    fn rotor_speed(&self) -> f32 {
+        let idling = |plane: &PlaneSignals| {
+            (12.0 + 100.0 * plane.power)
+                * f32::from(!self.drawn.state.is_asleep() && plane.engine_damage < 1.0)
+        };
+        self.helicopter
+            .map(|signals| signals.rotor_rpm * TAU / 60.0)
+            .or(self.plane.map(|plane| idling(plane)))
+            .unwrap_or(0.0)
+    }
+
+    /// Over the ground, or over whatever it stands on.
+    fn pace(&self, client: &GameClient) -> f32 {
+        let deck = self
+            .drawn
+            .state
+            .carrier()
+            .and_then(|carrier| client.view().get(carrier))
+            .map(|deck| deck.body.velocity);
+        (self.drawn.body.velocity - deck.unwrap_or_default()).with_y(0.0).length()
+    }
+}
+
+impl Part {
+    fn pose(
+        &mut self,
+        owner: &OwnerItem,
+        kind: &Kind,
+        client: &GameClient,
+        seconds: f32,
+    ) -> Option<Transform> {
+        let (rest, lift) = (self.rest, Vec3::Y * datum_depth(kind));
+        let turned = |turn: Quat| rest.with_rotation(rest.rotation * turn);
+        Some(match self.motion {
+            Motion::Body => turned(Quat::from_rotation_x(match owner.character? {
+                signals if signals.is_down => 1.45,
+                signals if signals.is_swimming => -0.5,
+                _ => 0.0,
+            })),
+            Motion::Wheel(index) => {
+                let (wheel, is_probed) = (owner.wheel(index)?, !owner.drawn.probes.is_empty());
+                let wobble = Quat::from_rotation_z(0.25 * wheel.damage);
+                let translation = if is_probed { wheel.hub.to_bevy() + lift } else { rest.translation };
+                Transform::from_translation(translation).with_rotation(wheel.transform().rotation * wobble)
+            }
+            Motion::Spring(index, length) => {
+                rest.with_scale(vec3(1.0, (1.0 - owner.wheel(index)?.travel / length).max(0.1), 1.0))
+            }
+            Motion::SteeringWheel => turned(
+                Quat::from_rotation_x(-0.35)
+                    * Quat::from_rotation_z(-STEERING_RATIO * owner.wheel(0)?.steering),
+            ),
+            Motion::Rotor(gearing) => {
+                self.angle =
+                    (self.angle + (gearing * owner.rotor_speed()).clamp(-QUICKEST, QUICKEST) * seconds) % TAU;
+                turned(Quat::from_rotation_y(self.angle))
+            }
+            Motion::Surface(control, axis) => {
+                let plane = owner.plane?;
+                let travel = [plane.elevator, plane.rudder, plane.aileron, plane.flaps][control as usize];
+                turned(Quat::from_axis_angle(axis, SURFACE_TRAVEL * travel))
+            }
+            Motion::Outboard(travel) => turned(Quat::from_rotation_y(travel * owner.boat?.helm)),
+            Motion::Ramp => {
+                let (middle, rotation) = kind.ramp_pose(&owner.drawn.state)?;
+                Transform::from_translation(middle.to_bevy() + lift).with_rotation(rotation.to_bevy())
+            }
+            Motion::Turret => turned(Quat::from_rotation_y(owner.turret?.yaw)),
+            Motion::Barrel => {
+                turned(Quat::from_rotation_y(owner.turret?.yaw) * Quat::from_rotation_x(owner.turret?.pitch))
+            }
+            Motion::Limb(side) => {
+                let pace = owner.pace(client);
+                self.angle = (self.angle + TAU * pace / STRIDE_M * seconds) % TAU;
+                turned(Quat::from_rotation_x(side * (0.25 * pace).min(0.9) * self.angle.sin()))
+            }
+            Motion::BrakeLamps | Motion::Blur | Motion::Occupant(_) => return None,
+        })
+    }
+
+    /// `eyes` is the seat that the camera looks out from.
+    fn is_shown(&self, owner: &OwnerItem, client: &GameClient, eyes: Option<Seat>) -> bool {
+        let seat = |index: u8| Seat { entity: owner.networked.id, index };
+        match self.motion {
+            Motion::Body if owner.character.is_some() => eyes != Some(seat(0)),
+            Motion::Body => owner.projectile.is_none_or(|projectile| !projectile.is_spent),
+            Motion::BrakeLamps => {
+                owner.car.is_some_and(|car| car.brake > 0.1 && !owner.drawn.state.is_asleep())
+            }
+            Motion::Blur => owner.rotor_speed() > 0.7 * QUICKEST,
+            Motion::Occupant(index) => {
+                eyes != Some(seat(index)) && client.seated().any(|(_, taken)| taken == seat(index))
+            }
+            _ => true,
+        }
+    }
+}
+
+pub fn animate(
+    (client, time, aim): (If<Res<GameClient>>, Res<Time<Real>>, Res<Aim>),
+    chase: Single<&Chase>,
+    owners: Query<Owner>,
+    mut parts: Query<(&mut Part, &mut Transform, &mut Visibility)>,
+) {
+    let followed = chase.followed().filter(|_| aim.is_in_cockpit).and_then(|entity| owners.get(entity).ok());
+    let eyes = followed.map(|owner| {
+        client
+            .seat()
+            .filter(|seat| seat.entity == owner.networked.id)
+            .unwrap_or(Seat::driver(owner.networked.id))
+    });
+    for (mut part, mut transform, mut visibility) in &mut parts {
+        let Ok(owner) = owners.get(part.owner) else { continue };
+        let Some(kind) = client.kind(owner.networked) else { continue };
+        visibility.set_if_neq(if part.is_shown(&owner, &client, eyes) {
+            Visibility::Inherited
+        } else {
+            Visibility::Hidden
+        });
+        if owner.drawn.is_changed() || part.is_added() {
+            part.pose(&owner, kind, &client, time.delta_secs()).inspect(|&pose| *transform = pose);
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! People, on foot and seated.
+
+use bevy::math::Affine3A;
+use bevy::prelude::*;
+use fullcircle::sim::character::CharacterDef;
+
+use super::EYE_HEIGHT;
+use super::design::*;
+use super::motion::Motion;
+use crate::mesh::{Coat, Finish, Kit};
+
+const OVERALLS: Coat = Coat::new(Finish::Matt, 0xe2661c);
+const TROUSERS: Coat = Coat::new(Finish::Matt, 0x2c3a4d);
+
+fn head(kit: &mut Kit, eyes: Vec3) {
+    kit.ball(eyes, vec3(0.12, 0.135, 0.135), WHITE);
+    kit.ball(eyes + vec3(0.0, -0.005, -0.06), vec3(0.1, 0.06, 0.09), Coat { finish: Finish::Gloss, ..TRIM });
+}
+
+/// From the seat.
+pub fn seated(kit: &mut Kit) {
+    head(kit, Vec3::Y * (EYE_HEIGHT - 0.01));
+    kit.slab(vec3(0.0, EYE_HEIGHT - 0.37, 0.03), vec3(0.42, 0.48, 0.22), 0.08, OVERALLS);
+    kit.both_sides(|kit| {
+        kit.rod(vec3(0.2, EYE_HEIGHT - 0.22, 0.0), vec3(0.14, EYE_HEIGHT - 0.32, -0.45), 0.045, OVERALLS)
+    });
+}
+
+pub fn walker(design: &mut Design, def: &CharacterDef) {
+    let scale = def.height_m / 1.8;
+    let sized = Affine3A::from_scale(Vec3::splat(scale));
+    design.body.placed(sized, |kit| {
+        head(kit, Vec3::Y * 1.66);
+        kit.slab(Vec3::Y * 1.22, vec3(0.4, 0.6, 0.23), 0.07, OVERALLS);
+        kit.slab(Vec3::Y * 0.94, vec3(0.38, 0.16, 0.235), 0.04, TROUSERS);
+        kit.block(Vec3::Y * 1.25, vec3(0.405, 0.05, 0.235), WHITE);
+    });
+    for side in [-1.0, 1.0] {
+        design.add(Motion::Limb(side), scale * vec3(0.1 * side, 0.92, 0.0), |kit| {
+            kit.placed(sized, |kit| {
+                kit.pipe(&[Vec3::ZERO, vec3(0.0, -0.45, -0.03), vec3(0.0, -0.82, 0.02)], 0.08, TROUSERS);
+                kit.slab(vec3(0.0, -0.87, -0.04), vec3(0.13, 0.1, 0.28), 0.03, TRIM);
+            });
+        });
+        design.add(Motion::Limb(-side), scale * vec3(0.25 * side, 1.45, 0.0), |kit| {
+            kit.placed(sized, |kit| {
+                kit.pipe(
+                    &[Vec3::ZERO, vec3(0.02 * side, -0.3, 0.02), vec3(0.02 * side, -0.52, -0.08)],
+                    0.055,
+                    OVERALLS,
+                );
+                kit.ball(vec3(0.02 * side, -0.58, -0.1), Vec3::splat(0.055), TRIM);
+            });
+        });
+    }
+}

@@ -1,0 +1,123 @@
+//! The level: its ground and all that stands on it, its markings, its water and its sky.
+
+mod ground;
+mod markings;
+mod pieces;
+pub mod sky;
+mod water;
+
+use bevy::prelude::*;
+use bevy::world_serialization::WorldInstanceReady;
+use fullcircle::ClientEvent;
+use fullcircle::sim::DVec3;
+use fullcircle_bevy::{ClientNews, GameClient, LevelTile, TileRange, WorldPosition};
+
+use crate::mesh::{Finishes, Kit};
+use crate::models::Looks;
+
+/// On whatever is made once for each connection.
+#[derive(Component)]
+struct OfThisLevel;
+
+#[derive(Component)]
+struct Imported;
+
+pub fn plugin(app: &mut App) {
+    app.insert_resource(TileRange(sky::VISIBILITY))
+        .init_resource::<ground::Soil>()
+        .add_plugins((sky::plugin, water::plugin, markings::plugin))
+        .add_systems(Update, (clear_away, build_tiles, import.after(clear_away)));
+}
+
+fn has_joined(news: &mut MessageReader<ClientNews>) -> bool {
+    news.read().filter(|news| news.0 == ClientEvent::Joined).count() > 0
+}
+
+fn clear_away(
+    mut commands: Commands,
+    mut news: MessageReader<ClientNews>,
+    made: Query<Entity, With<OfThisLevel>>,
+) {
+    if news.read().filter(|news| matches!(news.0, ClientEvent::Disconnected { .. })).count() > 0 {
+        made.iter().for_each(|entity| commands.entity(entity).despawn());
+    }
+}
+
+fn build_tiles(
+    mut commands: Commands,
+    (client, looks): (If<Res<GameClient>>, Res<Looks>),
+    (soil, finishes): (Res<ground::Soil>, Res<Finishes>),
+    mut meshes: ResMut<Assets<Mesh>>,
+    tiles: Query<(Entity, Ref<LevelTile>)>,
+) {
+    let Some((def, origin)) =
+        client.setting().map(|setting| (&setting.def().level, setting.level().origin()))
+    else {
+        return;
+    };
+    for (entity, tile) in tiles.iter().filter(|(_, tile)| tile.is_changed() || looks.is_changed()) {
+        let mut entity = commands.entity(entity);
+        entity.despawn_children().insert(Visibility::Inherited);
+        let imported = looks.of_level(&def.name).map_or(0, |(_, meshes)| meshes);
+        let faces = tile.faces.iter().filter(|face| face.mesh as usize >= imported);
+        for sheet in [ground::patch(&tile, &def.surfaces), ground::faces(faces, tile.anchor, &def.surfaces)] {
+            (!sheet.is_empty()).then(|| entity.with_child((Mesh3d(meshes.add(sheet)), soil.material())));
+        }
+        let mut kit = Kit::default();
+        for solids in tile.solids.chunk_by(|a, b| a.0 == b.0) {
+            let Some((placement, scene)) = looks.of_instance(&def.name, solids[0].0) else {
+                solids.iter().for_each(|(id, surface, solid)| {
+                    pieces::add(&mut kit, *id, &def.surfaces[usize::from(surface.0)], solid)
+                });
+                continue;
+            };
+            let [x, y, z] = placement.rotation_deg.map(f32::to_radians);
+            let translation =
+                (origin + DVec3::from(placement.at_m) - tile.anchor).as_vec3().to_array().into();
+            let rotation = Quat::from_euler(EulerRot::YXZ, y, x, z);
+            entity.with_child((
+                WorldAssetRoot(scene),
+                Transform { translation, rotation, scale: Vec3::splat(placement.scale) },
+            ));
+        }
+        finishes.attach(&mut entity, &kit.bake(&mut meshes));
+    }
+}
+
+/// The player's own models of the level, once they have all loaded.
+fn import(
+    mut commands: Commands,
+    (client, looks): (If<Res<GameClient>>, Res<Looks>),
+    imported: Query<(), With<Imported>>,
+) {
+    let Some(setting) = client.setting().filter(|_| imported.is_empty()) else { return };
+    for (model, scene) in looks.of_level(&setting.def().level.name).into_iter().flat_map(|(models, _)| models)
+    {
+        let mut matrix = bevy::math::DMat4::from_cols_array(&model.transform);
+        let place = setting.level().origin()
+            + DVec3::from(std::mem::replace(&mut matrix.w_axis, bevy::math::DVec4::W).truncate().to_array());
+        let markers = model.markers.clone();
+        commands
+            .spawn((
+                OfThisLevel,
+                Imported,
+                WorldAssetRoot(scene),
+                WorldPosition(place),
+                Transform::from_matrix(matrix.as_mat4()),
+            ))
+            .observe(
+                move |ready: On<WorldInstanceReady>,
+                      mut commands: Commands,
+                      children: Query<&Children>,
+                      names: Query<&Name>| {
+                    let is_marker = |&node: &Entity| {
+                        names.get(node).is_ok_and(|name| markers.iter().any(|marker| marker == name.as_str()))
+                    };
+                    children
+                        .iter_descendants(ready.entity)
+                        .filter(is_marker)
+                        .for_each(|node| _ = commands.entity(node).insert(Visibility::Hidden));
+                },
+            );
+    }
+}
