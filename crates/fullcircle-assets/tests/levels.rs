@@ -76,7 +76,9 @@ fn names_and_extras_mark_starts_props_surfaces_and_ghosts() {
         { "name": "Spawn.002", "translation": [3, 0, 4], "rotation": [0, 1, 0, 1] },
         { "name": "prop_crate.001", "mesh": 0, "translation": [9, 0, 9] },
     ]);
-    let LevelFile { level, definitions, .. } = load(&[("a.glb", &glb(nodes, |_| ()))]).unwrap();
+    let LevelFile { level, definitions, models, .. } = load(&[("a.glb", &glb(nodes, |_| ()))]).unwrap();
+    assert!(models.placed[0].file.ends_with("a.glb") && models.mesh_count == 1);
+    assert_eq!(models.placed[0].markers, ["Spawn.002", "prop_crate.001"]);
     assert_eq!((level.meshes.len(), level.meshes[0].triangles.len()), (1, 2));
     assert_eq!(level.meshes[0].surface, surfaces::GRAVEL);
     assert_eq!((level.spawns[0].at_m, level.spawns[0].heading_deg), ([3.0, 0.0, 4.0], 90.0));

@@ -109,3 +109,43 @@ impl ChaseCamera {
         self.motion.map_or(0.0, |motion| motion.heading)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use fullcircle_sim::level::{LevelDef, MeshDef, Surface, SurfaceId};
+
+    use super::*;
+
+    #[test]
+    fn it_trails_a_steady_body_by_the_same_distance_at_any_frame_rate() {
+        for rate in [30.0, 60.0, 144.0] {
+            let mut body = Body { velocity: Vec3::NEG_Z * 50.0, ..Body::at(DVec3::ZERO, Quat::IDENTITY) };
+            let mut camera = ChaseCamera::default();
+            for _ in 0..200 {
+                body.position += (body.velocity / rate).as_dvec3();
+                let gap = camera.follow(&body, None, 1.0 / rate).position.distance(body.position + DVec3::Y);
+                assert!((gap - 7.0).abs() < 0.001, "{gap}");
+            }
+        }
+    }
+
+    #[test]
+    fn it_keeps_in_front_of_a_wall_and_goes_with_a_teleport() {
+        let vertices_m = vec![[-20.0, -5.0, 0.0], [20.0, -5.0, 0.0], [0.0, 30.0, 0.0]];
+        let wall =
+            MeshDef { at_m: [0.0, 0.0, 3.0], vertices_m, triangles: vec![[0, 1, 2]], surface: SurfaceId(0) };
+        let def = LevelDef {
+            name: "wall".into(),
+            surfaces: vec![Surface::asphalt()],
+            meshes: vec![wall],
+            ..LevelDef::default()
+        };
+        let (level, mut camera) = (Level::new(&def).unwrap(), ChaseCamera::default());
+        let mut place = |x: f64, seconds: f32| {
+            camera.follow(&Body::at(DVec3::X * x, Quat::IDENTITY), Some(&level), seconds).position
+        };
+        assert!((2.5..2.7).contains(&place(0.0, 0.01).z));
+        assert!(place(500.0, 0.01).distance(DVec3::new(500.0, 2.39, 6.86)) < 0.01);
+        assert!(place(500.0, f32::NAN).is_finite());
+    }
+}

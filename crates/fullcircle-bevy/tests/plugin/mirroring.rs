@@ -74,7 +74,7 @@ fn a_button_held_for_one_frame_reaches_the_server_at_any_frame_rate() {
 fn a_crash_is_one_message_and_the_wheels_roll_with_the_road() {
     let mut game = Game::new(60, Link::new(200.0, 10.0, 0.03), 1);
     let load = stand(&mut game.server(), "barrel", [0.0, -30.0]);
-    game.hold(CarControls { throttle: 0.5, ..default() });
+    game.hold(CarControls { throttle: 0.9, ..default() });
     game.run(3.0);
     let rolled = game.record(0.03, |game| (game.get::<Wheels, Own>()[2].angle, game.place::<Own>()));
     let turn = (rolled[1].0 - rolled[0].0).rem_euclid(std::f32::consts::TAU);

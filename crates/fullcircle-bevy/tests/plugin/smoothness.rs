@@ -14,7 +14,7 @@ fn seed() -> u64 {
 
 fn cruising(frames_a_second: u32, link: Link) -> Game {
     let mut game = Game::new(frames_a_second, link, seed());
-    game.hold(CarControls { throttle: 0.25, ..default() });
+    game.hold(CarControls { throttle: 0.6, ..default() });
     game.run(20.0);
     assert!(game.get::<Drawn, Own>().body.velocity.length() > 10.0);
     game

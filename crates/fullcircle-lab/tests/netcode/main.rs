@@ -5,6 +5,7 @@ mod clock;
 mod crowds;
 mod deriving;
 mod dishonesty;
+mod errands;
 mod game;
 mod guesses;
 mod interest;

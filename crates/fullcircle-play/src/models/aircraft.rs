@@ -25,10 +25,12 @@ fn rotor(
     gearing: f32,
 ) {
     let pivot = Transform::from_translation(hub).with_rotation(Quat::from_rotation_arc(Vec3::Y, axis));
+    // A propeller's is a spinner, and a main rotor's is only a cap.
+    let boss = if axis.y > 0.5 { 0.4 * chord } else { chord };
     let kit = Kit::of(|kit| {
         kit.lathe(
             (Vec3::ZERO, Vec3::Y),
-            &[[-0.3 * chord, 0.6 * chord], [0.4 * chord, 0.5 * chord], [chord, 0.05]],
+            &[[-0.3 * boss, 0.6 * chord], [0.4 * boss, 0.5 * chord], [boss, 0.05]],
             12,
             STEEL,
         );

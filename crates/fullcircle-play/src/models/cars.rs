@@ -301,7 +301,7 @@ fn truck(design: &mut Design, cab: Block, [bed, left, right]: [Block; 3], axles:
         0.04,
         Coat { colour: YELLOW.colour, ..HEADLAMP },
     );
-    // Wheels stand through the bed's box, so the deck is drawn thin, between mudguards.
+    // Wheels stand through the bed's box, so the deck is drawn thin.
     kit.slab(bed.middle().with_y(bed.high.y - 0.06), bed.size().with_y(0.12), 0.02, STEEL);
     for plank in 0..9_u8 {
         let x = bed.size().x * (f32::from(plank) - 4.0) / 10.0;
@@ -344,7 +344,11 @@ fn truck(design: &mut Design, cab: Block, [bed, left, right]: [Block; 3], axles:
             0.02,
             TAIL_LAMP,
         );
-        axles.iter().skip(1).for_each(|axle| mudguard(kit, axle, TRIM));
+        for axle in axles.iter().skip(1) {
+            let radius = axle.tyre.radius_m;
+            let flap = vec3(axle.track_m / 2.0, 1.2 * radius, radius + 0.08 - axle.ahead_m);
+            kit.block(flap, vec3(tyre_width(axle) + 0.06, 1.4 * radius, 0.02), RUBBER);
+        }
     });
 }
 

@@ -54,7 +54,7 @@ pub fn wheel(kit: &mut Kit, radius: f32, width: f32, rim: Coat) {
         kit.lathe(
             axis,
             &[
-                [0.5 * half, inner],
+                [0.3 * half, inner],
                 [1.02 * half, inner],
                 [1.02 * half, 0.88 * inner],
                 [0.3 * half, 0.86 * inner],

@@ -15,6 +15,8 @@ use fullcircle_bevy::ClientNews;
 
 use crate::hud::Notice;
 
+type Staged<'a> = (&'a PlacedModel, Handle<WorldAsset>);
+
 /// It counts as changed whenever a file has been loaded.
 #[derive(Resource, Default)]
 pub struct Looks {
@@ -77,7 +79,7 @@ impl Looks {
     }
 
     /// All of a level's models and how many of its meshes they stand for, unless one of them cannot be drawn.
-    pub fn of_level(&self, name: &str) -> Option<(Vec<(&PlacedModel, Handle<WorldAsset>)>, usize)> {
+    pub fn of_level(&self, name: &str) -> Option<(Vec<Staged<'_>>, usize)> {
         let placed = self.models.placed.iter().map(|model| Some((model, self.scene(&model.file)?)));
         Some((placed.collect::<Option<_>>()?, self.models.mesh_count)).filter(|_| name == self.level.name)
     }

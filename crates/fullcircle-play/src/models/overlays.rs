@@ -40,7 +40,7 @@ impl FromWorld for Overlays {
             alpha_mode: AlphaMode::Blend,
             ..default()
         };
-        let materials = [predicted, watched, silent, Color::srgba(0.6, 0.95, 1.0, 0.35)]
+        let materials = [predicted, watched, silent, Color::srgba(0.6, 0.95, 1.0, 0.22)]
             .map(|colour| world.add_asset(material(colour)));
         Self { ghost: false, tiers: false, materials }
     }

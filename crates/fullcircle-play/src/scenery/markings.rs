@@ -52,7 +52,7 @@ pub fn plugin(app: &mut App) {
 }
 
 fn cuts(route: &Route, origin: DVec3) -> Vec<(DVec3, DVec3)> {
-    let again = route.points_m.iter().take(3 * usize::from(route.closed));
+    let again = route.points_m.first().filter(|_| route.closed);
     let points: Vec<_> =
         route.points_m.iter().chain(again).map(|&point| origin + DVec3::from(point)).collect();
     let (mut middles, mut along) = (Vec::new(), 0.0);
@@ -64,9 +64,13 @@ fn cuts(route: &Route, origin: DVec3) -> Vec<(DVec3, DVec3)> {
         }
         along -= length;
     }
+    if route.closed {
+        middles.extend_from_within(..middles.len().min(7));
+    }
+    // A long chord, since a route bends only at its points, and kerbs would come and go between them.
     middles
-        .windows(3)
-        .map(|three| (three[1], (three[2] - three[0]).cross(DVec3::Y).normalize_or_zero()))
+        .windows(7)
+        .map(|near| (near[3], (near[6] - near[0]).cross(DVec3::Y).normalize_or_zero()))
         .collect()
 }
 

@@ -48,9 +48,9 @@ pub fn crash() {
         assert!(stage.shows("ghost"));
         stage.tap("F3");
 
-        // A bot is put in the way, and sets off from rest.
+        // A bot is put across the road, and sets off from rest.
         let (bot, ahead) = (first_bot(stage), stage.body());
-        let place = ahead.position + (ahead.forward() * 22.0).as_dvec3();
+        let place = ahead.position + (ahead.forward() * 16.0).as_dvec3();
         stage.server(move |server| {
             let ground =
                 server.world().level().ground_below(place.with_y(place.y + 5.0), 10.0).unwrap().position;
@@ -59,7 +59,7 @@ pub fn crash() {
                     bot,
                     Body::at(
                         ground.with_y(ground.y + 0.6),
-                        ahead.rotation * fullcircle::sim::Quat::from_rotation_y(3.1),
+                        ahead.rotation * fullcircle::sim::Quat::from_rotation_y(1.6),
                     ),
                 )
                 .unwrap();

@@ -68,6 +68,7 @@ pub fn gallery() {
         while !seen.contains(&stage.kind()) {
             let name = stage.kind();
             if name == "saloon" {
+                stage.frames(20);
                 stage.tap("t");
             }
             stage.frames(60);

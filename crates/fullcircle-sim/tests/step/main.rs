@@ -26,6 +26,7 @@ mod proxies;
 mod queries;
 mod refusals;
 mod riding;
+mod scenery;
 mod self_check;
 mod sleep;
 mod threads;

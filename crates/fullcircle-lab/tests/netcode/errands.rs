@@ -1,0 +1,94 @@
+//! What players ask of the marshal.
+
+use fullcircle::ServerEvent;
+use fullcircle::sim::level::Spawn;
+use fullcircle::sim::{EntityId, Input};
+use fullcircle_lab::{Errand, Link, Marshal, Rig};
+
+use crate::setup::*;
+
+struct Game(Rig, Marshal);
+
+impl Game {
+    fn new() -> Self {
+        let mut def = car_park();
+        def.level.spawns =
+            (0..4).map(|row| Spawn { at_m: [30.0 * f64::from(row), 0.0, 0.0], heading_deg: 0.0 }).collect();
+        def.definitions.push(Errand::person());
+        let mut game = Self(rig_in(def, Link::new(100.0, 0.0, 0.0), 1), Marshal::default());
+        game.0.add_player(None, |_| Input::default()).unwrap();
+        game.0.run(1.0).unwrap();
+        game.0.events.clear();
+        let joined =
+            ServerEvent::Joined { client: game.0.players[0].id.unwrap(), name: "a".into(), vehicle: None };
+        game.1.handle(&mut game.0.server, joined).unwrap();
+        game.run();
+        game
+    }
+
+    fn run(&mut self) {
+        for _ in 0..60 {
+            self.0.tick().unwrap();
+            while let Some(event) = self.0.events.pop_front() {
+                self.1.handle(&mut self.0.server, event).unwrap();
+            }
+            self.1.patrol(&mut self.0.server).unwrap();
+        }
+    }
+
+    /// Returns the server's complaint.
+    fn ask(&mut self, errand: Errand) -> Option<String> {
+        self.0.players[0].client.send(&errand.to_bytes()).unwrap();
+        self.run();
+        self.0.players[0].messages.pop().map(|bytes| String::from_utf8(bytes).unwrap())
+    }
+
+    fn own(&self) -> EntityId {
+        self.0.players[0].client.own().unwrap()
+    }
+
+    fn kinds(&self) -> Vec<&str> {
+        let world = self.0.server.world();
+        let mut names: Vec<_> =
+            world.entities().map(|entity| world.setting().kind(entity.kind).unwrap().name()).collect();
+        names.sort();
+        names
+    }
+}
+
+#[test]
+fn asking_again_and_again_leaves_one_vehicle_and_one_trailer() {
+    let mut game = Game::new();
+    for _ in 0..3 {
+        assert_eq!(game.ask(Errand::Person), None);
+        assert_eq!(game.ask(Errand::Vehicle("offroader".into())), None);
+        assert_eq!(game.ask(Errand::Trailer), None);
+        assert_eq!(game.ask(Errand::Trailer).unwrap(), "the hitch is in use");
+        let vehicles: Vec<_> = game.kinds().into_iter().filter(|name| *name != "person").collect();
+        assert_eq!(vehicles, ["offroader", "trailer"]);
+    }
+    assert!(game.0.server.walker_of(game.0.players[0].id.unwrap()).is_some());
+}
+
+#[test]
+fn a_vehicle_that_the_server_lacks_is_refused_in_words_and_nothing_changes() {
+    let mut game = Game::new();
+    let own = game.own();
+    for name in ["submarine", "trailer", "person"] {
+        assert!(game.ask(Errand::Vehicle(name.into())).unwrap().contains("choose one of: hatchback"));
+    }
+    assert_eq!((game.own(), game.kinds()), (own, vec!["hatchback"]));
+}
+
+#[test]
+fn a_reset_mends_the_vehicle_and_puts_it_on_a_start() {
+    let mut game = Game::new();
+    let own = game.own();
+    let place = body(&game.0, own);
+    game.0.server.teleport(own, place.position.with_x(95.0).with_z(200.0), place.rotation).unwrap();
+    game.0.server.damage(own, 40.0).unwrap();
+    assert_eq!(game.ask(Errand::Reset), None);
+    let (world, reset) = (game.0.server.world(), body(&game.0, own));
+    assert!(reset.position.distance(place.position.with_x(90.0)) < 0.1, "{reset:?}");
+    assert_eq!(world.setting().kinds()[0].damage(&world.get(own).unwrap().state), Some(0.0));
+}
