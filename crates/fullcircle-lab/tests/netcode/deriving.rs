@@ -1,5 +1,7 @@
 //! Neighbours and props that a client derives from inputs alone.
 
+use std::collections::BTreeMap;
+
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::{Body, DVec3, Entity, EntityId, Input, Vec3};
 use fullcircle_lab::{Link, Rig};
@@ -22,18 +24,36 @@ fn pair(link: Link, driver: fn(u64) -> Input) -> (Rig, [EntityId; 2]) {
     (rig, [cars[1], load])
 }
 
+/// Whether the first player comes to hold the server's states of these, in every bit. Its prediction of the server's
+/// present cannot show that, since a neighbour's latest inputs are still on their way.
+fn derives(rig: &mut Rig, ids: [EntityId; 2]) -> bool {
+    let mut history = BTreeMap::new();
+    for _ in 0..20 {
+        let world = rig.server.world();
+        history.insert(world.tick(), ids.map(|id| world.get(id).unwrap().clone()));
+        rig.tick().unwrap();
+    }
+    ids.into_iter().all(|id| {
+        let (tick, held) = rig.players[0].client.confirmed(id).unwrap();
+        // Nothing new is confirmed while all of it sleeps.
+        let real = history.get(&tick).or(history.values().next().filter(|_| held.state.is_asleep()));
+        real.is_some_and(|real| real.contains(held))
+    })
+}
+
 #[test]
 fn a_neighbour_and_what_it_pushes_need_no_state() {
     let (mut rig, [car, load]) = pair(Link::new(100.0, 10.0, 0.0), fidget);
     let (before, start) = (rig.server.stats(), body(&rig, load).position);
     rig.run(5.0).unwrap();
+    assert!(derives(&mut rig, [car, load]));
     let after = rig.server.stats();
     assert!(
         body(&rig, load).position.distance(start) > 3.0
             && body(&rig, load).position.distance(body(&rig, car).position) < 4.0
     );
     assert_eq!((after.snapshots, after.repairs), (before.snapshots, before.repairs));
-    assert!(is_exact(&rig) && rig.players[0].client.predicted(rig.server.world().tick()).count() == 3);
+    assert_eq!(rig.players[0].client.predicted(rig.server.world().tick()).count(), 3);
 }
 
 #[test]
@@ -83,14 +103,13 @@ fn a_corrupted_client_heals_within_two_round_trips() {
         assert!(is_off(&rig));
         (0..(2.0 * rtt * 60.0 / 1e3) as u32).for_each(|_| rig.tick().unwrap());
         assert!(!is_off(&rig), "{rtt} ms, case {case}");
-        rig.run(rtt / 1e3).unwrap();
-        assert!(is_exact(&rig), "{rtt} ms, case {case}");
+        assert!(derives(&mut rig, ids), "{rtt} ms, case {case}");
     }
 }
 
 #[test]
 fn what_an_unpredicted_body_does_to_a_neighbour_is_sent_unasked() {
-    let (mut rig, [car, _]) = pair(Link::new(100.0, 0.0, 0.0), fidget);
+    let (mut rig, [car, load]) = pair(Link::new(100.0, 0.0, 0.0), fidget);
     let rock = stand(&mut rig, "rock", [0.0; 3]);
     rig.server.set_audience(rock, fullcircle::Audience::Only([].into())).unwrap();
     let (target, repairs) = (body(&rig, car), rig.server.stats().repairs);
@@ -102,6 +121,6 @@ fn what_an_unpredicted_body_does_to_a_neighbour_is_sent_unasked() {
     rig.server.set_body(rock, thrown).unwrap();
     rig.run(3.0).unwrap();
     assert!((body(&rig, car).position.x - target.position.x).abs() > 0.1);
-    assert!(is_exact(&rig));
+    assert!(derives(&mut rig, [car, load]));
     assert_eq!(rig.server.stats().repairs, repairs);
 }

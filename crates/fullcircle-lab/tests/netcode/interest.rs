@@ -59,7 +59,7 @@ fn a_towing_pair_comes_and_goes_together_and_hitched() {
             assert_eq!(is_shown, has_trailer, "one without the other, at {view_distance} m and {now:?}");
             let gap = hitch_gap(client, pair);
             assert!(
-                !is_shown || gap.is_some_and(|gap| gap < 0.25),
+                !is_shown || gap.is_some_and(|gap| gap < 0.02),
                 "{gap:?} at {view_distance} m and {now:?}"
             );
             appearances += usize::from(is_shown && !was_shown);

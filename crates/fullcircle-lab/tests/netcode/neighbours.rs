@@ -198,7 +198,9 @@ fn a_watched_impact_fires_once_when_it_is_drawn() {
     let (mut rig, kind) = yard(Link { duplication: 0.2, ..Link::new(150.0, 10.0, 0.05) });
     join(&mut rig, braking);
     rig.run(4.0).unwrap();
-    let dropped = rig.server.spawn(kind, at(80.0, 4.0, 0.0)).unwrap();
+    let dropped = rig.server.spawn(kind, at(70.0, 4.0, 0.0)).unwrap();
+    // This one is out of earshot.
+    rig.server.spawn(kind, at(90.0, 4.0, 0.0)).unwrap();
     let mut heights = Vec::new();
     let events = events_in(&mut rig, 200, |rig, _| {
         let view = rig.players[0].client.view();
@@ -252,16 +254,16 @@ fn a_joiner_first_sees_cars_at_speed_in_gear_and_with_no_false_impact() {
 
 #[test]
 fn a_creeping_object_is_sent_each_centimetre_and_a_fast_one_streams() {
-    let updates_at = |speed: f32| {
+    let updates_at = |(speed, z): (f32, f64)| {
         let (mut rig, kind) = yard(Link::new(100.0, 0.0, 0.0));
         join(&mut rig, braking);
-        let id = rig.server.spawn(kind, at(100.0, 0.4, 0.0)).unwrap();
+        let id = rig.server.spawn(kind, at(-25.0, 0.4, z)).unwrap();
         rig.run(4.0).unwrap();
         let mut updates = 0;
         for _ in 0..600 {
             let Body { position, .. } = body(&rig, id);
             let moved =
-                at(position.x + if speed < 0.1 { f64::from(speed) / 60.0 } else { 0.0 }, position.y, 0.0);
+                at(position.x + if speed < 0.1 { f64::from(speed) / 60.0 } else { 0.0 }, position.y, z);
             rig.server
                 .set_body(id, Body { velocity: Vec3::X * if speed < 0.1 { 0.0 } else { speed }, ..moved })
                 .unwrap();
@@ -274,7 +276,9 @@ fn a_creeping_object_is_sent_each_centimetre_and_a_fast_one_streams() {
         assert!(rig.finish().unwrap().converged);
         updates
     };
-    let [still, creeping, fast] = [0.0005, 0.02, 5.0].map(updates_at);
+    let [still, creeping, fast, far] =
+        [(0.0005, 100.0), (0.02, 100.0), (5.0, 50.0), (5.0, 100.0)].map(updates_at);
+    assert!((95..=105).contains(&far), "{far} updates");
     assert!(
         still <= 2 && (17..=24).contains(&creeping) && (195..=205).contains(&fast),
         "{still}, {creeping} and {fast} updates"

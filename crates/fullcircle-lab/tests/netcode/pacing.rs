@@ -37,7 +37,7 @@ fn rate_over(rig: &mut Rig, seconds: f64) -> f64 {
 #[test]
 fn a_link_that_queues_gets_less_and_nothing_starves_and_it_recovers() {
     let fast = Link::new(100.0, 10.0, 0.0);
-    let mut rig = traffic(fast.clone(), 40, &[140.0, 175.0, 350.0]);
+    let mut rig = traffic(fast.clone(), 48, &[140.0, 175.0, 350.0]);
     rig.run(4.0).unwrap();
     let free = rate_over(&mut rig, 2.0);
     rig.set_link(Link { rate_kbit_s: Some(64.0), ..fast.clone() });
@@ -50,7 +50,7 @@ fn a_link_that_queues_gets_less_and_nothing_starves_and_it_recovers() {
     for car in client.view().entities().filter(|drawn| drawn.tier == Tier::Watched) {
         assert!(car.body.position.distance(body(&rig, car.id).position) < 12.0);
     }
-    assert_eq!(client.view().entities().len(), 121);
+    assert_eq!(client.view().entities().len(), 145);
     rig.set_link(fast);
     rig.run(5.0).unwrap();
     assert!(rate_over(&mut rig, 2.0) > 0.9 * free);

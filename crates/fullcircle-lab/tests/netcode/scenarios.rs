@@ -205,7 +205,7 @@ fn a_client_that_is_cut_off_has_not_converged_and_is_not_exact() {
     let mut rig = rig(Link::default());
     join(&mut rig, weave);
     rig.run(5.0).unwrap();
-    rig.players[0].next_frame = std::time::Duration::from_secs(60);
+    rig.players[0].next_frame = std::time::Duration::from_secs(600);
     rig.run(2.0).unwrap();
     let figures = rig.finish().unwrap();
     assert!(!figures.converged && (figures.exact_share - 0.5).abs() < 0.05, "{figures:#?}");

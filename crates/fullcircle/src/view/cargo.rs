@@ -36,10 +36,7 @@ pub(super) fn carry(
     };
     let (was_at, was_for) = carrier.last_frame?;
     let (drawn, (now, sampled, is_unknown)) = (aboard(&was_at, &load.body), known(carrier.tick)?);
-    let mut joints = sources.setting.kind(carrier.kind)?.joints(&carrier.state);
-    let joint = joints.find(|joint| {
-        matches!(joint.def, JointDef::Hitch | JointDef::Lashing) && joint.held() == Some(load.id)
-    });
+    let joint = fastening(sources, load, carrier);
     let is_exact = sources.is_predicted(load.id) && sources.clock - carrier.tick < 2.0;
     let (play, creep) = if is_exact { PREDICTED_PLAY } else { WATCHED_PLAY };
     // A character stays upright however the deck tilts, so only its feet are held.
@@ -58,9 +55,26 @@ pub(super) fn carry(
     if is_upright {
         place.rotation = now.rotation;
     }
+    Some(put_aboard(&carrier.body, place, joint, sampled))
+}
+
+/// Where to draw a fastened load in its first frame. It and its carrier are each a guess until then.
+pub(super) fn appear(sources: &Sources, load: &ViewEntity, carrier: &ViewEntity) -> Option<Body> {
+    let joint = fastening(sources, load, carrier)?;
+    Some(put_aboard(&carrier.body, aboard(&carrier.body, &load.body), Some(joint), load.body))
+}
+
+fn fastening(sources: &Sources, load: &ViewEntity, carrier: &ViewEntity) -> Option<Joint> {
+    sources.setting.kind(carrier.kind)?.joints(&carrier.state).find(|joint| {
+        matches!(joint.def, JointDef::Hitch | JointDef::Lashing) && joint.held() == Some(load.id)
+    })
+}
+
+/// A body at a place that its carrier sees, with a latched joint closed.
+fn put_aboard(carrier: &Body, mut place: Body, joint: Option<Joint>, body: Body) -> Body {
     if let Some(Joint { from, to: JointEnd::Entity(_, end), length: 0.0, .. }) = joint {
         place.position = (from - place.rotation * end).as_dvec3();
     }
-    let position = carrier.body.position + (carrier.body.rotation * place.position.as_vec3()).as_dvec3();
-    Some(Body { position, rotation: (carrier.body.rotation * place.rotation).normalize(), ..sampled })
+    let position = carrier.position + (carrier.rotation * place.position.as_vec3()).as_dvec3();
+    Body { position, rotation: (carrier.rotation * place.rotation).normalize(), ..body }
 }

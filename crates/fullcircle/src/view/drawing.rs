@@ -104,6 +104,17 @@ impl View {
         (Some(slot), tier != Tier::Silent)
     }
 
+    /// Puts a load that has just appeared on its hitch or lashing, unless the two are on different timelines.
+    pub(super) fn fasten(&mut self, sources: &Sources, id: EntityId) -> Option<()> {
+        let slot = self.entities.slot(id)?;
+        let load = &self.entities.slots[slot];
+        let carrier = self.entities.get(load.carrier?).filter(|carrier| carrier.tier == load.tier)?;
+        let body = cargo::appear(sources, load, carrier).filter(|_| load.tier != Tier::Silent)?;
+        let load = &mut self.entities.slots[slot];
+        (load.body, load.sampled) = (body, body);
+        Some(())
+    }
+
     /// A load at its carrier's moment, with corrections eased in the carrier's frame.
     fn carried<'a>(
         &self,

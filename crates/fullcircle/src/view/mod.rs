@@ -101,23 +101,37 @@ impl View {
             rest.extend((!is_done && !is_stirred).then_some(id));
             is_done
         });
-        // A load is drawn after its carrier.
-        let height = |id: EntityId| {
-            let below = |id: &EntityId| self.entities.get(*id)?.carrier;
-            std::iter::successors(below(&id), below).take(TALLEST_LOAD).count()
-        };
-        let mut order: Vec<_> = stirred.into_iter().chain(rest).map(|id| (height(id), id)).collect();
-        order.sort_unstable();
-        for (_, id) in order {
+        let mut new_loads = Vec::new();
+        for id in self.carriers_first(stirred.into_iter().chain(rest)) {
             let (slot, is_moving) = self.draw(sources, id, elapsed);
             moving.extend(is_moving.then_some((id, slot)));
-            self.emissions.update(sources, id, slot.map(|slot| &self.entities.slots[slot]), &mut self.events);
+            let drawn = slot.map(|slot| &self.entities.slots[slot]);
+            new_loads.extend(
+                drawn.filter(|drawn| drawn.last_frame.is_none()).and_then(|new| new.carrier).and(Some(id)),
+            );
+            self.emissions.update(sources, id, drawn, &mut self.events);
+        }
+        for id in self.carriers_first(new_loads.into_iter()) {
+            self.fasten(sources, id);
         }
         moving.sort_by_key(|&(id, _)| id);
         self.moving = moving;
         let drawn_tick =
             |id| self.entities.get(id).filter(|drawn| drawn.tier != Tier::Silent).map(|drawn| drawn.tick);
         self.events.update(sources, impacts, sources.heard, drawn_tick);
+    }
+
+    fn carriers_first<I: Iterator<Item = EntityId>>(
+        &self,
+        ids: I,
+    ) -> impl Iterator<Item = EntityId> + use<I> {
+        let height = |id: EntityId| {
+            let below = |id: &EntityId| self.entities.get(*id)?.carrier;
+            std::iter::successors(below(&id), below).take(TALLEST_LOAD).count()
+        };
+        let mut order: Vec<_> = ids.map(|id| (height(id), id)).collect();
+        order.sort_unstable();
+        order.into_iter().map(|(_, id)| id)
     }
 
     /// Returns the seconds since the last.
