@@ -48,11 +48,14 @@ impl Args {
     pub(crate) fn open(&self, app: &mut App) -> Result<(Destination, Looks), Failure> {
         let Some((address, trust)) = self.server else {
             let (setting, models) = host::start(self, app)?;
-            return Ok((Destination::Own, Looks::new(&self.world, Some((&setting.def().level, models)))?));
+            let looks = Looks::new(self.world.vehicle_file(), Some((&setting.def().level, models)))?;
+            return Ok((Destination::Own, looks));
         };
         let file = self.world.level_file()?;
         let level = file.as_ref().map(|file| (&file.level, file.models.clone()));
-        Ok((Destination::Remote(address, trust), Looks::new(&self.world, level)?))
+        // A bare name may be that of a vehicle which only the server has.
+        let vehicle = self.world.vehicle_file().filter(|(file, _)| file.extension().is_some());
+        Ok((Destination::Remote(address, trust), Looks::new(vehicle, level)?))
     }
 
     pub(crate) fn client_config(&self) -> Result<ClientConfig, Failure> {

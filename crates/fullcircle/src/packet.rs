@@ -15,12 +15,16 @@ pub struct ClientId(pub u64);
 
 impl ClientId {
     /// For the player at a listen server. The transports here count up from 0, so they never reach it.
+    /// More clients in the server's process count down from it, and are shown as `local-0`, `local-1` and so on.
     pub const LOCAL: Self = Self(u64::MAX);
 }
 
 impl fmt::Display for ClientId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        match u32::try_from(Self::LOCAL.0 - self.0) {
+            Ok(number) => write!(f, "local-{number}"),
+            Err(_) => self.0.fmt(f),
+        }
     }
 }
 

@@ -28,6 +28,9 @@ struct Meter {
     predicted: VecDeque<(u64, EntityId, DVec3)>,
     /// For each bar, the worst distance in its time, and the counts at its start. The newest is last.
     bars: VecDeque<(f64, Duration, ClientStats)>,
+    /// Runs of wrong predictions, as the lab counts them.
+    corrections: u32,
+    is_wrong: bool,
 }
 
 #[derive(Component)]
@@ -128,7 +131,9 @@ fn measure(mut meter: ResMut<Meter>, client: If<Res<GameClient>>, time: Res<Time
         meter.bars.push_back((0.0, time.elapsed(), client.stats()));
         (meter.bars.len() > BARS).then(|| meter.bars.pop_front());
     }
-    let miss = meter.miss(&client).unwrap_or(0.0);
+    let Some(miss) = meter.miss(&client) else { return };
+    meter.corrections += u32::from(miss > 0.0 && !meter.is_wrong);
+    meter.is_wrong = miss > 0.0;
     meter.bars.back_mut().into_iter().for_each(|bar| bar.0 = bar.0.max(miss));
 }
 
@@ -142,8 +147,7 @@ fn draw(
     if std::mem::replace(&mut *drawn_at, newest) == newest && !figures.is_empty() {
         return;
     }
-    let (link, stats, (delay, loss)) =
-        (client.link(), client.stats(), connection.with_link(|link| (link.rtt_ms, link.loss)));
+    let (link, (delay, loss)) = (client.link(), connection.with_link(|link| (link.rtt_ms, link.loss)));
     let second = meter.bars.iter().rev().take(11).next_back().zip(meter.bars.back());
     let rate = |bytes: fn(&ClientStats) -> u64| {
         second.map_or(0.0, |(old, new)| {
@@ -156,7 +160,7 @@ fn draw(
         format!("margin      {:>5} ms", link.margin.as_millis()),
         format!("down        {:>5.0} B/s", rate(|stats| stats.bytes_down)),
         format!("up          {:>5.0} B/s", rate(|stats| stats.bytes_up)),
-        format!("corrections {:>5}", stats.corrections),
+        format!("corrections {:>5}", meter.corrections),
     ];
     write(&mut figures, lines.join("\n"));
     for (&Bar(index), mut node, mut colour) in &mut bars {

@@ -11,7 +11,7 @@ use bevy::prelude::*;
 pub use kit::{Coat, Finish, Finishes, Kit};
 pub use noise::{fractal, noise};
 pub use primitives::{oval, symmetric};
-pub use texture::texture;
+pub use texture::{spare_software_gpu, texture};
 
 /// Triangles that share vertices, with a colour and a place in a texture for each.
 #[derive(Default)]

@@ -4,6 +4,7 @@ use bevy::asset::RenderAssetUsages;
 use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
 use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
+use bevy::render::renderer::RenderAdapterInfo;
 
 /// Both sides must be powers of two. `paint` is given places from 0 to 1. It repeats, and has mipmaps.
 pub fn texture(size: UVec2, format: TextureFormat, paint: impl Fn(Vec2) -> Vec4) -> Image {
@@ -34,4 +35,20 @@ pub fn texture(size: UVec2, format: TextureFormat, paint: impl Fn(Vec2) -> Vec4)
         ..ImageSamplerDescriptor::linear()
     });
     image
+}
+
+/// Mesa's software GPU can take minutes over one frame with anisotropic filtering.
+pub fn spare_software_gpu(
+    adapter: Res<RenderAdapterInfo>,
+    mut events: MessageReader<AssetEvent<Image>>,
+    mut images: ResMut<Assets<Image>>,
+) {
+    for event in events.read().filter(|_| adapter.name.starts_with("llvmpipe")) {
+        if let AssetEvent::Added { id } = *event
+            && let Some(Image { sampler: ImageSampler::Descriptor(sampler), .. }) =
+                images.get_mut_untracked(id)
+        {
+            sampler.anisotropy_clamp = 1;
+        }
+    }
 }

@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use fullcircle::ClientEvent;
 use fullcircle::sim::Kind;
 use fullcircle::sim::level::{LevelDef, PieceId, Placement};
-use fullcircle_args::{Failure, WorldArgs};
+use fullcircle_args::Failure;
 use fullcircle_assets::{LevelModels, PlacedModel, Reach, load_vehicle_within};
 use fullcircle_bevy::ClientNews;
 
@@ -30,7 +30,10 @@ pub struct Looks {
 }
 
 impl Looks {
-    pub fn new(world: &WorldArgs, level: Option<(&LevelDef, LevelModels)>) -> Result<Self, Failure> {
+    pub fn new(
+        vehicle_file: Option<(&Path, Reach)>,
+        level: Option<(&LevelDef, LevelModels)>,
+    ) -> Result<Self, Failure> {
         let (level, models) = level
             .map(|(level, models)| {
                 (
@@ -44,7 +47,7 @@ impl Looks {
                 )
             })
             .unwrap_or_default();
-        let vehicle_file = world.vehicle_file().map(|(file, reach)| (file.to_owned(), reach));
+        let vehicle_file = vehicle_file.map(|(file, reach)| (file.to_owned(), reach));
         let mut looks = Self { vehicle_file, level, models, ..default() };
         looks.find_vehicle().map(|()| looks)
     }

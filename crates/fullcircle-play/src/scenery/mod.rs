@@ -26,7 +26,8 @@ pub fn plugin(app: &mut App) {
     app.insert_resource(TileRange(sky::VISIBILITY))
         .init_resource::<ground::Soil>()
         .add_plugins((sky::plugin, water::plugin, markings::plugin))
-        .add_systems(Update, (clear_away, build_tiles, import.after(clear_away)));
+        .add_systems(Update, (clear_away, build_tiles, import.after(clear_away)))
+        .add_systems(Last, crate::mesh::spare_software_gpu);
 }
 
 fn has_joined(news: &mut MessageReader<ClientNews>) -> bool {

@@ -47,6 +47,7 @@ pub fn crash() {
         stage.screenshot("driving");
         assert!(stage.shows("ghost"));
         stage.tap("F3");
+        assert!(stage.words().contains("corrections     0"));
 
         // A bot is put across the road, and sets off from rest.
         let (bot, ahead) = (first_bot(stage), stage.body());
@@ -69,7 +70,7 @@ pub fn crash() {
         stage.release("w");
         stage.frames(8);
         assert!(stage.shows("particles"));
-        stage.hold("Left", 25);
+        stage.hold("Right", 25);
         stage.screenshot("crash");
         stage.until(120, |stage| dials(stage).body_damage > 0.0);
         assert!(stage.server(move |server| {
@@ -80,6 +81,7 @@ pub fn crash() {
         ["2", "2", "4", "F4"].into_iter().for_each(|key| stage.tap(key));
         stage.frames(200);
         assert!(["(400 added)", "(2 added)", "silent"].iter().all(|words| stage.words().contains(words)));
+        assert!(!stage.words().contains("corrections     0"));
         assert!((390..440).contains(&stage.client(|client| client.link().round_trip.as_millis())));
         stage.screenshot("tiers");
         stage.tap("r");
@@ -106,7 +108,8 @@ pub fn watching() {
                 voices.iter().any(|(voice, ..)| voice.gain > 0.1)
                     && world.get::<Drawn>(subject).unwrap().body.velocity.length() > 5.0
             );
-            (world.get::<Networked>(subject).unwrap().id, camera, drawn, voices[0].0.speed)
+            let (engine, ..) = voices.iter().find(|(voice, ..)| voice.part == 0).unwrap();
+            (world.get::<Networked>(subject).unwrap().id, camera, drawn, engine.speed)
         };
         let frames: Vec<_> = (0..900).map(|_| (stage.frames(1), stage.with(look)).1).collect();
         let bot = first_bot(stage);
@@ -120,6 +123,6 @@ pub fn watching() {
             "between frames of {FRAME:.1?}, the camera's step changed by {lurch:.4} m at most, and the pitch by {:.1}%",
             100.0 * slide
         );
-        assert!(lurch < 0.02 && slide < 0.1);
+        assert!(lurch < 0.02 && slide > 0.0 && slide < 0.1);
     });
 }

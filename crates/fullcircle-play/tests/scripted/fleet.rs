@@ -72,7 +72,7 @@ pub fn gallery() {
                 stage.tap("t");
             }
             stage.frames(60);
-            portrait(stage, &name, if name == "saloon" { 1.9 } else { 2.5 });
+            portrait(stage, &name, if name == "saloon" { 0.9 } else { 2.5 });
             stage.tap("Tab");
             stage.until(120, |stage| ![&name, ""].contains(&stage.kind().as_str()));
             seen.push(name);

@@ -149,18 +149,18 @@ impl Stage {
     fn set_drawing(&self, is_drawing: bool) {
         self.with(move |world| {
             world.query::<&mut Camera>().iter_mut(world).for_each(|mut camera| camera.is_active = is_drawing);
-            world.insert_resource(TimeUpdateStrategy::ManualDuration(if is_drawing {
-                Duration::ZERO
-            } else {
-                FRAME
-            }));
         });
+    }
+
+    fn set_frame_time(&self, time: Duration) {
+        self.with(move |world| world.insert_resource(TimeUpdateStrategy::ManualDuration(time)));
     }
 
     /// Saves what the window shows, with time standing still. It must not be blank.
     pub fn screenshot(&self, name: &str) -> Vec<[u8; 3]> {
         let taken = Arc::new(Mutex::new(None));
         let slot = taken.clone();
+        self.set_frame_time(Duration::ZERO);
         self.set_drawing(true);
         self.frames(2);
         self.with(|world| {
@@ -169,11 +169,9 @@ impl Stage {
             });
         });
         self.frames(1);
-        self.with(|world| {
-            world.query::<&mut Camera>().iter_mut(world).for_each(|mut camera| camera.is_active = false)
-        });
-        self.until(600, |_| taken.lock().unwrap().is_some());
         self.set_drawing(false);
+        self.until(600, |_| taken.lock().unwrap().is_some());
+        self.set_frame_time(FRAME);
         let picture = taken.lock().unwrap().take().unwrap().try_into_dynamic().unwrap().to_rgb8();
         picture.save(folder().join(format!("{name}.png"))).unwrap();
         // The middle, which no panel covers.
