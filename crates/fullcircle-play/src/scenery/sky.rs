@@ -90,7 +90,11 @@ fn spawn(mut commands: Commands, assets: Res<AssetServer>) {
     };
     commands.spawn((sun, cascades.build(), Transform::default().looking_to(-TO_SUN, Vec3::Y)));
 
+    // The horizon's colour goes on down to a point, for where the level ends.
     let mut dome = Sheet::default();
+    for column in 0..=64_u8 {
+        dome.vertex(Vec3::NEG_Y * RADIUS, Vec3::Y, LinearRgba::WHITE, vec2(f32::from(column) / 64.0, 0.02));
+    }
     for uv in (0..=32_u8)
         .flat_map(|row| (0..=64_u8).map(move |column| vec2(f32::from(column) / 64.0, f32::from(row) / 32.0)))
     {

@@ -39,6 +39,8 @@ impl FromWorld for Ripples {
             perceptual_roughness: 0.16,
             alpha_mode: AlphaMode::Blend,
             cull_mode: None,
+            // A lake's middle can be behind the camera, and it would then be drawn over spray and glass.
+            depth_bias: -sky::RADIUS,
             ..default()
         }))
     }

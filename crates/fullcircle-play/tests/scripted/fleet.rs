@@ -84,13 +84,19 @@ pub fn gallery() {
     });
 }
 
-pub fn errands() {
-    play(&FLAGS, |stage| {
+pub fn on_land() {
+    run(&[walk, winch, fire]);
+}
+
+pub fn afloat_and_aloft() {
+    run(&[sail, hover, fly]);
+}
+
+fn run(errands: &'static [fn(&Stage)]) {
+    play(&FLAGS, move |stage| {
         stage.until(600, |stage| stage.kind() == "hatchback");
         stage.frames(60);
-        for errand in [walk, winch, fire, sail, hover, fly] {
-            errand(stage);
-        }
+        errands.iter().for_each(|errand| errand(stage));
     });
 }
 
@@ -163,7 +169,7 @@ fn hover(stage: &Stage) {
     stage.release("space");
     stage.hold("w", 180);
     assert!(stage.body().velocity.dot(stage.body().forward()) > 3.0);
-    portrait(stage, "flying", 0.6);
+    portrait(stage, "flying", 1.9);
 }
 
 fn fly(stage: &Stage) {
@@ -184,6 +190,8 @@ fn fly(stage: &Stage) {
     let start = stage.body().position;
     stage.hold("space", 130);
     stage.until(1800, |stage| stage.body().velocity.length() > 45.0);
-    stage.hold("s", 70);
+    stage.press("s");
     stage.until(300, |stage| stage.body().position.y > start.y + 10.0);
+    stage.release("s");
+    stage.screenshot("take-off");
 }

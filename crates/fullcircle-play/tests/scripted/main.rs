@@ -12,10 +12,11 @@ use std::process::Command;
 
 type Scene = (&'static str, fn());
 
-const SCENES: [Scene; 8] = [
+const SCENES: [Scene; 9] = [
     ("crash", driving::crash),
     ("watching", driving::watching),
-    ("errands", fleet::errands),
+    ("land", fleet::on_land),
+    ("sea-and-air", fleet::afloat_and_aloft),
     ("gallery", fleet::gallery),
     ("files", files::own_models),
     ("joining", joining::comes_and_goes),
