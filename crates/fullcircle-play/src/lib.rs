@@ -51,11 +51,17 @@ pub fn game(args: Args, pace: Pace) -> Result<App, Failure> {
         .set(RenderPlugin { synchronous_pipeline_compilation: pace != Pace::RealTime, ..default() })
         // It would show each key press a frame later.
         .disable::<PipelinedRenderingPlugin>();
-    app.add_plugins((plugins, FullcircleClientPlugin, FullcircleServerPlugin, startup::plugin))
-        .insert_resource(connection::Connection::new(server, args.client_config()?, args.link()?))
-        .insert_resource(looks)
-        .add_plugins((host::plugin, connection::plugin, controls::plugin, camera::plugin, hud::plugin))
-        .add_plugins((scenery::plugin, models::plugin, effects::plugin, sound::plugin));
+    app.add_plugins((
+        models::webp::plugin,
+        plugins,
+        FullcircleClientPlugin,
+        FullcircleServerPlugin,
+        startup::plugin,
+    ))
+    .insert_resource(connection::Connection::new(server, args.client_config()?, args.link()?))
+    .insert_resource(looks)
+    .add_plugins((host::plugin, connection::plugin, controls::plugin, camera::plugin, hud::plugin))
+    .add_plugins((scenery::plugin, models::plugin, effects::plugin, sound::plugin));
     if let Pace::Stepped(frame) = pace {
         app.insert_resource(TimeUpdateStrategy::ManualDuration(frame));
     }

@@ -13,6 +13,7 @@ mod overlays;
 mod people;
 mod props;
 mod tracked;
+pub mod webp;
 
 use std::collections::BTreeMap;
 

@@ -46,6 +46,10 @@ fn rope_length(stage: &Stage) -> Option<f32> {
 
 /// From ahead and to one side.
 pub fn portrait(stage: &Stage, name: &str, yaw: f32) -> Vec<[u8; 3]> {
+    picture(stage, name, [yaw, 0.75])
+}
+
+fn picture(stage: &Stage, name: &str, [yaw, share_of_distance]: [f32; 2]) -> Vec<[u8; 3]> {
     let turn = |[yaw, nearer]: [f32; 2]| {
         stage.with(move |world| {
             let mut chase = world.query::<&mut Chase>().single_mut(world).unwrap();
@@ -53,9 +57,9 @@ pub fn portrait(stage: &Stage, name: &str, yaw: f32) -> Vec<[u8; 3]> {
                 (yaw, chase.distance * nearer, chase.height * nearer * nearer * nearer);
         })
     };
-    turn([yaw, 0.75]);
+    turn([yaw, share_of_distance]);
     let pixels = stage.screenshot(name);
-    turn([0.0, 1.0 / 0.75]);
+    turn([0.0, 1.0 / share_of_distance]);
     pixels
 }
 
@@ -72,7 +76,10 @@ pub fn gallery() {
                 stage.tap("t");
             }
             stage.frames(60);
-            portrait(stage, &name, if name == "saloon" { 0.9 } else { 2.5 });
+            portrait(stage, &name, 2.5);
+            if name == "saloon" {
+                picture(stage, "trailer", [1.0, 1.35]);
+            }
             stage.tap("Tab");
             stage.until(120, |stage| ![&name, ""].contains(&stage.kind().as_str()));
             seen.push(name);
