@@ -60,7 +60,7 @@ pub(super) fn place_on(cue: &Cue, deck: Body) -> Vec3 {
 pub(super) fn lay_harbour(stage: &mut Stage, local: DVec3) {
     let wave = WaveDef { height_m: 0.2, length_m: 16.0, heading_deg: stage.between(120.0, 240.0) as f32 };
     stage.level().waters.push(WaterDef {
-        min_m: [local.x - 400.0, -10.0, -20.0],
+        min_m: [local.x - 400.0, -10.0, -400.0],
         max_m: [local.x + 400.0, 0.0, 400.0],
         current_m_s: [0.0; 2],
         waves: vec![wave],

@@ -118,7 +118,6 @@ fn start(mut stage: Stage) -> Started {
         .then(move |cue| cue.sees(person).position.distance(cue.body.position) < 25.0)
         .lasting(8.0, move |cue| cue.go_north(middle.x, 1.3))
         .until(is_past(60.0), move |cue| cue.go_north(middle.x + detour * (cue.seconds / 6.0).sin(), cruise))
-        // It turns away before the water ends.
         .finally(move |cue| _ = cue.go(middle + DVec3::new(350.0, 0.0, 60.0), cruise));
     rig.add_player(Some(person), walker)?;
     rig.add_player(Some(ferry), skipper)?;

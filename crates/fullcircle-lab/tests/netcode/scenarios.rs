@@ -221,7 +221,8 @@ fn a_jump_that_clears_an_arrow_on_the_screen_clears_it_on_the_server() {
 
 #[test]
 fn a_walker_is_exact_on_static_ground_and_is_drawn_still_on_a_deck() {
-    let notes = sound_run("walk", &options(Link::new(150.0, 0.0, 0.0), 21)).notes;
+    // With this seed the ferry sails a long way.
+    let notes = sound_run("walk", &options(Link::new(150.0, 0.0, 0.0), 9701)).notes;
     assert!(
         notes["static_exact_share"] == 1.0 && notes["drawn_deck_motion_m"].as_f64().unwrap() < 0.01,
         "{notes:#?}"

@@ -55,13 +55,22 @@ pub(super) struct Word {
     coded: Box<[OnceLock<(Coding, Writer)>; CODINGS]>,
     /// The ticks in a row in which a loose object has been too far from its last word.
     streak: u8,
+    is_awake: bool,
 }
 
 impl Word {
     pub fn first(tick: u64, entity: &Entity) -> Self {
         let sort = if entity.state.is_asleep() { Sort::Asleep } else { Sort::Streaming };
         let (ticks, states) = ([tick].into(), [entity.state.clone()].into());
-        Self { tick, sort, ticks, states, coded: Box::default(), streak: STREAK }
+        Self {
+            tick,
+            sort,
+            ticks,
+            states,
+            coded: Box::default(),
+            streak: STREAK,
+            is_awake: sort != Sort::Asleep,
+        }
     }
 
     /// Call in each tick that changes the entity. Something that `always_streams` has a word on each of its beats.
@@ -75,9 +84,11 @@ impl Word {
     ) {
         let is_fast =
             |body: &Body| body.velocity.length() + body.angular_velocity.length() * kind.radius() > SLOW;
+        let was_awake = std::mem::replace(&mut self.is_awake, !state.is_asleep());
         let sort = if state.is_asleep() {
             self.streak = 0;
-            Some(Sort::Asleep).filter(|_| state != self.state())
+            // Even if it has not moved, a client that was predicting it may have last seen it awake.
+            Some(Sort::Asleep).filter(|_| was_awake || state != self.state())
         } else if always_streams || (self.streak == STREAK && is_fast(body)) {
             self.streak = STREAK;
             Some(Sort::Streaming).filter(|_| is_beat || self.sort != Sort::Streaming)
@@ -131,5 +142,27 @@ impl Word {
             Some((_, bits)) => out.append(bits),
             None => code(out),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fullcircle_assets::{builtin_level, props};
+    use fullcircle_sim::{DVec3, Quat, Setting, SettingDef, World};
+
+    use super::*;
+
+    #[test]
+    fn falling_asleep_is_news_even_in_the_very_same_state() {
+        let setting = Setting::new(SettingDef::new(builtin_level(), props())).unwrap();
+        let (mut world, body) = (World::new(setting.clone()), Body::at(DVec3::Y, Quat::IDENTITY));
+        let ids = [world.spawn_asleep(KindId(0), body), world.spawn(KindId(0), body)];
+        let [asleep, awake] = ids.map(|id| world.get(id.unwrap()).unwrap());
+        let mut word = Word::first(1, asleep);
+        let said = [(2, asleep), (3, awake), (4, asleep), (5, asleep)].map(|(tick, entity)| {
+            word.update(tick, &setting.kinds()[0], (&entity.state, &entity.state.body()), false, true);
+            word.tick
+        });
+        assert_eq!(said, [1, 1, 4, 4]);
     }
 }
