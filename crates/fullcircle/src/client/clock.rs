@@ -6,6 +6,8 @@ use super::uplink::Uplink;
 
 /// The most that the clock runs fast or slow, as a share of real time.
 const STRETCH: f64 = 0.05;
+/// The most that this share changes in a second. A sudden change would show as a lurch in all that moves.
+const EASING: f64 = 0.18;
 /// A small error is closed over about this many seconds.
 const RESPONSE: f64 = 0.25;
 /// Further behind than this, the clock jumps: stretching would leave inputs late for too long.
@@ -20,13 +22,15 @@ pub(super) struct Clock {
     tick_seconds: f64,
     /// In ticks. The client steps each tick as this passes it.
     position: Option<f64>,
+    /// The share by which it is running fast.
+    stretch: f64,
     updated_at: f64,
     frames: VecDeque<f64>,
 }
 
 impl Clock {
     pub fn new(tick_seconds: f64, now: f64) -> Self {
-        Self { tick_seconds, position: None, updated_at: now, frames: VecDeque::new() }
+        Self { tick_seconds, position: None, stretch: 0.0, updated_at: now, frames: VecDeque::new() }
     }
 
     /// `None` until the server has reported on a packet.
@@ -44,10 +48,13 @@ impl Clock {
         let last = self.position.unwrap_or(target);
         let behind = (target - last) * self.tick_seconds - elapsed;
         let jumps = behind > JUMP_FROM && target < horizon as f64;
+        let wanted = (behind / RESPONSE.max(elapsed)).clamp(-STRETCH, STRETCH);
+        let eased = self.stretch + (wanted - self.stretch).clamp(-EASING * elapsed, EASING * elapsed);
+        self.stretch = if jumps { 0.0 } else { eased };
         let gain = match behind {
             _ if jumps => behind,
             _ if behind < -FAR_AHEAD => -0.5 * elapsed,
-            _ => (behind * (elapsed / RESPONSE).min(1.0)).clamp(-STRETCH * elapsed, STRETCH * elapsed),
+            _ => self.stretch * elapsed,
         };
         self.position = Some((last + (elapsed + gain) / self.tick_seconds).clamp(0.0, horizon as f64));
         jumps
