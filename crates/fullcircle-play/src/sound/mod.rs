@@ -24,6 +24,8 @@ const NEAR: f32 = 14.0;
 const MASTER: f32 = 0.35;
 /// Seconds over which a voice follows its signals, which come in steps from afar.
 const GLIDE: f32 = 0.06;
+/// Octaves a second. A gear change that is heard of late would otherwise chirp.
+const FASTEST_SLIDE: f32 = 5.0;
 const MOST_ONE_OFFS: usize = 12;
 const ONE_OFF_TIME: Duration = Duration::from_secs(2);
 const SCREECH: usize = 4;
@@ -131,6 +133,7 @@ fn tune(
     mut voices: Query<(&mut Voice, &ChildOf, Option<&mut SpatialAudioSink>)>,
 ) {
     let share = 1.0 - (-time.delta_secs() / GLIDE).exp();
+    let slide = (FASTEST_SLIDE * time.delta_secs()).exp2();
     for (mut voice, parent, sink) in &mut voices {
         let Ok((engine, drawn, wheels)) = vehicles.get(parent.parent()) else { continue };
         let sliding = wheels
@@ -140,7 +143,8 @@ fn tune(
             .fold(0.0, f32::max);
         let (gain, speed) =
             engine.blend().get(voice.part).copied().unwrap_or((0.5 * sliding, 0.85 + 0.25 * sliding));
-        (voice.gain, voice.speed) = (voice.gain.lerp(gain, share), voice.speed.lerp(speed, share));
+        voice.gain = voice.gain.lerp(gain, share);
+        voice.speed = voice.speed.lerp(speed, share).max(voice.speed / slide).min(voice.speed * slide);
         if let Some(mut sink) = sink {
             sink.set_volume(Volume::Linear(MASTER * voice.gain));
             sink.set_speed(voice.speed);

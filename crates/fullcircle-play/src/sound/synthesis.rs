@@ -78,14 +78,15 @@ fn rumble(seed: u64, hz: f32) -> impl FnMut() -> f32 {
 /// Four cylinders, none quite like another, each of which rings the exhaust. Under load the ring is brighter and rougher.
 pub fn engine(firing_hz: f32, is_pulling: bool) -> Samples {
     const CYLINDERS: [f32; 4] = [1.0, 0.72, 0.9, 0.62];
-    let (brightness, mut breath) = (if is_pulling { 1.0 } else { 0.3 }, rumble(1, 1200.0));
+    let (brightness, mut breath) = (if is_pulling { 1.0 } else { 0.15 }, rumble(1, 1200.0));
     let sample = |time: f32| {
         let (firing, mut sum) = (time * firing_hz, 0.0);
         for back in 0..4 {
             let age = (firing.fract() + back as f32) / firing_hz;
             let ring = |hz: f32, decay: f32| (TAU * hz * age).sin() * (-age * decay).exp();
-            let pulse = ring(1.9 * firing_hz, 1.4 * firing_hz)
-                + brightness * (0.6 * ring(410.0, 260.0) + 0.3 * ring(1150.0, 600.0));
+            // These rise with the revs, or at high revs they would be lost in the main note.
+            let rasp = ring(200.0 + 4.5 * firing_hz, 260.0) + ring(600.0 + 11.5 * firing_hz, 600.0);
+            let pulse = ring(1.9 * firing_hz, 1.4 * firing_hz) + 0.6 * brightness * rasp;
             sum += CYLINDERS[(firing as usize + 4 - back) % 4] * pulse;
         }
         ((1.0 + brightness) * (sum + 0.25 * brightness * breath() * (-3.0 * firing.fract()).exp())).tanh()
