@@ -30,7 +30,7 @@ const GROUPS: &[Group] = &[
     ("battle", battle::rows),
     ("memory", memory::rows),
 ];
-/// These take about an hour, and run only when named in full.
+/// These take over an hour, and run only when named in full.
 const LONG_GROUPS: &[Group] = &[("hour", memory::hour)];
 
 fn main() {
