@@ -125,7 +125,7 @@ impl Bots {
         for seat in &mut seats {
             totals.joined += u64::from(seat.has_driven);
             totals.disconnects += u64::from(seat.ended.is_some());
-            totals.corrections += seat.client.stats().corrections;
+            totals.corrections += seat.client.stats().corrections.total();
             totals.bad_packets += seat.client.stats().bad_packets;
             totals.level_bytes += seat.client.stats().level_bytes;
             totals.distance_m += seat.distance / self.count as f64;

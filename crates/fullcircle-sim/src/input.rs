@@ -8,7 +8,7 @@ use crate::EntityId;
 ///
 /// Every bit pattern is a valid input, and the default has everything released. A model gives the
 /// axes their meaning; see [`CarControls`](crate::car::CarControls).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Input {
     /// Levers count 0 to 255. Sticks count -127 to 127, in two's complement.
     pub axes: [u8; Self::AXES],

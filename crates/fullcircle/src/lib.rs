@@ -40,8 +40,10 @@
 mod cache;
 mod camera;
 mod client;
+mod correction;
 mod game_message;
 mod packet;
+pub mod recording;
 mod request;
 mod server;
 #[cfg(feature = "tamper")]
@@ -53,6 +55,7 @@ mod wire;
 pub use cache::Cache;
 pub use camera::{CameraPose, ChaseCamera};
 pub use client::{Client, ClientConfig, ClientEvent, ClientStats, LinkQuality};
+pub use correction::{Cause, CauseCounts, Correction, Difference, Origin};
 pub use fullcircle_sim as sim;
 pub use fullcircle_sim::Seat;
 pub use game_message::{MAX_GAME_MESSAGE_BYTES, SendError};

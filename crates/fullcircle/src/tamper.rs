@@ -3,10 +3,12 @@
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
-use fullcircle_sim::{Input, State};
+use fullcircle_sim::{Input, Schema, State};
 
-use crate::wire::bits::Reader;
-use crate::wire::inputs::InputPacket;
+pub use crate::view::easing::Easing;
+use crate::wire::bits::{Reader, Writer};
+use crate::wire::inputs::{InputPacket, read_run, write_run};
+use crate::wire::state;
 use crate::wire::message::{self, Hello, ToClient, ToServer, Versions};
 use crate::wire::sequence::{COUNTER_BITS, Received, expand};
 use crate::wire::update::Header;
@@ -18,6 +20,30 @@ pub fn input_ticks(packet: &Packet, near: u64) -> Option<RangeInclusive<u64>> {
     let packet = InputPacket::decode(bytes).ok()?;
     let newest = expand(packet.tick, COUNTER_BITS, near);
     Some(newest.saturating_sub(packet.inputs.len().checked_sub(1)? as u64)..=newest)
+}
+
+/// From 1 to 64 inputs for ticks in a row, packed as they travel.
+pub fn pack_inputs(inputs: &[Input]) -> Vec<u8> {
+    let mut out = Writer::default();
+    write_run(&mut out, inputs);
+    out.finish()
+}
+
+/// What [`pack_inputs`] was given.
+pub fn unpack_inputs(bytes: &[u8]) -> Option<Vec<Input>> {
+    read_run(&mut Reader::new(bytes)).ok()
+}
+
+/// An exact state, packed as it travels when there is nothing to code it against.
+pub fn pack_state(schema: &Schema, exact: &State) -> Vec<u8> {
+    let mut out = Writer::default();
+    state::write(&mut out, schema, exact, schema.initial());
+    out.finish()
+}
+
+/// What [`pack_state`] was given.
+pub fn unpack_state(schema: &Schema, bytes: &[u8]) -> Option<State> {
+    state::read(&mut Reader::new(bytes), schema, schema.initial()).ok()
 }
 
 /// The first message of a client from another release.

@@ -46,7 +46,7 @@ fn a_correction_of_two_metres_hardly_moves_the_camera_and_is_over_in_a_second() 
         let [moved, twin] = [shift, Vec3::ZERO].map(|shift| {
             let mut game = cruising(60, Link::new(150.0, 10.0, 0.0));
             game.displace(shift);
-            game.record(2.0, |game| (game.place::<Chase>(), game.client().stats().corrections))
+            game.record(2.0, |game| (game.place::<Chase>(), game.client().stats().corrections.total()))
         });
         let gaps: Vec<Vec3> = moved.iter().zip(&twin).map(|(moved, twin)| moved.0 - twin.0).collect();
         let start = moved.iter().position(|frame| frame.1 > moved[0].1).unwrap();

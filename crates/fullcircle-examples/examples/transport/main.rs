@@ -54,7 +54,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (dropped, resent) = (up.dropped + down.dropped, up.resent + down.resent);
     let truth = server.world().get(car).ok_or("the car is gone")?;
     let (distance, corrections) =
-        (truth.state.position().distance(start.position), client.stats().corrections);
+        (truth.state.position().distance(start.position), client.stats().corrections.total());
     println!("The link dropped {dropped} datagrams and sent {resent} messages again");
     println!("The car went {distance:.0} m, with {corrections} corrections");
     assert!(dropped > 0 && resent > 0 && distance > 100.0 && corrections < 5);

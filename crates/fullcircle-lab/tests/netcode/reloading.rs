@@ -54,7 +54,7 @@ fn a_definition_that_cannot_work_changes_nothing_and_a_lost_seat_is_given_up() {
     assert!(error.to_string().contains("body.mass_kg") && rig.server.world().hash() == hash);
     assert!(rig.server.redefine(KindId(999), hatchback_with(|_| {})).is_err());
     rig.run(1.0).unwrap();
-    assert_eq!(rig.players[0].client.stats().corrections, 0);
+    assert_eq!(rig.players[0].client.stats().corrections.total(), 0);
 
     // Twice in one round trip, and to another model altogether.
     rig.server.redefine(KindId(0), hatchback_with(|car| car.body.seats.truncate(2))).unwrap();

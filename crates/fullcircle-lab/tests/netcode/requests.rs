@@ -76,7 +76,7 @@ fn a_change_of_vehicle_is_predicted_exactly_and_everyone_learns_who_sits_where()
         rig.players[watcher].client.seated().collect::<Vec<_>>(),
         [(rig.players[0].id.unwrap(), Seat::driver(second))]
     );
-    assert_eq!(rig.players[0].client.stats().corrections, 0);
+    assert_eq!(rig.players[0].client.stats().corrections.total(), 0);
     assert_eq!(ask(&mut rig, watcher, Request::Sit(Seat::driver(first))), Err(Refusal::OutOfReach));
 }
 
@@ -147,7 +147,7 @@ fn a_joint_shows_at_once_and_is_undone_if_the_server_refuses() {
             (&rig.players[0].answers[..], shows_joint(&rig, 0, holder)),
             (&[outcome][..], outcome.is_ok())
         );
-        assert!(is_exact(&rig) && (outcome.is_err() || rig.players[0].client.stats().corrections == 0));
+        assert!(is_exact(&rig) && (outcome.is_err() || rig.players[0].client.stats().corrections.total() == 0));
         assert!(rig.finish().unwrap().converged);
     }
 }

@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use parry3d::bounding_volume::Aabb;
 use parry3d::math::Mat3;
+use serde::{Deserialize, Serialize};
 
 use crate::chassis::{Chassis, Nature};
 use crate::contact::{Traveller, probe_hits};
@@ -18,7 +19,7 @@ use crate::model::{Module, Wanted};
 use crate::{Body, Definition, Input, Quat, Schema, State, Vec3, WorldError, world};
 
 /// A kind's place among a setting's definitions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct KindId(pub u16);
 
 /// A checked definition, ready to step.
@@ -148,6 +149,11 @@ impl Kind {
     /// Kilograms.
     pub fn mass(&self) -> f32 {
         self.chassis.mass
+    }
+
+    /// Its moments of inertia about its own X, Y and Z, in kg m².
+    pub fn inertia(&self) -> Vec3 {
+        self.chassis.gyration.diagonal() * self.chassis.mass
     }
 
     /// The farthest that any part of it reaches from its centre of mass, in metres.

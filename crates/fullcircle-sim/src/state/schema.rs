@@ -120,6 +120,11 @@ impl Schema {
         shown
     }
 
+    /// Which of its fields hold the seats' last inputs.
+    pub fn input_fields(&self) -> Range<usize> {
+        self.stations.first().map_or(self.models_at, |(_, fields)| fields.start)..self.models_at
+    }
+
     /// Whether entities of this kind take input.
     pub(crate) fn is_driven(&self) -> bool {
         !self.stations.is_empty()

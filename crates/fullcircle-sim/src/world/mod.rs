@@ -70,6 +70,21 @@ pub struct World {
     owed_impulses: Vec<Impulse>,
 }
 
+/// The copy runs on to the same bits. It has nothing to tell of the last step, such as its impacts.
+impl Clone for World {
+    fn clone(&self) -> Self {
+        Self {
+            setting: self.setting.clone(),
+            level: self.level.clone(),
+            entities: self.entities.clone(),
+            stepper: Stepper::default(),
+            threads: self.threads.clone(),
+            owed_impulses: self.owed_impulses.clone(),
+            ..*self
+        }
+    }
+}
+
 impl World {
     /// An empty world at tick 0.
     pub fn new(setting: Arc<Setting>) -> Self {

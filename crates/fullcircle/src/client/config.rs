@@ -5,7 +5,7 @@ use std::time::Duration;
 use fullcircle_sim::KindId;
 use fullcircle_sim::model::Models;
 
-use crate::{Cache, Refusal, RequestId};
+use crate::{Cache, CauseCounts, Refusal, RequestId};
 
 /// A client's settings. Start from the default.
 #[derive(Clone, Debug, PartialEq)]
@@ -104,8 +104,8 @@ pub struct LinkQuality {
 pub struct ClientStats {
     /// Packets that could not be read, or belonged to another connection. All were dropped.
     pub bad_packets: u64,
-    /// Times that the server's state for the client's own entity differed from the one it held.
-    pub corrections: u64,
+    /// Replays that changed the client's own entity, by cause. One wrong guess in a crash can bring several.
+    pub corrections: CauseCounts,
     /// Times that what it had derived from others' inputs was not the server's, and it called for exact state.
     pub repairs: u64,
     /// Entities stepped again in replays, counted once for each tick.

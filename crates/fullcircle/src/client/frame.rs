@@ -60,6 +60,12 @@ impl Frame {
         self.find(other.entity.id).is_some_and(|held| Arc::ptr_eq(held, other))
     }
 
+    /// An entity, and all that is joined to it by a chain of overlapping bounds.
+    pub(super) fn linked_to(&self, id: EntityId) -> impl Iterator<Item = &Entity> {
+        let reached = self.reach(|held| held.entity.id == id, Vec::new());
+        self.entities().zip(reached).filter_map(|(entity, is_reached)| is_reached.then_some(entity))
+    }
+
     /// Marks the seeds, and all that is joined to one or to `regions` by a chain of overlapping bounds.
     pub(super) fn reach(&self, is_seed: impl Fn(&Arc<Held>) -> bool, mut regions: Vec<Bounds>) -> Vec<bool> {
         let mut reached: Vec<bool> = self.held.iter().map(is_seed).collect();

@@ -2,6 +2,7 @@
 
 mod clock;
 mod config;
+mod diagnosis;
 mod download;
 mod frame;
 mod guides;
@@ -38,7 +39,7 @@ pub(crate) use sightings::{Sighting, Sightings};
 use crate::packet::printable;
 use crate::request::Perch;
 use crate::wire::message::{self, Hello, ToServer, Versions};
-use crate::{ClientId, MAX_DATAGRAM_BYTES, Packet, Refusal, Request, RequestId, Seat, View, ViewEntity};
+use crate::{ClientId, Correction, MAX_DATAGRAM_BYTES, Packet, Refusal, Request, RequestId, Seat, View, ViewEntity};
 
 enum Phase {
     Joining(Joining),
@@ -254,6 +255,11 @@ impl Client {
     /// The ticks that the last update predicted for the first time. No replay has touched them yet.
     pub fn fresh_ticks(&self) -> Range<u64> {
         self.session().map_or(0..0, |session| session.fresh.clone())
+    }
+
+    /// If the last update's replay changed the own entity: why, and where the difference began.
+    pub fn correction(&self) -> Option<&Correction> {
+        self.session()?.correction.as_ref()
     }
 
     /// The newest tick that it has predicted.

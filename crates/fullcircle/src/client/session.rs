@@ -7,6 +7,7 @@ use fullcircle_sim::{DefError, EntityId, Impact, Input, KindId, ModelDef, Settin
 
 use super::ClientStats;
 use super::clock::Clock;
+use super::diagnosis::Replay;
 use super::guides::Guide;
 use super::history::History;
 use super::joining::{Ground, Start};
@@ -29,7 +30,7 @@ use crate::wire::sighting;
 use crate::wire::state::schema_of;
 use crate::wire::update::{Header, Item, read_items};
 use crate::wire::{Decoded, Malformed};
-use crate::{ClientId, Seat};
+use crate::{ClientId, Correction, Seat};
 
 /// The client predicts at most this many seconds past the newest tick that it has heard of.
 const HORIZON: f64 = 3.0;
@@ -60,10 +61,14 @@ pub(super) struct Session {
     /// The ticks that the last update predicted for the first time.
     pub fresh: Range<u64>,
     pub approved: Option<u64>,
+    /// What the last update's replay did to the own entity.
+    pub correction: Option<Correction>,
     id: u16,
     redefinitions: u16,
     /// Whether what it has predicted must all be stepped again.
     is_outdated: bool,
+    /// The same, because a definition has changed.
+    is_redefined: bool,
     /// The server's newest hash, with its tick and whether it follows a snapshot of that tick.
     check: Option<(u64, u16, bool)>,
     /// The tick of the last check that failed, until it is put right.
@@ -97,7 +102,7 @@ impl Session {
             requests: Requests::default(),
             prediction: Prediction::new(setting.clone()),
             fresh: 0..0,
-            approved: None,
+            approved: None, correction: None,
             check: None,
             repair: None,
             codec: Codec::new(&setting),
@@ -117,7 +122,7 @@ impl Session {
             streaming,
             groundless_then: 0,
             redefinitions: 0,
-            is_outdated: false,
+            is_outdated: false, is_redefined: false,
             replay_budget,
             rewind_ticks,
             setting,
@@ -153,7 +158,7 @@ impl Session {
         view.forget_counts();
         (self.codec, self.check) = (Codec::new(&self.setting), None);
         self.prediction.redefine(self.setting.clone(), kind, adopt);
-        (self.snapshots, self.redefinitions, self.is_outdated) = (Snapshots::default(), count, true);
+        (self.snapshots, self.redefinitions, self.is_redefined) = (Snapshots::default(), count, true);
         Ok(())
     }
 
@@ -254,10 +259,6 @@ impl Session {
         let applied = self.prediction.confirmed_tick().map(|tick| tick.max(self.prediction.followed.0));
         let snapshot = self.snapshots.newest().filter(|snapshot| Some(snapshot.tick) > applied);
         if let Some(snapshot) = snapshot {
-            let driven = self.requests.seat_at(snapshot.tick).and_then(Seat::drives);
-            let held = driven.and_then(|own| self.prediction.frame(snapshot.tick)?.get(own));
-            stats.corrections +=
-                u64::from(held.is_some_and(|held| snapshot.get(held.id).is_some_and(|given| given != held)));
             self.requests.confirm(snapshot.tick, snapshot.own);
             if let Some((tick, frame)) = self.prediction.confirmed() {
                 let leaving = frame.entities().filter(|entity| !snapshot.has(entity.id));
@@ -277,15 +278,10 @@ impl Session {
         let groundless = self.prediction.stepper.groundless_steps;
         let regrounded = std::mem::take(&mut self.levels.has_grown)
             && std::mem::replace(&mut self.groundless_then, groundless) != groundless;
-        let edit = [
-            self.levels.take_news(),
-            self.requests.take_news(),
-            (regrounded | std::mem::take(&mut self.is_outdated)).then_some(0),
-        ]
-        .into_iter()
-        .flatten()
-        .min();
-        let news = News { snapshot, input: self.relays.take_news(), edit };
+        let redefined = std::mem::take(&mut self.is_redefined).then_some(0);
+let edit = [self.levels.take_news(), self.requests.take_news(), redefined].into_iter().flatten().min();
+let is_outdated = regrounded | std::mem::take(&mut self.is_outdated);
+let news = News { snapshot, input: self.relays.take_news(), edit: if is_outdated { Some(0) } else { edit } };
         // The longest replay that could come next sets the limit, so that every tick is stepped alike.
         let certain = snapshot
             .filter(|snapshot| snapshot.is_whole())
@@ -300,7 +296,11 @@ impl Session {
             relays: &self.relays,
             levels: &self.levels,
         };
-        self.prediction.replay(&news, &causes);
+        let (certain, setting) = (self.prediction.confirmed_tick().max(self.vouched()).unwrap_or(0), &self.setting);
+let replaced = &self.prediction.replay(&news, &causes);
+let (prediction, requests) = (&self.prediction, &self.requests);
+self.correction = Replay { setting, prediction, replaced, requests, snapshot, edit, certain }.correction();
+self.correction.iter().for_each(|correction| stats.corrections.add(correction.origin.cause));
     }
 
     /// Compares what it has derived with the server's hash. If that fails it derives it again, and calls for repair.

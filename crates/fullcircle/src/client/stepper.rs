@@ -73,6 +73,8 @@ pub(super) struct Stepper {
     pub steps: u64,
     /// And those that were not, for want of the ground around them.
     pub groundless_steps: u64,
+    /// The newest tick in which anything was not simulated, but only coasted or stood in.
+    pub approximated_at: Option<u64>,
 }
 
 impl Stepper {
@@ -83,7 +85,7 @@ impl Stepper {
             targets: Vec::new(),
             most: usize::MAX,
             steps: 0,
-            groundless_steps: 0,
+            groundless_steps: 0, approximated_at: None,
         }
     }
 
@@ -124,7 +126,8 @@ impl Stepper {
         self.groundless_steps += groundless.len() as u64;
         members.extend(groundless);
         let (simulated, coasting) = members.split_at(count);
-        let alighted = self.fill_world(tick, before, simulated, coasting, causes);
+        self.approximated_at = self.approximated_at.max((!coasting.is_empty()).then_some(tick));
+let alighted = self.fill_world(tick, before, simulated, coasting, causes);
         let steered =
             simulated.iter().map(|held| &held.entity).chain(alighted.and_then(|id| self.world.get(id)));
         let inputs: Vec<_> = steered.flat_map(|entity| causes.inputs(self.setting(), entity, tick)).collect();
@@ -177,6 +180,7 @@ impl Stepper {
                 && simulated.iter().any(|held| held.bounds.overlaps(&guide.bounds))
             {
                 _ = world.restore_as_guide(guide.at(world.setting(), tick - 1));
+self.approximated_at = self.approximated_at.max(Some(tick));
             }
         }
         // One that fails here changes nothing, as on the server.

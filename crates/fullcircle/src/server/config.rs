@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use fullcircle_sim::{EntityId, Vec3, WorldError};
 
-use crate::{ClientId, Request, Seat, SendError, TriggerId};
+use crate::{CauseCounts, ClientId, Request, Seat, SendError, TriggerId};
 
 pub(super) const LONGEST_REWIND: Duration = Duration::from_millis(250);
 
@@ -130,6 +130,9 @@ pub struct ServerStats {
     pub bad_packets: u64,
     /// Ticks that a driver's input missed.
     pub missed_inputs: u64,
+    /// Runs of ticks in which a driver's hash was not the server's, by the cause as the server judges it.
+    /// A client can send any hash, so a divergence here may be only that client's fault.
+    pub corrections: CauseCounts,
     /// Snapshots of exact state that were sent.
     pub snapshots: u64,
     /// Times that a client found that it had derived another state than the server's, and was sent the right one.
@@ -150,7 +153,8 @@ impl ServerStats {
     /// Takes over what one client's share of a tick has counted.
     pub(super) fn absorb(&mut self, other: &mut Self) {
         let other = std::mem::take(other);
-        self.snapshots += other.snapshots;
+        self.corrections += other.corrections;
+self.snapshots += other.snapshots;
         self.repairs += other.repairs;
         self.state_bits += other.state_bits;
         self.watched_vehicle_bits += other.watched_vehicle_bits;

@@ -1,5 +1,7 @@
 //! One driver's inputs, from their arrival to their tick.
 
+use std::time::Duration;
+
 use fullcircle_sim::Input;
 
 /// Inputs further ahead than this many ticks are dropped, so memory is fixed whatever a client sends.
@@ -18,6 +20,8 @@ struct Slot {
     tick: u64,
     input: Input,
     claim: Option<Claim>,
+    /// When its first copy came, in milliseconds that wrap.
+    arrived_ms: u16,
 }
 
 pub(super) struct Inbox {
@@ -36,7 +40,8 @@ impl Inbox {
     }
 
     /// `inputs` run backwards from `newest`. The first word for a tick stands.
-    pub fn insert(&mut self, stepped: u64, newest: u64, inputs: &[Input], claim: Option<Claim>) {
+    pub fn insert(&mut self, (stepped, arrived): (u64, Duration), newest: u64, inputs: &[Input], claim: Option<Claim>) {
+let arrived_ms = arrived.as_millis() as u16;
         for (tick, &input) in (0..=newest).rev().zip(inputs) {
             if tick <= stepped {
                 if self.latest.is_none_or(|(latest, _)| tick > latest) {
@@ -45,13 +50,18 @@ impl Inbox {
             } else if tick - stepped < WINDOW {
                 let claim = claim.filter(|_| tick == newest);
                 let held = self.slot(tick).map(|slot| Slot { claim: slot.claim.or(claim), ..*slot });
-                self.slots[(tick % WINDOW) as usize] = held.or(Some(Slot { tick, input, claim }));
+                self.slots[(tick % WINDOW) as usize] = held.or(Some(Slot { tick, input, claim, arrived_ms }));
             }
         }
     }
 
     pub fn input(&self, tick: u64) -> Option<Input> {
         self.slot(tick).map(|slot| slot.input)
+    }
+
+    /// The milliseconds by which the input for a tick came before that was `due`.
+    pub fn margin_ms(&self, tick: u64, due: Duration) -> Option<i16> {
+        self.slot(tick).map(|slot| (due.as_millis() as u16).wrapping_sub(slot.arrived_ms) as i16)
     }
 
     pub fn claim(&self, tick: u64) -> Option<Claim> {

@@ -15,12 +15,15 @@ mod impacts;
 mod inbox;
 mod joining;
 mod lag;
+#[cfg(feature = "tamper")]
+mod lending;
 mod local;
 mod messages;
 mod outbox;
 mod past;
 mod player;
 mod publishing;
+mod recording;
 mod redefining;
 mod relays;
 mod requests;
@@ -58,6 +61,7 @@ pub use triggers::TriggerId;
 use triggers::Triggers;
 
 use crate::packet::printable;
+use crate::recording::Recorder;
 use crate::wire::message::{self, Hello, ToClient, ToServer};
 use crate::wire::sequence::MAX_START;
 use crate::{ClientId, Packet, Seat};
@@ -108,6 +112,7 @@ pub struct Server {
     catalogue: Catalogue,
     relays: Relays,
     impacts: Impacts,
+    recorder: Option<Recorder>,
     /// How many packets were left when datagrams were last dropped from `transmits`.
     undroppable: usize,
     transmits: VecDeque<(ClientId, Packet)>,
@@ -153,7 +158,7 @@ impl Server {
             edits_sent: 0,
             redefined: BTreeMap::new(),
             redefinitions: 0,
-            impacts: Impacts::default(),
+            impacts: Impacts::default(), recorder: None,
             transmits: VecDeque::new(),
             events: VecDeque::new(),
             stats: ServerStats::default(),
@@ -203,7 +208,7 @@ impl Server {
         self.drop_the_silent(now);
         self.decide_requests();
         self.gather_inputs();
-        self.world.step_seats(&self.inputs);
+        self.step();
         self.take_stock();
         self.publish();
         true
@@ -265,7 +270,8 @@ impl Server {
     }
 
     fn start(&mut self, client: ClientId, Hello { name, vehicle, replay_budget, .. }: Hello, now: Duration) {
-        self.events.push_back(ServerEvent::Joined { client, name, vehicle });
+        self.recorder.iter_mut().for_each(|recorder| recorder.note_name(client, &name));
+self.events.push_back(ServerEvent::Joined { client, name: name.clone(), vehicle });
         let chunks_sent = self.joining.remove(&client).map_or(0, |joining| joining.chunks_sent);
         self.last_session = self.last_session.wrapping_add(1);
         let seated = self.players.iter().filter(|(_, player)| player.seat.is_some());
@@ -284,7 +290,7 @@ impl Server {
             .extend(messages.chain(models).chain(seat_messages(&seats)).map(|packet| (client, packet)));
         let mut player =
             Player::new((client, self.last_session), replay_budget as usize, &self.world, &self.config, now);
-        (player.chunks_sent, player.redefinitions) = (chunks_sent, self.redefinitions);
+        (player.name, player.chunks_sent, player.redefinitions) = (name, chunks_sent, self.redefinitions);
         self.players.insert(client, player);
     }
 
@@ -355,8 +361,10 @@ impl Server {
         for ended in self.world.ended().to_vec() {
             // It has to be there for a moment, for its passengers to get out of.
             if self.stowed.values().any(|stowed| stowed.seat.entity == ended.id) {
-                _ = self.world.restore(ended.clone());
-                _ = self.remove(ended.id);
+                let before = self.changed.len();
+_ = self.world.restore(ended.clone());
+_ = self.remove(ended.id);
+self.recorder.iter_mut().for_each(|recorder| recorder.note_edited(&self.changed[before..]));
             }
             self.clear_up_after(ended.id);
         }

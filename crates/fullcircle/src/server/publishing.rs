@@ -17,7 +17,7 @@ impl Server {
         for packet in edit_messages(&self.edits[self.edits_sent..]).chain(seat_messages(&self.reseated)) {
             self.transmits.extend(self.players.keys().map(|&client| (client, packet.clone())));
         }
-        self.edits_sent = self.edits.len();
+        let has_new_ground = std::mem::replace(&mut self.edits_sent, self.edits.len()) < self.edits.len();
         self.reseated.clear();
         self.gather_news();
 
@@ -30,7 +30,7 @@ impl Server {
             due: self.schedule.due(self.world.tick()),
             shedding: self.schedule.shedding,
             changed: &self.changed,
-            corrected: &self.corrected,
+            corrected: &self.corrected, has_new_ground,
             relays: &self.relays,
             impacts: &self.impacts,
             audiences: &self.audiences,
@@ -49,7 +49,9 @@ impl Server {
             self.transmits
                 .extend(player.datagrams.drain(..).map(|bytes| (player.client, Packet::Datagram(bytes))));
         }
-        self.changed.clear();
+        let accounts = self.players.values().map(|player| player.account);
+self.recorder.as_mut().into_iter().for_each(|recorder| recorder.end_tick(accounts.clone()));
+self.changed.clear();
         self.corrected.clear();
     }
 

@@ -11,7 +11,7 @@ use super::following::{Following, MOST_AWAKE};
 use super::outbox::Outbox;
 use super::player::Bulletin;
 use super::watchlist::Watchlist;
-use crate::Seat;
+use crate::{Cause, Origin, Seat};
 use crate::wire::bits::Writer;
 use crate::wire::snapshot::Snapshot;
 use crate::wire::update::{FRAGMENT_BYTES, MAX_FRAGMENTS, write_fragment};
@@ -89,8 +89,7 @@ impl Snapshots {
     }
 
     /// The client needs every state of this tick or a later one, at once.
-    pub fn restate(&mut self, tick: u64) {
-        self.doubts.add_all(tick);
+    pub fn restate(&mut self, tick: u64, origin: Option<Origin>) { self.doubts.add_all(tick, origin);
         self.corrections.mark_wrong(tick);
         self.restated_at = tick;
     }
@@ -101,7 +100,7 @@ impl Snapshots {
             (seconds * f64::from(tick_rate)) as u64
         });
         if is_news {
-            self.restate(next_tick);
+            self.restate(next_tick, None);
             if self
                 .repaired_at
                 .replace(next_tick)
@@ -155,9 +154,10 @@ impl Snapshots {
             Some(_) => self.following.clone(),
         };
         next.ids.retain(is_seen);
-        next.ids.iter().filter(|&&id| !self.following.contains(id)).for_each(|&id| self.doubts.add(id, tick));
+        let new = next.ids.iter().filter(|&&id| !self.following.contains(id));
+new.for_each(|&id| self.doubts.blame(id, tick, Cause::UnknownEntity));
         if next.is_partial || tick < self.nursed_until {
-            self.doubts.add_all(tick);
+            self.doubts.add_all(tick, None);
         }
         if next != self.following {
             self.following = next;
@@ -188,9 +188,12 @@ impl Snapshots {
             return Outcome::Postponed;
         }
         let Following { ids, is_partial } = self.following.clone();
-        let entities =
-            ids.iter().filter(|&&id| self.doubts.has(id)).filter_map(|&id| world.get(id)).cloned().collect();
-        let (snapshot, mut neighbour_bits) = (Snapshot { tick, own, is_partial, ids, entities }, 0);
+        let given = || ids.iter().filter(|&&id| self.doubts.has(id)).filter_map(|&id| world.get(id));
+// That an entity is new to the client is no news to it.
+let origin = |id: EntityId| self.doubts.best_origin(id).filter(|origin| (origin.cause, origin.entity) != (Cause::UnknownEntity, id));
+let origins = given().filter_map(|entity| Some((entity.id, origin(entity.id)?))).collect();
+let entities = given().cloned().collect();
+let (snapshot, mut neighbour_bits) = (Snapshot { tick, own, is_partial, ids, entities, origins }, 0);
         let bytes = snapshot.encode_counting(setting, self.corrections.baseline(), |id, bits| {
             let is_neighbour = own.is_none_or(|own| own.entity != id)
                 && bulletin.catalogue.get(id).is_some_and(|entry| entry.is_vehicle);

@@ -13,13 +13,15 @@ const TELEPORT: f32 = 20.0;
 /// A drawn body may lie this deep in the level, in metres, as a resting one does.
 const SKIN: f32 = 0.01;
 
+/// An offset that hides a correction, and fades.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Easing {
+pub struct Easing {
     shift: Vec3,
     turn: Quat,
 }
 
 impl Easing {
+    /// Whether there is no gap left.
     pub fn is_done(&self) -> bool {
         self.shift == Vec3::ZERO && self.turn == Quat::IDENTITY
     }
@@ -35,6 +37,7 @@ impl Easing {
         }
     }
 
+    /// Closes the gap for so long.
     pub fn decay(&mut self, seconds: f32) {
         if self.is_done() {
             return;
@@ -48,6 +51,7 @@ impl Easing {
         }
     }
 
+    /// A body as it is to be drawn.
     pub fn apply(&self, body: Body) -> Body {
         if self.is_done() {
             return body;

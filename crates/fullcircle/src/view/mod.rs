@@ -2,11 +2,13 @@
 
 mod cargo;
 mod drawing;
-mod easing;
+pub(crate) mod easing;
 mod emissions;
 mod entity;
 mod events;
 mod sample;
+#[cfg(feature = "tamper")]
+mod staging;
 
 use fullcircle_sim::{EntityId, Impact, KindId, State};
 

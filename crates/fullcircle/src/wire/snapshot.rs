@@ -3,10 +3,10 @@
 use fullcircle_sim::{Entity, EntityId, KindId, Schema, Setting, State};
 
 use super::bits::{Reader, Writer};
-use super::id::{IdRun, read_seat, write_seat};
+use super::id::{IdRun, read_id, read_seat, write_id, write_seat};
 use super::state::{self, baseline_after, read_kind, schema_of, write_kind};
 use super::{Decoded, Malformed};
-use crate::Seat;
+use crate::{Cause, Origin, Seat};
 
 /// The most entities that one client predicts, asleep or awake.
 pub const MAX_ENTITIES: usize = 256;
@@ -25,6 +25,8 @@ pub struct Snapshot {
     pub ids: Vec<EntityId>,
     /// Those of them whose states are given, in the same order.
     pub entities: Vec<Entity>,
+    /// Those of them that the client may have wrong, in the same order, and why.
+    pub origins: Vec<(EntityId, Origin)>,
 }
 
 /// One entity's share of the hash of a predicted set. The shares add up, wrapping.
@@ -39,6 +41,10 @@ impl Snapshot {
 
     pub fn has(&self, id: EntityId) -> bool {
         self.ids.binary_search(&id).is_ok()
+    }
+
+    pub fn origin(&self, id: EntityId) -> Option<Origin> {
+        self.origins.binary_search_by_key(&id, |origin| origin.0).ok().map(|index| self.origins[index].1)
     }
 
     /// Whether it gives every state, and so depends on nothing before it.
@@ -75,7 +81,7 @@ impl Snapshot {
             count(id, out.bit_len() - before);
         }
         IdRun::end(&mut out, GAP_BITS);
-        let (mut given, mut last) = (self.entities.iter().peekable(), None);
+        let (mut given, mut last, mut last_origin) = (self.entities.iter().peekable(), None, None);
         for &id in &self.ids {
             let (before, entity) = (out.bit_len(), given.next_if(|entity| entity.id == id));
             out.flag(entity.is_some());
@@ -87,7 +93,9 @@ impl Snapshot {
                     baseline.and_then(|baseline| baseline.get(id)).map(|old| (old, age)),
                     last,
                 );
-                last = Some(entity);
+                let origin = self.origin(id);
+write_origin(&mut out, self.tick, origin, last_origin);
+(last, last_origin) = (Some(entity), origin);
             }
             count(id, out.bit_len() - before);
         }
@@ -118,14 +126,16 @@ impl Snapshot {
         if ids.len() > MAX_ENTITIES || ids.windows(2).any(|pair| pair[0] == pair[1]) {
             return Err(Malformed);
         }
-        let mut entities = Vec::new();
+        let (mut entities, mut origins, mut origin) = (Vec::new(), Vec::new(), None);
         for &id in &ids {
             if from.flag()? {
                 let old = baseline.and_then(|baseline| baseline.get(id)).map(|old| (old, age));
                 entities.push(read_entity(&mut from, setting, id, old, entities.last())?);
+origin = read_origin(&mut from, tick, origin)?;
+origins.extend(origin.map(|origin| (id, origin)));
             }
         }
-        from.finish().map(|()| Self { tick, own, is_partial, ids, entities })
+        from.finish().map(|()| Self { tick, own, is_partial, ids, entities, origins })
     }
 }
 
@@ -168,4 +178,26 @@ fn read_entity(
 /// The baseline of an entity that has none. Things made one after another tend to lie side by side.
 fn first_guess(schema: &Schema, kind: KindId, last: Option<&Entity>) -> State {
     last.filter(|last| last.kind == kind).map_or(schema.initial(), |last| &last.state).clone()
+}
+
+/// Things that touch have one origin, so it is mostly the same as the `last`.
+fn write_origin(out: &mut Writer, tick: u64, origin: Option<Origin>, last: Option<Origin>) {
+    if out.flag(origin != last) {
+        out.flag(origin.is_some());
+        if let Some(origin) = origin {
+            out.number(origin.cause as u64, 1);
+            out.number(tick.saturating_sub(origin.tick), 2);
+            write_id(out, origin.entity, 4);
+        }
+    }
+}
+
+fn read_origin(from: &mut Reader, tick: u64, last: Option<Origin>) -> Decoded<Option<Origin>> {
+    if !from.flag()? {
+        return Ok(last);
+    }
+    from.optional(|from| {
+        let cause = Cause::ALL[from.count(1, Cause::ALL.len() - 1)?];
+        Ok(Origin::new(cause, tick.saturating_sub(from.number(2)?), read_id(from, 4)?))
+    })
 }

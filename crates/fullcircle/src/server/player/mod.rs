@@ -1,12 +1,14 @@
 //! One joined client, and what it has said.
 
 mod telling;
+mod verdicts;
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use fullcircle_sim::{DVec3, EntityId, Input, World};
 pub(super) use telling::Bulletin;
+use verdicts::Verdicts;
 
 use super::budget::Budget;
 use super::catalogue::Catalogue;
@@ -20,7 +22,8 @@ use super::{ServerConfig, ServerStats};
 use crate::wire::inputs::{ACK_BITS, InputPacket};
 use crate::wire::sequence::{COUNTER_BITS, Received, SHORT_BITS, expand};
 use crate::wire::{Decoded, Malformed};
-use crate::{ClientId, Seat};
+use crate::recording::PlayerTick;
+use crate::{Cause, ClientId, Origin, Seat};
 
 /// A missing input is repeated for this many seconds, and then the vehicle is stopped. Hashes may be
 /// missing for as long before the client is taken to be wrong.
@@ -44,6 +47,11 @@ pub(super) struct Player {
     /// What it is to be sent for the last tick, and what that has counted.
     pub datagrams: Vec<Vec<u8>>,
     pub stats: ServerStats,
+    /// How the last tick went for it, and the bytes that have come from it since.
+    pub account: PlayerTick,
+    up_bytes: u64,
+    pub name: String,
+    verdicts: Verdicts,
     session: u16,
     received: Received,
     received_count: u8,
@@ -90,7 +98,7 @@ impl Player {
             chunks_sent: 0,
             redefinitions: 0,
             datagrams: Vec::new(),
-            stats: ServerStats::default(),
+            stats: ServerStats::default(), account: PlayerTick::new(client, None), up_bytes: 0, name: String::new(), verdicts: Verdicts::default(),
             session,
             received: Received::after(tick),
             received_count: 0,
@@ -127,7 +135,9 @@ impl Player {
 
     /// It must have a whole snapshot, whatever that would say.
     pub fn restate(&mut self, next_tick: u64) {
-        self.snapshots.restate(next_tick);
+        let origin = self.aboard().map(|own| Origin::new(Cause::ServerEdit, next_tick, own));
+self.snapshots.restate(next_tick, origin);
+origin.inspect(|&origin| self.verdicts.note(origin));
     }
 
     pub fn sit(&mut self, seat: Option<Seat>, next_tick: u64) {
@@ -156,7 +166,7 @@ impl Player {
         }
         self.received.insert(sequence);
         self.received_count = self.received_count.wrapping_add(1);
-        self.last_heard = arrived;
+        (self.last_heard, self.up_bytes) = (arrived, self.up_bytes + bytes.len() as u64);
         self.arrivals.truncate(1);
         self.arrivals.push((sequence, arrived));
         ack.inspect(|&(newest, mask)| self.acknowledge(Received { newest, mask }, world));
@@ -168,7 +178,7 @@ impl Player {
         let informed_by = self.snapshots.corrections.acknowledged_tick().filter(|_| is_newest);
         let (claim, newest) =
             (packet.hash.map(|hash| Claim { hash, informed_by }), expand(packet.tick, COUNTER_BITS, tick));
-        self.inbox.insert(tick, newest, &packet.inputs, claim);
+        self.inbox.insert((tick, arrived), newest, &packet.inputs, claim);
         if let Some(sent) =
             ack.and_then(|ack| self.sent_tick(ack.0)).filter(|_| is_newest && !packet.inputs.is_empty())
         {

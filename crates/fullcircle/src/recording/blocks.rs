@@ -1,0 +1,89 @@
+//! A recording's outer layer: a preamble, then packed blocks that each check themselves.
+
+use std::io::Read;
+
+use super::{FORMAT_VERSION, RecordingError};
+
+/// The end is there to show a copy that changed its line endings.
+const MAGIC: &[u8; 10] = b"fcreplay\r\n";
+/// The most that a block holds, unpacked.
+const MOST_BYTES: usize = 1 << 30;
+const HEAD_BYTES: usize = 12;
+
+/// A block starts with its length and its checksum, and a checksum of those and its number. So a damaged length is
+/// not taken for the end of the file, and a block cannot go missing unnoticed.
+fn head(number: u64, length: u32, checksum: u32) -> Vec<u8> {
+    let fields = [length, checksum].map(u32::to_le_bytes).concat();
+    let check = crc32fast::hash(&[&fields[..], &number.to_le_bytes()].concat());
+    [fields, check.to_le_bytes().into()].concat()
+}
+
+pub(super) struct BlockWriter {
+    pub bytes: Vec<u8>,
+    count: u64,
+}
+
+impl BlockWriter {
+    pub fn new() -> Self {
+        Self { bytes: [&MAGIC[..], &FORMAT_VERSION.to_le_bytes()].concat(), count: 0 }
+    }
+
+    pub fn add(&mut self, plain: &[u8]) {
+        let packed = miniz_oxide::deflate::compress_to_vec(plain, 4);
+        self.bytes.extend(head(self.count, packed.len() as u32, crc32fast::hash(&packed)));
+        self.bytes.extend(packed);
+        self.count += 1;
+    }
+}
+
+pub(super) struct BlockReader<R> {
+    reader: R,
+    /// The number and the first byte of the block that was read last.
+    place: (u64, u64),
+    count: u64,
+    pub bytes_read: u64,
+}
+
+impl<R: Read> BlockReader<R> {
+    pub fn open(reader: R) -> Result<Self, RecordingError> {
+        let mut blocks = Self { reader, place: (0, 0), count: 0, bytes_read: 0 };
+        let preamble = blocks.take(MAGIC.len() + 2)?.unwrap_or_default();
+        match preamble.strip_prefix(MAGIC) {
+            Some(&[low, high]) => match u16::from_le_bytes([low, high]) {
+                0 => Err(RecordingError::NotARecording),
+                1..=FORMAT_VERSION => Ok(blocks),
+                version => Err(RecordingError::TooNew(version)),
+            },
+            _ => Err(RecordingError::NotARecording),
+        }
+    }
+
+    /// `None` if the file ends first. Memory grows with what is there, and not with what is asked for.
+    fn take(&mut self, count: usize) -> Result<Option<Vec<u8>>, RecordingError> {
+        let mut bytes = Vec::new();
+        self.bytes_read += self.reader.by_ref().take(count as u64).read_to_end(&mut bytes)? as u64;
+        Ok(Some(bytes).filter(|bytes| bytes.len() == count))
+    }
+
+    /// `None` if there is no further whole block. `tick` is for the error.
+    pub fn next(&mut self, tick: Option<u64>) -> Result<Option<Vec<u8>>, RecordingError> {
+        self.place = (self.count, self.bytes_read);
+        let Some(found) = self.take(HEAD_BYTES)? else { return Ok(None) };
+        let [length, checksum] = [0, 1].map(|field| u32::from_le_bytes(found.as_chunks().0[field]));
+        if found != head(self.count, length, checksum) {
+            return Err(self.damage(tick, "its header fails its checksum"));
+        }
+        let Some(packed) = self.take(length as usize)? else { return Ok(None) };
+        if crc32fast::hash(&packed) != checksum {
+            return Err(self.damage(tick, "its content fails its checksum"));
+        }
+        self.count += 1;
+        let plain = miniz_oxide::inflate::decompress_to_vec_with_limit(&packed, MOST_BYTES);
+        plain.map(Some).map_err(|_| self.damage(tick, "it does not unpack to 1 GiB or less"))
+    }
+
+    /// An error about the block that was read last.
+    pub fn damage(&self, tick: Option<u64>, problem: &'static str) -> RecordingError {
+        RecordingError::Corrupt { block: self.place.0, offset: self.place.1, tick, problem }
+    }
+}

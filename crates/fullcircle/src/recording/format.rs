@@ -1,0 +1,98 @@
+//! What the blocks hold. Any change here, or to how a run of inputs is coded, is a new format version.
+//!
+//! Definitions and the level are CBOR, which names its fields, so that they still open once a model has more. The
+//! rest is postcard.
+
+use fullcircle_sim::level::LevelEdit;
+use fullcircle_sim::{EntityId, KindId, ModelDef, Seat, Setting, SettingDef};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::Testimony;
+use super::players::Trace;
+use crate::ClientId;
+
+/// The most ticks in a span, and so between two hashes.
+pub const SPAN_TICKS: u8 = 60;
+
+/// The first block.
+#[derive(Serialize, Deserialize)]
+pub struct Start<S = SettingDef> {
+    pub physics_version: u16,
+    pub tick: u64,
+    pub setting: S,
+    pub layouts: Layouts,
+    pub level_edits: Vec<LevelEdit>,
+}
+
+/// For each kind, the path and the step of each of its fields.
+pub type Layouts = Vec<Vec<(String, f64)>>;
+
+pub fn layouts(setting: &Setting) -> Layouts {
+    let kinds = setting.kinds().iter();
+    kinds.map(|kind| kind.schema().fields().iter().map(|field| (kind.path_of(field), field.step())).collect()).collect()
+}
+
+/// Every later block. The first is a span of no ticks, for its keyframe.
+#[derive(Serialize, Deserialize)]
+pub enum Block {
+    Span(Box<Span>),
+    /// The recording was stopped, and not cut short.
+    End,
+}
+
+/// Ticks in a row. An offset counts from the first of them.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Span {
+    pub ticks: u8,
+    /// Each seat's runs, with the offset at which they start.
+    pub inputs: Vec<(Seat, u8, Vec<u8>)>,
+    /// In order, each with the offset of the tick that it comes before.
+    pub edits: Vec<(u8, Edits)>,
+    /// Of the world after the last tick.
+    pub hash: u64,
+    pub keyframe: Option<Vec<Kept>>,
+    /// The names of those who are new.
+    pub names: Vec<(ClientId, String)>,
+    pub traces: Vec<Trace>,
+    pub testimonies: Vec<Testimony>,
+}
+
+/// What came of all that the game did between two ticks.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Edits {
+    /// Each a [`Redefinition`].
+    pub redefinitions: Vec<Vec<u8>>,
+    pub level: Vec<LevelEdit>,
+    pub removed: Vec<EntityId>,
+    /// Whatever is new, changed or woken, with its whole state.
+    pub given: Vec<(EntityId, KindId, Vec<i64>)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Redefinition {
+    pub kind: KindId,
+    pub model: ModelDef,
+    pub layouts: Layouts,
+}
+
+/// One entity in a keyframe.
+#[derive(Serialize, Deserialize)]
+pub struct Kept {
+    /// From the id before it.
+    pub gap: u64,
+    pub kind: KindId,
+    /// From its values in the last keyframe, or from zeros if it had none or not so many. Empty if nothing changed.
+    pub changes: Vec<i64>,
+}
+
+pub fn to_cbor(value: &impl Serialize) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    // Writing to a vector fails only for shapes of data that these types do not have.
+    _ = ciborium::into_writer(value, &mut bytes);
+    bytes
+}
+
+pub fn from_cbor<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    ciborium::from_reader(bytes).ok()
+}

@@ -1,0 +1,306 @@
+//! Running a recorded match again, and checking it against its hashes.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::fmt;
+use std::io::Read;
+
+use fullcircle_sim::level::LevelEdit;
+use fullcircle_sim::model::Models;
+use fullcircle_sim::{Entity, EntityId, Input, Seat, Setting, Threads, World};
+
+use super::blocks::BlockReader;
+use super::format::{Block, Edits, Kept, Redefinition, SPAN_TICKS, Span, Start, from_cbor};
+use super::keyframes::{Keyframes, Translation};
+use super::{PlayerTick, RecordingError, Testimony};
+use crate::packet::printable;
+use crate::wire::bits::Reader;
+use crate::wire::inputs::read_run;
+use crate::wire::message::{MAX_EDITS, decode};
+use crate::wire::sequence::MAX_START;
+use crate::{ClientId, Difference};
+
+const UNREADABLE: &str = "it is not what this version of the format holds";
+const MISFIT: &str = "it holds a state or an edit that does not fit the recording's setting";
+
+/// Where a replay first parted from the match that was recorded.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Mismatch {
+    /// The first tick whose hash differs.
+    pub tick: u64,
+    /// The tick of the hash before that one.
+    pub last_right: u64,
+    /// At the next keyframe, once the replay has reached it: the first entity that differs, and the field.
+    pub culprit: Option<(EntityId, String)>,
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the replay parts from the recording between ticks {} and {}", self.last_right, self.tick)?;
+        let culprit = self.culprit.as_ref();
+        culprit.map_or(Ok(()), |(entity, field)| write!(f, "; at the next keyframe, {field} of entity {entity} differs"))
+    }
+}
+
+#[derive(Default)]
+struct Tick {
+    edits: Vec<Edits>,
+    inputs: Vec<(Seat, Input)>,
+    players: Vec<PlayerTick>,
+}
+
+/// What is left of a span once its ticks are played.
+struct Ending {
+    edits: Vec<Edits>,
+    hash: u64,
+    keyframe: Option<Vec<Kept>>,
+}
+
+/// A recording as it plays. It reads one block at a time, so it takes a match of any length.
+///
+/// Where a hash differs, as it will once the physics has changed, it notes the first [`Mismatch`] and is put back on
+/// course by each keyframe.
+pub struct Replay<R> {
+    blocks: BlockReader<R>,
+    world: World,
+    physics_version: u16,
+    translation: Translation,
+    keyframes: Keyframes,
+    coming: VecDeque<Tick>,
+    ending: Option<Ending>,
+    present: Tick,
+    edited: Vec<EntityId>,
+    names: BTreeMap<ClientId, String>,
+    testimonies: Vec<Testimony>,
+    /// How many hashes were right, and the tick of the last.
+    checked: (u64, u64),
+    mismatch: Option<Mismatch>,
+    /// Once it is over: whether it had its proper end.
+    is_whole: Option<bool>,
+}
+
+impl<R: Read> Replay<R> {
+    /// Reads up to the first keyframe. `models` must have every custom model that the match used.
+    pub fn open(reader: R, models: Models) -> Result<Self, RecordingError> {
+        let mut blocks = BlockReader::open(reader)?;
+        let bytes = blocks.next(None)?.ok_or(RecordingError::NoStart(blocks.bytes_read))?;
+        let start = from_cbor(&bytes).filter(|start: &Start| start.tick <= MAX_START);
+        let start = start.ok_or(blocks.damage(None, UNREADABLE))?;
+        let setting = Setting::with_models(start.setting, models)?;
+        let mut replay = Self {
+            blocks,
+            translation: Translation::new(&setting, &start.layouts),
+            world: World::at_tick(setting, start.tick),
+            physics_version: start.physics_version,
+            keyframes: Keyframes::default(),
+            coming: VecDeque::new(),
+            ending: None,
+            present: Tick::default(),
+            edited: Vec::new(),
+            names: BTreeMap::new(),
+            testimonies: Vec::new(),
+            checked: (0, start.tick),
+            mismatch: None,
+            is_whole: None,
+        };
+        replay.edit_level(start.level_edits).ok_or(replay.blocks.damage(None, MISFIT))?;
+        replay.read_span()?;
+        let first = replay.ending.take().filter(|_| replay.coming.is_empty());
+        let Some(Ending { hash, keyframe: Some(keyframe), .. }) = first else {
+            return Err(RecordingError::NoStart(replay.blocks.bytes_read));
+        };
+        replay.take_keyframe(keyframe).ok_or(replay.blocks.damage(None, MISFIT))?;
+        replay.check(hash);
+        Ok(replay)
+    }
+
+    /// Plays one tick, and says whether there was one. After an error there are no more.
+    pub fn step(&mut self) -> Result<bool, RecordingError> {
+        self.try_step().inspect_err(|_| (self.coming, self.is_whole) = (VecDeque::new(), Some(false)))
+    }
+
+    fn try_step(&mut self) -> Result<bool, RecordingError> {
+        self.edited.clear();
+        self.testimonies.clear();
+        while self.coming.is_empty() {
+            if self.is_whole.is_some() {
+                return Ok(false);
+            }
+            self.read_span()?;
+            self.end_span()?;
+        }
+        self.present = self.coming.pop_front().unwrap_or_default();
+        let edits = std::mem::take(&mut self.present.edits);
+        edits.into_iter().try_for_each(|edits| self.edit(edits)).ok_or_else(|| self.damage(MISFIT))?;
+        self.world.step_seats(&self.present.inputs);
+        self.end_span().map(|()| true)
+    }
+
+    fn damage(&self, problem: &'static str) -> RecordingError {
+        self.blocks.damage(Some(self.world.tick()), problem)
+    }
+
+    fn read_span(&mut self) -> Result<(), RecordingError> {
+        match self.blocks.next(Some(self.world.tick()))?.map(|bytes| decode(&bytes)) {
+            None => self.is_whole = Some(false),
+            Some(Ok(Block::End)) => self.is_whole = Some(true),
+            Some(Ok(Block::Span(span))) => self.unpack(*span).ok_or_else(|| self.damage(UNREADABLE))?,
+            Some(Err(_)) => return Err(self.damage(UNREADABLE)),
+        }
+        Ok(())
+    }
+
+    fn unpack(&mut self, span: Span) -> Option<()> {
+        // One more, for the edits that follow the last.
+        let count = usize::from(Some(span.ticks).filter(|&ticks| ticks <= SPAN_TICKS)?) + 1;
+        let mut ticks: Vec<Tick> = std::iter::repeat_with(Tick::default).take(count).collect();
+        for (seat, offset, bytes) in span.inputs {
+            for (index, input) in (usize::from(offset)..).zip(read_run(&mut Reader::new(&bytes)).ok()?) {
+                ticks.get_mut(index)?.inputs.push((seat, input));
+            }
+        }
+        for trace in span.traces {
+            for (index, player) in (usize::from(trace.offset)..).zip(trace.ticks().ok()?) {
+                ticks.get_mut(index)?.players.push(player);
+            }
+        }
+        for (offset, edits) in span.edits {
+            ticks.get_mut(usize::from(offset))?.edits.push(edits);
+        }
+        self.names.extend(span.names.into_iter().map(|(client, name)| (client, printable(&name))));
+        self.testimonies.extend(span.testimonies);
+        self.ending = Some(Ending { edits: ticks.pop()?.edits, hash: span.hash, keyframe: span.keyframe });
+        self.coming = ticks.into();
+        Some(())
+    }
+
+    fn end_span(&mut self) -> Result<(), RecordingError> {
+        let Some(Ending { edits, hash, keyframe }) = self.ending.take_if(|_| self.coming.is_empty()) else {
+            return Ok(());
+        };
+        edits.into_iter().try_for_each(|edits| self.edit(edits)).ok_or_else(|| self.damage(MISFIT))?;
+        self.check(hash);
+        keyframe.map_or(Some(()), |keyframe| self.take_keyframe(keyframe)).ok_or_else(|| self.damage(MISFIT))
+    }
+
+    fn check(&mut self, hash: u64) {
+        let tick = self.world.tick();
+        if self.world.hash() == hash {
+            self.checked = (self.checked.0 + 1, tick);
+        } else {
+            self.mismatch.get_or_insert(Mismatch { tick, last_right: self.checked.1, culprit: None });
+        }
+    }
+
+    fn edit(&mut self, edits: Edits) -> Option<()> {
+        for bytes in edits.redefinitions {
+            let Redefinition { kind, model, layouts } = from_cbor(&bytes)?;
+            self.world.redefine(kind, model).ok()?;
+            self.translation = Translation::new(self.world.setting(), &layouts);
+        }
+        self.edit_level(edits.level)?;
+        // One that came and went between two ticks was never here.
+        edits.removed.iter().for_each(|&id| _ = self.world.remove(id));
+        self.edited.extend(edits.removed);
+        edits.given.into_iter().try_for_each(|(id, kind, values)| {
+            self.edited.push(id);
+            self.world.restore(self.translation.entity(self.world.setting(), id, kind, &values)?).ok()
+        })
+    }
+
+    /// Whatever these woke is among the entities that are given.
+    fn edit_level(&mut self, edits: Vec<LevelEdit>) -> Option<()> {
+        edits.into_iter().try_for_each(|edit| {
+            let level = Some(self.world.level()).filter(|level| level.revision() < MAX_EDITS)?;
+            level.edited(edit).map(|(level, _)| self.world.restore_level(level)).ok()
+        })
+    }
+
+    fn take_keyframe(&mut self, keyframe: Vec<Kept>) -> Option<()> {
+        let entities = self.keyframes.read(keyframe, &self.translation, self.world.setting())?;
+        if self.world.entities().eq(&entities) {
+            return Some(());
+        }
+        // The first is what the world starts from. A later one must agree with it, even where the hashes do.
+        if self.checked.0 > 0 || self.mismatch.is_some() {
+            let (tick, culprit) = (self.world.tick(), culprit(&self.world, &entities));
+            let mismatch = self.mismatch.get_or_insert(Mismatch { tick, last_right: self.checked.1, culprit: None });
+            mismatch.culprit = mismatch.culprit.take().or(culprit);
+        }
+        self.edited.extend(self.world.entities().chain(&entities).map(|entity| entity.id));
+        self.world.reset(self.world.tick());
+        entities.into_iter().try_for_each(|entity| self.world.restore(entity).ok())
+    }
+}
+
+impl<R> Replay<R> {
+    /// The world after the last tick that was played.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// Shares each step between these threads. It changes no result.
+    pub fn set_threads(&mut self, threads: Threads) {
+        self.world.set_threads(threads);
+    }
+
+    /// The inputs of that tick, as the server used them.
+    pub fn inputs(&self) -> &[(Seat, Input)] {
+        &self.present.inputs
+    }
+
+    /// The entities that the game made, changed, woke or removed for that tick, or that a keyframe put right.
+    pub fn edited(&self) -> &[EntityId] {
+        &self.edited
+    }
+
+    /// How that tick went for each player.
+    pub fn players(&self) -> &[PlayerTick] {
+        &self.present.players
+    }
+
+    /// Clients' own accounts that came up with that tick. They are about ticks near it.
+    pub fn testimonies(&self) -> &[Testimony] {
+        &self.testimonies
+    }
+
+    /// What a player called themselves. These are their own words.
+    pub fn name_of(&self, client: ClientId) -> Option<&str> {
+        self.names.get(&client).map(String::as_str)
+    }
+
+    /// The [physics](crate::sim::PHYSICS_VERSION) that the match was played with. No other will verify it.
+    pub fn physics_version(&self) -> u16 {
+        self.physics_version
+    }
+
+    /// How many hashes have been right so far.
+    pub fn hashes_verified(&self) -> u64 {
+        self.checked.0
+    }
+
+    /// The first that was not.
+    pub fn mismatch(&self) -> Option<&Mismatch> {
+        self.mismatch.as_ref()
+    }
+
+    /// Whether every hash so far has been right.
+    pub fn is_verified(&self) -> bool {
+        self.mismatch.is_none()
+    }
+
+    /// Whether it has reached the end that a server writes when it stops. One that was cut short has none.
+    pub fn is_complete(&self) -> bool {
+        self.is_whole == Some(true)
+    }
+}
+
+fn culprit(world: &World, recorded: &[Entity]) -> Option<(EntityId, String)> {
+    let Some(wanted) = recorded.iter().find(|wanted| world.get(wanted.id) != Some(wanted)) else {
+        let is_extra = |entity: &&Entity| recorded.binary_search_by_key(&entity.id, |other| other.id).is_err();
+        return world.entities().find(is_extra).map(|extra| (extra.id, "the existence".into()));
+    };
+    let (kind, found) = (world.setting().kind(wanted.kind)?, world.get(wanted.id).filter(|found| found.kind == wanted.kind));
+    let field = found.and_then(|found| Difference::between(kind.schema(), &found.state, &wanted.state).into_iter().next());
+    Some((wanted.id, field.map_or("the existence".into(), |difference| kind.path_of(&difference.field))))
+}

@@ -1,0 +1,54 @@
+//! The server's own account of one client's predictions, from its hashes alone.
+
+use fullcircle_sim::EntityId;
+
+use super::Bulletin;
+use crate::server::catalogue::Entry;
+use crate::server::doubts::Doubts;
+use crate::{Cause, Origin};
+
+/// A client may have predicted a meeting that never came about, with a vehicle this many metres clear of its own.
+const NEAR_MISS: f64 = 10.0;
+
+/// The latest thing of each sort that a client could not foresee, whether or not it has since been told.
+#[derive(Default)]
+pub(super) struct Verdicts {
+    /// The last that reached its own entity.
+    direct: Option<Origin>,
+    /// The last other vehicle that came near, and the last news of anything else that it predicts.
+    company: Option<Origin>,
+    indirect: Option<Origin>,
+    is_wrong: bool,
+}
+
+impl Verdicts {
+    /// Call each tick, before doubts are spread.
+    pub fn observe(&mut self, bulletin: &Bulletin, own: &Entry, followed: &[&Entry], is_crewed: bool) {
+        let (tick, island) = (bulletin.world.tick(), bulletin.catalogue.island(own, bulletin.world.tick()));
+        let gap = |other: &Entry| other.position.distance(own.position) - f64::from(own.radius + other.radius);
+        let moving = followed.iter().filter(|other| other.is_vehicle && other.id != own.id && other.changed_at == tick);
+        let ranked = moving.map(|other| (if island.contains(&other.id) { f64::MIN } else { gap(other) }, other.id));
+        let nearest = ranked.filter(|&(gap, _)| gap < NEAR_MISS).min_by(|a, b| a.0.total_cmp(&b.0));
+        let guessed = nearest.map(|(_, id)| id).or(is_crewed.then_some(own.id));
+        self.company = guessed.map(|id| Origin::new(Cause::WrongGuess, tick, id)).or(self.company);
+    }
+
+    /// Something has happened that may have reached the own entity in the client's prediction alone.
+    pub fn note(&mut self, origin: Origin) {
+        self.indirect = Some(origin);
+    }
+
+    /// Why the client would be wrong in this tick. `memory` is how many ticks news takes to show in its hashes.
+    pub fn explain(&mut self, doubts: &Doubts, own: EntityId, tick: u64, memory: u64) -> Origin {
+        self.direct = doubts.origin(own).filter(Origin::is_explained).or(self.direct);
+        let is_recent = |origin: &Origin| origin.tick + memory >= tick;
+        let recent = [self.direct, self.company, self.indirect].into_iter().flatten().find(is_recent);
+        let standing = doubts.best_origin(own).filter(Origin::is_explained);
+        recent.or(standing).unwrap_or(Origin::new(Cause::Divergence, tick, own))
+    }
+
+    /// Takes the verdict on a hash, and says whether it starts a run of wrong ones.
+    pub fn starts_run(&mut self, is_right: bool) -> bool {
+        !std::mem::replace(&mut self.is_wrong, !is_right) && !is_right
+    }
+}
