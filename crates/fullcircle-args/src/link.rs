@@ -37,19 +37,18 @@ pub struct LinkArgs {
 }
 
 impl LinkArgs {
-    /// `usual` gives the delay, jitter and loss that no flag sets.
+    /// `usual` gives whatever no flag sets.
     pub fn link(&self, usual: &Link) -> Result<Link, Failure> {
-        let load = |[up, down]: &[PathBuf; 2]| Ok::<_, Failure>([Trace::load(up)?, Trace::load(down)?]);
         Ok(Link {
             rtt_ms: self.rtt.unwrap_or(usual.rtt_ms),
             jitter_ms: self.jitter.unwrap_or(usual.jitter_ms),
             loss: self.loss.unwrap_or(usual.loss),
-            burst: self.burst.unwrap_or(1.0),
-            duplication: self.duplicate.unwrap_or(0.0),
-            reordering: self.reorder.unwrap_or(0.0),
-            rate_kbit_s: self.rate,
-            traces: self.link_trace.as_ref().map(load).transpose()?,
-            blackouts: Vec::new(),
+            burst: self.burst.unwrap_or(usual.burst),
+            duplication: self.duplicate.unwrap_or(usual.duplication),
+            reordering: self.reorder.unwrap_or(usual.reordering),
+            rate_kbit_s: self.rate.or(usual.rate_kbit_s),
+            traces: self.link_trace.as_ref().map(Trace::load_pair).transpose()?.or(usual.traces.clone()),
+            blackouts: usual.blackouts.clone(),
         })
     }
 }

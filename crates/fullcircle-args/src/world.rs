@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use fullcircle::sim::{Definition, Setting, SettingDef, World};
 use fullcircle_assets::{
-    LevelFile, LevelModels, Reach, builtin_level, load_level_within, load_vehicle_within, preset, presets,
-    props,
+    LevelFile, LevelModels, Reach, ScenarioFile, builtin_level, load_level_within, load_vehicle_within,
+    preset, presets, props,
 };
 use fullcircle_lab::Errand;
 
@@ -21,11 +21,11 @@ pub struct WorldArgs {
     /// A preset's name or a vehicle file [default: hatchback]
     #[arg(long, value_name = "NAME|FILE")]
     vehicle: Option<PathBuf>,
-    /// Ticks a second, from 30 to 120
-    #[arg(long, value_name = "HZ", default_value_t = 60, value_parser = between(30_u32, 120))]
-    tick_rate: u32,
+    /// Ticks a second, from 30 to 120 [default: 60]
+    #[arg(long, value_name = "HZ", value_parser = between(30_u32, 120))]
+    tick_rate: Option<u32>,
     #[command(flatten)]
-    reach: ReachArgs,
+    pub reach: ReachArgs,
 }
 
 #[derive(clap::Args)]
@@ -54,7 +54,19 @@ impl WorldArgs {
 
     /// The chosen vehicle comes first, then the other presets, and then the level's props.
     pub fn setting(&self) -> Result<SettingDef, Failure> {
-        self.setting_and_models().map(|(setting, _)| setting)
+        self.setting_and_models(None).map(|(setting, _)| setting)
+    }
+
+    /// The same, with a scenario's level and tick rate where no flag gives them.
+    pub fn setting_for(&self, scenario: &ScenarioFile) -> Result<SettingDef, Failure> {
+        self.setting_and_models(Some(scenario)).map(|(setting, _)| setting)
+    }
+
+    /// The chosen vehicle, or else the first preset.
+    pub fn chosen_vehicle(&self) -> Result<Definition, Failure> {
+        self.vehicle
+            .as_deref()
+            .map_or_else(|| Ok(presets().swap_remove(0)), |name| vehicle(name, &self.reach))
     }
 
     /// The name that a server would give the chosen vehicle.
@@ -69,7 +81,7 @@ impl WorldArgs {
     /// For a [`Marshal`](fullcircle_lab::Marshal)'s game: with a person, the level's own loose objects in place, and
     /// the built-in kinds of those if `has_props`.
     pub fn world(&self, has_props: bool) -> Result<(World, LevelModels), Failure> {
-        let (mut def, models) = self.setting_and_models()?;
+        let (mut def, models) = self.setting_and_models(None)?;
         let extras = props().into_iter().filter(|_| has_props).chain([Errand::person()]);
         let is_new = |extra: &Definition| def.definitions.iter().all(|known| known.name != extra.name);
         let extras: Vec<_> = extras.filter(is_new).collect();
@@ -93,20 +105,26 @@ impl WorldArgs {
         Ok(self.level.as_deref().map(|path| load_level_within(path, &self.reach.around(path))).transpose()?)
     }
 
-    fn setting_and_models(&self) -> Result<(SettingDef, LevelModels), Failure> {
+    fn setting_and_models(
+        &self,
+        scenario: Option<&ScenarioFile>,
+    ) -> Result<(SettingDef, LevelModels), Failure> {
         let mut definitions = presets();
         if let Some(chosen) = self.vehicle.as_deref().map(|name| vehicle(name, &self.reach)).transpose()? {
             definitions.retain(|preset| !preset.name.eq_ignore_ascii_case(&chosen.name));
             definitions.insert(0, chosen);
         }
-        let (level, models) = match self.level_file()? {
+        let (level, models) = match self.level_file()?.or_else(|| scenario?.level.clone()) {
             None => (builtin_level(), LevelModels::default()),
             Some(file) => {
                 definitions.extend(file.definitions);
                 (file.level, file.models)
             }
         };
-        Ok((SettingDef { tick_rate: self.tick_rate, ..SettingDef::new(level, definitions) }, models))
+        let usual = SettingDef::new(level, definitions);
+        let tick_rate =
+            self.tick_rate.or(scenario.map(|scenario| scenario.tick_rate)).unwrap_or(usual.tick_rate);
+        Ok((SettingDef { tick_rate, ..usual }, models))
     }
 }
 

@@ -12,6 +12,7 @@ mod lowlands;
 mod props;
 mod reach;
 mod road;
+mod scenario;
 mod scene;
 mod store;
 mod table;
@@ -29,6 +30,9 @@ pub use level::{
 pub use props::props;
 pub use reach::Reach;
 pub use road::surfaces;
+pub use scenario::{
+    Actor, Limit, LinkSpec, Push, Role, ScenarioFile, is_scenario, load_scenario, scenario_schema,
+};
 pub use scene::{MeshFacts, measure_mesh};
 pub use store::FolderStore;
 pub use trace::load_link_trace;

@@ -20,6 +20,20 @@ pub(crate) fn parse<'a>(text: &'a Text, help: &str) -> Result<Spanned<DeTable<'a
     Ok(table)
 }
 
+/// Call it first, because a newer file's keys would otherwise be reported as mistakes.
+pub(crate) fn check_format(text: &Text, table: &DeTable, ours: i64) -> Result<(), FileError> {
+    let Some(format) = table.get("format") else { return Ok(()) };
+    let refuse = |problem: &str| text.error_at(format.span(), problem);
+    match format.get_ref().as_integer().and_then(|number| number.as_str().parse::<i64>().ok()) {
+        Some(number) if number == ours => Ok(()),
+        Some(newer) if newer > ours => Err(refuse(&format!(
+            "it is in format {newer}, which is newer than this Fullcircle's format {ours}"
+        ))
+        .help("update Fullcircle")),
+        _ => Err(refuse("this is not a format's number").help(format_args!("write `format = {ours}`"))),
+    }
+}
+
 /// An error is the place of a key that another one repeats. The parser has bounded the depth.
 fn lower_keys(table: &mut DeTable) -> Result<(), Range<usize>> {
     fn within(value: &mut DeValue) -> Result<(), Range<usize>> {

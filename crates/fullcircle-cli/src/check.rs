@@ -7,7 +7,11 @@ use fullcircle::sim::level::{Level, Route, TerrainDef};
 use fullcircle::sim::model::PartDef;
 use fullcircle::sim::vehicle::PropellerDef;
 use fullcircle::sim::{Definition, ModelDef};
-use fullcircle_assets::{LevelFile, LevelSort, load_level_within, load_vehicle_within, measure_mesh};
+use fullcircle_assets::{
+    LevelFile, LevelSort, Role, ScenarioFile, is_scenario, load_level_within, load_vehicle_within,
+    measure_mesh, presets,
+};
+use fullcircle_lab::CustomScenario;
 use serde_json::{Map, Value, json};
 
 use crate::Failure;
@@ -16,7 +20,7 @@ use crate::output::print_object;
 
 #[derive(clap::Args)]
 pub struct Check {
-    /// A vehicle or level (.toml), a mesh (.gltf, .glb), a heightmap (.png, .raw) or a circuit (.csv)
+    /// A vehicle, level or scenario (.toml), a mesh (.gltf, .glb), a heightmap (.png, .raw) or a circuit (.csv)
     file: PathBuf,
     /// Print one JSON object, also for a bad file
     #[arg(long)]
@@ -44,6 +48,10 @@ impl Check {
     fn describe(&self, facts: &mut Map<String, Value>) -> Result<(), Failure> {
         let reach = self.reach.around(&self.file);
         let Some(sort) = LevelSort::of(&self.file) else {
+            if is_scenario(&self.file) {
+                add(facts, scenario(&CustomScenario::load(&self.file, &reach, &presets()[0])?.file));
+                return Ok(());
+            }
             add_vehicle(facts, &load_vehicle_within(&self.file, &reach)?.definition);
             return Ok(());
         };
@@ -67,6 +75,18 @@ fn add(facts: &mut Map<String, Value>, object: Value) {
     for (key, value) in object.as_object().into_iter().flatten() {
         facts.entry(key).or_insert_with(|| value.clone());
     }
+}
+
+fn scenario(file: &ScenarioFile) -> Value {
+    json!({
+        "kind": "scenario",
+        "name": file.name,
+        "seconds": file.seconds,
+        "level": file.level.as_ref().map(|file| &file.level.name),
+        "vehicles": file.actors.iter().map(|actor| &file.definitions[actor.definition].name).collect::<Vec<_>>(),
+        "players": file.actors.iter().filter(|actor| !matches!(actor.role, Role::Nobody)).count(),
+        "limits": file.limits.iter().map(|limit| &limit.figure).collect::<Vec<_>>(),
+    })
 }
 
 fn level(LevelFile { level, definitions, .. }: &LevelFile, sort: LevelSort) -> Value {

@@ -1,12 +1,12 @@
 //! `fullcircle demo`: the whole circle over real sockets.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use fullcircle::sim::Threads;
-use fullcircle_lab::{Figures, Link, Options, Report, Rig, Scenario, Transport};
+use fullcircle_lab::{Comparison, Figures, Link, Options, Report, Rig, Scenario, Transport};
 
 use crate::args::{LinkArgs, WorldArgs, between, threads};
-use crate::output::{Progress, json, log, print, print_object, table};
+use crate::output::{Folder, Progress, json, log, print, print_object, table};
 use crate::{Failure, lab};
 
 #[derive(clap::Args)]
@@ -20,7 +20,7 @@ pub struct Demo {
     /// How long they drive
     #[arg(long, value_name = "N", default_value_t = 15.0, value_parser = between(4.0, 3600.0))]
     seconds: f64,
-    /// Also save every figure, as figures.json in this folder
+    /// Where to write report.html, and every figure as figures.json [default: the report alone, among the temporary files]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// The server's threads. They change nothing but timings
@@ -42,28 +42,25 @@ impl Demo {
         options.link = self.link.link(&Link::new(100.0, 0.0, 0.03))?;
         (options.transport, options.players, options.seconds) =
             (Transport::Quic, Some(self.players), Some(self.seconds));
-        let unwritable = |folder: &Path, error| {
-            Failure::Usage(format!(
-                "--out {}: {error}; give a folder that you can write to",
-                folder.display()
-            ))
-        };
-        if let Some(folder) = &self.out {
-            std::fs::create_dir_all(folder).map_err(|error| unwritable(folder, error))?;
-        }
-        let report = race(&options)?;
-        if let Some(folder) = &self.out {
-            let file = folder.join("figures.json");
-            std::fs::write(&file, format!("{:#}\n", json(&report)?))
-                .map_err(|error| unwritable(folder, error))?;
+        let (has_folder, folder) = (self.out.is_some(), Folder::new(self.out)?);
+        let mut comparison = Comparison::new(&options.link);
+        let report = race(&options, &mut comparison)?;
+        if self.json { print_object(&report, true) } else { print(summary(&report.figures)) }?;
+        if has_folder {
+            let file = folder.write("figures.json", &format!("{:#}\n", json(&report)?))?;
             log(format_args!("Every figure is in {}", file.display()));
         }
-        if self.json { print_object(&report, true) } else { print(summary(&report.figures)) }?;
+        let line = format!("The report is {}", folder.write("report.html", &comparison.page())?.display());
+        if self.json {
+            log(line)
+        } else {
+            print(format_args!("\n{line}"))?
+        };
         lab::verdict(&report)
     }
 }
 
-fn race(options: &Options) -> Result<Report, Failure> {
+fn race(options: &Options, comparison: &mut Comparison) -> Result<Report, Failure> {
     log(format_args!(
         "A server and {} bots on {:?}, over QUIC on loopback, with a {} ms round trip and {:.1}% of packets lost.",
         options.players.unwrap_or_default(),
@@ -74,12 +71,13 @@ fn race(options: &Options) -> Result<Report, Failure> {
     let (progress, tick_rate) = (Progress::new(), u64::from(options.setting.tick_rate));
     let solo =
         Scenario::named("solo").ok_or_else(|| Failure::Other("the solo scenario is missing".into()))?;
-    Ok(solo.run(options, |rig, share| {
-        progress.set(share);
-        if rig.server.world().tick().is_multiple_of(tick_rate) {
-            progress.say(status(rig, tick_rate));
+    let report = comparison.add(solo.start(options)?, |run| {
+        progress.set(run.share());
+        if run.rig.server.world().tick().is_multiple_of(tick_rate) {
+            progress.say(status(&run.rig, tick_rate));
         }
-    })?)
+    })?;
+    Ok(report.clone())
 }
 
 fn status(rig: &Rig, tick_rate: u64) -> String {

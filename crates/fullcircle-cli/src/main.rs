@@ -8,6 +8,8 @@ mod lab;
 mod load;
 mod output;
 mod poses;
+mod record;
+mod replay;
 mod serve;
 mod stop;
 
@@ -15,7 +17,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand, ValueEnum};
 use fullcircle_args::{self as args, Failure};
-use fullcircle_assets::{level_schema, vehicle_schema};
+use fullcircle_assets::{level_schema, scenario_schema, vehicle_schema};
 
 /// A large server mostly waits for memory, and this keeps it in huge pages.
 #[global_allocator]
@@ -37,7 +39,7 @@ enum Command {
     Serve(serve::Serve),
     /// Join a server with bots
     Bots(bots::Bots),
-    /// Read a vehicle or level file, and say what it holds or what is wrong with it
+    /// Read a vehicle, level or scenario file, and say what it holds or what is wrong with it
     Check(check::Check),
     /// Put a vehicle through standard manoeuvres, and print how it did
     Dyno(dyno::Dyno),
@@ -54,12 +56,17 @@ enum Command {
     /// Measure the netcode on a virtual clock
     #[command(subcommand)]
     Lab(lab::Lab),
+    /// Run a recorded match again, and check each of its hashes
+    Replay(replay::Replay),
+    /// Write a page that goes through a recorded match tick by tick, and explains each correction
+    Inspect(replay::Inspect),
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum FileSort {
     Vehicle,
     Level,
+    Scenario,
 }
 
 fn main() -> ExitCode {
@@ -78,7 +85,12 @@ fn main() -> ExitCode {
         },
         Command::Schema { sort: FileSort::Vehicle } => output::print(format_args!("{:#}", vehicle_schema())),
         Command::Schema { sort: FileSort::Level } => output::print(format_args!("{:#}", level_schema())),
+        Command::Schema { sort: FileSort::Scenario } => {
+            output::print(format_args!("{:#}", scenario_schema()))
+        }
         Command::Lab(lab) => lab.run(),
+        Command::Replay(replay) => replay.run(),
+        Command::Inspect(inspect) => inspect.run(),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

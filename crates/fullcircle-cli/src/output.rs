@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use comfy_table::{Table, presets};
 pub use fullcircle_args::log;
@@ -37,13 +38,13 @@ pub fn object_table(object: &impl Serialize) -> Result<String, Failure> {
     Ok(table(entries.map(|(key, value)| [key.clone(), plain(value)])))
 }
 
-pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
+pub fn table<R: IntoIterator<Item = String>>(rows: impl IntoIterator<Item = R>) -> String {
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).add_rows(rows);
+    table.load_style(presets::NOTHING).add_rows(rows.into_iter().map(Vec::from_iter));
     table.trim_fmt()
 }
 
-fn plain(value: &Value) -> String {
+pub fn plain(value: &Value) -> String {
     match value {
         Value::Null => "-".into(),
         Value::String(text) => text.clone(),
@@ -56,6 +57,33 @@ fn plain(value: &Value) -> String {
             parts.iter().map(|(key, part)| format!("{key} {}", plain(part))).collect::<Vec<_>>().join("  ")
         }
         other => other.to_string(),
+    }
+}
+
+/// Where a command leaves its files.
+pub struct Folder(Option<PathBuf>);
+
+impl Folder {
+    /// One that `--out` names is made at once, so that a long run does not end in an error.
+    pub fn new(out: Option<PathBuf>) -> Result<Self, Failure> {
+        let folder = Self(out);
+        folder.0.iter().try_for_each(std::fs::create_dir_all).map_err(|error| folder.unwritable(error))?;
+        Ok(folder)
+    }
+
+    /// With no `--out`, each file gets a new folder of its own among the temporary files.
+    pub fn write(&self, name: &str, content: &str) -> Result<PathBuf, Failure> {
+        let temporary =
+            || tempfile::Builder::new().prefix("fullcircle-").tempdir().map(tempfile::TempDir::keep);
+        let file =
+            self.0.clone().map_or_else(temporary, Ok).map_err(|error| self.unwritable(error))?.join(name);
+        std::fs::write(&file, content).map_err(|error| self.unwritable(error))?;
+        Ok(file)
+    }
+
+    fn unwritable(&self, error: io::Error) -> Failure {
+        let folder = self.0.clone().unwrap_or_else(std::env::temp_dir);
+        Failure::Usage(format!("{}: {error}; give --out a folder that you can write to", folder.display()))
     }
 }
 

@@ -14,6 +14,7 @@ use crate::args::{self, Watch, WorldArgs};
 use crate::load::{Pace, Wire};
 use crate::output::{log, object_table, print, print_object};
 use crate::poses::Poses;
+use crate::record::Recording;
 use crate::stop::Stop;
 
 #[derive(clap::Args)]
@@ -27,6 +28,9 @@ pub struct Serve {
     /// Write every player's position in every tick, as CSV
     #[arg(long, value_name = "FILE")]
     poses: Option<PathBuf>,
+    /// Record the match, for `replay` and `inspect`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
     /// Scatter loose objects along the level's route
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = args::between(0_usize, 20_000))]
     props: usize,
@@ -91,6 +95,7 @@ impl Serve {
 
         let mut server = Server::new(world, ServerConfig::default(), network.now())?;
         scatter(&mut server, self.props, 0)?;
+        let mut recording = Recording::start(self.record.as_deref(), &mut server)?;
         let (mut marshal, mut pace, mut most_players, mut player_ticks) =
             (Marshal::default(), Pace::default(), 0, 0);
         let mut joining = Traffic::default();
@@ -116,6 +121,8 @@ impl Serve {
                 socket.send(client, packet);
             }
             poses.flush()?;
+            // A full disk is no reason to end the match.
+            recording.keep_up(&mut server).unwrap_or_else(|failure| _ = failure.report());
             let players = server.players().count();
             (most_players, player_ticks) = (players.max(most_players), player_ticks + players as u64);
             if players > 0 {
@@ -123,6 +130,7 @@ impl Serve {
             }
         }
         poses.flush()?;
+        recording.stop(&mut server)?;
         let (ticks, stats) = (server.world().tick(), server.stats());
         log(format_args!(
             "stopped after {ticks} ticks, with {} missed inputs, {} bad packets and {} refusals",

@@ -4,32 +4,38 @@
 //! One [`Rig`] serves the scenarios, the demo and the tests. On virtual links it runs as fast as it
 //! can, and the same options always give the same figures.
 
+mod baseline;
 mod bot;
 pub mod dyno;
 mod link;
 mod marshal;
 mod meter;
 mod open_world;
+mod page;
 mod pilot;
 mod player;
 mod rig;
 mod scatter;
 mod scenario;
+mod screen;
 
 use fullcircle::ServerError;
 use fullcircle::sim::{DefError, WorldError};
 use fullcircle_quic::QuicError;
 
+pub use baseline::{Netcode, Settling};
 pub use bot::{Bot, Driver, Line};
 pub use link::{BadLink, Link, Relay, Trace, Transport};
 pub use marshal::{Errand, Marshal};
 pub use meter::{Figures, Spread, Tally};
 pub use open_world::open_world;
+pub use page::{Comparison, Inspection, Row};
 pub use pilot::{Craft, Gears, Goal, Pilot};
 pub use player::Player;
 pub use rig::{FRAME_TIME, Rig};
 pub use scatter::scatter;
-pub use scenario::{Options, Report, SCENARIOS, Scenario};
+pub use scenario::{CustomScenario, Options, Report, Run, SCENARIOS, Scenario, Settled};
+pub use screen::Screen;
 
 /// A run that could not be made.
 #[derive(Debug, thiserror::Error)]

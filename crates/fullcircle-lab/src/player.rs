@@ -2,15 +2,17 @@
 
 use std::time::Duration;
 
-use fullcircle::sim::EntityId;
-use fullcircle::{Client, ClientId, Refusal};
+use fullcircle::sim::{EntityId, Input};
+use fullcircle::{Client, ClientEvent, ClientId, Packet, Refusal};
 
-use crate::Driver;
+use crate::baseline::Guest;
+use crate::{Driver, Screen};
 
 /// A client, and how its machine behaves. Change the public fields at any time.
 pub struct Player {
-    /// The real thing.
+    /// The real thing. Under other netcode it stands idle, and only the [`screen`](Self::screen) is of use.
     pub client: Client,
+    pub(crate) guest: Option<Guest>,
     /// Who is at its controls.
     pub driver: Box<dyn Driver>,
     /// The time between its frames.
@@ -41,6 +43,48 @@ pub struct Player {
 }
 
 impl Player {
+    /// Its side of the game, whichever netcode that runs.
+    pub fn screen(&self) -> &dyn Screen {
+        self.guest.as_ref().map_or(&self.client, |guest| guest)
+    }
+
+    /// The same, to act through.
+    pub fn screen_mut(&mut self) -> &mut dyn Screen {
+        self.guest.as_mut().map_or(&mut self.client, |guest| guest)
+    }
+
+    pub(crate) fn look(&mut self, now: Duration) {
+        self.driver.look(self.guest.as_mut().map_or(&mut self.client, |guest| guest), now);
+    }
+
+    /// `arrived` is on the rig's clock.
+    pub(crate) fn handle(&mut self, packet: Packet, arrived: Duration) {
+        let arrived = self.local_time(arrived);
+        match &mut self.guest {
+            Some(guest) => guest.handle(&packet, arrived),
+            None => self.client.handle(packet, arrived),
+        }
+    }
+
+    /// Returns the inputs that the driver gave.
+    pub(crate) fn update(&mut self, now: Duration) -> Vec<(u64, Input)> {
+        let mut inputs = Vec::new();
+        let input_for = |tick: u64| inputs.push_mut((tick, self.driver.input(tick))).1;
+        match &mut self.guest {
+            Some(guest) => guest.update(now, input_for),
+            None => self.client.update_with(now, input_for),
+        }
+        inputs
+    }
+
+    pub(crate) fn poll_transmit(&mut self) -> Option<Packet> {
+        self.guest.as_mut().map_or_else(|| self.client.poll_transmit(), |guest| guest.transmits.pop_front())
+    }
+
+    pub(crate) fn poll_event(&mut self) -> Option<ClientEvent> {
+        self.guest.as_mut().map_or_else(|| self.client.poll_event(), |guest| guest.events.pop_front())
+    }
+
     pub(crate) fn local_time(&self, time: Duration) -> Duration {
         let (then, local) = self.clock;
         local + time.saturating_sub(then).mul_f64(self.clock_rate)

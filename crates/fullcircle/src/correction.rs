@@ -124,7 +124,11 @@ impl Difference {
     /// All that there are between two states. Inputs come first, since the rest may only follow from them.
     pub fn between(schema: &Schema, predicted: &State, actual: &State) -> Vec<Self> {
         let inputs = &schema.fields()[schema.input_fields()];
-        let all = schema.diff(predicted, actual).map(|(&field, predicted, actual)| Self { field, predicted, actual });
+        let all = schema.diff(predicted, actual).map(|(&field, predicted, actual)| Self {
+            field,
+            predicted,
+            actual,
+        });
         let mut all: Vec<Self> = all.collect();
         all.sort_by_key(|difference| !inputs.contains(&difference.field));
         all

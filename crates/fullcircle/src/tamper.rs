@@ -8,9 +8,9 @@ use fullcircle_sim::{Input, Schema, State};
 pub use crate::view::easing::Easing;
 use crate::wire::bits::{Reader, Writer};
 use crate::wire::inputs::{InputPacket, read_run, write_run};
-use crate::wire::state;
 use crate::wire::message::{self, Hello, ToClient, ToServer, Versions};
 use crate::wire::sequence::{COUNTER_BITS, Received, expand};
+use crate::wire::state;
 use crate::wire::update::Header;
 use crate::{ClientConfig, Packet};
 

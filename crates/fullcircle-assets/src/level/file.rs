@@ -292,20 +292,9 @@ pub struct Route {
 
 pub fn parse(text: &Text) -> Result<Level, FileError> {
     let table = toml_file::parse(text, HELP)?;
-    // First, because a newer file's keys would otherwise be reported as mistakes.
-    if let Some(format) = table.get_ref().get("format") {
-        let number = format.get_ref().as_integer().and_then(|number| number.as_str().parse::<i64>().ok());
-        let problem = match number {
-            Some(FORMAT) => None,
-            Some(newer) if newer > FORMAT => Some((
-                format!("it is in format {newer}, which is newer than this Fullcircle's format {FORMAT}"),
-                "update Fullcircle",
-            )),
-            _ => Some(("this is not a format's number".into(), "write `format = 1`")),
-        };
-        if let Some((problem, help)) = problem {
-            return Err(text.error_at(format.span(), problem).help(help));
-        }
+    toml_file::check_format(text, table.get_ref(), FORMAT)?;
+    if crate::scenario::is_scenario_table(table.get_ref()) {
+        return Err(text.error("it is a scenario, not a level").help("pass it to `fullcircle lab run`"));
     }
     if is_vehicle(table.get_ref()) {
         return Err(text.error("it is a vehicle, not a level").help("pass it with --vehicle"));
@@ -320,5 +309,7 @@ fn is_vehicle(table: &DeTable) -> bool {
 
 /// A file that does not parse is no level, and gets the same message from whatever reads it next.
 pub fn is_level(text: &Text) -> bool {
-    toml_file::parse(text, HELP).is_ok_and(|table| !is_vehicle(table.get_ref()))
+    toml_file::parse(text, HELP).is_ok_and(|table| {
+        !is_vehicle(table.get_ref()) && !crate::scenario::is_scenario_table(table.get_ref())
+    })
 }

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use fullcircle::Client;
 use fullcircle::sim::Input;
 use fullcircle::sim::car::CarControls;
 
 use super::{Bot, Driver};
+use crate::Screen;
 
 /// Drives as a bot until a tick, and then brakes fully or swerves. Either way it ends on the brakes.
 pub(crate) struct Flinch {
@@ -18,7 +18,7 @@ pub(crate) struct Flinch {
 }
 
 impl Driver for Flinch {
-    fn look(&mut self, client: &mut Client, now: Duration) {
+    fn look(&mut self, client: &mut dyn Screen, now: Duration) {
         self.bot.look(client, now);
     }
 

@@ -11,11 +11,12 @@ use std::time::Duration;
 pub(crate) use flinch::Flinch;
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::{DVec3, Input, Kind, ModelDef, Setting};
-use fullcircle::{Client, View, ViewEntity};
+use fullcircle::{View, ViewEntity};
 pub use line::Line;
 use reflex::Reflex;
 pub(crate) use routine::{Cue, Routine};
 
+use crate::Screen;
 use crate::pilot::{Craft, Goal, Pilot, drive};
 
 /// How high above its line a helicopter flies, and a plane, in metres.
@@ -30,7 +31,7 @@ const NEAR: f64 = 100.0;
 /// Whoever is at the controls.
 pub trait Driver {
     /// Called once a frame, before the client updates.
-    fn look(&mut self, _client: &mut Client, _now: Duration) {}
+    fn look(&mut self, _client: &mut dyn Screen, _now: Duration) {}
 
     /// Called once for each tick that the client then steps.
     fn input(&mut self, tick: u64) -> Input;
@@ -173,7 +174,7 @@ impl Bot {
 }
 
 impl Driver for Bot {
-    fn look(&mut self, client: &mut Client, now: Duration) {
+    fn look(&mut self, client: &mut dyn Screen, now: Duration) {
         let seconds = self.looked_at.replace(now).map_or(0.0, |then| now.saturating_sub(then).as_secs_f64());
         let (Some(setting), Some(own)) = (client.setting(), client.view().own()) else { return };
         let ahead =

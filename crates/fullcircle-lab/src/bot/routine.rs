@@ -3,16 +3,17 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use fullcircle::Request;
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::{Body, DVec3, EntityId, Input, Kind, State};
-use fullcircle::{Client, Request};
 
 use super::Driver;
+use crate::Screen;
 use crate::pilot::{Craft, Goal, Pilot};
 
 /// What a step sees in one frame, and the controls that it works.
 pub(crate) struct Cue<'a> {
-    pub client: &'a mut Client,
+    pub client: &'a mut dyn Screen,
     /// The own vehicle as drawn.
     pub body: Body,
     pub kind: &'a Kind,
@@ -134,7 +135,7 @@ impl Routine {
 }
 
 impl Driver for Routine {
-    fn look(&mut self, client: &mut Client, now: Duration) {
+    fn look(&mut self, client: &mut dyn Screen, now: Duration) {
         let frame = self.looked_at.replace(now).map_or(0.0, |then| now.saturating_sub(then).as_secs_f64());
         let (Some(setting), Some(own)) = (client.setting().cloned(), client.view().own().cloned()) else {
             return;

@@ -1,7 +1,7 @@
 //! A recorded link: the moments at which it could deliver, looping.
 
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -25,6 +25,11 @@ impl Trace {
     /// Reads a file with one millisecond on each line, at which 1,500 bytes can pass.
     pub fn load(path: &Path) -> Result<Self, FileError> {
         load_link_trace(path).map(|times| Self(times.into()))
+    }
+
+    /// Reads the one that goes up, and the one that comes down.
+    pub fn load_pair([up, down]: &[PathBuf; 2]) -> Result<[Self; 2], FileError> {
+        Ok([Self::load(up)?, Self::load(down)?])
     }
 
     fn period_ms(&self) -> u64 {

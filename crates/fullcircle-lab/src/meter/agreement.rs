@@ -16,7 +16,7 @@ pub(crate) fn dissenter(world: &World, players: &[Player], first: usize) -> Opti
 
 /// Whether all that a client predicts for the server's tick, and all that rests in its view, is the server's.
 fn agrees(world: &World, real: &[(DVec3, &Entity)], player: &Player) -> bool {
-    let (client, own) = (&player.client, player.entity.and_then(|id| world.get(id)));
+    let (client, own) = (player.screen(), player.entity.and_then(|id| world.get(id)));
     let (place, range) = (own.map(|own| own.state.position()), 0.9 * ServerConfig::default().view_distance);
     let is_in_view = |position: DVec3| place.is_none_or(|place| place.distance(position) < range);
     // Both are in the order of their ids, so whatever is left over is a ghost.
@@ -29,8 +29,8 @@ fn agrees(world: &World, real: &[(DVec3, &Entity)], player: &Player) -> bool {
         }
         None => !is_in_view(position),
     };
-    (own.is_none() || !player.predicts || client.predicted_own(world.tick()).is_some())
-        && client.predicted(world.tick()).all(|entity| world.get(entity.id) == Some(entity))
+    (own.is_none() || !player.predicts || client.predicted_own(world.tick()) == own)
+        && player.client.predicted(world.tick()).all(|entity| world.get(entity.id) == Some(entity))
         && real.iter().all(is_shown)
         && view.next().is_none()
 }

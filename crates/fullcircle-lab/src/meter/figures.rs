@@ -1,5 +1,6 @@
 //! What a run reports.
 
+use fullcircle::CauseCounts;
 use serde::Serialize;
 
 /// How a quantity was spread. All zeros if it never occurred.
@@ -48,6 +49,10 @@ pub struct Figures {
     pub corrections_per_min: f64,
     /// How far a replay moved the own vehicle's present position.
     pub correction_m: Spread,
+    /// The part of that which was against its direction of travel.
+    pub pull_back_m: Spread,
+    /// Those replays, by the cause that the client gave. Only our netcode gives any.
+    pub correction_causes: CauseCounts,
     /// How far a wrong first prediction was from the server's position.
     pub prediction_error_m: Spread,
     /// And from its rotation.

@@ -2,9 +2,11 @@
 
 use std::collections::VecDeque;
 
+use fullcircle::Seat;
 use fullcircle::sim::parts::Turret;
 use fullcircle::sim::{Input, State, World};
-use fullcircle::{Client, Seat};
+
+use crate::Screen;
 
 /// One tick in so many is tried, since each try steps the vehicle again.
 const EVERY: u64 = 16;
@@ -19,7 +21,7 @@ pub(super) struct InputDelay {
 impl InputDelay {
     /// Steps the vehicle from the tick before with each recent input, and sees which gives the pose
     /// and the aim that the client has. A tick counts only if the other input before that one would not have.
-    pub fn observe(&mut self, client: &Client, inputs: &[(u64, Input)], is_measured: bool) {
+    pub fn observe(&mut self, client: &dyn Screen, inputs: &[(u64, Input)], is_measured: bool) {
         self.given.extend(inputs);
         self.given.drain(..self.given.len().saturating_sub(LONGEST));
         let (Some(setting), Some(tick)) =

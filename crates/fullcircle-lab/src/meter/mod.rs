@@ -2,20 +2,23 @@
 
 mod agreement;
 mod figures;
+mod history;
 mod input_delay;
 mod picture;
 mod predictions;
 mod tally;
 mod traffic;
 mod truth;
+mod wait;
 
 use std::time::Duration;
 
 use fullcircle::sim::{Entity, Input, World};
-use fullcircle::{Client, Packet, Server, Tier};
+use fullcircle::{CauseCounts, Packet, ServerStats, Tier};
 
 pub(crate) use agreement::dissenter;
 pub use figures::{Figures, Spread};
+pub(crate) use history::{History, TICKS_AN_ENTRY};
 use input_delay::InputDelay;
 use picture::Picture;
 use predictions::Predictions;
@@ -23,7 +26,9 @@ pub use tally::Tally;
 use traffic::Traffic;
 use truth::Truth;
 
-use crate::Player;
+use wait::Wait;
+
+use crate::{Player, Screen};
 
 /// Nothing counts until this long after a client joins.
 const WARM_UP: Duration = Duration::from_secs(3);
@@ -42,7 +47,10 @@ struct Samples {
     server_us: Tally,
     client_us: Tally,
     replay_steps: Tally,
+    pull_back: Tally,
     penetration: f32,
+    causes: CauseCounts,
+    history: History,
 }
 
 #[derive(Default)]
@@ -53,6 +61,7 @@ pub(crate) struct PlayerMeter {
     predictions: Predictions,
     picture: Picture,
     input_delay: InputDelay,
+    wait: Wait,
     distance: f64,
     replayed_steps: u64,
 }
@@ -60,7 +69,7 @@ pub(crate) struct PlayerMeter {
 impl PlayerMeter {
     /// The longest so far, if its inputs have been seen to do anything.
     pub fn input_delay(&self) -> Option<u64> {
-        self.input_delay.longest
+        self.input_delay.longest.or_else(|| self.wait.ticks())
     }
 
     /// The first tick of each run of wrong predictions.
@@ -94,6 +103,8 @@ pub(crate) struct Meter {
     tier_seconds: f64,
     /// Whether any link so far has had outages, from which recoveries will have to be timed.
     pub has_outages: bool,
+    /// Whether the netcode answers an input before the server has.
+    pub predicts: bool,
     end: Option<End>,
 }
 
@@ -115,6 +126,7 @@ impl Meter {
             tier_costs: [(0.0, 0.0); 2],
             tier_seconds: 0.0,
             has_outages: false,
+            predicts: true,
             end: None,
         }
     }
@@ -156,30 +168,29 @@ impl Meter {
         }
     }
 
-    pub fn arrived(&mut self, player: usize, packet: &Packet, at: Duration, server_tick: u64) {
-        self.players[player].traffic.arrived(packet, at, server_tick);
-    }
-
     /// The own vehicle's present, to compare with what the frame's replay makes of it.
-    pub fn before_frame(&self, client: &Client) -> Option<(u64, Entity)> {
+    pub fn before_frame(&self, client: &dyn Screen) -> Option<(u64, Entity)> {
         client.tick().and_then(|tick| Some((tick, client.predicted_own(tick)?.clone())))
     }
 
     pub fn after_frame(
         &mut self,
         index: usize,
-        client: &Client,
+        observed: &Player,
         before: Option<(u64, Entity)>,
         inputs: &[(u64, Input)],
         took: Duration,
         now: Duration,
     ) {
-        let counts = self.counts(index, now);
+        let (counts, client) = (self.counts(index, now), observed.screen());
         let (player, samples) = (&mut self.players[index], &mut self.samples);
         player.predictions.observe(client, now);
-        player.input_delay.observe(client, inputs, counts);
-        let replayed = client.stats().replayed_steps
-            - std::mem::replace(&mut player.replayed_steps, client.stats().replayed_steps);
+        match self.predicts {
+            true => player.input_delay.observe(client, inputs, counts),
+            false => player.wait.observe(client, inputs, counts),
+        }
+        let replayed =
+            client.replayed_steps() - std::mem::replace(&mut player.replayed_steps, client.replayed_steps());
         if !counts {
             return;
         }
@@ -189,12 +200,21 @@ impl Meter {
         if let Some((tick, was)) = before
             && let Some(is) = client.predicted_own(tick).filter(|is| is.id == was.id && is.state != was.state)
         {
-            samples.correction.push(is.state.position().distance(was.state.position()) as f32);
+            let moved = (is.state.position() - was.state.position()).as_vec3();
+            samples.correction.push(moved.length());
+            samples.pull_back.push((-moved).dot(was.state.body().velocity.normalize_or_zero()).max(0.0));
         }
+        observed.client.correction().inspect(|correction| samples.causes.add(correction.origin.cause));
     }
 
-    pub fn after_tick(&mut self, server: &Server, players: &[Player], took: Duration, now: Duration) {
-        let (world, stats) = (server.world(), server.stats());
+    pub fn after_tick(
+        &mut self,
+        world: &World,
+        stats: &ServerStats,
+        players: &[Player],
+        took: Duration,
+        now: Duration,
+    ) {
         self.tick = world.tick();
         self.truth.record(world, world.stepped(), 3 * self.judging_delay as usize);
         let is_running = self.end.is_none();
@@ -211,7 +231,7 @@ impl Meter {
                 cost.0 += (bits[tier] - self.vehicle_bits[tier]) as f64 / 8.0;
             }
             for (_, player) in measured() {
-                for (cost, count) in self.tier_costs.iter_mut().zip(moving_vehicles(&player.client)) {
+                for (cost, count) in self.tier_costs.iter_mut().zip(moving_vehicles(player.screen())) {
                     cost.1 += count as f64 * self.tick_seconds;
                 }
                 self.tier_seconds += self.tick_seconds;
@@ -224,6 +244,10 @@ impl Meter {
                 (self.truth.at(entity, self.tick - 1), self.truth.at(entity, self.tick))
             {
                 meter.distance += f64::from(is_running) * from.body.position.distance(to.body.position);
+            }
+            let own = world.get(entity).filter(|_| !self.predicts);
+            if let Some((own, kind)) = own.and_then(|own| Some((own, world.setting().kind(own.kind)?))) {
+                meter.wait.stepped(self.tick, kind.schema().input_at(&own.state, player.seat));
             }
             if meter.counts_from.is_some_and(|from| now >= from) {
                 meter.predictions.expect(self.tick, entity);
@@ -246,6 +270,10 @@ impl Meter {
     /// The mean number of other moving vehicles that a client watched, and that it predicted.
     pub fn mean_tiers(&self) -> [f64; 2] {
         self.tier_costs.map(|(_, seconds)| seconds / self.tier_seconds.max(self.tick_seconds))
+    }
+
+    pub fn take_history(&mut self) -> History {
+        std::mem::take(&mut self.samples.history)
     }
 
     pub fn stop(&mut self, world: &World, outage_ends: &[Duration], now: Duration) {
@@ -284,6 +312,8 @@ impl Meter {
                 judged * self.tick_seconds / 60.0,
             ),
             correction_m: samples.correction.spread(),
+            pull_back_m: samples.pull_back.spread(),
+            correction_causes: samples.causes,
             prediction_error_m: samples.error_m.spread(),
             prediction_error_deg: samples.error_deg.spread(),
             settle_ms: recoveries.max().unwrap_or_default().as_secs_f64() * 1e3,
@@ -311,9 +341,9 @@ impl Meter {
 }
 
 /// How many other moving vehicles a client watches, and how many it predicts.
-fn moving_vehicles(client: &Client) -> [usize; 2] {
+fn moving_vehicles(client: &dyn Screen) -> [usize; 2] {
     let is_vehicle = |kind| client.setting().is_some_and(|setting| setting.is_vehicle(kind));
-    let (own, mut counts) = (client.own(), [0; 2]);
+    let (own, mut counts) = (client.seat().map(|seat| seat.entity), [0; 2]);
     for drawn in client.view().moving().filter(|drawn| Some(drawn.id) != own && drawn.tier != Tier::Silent) {
         counts[usize::from(drawn.tier == Tier::Predicted)] +=
             usize::from(is_vehicle(drawn.kind) && !drawn.state.is_asleep());

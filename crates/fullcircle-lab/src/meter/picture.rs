@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
+use fullcircle::Tier;
 use fullcircle::sim::{Body, DVec3, EntityId};
-use fullcircle::{Client, Tier};
 
 use super::Samples;
 use super::truth::Truth;
+use crate::Screen;
 
 /// The ranges of `remote_error_m` and `jump_m`, in metres.
 const NEAR: f64 = 30.0;
@@ -31,7 +32,7 @@ pub(super) struct Picture {
 }
 
 impl Picture {
-    pub fn observe(&mut self, client: &Client, now: Duration, samples: &mut Samples) {
+    pub fn observe(&mut self, client: &dyn Screen, now: Duration, samples: &mut Samples) {
         let (Some(setting), view) = (client.setting(), client.view()) else { return };
         let (then, before) = std::mem::replace(&mut self.last_frame, (now, BTreeMap::new()));
         let own = view.own();
@@ -58,7 +59,10 @@ impl Picture {
             }
             if distance <= IN_SIGHT {
                 let last = before.get(&id).filter(|_| now - then <= LONGEST_FRAME);
-                samples.jump.extend(last.map(|last| jump(last, &body, (now - then).as_secs_f64())));
+                let jump = last.map(|last| jump(last, &body, (now - then).as_secs_f64()));
+                samples
+                    .jump
+                    .extend(jump.inspect(|&jump| samples.history.jump.note(entity.tick as u64, jump)));
                 self.last_frame.1.insert(id, body);
             }
         }
@@ -66,14 +70,16 @@ impl Picture {
 
     /// Judges whatever was drawn for ticks before `tick`.
     pub fn judge(&mut self, truth: &Truth, tick: u64, samples: &mut Samples) {
-        for (queue, errors) in
-            [(&mut self.near, &mut samples.remote_error), (&mut self.watched, &mut samples.watched_error)]
-        {
-            while let Some(drawn) = queue.pop_front_if(|drawn| drawn.tick < tick as f64) {
-                errors.extend(
-                    truth.position(drawn.id, drawn.tick).map(|place| place.distance(drawn.position) as f32),
-                );
-            }
+        let error = |drawn: &Drawn| {
+            truth.position(drawn.id, drawn.tick).map(|place| place.distance(drawn.position) as f32)
+        };
+        while let Some(drawn) = self.near.pop_front_if(|drawn| drawn.tick < tick as f64) {
+            samples.remote_error.extend(
+                error(&drawn).inspect(|&error| samples.history.remote.note(drawn.tick as u64, error)),
+            );
+        }
+        while let Some(drawn) = self.watched.pop_front_if(|drawn| drawn.tick < tick as f64) {
+            samples.watched_error.extend(error(&drawn));
         }
     }
 }

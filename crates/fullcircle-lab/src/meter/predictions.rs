@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use fullcircle::Client;
 use fullcircle::sim::{Body, Entity, EntityId};
 
 use super::Samples;
 use super::truth::Truth;
+use crate::Screen;
 
 struct Made {
     tick: u64,
@@ -32,7 +32,7 @@ pub(super) struct Predictions {
 }
 
 impl Predictions {
-    pub fn observe(&mut self, client: &Client, now: Duration) {
+    pub fn observe(&mut self, client: &dyn Screen, now: Duration) {
         for tick in client.fresh_ticks() {
             let made = |own: &Entity| Made { tick, at: now, body: own.state.body(), hash: own.state.hash() };
             self.made.extend(client.predicted_own(tick).map(made));
@@ -56,7 +56,9 @@ impl Predictions {
             }
             if let Some((made, real)) = pair.filter(|_| !is_exact) {
                 let turn = made.body.rotation * real.body.rotation.inverse();
-                samples.error_m.push(made.body.position.distance(real.body.position) as f32);
+                let error = made.body.position.distance(real.body.position) as f32;
+                samples.error_m.push(error);
+                samples.history.prediction.note(tick, error);
                 samples.error_deg.push((2.0 * turn.xyz().length().min(1.0).asin()).to_degrees());
             }
             self.judged += 1;

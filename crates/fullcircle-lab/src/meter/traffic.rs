@@ -1,9 +1,8 @@
 //! Counting one client's bytes, and timing its inputs' arrival.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::RangeInclusive;
 use std::time::Duration;
-
-use fullcircle::{Packet, tamper};
 
 #[derive(Default)]
 pub(crate) struct Traffic {
@@ -29,8 +28,9 @@ impl Traffic {
         self.peak_down = self.peak_down.max(self.in_last_second);
     }
 
-    pub(super) fn arrived(&mut self, packet: &Packet, at: Duration, server_tick: u64) {
-        for tick in tamper::input_ticks(packet, server_tick).into_iter().flatten() {
+    /// A packet with the inputs for these ticks has reached the server.
+    pub fn arrived(&mut self, ticks: RangeInclusive<u64>, at: Duration) {
+        for tick in ticks {
             self.ticks.entry(tick).or_default()[0].get_or_insert(at);
         }
     }

@@ -110,7 +110,7 @@ impl Range {
     }
 
     fn watch_screen(&mut self, rig: &Rig) {
-        let (view, setting) = (rig.players[0].client.view(), rig.setting());
+        let (view, setting) = (rig.players[0].screen().view(), rig.setting());
         for (&id, arrow) in &mut self.arrows {
             let Some((drawn, own)) = view.get(id).zip(view.own()) else { continue };
             let signals =

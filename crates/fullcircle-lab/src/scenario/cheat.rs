@@ -4,12 +4,11 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use fullcircle::Client;
 use fullcircle::sim::{Body, DVec3, EntityId, Input, Quat, World};
 
 use super::stage::{Stage, body_of, enter, next_spawn};
 use super::{Report, Scenario, Script, Started};
-use crate::{Bot, Driver, LabError, Link, Rig, Transport};
+use crate::{Bot, Driver, LabError, Link, Netcode, Rig, Screen, Transport};
 
 pub(super) const SCENARIO: Scenario = Scenario {
     name: "cheat",
@@ -33,7 +32,7 @@ struct Cheater {
 }
 
 impl Driver for Cheater {
-    fn look(&mut self, client: &mut Client, now: Duration) {
+    fn look(&mut self, client: &mut dyn Screen, now: Duration) {
         self.bot.look(client, now);
         let (Some(setting), Some(tick)) = (client.setting(), client.tick()) else { return };
         let Some(own) = client.predicted_own(tick) else { return };
@@ -122,7 +121,9 @@ impl Script for Cheat {
 
     fn judge(&mut self, _: &Rig, report: &mut Report) -> Result<(), LabError> {
         // The twin's link is perfect, so that every one of its inputs is accepted.
-        (self.stage.options.link, self.stage.options.transport) = (Link::default(), Transport::Virtual);
+        let options = &mut self.stage.options;
+        (options.link, options.transport, options.netcode) =
+            (Link::default(), Transport::Virtual, Netcode::Fullcircle);
         let (ticks, accepted) = (self.accepted.len(), std::mem::take(&mut self.accepted));
         let replay =
             move |tick: u64| accepted.get((tick as usize).wrapping_sub(1)).copied().unwrap_or_default();
@@ -133,13 +134,16 @@ impl Script for Cheat {
         }
         let honest = format!("{:016x}", twin.server.world().hash());
         let [rightings, teleports] = self.lies.get();
-        report.require(
+        report.expect(
             honest == report.figures.state_hash,
             "the server's world differs from an honest client's",
         );
-        report.require(!self.was_righted_early, "the client righted its car on the server");
-        let tried_all = rightings > 0 && teleports > 0 && report.seconds > FAST_CLOCK.start;
+        report.expect(!self.was_righted_early, "the client righted its car on the server");
+        // A client that predicts nothing has nothing to lie with.
+        let tried_all = (rightings > 0 && teleports > 0 || !report.netcode.predicts())
+            && report.seconds > FAST_CLOCK.start;
         report.require(tried_all, "the run ended before every cheat was tried; give it 15 s");
+        report.note("cheat_worked", honest != report.figures.state_hash);
         report.note("honest_state_hash", honest);
         report.note("rightings", rightings);
         report.note("teleports", teleports);

@@ -88,11 +88,11 @@ impl Convoy {
 
 impl Script for Convoy {
     fn after_tick(&mut self, rig: &mut Rig) -> Result<(), LabError> {
-        if !self.is_launched && rig.players.iter().all(|player| player.client.view().own().is_some()) {
+        if !self.is_launched && rig.players.iter().all(|player| player.screen().view().own().is_some()) {
             self.launch(rig)?;
         }
         if rig.meter.players[0].counts_from.is_some_and(|from| rig.now() >= from) {
-            let (view, own) = (rig.players[0].client.view(), body_of(rig, self.cars[0].0).position);
+            let (view, own) = (rig.players[0].screen().view(), body_of(rig, self.cars[0].0).position);
             let is_too_far = |place: DVec3| place.distance(own) > FULL_RATE;
             let watched = view.moving().filter(|drawn| drawn.tier == Tier::Watched);
             self.too_far += watched.filter(|drawn| is_too_far(body_of(rig, drawn.id).position)).count();

@@ -149,7 +149,7 @@ impl Script for Crater {
         let fallen =
             self.crates.iter().filter(|&&(id, height)| body_of(rig, id).position.y < height - 0.5).count();
         let has_ground = |player: &crate::Player| {
-            player.client.level().is_some_and(|level| self.is_same_ground(level, world.level()))
+            player.screen().level().is_some_and(|level| self.is_same_ground(level, world.level()))
         };
         let same_ground = rig.players.len() == 2 && rig.players.iter().all(has_ground);
         report.note("floating", floating);

@@ -55,7 +55,7 @@ impl Launch {
 
     /// Call after each tick.
     pub fn poll(&mut self, rig: &mut Rig) -> Result<(), LabError> {
-        if self.tick.is_some() || rig.players.iter().any(|player| player.client.view().own().is_none()) {
+        if self.tick.is_some() || rig.players.iter().any(|player| player.screen().view().own().is_none()) {
             return Ok(());
         }
         let (setting, now) = (rig.setting(), *self.tick.insert(rig.server.world().tick()));

@@ -93,13 +93,13 @@ impl Watch {
         let now = rig.now().as_secs_f64();
         self.all_asleep_at =
             self.all_asleep_at.or(Some(now)).filter(|_| rig.server.world().awake().len() == 0);
-        if rig.server.stats().state_bits > self.last_news.0 {
-            self.last_news = (rig.server.stats().state_bits, now);
+        if rig.stats().state_bits > self.last_news.0 {
+            self.last_news = (rig.stats().state_bits, now);
         }
         if now >= DEADLINE {
             self.stillness.observe(rig, 0.0, |_| false);
             let bytes = rig.meter.players.iter().map(|player| player.traffic.down).sum();
-            let mark = (now, bytes, rig.server.stats().state_bits);
+            let mark = (now, bytes, rig.stats().state_bits);
             self.marks.get_or_insert([mark; 2])[1] = mark;
         }
     }

@@ -57,7 +57,7 @@ impl Rigging {
         self.measure(rig, None, &real.collect());
         for (index, player) in rig.players.iter().enumerate() {
             let drawn = player
-                .client
+                .screen()
                 .view()
                 .entities()
                 .filter_map(|drawn| seen(drawn.id, drawn.kind, &drawn.state, drawn.body));

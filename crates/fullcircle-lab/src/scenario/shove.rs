@@ -47,8 +47,8 @@ impl Script for Shove {
 
     fn judge(&mut self, _: &Rig, report: &mut Report) -> Result<(), LabError> {
         report.note("shoves", self.shoves);
-        report
-            .require(self.shoves > 0 && report.figures.correction_m.max > 0.05, "no push reached the client");
+        let has_reached = report.figures.correction_m.max > 0.05 || !report.netcode.predicts();
+        report.require(self.shoves > 0 && has_reached, "no push reached the client");
         Ok(())
     }
 }

@@ -115,8 +115,13 @@ impl Stage {
     pub fn preset(&mut self, name: &str) -> Result<KindId, LabError> {
         let wanted =
             preset(name).ok_or_else(|| LabError::Unsuitable(format!("there is no built-in {name}")))?;
-        let known = self.options.setting.definitions.iter().position(|other| *other == wanted);
-        Ok(known.map_or_else(|| self.define(wanted), |index| KindId(index as u16)))
+        Ok(self.adopt(&wanted))
+    }
+
+    /// Adds a definition, unless the setting has it already.
+    pub fn adopt(&mut self, wanted: &Definition) -> KindId {
+        let known = self.options.setting.definitions.iter().position(|other| other == wanted);
+        known.map_or_else(|| self.define(wanted.clone()), |index| KindId(index as u16))
     }
 
     /// Adds an adult on foot.
@@ -193,6 +198,7 @@ impl Stage {
         world.set_threads(options.threads.clone());
         world.place_props()?;
         let mut rig = Rig::new(world, options.link.clone(), options.transport, options.seed)?;
+        rig.use_netcode(options.netcode, options.settling)?;
         (rig.client_config, rig.frame_time) = (options.client.clone(), options.frame_time);
         Ok(rig)
     }

@@ -70,7 +70,7 @@ impl Script for Stall {
     }
 
     fn judge(&mut self, rig: &Rig, report: &mut Report) -> Result<(), LabError> {
-        report.note("missed_inputs", rig.server.stats().missed_inputs);
+        report.note("missed_inputs", rig.stats().missed_inputs);
         report
             .require(self.to_come.is_empty(), "the run ended before every stall had happened; give it 30 s");
         report.require(report.figures.exact_share < 1.0, "the freezes cost no input");

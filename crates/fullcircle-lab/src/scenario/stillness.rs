@@ -25,7 +25,7 @@ impl Stillness {
         self.stirred.extend(world.stepped().map(|id| (id, world.tick())));
         self.drawn.resize_with(rig.players.len(), BTreeMap::new);
         for (player, drawn) in rig.players.iter().zip(&mut self.drawn) {
-            for entity in player.client.view().entities() {
+            for entity in player.screen().view().entities() {
                 let Some(last) = drawn.insert(entity.id, entity.body).filter(|last| *last != entity.body)
                 else {
                     continue;

@@ -54,7 +54,7 @@ fn start(mut stage: Stage) -> Started {
     let second = stage
         .routine()
         .then(move |cue| {
-            let is_free = cue.client.seated().any(|(_, seat)| seat.index == 2);
+            let is_free = cue.client.seat().is_some_and(|own| cue.client.is_taken(Seat { index: 2, ..own }));
             is_free && cue.ask(Request::Sit(Seat::driver(car)))
         })
         .finally(drive);
@@ -85,7 +85,7 @@ impl Script for Swap {
         self.jump = self.jump.max(body.position.distance(explained));
         self.acceleration = self.acceleration.max(body.velocity.distance(last.velocity) / seconds as f32);
 
-        let driver = rig.server.occupant(Seat::driver(self.car));
+        let driver = rig.occupant(Seat::driver(self.car));
         if driver.is_some() && driver == rig.players[1].id {
             self.swapped.get_or_insert((now, body.velocity.length()));
             self.final_speed = body.velocity.length();
@@ -95,7 +95,7 @@ impl Script for Swap {
         }
         let since = self.swapped.map_or(0.0, |(then, _)| now - then);
         if since > DROPS_AFTER && !std::mem::replace(&mut self.has_dropped, true) {
-            rig.players[1].client.disconnect("the player has dropped out");
+            rig.players[1].screen_mut().disconnect("the player has dropped out");
         }
         if since > DROPS_AFTER + AWAY
             && driver.is_none()

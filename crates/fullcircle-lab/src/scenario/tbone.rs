@@ -1,10 +1,12 @@
 //! One player's nose into another's side.
 
+use std::collections::BTreeMap;
+
 use fullcircle::sim::{DVec3, Kind, State};
 use serde_json::json;
 
 use super::launch::{Launch, Pass};
-use super::stage::Stage;
+use super::stage::{Stage, body_of};
 use super::{Report, Scenario, Script, Started};
 use crate::{LabError, Rig};
 
@@ -24,6 +26,10 @@ struct Tbone {
     launch: Launch,
     /// How fast they met, and the damage that the first blow left on each.
     first_blow: Option<(f32, [Vec<f64>; 2])>,
+    /// By tick, the striker's speed along its road as it first predicted that.
+    predicted: BTreeMap<u64, f32>,
+    /// The most that this fell short of the server's.
+    rebound: f32,
 }
 
 fn start(mut stage: Stage) -> Started {
@@ -45,7 +51,7 @@ fn start(mut stage: Stage) -> Started {
     };
     let mut rig = stage.open()?;
     let launch = Launch::prepare(stage, &mut rig, vec![striker, victim])?;
-    Ok((rig, Box::new(Tbone { launch, first_blow: None })))
+    Ok((rig, Box::new(Tbone { launch, first_blow: None, predicted: BTreeMap::new(), rebound: 0.0 })))
 }
 
 /// Body, engine, and then each wheel.
@@ -72,6 +78,15 @@ impl Script for Tbone {
         if let Some(impact) = rig.server.world().impacts().iter().find(|impact| impact.other.is_some()) {
             self.first_blow = self.first_blow.take().or(Some((impact.speed, self.on_server(rig))));
         }
+        let screen = rig.players[0].screen();
+        for (tick, own) in screen.fresh_ticks().filter_map(|tick| Some((tick, screen.predicted_own(tick)?))) {
+            self.predicted.entry(tick).or_insert(-own.state.body().velocity.z);
+        }
+        if let Some(speed) =
+            self.predicted.remove(&rig.server.world().tick()).filter(|_| self.first_blow.is_some())
+        {
+            self.rebound = self.rebound.max(-body_of(rig, self.launch.cars[0]).velocity.z - speed);
+        }
         self.launch.poll(rig)
     }
 
@@ -79,14 +94,15 @@ impl Script for Tbone {
         let (setting, truth) = (rig.setting(), self.on_server(rig));
         let is_equal = rig.players.iter().all(|player| {
             let shown =
-                |car: &_| player.client.view().get(*car).map(|car| damage(&setting.kinds()[0], &car.state));
+                |car: &_| player.screen().view().get(*car).map(|car| damage(&setting.kinds()[0], &car.state));
             self.launch.cars.iter().map(shown).eq(truth.iter().cloned().map(Some))
         });
         let zones = |damage: &[f64]| json!({ "body": damage.first(), "engine": damage.get(1), "wheels": damage.get(2..) });
         report.note("striker_damage", zones(&truth[0]));
         report.note("victim_damage", zones(&truth[1]));
         report.note("damage_equal", is_equal);
-        report.require(is_equal, "a client shows other damage than the server's");
+        report.note("rebound_m_s", self.rebound);
+        report.expect(is_equal, "a client shows other damage than the server's");
         let Some((speed, [striker, victim])) = &self.first_blow else {
             report.require(false, "the cars never met");
             return Ok(());

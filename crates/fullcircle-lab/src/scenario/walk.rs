@@ -157,7 +157,7 @@ impl Walk {
     /// South of the jetty's end and away from the debris, nothing but the level is within reach.
     fn judge_prediction(&mut self, rig: &Rig, hash: u64) {
         let (client, tick, (made, newest)) =
-            (&rig.players[0].client, rig.server.world().tick(), &mut self.predictions);
+            (rig.players[0].screen(), rig.server.world().tick(), &mut self.predictions);
         let fresh = (*newest).max(tick) + 1..=client.tick().unwrap_or(0);
         made.extend(fresh.filter_map(|tick| Some((tick, client.predicted_own(tick)?.state.hash()))));
         *newest = made.back().map_or(*newest, |last| last.0);
@@ -199,7 +199,7 @@ impl Script for Walk {
         self.judge_prediction(rig, state.hash());
 
         // The walker's own client is the first to know that they have set off again.
-        let own = &rig.players[0].client;
+        let own = rig.players[0].screen();
         let newest = own.tick().and_then(|tick| own.predicted_own(tick)).map(|own| &own.state);
         let is_standing = is_aboard
             && newest.into_iter().chain([state]).all(|state| kind.schema().input(state) == kind.safe_input());
@@ -208,7 +208,7 @@ impl Script for Walk {
         self.measure_creep(None, now, is_standing.then_some((state.body(), deck)));
         for (index, player) in rig.players.iter().enumerate() {
             let [person, deck] =
-                [self.person, self.ferry].map(|id| player.client.view().get(id).map(|drawn| drawn.body));
+                [self.person, self.ferry].map(|id| player.screen().view().get(id).map(|drawn| drawn.body));
             self.measure_creep(Some(index), now, person.zip(deck).filter(|_| is_standing));
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use fullcircle::sim::level::{PieceDef, PieceId, SurfaceId, WaterDef, WaveDef};
 use fullcircle::sim::{DVec3, EntityId, KindId, ModelDef, Shape};
-use fullcircle::{Request, Seat, Tier};
+use fullcircle::{Request, Seat, Tier, ViewEntity};
 
 use super::stage::{Stage, body_of, dial, kind_of, stand};
 use super::{Report, Scenario, Script, Started};
@@ -77,8 +77,10 @@ fn start(mut stage: Stage) -> Started {
         )
         .until(move |cue| cue.body.position.z < middle.z + 3.0, move |cue| cue.go_north(middle.x, 7.0))
         .then(move |cue| {
-            let car =
-                cue.client.view().entities().find(|other| other.id != boat && other.tier == Tier::Predicted);
+            let has_tiers = cue.client.client().is_some();
+            let is_car =
+                |other: &&ViewEntity| other.id != boat && (other.tier == Tier::Predicted || !has_tiers);
+            let car = cue.client.view().entities().find(is_car);
             car.map(|car| Seat::driver(car.id)).is_some_and(|seat| cue.ask(Request::Sit(seat)))
         })
         .until(

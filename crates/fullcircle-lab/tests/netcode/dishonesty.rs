@@ -17,8 +17,8 @@ struct Hasty {
 }
 
 impl Driver for Hasty {
-    fn look(&mut self, client: &mut Client, now: Duration) {
-        let Some(tick) = client.tick() else { return };
+    fn look(&mut self, client: &mut dyn Screen, now: Duration) {
+        let Some((tick, client)) = client.tick().zip(client.client()) else { return };
         self.frames += 1;
         while (self.sent as f64) < self.frames as f64 * self.rate {
             self.sent += 1;

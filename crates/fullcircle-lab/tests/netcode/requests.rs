@@ -147,7 +147,9 @@ fn a_joint_shows_at_once_and_is_undone_if_the_server_refuses() {
             (&rig.players[0].answers[..], shows_joint(&rig, 0, holder)),
             (&[outcome][..], outcome.is_ok())
         );
-        assert!(is_exact(&rig) && (outcome.is_err() || rig.players[0].client.stats().corrections.total() == 0));
+        assert!(
+            is_exact(&rig) && (outcome.is_err() || rig.players[0].client.stats().corrections.total() == 0)
+        );
         assert!(rig.finish().unwrap().converged);
     }
 }

@@ -45,7 +45,10 @@ impl<'a> Replay<'a> {
         let changes = self.neighbours(own).into_iter().filter_map(|id| self.first_change(id, own.tick));
         let rank = |change: &Change| (change.tick, self.evidence(change).is_none(), change.id != own.id);
         let culprit = changes.min_by_key(rank)?;
-        let origin = self.evidence(&culprit).or_else(|| self.evidence(&own)).unwrap_or_else(|| self.infer(own, culprit));
+        let origin = self
+            .evidence(&culprit)
+            .or_else(|| self.evidence(&own))
+            .unwrap_or_else(|| self.infer(own, culprit));
         let candidates = self.first_change(origin.entity, own.tick).into_iter().chain([culprit, own]);
         let (compared, differences) = candidates.filter_map(|change| self.compare(change)).next()?;
         let place = |frame: &Frame| frame.get(own.id).map(|entity| entity.state.position());
@@ -63,8 +66,13 @@ impl<'a> Replay<'a> {
 
     /// All that could touch the own entity on the way to its first change, and itself.
     fn neighbours(&self, own: Change) -> BTreeSet<EntityId> {
-        let around = self.frames().filter(|(tick, ..)| (own.tick.saturating_sub(1)..=own.tick).contains(tick));
-        around.flat_map(|(_, old, new)| [old, new]).flat_map(|frame| frame.linked_to(own.id)).map(|entity| entity.id).collect()
+        let around =
+            self.frames().filter(|(tick, ..)| (own.tick.saturating_sub(1)..=own.tick).contains(tick));
+        around
+            .flat_map(|(_, old, new)| [old, new])
+            .flat_map(|frame| frame.linked_to(own.id))
+            .map(|entity| entity.id)
+            .collect()
     }
 
     fn first_change(&self, id: EntityId, until: u64) -> Option<Change<'a>> {
@@ -75,7 +83,10 @@ impl<'a> Replay<'a> {
 
     fn compare(&self, change: Change) -> Option<((EntityId, u64), Vec<Difference>)> {
         let (old, new) = change.old.zip(change.new).filter(|(old, new)| old.kind == new.kind)?;
-        Some(((change.id, change.tick), Difference::between(schema_of(self.setting, new.kind), &old.state, &new.state)))
+        Some((
+            (change.id, change.tick),
+            Difference::between(schema_of(self.setting, new.kind), &old.state, &new.state),
+        ))
     }
 
     /// What the server has said of a change, or what it shows by itself.
@@ -93,8 +104,13 @@ impl<'a> Replay<'a> {
             return Some(here(cause));
         };
         let schema = schema_of(self.setting, new.kind);
-        let seat = schema.stations().find(|&seat| schema.input_at(&old.state, seat) != schema.input_at(&new.state, seat))?;
-        let is_own = self.requests.seat_at(change.tick).is_some_and(|own| (own.entity, own.index) == (change.id, seat));
+        let seat = schema
+            .stations()
+            .find(|&seat| schema.input_at(&old.state, seat) != schema.input_at(&new.state, seat))?;
+        let is_own = self
+            .requests
+            .seat_at(change.tick)
+            .is_some_and(|own| (own.entity, own.index) == (change.id, seat));
         Some(here(if is_own { Cause::LateInput } else { Cause::WrongGuess }))
     }
 

@@ -39,7 +39,9 @@ pub(crate) use sightings::{Sighting, Sightings};
 use crate::packet::printable;
 use crate::request::Perch;
 use crate::wire::message::{self, Hello, ToServer, Versions};
-use crate::{ClientId, Correction, MAX_DATAGRAM_BYTES, Packet, Refusal, Request, RequestId, Seat, View, ViewEntity};
+use crate::{
+    ClientId, Correction, MAX_DATAGRAM_BYTES, Packet, Refusal, Request, RequestId, Seat, View, ViewEntity,
+};
 
 enum Phase {
     Joining(Joining),

@@ -128,10 +128,11 @@ impl Prediction {
 
     /// Takes in the news, and steps again only what a difference can reach. Returns the frames that it has
     /// replaced, which run up to the newest.
-    pub(super) fn replay(&mut self, news: &News, causes: &Causes) -> Vec<Frame> { let Some(start) = self.replay_start(news) else { return Vec::new() };
+    pub(super) fn replay(&mut self, news: &News, causes: &Causes) -> Vec<Frame> {
+        let Some(start) = self.replay_start(news) else { return Vec::new() };
         news.snapshot.inspect(|snapshot| self.take(snapshot));
         let Some(mut old) = self.frame(start).cloned() else { return Vec::new() };
-let mut replaced = Vec::with_capacity(self.frames.len() - (start - self.first) as usize);
+        let mut replaced = Vec::with_capacity(self.frames.len() - (start - self.first) as usize);
         let given = news.snapshot.filter(|snapshot| snapshot.tick == start);
         if let Some(snapshot) = given {
             let frame = old.patched(self.stepper.setting(), snapshot, &old);
@@ -159,9 +160,10 @@ let mut replaced = Vec::with_capacity(self.frames.len() - (start - self.first) a
             let reached = before.reach(differs, vacated.collect());
             let after = self.stepper.step(tick, before, &reached, &old_after, causes);
             self.frames[index] = self.patch(tick, after, &old_after);
-            replaced.push(std::mem::replace(&mut old, old_after)); }
-replaced.push(old);
-replaced
+            replaced.push(std::mem::replace(&mut old, old_after));
+        }
+        replaced.push(old);
+        replaced
     }
 
     fn take(&mut self, snapshot: &Snapshot) {

@@ -102,7 +102,8 @@ impl Session {
             requests: Requests::default(),
             prediction: Prediction::new(setting.clone()),
             fresh: 0..0,
-            approved: None, correction: None,
+            approved: None,
+            correction: None,
             check: None,
             repair: None,
             codec: Codec::new(&setting),
@@ -122,7 +123,8 @@ impl Session {
             streaming,
             groundless_then: 0,
             redefinitions: 0,
-            is_outdated: false, is_redefined: false,
+            is_outdated: false,
+            is_redefined: false,
             replay_budget,
             rewind_ticks,
             setting,
@@ -279,9 +281,11 @@ impl Session {
         let regrounded = std::mem::take(&mut self.levels.has_grown)
             && std::mem::replace(&mut self.groundless_then, groundless) != groundless;
         let redefined = std::mem::take(&mut self.is_redefined).then_some(0);
-let edit = [self.levels.take_news(), self.requests.take_news(), redefined].into_iter().flatten().min();
-let is_outdated = regrounded | std::mem::take(&mut self.is_outdated);
-let news = News { snapshot, input: self.relays.take_news(), edit: if is_outdated { Some(0) } else { edit } };
+        let edit =
+            [self.levels.take_news(), self.requests.take_news(), redefined].into_iter().flatten().min();
+        let is_outdated = regrounded | std::mem::take(&mut self.is_outdated);
+        let news =
+            News { snapshot, input: self.relays.take_news(), edit: if is_outdated { Some(0) } else { edit } };
         // The longest replay that could come next sets the limit, so that every tick is stepped alike.
         let certain = snapshot
             .filter(|snapshot| snapshot.is_whole())
@@ -296,11 +300,13 @@ let news = News { snapshot, input: self.relays.take_news(), edit: if is_outdated
             relays: &self.relays,
             levels: &self.levels,
         };
-        let (certain, setting) = (self.prediction.confirmed_tick().max(self.vouched()).unwrap_or(0), &self.setting);
-let replaced = &self.prediction.replay(&news, &causes);
-let (prediction, requests) = (&self.prediction, &self.requests);
-self.correction = Replay { setting, prediction, replaced, requests, snapshot, edit, certain }.correction();
-self.correction.iter().for_each(|correction| stats.corrections.add(correction.origin.cause));
+        let (certain, setting) =
+            (self.prediction.confirmed_tick().max(self.vouched()).unwrap_or(0), &self.setting);
+        let replaced = &self.prediction.replay(&news, &causes);
+        let (prediction, requests) = (&self.prediction, &self.requests);
+        self.correction =
+            Replay { setting, prediction, replaced, requests, snapshot, edit, certain }.correction();
+        self.correction.iter().for_each(|correction| stats.corrections.add(correction.origin.cause));
     }
 
     /// Compares what it has derived with the server's hash. If that fails it derives it again, and calls for repair.

@@ -85,7 +85,8 @@ impl Stepper {
             targets: Vec::new(),
             most: usize::MAX,
             steps: 0,
-            groundless_steps: 0, approximated_at: None,
+            groundless_steps: 0,
+            approximated_at: None,
         }
     }
 
@@ -127,7 +128,7 @@ impl Stepper {
         members.extend(groundless);
         let (simulated, coasting) = members.split_at(count);
         self.approximated_at = self.approximated_at.max((!coasting.is_empty()).then_some(tick));
-let alighted = self.fill_world(tick, before, simulated, coasting, causes);
+        let alighted = self.fill_world(tick, before, simulated, coasting, causes);
         let steered =
             simulated.iter().map(|held| &held.entity).chain(alighted.and_then(|id| self.world.get(id)));
         let inputs: Vec<_> = steered.flat_map(|entity| causes.inputs(self.setting(), entity, tick)).collect();
@@ -180,7 +181,7 @@ let alighted = self.fill_world(tick, before, simulated, coasting, causes);
                 && simulated.iter().any(|held| held.bounds.overlaps(&guide.bounds))
             {
                 _ = world.restore_as_guide(guide.at(world.setting(), tick - 1));
-self.approximated_at = self.approximated_at.max(Some(tick));
+                self.approximated_at = self.approximated_at.max(Some(tick));
             }
         }
         // One that fails here changes nothing, as on the server.

@@ -30,7 +30,9 @@ pub type Layouts = Vec<Vec<(String, f64)>>;
 
 pub fn layouts(setting: &Setting) -> Layouts {
     let kinds = setting.kinds().iter();
-    kinds.map(|kind| kind.schema().fields().iter().map(|field| (kind.path_of(field), field.step())).collect()).collect()
+    kinds
+        .map(|kind| kind.schema().fields().iter().map(|field| (kind.path_of(field), field.step())).collect())
+        .collect()
 }
 
 /// Every later block. The first is a span of no ticks, for its keyframe.

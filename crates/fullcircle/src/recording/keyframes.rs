@@ -21,12 +21,21 @@ impl Keyframes {
                 None => values.to_vec(),
             };
             self.0.insert(entity.id, values.to_vec());
-            Kept { gap: entity.id.0 - std::mem::replace(&mut last_id, entity.id.0), kind: entity.kind, changes }
+            Kept {
+                gap: entity.id.0 - std::mem::replace(&mut last_id, entity.id.0),
+                kind: entity.kind,
+                changes,
+            }
         };
         world.entities().map(keep).collect()
     }
 
-    pub fn read(&mut self, keyframe: Vec<Kept>, translation: &Translation, setting: &Setting) -> Option<Vec<Entity>> {
+    pub fn read(
+        &mut self,
+        keyframe: Vec<Kept>,
+        translation: &Translation,
+        setting: &Setting,
+    ) -> Option<Vec<Entity>> {
         let (mut before, mut id) = (std::mem::take(&mut self.0), EntityId(0));
         let restore = |Kept { gap, kind, changes }| {
             id.0 = id.0.checked_add(gap)?;
@@ -72,7 +81,9 @@ impl Translation {
         let fields = schema.fields().iter().zip(schema.initial().values()).zip(sources);
         let values = fields.map(|((field, &initial), source)| match *source {
             None => initial,
-            Some((index, step)) if step == field.step() => stored[index].clamp(*field.range().start(), *field.range().end()),
+            Some((index, step)) if step == field.step() => {
+                stored[index].clamp(*field.range().start(), *field.range().end())
+            }
             Some((index, step)) => field.steps(stored[index] as f64 * step),
         });
         Some(Entity { id, kind, state: schema.state(&values.collect::<Vec<_>>())? })

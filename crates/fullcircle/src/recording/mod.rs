@@ -52,7 +52,9 @@ pub enum RecordingError {
     #[error("this is not a Fullcircle recording")]
     NotARecording,
     /// A later release wrote it.
-    #[error("the recording has format version {0}, and this release reads up to {FORMAT_VERSION}; update Fullcircle")]
+    #[error(
+        "the recording has format version {0}, and this release reads up to {FORMAT_VERSION}; update Fullcircle"
+    )]
     TooNew(u16),
     /// Not even its level and first keyframe were written.
     #[error("the recording ends at byte {0}, before its start is whole")]

@@ -102,7 +102,9 @@ impl Testimony {
             client,
             origin: correction.origin,
             compared: correction.compared,
-            differences: differences.map(|one| (kind.path_of(&one.field), one.predicted, one.actual)).collect(),
+            differences: differences
+                .map(|one| (kind.path_of(&one.field), one.predicted, one.actual))
+                .collect(),
         }
     }
 }
@@ -128,11 +130,15 @@ impl Trace {
             out.bits(run[0].mark(), 4);
         }
         out.number(0, 1);
-        let steps = |margin: i16| (margin.saturating_add(MARGIN_STEP_MS / 2) / MARGIN_STEP_MS).clamp(0, 255) as u8;
+        let steps =
+            |margin: i16| (margin.saturating_add(MARGIN_STEP_MS / 2) / MARGIN_STEP_MS).clamp(0, 255) as u8;
         let margins: Vec<u8> = ticks.iter().filter_map(|tick| tick.margin_ms.map(steps)).collect();
-        let mean = |values: &[u8]| values.iter().map(|&value| usize::from(value)).sum::<usize>() / values.len().max(1);
+        let mean = |values: &[u8]| {
+            values.iter().map(|&value| usize::from(value)).sum::<usize>() / values.len().max(1)
+        };
         let middle = mean(&margins) as u8;
-        let gaps: Vec<u8> = margins.iter().map(|margin| zigzag((margin.wrapping_sub(middle) as i8).into()) as u8).collect();
+        let gaps: Vec<u8> =
+            margins.iter().map(|margin| zigzag((margin.wrapping_sub(middle) as i8).into()) as u8).collect();
         let low = mean(&gaps).max(1).ilog2();
         out.bits(middle.into(), 8);
         out.bits(low.into(), 3);
@@ -157,14 +163,18 @@ impl Trace {
         let (mut from, mut ticks) = (Reader::new(&self.bits), Vec::new());
         while let count @ 1.. = from.count(1, usize::from(SPAN_TICKS) - ticks.len())? {
             let mark = from.bits(4)?;
-            let verdict = *[Verdict::Unchecked, Verdict::Right, Verdict::Wrong].get(mark as usize >> 2).ok_or(Malformed)?;
+            let verdict = *[Verdict::Unchecked, Verdict::Right, Verdict::Wrong]
+                .get(mark as usize >> 2)
+                .ok_or(Malformed)?;
             let (has_snapshot, margin_ms) = (mark & 2 != 0, (mark & 1 != 0).then_some(0));
-            let tick = PlayerTick { verdict, has_snapshot, margin_ms, ..PlayerTick::new(self.client, self.seat) };
+            let tick =
+                PlayerTick { verdict, has_snapshot, margin_ms, ..PlayerTick::new(self.client, self.seat) };
             ticks.resize(ticks.len() + count, tick);
         }
         let (middle, low) = (from.bits(8)? as u8, from.bits(3)? as u32);
         for margin in ticks.iter_mut().filter_map(|tick| tick.margin_ms.as_mut()) {
-            *margin = MARGIN_STEP_MS * i16::from(middle.wrapping_add_signed(unzigzag(from.small(low)?.into()) as i8));
+            *margin = MARGIN_STEP_MS
+                * i16::from(middle.wrapping_add_signed(unzigzag(from.small(low)?.into()) as i8));
         }
         for &(index, miss) in &self.misses {
             ticks.get_mut(usize::from(index)).ok_or(Malformed)?.miss = Some(miss);

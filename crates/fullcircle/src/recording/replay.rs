@@ -38,7 +38,9 @@ impl fmt::Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "the replay parts from the recording between ticks {} and {}", self.last_right, self.tick)?;
         let culprit = self.culprit.as_ref();
-        culprit.map_or(Ok(()), |(entity, field)| write!(f, "; at the next keyframe, {field} of entity {entity} differs"))
+        culprit.map_or(Ok(()), |(entity, field)| {
+            write!(f, "; at the next keyframe, {field} of entity {entity} differs")
+        })
     }
 }
 
@@ -224,7 +226,8 @@ impl<R: Read> Replay<R> {
         // The first is what the world starts from. A later one must agree with it, even where the hashes do.
         if self.checked.0 > 0 || self.mismatch.is_some() {
             let (tick, culprit) = (self.world.tick(), culprit(&self.world, &entities));
-            let mismatch = self.mismatch.get_or_insert(Mismatch { tick, last_right: self.checked.1, culprit: None });
+            let mismatch =
+                self.mismatch.get_or_insert(Mismatch { tick, last_right: self.checked.1, culprit: None });
             mismatch.culprit = mismatch.culprit.take().or(culprit);
         }
         self.edited.extend(self.world.entities().chain(&entities).map(|entity| entity.id));
@@ -297,10 +300,13 @@ impl<R> Replay<R> {
 
 fn culprit(world: &World, recorded: &[Entity]) -> Option<(EntityId, String)> {
     let Some(wanted) = recorded.iter().find(|wanted| world.get(wanted.id) != Some(wanted)) else {
-        let is_extra = |entity: &&Entity| recorded.binary_search_by_key(&entity.id, |other| other.id).is_err();
+        let is_extra =
+            |entity: &&Entity| recorded.binary_search_by_key(&entity.id, |other| other.id).is_err();
         return world.entities().find(is_extra).map(|extra| (extra.id, "the existence".into()));
     };
-    let (kind, found) = (world.setting().kind(wanted.kind)?, world.get(wanted.id).filter(|found| found.kind == wanted.kind));
-    let field = found.and_then(|found| Difference::between(kind.schema(), &found.state, &wanted.state).into_iter().next());
+    let (kind, found) =
+        (world.setting().kind(wanted.kind)?, world.get(wanted.id).filter(|found| found.kind == wanted.kind));
+    let field = found
+        .and_then(|found| Difference::between(kind.schema(), &found.state, &wanted.state).into_iter().next());
     Some((wanted.id, field.map_or("the existence".into(), |difference| kind.path_of(&difference.field))))
 }

@@ -154,7 +154,7 @@ impl ServerStats {
     pub(super) fn absorb(&mut self, other: &mut Self) {
         let other = std::mem::take(other);
         self.corrections += other.corrections;
-self.snapshots += other.snapshots;
+        self.snapshots += other.snapshots;
         self.repairs += other.repairs;
         self.state_bits += other.state_bits;
         self.watched_vehicle_bits += other.watched_vehicle_bits;

@@ -24,7 +24,8 @@ impl Doubt {
         let [earlier, later] = if other.since < self.since { [other, self] } else { [self, other] };
         let is_stale = |old: &Origin| {
             later.origin.is_some_and(|new| {
-                let goes_on = (new.cause, new.entity) == (old.cause, old.entity) && new.tick <= earlier.since + 1;
+                let goes_on =
+                    (new.cause, new.entity) == (old.cause, old.entity) && new.tick <= earlier.since + 1;
                 new.is_explained() && !(goes_on && new.tick >= old.tick)
             })
         };
@@ -98,7 +99,9 @@ impl Doubts {
             }
             let doubt = |&id: &EntityId| match following.contains(id) {
                 true => self.each.get(&id).copied(),
-                false => Some(Doubt { since: tick, origin: Some(Origin::new(Cause::UnknownEntity, tick, id)) }),
+                false => {
+                    Some(Doubt { since: tick, origin: Some(Origin::new(Cause::UnknownEntity, tick, id)) })
+                }
             };
             if let Some(Doubt { since, origin }) = island.iter().filter_map(doubt).reduce(Doubt::and) {
                 members.chain([entry.id]).for_each(|id| self.add(id, since, origin));

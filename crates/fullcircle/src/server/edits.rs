@@ -93,7 +93,7 @@ impl Server {
         }
         self.world.edit_level(edit)?;
         self.edits.push((self.world.tick() + 1, edit));
-self.recorder.iter_mut().for_each(|recorder| recorder.note_level_edit(edit));
+        self.recorder.iter_mut().for_each(|recorder| recorder.note_level_edit(edit));
         Ok(())
     }
 

@@ -40,8 +40,14 @@ impl Inbox {
     }
 
     /// `inputs` run backwards from `newest`. The first word for a tick stands.
-    pub fn insert(&mut self, (stepped, arrived): (u64, Duration), newest: u64, inputs: &[Input], claim: Option<Claim>) {
-let arrived_ms = arrived.as_millis() as u16;
+    pub fn insert(
+        &mut self,
+        (stepped, arrived): (u64, Duration),
+        newest: u64,
+        inputs: &[Input],
+        claim: Option<Claim>,
+    ) {
+        let arrived_ms = arrived.as_millis() as u16;
         for (tick, &input) in (0..=newest).rev().zip(inputs) {
             if tick <= stepped {
                 if self.latest.is_none_or(|(latest, _)| tick > latest) {

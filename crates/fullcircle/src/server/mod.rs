@@ -158,7 +158,8 @@ impl Server {
             edits_sent: 0,
             redefined: BTreeMap::new(),
             redefinitions: 0,
-            impacts: Impacts::default(), recorder: None,
+            impacts: Impacts::default(),
+            recorder: None,
             transmits: VecDeque::new(),
             events: VecDeque::new(),
             stats: ServerStats::default(),
@@ -271,7 +272,7 @@ impl Server {
 
     fn start(&mut self, client: ClientId, Hello { name, vehicle, replay_budget, .. }: Hello, now: Duration) {
         self.recorder.iter_mut().for_each(|recorder| recorder.note_name(client, &name));
-self.events.push_back(ServerEvent::Joined { client, name: name.clone(), vehicle });
+        self.events.push_back(ServerEvent::Joined { client, name: name.clone(), vehicle });
         let chunks_sent = self.joining.remove(&client).map_or(0, |joining| joining.chunks_sent);
         self.last_session = self.last_session.wrapping_add(1);
         let seated = self.players.iter().filter(|(_, player)| player.seat.is_some());
@@ -362,9 +363,9 @@ self.events.push_back(ServerEvent::Joined { client, name: name.clone(), vehicle 
             // It has to be there for a moment, for its passengers to get out of.
             if self.stowed.values().any(|stowed| stowed.seat.entity == ended.id) {
                 let before = self.changed.len();
-_ = self.world.restore(ended.clone());
-_ = self.remove(ended.id);
-self.recorder.iter_mut().for_each(|recorder| recorder.note_edited(&self.changed[before..]));
+                _ = self.world.restore(ended.clone());
+                _ = self.remove(ended.id);
+                self.recorder.iter_mut().for_each(|recorder| recorder.note_edited(&self.changed[before..]));
             }
             self.clear_up_after(ended.id);
         }

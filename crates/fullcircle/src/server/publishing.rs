@@ -30,7 +30,8 @@ impl Server {
             due: self.schedule.due(self.world.tick()),
             shedding: self.schedule.shedding,
             changed: &self.changed,
-            corrected: &self.corrected, has_new_ground,
+            corrected: &self.corrected,
+            has_new_ground,
             relays: &self.relays,
             impacts: &self.impacts,
             audiences: &self.audiences,
@@ -50,8 +51,8 @@ impl Server {
                 .extend(player.datagrams.drain(..).map(|bytes| (player.client, Packet::Datagram(bytes))));
         }
         let accounts = self.players.values().map(|player| player.account);
-self.recorder.as_mut().into_iter().for_each(|recorder| recorder.end_tick(accounts.clone()));
-self.changed.clear();
+        self.recorder.as_mut().into_iter().for_each(|recorder| recorder.end_tick(accounts.clone()));
+        self.changed.clear();
         self.corrected.clear();
     }
 

@@ -36,7 +36,8 @@ impl Server {
     /// The inspector works out the rest from the match, but only the client knows what it held in a divergence, or
     /// what input it gave when that never arrived. Clients do not send these, so this is for those in the same process.
     pub fn record_correction(&mut self, client: ClientId, correction: &Correction) {
-        let kind = self.world.get(correction.compared.0).and_then(|entity| self.world.setting().kind(entity.kind));
+        let kind =
+            self.world.get(correction.compared.0).and_then(|entity| self.world.setting().kind(entity.kind));
         if let Some((recorder, kind)) = self.recorder.as_mut().zip(kind) {
             recorder.note_testimony(Testimony::new(client, correction, kind));
         }

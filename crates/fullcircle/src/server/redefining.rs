@@ -25,7 +25,7 @@ impl Server {
         let old = self.world.setting().clone();
         self.world.redefine(kind, model)?;
         self.catalogue.redefine(&self.world, kind);
-self.recorder.iter_mut().for_each(|recorder| recorder.note_redefinition(&self.world, kind));
+        self.recorder.iter_mut().for_each(|recorder| recorder.note_redefinition(&self.world, kind));
         self.redefinitions = self.redefinitions.wrapping_add(1);
         for (&client, player) in &mut self.players {
             player.redefine(self.world.tick() + 1, self.redefinitions);

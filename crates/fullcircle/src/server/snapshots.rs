@@ -11,10 +11,10 @@ use super::following::{Following, MOST_AWAKE};
 use super::outbox::Outbox;
 use super::player::Bulletin;
 use super::watchlist::Watchlist;
-use crate::{Cause, Origin, Seat};
 use crate::wire::bits::Writer;
 use crate::wire::snapshot::Snapshot;
 use crate::wire::update::{FRAGMENT_BYTES, MAX_FRAGMENTS, write_fragment};
+use crate::{Cause, Origin, Seat};
 
 /// The share of the byte budget that snapshots take when there is more to send than it allows.
 const SHARE: f64 = 0.55;
@@ -89,7 +89,8 @@ impl Snapshots {
     }
 
     /// The client needs every state of this tick or a later one, at once.
-    pub fn restate(&mut self, tick: u64, origin: Option<Origin>) { self.doubts.add_all(tick, origin);
+    pub fn restate(&mut self, tick: u64, origin: Option<Origin>) {
+        self.doubts.add_all(tick, origin);
         self.corrections.mark_wrong(tick);
         self.restated_at = tick;
     }
@@ -155,7 +156,7 @@ impl Snapshots {
         };
         next.ids.retain(is_seen);
         let new = next.ids.iter().filter(|&&id| !self.following.contains(id));
-new.for_each(|&id| self.doubts.blame(id, tick, Cause::UnknownEntity));
+        new.for_each(|&id| self.doubts.blame(id, tick, Cause::UnknownEntity));
         if next.is_partial || tick < self.nursed_until {
             self.doubts.add_all(tick, None);
         }
@@ -189,11 +190,15 @@ new.for_each(|&id| self.doubts.blame(id, tick, Cause::UnknownEntity));
         }
         let Following { ids, is_partial } = self.following.clone();
         let given = || ids.iter().filter(|&&id| self.doubts.has(id)).filter_map(|&id| world.get(id));
-// That an entity is new to the client is no news to it.
-let origin = |id: EntityId| self.doubts.best_origin(id).filter(|origin| (origin.cause, origin.entity) != (Cause::UnknownEntity, id));
-let origins = given().filter_map(|entity| Some((entity.id, origin(entity.id)?))).collect();
-let entities = given().cloned().collect();
-let (snapshot, mut neighbour_bits) = (Snapshot { tick, own, is_partial, ids, entities, origins }, 0);
+        // That an entity is new to the client is no news to it.
+        let origin = |id: EntityId| {
+            self.doubts
+                .best_origin(id)
+                .filter(|origin| (origin.cause, origin.entity) != (Cause::UnknownEntity, id))
+        };
+        let origins = given().filter_map(|entity| Some((entity.id, origin(entity.id)?))).collect();
+        let entities = given().cloned().collect();
+        let (snapshot, mut neighbour_bits) = (Snapshot { tick, own, is_partial, ids, entities, origins }, 0);
         let bytes = snapshot.encode_counting(setting, self.corrections.baseline(), |id, bits| {
             let is_neighbour = own.is_none_or(|own| own.entity != id)
                 && bulletin.catalogue.get(id).is_some_and(|entry| entry.is_vehicle);

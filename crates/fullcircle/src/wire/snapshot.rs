@@ -94,8 +94,8 @@ impl Snapshot {
                     last,
                 );
                 let origin = self.origin(id);
-write_origin(&mut out, self.tick, origin, last_origin);
-(last, last_origin) = (Some(entity), origin);
+                write_origin(&mut out, self.tick, origin, last_origin);
+                (last, last_origin) = (Some(entity), origin);
             }
             count(id, out.bit_len() - before);
         }
@@ -131,8 +131,8 @@ write_origin(&mut out, self.tick, origin, last_origin);
             if from.flag()? {
                 let old = baseline.and_then(|baseline| baseline.get(id)).map(|old| (old, age));
                 entities.push(read_entity(&mut from, setting, id, old, entities.last())?);
-origin = read_origin(&mut from, tick, origin)?;
-origins.extend(origin.map(|origin| (id, origin)));
+                origin = read_origin(&mut from, tick, origin)?;
+                origins.extend(origin.map(|origin| (id, origin)));
             }
         }
         from.finish().map(|()| Self { tick, own, is_partial, ids, entities, origins })

@@ -66,16 +66,21 @@ fn any_snapshot(setting: &Setting, tick: u64, random: &mut Rng) -> Snapshot {
     let entities =
         ids.iter().map(|&id| (any_entity(setting, id, random), random.u8(..4))).filter(|(_, lot)| *lot > 0);
     let entities: Vec<Entity> = entities.map(|(entity, _)| entity).collect();
-let origins = entities.iter().filter_map(|entity| {
-    let cause = *crate::Cause::ALL.get(random.usize(..8))?;
-    Some((entity.id, crate::Origin::new(cause, tick - random.u64(..=tick.min(1)), EntityId(random.u64(..2)))))
-});
-let origins = origins.collect();
+    let origins = entities.iter().filter_map(|entity| {
+        let cause = *crate::Cause::ALL.get(random.usize(..8))?;
+        Some((
+            entity.id,
+            crate::Origin::new(cause, tick - random.u64(..=tick.min(1)), EntityId(random.u64(..2))),
+        ))
+    });
+    let origins = origins.collect();
     Snapshot {
         tick,
         own: random.bool().then(|| crate::Seat { entity: EntityId(random.u64(..)), index: random.u8(..) }),
         is_partial: random.bool(),
-        ids: ids.into_iter().map(EntityId).collect(), entities, origins,
+        ids: ids.into_iter().map(EntityId).collect(),
+        entities,
+        origins,
     }
 }
 

@@ -19,10 +19,10 @@ use super::requests::Asked;
 use super::snapshots::Snapshots;
 use super::watchlist::Watchlist;
 use super::{ServerConfig, ServerStats};
+use crate::recording::PlayerTick;
 use crate::wire::inputs::{ACK_BITS, InputPacket};
 use crate::wire::sequence::{COUNTER_BITS, Received, SHORT_BITS, expand};
 use crate::wire::{Decoded, Malformed};
-use crate::recording::PlayerTick;
 use crate::{Cause, ClientId, Origin, Seat};
 
 /// A missing input is repeated for this many seconds, and then the vehicle is stopped. Hashes may be
@@ -98,7 +98,11 @@ impl Player {
             chunks_sent: 0,
             redefinitions: 0,
             datagrams: Vec::new(),
-            stats: ServerStats::default(), account: PlayerTick::new(client, None), up_bytes: 0, name: String::new(), verdicts: Verdicts::default(),
+            stats: ServerStats::default(),
+            account: PlayerTick::new(client, None),
+            up_bytes: 0,
+            name: String::new(),
+            verdicts: Verdicts::default(),
             session,
             received: Received::after(tick),
             received_count: 0,
@@ -136,8 +140,8 @@ impl Player {
     /// It must have a whole snapshot, whatever that would say.
     pub fn restate(&mut self, next_tick: u64) {
         let origin = self.aboard().map(|own| Origin::new(Cause::ServerEdit, next_tick, own));
-self.snapshots.restate(next_tick, origin);
-origin.inspect(|&origin| self.verdicts.note(origin));
+        self.snapshots.restate(next_tick, origin);
+        origin.inspect(|&origin| self.verdicts.note(origin));
     }
 
     pub fn sit(&mut self, seat: Option<Seat>, next_tick: u64) {

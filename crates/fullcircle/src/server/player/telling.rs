@@ -6,6 +6,7 @@ use std::time::Duration;
 use fullcircle_sim::{EntityId, World};
 
 use super::{PATIENCE, Player};
+use crate::recording::{Miss, PlayerTick, Traffic, Verdict};
 use crate::server::audience::{Audiences, Viewpoint};
 use crate::server::catalogue::{Catalogue, Entry};
 use crate::server::following::closest;
@@ -14,12 +15,11 @@ use crate::server::outbox::Outbox;
 use crate::server::relays::{COPIES, Relays};
 use crate::server::snapshots::Outcome;
 use crate::server::watchlist::Round;
-use crate::recording::{Miss, PlayerTick, Traffic, Verdict};
-use crate::{Cause, Origin};
 use crate::wire::bits::Writer;
 use crate::wire::message::downlink_session;
 use crate::wire::snapshot::share_of_check;
 use crate::wire::update::{Arrival, FRAGMENT_BYTES, Header, RelayWriter, write_check};
+use crate::{Cause, Origin};
 
 /// With no new acknowledgement for this many seconds, the link is taken to be blocked.
 const STALL: f64 = 0.3;
@@ -63,11 +63,11 @@ impl Player {
         let (setting, tick) = (bulletin.world.setting(), bulletin.world.tick());
         let is_beat = tick.wrapping_add(self.session.into()).is_multiple_of(bulletin.catalogue.beat);
         self.account = PlayerTick {
-    margin_ms: self.inbox.margin_ms(tick, bulletin.due),
-    traffic: Traffic { up_bytes: std::mem::take(&mut self.up_bytes), ..Traffic::default() },
-    ..PlayerTick::new(self.client, self.seat)
-};
-let followed = self.review(bulletin, is_beat);
+            margin_ms: self.inbox.margin_ms(tick, bulletin.due),
+            traffic: Traffic { up_bytes: std::mem::take(&mut self.up_bytes), ..Traffic::default() },
+            ..PlayerTick::new(self.client, self.seat)
+        };
+        let followed = self.review(bulletin, is_beat);
         let is_stalled = tick - self.acknowledged_at > setting.ticks_in(STALL);
         let since_sent = self.sent_ticks.back().map_or(u64::MAX, |sent| tick - sent);
         let is_quiet = is_stalled && since_sent < setting.ticks_in(STALLED_INTERVAL);
@@ -93,12 +93,12 @@ let followed = self.review(bulletin, is_beat);
                 self.add_check(&mut outbox, bulletin, &followed, outcome);
             }
             let predicted_bits = outbox.item_bits;
-self.add_news(&mut outbox, bulletin);
-self.account.traffic.watched_bits = (outbox.item_bits - predicted_bits) as u64;
-}
-let PlayerTick { traffic, has_snapshot, .. } = &mut self.account;
-traffic.predicted_bits = outbox.item_bits as u64 - traffic.watched_bits;
-(*has_snapshot, traffic.down_bytes) = (outcome == Outcome::Sent, outbox.size() as u64);
+            self.add_news(&mut outbox, bulletin);
+            self.account.traffic.watched_bits = (outbox.item_bits - predicted_bits) as u64;
+        }
+        let PlayerTick { traffic, has_snapshot, .. } = &mut self.account;
+        traffic.predicted_bits = outbox.item_bits as u64 - traffic.watched_bits;
+        (*has_snapshot, traffic.down_bytes) = (outcome == Outcome::Sent, outbox.size() as u64);
         self.stats.state_bits += outbox.item_bits as u64;
         self.budget.spend(outbox.size());
         self.datagrams = outbox.finish();
@@ -128,12 +128,12 @@ traffic.predicted_bits = outbox.item_bits as u64 - traffic.watched_bits;
 
         let snapshots = &mut self.snapshots;
         let edited = snapshots.following.ids.iter().find(|id| bulletin.corrected.binary_search(id).is_ok());
-let edit = |id: EntityId| Origin::new(Cause::ServerEdit, tick, id);
-if let Some(&edited) = edited {
-    snapshots.restate(tick, Some(edit(edited)));
-    self.verdicts.note(edit(edited));
-}
-own.filter(|_| bulletin.has_new_ground).inspect(|own| self.verdicts.note(edit(own.id)));
+        let edit = |id: EntityId| Origin::new(Cause::ServerEdit, tick, id);
+        if let Some(&edited) = edited {
+            snapshots.restate(tick, Some(edit(edited)));
+            self.verdicts.note(edit(edited));
+        }
+        own.filter(|_| bulletin.has_new_ground).inspect(|own| self.verdicts.note(edit(own.id)));
         if own.is_some_and(|own| bulletin.launched.iter().any(|new| snapshots.following.wants(own, new))) {
             snapshots.hurry();
         }
@@ -148,19 +148,19 @@ own.filter(|_| bulletin.has_new_ground).inspect(|own| self.verdicts.note(edit(ow
             snapshots.following.ids.iter().filter_map(|&id| catalogue.get(id)).collect();
         let mirrored = followed.iter().filter(|entry| bulletin.changed.binary_search(&entry.id).is_ok());
         for entry in mirrored {
-    snapshots.doubts.blame(entry.id, tick, Cause::ServerEdit);
-    self.verdicts.note(edit(entry.id));
-}
-if let Some(own) = own.filter(|_| snapshots.following.is_partial) {
-    self.verdicts.note(Origin::new(Cause::UnknownEntity, tick, own.id));
-}
+            snapshots.doubts.blame(entry.id, tick, Cause::ServerEdit);
+            self.verdicts.note(edit(entry.id));
+        }
+        if let Some(own) = own.filter(|_| snapshots.following.is_partial) {
+            self.verdicts.note(Origin::new(Cause::UnknownEntity, tick, own.id));
+        }
         let vouched =
             own.filter(|_| snapshots.predicts()).and_then(|own| self.judge(bulletin, own, &followed));
         if followed.iter().any(|entry| entry.changed_at == tick && Some(entry.id) != vouched) {
             self.unvouched_at = tick;
         }
         self.snapshots.doubts.spread(catalogue, &self.snapshots.following, &followed, tick);
-own.filter(|_| self.snapshots.predicts()).inspect(|own| self.give_verdict(bulletin, own, &followed));
+        own.filter(|_| self.snapshots.predicts()).inspect(|own| self.give_verdict(bulletin, own, &followed));
         self.lag.note_following(tick, setting.tick_rate(), &self.snapshots.following.ids);
         followed
     }
@@ -176,7 +176,7 @@ own.filter(|_| self.snapshots.predicts()).inspect(|own| self.give_verdict(bullet
             && !catalogue.island(own, tick).iter().any(is_other_vehicle);
         let (claim, is_at_rest) = (self.inbox.claim(tick), followed.iter().all(|entry| entry.is_asleep));
         let is_missing = self.station.is_some_and(|(_, is_missing)| is_missing);
-let mut is_wrong = is_missing && !(is_alone && own.is_asleep);
+        let mut is_wrong = is_missing && !(is_alone && own.is_asleep);
         if is_alone {
             // While all of it sleeps, nothing else would find a fault in the rest.
             let is_right =
@@ -192,33 +192,42 @@ let mut is_wrong = is_missing && !(is_alone && own.is_asleep);
             snapshots.corrections.skip(tick);
         }
         if is_wrong {
-    snapshots.corrections.mark_wrong(tick);
-    snapshots.doubts.add(own.id, tick, is_missing.then_some(Origin::new(Cause::LateInput, tick, own.id)));
-}
-is_alone.then_some(own.id)
-}
+            snapshots.corrections.mark_wrong(tick);
+            snapshots.doubts.add(
+                own.id,
+                tick,
+                is_missing.then_some(Origin::new(Cause::LateInput, tick, own.id)),
+            );
+        }
+        is_alone.then_some(own.id)
+    }
 
-/// Accounts for the client's hash, and for any doubt of its own entity that has no origin yet.
-fn give_verdict(&mut self, bulletin: &Bulletin, own: &Entry, followed: &[&Entry]) {
-    let (setting, tick, doubts) = (bulletin.world.setting(), bulletin.world.tick(), &mut self.snapshots.doubts);
-    self.verdicts.observe(bulletin, own, followed, bulletin.crewed.contains(&own.id));
-    let lag = self.round_trip_ticks + self.inbox.ahead(tick);
-    let origin = self.verdicts.explain(doubts, own.id, tick, lag + setting.ticks_in(LOST_NEWS));
-    let Some(claim) = self.inbox.claim(tick).filter(|_| self.seat.is_some_and(|seat| seat.index == 0)) else { return };
-    let is_right = claim.hash == own.hash as u32 || (own.is_asleep && claim.hash == check_of(followed) as u32);
-    // A sleeper's client may have hashed all that it predicts, and that is not always what the server follows.
-    if !is_right && own.is_asleep && !origin.is_explained() {
-        return;
+    /// Accounts for the client's hash, and for any doubt of its own entity that has no origin yet.
+    fn give_verdict(&mut self, bulletin: &Bulletin, own: &Entry, followed: &[&Entry]) {
+        let (setting, tick, doubts) =
+            (bulletin.world.setting(), bulletin.world.tick(), &mut self.snapshots.doubts);
+        self.verdicts.observe(bulletin, own, followed, bulletin.crewed.contains(&own.id));
+        let lag = self.round_trip_ticks + self.inbox.ahead(tick);
+        let origin = self.verdicts.explain(doubts, own.id, tick, lag + setting.ticks_in(LOST_NEWS));
+        let Some(claim) = self.inbox.claim(tick).filter(|_| self.seat.is_some_and(|seat| seat.index == 0))
+        else {
+            return;
+        };
+        let is_right =
+            claim.hash == own.hash as u32 || (own.is_asleep && claim.hash == check_of(followed) as u32);
+        // A sleeper's client may have hashed all that it predicts, and that is not always what the server follows.
+        if !is_right && own.is_asleep && !origin.is_explained() {
+            return;
+        }
+        if !is_right {
+            doubts.explain(own.id, origin);
+        }
+        self.account.verdict = if is_right { Verdict::Right } else { Verdict::Wrong };
+        if self.verdicts.starts_run(is_right) {
+            self.stats.corrections.add(origin.cause);
+            self.account.miss = Some(Miss { origin, hash: claim.hash, lag });
+        }
     }
-    if !is_right {
-        doubts.explain(own.id, origin);
-    }
-    self.account.verdict = if is_right { Verdict::Right } else { Verdict::Wrong };
-    if self.verdicts.starts_run(is_right) {
-        self.stats.corrections.add(origin.cause);
-        self.account.miss = Some(Miss { origin, hash: claim.hash, lag });
-    }
-}
 
     /// Says whether all that the client needs has fitted. What has not is put in doubt.
     fn add_relays(

@@ -1,17 +1,22 @@
 //! A server and its clients, joined by wires and watched by the meter.
 
+mod serving;
+
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap, VecDeque};
+use std::collections::{BinaryHeap, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use fullcircle::sim::{EntityId, Input, Setting, World};
-use fullcircle::{Client, ClientConfig, ClientEvent, ClientId, Seat, Server, ServerConfig, ServerEvent};
+use fullcircle::{
+    Cause, Client, ClientConfig, ClientEvent, ClientId, Seat, Server, ServerConfig, ServerEvent, ServerStats,
+};
 
+use crate::baseline::{Guest, Host};
 use crate::link::Wires;
 use crate::meter::{self, Meter};
-use crate::{Driver, Figures, LabError, Link, Player, Transport};
+use crate::{Driver, Figures, LabError, Link, Netcode, Player, Settling, Transport};
 
 /// Sixty frames a second, which is what bots draw at unless told otherwise.
 pub const FRAME_TIME: Duration = Duration::from_nanos(1_000_000_000 / 60);
@@ -22,11 +27,12 @@ const AGREEMENT: Duration = Duration::from_secs(2);
 /// minutes, and whatever they woke would be news that is still on its way.
 const COASTING: Duration = Duration::from_secs(5);
 
-const EVENTS_KEPT: usize = 4096;
+/// Other netcode that still disagrees when all has slept for this long never will agree.
+const HOPELESS: Duration = Duration::from_secs(5);
 
 /// The real server and real clients in one process.
 pub struct Rig {
-    /// The real thing.
+    /// The real thing. Under other netcode it has no clients, and only keeps the world.
     pub server: Server,
     /// In the order in which they were added.
     pub players: Vec<Player>,
@@ -38,6 +44,8 @@ pub struct Rig {
     pub frame_time: Duration,
     /// The server's events, for whoever plays the game's part. The oldest are dropped past 4,096.
     pub events: VecDeque<ServerEvent>,
+    netcode: Netcode,
+    host: Option<Host>,
     link: Link,
     wires: Box<dyn Wires>,
     random: Rng,
@@ -69,11 +77,46 @@ impl Rig {
             client_config: ClientConfig::default(),
             frame_time: FRAME_TIME,
             events: VecDeque::new(),
+            netcode: Netcode::Fullcircle,
+            host: None,
             link,
             wires,
             random,
             meter,
         })
+    }
+
+    /// Puts other netcode in the place of ours, before any player is added. Ours has only its own way to settle.
+    pub fn use_netcode(&mut self, netcode: Netcode, settling: Settling) -> Result<(), LabError> {
+        let unsuitable = |problem: &str| Err(LabError::Unsuitable(problem.into()));
+        match netcode {
+            _ if !self.players.is_empty() => {
+                return unsuitable("the netcode cannot change once there are players");
+            }
+            Netcode::Fullcircle | Netcode::WorldRollback if settling != Settling::Ours => {
+                return unsuitable(
+                    "clients that simulate loose objects exactly cannot settle them another way",
+                );
+            }
+            _ => {}
+        }
+        (self.netcode, self.host) = (netcode, netcode.design().map(|design| Host::new(design, settling)));
+        self.meter.predicts = netcode.predicts();
+        Ok(())
+    }
+
+    /// The server's counts. Other netcode has only its missed inputs and its bits.
+    pub fn stats(&self) -> ServerStats {
+        self.host.as_ref().map_or(self.server.stats(), |host| host.stats)
+    }
+
+    /// Who is in a seat.
+    pub fn occupant(&self, seat: Seat) -> Option<ClientId> {
+        self.players.iter().filter_map(|player| player.id).find(|&client| self.seat_of(client) == Some(seat))
+    }
+
+    fn seat_of(&self, client: ClientId) -> Option<Seat> {
+        self.host.as_ref().map_or_else(|| self.server.seat_of(client), |host| host.seat_of(client))
     }
 
     /// The time on the rig's clock, which is also the server's.
@@ -104,7 +147,8 @@ impl Rig {
         // No two machines agree on the time, or draw at the same moment.
         let local = Duration::from_secs_f64(1000.0 * self.random.f64());
         self.players.push(Player {
-            predicts: config.replay_budget > 0,
+            predicts: config.replay_budget > 0 && self.netcode.predicts(),
+            guest: self.guest_for(index, local),
             is_extra: false,
             client: Client::new(config, local),
             driver: Box::new(driver),
@@ -127,8 +171,9 @@ impl Rig {
     /// Gives a player who has left a new client on a new connection, and its seat back when it has joined.
     pub fn reconnect(&mut self, index: usize) -> Result<(), LabError> {
         let (wire, config, now) = (self.connect()?, self.config_for(index), self.now());
-        let player = &mut self.players[index];
-        player.client = Client::new(config, player.local_time(now));
+        let local = self.players[index].local_time(now);
+        let (guest, player) = (self.guest_for(index, local), &mut self.players[index]);
+        (player.client, player.guest) = (Client::new(config, local), guest);
         (player.wire, player.id, player.disconnected) = (wire, None, None);
         self.meter.rejoining(index);
         Ok(())
@@ -137,6 +182,10 @@ impl Rig {
     fn connect(&mut self) -> Result<usize, LabError> {
         self.wires.connect()?;
         Ok(self.players.iter().map(|player| player.wire + 1).max().unwrap_or(0))
+    }
+
+    fn guest_for(&self, index: usize, now: Duration) -> Option<Guest> {
+        self.netcode.design().map(|design| Guest::new(design, self.setting(), index, now))
     }
 
     fn config_for(&self, index: usize) -> ClientConfig {
@@ -183,8 +232,11 @@ impl Rig {
         for player in &mut self.players {
             (player.driver, player.clock_rate) = (Box::new(|_| Input::default()), 1.0);
         }
-        let (mut agreed_since, mut dissenter, mut is_stopping) = (end, 0, false);
-        while self.now() < (agreed_since + AGREEMENT).min(end + LONGEST_DRAIN) {
+        let (mut agreed_since, mut stirred_at, mut dissenter, mut is_stopping) = (end, end, 0, false);
+        while self.now() < (agreed_since + AGREEMENT).min(end + LONGEST_DRAIN).min(stirred_at + HOPELESS) {
+            if self.host.is_none() || self.server.world().awake().len() > 0 {
+                stirred_at = self.now();
+            }
             if !is_stopping && self.now() > end + COASTING {
                 is_stopping = true;
                 self.stop_vehicles();
@@ -200,7 +252,7 @@ impl Rig {
         Ok(self.meter.figures(self.now() >= agreed_since + AGREEMENT, disconnects, self.now()))
     }
 
-    fn stop_vehicles(&mut self) {
+    pub(crate) fn stop_vehicles(&mut self) {
         let world = self.server.world();
         for player in &mut self.players {
             let kind = player.entity.and_then(|id| world.setting().kind(world.get(id)?.kind));
@@ -212,25 +264,24 @@ impl Rig {
     fn frame(&mut self, index: usize) {
         let (now, player) = (self.wires.now(), &mut self.players[index]);
         let local = player.local_time(now);
-        player.driver.look(&mut player.client, local);
-        let before = self.meter.before_frame(&player.client);
-
-        let (started, mut inputs) = (Instant::now(), Vec::new());
+        player.look(local);
+        let (before, started) = (self.meter.before_frame(player.screen()), Instant::now());
         while let Some((packet, arrived)) = self.wires.receive_down(player.wire) {
-            player.client.handle(packet, player.local_time(arrived));
+            player.handle(packet, arrived);
         }
-        player.client.update_with(local, |tick| {
-            let input = player.driver.input(tick);
-            inputs.push((tick, input));
-            input
-        });
+        let inputs = player.update(local);
         let took = started.elapsed();
-
-        while let Some(packet) = player.client.poll_transmit() {
+        while let Some(packet) = player.poll_transmit() {
             self.meter.sent_up(index, &packet, now);
             self.wires.send_up(player.wire, packet);
         }
-        while let Some(event) = player.client.poll_event() {
+        // The inspector can work out all the others from the recording.
+        if let Some((client, correction)) = player.id.zip(player.client.correction())
+            && matches!(correction.origin.cause, Cause::LateInput | Cause::Divergence)
+        {
+            self.server.record_correction(client, correction);
+        }
+        while let Some(event) = player.poll_event() {
             match event {
                 ClientEvent::Joined if !player.is_extra => self.meter.joined(index, now),
                 ClientEvent::Answered { outcome, .. } => player.answers.push(outcome),
@@ -239,50 +290,8 @@ impl Rig {
                 _ => {}
             }
         }
-        self.meter.after_frame(index, &player.client, before, &inputs, took, now);
+        self.meter.after_frame(index, player, before, &inputs, took, now);
         player.clock = (now, local);
         player.next_frame = (player.next_frame + player.frame_time).max(now + player.frame_time / 4);
-    }
-
-    fn serve(&mut self) -> Result<(), LabError> {
-        let Self { server, players, wires, meter, events, .. } = self;
-        let mut index_of: BTreeMap<ClientId, usize> =
-            players.iter().enumerate().filter_map(|(index, player)| Some((player.id?, index))).collect();
-        wires.receive_up(&mut |client, packet, arrived| {
-            index_of
-                .get(&client)
-                .inspect(|&&index| meter.arrived(index, &packet, arrived, server.world().tick()));
-            server.handle(client, packet, arrived);
-        });
-        while let Some(event) = server.poll_event() {
-            if let ServerEvent::Joined { client, ref name, .. } = event
-                && let Ok(index) = name.parse::<usize>()
-                && let Some(player) = players.get_mut(index)
-            {
-                index_of.insert(client, index);
-                player.id = Some(client);
-                server.seat_in(client, player.entity.map(|entity| Seat { entity, index: player.seat }))?;
-            }
-            events.push_back(event);
-        }
-        let (now, started) = (wires.now(), Instant::now());
-        if server.tick(now) {
-            let took = started.elapsed();
-            for player in players.iter_mut().filter(|player| player.disconnected.is_none()) {
-                if let Some(seat) = player.id.map(|client| server.seat_of(client)) {
-                    (player.entity, player.seat) =
-                        (seat.map(|seat| seat.entity), seat.map_or(0, |seat| seat.index));
-                }
-            }
-            meter.after_tick(server, players, took, now);
-        }
-        // Nobody joins in a tick, so these need no answer.
-        events.extend(std::iter::from_fn(|| server.poll_event()));
-        events.drain(..events.len().saturating_sub(EVENTS_KEPT));
-        while let Some((client, packet)) = server.poll_transmit() {
-            index_of.get(&client).inspect(|&&index| meter.sent_down(index, &packet, now));
-            wires.send_down(client, packet);
-        }
-        Ok(())
     }
 }

@@ -1,0 +1,109 @@
+//! A scenario's TOML file, as it is written. These comments become the schema's descriptions.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// A Fullcircle scenario. Times count from the start of the run, and paths start from this file's folder.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Scenario {
+    /// The version of this format: 1.
+    #[allow(dead_code, reason = "it is checked before the rest is read")]
+    pub format: Option<u32>,
+    /// What reports call it. The default is the file's name.
+    pub name: Option<String>,
+    /// How long it runs, from 4 to 3,600. The default is 30. Figures count from 3 s after a player joins.
+    pub seconds: Option<f64>,
+    /// Varies the link and the bots. The default is 1.
+    pub seed: Option<u64>,
+    /// Ticks a second, from 30 to 120. The default is 60.
+    pub tick_rate: Option<u32>,
+    /// A level file of any sort. The default is the built-in level.
+    pub level: Option<String>,
+    /// Between each player and the server. The default is a perfect link.
+    #[serde(default)]
+    pub link: Link,
+    /// From 1 to 1,000, and at least one with a player in it.
+    pub vehicles: Vec<Vehicle>,
+    /// A figure's name, and `min` or `max`, as in `correction_m.p99 = { max = 0.1 }`. Or `converged = true`.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, serde_json::Value>")]
+    pub limits: toml::Table,
+}
+
+/// Each applies in both directions.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Link {
+    /// There and back.
+    pub rtt_ms: f64,
+    /// Uniform, plus or minus.
+    pub jitter_ms: f64,
+    /// Packets that are lost.
+    pub loss_percent: f64,
+    /// The mean number of packets lost in a row.
+    pub burst: Option<f64>,
+    /// Packets that arrive twice.
+    pub duplicate_percent: f64,
+    /// Packets that are held back by a further 20 to 60 ms.
+    pub reorder_percent: f64,
+    /// A rate limit, headers included.
+    pub rate_kbit_s: Option<f64>,
+    /// Recorded links in Mahimahi's format: up, then down.
+    pub traces: Option<[String; 2]>,
+    /// Times at which nothing gets through, each from and to.
+    pub blackouts_s: Vec<[f64; 2]>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Vehicle {
+    /// A preset, a built-in loose object or a vehicle file. The default is the command's `--vehicle`.
+    pub vehicle: Option<String>,
+    /// The point on the ground where it starts. The default is the level's next free start.
+    pub at_m: Option<[f64; 3]>,
+    /// Its turn to the left from facing -Z, if it has `at_m`.
+    pub heading_deg: Option<f32>,
+    /// The default is `script` if it has inputs, `bot` if it has a seat, and otherwise `nobody`.
+    pub driver: Option<Driver>,
+    /// The most that a bot drives at.
+    pub top_speed_m_s: Option<f64>,
+    /// In the order of their times.
+    #[serde(default)]
+    pub inputs: Vec<Inputs>,
+    /// Changes of its velocity that the server makes unannounced.
+    #[serde(default)]
+    pub pushes: Vec<Push>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Driver {
+    /// A player who gives the inputs.
+    Script,
+    /// A player who laps the level's route.
+    Bot,
+    /// It stands where it is put.
+    Nobody,
+}
+
+/// Controls by name, such as `throttle = 1` or `reverse = true`. Each holds until a later entry changes it.
+#[derive(Deserialize, JsonSchema)]
+pub struct Inputs {
+    /// When.
+    pub at_s: f64,
+    #[serde(flatten)]
+    #[schemars(with = "BTreeMap<String, serde_json::Value>")]
+    pub controls: toml::Table,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Push {
+    /// When.
+    pub at_s: f64,
+    /// What is added to its velocity, in the level's axes.
+    pub velocity_m_s: [f32; 3],
+}

@@ -1,0 +1,181 @@
+//! Scenario files: a level, vehicles, their inputs, a link, and limits on the figures of a run.
+
+mod controls;
+mod file;
+mod limits;
+mod source;
+
+use std::path::{Path, PathBuf};
+
+use fullcircle_sim::level::{LevelDef, Spawn, Surface};
+use fullcircle_sim::{Definition, Input, Setting, SettingDef, Vec3};
+pub use limits::Limit;
+use serde::Deserialize;
+use source::Source;
+use toml::de::{DeTable, Deserializer};
+
+use crate::text::Text;
+use crate::{FileError, LevelFile, Reach, load_level_within, toml_file};
+
+const MAX_BYTES: usize = 16 << 20;
+const FORMAT: i64 = 1;
+const HELP: &str = "docs/scenarios.md lists every key";
+
+/// A scenario, checked. The lab runs it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ScenarioFile {
+    /// What reports call it.
+    pub name: String,
+    /// How long it runs.
+    pub seconds: f64,
+    /// Varies the link and the bots.
+    pub seed: u64,
+    /// Ticks a second.
+    pub tick_rate: u32,
+    /// Unless it is the built-in one.
+    pub level: Option<LevelFile>,
+    /// Between each player and the server.
+    pub link: LinkSpec,
+    /// The kinds that its actors are of.
+    pub definitions: Vec<Definition>,
+    /// In the file's order.
+    pub actors: Vec<Actor>,
+    /// What a run must meet.
+    pub limits: Vec<Limit>,
+}
+
+/// A link. Shares are from 0 to 1.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "they are those of the lab's `Link`")]
+pub struct LinkSpec {
+    pub rtt_ms: f64,
+    pub jitter_ms: f64,
+    pub loss: f64,
+    pub burst: f64,
+    pub duplication: f64,
+    pub reordering: f64,
+    pub rate_kbit_s: Option<f64>,
+    pub traces: Option<[PathBuf; 2]>,
+    pub blackouts_s: Vec<[f64; 2]>,
+}
+
+/// One vehicle or loose object.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Actor {
+    /// Its place among the scenario's definitions.
+    pub definition: usize,
+    /// Where it starts, unless that is the level's next free start.
+    pub spawn: Option<Spawn>,
+    /// Who drives it.
+    pub role: Role,
+    /// What the server does to it.
+    pub pushes: Vec<Push>,
+}
+
+/// Who drives an actor.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Role {
+    /// A player who gives each input from its second on, and until the first brakes.
+    Script(Vec<(f64, Input)>),
+    /// A player who laps the level, at no more than so many metres a second.
+    Bot(f64),
+    /// It stands where it is put.
+    Nobody,
+}
+
+/// A change of velocity that the server makes unannounced.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Push {
+    /// When.
+    pub at_s: f64,
+    /// In metres a second.
+    pub velocity: Vec3,
+}
+
+/// Whether a file is a scenario, rather than a level or a vehicle. Only a scenario has `vehicles`.
+pub fn is_scenario(path: &Path) -> bool {
+    let is_one =
+        |text: Text| toml_file::parse(&text, HELP).is_ok_and(|table| is_scenario_table(table.get_ref()));
+    Text::read(path, MAX_BYTES).is_ok_and(is_one)
+}
+
+pub(crate) fn is_scenario_table(table: &DeTable) -> bool {
+    table.contains_key("vehicles")
+}
+
+/// The JSON Schema of a scenario's file, for completion in editors.
+pub fn scenario_schema() -> serde_json::Value {
+    schemars::schema_for!(file::Scenario).to_value()
+}
+
+/// Reads a scenario of up to 16 MiB. `usual` is the vehicle for entries that name none, and `figures` is any run's
+/// figures as JSON, for their names.
+pub fn load_scenario(
+    path: &Path,
+    reach: &Reach,
+    usual: &Definition,
+    figures: &serde_json::Value,
+) -> Result<ScenarioFile, FileError> {
+    let text = Text::read(path, MAX_BYTES)?;
+    let table = toml_file::parse(&text, HELP)?;
+    toml_file::check_format(&text, table.get_ref(), FORMAT)?;
+    if !is_scenario_table(table.get_ref()) {
+        return Err(text.error("it is not a scenario, since it has no [[vehicles]]").help(HELP));
+    }
+    let file = file::Scenario::deserialize(Deserializer::from(table))
+        .map_err(|error| toml_file::explain(&text, &error, HELP))?;
+    let source = Source { text: &text, reach };
+    let level = file.level.map(|level| load_level_within(&source.resolve("level", &level)?, reach));
+    let name = file.name.unwrap_or_else(|| text.stem());
+    if name.is_empty() || name.len() > 128 || name.contains(char::is_control) {
+        return Err(source.error("name", "a name takes 1 to 128 bytes, with no control characters"));
+    }
+    let mut scenario = ScenarioFile {
+        name,
+        seconds: source.within("seconds", file.seconds.unwrap_or(30.0), 4.0..=3600.0)?,
+        seed: file.seed.unwrap_or(1),
+        tick_rate: source.within("tick_rate", file.tick_rate.unwrap_or(60), 30..=120)?,
+        level: level.transpose()?,
+        link: source.link(file.link)?,
+        definitions: Vec::new(),
+        actors: Vec::new(),
+        limits: limits::read(&source, "", &file.limits, figures)?,
+    };
+    source.within("vehicles", file.vehicles.len(), 1..=1000)?;
+    // Each name with its kind alone in a setting, which is what knows its controls.
+    let mut known: Vec<(Option<String>, std::sync::Arc<Setting>)> = Vec::new();
+    for (index, vehicle) in file.vehicles.into_iter().enumerate() {
+        let place = format!("vehicles.{index}");
+        let definition = known.iter().position(|(name, _)| *name == vehicle.vehicle).unwrap_or(known.len());
+        if definition == known.len() {
+            let found = vehicle
+                .vehicle
+                .as_deref()
+                .map_or(Ok(usual.clone()), |name| source.definition(&place, name))?;
+            let nowhere = LevelDef {
+                name: "nowhere".into(),
+                surfaces: vec![Surface::asphalt()],
+                ..LevelDef::default()
+            };
+            let alone = Setting::new(SettingDef::new(nowhere, vec![found.clone()]));
+            known.push((vehicle.vehicle.clone(), alone.map_err(|error| source.error(&place, error))?));
+            scenario.definitions.push(found);
+        }
+        scenario.actors.push(source.actor(&place, vehicle, definition, &known[definition].1.kinds()[0])?);
+    }
+    match scenario.actors.iter().all(|actor| matches!(actor.role, Role::Nobody)) {
+        true => Err(source
+            .error("vehicles", "nobody drives, so there is nothing to measure")
+            .help("give one a driver")),
+        false => Ok(scenario),
+    }
+}
+
+fn number(value: &toml::Value) -> Option<f64> {
+    value.as_float().or(value.as_integer().map(|whole| whole as f64))
+}

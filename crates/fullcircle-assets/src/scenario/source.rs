@@ -1,0 +1,197 @@
+//! Checking each part of a scenario's file, with errors that point into it.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use fullcircle_sim::level::{MAX_EXTENT, Spawn};
+use fullcircle_sim::{Definition, Input, Kind};
+
+use super::controls::Controls;
+use super::file::{self, Driver};
+use super::{Actor, LinkSpec, Push, Role};
+use crate::text::Text;
+use crate::{FileError, Reach, load_vehicle_within, preset, presets, props, toml_file};
+
+const TIMES: RangeInclusive<f64> = 0.0..=3600.0;
+
+/// The file, for errors that point at a place in it such as `vehicles.0.at_m`.
+pub(super) struct Source<'a> {
+    pub text: &'a Text,
+    pub reach: &'a Reach,
+}
+
+impl Source<'_> {
+    pub fn error(&self, place: &str, problem: impl Display) -> FileError {
+        let problem = format!("{place}: {problem}");
+        toml_file::locate(&self.text.content, place)
+            .map_or_else(|| self.text.error(&problem), |span| self.text.error_at(span, &problem))
+    }
+
+    pub fn unknown(&self, place: &str, what: &str, name: &str, names: Vec<&str>) -> FileError {
+        let error = self.error(place, format_args!("there is no {what} {name:?}"));
+        match toml_file::nearest(name, names.iter().copied()) {
+            Some(nearest) => error.help(format_args!("did you mean `{nearest}`?")),
+            None => error.help(format_args!("choose from: {}", names.join(", "))),
+        }
+    }
+
+    pub fn within<T: PartialOrd + Display>(
+        &self,
+        place: &str,
+        value: T,
+        range: RangeInclusive<T>,
+    ) -> Result<T, FileError> {
+        match range.contains(&value) {
+            true => Ok(value),
+            false => {
+                Err(self
+                    .error(place, format_args!("{value} is not from {} to {}", range.start(), range.end())))
+            }
+        }
+    }
+
+    pub fn resolve(&self, place: &str, reference: &str) -> Result<PathBuf, FileError> {
+        self.reach.resolve(&self.text.path, reference).map_err(|error| {
+            match toml_file::locate(&self.text.content, place) {
+                Some(span) => error.at(&self.text.content, span.start),
+                None => error,
+            }
+        })
+    }
+
+    pub fn link(&self, link: file::Link) -> Result<LinkSpec, FileError> {
+        let share = |key: &str, percent: f64| {
+            self.within(&format!("link.{key}"), percent, 0.0..=100.0).map(|percent| percent / 100.0)
+        };
+        let traces = link.traces.map(|[up, down]| {
+            Ok::<_, FileError>([self.resolve("link.traces.0", &up)?, self.resolve("link.traces.1", &down)?])
+        });
+        self.within("link.blackouts_s", link.blackouts_s.len(), 0..=1000)?;
+        for (index, &[from, to]) in link.blackouts_s.iter().enumerate() {
+            let place = format!("link.blackouts_s.{index}");
+            self.within(&place, to, self.within(&place, from, TIMES)?..=*TIMES.end())?;
+        }
+        Ok(LinkSpec {
+            rtt_ms: self.within("link.rtt_ms", link.rtt_ms, 0.0..=2000.0)?,
+            jitter_ms: self.within("link.jitter_ms", link.jitter_ms, 0.0..=1000.0)?,
+            loss: share("loss_percent", link.loss_percent)?,
+            burst: self.within("link.burst", link.burst.unwrap_or(1.0), 1.0..=1000.0)?,
+            duplication: share("duplicate_percent", link.duplicate_percent)?,
+            reordering: share("reorder_percent", link.reorder_percent)?,
+            rate_kbit_s: link
+                .rate_kbit_s
+                .map(|rate| self.within("link.rate_kbit_s", rate, 8.0..=1e7))
+                .transpose()?,
+            traces: traces.transpose()?,
+            blackouts_s: link.blackouts_s,
+        })
+    }
+
+    pub fn definition(&self, place: &str, name: &str) -> Result<Definition, FileError> {
+        let (place, is_named) =
+            (format!("{place}.vehicle"), |prop: &Definition| prop.name.eq_ignore_ascii_case(name.trim()));
+        if let Some(found) = preset(name.trim()).or_else(|| props().into_iter().find(is_named)) {
+            return Ok(found);
+        }
+        if Path::new(name).extension().is_none() {
+            let built_in = [presets(), props()].concat();
+            return Err(self.unknown(
+                &place,
+                "preset",
+                name,
+                built_in.iter().map(|known| known.name.as_str()).collect(),
+            ));
+        }
+        Ok(load_vehicle_within(&self.resolve(&place, name)?, self.reach)?.definition)
+    }
+
+    pub fn actor(
+        &self,
+        place: &str,
+        vehicle: file::Vehicle,
+        definition: usize,
+        kind: &Kind,
+    ) -> Result<Actor, FileError> {
+        let at = |key: &str| format!("{place}.{key}");
+        let unspoken = match (vehicle.inputs.is_empty(), kind.seats().is_empty()) {
+            (false, _) => Driver::Script,
+            (true, false) => Driver::Bot,
+            (true, true) => Driver::Nobody,
+        };
+        let driver = vehicle.driver.unwrap_or(unspoken);
+        let misfits = [
+            (
+                driver != Driver::Nobody && kind.seats().is_empty(),
+                "driver",
+                "it has no seat, so nobody can drive it",
+            ),
+            (driver != Driver::Script && !vehicle.inputs.is_empty(), "inputs", "only a script has inputs"),
+            (
+                driver != Driver::Bot && vehicle.top_speed_m_s.is_some(),
+                "top_speed_m_s",
+                "only a bot has a top speed",
+            ),
+            (
+                vehicle.at_m.is_none() && vehicle.heading_deg.is_some(),
+                "heading_deg",
+                "a heading needs an at_m",
+            ),
+        ];
+        if let Some((_, key, problem)) = misfits.into_iter().find(|misfit| misfit.0) {
+            return Err(self.error(&at(key), problem));
+        }
+        let role = match driver {
+            Driver::Script => Role::Script(self.script(place, &vehicle.inputs, &Controls::of(kind))?),
+            Driver::Bot => Role::Bot(self.within(
+                &at("top_speed_m_s"),
+                vehicle.top_speed_m_s.unwrap_or(500.0),
+                0.0..=500.0,
+            )?),
+            Driver::Nobody => Role::Nobody,
+        };
+        vehicle
+            .at_m
+            .iter()
+            .flatten()
+            .try_for_each(|&metres| self.within(&at("at_m"), metres, -MAX_EXTENT..=MAX_EXTENT).map(drop))?;
+        let heading_deg =
+            self.within(&at("heading_deg"), vehicle.heading_deg.unwrap_or(0.0), -360.0..=360.0)?;
+        let pushes = vehicle.pushes.iter().enumerate().map(|(index, push)| {
+            let place = at(&format!("pushes.{index}.velocity_m_s"));
+            push.velocity_m_s
+                .iter()
+                .try_for_each(|&speed| self.within(&place, speed, -200.0..=200.0).map(drop))?;
+            Ok(Push {
+                at_s: self.within(&at(&format!("pushes.{index}.at_s")), push.at_s, TIMES)?,
+                velocity: push.velocity_m_s.into(),
+            })
+        });
+        let (spawn, pushes) =
+            (vehicle.at_m.map(|at_m| Spawn { at_m, heading_deg }), pushes.collect::<Result<_, FileError>>()?);
+        Ok(Actor { definition, spawn, role, pushes })
+    }
+
+    fn script(
+        &self,
+        place: &str,
+        entries: &[file::Inputs],
+        controls: &Controls,
+    ) -> Result<Vec<(f64, Input)>, FileError> {
+        let (mut script, mut input, mut last) = (Vec::new(), Input::default(), 0.0);
+        for (index, entry) in entries.iter().enumerate() {
+            let at = |key: &str| format!("{place}.inputs.{index}.{key}");
+            if self.within(&at("at_s"), entry.at_s, TIMES)? < std::mem::replace(&mut last, entry.at_s) {
+                return Err(self.error(&at("at_s"), "this time is earlier than the one before"));
+            }
+            for (name, value) in &entry.controls {
+                let outcome = controls.set(&mut input, name, value);
+                let outcome = outcome
+                    .ok_or_else(|| self.unknown(&at(name), "control", name, controls.names().collect()))?;
+                outcome.map_err(|wanted| self.error(&at(name), format_args!("it must be {wanted}")))?;
+            }
+            script.push((entry.at_s, input));
+        }
+        Ok(script)
+    }
+}

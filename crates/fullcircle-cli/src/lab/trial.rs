@@ -1,0 +1,89 @@
+//! The flags that choose a scenario and say how to run it.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use fullcircle::sim::Threads;
+use fullcircle_lab::{CustomScenario, LabError, Link, Options, Run, SCENARIOS, Scenario};
+
+use crate::Failure;
+use crate::args::{LinkArgs, WorldArgs, between, threads};
+
+#[derive(clap::Args)]
+pub struct TrialArgs {
+    /// A name from `fullcircle lab list`, or a scenario file (.toml). Flags overrule the file
+    scenario: PathBuf,
+    /// How many players [default: the scenario's]
+    #[arg(long, value_name = "N", value_parser = between(1_usize, 1000))]
+    players: Option<usize>,
+    /// How many loose objects [default: the scenario's]
+    #[arg(long, value_name = "N")]
+    props: Option<usize>,
+    /// Frames a second on every client
+    #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = between(1.0, 1000.0))]
+    fps: f64,
+    /// The most entity steps that a client replays in a frame; 0 turns prediction off [default: 1536]
+    #[arg(long, value_name = "STEPS")]
+    replay_budget: Option<u32>,
+    /// Virtual time to run for, up to an hour [default: the scenario's]
+    #[arg(long, value_name = "N", value_parser = between(0.1, 3600.0))]
+    seconds: Option<f64>,
+    /// Varies the link, the bots and the scenario [default: 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// The server's threads. They change nothing but timings
+    #[arg(long, value_name = "N", default_value = "1", value_parser = threads)]
+    threads: Threads,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    world: WorldArgs,
+    #[command(flatten)]
+    link: LinkArgs,
+}
+
+pub enum Plan {
+    Named(&'static Scenario),
+    Custom(Box<CustomScenario>),
+}
+
+impl Plan {
+    pub fn start(&self, options: &Options) -> Result<Run, LabError> {
+        match self {
+            Self::Named(scenario) => scenario.start(options),
+            Self::Custom(scenario) => scenario.start(options),
+        }
+    }
+}
+
+impl TrialArgs {
+    pub fn plan(&self) -> Result<(Plan, Options), Failure> {
+        let (plan, mut options) = match self.scenario.to_str().and_then(Scenario::named) {
+            Some(scenario) => (Plan::Named(scenario), Options::new(self.world.setting()?)),
+            None => {
+                let custom = self.load(&self.scenario)?;
+                let mut options = Options::new(self.world.setting_for(&custom.file)?);
+                (options.link, options.seed) = (custom.link.clone(), custom.file.seed);
+                (Plan::Custom(custom.into()), options)
+            }
+        };
+        let link: Link = self.link.link(&options.link)?;
+        (options.link, options.threads, options.seed) =
+            (link, self.threads.clone(), self.seed.unwrap_or(options.seed));
+        (options.players, options.props, options.seconds) = (self.players, self.props, self.seconds);
+        options.frame_time = Duration::from_secs(1).div_f64(self.fps);
+        options.client.replay_budget = self.replay_budget.unwrap_or(options.client.replay_budget);
+        Ok((plan, options))
+    }
+
+    fn load(&self, file: &Path) -> Result<CustomScenario, Failure> {
+        if file.extension().is_none() && !file.is_file() {
+            let names = SCENARIOS.iter().map(|scenario| scenario.name).collect::<Vec<_>>().join(", ");
+            return Err(Failure::Usage(format!(
+                "there is no scenario {file:?}; give a .toml file, or choose one of: {names}"
+            )));
+        }
+        Ok(CustomScenario::load(file, &self.world.reach.around(file), &self.world.chosen_vehicle()?)?)
+    }
+}

@@ -1,0 +1,28 @@
+//! Errors over time.
+
+/// Each entry of a series covers so many ticks.
+pub const TICKS_AN_ENTRY: u64 = 6;
+/// A series ends after so many. That is two hours at 120 ticks a second.
+const MOST_ENTRIES: usize = 144_000;
+
+/// The worst of any client in each stretch of ticks, in metres, counting from tick 0.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Series(pub Vec<f32>);
+
+impl Series {
+    pub fn note(&mut self, tick: u64, error: f32) {
+        let entry = (tick / TICKS_AN_ENTRY) as usize;
+        if entry < MOST_ENTRIES {
+            self.0.resize(self.0.len().max(entry + 1), 0.0);
+            self.0[entry] = self.0[entry].max(error);
+        }
+    }
+}
+
+/// The samples of `prediction_error_m`, `remote_error_m` and `jump_m`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct History {
+    pub prediction: Series,
+    pub remote: Series,
+    pub jump: Series,
+}
