@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use fullcircle::sim::{Entity, EntityId, Input};
+use fullcircle::sim::{Entity, EntityId};
 use fullcircle::{ClientId, Server, View};
 
 use super::guest::{Ground, Simulator};
@@ -79,11 +79,9 @@ impl Simulator for Driver {
         self.own.take(ground, tick, item);
     }
 
-    fn step(&mut self, ground: &mut Ground, tick: u64, input: Input) -> Claim {
+    fn step(&mut self, ground: &mut Ground, tick: u64) -> Claim {
         let pose = |own: &Entity| Pose::of(ground.kind_of(own), &own.state, Style::Rounded);
-        self.own
-            .step(ground, tick, input)
-            .map_or(Claim::Nothing, |own| Claim::Pose(pose(own), self.handovers))
+        self.own.step(ground, tick).map_or(Claim::Nothing, |own| Claim::Pose(pose(own), self.handovers))
     }
 
     fn draw(&mut self, ground: &Ground, view: &mut View) {

@@ -1,7 +1,7 @@
 //! `delta-vector`: both simulate, and the client shifts its whole history by its error in position.
 
 use fullcircle::View;
-use fullcircle::sim::{Entity, Input};
+use fullcircle::sim::Entity;
 
 use super::guest::{Ground, Simulator};
 use super::own::Own;
@@ -58,8 +58,8 @@ impl Simulator for Shifter {
         }
     }
 
-    fn step(&mut self, ground: &mut Ground, tick: u64, input: Input) -> Claim {
-        self.own.step(ground, tick, input);
+    fn step(&mut self, ground: &mut Ground, tick: u64) -> Claim {
+        self.own.step(ground, tick);
         Claim::Nothing
     }
 

@@ -122,7 +122,7 @@ impl Simulator for Follower {
         self.follow(ground, tick, item);
     }
 
-    fn step(&mut self, ground: &mut Ground, tick: u64, input: Input) -> Claim {
+    fn step(&mut self, ground: &mut Ground, tick: u64) -> Claim {
         self.newest = tick;
         // Waves and moving platforms go by the tick.
         let moment = self.moment(ground).max(1.0);
@@ -133,7 +133,7 @@ impl Simulator for Follower {
         }
         let own = ground.seat.filter(|_| self.obeys_player);
         self.controls.retain(|(seat, _)| Some(*seat) != own);
-        self.controls.extend(own.map(|seat| (seat, input)));
+        self.controls.extend(own.zip(ground.inputs.get(&tick).copied()));
         self.world.awake().for_each(|entity| self.picture.stepping(entity));
         self.world.restore_level(ground.level.clone());
         self.world.step_seats(&std::mem::take(&mut self.controls));

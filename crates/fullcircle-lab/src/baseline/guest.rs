@@ -54,7 +54,7 @@ pub trait Simulator {
     fn reconcile(&mut self, _ground: &mut Ground) {}
 
     /// Called for each tick that the player gives an input for.
-    fn step(&mut self, _ground: &mut Ground, _tick: u64, _input: Input) -> Claim {
+    fn step(&mut self, _ground: &mut Ground, _tick: u64) -> Claim {
         Claim::Nothing
     }
 
@@ -82,6 +82,8 @@ pub(crate) struct Guest {
     fresh: Range<u64>,
     updated_at: f64,
     asked: u64,
+    /// The newest tick that it has had any news of.
+    pub newest_news: u64,
     pub transmits: VecDeque<Packet>,
     pub events: VecDeque<ClientEvent>,
 }
@@ -118,6 +120,7 @@ impl Guest {
             fresh: 0..0,
             updated_at: now.as_secs_f64(),
             asked: 0,
+            newest_news: 0,
             transmits: [Packet::Message(wire::encode(&Up::Hello(player)))].into(),
             events: VecDeque::new(),
         }
@@ -130,6 +133,7 @@ impl Guest {
             self.events
                 .extend((!std::mem::replace(&mut self.has_joined, true)).then_some(ClientEvent::Joined));
             update.timing.inspect(|&timing| self.clock.report(update.tick, timing, arrived.as_secs_f64()));
+            self.newest_news = self.newest_news.max(update.tick);
             self.updates.push(update);
         }
     }
@@ -152,9 +156,8 @@ impl Guest {
         self.simulator.reconcile(&mut self.ground);
         self.fresh = first.max(present.saturating_sub(setting.ticks_in(LONGEST_FRAME)))..present + 1;
         for tick in self.fresh.clone() {
-            let input = input_for(tick);
-            self.ground.inputs.insert(tick, input);
-            let claim = self.simulator.step(&mut self.ground, tick, input);
+            self.ground.inputs.insert(tick, input_for(tick));
+            let claim = self.simulator.step(&mut self.ground, tick);
             let copies = match self.uplink {
                 Uplink::Ticked { copies } => copies,
                 Uplink::Latest => 1,

@@ -149,7 +149,9 @@ impl Host {
         let ticks = server.world().setting().ticks_in(BEAT);
         let beat =
             Some(server.world().tick()).filter(|tick| tick.is_multiple_of(ticks)).map(|tick| tick / ticks);
-        let words = self.settler.after_step(server.world_mut(), &manned, &edited, beat.is_some());
+        let has_newcomer = self.remotes.values().any(|remote| remote.is_new);
+        let words =
+            self.settler.after_step(server.world_mut(), &manned, &edited, (beat.is_some(), has_newcomer));
         let round = Round { world: server.world(), inputs: &inputs, edits: &edits, words: &words, beat };
         self.awake = round.world.awake().map(|entity| entity.id).collect();
         self.referee.after_step(&round);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use fullcircle::sim::{Entity, EntityId, Input, World};
+use fullcircle::sim::{Entity, EntityId, World};
 use fullcircle::{Tier, View};
 
 use super::guest::{Ground, KEPT};
@@ -50,30 +50,34 @@ impl Own {
         let newest = ground.inputs.last_key_value().map_or(tick, |(&newest, _)| newest);
         world.iter_mut().for_each(|world| std::mem::swap(*world, &mut self.world));
         self.history = [(tick.min(newest), own)].into();
-        for (&tick, &input) in ground.inputs.range(tick + 1..) {
-            self.advance(ground, tick, input, (newest - tick) as f64);
-            ground.replayed_steps += 1;
-        }
+        self.catch_up(ground, newest);
+        ground.replayed_steps += newest.saturating_sub(tick);
         world.iter_mut().for_each(|world| std::mem::swap(*world, &mut self.world));
         if let Some((old, (_, new))) = old.zip(self.history.last_key_value()) {
             self.picture.corrected(&old, new);
         }
     }
 
-    pub fn step(&mut self, ground: &Ground, tick: u64, input: Input) -> Option<&Entity> {
+    pub fn step(&mut self, ground: &Ground, tick: u64) -> Option<&Entity> {
         if self.history.last_key_value()?.1.id != ground.driven().unwrap_or(EntityId(0)) {
             self.history.clear();
         }
         self.picture.stepping(self.history.last_key_value()?.1);
-        self.advance(ground, tick, input, 0.0);
+        self.catch_up(ground, tick);
         while self.history.len() > ground.setting.ticks_in(KEPT) as usize
             && self.history.pop_first().is_some()
         {}
         self.history.get(&tick)
     }
 
+    fn catch_up(&mut self, ground: &Ground, newest: u64) {
+        let first = self.history.last_key_value().map_or(u64::MAX, |(last, _)| last + 1);
+        let ticks = first.max(newest.saturating_sub(ground.setting.ticks_in(KEPT)))..=newest;
+        ticks.for_each(|tick| _ = self.advance(ground, tick, (newest - tick) as f64));
+    }
+
     /// Others are where they were drawn so many ticks `ago`.
-    fn advance(&mut self, ground: &Ground, tick: u64, input: Input, ago: f64) -> Option<()> {
+    fn advance(&mut self, ground: &Ground, tick: u64, ago: f64) -> Option<()> {
         let (own, world) = (self.history.last_key_value()?.1, &mut self.world);
         let holds = |holder: &Entity, id| {
             ground.kind_of(holder).joints(&holder.state).any(|joint| joint.held() == Some(id))
@@ -92,7 +96,7 @@ impl Own {
             }
         }
         self.borrowed.iter().flatten().for_each(|(_, prop)| _ = world.restore(prop.clone()));
-        world.step(&[(own.id, input)]);
+        world.step(ground.inputs.get(&tick).map(|&input| (own.id, input)).as_slice());
         let stepped = world.get(own.id)?.clone();
         if let Some(borrowed) = &mut self.borrowed {
             let near = borrowed.keys().filter_map(|&id| world.get(id));

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use fullcircle::sim::level::Level;
 use fullcircle::sim::vehicle::InertiaDef;
-use fullcircle::sim::{DVec3, Entity, Input, KindId, PlacedShape, Shape, World};
+use fullcircle::sim::{DVec3, Entity, KindId, PlacedShape, Shape, World};
 use fullcircle::{ClientId, View};
 
 use super::guest::{Ground, Simulator};
@@ -20,14 +21,12 @@ pub const DESIGN: Design = Design {
     simulator: |ground| Box::new(Replayer { own: Own::new(ground, false), hollow: None, corrected_at: 0 }),
 };
 
-/// In metres: on land, and in water.
-fn allowance(is_wet: bool) -> f64 {
-    std::env::var("ALLOW").map_or(0.05, |v| v.parse().unwrap()) * if is_wet { 5.0 } else { 1.0 }
-}
+/// In metres, on land and in water. Of 1, 2, 5, 10 and 25 cm, this did best over `solo`, `tbone`, `crates` and `roof`.
+const ALLOWANCE: [f64; 2] = [0.02, 0.1];
 /// Seconds between corrections, while the client's moves go on being wrong.
 const RETRY: f64 = 0.1;
 
-fn is_wet(level: &fullcircle::sim::level::Level, place: DVec3, radius: f32) -> bool {
+fn is_wet(level: &Level, place: DVec3, radius: f32) -> bool {
     level.water_at(place, 0.0).is_some_and(|water| water.height > place.y - f64::from(radius))
 }
 
@@ -53,7 +52,7 @@ impl Referee for Approver {
         moves.results = moves.results.split_off(&tick);
         let Some(own) = round.watch_others(remote, post) else { return };
         let place = own.state.position();
-        let allowed = allowance(is_wet(round.world.level(), place, round.kind_of(own).radius()));
+        let allowed = ALLOWANCE[usize::from(is_wet(round.world.level(), place, round.kind_of(own).radius()))];
         let is_wrong = moves.results.get(&tick).is_some_and(|result| result.distance(place) > allowed);
         if is_wrong && tick >= moves.corrected_at + round.world.setting().ticks_in(RETRY) {
             moves.corrected_at = tick;
@@ -85,11 +84,10 @@ impl Replayer {
         // The server sends more until the first has had its effect, and those need no replay.
         let place = own.state.position();
         let is_wet = is_wet(&ground.level, place, ground.kind_of(&own).radius());
-        let is_right = self
-            .own
-            .history
-            .get(&tick)
-            .is_some_and(|held| held.state.position().distance(place) < allowance(is_wet) / 2.0);
+        let is_right =
+            self.own.history.get(&tick).is_some_and(|held| {
+                held.state.position().distance(place) < ALLOWANCE[usize::from(is_wet)] / 2.0
+            });
         if is_right || tick <= self.corrected_at || Some(own.id) != ground.driven() {
             return;
         }
@@ -112,9 +110,9 @@ impl Simulator for Replayer {
         }
     }
 
-    fn step(&mut self, ground: &mut Ground, tick: u64, input: Input) -> Claim {
+    fn step(&mut self, ground: &mut Ground, tick: u64) -> Claim {
         self.own
-            .step(ground, tick, input)
+            .step(ground, tick)
             .map_or(Claim::Nothing, |own| Claim::Place(millimetres(own.state.position())))
     }
 

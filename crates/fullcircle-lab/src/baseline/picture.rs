@@ -1,4 +1,4 @@
-//! Drawing what a guest simulates: between its last two ticks, with corrections eased away just as ours are.
+//! Drawing what a guest simulates: between its last two ticks, with corrections eased away as fast as ours are.
 
 use std::collections::BTreeMap;
 
@@ -54,11 +54,11 @@ impl Picture {
                 view.hide(id);
                 return false;
             };
-            let (now, kind) = (entity.state.body(), ground.kind_of(entity));
+            let now = entity.state.body();
             let before = shown.before.filter(|_| !entity.state.is_asleep());
             let body = before.map_or(now, |before| between(&before, &now, ground.position.fract()));
             shown.easing.decay(ground.elapsed as f32);
-            shown.easing.keep_out_of(&ground.level, kind, body);
+
             let is_own = ground.seat.is_some_and(|seat| seat.entity == id);
             let is_done = entity.state.is_asleep() && shown.easing.is_done() && !is_own;
             view.show(

@@ -132,7 +132,7 @@ impl Settler {
         world: &mut World,
         manned: &BTreeSet<EntityId>,
         edited: &[EntityId],
-        is_beat: bool,
+        (is_beat, has_newcomer): (bool, bool),
     ) -> Vec<(EntityId, Word)> {
         let eventful =
             world.made().iter().chain(world.ended()).map(|entity| entity.id).chain(edited.iter().copied());
@@ -142,7 +142,8 @@ impl Settler {
             let word = match self.method {
                 Settling::Ours | Settling::Always => Some(if is_asleep { Word::Exact } else { Word::Moving }),
                 _ if manned.contains(&id) => Some(if is_asleep { Word::Exact } else { Word::Moving }),
-                Settling::PositionDelta => self.has_strayed(world, id).then_some(Word::Still),
+                // A newcomer is sent velocities, and must be told not to go by them.
+                Settling::PositionDelta => self.has_strayed(world, id, has_newcomer).then_some(Word::Still),
                 _ => self.stop_if_still(world, id),
             };
             word.filter(|&word| is_beat || word != Word::Moving)
@@ -151,11 +152,11 @@ impl Settler {
         words.into_iter().collect()
     }
 
-    fn has_strayed(&mut self, world: &World, id: EntityId) -> bool {
+    fn has_strayed(&mut self, world: &World, id: EntityId, is_forced: bool) -> bool {
         let Some((entity, loose)) = world.get(id).zip(self.loose.get_mut(&id)) else { return false };
         let (body, radius) =
             (entity.state.body(), world.setting().kinds()[usize::from(entity.kind.0)].radius());
-        let has_strayed = apart(&body, &loose.sent, radius) > CENTIMETRE;
+        let has_strayed = is_forced || apart(&body, &loose.sent, radius) > CENTIMETRE;
         loose.sent = if has_strayed { body } else { loose.sent };
         has_strayed
     }

@@ -238,7 +238,7 @@ impl Simulator for Rewinder {
             .for_each(|gone| self.picture.stir(gone.id));
     }
 
-    fn step(&mut self, ground: &mut Ground, tick: u64, _: Input) -> Claim {
+    fn step(&mut self, ground: &mut Ground, tick: u64) -> Claim {
         // With nothing confirmed for so long, it waits rather than guess on.
         while self.predicted.tick() < tick.min(self.confirmed.tick() + ground.setting.ticks_in(KEPT)) {
             self.predicted.awake().for_each(|entity| self.picture.stepping(entity));

@@ -67,6 +67,8 @@ pub struct Figures {
     pub jump_m: Spread,
     /// The deepest that the drawn own chassis lay inside the level.
     pub penetration_m: f64,
+    /// The deepest that a correction left it there, before any easing.
+    pub replay_penetration_m: f64,
     /// Whether every client's predicted and resting entities came to equal the server's after the run.
     pub converged: bool,
     /// For each client, as handed to the transport.

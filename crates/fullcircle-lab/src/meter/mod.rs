@@ -49,6 +49,7 @@ struct Samples {
     replay_steps: Tally,
     pull_back: Tally,
     penetration: f32,
+    replay_penetration: f32,
     causes: CauseCounts,
     history: History,
 }
@@ -185,9 +186,9 @@ impl Meter {
         let (counts, client) = (self.counts(index, now), observed.screen());
         let (player, samples) = (&mut self.players[index], &mut self.samples);
         player.predictions.observe(client, now);
-        match self.predicts {
-            true => player.input_delay.observe(client, inputs, counts),
-            false => player.wait.observe(client, inputs, counts),
+        match observed.guest.as_ref().filter(|_| !self.predicts) {
+            None => player.input_delay.observe(client, inputs, counts),
+            Some(guest) => player.wait.observe(guest, inputs, counts),
         }
         let replayed =
             client.replayed_steps() - std::mem::replace(&mut player.replayed_steps, client.replayed_steps());
@@ -201,6 +202,13 @@ impl Meter {
             && let Some(is) = client.predicted_own(tick).filter(|is| is.id == was.id && is.state != was.state)
         {
             let moved = (is.state.position() - was.state.position()).as_vec3();
+            let (body, kind) = (is.state.body(), client.setting().and_then(|setting| setting.kind(is.kind)));
+            let overlap = client
+                .level()
+                .zip(kind)
+                .and_then(|(level, kind)| level.deepest_overlap(kind, body.position, body.rotation));
+            samples.replay_penetration =
+                samples.replay_penetration.max(overlap.map_or(0.0, |push| push.length()));
             samples.correction.push(moved.length());
             samples.pull_back.push((-moved).dot(was.state.body().velocity.normalize_or_zero()).max(0.0));
         }
@@ -321,6 +329,7 @@ impl Meter {
             watched_error_m: samples.watched_error.spread(),
             jump_m: samples.jump.spread(),
             penetration_m: samples.penetration.into(),
+            replay_penetration_m: samples.replay_penetration.into(),
             converged,
             up_bytes_per_s: ratio(total(&|player| player.traffic.up as f64), seconds),
             down_bytes_per_s: ratio(total(&|player| player.traffic.down as f64), seconds),

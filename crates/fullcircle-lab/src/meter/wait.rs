@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use fullcircle::sim::Input;
 
 use crate::Screen;
+use crate::baseline::Guest;
 
 const KEPT: usize = 512;
 
@@ -20,7 +21,7 @@ pub(super) struct Wait {
 }
 
 impl Wait {
-    pub fn observe(&mut self, client: &dyn Screen, inputs: &[(u64, Input)], is_measured: bool) {
+    pub fn observe(&mut self, client: &Guest, inputs: &[(u64, Input)], is_measured: bool) {
         let (Some(setting), Some(own), Some(seat)) = (client.setting(), client.view().own(), client.seat())
         else {
             return;
@@ -33,8 +34,9 @@ impl Wait {
             }
         }
         self.given.drain(..self.given.len().saturating_sub(KEPT));
-        // A picture shows a little of a tick as soon as it is past the one before.
-        while let Some((_, given_at)) = self.used.pop_front_if(|used| own.tick > used.0 as f64 - 1.0) {
+        // A picture shows a little of a tick as soon as it is past the one before, if news of that tick has come.
+        let is_shown = |tick: u64| own.tick > tick as f64 - 1.0 && client.newest_news >= tick;
+        while let Some((_, given_at)) = self.used.pop_front_if(|used| is_shown(used.0)) {
             self.waits.extend(is_measured.then(|| present.saturating_sub(given_at)));
         }
     }

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use crate::Netcode;
 
-/// Each row's figure, and what it means. Less is better in all but the first two that are named below.
+/// Each row's figure, and what it means.
 const FIGURES: &[(&str, &str)] = &[
     ("input_delay_ticks", "From an input to its first effect on the player's own vehicle"),
     ("exact_share", "Ticks in which the first prediction was the server's state in every bit"),
@@ -15,6 +15,7 @@ const FIGURES: &[(&str, &str)] = &[
     ("remote_error_m.p95", "How far a vehicle within 30 m was drawn from where it was at that moment"),
     ("jump_m.p99", "Drawn movement in one frame that velocity does not explain"),
     ("penetration_m", "The deepest that the player's own chassis was drawn inside the level"),
+    ("replay_penetration_m", "The deepest that a correction left it there, before any easing"),
     ("cheat_worked", "Whether a lying client changed the server's world"),
     ("converged", "Whether every client came to equal the server in every bit"),
     ("up_bytes_per_s", "For each player"),
@@ -24,8 +25,8 @@ const FIGURES: &[(&str, &str)] = &[
     ("client_tick_us.p99", "The same in the worst frames"),
 ];
 const MORE_IS_BETTER: [&str; 2] = ["exact_share", "converged"];
-const OF_PREDICTIONS: [&str; 4] =
-    ["exact_share", "prediction_error_m.p99", "correction_m.p99", "rebound_m_s"];
+const OF_PREDICTIONS: [&str; 5] =
+    ["exact_share", "replay_penetration_m", "prediction_error_m.p99", "correction_m.p99", "rebound_m_s"];
 
 /// One figure of a [`Comparison`](crate::Comparison).
 #[derive(Clone, Debug, Serialize)]

@@ -5,7 +5,7 @@ use fullcircle::sim::{Quat, Vec3};
 
 use super::stage::body_of;
 use super::{Report, Scenario, Script};
-use crate::{LabError, Rig};
+use crate::{LabError, Netcode, Rig};
 
 pub(super) const SCENARIO: Scenario = Scenario {
     name: "shove",
@@ -47,7 +47,8 @@ impl Script for Shove {
 
     fn judge(&mut self, _: &Rig, report: &mut Report) -> Result<(), LabError> {
         report.note("shoves", self.shoves);
-        let has_reached = report.figures.correction_m.max > 0.05 || !report.netcode.predicts();
+        // Other netcode may take a push in with no replay.
+        let has_reached = report.figures.correction_m.max > 0.05 || report.netcode != Netcode::Fullcircle;
         report.require(self.shoves > 0 && has_reached, "no push reached the client");
         Ok(())
     }

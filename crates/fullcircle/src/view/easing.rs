@@ -60,7 +60,7 @@ impl Easing {
     }
 
     /// Gives up as much of the gap as it takes to keep the drawn body out of the level.
-    pub fn keep_out_of(&mut self, level: &Level, kind: &Kind, body: Body) {
+    pub(super) fn keep_out_of(&mut self, level: &Level, kind: &Kind, body: Body) {
         for attempt in 0..8 {
             if self.is_done() {
                 return;
