@@ -26,6 +26,9 @@ pub struct Bots {
     /// How many bots
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = between(1_u64, 1000))]
     count: u64,
+    /// What they call themselves, before their numbers
+    #[arg(long, value_name = "TEXT", default_value = "bot")]
+    name: String,
     /// Which of the server's vehicles to ask for [default: the server's choice]
     #[arg(long, value_name = "NAME")]
     vehicle: Option<String>,
@@ -157,7 +160,7 @@ impl Bots {
     fn connect(&self, network: &Network, number: u64, cache: Option<Cache>) -> Result<Seat, QuicError> {
         let mut config = ClientConfig::default();
         config.cache = cache;
-        (config.name, config.vehicle) = (format!("bot {number}"), self.vehicle.clone());
+        (config.name, config.vehicle) = (format!("{} {number}", self.name), self.vehicle.clone());
         config.replay_budget =
             self.replay_budget.unwrap_or(config.replay_budget) * u32::from(!self.watch_only);
         let (socket, client) =

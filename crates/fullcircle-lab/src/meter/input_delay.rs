@@ -8,7 +8,7 @@ use fullcircle::sim::{Input, State, World};
 
 use crate::Screen;
 
-/// One tick in so many is tried, since each try steps the vehicle again.
+/// One tick in so many is tried, since each try steps the vehicle again. So is any that ends so long a steady input.
 const EVERY: u64 = 16;
 const LONGEST: usize = 64;
 
@@ -19,13 +19,19 @@ pub(super) struct InputDelay {
 }
 
 impl InputDelay {
+    fn is_tried(&self, tick: u64) -> bool {
+        let mut recent = self.given.iter().rev().skip_while(|given| given.0 > tick).map(|given| given.1);
+        let (new, old) = (recent.next(), recent.next());
+        tick.is_multiple_of(EVERY)
+            || (new != old && recent.take(EVERY as usize).all(|given| Some(given) == old))
+    }
     /// Steps the vehicle from the tick before with each recent input, and sees which gives the pose
     /// and the aim that the client has. A tick counts only if the other input before that one would not have.
     pub fn observe(&mut self, client: &dyn Screen, inputs: &[(u64, Input)], is_measured: bool) {
         self.given.extend(inputs);
         self.given.drain(..self.given.len().saturating_sub(LONGEST));
         let (Some(setting), Some(tick)) =
-            (client.setting(), client.fresh_ticks().find(|tick| tick.is_multiple_of(EVERY)))
+            (client.setting(), client.fresh_ticks().find(|&tick| self.is_tried(tick)))
         else {
             return;
         };

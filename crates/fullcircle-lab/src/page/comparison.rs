@@ -19,6 +19,8 @@ struct Playback {
     client: Film,
     /// For each frame, the tick that the player's own vehicle was drawn for and its id, if it was drawn.
     moments: Vec<Option<(f64, String)>>,
+    /// The first tick at which every player saw their vehicle.
+    joined: Option<u64>,
 }
 
 impl Playback {
@@ -37,6 +39,8 @@ impl Playback {
             .for_each(|drawn| self.client.note(drawn.id, drawn.kind, &drawn.body));
         self.server.keep_only(is_filmed);
         self.client.keep_only(|id| is_filmed(id) && view.get(id).is_some());
+        let is_full = rig.players.iter().all(|player| player.screen().view().own().is_some());
+        self.joined = self.joined.or(is_full.then_some(world.tick()));
         own.inspect(|own| self.server.include(own.state.position()));
         self.moments.push(view.own().map(|own| ((own.tick * 100.0).round() / 100.0, own.id.to_string())));
     }
@@ -67,8 +71,12 @@ impl Comparison {
     pub fn add(&mut self, mut run: Run, mut progress: impl FnMut(&Run)) -> Result<&Report, LabError> {
         let known = self.entries.iter().position(|entry| entry.reports[0].netcode == run.netcode());
         let (first, filmed) = (run.rig.server.world().tick() + 1, run.rig.setting().ticks_in(FILMED.0));
-        let mut playback =
-            Playback { server: Film::new(first), client: Film::new(first), moments: Vec::new() };
+        let mut playback = Playback {
+            server: Film::new(first),
+            client: Film::new(first),
+            moments: Vec::new(),
+            joined: None,
+        };
         while run.step()? {
             if known.is_none() && (playback.moments.len() as u64) < filmed {
                 playback.observe(&run.rig);
@@ -112,7 +120,8 @@ impl Comparison {
             let history = &reports[0].history;
             json!({
                 "netcode": reports[0].netcode,
-"predicts": reports[0].netcode.predicts(),
+                "predicts": reports[0].netcode.predicts(),
+                "joined": playback.joined,
                 "errors": { "prediction": history.prediction.0, "remote": history.remote.0, "jump": history.jump.0 },
                 "server": playback.server.finish(&mut parcels),
                 "client": playback.client.finish(&mut parcels),
@@ -129,7 +138,7 @@ impl Comparison {
             "kinds": setting.map(|setting| outlines(setting)),
             "backdrop": self.world.as_ref().map(|world| backdrop(world, extent)),
             "netcodes": Netcode::ALL,
-        "rows": rows,
+            "rows": rows,
             "figures": figures,
             "runs": runs,
         }));

@@ -88,7 +88,7 @@ fn a_passenger_sees_no_damage_from_a_crash_that_it_only_predicted_while_the_serv
 struct Witness(std::rc::Rc<std::cell::Cell<(f64, f64)>>);
 
 impl fullcircle_lab::Driver for Witness {
-    fn look(&mut self, client: &mut fullcircle::Client, _: std::time::Duration) {
+    fn look(&mut self, client: &mut dyn fullcircle_lab::Screen, _: std::time::Duration) {
         let damage =
             |state| client.setting().unwrap().kinds()[0].schema().read(state, "body_damage").sum::<f64>();
         let predicted = damage(&client.predicted_own(client.tick().unwrap()).unwrap().state);

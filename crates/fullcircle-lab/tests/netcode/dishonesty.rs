@@ -5,7 +5,7 @@ use std::time::Duration;
 use fastrand::Rng;
 use fullcircle::sim::Input;
 use fullcircle::{Client, ClientConfig, ClientId, Packet, ServerEvent};
-use fullcircle_lab::{Driver, Link, Rig};
+use fullcircle_lab::{Driver, Link, Rig, Screen};
 
 use crate::setup::*;
 

@@ -1,6 +1,8 @@
 //! The real server and real clients, joined by the rig.
 
+mod architectures;
 mod cargo;
+mod causes;
 mod clock;
 mod crowds;
 mod deriving;
@@ -15,9 +17,12 @@ mod on_foot;
 mod pacing;
 mod recorded;
 mod reloading;
+mod replays;
 mod requests;
 mod rewinding;
 mod scenarios;
+mod scripted;
+mod settling;
 mod setup;
 mod shooting;
 mod sockets;

@@ -9,7 +9,7 @@ use super::prediction::Prediction;
 use super::requests::Requests;
 use crate::wire::snapshot::Snapshot;
 use crate::wire::state::schema_of;
-use crate::{Cause, Correction, Difference, Origin};
+use crate::{Cause, Correction, Difference, Origin, Seat};
 
 /// A replay that has just been made, and what led to it.
 pub(super) struct Replay<'a> {
@@ -122,9 +122,11 @@ impl<'a> Replay<'a> {
     fn infer(&self, own: Change, culprit: Change) -> Origin {
         let unsure = (self.certain..=own.tick).rev().filter_map(|tick| self.prediction.frame(tick));
         let mut met = unsure.flat_map(|frame| frame.linked_to(own.id).chain(frame.linked_to(culprit.id)));
+        let held = self.requests.seat_at(own.tick);
         let is_guessed = |other: &&Entity| {
-            let seats = schema_of(self.setting, other.kind).stations().len();
-            seats > usize::from(other.id == own.id) && (other.id == own.id || !other.state.is_asleep())
+            let mut seats = schema_of(self.setting, other.kind).stations();
+            seats.any(|index| Some(Seat { entity: other.id, index }) != held)
+                && (other.id == own.id || !other.state.is_asleep())
         };
         if self.prediction.is_partial || self.prediction.stepper.approximated_at >= Some(self.certain) {
             Origin::new(Cause::UnknownEntity, culprit.tick, culprit.id)

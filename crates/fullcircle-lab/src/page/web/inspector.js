@@ -21,6 +21,7 @@ class Inspector {
     this.transport = new Transport(this.film.first, this.film.last, this.tickRate, (tick) => this.show(tick));
     this.atlas = new Atlas($("#map"), data, 80, () => this.show(this.transport.frame));
     this.window = [this.film.first, this.film.last];
+    this.players.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
     this.players.forEach((player) => this.addRow(player));
     $("#previous").onclick = () => this.pick(this.player?.corrections.findLast((it) => it.tick < this.transport.frame));
     $("#next").onclick = () => this.pick(this.player?.corrections.find((it) => it.tick > this.transport.frame));
@@ -61,7 +62,7 @@ class Inspector {
     if (chosen !== this.chosen) return;
     Object.assign(this, { player, picked: null, listedFrom: null });
     this.players.forEach(({ row }) => (row.ariaPressed = String(row === summary.row)));
-    $("#player").textContent = summary.name.slice(0, 40);
+    $("#player").textContent = `Player ${summary.name.slice(0, 40)}`;
     $("#detail").replaceChildren(make("p", { className: "faint" }, player.corrections.length ? "Click a correction for its cause." : "Every prediction that was checked was right."));
     this.plot();
     this.list(0);
@@ -97,11 +98,11 @@ class Inspector {
     const lines = [...inputs.keys()].map((label, index) => ({ label, stroke: PALETTE[(7 + 3 * index) % 8], value: (_, value) => digits(value, 2) }));
     add("#inputs", 140, lines, [ticks, ...inputs.values()], { range: [-1, 1] });
     const margins = player.margins.map((margin) => (margin < 0 ? null : margin));
-    add("#margins", 110, [{ label: "margin", stroke: PALETTE[7] }], [ticks, margins], { range: (_, low, high) => [0, Math.max(high ?? 0, 20)] });
+    add("#margins", 110, [{ label: "margin", stroke: PALETTE[7] }], [ticks, margins], { range: (_, low, high) => [0, 1.1 * Math.max(high ?? 0, 20)] });
     const stepped = uPlot.paths.stepped({ align: -1 });
     const tiers = ["up", "down: predicted", "down: watched", "down: headers"].map((label, index) => ({ label, stroke: PALETTE[[1, 7, 4, 2][index]], paths: stepped }));
     const rate = (column) => player.traffic.map((row, at) => Math.round((row[column] * this.tickRate) / (row[0] - (player.traffic[at - 1]?.[0] ?? player.first - 1))));
-    add("#bytes", 140, tiers, [player.traffic.map(([tick]) => tick), ...[1, 2, 3, 4].map(rate)], { range: (_, low, high) => [0, Math.max(high ?? 0, 100)] });
+    add("#bytes", 140, tiers, [player.traffic.map(([tick]) => tick), ...[1, 2, 3, 4].map(rate)], { range: (_, low, high) => [0, 1.1 * Math.max(high ?? 0, 100)] });
   }
 
   // By name, since a player may change seats, and so what the axes mean.

@@ -1,5 +1,6 @@
 
 const FLOOR = 1e-4;
+const decades = (low, high) => Array.from({ length: Math.round(Math.log10(high / low)) + 1 }, (_, power) => low * 10 ** power);
 
 function showFigures({ rows, figures, runs }, colourOf) {
   const heads = runs.map(({ netcode }) => make("th", {}, swatch(colourOf(netcode)), netcode));
@@ -32,7 +33,7 @@ function plotErrors({ runs, tickRate, ticksAnEntry, figures }, colourOf, transpo
     scales: { x: { time: false }, y: { distr: 3, range: (_, low, high) => [FLOOR, 10 ** Math.ceil(Math.log10(Math.max(high, 0.1)))] } },
     axes: [
       { values: (_, seconds) => seconds.map((second) => `${second} s`) },
-      { size: 70, values: (_, metres) => metres.map((value) => (value && Math.abs(Math.log10(value) % 1) < 1e-9 ? `${digits(value)} m` : null)) },
+      { size: 84, splits: (_, axis, low, high) => decades(low, high), filter: (_, splits) => splits, values: (_, metres) => metres.map((value) => `${digits(value)} m`) },
     ],
     series: [
       { label: "seconds" },
@@ -45,7 +46,7 @@ function plotErrors({ runs, tickRate, ticksAnEntry, figures }, colourOf, transpo
       })),
     ],
   };
-  const data = [times, ...shown.map((run) => times.map((_, entry) => Math.max(run.errors[error][entry] ?? 0, FLOOR)))];
+  const data = [times, ...shown.map((run) => times.map((_, entry) => Math.max(run.errors[error][entry - Math.round(run.delay / ticksAnEntry)] ?? 0, FLOOR)))];
   $("#errors").replaceChildren();
   return chart($("#errors"), options, data, {
     marker: () => transport.frame / tickRate,
@@ -61,8 +62,9 @@ function addPane(data, chosen, colourOf, redraw) {
   $("#panes").append(make("div", {}, make("div", { className: "bar" }, choice, caption), canvas));
   const atlas = new Atlas(canvas, data, 45, redraw);
   let newest = 0;
-  return async (frame) => {
+  return async (shown) => {
     const [turn, run] = [++newest, data.runs[choice.selectedIndex]];
+    const frame = Math.max(shown - run.delay, run.client.first);
     const [moment, own] = run.moments[frame - run.client.first] ?? [frame];
     const [drawn, real] = [await run.client.at(frame), await run.server.at(moment)];
     if (turn !== newest) return;
@@ -94,6 +96,11 @@ start(async (data) => {
   showFigures(data, colourOf);
 
   runs.forEach((run) => Object.assign(run, { server: new Film(run.server), client: new Film(run.client) }));
+  // Only ours has the level to download. A built-in scenario starts once all have joined, and a file's goes by the clock.
+  const isTimed = "limits_checked" in Object.values(data.figures)[0];
+  const latest = Math.max(...runs.map((run) => run.joined));
+  runs.forEach((run) => (run.delay = isTimed || !run.joined ? 0 : latest - run.joined));
+  $("#lined-up").hidden = runs.every((run) => !run.delay);
   let plot;
   const panes = [];
   const transport = new Transport(runs[0].client.first, runs[0].client.last, tickRate, (frame) => {
@@ -109,5 +116,5 @@ start(async (data) => {
   // It opens where there is most to see.
   const errors = rival.errors.prediction.slice(0, transport.last / data.ticksAnEntry);
   const worst = errors.reduce((worst, error, entry) => (error > errors[worst] ? entry : worst), 0);
-  await transport.go(errors[worst] > 0 ? worst * data.ticksAnEntry : transport.last / 2);
+  await transport.go(errors[worst] > 0 ? worst * data.ticksAnEntry + rival.delay : transport.last / 2);
 });

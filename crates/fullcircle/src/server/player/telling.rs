@@ -206,7 +206,7 @@ impl Player {
     fn give_verdict(&mut self, bulletin: &Bulletin, own: &Entry, followed: &[&Entry]) {
         let (setting, tick, doubts) =
             (bulletin.world.setting(), bulletin.world.tick(), &mut self.snapshots.doubts);
-        self.verdicts.observe(bulletin, own, followed, bulletin.crewed.contains(&own.id));
+        self.verdicts.observe(bulletin, own, followed, doubts);
         let lag = self.round_trip_ticks + self.inbox.ahead(tick);
         let origin = self.verdicts.explain(doubts, own.id, tick, lag + setting.ticks_in(LOST_NEWS));
         let Some(claim) = self.inbox.claim(tick).filter(|_| self.seat.is_some_and(|seat| seat.index == 0))

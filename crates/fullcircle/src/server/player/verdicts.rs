@@ -9,6 +9,8 @@ use crate::{Cause, Origin};
 
 /// A client may have predicted a meeting that never came about, with a vehicle this many metres clear of its own.
 const NEAR_MISS: f64 = 10.0;
+/// What would come that near within so many seconds may have been met in a prediction before news of it arrived.
+const UNWARNED: f32 = 0.5;
 
 /// The latest thing of each sort that a client could not foresee, whether or not it has since been told.
 #[derive(Default)]
@@ -22,8 +24,8 @@ pub(super) struct Verdicts {
 }
 
 impl Verdicts {
-    /// Call each tick, before doubts are spread.
-    pub fn observe(&mut self, bulletin: &Bulletin, own: &Entry, followed: &[&Entry], is_crewed: bool) {
+    /// Call each tick, once doubts have spread.
+    pub fn observe(&mut self, bulletin: &Bulletin, own: &Entry, followed: &[&Entry], doubts: &Doubts) {
         let (tick, island) = (bulletin.world.tick(), bulletin.catalogue.island(own, bulletin.world.tick()));
         let gap =
             |other: &Entry| other.position.distance(own.position) - f64::from(own.radius + other.radius);
@@ -33,8 +35,21 @@ impl Verdicts {
         let ranked =
             moving.map(|other| (if island.contains(&other.id) { f64::MIN } else { gap(other) }, other.id));
         let nearest = ranked.filter(|&(gap, _)| gap < NEAR_MISS).min_by(|a, b| a.0.total_cmp(&b.0));
-        let guessed = nearest.map(|(_, id)| id).or(is_crewed.then_some(own.id));
+        let is_crewed = bulletin.crewed.contains(&own.id);
+        let mut gunners =
+            followed.iter().filter(|shot| shot.is_projectile).filter_map(|shot| shot.id.maker());
+        let gunner = gunners.find(|&maker| maker != own.id && followed.iter().any(|other| other.id == maker));
+        let guessed = nearest.map(|(_, id)| id).or(gunner).or(is_crewed.then_some(own.id));
         self.company = guessed.map(|id| Origin::new(Cause::WrongGuess, tick, id)).or(self.company);
+
+        let is_sudden = |other: &Entry| {
+            other.is_projectile
+                || gap(other) < NEAR_MISS + f64::from(UNWARNED * other.velocity.distance(own.velocity))
+        };
+        let news = followed.iter().filter_map(|other| {
+            doubts.origin(other.id).filter(|origin| origin.is_explained() && is_sudden(other))
+        });
+        self.indirect = self.indirect.into_iter().chain(news).max_by_key(|origin| origin.tick);
     }
 
     /// Something has happened that may have reached the own entity in the client's prediction alone.

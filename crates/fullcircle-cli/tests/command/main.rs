@@ -1,47 +1,18 @@
 //! The command, run as a user runs it.
 
+mod comparing;
+mod recording;
+mod running;
+
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::process::{Child, Command, Output, Stdio};
+use std::process::Stdio;
 
 use fullcircle_lab::{Link, Relay};
 use serde_json::Value;
 
-fn command(folder: &Path, arguments: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_fullcircle"));
-    command.current_dir(folder).args(arguments.split_whitespace());
-    command
-}
-
-fn run(folder: &Path, arguments: &str) -> Output {
-    command(folder, arguments).output().unwrap()
-}
-
-fn json(folder: &Path, arguments: &str) -> Value {
-    let output = run(folder, arguments);
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    serde_json::from_slice(&output.stdout).unwrap()
-}
-
-/// Ends the server with the test, however that ends.
-struct Serving(Child, u16);
-
-impl Serving {
-    fn start(folder: &Path, arguments: &str) -> Self {
-        let arguments = format!("serve --listen 127.0.0.1:0 --identity id.pem --seconds 120 {arguments}");
-        let mut child =
-            command(folder, &arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self(child, line.rsplit(':').next().unwrap().parse().unwrap())
-    }
-}
-
-impl Drop for Serving {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).unwrap();
-    }
-}
+use running::*;
 
 /// Positions and wall-clock times, by tick and entity.
 fn poses(path: &Path) -> BTreeMap<String, (String, u64)> {
@@ -119,6 +90,7 @@ fn the_demo_drives_and_reports() {
     let folder = tempfile::tempdir().unwrap();
     let report = json(folder.path(), "demo --players 2 --seconds 9 --out results --json");
     assert!(report["distance_m"].as_f64() > Some(20.0) && report["disconnects"] == 0, "{report}");
+    assert!(folder.path().join("results/report.html").is_file());
     assert_eq!(
         serde_json::from_slice::<Value>(&std::fs::read(folder.path().join("results/figures.json")).unwrap())
             .unwrap(),
@@ -168,6 +140,10 @@ fn bad_arguments_and_files_exit_with_2_and_say_what_to_do() {
         ("lab run solo --tick-rate 10", "from 30 to 120"),
         ("lab run solo --vehicle tractor", "hatchback, roadster"),
         ("lab run solo --link-trace one", "two files"),
+        ("lab run solo --netcode lockstep", "choose one of: client-authority"),
+        ("replay bad.toml", "not a Fullcircle recording"),
+        ("inspect bad.toml --out bad.toml", "the recording itself"),
+        ("lab run solo --record no/such/folder", "a file that you can write"),
         ("lab run cheat --players 2", "takes --players 1"),
         ("lab run crowd --threads 0", "from 1 to 256"),
         ("serve --vehicle trailer --listen 127.0.0.1:0 --identity id.pem --seconds 1", "has no seat"),
@@ -175,9 +151,8 @@ fn bad_arguments_and_files_exit_with_2_and_say_what_to_do() {
         ("bots 127.0.0.1:1#abc", "64 hexadecimal digits"),
     ];
     for (arguments, words) in cases {
-        let output = run(folder.path(), arguments);
-        let message = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(2) && message.contains(words), "{arguments}: {message}");
+        let message = failure(folder.path(), arguments, 2);
+        assert!(message.contains(words), "{arguments}: {message}");
     }
     assert_eq!(run(folder.path(), "lab run roof --seconds 4").status.code(), Some(1));
 }
