@@ -1,5 +1,6 @@
 //! Why a command stopped, and the exit status that says so.
 
+use std::fmt;
 use std::process::ExitCode;
 
 use fullcircle::ServerError;
@@ -35,6 +36,16 @@ impl Failure {
             }
         }
         ExitCode::from(status)
+    }
+}
+
+/// On one line, for a log.
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Usage(message) | Self::Other(message) => f.write_str(message),
+            Self::File(error) => error.fmt(f).and(error.mend().map_or(Ok(()), |mend| write!(f, "; {mend}"))),
+        }
     }
 }
 

@@ -55,14 +55,17 @@ pub fn address(text: &str) -> Result<SocketAddr, String> {
     found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "that host has no address".into())
 }
 
+/// What follows a `#` is a fingerprint, or `ca`. A host's name alone is checked by an authority, unless it is this machine's.
 pub fn join_address(text: &str) -> Result<(SocketAddr, Trust), String> {
-    let Some((host, fingerprint)) = text.split_once('#') else {
-        return Ok((address(text)?, Trust::Loopback));
+    let (place, proof) = text.split_once('#').map_or((text, None), |(place, proof)| (place, Some(proof)));
+    let (found, host) = (address(place)?, place.rsplit_once(':').map_or(place, |(host, _)| host));
+    let authority = Trust::Authority { host: host.trim_matches(['[', ']']).into(), roots_pem: None };
+    let trust = match proof {
+        None if found.ip().is_loopback() || place.parse::<SocketAddr>().is_ok() => Trust::Loopback,
+        None | Some("ca") => authority,
+        Some(digits) => Trust::Fingerprint(digits.parse().map_err(|error: QuicError| error.to_string())?),
     };
-    Ok((
-        address(host)?,
-        Trust::Fingerprint(fingerprint.parse().map_err(|error: QuicError| error.to_string())?),
-    ))
+    Ok((found, trust))
 }
 
 /// What [`join_address`] reads, as a server can give it.

@@ -7,7 +7,7 @@ use fullcircle::Server;
 use fullcircle::sim::KindId;
 use fullcircle_assets::{Reach, load_vehicle_within};
 
-use crate::{Failure, WorldArgs, log};
+use crate::{Failure, WorldArgs};
 
 const INTERVAL: Duration = Duration::from_millis(200);
 
@@ -43,8 +43,9 @@ impl Watch {
         Ok(Self { reach, sources, last_seen: Vec::new(), next_look: Duration::ZERO })
     }
 
-    /// Call between ticks. The file's vehicle is the server's first kind. If it has changed, says whether it was sound.
-    pub fn look(&mut self, server: &mut Server, now: Duration) -> Option<bool> {
+    /// Call between ticks. The file's vehicle is the server's first kind. If it has changed, returns a line for the log.
+    /// After an error, the old definition stays.
+    pub fn look(&mut self, server: &mut Server, now: Duration) -> Option<Result<String, Failure>> {
         if now < self.next_look {
             return None;
         }
@@ -60,14 +61,6 @@ impl Watch {
             self.sources = stamped(loaded.sources);
             Ok(server.redefine(KindId(0), loaded.definition.model)?)
         });
-        let is_sound = reloaded.is_ok();
-        match reloaded {
-            Ok(()) => log(format_args!("reloaded {file:?} for tick {tick}")),
-            Err(failure) => {
-                failure.report();
-                log(format_args!("{file:?} was not reloaded, and the old definition stays"));
-            }
-        }
-        Some(is_sound)
+        Some(reloaded.map(|()| format!("reloaded {file:?} for tick {tick}")))
     }
 }

@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use fullcircle::sim::{Definition, Setting, SettingDef, World};
 use fullcircle_assets::{
-    LevelFile, LevelModels, Reach, ScenarioFile, builtin_level, load_level_within, load_vehicle_within,
-    preset, presets, props,
+    LevelFile, LevelModels, Reach, ScenarioFile, ServerFile, builtin_level, load_level_within,
+    load_vehicle_within, preset, presets, props,
 };
 use fullcircle_lab::Errand;
 
 use super::between;
 use crate::Failure;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(next_help_heading = "World")]
 pub struct WorldArgs {
     /// A level (.toml), a mesh (.gltf, .glb), a heightmap (.png, .raw) or a circuit (.csv) [default: the built-in level]
@@ -28,7 +28,7 @@ pub struct WorldArgs {
     pub reach: ReachArgs,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone, Default)]
 pub struct ReachArgs {
     /// Let files refer into this folder as well as their own. It can be repeated
     #[arg(long, value_name = "DIR", value_parser = folder)]
@@ -46,6 +46,17 @@ fn folder(text: &str) -> Result<PathBuf, &'static str> {
 }
 
 impl WorldArgs {
+    /// With what a server's file says, where no flag does.
+    pub fn over(mut self, file: &ServerFile) -> Self {
+        self.reach.allow_folder.extend_from_slice(&file.allow_folders);
+        Self {
+            level: self.level.or(file.level.clone()),
+            vehicle: self.vehicle.or(file.vehicle.clone()),
+            tick_rate: self.tick_rate.or(file.tick_rate),
+            reach: self.reach,
+        }
+    }
+
     /// The chosen vehicle's file and what it may refer to, unless it is a preset.
     pub fn vehicle_file(&self) -> Option<(&Path, Reach)> {
         let file = self.vehicle.as_deref().filter(|name| name.to_str().and_then(preset).is_none())?;

@@ -14,6 +14,7 @@ mod reach;
 mod road;
 mod scenario;
 mod scene;
+mod server;
 mod store;
 mod table;
 mod text;
@@ -34,6 +35,10 @@ pub use scenario::{
     Actor, Limit, LinkSpec, Push, Role, ScenarioFile, is_scenario, load_scenario, scenario_schema,
 };
 pub use scene::{MeshFacts, measure_mesh};
+pub use server::{
+    Ban, Banned, LogFormat, LogLevel, Network, PerAddress, PerConnection, ServerFile, is_server_file,
+    load_bans, load_server_file, server_schema, with_ban,
+};
 pub use store::FolderStore;
 pub use trace::load_link_trace;
 pub use vehicle::{

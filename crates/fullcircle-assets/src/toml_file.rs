@@ -1,6 +1,7 @@
 //! What every TOML file shares: keys in any letter case, and errors that have a line and a suggestion.
 
-use std::ops::Range;
+use std::fmt::Display;
+use std::ops::{Range, RangeInclusive};
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -79,6 +80,28 @@ pub(crate) fn nearest<'a>(unknown: &str, names: impl Iterator<Item = &'a str>) -
     let unknown = Some(unknown).filter(|name| name.len() < 100)?.to_lowercase();
     let scored = names.map(|known| (strsim::jaro_winkler(&unknown, &known.to_lowercase()), known));
     scored.filter(|&(likeness, _)| likeness > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, known)| known)
+}
+
+/// An error that points at a field such as `vehicles.0.at_m`.
+pub(crate) fn error_in(text: &Text, place: &str, problem: impl Display) -> FileError {
+    let problem = format!("{place}: {problem}");
+    locate(&text.content, place).map_or_else(|| text.error(&problem), |span| text.error_at(span, &problem))
+}
+
+pub(crate) fn within<T: PartialOrd + Display>(
+    text: &Text,
+    place: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<T, FileError> {
+    match range.contains(&value) {
+        true => Ok(value),
+        false => Err(error_in(
+            text,
+            place,
+            format_args!("{value} is not from {} to {}", range.start(), range.end()),
+        )),
+    }
 }
 
 /// Where a field such as `axles.1.track_m` is written, or else the nearest table that would hold it.

@@ -20,7 +20,7 @@ use crate::stop::Stop;
 
 #[derive(clap::Args)]
 pub struct Bots {
-    /// HOST:PORT on this machine, or the HOST:PORT#FINGERPRINT that a server on another one prints
+    /// HOST:PORT on this machine or with an authority's certificate, or the HOST:PORT#FINGERPRINT that a server prints
     #[arg(value_name = "ADDR", value_parser = args::join_address)]
     server: (SocketAddr, Trust),
     /// How many bots
@@ -32,6 +32,9 @@ pub struct Bots {
     /// Which of the server's vehicles to ask for [default: the server's choice]
     #[arg(long, value_name = "NAME")]
     vehicle: Option<String>,
+    /// A join token. Each can be used once, so give one for each bot
+    #[arg(long, value_name = "TOKEN")]
+    token: Vec<String>,
     /// Leave after this long [default: at Ctrl-C]
     #[arg(long, value_name = "N", value_parser = args::seconds)]
     seconds: Option<f64>,
@@ -100,6 +103,12 @@ struct Seat {
 
 impl Bots {
     pub fn run(self) -> Result<(), Failure> {
+        if !self.token.is_empty() && self.token.len() as u64 != self.count {
+            return Err(Failure::Usage(format!(
+                "a token lets one player in, so give --token {} times",
+                self.count
+            )));
+        }
         let (cache, network) = (self.cache()?, Network::new()?);
         let seats = (1..=self.count).map(|number| self.connect(&network, number, cache.clone()));
         let mut seats = seats.collect::<Result<Vec<_>, _>>()?;
@@ -160,11 +169,12 @@ impl Bots {
     fn connect(&self, network: &Network, number: u64, cache: Option<Cache>) -> Result<Seat, QuicError> {
         let mut config = ClientConfig::default();
         config.cache = cache;
+        config.token = self.token.get(number as usize - 1).cloned();
         (config.name, config.vehicle) = (format!("{} {number}", self.name), self.vehicle.clone());
         config.replay_budget =
             self.replay_budget.unwrap_or(config.replay_budget) * u32::from(!self.watch_only);
         let (socket, client) =
-            (network.connect(self.server.0, self.server.1)?, Client::new(config, network.now()));
+            (network.connect(self.server.0, self.server.1.clone())?, Client::new(config, network.now()));
         Ok(Seat {
             socket,
             client,

@@ -1,9 +1,11 @@
 //! The `fullcircle` command.
 
+mod admin;
 mod bots;
 mod check;
 mod demo;
 mod dyno;
+mod files;
 mod lab;
 mod load;
 mod output;
@@ -12,12 +14,13 @@ mod record;
 mod replay;
 mod serve;
 mod stop;
+mod token;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand, ValueEnum};
 use fullcircle_args::{self as args, Failure};
-use fullcircle_assets::{level_schema, scenario_schema, vehicle_schema};
+use fullcircle_assets::{level_schema, scenario_schema, server_schema, vehicle_schema};
 
 /// A large server mostly waits for memory, and this keeps it in huge pages.
 #[global_allocator]
@@ -36,10 +39,14 @@ enum Command {
     /// Race bots against a real server through a bad link, and say how it went
     Demo(demo::Demo),
     /// Run a dedicated server
-    Serve(serve::Serve),
+    Serve(Box<serve::Serve>),
+    /// Make a join token, and the key that signs it if there is none
+    Token(token::Token),
+    /// List, kick or ban the players of a running server
+    Admin(admin::Admin),
     /// Join a server with bots
     Bots(bots::Bots),
-    /// Read a vehicle, level or scenario file, and say what it holds or what is wrong with it
+    /// Read a vehicle, a level, a scenario, a server's file or a save, and say what it holds or what is wrong with it
     Check(check::Check),
     /// Put a vehicle through standard manoeuvres, and print how it did
     Dyno(dyno::Dyno),
@@ -67,12 +74,15 @@ enum FileSort {
     Vehicle,
     Level,
     Scenario,
+    Server,
 }
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Demo(demo) => demo.run(),
         Command::Serve(serve) => serve.run(),
+        Command::Token(token) => token.run(),
+        Command::Admin(admin) => admin.run(),
         Command::Bots(bots) => bots.run(),
         Command::Check(check) => check.run(),
         Command::Dyno(dyno) => dyno.run(),
@@ -88,6 +98,7 @@ fn main() -> ExitCode {
         Command::Schema { sort: FileSort::Scenario } => {
             output::print(format_args!("{:#}", scenario_schema()))
         }
+        Command::Schema { sort: FileSort::Server } => output::print(format_args!("{:#}", server_schema())),
         Command::Lab(lab) => lab.run(),
         Command::Replay(replay) => replay.run(),
         Command::Inspect(inspect) => inspect.run(),

@@ -10,6 +10,7 @@ use fullcircle::sim::{DVec3, Entity};
 use crate::Failure;
 
 /// Writes nothing if no file was asked for.
+#[derive(Default)]
 pub struct Poses(Option<(PathBuf, BufWriter<File>)>);
 
 impl Poses {

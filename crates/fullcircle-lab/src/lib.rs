@@ -18,6 +18,7 @@ mod rig;
 mod scatter;
 mod scenario;
 mod screen;
+mod soak;
 
 use fullcircle::ServerError;
 use fullcircle::sim::{DefError, WorldError};
@@ -36,6 +37,7 @@ pub use rig::{FRAME_TIME, Rig};
 pub use scatter::scatter;
 pub use scenario::{CustomScenario, Options, Report, Run, SCENARIOS, Scenario, Settled};
 pub use screen::Screen;
+pub use soak::{Soak, Soaked};
 
 /// A run that could not be made.
 #[derive(Debug, thiserror::Error)]

@@ -8,7 +8,7 @@ use clap::Parser;
 use fullcircle::ClientConfig;
 use fullcircle_args::{Failure, LinkArgs, WorldArgs, address, between, join_address};
 use fullcircle_lab::Link;
-use fullcircle_quic::Trust;
+use fullcircle_quic::{Trust, new_seat_key};
 
 use crate::connection::Destination;
 use crate::host;
@@ -37,6 +37,9 @@ pub struct Args {
     /// What the server's log calls you
     #[arg(long, default_value = "player")]
     name: String,
+    /// A join token, for a server that needs one
+    #[arg(long, value_name = "TOKEN", requires = "server")]
+    token: Option<String>,
     #[command(flatten)]
     pub(crate) world: WorldArgs,
     #[command(flatten)]
@@ -46,7 +49,7 @@ pub struct Args {
 impl Args {
     /// Starts a server, unless there is one to join.
     pub(crate) fn open(&self, app: &mut App) -> Result<(Destination, Looks), Failure> {
-        let Some((address, trust)) = self.server else {
+        let Some((address, trust)) = self.server.clone() else {
             let (setting, models) = host::start(self, app)?;
             let looks = Looks::new(self.world.vehicle_file(), Some((&setting.def().level, models)))?;
             return Ok((Destination::Own, looks));
@@ -62,6 +65,7 @@ impl Args {
         let mut config = ClientConfig::default().named(&self.name);
         // Its own server has the chosen vehicle first.
         config.vehicle = self.world.vehicle_name()?.filter(|_| self.server.is_some());
+        (config.token, config.seat_key) = (self.token.clone(), Some(new_seat_key()?));
         Ok(config)
     }
 

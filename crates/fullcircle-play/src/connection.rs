@@ -19,7 +19,6 @@ const HOPELESS: Duration = Duration::from_secs(20);
 const FIRST_WAIT: Duration = Duration::from_secs(2);
 const DOUBLINGS: u32 = 3;
 
-#[derive(Clone, Copy)]
 pub enum Destination {
     Own,
     Remote(SocketAddr, Trust),
@@ -56,7 +55,7 @@ impl Connection {
 
     /// What the player must be told, if anything.
     pub fn status(&self, client: Option<&GameClient>, now: Duration) -> Option<String> {
-        let server = match self.destination {
+        let server = match &self.destination {
             Destination::Own => "the game's own server".into(),
             Destination::Remote(address, _) => address.to_string(),
         };
@@ -79,9 +78,9 @@ impl Connection {
     }
 
     fn dial(&self, own: Option<&mut GameServer>) -> Result<Box<dyn Transport>, String> {
-        match self.destination {
+        match &self.destination {
             Destination::Own => Ok(Box::new(own.ok_or("it has stopped")?.connect())),
-            Destination::Remote(address, trust) => match QuicTransport::connect(address, trust) {
+            Destination::Remote(address, trust) => match QuicTransport::connect(*address, trust.clone()) {
                 Ok(transport) => Ok(Box::new(transport)),
                 Err(error @ QuicError::NeedsFingerprint(_)) => {
                     Err(format!("{error}; use the join address that it prints"))

@@ -6,6 +6,7 @@ use std::time::Duration;
 use fullcircle::Packet;
 use quinn::{ConnectionError, Endpoint};
 
+use crate::addresses::Share;
 use crate::connection::{Peer, describe, pair};
 use crate::tuning::{self, SERVER_NAME};
 use crate::{Network, QuicError, Traffic, Trust};
@@ -21,11 +22,12 @@ pub struct ClientSocket {
 
 impl ClientSocket {
     pub(crate) fn open(network: Network, server: SocketAddr, trust: Trust) -> Result<Self, QuicError> {
-        let local = local_address(server, trust)?;
+        let local = local_address(server, &trust)?;
+        let name = if let Trust::Authority { host, .. } = &trust { host } else { SERVER_NAME };
         let entered = network.runtime.enter();
         let endpoint = Endpoint::client((local, 0).into()).map_err(QuicError::setup)?;
         let connecting =
-            endpoint.connect_with(tuning::client(trust)?, server, SERVER_NAME).map_err(QuicError::setup)?;
+            endpoint.connect_with(tuning::client(&trust)?, server, name).map_err(QuicError::setup)?;
         drop(entered);
 
         let (peer, pump) = pair(network.epoch);
@@ -35,7 +37,9 @@ impl ClientSocket {
                 Ok::<_, ConnectionError>((connection.open_bi().await?, connection))
             };
             match tokio::time::timeout(CONNECT_TIMEOUT, handshake).await {
-                Ok(Ok((streams, connection))) => pump.run(connection, streams).await,
+                Ok(Ok((streams, connection))) => {
+                    pump.run(&connection, streams, Share::default(), std::future::pending()).await
+                }
                 Ok(Err(error)) => pump.fail(describe(&error)),
                 Err(_) => pump.fail(format!("no server answered at {server}")),
             }
@@ -66,9 +70,9 @@ impl Drop for ClientSocket {
 }
 
 /// Where to send from: loopback for a server on this machine, so that nothing else is opened.
-fn local_address(server: SocketAddr, trust: Trust) -> Result<IpAddr, QuicError> {
+fn local_address(server: SocketAddr, trust: &Trust) -> Result<IpAddr, QuicError> {
     Ok(match (server.ip().is_loopback(), server.is_ipv4()) {
-        (false, _) if trust == Trust::Loopback => return Err(QuicError::NeedsFingerprint(server)),
+        (false, _) if *trust == Trust::Loopback => return Err(QuicError::NeedsFingerprint(server)),
         (false, true) => Ipv4Addr::UNSPECIFIED.into(),
         (false, false) => Ipv6Addr::UNSPECIFIED.into(),
         (true, true) => Ipv4Addr::LOCALHOST.into(),
@@ -82,7 +86,7 @@ mod tests {
 
     #[test]
     fn only_loopback_goes_without_a_fingerprint() {
-        let is_allowed = |address: &str| local_address(address.parse().unwrap(), Trust::Loopback).is_ok();
+        let is_allowed = |address: &str| local_address(address.parse().unwrap(), &Trust::Loopback).is_ok();
         assert_eq!(
             ["127.0.0.1:1", "[::1]:1", "192.0.2.1:1", "[2001:db8::1]:1"].map(is_allowed),
             [true, true, false, false]

@@ -1,29 +1,48 @@
 //! One QUIC connection as packets in and packets out. Both ends use this.
 
 use std::collections::VecDeque;
+use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use fullcircle::{MAX_MESSAGE_BYTES, Packet};
-use quinn::{Connection, ConnectionError, RecvStream, SendStream};
-use tokio::sync::mpsc;
+use quinn::{Connection, ConnectionError, RecvStream, SendStream, TransportErrorCode};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
 use crate::Traffic;
+use crate::addresses::Share;
 
 /// Packets that wait for the game. Past this the oldest datagram goes, since the newest matters most.
-const INBOX: usize = 256;
-/// Messages that wait for the network. A peer that lets this fill is not reading, and is dropped.
-const OUTBOX: usize = 64;
+const INBOX: usize = 512;
+/// The bytes of messages among them. Past this the stream is not read, and QUIC holds the sender back. Each counts as
+/// at least the second, so that they leave half the inbox to datagrams.
+const INBOX_BYTES: usize = 256 << 10;
+const LEAST_BYTES: usize = 1 << 10;
+/// The bytes of messages that wait for the network, and what each costs besides. A peer that lets this fill, or takes
+/// none for so long, is not reading, and is dropped.
+const OUTBOX_BYTES: usize = 4 << 20;
+const QUEUED_BYTES: usize = 64;
+const LONGEST_WRITE: Duration = Duration::from_secs(100);
+
+const LOST: &str = "the connection was lost";
+const TOO_LONG: &str = "a message was too long";
+const UNREAD: &str = "messages were not being read";
+
+/// A message holds its room in the queue until it leaves.
+type Arrival = (Packet, Duration, Option<OwnedSemaphorePermit>);
+type Departure = (Vec<u8>, OwnedSemaphorePermit);
 
 /// What the game's thread and the network's thread share.
 #[derive(Default)]
 struct Shared {
     connection: OnceLock<Connection>,
-    inbox: Mutex<VecDeque<(Packet, Duration)>>,
+    inbox: Mutex<VecDeque<Arrival>>,
+    /// Why this end closed it, which QUIC does not keep.
+    farewell: OnceLock<String>,
 }
 
 impl Shared {
-    fn inbox(&self) -> MutexGuard<'_, VecDeque<(Packet, Duration)>> {
+    fn inbox(&self) -> MutexGuard<'_, VecDeque<Arrival>> {
         self.inbox.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -31,86 +50,112 @@ impl Shared {
 /// The game's end. Dropping it closes the connection.
 pub(crate) struct Peer {
     shared: Arc<Shared>,
-    messages: mpsc::Sender<Vec<u8>>,
+    messages: mpsc::UnboundedSender<Departure>,
+    room: Arc<Semaphore>,
 }
 
 /// The network's end.
 pub(crate) struct Pump {
     shared: Arc<Shared>,
-    messages: mpsc::Receiver<Vec<u8>>,
+    messages: mpsc::UnboundedReceiver<Departure>,
     epoch: Instant,
 }
 
 pub(crate) fn pair(epoch: Instant) -> (Peer, Pump) {
-    let (shared, (sender, receiver)) = (Arc::<Shared>::default(), mpsc::channel(OUTBOX));
-    (Peer { shared: shared.clone(), messages: sender }, Pump { shared, messages: receiver, epoch })
+    let (shared, (sender, receiver)) = (Arc::<Shared>::default(), mpsc::unbounded_channel());
+    let peer = Peer { shared: shared.clone(), messages: sender, room: Semaphore::new(OUTBOX_BYTES).into() };
+    (peer, Pump { shared, messages: receiver, epoch })
 }
 
 impl Peer {
     pub fn receive(&self) -> Option<(Packet, Duration)> {
-        self.shared.inbox().pop_front()
+        self.shared.inbox().pop_front().map(|(packet, arrived, _)| (packet, arrived))
     }
 
     pub fn traffic(&self) -> Traffic {
         self.shared.connection.get().map(Traffic::of).unwrap_or_default()
     }
 
+    pub fn address(&self) -> Option<SocketAddr> {
+        self.shared.connection.get().map(Connection::remote_address)
+    }
+
     pub fn send(&self, packet: Packet) {
         match (packet, self.shared.connection.get()) {
+            (Packet::Message(bytes), _) if bytes.len() > MAX_MESSAGE_BYTES => {
+                self.send(Packet::Close(TOO_LONG.into()))
+            }
             (Packet::Message(bytes), _) => {
-                if self.messages.try_send(bytes).is_err() {
-                    self.send(Packet::Close("messages were not being read".into()));
+                match self.room.clone().try_acquire_many_owned((bytes.len() + QUEUED_BYTES) as u32) {
+                    Ok(room) => drop(self.messages.send((bytes, room))),
+                    Err(_) => self.send(Packet::Close(UNREAD.into())),
                 }
             }
             // A datagram that cannot go is as good as lost.
             (Packet::Datagram(bytes), Some(connection)) => drop(connection.send_datagram(bytes.into())),
-            (Packet::Close(reason), Some(connection)) => connection.close(0_u32.into(), reason.as_bytes()),
-            (_, None) => {}
+            (Packet::Close(reason), connection) => {
+                let reason = self.shared.farewell.get_or_init(|| reason);
+                connection.inspect(|connection| connection.close(0_u32.into(), reason.as_bytes()));
+            }
+            (Packet::Datagram(_), None) => {}
         }
     }
 }
 
 impl Pump {
-    /// Carries packets until the connection ends. The last packet that the game gets is a `Close`.
-    pub async fn run(mut self, connection: Connection, (send, receive): (SendStream, RecvStream)) {
+    /// Carries packets until the connection ends, or `guard` gives a reason to end it. The last packet that the game
+    /// gets is a `Close`.
+    pub async fn run(
+        mut self,
+        connection: &Connection,
+        (send, receive): (SendStream, RecvStream),
+        share: Share,
+        guard: impl Future<Output = &'static str>,
+    ) {
         let _ = self.shared.connection.set(connection.clone());
-        let inbox = Inbox { shared: &self.shared, epoch: self.epoch };
-        let ours = tokio::select! {
-            reason = inbox.read_datagrams(&connection) => reason,
-            reason = inbox.read_messages(receive) => reason,
-            reason = write_messages(send, &mut self.messages) => reason,
+        let line = Line { shared: &self.shared, epoch: self.epoch, share };
+        let ours = match self.shared.farewell.get() {
+            Some(reason) => reason,
+            None => tokio::select! {
+                reason = line.read_datagrams(connection) => reason,
+                reason = line.read_messages(receive) => reason,
+                reason = line.write_messages(send, &mut self.messages) => reason,
+                reason = guard => reason,
+            },
         };
-        let reason = connection.close_reason().map_or_else(|| ours.to_owned(), |error| describe(&error));
+        let reason = self.shared.farewell.get().cloned().or(connection.close_reason().as_ref().map(describe));
+        let reason = reason.unwrap_or_else(|| ours.to_owned());
         connection.close(0_u32.into(), ours.as_bytes());
         self.fail(reason);
     }
 
     pub fn fail(self, reason: String) {
-        self.shared.inbox().push_back((Packet::Close(reason), self.epoch.elapsed()));
+        self.shared.inbox().push_back((Packet::Close(reason), self.epoch.elapsed(), None));
     }
 }
 
-struct Inbox<'a> {
+/// Each of its loops returns why it has ended.
+struct Line<'a> {
     shared: &'a Shared,
     epoch: Instant,
+    share: Share,
 }
 
-impl Inbox<'_> {
-    /// Fails if the inbox holds nothing but messages, which cannot be dropped.
-    fn push(&self, packet: Packet) -> Result<(), &'static str> {
+impl Line<'_> {
+    fn push(&self, packet: Packet, room: Option<OwnedSemaphorePermit>) {
         let mut inbox = self.shared.inbox();
-        if inbox.len() >= INBOX {
-            let oldest = inbox.iter().position(|(packet, _)| matches!(packet, Packet::Datagram(_)));
-            inbox.remove(oldest.ok_or("too many messages")?);
+        if inbox.len() >= INBOX
+            && let Some(oldest) = inbox.iter().position(|(packet, ..)| matches!(packet, Packet::Datagram(_)))
+        {
+            inbox.remove(oldest);
         }
-        inbox.push_back((packet, self.epoch.elapsed()));
-        Ok(())
+        inbox.push_back((packet, self.epoch.elapsed(), room));
     }
 
     async fn read_datagrams(&self, connection: &Connection) -> &'static str {
         while let Ok(bytes) = connection.read_datagram().await {
-            if let Err(reason) = self.push(Packet::Datagram(bytes.into())) {
-                return reason;
+            if self.share.takes_datagram(self.epoch.elapsed()) {
+                self.push(Packet::Datagram(bytes.into()), None);
             }
         }
         LOST
@@ -118,40 +163,57 @@ impl Inbox<'_> {
 
     /// Each message is its length, as two bytes, and then itself.
     async fn read_messages(&self, mut stream: RecvStream) -> &'static str {
-        let mut length = [0; 2];
+        let (mut length, room) = ([0; 2], Arc::new(Semaphore::new(INBOX_BYTES)));
         while stream.read_exact(&mut length).await.is_ok() {
-            let mut bytes = vec![0; u16::from_le_bytes(length).into()];
-            if bytes.len() > MAX_MESSAGE_BYTES {
+            let length = usize::from(u16::from_le_bytes(length));
+            if length > MAX_MESSAGE_BYTES {
                 return TOO_LONG;
             }
-            let read = stream.read_exact(&mut bytes).await.map_err(|_| LOST);
-            if let Err(reason) = read.and_then(|()| self.push(Packet::Message(bytes))) {
-                return reason;
+            pause(self.share.wait_to_read(length, self.epoch.elapsed())).await;
+            let room = room.clone().acquire_many_owned(length.max(LEAST_BYTES) as u32).await.ok();
+            let mut bytes = vec![0; length];
+            if stream.read_exact(&mut bytes).await.is_err() {
+                break;
             }
+            self.push(Packet::Message(bytes), room);
         }
         LOST
     }
+
+    async fn write_messages(
+        &self,
+        mut stream: SendStream,
+        messages: &mut mpsc::UnboundedReceiver<Departure>,
+    ) -> &'static str {
+        while let Some((bytes, _room)) = messages.recv().await {
+            pause(self.share.wait_to_write(bytes.len(), self.epoch.elapsed())).await;
+            let framed = [&(bytes.len() as u16).to_le_bytes(), &bytes[..]].concat();
+            match tokio::time::timeout(LONGEST_WRITE, stream.write_all(&framed)).await {
+                Ok(Ok(())) => {}
+                Ok(Err(_)) => return LOST,
+                Err(_) => return UNREAD,
+            }
+        }
+        "the other side left"
+    }
 }
 
-const LOST: &str = "the connection was lost";
-const TOO_LONG: &str = "a message was too long";
-
-async fn write_messages(mut stream: SendStream, messages: &mut mpsc::Receiver<Vec<u8>>) -> &'static str {
-    while let Some(bytes) = messages.recv().await {
-        if bytes.len() > MAX_MESSAGE_BYTES {
-            return TOO_LONG;
-        }
-        if stream.write_all(&[&(bytes.len() as u16).to_le_bytes(), &bytes[..]].concat()).await.is_err() {
-            return LOST;
-        }
+/// Even a sleep of no time waits for the timer's next millisecond.
+async fn pause(time: Duration) {
+    if !time.is_zero() {
+        tokio::time::sleep(time).await;
     }
-    "the other side left"
 }
 
 pub(crate) fn describe(error: &ConnectionError) -> String {
     match error {
         ConnectionError::ApplicationClosed(close) if !close.reason.is_empty() => {
             String::from_utf8_lossy(&close.reason).into_owned()
+        }
+        ConnectionError::ConnectionClosed(close)
+            if close.error_code == TransportErrorCode::CONNECTION_REFUSED =>
+        {
+            "the server has too many connections, from this address or in all; try again later".into()
         }
         ConnectionError::TimedOut => "the other side stopped answering".into(),
         ConnectionError::TransportError(error) if !error.reason.is_empty() => error.reason.clone(),

@@ -13,7 +13,8 @@ const MAX_FILE_BYTES: u64 = 1 << 16;
 
 /// What proves to a client that it has reached the server that it meant.
 pub struct Identity {
-    pub(crate) certificate: CertificateDer<'static>,
+    /// Its own certificate, and then any that lead from that to an authority.
+    pub(crate) chain: Vec<CertificateDer<'static>>,
     pub(crate) key: PrivateKeyDer<'static>,
 }
 
@@ -25,7 +26,7 @@ impl Identity {
     }
 
     /// Reads an identity, or on first start makes one and saves it where only its owner can read it.
-    /// A damaged file is an error, and is left alone.
+    /// A damaged file is an error, and is left alone. One from an authority holds the chain and the key as PEM.
     pub fn load_or_create(path: &Path) -> Result<Self, QuicError> {
         let failed = |error: io::Error| QuicError::IdentityFile(path.to_owned(), error);
         if !path.try_exists().map_err(failed)? {
@@ -40,13 +41,13 @@ impl Identity {
 
     /// What clients on other machines must be given.
     pub fn fingerprint(&self) -> Fingerprint {
-        Fingerprint::of(&self.certificate)
+        Fingerprint::of(&self.chain[0])
     }
 
     fn from_pem(pem: &[u8]) -> Option<Self> {
-        let (certificate, key) =
-            (CertificateDer::from_pem_slice(pem).ok()?, PrivateKeyDer::from_pem_slice(pem).ok()?);
-        Some(Self { certificate, key }).filter(|identity| tuning::server(identity).is_ok())
+        let chain = CertificateDer::pem_slice_iter(pem).collect::<Result<_, _>>().ok()?;
+        Some(Self { chain, key: PrivateKeyDer::from_pem_slice(pem).ok()? })
+            .filter(|identity| tuning::server(identity).is_ok())
     }
 }
 

@@ -23,6 +23,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod addresses;
 mod client;
 mod connection;
 mod identity;
@@ -32,9 +33,10 @@ mod traffic;
 mod trust;
 mod tuning;
 
+pub use addresses::{AddressLimits, Shed};
 pub use client::ClientSocket;
 pub use identity::Identity;
 pub use network::{Network, QuicError};
 pub use server::{SERVER_STOPPED, ServerSocket};
 pub use traffic::{Flow, Traffic};
-pub use trust::{Fingerprint, Trust};
+pub use trust::{Fingerprint, Trust, new_seat_key};

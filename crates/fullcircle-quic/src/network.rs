@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use tokio::runtime::{Builder, Runtime};
 
-use crate::{ClientSocket, Identity, ServerSocket, Trust};
+use crate::{AddressLimits, ClientSocket, Identity, ServerSocket, Trust};
 
 /// How long a socket that is being dropped waits for its farewell to leave.
 const FAREWELL: Duration = Duration::from_millis(300);
@@ -32,6 +32,9 @@ pub enum QuicError {
     /// Nothing would show that the server is the one that was meant.
     #[error("{0} is not on this machine, so its fingerprint is needed")]
     NeedsFingerprint(SocketAddr),
+    /// There is no authority to check a certificate against.
+    #[error("no certificate of an authority was found to trust")]
+    NoAuthority,
     /// The operating system or the TLS library refused.
     #[error("cannot set up QUIC: {0}")]
     Setup(String),
@@ -72,7 +75,17 @@ impl Network {
 
     /// Opens a server's socket. Port 0 picks a free port.
     pub fn listen(&self, address: SocketAddr, identity: &Identity) -> Result<ServerSocket, QuicError> {
-        ServerSocket::open(self.clone(), address, identity)
+        self.listen_within(address, identity, AddressLimits::default())
+    }
+
+    /// As [`listen`](Self::listen), with other limits for each address.
+    pub fn listen_within(
+        &self,
+        address: SocketAddr,
+        identity: &Identity,
+        limits: AddressLimits,
+    ) -> Result<ServerSocket, QuicError> {
+        ServerSocket::open(self.clone(), address, identity, limits)
     }
 
     /// Starts to connect, and returns at once. A failure arrives as a [`Packet::Close`](fullcircle::Packet).

@@ -2,14 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use fullcircle::{ClientId, Packet};
-use quinn::{Endpoint, Incoming};
+use fullcircle::{Bucket, ClientId, Packet};
+use quinn::{Connection, Endpoint, Incoming};
 use tokio::sync::mpsc;
 
+use crate::addresses::{Addresses, Share, ShedCounts};
 use crate::connection::{Peer, pair};
-use crate::{Identity, Network, QuicError, Traffic, tuning};
+use crate::{AddressLimits, Identity, Network, QuicError, Shed, Traffic, tuning};
 
 /// The reason that clients are given when a server's socket is dropped.
 pub const SERVER_STOPPED: &str = "the server stopped";
@@ -18,6 +21,9 @@ pub const SERVER_STOPPED: &str = "the server stopped";
 const MAX_CONNECTIONS: usize = 4096;
 /// A connection that has said nothing after this long is dropped.
 const GREETING_TIMEOUT: Duration = Duration::from_secs(20);
+/// So is one that sends this many more UDP packets a second than it is sent, past a burst of 4 s. Each costs a
+/// decryption, whatever it holds. An honest client sends one for each tick.
+const FLOOD: f64 = 2000.0;
 
 /// Every client's connection. Dropping it tells them, and may block for a moment to do so.
 pub struct ServerSocket {
@@ -26,6 +32,7 @@ pub struct ServerSocket {
     last_id: u64,
     /// Of the connections that have ended.
     past_traffic: Traffic,
+    shed: Arc<ShedCounts>,
     address: SocketAddr,
     endpoint: Endpoint,
     network: Network,
@@ -36,19 +43,23 @@ impl ServerSocket {
         network: Network,
         address: SocketAddr,
         identity: &Identity,
+        limits: AddressLimits,
     ) -> Result<Self, QuicError> {
         let failed = |error| QuicError::Listen(address, error);
         let entered = network.runtime.enter();
         let endpoint = Endpoint::server(tuning::server(identity)?, address).map_err(failed)?;
         drop(entered);
         let (sender, accepted) = mpsc::channel(MAX_CONNECTIONS);
-        network.runtime.spawn(accept(endpoint.clone(), sender, network.epoch));
+        let addresses = Addresses::new(limits);
+        let shed = addresses.shed.clone();
+        network.runtime.spawn(accept(endpoint.clone(), addresses, sender, network.epoch));
         let address = endpoint.local_addr().map_err(failed)?;
         Ok(Self {
             peers: BTreeMap::new(),
             accepted,
             last_id: 0,
             past_traffic: Traffic::default(),
+            shed,
             address,
             endpoint,
             network,
@@ -94,6 +105,21 @@ impl ServerSocket {
         self.peers.get(&client).map(Peer::traffic).unwrap_or_default()
     }
 
+    /// Where a client's packets now come from.
+    pub fn address_of(&self, client: ClientId) -> Option<SocketAddr> {
+        self.peers.get(&client)?.address()
+    }
+
+    /// How many connections there are, in any state.
+    pub fn connections(&self) -> usize {
+        self.endpoint.open_connections()
+    }
+
+    /// What its limits have kept from the game so far.
+    pub fn shed(&self) -> Shed {
+        self.shed.read()
+    }
+
     /// Never blocks. A packet for a client that has gone is dropped.
     pub fn send(&mut self, client: ClientId, packet: Packet) {
         let is_last = matches!(packet, Packet::Close(_));
@@ -110,17 +136,24 @@ impl Drop for ServerSocket {
     }
 }
 
-async fn accept(endpoint: Endpoint, accepted: mpsc::Sender<Peer>, epoch: Instant) {
+async fn accept(endpoint: Endpoint, mut addresses: Addresses, accepted: mpsc::Sender<Peer>, epoch: Instant) {
     while let Some(incoming) = endpoint.accept().await {
-        if endpoint.open_connections() < MAX_CONNECTIONS {
-            tokio::spawn(serve(incoming, accepted.clone(), epoch));
+        let address = incoming.remote_address().ip();
+        // A round trip proves the address, so that a forged one can neither cost a handshake nor use up another's share.
+        if !incoming.remote_address_validated() && !addresses.is_exempt(address) {
+            _ = incoming.retry();
+        } else if endpoint.open_connections() < MAX_CONNECTIONS
+            && let Some(share) = addresses.admit(address, epoch.elapsed())
+        {
+            tokio::spawn(serve(incoming, share, accepted.clone(), epoch));
         } else {
+            addresses.shed.connections.fetch_add(1, Ordering::Relaxed);
             incoming.refuse();
         }
     }
 }
 
-async fn serve(incoming: Incoming, accepted: mpsc::Sender<Peer>, epoch: Instant) {
+async fn serve(incoming: Incoming, share: Share, accepted: mpsc::Sender<Peer>, epoch: Instant) {
     let greeting = async {
         let connection = incoming.await.ok()?;
         Some((connection.accept_bi().await.ok()?, connection))
@@ -130,6 +163,19 @@ async fn serve(incoming: Incoming, accepted: mpsc::Sender<Peer>, epoch: Instant)
     };
     let (peer, pump) = pair(epoch);
     if accepted.try_send(peer).is_ok() {
-        pump.run(connection, streams).await;
+        pump.run(&connection, streams, share, flood(&connection, epoch)).await;
+    }
+}
+
+/// Ends when a connection floods.
+async fn flood(connection: &Connection, epoch: Instant) -> &'static str {
+    let (mut allowance, mut before) = (Bucket::new(FLOOD, 4.0), Traffic::default());
+    loop {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        let total = Traffic::of(connection);
+        let Traffic { sent, received } = total.since(std::mem::replace(&mut before, total));
+        if !allowance.take(received.packets.saturating_sub(sent.packets) as f64, epoch.elapsed()) {
+            return "the client sent far too many packets";
+        }
     }
 }

@@ -1,15 +1,30 @@
-//! How a client decides that a server is the one that it meant.
+//! How a client decides that a server is the one that it meant, and how the server knows it again.
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
+use fullcircle::SeatKey;
+use rustls::client::WebPkiServerVerifier;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
+use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
-use rustls::{DigitallySignedStruct, SignatureScheme};
+use rustls::{DigitallySignedStruct, RootCertStore, SignatureScheme};
 use sha2::{Digest, Sha256};
 
 use crate::QuicError;
+use crate::tuning::provider;
+
+/// A new key from the operating system's randomness, for [`ClientConfig::seat_key`](fullcircle::ClientConfig::seat_key).
+pub fn new_seat_key() -> Result<SeatKey, QuicError> {
+    let mut key = SeatKey([0; 16]);
+    provider()
+        .secure_random
+        .fill(&mut key.0)
+        .map_err(|_| QuicError::setup("there is no source of randomness"))?;
+    Ok(key)
+}
 
 /// The SHA-256 of a server's certificate. It prints and parses as hexadecimal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,24 +51,50 @@ impl FromStr for Fingerprint {
 }
 
 /// Which server a client accepts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Trust {
     /// Any server on this machine. Any other address is an error.
     Loopback,
     /// Only the server with this fingerprint.
     Fingerprint(Fingerprint),
+    /// Only a server with a certificate for this host, signed by an authority.
+    Authority {
+        /// A name or an address, with no port.
+        host: String,
+        /// The authorities' certificates. `None` is those that this machine trusts, or else those in `SSL_CERT_FILE`.
+        roots_pem: Option<String>,
+    },
+}
+
+impl Trust {
+    pub(crate) fn verifier(&self) -> Result<Arc<dyn ServerCertVerifier>, QuicError> {
+        let pinned =
+            |wanted| Arc::new(Pinned { wanted, algorithms: provider().signature_verification_algorithms });
+        let certificates = match self {
+            Self::Loopback => return Ok(pinned(None)),
+            Self::Fingerprint(wanted) => return Ok(pinned(Some(*wanted))),
+            Self::Authority { roots_pem: None, .. } => rustls_native_certs::load_native_certs().certs,
+            Self::Authority { roots_pem: Some(pem), .. } => {
+                CertificateDer::pem_slice_iter(pem.as_bytes()).map_while(Result::ok).collect()
+            }
+        };
+        let mut roots = RootCertStore::empty();
+        roots.add_parsable_certificates(certificates);
+        let verifier = WebPkiServerVerifier::builder_with_provider(roots.into(), provider().into()).build();
+        Ok(verifier.map_err(|_| QuicError::NoAuthority)?)
+    }
 }
 
 #[derive(Debug)]
-pub(crate) struct Verifier {
-    pub trust: Trust,
-    pub algorithms: WebPkiSupportedAlgorithms,
+struct Pinned {
+    wanted: Option<Fingerprint>,
+    algorithms: WebPkiSupportedAlgorithms,
 }
 
 type Verdict<T> = Result<T, rustls::Error>;
 
-impl ServerCertVerifier for Verifier {
+impl ServerCertVerifier for Pinned {
     fn verify_server_cert(
         &self,
         certificate: &CertificateDer,
@@ -62,8 +103,8 @@ impl ServerCertVerifier for Verifier {
         _: &[u8],
         _: UnixTime,
     ) -> Verdict<ServerCertVerified> {
-        match (self.trust, Fingerprint::of(certificate)) {
-            (Trust::Fingerprint(wanted), found) if wanted != found => {
+        match (self.wanted, Fingerprint::of(certificate)) {
+            (Some(wanted), found) if wanted != found => {
                 Err(rustls::Error::General(format!("the server's fingerprint is {found}, not {wanted}")))
             }
             _ => Ok(ServerCertVerified::assertion()),

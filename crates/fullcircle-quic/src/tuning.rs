@@ -9,7 +9,6 @@ use quinn::crypto::rustls::{QuicClientConfig, QuicServerConfig};
 use quinn::{ClientConfig, ServerConfig, TransportConfig, VarInt};
 use rustls::crypto::CryptoProvider;
 
-use crate::trust::Verifier;
 use crate::{Identity, QuicError, Trust};
 
 pub(crate) const SERVER_NAME: &str = "fullcircle";
@@ -18,7 +17,7 @@ const ALPN: &[u8] = b"fullcircle";
 const IDLE_TIMEOUT_MS: u32 = 30_000;
 
 #[allow(deprecated, reason = "ring has no post-quantum key exchange, but it builds with a C compiler alone")]
-fn provider() -> CryptoProvider {
+pub(crate) fn provider() -> CryptoProvider {
     rustls::crypto::ring::default_provider()
 }
 
@@ -46,25 +45,27 @@ pub(crate) fn server(identity: &Identity) -> Result<ServerConfig, QuicError> {
     let mut tls = rustls::ServerConfig::builder_with_provider(provider().into())
         .with_protocol_versions(&[&rustls::version::TLS13])
         .and_then(|tls| {
-            tls.with_no_client_auth()
-                .with_single_cert(vec![identity.certificate.clone()], identity.key.clone_key())
+            tls.with_no_client_auth().with_single_cert(identity.chain.clone(), identity.key.clone_key())
         })
         .map_err(QuicError::setup)?;
     tls.alpn_protocols = vec![ALPN.into()];
     let mut config =
         ServerConfig::with_crypto(Arc::new(QuicServerConfig::try_from(tls).map_err(QuicError::setup)?));
-    config.transport_config(transport(1));
+    // quinn would hold 100 MiB for handshakes that have yet to be looked at.
+    config
+        .transport_config(transport(1))
+        .max_incoming(4096)
+        .incoming_buffer_size(1 << 14)
+        .incoming_buffer_size_total(4 << 20);
     Ok(config)
 }
 
-pub(crate) fn client(trust: Trust) -> Result<ClientConfig, QuicError> {
-    let provider = provider();
-    let verifier = Verifier { trust, algorithms: provider.signature_verification_algorithms };
-    let mut tls = rustls::ClientConfig::builder_with_provider(provider.into())
+pub(crate) fn client(trust: &Trust) -> Result<ClientConfig, QuicError> {
+    let mut tls = rustls::ClientConfig::builder_with_provider(provider().into())
         .with_protocol_versions(&[&rustls::version::TLS13])
         .map_err(QuicError::setup)?
         .dangerous()
-        .with_custom_certificate_verifier(Arc::new(verifier))
+        .with_custom_certificate_verifier(trust.verifier()?)
         .with_no_client_auth();
     tls.alpn_protocols = vec![ALPN.into()];
     let mut config = ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls).map_err(QuicError::setup)?));

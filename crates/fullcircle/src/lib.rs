@@ -37,14 +37,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod blocks;
+mod bucket;
 mod cache;
 mod camera;
 mod client;
 mod correction;
 mod game_message;
+mod layouts;
 mod packet;
 pub mod recording;
 mod request;
+pub mod save;
 mod server;
 #[cfg(feature = "tamper")]
 pub mod tamper;
@@ -52,6 +56,7 @@ mod timeline;
 mod view;
 mod wire;
 
+pub use bucket::Bucket;
 pub use cache::Cache;
 pub use camera::{CameraPose, ChaseCamera};
 pub use client::{Client, ClientConfig, ClientEvent, ClientStats, LinkQuality};
@@ -59,9 +64,11 @@ pub use correction::{Cause, CauseCounts, Correction, Difference, Origin};
 pub use fullcircle_sim as sim;
 pub use fullcircle_sim::Seat;
 pub use game_message::{MAX_GAME_MESSAGE_BYTES, SendError};
-pub use packet::{ClientId, MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES, Packet};
+pub use packet::{ClientId, MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES, Packet, SeatKey};
 pub use request::{Refusal, Request, RequestId, SEAT_REACH};
-pub use server::{Audience, Seen, Server, ServerConfig, ServerError, ServerEvent, ServerStats, TriggerId};
+pub use server::{
+    Audience, Rejection, Seen, Server, ServerConfig, ServerError, ServerEvent, ServerStats, TriggerId,
+};
 pub use view::{EventId, Tier, View, ViewEntity, ViewEvent};
 
 /// Rises whenever the bytes between peers change their meaning. Peers must agree on it.

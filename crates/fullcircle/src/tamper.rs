@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use fullcircle_sim::{Input, Schema, State};
 
+use crate::blocks::{BlockReader, BlockWriter, Preamble};
 pub use crate::view::easing::Easing;
 use crate::wire::bits::{Reader, Writer};
 use crate::wire::inputs::{InputPacket, read_run, write_run};
@@ -50,6 +51,37 @@ pub fn unpack_state(schema: &Schema, bytes: &[u8]) -> Option<State> {
 pub fn hello(protocol: u16, physics: u16) -> Packet {
     let hello = Hello::new(&ClientConfig::default());
     Packet::Message(Versions { protocol, physics }.before(&hello))
+}
+
+/// A sort of file that is kept in checksummed blocks.
+#[derive(Clone, Copy)]
+pub enum Stored {
+    /// See [`crate::recording`].
+    Recording,
+    /// See [`crate::save`].
+    Save,
+}
+
+impl Stored {
+    /// A file of these blocks, with checksums that are right whatever they hold.
+    pub fn seal<'a>(self, blocks: impl IntoIterator<Item = &'a [u8]>) -> Vec<u8> {
+        let mut writer = BlockWriter::new(self.preamble());
+        blocks.into_iter().for_each(|block| writer.add(block));
+        writer.bytes
+    }
+
+    /// A file's sound blocks, unpacked.
+    pub fn unseal(self, file: &[u8]) -> Vec<Vec<u8>> {
+        let mut reader = BlockReader::open(file, self.preamble()).ok();
+        std::iter::from_fn(|| reader.as_mut()?.next(None).ok()?).collect()
+    }
+
+    fn preamble(self) -> Preamble {
+        match self {
+            Self::Recording => crate::recording::PREAMBLE,
+            Self::Save => crate::save::format::PREAMBLE,
+        }
+    }
 }
 
 /// Gives a server the work of a client, at almost no cost of its own. It downloads nothing, reads only the

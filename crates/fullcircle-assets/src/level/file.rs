@@ -296,6 +296,11 @@ pub fn parse(text: &Text) -> Result<Level, FileError> {
     if crate::scenario::is_scenario_table(table.get_ref()) {
         return Err(text.error("it is a scenario, not a level").help("pass it to `fullcircle lab run`"));
     }
+    if crate::server::is_server_table(table.get_ref()) {
+        return Err(text
+            .error("it is a server's file, not a level")
+            .help("pass it to `fullcircle serve --config`"));
+    }
     if is_vehicle(table.get_ref()) {
         return Err(text.error("it is a vehicle, not a level").help("pass it with --vehicle"));
     }

@@ -23,9 +23,7 @@ pub(super) struct Source<'a> {
 
 impl Source<'_> {
     pub fn error(&self, place: &str, problem: impl Display) -> FileError {
-        let problem = format!("{place}: {problem}");
-        toml_file::locate(&self.text.content, place)
-            .map_or_else(|| self.text.error(&problem), |span| self.text.error_at(span, &problem))
+        toml_file::error_in(self.text, place, problem)
     }
 
     pub fn unknown(&self, place: &str, what: &str, name: &str, names: Vec<&str>) -> FileError {
@@ -42,13 +40,7 @@ impl Source<'_> {
         value: T,
         range: RangeInclusive<T>,
     ) -> Result<T, FileError> {
-        match range.contains(&value) {
-            true => Ok(value),
-            false => {
-                Err(self
-                    .error(place, format_args!("{value} is not from {} to {}", range.start(), range.end())))
-            }
-        }
+        toml_file::within(self.text, place, value, range)
     }
 
     pub fn resolve(&self, place: &str, reference: &str) -> Result<PathBuf, FileError> {

@@ -2,6 +2,7 @@
 
 mod compare;
 mod settle;
+mod soak;
 mod trial;
 
 use std::path::PathBuf;
@@ -23,6 +24,8 @@ pub enum Lab {
     Compare(Box<compare::Compare>),
     /// Run parked, collapse or crater with every way to settle loose objects
     Settle(Box<settle::Settle>),
+    /// Run a server for long, while players come and go over changing links
+    Soak(Box<soak::Soak>),
 }
 
 #[derive(clap::Args)]
@@ -46,6 +49,7 @@ impl Lab {
             Self::Run(run) => run.run(),
             Self::Compare(compare) => compare.run(),
             Self::Settle(settle) => settle.run(),
+            Self::Soak(soak) => soak.run(),
         }
     }
 }

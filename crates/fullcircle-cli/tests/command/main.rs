@@ -73,7 +73,7 @@ fn a_server_and_its_bots_report_their_load() {
         command(folder.path(), "serve --listen 127.0.0.1:0 --identity id.pem --seconds 6 --threads 2 --json");
     let mut server = Serving(serve.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap(), 0);
     let mut log = BufReader::new(server.0.stderr.take().unwrap()).lines().map(Result::unwrap);
-    let address = log.find_map(|line| Some(line.strip_prefix("listening on ")?.to_owned())).unwrap();
+    let address = log.find_map(|line| Some(line.split_once("listening on ")?.1.to_owned())).unwrap();
     let bots = json(folder.path(), &format!("bots {address} --count 3 --threads 2 --seconds 30 --json"));
     let served: Value = serde_json::from_reader(server.0.stdout.take().unwrap()).unwrap();
     assert!(served["most_players"] == 3 && served["tick_us"]["max"].as_f64() > Some(0.0), "{served}");
@@ -171,7 +171,7 @@ fn a_watched_vehicle_file_is_reloaded_under_a_driver_and_a_broken_edit_is_not() 
     let bots = bots.stdout(Stdio::piped()).spawn().unwrap();
     assert!(has_logged("bot 1"));
     save("body.mas_kg = 1");
-    assert!(has_logged("did you mean `mass_kg`?") && has_logged("the old definition stays"));
+    assert!(has_logged("the old definition stays error=\"mine.toml:2:"));
     save("body.mass_kg = 1400.5");
     assert!(has_logged("reloaded \"mine.toml\" for tick"));
     let totals: Value = serde_json::from_slice(&bots.wait_with_output().unwrap().stdout).unwrap();

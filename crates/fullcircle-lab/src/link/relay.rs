@@ -21,6 +21,7 @@ const MAX_CLIENTS: usize = 4096;
 pub struct Relay {
     address: SocketAddr,
     link: watch::Sender<Link>,
+    moves: watch::Sender<()>,
     _runtime: Runtime,
 }
 
@@ -30,6 +31,7 @@ struct Shared {
     front: Arc<UdpSocket>,
     server: SocketAddr,
     link: watch::Receiver<Link>,
+    moves: watch::Receiver<()>,
     epoch: Instant,
 }
 
@@ -43,9 +45,9 @@ impl Relay {
             .build()?;
         let front = Arc::new(runtime.block_on(UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)))?);
         let (address, (sender, link)) = (front.local_addr()?, watch::channel(link));
-        let server = (Ipv4Addr::LOCALHOST, server_port).into();
-        runtime.spawn(listen(Shared { front, server, link, epoch: Instant::now() }, seed));
-        Ok(Self { address, link: sender, _runtime: runtime })
+        let (server, (mover, moves)) = ((Ipv4Addr::LOCALHOST, server_port).into(), watch::channel(()));
+        runtime.spawn(listen(Shared { front, server, link, moves, epoch: Instant::now() }, seed));
+        Ok(Self { address, link: sender, moves: mover, _runtime: runtime })
     }
 
     /// Where clients connect.
@@ -56,6 +58,11 @@ impl Relay {
     /// Changes the link for packets from now on.
     pub fn set_link(&self, link: Link) {
         self.link.send_replace(link);
+    }
+
+    /// Gives every client another address, as the server sees it. A router that restarts does that, and tells nobody.
+    pub fn change_addresses(&self) {
+        self.moves.send_replace(());
     }
 }
 
@@ -77,12 +84,12 @@ async fn listen(shared: Shared, seed: u64) {
 }
 
 async fn carry(
-    Shared { front, server, link, epoch }: Shared,
+    Shared { front, server, link, mut moves, epoch }: Shared,
     client: SocketAddr,
     mut from_client: mpsc::Receiver<Vec<u8>>,
     [mut up, mut down]: [Lane<Vec<u8>>; 2],
 ) -> io::Result<()> {
-    let back = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+    let mut back = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let enter = |lane: &mut Lane<Vec<u8>>, bytes: &[u8]| {
         lane.send(&link.borrow(), epoch.elapsed(), bytes.to_vec(), bytes.len() + OVERHEAD_BYTES);
     };
@@ -93,6 +100,7 @@ async fn carry(
         tokio::select! {
             Some(bytes) = from_client.recv() => enter(&mut up, &bytes),
             Ok(length) = back.recv(&mut buffer) => enter(&mut down, &buffer[..length]),
+            Ok(()) = moves.changed() => back = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).await?,
             () = tokio::time::sleep_until(wake.into()) => {}
         }
         while let Some((bytes, _)) = up.receive(epoch.elapsed()) {

@@ -10,6 +10,7 @@ use fullcircle::sim::{DVec3, EntityId, Kind, KindId};
 use fullcircle::{ClientId, Seat, Server, ServerError, ServerEvent};
 pub(crate) use places::free_places;
 use places::start_near;
+use serde::{Deserialize, Serialize};
 
 /// A vehicle that is wrecked, overturned or falling for this many seconds is put back, as new.
 const STRANDED: f64 = 6.0;
@@ -17,16 +18,22 @@ const STRANDED: f64 = 6.0;
 const FALLING: f32 = 30.0;
 
 /// Seats players, clears up after them, and puts overturned vehicles back on the road.
-#[derive(Default)]
+///
+/// It can be kept with a save, and then takes the events of the server that is made from that.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Marshal {
+    #[serde(skip)]
     stranded_ticks: BTreeMap<EntityId, u64>,
     /// The vehicle that each player was given, whatever they sit in now.
     given: BTreeMap<ClientId, EntityId>,
     /// Those whose players have left. Each goes once nobody is in it, on it or tied to it.
     orphans: BTreeSet<EntityId>,
+    #[serde(skip)]
     on_foot_since: BTreeMap<ClientId, u64>,
     trailers: BTreeMap<ClientId, EntityId>,
     /// The tick of each player's last errand.
+    #[serde(skip)]
     last_errands: BTreeMap<ClientId, u64>,
 }
 
@@ -62,12 +69,28 @@ impl Marshal {
                 self.clear_up(server)?;
                 Ok(Some(format!("client {client} left: {reason:?}")))
             }
+            ServerEvent::Away { client, was, reason } => {
+                self.renumber(was, client);
+                Ok(Some(format!("client {was} is away: {reason:?}")))
+            }
+            ServerEvent::Returned { client, was } => {
+                self.renumber(was, client);
+                Ok(Some(format!("client {client} is back in their seat")))
+            }
             ServerEvent::Overloaded { shedding: 0 } => Ok(Some("no longer overloaded".into())),
             ServerEvent::Overloaded { shedding } => Ok(Some(format!(
                 "overloaded: ticks are late, so distant updates are sent less often (level {shedding} of 3)"
             ))),
             _ => Ok(None),
         }
+    }
+
+    fn renumber(&mut self, was: ClientId, client: ClientId) {
+        for owned in [&mut self.given, &mut self.trailers] {
+            let entity = owned.remove(&was);
+            owned.extend(entity.map(|entity| (client, entity)));
+        }
+        self.last_errands.remove(&was);
     }
 
     fn clear_up(&mut self, server: &mut Server) -> Result<(), ServerError> {
@@ -81,13 +104,15 @@ impl Marshal {
         };
         let is_empty = |&id: &EntityId| {
             server
-                .players()
-                .filter_map(|(_, aboard)| aboard)
+                .seated()
+                .map(|(_, seat)| seat.entity)
                 .all(|other| other != id && !holds(id, other) && !holds(other, id))
         };
         for id in self.orphans.extract_if(.., is_empty).collect::<Vec<_>>() {
-            self.stranded_ticks.remove(&id);
-            server.remove(id)?;
+            // It may have removed itself.
+            if server.world().get(id).is_some() {
+                server.remove(id)?;
+            }
         }
         Ok(())
     }
@@ -111,6 +136,7 @@ impl Marshal {
         self.clear_up(server)?;
         self.rescue(server);
         let driven: BTreeSet<EntityId> = server.players().filter_map(|(_, entity)| entity).collect();
+        self.stranded_ticks.retain(|id, _| driven.contains(id));
         for id in driven {
             let world = server.world();
             let Some(entity) = world.get(id) else { continue };

@@ -31,7 +31,9 @@ pub struct Invitation(pub String);
 pub fn start(args: &Args, app: &mut App) -> Result<(Arc<Setting>, LevelModels), Failure> {
     let (world, models) = args.world.world(true)?;
     let setting = world.setting().clone();
-    let mut server = GameServer::new(Server::new(world, ServerConfig::default(), Duration::ZERO)?);
+    let mut config = ServerConfig::default();
+    config.reconnect_grace = Duration::from_secs(60);
+    let mut server = GameServer::new(Server::new(world, config, Duration::ZERO)?);
     scatter(&mut server, args.props, 0)?;
     if args.world.has_builtin_level() {
         paddock::furnish(&mut server)?;
@@ -74,8 +76,14 @@ fn enforce(
         log(line);
     }
     match watch.as_mut().and_then(|watch| watch.look(&mut server, time.elapsed())) {
-        Some(true) => _ = notices.write(Notice("The vehicle file was reloaded".into())),
-        Some(false) => _ = notices.write(Notice("The vehicle file has an error: see the terminal".into())),
+        Some(Ok(line)) => {
+            log(line);
+            notices.write(Notice("The vehicle file was reloaded".into()));
+        }
+        Some(Err(failure)) => {
+            failure.report();
+            notices.write(Notice("The vehicle file has an error: see the terminal".into()));
+        }
         None => {}
     }
 }

@@ -185,6 +185,16 @@ impl World {
         self.tick
     }
 
+    /// The id that the next spawn will have.
+    pub fn next_id(&self) -> EntityId {
+        EntityId(self.next_id)
+    }
+
+    /// Gives out no id below this one, so that a world that is rebuilt does not reuse those of what has gone.
+    pub fn skip_ids_to(&mut self, next: EntityId) {
+        self.next_id = self.next_id.max(next.0);
+    }
+
     /// The entity with this id.
     pub fn get(&self, id: EntityId) -> Option<&Entity> {
         self.entities.slot(id).map(|slot| self.entities.at(slot))

@@ -5,7 +5,7 @@ use std::time::Duration;
 use fullcircle_sim::KindId;
 use fullcircle_sim::model::Models;
 
-use crate::{Cache, CauseCounts, Refusal, RequestId};
+use crate::{Cache, CauseCounts, Refusal, RequestId, SeatKey};
 
 /// A client's settings. Start from the default.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,6 +15,11 @@ pub struct ClientConfig {
     pub name: String,
     /// The vehicle to ask for. Default none, which leaves the choice to the server.
     pub vehicle: Option<String>,
+    /// What the game's backend gave this player to join with, of up to 4,096 bytes. Default none.
+    pub token: Option<String>,
+    /// With one, a server that has a [grace](crate::ServerConfig::reconnect_grace) keeps this player's seat for a
+    /// new client with the same key. Default none.
+    pub seat_key: Option<SeatKey>,
     /// The game's custom models. It needs every one that the server has, at the same version. Default only
     /// the built-in parts.
     pub models: Models,
@@ -39,6 +44,8 @@ impl Default for ClientConfig {
         Self {
             name: "player".into(),
             vehicle: None,
+            token: None,
+            seat_key: None,
             models: Models::default(),
             replay_budget: 1536,
             cache: None,

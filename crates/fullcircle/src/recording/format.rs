@@ -4,13 +4,17 @@
 //! rest is postcard.
 
 use fullcircle_sim::level::LevelEdit;
-use fullcircle_sim::{EntityId, KindId, ModelDef, Seat, Setting, SettingDef};
-use serde::de::DeserializeOwned;
+use fullcircle_sim::{EntityId, KindId, ModelDef, Seat, SettingDef};
+
 use serde::{Deserialize, Serialize};
 
 use super::Testimony;
 use super::players::Trace;
 use crate::ClientId;
+use crate::blocks::Preamble;
+use crate::layouts::Layouts;
+
+pub const PREAMBLE: Preamble = Preamble { magic: b"fcreplay\r\n", version: super::FORMAT_VERSION };
 
 /// The most ticks in a span, and so between two hashes.
 pub const SPAN_TICKS: u8 = 60;
@@ -23,16 +27,6 @@ pub struct Start<S = SettingDef> {
     pub setting: S,
     pub layouts: Layouts,
     pub level_edits: Vec<LevelEdit>,
-}
-
-/// For each kind, the path and the step of each of its fields.
-pub type Layouts = Vec<Vec<(String, f64)>>;
-
-pub fn layouts(setting: &Setting) -> Layouts {
-    let kinds = setting.kinds().iter();
-    kinds
-        .map(|kind| kind.schema().fields().iter().map(|field| (kind.path_of(field), field.step())).collect())
-        .collect()
 }
 
 /// Every later block. The first is a span of no ticks, for its keyframe.
@@ -86,15 +80,4 @@ pub struct Kept {
     pub kind: KindId,
     /// From its values in the last keyframe, or from zeros if it had none or not so many. Empty if nothing changed.
     pub changes: Vec<i64>,
-}
-
-pub fn to_cbor(value: &impl Serialize) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    // Writing to a vector fails only for shapes of data that these types do not have.
-    _ = ciborium::into_writer(value, &mut bytes);
-    bytes
-}
-
-pub fn from_cbor<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
-    ciborium::from_reader(bytes).ok()
 }

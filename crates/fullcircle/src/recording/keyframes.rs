@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use fullcircle_sim::{Entity, EntityId, KindId, Setting, World};
+use fullcircle_sim::{Entity, EntityId, Setting, World};
 
-use super::format::{Kept, Layouts};
+use super::format::Kept;
+use crate::layouts::Translation;
 
 /// The values in the last keyframe, which the next is coded against.
 #[derive(Default)]
@@ -51,41 +52,5 @@ impl Keyframes {
             entity
         };
         keyframe.into_iter().map(restore).collect()
-    }
-}
-
-/// Where each of today's fields was in the recording, and the step that it had.
-type Sources = Vec<Option<(usize, f64)>>;
-
-/// For each kind, how many fields the recording has, and their sources.
-pub(super) struct Translation(Vec<(usize, Sources)>);
-
-impl Translation {
-    pub fn new(setting: &Setting, layouts: &Layouts) -> Self {
-        let kinds = setting.kinds().iter().zip(layouts).map(|(kind, layout)| {
-            // Two seats may have controls of the same name, so those are matched in order.
-            let mut stored: BTreeMap<&str, Vec<(usize, f64)>> = BTreeMap::new();
-            for (index, (path, step)) in layout.iter().enumerate().rev() {
-                stored.entry(path).or_default().push((index, *step));
-            }
-            let fields = kind.schema().fields().iter();
-            (layout.len(), fields.map(|field| stored.get_mut(kind.path_of(field).as_str())?.pop()).collect())
-        });
-        Self(kinds.collect())
-    }
-
-    /// A field that the recording lacks starts as new.
-    pub fn entity(&self, setting: &Setting, id: EntityId, kind: KindId, stored: &[i64]) -> Option<Entity> {
-        let (_, sources) = self.0.get(usize::from(kind.0)).filter(|(count, _)| *count == stored.len())?;
-        let schema = setting.kind(kind)?.schema();
-        let fields = schema.fields().iter().zip(schema.initial().values()).zip(sources);
-        let values = fields.map(|((field, &initial), source)| match *source {
-            None => initial,
-            Some((index, step)) if step == field.step() => {
-                stored[index].clamp(*field.range().start(), *field.range().end())
-            }
-            Some((index, step)) => field.steps(stored[index] as f64 * step),
-        });
-        Some(Entity { id, kind, state: schema.state(&values.collect::<Vec<_>>())? })
     }
 }

@@ -28,17 +28,19 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod blocks;
 mod format;
 mod keyframes;
 mod players;
 mod recorder;
 mod replay;
 
+#[cfg(feature = "tamper")]
+pub(crate) use format::PREAMBLE;
 pub use players::{Miss, PlayerTick, Testimony, Traffic, Verdict};
 pub(crate) use recorder::Recorder;
 pub use replay::{Mismatch, Replay};
 
+use crate::blocks::BlockError;
 use crate::sim::DefError;
 
 /// The version of the format that is written. Every earlier one can be read.
@@ -80,4 +82,17 @@ pub enum RecordingError {
     /// The reader failed.
     #[error(transparent)]
     Read(#[from] std::io::Error),
+}
+
+impl From<BlockError> for RecordingError {
+    fn from(error: BlockError) -> Self {
+        match error {
+            BlockError::OtherSort => Self::NotARecording,
+            BlockError::TooNew(version) => Self::TooNew(version),
+            BlockError::Corrupt { block, offset, tick, problem } => {
+                Self::Corrupt { block, offset, tick, problem }
+            }
+            BlockError::Read(error) => Self::Read(error),
+        }
+    }
 }

@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use fullcircle_sim::level::LevelEdit;
 use fullcircle_sim::{EntityId, Input, KindId, PHYSICS_VERSION, Seat, World};
 
-use super::blocks::BlockWriter;
-use super::format::{self, Block, Edits, Redefinition, SPAN_TICKS, Span, Start};
+use super::format::{Block, Edits, PREAMBLE, Redefinition, SPAN_TICKS, Span, Start};
 use super::keyframes::Keyframes;
 use super::players::Trace;
 use super::{PlayerTick, Testimony};
 use crate::ClientId;
+use crate::blocks::BlockWriter;
+use crate::layouts::{layouts, to_cbor};
 use crate::wire::bits::Writer;
 use crate::wire::inputs::write_run;
 use crate::wire::message::encode;
@@ -42,12 +43,12 @@ pub(crate) struct Recorder {
 
 impl Recorder {
     pub fn new(world: &World, level_edits: Vec<LevelEdit>, keyframe_ticks: u64) -> Self {
-        let (setting, mut blocks) = (world.setting(), BlockWriter::new());
-        blocks.add(&format::to_cbor(&Start {
+        let (setting, mut blocks) = (world.setting(), BlockWriter::new(PREAMBLE));
+        blocks.add(&to_cbor(&Start {
             physics_version: PHYSICS_VERSION,
             tick: world.tick(),
             setting: setting.def(),
-            layouts: format::layouts(setting),
+            layouts: layouts(setting),
             level_edits,
         }));
         let mut recorder = Self {
@@ -78,8 +79,8 @@ impl Recorder {
 
     pub fn note_redefinition(&mut self, world: &World, kind: KindId) {
         let model = world.setting().def().definitions[usize::from(kind.0)].model.clone();
-        let layouts = format::layouts(world.setting());
-        self.edits.redefinitions.push(format::to_cbor(&Redefinition { kind, model, layouts }));
+        let layouts = layouts(world.setting());
+        self.edits.redefinitions.push(to_cbor(&Redefinition { kind, model, layouts }));
         self.edited.extend(world.entities().filter(|entity| entity.kind == kind).map(|entity| entity.id));
     }
 

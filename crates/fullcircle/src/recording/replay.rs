@@ -8,10 +8,11 @@ use fullcircle_sim::level::LevelEdit;
 use fullcircle_sim::model::Models;
 use fullcircle_sim::{Entity, EntityId, Input, Seat, Setting, Threads, World};
 
-use super::blocks::BlockReader;
-use super::format::{Block, Edits, Kept, Redefinition, SPAN_TICKS, Span, Start, from_cbor};
-use super::keyframes::{Keyframes, Translation};
+use super::format::{Block, Edits, Kept, PREAMBLE, Redefinition, SPAN_TICKS, Span, Start};
+use super::keyframes::Keyframes;
 use super::{PlayerTick, RecordingError, Testimony};
+use crate::blocks::BlockReader;
+use crate::layouts::{Translation, from_cbor};
 use crate::packet::printable;
 use crate::wire::bits::Reader;
 use crate::wire::inputs::read_run;
@@ -84,7 +85,7 @@ pub struct Replay<R> {
 impl<R: Read> Replay<R> {
     /// Reads up to the first keyframe. `models` must have every custom model that the match used.
     pub fn open(reader: R, models: Models) -> Result<Self, RecordingError> {
-        let mut blocks = BlockReader::open(reader)?;
+        let mut blocks = BlockReader::open(reader, PREAMBLE)?;
         let bytes = blocks.next(None)?.ok_or(RecordingError::NoStart(blocks.bytes_read))?;
         let start = from_cbor(&bytes).filter(|start: &Start| start.tick <= MAX_START);
         let start = start.ok_or(blocks.damage(None, UNREADABLE))?;
@@ -139,7 +140,7 @@ impl<R: Read> Replay<R> {
     }
 
     fn damage(&self, problem: &'static str) -> RecordingError {
-        self.blocks.damage(Some(self.world.tick()), problem)
+        self.blocks.damage(Some(self.world.tick()), problem).into()
     }
 
     fn read_span(&mut self) -> Result<(), RecordingError> {

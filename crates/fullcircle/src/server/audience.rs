@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fullcircle_sim::{DVec3, EntityId};
+use serde::{Deserialize, Serialize};
 
 use super::catalogue::Catalogue;
 use super::grid::{Place, distance};
@@ -10,7 +11,8 @@ use super::{Server, ServerError};
 use crate::ClientId;
 
 /// The clients that are told of an entity. Whoever sits in it always is.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Audience {
     /// All that are within the view distance.
@@ -31,9 +33,11 @@ impl Audience {
         }
     }
 
-    pub(super) fn forget(&mut self, client: ClientId) {
-        if let Self::Only(clients) | Self::Except(clients) = self {
-            clients.remove(&client);
+    pub(super) fn replace(&mut self, was: ClientId, client: Option<ClientId>) {
+        if let Self::Only(clients) | Self::Except(clients) = self
+            && clients.remove(&was)
+        {
+            clients.extend(client);
         }
     }
 }

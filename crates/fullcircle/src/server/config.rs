@@ -12,8 +12,26 @@ pub(super) const LONGEST_REWIND: Duration = Duration::from_millis(250);
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ServerConfig {
-    /// The most connections at once, joining or playing. Default 1,024.
+    /// The most players, with those who are away. Default 1,024.
     pub max_clients: usize,
+    /// The most connections that have yet to join. Default 1,024. Past it, the one that has been quiet for longest
+    /// makes room, so those that never finish cannot keep anyone out.
+    pub max_joining: usize,
+    /// Whether each newcomer waits for the game to answer [`ServerEvent::Knocked`]. Default false.
+    pub vets_newcomers: bool,
+    /// How long a seat is kept for a player whose connection has ended, if they have a [`SeatKey`](crate::SeatKey) or
+    /// an account. Default zero. With more, the game must follow [`ServerEvent::Away`] and [`ServerEvent::Returned`].
+    pub reconnect_grace: Duration,
+    /// Datagrams from one client, with a burst of 4 s. The rest are dropped unread. Default 300: an honest one sends
+    /// one for each tick.
+    pub packets_per_second: u32,
+    /// Requests and game messages from one client, with a burst of 30 s for an outage. Past it, the client is
+    /// disconnected. Default 200: an honest one sends up to 76.
+    pub messages_per_second: u32,
+    /// The same for their bytes. Default 64,000: an honest one sends up to 33,000.
+    pub reliable_bytes_per_second: u32,
+    /// The pace at which one client is sent the level. Default 8,000,000. It is sent one copy at most.
+    pub download_bytes_per_second: u32,
     /// The most bytes of datagrams for one client in any second. Default 32,000, which suits a large
     /// crash. Below about 4,000 corrections come late, and values below 2,400 count as 2,400. While a
     /// client's link queues, it is sent less.
@@ -34,6 +52,13 @@ impl Default for ServerConfig {
     fn default() -> Self {
         Self {
             max_clients: 1024,
+            max_joining: 1024,
+            vets_newcomers: false,
+            reconnect_grace: Duration::ZERO,
+            packets_per_second: 300,
+            messages_per_second: 200,
+            reliable_bytes_per_second: 64_000,
+            download_bytes_per_second: 8_000_000,
             bytes_per_second: 32_000,
             view_distance: 1500.0,
             timeout: Duration::from_secs(90),
@@ -53,6 +78,27 @@ impl ServerConfig {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum ServerEvent {
+    /// On a server that [vets newcomers](ServerConfig::vets_newcomers), a client wants to join. It is sent nothing until
+    /// the game [accepts](crate::Server::accept) or [disconnects](crate::Server::disconnect) it.
+    Knocked {
+        /// Who.
+        client: ClientId,
+        /// What it calls itself.
+        name: String,
+        /// What it gave to join with. Do not log it.
+        token: Option<String>,
+        /// If it has the seat key of a player who is here or away, that player's account. It then needs no new token.
+        account: Option<String>,
+    },
+    /// The server has turned away a client that had not joined.
+    Refused {
+        /// Who.
+        client: ClientId,
+        /// Why, for counting.
+        rejection: Rejection,
+        /// Why, as the client was told.
+        reason: String,
+    },
     /// A client has the setting, and watches until the game seats it.
     Joined {
         /// Who.
@@ -111,6 +157,22 @@ pub enum ServerEvent {
         /// From 1, where only what is past 800 m is slowed, to 3, where all past 200 m is. 0 is recovered.
         shedding: u8,
     },
+    /// A player's connection has ended, and their seat is kept. [`Returned`](Self::Returned) or [`Left`](Self::Left) follows.
+    Away {
+        /// What they are called meanwhile, since the transport may give their old id to a stranger.
+        client: ClientId,
+        /// What they were called.
+        was: ClientId,
+        /// Why, for people to read.
+        reason: String,
+    },
+    /// A player who was away has joined again, and has their seat. This comes in the place of [`Joined`](Self::Joined).
+    Returned {
+        /// Their new connection.
+        client: ClientId,
+        /// What they were called while away.
+        was: ClientId,
+    },
     /// A client that had joined is gone. Its vehicle stays, and comes to a stop.
     Left {
         /// Who.
@@ -122,12 +184,40 @@ pub enum ServerEvent {
     },
 }
 
+/// Why the server itself turned a client away.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Rejection {
+    /// It has its limit of players.
+    Full,
+    /// The client has another protocol, physics or model.
+    Incompatible,
+    /// What the client sent was no way to join.
+    Malformed,
+    /// The client stopped partway.
+    Stalled,
+}
+
+impl Rejection {
+    /// Its name in logs and metrics.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Full => "full",
+            Self::Incompatible => "incompatible",
+            Self::Malformed => "malformed",
+            Self::Stalled => "stalled",
+        }
+    }
+}
+
 /// Counts since the server started.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ServerStats {
     /// Packets that could not be read, or belonged to no present connection. All were dropped.
     pub bad_packets: u64,
+    /// Datagrams that were dropped unread, because their client had sent too many.
+    pub excess_packets: u64,
     /// Ticks that a driver's input missed.
     pub missed_inputs: u64,
     /// Runs of ticks in which a driver's hash was not the server's, by the cause as the server judges it.
@@ -145,7 +235,7 @@ pub struct ServerStats {
     pub watched_vehicle_bits: u64,
     /// Those that were about other vehicles in the predicted tier: their states and their inputs.
     pub predicted_vehicle_bits: u64,
-    /// Connections that were turned away before they joined.
+    /// Connections that were turned away before they joined, by the server or by the game.
     pub refusals: u64,
 }
 
@@ -172,6 +262,9 @@ pub enum ServerError {
     /// The client has not joined, or has left.
     #[error("client {0} is not in the game")]
     NoSuchClient(ClientId),
+    /// The server has its limit of players, and the client has been told so.
+    #[error("the server is full")]
+    Full,
     /// Another client has the seat, or there is no such seat.
     #[error("entity {0} has no free seat")]
     NoFreeSeat(EntityId),

@@ -126,7 +126,7 @@ impl Server {
     pub(super) fn clear_up_after(&mut self, id: EntityId) {
         self.locked.remove(&id);
         self.audiences.remove(&id);
-        let aboard: Vec<_> = self.players().filter(|player| player.1 == Some(id)).collect();
+        let aboard: Vec<_> = self.seated().filter(|(_, seat)| seat.entity == id).collect();
         aboard.into_iter().for_each(|(client, _)| self.reseat(client, None));
     }
 }

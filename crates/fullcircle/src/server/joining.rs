@@ -2,104 +2,161 @@
 
 use std::time::Duration;
 
-use fullcircle_sim::Setting;
 use fullcircle_sim::model::Models;
 
+use super::absence::Credentials;
+use super::download::Fetches;
+use super::player::Player;
+use super::publishing::edit_messages;
+use super::redefining::model_messages;
+use super::seats::seat_messages;
+use super::{Rejection, Server, ServerError, ServerEvent};
 use crate::packet::printable;
-use crate::wire::blob::{
-    Blob, CHUNK_BYTES, FIRST_TILE, INDEX, MAX_BLOB_BYTES, MAX_TOTAL_BYTES, RULES, Rules,
-};
 use crate::wire::message::{self, Hello, ToClient, ToServer, Versions};
+use crate::{ClientId, Packet};
 
-/// The setting, as clients download it.
-pub(super) struct Download {
-    blobs: Vec<Blob>,
-    chunks: usize,
-}
-
-impl Download {
-    /// `None` if it is past a limit.
-    pub fn new(setting: &Setting) -> Option<Self> {
-        let def = setting.def();
-        let rules = Blob::of(&Rules {
-            tick_rate: def.tick_rate,
-            seed: def.seed,
-            definitions: def.definitions.clone(),
-            layouts: setting.kinds().iter().map(|kind| kind.schema().layout_hash()).collect(),
-        });
-        let blobs: Vec<Blob> = [rules].into_iter().chain(Blob::of_level(&def.level).ok()?).collect();
-        let fits = blobs.iter().all(|blob| blob.size.max(blob.packed.len()) <= MAX_BLOB_BYTES)
-            && blobs.iter().map(|blob| blob.size as u64).sum::<u64>() <= MAX_TOTAL_BYTES;
-        fits.then(|| Self {
-            chunks: blobs.iter().map(|blob| blob.packed.len().div_ceil(CHUNK_BYTES)).sum(),
-            blobs,
-        })
-    }
-
-    pub fn welcome(&self) -> ToClient {
-        let level_bytes = self.blobs[FIRST_TILE..].iter().map(|blob| blob.packed.len() as u64).sum();
-        ToClient::Welcome { rules: self.blobs[RULES].hash, index: self.blobs[INDEX].hash, level_bytes }
-    }
-
-    /// `sent` counts one connection's chunks, so that it can draw no more than one copy of the setting.
-    pub fn chunk(&self, blob: usize, chunk: usize, sent: &mut usize) -> Result<ToClient, &'static str> {
-        let mut chunks = self
-            .blobs
-            .get(blob)
-            .filter(|_| *sent < self.chunks)
-            .ok_or(NOT_UNDERSTOOD)?
-            .packed
-            .chunks(CHUNK_BYTES);
-        *sent += 1;
-        Ok(ToClient::Chunk(chunks.len(), chunks.nth(chunk).ok_or(NOT_UNDERSTOOD)?.to_vec()))
-    }
-}
+pub(super) const NOT_UNDERSTOOD: &str = "the server could not understand this client";
 
 pub(super) struct Joining {
-    pub hello: Hello,
+    hello: Hello,
+    is_accepted: bool,
+    pub credentials: Credentials,
     pub last_heard: Duration,
-    pub chunks_sent: usize,
+    pub fetches: Fetches,
 }
 
-pub(super) enum Progress {
-    Reply(ToClient),
-    Ready,
-}
+impl Server {
+    /// Lets in a client that has [knocked](ServerEvent::Knocked), unless the server is full.
+    ///
+    /// `account` is who the game has found it to be. An account has one seat: a client with that of a player who is
+    /// here or away takes their place.
+    pub fn accept(&mut self, client: ClientId, account: Option<&str>) -> Result<(), ServerError> {
+        let joining = self.joining.get_mut(&client).filter(|joining| !joining.is_accepted);
+        let joining = joining.ok_or(ServerError::NoSuchClient(client))?;
+        (joining.is_accepted, joining.credentials.account) = (true, account.map(String::from));
+        self.make_sure_of_room(client)?;
+        self.transmits.push_back((client, Packet::Message(message::encode(&self.download.welcome()))));
+        Ok(())
+    }
 
-const NOT_UNDERSTOOD: &str = "the server could not understand this client";
+    pub(super) fn admit(&mut self, client: ClientId, bytes: &[u8], now: Duration) {
+        let Some(joining) = self.joining.get_mut(&client) else { return self.greet(client, bytes, now) };
+        joining.last_heard = now;
+        match message::decode(bytes).ok().filter(|_| joining.is_accepted) {
+            Some(ToServer::Ready) => _ = self.make_sure_of_room(client).map(|()| self.start(client, now)),
+            Some(ToServer::Fetch { blob, chunk }) if self.take_fetch(client, (blob, chunk), now) => {}
+            _ => self.refuse(client, Rejection::Malformed, NOT_UNDERSTOOD.into()),
+        }
+    }
 
-impl Joining {
-    /// An error is the reason for refusing.
-    pub fn greet(bytes: &[u8], models: &Models, now: Duration) -> Result<Self, String> {
-        let (theirs, rest) = Versions::split(bytes).map_err(|_| "this is a Fullcircle server")?;
-        let ours = Versions::OURS;
-        for (what, server, client) in
-            [("protocol", ours.protocol, theirs.protocol), ("physics", ours.physics, theirs.physics)]
+    pub(super) fn refuse(&mut self, client: ClientId, rejection: Rejection, reason: String) {
+        self.joining.remove(&client);
+        self.stats.refusals += 1;
+        self.transmits.push_back((client, Packet::Close(reason.clone())));
+        self.events.push_back(ServerEvent::Refused { client, rejection, reason });
+    }
+
+    /// A knock that the game has not heard must not be taken for that of the id's next holder.
+    pub(super) fn drop_knock(&mut self, client: ClientId) {
+        if self.config.vets_newcomers {
+            self.events
+                .retain(|event| !matches!(event, ServerEvent::Knocked { client: who, .. } if *who == client));
+        }
+    }
+
+    fn greet(&mut self, client: ClientId, bytes: &[u8], now: Duration) {
+        let mut hello = match read_hello(bytes, self.world.setting().models()) {
+            Ok(hello) => hello,
+            Err((rejection, reason)) => return self.refuse(client, rejection, reason),
+        };
+        if self.joining.len() >= self.config.max_joining
+            && let Some((&quietest, _)) = self.joining.iter().min_by_key(|(_, joining)| joining.last_heard)
         {
-            if server != client {
-                let older = if server < client { "server" } else { "client" };
-                return Err(format!(
-                    "the server has {what} version {server} and the client has {what} version {client}; \
-                     update the {older}"
-                ));
-            }
+            self.refuse(quietest, Rejection::Stalled, "too many are joining at once; try again".into());
         }
-        let mut hello: Hello = message::decode(rest).map_err(|_| NOT_UNDERSTOOD)?;
-        check_models(models, &std::mem::take(&mut hello.models))?;
-        (hello.name, hello.vehicle) = (printable(&hello.name), hello.vehicle.as_deref().map(printable));
-        Ok(Self { hello, last_heard: now, chunks_sent: 0 })
+        let (name, token) = (hello.name.clone(), hello.token.take());
+        let (credentials, fetches) = (Credentials::new(hello.seat_key.take()), Fetches::new(&self.config));
+        if self.config.vets_newcomers {
+            self.drop_knock(client);
+            let account = self.account_proved_by(&credentials);
+            self.events.push_back(ServerEvent::Knocked { client, name, token, account });
+        }
+        self.joining
+            .insert(client, Joining { hello, is_accepted: false, credentials, last_heard: now, fetches });
+        if !self.config.vets_newcomers {
+            _ = self.accept(client, None);
+        }
     }
 
-    pub fn handle(&mut self, bytes: &[u8], download: &Download, now: Duration) -> Result<Progress, String> {
-        self.last_heard = now;
-        match message::decode(bytes).map_err(|_| NOT_UNDERSTOOD)? {
-            ToServer::Ready => Ok(Progress::Ready),
-            ToServer::Request { .. } | ToServer::Game { .. } => Err(NOT_UNDERSTOOD.into()),
-            ToServer::Fetch { blob, chunk } => {
-                Ok(Progress::Reply(download.chunk(blob, chunk, &mut self.chunks_sent)?))
-            }
+    /// Those who are joining hold no place, so this is asked again when they are ready.
+    fn make_sure_of_room(&mut self, client: ClientId) -> Result<(), ServerError> {
+        let is_back =
+            || self.joining.get(&client).is_some_and(|new| self.earlier_self(&new.credentials).is_some());
+        if self.players.len() + self.absent.len() < self.config.max_clients || is_back() {
+            return Ok(());
+        }
+        let reason = format!("the server is full: it takes {} players", self.config.max_clients);
+        self.refuse(client, Rejection::Full, reason);
+        Err(ServerError::Full)
+    }
+
+    fn start(&mut self, client: ClientId, now: Duration) {
+        let Some(Joining { hello, credentials, fetches, .. }) = self.joining.remove(&client) else { return };
+        let Hello { name, vehicle, replay_budget, .. } = hello;
+        let was = self.make_way_for(&credentials, now);
+        self.recorder.iter_mut().for_each(|recorder| recorder.note_name(client, &name));
+        self.last_session = self.last_session.wrapping_add(1);
+        let seats: Vec<_> = self.seated().map(|(other, seat)| (other, Some(seat))).collect();
+        let start = ToClient::Start {
+            session: self.last_session,
+            tick: self.world.tick(),
+            client,
+            rewind_ticks: self.rewind_ticks(),
+        };
+        let messages =
+            edit_messages(&self.edits[..self.edits_sent]).chain([Packet::Message(message::encode(&start))]);
+        let models =
+            self.redefined.iter().flat_map(|(&kind, model)| model_messages(kind, model, self.redefinitions));
+        self.transmits
+            .extend(messages.chain(models).chain(seat_messages(&seats)).map(|packet| (client, packet)));
+        let mut player =
+            Player::new((client, self.last_session), replay_budget as usize, &self.world, &self.config, now);
+        (player.name, player.credentials) = (name.clone(), credentials);
+        (player.fetches, player.redefinitions) = (fetches, self.redefinitions);
+        self.players.insert(client, player);
+        match was {
+            Some(was) => self.bring_back(client, was),
+            None => self.events.push_back(ServerEvent::Joined { client, name, vehicle }),
         }
     }
+}
+
+fn read_hello(bytes: &[u8], models: &Models) -> Result<Hello, (Rejection, String)> {
+    let malformed = |reason: &str| (Rejection::Malformed, reason.to_owned());
+    let (theirs, rest) = Versions::split(bytes).map_err(|_| malformed("this is a Fullcircle server"))?;
+    check_versions(theirs).map_err(|reason| (Rejection::Incompatible, reason))?;
+    let mut hello: Hello = message::decode(rest).map_err(|_| malformed(NOT_UNDERSTOOD))?;
+    check_models(models, &std::mem::take(&mut hello.models))
+        .map_err(|reason| (Rejection::Incompatible, reason))?;
+    (hello.name, hello.vehicle) = (printable(&hello.name), hello.vehicle.as_deref().map(printable));
+    Ok(hello)
+}
+
+/// An error is the reason for refusing.
+fn check_versions(theirs: Versions) -> Result<(), String> {
+    let ours = Versions::OURS;
+    for (what, server, client) in
+        [("protocol", ours.protocol, theirs.protocol), ("physics", ours.physics, theirs.physics)]
+    {
+        if server != client {
+            let older = if server < client { "server" } else { "client" };
+            return Err(format!(
+                "the server has {what} version {server} and the client has {what} version {client}; \
+                 update the {older}"
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// An error is the reason for refusing. A client may have more models than the server.

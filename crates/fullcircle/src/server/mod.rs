@@ -1,5 +1,7 @@
 //! The authority: it steps the world once a tick, and never waits.
 
+mod absence;
+mod allowance;
 mod audience;
 mod boarding;
 mod budget;
@@ -8,6 +10,7 @@ mod config;
 mod congestion;
 mod corrections;
 mod doubts;
+mod download;
 mod edits;
 mod following;
 mod grid;
@@ -15,6 +18,7 @@ mod impacts;
 mod inbox;
 mod joining;
 mod lag;
+mod leaving;
 #[cfg(feature = "tamper")]
 mod lending;
 mod local;
@@ -27,6 +31,7 @@ mod recording;
 mod redefining;
 mod relays;
 mod requests;
+mod saving;
 mod schedule;
 mod seats;
 mod seen;
@@ -41,30 +46,32 @@ use std::time::Duration;
 use fullcircle_sim::level::LevelEdit;
 use fullcircle_sim::{Entity, EntityId, Input, KindId, World, WorldError};
 
+use absence::Absence;
+pub(crate) use absence::Credentials;
 pub use audience::Audience;
 use audience::Audiences;
 use boarding::Stowed;
 use catalogue::Catalogue;
 use config::LONGEST_REWIND;
-pub use config::{ServerConfig, ServerError, ServerEvent, ServerStats};
+pub use config::{Rejection, ServerConfig, ServerError, ServerEvent, ServerStats};
+use download::Download;
 use impacts::Impacts;
-use joining::{Download, Joining, Progress};
+use joining::{Joining, NOT_UNDERSTOOD};
 use past::Past;
 use player::Player;
-use publishing::edit_messages;
-use redefining::model_messages;
+
 use relays::Relays;
 use schedule::Schedule;
-use seats::seat_messages;
+
 pub use seen::Seen;
 pub use triggers::TriggerId;
 use triggers::Triggers;
 
 use crate::packet::printable;
 use crate::recording::Recorder;
-use crate::wire::message::{self, Hello, ToClient, ToServer};
+use crate::wire::message::{self, ToServer};
 use crate::wire::sequence::MAX_START;
-use crate::{ClientId, Packet, Seat};
+use crate::{ClientId, MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES, Packet, Seat};
 
 /// The one true world, and each client's share of it.
 ///
@@ -80,6 +87,8 @@ pub struct Server {
     download: Download,
     joining: BTreeMap<ClientId, Joining>,
     players: BTreeMap<ClientId, Player>,
+    absent: BTreeMap<ClientId, Absence>,
+    next_away: ClientId,
     last_session: u16,
     inputs: Vec<(Seat, Input)>,
     /// Since the last tick, the game's inputs for seats, or `None` for one that has been left.
@@ -135,6 +144,8 @@ impl Server {
             download: Download::new(world.setting()).ok_or(ServerError::SettingTooLarge)?,
             joining: BTreeMap::new(),
             players: BTreeMap::new(),
+            absent: BTreeMap::new(),
+            next_away: ClientId::FIRST_AWAY,
             last_session: world.tick() as u16,
             catalogue: Catalogue::new(&world),
             world,
@@ -170,30 +181,36 @@ impl Server {
     /// A client's first message opens its connection.
     pub fn handle(&mut self, client: ClientId, packet: Packet, arrived: Duration) {
         match (packet, self.players.get_mut(&client)) {
-            (Packet::Close(reason), _) => self.forget(client, printable(&reason)),
+            (_, None) if self.absent.contains_key(&client) => self.stats.bad_packets += 1,
+            (Packet::Close(reason), _) => self.forget(client, printable(&reason), self.grace_from(arrived)),
+            (Packet::Datagram(_), None) => self.stats.bad_packets += 1,
             (Packet::Datagram(bytes), Some(player)) => {
-                self.stats.bad_packets += u64::from(player.receive(&bytes, &self.world, arrived).is_err());
-            }
-            (Packet::Message(bytes), None) => {
-                if let Err(reason) = self.admit(client, &bytes, arrived) {
-                    self.stats.refusals += 1;
-                    self.disconnect(client, &reason);
+                if !player.allowance.takes_datagram(arrived) {
+                    self.stats.excess_packets += 1;
+                } else if bytes.len() > MAX_DATAGRAM_BYTES
+                    || player.receive(&bytes, &self.world, arrived).is_err()
+                {
+                    self.stats.bad_packets += 1;
                 }
             }
+            (Packet::Message(bytes), _) if bytes.len() > MAX_MESSAGE_BYTES => {
+                self.disconnect(client, "the client sent a message that is too long");
+            }
+            (Packet::Message(bytes), None) => self.admit(client, &bytes, arrived),
             (Packet::Message(bytes), Some(player)) => match message::decode(&bytes) {
+                // These have limits of their own.
                 Ok(ToServer::Fetch { blob, chunk }) => {
-                    match self.download.chunk(blob, chunk, &mut player.chunks_sent) {
-                        Ok(reply) => {
-                            self.transmits.push_back((client, Packet::Message(message::encode(&reply))))
-                        }
-                        Err(reason) => self.disconnect(client, reason),
+                    if !self.take_fetch(client, (blob, chunk), arrived) {
+                        self.disconnect(client, NOT_UNDERSTOOD);
                     }
+                }
+                _ if !player.allowance.takes_message(bytes.len(), arrived) => {
+                    self.disconnect(client, "the client sent too many messages");
                 }
                 Ok(ToServer::Request { id, tick, request }) => self.take_request(client, id, tick, request),
                 Ok(ToServer::Game { tick, bytes }) => self.take_message(client, tick, bytes),
                 _ => self.stats.bad_packets += 1,
             },
-            (Packet::Datagram(_), None) => self.stats.bad_packets += 1,
         }
     }
 
@@ -207,6 +224,7 @@ impl Server {
         let shedding = self.schedule.judge_load(self.world.tick() + 1, now);
         self.events.extend(shedding.map(|shedding| ServerEvent::Overloaded { shedding }));
         self.drop_the_silent(now);
+        self.answer_fetches(now);
         self.decide_requests();
         self.gather_inputs();
         self.step();
@@ -238,94 +256,6 @@ impl Server {
     /// Every client that has joined, and the vehicle that it sits in.
     pub fn players(&self) -> impl Iterator<Item = (ClientId, Option<EntityId>)> {
         self.players.iter().map(|(&client, player)| (client, player.aboard()))
-    }
-
-    /// Closes a connection, with a reason that the client can show.
-    pub fn disconnect(&mut self, client: ClientId, reason: &str) {
-        self.forget(client, reason.to_owned());
-        self.transmits.push_back((client, Packet::Close(reason.to_owned())));
-    }
-
-    /// An error is the reason for refusing.
-    fn admit(&mut self, client: ClientId, bytes: &[u8], now: Duration) -> Result<(), String> {
-        let is_full = self.joining.len() + self.players.len() >= self.config.max_clients;
-        let reply = match self.joining.get_mut(&client) {
-            None if is_full => {
-                return Err(format!("the server is full: it takes {} players", self.config.max_clients));
-            }
-            None => {
-                self.joining.insert(client, Joining::greet(bytes, self.world.setting().models(), now)?);
-                self.download.welcome()
-            }
-            Some(joining) => match joining.handle(bytes, &self.download, now)? {
-                Progress::Reply(reply) => reply,
-                Progress::Ready => {
-                    let hello = std::mem::take(&mut joining.hello);
-                    self.start(client, hello, now);
-                    return Ok(());
-                }
-            },
-        };
-        self.transmits.push_back((client, Packet::Message(message::encode(&reply))));
-        Ok(())
-    }
-
-    fn start(&mut self, client: ClientId, Hello { name, vehicle, replay_budget, .. }: Hello, now: Duration) {
-        self.recorder.iter_mut().for_each(|recorder| recorder.note_name(client, &name));
-        self.events.push_back(ServerEvent::Joined { client, name: name.clone(), vehicle });
-        let chunks_sent = self.joining.remove(&client).map_or(0, |joining| joining.chunks_sent);
-        self.last_session = self.last_session.wrapping_add(1);
-        let seated = self.players.iter().filter(|(_, player)| player.seat.is_some());
-        let seats: Vec<_> = seated.map(|(&other, player)| (other, player.seat)).collect();
-        let start = ToClient::Start {
-            session: self.last_session,
-            tick: self.world.tick(),
-            client,
-            rewind_ticks: self.rewind_ticks(),
-        };
-        let messages =
-            edit_messages(&self.edits[..self.edits_sent]).chain([Packet::Message(message::encode(&start))]);
-        let models =
-            self.redefined.iter().flat_map(|(&kind, model)| model_messages(kind, model, self.redefinitions));
-        self.transmits
-            .extend(messages.chain(models).chain(seat_messages(&seats)).map(|packet| (client, packet)));
-        let mut player =
-            Player::new((client, self.last_session), replay_budget as usize, &self.world, &self.config, now);
-        (player.name, player.chunks_sent, player.redefinitions) = (name, chunks_sent, self.redefinitions);
-        self.players.insert(client, player);
-    }
-
-    fn forget(&mut self, client: ClientId, reason: String) {
-        self.joining.remove(&client);
-        // The transport may give its id to a stranger.
-        self.audiences.values_mut().for_each(|audience| audience.forget(client));
-        if let Some(mut player) = self.players.remove(&client) {
-            self.orders.extend(player.seat.map(|seat| (seat, None)));
-            self.reseated.extend(player.seat.map(|_| (client, None)));
-            // A game that has not heard of it yet need never, and so is not left to seat someone who has gone.
-            let is_arrival = |event: &ServerEvent| matches!(event, ServerEvent::Joined { client: who, .. } if *who == client);
-            if let Some(arrival) = self.events.iter().rposition(is_arrival).filter(|_| player.seat.is_none())
-            {
-                let is_message = |event: &ServerEvent| matches!(event, ServerEvent::Message { client: who, .. } if *who == client);
-                let later = self.events.split_off(arrival).into_iter().skip(1);
-                return self.events.extend(later.filter(|event| !is_message(event)));
-            }
-            self.empty_mailbox(client, std::mem::take(&mut player.mailbox));
-            let walker = self.stowed_by(client).filter(|&walker| self.put_out(walker, true).is_ok());
-            self.events.push_back(ServerEvent::Left { client, entity: walker.or(player.aboard()), reason });
-        }
-    }
-
-    fn drop_the_silent(&mut self, now: Duration) {
-        if !self.world.tick().is_multiple_of(self.catalogue.beat) {
-            return;
-        }
-        let joining = self.joining.iter().map(|(&client, joining)| (client, joining.last_heard));
-        let heard = joining.chain(self.players.iter().map(|(&client, player)| (client, player.last_heard)));
-        let silent: Vec<_> = heard.filter(|&(_, at)| now.saturating_sub(at) > self.config.timeout).collect();
-        for (client, _) in silent {
-            self.disconnect(client, "the server heard nothing from the client for too long");
-        }
     }
 
     fn find(&self, id: EntityId) -> Result<&Entity, WorldError> {

@@ -36,8 +36,7 @@ impl Server {
         let new = self.world.setting().clone();
         self.adopt_stowed(kind, [&old, &new].map(|setting| schema_of(setting, kind)));
         self.evict(|server, seat| server.perch(seat).is_err())?;
-        let seated = self.players.iter().filter_map(|(&client, player)| Some((client, player.seat?)));
-        let unseated: Vec<_> = seated.filter(|&(_, seat)| self.perch(seat).is_err()).collect();
+        let unseated: Vec<_> = self.seated().filter(|&(_, seat)| self.perch(seat).is_err()).collect();
         unseated.into_iter().try_for_each(|(client, _)| self.seat(client, None))
     }
 }

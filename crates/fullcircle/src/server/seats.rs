@@ -25,7 +25,7 @@ impl Server {
                 return Err(ServerError::NoFreeSeat(seat.entity));
             }
         }
-        self.players.get(&client).ok_or(ServerError::NoSuchClient(client))?;
+        self.name_of(client).ok_or(ServerError::NoSuchClient(client))?;
         match (self.stowed_by(client), seat.filter(|seat| !self.is_walker(seat.entity))) {
             (Some(walker), Some(seat)) => {
                 _ = self.stowed.entry(walker).and_modify(|stowed| stowed.seat = seat)
@@ -42,6 +42,9 @@ impl Server {
             self.orders.extend(player.seat.map(|left| (left, None)));
             player.sit(seat, self.world.tick() + 1);
             self.reseated.push((client, seat));
+        } else if let Some(absence) = self.absent.get_mut(&client).filter(|absence| absence.seat != seat) {
+            absence.seat = seat;
+            self.reseated.push((client, seat));
         }
     }
 
@@ -56,12 +59,18 @@ impl Server {
 
     /// Where a client sits.
     pub fn seat_of(&self, client: ClientId) -> Option<Seat> {
-        self.players.get(&client)?.seat
+        self.players.get(&client).map_or_else(|| self.absent.get(&client)?.seat, |player| player.seat)
     }
 
-    /// Who is in a seat.
+    /// Who is in a seat, or has it kept for them.
     pub fn occupant(&self, seat: Seat) -> Option<ClientId> {
-        self.players.iter().find(|(_, player)| player.seat == Some(seat)).map(|(&client, _)| client)
+        self.seated().find(|&(_, theirs)| theirs == seat).map(|(client, _)| client)
+    }
+
+    /// Every player who has a seat, here or away.
+    pub fn seated(&self) -> impl Iterator<Item = (ClientId, Seat)> {
+        let away = self.absent.iter().filter_map(|(&client, absence)| Some((client, absence.seat?)));
+        self.players.iter().filter_map(|(&client, player)| Some((client, player.seat?))).chain(away)
     }
 
     /// The input that was stepped last for a client, whole: also the axes and buttons that its seat does not read.

@@ -45,10 +45,13 @@ pub struct Blob {
 
 impl Blob {
     pub fn of(value: &impl Serialize) -> Self {
-        let plain = message::encode(value);
-        let mut packed = miniz_oxide::deflate::compress_to_vec(&plain, 4);
+        Self::of_bytes(&message::encode(value))
+    }
+
+    pub fn of_bytes(plain: &[u8]) -> Self {
+        let mut packed = miniz_oxide::deflate::compress_to_vec(plain, 4);
         packed.shrink_to_fit();
-        Self { hash: Sha256::digest(&plain).into(), packed, size: plain.len() }
+        Self { hash: Sha256::digest(plain).into(), packed, size: plain.len() }
     }
 
     /// A level's index, and then its tiles.

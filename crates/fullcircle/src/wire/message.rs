@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::blob::Hash;
 use super::{Decoded, Malformed};
 use crate::packet::printable;
-use crate::{ClientConfig, ClientId, PROTOCOL_VERSION, Refusal, Request, RequestId, Seat};
+use crate::{ClientConfig, ClientId, PROTOCOL_VERSION, Refusal, Request, RequestId, Seat, SeatKey};
 
 /// The largest definition that can be changed in play, as sent.
 pub const MAX_MODEL_BYTES: usize = 1 << 20;
@@ -18,6 +18,8 @@ pub const MAX_MODEL_BYTES: usize = 1 << 20;
 pub const MAX_EDITS: usize = 16_384;
 pub const EDITS_A_MESSAGE: usize = 400;
 pub const SEATS_A_MESSAGE: usize = 600;
+
+const MAX_TOKEN_BYTES: usize = 4096;
 
 const MAGIC: &[u8; 10] = b"fullcircle";
 
@@ -50,6 +52,8 @@ pub struct Hello {
     pub replay_budget: u32,
     /// The name and the version of each custom model that the client has.
     pub models: Vec<(String, u32)>,
+    pub token: Option<String>,
+    pub seat_key: Option<SeatKey>,
 }
 
 impl Hello {
@@ -60,6 +64,11 @@ impl Hello {
             vehicle: config.vehicle.as_deref().map(printable),
             replay_budget: config.replay_budget,
             models: models.map(|(name, version)| (name.into(), version)).collect(),
+            token: config
+                .token
+                .as_deref()
+                .map(|token| token[..token.floor_char_boundary(MAX_TOKEN_BYTES)].into()),
+            seat_key: config.seat_key,
         }
     }
 }

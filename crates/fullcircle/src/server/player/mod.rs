@@ -10,8 +10,11 @@ use fullcircle_sim::{DVec3, EntityId, Input, World};
 pub(super) use telling::Bulletin;
 use verdicts::Verdicts;
 
+use super::absence::Credentials;
+use super::allowance::Allowance;
 use super::budget::Budget;
 use super::catalogue::Catalogue;
+use super::download::Fetches;
 use super::inbox::{Claim, Inbox};
 use super::lag::Lag;
 use super::messages::Mailbox;
@@ -42,7 +45,9 @@ pub(super) struct Player {
     pub mailbox: Mailbox,
     pub lag: Lag,
     pub last_heard: Duration,
-    pub chunks_sent: usize,
+    pub credentials: Credentials,
+    pub allowance: Allowance,
+    pub fetches: Fetches,
     pub redefinitions: u16,
     /// What it is to be sent for the last tick, and what that has counted.
     pub datagrams: Vec<Vec<u8>>,
@@ -95,7 +100,9 @@ impl Player {
             mailbox: Mailbox::default(),
             lag: Lag::default(),
             last_heard: now,
-            chunks_sent: 0,
+            credentials: Credentials::default(),
+            allowance: Allowance::new(config),
+            fetches: Fetches::new(config),
             redefinitions: 0,
             datagrams: Vec::new(),
             stats: ServerStats::default(),

@@ -1,11 +1,22 @@
-//! A recording's outer layer: a preamble, then packed blocks that each check themselves.
+//! The outer layer of recordings and saves: a preamble, then packed blocks that each check themselves.
 
-use std::io::Read;
+use std::io::{self, Read};
 
-use super::{FORMAT_VERSION, RecordingError};
+/// What a sort of file starts with.
+#[derive(Clone, Copy)]
+pub struct Preamble {
+    /// It ends in `\r\n`, to show a copy that changed its line endings.
+    pub magic: &'static [u8; 10],
+    pub version: u16,
+}
 
-/// The end is there to show a copy that changed its line endings.
-const MAGIC: &[u8; 10] = b"fcreplay\r\n";
+pub enum BlockError {
+    OtherSort,
+    TooNew(u16),
+    Corrupt { block: u64, offset: u64, tick: Option<u64>, problem: &'static str },
+    Read(io::Error),
+}
+
 /// The most that a block holds, unpacked.
 const MOST_BYTES: usize = 1 << 30;
 const HEAD_BYTES: usize = 12;
@@ -18,14 +29,14 @@ fn head(number: u64, length: u32, checksum: u32) -> Vec<u8> {
     [fields, check.to_le_bytes().into()].concat()
 }
 
-pub(super) struct BlockWriter {
+pub struct BlockWriter {
     pub bytes: Vec<u8>,
     count: u64,
 }
 
 impl BlockWriter {
-    pub fn new() -> Self {
-        Self { bytes: [&MAGIC[..], &FORMAT_VERSION.to_le_bytes()].concat(), count: 0 }
+    pub fn new(Preamble { magic, version }: Preamble) -> Self {
+        Self { bytes: [&magic[..], &version.to_le_bytes()].concat(), count: 0 }
     }
 
     pub fn add(&mut self, plain: &[u8]) {
@@ -36,7 +47,7 @@ impl BlockWriter {
     }
 }
 
-pub(super) struct BlockReader<R> {
+pub struct BlockReader<R> {
     reader: R,
     /// The number and the first byte of the block that was read last.
     place: (u64, u64),
@@ -45,28 +56,29 @@ pub(super) struct BlockReader<R> {
 }
 
 impl<R: Read> BlockReader<R> {
-    pub fn open(reader: R) -> Result<Self, RecordingError> {
+    pub fn open(reader: R, ours: Preamble) -> Result<Self, BlockError> {
         let mut blocks = Self { reader, place: (0, 0), count: 0, bytes_read: 0 };
-        let preamble = blocks.take(MAGIC.len() + 2)?.unwrap_or_default();
-        match preamble.strip_prefix(MAGIC) {
+        let preamble = blocks.take(ours.magic.len() + 2)?.unwrap_or_default();
+        match preamble.strip_prefix(ours.magic) {
             Some(&[low, high]) => match u16::from_le_bytes([low, high]) {
-                0 => Err(RecordingError::NotARecording),
-                1..=FORMAT_VERSION => Ok(blocks),
-                version => Err(RecordingError::TooNew(version)),
+                0 => Err(BlockError::OtherSort),
+                version if version <= ours.version => Ok(blocks),
+                version => Err(BlockError::TooNew(version)),
             },
-            _ => Err(RecordingError::NotARecording),
+            _ => Err(BlockError::OtherSort),
         }
     }
 
     /// `None` if the file ends first. Memory grows with what is there, and not with what is asked for.
-    fn take(&mut self, count: usize) -> Result<Option<Vec<u8>>, RecordingError> {
+    fn take(&mut self, count: usize) -> Result<Option<Vec<u8>>, BlockError> {
         let mut bytes = Vec::new();
-        self.bytes_read += self.reader.by_ref().take(count as u64).read_to_end(&mut bytes)? as u64;
+        self.bytes_read +=
+            self.reader.by_ref().take(count as u64).read_to_end(&mut bytes).map_err(BlockError::Read)? as u64;
         Ok(Some(bytes).filter(|bytes| bytes.len() == count))
     }
 
     /// `None` if there is no further whole block. `tick` is for the error.
-    pub fn next(&mut self, tick: Option<u64>) -> Result<Option<Vec<u8>>, RecordingError> {
+    pub fn next(&mut self, tick: Option<u64>) -> Result<Option<Vec<u8>>, BlockError> {
         self.place = (self.count, self.bytes_read);
         let Some(found) = self.take(HEAD_BYTES)? else { return Ok(None) };
         let [length, checksum] = [0, 1].map(|field| u32::from_le_bytes(found.as_chunks().0[field]));
@@ -83,7 +95,7 @@ impl<R: Read> BlockReader<R> {
     }
 
     /// An error about the block that was read last.
-    pub fn damage(&self, tick: Option<u64>, problem: &'static str) -> RecordingError {
-        RecordingError::Corrupt { block: self.place.0, offset: self.place.1, tick, problem }
+    pub fn damage(&self, tick: Option<u64>, problem: &'static str) -> BlockError {
+        BlockError::Corrupt { block: self.place.0, offset: self.place.1, tick, problem }
     }
 }
