@@ -36,8 +36,8 @@ pub use scenario::{
 };
 pub use scene::{MeshFacts, measure_mesh};
 pub use server::{
-    Ban, Banned, LogFormat, LogLevel, Network, PerAddress, PerConnection, ServerFile, is_server_file,
-    load_bans, load_server_file, server_schema, with_ban,
+    Ban, Banned, LogFormat, LogLevel, Network, PerAddress, PerConnection, ServerFile, is_ban_list,
+    is_server_file, load_bans, load_server_file, server_schema, with_ban,
 };
 pub use store::FolderStore;
 pub use trace::load_link_trace;

@@ -8,8 +8,8 @@ use fullcircle::sim::model::PartDef;
 use fullcircle::sim::vehicle::PropellerDef;
 use fullcircle::sim::{Definition, ModelDef};
 use fullcircle_assets::{
-    LevelFile, LevelSort, Role, ScenarioFile, is_scenario, is_server_file, load_level_within,
-    load_vehicle_within, measure_mesh, presets,
+    LevelFile, LevelSort, Role, ScenarioFile, is_ban_list, is_scenario, is_server_file, load_bans,
+    load_level_within, load_vehicle_within, measure_mesh, presets,
 };
 use fullcircle_lab::CustomScenario;
 use serde_json::{Map, Value, json};
@@ -20,7 +20,7 @@ use crate::{Failure, serve};
 
 #[derive(clap::Args)]
 pub struct Check {
-    /// A vehicle, level, scenario or server's file (.toml), a save, a mesh (.gltf, .glb), a heightmap (.png, .raw) or a circuit (.csv)
+    /// A vehicle, level, scenario, server's file or list of bans (.toml), a save, a mesh (.gltf, .glb), a heightmap (.png, .raw) or a circuit (.csv)
     file: PathBuf,
     /// Print one JSON object, also for a bad file
     #[arg(long)]
@@ -46,6 +46,10 @@ impl Check {
 
     /// What has been found stays in `facts`, even if the file is then refused.
     fn describe(&self, facts: &mut Map<String, Value>) -> Result<(), Failure> {
+        if is_ban_list(&self.file) {
+            add(facts, json!({ "kind": "bans", "bans": load_bans(&self.file)?.len() }));
+            return Ok(());
+        }
         if is_server_file(&self.file) {
             return serve::check(&self.file, &self.reach).map(|found| add(facts, found));
         }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use fullcircle::{ClientId, MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES, Packet};
-use fullcircle_quic::{ClientSocket, Identity, Network, QuicError, ServerSocket, Trust};
+use fullcircle_quic::{AddressLimits, ClientSocket, Identity, Network, QuicError, ServerSocket, Trust};
 
 fn wait<T>(mut poll: impl FnMut() -> Option<T>) -> T {
     let tries = (0..3000).inspect(|_| std::thread::sleep(Duration::from_millis(5)));
@@ -73,4 +73,63 @@ fn an_identity_is_made_once_kept_private_and_never_overwritten() {
     std::fs::write(&path, "damaged").unwrap();
     assert!(matches!(Identity::load_or_create(&path), Err(QuicError::BadIdentity(_))));
     assert_eq!(std::fs::read(&path).unwrap(), b"damaged");
+}
+
+#[test]
+fn an_authority_vouches_for_its_own_hosts_and_no_others() {
+    use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
+    let [ours, theirs] = [(); 2].map(|()| {
+        let mut params = CertificateParams::default();
+        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap()
+    });
+    let (key, folder) = (KeyPair::generate().unwrap(), tempfile::tempdir().unwrap());
+    let certificate = CertificateParams::new(["game.test".into()]).unwrap().signed_by(&key, &ours).unwrap();
+    let path = folder.path().join("identity.pem");
+    std::fs::write(&path, certificate.pem() + &key.serialize_pem()).unwrap();
+    let (network, mut server) = listen(&Identity::load_or_create(&path).unwrap());
+    for (host, authority, is_trusted) in
+        [("other.test", &ours, false), ("game.test", &theirs, false), ("game.test", &ours, true)]
+    {
+        let trust = Trust::Authority { host: host.into(), roots_pem: Some(authority.pem()) };
+        let mut client = network.connect(server.address(), trust).unwrap();
+        client.send(Packet::Message(vec![1]));
+        if is_trusted {
+            assert_eq!(at_server(&mut server).1, Packet::Message(vec![1]));
+        } else {
+            assert!(
+                matches!(at_client(&mut client), Packet::Close(reason) if reason.contains("certificate"))
+            );
+        }
+    }
+}
+
+#[test]
+fn an_address_past_its_connections_is_refused_in_words() {
+    let (network, mut limits) = (Network::new().unwrap(), AddressLimits::default());
+    (limits.connections, limits.exempt) = (2, Vec::new());
+    let mut server = network
+        .listen_within("127.0.0.1:0".parse().unwrap(), &Identity::generate().unwrap(), limits)
+        .unwrap();
+    let address = server.address();
+    let connect = || {
+        let mut client = network.connect(address, Trust::Loopback).unwrap();
+        client.send(Packet::Message(vec![1]));
+        client
+    };
+    let _held = [(); 2].map(|()| (connect(), at_server(&mut server)));
+    assert!(
+        matches!(at_client(&mut connect()), Packet::Close(reason) if reason.contains("too many connections"))
+    );
+    assert_eq!(server.shed().connections, 1);
+}
+
+#[test]
+fn a_client_that_reads_nothing_is_dropped_before_its_messages_pile_up() {
+    let (network, mut server) = listen(&Identity::generate().unwrap());
+    let mut client = network.connect(server.address(), Trust::Loopback).unwrap();
+    client.send(Packet::Message(vec![1]));
+    let (id, _) = at_server(&mut server);
+    (0..400).for_each(|_| server.send(id, Packet::Message(vec![0; MAX_MESSAGE_BYTES])));
+    assert_eq!(at_server(&mut server), (id, Packet::Close("messages were not being read".into())));
 }

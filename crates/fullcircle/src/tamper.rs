@@ -13,7 +13,7 @@ use crate::wire::message::{self, Hello, ToClient, ToServer, Versions};
 use crate::wire::sequence::{COUNTER_BITS, Received, expand};
 use crate::wire::state;
 use crate::wire::update::Header;
-use crate::{ClientConfig, Packet};
+use crate::{ClientConfig, Packet, Request, RequestId};
 
 /// The ticks whose inputs a client's packet carries, taken to be near the tick `near`.
 pub fn input_ticks(packet: &Packet, near: u64) -> Option<RangeInclusive<u64>> {
@@ -51,6 +51,11 @@ pub fn unpack_state(schema: &Schema, bytes: &[u8]) -> Option<State> {
 pub fn hello(protocol: u16, physics: u16) -> Packet {
     let hello = Hello::new(&ClientConfig::default());
     Packet::Message(Versions { protocol, physics }.before(&hello))
+}
+
+/// A request that no client has checked.
+pub fn request(tick: u64, request: Request) -> Packet {
+    Packet::Message(message::encode(&ToServer::Request { id: RequestId(u64::MAX), tick, request }))
 }
 
 /// A sort of file that is kept in checksummed blocks.

@@ -7,7 +7,7 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-pub use bans::{Ban, Banned, Network, load_bans, with_ban};
+pub use bans::{Ban, Banned, Network, is_ban_list, load_bans, with_ban};
 pub use file::{LogFormat, LogLevel, PerAddress, PerConnection, ServerFile};
 use serde::Deserialize;
 use toml::de::{DeTable, Deserializer};

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use fullcircle::{ClientId, Server};
 use fullcircle_assets::{Ban, Banned, ServerFile, load_bans, with_ban};
-use fullcircle_token::{Gate, TokenError};
+use fullcircle_token::{Gate, Spent, TokenError};
 use tracing::{info, warn};
 
 use crate::token::wall_clock;
@@ -20,6 +20,8 @@ pub const CAUSES: [&str; 5] = ["banned", "token_missing", "token_wrong", "token_
 
 pub struct Door {
     pub gate: Option<Gate>,
+    /// From a save, for a start that has no key. The next may have one again.
+    unused_spent: Spent,
     bans: Vec<Ban>,
     /// With how it was when it was last read.
     list: Option<(PathBuf, Stamp)>,
@@ -47,9 +49,21 @@ impl Door {
         });
         Ok(Self {
             gate: gate.transpose()?,
+            unused_spent: Spent::default(),
             list: file.bans.clone().map(|path| (path.clone(), stamp(&path))),
             bans: file.bans.as_deref().map(load_bans).transpose()?.unwrap_or_default(),
         })
+    }
+
+    pub fn remember(&mut self, spent: Spent) {
+        match &mut self.gate {
+            Some(gate) => gate.remember(spent),
+            None => self.unused_spent = spent,
+        }
+    }
+
+    pub fn spent(&self) -> &Spent {
+        self.gate.as_ref().map_or(&self.unused_spent, Gate::spent)
     }
 
     pub fn ban_count(&self) -> usize {

@@ -74,8 +74,7 @@ impl Host<'_> {
     }
 
     pub fn memory(&self) -> Memory {
-        let spent_tokens = self.door.gate.as_ref().map(|gate| gate.spent().clone()).unwrap_or_default();
-        Memory { marshal: self.marshal.clone(), spent_tokens }
+        Memory { marshal: self.marshal.clone(), spent_tokens: self.door.spent().clone() }
     }
 
     pub fn take_events(&mut self) {

@@ -96,9 +96,7 @@ fn open<'a>(
         .map(|path| Saver::claim(path, file.save_every_s, metrics.clone()))
         .transpose()?;
     let (mut server, memory) = saving::open_server(settings, || network.now())?;
-    if let Some(gate) = &mut door.gate {
-        gate.remember(memory.spent_tokens);
-    }
+    door.remember(memory.spent_tokens);
     let watch = settings.watches.then(|| Watch::new(&settings.world)).transpose()?;
 
     let identity = args::identity(file.identity.clone())?;

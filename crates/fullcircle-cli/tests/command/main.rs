@@ -1,11 +1,18 @@
 //! The command, run as a user runs it.
 
 mod comparing;
+mod door;
+mod guest;
+mod operating;
 mod recording;
 mod running;
+#[cfg(unix)]
+mod saving;
+mod serving;
+mod siege;
 
 use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader};
+
 use std::path::Path;
 use std::process::Stdio;
 
@@ -13,6 +20,7 @@ use fullcircle_lab::{Link, Relay};
 use serde_json::Value;
 
 use running::*;
+use serving::Serving;
 
 /// Positions and wall-clock times, by tick and entity.
 fn poses(path: &Path) -> BTreeMap<String, (String, u64)> {
@@ -29,7 +37,7 @@ fn poses(path: &Path) -> BTreeMap<String, (String, u64)> {
 fn a_bot_in_another_process_predicts_the_server_through_a_bad_link() {
     let folder = tempfile::tempdir().unwrap();
     let server = Serving::start(folder.path(), "--poses server.csv");
-    let relay = Relay::start(server.1, Link::new(120.0, 0.0, 0.1), 1).unwrap();
+    let relay = Relay::start(server.port, Link::new(120.0, 0.0, 0.1), 1).unwrap();
     let totals = json(
         folder.path(),
         &format!("bots {} --vehicle roadster --seconds 20 --poses bot.csv --json", relay.address()),
@@ -50,7 +58,8 @@ fn a_bot_in_another_process_predicts_the_server_through_a_bad_link() {
 fn a_bot_that_asks_for_an_unknown_vehicle_is_told_the_choices() {
     let folder = tempfile::tempdir().unwrap();
     let server = Serving::start(folder.path(), "");
-    let output = run(folder.path(), &format!("bots 127.0.0.1:{} --vehicle tractor --seconds 30", server.1));
+    let output =
+        run(folder.path(), &format!("bots 127.0.0.1:{} --vehicle tractor --seconds 30", server.port));
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&output.stderr).contains("choose one of: hatchback, roadster"));
 }
@@ -61,7 +70,7 @@ fn a_server_thick_with_props_has_room_for_bots_that_only_watch() {
     let server = Serving::start(folder.path(), "--props 5000");
     let totals = json(
         folder.path(),
-        &format!("bots 127.0.0.1:{} --count 2 --watch-only --seconds 8 --json", server.1),
+        &format!("bots 127.0.0.1:{} --count 2 --watch-only --seconds 8 --json", server.port),
     );
     assert!(totals["joined"] == 2 && totals["ticks_predicted"] == 0, "{totals}");
 }
@@ -69,13 +78,12 @@ fn a_server_thick_with_props_has_room_for_bots_that_only_watch() {
 #[test]
 fn a_server_and_its_bots_report_their_load() {
     let folder = tempfile::tempdir().unwrap();
-    let mut serve =
-        command(folder.path(), "serve --listen 127.0.0.1:0 --identity id.pem --seconds 6 --threads 2 --json");
-    let mut server = Serving(serve.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap(), 0);
-    let mut log = BufReader::new(server.0.stderr.take().unwrap()).lines().map(Result::unwrap);
-    let address = log.find_map(|line| Some(line.split_once("listening on ")?.1.to_owned())).unwrap();
-    let bots = json(folder.path(), &format!("bots {address} --count 3 --threads 2 --seconds 30 --json"));
-    let served: Value = serde_json::from_reader(server.0.stdout.take().unwrap()).unwrap();
+    let server = Serving::start(folder.path(), "--seconds 6 --threads 2 --json");
+    let bots = json(
+        folder.path(),
+        &format!("bots 127.0.0.1:{} --count 3 --threads 2 --seconds 30 --json", server.port),
+    );
+    let served: Value = serde_json::from_str(&server.finish().1).unwrap();
     assert!(served["most_players"] == 3 && served["tick_us"]["max"].as_f64() > Some(0.0), "{served}");
     for way in ["up", "down"] {
         let (carried, wire) = (format!("{way}_bytes_per_s"), format!("wire_{way}_bytes_per_s"));
@@ -164,16 +172,14 @@ fn a_watched_vehicle_file_is_reloaded_under_a_driver_and_a_broken_edit_is_not() 
         std::fs::write(folder.path().join("mine.toml"), format!("extends = \"saloon\"\n{line}")).unwrap();
     };
     save("");
-    let mut server = Serving::start(folder.path(), "--vehicle mine.toml --watch");
-    let mut log = BufReader::new(server.0.stderr.take().unwrap()).lines().map(Result::unwrap);
-    let mut has_logged = |words: &str| log.any(|line| line.contains(words));
-    let mut bots = command(folder.path(), &format!("bots 127.0.0.1:{} --seconds 6 --json", server.1));
+    let server = Serving::start(folder.path(), "--vehicle mine.toml --watch");
+    let mut bots = command(folder.path(), &format!("bots 127.0.0.1:{} --seconds 6 --json", server.port));
     let bots = bots.stdout(Stdio::piped()).spawn().unwrap();
-    assert!(has_logged("bot 1"));
+    server.wait_for("bot 1");
     save("body.mas_kg = 1");
-    assert!(has_logged("the old definition stays error=\"mine.toml:2:"));
+    server.wait_for("the old definition stays error=\"mine.toml:2:");
     save("body.mass_kg = 1400.5");
-    assert!(has_logged("reloaded \"mine.toml\" for tick"));
+    server.wait_for("reloaded \"mine.toml\" for tick");
     let totals: Value = serde_json::from_slice(&bots.wait_with_output().unwrap().stdout).unwrap();
     assert!(totals["joined"] == 1 && totals["disconnects"] == 0 && totals["bad_packets"] == 0, "{totals}");
 }
@@ -187,7 +193,8 @@ fn a_bot_downloads_no_level_that_it_has_installed_or_cached() {
         .unwrap();
     let server = Serving::start(folder.path(), "--level ring.csv");
     let fetched = ["--cache kept", "--cache kept", "--level ring.csv"].map(|flags| {
-        let totals = json(folder.path(), &format!("bots 127.0.0.1:{} --seconds 4 --json {flags}", server.1));
+        let totals =
+            json(folder.path(), &format!("bots 127.0.0.1:{} --seconds 4 --json {flags}", server.port));
         totals["level_bytes"].as_u64().unwrap()
     });
     assert!(fetched[0] > 0 && fetched[1..] == [0, 0], "{fetched:?}");

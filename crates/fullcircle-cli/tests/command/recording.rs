@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::running::*;
+use crate::serving::Serving;
 
 #[test]
 fn a_run_replays_to_its_own_hash_and_damage_is_reported_with_its_place() {
@@ -29,7 +30,7 @@ fn a_run_replays_to_its_own_hash_and_damage_is_reported_with_its_place() {
 fn a_server_that_is_killed_leaves_a_recording_that_plays() {
     let folder = tempfile::tempdir().unwrap();
     let server = Serving::start(folder.path(), "--props 50 --record match.fcr");
-    json(folder.path(), &format!("bots 127.0.0.1:{} --count 2 --seconds 5 --json", server.1));
+    json(folder.path(), &format!("bots 127.0.0.1:{} --count 2 --seconds 5 --json", server.port));
     drop(server);
     let played = json(folder.path(), "replay match.fcr --json");
     assert!(played["verified"] == true && played["complete"] == false, "{played}");

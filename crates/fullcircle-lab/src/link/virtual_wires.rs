@@ -44,7 +44,10 @@ impl Wires for VirtualWires {
     }
 
     fn send_down(&mut self, client: ClientId, packet: Packet) {
-        self.lanes[client.0 as usize].send_down(&self.link, packet, self.now);
+        // A test may speak to the server directly, under an id that has no wire.
+        if let Some(lanes) = self.lanes.get_mut(client.0 as usize) {
+            lanes.send_down(&self.link, packet, self.now);
+        }
     }
 
     fn receive_up(&mut self, handle: &mut dyn FnMut(ClientId, Packet, Duration)) {

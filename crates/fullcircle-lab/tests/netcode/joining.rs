@@ -44,12 +44,20 @@ fn another_version_is_refused_in_words_that_name_both() {
 }
 
 #[test]
-fn a_full_server_says_so() {
+fn a_full_server_says_so_and_those_who_have_yet_to_join_do_not_fill_it() {
     let mut config = ServerConfig::default();
     config.max_clients = 1;
-    let (mut server, hello) = (server(config), tamper::hello(PROTOCOL_VERSION, PHYSICS_VERSION));
-    assert!(matches!(answer(&mut server, 1, hello.clone()), Packet::Message(_)));
-    assert!(matches!(answer(&mut server, 2, hello), Packet::Close(reason) if reason.contains("full")));
+    let (mut server, [hello, ready]) = (server(config), tamper::Puppet::greeting());
+    for client in [1, 2] {
+        assert!(matches!(answer(&mut server, client, hello.clone()), Packet::Message(_)));
+    }
+    assert!(matches!(answer(&mut server, 2, ready.clone()), Packet::Message(_)));
+    while server.poll_transmit().is_some() {}
+    for (client, packet) in [(1, ready), (3, hello)] {
+        assert!(
+            matches!(answer(&mut server, client, packet), Packet::Close(reason) if reason.contains("full"))
+        );
+    }
 }
 
 #[test]

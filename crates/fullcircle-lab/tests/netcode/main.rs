@@ -1,5 +1,6 @@
 //! The real server and real clients, joined by the rig.
 
+mod absence;
 mod architectures;
 mod cargo;
 mod causes;
@@ -12,6 +13,7 @@ mod game;
 mod guesses;
 mod interest;
 mod joining;
+mod lobby;
 mod neighbours;
 mod on_foot;
 mod pacing;
@@ -20,11 +22,14 @@ mod reloading;
 mod replays;
 mod requests;
 mod rewinding;
+mod saves;
 mod scenarios;
 mod scripted;
 mod settling;
 mod setup;
 mod shooting;
+mod siege;
+mod soak;
 mod sockets;
 mod streaming;
 mod watching;

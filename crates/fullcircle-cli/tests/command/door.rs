@@ -1,0 +1,122 @@
+//! Who `serve` lets in, and who it throws out.
+
+use std::path::Path;
+use std::time::Duration;
+
+use fullcircle_lab::{Link, Relay};
+
+use crate::guest::Guest;
+use crate::running::*;
+use crate::serving::Serving;
+
+fn token(folder: &Path, arguments: &str) -> String {
+    let output = run(folder, &format!("token {arguments}"));
+    assert!(output.status.success());
+    String::from_utf8(output.stdout).unwrap().trim().into()
+}
+
+#[test]
+fn wrong_expired_reused_and_missing_tokens_are_refused_and_counted() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    std::fs::write(folder.join("public.pem"), token(folder, "--key key.pem --public")).unwrap();
+    let server = Serving::start(folder, "--token-key public.pem");
+    let [good, wrong, expired] = ["key.pem", "other.pem", "key.pem --expires 0"]
+        .map(|key| token(folder, &format!("--player a --key {key}")));
+    assert_eq!(
+        json(folder, &format!("bots 127.0.0.1:{} --token {good} --seconds 4 --json", server.port))["joined"],
+        1
+    );
+    let cases = [
+        (Some(&*wrong), "wrong", "not valid"),
+        (Some(&expired), "expired", "has expired"),
+        (Some(&good), "reused", "already been used"),
+        (None, "missing", "needs a join token"),
+    ];
+    for (token, cause, words) in cases {
+        assert!(Guest::join(server.port, 1, token).is_err_and(|reason| reason.contains(words)), "{cause}");
+        assert_eq!(server.metric(&format!("refusals_total{{cause=\"token_{cause}\"}}")), 1.0);
+    }
+    assert!(!server.log().contains(&good));
+}
+
+#[test]
+fn a_seat_key_brings_a_player_back_with_a_spent_token_even_after_a_restart() {
+    let folder = tempfile::tempdir().unwrap();
+    let (token, flags) = (
+        token(folder.path(), "--key key.pem --player a"),
+        "--token-key key.pem --save world --save-every 0.1",
+    );
+    let server = Serving::start(folder.path(), flags);
+    let car = Guest::join(server.port, 1, Some(&token)).unwrap().car();
+    assert_eq!(Guest::join(server.port, 1, Some(&token)).unwrap().car(), car);
+    let saves = "saves_total{outcome=\"saved\"}";
+    server.wait_until(saves, server.metric(saves) + 2.0);
+    drop(server);
+    let server = Serving::start(folder.path(), flags);
+    assert!(
+        Guest::join(server.port, 2, Some(&token)).is_err_and(|reason| reason.contains("already been used"))
+    );
+    assert_eq!(Guest::join(server.port, 1, Some(&token)).unwrap().car(), car);
+}
+
+#[test]
+fn a_limit_a_kick_and_a_ban_each_give_their_reason() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    let pass = |account: &str| token(folder, &format!("--key key.pem --player {account}"));
+    let [first, second] = ["a", "b"].map(pass);
+    let server =
+        Serving::start(folder, "--token-key key.pem --max-players 1 --bans bans.toml --admin admin.json");
+    let order = |order: &str| {
+        let client = json(folder, "admin admin.json players --json")["players"][0]["client"].clone();
+        json(
+            folder,
+            &format!("admin admin.json {order} {} --reason ramming --json", client.as_str().unwrap()),
+        )
+    };
+    let guest = Guest::join(server.port, 1, Some(&first)).unwrap();
+    assert!(Guest::join(server.port, 2, Some(&second)).is_err_and(|reason| reason.contains("full")));
+    assert_eq!(order("kick")["players"][0]["account"], "a");
+    assert_eq!(guest.wait_for_farewell(), "you were kicked: ramming");
+
+    // A token that met a full server is still good.
+    let guest = Guest::join(server.port, 2, Some(&second)).unwrap();
+    order("ban");
+    let banned = "you are banned from this server: ramming";
+    assert_eq!(guest.wait_for_farewell(), banned);
+    assert_eq!(Guest::join(server.port, 3, Some(&pass("b"))).err().as_deref(), Some(banned));
+    assert_eq!(json(folder, "check bans.toml --json")["bans"], 1);
+
+    let guest = Guest::join(server.port, 4, Some(&pass("a"))).unwrap();
+    std::fs::write(folder.join("bans.toml"), "[[bans]]\naddress = \"127.0.0.0/8\"").unwrap();
+    assert_eq!(guest.wait_for_farewell(), "you are banned from this server");
+
+    let access = std::fs::read_to_string(folder.join("admin.json")).unwrap();
+    std::fs::write(folder.join("guess.json"), access.replace("\"secret\":\"", "\"secret\":\"0")).unwrap();
+    failure(folder, "admin guess.json players", 1);
+}
+
+#[test]
+fn an_address_change_and_an_outage_of_15_seconds_do_not_disconnect() {
+    let folder = tempfile::tempdir().unwrap();
+    let (server, link) = (Serving::start(folder.path(), "--admin admin.json"), Link::new(60.0, 0.0, 0.0));
+    let relay = Relay::start(server.port, link.clone(), 1).unwrap();
+    let mut guest = Guest::join(relay.address().port(), 1, None).unwrap();
+    let player = || json(folder.path(), "admin admin.json players --json")["players"][0].clone();
+    let (before, car) = (player(), guest.car());
+    guest.play(2.0);
+    let corrections = guest.client.stats().corrections.total();
+    relay.change_addresses();
+    guest.play(2.0);
+    println!("{} corrections after the change", guest.client.stats().corrections.total() - corrections);
+    let after = player();
+    assert!(after["client"] == before["client"] && after["address"] != before["address"], "{before} {after}");
+
+    relay.set_link(Link { blackouts: vec![Duration::ZERO..Duration::from_secs(999)], ..link.clone() });
+    guest.play(15.0);
+    let approved = guest.client.approved_tick().unwrap();
+    relay.set_link(link);
+    guest.play_until(|guest| guest.client.approved_tick() > Some(approved + 16 * 60));
+    assert_eq!((guest.car(), &guest.farewell, &player()["client"]), (car, &None, &before["client"]));
+}

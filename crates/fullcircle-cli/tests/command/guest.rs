@@ -1,0 +1,74 @@
+//! A real client in the test's own process.
+
+use fullcircle::sim::EntityId;
+use fullcircle::{Client, ClientConfig, ClientEvent, SeatKey};
+use fullcircle_lab::{Bot, Driver};
+use fullcircle_quic::{ClientSocket, Network, Trust};
+
+use crate::serving::eventually;
+
+pub struct Guest {
+    pub client: Client,
+    pub socket: ClientSocket,
+    pub network: Network,
+    pub farewell: Option<String>,
+    bot: Bot,
+}
+
+impl Guest {
+    /// An error is the reason that the server gave.
+    pub fn join(port: u16, key: u8, token: Option<&str>) -> Result<Self, String> {
+        let mut config = ClientConfig::default();
+        (config.seat_key, config.token) = (Some(SeatKey([key; 16])), token.map(String::from));
+        config.name = format!("\"guest\" {key}\nlevel=ERROR");
+        let network = Network::new().unwrap();
+        let socket = network.connect(([127, 0, 0, 1], port).into(), Trust::Loopback).unwrap();
+        let mut guest = Self {
+            client: Client::new(config, network.now()),
+            socket,
+            network,
+            farewell: None,
+            bot: Bot::new(1),
+        };
+        guest.play_until(|guest| guest.farewell.is_some() || guest.client.view().own().is_some());
+        guest.farewell.clone().map_or(Ok(guest), Err)
+    }
+
+    pub fn car(&self) -> EntityId {
+        self.client.own().unwrap()
+    }
+
+    pub fn play_until(&mut self, is_done: impl Fn(&Self) -> bool) {
+        eventually(|| {
+            self.frame();
+            is_done(self).then_some(())
+        })
+        .unwrap();
+    }
+
+    pub fn play(&mut self, seconds: f64) {
+        let end = self.network.now().as_secs_f64() + seconds;
+        self.play_until(|guest| guest.network.now().as_secs_f64() > end);
+    }
+
+    pub fn wait_for_farewell(mut self) -> String {
+        self.play_until(|guest| guest.farewell.is_some());
+        self.farewell.unwrap()
+    }
+
+    pub fn frame(&mut self) {
+        while let Some((packet, arrived)) = self.socket.receive() {
+            self.client.handle(packet, arrived);
+        }
+        self.bot.look(&mut self.client, self.network.now());
+        self.client.update_with(self.network.now(), |tick| self.bot.input(tick));
+        while let Some(packet) = self.client.poll_transmit() {
+            self.socket.send(packet);
+        }
+        while let Some(event) = self.client.poll_event() {
+            if let ClientEvent::Disconnected { reason } = event {
+                self.farewell = Some(reason);
+            }
+        }
+    }
+}

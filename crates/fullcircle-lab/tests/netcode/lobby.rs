@@ -1,0 +1,108 @@
+//! A server under the marshal, whose clients come and go as a test says.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use fullcircle::sim::level::Spawn;
+use fullcircle::sim::{EntityId, Input, Setting, SettingDef, World};
+use fullcircle::{
+    Client, ClientConfig, ClientEvent, ClientId, Packet, SeatKey, Server, ServerConfig, ServerEvent,
+};
+use fullcircle_assets::props;
+use fullcircle_lab::{Errand, FRAME_TIME, Marshal};
+
+use crate::setup::*;
+
+/// It takes each token for the name of an account.
+pub struct Lobby {
+    pub server: Server,
+    pub marshal: Marshal,
+    pub clients: BTreeMap<u64, Client>,
+    /// Why each client that is out of the game is.
+    pub farewells: BTreeMap<u64, String>,
+    pub events: Vec<ServerEvent>,
+    pub driver: fn(u64) -> Input,
+    pub now: Duration,
+}
+
+pub fn lobby_def() -> SettingDef {
+    let mut def = car_park();
+    def.definitions.extend(props().into_iter().chain([Errand::person()]));
+    def.level.spawns =
+        (0..8).map(|place| Spawn { at_m: [3.0 * f64::from(place), 0.0, 0.0], heading_deg: 0.0 }).collect();
+    def
+}
+
+pub fn keeping_seats() -> ServerConfig {
+    let mut config = ServerConfig::default();
+    (config.reconnect_grace, config.vets_newcomers) = (Duration::from_secs(10), true);
+    config
+}
+
+impl Lobby {
+    pub fn new(config: ServerConfig) -> Self {
+        let world = World::new(Setting::new(lobby_def()).unwrap());
+        Self::around(Server::new(world, config, Duration::ZERO).unwrap(), Marshal::default())
+    }
+
+    pub fn around(server: Server, marshal: Marshal) -> Self {
+        let mut lobby = Self {
+            server,
+            marshal,
+            clients: BTreeMap::new(),
+            farewells: BTreeMap::new(),
+            events: Vec::new(),
+            driver: on_the_brakes,
+            now: Duration::ZERO,
+        };
+        lobby.take_events();
+        lobby
+    }
+
+    /// Joins with a seat key and a token, and returns what the client then drives.
+    pub fn join(&mut self, id: u64, key: u8, token: Option<&str>) -> Option<EntityId> {
+        let mut config = ClientConfig::default();
+        (config.seat_key, config.token) = (Some(SeatKey([key; 16])), token.map(String::from));
+        self.farewells.remove(&id);
+        self.clients.insert(id, Client::new(config, self.now));
+        self.run(1.0);
+        self.clients.get(&id)?.own()
+    }
+
+    pub fn drop_connection(&mut self, id: u64) {
+        self.clients.remove(&id);
+        self.server.handle(ClientId(id), Packet::Close("the connection was lost".into()), self.now);
+        self.run(0.1);
+    }
+
+    pub fn run(&mut self, seconds: f64) {
+        for _ in 0..(seconds * 60.0) as u64 {
+            self.now += FRAME_TIME;
+            self.clients.retain(|&id, client| {
+                client.update_with(self.now, self.driver);
+                self.server.exchange(ClientId(id), client, self.now);
+                while let Some(event) = client.poll_event() {
+                    if let ClientEvent::Disconnected { reason } = event {
+                        self.farewells.insert(id, reason);
+                    }
+                }
+                !self.farewells.contains_key(&id)
+            });
+            self.take_events();
+            while self.server.tick(self.now) {
+                self.marshal.patrol(&mut self.server).unwrap();
+            }
+            self.take_events();
+        }
+    }
+
+    fn take_events(&mut self) {
+        while let Some(event) = self.server.poll_event() {
+            if let ServerEvent::Knocked { client, token, account, .. } = &event {
+                _ = self.server.accept(*client, token.as_deref().or(account.as_deref()));
+            }
+            self.events.push(event.clone());
+            self.marshal.handle(&mut self.server, event).unwrap();
+        }
+    }
+}

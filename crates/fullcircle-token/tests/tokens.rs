@@ -1,0 +1,94 @@
+//! Tokens that must be refused, and those that other libraries make.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use fullcircle_token::{Gate, Issuer, KeyError, TokenError};
+use jsonwebtoken::{Algorithm, EncodingKey, Header};
+use serde_json::{Value, json};
+
+const NOW: u64 = 1_800_000_000;
+
+fn sign(pem: &str, claims: Value) -> String {
+    let key = EncodingKey::from_ed_pem(pem.as_bytes()).unwrap();
+    jsonwebtoken::encode(&Header::new(Algorithm::EdDSA), &claims, &key).unwrap()
+}
+
+#[test]
+fn each_fault_in_the_claims_has_its_reason() {
+    let pem = Issuer::generate_pem().unwrap();
+    let [open, named] = [None, Some("eu-1")].map(|audience| Gate::from_pem(&pem, audience).unwrap());
+    let soon = NOW + 60;
+    let cases = [
+        (&open, json!({ "sub": "a", "exp": soon as f64 + 0.5, "iss": "us", "iat": NOW }), None),
+        (&open, json!({ "sub": "a", "exp": NOW }), Some(TokenError::Expired)),
+        (&open, json!({ "sub": "a", "exp": -1e300 }), Some(TokenError::Expired)),
+        (&open, json!({ "sub": "a", "exp": soon, "nbf": NOW + 1 }), Some(TokenError::Early)),
+        (&open, json!({ "sub": "a", "exp": soon * 1000 }), Some(TokenError::BadClaims)),
+        (&open, json!({ "sub": "a" }), Some(TokenError::BadClaims)),
+        (&open, json!({ "sub": "a\n", "exp": soon }), Some(TokenError::BadClaims)),
+        (&open, json!({ "exp": soon }), Some(TokenError::BadClaims)),
+        (&open, json!({ "sub": "a", "exp": soon, "aud": "eu-1" }), Some(TokenError::OtherAudience)),
+        (&named, json!({ "sub": "a", "exp": soon }), Some(TokenError::OtherAudience)),
+        (&named, json!({ "sub": "a", "exp": soon, "aud": "eu-2" }), Some(TokenError::OtherAudience)),
+        (&named, json!({ "sub": "a", "exp": soon, "aud": ["eu-2", "eu-1"] }), None),
+    ];
+    for (gate, claims, refusal) in cases {
+        assert_eq!(gate.check(&sign(&pem, claims.clone()), NOW).err(), refusal, "{claims}");
+    }
+}
+
+#[test]
+fn only_the_keys_own_signature_is_taken() {
+    let [ours, theirs] = [(); 2].map(|()| Issuer::generate_pem().unwrap());
+    let (public, claims) =
+        (Issuer::from_pem(&ours).unwrap().public_pem().to_owned(), json!({ "sub": "a", "exp": NOW + 9 }));
+    let (gate, sound) = (Gate::from_pem(&public, None).unwrap(), sign(&ours, claims.clone()));
+    let unsigned =
+        [json!({ "alg": "none" }), claims.clone()].map(|part| URL_SAFE_NO_PAD.encode(part.to_string()) + ".");
+    let as_secret = jsonwebtoken::encode(
+        &Header::default(),
+        &claims,
+        &EncodingKey::from_secret(public.as_bytes()).unwrap(),
+    );
+    let altered = (0..sound.len()).map(|at| {
+        format!("{}{}{}", &sound[..at], if &sound[at..=at] == "A" { "B" } else { "A" }, &sound[at + 1..])
+    });
+    for token in altered.chain([sign(&theirs, claims), unsigned.concat(), as_secret.unwrap(), String::new()])
+    {
+        assert_eq!(gate.check(&token, NOW).err(), Some(TokenError::Wrong), "{token}");
+    }
+    assert!(gate.check(&sound, NOW).is_ok());
+    assert_eq!(Issuer::from_pem(&public).err(), Some(KeyError::NotPrivate));
+}
+
+#[test]
+fn a_spent_token_is_remembered_across_a_restart_and_only_until_it_expires() {
+    let pem = Issuer::generate_pem().unwrap();
+    let (issuer, [mut before, mut after]) =
+        (Issuer::from_pem(&pem).unwrap(), [(); 2].map(|()| Gate::from_pem(&pem, None).unwrap()));
+    let tokens = [10, 100, 100].map(|life| issuer.issue("a", None, NOW + life).unwrap());
+    for (token, now) in tokens.iter().zip([NOW, NOW + 50]) {
+        before.spend(&before.check(token, now).unwrap(), now);
+    }
+    let kept = serde_json::to_value(before.spent()).unwrap();
+    assert_eq!(kept.as_array().unwrap().len(), 1);
+    after.remember(serde_json::from_value(kept).unwrap());
+    let refusals = tokens.map(|token| after.check(&token, NOW + 60).err());
+    assert_eq!(refusals, [Some(TokenError::Expired), Some(TokenError::Reused), None]);
+}
+
+#[test]
+fn pyjwts_tokens_are_taken_with_openssls_keys() {
+    let made: Vec<[String; 2]> = serde_json::from_str(include_str!("pyjwt.json")).unwrap();
+    assert_eq!(made.len(), 3);
+    for (index, [key, _]) in made.iter().enumerate() {
+        let gate = Gate::from_pem(key, Some("eu-1")).unwrap();
+        for (other, [_, token]) in made.iter().enumerate() {
+            let account = gate.check(token, NOW).map(|pass| pass.account().to_owned());
+            assert_eq!(
+                account,
+                if index == other { Ok("account 17".into()) } else { Err(TokenError::Wrong) }
+            );
+        }
+    }
+}
