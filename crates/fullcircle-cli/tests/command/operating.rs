@@ -14,7 +14,7 @@ fn flags_overrule_the_file_whose_paths_start_from_its_folder() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::create_dir(folder.path().join("etc")).unwrap();
     let save = |name: &str, text: &str| std::fs::write(folder.path().join("etc").join(name), text).unwrap();
-    save("mine.toml", "extends = \"roadster\"\nname = \"mine\"");
+    save("mine.toml", "extends = \"roadster\"");
     save("server.toml", "vehicle = \"mine.toml\"\ntick_rate = 30\nmax_players = 5");
     let checked = json(folder.path(), "check etc/server.toml --json");
     assert!(

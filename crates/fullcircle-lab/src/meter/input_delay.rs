@@ -49,7 +49,8 @@ impl InputDelay {
         let effect = |state: &State| {
             (state.body(), kind.read::<Turret>(state).map(|turret| (turret.yaw, turret.pitch)))
         };
-        let mut leads_there = |input: Input| {
+        let wanted = effect(&after.state);
+        let mut outcome = |input: Input| {
             let given = |index: u8| {
                 if index == own.index { input } else { kind.schema().input_at(&after.state, index) }
             };
@@ -59,14 +60,18 @@ impl InputDelay {
                 .map(|index| (Seat { entity: after.id, index }, given(index)))
                 .collect();
             world.reset(tick - 1);
-            let restored = world.restore(before.clone());
+            world.restore(before.clone()).ok()?;
             world.step_seats(&inputs);
-            restored.is_ok()
-                && world.get(before.id).is_some_and(|entity| effect(&entity.state) == effect(&after.state))
+            let state = &world.get(before.id)?.state;
+            Some((effect(state), kind.schema().input_at(state, own.index)))
         };
         let mut recent = self.given.iter().rev().filter(|given| given.0 <= tick);
-        if let Some(&(given_at, answered)) = recent.find(|given| leads_there(given.1))
-            && recent.find(|given| given.1 != answered).is_some_and(|given| !leads_there(given.1))
+        // In a contact, the vehicle alone can land on the same pose with an older input by chance.
+        let held = kind.schema().input_at(&after.state, own.index);
+        if let Some(&(given_at, answered)) = recent.find(|given| outcome(given.1) == Some((wanted, held)))
+            && recent
+                .find(|given| given.1 != answered)
+                .is_some_and(|given| outcome(given.1).is_none_or(|(found, _)| found != wanted))
         {
             self.longest = self.longest.max(Some(tick - given_at));
         }

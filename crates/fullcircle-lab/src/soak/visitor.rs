@@ -41,6 +41,9 @@ pub(super) struct Visitor {
     random: Rng,
     /// How long before each tick its frame comes.
     phase: Duration,
+    /// Half the machines draw only every other tick.
+    ticks_per_frame: u64,
+    ticks: u64,
     /// Only a player who crashed, and will be back, leaves one.
     config: Option<ClientConfig>,
     playing: Option<(Client, Bot)>,
@@ -59,6 +62,8 @@ impl Visitor {
             log: Log::default(),
             place,
             phase: Duration::from_secs_f64(random.f64() * 0.99 * setting.tick_seconds()),
+            ticks_per_frame: 1 + place as u64 % 2,
+            ticks: place as u64 / 2,
             setting,
             cache,
             config: None,
@@ -87,6 +92,10 @@ impl Visitor {
 
     pub fn frame(&mut self, tick_at: Duration, history: &History) {
         let now = tick_at - self.phase;
+        self.ticks += 1;
+        if !self.ticks.is_multiple_of(self.ticks_per_frame) {
+            return;
+        }
         if now >= self.next_link {
             self.change_link(now);
         }
@@ -104,7 +113,7 @@ impl Visitor {
         while let Some(packet) = client.poll_transmit() {
             self.lanes.send_up(&self.link, packet, now);
         }
-        self.log.check(client, history, self.setting.tick_seconds());
+        self.log.check(client, history, self.ticks_per_frame as f64 * self.setting.tick_seconds());
         let reason = std::iter::from_fn(|| client.poll_event()).find_map(|event| match event {
             ClientEvent::Disconnected { reason } => Some(reason),
             _ => None,

@@ -40,8 +40,10 @@ fn a_stranger_with_the_same_name_and_connection_id_cannot_have_a_kept_seat() {
     lobby.drop_connection(1);
     let other = lobby.join(1, 8, None).unwrap();
     assert_ne!(other, car);
-    let stranger = lobby.clients.get_mut(&1).unwrap();
-    assert_eq!(stranger.request(Request::Sit(Seat::driver(car))), Err(Refusal::Taken));
+    lobby.put_beside(other, car);
+    lobby.clients.get_mut(&1).unwrap().request(Request::Sit(Seat::driver(car))).unwrap();
+    lobby.run(0.5);
+    assert_eq!(lobby.answers, [Err(Refusal::Taken)]);
     assert!(lobby.server.seat(ClientId(1), Some(car)).is_err());
     assert_eq!((lobby.join(2, 7, None), lobby.clients[&1].own()), (Some(car), Some(other)));
 }
@@ -94,38 +96,37 @@ fn nothing_that_one_client_sends_drives_unseats_or_detaches_anothers() {
     // The victim's path must be just what it is when the other sends nothing.
     let run = |meddles: bool| {
         let mut lobby = Lobby::new(keeping_seats());
-        let [car, _] = [1, 2].map(|id| lobby.join(id, id as u8, None).unwrap());
+        let [car, other] = [1, 2].map(|id| lobby.join(id, id as u8, None).unwrap());
+        lobby.put_beside(other, car);
         lobby.clients.get_mut(&1).unwrap().send(&Errand::Trailer.to_bytes()).unwrap();
         lobby.run(1.0);
-        let world = lobby.server.world();
-        let joints = |id| {
-            world
-                .setting()
-                .kind(world.get(id).unwrap().kind)
-                .unwrap()
-                .joints(&world.get(id).unwrap().state)
-                .count()
-        };
-        let ends: Vec<_> = world.entities().map(|entity| entity.id).filter(|&id| joints(id) > 0).collect();
-        assert_eq!(ends.len(), 1);
-        let holder = ends[0];
+        assert_eq!(lobby.server.world().entities().len(), 3);
+        let holder = car;
         let requests = [
             Request::Sit(Seat::driver(car)),
             Request::Detach { holder, coupling: 0 },
-            Request::Attach { holder, coupling: 0, to: Anchor::Entity(car) },
+            Request::Attach {
+                holder,
+                coupling: 0,
+                to: Anchor::Entity(lobby.server.world().entities().last().unwrap().id),
+            },
         ];
         for request in requests {
             let tick = lobby.server.world().tick();
             let victim = lobby.clients.get_mut(&1).unwrap();
             // These are as the victim's own client would make them, but they come on the other's connection.
             victim.forge_inputs(lobby.now, tick + 60, &[flat_out(0); 50]);
-            let forged = std::iter::from_fn(|| victim.poll_transmit())
-                .chain([fullcircle::tamper::request(tick, request)]);
-            forged.filter(|_| meddles).for_each(|packet| lobby.server.handle(ClientId(2), packet, lobby.now));
+            let forged: Vec<_> = std::iter::from_fn(|| victim.poll_transmit()).collect();
+            if meddles {
+                forged.into_iter().for_each(|packet| lobby.server.handle(ClientId(2), packet, lobby.now));
+                lobby.clients.get_mut(&2).unwrap().request(request).unwrap();
+            }
             lobby.run(1.5);
         }
+        let refusals = [Refusal::Taken, Refusal::NotAboard, Refusal::NotAboard].map(Err);
+        assert!(!meddles || lobby.answers == refusals, "{:?}", lobby.answers);
         assert!(!lobby.events.iter().any(|event| matches!(event, ServerEvent::Granted { .. })));
-        assert_eq!(lobby.server.stats().bad_packets >= 3, meddles);
+        assert_eq!((lobby.server.stats().bad_packets >= 3, lobby.farewells.len()), (meddles, 0));
         (lobby.server.world().hash(), lobby.server.occupant(Seat::driver(car)))
     };
     assert_eq!(run(true), (run(false).0, Some(ClientId(1))));

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use fullcircle::sim::level::Spawn;
-use fullcircle::sim::{EntityId, Input, Setting, SettingDef, World};
+use fullcircle::sim::{DVec3, EntityId, Input, Setting, SettingDef, World};
 use fullcircle::{
-    Client, ClientConfig, ClientEvent, ClientId, Packet, SeatKey, Server, ServerConfig, ServerEvent,
+    Client, ClientConfig, ClientEvent, ClientId, Packet, Refusal, SeatKey, Server, ServerConfig, ServerEvent,
 };
 use fullcircle_assets::props;
 use fullcircle_lab::{Errand, FRAME_TIME, Marshal};
@@ -20,6 +20,7 @@ pub struct Lobby {
     pub clients: BTreeMap<u64, Client>,
     /// Why each client that is out of the game is.
     pub farewells: BTreeMap<u64, String>,
+    pub answers: Vec<Result<(), Refusal>>,
     pub events: Vec<ServerEvent>,
     pub driver: fn(u64) -> Input,
     pub now: Duration,
@@ -27,9 +28,11 @@ pub struct Lobby {
 
 pub fn lobby_def() -> SettingDef {
     let mut def = car_park();
+    // Players get the first, and it needs a hitch.
+    def.definitions.sort_by_key(|definition| definition.name != "saloon");
     def.definitions.extend(props().into_iter().chain([Errand::person()]));
     def.level.spawns =
-        (0..8).map(|place| Spawn { at_m: [3.0 * f64::from(place), 0.0, 0.0], heading_deg: 0.0 }).collect();
+        (0..30).map(|place| Spawn { at_m: [8.0 * f64::from(place), 0.0, 0.0], heading_deg: 0.0 }).collect();
     def
 }
 
@@ -51,6 +54,7 @@ impl Lobby {
             marshal,
             clients: BTreeMap::new(),
             farewells: BTreeMap::new(),
+            answers: Vec::new(),
             events: Vec::new(),
             driver: on_the_brakes,
             now: Duration::ZERO,
@@ -69,6 +73,13 @@ impl Lobby {
         self.clients.get(&id)?.own()
     }
 
+    /// Parks one car within reach of another's seats.
+    pub fn put_beside(&mut self, car: EntityId, other: EntityId) {
+        let place = self.server.world().get(other).unwrap().state.body();
+        self.server.teleport(car, place.position + DVec3::X * 2.5, place.rotation).unwrap();
+        self.run(0.5);
+    }
+
     pub fn drop_connection(&mut self, id: u64) {
         self.clients.remove(&id);
         self.server.handle(ClientId(id), Packet::Close("the connection was lost".into()), self.now);
@@ -82,8 +93,10 @@ impl Lobby {
                 client.update_with(self.now, self.driver);
                 self.server.exchange(ClientId(id), client, self.now);
                 while let Some(event) = client.poll_event() {
-                    if let ClientEvent::Disconnected { reason } = event {
-                        self.farewells.insert(id, reason);
+                    match event {
+                        ClientEvent::Disconnected { reason } => _ = self.farewells.insert(id, reason),
+                        ClientEvent::Answered { outcome, .. } => self.answers.push(outcome),
+                        _ => {}
                     }
                 }
                 !self.farewells.contains_key(&id)

@@ -83,8 +83,9 @@ fn players_have_their_seats_after_a_restart_and_after_a_second() {
 fn a_save_opens_after_a_model_gains_a_field_and_the_kinds_are_reordered() {
     let (lobby, cars) = busy();
     let mut def = lobby_def();
-    let source = "extends = \"hatchback\"\nname = \"hatchback\"\n[[body.parts]]\nname = \"tank\"\nbehaviour = \"fuel\"\nsettings.lasts_s = 60";
-    def.definitions[0] = parse_vehicle("hatchback.toml".as_ref(), source.as_bytes()).unwrap();
+    let source =
+        "extends = \"saloon\"\n[[body.parts]]\nname = \"tank\"\nbehaviour = \"fuel\"\nsettings.lasts_s = 60";
+    def.definitions[0] = parse_vehicle("saloon.toml".as_ref(), source.as_bytes()).unwrap();
     def.definitions.reverse();
     let server = open(def, &lobby.server.save().to_bytes(), keeping_seats()).unwrap();
     let fields = |server: &Server| -> Vec<(String, i64)> {

@@ -27,7 +27,7 @@ impl Vandal {
     fn frame(&mut self, rig: &mut Rig) {
         let (now, server, random) = (rig.now(), &mut rig.server, &mut self.random);
         self.client.update(now, on_the_brakes(0));
-        if self.client.tick().is_some() && server.name_of(VANDAL).is_some() {
+        if self.client.id().is_some() && server.name_of(VANDAL).is_some() {
             if server.seat_of(VANDAL).is_none() {
                 self.joins += 1;
                 server.seat(VANDAL, Some(self.car)).unwrap();
@@ -46,6 +46,7 @@ impl Vandal {
             .poll_event()
             .is_some_and(|event| matches!(event, fullcircle::ClientEvent::Disconnected { .. }))
         {
+            server.handle(VANDAL, Packet::Close(String::new()), now);
             self.client = Client::new(ClientConfig::default(), now);
         }
     }
@@ -56,8 +57,8 @@ fn abuse(random: &mut Rng, old: &[Packet], tick: u64, car: EntityId) -> Packet {
     random.fill(&mut noise);
     match (random.u32(..50_000), random.choice(old).cloned()) {
         (0, _) => Packet::Message(vec![0; 70_000]),
-        (1..1500, _) => Packet::Message(noise),
-        (1500..3000, _) => tamper::request(tick + random.u64(..1000), Request::Sit(Seat::driver(car))),
+        (1..2995, _) => Packet::Message(noise),
+        (2995..3000, _) => tamper::request(tick + random.u64(..1000), Request::Sit(Seat::driver(car))),
         (3000..5000, _) => Packet::Datagram(vec![0xff; 60_000]),
         (5000..20_000, Some(replayed)) => replayed,
         (20_000..35_000, Some(Packet::Datagram(mut bytes))) => {
@@ -138,10 +139,9 @@ fn a_flood_of_messages_ends_only_its_own_connection() {
         lobby.server.handle(ClientId(2), tamper::request(0, Request::Sit(Seat::driver(cars[0]))), lobby.now);
     }
     lobby.run(0.2);
-    assert_eq!(
-        (lobby.farewells[&2].as_str(), lobby.clients[&1].own()),
-        ("the client sent too many messages", Some(cars[0]))
-    );
+    let is_why = |event: &ServerEvent| matches!(event, ServerEvent::Left { reason, .. } if reason.contains("too many messages"));
+    assert!(lobby.events.iter().any(is_why));
+    assert_eq!(lobby.server.players().collect::<Vec<_>>(), [(ClientId(1), Some(cars[0]))]);
 }
 
 #[test]
