@@ -34,7 +34,8 @@ pub fn traces(data: &[u8]) -> bool {
     true
 }
 
-pub(crate) fn circuit_seeds() -> Vec<Vec<u8>> {
+/// Sound inputs for [`circuits`].
+pub fn circuit_seeds() -> Vec<Vec<u8>> {
     let seeds = [
         "0,0,4,4\n60,0,4,4\n60,80,4,4\n",
         "# x_m,y_m,w_tr_right_m,w_tr_left_m\n-1.5,0,4,5\n50,0,4.25,4\n70,40,4,4\n0,6e1,3,4\n",
@@ -43,6 +44,7 @@ pub(crate) fn circuit_seeds() -> Vec<Vec<u8>> {
     seeds.map(Vec::from).into()
 }
 
-pub(crate) fn trace_seeds() -> Vec<Vec<u8>> {
+/// Sound inputs for [`traces`].
+pub fn trace_seeds() -> Vec<Vec<u8>> {
     ["0\n0\n5\n12\n900\n", "\u{feff}# a comment\r\n1\r\n\r\n4294967295"].map(Vec::from).into()
 }

@@ -50,7 +50,8 @@ pub fn recordings(data: &[u8]) -> bool {
     replay.is_verified()
 }
 
-pub(crate) fn save_seeds() -> Vec<Vec<u8>> {
+/// Sound inputs for [`saves`].
+pub fn save_seeds() -> Vec<Vec<u8>> {
     let seed = |ticks: u32| {
         let mut stage = Stage::new();
         stage.play(&mut new_client(), ticks);
@@ -59,7 +60,8 @@ pub(crate) fn save_seeds() -> Vec<Vec<u8>> {
     [20, 60].into_iter().flat_map(seed).collect()
 }
 
-pub(crate) fn recording_seeds() -> Vec<Vec<u8>> {
+/// Sound inputs for [`recordings`].
+pub fn recording_seeds() -> Vec<Vec<u8>> {
     let seed = |ticks: u32| {
         let mut stage = Stage::new();
         stage.server.start_recording(Duration::from_millis(300));

@@ -77,14 +77,17 @@ fn seeds(way: usize) -> Vec<Vec<u8>> {
     [24, 40, 100].map(seed).into()
 }
 
-pub(crate) fn seeds_up() -> Vec<Vec<u8>> {
+/// Sound inputs for [`packets_up`].
+pub fn seeds_up() -> Vec<Vec<u8>> {
     seeds(0)
 }
 
-pub(crate) fn seeds_down() -> Vec<Vec<u8>> {
+/// Sound inputs for [`packets_down`].
+pub fn seeds_down() -> Vec<Vec<u8>> {
     seeds(1)
 }
 
-pub(crate) fn level_seeds() -> Vec<Vec<u8>> {
+/// Sound inputs for [`level_data`].
+pub fn level_seeds() -> Vec<Vec<u8>> {
     (0..).zip(Stage::new().server.offered()).map(|(number, bytes)| [vec![number], bytes].concat()).collect()
 }

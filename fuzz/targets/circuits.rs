@@ -1,5 +1,9 @@
-//! See [`fullcircle_fuzz::circuits`].
+//! See [`circuits`].
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = fullcircle_fuzz::circuits(data));
+use fullcircle_fuzz::files::{circuit_seeds, circuits};
+
+libfuzzer_sys::fuzz_target!(init: fullcircle_fuzz::sow("circuits", circuits, circuit_seeds()), |data: &[u8]| {
+    circuits(data);
+});

@@ -1,5 +1,9 @@
-//! See [`fullcircle_fuzz::level_data`].
+//! See [`level_data`].
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = fullcircle_fuzz::level_data(data));
+use fullcircle_fuzz::traffic::{level_data, level_seeds};
+
+libfuzzer_sys::fuzz_target!(init: fullcircle_fuzz::sow("level_data", level_data, level_seeds()), |data: &[u8]| {
+    level_data(data);
+});

@@ -1,5 +1,9 @@
-//! See [`fullcircle_fuzz::packets_down`].
+//! See [`packets_down`].
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = fullcircle_fuzz::packets_down(data));
+use fullcircle_fuzz::traffic::{packets_down, seeds_down};
+
+libfuzzer_sys::fuzz_target!(init: fullcircle_fuzz::sow("packets_down", packets_down, seeds_down()), |data: &[u8]| {
+    packets_down(data);
+});

@@ -1,5 +1,9 @@
-//! See [`fullcircle_fuzz::packets_up`].
+//! See [`packets_up`].
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = fullcircle_fuzz::packets_up(data));
+use fullcircle_fuzz::traffic::{packets_up, seeds_up};
+
+libfuzzer_sys::fuzz_target!(init: fullcircle_fuzz::sow("packets_up", packets_up, seeds_up()), |data: &[u8]| {
+    packets_up(data);
+});

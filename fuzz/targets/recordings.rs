@@ -1,5 +1,9 @@
-//! See [`fullcircle_fuzz::recordings`].
+//! See [`recordings`].
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = fullcircle_fuzz::recordings(data));
+use fullcircle_fuzz::stored::{recording_seeds, recordings};
+
+libfuzzer_sys::fuzz_target!(init: fullcircle_fuzz::sow("recordings", recordings, recording_seeds()), |data: &[u8]| {
+    recordings(data);
+});

@@ -1,5 +1,9 @@
-//! See [`fullcircle_fuzz::saves`].
+//! See [`saves`].
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = fullcircle_fuzz::saves(data));
+use fullcircle_fuzz::stored::{save_seeds, saves};
+
+libfuzzer_sys::fuzz_target!(init: fullcircle_fuzz::sow("saves", saves, save_seeds()), |data: &[u8]| {
+    saves(data);
+});

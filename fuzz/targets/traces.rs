@@ -1,5 +1,9 @@
-//! See [`fullcircle_fuzz::traces`].
+//! See [`traces`].
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = fullcircle_fuzz::traces(data));
+use fullcircle_fuzz::files::{trace_seeds, traces};
+
+libfuzzer_sys::fuzz_target!(init: fullcircle_fuzz::sow("traces", traces, trace_seeds()), |data: &[u8]| {
+    traces(data);
+});
