@@ -68,6 +68,10 @@ pub fn join_address(text: &str) -> Result<(SocketAddr, Trust), String> {
     Ok((found, trust))
 }
 
+/// How `serve` starts its reason for a kick, and for a ban. The game does not join again by itself after either.
+pub const KICKED: &str = "you were kicked";
+pub const BANNED: &str = "you are banned from this server";
+
 /// What [`join_address`] reads, as a server can give it.
 pub fn address_to_join(address: SocketAddr, fingerprint: Fingerprint) -> String {
     match address.ip().is_unspecified() {

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Keys and such are never longer.
 const SHORT_BYTES: u64 = 1 << 16;
@@ -14,6 +14,12 @@ pub fn read_short(path: &Path) -> io::Result<String> {
 
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The first of `FILE.1`, `FILE.2` and so on that is free.
+pub fn numbered(path: &Path) -> PathBuf {
+    let mut names = (1..=u64::MAX).map(|number| path.with_added_extension(number.to_string()));
+    names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
 }
 
 /// Whatever goes wrong, even the power, `path` is either as it was or holds all of `bytes`. A crash leaves one

@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use signal_hook::consts::{SIGINT, SIGTERM};
+
 use crate::Failure;
 
 pub struct Stop {
@@ -15,9 +17,21 @@ impl Stop {
     /// Ends at `seconds` on the caller's clock, or on Ctrl-C or SIGTERM, so that files are closed whole.
     pub fn new(seconds: Option<f64>) -> Result<Self, Failure> {
         let interrupted = Arc::<AtomicBool>::default();
-        let flag = interrupted.clone();
-        ctrlc::set_handler(move || flag.store(true, Ordering::Relaxed))
-            .map_err(|error| Failure::Other(error.to_string()))?;
+        let watch = |signal, flag| {
+            signal_hook::flag::register(signal, flag).map_err(|error| Failure::Other(error.to_string()))
+        };
+        watch(SIGINT, interrupted.clone())?;
+        watch(SIGTERM, interrupted.clone())?;
+        // Closing its terminal ends it. One that has none, as under nohup, carries on.
+        #[cfg(unix)]
+        watch(
+            signal_hook::consts::SIGHUP,
+            if std::io::IsTerminal::is_terminal(&std::io::stderr()) {
+                interrupted.clone()
+            } else {
+                Arc::default()
+            },
+        )?;
         Ok(Self { deadline: seconds.map(Duration::from_secs_f64), interrupted })
     }
 

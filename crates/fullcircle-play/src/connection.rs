@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 use fullcircle::{Cache, ClientConfig, ClientEvent, Packet};
+use fullcircle_args::{BANNED, KICKED};
 use fullcircle_bevy::{ClientNews, GameClient, GameServer, Own, QuicTransport, Transport};
 use fullcircle_lab::{BadLink, Errand, Link};
 use fullcircle_quic::{QuicError, Trust};
@@ -67,7 +68,10 @@ impl Connection {
             (Phase::Joining, Some(attempts)) => {
                 Some(format!("Reconnecting to {server}...\nAttempt {attempts}"))
             }
-            (Phase::Waiting(None, reason), _) => {
+            (Phase::Waiting(None, reason), Some(_)) => {
+                Some(format!("Out of the game\n{reason}\nPress Enter to join again"))
+            }
+            (Phase::Waiting(None, reason), None) => {
                 Some(format!("Could not join {server}\n{reason}\nPress Enter to try again"))
             }
             (Phase::Waiting(Some(until), reason), _) => Some(format!(
@@ -90,10 +94,11 @@ impl Connection {
         }
     }
 
-    /// A server that has never let the player in would only refuse again.
+    /// A server that has never let the player in would only refuse again, and one that threw them out meant it.
     fn fail(&mut self, reason: String, now: Duration) {
         let until = self.attempts.map(|attempts| now + FIRST_WAIT * 2_u32.pow(attempts.min(DOUBLINGS)));
-        self.phase = Phase::Waiting(until, reason);
+        let is_dismissed = [KICKED, BANNED].iter().any(|words| reason.starts_with(words));
+        self.phase = Phase::Waiting(until.filter(|_| !is_dismissed), reason);
     }
 }
 

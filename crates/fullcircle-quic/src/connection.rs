@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::net::SocketAddr;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -39,6 +40,8 @@ struct Shared {
     inbox: Mutex<VecDeque<Arrival>>,
     /// Why this end closed it, which QUIC does not keep.
     farewell: OnceLock<String>,
+    /// Whether a whole message has come.
+    has_spoken: AtomicBool,
 }
 
 impl Shared {
@@ -129,6 +132,11 @@ impl Pump {
         self.fail(reason);
     }
 
+    pub fn has_spoken(&self) -> impl Fn() -> bool + use<> {
+        let shared = self.shared.clone();
+        move || shared.has_spoken.load(Ordering::Relaxed)
+    }
+
     pub fn fail(self, reason: String) {
         self.shared.inbox().push_back((Packet::Close(reason), self.epoch.elapsed(), None));
     }
@@ -175,6 +183,7 @@ impl Line<'_> {
             if stream.read_exact(&mut bytes).await.is_err() {
                 break;
             }
+            self.shared.has_spoken.store(true, Ordering::Relaxed);
             self.push(Packet::Message(bytes), room);
         }
         LOST

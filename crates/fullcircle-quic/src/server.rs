@@ -19,7 +19,8 @@ pub const SERVER_STOPPED: &str = "the server stopped";
 
 /// The most connections at once, in any state. The netcode's own limit is what players meet.
 const MAX_CONNECTIONS: usize = 4096;
-/// A connection that has said nothing after this long is dropped.
+const SILENT: &str = "the client did not introduce itself in time";
+/// A connection that has sent no whole message after this long is dropped.
 const GREETING_TIMEOUT: Duration = Duration::from_secs(20);
 /// So is one that sends this many more UDP packets a second than it is sent, past a burst of 4 s. Each costs a
 /// decryption, whatever it holds. An honest client sends one for each tick.
@@ -145,7 +146,7 @@ async fn accept(endpoint: Endpoint, mut addresses: Addresses, accepted: mpsc::Se
         } else if endpoint.open_connections() < MAX_CONNECTIONS
             && let Some(share) = addresses.admit(address, epoch.elapsed())
         {
-            tokio::spawn(serve(incoming, share, accepted.clone(), epoch));
+            tokio::spawn(serve(incoming, share, accepted.clone(), epoch, GREETING_TIMEOUT));
         } else {
             addresses.shed.connections.fetch_add(1, Ordering::Relaxed);
             incoming.refuse();
@@ -153,17 +154,36 @@ async fn accept(endpoint: Endpoint, mut addresses: Addresses, accepted: mpsc::Se
     }
 }
 
-async fn serve(incoming: Incoming, share: Share, accepted: mpsc::Sender<Peer>, epoch: Instant) {
-    let greeting = async {
-        let connection = incoming.await.ok()?;
-        Some((connection.accept_bi().await.ok()?, connection))
-    };
-    let Ok(Some((streams, connection))) = tokio::time::timeout(GREETING_TIMEOUT, greeting).await else {
-        return;
-    };
+/// `patience` is how long it has for its first whole message. Until then, the netcode does not know of it.
+async fn serve(
+    incoming: Incoming,
+    share: Share,
+    accepted: mpsc::Sender<Peer>,
+    epoch: Instant,
+    patience: Duration,
+) {
+    let deadline = tokio::time::Instant::now() + patience;
+    let Ok(Ok(connection)) = tokio::time::timeout_at(deadline, incoming).await else { return };
     let (peer, pump) = pair(epoch);
-    if accepted.try_send(peer).is_ok() {
-        pump.run(&connection, streams, share, flood(&connection, epoch)).await;
+    let has_spoken = pump.has_spoken();
+    let silence = async {
+        tokio::time::sleep_until(deadline).await;
+        if has_spoken() { std::future::pending().await } else { SILENT }
+    };
+    let mut guard = std::pin::pin!(async {
+        tokio::select! {
+            reason = silence => reason,
+            reason = flood(&connection, epoch) => reason,
+        }
+    });
+    let streams = tokio::select! {
+        streams = connection.accept_bi() => streams,
+        reason = &mut guard => return connection.close(0_u32.into(), reason.as_bytes()),
+    };
+    if let Ok(streams) = streams
+        && accepted.try_send(peer).is_ok()
+    {
+        pump.run(&connection, streams, share, guard).await;
     }
 }
 
@@ -177,5 +197,35 @@ async fn flood(connection: &Connection, epoch: Instant) -> &'static str {
         if !allowance.take(received.packets.saturating_sub(sent.packets) as f64, epoch.elapsed()) {
             return "the client sent far too many packets";
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Trust;
+    use crate::connection::describe;
+
+    #[test]
+    fn a_connection_must_finish_its_first_message() {
+        let (network, local) = (Network::new().unwrap(), SocketAddr::from(([127, 0, 0, 1], 0)));
+        let farewell = async |start: &[u8]| {
+            let server =
+                Endpoint::server(tuning::server(&Identity::generate().unwrap()).unwrap(), local).unwrap();
+            let config = tuning::client(&Trust::Loopback).unwrap();
+            let connecting =
+                Endpoint::client(local).unwrap().connect_with(config, server.local_addr().unwrap(), "any");
+            let (sender, _accepted) = mpsc::channel(1);
+            let (incoming, patience) = (server.accept().await.unwrap(), Duration::from_secs(1));
+            tokio::spawn(serve(incoming, Share::default(), sender, Instant::now(), patience));
+            let connection = connecting.unwrap().await.unwrap();
+            let mut streams = connection.open_bi().await.unwrap();
+            streams.0.write_all(start).await.unwrap();
+            tokio::time::timeout(3 * patience, connection.closed()).await.ok().as_ref().map(describe)
+        };
+        let farewells = network
+            .runtime
+            .block_on(async { tokio::join!(farewell(&[]), farewell(&[2, 0, 7]), farewell(&[1, 0, 7])) });
+        assert_eq!(farewells, (Some(SILENT.into()), Some(SILENT.into()), None));
     }
 }

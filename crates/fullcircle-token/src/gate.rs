@@ -113,6 +113,11 @@ impl Gate {
         self.spent.0.insert(pass.mark);
     }
 
+    /// Undoes [`spend`](Self::spend), for a player who did not get as far as playing.
+    pub fn refund(&mut self, pass: &Pass) {
+        self.spent.0.remove(&pass.mark);
+    }
+
     /// What to keep across a restart.
     pub fn spent(&self) -> &Spent {
         &self.spent

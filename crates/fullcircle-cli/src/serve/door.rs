@@ -1,14 +1,16 @@
 //! Who gets in: tokens and bans.
 
+use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use fullcircle::{ClientId, Server};
 use fullcircle_assets::{Ban, Banned, ServerFile, load_bans, with_ban};
-use fullcircle_token::{Gate, Spent, TokenError};
+use fullcircle_token::{Gate, Pass, Spent, TokenError};
 use tracing::{info, warn};
 
+use crate::args::BANNED;
 use crate::token::wall_clock;
 use crate::{Failure, files};
 
@@ -16,12 +18,15 @@ use crate::{Failure, files};
 pub type Refusal = (&'static str, String);
 
 /// Every such word.
-pub const CAUSES: [&str; 5] = ["banned", "token_missing", "token_wrong", "token_expired", "token_reused"];
+pub const CAUSES: [&str; 6] =
+    ["banned", "no_vehicle", "token_missing", "token_wrong", "token_expired", "token_reused"];
 
 pub struct Door {
     pub gate: Option<Gate>,
     /// From a save, for a start that has no key. The next may have one again.
     unused_spent: Spent,
+    /// Tokens that are given back unless their players get a seat.
+    pledged: BTreeMap<ClientId, Pass>,
     bans: Vec<Ban>,
     /// With how it was when it was last read.
     list: Option<(PathBuf, Stamp)>,
@@ -50,6 +55,7 @@ impl Door {
         Ok(Self {
             gate: gate.transpose()?,
             unused_spent: Spent::default(),
+            pledged: BTreeMap::new(),
             list: file.bans.clone().map(|path| (path.clone(), stamp(&path))),
             bans: file.bans.as_deref().map(load_bans).transpose()?.unwrap_or_default(),
         })
@@ -78,6 +84,9 @@ impl Door {
         token: Option<&str>,
         known: Option<&str>,
     ) -> Result<(), Refusal> {
+        for (_, pass) in self.pledged.extract_if(.., |&client, _| server.account_of(client).is_none()) {
+            self.gate.iter_mut().for_each(|gate| gate.refund(&pass));
+        }
         self.check_bans(known, address)?;
         let now = wall_clock();
         let pass = self.gate.as_ref().filter(|_| known.is_none()).map(|gate| {
@@ -91,10 +100,17 @@ impl Door {
         let pass = pass.transpose()?;
         let account = known.or(pass.as_ref().map(|pass| pass.account()));
         self.check_bans(account, None)?;
-        if let (Ok(()), Some(gate), Some(pass)) = (server.accept(client, account), &mut self.gate, &pass) {
-            gate.spend(pass, now);
+        let outcome = server.accept(client, account);
+        if let (Ok(()), Some(gate), Some(pass)) = (outcome, &mut self.gate, pass) {
+            gate.spend(&pass, now);
+            self.pledged.insert(client, pass);
         }
         Ok(())
+    }
+
+    /// Its token is now spent for good.
+    pub fn note_seated(&mut self, client: ClientId) {
+        self.pledged.remove(&client);
     }
 
     pub fn check_bans(&self, account: Option<&str>, address: Option<SocketAddr>) -> Result<(), Refusal> {
@@ -104,7 +120,7 @@ impl Door {
             _ => false,
         };
         let ban = self.bans.iter().find(applies);
-        ban.map_or(Ok(()), |ban| Err(("banned", with_reason("you are banned from this server", &ban.reason))))
+        ban.map_or(Ok(()), |ban| Err(("banned", with_reason(BANNED, &ban.reason))))
     }
 
     pub fn ban(&mut self, ban: Ban) -> Result<(), String> {
@@ -120,6 +136,10 @@ impl Door {
     pub fn reload(&mut self) -> bool {
         let Some((path, read)) = &mut self.list else { return false };
         if std::mem::replace(read, stamp(path)) == *read {
+            return false;
+        }
+        if read.is_none() {
+            warn!(?path, "the list of bans has gone, so the old one stays; empty it to lift them all");
             return false;
         }
         match load_bans(path) {

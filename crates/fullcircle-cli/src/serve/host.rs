@@ -74,7 +74,11 @@ impl Host<'_> {
     }
 
     pub fn memory(&self) -> Memory {
-        Memory { marshal: self.marshal.clone(), spent_tokens: self.door.spent().clone() }
+        Memory {
+            marshal: self.marshal.clone(),
+            spent_tokens: self.door.spent().clone(),
+            is_translated: false,
+        }
     }
 
     pub fn take_events(&mut self) {
@@ -95,6 +99,7 @@ impl Host<'_> {
                 }
                 _ => {}
             }
+            let is_back = matches!(event, ServerEvent::Returned { .. });
             let newcomer = match event {
                 ServerEvent::Joined { client, .. } | ServerEvent::Returned { client, .. } => Some(client),
                 _ => None,
@@ -103,13 +108,23 @@ impl Host<'_> {
                 .marshal
                 .handle(&mut self.server, event)
                 .inspect_err(|error| error!(%error, "a rule could not be applied"));
-            // It may have been banned since it knocked.
-            if let Some(client) = newcomer
-                && let Err(refusal) =
-                    self.door.check_bans(self.server.account_of(client), self.socket.address_of(client))
-            {
-                self.turn_away(client, refusal);
+            if let Some(client) = newcomer {
+                self.see_in(client, is_back);
             }
+        }
+    }
+
+    /// After the marshal has seated a newcomer, or turned it away.
+    fn see_in(&mut self, client: ClientId, is_back: bool) {
+        if !is_back && self.server.name_of(client).is_none() {
+            return self.metrics.note_refusal("no_vehicle");
+        }
+        self.door.note_seated(client);
+        // It may have been banned since it knocked.
+        if let Err(refusal) =
+            self.door.check_bans(self.server.account_of(client), self.socket.address_of(client))
+        {
+            self.turn_away(client, refusal);
         }
     }
 

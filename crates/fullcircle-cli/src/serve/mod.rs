@@ -31,12 +31,12 @@ use settings::Settings;
 use summary::{Summary, Totals};
 use tracing::{info, warn};
 
-use crate::Failure;
 use crate::args::{self, ReachArgs, Watch};
 use crate::output::{log, object_table, print, print_object};
 use crate::poses::Poses;
 use crate::record::Recording;
 use crate::stop::Stop;
+use crate::{Failure, files};
 
 impl Serve {
     pub fn run(self) -> Result<(), Failure> {
@@ -96,6 +96,7 @@ fn open<'a>(
         .map(|path| Saver::claim(path, file.save_every_s, metrics.clone()))
         .transpose()?;
     let (mut server, memory) = saving::open_server(settings, || network.now())?;
+    saver.iter().filter(|_| memory.is_translated).try_for_each(Saver::keep_a_copy)?;
     door.remember(memory.spent_tokens);
     let watch = settings.watches.then(|| Watch::new(&settings.world)).transpose()?;
 
@@ -122,6 +123,7 @@ fn open<'a>(
     if door.gate.is_none() && !settings.listen.ip().is_loopback() {
         warn!("there is no token key, so anyone who can reach the port can join");
     }
+    file.record.as_deref().map(set_aside).transpose()?;
     let host = Host {
         orders: file.admin.as_deref().map(|file| http.take_orders(file)).transpose()?,
         poses: Poses::create(settings.poses.as_deref())?,
@@ -139,6 +141,17 @@ fn open<'a>(
         watch,
     };
     Ok((host, addresses))
+}
+
+/// A restart must not write over the recording of the match that crashed.
+fn set_aside(recording: &Path) -> Result<(), Failure> {
+    if recording.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
+        let earlier = files::numbered(recording);
+        std::fs::rename(recording, &earlier)
+            .map_err(|error| Failure::Usage(format!("--record {}: {error}", recording.display())))?;
+        info!(?earlier, "the file that was in the recording's place has been renamed");
+    }
+    Ok(())
 }
 
 /// Opens all that a server's file names, as a start would, but writes nothing and does not listen.

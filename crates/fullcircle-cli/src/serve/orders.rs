@@ -8,6 +8,7 @@ use tracing::info;
 
 use super::door::{Door, with_reason};
 use crate::admin::{Answer, Order};
+use crate::args::KICKED;
 
 fn everyone(server: &Server) -> Vec<ClientId> {
     server.players().map(|(client, _)| client).chain(server.absent()).collect()
@@ -30,7 +31,7 @@ pub fn obey(order: Order, server: &mut Server, socket: &ServerSocket, door: &mut
     let client = client.ok_or_else(|| format!("there is no client {named:?}; `players` lists them"))?;
     let described = describe(client);
     if let Order::Kick { .. } = order {
-        server.disconnect(client, &with_reason("you were kicked", reason));
+        server.disconnect(client, &with_reason(KICKED, reason));
     } else {
         let address = socket.address_of(client).map(|address| Banned::Address(Network::around(address.ip())));
         let who = server.account_of(client).map(|account| Banned::Account(account.into())).or(address);

@@ -12,7 +12,7 @@ use fullcircle::save::{Save, SaveError};
 use fullcircle_lab::{Marshal, scatter};
 use fullcircle_token::Spent;
 use serde::{Deserialize, Serialize};
-use tracing::{debug, error};
+use tracing::{debug, error, warn};
 
 use super::metrics::Metrics;
 use super::settings::Settings;
@@ -24,19 +24,27 @@ use crate::{Failure, files};
 pub struct Memory {
     pub marshal: Marshal,
     pub spent_tokens: Spent,
+    /// Whether the save was made for another level, or other fields.
+    #[serde(skip)]
+    pub is_translated: bool,
 }
 
 /// From the save if there is one, and otherwise new.
 pub fn open_server(settings: &Settings, now: impl Fn() -> Duration) -> Result<(Server, Memory), Failure> {
     let (world, config) = (settings.new_world()?, settings.server_config());
-    let is_there = |path: &&Path| !path.try_exists().is_ok_and(|exists| !exists);
+    // A link that leads nowhere is a volume that is not mounted, and no reason to start anew.
+    let is_there =
+        |path: &&Path| !path.symlink_metadata().is_err_and(|error| error.kind() == io::ErrorKind::NotFound);
     let Some(path) = settings.file.save.as_deref().filter(is_there) else {
         let mut server = Server::new(world, config, now())?;
         return Ok(scatter(&mut server, settings.props(), 0).map(|()| (server, Memory::default()))?);
     };
     let loaded = read(path).and_then(|save| {
         // Another game's save has none of ours.
-        let memory = serde_json::from_slice(save.game_data()).unwrap_or_default();
+        let memory = Memory {
+            is_translated: !save.is_for(world.setting()),
+            ..serde_json::from_slice(save.game_data()).unwrap_or_default()
+        };
         let save = if settings.accepts_changed_level { save.for_any_level() } else { save };
         Ok((Server::from_save(world, save, config, now())?, memory))
     });
@@ -80,6 +88,19 @@ impl Saver {
         }
         let every = Duration::from_secs_f64(every_s.unwrap_or(60.0));
         Ok(Self { path: real, every, next: Duration::ZERO, writing: None, metrics, _lock: lock })
+    }
+
+    /// For when the next save would lose something that this one has.
+    pub fn keep_a_copy(&self) -> Result<(), Failure> {
+        let copy = files::numbered(&self.path);
+        std::fs::read(&self.path).and_then(|bytes| files::replace(&copy, &bytes)).map_err(|error| {
+            Failure::Other(format!("cannot copy the save to {}: {error}", copy.display()))
+        })?;
+        warn!(
+            ?copy,
+            "the level or a definition has changed since the save was made, so a copy of it is kept"
+        );
+        Ok(())
     }
 
     /// The first is due at once, so that a disk that cannot take one shows while the operator is looking.

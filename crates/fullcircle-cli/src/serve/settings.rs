@@ -10,8 +10,8 @@ use fullcircle_assets::{LogFormat, LogLevel, Network, ServerFile, load_server_fi
 use fullcircle_quic::AddressLimits;
 use serde::de::DeserializeOwned;
 
-use crate::Failure;
 use crate::args::{self, WorldArgs, between};
+use crate::{Failure, files};
 
 #[derive(clap::Args, Default)]
 pub struct Serve {
@@ -131,6 +131,12 @@ impl Serve {
             return Err(Failure::Usage("a token audience keeps nobody out without a --token-key".into()));
         }
         let written = [&file.save, &file.record, &file.admin, &file.bans, &self.poses];
+        if let Some(path) = written.into_iter().flatten().find(|path| !files::folder_of(path).is_dir()) {
+            return Err(Failure::Usage(format!(
+                "{} is in a folder that is not there; make it first",
+                path.display()
+            )));
+        }
         let kept = [&file.identity, &file.token_key, &self.config];
         check_apart(written.into_iter().chain(kept).filter_map(Option::as_deref))?;
         let address = |key: &str, text: &str| {

@@ -23,6 +23,13 @@ fn wrong_expired_reused_and_missing_tokens_are_refused_and_counted() {
     let server = Serving::start(folder, "--token-key public.pem");
     let [good, wrong, expired] = ["key.pem", "other.pem", "key.pem --expires 0"]
         .map(|key| token(folder, &format!("--player a --key {key}")));
+    // One who is turned away keeps their token.
+    let message = failure(
+        folder,
+        &format!("bots 127.0.0.1:{} --token {good} --vehicle tractor --seconds 30", server.port),
+        1,
+    );
+    assert!(message.contains("no vehicle") && server.metric("refusals_total{cause=\"no_vehicle\"}") == 1.0);
     assert_eq!(
         json(folder, &format!("bots 127.0.0.1:{} --token {good} --seconds 4 --json", server.port))["joined"],
         1
@@ -87,6 +94,9 @@ fn a_limit_a_kick_and_a_ban_each_give_their_reason() {
     assert_eq!(guest.wait_for_farewell(), banned);
     assert_eq!(Guest::join(server.port, 3, Some(&pass("b"))).err().as_deref(), Some(banned));
     assert_eq!(json(folder, "check bans.toml --json")["bans"], 1);
+    std::fs::remove_file(folder.join("bans.toml")).unwrap();
+    server.wait_for("the list of bans has gone");
+    assert_eq!(Guest::join(server.port, 3, Some(&pass("b"))).err().as_deref(), Some(banned));
 
     let guest = Guest::join(server.port, 4, Some(&pass("a"))).unwrap();
     std::fs::write(folder.join("bans.toml"), "[[bans]]\naddress = \"127.0.0.0/8\"").unwrap();

@@ -28,6 +28,7 @@ fn flags_overrule_the_file_whose_paths_start_from_its_folder() {
         ("listen = \"127.0.0.1:0\"\nmax_player = 3", "max_players"),
         ("max_players = 0", "bad.toml:1:"),
         ("listen = \"7777\"", "a host and a port"),
+        ("save = \"nowhere/world\"", "a folder that is not there"),
         ("token_key = \"mine.toml\"", "not an Ed25519"),
         ("save = \"a\"\nrecord = \"a\"", "two purposes"),
         ("[per_address]\nexempt = [\"relay\"]", "bad.toml:2:"),

@@ -17,6 +17,7 @@ fn logged(log: &str, message: &str, field: &str) -> String {
 fn sigterm_saves_the_world_that_the_next_start_opens() {
     let (folder, flags) = (tempfile::tempdir().unwrap(), "--save world --props 200 --log-format json");
     let server = Serving::start(folder.path(), flags);
+    server.signal("HUP");
     let mut guest = Guest::join(server.port, 1, None).unwrap();
     guest.play(2.0);
     assert!(
@@ -101,4 +102,25 @@ fn a_damaged_save_a_changed_level_and_a_full_disk_leave_the_file_as_it_was() {
             .0
             .success()
     );
+    assert!(std::fs::read(folder.join("world.1")).unwrap() == good && !folder.join("world.2").exists());
+}
+
+#[test]
+fn a_restart_loses_no_recording_and_does_not_take_a_dead_link_for_a_new_world() {
+    let folder = tempfile::tempdir().unwrap();
+    let start = || {
+        Serving::command(folder.path(), "--save world --record match --seconds 0.2")
+            .output()
+            .unwrap()
+            .status
+            .code()
+    };
+    let read = |name: &str| std::fs::read(folder.path().join(name)).ok();
+    assert_eq!(start(), Some(0));
+    let first = read("match");
+    assert_eq!(start(), Some(0));
+    assert!(first.is_some() && read("match.1") == first && read("world.1").is_none());
+    std::fs::remove_file(folder.path().join("world")).unwrap();
+    std::os::unix::fs::symlink("unmounted/world", folder.path().join("world")).unwrap();
+    assert_eq!(start(), Some(2));
 }

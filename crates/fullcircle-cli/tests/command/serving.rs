@@ -87,16 +87,15 @@ impl Serving {
         );
     }
 
-    /// Sends it SIGTERM.
+    #[cfg(unix)]
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
     #[cfg(unix)]
     pub fn terminate(self) -> (ExitStatus, String, String) {
-        assert!(
-            Command::new("sh")
-                .args(["-c", &format!("kill -TERM {}", self.child.id())])
-                .status()
-                .unwrap()
-                .success()
-        );
+        self.signal("TERM");
         self.finish()
     }
 

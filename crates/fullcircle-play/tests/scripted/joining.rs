@@ -2,8 +2,8 @@
 
 use std::net::SocketAddr;
 use std::process::Command;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use bevy::prelude::*;
@@ -20,7 +20,7 @@ use crate::stage::{Stage, play};
 #[derive(Default)]
 struct Orders {
     is_frozen: AtomicBool,
-    kicks: AtomicBool,
+    farewell: Mutex<Option<&'static str>>,
 }
 
 fn serve() -> (SocketAddr, Arc<Orders>) {
@@ -41,9 +41,9 @@ fn serve() -> (SocketAddr, Arc<Orders>) {
             while let Some(event) = server.poll_event() {
                 marshal.handle(&mut server, event).unwrap();
             }
-            if told.kicks.swap(false, Ordering::Relaxed) {
+            if let Some(reason) = told.farewell.lock().unwrap().take() {
                 let (client, _) = server.players().next().unwrap();
-                server.disconnect(client, "the server is restarting");
+                server.disconnect(client, reason);
             }
             while server.tick(network.now()) {}
             std::iter::from_fn(|| server.poll_transmit())
@@ -82,12 +82,15 @@ pub fn comes_and_goes() {
         orders.is_frozen.store(false, Ordering::Relaxed);
         wait_for(stage, is_playing);
 
-        orders.kicks.store(true, Ordering::Relaxed);
+        *orders.farewell.lock().unwrap() = Some("the server is restarting");
         wait_for(stage, says("Connection lost\nthe server is restarting\nReconnecting in"));
         orders.is_frozen.store(true, Ordering::Relaxed);
         wait_for(stage, says("Reconnecting to"));
         orders.is_frozen.store(false, Ordering::Relaxed);
         wait_for(stage, is_playing);
+
+        *orders.farewell.lock().unwrap() = Some("you were kicked: no ramming");
+        wait_for(stage, says("Out of the game\nyou were kicked: no ramming\nPress Enter"));
     });
 }
 

@@ -86,6 +86,17 @@ impl Save {
         self
     }
 
+    /// Whether it was made on this level, and with the fields that its kinds have now. If not, loading it may lose
+    /// something, so keep the file.
+    pub fn is_for(&self, setting: &Setting) -> bool {
+        let (Self(save), today) = (self, layouts(setting));
+        let is_same = |(name, layout): (&String, _)| {
+            setting.kind_named(name).is_none_or(|kind| &today[usize::from(kind.0)] == layout)
+        };
+        save.level_hash == Some(level_hash(&setting.def().level))
+            && save.kinds.iter().zip(&save.layouts).all(is_same)
+    }
+
     /// The last tick before it was made.
     pub fn tick(&self) -> u64 {
         self.0.tick
