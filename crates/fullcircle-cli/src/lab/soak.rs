@@ -1,5 +1,7 @@
 //! `fullcircle lab soak`.
 
+use std::collections::BTreeSet;
+
 use fullcircle::sim::Threads;
 
 use crate::Failure;
@@ -38,7 +40,7 @@ impl Soak {
         let (mut world, _) = self.world.world(true)?;
         world.set_threads(self.threads);
         let mut soak = fullcircle_lab::Soak::new(world, self.players, self.props, self.seconds, self.seed)?;
-        let (progress, mut ticks) = (Progress::new(), 0_u64);
+        let (progress, mut ticks, mut told) = (Progress::new(), 0_u64, BTreeSet::new());
         while soak.step()? {
             progress.set(soak.share());
             ticks += 1;
@@ -50,6 +52,11 @@ impl Soak {
                     found.joins,
                     found.failures.len()
                 ));
+                found
+                    .failures
+                    .into_iter()
+                    .filter(|failure| told.insert(failure.clone()))
+                    .for_each(|new| progress.say(new));
             }
         }
         drop(progress);

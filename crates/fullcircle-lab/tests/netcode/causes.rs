@@ -50,6 +50,27 @@ fn an_input_that_missed_its_tick_is_named() {
 }
 
 #[test]
+fn so_is_one_that_a_sleeping_car_missed() {
+    fn pulling_away(tick: u64) -> Input {
+        if tick < 480 { Input::default() } else { flat_out(tick) }
+    }
+    fn tapping(tick: u64) -> Input {
+        if tick == 480 { flat_out(tick) } else { Input::default() }
+    }
+    let drivers: [fn(u64) -> Input; 2] = [pulling_away, tapping];
+    for (driver, milliseconds) in drivers.into_iter().flat_map(|driver| [(driver, 130), (driver, 170)]) {
+        let (mut rig, car) = under_way(driver);
+        while rig.players[0].client.tick() < Some(476) {
+            rig.tick().unwrap();
+        }
+        assert!(rig.server.world().get(car).unwrap().state.is_asleep());
+        let now = rig.now();
+        rig.set_link(Link { blackouts: vec![now..now + Duration::from_millis(milliseconds)], ..link() });
+        assert_eq!(corrections_by(Cause::LateInput, &mut rig, 2.0)[0].origin.entity, car);
+    }
+}
+
+#[test]
 fn a_push_is_an_edit_with_its_tick_and_its_size() {
     let (mut rig, car) = under_way(flat_out);
     let (mass, tick) = (rig.setting().kinds()[0].mass(), rig.server.world().tick() + 1);

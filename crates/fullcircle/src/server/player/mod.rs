@@ -57,6 +57,8 @@ pub(super) struct Player {
     up_bytes: u64,
     pub name: String,
     verdicts: Verdicts,
+    /// The last tick whose input was missing, until a hash is right or a correction is due.
+    unaccounted_miss: Option<u64>,
     session: u16,
     received: Received,
     received_count: u8,
@@ -110,6 +112,7 @@ impl Player {
             up_bytes: 0,
             name: String::new(),
             verdicts: Verdicts::default(),
+            unaccounted_miss: None,
             session,
             received: Received::after(tick),
             received_count: 0,

@@ -176,7 +176,10 @@ impl Player {
             && !catalogue.island(own, tick).iter().any(is_other_vehicle);
         let (claim, is_at_rest) = (self.inbox.claim(tick), followed.iter().all(|entry| entry.is_asleep));
         let is_missing = self.station.is_some_and(|(_, is_missing)| is_missing);
-        let mut is_wrong = is_missing && !(is_alone && own.is_asleep);
+        self.unaccounted_miss = if is_missing { Some(tick) } else { self.unaccounted_miss };
+        // An input that a sleeper has missed was most likely no change. It counts once anything stirs or is in doubt.
+        let is_undisturbed = is_alone && own.is_asleep && !snapshots.doubts.has(own.id);
+        let mut is_wrong = false;
         if is_alone {
             // While all of it sleeps, nothing else would find a fault in the rest.
             let is_right =
@@ -188,15 +191,17 @@ impl Player {
                     snapshots.doubts.add_all(tick, None);
                 }
             }
+            self.unaccounted_miss.take_if(|_| claim.is_some_and(|claim| is_right(claim.hash)));
         } else {
             snapshots.corrections.skip(tick);
         }
-        if is_wrong {
+        let miss = self.unaccounted_miss.take_if(|_| is_wrong || !is_undisturbed);
+        if is_wrong || miss.is_some() {
             snapshots.corrections.mark_wrong(tick);
             snapshots.doubts.add(
                 own.id,
                 tick,
-                is_missing.then_some(Origin::new(Cause::LateInput, tick, own.id)),
+                miss.map(|missed| Origin::new(Cause::LateInput, missed, own.id)),
             );
         }
         is_alone.then_some(own.id)
