@@ -45,6 +45,9 @@ struct Correction {
     own: Option<Differences>,
 }
 
+/// An entity, its kind and a seat of it.
+type Place = (String, KindId, u8);
+
 /// One connection. Its lists have an entry for each tick from `first`, except where they name their ticks.
 #[derive(Default, Serialize)]
 struct Player {
@@ -55,8 +58,8 @@ struct Player {
     margins: Vec<i16>,
     axes: [Vec<u8>; Input::AXES],
     buttons: Vec<u16>,
-    /// From a tick on: the entity, its kind and the seat.
-    seats: Vec<(u64, Option<(String, KindId, u8)>)>,
+    /// From a tick on.
+    seats: Vec<(u64, Option<Place>)>,
     /// Up to a tick: bytes up, and bytes down that were predicted, watched and neither.
     traffic: Vec<[u64; 5]>,
     corrections: Vec<Correction>,
