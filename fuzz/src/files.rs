@@ -4,6 +4,7 @@ use std::io::Write;
 use std::time::Duration;
 
 use fullcircle::Packet;
+use fullcircle::sim::def;
 use fullcircle::sim::level::Level;
 use fullcircle_assets::load_level;
 use fullcircle_lab::{BadLink, Link, Trace};
@@ -24,7 +25,7 @@ pub fn circuits(data: &[u8]) -> bool {
 pub fn traces(data: &[u8]) -> bool {
     let Ok(trace) = Trace::load(file_of(data).path()) else { return false };
     let (link, mut lanes) =
-        (Link { traces: Some([trace.clone(), trace]), ..Link::default() }, BadLink::new(0, 0));
+        (def!(Link { traces: Some([trace.clone(), trace]), ..Link::default() }), BadLink::new(0, 0));
     for step in 0..40 {
         let now = Duration::from_millis(step * step * step);
         lanes.send_up(&link, Packet::Datagram(vec![0; 1000]), now);

@@ -7,7 +7,7 @@ use fullcircle::sim::car::CarControls;
 use fullcircle::sim::level::{
     InstancesDef, LevelDef, LevelEdit, Placement, Spawn, TerrainChange, TerrainDef,
 };
-use fullcircle::sim::{Body, DVec3, Input, KindId, Setting, SettingDef, Shape, World};
+use fullcircle::sim::{Body, DVec3, Input, KindId, Setting, SettingDef, Shape, World, def};
 use fullcircle::{Client, ClientConfig, ClientId, Packet, Request, SeatKey, Server, ServerConfig};
 use fullcircle_assets::{builtin_level, preset, props, surfaces};
 use fullcircle_lab::{Errand, FRAME_TIME, Marshal};
@@ -17,7 +17,7 @@ pub const PLAYER: ClientId = ClientId(1);
 pub static SETTING: LazyLock<Arc<Setting>> = LazyLock::new(|| {
     let large = builtin_level();
     let post = Placement { at_m: [3.0, 0.5, -6.0], rotation_deg: [0.0; 3], scale: 1.0 };
-    let level = LevelDef {
+    let level = def!(LevelDef {
         name: "stage".into(),
         surfaces: surfaces::all(),
         terrains: vec![TerrainDef::sample([-40.0, 0.0, -40.0], 10.0, [9, 9], |_, _| {
@@ -25,16 +25,16 @@ pub static SETTING: LazyLock<Arc<Setting>> = LazyLock::new(|| {
         })],
         meshes: large.meshes[..1].into(),
         pieces: large.pieces[..2].into(),
-        instances: vec![InstancesDef {
+        instances: vec![def!(InstancesDef {
             name: "posts".into(),
             shapes: vec![Shape::Box { size_m: [1.0; 3] }.into()],
             placements: vec![post],
             surface: surfaces::ASPHALT,
-        }],
+        })],
         waters: large.waters[..1].into(),
         spawns: [0.0, 4.0, 8.0].map(|x| Spawn { at_m: [x, 0.0, 0.0], heading_deg: 0.0 }).into(),
         ..LevelDef::default()
-    };
+    });
     let vehicles =
         ["hatchback", "trailer", "helicopter", "boat"].map(|name| preset(name).expect("it is built in"));
     let definitions = vehicles.into_iter().chain([Errand::person()]).chain(props().into_iter().take(1));

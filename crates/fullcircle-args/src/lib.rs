@@ -11,13 +11,12 @@ mod world;
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 use std::str::FromStr;
 
 pub use failure::Failure;
 use fullcircle::sim::{DefError, Threads};
-use fullcircle_quic::{Fingerprint, Identity, QuicError, Trust};
+use fullcircle_quic::{Identity, QuicError};
 pub use link::LinkArgs;
 pub use watch::Watch;
 pub use world::{ReachArgs, WorldArgs, preset_names, vehicle};
@@ -47,38 +46,9 @@ pub fn or_all_cores(asked: Option<Threads>) -> Result<Threads, DefError> {
     asked.map_or_else(|| Threads::new(cores), Ok)
 }
 
-pub fn address(text: &str) -> Result<SocketAddr, String> {
-    let found = text
-        .to_socket_addrs()
-        .map_err(|error| format!("{error}; give a host and a port, such as 127.0.0.1:7777"))?;
-    // `localhost` names both families, and a server listens on IPv4 unless told otherwise.
-    found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "that host has no address".into())
-}
-
-/// What follows a `#` is a fingerprint, or `ca`. A host's name alone is checked by an authority, unless it is this machine's.
-pub fn join_address(text: &str) -> Result<(SocketAddr, Trust), String> {
-    let (place, proof) = text.split_once('#').map_or((text, None), |(place, proof)| (place, Some(proof)));
-    let (found, host) = (address(place)?, place.rsplit_once(':').map_or(place, |(host, _)| host));
-    let authority = Trust::Authority { host: host.trim_matches(['[', ']']).into(), roots_pem: None };
-    let trust = match proof {
-        None if found.ip().is_loopback() || place.parse::<SocketAddr>().is_ok() => Trust::Loopback,
-        None | Some("ca") => authority,
-        Some(digits) => Trust::Fingerprint(digits.parse().map_err(|error: QuicError| error.to_string())?),
-    };
-    Ok((found, trust))
-}
-
 /// How `serve` starts its reason for a kick, and for a ban. The game does not join again by itself after either.
 pub const KICKED: &str = "you were kicked";
 pub const BANNED: &str = "you are banned from this server";
-
-/// What [`join_address`] reads, as a server can give it.
-pub fn address_to_join(address: SocketAddr, fingerprint: Fingerprint) -> String {
-    match address.ip().is_unspecified() {
-        true => format!("HOST:{}#{fingerprint}", address.port()),
-        false => format!("{address}#{fingerprint}"),
-    }
-}
 
 /// From this file, or else from the usual one.
 pub fn identity(file: Option<PathBuf>) -> Result<Identity, QuicError> {

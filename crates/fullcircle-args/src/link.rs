@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use fullcircle::sim::def;
 use fullcircle_lab::{Link, Trace};
 
 use super::between;
@@ -39,7 +40,7 @@ pub struct LinkArgs {
 impl LinkArgs {
     /// `usual` gives whatever no flag sets.
     pub fn link(&self, usual: &Link) -> Result<Link, Failure> {
-        Ok(Link {
+        Ok(def!(Link {
             rtt_ms: self.rtt.unwrap_or(usual.rtt_ms),
             jitter_ms: self.jitter.unwrap_or(usual.jitter_ms),
             loss: self.loss.unwrap_or(usual.loss),
@@ -49,7 +50,7 @@ impl LinkArgs {
             rate_kbit_s: self.rate.or(usual.rate_kbit_s),
             traces: self.link_trace.as_ref().map(Trace::load_pair).transpose()?.or(usual.traces.clone()),
             blackouts: usual.blackouts.clone(),
-        })
+        }))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use fullcircle::sim::{Definition, Setting, SettingDef, World};
+use fullcircle::sim::{Definition, Setting, SettingDef, World, def};
 use fullcircle_assets::{
     LevelFile, LevelModels, Reach, ScenarioFile, ServerFile, builtin_level, load_level_within,
     load_vehicle_within, preset, presets, props,
@@ -135,7 +135,7 @@ impl WorldArgs {
         let usual = SettingDef::new(level, definitions);
         let tick_rate =
             self.tick_rate.or(scenario.map(|scenario| scenario.tick_rate)).unwrap_or(usual.tick_rate);
-        Ok((SettingDef { tick_rate, ..usual }, models))
+        Ok((def!(SettingDef { tick_rate, ..usual }), models))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use fullcircle_sim::level::{LevelDef, MeshDef, PieceDef, SurfaceId, TerrainDef};
-use fullcircle_sim::{DVec3, Shape};
+use fullcircle_sim::{DVec3, Shape, def};
 use libm::{atan2, cos, hypot, sin};
 
 use crate::lowlands;
@@ -24,7 +24,7 @@ const ROUGH: (f64, f64, f64) = (-125.0, 0.0, 45.0);
 /// lie a lake, a slipway, a ford, a helipad and a runway.
 pub fn builtin_level() -> LevelDef {
     let samples = [0.0, LOWLANDS].map(|more| ((2.0 * HALF_SIZE + more) / CELL) as u32 + 1);
-    let mut level = LevelDef {
+    let mut level = def!(LevelDef {
         name: "proving ground".into(),
         surfaces: surfaces::all(),
         terrains: vec![TerrainDef::sample([-HALF_SIZE, 0.0, -HALF_SIZE], CELL as f32, samples, ground)],
@@ -33,7 +33,7 @@ pub fn builtin_level() -> LevelDef {
             .into(),
         pieces: obstacles(),
         ..LevelDef::default()
-    };
+    });
     let section = |index: usize| {
         let angle = TAU * index as f64 / ROAD_SECTIONS as f64;
         Section {
@@ -102,20 +102,22 @@ fn ramp(foot: DVec3, height: f32) -> MeshDef {
         [side, 0.0, end],
         [-side, 0.0, end],
     ];
-    MeshDef {
+    def!(MeshDef {
         at_m: foot.into(),
         vertices_m: vertices_m.into(),
         triangles: vec![[0, 1, 2], [0, 2, 3], [1, 4, 2], [0, 3, 5], [2, 4, 5], [2, 5, 3]],
         surface: surfaces::HARD,
-    }
+    })
 }
 
 fn obstacles() -> Vec<PieceDef> {
-    let piece = |shape: Shape, place: DVec3, above: f64, rotation_deg: [f32; 3]| PieceDef {
-        shape,
-        at_m: place.with_y(ground(place.x, place.z).0 + above).into(),
-        rotation_deg,
-        surface: surfaces::HARD,
+    let piece = |shape: Shape, place: DVec3, above: f64, rotation_deg: [f32; 3]| {
+        def!(PieceDef {
+            shape,
+            at_m: place.with_y(ground(place.x, place.z).0 + above).into(),
+            rotation_deg,
+            surface: surfaces::HARD,
+        })
     };
     let bollards = (0..8).map(|index| {
         let place = DVec3::new(-42.0 + 12.0 * f64::from(index), 0.0, 40.0);

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use fullcircle_sim::level::{LevelDef, MeshDef, Surface, SurfaceId, TerrainDef, WaterDef};
-use fullcircle_sim::{Definition, PropDef, Setting, SettingDef, Shape};
+use fullcircle_sim::{Definition, PropDef, Setting, SettingDef, Shape, def};
 use glamx::{DQuat, DVec3};
 
 use crate::surfaces;
@@ -59,8 +59,8 @@ impl<'a> Ground<'a> {
         };
         let build = |is_road: bool| {
             let chosen = self.meshes.iter().filter(|mesh| self.is_road(mesh.surface) == is_road);
-            let meshes = chosen.map(|mesh| MeshDef { surface: SurfaceId(0), ..mesh.clone() }).collect();
-            let level = Some(LevelDef { meshes, ..surfaces::blank_level() })
+            let meshes = chosen.map(|mesh| def!(MeshDef { surface: SurfaceId(0), ..mesh.clone() })).collect();
+            let level = Some(def!(LevelDef { meshes, ..surfaces::blank_level() }))
                 .filter(|level| !level.meshes.is_empty())?;
             Some((Setting::new(SettingDef::new(level, PROBES.map(probe).into())).ok()?, is_road))
         };

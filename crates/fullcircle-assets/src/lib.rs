@@ -25,23 +25,27 @@ mod vehicle;
 
 pub use builtin::builtin_level;
 pub use error::FileError;
-pub use level::{
-    LevelFile, LevelModels, LevelSort, PlacedModel, level_schema, load_level, load_level_within,
-};
+pub use level::{LevelFile, LevelModels, PlacedModel, load_level, load_level_within};
 pub use props::props;
 pub use reach::Reach;
 pub use road::surfaces;
-pub use scenario::{
-    Actor, Limit, LinkSpec, Push, Role, ScenarioFile, is_scenario, load_scenario, scenario_schema,
-};
-pub use scene::{MeshFacts, measure_mesh};
-pub use server::{
-    Ban, Banned, LogFormat, LogLevel, Network, PerAddress, PerConnection, ServerFile, is_ban_list,
-    is_server_file, load_bans, load_server_file, server_schema, with_ban,
-};
 pub use store::FolderStore;
-pub use trace::load_link_trace;
 pub use vehicle::{
     VehicleFile, load_vehicle, load_vehicle_with, load_vehicle_within, parse_vehicle, parse_vehicle_with,
-    preset, preset_source, presets, vehicle_schema,
+    preset, preset_source, presets,
+};
+// For the `fullcircle` command and the lab. Their files are stable, and these types are not.
+#[doc(hidden)]
+pub use {
+    level::{LevelSort, level_schema},
+    scenario::{
+        Actor, Limit, LinkSpec, Push, Role, ScenarioFile, is_scenario, load_scenario, scenario_schema,
+    },
+    scene::{MeshFacts, measure_mesh},
+    server::{
+        Ban, Banned, LogFormat, LogLevel, Network, PerAddress, PerConnection, ServerFile, is_ban_list,
+        is_server_file, load_bans, load_server_file, server_schema, with_ban,
+    },
+    trace::load_link_trace,
+    vehicle::vehicle_schema,
 };

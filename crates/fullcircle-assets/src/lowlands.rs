@@ -2,8 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use fullcircle_sim::DVec3;
 use fullcircle_sim::level::{LevelDef, Route, Spawn, SurfaceId, WaterDef, WaveDef};
+use fullcircle_sim::{DVec3, def};
 use libm::{cos, hypot, sin};
 
 use crate::builtin::smooth_step;
@@ -57,20 +57,20 @@ pub(crate) fn ground(x: f64, z: f64) -> (f64, Option<SurfaceId>) {
 /// Adds the water, the places where boats and aircraft start, and a route round the lake.
 pub(crate) fn furnish(level: &mut LevelDef) {
     let (bed, shore) = (WATER_LEVEL - LAKE_DEPTH - 20.0, LAKE[0] - 1.1 * LAKE[2]);
-    let wave = |height_m, length_m, heading_deg| WaveDef { height_m, length_m, heading_deg };
+    let wave = |height_m, length_m, heading_deg| def!(WaveDef { height_m, length_m, heading_deg });
     level.waters = vec![
-        WaterDef {
+        def!(WaterDef {
             min_m: [shore, bed, SLIPWAY[1]],
             max_m: [LAKE[0] + 1.1 * LAKE[2], WATER_LEVEL, LAKE[1] + 1.1 * LAKE[3]],
             current_m_s: [0.0; 2],
             waves: vec![wave(0.2, 14.0, 70.0), wave(0.08, 5.5, 115.0)],
-        },
-        WaterDef {
+        }),
+        def!(WaterDef {
             min_m: [RIVER[1], bed, RIVER[0] - 20.0],
             max_m: [shore, WATER_LEVEL, RIVER[0] + 20.0],
             current_m_s: [0.4, 0.0],
             waves: Vec::new(),
-        },
+        }),
     ];
     let afloat = |turns: f64| {
         DVec3::new(
@@ -79,10 +79,10 @@ pub(crate) fn furnish(level: &mut LevelDef) {
             LAKE[1] + 0.62 * LAKE[3] * sin(TAU * turns),
         )
     };
-    level.routes.push(Route {
+    level.routes.push(def!(Route {
         points_m: (0..96).map(|index| afloat(f64::from(index) / 96.0).into()).collect(),
         closed: true,
-    });
+    }));
     // Each halves one of the gaps so far.
     let turns = (0..16_u8).map(|index| 0.75 + f64::from(index.reverse_bits()) / 256.0);
     level.berths =

@@ -1,6 +1,6 @@
 //! Loose objects that need no file.
 
-use fullcircle_sim::{Definition, PlacedShape, PropDef, Shape};
+use fullcircle_sim::{Definition, PlacedShape, PropDef, Shape, def};
 
 /// One of each sort of shape: `crate`, `barrel`, `can`, `ball`, `log`, `rock` and `bench`.
 pub fn props() -> Vec<Definition> {
@@ -23,20 +23,23 @@ pub fn props() -> Vec<Definition> {
         ("can", PropDef::new(Shape::Cylinder { radius_m: 0.04, length_m: 0.12 }, 0.35)),
         (
             "ball",
-            PropDef {
+            def!(PropDef {
                 restitution: 0.6,
                 rolling_resistance: 0.15,
                 ..PropDef::new(Shape::Sphere { radius_m: 0.3 }, 2.0)
-            },
+            }),
         ),
         (
             "log",
-            PropDef {
+            def!(PropDef {
                 rolling_resistance: 0.15,
                 ..PropDef::new(Shape::Capsule { radius_m: 0.15, length_m: 1.6 }, 70.0)
-            },
+            }),
         ),
-        ("rock", PropDef { friction: 0.8, ..PropDef::new(Shape::Hull { points_m: rock.into() }, 300.0) }),
+        (
+            "rock",
+            def!(PropDef { friction: 0.8, ..PropDef::new(Shape::Hull { points_m: rock.into() }, 300.0) }),
+        ),
         ("bench", bench),
     ]
     .map(|(name, def)| Definition::prop(name, def))

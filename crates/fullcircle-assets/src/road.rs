@@ -1,7 +1,7 @@
 //! Laying a road into a level: its surface, its route and its spawns.
 
-use fullcircle_sim::DVec3;
 use fullcircle_sim::level::{LevelDef, MeshDef, Route, Spawn};
+use fullcircle_sim::{DVec3, def};
 
 /// How far a road lies above the ground beside it, in metres.
 pub(crate) const ROAD_HEIGHT: f64 = 0.02;
@@ -10,6 +10,7 @@ const MAX_SPAWNS: usize = 1024;
 
 /// The surfaces that every level from this crate has.
 pub mod surfaces {
+    use fullcircle_sim::def;
     use fullcircle_sim::level::{LevelDef, Surface, SurfaceId};
 
     /// Smooth, with full grip.
@@ -23,17 +24,13 @@ pub mod surfaces {
 
     /// A valid level with nothing in it, to check one part of another in.
     pub(crate) fn blank_level() -> LevelDef {
-        LevelDef { name: "blank".into(), surfaces: all(), ..LevelDef::default() }
+        def!(LevelDef { name: "blank".into(), surfaces: all(), ..LevelDef::default() })
     }
 
     /// In the order of their ids.
     pub fn all() -> Vec<Surface> {
-        let surface = |name: &str, grip, rolling_resistance, roughness_m, bump_spacing_m| Surface {
-            name: name.into(),
-            grip,
-            rolling_resistance,
-            roughness_m,
-            bump_spacing_m,
+        let surface = |name: &str, grip, rolling_resistance, roughness_m, bump_spacing_m| {
+            def!(Surface { name: name.into(), grip, rolling_resistance, roughness_m, bump_spacing_m })
         };
         vec![
             Surface::asphalt(),
@@ -58,7 +55,7 @@ pub(crate) fn lay(level: &mut LevelDef, sections: &[Section], ground: impl Fn(f6
     let centre = |index: usize| drape(sections[index % count].centre);
     let centres: Vec<DVec3> = (0..count).map(centre).collect();
 
-    let mut mesh = MeshDef { surface: surfaces::ASPHALT, ..MeshDef::default() };
+    let mut mesh = def!(MeshDef { surface: surfaces::ASPHALT, ..MeshDef::default() });
     for (index, section) in sections.iter().enumerate() {
         let right = heading(&centres, index, true).cross(DVec3::Y);
         let edges = [-section.left_m, section.right_m].map(|offset| drape(section.centre + right * offset));
@@ -68,7 +65,7 @@ pub(crate) fn lay(level: &mut LevelDef, sections: &[Section], ground: impl Fn(f6
     }
     level.meshes.push(mesh);
     level.spawns.extend(spawns_along(&centres, true));
-    level.routes.push(Route { points_m: centres.into_iter().map(Into::into).collect(), closed: true });
+    level.routes.push(def!(Route { points_m: centres.into_iter().map(Into::into).collect(), closed: true }));
 }
 
 /// Level, and halfway between the legs that meet at a point.

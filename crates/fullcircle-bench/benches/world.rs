@@ -5,7 +5,7 @@ use std::time::Instant;
 use fullcircle_assets::preset;
 use fullcircle_lab::{Bot, Craft, Goal, Line, Link, Pilot, Rig, Transport, open_world};
 use fullcircle_sim::level::LevelDef;
-use fullcircle_sim::{DVec3, EntityId, KindId, Setting, SettingDef, World};
+use fullcircle_sim::{DVec3, EntityId, KindId, Setting, SettingDef, World, def};
 
 const SIZE: f64 = 8000.0;
 const INSTANCES: usize = 500_000;
@@ -29,19 +29,19 @@ fn one_tile(level: &LevelDef) -> LevelDef {
             (0..=TILE).map(move |column| (first[1] + row) * land.columns as usize + first[0] + column)
         })
     };
-    let mut tile = LevelDef {
+    let mut tile = def!(LevelDef {
         name: "tile".into(),
         surfaces: level.surfaces.clone(),
         instances: level.instances.clone(),
         ..LevelDef::default()
-    };
-    tile.terrains.push(fullcircle_sim::level::TerrainDef {
+    });
+    tile.terrains.push(def!(fullcircle_sim::level::TerrainDef {
         corner_m: corner,
         cell_m: land.cell_m,
         columns: TILE as u32 + 1,
         heights: samples().map(|at| land.heights[at]).collect(),
         surfaces: samples().map(|at| land.surfaces[at]).collect(),
-    });
+    }));
     let is_inside = |at: [f64; 3]| {
         [0, 2].iter().all(|&axis| (0.0..TILE as f64 * cell).contains(&(at[axis] - corner[axis])))
     };

@@ -5,18 +5,18 @@ use std::time::Duration;
 use bevy::prelude::*;
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::level::{LevelDef, Spawn, Surface, SurfaceId, TerrainDef};
-use fullcircle::sim::{self, KindId, Setting, SettingDef};
+use fullcircle::sim::{self, KindId, Setting, SettingDef, def};
 use fullcircle::{ClientConfig, Server, ServerConfig, ServerEvent};
 use fullcircle_bevy::*;
 
 fn main() -> Result {
     let ground = TerrainDef::sample([-500.0, 0.0, -500.0], 100.0, [11, 11], |_, _| (0.0, SurfaceId(0)));
-    let level = LevelDef {
+    let level = def!(LevelDef {
         name: "yard".into(),
         surfaces: vec![Surface::asphalt()],
         terrains: vec![ground],
         ..default()
-    };
+    });
     let definitions = fullcircle_assets::presets().into_iter().chain(fullcircle_assets::props());
     let world = sim::World::new(Setting::new(SettingDef::new(level, definitions.collect()))?);
     let mut server = GameServer::new(Server::new(world, ServerConfig::default(), Duration::ZERO)?);

@@ -1,6 +1,5 @@
 //! `fullcircle bots`.
 
-use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -8,7 +7,7 @@ use fullcircle::sim::Threads;
 use fullcircle::{Cache, Client, ClientConfig, ClientEvent, Packet};
 use fullcircle_assets::{FolderStore, load_level_within};
 use fullcircle_lab::{Bot, Driver, FRAME_TIME, Spread};
-use fullcircle_quic::{ClientSocket, Network, QuicError, Traffic, Trust};
+use fullcircle_quic::{ClientSocket, JoinAddress, Network, QuicError, Traffic};
 use serde::Serialize;
 
 use crate::Failure;
@@ -21,8 +20,8 @@ use crate::stop::Stop;
 #[derive(clap::Args)]
 pub struct Bots {
     /// HOST:PORT on this machine or with an authority's certificate, or the HOST:PORT#FINGERPRINT that a server prints
-    #[arg(value_name = "ADDR", value_parser = args::join_address)]
-    server: (SocketAddr, Trust),
+    #[arg(value_name = "ADDR")]
+    server: JoinAddress,
     /// How many bots
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = between(1_u64, 1000))]
     count: u64,
@@ -173,8 +172,10 @@ impl Bots {
         (config.name, config.vehicle) = (format!("{} {number}", self.name), self.vehicle.clone());
         config.replay_budget =
             self.replay_budget.unwrap_or(config.replay_budget) * u32::from(!self.watch_only);
-        let (socket, client) =
-            (network.connect(self.server.0, self.server.1.clone())?, Client::new(config, network.now()));
+        let (socket, client) = (
+            network.connect(self.server.address, self.server.trust.clone())?,
+            Client::new(config, network.now()),
+        );
         Ok(Seat {
             socket,
             client,
@@ -216,9 +217,13 @@ impl Seat {
             socket.send(packet);
         }
         while let Some(event) = client.poll_event() {
-            if let ClientEvent::Disconnected { reason } = event {
-                log(format_args!("a bot is out of the game: {reason}"));
-                self.ended = Some(reason);
+            match event {
+                ClientEvent::Disconnected { reason, .. } => {
+                    log(format_args!("a bot is out of the game: {reason}"));
+                    self.ended = Some(reason);
+                }
+                ClientEvent::PlatformDiffers(error) => log(error),
+                _ => {}
             }
         }
     }

@@ -24,20 +24,26 @@ use fullcircle::ServerError;
 use fullcircle::sim::{DefError, WorldError};
 use fullcircle_quic::QuicError;
 
-pub use baseline::{Netcode, Settling};
 pub use bot::{Bot, Driver, Line};
 pub use link::{BadLink, Link, Relay, Trace, Transport};
-pub use marshal::{Errand, Marshal};
-pub use meter::{Figures, Spread, Tally};
-pub use open_world::open_world;
-pub use page::{Comparison, Inspection, Row};
-pub use pilot::{Craft, Gears, Goal, Pilot};
+pub use meter::{Figures, Spread};
+pub use pilot::{Craft, Goal, Pilot};
 pub use player::Player;
 pub use rig::{FRAME_TIME, Rig};
-pub use scatter::scatter;
-pub use scenario::{CustomScenario, Options, Report, Run, SCENARIOS, Scenario, Settled};
-pub use screen::Screen;
-pub use soak::{Soak, Soaked};
+// For the `fullcircle` command and the game. Their flags are stable, and these types are not.
+#[doc(hidden)]
+pub use {
+    baseline::{Netcode, Settling},
+    marshal::{Errand, Marshal},
+    meter::Tally,
+    open_world::open_world,
+    page::{Comparison, Inspection, Row},
+    pilot::Gears,
+    scatter::scatter,
+    scenario::{CustomScenario, Options, Report, Run, SCENARIOS, Scenario, Settled},
+    screen::Screen,
+    soak::{Soak, Soaked},
+};
 
 /// A run that could not be made.
 #[derive(Debug, thiserror::Error)]

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use fastrand::Rng;
 use fullcircle::sim::level::{InstancesDef, LevelDef, Placement, Route, Spawn, TerrainDef};
-use fullcircle::sim::{DVec3, PlacedShape, Shape};
+use fullcircle::sim::{DVec3, PlacedShape, Shape, def};
 use fullcircle_assets::surfaces;
 
 const CELL: f64 = 2.0;
@@ -53,11 +53,8 @@ pub fn open_world(size: f64, instances: usize, seed: u64) -> LevelDef {
             ],
         ),
     ]
-    .map(|(name, shapes)| InstancesDef {
-        name: name.into(),
-        shapes,
-        surface: surfaces::HARD,
-        placements: Vec::new(),
+    .map(|(name, shapes)| {
+        def!(InstancesDef { name: name.into(), shapes, surface: surfaces::HARD, placements: Vec::new() })
     });
     let places = std::iter::repeat_with(|| [(); 4].map(|()| random.f64()))
         .map(|[x, z, turn, scale]| ((x - 0.5) * size, (z - 0.5) * size, turn, scale));
@@ -81,16 +78,16 @@ pub fn open_world(size: f64, instances: usize, seed: u64) -> LevelDef {
         DVec3::new(ring * x, land(ring * x, ring * z), ring * z)
     });
     let spawn = |turns: f64| Spawn::facing(on_ring(turns), on_ring(turns + 1e-4) - on_ring(turns));
-    LevelDef {
+    def!(LevelDef {
         name: "open world".into(),
         surfaces: surfaces::all(),
         terrains: vec![terrain],
         instances: sets.into(),
         spawns: (0..=u8::MAX).map(|index| spawn(f64::from(index.reverse_bits()) / 256.0)).collect(),
-        routes: vec![Route {
+        routes: vec![def!(Route {
             points_m: (0..count).map(|index| on_ring(f64::from(index) / f64::from(count)).into()).collect(),
             closed: true,
-        }],
+        })],
         ..LevelDef::default()
-    }
+    })
 }

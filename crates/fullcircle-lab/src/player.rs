@@ -44,11 +44,13 @@ pub struct Player {
 
 impl Player {
     /// Its side of the game, whichever netcode that runs.
+    #[doc(hidden)]
     pub fn screen(&self) -> &dyn Screen {
         self.guest.as_ref().map_or(&self.client, |guest| guest)
     }
 
     /// The same, to act through.
+    #[doc(hidden)]
     pub fn screen_mut(&mut self) -> &mut dyn Screen {
         self.guest.as_mut().map_or(&mut self.client, |guest| guest)
     }

@@ -17,7 +17,7 @@ use fullcircle_sim::plane::PlaneControls;
 use fullcircle_sim::projectile::ProjectileDef;
 use fullcircle_sim::{
     BlastDef, Body, DVec3, Definition, EntityId, Input, KindId, Locks, ModelDef, PropDef, Quat, Seat,
-    Setting, SettingDef, Shape, Threads, Vec3, World,
+    Setting, SettingDef, Shape, Threads, Vec3, World, def,
 };
 
 use crate::Run;
@@ -70,7 +70,7 @@ fn melee() -> u64 {
 }
 
 fn far_melee_30_hz() -> u64 {
-    let mut def = SettingDef { tick_rate: 30, ..builtin() };
+    let mut def = def!(SettingDef { tick_rate: 30, ..builtin() });
     def.level.origin_m = [-100_000, 3000, 100_000];
     drive(&mut thrown_cars(def), 10, flail)
 }
@@ -78,7 +78,8 @@ fn far_melee_30_hz() -> u64 {
 /// Every sort of loose object in a heap, with cars driving into it and the ground moving under it.
 fn heap() -> u64 {
     let mut def = builtin();
-    let locked = PropDef { locks: Locks::FALL_ONLY, ..PropDef::new(Shape::Box { size_m: [0.7; 3] }, 80.0) };
+    let locked =
+        def!(PropDef { locks: Locks::FALL_ONLY, ..PropDef::new(Shape::Box { size_m: [0.7; 3] }, 80.0) });
     def.definitions.extend(props().into_iter().chain([Definition::prop("locked", locked)]));
     let mut world = World::new(Setting::new(def).unwrap());
     let first_prop = PRESETS as u16;
@@ -170,8 +171,8 @@ fn on_foot() -> u64 {
 
 /// A gunner sweeps shells across cars, crates and people, from a vehicle that moves.
 fn gunnery() -> u64 {
-    let blast = Some(BlastDef { radius_m: 7.0, impulse_n_s_m2: 900.0, damage: 20.0 });
-    let gun = TurretDef {
+    let blast = Some(def!(BlastDef { radius_m: 7.0, impulse_n_s_m2: 900.0, damage: 20.0 }));
+    let gun = def!(TurretDef {
         at_m: [0.0, 2.2, 0.0],
         traverse_deg_s: 60.0,
         elevate_deg_s: 30.0,
@@ -180,11 +181,17 @@ fn gunnery() -> u64 {
         muzzle_m_s: 120.0,
         recoil: 1.0,
         rounds: Some(24),
-        shell: ProjectileDef { mass_kg: 8.0, drag_per_m: 0.002, damage: 30.0, blast, ..Default::default() },
-    };
-    let mut armed = Definition { name: "armed".into(), ..preset("apc").unwrap() };
+        shell: def!(ProjectileDef {
+            mass_kg: 8.0,
+            drag_per_m: 0.002,
+            damage: 30.0,
+            blast,
+            ..Default::default()
+        }),
+    });
+    let mut armed = def!(Definition { name: "armed".into(), ..preset("apc").unwrap() });
     armed.model.body_mut().unwrap().parts =
-        vec![PartDef { seat: 1, ..PartDef::new::<Turret>("gun", &gun).unwrap() }];
+        vec![def!(PartDef { seat: 1, ..PartDef::new::<Turret>("gun", &gun).unwrap() })];
     let mut world = with_props([armed]);
     let gunner = Seat { entity: stand(&mut world, "armed", [0.0, 0.0, 25.0]), index: 1 };
     for (index, name) in (0..12).zip(["saloon", "crate", "walker", "barrel"].into_iter().cycle()) {
@@ -208,7 +215,10 @@ fn lifts() -> u64 {
     let mut world = with_props(movers.map(|(name, travel, turn_deg_s)| {
         let slab =
             MoverDef::new(Shape::Box { size_m: [9.0, 0.2, 9.0] }, vec![[0.0, 3.0, 0.0], [2.5, 3.3, -1.7]]);
-        Definition::new(name, ModelDef::Mover(MoverDef { travel, turn_deg_s, pause_s: 0.5, ..slab }.into()))
+        Definition::new(
+            name,
+            ModelDef::Mover(def!(MoverDef { travel, turn_deg_s, pause_s: 0.5, ..slab }).into()),
+        )
     }));
     for ((name, ..), x) in movers.into_iter().zip([-20.0, 0.0, 20.0]) {
         let load = [

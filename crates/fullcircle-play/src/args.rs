@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use bevy::prelude::App;
 use clap::Parser;
 use fullcircle::ClientConfig;
-use fullcircle_args::{Failure, LinkArgs, WorldArgs, address, between, join_address};
+use fullcircle_args::{Failure, LinkArgs, WorldArgs, between};
 use fullcircle_lab::Link;
-use fullcircle_quic::{Trust, new_seat_key};
+use fullcircle_quic::{JoinAddress, new_seat_key, resolve};
 
 use crate::connection::Destination;
 use crate::host;
@@ -20,10 +20,10 @@ use crate::models::Looks;
 pub struct Args {
     /// A server to join: HOST:PORT on this machine, or the HOST:PORT#FINGERPRINT that one on another prints.
     /// --level and --vehicle then say only what to ask for and how to draw it [default: start one, with bots]
-    #[arg(value_name = "ADDR", value_parser = join_address)]
-    server: Option<(SocketAddr, Trust)>,
+    #[arg(value_name = "ADDR")]
+    server: Option<JoinAddress>,
     /// Let friends join at this address, such as 0.0.0.0:7777
-    #[arg(long, value_name = "ADDR", value_parser = address, conflicts_with = "server")]
+    #[arg(long, value_name = "ADDR", value_parser = resolve, conflicts_with = "server")]
     pub(crate) host: Option<SocketAddr>,
     /// The host's certificate and key, made on first start [default: fullcircle/identity.pem in your data folder]
     #[arg(long, value_name = "FILE", requires = "host")]
@@ -49,7 +49,7 @@ pub struct Args {
 impl Args {
     /// Starts a server, unless there is one to join.
     pub(crate) fn open(&self, app: &mut App) -> Result<(Destination, Looks), Failure> {
-        let Some((address, trust)) = self.server.clone() else {
+        let Some(JoinAddress { address, trust, .. }) = self.server.clone() else {
             let (setting, models) = host::start(self, app)?;
             let looks = Looks::new(self.world.vehicle_file(), Some((&setting.def().level, models)))?;
             return Ok((Destination::Own, looks));

@@ -149,8 +149,10 @@ fn follow(
         _ = client.send(&Errand::Person.to_bytes());
     }
     for ClientNews(event) in news.read() {
-        if let ClientEvent::Disconnected { reason } = event {
-            connection.fail(reason.clone(), time.elapsed());
+        match event {
+            ClientEvent::Disconnected { reason, .. } => connection.fail(reason.clone(), time.elapsed()),
+            ClientEvent::PlatformDiffers(error) => fullcircle_args::log(error),
+            _ => {}
         }
     }
 }

@@ -26,6 +26,9 @@ pub enum QuicError {
     /// The identity file holds something else.
     #[error("{}: it does not hold a certificate and its key as PEM; restore it, or delete it to make a new one", .0.display())]
     BadIdentity(PathBuf),
+    /// The text is no host and port, or the host is not known.
+    #[error("{0}; give a host and a port, such as 127.0.0.1:7777")]
+    BadAddress(io::Error),
     /// The text is not a fingerprint.
     #[error("a fingerprint is the 64 hexadecimal digits that the server prints when it starts")]
     BadFingerprint,

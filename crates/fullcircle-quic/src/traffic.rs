@@ -6,6 +6,7 @@ use quinn::{Connection, UdpStats};
 
 /// Counts since a socket was opened, handshakes included.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Traffic {
     /// From this end.
     pub sent: Flow,
@@ -15,6 +16,7 @@ pub struct Traffic {
 
 /// One direction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Flow {
     /// UDP datagrams.
     pub packets: u64,

@@ -13,9 +13,10 @@ const FASTEST_THROW: f32 = 30.0;
 const CLEARANCE: [f32; 2] = [0.005, 0.05];
 
 /// An explosion. Its effects fade evenly to nothing at its radius. The level shields from it, and bodies do not.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct BlastDef {
     /// Up to 50, measured to the box around each body.
     pub radius_m: f32,

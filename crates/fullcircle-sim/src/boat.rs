@@ -23,9 +23,10 @@ const WASH: f32 = 1.2;
 const RUDDER_DEPTH: f32 = 0.15;
 
 /// A boat's settings. Its shapes are its hull.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct BoatDef {
     /// Mass, shape, drag in the air, and fittings.
     pub body: BodyDef,
@@ -42,9 +43,10 @@ pub struct BoatDef {
 }
 
 /// A boat's steering gear.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct HelmDef {
     /// How far the propeller itself turns, as an outboard's does. With 0, only rudders steer.
     pub swivel_deg: f32,

@@ -17,6 +17,7 @@ use crate::{DefError, Kind, PropDef};
 
 /// A named kind of entity, as data.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Definition {
     /// What players and the game call it.
     pub name: String,

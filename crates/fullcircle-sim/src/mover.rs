@@ -22,6 +22,7 @@ const MASS: f32 = 1e8;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct MoverDef {
     /// One shape, or up to 32 that move as one.
     pub shapes: Vec<PlacedShape>,

@@ -19,9 +19,10 @@ use crate::{Kind, ModelDef, State, Vec3};
 const FLAP_TIME: f32 = 5.0;
 
 /// A plane's settings.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct PlaneDef {
     /// Mass, shape and fittings. Its drag is that of all but the wings.
     pub body: BodyDef,

@@ -30,6 +30,7 @@ const OVERLAP: f32 = 0.001;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct ProjectileDef {
     /// What it hits takes its momentum. Left out, it is 1.
     pub mass_kg: f32,

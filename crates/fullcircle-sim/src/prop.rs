@@ -17,6 +17,7 @@ use crate::{Layers, PlacedShape, Shape, Vec3};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct PropDef {
     /// Spread evenly through the shapes. It floats if it is lighter than their volume of water.
     pub mass_kg: f32,

@@ -117,6 +117,7 @@ impl Volume {
     }
 
     /// If an entity came straight to where it is from outside, the share of the way at which it first touched.
+    #[doc(hidden)]
     pub fn entry(&self, setting: &Setting, entity: &Entity, from: DVec3) -> Option<f32> {
         let (kind, body) = (setting.kind(entity.kind)?, entity.state.body());
         let (offset, travel) = ((from - self.position).as_vec3(), (body.position - from).as_vec3());

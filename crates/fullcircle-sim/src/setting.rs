@@ -13,6 +13,7 @@ const MOST_KINDS: usize = 4096;
 
 /// A match's fixed facts, as data. The server sends this to each client.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct SettingDef {
     /// Ticks a second, from 30 to 120.
     pub tick_rate: u32,
@@ -53,12 +54,14 @@ impl Setting {
 
     /// A setting whose level is an outline, to be filled in with [`Level::add_tile`]. The level in its
     /// [`def`](Self::def) is the outline's, which has no bulk.
+    #[doc(hidden)]
     pub fn outlined(def: SettingDef, outline: &Outline, models: Models) -> Result<Arc<Self>, DefError> {
         let level = Level::outlined(outline).under("level")?;
         Self::on(SettingDef { level: outline.level.clone(), ..def }, level, models)
     }
 
     /// This setting with another definition in the place of one. It keeps the name that it has.
+    #[doc(hidden)]
     pub fn redefined(&self, id: KindId, model: ModelDef) -> Result<Arc<Self>, DefError> {
         let mut def = self.def.clone();
         let unknown = || DefError::new("definitions", format_args!("there is no kind {}", id.0));

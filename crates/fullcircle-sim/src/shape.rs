@@ -48,6 +48,13 @@ pub enum Shape {
     },
 }
 
+/// A cube of 1 m.
+impl Default for Shape {
+    fn default() -> Self {
+        Self::Box { size_m: [1.0; 3] }
+    }
+}
+
 impl Shape {
     pub(crate) fn build(&self) -> Checked<SharedShape> {
         let rod = |radius: f32, length: f32| {

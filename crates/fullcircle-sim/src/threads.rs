@@ -36,6 +36,7 @@ impl Threads {
     }
 
     /// Does `work` on each item, in no fixed order, and returns when all are done.
+    #[doc(hidden)]
     pub fn for_each<T: Send>(&self, items: &mut [T], work: impl Fn(&mut T) + Sync) {
         let workers = &mut vec![(); self.worth(items.len(), 1)];
         self.share(workers, items, |_, _| false, |(), share| share.iter_mut().for_each(&work));

@@ -112,6 +112,7 @@ impl ChaseCamera {
 
 #[cfg(test)]
 mod tests {
+    use fullcircle_sim::def;
     use fullcircle_sim::level::{LevelDef, MeshDef, Surface, SurfaceId};
 
     use super::*;
@@ -132,14 +133,18 @@ mod tests {
     #[test]
     fn it_keeps_in_front_of_a_wall_and_goes_with_a_teleport() {
         let vertices_m = vec![[-20.0, -5.0, 0.0], [20.0, -5.0, 0.0], [0.0, 30.0, 0.0]];
-        let wall =
-            MeshDef { at_m: [0.0, 0.0, 3.0], vertices_m, triangles: vec![[0, 1, 2]], surface: SurfaceId(0) };
-        let def = LevelDef {
+        let wall = def!(MeshDef {
+            at_m: [0.0, 0.0, 3.0],
+            vertices_m,
+            triangles: vec![[0, 1, 2]],
+            surface: SurfaceId(0)
+        });
+        let def = def!(LevelDef {
             name: "wall".into(),
             surfaces: vec![Surface::asphalt()],
             meshes: vec![wall],
             ..LevelDef::default()
-        };
+        });
         let (level, mut camera) = (Level::new(&def).unwrap(), ChaseCamera::default());
         let mut place = |x: f64, seconds: f32| {
             camera.follow(&Body::at(DVec3::X * x, Quat::IDENTITY), Some(&level), seconds).position

@@ -68,6 +68,7 @@ impl CauseCounts {
     }
 
     /// Counts one more.
+    #[doc(hidden)]
     pub fn add(&mut self, cause: Cause) {
         self.0[cause as usize] += 1;
     }
@@ -122,6 +123,7 @@ pub struct Difference {
 
 impl Difference {
     /// All that there are between two states. Inputs come first, since the rest may only follow from them.
+    #[doc(hidden)]
     pub fn between(schema: &Schema, predicted: &State, actual: &State) -> Vec<Self> {
         let inputs = &schema.fields()[schema.input_fields()];
         let all = schema.diff(predicted, actual).map(|(&field, predicted, actual)| Self {

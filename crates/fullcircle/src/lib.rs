@@ -51,11 +51,13 @@ mod request;
 pub mod save;
 mod server;
 #[cfg(feature = "tamper")]
+#[doc(hidden)]
 pub mod tamper;
 mod timeline;
 mod view;
 mod wire;
 
+#[doc(hidden)]
 pub use bucket::Bucket;
 pub use cache::Cache;
 pub use camera::{CameraPose, ChaseCamera};

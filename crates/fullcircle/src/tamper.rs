@@ -142,3 +142,22 @@ impl Puppet {
         Packet::Datagram(packet.encode())
     }
 }
+
+impl crate::ClientEvent {
+    /// For other netcode to answer a request with.
+    pub fn answered(request: crate::RequestId, outcome: Result<(), crate::Refusal>) -> Self {
+        Self::Answered { request, outcome }
+    }
+
+    /// For other netcode to end with.
+    pub fn disconnected(reason: &str) -> Self {
+        Self::Disconnected { reason: reason.into() }
+    }
+}
+
+impl crate::ServerEvent {
+    /// For a test of a game's rules.
+    pub fn joined(client: crate::ClientId, name: &str, vehicle: Option<&str>) -> Self {
+        Self::Joined { client, name: name.into(), vehicle: vehicle.map(Into::into) }
+    }
+}

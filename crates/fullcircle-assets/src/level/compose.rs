@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
+use fullcircle_sim::def;
 use fullcircle_sim::level::{Level, LevelDef, Route, Spawn, Surface, SurfaceId, WaterDef};
 use glamx::{DMat4, DVec3};
 
@@ -93,7 +94,11 @@ pub fn read(mut draft: Draft) -> Result<LevelFile, FileError> {
     draft.level.name = given.name.clone().unwrap_or(draft.level.name);
     draft.level.origin_m = given.origin_m;
     root.check(
-        LevelDef { name: draft.level.name.clone(), origin_m: given.origin_m, ..surfaces::blank_level() },
+        def!(LevelDef {
+            name: draft.level.name.clone(),
+            origin_m: given.origin_m,
+            ..surfaces::blank_level()
+        }),
         "",
     )?;
     for (entry, spot) in root.each("surfaces", &given.surfaces, 251)? {
@@ -105,8 +110,8 @@ pub fn read(mut draft: Draft) -> Result<LevelFile, FileError> {
     for (entry, spot) in root.each("waters", &given.waters, 256)? {
         let waves = entry.waves.iter().map(Into::into).collect();
         let water =
-            WaterDef { min_m: entry.min_m, max_m: entry.max_m, current_m_s: entry.current_m_s, waves };
-        spot.check(LevelDef { waters: vec![water.clone()], ..surfaces::blank_level() }, "waters.0.")?;
+            def!(WaterDef { min_m: entry.min_m, max_m: entry.max_m, current_m_s: entry.current_m_s, waves });
+        spot.check(def!(LevelDef { waters: vec![water.clone()], ..surfaces::blank_level() }), "waters.0.")?;
         draft.level.waters.push(water);
     }
     for (entry, spot) in root.each("terrains", &given.terrains, 64)? {
@@ -144,7 +149,7 @@ fn add_surface(draft: &mut Draft, entry: &file::Surface, spot: &Spot) -> Result<
     let known = draft.find_surface(&entry.name).map(|id| usize::from(id.0));
     let all = &mut draft.level.surfaces;
     let place = known.unwrap_or_else(|| {
-        all.push(Surface { name: entry.name.clone(), ..Surface::asphalt() });
+        all.push(def!(Surface { name: entry.name.clone(), ..Surface::asphalt() }));
         all.len() - 1
     });
     let surface = &mut all[place];
@@ -152,7 +157,7 @@ fn add_surface(draft: &mut Draft, entry: &file::Surface, spot: &Spot) -> Result<
     surface.rolling_resistance = entry.rolling_resistance.unwrap_or(surface.rolling_resistance);
     surface.roughness_m = entry.roughness_m.unwrap_or(surface.roughness_m);
     surface.bump_spacing_m = entry.bump_spacing_m.unwrap_or(surface.bump_spacing_m);
-    spot.check(LevelDef { surfaces: vec![surface.clone()], ..surfaces::blank_level() }, "surfaces.0.")
+    spot.check(def!(LevelDef { surfaces: vec![surface.clone()], ..surfaces::blank_level() }), "surfaces.0.")
 }
 
 fn add_mesh(draft: &mut Draft, entry: &file::Mesh, spot: &Spot) -> Result<(), FileError> {
@@ -206,7 +211,7 @@ fn stand_on_ground(draft: &mut Draft, given: &file::Level, root: &Spot) -> Resul
             Ok(at.into())
         });
         let route =
-            Route { points_m: points.collect::<Result<_, _>>()?, closed: entry.closed.unwrap_or(true) };
+            def!(Route { points_m: points.collect::<Result<_, _>>()?, closed: entry.closed.unwrap_or(true) });
         spot.require(route.length() >= 1.0, "points_m", "give 2 or more points, at least 1 m apart")?;
         level.routes.push(route);
     }

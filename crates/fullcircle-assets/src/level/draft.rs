@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use fullcircle_sim::level::{LevelDef, MAX_EXTENT, SurfaceId, TerrainDef};
-use fullcircle_sim::{DVec3, Definition};
+use fullcircle_sim::{DVec3, Definition, def};
 
 use super::meshes::Soup;
 use super::objects::PropKinds;
@@ -39,7 +39,11 @@ impl<'a> Draft<'a> {
         Self {
             path,
             reach,
-            level: LevelDef { name: text::stem(path), surfaces: surfaces::all(), ..LevelDef::default() },
+            level: def!(LevelDef {
+                name: text::stem(path),
+                surfaces: surfaces::all(),
+                ..LevelDef::default()
+            }),
             soup: Soup::default(),
             kinds: PropKinds::default(),
             models: LevelModels::default(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use fullcircle_sim::level::WaveDef;
-use fullcircle_sim::{Layers, Locks, PlacedShape};
+use fullcircle_sim::{Layers, Locks, PlacedShape, def};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::de::{DeTable, DeValue, Deserializer};
@@ -189,7 +189,7 @@ pub struct Wave {
 
 impl From<&Wave> for WaveDef {
     fn from(&Wave { height_m, length_m, heading_deg }: &Wave) -> Self {
-        Self { height_m, length_m, heading_deg }
+        def!(Self { height_m, length_m, heading_deg })
     }
 }
 

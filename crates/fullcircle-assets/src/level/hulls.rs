@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use fullcircle_sim::level::{Level, LevelDef, PieceDef, SurfaceId};
-use fullcircle_sim::{DefError, PlacedShape, Shape};
+use fullcircle_sim::{DefError, PlacedShape, Shape, def};
 use glamx::{DVec3, IVec3};
 
 use super::draft::Draft;
@@ -60,10 +60,16 @@ fn outermost(points: &[DVec3]) -> Vec<[f32; 3]> {
 
 /// The error's field starts at `shape`.
 pub fn check(shape: &Shape) -> Result<(), DefError> {
-    let piece =
-        PieceDef { shape: shape.clone(), at_m: [0.0; 3], rotation_deg: [0.0; 3], surface: SurfaceId(0) };
-    Level::new(&LevelDef { pieces: vec![piece], ..surfaces::blank_level() }).map(drop).map_err(|mut error| {
-        error.field = error.field.replacen("pieces.0.", "", 1);
-        error
-    })
+    let piece = def!(PieceDef {
+        shape: shape.clone(),
+        at_m: [0.0; 3],
+        rotation_deg: [0.0; 3],
+        surface: SurfaceId(0)
+    });
+    Level::new(&def!(LevelDef { pieces: vec![piece], ..surfaces::blank_level() })).map(drop).map_err(
+        |mut error| {
+            error.field = error.field.replacen("pieces.0.", "", 1);
+            error
+        },
+    )
 }

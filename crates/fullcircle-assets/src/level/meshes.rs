@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use fullcircle_sim::def;
 use fullcircle_sim::level::{MeshDef, PropPlace, Spawn, SurfaceId};
 use glamx::{DMat3, DMat4, DVec3};
 
@@ -100,11 +101,11 @@ impl Draft<'_> {
             match role {
                 Role::Start(list) => marks::starts_of(&mut self.level)[list]
                     .push(Spawn::facing(at, -transform.z_axis.truncate())),
-                Role::Prop(kind) => self.level.props.push(PropPlace {
+                Role::Prop(kind) => self.level.props.push(def!(PropPlace {
                     kind: self.kinds.use_kind(kind),
                     at_m: at.into(),
                     rotation_deg: turn::to_degrees(DMat3::from_mat4(transform)),
-                }),
+                })),
             }
         }
         let starts: usize = marks::starts_of(&mut self.level).iter().map(|list| list.len()).sum();
@@ -132,11 +133,13 @@ impl Draft<'_> {
         let (min, max) =
             vertices.fold((DVec3::MAX, DVec3::MIN), |(min, max), &at| (min.min(at), max.max(at)));
         let anchor = (min.midpoint(max) / 64.0).trunc() * 64.0 + 0.0;
-        self.level.meshes.extend(batches.into_iter().map(|(surface, batch)| MeshDef {
-            at_m: anchor.into(),
-            vertices_m: batch.vertices.iter().map(|&at| (at - anchor).as_vec3().into()).collect(),
-            triangles: batch.triangles,
-            surface: SurfaceId(surface),
+        self.level.meshes.extend(batches.into_iter().map(|(surface, batch)| {
+            def!(MeshDef {
+                at_m: anchor.into(),
+                vertices_m: batch.vertices.iter().map(|&at| (at - anchor).as_vec3().into()).collect(),
+                triangles: batch.triangles,
+                surface: SurfaceId(surface),
+            })
         }));
         self.models.mesh_count = self.level.meshes.len();
     }

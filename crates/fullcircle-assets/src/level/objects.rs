@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use fullcircle_sim::level::{InstancesDef, Placement, PropPlace};
-use fullcircle_sim::{DefError, Definition, PlacedShape, PropDef, Setting, SettingDef};
+use fullcircle_sim::{DefError, Definition, PlacedShape, PropDef, Setting, SettingDef, def};
 use glamx::{DMat3, DQuat, DVec3};
 
 use super::compose::Spot;
@@ -108,7 +108,7 @@ pub fn define_prop(draft: &mut Draft, entry: &file::PropKind, spot: &Spot) -> Re
     let model = entry.model.as_deref().map(|model| spot.file(draft, "model", model)).transpose()?;
     draft.models.props.extend(model.map(|file| (entry.name.clone(), file)));
     let usual = PropDef::new(shapes[0].shape.clone(), entry.mass_kg);
-    let def = PropDef {
+    let def = def!(PropDef {
         shapes,
         friction: entry.friction.unwrap_or(usual.friction),
         restitution: entry.restitution.unwrap_or(usual.restitution),
@@ -116,7 +116,7 @@ pub fn define_prop(draft: &mut Draft, entry: &file::PropKind, spot: &Spot) -> Re
         layers: entry.layers,
         locks: entry.locks,
         ..usual
-    };
+    });
     draft
         .kinds
         .add(Definition::prop(&entry.name, def), true)
@@ -145,7 +145,7 @@ pub fn place_props(
                 at_m = (DVec3::from(at_m) + normal * lift).into();
                 rotation_deg = turn::to_degrees(DMat3::from_quat(leaning));
             }
-            props.push(PropPlace { kind: name.clone(), at_m, rotation_deg });
+            props.push(def!(PropPlace { kind: name.clone(), at_m, rotation_deg }));
         },
     )
 }
@@ -160,12 +160,12 @@ pub fn define_instances(
     spot.name(&name)?;
     let model = entry.model.as_deref().map(|model| spot.file(draft, "model", model)).transpose()?;
     draft.models.instances.push(model);
-    Ok(InstancesDef {
+    Ok(def!(InstancesDef {
         name,
         shapes: shapes(draft, &entry.shapes, entry.model.as_deref(), spot)?,
         surface: spot.surface(draft, entry.surface.as_deref())?.unwrap_or(surfaces::HARD),
         placements: Vec::new(),
-    })
+    }))
 }
 
 /// Fills in one of `sets`.

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use fullcircle_sim::def;
 use fullcircle_sim::level::{SurfaceId, TerrainDef};
 use glamx::DVec3;
 
@@ -87,13 +88,13 @@ fn raise(
     let height = |sample| black + (white - black) * f64::from(sample) / f64::from(u16::MAX);
     let steps: Vec<i32> =
         (0..=u16::MAX).map(|sample| (height(sample) / TerrainDef::HEIGHT_STEP).round() as i32).collect();
-    TerrainDef {
+    def!(TerrainDef {
         corner_m: (middle - size / 2.0).into(),
         cell_m: cell as f32,
         columns: image.columns as u32,
         heights: image.samples.iter().map(|&sample| steps[usize::from(sample)]).collect(),
         surfaces: vec![surface; image.samples.len()],
-    }
+    })
 }
 
 /// One tile is in memory at a time.

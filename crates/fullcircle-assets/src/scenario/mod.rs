@@ -1,6 +1,5 @@
 //! Scenario files: a level, vehicles, their inputs, a link, and limits on the figures of a run.
 
-mod controls;
 mod file;
 mod limits;
 mod source;
@@ -8,7 +7,7 @@ mod source;
 use std::path::{Path, PathBuf};
 
 use fullcircle_sim::level::{LevelDef, Spawn, Surface};
-use fullcircle_sim::{Definition, Input, Setting, SettingDef, Vec3};
+use fullcircle_sim::{Definition, Input, Setting, SettingDef, Vec3, def};
 pub use limits::Limit;
 use serde::Deserialize;
 use source::Source;
@@ -157,11 +156,11 @@ pub fn load_scenario(
                 .vehicle
                 .as_deref()
                 .map_or(Ok(usual.clone()), |name| source.definition(&place, name))?;
-            let nowhere = LevelDef {
+            let nowhere = def!(LevelDef {
                 name: "nowhere".into(),
                 surfaces: vec![Surface::asphalt()],
                 ..LevelDef::default()
-            };
+            });
             let alone = Setting::new(SettingDef::new(nowhere, vec![found.clone()]));
             known.push((vehicle.vehicle.clone(), alone.map_err(|error| source.error(&place, error))?));
             scenario.definitions.push(found);

@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use fullcircle_sim::level::{MAX_EXTENT, Spawn};
+use fullcircle_sim::model::{Axis, Control};
 use fullcircle_sim::{Definition, Input, Kind};
 
-use super::controls::Controls;
 use super::file::{self, Driver};
 use super::{Actor, LinkSpec, Push, Role};
 use crate::text::Text;
@@ -134,7 +134,7 @@ impl Source<'_> {
             return Err(self.error(&at(key), problem));
         }
         let role = match driver {
-            Driver::Script => Role::Script(self.script(place, &vehicle.inputs, &Controls::of(kind))?),
+            Driver::Script => Role::Script(self.script(place, &vehicle.inputs, kind)?),
             Driver::Bot => Role::Bot(self.within(
                 &at("top_speed_m_s"),
                 vehicle.top_speed_m_s.unwrap_or(500.0),
@@ -168,7 +168,7 @@ impl Source<'_> {
         &self,
         place: &str,
         entries: &[file::Inputs],
-        controls: &Controls,
+        kind: &Kind,
     ) -> Result<Vec<(f64, Input)>, FileError> {
         let (mut script, mut input, mut last) = (Vec::new(), Input::default(), 0.0);
         for (index, entry) in entries.iter().enumerate() {
@@ -177,13 +177,27 @@ impl Source<'_> {
                 return Err(self.error(&at("at_s"), "this time is earlier than the one before"));
             }
             for (name, value) in &entry.controls {
-                let outcome = controls.set(&mut input, name, value);
-                let outcome = outcome
-                    .ok_or_else(|| self.unknown(&at(name), "control", name, controls.names().collect()))?;
-                outcome.map_err(|wanted| self.error(&at(name), format_args!("it must be {wanted}")))?;
+                let control = kind.control(0, name).ok_or_else(|| {
+                    let names: Vec<_> = kind.controls(0).map(|control| control.to_string()).collect();
+                    self.unknown(&at(name), "control", name, names.iter().map(String::as_str).collect())
+                })?;
+                let value = control_value(control, value)
+                    .map_err(|wanted| self.error(&at(name), format_args!("it must be {wanted}")))?;
+                control.set(&mut input, value);
             }
             script.push((entry.at_s, input));
         }
         Ok(script)
     }
+}
+
+/// An error says what the value should have been.
+fn control_value(control: Control, value: &toml::Value) -> Result<f32, &'static str> {
+    let (range, wanted) = match control.axis() {
+        None => return value.as_bool().map(f32::from).ok_or("true or false"),
+        Some(Axis::Stick) => (-1.0..=1.0, "a number from -1 to 1"),
+        Some(Axis::Angle) => (-7.0..=7.0, "radians, from -7 to 7"),
+        Some(_) => (0.0..=1.0, "a number from 0 to 1"),
+    };
+    super::number(value).filter(|number| range.contains(number)).map(|number| number as f32).ok_or(wanted)
 }

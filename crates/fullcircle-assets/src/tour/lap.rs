@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::f64::consts::SQRT_2;
 
+use fullcircle_sim::def;
 use fullcircle_sim::level::Route;
 use glamx::DVec3;
 
@@ -102,7 +103,7 @@ pub fn find(patch: &Patch, within: f64) -> Option<Route> {
             .map(|index| (at(index + points.len() - 1) + at(index) * 2.0 + at(index + 1)) / 4.0)
             .collect();
     }
-    Some(Route { points_m: points.into_iter().map(Into::into).collect(), closed: true })
+    Some(def!(Route { points_m: points.into_iter().map(Into::into).collect(), closed: true }))
 }
 
 /// For each state, whether a car can drive on from it for ever, and so is not in a dead end.

@@ -99,7 +99,7 @@ impl<'a> Stack<'a> {
             Model::Projectile => ModelDef::Projectile(self.read()?),
             Model::Proxy => ModelDef::Proxy(self.read()?),
         };
-        let definition = Definition { name, model };
+        let definition = Definition::new(&name, model);
         definition.check_with(models).map_err(|error| self.refusal(&error, models))?;
         Ok(VehicleFile { definition, sources: self.sources })
     }

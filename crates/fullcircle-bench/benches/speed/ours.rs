@@ -6,7 +6,7 @@ use cpu_time::ThreadTime;
 use fullcircle_assets::{presets, props, surfaces};
 use fullcircle_sim::car::CarControls;
 use fullcircle_sim::level::{LevelDef, Spawn, TerrainDef};
-use fullcircle_sim::{Input, KindId, Seat, Setting, SettingDef, World};
+use fullcircle_sim::{Input, KindId, Seat, Setting, SettingDef, World, def};
 
 use crate::course::{CELL, SAMPLES, SIZE, Scene, height};
 
@@ -14,7 +14,7 @@ pub fn level() -> LevelDef {
     let (corner, samples) = ([-SIZE / 2.0, 0.0, -SIZE / 2.0], [SAMPLES as u32; 2]);
     let terrains =
         vec![TerrainDef::sample(corner, CELL as f32, samples, |x, z| (height(x, z), surfaces::ASPHALT))];
-    LevelDef { name: "hills".into(), surfaces: surfaces::all(), terrains, ..LevelDef::default() }
+    def!(LevelDef { name: "hills".into(), surfaces: surfaces::all(), terrains, ..LevelDef::default() })
 }
 
 pub struct Fleet {

@@ -8,7 +8,7 @@ use std::f64::consts::{PI, TAU};
 use fullcircle_assets::surfaces;
 use fullcircle_lab::Goal;
 use fullcircle_sim::level::{LevelDef, Spawn, TerrainDef};
-use fullcircle_sim::{Body, DVec3};
+use fullcircle_sim::{Body, DVec3, def};
 
 use crate::course::{CELL, height};
 
@@ -50,12 +50,12 @@ impl RingRoads {
         let (corner, samples) = ([-cells * CELL, 0.0, -cells * CELL], [2 * cells as u32 + 1; 2]);
         let hills =
             TerrainDef::sample(corner, CELL as f32, samples, |x, z| (height(x, z), surfaces::ASPHALT));
-        LevelDef {
+        def!(LevelDef {
             name: "ring roads".into(),
             surfaces: surfaces::all(),
             terrains: vec![hills],
             ..LevelDef::default()
-        }
+        })
     }
 
     /// Of each ten players, four are a group.

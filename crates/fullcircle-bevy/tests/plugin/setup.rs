@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::level::{LevelDef, Spawn, TerrainDef};
-use fullcircle::sim::{self, EntityId, Setting, SettingDef};
+use fullcircle::sim::{self, EntityId, Setting, SettingDef, def};
 use fullcircle::{ClientConfig, Packet, Server, ServerConfig, ServerEvent};
 use fullcircle_assets::{presets, props, surfaces};
 use fullcircle_bevy::*;
@@ -39,13 +39,13 @@ pub struct Game(pub App);
 pub fn server(origin_m: [i32; 3]) -> GameServer {
     let ground =
         TerrainDef::sample([-3000.0, 0.0, -3000.0], 12.0, [501, 501], |_, _| (0.0, surfaces::ASPHALT));
-    let level = LevelDef {
+    let level = def!(LevelDef {
         name: "plain".into(),
         origin_m,
         surfaces: surfaces::all(),
         terrains: vec![ground],
         ..default()
-    };
+    });
     let setting =
         Setting::new(SettingDef::new(level, presets().into_iter().chain(props()).collect())).unwrap();
     GameServer::new(Server::new(sim::World::new(setting), ServerConfig::default(), Duration::ZERO).unwrap())

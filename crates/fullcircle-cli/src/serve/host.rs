@@ -91,7 +91,7 @@ impl Host<'_> {
                         self.door.answer(&mut self.server, knocker, token.as_deref(), account.as_deref());
                     answer.unwrap_or_else(|refusal| self.turn_away(client, refusal));
                 }
-                ServerEvent::Refused { client, rejection, ref reason } => {
+                ServerEvent::Refused { client, rejection, ref reason, .. } => {
                     self.note_refusal(client, rejection.key(), reason)
                 }
                 ServerEvent::Joined { client, .. } | ServerEvent::Returned { client, .. } => {

@@ -66,13 +66,16 @@ pub fn note(server: &Server, event: &ServerEvent, address_of: impl Fn(ClientId) 
         &ServerEvent::Joined { client, ref name, .. } => {
             info!(%client, name, account = server.account_of(client), address = address(client), "joined");
         }
-        &ServerEvent::Returned { client, was } => info!(%client, %was, address = address(client), "returned"),
-        ServerEvent::Away { client, was, reason } => info!(%client, %was, reason, "away"),
+        &ServerEvent::Returned { client, was, .. } => {
+            info!(%client, %was, address = address(client), "returned")
+        }
+        ServerEvent::Away { client, was, reason, .. } => info!(%client, %was, reason, "away"),
         ServerEvent::Left { client, reason, .. } => info!(%client, reason, "left"),
-        ServerEvent::Overloaded { shedding: 0 } => info!("no longer overloaded"),
-        ServerEvent::Overloaded { shedding } => {
+        ServerEvent::Overloaded { shedding: 0, .. } => info!("no longer overloaded"),
+        ServerEvent::Overloaded { shedding, .. } => {
             warn!(shedding, "overloaded: ticks are late, so distant updates are sent less often");
         }
+        ServerEvent::PlatformDiffers(error) => warn!("{error}"),
         _ => {}
     }
 }

@@ -104,7 +104,7 @@ fn open<'a>(
     let socket = network.listen_within(settings.listen, &identity, settings.address_limits())?;
     let mut addresses = vec![
         format!("listening on {}", socket.address()),
-        format!("join address: {}", args::address_to_join(socket.address(), identity.fingerprint())),
+        format!("join address: {}", fullcircle_quic::JoinAddress::of(socket.address(), &identity)),
     ];
     if let Some(address) = settings.metrics {
         addresses

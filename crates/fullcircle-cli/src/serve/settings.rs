@@ -140,7 +140,8 @@ impl Serve {
         let kept = [&file.identity, &file.token_key, &self.config];
         check_apart(written.into_iter().chain(kept).filter_map(Option::as_deref))?;
         let address = |key: &str, text: &str| {
-            args::address(text).map_err(|problem| Failure::Usage(format!("{key} {text:?}: {problem}")))
+            fullcircle_quic::resolve(text)
+                .map_err(|problem| Failure::Usage(format!("{key} {text:?}: {problem}")))
         };
         Ok(Settings {
             world: self.world.over(&file),

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use fullcircle::sim::def;
 use fullcircle_lab::{Link, Relay};
 
 use crate::guest::Guest;
@@ -123,7 +124,7 @@ fn an_address_change_and_an_outage_of_15_seconds_do_not_disconnect() {
     let after = player();
     assert!(after["client"] == before["client"] && after["address"] != before["address"], "{before} {after}");
 
-    relay.set_link(Link { blackouts: vec![Duration::ZERO..Duration::from_secs(999)], ..link.clone() });
+    relay.set_link(def!(Link { blackouts: vec![Duration::ZERO..Duration::from_secs(999)], ..link.clone() }));
     guest.play(15.0);
     let approved = guest.client.approved_tick().unwrap();
     relay.set_link(link);

@@ -66,7 +66,7 @@ impl Guest {
             self.socket.send(packet);
         }
         while let Some(event) = self.client.poll_event() {
-            if let ClientEvent::Disconnected { reason } = event {
+            if let ClientEvent::Disconnected { reason, .. } = event {
                 self.farewell = Some(reason);
             }
         }

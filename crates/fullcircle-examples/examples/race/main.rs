@@ -37,7 +37,7 @@ impl Player {
             match event {
                 ClientEvent::Joined => self.client.send(READY)?,
                 ClientEvent::Message(bytes) => self.hear(postcard::from_bytes(&bytes)?),
-                ClientEvent::Disconnected { reason } => return Err(reason.into()),
+                ClientEvent::Disconnected { reason, .. } => return Err(reason.into()),
                 _ => {}
             }
         }

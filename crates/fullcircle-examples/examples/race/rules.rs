@@ -62,7 +62,7 @@ impl Race {
     pub fn handle(&mut self, server: &mut Server, event: ServerEvent) -> Result<(), Box<dyn Error>> {
         match event {
             ServerEvent::Joined { client, name, .. } => self.enter(server, client, name),
-            ServerEvent::Message { client, bytes } if bytes == READY => self.ready(server, client),
+            ServerEvent::Message { client, bytes, .. } if bytes == READY => self.ready(server, client),
             ServerEvent::Entered { trigger, entity, tick, .. } => self.pass(server, entity, trigger, tick),
             _ => Ok(()),
         }

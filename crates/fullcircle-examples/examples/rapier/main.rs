@@ -10,7 +10,7 @@ use std::time::Duration;
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::level::{LevelDef, Spawn, Surface, SurfaceId, TerrainDef};
 use fullcircle::sim::{
-    Body, Definition, EntityId, KindId, ModelDef, PropDef, Setting, SettingDef, Shape, Vec3, World,
+    Body, Definition, EntityId, KindId, ModelDef, PropDef, Setting, SettingDef, Shape, Vec3, World, def,
 };
 use fullcircle::{Seat, Server, ServerConfig, ServerEvent};
 use fullcircle_assets::preset;
@@ -38,7 +38,7 @@ impl Game {
     fn new() -> Result<Self, Box<dyn Error>> {
         let ground = TerrainDef::sample([-200.0, 0.0, -200.0], 10.0, [41, 41], |_, _| (0.0, SurfaceId(0)));
         let (surfaces, terrains) = (vec![Surface::asphalt()], vec![ground]);
-        let level = LevelDef { name: "street".into(), surfaces, terrains, ..LevelDef::default() };
+        let level = def!(LevelDef { name: "street".into(), surfaces, terrains, ..LevelDef::default() });
         let capsule = Shape::Capsule { radius_m: PEDESTRIAN_RADIUS, length_m: PEDESTRIAN_LENGTH };
         let proxy = Definition::new("pedestrian", ModelDef::Proxy(PropDef::new(capsule, PEDESTRIAN_KG)));
         let setting =
@@ -71,7 +71,7 @@ impl Game {
         while let Some(event) = server.poll_event() {
             match event {
                 ServerEvent::Boarded { walker, .. } => host.hand_over(handle_of(walker).ok_or("a stranger")?),
-                ServerEvent::Alighted { walker } => {
+                ServerEvent::Alighted { walker, .. } => {
                     host.take_back(handle_of(walker).ok_or("a stranger")?, &body_of(server, walker)?);
                 }
                 _ => {}

@@ -183,7 +183,7 @@ impl Guest {
         match item {
             Item::Seats(own, all) => (self.ground.seat, self.seated) = (own, all),
             Item::Answer(outcome) => {
-                self.events.push_back(ClientEvent::Answered { request: RequestId(self.asked), outcome })
+                self.events.push_back(ClientEvent::answered(RequestId(self.asked), outcome))
             }
             item => {
                 if let Item::Level(edit) = item
@@ -258,6 +258,6 @@ impl Screen for Guest {
     fn disconnect(&mut self, reason: &str) {
         self.has_left = true;
         self.transmits.push_back(Packet::Close(reason.into()));
-        self.events.push_back(ClientEvent::Disconnected { reason: reason.into() });
+        self.events.push_back(ClientEvent::disconnected(reason));
     }
 }

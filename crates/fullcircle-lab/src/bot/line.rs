@@ -1,7 +1,7 @@
 //! A line to drive along, with the speed that each part of it allows.
 
 use fullcircle::sim::level::Route;
-use fullcircle::sim::{DVec3, KindId, ModelDef, Setting};
+use fullcircle::sim::{DVec3, KindId, ModelDef, Setting, def};
 
 /// What a bot asks of its tyres, in metres a second squared. It leaves room for the wander.
 const CORNERING: f64 = 6.0;
@@ -43,7 +43,7 @@ impl Line {
 
     /// From one place to another. A bot stops at its end.
     pub fn straight(from: DVec3, to: DVec3) -> Self {
-        Self::new(&Route { points_m: vec![from.into(), to.into()], closed: false }, DVec3::ZERO)
+        Self::new(&def!(Route { points_m: vec![from.into(), to.into()], closed: false }), DVec3::ZERO)
     }
 
     /// `origin` is the level's.

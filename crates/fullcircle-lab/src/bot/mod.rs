@@ -87,11 +87,13 @@ impl Bot {
     }
 
     /// Keeps to where it would be had it left the start of its line at `tick`, at a steady `speed`.
+    #[doc(hidden)]
     pub fn on_schedule(self, tick: u64, speed: f64) -> Self {
         Self { schedule: Some((tick, speed)), ..self }
     }
 
     /// Does not slow for other vehicles.
+    #[doc(hidden)]
     pub fn heedless(self) -> Self {
         Self { minds_traffic: false, ..self }
     }

@@ -2,7 +2,7 @@
 
 use fullcircle::sim::helicopter::{AssistDef, HelicopterControls, HelicopterDef};
 use fullcircle::sim::plane::{PlaneControls, PlaneDef};
-use fullcircle::sim::{Body, DVec3, ModelDef, Quat, Vec3};
+use fullcircle::sim::{Body, DVec3, ModelDef, Quat, Vec3, def};
 
 use super::bench::{Bench, LEVEL, final_speed, thinned};
 use super::{KMH, Sheet};
@@ -12,7 +12,9 @@ use crate::pilot::stall_speed;
 /// High enough that no manoeuvre reaches the ground, in metres.
 const ALOFT: f64 = 5000.0;
 /// The dyno's own pilot flies through this, whatever the file has.
-const ASSIST: AssistDef = AssistDef { tilt_deg: 35.0, climb_m_s: 40.0, turn_deg_s: 30.0 };
+fn assist() -> AssistDef {
+    def!(AssistDef { tilt_deg: 35.0, climb_m_s: 40.0, turn_deg_s: 30.0 })
+}
 
 fn kilowatts(bench: &Bench) -> f32 {
     bench.dial("rotor_speed") * bench.dial("engine_torque") / 1e3
@@ -41,7 +43,7 @@ fn trim_stick(
 }
 
 pub(super) fn helicopter(def: &HelicopterDef, tick_rate: u32, sheet: &mut Sheet) -> Result<(), LabError> {
-    let mut def = HelicopterDef { assist: Some(ASSIST), ..def.clone() };
+    let mut def = def!(HelicopterDef { assist: Some(assist()), ..def.clone() });
     def.body.mass_kg = def.laden_mass_kg.take().unwrap_or(def.body.mass_kg);
     sheet.note("mass_kg", def.body.mass_kg);
     let governed = def.rotor.rpm * std::f32::consts::TAU / 60.0;

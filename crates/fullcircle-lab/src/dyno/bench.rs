@@ -7,7 +7,7 @@ use fullcircle::sim::joint::Anchor;
 use fullcircle::sim::level::{LevelDef, Spawn, Surface, SurfaceId, TerrainDef, WaterDef};
 use fullcircle::sim::{
     Body, DVec3, Definition, Entity, EntityId, Input, Kind, KindId, ModelDef, Setting, SettingDef, Vec3,
-    World,
+    World, def,
 };
 use fullcircle_assets::preset;
 
@@ -36,7 +36,7 @@ pub(super) struct Bench {
 
 fn level(ground: Ground) -> LevelDef {
     let mut level =
-        LevelDef { name: "dyno".into(), surfaces: vec![Surface::asphalt()], ..LevelDef::default() };
+        def!(LevelDef { name: "dyno".into(), surfaces: vec![Surface::asphalt()], ..LevelDef::default() });
     match ground {
         Ground::Grade(grade) => {
             let height = |_: f64, z: f64| (-grade * z.clamp(-5000.0, 5000.0), SurfaceId(0));
@@ -47,22 +47,23 @@ fn level(ground: Ground) -> LevelDef {
                 height,
             ));
         }
-        Ground::Water => level.waters.push(WaterDef {
+        Ground::Water => level.waters.push(def!(WaterDef {
             min_m: [-REACH, -1000.0, -REACH],
             max_m: [REACH, 0.0, REACH],
             current_m_s: [0.0; 2],
             waves: Vec::new(),
-        }),
+        })),
     }
     level
 }
 
 impl Bench {
     pub fn new(model: &ModelDef, ground: Ground, tick_rate: u32) -> Result<Self, LabError> {
-        let own = Definition { name: "on the dyno".into(), model: model.clone() };
+        let own = Definition::new("on the dyno", model.clone());
         let tower = matches!(model, ModelDef::Trailer(_)).then(|| preset("offroader")).flatten();
         let definitions = tower.into_iter().chain([own]).collect();
-        let setting = Setting::new(SettingDef { tick_rate, ..SettingDef::new(level(ground), definitions) })?;
+        let setting =
+            Setting::new(def!(SettingDef { tick_rate, ..SettingDef::new(level(ground), definitions) }))?;
         let mut world = World::new(setting.clone());
         let stand = |kind: &Kind, at_m: DVec3| {
             setting.level().stand(kind, &Spawn { at_m: at_m.into(), heading_deg: 0.0 })

@@ -24,7 +24,10 @@ const OUTAGE: Duration = Duration::from_millis(250);
 const SAME_OUTAGE: Duration = Duration::from_millis(1500);
 
 /// What happens to packets between one client and the server. The default is a perfect link.
+///
+/// Set its fields in turn, or with [`def!`](fullcircle::sim::def).
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Link {
     /// There and back, in milliseconds.
     pub rtt_ms: f64,
@@ -76,6 +79,7 @@ impl Link {
 
 /// What carries the packets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Transport {
     /// Queues, on a clock that runs as fast as it can.
     #[default]

@@ -41,7 +41,7 @@ impl Marshal {
     /// Acts on one of the server's events, and returns a line for the log.
     pub fn handle(&mut self, server: &mut Server, event: ServerEvent) -> Result<Option<String>, ServerError> {
         match event {
-            ServerEvent::Joined { client, name, vehicle } => {
+            ServerEvent::Joined { client, name, vehicle, .. } => {
                 Ok(Some(match seat(server, client, vehicle.as_deref()) {
                     Ok(entity) => {
                         self.given.insert(client, entity);
@@ -69,16 +69,17 @@ impl Marshal {
                 self.clear_up(server)?;
                 Ok(Some(format!("client {client} left: {reason:?}")))
             }
-            ServerEvent::Away { client, was, reason } => {
+            ServerEvent::Away { client, was, reason, .. } => {
                 self.renumber(was, client);
                 Ok(Some(format!("client {was} is away: {reason:?}")))
             }
-            ServerEvent::Returned { client, was } => {
+            ServerEvent::Returned { client, was, .. } => {
                 self.renumber(was, client);
                 Ok(Some(format!("client {client} is back in their seat")))
             }
-            ServerEvent::Overloaded { shedding: 0 } => Ok(Some("no longer overloaded".into())),
-            ServerEvent::Overloaded { shedding } => Ok(Some(format!(
+            ServerEvent::PlatformDiffers(error) => Ok(Some(error.to_string())),
+            ServerEvent::Overloaded { shedding: 0, .. } => Ok(Some("no longer overloaded".into())),
+            ServerEvent::Overloaded { shedding, .. } => Ok(Some(format!(
                 "overloaded: ticks are late, so distant updates are sent less often (level {shedding} of 3)"
             ))),
             _ => Ok(None),

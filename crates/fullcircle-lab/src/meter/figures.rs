@@ -5,6 +5,7 @@ use serde::Serialize;
 
 /// How a quantity was spread. All zeros if it never occurred.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Spread {
     /// The median.
     pub p50: f64,

@@ -46,6 +46,7 @@ pub struct Pilot {
 
 impl Pilot {
     /// With the unsteady thumbs of a player on a gamepad. The default is perfectly steady.
+    #[doc(hidden)]
     pub fn lively(seed: u64) -> Self {
         let mut random = Rng::with_seed(seed);
         Self { wander: Some([(); 2].map(|()| Wander::new(random.fork()))), ..Self::default() }

@@ -87,6 +87,7 @@ impl Rig {
     }
 
     /// Puts other netcode in the place of ours, before any player is added. Ours has only its own way to settle.
+    #[doc(hidden)]
     pub fn use_netcode(&mut self, netcode: Netcode, settling: Settling) -> Result<(), LabError> {
         let unsuitable = |problem: &str| Err(LabError::Unsuitable(problem.into()));
         match netcode {
@@ -195,6 +196,7 @@ impl Rig {
     }
 
     /// Marks the end of something that the player could not foresee. The meter times its recovery.
+    #[doc(hidden)]
     pub fn disturbed(&mut self, player: usize, until: Duration) {
         self.meter.players[player].disturbances.push(until);
     }
@@ -286,7 +288,7 @@ impl Rig {
                 ClientEvent::Joined if !player.is_extra => self.meter.joined(index, now),
                 ClientEvent::Answered { outcome, .. } => player.answers.push(outcome),
                 ClientEvent::Message(bytes) => player.messages.push(bytes),
-                ClientEvent::Disconnected { reason } => player.disconnected = Some(reason),
+                ClientEvent::Disconnected { reason, .. } => player.disconnected = Some(reason),
                 _ => {}
             }
         }

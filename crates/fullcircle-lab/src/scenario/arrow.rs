@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use fullcircle::sim::character::{CharacterControls, CharacterDef};
 use fullcircle::sim::projectile::{ProjectileDef, ProjectileSignals};
-use fullcircle::sim::{Body, DVec3, Definition, EntityId, GRAVITY, KindId, ModelDef, Quat, Vec3};
+use fullcircle::sim::{Body, DVec3, Definition, EntityId, GRAVITY, KindId, ModelDef, Quat, Vec3, def};
 
 use super::stage::{Stage, body_of, stand};
 use super::{Report, Scenario, Script, Started};
@@ -85,7 +85,7 @@ fn dodge(cue: &mut Cue, kind: KindId) {
 }
 
 fn start(mut stage: Stage) -> Started {
-    let arrow = ProjectileDef { mass_kg: 0.03, gravity: 0.0, life_s: 2.5, ..ProjectileDef::default() };
+    let arrow = def!(ProjectileDef { mass_kg: 0.03, gravity: 0.0, life_s: 2.5, ..ProjectileDef::default() });
     let (person, kind) =
         (stage.person(), stage.define(Definition::new("arrow", ModelDef::Projectile(arrow))));
     let local = stage.lay_plain(250.0)?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fullcircle::sim::level::{LevelEdit, PieceDef, PieceId, Route, Spawn, SurfaceId};
-use fullcircle::sim::{Body, DVec3, Definition, EntityId, PropDef, Quat, Shape, Vec3};
+use fullcircle::sim::{Body, DVec3, Definition, EntityId, PropDef, Quat, Shape, Vec3, def};
 
 use super::stage::{Stage, body_of, enter};
 use super::stillness::{Stillness, floating};
@@ -58,7 +58,10 @@ fn slab() -> Definition {
         .into_iter()
         .flat_map(|(x, z)| [[x, 0.0, z], [-x, 0.0, z], [x, SLAB_LENGTH, z], [-x, SLAB_LENGTH, z]]);
     let shape = Shape::Hull { points_m: corners.map(|corner| corner.map(|metres| metres as f32)).collect() };
-    Definition::prop("slab", PropDef { restitution: 0.0, friction: 0.9, ..PropDef::new(shape, 400_000.0) })
+    Definition::prop(
+        "slab",
+        def!(PropDef { restitution: 0.0, friction: 0.9, ..PropDef::new(shape, 400_000.0) }),
+    )
 }
 
 fn start(mut stage: Stage) -> Started {
@@ -71,7 +74,12 @@ fn start(mut stage: Stage) -> Started {
     for (width, x) in [(3.2, -0.4), (0.8, 1.6)] {
         let shape = Shape::Box { size_m: [width, BASE_HEIGHT as f32, TOWER[1] as f32] };
         let at_m = (middle + DVec3::new(x, BASE_HEIGHT / 2.0, 0.0)).into();
-        stage.level().pieces.push(PieceDef { shape, at_m, rotation_deg: [0.0; 3], surface: SurfaceId(0) });
+        stage.level().pieces.push(def!(PieceDef {
+            shape,
+            at_m,
+            rotation_deg: [0.0; 3],
+            surface: SurfaceId(0)
+        }));
     }
     let mut rig = stage.open()?;
     let setting = rig.setting();
@@ -168,7 +176,7 @@ impl Collapse {
                 let ((berth, inwards), from) =
                     (berth(foot, player), body_of(rig, self.cars[player]).position);
                 let points_m = [from, berth - inwards * 13.0, berth].map(Into::into).into();
-                let line = Line::new(&Route { points_m, closed: false }, DVec3::ZERO);
+                let line = Line::new(&def!(Route { points_m, closed: false }), DVec3::ZERO);
                 rig.players[player].driver = Box::new(
                     self.stage.bot().along(line).at_most(if player == 0 { 12.0 } else { 4.0 }).heedless(),
                 );

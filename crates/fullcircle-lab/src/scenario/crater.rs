@@ -3,7 +3,7 @@
 use fullcircle::sim::level::{
     Level, LevelEdit, PieceDef, PieceId, Spawn, SurfaceId, TerrainChange, TerrainDef,
 };
-use fullcircle::sim::{Body, DVec3, EntityId, Quat, Shape};
+use fullcircle::sim::{Body, DVec3, EntityId, Quat, Shape, def};
 
 use super::stage::{Stage, body_of, enter};
 use super::stillness::floating;
@@ -63,7 +63,7 @@ fn start(mut stage: Stage) -> Started {
     let (wall, shape) =
         (PieceId(stage.level().pieces.len() as u32), Shape::Box { size_m: [1.0, WALL_HEIGHT as f32, 8.0] });
     let at_m = (middle + WALL + DVec3::Y * WALL_HEIGHT / 2.0).into();
-    stage.level().pieces.push(PieceDef { shape, at_m, rotation_deg: [0.0; 3], surface: SurfaceId(0) });
+    stage.level().pieces.push(def!(PieceDef { shape, at_m, rotation_deg: [0.0; 3], surface: SurfaceId(0) }));
 
     let mut rig = stage.open()?;
     let setting = rig.setting();

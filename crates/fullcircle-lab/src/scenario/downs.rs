@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use fullcircle::Cache;
 use fullcircle::sim::level::{LevelDef, Route, Spawn, Surface, SurfaceId, TerrainDef};
-use fullcircle::sim::{DVec3, KindId};
+use fullcircle::sim::{DVec3, KindId, def};
 
 use super::stage::Stage;
 use crate::{LabError, Line, Rig};
@@ -28,7 +28,10 @@ pub(super) fn ground(x: f64, z: f64) -> DVec3 {
 
 /// A line through places on the ground.
 pub(super) fn line(stage: &Stage, places: impl Iterator<Item = DVec3>, closed: bool) -> Line {
-    Line::new(&Route { points_m: places.map(Into::into).collect(), closed }, stage.in_world(DVec3::ZERO))
+    Line::new(
+        &def!(Route { points_m: places.map(Into::into).collect(), closed }),
+        stage.in_world(DVec3::ZERO),
+    )
 }
 
 impl Downs {
@@ -41,13 +44,13 @@ impl Downs {
             cells.map(|cells| 2 * cells as u32 + 1),
             |x, z| (ground(x, z).y, SurfaceId(0)),
         );
-        let level = LevelDef {
+        let level = def!(LevelDef {
             name: "downs".into(),
             origin_m: stage.level().origin_m,
             surfaces: vec![Surface::asphalt()],
             terrains: vec![terrain],
             ..LevelDef::default()
-        };
+        });
         stage.options.client.cache.get_or_insert_with(Cache::in_memory).install(&level)?;
         *stage.level() = level;
         let props = ["crate", "barrel", "crate", "bench", "barrel", "rock", "log"];

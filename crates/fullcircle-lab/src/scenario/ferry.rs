@@ -4,7 +4,7 @@ use fullcircle::sim::boat::BoatControls;
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::joint::Anchor;
 use fullcircle::sim::level::{WaterDef, WaveDef};
-use fullcircle::sim::{Body, DVec3, EntityId, ModelDef, Vec3};
+use fullcircle::sim::{Body, DVec3, EntityId, ModelDef, Vec3, def};
 
 use super::rigging::Rigging;
 use super::stage::{Stage, body_of, load, stand};
@@ -58,13 +58,14 @@ pub(super) fn place_on(cue: &Cue, deck: Body) -> Vec3 {
 
 /// Floods all that is south of the far shore, and builds the jetty.
 pub(super) fn lay_harbour(stage: &mut Stage, local: DVec3) {
-    let wave = WaveDef { height_m: 0.2, length_m: 16.0, heading_deg: stage.between(120.0, 240.0) as f32 };
-    stage.level().waters.push(WaterDef {
+    let wave =
+        def!(WaveDef { height_m: 0.2, length_m: 16.0, heading_deg: stage.between(120.0, 240.0) as f32 });
+    stage.level().waters.push(def!(WaterDef {
         min_m: [local.x - 400.0, -10.0, -400.0],
         max_m: [local.x + 400.0, 0.0, 400.0],
         current_m_s: [0.0; 2],
         waves: vec![wave],
-    });
+    }));
     stage.lay_block([4.0, 0.1, 60.0], local + DVec3::new(0.0, JETTY - 0.05, CROSSING + 34.0), 0.0);
 }
 

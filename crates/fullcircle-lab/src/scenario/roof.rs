@@ -1,7 +1,7 @@
 //! A roll, and a long slide with the bodywork on rough ground.
 
 use fullcircle::sim::level::{MeshDef, Route, Spawn, Surface, SurfaceId, TerrainDef};
-use fullcircle::sim::{DVec3, EntityId};
+use fullcircle::sim::{DVec3, EntityId, def};
 
 use super::stage::{Stage, body_of, enter};
 use super::{Report, Scenario, Script, Started};
@@ -63,13 +63,13 @@ fn start(mut stage: Stage) -> Started {
 fn build(mut stage: Stage) -> Result<(Rig, Roof), LabError> {
     let top = stage.beyond_level();
     let scree = SurfaceId(stage.level().surfaces.len() as u8);
-    let surface = Surface {
+    let surface = def!(Surface {
         name: "scree".into(),
         grip: 0.6,
         rolling_resistance: 0.02,
         roughness_m: 0.015,
         bump_spacing_m: 0.7,
-    };
+    });
     stage.level().surfaces.push(surface);
 
     let length = PLATEAU + HILL + RUN_OUT;
@@ -96,7 +96,7 @@ fn build(mut stage: Stage) -> Result<(Rig, Roof), LabError> {
     let path = (0..=(length - 60.0) as usize)
         .step_by(10)
         .map(|along| [top.x, slope_height(along as f64), -(along as f64)]);
-    let line = Line::new(&Route { points_m: path.collect(), closed: false }, setting.level().origin());
+    let line = Line::new(&def!(Route { points_m: path.collect(), closed: false }), setting.level().origin());
     let car = enter(&mut rig, place, stage.bot().along(line).at_most(SPEED))?;
     Ok((rig, Roof { car, seconds_on_roof: 0.0, slide_m: 0.0 }))
 }
@@ -104,7 +104,7 @@ fn build(mut stage: Stage) -> Result<(Rig, Roof), LabError> {
 /// A ramp that twists ever faster, lifting one side of the car until it leaves at `bank`.
 fn corkscrew(x: f64, along: f64, side: f64, bank: f64, surface: SurfaceId) -> MeshDef {
     const SECTIONS: u32 = 16;
-    let mut mesh = MeshDef { at_m: [x, 0.0, -along], surface, ..MeshDef::default() };
+    let mut mesh = def!(MeshDef { at_m: [x, 0.0, -along], surface, ..MeshDef::default() });
     for section in 0..=SECTIONS {
         let share = f64::from(section) / f64::from(SECTIONS);
         let (ahead, (sine, cosine)) = (share * RAMP_LENGTH, (bank * share * share).sin_cos());

@@ -1,7 +1,7 @@
 //! Scraping through things that do not move.
 
 use fullcircle::sim::level::{Level, PieceDef, SurfaceId};
-use fullcircle::sim::{DVec3, Shape};
+use fullcircle::sim::{DVec3, Shape, def};
 
 use super::stage::Stage;
 use super::{Report, Scenario, Script, Started};
@@ -93,7 +93,7 @@ impl Heap<'_> {
 
     fn piece(&self, shape: Shape, place: [f64; 3], rotation_deg: [f64; 3]) -> PieceDef {
         let rotation_deg = rotation_deg.map(|degrees| degrees as f32);
-        PieceDef { shape, at_m: self.place(place).into(), rotation_deg, surface: SurfaceId(0) }
+        def!(PieceDef { shape, at_m: self.place(place).into(), rotation_deg, surface: SurfaceId(0) })
     }
 
     /// A log whose top runs from one place to another.
@@ -101,12 +101,12 @@ impl Heap<'_> {
         const RADIUS: f64 = 0.14;
         let (from, to) = (self.place(from), self.place(to));
         let way = (to - from).normalize();
-        PieceDef {
+        def!(PieceDef {
             shape: Shape::Capsule { radius_m: RADIUS as f32, length_m: from.distance(to) as f32 },
             at_m: (from.midpoint(to) - DVec3::Y * RADIUS).into(),
             rotation_deg: [way.y.acos(), way.x.atan2(way.z), 0.0].map(|angle| angle.to_degrees() as f32),
             surface: SurfaceId(0),
-        }
+        })
     }
 }
 

@@ -5,6 +5,7 @@ use fullcircle::sim::joint::JointDef;
 use fullcircle::sim::level::{LevelDef, PieceDef, Route, Spawn, Surface, SurfaceId, TerrainDef};
 use fullcircle::sim::{
     Body, DVec3, Definition, EntityId, Kind, KindId, ModelDef, Quat, Setting, SettingDef, Shape, Vec3, World,
+    def,
 };
 use fullcircle_assets::{preset, props};
 
@@ -132,12 +133,12 @@ impl Stage {
     /// Adds a block to the level, at a place in the level's own coordinates and pitched up towards -Z.
     pub fn lay_block(&mut self, size_m: [f32; 3], centre: DVec3, pitch_deg: f32) {
         let (shape, rotation_deg) = (Shape::Box { size_m }, [pitch_deg, 0.0, 0.0]);
-        self.level().pieces.push(PieceDef {
+        self.level().pieces.push(def!(PieceDef {
             shape,
             at_m: centre.into(),
             rotation_deg,
             surface: SurfaceId(0),
-        });
+        }));
     }
 
     /// Gives way if the user's vehicle has the same name.
@@ -168,8 +169,11 @@ impl Stage {
     }
 
     fn measure_vehicle<T>(&self, measure: impl Fn(&Kind) -> T) -> Result<T, LabError> {
-        let nowhere =
-            LevelDef { name: "nowhere".into(), surfaces: vec![Surface::asphalt()], ..LevelDef::default() };
+        let nowhere = def!(LevelDef {
+            name: "nowhere".into(),
+            surfaces: vec![Surface::asphalt()],
+            ..LevelDef::default()
+        });
         Ok(measure(
             &Setting::new(SettingDef::new(nowhere, self.options.setting.definitions.clone()))?.kinds()[0],
         ))

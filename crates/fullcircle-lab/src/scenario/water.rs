@@ -1,7 +1,7 @@
 //! A boat through waves and onto a beach, and then a car through a river.
 
 use fullcircle::sim::level::{PieceDef, PieceId, SurfaceId, WaterDef, WaveDef};
-use fullcircle::sim::{DVec3, EntityId, KindId, ModelDef, Shape};
+use fullcircle::sim::{DVec3, EntityId, KindId, ModelDef, Shape, def};
 use fullcircle::{Request, Seat, Tier, ViewEntity};
 
 use super::stage::{Stage, body_of, dial, kind_of, stand};
@@ -40,16 +40,16 @@ fn start(mut stage: Stage) -> Started {
     let car = stage.cast("hatchback", |model| matches!(model, ModelDef::Car(_)))?;
     let bank = |z: f64| ((z - RIVER).abs() / 10.0 - 0.8).max(0.0) - FORD_DEPTH;
     let local = stage.lay_ground(|_, z| (-z / 12.0).clamp(-4.0, 1.0).min(bank(z)))?;
-    let waves = [(0.35, 13.0), (0.12, 5.0)].map(|(height_m, length_m)| WaveDef {
-        height_m,
-        length_m,
-        heading_deg: stage.between(100.0, 260.0) as f32,
+    let waves = [(0.35, 13.0), (0.12, 5.0)].map(|(height_m, length_m)| {
+        def!(WaveDef { height_m, length_m, heading_deg: stage.between(100.0, 260.0) as f32 })
     });
-    let water = |from: f64, to: f64, current_m_s: [f32; 2], waves: &[WaveDef]| WaterDef {
-        min_m: [local.x - 400.0, -10.0, from],
-        max_m: [local.x + 400.0, 0.0, to],
-        current_m_s,
-        waves: waves.to_vec(),
+    let water = |from: f64, to: f64, current_m_s: [f32; 2], waves: &[WaveDef]| {
+        def!(WaterDef {
+            min_m: [local.x - 400.0, -10.0, from],
+            max_m: [local.x + 400.0, 0.0, to],
+            current_m_s,
+            waves: waves.to_vec(),
+        })
     };
     // A bar shelters the beach.
     let waters = [
@@ -59,12 +59,12 @@ fn start(mut stage: Stage) -> Started {
     ];
     stage.level().waters.extend(waters);
     let rock = PieceId(stage.level().pieces.len() as u32);
-    stage.level().pieces.push(PieceDef {
+    stage.level().pieces.push(def!(PieceDef {
         shape: Shape::Box { size_m: [2.0, 6.0, 26.0] },
         at_m: (local + DVec3::new(2.2, -1.5, ROCK)).into(),
         rotation_deg: [0.0, 11.0, 0.0],
         surface: SurfaceId(0),
-    });
+    }));
 
     let (mut rig, middle) = (stage.open()?, stage.in_world(local));
     let boat = stand(&mut rig, boat, middle + DVec3::Z * START, 0.0)?;

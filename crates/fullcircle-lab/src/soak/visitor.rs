@@ -115,7 +115,7 @@ impl Visitor {
         }
         self.log.check(client, history, self.ticks_per_frame as f64 * self.setting.tick_seconds());
         let reason = std::iter::from_fn(|| client.poll_event()).find_map(|event| match event {
-            ClientEvent::Disconnected { reason } => Some(reason),
+            ClientEvent::Disconnected { reason, .. } => Some(reason),
             _ => None,
         });
         if let Some(reason) = reason {

@@ -3,7 +3,7 @@
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::joint::Anchor;
 use fullcircle::sim::level::PieceDef;
-use fullcircle::sim::{Input, Shape, Vec3};
+use fullcircle::sim::{Input, Shape, Vec3, def};
 use fullcircle::{Tier, ViewEntity};
 use fullcircle_lab::Link;
 
@@ -58,12 +58,12 @@ fn a_crate_on_another_players_truck_is_still_for_a_passenger_and_for_a_bystander
 fn a_passenger_sees_no_damage_from_a_crash_that_it_only_predicted_while_the_server_stalled() {
     let mut def = car_park();
     let wall = Shape::Box { size_m: [400.0, 4.0, 2.0] };
-    def.level.pieces.push(PieceDef {
+    def.level.pieces.push(def!(PieceDef {
         shape: wall,
         at_m: [0.0, 0.0, -75.0],
         rotation_deg: [0.0; 3],
         surface: Default::default(),
-    });
+    }));
     let mut rig = rig_in(def, Link::new(150.0, 10.0, 0.0), 1);
     let car = park(&mut rig, 0.0, 0.0);
     board(&mut rig, car, 0, |_| CarControls { throttle: 0.5, ..CarControls::default() }.into());

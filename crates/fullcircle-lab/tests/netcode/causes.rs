@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::level::{LevelEdit, TerrainChange};
-use fullcircle::sim::{DVec3, EntityId, Input, Vec3};
+use fullcircle::sim::{DVec3, EntityId, Input, Vec3, def};
 use fullcircle::{Audience, Cause, Correction};
 use fullcircle_lab::{Link, Rig, Scenario};
 
@@ -43,7 +43,7 @@ fn corrections_by(cause: Cause, rig: &mut Rig, seconds: f64) -> Vec<Correction> 
 fn an_input_that_missed_its_tick_is_named() {
     let (mut rig, car) = under_way(weave);
     let (now, tick) = (rig.now(), rig.server.world().tick());
-    rig.set_link(Link { blackouts: vec![now..now + Duration::from_millis(120)], ..link() });
+    rig.set_link(def!(Link { blackouts: vec![now..now + Duration::from_millis(120)], ..link() }));
     let first = corrections_by(Cause::LateInput, &mut rig, 2.0).remove(0);
     assert!(first.origin.entity == car && (tick + 4..tick + 12).contains(&first.origin.tick), "{first}");
     assert_eq!(first.differences[0].field.name(), "steer");
@@ -65,7 +65,10 @@ fn so_is_one_that_a_sleeping_car_missed() {
         }
         assert!(rig.server.world().get(car).unwrap().state.is_asleep());
         let now = rig.now();
-        rig.set_link(Link { blackouts: vec![now..now + Duration::from_millis(milliseconds)], ..link() });
+        rig.set_link(def!(Link {
+            blackouts: vec![now..now + Duration::from_millis(milliseconds)],
+            ..link()
+        }));
         assert_eq!(corrections_by(Cause::LateInput, &mut rig, 2.0)[0].origin.entity, car);
     }
 }
@@ -157,7 +160,7 @@ fn a_state_that_nothing_explains_is_a_divergence_with_its_field() {
 #[test]
 fn honest_clients_on_a_dreadful_link_are_never_said_to_diverge() {
     for name in ["shove", "tbone", "swap", "gunner", "tow", "crater"] {
-        let options = options(Link { burst: 3.0, ..Link::new(150.0, 30.0, 0.1) }, 1);
+        let options = options(def!(Link { burst: 3.0, ..Link::new(150.0, 30.0, 0.1) }), 1);
         let mut run = Scenario::named(name).unwrap().start(&options).unwrap();
         while run.step().unwrap() {}
         let clients = run.rig.players.iter().map(|player| player.client.stats().corrections);

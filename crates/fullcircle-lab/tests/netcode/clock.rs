@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use fullcircle::sim::{Body, Setting, SettingDef, Vec3, World};
+use fullcircle::sim::{Body, Setting, SettingDef, Vec3, World, def};
 use fullcircle_lab::{Link, Rig, Transport};
 
 use crate::setup::*;
@@ -19,7 +19,7 @@ fn with_no_delay_no_input_misses_at_any_rate_or_phase() {
     for (tick_rate, phase) in
         [30, 60, 120].into_iter().flat_map(|rate| (0..34).map(move |phase| (rate, phase)))
     {
-        let mut rig = rig_in(SettingDef { tick_rate, ..car_park() }, Link::default(), phase);
+        let mut rig = rig_in(def!(SettingDef { tick_rate, ..car_park() }), Link::default(), phase);
         join(&mut rig, weave);
         rig.players[0].next_frame = Duration::from_millis(phase);
         rig.run(0.5).unwrap();
@@ -135,7 +135,7 @@ fn a_server_that_gives_up_lost_time_is_followed() {
 fn an_outage_does_not_leave_the_clock_ahead() {
     for seconds in [1, 5, 15] {
         let outage = Duration::from_secs(5)..Duration::from_secs(5 + seconds);
-        let mut rig = rig(Link { blackouts: vec![outage], ..Link::new(100.0, 0.0, 0.0) });
+        let mut rig = rig(def!(Link { blackouts: vec![outage], ..Link::new(100.0, 0.0, 0.0) }));
         join(&mut rig, weave);
         rig.run(6.0 + seconds as f64).unwrap();
         assert!(is_exact(&rig) && lead_ms(&rig) < 120.0, "{} ms ahead after {seconds} s", lead_ms(&rig));

@@ -19,8 +19,7 @@ impl Game {
         game.0.add_player(None, |_| Input::default()).unwrap();
         game.0.run(1.0).unwrap();
         game.0.events.clear();
-        let joined =
-            ServerEvent::Joined { client: game.0.players[0].id.unwrap(), name: "a".into(), vehicle: None };
+        let joined = ServerEvent::joined(game.0.players[0].id.unwrap(), "a", None);
         game.1.handle(&mut game.0.server, joined).unwrap();
         game.run();
         game

@@ -5,7 +5,7 @@ use std::time::Duration;
 use fullcircle::sim::mover::{MoverControls, MoverDef, Travel};
 use fullcircle::sim::{
     BlastDef, Body, DVec3, Definition, EntityId, Input, KindId, ModelDef, PropDef, Quat, Setting, Shape,
-    Vec3, Volume, World,
+    Vec3, Volume, World, def,
 };
 use fullcircle::{
     Audience, Client, ClientConfig, ClientId, MAX_GAME_MESSAGE_BYTES, Seat, SendError, Server, ServerConfig,
@@ -15,7 +15,9 @@ use fullcircle_lab::{Link, Rig};
 
 use crate::setup::*;
 
-const BLAST: BlastDef = BlastDef { radius_m: 8.0, impulse_n_s_m2: 1500.0, damage: 30.0 };
+fn blast() -> BlastDef {
+    def!(BlastDef { radius_m: 8.0, impulse_n_s_m2: 1500.0, damage: 30.0 })
+}
 
 fn gate(rig: &mut Rig, z: f64) -> TriggerId {
     let volume = Volume::new(&Shape::Box { size_m: [100.0, 10.0, 0.02] }, DVec3::Z * z, Quat::IDENTITY);
@@ -39,7 +41,7 @@ fn after_any_edit_the_driver_is_soon_exact_again() {
         |server, car, place| server.teleport(car, place + DVec3::X * 500.0, Quat::IDENTITY),
         |server, car, place| server.push(car, Vec3::X * 3000.0, Some(place + DVec3::Z)),
         |server, car, _| server.damage(car, 40.0),
-        |server, _, place| server.explode(place + DVec3::X * 3.0, &BLAST).map(drop),
+        |server, _, place| server.explode(place + DVec3::X * 3.0, &blast()).map(drop),
         |server, car, _| server.repair(car),
         |server, car, _| server.set_field(car, "engine_damage", 0.5),
     ];
@@ -95,8 +97,8 @@ fn misuse_is_an_error_and_changes_nothing() {
         server.damage(car, f32::NAN),
         server.damage(car, -1.0),
         server.repair(stale),
-        server.explode(DVec3::NAN, &BLAST).map(drop),
-        server.explode(DVec3::ZERO, &BlastDef { radius_m: f32::INFINITY, ..BLAST }).map(drop),
+        server.explode(DVec3::NAN, &blast()).map(drop),
+        server.explode(DVec3::ZERO, &def!(BlastDef { radius_m: f32::INFINITY, ..blast() })).map(drop),
         server.set_field(car, "engine_damage", 1.5),
         server.set_field(car, "engine_damage", f64::NAN),
         server.set_field(car, "position[0]", 1.0),
@@ -125,10 +127,10 @@ fn misuse_is_an_error_and_changes_nothing() {
 fn a_car_on_a_lift_is_predicted_exactly() {
     for travel in [Travel::Shuttle, Travel::Called] {
         let mut def = car_park();
-        let lift = MoverDef {
+        let lift = def!(MoverDef {
             travel,
             ..MoverDef::new(Shape::Box { size_m: [6.0, 0.2, 8.0] }, vec![[0.0, 12.0, 0.0]])
-        };
+        });
         def.definitions.push(Definition::new("lift", ModelDef::Mover(lift.into())));
         let mut rig = rig_in(def, Link::new(150.0, 0.0, 0.0), 1);
         let (lift, car) = (stand(&mut rig, "lift", [0.0; 3]), stand(&mut rig, "hatchback", [0.0, 0.2, 0.0]));

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use fullcircle::sim::{PHYSICS_VERSION, Setting, World};
+use fullcircle::sim::{PHYSICS_VERSION, Setting, World, def};
 use fullcircle::{
     Client, ClientConfig, ClientEvent, ClientId, PROTOCOL_VERSION, Packet, Server, ServerConfig, ServerError,
     tamper,
@@ -75,7 +75,7 @@ fn a_level_that_does_not_match_its_hash_is_refused() {
     chunk[100] ^= 1;
     client.handle(Packet::Message(chunk), Duration::ZERO);
     assert!(
-        matches!(client.poll_event(), Some(ClientEvent::Disconnected { reason }) if reason.contains("hash"))
+        matches!(client.poll_event(), Some(ClientEvent::Disconnected { reason, .. }) if reason.contains("hash"))
     );
 }
 
@@ -85,13 +85,13 @@ fn client_says(client: &mut Client) -> Packet {
 
 #[test]
 fn a_client_gets_the_setting_over_a_bad_link_with_only_the_address() {
-    let link = Link {
+    let link = def!(Link {
         burst: 3.0,
         duplication: 0.1,
         reordering: 0.1,
         rate_kbit_s: Some(1000.0),
         ..Link::new(200.0, 30.0, 0.1)
-    };
+    });
     let def = options(link.clone(), 1).setting;
     let mut rig = rig_in(def.clone(), link, 1);
     rig.add_player(None, weave).unwrap();
@@ -111,7 +111,9 @@ fn a_client_gets_the_setting_over_a_bad_link_with_only_the_address() {
 fn a_peers_words_cannot_steer_a_terminal() {
     let mut client = Client::new(ClientConfig::default(), Duration::ZERO);
     client.handle(Packet::Close(format!("a\u{1b}[2J\nb{}", "c".repeat(5000))), Duration::ZERO);
-    let Some(ClientEvent::Disconnected { reason }) = client.poll_event() else { panic!("still connected") };
+    let Some(ClientEvent::Disconnected { reason, .. }) = client.poll_event() else {
+        panic!("still connected")
+    };
     assert!(!reason.chars().any(char::is_control) && reason.chars().count() == 400);
 }
 
@@ -141,7 +143,10 @@ fn both_sides_give_up_on_a_dead_link() {
     let mut rig = rig(Link::default());
     join(&mut rig, weave);
     rig.run(1.0).unwrap();
-    rig.set_link(Link { blackouts: vec![Duration::ZERO..Duration::from_secs(1000)], ..Link::default() });
+    rig.set_link(def!(Link {
+        blackouts: vec![Duration::ZERO..Duration::from_secs(1000)],
+        ..Link::default()
+    }));
     rig.run(89.0).unwrap();
     assert!(rig.players[0].disconnected.is_none() && rig.server.players().count() == 1);
     rig.run(2.0).unwrap();

@@ -94,7 +94,7 @@ impl Lobby {
                 self.server.exchange(ClientId(id), client, self.now);
                 while let Some(event) = client.poll_event() {
                     match event {
-                        ClientEvent::Disconnected { reason } => _ = self.farewells.insert(id, reason),
+                        ClientEvent::Disconnected { reason, .. } => _ = self.farewells.insert(id, reason),
                         ClientEvent::Answered { outcome, .. } => self.answers.push(outcome),
                         _ => {}
                     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use fullcircle::sim::car::{CarControls, CarSignals};
 use fullcircle::sim::level::{LevelEdit, TerrainChange};
-use fullcircle::sim::{Body, DVec3, EntityId, Input, KindId, Quat, SettingDef, Vec3};
+use fullcircle::sim::{Body, DVec3, EntityId, Input, KindId, Quat, SettingDef, Vec3, def};
 use fullcircle::{Tier, ViewEntity, ViewEvent};
 use fullcircle_assets::props;
 use fullcircle_lab::{Link, Rig};
@@ -92,7 +92,8 @@ fn a_passing_car_moves_through_the_tiers_once_and_without_a_jump() {
 
 #[test]
 fn entities_come_and_go_inside_the_replay_window_cleanly() {
-    let (mut rig, kind) = yard(Link { duplication: 0.1, reordering: 0.1, ..Link::new(200.0, 20.0, 0.1) });
+    let (mut rig, kind) =
+        yard(def!(Link { duplication: 0.1, reordering: 0.1, ..Link::new(200.0, 20.0, 0.1) }));
     let own = join(&mut rig, braking);
     rig.run(4.0).unwrap();
     let (mut random, mut alive) = (fastrand::Rng::with_seed(1), Vec::new());
@@ -166,10 +167,10 @@ fn mispredict_a_crash(ticks_a_frame: u32, outage: Duration) {
     let events = events_in(&mut rig, 800, |rig, _| {
         if !is_removed && body(rig, own).position.z < -113.5 {
             rig.server.remove(obstacle).unwrap();
-            rig.set_link(Link {
+            rig.set_link(def!(Link {
                 blackouts: vec![rig.now()..rig.now() + outage],
                 ..Link::new(300.0, 0.0, 0.0)
-            });
+            }));
             is_removed = true;
         }
         let shown = rig.players[0]
@@ -195,7 +196,7 @@ fn mispredict_a_crash(ticks_a_frame: u32, outage: Duration) {
 
 #[test]
 fn a_watched_impact_fires_once_when_it_is_drawn() {
-    let (mut rig, kind) = yard(Link { duplication: 0.2, ..Link::new(150.0, 10.0, 0.05) });
+    let (mut rig, kind) = yard(def!(Link { duplication: 0.2, ..Link::new(150.0, 10.0, 0.05) }));
     join(&mut rig, braking);
     rig.run(4.0).unwrap();
     let dropped = rig.server.spawn(kind, at(70.0, 4.0, 0.0)).unwrap();

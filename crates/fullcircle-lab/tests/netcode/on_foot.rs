@@ -2,7 +2,7 @@
 
 use fullcircle::sim::character::{CharacterControls, CharacterSignals};
 use fullcircle::sim::level::{PieceDef, SurfaceId};
-use fullcircle::sim::{Definition, EntityId, Input, ModelDef, Shape, Vec3};
+use fullcircle::sim::{Definition, EntityId, Input, ModelDef, Shape, Vec3, def};
 use fullcircle::{Refusal, Request, Seat, ServerEvent};
 use fullcircle_lab::{Link, Rig};
 
@@ -94,11 +94,13 @@ fn nobody_gets_out_through_a_wall() {
     def.definitions.push(Definition::new("person", ModelDef::Character(Box::default())));
     let walls = [([0.2, 4.0, 6.0], [1.1, 0.0]), ([2.4, 4.0, 0.2], [0.0, 2.4])].into_iter();
     def.level.pieces.extend(walls.flat_map(|(size_m, [x, z])| {
-        [1.0, -1.0].map(|side| PieceDef {
-            shape: Shape::Box { size_m },
-            at_m: [x * side, 2.0, z * side],
-            rotation_deg: [0.0; 3],
-            surface: SurfaceId(0),
+        [1.0, -1.0].map(|side| {
+            def!(PieceDef {
+                shape: Shape::Box { size_m },
+                at_m: [x * side, 2.0, z * side],
+                rotation_deg: [0.0; 3],
+                surface: SurfaceId(0),
+            })
         })
     }));
     let (mut rig, car, person) = beside_car(rig_in(def, Link::new(100.0, 0.0, 0.0), 1));

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use fullcircle::sim::{Setting, World};
+use fullcircle::sim::{Setting, World, def};
 use fullcircle::{Client, ClientConfig, ClientId, Server, ServerConfig, ServerEvent, Tier};
 use fullcircle_lab::{Link, Rig};
 
@@ -40,7 +40,7 @@ fn a_link_that_queues_gets_less_and_nothing_starves_and_it_recovers() {
     let mut rig = traffic(fast.clone(), 48, &[140.0, 175.0, 350.0]);
     rig.run(4.0).unwrap();
     let free = rate_over(&mut rig, 2.0);
-    rig.set_link(Link { rate_kbit_s: Some(64.0), ..fast.clone() });
+    rig.set_link(def!(Link { rate_kbit_s: Some(64.0), ..fast.clone() }));
     rig.run(4.0).unwrap();
     let (misses, held) = (rig.server.stats().missed_inputs, rate_over(&mut rig, 8.0));
     assert!(free > 6000.0 && (1200.0..3700.0).contains(&held), "{free} and {held} B/s");
@@ -84,7 +84,7 @@ fn a_server_that_is_late_says_so_and_sheds_what_is_far_first() {
         let (usual, _, late) = (window(false), window(true), window(true));
         rig.run(10.0).unwrap();
         let said = rig.events.iter().filter_map(|event| {
-            if let ServerEvent::Overloaded { shedding } = event { Some(*shedding) } else { None }
+            if let ServerEvent::Overloaded { shedding, .. } = event { Some(*shedding) } else { None }
         });
         assert!(said.eq([1, 2, 3, 2, 1, 0]));
         late / usual

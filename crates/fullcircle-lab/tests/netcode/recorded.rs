@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use fullcircle::sim::DVec3;
+use fullcircle::sim::{DVec3, def};
 use fullcircle_assets::load_level;
 use fullcircle_lab::{Link, Trace};
 
@@ -31,7 +31,7 @@ fn cellular_links_stay_mostly_exact_and_settle_quickly() {
     for (name, share) in [("ATT-LTE-driving-2016", 0.70), ("Verizon-LTE-short", 0.93)] {
         let traces = ["up", "down"].map(|way| Trace::load(&data(&format!("links/{name}.{way}"))).unwrap());
         let figures =
-            sound_run("solo", &options(Link { traces: Some(traces), ..Link::new(40.0, 0.0, 0.0) }, 10))
+            sound_run("solo", &options(def!(Link { traces: Some(traces), ..Link::new(40.0, 0.0, 0.0) }), 10))
                 .figures;
         assert!((share..1.0).contains(&figures.exact_share), "{name}: {figures:#?}");
         assert!((20.0..=500.0).contains(&figures.settle_ms), "{name}: {figures:#?}");

@@ -6,7 +6,7 @@ use std::time::Duration;
 use fastrand::Rng;
 use fullcircle::recording::{FORMAT_VERSION, RecordingError, Replay};
 use fullcircle::sim::level::{LevelEdit, TerrainChange};
-use fullcircle::sim::{BlastDef, KindId, ModelDef, Vec3};
+use fullcircle::sim::{BlastDef, KindId, ModelDef, Vec3, def};
 use fullcircle::{Cause, CauseCounts};
 use fullcircle_lab::{Inspection, Link, Scenario};
 
@@ -55,7 +55,7 @@ static MATCH: LazyLock<Match> = LazyLock::new(|| {
             260 => {
                 let centre = server.world().get(stack[1]).unwrap().state.position() + 1.0;
                 server
-                    .explode(centre, &BlastDef { radius_m: 9.0, impulse_n_s_m2: 300.0, damage: 9.0 })
+                    .explode(centre, &def!(BlastDef { radius_m: 9.0, impulse_n_s_m2: 300.0, damage: 9.0 }))
                     .unwrap();
             }
             300 => server.damage(cars[1], 100.0).unwrap(),

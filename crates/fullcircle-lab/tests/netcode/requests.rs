@@ -256,8 +256,7 @@ fn the_marshal_keeps_a_ferry_whose_skipper_has_left_until_its_passengers_are_off
     rig.add_player(None, flat_out).unwrap();
     rig.run(1.0).unwrap();
     let client = rig.players[0].id.unwrap();
-    let joined =
-        fullcircle::ServerEvent::Joined { client, name: "skipper".into(), vehicle: Some("ferry".into()) };
+    let joined = fullcircle::ServerEvent::joined(client, "skipper", Some("ferry"));
     marshal.handle(&mut rig.server, joined).unwrap();
     let (ferry, car) =
         (rig.server.seat_of(client).unwrap().entity, stand(&mut rig, "hatchback", [0.0, 1.3, 0.0]));

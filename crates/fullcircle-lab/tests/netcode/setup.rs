@@ -2,19 +2,19 @@
 
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::level::{LevelDef, Spawn, TerrainDef};
-use fullcircle::sim::{Body, Definition, EntityId, Input, KindId, ModelDef, Setting, SettingDef, World};
+use fullcircle::sim::{Body, Definition, EntityId, Input, KindId, ModelDef, Setting, SettingDef, World, def};
 use fullcircle_assets::{builtin_level, presets, props, surfaces};
 use fullcircle_lab::{Link, Options, Report, Rig, Scenario, Transport};
 
 pub fn car_park() -> SettingDef {
     let ground =
         TerrainDef::sample([-10_000.0, 0.0, -10_000.0], 500.0, [41, 41], |_, _| (0.0, surfaces::ASPHALT));
-    let level = LevelDef {
+    let level = def!(LevelDef {
         name: "car park".into(),
         surfaces: surfaces::all(),
         terrains: vec![ground],
         ..LevelDef::default()
-    };
+    });
     SettingDef::new(level, presets())
 }
 

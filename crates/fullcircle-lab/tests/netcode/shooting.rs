@@ -4,37 +4,41 @@ use fullcircle::sim::character::CharacterDef;
 use fullcircle::sim::model::{Models, PartDef};
 use fullcircle::sim::parts::{Turret, TurretControls, TurretDef};
 use fullcircle::sim::projectile::{ProjectileDef, ProjectileSignals};
-use fullcircle::sim::{Definition, EntityId, Input, ModelDef, Vec3};
+use fullcircle::sim::{Definition, EntityId, Input, ModelDef, Vec3, def};
 use fullcircle::{Tier, ViewEvent};
 use fullcircle_lab::{Link, Rig};
 
 use crate::setup::*;
 
-const GUN: TurretDef = TurretDef {
-    at_m: [0.0, 1.0, 0.0],
-    traverse_deg_s: 1e4,
-    elevate_deg_s: 1e4,
-    elevation_deg: [-80.0, 80.0],
-    reload_s: 0.5,
-    muzzle_m_s: 100.0,
-    recoil: 1.0,
-    rounds: Some(10),
-    shell: ProjectileDef {
-        mass_kg: 0.01,
-        gravity: 0.0,
-        drag_per_m: 0.0,
-        life_s: 2.0,
-        damage: 10.0,
-        blast: None,
-        layers: fullcircle::sim::Layers { is_in: 1, meets: 1 },
-    },
-};
+fn gun() -> TurretDef {
+    def!(TurretDef {
+        at_m: [0.0, 1.0, 0.0],
+        traverse_deg_s: 1e4,
+        elevate_deg_s: 1e4,
+        elevation_deg: [-80.0, 80.0],
+        reload_s: 0.5,
+        muzzle_m_s: 100.0,
+        recoil: 1.0,
+        rounds: Some(10),
+        shell: def!(ProjectileDef {
+            mass_kg: 0.01,
+            gravity: 0.0,
+            drag_per_m: 0.0,
+            life_s: 2.0,
+            damage: 10.0,
+            blast: None,
+            layers: fullcircle::sim::Layers { is_in: 1, meets: 1 },
+        }),
+    })
+}
 
 /// A player on foot with a gun, and a car 120 m to the north.
 fn armed(link: Link) -> (Rig, EntityId, EntityId) {
     let mut def = car_park();
-    let soldier =
-        CharacterDef { parts: vec![PartDef::new::<Turret>("gun", &GUN).unwrap()], ..CharacterDef::default() };
+    let soldier = def!(CharacterDef {
+        parts: vec![PartDef::new::<Turret>("gun", &gun()).unwrap()],
+        ..CharacterDef::default()
+    });
     def.definitions.push(Definition::new("soldier", ModelDef::Character(soldier.into())));
     let mut rig = rig_in(def, link, 1);
     let (soldier, car) = (stand(&mut rig, "soldier", [0.0; 3]), park(&mut rig, 0.0, -120.0));

@@ -1,6 +1,6 @@
 //! Other vehicles, as a client draws them.
 
-use fullcircle::sim::{Body, DVec3, Setting, SettingDef, Vec3, World};
+use fullcircle::sim::{Body, DVec3, Setting, SettingDef, Vec3, World, def};
 use fullcircle::{ServerConfig, Tier};
 use fullcircle_lab::{Link, Rig, Transport};
 
@@ -8,7 +8,7 @@ use crate::setup::*;
 
 #[test]
 fn other_players_are_drawn_smoothly_and_where_they_were() {
-    let mut rig = rig(Link { duplication: 0.05, reordering: 0.02, ..Link::new(150.0, 10.0, 0.05) });
+    let mut rig = rig(def!(Link { duplication: 0.05, reordering: 0.02, ..Link::new(150.0, 10.0, 0.05) }));
     let (_, other) = (join(&mut rig, weave), join(&mut rig, weave));
     rig.run(30.0).unwrap();
     assert_eq!(rig.players[0].client.view().get(other).unwrap().tier, Tier::Watched);
@@ -54,8 +54,10 @@ fn a_crowd_is_sent_within_the_budget_and_nobody_starves() {
 }
 
 fn rig_with(tick_rate: u32, tune: impl FnOnce(&mut ServerConfig)) -> Rig {
-    let (world, mut config) =
-        (World::new(Setting::new(SettingDef { tick_rate, ..car_park() }).unwrap()), ServerConfig::default());
+    let (world, mut config) = (
+        World::new(Setting::new(def!(SettingDef { tick_rate, ..car_park() })).unwrap()),
+        ServerConfig::default(),
+    );
     tune(&mut config);
     Rig::configured(world, config, Link::new(100.0, 0.0, 0.0), Transport::Virtual, 1).unwrap()
 }
@@ -89,7 +91,7 @@ fn the_smallest_budget_still_delivers() {
 #[test]
 fn thick_props_converge_on_a_link_that_reorders_heavily() {
     for seed in [16, 32] {
-        let mut options = options(Link { reordering: 0.4, ..Link::new(150.0, 70.0, 0.0) }, seed);
+        let mut options = options(def!(Link { reordering: 0.4, ..Link::new(150.0, 70.0, 0.0) }), seed);
         (options.props, options.players, options.seconds) = (Some(1200), Some(2), Some(12.0));
         options.client.replay_budget = 400;
         assert!(sound_run("solo", &options).figures.impacts > 0);

@@ -9,7 +9,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use fullcircle::sim::Setting;
 use fullcircle::{Server, ServerConfig};
-use fullcircle_args::{Failure, Watch, address_to_join, identity, log};
+use fullcircle_args::{Failure, Watch, identity, log};
 use fullcircle_assets::LevelModels;
 use fullcircle_bevy::{FullcircleSystems, GameServer, QuicListener, ServerNews, ServerTick};
 use fullcircle_lab::{Marshal, scatter};
@@ -42,7 +42,7 @@ pub fn start(args: &Args, app: &mut App) -> Result<(Arc<Setting>, LevelModels), 
         let identity = identity(args.identity.clone())?;
         let listener = QuicListener::bind(address, &identity)
             .map_err(|error| Failure::Other(format!("{error}; choose another address with --host")))?;
-        let invitation = address_to_join(listener.address(), identity.fingerprint());
+        let invitation = fullcircle_quic::JoinAddress::of(listener.address(), &identity).to_string();
         log(format_args!("join address: {invitation}"));
         app.insert_resource(Invitation(invitation));
         server.listen(listener);

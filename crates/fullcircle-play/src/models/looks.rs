@@ -8,6 +8,7 @@ use bevy::gltf::GltfLoaderSettings;
 use bevy::prelude::*;
 use fullcircle::ClientEvent;
 use fullcircle::sim::Kind;
+use fullcircle::sim::def;
 use fullcircle::sim::level::{LevelDef, PieceId, Placement};
 use fullcircle_args::Failure;
 use fullcircle_assets::{LevelModels, PlacedModel, Reach, load_vehicle_within};
@@ -37,12 +38,12 @@ impl Looks {
         let (level, models) = level
             .map(|(level, models)| {
                 (
-                    LevelDef {
+                    def!(LevelDef {
                         name: level.name.clone(),
                         pieces: level.pieces.clone(),
                         instances: level.instances.clone(),
                         ..default()
-                    },
+                    }),
                     models,
                 )
             })

@@ -6,9 +6,10 @@ use super::{Differential, SuspensionDef, TyreDef};
 use crate::check::{Checked, DefError, Under, in_range, require};
 
 /// A left and a right wheel.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct AxleDef {
     /// How far it is ahead of the centre of mass. Behind is negative.
     pub ahead_m: f32,

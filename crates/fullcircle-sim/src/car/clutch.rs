@@ -12,9 +12,10 @@ use crate::state::{Field, Fields};
 const CLOSING_TIME: f32 = 0.2;
 
 /// A clutch's settings. The driver's pedal always opens it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct ClutchDef {
     /// The most that it carries before it slips.
     pub torque_nm: f32,

@@ -7,9 +7,10 @@ use super::{AxleDef, ClutchDef, Differential, EngineDef, GearboxDef, Layout, Ste
 use crate::vehicle::{BodyDef, DamageDef};
 
 /// The settings of a wheeled vehicle with an engine.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct CarDef {
     /// Mass, shape, drag and fittings.
     pub body: BodyDef,
@@ -38,6 +39,7 @@ pub struct CarDef {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Aids {
     /// The pedal eases each wheel's brake just short of the tyre's peak. The handbrake still locks.
     pub abs: bool,
@@ -47,9 +49,10 @@ pub struct Aids {
 
 /// The settings of a wheeled vehicle with no engine. It is braked while it stands alone, and on a
 /// hitch it brakes with whatever tows it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct TrailerDef {
     /// Mass, shape, drag and fittings.
     pub body: BodyDef,

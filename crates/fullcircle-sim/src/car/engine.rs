@@ -18,9 +18,10 @@ const CRANKING: f32 = 0.3;
 const IDLE_RESPONSE: f32 = 0.05;
 
 /// An engine's settings.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct EngineDef {
     /// Pairs of speed and full-throttle torque, by rising speed. The ends carry on flat.
     pub torque_curve_rpm_nm: Vec<[f32; 2]>,

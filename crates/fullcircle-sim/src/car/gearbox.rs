@@ -15,9 +15,10 @@ const HOLD_TIME: f32 = 0.6;
 const CRAWL: f32 = 5.0;
 
 /// A gearbox's settings.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct GearboxDef {
     /// Engine turns for each output turn, from first gear up.
     pub ratios: Vec<f32>,
@@ -35,9 +36,10 @@ pub struct GearboxDef {
 }
 
 /// When an automatic changes gear at full throttle. With less throttle both speeds are lower.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct AutomaticDef {
     /// It changes up above this engine speed.
     pub up_rpm: f32,

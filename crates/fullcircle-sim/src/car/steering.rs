@@ -7,9 +7,10 @@ use crate::check::{Checked, in_range};
 use crate::float::{Limit, move_towards};
 
 /// A steering system's settings.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct SteeringDef {
     /// The road wheels' angle at full lock.
     pub lock_deg: f32,

@@ -20,9 +20,10 @@ const MAX_SPRING: f32 = 2500.0;
 const MAX_DAMPER: f32 = 60.0;
 
 /// The suspension of each wheel of an axle. Springs are preloaded so that the car stands at its height.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct SuspensionDef {
     /// At the wheel.
     pub spring_n_m: f32,

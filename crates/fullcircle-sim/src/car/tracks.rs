@@ -14,9 +14,10 @@ use crate::vehicle::{BodyDef, DamageDef};
 
 /// A tracked vehicle's settings. It takes [`CarControls`](super::CarControls), and steering with no
 /// throttle turns it on the spot.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct TrackedDef {
     /// Mass, shape, drag and fittings.
     pub body: BodyDef,
@@ -36,9 +37,10 @@ pub struct TrackedDef {
 }
 
 /// A pair of tracks.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct TracksDef {
     /// Between their middles.
     pub gauge_m: f32,
@@ -54,9 +56,10 @@ pub struct TracksDef {
 }
 
 /// A steering gear that drives one track faster than the other, with the engine's power.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct SkidDef {
     /// The turn that full stick would give if the tracks did not slip.
     pub turn_deg_s: f32,
@@ -74,6 +77,7 @@ impl SkidDef {
     }
 
     /// The turn that full steering input asks for at a speed, in radians a second.
+    #[doc(hidden)]
     pub fn turn_rate(&self, speed: f32) -> f32 {
         self.turn_deg_s.to_radians().at_most(self.full_input_g * GRAVITY / speed.abs().at_least(0.1))
     }

@@ -20,9 +20,10 @@ pub(super) const STABLE_SHARE: f32 = 0.5;
 const SLIDE_SPREAD: f32 = 8.0;
 
 /// A wheel and its tyre.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct TyreDef {
     /// From the hub to the road.
     pub radius_m: f32,

@@ -19,6 +19,7 @@ const STANCE: f32 = 0.7;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct CharacterDef {
     /// Default 80.
     pub mass_kg: f32,

@@ -23,9 +23,10 @@ const TOUCHDOWN: f32 = 0.8;
 const FLARE: f32 = 12.0;
 
 /// With the assist, the sticks ask for a lean, a climb and a turn. Let go, and it stops and hovers.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct AssistDef {
     /// The lean at full stick.
     pub tilt_deg: f32,

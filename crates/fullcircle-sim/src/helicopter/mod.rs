@@ -28,9 +28,10 @@ const HUB_STIFFNESS: f32 = 0.5;
 const BRAKE_TIME: f32 = 15.0;
 
 /// A helicopter's settings.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct HelicopterDef {
     /// Mass, shape and fittings. Its drag is that from ahead.
     pub body: BodyDef,
@@ -57,9 +58,10 @@ pub struct HelicopterDef {
 }
 
 /// A governed engine.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct TurbineDef {
     /// The most that reaches the rotors.
     pub power_kw: f32,

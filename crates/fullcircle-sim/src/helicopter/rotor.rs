@@ -26,9 +26,10 @@ const FLAP_BACK: f32 = 0.12;
 const FLAP_LAG: f32 = 3.0;
 
 /// A main rotor's settings.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct RotorDef {
     /// Where its hub is, above the centre of mass.
     pub at_m: [f32; 3],
@@ -52,9 +53,10 @@ pub struct RotorDef {
 }
 
 /// A tail rotor's settings.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct TailRotorDef {
     /// Where its hub is, at least 0.5 m behind the centre of mass.
     pub at_m: [f32; 3],

@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 use crate::check::{self, Checked, Under, all_in_range, in_range};
 
 /// A place on a body from which it can hold one other thing.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct CouplingDef {
     /// What players and the game call it.
     pub name: String,
@@ -22,12 +23,13 @@ pub struct CouplingDef {
 }
 
 /// The sorts of joint.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum JointDef {
     /// A ball that takes a drawbar. It draws the drawbar in at a walking pace, and then latches.
+    #[default]
     Hitch,
     /// One line, to another's tow eye or to the level. It only pulls.
     Rope(LineDef),
@@ -38,9 +40,10 @@ pub enum JointDef {
 }
 
 /// A rope or a sling. It stretches by 1.5% before it breaks.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct LineDef {
     /// All of it. A sling is measured to the load's centre of mass.
     pub length_m: f32,
@@ -50,9 +53,10 @@ pub struct LineDef {
 }
 
 /// A drum that winds a line.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct WinchDef {
     /// With no load.
     pub speed_m_s: f32,

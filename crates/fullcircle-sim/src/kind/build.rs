@@ -103,7 +103,7 @@ impl<'a> Draft<'a> {
             ModelDef::Custom(def) => hidden(Bodywork::new(def)?),
         };
         let (axes, buttons) = model.controls();
-        let is_driven = definition.model.body().is_some() || axes.len() + buttons > 0;
+        let is_driven = definition.model.body().is_some() || axes.len() + buttons.len() > 0;
         let stations = is_driven.then(|| (0, Station::default())).into_iter().collect();
         let (modules, fields, products) = Default::default();
         let mut draft = Self { definition, models, chassis, modules, stations, fields, products };
@@ -163,12 +163,12 @@ impl<'a> Draft<'a> {
         };
         let (own_axes, own_buttons) = model.controls();
         let (mut seat, mut axes, mut buttons) = (0, 0..0, 0..0);
-        if own_axes.len() + own_buttons > 0 {
+        if own_axes.len() + own_buttons.len() > 0 {
             seat = part.map_or(0, |(_, part)| part.seat);
             let station = self.stations.entry(seat).or_default();
             (axes.start, buttons.start) = (station.axes.len(), Equipment::BUTTONS + station.buttons);
             station.axes.extend(own_axes.iter().flat_map(|axis| axis.fields()).map(owned));
-            station.buttons += own_buttons;
+            station.buttons += own_buttons.len();
             (axes.end, buttons.end) = (station.axes.len(), Equipment::BUTTONS + station.buttons);
             let crowded = format_args!(
                 "seat {seat} would need {} axes and {} buttons, and has 8 and 12",

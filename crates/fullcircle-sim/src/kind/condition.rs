@@ -32,6 +32,7 @@ impl Kind {
     }
 
     /// Each of its events: where the state counts it, its part if it has one, and its name.
+    #[doc(hidden)]
     pub fn events(&self) -> impl Iterator<Item = (usize, Option<usize>, &'static str)> {
         let fields = self.counters.iter().map(|&at| (at, &self.schema.fields()[at]));
         fields

@@ -92,6 +92,7 @@ impl Kind {
     }
 
     /// Whether the level stops it. Movers and proxies pass through, and a projectile is only a point.
+    #[doc(hidden)]
     pub fn meets_level(&self) -> bool {
         self.chassis.nature.meets_level()
     }

@@ -3,8 +3,9 @@
 use std::any::Any;
 
 use super::Kind;
-use crate::model::{CustomModel, Module};
+use crate::model::{Control, CustomModel, Module};
 use crate::state::{Field, Load};
+use crate::vehicle::Equipment;
 use crate::{Input, KindId, State};
 
 impl Kind {
@@ -51,13 +52,33 @@ impl Kind {
         Some(module.insert(seat.into(), controls.into()))
     }
 
+    /// Every control of a seat: its models' in turn, and then for the driver those of [`Equipment`].
+    pub fn controls(&self, seat: u8) -> impl Iterator<Item = Control<'_>> {
+        let own =
+            self.modules.iter().filter(move |module| self.seat_of(module) == Some(seat)).flat_map(|module| {
+                let ((axes, buttons), before) =
+                    (module.model.controls(), module.buttons.start - Equipment::BUTTONS);
+                Control::of_model(axes, buttons)
+                    .map(move |it| it.after(module.axes.start, before, module.part.as_deref()))
+            });
+        let equipment: &[_] = if seat == 0 && self.is_vehicle() { &Equipment::NAMES } else { &[] };
+        own.chain(Control::buttons(equipment, 0))
+    }
+
+    /// The control of a seat that has this name, such as `throttle` or `gun.fire`.
+    pub fn control(&self, seat: u8, name: &str) -> Option<Control<'_>> {
+        self.controls(seat).find(|control| control.is_called(name))
+    }
+
     /// The seat that works the model whose field is at this place in the state, if that model has controls.
+    #[doc(hidden)]
     pub fn seat_behind(&self, field: usize) -> Option<u8> {
         let at = field.checked_sub(self.schema.models_at)?;
         self.seat_of(self.modules.iter().find(|module| module.values.contains(&at))?)
     }
 
     /// The seat that works the first of its models that makes a kind, if that model has controls.
+    #[doc(hidden)]
     pub fn seat_making(&self, product: KindId) -> Option<u8> {
         let makes = |module: &&Module| {
             self.products.get(module.products.clone()).is_some_and(|own| own.contains(&product))
@@ -70,6 +91,7 @@ impl Kind {
     }
 
     /// The names of the custom models that it is made of.
+    #[doc(hidden)]
     pub fn custom_models(&self) -> impl Iterator<Item = &'static str> {
         self.modules.iter().filter_map(|module| module.registered)
     }

@@ -15,6 +15,7 @@ pub(super) fn check_place(field: &str, place: &[f64]) -> Checked {
 
 /// The static world, as data. Every position in it is measured from `origin_m`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct LevelDef {
     /// What people call it.
     pub name: String,
@@ -70,6 +71,7 @@ impl SurfaceId {
 
 /// What a patch of ground is made of.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Surface {
     /// What people call it.
     pub name: String,
@@ -81,6 +83,12 @@ pub struct Surface {
     pub roughness_m: f32,
     /// The distance between those bumps.
     pub bump_spacing_m: f32,
+}
+
+impl Default for Surface {
+    fn default() -> Self {
+        Self::asphalt()
+    }
 }
 
 impl Surface {
@@ -106,7 +114,8 @@ impl Surface {
 
 /// A grid of heights. Columns run along +X and rows along +Z. Everything below it is solid,
 /// unless it has a hole: then only the top 1.5 m is, so that tunnels can run under it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct TerrainDef {
     /// Where the first sample is when its height is 0.
     pub corner_m: [f64; 3],
@@ -165,6 +174,7 @@ pub(super) mod curvature {
 
 /// Triangles, solid from both sides.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct MeshDef {
     /// What the vertices are measured from.
     pub at_m: [f64; 3],
@@ -181,7 +191,8 @@ pub struct MeshDef {
 pub struct PieceId(pub u32);
 
 /// One convex solid that does not move, such as a rock or a wall.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct PieceDef {
     /// The solid.
     pub shape: Shape,
@@ -196,7 +207,8 @@ pub struct PieceDef {
 /// One thing that does not move, such as a tree or a house, and everywhere that it stands.
 ///
 /// Each placement has one [`PieceId`]. They follow those of the level's pieces, set by set.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct InstancesDef {
     /// What people call it.
     pub name: String,
@@ -220,7 +232,8 @@ pub struct Placement {
 }
 
 /// Where one loose object starts, asleep.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct PropPlace {
     /// The name of one of the setting's definitions.
     pub kind: String,
@@ -258,7 +271,8 @@ impl Spawn {
 }
 
 /// A line along the middle of a road.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Route {
     /// Its points, in driving order: 2 to 100,000.
     pub points_m: Vec<[f64; 3]>,

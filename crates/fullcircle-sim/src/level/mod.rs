@@ -28,8 +28,11 @@ pub(crate) use group::Piece;
 pub(crate) use nearby::{Nearby, cast_at_solid};
 pub use scenery::{GroundPatch, Scenery, SceneryFace};
 use terrain::Reshaped;
-pub use tile::{MAX_TILES, Outline, Tile, TileStore};
+pub use tile::TileStore;
+#[doc(hidden)]
+pub use tile::{MAX_TILES, Outline, Tile};
 use tiles::Tiles;
+#[doc(hidden)]
 pub use tiling::Tiling;
 pub(crate) use triangle::{Edges, Floor, Source, Triangle};
 pub(crate) use water::Sea;
@@ -86,6 +89,7 @@ impl Level {
     }
 
     /// A level with none of its tiles yet. An outline is held to the same limits as a whole level.
+    #[doc(hidden)]
     pub fn outlined(outline: &Outline) -> Result<Self, DefError> {
         let def = &outline.level;
         check::name("name", &def.name)?;
@@ -203,6 +207,7 @@ impl Level {
     }
 
     /// Where an entity's colliders lie deepest inside the level: the shortest move that frees that spot.
+    #[doc(hidden)]
     pub fn deepest_overlap(&self, kind: &Kind, position: DVec3, rotation: Quat) -> Option<Vec3> {
         let deepest =
             self.contacts(kind, position, rotation).into_iter().min_by(|a, b| a.gap.total_cmp(&b.gap))?;
@@ -210,6 +215,7 @@ impl Level {
     }
 
     /// The pieces within 2 cm of an entity's colliders, in order.
+    #[doc(hidden)]
     pub fn pieces_touching(&self, kind: &Kind, position: DVec3, rotation: Quat) -> Vec<PieceId> {
         let mut pieces: Vec<_> =
             self.contacts(kind, position, rotation).iter().filter_map(|contact| contact.piece).collect();

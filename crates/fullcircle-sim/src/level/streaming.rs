@@ -19,11 +19,13 @@ impl Level {
 
     /// Checks a tile and adds it, to this level and to every clone and revision of it. A revision that
     /// has had edits must then [`redo`](Self::redo) them.
+    #[doc(hidden)]
     pub fn add_tile(&self, number: usize, tile: Tile) -> Result<(), DefError> {
         self.tiles.add(number, tile)
     }
 
     /// Makes this revision's edits again on a tile that has just been added. They are the first of `edits`.
+    #[doc(hidden)]
     pub fn redo(&mut self, number: usize, edits: &[LevelEdit]) {
         for edit in edits.iter().take(self.revision) {
             let &LevelEdit::Terrain { centre_m, radius_m, change } = edit else { continue };
@@ -39,6 +41,7 @@ impl Level {
     }
 
     /// Whether a tile that is missing could matter to an entity with these bounds.
+    #[doc(hidden)]
     pub fn lacks(&self, bounds: &Bounds) -> bool {
         if self.tiles.is_whole() {
             return false;
@@ -48,6 +51,7 @@ impl Level {
     }
 
     /// Each missing tile, with its distance from a place on the level.
+    #[doc(hidden)]
     pub fn missing(&self, place: DVec3) -> impl Iterator<Item = (usize, f32)> {
         let count = if self.tiles.is_whole() { 0 } else { self.tile_count() };
         (0..count)

@@ -14,8 +14,9 @@ pub const WATER_DENSITY: f32 = 1000.0;
 const MAX_WAVES: usize = 8;
 
 /// A block of water. Ground that rises through it makes the shore.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct WaterDef {
     /// Its lowest corner, which should lie below its bed.
     pub min_m: [f64; 3],
@@ -28,8 +29,9 @@ pub struct WaterDef {
 }
 
 /// A train of waves, which travels as fast as waves of its length do in deep water.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct WaveDef {
     /// From trough to crest: at most a seventh of the length, where real waves break.
     pub height_m: f32,

@@ -19,11 +19,17 @@ pub enum Axis {
     Angle,
 }
 
+impl Axis {
+    pub(super) fn bytes(self) -> usize {
+        if self == Self::Angle { 2 } else { 1 }
+    }
+}
+
 /// One named axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct AxisDef {
-    name: &'static str,
-    axis: Axis,
+    pub(super) name: &'static str,
+    pub(super) axis: Axis,
     watched_shift: Option<u8>,
 }
 
@@ -57,13 +63,19 @@ impl AxisDef {
 pub trait Controls: Copy + Default + From<Input> + Into<Input> {
     /// In the order in which they lie in an input.
     const AXES: &'static [AxisDef];
-    /// How many buttons it has, besides the four of [`Equipment`].
-    const BUTTONS: usize;
+    /// The names of its buttons, besides the four of [`Equipment`].
+    const BUTTONS: &'static [&'static str];
 }
 
 impl Controls for () {
     const AXES: &'static [AxisDef] = &[];
-    const BUTTONS: usize = 0;
+    const BUTTONS: &'static [&'static str] = &[];
+}
+
+/// For a model that [declares](super::Model::controls) its controls as it runs.
+impl Controls for Input {
+    const AXES: &'static [AxisDef] = &[];
+    const BUTTONS: &'static [&'static str] = &[];
 }
 
 impl From<Input> for () {
@@ -93,6 +105,11 @@ impl Cursor {
     #[inline]
     pub fn writing(equipment: Equipment) -> Self {
         Self::reading(Input { buttons: equipment.buttons(), ..Input::default() }).0
+    }
+
+    /// At one byte, or at one bit.
+    pub(super) fn at(input: Input, place: usize) -> Self {
+        Self { input, axis: place, button: place as u32 }
     }
 
     #[inline]
@@ -137,7 +154,8 @@ impl Cursor {
 
     #[inline]
     pub fn hold(&mut self, is_held: bool) {
-        self.input.buttons |= self.next_bit() * u16::from(is_held);
+        let bit = self.next_bit();
+        self.input.buttons = self.input.buttons & !bit | (bit * u16::from(is_held));
     }
 }
 
@@ -185,7 +203,7 @@ macro_rules! controls {
             const AXES: &'static [$crate::model::AxisDef] = &[
                 $($crate::model::AxisDef::new(stringify!($axis), $crate::model::Axis::$sort)$(.watched($shift))?,)*
             ];
-            const BUTTONS: usize = <[&str]>::len(&[$(stringify!($button)),*]);
+            const BUTTONS: &'static [&'static str] = &[$(stringify!($button)),*];
         }
 
         impl From<$name> for $crate::Input {

@@ -29,9 +29,10 @@ pub trait CustomModel: Model + Sized {
 }
 
 /// A vehicle whose behaviour is a custom model. The step gives its body weight, contacts, buoyancy, drag and damage.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct CustomDef {
     /// The name of the custom model.
     pub behaviour: String,
@@ -46,9 +47,10 @@ pub struct CustomDef {
 }
 
 /// A custom model that is added to a vehicle or a character.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct PartDef {
     /// What the game calls this one.
     pub name: String,
@@ -69,7 +71,7 @@ impl PartDef {
     }
 }
 
-type Build = fn(&Settings, &mut Setup) -> Checked<Arc<dyn AnyModel>>;
+type Build = Arc<dyn Fn(&Settings, &mut Setup) -> Checked<Arc<dyn AnyModel>> + Send + Sync>;
 
 /// The custom models that a program has: up to 128. The default holds the built-in [`parts`](crate::parts).
 ///
@@ -83,8 +85,23 @@ impl Models {
 
     /// Adds a model, in the place of any that has its name.
     pub fn with<M: CustomModel>(mut self) -> Self {
-        let build: Build = |settings, setup| Ok(Arc::new(M::new(settings.read()?, setup).under("settings")?));
+        let build: Build =
+            Arc::new(|settings, setup| Ok(Arc::new(M::new(settings.read()?, setup).under("settings")?)));
         self.0.insert(M::NAME, (M::VERSION, build));
+        self
+    }
+
+    /// As [`with`](Self::with), for a model that is only known as the program runs, such as a script. The arguments
+    /// stand for what a [`CustomModel`] has.
+    pub fn with_builder<M: Model>(
+        mut self,
+        name: &'static str,
+        version: u32,
+        new: impl Fn(&Settings, &mut Setup) -> Result<M, DefError> + Send + Sync + 'static,
+    ) -> Self {
+        let build: Build =
+            Arc::new(move |settings, setup| Ok(Arc::new(new(settings, setup).under("settings")?)));
+        self.0.insert(name, (version, build));
         self
     }
 

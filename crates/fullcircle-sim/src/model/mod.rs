@@ -55,6 +55,7 @@
 
 mod assembly;
 mod context;
+mod control;
 mod controls;
 mod custom;
 mod effects;
@@ -66,6 +67,7 @@ mod setup;
 pub(crate) use assembly::{Assembly, Module};
 pub(crate) use context::Ground;
 pub use context::{Hit, TickContext};
+pub use control::Control;
 #[doc(hidden)]
 pub use controls::Cursor;
 pub use controls::{Axis, AxisDef, Controls};
@@ -105,6 +107,12 @@ pub trait Model: Send + Sync + 'static {
     type Tick: Send;
     /// What the player asks of it: a struct from [`controls!`](crate::controls), or `()`.
     type Controls: Controls;
+
+    /// Its axes, and the names of its buttons. A model that is only known as the program runs, such as a script,
+    /// takes a plain [`Input`](crate::Input), declares them here, and reads them with [`Control`].
+    fn controls(&self) -> (&[AxisDef], &[&'static str]) {
+        (Self::Controls::AXES, Self::Controls::BUTTONS)
+    }
 
     /// The state of a new entity.
     fn initial(&self) -> Self::State;

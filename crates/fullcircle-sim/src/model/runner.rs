@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::{AxisDef, Controls, Effects, Forces, Model, Strike, TickContext};
+use super::{AxisDef, Effects, Forces, Model, Strike, TickContext};
 use crate::Input;
 use crate::state::{Field, GuardedStore, Load, Store};
 
@@ -11,8 +11,7 @@ pub(crate) trait AnyModel: Any + Send + Sync {
     /// Its fields, each with its first value.
     fn declare(&self) -> Vec<(Field, i64)>;
 
-    /// Its axes, and how many buttons it has.
-    fn controls(&self) -> (&'static [AxisDef], usize);
+    fn controls(&self) -> (&[AxisDef], &[&'static str]);
 
     fn safe_input(&self) -> Input;
 
@@ -28,8 +27,8 @@ impl<M: Model> AnyModel for M {
         fields
     }
 
-    fn controls(&self) -> (&'static [AxisDef], usize) {
-        (M::Controls::AXES, M::Controls::BUTTONS)
+    fn controls(&self) -> (&[AxisDef], &[&'static str]) {
+        Model::controls(self)
     }
 
     fn safe_input(&self) -> Input {

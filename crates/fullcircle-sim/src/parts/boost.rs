@@ -6,8 +6,9 @@ use crate::model::{CustomModel, Field, Fields, Forces, Model, Setup, TickContext
 use crate::{DefError, Vec3, controls};
 
 /// The settings of a [`Boost`].
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct BoostDef {
     /// Straight ahead, through the centre of mass.
     pub thrust_n: f32,

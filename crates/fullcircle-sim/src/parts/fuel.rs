@@ -9,8 +9,9 @@ use crate::model::{CustomModel, Field, Fields, Model, Setup, TickContext};
 const FULL: i32 = 1 << 30;
 
 /// The settings of a [`Fuel`] tank.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct FuelDef {
     /// How long a full tank lasts at full power. Idling is free, so that a parked vehicle can sleep.
     pub lasts_s: f32,

@@ -14,6 +14,7 @@ const ON_TARGET: f32 = 1e-4;
 /// The settings of a [`Turret`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct TurretDef {
     /// What the barrel turns about. Shells start here, so a long barrel cannot reach through a wall.
     pub at_m: [f32; 3],
@@ -35,6 +36,22 @@ pub struct TurretDef {
     pub rounds: Option<u16>,
     /// What it fires.
     pub shell: ProjectileDef,
+}
+
+impl Default for TurretDef {
+    fn default() -> Self {
+        Self {
+            at_m: [0.0; 3],
+            traverse_deg_s: 0.0,
+            elevate_deg_s: 0.0,
+            elevation_deg: [0.0; 2],
+            reload_s: 0.0,
+            muzzle_m_s: 0.0,
+            recoil: whole_recoil(),
+            rounds: None,
+            shell: ProjectileDef::default(),
+        }
+    }
 }
 
 fn whole_recoil() -> f32 {

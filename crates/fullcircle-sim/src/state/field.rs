@@ -129,11 +129,13 @@ impl Field {
     }
 
     /// Whether it was declared [`paired`](Self::paired).
+    #[doc(hidden)]
     pub fn is_paired(&self) -> bool {
         self.is_paired
     }
 
     /// Whether it is the same field as another, for the next of their like parts.
+    #[doc(hidden)]
     pub fn follows(&self, other: &Self) -> bool {
         other.part.is_some_and(|part| part.checked_add(1) == self.part)
             && *self == Self { part: self.part, ..*other }

@@ -119,6 +119,7 @@ impl State {
 
     /// This state, moved on by its velocity. It uses whole numbers only, so every machine agrees on it
     /// even if its floats do not.
+    #[doc(hidden)]
     pub fn coasted(&self, ticks: u16, tick_rate: u32) -> Self {
         let (mut state, range) = (self.clone(), POSITION.range());
         let steps_per_velocity_step = (VELOCITY.step() / POSITION.step()) as i64;
@@ -132,6 +133,7 @@ impl State {
     }
 
     /// This state, with no velocity.
+    #[doc(hidden)]
     pub fn stilled(&self) -> Self {
         let mut state = self.clone();
         state.values[VELOCITY_AT..REST_AT].fill(0);

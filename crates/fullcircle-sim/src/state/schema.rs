@@ -37,6 +37,7 @@ impl Schema {
     }
 
     /// A hash of how the fields are laid out. Peers whose schemas differ cannot read each other's states.
+    #[doc(hidden)]
     pub fn layout_hash(&self) -> u64 {
         let numbers = self.fields.iter().flat_map(|field| {
             let (name, range) = (xxhash_rust::xxh3::xxh3_64(field.name().as_bytes()), field.range());
@@ -81,6 +82,7 @@ impl Schema {
 
     /// A state of another schema as one of this. Fields are matched by name and part and kept within their
     /// ranges, and the rest start as new.
+    #[doc(hidden)]
     pub fn adopt(&self, from: &Self, state: &State) -> State {
         let mut adopted = self.initial.clone();
         for (field, value) in self.fields.iter().zip(&mut adopted.values) {
@@ -111,6 +113,7 @@ impl Schema {
 
     /// A predicted state, with the fields that only the server may announce, such as damage, taken from
     /// a state that it has confirmed.
+    #[doc(hidden)]
     pub fn as_shown(&self, predicted: &State, confirmed: &State) -> State {
         let mut shown = predicted.clone();
         let fields = self.fields.iter().zip(shown.values.iter_mut().zip(confirmed.values()));
@@ -121,6 +124,7 @@ impl Schema {
     }
 
     /// Which of its fields hold the seats' last inputs.
+    #[doc(hidden)]
     pub fn input_fields(&self) -> Range<usize> {
         self.stations.first().map_or(self.models_at, |(_, fields)| fields.start)..self.models_at
     }
@@ -158,6 +162,7 @@ impl Schema {
     }
 
     /// The part of a seat's input that this kind reads. Inputs that are equal after this have equal effects.
+    #[doc(hidden)]
     pub fn relevant(&self, seat: u8, mut input: Input) -> Input {
         let Some((buttons, axes)) = self.fields[self.station(seat)].split_last() else {
             return Input::default();

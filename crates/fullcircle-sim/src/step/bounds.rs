@@ -45,12 +45,14 @@ impl Bounds {
     }
 
     /// These bounds, with so many more metres on every side.
+    #[doc(hidden)]
     pub fn grown(&self, metres: f32) -> Self {
         let margin = to_grid(DVec3::splat(metres.at_least(0.0).at_most(1e6).into()))[0];
         Self { min: self.min.map(|steps| steps - margin), max: self.max.map(|steps| steps + margin) }
     }
 
     /// All that these bounds pass through, if they move by so many metres.
+    #[doc(hidden)]
     pub fn swept(&self, travel: Vec3) -> Self {
         let steps = to_grid(if travel.is_finite() { travel.as_dvec3() } else { DVec3::ZERO });
         let min = [0, 1, 2].map(|axis| self.min[axis] + steps[axis].min(0));

@@ -4,7 +4,8 @@ use crate::level::PieceId;
 use crate::{DVec3, Entity, EntityId, Vec3};
 
 /// Two things that met at over 1 m/s in one tick.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Impact {
     /// The entity that was struck. Of two entities, it is the one with the lower id.
     pub entity: EntityId,
@@ -23,7 +24,8 @@ pub struct Impact {
 }
 
 /// An [`Event`](crate::model::Event) of a model.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub struct Emitted {
     /// Whose it is.
     pub entity: EntityId,
@@ -34,7 +36,8 @@ pub struct Emitted {
 }
 
 /// All that a proxy took in one tick, in world axes. The host should give the same to its own body.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Impulse {
     /// The proxy.
     pub entity: EntityId,

@@ -18,6 +18,7 @@ use crate::{Layers, PlacedShape, Vec3};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct BodyDef {
     /// The whole vehicle, wheels included.
     pub mass_kg: f32,
@@ -66,10 +67,35 @@ pub struct BodyDef {
     pub look: Option<Look>,
 }
 
+impl Default for BodyDef {
+    fn default() -> Self {
+        Self {
+            mass_kg: 0.0,
+            centre_of_mass_height_m: 0.0,
+            inertia_kg_m2: None,
+            drag_area_m2: 0.0,
+            friction: 0.0,
+            restitution: 0.0,
+            layers: Layers::default(),
+            shapes: Vec::new(),
+            watertight: leaky(),
+            intake_m: None,
+            seats: one_seat(),
+            couplings: Vec::new(),
+            tow_eyes_m: Vec::new(),
+            drawbar_m: None,
+            ramp: None,
+            parts: Vec::new(),
+            look: None,
+        }
+    }
+}
+
 /// A glTF model, and how it lies in the vehicle.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Look {
     /// As the vehicle file names it. A client gets this from the server, so it must not trust it as a path.
     pub file: String,
@@ -99,9 +125,10 @@ impl Look {
 }
 
 /// A place for one player.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct SeatDef {
     /// What players call it.
     pub name: String,

@@ -22,6 +22,7 @@ const DROWNING_TIME: f32 = 0.5;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct DamageDef {
     /// A nudge up to this speed costs nothing.
     pub free_m_s: f32,
@@ -33,6 +34,12 @@ pub struct DamageDef {
     /// The harm from projectiles, blasts and the game that wrecks it. Left out, it is 100.
     #[serde(default = "usual_hit_points")]
     pub hit_points: f32,
+}
+
+impl Default for DamageDef {
+    fn default() -> Self {
+        Self { free_m_s: 0.0, wreck_m_s: 0.0, engine_at_m: [0.0; 2], hit_points: usual_hit_points() }
+    }
 }
 
 fn usual_hit_points() -> f32 {

@@ -17,7 +17,8 @@ pub struct Equipment {
 
 impl Equipment {
     /// A model's own buttons come after these.
-    pub(crate) const BUTTONS: usize = 4;
+    pub(crate) const BUTTONS: usize = Self::NAMES.len();
+    pub(crate) const NAMES: [&str; 4] = ["reel_in", "reel_out", "lower_ramp", "raise_ramp"];
 
     pub(crate) fn of(input: Input) -> Self {
         let [reel_in, reel_out, lower_ramp, raise_ramp] =

@@ -11,9 +11,10 @@ use crate::float::{Limit, move_towards};
 use crate::state::{Field, Fields};
 
 /// A propeller's settings. It always has the pitch that suits its speed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct PropellerDef {
     /// Where it pushes.
     pub at_m: [f32; 3],

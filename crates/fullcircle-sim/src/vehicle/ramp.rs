@@ -14,9 +14,10 @@ use crate::{Quat, Vec3};
 const THICKNESS: f32 = 0.08;
 
 /// A ramp's settings. Its angles are upward from level, and it starts shut.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct RampDef {
     /// The middle of the edge that it turns on. Ahead of the centre of mass it opens forwards.
     pub hinge_m: [f32; 3],

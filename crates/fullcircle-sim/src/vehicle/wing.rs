@@ -20,9 +20,10 @@ const PLATE: f32 = 1.2;
 const STALL_WIDTH: f32 = 0.1;
 
 /// A lifting surface. Each control's figure is the lift coefficient that it adds at full travel.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct WingDef {
     /// Where its lift acts.
     pub at_m: [f32; 3],

@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// Names one entity. A world never gives the same id twice, so a stale one finds nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+/// Names one entity. A world never gives the same id twice, so a stale one finds nothing. Nor does the default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct EntityId(pub u64);
 
 impl EntityId {
@@ -25,6 +25,7 @@ impl EntityId {
 
     /// The id of one of this entity's makings, or `None` if it can make none. A count serves better than the
     /// tick: a shot that turns out to have been fired a tick later is still the same shot.
+    #[doc(hidden)]
     pub fn made(self, serial: u64) -> Option<Self> {
         let fits = self.0 < Self::MADE >> Self::SERIAL_BITS && serial < 1 << Self::SERIAL_BITS;
         fits.then_some(Self(Self::MADE | self.0 << Self::SERIAL_BITS | serial))

@@ -44,6 +44,7 @@ impl Entity {
     ///
     /// # Panics
     /// If its kind is not one of the setting's.
+    #[doc(hidden)]
     pub fn bounds(&self, setting: &Setting) -> Bounds {
         Bounds::new(&self.state, &self.traveller(setting))
     }
@@ -147,6 +148,7 @@ impl World {
     }
 
     /// Puts another revision of the level in place, and wakes nothing.
+    #[doc(hidden)]
     pub fn restore_level(&mut self, level: Level) {
         self.level = level;
     }
@@ -160,6 +162,7 @@ impl World {
     }
 
     /// Wakes every entity whose bounds overlap a region.
+    #[doc(hidden)]
     pub fn wake_within(&mut self, region: &Bounds) {
         let sleepers: Vec<usize> = self.sleepers_within(*region).collect();
         sleepers.into_iter().for_each(|slot| self.entities.wake(slot));
@@ -171,6 +174,7 @@ impl World {
     }
 
     /// The sleepers whose bounds overlap a region, in no fixed order.
+    #[doc(hidden)]
     pub fn asleep_within(&self, region: Bounds) -> impl Iterator<Item = &Entity> {
         self.sleepers_within(region).map(|slot| self.entities.at(slot))
     }
@@ -186,11 +190,13 @@ impl World {
     }
 
     /// The id that the next spawn will have.
+    #[doc(hidden)]
     pub fn next_id(&self) -> EntityId {
         EntityId(self.next_id)
     }
 
     /// Gives out no id below this one, so that a world that is rebuilt does not reuse those of what has gone.
+    #[doc(hidden)]
     pub fn skip_ids_to(&mut self, next: EntityId) {
         self.next_id = self.next_id.max(next.0);
     }
@@ -299,6 +305,7 @@ impl World {
     /// As [`restore`](Self::restore), for an entity that is simulated elsewhere. It keeps its velocity,
     /// pushes what it meets, and is not pushed back. Its pose is only a guess, so one that is slower
     /// than 0.5 m/s is held still, and wakes nothing.
+    #[doc(hidden)]
     pub fn restore_as_guide(&mut self, mut entity: Entity) -> Result<(), WorldError> {
         let id = entity.id;
         if entity.state.body().velocity.length() < 0.5 {

@@ -11,6 +11,7 @@ impl World {
     }
 
     /// As [`cast_ray`](Self::cast_ray), with each entity that is awake wherever `pose` puts it, or left out.
+    #[doc(hidden)]
     pub fn cast_ray_posed(&self, ray: &Ray, pose: impl Fn(&Entity) -> Option<Body>) -> Option<RayHit> {
         let ground = self.level.cast_ray(ray);
         let sleepers = self.entities.sleepers_along(ray).map(|slot| self.entities.at(slot));
@@ -26,6 +27,7 @@ impl World {
     }
 
     /// As [`overlapping`](Self::overlapping), with each entity that is awake wherever `pose` puts it, or left out.
+    #[doc(hidden)]
     pub fn overlapping_posed(
         &self,
         volume: &Volume,

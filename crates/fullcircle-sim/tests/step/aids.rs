@@ -3,7 +3,7 @@
 use fullcircle_assets::surfaces::{ASPHALT, GRASS};
 use fullcircle_sim::car::{AxleDef, CarControls, CarSignals};
 use fullcircle_sim::level::Spawn;
-use fullcircle_sim::{KindId, Vec3};
+use fullcircle_sim::{KindId, Vec3, def};
 
 use crate::fleet::Fleet;
 use crate::track::*;
@@ -69,7 +69,7 @@ fn sixteen_axles_drive_and_steer_as_defined() {
         // Each points round one centre, so the last steers against the first.
         let axle = |index: u8| {
             let ahead_m = 7.5 - f32::from(index);
-            AxleDef { ahead_m, steer: ahead_m / 7.5, drive: f32::from(index % 2), ..like.clone() }
+            def!(AxleDef { ahead_m, steer: ahead_m / 7.5, drive: f32::from(index % 2), ..like.clone() })
         };
         truck.axles = (0..16).map(axle).collect();
         (truck.body.mass_kg, truck.body.inertia_kg_m2, truck.steering.full_input_g) = (30_000.0, None, None);

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use fullcircle_assets::props;
 use fullcircle_assets::surfaces::ASPHALT;
-use fullcircle_sim::{Body, GRAVITY, Layers, Locks, ModelDef, PropDef, Quat, Shape, Vec3};
+use fullcircle_sim::{Body, GRAVITY, Layers, Locks, ModelDef, PropDef, Quat, Shape, Vec3, def};
 
 use crate::track::*;
 use crate::yard::*;
@@ -11,7 +11,11 @@ use crate::yard::*;
 const G: f64 = GRAVITY as f64;
 
 fn ball(restitution: f32) -> PropDef {
-    PropDef { restitution, rolling_resistance: 0.0, ..PropDef::new(Shape::Sphere { radius_m: 0.5 }, 10.0) }
+    def!(PropDef {
+        restitution,
+        rolling_resistance: 0.0,
+        ..PropDef::new(Shape::Sphere { radius_m: 0.5 }, 10.0)
+    })
 }
 
 pub fn every_shape() -> Vec<PropDef> {
@@ -74,7 +78,7 @@ fn a_block_topples_past_its_balance_and_lands_with_the_energy_that_it_lost() {
     for (lean, falls) in [(balance - 0.02, false), (balance + 0.02, true)] {
         let block = PropDef::new(Shape::Box { size_m: [0.5, 1.5, 1.0] }, 50.0);
         let mut yard =
-            Yard::new([PropDef { friction: 2.0, restitution: 0.0, rolling_resistance: 0.0, ..block }]);
+            Yard::new([def!(PropDef { friction: 2.0, restitution: 0.0, rolling_resistance: 0.0, ..block })]);
         let start = diagonal / 2.0 * (lean - balance).cos();
         let id = yard.add(0, Body { rotation: Quat::from_rotation_z(lean as f32), ..at(0.0, start, 0.0) });
         for _ in 0..120 {
@@ -96,7 +100,7 @@ fn a_block_topples_past_its_balance_and_lands_with_the_energy_that_it_lost() {
 
 #[test]
 fn a_head_on_collision_keeps_momentum_and_its_restitution() {
-    let mut yard = Yard::new([ball(0.5), PropDef { mass_kg: 30.0, ..ball(0.0) }]);
+    let mut yard = Yard::new([ball(0.5), def!(PropDef { mass_kg: 30.0, ..ball(0.0) })]);
     let (light, heavy) = (yard.throw(0, at(0.0, 50.0, 0.0), Vec3::X * 8.0), yard.add(1, at(2.0, 50.0, 0.0)));
     yard.run(30);
     assert_near(yard.body(light).velocity.x, -1.0, 0.02);
@@ -129,14 +133,14 @@ fn no_two_shapes_tunnel_at_120_metres_a_second() {
 
 #[test]
 fn a_light_box_struck_against_a_thin_wall_stays_on_its_side() {
-    let wall = fullcircle_sim::level::PieceDef {
+    let wall = def!(fullcircle_sim::level::PieceDef {
         shape: Shape::Box { size_m: [0.05, 6.0, 6.0] },
         at_m: [0.0, 3.0, 0.0],
         rotation_deg: [0.0; 3],
         surface: ASPHALT,
-    };
+    });
     for phase in 0..10 {
-        let level = fullcircle_sim::level::LevelDef { pieces: vec![wall.clone()], ..flat(ASPHALT) };
+        let level = def!(fullcircle_sim::level::LevelDef { pieces: vec![wall.clone()], ..flat(ASPHALT) });
         let mut yard = Yard::on(level, [cube(0.4, 30.0), cube(1.0, 300.0)], []);
         let struck = yard.add(0, at(-0.3, 0.2, 0.0));
         yard.throw(1, at(-3.0 - 0.07 * f64::from(phase), 0.5, 0.0), Vec3::X * 40.0);
@@ -178,11 +182,11 @@ fn a_two_tonne_car_stands_and_sleeps_on_a_fifty_kilogram_crate() {
 
 #[test]
 fn wheels_push_back_on_what_they_stand_on() {
-    let raft = PropDef {
+    let raft = def!(PropDef {
         friction: 0.0,
         rolling_resistance: 0.0,
         ..PropDef::new(Shape::Box { size_m: [6.0, 0.4, 60.0] }, 2452.0)
-    };
+    });
     let mut yard = Yard::on(flat(ASPHALT), [raft], [hatchback()]);
     let (raft, car) = (yard.add(0, at(0.0, 0.2, 0.0)), yard.add(1, at(0.0, 0.958, 0.0)));
     (0..180).for_each(|_| yard.0.step(&[(car, FULL_THROTTLE.into())]));
@@ -196,7 +200,8 @@ fn no_collision_gains_energy() {
     for round in 0..150 {
         let (size, mass) = ([0.5_f32, 0.8, 1.1], [25.0_f32, 120.0, 1000.0]);
         let restitution = [0.0, 0.5, 1.0][round % 3];
-        let mut yard = Yard::new((0..3).map(|kind| PropDef { restitution, ..cube(size[kind], mass[kind]) }));
+        let mut yard =
+            Yard::new((0..3).map(|kind| def!(PropDef { restitution, ..cube(size[kind], mass[kind]) })));
         for index in 0..6 {
             let place = Body {
                 rotation: any_rotation(&mut random),
@@ -256,7 +261,7 @@ fn bodies_spawned_inside_each_other_separate_gently() {
 
 #[test]
 fn layers_decide_who_meets() {
-    let ghost = PropDef { layers: Layers { is_in: 2, meets: 2 }, ..cube(1.0, 50.0) };
+    let ghost = def!(PropDef { layers: Layers { is_in: 2, meets: 2 }, ..cube(1.0, 50.0) });
     for (below, above, height) in [(0, 0, 1.5), (0, 1, 0.5), (1, 0, 0.5), (1, 1, 1.5)] {
         let mut yard = Yard::new([cube(1.0, 50.0), ghost.clone()]);
         yard.add(below, at(0.0, 0.5, 0.0));
@@ -270,7 +275,7 @@ fn layers_decide_who_meets() {
 fn a_locked_body_only_falls_straight_down() {
     let mut yard = Yard::on(
         ground(2.0, |x, _| (x, ASPHALT)),
-        [PropDef { locks: Locks::FALL_ONLY, ..cube(1.0, 50.0) }, cube(1.0, 500.0)],
+        [def!(PropDef { locks: Locks::FALL_ONLY, ..cube(1.0, 50.0) }), cube(1.0, 500.0)],
         [],
     );
     let locked = yard.throw(0, at(0.0, 4.0, 0.0), Vec3::X);

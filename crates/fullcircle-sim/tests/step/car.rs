@@ -2,7 +2,7 @@
 
 use fullcircle_assets::surfaces::{ASPHALT, GRASS, GRAVEL};
 use fullcircle_sim::car::{CarControls, CarDef, Differential};
-use fullcircle_sim::{GRAVITY, Input, SettingDef};
+use fullcircle_sim::{GRAVITY, Input, SettingDef, def};
 
 use crate::track::*;
 
@@ -171,7 +171,7 @@ fn it_leans_out_of_a_bend_and_anti_roll_bars_lessen_that() {
 #[test]
 fn it_drives_the_same_at_every_tick_rate() {
     let at_rate = |tick_rate| {
-        Track::in_setting(SettingDef { tick_rate, ..SettingDef::new(flat(ASPHALT), vec![hatchback()]) })
+        Track::in_setting(def!(SettingDef { tick_rate, ..SettingDef::new(flat(ASPHALT), vec![hatchback()]) }))
     };
     let (roll, yaw_rate) = corner(at_rate(60));
     for rate in [30, 50, 120] {
@@ -197,7 +197,7 @@ fn dampers_settle_a_bounce() {
 fn rough_ground_shakes_the_car_the_same_way_each_time() {
     let shake = |surface, seed| {
         let mut track =
-            Track::in_setting(SettingDef { seed, ..SettingDef::new(flat(surface), vec![hatchback()]) })
+            Track::in_setting(def!(SettingDef { seed, ..SettingDef::new(flat(surface), vec![hatchback()]) }))
                 .at_speed(15.0);
         track.drive(2.0, RELEASED);
         let mut roll_rate = || {

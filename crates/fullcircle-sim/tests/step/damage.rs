@@ -2,19 +2,19 @@
 
 use fullcircle_assets::surfaces::ASPHALT;
 use fullcircle_sim::level::{LevelDef, PieceDef};
-use fullcircle_sim::{Body, Quat, Shape, Vec3};
+use fullcircle_sim::{Body, Quat, Shape, Vec3, def};
 
 use crate::track::*;
 
 /// Flies into a wall, turned by `heading`, and is then put back on open ground.
 fn after_crash(speed: f32, heading: f32) -> Track {
-    let wall = PieceDef {
+    let wall = def!(PieceDef {
         shape: Shape::Box { size_m: [40.0, 40.0, 1.0] },
         at_m: [-500.0, 10.0, -3.2],
         rotation_deg: [0.0; 3],
         surface: ASPHALT,
-    };
-    let mut track = Track::new(LevelDef { pieces: vec![wall], ..flat(ASPHALT) }, hatchback());
+    });
+    let mut track = Track::new(def!(LevelDef { pieces: vec![wall], ..flat(ASPHALT) }), hatchback());
     let start = track.body();
     track.place(Body {
         velocity: Vec3::NEG_Z * speed,

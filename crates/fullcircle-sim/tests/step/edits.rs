@@ -3,7 +3,7 @@
 use fullcircle_assets::surfaces::ASPHALT;
 use fullcircle_sim::car::CarControls;
 use fullcircle_sim::vehicle::Equipment;
-use fullcircle_sim::{BlastDef, Body, DVec3, EntityId, Quat, Ray, Shape, Vec3, Volume, WorldError};
+use fullcircle_sim::{BlastDef, Body, DVec3, EntityId, Quat, Ray, Shape, Vec3, Volume, WorldError, def};
 
 use crate::armoury::*;
 use crate::fleet::*;
@@ -112,8 +112,8 @@ fn a_bad_edit_or_query_is_an_error_and_changes_nothing() {
             world.push(id, Vec3::X, Some(place)),
             world.damage(id, bad),
             world.set_field(id, "tank.level", bad.into()),
-            world.explode(place, &BLAST).map(drop),
-            world.explode(DVec3::ZERO, &BlastDef { radius_m: bad, ..BLAST }).map(drop),
+            world.explode(place, &blast()).map(drop),
+            world.explode(DVec3::ZERO, &def!(BlastDef { radius_m: bad, ..blast() })).map(drop),
             Ray::new(place, Vec3::X, 1.0).map(drop),
             Ray::new(DVec3::ZERO, Vec3::ZERO * bad, 1.0).map(drop),
             Ray::new(DVec3::ZERO, Vec3::X, bad).map(drop),

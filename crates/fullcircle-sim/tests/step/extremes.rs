@@ -6,7 +6,7 @@ use fastrand::Rng;
 use fullcircle_assets::{builtin_level, parse_vehicle, preset_source, presets};
 use fullcircle_sim::joint::Anchor;
 use fullcircle_sim::level::WaveDef;
-use fullcircle_sim::{Body, DVec3, Entity, EntityId, Input, Vec3, World};
+use fullcircle_sim::{Body, DVec3, Entity, EntityId, Input, Vec3, World, def};
 
 use crate::fleet::*;
 use crate::yard::any_rotation;
@@ -27,7 +27,7 @@ fn any_inputs(world: &World, seed: u64) -> Vec<(EntityId, Input)> {
 
 /// Everything at the slipway, joined wherever a coupling can reach.
 fn regatta(origin_m: [i32; 3]) -> Fleet {
-    let mut fleet = Fleet::on(fullcircle_sim::level::LevelDef { origin_m, ..builtin_level() }, []);
+    let mut fleet = Fleet::on(def!(fullcircle_sim::level::LevelDef { origin_m, ..builtin_level() }), []);
     let [truck, tower, trailer, apc, helicopter, _, boat, ferry] = [
         ("truck", [165.0, 0.0, 505.0]),
         ("offroader", [172.0, 0.0, 513.0]),
@@ -91,14 +91,14 @@ fn mutated(source: &str, random: &mut Rng) -> String {
 #[test]
 fn whatever_definition_is_accepted_can_be_stepped() {
     let (mut random, mut accepted) = (Rng::with_seed(3), 0);
-    let waves = [WaveDef { height_m: 1.0, length_m: 8.0, heading_deg: 30.0 }];
+    let waves = [def!(WaveDef { height_m: 1.0, length_m: 8.0, heading_deg: 30.0 })];
     for preset in presets().iter().cycle().take(1100) {
         let source = mutated(preset_source(&preset.name).unwrap(), &mut random);
         let Ok(definition) = parse_vehicle(Path::new("it"), source.as_bytes()) else { continue };
-        let setting = fullcircle_sim::SettingDef {
+        let setting = def!(fullcircle_sim::SettingDef {
             tick_rate: 30,
             ..fullcircle_sim::SettingDef::new(lake(random.f64() * 6.0 - 3.0, &waves), vec![definition])
-        };
+        });
         let mut fleet = Fleet(World::new(fullcircle_sim::Setting::new(setting).unwrap()));
         let id = fleet.stand("it", [0.0, 3.0, 0.0]);
         let velocity = Vec3::new(random.f32(), 0.0, random.f32()) * 60.0;

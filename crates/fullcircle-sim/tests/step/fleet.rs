@@ -6,7 +6,7 @@ use fullcircle_sim::joint::{Anchor, Joint};
 use fullcircle_sim::level::{LevelDef, Spawn, WaterDef, WaveDef};
 use fullcircle_sim::{
     Body, Definition, EntityId, Input, Kind, ModelDef, Quat, Setting, SettingDef, State, Vec3, World,
-    WorldError,
+    WorldError, def,
 };
 
 use crate::track::{flat, ground};
@@ -21,13 +21,13 @@ pub fn changed(name: &str, change: impl FnOnce(&mut ModelDef)) -> Definition {
 
 /// Water whose surface is at 0, over a bed that is so deep.
 pub fn lake(depth: f64, waves: &[WaveDef]) -> LevelDef {
-    let water = WaterDef {
+    let water = def!(WaterDef {
         min_m: [-9e3, -100.0, -9e3],
         max_m: [9e3, 0.0, 9e3],
         current_m_s: [0.0; 2],
         waves: waves.to_vec(),
-    };
-    LevelDef { waters: vec![water], ..ground(100.0, |_, _| (-depth, ASPHALT)) }
+    });
+    def!(LevelDef { waters: vec![water], ..ground(100.0, |_, _| (-depth, ASPHALT)) })
 }
 
 impl Fleet {
@@ -45,7 +45,7 @@ impl Fleet {
         definitions.retain(|built_in| own.iter().all(|own| own.name != built_in.name));
         definitions.extend(own);
         Self(World::new(
-            Setting::new(SettingDef { tick_rate, ..SettingDef::new(level, definitions) }).unwrap(),
+            Setting::new(def!(SettingDef { tick_rate, ..SettingDef::new(level, definitions) })).unwrap(),
         ))
     }
 

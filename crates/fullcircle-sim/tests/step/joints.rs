@@ -6,7 +6,7 @@ use fullcircle_sim::helicopter::HelicopterControls;
 use fullcircle_sim::joint::{Anchor, JointEnd, JointError};
 use fullcircle_sim::level::PieceDef;
 use fullcircle_sim::vehicle::Equipment;
-use fullcircle_sim::{Body, DVec3, Definition, EntityId, Shape, Vec3, WorldError};
+use fullcircle_sim::{Body, DVec3, Definition, EntityId, Shape, Vec3, WorldError, def};
 
 use crate::fleet::*;
 use crate::track::*;
@@ -124,14 +124,14 @@ fn a_joint_lets_go_when_its_far_end_is_removed_or_moved_away() {
 
 #[test]
 fn a_winch_pulls_a_car_to_a_tree_stalls_at_its_pull_and_pays_out() {
-    let tree = PieceDef {
+    let tree = def!(PieceDef {
         shape: Shape::Cylinder { radius_m: 0.4, length_m: 6.0 },
         at_m: [0.0, 2.0, -20.0],
         rotation_deg: [0.0; 3],
         surface: ASPHALT,
-    };
+    });
     let mut fleet = Fleet::on(
-        fullcircle_sim::level::LevelDef { pieces: vec![tree], ..flat(ASPHALT) },
+        def!(fullcircle_sim::level::LevelDef { pieces: vec![tree], ..flat(ASPHALT) }),
         [Definition::prop("block", cube(3.0, 50_000.0))],
     );
     let car = fleet.stand("offroader", [0.0; 3]);
@@ -207,13 +207,14 @@ fn a_joint_that_cannot_be_is_refused_and_changes_nothing() {
 
 #[test]
 fn a_rope_lets_go_when_the_wall_that_it_is_tied_to_is_destroyed() {
-    let wall = PieceDef {
+    let wall = def!(PieceDef {
         shape: Shape::Box { size_m: [9.0, 4.0, 1.0] },
         at_m: [0.0, 0.0, -20.0],
         rotation_deg: [0.0, 20.0, 0.0],
         surface: ASPHALT,
-    };
-    let mut fleet = Fleet::on(fullcircle_sim::level::LevelDef { pieces: vec![wall], ..flat(ASPHALT) }, []);
+    });
+    let mut fleet =
+        Fleet::on(def!(fullcircle_sim::level::LevelDef { pieces: vec![wall], ..flat(ASPHALT) }), []);
     let car = fleet.stand("offroader", [0.0; 3]);
     fleet.0.attach(car, 1, Anchor::Level([0.0, 0.8, -20.0])).unwrap();
     fleet.wait(3.0);

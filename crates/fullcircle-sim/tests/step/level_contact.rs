@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use fullcircle_assets::surfaces::ASPHALT;
 use fullcircle_sim::car::CarControls;
 use fullcircle_sim::level::{LevelDef, MeshDef, PieceDef};
-use fullcircle_sim::{Body, DVec3, GRAVITY, Quat, Shape, Vec3};
+use fullcircle_sim::{Body, DVec3, GRAVITY, Quat, Shape, Vec3, def};
 
 use crate::track::*;
 
@@ -14,7 +14,7 @@ const TO_ROOF: f64 = 1.4 - 0.558;
 const TO_NOSE: f64 = 2.1 - 0.33;
 
 fn piece(shape: Shape, at_m: [f64; 3]) -> PieceDef {
-    PieceDef { shape, at_m, rotation_deg: [0.0; 3], surface: ASPHALT }
+    def!(PieceDef { shape, at_m, rotation_deg: [0.0; 3], surface: ASPHALT })
 }
 
 /// A square of 100 by 100 cells, whose triangles are wound both ways and share no vertices.
@@ -37,8 +37,8 @@ fn floors() -> [LevelDef; 3] {
     let slab = piece(Shape::Box { size_m: [200.0, 1.0, 200.0] }, [0.0, -0.5, 0.0]);
     [
         ground(1.0, |_, _| (0.0, ASPHALT)),
-        LevelDef { meshes: vec![sheet(|u, v| [u, 0.0, v])], ..bare_level() },
-        LevelDef { pieces: vec![slab], ..bare_level() },
+        def!(LevelDef { meshes: vec![sheet(|u, v| [u, 0.0, v])], ..bare_level() }),
+        def!(LevelDef { pieces: vec![slab], ..bare_level() }),
     ]
 }
 
@@ -112,11 +112,11 @@ fn wheels_cross_seams_without_a_bump() {
 
 #[test]
 fn nothing_thin_lets_a_fast_car_through() {
-    let with = |piece: PieceDef| LevelDef { pieces: vec![piece], ..flat(ASPHALT) };
+    let with = |piece: PieceDef| def!(LevelDef { pieces: vec![piece], ..flat(ASPHALT) });
     let post = |shape| with(piece(shape, [0.0, 0.6, -20.05]));
     let corners = [[-3.0, -1.0, 0.05], [3.0, -1.0, 0.05], [0.0, 5.0, 0.05], [0.0, 0.0, -0.05]];
     let obstacles = [
-        LevelDef { meshes: vec![sheet(|u, v| [u, v, -20.0])], ..flat(ASPHALT) },
+        def!(LevelDef { meshes: vec![sheet(|u, v| [u, v, -20.0])], ..flat(ASPHALT) }),
         post(Shape::Box { size_m: [10.0, 10.0, 0.1] }),
         post(Shape::Cylinder { radius_m: 0.05, length_m: 10.0 }),
         post(Shape::Capsule { radius_m: 0.05, length_m: 10.0 }),
@@ -147,7 +147,7 @@ fn a_near_miss_at_speed_is_a_miss() {
         };
         piece(shape, [1.67 / 2.0 + 0.35, 0.6, -10.0 - 3.17 * f64::from(index)])
     });
-    let mut track = Track::new(LevelDef { pieces: posts.collect(), ..flat(ASPHALT) }, hatchback());
+    let mut track = Track::new(def!(LevelDef { pieces: posts.collect(), ..flat(ASPHALT) }), hatchback());
     track.place(Body { velocity: Vec3::NEG_Z * 70.0, ..track.body() });
     track.drive(2.0, RELEASED);
     assert!(track.body().position.x.abs() < 0.001 && track.speed() > 60.0, "{:?}", track.body());
@@ -157,10 +157,10 @@ fn a_near_miss_at_speed_is_a_miss() {
 fn a_kerb_jolts_the_car_and_does_not_throw_it() {
     let kerb = piece(Shape::Capsule { radius_m: 0.15, length_m: 0.6 }, [0.7, 0.0, -60.0]);
     for speed in [5.0, 12.0, 20.0] {
-        let level = LevelDef {
-            pieces: vec![PieceDef { rotation_deg: [0.0, 0.0, 90.0], ..kerb.clone() }],
+        let level = def!(LevelDef {
+            pieces: vec![def!(PieceDef { rotation_deg: [0.0, 0.0, 90.0], ..kerb.clone() })],
             ..flat(ASPHALT)
-        };
+        });
         let mut track = Track::new(level, hatchback()).at_speed(speed);
         track.drive_until(CarControls { throttle: 0.2, ..RELEASED }, |track| {
             assert!(track.body().up().y > 0.98, "it leant to {}", track.body().up());
@@ -185,8 +185,8 @@ fn an_overturned_car_on_rough_ground_sleeps() {
 #[test]
 fn the_free_edge_of_a_sheet_does_not_cut_into_a_body_however_it_is_turned() {
     let vertices_m = vec![[-9.0, 0.0, 0.0], [9.0, 0.0, 0.0], [0.0, 0.0, -20.0]];
-    let meshes = vec![MeshDef { vertices_m, triangles: vec![[0, 1, 2]], ..MeshDef::default() }];
-    let mut track = Track::new(LevelDef { meshes, ..bare_level() }, hatchback());
+    let meshes = vec![def!(MeshDef { vertices_m, triangles: vec![[0, 1, 2]], ..MeshDef::default() })];
+    let mut track = Track::new(def!(LevelDef { meshes, ..bare_level() }), hatchback());
     let (setting, mut random, mut impacts) = (track.world.setting().clone(), fastrand::Rng::with_seed(1), 0);
     for _ in 0..200 {
         let start = Body::at(DVec3::new(0.0, random.f64(), 4.0), crate::yard::any_rotation(&mut random));

@@ -8,7 +8,7 @@ use fullcircle_sim::mover::Travel;
 use fullcircle_sim::parts::TurretDef;
 use fullcircle_sim::projectile::ProjectileDef;
 use fullcircle_sim::{
-    BlastDef, Definition, Entity, EntityId, Input, KindId, ModelDef, Seat, Vec3, World, self_check,
+    BlastDef, Definition, Entity, EntityId, Input, KindId, ModelDef, Seat, Vec3, World, def, self_check,
 };
 
 use crate::armoury::*;
@@ -20,11 +20,16 @@ use crate::workshop::*;
 
 /// A bowl with a pond in it, so that everything keeps meeting.
 pub fn medley(origin_m: [i32; 3]) -> Fleet {
-    let blast = Some(BlastDef { radius_m: 4.0, impulse_n_s_m2: 300.0, damage: 2.0 });
-    let shell = ProjectileDef { damage: 2.0, drag_per_m: 0.01, blast, ..Default::default() };
-    let popgun =
-        TurretDef { at_m: [0.0, 1.0, 0.0], muzzle_m_s: 25.0, elevation_deg: [-5.0, 10.0], shell, ..gun() };
-    let armed = CharacterDef { parts: vec![turret(0, popgun)], ..Default::default() };
+    let blast = Some(def!(BlastDef { radius_m: 4.0, impulse_n_s_m2: 300.0, damage: 2.0 }));
+    let shell = def!(ProjectileDef { damage: 2.0, drag_per_m: 0.01, blast, ..Default::default() });
+    let popgun = def!(TurretDef {
+        at_m: [0.0, 1.0, 0.0],
+        muzzle_m_s: 25.0,
+        elevation_deg: [-5.0, 10.0],
+        shell,
+        ..gun()
+    });
+    let armed = def!(CharacterDef { parts: vec![turret(0, popgun)], ..Default::default() });
     let own = vec![
         person(),
         Definition::new("soldier", ModelDef::Character(armed.into())),
@@ -34,10 +39,10 @@ pub fn medley(origin_m: [i32; 3]) -> Fleet {
         proxy(),
     ];
     let bowl = ground(2.0, |x, z| ((x * x + z * z).min(2500.0) / 200.0, Default::default()));
-    let mut waters = lake(1.0, &[WaveDef { height_m: 0.3, length_m: 5.0, heading_deg: 20.0 }]).waters;
+    let mut waters = lake(1.0, &[def!(WaveDef { height_m: 0.3, length_m: 5.0, heading_deg: 20.0 })]).waters;
     (waters[0].min_m[0], waters[0].max_m[1]) = (5.0, 2.0);
     let mut fleet =
-        Fleet::with(Models::default().with::<Skimmer>(), LevelDef { origin_m, waters, ..bowl }, own);
+        Fleet::with(Models::default().with::<Skimmer>(), def!(LevelDef { origin_m, waters, ..bowl }), own);
     let names = [
         "person",
         "apc",
@@ -61,7 +66,7 @@ pub fn medley(origin_m: [i32; 3]) -> Fleet {
 }
 
 fn turret_named(name: &str, def: TurretDef) -> fullcircle_sim::model::PartDef {
-    fullcircle_sim::model::PartDef { name: name.into(), ..turret(2, def) }
+    def!(fullcircle_sim::model::PartDef { name: name.into(), ..turret(2, def) })
 }
 
 pub fn any_inputs(world: &World, seed: u64) -> Vec<(Seat, Input)> {

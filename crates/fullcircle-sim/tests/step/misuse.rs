@@ -11,7 +11,7 @@ use fullcircle_sim::mover::Travel;
 use fullcircle_sim::parts::TurretDef;
 use fullcircle_sim::projectile::ProjectileDef;
 use fullcircle_sim::{
-    DefError, Definition, Input, ModelDef, Setting, SettingDef, Vec3, controls, self_check,
+    DefError, Definition, Input, ModelDef, Setting, SettingDef, Vec3, controls, def, self_check,
 };
 
 use crate::armoury::*;
@@ -104,14 +104,14 @@ impl CustomModel for Vandal {
 
     fn new(_: NoSettings, setup: &mut Setup) -> Result<Self, DefError> {
         setup.reach(20.0)?;
-        let shell = ProjectileDef { life_s: 0.05, blast: Some(BLAST), ..Default::default() };
+        let shell = def!(ProjectileDef { life_s: 0.05, blast: Some(blast()), ..Default::default() });
         Ok(Self(setup.probe(Vec3::ZERO, 50.0)?, setup.projectile("shell", shell)?))
     }
 }
 
 #[test]
 fn wild_numbers_and_fields_that_change_leave_every_state_valid() {
-    let unruly = CharacterDef { parts: vec![part("vandal")], ..Default::default() };
+    let unruly = def!(CharacterDef { parts: vec![part("vandal")], ..Default::default() });
     let names = ["sled", "hatchback", "helicopter", "boat", "plane", "apc"];
     let mut own: Vec<_> = names[1..].iter().map(|name| fitted(name, [part("vandal"), fuel(9.0)])).collect();
     own.extend([sled("vandal"), Definition::new("person", ModelDef::Character(unruly.into()))]);
@@ -237,7 +237,7 @@ fn a_seat_holds_eight_axes_and_twelve_buttons_and_no_more() {
 #[test]
 fn a_definition_that_cannot_work_is_refused_with_its_field() {
     let person = |def: CharacterDef| Definition::new("person", ModelDef::Character(def.into()));
-    let shot = ProjectileDef { mass_kg: -1.0, ..Default::default() };
+    let shot = def!(ProjectileDef { mass_kg: -1.0, ..Default::default() });
     let cases = [
         ("behaviour", sled("hovercraft")),
         ("body.parts.0.behaviour", fitted("apc", [part("wings")])),
@@ -249,12 +249,15 @@ fn a_definition_that_cannot_work_is_refused_with_its_field() {
         ("body.parts.0.seat", fitted("apc", [turret(0, gun())])),
         (
             "body.parts.0.settings.shell.mass_kg",
-            fitted("apc", [turret(1, TurretDef { shell: shot, ..gun() })]),
+            fitted("apc", [turret(1, def!(TurretDef { shell: shot, ..gun() }))]),
         ),
-        ("body.parts", fitted("apc", (0..17).map(|index| PartDef { name: index.to_string(), ..fuel(9.0) }))),
+        (
+            "body.parts",
+            fitted("apc", (0..17).map(|index| def!(PartDef { name: index.to_string(), ..fuel(9.0) }))),
+        ),
         ("mass_kg", shell(shot)),
-        ("step_m", person(CharacterDef { step_m: 1.0, ..Default::default() })),
-        ("run_m_s", person(CharacterDef { run_m_s: f32::NAN, ..Default::default() })),
+        ("step_m", person(def!(CharacterDef { step_m: 1.0, ..Default::default() }))),
+        ("run_m_s", person(def!(CharacterDef { run_m_s: f32::NAN, ..Default::default() }))),
         ("path_m", platform(Travel::Loop, &[[f32::NAN; 3]], |_| {})),
         ("path_m", platform(Travel::Loop, &[[2e4; 3], [-2e4; 3]], |_| {})),
         ("speed_m_s", platform(Travel::Called, &[], |def| def.speed_m_s = 0.0)),
@@ -271,7 +274,7 @@ fn the_smallest_and_largest_characters_and_movers_can_be_stepped() {
     for seed in 0..40 {
         let height_m = either(0.3, 20.0);
         let radius_m = either(0.05, height_m / 3.0);
-        let def = CharacterDef {
+        let def = def!(CharacterDef {
             mass_kg: either(1.0, 50_000.0),
             height_m,
             radius_m,
@@ -282,7 +285,7 @@ fn the_smallest_and_largest_characters_and_movers_can_be_stepped() {
             jump_m: either(0.0, 20.0),
             acceleration_m_s2: either(1.0, 200.0),
             ..Default::default()
-        };
+        });
         let path = [[0.0; 3], [either(0.0011, 9.0), 0.0, 0.0]];
         let mover = platform(
             [Travel::Loop, Travel::Shuttle, Travel::Called][seed % 3],

@@ -8,7 +8,7 @@ use fullcircle_sim::helicopter::HelicopterControls;
 use fullcircle_sim::model::PartDef;
 use fullcircle_sim::parts::{BoostControls, Turret, TurretControls, TurretDef};
 use fullcircle_sim::plane::PlaneControls;
-use fullcircle_sim::{Definition, EntityId, Input, ModelDef, Seat, Vec3};
+use fullcircle_sim::{Definition, EntityId, Input, ModelDef, Seat, Vec3, def};
 
 use crate::armoury::*;
 use crate::fleet::*;
@@ -66,7 +66,7 @@ fn a_turret_holds_its_aim_while_the_hull_turns_right_round() {
 
 #[test]
 fn a_shot_leaves_in_the_same_tick_passes_through_its_maker_and_recoils() {
-    let (mut fleet, id) = tank(TurretDef { at_m: [0.0, 1.0, 1.0], ..gun() });
+    let (mut fleet, id) = tank(def!(TurretDef { at_m: [0.0, 1.0, 1.0], ..gun() }));
     work(&mut fleet, id, 1, fire());
     let shell = id.made(1).unwrap();
     assert_eq!((fleet.count("shot"), fleet.0.events()[0].part), (1, Some(0)));
@@ -82,7 +82,7 @@ fn a_shot_leaves_in_the_same_tick_passes_through_its_maker_and_recoils() {
 
 #[test]
 fn a_turret_reloads_counts_its_rounds_and_never_reuses_an_id() {
-    let (mut fleet, id) = tank(TurretDef { rounds: Some(3), ..gun() });
+    let (mut fleet, id) = tank(def!(TurretDef { rounds: Some(3), ..gun() }));
     let (start, fresh, mut shots) = (fleet.0.tick(), fleet.state(id).clone(), Vec::new());
     for tick in 0..200 {
         if tick == 150 {
@@ -100,7 +100,7 @@ fn a_turret_reloads_counts_its_rounds_and_never_reuses_an_id() {
 
 #[test]
 fn two_shots_wreck_a_car_which_stays_and_answers_nothing_until_it_is_repaired() {
-    let (mut fleet, id) = tank(TurretDef { at_m: [0.0, 0.8, 0.0], ..gun() });
+    let (mut fleet, id) = tank(def!(TurretDef { at_m: [0.0, 0.8, 0.0], ..gun() }));
     let target = fleet.stand("saloon", [0.0, 0.0, -30.0]);
     work(&mut fleet, id, 1, fire());
     fleet.wait(0.7);
@@ -120,9 +120,14 @@ fn two_shots_wreck_a_car_which_stays_and_answers_nothing_until_it_is_repaired() 
 
 #[test]
 fn a_character_fires_a_gun_where_it_aims_while_it_turns() {
-    let rifle =
-        TurretDef { at_m: [0.0, 1.4, 0.0], traverse_deg_s: 1e5, elevate_deg_s: 1e5, recoil: 0.0, ..gun() };
-    let armed = CharacterDef { parts: vec![turret(0, rifle)], ..Default::default() };
+    let rifle = def!(TurretDef {
+        at_m: [0.0, 1.4, 0.0],
+        traverse_deg_s: 1e5,
+        elevate_deg_s: 1e5,
+        recoil: 0.0,
+        ..gun()
+    });
+    let armed = def!(CharacterDef { parts: vec![turret(0, rifle)], ..Default::default() });
     let mut fleet = Fleet::on(flat(ASPHALT), [Definition::new("person", ModelDef::Character(armed.into()))]);
     let id = fleet.stand("person", [0.0; 3]);
     let aim = TurretControls { fire: true, ..TurretControls::towards(Vec3::Z) };
@@ -206,7 +211,7 @@ fn an_empty_tank_stops_any_engine_and_a_refill_lets_it_run() {
 
 #[test]
 fn redefining_adds_and_removes_parts_and_each_part_keeps_its_own_state() {
-    let spare = || PartDef { name: "spare".into(), ..fuel(60.0) };
+    let spare = || def!(PartDef { name: "spare".into(), ..fuel(60.0) });
     let mut fleet = Fleet::on(flat(ASPHALT), [fitted("apc", [spare(), fuel(600.0)])]);
     let id = fleet.stand("apc", [0.0; 3]);
     let kind = fleet.0.get(id).unwrap().kind;
@@ -231,4 +236,26 @@ fn redefining_adds_and_removes_parts_and_each_part_keeps_its_own_state() {
     refit(&mut fleet, vec![turret(1, gun())]);
     work(&mut fleet, id, 1, fire());
     assert_eq!(fleet.0.entities().len(), 3);
+}
+
+#[test]
+fn controls_by_name_are_those_of_the_structs() {
+    let text = "extends = 'hatchback'\n[[body.parts]]\nname = 'nitro'\nbehaviour = 'boost'\n\
+                settings = { thrust_n = 6000, burn_s = 3 }";
+    let car = fullcircle_assets::parse_vehicle("car".as_ref(), text.as_bytes()).unwrap();
+    let def = fullcircle_sim::SettingDef::new(fullcircle_assets::builtin_level(), vec![car]);
+    let setting = fullcircle_sim::Setting::new(def).unwrap();
+    let (kind, mut input) = (&setting.kinds()[0], fullcircle_sim::Input::default());
+    let presses = [("steer", -7.0), ("brake", 0.5), ("reverse", 1.0), ("shift_up", 1.0), ("shift_up", 0.4)];
+    for (name, value) in presses.into_iter().chain([("nitro.boost", 1.0), ("reel_out", 1.0)]) {
+        kind.control(0, name).unwrap().set(&mut input, value);
+    }
+    let mut wanted = CarControls { steer: -1.0, brake: 0.5, reverse: true, ..Default::default() };
+    wanted.equipment.reel_out = true;
+    assert_eq!(
+        Some(input),
+        kind.with_part(wanted, "nitro", BoostControls { boost: true, ..Default::default() })
+    );
+    assert_eq!(kind.control(0, "steer").unwrap().get(input), -1.0);
+    assert!(kind.control(0, "boost").is_none() && kind.controls(1).next().is_none());
 }

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use fullcircle_assets::surfaces::ASPHALT;
 use fullcircle_sim::level::MeshDef;
 use fullcircle_sim::projectile::{ProjectileDef, ProjectileSignals};
-use fullcircle_sim::{BlastDef, DVec3, EntityId, Impact, Layers, Vec3};
+use fullcircle_sim::{BlastDef, DVec3, EntityId, Impact, Layers, Vec3, def};
 
 use crate::armoury::*;
 use crate::fleet::*;
@@ -12,7 +12,7 @@ use crate::track::*;
 use crate::walker::*;
 
 fn weightless() -> ProjectileDef {
-    ProjectileDef { gravity: 0.0, ..Default::default() }
+    def!(ProjectileDef { gravity: 0.0, ..Default::default() })
 }
 
 /// Steps until it hits something or goes.
@@ -48,7 +48,7 @@ fn it_lands_where_the_parabola_says_then_lingers_and_goes() {
 #[test]
 fn drag_slows_it_by_distance_and_old_age_takes_it_with_no_blast() {
     for (rate, drag_per_m) in RATES.into_iter().flat_map(|rate| [(rate, 0.002), (rate, 0.05)]) {
-        let def = ProjectileDef { drag_per_m, life_s: 1.5, blast: Some(BLAST), ..weightless() };
+        let def = def!(ProjectileDef { drag_per_m, life_s: 1.5, blast: Some(blast()), ..weightless() });
         let mut fleet = Fleet::at_rate(flat(ASPHALT), [shell(def)], rate);
         let id = fleet.launch("shell", [0.0, 5.0, 0.0], Vec3::X * 500.0);
         fleet.wait(1.0);
@@ -64,11 +64,11 @@ fn drag_slows_it_by_distance_and_old_age_takes_it_with_no_blast() {
 
 #[test]
 fn it_never_passes_through_a_thin_wall() {
-    let sheet = MeshDef {
+    let sheet = def!(MeshDef {
         vertices_m: vec![[-20.0, 0.0, -90.0], [-20.0, 0.0, 90.0], [-20.0, 90.0, 90.0], [-20.0, 90.0, -90.0]],
         triangles: vec![[0, 1, 2], [0, 2, 3]],
         ..MeshDef::default()
-    };
+    });
     let mut level = with_blocks([[[20.0, 0.0, -90.0], [20.02, 90.0, 90.0]]]);
     level.meshes.push(sheet);
     let mut random = Rng::with_seed(1);
@@ -110,7 +110,7 @@ fn it_hits_a_fast_car_that_crosses_its_path_and_misses_one_that_has_gone() {
 
 #[test]
 fn what_it_hits_wakes_and_takes_its_momentum_and_its_damage_once() {
-    let def = ProjectileDef { mass_kg: 5.0, damage: 30.0, ..weightless() };
+    let def = def!(ProjectileDef { mass_kg: 5.0, damage: 30.0, ..weightless() });
     let mut fleet = Fleet::on(flat(ASPHALT), [shell(def), person()]);
     let (target, walker) = (fleet.stand("crate", [0.0; 3]), fleet.stand("person", [0.0, 0.0, 9.0]));
     fleet.wait(2.0);
@@ -127,7 +127,7 @@ fn what_it_hits_wakes_and_takes_its_momentum_and_its_damage_once() {
 
 #[test]
 fn it_passes_through_other_projectiles_and_layers_that_it_does_not_meet() {
-    let def = ProjectileDef { layers: Layers { is_in: 2, meets: 2 }, life_s: 1.0, ..weightless() };
+    let def = def!(ProjectileDef { layers: Layers { is_in: 2, meets: 2 }, life_s: 1.0, ..weightless() });
     let mut fleet = Fleet::on(flat(ASPHALT), [shell(def)]);
     fleet.stand("saloon", [0.0; 3]);
     fleet.launch("shell", [10.0, 0.6, 0.0], Vec3::NEG_X * 60.0);
@@ -138,7 +138,7 @@ fn it_passes_through_other_projectiles_and_layers_that_it_does_not_meet() {
 #[test]
 fn a_blast_fades_with_distance_and_a_wall_shields_from_it() {
     for by_shell in [false, true] {
-        let def = ProjectileDef { blast: Some(BLAST), ..weightless() };
+        let def = def!(ProjectileDef { blast: Some(blast()), ..weightless() });
         let mut fleet = Fleet::on(with_blocks([[[-2.1, 0.0, -5.0], [-2.0, 3.0, 5.0]]]), [shell(def)]);
         let cars = [2.835, 6.835, 9.5, -3.5].map(|x| fleet.stand("hatchback", [x, 0.0, 0.0]));
         fleet.wait(3.0);
@@ -148,7 +148,7 @@ fn a_blast_fades_with_distance_and_a_wall_shields_from_it() {
             fleet.0.step(&[]);
             assert_eq!(fleet.count("blast"), 1);
         } else {
-            assert_eq!(fleet.0.explode(DVec3::Y * 0.02, &BLAST).unwrap(), cars[..2]);
+            assert_eq!(fleet.0.explode(DVec3::Y * 0.02, &blast()).unwrap(), cars[..2]);
         }
         let speeds = cars.map(|car| fleet.body(car).velocity.x);
         assert!((5.0..7.0).contains(&speeds[0]) && (1.0..2.0).contains(&speeds[1]), "{speeds:?}");
@@ -163,16 +163,19 @@ fn a_blast_fades_with_distance_and_a_wall_shields_from_it() {
 fn a_blast_on_the_ground_or_a_wall_reaches_what_stands_there() {
     let mut fleet = Fleet::on(with_blocks([[[-2.1, 0.0, -5.0], [-2.0, 3.0, 5.0]]]), []);
     let [near, hidden] = [2.0, -4.0].map(|x| fleet.stand("hatchback", [x, 0.0, 0.0]));
-    assert_eq!(fleet.0.explode(DVec3::ZERO, &BLAST).unwrap(), [near]);
-    assert_eq!(fleet.0.explode(DVec3::new(-2.0, 1.0, 0.0), &BLAST).unwrap(), [near]);
-    assert_eq!(fleet.0.explode(DVec3::new(-2.1, 1.0, 0.0), &BLAST).unwrap(), [hidden]);
+    assert_eq!(fleet.0.explode(DVec3::ZERO, &blast()).unwrap(), [near]);
+    assert_eq!(fleet.0.explode(DVec3::new(-2.0, 1.0, 0.0), &blast()).unwrap(), [near]);
+    assert_eq!(fleet.0.explode(DVec3::new(-2.1, 1.0, 0.0), &blast()).unwrap(), [hidden]);
 }
 
 #[test]
 fn no_blast_throws_anything_over_30_m_s() {
     let mut fleet = Fleet::on(flat(ASPHALT), [person()]);
     let ids = [("can", 1.0), ("person", -1.0)].map(|(name, x)| fleet.stand(name, [x, 0.0, 0.0]));
-    fleet.0.explode(DVec3::Y * 0.05, &BlastDef { impulse_n_s_m2: 1e7, damage: 1e9, radius_m: 50.0 }).unwrap();
+    fleet
+        .0
+        .explode(DVec3::Y * 0.05, &def!(BlastDef { impulse_n_s_m2: 1e7, damage: 1e9, radius_m: 50.0 }))
+        .unwrap();
     ids.into_iter().for_each(|id| assert_near(fleet.speed(id), 30.0, 0.01));
     fleet.wait(15.0);
     assert!(fleet.kind(ids[1]).is_wreck(fleet.state(ids[1])) && fleet.place(ids[1]).y.abs() < 0.01);

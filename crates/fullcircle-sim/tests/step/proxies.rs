@@ -1,7 +1,7 @@
 //! Bodies that another physics engine moves.
 
 use fullcircle_assets::surfaces::ASPHALT;
-use fullcircle_sim::{Body, DVec3, Definition, Impulse, ModelDef, Quat, Seat, Vec3, WorldError};
+use fullcircle_sim::{Body, DVec3, Definition, Impulse, ModelDef, Quat, Seat, Vec3, WorldError, def};
 
 use crate::armoury::*;
 use crate::fleet::*;
@@ -71,10 +71,10 @@ fn a_push_or_a_blast_is_left_to_the_host_and_reported_once() {
     let mut fleet = Fleet::on(flat(ASPHALT), [proxy()]);
     let id = fleet.launch("proxy", [0.0, 1.0, 0.0], Vec3::ZERO);
     fleet.0.push(id, Vec3::X * 5.0, Some(DVec3::new(0.0, 1.0, 2.0))).unwrap();
-    fleet.0.explode(DVec3::new(0.0, 1.0, -4.5), &BLAST).unwrap();
+    fleet.0.explode(DVec3::new(0.0, 1.0, -4.5), &blast()).unwrap();
     fleet.0.step(&[]);
     let [push, blast] = fleet.0.impulses() else { panic!("{:?}", fleet.0.impulses()) };
-    assert_eq!(*push, Impulse { entity: id, linear: Vec3::X * 5.0, angular: Vec3::Y * 10.0 });
+    assert_eq!(*push, def!(Impulse { entity: id, linear: Vec3::X * 5.0, angular: Vec3::Y * 10.0 }));
     assert_near(blast.linear.z, 750.0, 1.0);
     fleet.0.step(&[]);
     assert!(fleet.0.impulses().is_empty() && fleet.speed(id) == 0.0);

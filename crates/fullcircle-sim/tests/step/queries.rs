@@ -2,7 +2,7 @@
 
 use fullcircle_sim::level::{LevelDef, PieceId};
 use fullcircle_sim::projectile::ProjectileDef;
-use fullcircle_sim::{Body, DVec3, EntityId, Quat, Ray, Shape, Vec3, Volume};
+use fullcircle_sim::{Body, DVec3, EntityId, Quat, Ray, Shape, Vec3, Volume, def};
 
 use crate::armoury::*;
 use crate::fleet::*;
@@ -12,7 +12,7 @@ use crate::walker::*;
 /// Along X from the level's origin: a crate at 10, a person at 20 and a wall at 30. Awake, and then asleep.
 fn each_range(check: impl Fn(&Fleet, DVec3, [EntityId; 2])) {
     for origin_m in [[0; 3], [100_000, -2000, -100_000]] {
-        let level = LevelDef { origin_m, ..with_blocks([[[30.0, 0.0, -5.0], [31.0, 3.0, 5.0]]]) };
+        let level = def!(LevelDef { origin_m, ..with_blocks([[[30.0, 0.0, -5.0], [31.0, 3.0, 5.0]]]) });
         let mut fleet = Fleet::on(level, [person(), shell(ProjectileDef::default())]);
         let ids = [("crate", 10.0), ("person", 20.0)].map(|(name, x)| fleet.stand(name, [x, 0.0, 0.0]));
         for _ in 0..2 {

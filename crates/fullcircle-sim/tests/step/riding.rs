@@ -5,7 +5,7 @@ use fullcircle_sim::boat::BoatControls;
 use fullcircle_sim::car::CarControls;
 use fullcircle_sim::character::CharacterControls;
 use fullcircle_sim::level::WaveDef;
-use fullcircle_sim::{Body, Definition, EntityId, PropDef, Shape, Vec3};
+use fullcircle_sim::{Body, Definition, EntityId, PropDef, Shape, Vec3, def};
 
 use crate::fleet::*;
 use crate::track::*;
@@ -62,11 +62,8 @@ fn running_through_litter_launches_neither_it_nor_the_litter() {
 }
 
 fn under_way(rate: u32) -> (Fleet, EntityId, EntityId) {
-    let waves = [(0.8, 30.0, 30.0), (0.3, 9.0, 100.0)].map(|(height_m, length_m, heading_deg)| WaveDef {
-        height_m,
-        length_m,
-        heading_deg,
-    });
+    let waves = [(0.8, 30.0, 30.0), (0.3, 9.0, 100.0)]
+        .map(|(height_m, length_m, heading_deg)| def!(WaveDef { height_m, length_m, heading_deg }));
     let mut fleet = Fleet::at_rate(lake(20.0, &waves), [person()], rate);
     let ferry = fleet.stand("ferry", [0.0; 3]);
     let id = fleet.load("person", ferry, [-2.0, 1.3, -7.0]);

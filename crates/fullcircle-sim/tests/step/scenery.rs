@@ -4,7 +4,7 @@ use fullcircle_assets::surfaces::{ASPHALT, HARD};
 use fullcircle_sim::level::{
     InstancesDef, Level, LevelDef, LevelEdit, MeshDef, PieceId, Placement, Scenery, TerrainChange, TerrainDef,
 };
-use fullcircle_sim::{DVec3, PlacedShape, Shape, Vec3};
+use fullcircle_sim::{DVec3, PlacedShape, Shape, Vec3, def};
 
 use crate::track::*;
 
@@ -18,20 +18,21 @@ fn height(level: &Level, place: DVec3) -> f64 {
 
 fn furnished() -> Level {
     let hills = |x: f64, z: f64| ((x / 20.0).sin() + z / 100.0, ASPHALT);
-    let roof = MeshDef {
+    let roof = def!(MeshDef {
         at_m: [30.5, 9.0, -20.0],
         vertices_m: vec![[0.0; 3], [6.0, 1.0, 0.0], [0.0, 2.0, 6.0]],
         triangles: vec![[0, 2, 1]],
         surface: HARD,
-    };
-    let post = InstancesDef {
+    });
+    let post = def!(InstancesDef {
         name: "post".into(),
         shapes: vec![PlacedShape { at_m: [0.0, 2.0, 0.0], ..Shape::Box { size_m: [1.0, 4.0, 1.0] }.into() }],
         surface: HARD,
         placements: vec![Placement { at_m: [-70.3, 0.0, 41.0], rotation_deg: [0.0, 30.0, 0.0], scale: 2.0 }],
-    };
+    });
     let terrains = vec![TerrainDef::sample([-150.0, 0.0, -150.0], 1.0, [301; 2], hills)];
-    Level::new(&LevelDef { terrains, meshes: vec![roof], instances: vec![post], ..bare_level() }).unwrap()
+    Level::new(&def!(LevelDef { terrains, meshes: vec![roof], instances: vec![post], ..bare_level() }))
+        .unwrap()
 }
 
 #[test]

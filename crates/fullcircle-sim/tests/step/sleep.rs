@@ -2,7 +2,7 @@
 
 use fullcircle_assets::surfaces::ASPHALT;
 use fullcircle_sim::level::{LevelDef, LevelEdit, MeshDef, PieceDef, PieceId, TerrainChange};
-use fullcircle_sim::{Body, KindId, Quat, Shape, Vec3, WorldError};
+use fullcircle_sim::{Body, KindId, Quat, Shape, Vec3, WorldError, def};
 
 use crate::track::*;
 use crate::yard::*;
@@ -50,24 +50,24 @@ fn removing_a_support_drops_what_stood_on_it() {
 
 #[test]
 fn editing_the_level_moves_what_rested_there_and_nothing_else() {
-    let plinth = PieceDef {
+    let plinth = def!(PieceDef {
         shape: Shape::Box { size_m: [8.0, 2.0, 8.0] },
         at_m: [0.0, 1.0, 0.0],
         rotation_deg: [0.0; 3],
         surface: ASPHALT,
-    };
-    let shelf = MeshDef {
+    });
+    let shelf = def!(MeshDef {
         vertices_m: vec![[-9.0, 2.0, -9.0], [9.0, 2.0, -9.0], [0.0, 2.0, 9.0]],
         triangles: vec![[0, 1, 2]],
         ..MeshDef::default()
-    };
+    });
     let field = || ground(1.0, |_, _| (0.0, ASPHALT));
     let cases = [
         (field(), 0.0, patch(TerrainChange::Lower(1.0)), -1.0),
         (field(), 0.0, patch(TerrainChange::Raise(1.5)), 1.5),
         (field(), 0.0, patch(TerrainChange::DigTo(-3.0)), -3.0),
-        (LevelDef { pieces: vec![plinth], ..field() }, 2.0, LevelEdit::RemovePiece(PieceId(0)), 0.0),
-        (LevelDef { meshes: vec![shelf], ..field() }, 2.0, LevelEdit::RemoveMesh(0), 0.0),
+        (def!(LevelDef { pieces: vec![plinth], ..field() }), 2.0, LevelEdit::RemovePiece(PieceId(0)), 0.0),
+        (def!(LevelDef { meshes: vec![shelf], ..field() }), 2.0, LevelEdit::RemoveMesh(0), 0.0),
     ];
     for (level, before, edit, after) in cases {
         let mut yard = Yard::on(level, [cube(1.0, 50.0)], [hatchback()]);

@@ -5,22 +5,22 @@ use fullcircle_sim::level::{
     InstancesDef, Level, LevelDef, LevelEdit, MeshDef, PieceId, Placement, SurfaceId, TerrainChange,
     TerrainDef, Tiling,
 };
-use fullcircle_sim::{Body, DVec3, PlacedShape, Quat, Shape, Vec3};
+use fullcircle_sim::{Body, DVec3, PlacedShape, Quat, Shape, Vec3, def};
 
 use crate::fleet::Fleet;
 use crate::track::*;
 
 /// 600 m of ground, whose tiles meet every 128 m from -300.
 fn wide(shape: impl FnMut(f64, f64) -> (f64, SurfaceId)) -> LevelDef {
-    LevelDef {
+    def!(LevelDef {
         terrains: vec![TerrainDef::sample([-300.0, 0.0, -300.0], 1.0, [601; 2], shape)],
         ..bare_level()
-    }
+    })
 }
 
 fn square(at_m: [f64; 3], size: f32) -> MeshDef {
     let vertices_m = vec![[0.0, 0.0, 0.0], [size, 0.0, 0.0], [0.0, 0.0, size], [size, 0.0, size]];
-    MeshDef { at_m, vertices_m, triangles: vec![[0, 2, 1], [1, 2, 3]], surface: ASPHALT }
+    def!(MeshDef { at_m, vertices_m, triangles: vec![[0, 2, 1], [1, 2, 3]], surface: ASPHALT })
 }
 
 #[test]
@@ -28,7 +28,7 @@ fn neither_wheels_nor_a_roof_feel_where_tiles_or_separate_meshes_meet() {
     let paving = (-30..30).flat_map(|x| {
         (-30..30).map(move |z| square([10.0 * f64::from(x) + 0.3, 0.0, 10.0 * f64::from(z)], 10.0))
     });
-    for level in [wide(|_, _| (0.0, ASPHALT)), LevelDef { meshes: paving.collect(), ..bare_level() }] {
+    for level in [wide(|_, _| (0.0, ASPHALT)), def!(LevelDef { meshes: paving.collect(), ..bare_level() })] {
         assert!(Level::new(&level).unwrap().tile_count() > 3);
         let mut track = Track::new(level, hatchback()).at_speed(15.0);
         let coasting = fullcircle_sim::car::CarControls { clutch: 1.0, ..RELEASED };
@@ -88,13 +88,13 @@ fn an_instance_is_solid_at_its_scale_and_turn_and_can_be_destroyed_whole() {
         Placement { at_m: [0.0; 3], rotation_deg: [0.0; 3], scale: 1.0 },
         Placement { at_m: [50.0, 0.0, 0.0], rotation_deg: [0.0, 90.0, 0.0], scale: 2.5 },
     ];
-    let gate = InstancesDef {
+    let gate = def!(InstancesDef {
         name: "gate".into(),
         shapes: vec![block(-2.0), block(2.0)],
         surface: HARD,
         placements,
-    };
-    let mut def = LevelDef { instances: vec![gate], ..flat(ASPHALT) };
+    });
+    let mut def = def!(LevelDef { instances: vec![gate], ..flat(ASPHALT) });
     let level = Level::new(&def).unwrap();
     let heights = |level: &Level| {
         [(2.0, 0.0), (0.0, 0.0), (50.0, 5.0), (50.0, -5.0), (55.0, 0.0)].map(|(x, z)| {
@@ -113,7 +113,7 @@ fn an_instance_is_solid_at_its_scale_and_turn_and_can_be_destroyed_whole() {
 
 #[test]
 fn a_tile_in_the_wrong_place_is_refused_and_a_level_says_where_it_lacks_ground() {
-    let def = LevelDef { meshes: vec![square([0.0; 3], 5.0)], ..wide(|_, _| (0.0, ASPHALT)) };
+    let def = def!(LevelDef { meshes: vec![square([0.0; 3], 5.0)], ..wide(|_, _| (0.0, ASPHALT)) });
     let tiling = Tiling::new(&def).unwrap();
     let (level, tiles) = (Level::outlined(tiling.outline()).unwrap(), tiling.tiles().collect::<Vec<_>>());
     for (number, tile) in [(0, 24), (0, 25), (25, 0), (26, 25)] {

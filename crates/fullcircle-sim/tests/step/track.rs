@@ -4,7 +4,7 @@ use fullcircle_assets::{presets, surfaces};
 use fullcircle_sim::car::{CarControls, CarDef};
 use fullcircle_sim::level::{LevelDef, Spawn, SurfaceId, TerrainDef};
 use fullcircle_sim::vehicle::Equipment;
-use fullcircle_sim::{Body, Definition, EntityId, KindId, ModelDef, Setting, SettingDef, World};
+use fullcircle_sim::{Body, Definition, EntityId, KindId, ModelDef, Setting, SettingDef, World, def};
 
 pub const FULL_THROTTLE: CarControls = CarControls { throttle: 1.0, ..RELEASED };
 pub const RELEASED: CarControls = CarControls {
@@ -22,16 +22,16 @@ pub const RELEASED: CarControls = CarControls {
 };
 
 pub fn bare_level() -> LevelDef {
-    LevelDef { name: "test".into(), surfaces: surfaces::all(), ..LevelDef::default() }
+    def!(LevelDef { name: "test".into(), surfaces: surfaces::all(), ..LevelDef::default() })
 }
 
 /// Ground of 200 by 200 cells around the origin.
 pub fn ground(cell: f32, shape: impl FnMut(f64, f64) -> (f64, SurfaceId)) -> LevelDef {
     let corner = -100.0 * f64::from(cell);
-    LevelDef {
+    def!(LevelDef {
         terrains: vec![TerrainDef::sample([corner, 0.0, corner], cell, [201, 201], shape)],
         ..bare_level()
-    }
+    })
 }
 
 pub fn flat(surface: SurfaceId) -> LevelDef {

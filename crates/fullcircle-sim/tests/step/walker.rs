@@ -3,7 +3,7 @@
 use fullcircle_assets::surfaces::ASPHALT;
 use fullcircle_sim::character::{CharacterControls, CharacterDef, CharacterSignals};
 use fullcircle_sim::level::{LevelDef, PieceDef};
-use fullcircle_sim::{Definition, EntityId, ModelDef, Shape, Vec3};
+use fullcircle_sim::{Definition, EntityId, ModelDef, Shape, Vec3, def};
 
 use crate::fleet::Fleet;
 use crate::track::flat;
@@ -34,14 +34,14 @@ pub fn jump() -> CharacterControls {
 pub fn with_blocks(blocks: impl IntoIterator<Item = [[f32; 3]; 2]>) -> LevelDef {
     let piece = |corners: [[f32; 3]; 2]| {
         let [low, high] = corners.map(Vec3::from);
-        PieceDef {
+        def!(PieceDef {
             shape: Shape::Box { size_m: (high - low).into() },
             at_m: low.midpoint(high).as_dvec3().into(),
             rotation_deg: [0.0; 3],
             surface: ASPHALT,
-        }
+        })
     };
-    LevelDef { pieces: blocks.into_iter().map(piece).collect(), ..flat(ASPHALT) }
+    def!(LevelDef { pieces: blocks.into_iter().map(piece).collect(), ..flat(ASPHALT) })
 }
 
 /// At each tick rate, a fleet with someone standing at a place.

@@ -3,7 +3,7 @@
 use fullcircle_assets::surfaces::ASPHALT;
 use fullcircle_sim::character::CharacterControls;
 use fullcircle_sim::level::{LevelDef, MeshDef, WaveDef};
-use fullcircle_sim::{Quat, Vec3};
+use fullcircle_sim::{Quat, Vec3, def};
 
 use crate::fleet::*;
 use crate::track::*;
@@ -186,7 +186,7 @@ fn it_can_jump_out_of_a_cleft() {
 
 /// A floor of half-metre squares, with a wall of them along Z = -1.
 fn corridor() -> LevelDef {
-    let mut mesh = MeshDef { surface: ASPHALT, ..MeshDef::default() };
+    let mut mesh = def!(MeshDef { surface: ASPHALT, ..MeshDef::default() });
     for (along, across) in (-4..80_i8).flat_map(|along| (0..60_i8).map(move |across| (along, across))) {
         let corner = Vec3::new(along.into(), 0.0, -2.0) / 2.0;
         for side in [Vec3::Z, Vec3::Y].into_iter().filter(|side| side.y == 0.0 || across < 6) {
@@ -197,7 +197,7 @@ fn corridor() -> LevelDef {
             mesh.triangles.extend([[0, 1, 2], [0, 2, 3]].map(|face| face.map(|at| first + at)));
         }
     }
-    LevelDef { meshes: vec![mesh], ..bare_level() }
+    def!(LevelDef { meshes: vec![mesh], ..bare_level() })
 }
 
 #[test]
@@ -236,7 +236,7 @@ fn a_short_fall_is_free_a_long_one_hurts_and_a_longer_one_kills() {
 
 /// The water is at 0, and the ground falls by 1 in 5 along X.
 fn beach(waves: &[WaveDef]) -> LevelDef {
-    LevelDef { waters: lake(1.0, waves).waters, ..ground(1.0, |x, _| (-x / 5.0, ASPHALT)) }
+    def!(LevelDef { waters: lake(1.0, waves).waters, ..ground(1.0, |x, _| (-x / 5.0, ASPHALT)) })
 }
 
 #[test]
@@ -260,7 +260,7 @@ fn it_wades_swims_floats_and_walks_out_at_a_beach() {
 
 #[test]
 fn it_rides_waves_with_its_head_out_and_gets_ashore_through_them() {
-    let waves = [WaveDef { height_m: 1.0, length_m: 12.0, heading_deg: 70.0 }];
+    let waves = [def!(WaveDef { height_m: 1.0, length_m: 12.0, heading_deg: 70.0 })];
     for (mut fleet, id) in on_foot(beach(&waves), [25.0, -1.3, 0.0]) {
         fleet.wait(5.0);
         let mut heights = [f32::MAX, f32::MIN];

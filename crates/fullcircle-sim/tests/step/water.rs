@@ -4,7 +4,7 @@ use fullcircle_assets::preset;
 use fullcircle_assets::surfaces::ASPHALT;
 use fullcircle_sim::boat::BoatControls;
 use fullcircle_sim::level::{LevelDef, WaveDef};
-use fullcircle_sim::{DVec3, Definition, PropDef, Shape, Vec3};
+use fullcircle_sim::{DVec3, Definition, PropDef, Shape, Vec3, def};
 use parry3d::query::PointQuery;
 use parry3d::shape::ConvexPolyhedron;
 
@@ -12,7 +12,9 @@ use crate::fleet::*;
 use crate::track::*;
 use crate::yard::cube;
 
-const SWELL: WaveDef = WaveDef { height_m: 0.6, length_m: 40.0, heading_deg: 90.0 };
+fn swell() -> WaveDef {
+    def!(WaveDef { height_m: 0.6, length_m: 40.0, heading_deg: 90.0 })
+}
 
 #[test]
 fn a_boat_at_rest_displaces_its_mass_and_sleeps() {
@@ -83,7 +85,7 @@ fn a_balloon_let_go_under_water_comes_up_and_lies_still() {
 
 #[test]
 fn waves_travel_at_the_speed_of_their_length_however_late_it_is() {
-    let fleet = Fleet::on(lake(50.0, &[SWELL]), []);
+    let fleet = Fleet::on(lake(50.0, &[swell()]), []);
     let height =
         |x: f64, seconds: f64| fleet.0.level().water_at(DVec3::new(x, 0.0, 7.0), seconds).unwrap().height;
     let speed = (9.81 * 40.0 / std::f64::consts::TAU).sqrt();
@@ -96,7 +98,7 @@ fn waves_travel_at_the_speed_of_their_length_however_late_it_is() {
 
 #[test]
 fn a_boat_rides_long_waves_and_never_sleeps_on_them() {
-    let mut fleet = Fleet::on(lake(50.0, &[SWELL]), []);
+    let mut fleet = Fleet::on(lake(50.0, &[swell()]), []);
     let (boat, rock) = (fleet.stand("boat", [0.0; 3]), fleet.stand("rock", [30.0, -50.0, 0.0]));
     fleet.wait(20.0);
     let (afloat, mut highest) = (f64::from(fleet.kind(boat).floating_height().unwrap()), 0.0_f64);
@@ -142,7 +144,7 @@ fn a_car_wades_slowly_and_drowns_where_its_intake_goes_under() {
     let cross = |name: &str, depth: f64| {
         let bed =
             ground(4.0, |_, z| ((((z + 100.0).abs() - 50.0) / 10.0 - depth).clamp(-depth, 0.0), ASPHALT));
-        let mut level = LevelDef { waters: lake(0.0, &[]).waters, ..bed };
+        let mut level = def!(LevelDef { waters: lake(0.0, &[]).waters, ..bed });
         level.waters[0].max_m[1] = -0.01;
         let mut fleet = Fleet::on(level, []);
         let (car, mut speed_midway) = (fleet.stand(name, [0.0; 3]), 0.0);

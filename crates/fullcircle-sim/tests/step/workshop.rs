@@ -10,7 +10,7 @@ use fullcircle_sim::model::{
 };
 use fullcircle_sim::vehicle::{BodyDef, DamageDef};
 use fullcircle_sim::{
-    DefError, Definition, ModelDef, PlacedShape, Setting, SettingDef, Shape, Vec3, World, controls,
+    DefError, Definition, ModelDef, PlacedShape, Setting, SettingDef, Shape, Vec3, World, controls, def,
 };
 
 use crate::fleet::Fleet;
@@ -20,17 +20,22 @@ pub type NoSettings = BTreeMap<String, f32>;
 /// A box of 200 kg called `sled`, with a custom model.
 pub fn sled(behaviour: &str) -> Definition {
     let hull = PlacedShape { at_m: [0.0, 0.5, 0.0], ..Shape::Box { size_m: [2.0, 0.4, 2.0] }.into() };
-    let def = CustomDef {
+    let def = def!(CustomDef {
         behaviour: behaviour.into(),
         settings: Settings::default(),
         body: BodyDef::new(200.0, 0.5, vec![hull]),
         damage: Some(DamageDef::new(15.0, 60.0)),
-    };
+    });
     Definition::new("sled", ModelDef::Custom(def.into()))
 }
 
 pub fn part(behaviour: &str) -> PartDef {
-    PartDef { name: "extra".into(), behaviour: behaviour.into(), seat: 0, settings: Settings::default() }
+    def!(PartDef {
+        name: "extra".into(),
+        behaviour: behaviour.into(),
+        seat: 0,
+        settings: Settings::default()
+    })
 }
 
 impl Fleet {

@@ -76,6 +76,7 @@ pub enum ClientEvent {
     /// The server has changed this kind's definition, and [`Client::setting`](crate::Client::setting) is a new one.
     Redefined(KindId),
     /// The server has decided a request. If it refused, whatever the client predicted of it is undone.
+    #[non_exhaustive]
     Answered {
         /// Which one.
         request: RequestId,
@@ -85,10 +86,14 @@ pub enum ClientEvent {
     /// The server's game has sent a message.
     Message(Vec<u8>),
     /// The connection is over.
+    #[non_exhaustive]
     Disconnected {
         /// Why, for people to read.
         reason: String,
     },
+    /// As the client was made, this machine [computed differently](crate::sim::check_platform). The client plays on,
+    /// but is corrected often.
+    PlatformDiffers(crate::sim::PlatformError),
 }
 
 /// The path to the server, as the client has lately measured it.

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use fullcircle_sim::model::Models;
-use fullcircle_sim::{Setting, SettingDef};
+use fullcircle_sim::{Setting, SettingDef, def};
 
 use super::download::Download;
 use super::levels::Levels;
@@ -121,7 +121,7 @@ fn outline(
     models: &Models,
 ) -> Result<Ground, String> {
     let setting = Setting::outlined(
-        SettingDef { tick_rate, seed, definitions, level: Default::default() },
+        def!(SettingDef { tick_rate, seed, ..SettingDef::new(Default::default(), definitions) }),
         &index.outline,
         models.clone(),
     );

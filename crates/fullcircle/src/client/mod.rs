@@ -89,7 +89,11 @@ impl Client {
             last_update: now,
             view: View::default(),
             transmits: VecDeque::from([Packet::Message(Versions::OURS.before(&hello))]),
-            events: VecDeque::new(),
+            events: crate::sim::check_platform()
+                .err()
+                .map(ClientEvent::PlatformDiffers)
+                .into_iter()
+                .collect(),
             stats: ClientStats::default(),
         }
     }

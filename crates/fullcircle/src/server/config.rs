@@ -80,6 +80,7 @@ impl ServerConfig {
 pub enum ServerEvent {
     /// On a server that [vets newcomers](ServerConfig::vets_newcomers), a client wants to join. It is sent nothing until
     /// the game [accepts](crate::Server::accept) or [disconnects](crate::Server::disconnect) it.
+    #[non_exhaustive]
     Knocked {
         /// Who.
         client: ClientId,
@@ -91,6 +92,7 @@ pub enum ServerEvent {
         account: Option<String>,
     },
     /// The server has turned away a client that had not joined.
+    #[non_exhaustive]
     Refused {
         /// Who.
         client: ClientId,
@@ -100,6 +102,7 @@ pub enum ServerEvent {
         reason: String,
     },
     /// A client has the setting, and watches until the game seats it.
+    #[non_exhaustive]
     Joined {
         /// Who.
         client: ClientId,
@@ -109,6 +112,7 @@ pub enum ServerEvent {
         vehicle: Option<String>,
     },
     /// A player has changed seats, or made or released a joint, by their own request.
+    #[non_exhaustive]
     Granted {
         /// Who.
         client: ClientId,
@@ -116,6 +120,7 @@ pub enum ServerEvent {
         request: Request,
     },
     /// A client's game has sent a message. The world is at the tick that the client had reached when it did.
+    #[non_exhaustive]
     Message {
         /// Who.
         client: ClientId,
@@ -123,6 +128,7 @@ pub enum ServerEvent {
         bytes: Vec<u8>,
     },
     /// An entity has come into a trigger volume. Within a tick, these come in the order in which they happened.
+    #[non_exhaustive]
     Entered {
         /// Which volume.
         trigger: TriggerId,
@@ -134,6 +140,7 @@ pub enum ServerEvent {
         velocity: Vec3,
     },
     /// An entity has gone out of a trigger volume, or out of the world.
+    #[non_exhaustive]
     Exited {
         /// Which volume.
         trigger: TriggerId,
@@ -141,6 +148,7 @@ pub enum ServerEvent {
         entity: EntityId,
     },
     /// A character or a proxy has got into a seat, and is out of the world until it alights.
+    #[non_exhaustive]
     Boarded {
         /// Who.
         walker: EntityId,
@@ -148,16 +156,19 @@ pub enum ServerEvent {
         seat: Seat,
     },
     /// A character or a proxy is back in the world, beside the seat that it had.
+    #[non_exhaustive]
     Alighted {
         /// Who. It has the id that it had.
         walker: EntityId,
     },
     /// Ticks have been late, or are on time again. The server never skips physics. It sends distant updates less often.
+    #[non_exhaustive]
     Overloaded {
         /// From 1, where only what is past 800 m is slowed, to 3, where all past 200 m is. 0 is recovered.
         shedding: u8,
     },
     /// A player's connection has ended, and their seat is kept. [`Returned`](Self::Returned) or [`Left`](Self::Left) follows.
+    #[non_exhaustive]
     Away {
         /// What they are called meanwhile, since the transport may give their old id to a stranger.
         client: ClientId,
@@ -167,6 +178,7 @@ pub enum ServerEvent {
         reason: String,
     },
     /// A player who was away has joined again, and has their seat. This comes in the place of [`Joined`](Self::Joined).
+    #[non_exhaustive]
     Returned {
         /// Their new connection.
         client: ClientId,
@@ -174,6 +186,7 @@ pub enum ServerEvent {
         was: ClientId,
     },
     /// A client that had joined is gone. Its vehicle stays, and comes to a stop.
+    #[non_exhaustive]
     Left {
         /// Who.
         client: ClientId,
@@ -182,6 +195,9 @@ pub enum ServerEvent {
         /// Why, for people to read.
         reason: String,
     },
+    /// As the server was made, this machine [computed differently](crate::sim::check_platform). Its clients will be
+    /// corrected often.
+    PlatformDiffers(crate::sim::PlatformError),
 }
 
 /// Why the server itself turned a client away.

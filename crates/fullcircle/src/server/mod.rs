@@ -172,7 +172,11 @@ impl Server {
             impacts: Impacts::default(),
             recorder: None,
             transmits: VecDeque::new(),
-            events: VecDeque::new(),
+            events: crate::sim::check_platform()
+                .err()
+                .map(ServerEvent::PlatformDiffers)
+                .into_iter()
+                .collect(),
             stats: ServerStats::default(),
         })
     }

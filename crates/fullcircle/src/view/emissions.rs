@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use fullcircle_sim::{Emitted, EntityId};
+use fullcircle_sim::{Emitted, EntityId, def};
 
 use super::events::Events;
 use super::{EventId, Sources, ViewEntity, ViewEvent};
@@ -53,7 +53,7 @@ impl Emissions {
             count.fired.retain(|&(_, tick)| tick + MEMORY * rate > heard);
             while (shown(at).wrapping_sub(count.highest) as i8) > 0 {
                 let event = events.next_id();
-                events.fresh.push(ViewEvent::Emitted(event, Emitted { entity: id, part, name }));
+                events.fresh.push(ViewEvent::Emitted(event, def!(Emitted { entity: id, part, name })));
                 count.fired.push((event, drawn.tick));
                 count.highest = count.highest.wrapping_add(1);
             }

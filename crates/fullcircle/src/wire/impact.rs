@@ -1,7 +1,7 @@
 //! An impact, precisely enough for a sound and some sparks.
 
 use fullcircle_sim::level::PieceId;
-use fullcircle_sim::{DVec3, Impact, Vec3};
+use fullcircle_sim::{DVec3, Impact, Vec3, def};
 
 use super::bits::{Reader, Writer};
 use super::id::{read_id, write_id};
@@ -36,7 +36,7 @@ pub fn read(from: &mut Reader) -> Decoded<Impact> {
         Some(f32::from_bits((from.bits(12)? as u32) << 19)).filter(|size| size.is_finite()).ok_or(Malformed)
     };
     let part = |from: &mut Reader| Ok(from.bits(5)? as f32 / NORMAL_STEPS - 1.0);
-    Ok(Impact {
+    Ok(def!(Impact {
         entity: read_id(from, 6)?,
         other: from.optional(|from| read_id(from, 6))?,
         piece: from.optional(|from| from.count(8, u32::MAX as usize))?.map(|piece| PieceId(piece as u32)),
@@ -45,5 +45,5 @@ pub fn read(from: &mut Reader) -> Decoded<Impact> {
         normal: Vec3::new(part(from)?, part(from)?, part(from)?).normalize_or(Vec3::Y),
         speed: size(from)?,
         impulse: size(from)?,
-    })
+    }))
 }

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use fullcircle_assets::{builtin_level, presets};
 use fullcircle_sim::level::{LevelDef, Outline, Spawn, SurfaceId, TerrainDef, Tile, Tiling};
 use fullcircle_sim::{
-    Body, DVec3, Entity, EntityId, Impact, Input, KindId, Seat, Setting, SettingDef, Vec3, World,
+    Body, DVec3, Entity, EntityId, Impact, Input, KindId, Seat, Setting, SettingDef, Vec3, World, def,
 };
 
 use super::bits::{Reader, Writer};
@@ -23,25 +23,27 @@ use super::update::{
     write_impact,
 };
 
-const IMPACT: Impact = Impact {
-    entity: EntityId(4),
-    other: Some(EntityId(70_000)),
-    piece: None,
-    point: DVec3::new(-25_000.03, 4.5, 10.0),
-    normal: Vec3::new(0.6, 0.0, -0.8),
-    speed: 19.3,
-    impulse: 12_345.0,
-};
+fn impact() -> Impact {
+    def!(Impact {
+        entity: EntityId(4),
+        other: Some(EntityId(70_000)),
+        piece: None,
+        point: DVec3::new(-25_000.03, 4.5, 10.0),
+        normal: Vec3::new(0.6, 0.0, -0.8),
+        speed: 19.3,
+        impulse: 12_345.0,
+    })
+}
 
 fn small_setting() -> Arc<Setting> {
     let level = builtin_level();
-    let level = LevelDef {
+    let level = def!(LevelDef {
         terrains: Vec::new(),
         meshes: Vec::new(),
         routes: Vec::new(),
         spawns: Vec::new(),
         ..level
-    };
+    });
     Setting::new(SettingDef::new(level, presets())).unwrap()
 }
 
@@ -124,7 +126,7 @@ fn any_update(setting: &Setting, random: &mut Rng) -> Vec<u8> {
     RelayWriter::start(&mut out).add(&mut out, Seat::driver(EntityId(3)), 2, &any_inputs(random).inputs);
     RelayWriter::end(&mut out);
     write_check(&mut out, 77, true);
-    write_impact(&mut out, 2, &IMPACT);
+    write_impact(&mut out, 2, &impact());
     write_end(&mut out);
     out.finish()
 }
@@ -295,13 +297,13 @@ fn a_world_rebuilt_from_the_wire_at_any_tick_in_any_order_runs_on_to_the_same_ha
 #[test]
 fn an_impact_survives_closely() {
     let mut out = Writer::default();
-    super::impact::write(&mut out, &IMPACT);
+    super::impact::write(&mut out, &impact());
     let read = super::impact::read(&mut Reader::new(&out.finish())).unwrap();
-    assert_eq!((read.entity, read.other, read.piece), (IMPACT.entity, IMPACT.other, None));
-    assert!(read.point.distance(IMPACT.point) < 0.06 && read.normal.distance(IMPACT.normal) < 0.06);
+    assert_eq!((read.entity, read.other, read.piece), (impact().entity, impact().other, None));
+    assert!(read.point.distance(impact().point) < 0.06 && read.normal.distance(impact().normal) < 0.06);
     assert!(
-        (read.speed / IMPACT.speed - 1.0).abs() < 0.032
-            && (read.impulse / IMPACT.impulse - 1.0).abs() < 0.032
+        (read.speed / impact().speed - 1.0).abs() < 0.032
+            && (read.impulse / impact().impulse - 1.0).abs() < 0.032
     );
 }
 
