@@ -1,0 +1,123 @@
+using System;
+using System.Collections.Generic;
+using Fullcircle.Native;
+using static Fullcircle.Interop;
+
+namespace Fullcircle
+{
+    /// <summary>An event, with its text and bytes copied. <c>Raw</c> has its numbers.</summary>
+    public sealed record ClientEvent(FcClientEventSort Sort, string? Reason, byte[] Bytes, FcClientEvent Raw);
+
+    /// <summary>One player's connection. Each span that it gives lasts until the next of its sort.</summary>
+    public sealed unsafe class Client : IDisposable
+    {
+        private readonly Buffer<FcEntity> entities = new();
+        private readonly Buffer<FcWheel> wheels = new();
+        private readonly Buffer<FcHappening> happenings = new();
+        private readonly Dictionary<string, byte[]> controlNames = new();
+        private FcInput input;
+        private FcSeat inputsSeat;
+
+        public FcClient Handle { get; }
+
+        public Client(double now, string? name = null, string? vehicle = null, string? token = null, FcClientConfig config = default)
+        {
+            FcClient handle;
+            fixed (byte* nameText = Utf8(name), vehicleText = Utf8(vehicle), tokenText = Utf8(token))
+            {
+                config.size = (uint)sizeof(FcClientConfig);
+                config.name = nameText;
+                config.vehicle = vehicleText;
+                config.token = tokenText;
+                Api.fc_client_create(&config, now, &handle).Check();
+            }
+            Handle = handle;
+        }
+
+        public FcClientStatus Status
+        {
+            get
+            {
+                var status = Sized<FcClientStatus>();
+                Api.fc_client_status(Handle, &status).Check();
+                return status;
+            }
+        }
+
+        /// <summary>It holds until it is set again, or the seat changes. With no seat, this does nothing.</summary>
+        public void SetControl(string name, float value)
+        {
+            ReleaseIfReseated();
+            if (!controlNames.TryGetValue(name, out var bytes)) controlNames[name] = bytes = Utf8(name)!;
+            fixed (byte* text = bytes)
+            fixed (FcInput* held = &input) Api.fc_client_set_control(Handle, text, value, held).Check();
+        }
+
+        // Another seat gives the same axes other meanings.
+        private void ReleaseIfReseated()
+        {
+            var seat = Status.seat;
+            if ((seat.entity, seat.index) != (inputsSeat.entity, inputsSeat.index)) (input, inputsSeat) = (default, seat);
+        }
+
+        /// <summary>Predicts each tick that is due, and moves the view to <c>now</c>.</summary>
+        public void Update(double now)
+        {
+            ReleaseIfReseated();
+            Api.fc_client_update(Handle, now, input).Check();
+        }
+
+        public ClientEvent? PollEvent()
+        {
+            var raw = Sized<FcClientEvent>();
+            return Api.fc_client_poll_event(Handle, &raw).Check() ? new(raw.sort, Text(raw.reason), raw.bytes.ToArray(), raw) : null;
+        }
+
+        public ReadOnlySpan<FcEntity> Entities(bool onlyMoving = false) => entities.Fill(Handle, onlyMoving ? 1UL : 0,
+            static (client, flag, items, room, count) => Api.fc_view_entities(client, flag != 0, items, room, count));
+
+        public ReadOnlySpan<FcWheel> Wheels(ulong entity) => wheels.Fill(Handle, entity,
+            static (client, id, items, room, count) => Api.fc_view_wheels(client, id, items, room, count));
+
+        /// <summary>Impacts, shots and the like, each in one frame only.</summary>
+        public ReadOnlySpan<FcHappening> Happenings() => happenings.Fill(Handle, 0,
+            static (client, _, items, room, count) => Api.fc_view_happenings(client, items, room, count));
+
+        public FcSignals Signals(ulong entity)
+        {
+            var signals = Sized<FcSignals>();
+            Api.fc_view_signals(Handle, entity, &signals).Check();
+            return signals;
+        }
+
+        /// <summary>For tools: its own entity at a recent tick.</summary>
+        public FcEntity? Predicted(ulong tick)
+        {
+            var entity = Sized<FcEntity>();
+            return Api.fc_client_predicted(Handle, tick, &entity).Check() ? entity : null;
+        }
+
+        /// <summary>Asks for a seat or a joint. The answer's event has the number that this returns.</summary>
+        public ulong Request(FcRequest request)
+        {
+            ulong id;
+            Api.fc_client_request(Handle, &request, &id).Check();
+            return id;
+        }
+
+        public void Send(ReadOnlySpan<byte> message)
+        {
+            fixed (byte* data = message) Api.fc_client_send(Handle, data, (nuint)message.Length).Check();
+        }
+
+        public void Dispose() => Api.fc_client_destroy(Handle);
+    }
+}
+
+// Records need this, and Unity's class library lacks it.
+#if !NET5_0_OR_GREATER
+namespace System.Runtime.CompilerServices
+{
+    internal static class IsExternalInit { }
+}
+#endif

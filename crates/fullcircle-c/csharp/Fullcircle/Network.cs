@@ -1,0 +1,81 @@
+using System;
+using Fullcircle.Native;
+using static Fullcircle.Interop;
+
+namespace Fullcircle
+{
+    /// <summary>The thread behind QUIC sockets, and their clock.</summary>
+    public sealed unsafe class Network : IDisposable
+    {
+        public FcNetwork Handle { get; }
+
+        public Network()
+        {
+            FcNetwork handle;
+            Api.fc_network_create(&handle).Check();
+            Handle = handle;
+        }
+
+        /// <summary>In seconds. Give this to each client and server that uses these sockets.</summary>
+        public double Now
+        {
+            get
+            {
+                double now;
+                Api.fc_network_now(Handle, &now).Check();
+                return now;
+            }
+        }
+
+        /// <summary>Takes the address that a server prints. A failure comes later, as the client's event.</summary>
+        public Socket Connect(string address)
+        {
+            FcSocket socket;
+            fixed (byte* text = Utf8(address)) Api.fc_socket_connect(Handle, text, &socket).Check();
+            return new Socket(socket);
+        }
+
+        public Listener Listen(string address, string? identityFile = null)
+        {
+            FcListener listener;
+            fixed (byte* text = Utf8(address), file = Utf8(identityFile)) Api.fc_listener_open(Handle, text, file, &listener).Check();
+            return new Listener(listener);
+        }
+
+        public void Dispose() => Api.fc_network_destroy(Handle);
+    }
+
+    public sealed class Socket : IDisposable
+    {
+        public FcSocket Handle { get; }
+
+        internal Socket(FcSocket handle) => Handle = handle;
+
+        /// <summary>Carries packets both ways. Call it before and after each update.</summary>
+        public void Pump(Client client) => Api.fc_socket_pump(Handle, client.Handle).Check();
+
+        public void Dispose() => Api.fc_socket_close(Handle);
+    }
+
+    public sealed unsafe class Listener : IDisposable
+    {
+        public FcListener Handle { get; }
+
+        internal Listener(FcListener handle) => Handle = handle;
+
+        public string JoinAddress
+        {
+            get
+            {
+                FcName address;
+                Api.fc_listener_join_address(Handle, &address).Check();
+                return address.Text();
+            }
+        }
+
+        /// <summary>Carries packets both ways. Call it before and after ticking.</summary>
+        public void Pump(Server server) => Api.fc_listener_pump(Handle, server.Handle).Check();
+
+        public void Dispose() => Api.fc_listener_close(Handle);
+    }
+}

@@ -1,0 +1,64 @@
+using System;
+using Fullcircle.Native;
+using static Fullcircle.Interop;
+
+namespace Fullcircle
+{
+    /// <summary>An event, with its text and bytes copied. <c>Raw</c> has its numbers.</summary>
+    public sealed record ServerEvent(
+        FcServerEventSort Sort, ulong Client, string? Name, string? Vehicle, string? Token, string? Reason, byte[] Bytes, FcServerEvent Raw);
+
+    /// <summary>The one true world. Each span that it gives lasts until the next of its sort.</summary>
+    public sealed unsafe class Server : IDisposable
+    {
+        public const ulong LocalClient = ulong.MaxValue;
+
+        private readonly Buffer<FcEntity> entities = new();
+
+        public FcServer Handle { get; }
+
+        public Server(Setting setting, double now, FcServerConfig config = default)
+        {
+            FcServer handle;
+            config.size = (uint)sizeof(FcServerConfig);
+            Api.fc_server_create(setting.Handle, &config, now, &handle).Check();
+            Handle = handle;
+        }
+
+        /// <summary>Steps one tick if one is due, and says whether it did.</summary>
+        public bool Tick(double now) => Api.fc_server_tick(Handle, now).Check();
+
+        /// <summary>Carries packets both ways for a client in this process. Call it after the client's update.</summary>
+        public void Exchange(Client client, double now, ulong id = LocalClient) =>
+            Api.fc_server_exchange(Handle, id, client.Handle, now).Check();
+
+        public ServerEvent? PollEvent()
+        {
+            var raw = Sized<FcServerEvent>();
+            if (!Api.fc_server_poll_event(Handle, &raw).Check()) return null;
+            return new(raw.sort, raw.client, Text(raw.name), Text(raw.vehicle), Text(raw.token), Text(raw.reason), raw.bytes.ToArray(), raw);
+        }
+
+        public ulong Spawn(ushort kind, FcBody body, bool isAsleep = false)
+        {
+            ulong entity;
+            Api.fc_server_spawn(Handle, kind, &body, isAsleep, &entity).Check();
+            return entity;
+        }
+
+        public void Remove(ulong entity) => Api.fc_server_remove(Handle, entity).Check();
+
+        public void Seat(ulong client, ulong entity, byte index = 0) =>
+            Api.fc_server_seat(Handle, client, new FcSeat { entity = entity, index = index }).Check();
+
+        public ReadOnlySpan<FcEntity> Entities(bool onlyAwake = false) => entities.Fill(Handle, onlyAwake ? 1UL : 0,
+            static (server, flag, items, room, count) => Api.fc_server_entities(server, flag != 0, items, room, count));
+
+        public void Send(ulong client, ReadOnlySpan<byte> message)
+        {
+            fixed (byte* data = message) Api.fc_server_send(Handle, client, data, (nuint)message.Length).Check();
+        }
+
+        public void Dispose() => Api.fc_server_destroy(Handle);
+    }
+}

@@ -1,0 +1,235 @@
+//! A client: making one, turning it over, and what it asks of the server.
+
+mod events;
+mod signals;
+mod status;
+mod view;
+
+use std::ffi::c_char;
+use std::sync::Mutex;
+
+use fullcircle::{Cache, ChaseCamera, Client, ClientConfig, ClientId, MAX_GAME_MESSAGE_BYTES, SeatKey};
+use fullcircle_assets::FolderStore;
+pub use status::FcCorrections;
+
+use crate::entity::kind_of;
+use crate::error::{Failure, FcResult, Outcome, guard};
+use crate::handles::Registry;
+use crate::input::{self, FcInput};
+use crate::level::FcLevel;
+use crate::maths::{FcPoint, time};
+use crate::memory::{Lent, Out, Tagged, array, optional_text, read, read_tagged, text};
+use crate::model::FcModels;
+use crate::packet::FcPacket;
+use crate::request::FcRequest;
+use crate::server::{distance, unless_zero};
+use crate::setting::FcSetting;
+
+static CLIENTS: Registry<Mutex<Held>> = Registry::new("client");
+
+/// A client, its camera, and what it has lent to the caller.
+struct Held {
+    client: Client,
+    camera: ChaseCamera,
+    packet: Lent,
+    event: Lent,
+    correction: Lent,
+}
+
+/// One player's connection. Once a frame: hand it packets, update it, send its packets, poll its events, and draw.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct FcClient {
+    pub id: u64,
+}
+
+impl FcClient {
+    pub fn with(self, act: impl FnOnce(&mut Client) -> Outcome) -> Outcome {
+        CLIENTS.with(self.id, |held| act(&mut held.client))
+    }
+
+    fn call(self, act: impl FnOnce(&mut Client) -> Outcome) -> FcResult {
+        guard(|| self.with(act))
+    }
+
+    fn lend(self, act: impl FnOnce(&mut Held) -> Outcome) -> FcResult {
+        guard(|| CLIENTS.with(self.id, act))
+    }
+}
+
+/// A secret by which one server knows a player again, and gives them their seat back. All zeros is none.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct FcSeatKey {
+    pub bytes: [u8; 16],
+}
+
+/// A client's settings. A member that is zero or null takes its default.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct FcClientConfig {
+    pub size: u32,
+    /// The most entity steps that one frame's replay may take. Default 1,536.
+    pub replay_budget: u32,
+    /// What the server's log calls the player. Default `player`.
+    pub name: *const c_char,
+    /// The vehicle to ask for.
+    pub vehicle: *const c_char,
+    /// What the game's backend gave this player to join with.
+    pub token: *const c_char,
+    pub seat_key: FcSeatKey,
+    /// The game's own models. It needs every one that the server has, at the same version.
+    pub models: FcModels,
+    /// Where it keeps the levels that it has had, so that it fetches only what is new.
+    pub cache_folder: *const c_char,
+    /// A setting whose level the game ships with. A server with the same level sends none of it.
+    pub installed: FcSetting,
+    /// It gives up after hearing nothing for this long. Default 90 s.
+    pub timeout: f64,
+    /// In a large level, it has the ground within this distance. Default 500 m.
+    pub load_distance: f32,
+    /// It predicts nothing. It can still drive, a round trip late.
+    pub only_watches: bool,
+}
+
+impl Tagged for FcClientConfig {}
+
+impl FcClientConfig {
+    unsafe fn config(&self) -> Outcome<ClientConfig> {
+        let mut config = ClientConfig::default().with_models(self.models.or_built_in()?);
+        unless_zero(&mut config.name, optional_text(self.name, "name")?.unwrap_or_default().into());
+        config.vehicle = optional_text(self.vehicle, "vehicle")?.map(Into::into);
+        config.token = optional_text(self.token, "token")?.map(Into::into);
+        config.seat_key = (self.seat_key.bytes != [0; 16]).then_some(SeatKey(self.seat_key.bytes));
+        unless_zero(&mut config.replay_budget, self.replay_budget);
+        unless_zero(&mut config.timeout, time(self.timeout, "timeout")?);
+        unless_zero(&mut config.load_distance, distance(self.load_distance, "load_distance")?);
+        if self.only_watches {
+            config.replay_budget = 0;
+        }
+        if let Some(folder) = optional_text(self.cache_folder, "cache_folder")? {
+            let unusable = |error| Failure::new(FcResult::FcErrorFile, format_args!("{folder}: {error}"));
+            config.cache = Some(Cache::new(FolderStore::new(folder).map_err(unusable)?));
+        }
+        if self.installed.id != 0 {
+            config.cache.get_or_insert_with(Cache::in_memory).install(&self.installed.get()?.def().level)?;
+        }
+        Ok(config)
+    }
+}
+
+/// Starts to join. The level and the kinds will come from the server.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_client_create(
+    config: *const FcClientConfig,
+    now: f64,
+    client: *mut FcClient,
+) -> FcResult {
+    guard(|| {
+        let (out, now) = (Out::new(client, "client")?, time(now, "now")?);
+        let client = Client::new(read_tagged(config, "config")?.config()?, now);
+        let (camera, packet, event, correction) = Default::default();
+        out.put(FcClient { id: CLIENTS.add(Mutex::new(Held { client, camera, packet, event, correction })) })
+    })
+}
+
+/// Ends a client.
+#[unsafe(no_mangle)]
+pub extern "C" fn fc_client_destroy(client: FcClient) -> FcResult {
+    guard(|| CLIENTS.remove(client.id))
+}
+
+/// Takes a packet from a transport of your own, stamped with when it reached this machine.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_client_handle(
+    client: FcClient,
+    packet: *const FcPacket,
+    arrived: f64,
+) -> FcResult {
+    client.call(|client| {
+        client.handle(read_tagged(packet, "packet")?.packet()?, time(arrived, "arrived")?);
+        Ok(())
+    })
+}
+
+/// The next packet for a transport of your own to send, or `FC_NONE`. Its bytes last until the next such call.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_client_poll_packet(client: FcClient, packet: *mut FcPacket) -> FcResult {
+    client.lend(|held| {
+        let out = Out::tagged(packet, "packet")?;
+        let packet = held.client.poll_transmit().ok_or(Failure::NONE)?;
+        out.put(FcPacket::lend(ClientId(0), packet, &mut held.packet))
+    })
+}
+
+/// As `fc_input_set`, for the seat that the client has now, or `FC_NONE` if it has none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_client_set_control(
+    client: FcClient,
+    name: *const c_char,
+    value: f32,
+    input: *mut FcInput,
+) -> FcResult {
+    client.call(|client| {
+        // So that a bad pointer does not wait for a seat to show.
+        let _ = (text(name, "name")?, read(input, "input")?);
+        let (seat, setting) = client.seat().zip(client.setting()).ok_or(Failure::NONE)?;
+        let own = client.view().get(seat.entity).ok_or(Failure::NONE)?;
+        input::set(kind_of(setting, own.kind.0)?, seat.index, name, value, input)
+    })
+}
+
+/// Replays whatever the server has corrected, predicts every tick that is due with `input`, and moves the view to
+/// `now`. A frame may hold no tick, so hold a button until the status has `fresh_ticks`.
+#[unsafe(no_mangle)]
+pub extern "C" fn fc_client_update(client: FcClient, now: f64, input: FcInput) -> FcResult {
+    client.call(|client| time(now, "now").map(|now| client.update(now, input.into())))
+}
+
+/// Asks for a seat or a joint, and predicts it if it should be granted. `FC_CLIENT_ANSWERED` follows, with this `id`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_client_request(
+    client: FcClient,
+    request: *const FcRequest,
+    id: *mut u64,
+) -> FcResult {
+    client.call(|client| {
+        let (request, id) = (read(request, "request")?.request()?, Out::new(id, "id")?);
+        id.put(client.request(request)?.0)
+    })
+}
+
+/// Sends up to 16,000 bytes to the server's game: up to 60 messages and 32,000 bytes a second.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_client_send(client: FcClient, data: *const u8, length: usize) -> FcResult {
+    client.call(|client| Ok(client.send(array(data, length, MAX_GAME_MESSAGE_BYTES, "data")?)?))
+}
+
+/// Says where a client with no seat is looking from, so that it fetches the ground there.
+#[unsafe(no_mangle)]
+pub extern "C" fn fc_client_look_from(client: FcClient, place: FcPoint) -> FcResult {
+    client.call(|client| place.checked().map(|place| client.look_from(place)))
+}
+
+/// Leaves, with a reason for the server's log. Send its packets once more.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_client_disconnect(client: FcClient, reason: *const c_char) -> FcResult {
+    client.call(|client| text(reason, "reason").map(|reason| client.disconnect(reason)))
+}
+
+/// A new handle to the server's setting. Ask again after `FC_CLIENT_REDEFINED`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_client_setting(client: FcClient, setting: *mut FcSetting) -> FcResult {
+    client.call(|client| {
+        Out::new(setting, "setting")?
+            .put(FcSetting::new(client.setting().ok_or_else(Failure::not_joined)?.clone()))
+    })
+}
+
+/// A new handle to the level, with every edit so far. A large one has only the tiles that the client has been near.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_client_level(client: FcClient, level: *mut FcLevel) -> FcResult {
+    client.call(|client| {
+        Out::new(level, "level")?.put(FcLevel::new(client.level().ok_or_else(Failure::not_joined)?))
+    })
+}

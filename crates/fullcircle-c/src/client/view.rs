@@ -1,0 +1,159 @@
+//! What a client draws.
+
+use std::ffi::c_char;
+
+use fullcircle::sim::{Body, EntityId, Kind, Setting};
+use fullcircle::{Client, Tier, ViewEntity, ViewEvent};
+
+use super::FcClient;
+use crate::entity::{FcEntity, FcHappening, FcHappeningSort, FcJoint, FcTier, field, kind_of, no_entity};
+use crate::error::{Failure, FcResult, Outcome};
+use crate::maths::{FcBody, finite};
+use crate::memory::{List, Out, Tagged, read_tagged, text};
+use crate::server::{distance, unless_zero};
+
+/// How a camera chases an entity. A member that is zero takes its default.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct FcChase {
+    pub size: u32,
+    /// From the point that it looks at. By default it suits the entity.
+    pub distance: f32,
+    /// Of that point above the centre of mass. By default it suits the entity.
+    pub height: f32,
+    /// Radians that it looks down, besides its usual 0.2.
+    pub pitch: f32,
+    /// Radians that it is turned to the left.
+    pub yaw: f32,
+    /// `yaw` is from -Z and not from the entity's nose, which suits someone on foot or a gunner.
+    pub keeps_heading: bool,
+}
+
+impl Tagged for FcChase {}
+
+pub(super) fn find(client: &Client, id: u64) -> Outcome<(&ViewEntity, &Kind)> {
+    let setting = client.setting().ok_or_else(Failure::not_joined)?;
+    let entity = client.view().get(EntityId(id)).ok_or_else(|| no_entity(id))?;
+    Ok((entity, kind_of(setting, entity.kind.0)?))
+}
+
+fn drawn(setting: &Setting, entity: &ViewEntity) -> FcEntity {
+    let tier = match entity.tier {
+        Tier::Predicted => FcTier::FcTierPredicted,
+        Tier::Silent => FcTier::FcTierSilent,
+        _ => FcTier::FcTierWatched,
+    };
+    FcEntity {
+        tier,
+        tick: entity.tick,
+        ..FcEntity::new(setting, entity.id, entity.kind, &entity.state, entity.body)
+    }
+}
+
+/// Lists every entity that the client can see, posed for this frame, in the order of their ids. `only_moving` leaves
+/// out the silent ones.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_view_entities(
+    client: FcClient,
+    only_moving: bool,
+    items: *mut FcEntity,
+    capacity: usize,
+    count: *mut usize,
+) -> FcResult {
+    client.call(|client| {
+        let (list, view) = (List::tagged(items, capacity, count)?, client.view());
+        let Some(setting) = client.setting() else { return list.fill([]) };
+        let drawn = |entity| drawn(setting, entity);
+        if only_moving { list.fill(view.moving().map(drawn)) } else { list.fill(view.entities().map(drawn)) }
+    })
+}
+
+/// One of them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_view_entity(client: FcClient, id: u64, entity: *mut FcEntity) -> FcResult {
+    client.call(|client| {
+        let (out, setting) =
+            (Out::tagged(entity, "entity")?, client.setting().ok_or_else(Failure::not_joined)?);
+        out.put(drawn(setting, find(client, id)?.0))
+    })
+}
+
+/// One field of an entity's state, such as `gun.yaw`. A watched entity has only its watched fields.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_view_field(
+    client: FcClient,
+    entity: u64,
+    name: *const c_char,
+    value: *mut f64,
+) -> FcResult {
+    client.call(|client| {
+        let (entity, kind) = find(client, entity)?;
+        Out::new(value, "value")?.put(field(kind, &entity.state, text(name, "name")?)?)
+    })
+}
+
+/// Lists the joints that an entity holds, with their ends where they are drawn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_view_joints(
+    client: FcClient,
+    entity: u64,
+    items: *mut FcJoint,
+    capacity: usize,
+    count: *mut usize,
+) -> FcResult {
+    client.call(|client| {
+        let ((entity, kind), level) =
+            (find(client, entity)?, client.level().ok_or_else(Failure::not_joined)?);
+        let body_of = |id| client.view().get(id).map(|held| held.body);
+        let joints = FcJoint::all(kind, &entity.state, entity.body, level.origin(), body_of);
+        List::tagged(items, capacity, count)?.fill(joints)
+    })
+}
+
+/// Lists what happened in the last update. Each comes in one frame only, however often its tick is replayed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_view_happenings(
+    client: FcClient,
+    items: *mut FcHappening,
+    capacity: usize,
+    count: *mut usize,
+) -> FcResult {
+    client.call(|client| {
+        List::tagged(items, capacity, count)?.fill(client.view().events().iter().filter_map(|event| {
+            let (id, happening) = match event {
+                ViewEvent::Impact(id, impact) => (id, impact.into()),
+                ViewEvent::Emitted(id, emitted) => (id, emitted.into()),
+                ViewEvent::Withdrawn(id) => (id, FcHappening::of(FcHappeningSort::FcHappeningWithdrawn, 0)),
+                _ => return None,
+            };
+            Some(FcHappening { id: id.0, ..happening })
+        }))
+    })
+}
+
+/// Moves the client's camera on by a frame of so many seconds. It hides corrections, keeps in front of walls, and
+/// looks along its own -Z.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_view_chase(
+    client: FcClient,
+    entity: u64,
+    chase: *const FcChase,
+    seconds: f32,
+    camera: *mut FcBody,
+) -> FcResult {
+    client.lend(|held| {
+        let (chase, out) = (read_tagged(chase, "chase")?, Out::new(camera, "camera")?);
+        let ((entity, kind), camera) = (find(&held.client, entity)?, &mut held.camera);
+        let away = distance(chase.distance, "distance")? as f32;
+        let [height, pitch, yaw] = [(chase.height, "height"), (chase.pitch, "pitch"), (chase.yaw, "yaw")]
+            .map(|(value, name)| finite(value, name));
+        let (height, pitch, yaw) = (height?, pitch?, yaw?);
+        camera.frame(kind);
+        unless_zero(&mut camera.distance, away);
+        unless_zero(&mut camera.height, height);
+        camera.pitch = fullcircle::ChaseCamera::default().pitch + pitch;
+        (camera.yaw, camera.turns_with_body) = (yaw, !chase.keeps_heading);
+        let pose = camera.follow(&entity.body, held.client.level(), seconds);
+        out.put(Body::at(pose.position, pose.rotation).into())
+    })
+}

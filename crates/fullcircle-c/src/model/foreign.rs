@@ -1,0 +1,242 @@
+//! A model in C, as the step sees any model.
+
+use std::ffi::c_void;
+use std::ptr;
+use std::sync::Arc;
+
+use fullcircle::sim::model::{
+    AxisDef, Effects, Event, Fields, Forces, Hit, Model, ProbeId, Product, Settings, Setup, Strike,
+    TickContext,
+};
+use fullcircle::sim::{DefError, Input};
+
+use super::declaration::{
+    Callback, Declaration, DeclaredField, FC_FIELD_EVENT, FC_FIELD_FLAG, FC_FIELD_WHOLE, FC_MAX_CONTROLS,
+    FC_MAX_FIELDS,
+};
+use super::stage::{FcStep, Stage};
+use crate::maths::{FcBody, FcVec3};
+
+/// The room that a model has for its constants, and again for its scratch.
+pub const FC_MODEL_BYTES: usize = 1024;
+
+#[repr(align(16))]
+#[derive(Clone)]
+pub struct Room(pub [u8; FC_MODEL_BYTES]);
+
+/// What a kind's `setup` left for its ticks.
+pub struct Fittings {
+    pub constants: Room,
+    pub probes: Vec<ProbeId>,
+    pub products: Vec<Product>,
+}
+
+/// All that a model is told in a tick. An arm is right, up and back from the centre of mass, in the entity's axes.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct FcModelCall {
+    pub size: u32,
+    /// The length of the substep in `substep`, and otherwise of the tick.
+    pub seconds: f32,
+    /// For the `fc_step` functions.
+    pub step: FcStep,
+    pub user_data: *mut c_void,
+    /// What `setup` wrote.
+    pub constants: *const c_void,
+    /// `FC_MODEL_BYTES` that are zero as each tick begins, and last to its end.
+    pub scratch: *mut c_void,
+    /// One for each field. Change them freely.
+    pub state: *mut f64,
+    /// One for each control.
+    pub controls: *const f32,
+    /// Those of the tick before, to tell a press from a button that is held.
+    pub last_controls: *const f32,
+    /// As the tick began. `substep` has the rotation and the velocities as it begins, and `end` the last rotation.
+    pub body: FcBody,
+    /// The share of its power that the engine has after damage, water and parts.
+    pub engine_share: f32,
+    /// How hard the engine works, from 0 to 1. A whole vehicle sets it in `begin`, and its parts read it.
+    pub effort: f32,
+    /// In `strike`, the arm of the impact.
+    pub strike_arm: FcVec3,
+    /// In `strike`, its share of what the impact took, in joules.
+    pub strike_energy: f32,
+    pub strike_impulse: f32,
+    /// Its shapes rest on the level or on another body.
+    pub is_touching: bool,
+    pub is_wreck: bool,
+    /// False as each tick begins. Set it if nothing is going on that should keep the body awake.
+    pub is_settled: bool,
+}
+
+/// The step makes this anew for each tick, and loads only the fields into it.
+pub struct Working {
+    values: [f64; FC_MAX_FIELDS],
+    events: [Event; FC_MAX_FIELDS],
+    controls: [[f32; FC_MAX_CONTROLS]; 2],
+    scratch: Room,
+    hits: Vec<Hit>,
+    told: Told,
+}
+
+/// A call with no pointers in it.
+#[derive(Clone, Copy, Default)]
+struct Told(FcModelCall);
+
+// SAFETY: its pointers are always null.
+unsafe impl Send for Told {}
+
+pub struct Foreign {
+    declared: Arc<Declaration>,
+    fittings: Fittings,
+}
+
+impl Foreign {
+    pub fn new(declared: Arc<Declaration>, settings: &Settings, setup: &mut Setup) -> Result<Self, DefError> {
+        super::setup::fit(&declared, settings, setup).map(|fittings| Self { declared, fittings })
+    }
+
+    /// `told` is what this callback is told besides the tick's facts.
+    fn call<'a, 'step: 'a>(
+        &self,
+        callback: Callback,
+        working: &'a mut Working,
+        told: FcModelCall,
+        stage: impl FnOnce(&'a mut Vec<Hit>) -> Stage<'a, 'step>,
+    ) {
+        let Some(callback) = callback else { return };
+        let Working { values, controls, scratch, hits, told: Told(lasting), .. } = working;
+        stage(hits).lend(|step| {
+            let mut call = FcModelCall {
+                size: size_of::<FcModelCall>() as u32,
+                step,
+                user_data: ptr::with_exposed_provenance_mut(self.declared.user_data),
+                constants: self.fittings.constants.0.as_ptr().cast(),
+                scratch: scratch.0.as_mut_ptr().cast(),
+                state: values.as_mut_ptr(),
+                controls: controls[0].as_ptr(),
+                last_controls: controls[1].as_ptr(),
+                ..told
+            };
+            // SAFETY: the caller vouched for the callback, and each pointer outlives it.
+            unsafe { callback(&raw mut call) };
+            (lasting.effort, lasting.is_settled) = (call.effort, call.is_settled);
+        });
+    }
+}
+
+impl Model for Foreign {
+    type State = Working;
+    type Tick = ();
+    type Controls = Input;
+
+    fn controls(&self) -> (&[AxisDef], &[&'static str]) {
+        (&self.declared.axes, &self.declared.buttons)
+    }
+
+    fn initial(&self) -> Working {
+        let mut values = [0.0; FC_MAX_FIELDS];
+        values.iter_mut().zip(&self.declared.fields).for_each(|(value, field)| *value = field.initial);
+        Working {
+            values,
+            events: [Event::default(); FC_MAX_FIELDS],
+            controls: Default::default(),
+            scratch: Room([0; FC_MODEL_BYTES]),
+            hits: Vec::new(),
+            told: Told::default(),
+        }
+    }
+
+    fn fields(&self, Working { values, events, .. }: &mut Working, fields: &mut impl Fields) {
+        for ((&DeclaredField { field, sort, .. }, value), event) in
+            self.declared.fields.iter().zip(values).zip(events)
+        {
+            let (mut is_set, mut whole, mut real) = (*value != 0.0, value.round() as i32, *value as f32);
+            *value = match sort {
+                FC_FIELD_EVENT => {
+                    if is_set {
+                        event.emit();
+                    }
+                    fields.event(field.name(), event);
+                    0.0
+                }
+                FC_FIELD_FLAG => {
+                    fields.flag(field.name(), &mut is_set);
+                    is_set.into()
+                }
+                FC_FIELD_WHOLE => {
+                    fields.whole(field, &mut whole);
+                    whole.into()
+                }
+                _ => {
+                    fields.real(field, &mut real);
+                    real.into()
+                }
+            };
+        }
+    }
+
+    fn begin(&self, working: &mut Working, input: Input, context: &TickContext) {
+        for (values, input) in working.controls.iter_mut().zip([input, context.last_controls()]) {
+            values
+                .iter_mut()
+                .zip(&self.declared.controls)
+                .for_each(|(value, control)| *value = control.get(input));
+        }
+        let told = FcModelCall {
+            seconds: context.seconds(),
+            body: (*context.body()).into(),
+            engine_share: context.engine_share(),
+            effort: context.effort(),
+            is_touching: context.is_touching(),
+            is_wreck: context.is_wreck(),
+            ..FcModelCall::default()
+        };
+        working.told = Told(told);
+        self.call(self.declared.begin, working, told, |hits| Stage::Begin(context, &self.fittings, hits));
+    }
+
+    fn substep(&self, working: &mut Working, (): &mut (), forces: &mut Forces) {
+        let Told(mut told) = working.told;
+        (told.seconds, told.body.rotation) = (forces.seconds(), forces.rotation().into());
+        (told.body.velocity, told.body.angular_velocity) =
+            (forces.velocity().into(), forces.angular_velocity().into());
+        self.call(self.declared.substep, working, told, |hits| Stage::Substep(forces, hits));
+    }
+
+    fn strike(&self, working: &mut Working, Strike { point, energy, impulse, .. }: Strike) {
+        let told = FcModelCall {
+            strike_arm: point.into(),
+            strike_energy: energy,
+            strike_impulse: impulse,
+            ..working.told.0
+        };
+        self.call(self.declared.strike, working, told, |_| Stage::Strike);
+    }
+
+    fn end(&self, working: &mut Working, (): &mut (), effects: &mut Effects) {
+        let Told(mut told) = working.told;
+        told.body.rotation = effects.rotation().into();
+        self.call(self.declared.end, working, told, |hits| Stage::End(effects, &self.fittings, hits));
+    }
+
+    fn is_settled(&self, working: &Working, (): &()) -> bool {
+        working.told.0.is_settled
+    }
+
+    fn safe_controls(&self) -> Input {
+        self.declared.safe_input
+    }
+
+    fn braking(&self, input: Input) -> f32 {
+        self.declared.brake.map_or(0.0, |brake| self.declared.controls[brake].get(input))
+    }
+
+    fn effort(&self, working: &Working, _: Input) -> f32 {
+        working.told.0.effort
+    }
+
+    fn engine_share(&self, working: &Working) -> f32 {
+        self.declared.engine_share.map_or(1.0, |field| working.values[field] as f32)
+    }
+}

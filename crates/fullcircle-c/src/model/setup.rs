@@ -1,0 +1,184 @@
+//! What a model in C can do while its kind is built.
+
+use std::ffi::{c_char, c_void};
+use std::ptr;
+
+use fullcircle::sim::DefError;
+use fullcircle::sim::model::{ProbeId, Product, Settings, Setup};
+use serde_json::{Map, Value};
+
+use super::declaration::Declaration;
+use super::foreign::{FC_MODEL_BYTES, Fittings, Room};
+use super::stage::{FcStep, Stage, only_in};
+use crate::error::{FcResult, Outcome};
+use crate::maths::FcVec3;
+use crate::memory::{Lent, Out, text};
+
+/// All that a model is told when its kind is built. If an `fc_setup` function finds a setting wrong, so that it gives
+/// `FC_ERROR_DEFINITION`, the kind is refused with that message. So is one with a setting that nothing reads.
+#[repr(C)]
+pub struct FcSetupCall {
+    pub size: u32,
+    /// Of the whole entity.
+    pub mass: f32,
+    /// For the `fc_setup` functions.
+    pub step: FcStep,
+    pub user_data: *mut c_void,
+    /// `FC_MODEL_BYTES` of zeros, aligned to 16, for whatever its ticks need to know.
+    pub constants: *mut c_void,
+    /// About its own X, Y and Z.
+    pub inertia: FcVec3,
+}
+
+#[derive(Default)]
+pub struct Fitting {
+    settings: Map<String, Value>,
+    unread: Vec<String>,
+    json: Lent,
+    probes: Vec<ProbeId>,
+    products: Vec<Product>,
+    error: Option<DefError>,
+}
+
+impl Fitting {
+    /// `path` is a setting's name, with dots to go into tables and lists.
+    fn read<T>(&mut self, path: &str, parse: fn(Value) -> serde_json::Result<T>) -> Result<T, DefError> {
+        let (first, rest) = path.split_at(path.find('.').unwrap_or(path.len()));
+        self.unread.retain(|name| name != first);
+        let found = self.settings.get(first).and_then(|value| value.pointer(&rest.replace('.', "/")));
+        let found = found.ok_or_else(|| DefError::new(path, "it is missing"))?;
+        parse(found.clone()).map_err(|error| DefError::new(path, error))
+    }
+}
+
+pub fn fit(declared: &Declaration, settings: &Settings, setup: &mut Setup) -> Result<Fittings, DefError> {
+    let settings: Map<_, _> = settings.read().map_err(|error| DefError::new("table", error.problem))?;
+    let (mass, inertia, mut constants) = (setup.mass(), setup.inertia().into(), Room([0; FC_MODEL_BYTES]));
+    let mut fitting = Fitting { unread: settings.keys().cloned().collect(), settings, ..Fitting::default() };
+    if let Some(callback) = declared.setup {
+        Stage::Setup(&mut fitting, setup).lend(|step| {
+            let mut call = FcSetupCall {
+                size: size_of::<FcSetupCall>() as u32,
+                mass,
+                step,
+                user_data: ptr::with_exposed_provenance_mut(declared.user_data),
+                constants: constants.0.as_mut_ptr().cast(),
+                inertia,
+            };
+            // SAFETY: the caller vouched for the callback, and each pointer outlives it.
+            unsafe { callback(&raw mut call) };
+        });
+    }
+    let Fitting { unread, probes, products, error, .. } = fitting;
+    let unknown =
+        unread.first().map(|name| DefError::new(name, format_args!("{} has no such setting", declared.name)));
+    error.or(unknown).map_or(Ok(Fittings { constants, probes, products }), Err)
+}
+
+impl FcStep {
+    /// The outer error is the caller's own mistake, and the inner one is the definition's.
+    fn fit(self, act: impl FnOnce(&mut Fitting, &mut Setup) -> Outcome<Result<(), DefError>>) -> FcResult {
+        self.call(|stage| {
+            let Stage::Setup(fitting, setup) = stage else { return Err(only_in("setup")) };
+            act(fitting, setup)?.map_err(|error| fitting.error.get_or_insert(error).clone().into())
+        })
+    }
+
+    unsafe fn fit_into<T: Copy>(
+        self,
+        value: *mut T,
+        act: impl FnOnce(&mut Fitting, &mut Setup) -> Outcome<Result<T, DefError>>,
+    ) -> FcResult {
+        self.fit(|fitting, setup| {
+            let out = Out::new(value, "value")?;
+            match act(fitting, setup)? {
+                Ok(found) => out.put(found).map(Ok),
+                Err(error) => Ok(Err(error)),
+            }
+        })
+    }
+}
+
+/// Reads a setting that must be a number from `min` to `max`. Dots in a name go into tables and lists.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_setup_number(
+    step: FcStep,
+    name: *const c_char,
+    min: f32,
+    max: f32,
+    value: *mut f32,
+) -> FcResult {
+    step.fit_into(value, |fitting, setup| {
+        let name = text(name, "name")?;
+        Ok(fitting.read(name, serde_json::from_value).and_then(|found| setup.within(name, found, min..=max)))
+    })
+}
+
+/// Reads a setting that must be a place as vehicle files give it, from the ground, and gives it as an arm.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_setup_arm(step: FcStep, name: *const c_char, value: *mut FcVec3) -> FcResult {
+    step.fit_into(value, |fitting, setup| {
+        let name = text(name, "name")?;
+        Ok(fitting
+            .read(name, serde_json::from_value)
+            .and_then(|place| setup.arm(name, place))
+            .map(Into::into))
+    })
+}
+
+/// All the settings as JSON, for a parser of your own. It lasts to the end of `setup`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_setup_json(step: FcStep, value: *mut *const c_char) -> FcResult {
+    step.fit_into(value, |fitting, _| {
+        fitting.unread.clear();
+        Ok(Ok(fitting.json.text(&*Value::from(fitting.settings.clone()).to_string())))
+    })
+}
+
+/// Refuses the kind, for a problem with one of its settings.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_setup_refuse(
+    step: FcStep,
+    name: *const c_char,
+    problem: *const c_char,
+) -> FcResult {
+    step.fit(|_, _| Ok(Err(DefError::new(text(name, "name")?, text(problem, "problem")?))))
+}
+
+/// Adds a ray that is cast from an arm towards the entity's floor in every tick, as a wheel's is, and gives its
+/// number. A model has up to 64, of up to 100 m.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_setup_probe(step: FcStep, arm: FcVec3, length: f32, value: *mut u32) -> FcResult {
+    step.fit_into(value, |fitting, setup| {
+        Ok(setup.probe(arm.into(), length).map(|probe| numbered(&mut fitting.probes, probe)))
+    })
+}
+
+/// Lets the model cast rays within so many metres, up to 50. All that comes so near is stepped with it.
+#[unsafe(no_mangle)]
+pub extern "C" fn fc_setup_reach(step: FcStep, metres: f32) -> FcResult {
+    step.fit(|_, setup| Ok(setup.reach(metres)))
+}
+
+/// Lets the model make entities of the kind with this name, and gives the number to make them by.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_setup_product(step: FcStep, kind: *const c_char, value: *mut u32) -> FcResult {
+    step.fit_into(value, |fitting, setup| {
+        Ok(setup.product(text(kind, "kind")?).map(|product| numbered(&mut fitting.products, product)))
+    })
+}
+
+/// The same, for a projectile that the setting with this name defines, as a turret's `shell` does.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_setup_projectile(step: FcStep, name: *const c_char, value: *mut u32) -> FcResult {
+    step.fit_into(value, |fitting, setup| {
+        let name = text(name, "name")?;
+        let product = fitting.read(name, serde_json::from_value).and_then(|def| setup.projectile(name, def));
+        Ok(product.map(|product| numbered(&mut fitting.products, product)))
+    })
+}
+
+fn numbered<T>(list: &mut Vec<T>, item: T) -> u32 {
+    list.push(item);
+    list.len() as u32 - 1
+}

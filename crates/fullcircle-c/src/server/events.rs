@@ -1,0 +1,146 @@
+//! What a server has to tell the game.
+
+use std::ffi::c_char;
+
+use fullcircle::{ClientId, ServerEvent};
+
+use super::FcServer;
+use crate::entity::{FcSeat, id_or_none};
+use crate::error::{Failure, FcResult};
+use crate::maths::FcVec3;
+use crate::memory::{FcBytes, Lent, Out, Tagged};
+use crate::request::FcRequest;
+
+/// Which members of an `FcServerEvent` count. Later releases may add sorts.
+#[repr(u32)]
+#[derive(Clone, Copy, Default)]
+pub enum FcServerEventSort {
+    /// `client`, called `name`, wants to join with `token`. Accept it or disconnect it. If it has the seat key of a
+    /// player who is here or away, `account` is that player's.
+    #[default]
+    FcServerKnocked,
+    /// The server has turned `client` away, for a `reason`.
+    FcServerRefused,
+    /// `client`, called `name`, watches until the game seats it. It may have asked for a `vehicle`.
+    FcServerJoined,
+    /// `client` has had its `request` granted.
+    FcServerGranted,
+    /// `client` has sent `bytes`. Do not trust them.
+    FcServerMessage,
+    /// `entity` has come into `trigger`, at `tick` and with `velocity`.
+    FcServerEntered,
+    /// `entity` has gone out of `trigger`, or out of the world.
+    FcServerExited,
+    /// `entity`, a character or a proxy, has got into `seat`, and is out of the world until it alights.
+    FcServerBoarded,
+    /// `entity` is back in the world.
+    FcServerAlighted,
+    /// Ticks are late, and distant updates are slowed: `shedding` is 1 to 3, or 0 once it has recovered.
+    FcServerOverloaded,
+    /// The player who `was` has lost their connection for a `reason`, keeps their seat, and is `client` meanwhile.
+    FcServerAway,
+    /// The player who `was` away is back as `client`.
+    FcServerReturned,
+    /// `client` is gone, for a `reason`. Its `entity` stays, and comes to a stop.
+    FcServerLeft,
+    /// This machine computes differently, as `reason` says, so its clients will be corrected often.
+    FcServerPlatformDiffers,
+}
+
+/// Something that the game should act on. Text that does not count, or was not given, is null.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct FcServerEvent {
+    pub size: u32,
+    pub sort: FcServerEventSort,
+    pub client: u64,
+    pub was: u64,
+    pub entity: u64,
+    pub trigger: u64,
+    pub seat: FcSeat,
+    pub tick: f64,
+    pub velocity: FcVec3,
+    pub shedding: u32,
+    pub name: *const c_char,
+    pub vehicle: *const c_char,
+    pub token: *const c_char,
+    pub account: *const c_char,
+    pub reason: *const c_char,
+    pub bytes: FcBytes,
+    pub request: FcRequest,
+}
+
+impl Tagged for FcServerEvent {}
+
+impl FcServerEvent {
+    fn lend(event: ServerEvent, lent: &mut Lent) -> Option<Self> {
+        use FcServerEventSort::*;
+        let of = |sort| Self { sort, ..Self::default() };
+        let about = |sort, client: ClientId| Self { client: client.0, ..of(sort) };
+        Some(match event {
+            ServerEvent::Knocked { client, name, token, account, .. } => Self {
+                name: lent.text(&*name),
+                token: lent.text(token.as_deref()),
+                account: lent.text(account.as_deref()),
+                ..about(FcServerKnocked, client)
+            },
+            ServerEvent::Refused { client, reason, .. } => {
+                Self { reason: lent.text(&*reason), ..about(FcServerRefused, client) }
+            }
+            ServerEvent::Joined { client, name, vehicle, .. } => Self {
+                name: lent.text(&*name),
+                vehicle: lent.text(vehicle.as_deref()),
+                ..about(FcServerJoined, client)
+            },
+            ServerEvent::Granted { client, request, .. } => {
+                Self { request: FcRequest::of(request)?, ..about(FcServerGranted, client) }
+            }
+            ServerEvent::Message { client, bytes, .. } => {
+                Self { bytes: lent.bytes(bytes), ..about(FcServerMessage, client) }
+            }
+            ServerEvent::Entered { trigger, entity, tick, velocity, .. } => Self {
+                trigger: trigger.0,
+                entity: entity.0,
+                tick,
+                velocity: velocity.into(),
+                ..of(FcServerEntered)
+            },
+            ServerEvent::Exited { trigger, entity, .. } => {
+                Self { trigger: trigger.0, entity: entity.0, ..of(FcServerExited) }
+            }
+            ServerEvent::Boarded { walker, seat, .. } => {
+                Self { entity: walker.0, seat: Some(seat).into(), ..of(FcServerBoarded) }
+            }
+            ServerEvent::Alighted { walker, .. } => Self { entity: walker.0, ..of(FcServerAlighted) },
+            ServerEvent::Overloaded { shedding, .. } => {
+                Self { shedding: shedding.into(), ..of(FcServerOverloaded) }
+            }
+            ServerEvent::Away { client, was, reason, .. } => {
+                Self { was: was.0, reason: lent.text(&*reason), ..about(FcServerAway, client) }
+            }
+            ServerEvent::Returned { client, was, .. } => {
+                Self { was: was.0, ..about(FcServerReturned, client) }
+            }
+            ServerEvent::Left { client, entity, reason, .. } => Self {
+                entity: id_or_none(entity),
+                reason: lent.text(&*reason),
+                ..about(FcServerLeft, client)
+            },
+            ServerEvent::PlatformDiffers(error) => {
+                Self { reason: lent.text(&*error.to_string()), ..of(FcServerPlatformDiffers) }
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// The next thing that the game should know, or `FC_NONE`. Its text and bytes last until the next such call.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_server_poll_event(server: FcServer, event: *mut FcServerEvent) -> FcResult {
+    server.lend(|held| {
+        let out = Out::tagged(event, "event")?;
+        held.event = Lent::default();
+        let mut events = std::iter::from_fn(|| held.server.poll_event());
+        out.put(events.find_map(|event| FcServerEvent::lend(event, &mut held.event)).ok_or(Failure::NONE)?)
+    })
+}

@@ -1,0 +1,252 @@
+//! A server: making one, and turning it over.
+
+mod edits;
+mod events;
+mod players;
+mod queries;
+mod storage;
+
+use std::sync::Mutex;
+
+use fullcircle::sim::{Threads, World};
+use fullcircle::{ClientId, Server, ServerConfig};
+
+use crate::client::{FcClient, FcCorrections};
+use crate::error::{Failure, FcResult, Outcome, guard};
+use crate::handles::Registry;
+use crate::level::FcLevel;
+use crate::maths::{finite, time};
+use crate::memory::{Lent, Out, Tagged, read_tagged};
+use crate::packet::FcPacket;
+use crate::setting::FcSetting;
+
+static SERVERS: Registry<Mutex<Held>> = Registry::new("server");
+
+/// A client id that no transport gives, for a player in the server's own process.
+pub const FC_LOCAL_CLIENT: u64 = u64::MAX;
+const _: () = assert!(FC_LOCAL_CLIENT == ClientId::LOCAL.0);
+
+/// A server, and what it has lent to the caller.
+struct Held {
+    server: Server,
+    packet: Lent,
+    event: Lent,
+    save: Lent,
+    recording: Lent,
+}
+
+/// The one true world. In turn: hand it packets, poll its events, tick it until `FC_NONE`, and send its packets.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct FcServer {
+    pub id: u64,
+}
+
+impl FcServer {
+    fn new(server: Server) -> Self {
+        let (packet, event, save, recording) = Default::default();
+        Self { id: SERVERS.add(Mutex::new(Held { server, packet, event, save, recording })) }
+    }
+
+    pub fn with(self, act: impl FnOnce(&mut Server) -> Outcome) -> Outcome {
+        SERVERS.with(self.id, |held| act(&mut held.server))
+    }
+
+    fn call(self, act: impl FnOnce(&mut Server) -> Outcome) -> FcResult {
+        guard(|| self.with(act))
+    }
+
+    fn lend(self, act: impl FnOnce(&mut Held) -> Outcome) -> FcResult {
+        guard(|| SERVERS.with(self.id, act))
+    }
+}
+
+/// A server's settings. A member that is zero takes its default.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct FcServerConfig {
+    pub size: u32,
+    /// The threads that step the world, counting the caller's: up to 256. Default 1.
+    pub threads: u32,
+    /// The most players, with those who are away. Default 1,024.
+    pub max_clients: u32,
+    /// The most connections that have yet to join. Default 1,024.
+    pub max_joining: u32,
+    /// The most bytes of datagrams for one client in any second. Default 32,000.
+    pub bytes_per_second: u32,
+    /// Datagrams from one client. The rest are dropped. Default 300.
+    pub packets_per_second: u32,
+    /// Requests and messages from one client. Past it, the client is disconnected. Default 200.
+    pub messages_per_second: u32,
+    /// The same for their bytes. Default 64,000.
+    pub reliable_bytes_per_second: u32,
+    /// The pace at which one client is sent the level. Default 8,000,000.
+    pub download_bytes_per_second: u32,
+    /// How far a client sees. Whatever it is sent, a cheat can read. Default 1,500 m.
+    pub view_distance: f32,
+    /// A client that says nothing for this long is dropped. Default 90 s.
+    pub timeout: f64,
+    /// How long a seat is kept for a player who has a seat key or an account. Default none.
+    pub reconnect_grace: f64,
+    /// How far back `fc_server_cast_ray_as_seen` looks, up to 0.25 s. Default none, which turns it off.
+    pub longest_rewind: f64,
+    /// Whether each newcomer waits for the game to answer `FC_SERVER_KNOCKED`.
+    pub vets_newcomers: bool,
+}
+
+impl Tagged for FcServerConfig {}
+
+pub fn unless_zero<T: Default + PartialEq>(setting: &mut T, given: T) {
+    if given != T::default() {
+        *setting = given;
+    }
+}
+
+impl FcServerConfig {
+    fn config(&self) -> Outcome<ServerConfig> {
+        let mut config = ServerConfig::default();
+        unless_zero(&mut config.max_clients, self.max_clients as usize);
+        unless_zero(&mut config.max_joining, self.max_joining as usize);
+        unless_zero(&mut config.bytes_per_second, self.bytes_per_second as usize);
+        unless_zero(&mut config.packets_per_second, self.packets_per_second);
+        unless_zero(&mut config.messages_per_second, self.messages_per_second);
+        unless_zero(&mut config.reliable_bytes_per_second, self.reliable_bytes_per_second);
+        unless_zero(&mut config.download_bytes_per_second, self.download_bytes_per_second);
+        unless_zero(&mut config.view_distance, distance(self.view_distance, "view_distance")?);
+        unless_zero(&mut config.timeout, time(self.timeout, "timeout")?);
+        config.reconnect_grace = time(self.reconnect_grace, "reconnect_grace")?;
+        config.longest_rewind = time(self.longest_rewind, "longest_rewind")?;
+        config.vets_newcomers = self.vets_newcomers;
+        Ok(config)
+    }
+
+    fn world(&self, setting: FcSetting) -> Outcome<World> {
+        let mut world = World::new(setting.get()?);
+        world.set_threads(Threads::new(self.threads.max(1) as usize).map_err(Failure::argument)?);
+        Ok(world)
+    }
+}
+
+pub fn distance(metres: f32, name: &str) -> Outcome<f64> {
+    match finite(metres, name)? >= 0.0 {
+        true => Ok(metres.into()),
+        false => Err(Failure::argument(format_args!("`{name}` is negative"))),
+    }
+}
+
+/// How a server stands. The counts are since it started.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct FcServerStatus {
+    pub size: u32,
+    pub entity_count: u32,
+    /// The tick that was stepped last.
+    pub tick: u64,
+    /// When the next is due.
+    pub next_tick_at: f64,
+    /// Packets that could not be read.
+    pub bad_packets: u64,
+    /// Datagrams that were dropped because their client had sent too many.
+    pub excess_packets: u64,
+    /// Ticks that a driver's input missed.
+    pub missed_inputs: u64,
+    /// Connections that were turned away before they joined.
+    pub refusals: u64,
+    /// As the server judges them. A client can send any hash, so a divergence here may be a cheat.
+    pub corrections: FcCorrections,
+}
+
+impl Tagged for FcServerStatus {}
+
+/// Makes a server whose world has the level's own loose objects. Its first tick is due one tick after `now`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_server_create(
+    setting: FcSetting,
+    config: *const FcServerConfig,
+    now: f64,
+    server: *mut FcServer,
+) -> FcResult {
+    guard(|| {
+        let (config, server) = (read_tagged(config, "config")?, Out::new(server, "server")?);
+        let mut world = config.world(setting)?;
+        world.place_props()?;
+        server.put(FcServer::new(Server::new(world, config.config()?, time(now, "now")?)?))
+    })
+}
+
+/// Ends a server. Its clients learn of it from their transport.
+#[unsafe(no_mangle)]
+pub extern "C" fn fc_server_destroy(server: FcServer) -> FcResult {
+    guard(|| SERVERS.remove(server.id))
+}
+
+/// Takes a packet from a transport of your own, stamped with when it reached this machine.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_server_handle(
+    server: FcServer,
+    packet: *const FcPacket,
+    arrived: f64,
+) -> FcResult {
+    server.call(|server| {
+        let packet = read_tagged(packet, "packet")?;
+        server.handle(ClientId(packet.client), packet.packet()?, time(arrived, "arrived")?);
+        Ok(())
+    })
+}
+
+/// The next packet for a transport of your own to send, or `FC_NONE`. Its bytes last until the next such call.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_server_poll_packet(server: FcServer, packet: *mut FcPacket) -> FcResult {
+    server.lend(|held| {
+        let out = Out::tagged(packet, "packet")?;
+        let (client, packet) = held.server.poll_transmit().ok_or(Failure::NONE)?;
+        out.put(FcPacket::lend(client, packet, &mut held.packet))
+    })
+}
+
+/// Carries packets both ways for a client in this process, with no socket. Call it once a frame, after updating the
+/// client, with an `id` such as `FC_LOCAL_CLIENT`.
+#[unsafe(no_mangle)]
+pub extern "C" fn fc_server_exchange(server: FcServer, id: u64, client: FcClient, now: f64) -> FcResult {
+    server.call(|server| {
+        client.with(|client| time(now, "now").map(|now| server.exchange(ClientId(id), client, now)))
+    })
+}
+
+/// Steps one tick, or gives `FC_NONE` if none is due.
+#[unsafe(no_mangle)]
+pub extern "C" fn fc_server_tick(server: FcServer, now: f64) -> FcResult {
+    server.call(|server| if server.tick(time(now, "now")?) { Ok(()) } else { Err(Failure::NONE) })
+}
+
+/// How it stands.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_server_status(server: FcServer, status: *mut FcServerStatus) -> FcResult {
+    server.call(|server| {
+        let stats = server.stats();
+        Out::tagged(status, "status")?.put(FcServerStatus {
+            size: 0,
+            entity_count: server.world().entities().len() as u32,
+            tick: server.world().tick(),
+            // Rounded up, so that a tick at just this time is due.
+            next_tick_at: server.next_tick_at().as_secs_f64().next_up(),
+            bad_packets: stats.bad_packets,
+            excess_packets: stats.excess_packets,
+            missed_inputs: stats.missed_inputs,
+            refusals: stats.refusals,
+            corrections: stats.corrections.into(),
+        })
+    })
+}
+
+/// A new handle to its setting, with every redefinition so far.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_server_setting(server: FcServer, setting: *mut FcSetting) -> FcResult {
+    server.call(|server| Out::new(setting, "setting")?.put(FcSetting::new(server.world().setting().clone())))
+}
+
+/// A new handle to its level, with every edit so far.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_server_level(server: FcServer, level: *mut FcLevel) -> FcResult {
+    server.call(|server| Out::new(level, "level")?.put(FcLevel::new(server.world().level())))
+}

@@ -1,0 +1,97 @@
+#include <fenv.h>
+
+#include "game.h"
+
+static const FcModels BUILT_IN;
+
+static uint64_t hash_of_a_crash(int rounding) {
+    Game *game = open_game(build(yard(BUILT_IN)), TAGGED(FcServerConfig), TAGGED(FcClientConfig));
+    uint64_t car = stand(game, "hatchback", 0, 0), hash;
+    stand(game, "crate", 0.5, -4);
+    FcPlatform platform = {.size = sizeof platform};
+    fesetround(rounding);
+    OK(fc_check_platform(&platform));
+    OK(fc_server_push(game->server, car, (FcVec3){0, 0, -20000}, NULL));
+    while (fc_server_tick(game->server, 1) == FC_OK) {}
+    CHECK(fegetround() == rounding && platform.has_other_float_mode == (rounding != FE_TONEAREST));
+    fesetround(FE_TONEAREST);
+    OK(fc_server_hash(game->server, &hash));
+    close_game(game);
+    return hash;
+}
+
+void a_host_keeps_its_float_mode_and_changes_no_bit(void) {
+    CHECK(hash_of_a_crash(FE_TONEAREST) == hash_of_a_crash(FE_UPWARD));
+}
+
+void sizes_and_stale_ids_are_errors_that_lose_nothing(void) {
+    Game *game = join(yard(BUILT_IN), BUILT_IN);
+    FcServerStatus status = {.size = sizeof status};
+    FcBody body = {.position = {0, 5, 0}, .rotation = UPRIGHT};
+    FAILS(fc_server_spawn(game->server, 0, &body, false, NULL), FC_ERROR_POINTER, "`entity` is null");
+    FAILS(fc_server_status(game->server, &(FcServerStatus){0}), FC_ERROR_SIZE, "sizeof");
+    FAILS(fc_server_status((FcServer){game->client.id}, &status), FC_ERROR_HANDLE, "no server");
+    FAILS(fc_server_disconnect(game->server, PLAYER, "\xff"), FC_ERROR_ARGUMENT, "UTF-8");
+    OK(fc_server_status(game->server, &status));
+    CHECK(status.entity_count == 0);
+    OK(fc_server_tick(game->server, status.next_tick_at));
+
+    uint64_t gone = stand(game, "crate", 0, 0);
+    OK(fc_server_remove(game->server, gone));
+    CHECK(stand(game, "crate", 0, 0) != gone);
+    FAILS(fc_server_damage(game->server, gone, 1), FC_ERROR_NOT_FOUND, "entity");
+    FAILS(fc_server_seat(game->server, PLAYER + 1, (FcSeat){0}), FC_ERROR_NOT_FOUND, "client");
+
+    // As a program that was built with a later header would have it.
+    struct {
+        FcServerEvent event;
+        uint64_t later;
+    } grown = {.event.size = sizeof grown, .later = 5};
+    OK(fc_server_disconnect(game->server, PLAYER, "out"));
+    FAILS(fc_server_poll_event(game->server, NULL), FC_ERROR_POINTER, "null");
+    OK(fc_server_poll_event(game->server, &grown.event));
+    CHECK(grown.event.sort == FC_SERVER_LEFT && grown.event.size == sizeof grown && grown.later == 0);
+    close_game(game);
+}
+
+typedef struct {
+    FcSetting Setting;
+    FcServer Server;
+    FcClient Client;
+    FcBuilder Builder;
+    FcLevel Level;
+    FcModels Models;
+    FcNetwork Network;
+    FcListener Listener;
+    FcSocket Socket;
+    FcStep Step;
+} Handles;
+
+// `sweep.py` writes these from the header, with a call for each function.
+#include "sweep.inc"
+
+void every_function_refuses_stale_handles_null_pointers_and_nans(void) {
+    Game *game = join(yard(BUILT_IN), BUILT_IN);
+    sit(game, stand(game, "hatchback", 0, 0));
+    Handles handles = {.Setting = game->setting, .Server = game->server, .Client = game->client, .Builder = yard(BUILT_IN)};
+    FcName address;
+    OK(fc_setting_level(handles.Setting, &handles.Level));
+    OK(fc_models_create(&handles.Models));
+    OK(fc_network_create(&handles.Network));
+    OK(fc_listener_open(handles.Network, "127.0.0.1:0", NULL, &handles.Listener));
+    OK(fc_listener_join_address(handles.Listener, &address));
+    OK(fc_socket_connect(handles.Network, address, &handles.Socket));
+    sweep_null_pointers(handles);
+    sweep_numbers(handles, NAN);
+    sweep_numbers(handles, -3e38f);
+    play(game, 0.5);
+
+    OK(fc_socket_close(handles.Socket));
+    OK(fc_listener_close(handles.Listener));
+    OK(fc_network_destroy(handles.Network));
+    OK(fc_models_destroy(handles.Models));
+    OK(fc_level_destroy(handles.Level));
+    OK(fc_builder_destroy(handles.Builder));
+    close_game(game);
+    sweep_stale_handles(handles);
+}
