@@ -6,6 +6,7 @@ mod guest;
 mod operating;
 mod recording;
 mod running;
+mod samples;
 #[cfg(unix)]
 mod saving;
 mod serving;

@@ -1,0 +1,74 @@
+//! Files from every release still open whole. See `tests/samples`.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::time::Duration;
+
+use fullcircle::recording::Replay;
+use fullcircle::save::Save;
+use fullcircle::sim::{Setting, SettingDef, World};
+use fullcircle::{Server, ServerConfig};
+use fullcircle_assets::{load_level, load_vehicle};
+use serde_json::json;
+
+use crate::running::{json, run};
+
+fn first_formats() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for file in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/1")).unwrap().flatten()
+    {
+        fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
+    }
+    folder
+}
+
+#[test]
+fn the_files_that_users_wrote_open() {
+    let folder = first_formats();
+    for (file, facts) in [
+        (
+            "vehicle.toml",
+            json!({ "mass_kg": 1100.0, "parts": [{ "name": "nitro", "behaviour": "boost", "seat": 0 }] }),
+        ),
+        ("level.toml", json!({ "length_m": 420.0, "instances": 1, "props": 2, "waters": 1 })),
+        (
+            "server.toml",
+            json!({ "max_players": 12, "bans": 2, "level": "sample", "tick": 961, "entities": 4 }),
+        ),
+    ] {
+        let found = json(folder.path(), &format!("check {file} --json"));
+        facts
+            .as_object()
+            .unwrap()
+            .iter()
+            .for_each(|(key, fact)| assert_eq!(&found[key], fact, "{file}: {key}"));
+    }
+    assert_eq!(json(folder.path(), "lab run scenario.toml --json")["limits_checked"], 3);
+}
+
+/// This holds whatever becomes of the physics, since the recording's last keyframe is a second before its end.
+#[test]
+fn the_save_opens_where_the_recording_ends() {
+    let folder = first_formats();
+    let at = |file: &str| folder.path().join(file);
+    let (level, vehicle) =
+        (load_level(&at("level.toml")).unwrap(), load_vehicle(&at("vehicle.toml")).unwrap());
+    let setting =
+        Setting::new(SettingDef::new(level.level, [vec![vehicle], level.definitions].concat())).unwrap();
+    let save = Save::read(File::open(at("world.save")).unwrap()).unwrap();
+    let server =
+        Server::from_save(World::new(setting), save, ServerConfig::default(), Duration::ZERO).unwrap();
+
+    let mut replay = Replay::open(File::open(at("match.fcr")).unwrap(), Default::default()).unwrap();
+    while replay.step().unwrap() {}
+    assert!(replay.is_complete() && replay.physics_version() == 2);
+    let [saved, recorded] = [server.world(), replay.world()];
+    assert_eq!([saved, recorded].map(|world| (world.tick(), world.entities().len())), [(961, 4); 2]);
+    for (saved, recorded) in saved.entities().zip(recorded.entities()) {
+        assert!(saved.id == recorded.id && saved.state.position().distance(recorded.state.position()) < 2.0);
+    }
+    assert_eq!(saved.entities().filter(|entity| entity.state.body().velocity.length() > 1.0).count(), 2);
+
+    assert!(run(folder.path(), "inspect match.fcr --out match.html").status.success());
+    assert!(fs::metadata(at("match.html")).unwrap().len() > 50_000);
+}
