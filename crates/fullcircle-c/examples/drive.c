@@ -38,7 +38,7 @@ static float draw(FcClient client, uint64_t own) {
     static FcEntity entities[1024] = {{.size = sizeof entities[0]}};
     size_t count;
     float own_speed = 0;
-    checked(fc_view_entities(client, true, entities, 1024, &count));
+    checked(fc_view_entities(client, false, entities, 1024, &count));
     for (size_t index = 0; index < count && index < 1024; index++) {
         FcBody body = entities[index].body;
         checked(fc_body_to_engine(FC_AXES_UNITY, &body));
@@ -66,7 +66,7 @@ int main(int argc, char **argv) {
     checked(fc_network_create(&network));
     checked(fc_network_now(network, &now));
     checked(fc_client_create(&(FcClientConfig){.size = sizeof(FcClientConfig), .name = "C"}, now, &client));
-    checked(fc_socket_connect(network, argv[1], &socket));
+    checked(fc_socket_connect(network, &(FcSocketConfig){.size = sizeof(FcSocketConfig), .address = argv[1]}, &socket));
 
     FcClientStatus status = {.size = sizeof status};
     float top_speed = 0;

@@ -111,6 +111,9 @@
 // The connection is over, and the bytes say why. If one breaks, hand each side one of these yourself.
 #define FC_PACKET_CLOSE 2
 
+// Listeners give ids from here up, each in a range of its own, so that one server can have several transports.
+#define FIRST_LISTENER_CLIENT (1 << 62)
+
 // To get into, or change to, seat `index` of `entity`.
 #define FC_REQUEST_SIT 0
 
@@ -311,9 +314,9 @@ enum FcHappeningSort
   FC_HAPPENING_EMITTED,
   // In a view, the one with this `id` was predicted and did not happen. Take away any mark that it left.
   FC_HAPPENING_WITHDRAWN,
-  // On a server, a model made `entity`.
+  // On a server, `other` made `entity`, of `kind`, at `point`.
   FC_HAPPENING_MADE,
-  // On a server, `entity` removed itself.
+  // On a server, `entity` removed itself. It has the same members.
   FC_HAPPENING_ENDED,
 };
 #ifndef __cplusplus
@@ -416,6 +419,10 @@ typedef struct FcBuilderConfig {
   struct FcModels models;
   // A file may refer to others in its own folder tree, and in this one. It may be null.
   const char *allowed_folder;
+  // What people call a level of your own making. It may be null.
+  const char *level_name;
+  // All of such a level lies within 200 km of this, along each axis. It is rounded to whole metres.
+  struct FcPoint level_origin;
 } FcBuilderConfig;
 
 // A setting in the making. Only a server needs one: clients are sent its level and its kinds.
@@ -465,7 +472,7 @@ typedef struct FcShape {
   // Of its centre, or of what its points are measured from.
   struct FcPoint position;
   struct FcQuat rotation;
-  // Width, height and length.
+  // Width, height and length. Their signs do not count, so they can be converted as a vector.
   struct FcVec3 extent;
   float radius;
   float length;
@@ -475,6 +482,7 @@ typedef struct FcShape {
 
 // A train of waves.
 typedef struct FcWave {
+  uint32_t size;
   // From trough to crest: at most a seventh of the length.
   float height;
   float length;
@@ -489,7 +497,7 @@ typedef struct FcWater {
   struct FcVec3 current;
   // Its lowest corner, which should lie below its bed.
   struct FcPoint lowest;
-  // Its highest corner, at the height of the still surface.
+  // Its highest corner, at the height of the still surface. The two may be swapped on any axis.
   struct FcPoint highest;
   // Up to 8, which add up.
   const struct FcWave *waves;
@@ -522,6 +530,9 @@ typedef struct FcSeatKey {
   uint8_t bytes[16];
 } FcSeatKey;
 
+// True unless it is 0. A struct that the library reads has this in the place of `bool`, which not every byte is.
+typedef uint8_t FcFlag;
+
 // A client's settings. A member that is zero or null takes its default.
 typedef struct FcClientConfig {
   uint32_t size;
@@ -545,7 +556,7 @@ typedef struct FcClientConfig {
   // In a large level, it has the ground within this distance. Default 500 m.
   float load_distance;
   // It predicts nothing. It can still drive, a round trip late.
-  bool only_watches;
+  FcFlag only_watches;
 } FcClientConfig;
 
 // One player's connection. Once a frame: hand it packets, update it, send its packets, poll its events, and draw.
@@ -558,7 +569,7 @@ typedef struct FcPacket {
   uint32_t size;
   // One of the `FC_PACKET` sorts.
   uint32_t sort;
-  // On a server, its connection: a number of your own, below 2^63.
+  // On a server, its connection: a number of your own, below 2^62.
   uint64_t client;
   const uint8_t *data;
   size_t length;
@@ -578,6 +589,8 @@ typedef struct FcRequest {
   uint64_t entity;
   uint64_t target;
   struct FcPoint point;
+  // Zeros. Later sorts may use them.
+  uint64_t reserved[4];
 } FcRequest;
 
 // The static world as it was when this handle was made. Making one is cheap, since it shares its memory.
@@ -675,6 +688,8 @@ typedef struct FcCorrections {
   uint64_t server_edit;
   // The same state and inputs gave another result.
   uint64_t divergence;
+  // For later causes.
+  uint64_t reserved[4];
 } FcCorrections;
 
 // How a client stands. The counts are since it started.
@@ -748,6 +763,7 @@ typedef struct FcEntity {
 
 // A player who has a seat.
 typedef struct FcSeated {
+  uint32_t size;
   uint64_t client;
   struct FcSeat seat;
 } FcSeated;
@@ -787,6 +803,7 @@ typedef struct FcHappening {
   uint32_t piece;
   // The part's place in the vehicle's list, or -1.
   int32_t part;
+  uint16_t kind;
   FcName name;
 } FcHappening;
 
@@ -802,7 +819,7 @@ typedef struct FcChase {
   // Radians that it is turned to the left.
   float yaw;
   // `yaw` is from -Z and not from the entity's nose, which suits someone on foot or a gunner.
-  bool keeps_heading;
+  FcFlag keeps_heading;
 } FcChase;
 
 // One axis or button of a seat.
@@ -813,6 +830,58 @@ typedef struct FcControl {
   // Such as `throttle`, or `gun.fire` for the part called `gun`.
   FcName name;
 } FcControl;
+
+// One kind of entity. Places on it are from its centre of mass, in its own axes.
+typedef struct FcKind {
+  uint32_t size;
+  float mass;
+  // About its own X, Y and Z.
+  struct FcVec3 inertia;
+  // The lowest corner of a box around its shapes.
+  struct FcVec3 lowest;
+  struct FcVec3 highest;
+  // How high its centre of mass is when it stands on flat ground.
+  float standing_height;
+  uint32_t seat_count;
+  FcName name;
+  // As its file has it, such as `car`, `character` or `proxy`.
+  FcName model;
+} FcKind;
+
+// One seat of a kind.
+typedef struct FcSeatInfo {
+  uint32_t size;
+  struct FcVec3 position;
+  FcName name;
+} FcSeatInfo;
+
+// One triangle to draw.
+typedef struct FcTriangle {
+  uint32_t size;
+  // The corners run anticlockwise from outside, or from above. Those of a mesh are as they were given.
+  struct FcVec3 a;
+  struct FcVec3 b;
+  struct FcVec3 c;
+  // What it is made of, if it is part of a level.
+  uint32_t surface;
+  // The level's piece that it is part of, or `FC_NO_PIECE`.
+  uint32_t piece;
+  // The same for a mesh.
+  uint32_t mesh;
+} FcTriangle;
+
+// One number of a kind's state.
+typedef struct FcField {
+  uint32_t size;
+  // Those who only watch get it too.
+  bool is_watched;
+  double min;
+  double max;
+  double step;
+  // Such as `gear`, `wheel_spin[2]` or `gun.yaw`.
+  FcName name;
+  FcName unit;
+} FcField;
 
 // The plain facts of a level.
 typedef struct FcLevelInfo {
@@ -858,16 +927,6 @@ typedef struct FcGround {
   struct FcVec3 velocity;
 } FcGround;
 
-// One triangle to draw.
-typedef struct FcTriangle {
-  // The corners run anticlockwise from outside, or from above. Those of a mesh are as they were given.
-  struct FcVec3 a;
-  struct FcVec3 b;
-  struct FcVec3 c;
-  // What it is made of, if it is part of a level.
-  uint32_t surface;
-} FcTriangle;
-
 // One number of a model's state. It is clamped and rounded as each tick ends.
 typedef struct FcFieldDef {
   uint32_t size;
@@ -883,10 +942,10 @@ typedef struct FcFieldDef {
   // Up to 30.
   uint8_t fraction_bits;
   // Those who only watch get it too, without its lowest `watched_shift` bits.
-  bool is_watched;
+  FcFlag is_watched;
   uint8_t watched_shift;
   // For a part: the share of its power that the vehicle's engine has, from 0 to 2.
-  bool is_engine_share;
+  FcFlag is_engine_share;
 } FcFieldDef;
 
 // One axis or button of a model. A seat has 8 axes and 12 buttons, which a vehicle shares with its parts.
@@ -898,10 +957,10 @@ typedef struct FcControlDef {
   // What it is with nobody at the controls, and in a wreck.
   float safe;
   // For an axis: those who only watch get it too, without its lowest `watched_shift` bits.
-  bool is_watched;
+  FcFlag is_watched;
   uint8_t watched_shift;
   // For a whole vehicle: it also works a trailer's brakes.
-  bool is_brake;
+  FcFlag is_brake;
 } FcControlDef;
 
 // Names one call of a model's callback. It works only within that call, and on its thread.
@@ -957,7 +1016,7 @@ typedef struct FcModelCall {
   bool is_touching;
   bool is_wreck;
   // False as each tick begins. Set it if nothing is going on that should keep the body awake.
-  bool is_settled;
+  FcFlag is_settled;
 } FcModelCall;
 
 // A behaviour that a vehicle file can name, for a part or for a whole vehicle.
@@ -1023,6 +1082,29 @@ typedef struct FcNetwork {
   uint64_t id;
 } FcNetwork;
 
+// Where a server listens, and its limits for each address. A limit that is zero takes its default.
+typedef struct FcListenerConfig {
+  uint32_t size;
+  // `HOST:PORT`, where port 0 picks a free one.
+  const char *address;
+  // Holds its certificate, and is made first if it is missing. If this is null, the certificate is new.
+  const char *identity_file;
+  // Networks that have no limits, such as a relay's: `10.0.0.0/8, 2001:db8::/32`. If this is null, loopback.
+  const char *exempt;
+  // At once. Default 32.
+  uint32_t connections;
+  // Default 30.
+  uint32_t handshakes_per_minute;
+  // Default 10,000.
+  uint32_t packets_per_second;
+  // Default 4,000.
+  uint32_t messages_per_second;
+  // Default 1,000,000.
+  uint32_t reliable_bytes_per_second;
+  // Default 16,000,000.
+  uint32_t download_bytes_per_second;
+} FcListenerConfig;
+
 // A server's socket.
 typedef struct FcListener {
   uint64_t id;
@@ -1032,6 +1114,16 @@ typedef struct FcListener {
 typedef struct FcServer {
   uint64_t id;
 } FcServer;
+
+// The server to connect to.
+typedef struct FcSocketConfig {
+  uint32_t size;
+  // The `HOST:PORT#FINGERPRINT` that a server gives, or a `HOST:PORT` that is on this machine or has a certificate
+  // from an authority.
+  const char *address;
+  // The authorities to trust, as PEM. If this is null, those that this machine trusts.
+  const char *authorities;
+} FcSocketConfig;
 
 // A client's connection.
 typedef struct FcSocket {
@@ -1066,7 +1158,7 @@ typedef struct FcServerConfig {
   // How far back `fc_server_cast_ray_as_seen` looks, up to 0.25 s. Default none, which turns it off.
   double longest_rewind;
   // Whether each newcomer waits for the game to answer `FC_SERVER_KNOCKED`.
-  bool vets_newcomers;
+  FcFlag vets_newcomers;
 } FcServerConfig;
 
 // How a server stands. The counts are since it started.
@@ -1158,23 +1250,6 @@ typedef struct FcSettingInfo {
   FcName level_name;
 } FcSettingInfo;
 
-// One kind of entity. Places on it are from its centre of mass, in its own axes.
-typedef struct FcKind {
-  uint32_t size;
-  float mass;
-  // About its own X, Y and Z.
-  struct FcVec3 inertia;
-  // The lowest corner of a box around its shapes.
-  struct FcVec3 lowest;
-  struct FcVec3 highest;
-  // How high its centre of mass is when it stands on flat ground.
-  float standing_height;
-  uint32_t seat_count;
-  FcName name;
-  // As its file has it, such as `car`, `character` or `proxy`.
-  FcName model;
-} FcKind;
-
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -1231,7 +1306,7 @@ FcResult fc_builder_parse_kind(struct FcBuilder builder,
                                const char *name,
                                const char *toml);
 
-// Checks everything, and builds a setting. An error names what is wrong by its place, such as `level.meshes.2`.
+// Checks everything, and builds a setting. An error names what is wrong by its place, such as `level.props.2`.
 FcResult fc_builder_build(struct FcBuilder builder,
                           struct FcSetting *setting);
 
@@ -1281,7 +1356,7 @@ FcResult fc_client_poll_packet(struct FcClient client, struct FcPacket *packet);
 FcResult fc_client_set_control(struct FcClient client, const char *name, float value, struct FcInput *input);
 
 // Replays whatever the server has corrected, predicts every tick that is due with `input`, and moves the view to
-// `now`. A frame may hold no tick, so hold a button until the status has `fresh_ticks`.
+// `now`. A button that is pressed in a frame with no tick counts in the next tick.
 FcResult fc_client_update(struct FcClient client,
                           double now,
                           struct FcInput input);
@@ -1335,7 +1410,7 @@ FcResult fc_client_predicted(struct FcClient client,
 FcResult fc_client_seated(struct FcClient client, struct FcSeated *items, size_t capacity, size_t *count);
 
 // Lists every entity that the client can see, posed for this frame, in the order of their ids. `only_moving` leaves
-// out the silent ones.
+// out the silent ones, so it does not show what is at rest, or tell that from what has gone.
 FcResult fc_view_entities(struct FcClient client,
                           bool only_moving,
                           struct FcEntity *items,
@@ -1395,6 +1470,53 @@ FcResult fc_input_get(struct FcSetting setting,
                       const char *name,
                       struct FcInput input,
                       float *value);
+
+// The kind with a name.
+FcResult fc_kind_find(struct FcSetting setting, const char *name, uint16_t *kind);
+
+// The facts of a kind.
+FcResult fc_kind_info(struct FcSetting setting, uint16_t kind, struct FcKind *info);
+
+// Lists its seats.
+FcResult fc_kind_seats(struct FcSetting setting,
+                       uint16_t kind,
+                       struct FcSeatInfo *items,
+                       size_t capacity,
+                       size_t *count);
+
+// Lists the names of its parts.
+FcResult fc_kind_parts(struct FcSetting setting,
+                       uint16_t kind,
+                       FcName *items,
+                       size_t capacity,
+                       size_t *count);
+
+// Lists the names of its couplings.
+FcResult fc_kind_couplings(struct FcSetting setting,
+                           uint16_t kind,
+                           FcName *items,
+                           size_t capacity,
+                           size_t *count);
+
+// Lists the triangles of the shapes that it collides with.
+FcResult fc_kind_triangles(struct FcSetting setting,
+                           uint16_t kind,
+                           struct FcTriangle *items,
+                           size_t capacity,
+                           size_t *count);
+
+// Lists the fields of its state.
+FcResult fc_kind_fields(struct FcSetting setting,
+                        uint16_t kind,
+                        struct FcField *items,
+                        size_t capacity,
+                        size_t *count);
+
+// The place among its couplings of the one with a name.
+FcResult fc_kind_find_coupling(struct FcSetting setting, uint16_t kind, const char *name, uint32_t *coupling);
+
+// A kind standing at one of the level's starts for its sort, or `FC_NONE` past the last of them.
+FcResult fc_kind_start(struct FcSetting setting, uint16_t kind, size_t index, struct FcBody *body);
 
 // Ends a handle.
 FcResult fc_level_destroy(struct FcLevel level);
@@ -1464,6 +1586,15 @@ FcResult fc_models_destroy(struct FcModels models);
 
 // Adds a model, in the place of any that has its name. A set has up to 128.
 FcResult fc_models_add(struct FcModels models, const struct FcModel *model);
+
+// Whether a setting is given, for one that may be left out or for the end of a list.
+FcResult fc_setup_has(struct FcStep step, const char *name, bool *value);
+
+// Reads a setting that must be true or false.
+FcResult fc_setup_flag(struct FcStep step, const char *name, bool *value);
+
+// Reads a setting that must be text. It lasts to the end of `setup`.
+FcResult fc_setup_text(struct FcStep step, const char *name, const char **value);
 
 // Reads a setting that must be a number from `min` to `max`. Dots in a name go into tables and lists.
 FcResult fc_setup_number(struct FcStep step, const char *name, float min, float max, float *value);
@@ -1556,11 +1687,9 @@ FcResult fc_network_now(struct FcNetwork network, double *now);
 // Blocks until a time on its clock, or for a second if that is sooner.
 FcResult fc_network_sleep_until(struct FcNetwork network, double until);
 
-// Listens on `HOST:PORT`, where port 0 picks a free one. The certificate is kept in `identity_file`, which is made
-// if it is missing. If that is null, the certificate is new.
+// Opens a server's socket. A server can have several, and transports of your own beside them.
 FcResult fc_listener_open(struct FcNetwork network,
-                          const char *address,
-                          const char *identity_file,
+                          const struct FcListenerConfig *config,
                           struct FcListener *listener);
 
 // Tells every client, which may block for a moment.
@@ -1576,11 +1705,8 @@ FcResult fc_listener_client_address(struct FcListener listener, uint64_t client,
 FcResult fc_listener_pump(struct FcListener listener, struct FcServer server);
 
 // Starts to connect. It blocks only to look up a name, and a failure comes as `FC_CLIENT_DISCONNECTED`.
-//
-// `address` is the `HOST:PORT#FINGERPRINT` that a server gives, or a `HOST:PORT` that is on this machine or has a
-// certificate from an authority.
 FcResult fc_socket_connect(struct FcNetwork network,
-                           const char *address,
+                           const struct FcSocketConfig *config,
                            struct FcSocket *socket);
 
 // Tells the server, which may block for a moment.
@@ -1599,7 +1725,7 @@ FcResult fc_server_create(struct FcSetting setting,
                           double now,
                           struct FcServer *server);
 
-// Ends a server. Its clients learn of it from their transport.
+// Ends a server, and waits for its threads. Its clients learn of it from their transport.
 FcResult fc_server_destroy(struct FcServer server);
 
 // Takes a packet from a transport of your own, stamped with when it reached this machine.
@@ -1615,8 +1741,10 @@ FcResult fc_server_exchange(struct FcServer server,
                             struct FcClient client,
                             double now);
 
-// Steps one tick, or gives `FC_NONE` if none is due.
-FcResult fc_server_tick(struct FcServer server, double now);
+// Steps one tick, or gives `FC_NONE` if none is due. Read its happenings and impulses after each `FC_OK`, since the
+// next tick replaces them.
+FcResult fc_server_tick(struct FcServer server,
+                        double now);
 
 // How it stands.
 FcResult fc_server_status(struct FcServer server, struct FcServerStatus *status);
@@ -1664,11 +1792,10 @@ FcResult fc_server_damage(struct FcServer server, uint64_t entity, float points)
 // Undoes all damage.
 FcResult fc_server_repair(struct FcServer server, uint64_t entity);
 
-// Throws and damages whatever is near, and lists what it reached. Each call is another explosion.
+// Throws and damages whatever is near. `reached` is given the ids of `count` entities, which last until the next blast.
 FcResult fc_server_explode(struct FcServer server,
                            const struct FcBlast *blast,
-                           uint64_t *items,
-                           size_t capacity,
+                           const uint64_t **reached,
                            size_t *count);
 
 // Makes a joint from one of an entity's couplings to `target`, or if that is 0, to the level towards `point`.
@@ -1832,6 +1959,7 @@ FcResult fc_server_load(struct FcSetting setting,
                         struct FcBytes *game_data);
 
 // Starts a recording for `fullcircle replay` and `inspect`, with so many seconds between keyframes. 5 suits a match.
+// It takes the place of any that is under way, so stop that first.
 FcResult fc_server_start_recording(struct FcServer server,
                                    double between_keyframes);
 
@@ -1850,38 +1978,11 @@ FcResult fc_setting_info(struct FcSetting setting, struct FcSettingInfo *info);
 // A new handle to its level, before any edit.
 FcResult fc_setting_level(struct FcSetting setting, struct FcLevel *level);
 
-// The kind with a name.
-FcResult fc_kind_find(struct FcSetting setting, const char *name, uint16_t *kind);
+// Lists the names of its level's surfaces, in the order of their numbers.
+FcResult fc_setting_surfaces(struct FcSetting setting, FcName *items, size_t capacity, size_t *count);
 
-// The facts of a kind.
-FcResult fc_kind_info(struct FcSetting setting, uint16_t kind, struct FcKind *info);
-
-// Lists where its seats are.
-FcResult fc_kind_seats(struct FcSetting setting,
-                       uint16_t kind,
-                       struct FcVec3 *items,
-                       size_t capacity,
-                       size_t *count);
-
-// Lists the triangles of the shapes that it collides with.
-FcResult fc_kind_triangles(struct FcSetting setting,
-                           uint16_t kind,
-                           struct FcTriangle *items,
-                           size_t capacity,
-                           size_t *count);
-
-// Lists the name of each field of its state, such as `gear`, `wheel_spin[2]` or `gun.yaw`.
-FcResult fc_kind_fields(struct FcSetting setting,
-                        uint16_t kind,
-                        FcName *items,
-                        size_t capacity,
-                        size_t *count);
-
-// The place among its couplings of the one with a name.
-FcResult fc_kind_find_coupling(struct FcSetting setting, uint16_t kind, const char *name, uint32_t *coupling);
-
-// A kind standing at one of the level's starts for its sort, or `FC_NONE` past the last of them.
-FcResult fc_kind_start(struct FcSetting setting, uint16_t kind, size_t index, struct FcBody *body);
+// Lists its level's blocks of water, without their waves. `fc_level_water` has the height of those.
+FcResult fc_setting_waters(struct FcSetting setting, struct FcWater *items, size_t capacity, size_t *count);
 
 #ifdef __cplusplus
 }  // extern "C"

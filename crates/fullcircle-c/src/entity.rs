@@ -190,9 +190,9 @@ pub enum FcHappeningSort {
     FcHappeningEmitted,
     /// In a view, the one with this `id` was predicted and did not happen. Take away any mark that it left.
     FcHappeningWithdrawn,
-    /// On a server, a model made `entity`.
+    /// On a server, `other` made `entity`, of `kind`, at `point`.
     FcHappeningMade,
-    /// On a server, `entity` removed itself.
+    /// On a server, `entity` removed itself. It has the same members.
     FcHappeningEnded,
 }
 
@@ -217,12 +217,22 @@ pub struct FcHappening {
     pub piece: u32,
     /// The part's place in the vehicle's list, or -1.
     pub part: i32,
+    pub kind: u16,
     pub name: FcName,
 }
 
 impl Tagged for FcHappening {}
 
 impl FcHappening {
+    pub fn of_entity(sort: FcHappeningSort, Entity { id, kind, state }: &Entity) -> Self {
+        Self {
+            other: id_or_none(id.maker()),
+            point: state.position().into(),
+            kind: kind.0,
+            ..Self::of(sort, id.0)
+        }
+    }
+
     pub fn of(sort: FcHappeningSort, entity: u64) -> Self {
         Self { sort, entity, piece: FC_NO_PIECE, part: -1, ..Self::default() }
     }

@@ -172,12 +172,17 @@ pub unsafe extern "C" fn fc_level_triangles(
     count: *mut usize,
 ) -> FcResult {
     guard(|| {
-        let (anchor, list) = (Out::new(anchor, "anchor")?, List::new(items, capacity, count)?);
+        let (anchor, list) = (Out::new(anchor, "anchor")?, List::tagged(items, capacity, count)?);
         let scenery = LEVELS.get(level.id)?.scenery(tile as usize);
         let scenery = scenery.ok_or_else(|| Failure::not_found(format_args!("tile {tile} here")))?;
-        let faces = scenery.faces.iter().map(|face| FcTriangle::new(face.corners, face.surface.0));
-        let solids =
-            scenery.solids.into_iter().flat_map(|(_, surface, solid)| FcTriangle::of_solid(solid, surface.0));
+        let faces = scenery
+            .faces
+            .iter()
+            .map(|face| FcTriangle { mesh: face.mesh, ..FcTriangle::new(face.corners, face.surface.0) });
+        let solids = scenery
+            .solids
+            .into_iter()
+            .flat_map(|(piece, surface, solid)| FcTriangle::of_solid(solid, surface.0, piece.0));
         anchor.put(scenery.anchor.into())?;
         list.fill(scenery.ground.iter().flat_map(ground_triangles).chain(faces).chain(solids))
     })

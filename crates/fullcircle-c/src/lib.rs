@@ -19,6 +19,7 @@ mod error;
 mod float_mode;
 mod handles;
 mod input;
+mod kind;
 mod level;
 mod maths;
 mod memory;

@@ -10,7 +10,12 @@ use crate::error::{Failure, FcResult, Outcome};
 /// A larger `size` is taken for one that was never set.
 const LARGEST_STRUCT: usize = 4096;
 
+/// True unless it is 0. A struct that the library reads has this in the place of `bool`, which not every byte is.
+pub type FcFlag = u8;
+
 /// A `repr(C)` struct that begins with its own size, as a `u32`, and so can grow at its end.
+///
+/// One that is read holds no `bool` or enum. It grows only past its present size, by members that leave no padding.
 pub trait Tagged: Copy + Default {
     /// Its size in the first release that had it. Write the number here when it grows.
     const FIRST_SIZE: usize = size_of::<Self>();

@@ -22,7 +22,7 @@ pub struct FcPacket {
     pub size: u32,
     /// One of the `FC_PACKET` sorts.
     pub sort: u32,
-    /// On a server, its connection: a number of your own, below 2^63.
+    /// On a server, its connection: a number of your own, below 2^62.
     pub client: u64,
     pub data: *const u8,
     pub length: usize,

@@ -1,23 +1,71 @@
 //! Our own transport.
 
+use std::collections::BTreeSet;
 use std::ffi::c_char;
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use fullcircle::ClientId;
-use fullcircle_quic::{ClientSocket, Identity, JoinAddress, Network, ServerSocket, new_seat_key, resolve};
+use fullcircle_quic::{
+    AddressLimits, ClientSocket, Identity, JoinAddress, Network, ServerSocket, Trust, new_seat_key, resolve,
+};
+use ipnet::IpNet;
 
 use crate::client::{FcClient, FcSeatKey};
-use crate::error::{Failure, FcResult, guard};
+use crate::error::{Failure, FcResult, Outcome, guard};
 use crate::handles::Registry;
 use crate::maths::time;
-use crate::memory::{FcName, Out, optional_text, text};
-use crate::server::FcServer;
+use crate::memory::{FcName, Out, Tagged, optional_text, read_tagged, text};
+use crate::server::{FcServer, unless_zero};
 
 static NETWORKS: Registry<Network> = Registry::new("network");
-static LISTENERS: Registry<Mutex<(ServerSocket, JoinAddress)>> = Registry::new("listener");
+static LISTENERS: Registry<Mutex<Listener>> = Registry::new("listener");
 static SOCKETS: Registry<Mutex<ClientSocket>> = Registry::new("socket");
+
+static OPEN_RANGES: Mutex<BTreeSet<u64>> = Mutex::new(BTreeSet::new());
+
+/// Listeners give ids from here up, each in a range of its own, so that one server can have several transports.
+pub const FIRST_LISTENER_CLIENT: u64 = 1 << 62;
+const RANGE_BITS: u32 = 36;
+
+struct Listener {
+    socket: ServerSocket,
+    to_join: JoinAddress,
+    /// The upper bits of its clients' ids.
+    range: u64,
+}
+
+impl Listener {
+    fn new(socket: ServerSocket, to_join: JoinAddress) -> Self {
+        static OPENED: AtomicU64 = AtomicU64::new(0);
+        let first = FIRST_LISTENER_CLIENT >> RANGE_BITS;
+        let range = first + OPENED.fetch_add(1, Ordering::Relaxed) % first;
+        open_ranges().insert(range);
+        Self { socket, to_join, range }
+    }
+
+    /// What its socket calls a client, if that client is its own.
+    fn own(&self, client: ClientId) -> Option<ClientId> {
+        (client.0 >> RANGE_BITS == self.range).then_some(ClientId(client.0 % (1 << RANGE_BITS)))
+    }
+}
+
+impl Drop for Listener {
+    fn drop(&mut self) {
+        open_ranges().remove(&self.range);
+    }
+}
+
+fn open_ranges() -> MutexGuard<'static, BTreeSet<u64>> {
+    OPEN_RANGES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Whether a packet for a client can still be sent by anyone.
+pub fn is_reachable(client: ClientId) -> bool {
+    client.0 < FIRST_LISTENER_CLIENT || open_ranges().contains(&(client.0 >> RANGE_BITS))
+}
 
 /// One background thread for any number of QUIC sockets, and the clock that stamps what arrives on them.
 #[repr(C)]
@@ -39,6 +87,67 @@ pub struct FcListener {
 pub struct FcSocket {
     pub id: u64,
 }
+
+/// Where a server listens, and its limits for each address. A limit that is zero takes its default.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct FcListenerConfig {
+    pub size: u32,
+    /// `HOST:PORT`, where port 0 picks a free one.
+    pub address: *const c_char,
+    /// Holds its certificate, and is made first if it is missing. If this is null, the certificate is new.
+    pub identity_file: *const c_char,
+    /// Networks that have no limits, such as a relay's: `10.0.0.0/8, 2001:db8::/32`. If this is null, loopback.
+    pub exempt: *const c_char,
+    /// At once. Default 32.
+    pub connections: u32,
+    /// Default 30.
+    pub handshakes_per_minute: u32,
+    /// Default 10,000.
+    pub packets_per_second: u32,
+    /// Default 4,000.
+    pub messages_per_second: u32,
+    /// Default 1,000,000.
+    pub reliable_bytes_per_second: u32,
+    /// Default 16,000,000.
+    pub download_bytes_per_second: u32,
+}
+
+impl Tagged for FcListenerConfig {}
+
+impl FcListenerConfig {
+    unsafe fn limits(&self) -> Outcome<AddressLimits> {
+        let mut limits = AddressLimits::default();
+        unless_zero(&mut limits.connections, self.connections);
+        unless_zero(&mut limits.handshakes_per_minute, self.handshakes_per_minute);
+        unless_zero(&mut limits.packets_per_second, self.packets_per_second);
+        unless_zero(&mut limits.messages_per_second, self.messages_per_second);
+        unless_zero(&mut limits.reliable_bytes_per_second, self.reliable_bytes_per_second);
+        unless_zero(&mut limits.download_bytes_per_second, self.download_bytes_per_second);
+        if let Some(list) = optional_text(self.exempt, "exempt")? {
+            let networks = list.split([',', ' ']).filter(|text| !text.is_empty()).map(|text| {
+                let wrong = |_| Failure::argument(format_args!("{text:?} is no network, such as 10.0.0.0/8"));
+                text.parse().map(|network: IpNet| (network.addr(), network.prefix_len())).map_err(wrong)
+            });
+            limits.exempt = networks.collect::<Outcome<_>>()?;
+        }
+        Ok(limits)
+    }
+}
+
+/// The server to connect to.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct FcSocketConfig {
+    pub size: u32,
+    /// The `HOST:PORT#FINGERPRINT` that a server gives, or a `HOST:PORT` that is on this machine or has a certificate
+    /// from an authority.
+    pub address: *const c_char,
+    /// The authorities to trust, as PEM. If this is null, those that this machine trusts.
+    pub authorities: *const c_char,
+}
+
+impl Tagged for FcSocketConfig {}
 
 /// Starts the thread, and the clock at zero.
 #[unsafe(no_mangle)]
@@ -68,23 +177,22 @@ pub extern "C" fn fc_network_sleep_until(network: FcNetwork, until: f64) -> FcRe
     })
 }
 
-/// Listens on `HOST:PORT`, where port 0 picks a free one. The certificate is kept in `identity_file`, which is made
-/// if it is missing. If that is null, the certificate is new.
+/// Opens a server's socket. A server can have several, and transports of your own beside them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_listener_open(
     network: FcNetwork,
-    address: *const c_char,
-    identity_file: *const c_char,
+    config: *const FcListenerConfig,
     listener: *mut FcListener,
 ) -> FcResult {
     guard(|| {
         let (listener, network) = (Out::new(listener, "listener")?, NETWORKS.get(network.id)?);
-        let address = resolve(text(address, "address")?)?;
-        let file = optional_text(identity_file, "identity_file")?.map(Path::new);
+        let config = read_tagged(config, "config")?;
+        let (address, limits) = (resolve(text(config.address, "address")?)?, config.limits()?);
+        let file = optional_text(config.identity_file, "identity_file")?.map(Path::new);
         let identity = file.map_or_else(Identity::generate, Identity::load_or_create)?;
-        let socket = network.listen(address, &identity)?;
+        let socket = network.listen_within(address, &identity, limits)?;
         let to_join = JoinAddress::of(socket.address(), &identity);
-        listener.put(FcListener { id: LISTENERS.add(Mutex::new((socket, to_join))) })
+        listener.put(FcListener { id: LISTENERS.add(Mutex::new(Listener::new(socket, to_join))) })
     })
 }
 
@@ -99,7 +207,8 @@ pub extern "C" fn fc_listener_close(listener: FcListener) -> FcResult {
 pub unsafe extern "C" fn fc_listener_join_address(listener: FcListener, address: *mut FcName) -> FcResult {
     guard(|| {
         let address = Out::new(address, "address")?;
-        LISTENERS.with(listener.id, |(_, to_join)| address.put(to_join.to_string().as_str().into()))
+        LISTENERS
+            .with(listener.id, |Listener { to_join, .. }| address.put(to_join.to_string().as_str().into()))
     })
 }
 
@@ -111,7 +220,9 @@ pub unsafe extern "C" fn fc_listener_client_address(
     address: *mut FcName,
 ) -> FcResult {
     guard(|| {
-        let found = LISTENERS.with(listener.id, |(socket, _)| Ok(socket.address_of(ClientId(client))))?;
+        let found = LISTENERS.with(listener.id, |listener| {
+            Ok(listener.own(ClientId(client)).and_then(|own| listener.socket.address_of(own)))
+        })?;
         let found = found.ok_or_else(|| Failure::not_found(format_args!("client {client}")))?;
         Out::new(address, "address")?.put(found.to_string().as_str().into())
     })
@@ -121,11 +232,18 @@ pub unsafe extern "C" fn fc_listener_client_address(
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_listener_pump(listener: FcListener, server: FcServer) -> FcResult {
     guard(|| {
-        LISTENERS.with(listener.id, |(socket, _)| {
-            server.with(|server| {
-                socket.receive(|client, packet, arrived| server.handle(client, packet, arrived));
-                while let Some((client, packet)) = server.poll_transmit() {
-                    socket.send(client, packet);
+        LISTENERS.with(listener.id, |listener| {
+            server.with_outbox(|server, outbox| {
+                let first = listener.range << RANGE_BITS;
+                listener
+                    .socket
+                    .receive(|own, packet, arrived| server.handle(ClientId(first | own.0), packet, arrived));
+                outbox.extend(std::iter::from_fn(|| server.poll_transmit()));
+                for (client, packet) in std::mem::take(outbox) {
+                    match listener.own(client) {
+                        Some(own) => listener.socket.send(own, packet),
+                        None => outbox.extend(is_reachable(client).then_some((client, packet))),
+                    }
                 }
                 Ok(())
             })
@@ -134,18 +252,19 @@ pub extern "C" fn fc_listener_pump(listener: FcListener, server: FcServer) -> Fc
 }
 
 /// Starts to connect. It blocks only to look up a name, and a failure comes as `FC_CLIENT_DISCONNECTED`.
-///
-/// `address` is the `HOST:PORT#FINGERPRINT` that a server gives, or a `HOST:PORT` that is on this machine or has a
-/// certificate from an authority.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_socket_connect(
     network: FcNetwork,
-    address: *const c_char,
+    config: *const FcSocketConfig,
     socket: *mut FcSocket,
 ) -> FcResult {
     guard(|| {
         let (socket, network) = (Out::new(socket, "socket")?, NETWORKS.get(network.id)?);
-        let JoinAddress { address, trust, .. } = text(address, "address")?.parse()?;
+        let config = read_tagged(config, "config")?;
+        let JoinAddress { address, mut trust, .. } = text(config.address, "address")?.parse()?;
+        if let Trust::Authority { roots_pem, .. } = &mut trust {
+            *roots_pem = optional_text(config.authorities, "authorities")?.map(Into::into);
+        }
         socket.put(FcSocket { id: SOCKETS.add(Mutex::new(network.connect(address, trust)?)) })
     })
 }

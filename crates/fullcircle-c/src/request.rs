@@ -26,6 +26,8 @@ pub struct FcRequest {
     pub entity: u64,
     pub target: u64,
     pub point: FcPoint,
+    /// Zeros. Later sorts may use them.
+    pub reserved: [u64; 4],
 }
 
 pub fn anchor(target: u64, point: FcPoint) -> Outcome<Anchor> {

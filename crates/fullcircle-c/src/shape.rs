@@ -2,7 +2,7 @@
 
 use fullcircle::sim::{Ray, RayHit, Shape, Solid, Vec3, Volume};
 
-use crate::entity::{id_or_none, piece_or_none};
+use crate::entity::{FC_NO_PIECE, id_or_none, piece_or_none};
 use crate::error::{Failure, Outcome};
 use crate::maths::{FcPoint, FcQuat, FcVec3};
 use crate::memory::{Tagged, array};
@@ -28,7 +28,7 @@ pub struct FcShape {
     /// Of its centre, or of what its points are measured from.
     pub position: FcPoint,
     pub rotation: FcQuat,
-    /// Width, height and length.
+    /// Width, height and length. Their signs do not count, so they can be converted as a vector.
     pub extent: FcVec3,
     pub radius: f32,
     pub length: f32,
@@ -42,7 +42,7 @@ impl FcShape {
     pub unsafe fn shape(&self) -> Outcome<Shape> {
         let (radius_m, length_m) = (self.radius, self.length);
         Ok(match self.sort {
-            FC_SHAPE_BOX => Shape::Box { size_m: Vec3::from(self.extent).into() },
+            FC_SHAPE_BOX => Shape::Box { size_m: Vec3::from(self.extent).abs().into() },
             FC_SHAPE_SPHERE => Shape::Sphere { radius_m },
             FC_SHAPE_CAPSULE => Shape::Capsule { radius_m, length_m },
             FC_SHAPE_CYLINDER => Shape::Cylinder { radius_m, length_m },
@@ -63,24 +63,32 @@ impl FcShape {
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct FcTriangle {
+    pub size: u32,
     /// The corners run anticlockwise from outside, or from above. Those of a mesh are as they were given.
     pub a: FcVec3,
     pub b: FcVec3,
     pub c: FcVec3,
     /// What it is made of, if it is part of a level.
     pub surface: u32,
+    /// The level's piece that it is part of, or `FC_NO_PIECE`.
+    pub piece: u32,
+    /// The same for a mesh.
+    pub mesh: u32,
 }
+
+impl Tagged for FcTriangle {}
 
 impl FcTriangle {
     pub fn new(corners: [Vec3; 3], surface: u8) -> Self {
         let [a, b, c] = corners.map(Into::into);
-        Self { a, b, c, surface: surface.into() }
+        Self { size: 0, a, b, c, surface: surface.into(), piece: FC_NO_PIECE, mesh: FC_NO_PIECE }
     }
 
-    pub fn of_solid(solid: Solid, surface: u8) -> impl Iterator<Item = Self> {
-        let triangles = solid.shape.triangles().into_iter();
-        triangles
-            .map(move |corners| Self::new(corners.map(|at| solid.position + solid.rotation * at), surface))
+    pub fn of_solid(solid: Solid, surface: u8, piece: u32) -> impl Iterator<Item = Self> {
+        solid.shape.triangles().into_iter().map(move |corners| Self {
+            piece,
+            ..Self::new(corners.map(|at| solid.position + solid.rotation * at), surface)
+        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Sharing work between threads.
 
 use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::{self, JoinHandle};
 
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
@@ -13,7 +14,25 @@ use crate::check::in_range;
 #[derive(Clone, Debug, Default)]
 pub struct Threads {
     /// All but the caller's, which works too rather than wait to be woken.
-    pool: Option<Arc<ThreadPool>>,
+    pool: Option<Arc<Pool>>,
+}
+
+#[derive(Debug)]
+struct Pool {
+    threads: ThreadPool,
+    /// Dropped after the pool, which tells them to end.
+    _workers: Workers,
+}
+
+/// They are waited for, so that a host can then unload the code that they run.
+#[derive(Debug, Default)]
+struct Workers(Vec<JoinHandle<()>>);
+
+impl Drop for Workers {
+    fn drop(&mut self) {
+        let others = self.0.drain(..).filter(|worker| worker.thread().id() != thread::current().id());
+        others.for_each(|worker| _ = worker.join());
+    }
 }
 
 impl Threads {
@@ -23,16 +42,20 @@ impl Threads {
         if count == 1 {
             return Ok(Self::default());
         }
-        let pool = ThreadPoolBuilder::new().num_threads(count - 1).thread_name(|n| format!("fullcircle-{n}"));
+        let mut workers = Workers::default();
+        let pool = ThreadPoolBuilder::new().num_threads(count - 1).spawn_handler(|worker| {
+            let named = thread::Builder::new().name(format!("fullcircle-{}", worker.index()));
+            named.spawn(|| worker.run()).map(|handle| workers.0.push(handle))
+        });
         match pool.build() {
-            Ok(pool) => Ok(Self { pool: Some(Arc::new(pool)) }),
+            Ok(threads) => Ok(Self { pool: Some(Arc::new(Pool { threads, _workers: workers })) }),
             Err(error) => Err(DefError::new("threads", format_args!("cannot start {count}: {error}; use 1"))),
         }
     }
 
     /// How many there are, counting the caller's.
     pub fn count(&self) -> usize {
-        1 + self.pool.as_ref().map_or(0, |pool| pool.current_num_threads())
+        1 + self.pool.as_ref().map_or(0, |pool| pool.threads.current_num_threads())
     }
 
     /// Does `work` on each item, in no fixed order, and returns when all are done.
@@ -69,7 +92,7 @@ impl Threads {
             rest.split_off_mut(..end).filter(|run| !run.is_empty())
         };
         let drain = &|worker: &mut W| std::iter::from_fn(take).for_each(|run| work(worker, run));
-        pool.in_place_scope(|scope| {
+        pool.threads.in_place_scope(|scope| {
             others.iter_mut().for_each(|worker| scope.spawn(move |_| drain(worker)));
             drain(own);
         });

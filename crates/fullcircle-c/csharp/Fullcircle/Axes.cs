@@ -29,5 +29,19 @@ namespace Fullcircle
             Api.fc_vector_to_engine((uint)axes, sort, &vector).Check();
             return vector;
         }
+
+        public static FcVec3 FromEngine(this FcVec3 vector, Axes axes, uint sort = Api.FC_VECTOR_LENGTH)
+        {
+            Api.fc_vector_from_engine((uint)axes, sort, &vector).Check();
+            return vector;
+        }
+
+        public static FcPoint ToEngine(this FcPoint point, Axes axes) => new FcBody { position = point }.ToEngine(axes).position;
+
+        public static FcPoint FromEngine(this FcPoint point, Axes axes) => new FcBody { position = point }.FromEngine(axes).position;
+
+        public static FcQuat ToEngine(this FcQuat turn, Axes axes) => new FcBody { rotation = turn }.ToEngine(axes).rotation;
+
+        public static FcQuat FromEngine(this FcQuat turn, Axes axes) => new FcBody { rotation = turn }.FromEngine(axes).rotation;
     }
 }

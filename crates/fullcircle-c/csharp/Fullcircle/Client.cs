@@ -1,3 +1,4 @@
+#nullable enable
 using System;
 using System.Collections.Generic;
 using Fullcircle.Native;
@@ -5,7 +6,7 @@ using static Fullcircle.Interop;
 
 namespace Fullcircle
 {
-    /// <summary>An event, with its text and bytes copied. <c>Raw</c> has its numbers.</summary>
+    /// <summary>An event, with its text and bytes copied. <c>Raw</c> has its numbers, and pointers that last only until the next poll.</summary>
     public sealed record ClientEvent(FcClientEventSort Sort, string? Reason, byte[] Bytes, FcClientEvent Raw);
 
     /// <summary>One player's connection. Each span that it gives lasts until the next of its sort.</summary>

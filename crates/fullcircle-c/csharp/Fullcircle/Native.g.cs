@@ -334,7 +334,7 @@ namespace Fullcircle.Native
         public static extern FcResult fc_builder_parse_kind(FcBuilder builder, byte* name, byte* toml);
 
         /// <summary>
-        ///  Checks everything, and builds a setting. An error names what is wrong by its place, such as `level.meshes.2`.
+        ///  Checks everything, and builds a setting. An error names what is wrong by its place, such as `level.props.2`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_builder_build", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_builder_build(FcBuilder builder, FcSetting* setting);
@@ -377,7 +377,7 @@ namespace Fullcircle.Native
 
         /// <summary>
         ///  Replays whatever the server has corrected, predicts every tick that is due with `input`, and moves the view to
-        ///  `now`. A frame may hold no tick, so hold a button until the status has `fresh_ticks`.
+        ///  `now`. A button that is pressed in a frame with no tick counts in the next tick.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_client_update", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_client_update(FcClient client, double now, FcInput input);
@@ -456,7 +456,7 @@ namespace Fullcircle.Native
 
         /// <summary>
         ///  Lists every entity that the client can see, posed for this frame, in the order of their ids. `only_moving` leaves
-        ///  out the silent ones.
+        ///  out the silent ones, so it does not show what is at rest, or tell that from what has gone.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_view_entities", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_view_entities(FcClient client, [MarshalAs(UnmanagedType.U1)] bool only_moving, FcEntity* items, nuint capacity, nuint* count);
@@ -515,6 +515,60 @@ namespace Fullcircle.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_input_get", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_input_get(FcSetting setting, ushort kind, byte seat, byte* name, FcInput input, float* value);
+
+        /// <summary>
+        ///  The kind with a name.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_kind_find", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_kind_find(FcSetting setting, byte* name, ushort* kind);
+
+        /// <summary>
+        ///  The facts of a kind.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_kind_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_kind_info(FcSetting setting, ushort kind, FcKind* info);
+
+        /// <summary>
+        ///  Lists its seats.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_kind_seats", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_kind_seats(FcSetting setting, ushort kind, FcSeatInfo* items, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Lists the names of its parts.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_kind_parts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_kind_parts(FcSetting setting, ushort kind, FcName* items, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Lists the names of its couplings.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_kind_couplings", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_kind_couplings(FcSetting setting, ushort kind, FcName* items, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Lists the triangles of the shapes that it collides with.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_kind_triangles", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_kind_triangles(FcSetting setting, ushort kind, FcTriangle* items, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Lists the fields of its state.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_kind_fields", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_kind_fields(FcSetting setting, ushort kind, FcField* items, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  The place among its couplings of the one with a name.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_kind_find_coupling", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_kind_find_coupling(FcSetting setting, ushort kind, byte* name, uint* coupling);
+
+        /// <summary>
+        ///  A kind standing at one of the level's starts for its sort, or `FC_NONE` past the last of them.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_kind_start", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_kind_start(FcSetting setting, ushort kind, nuint index, FcBody* body);
 
         /// <summary>
         ///  Ends a handle.
@@ -624,6 +678,24 @@ namespace Fullcircle.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_models_add", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_models_add(FcModels models, FcModel* model);
+
+        /// <summary>
+        ///  Whether a setting is given, for one that may be left out or for the end of a list.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_setup_has", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_setup_has(FcStep step, byte* name, bool* value);
+
+        /// <summary>
+        ///  Reads a setting that must be true or false.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_setup_flag", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_setup_flag(FcStep step, byte* name, bool* value);
+
+        /// <summary>
+        ///  Reads a setting that must be text. It lasts to the end of `setup`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_setup_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_setup_text(FcStep step, byte* name, byte** value);
 
         /// <summary>
         ///  Reads a setting that must be a number from `min` to `max`. Dots in a name go into tables and lists.
@@ -784,11 +856,10 @@ namespace Fullcircle.Native
         public static extern FcResult fc_network_sleep_until(FcNetwork network, double until);
 
         /// <summary>
-        ///  Listens on `HOST:PORT`, where port 0 picks a free one. The certificate is kept in `identity_file`, which is made
-        ///  if it is missing. If that is null, the certificate is new.
+        ///  Opens a server's socket. A server can have several, and transports of your own beside them.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_listener_open", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FcResult fc_listener_open(FcNetwork network, byte* address, byte* identity_file, FcListener* listener);
+        public static extern FcResult fc_listener_open(FcNetwork network, FcListenerConfig* config, FcListener* listener);
 
         /// <summary>
         ///  Tells every client, which may block for a moment.
@@ -816,12 +887,9 @@ namespace Fullcircle.Native
 
         /// <summary>
         ///  Starts to connect. It blocks only to look up a name, and a failure comes as `FC_CLIENT_DISCONNECTED`.
-        ///
-        ///  `address` is the `HOST:PORT#FINGERPRINT` that a server gives, or a `HOST:PORT` that is on this machine or has a
-        ///  certificate from an authority.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_socket_connect", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FcResult fc_socket_connect(FcNetwork network, byte* address, FcSocket* socket);
+        public static extern FcResult fc_socket_connect(FcNetwork network, FcSocketConfig* config, FcSocket* socket);
 
         /// <summary>
         ///  Tells the server, which may block for a moment.
@@ -896,10 +964,10 @@ namespace Fullcircle.Native
         public static extern FcResult fc_server_repair(FcServer server, ulong entity);
 
         /// <summary>
-        ///  Throws and damages whatever is near, and lists what it reached. Each call is another explosion.
+        ///  Throws and damages whatever is near. `reached` is given the ids of `count` entities, which last until the next blast.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_server_explode", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FcResult fc_server_explode(FcServer server, FcBlast* blast, ulong* items, nuint capacity, nuint* count);
+        public static extern FcResult fc_server_explode(FcServer server, FcBlast* blast, ulong** reached, nuint* count);
 
         /// <summary>
         ///  Makes a joint from one of an entity's couplings to `target`, or if that is 0, to the level towards `point`.
@@ -950,7 +1018,7 @@ namespace Fullcircle.Native
         public static extern FcResult fc_server_create(FcSetting setting, FcServerConfig* config, double now, FcServer* server);
 
         /// <summary>
-        ///  Ends a server. Its clients learn of it from their transport.
+        ///  Ends a server, and waits for its threads. Its clients learn of it from their transport.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_server_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_server_destroy(FcServer server);
@@ -975,7 +1043,8 @@ namespace Fullcircle.Native
         public static extern FcResult fc_server_exchange(FcServer server, ulong id, FcClient client, double now);
 
         /// <summary>
-        ///  Steps one tick, or gives `FC_NONE` if none is due.
+        ///  Steps one tick, or gives `FC_NONE` if none is due. Read its happenings and impulses after each `FC_OK`, since the
+        ///  next tick replaces them.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_server_tick", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_server_tick(FcServer server, double now);
@@ -1177,6 +1246,7 @@ namespace Fullcircle.Native
 
         /// <summary>
         ///  Starts a recording for `fullcircle replay` and `inspect`, with so many seconds between keyframes. 5 suits a match.
+        ///  It takes the place of any that is under way, so stop that first.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_server_start_recording", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_server_start_recording(FcServer server, double between_keyframes);
@@ -1207,46 +1277,16 @@ namespace Fullcircle.Native
         public static extern FcResult fc_setting_level(FcSetting setting, FcLevel* level);
 
         /// <summary>
-        ///  The kind with a name.
+        ///  Lists the names of its level's surfaces, in the order of their numbers.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "fc_kind_find", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FcResult fc_kind_find(FcSetting setting, byte* name, ushort* kind);
+        [DllImport(__DllName, EntryPoint = "fc_setting_surfaces", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_setting_surfaces(FcSetting setting, FcName* items, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  The facts of a kind.
+        ///  Lists its level's blocks of water, without their waves. `fc_level_water` has the height of those.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "fc_kind_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FcResult fc_kind_info(FcSetting setting, ushort kind, FcKind* info);
-
-        /// <summary>
-        ///  Lists where its seats are.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "fc_kind_seats", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FcResult fc_kind_seats(FcSetting setting, ushort kind, FcVec3* items, nuint capacity, nuint* count);
-
-        /// <summary>
-        ///  Lists the triangles of the shapes that it collides with.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "fc_kind_triangles", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FcResult fc_kind_triangles(FcSetting setting, ushort kind, FcTriangle* items, nuint capacity, nuint* count);
-
-        /// <summary>
-        ///  Lists the name of each field of its state, such as `gear`, `wheel_spin[2]` or `gun.yaw`.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "fc_kind_fields", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FcResult fc_kind_fields(FcSetting setting, ushort kind, FcName* items, nuint capacity, nuint* count);
-
-        /// <summary>
-        ///  The place among its couplings of the one with a name.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "fc_kind_find_coupling", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FcResult fc_kind_find_coupling(FcSetting setting, ushort kind, byte* name, uint* coupling);
-
-        /// <summary>
-        ///  A kind standing at one of the level's starts for its sort, or `FC_NONE` past the last of them.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "fc_kind_start", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FcResult fc_kind_start(FcSetting setting, ushort kind, nuint index, FcBody* body);
+        [DllImport(__DllName, EntryPoint = "fc_setting_waters", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_setting_waters(FcSetting setting, FcWater* items, nuint capacity, nuint* count);
 
 
     }
@@ -1308,6 +1348,7 @@ namespace Fullcircle.Native
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct FcWave
     {
+        public uint size;
         /// <summary>
         ///  From trough to crest: at most a seventh of the length.
         /// </summary>
@@ -1335,7 +1376,7 @@ namespace Fullcircle.Native
         /// </summary>
         public FcPoint lowest;
         /// <summary>
-        ///  Its highest corner, at the height of the still surface.
+        ///  Its highest corner, at the height of the still surface. The two may be swapped on any axis.
         /// </summary>
         public FcPoint highest;
         /// <summary>
@@ -1416,6 +1457,14 @@ namespace Fullcircle.Native
         ///  A file may refer to others in its own folder tree, and in this one. It may be null.
         /// </summary>
         public byte* allowed_folder;
+        /// <summary>
+        ///  What people call a level of your own making. It may be null.
+        /// </summary>
+        public byte* level_name;
+        /// <summary>
+        ///  All of such a level lies within 200 km of this, along each axis. It is rounded to whole metres.
+        /// </summary>
+        public FcPoint level_origin;
     }
 
     /// <summary>
@@ -1498,7 +1547,7 @@ namespace Fullcircle.Native
         /// <summary>
         ///  It predicts nothing. It can still drive, a round trip late.
         /// </summary>
-        [MarshalAs(UnmanagedType.U1)] public bool only_watches;
+        public byte only_watches;
     }
 
     /// <summary>
@@ -1621,6 +1670,10 @@ namespace Fullcircle.Native
         ///  The same state and inputs gave another result.
         /// </summary>
         public ulong divergence;
+        /// <summary>
+        ///  For later causes.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -1714,6 +1767,7 @@ namespace Fullcircle.Native
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct FcSeated
     {
+        public uint size;
         public ulong client;
         public FcSeat seat;
     }
@@ -1744,7 +1798,7 @@ namespace Fullcircle.Native
         /// <summary>
         ///  `yaw` is from -Z and not from the entity's nose, which suits someone on foot or a gunner.
         /// </summary>
-        [MarshalAs(UnmanagedType.U1)] public bool keeps_heading;
+        public byte keeps_heading;
     }
 
     /// <summary>
@@ -1858,6 +1912,7 @@ namespace Fullcircle.Native
         ///  The part's place in the vehicle's list, or -1.
         /// </summary>
         public int part;
+        public ushort kind;
         public FcName name;
     }
 
@@ -1886,6 +1941,67 @@ namespace Fullcircle.Native
         ///  Such as `throttle`, or `gun.fire` for the part called `gun`.
         /// </summary>
         public FcName name;
+    }
+
+    /// <summary>
+    ///  One kind of entity. Places on it are from its centre of mass, in its own axes.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcKind
+    {
+        public uint size;
+        public float mass;
+        /// <summary>
+        ///  About its own X, Y and Z.
+        /// </summary>
+        public FcVec3 inertia;
+        /// <summary>
+        ///  The lowest corner of a box around its shapes.
+        /// </summary>
+        public FcVec3 lowest;
+        public FcVec3 highest;
+        /// <summary>
+        ///  How high its centre of mass is when it stands on flat ground.
+        /// </summary>
+        public float standing_height;
+        public uint seat_count;
+        public FcName name;
+        /// <summary>
+        ///  As its file has it, such as `car`, `character` or `proxy`.
+        /// </summary>
+        public FcName model;
+    }
+
+    /// <summary>
+    ///  One seat of a kind.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcSeatInfo
+    {
+        public uint size;
+        public FcVec3 position;
+        public FcName name;
+    }
+
+    /// <summary>
+    ///  One number of a kind's state.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcField
+    {
+        public uint size;
+        /// <summary>
+        ///  Those who only watch get it too.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool is_watched;
+        public double min;
+        public double max;
+        public double step;
+        /// <summary>
+        ///  Such as `gear`, `wheel_spin[2]` or `gun.yaw`.
+        /// </summary>
+        public FcName name;
+        public FcName unit;
     }
 
     /// <summary>
@@ -2039,12 +2155,12 @@ namespace Fullcircle.Native
         /// <summary>
         ///  Those who only watch get it too, without its lowest `watched_shift` bits.
         /// </summary>
-        [MarshalAs(UnmanagedType.U1)] public bool is_watched;
+        public byte is_watched;
         public byte watched_shift;
         /// <summary>
         ///  For a part: the share of its power that the vehicle's engine has, from 0 to 2.
         /// </summary>
-        [MarshalAs(UnmanagedType.U1)] public bool is_engine_share;
+        public byte is_engine_share;
     }
 
     /// <summary>
@@ -2066,12 +2182,12 @@ namespace Fullcircle.Native
         /// <summary>
         ///  For an axis: those who only watch get it too, without its lowest `watched_shift` bits.
         /// </summary>
-        [MarshalAs(UnmanagedType.U1)] public bool is_watched;
+        public byte is_watched;
         public byte watched_shift;
         /// <summary>
         ///  For a whole vehicle: it also works a trailer's brakes.
         /// </summary>
-        [MarshalAs(UnmanagedType.U1)] public bool is_brake;
+        public byte is_brake;
     }
 
     /// <summary>
@@ -2188,7 +2304,7 @@ namespace Fullcircle.Native
         /// <summary>
         ///  False as each tick begins. Set it if nothing is going on that should keep the body awake.
         /// </summary>
-        [MarshalAs(UnmanagedType.U1)] public bool is_settled;
+        public byte is_settled;
     }
 
     /// <summary>
@@ -2275,7 +2391,7 @@ namespace Fullcircle.Native
         /// </summary>
         public uint sort;
         /// <summary>
-        ///  On a server, its connection: a number of your own, below 2^63.
+        ///  On a server, its connection: a number of your own, below 2^62.
         /// </summary>
         public ulong client;
         public byte* data;
@@ -2336,6 +2452,69 @@ namespace Fullcircle.Native
     }
 
     /// <summary>
+    ///  Where a server listens, and its limits for each address. A limit that is zero takes its default.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcListenerConfig
+    {
+        public uint size;
+        /// <summary>
+        ///  `HOST:PORT`, where port 0 picks a free one.
+        /// </summary>
+        public byte* address;
+        /// <summary>
+        ///  Holds its certificate, and is made first if it is missing. If this is null, the certificate is new.
+        /// </summary>
+        public byte* identity_file;
+        /// <summary>
+        ///  Networks that have no limits, such as a relay's: `10.0.0.0/8, 2001:db8::/32`. If this is null, loopback.
+        /// </summary>
+        public byte* exempt;
+        /// <summary>
+        ///  At once. Default 32.
+        /// </summary>
+        public uint connections;
+        /// <summary>
+        ///  Default 30.
+        /// </summary>
+        public uint handshakes_per_minute;
+        /// <summary>
+        ///  Default 10,000.
+        /// </summary>
+        public uint packets_per_second;
+        /// <summary>
+        ///  Default 4,000.
+        /// </summary>
+        public uint messages_per_second;
+        /// <summary>
+        ///  Default 1,000,000.
+        /// </summary>
+        public uint reliable_bytes_per_second;
+        /// <summary>
+        ///  Default 16,000,000.
+        /// </summary>
+        public uint download_bytes_per_second;
+    }
+
+    /// <summary>
+    ///  The server to connect to.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcSocketConfig
+    {
+        public uint size;
+        /// <summary>
+        ///  The `HOST:PORT#FINGERPRINT` that a server gives, or a `HOST:PORT` that is on this machine or has a certificate
+        ///  from an authority.
+        /// </summary>
+        public byte* address;
+        /// <summary>
+        ///  The authorities to trust, as PEM. If this is null, those that this machine trusts.
+        /// </summary>
+        public byte* authorities;
+    }
+
+    /// <summary>
     ///  Something that a client asks for. It predicts the outcome, and the server decides it.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -2349,6 +2528,10 @@ namespace Fullcircle.Native
         public ulong entity;
         public ulong target;
         public FcPoint point;
+        /// <summary>
+        ///  Zeros. Later sorts may use them.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -2465,7 +2648,7 @@ namespace Fullcircle.Native
         /// <summary>
         ///  Whether each newcomer waits for the game to answer `FC_SERVER_KNOCKED`.
         /// </summary>
-        [MarshalAs(UnmanagedType.U1)] public bool vets_newcomers;
+        public byte vets_newcomers;
     }
 
     /// <summary>
@@ -2578,35 +2761,6 @@ namespace Fullcircle.Native
     }
 
     /// <summary>
-    ///  One kind of entity. Places on it are from its centre of mass, in its own axes.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct FcKind
-    {
-        public uint size;
-        public float mass;
-        /// <summary>
-        ///  About its own X, Y and Z.
-        /// </summary>
-        public FcVec3 inertia;
-        /// <summary>
-        ///  The lowest corner of a box around its shapes.
-        /// </summary>
-        public FcVec3 lowest;
-        public FcVec3 highest;
-        /// <summary>
-        ///  How high its centre of mass is when it stands on flat ground.
-        /// </summary>
-        public float standing_height;
-        public uint seat_count;
-        public FcName name;
-        /// <summary>
-        ///  As its file has it, such as `car`, `character` or `proxy`.
-        /// </summary>
-        public FcName model;
-    }
-
-    /// <summary>
     ///  A convex solid somewhere in the world.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -2623,7 +2777,7 @@ namespace Fullcircle.Native
         public FcPoint position;
         public FcQuat rotation;
         /// <summary>
-        ///  Width, height and length.
+        ///  Width, height and length. Their signs do not count, so they can be converted as a vector.
         /// </summary>
         public FcVec3 extent;
         public float radius;
@@ -2638,6 +2792,7 @@ namespace Fullcircle.Native
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct FcTriangle
     {
+        public uint size;
         /// <summary>
         ///  The corners run anticlockwise from outside, or from above. Those of a mesh are as they were given.
         /// </summary>
@@ -2648,6 +2803,14 @@ namespace Fullcircle.Native
         ///  What it is made of, if it is part of a level.
         /// </summary>
         public uint surface;
+        /// <summary>
+        ///  The level's piece that it is part of, or `FC_NO_PIECE`.
+        /// </summary>
+        public uint piece;
+        /// <summary>
+        ///  The same for a mesh.
+        /// </summary>
+        public uint mesh;
     }
 
     /// <summary>
@@ -2801,11 +2964,11 @@ namespace Fullcircle.Native
         /// </summary>
         FcHappeningWithdrawn,
         /// <summary>
-        ///  On a server, a model made `entity`.
+        ///  On a server, `other` made `entity`, of `kind`, at `point`.
         /// </summary>
         FcHappeningMade,
         /// <summary>
-        ///  On a server, `entity` removed itself.
+        ///  On a server, `entity` removed itself. It has the same members.
         /// </summary>
         FcHappeningEnded,
     }

@@ -1,3 +1,4 @@
+#nullable enable
 using System;
 using Fullcircle.Native;
 using static Fullcircle.Interop;
@@ -31,14 +32,25 @@ namespace Fullcircle
         public Socket Connect(string address)
         {
             FcSocket socket;
-            fixed (byte* text = Utf8(address)) Api.fc_socket_connect(Handle, text, &socket).Check();
+            var config = Sized<FcSocketConfig>();
+            fixed (byte* text = Utf8(address))
+            {
+                config.address = text;
+                Api.fc_socket_connect(Handle, &config, &socket).Check();
+            }
             return new Socket(socket);
         }
 
-        public Listener Listen(string address, string? identityFile = null)
+        public Listener Listen(string address, string? identityFile = null, FcListenerConfig config = default)
         {
             FcListener listener;
-            fixed (byte* text = Utf8(address), file = Utf8(identityFile)) Api.fc_listener_open(Handle, text, file, &listener).Check();
+            fixed (byte* text = Utf8(address), file = Utf8(identityFile))
+            {
+                config.size = (uint)sizeof(FcListenerConfig);
+                config.address = text;
+                config.identity_file = file;
+                Api.fc_listener_open(Handle, &config, &listener).Check();
+            }
             return new Listener(listener);
         }
 

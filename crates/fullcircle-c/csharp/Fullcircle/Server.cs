@@ -1,12 +1,14 @@
+#nullable enable
 using System;
 using Fullcircle.Native;
 using static Fullcircle.Interop;
 
 namespace Fullcircle
 {
-    /// <summary>An event, with its text and bytes copied. <c>Raw</c> has its numbers.</summary>
+    /// <summary>An event, with its text and bytes copied. <c>Raw</c> has its numbers, and pointers that last only until the next poll.</summary>
     public sealed record ServerEvent(
-        FcServerEventSort Sort, ulong Client, string? Name, string? Vehicle, string? Token, string? Reason, byte[] Bytes, FcServerEvent Raw);
+        FcServerEventSort Sort, ulong Client, string? Name, string? Vehicle, string? Token, string? Account,
+        string? Reason, byte[] Bytes, FcServerEvent Raw);
 
     /// <summary>The one true world. Each span that it gives lasts until the next of its sort.</summary>
     public sealed unsafe class Server : IDisposable
@@ -36,7 +38,18 @@ namespace Fullcircle
         {
             var raw = Sized<FcServerEvent>();
             if (!Api.fc_server_poll_event(Handle, &raw).Check()) return null;
-            return new(raw.sort, raw.client, Text(raw.name), Text(raw.vehicle), Text(raw.token), Text(raw.reason), raw.bytes.ToArray(), raw);
+            return new(raw.sort, raw.client, Text(raw.name), Text(raw.vehicle), Text(raw.token), Text(raw.account),
+                Text(raw.reason), raw.bytes.ToArray(), raw);
+        }
+
+        public void Accept(ulong client, string? account = null)
+        {
+            fixed (byte* text = Utf8(account)) Api.fc_server_accept(Handle, client, text).Check();
+        }
+
+        public void Disconnect(ulong client, string reason)
+        {
+            fixed (byte* text = Utf8(reason)) Api.fc_server_disconnect(Handle, client, text).Check();
         }
 
         public ulong Spawn(ushort kind, FcBody body, bool isAsleep = false)

@@ -1,3 +1,4 @@
+#nullable enable
 using System;
 using Fullcircle.Native;
 using static Fullcircle.Interop;

@@ -2,7 +2,9 @@
 
 use std::ffi::c_char;
 
-use fullcircle::sim::level::{LevelDef, MeshDef, PieceDef, PropPlace, Surface, SurfaceId, WaterDef, WaveDef};
+use fullcircle::sim::level::{
+    Level, LevelDef, MeshDef, PieceDef, PropPlace, Surface, SurfaceId, WaterDef, WaveDef,
+};
 use fullcircle::sim::{DVec3, Vec3, def};
 use glamx::EulerRot;
 
@@ -11,7 +13,7 @@ use crate::axes::Conversion;
 use crate::error::{Failure, FcResult, Outcome};
 use crate::level::spawn_at;
 use crate::maths::{FcPoint, FcQuat, FcVec3, finite};
-use crate::memory::{Out, Tagged, array, read_tagged, text};
+use crate::memory::{Out, Tagged, array, read_tagged, tagged_array, text};
 use crate::shape::FcShape;
 
 /// Smooth, with full grip.
@@ -79,12 +81,15 @@ impl Tagged for FcMesh {}
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct FcWave {
+    pub size: u32,
     /// From trough to crest: at most a seventh of the length.
     pub height: f32,
     pub length: f32,
     /// Where it is going, in radians to the left of -Z.
     pub heading: f32,
 }
+
+impl Tagged for FcWave {}
 
 /// A block of water. Ground that rises through it makes the shore.
 #[repr(C)]
@@ -95,7 +100,7 @@ pub struct FcWater {
     pub current: FcVec3,
     /// Its lowest corner, which should lie below its bed.
     pub lowest: FcPoint,
-    /// Its highest corner, at the height of the still surface.
+    /// Its highest corner, at the height of the still surface. The two may be swapped on any axis.
     pub highest: FcPoint,
     /// Up to 8, which add up.
     pub waves: *const FcWave,
@@ -106,6 +111,19 @@ impl Tagged for FcWater {}
 
 pub(super) fn within(level: &LevelDef, point: FcPoint) -> [f64; 3] {
     (DVec3::from(point) - DVec3::from(level.origin_m.map(f64::from))).into()
+}
+
+/// Adds something to one of a level's lists if it can work by itself, and gives its place there.
+pub(super) fn add_checked<T>(
+    level: &mut LevelDef,
+    list: fn(&mut LevelDef) -> &mut Vec<T>,
+    item: T,
+) -> Outcome<u32> {
+    let mut alone = def!(LevelDef { name: "alone".into(), surfaces: level.surfaces.clone() });
+    list(&mut alone).push(item);
+    Level::new(&alone)?;
+    list(level).extend(list(&mut alone).pop());
+    Ok(list(level).len() as u32 - 1)
 }
 
 fn degrees(rotation: FcQuat) -> Outcome<[f32; 3]> {
@@ -122,16 +140,17 @@ pub unsafe extern "C" fn fc_builder_add_surface(
 ) -> FcResult {
     builder.change(|builder| {
         let (surface, number) = (read_tagged(surface, "surface")?, Out::new(number, "number")?);
-        let surfaces = &mut builder.def.level.surfaces;
-        let next = u8::try_from(surfaces.len()).ok().filter(|&next| next != FC_SURFACE_HOLE);
+        let next =
+            u8::try_from(builder.def.level.surfaces.len()).ok().filter(|&next| next != FC_SURFACE_HOLE);
         let next = next.ok_or_else(|| Failure::argument("a level has up to 255 surfaces"))?;
-        surfaces.push(def!(Surface {
+        let surface = def!(Surface {
             name: text(surface.name, "name")?.into(),
             grip: surface.grip,
             rolling_resistance: surface.rolling_resistance,
             roughness_m: surface.roughness,
             bump_spacing_m: surface.bump_spacing,
-        }));
+        });
+        add_checked(&mut builder.def.level, |level| &mut level.surfaces, surface)?;
         number.put(next)
     })
 }
@@ -151,13 +170,13 @@ pub unsafe extern "C" fn fc_builder_add_mesh(
         let (triangles, []) = indices.as_chunks() else {
             return Err(Failure::argument("`index_count` is not a multiple of 3"));
         };
-        level.meshes.push(def!(MeshDef {
+        let mesh = def!(MeshDef {
             at_m: within(level, conversion.point(mesh.position)),
             vertices_m: vertices.iter().map(|&vertex| Vec3::from(conversion.offset(vertex)).into()).collect(),
             triangles: triangles.to_vec(),
             surface: SurfaceId(mesh.surface),
-        }));
-        number.put(level.meshes.len() as u32 - 1)
+        });
+        number.put(add_checked(level, |level| &mut level.meshes, mesh)?)
     })
 }
 
@@ -172,13 +191,13 @@ pub unsafe extern "C" fn fc_builder_add_piece(
     builder.change(|builder| {
         let (shape, number) = (read_tagged(shape, "shape")?, Out::new(number, "number")?);
         let level = &mut builder.def.level;
-        level.pieces.push(def!(PieceDef {
+        let piece = def!(PieceDef {
             shape: shape.shape()?,
             at_m: within(level, shape.position),
             rotation_deg: degrees(shape.rotation)?,
             surface: SurfaceId(surface),
-        }));
-        number.put(level.pieces.len() as u32 - 1)
+        });
+        number.put(add_checked(level, |level| &mut level.pieces, piece)?)
     })
 }
 
@@ -187,20 +206,21 @@ pub unsafe extern "C" fn fc_builder_add_piece(
 pub unsafe extern "C" fn fc_builder_add_water(builder: FcBuilder, water: *const FcWater) -> FcResult {
     builder.change(|builder| {
         let (water, level) = (read_tagged(water, "water")?, &mut builder.def.level);
-        let waves = array(water.waves, water.wave_count, 8, "waves")?.iter().map(|wave| {
+        let waves = tagged_array(water.waves, water.wave_count, 8, "waves")?.into_iter().map(|wave| {
             def!(WaveDef {
                 height_m: wave.height,
                 length_m: wave.length,
                 heading_deg: wave.heading.to_degrees(),
             })
         });
-        level.waters.push(def!(WaterDef {
-            min_m: within(level, water.lowest),
-            max_m: within(level, water.highest),
+        let [one, other] = [water.lowest.checked()?, water.highest.checked()?];
+        let water = def!(WaterDef {
+            min_m: within(level, one.min(other).into()),
+            max_m: within(level, one.max(other).into()),
             current_m_s: [water.current.x, water.current.z],
             waves: waves.collect(),
-        }));
-        Ok(())
+        });
+        add_checked(level, |level| &mut level.waters, water).map(drop)
     })
 }
 
@@ -214,7 +234,7 @@ pub extern "C" fn fc_builder_add_start(
 ) -> FcResult {
     builder.change(|builder| {
         let level = &mut builder.def.level;
-        let start = spawn_at(within(level, point).into(), finite(heading, "heading")?);
+        let start = spawn_at(within(level, point.checked()?.into()).into(), finite(heading, "heading")?);
         match sort {
             FC_START_LAND => level.spawns.push(start),
             FC_START_BOAT => level.berths.push(start),
@@ -238,7 +258,7 @@ pub unsafe extern "C" fn fc_builder_place_prop(
         let (kind, level) = (text(kind, "kind")?.into(), &mut builder.def.level);
         level.props.push(def!(PropPlace {
             kind,
-            at_m: within(level, position),
+            at_m: within(level, position.checked()?.into()),
             rotation_deg: degrees(rotation)?
         }));
         Ok(())

@@ -4,7 +4,7 @@ use fullcircle::sim::level::{SurfaceId, TerrainDef};
 use fullcircle::sim::{DVec3, def};
 
 use super::FcBuilder;
-use super::geometry::within;
+use super::geometry::{add_checked, within};
 use crate::axes::{Conversion, FC_AXES_UNREAL};
 use crate::error::{Failure, FcResult};
 use crate::maths::{FcPoint, finite};
@@ -97,7 +97,6 @@ pub unsafe extern "C" fn fc_builder_add_heights(builder: FcBuilder, grid: *const
                 terrain.surfaces.push(SurfaceId(*surfaces.get(row_cell + cell).unwrap_or(&grid.surface)));
             }
         }
-        builder.def.level.terrains.push(terrain);
-        Ok(())
+        add_checked(&mut builder.def.level, |level| &mut level.terrains, terrain).map(drop)
     })
 }

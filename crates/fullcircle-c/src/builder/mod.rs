@@ -13,9 +13,11 @@ use fullcircle::sim::{Definition, Setting, SettingDef, def};
 use fullcircle_assets::{
     Reach, builtin_level, load_level_within, load_vehicle_with, parse_vehicle_with, presets, props, surfaces,
 };
+pub use geometry::FcWater;
 
 use crate::error::{Failure, FcResult, Outcome, guard};
 use crate::handles::Registry;
+use crate::maths::FcPoint;
 use crate::memory::{Out, Tagged, optional_text, read_tagged, text};
 use crate::model::FcModels;
 use crate::setting::FcSetting;
@@ -70,6 +72,10 @@ pub struct FcBuilderConfig {
     pub models: FcModels,
     /// A file may refer to others in its own folder tree, and in this one. It may be null.
     pub allowed_folder: *const c_char,
+    /// What people call a level of your own making. It may be null.
+    pub level_name: *const c_char,
+    /// All of such a level lies within 200 km of this, along each axis. It is rounded to whole metres.
+    pub level_origin: FcPoint,
 }
 
 impl Tagged for FcBuilderConfig {}
@@ -88,7 +94,12 @@ pub unsafe extern "C" fn fc_builder_create(
 ) -> FcResult {
     guard(|| {
         let (config, builder) = (read_tagged(config, "config")?, Out::new(builder, "builder")?);
-        let level = def!(LevelDef { name: "level".into(), surfaces: surfaces::all(), ..LevelDef::default() });
+        let level = def!(LevelDef {
+            name: optional_text(config.level_name, "level_name")?.unwrap_or("level").into(),
+            origin_m: config.level_origin.checked()?.to_array().map(|metres| metres.round() as i32),
+            surfaces: surfaces::all(),
+            ..LevelDef::default()
+        });
         let mut def = SettingDef::new(level, Vec::new());
         def.seed = config.seed;
         if config.tick_rate != 0 {
@@ -163,7 +174,7 @@ pub unsafe extern "C" fn fc_builder_parse_kind(
         .change(|builder| builder.add(parse_kind(text(name, "name")?, text(toml, "toml")?, &builder.models)?))
 }
 
-/// Checks everything, and builds a setting. An error names what is wrong by its place, such as `level.meshes.2`.
+/// Checks everything, and builds a setting. An error names what is wrong by its place, such as `level.props.2`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_builder_build(builder: FcBuilder, setting: *mut FcSetting) -> FcResult {
     builder.change(|Builder { def, level_kinds, models, .. }| {

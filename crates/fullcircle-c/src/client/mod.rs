@@ -18,7 +18,7 @@ use crate::handles::Registry;
 use crate::input::{self, FcInput};
 use crate::level::FcLevel;
 use crate::maths::{FcPoint, time};
-use crate::memory::{Lent, Out, Tagged, array, optional_text, read, read_tagged, text};
+use crate::memory::{FcFlag, Lent, Out, Tagged, array, optional_text, read, read_tagged, text};
 use crate::model::FcModels;
 use crate::packet::FcPacket;
 use crate::request::FcRequest;
@@ -31,6 +31,8 @@ static CLIENTS: Registry<Mutex<Held>> = Registry::new("client");
 struct Held {
     client: Client,
     camera: ChaseCamera,
+    /// The buttons of the last frame, and those that were pressed since the last tick.
+    buttons: [u16; 2],
     packet: Lent,
     event: Lent,
     correction: Lent,
@@ -89,7 +91,7 @@ pub struct FcClientConfig {
     /// In a large level, it has the ground within this distance. Default 500 m.
     pub load_distance: f32,
     /// It predicts nothing. It can still drive, a round trip late.
-    pub only_watches: bool,
+    pub only_watches: FcFlag,
 }
 
 impl Tagged for FcClientConfig {}
@@ -104,7 +106,7 @@ impl FcClientConfig {
         unless_zero(&mut config.replay_budget, self.replay_budget);
         unless_zero(&mut config.timeout, time(self.timeout, "timeout")?);
         unless_zero(&mut config.load_distance, distance(self.load_distance, "load_distance")?);
-        if self.only_watches {
+        if self.only_watches != 0 {
             config.replay_budget = 0;
         }
         if let Some(folder) = optional_text(self.cache_folder, "cache_folder")? {
@@ -128,8 +130,10 @@ pub unsafe extern "C" fn fc_client_create(
     guard(|| {
         let (out, now) = (Out::new(client, "client")?, time(now, "now")?);
         let client = Client::new(read_tagged(config, "config")?.config()?, now);
-        let (camera, packet, event, correction) = Default::default();
-        out.put(FcClient { id: CLIENTS.add(Mutex::new(Held { client, camera, packet, event, correction })) })
+        let (camera, buttons, packet, event, correction) = Default::default();
+        out.put(FcClient {
+            id: CLIENTS.add(Mutex::new(Held { client, camera, buttons, packet, event, correction })),
+        })
     })
 }
 
@@ -180,10 +184,18 @@ pub unsafe extern "C" fn fc_client_set_control(
 }
 
 /// Replays whatever the server has corrected, predicts every tick that is due with `input`, and moves the view to
-/// `now`. A frame may hold no tick, so hold a button until the status has `fresh_ticks`.
+/// `now`. A button that is pressed in a frame with no tick counts in the next tick.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_client_update(client: FcClient, now: f64, input: FcInput) -> FcResult {
-    client.call(|client| time(now, "now").map(|now| client.update(now, input.into())))
+    client.lend(|Held { client, buttons: [before, tapped], .. }| {
+        let now = time(now, "now")?;
+        let pressed = input.buttons & !std::mem::replace(before, input.buttons);
+        *tapped = if client.seat().is_some() { *tapped | pressed } else { 0 };
+        client.update_with(now, |_| {
+            FcInput { buttons: input.buttons | std::mem::take(tapped), ..input }.into()
+        });
+        Ok(())
+    })
 }
 
 /// Asks for a seat or a joint, and predicts it if it should be granted. `FC_CLIENT_ANSWERED` follows, with this `id`.

@@ -25,6 +25,8 @@ pub struct FcCorrections {
     pub server_edit: u64,
     /// The same state and inputs gave another result.
     pub divergence: u64,
+    /// For later causes.
+    pub reserved: [u64; 4],
 }
 
 impl From<CauseCounts> for FcCorrections {
@@ -36,6 +38,7 @@ impl From<CauseCounts> for FcCorrections {
             unknown_entity: counts.of(Cause::UnknownEntity),
             server_edit: counts.of(Cause::ServerEdit),
             divergence: counts.of(Cause::Divergence),
+            reserved: [0; 4],
         }
     }
 }
@@ -99,9 +102,12 @@ impl Tagged for FcCorrection {}
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct FcSeated {
+    pub size: u32,
     pub client: u64,
     pub seat: FcSeat,
 }
+
+impl Tagged for FcSeated {}
 
 /// How it stands.
 #[unsafe(no_mangle)]
@@ -168,8 +174,11 @@ pub unsafe extern "C" fn fc_client_seated(
     count: *mut usize,
 ) -> FcResult {
     client.call(|client| {
-        let seated =
-            client.seated().map(|(client, seat)| FcSeated { client: client.0, seat: Some(seat).into() });
-        List::new(items, capacity, count)?.fill(seated)
+        let seated = client.seated().map(|(client, seat)| FcSeated {
+            size: 0,
+            client: client.0,
+            seat: Some(seat).into(),
+        });
+        List::tagged(items, capacity, count)?.fill(seated)
     })
 }

@@ -9,7 +9,7 @@ use super::FcClient;
 use crate::entity::{FcEntity, FcHappening, FcHappeningSort, FcJoint, FcTier, field, kind_of, no_entity};
 use crate::error::{Failure, FcResult, Outcome};
 use crate::maths::{FcBody, finite};
-use crate::memory::{List, Out, Tagged, read_tagged, text};
+use crate::memory::{FcFlag, List, Out, Tagged, read_tagged, text};
 use crate::server::{distance, unless_zero};
 
 /// How a camera chases an entity. A member that is zero takes its default.
@@ -26,7 +26,7 @@ pub struct FcChase {
     /// Radians that it is turned to the left.
     pub yaw: f32,
     /// `yaw` is from -Z and not from the entity's nose, which suits someone on foot or a gunner.
-    pub keeps_heading: bool,
+    pub keeps_heading: FcFlag,
 }
 
 impl Tagged for FcChase {}
@@ -51,7 +51,7 @@ fn drawn(setting: &Setting, entity: &ViewEntity) -> FcEntity {
 }
 
 /// Lists every entity that the client can see, posed for this frame, in the order of their ids. `only_moving` leaves
-/// out the silent ones.
+/// out the silent ones, so it does not show what is at rest, or tell that from what has gone.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_view_entities(
     client: FcClient,
@@ -152,7 +152,7 @@ pub unsafe extern "C" fn fc_view_chase(
         unless_zero(&mut camera.distance, away);
         unless_zero(&mut camera.height, height);
         camera.pitch = fullcircle::ChaseCamera::default().pitch + pitch;
-        (camera.yaw, camera.turns_with_body) = (yaw, !chase.keeps_heading);
+        (camera.yaw, camera.turns_with_body) = (yaw, chase.keeps_heading == 0);
         let pose = camera.follow(&entity.body, held.client.level(), seconds);
         out.put(Body::at(pose.position, pose.rotation).into())
     })

@@ -12,7 +12,7 @@ use super::setup::FcSetupCall;
 use crate::error::{Failure, Outcome};
 use crate::input::{FC_CONTROL_ANGLE, FC_CONTROL_BUTTON, FC_CONTROL_LEVER, FC_CONTROL_STICK};
 use crate::maths::finite;
-use crate::memory::{Tagged, optional_text, tagged_array, text};
+use crate::memory::{FcFlag, Tagged, optional_text, tagged_array, text};
 
 /// The most fields that a kind's custom models have between them.
 pub const FC_MAX_FIELDS: usize = 96;
@@ -47,10 +47,10 @@ pub struct FcFieldDef {
     /// Up to 30.
     pub fraction_bits: u8,
     /// Those who only watch get it too, without its lowest `watched_shift` bits.
-    pub is_watched: bool,
+    pub is_watched: FcFlag,
     pub watched_shift: u8,
     /// For a part: the share of its power that the vehicle's engine has, from 0 to 2.
-    pub is_engine_share: bool,
+    pub is_engine_share: FcFlag,
 }
 
 impl Tagged for FcFieldDef {}
@@ -66,10 +66,10 @@ pub struct FcControlDef {
     /// What it is with nobody at the controls, and in a wreck.
     pub safe: f32,
     /// For an axis: those who only watch get it too, without its lowest `watched_shift` bits.
-    pub is_watched: bool,
+    pub is_watched: FcFlag,
     pub watched_shift: u8,
     /// For a whole vehicle: it also works a trailer's brakes.
-    pub is_brake: bool,
+    pub is_brake: FcFlag,
 }
 
 impl Tagged for FcControlDef {}
@@ -139,8 +139,10 @@ pub struct Declaration {
 /// The physics holds names for ever, so each is kept once.
 fn lasting(name: &str) -> Outcome<&'static str> {
     static NAMES: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
-    if name.len() > 64 {
-        return Err(Failure::argument(format_args!("the name {name:?} is over 64 bytes")));
+    if name.len() > 64 || name.contains(char::is_control) {
+        return Err(Failure::argument(format_args!(
+            "the name {name:?} is over 64 bytes, or has a control character"
+        )));
     }
     let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
     if !names.contains(name) {
@@ -149,9 +151,16 @@ fn lasting(name: &str) -> Outcome<&'static str> {
     Ok(names.get(name).copied().unwrap_or_default())
 }
 
+unsafe fn name_at(pointer: *const c_char, member: &str) -> Outcome<&'static str> {
+    match text(pointer, member)? {
+        "" => Err(Failure::argument(format_args!("`{member}` is empty"))),
+        name => lasting(name),
+    }
+}
+
 impl DeclaredField {
     unsafe fn new(def: &FcFieldDef) -> Outcome<Self> {
-        let name = lasting(text(def.name, "fields.name")?)?;
+        let name = name_at(def.name, "fields.name")?;
         let unit = lasting(optional_text(def.unit, "unit")?.unwrap_or_default())?;
         for value in [def.min, def.max, def.initial] {
             finite(value as f32, name)?;
@@ -163,11 +172,15 @@ impl DeclaredField {
             FC_FIELD_DAMAGE => Field::damage(name),
             sort => return Err(Failure::choice(sort, "FC_FIELD")),
         };
-        if field.range().is_empty() {
-            return Err(Failure::argument(format_args!("the field {name:?} has its `min` over its `max`")));
+        let [min, max] = [field.range().start(), field.range().end()].map(|&steps| field.value(steps));
+        if min > max || !(min - field.step()..=max + field.step()).contains(&def.initial) {
+            return Err(Failure::argument(format_args!(
+                "the field {name:?} cannot start at {} in {min} to {max}",
+                def.initial
+            )));
         }
         Ok(Self {
-            field: if def.is_watched { field.watched(def.watched_shift) } else { field },
+            field: if def.is_watched != 0 { field.watched(def.watched_shift) } else { field },
             sort: def.sort,
             initial: if def.sort == FC_FIELD_EVENT { 0.0 } else { def.initial },
         })
@@ -180,7 +193,7 @@ impl Declaration {
         let defs = tagged_array(model.controls, model.control_count, FC_MAX_CONTROLS, "controls")?;
         let (mut axes, mut buttons, mut names) = (Vec::new(), Vec::new(), Vec::new());
         for def in &defs {
-            let name = *names.push_mut(lasting(text(def.name, "controls.name")?)?);
+            let name = *names.push_mut(name_at(def.name, "controls.name")?);
             let axis = match def.sort {
                 FC_CONTROL_BUTTON => {
                     buttons.push(name);
@@ -191,7 +204,7 @@ impl Declaration {
                 FC_CONTROL_ANGLE => AxisDef::new(name, Axis::Angle),
                 sort => return Err(Failure::choice(sort, "FC_CONTROL")),
             };
-            axes.push(if def.is_watched { axis.watched(def.watched_shift) } else { axis });
+            axes.push(if def.is_watched != 0 { axis.watched(def.watched_shift) } else { axis });
         }
         let (mut controls, mut safe_input) = (Vec::new(), Input::default());
         for (name, def) in names.into_iter().zip(&defs) {
@@ -202,11 +215,11 @@ impl Declaration {
             controls.push_mut(control).set(&mut safe_input, def.safe);
         }
         Ok(Self {
-            name: lasting(text(model.name, "name")?)?,
+            name: name_at(model.name, "name")?,
             version: model.version,
-            engine_share: fields.iter().position(|def| def.is_engine_share),
+            engine_share: fields.iter().position(|def| def.is_engine_share != 0),
             fields: fields.iter().map(|def| DeclaredField::new(def)).collect::<Outcome<_>>()?,
-            brake: defs.iter().position(|def| def.is_brake),
+            brake: defs.iter().position(|def| def.is_brake != 0),
             axes,
             buttons,
             controls,

@@ -16,6 +16,7 @@ use super::declaration::{
 };
 use super::stage::{FcStep, Stage};
 use crate::maths::{FcBody, FcVec3};
+use crate::memory::FcFlag;
 
 /// The room that a model has for its constants, and again for its scratch.
 pub const FC_MODEL_BYTES: usize = 1024;
@@ -66,7 +67,7 @@ pub struct FcModelCall {
     pub is_touching: bool,
     pub is_wreck: bool,
     /// False as each tick begins. Set it if nothing is going on that should keep the body awake.
-    pub is_settled: bool,
+    pub is_settled: FcFlag,
 }
 
 /// The step makes this anew for each tick, and loads only the fields into it.
@@ -221,7 +222,7 @@ impl Model for Foreign {
     }
 
     fn is_settled(&self, working: &Working, (): &()) -> bool {
-        working.told.0.is_settled
+        working.told.0.is_settled != 0
     }
 
     fn safe_controls(&self) -> Input {

@@ -34,7 +34,7 @@ pub struct FcSetupCall {
 pub struct Fitting {
     settings: Map<String, Value>,
     unread: Vec<String>,
-    json: Lent,
+    texts: Lent,
     probes: Vec<ProbeId>,
     products: Vec<Product>,
     error: Option<DefError>,
@@ -42,19 +42,40 @@ pub struct Fitting {
 
 impl Fitting {
     /// `path` is a setting's name, with dots to go into tables and lists.
-    fn read<T>(&mut self, path: &str, parse: fn(Value) -> serde_json::Result<T>) -> Result<T, DefError> {
+    fn find(&self, path: &str) -> Option<&Value> {
         let (first, rest) = path.split_at(path.find('.').unwrap_or(path.len()));
-        self.unread.retain(|name| name != first);
-        let found = self.settings.get(first).and_then(|value| value.pointer(&rest.replace('.', "/")));
-        let found = found.ok_or_else(|| DefError::new(path, "it is missing"))?;
+        self.settings.get(first)?.pointer(&rest.replace('.', "/"))
+    }
+
+    fn read<T>(&mut self, path: &str, parse: fn(Value) -> serde_json::Result<T>) -> Result<T, DefError> {
+        self.unread.retain(|leaf| {
+            !leaf.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        });
+        let found = self.find(path).ok_or_else(|| DefError::new(path, "it is missing"))?;
         parse(found.clone()).map_err(|error| DefError::new(path, error))
+    }
+}
+
+fn leaves(path: String, value: &Value) -> Vec<String> {
+    match value {
+        Value::Object(table) => {
+            table.iter().flat_map(|(key, it)| leaves(format!("{path}.{key}"), it)).collect()
+        }
+        Value::Array(list) => {
+            (0..).zip(list).flat_map(|(index, it)| leaves(format!("{path}.{index}"), it)).collect()
+        }
+        _ => vec![path],
     }
 }
 
 pub fn fit(declared: &Declaration, settings: &Settings, setup: &mut Setup) -> Result<Fittings, DefError> {
     let settings: Map<_, _> = settings.read().map_err(|error| DefError::new("table", error.problem))?;
     let (mass, inertia, mut constants) = (setup.mass(), setup.inertia().into(), Room([0; FC_MODEL_BYTES]));
-    let mut fitting = Fitting { unread: settings.keys().cloned().collect(), settings, ..Fitting::default() };
+    let mut fitting = Fitting {
+        unread: settings.iter().flat_map(|(key, it)| leaves(key.clone(), it)).collect(),
+        settings,
+        ..Fitting::default()
+    };
     if let Some(callback) = declared.setup {
         Stage::Setup(&mut fitting, setup).lend(|step| {
             let mut call = FcSetupCall {
@@ -99,6 +120,31 @@ impl FcStep {
     }
 }
 
+/// Whether a setting is given, for one that may be left out or for the end of a list.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_setup_has(step: FcStep, name: *const c_char, value: *mut bool) -> FcResult {
+    step.fit_into(value, |fitting, _| Ok(Ok(fitting.find(text(name, "name")?).is_some())))
+}
+
+/// Reads a setting that must be true or false.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_setup_flag(step: FcStep, name: *const c_char, value: *mut bool) -> FcResult {
+    step.fit_into(value, |fitting, _| Ok(fitting.read(text(name, "name")?, serde_json::from_value)))
+}
+
+/// Reads a setting that must be text. It lasts to the end of `setup`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_setup_text(
+    step: FcStep,
+    name: *const c_char,
+    value: *mut *const c_char,
+) -> FcResult {
+    step.fit_into(value, |fitting, _| {
+        let found = fitting.read(text(name, "name")?, serde_json::from_value::<String>);
+        Ok(found.map(|found| fitting.texts.text(&*found)))
+    })
+}
+
 /// Reads a setting that must be a number from `min` to `max`. Dots in a name go into tables and lists.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_setup_number(
@@ -131,7 +177,7 @@ pub unsafe extern "C" fn fc_setup_arm(step: FcStep, name: *const c_char, value: 
 pub unsafe extern "C" fn fc_setup_json(step: FcStep, value: *mut *const c_char) -> FcResult {
     step.fit_into(value, |fitting, _| {
         fitting.unread.clear();
-        Ok(Ok(fitting.json.text(&*Value::from(fitting.settings.clone()).to_string())))
+        Ok(Ok(fitting.texts.text(&*Value::from(fitting.settings.clone()).to_string())))
     })
 }
 

@@ -10,7 +10,7 @@ use crate::builder::parse_kind;
 use crate::entity::kind_of;
 use crate::error::{Failure, FcResult};
 use crate::maths::{FcBody, FcPoint, FcQuat, FcVec3};
-use crate::memory::{List, Out, Tagged, read, read_tagged, text};
+use crate::memory::{Out, Tagged, read, read_tagged, text};
 use crate::request::anchor;
 
 /// A smooth mound, so high in the middle.
@@ -117,20 +117,21 @@ pub extern "C" fn fc_server_repair(server: FcServer, entity: u64) -> FcResult {
     server.call(|server| Ok(server.repair(EntityId(entity))?))
 }
 
-/// Throws and damages whatever is near, and lists what it reached. Each call is another explosion.
+/// Throws and damages whatever is near. `reached` is given the ids of `count` entities, which last until the next blast.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_server_explode(
     server: FcServer,
     blast: *const FcBlast,
-    items: *mut u64,
-    capacity: usize,
+    reached: *mut *const u64,
     count: *mut usize,
 ) -> FcResult {
-    server.call(|server| {
-        let (blast, reached) = (read_tagged(blast, "blast")?, List::new(items, capacity, count)?);
+    server.lend(|held| {
+        let blast = read_tagged(blast, "blast")?;
+        let (reached, count) = (Out::new(reached, "reached")?, Out::new(count, "count")?);
         let def =
             def!(BlastDef { radius_m: blast.radius, impulse_n_s_m2: blast.impulse, damage: blast.damage });
-        reached.fill(server.explode(blast.centre.into(), &def)?.into_iter().map(|id| id.0))
+        held.reached = held.server.explode(blast.centre.into(), &def)?.into_iter().map(|id| id.0).collect();
+        reached.put(held.reached.as_ptr()).and(count.put(held.reached.len()))
     })
 }
 

@@ -6,18 +6,21 @@ mod players;
 mod queries;
 mod storage;
 
+use std::collections::VecDeque;
 use std::sync::Mutex;
+use std::time::Duration;
 
 use fullcircle::sim::{Threads, World};
-use fullcircle::{ClientId, Server, ServerConfig};
+use fullcircle::{ClientId, Packet, Server, ServerConfig};
 
 use crate::client::{FcClient, FcCorrections};
 use crate::error::{Failure, FcResult, Outcome, guard};
 use crate::handles::Registry;
 use crate::level::FcLevel;
 use crate::maths::{finite, time};
-use crate::memory::{Lent, Out, Tagged, read_tagged};
+use crate::memory::{FcFlag, Lent, Out, Tagged, read_tagged};
 use crate::packet::FcPacket;
+use crate::quic::{FIRST_LISTENER_CLIENT, is_reachable};
 use crate::setting::FcSetting;
 
 static SERVERS: Registry<Mutex<Held>> = Registry::new("server");
@@ -26,9 +29,15 @@ static SERVERS: Registry<Mutex<Held>> = Registry::new("server");
 pub const FC_LOCAL_CLIENT: u64 = u64::MAX;
 const _: () = assert!(FC_LOCAL_CLIENT == ClientId::LOCAL.0);
 
+type Outbox = VecDeque<(ClientId, Packet)>;
+
 /// A server, and what it has lent to the caller.
 struct Held {
     server: Server,
+    /// Packets that one transport has taken from the server for another.
+    outbox: Outbox,
+    last_tick_call: Duration,
+    reached: Vec<u64>,
     packet: Lent,
     event: Lent,
     save: Lent,
@@ -44,16 +53,27 @@ pub struct FcServer {
 
 impl FcServer {
     fn new(server: Server) -> Self {
-        let (packet, event, save, recording) = Default::default();
-        Self { id: SERVERS.add(Mutex::new(Held { server, packet, event, save, recording })) }
+        let (outbox, last_tick_call, reached, packet, event, save, recording) = Default::default();
+        Self {
+            id: SERVERS.add(Mutex::new(Held {
+                server,
+                outbox,
+                last_tick_call,
+                reached,
+                packet,
+                event,
+                save,
+                recording,
+            })),
+        }
     }
 
-    pub fn with(self, act: impl FnOnce(&mut Server) -> Outcome) -> Outcome {
-        SERVERS.with(self.id, |held| act(&mut held.server))
+    pub fn with_outbox(self, act: impl FnOnce(&mut Server, &mut Outbox) -> Outcome) -> Outcome {
+        SERVERS.with(self.id, |held| act(&mut held.server, &mut held.outbox))
     }
 
     fn call(self, act: impl FnOnce(&mut Server) -> Outcome) -> FcResult {
-        guard(|| self.with(act))
+        self.lend(|held| act(&mut held.server))
     }
 
     fn lend(self, act: impl FnOnce(&mut Held) -> Outcome) -> FcResult {
@@ -91,7 +111,7 @@ pub struct FcServerConfig {
     /// How far back `fc_server_cast_ray_as_seen` looks, up to 0.25 s. Default none, which turns it off.
     pub longest_rewind: f64,
     /// Whether each newcomer waits for the game to answer `FC_SERVER_KNOCKED`.
-    pub vets_newcomers: bool,
+    pub vets_newcomers: FcFlag,
 }
 
 impl Tagged for FcServerConfig {}
@@ -116,7 +136,7 @@ impl FcServerConfig {
         unless_zero(&mut config.timeout, time(self.timeout, "timeout")?);
         config.reconnect_grace = time(self.reconnect_grace, "reconnect_grace")?;
         config.longest_rewind = time(self.longest_rewind, "longest_rewind")?;
-        config.vets_newcomers = self.vets_newcomers;
+        config.vets_newcomers = self.vets_newcomers != 0;
         Ok(config)
     }
 
@@ -174,7 +194,7 @@ pub unsafe extern "C" fn fc_server_create(
     })
 }
 
-/// Ends a server. Its clients learn of it from their transport.
+/// Ends a server, and waits for its threads. Its clients learn of it from their transport.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_server_destroy(server: FcServer) -> FcResult {
     guard(|| SERVERS.remove(server.id))
@@ -189,6 +209,9 @@ pub unsafe extern "C" fn fc_server_handle(
 ) -> FcResult {
     server.call(|server| {
         let packet = read_tagged(packet, "packet")?;
+        if packet.client >= FIRST_LISTENER_CLIENT {
+            return Err(Failure::argument("a transport of your own must number its clients below 2^62"));
+        }
         server.handle(ClientId(packet.client), packet.packet()?, time(arrived, "arrived")?);
         Ok(())
     })
@@ -199,7 +222,15 @@ pub unsafe extern "C" fn fc_server_handle(
 pub unsafe extern "C" fn fc_server_poll_packet(server: FcServer, packet: *mut FcPacket) -> FcResult {
     server.lend(|held| {
         let out = Out::tagged(packet, "packet")?;
-        let (client, packet) = held.server.poll_transmit().ok_or(Failure::NONE)?;
+        let is_callers = |client: ClientId| client.0 < FIRST_LISTENER_CLIENT;
+        let waiting = held.outbox.iter().position(|(client, _)| is_callers(*client));
+        let mut next = waiting.and_then(|index| held.outbox.remove(index));
+        let (client, packet) = loop {
+            match next.take().or_else(|| held.server.poll_transmit()).ok_or(Failure::NONE)? {
+                (client, packet) if is_callers(client) => break (client, packet),
+                other => held.outbox.extend(is_reachable(other.0).then_some(other)),
+            }
+        };
         out.put(FcPacket::lend(client, packet, &mut held.packet))
     })
 }
@@ -213,10 +244,20 @@ pub extern "C" fn fc_server_exchange(server: FcServer, id: u64, client: FcClient
     })
 }
 
-/// Steps one tick, or gives `FC_NONE` if none is due.
+/// Steps one tick, or gives `FC_NONE` if none is due. Read its happenings and impulses after each `FC_OK`, since the
+/// next tick replaces them.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_server_tick(server: FcServer, now: f64) -> FcResult {
-    server.call(|server| if server.tick(time(now, "now")?) { Ok(()) } else { Err(Failure::NONE) })
+    server.lend(|held| {
+        let (now, last) = (time(now, "now")?, held.last_tick_call);
+        if now + Duration::from_secs(1) < last {
+            return Err(Failure::argument(format_args!(
+                "`now` has gone back from {last:?} to {now:?}; keep to one clock"
+            )));
+        }
+        held.last_tick_call = now;
+        if held.server.tick(now) { Ok(()) } else { Err(Failure::NONE) }
+    })
 }
 
 /// How it stands.

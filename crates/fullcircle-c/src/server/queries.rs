@@ -101,9 +101,9 @@ pub unsafe extern "C" fn fc_server_happenings(
 ) -> FcResult {
     server.call(|server| {
         let world = server.world();
-        let made = world.made().iter().map(|it| FcHappening::of(FcHappeningSort::FcHappeningMade, it.id.0));
+        let made = world.made().iter().map(|it| FcHappening::of_entity(FcHappeningSort::FcHappeningMade, it));
         let ended =
-            world.ended().iter().map(|it| FcHappening::of(FcHappeningSort::FcHappeningEnded, it.id.0));
+            world.ended().iter().map(|it| FcHappening::of_entity(FcHappeningSort::FcHappeningEnded, it));
         let events = world.impacts().iter().map(Into::into).chain(world.events().iter().map(Into::into));
         List::tagged(items, capacity, count)?.fill(events.chain(made).chain(ended))
     })

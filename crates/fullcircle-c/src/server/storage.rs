@@ -51,6 +51,7 @@ pub unsafe extern "C" fn fc_server_load(
 }
 
 /// Starts a recording for `fullcircle replay` and `inspect`, with so many seconds between keyframes. 5 suits a match.
+/// It takes the place of any that is under way, so stop that first.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_server_start_recording(server: FcServer, between_keyframes: f64) -> FcResult {
     server.call(|server| time(between_keyframes, "between_keyframes").map(|gap| server.start_recording(gap)))

@@ -39,6 +39,7 @@ static void empty(Batch *batch) {
 static void keep(Batch *batch, FcPacket packet) {
     CHECK(batch->count < 64);
     packet.data = memcpy(malloc(packet.length + 1), packet.data, packet.length);
+    CHECK(packet.client == 0 || packet.client == PLAYER);
     packet.client = PLAYER;
     batch->packets[batch->count++] = packet;
 }

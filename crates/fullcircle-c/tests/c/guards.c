@@ -36,6 +36,10 @@ void sizes_and_stale_ids_are_errors_that_lose_nothing(void) {
     CHECK(status.entity_count == 0);
     OK(fc_server_tick(game->server, status.next_tick_at));
 
+    OK(fc_server_tick(game->server, 3));
+    FAILS(fc_server_tick(game->server, 1), FC_ERROR_ARGUMENT, "one clock");
+    close_game(open_game(build(yard(BUILT_IN)), TAGGED(FcServerConfig, .vets_newcomers = 2), TAGGED(FcClientConfig, .only_watches = 2)));
+
     uint64_t gone = stand(game, "crate", 0, 0);
     OK(fc_server_remove(game->server, gone));
     CHECK(stand(game, "crate", 0, 0) != gone);
@@ -78,9 +82,9 @@ void every_function_refuses_stale_handles_null_pointers_and_nans(void) {
     OK(fc_setting_level(handles.Setting, &handles.Level));
     OK(fc_models_create(&handles.Models));
     OK(fc_network_create(&handles.Network));
-    OK(fc_listener_open(handles.Network, "127.0.0.1:0", NULL, &handles.Listener));
+    OK(fc_listener_open(handles.Network, &TAGGED(FcListenerConfig, .address = "127.0.0.1:0"), &handles.Listener));
     OK(fc_listener_join_address(handles.Listener, &address));
-    OK(fc_socket_connect(handles.Network, address, &handles.Socket));
+    OK(fc_socket_connect(handles.Network, &TAGGED(FcSocketConfig, .address = address), &handles.Socket));
     sweep_null_pointers(handles);
     sweep_numbers(handles, NAN);
     sweep_numbers(handles, -3e38f);

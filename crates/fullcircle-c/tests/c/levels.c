@@ -45,7 +45,7 @@ void a_terrain_lies_where_each_engine_has_it(void) {
                 CHECK(found.surface == surfaces[row][column]);
             }
         }
-        FcTriangle triangles[16];
+        FcTriangle triangles[16] = {{.size = sizeof triangles[0]}};
         FcPoint anchor;
         size_t count;
         OK(fc_level_triangles(level, 0, &anchor, triangles, 16, &count));
@@ -71,14 +71,20 @@ void meshes_pieces_and_water_are_met_drawn_and_edited(void) {
                          .indices = (uint32_t[]){0, 1, 2});
     OK(fc_builder_add_mesh(builder, &mesh, &roof));
     // A third of a turn about the diagonal, which lays its width along Y.
-    FcShape slab = TAGGED(FcShape, .extent = {8, 2, 1}, .position = {30, 0, 0}, .rotation = {0.5f, 0.5f, 0.5f, 0.5f});
+    FcShape slab = TAGGED(FcShape, .extent = {8, 2, -1}, .position = {30, 0, 0}, .rotation = {0.5f, 0.5f, 0.5f, 0.5f});
     OK(fc_builder_add_piece(builder, &slab, FC_SURFACE_HARD, &wall));
-    OK(fc_builder_add_water(builder, &TAGGED(FcWater, .lowest = {50, -1, 50}, .highest = {90, 3, 90}, .current = {1, 0, 2})));
+    OK(fc_builder_add_water(builder, &TAGGED(FcWater, .lowest = {50, -1, 90}, .highest = {90, 3, 50}, .current = {1, 0, 2})));
     OK(fc_builder_add_start(builder, FC_START_LAND, (FcPoint){-20, 0, 0}, 1.5707964f));
     OK(fc_builder_place_prop(builder, "crate", (FcPoint){-40, 0.5, 0}, UPRIGHT));
     Game *game = join(builder, BUILT_IN);
 
     FcBody start;
+    FcWater lake = {.size = sizeof lake};
+    FcName surfaces[8];
+    size_t count;
+    OK(fc_setting_waters(game->setting, &lake, 1, &count));
+    OK(fc_setting_surfaces(game->setting, surfaces, 8, &count));
+    CHECK(lake.lowest.z == 50 && lake.highest.z == 90 && !strcmp(surfaces[ice], "ice"));
     OK(fc_kind_start(game->setting, 0, 0, &start));
     NEAR(fc_rotate(start.rotation, (FcVec3){0, 0, -1}).x, -1, 1e-5);
     CHECK(fc_kind_start(game->setting, 0, 1, &start) == FC_NONE && real(game, 1).is_asleep);
@@ -123,8 +129,9 @@ void files_are_read_and_their_faults_are_named(void) {
     FAILS(fc_builder_add_preset(builder, "tractor"), FC_ERROR_NOT_FOUND, "hatchback");
     uint32_t number;
     FcMesh torn = TAGGED(FcMesh, .indices = (uint32_t[]){0, 1, 9}, .index_count = 3, .vertices = (FcVec3[3]){{0, 0, 0}}, .vertex_count = 3);
-    OK(fc_builder_add_mesh(builder, &torn, &number));
-    FAILS(fc_builder_build(builder, &setting), FC_ERROR_DEFINITION, "level.meshes.0");
+    FAILS(fc_builder_add_mesh(builder, &torn, &number), FC_ERROR_DEFINITION, "meshes");
+    OK(fc_builder_build(builder, &setting));
+    OK(fc_setting_destroy(setting));
 
     OK(fc_builder_load_level(builder, "loop.csv"));
     OK(fc_builder_load_kind(builder, "light.toml"));
@@ -139,4 +146,27 @@ void files_are_read_and_their_faults_are_named(void) {
     play(game, 1);
     CHECK(status(game).is_joined && status(game).level_bytes == 0);
     close_game(game);
+}
+
+void a_kind_lists_what_it_is_made_of(void) {
+    FcBuilder builder = yard(BUILT_IN);
+    OK(fc_builder_add_preset(builder, "tank"));
+    FcSetting setting = build(builder);
+    static FcField fields[256] = {{.size = sizeof fields[0]}};
+    FcSeatInfo seats[4] = {{.size = sizeof seats[0]}};
+    FcControl control = {.size = sizeof control};
+    FcName name;
+    size_t count, gears = 0;
+    OK(fc_kind_seats(setting, 0, seats, 4, &count));
+    CHECK(count == 4 && !strcmp(seats[2].name, "rear left") && seats[2].position.x < 0);
+    OK(fc_kind_couplings(setting, 0, &name, 1, &count));
+    CHECK(count == 1 && !strcmp(name, "rope"));
+    OK(fc_kind_parts(setting, kind(setting, "tank"), &name, 1, &count));
+    OK(fc_kind_controls(setting, kind(setting, "tank"), 1, &control, 1, &count));
+    CHECK(!strcmp(name, "gun") && !strcmp(control.name, "gun.heading") && control.sort == FC_CONTROL_ANGLE);
+    OK(fc_kind_fields(setting, 0, fields, 256, &count));
+    while (count--) gears += !strcmp(fields[count].name, "gear") && fields[count].min == -1 && fields[count].is_watched;
+    OK(fc_kind_triangles(setting, kind(setting, "crate"), NULL, 0, &count));
+    CHECK(gears == 1 && count == 12);
+    OK(fc_setting_destroy(setting));
 }

@@ -2,26 +2,28 @@
 
 #include <stdio.h>
 
-#define TESTS(X)                                                   \
-    X(a_car_is_predicted_exactly_and_drawn)                        \
-    X(a_player_walks_gets_in_and_tows)                             \
-    X(a_proxy_takes_a_blow)                                        \
-    X(rules_see_triggers_rays_and_messages)                        \
-    X(a_newcomer_is_vetted_and_returns_to_a_saved_world)           \
-    X(a_server_and_a_client_meet_over_quic)                        \
-    X(a_terrain_lies_where_each_engine_has_it)                     \
-    X(meshes_pieces_and_water_are_met_drawn_and_edited)            \
-    X(files_are_read_and_their_faults_are_named)                   \
-    X(a_part_in_c_is_predicted_exactly)                            \
-    X(a_vehicle_in_c_hovers_and_fires)                             \
-    X(a_model_that_remembers_or_overreaches_is_caught)             \
-    X(a_host_keeps_its_float_mode_and_changes_no_bit)              \
-    X(sizes_and_stale_ids_are_errors_that_lose_nothing)            \
+#define TESTS(X) \
+    X(a_car_is_predicted_exactly_and_drawn) \
+    X(a_player_walks_gets_in_and_tows) \
+    X(a_proxy_takes_a_blow) \
+    X(rules_see_triggers_rays_and_messages) \
+    X(a_newcomer_is_vetted_and_returns_to_a_saved_world) \
+    X(a_tap_between_two_ticks_is_not_lost) \
+    X(one_server_has_two_listeners_and_a_transport_of_the_games_own) \
+    X(a_kind_lists_what_it_is_made_of) \
+    X(a_terrain_lies_where_each_engine_has_it) \
+    X(meshes_pieces_and_water_are_met_drawn_and_edited) \
+    X(files_are_read_and_their_faults_are_named) \
+    X(a_part_in_c_is_predicted_exactly) \
+    X(a_vehicle_in_c_hovers_and_fires) \
+    X(a_model_that_remembers_or_overreaches_is_caught) \
+    X(a_host_keeps_its_float_mode_and_changes_no_bit) \
+    X(sizes_and_stale_ids_are_errors_that_lose_nothing) \
     X(every_function_refuses_stale_handles_null_pointers_and_nans)
 
-#define RUN(test)    \
+#define RUN(test) \
     void test(void); \
-    test();          \
+    test(); \
     puts("ok " #test);
 
 int main(void) {

@@ -44,6 +44,10 @@ typedef struct {
 
 static void drone_setup(FcSetupCall *call) {
     Drone *drone = call->constants;
+    bool is_given, is_armed = false;
+    OK(fc_setup_has(call->step, "colour", &is_given));
+    fc_setup_flag(call->step, "guns.is_armed", &is_armed);
+    CHECK(!is_given && is_armed);
     drone->weight = call->mass * 9.81f;
     OK(fc_setup_probe(call->step, (FcVec3){0}, 5, &drone->probe));
     OK(fc_setup_projectile(call->step, "shell", &drone->shell));
@@ -73,6 +77,9 @@ static Game *with_model(FcModel model, const char *toml) {
     OK(fc_models_create(&models));
     OK(fc_models_add(models, &model));
     FcBuilder builder = yard(models);
+    char misspelt[1024];
+    snprintf(misspelt, sizeof misspelt, "%s\n[%ssettings.guns.typo]\nshots = 2", toml, model.setup ? "" : "body.parts.");
+    FAILS(fc_builder_parse_kind(builder, model.name, misspelt), FC_ERROR_FILE, "no such setting");
     OK(fc_builder_parse_kind(builder, model.name, toml));
     Game *game = join(builder, models);
     OK(fc_models_destroy(models));
@@ -85,7 +92,8 @@ void a_vehicle_in_c_hovers_and_fires(void) {
     Game *game = with_model(TAGGED(FcModel, .name = "drone", .fields = &shots, .field_count = 1, .controls = controls,
                                    .control_count = 2, .setup = drone_setup, .begin = drone_begin,
                                    .substep = drone_substep, .end = drone_end),
-                            "model = 'custom'\nbehaviour = 'drone'\nsettings.shell = { gravity = 0, damage = 25 }\n[body]\n"
+                            "model = 'custom'\nbehaviour = 'drone'\nsettings.guns.is_armed = true\n"
+                            "settings.shell = { gravity = 0, damage = 25 }\n[body]\n"
                             "mass_kg = 50\ncentre_of_mass_height_m = 0.5\ndrag_area_m2 = 0.1\nfriction = 0.5\nrestitution = 0\n"
                             "shapes = [{ shape.box.size_m = [1, 0.4, 1], at_m = [0, 0.5, 0] }]");
     uint64_t drone = stand(game, "drone", 0, 0);

@@ -138,8 +138,9 @@ void rules_see_triggers_rays_and_messages(void) {
     ray.length = 20;
     CHECK(fc_server_cast_ray(game->server, &ray, &hit) == FC_NONE);
 
-    OK(fc_server_explode(game->server, &TAGGED(FcBlast, .radius = 8, .centre = {23, 1, -30}, .damage = 50), found, 4, &count));
-    CHECK(count == 1 && real(game, other).damage > 0.1);
+    const uint64_t *reached;
+    OK(fc_server_explode(game->server, &TAGGED(FcBlast, .radius = 8, .centre = {23, 1, -30}, .damage = 50), &reached, &count));
+    CHECK(count == 1 && reached[0] == other && real(game, other).damage > 0.1);
     OK(fc_server_repair(game->server, other));
     OK(fc_server_set_audience(game->server, other, FC_AUDIENCE_ONLY, NULL, 0));
     OK(fc_server_redefine(game->server, 0, "extends = 'hatchback'\nbody.mass_kg = 900"));
@@ -189,30 +190,63 @@ void a_newcomer_is_vetted_and_returns_to_a_saved_world(void) {
     close_game(game);
 }
 
-void a_server_and_a_client_meet_over_quic(void) {
+void a_tap_between_two_ticks_is_not_lost(void) {
+    Game *game = join(yard(BUILT_IN), BUILT_IN);
+    uint64_t car = stand(game, "hatchback", 0, 0);
+    sit(game, car);
+    press(game, "start_engine", 1);
+    play(game, 2);
+    press(game, "start_engine", 0);
+    FcSignals before = {.size = sizeof before}, after = before;
+    OK(fc_view_signals(game->client, car, &before));
+    press(game, "stop_engine", 1);
+    OK(fc_client_update(game->client, game->now, game->input));
+    CHECK(status(game).fresh_ticks == 0);
+    press(game, "stop_engine", 0);
+    play(game, 1);
+    OK(fc_view_signals(game->client, car, &after));
+    CHECK(before.is_engine_running && !after.is_engine_running);
+    close_game(game);
+}
+
+void one_server_has_two_listeners_and_a_transport_of_the_games_own(void) {
     Game *game = open_game(build(yard(BUILT_IN)), TAGGED(FcServerConfig), TAGGED(FcClientConfig));
     FcNetwork network;
-    FcListener listener;
-    FcSocket socket;
+    FcListener listeners[2];
+    FcSocket sockets[2];
+    FcClient clients[2];
     FcName address;
     OK(fc_network_create(&network));
-    OK(fc_listener_open(network, "127.0.0.1:0", NULL, &listener));
-    OK(fc_listener_join_address(listener, &address));
-    FAILS(fc_socket_connect(network, "127.0.0.1:1#abc", &socket), FC_ERROR_NETWORK, "64 hexadecimal");
-    OK(fc_socket_connect(network, address, &socket));
-    for (double now = 0; now < 60 && !status(game).is_joined;) {
-        OK(fc_network_sleep_until(network, now + 0.01));
-        OK(fc_network_now(network, &now));
-        OK(fc_listener_pump(listener, game->server));
-        while (fc_server_tick(game->server, now) == FC_OK) {}
-        OK(fc_socket_pump(socket, game->client));
-        OK(fc_client_update(game->client, now, game->input));
+    FAILS(fc_socket_connect(network, &TAGGED(FcSocketConfig, .address = "127.0.0.1:1#abc"), sockets), FC_ERROR_NETWORK, "64 hex");
+    for (int index = 0; index < 2; index++) {
+        FcListenerConfig config = TAGGED(FcListenerConfig, .address = "127.0.0.1:0", .exempt = "10.0.0.0/8, ::1/128");
+        OK(fc_listener_open(network, &config, &listeners[index]));
+        OK(fc_listener_join_address(listeners[index], &address));
+        OK(fc_socket_connect(network, &TAGGED(FcSocketConfig, .address = address), &sockets[index]));
+        OK(fc_client_create(&TAGGED(FcClientConfig), 0, &clients[index]));
     }
-    CHECK(status(game).is_joined);
-    OK(fc_listener_client_address(listener, status(game).client, &address));
-    CHECK(!strncmp(address, "127.0.0.1:", 10));
+    for (double now = 0; now < 60 && game->server_counts[FC_SERVER_JOINED] < 3;) {
+        OK(fc_network_sleep_until(network, now + 1.0 / 60));
+        OK(fc_network_now(network, &now));
+        for (int index = 0; index < 2; index++) {
+            OK(fc_listener_pump(listeners[index], game->server));
+            OK(fc_socket_pump(sockets[index], clients[index]));
+            OK(fc_client_update(clients[index], now, game->input));
+        }
+        play(game, 1.0 / 60);
+    }
+    FcPlayer players[3] = {{.size = sizeof players[0]}};
+    size_t count;
+    OK(fc_server_players(game->server, players, 3, &count));
+    CHECK(count == 3 && players[0].client == PLAYER);
+    for (int index = 0; index < 2; index++) {
+        FAILS(fc_listener_client_address(listeners[index], players[2 - index].client, &address), FC_ERROR_NOT_FOUND, "client");
+        OK(fc_listener_client_address(listeners[index], players[1 + index].client, &address));
+        CHECK(!strncmp(address, "127.0.0.1:", 10));
+        OK(fc_socket_close(sockets[index]));
+        OK(fc_listener_close(listeners[index]));
+        OK(fc_client_destroy(clients[index]));
+    }
     OK(fc_network_destroy(network));
-    OK(fc_socket_close(socket));
-    OK(fc_listener_close(listener));
     close_game(game);
 }

@@ -3,8 +3,10 @@
 import re
 import sys
 
+Parameters = list[tuple[str, str]]
+
 HANDLES = "Setting Server Client Builder Level Models Network Listener Socket Step".split()
-MAY_BE_NULL = {"fc_server_accept.account", "fc_server_push.point", "fc_listener_open.identity_file"}
+MAY_BE_NULL = {"fc_server_accept.account", "fc_server_push.point"}
 
 header = re.sub(r"//.*", "", open(sys.argv[1]).read())
 tagged = set(re.findall(r"typedef struct (\w+) \{\s*uint32_t size;", header))
@@ -15,13 +17,13 @@ functions = [
 assert len(functions) == len(re.findall(r"FcResult\s+fc_", header)) > 100
 
 
-def argument(sort, name, number):
+def argument(sort: str, name: str, number: str) -> str:
     if sort[2:] in HANDLES:
         return f"handles.{sort[2:]}"
     if sort == "char *":
         return '"hatchback"'
-    if sort == "char **":
-        return "&(const char *){0}"
+    if sort.endswith("**"):
+        return f"&(const {sort[:-1]}){{0}}"
     if sort == "FcName *":
         return "&(FcName){0}"
     if sort.endswith("*"):
@@ -33,11 +35,11 @@ def argument(sort, name, number):
     return f"({sort}){{0}}" if sort.startswith("Fc") or name == "kind" else "1"
 
 
-def call(name, parameters, number="1", null=None):
+def call(name: str, parameters: Parameters, number: str = "1", null: str | None = None) -> str:
     return f"{name}({', '.join('NULL' if it == null else argument(sort, it, number) for sort, it in parameters)})"
 
 
-def takes(parameters, sorts):
+def takes(parameters: Parameters, sorts: list[str]) -> bool:
     return any(sort in sorts for sort, _ in parameters)
 
 
