@@ -2,6 +2,23 @@
 //!
 //! No file makes this crate panic or work without bound. A [`FileError`] names the file, the place
 //! and the mend.
+//!
+//! ```
+//! use fullcircle_assets::{load_level, parse_vehicle};
+//! use fullcircle_sim::{Setting, SettingDef};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let circuit = folder.path().join("circuit.csv");
+//! std::fs::write(&circuit, "0,0,8,8\n300,0,8,8\n300,400,8,8\n")?;
+//! let file = load_level(&circuit)?;
+//! let kart = parse_vehicle("kart.toml".as_ref(), b"extends = 'roadster'\nbody.mass_kg = 800")?;
+//! let setting = Setting::new(SettingDef::new(file.level, [vec![kart], file.definitions].concat()))?;
+//! assert_eq!(setting.kinds()[0].mass(), 800.0);
+//!
+//! let error = parse_vehicle("kart.toml".as_ref(), b"extends = 'roadster'\nbody.mas_kg = 800").unwrap_err();
+//! assert_eq!(error.line(), Some(2));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod builtin;
 mod circuit;

@@ -3,6 +3,24 @@
 //!
 //! One [`Rig`] serves the scenarios, the demo and the tests. On virtual links it runs as fast as it
 //! can, and the same options always give the same figures.
+//!
+//! ```
+//! use fullcircle::sim::car::CarControls;
+//! use fullcircle::sim::{Input, KindId, Setting, SettingDef, World};
+//! use fullcircle_assets::{builtin_level, presets};
+//! use fullcircle_lab::{Link, Rig, Transport};
+//!
+//! let setting = Setting::new(SettingDef::new(builtin_level(), presets()))?;
+//! let start = setting.level().stand(&setting.kinds()[0], &setting.def().level.spawns[0]);
+//! let mut world = World::new(setting);
+//! let car = world.spawn(KindId(0), start)?;
+//!
+//! let mut rig = Rig::new(world, Link::new(150.0, 0.0, 0.0), Transport::Virtual, 1)?;
+//! rig.add_player(Some(car), |_tick: u64| Input::from(CarControls { throttle: 0.3, ..Default::default() }))?;
+//! rig.run(8.0)?;
+//! assert_eq!(rig.finish()?.exact_share, 1.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod baseline;
 mod bot;

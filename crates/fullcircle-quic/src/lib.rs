@@ -3,23 +3,24 @@
 //! The sockets run on a thread of their own, which stamps each packet as it arrives. A game needs no
 //! async code: it calls `receive` and `send` from its own loop.
 //!
-//! ```no_run
-//! use fullcircle::{Client, ClientConfig};
-//! use fullcircle_quic::{Network, Trust};
+//! ```
+//! use std::time::Duration;
 //!
-//! let network = Network::new()?;
-//! let mut socket = network.connect("127.0.0.1:7777".parse()?, Trust::Loopback)?;
-//! let mut client = Client::new(ClientConfig::default(), network.now());
-//! loop {
-//!     while let Some((packet, arrived)) = socket.receive() {
-//!         client.handle(packet, arrived);
-//!     }
-//!     client.update(network.now(), Default::default());
-//!     while let Some(packet) = client.poll_transmit() {
-//!         socket.send(packet);
-//!     }
-//!     // Draw `client.view()`.
+//! use fullcircle::Packet;
+//! use fullcircle_quic::{Identity, Network, Trust};
+//!
+//! let (network, identity) = (Network::new()?, Identity::generate()?);
+//! let mut listener = network.listen("127.0.0.1:0".parse()?, &identity)?;
+//! let mut socket = network.connect(listener.address(), Trust::Fingerprint(identity.fingerprint()))?;
+//!
+//! // A game sends what `Client::poll_transmit` gives, and hands what arrives to `Server::handle`.
+//! socket.send(Packet::Message(b"hello".into()));
+//! let mut heard = None;
+//! while heard.is_none() && network.now() < Duration::from_secs(30) {
+//!     listener.receive(|_client, packet, _arrived| heard = Some(packet));
+//!     network.sleep_until(network.now() + Duration::from_millis(5));
 //! }
+//! assert_eq!(heard, Some(Packet::Message(b"hello".into())));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -5,6 +5,27 @@
 //! else. This crate never reads a clock, a file or a socket.
 //!
 //! Units are SI and axes are right-handed: Y is up, and a vehicle faces -Z with +X on its right.
+//!
+//! ```
+//! use fullcircle_sim::car::CarControls;
+//! use fullcircle_sim::{KindId, Setting, SettingDef, World};
+//! # use fullcircle_assets::{builtin_level, presets};
+//!
+//! let setting = Setting::new(SettingDef::new(builtin_level(), presets()))?;
+//! let start = setting.level().stand(&setting.kinds()[0], &setting.def().level.spawns[0]);
+//! let mut world = World::new(setting.clone());
+//! let car = world.spawn(KindId(0), start)?;
+//! let inputs = [(car, CarControls { throttle: 1.0, ..Default::default() }.into())];
+//! (0..60).for_each(|_| world.step(&inputs));
+//!
+//! // The tick and the states are all that another world needs to carry on.
+//! let mut other = World::at_tick(setting, world.tick());
+//! world.entities().try_for_each(|entity| other.restore(entity.clone()))?;
+//! world.step(&inputs);
+//! other.step(&inputs);
+//! assert_eq!(other.hash(), world.hash());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod angle;
 mod blast;
