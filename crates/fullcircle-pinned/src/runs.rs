@@ -27,6 +27,7 @@ const PRESETS: usize = 11;
 
 /// Every pinned run.
 pub const RUNS: &[Run] = &[
+    Run { name: "start_up_check", hash: || fullcircle_sim::check_platform().is_ok().into(), pinned: 1 },
     Run { name: "circuit", hash: circuit, pinned: 0x8969c89e47bbb733 },
     Run { name: "melee", hash: melee, pinned: 0xfe0917766930cb41 },
     Run { name: "far_melee_30_hz", hash: far_melee_30_hz, pinned: 0xaddc10cb3f355d2e },
