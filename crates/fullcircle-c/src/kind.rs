@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use fullcircle::sim::{KindId, ModelDef, Setting};
+use fullcircle::sim::{Kind, KindId, ModelDef, Setting};
 
 use crate::entity::{FC_NO_PIECE, kind_of};
 use crate::error::{Failure, FcResult, Outcome, guard};
@@ -60,6 +60,12 @@ pub struct FcField {
 
 impl Tagged for FcField {}
 
+impl FcSetting {
+    fn with_kind(self, kind: u16, act: impl FnOnce(&Kind) -> Outcome) -> FcResult {
+        guard(|| act(kind_of(&*self.get()?, kind)?))
+    }
+}
+
 fn kind_named(setting: &Setting, name: &str) -> Outcome<KindId> {
     setting.kind_named(name).ok_or_else(|| Failure::not_found(format_args!("kind called {name:?}")))
 }
@@ -73,9 +79,7 @@ pub unsafe extern "C" fn fc_kind_find(setting: FcSetting, name: *const c_char, k
 /// The facts of a kind.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_kind_info(setting: FcSetting, kind: u16, info: *mut FcKind) -> FcResult {
-    guard(|| {
-        let setting = setting.get()?;
-        let kind = kind_of(&setting, kind)?;
+    setting.with_kind(kind, |kind| {
         let [lowest, highest] = kind.corners().map(Into::into);
         Out::tagged(info, "info")?.put(FcKind {
             size: 0,
@@ -100,9 +104,7 @@ pub unsafe extern "C" fn fc_kind_seats(
     capacity: usize,
     count: *mut usize,
 ) -> FcResult {
-    guard(|| {
-        let setting = setting.get()?;
-        let kind = kind_of(&setting, kind)?;
+    setting.with_kind(kind, |kind| {
         let name = |index: usize| Some(kind.definition().model.body()?.seats.get(index)?.name.as_str());
         List::tagged(items, capacity, count)?.fill(kind.seats().iter().enumerate().map(|(index, &at)| {
             FcSeatInfo { size: 0, position: at.into(), name: name(index).unwrap_or_default().into() }
@@ -119,9 +121,8 @@ pub unsafe extern "C" fn fc_kind_parts(
     capacity: usize,
     count: *mut usize,
 ) -> FcResult {
-    guard(|| {
-        let setting = setting.get()?;
-        let parts = match &kind_of(&setting, kind)?.definition().model {
+    setting.with_kind(kind, |kind| {
+        let parts = match &kind.definition().model {
             ModelDef::Character(character) => Some(&character.parts),
             model => model.body().map(|body| &body.parts),
         };
@@ -139,9 +140,8 @@ pub unsafe extern "C" fn fc_kind_couplings(
     capacity: usize,
     count: *mut usize,
 ) -> FcResult {
-    guard(|| {
-        let setting = setting.get()?;
-        let couplings = match &kind_of(&setting, kind)?.definition().model {
+    setting.with_kind(kind, |kind| {
+        let couplings = match &kind.definition().model {
             ModelDef::Prop(prop) | ModelDef::Proxy(prop) => Some(&prop.couplings),
             model => model.body().map(|body| &body.couplings),
         };
@@ -159,10 +159,8 @@ pub unsafe extern "C" fn fc_kind_triangles(
     capacity: usize,
     count: *mut usize,
 ) -> FcResult {
-    guard(|| {
-        let setting = setting.get()?;
-        let triangles =
-            kind_of(&setting, kind)?.solids().flat_map(|solid| FcTriangle::of_solid(solid, 0, FC_NO_PIECE));
+    setting.with_kind(kind, |kind| {
+        let triangles = kind.solids().flat_map(|solid| FcTriangle::of_solid(solid, 0, FC_NO_PIECE));
         List::tagged(items, capacity, count)?.fill(triangles)
     })
 }
@@ -176,9 +174,7 @@ pub unsafe extern "C" fn fc_kind_fields(
     capacity: usize,
     count: *mut usize,
 ) -> FcResult {
-    guard(|| {
-        let setting = setting.get()?;
-        let kind = kind_of(&setting, kind)?;
+    setting.with_kind(kind, |kind| {
         List::tagged(items, capacity, count)?.fill(kind.schema().fields().iter().map(|field| FcField {
             size: 0,
             is_watched: field.watched_shift().is_some(),

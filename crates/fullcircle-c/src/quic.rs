@@ -16,9 +16,9 @@ use ipnet::IpNet;
 use crate::client::{FcClient, FcSeatKey};
 use crate::error::{Failure, FcResult, Outcome, guard};
 use crate::handles::Registry;
-use crate::maths::time;
+use crate::maths::{time, unless_zero};
 use crate::memory::{FcName, Out, Tagged, optional_text, read_tagged, text};
-use crate::server::{FcServer, unless_zero};
+use crate::server::FcServer;
 
 static NETWORKS: Registry<Network> = Registry::new("network");
 static LISTENERS: Registry<Mutex<Listener>> = Registry::new("listener");
@@ -233,17 +233,15 @@ pub unsafe extern "C" fn fc_listener_client_address(
 pub extern "C" fn fc_listener_pump(listener: FcListener, server: FcServer) -> FcResult {
     guard(|| {
         LISTENERS.with(listener.id, |listener| {
-            server.with_outbox(|server, outbox| {
+            server.with_held(|held| {
                 let first = listener.range << RANGE_BITS;
-                listener
-                    .socket
-                    .receive(|own, packet, arrived| server.handle(ClientId(first | own.0), packet, arrived));
-                outbox.extend(std::iter::from_fn(|| server.poll_transmit()));
-                for (client, packet) in std::mem::take(outbox) {
-                    match listener.own(client) {
-                        Some(own) => listener.socket.send(own, packet),
-                        None => outbox.extend(is_reachable(client).then_some((client, packet))),
-                    }
+                listener.socket.receive(|own, packet, arrived| {
+                    held.server.handle(ClientId(first | own.0), packet, arrived)
+                });
+                held.drop_unreachable();
+                while let Some((client, packet)) = held.poll_transmit(|client| listener.own(client).is_some())
+                {
+                    listener.socket.send(ClientId(client.0 - first), packet);
                 }
                 Ok(())
             })

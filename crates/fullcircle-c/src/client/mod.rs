@@ -17,12 +17,11 @@ use crate::error::{Failure, FcResult, Outcome, guard};
 use crate::handles::Registry;
 use crate::input::{self, FcInput};
 use crate::level::FcLevel;
-use crate::maths::{FcPoint, time};
+use crate::maths::{FcPoint, distance, time, unless_zero};
 use crate::memory::{FcFlag, Lent, Out, Tagged, array, optional_text, read, read_tagged, text};
 use crate::model::FcModels;
 use crate::packet::FcPacket;
 use crate::request::FcRequest;
-use crate::server::{distance, unless_zero};
 use crate::setting::FcSetting;
 
 static CLIENTS: Registry<Mutex<Held>> = Registry::new("client");

@@ -17,7 +17,7 @@ use crate::client::{FcClient, FcCorrections};
 use crate::error::{Failure, FcResult, Outcome, guard};
 use crate::handles::Registry;
 use crate::level::FcLevel;
-use crate::maths::{finite, time};
+use crate::maths::{distance, time, unless_zero};
 use crate::memory::{FcFlag, Lent, Out, Tagged, read_tagged};
 use crate::packet::FcPacket;
 use crate::quic::{FIRST_LISTENER_CLIENT, is_reachable};
@@ -29,19 +29,36 @@ static SERVERS: Registry<Mutex<Held>> = Registry::new("server");
 pub const FC_LOCAL_CLIENT: u64 = u64::MAX;
 const _: () = assert!(FC_LOCAL_CLIENT == ClientId::LOCAL.0);
 
-type Outbox = VecDeque<(ClientId, Packet)>;
-
 /// A server, and what it has lent to the caller.
-struct Held {
-    server: Server,
+pub struct Held {
+    pub server: Server,
     /// Packets that one transport has taken from the server for another.
-    outbox: Outbox,
+    outbox: VecDeque<(ClientId, Packet)>,
     last_tick_call: Duration,
     reached: Vec<u64>,
     packet: Lent,
     event: Lent,
     save: Lent,
     recording: Lent,
+}
+
+impl Held {
+    /// The next packet for one transport's clients. Those for other transports wait in the outbox.
+    pub fn poll_transmit(&mut self, is_own: impl Fn(ClientId) -> bool) -> Option<(ClientId, Packet)> {
+        if let Some(index) = self.outbox.iter().position(|&(client, _)| is_own(client)) {
+            return self.outbox.remove(index);
+        }
+        loop {
+            match self.server.poll_transmit()? {
+                (client, packet) if is_own(client) => return Some((client, packet)),
+                other => self.outbox.extend(is_reachable(other.0).then_some(other)),
+            }
+        }
+    }
+
+    pub fn drop_unreachable(&mut self) {
+        self.outbox.retain(|&(client, _)| is_reachable(client));
+    }
 }
 
 /// The one true world. In turn: hand it packets, poll its events, tick it until `FC_NONE`, and send its packets.
@@ -68,8 +85,8 @@ impl FcServer {
         }
     }
 
-    pub fn with_outbox(self, act: impl FnOnce(&mut Server, &mut Outbox) -> Outcome) -> Outcome {
-        SERVERS.with(self.id, |held| act(&mut held.server, &mut held.outbox))
+    pub fn with_held(self, act: impl FnOnce(&mut Held) -> Outcome) -> Outcome {
+        SERVERS.with(self.id, act)
     }
 
     fn call(self, act: impl FnOnce(&mut Server) -> Outcome) -> FcResult {
@@ -77,7 +94,7 @@ impl FcServer {
     }
 
     fn lend(self, act: impl FnOnce(&mut Held) -> Outcome) -> FcResult {
-        guard(|| SERVERS.with(self.id, act))
+        guard(|| self.with_held(act))
     }
 }
 
@@ -116,12 +133,6 @@ pub struct FcServerConfig {
 
 impl Tagged for FcServerConfig {}
 
-pub fn unless_zero<T: Default + PartialEq>(setting: &mut T, given: T) {
-    if given != T::default() {
-        *setting = given;
-    }
-}
-
 impl FcServerConfig {
     fn config(&self) -> Outcome<ServerConfig> {
         let mut config = ServerConfig::default();
@@ -144,13 +155,6 @@ impl FcServerConfig {
         let mut world = World::new(setting.get()?);
         world.set_threads(Threads::new(self.threads.max(1) as usize).map_err(Failure::argument)?);
         Ok(world)
-    }
-}
-
-pub fn distance(metres: f32, name: &str) -> Outcome<f64> {
-    match finite(metres, name)? >= 0.0 {
-        true => Ok(metres.into()),
-        false => Err(Failure::argument(format_args!("`{name}` is negative"))),
     }
 }
 
@@ -222,15 +226,8 @@ pub unsafe extern "C" fn fc_server_handle(
 pub unsafe extern "C" fn fc_server_poll_packet(server: FcServer, packet: *mut FcPacket) -> FcResult {
     server.lend(|held| {
         let out = Out::tagged(packet, "packet")?;
-        let is_callers = |client: ClientId| client.0 < FIRST_LISTENER_CLIENT;
-        let waiting = held.outbox.iter().position(|(client, _)| is_callers(*client));
-        let mut next = waiting.and_then(|index| held.outbox.remove(index));
-        let (client, packet) = loop {
-            match next.take().or_else(|| held.server.poll_transmit()).ok_or(Failure::NONE)? {
-                (client, packet) if is_callers(client) => break (client, packet),
-                other => held.outbox.extend(is_reachable(other.0).then_some(other)),
-            }
-        };
+        let (client, packet) =
+            held.poll_transmit(|client| client.0 < FIRST_LISTENER_CLIENT).ok_or(Failure::NONE)?;
         out.put(FcPacket::lend(client, packet, &mut held.packet))
     })
 }
