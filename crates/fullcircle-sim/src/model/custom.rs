@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{AnyModel, Model, Settings, Setup};
 use crate::DefError;
-use crate::check::{self, Checked, Under, count_in_range, require};
+use crate::check::{self, Checked, count_in_range, require};
 use crate::parts::{Boost, Fuel, Turret};
 use crate::vehicle::{BodyDef, DamageDef};
 
@@ -84,11 +84,8 @@ impl Models {
     pub const MOST: usize = 128;
 
     /// Adds a model, in the place of any that has its name.
-    pub fn with<M: CustomModel>(mut self) -> Self {
-        let build: Build =
-            Arc::new(|settings, setup| Ok(Arc::new(M::new(settings.read()?, setup).under("settings")?)));
-        self.0.insert(M::NAME, (M::VERSION, build));
-        self
+    pub fn with<M: CustomModel>(self) -> Self {
+        self.with_builder(M::NAME, M::VERSION, |settings, setup| M::new(settings.read()?, setup))
     }
 
     /// As [`with`](Self::with), for a model that is only known as the program runs, such as a script. The arguments
@@ -100,7 +97,7 @@ impl Models {
         new: impl Fn(&Settings, &mut Setup) -> Result<M, DefError> + Send + Sync + 'static,
     ) -> Self {
         let build: Build =
-            Arc::new(move |settings, setup| Ok(Arc::new(new(settings, setup).under("settings")?)));
+            Arc::new(move |settings, setup| Ok(Arc::new(new(settings, setup).map_err(in_settings)?)));
         self.0.insert(name, (version, build));
         self
     }
@@ -132,6 +129,14 @@ impl Models {
     }
 }
 
+/// A model names only the setting that is wrong, and [`Settings::read`] names their table too.
+fn in_settings(error: DefError) -> DefError {
+    match error.field.split('.').next() {
+        Some("settings") => error,
+        _ => DefError::new(format_args!("settings.{}", error.field), error.problem),
+    }
+}
+
 impl Default for Models {
     fn default() -> Self {
         Self(BTreeMap::new()).with::<Boost>().with::<Fuel>().with::<Turret>()
@@ -147,5 +152,31 @@ impl fmt::Debug for Models {
 impl PartialEq for Models {
     fn eq(&self, other: &Self) -> bool {
         self.versions().eq(other.versions())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::character::CharacterDef;
+    use crate::{Definition, ModelDef};
+
+    #[test]
+    fn a_builder_that_reads_its_settings_names_their_table_once() {
+        let models =
+            Models::default().with_builder("tank", 1, |settings, setup| Fuel::new(settings.read()?, setup));
+        for (settings, field) in [
+            (json!({}), "parts.0.settings"),
+            (json!({ "lasts_s": "long" }), "parts.0.settings.lasts_s"),
+            (json!({ "lasts_s": 0 }), "parts.0.settings.lasts_s"),
+        ] {
+            let part =
+                PartDef { behaviour: "tank".into(), ..PartDef::new::<Fuel>("air", &settings).unwrap() };
+            let diver = CharacterDef { parts: vec![part], ..CharacterDef::default() };
+            let definition = Definition::new("diver", ModelDef::Character(diver.into()));
+            assert_eq!(definition.check_with(&models).unwrap_err().field, field);
+        }
     }
 }
