@@ -31,7 +31,7 @@ impl Layout {
         }
     }
 
-    pub(super) fn check(&self, most_axles: usize) -> Checked {
+    pub fn check(&self, most_axles: usize) -> Checked {
         self.body.check().under("body")?;
         self.power.as_ref().map_or(Ok(()), PowerDef::check)?;
         self.centre_differential.check().under("centre_differential")?;

@@ -21,13 +21,10 @@ use crate::prop::Prop;
 use crate::shape::Collider;
 use crate::state::{Field, Role};
 use crate::vehicle::{Bodywork, Equipment};
-use crate::{Definition, EntityId, Input, ModelDef, Schema, Vec3};
+use crate::{DefError, Definition, EntityId, Input, ModelDef, Schema, Vec3};
 
 /// The most fields that a kind's custom models have between them, so that a state fits a datagram.
 const MOST_CUSTOM_FIELDS: usize = 96;
-
-/// Fields that the step gives a custom vehicle. A part's own go under the part's name, so they cannot clash.
-const TAKEN: [&str; 7] = ["rest", "asleep", "carrier", "buttons", "made", "body_damage", "engine_damage"];
 
 /// The controls of one seat, as its models claim them.
 #[derive(Default)]
@@ -57,6 +54,7 @@ impl Kind {
             draft.add_part(index as u8, part).under_item(list, index)?;
         }
         let kind = draft.finish();
+        check_names(&kind.schema, list)?;
         if let ModelDef::Boat(_) = definition.model {
             let most = kind.hull().volume_below(kind.extent.maxs.y) * kind.chassis.watertight * WATER_DENSITY;
             let sinks = format_args!(
@@ -68,6 +66,18 @@ impl Kind {
     }
 }
 
+/// Fields are matched by name when a kind is redefined, so a custom model may not repeat one, or take one of the
+/// body's or the fittings'. `parts` is what the definition calls its list of them.
+fn check_names(schema: &Schema, parts: &str) -> Checked {
+    let mut names = BTreeSet::new();
+    let Some(field) = schema.fields().iter().find(|field| !names.insert(field.key())) else { return Ok(()) };
+    let taken = Err(DefError::new("behaviour", format_args!("the name of its field {field} is taken")));
+    match field.owner {
+        Some(part) => taken.under_item(parts, part.into()),
+        None => taken,
+    }
+}
+
 type BuiltIn = (Arc<dyn AnyModel>, Chassis);
 
 fn hidden<M: Model>((model, chassis): (M, Chassis)) -> BuiltIn {
@@ -75,6 +85,8 @@ fn hidden<M: Model>((model, chassis): (M, Chassis)) -> BuiltIn {
 }
 
 fn on_wheels(layout: Layout) -> Checked<BuiltIn> {
+    // Each size checks it too, but would give its own limit as the most that there can be.
+    layout.check(MAX_AXLES)?;
     Ok(match layout.axles.len() {
         1..=2 => hidden(Car::<1>::new(layout)?),
         3..=4 => hidden(Car::<2>::new(layout)?),
@@ -131,16 +143,13 @@ impl<'a> Draft<'a> {
             path: part.map_or_else(|| name.clone(), |(_, part)| format!("{name}/{}", part.name)),
         };
         let (registered, model) = self.models.build(behaviour, settings, &mut setup)?;
-        let (axes, mut names) = (model.controls().0.iter().flat_map(|axis| axis.fields()), BTreeSet::new());
-        names.extend(TAKEN.into_iter().filter(|_| part.is_none()).map(|name| (name, None, None)));
-        for field in model.declare().into_iter().map(|(field, _)| field).chain(axes) {
-            field.check()?;
-            require(
-                names.insert(field.key()),
-                "behaviour",
-                format_args!("the name of its field {field} is taken"),
-            )?;
-        }
+        let axes = model.controls().0.iter().flat_map(|axis| axis.fields());
+        model
+            .declare()
+            .into_iter()
+            .map(|(field, _)| field)
+            .chain(axes)
+            .try_for_each(|field| field.check())?;
         self.add(model, Some(registered), part)?;
         let custom = self.modules.iter().filter(|module| module.registered.is_some());
         let fits = custom.map(|module| module.fields.len()).sum::<usize>() <= MOST_CUSTOM_FIELDS;
@@ -244,5 +253,60 @@ impl<'a> Draft<'a> {
             wanted: products,
             products: Vec::new(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Shape;
+    use crate::car::CarDef;
+    use crate::model::{CustomDef, Fields, TickContext};
+    use crate::vehicle::{BodyDef, RampDef};
+
+    struct OneField(Field);
+
+    impl Model for OneField {
+        type State = i32;
+        type Tick = ();
+        type Controls = ();
+
+        fn initial(&self) -> i32 {
+            0
+        }
+
+        fn fields(&self, value: &mut i32, fields: &mut impl Fields) {
+            fields.whole(self.0, value);
+        }
+
+        fn begin(&self, _: &mut i32, (): (), _: &TickContext) {}
+
+        fn is_settled(&self, _: &i32, (): &()) -> bool {
+            true
+        }
+    }
+
+    #[test]
+    fn a_custom_vehicle_cannot_name_a_field_as_its_body_or_its_ramp_does() {
+        let ramp = RampDef { width_m: 1.0, length_m: 1.0, travel_s: 1.0, ..RampDef::default() };
+        let body = BodyDef { ramp: Some(ramp), ..BodyDef::new(200.0, 0.5, vec![Shape::default().into()]) };
+        let def = CustomDef { behaviour: "one".into(), body, ..CustomDef::default() };
+        let barge = Definition::new("barge", ModelDef::Custom(def.into()));
+        let declaring = |field: Field| {
+            barge.check_with(&Models::default().with_builder("one", 1, move |_, _| Ok(OneField(field))))
+        };
+        let named = |name: &'static str| Field::whole(name, "", 0, 1);
+        declaring(named("hatch")).unwrap();
+        for field in [named("ramp"), named("velocity").of_part(1), named("body_damage")] {
+            assert_eq!(declaring(field).unwrap_err().field, "behaviour", "{field}");
+        }
+    }
+
+    #[test]
+    fn a_car_with_one_axle_is_told_how_many_it_can_have() {
+        let mut car: CarDef = serde_json::from_str(include_str!("../platform/car.json")).unwrap();
+        car.axles.truncate(1);
+        let error = Definition::new("car", ModelDef::Car(car.into())).check().unwrap_err();
+        assert!(error.field == "axles" && error.problem.ends_with("give 2 to 16"), "{error}");
     }
 }
