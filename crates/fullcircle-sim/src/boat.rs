@@ -11,7 +11,7 @@ use crate::model::{Forces, Model, Strike, TickContext};
 use crate::state::{Field, Fields};
 use crate::step::Frame;
 use crate::vehicle::{
-    BodyDef, Damage, DamageDef, Deflection, Frailty, Propeller, PropellerDef, Spool, WingDef, Wings,
+    BodyDef, Bodywork, Damage, DamageDef, Deflection, Propeller, PropellerDef, Spool, WingDef, Wings,
 };
 use crate::{Kind, ModelDef, State, Vec3};
 
@@ -90,13 +90,12 @@ impl BoatSignals {
 }
 
 pub(crate) struct Boat {
-    body: BodyDef,
+    bodywork: Bodywork,
     helm: HelmDef,
     propeller: Propeller,
     fins: Wings,
     /// For each fin and its twin, whether it steers.
     steers: Vec<bool>,
-    frailty: Frailty,
 }
 
 #[derive(Clone, Default)]
@@ -119,17 +118,16 @@ pub(crate) struct BoatTick {
 impl Boat {
     pub fn new(def: &BoatDef) -> Checked<(Self, Chassis)> {
         let body = &def.body;
-        let chassis = body.check().and_then(|()| body.chassis(Vec::new())).under("body")?;
+        let (bodywork, chassis) = Bodywork::new(body, def.damage)?;
         in_range("helm.swivel_deg", def.helm.swivel_deg, 0.0..=90.0)?;
         in_range("helm.travel_s", def.helm.travel_s, 0.05..=30.0)?;
         let twins = def.fins.iter().flat_map(|fin| vec![fin.rudder > 0.0; 1 + usize::from(fin.mirrored)]);
         let boat = Self {
-            body: body.clone(),
+            bodywork,
             helm: def.helm,
             propeller: Propeller::new(&def.propeller, body, WATER_DENSITY).under("propeller")?,
             fins: Wings::new("fins", &def.fins, body, WATER_DENSITY)?,
             steers: twins.collect(),
-            frailty: Frailty::new(def.damage, body.mass_kg, chassis.width())?,
         };
         Ok((boat, chassis))
     }
@@ -156,7 +154,7 @@ impl Model for Boat {
 
     fn begin(&self, state: &mut BoatState, controls: BoatControls, context: &TickContext) -> BoatTick {
         let frame = Frame::of(&context.motions[context.own]);
-        let health = state.damage.engine_power(&self.frailty, state.spool.0 != 0.0, context);
+        let health = state.damage.engine_power(&self.bodywork.frailty, state.spool.0 != 0.0, context);
         state.helm = move_towards(state.helm, controls.steer, context.seconds / self.helm.travel_s);
         self.propeller.follow(&mut state.spool, health.map_or(0.0, |_| controls.throttle), context.seconds);
 
@@ -193,12 +191,12 @@ impl Model for Boat {
         let frame = Frame::of(body);
         let deflection = Deflection { turn: Vec3::Y * state.helm, flaps: 0.0 };
         let [force, torque] = self.fins.load(&frame, deflection, |fin| tick.flows[fin]);
-        let drag = self.body.drag(frame.velocity) * state.damage.drag();
+        let drag = self.bodywork.drag(frame.velocity, &state.damage);
         frame.push(body, [tick.drive[0] + force + drag, tick.drive[1] + torque], tick.seconds);
     }
 
     fn strike(&self, state: &mut BoatState, strike: Strike) {
-        state.damage.take(&self.frailty, strike);
+        self.bodywork.strike(&mut state.damage, strike);
     }
 
     fn is_settled(&self, _: &BoatState, tick: &BoatTick) -> bool {

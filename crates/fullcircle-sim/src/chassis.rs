@@ -82,6 +82,11 @@ impl Chassis {
         Collider::extent(&self.colliders).extents().x
     }
 
+    /// The moments about its own X, Y and Z.
+    pub fn inertia(&self) -> Vec3 {
+        self.gyration.diagonal() * self.mass
+    }
+
     /// Inverted before the mass comes in, so that no determinant overflows.
     pub fn inverse_inertia(&self) -> Mat3 {
         self.gyration.inverse() * (1.0 / self.mass)

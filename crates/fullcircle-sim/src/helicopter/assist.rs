@@ -85,8 +85,7 @@ impl Helicopter {
 
         // The disc must cancel what the tail does, and the body must lean against what that leaves over.
         let tail = Vec3::X * (self.tail_thrust(pedals, share) + self.tail.damping(frame, share));
-        let (weight, authority) =
-            (self.body.mass_kg * GRAVITY, self.authority(state.thrust, share).at_least(1.0));
+        let (weight, authority) = (self.mass * GRAVITY, self.authority(state.thrust, share).at_least(1.0));
         let upset = fins + self.tail.arm.cross(tail) + self.rotor.arm.cross(Vec3::Y * state.thrust);
         let trim = -upset.cross(Vec3::Y) / authority;
         let up = frame.to_body((Vec3::Y + lean).normalize()) - trim - tail / state.thrust.at_least(weight);
@@ -105,9 +104,9 @@ impl Helicopter {
         (frame, context): (&Frame, &TickContext),
     ) -> f32 {
         let [low, high] = self.rotor.pitches;
-        let (share, gain) =
-            (state.rotor_speed / self.rotor.speed, self.body.mass_kg / self.rotor.thrust_slope());
-        let height = context.clearance.map_or(FLARE, |height| height - self.body.centre_of_mass_height_m);
+        let (share, gain) = (state.rotor_speed / self.rotor.speed, self.mass / self.rotor.thrust_slope());
+        let height =
+            context.clearance.map_or(FLARE, |height| height - self.bodywork.def.centre_of_mass_height_m);
         let steepest = TOUCHDOWN + (5.0 - TOUCHDOWN) * ramp(height, 1.0, FLARE);
         let wanted =
             if lever < 0.0 { lever * assist.climb_m_s.at_most(steepest) } else { lever * assist.climb_m_s };

@@ -7,8 +7,9 @@ mod signals;
 pub use assist::AssistDef;
 use rotor::{Rotor, TailRotor};
 pub use rotor::{RotorDef, TailRotorDef};
-use serde::{Deserialize, Serialize};
 pub use signals::HelicopterSignals;
+
+use serde::{Deserialize, Serialize};
 
 use crate::chassis::Chassis;
 use crate::check::{Checked, Under, in_range, require};
@@ -17,7 +18,7 @@ use crate::float::{Limit, move_towards};
 use crate::model::{Forces, Model, Strike, TickContext};
 use crate::state::{Field, Fields};
 use crate::step::Frame;
-use crate::vehicle::{AIR_DENSITY, BodyDef, Damage, DamageDef, Deflection, Frailty, WingDef, Wings};
+use crate::vehicle::{AIR_DENSITY, BodyDef, Bodywork, Damage, DamageDef, Deflection, WingDef, Wings};
 use crate::{GRAVITY, Vec3};
 
 /// The governor closes the gap to its speed over about this many seconds.
@@ -94,14 +95,14 @@ controls! {
 }
 
 pub(crate) struct Helicopter {
-    body: BodyDef,
+    bodywork: Bodywork,
+    mass: f32,
     broadside_area: f32,
     engine: TurbineDef,
     rotor: Rotor,
     tail: TailRotor,
     fins: Wings,
     assist: Option<AssistDef>,
-    frailty: Frailty,
     /// About the body's axes.
     inertia: Vec3,
 }
@@ -141,7 +142,7 @@ struct Sticks {
 impl Helicopter {
     pub fn new(def: &HelicopterDef) -> Checked<(Self, Chassis)> {
         let body = &def.body;
-        let mut chassis = body.check().and_then(|()| body.chassis(Vec::new())).under("body")?;
+        let (bodywork, mut chassis) = Bodywork::new(body, def.damage)?;
         in_range("broadside_area_m2", def.broadside_area_m2, 0.0..=body.mass_kg / 10.0)?;
         in_range("engine.power_kw", def.engine.power_kw, 0.1..=2.0 * body.mass_kg)?;
         in_range("engine.start_s", def.engine.start_s, 0.1..=60.0)?;
@@ -155,17 +156,16 @@ impl Helicopter {
         def.laden_mass_kg
             .map_or(Ok(()), |mass| in_range("laden_mass_kg", mass, body.mass_kg..=4.0 * body.mass_kg))?;
         chassis.altimeter = (2.0 * rotor.radius).at_least(15.0);
-        let gyration = chassis.gyration;
         let helicopter = Self {
-            body: body.clone(),
+            bodywork,
+            mass: body.mass_kg,
             broadside_area: def.broadside_area_m2,
             engine: def.engine,
             rotor,
             tail: TailRotor::new(&def.tail_rotor, body).under("tail_rotor")?,
             fins: Wings::new("fins", &def.fins, body, AIR_DENSITY)?,
             assist: def.assist,
-            frailty: Frailty::new(def.damage, body.mass_kg, chassis.width())?,
-            inertia: Vec3::new(gyration.x_axis.x, gyration.y_axis.y, gyration.z_axis.z) * body.mass_kg,
+            inertia: chassis.inertia(),
         };
         Ok((helicopter, chassis))
     }
@@ -177,7 +177,7 @@ impl Helicopter {
 
     /// The torque for each radian that the disc tilts.
     fn authority(&self, thrust: f32, share: f32) -> f32 {
-        (thrust + HUB_STIFFNESS * self.body.mass_kg * GRAVITY * share * share) * self.rotor.arm.y
+        (thrust + HUB_STIFFNESS * self.mass * GRAVITY * share * share) * self.rotor.arm.y
     }
 
     /// Returns the most torque that the engine has in this tick.
@@ -187,7 +187,7 @@ impl Helicopter {
         controls: &HelicopterControls,
         context: &TickContext,
     ) -> f32 {
-        let health = state.damage.engine_power(&self.frailty, state.running == 1, context);
+        let health = state.damage.engine_power(&self.bodywork.frailty, state.running == 1, context);
         let is_assisted = self.assist.is_some() && !controls.unassisted;
         if controls.stop_engine || health.is_none() || (controls.land && context.is_touching) {
             state.running = 0;
@@ -271,7 +271,7 @@ impl Model for Helicopter {
             && (state.rotor_speed - rotor.speed * state.spooled).abs() < 0.002 * rotor.speed * state.spooled + 1e-4
             // A hover can be perfectly still, and is not rest.
             && (context.is_touching || state.running == 0)
-            && lift.thrust < 0.3 * self.body.mass_kg * GRAVITY
+            && lift.thrust < 0.3 * self.mass * GRAVITY
             && controls.collective <= 0.0;
         let load = [main + tail, rotor.arm.cross(main) + self.tail.arm.cross(tail) + hub];
         HelicopterTick { own: context.own, seconds: context.substep_seconds, load, is_steady }
@@ -283,12 +283,12 @@ impl Model for Helicopter {
         let [force, torque] = self.fins.load_in_still_air(&frame, Deflection::default());
         let across = frame.velocity.with_z(0.0);
         let broadside = across * (-0.5 * AIR_DENSITY * self.broadside_area * frame.velocity.length());
-        let drag = self.body.drag(frame.velocity) * state.damage.drag() + broadside;
+        let drag = self.bodywork.drag(frame.velocity, &state.damage) + broadside;
         frame.push(body, [tick.load[0] + force + drag, tick.load[1] + torque], tick.seconds);
     }
 
     fn strike(&self, state: &mut HelicopterState, strike: Strike) {
-        state.damage.take(&self.frailty, strike);
+        self.bodywork.strike(&mut state.damage, strike);
     }
 
     fn is_settled(&self, _: &HelicopterState, tick: &HelicopterTick) -> bool {

@@ -112,7 +112,7 @@ impl<'a> Draft<'a> {
             ModelDef::Projectile(def) => hidden(Projectile::new(def)?),
             ModelDef::Character(def) => hidden(Character::new(def)?),
             ModelDef::Mover(def) => hidden(Mover::new(def)?),
-            ModelDef::Custom(def) => hidden(Bodywork::new(def)?),
+            ModelDef::Custom(def) => hidden(Bodywork::new(&def.body, def.damage)?),
         };
         let (axes, buttons) = model.controls();
         let is_driven = definition.model.body().is_some() || axes.len() + buttons.len() > 0;

@@ -154,7 +154,7 @@ impl Kind {
 
     /// Its moments of inertia about its own X, Y and Z, in kg m².
     pub fn inertia(&self) -> Vec3 {
-        self.chassis.gyration.diagonal() * self.chassis.mass
+        self.chassis.inertia()
     }
 
     /// The farthest that any part of it reaches from its centre of mass, in metres.

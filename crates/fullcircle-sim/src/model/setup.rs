@@ -50,7 +50,7 @@ impl Setup<'_> {
 
     /// Its moments of inertia about its own X, Y and Z, in kg m².
     pub fn inertia(&self) -> Vec3 {
-        self.chassis.gyration.diagonal() * self.chassis.mass
+        self.chassis.inertia()
     }
 
     /// Passes a setting that is within a range, and refuses any other by name.

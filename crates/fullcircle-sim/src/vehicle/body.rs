@@ -160,25 +160,7 @@ pub struct InertiaDef {
 impl BodyDef {
     /// Bodywork with one seat, no drag and no fittings. It sinks.
     pub fn new(mass_kg: f32, centre_of_mass_height_m: f32, shapes: Vec<PlacedShape>) -> Self {
-        Self {
-            mass_kg,
-            centre_of_mass_height_m,
-            inertia_kg_m2: None,
-            drag_area_m2: 0.0,
-            friction: 0.4,
-            restitution: 0.1,
-            layers: Layers::default(),
-            shapes,
-            watertight: leaky(),
-            intake_m: None,
-            seats: one_seat(),
-            couplings: Vec::new(),
-            tow_eyes_m: Vec::new(),
-            drawbar_m: None,
-            ramp: None,
-            parts: Vec::new(),
-            look: None,
-        }
+        Self { mass_kg, centre_of_mass_height_m, shapes, friction: 0.4, restitution: 0.1, ..Self::default() }
     }
 
     pub(crate) fn check(&self) -> Checked {

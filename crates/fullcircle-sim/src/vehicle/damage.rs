@@ -2,12 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::BodyDef;
 use crate::Vec3;
-use crate::chassis::Chassis;
 use crate::check::{Checked, Under, all_in_range, in_range};
 use crate::float::{Limit, ramp};
-use crate::model::{CustomDef, Forces, Model, Strike, TickContext};
+use crate::model::{Strike, TickContext};
 use crate::state::{Field, Fields};
 
 /// The engine takes the whole of a blow within the first of these distances, and none past the
@@ -49,7 +47,7 @@ fn usual_hit_points() -> f32 {
 impl DamageDef {
     /// With the engine in the middle, and 100 hit points.
     pub fn new(free_m_s: f32, wreck_m_s: f32) -> Self {
-        Self { free_m_s, wreck_m_s, engine_at_m: [0.0; 2], hit_points: usual_hit_points() }
+        Self { free_m_s, wreck_m_s, ..Self::default() }
     }
 }
 
@@ -124,61 +122,11 @@ impl Damage {
         Some(self.engine_health() * context.engine_share).filter(|&share| share > 0.0 && !context.is_wreck)
     }
 
-    fn engine_health(&self) -> f32 {
+    pub fn engine_health(&self) -> f32 {
         if self.engine < 1.0 { 1.0 - 0.7 * self.engine } else { 0.0 }
     }
 
     pub fn drag(&self) -> f32 {
         1.0 + self.body
-    }
-}
-
-/// The drag and the damage that a custom vehicle gets with its body.
-pub(crate) struct Bodywork {
-    body: BodyDef,
-    frailty: Frailty,
-}
-
-impl Bodywork {
-    pub fn new(CustomDef { body, damage, .. }: &CustomDef) -> Checked<(Self, Chassis)> {
-        let chassis = body.check().and_then(|()| body.chassis(Vec::new())).under("body")?;
-        Ok((
-            Self { body: body.clone(), frailty: Frailty::new(*damage, body.mass_kg, chassis.width())? },
-            chassis,
-        ))
-    }
-}
-
-impl Model for Bodywork {
-    type State = Damage;
-    type Tick = ();
-    type Controls = ();
-
-    fn initial(&self) -> Damage {
-        Damage::default()
-    }
-
-    fn fields(&self, damage: &mut Damage, fields: &mut impl Fields) {
-        damage.fields(fields);
-    }
-
-    fn begin(&self, damage: &mut Damage, (): (), context: &TickContext) {
-        damage.engine_power(&self.frailty, context.effort > 0.0, context);
-    }
-
-    fn substep(&self, damage: &mut Damage, (): &mut (), forces: &mut Forces) {
-        forces.push(self.body.drag(forces.velocity()) * damage.drag());
-    }
-
-    fn strike(&self, damage: &mut Damage, strike: Strike) {
-        damage.take(&self.frailty, strike);
-    }
-
-    fn is_settled(&self, _: &Damage, (): &()) -> bool {
-        true
-    }
-
-    fn engine_share(&self, damage: &Damage) -> f32 {
-        damage.engine_health()
     }
 }

@@ -1,6 +1,7 @@
 //! The parts that several sorts of vehicle share.
 
 mod body;
+mod bodywork;
 mod damage;
 mod equipment;
 mod propeller;
@@ -8,8 +9,9 @@ mod ramp;
 mod wing;
 
 pub use body::{BodyDef, InertiaDef, Look, SeatDef};
+pub(crate) use bodywork::Bodywork;
 pub use damage::DamageDef;
-pub(crate) use damage::{Bodywork, Damage, Frailty};
+pub(crate) use damage::{Damage, Frailty};
 pub use equipment::Equipment;
 pub use propeller::PropellerDef;
 pub(crate) use propeller::{Propeller, Spool};
