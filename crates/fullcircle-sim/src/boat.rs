@@ -106,8 +106,6 @@ pub(crate) struct BoatState {
 }
 
 pub(crate) struct BoatTick {
-    own: usize,
-    seconds: f32,
     /// The propellers' force and torque, in the body's axes.
     drive: [Vec3; 2],
     /// For each fin, how much of it is wet and how the water flows there.
@@ -183,16 +181,16 @@ impl Model for Boat {
             *slot = (wet, flow + Vec3::Z * (wash * f32::from(steers)));
         }
         let is_idle = state.spool.0 == 0.0 && state.helm == controls.steer;
-        BoatTick { own: context.own, seconds: context.substep_seconds, drive, flows, is_idle }
+        BoatTick { drive, flows, is_idle }
     }
 
     fn substep(&self, state: &mut BoatState, tick: &mut BoatTick, forces: &mut Forces) {
-        let body = &mut forces.motions[tick.own];
+        let body = &mut forces.motions[forces.own];
         let frame = Frame::of(body);
         let deflection = Deflection { turn: Vec3::Y * state.helm, flaps: 0.0 };
         let [force, torque] = self.fins.load(&frame, deflection, |fin| tick.flows[fin]);
         let drag = self.bodywork.drag(frame.velocity, &state.damage);
-        frame.push(body, [tick.drive[0] + force + drag, tick.drive[1] + torque], tick.seconds);
+        frame.push(body, [tick.drive[0] + force + drag, tick.drive[1] + torque], forces.seconds);
     }
 
     fn strike(&self, state: &mut BoatState, strike: Strike) {

@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use crate::Vec3;
+
 /// A definition or level that cannot work: which field, what is wrong, and what would do.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{field}: {problem}")]
@@ -70,4 +72,9 @@ pub(crate) fn require(holds: bool, field: &str, problem: impl Display) -> Checke
 pub(crate) fn name(field: &str, name: &str) -> Checked {
     let printable = (1..=128).contains(&name.len()) && !name.chars().any(char::is_control);
     require(printable, field, "use 1 to 128 bytes of printable text")
+}
+
+/// A place in a body, in metres.
+pub(crate) fn place(field: &str, place: [f32; 3]) -> Checked<Vec3> {
+    all_in_range(field, &place, -500.0..=500.0).map(|()| place.into())
 }

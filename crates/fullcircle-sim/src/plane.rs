@@ -112,8 +112,6 @@ pub(crate) struct PlaneState {
 
 pub(crate) struct PlaneTick {
     gear: <Gear as Model>::Tick,
-    own: usize,
-    seconds: f32,
     /// The propellers' force and torque, in the body's axes.
     drive: [Vec3; 2],
     is_idle: bool,
@@ -185,15 +183,15 @@ impl Model for Plane {
         });
         let wheels = CarControls { steer: controls.yaw, brake: controls.brake, ..CarControls::default() };
         let gear = self.gear.begin_with(&mut state.gear, [wheels; 2], context);
-        PlaneTick { gear, own: context.own, seconds: context.substep_seconds, drive, is_idle }
+        PlaneTick { gear, drive, is_idle }
     }
 
     fn substep(&self, state: &mut PlaneState, tick: &mut PlaneTick, forces: &mut Forces) {
         self.gear.substep(&mut state.gear, &mut tick.gear, forces);
-        let body = &mut forces.motions[tick.own];
+        let body = &mut forces.motions[forces.own];
         let frame = Frame::of(body);
         let [force, torque] = self.wings.load_in_still_air(&frame, state.deflection);
-        frame.push(body, [tick.drive[0] + force, tick.drive[1] + torque], tick.seconds);
+        frame.push(body, [tick.drive[0] + force, tick.drive[1] + torque], forces.seconds);
     }
 
     fn strike(&self, state: &mut PlaneState, strike: Strike) {

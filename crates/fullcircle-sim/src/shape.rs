@@ -6,7 +6,7 @@ use parry3d::shape::SharedShape;
 use serde::{Deserialize, Serialize};
 
 use crate::angle::turn;
-use crate::check::{Checked, DefError, Under, all_in_range, count_in_range, in_range};
+use crate::check::{self, Checked, DefError, Under, all_in_range, count_in_range, in_range};
 use crate::{Quat, Vec3};
 
 const SIZES: std::ops::RangeInclusive<f32> = 0.01..=1000.0;
@@ -84,8 +84,7 @@ impl Shape {
 
 fn hull(points: &[[f32; 3]]) -> Checked<SharedShape> {
     count_in_range("points_m", points.len(), 4..=256)?;
-    all_in_range("points_m", points.as_flattened(), -500.0..=500.0)?;
-    let points: Vec<Vec3> = points.iter().copied().map(Vec3::from).collect();
+    let points = points.iter().map(|&point| check::place("points_m", point)).collect::<Checked<Vec<_>>>()?;
     let flat =
         || DefError::new("points_m", "the points enclose no volume; spread them 1 cm or more each way");
     if !has_volume(&points) {
@@ -165,8 +164,8 @@ impl Collider {
     pub fn build_all(shapes: &[PlacedShape]) -> Checked<Vec<Self>> {
         count_in_range("shapes", shapes.len(), 1..=32)?;
         let build = |placed: &PlacedShape| {
-            all_in_range("at_m", &placed.at_m, -500.0..=500.0)?;
-            let pose = Pose::from_parts(placed.at_m.into(), rotation_from_degrees(placed.rotation_deg)?);
+            let position = check::place("at_m", placed.at_m)?;
+            let pose = Pose::from_parts(position, rotation_from_degrees(placed.rotation_deg)?);
             Ok(Self { shape: placed.shape.build().under("shape")?, pose })
         };
         shapes.iter().enumerate().map(|(index, placed)| build(placed).under_item("shapes", index)).collect()

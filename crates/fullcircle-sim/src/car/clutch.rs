@@ -72,7 +72,7 @@ impl ClutchDef {
         let idle = engine_def.idle_rpm * RPM;
         let bite = match self.launch_rpm {
             None => 1.0,
-            Some(_) if !engine.is_running() => 0.0,
+            Some(_) if !engine.is_running => 0.0,
             Some(launch) => ramp(engine.speed, 1.1 * idle, launch * RPM).at_least(ramp(
                 shaft_speed,
                 1.2 * idle,

@@ -43,8 +43,7 @@ pub struct EngineDef {
 pub(super) struct EngineState {
     /// Radians a second.
     pub speed: f32,
-    /// 1 while it fires.
-    running: i32,
+    pub is_running: bool,
     /// Seconds until it catches, while the starter turns.
     cranking: f32,
 }
@@ -71,12 +70,8 @@ impl EngineState {
             const { Field::real("engine_speed", "rad/s", 6, 0.0, MAX_SPEED).watched(8) },
             &mut self.speed,
         );
-        fields.whole(const { Field::whole("engine_running", "", 0, 1).watched(0) }, &mut self.running);
+        fields.flag("engine_running", &mut self.is_running);
         fields.real(const { Field::real("engine_cranking", "s", 10, 0.0, 16.0) }, &mut self.cranking);
-    }
-
-    pub fn is_running(&self) -> bool {
-        self.running == 1
     }
 }
 
@@ -111,8 +106,8 @@ impl EngineDef {
 
     pub(super) fn ignite(&self, state: &mut EngineState, controls: &CarControls, seed: u64, seconds: f32) {
         let wants_start = controls.start_engine || (self.starts_on_throttle && controls.throttle > 0.0);
-        if controls.stop_engine || (state.is_running() && state.speed < STALL * self.idle_rpm * RPM) {
-            (state.running, state.cranking) = (0, 0.0);
+        if controls.stop_engine || (state.is_running && state.speed < STALL * self.idle_rpm * RPM) {
+            (state.is_running, state.cranking) = (false, 0.0);
         } else if state.cranking > 0.0 {
             state.cranking -= seconds;
             state.speed = state.speed.at_least(CRANKING * self.idle_rpm * RPM);
@@ -120,18 +115,18 @@ impl EngineDef {
             if state.cranking < seconds / 2.0 {
                 *state = EngineState {
                     speed: state.speed.at_least(self.idle_rpm * RPM),
-                    running: 1,
+                    is_running: true,
                     cranking: 0.0,
                 };
             }
-        } else if wants_start && !state.is_running() {
+        } else if wants_start && !state.is_running {
             state.cranking = mix(self.start_s[0], self.start_s[1], unit(seed)).at_least(seconds);
         }
     }
 
     pub(super) fn output(&self, state: &EngineState, throttle: f32, power: f32) -> EngineOutput {
         let drag = self.braking_nm * mix(0.3, 1.0, state.speed / (self.limit_rpm * RPM));
-        if !state.is_running() {
+        if !state.is_running {
             return EngineOutput { most: -drag, asked: -drag };
         }
         let most = self.full_torque(state.speed) * power;
@@ -149,7 +144,7 @@ impl EngineDef {
     }
 
     pub(super) fn is_settled(&self, state: &EngineState) -> bool {
-        let steady = if state.is_running() { self.idle_rpm * RPM } else { 0.0 };
+        let steady = if state.is_running { self.idle_rpm * RPM } else { 0.0 };
         state.cranking <= 0.0 && (state.speed - steady).abs() < 0.1 * self.idle_rpm * RPM
     }
 }

@@ -69,8 +69,6 @@ pub(crate) struct CarState<const GROUPS: usize> {
 }
 
 pub(crate) struct CarTick<const GROUPS: usize> {
-    own: usize,
-    seconds: f32,
     /// Cargo is sheltered, so its air moves with what it stands on.
     wind: Vec3,
     /// How far below the centre of mass the drag acts.
@@ -144,7 +142,7 @@ impl<const GROUPS: usize> Car<GROUPS> {
         }
 
         let drive = layout.power.as_ref().map_or(Drive::default(), |power| {
-            let health = state.damage.engine_power(&self.frailty, state.power.engine.is_running(), context);
+            let health = state.damage.engine_power(&self.frailty, state.power.engine.is_running, context);
             let speeds = WheelSpeeds {
                 turning: self.driveline.speed(&state.wheels),
                 rolling: speed / self.driveline.radius,
@@ -152,8 +150,6 @@ impl<const GROUPS: usize> Car<GROUPS> {
             power.begin(&mut state.power, [controls, last], health, speeds, context)
         });
         let mut tick = CarTick {
-            own: context.own,
-            seconds: context.substep_seconds,
             wind,
             // On the ground it shifts no load between the axles, as for a body with no pitching moment.
             drag_below: f32::from(context.hits.iter().any(Option::is_some))
@@ -181,7 +177,7 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
     }
 
     fn effort(&self, state: &Self::State, controls: CarControls) -> f32 {
-        if self.layout.power.is_some() && state.power.engine.is_running() { controls.throttle } else { 0.0 }
+        if self.layout.power.is_some() && state.power.engine.is_running { controls.throttle } else { 0.0 }
     }
 
     fn braking(&self, controls: CarControls) -> f32 {
@@ -228,19 +224,19 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
     }
 
     fn substep(&self, state: &mut Self::State, tick: &mut Self::Tick, forces: &mut Forces) {
-        let motions = &mut *forces.motions;
-        let body = &mut motions[tick.own];
+        let (motions, own, seconds) = (&mut *forces.motions, forces.own, forces.seconds);
+        let body = &mut motions[own];
         let frame = Frame::of(body);
-        let drag = self.layout.body.drag(body.velocity - tick.wind) * (state.damage.drag() * tick.seconds);
+        let drag = self.layout.body.drag(body.velocity - tick.wind) * (state.damage.drag() * seconds);
         body.apply(drag, drag.cross(frame.axes()[1] * tick.drag_below));
 
         let mut rolling = [wheels::Rolling::default(); GROUPS];
         for (group, wheels) in self.wheels.iter().enumerate() {
             let (state, on_ground) = (&mut state.wheels[group], &mut tick.wheels[group]);
-            rolling[group] = wheels.substep(state, on_ground, motions, (tick.own, &frame), tick.seconds);
+            rolling[group] = wheels.substep(state, on_ground, motions, (own, &frame), seconds);
         }
         let engine = self.layout.power.as_ref().map(|power| (&power.engine, &mut state.power.engine));
-        self.driveline.substep(engine, &mut state.wheels, &tick.engagement, &rolling, tick.seconds);
+        self.driveline.substep(engine, &mut state.wheels, &tick.engagement, &rolling, seconds);
     }
 
     fn strike(&self, state: &mut Self::State, strike: Strike) {

@@ -111,7 +111,7 @@ pub(crate) struct Helicopter {
 pub(crate) struct HelicopterState {
     /// Radians a second.
     rotor_speed: f32,
-    running: i32,
+    is_running: bool,
     /// The share of its power that the engine has spun up to.
     spooled: f32,
     /// What the engine and the rotor gave in the last tick, which the assist allows for.
@@ -123,8 +123,6 @@ pub(crate) struct HelicopterState {
 }
 
 pub(crate) struct HelicopterTick {
-    own: usize,
-    seconds: f32,
     /// Of both rotors, in the body's axes.
     load: [Vec3; 2],
     is_steady: bool,
@@ -187,15 +185,15 @@ impl Helicopter {
         controls: &HelicopterControls,
         context: &TickContext,
     ) -> f32 {
-        let health = state.damage.engine_power(&self.bodywork.frailty, state.running == 1, context);
+        let health = state.damage.engine_power(&self.bodywork.frailty, state.is_running, context);
         let is_assisted = self.assist.is_some() && !controls.unassisted;
         if controls.stop_engine || health.is_none() || (controls.land && context.is_touching) {
-            state.running = 0;
+            state.is_running = false;
         } else if controls.start_engine || (is_assisted && controls.collective > 0.2 && !controls.land) {
-            state.running = 1;
+            state.is_running = true;
         }
-        let step = context.seconds / if state.running == 1 { self.engine.start_s } else { 1.0 };
-        state.spooled = move_towards(state.spooled, state.running as f32, step);
+        let step = context.seconds / if state.is_running { self.engine.start_s } else { 1.0 };
+        state.spooled = move_towards(state.spooled, f32::from(state.is_running), step);
         1e3 * self.engine.power_kw / self.rotor.speed * state.spooled * health.unwrap_or(0.0)
     }
 }
@@ -223,7 +221,7 @@ impl Model for Helicopter {
             const { Field::real("rotor_speed", "rad/s", 12, 0.0, 2048.0).watched(9) },
             &mut state.rotor_speed,
         );
-        fields.whole(const { Field::whole("engine_running", "", 0, 1).watched(0) }, &mut state.running);
+        fields.flag("engine_running", &mut state.is_running);
         fields.real(const { Field::real("engine_spooled", "", 14, 0.0, 1.0) }, &mut state.spooled);
         fields
             .real(const { Field::real("engine_torque", "N m", 0, 0.0, 16e6).watched(10) }, &mut state.torque);
@@ -260,31 +258,31 @@ impl Model for Helicopter {
         state.thrust = lift.thrust;
         // It cannot hold the rotor back, so with the engine off the air can keep it turning.
         state.torque = (needed + (rotor.speed - speed) * rotor.inertia / GOVERNOR).within(0.0, available);
-        let is_braked = state.running == 0 && (context.is_touching || context.is_drowned);
+        let is_braked = !state.is_running && (context.is_touching || context.is_drowned);
         let slowing = f32::from(is_braked) * rotor.speed / BRAKE_TIME;
         state.rotor_speed = (speed + ((state.torque - needed) / rotor.inertia - slowing) * context.seconds)
             .within(0.0, 1.5 * rotor.speed);
 
         let (main, tail) = (axis * lift.thrust, Vec3::X * (tail_thrust + self.tail.damping(&frame, share)));
         let hub = Vec3::Y.cross(tilt) * self.authority(0.0, share) - Vec3::Y * (rotor.sense * state.torque);
-        let is_steady = state.spooled == state.running as f32
+        let is_steady = state.spooled == f32::from(state.is_running)
             && (state.rotor_speed - rotor.speed * state.spooled).abs() < 0.002 * rotor.speed * state.spooled + 1e-4
             // A hover can be perfectly still, and is not rest.
-            && (context.is_touching || state.running == 0)
+            && (context.is_touching || !state.is_running)
             && lift.thrust < 0.3 * self.mass * GRAVITY
             && controls.collective <= 0.0;
         let load = [main + tail, rotor.arm.cross(main) + self.tail.arm.cross(tail) + hub];
-        HelicopterTick { own: context.own, seconds: context.substep_seconds, load, is_steady }
+        HelicopterTick { load, is_steady }
     }
 
     fn substep(&self, state: &mut HelicopterState, tick: &mut HelicopterTick, forces: &mut Forces) {
-        let body = &mut forces.motions[tick.own];
+        let body = &mut forces.motions[forces.own];
         let frame = Frame::of(body);
         let [force, torque] = self.fins.load_in_still_air(&frame, Deflection::default());
         let across = frame.velocity.with_z(0.0);
         let broadside = across * (-0.5 * AIR_DENSITY * self.broadside_area * frame.velocity.length());
         let drag = self.bodywork.drag(frame.velocity, &state.damage) + broadside;
-        frame.push(body, [tick.load[0] + force + drag, tick.load[1] + torque], tick.seconds);
+        frame.push(body, [tick.load[0] + force + drag, tick.load[1] + torque], forces.seconds);
     }
 
     fn strike(&self, state: &mut HelicopterState, strike: Strike) {

@@ -73,8 +73,7 @@ impl Kind {
     /// The seat that works the model whose field is at this place in the state, if that model has controls.
     #[doc(hidden)]
     pub fn seat_behind(&self, field: usize) -> Option<u8> {
-        let at = field.checked_sub(self.schema.models_at)?;
-        self.seat_of(self.modules.iter().find(|module| module.values.contains(&at))?)
+        self.seat_of(self.module_of(field)?)
     }
 
     /// The seat that works the first of its models that makes a kind, if that model has controls.
@@ -98,8 +97,7 @@ impl Kind {
 
     /// The custom model that declares the field at this place in the state.
     pub(crate) fn custom_model_of(&self, field: usize) -> Option<&'static str> {
-        let at = field.checked_sub(self.schema.models_at)?;
-        self.modules.iter().find(|module| module.values.contains(&at))?.registered
+        self.module_of(field)?.registered
     }
 
     /// A field's whole name, such as `wheel_spin[2]`, or `gun.yaw` for a field of the part called `gun`.
@@ -125,7 +123,11 @@ impl Kind {
 
     /// Whether one of its models declares the field at this place in the state.
     pub(crate) fn is_model_field(&self, field: usize) -> bool {
-        let count = self.modules.last().map_or(0, |last| last.values.end);
-        (self.schema.models_at..self.schema.models_at + count).contains(&field)
+        self.module_of(field).is_some()
+    }
+
+    fn module_of(&self, field: usize) -> Option<&Module> {
+        let at = field.checked_sub(self.schema.models_at)?;
+        self.modules.iter().find(|module| module.values.contains(&at))
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use crate::chassis::{Chassis, Probe};
-use crate::check::{Under, all_in_range, count_in_range, in_range};
+use crate::check::{self, Under, count_in_range, in_range};
 use crate::float::Limit;
 use crate::projectile::ProjectileDef;
 use crate::{DefError, Definition, ModelDef, Vec3};
@@ -65,7 +65,7 @@ impl Setup<'_> {
 
     /// A place as files give it, from the ground below the centre of mass, as an arm from that centre.
     pub fn arm(&self, setting: &str, place: [f32; 3]) -> Result<Vec3, DefError> {
-        all_in_range(setting, &place, -500.0..=500.0).map(|()| Vec3::from(place) - Vec3::Y * self.height)
+        Ok(check::place(setting, place)? - Vec3::Y * self.height)
     }
 
     /// Adds a ray that the step casts from an arm towards the entity's floor in every tick, as it does a
@@ -73,7 +73,7 @@ impl Setup<'_> {
     pub fn probe(&mut self, arm: Vec3, length: f32) -> Result<ProbeId, DefError> {
         let index = self.chassis.probes.len() - self.first_probe;
         count_in_range("probes", index + 1, 0..=64)?;
-        all_in_range("probes.arm", &arm.to_array(), -500.0..=500.0)?;
+        check::place("probes.arm", arm.into())?;
         in_range("probes.length", length, 0.01..=100.0)?;
         self.chassis.probes.push(Probe { origin: arm, length });
         Ok(ProbeId(index))

@@ -181,8 +181,7 @@ impl BodyDef {
 
     /// A place in the file, as an arm from the centre of mass.
     pub(crate) fn arm(&self, field: &str, place: [f32; 3]) -> Checked<Vec3> {
-        all_in_range(field, &place, -500.0..=500.0)?;
-        Ok(Vec3::from(place) - Vec3::Y * self.centre_of_mass_height_m)
+        Ok(check::place(field, place)? - Vec3::Y * self.centre_of_mass_height_m)
     }
 
     fn fittings(&self) -> Checked<Fittings> {
