@@ -4,8 +4,9 @@
 /// no literal of them outside this crate.
 ///
 /// Fields that are left out come from the base after `..`, or else from `Default`. A field that a file may leave out
-/// defaults as it does there. Any other is zero or empty, and [`Setting::new`](crate::Setting::new) names it if that
-/// cannot work.
+/// defaults as it does there. A [`Surface`](crate::level::Surface) is otherwise asphalt, and a [`Shape`](crate::Shape)
+/// is a cube of 1 m. Any other number is zero and any list is empty, and [`Setting::new`](crate::Setting::new) names
+/// it if that cannot work.
 ///
 /// ```
 /// use fullcircle_sim::level::{Surface, WaveDef};

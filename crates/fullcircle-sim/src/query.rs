@@ -14,6 +14,20 @@ use crate::{
 };
 
 /// A straight line from a point.
+///
+/// ```
+/// use fullcircle_sim::{DVec3, KindId, Ray, Setting, SettingDef, Vec3, World};
+/// # use fullcircle_assets::{builtin_level, presets};
+///
+/// let setting = Setting::new(SettingDef::new(builtin_level(), presets()))?;
+/// let start = setting.level().stand(&setting.kinds()[0], &setting.def().level.spawns[0]);
+/// let mut world = World::new(setting);
+/// let car = world.spawn(KindId(0), start)?;
+///
+/// let down = Ray::new(start.position + DVec3::Y * 3.0, Vec3::NEG_Y, 10.0)?;
+/// assert_eq!(world.cast_ray(&down, |_| true).and_then(|hit| hit.entity), Some(car));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ray {
     pub(crate) origin: DVec3,

@@ -49,6 +49,18 @@ impl fmt::Debug for Divergence {
 /// Each tick is stepped twice more, from the states alone and with every model built anew. That finds a model
 /// that reads a global, a clock or a hash map's order, or that remembers anything outside its fields. It runs
 /// on one machine, so it cannot find maths that differs between platforms.
+///
+/// ```
+/// use fullcircle_sim::{KindId, Setting, SettingDef, World, self_check};
+/// # use fullcircle_assets::{builtin_level, presets};
+///
+/// let setting = Setting::new(SettingDef::new(builtin_level(), presets()))?;
+/// let start = setting.level().stand(&setting.kinds()[0], &setting.def().level.spawns[0]);
+/// let mut world = World::new(setting);
+/// world.spawn(KindId(0), start)?;
+/// self_check(&mut world, 20, 1)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn self_check(world: &mut World, ticks: u64, seed: u64) -> Result<(), Box<Divergence>> {
     for tick in 0..ticks {
         let seats = world.entities().flat_map(|entity| {

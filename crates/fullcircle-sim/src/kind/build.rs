@@ -80,7 +80,7 @@ fn check_names(schema: &Schema, parts: &str) -> Checked {
 
 type BuiltIn = (Arc<dyn AnyModel>, Chassis);
 
-fn hidden<M: Model>((model, chassis): (M, Chassis)) -> BuiltIn {
+fn built_in<M: Model>((model, chassis): (M, Chassis)) -> BuiltIn {
     (Arc::new(model), chassis)
 }
 
@@ -88,9 +88,9 @@ fn on_wheels(layout: Layout) -> Checked<BuiltIn> {
     // Each size checks it too, but would give its own limit as the most that there can be.
     layout.check(MAX_AXLES)?;
     Ok(match layout.axles.len() {
-        1..=2 => hidden(Car::<1>::new(layout)?),
-        3..=4 => hidden(Car::<2>::new(layout)?),
-        _ => hidden(Car::<{ MAX_AXLES / 2 }>::new(layout)?),
+        1..=2 => built_in(Car::<1>::new(layout)?),
+        3..=4 => built_in(Car::<2>::new(layout)?),
+        _ => built_in(Car::<{ MAX_AXLES / 2 }>::new(layout)?),
     })
 }
 
@@ -104,15 +104,15 @@ impl<'a> Draft<'a> {
                 on_wheels(def.layout())?
             }
             ModelDef::Tracked(def) => on_wheels(def.layout()?).map_err(TrackedDef::reword)?,
-            ModelDef::Helicopter(def) => hidden(Helicopter::new(def)?),
-            ModelDef::Plane(def) => hidden(Plane::new(def)?),
-            ModelDef::Boat(def) => hidden(Boat::new(def)?),
-            ModelDef::Prop(def) => hidden((Prop, def.chassis()?)),
-            ModelDef::Proxy(def) => hidden((Prop, def.proxy_chassis()?)),
-            ModelDef::Projectile(def) => hidden(Projectile::new(def)?),
-            ModelDef::Character(def) => hidden(Character::new(def)?),
-            ModelDef::Mover(def) => hidden(Mover::new(def)?),
-            ModelDef::Custom(def) => hidden(Bodywork::new(&def.body, def.damage)?),
+            ModelDef::Helicopter(def) => built_in(Helicopter::new(def)?),
+            ModelDef::Plane(def) => built_in(Plane::new(def)?),
+            ModelDef::Boat(def) => built_in(Boat::new(def)?),
+            ModelDef::Prop(def) => built_in((Prop, def.chassis()?)),
+            ModelDef::Proxy(def) => built_in((Prop, def.proxy_chassis()?)),
+            ModelDef::Projectile(def) => built_in(Projectile::new(def)?),
+            ModelDef::Character(def) => built_in(Character::new(def)?),
+            ModelDef::Mover(def) => built_in(Mover::new(def)?),
+            ModelDef::Custom(def) => built_in(Bodywork::new(&def.body, def.damage)?),
         };
         let (axes, buttons) = model.controls();
         let is_driven = definition.model.body().is_some() || axes.len() + buttons.len() > 0;

@@ -37,7 +37,7 @@ pub struct Kind {
     radius: f32,
     /// Built when it first meets water.
     hull: OnceLock<Hull>,
-    /// Its own model, and then any others.
+    /// Its own model first. A custom vehicle's bodywork comes next, and then any parts.
     pub(crate) modules: Arc<[Module]>,
     /// The kinds that its models make. The setting finds their ids.
     pub(crate) wanted: Vec<Wanted>,

@@ -43,9 +43,9 @@
 //! impl CustomModel for Balloon {
 //!     const NAME: &str = "balloon";
 //!     const VERSION: u32 = 1;
-//!     type Settings = std::collections::BTreeMap<String, f32>;
+//!     type Settings = ();
 //!
-//!     fn new(_: Self::Settings, setup: &mut Setup) -> Result<Self, DefError> {
+//!     fn new((): (), setup: &mut Setup) -> Result<Self, DefError> {
 //!         Ok(Self { lift_n: 15.0 * setup.mass() })
 //!     }
 //! }

@@ -33,6 +33,7 @@ pub struct Fuel(FuelDef);
 
 impl Model for Fuel {
     type State = FuelState;
+    /// Whether it burns any.
     type Tick = bool;
     type Controls = ();
 

@@ -1,4 +1,16 @@
 //! The parts that are built in. They use nothing that a game's own [models](crate::model) cannot.
+//!
+//! ```
+//! use fullcircle_sim::def;
+//! use fullcircle_sim::model::PartDef;
+//! use fullcircle_sim::parts::{Fuel, FuelDef};
+//!
+//! let mut saloon = fullcircle_assets::preset("saloon").ok_or("no saloon")?;
+//! let tank = PartDef::new::<Fuel>("tank", &def!(FuelDef { lasts_s: 600.0 }))?;
+//! saloon.model.body_mut().ok_or("no body")?.parts.push(tank);
+//! saloon.check()?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod boost;
 mod fuel;
