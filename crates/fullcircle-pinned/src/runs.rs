@@ -44,13 +44,12 @@ pub const RUNS: &[Run] = &[
 
 const CROWD: u64 = 0xbc9cc7b6b76e123f;
 
-/// Two cars leave the grid, weave up through the gears, brake and pull the handbrake.
+/// Four cars pull away, weave up through the gears, brake and pull the handbrake.
 fn circuit() -> u64 {
     let mut world = World::new(Setting::new(builtin()).unwrap());
-    let setting = world.setting().clone();
-    for (index, spawn) in (0..4).zip(&setting.def().level.spawns) {
+    for (index, spawn) in (0..4).zip(world.setting().def().level.spawns.clone()) {
         let kind = KindId(index % 2);
-        world.spawn(kind, setting.level().stand(setting.kind(kind).unwrap(), spawn)).unwrap();
+        world.spawn(kind, standing(&world, kind, &spawn)).unwrap();
     }
     drive(&mut world, 15, |tick, car| {
         let weave = (((tick + 30 * car.0) % 120).abs_diff(60) as f32 - 30.0) / 128.0;
@@ -142,7 +141,7 @@ fn airfield() -> u64 {
     stand(&mut world, "helicopter", [-150.0, 0.0, 780.0]);
     let runway = world.setting().def().level.runways[0];
     let kind = world.setting().kind_named("plane").unwrap();
-    world.spawn(kind, world.level().stand(world.setting().kind(kind).unwrap(), &runway)).unwrap();
+    world.spawn(kind, standing(&world, kind, &runway)).unwrap();
     drive(&mut world, 24, |tick, id| match (tick, id.0) {
         (1000.., _) => flail(tick, id),
         (_, 1) => HelicopterControls { collective: 1.0, pitch: 0.5, ..HelicopterControls::default() }.into(),
@@ -182,13 +181,7 @@ fn gunnery() -> u64 {
         muzzle_m_s: 120.0,
         recoil: 1.0,
         rounds: Some(24),
-        shell: def!(ProjectileDef {
-            mass_kg: 8.0,
-            drag_per_m: 0.002,
-            damage: 30.0,
-            blast,
-            ..Default::default()
-        }),
+        shell: def!(ProjectileDef { mass_kg: 8.0, drag_per_m: 0.002, damage: 30.0, blast }),
     });
     let mut armed = def!(Definition { name: "armed".into(), ..preset("apc").unwrap() });
     armed.model.body_mut().unwrap().parts =
@@ -266,8 +259,11 @@ fn put(world: &mut World, name: &str, position: DVec3) {
 
 fn stand(world: &mut World, name: &str, at_m: [f64; 3]) -> EntityId {
     let kind = world.setting().kind_named(name).unwrap();
-    let place = world.level().stand(world.setting().kind(kind).unwrap(), &Spawn { at_m, heading_deg: 0.0 });
-    world.spawn(kind, place).unwrap()
+    world.spawn(kind, standing(world, kind, &Spawn { at_m, heading_deg: 0.0 })).unwrap()
+}
+
+fn standing(world: &World, kind: KindId, spawn: &Spawn) -> Body {
+    world.level().stand(world.setting().kind(kind).unwrap(), spawn)
 }
 
 fn builtin() -> SettingDef {
@@ -286,7 +282,7 @@ fn thrown_cars(def: SettingDef) -> World {
         let (kind, west) = (KindId(index % 2), [-125.0, -35.0, -20.0][usize::from(index / 6)]);
         let at_m = [west + 5.0 * f64::from(index % 3), 0.0, -20.0 + 6.0 * f64::from(index % 6 / 3)];
         let spawn = Spawn { at_m, heading_deg: 180.0 * share() };
-        let place = world.level().stand(world.setting().kind(kind).unwrap(), &spawn);
+        let place = standing(&world, kind, &spawn);
         let mut vector = |size: f32| Vec3::from([(); 3].map(|()| size * share()));
         // Northwards on the whole, which is where the ramps are.
         let velocity = vector(8.0) - 8.0 * Vec3::Z;

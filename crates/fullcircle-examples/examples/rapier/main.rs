@@ -38,7 +38,7 @@ impl Game {
     fn new() -> Result<Self, Box<dyn Error>> {
         let ground = TerrainDef::sample([-200.0, 0.0, -200.0], 10.0, [41, 41], |_, _| (0.0, SurfaceId(0)));
         let (surfaces, terrains) = (vec![Surface::asphalt()], vec![ground]);
-        let level = def!(LevelDef { name: "street".into(), surfaces, terrains, ..LevelDef::default() });
+        let level = def!(LevelDef { name: "street".into(), surfaces, terrains });
         let capsule = Shape::Capsule { radius_m: PEDESTRIAN_RADIUS, length_m: PEDESTRIAN_LENGTH };
         let proxy = Definition::new("pedestrian", ModelDef::Proxy(PropDef::new(capsule, PEDESTRIAN_KG)));
         let setting =
