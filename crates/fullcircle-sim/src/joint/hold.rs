@@ -102,15 +102,19 @@ impl Joint {
 }
 
 impl Kind {
-    /// The joints that an entity of this kind holds, in the order of its couplings.
+    /// The joints that an entity of this kind holds, in the order of its couplings. A state that does not have
+    /// this kind's number of fields holds none.
     pub fn joints(&self, state: &State) -> impl Iterator<Item = Joint> {
-        self.chassis.fittings.holds(state).map(|(index, coupling, hold)| {
-            let (def, place) = (coupling.def.joint, hold.place.as_vec3());
-            let (from, arm) =
-                if def == JointDef::Lashing { (place, Vec3::ZERO) } else { (coupling.arm, place) };
-            let to = hold.to.map_or(JointEnd::Level(hold.place), |id| JointEnd::Entity(id, arm));
-            Joint { coupling: index, def, from, to, length: hold.length }
-        })
+        let fits = state.values().len() == self.schema().fields().len();
+        fits.then(|| self.chassis.fittings.holds(state)).into_iter().flatten().map(
+            |(index, coupling, hold)| {
+                let (def, place) = (coupling.def.joint, hold.place.as_vec3());
+                let (from, arm) =
+                    if def == JointDef::Lashing { (place, Vec3::ZERO) } else { (coupling.arm, place) };
+                let to = hold.to.map_or(JointEnd::Level(hold.place), |id| JointEnd::Entity(id, arm));
+                Joint { coupling: index, def, from, to, length: hold.length }
+            },
+        )
     }
 
     /// The place among its couplings of the one with this name.

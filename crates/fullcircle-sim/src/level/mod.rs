@@ -164,12 +164,13 @@ impl Level {
         between([0; 3], self.origin)
     }
 
-    /// The first ground within `depth` metres straight below a point.
+    /// The first ground within `depth` metres straight below a point. The depth may be infinite.
     pub fn ground_below(&self, point: DVec3, depth: f32) -> Option<GroundPoint> {
         if !(point.is_finite() && depth > 0.0) {
             return None;
         }
-        let hit = self.cast(point - self.origin(), Vec3::NEG_Y, depth)?;
+        // Infinity times the zeros of the direction is not a number, and would find nothing.
+        let hit = self.cast(point - self.origin(), Vec3::NEG_Y, depth.at_most(f32::MAX))?;
         let Ground::Level(surface) = hit.ground else { return None };
         Some(GroundPoint {
             position: point - DVec3::Y * f64::from(hit.distance),

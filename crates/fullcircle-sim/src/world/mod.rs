@@ -19,7 +19,7 @@ pub use id::EntityId;
 use crate::check::Under;
 use crate::contact::Traveller;
 use crate::joint::{self, Anchor};
-use crate::level::{Level, LevelEdit};
+use crate::level::{Level, LevelEdit, PropPlace};
 use crate::random::fold;
 use crate::shape::rotation_from_degrees;
 use crate::step::{Bounds, Stepper, are_touching};
@@ -109,6 +109,7 @@ impl World {
     /// Empties the world and moves it to another tick, keeping its level and its buffers.
     pub fn reset(&mut self, tick: u64) {
         self.entities.clear();
+        self.owed_impulses.clear();
         self.tick = tick;
     }
 
@@ -286,15 +287,18 @@ impl World {
         let setting = self.setting.clone();
         let kinds: BTreeMap<&str, KindId> =
             setting.kinds().iter().map(Kind::name).zip((0..).map(KindId)).collect();
-        for (index, prop) in setting.def().level.props.iter().enumerate() {
+        let place = |(index, prop): (usize, &PropPlace)| {
             let unknown =
                 || DefError::new("kind", format_args!("there is no definition called {:?}", prop.kind));
             let kind =
                 kinds.get(prop.kind.as_str()).copied().ok_or_else(unknown).under_item("props", index)?;
             let rotation = rotation_from_degrees(prop.rotation_deg).under_item("props", index)?;
-            self.spawn_asleep(kind, Body::at(self.level.origin() + DVec3::from(prop.at_m), rotation))?;
-        }
-        Ok(())
+            let body = Body::at(self.level.origin() + DVec3::from(prop.at_m), rotation);
+            check(&body).map(|()| (kind, body))
+        };
+        let props = setting.def().level.props.iter().enumerate();
+        let props: Vec<_> = props.map(place).collect::<Result<_, _>>()?;
+        props.into_iter().try_for_each(|(kind, body)| self.spawn_asleep(kind, body).map(drop))
     }
 
     fn add(&mut self, kind: KindId, state: State) -> Result<EntityId, WorldError> {

@@ -81,6 +81,16 @@ fn a_push_or_a_blast_is_left_to_the_host_and_reported_once() {
 }
 
 #[test]
+fn a_reset_forgets_the_pushes_that_were_left_to_the_host() {
+    let mut fleet = Fleet::on(flat(ASPHALT), [proxy()]);
+    let id = fleet.launch("proxy", [0.0, 1.0, 0.0], Vec3::ZERO);
+    fleet.0.push(id, Vec3::X, None).unwrap();
+    fleet.0.reset(0);
+    fleet.0.step(&[]);
+    assert!(fleet.0.impulses().is_empty());
+}
+
+#[test]
 fn a_proxy_gets_out_of_a_seat_onto_the_ground() {
     let mut fleet = Fleet::on(flat(ASPHALT), [proxy()]);
     let (car, id) = (fleet.stand("saloon", [0.0; 3]), fleet.launch("proxy", [9.0; 3], Vec3::ZERO));

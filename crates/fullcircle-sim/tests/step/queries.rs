@@ -100,3 +100,13 @@ fn a_volume_tells_when_in_a_tick_something_crossed_into_it() {
         assert_eq!([entry(5.0), entry(7.0)], [None; 2]);
     });
 }
+
+#[test]
+fn ground_is_found_below_at_a_depth_with_no_limit() {
+    each_range(|fleet, origin, _| {
+        for (x, height) in [(0.0, 0.0), (30.5, 3.0)] {
+            let ground = fleet.0.level().ground_below(origin + DVec3::new(x, 9.0, 0.0), f32::INFINITY);
+            assert_near(ground.unwrap().position.y - origin.y, height, 0.001);
+        }
+    });
+}

@@ -2,9 +2,10 @@
 
 use fullcircle_assets::surfaces::ASPHALT;
 use fullcircle_sim::car::CarDef;
-use fullcircle_sim::level::{Level, LevelDef, MeshDef, PieceDef, SurfaceId};
+use fullcircle_sim::level::{Level, LevelDef, MeshDef, PieceDef, PropPlace, SurfaceId};
 use fullcircle_sim::{Body, DVec3, EntityId, KindId, Quat, Shape, Vec3, WorldError, def};
 
+use crate::fleet::Fleet;
 use crate::track::*;
 
 #[test]
@@ -77,4 +78,22 @@ fn a_bad_body_or_a_stale_id_is_an_error_and_changes_nothing() {
     world.remove(car).unwrap();
     assert_eq!(world.spawn(KindId(0), good), Ok(EntityId(2)));
     assert_eq!(world.set_body(car, good), Err(WorldError::NoSuchEntity(car)));
+}
+
+#[test]
+fn one_bad_prop_leaves_all_of_them_unplaced() {
+    let prop = |kind: &str, x: f64| def!(PropPlace { kind: kind.into(), at_m: [x, 1.0, 0.0] });
+    for bad in [prop("unicorn", 5.0), prop("crate", f64::NAN)] {
+        let level = def!(LevelDef { props: vec![prop("crate", 0.0), bad], ..flat(ASPHALT) });
+        let Fleet(mut world) = Fleet::on(level, []);
+        assert!(world.place_props().is_err());
+        assert_eq!(world.entities().len(), 0);
+    }
+}
+
+#[test]
+fn a_state_of_another_kind_holds_no_joints() {
+    let mut fleet = Fleet::on_asphalt();
+    let (truck, prop) = (fleet.stand("truck", [0.0; 3]), fleet.stand("crate", [9.0, 0.0, 0.0]));
+    assert_eq!(fleet.kind(truck).joints(fleet.state(prop)).count(), 0);
 }
