@@ -8,9 +8,17 @@ use crate::{DVec3, ModelDef, PlacedShape, Quat, Shape};
 
 /// The farthest that anything in a level lies from the level's origin along an axis, in metres.
 pub const MAX_EXTENT: f64 = 200_000.0;
+/// The one id that is left over is a hole.
+pub(super) const MAX_SURFACES: usize = 255;
+pub(super) const MAX_TERRAINS: usize = 64;
+pub(super) const MAX_INSTANCE_SETS: usize = 1024;
 
 pub(super) fn check_place(field: &str, place: &[f64]) -> Checked {
     all_in_range(field, place, -MAX_EXTENT..=MAX_EXTENT)
+}
+
+pub(super) fn check_vertices(vertices: &[[f32; 3]]) -> Checked {
+    all_in_range("vertices_m", vertices.as_flattened(), -MAX_EXTENT as f32..=MAX_EXTENT as f32)
 }
 
 /// The static world, as data. Every position in it is measured from `origin_m`.
@@ -67,6 +75,10 @@ pub struct SurfaceId(pub u8);
 impl SurfaceId {
     /// In a heightfield, a cell that is not there.
     pub const HOLE: Self = Self(u8::MAX);
+
+    pub(super) fn check(self, field: &str, surface_count: usize) -> Checked {
+        in_range(field, usize::from(self.0), 0..=surface_count - 1)
+    }
 }
 
 /// What a patch of ground is made of.

@@ -1,11 +1,15 @@
 //! Changes to a level while it is being played.
 
+use std::sync::Arc;
+
+use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use serde::{Deserialize, Serialize};
 
-use super::PieceId;
 use super::def::check_place;
-use crate::check::{Checked, in_range};
+use super::{Level, MAX_EXTENT, PieceId, padded};
+use crate::check::{Checked, in_range, require};
 use crate::float::Limit;
+use crate::{Bounds, DVec3, DefError, Vec3};
 
 /// One change to a level. Places are in the level's own coordinates.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,7 +43,7 @@ pub enum TerrainChange {
 }
 
 impl TerrainChange {
-    pub(super) fn check(self, centre: [f64; 2], radius: f32) -> Checked {
+    fn check(self, centre: [f64; 2], radius: f32) -> Checked {
         check_place("centre_m", &centre)?;
         in_range("radius_m", radius, 0.1..=10_000.0)?;
         match self {
@@ -56,5 +60,44 @@ impl TerrainChange {
             Self::Lower(metres) => height - f64::from(metres) * bell,
             Self::DigTo(floor) => height.at_most(floor.into()),
         }
+    }
+}
+
+impl Level {
+    /// This level after an edit, and the region in which something resting may have lost its support.
+    pub fn edited(&self, edit: LevelEdit) -> Result<(Self, Bounds), DefError> {
+        let mut level = Self { revision: self.revision + 1, ..self.clone() };
+        let region = match edit {
+            LevelEdit::Terrain { centre_m: centre @ [x, z], radius_m, change } => {
+                change.check(centre, radius_m)?;
+                let reach = self.tiles.terrains.iter().try_fold(0.0, |reach: f32, land| {
+                    let own =
+                        land.reshape(Arc::make_mut(&mut level.reshaped), (centre, radius_m, change), None);
+                    own.map(|own| own.at_least(reach))
+                })?;
+                require(reach > 0.0, "centre_m", "there is no heightfield there")?;
+                let column = Vec3::new(reach, 2.0 * MAX_EXTENT as f32, reach);
+                Some(padded(DVec3::new(x, 0.0, z), &Aabb::new(-column, column)))
+            }
+            LevelEdit::RemovePiece(piece) => {
+                require(self.has_piece(piece), "piece", format_args!("there is no piece {}", piece.0))?;
+                Arc::make_mut(&mut level.removed_pieces).insert(piece);
+                self.tiles.groups().find_map(|group| group.piece_bounds(piece))
+            }
+            LevelEdit::RemoveMesh(mesh) => {
+                let is_there =
+                    mesh < self.tiles.mesh_count && Arc::make_mut(&mut level.removed_meshes).insert(mesh);
+                require(is_there, "mesh", format_args!("there is no mesh {mesh}"))?;
+                self.tiles.groups().filter_map(|group| group.mesh_bounds(mesh)).reduce(|a, b| a.merged(&b))
+            }
+        };
+        // If it lies in tiles that are missing, nothing here rests on it.
+        let nowhere = Aabb::new(Vec3::splat(-2e6), Vec3::splat(-2e6));
+        Ok((level, Bounds::around(self.origin, &region.unwrap_or(nowhere))))
+    }
+
+    /// How many edits it has had.
+    pub fn revision(&self) -> usize {
+        self.revision
     }
 }

@@ -7,17 +7,18 @@ use parry3d::math::Pose;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 use parry3d::shape::SharedShape;
 
-use super::def::{MAX_EXTENT, check_place};
+use super::def::{check_place, check_vertices};
 use super::tile::{GroupOutline, MeshPart};
 use super::triangle::{Source, Triangle, normal_of};
 use super::{InstancesDef, PieceDef, PieceId, Placement, SurfaceId, padded};
-use crate::check::{self, Checked, DefError, Under, all_in_range, in_range, require};
+use crate::check::{self, Checked, DefError, Under, in_range, require};
 use crate::shape::{Collider, rotation_from_degrees};
 use crate::{DVec3, PlacedShape, Quat, Vec3};
 
 pub(super) const MAX_TRIANGLES: usize = 4_000_000;
 pub(super) const MAX_SOLIDS: usize = 8_000_000;
 const SCALE_STEPS: f32 = 16.0;
+const MAX_SCALE: f32 = 15.0;
 
 /// One convex solid of the level.
 #[derive(Clone)]
@@ -60,29 +61,22 @@ impl Prefab {
         Ok(Self {
             shapes: def.shapes.clone(),
             surface: def.surface,
-            scaled: (0..=240).map(|_| OnceLock::new()).collect(),
+            scaled: (0..=(MAX_SCALE * SCALE_STEPS) as usize).map(|_| OnceLock::new()).collect(),
         })
     }
 
     pub fn place(&self, placement: &Placement, id: u32) -> Checked<impl Iterator<Item = Piece>> {
         check_place("at_m", &placement.at_m)?;
-        in_range("scale", placement.scale, 1.0 / SCALE_STEPS..=15.0)?;
-        let (steps, turn) =
-            ((placement.scale * SCALE_STEPS + 0.5) as u8, rotation_from_degrees(placement.rotation_deg)?);
+        in_range("scale", placement.scale, 1.0 / SCALE_STEPS..=MAX_SCALE)?;
+        let turn = rotation_from_degrees(placement.rotation_deg)?;
+        let steps = (placement.scale * SCALE_STEPS + 0.5) as u8;
         let build = || {
-            Collider::build_all(
-                &self
-                    .shapes
-                    .iter()
-                    .map(|shape| shape.scaled(f32::from(steps) / SCALE_STEPS))
-                    .collect::<Vec<_>>(),
-            )
+            let scale = f32::from(steps) / SCALE_STEPS;
+            Collider::build_all(&self.shapes.iter().map(|shape| shape.scaled(scale)).collect::<Vec<_>>())
         };
         let parts = self.scaled[usize::from(steps)].get_or_init(build).as_ref();
-        let (parts, foot) = (
-            parts.map_err(|error| DefError::new("scale", format_args!("it makes {error}")))?,
-            DVec3::from(placement.at_m),
-        );
+        let parts = parts.map_err(|error| DefError::new("scale", format_args!("it makes {error}")))?;
+        let foot = DVec3::from(placement.at_m);
         Ok(parts.iter().map(move |part| Piece {
             shape: part.shape.clone(),
             place: foot + (turn * part.pose.translation).as_dvec3(),
@@ -136,11 +130,7 @@ impl Group {
         let mut faces = Vec::with_capacity(counts[0]);
         for (part, def) in (0..).zip(meshes) {
             check_place("at_m", &def.at_m).and(def.surface.check("surface", surface_count))?;
-            all_in_range(
-                "vertices_m",
-                def.vertices_m.as_flattened(),
-                -MAX_EXTENT as f32..=MAX_EXTENT as f32,
-            )?;
+            check_vertices(&def.vertices_m)?;
             for &(index, corners, sharp) in &def.triangles {
                 require(
                     corners.iter().all(|&corner| usize::from(corner) < def.vertices_m.len()),

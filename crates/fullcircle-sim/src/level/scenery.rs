@@ -47,18 +47,6 @@ pub struct SceneryFace {
 }
 
 impl Level {
-    /// Whether a tile is there. A client of a large level has only those that it has been near.
-    pub fn has_tile(&self, number: usize) -> bool {
-        self.tiles.has(number)
-    }
-
-    /// The distance across the map from a place to a tile, if the level has a tile of that number.
-    pub fn tile_distance(&self, number: usize, place: DVec3) -> Option<f32> {
-        let (footprint, place) = (self.tiles.footprints.get(number)?, (place - self.origin()).as_vec3());
-        let gap = (footprint.mins - place).max(place - footprint.maxs).max(Vec3::ZERO);
-        Some(gap.with_y(0.0).length())
-    }
-
     /// Whether a tile could look otherwise in another revision of this level.
     pub fn tile_may_differ(&self, other: &Self, number: usize) -> bool {
         if self.tiles.terrain_of(number).is_some() {

@@ -2,9 +2,9 @@
 
 use super::MeshDef;
 use super::triangle::{falls_away, normal_of};
-use crate::DVec3;
 use crate::float::nearest;
 use crate::random::fold;
+use crate::{DVec3, Vec3};
 
 /// Corners that round to the same point of this grid are one, in whichever meshes they are.
 const STEPS_A_METRE: f64 = 1024.0;
@@ -14,7 +14,7 @@ const STEPS_A_METRE: f64 = 1024.0;
 pub(super) fn sharp_edges(meshes: &[MeshDef]) -> Vec<Vec<u8>> {
     let local = |mesh: u32, triangle: u32| {
         let mesh = &meshes[mesh as usize];
-        mesh.triangles[triangle as usize].map(|corner| crate::Vec3::from(mesh.vertices_m[corner as usize]))
+        mesh.triangles[triangle as usize].map(|corner| Vec3::from(mesh.vertices_m[corner as usize]))
     };
     let placed = |mesh: u32, triangle: u32| {
         local(mesh, triangle).map(|corner| DVec3::from(meshes[mesh as usize].at_m) + corner.as_dvec3())

@@ -6,7 +6,7 @@ use parry3d::bounding_volume::BoundingVolume;
 
 use super::tiles::flattened;
 use super::{Level, LevelEdit, Tile};
-use crate::{Bounds, DVec3, DefError};
+use crate::{Bounds, DVec3, DefError, Vec3};
 
 /// A step reads the level this many metres past an entity's bounds at most, when a blow knocks it on.
 const KNOCK: f32 = 20.0;
@@ -15,6 +15,18 @@ impl Level {
     /// How many tiles it has when it is whole.
     pub fn tile_count(&self) -> usize {
         self.tiles.footprints.len()
+    }
+
+    /// Whether a tile is there. A client of a large level has only those that it has been near.
+    pub fn has_tile(&self, number: usize) -> bool {
+        self.tiles.has(number)
+    }
+
+    /// The distance across the map from a place to a tile, if the level has a tile of that number.
+    pub fn tile_distance(&self, number: usize, place: DVec3) -> Option<f32> {
+        let (footprint, place) = (self.tiles.footprints.get(number)?, (place - self.origin()).as_vec3());
+        let gap = (footprint.mins - place).max(place - footprint.maxs).max(Vec3::ZERO);
+        Some(gap.with_y(0.0).length())
     }
 
     /// Checks a tile and adds it, to this level and to every clone and revision of it. A revision that

@@ -6,10 +6,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use parry3d::bounding_volume::Aabb;
 use parry3d::partitioning::Bvh;
 
+use super::def::{MAX_INSTANCE_SETS, MAX_TERRAINS};
 use super::group::{Group, MAX_SOLIDS, MAX_TRIANGLES, Prefab, tree};
 use super::terrain::Terrain;
 use super::tile::{Content, GroupOutline, MAX_TILES};
 use super::{Outline, Tile, each};
+use crate::Vec3;
 use crate::check::{Checked, DefError, Under, all_in_range, count_in_range, in_range, require};
 
 const MAX_TERRAIN_SAMPLES: usize = 270_000_000;
@@ -34,7 +36,7 @@ pub(super) fn flattened(region: Aabb) -> Aabb {
 
 impl Tiles {
     pub fn new(outline: &Outline) -> Checked<Self> {
-        count_in_range("terrains", outline.terrains.len(), 0..=64)?;
+        count_in_range("terrains", outline.terrains.len(), 0..=MAX_TERRAINS)?;
         let (mut terrains, mut footprints) = (Vec::<Terrain>::new(), Vec::new());
         for (index, terrain) in outline.terrains.iter().enumerate() {
             let terrain = Terrain::new(terrain, footprints.len()).under_item("terrains", index)?;
@@ -55,7 +57,7 @@ impl Tiles {
         in_range("solids", total(|group| group.solids), 0..=MAX_SOLIDS as u64)?;
         let bounds = each("tiles", &outline.groups, MAX_TILES, |group| {
             all_in_range("bounds", group.bounds.as_flattened(), -1e6..=1e6)?;
-            let [low, high] = group.bounds.map(crate::Vec3::from);
+            let [low, high] = group.bounds.map(Vec3::from);
             require(low.cmple(high).all(), "bounds", "give the lowest corner first")
                 .map(|()| Aabb::new(low, high))
         })?;
@@ -65,7 +67,7 @@ impl Tiles {
             terrains,
             groups: outline.groups.iter().map(|group| (group.clone(), OnceLock::new())).collect(),
             group_tree: tree(bounds.into_iter()),
-            prefabs: each("instances", &outline.level.instances, 1024, |set| {
+            prefabs: each("instances", &outline.level.instances, MAX_INSTANCE_SETS, |set| {
                 Prefab::new(set, surface_count)
             })?,
             footprint_tree: tree(footprints.iter().copied()),

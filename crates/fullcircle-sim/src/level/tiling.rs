@@ -5,20 +5,19 @@ use std::ops::Range;
 
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 
-use super::def::{MAX_EXTENT, check_place};
+use super::def::{MAX_INSTANCE_SETS, MAX_SURFACES, MAX_TERRAINS, check_place, check_vertices};
 use super::group::{MAX_SOLIDS, MAX_TRIANGLES, Prefab};
 use super::terrain::{MAX_SAMPLES, Terrain};
 use super::tile::{Content, GroupOutline, MeshPart, TerrainOutline};
 use super::triangle::normal_of;
-use super::{
-    InstancesDef, LevelDef, MeshDef, Outline, PieceDef, SurfaceId, TerrainDef, Tile, each, padded, seams,
-};
-use crate::check::{Checked, Under, all_in_range, count_in_range, in_range, require};
+use super::{InstancesDef, LevelDef, MeshDef, Outline, SurfaceId, TerrainDef, Tile, each, padded, seams};
+use crate::check::{Checked, Under, count_in_range, in_range, require};
 use crate::{DefError, Vec3};
 
-/// A group has at most the first of these many things. It is also cut in two while their middles are
-/// spread over more than `WIDTH` metres, unless that would leave it fewer than the second.
-const GROUP_SIZES: [usize; 2] = [8192, 128];
+/// The most things in a group, and the fewest that it is cut down to for being wide.
+const LARGEST_GROUP: usize = 8192;
+const SMALLEST_GROUP: usize = 128;
+/// A group is cut in two while its things' middles are spread over more metres than this.
 const WIDTH: f32 = 300.0;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,10 +58,10 @@ pub struct Tiling<'a> {
 impl<'a> Tiling<'a> {
     /// Checks the level's bulk, and decides what goes into which tile.
     pub fn new(def: &'a LevelDef) -> Result<Self, DefError> {
-        count_in_range("surfaces", def.surfaces.len(), 1..=255)?;
+        count_in_range("surfaces", def.surfaces.len(), 1..=MAX_SURFACES)?;
         count_in_range("props", def.props.len(), 0..=100_000)?;
         let terrains =
-            each("terrains", &def.terrains, 64, |terrain| outline_of(terrain, def.surfaces.len()))?;
+            each("terrains", &def.terrains, MAX_TERRAINS, |terrain| outline_of(terrain, def.surfaces.len()))?;
         let mut patches = Vec::new();
         for (index, terrain) in terrains.iter().enumerate() {
             let terrain = Terrain::new(terrain, 0).under_item("terrains", index)?;
@@ -213,10 +212,11 @@ fn items_of(def: &LevelDef) -> Checked<Vec<Item>> {
         }
     }
     for (id, piece) in def.pieces.iter().enumerate() {
-        let bounds = PieceDef::build(piece, id as u32, def.surfaces.len()).under_item("pieces", id)?.bounds();
+        let bounds = piece.build(id as u32, def.surfaces.len()).under_item("pieces", id)?.bounds();
         items.push(Item::new(Thing::Piece(id as u32), bounds));
     }
-    let prefabs = each("instances", &def.instances, 1024, |set| Prefab::new(set, def.surfaces.len()))?;
+    let prefabs =
+        each("instances", &def.instances, MAX_INSTANCE_SETS, |set| Prefab::new(set, def.surfaces.len()))?;
     for (set, (prefab, def)) in (0..).zip(prefabs.iter().zip(&def.instances)) {
         for (index, placement) in def.placements.iter().enumerate() {
             let solids = prefab
@@ -232,7 +232,7 @@ fn items_of(def: &LevelDef) -> Checked<Vec<Item>> {
 
 fn check_mesh(def: &MeshDef, surface_count: usize) -> Checked {
     check_place("at_m", &def.at_m)?;
-    all_in_range("vertices_m", def.vertices_m.as_flattened(), -MAX_EXTENT as f32..=MAX_EXTENT as f32)?;
+    check_vertices(&def.vertices_m)?;
     let count = def.vertices_m.len();
     let known = def.triangles.as_flattened().iter().all(|&corner| (corner as usize) < count);
     require(known, "triangles", format_args!("a corner is not one of the {count} vertices"))?;
@@ -247,7 +247,7 @@ fn split(items: &mut [Item], part: Range<usize>, groups: &mut Vec<Range<usize>>)
     )
     .extents();
     let axis = (0..3).max_by(|&a, &b| spread[a].total_cmp(&spread[b])).unwrap_or(0);
-    if own.len() <= GROUP_SIZES[0] && (spread[axis] <= WIDTH || own.len() < 2 * GROUP_SIZES[1]) {
+    if own.len() <= LARGEST_GROUP && (spread[axis] <= WIDTH || own.len() < 2 * SMALLEST_GROUP) {
         own.sort_unstable_by_key(|item| item.thing);
         return groups.extend((!own.is_empty()).then_some(part));
     }
