@@ -8,7 +8,7 @@ use crate::float::Limit;
 use crate::level::Level;
 use crate::state::between;
 use crate::step::stands_on;
-use crate::{Body, DVec3, Entity, EntityId, Quat, Setting, State, Vec3};
+use crate::{DVec3, Entity, EntityId, Quat, Setting, State, Vec3};
 
 /// A hitch or a lashing takes hold only of what moves slower than this against it, in metres a second.
 const STEADY: f32 = 2.0;
@@ -46,6 +46,12 @@ pub enum JointError {
     Unsuitable,
 }
 
+/// An [`Anchor`] whose entity has been found.
+pub(crate) enum Target<'a> {
+    Entity(&'a Entity),
+    Level(DVec3),
+}
+
 fn coupling_of<'a>(setting: &'a Setting, holder: &Entity, index: usize) -> Result<&'a Coupling, JointError> {
     setting.known(holder.kind).chassis.fittings.couplings.get(index).ok_or(JointError::NoSuchCoupling)
 }
@@ -58,23 +64,24 @@ pub(crate) fn detach(setting: &Setting, holder: &Entity, index: usize) -> Result
     Ok(state)
 }
 
-/// The holder's state with the joint made, to an entity or else towards a point.
+/// The holder's state with the joint made.
 pub(crate) fn attach(
-    (setting, level): (&Setting, &Level),
+    setting: &Setting,
+    level: &Level,
     holder: &Entity,
     index: usize,
-    target: Result<&Entity, DVec3>,
+    target: Target,
 ) -> Result<State, JointError> {
     let (coupling, mut state) = (coupling_of(setting, holder, index)?, holder.state.clone());
     if coupling.hold(&state).is_some() {
         return Err(JointError::InUse);
     }
     let hold = match target {
-        Ok(other) if other.id == holder.id || setting.known(other.kind).is_projectile() => {
+        Target::Entity(other) if other.id == holder.id || setting.known(other.kind).is_projectile() => {
             Err(JointError::Unsuitable)
         }
-        Ok(other) => hold_entity(setting, coupling, holder, other),
-        Err(point) => hold_level(coupling, &state, level, point),
+        Target::Entity(other) => hold_entity(setting, coupling, holder, other),
+        Target::Level(point) => hold_level(coupling, &state, level, point),
     };
     coupling.set_hold(&mut state, Some(hold?));
     Ok(state)
@@ -104,7 +111,7 @@ fn hold_entity(
     other: &Entity,
 ) -> Result<Hold, JointError> {
     let kind = setting.known(other.kind);
-    let (own, body): (Body, Body) = (holder.state.body(), other.state.body());
+    let (own, body) = (holder.state.body(), other.state.body());
     let offset = between(holder.state.grid_position(), other.state.grid_position()).as_vec3();
     // The coupling, in the axes of what it is to hold.
     let hook = body.rotation.inverse() * (own.rotation * coupling.arm - offset);

@@ -5,7 +5,7 @@ use crate::level::MAX_EXTENT;
 use crate::state::Field;
 use crate::{DVec3, EntityId, Kind, Quat, State, Vec3};
 
-/// 0 is nothing, 1 is the level, and from there on it is an entity's id and 2.
+/// 0 is nothing, 1 is the level, and from there on it is an entity's id plus 2.
 const TO: Field = Field::identity("joint_to").watched(0);
 const fn place(name: &'static str) -> Field {
     Field::real(name, "m", 14, -MAX_EXTENT, MAX_EXTENT).watched(4)
@@ -90,7 +90,7 @@ pub struct Joint {
 pub enum JointEnd {
     /// A point of an entity, from its centre of mass in its own axes. A sling and a lashing end at the centre.
     Entity(EntityId, Vec3),
-    /// A point in the level's own coordinates.
+    /// A point in the level's own coordinates. Add [`Level::origin`](crate::level::Level::origin) for the world's.
     Level(DVec3),
 }
 

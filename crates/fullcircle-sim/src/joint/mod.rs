@@ -9,7 +9,7 @@ mod fittings;
 mod hold;
 
 pub use attach::{Anchor, JointError};
-pub(crate) use attach::{attach, detach};
+pub(crate) use attach::{Target, attach, detach};
 pub use def::{CouplingDef, JointDef, LineDef, WinchDef};
 pub(crate) use fittings::{Coupling, Fittings};
 pub(crate) use hold::{Hold, sling_legs};

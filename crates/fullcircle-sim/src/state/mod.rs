@@ -22,9 +22,9 @@ const VELOCITY: Field = Field::real("velocity", "m/s", 12, -MAX_SPEED, MAX_SPEED
 const SPIN: Field = Field::real("angular_velocity", "rad/s", 14, -MAX_SPIN, MAX_SPIN).watched(9);
 const REST: Field = Field::whole("rest", "ticks", 0, 127);
 const ASLEEP: Field = Field::whole("asleep", "", 0, 1);
-
-/// An entity's id and 1.
+/// An entity's id plus 1, or 0 for none.
 const CARRIER: Field = Field::identity("carrier").watched(0);
+
 const MAX_SPEED: f64 = Body::MAX_SPEED as f64;
 const MAX_SPIN: f64 = Body::MAX_SPIN as f64;
 
@@ -189,7 +189,7 @@ impl State {
     }
 
     pub(crate) fn set_body(&mut self, body: &Body) {
-        self.values[..3].copy_from_slice(&to_grid(body.position));
+        self.set_grid_position(to_grid(body.position));
         self.set_motion(body.rotation, body.velocity, body.angular_velocity);
     }
 

@@ -7,13 +7,24 @@ use super::islands::Island;
 use super::joints::Tie;
 use super::motion::LEVEL;
 use crate::float::Limit;
-use crate::joint::JointDef;
+use crate::joint::{Hold, JointDef};
 use crate::state::between;
 use crate::vehicle::Equipment;
-use crate::{EntityId, Input, State};
+use crate::{EntityId, Input, Kind, State, Vec3};
 
 /// The most trailers in a row that brake with the vehicle at their head.
 const LONGEST_TRAIN: usize = 8;
+
+/// What a coupling holds. Vectors are from the holder's centre of mass, in world axes.
+struct FarEnd<'a> {
+    motion: usize,
+    /// To its centre of mass, or to the anchor in the level.
+    offset: Vec3,
+    /// To where it is held.
+    point: Vec3,
+    /// `None` is the level.
+    load: Option<&'a Kind>,
+}
 
 impl Scene<'_> {
     fn input(&self, member: &Member, state: &State) -> Input {
@@ -40,49 +51,36 @@ impl Scene<'_> {
         for (place, member) in self.members(island).enumerate().filter(|(_, member)| member.has_joints) {
             let equipment = Equipment::of(self.input(member, &loans[place].entity.state));
             let state = &mut loans[place].entity.state;
-            for (index, coupling) in
-                self.setting.known(member.kind).chassis.fittings.couplings.iter().enumerate()
-            {
+            let couplings = &self.setting.known(member.kind).chassis.fittings.couplings;
+            for (index, coupling) in couplings.iter().enumerate() {
                 let Some(hold) = coupling.hold(state) else { continue };
-                let far_end = match hold.to {
-                    None => {
-                        let offset = (hold.place - self.level.place(member.position)).as_vec3();
-                        self.level.has_surface_at(hold.place).then_some((LEVEL, offset, offset, None))
-                    }
-                    Some(id) => {
-                        self.motion_of(island, id).filter(|&motion| motion != place + 1).map(|motion| {
-                            let other = self.member(island, motion);
-                            let offset = between(member.position, other.position).as_vec3();
-                            let arm = if coupling.def.joint == JointDef::Lashing {
-                                crate::Vec3::ZERO
-                            } else {
-                                hold.place.as_vec3()
-                            };
-                            (
-                                motion,
-                                offset,
-                                offset + other.body.rotation * arm,
-                                Some(self.setting.known(other.kind)),
-                            )
-                        })
-                    }
-                };
                 let hook = member.body.rotation * coupling.arm;
-                match far_end.filter(|far_end| far_end.2.distance(hook) <= coupling.range(&hold)) {
-                    Some((motion, offset, _, load)) => {
-                        ties.push(Tie::new(
-                            [place + 1, motion],
-                            (index, coupling, hold),
-                            offset,
-                            load,
-                            equipment,
-                        ));
+                let far_end = self.far_end(island, member, coupling.def.joint, &hold);
+                match far_end.filter(|end| end.point.distance(hook) <= coupling.range(&hold)) {
+                    Some(FarEnd { motion, offset, load, .. }) => {
+                        let joint = (index, coupling, hold);
+                        ties.push(Tie::new([place + 1, motion], joint, offset, load, equipment));
                     }
                     None if member.is_guide => {}
                     None => coupling.set_hold(state, None),
                 }
             }
         }
+    }
+
+    /// What a member holds, if that is still there.
+    fn far_end(&self, island: &Island, holder: &Member, joint: JointDef, hold: &Hold) -> Option<FarEnd<'_>> {
+        let Some(id) = hold.to else {
+            let offset = (hold.place - self.level.place(holder.position)).as_vec3();
+            let end = FarEnd { motion: LEVEL, offset, point: offset, load: None };
+            return self.level.has_surface_at(hold.place).then_some(end);
+        };
+        let motion = self.motion_of(island, id).filter(|_| id != holder.id)?;
+        let other = self.member(island, motion);
+        let offset = between(holder.position, other.position).as_vec3();
+        let arm = if joint == JointDef::Lashing { Vec3::ZERO } else { hold.place.as_vec3() };
+        let (point, load) = (offset + other.body.rotation * arm, Some(self.setting.known(other.kind)));
+        Some(FarEnd { motion, offset, point, load })
     }
 
     /// How hard the vehicle at the head of a train brakes, if this motion is on a hitch.

@@ -19,9 +19,9 @@ impl World {
     /// Puts a character or a proxy that is not in the world back in it, at the nearest free place to a seat. It
     /// keeps its id and its condition, and moves as the vehicle does there.
     ///
-    /// If there is no room, it is an error, or with `forces` they are put on the roof. A seat that
+    /// If there is no room, it is an error, or if it `is_forced` they are put on the roof. A seat that
     /// the vehicle lacks is taken to be at its centre of mass.
-    pub fn alight(&mut self, walker: &Entity, seat: Seat, forces: bool) -> Result<(), WorldError> {
+    pub fn alight(&mut self, walker: &Entity, seat: Seat, is_forced: bool) -> Result<(), WorldError> {
         let (kind, vehicle) = (self.kind(walker.kind)?, self.find(seat.entity)?);
         if !(kind.is_walker() && kind.schema().admits(walker.state.values())) || self.get(walker.id).is_some()
         {
@@ -61,7 +61,7 @@ impl World {
             (is_open && self.has_room(kind, &found)).then_some(found)
         });
         let roof = || standing(Vec3::Y * Traveller::still(ride, body.rotation).swept(&ride.extent).maxs.y);
-        let body = free.next().or_else(|| forces.then(roof)).ok_or(WorldError::NoRoom)?;
+        let body = free.next().or_else(|| is_forced.then(roof)).ok_or(WorldError::NoRoom)?;
         let mut state = walker.state.clone();
         state.set_body(&body);
         state.set_carrier(None);

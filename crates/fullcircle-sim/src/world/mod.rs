@@ -18,7 +18,7 @@ pub use id::EntityId;
 
 use crate::check::Under;
 use crate::contact::Traveller;
-use crate::joint::{self, Anchor};
+use crate::joint::{self, Anchor, Target};
 use crate::level::{Level, LevelEdit, PropPlace};
 use crate::random::fold;
 use crate::shape::rotation_from_degrees;
@@ -343,10 +343,10 @@ impl World {
     /// Makes a joint from one of an entity's couplings. It acts from the next step, and both ends wake.
     pub fn attach(&mut self, holder: EntityId, coupling: usize, to: Anchor) -> Result<(), WorldError> {
         let target = match to {
-            Anchor::Entity(id) => Ok(self.find(id)?),
-            Anchor::Level(point) => Err(point.into()),
+            Anchor::Entity(id) => Target::Entity(self.find(id)?),
+            Anchor::Level(point) => Target::Level(point.into()),
         };
-        let state = joint::attach((&self.setting, &self.level), self.find(holder)?, coupling, target)?;
+        let state = joint::attach(&self.setting, &self.level, self.find(holder)?, coupling, target)?;
         self.set_state(holder, state)
     }
 
