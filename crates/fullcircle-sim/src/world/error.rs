@@ -54,7 +54,7 @@ pub enum WorldError {
     Joint(#[from] JointError),
     /// The edit does not fit the level, or the definition, shape or blast cannot work.
     #[error(transparent)]
-    BadEdit(#[from] DefError),
+    Def(#[from] DefError),
 }
 
 pub(crate) fn within(what: &'static str, vector: DVec3, most: f64) -> Result<(), WorldError> {

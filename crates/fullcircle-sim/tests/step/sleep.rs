@@ -102,5 +102,5 @@ fn an_edit_that_does_not_fit_is_refused() {
     ];
     edits
         .into_iter()
-        .for_each(|edit| assert!(matches!(yard.0.edit_level(edit), Err(WorldError::BadEdit(_))), "{edit:?}"));
+        .for_each(|edit| assert!(matches!(yard.0.edit_level(edit), Err(WorldError::Def(_))), "{edit:?}"));
 }
