@@ -1,4 +1,21 @@
 //! The static world: heightfields, meshes, convex pieces and water.
+//!
+//! A [`LevelDef`] is data, and a [`Level`] is that data checked and ready for queries.
+//!
+//! ```
+//! use fullcircle_sim::level::{Level, LevelDef, LevelEdit, Surface, SurfaceId, TerrainChange, TerrainDef};
+//! use fullcircle_sim::{DVec3, def};
+//!
+//! let ground = TerrainDef::sample([-50.0, 0.0, -50.0], 1.0, [101, 101], |_, _| (2.0, SurfaceId(0)));
+//! let (surfaces, terrains) = (vec![Surface::asphalt()], vec![ground]);
+//! let level = Level::new(&def!(LevelDef { name: "field".into(), surfaces, terrains }))?;
+//!
+//! let pit = LevelEdit::Terrain { centre_m: [0.0, 0.0], radius_m: 10.0, change: TerrainChange::DigTo(-1.0) };
+//! let (dug, _) = level.edited(pit)?;
+//! let height = |level: &Level| level.ground_below(DVec3::Y * 10.0, 20.0).map(|hit| hit.position.y.round());
+//! assert_eq!((height(&level), height(&dug)), (Some(2.0), Some(-1.0)));
+//! # Ok::<(), fullcircle_sim::DefError>(())
+//! ```
 
 mod def;
 mod edit;

@@ -10,6 +10,20 @@ use crate::Input;
 /// The fields of one kind of entity: the body's, then its last inputs', its models' and its fittings'.
 ///
 /// Encoding, deltas, hashes and diffs all follow from this list.
+///
+/// ```
+/// use fullcircle_sim::{Body, Setting, SettingDef, Vec3};
+/// # use fullcircle_assets::{builtin_level, presets};
+///
+/// let setting = Setting::new(SettingDef::new(builtin_level(), presets()))?;
+/// let kind = &setting.kinds()[0];
+/// let parked = kind.state_at(Body::default())?;
+/// let moving = kind.state_at(Body { velocity: Vec3::X * 2.5, ..Body::default() })?;
+/// let changes = kind.schema().diff(&parked, &moving);
+/// let changes = changes.map(|(field, old, new)| format!("{field}: {old} to {new}"));
+/// assert_eq!(changes.collect::<Vec<_>>(), ["velocity[0]: 0 to 2.5"]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct Schema {
     fields: Vec<Field>,
