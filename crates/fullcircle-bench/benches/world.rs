@@ -1,10 +1,11 @@
 //! An 8 by 8 km world with 2 m cells and 500,000 instances: its memory, its step and its download.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use fullcircle_assets::preset;
 use fullcircle_lab::{Bot, Craft, Goal, Line, Link, Pilot, Rig, Transport, open_world};
-use fullcircle_sim::level::LevelDef;
+use fullcircle_sim::level::{LevelDef, Spawn, TerrainDef};
 use fullcircle_sim::{DVec3, EntityId, KindId, Setting, SettingDef, World, def};
 
 const SIZE: f64 = 8000.0;
@@ -13,7 +14,7 @@ const INSTANCES: usize = 500_000;
 const TILE: usize = 128;
 const ROUNDS: usize = 41;
 
-fn setting(level: LevelDef) -> std::sync::Arc<Setting> {
+fn setting(level: LevelDef) -> Arc<Setting> {
     Setting::new(SettingDef::new(level, vec![preset("hatchback").expect("it is built in")]))
         .expect("the level is sound")
 }
@@ -32,10 +33,9 @@ fn one_tile(level: &LevelDef) -> LevelDef {
     let mut tile = def!(LevelDef {
         name: "tile".into(),
         surfaces: level.surfaces.clone(),
-        instances: level.instances.clone(),
-        ..LevelDef::default()
+        instances: level.instances.clone()
     });
-    tile.terrains.push(def!(fullcircle_sim::level::TerrainDef {
+    tile.terrains.push(def!(TerrainDef {
         corner_m: corner,
         cell_m: land.cell_m,
         columns: TILE as u32 + 1,
@@ -50,11 +50,7 @@ fn one_tile(level: &LevelDef) -> LevelDef {
 }
 
 /// Microseconds for each step of a car that drives the same 60 m of the road, and where it ends.
-fn drive(
-    setting: &std::sync::Arc<Setting>,
-    start: &fullcircle_sim::level::Spawn,
-    line: &Line,
-) -> (f64, DVec3) {
+fn drive(setting: &Arc<Setting>, start: &Spawn, line: &Line) -> (f64, DVec3) {
     let (mut world, mut pilot, kind) = (World::new(setting.clone()), Pilot::default(), &setting.kinds()[0]);
     let car: EntityId =
         world.spawn(KindId(0), setting.level().stand(kind, start)).expect("the spawn is sound");

@@ -2,7 +2,6 @@
 
 pub const SAMPLES: usize = 701;
 pub const CELL: f64 = 2.0;
-pub const SIZE: f64 = (SAMPLES - 1) as f64 * CELL;
 /// The ticks that a correction replays.
 pub const REPLAY: usize = 12;
 

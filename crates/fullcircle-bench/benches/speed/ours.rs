@@ -8,13 +8,14 @@ use fullcircle_sim::car::CarControls;
 use fullcircle_sim::level::{LevelDef, Spawn, TerrainDef};
 use fullcircle_sim::{Input, KindId, Seat, Setting, SettingDef, World, def};
 
-use crate::course::{CELL, SAMPLES, SIZE, Scene, height};
+use crate::course::{CELL, SAMPLES, Scene, height};
 
-pub fn level() -> LevelDef {
-    let (corner, samples) = ([-SIZE / 2.0, 0.0, -SIZE / 2.0], [SAMPLES as u32; 2]);
-    let terrains =
-        vec![TerrainDef::sample(corner, CELL as f32, samples, |x, z| (height(x, z), surfaces::ASPHALT))];
-    def!(LevelDef { name: "hills".into(), surfaces: surfaces::all(), terrains, ..LevelDef::default() })
+/// The peer's hills, with so many samples each way around the origin.
+pub fn hills(samples: u32) -> LevelDef {
+    let start = -f64::from(samples - 1) * CELL / 2.0;
+    let ground = |x, z| (height(x, z), surfaces::ASPHALT);
+    let terrains = vec![TerrainDef::sample([start, 0.0, start], CELL as f32, [samples; 2], ground)];
+    def!(LevelDef { name: "hills".into(), surfaces: surfaces::all(), terrains })
 }
 
 pub struct Fleet {
@@ -28,7 +29,8 @@ impl Fleet {
     /// Cars that are up to speed.
     pub fn new(scene: Scene) -> Self {
         let definitions = presets().into_iter().chain(props()).collect();
-        let setting = Setting::new(SettingDef::new(level(), definitions)).expect("the level is sound");
+        let setting =
+            Setting::new(SettingDef::new(hills(SAMPLES as u32), definitions)).expect("the level is sound");
         let (car, load) = (KindId(0), setting.kind_named("crate").expect("it is among the props"));
         let stand = |kind: KindId, at_m| {
             setting.level().stand(&setting.kinds()[usize::from(kind.0)], &Spawn { at_m, heading_deg: 0.0 })

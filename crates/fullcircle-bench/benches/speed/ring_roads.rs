@@ -5,12 +5,12 @@
 
 use std::f64::consts::{PI, TAU};
 
-use fullcircle_assets::surfaces;
 use fullcircle_lab::Goal;
-use fullcircle_sim::level::{LevelDef, Spawn, TerrainDef};
-use fullcircle_sim::{Body, DVec3, def};
+use fullcircle_sim::level::{LevelDef, Spawn};
+use fullcircle_sim::{Body, DVec3};
 
 use crate::course::{CELL, height};
+use crate::ours::hills;
 
 const PLAYERS_PER_M2: f64 = 32e-6;
 /// Metres between roads, from a road's middle to each lane, and between the cars of a group.
@@ -46,16 +46,7 @@ impl RingRoads {
 
     /// The peer's hills, as far as the roads go.
     pub fn level(&self) -> LevelDef {
-        let cells = (self.radius / CELL).ceil();
-        let (corner, samples) = ([-cells * CELL, 0.0, -cells * CELL], [2 * cells as u32 + 1; 2]);
-        let hills =
-            TerrainDef::sample(corner, CELL as f32, samples, |x, z| (height(x, z), surfaces::ASPHALT));
-        def!(LevelDef {
-            name: "ring roads".into(),
-            surfaces: surfaces::all(),
-            terrains: vec![hills],
-            ..LevelDef::default()
-        })
+        hills(2 * (self.radius / CELL).ceil() as u32 + 1)
     }
 
     /// Of each ten players, four are a group.

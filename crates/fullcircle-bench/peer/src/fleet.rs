@@ -7,7 +7,9 @@ use rapier3d::control::{DynamicRayCastVehicleController, WheelTuning};
 use rapier3d::parry::utils::Array2;
 use rapier3d::prelude::*;
 
-use crate::course::{CELL, REPLAY, SAMPLES, SIZE, Scene, height};
+use crate::course::{CELL, REPLAY, SAMPLES, Scene, height};
+
+const SIZE: f64 = (SAMPLES - 1) as f64 * CELL;
 
 pub struct Fleet {
     scene: Scene,

@@ -23,12 +23,7 @@ pub fn gun() -> TurretDef {
         muzzle_m_s: 200.0,
         recoil: 1.0,
         rounds: None,
-        shell: def!(ProjectileDef {
-            mass_kg: 10.0,
-            damage: 25.0,
-            blast: Some(blast()),
-            ..Default::default()
-        }),
+        shell: def!(ProjectileDef { mass_kg: 10.0, damage: 25.0, blast: Some(blast()) }),
     })
 }
 

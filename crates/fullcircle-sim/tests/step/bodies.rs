@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use fullcircle_assets::props;
 use fullcircle_assets::surfaces::ASPHALT;
-use fullcircle_sim::{Body, GRAVITY, Layers, Locks, ModelDef, PropDef, Quat, Shape, Vec3, def};
+use fullcircle_sim::{Body, GRAVITY, Layers, Locks, ModelDef, PlacedShape, PropDef, Quat, Shape, Vec3, def};
 
 use crate::track::*;
 use crate::yard::*;
@@ -18,7 +18,7 @@ fn ball(restitution: f32) -> PropDef {
     })
 }
 
-pub fn every_shape() -> Vec<PropDef> {
+fn every_shape() -> Vec<PropDef> {
     props()
         .into_iter()
         .filter_map(|def| if let ModelDef::Prop(prop) = def.model { Some(prop) } else { None })
@@ -133,14 +133,9 @@ fn no_two_shapes_tunnel_at_120_metres_a_second() {
 
 #[test]
 fn a_light_box_struck_against_a_thin_wall_stays_on_its_side() {
-    let wall = def!(fullcircle_sim::level::PieceDef {
-        shape: Shape::Box { size_m: [0.05, 6.0, 6.0] },
-        at_m: [0.0, 3.0, 0.0],
-        rotation_deg: [0.0; 3],
-        surface: ASPHALT,
-    });
+    let wall = piece(Shape::Box { size_m: [0.05, 6.0, 6.0] }, [0.0, 3.0, 0.0]);
     for phase in 0..10 {
-        let level = def!(fullcircle_sim::level::LevelDef { pieces: vec![wall.clone()], ..flat(ASPHALT) });
+        let level = with_piece(wall.clone());
         let mut yard = Yard::on(level, [cube(0.4, 30.0), cube(1.0, 300.0)], []);
         let struck = yard.add(0, at(-0.3, 0.2, 0.0));
         yard.throw(1, at(-3.0 - 0.07 * f64::from(phase), 0.5, 0.0), Vec3::X * 40.0);
@@ -290,10 +285,9 @@ fn a_locked_body_only_falls_straight_down() {
 #[test]
 fn a_compound_balances_about_its_true_centre() {
     let mut hammer = PropDef::new(Shape::Box { size_m: [2.0, 0.2, 0.2] }, 20.0);
-    hammer.shapes.push(fullcircle_sim::PlacedShape {
-        at_m: [1.2, 0.0, 0.0],
-        ..Shape::Box { size_m: [0.4, 0.2, 1.0] }.into()
-    });
+    hammer
+        .shapes
+        .push(PlacedShape { at_m: [1.2, 0.0, 0.0], ..Shape::Box { size_m: [0.4, 0.2, 1.0] }.into() });
     let [low, high] = Yard::new([hammer]).0.setting().kinds()[0].corners();
     assert_near(low.x, -1.6, 1e-5);
     assert_near(high.x, 0.8, 1e-5);

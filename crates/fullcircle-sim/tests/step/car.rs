@@ -2,7 +2,7 @@
 
 use fullcircle_assets::surfaces::{ASPHALT, GRASS, GRAVEL};
 use fullcircle_sim::car::{CarControls, CarDef, Differential};
-use fullcircle_sim::{GRAVITY, Input, SettingDef, def};
+use fullcircle_sim::{Body, GRAVITY, Input, SettingDef, Vec3, def};
 
 use crate::track::*;
 
@@ -151,7 +151,7 @@ fn corner(mut track: Track) -> (f32, f32) {
         track.step(CarControls { steer: 0.3, throttle: 0.3 * (20.5 - track.speed()), ..RELEASED });
     }
     let body = track.body();
-    ((body.rotation * fullcircle_sim::Vec3::X).y.to_degrees(), body.angular_velocity.y)
+    ((body.rotation * Vec3::X).y.to_degrees(), body.angular_velocity.y)
 }
 
 #[test]
@@ -187,7 +187,7 @@ fn dampers_settle_a_bounce() {
         let fit =
             |car: &mut CarDef| car.axles.iter_mut().for_each(|axle| axle.suspension.damper_n_s_m = damper);
         let mut track = Track::on_asphalt(tuned("hatchback", fit));
-        track.place(fullcircle_sim::Body { velocity: fullcircle_sim::Vec3::NEG_Y * 0.5, ..track.body() });
+        track.place(Body { velocity: Vec3::NEG_Y * 0.5, ..track.body() });
         track.drive_until(CarControls { brake: 1.0, ..RELEASED }, Track::is_asleep)
     };
     assert!(settling_time(150.0) > 3.0 * settling_time(1900.0));

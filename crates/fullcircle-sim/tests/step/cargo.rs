@@ -8,7 +8,6 @@ use fullcircle_sim::{Body, Vec3};
 use crate::fleet::*;
 use crate::track::*;
 
-const PARKED: CarControls = CarControls { brake: 1.0, handbrake: 1.0, clutch: 1.0, ..RELEASED };
 const BED: f32 = 0.95;
 
 fn ramp(lower_ramp: bool) -> CarControls {

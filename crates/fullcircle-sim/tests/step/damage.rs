@@ -1,20 +1,13 @@
 //! Damage by zone, and what it does.
 
-use fullcircle_assets::surfaces::ASPHALT;
-use fullcircle_sim::level::{LevelDef, PieceDef};
-use fullcircle_sim::{Body, Quat, Shape, Vec3, def};
+use fullcircle_sim::{Body, Quat, Shape, Vec3};
 
 use crate::track::*;
 
 /// Flies into a wall, turned by `heading`, and is then put back on open ground.
 fn after_crash(speed: f32, heading: f32) -> Track {
-    let wall = def!(PieceDef {
-        shape: Shape::Box { size_m: [40.0, 40.0, 1.0] },
-        at_m: [-500.0, 10.0, -3.2],
-        rotation_deg: [0.0; 3],
-        surface: ASPHALT,
-    });
-    let mut track = Track::new(def!(LevelDef { pieces: vec![wall], ..flat(ASPHALT) }), hatchback());
+    let wall = piece(Shape::Box { size_m: [40.0, 40.0, 1.0] }, [-500.0, 10.0, -3.2]);
+    let mut track = Track::new(with_piece(wall), hatchback());
     let start = track.body();
     track.place(Body {
         velocity: Vec3::NEG_Z * speed,

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use fullcircle_assets::{builtin_level, parse_vehicle, preset_source, presets};
 use fullcircle_sim::joint::Anchor;
 use fullcircle_sim::level::WaveDef;
-use fullcircle_sim::{Body, DVec3, Entity, EntityId, Input, Vec3, World, def};
+use fullcircle_sim::{Body, DVec3, Entity, EntityId, Input, KindId, Setting, SettingDef, Vec3, World, def};
 
 use crate::fleet::*;
 use crate::yard::any_rotation;
@@ -60,10 +60,9 @@ fn joints_water_and_flight_have_no_memory_and_no_favourite_place() {
         let (mut unbroken, mut far, mut random) =
             (regatta([0; 3]).0, regatta([100_000, -500, 20_000]).0, Rng::with_seed(seed));
         for _ in 0..600 {
-            let mut entities: Vec<_> = unbroken.entities().cloned().collect();
+            let mut entities: Vec<_> = unbroken.entities().collect();
             random.shuffle(&mut entities);
-            let mut rebuilt = World::at_tick(unbroken.setting().clone(), unbroken.tick());
-            entities.into_iter().for_each(|entity| rebuilt.restore(entity).unwrap());
+            let mut rebuilt = rebuilt(&unbroken, entities);
             let inputs = any_inputs(&unbroken, seed);
             [&mut unbroken, &mut rebuilt, &mut far].into_iter().for_each(|world| world.step(&inputs));
             assert_eq!(rebuilt.hash(), unbroken.hash());
@@ -95,11 +94,11 @@ fn whatever_definition_is_accepted_can_be_stepped() {
     for preset in presets().iter().cycle().take(1100) {
         let source = mutated(preset_source(&preset.name).unwrap(), &mut random);
         let Ok(definition) = parse_vehicle(Path::new("it"), source.as_bytes()) else { continue };
-        let setting = def!(fullcircle_sim::SettingDef {
+        let setting = def!(SettingDef {
             tick_rate: 30,
-            ..fullcircle_sim::SettingDef::new(lake(random.f64() * 6.0 - 3.0, &waves), vec![definition])
+            ..SettingDef::new(lake(random.f64() * 6.0 - 3.0, &waves), vec![definition])
         });
-        let mut fleet = Fleet(World::new(fullcircle_sim::Setting::new(setting).unwrap()));
+        let mut fleet = Fleet(World::new(Setting::new(setting).unwrap()));
         let id = fleet.stand("it", [0.0, 3.0, 0.0]);
         let velocity = Vec3::new(random.f32(), 0.0, random.f32()) * 60.0;
         fleet
@@ -121,7 +120,7 @@ fn whatever_state_the_wire_can_carry_can_be_stepped() {
     for round in 0..300 {
         fleet.0.reset(round);
         for id in 0..3 {
-            let kind = fullcircle_sim::KindId(random.u16(..11));
+            let kind = KindId(random.u16(..11));
             let schema = setting.kind(kind).unwrap().schema();
             let values = schema.fields().iter().map(|field| match field.name() {
                 "position" => random.i64(-400_000..400_000),

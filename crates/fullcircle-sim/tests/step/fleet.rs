@@ -2,10 +2,12 @@
 
 use fullcircle_assets::surfaces::ASPHALT;
 use fullcircle_assets::{preset, presets, props};
+use fullcircle_sim::helicopter::HelicopterControls;
 use fullcircle_sim::joint::{Anchor, Joint};
 use fullcircle_sim::level::{LevelDef, Spawn, WaterDef, WaveDef};
+use fullcircle_sim::model::Models;
 use fullcircle_sim::{
-    Body, Definition, EntityId, Input, Kind, ModelDef, Quat, Setting, SettingDef, State, Vec3, World,
+    Body, Definition, Entity, EntityId, Input, Kind, ModelDef, Quat, Setting, SettingDef, State, Vec3, World,
     WorldError, def,
 };
 
@@ -30,6 +32,24 @@ pub fn lake(depth: f64, waves: &[WaveDef]) -> LevelDef {
     def!(LevelDef { waters: vec![water], ..ground(100.0, |_, _| (-depth, ASPHALT)) })
 }
 
+pub fn lever(collective: f32) -> HelicopterControls {
+    HelicopterControls { collective, ..HelicopterControls::default() }
+}
+
+/// A new world with only the tick and these entities.
+pub fn rebuilt<'a>(world: &World, entities: impl IntoIterator<Item = &'a Entity>) -> World {
+    let mut rebuilt = World::at_tick(world.setting().clone(), world.tick());
+    entities.into_iter().for_each(|entity| rebuilt.restore(entity.clone()).unwrap());
+    rebuilt
+}
+
+fn with_built_in_kinds(level: LevelDef, own: Vec<Definition>) -> SettingDef {
+    let mut definitions = [presets(), props()].concat();
+    definitions.retain(|built_in| own.iter().all(|own| own.name != built_in.name));
+    definitions.extend(own);
+    SettingDef::new(level, definitions)
+}
+
 impl Fleet {
     pub fn on_asphalt() -> Self {
         Self::on(flat(ASPHALT), [])
@@ -41,12 +61,13 @@ impl Fleet {
     }
 
     pub fn at_rate<const N: usize>(level: LevelDef, own: [Definition; N], tick_rate: u32) -> Self {
-        let mut definitions = [presets(), props()].concat();
-        definitions.retain(|built_in| own.iter().all(|own| own.name != built_in.name));
-        definitions.extend(own);
-        Self(World::new(
-            Setting::new(def!(SettingDef { tick_rate, ..SettingDef::new(level, definitions) })).unwrap(),
-        ))
+        let def = def!(SettingDef { tick_rate, ..with_built_in_kinds(level, own.into()) });
+        Self(World::new(Setting::new(def).unwrap()))
+    }
+
+    /// As [`Fleet::on`], with custom models.
+    pub fn with(models: Models, level: LevelDef, own: Vec<Definition>) -> Self {
+        Self(World::new(Setting::with_models(with_built_in_kinds(level, own), models).unwrap()))
     }
 
     pub fn stand(&mut self, name: &str, at_m: [f64; 3]) -> EntityId {

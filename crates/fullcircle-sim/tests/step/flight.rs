@@ -3,14 +3,10 @@
 use fullcircle_assets::surfaces::ASPHALT;
 use fullcircle_sim::helicopter::{HelicopterControls, HelicopterSignals};
 use fullcircle_sim::plane::PlaneControls;
-use fullcircle_sim::{EntityId, ModelDef, Vec3, def};
+use fullcircle_sim::{EntityId, ModelDef, Shape, Vec3};
 
 use crate::fleet::*;
 use crate::track::*;
-
-fn lever(collective: f32) -> HelicopterControls {
-    HelicopterControls { collective, ..HelicopterControls::default() }
-}
 
 fn hovering(mut fleet: Fleet) -> (Fleet, EntityId) {
     let helicopter = fleet.stand("helicopter", [0.0; 3]);
@@ -137,11 +133,9 @@ fn a_plane_left_alone_glides_level_and_on_the_ground_it_sleeps() {
 
 #[test]
 fn brushing_a_wall_is_not_a_landing() {
-    use fullcircle_sim::level::{LevelDef, PieceDef};
-    let shape = fullcircle_sim::Shape::Box { size_m: [2.0, 900.0, 90.0] };
-    let wall = def!(PieceDef { shape, at_m: [8.0, 0.0, 0.0], rotation_deg: [0.0; 3], surface: ASPHALT });
-    let (mut fleet, helicopter) =
-        hovering(Fleet::on(def!(LevelDef { pieces: vec![wall], ..flat(ASPHALT) }), []));
+    let shape = Shape::Box { size_m: [2.0, 900.0, 90.0] };
+    let wall = piece(shape, [8.0, 0.0, 0.0]);
+    let (mut fleet, helicopter) = hovering(Fleet::on(with_piece(wall), []));
     let (height, mut has_touched) = (fleet.body(helicopter).position.y, false);
     fleet.watch(20.0, helicopter, HelicopterControls { roll: 0.15, ..lever(0.0) }, |fleet| {
         let body = fleet.body(helicopter);

@@ -2,9 +2,8 @@
 
 use fullcircle_assets::surfaces::ASPHALT;
 use fullcircle_sim::car::CarControls;
-use fullcircle_sim::helicopter::HelicopterControls;
 use fullcircle_sim::joint::{Anchor, JointEnd, JointError};
-use fullcircle_sim::level::PieceDef;
+use fullcircle_sim::level::{LevelEdit, PieceDef, PieceId};
 use fullcircle_sim::vehicle::Equipment;
 use fullcircle_sim::{Body, DVec3, Definition, EntityId, Shape, Vec3, WorldError, def};
 
@@ -12,7 +11,6 @@ use crate::fleet::*;
 use crate::track::*;
 use crate::yard::cube;
 
-const COASTING: CarControls = CarControls { clutch: 1.0, ..RELEASED };
 const GENTLY: CarControls = CarControls { throttle: 0.4, ..RELEASED };
 
 fn span(fleet: &Fleet, holder: EntityId) -> f64 {
@@ -124,16 +122,8 @@ fn a_joint_lets_go_when_its_far_end_is_removed_or_moved_away() {
 
 #[test]
 fn a_winch_pulls_a_car_to_a_tree_stalls_at_its_pull_and_pays_out() {
-    let tree = def!(PieceDef {
-        shape: Shape::Cylinder { radius_m: 0.4, length_m: 6.0 },
-        at_m: [0.0, 2.0, -20.0],
-        rotation_deg: [0.0; 3],
-        surface: ASPHALT,
-    });
-    let mut fleet = Fleet::on(
-        def!(fullcircle_sim::level::LevelDef { pieces: vec![tree], ..flat(ASPHALT) }),
-        [Definition::prop("block", cube(3.0, 50_000.0))],
-    );
+    let tree = piece(Shape::Cylinder { radius_m: 0.4, length_m: 6.0 }, [0.0, 2.0, -20.0]);
+    let mut fleet = Fleet::on(with_piece(tree), [Definition::prop("block", cube(3.0, 50_000.0))]);
     let car = fleet.stand("offroader", [0.0; 3]);
     let reel = |reel_in: bool| CarControls {
         equipment: Equipment { reel_in, reel_out: !reel_in, ..Equipment::default() },
@@ -159,7 +149,6 @@ fn a_winch_pulls_a_car_to_a_tree_stalls_at_its_pull_and_pays_out() {
 fn a_slung_load_hangs_level_and_the_rotor_bears_it() {
     let mut fleet = Fleet::on_asphalt();
     let helicopter = fleet.stand("helicopter", [0.0; 3]);
-    let lever = |collective: f32| HelicopterControls { collective, ..HelicopterControls::default() };
     while fleet.body(helicopter).position.y < 8.0 {
         fleet.drive(0.1, helicopter, lever(0.25));
     }
@@ -213,16 +202,12 @@ fn a_rope_lets_go_when_the_wall_that_it_is_tied_to_is_destroyed() {
         rotation_deg: [0.0, 20.0, 0.0],
         surface: ASPHALT,
     });
-    let mut fleet =
-        Fleet::on(def!(fullcircle_sim::level::LevelDef { pieces: vec![wall], ..flat(ASPHALT) }), []);
+    let mut fleet = Fleet::on(with_piece(wall), []);
     let car = fleet.stand("offroader", [0.0; 3]);
     fleet.0.attach(car, 1, Anchor::Level([0.0, 0.8, -20.0])).unwrap();
     fleet.wait(3.0);
     assert!(fleet.is_all_asleep() && fleet.joint(car).is_some());
-    fleet
-        .0
-        .edit_level(fullcircle_sim::level::LevelEdit::RemovePiece(fullcircle_sim::level::PieceId(0)))
-        .unwrap();
+    fleet.0.edit_level(LevelEdit::RemovePiece(PieceId(0))).unwrap();
     fleet.wait(0.05);
     assert!(fleet.joint(car).is_none());
 }

@@ -13,10 +13,6 @@ use crate::track::*;
 const TO_ROOF: f64 = 1.4 - 0.558;
 const TO_NOSE: f64 = 2.1 - 0.33;
 
-fn piece(shape: Shape, at_m: [f64; 3]) -> PieceDef {
-    def!(PieceDef { shape, at_m, rotation_deg: [0.0; 3], surface: ASPHALT })
-}
-
 /// A square of 100 by 100 cells, whose triangles are wound both ways and share no vertices.
 fn sheet(corner: impl Fn(f32, f32) -> [f32; 3]) -> MeshDef {
     let mut mesh = MeshDef::default();
@@ -112,8 +108,7 @@ fn wheels_cross_seams_without_a_bump() {
 
 #[test]
 fn nothing_thin_lets_a_fast_car_through() {
-    let with = |piece: PieceDef| def!(LevelDef { pieces: vec![piece], ..flat(ASPHALT) });
-    let post = |shape| with(piece(shape, [0.0, 0.6, -20.05]));
+    let post = |shape| with_piece(piece(shape, [0.0, 0.6, -20.05]));
     let corners = [[-3.0, -1.0, 0.05], [3.0, -1.0, 0.05], [0.0, 5.0, 0.05], [0.0, 0.0, -0.05]];
     let obstacles = [
         def!(LevelDef { meshes: vec![sheet(|u, v| [u, v, -20.0])], ..flat(ASPHALT) }),
@@ -121,7 +116,7 @@ fn nothing_thin_lets_a_fast_car_through() {
         post(Shape::Cylinder { radius_m: 0.05, length_m: 10.0 }),
         post(Shape::Capsule { radius_m: 0.05, length_m: 10.0 }),
         post(Shape::Hull { points_m: corners.into() }),
-        with(piece(Shape::Sphere { radius_m: 3.0 }, [0.0, 0.6, -23.0])),
+        with_piece(piece(Shape::Sphere { radius_m: 3.0 }, [0.0, 0.6, -23.0])),
     ];
     for (index, level) in obstacles.into_iter().enumerate() {
         let mut track = Track::new(level, hatchback());
@@ -157,10 +152,7 @@ fn a_near_miss_at_speed_is_a_miss() {
 fn a_kerb_jolts_the_car_and_does_not_throw_it() {
     let kerb = piece(Shape::Capsule { radius_m: 0.15, length_m: 0.6 }, [0.7, 0.0, -60.0]);
     for speed in [5.0, 12.0, 20.0] {
-        let level = def!(LevelDef {
-            pieces: vec![def!(PieceDef { rotation_deg: [0.0, 0.0, 90.0], ..kerb.clone() })],
-            ..flat(ASPHALT)
-        });
+        let level = with_piece(def!(PieceDef { rotation_deg: [0.0, 0.0, 90.0], ..kerb.clone() }));
         let mut track = Track::new(level, hatchback()).at_speed(speed);
         track.drive_until(CarControls { throttle: 0.2, ..RELEASED }, |track| {
             assert!(track.body().up().y > 0.98, "it leant to {}", track.body().up());
@@ -185,7 +177,7 @@ fn an_overturned_car_on_rough_ground_sleeps() {
 #[test]
 fn the_free_edge_of_a_sheet_does_not_cut_into_a_body_however_it_is_turned() {
     let vertices_m = vec![[-9.0, 0.0, 0.0], [9.0, 0.0, 0.0], [0.0, 0.0, -20.0]];
-    let meshes = vec![def!(MeshDef { vertices_m, triangles: vec![[0, 1, 2]], ..MeshDef::default() })];
+    let meshes = vec![def!(MeshDef { vertices_m, triangles: vec![[0, 1, 2]] })];
     let mut track = Track::new(def!(LevelDef { meshes, ..bare_level() }), hatchback());
     let (setting, mut random, mut impacts) = (track.world.setting().clone(), fastrand::Rng::with_seed(1), 0);
     for _ in 0..200 {

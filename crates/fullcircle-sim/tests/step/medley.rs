@@ -8,7 +8,8 @@ use fullcircle_sim::mover::Travel;
 use fullcircle_sim::parts::TurretDef;
 use fullcircle_sim::projectile::ProjectileDef;
 use fullcircle_sim::{
-    BlastDef, Definition, Entity, EntityId, Input, KindId, ModelDef, Seat, Vec3, World, def, self_check,
+    BlastDef, DVec3, Definition, Entity, EntityId, Input, KindId, ModelDef, Seat, Vec3, World, def,
+    self_check,
 };
 
 use crate::armoury::*;
@@ -21,7 +22,7 @@ use crate::workshop::*;
 /// A bowl with a pond in it, so that everything keeps meeting.
 pub fn medley(origin_m: [i32; 3]) -> Fleet {
     let blast = Some(def!(BlastDef { radius_m: 4.0, impulse_n_s_m2: 300.0, damage: 2.0 }));
-    let shell = def!(ProjectileDef { damage: 2.0, drag_per_m: 0.01, blast, ..Default::default() });
+    let shell = def!(ProjectileDef { damage: 2.0, drag_per_m: 0.01, blast });
     let popgun = def!(TurretDef {
         at_m: [0.0, 1.0, 0.0],
         muzzle_m_s: 25.0,
@@ -29,7 +30,7 @@ pub fn medley(origin_m: [i32; 3]) -> Fleet {
         shell,
         ..gun()
     });
-    let armed = def!(CharacterDef { parts: vec![turret(0, popgun)], ..Default::default() });
+    let armed = def!(CharacterDef { parts: vec![turret(0, popgun)] });
     let own = vec![
         person(),
         Definition::new("soldier", ModelDef::Character(armed.into())),
@@ -60,7 +61,7 @@ pub fn medley(origin_m: [i32; 3]) -> Fleet {
         fleet.stand(name, [5.0 * f64::from(index % 4) - 8.0, 0.5, 7.0 * f64::from(index / 4) - 7.0]);
     }
     fleet.stand("platform", [-16.0, 1.3, 0.0]);
-    let above = fleet.0.level().origin() + fullcircle_sim::DVec3::new(-16.0, 2.0, 2.0);
+    let above = fleet.0.level().origin() + DVec3::new(-16.0, 2.0, 2.0);
     fleet.launch("person", above.into(), Vec3::ZERO);
     fleet
 }
@@ -76,12 +77,6 @@ pub fn any_inputs(world: &World, seed: u64) -> Vec<(Seat, Input)> {
         (seat, Input { axes: random.u64(..).to_le_bytes(), buttons: random.u16(..) })
     };
     world.entities().flat_map(|entity| (0..3).map(|index| input(Seat { entity: entity.id, index }))).collect()
-}
-
-fn rebuilt<'a>(world: &World, entities: impl IntoIterator<Item = &'a Entity>) -> World {
-    let mut rebuilt = World::at_tick(world.setting().clone(), world.tick());
-    entities.into_iter().for_each(|entity| rebuilt.restore(entity.clone()).unwrap());
-    rebuilt
 }
 
 #[test]

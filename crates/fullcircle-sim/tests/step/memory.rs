@@ -3,8 +3,9 @@
 use fastrand::Rng;
 use fullcircle_assets::{builtin_level, presets};
 use fullcircle_sim::level::Spawn;
-use fullcircle_sim::{Body, EntityId, Input, KindId, Setting, SettingDef, Vec3, World};
+use fullcircle_sim::{Body, EntityId, Input, KindId, Quat, Setting, SettingDef, Vec3, World};
 
+use crate::fleet::rebuilt;
 use crate::track::*;
 
 /// Cars thrown about the infield's ramps, rocks and each other.
@@ -43,10 +44,9 @@ fn a_world_rebuilt_every_tick_in_any_order_keeps_the_same_hash() {
     for seed in 0..4 {
         let (mut unbroken, mut random) = (melee(builtin(), seed), Rng::with_seed(seed));
         for _ in 0..400 {
-            let mut entities: Vec<_> = unbroken.entities().cloned().collect();
+            let mut entities: Vec<_> = unbroken.entities().collect();
             random.shuffle(&mut entities);
-            let mut rebuilt = World::at_tick(unbroken.setting().clone(), unbroken.tick());
-            entities.into_iter().for_each(|entity| rebuilt.restore(entity).unwrap());
+            let mut rebuilt = rebuilt(&unbroken, entities);
             let mut inputs = inputs(&unbroken, seed);
             unbroken.step(&inputs);
             random.shuffle(&mut inputs);
@@ -74,11 +74,11 @@ fn a_part_of_the_world_steps_as_the_whole_does() {
 #[test]
 fn a_car_within_bounds_that_touches_nothing_changes_no_bits() {
     let (mut alone, mut crowded) = (Track::on_asphalt(hatchback()), Track::on_asphalt(hatchback()));
-    let turned = Body { rotation: fullcircle_sim::Quat::from_rotation_y(0.8), ..alone.body() };
+    let turned = Body { rotation: Quat::from_rotation_y(0.8), ..alone.body() };
     [&mut alone, &mut crowded].into_iter().for_each(|track| track.place(turned));
     // On its roof it needs more substeps, which must not spread to its neighbour.
     let position = turned.position + (turned.rotation * Vec3::new(1.9, 0.3, 0.0)).as_dvec3();
-    let rotation = turned.rotation * fullcircle_sim::Quat::from_rotation_z(std::f32::consts::PI);
+    let rotation = turned.rotation * Quat::from_rotation_z(std::f32::consts::PI);
     let neighbour = crowded.world.spawn(KindId(0), Body::at(position, rotation)).unwrap();
     let bounds = |id| crowded.world.get(id).unwrap().bounds(crowded.world.setting());
     assert!(bounds(neighbour).overlaps(&bounds(crowded.car)));

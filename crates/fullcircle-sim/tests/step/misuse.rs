@@ -11,7 +11,7 @@ use fullcircle_sim::mover::Travel;
 use fullcircle_sim::parts::TurretDef;
 use fullcircle_sim::projectile::ProjectileDef;
 use fullcircle_sim::{
-    DefError, Definition, Input, ModelDef, Setting, SettingDef, Vec3, controls, def, self_check,
+    DefError, Definition, Input, ModelDef, Setting, SettingDef, Vec3, World, controls, def, self_check,
 };
 
 use crate::armoury::*;
@@ -104,14 +104,14 @@ impl CustomModel for Vandal {
 
     fn new(_: NoSettings, setup: &mut Setup) -> Result<Self, DefError> {
         setup.reach(20.0)?;
-        let shell = def!(ProjectileDef { life_s: 0.05, blast: Some(blast()), ..Default::default() });
+        let shell = def!(ProjectileDef { life_s: 0.05, blast: Some(blast()) });
         Ok(Self(setup.probe(Vec3::ZERO, 50.0)?, setup.projectile("shell", shell)?))
     }
 }
 
 #[test]
 fn wild_numbers_and_fields_that_change_leave_every_state_valid() {
-    let unruly = def!(CharacterDef { parts: vec![part("vandal")], ..Default::default() });
+    let unruly = def!(CharacterDef { parts: vec![part("vandal")] });
     let names = ["sled", "hatchback", "helicopter", "boat", "plane", "apc"];
     let mut own: Vec<_> = names[1..].iter().map(|name| fitted(name, [part("vandal"), fuel(9.0)])).collect();
     own.extend([sled("vandal"), Definition::new("person", ModelDef::Character(unruly.into()))]);
@@ -237,7 +237,7 @@ fn a_seat_holds_eight_axes_and_twelve_buttons_and_no_more() {
 #[test]
 fn a_definition_that_cannot_work_is_refused_with_its_field() {
     let person = |def: CharacterDef| Definition::new("person", ModelDef::Character(def.into()));
-    let shot = def!(ProjectileDef { mass_kg: -1.0, ..Default::default() });
+    let shot = def!(ProjectileDef { mass_kg: -1.0 });
     let cases = [
         ("behaviour", sled("hovercraft")),
         ("body.parts.0.behaviour", fitted("apc", [part("wings")])),
@@ -256,8 +256,8 @@ fn a_definition_that_cannot_work_is_refused_with_its_field() {
             fitted("apc", (0..17).map(|index| def!(PartDef { name: index.to_string(), ..fuel(9.0) }))),
         ),
         ("mass_kg", shell(shot)),
-        ("step_m", person(def!(CharacterDef { step_m: 1.0, ..Default::default() }))),
-        ("run_m_s", person(def!(CharacterDef { run_m_s: f32::NAN, ..Default::default() }))),
+        ("step_m", person(def!(CharacterDef { step_m: 1.0 }))),
+        ("run_m_s", person(def!(CharacterDef { run_m_s: f32::NAN }))),
         ("path_m", platform(Travel::Loop, &[[f32::NAN; 3]], |_| {})),
         ("path_m", platform(Travel::Loop, &[[2e4; 3], [-2e4; 3]], |_| {})),
         ("speed_m_s", platform(Travel::Called, &[], |def| def.speed_m_s = 0.0)),
@@ -283,8 +283,7 @@ fn the_smallest_and_largest_characters_and_movers_can_be_stepped() {
             run_m_s: either(2.0, 30.0),
             swim_m_s: either(0.0, 30.0),
             jump_m: either(0.0, 20.0),
-            acceleration_m_s2: either(1.0, 200.0),
-            ..Default::default()
+            acceleration_m_s2: either(1.0, 200.0)
         });
         let path = [[0.0; 3], [either(0.0011, 9.0), 0.0, 0.0]];
         let mover = platform(
@@ -297,8 +296,7 @@ fn the_smallest_and_largest_characters_and_movers_can_be_stepped() {
         );
         let kinds = vec![Definition::new("person", ModelDef::Character(def.into())), mover];
         let level = ground(3.0, |x, z| ((x * z / 50.0).sin() - 1.0, ASPHALT));
-        let mut fleet =
-            Fleet(fullcircle_sim::World::new(Setting::new(SettingDef::new(level, kinds)).unwrap()));
+        let mut fleet = Fleet(World::new(Setting::new(SettingDef::new(level, kinds)).unwrap()));
         let id = fleet.launch("person", [1.0, 0.2, 0.0], Vec3::ZERO);
         fleet.launch("platform", [0.0; 3], Vec3::ZERO);
         self_check(&mut fleet.0, 120, seed as u64).unwrap();

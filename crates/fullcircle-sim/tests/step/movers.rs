@@ -75,9 +75,7 @@ fn a_lift_and_a_turntable_carry_a_car_a_crate_and_a_character() {
         for rate in RATES {
             let (mut fleet, id) = set_going(mover.clone(), rate);
             let cargo = load(&mut fleet);
-            let parked =
-                fullcircle_sim::car::CarControls { brake: 1.0, handbrake: 1.0, clutch: 1.0, ..RELEASED };
-            fleet.drive(4.9, cargo[0], parked);
+            fleet.drive(4.9, cargo[0], PARKED);
             let (start, mut worst) = (cargo.map(|load| fleet.place_on(load, id)), [0.0_f32; 3]);
             fleet.watch(60.0, id, (), |fleet| {
                 for ((load, start), worst) in cargo.into_iter().zip(start).zip(&mut worst) {

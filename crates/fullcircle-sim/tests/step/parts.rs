@@ -8,7 +8,7 @@ use fullcircle_sim::helicopter::HelicopterControls;
 use fullcircle_sim::model::PartDef;
 use fullcircle_sim::parts::{BoostControls, Turret, TurretControls, TurretDef};
 use fullcircle_sim::plane::PlaneControls;
-use fullcircle_sim::{Definition, EntityId, Input, ModelDef, Seat, Vec3, def};
+use fullcircle_sim::{Definition, EntityId, Input, ModelDef, Seat, Setting, SettingDef, Vec3, def};
 
 use crate::armoury::*;
 use crate::fleet::*;
@@ -127,7 +127,7 @@ fn a_character_fires_a_gun_where_it_aims_while_it_turns() {
         recoil: 0.0,
         ..gun()
     });
-    let armed = def!(CharacterDef { parts: vec![turret(0, rifle)], ..Default::default() });
+    let armed = def!(CharacterDef { parts: vec![turret(0, rifle)] });
     let mut fleet = Fleet::on(flat(ASPHALT), [Definition::new("person", ModelDef::Character(armed.into()))]);
     let id = fleet.stand("person", [0.0; 3]);
     let aim = TurretControls { fire: true, ..TurretControls::towards(Vec3::Z) };
@@ -140,9 +140,8 @@ fn a_character_fires_a_gun_where_it_aims_while_it_turns() {
 fn a_boost_pushes_while_it_has_charge_and_recharges_when_released() {
     let mut fleet = Fleet::on(flat(ASPHALT), [fitted("hatchback", [boost(6000.0)])]);
     let id = fleet.stand("hatchback", [0.0; 3]);
-    let coasting = CarControls { clutch: 1.0, ..RELEASED };
     let held = BoostControls { boost: true, ..Default::default() };
-    let input = fleet.kind(id).with_part(coasting, "rocket", held).unwrap();
+    let input = fleet.kind(id).with_part(COASTING, "rocket", held).unwrap();
     fleet.drive(3.0, id, input);
     assert_near(fleet.speed(id), f64::from(2.0 * 6000.0 / fleet.kind(id).mass()), 1.0);
     assert_eq!(fleet.value(id, "rocket.charge"), 0.0);
@@ -243,9 +242,9 @@ fn controls_by_name_are_those_of_the_structs() {
     let text = "extends = 'hatchback'\n[[body.parts]]\nname = 'nitro'\nbehaviour = 'boost'\n\
                 settings = { thrust_n = 6000, burn_s = 3 }";
     let car = fullcircle_assets::parse_vehicle("car".as_ref(), text.as_bytes()).unwrap();
-    let def = fullcircle_sim::SettingDef::new(fullcircle_assets::builtin_level(), vec![car]);
-    let setting = fullcircle_sim::Setting::new(def).unwrap();
-    let (kind, mut input) = (&setting.kinds()[0], fullcircle_sim::Input::default());
+    let def = SettingDef::new(fullcircle_assets::builtin_level(), vec![car]);
+    let setting = Setting::new(def).unwrap();
+    let (kind, mut input) = (&setting.kinds()[0], Input::default());
     let presses = [("steer", -7.0), ("brake", 0.5), ("reverse", 1.0), ("shift_up", 1.0), ("shift_up", 0.4)];
     for (name, value) in presses.into_iter().chain([("nitro.boost", 1.0), ("reel_out", 1.0)]) {
         kind.control(0, name).unwrap().set(&mut input, value);

@@ -12,7 +12,7 @@ use crate::track::*;
 use crate::walker::*;
 
 fn weightless() -> ProjectileDef {
-    def!(ProjectileDef { gravity: 0.0, ..Default::default() })
+    def!(ProjectileDef { gravity: 0.0 })
 }
 
 /// Steps until it hits something or goes.
@@ -66,8 +66,7 @@ fn drag_slows_it_by_distance_and_old_age_takes_it_with_no_blast() {
 fn it_never_passes_through_a_thin_wall() {
     let sheet = def!(MeshDef {
         vertices_m: vec![[-20.0, 0.0, -90.0], [-20.0, 0.0, 90.0], [-20.0, 90.0, 90.0], [-20.0, 90.0, -90.0]],
-        triangles: vec![[0, 1, 2], [0, 2, 3]],
-        ..MeshDef::default()
+        triangles: vec![[0, 1, 2], [0, 2, 3]]
     });
     let mut level = with_blocks([[[20.0, 0.0, -90.0], [20.02, 90.0, 90.0]]]);
     level.meshes.push(sheet);

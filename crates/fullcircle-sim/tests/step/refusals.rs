@@ -2,7 +2,7 @@
 
 use fullcircle_assets::surfaces::ASPHALT;
 use fullcircle_sim::car::CarDef;
-use fullcircle_sim::level::{Level, LevelDef, MeshDef, PieceDef, PropPlace, SurfaceId};
+use fullcircle_sim::level::{Level, LevelDef, MeshDef, PropPlace, SurfaceId};
 use fullcircle_sim::{Body, DVec3, EntityId, KindId, Quat, Shape, Vec3, WorldError, def};
 
 use crate::fleet::Fleet;
@@ -37,18 +37,11 @@ fn a_level_that_cannot_work_is_refused_with_its_field() {
         ("terrains.0.heights", |level| level.terrains[0].heights.truncate(300)),
         ("terrains.0.surfaces", |level| level.terrains[0].surfaces[9] = SurfaceId(200)),
         ("terrains.0.cell_m", |level| level.terrains[0].cell_m = f32::NAN),
-        ("meshes.0.triangles", |level| {
-            level.meshes.push(def!(MeshDef { triangles: vec![[0, 1, 2]], ..MeshDef::default() }))
-        }),
+        ("meshes.0.triangles", |level| level.meshes.push(def!(MeshDef { triangles: vec![[0, 1, 2]] }))),
         ("pieces.0.shape.hull.points_m", |level| {
             let shape =
                 Shape::Hull { points_m: vec![[0.0; 3], [1.0, 0.0, 0.0], [0.0, 0.0, 1.0], [1.0, 0.0, 1.0]] };
-            level.pieces.push(def!(PieceDef {
-                shape,
-                at_m: [0.0; 3],
-                rotation_deg: [0.0; 3],
-                surface: ASPHALT
-            }));
+            level.pieces.push(piece(shape, [0.0; 3]));
         }),
     ];
     for (field, spoil) in cases {

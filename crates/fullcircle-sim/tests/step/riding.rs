@@ -187,7 +187,7 @@ fn a_car_nudges_it_knocks_it_down_hurts_it_or_kills_it() {
             let height = fleet.body(car).position.y;
             fleet.0.set_body(car, Body { velocity: Vec3::NEG_Z * speed, ..at(0.0, height, 2.6) }).unwrap();
             let mut was_down = false;
-            fleet.watch(0.6, car, CarControls { clutch: 1.0, ..RELEASED }, |fleet| {
+            fleet.watch(0.6, car, COASTING, |fleet| {
                 was_down |= fleet.signals(id).is_down;
             });
             fleet.0.remove(car).unwrap();

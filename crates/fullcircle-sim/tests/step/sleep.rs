@@ -1,8 +1,8 @@
 //! Sleeping, and what must and must not wake a sleeper.
 
 use fullcircle_assets::surfaces::ASPHALT;
-use fullcircle_sim::level::{LevelDef, LevelEdit, MeshDef, PieceDef, PieceId, TerrainChange};
-use fullcircle_sim::{Body, KindId, Quat, Shape, Vec3, WorldError, def};
+use fullcircle_sim::level::{LevelDef, LevelEdit, MeshDef, PieceId, TerrainChange};
+use fullcircle_sim::{Body, KindId, PropDef, Quat, Shape, Vec3, WorldError, def};
 
 use crate::track::*;
 use crate::yard::*;
@@ -36,7 +36,7 @@ fn touching_bodies_wake_in_one_tick_and_mere_neighbours_do_not() {
 fn removing_a_support_drops_what_stood_on_it() {
     let mut yard = Yard::on(
         flat(ASPHALT),
-        [cube(1.0, 50.0), fullcircle_sim::PropDef::new(Shape::Box { size_m: [4.0, 1.0, 6.0] }, 900.0)],
+        [cube(1.0, 50.0), PropDef::new(Shape::Box { size_m: [4.0, 1.0, 6.0] }, 900.0)],
         [hatchback()],
     );
     let stack = [0.5, 1.5, 2.5].map(|y| yard.add(0, at(0.0, y, 0.0)));
@@ -50,16 +50,10 @@ fn removing_a_support_drops_what_stood_on_it() {
 
 #[test]
 fn editing_the_level_moves_what_rested_there_and_nothing_else() {
-    let plinth = def!(PieceDef {
-        shape: Shape::Box { size_m: [8.0, 2.0, 8.0] },
-        at_m: [0.0, 1.0, 0.0],
-        rotation_deg: [0.0; 3],
-        surface: ASPHALT,
-    });
+    let plinth = piece(Shape::Box { size_m: [8.0, 2.0, 8.0] }, [0.0, 1.0, 0.0]);
     let shelf = def!(MeshDef {
         vertices_m: vec![[-9.0, 2.0, -9.0], [9.0, 2.0, -9.0], [0.0, 2.0, 9.0]],
-        triangles: vec![[0, 1, 2]],
-        ..MeshDef::default()
+        triangles: vec![[0, 1, 2]]
     });
     let field = || ground(1.0, |_, _| (0.0, ASPHALT));
     let cases = [

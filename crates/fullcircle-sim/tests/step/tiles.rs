@@ -31,9 +31,8 @@ fn neither_wheels_nor_a_roof_feel_where_tiles_or_separate_meshes_meet() {
     for level in [wide(|_, _| (0.0, ASPHALT)), def!(LevelDef { meshes: paving.collect(), ..bare_level() })] {
         assert!(Level::new(&level).unwrap().tile_count() > 3);
         let mut track = Track::new(level, hatchback()).at_speed(15.0);
-        let coasting = fullcircle_sim::car::CarControls { clutch: 1.0, ..RELEASED };
-        track.drive(3.0, coasting);
-        track.drive_until(coasting, |track| {
+        track.drive(3.0, COASTING);
+        track.drive_until(COASTING, |track| {
             assert!(track.body().velocity.y.abs() < 0.005);
             track.body().position.z < -180.0
         });

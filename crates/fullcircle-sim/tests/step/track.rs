@@ -1,12 +1,14 @@
 //! A car on plain ground, for tests to drive.
 
-use fullcircle_assets::{presets, surfaces};
+use fullcircle_assets::{preset, surfaces};
 use fullcircle_sim::car::{CarControls, CarDef};
-use fullcircle_sim::level::{LevelDef, Spawn, SurfaceId, TerrainDef};
+use fullcircle_sim::level::{LevelDef, PieceDef, Spawn, SurfaceId, TerrainDef};
 use fullcircle_sim::vehicle::Equipment;
-use fullcircle_sim::{Body, Definition, EntityId, KindId, ModelDef, Setting, SettingDef, World, def};
+use fullcircle_sim::{Body, Definition, EntityId, KindId, ModelDef, Setting, SettingDef, Shape, World, def};
 
 pub const FULL_THROTTLE: CarControls = CarControls { throttle: 1.0, ..RELEASED };
+pub const COASTING: CarControls = CarControls { clutch: 1.0, ..RELEASED };
+pub const PARKED: CarControls = CarControls { brake: 1.0, handbrake: 1.0, ..COASTING };
 pub const RELEASED: CarControls = CarControls {
     steer: 0.0,
     throttle: 0.0,
@@ -22,7 +24,7 @@ pub const RELEASED: CarControls = CarControls {
 };
 
 pub fn bare_level() -> LevelDef {
-    def!(LevelDef { name: "test".into(), surfaces: surfaces::all(), ..LevelDef::default() })
+    def!(LevelDef { name: "test".into(), surfaces: surfaces::all() })
 }
 
 /// Ground of 200 by 200 cells around the origin.
@@ -38,8 +40,17 @@ pub fn flat(surface: SurfaceId) -> LevelDef {
     ground(100.0, |_, _| (0.0, surface))
 }
 
+pub fn piece(shape: Shape, at_m: [f64; 3]) -> PieceDef {
+    def!(PieceDef { shape, at_m, surface: surfaces::ASPHALT })
+}
+
+/// Flat asphalt with one piece on it.
+pub fn with_piece(piece: PieceDef) -> LevelDef {
+    def!(LevelDef { pieces: vec![piece], ..flat(surfaces::ASPHALT) })
+}
+
 pub fn tuned(name: &str, tune: impl FnOnce(&mut CarDef)) -> Definition {
-    let mut definition = presets().into_iter().find(|preset| preset.name == name).unwrap();
+    let mut definition = preset(name).unwrap();
     let ModelDef::Car(car) = &mut definition.model else { panic!("{name} is not a car") };
     tune(car);
     definition

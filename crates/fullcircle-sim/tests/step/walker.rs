@@ -2,11 +2,11 @@
 
 use fullcircle_assets::surfaces::ASPHALT;
 use fullcircle_sim::character::{CharacterControls, CharacterDef, CharacterSignals};
-use fullcircle_sim::level::{LevelDef, PieceDef};
+use fullcircle_sim::level::LevelDef;
 use fullcircle_sim::{Definition, EntityId, ModelDef, Shape, Vec3, def};
 
 use crate::fleet::Fleet;
-use crate::track::flat;
+use crate::track::{flat, piece};
 
 pub const RATES: [u32; 3] = [30, 60, 120];
 
@@ -32,16 +32,11 @@ pub fn jump() -> CharacterControls {
 
 /// Asphalt with boxes on it, each from its lowest corner to its highest.
 pub fn with_blocks(blocks: impl IntoIterator<Item = [[f32; 3]; 2]>) -> LevelDef {
-    let piece = |corners: [[f32; 3]; 2]| {
+    let block = |corners: [[f32; 3]; 2]| {
         let [low, high] = corners.map(Vec3::from);
-        def!(PieceDef {
-            shape: Shape::Box { size_m: (high - low).into() },
-            at_m: low.midpoint(high).as_dvec3().into(),
-            rotation_deg: [0.0; 3],
-            surface: ASPHALT,
-        })
+        piece(Shape::Box { size_m: (high - low).into() }, low.midpoint(high).as_dvec3().into())
     };
-    def!(LevelDef { pieces: blocks.into_iter().map(piece).collect(), ..flat(ASPHALT) })
+    def!(LevelDef { pieces: blocks.into_iter().map(block).collect(), ..flat(ASPHALT) })
 }
 
 /// At each tick rate, a fleet with someone standing at a place.

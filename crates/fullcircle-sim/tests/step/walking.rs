@@ -186,7 +186,7 @@ fn it_can_jump_out_of_a_cleft() {
 
 /// A floor of half-metre squares, with a wall of them along Z = -1.
 fn corridor() -> LevelDef {
-    let mut mesh = def!(MeshDef { surface: ASPHALT, ..MeshDef::default() });
+    let mut mesh = def!(MeshDef { surface: ASPHALT });
     for (along, across) in (-4..80_i8).flat_map(|along| (0..60_i8).map(move |across| (along, across))) {
         let corner = Vec3::new(along.into(), 0.0, -2.0) / 2.0;
         for side in [Vec3::Z, Vec3::Y].into_iter().filter(|side| side.y == 0.0 || across < 6) {

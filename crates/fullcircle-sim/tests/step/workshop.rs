@@ -2,18 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use fullcircle_assets::{presets, props};
-use fullcircle_sim::level::LevelDef;
 use fullcircle_sim::model::{
-    CustomDef, CustomModel, Effects, Event, Field, Fields, Forces, Hit, Model, Models, PartDef, ProbeId,
-    Product, Settings, Setup, TickContext,
+    CustomDef, CustomModel, Effects, Event, Field, Fields, Forces, Hit, Model, PartDef, ProbeId, Product,
+    Settings, Setup, TickContext,
 };
 use fullcircle_sim::vehicle::{BodyDef, DamageDef};
-use fullcircle_sim::{
-    DefError, Definition, ModelDef, PlacedShape, Setting, SettingDef, Shape, Vec3, World, controls, def,
-};
-
-use crate::fleet::Fleet;
+use fullcircle_sim::{DefError, Definition, ModelDef, PlacedShape, Shape, Vec3, controls, def};
 
 pub type NoSettings = BTreeMap<String, f32>;
 
@@ -36,16 +30,6 @@ pub fn part(behaviour: &str) -> PartDef {
         seat: 0,
         settings: Settings::default()
     })
-}
-
-impl Fleet {
-    /// As [`Fleet::on`], with custom models.
-    pub fn with(models: Models, level: LevelDef, own: Vec<Definition>) -> Self {
-        let mut definitions = [presets(), props()].concat();
-        definitions.retain(|built_in| own.iter().all(|own| own.name != built_in.name));
-        definitions.extend(own);
-        Self(World::new(Setting::with_models(SettingDef::new(level, definitions), models).unwrap()))
-    }
 }
 
 controls! {

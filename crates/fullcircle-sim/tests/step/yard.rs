@@ -4,13 +4,13 @@ use fastrand::Rng;
 use fullcircle_assets::surfaces::ASPHALT;
 use fullcircle_sim::level::LevelDef;
 use fullcircle_sim::{
-    Body, DVec3, Definition, EntityId, KindId, PropDef, Quat, Setting, SettingDef, Vec3, World,
+    Body, DVec3, Definition, EntityId, KindId, PropDef, Quat, Setting, SettingDef, Shape, Vec3, World,
 };
 
 use crate::track::flat;
 
 pub fn cube(size: f32, mass: f32) -> PropDef {
-    PropDef::new(fullcircle_sim::Shape::Box { size_m: [size; 3] }, mass)
+    PropDef::new(Shape::Box { size_m: [size; 3] }, mass)
 }
 
 pub fn at(x: f64, y: f64, z: f64) -> Body {
