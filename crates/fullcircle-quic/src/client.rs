@@ -9,11 +9,14 @@ use quinn::{ConnectionError, Endpoint};
 use crate::addresses::Share;
 use crate::connection::{Peer, describe, pair};
 use crate::tuning::{self, SERVER_NAME};
-use crate::{Network, QuicError, Traffic, Trust};
+use crate::{Network, QuicError, Traffic, Trust, farewell};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const LEFT: &str = "the client left";
 
-/// One connection to a server. Dropping it tells the server, and may block for a moment to do so.
+/// One connection to a server. Dropping it tells the server.
+///
+/// The last of a [`Network`]'s to be dropped blocks for up to 0.3 s, until every such farewell has left.
 pub struct ClientSocket {
     peer: Peer,
     endpoint: Endpoint,
@@ -44,6 +47,7 @@ impl ClientSocket {
                 Err(_) => pump.fail(format!("no server answered at {server}")),
             }
         });
+        network.clients.enter();
         Ok(Self { peer, endpoint, network })
     }
 
@@ -65,7 +69,9 @@ impl ClientSocket {
 
 impl Drop for ClientSocket {
     fn drop(&mut self) {
-        self.network.close(&self.endpoint, "the client left");
+        // The endpoint closes it only later, and by then the pump may have closed it with another reason.
+        self.peer.send(Packet::Close(LEFT.into()));
+        self.network.clients.leave(&self.network.runtime, farewell::bid(&self.endpoint, LEFT));
     }
 }
 

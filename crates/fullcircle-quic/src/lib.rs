@@ -27,6 +27,7 @@
 mod addresses;
 mod client;
 mod connection;
+mod farewell;
 mod identity;
 mod join_address;
 mod network;

@@ -8,10 +8,8 @@ use std::time::{Duration, Instant};
 
 use tokio::runtime::{Builder, Runtime};
 
+use crate::farewell::Clients;
 use crate::{AddressLimits, ClientSocket, Identity, ServerSocket, Trust};
-
-/// How long a socket that is being dropped waits for its farewell to leave.
-const FAREWELL: Duration = Duration::from_millis(300);
 
 /// A socket or an identity that could not be made.
 #[derive(Debug, thiserror::Error)]
@@ -56,6 +54,7 @@ impl QuicError {
 pub struct Network {
     pub(crate) runtime: Arc<Runtime>,
     pub(crate) epoch: Instant,
+    pub(crate) clients: Arc<Clients>,
 }
 
 impl Network {
@@ -63,7 +62,8 @@ impl Network {
     pub fn new() -> Result<Self, QuicError> {
         let runtime =
             Builder::new_multi_thread().worker_threads(1).thread_name("fullcircle-quic").enable_all().build();
-        Ok(Self { runtime: Arc::new(runtime.map_err(QuicError::setup)?), epoch: Instant::now() })
+        let runtime = Arc::new(runtime.map_err(QuicError::setup)?);
+        Ok(Self { runtime, epoch: Instant::now(), clients: Arc::default() })
     }
 
     /// The time on the clock that stamps arriving packets. Give the netcode this clock too.
@@ -94,11 +94,5 @@ impl Network {
     /// Starts to connect, and returns at once. A failure arrives as a [`Packet::Close`](fullcircle::Packet).
     pub fn connect(&self, address: SocketAddr, trust: Trust) -> Result<ClientSocket, QuicError> {
         ClientSocket::open(self.clone(), address, trust)
-    }
-
-    /// Closes an endpoint's connections, and gives their peers a moment to hear of it.
-    pub(crate) fn close(&self, endpoint: &quinn::Endpoint, reason: &str) {
-        endpoint.close(0_u32.into(), reason.as_bytes());
-        let _ = self.runtime.block_on(async { tokio::time::timeout(FAREWELL, endpoint.wait_idle()).await });
     }
 }

@@ -12,7 +12,7 @@ use tokio::sync::mpsc;
 
 use crate::addresses::{Addresses, Share, ShedCounts};
 use crate::connection::{Peer, pair};
-use crate::{AddressLimits, Identity, Network, QuicError, Shed, Traffic, tuning};
+use crate::{AddressLimits, Identity, Network, QuicError, Shed, Traffic, farewell, tuning};
 
 /// The reason that clients are given when a server's socket is dropped.
 pub const SERVER_STOPPED: &str = "the server stopped";
@@ -84,10 +84,13 @@ impl ServerSocket {
             while let Some((packet, arrived)) = peer.receive() {
                 let is_last = matches!(packet, Packet::Close(_));
                 handle(client, packet, arrived);
+                if is_last {
+                    self.past_traffic += peer.traffic();
+                    return false;
+                }
                 // Stopping at the present means that a flood cannot keep the server here.
-                if is_last || arrived > started {
-                    is_last.then(|| self.past_traffic += peer.traffic());
-                    return !is_last;
+                if arrived > started {
+                    break;
                 }
             }
             true
@@ -133,7 +136,7 @@ impl ServerSocket {
 
 impl Drop for ServerSocket {
     fn drop(&mut self) {
-        self.network.close(&self.endpoint, SERVER_STOPPED);
+        self.network.runtime.block_on(farewell::bid(&self.endpoint, SERVER_STOPPED));
     }
 }
 

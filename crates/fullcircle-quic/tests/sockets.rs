@@ -1,6 +1,6 @@
 //! Real sockets on loopback.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use fullcircle::{ClientId, MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES, Packet};
 use fullcircle_quic::{AddressLimits, ClientSocket, Identity, Network, QuicError, ServerSocket, Trust};
@@ -44,6 +44,32 @@ fn the_largest_packets_and_a_reason_cross_both_ways() {
     }
     server.send(id, Packet::Close("time for bed".into()));
     assert_eq!(at_client(&mut client), Packet::Close("time for bed".into()));
+}
+
+#[test]
+fn clients_that_leave_together_are_all_heard_and_do_not_wait_in_turn() {
+    for count in [1, 60] {
+        let (_, mut server) = listen(&Identity::generate().unwrap());
+        let network = Network::new().unwrap();
+        let mut clients: Vec<_> =
+            (0..count).map(|_| network.connect(server.address(), Trust::Loopback).unwrap()).collect();
+        let mut hear_from_each = |wanted: Packet| {
+            let mut heard = Vec::new();
+            wait(|| {
+                server.receive(|_, packet, _| heard.push(packet));
+                (heard.len() >= count).then_some(())
+            });
+            assert_eq!(heard, vec![wanted; count]);
+        };
+        clients.iter_mut().for_each(|client| client.send(Packet::Message(vec![1])));
+        hear_from_each(Packet::Message(vec![1]));
+
+        // Their thread ends with the last of them, as it would with the process. Each farewell takes over 75 ms.
+        let started = Instant::now();
+        drop((network, clients));
+        assert!(started.elapsed() < Duration::from_secs(3));
+        hear_from_each(Packet::Close("the client left".into()));
+    }
 }
 
 #[test]
