@@ -7,7 +7,7 @@ use jsonwebtoken::{Algorithm, DecodingKey, Validation};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::{Issuer, KeyError, is_account};
+use crate::{Issuer, KeyError, MAX_ACCOUNT_BYTES, is_account};
 
 const MAX_TOKEN_BYTES: usize = 4096;
 /// A spent token is remembered until it expires, so only one of at most a day is taken, with a margin for clocks.
@@ -21,7 +21,7 @@ pub enum TokenError {
     #[error("the join token is not valid for this server")]
     Wrong,
     /// It is signed, but its `sub` or `exp` is missing or out of range.
-    #[error("the join token needs a `sub` of up to 256 bytes, and an `exp` within a day")]
+    #[error("the join token needs a `sub` of up to {MAX_ACCOUNT_BYTES} bytes, and an `exp` within a day")]
     BadClaims,
     /// Its `aud` is not this server's.
     #[error("the join token is for another server")]
@@ -85,7 +85,8 @@ impl Gate {
         Ok(Self { key, validation, spent: Spent::default() })
     }
 
-    /// It stays good until it is [spent](Self::spend), so a player who is turned away for another reason keeps it.
+    /// Checks a token. It stays good until it is [spent](Self::spend), so a player who is turned away for another
+    /// reason keeps it.
     pub fn check(&self, token: &str, now: u64) -> Result<Pass, TokenError> {
         let token =
             Some(token.trim()).filter(|token| token.len() <= MAX_TOKEN_BYTES).ok_or(TokenError::Wrong)?;

@@ -55,6 +55,7 @@ impl Issuer {
     }
 
     /// A token that is good until `expires`, in seconds since 1970, and only at servers of that audience.
+    /// A [`Gate`](crate::Gate) takes none that has much over a day left.
     pub fn issue(&self, account: &str, audience: Option<&str>, expires: u64) -> Result<String, KeyError> {
         if !is_account(account) {
             return Err(KeyError::BadAccount);
