@@ -27,7 +27,11 @@ fn the_header_is_current() {
     let builder = cbindgen::Builder::new().with_config(config).with_src(Path::new(ROOT).join("src/lib.rs"));
     let mut header = Vec::new();
     builder.generate().unwrap().write(&mut header);
-    assert_holds("include/fullcircle.h", &String::from_utf8(header).unwrap());
+    let header = String::from_utf8(header).unwrap();
+    // cbindgen exports every `pub` constant, even from a private module.
+    let defined = header.lines().filter_map(|line| line.strip_prefix("#define "));
+    assert_eq!(defined.filter(|name| !name.starts_with("FC_")).collect::<Vec<_>>(), ["FULLCIRCLE_H"]);
+    assert_holds("include/fullcircle.h", &header);
 }
 
 #[test]

@@ -27,7 +27,7 @@ static SOCKETS: Registry<Mutex<ClientSocket>> = Registry::new("socket");
 static OPEN_RANGES: Mutex<BTreeSet<u64>> = Mutex::new(BTreeSet::new());
 
 /// Listeners give ids from here up, each in a range of its own, so that one server can have several transports.
-pub const FIRST_LISTENER_CLIENT: u64 = 1 << 62;
+pub(crate) const FIRST_LISTENER_CLIENT: u64 = 1 << 62;
 const RANGE_BITS: u32 = 36;
 
 struct Listener {
