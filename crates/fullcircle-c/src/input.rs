@@ -5,8 +5,7 @@ use std::ffi::c_char;
 use fullcircle::sim::model::{Axis, Control};
 use fullcircle::sim::{Input, Kind};
 
-use crate::entity::kind_of;
-use crate::error::{Failure, FcResult, Outcome, guard};
+use crate::error::{Failure, FcResult, Outcome};
 use crate::memory::{FcName, List, Out, Tagged, read, text};
 use crate::setting::FcSetting;
 
@@ -76,9 +75,8 @@ pub unsafe extern "C" fn fc_kind_controls(
     capacity: usize,
     count: *mut usize,
 ) -> FcResult {
-    guard(|| {
-        let setting = setting.get()?;
-        List::tagged(items, capacity, count)?.fill(kind_of(&setting, kind)?.controls(seat).map(|control| {
+    setting.with_kind(kind, |kind| {
+        List::tagged(items, capacity, count)?.fill(kind.controls(seat).map(|control| {
             let sort = match control.axis() {
                 None => FC_CONTROL_BUTTON,
                 Some(Axis::Stick) => FC_CONTROL_STICK,
@@ -100,7 +98,7 @@ pub unsafe extern "C" fn fc_input_set(
     value: f32,
     input: *mut FcInput,
 ) -> FcResult {
-    guard(|| set(kind_of(&*setting.get()?, kind)?, seat, name, value, input))
+    setting.with_kind(kind, |kind| set(kind, seat, name, value, input))
 }
 
 /// Reads one control back.
@@ -113,9 +111,8 @@ pub unsafe extern "C" fn fc_input_get(
     input: FcInput,
     value: *mut f32,
 ) -> FcResult {
-    guard(|| {
-        let setting = setting.get()?;
-        let control = named(kind_of(&setting, kind)?, seat, text(name, "name")?)?;
+    setting.with_kind(kind, |kind| {
+        let control = named(kind, seat, text(name, "name")?)?;
         Out::new(value, "value")?.put(control.get(input.into()))
     })
 }

@@ -61,7 +61,7 @@ pub struct FcField {
 impl Tagged for FcField {}
 
 impl FcSetting {
-    fn with_kind(self, kind: u16, act: impl FnOnce(&Kind) -> Outcome) -> FcResult {
+    pub fn with_kind(self, kind: u16, act: impl FnOnce(&Kind) -> Outcome) -> FcResult {
         guard(|| act(kind_of(&*self.get()?, kind)?))
     }
 }
@@ -126,8 +126,7 @@ pub unsafe extern "C" fn fc_kind_parts(
             ModelDef::Character(character) => Some(&character.parts),
             model => model.body().map(|body| &body.parts),
         };
-        List::new(items, capacity, count)?
-            .fill(parts.into_iter().flatten().map(|part| part.name.as_str().into()))
+        List::new(items, capacity, count)?.fill_names(parts.into_iter().flatten().map(|part| &part.name))
     })
 }
 
@@ -145,8 +144,7 @@ pub unsafe extern "C" fn fc_kind_couplings(
             ModelDef::Prop(prop) | ModelDef::Proxy(prop) => Some(&prop.couplings),
             model => model.body().map(|body| &body.couplings),
         };
-        List::new(items, capacity, count)?
-            .fill(couplings.into_iter().flatten().map(|it| it.name.as_str().into()))
+        List::new(items, capacity, count)?.fill_names(couplings.into_iter().flatten().map(|it| &it.name))
     })
 }
 
@@ -195,9 +193,9 @@ pub unsafe extern "C" fn fc_kind_find_coupling(
     name: *const c_char,
     coupling: *mut u32,
 ) -> FcResult {
-    guard(|| {
-        let (setting, name) = (setting.get()?, text(name, "name")?);
-        let found = kind_of(&setting, kind)?.coupling_named(name);
+    setting.with_kind(kind, |kind| {
+        let name = text(name, "name")?;
+        let found = kind.coupling_named(name);
         let found = found.ok_or_else(|| Failure::not_found(format_args!("coupling called {name:?}")))?;
         Out::new(coupling, "coupling")?.put(found as u32)
     })

@@ -6,8 +6,9 @@ use fullcircle::sim::{DVec3, Vec3};
 use crate::entity::kind_of;
 use crate::error::{Failure, FcResult, guard};
 use crate::handles::Registry;
-use crate::maths::{FcBody, FcPoint, FcVec3, finite, time};
+use crate::maths::{FcBody, FcPoint, FcVec3};
 use crate::memory::{List, Out, Tagged, read_tagged};
+use crate::numbers::{finite, time};
 use crate::setting::FcSetting;
 use crate::shape::{FcRay, FcRayHit, FcTriangle};
 

@@ -24,6 +24,7 @@ mod level;
 mod maths;
 mod memory;
 mod model;
+mod numbers;
 mod packet;
 mod platform;
 mod quic;

@@ -1,6 +1,4 @@
-//! Vectors, poses and times as C has them, and the functions that give the same bits everywhere.
-
-use std::time::Duration;
+//! Vectors and poses as C has them, and the functions that give the same bits everywhere.
 
 use fullcircle::sim::model::libm;
 use fullcircle::sim::{Body, DVec3, Quat, Vec3};
@@ -126,30 +124,6 @@ impl FcQuat {
         } else {
             Err(Failure::argument("a rotation is zero or not finite"))
         }
-    }
-}
-
-pub fn finite(value: f32, name: &str) -> Outcome<f32> {
-    if value.is_finite() { Ok(value) } else { Err(Failure::argument(format_args!("`{name}` is {value}"))) }
-}
-
-pub fn unless_zero<T: Default + PartialEq>(setting: &mut T, given: T) {
-    if given != T::default() {
-        *setting = given;
-    }
-}
-
-pub fn distance(metres: f32, name: &str) -> Outcome<f64> {
-    match finite(metres, name)? >= 0.0 {
-        true => Ok(metres.into()),
-        false => Err(Failure::argument(format_args!("`{name}` is negative"))),
-    }
-}
-
-pub fn time(seconds: f64, name: &str) -> Outcome<Duration> {
-    match (0.0..=1e10).contains(&seconds) {
-        true => Ok(Duration::from_secs_f64(seconds.abs())),
-        false => Err(Failure::argument(format_args!("`{name}` is {seconds}; give 0 to 1e10 seconds"))),
     }
 }
 

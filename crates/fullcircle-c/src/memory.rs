@@ -215,6 +215,12 @@ impl<T: Copy> List<T> {
     }
 }
 
+impl List<FcName> {
+    pub fn fill_names(self, names: impl Iterator<Item = impl AsRef<str>>) -> Outcome {
+        self.fill(names.map(|name| name.as_ref().into()))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

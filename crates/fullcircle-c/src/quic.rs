@@ -16,8 +16,8 @@ use ipnet::IpNet;
 use crate::client::{FcClient, FcSeatKey};
 use crate::error::{Failure, FcResult, Outcome, guard};
 use crate::handles::Registry;
-use crate::maths::{time, unless_zero};
 use crate::memory::{FcName, Out, Tagged, optional_text, read_tagged, text};
+use crate::numbers::{time, unless_zero};
 use crate::server::FcServer;
 
 static NETWORKS: Registry<Network> = Registry::new("network");

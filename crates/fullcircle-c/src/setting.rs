@@ -81,8 +81,7 @@ pub unsafe extern "C" fn fc_setting_surfaces(
 ) -> FcResult {
     guard(|| {
         let setting = setting.get()?;
-        List::new(items, capacity, count)?
-            .fill(setting.def().level.surfaces.iter().map(|it| it.name.as_str().into()))
+        List::new(items, capacity, count)?.fill_names(setting.def().level.surfaces.iter().map(|it| &it.name))
     })
 }
 

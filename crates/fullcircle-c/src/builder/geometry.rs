@@ -12,8 +12,9 @@ use super::FcBuilder;
 use crate::axes::Conversion;
 use crate::error::{Failure, FcResult, Outcome};
 use crate::level::spawn_at;
-use crate::maths::{FcPoint, FcQuat, FcVec3, finite};
+use crate::maths::{FcPoint, FcQuat, FcVec3};
 use crate::memory::{Out, Tagged, array, read_tagged, tagged_array, text};
+use crate::numbers::finite;
 use crate::shape::FcShape;
 
 /// Smooth, with full grip.

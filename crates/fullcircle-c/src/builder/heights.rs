@@ -7,8 +7,9 @@ use super::FcBuilder;
 use super::geometry::{add_checked, within};
 use crate::axes::{Conversion, FC_AXES_UNREAL};
 use crate::error::{Failure, FcResult};
-use crate::maths::{FcPoint, finite};
+use crate::maths::FcPoint;
 use crate::memory::{Tagged, array, read_tagged};
+use crate::numbers::finite;
 
 const MOST_SAMPLES_A_SIDE: u32 = 16_385;
 

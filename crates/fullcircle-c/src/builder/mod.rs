@@ -98,7 +98,6 @@ pub unsafe extern "C" fn fc_builder_create(
             name: optional_text(config.level_name, "level_name")?.unwrap_or("level").into(),
             origin_m: config.level_origin.checked()?.to_array().map(|metres| metres.round() as i32),
             surfaces: surfaces::all(),
-            ..LevelDef::default()
         });
         let mut def = SettingDef::new(level, Vec::new());
         def.seed = config.seed;

@@ -17,9 +17,10 @@ use crate::error::{Failure, FcResult, Outcome, guard};
 use crate::handles::Registry;
 use crate::input::{self, FcInput};
 use crate::level::FcLevel;
-use crate::maths::{FcPoint, distance, time, unless_zero};
+use crate::maths::FcPoint;
 use crate::memory::{FcFlag, Lent, Out, Tagged, array, optional_text, read, read_tagged, text};
 use crate::model::FcModels;
+use crate::numbers::{distance, time, unless_zero};
 use crate::packet::FcPacket;
 use crate::request::FcRequest;
 use crate::setting::FcSetting;
@@ -30,8 +31,9 @@ static CLIENTS: Registry<Mutex<Held>> = Registry::new("client");
 struct Held {
     client: Client,
     camera: ChaseCamera,
-    /// The buttons of the last frame, and those that were pressed since the last tick.
-    buttons: [u16; 2],
+    last_frames_buttons: u16,
+    /// The buttons that were pressed since the last tick.
+    tapped: u16,
     packet: Lent,
     event: Lent,
     correction: Lent,
@@ -129,10 +131,9 @@ pub unsafe extern "C" fn fc_client_create(
     guard(|| {
         let (out, now) = (Out::new(client, "client")?, time(now, "now")?);
         let client = Client::new(read_tagged(config, "config")?.config()?, now);
-        let (camera, buttons, packet, event, correction) = Default::default();
-        out.put(FcClient {
-            id: CLIENTS.add(Mutex::new(Held { client, camera, buttons, packet, event, correction })),
-        })
+        let (camera, last_frames_buttons, tapped, packet, event, correction) = Default::default();
+        let held = Held { client, camera, last_frames_buttons, tapped, packet, event, correction };
+        out.put(FcClient { id: CLIENTS.add(Mutex::new(held)) })
     })
 }
 
@@ -186,9 +187,9 @@ pub unsafe extern "C" fn fc_client_set_control(
 /// `now`. A button that is pressed in a frame with no tick counts in the next tick.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_client_update(client: FcClient, now: f64, input: FcInput) -> FcResult {
-    client.lend(|Held { client, buttons: [before, tapped], .. }| {
+    client.lend(|Held { client, last_frames_buttons, tapped, .. }| {
         let now = time(now, "now")?;
-        let pressed = input.buttons & !std::mem::replace(before, input.buttons);
+        let pressed = input.buttons & !std::mem::replace(last_frames_buttons, input.buttons);
         *tapped = if client.seat().is_some() { *tapped | pressed } else { 0 };
         client.update_with(now, |_| {
             FcInput { buttons: input.buttons | std::mem::take(tapped), ..input }.into()

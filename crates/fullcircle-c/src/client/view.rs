@@ -8,8 +8,9 @@ use fullcircle::{Client, Tier, ViewEntity, ViewEvent};
 use super::FcClient;
 use crate::entity::{FcEntity, FcHappening, FcHappeningSort, FcJoint, FcTier, field, kind_of, no_entity};
 use crate::error::{Failure, FcResult, Outcome};
-use crate::maths::{FcBody, distance, finite, unless_zero};
+use crate::maths::FcBody;
 use crate::memory::{FcFlag, List, Out, Tagged, read_tagged, text};
+use crate::numbers::{distance, finite, unless_zero};
 
 /// How a camera chases an entity. A member that is zero takes its default.
 #[repr(C)]

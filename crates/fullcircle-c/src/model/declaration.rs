@@ -11,8 +11,8 @@ use super::foreign::FcModelCall;
 use super::setup::FcSetupCall;
 use crate::error::{Failure, Outcome};
 use crate::input::{FC_CONTROL_ANGLE, FC_CONTROL_BUTTON, FC_CONTROL_LEVER, FC_CONTROL_STICK};
-use crate::maths::finite;
 use crate::memory::{FcFlag, Tagged, optional_text, tagged_array, text};
+use crate::numbers::finite;
 
 /// The most fields that a kind's custom models have between them.
 pub const FC_MAX_FIELDS: usize = 96;

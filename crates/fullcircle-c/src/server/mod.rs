@@ -17,8 +17,8 @@ use crate::client::{FcClient, FcCorrections};
 use crate::error::{Failure, FcResult, Outcome, guard};
 use crate::handles::Registry;
 use crate::level::FcLevel;
-use crate::maths::{distance, time, unless_zero};
 use crate::memory::{FcFlag, Lent, Out, Tagged, read_tagged};
+use crate::numbers::{distance, time, unless_zero};
 use crate::packet::FcPacket;
 use crate::quic::{FIRST_LISTENER_CLIENT, is_reachable};
 use crate::setting::FcSetting;
@@ -71,18 +71,8 @@ pub struct FcServer {
 impl FcServer {
     fn new(server: Server) -> Self {
         let (outbox, last_tick_call, reached, packet, event, save, recording) = Default::default();
-        Self {
-            id: SERVERS.add(Mutex::new(Held {
-                server,
-                outbox,
-                last_tick_call,
-                reached,
-                packet,
-                event,
-                save,
-                recording,
-            })),
-        }
+        let held = Held { server, outbox, last_tick_call, reached, packet, event, save, recording };
+        Self { id: SERVERS.add(Mutex::new(held)) }
     }
 
     pub fn with_held(self, act: impl FnOnce(&mut Held) -> Outcome) -> Outcome {

@@ -5,8 +5,8 @@ use fullcircle::save::Save;
 
 use super::{FcServer, FcServerConfig};
 use crate::error::{FcResult, guard};
-use crate::maths::time;
 use crate::memory::{FcBytes, Out, array, read_tagged};
+use crate::numbers::time;
 use crate::setting::FcSetting;
 
 const LONGEST_SAVE: usize = 1 << 30;
