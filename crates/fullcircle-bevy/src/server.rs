@@ -16,7 +16,8 @@ pub struct FullcircleServerPlugin;
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ServerTick;
 
-/// Something that the server tells its game. Read these in [`ServerTick`] to answer before the next tick.
+/// Something that the server tells its game. These are written after each tick, so read them in [`ServerTick`] to
+/// answer before the next.
 #[derive(Message, Clone, Debug, Deref)]
 pub struct ServerNews(pub ServerEvent);
 
@@ -90,11 +91,12 @@ fn serve(world: &mut World) {
     while let Some(mut server) = world.get_resource_mut::<GameServer>() {
         let has_stepped = server.tick(now);
         server.send(now);
-        let news: Vec<_> = std::iter::from_fn(|| server.poll_event()).map(ServerNews).collect();
-        world.write_message_batch(news);
         if !has_stepped {
             return;
         }
+        // Not between ticks: Bevy can drop a message after two frames, which may be before the rules next run.
+        let news: Vec<_> = std::iter::from_fn(|| server.poll_event()).map(ServerNews).collect();
+        world.write_message_batch(news);
         world.run_schedule(ServerTick);
     }
 }

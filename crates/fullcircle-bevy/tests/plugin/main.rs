@@ -1,5 +1,6 @@
 //! The plugins, with no window.
 
+mod hosting;
 mod mirroring;
 mod setup;
 mod smoothness;
