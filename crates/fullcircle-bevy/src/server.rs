@@ -1,11 +1,11 @@
 //! The server in a Bevy app.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use bevy::ecs::schedule::ScheduleLabel;
 use bevy::prelude::*;
-use fullcircle::{ClientId, Server, ServerEvent};
+use fullcircle::{ClientId, Packet, Server, ServerEvent};
 
 use crate::{FullcircleSystems, Listener, LocalTransport, Transport};
 
@@ -27,18 +27,34 @@ pub struct GameServer {
     #[deref]
     server: Server,
     listener: Option<Box<dyn Listener>>,
+    /// The listener's open connections.
+    remotes: BTreeSet<ClientId>,
     locals: BTreeMap<ClientId, LocalTransport>,
     local_count: u64,
+    /// The time of the latest frame.
+    now: Duration,
 }
 
 impl GameServer {
     /// Make the server with `Time<Real>::elapsed` as the present time, which is zero before the app runs.
     pub fn new(server: Server) -> Self {
-        Self { server, listener: None, locals: BTreeMap::new(), local_count: 0 }
+        Self {
+            server,
+            listener: None,
+            remotes: BTreeSet::new(),
+            locals: BTreeMap::new(),
+            local_count: 0,
+            now: Duration::ZERO,
+        }
     }
 
-    /// Lets other machines join through this, in place of any listener before it.
+    /// Lets other machines join through this, in place of any listener before it. That one's clients are disconnected.
     pub fn listen(&mut self, listener: impl Listener) {
+        // The new listener may give their ids to strangers.
+        for client in std::mem::take(&mut self.remotes) {
+            self.server.disconnect(client, "the server has stopped listening there");
+        }
+        self.send();
         self.listener = Some(Box::new(listener));
     }
 
@@ -51,22 +67,33 @@ impl GameServer {
     }
 
     fn receive(&mut self, now: Duration) {
-        let Self { server, listener, locals, .. } = self;
+        self.now = now;
+        let Self { server, listener, remotes, locals, .. } = self;
         for (&client, transport) in locals {
             while let Some((packet, arrived)) = transport.receive(now) {
                 server.handle(client, packet, arrived);
             }
         }
         if let Some(listener) = listener {
-            listener.receive(now, &mut |client, packet, arrived| server.handle(client, packet, arrived));
+            listener.receive(now, &mut |client, packet, arrived| {
+                match packet {
+                    Packet::Message(_) => _ = remotes.insert(client),
+                    Packet::Close(_) => _ = remotes.remove(&client),
+                    _ => {}
+                }
+                server.handle(client, packet, arrived);
+            });
         }
     }
 
-    fn send(&mut self, now: Duration) {
+    fn send(&mut self) {
         while let Some((client, packet)) = self.server.poll_transmit() {
+            if matches!(packet, Packet::Close(_)) {
+                self.remotes.remove(&client);
+            }
             match (self.locals.get_mut(&client), &mut self.listener) {
-                (Some(transport), _) => transport.send(packet, now),
-                (None, Some(listener)) => listener.send(client, packet, now),
+                (Some(transport), _) => transport.send(packet, self.now),
+                (None, Some(listener)) => listener.send(client, packet, self.now),
                 (None, None) => {}
             }
         }
@@ -90,7 +117,7 @@ fn serve(world: &mut World) {
     // The game's rules may remove it.
     while let Some(mut server) = world.get_resource_mut::<GameServer>() {
         let has_stepped = server.tick(now);
-        server.send(now);
+        server.send();
         if !has_stepped {
             return;
         }

@@ -1,6 +1,11 @@
 //! The server's news, and its ways to its clients.
 
+use std::time::Duration;
+
 use bevy::prelude::*;
+use fullcircle::sim::Input;
+use fullcircle::{Client, ClientConfig, ClientId, Packet};
+use fullcircle_bevy::Listener;
 use fullcircle_lab::Link;
 
 use crate::setup::*;
@@ -15,4 +20,32 @@ fn the_rules_hear_of_every_arrival_and_departure_however_many_frames_a_tick_has(
         assert!(game.client().own().is_some());
         assert_eq!(game.server().world().entities().count(), 1);
     }
+}
+
+/// A listener with one client, who always has the same id.
+struct Guest(Client);
+
+impl Listener for Guest {
+    fn send(&mut self, _: ClientId, packet: Packet, now: Duration) {
+        self.0.handle(packet, now);
+    }
+
+    fn receive(&mut self, now: Duration, handle: &mut dyn FnMut(ClientId, Packet, Duration)) {
+        self.0.update(now, Input::default());
+        while let Some(packet) = self.0.poll_transmit() {
+            handle(ClientId(1), packet, now);
+        }
+    }
+}
+
+#[test]
+fn a_new_listeners_client_is_not_taken_for_the_old_ones() {
+    let mut game = Game::hosting(server([0; 3]), 60);
+    let [first, second] = [(); 2].map(|()| {
+        let guest = Guest(Client::new(ClientConfig::default(), game.now()));
+        game.server().listen(guest);
+        game.run(5.0);
+        game.server().players().collect::<Vec<_>>()
+    });
+    assert!(matches!((&first[..], &second[..]), ([(_, Some(old))], [(_, Some(new))]) if old != new));
 }
