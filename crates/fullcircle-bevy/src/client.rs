@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use bevy::prelude::*;
+use bevy::transform::TransformSystems;
 use fullcircle::sim::boat::BoatSignals;
 use fullcircle::sim::car::CarSignals;
 use fullcircle::sim::character::CharacterSignals;
@@ -95,6 +96,7 @@ impl Plugin for FullcircleClientPlugin {
             .add_systems(PreUpdate, exchange.in_set(FullcircleSystems::Client))
             .add_systems(PreUpdate, view.chain().in_set(FullcircleSystems::View))
             .add_systems(PreUpdate, signals::turn_wheels.in_set(FullcircleSystems::Signals))
+            .add_systems(PostUpdate, origin::place.before(TransformSystems::Propagate))
             .add_systems(PostUpdate, camera::chase.in_set(FullcircleSystems::Camera))
             .add_signals::<CarSignals>()
             .add_signals::<HelicopterSignals>()

@@ -57,6 +57,9 @@ pub(crate) fn mirror(
     let setting = client.as_ref().and_then(|client| client.setting().cloned());
     let last = std::mem::replace(&mut *last_setting, setting.clone());
     let (Some(client), Some(setting)) = (client.as_deref_mut(), setting) else {
+        if let Some(mut client) = client {
+            client.entities.clear();
+        }
         return mirrored.iter().for_each(|(entity, ..)| commands.entity(entity).despawn());
     };
     let is_redefined = |kind: KindId| {

@@ -37,7 +37,8 @@ impl FloatingOrigin {
 pub struct OriginMoved(pub Vec3);
 
 /// Pins one of the game's own entities, which must have no parent, to a place in the world. The plugin sets its
-/// translation in [`FullcircleSystems::View`](crate::FullcircleSystems::View).
+/// translation in [`FullcircleSystems::View`](crate::FullcircleSystems::View), and again before transforms are
+/// propagated, so one that is spawned or moved in `Update` is drawn in its place.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 #[require(Transform)]
 pub struct WorldPosition(pub DVec3);

@@ -112,6 +112,26 @@ fn far_from_the_worlds_origin_transforms_stay_small_and_nothing_jumps() {
 }
 
 #[test]
+fn what_is_pinned_during_a_frame_is_drawn_in_its_place_in_that_frame() {
+    let mut game = Game::hosting(server([0; 3]), 60);
+    let place = vec3(1.0, 2.0, 3.0);
+    let pin = move |mut commands: Commands| {
+        commands.spawn((WorldPosition(place.as_dvec3().to_sim()), Name::new("post")));
+    };
+    game.0.add_systems(Update, pin).update();
+    assert_eq!(game.get::<GlobalTransform, Name>().translation(), place);
+}
+
+#[test]
+fn a_client_that_has_left_names_no_entities() {
+    let mut game = Game::new(60, Link::default(), 1);
+    let own = game.client().own().unwrap();
+    game.0.world_mut().resource_mut::<GameClient>().disconnect("bored");
+    game.0.update();
+    assert_eq!(game.client().entity(own), None);
+}
+
+#[test]
 fn edits_change_the_tiles_and_the_entities_that_they_touch_and_no_others() {
     #[derive(Resource, Default)]
     struct Changes([usize; 2]);
