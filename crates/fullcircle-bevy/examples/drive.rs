@@ -11,12 +11,8 @@ use fullcircle_bevy::*;
 
 fn main() -> Result {
     let ground = TerrainDef::sample([-500.0, 0.0, -500.0], 100.0, [11, 11], |_, _| (0.0, SurfaceId(0)));
-    let level = def!(LevelDef {
-        name: "yard".into(),
-        surfaces: vec![Surface::asphalt()],
-        terrains: vec![ground],
-        ..default()
-    });
+    let level =
+        def!(LevelDef { name: "yard".into(), surfaces: vec![Surface::asphalt()], terrains: vec![ground] });
     let definitions = fullcircle_assets::presets().into_iter().chain(fullcircle_assets::props());
     let world = sim::World::new(Setting::new(SettingDef::new(level, definitions.collect()))?);
     let mut server = GameServer::new(Server::new(world, ServerConfig::default(), Duration::ZERO)?);

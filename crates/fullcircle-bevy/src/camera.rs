@@ -8,6 +8,14 @@ use crate::{Drawn, FloatingOrigin, GameClient, Networked, ToBevy};
 /// Moves its entity, which must have no parent, as a [`ChaseCamera`]. It derefs to that.
 ///
 /// It frames each new subject, which sets its distance and height. A game can change those afterwards.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use fullcircle_bevy::Chase;
+/// fn look_back(keys: Res<ButtonInput<KeyCode>>, mut chase: Single<&mut Chase>) {
+///     chase.yaw = if keys.pressed(KeyCode::KeyB) { std::f32::consts::PI } else { 0.0 };
+/// }
+/// ```
 #[derive(Component, Clone, Debug, Default, Deref, DerefMut)]
 #[require(Transform)]
 pub struct Chase {
@@ -35,8 +43,10 @@ pub(crate) fn chase(
     for (mut chase, mut transform) in &mut cameras {
         let found = chase.subject.into_iter().chain(own).find_map(|subject| subjects.get(subject).ok());
         let Some((subject, networked, drawn)) = found else { continue };
-        if chase.followed.replace(subject) != Some(subject) {
-            client.kind(networked).inspect(|kind| chase.frame(kind));
+        if chase.followed.replace(subject) != Some(subject)
+            && let Some(kind) = client.kind(networked)
+        {
+            chase.frame(kind);
         }
         let pose = chase.follow(&drawn.body, client.level(), time.delta_secs());
         (transform.translation, transform.rotation) =

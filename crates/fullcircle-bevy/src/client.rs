@@ -22,6 +22,7 @@ use crate::{
 };
 
 /// Runs the [`GameClient`] while there is one, and mirrors its view.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct FullcircleClientPlugin;
 
 /// What the player asks of the seat that they are in. The [`Own`](crate::Own) entity has one.

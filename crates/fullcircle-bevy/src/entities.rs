@@ -25,7 +25,7 @@ pub struct Networked {
 }
 
 /// A [`Networked`] entity as it is drawn. It does not change while the entity is silent.
-#[derive(Component, Clone)]
+#[derive(Component, Clone, Debug)]
 #[non_exhaustive]
 pub struct Drawn {
     /// In world coordinates, with corrections eased away.
@@ -75,12 +75,16 @@ pub(crate) fn mirror(
         let Some(view) =
             client.view().get(networked.id).filter(|view| is_ours && view.kind == networked.kind)
         else {
-            is_ours.then(|| known.remove(&networked.id));
+            if is_ours {
+                known.remove(&networked.id);
+            }
             commands.entity(entity).despawn();
             continue;
         };
         let is_new = is_redefined(view.kind);
-        is_new.then(|| networked.set_changed());
+        if is_new {
+            networked.set_changed();
+        }
         if is_new || view.tier != Tier::Silent || drawn.tier != Tier::Silent || drawn.state != view.state {
             *drawn = reader.drawn(view);
         }

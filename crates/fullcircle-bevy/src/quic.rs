@@ -8,13 +8,41 @@ use fullcircle_quic::{ClientSocket, Identity, Network, QuicError, ServerSocket, 
 
 use crate::{Listener, Transport};
 
-/// A connection to a server over QUIC.
+/// A connection to a server over QUIC. The types that it takes are in the `fullcircle-quic` crate.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use fullcircle::ClientConfig;
+/// # use fullcircle_bevy::{GameClient, QuicTransport};
+/// use fullcircle_quic::JoinAddress;
+///
+/// fn join(mut commands: Commands, time: Res<Time<Real>>) -> Result {
+///     let server: JoinAddress = "127.0.0.1:7777".parse()?;
+///     let transport = QuicTransport::connect(server.address, server.trust)?;
+///     commands.insert_resource(GameClient::new(ClientConfig::default(), transport, time.elapsed()));
+///     Ok(())
+/// }
+/// ```
 pub struct QuicTransport {
     socket: ClientSocket,
     network: Network,
 }
 
 /// A server's QUIC socket.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use fullcircle_bevy::{GameServer, QuicListener};
+/// use fullcircle_quic::{Identity, JoinAddress};
+///
+/// fn host(mut server: ResMut<GameServer>) -> Result {
+///     let identity = Identity::generate()?;
+///     let listener = QuicListener::bind("0.0.0.0:7777".parse()?, &identity)?;
+///     println!("join at {}", JoinAddress::of(listener.address(), &identity));
+///     server.listen(listener);
+///     Ok(())
+/// }
+/// ```
 pub struct QuicListener {
     socket: ServerSocket,
     network: Network,

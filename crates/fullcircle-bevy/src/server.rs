@@ -10,6 +10,23 @@ use fullcircle::{ClientId, Packet, Server, ServerEvent};
 use crate::{FullcircleSystems, Listener, LocalTransport, Transport};
 
 /// Runs the [`GameServer`], while there is one.
+///
+/// ```
+/// use bevy::prelude::*;
+/// use fullcircle::ServerEvent;
+/// use fullcircle_bevy::{FullcircleServerPlugin, GameServer, ServerNews, ServerTick};
+///
+/// fn clear_up(mut news: MessageReader<ServerNews>, mut server: ResMut<GameServer>) {
+///     for ServerNews(event) in news.read() {
+///         if let &ServerEvent::Left { entity: Some(vehicle), .. } = event {
+///             _ = server.remove(vehicle);
+///         }
+///     }
+/// }
+///
+/// App::new().add_plugins((MinimalPlugins, FullcircleServerPlugin)).add_systems(ServerTick, clear_up).update();
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
 pub struct FullcircleServerPlugin;
 
 /// The schedule that runs after each of the server's ticks, for the game's rules. A frame can have none, or several.
@@ -58,7 +75,17 @@ impl GameServer {
         self.listener = Some(Box::new(listener));
     }
 
-    /// A way in for a client in this process, such as the host's own or a bot.
+    /// A way in for a client in this process, such as the host's own or a bot. Their ids count down from
+    /// [`ClientId::LOCAL`], so do not use [`Server::exchange`] as well.
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use fullcircle::ClientConfig;
+    /// # use fullcircle_bevy::{GameClient, GameServer};
+    /// fn join(mut commands: Commands, mut server: ResMut<GameServer>, time: Res<Time<Real>>) {
+    ///     commands.insert_resource(GameClient::new(ClientConfig::default(), server.connect(), time.elapsed()));
+    /// }
+    /// ```
     pub fn connect(&mut self) -> LocalTransport {
         let [ours, theirs] = LocalTransport::pair();
         self.locals.insert(ClientId(ClientId::LOCAL.0 - self.local_count), ours);

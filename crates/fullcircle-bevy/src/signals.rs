@@ -15,6 +15,22 @@ use fullcircle::sim::projectile::ProjectileSignals;
 use crate::{Drawn, FullcircleSystems, GameClient, Networked, ToBevy};
 
 /// Something that can be read from a drawn entity, such as a custom model's state.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use fullcircle::sim::Kind;
+/// # use fullcircle_bevy::{AddSignals, Drawn, FullcircleClientPlugin, Signal};
+/// struct Damage(f32);
+///
+/// impl Signal for Damage {
+///     fn read(kind: &Kind, drawn: &Drawn) -> Option<Self> {
+///         kind.damage(&drawn.state).map(Self)
+///     }
+/// }
+///
+/// // Whatever can be damaged now has a `Signals<Damage>`.
+/// App::new().add_plugins(FullcircleClientPlugin).add_signals::<Damage>();
+/// ```
 pub trait Signal: Sized + Send + Sync + 'static {
     /// `None` if its kind has no such thing.
     fn read(kind: &Kind, drawn: &Drawn) -> Option<Self>;

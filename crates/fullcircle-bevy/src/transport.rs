@@ -13,7 +13,7 @@ pub trait Transport: Send + Sync + 'static {
     fn receive(&mut self, now: Duration) -> Option<(Packet, Duration)>;
 }
 
-/// A server's way to its clients, with times as for a [`Transport`].
+/// A server's way to its clients, with times as for a [`Transport`]. No call may block.
 pub trait Listener: Send + Sync + 'static {
     /// Sends a packet to one of its own clients.
     fn send(&mut self, client: ClientId, packet: Packet, now: Duration);

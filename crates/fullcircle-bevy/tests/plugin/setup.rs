@@ -39,13 +39,8 @@ pub struct Game(pub App);
 pub fn server(origin_m: [i32; 3]) -> GameServer {
     let ground =
         TerrainDef::sample([-3000.0, 0.0, -3000.0], 12.0, [501, 501], |_, _| (0.0, surfaces::ASPHALT));
-    let level = def!(LevelDef {
-        name: "plain".into(),
-        origin_m,
-        surfaces: surfaces::all(),
-        terrains: vec![ground],
-        ..default()
-    });
+    let level =
+        def!(LevelDef { name: "plain".into(), origin_m, surfaces: surfaces::all(), terrains: vec![ground] });
     let setting =
         Setting::new(SettingDef::new(level, presets().into_iter().chain(props()).collect())).unwrap();
     GameServer::new(Server::new(sim::World::new(setting), ServerConfig::default(), Duration::ZERO).unwrap())
