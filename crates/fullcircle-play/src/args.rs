@@ -63,8 +63,10 @@ impl Args {
 
     pub(crate) fn client_config(&self) -> Result<ClientConfig, Failure> {
         let mut config = ClientConfig::default().named(&self.name);
-        // Its own server has the chosen vehicle first.
-        config.vehicle = self.world.vehicle_name()?.filter(|_| self.server.is_some());
+        // Its own server has the chosen vehicle first, so only another needs to be asked for it.
+        if self.server.is_some() {
+            config.vehicle = self.world.vehicle_name()?;
+        }
         (config.token, config.seat_key) = (self.token.clone(), Some(new_seat_key()?));
         Ok(config)
     }

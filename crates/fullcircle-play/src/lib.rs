@@ -39,6 +39,7 @@ pub enum Pace {
 
 /// The game, ready to run. Every file is read before a window opens.
 pub fn game(args: Args, pace: Pace) -> Result<App, Failure> {
+    let (config, link) = (args.client_config()?, args.link()?);
     let mut app = App::new();
     let (server, looks) = args.open(&mut app)?;
     startup::explain_failure();
@@ -58,7 +59,7 @@ pub fn game(args: Args, pace: Pace) -> Result<App, Failure> {
         FullcircleServerPlugin,
         startup::plugin,
     ))
-    .insert_resource(connection::Connection::new(server, args.client_config()?, args.link()?))
+    .insert_resource(connection::Connection::new(server, config, link))
     .insert_resource(looks)
     .add_plugins((host::plugin, connection::plugin, controls::plugin, camera::plugin, hud::plugin))
     .add_plugins((scenery::plugin, models::plugin, effects::plugin, sound::plugin));
