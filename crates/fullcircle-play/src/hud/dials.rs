@@ -126,9 +126,7 @@ fn update(
     }
     for (readout, mut text) in &mut readouts {
         let words = match (readout, kind.damage(&drawn.state).unwrap_or(0.0)) {
-            (Readout::Name, 0.01..) => {
-                format!("{:.0}% damage", 100.0 * kind.damage(&drawn.state).unwrap_or(0.0))
-            }
+            (Readout::Name, damage @ 0.01..) => format!("{:.0}% damage", 100.0 * damage),
             (Readout::Name, _) => kind.name().chars().take(14).collect(),
             (Readout::Speed, _) => format!("{:.0}", 3.6 * drawn.body.velocity.length()),
             (Readout::Detail, _) => detail(client, kind, drawn),

@@ -26,11 +26,20 @@ const TICKS_KEPT: usize = 512;
 struct Meter {
     /// The own entity where it was first predicted, until the server has had its say.
     predicted: VecDeque<(u64, EntityId, DVec3)>,
-    /// For each bar, the worst distance in its time, and the counts at its start. The newest is last.
-    bars: VecDeque<(f64, Duration, ClientStats)>,
+    /// The newest is last.
+    bars: VecDeque<Sample>,
     /// Runs of wrong predictions, as the lab counts them.
     corrections: u32,
     is_wrong: bool,
+}
+
+/// What one bar of the graph stands for.
+struct Sample {
+    began: Duration,
+    /// The counts at that moment.
+    stats: ClientStats,
+    /// In metres.
+    worst_miss: f64,
 }
 
 #[derive(Component)]
@@ -72,10 +81,9 @@ fn spawn(mut commands: Commands) {
                 ..default()
             };
             graph.spawn(scale).with_children(|scale| {
-                ["10 m", "3 cm", "exact"]
-                    .map(|mark| _ = scale.spawn(label(mark, 10.0, FAINT)))
-                    .into_iter()
-                    .collect()
+                for mark in ["10 m", "3 cm", "exact"] {
+                    scale.spawn(label(mark, 10.0, FAINT));
+                }
             });
         });
         panel.spawn((Legend, Node { column_gap: px(12), ..default() })).with_children(|legend| {
@@ -127,14 +135,18 @@ fn measure(mut meter: ResMut<Meter>, client: If<Res<GameClient>>, time: Res<Time
     if client.tick().is_none() {
         return *meter = Meter::default();
     }
-    if meter.bars.back().is_none_or(|(_, began, _)| time.elapsed() >= *began + BAR_TIME) {
-        meter.bars.push_back((0.0, time.elapsed(), client.stats()));
-        (meter.bars.len() > BARS).then(|| meter.bars.pop_front());
+    if meter.bars.back().is_none_or(|bar| time.elapsed() >= bar.began + BAR_TIME) {
+        meter.bars.push_back(Sample { began: time.elapsed(), stats: client.stats(), worst_miss: 0.0 });
+        if meter.bars.len() > BARS {
+            meter.bars.pop_front();
+        }
     }
     let Some(miss) = meter.miss(&client) else { return };
     meter.corrections += u32::from(miss > 0.0 && !meter.is_wrong);
     meter.is_wrong = miss > 0.0;
-    meter.bars.back_mut().into_iter().for_each(|bar| bar.0 = bar.0.max(miss));
+    if let Some(bar) = meter.bars.back_mut() {
+        bar.worst_miss = bar.worst_miss.max(miss);
+    }
 }
 
 fn draw(
@@ -143,7 +155,7 @@ fn draw(
     mut bars: Query<(&Bar, &mut Node, &mut BackgroundColor)>,
     mut drawn_at: Local<Option<Duration>>,
 ) {
-    let newest = meter.bars.back().map(|bar| bar.1);
+    let newest = meter.bars.back().map(|bar| bar.began);
     if std::mem::replace(&mut *drawn_at, newest) == newest && !figures.is_empty() {
         return;
     }
@@ -151,7 +163,8 @@ fn draw(
     let second = meter.bars.iter().rev().take(11).next_back().zip(meter.bars.back());
     let rate = |bytes: fn(&ClientStats) -> u64| {
         second.map_or(0.0, |(old, new)| {
-            bytes(&new.2).saturating_sub(bytes(&old.2)) as f64 / (new.1 - old.1).as_secs_f64().max(0.1)
+            bytes(&new.stats).saturating_sub(bytes(&old.stats)) as f64
+                / (new.began - old.began).as_secs_f64().max(0.1)
         })
     };
     let lines = [
@@ -164,7 +177,7 @@ fn draw(
     ];
     write(&mut figures, lines.join("\n"));
     for (&Bar(index), mut node, mut colour) in &mut bars {
-        let miss = (index + meter.bars.len()).checked_sub(BARS).map(|index| meter.bars[index].0);
+        let miss = (index + meter.bars.len()).checked_sub(BARS).map(|index| meter.bars[index].worst_miss);
         let share = miss
             .map_or(0.0, |miss| ((miss / SCALE[0]).log10() / (SCALE[1] / SCALE[0]).log10()).clamp(0.04, 1.0));
         node.height = percent(100.0 * share);

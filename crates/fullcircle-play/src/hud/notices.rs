@@ -9,7 +9,7 @@ use super::{ACCENT, INK, card, label, show, write};
 use crate::connection::Connection;
 
 const SHOWN_FOR: Duration = Duration::from_secs(3);
-/// A server's words are cut to this many characters.
+/// A remark may be a server's, so it is cut to this many characters.
 const LONGEST: usize = 300;
 
 /// A remark for the player, such as why a request was refused.

@@ -106,7 +106,9 @@ impl Kit {
         build(self);
         for (corners, _) in &mut self.faces[first..] {
             *corners = corners.map(|corner| by.transform_point3(corner));
-            (by.matrix3.determinant() < 0.0).then(|| corners.reverse());
+            if by.matrix3.determinant() < 0.0 {
+                corners.reverse();
+            }
         }
     }
 

@@ -7,9 +7,8 @@ use bevy::asset::{AssetPath, RecursiveDependencyLoadState};
 use bevy::gltf::GltfLoaderSettings;
 use bevy::prelude::*;
 use fullcircle::ClientEvent;
-use fullcircle::sim::Kind;
-use fullcircle::sim::def;
 use fullcircle::sim::level::{LevelDef, PieceId, Placement};
+use fullcircle::sim::{Kind, def};
 use fullcircle_args::Failure;
 use fullcircle_assets::{LevelModels, PlacedModel, Reach, load_vehicle_within};
 use fullcircle_bevy::ClientNews;
@@ -42,7 +41,6 @@ impl Looks {
                         name: level.name.clone(),
                         pieces: level.pieces.clone(),
                         instances: level.instances.clone(),
-                        ..default()
                     }),
                     models,
                 )

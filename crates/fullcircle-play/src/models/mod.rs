@@ -1,6 +1,7 @@
 //! A model for every entity.
 
 mod aircraft;
+mod belts;
 mod boats;
 mod cars;
 mod damage;
@@ -46,7 +47,7 @@ struct Dressed {
 type Wardrobe = BTreeMap<KindId, (Definition, Vec<(Finish, Handle<Mesh>)>)>;
 
 pub fn plugin(app: &mut App) {
-    let models = (looks::keep_loading, dress, (motion::animate, tracked::run_belts)).chain();
+    let models = (looks::keep_loading, dress, (motion::animate, belts::run)).chain();
     app.init_resource::<Finishes>()
         .init_resource::<Overlays>()
         .add_systems(Startup, looks::start_loading)
@@ -111,8 +112,9 @@ fn dress(
             damage::batter(&mut body, stage);
             finishes.attach(&mut commands.entity(model), &body.bake(&mut meshes));
             for (motion, rest, mut kit) in moving {
-                matches!(motion, Motion::Turret | Motion::Barrel | Motion::Ramp)
-                    .then(|| damage::batter(&mut kit, stage));
+                if matches!(motion, Motion::Turret | Motion::Barrel | Motion::Ramp) {
+                    damage::batter(&mut kit, stage);
+                }
                 finishes.attach(
                     &mut commands.spawn((Part::bundle(owner, motion, rest), ChildOf(model))),
                     &kit.bake(&mut meshes),
@@ -120,7 +122,7 @@ fn dress(
             }
             if matches!(kind.definition().model, ModelDef::Tracked(_)) {
                 commands.spawn((
-                    tracked::Belts::new(owner),
+                    belts::Belts::new(owner),
                     Transform::from_translation(-rest.translation),
                     ChildOf(model),
                 ));

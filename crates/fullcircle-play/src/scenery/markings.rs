@@ -183,9 +183,13 @@ impl Brush<'_> {
                 let stripe =
                     |outer: f64, inner: f64| [at(outer)[0], at(inner)[0], at(inner)[1], at(outer)[1]];
                 self.patch(stripe(0.95, 1.13), WHITE);
-                has_kerbs.then(|| self.patch(stripe(0.03, 0.8), if index % 2 == 0 { RED } else { WHITE }));
+                if has_kerbs {
+                    self.patch(stripe(0.03, 0.8), if index % 2 == 0 { RED } else { WHITE });
+                }
             }
-            (index % 3 == 0).then(|| self.line(pair[0].0, pair[1].0, 0.18, WHITE));
+            if index % 3 == 0 {
+                self.line(pair[0].0, pair[1].0, 0.18, WHITE);
+            }
         }
     }
 

@@ -62,7 +62,9 @@ fn build_tiles(
         let imported = looks.of_level(&def.name).map_or(0, |(_, meshes)| meshes);
         let faces = tile.faces.iter().filter(|face| face.mesh as usize >= imported);
         for sheet in [ground::patch(&tile, &def.surfaces), ground::faces(faces, tile.anchor, &def.surfaces)] {
-            (!sheet.is_empty()).then(|| entity.with_child((Mesh3d(meshes.add(sheet)), soil.material())));
+            if !sheet.is_empty() {
+                entity.with_child((Mesh3d(meshes.add(sheet)), soil.material()));
+            }
         }
         let mut kit = Kit::default();
         for solids in tile.solids.chunk_by(|a, b| a.0 == b.0) {

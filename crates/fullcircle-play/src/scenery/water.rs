@@ -18,9 +18,13 @@ const FADE: [f32; 2] = [30.0, 38.0];
 const RIPPLES_M: f64 = 16.0;
 const COLOUR: LinearRgba = LinearRgba::new(0.012, 0.085, 0.13, 0.88);
 
-/// With its place among the level's waters, and whether it was last drawn with no waves.
 #[derive(Component)]
-struct Water(usize, bool);
+struct Water {
+    /// Among the level's waters.
+    index: usize,
+    /// Whether it was last drawn with no waves.
+    was_calm: bool,
+}
 
 #[derive(Resource)]
 struct Ripples(Handle<StandardMaterial>);
@@ -61,7 +65,7 @@ fn spawn(
         let place = WorldPosition(setting.level().origin() + DVec3::from(def.max_m));
         commands.spawn((
             OfThisLevel,
-            Water(index, false),
+            Water { index, was_calm: false },
             place,
             MeshMaterial3d(ripples.0.clone()),
             NotShadowCaster,
@@ -113,12 +117,12 @@ fn heave(
     let seconds = own.unwrap_or(client.tick().unwrap_or(1) as f64 - 0.5) * setting.tick_seconds();
     let eye = origin.to_world(camera.translation);
     for (entity, mut water, held) in &mut waters {
-        let Some(def) = setting.def().level.waters.get(water.0) else { continue };
+        let Some(def) = setting.def().level.waters.get(water.index) else { continue };
         let (from_origin, reach) = (eye - level.origin(), 100.0);
         let is_calm = def.waves.is_empty()
             || from_origin.distance(from_origin.clamp(def.min_m.into(), def.max_m.into())) > reach;
         let is_whole = (0..3).all(|axis| def.max_m[axis] - def.min_m[axis] < sky::VISIBILITY.into());
-        if std::mem::replace(&mut water.1, is_calm) && is_calm && is_whole {
+        if std::mem::replace(&mut water.was_calm, is_calm) && is_calm && is_whole {
             continue;
         }
         let sheet = surface(level, def, eye, (!is_calm).then_some(seconds));
