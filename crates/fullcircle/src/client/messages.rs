@@ -1,6 +1,6 @@
 //! The reliable side of a client that is playing. An error here is the reason for giving up.
 
-use fullcircle_sim::{DVec3, Entity, KindId};
+use fullcircle_sim::{Entity, KindId};
 
 use super::joining::NOT_UNDERSTOOD;
 use super::streaming::Streaming;
@@ -70,27 +70,5 @@ impl Client {
             _ => return Err(NOT_UNDERSTOOD.into()),
         }
         Ok(())
-    }
-
-    /// Fetches the ground around the own vehicle, or around where it last was.
-    pub(super) fn stream(&mut self) -> Result<(), String> {
-        let Phase::Playing(session) = &mut self.phase else { return Ok(()) };
-        if let Some(own) = self.view.own() {
-            self.focus = Some((own.body.position, own.body.velocity.as_dvec3()));
-        }
-        let Some(focus) = self.focus else { return Ok(()) };
-        let window = session.streaming.want_near(
-            focus,
-            self.config.load_distance,
-            &mut self.download,
-            &mut session.levels,
-        )?;
-        self.download.ask(window, &mut self.transmits);
-        Ok(())
-    }
-
-    /// Says where a client with no seat is looking from, so that it fetches the ground there.
-    pub fn look_from(&mut self, place: DVec3) {
-        self.focus = Some((place, DVec3::ZERO));
     }
 }

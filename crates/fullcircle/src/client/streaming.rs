@@ -4,6 +4,7 @@ use fullcircle_sim::DVec3;
 
 use super::download::{Arrival, Download};
 use super::levels::Levels;
+use super::{Client, Phase};
 use crate::wire::blob::{FIRST_TILE, Hash};
 
 /// Tiles count as near to where the player will be in this many seconds, as well as to where it is.
@@ -70,5 +71,29 @@ impl Streaming {
 
     pub fn take(arrival: Arrival, download: &mut Download, levels: &mut Levels) -> Result<(), String> {
         levels.add_tile(arrival.number.wrapping_sub(FIRST_TILE), download.open(arrival)?)
+    }
+}
+
+impl Client {
+    /// Fetches the ground around the own vehicle, or around where it last was.
+    pub(super) fn stream(&mut self) -> Result<(), String> {
+        let Phase::Playing(session) = &mut self.phase else { return Ok(()) };
+        if let Some(own) = self.view.own() {
+            self.focus = Some((own.body.position, own.body.velocity.as_dvec3()));
+        }
+        let Some(focus) = self.focus else { return Ok(()) };
+        let window = session.streaming.want_near(
+            focus,
+            self.config.load_distance,
+            &mut self.download,
+            &mut session.levels,
+        )?;
+        self.download.ask(window, &mut self.transmits);
+        Ok(())
+    }
+
+    /// Says where a client with no seat is looking from, so that it fetches the ground there.
+    pub fn look_from(&mut self, place: DVec3) {
+        self.focus = Some((place, DVec3::ZERO));
     }
 }

@@ -1,0 +1,34 @@
+//! What a client tells its game.
+
+use fullcircle_sim::KindId;
+
+use crate::{Refusal, RequestId};
+
+/// Something that the game should act on.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ClientEvent {
+    /// The setting has arrived, and the view will soon fill.
+    Joined,
+    /// The server has changed this kind's definition, and [`Client::setting`](crate::Client::setting) is a new one.
+    Redefined(KindId),
+    /// The server has decided a request. If it refused, whatever the client predicted of it is undone.
+    #[non_exhaustive]
+    Answered {
+        /// Which one.
+        request: RequestId,
+        /// What came of it.
+        outcome: Result<(), Refusal>,
+    },
+    /// The server's game has sent a message.
+    Message(Vec<u8>),
+    /// The connection is over.
+    #[non_exhaustive]
+    Disconnected {
+        /// Why, for people to read.
+        reason: String,
+    },
+    /// As the client was made, this machine [computed differently](crate::sim::check_platform). The client plays on,
+    /// but is corrected often.
+    PlatformDiffers(crate::sim::PlatformError),
+}
