@@ -45,11 +45,6 @@ impl Download {
         ToClient::Welcome { rules: self.blobs[RULES].hash, index: self.blobs[INDEX].hash, level_bytes }
     }
 
-    #[cfg(feature = "tamper")]
-    pub fn blobs(&mut self) -> &mut Vec<Blob> {
-        &mut self.blobs
-    }
-
     fn chunks_of(&self, blob: usize) -> std::slice::Chunks<'_, u8> {
         self.blobs.get(blob).map_or(&[][..], |blob| &blob.packed).chunks(CHUNK_BYTES)
     }
@@ -116,6 +111,27 @@ impl Server {
         let playing = self.players.iter_mut().map(|(&client, player)| (client, &mut player.fetches));
         for (client, fetches) in joining.chain(playing) {
             self.transmits.extend(fetches.answer(&self.download, now).map(|packet| (client, packet)));
+        }
+    }
+}
+
+#[cfg(feature = "tamper")]
+impl Server {
+    /// What clients download, unpacked: the rules, the level's index, and each tile.
+    pub fn offered(&self) -> Vec<Vec<u8>> {
+        let unpack = |blob: &Blob| miniz_oxide::inflate::decompress_to_vec(&blob.packed).unwrap_or_default();
+        self.download.blobs.iter().map(unpack).collect()
+    }
+
+    /// Offers other bytes as one of those, under hashes that are right, as a dishonest server could.
+    pub fn offer(&mut self, number: usize, bytes: &[u8]) {
+        use crate::wire::blob::Index;
+
+        let (index, blobs) = (message::decode::<Index>(&self.offered()[INDEX]), &mut self.download.blobs);
+        blobs[number] = Blob::of_bytes(bytes);
+        if let (Ok(index), FIRST_TILE..) = (index, number) {
+            let tiles = blobs[FIRST_TILE..].iter().map(|blob| blob.hash).collect();
+            blobs[INDEX] = Blob::of(&Index { tiles, ..index });
         }
     }
 }

@@ -7,8 +7,6 @@ use fullcircle_sim::level::LevelEdit;
 use fullcircle_sim::{EntityId, Input, Seat, World};
 
 use super::Server;
-use crate::wire::blob::{Blob, FIRST_TILE, INDEX, Index};
-use crate::wire::message::decode;
 
 impl Server {
     /// Whether a tick is due.
@@ -30,22 +28,6 @@ impl Server {
         [&mut self.changed, &mut self.corrected, &mut self.revealed, &mut self.placed, &mut self.born]
             .into_iter()
             .for_each(Vec::clear);
-    }
-
-    /// What clients download, unpacked: the rules, the level's index, and each tile.
-    pub fn offered(&mut self) -> Vec<Vec<u8>> {
-        let unpack = |blob: &Blob| miniz_oxide::inflate::decompress_to_vec(&blob.packed).unwrap_or_default();
-        self.download.blobs().iter().map(unpack).collect()
-    }
-
-    /// Offers other bytes as one of those, under hashes that are right, as a dishonest server could.
-    pub fn offer(&mut self, number: usize, bytes: &[u8]) {
-        let (index, blobs) = (decode::<Index>(&self.offered()[INDEX]), self.download.blobs());
-        blobs[number] = Blob::of_bytes(bytes);
-        if let (Ok(index), FIRST_TILE..) = (index, number) {
-            let tiles = blobs[FIRST_TILE..].iter().map(|blob| blob.hash).collect();
-            blobs[INDEX] = Blob::of(&Index { tiles, ..index });
-        }
     }
 
     /// The world, to change behind the back of any client or recording.

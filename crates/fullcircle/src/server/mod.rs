@@ -12,6 +12,8 @@ mod corrections;
 mod doubts;
 mod download;
 mod edits;
+mod error;
+mod events;
 mod following;
 mod grid;
 mod impacts;
@@ -36,6 +38,7 @@ mod schedule;
 mod seats;
 mod seen;
 mod snapshots;
+mod stats;
 mod triggers;
 mod watchlist;
 mod word;
@@ -53,17 +56,18 @@ use audience::Audiences;
 use boarding::Stowed;
 use catalogue::Catalogue;
 use config::LONGEST_REWIND;
-pub use config::{Rejection, ServerConfig, ServerError, ServerEvent, ServerStats};
+pub use config::ServerConfig;
 use download::Download;
+pub use error::ServerError;
+pub use events::{Rejection, ServerEvent};
 use impacts::Impacts;
 use joining::{Joining, NOT_UNDERSTOOD};
 use past::Past;
 use player::Player;
-
 use relays::Relays;
 use schedule::Schedule;
-
 pub use seen::Seen;
+pub use stats::ServerStats;
 pub use triggers::TriggerId;
 use triggers::Triggers;
 

@@ -1,5 +1,6 @@
 //! One joined client, and what it has said.
 
+mod reviewing;
 mod telling;
 mod verdicts;
 

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use fullcircle_sim::{EntityId, World};
 
-use super::{PATIENCE, Player};
-use crate::recording::{Miss, PlayerTick, Traffic, Verdict};
+use super::Player;
+use crate::recording::{PlayerTick, Traffic};
 use crate::server::audience::{Audiences, Viewpoint};
 use crate::server::catalogue::{Catalogue, Entry};
 use crate::server::following::closest;
@@ -19,7 +19,6 @@ use crate::wire::bits::Writer;
 use crate::wire::message::downlink_session;
 use crate::wire::snapshot::share_of_check;
 use crate::wire::update::{Arrival, FRAGMENT_BYTES, Header, RelayWriter, write_check};
-use crate::{Cause, Origin};
 
 /// With no new acknowledgement for this many seconds, the link is taken to be blocked.
 const STALL: f64 = 0.3;
@@ -27,8 +26,6 @@ const STALL: f64 = 0.3;
 const STALLED_INTERVAL: f64 = 0.06;
 /// Checks go on for this many seconds after the last movement, so that one arrives.
 const CHECKING: f64 = 0.5;
-/// Seconds that news may take to reach a client on top of the usual, when it has to be sent again.
-const LOST_NEWS: f64 = 1.0;
 /// A neighbour's inputs go in every tick if it would touch within so many seconds, closing at over so many m/s.
 const IMMINENT: (f32, f32) = (0.5, 3.0);
 
@@ -53,7 +50,7 @@ pub(in crate::server) struct Bulletin<'a> {
     pub impacts: &'a Impacts,
 }
 
-fn check_of(followed: &[&Entry]) -> u64 {
+pub(super) fn check_of(followed: &[&Entry]) -> u64 {
     followed.iter().fold(0, |sum: u64, entry| sum.wrapping_add(share_of_check(entry.id, entry.hash)))
 }
 
@@ -107,131 +104,13 @@ impl Player {
         self.sent_ticks.drain(..self.sent_ticks.len().saturating_sub(256));
     }
 
-    fn viewpoint<'a>(&self, audiences: &'a Audiences) -> Viewpoint<'a> {
+    pub(super) fn viewpoint<'a>(&self, audiences: &'a Audiences) -> Viewpoint<'a> {
         Viewpoint { place: self.place, range: self.range, client: self.client, own: self.aboard(), audiences }
     }
 
     fn is_unvouched(&self, bulletin: &Bulletin) -> bool {
         bulletin.world.tick() < self.unvouched_at + bulletin.world.setting().ticks_in(CHECKING)
             && self.unvouched_at > 0
-    }
-
-    /// Works out what the client should now watch and predict, and what it cannot derive. Returns what it predicts.
-    fn review<'a>(&mut self, bulletin: &Bulletin<'a>, is_beat: bool) -> Vec<&'a Entry> {
-        let (catalogue, setting, tick) =
-            (bulletin.catalogue, bulletin.world.setting(), bulletin.world.tick());
-        let own = self.aboard().and_then(|id| catalogue.get(id));
-        self.place = own.map(|own| own.position).or(self.place);
-        self.budget.next_tick();
-        self.newly_acknowledged.drain(..).for_each(|packet| self.watchlist.acknowledge(packet));
-        self.watchlist.notice(catalogue, self.viewpoint(bulletin.audiences), tick, self.session.into());
-
-        let snapshots = &mut self.snapshots;
-        let edited = snapshots.following.ids.iter().find(|id| bulletin.corrected.binary_search(id).is_ok());
-        let edit = |id: EntityId| Origin::new(Cause::ServerEdit, tick, id);
-        if let Some(&edited) = edited {
-            snapshots.restate(tick, Some(edit(edited)));
-            self.verdicts.note(edit(edited));
-        }
-        own.filter(|_| bulletin.has_new_ground).inspect(|own| self.verdicts.note(edit(own.id)));
-        if own.is_some_and(|own| bulletin.launched.iter().any(|new| snapshots.following.wants(own, new))) {
-            snapshots.hurry();
-        }
-        snapshots.choose(
-            bulletin,
-            own,
-            &self.watchlist,
-            is_beat,
-            self.round_trip_ticks + self.inbox.ahead(tick) + catalogue.beat,
-        );
-        let followed: Vec<&Entry> =
-            snapshots.following.ids.iter().filter_map(|&id| catalogue.get(id)).collect();
-        let mirrored = followed.iter().filter(|entry| bulletin.changed.binary_search(&entry.id).is_ok());
-        for entry in mirrored {
-            snapshots.doubts.blame(entry.id, tick, Cause::ServerEdit);
-            self.verdicts.note(edit(entry.id));
-        }
-        if let Some(own) = own.filter(|_| snapshots.following.is_partial) {
-            self.verdicts.note(Origin::new(Cause::UnknownEntity, tick, own.id));
-        }
-        let vouched =
-            own.filter(|_| snapshots.predicts()).and_then(|own| self.judge(bulletin, own, &followed));
-        if followed.iter().any(|entry| entry.changed_at == tick && Some(entry.id) != vouched) {
-            self.unvouched_at = tick;
-        }
-        self.snapshots.doubts.spread(catalogue, &self.snapshots.following, &followed, tick);
-        own.filter(|_| self.snapshots.predicts()).inspect(|own| self.give_verdict(bulletin, own, &followed));
-        self.lag.note_following(tick, setting.tick_rate(), &self.snapshots.following.ids);
-        followed
-    }
-
-    /// Checks the client's hash, if that is of any use. Returns the entity that it vouches for.
-    fn judge(&mut self, bulletin: &Bulletin, own: &Entry, followed: &[&Entry]) -> Option<EntityId> {
-        let (catalogue, tick, snapshots) = (bulletin.catalogue, bulletin.world.tick(), &mut self.snapshots);
-        // Whoever has to guess another's inputs to its own island would seldom match. The checks see to that.
-        let is_other_vehicle =
-            |&id: &EntityId| id != own.id && catalogue.get(id).is_some_and(|other| other.is_vehicle);
-        let is_alone = self.station.is_some_and(|(seat, _)| seat.index == 0 && seat.entity == own.id)
-            && !bulletin.crewed.contains(&own.id)
-            && !catalogue.island(own, tick).iter().any(is_other_vehicle);
-        let (claim, is_at_rest) = (self.inbox.claim(tick), followed.iter().all(|entry| entry.is_asleep));
-        let is_missing = self.station.is_some_and(|(_, is_missing)| is_missing);
-        self.unaccounted_miss = if is_missing { Some(tick) } else { self.unaccounted_miss };
-        // An input that a sleeper has missed was most likely no change. It counts once anything stirs or is in doubt.
-        let is_undisturbed = is_alone && own.is_asleep && !snapshots.doubts.has(own.id);
-        let mut is_wrong = false;
-        if is_alone {
-            // While all of it sleeps, nothing else would find a fault in the rest.
-            let is_right =
-                |hash: u32| hash == own.hash as u32 || (is_at_rest && hash == check_of(followed) as u32);
-            let patience = bulletin.world.setting().ticks_in(PATIENCE);
-            if snapshots.corrections.check(tick, claim, is_right, patience) {
-                is_wrong = true;
-                if claim.is_none() || is_at_rest {
-                    snapshots.doubts.add_all(tick, None);
-                }
-            }
-            self.unaccounted_miss.take_if(|_| claim.is_some_and(|claim| is_right(claim.hash)));
-        } else {
-            snapshots.corrections.skip(tick);
-        }
-        let miss = self.unaccounted_miss.take_if(|_| is_wrong || !is_undisturbed);
-        if is_wrong || miss.is_some() {
-            snapshots.corrections.mark_wrong(tick);
-            snapshots.doubts.add(
-                own.id,
-                tick,
-                miss.map(|missed| Origin::new(Cause::LateInput, missed, own.id)),
-            );
-        }
-        is_alone.then_some(own.id)
-    }
-
-    /// Accounts for the client's hash, and for any doubt of its own entity that has no origin yet.
-    fn give_verdict(&mut self, bulletin: &Bulletin, own: &Entry, followed: &[&Entry]) {
-        let (setting, tick, doubts) =
-            (bulletin.world.setting(), bulletin.world.tick(), &mut self.snapshots.doubts);
-        self.verdicts.observe(bulletin, own, followed, doubts);
-        let lag = self.round_trip_ticks + self.inbox.ahead(tick);
-        let origin = self.verdicts.explain(doubts, own.id, tick, lag + setting.ticks_in(LOST_NEWS));
-        let Some(claim) = self.inbox.claim(tick).filter(|_| self.seat.is_some_and(|seat| seat.index == 0))
-        else {
-            return;
-        };
-        let is_right =
-            claim.hash == own.hash as u32 || (own.is_asleep && claim.hash == check_of(followed) as u32);
-        // A sleeper's client may have hashed all that it predicts, and that is not always what the server follows.
-        if !is_right && own.is_asleep && !origin.is_explained() {
-            return;
-        }
-        if !is_right {
-            doubts.explain(own.id, origin);
-        }
-        self.account.verdict = if is_right { Verdict::Right } else { Verdict::Wrong };
-        if self.verdicts.starts_run(is_right) {
-            self.stats.corrections.add(origin.cause);
-            self.account.miss = Some(Miss { origin, hash: claim.hash, lag });
-        }
     }
 
     /// Says whether all that the client needs has fitted. What has not is put in doubt.

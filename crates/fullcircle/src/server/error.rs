@@ -1,0 +1,52 @@
+//! What a server refuses its game.
+
+use fullcircle_sim::{EntityId, WorldError};
+
+use crate::{ClientId, SendError, TriggerId};
+
+/// A call that the server refused. Nothing was changed.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ServerError {
+    /// The world refused the change.
+    #[error(transparent)]
+    World(#[from] WorldError),
+    /// The client has not joined, or has left.
+    #[error("client {0} is not in the game")]
+    NoSuchClient(ClientId),
+    /// The server has its limit of players, and the client has been told so.
+    #[error("the server is full")]
+    Full,
+    /// Another client has the seat, or there is no such seat.
+    #[error("entity {0} has no free seat")]
+    NoFreeSeat(EntityId),
+    /// Only a character or a proxy can get into a seat, and only one that is in a seat can get out.
+    #[error("entity {0} is not a character or a proxy that can do that")]
+    NotAWalker(EntityId),
+    /// The id was never given out, or its trigger has been removed.
+    #[error("there is no trigger {}", .0.0)]
+    NoSuchTrigger(TriggerId),
+    /// Each costs memory, so there is a limit.
+    #[error("there are already 16,384 triggers")]
+    TooManyTriggers,
+    /// Clients were not told to draw within a rewind's reach.
+    #[error("rewinding is off; start the server from ServerConfig::with_rewind")]
+    NoRewind,
+    /// A game message was not sent.
+    #[error(transparent)]
+    Send(#[from] SendError),
+    /// The level and definitions are too large to send.
+    #[error(
+        "the level takes over 2 GiB, or its outline or the definitions over 32 MiB, or a changed model over 1 MiB"
+    )]
+    SettingTooLarge,
+    /// Every edit is kept for late joiners, so there is a limit.
+    #[error("the level has had its limit of 16,384 edits")]
+    TooManyEdits,
+    /// The world's level was edited before the server had it, so clients could not be told how.
+    #[error("the level has been edited; give the server a world on the setting's own level")]
+    LevelEdited,
+    /// The world's tick is too high to count on from.
+    #[error("the world's tick is past 2^40")]
+    TickTooLarge,
+}
