@@ -4,6 +4,8 @@ use fullcircle_sim::joint::{Anchor, JointError};
 use fullcircle_sim::{Body, DVec3, EntityId, Kind, Seat, World, WorldError};
 use serde::{Deserialize, Serialize};
 
+use crate::kinds::with_kind;
+
 /// A player can move to a seat of another vehicle if either seat is within this many metres of the
 /// other's vehicle, and from no seat to one within this of where they got out.
 pub const SEAT_REACH: f64 = 4.0;
@@ -94,9 +96,8 @@ impl Request {
     pub(crate) fn work_joint(&self, world: &mut World, aboard: Option<EntityId>) -> Result<(), Refusal> {
         let mut ends = self.joint_ends();
         if let Self::Detach { holder, coupling } = *self {
-            let holder = world.get(holder).ok_or(Refusal::NoSuchEntity)?;
-            let mut joints =
-                world.setting().kind(holder.kind).into_iter().flat_map(|kind| kind.joints(&holder.state));
+            let (holder, kind) = with_kind(world, holder).ok_or(Refusal::NoSuchEntity)?;
+            let mut joints = kind.joints(&holder.state);
             ends[1] = joints.find(|joint| joint.coupling == coupling).and_then(|joint| joint.held());
         }
         if aboard.is_none() || !ends.contains(&aboard) {

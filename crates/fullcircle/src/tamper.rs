@@ -55,7 +55,7 @@ pub fn hello(protocol: u16, physics: u16) -> Packet {
 
 /// A request that no client has checked.
 pub fn request(tick: u64, request: Request) -> Packet {
-    Packet::Message(message::encode(&ToServer::Request { id: RequestId(u64::MAX), tick, request }))
+    message::packet(&ToServer::Request { id: RequestId(u64::MAX), tick, request })
 }
 
 /// A sort of file that is kept in checksummed blocks.
@@ -137,7 +137,7 @@ impl Puppet {
         self.sequence += 1;
         let mut packet =
             InputPacket { session: self.session, sequence: self.sequence, tick, ..Default::default() };
-        packet.ack = (self.received.mask != 0).then_some((self.received.newest, self.received.mask));
+        packet.ack = self.received.ack();
         (packet.hash, packet.inputs) = (Some(state.hash() as u32), self.inputs.iter().copied().collect());
         Packet::Datagram(packet.encode())
     }

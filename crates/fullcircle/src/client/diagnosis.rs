@@ -7,8 +7,8 @@ use fullcircle_sim::{Entity, EntityId, Setting};
 use super::frame::Frame;
 use super::prediction::Prediction;
 use super::requests::Requests;
+use crate::kinds::schema_of;
 use crate::wire::snapshot::Snapshot;
-use crate::wire::state::schema_of;
 use crate::{Cause, Correction, Difference, Origin, Seat};
 
 /// A replay that has just been made, and what led to it.

@@ -68,10 +68,7 @@ impl Download {
         for &blob in &self.wanted {
             let Some(transfer) = self.transfers.get_mut(&blob) else { continue };
             while transfer.asked < transfer.count && self.asked.len() < window {
-                transmits.push_back(Packet::Message(message::encode(&ToServer::Fetch {
-                    blob,
-                    chunk: transfer.asked,
-                })));
+                transmits.push_back(message::packet(&ToServer::Fetch { blob, chunk: transfer.asked }));
                 self.asked.push_back(blob);
                 transfer.asked += 1;
             }

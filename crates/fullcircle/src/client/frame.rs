@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fullcircle_sim::{Bounds, Entity, EntityId, Impact, Setting};
 
-use crate::wire::snapshot::{Snapshot, share_of_check};
+use crate::wire::snapshot::{Snapshot, check_hash};
 
 /// An entity at one tick. Frames share it for as long as it does not change.
 pub(super) struct Held {
@@ -52,8 +52,7 @@ impl Frame {
 
     /// The hash of those of some entities that it has.
     pub(super) fn check(&self, ids: &[EntityId]) -> u64 {
-        let entities = ids.iter().filter_map(|&id| self.get(id));
-        entities.fold(0, |sum, entity| sum.wrapping_add(share_of_check(entity.id, entity.state.hash())))
+        check_hash(ids.iter().filter_map(|&id| Some((id, self.get(id)?.state.hash()))))
     }
 
     pub(super) fn shares(&self, other: &Arc<Held>) -> bool {

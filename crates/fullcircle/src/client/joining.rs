@@ -108,7 +108,7 @@ impl Joining {
             && download.backlog() == 0
         {
             *is_ready = true;
-            transmits.push_back(Packet::Message(message::encode(&ToServer::Ready)));
+            transmits.push_back(message::packet(&ToServer::Ready));
         }
         download.ask(WINDOW, transmits);
         Ok(())

@@ -7,7 +7,7 @@ use super::streaming::Streaming;
 use super::{Client, ClientEvent, Phase};
 use crate::game_message::MOST_A_SECOND;
 use crate::wire::message::{self, MAX_MODEL_BYTES, ToClient, ToServer};
-use crate::{MAX_GAME_MESSAGE_BYTES, Packet, SendError};
+use crate::{MAX_GAME_MESSAGE_BYTES, SendError};
 
 impl Client {
     /// Sends a message to the server's game. It arrives whole, once and in order. The server hands it over when
@@ -25,8 +25,7 @@ impl Client {
             return Err(SendError::TooMany);
         }
         self.sent.push((tick, bytes.len()));
-        self.transmits
-            .push_back(Packet::Message(message::encode(&ToServer::Game { tick, bytes: bytes.to_vec() })));
+        self.transmits.push_back(message::packet(&ToServer::Game { tick, bytes: bytes.to_vec() }));
         Ok(())
     }
 

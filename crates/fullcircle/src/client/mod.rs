@@ -166,7 +166,7 @@ impl Client {
         let Phase::Playing(session) = &mut self.phase else { return Err(Refusal::NotJoined) };
         let tick = session.next_tick();
         let id = session.requests.add(tick, request, is_expected, on_foot)?;
-        self.transmits.push_back(Packet::Message(message::encode(&ToServer::Request { id, tick, request })));
+        self.transmits.push_back(message::packet(&ToServer::Request { id, tick, request }));
         Ok(id)
     }
 

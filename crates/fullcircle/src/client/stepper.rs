@@ -11,8 +11,8 @@ use super::levels::Levels;
 use super::relays::Relays;
 use super::requests::{Requests, Transfer};
 use crate::Seat;
+use crate::kinds::schema_of;
 use crate::wire::snapshot::MAX_ENTITIES;
-use crate::wire::state::schema_of;
 
 /// Everything besides the states that a tick depends on.
 pub(super) struct Causes<'a> {

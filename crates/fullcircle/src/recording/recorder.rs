@@ -11,6 +11,7 @@ use super::players::Trace;
 use super::{PlayerTick, Testimony};
 use crate::ClientId;
 use crate::blocks::BlockWriter;
+use crate::kinds::kind_of;
 use crate::layouts::{layouts, to_cbor};
 use crate::wire::bits::Writer;
 use crate::wire::inputs::write_run;
@@ -96,8 +97,7 @@ impl Recorder {
     pub fn step(&mut self, world: &mut World, inputs: &[(Seat, Input)]) {
         self.close_edits(world);
         for &(seat, input) in inputs {
-            let kind = world.get(seat.entity).and_then(|entity| world.setting().kind(entity.kind));
-            if let Some(kind) = kind {
+            if let Some(kind) = kind_of(world, seat.entity) {
                 let runs = self.inputs.entry(seat).or_default();
                 extend(runs, self.span.ticks, kind.schema().relevant(seat.index, input), |_| true);
             }

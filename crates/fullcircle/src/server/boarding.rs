@@ -3,8 +3,9 @@
 use fullcircle_sim::{Entity, EntityId, KindId, Schema};
 
 use super::{Server, ServerError, ServerEvent};
+use crate::kinds::kind_of;
 use crate::wire::message::{self, ToClient};
-use crate::{ClientId, Packet, Seat};
+use crate::{ClientId, Seat};
 
 /// A walker in a seat. It is out of the world, so it costs nothing and nothing can touch it.
 pub(super) struct Stowed {
@@ -54,10 +55,7 @@ impl Server {
     }
 
     pub(super) fn is_walker(&self, id: EntityId) -> bool {
-        self.world
-            .get(id)
-            .and_then(|entity| self.world.setting().kind(entity.kind))
-            .is_some_and(|kind| kind.is_walker())
+        kind_of(&self.world, id).is_some_and(|kind| kind.is_walker())
     }
 
     pub(super) fn stowed_by(&self, client: ClientId) -> Option<EntityId> {
@@ -106,6 +104,6 @@ impl Server {
         let Some(client) = client.filter(|client| self.players.contains_key(client)) else { return };
         let walker = self.stowed_by(client).map(|id| &self.stowed[&id].entity);
         let said = walker.map(|walker| (walker.id, walker.kind.0, walker.state.values().to_vec()));
-        self.transmits.push_back((client, Packet::Message(message::encode(&ToClient::Stowed(said)))));
+        self.transmits.push_back((client, message::packet(&ToClient::Stowed(said))));
     }
 }

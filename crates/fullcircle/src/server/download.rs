@@ -80,10 +80,7 @@ impl Fetches {
             let &(blob, chunk) = self.waiting.front()?;
             let bytes = download.chunks_of(blob).nth(chunk)?;
             self.waiting.pop_front_if(|_| self.pace.take(bytes.len() as f64, now))?;
-            Some(Packet::Message(message::encode(&ToClient::Chunk(
-                download.chunks_of(blob).len(),
-                bytes.into(),
-            ))))
+            Some(message::packet(&ToClient::Chunk(download.chunks_of(blob).len(), bytes.into())))
         })
     }
 }

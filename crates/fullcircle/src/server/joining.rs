@@ -35,7 +35,7 @@ impl Server {
         let joining = joining.ok_or(ServerError::NoSuchClient(client))?;
         (joining.is_accepted, joining.credentials.account) = (true, account.map(String::from));
         self.make_sure_of_room(client)?;
-        self.transmits.push_back((client, Packet::Message(message::encode(&self.download.welcome()))));
+        self.transmits.push_back((client, message::packet(&self.download.welcome())));
         Ok(())
     }
 
@@ -113,8 +113,7 @@ impl Server {
             client,
             rewind_ticks: self.rewind_ticks(),
         };
-        let messages =
-            edit_messages(&self.edits[..self.edits_sent]).chain([Packet::Message(message::encode(&start))]);
+        let messages = edit_messages(&self.edits[..self.edits_sent]).chain([message::packet(&start)]);
         let models =
             self.redefined.iter().flat_map(|(&kind, model)| model_messages(kind, model, self.redefinitions));
         self.transmits

@@ -86,7 +86,7 @@ impl Server {
 
 fn game_packet(bytes: &[u8]) -> Result<Packet, SendError> {
     match bytes.len() <= MAX_GAME_MESSAGE_BYTES {
-        true => Ok(Packet::Message(message::encode(&ToClient::Game(bytes.to_vec())))),
+        true => Ok(message::packet(&ToClient::Game(bytes.to_vec()))),
         false => Err(SendError::TooLong),
     }
 }

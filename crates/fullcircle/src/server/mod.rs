@@ -71,6 +71,7 @@ pub use stats::ServerStats;
 pub use triggers::TriggerId;
 use triggers::Triggers;
 
+use crate::kinds::kind_of;
 use crate::packet::printable;
 use crate::recording::Recorder;
 use crate::wire::message::{self, ToServer};
@@ -285,7 +286,7 @@ impl Server {
         );
         self.inputs.iter().for_each(|(manned, _)| _ = self.orders.remove(manned));
         for (seat, order) in std::mem::take(&mut self.orders) {
-            let kind = world.get(seat.entity).and_then(|entity| world.setting().kind(entity.kind));
+            let kind = kind_of(world, seat.entity);
             self.inputs.extend(kind.map(|kind| (seat, order.unwrap_or(kind.safe_input_at(seat.index)))));
         }
     }

@@ -88,7 +88,5 @@ impl Server {
 }
 
 pub(super) fn edit_messages(edits: &[(u64, LevelEdit)]) -> impl Iterator<Item = Packet> {
-    edits
-        .chunks(EDITS_A_MESSAGE)
-        .map(|edits| Packet::Message(message::encode(&ToClient::Edits(edits.to_vec()))))
+    edits.chunks(EDITS_A_MESSAGE).map(|edits| message::packet(&ToClient::Edits(edits.to_vec())))
 }

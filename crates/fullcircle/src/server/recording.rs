@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::Server;
+use crate::kinds::kind_of;
 use crate::recording::{Recorder, Testimony};
 use crate::{ClientId, Correction};
 
@@ -36,8 +37,7 @@ impl Server {
     /// The inspector works out the rest from the match, but only the client knows what it held in a divergence, or
     /// what input it gave when that never arrived. Clients do not send these, so this is for those in the same process.
     pub fn record_correction(&mut self, client: ClientId, correction: &Correction) {
-        let kind =
-            self.world.get(correction.compared.0).and_then(|entity| self.world.setting().kind(entity.kind));
+        let kind = kind_of(&self.world, correction.compared.0);
         if let Some((recorder, kind)) = self.recorder.as_mut().zip(kind) {
             recorder.note_testimony(Testimony::new(client, correction, kind));
         }

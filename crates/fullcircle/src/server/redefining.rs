@@ -4,9 +4,9 @@ use fullcircle_sim::{KindId, ModelDef};
 
 use super::{Server, ServerError};
 use crate::Packet;
+use crate::kinds::schema_of;
 use crate::wire::blob::CHUNK_BYTES;
 use crate::wire::message::{self, MAX_MODEL_BYTES, ToClient};
-use crate::wire::state::schema_of;
 
 impl Server {
     /// Gives a kind another model from the next tick on, for every client and for those who join later.
@@ -46,6 +46,6 @@ pub(super) fn model_messages(kind: KindId, model: &[u8], count: u16) -> impl Ite
     model.chunks(CHUNK_BYTES).enumerate().map(move |(index, part)| {
         let message =
             ToClient::Redefine { kind: kind.0, part: part.to_vec(), count: (index == last).then_some(count) };
-        Packet::Message(message::encode(&message))
+        message::packet(&message)
     })
 }

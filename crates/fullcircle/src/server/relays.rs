@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use fullcircle_sim::{EntityId, Input, Seat, World};
 
 use super::inbox::Inbox;
+use crate::kinds::with_kind;
 use crate::wire::bits::Writer;
 use crate::wire::update::RelayWriter;
 
@@ -48,12 +49,8 @@ pub(super) struct Relays(BTreeMap<Seat, Log>);
 impl Relays {
     /// Call after each step, for each seat that was given an input. A player's seat has an inbox.
     pub fn note(&mut self, world: &World, seat: Seat, inbox: Option<&Inbox>, beat: u64) {
-        let (tick, entity) = (world.tick(), world.get(seat.entity));
-        let Some((entity, kind)) =
-            entity.and_then(|entity| Some((entity, world.setting().kind(entity.kind)?)))
-        else {
-            return;
-        };
+        let Some((entity, kind)) = with_kind(world, seat.entity) else { return };
+        let tick = world.tick();
         let new = || Log {
             newest: tick - 1,
             inputs: VecDeque::new(),

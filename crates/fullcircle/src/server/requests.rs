@@ -6,9 +6,10 @@ use fullcircle_sim::joint::Anchor;
 use fullcircle_sim::{EntityId, WorldError};
 
 use super::{Server, ServerError, ServerEvent};
+use crate::kinds::with_kind;
 use crate::request::MOST_REQUESTS;
 use crate::wire::message::{self, ToClient};
-use crate::{ClientId, Packet, Refusal, Request, RequestId, Seat};
+use crate::{ClientId, Refusal, Request, RequestId, Seat};
 
 /// A request or a message waits at most this many seconds for the tick that it names.
 pub(super) const LONGEST_WAIT: f64 = 3.0;
@@ -105,11 +106,8 @@ impl Server {
             Some(present) => present.entity == seat.entity || self.perch(present)?.reaches(&wanted),
             None => player.place.is_some_and(|place| wanted.is_near(place)),
         };
-        let is_wreck = |id: EntityId| {
-            self.world.get(id).is_some_and(|entity| {
-                self.world.setting().kinds()[usize::from(entity.kind.0)].is_wreck(&entity.state)
-            })
-        };
+        let is_wreck =
+            |id| with_kind(&self.world, id).is_some_and(|(entity, kind)| kind.is_wreck(&entity.state));
         let is_dead = player.aboard().is_some_and(|own| self.is_walker(own) && is_wreck(own));
         match is_within_reach {
             _ if wanted.is_walker() => Err(Refusal::NoSuchSeat),
@@ -121,6 +119,6 @@ impl Server {
     }
 
     fn answer(&mut self, client: ClientId, id: RequestId, outcome: Result<u64, Refusal>) {
-        self.transmits.push_back((client, Packet::Message(message::encode(&ToClient::Answer(id, outcome)))));
+        self.transmits.push_back((client, message::packet(&ToClient::Answer(id, outcome))));
     }
 }

@@ -3,6 +3,7 @@
 use fullcircle_sim::{Body, DVec3, EntityId, Input, WorldError};
 
 use super::{Server, ServerError};
+use crate::kinds::with_kind;
 use crate::request::Perch;
 use crate::wire::message::{self, SEATS_A_MESSAGE, ToClient};
 use crate::{ClientId, Packet, Refusal, Seat};
@@ -95,17 +96,11 @@ impl Server {
     }
 
     pub(super) fn perch(&self, seat: Seat) -> Result<Perch<'_>, Refusal> {
-        let entity = self.world.get(seat.entity).ok_or(Refusal::NoSuchEntity)?;
-        Perch::new(
-            self.world.setting().kind(entity.kind).ok_or(Refusal::NoSuchEntity)?,
-            entity.state.body(),
-            seat,
-        )
+        let (entity, kind) = with_kind(&self.world, seat.entity).ok_or(Refusal::NoSuchEntity)?;
+        Perch::new(kind, entity.state.body(), seat)
     }
 }
 
 pub(super) fn seat_messages(seats: &[(ClientId, Option<Seat>)]) -> impl Iterator<Item = Packet> {
-    seats
-        .chunks(SEATS_A_MESSAGE)
-        .map(|seats| Packet::Message(message::encode(&ToClient::Seats(seats.to_vec()))))
+    seats.chunks(SEATS_A_MESSAGE).map(|seats| message::packet(&ToClient::Seats(seats.to_vec())))
 }

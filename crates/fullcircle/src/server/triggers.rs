@@ -6,6 +6,7 @@ use fullcircle_sim::{Body, DVec3, EntityId, Volume, World};
 
 use super::past::Past;
 use super::{Server, ServerError, ServerEvent};
+use crate::kinds::with_kind;
 
 const MOST: usize = 16_384;
 /// Triggers are found by the squares of this many metres that they reach into.
@@ -74,7 +75,7 @@ impl Triggers {
         from: Option<DVec3>,
         events: &mut Vec<(f32, ServerEvent)>,
     ) {
-        let found = world.get(id).and_then(|entity| Some((entity, world.setting().kind(entity.kind)?)));
+        let found = with_kind(world, id);
         let mut near: BTreeSet<TriggerId> = under(&self.inside, id).collect();
         if let Some((entity, kind)) = found {
             let (to, reach) = (entity.state.position(), DVec3::splat(kind.radius().into()));

@@ -5,13 +5,12 @@ use std::sync::OnceLock;
 
 use fullcircle_sim::{Body, Entity, Kind, KindId, State};
 
+use crate::drift::{UNNOTICED, drift};
 use crate::wire::bits::Writer;
 use crate::wire::coarse::{Baseline, Codec, Grain};
 use crate::wire::sighting::write_coarse;
 
-/// A loose object is told of when some point of it is this many metres from where it was last told of.
-const MOVED: f64 = 0.01;
-/// After this many such ticks in a row it streams like a vehicle, until it is slower than `SLOW` m/s.
+/// A loose object that drifts in this many ticks in a row streams like a vehicle, until it is slower than `SLOW` m/s.
 const STREAK: u8 = 3;
 const SLOW: f32 = 0.25;
 /// The words that can serve as baselines: enough for the farthest band, when it is shed.
@@ -93,10 +92,8 @@ impl Word {
             self.streak = STREAK;
             Some(Sort::Streaming).filter(|_| is_beat || self.sort != Sort::Streaming)
         } else {
-            let said = self.state().body();
-            let swing = 2.0 * (body.rotation * said.rotation.inverse()).xyz().length() * kind.radius();
-            let has_moved = self.sort == Sort::Streaming
-                || body.position.distance(said.position) + f64::from(swing) > MOVED;
+            let has_moved =
+                self.sort == Sort::Streaming || drift(&self.state().body(), body, kind.radius()) > UNNOTICED;
             self.streak = if has_moved { self.streak % STREAK + 1 } else { 0 };
             has_moved.then_some(if self.streak == STREAK { Sort::Streaming } else { Sort::Still })
         };

@@ -8,6 +8,7 @@ use fullcircle_sim::{Body, EntityId, Kind, KindId, Quat, Seat, Setting, State, V
 
 use super::ViewEntity;
 use crate::client::{Frame, Prediction, Sighting, Sightings};
+use crate::drift::{UNNOTICED, drift};
 
 /// An entity is carried on by its velocity for this many seconds after its last known state, then held.
 const EXTRAPOLATION: f64 = 0.6;
@@ -222,8 +223,7 @@ impl<'a> Sources<'a> {
         let radius = self.setting.kind(kind).map(Kind::radius);
         let resting = self.certain(id).filter(|state| state.is_asleep()).map(State::body);
         let is_close = |(resting, radius): &(Body, f32)| {
-            let swing = 2.0 * (body.rotation * resting.rotation.inverse()).xyz().length() * radius;
-            body.position.distance(resting.position) + f64::from(swing) < 0.01
+            drift(resting, &body, *radius) < UNNOTICED
                 || (self.prediction.is_partial && !self.is_run_into(resting, *radius))
         };
         resting.zip(radius).filter(is_close).map(|(resting, _)| resting)

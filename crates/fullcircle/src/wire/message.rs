@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::blob::Hash;
 use super::{Decoded, Malformed};
 use crate::packet::printable;
-use crate::{ClientConfig, ClientId, PROTOCOL_VERSION, Refusal, Request, RequestId, Seat, SeatKey};
+use crate::{ClientConfig, ClientId, PROTOCOL_VERSION, Packet, Refusal, Request, RequestId, Seat, SeatKey};
 
 /// The largest definition that can be changed in play, as sent.
 pub const MAX_MODEL_BYTES: usize = 1 << 20;
@@ -123,6 +123,11 @@ pub enum ToClient {
 pub fn encode(message: &impl Serialize) -> Vec<u8> {
     // Writing to a vector fails only for shapes of data that these types do not have.
     postcard::to_stdvec(message).unwrap_or_default()
+}
+
+/// A message for a transport to carry.
+pub fn packet(message: &impl Serialize) -> Packet {
+    Packet::Message(encode(message))
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Decoded<T> {

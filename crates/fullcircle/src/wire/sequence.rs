@@ -37,6 +37,11 @@ impl Received {
         self.newest.checked_sub(sequence).is_some_and(|age| age < 64 && self.mask >> age & 1 == 1)
     }
 
+    /// As a client's packet carries it, once anything has arrived.
+    pub fn ack(&self) -> Option<(u64, u64)> {
+        (self.mask != 0).then_some((self.newest, self.mask))
+    }
+
     /// Call only for a packet that [`Self::is_new`].
     pub fn insert(&mut self, sequence: u64) {
         if sequence > self.newest {

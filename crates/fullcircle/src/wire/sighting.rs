@@ -5,8 +5,9 @@ use fullcircle_sim::{Entity, EntityId, KindId, Setting, State};
 use super::bits::{Reader, Writer};
 use super::coarse::{Baseline, Codec, Grain};
 use super::id::IdRun;
-use super::state::{self, read_kind, schema_of, write_kind};
+use super::state::{self, read_kind, write_kind};
 use super::{Decoded, Malformed};
+use crate::kinds::schema_of;
 
 /// A client keeps this many states of a watched entity, and the server codes only against one of the
 /// last so many.
@@ -87,10 +88,7 @@ pub fn write_coarse(
     if baseline.is_none() {
         write_kind(out, kind);
     }
-    codec.write_pose(out, kind, grain, state, baseline);
-    if has_signals {
-        codec.write_signals(out, kind, grain, state, baseline);
-    }
+    codec.write(out, (kind, state), (grain, has_signals), baseline);
 }
 
 fn read_manner(from: &mut Reader) -> Decoded<Manner> {

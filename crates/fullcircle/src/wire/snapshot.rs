@@ -4,8 +4,9 @@ use fullcircle_sim::{Entity, EntityId, KindId, Schema, Setting, State};
 
 use super::bits::{Reader, Writer};
 use super::id::{IdRun, read_id, read_seat, write_id, write_seat};
-use super::state::{self, baseline_after, read_kind, schema_of, write_kind};
+use super::state::{self, baseline_after, read_kind, write_kind};
 use super::{Decoded, Malformed};
+use crate::kinds::schema_of;
 use crate::{Cause, Origin, Seat};
 
 /// The most entities that one client predicts, asleep or awake.
@@ -29,9 +30,11 @@ pub struct Snapshot {
     pub origins: Vec<(EntityId, Origin)>,
 }
 
-/// One entity's share of the hash of a predicted set. The shares add up, wrapping.
-pub fn share_of_check(id: EntityId, state_hash: u64) -> u64 {
-    state_hash.wrapping_mul(id.0.wrapping_mul(2).wrapping_add(1)).rotate_left(32)
+/// The hash of a predicted set, from those of its states. Their order does not matter.
+pub fn check_hash(states: impl Iterator<Item = (EntityId, u64)>) -> u64 {
+    states
+        .map(|(id, hash)| hash.wrapping_mul(id.0.wrapping_mul(2).wrapping_add(1)).rotate_left(32))
+        .fold(0, u64::wrapping_add)
 }
 
 impl Snapshot {

@@ -51,8 +51,3 @@ pub fn read_kind<'a>(from: &mut Reader, setting: &'a Setting) -> Decoded<(KindId
     let id = KindId(from.count(2, u16::MAX.into())? as u16);
     Ok((id, setting.kind(id).ok_or(Malformed)?))
 }
-
-/// For kinds that were checked when their entity was made or read.
-pub fn schema_of(setting: &Setting, kind: KindId) -> &Schema {
-    setting.kinds()[usize::from(kind.0)].schema()
-}

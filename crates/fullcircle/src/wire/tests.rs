@@ -17,11 +17,11 @@ use super::message::{self, Hello, ToClient, ToServer, Versions};
 use super::sequence::{Received, expand};
 use super::sighting::{Known, News, RunWriter, write_coarse};
 use super::snapshot::Snapshot;
-use super::state::schema_of;
 use super::update::{
     Arrival, Header, Item, RelayWriter, read_items, start_sightings, write_check, write_end, write_fragment,
     write_impact,
 };
+use crate::kinds::schema_of;
 
 fn impact() -> Impact {
     def!(Impact {

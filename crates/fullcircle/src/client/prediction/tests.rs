@@ -10,7 +10,7 @@ use crate::client::history::History;
 use crate::client::levels::Levels;
 use crate::client::relays::Relays;
 use crate::client::requests::Requests;
-use crate::wire::snapshot::share_of_check;
+use crate::wire::snapshot::check_hash;
 
 const CRATE: KindId = KindId(0);
 const CAR: KindId = KindId(7);
@@ -156,9 +156,7 @@ fn an_input_from_before_a_patch_replays_through_it() {
     let newcomer = world.spawn(CRATE, at(-4.0, 2.5, 3.0)).unwrap();
     let patch = Snapshot { ids: vec![car, newcomer], ..snapshot(8, world.get(newcomer).into_iter()) };
     bench.learn(&News { snapshot: Some(&patch), ..News::default() });
-    let hash = world
-        .entities()
-        .fold(0, |sum: u64, entity| sum.wrapping_add(share_of_check(entity.id, entity.state.hash())));
+    let hash = check_hash(world.entities().map(|entity| (entity.id, entity.state.hash())));
     assert!(!bench.prediction.verify(8, hash as u16));
 
     bench.relays.add(crate::Seat::driver(car), 3, &[input]);

@@ -77,11 +77,10 @@ impl Session {
             return None;
         }
         self.last_sent = newest;
-        let ack = (self.received.mask != 0).then_some((self.received.newest, self.received.mask));
         let mut packet = InputPacket {
             session: self.id,
             sequence: self.uplink.send(now),
-            ack,
+            ack: self.received.ack(),
             repair: self.repair,
             ..Default::default()
         };

@@ -21,10 +21,10 @@ use super::snapshots::Snapshots;
 use super::stepper::Causes;
 use super::streaming::Streaming;
 use super::uplink::Uplink;
+use crate::kinds::schema_of;
 use crate::view::{Sources, View};
 use crate::wire::coarse::Codec;
 use crate::wire::sequence::Received;
-use crate::wire::state::schema_of;
 use crate::{ClientId, Correction, Seat};
 
 /// The client predicts at most this many seconds past the newest tick that it has heard of.

@@ -17,7 +17,7 @@ use crate::server::snapshots::Outcome;
 use crate::server::watchlist::Round;
 use crate::wire::bits::Writer;
 use crate::wire::message::downlink_session;
-use crate::wire::snapshot::share_of_check;
+use crate::wire::snapshot::check_hash;
 use crate::wire::update::{Arrival, FRAGMENT_BYTES, Header, RelayWriter, write_check};
 
 /// With no new acknowledgement for this many seconds, the link is taken to be blocked.
@@ -51,7 +51,7 @@ pub(in crate::server) struct Bulletin<'a> {
 }
 
 pub(super) fn check_of(followed: &[&Entry]) -> u64 {
-    followed.iter().fold(0, |sum: u64, entry| sum.wrapping_add(share_of_check(entry.id, entry.hash)))
+    check_hash(followed.iter().map(|entry| (entry.id, entry.hash)))
 }
 
 impl Player {

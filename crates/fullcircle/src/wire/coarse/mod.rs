@@ -43,27 +43,17 @@ impl Codec {
         Self { tick_rate: setting.tick_rate(), kinds: kinds.collect() }
     }
 
-    pub fn write_pose(
+    pub fn write(
         &self,
         out: &mut Writer,
-        kind: KindId,
-        grain: Grain,
-        state: &State,
+        (kind, state): (KindId, &State),
+        (grain, has_signals): (Grain, bool),
         baseline: Option<Baseline>,
     ) {
-        let guess = baseline.map(|baseline| self.guess(kind, baseline));
-        Pose::of(state).write(out, grain, guess);
-    }
-
-    pub fn write_signals(
-        &self,
-        out: &mut Writer,
-        kind: KindId,
-        grain: Grain,
-        state: &State,
-        baseline: Option<Baseline>,
-    ) {
-        self.kinds[usize::from(kind.0)].0.write(out, grain, state, baseline);
+        Pose::of(state).write(out, grain, baseline.map(|baseline| self.guess(kind, baseline)));
+        if has_signals {
+            self.kinds[usize::from(kind.0)].0.write(out, grain, state, baseline);
+        }
     }
 
     /// With `signals`, the sighting has none of its own, and takes them from that state.
