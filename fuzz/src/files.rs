@@ -24,8 +24,7 @@ pub fn circuits(data: &[u8]) -> bool {
 /// A link trace, which packets are sent over.
 pub fn traces(data: &[u8]) -> bool {
     let Ok(trace) = Trace::load(file_of(data).path()) else { return false };
-    let (link, mut lanes) =
-        (def!(Link { traces: Some([trace.clone(), trace]), ..Link::default() }), BadLink::new(0, 0));
+    let (link, mut lanes) = (def!(Link { traces: Some([trace.clone(), trace]) }), BadLink::new(0, 0));
     for step in 0..40 {
         let now = Duration::from_millis(step * step * step);
         lanes.send_up(&link, Packet::Datagram(vec![0; 1000]), now);

@@ -33,7 +33,6 @@ pub static SETTING: LazyLock<Arc<Setting>> = LazyLock::new(|| {
         })],
         waters: large.waters[..1].into(),
         spawns: [0.0, 4.0, 8.0].map(|x| Spawn { at_m: [x, 0.0, 0.0], heading_deg: 0.0 }).into(),
-        ..LevelDef::default()
     });
     let vehicles =
         ["hatchback", "trailer", "helicopter", "boat"].map(|name| preset(name).expect("it is built in"));

@@ -139,12 +139,8 @@ mod tests {
             triangles: vec![[0, 1, 2]],
             surface: SurfaceId(0)
         });
-        let def = def!(LevelDef {
-            name: "wall".into(),
-            surfaces: vec![Surface::asphalt()],
-            meshes: vec![wall],
-            ..LevelDef::default()
-        });
+        let def =
+            def!(LevelDef { name: "wall".into(), surfaces: vec![Surface::asphalt()], meshes: vec![wall] });
         let (level, mut camera) = (Level::new(&def).unwrap(), ChaseCamera::default());
         let mut place = |x: f64, seconds: f32| {
             camera.follow(&Body::at(DVec3::X * x, Quat::IDENTITY), Some(&level), seconds).position

@@ -4,7 +4,8 @@
 pub const MAX_GAME_MESSAGE_BYTES: usize = 16_000;
 
 /// The most messages that a client sends in a second, and the most bytes in them.
-pub(crate) const MOST_A_SECOND: (usize, usize) = (60, 32_000);
+pub(crate) const MOST_A_SECOND: usize = 60;
+pub(crate) const MOST_BYTES_A_SECOND: usize = 32_000;
 
 /// Why a game message was not sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

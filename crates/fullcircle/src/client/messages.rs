@@ -5,7 +5,7 @@ use fullcircle_sim::{Entity, KindId};
 use super::joining::NOT_UNDERSTOOD;
 use super::streaming::Streaming;
 use super::{Client, ClientEvent, Phase};
-use crate::game_message::MOST_A_SECOND;
+use crate::game_message::{MOST_A_SECOND, MOST_BYTES_A_SECOND};
 use crate::wire::message::{self, MAX_MODEL_BYTES, ToClient, ToServer};
 use crate::{MAX_GAME_MESSAGE_BYTES, SendError};
 
@@ -21,7 +21,7 @@ impl Client {
         let (tick, second) = (session.next_tick(), session.setting.ticks_in(1.0));
         self.sent.retain(|&(then, _)| then + second > tick);
         let total = self.sent.iter().map(|(_, size)| size).sum::<usize>() + bytes.len();
-        if self.sent.len() >= MOST_A_SECOND.0 || total > MOST_A_SECOND.1 {
+        if self.sent.len() >= MOST_A_SECOND || total > MOST_BYTES_A_SECOND {
             return Err(SendError::TooMany);
         }
         self.sent.push((tick, bytes.len()));

@@ -5,7 +5,6 @@
 
 use fullcircle_sim::level::LevelEdit;
 use fullcircle_sim::{EntityId, KindId, ModelDef, Seat, SettingDef};
-
 use serde::{Deserialize, Serialize};
 
 use super::Testimony;

@@ -75,8 +75,9 @@ pub struct Replay<R> {
     edited: Vec<EntityId>,
     names: BTreeMap<ClientId, String>,
     testimonies: Vec<Testimony>,
-    /// How many hashes were right, and the tick of the last.
-    checked: (u64, u64),
+    hashes_verified: u64,
+    /// The tick of the last hash that was right.
+    last_right: u64,
     mismatch: Option<Mismatch>,
     /// Once it is over: whether it had its proper end.
     is_whole: Option<bool>,
@@ -102,7 +103,8 @@ impl<R: Read> Replay<R> {
             edited: Vec::new(),
             names: BTreeMap::new(),
             testimonies: Vec::new(),
-            checked: (0, start.tick),
+            hashes_verified: 0,
+            last_right: start.tick,
             mismatch: None,
             is_whole: None,
         };
@@ -189,9 +191,9 @@ impl<R: Read> Replay<R> {
     fn check(&mut self, hash: u64) {
         let tick = self.world.tick();
         if self.world.hash() == hash {
-            self.checked = (self.checked.0 + 1, tick);
+            (self.hashes_verified, self.last_right) = (self.hashes_verified + 1, tick);
         } else {
-            self.mismatch.get_or_insert(Mismatch { tick, last_right: self.checked.1, culprit: None });
+            self.mismatch.get_or_insert(Mismatch { tick, last_right: self.last_right, culprit: None });
         }
     }
 
@@ -225,10 +227,10 @@ impl<R: Read> Replay<R> {
             return Some(());
         }
         // The first is what the world starts from. A later one must agree with it, even where the hashes do.
-        if self.checked.0 > 0 || self.mismatch.is_some() {
+        if self.hashes_verified > 0 || self.mismatch.is_some() {
             let (tick, culprit) = (self.world.tick(), culprit(&self.world, &entities));
             let mismatch =
-                self.mismatch.get_or_insert(Mismatch { tick, last_right: self.checked.1, culprit: None });
+                self.mismatch.get_or_insert(Mismatch { tick, last_right: self.last_right, culprit: None });
             mismatch.culprit = mismatch.culprit.take().or(culprit);
         }
         self.edited.extend(self.world.entities().chain(&entities).map(|entity| entity.id));
@@ -280,7 +282,7 @@ impl<R> Replay<R> {
 
     /// How many hashes have been right so far.
     pub fn hashes_verified(&self) -> u64 {
-        self.checked.0
+        self.hashes_verified
     }
 
     /// The first that was not.

@@ -7,6 +7,7 @@ use super::congestion::{Congestion, LEAST};
 /// Kept back in each tick, so that its header can always go.
 const HEADER_BYTES: usize = 20;
 
+/// Bytes by which the even pace may be overdrawn.
 const LARGEST_ITEM: usize = 320;
 
 /// A hard limit on any second, spent at an even pace that falls while the link queues.

@@ -13,6 +13,7 @@ pub(super) const MOST_AWAKE: usize = 64;
 const ISLAND_MARGIN: f32 = 0.4;
 /// A followed entity is kept out to this multiple of the distance at which it was taken up.
 const HYSTERESIS: f32 = 1.4;
+/// The [`interest`] of whatever is asleep.
 const SLEEPER: (f32, f32) = (1.5, 3.0);
 
 /// How far ahead to look, in seconds, and how near something must come in that time, in metres.

@@ -8,7 +8,8 @@ use crate::wire::message::{self, ToClient};
 use crate::{ClientId, MAX_GAME_MESSAGE_BYTES, Packet, SendError};
 
 /// The most that may wait from one client: what an honest one sends in an outage of half a minute.
-const MOST_WAITING: (usize, usize) = (2048, 1 << 20);
+const MOST_WAITING: usize = 2048;
+const MOST_WAITING_BYTES: usize = 1 << 20;
 /// The most of one client's that the game is handed in a tick.
 const MOST_A_TICK: usize = 4;
 /// A message is held until its client's inputs of that moment are stepped, less this many ticks for jitter. So a
@@ -56,8 +57,8 @@ impl Server {
         let Some(player) = self.players.get_mut(&client) else { return };
         let (earliest, mailbox) = (now + (player.lag.ahead() + 1.0 - SLACK) as u64, &mut player.mailbox);
         mailbox.bytes += bytes.len();
-        if mailbox.waiting.len() == MOST_WAITING.0
-            || mailbox.bytes > MOST_WAITING.1
+        if mailbox.waiting.len() == MOST_WAITING
+            || mailbox.bytes > MOST_WAITING_BYTES
             || bytes.len() > MAX_GAME_MESSAGE_BYTES
         {
             *mailbox = Mailbox::default();

@@ -20,9 +20,9 @@ use crate::{Cause, Origin, Seat};
 const SHARE: f64 = 0.55;
 /// And the share of one second's budget that a single snapshot may take.
 const LARGEST: f64 = 0.3;
-/// A client that calls for repair twice within the first of these times, in seconds, cannot keep up by itself.
-/// It is sent every state for the second.
-const RELAPSE: f64 = 1.0;
+/// A client that calls for repair twice within this many seconds cannot keep up by itself.
+const RELAPSE: f64 = 2.0;
+/// It is then sent every state for this many.
 const NURSING: f64 = 1.0;
 
 pub(super) struct Snapshots {
@@ -102,11 +102,7 @@ impl Snapshots {
         });
         if is_news {
             self.restate(next_tick, None);
-            if self
-                .repaired_at
-                .replace(next_tick)
-                .is_some_and(|last| next_tick - last < ticks(RELAPSE + NURSING))
-            {
+            if self.repaired_at.replace(next_tick).is_some_and(|last| next_tick - last < ticks(RELAPSE)) {
                 self.nursed_until = next_tick + ticks(NURSING);
             }
         }

@@ -63,11 +63,10 @@ impl Events {
         &mut self,
         sources: &Sources,
         told: &[(u64, Impact)],
-        heard: u64,
         drawn_tick: impl Fn(EntityId) -> Option<f64>,
     ) {
         let ticks = |seconds: f64| sources.setting.ticks_in(seconds);
-        let (window, prediction) = (ticks(SAME_IMPACT), sources.prediction);
+        let (window, prediction, heard) = (ticks(SAME_IMPACT), sources.prediction, sources.heard);
         // Older frames are gone, so what they held stands.
         let first = prediction.newest().map_or(u64::MAX, |_| prediction.oldest());
         self.entries.values_mut().flatten().for_each(|entry| entry.is_predicted &= entry.tick < first);

@@ -120,7 +120,7 @@ impl View {
         self.moving = moving;
         let drawn_tick =
             |id| self.entities.get(id).filter(|drawn| drawn.tier != Tier::Silent).map(|drawn| drawn.tick);
-        self.events.update(sources, impacts, sources.heard, drawn_tick);
+        self.events.update(sources, impacts, drawn_tick);
     }
 
     fn carriers_first<I: Iterator<Item = EntityId>>(

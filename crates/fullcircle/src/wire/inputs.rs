@@ -1,4 +1,4 @@
-//! The datagram that a client sends: acknowledgements, inputs one hash and perhaps a call for repair.
+//! The datagram that a client sends: acknowledgements, inputs, one hash and perhaps a call for repair.
 //! It holds nothing else.
 
 use fullcircle_sim::Input;

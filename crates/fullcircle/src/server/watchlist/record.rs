@@ -26,6 +26,7 @@ pub(super) struct Told {
     grain: Option<Grain>,
 }
 
+/// Its fields keep their order, for the sake of [`ends`](Self::ends).
 #[repr(C)]
 pub(super) struct Record {
     pub id: EntityId,
@@ -58,7 +59,7 @@ impl Record {
         }
     }
 
-    /// Something that depends on its first bytes and its last.
+    /// Reads its first bytes and its last, to bring all of it into the cache. The value means nothing.
     pub fn ends(&self) -> u64 {
         self.id.0 ^ self.since ^ self.delivered.unwrap_or(0)
     }

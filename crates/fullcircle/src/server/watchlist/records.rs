@@ -38,7 +38,7 @@ impl Records {
         due
     }
 
-    /// `hint` is where it used to be.
+    /// `hint` is an index to try before searching. A removal may have moved the record from there.
     pub fn get_mut(&mut self, id: EntityId, hint: usize) -> Option<&mut Record> {
         let is_there = self.all.get(hint).is_some_and(|record| record.id == id);
         let index = if is_there { hint } else { self.find(id)? };
