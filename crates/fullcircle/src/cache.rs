@@ -10,6 +10,17 @@ use fullcircle_sim::level::{LevelDef, TileStore};
 use crate::wire::blob::Blob;
 
 /// Tiles by their hashes. A client downloads only what its cache lacks. Clones share one store.
+///
+/// ```
+/// use fullcircle::{Cache, ClientConfig};
+/// # use fullcircle_assets::builtin_level;
+///
+/// let cache = Cache::in_memory();
+/// cache.install(&builtin_level())?;
+/// let mut config = ClientConfig::default();
+/// config.cache = Some(cache);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Cache(pub(crate) Arc<dyn TileStore>);
 

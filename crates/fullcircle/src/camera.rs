@@ -18,6 +18,7 @@ const CLEARANCE: f32 = 0.4;
 
 /// Where a camera is. It looks along its own -Z.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct CameraPose {
     /// In world coordinates.
     pub position: DVec3,

@@ -143,6 +143,7 @@ impl Puppet {
     }
 }
 
+#[doc(hidden)]
 impl crate::ClientEvent {
     /// For other netcode to answer a request with.
     pub fn answered(request: crate::RequestId, outcome: Result<(), crate::Refusal>) -> Self {
@@ -155,6 +156,7 @@ impl crate::ClientEvent {
     }
 }
 
+#[doc(hidden)]
 impl crate::ServerEvent {
     /// For a test of a game's rules.
     pub fn joined(client: crate::ClientId, name: &str, vehicle: Option<&str>) -> Self {

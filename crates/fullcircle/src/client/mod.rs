@@ -60,6 +60,33 @@ enum Phase {
 /// 2. [`update`](Self::update), with the player's input;
 /// 3. [`poll_transmit`](Self::poll_transmit) and [`poll_event`](Self::poll_event), until they return `None`;
 /// 4. [`view`](Self::view), to draw.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// use fullcircle::sim::Input;
+/// use fullcircle::{Client, ClientConfig, ClientEvent, Packet};
+/// # let (now, input) = (Duration::ZERO, Input::default());
+/// # let (arrived, send) = (Vec::<(Packet, Duration)>::new(), |_: Packet| {});
+///
+/// let mut client = Client::new(ClientConfig::default().named("Ada"), now);
+/// // In each frame, with `arrived` and `send` from a transport:
+/// for (packet, time) in arrived {
+///     client.handle(packet, time);
+/// }
+/// client.update(now, input);
+/// while let Some(packet) = client.poll_transmit() {
+///     send(packet);
+/// }
+/// while let Some(event) = client.poll_event() {
+///     if let ClientEvent::Disconnected { reason, .. } = event {
+///         println!("{reason}");
+///     }
+/// }
+/// for entity in client.view().entities() {
+///     println!("{} is at {}", entity.id, entity.body.position);
+/// }
+/// ```
 pub struct Client {
     config: ClientConfig,
     phase: Phase,
@@ -324,6 +351,7 @@ impl Client {
 
 /// What a dishonest client can do. Tests use these to show that the server does not notice.
 #[cfg(feature = "tamper")]
+#[doc(hidden)]
 impl Client {
     /// Replaces an entity in the newest prediction. Its kind must be one of the setting's.
     pub fn overwrite_prediction(&mut self, entity: &Entity) {

@@ -24,7 +24,9 @@ pub struct LinkQuality {
 pub struct ClientStats {
     /// Packets that could not be read, or belonged to another connection. All were dropped.
     pub bad_packets: u64,
-    /// Replays that changed the client's own entity, by cause. One wrong guess in a crash can bring several.
+    /// Each [`Client::correction`](crate::Client::correction), by cause: a replay that changed the client's own
+    /// entity, whether exact state, another player's input or an edit brought it. One wrong guess in a crash can
+    /// bring several. Starting again from the server's state after a freeze is not a replay, and is not counted.
     pub corrections: CauseCounts,
     /// Times that what it had derived from others' inputs was not the server's, and it called for exact state.
     pub repairs: u64,

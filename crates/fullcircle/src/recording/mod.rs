@@ -66,6 +66,7 @@ pub enum RecordingError {
         "the recording is damaged in block {block}, which starts at byte {offset}{}: {problem}",
         tick.map(|tick| format!(" and follows tick {tick}")).unwrap_or_default()
     )]
+    #[non_exhaustive]
     Corrupt {
         /// Counting from 0.
         block: u64,

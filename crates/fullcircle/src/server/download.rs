@@ -113,6 +113,7 @@ impl Server {
 }
 
 #[cfg(feature = "tamper")]
+#[doc(hidden)]
 impl Server {
     /// What clients download, unpacked: the rules, the level's index, and each tile.
     pub fn offered(&self) -> Vec<Vec<u8>> {

@@ -8,6 +8,7 @@ use fullcircle_sim::{EntityId, Input, Seat, World};
 
 use super::Server;
 
+#[doc(hidden)]
 impl Server {
     /// Whether a tick is due.
     pub fn is_due(&mut self, now: Duration) -> bool {

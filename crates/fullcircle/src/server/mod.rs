@@ -85,6 +85,39 @@ use crate::{ClientId, MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES, Packet, Seat};
 /// 2. [`poll_event`](Self::poll_event), until it returns `None`;
 /// 3. [`tick`](Self::tick), until it returns `false`, changing the world between calls as the game likes;
 /// 4. [`poll_transmit`](Self::poll_transmit), until it returns `None`.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// use fullcircle::sim::{KindId, Setting, SettingDef, World};
+/// use fullcircle::{ClientId, Packet, Server, ServerConfig, ServerEvent};
+/// # use fullcircle_assets::{builtin_level, presets};
+/// # let setting = Setting::new(SettingDef::new(builtin_level(), presets()))?;
+/// # let start = setting.level().stand(&setting.kinds()[0], &setting.def().level.spawns[0]);
+/// # let (arrived, send) = (Vec::<(ClientId, Packet, Duration)>::new(), |_: ClientId, _: Packet| {});
+///
+/// let mut server = Server::new(World::new(setting), ServerConfig::default(), Duration::ZERO)?;
+/// // Each time round, with `arrived` and `send` from a transport:
+/// # let now = server.next_tick_at();
+/// for (client, packet, time) in arrived {
+///     server.handle(client, packet, time);
+/// }
+/// while let Some(event) = server.poll_event() {
+///     match event {
+///         ServerEvent::Joined { client, .. } => {
+///             let car = server.spawn(KindId(0), start)?;
+///             server.seat(client, Some(car))?;
+///         }
+///         ServerEvent::Left { entity: Some(car), .. } => server.remove(car)?,
+///         _ => {}
+///     }
+/// }
+/// while server.tick(now) {}
+/// while let Some((client, packet)) = server.poll_transmit() {
+///     send(client, packet);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Server {
     config: ServerConfig,
     world: World,

@@ -4,6 +4,7 @@ use fullcircle_sim::{Body, Entity, EntityId};
 
 use super::{Tier, View, ViewEntity};
 
+#[doc(hidden)]
 impl View {
     /// Shows an entity at a pose, for a moment, until it is shown otherwise.
     pub fn show(&mut self, Entity { id, kind, state }: Entity, tier: Tier, body: Body, tick: f64) {
