@@ -29,6 +29,14 @@ fn glb(nodes: Value, change: impl FnOnce(&mut Value)) -> Vec<u8> {
     [head.as_flattened(), &text, &word(48), b"BIN\0", &binary].concat()
 }
 
+/// The square with one corner raised, so that it has a volume.
+fn wedge() -> Vec<u8> {
+    let mut bytes = glb(json!([{ "mesh": 0 }]), |_| ());
+    let last_height = bytes.len() - 8;
+    bytes[last_height..][..4].copy_from_slice(&1.0_f32.to_le_bytes());
+    bytes
+}
+
 fn png(side: u32, samples: &[u16]) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, side, side);
@@ -148,18 +156,12 @@ fn a_level_has_a_draped_circuit_water_masked_holes_and_props_from_a_model() {
         prop_kinds = [{ name = "wedge", mass_kg = 30, model = "wedge.glb" }]
         props = [{ kind = "wedge", placements = [{ at_m = [-100, 0] }] }]
     "#;
-    let wedge = {
-        let mut bytes = glb(json!([{ "mesh": 0 }]), |_| ());
-        let last_height = bytes.len() - 8;
-        bytes[last_height..][..4].copy_from_slice(&1.0_f32.to_le_bytes());
-        bytes
-    };
     let LevelFile { level, definitions, .. } = load(&[
         ("a.toml", level.as_bytes()),
         ("a.png", &png(2, &SLOPE)),
         ("flat.png", &png(3, &[0; 9])),
         ("mask.png", &png(2, &[0, 65_535, 65_535, 65_535])),
-        ("wedge.glb", &wedge),
+        ("wedge.glb", &wedge()),
         ("lap.csv", b"0,0,6,6\n300,0,6,6\n300,400,6,6"),
     ])
     .unwrap();
@@ -175,6 +177,17 @@ fn a_level_has_a_draped_circuit_water_masked_holes_and_props_from_a_model() {
     (0..300).for_each(|_| world.step(&[]));
     let place = world.entities().next().unwrap().state.position();
     assert!(place.distance([-100.0, 4.0, 0.0].into()) < 1.5, "{place}");
+}
+
+#[test]
+fn instances_that_stand_nowhere_leave_the_others_their_own_models() {
+    let level = br#"
+        terrains = [{ file = "a.png" }]
+        instances = [{ shapes = [{ shape.sphere.radius_m = 1 }] }, { model = "wedge.glb", placements = [{ at_m = [0, 0] }] }]
+    "#;
+    let file = load(&[("a.toml", level), ("a.png", &png(2, &SLOPE)), ("wedge.glb", &wedge())]).unwrap();
+    assert_eq!(file.level.instances.len(), 1);
+    assert!(matches!(&file.models.instances[..], [Some(model)] if model.ends_with("wedge.glb")));
 }
 
 #[test]

@@ -141,7 +141,10 @@ pub fn read(mut draft: Draft) -> Result<LevelFile, FileError> {
         ));
     }
     stand_on_ground(&mut draft, &given, &root)?;
-    draft.level.instances.retain(|set| !set.placements.is_empty());
+    let sets = std::mem::take(&mut draft.level.instances).into_iter();
+    let with_models = sets.zip(std::mem::take(&mut draft.models.instances));
+    (draft.level.instances, draft.models.instances) =
+        with_models.filter(|(set, _)| !set.placements.is_empty()).unzip();
     Ok(draft.finish())
 }
 
