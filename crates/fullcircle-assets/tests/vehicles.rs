@@ -49,6 +49,16 @@ fn a_file_that_extends_a_preset_changes_only_what_it_gives() {
 }
 
 #[test]
+fn items_that_are_left_out_go_by_their_numbers_in_what_is_extended() {
+    let ratios = car(preset("hatchback").unwrap()).gearbox.ratios;
+    for [first, second] in [[3, 4], [4, 3]] {
+        let without = format!("without = ['gearbox.ratios.{first}', 'gearbox.ratios.{second}']");
+        let fewer = car(parse(&format!("extends = 'hatchback'\n{without}")).unwrap());
+        assert_eq!(fewer.gearbox.ratios, ratios[..3]);
+    }
+}
+
+#[test]
 fn a_fault_in_an_extending_file_gets_its_line_and_its_mend() {
     let cases = [
         ("format = 2", "it is in format 2, and this release reads format 1"),

@@ -121,6 +121,15 @@ pub(super) fn get_mut<'a>(table: &'a mut Table, field: &str) -> Option<&'a mut V
     })
 }
 
+/// Items have the numbers that they had before any was removed. An error is a field that is not there.
+pub(super) fn remove_all<'a>(table: &mut Table, fields: &'a [String]) -> Result<(), &'a str> {
+    let mut fields: Vec<&str> = fields.iter().map(String::as_str).collect();
+    let step = |step: &str| (step.parse::<usize>().ok(), step.to_lowercase());
+    fields.sort_by_cached_key(|field| field.split('.').map(step).collect::<Vec<_>>());
+    fields.dedup();
+    fields.into_iter().rev().try_for_each(|field| remove(table, field).map(drop).ok_or(field))
+}
+
 pub(super) fn remove(table: &mut Table, field: &str) -> Option<Value> {
     let ours = field.to_ascii_lowercase().find(SETTINGS).map_or(field.len(), |at| at + SETTINGS.len());
     let field = field[..ours].to_lowercase() + &field[ours..];

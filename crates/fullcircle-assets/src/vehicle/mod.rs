@@ -135,8 +135,7 @@ impl<'a> Stack<'a> {
             Some(base) => self.base(&text, base).and_then(|base| self.lay(base, depth + 1))?,
         };
         self.model = heading.model.unwrap_or(self.model);
-        if let Some(missing) = heading.without.iter().find(|field| merge::remove(&mut table, field).is_none())
-        {
+        if let Err(missing) = merge::remove_all(&mut table, &heading.without) {
             return Err(at("without", &format_args!("what it extends has no {missing:?}"))
                 .help("give a key's whole path, such as \"gearbox.automatic\""));
         }
