@@ -8,6 +8,8 @@ use crate::text::{Line, Text, lines};
 const DELIMITERS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
 /// A header, or the first row of numbers, must come within this many lines.
 const PREAMBLE: usize = 100;
+/// Each cell takes more memory than its text, so a line is measured before it is split.
+const MAX_LINE_BYTES: usize = 1 << 20;
 
 /// A column that is wanted, and what a header may call it once case and punctuation are gone.
 pub(crate) struct Column {
@@ -48,6 +50,11 @@ pub(crate) fn read<const N: usize>(
     columns: &[Column; N],
     max_rows: usize,
 ) -> Result<Vec<Row<N>>, FileError> {
+    if let Some(line) = lines(text).find(|line| line.text.len() > MAX_LINE_BYTES) {
+        return Err(text
+            .error_at(line.span, "this line is longer than the limit of 1 MiB")
+            .help("put each row on a line of its own"));
+    }
     let preamble: Vec<Line> = lines(text).take(PREAMBLE).collect();
     let layout =
         find_header(text, &preamble, columns)?.or_else(|| find_bare_rows(&preamble)).ok_or_else(|| {
@@ -57,6 +64,7 @@ pub(crate) fn read<const N: usize>(
         })?;
     let (mut splitter, mut numbers, mut rows) =
         (Splitter::new(layout.delimiter), Numbers::default(), Vec::new());
+    let mut first_marked = None;
     for line in lines(text).skip(layout.first_row) {
         let cells = splitter.cells(line.text);
         let error = |problem: String| text.error_at(line.span.clone(), problem);
@@ -89,7 +97,15 @@ pub(crate) fn read<const N: usize>(
                 .help(mend)
             })?;
         }
+        if numbers.decimal_mark.is_some() {
+            first_marked.get_or_insert(line.span.clone());
+        }
         rows.push(Row { values, span: line.span });
+    }
+    if let Some((mark, span)) = numbers.doubtful_mark(layout.delimiter).zip(first_marked) {
+        return Err(text
+            .error_at(span, format_args!("the {mark:?} in this row may group thousands or mark decimals"))
+            .help(format_args!("write 1{mark}200 as 1200, or as 1{mark}2000")));
     }
     Ok(rows)
 }
@@ -200,9 +216,20 @@ impl Splitter {
 #[derive(Default)]
 struct Numbers {
     decimal_mark: Option<char>,
+    has_whole_numbers: bool,
+    /// Such as `0,125` or `1,5`, in which the mark cannot be grouping thousands.
+    has_sure_decimals: bool,
 }
 
 impl Numbers {
+    /// The mark in numbers such as `1,200`, if they stand among whole ones, nothing else shows it to mark
+    /// decimals, and files with this delimiter usually group thousands with it.
+    fn doubtful_mark(&self, delimiter: u8) -> Option<char> {
+        let grouping = if delimiter == b';' { '.' } else { ',' };
+        self.decimal_mark
+            .filter(|&mark| mark == grouping && self.has_whole_numbers && !self.has_sure_decimals)
+    }
+
     /// An error is the problem and its mend.
     fn parse(&mut self, cell: &str) -> Result<f64, (&'static str, &'static str)> {
         const NOT_A_NUMBER: (&str, &str) = ("is not a number", "write a plain number, such as -12.5");
@@ -222,6 +249,11 @@ impl Numbers {
                 "keep to one, and do not group thousands",
             ));
         }
+        let may_be_grouped = (1.0..1000.0).contains(&value.abs())
+            && fraction.len() == 3
+            && fraction.bytes().all(|byte| byte.is_ascii_digit());
+        self.has_whole_numbers |= mark.is_none();
+        self.has_sure_decimals |= mark.is_some() && !may_be_grouped;
         Ok(value)
     }
 }

@@ -97,6 +97,9 @@ fn a_bad_circuit_names_its_line_and_its_mend() {
         ((0..100).map(|x| format!("{},0,5,5\n", 5 * x)).collect(), Some(100), "495 m from the first"),
         ("x,y,right,left\n0,0,5,5\n".into(), None, "1 different points"),
         (String::new(), None, "no header"),
+        ("0,0,5,5\n\"1,200\",0,5,5\n0,900,5,5".into(), Some(2), "may group thousands"),
+        ("0;0;5;5\n1.200;0;5;5\n0;900;5;5".into(), Some(2), "may group thousands"),
+        (format!("{SQUARE}{}", ",".repeat(2 << 20)), Some(6), "longer than the limit"),
     ];
     for (text, line, words) in cases {
         let error = circuit(text).unwrap_err();
