@@ -6,8 +6,8 @@ use fullcircle_sim::level::{LevelDef, MeshDef, PieceDef, SurfaceId, TerrainDef};
 use fullcircle_sim::{DVec3, Shape, def};
 use libm::{atan2, cos, hypot, sin};
 
-use crate::lowlands;
-use crate::road::{self, Section, surfaces};
+use crate::road::{self, Section};
+use crate::{lowlands, surfaces};
 
 const HALF_SIZE: f64 = 448.0;
 /// How much further the ground runs towards +Z.
@@ -32,7 +32,6 @@ pub fn builtin_level() -> LevelDef {
             .map(|(x, height)| ramp(DVec3::new(x, 0.0, -25.0), height))
             .into(),
         pieces: obstacles(),
-        ..LevelDef::default()
     });
     let section = |index: usize| {
         let angle = TAU * index as f64 / ROAD_SECTIONS as f64;

@@ -3,11 +3,12 @@
 use fullcircle_sim::DVec3;
 use fullcircle_sim::level::{LevelDef, MAX_EXTENT, TerrainDef};
 
-use crate::FileError;
+use crate::corners::corners;
 use crate::ground::Ground;
-use crate::road::{self, Section, surfaces};
+use crate::road::{self, Section};
 use crate::table::{self, Column, Row};
 use crate::text::Text;
+use crate::{FileError, surfaces};
 
 pub(crate) const MAX_BYTES: usize = 16 << 20;
 const MAX_POINTS: usize = 100_000;
@@ -88,9 +89,9 @@ fn check(text: &Text, row: &Row<4>, from_first: f64) -> Result<(), FileError> {
 
 fn grass_under(sections: &[Section]) -> TerrainDef {
     const CELL: f64 = 128.0;
-    let centres = || sections.iter().map(|section| section.centre);
-    let low = (centres().fold(DVec3::MAX, DVec3::min) - GRASS_BORDER).floor();
-    let size = centres().fold(DVec3::MIN, DVec3::max) + GRASS_BORDER - low;
+    let [min, max] = corners(sections.iter().map(|section| section.centre));
+    let low = (min - GRASS_BORDER).floor();
+    let size = max + GRASS_BORDER - low;
     let samples = [size.x, size.z].map(|length| (length / CELL) as u32 + 2);
     TerrainDef::sample([low.x, 0.0, low.z], CELL as f32, samples, |_, _| (0.0, surfaces::GRASS))
 }

@@ -22,6 +22,7 @@
 
 mod builtin;
 mod circuit;
+mod corners;
 mod error;
 mod ground;
 mod level;
@@ -33,6 +34,7 @@ mod scenario;
 mod scene;
 mod server;
 mod store;
+pub mod surfaces;
 mod table;
 mod text;
 mod toml_file;
@@ -45,7 +47,6 @@ pub use error::FileError;
 pub use level::{LevelFile, LevelModels, PlacedModel, load_level, load_level_within};
 pub use props::props;
 pub use reach::Reach;
-pub use road::surfaces;
 pub use store::FolderStore;
 pub use vehicle::{
     VehicleFile, load_vehicle, load_vehicle_with, load_vehicle_within, parse_vehicle, parse_vehicle_with,

@@ -7,7 +7,7 @@ use fullcircle_sim::{DVec3, def};
 use libm::{cos, hypot, sin};
 
 use crate::builtin::smooth_step;
-use crate::road::surfaces;
+use crate::surfaces;
 
 const WATER_LEVEL: f64 = -1.0;
 /// The lake's centre, and its half-widths along X and Z.

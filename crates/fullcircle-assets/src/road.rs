@@ -3,43 +3,12 @@
 use fullcircle_sim::level::{LevelDef, MeshDef, Route, Spawn};
 use fullcircle_sim::{DVec3, def};
 
+use crate::surfaces;
+
 /// How far a road lies above the ground beside it, in metres.
 pub(crate) const ROAD_HEIGHT: f64 = 0.02;
 pub(crate) const SPAWN_SPACING: f64 = 12.0;
 const MAX_SPAWNS: usize = 1024;
-
-/// The surfaces that every level from this crate has.
-pub mod surfaces {
-    use fullcircle_sim::def;
-    use fullcircle_sim::level::{LevelDef, Surface, SurfaceId};
-
-    /// Smooth, with full grip.
-    pub const ASPHALT: SurfaceId = SurfaceId(0);
-    /// Slippery and a little uneven.
-    pub const GRASS: SurfaceId = SurfaceId(1);
-    /// Loose and rough.
-    pub const GRAVEL: SurfaceId = SurfaceId(2);
-    /// Stone, concrete and wood.
-    pub const HARD: SurfaceId = SurfaceId(3);
-
-    /// A valid level with nothing in it, to check one part of another in.
-    pub(crate) fn blank_level() -> LevelDef {
-        def!(LevelDef { name: "blank".into(), surfaces: all(), ..LevelDef::default() })
-    }
-
-    /// In the order of their ids.
-    pub fn all() -> Vec<Surface> {
-        let surface = |name: &str, grip, rolling_resistance, roughness_m, bump_spacing_m| {
-            def!(Surface { name: name.into(), grip, rolling_resistance, roughness_m, bump_spacing_m })
-        };
-        vec![
-            Surface::asphalt(),
-            surface("grass", 0.6, 0.03, 0.008, 1.5),
-            surface("gravel", 0.7, 0.02, 0.018, 0.7),
-            surface("hard", 0.9, 0.0, 0.0, 1.0),
-        ]
-    }
-}
 
 /// One cut across a road.
 pub(crate) struct Section {
@@ -55,7 +24,7 @@ pub(crate) fn lay(level: &mut LevelDef, sections: &[Section], ground: impl Fn(f6
     let centre = |index: usize| drape(sections[index % count].centre);
     let centres: Vec<DVec3> = (0..count).map(centre).collect();
 
-    let mut mesh = def!(MeshDef { surface: surfaces::ASPHALT, ..MeshDef::default() });
+    let mut mesh = def!(MeshDef { surface: surfaces::ASPHALT });
     for (index, section) in sections.iter().enumerate() {
         let right = heading(&centres, index, true).cross(DVec3::Y);
         let edges = [-section.left_m, section.right_m].map(|offset| drape(section.centre + right * offset));

@@ -3,8 +3,9 @@
 use std::fmt::Display;
 use std::ops::{Range, RangeInclusive};
 
+use serde::de::DeserializeOwned;
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::{DeTable, DeValue, Deserializer};
 
 use crate::FileError;
 use crate::text::Text;
@@ -19,6 +20,15 @@ pub(crate) fn parse<'a>(text: &'a Text, help: &str) -> Result<Spanned<DeTable<'a
         text.error_at(span, "this key is given twice, in different letter case").help("keep one of them")
     })?;
     Ok(table)
+}
+
+/// What [`parse`] gave, as the type that describes the file.
+pub(crate) fn deserialize<T: DeserializeOwned>(
+    text: &Text,
+    table: Spanned<DeTable>,
+    help: &str,
+) -> Result<T, FileError> {
+    T::deserialize(Deserializer::from(table)).map_err(|error| explain(text, &error, help))
 }
 
 /// Call it first, because a newer file's keys would otherwise be reported as mistakes.
@@ -60,7 +70,7 @@ fn lower_keys(table: &mut DeTable) -> Result<(), Range<usize>> {
 }
 
 /// Gives an error its line, and a suggestion or else `help`.
-pub(crate) fn explain(text: &Text, error: &toml::de::Error, help: &str) -> FileError {
+fn explain(text: &Text, error: &toml::de::Error, help: &str) -> FileError {
     let message = error.message().trim();
     let located = error.span().map_or_else(|| text.error(message), |span| text.error_at(span, message));
     match suggestion(message) {
@@ -80,6 +90,11 @@ pub(crate) fn nearest<'a>(unknown: &str, names: impl Iterator<Item = &'a str>) -
     let unknown = Some(unknown).filter(|name| name.len() < 100)?.to_lowercase();
     let scored = names.map(|known| (strsim::jaro_winkler(&unknown, &known.to_lowercase()), known));
     scored.filter(|&(likeness, _)| likeness > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, known)| known)
+}
+
+/// Makes an error point at a field, or else at the top of the file.
+pub(crate) fn point(text: &Text, field: &str, error: FileError) -> FileError {
+    error.at(&text.content, locate(&text.content, field).map_or(0, |span| span.start))
 }
 
 /// An error that points at a field such as `vehicles.0.at_m`.
@@ -102,6 +117,11 @@ pub(crate) fn within<T: PartialOrd + Display>(
             format_args!("{value} is not from {} to {}", range.start(), range.end()),
         )),
     }
+}
+
+/// TOML tells `1` from `1.0`, and our files do not.
+pub(crate) fn number(value: &toml::Value) -> Option<f64> {
+    value.as_float().or(value.as_integer().map(|whole| whole as f64))
 }
 
 /// Where a field such as `axles.1.track_m` is written, or else the nearest table that would hold it.

@@ -1,96 +1,22 @@
 //! Putting a level together as its TOML file says.
 
-use std::fmt::Display;
-use std::path::PathBuf;
-
 use fullcircle_sim::def;
-use fullcircle_sim::level::{Level, LevelDef, Route, Spawn, Surface, SurfaceId, WaterDef};
+use fullcircle_sim::level::{LevelDef, Route, Spawn, Surface, WaterDef};
 use glamx::{DMat4, DVec3};
 
 use super::draft::{Draft, TOO_FAR, is_in_reach};
 use super::file::{self, Scale};
 use super::meshes::{self, MAX_STARTS};
 use super::placements::place;
+use super::spot::Spot;
 use super::{LevelFile, marks, objects, terrain, turn};
 use crate::ground::{Ground, water_over};
 use crate::text::Text;
-use crate::toml_file::locate;
-use crate::{FileError, Reach, circuit, surfaces};
-
-/// One table of the file, for errors to point into.
-pub struct Spot<'a> {
-    text: &'a Text,
-    /// Such as `meshes.2`, or nothing for the file's own table.
-    pub field: String,
-}
-
-impl Spot<'_> {
-    fn key(&self, key: impl Display) -> String {
-        format!("{}.{key}", self.field).trim_start_matches('.').into()
-    }
-
-    pub fn item(&self, list: &str, index: usize) -> Self {
-        Self { text: self.text, field: self.key(format_args!("{list}.{index}")) }
-    }
-
-    /// A list's entries with their spots, if it has no more than `most`.
-    fn each<'b, T>(
-        &'b self,
-        list: &'b str,
-        entries: &'b [T],
-        most: usize,
-    ) -> Result<impl Iterator<Item = (&'b T, Self)>, FileError> {
-        self.count(list, entries.len(), most)?;
-        Ok(entries.iter().enumerate().map(move |(index, entry)| (entry, self.item(list, index))))
-    }
-
-    fn point(&self, key: impl Display, error: FileError) -> FileError {
-        error.at(&self.text.content, locate(&self.text.content, &self.key(key)).map_or(0, |span| span.start))
-    }
-
-    pub fn error(&self, key: impl Display, problem: impl Display) -> FileError {
-        self.point(&key, self.text.error(format_args!("{}: {problem}", self.key(&key))))
-    }
-
-    pub fn require(&self, holds: bool, key: &str, problem: impl Display) -> Result<(), FileError> {
-        if holds { Ok(()) } else { Err(self.error(key, problem)) }
-    }
-
-    pub fn count(&self, key: &str, count: usize, most: usize) -> Result<(), FileError> {
-        self.require(
-            count <= most,
-            key,
-            format_args!("there are {count}, and the limit leaves room for {most}"),
-        )
-    }
-
-    pub fn name(&self, name: &str) -> Result<(), FileError> {
-        let is_fit = (1..=128).contains(&name.len()) && !name.chars().any(char::is_control);
-        self.require(is_fit, "name", "use 1 to 128 bytes of printable text")
-    }
-
-    pub fn resolve(&self, reach: &Reach, key: &str, reference: &str) -> Result<PathBuf, FileError> {
-        reach.resolve(&self.text.path, reference).map_err(|error| self.point(key, error))
-    }
-
-    pub fn file(&self, draft: &Draft, key: &str, reference: &str) -> Result<PathBuf, FileError> {
-        self.resolve(draft.reach, key, reference)
-    }
-
-    pub fn surface(&self, draft: &Draft, name: Option<&str>) -> Result<Option<SurfaceId>, FileError> {
-        name.map(|name| draft.surface(name).map_err(|problem| self.error("surface", problem))).transpose()
-    }
-
-    /// Has the simulation check one part of a level, whose field there starts with `prefix`.
-    fn check(&self, part: LevelDef, prefix: &str) -> Result<(), FileError> {
-        let checked = Level::new(&part).map(drop);
-        checked.map_err(|error| self.error(error.field.trim_start_matches(prefix), &error.problem))
-    }
-}
+use crate::{FileError, circuit, surfaces};
 
 pub fn read(mut draft: Draft) -> Result<LevelFile, FileError> {
     let text = Text::read(draft.path, file::MAX_BYTES)?;
-    let (given, root) = (file::parse(&text)?, Spot { text: &text, field: String::new() });
+    let (given, root) = (file::parse(&text)?, Spot::root(&text));
     draft.level.name = given.name.clone().unwrap_or(draft.level.name);
     draft.level.origin_m = given.origin_m;
     root.check(

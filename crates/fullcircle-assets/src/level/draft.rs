@@ -39,11 +39,7 @@ impl<'a> Draft<'a> {
         Self {
             path,
             reach,
-            level: def!(LevelDef {
-                name: text::stem(path),
-                surfaces: surfaces::all(),
-                ..LevelDef::default()
-            }),
+            level: def!(LevelDef { name: text::stem(path), surfaces: surfaces::all() }),
             soup: Soup::default(),
             kinds: PropKinds::default(),
             models: LevelModels::default(),

@@ -6,7 +6,7 @@ use fullcircle_sim::level::WaveDef;
 use fullcircle_sim::{Layers, Locks, PlacedShape, def};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::de::{DeTable, DeValue, Deserializer};
+use toml::de::{DeTable, DeValue};
 
 use crate::text::Text;
 use crate::{FileError, toml_file};
@@ -304,7 +304,7 @@ pub fn parse(text: &Text) -> Result<Level, FileError> {
     if is_vehicle(table.get_ref()) {
         return Err(text.error("it is a vehicle, not a level").help("pass it with --vehicle"));
     }
-    Level::deserialize(Deserializer::from(table)).map_err(|error| toml_file::explain(text, &error, HELP))
+    toml_file::deserialize(text, table, HELP)
 }
 
 fn is_vehicle(table: &DeTable) -> bool {

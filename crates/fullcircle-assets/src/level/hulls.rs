@@ -8,6 +8,7 @@ use glamx::{DVec3, IVec3};
 
 use super::draft::Draft;
 use super::marks;
+use crate::corners::corners;
 use crate::{FileError, surfaces};
 
 pub const MAX_SHAPES: usize = 32;
@@ -47,8 +48,8 @@ impl Draft<'_> {
 fn outermost(points: &[DVec3]) -> Vec<[f32; 3]> {
     let lattice = (0..125).map(|index| IVec3::new(index % 5, index / 5 % 5, index / 25) - 2);
     let directions = lattice.filter(|step| step.abs().max_element() == 2).map(|step| step.as_dvec3());
-    let size = points.iter().fold(DVec3::MIN, |max, &at| max.max(at))
-        - points.iter().fold(DVec3::MAX, |min, &at| min.min(at));
+    let [min, max] = corners(points.iter().copied());
+    let size = max - min;
     let mut kept: Vec<[f32; 3]> = Vec::new();
     // Stretched to the shape, or a tall one would spend every direction on its two ends.
     for direction in directions.map(|direction| direction / size.max(DVec3::splat(0.001))) {

@@ -11,6 +11,7 @@ use super::draft::{Draft, TOO_FAR, is_in_reach};
 use super::marks::{self, Role};
 use super::objects::MAX_PROPS;
 use super::{PlacedModel, turn};
+use crate::corners::corners;
 use crate::scene::MAX_TRIANGLES;
 use crate::{FileError, surfaces};
 
@@ -129,9 +130,7 @@ impl Draft<'_> {
     /// Moves the triangles into the level. One anchor serves all, so that their corners round alike.
     pub fn close_meshes(&mut self) {
         let batches = std::mem::take(&mut self.soup.by_surface);
-        let vertices = batches.values().flat_map(|batch| &batch.vertices);
-        let (min, max) =
-            vertices.fold((DVec3::MAX, DVec3::MIN), |(min, max), &at| (min.min(at), max.max(at)));
+        let [min, max] = corners(batches.values().flat_map(|batch| &batch.vertices).copied());
         let anchor = (min.midpoint(max) / 64.0).trunc() * 64.0 + 0.0;
         self.level.meshes.extend(batches.into_iter().map(|(surface, batch)| {
             def!(MeshDef {

@@ -9,6 +9,7 @@ mod marks;
 mod meshes;
 mod objects;
 mod placements;
+mod spot;
 mod terrain;
 mod turn;
 

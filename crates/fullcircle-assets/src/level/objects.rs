@@ -6,13 +6,13 @@ use fullcircle_sim::level::{InstancesDef, Placement, PropPlace};
 use fullcircle_sim::{DefError, Definition, PlacedShape, PropDef, Setting, SettingDef, def};
 use glamx::{DMat3, DQuat, DVec3};
 
-use super::compose::Spot;
 use super::draft::{Draft, unknown};
 use super::hulls::{self, MAX_SHAPES};
 use super::placements::Placements;
+use super::spot::Spot;
 use super::{file, turn};
 use crate::ground::Ground;
-use crate::{FileError, props, surfaces};
+use crate::{FileError, Reach, props, surfaces};
 
 pub const MAX_PROPS: usize = 100_000;
 /// Every shape of every instance counts.
@@ -78,7 +78,7 @@ impl PropKinds {
 }
 
 /// The shapes that are written out, and then the hulls of the model.
-pub fn shapes(
+fn shapes(
     draft: &mut Draft,
     written: &[PlacedShape],
     model: Option<&str>,
@@ -128,7 +128,7 @@ pub fn place_props(
     props: &mut Vec<PropPlace>,
     kinds: &mut PropKinds,
     entry: &file::Props,
-    within: (&crate::Reach, &Ground),
+    within: (&Reach, &Ground),
     spot: &Spot,
 ) -> Result<(), FileError> {
     let kind = kinds.named(&entry.kind).map_err(|problem| spot.error("kind", problem))?;
@@ -173,7 +173,7 @@ pub fn place_instances(
     sets: &mut [InstancesDef],
     index: usize,
     entry: &file::Instances,
-    within: (&crate::Reach, &Ground),
+    within: (&Reach, &Ground),
     spot: &Spot,
 ) -> Result<(), FileError> {
     let solids: usize = sets.iter().map(|set| set.shapes.len() * set.placements.len()).sum();

@@ -3,8 +3,8 @@
 use fullcircle_sim::level::Placement;
 use glamx::DVec3;
 
-use super::compose::Spot;
 use super::draft::{TOO_FAR, is_in_reach};
+use super::spot::Spot;
 use super::{file, turn};
 use crate::ground::Ground;
 use crate::table::{self, Column};

@@ -6,10 +6,10 @@ use fullcircle_sim::def;
 use fullcircle_sim::level::{SurfaceId, TerrainDef};
 use glamx::DVec3;
 
-use super::compose::Spot;
 use super::draft::{Draft, TOO_FAR, is_in_reach};
 use super::file::{Hole, Terrain};
 use super::heightmap::{self, Image};
+use super::spot::Spot;
 use crate::{FileError, surfaces};
 
 const USUAL_CELL: f64 = 4.0;

@@ -3,8 +3,9 @@
 use serde_json::Value as Json;
 use toml::{Table, Value};
 
-use super::{Source, number};
+use super::Source;
 use crate::FileError;
+use crate::toml_file::number;
 
 /// What one figure must stay within. A yes or no counts as 1 or 0.
 #[derive(Clone, Debug, PartialEq)]

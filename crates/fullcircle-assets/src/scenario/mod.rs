@@ -6,15 +6,14 @@ mod source;
 
 use std::path::{Path, PathBuf};
 
-use fullcircle_sim::level::{LevelDef, Spawn, Surface};
-use fullcircle_sim::{Definition, Input, Setting, SettingDef, Vec3, def};
+use fullcircle_sim::level::Spawn;
+use fullcircle_sim::{Definition, Input, Setting, SettingDef, Vec3};
 pub use limits::Limit;
-use serde::Deserialize;
 use source::Source;
-use toml::de::{DeTable, Deserializer};
+use toml::de::DeTable;
 
 use crate::text::Text;
-use crate::{FileError, LevelFile, Reach, load_level_within, toml_file};
+use crate::{FileError, LevelFile, Reach, load_level_within, surfaces, toml_file};
 
 const MAX_BYTES: usize = 16 << 20;
 const FORMAT: i64 = 1;
@@ -126,8 +125,7 @@ pub fn load_scenario(
     if !is_scenario_table(table.get_ref()) {
         return Err(text.error("it is not a scenario, since it has no [[vehicles]]").help(HELP));
     }
-    let file = file::Scenario::deserialize(Deserializer::from(table))
-        .map_err(|error| toml_file::explain(&text, &error, HELP))?;
+    let file: file::Scenario = toml_file::deserialize(&text, table, HELP)?;
     let source = Source { text: &text, reach };
     let level = file.level.map(|level| load_level_within(&source.resolve("level", &level)?, reach));
     let name = file.name.unwrap_or_else(|| text.stem());
@@ -156,12 +154,7 @@ pub fn load_scenario(
                 .vehicle
                 .as_deref()
                 .map_or(Ok(usual.clone()), |name| source.definition(&place, name))?;
-            let nowhere = def!(LevelDef {
-                name: "nowhere".into(),
-                surfaces: vec![Surface::asphalt()],
-                ..LevelDef::default()
-            });
-            let alone = Setting::new(SettingDef::new(nowhere, vec![found.clone()]));
+            let alone = Setting::new(SettingDef::new(surfaces::blank_level(), vec![found.clone()]));
             known.push((vehicle.vehicle.clone(), alone.map_err(|error| source.error(&place, error))?));
             scenario.definitions.push(found);
         }
@@ -173,8 +166,4 @@ pub fn load_scenario(
             .help("give one a driver")),
         false => Ok(scenario),
     }
-}
-
-fn number(value: &toml::Value) -> Option<f64> {
-    value.as_float().or(value.as_integer().map(|whole| whole as f64))
 }

@@ -44,12 +44,9 @@ impl Source<'_> {
     }
 
     pub fn resolve(&self, place: &str, reference: &str) -> Result<PathBuf, FileError> {
-        self.reach.resolve(&self.text.path, reference).map_err(|error| {
-            match toml_file::locate(&self.text.content, place) {
-                Some(span) => error.at(&self.text.content, span.start),
-                None => error,
-            }
-        })
+        self.reach
+            .resolve(&self.text.path, reference)
+            .map_err(|error| toml_file::point(self.text, place, error))
     }
 
     pub fn link(&self, link: file::Link) -> Result<LinkSpec, FileError> {
@@ -199,5 +196,5 @@ fn control_value(control: Control, value: &toml::Value) -> Result<f32, &'static 
         Some(Axis::Angle) => (-7.0..=7.0, "radians, from -7 to 7"),
         Some(_) => (0.0..=1.0, "a number from 0 to 1"),
     };
-    super::number(value).filter(|number| range.contains(number)).map(|number| number as f32).ok_or(wanted)
+    toml_file::number(value).filter(|number| range.contains(number)).map(|number| number as f32).ok_or(wanted)
 }

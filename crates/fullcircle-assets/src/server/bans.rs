@@ -7,11 +7,11 @@ use std::str::FromStr;
 
 use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
-use toml::de::Deserializer;
 
 use crate::text::Text;
 use crate::{FileError, toml_file};
 
+const FORMAT: i64 = 1;
 const MAX_BYTES: usize = 4 << 20;
 const HELP: &str = "each [[bans]] has an `account` or an `address`, and may have a `reason`";
 
@@ -138,9 +138,8 @@ fn read(path: &Path) -> Result<Text, FileError> {
 
 fn parse(text: &Text) -> Result<Vec<Ban>, FileError> {
     let table = toml_file::parse(text, HELP)?;
-    toml_file::check_format(text, table.get_ref(), 1)?;
-    let list = List::deserialize(Deserializer::from(table))
-        .map_err(|error| toml_file::explain(text, &error, HELP))?;
+    toml_file::check_format(text, table.get_ref(), FORMAT)?;
+    let list: List = toml_file::deserialize(text, table, HELP)?;
     let mut bans = Vec::new();
     for (index, Entry { account, address, reason }) in list.bans.into_iter().enumerate() {
         if account.is_none() && address.is_none() {

@@ -9,12 +9,11 @@ use std::path::Path;
 
 pub use bans::{Ban, Banned, Network, is_ban_list, load_bans, with_ban};
 pub use file::{LogFormat, LogLevel, PerAddress, PerConnection, ServerFile};
-use serde::Deserialize;
-use toml::de::{DeTable, Deserializer};
+use toml::de::DeTable;
 
 use crate::scenario::is_scenario_table;
 use crate::text::Text;
-use crate::{FileError, preset, toml_file};
+use crate::{FileError, preset_source, toml_file};
 
 const FORMAT: i64 = 1;
 const MAX_BYTES: usize = 1 << 20;
@@ -43,12 +42,11 @@ pub fn load_server_file(path: &Path) -> Result<ServerFile, FileError> {
     let text = Text::read(path, MAX_BYTES)?;
     let table = toml_file::parse(&text, HELP)?;
     toml_file::check_format(&text, table.get_ref(), FORMAT)?;
-    let mut file = ServerFile::deserialize(Deserializer::from(table))
-        .map_err(|error| toml_file::explain(&text, &error, HELP))?;
+    let mut file: ServerFile = toml_file::deserialize(&text, table, HELP)?;
     check(&text, &file)?;
     let ServerFile { identity, token_key, bans, admin, save, record, level, vehicle, allow_folders, .. } =
         &mut file;
-    let vehicle = vehicle.as_mut().filter(|name| name.to_str().and_then(preset).is_none());
+    let vehicle = vehicle.as_mut().filter(|name| name.to_str().and_then(preset_source).is_none());
     let paths = [identity, token_key, bans, admin, save, record, level].into_iter().flatten();
     paths.chain(vehicle).chain(allow_folders).for_each(|inner| *inner = path.with_file_name(&inner));
     Ok(file)

@@ -5,7 +5,9 @@ use toml::{Table, Value};
 
 use super::heading::Model;
 use super::merge::{for_all, get, get_mut, remove};
-use super::survey::{Corners, Survey, corners};
+use super::survey::{Axle, Survey};
+use crate::corners::{Corners, corners};
+use crate::toml_file::number;
 
 /// The centre of mass is at most this share of the height, and of the track, above the datum.
 const HEIGHT_SHARE: f64 = 0.4;
@@ -23,10 +25,6 @@ fn tidy(value: f64) -> f64 {
 
 fn place(point: DVec3) -> Value {
     point.to_array().map(tidy).to_vec().into()
-}
-
-fn number(value: &Value) -> Option<f64> {
-    value.as_float().or(value.as_integer().map(|whole| whole as f64))
 }
 
 fn entry(key: &str, value: impl Into<Value>) -> Value {
@@ -96,7 +94,7 @@ impl Fitter<'_> {
     }
 
     fn fit_tracks(&mut self, survey: &Survey, datum: DVec3) {
-        let wheel = |axle: &super::survey::Axle| {
+        let wheel = |axle: &Axle| {
             let lift = axle.middle.y - axle.radius - datum.y;
             Value::from(vec![
                 tidy(datum.z - axle.middle.z),

@@ -15,9 +15,7 @@ use fullcircle_sim::{DefError, Definition, ModelDef};
 use heading::{FORMAT, Heading, Model};
 pub use presets::{preset, preset_source, presets};
 pub use schema::vehicle_schema;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use toml::de::Deserializer;
 use toml::{Table, Value};
 
 use crate::text::Text;
@@ -106,11 +104,10 @@ impl<'a> Stack<'a> {
 
     /// A file's keys over those of all that it extends.
     fn lay(&mut self, text: Text, depth: usize) -> Result<Table, FileError> {
-        let parsed = Table::deserialize(Deserializer::from(toml_file::parse(&text, EXAMPLE)?));
-        let mut own = parsed.map_err(|error| toml_file::explain(&text, &error, EXAMPLE))?;
+        let mut own: Table = toml_file::deserialize(&text, toml_file::parse(&text, EXAMPLE)?, EXAMPLE)?;
         merge::lower_variants(&mut own);
         let at = |field: &str, problem: &dyn std::fmt::Display| {
-            text.error_at(toml_file::locate(&text.content, field).unwrap_or(0..0), problem)
+            toml_file::point(&text, field, text.error(problem))
         };
         if let Some(format) = own.get("format").and_then(Value::as_integer).filter(|&format| format != FORMAT)
         {
@@ -168,12 +165,8 @@ impl<'a> Stack<'a> {
                 || format!("give a .toml file, or one of: {}", names().collect::<Vec<_>>().join(", ")),
                 |known| format!("did you mean `{known}`?"),
             );
-            return Err(from
-                .error_at(
-                    toml_file::locate(&from.content, "extends").unwrap_or(0..0),
-                    format_args!("there is no preset {name:?}"),
-                )
-                .help(help));
+            let error = from.error(format_args!("there is no preset {name:?}")).help(help);
+            return Err(toml_file::point(from, "extends", error));
         }
         Text::read(&self.resolve(from, "extends", name)?.1, MAX_BYTES)
     }
@@ -184,9 +177,7 @@ impl<'a> Stack<'a> {
         field: &str,
         reference: &str,
     ) -> Result<(&'a Reach, PathBuf), FileError> {
-        let here = |error: FileError| {
-            error.at(&from.content, toml_file::locate(&from.content, field).map_or(0, |span| span.start))
-        };
+        let here = |error: FileError| toml_file::point(from, field, error);
         let reach = self
             .reach
             .ok_or_else(|| here(from.error("a vehicle that is read from memory cannot refer to a file")))?;

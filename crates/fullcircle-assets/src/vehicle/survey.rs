@@ -6,15 +6,13 @@ use fullcircle_sim::{DVec3, Definition, PropDef, Shape};
 use glamx::DMat4;
 
 use super::heading::{Forward, Gltf, Model};
-use crate::scene::Scene;
+use crate::corners::{Corners, corners};
+use crate::scene::{Scene, SceneNode};
 use crate::toml_file;
 
 const MAX_SHAPES: usize = 32;
 /// A part whose box is under this share of the whole one's is trim, and does not collide.
 const TRIM: f64 = 0.003;
-
-/// The lowest and the highest corner.
-pub(super) type Corners = [DVec3; 2];
 
 pub(super) struct Axle {
     pub nodes: [String; 2],
@@ -38,10 +36,6 @@ pub(super) struct Survey {
 /// A field of the file, and what is wrong there.
 type Fault = (&'static str, String);
 
-pub(super) fn corners(points: impl IntoIterator<Item = DVec3>) -> Corners {
-    points.into_iter().fold([DVec3::MAX, DVec3::MIN], |[low, high], point| [low.min(point), high.max(point)])
-}
-
 impl Survey {
     pub fn new(scene: &Scene, gltf: &Gltf, model: Model) -> Result<Self, Fault> {
         let quarters = match gltf.forward {
@@ -55,7 +49,7 @@ impl Survey {
         let turn = DMat4::from_cols_array(&[
             cosine, 0.0, -sine, 0.0, 0.0, 1.0, 0.0, 0.0, sine, 0.0, cosine, 0.0, 0.0, 0.0, 0.0, 1.0,
         ]);
-        let outline = |node: &crate::scene::SceneNode| {
+        let outline = |node: &SceneNode| {
             let (placed, vertices) =
                 (turn * node.transform, scene.primitives(node).iter().flat_map(|part| &part.vertices));
             extremes(vertices.map(|vertex| placed.transform_point3(vertex.map(f64::from).into())))

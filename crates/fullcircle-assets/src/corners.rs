@@ -1,0 +1,11 @@
+//! The box around some points.
+
+use glamx::DVec3;
+
+/// The lowest and the highest corner.
+pub(crate) type Corners = [DVec3; 2];
+
+/// With no points, the lowest is above the highest.
+pub(crate) fn corners(points: impl IntoIterator<Item = DVec3>) -> Corners {
+    points.into_iter().fold([DVec3::MAX, DVec3::MIN], |[low, high], point| [low.min(point), high.max(point)])
+}

@@ -1,0 +1,85 @@
+//! Checking the tables of a level's TOML file, with errors that point into it.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use fullcircle_sim::level::{Level, LevelDef, SurfaceId};
+
+use super::draft::Draft;
+use crate::text::Text;
+use crate::{FileError, Reach, toml_file};
+
+/// One table of the file, for errors to point into.
+pub struct Spot<'a> {
+    text: &'a Text,
+    /// Such as `meshes.2`, or nothing for the file's own table.
+    pub field: String,
+}
+
+impl<'a> Spot<'a> {
+    pub fn root(text: &'a Text) -> Self {
+        Self { text, field: String::new() }
+    }
+
+    fn key(&self, key: impl Display) -> String {
+        format!("{}.{key}", self.field).trim_start_matches('.').into()
+    }
+
+    pub fn item(&self, list: &str, index: usize) -> Self {
+        Self { text: self.text, field: self.key(format_args!("{list}.{index}")) }
+    }
+
+    /// A list's entries with their spots, if it has no more than `most`.
+    pub fn each<'b, T>(
+        &'b self,
+        list: &'b str,
+        entries: &'b [T],
+        most: usize,
+    ) -> Result<impl Iterator<Item = (&'b T, Self)>, FileError> {
+        self.count(list, entries.len(), most)?;
+        Ok(entries.iter().enumerate().map(move |(index, entry)| (entry, self.item(list, index))))
+    }
+
+    fn point(&self, key: impl Display, error: FileError) -> FileError {
+        toml_file::point(self.text, &self.key(key), error)
+    }
+
+    pub fn error(&self, key: impl Display, problem: impl Display) -> FileError {
+        self.point(&key, self.text.error(format_args!("{}: {problem}", self.key(&key))))
+    }
+
+    pub fn require(&self, holds: bool, key: &str, problem: impl Display) -> Result<(), FileError> {
+        if holds { Ok(()) } else { Err(self.error(key, problem)) }
+    }
+
+    pub fn count(&self, key: &str, count: usize, most: usize) -> Result<(), FileError> {
+        self.require(
+            count <= most,
+            key,
+            format_args!("there are {count}, and the limit leaves room for {most}"),
+        )
+    }
+
+    pub fn name(&self, name: &str) -> Result<(), FileError> {
+        let is_fit = (1..=128).contains(&name.len()) && !name.chars().any(char::is_control);
+        self.require(is_fit, "name", "use 1 to 128 bytes of printable text")
+    }
+
+    pub fn resolve(&self, reach: &Reach, key: &str, reference: &str) -> Result<PathBuf, FileError> {
+        reach.resolve(&self.text.path, reference).map_err(|error| self.point(key, error))
+    }
+
+    pub fn file(&self, draft: &Draft, key: &str, reference: &str) -> Result<PathBuf, FileError> {
+        self.resolve(draft.reach, key, reference)
+    }
+
+    pub fn surface(&self, draft: &Draft, name: Option<&str>) -> Result<Option<SurfaceId>, FileError> {
+        name.map(|name| draft.surface(name).map_err(|problem| self.error("surface", problem))).transpose()
+    }
+
+    /// Has the simulation check one part of a level, whose field there starts with `prefix`.
+    pub fn check(&self, part: LevelDef, prefix: &str) -> Result<(), FileError> {
+        let checked = Level::new(&part).map(drop);
+        checked.map_err(|error| self.error(error.field.trim_start_matches(prefix), &error.problem))
+    }
+}
