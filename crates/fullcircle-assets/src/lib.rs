@@ -33,6 +33,7 @@ mod road;
 mod scenario;
 mod scene;
 mod server;
+mod sort;
 mod store;
 pub mod surfaces;
 mod table;
@@ -55,15 +56,14 @@ pub use vehicle::{
 // For the `fullcircle` command and the lab. Their files are stable, and these types are not.
 #[doc(hidden)]
 pub use {
-    level::{LevelSort, level_schema},
-    scenario::{
-        Actor, Limit, LinkSpec, Push, Role, ScenarioFile, is_scenario, load_scenario, scenario_schema,
-    },
-    scene::{MeshFacts, measure_mesh},
+    level::{BareMesh, LevelSort, level_schema},
+    scenario::{Actor, Limit, LinkSpec, Push, Role, ScenarioFile, load_scenario, scenario_schema},
+    scene::MeshFacts,
     server::{
-        Ban, Banned, LogFormat, LogLevel, Network, PerAddress, PerConnection, ServerFile, is_ban_list,
-        is_server_file, load_bans, load_server_file, server_schema, with_ban,
+        Ban, Banned, LogFormat, LogLevel, Network, PerAddress, PerConnection, ServerFile, load_bans,
+        load_server_file, server_schema, with_ban,
     },
+    sort::FileSort,
     trace::load_link_trace,
     vehicle::vehicle_schema,
 };

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use fastrand::Rng;
 use fullcircle_assets::{
-    FileError, builtin_level, load_level, load_link_trace, parse_vehicle, preset_source, presets,
+    FileError, FileSort, LevelSort, builtin_level, load_level, load_link_trace, parse_vehicle, preset_source,
+    presets,
 };
 use fullcircle_sim::level::{Level, LevelDef};
 
@@ -189,6 +190,21 @@ fn every_model_names_the_line_and_the_range_of_a_bad_value() {
             source.lines().position(|line| line.contains(good)).map(|line| line + 1),
             "{message}"
         );
+    }
+}
+
+#[test]
+fn a_file_is_known_by_its_keys_or_else_by_its_ending() {
+    for (name, text, sort) in [
+        ("a.toml", "extends = 'tank'", Ok(FileSort::Vehicle)),
+        ("a.toml", "level = 'b.toml'\n[[vehicles]]", Ok(FileSort::Scenario)),
+        ("a.toml", "[[bans]]", Ok(FileSort::Bans)),
+        ("a.txt", "bans = 'b.toml'", Ok(FileSort::Server)),
+        ("a.toml", "format = 1\n[[props]]", Ok(FileSort::Level(LevelSort::Composed))),
+        ("a.txt", SQUARE, Ok(FileSort::Level(LevelSort::Circuit))),
+        ("a.toml", "format = 1\nlisten = here", Err(Some(2))),
+    ] {
+        assert_eq!(with_file(name, text, FileSort::of).map_err(|error| error.line()), sort, "{text}");
     }
 }
 

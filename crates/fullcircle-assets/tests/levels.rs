@@ -4,7 +4,7 @@ use std::path::Path;
 
 use fastrand::Rng;
 use fullcircle_assets::{
-    FileError, LevelFile, Reach, level_schema, load_level, load_level_within, measure_mesh, surfaces,
+    BareMesh, FileError, LevelFile, Reach, level_schema, load_level, load_level_within, surfaces,
 };
 use fullcircle_sim::level::{Level, SurfaceId};
 use fullcircle_sim::{ModelDef, Setting, SettingDef, Shape, World};
@@ -102,7 +102,7 @@ fn gpu_instances_are_counted() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.glb");
     std::fs::write(&path, glb(json!([{ "mesh": 0, "extensions": instancing }]), |_| ())).unwrap();
-    let facts = measure_mesh(&path, &Reach::around(&path)).unwrap();
+    let facts = BareMesh::read(&path, &Reach::around(&path)).unwrap().facts();
     assert_eq!((facts.triangles, facts.area_m2), (8, 16.0));
     assert_eq!(facts.bounds_m, Some([[-2.0, 0.0, -2.0], [2.0, 0.0, 2.0]]));
 }

@@ -8,8 +8,8 @@ use fullcircle::sim::model::PartDef;
 use fullcircle::sim::vehicle::PropellerDef;
 use fullcircle::sim::{Definition, ModelDef};
 use fullcircle_assets::{
-    LevelFile, LevelSort, Role, ScenarioFile, is_ban_list, is_scenario, is_server_file, load_bans,
-    load_level_within, load_vehicle_within, measure_mesh, presets,
+    BareMesh, FileSort, LevelFile, LevelSort, MeshFacts, Role, ScenarioFile, load_bans, load_level_within,
+    load_vehicle_within, presets,
 };
 use fullcircle_lab::CustomScenario;
 use serde_json::{Map, Value, json};
@@ -46,36 +46,29 @@ impl Check {
 
     /// What has been found stays in `facts`, even if the file is then refused.
     fn describe(&self, facts: &mut Map<String, Value>) -> Result<(), Failure> {
-        if is_ban_list(&self.file) {
-            add(facts, json!({ "kind": "bans", "bans": load_bans(&self.file)?.len() }));
-            return Ok(());
-        }
-        if is_server_file(&self.file) {
-            return serve::check(&self.file, &self.reach).map(|found| add(facts, found));
-        }
-        if let Some(found) = serve::check_save(&self.file) {
+        let (path, reach) = (self.file.as_path(), self.reach.around(&self.file));
+        if let Some(found) = serve::check_save(path) {
             return found.map(|found| add(facts, found));
         }
-        let reach = self.reach.around(&self.file);
-        let Some(sort) = LevelSort::of(&self.file) else {
-            if is_scenario(&self.file) {
-                add(facts, scenario(&CustomScenario::load(&self.file, &reach, &presets()[0])?.file));
-                return Ok(());
+        match FileSort::of(path)? {
+            FileSort::Bans => add(facts, json!({ "kind": "bans", "bans": load_bans(path)?.len() })),
+            FileSort::Server => add(facts, serve::check(path, &self.reach)?),
+            FileSort::Scenario => {
+                add(facts, scenario(&CustomScenario::load(path, &reach, &presets()[0])?.file))
             }
-            add_vehicle(facts, &load_vehicle_within(&self.file, &reach)?.definition);
-            return Ok(());
-        };
-        if sort == LevelSort::Mesh {
-            let mesh = measure_mesh(&self.file, &reach)?;
-            let [min, max] = [0, 1].map(|corner| mesh.bounds_m.map(|bounds| bounds[corner]));
-            add(
-                facts,
-                json!({ "kind": "mesh", "triangles": mesh.triangles, "min": min, "max": max, "area": mesh.area_m2 }),
-            );
+            FileSort::Vehicle => add_vehicle(facts, &load_vehicle_within(path, &reach)?.definition),
+            FileSort::Level(sort) => {
+                let file = if sort == LevelSort::Mesh {
+                    let bare = BareMesh::read(path, &reach)?;
+                    add(facts, mesh(bare.facts()));
+                    bare.into_level()?
+                } else {
+                    load_level_within(path, &reach)?
+                };
+                Level::new(&file.level)?;
+                add(facts, level(&file, sort));
+            }
         }
-        let file = load_level_within(&self.file, &reach)?;
-        Level::new(&file.level)?;
-        add(facts, level(&file, sort));
         Ok(())
     }
 }
@@ -97,6 +90,11 @@ fn scenario(file: &ScenarioFile) -> Value {
         "players": file.actors.iter().filter(|actor| !matches!(actor.role, Role::Nobody)).count(),
         "limits": file.limits.iter().map(|limit| &limit.figure).collect::<Vec<_>>(),
     })
+}
+
+fn mesh(mesh: MeshFacts) -> Value {
+    let [min, max] = [0, 1].map(|corner| mesh.bounds_m.map(|bounds| bounds[corner]));
+    json!({ "kind": "mesh", "triangles": mesh.triangles, "min": min, "max": max, "area": mesh.area_m2 })
 }
 
 fn level(LevelFile { level, definitions, .. }: &LevelFile, sort: LevelSort) -> Value {

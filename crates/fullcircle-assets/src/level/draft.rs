@@ -7,7 +7,7 @@ use std::rc::Rc;
 use fullcircle_sim::level::{LevelDef, MAX_EXTENT, SurfaceId, TerrainDef};
 use fullcircle_sim::{DVec3, Definition, def};
 
-use super::meshes::Soup;
+use super::meshes::{Options, Soup};
 use super::objects::PropKinds;
 use super::{LevelFile, LevelModels};
 use crate::ground::mesh_bounds;
@@ -49,15 +49,20 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// A model, read once however often it is used.
-    pub fn scene(&mut self, file: &Path) -> Result<Rc<Scene>, FileError> {
+    /// A model, read once however often it is asked for.
+    pub fn read_scene(&mut self, file: &Path) -> Result<Rc<Scene>, FileError> {
         let key = file.canonicalize().unwrap_or_else(|_| file.to_owned());
         if !self.scenes.contains_key(&key) {
             let scene = scene::load(file, self.reach)?;
             self.count_as_read(scene.triangles())?;
             self.scenes.insert(key.clone(), Rc::new(scene));
         }
-        let scene = self.scenes[&key].clone();
+        Ok(self.scenes[&key].clone())
+    }
+
+    /// The same, and counts one use of it.
+    pub fn use_scene(&mut self, file: &Path) -> Result<Rc<Scene>, FileError> {
+        let scene = self.read_scene(file)?;
         self.parts_used += scene.nodes.iter().map(|node| 1 + scene.primitives(node).len()).sum::<usize>();
         self.count_as_read(0).map(|()| scene)
     }
@@ -90,8 +95,11 @@ impl<'a> Draft<'a> {
         LevelFile { level: self.level, definitions, models: self.models }
     }
 
-    /// One tile of a kit, or one ramp, has nowhere to drive, so it is set down on open ground.
-    pub fn finish_bare_mesh(self) -> LevelFile {
+    /// For when the level's own file is a model. One tile of a kit, or one ramp, has nowhere to drive, so it is
+    /// set down on open ground.
+    pub fn finish_bare_mesh(mut self) -> Result<LevelFile, FileError> {
+        self.add_mesh(self.path, &Options::default())?;
+        self.close_meshes();
         let marked_spawns = self.level.spawns.len();
         let mut file = self.finish();
         let level = &mut file.level;
@@ -105,7 +113,7 @@ impl<'a> Draft<'a> {
             level.spawns.truncate(marked_spawns);
             tour::furnish(level);
         }
-        file
+        Ok(file)
     }
 }
 

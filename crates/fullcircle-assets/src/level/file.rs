@@ -6,10 +6,9 @@ use fullcircle_sim::level::WaveDef;
 use fullcircle_sim::{Layers, Locks, PlacedShape, def};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::de::{DeTable, DeValue};
 
 use crate::text::Text;
-use crate::{FileError, toml_file};
+use crate::{FileError, FileSort, toml_file};
 
 pub const MAX_BYTES: usize = 16 << 20;
 const FORMAT: i64 = 1;
@@ -293,28 +292,12 @@ pub struct Route {
 pub fn parse(text: &Text) -> Result<Level, FileError> {
     let table = toml_file::parse(text, HELP)?;
     toml_file::check_format(text, table.get_ref(), FORMAT)?;
-    if crate::scenario::is_scenario_table(table.get_ref()) {
-        return Err(text.error("it is a scenario, not a level").help("pass it to `fullcircle lab run`"));
-    }
-    if crate::server::is_server_table(table.get_ref()) {
-        return Err(text
-            .error("it is a server's file, not a level")
-            .help("pass it to `fullcircle serve --config`"));
-    }
-    if is_vehicle(table.get_ref()) {
-        return Err(text.error("it is a vehicle, not a level").help("pass it with --vehicle"));
-    }
-    toml_file::deserialize(text, table, HELP)
-}
-
-fn is_vehicle(table: &DeTable) -> bool {
-    let names_model = matches!(table.get("model").map(|model| model.get_ref()), Some(DeValue::String(_)));
-    names_model || table.contains_key("body") || table.contains_key("extends")
-}
-
-/// A file that does not parse is no level, and gets the same message from whatever reads it next.
-pub fn is_level(text: &Text) -> bool {
-    toml_file::parse(text, HELP).is_ok_and(|table| {
-        !is_vehicle(table.get_ref()) && !crate::scenario::is_scenario_table(table.get_ref())
-    })
+    let (sort, mend) = match FileSort::by_keys(table.get_ref()) {
+        None | Some(FileSort::Level(_)) => return toml_file::deserialize(text, table, HELP),
+        Some(FileSort::Vehicle) => ("a vehicle", "pass it with --vehicle"),
+        Some(FileSort::Scenario) => ("a scenario", "pass it to `fullcircle lab run`"),
+        Some(FileSort::Server) => ("a server's file", "pass it to `fullcircle serve --config`"),
+        Some(FileSort::Bans) => ("a list of bans", "pass it to `fullcircle serve --bans`"),
+    };
+    Err(text.error(format_args!("it is {sort}, not a level")).help(mend))
 }

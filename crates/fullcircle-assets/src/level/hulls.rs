@@ -16,7 +16,7 @@ pub const MAX_SHAPES: usize = 32;
 impl Draft<'_> {
     /// One for each solid node that has a volume.
     pub fn hulls(&mut self, file: &Path) -> Result<Vec<PlacedShape>, FileError> {
-        let scene = self.scene(file)?;
+        let scene = self.use_scene(file)?;
         self.count_as_read(scene.triangles())?;
         let marks = marks::read(&scene, self).map_err(|problem| FileError::new(file, problem))?;
         let solid = scene.nodes.iter().zip(marks).filter(|(node, mark)| mark.is_solid && node.mesh.is_some());

@@ -42,7 +42,7 @@ struct Batch {
 
 impl Draft<'_> {
     pub fn add_mesh(&mut self, file: &Path, options: &Options) -> Result<(), FileError> {
-        let scene = self.scene(file)?;
+        let scene = self.use_scene(file)?;
         let marks = marks::read(&scene, self).map_err(|problem| FileError::new(file, problem))?;
         let is_bare = file == self.path;
         if scene.triangles() == 0 && (is_bare || marks.iter().all(|mark| mark.role.is_none())) {

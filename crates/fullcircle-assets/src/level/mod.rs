@@ -14,10 +14,12 @@ mod terrain;
 mod turn;
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use fullcircle_sim::Definition;
 use fullcircle_sim::level::LevelDef;
 
+use crate::scene::{MeshFacts, Scene};
 use crate::text::{Text, ending};
 use crate::{FileError, Reach, circuit};
 use draft::Draft;
@@ -75,13 +77,7 @@ pub enum LevelSort {
 }
 
 impl LevelSort {
-    /// By the file's ending. A TOML file is also read, since it may be a vehicle and no level at all.
-    pub fn of(path: &Path) -> Option<Self> {
-        let is_level = || Text::read(path, file::MAX_BYTES).is_ok_and(|text| file::is_level(&text));
-        Self::by_ending(path).filter(|&sort| sort != Self::Composed || is_level())
-    }
-
-    fn by_ending(path: &Path) -> Option<Self> {
+    pub(crate) fn by_ending(path: &Path) -> Option<Self> {
         match ending(path).as_str() {
             "toml" => Some(Self::Composed),
             "gltf" | "glb" => Some(Self::Mesh),
@@ -92,7 +88,8 @@ impl LevelSort {
     }
 }
 
-/// Reads a level of any [`LevelSort`]. What it refers to must lie in its own folder tree.
+/// Reads a level (`.toml`), a mesh (`.gltf`, `.glb`), a heightmap (`.png`, `.raw`, `.r16`, `.r8`) or a circuit
+/// (`.csv`, `.tsv`, `.txt`). What it refers to must lie in its own folder tree.
 ///
 /// A level that has no route is given one where there is room to drive, with spawns along it.
 pub fn load_level(path: &Path) -> Result<LevelFile, FileError> {
@@ -104,11 +101,7 @@ pub fn load_level_within(path: &Path, reach: &Reach) -> Result<LevelFile, FileEr
     let mut draft = Draft::new(path, reach);
     match LevelSort::by_ending(path) {
         Some(LevelSort::Composed) => compose::read(draft),
-        Some(LevelSort::Mesh) => {
-            draft.add_mesh(path, &meshes::Options::default())?;
-            draft.close_meshes();
-            Ok(draft.finish_bare_mesh())
-        }
+        Some(LevelSort::Mesh) => draft.finish_bare_mesh(),
         Some(LevelSort::Heightmap) => {
             draft.level.terrains.push(terrain::bare(path)?);
             Ok(draft.finish())
@@ -120,6 +113,31 @@ pub fn load_level_within(path: &Path, reach: &Reach) -> Result<LevelFile, FileEr
         None => Err(FileError::new(path, "this is not a kind of level file that can be read").help(
             "give a level (.toml), a mesh (.gltf, .glb), a heightmap (.png, .raw, .r16, .r8) or a circuit (.csv)",
         )),
+    }
+}
+
+/// A glTF or GLB file that has been read, so that it can be measured even if it then makes no level.
+pub struct BareMesh<'a> {
+    draft: Draft<'a>,
+    scene: Rc<Scene>,
+}
+
+impl<'a> BareMesh<'a> {
+    /// Its buffers may lie anywhere in `reach`.
+    pub fn read(path: &'a Path, reach: &'a Reach) -> Result<Self, FileError> {
+        let mut draft = Draft::new(path, reach);
+        let scene = draft.read_scene(path)?;
+        Ok(Self { draft, scene })
+    }
+
+    /// As it was authored.
+    pub fn facts(&self) -> MeshFacts {
+        self.scene.facts()
+    }
+
+    /// What [`load_level_within`] gives for the same file.
+    pub fn into_level(self) -> Result<LevelFile, FileError> {
+        self.draft.finish_bare_mesh()
     }
 }
 

@@ -10,7 +10,6 @@ use fullcircle_sim::level::Spawn;
 use fullcircle_sim::{Definition, Input, Setting, SettingDef, Vec3};
 pub use limits::Limit;
 use source::Source;
-use toml::de::DeTable;
 
 use crate::text::Text;
 use crate::{FileError, LevelFile, Reach, load_level_within, surfaces, toml_file};
@@ -95,17 +94,6 @@ pub struct Push {
     pub velocity: Vec3,
 }
 
-/// Whether a file is a scenario, rather than a level or a vehicle. Only a scenario has `vehicles`.
-pub fn is_scenario(path: &Path) -> bool {
-    let is_one =
-        |text: Text| toml_file::parse(&text, HELP).is_ok_and(|table| is_scenario_table(table.get_ref()));
-    Text::read(path, MAX_BYTES).is_ok_and(is_one)
-}
-
-pub(crate) fn is_scenario_table(table: &DeTable) -> bool {
-    table.contains_key("vehicles")
-}
-
 /// The JSON Schema of a scenario's file, for completion in editors.
 pub fn scenario_schema() -> serde_json::Value {
     schemars::schema_for!(file::Scenario).to_value()
@@ -122,7 +110,7 @@ pub fn load_scenario(
     let text = Text::read(path, MAX_BYTES)?;
     let table = toml_file::parse(&text, HELP)?;
     toml_file::check_format(&text, table.get_ref(), FORMAT)?;
-    if !is_scenario_table(table.get_ref()) {
+    if !table.get_ref().contains_key("vehicles") {
         return Err(text.error("it is not a scenario, since it has no [[vehicles]]").help(HELP));
     }
     let file: file::Scenario = toml_file::deserialize(&text, table, HELP)?;

@@ -1,11 +1,8 @@
 //! Measuring a scene as it was authored.
 
-use std::path::Path;
-
 use glamx::DVec3;
 
 use super::Scene;
-use crate::{FileError, Reach};
 
 /// The default scene of a glTF file, counting every instance and every degenerate triangle.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,11 +14,6 @@ pub struct MeshFacts {
     pub bounds_m: Option<[[f64; 3]; 2]>,
     /// Of one side of them all.
     pub area_m2: f64,
-}
-
-/// Measures a glTF or GLB file.
-pub fn measure_mesh(path: &Path, reach: &Reach) -> Result<MeshFacts, FileError> {
-    Ok(super::load(path, reach)?.facts())
 }
 
 impl Scene {

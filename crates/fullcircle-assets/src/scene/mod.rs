@@ -15,7 +15,7 @@ use glamx::DMat4;
 use serde_json::{Map, Value};
 
 use crate::{FileError, Reach};
-pub use facts::{MeshFacts, measure_mesh};
+pub use facts::MeshFacts;
 
 /// Counting every instance.
 pub(crate) const MAX_TRIANGLES: usize = 4_000_000;

@@ -107,15 +107,6 @@ struct List {
     bans: Vec<Entry>,
 }
 
-/// Whether a file is TOML with `[[bans]]`. In a server's file, that key is a path.
-pub fn is_ban_list(path: &Path) -> bool {
-    let has_list = |text: Text| {
-        toml_file::parse(&text, HELP)
-            .is_ok_and(|table| table.get_ref().get("bans").is_some_and(|bans| bans.get_ref().is_array()))
-    };
-    Text::read(path, MAX_BYTES).is_ok_and(has_list)
-}
-
 /// Reads a list of up to 4 MiB. A file that is not there is an empty list.
 pub fn load_bans(path: &Path) -> Result<Vec<Ban>, FileError> {
     parse(&read(path)?)

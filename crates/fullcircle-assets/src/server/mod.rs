@@ -7,30 +7,15 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-pub use bans::{Ban, Banned, Network, is_ban_list, load_bans, with_ban};
+pub use bans::{Ban, Banned, Network, load_bans, with_ban};
 pub use file::{LogFormat, LogLevel, PerAddress, PerConnection, ServerFile};
-use toml::de::DeTable;
 
-use crate::scenario::is_scenario_table;
 use crate::text::Text;
 use crate::{FileError, preset_source, toml_file};
 
 const FORMAT: i64 = 1;
 const MAX_BYTES: usize = 1 << 20;
 const HELP: &str = "`fullcircle schema server` lists every key";
-
-/// Whether a file is TOML with a key that only a server's file has.
-pub fn is_server_file(path: &Path) -> bool {
-    let is_one =
-        |text: Text| toml_file::parse(&text, HELP).is_ok_and(|table| is_server_table(table.get_ref()));
-    Text::read(path, MAX_BYTES).is_ok_and(is_one)
-}
-
-pub(crate) fn is_server_table(table: &DeTable) -> bool {
-    let schema = server_schema();
-    let is_ours = |key: &str| !["format", "props"].contains(&key) && schema["properties"].get(key).is_some();
-    !is_scenario_table(table) && table.keys().any(|key| is_ours(key.get_ref()))
-}
 
 /// The JSON Schema of a server's file, for completion in editors.
 pub fn server_schema() -> serde_json::Value {
