@@ -18,7 +18,7 @@ pub use failure::Failure;
 use fullcircle::sim::{DefError, Threads};
 use fullcircle_quic::{Identity, QuicError};
 pub use link::LinkArgs;
-pub use watch::Watch;
+pub use watch::{Stamp, Watch, stamp};
 pub use world::{ReachArgs, WorldArgs, preset_names, vehicle};
 
 /// Parses a flag's number. NaN is outside every range.

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use fullcircle::sim::def;
 use fullcircle_lab::{Link, Trace};
 
-use super::between;
-use crate::Failure;
+use crate::{Failure, between};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Link")]

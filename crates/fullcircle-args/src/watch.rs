@@ -11,7 +11,8 @@ use crate::{Failure, WorldArgs};
 
 const INTERVAL: Duration = Duration::from_millis(200);
 
-type Stamp = Option<(SystemTime, u64)>;
+/// What tells that a file has changed. It is `None` for one that is not there.
+pub type Stamp = Option<(SystemTime, u64)>;
 
 pub struct Watch {
     reach: Reach,
@@ -22,25 +23,24 @@ pub struct Watch {
     next_look: Duration,
 }
 
-fn stamp(file: &Path) -> Stamp {
+pub fn stamp(file: &Path) -> Stamp {
     let metadata = file.metadata().ok()?;
     Some((metadata.modified().ok()?, metadata.len()))
 }
 
-fn stamped(files: Vec<PathBuf>) -> Vec<(PathBuf, Stamp)> {
+pub(crate) fn stamped(files: Vec<PathBuf>) -> Vec<(PathBuf, Stamp)> {
     files.into_iter().map(|file| (file.clone(), stamp(&file))).collect()
 }
 
 impl Watch {
     pub fn new(world: &WorldArgs) -> Result<Self, Failure> {
-        let Some((file, reach)) = world.vehicle_file() else {
+        let Some(((_, reach), loaded)) = world.vehicle_file().zip(world.loaded()?) else {
             let mend = "start one with `fullcircle preset NAME > mine.toml`";
             return Err(Failure::Usage(format!(
                 "--watch needs a file as the --vehicle, not a preset; {mend}"
             )));
         };
-        let sources = stamped(load_vehicle_within(file, &reach)?.sources);
-        Ok(Self { reach, sources, last_seen: Vec::new(), next_look: Duration::ZERO })
+        Ok(Self { reach, sources: loaded.sources.clone(), last_seen: Vec::new(), next_look: Duration::ZERO })
     }
 
     /// Call between ticks. The file's vehicle is the server's first kind. If it has changed, returns a line for the log.

@@ -1,16 +1,17 @@
 //! The flags that choose the level, the vehicle and the tick rate.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use fullcircle::sim::{Definition, Setting, SettingDef, World, def};
 use fullcircle_assets::{
     LevelFile, LevelModels, Reach, ScenarioFile, ServerFile, builtin_level, load_level_within,
-    load_vehicle_within, preset, presets, props,
+    load_vehicle_within, preset, preset_source, presets, props,
 };
 use fullcircle_lab::Errand;
 
-use super::between;
-use crate::Failure;
+use crate::watch::{Stamp, stamped};
+use crate::{Failure, between};
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "World")]
@@ -26,6 +27,15 @@ pub struct WorldArgs {
     tick_rate: Option<u32>,
     #[command(flatten)]
     pub reach: ReachArgs,
+    #[arg(skip)]
+    loaded: OnceLock<Loaded>,
+}
+
+/// The `--vehicle`, which is read once however many ask for it.
+pub(crate) struct Loaded {
+    definition: Definition,
+    /// Each as it was then. A preset has none.
+    pub sources: Vec<(PathBuf, Stamp)>,
 }
 
 #[derive(clap::Args, Clone, Default)]
@@ -54,12 +64,13 @@ impl WorldArgs {
             vehicle: self.vehicle.or(file.vehicle.clone()),
             tick_rate: self.tick_rate.or(file.tick_rate),
             reach: self.reach,
+            loaded: OnceLock::new(),
         }
     }
 
     /// The chosen vehicle's file and what it may refer to, unless it is a preset.
     pub fn vehicle_file(&self) -> Option<(&Path, Reach)> {
-        let file = self.vehicle.as_deref().filter(|name| name.to_str().and_then(preset).is_none())?;
+        let file = self.vehicle.as_deref().filter(|name| name.to_str().and_then(preset_source).is_none())?;
         Some((file, self.reach.around(file)))
     }
 
@@ -75,9 +86,14 @@ impl WorldArgs {
 
     /// The chosen vehicle, or else the first preset.
     pub fn chosen_vehicle(&self) -> Result<Definition, Failure> {
-        self.vehicle
-            .as_deref()
-            .map_or_else(|| Ok(presets().swap_remove(0)), |name| vehicle(name, &self.reach))
+        Ok(self.loaded()?.map_or_else(|| presets().swap_remove(0), |loaded| loaded.definition.clone()))
+    }
+
+    pub(crate) fn loaded(&self) -> Result<Option<&Loaded>, Failure> {
+        if let (Some(name), None) = (&self.vehicle, self.loaded.get()) {
+            _ = self.loaded.set(load(name, &self.reach)?);
+        }
+        Ok(self.loaded.get())
     }
 
     /// The name that a server would give the chosen vehicle.
@@ -85,7 +101,7 @@ impl WorldArgs {
         let Some(name) = self.vehicle.as_deref() else { return Ok(None) };
         match name.extension() {
             None => Ok(Some(name.to_string_lossy().into())),
-            Some(_) => Ok(Some(vehicle(name, &self.reach)?.name)),
+            Some(_) => Ok(Some(self.chosen_vehicle()?.name)),
         }
     }
 
@@ -121,7 +137,7 @@ impl WorldArgs {
         scenario: Option<&ScenarioFile>,
     ) -> Result<(SettingDef, LevelModels), Failure> {
         let mut definitions = presets();
-        if let Some(chosen) = self.vehicle.as_deref().map(|name| vehicle(name, &self.reach)).transpose()? {
+        if let Some(chosen) = self.loaded()?.map(|loaded| loaded.definition.clone()) {
             definitions.retain(|preset| !preset.name.eq_ignore_ascii_case(&chosen.name));
             definitions.insert(0, chosen);
         }
@@ -144,8 +160,12 @@ pub fn preset_names() -> String {
 }
 
 pub fn vehicle(name_or_file: &Path, reach: &ReachArgs) -> Result<Definition, Failure> {
-    if let Some(preset) = name_or_file.to_str().and_then(preset) {
-        return Ok(preset);
+    load(name_or_file, reach).map(|loaded| loaded.definition)
+}
+
+fn load(name_or_file: &Path, reach: &ReachArgs) -> Result<Loaded, Failure> {
+    if let Some(definition) = name_or_file.to_str().and_then(preset) {
+        return Ok(Loaded { definition, sources: Vec::new() });
     }
     if name_or_file.extension().is_none() && !name_or_file.exists() {
         let names = preset_names();
@@ -153,5 +173,6 @@ pub fn vehicle(name_or_file: &Path, reach: &ReachArgs) -> Result<Definition, Fai
             "the vehicle {name_or_file:?} is no preset and no file; give a .toml file or one of: {names}"
         )));
     }
-    Ok(load_vehicle_within(name_or_file, &reach.around(name_or_file))?.definition)
+    let file = load_vehicle_within(name_or_file, &reach.around(name_or_file))?;
+    Ok(Loaded { definition: file.definition, sources: stamped(file.sources) })
 }

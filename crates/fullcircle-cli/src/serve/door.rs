@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::path::PathBuf;
 
 use fullcircle::{ClientId, Server};
 use fullcircle_assets::{Ban, Banned, ServerFile, load_bans, with_ban};
 use fullcircle_token::{Gate, Pass, Spent, TokenError};
 use tracing::{info, warn};
 
-use crate::args::BANNED;
+use crate::args::{BANNED, Stamp, stamp};
 use crate::token::wall_clock;
 use crate::{Failure, files};
 
@@ -30,12 +29,6 @@ pub struct Door {
     bans: Vec<Ban>,
     /// With how it was when it was last read.
     list: Option<(PathBuf, Stamp)>,
-}
-
-type Stamp = Option<(SystemTime, u64)>;
-
-fn stamp(path: &Path) -> Stamp {
-    path.metadata().and_then(|metadata| Ok((metadata.modified()?, metadata.len()))).ok()
 }
 
 impl Door {
