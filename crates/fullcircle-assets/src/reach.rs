@@ -5,6 +5,16 @@ use std::path::{Path, PathBuf};
 use crate::FileError;
 
 /// The folder trees that references may lead into, so that a stranger's file cannot read your others.
+///
+/// ```no_run
+/// use std::path::Path;
+///
+/// use fullcircle_assets::{Reach, load_level_within};
+///
+/// let path = Path::new("levels/town.toml");
+/// let town = load_level_within(path, &Reach::around(path).allowing(Path::new("models")))?;
+/// # Ok::<(), fullcircle_assets::FileError>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Reach {
     /// With links followed.

@@ -10,6 +10,8 @@ use crate::text::read_bytes;
 const MAX_BYTES: usize = 32 << 20;
 
 /// A folder with one file for each tile, named by its hash. It only grows, and any of it may be deleted at any time.
+///
+/// A client uses it through `fullcircle::Cache::new(FolderStore::new("tiles")?)`.
 #[derive(Clone, Debug)]
 pub struct FolderStore(PathBuf);
 

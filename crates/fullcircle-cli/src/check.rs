@@ -52,7 +52,7 @@ impl Check {
         }
         match FileSort::of(path)? {
             FileSort::Bans => add(facts, json!({ "kind": "bans", "bans": load_bans(path)?.len() })),
-            FileSort::Server => add(facts, serve::check(path, &self.reach)?),
+            FileSort::Server => add(facts, serve::check_config(path, &self.reach)?),
             FileSort::Scenario => {
                 add(facts, scenario(&CustomScenario::load(path, &reach, &presets()[0])?.file))
             }

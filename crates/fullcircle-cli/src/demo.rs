@@ -6,7 +6,7 @@ use fullcircle::sim::Threads;
 use fullcircle_lab::{Comparison, Figures, Link, Options, Report, Rig, Scenario, Transport};
 
 use crate::args::{LinkArgs, WorldArgs, between, threads};
-use crate::output::{Folder, Progress, json, log, print, print_object, table};
+use crate::output::{Folder, Progress, json, log, print, print_object, remark, table};
 use crate::{Failure, lab};
 
 #[derive(clap::Args)]
@@ -50,12 +50,9 @@ impl Demo {
             let file = folder.write("figures.json", &format!("{:#}\n", json(&report)?))?;
             log(format_args!("Every figure is in {}", file.display()));
         }
-        let line = format!("The report is {}", folder.write("report.html", &comparison.page())?.display());
-        if self.json {
-            log(line)
-        } else {
-            print(format_args!("\n{line}"))?
-        };
+        let (page, gap) =
+            (folder.write("report.html", &comparison.page())?, if self.json { "" } else { "\n" });
+        remark(format_args!("{gap}The report is {}", page.display()), self.json)?;
         lab::verdict(&report)
     }
 }

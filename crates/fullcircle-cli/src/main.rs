@@ -77,6 +77,17 @@ enum FileSort {
     Server,
 }
 
+impl FileSort {
+    fn schema(self) -> serde_json::Value {
+        match self {
+            Self::Vehicle => vehicle_schema(),
+            Self::Level => level_schema(),
+            Self::Scenario => scenario_schema(),
+            Self::Server => server_schema(),
+        }
+    }
+}
+
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Demo(demo) => demo.run(),
@@ -93,12 +104,7 @@ fn main() -> ExitCode {
                 args::preset_names()
             ))),
         },
-        Command::Schema { sort: FileSort::Vehicle } => output::print(format_args!("{:#}", vehicle_schema())),
-        Command::Schema { sort: FileSort::Level } => output::print(format_args!("{:#}", level_schema())),
-        Command::Schema { sort: FileSort::Scenario } => {
-            output::print(format_args!("{:#}", scenario_schema()))
-        }
-        Command::Schema { sort: FileSort::Server } => output::print(format_args!("{:#}", server_schema())),
+        Command::Schema { sort } => output::print(format_args!("{:#}", sort.schema())),
         Command::Lab(lab) => lab.run(),
         Command::Replay(replay) => replay.run(),
         Command::Inspect(inspect) => inspect.run(),

@@ -31,6 +31,15 @@ pub fn print_object(object: &impl Serialize, as_json: bool) -> Result<(), Failur
     if as_json { print(format_args!("{:#}", json(object)?)) } else { print(object_table(object)?) }
 }
 
+/// A line for people. It is logged if standard output is to hold only JSON.
+pub fn remark(line: impl Display, is_json: bool) -> Result<(), Failure> {
+    if !is_json {
+        return print(line);
+    }
+    log(line);
+    Ok(())
+}
+
 pub fn object_table(object: &impl Serialize) -> Result<String, Failure> {
     let value = json(object)?;
     let entries =

@@ -8,7 +8,7 @@ use super::trial::TrialArgs;
 use super::verdict;
 use crate::Failure;
 use crate::args::between;
-use crate::output::{Folder, Progress, log, print, print_object, table};
+use crate::output::{Folder, Progress, print, print_object, remark, table};
 
 #[derive(clap::Args)]
 pub struct Compare {
@@ -50,12 +50,7 @@ impl Compare {
             print(summary(&comparison))
         }?;
         let page = folder.write("report.html", &comparison.page())?;
-        let line = format!("The report is {}", page.display());
-        if self.trial.json {
-            log(line)
-        } else {
-            print(line)?
-        };
+        remark(format_args!("The report is {}", page.display()), self.trial.json)?;
         outcome
     }
 }

@@ -1,6 +1,7 @@
 //! `fullcircle serve`.
 
 mod agones;
+mod checking;
 mod door;
 mod host;
 mod http;
@@ -16,22 +17,21 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use agones::Sidecar;
+pub use checking::{check_config, check_save};
 use door::Door;
-use fullcircle::save::SaveError;
 use fullcircle_assets::LogFormat;
-use fullcircle_quic::{Identity, Network};
+use fullcircle_quic::Network;
 use host::Host;
 use http::Http;
 use logging::Log;
 use metrics::Metrics;
 use saving::Saver;
-use serde_json::{Value, json};
 pub use settings::Serve;
 use settings::Settings;
 use summary::{Summary, Totals};
 use tracing::{info, warn};
 
-use crate::args::{self, ReachArgs, Watch};
+use crate::args::{self, Watch};
 use crate::output::{log, object_table, print, print_object};
 use crate::poses::Poses;
 use crate::record::Recording;
@@ -152,41 +152,4 @@ fn set_aside(recording: &Path) -> Result<(), Failure> {
         info!(?earlier, "the file that was in the recording's place has been renamed");
     }
     Ok(())
-}
-
-/// Opens all that a server's file names, as a start would, but writes nothing and does not listen.
-pub fn check(config: &Path, reach: &ReachArgs) -> Result<Value, Failure> {
-    let mut flags = Serve::default();
-    (flags.config, flags.world.reach) = (Some(config.into()), reach.clone());
-    let settings = flags.settings()?;
-    let (door, (server, _)) =
-        (Door::new(&settings.file)?, saving::open_server(&settings, || Duration::ZERO)?);
-    let identity = settings.file.identity.as_deref().filter(|path| path.exists());
-    let setting = server.world().setting();
-    Ok(json!({
-        "kind": "server",
-        "listen": settings.listen,
-        "metrics": settings.metrics,
-        "fingerprint": identity.map(Identity::load_or_create).transpose()?.map(|identity| identity.fingerprint().to_string()),
-        "needs_tokens": door.gate.is_some(),
-        "bans": door.ban_count(),
-        "max_players": settings.server_config().max_clients,
-        "level": setting.def().level.name,
-        "vehicle": setting.kinds()[0].name(),
-        "tick_rate": setting.tick_rate(),
-        "tick": server.world().tick(),
-        "entities": server.world().entities().len(),
-    }))
-}
-
-/// `None` if the file is no save.
-pub fn check_save(path: &Path) -> Option<Result<Value, Failure>> {
-    // What is read from a pipe could not be read again as something else.
-    match saving::read(Some(path).filter(|path| path.is_file())?) {
-        Ok(save) => Some(Ok(
-            json!({ "kind": "save", "level": save.level_name(), "tick": save.tick(), "entities": save.entity_count() }),
-        )),
-        Err(SaveError::NotASave | SaveError::Read(_)) => None,
-        Err(error) => Some(Err(saving::refuse(path, &error))),
-    }
 }

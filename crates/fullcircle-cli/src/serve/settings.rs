@@ -59,7 +59,7 @@ pub struct Serve {
     /// Load the world from this file if it is there, and save it at intervals and on stopping
     #[arg(long, value_name = "FILE", help_heading = "Saving")]
     save: Option<PathBuf>,
-    /// [default: 60]
+    /// The time between saves [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = args::seconds, help_heading = "Saving")]
     save_every: Option<f64>,
     /// Load the save even though the level has changed
