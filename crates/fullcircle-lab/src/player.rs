@@ -15,11 +15,11 @@ pub struct Player {
     pub(crate) guest: Option<Guest>,
     /// Who is at its controls.
     pub driver: Box<dyn Driver>,
-    /// The time between its frames.
+    /// The time between its frames. Under 0.1 ms counts as that.
     pub frame_time: Duration,
     /// When its next frame is, on the rig's clock. Putting this off freezes it.
     pub next_frame: Duration,
-    /// How fast its clock runs. An honest one is 1, or very near.
+    /// How fast its clock runs. An honest one is 1, or very near. It must be finite, and not negative.
     pub clock_rate: f64,
     /// The vehicle that it sits in on the server, or will be put in when it joins.
     pub entity: Option<EntityId>,

@@ -10,6 +10,8 @@ use super::trace::Cursor;
 
 /// A rate limit drops what would wait longer than this.
 const LONGEST_QUEUE: Duration = Duration::from_secs(1);
+/// A day, in seconds. It stands for any longer wait, such as at a rate of zero.
+const LONGEST_WAIT: f64 = 86_400.0;
 
 #[derive(Clone, Copy)]
 pub(super) enum Direction {
@@ -67,12 +69,13 @@ impl<T: Clone> Lane<T> {
         segments: impl Iterator<Item = usize>,
     ) {
         const MOST_TRIES: usize = 30;
-        let retry = Duration::from_secs_f64((link.rtt_ms + 2.0 * link.jitter_ms + 10.0) / 1e3);
+        let retry = wait((link.rtt_ms + 2.0 * link.jitter_ms + 10.0) / 1e3);
         let blackout = link.blackouts.iter().find(|blackout| blackout.contains(&now));
         for bytes in segments {
             let losses = (0..MOST_TRIES).take_while(|_| self.random.f64() < link.loss).count() as u32;
             let left = self.queue(link, now, bytes).max(blackout.map_or(now, |blackout| blackout.end));
-            self.last_reliable = self.last_reliable.max(left + retry * losses + self.delay(link));
+            let arrival = left.saturating_add(retry * losses + self.delay(link));
+            self.last_reliable = self.last_reliable.max(arrival);
         }
         self.schedule(self.last_reliable, packet);
     }
@@ -106,8 +109,7 @@ impl<T: Clone> Lane<T> {
     fn queue(&mut self, link: &Link, now: Duration, bytes: usize) -> Duration {
         let mut left = now;
         if let Some(rate) = link.rate_kbit_s {
-            self.busy_until =
-                self.busy_until.max(now) + Duration::from_secs_f64(bytes as f64 * 8.0 / (rate * 1e3));
+            self.busy_until = self.busy_until.max(now) + wait(bytes as f64 * 8.0 / (rate * 1e3));
             left = self.busy_until;
         }
         match &link.traces {
@@ -119,8 +121,13 @@ impl<T: Clone> Lane<T> {
     fn delay(&mut self, link: &Link) -> Duration {
         let jitter = link.jitter_ms * (2.0 * self.random.f64() - 1.0);
         let held = if self.random.f64() < link.reordering { 20.0 + 40.0 * self.random.f64() } else { 0.0 };
-        Duration::from_secs_f64((link.rtt_ms / 2.0 + jitter + held).max(0.0) / 1e3)
+        wait((link.rtt_ms / 2.0 + jitter + held) / 1e3)
     }
+}
+
+/// A link's numbers are anyone's to set, so what is negative or not a number is no wait at all.
+fn wait(seconds: f64) -> Duration {
+    Duration::try_from_secs_f64(seconds.clamp(0.0, LONGEST_WAIT)).unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -165,6 +172,36 @@ mod tests {
         let arrivals = through(&Link { reordering: 0.1, ..Link::default() });
         let held = arrivals.iter().filter(|(sent, at)| at.as_millis() as u64 >= sent + 20).count();
         assert!((1800..2200).contains(&held), "{held}");
+    }
+
+    #[test]
+    fn no_number_in_a_link_is_too_wild() {
+        for wild in [0.0, -1e3, 1e300, f64::INFINITY, f64::NAN] {
+            let links = [
+                Link::new(wild, 0.0, 0.5),
+                Link::new(100.0, wild, 0.5),
+                Link { burst: wild, ..Link::new(100.0, 0.0, wild) },
+                Link { rate_kbit_s: Some(wild), ..Link::default() },
+            ];
+            for link in links {
+                let [mut lane, _] = Lane::pair(1, 0);
+                lane.send(&link, Duration::ZERO, "datagram", 100);
+                lane.send_reliably(&link, Duration::ZERO, "message", [100].into_iter());
+                let mut arrivals = std::iter::from_fn(|| lane.receive(Duration::MAX));
+                assert!(arrivals.any(|(packet, _)| packet == "message"), "{link:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_blackout_may_last_for_ever() {
+        let (never, minute) = (Duration::MAX, Duration::from_secs(60));
+        let link =
+            Link { blackouts: vec![Duration::ZERO..never, minute..never], ..Link::new(100.0, 0.0, 0.0) };
+        let [mut lane, _] = Lane::pair(1, 0);
+        lane.send_reliably(&link, minute, (), [100].into_iter());
+        assert_eq!(lane.next_arrival(), Some(never));
+        assert!(link.outage_ends(minute).is_empty());
     }
 
     #[test]

@@ -68,7 +68,7 @@ impl Link {
         let mut ends: Vec<Duration> = Vec::new();
         for gap in gaps {
             match ends.last_mut() {
-                Some(end) if gap.start < *end + SAME_OUTAGE => *end = gap.end.max(*end),
+                Some(end) if gap.start < end.saturating_add(SAME_OUTAGE) => *end = gap.end.max(*end),
                 _ => ends.push(gap.end),
             }
         }

@@ -200,8 +200,9 @@ impl Inspection {
             .filter_map(|testimony| Some((*self.places.get(&testimony.client)?, testimony.clone())));
         self.testimonies.extend(heard);
         // Each comes up at the start of its span, and so perhaps before the tick that it is about.
-        for (place, testimony) in
-            self.testimonies.extract_if(.., |(_, testimony)| testimony.compared.1 + 2 < world.tick())
+        for (place, testimony) in self
+            .testimonies
+            .extract_if(.., |(_, testimony)| testimony.compared.1.saturating_add(2) < world.tick())
         {
             self.players[place].2.hear(&testimony);
         }

@@ -20,13 +20,14 @@ use crate::{Driver, Figures, LabError, Link, Netcode, Player, Settling, Transpor
 
 /// Sixty frames a second, which is what bots draw at unless told otherwise.
 pub const FRAME_TIME: Duration = Duration::from_nanos(1_000_000_000 / 60);
+/// With no time between frames, the next tick would never come.
+const SHORTEST_FRAME: Duration = Duration::from_micros(100);
 /// After a run, the peers get this long to agree, and must then go on agreeing for the second.
 const LONGEST_DRAIN: Duration = Duration::from_secs(60);
 const AGREEMENT: Duration = Duration::from_secs(2);
 /// Vehicles that coast for longer are stopped, as if their drivers had gone. On hills they would roll on for
 /// minutes, and whatever they woke would be news that is still on its way.
 const COASTING: Duration = Duration::from_secs(5);
-
 /// Other netcode that still disagrees when all has slept for this long never will agree.
 const HOPELESS: Duration = Duration::from_secs(5);
 
@@ -218,7 +219,9 @@ impl Rig {
 
     /// Ticks until so many more seconds have passed.
     pub fn run(&mut self, seconds: f64) -> Result<(), LabError> {
-        let end = self.now() + Duration::from_secs_f64(seconds);
+        let end = Duration::try_from_secs_f64(seconds).ok().and_then(|length| self.now().checked_add(length));
+        let end =
+            end.ok_or_else(|| LabError::Unsuitable(format!("a rig cannot run for {seconds} seconds")))?;
         while self.server.next_tick_at() <= end {
             self.tick()?;
         }
@@ -294,6 +297,7 @@ impl Rig {
         }
         self.meter.after_frame(index, player, before, &inputs, took, now);
         player.clock = (now, local);
-        player.next_frame = (player.next_frame + player.frame_time).max(now + player.frame_time / 4);
+        let frame_time = player.frame_time.max(SHORTEST_FRAME);
+        player.next_frame = (player.next_frame + frame_time).max(now + frame_time / 4);
     }
 }

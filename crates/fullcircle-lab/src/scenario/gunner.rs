@@ -162,7 +162,7 @@ impl Script for Duel {
         report.note("recoil_rad_s", self.recoil);
         report.require(self.shells.len() >= 5 && self.hits > 0, "the gunner did not fire and hit");
         report.require(
-            screens.iter().all(|screen| screen.shots.len() - screen.withdrawn == self.shells.len()),
+            screens.iter().all(|screen| screen.shots.len() == self.shells.len() + screen.withdrawn),
             "a player was shown more shots than were fired, or fewer",
         );
         Ok(())

@@ -142,3 +142,15 @@ fn an_outage_does_not_leave_the_clock_ahead() {
         assert!(rig.finish().unwrap().settle_ms < 500.0);
     }
 }
+
+#[test]
+fn a_rig_refuses_a_length_that_is_no_time_and_gets_past_frames_that_take_none() {
+    let mut rig = rig(Link::default());
+    for seconds in [-1.0, f64::NAN, f64::INFINITY] {
+        assert!(rig.run(seconds).is_err(), "{seconds}");
+    }
+    rig.frame_time = Duration::ZERO;
+    join(&mut rig, weave);
+    rig.run(0.1).unwrap();
+    assert!(rig.server.world().tick() > 0);
+}
