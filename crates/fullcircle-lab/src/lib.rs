@@ -48,6 +48,7 @@ pub use meter::{Figures, Spread};
 pub use pilot::{Craft, Goal, Pilot};
 pub use player::Player;
 pub use rig::{FRAME_TIME, Rig};
+pub use screen::Screen;
 // For the `fullcircle` command and the game. Their flags are stable, and these types are not.
 #[doc(hidden)]
 pub use {
@@ -59,7 +60,6 @@ pub use {
     pilot::Gears,
     scatter::scatter,
     scenario::{CustomScenario, Options, Report, Run, SCENARIOS, Scenario, Settled},
-    screen::Screen,
     soak::{Soak, Soaked},
 };
 
@@ -67,7 +67,7 @@ pub use {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum LabError {
-    /// The options do not suit the scenario.
+    /// What was asked for does not suit the scenario, the vehicle or the rig. It says why.
     #[error("{0}")]
     Unsuitable(String),
     /// The level or a definition cannot work.
@@ -81,7 +81,7 @@ pub enum LabError {
     Quic(#[from] QuicError),
     /// The relay's socket could not be opened.
     #[error("cannot start the relay: {0}")]
-    Relay(#[from] std::io::Error),
+    Relay(#[source] std::io::Error),
 }
 
 impl From<WorldError> for LabError {

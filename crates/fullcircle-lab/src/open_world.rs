@@ -12,7 +12,8 @@ const CELL: f64 = 2.0;
 const VERGE: f64 = 12.0;
 
 /// A square of rolling country with 2 m cells, `size` metres across, with so many trees, rocks and houses.
-/// A paved ring road runs round it at 0.35 of its size from the middle.
+/// A paved ring road runs round it at 0.35 of its size from the middle. Nothing is put near the road, so a
+/// size under 100 m leaves no room for instances.
 pub fn open_world(size: f64, instances: usize, seed: u64) -> LevelDef {
     let (mut random, ring) = (Rng::with_seed(seed), 0.35 * size);
     let land =

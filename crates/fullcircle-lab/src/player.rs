@@ -10,8 +10,9 @@ use crate::{Driver, Screen};
 
 /// A client, and how its machine behaves. Change the public fields at any time.
 pub struct Player {
-    /// The real thing. Under other netcode it stands idle, and only the [`screen`](Self::screen) is of use.
+    /// The real thing.
     pub client: Client,
+    /// Under other netcode this plays, and the client stands idle.
     pub(crate) guest: Option<Guest>,
     /// Who is at its controls.
     pub driver: Box<dyn Driver>,
@@ -50,8 +51,7 @@ impl Player {
     }
 
     /// The same, to act through.
-    #[doc(hidden)]
-    pub fn screen_mut(&mut self) -> &mut dyn Screen {
+    pub(crate) fn screen_mut(&mut self) -> &mut dyn Screen {
         self.guest.as_mut().map_or(&mut self.client, |guest| guest)
     }
 

@@ -7,8 +7,12 @@ use fullcircle::sim::level::Level;
 use fullcircle::sim::{Entity, Setting};
 use fullcircle::{Client, Refusal, Request, RequestId, Seat, View};
 
-/// A player's side of the game. Each method is as the [`Client`]'s of that name.
-pub trait Screen {
+use crate::baseline::Guest;
+
+/// A player's side of the game, as a [`Driver`](crate::Driver) sees it. A [`Client`] is one.
+///
+/// Only this crate implements it, so that it can gain methods.
+pub trait Screen: Sealed {
     /// The level and definitions, while it is in the game.
     fn setting(&self) -> Option<&Arc<Setting>>;
     /// The static world with every edit so far.
@@ -22,14 +26,17 @@ pub trait Screen {
     /// The newest tick that it has predicted, if it predicts.
     fn tick(&self) -> Option<u64>;
     /// The ticks that its last frame predicted for the first time.
+    #[doc(hidden)]
     fn fresh_ticks(&self) -> Range<u64>;
     /// What it now holds for its own vehicle at a recent tick.
     fn predicted_own(&self, tick: u64) -> Option<&Entity>;
     /// The entities that it has put back or stepped again in replays so far.
+    #[doc(hidden)]
     fn replayed_steps(&self) -> u64;
     /// Asks for a seat or a joint.
     fn request(&mut self, request: Request) -> Result<RequestId, Refusal>;
     /// Cheats.
+    #[doc(hidden)]
     fn overwrite_prediction(&mut self, entity: &Entity);
     /// Leaves.
     fn disconnect(&mut self, reason: &str);
@@ -38,6 +45,11 @@ pub trait Screen {
         None
     }
 }
+
+pub trait Sealed {}
+
+impl Sealed for Client {}
+impl Sealed for Guest {}
 
 impl Screen for Client {
     fn setting(&self) -> Option<&Arc<Setting>> {

@@ -104,10 +104,9 @@ fn every_figure_of_every_preset_is_the_same_at_30_60_and_120_ticks_a_second() {
     ]);
     for name in presets().iter().map(|preset| &preset.name) {
         let [slow, usual, fast] = [30, 60, 120].map(|rate| sheet_at(name, rate));
-        for (key, other) in usual.figures.keys().flat_map(|key| [(key, &slow), (key, &fast)]) {
+        for (key, other) in usual.keys().flat_map(|key| [(key, &slow), (key, &fast)]) {
             let (value, expected) = (other.figure(key), usual.figure(key));
-            let allowed =
-                |expected: f64| (0.05 * expected.abs()).max(slack.get(key.as_str()).copied().unwrap_or(0.0));
+            let allowed = |expected: f64| (0.05 * expected.abs()).max(slack.get(key).copied().unwrap_or(0.0));
             let is_close = value
                 .zip(expected)
                 .is_some_and(|(value, expected)| (value - expected).abs() <= allowed(expected));

@@ -28,7 +28,7 @@ const BACKING: f64 = 2.5;
 /// A jostling bot looks this many metres around it.
 const NEAR: f64 = 100.0;
 
-/// Whoever is at the controls.
+/// Whoever is at the controls. A function from a tick to an [`Input`] is one.
 pub trait Driver {
     /// Called once a frame, before the client updates.
     fn look(&mut self, _client: &mut dyn Screen, _now: Duration) {}
@@ -44,6 +44,21 @@ impl<F: FnMut(u64) -> Input> Driver for F {
 }
 
 /// Follows a line as a lively player on a gamepad does, so its input changes on most ticks.
+///
+/// Give it to [`Rig::add_player`](crate::Rig::add_player), or let it drive a client of your own:
+///
+/// ```
+/// use std::time::Duration;
+///
+/// use fullcircle::{Client, ClientConfig};
+/// use fullcircle_lab::{Bot, Driver};
+///
+/// let now = Duration::ZERO;
+/// let (mut client, mut bot) = (Client::new(ClientConfig::default(), now), Bot::new(1).at_most(20.0));
+/// // In each frame:
+/// bot.look(&mut client, now);
+/// client.update_with(now, |tick| bot.input(tick));
+/// ```
 pub struct Bot {
     line: Option<Arc<Line>>,
     top_speed: f64,
@@ -87,14 +102,12 @@ impl Bot {
     }
 
     /// Keeps to where it would be had it left the start of its line at `tick`, at a steady `speed`.
-    #[doc(hidden)]
-    pub fn on_schedule(self, tick: u64, speed: f64) -> Self {
+    pub(crate) fn on_schedule(self, tick: u64, speed: f64) -> Self {
         Self { schedule: Some((tick, speed)), ..self }
     }
 
     /// Does not slow for other vehicles.
-    #[doc(hidden)]
-    pub fn heedless(self) -> Self {
+    pub(crate) fn heedless(self) -> Self {
         Self { minds_traffic: false, ..self }
     }
 

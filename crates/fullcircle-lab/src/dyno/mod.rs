@@ -1,6 +1,15 @@
 //! Standard manoeuvres for any vehicle, so that a designer can tune without playing.
 //!
 //! Each one drives the real step through the vehicle's own inputs, on level asphalt or calm water.
+//!
+//! ```
+//! use fullcircle_lab::dyno::{self, Options};
+//!
+//! let roadster = fullcircle_assets::preset("roadster").expect("it is built in");
+//! let sheet = dyno::run(&roadster, Options::default())?;
+//! assert!(sheet.figure("top_speed_kmh") > Some(180.0));
+//! # Ok::<(), fullcircle_lab::LabError>(())
+//! ```
 
 mod air;
 mod bench;
@@ -59,9 +68,10 @@ pub struct Sheet {
     /// The model's name.
     pub model: &'static str,
     /// Those that suit the model. One that the vehicle could not achieve is null.
+    #[doc(hidden)]
     #[serde(flatten)]
     pub figures: Map<String, Value>,
-    /// What went wrong, and so left a figure null.
+    /// What went wrong, and so left a figure without a value.
     pub warnings: Vec<&'static str>,
     /// For plots.
     #[serde(skip)]
@@ -69,6 +79,11 @@ pub struct Sheet {
 }
 
 impl Sheet {
+    /// The keys that suit the model, for [`figure`](Self::figure). They end in their units.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.figures.keys().map(String::as_str)
+    }
+
     /// A figure, if the sheet has it and the vehicle achieved it.
     pub fn figure(&self, key: &str) -> Option<f64> {
         self.figures.get(key)?.as_f64()

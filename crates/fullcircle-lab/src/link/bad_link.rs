@@ -12,6 +12,18 @@ const OVERHEAD_BYTES: usize = 60;
 const SEGMENT_BYTES: usize = 1160;
 
 /// One client's packets on their way, in both directions. Messages arrive once and in order, however late.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// use fullcircle::Packet;
+/// use fullcircle_lab::{BadLink, Link};
+///
+/// let (link, mut lanes) = (Link::new(100.0, 0.0, 0.0), BadLink::new(1, 0));
+/// lanes.send_up(&link, Packet::Datagram(vec![7]), Duration::ZERO);
+/// assert!(lanes.receive_up(Duration::from_millis(49)).is_none());
+/// assert!(lanes.receive_up(Duration::from_millis(51)).is_some());
+/// ```
 pub struct BadLink {
     /// Up, then down.
     lanes: [Lane<Packet>; 2],

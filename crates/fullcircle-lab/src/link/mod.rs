@@ -50,7 +50,7 @@ pub struct Link {
 }
 
 impl Link {
-    /// Delay, jitter and independent loss.
+    /// Delay, jitter and independent loss, which is a share from 0 to 1.
     pub fn new(rtt_ms: f64, jitter_ms: f64, loss: f64) -> Self {
         Self { rtt_ms, jitter_ms, loss, ..Self::default() }
     }

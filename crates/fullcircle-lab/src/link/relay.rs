@@ -18,6 +18,14 @@ const MAX_CLIENTS: usize = 4096;
 
 /// Stands between clients and a server on this machine, and gives each client a link of its own.
 /// It stops when dropped.
+///
+/// ```no_run
+/// use fullcircle_lab::{Link, Relay};
+///
+/// let relay = Relay::start(7777, Link::new(150.0, 10.0, 0.03), 1)?;
+/// println!("Connect to {}", relay.address());
+/// # Ok::<(), std::io::Error>(())
+/// ```
 pub struct Relay {
     address: SocketAddr,
     link: watch::Sender<Link>,

@@ -22,7 +22,7 @@ impl SocketWires {
         let (identity, network) = (Identity::generate()?, Network::new()?);
         let server = network.listen((Ipv4Addr::LOCALHOST, 0).into(), &identity)?;
         Ok(Self {
-            relay: Relay::start(server.address().port(), link, seed)?,
+            relay: Relay::start(server.address().port(), link, seed).map_err(LabError::Relay)?,
             server,
             clients: Vec::new(),
             network,

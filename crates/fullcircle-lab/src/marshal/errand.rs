@@ -10,6 +10,7 @@ use super::{Marshal, kind_of, provide, start_near};
 const PAUSE: f64 = 0.25;
 
 /// A game message that a [`Marshal`] acts on. If it cannot, it answers with the reason, as text.
+/// One that comes within a quarter of a second of the last is ignored.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Errand {

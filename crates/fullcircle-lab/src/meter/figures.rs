@@ -72,9 +72,9 @@ pub struct Figures {
     pub replay_penetration_m: f64,
     /// Whether every client's predicted and resting entities came to equal the server's after the run.
     pub converged: bool,
-    /// For each client, as handed to the transport.
+    /// What each client sent, as handed to the transport.
     pub up_bytes_per_s: f64,
-    /// For each client, as handed to the transport.
+    /// And what each was sent.
     pub down_bytes_per_s: f64,
     /// The most that any client was sent in any one second.
     pub peak_down_bytes_per_s: usize,

@@ -6,10 +6,12 @@ mod gears;
 mod surface;
 mod wander;
 
+pub(crate) use air::stall_speed;
 use fastrand::Rng;
 use fullcircle::sim::character::{CharacterControls, CharacterDef};
 use fullcircle::sim::{Body, DVec3, Input, Kind, ModelDef, State, Vec3};
 pub use gears::Gears;
+pub(crate) use surface::drive;
 use wander::Wander;
 
 /// Where to go.
@@ -33,6 +35,22 @@ pub struct Craft<'a> {
 }
 
 /// Whoever works the controls. A helicopter needs its assist.
+///
+/// ```
+/// use fullcircle::sim::{DVec3, EntityId};
+/// use fullcircle::{Server, ServerError};
+/// use fullcircle_lab::{Craft, Goal, Pilot};
+///
+/// /// Call before each tick, with the same pilot.
+/// fn head_for(server: &mut Server, pilot: &mut Pilot, id: EntityId, aim: DVec3) -> Result<(), ServerError> {
+///     let setting = server.world().setting();
+///     let Some(vehicle) = server.world().get(id) else { return Ok(()) };
+///     let Some(kind) = setting.kind(vehicle.kind) else { return Ok(()) };
+///     let craft = Craft { kind, state: &vehicle.state, body: vehicle.state.body() };
+///     let input = pilot.steer(craft, Goal { aim, speed: 15.0 }, setting.tick_seconds());
+///     server.drive(id, input)
+/// }
+/// ```
 #[derive(Default)]
 pub struct Pilot {
     /// Of the steering and of the throttle.
@@ -80,6 +98,3 @@ fn bearing(body: &Body, aim: DVec3) -> f32 {
     let (forward, way) = (body.forward(), (aim - body.position).as_vec3());
     (forward.x * way.z - forward.z * way.x).atan2(forward.x * way.x + forward.z * way.z)
 }
-
-pub(crate) use air::stall_speed;
-pub(crate) use surface::drive;

@@ -31,9 +31,9 @@ const COASTING: Duration = Duration::from_secs(5);
 /// Other netcode that still disagrees when all has slept for this long never will agree.
 const HOPELESS: Duration = Duration::from_secs(5);
 
-/// The real server and real clients in one process.
+/// The real server and real clients in one process. The [crate's example](crate) runs one.
 pub struct Rig {
-    /// The real thing. Under other netcode it has no clients, and only keeps the world.
+    /// The real thing.
     pub server: Server,
     /// In the order in which they were added.
     pub players: Vec<Player>,
@@ -46,6 +46,7 @@ pub struct Rig {
     /// The server's events, for whoever plays the game's part. The oldest are dropped past 4,096.
     pub events: VecDeque<ServerEvent>,
     netcode: Netcode,
+    /// Under other netcode this has the clients, and the server only keeps the world.
     host: Option<Host>,
     link: Link,
     wires: Box<dyn Wires>,
@@ -197,8 +198,7 @@ impl Rig {
     }
 
     /// Marks the end of something that the player could not foresee. The meter times its recovery.
-    #[doc(hidden)]
-    pub fn disturbed(&mut self, player: usize, until: Duration) {
+    pub(crate) fn disturbed(&mut self, player: usize, until: Duration) {
         self.meter.players[player].disturbances.push(until);
     }
 
