@@ -89,6 +89,5 @@ pub fn open_world(size: f64, instances: usize, seed: u64) -> LevelDef {
             points_m: (0..count).map(|index| on_ring(f64::from(index) / f64::from(count)).into()).collect(),
             closed: true,
         })],
-        ..LevelDef::default()
     })
 }

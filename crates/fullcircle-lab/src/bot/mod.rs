@@ -17,6 +17,7 @@ use reflex::Reflex;
 pub(crate) use routine::{Cue, Routine};
 
 use crate::Screen;
+use crate::axes::offset_from;
 use crate::pilot::{Craft, Goal, Pilot, drive};
 
 /// How high above its line a helicopter flies, and a plane, in metres.
@@ -209,7 +210,7 @@ impl Driver for Bot {
 /// The speed from which it could still stop behind any vehicle that is moving in its way.
 fn speed_in_traffic<'a>(others: impl Iterator<Item = &'a ViewEntity>, own: &ViewEntity, kind: &Kind) -> f64 {
     let limits = others.filter_map(|other| {
-        let offset = own.body.rotation.inverse() * (other.body.position - own.body.position).as_vec3();
+        let offset = offset_from(&own.body, other.body.position);
         let (gap, speed) =
             (-offset.z - 3.0 * kind.radius(), other.body.velocity.dot(own.body.forward()).max(0.0));
         let is_in_the_way = offset.z < 0.0 && offset.y.abs() < 15.0 && offset.x.abs() < 3.0 - 0.3 * offset.z;

@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use fullcircle::Request;
 use fullcircle::sim::car::CarControls;
-use fullcircle::sim::{Body, DVec3, EntityId, Input, Kind, State};
+use fullcircle::sim::{Body, DVec3, EntityId, Input, Kind, State, Vec3};
 
 use super::Driver;
 use crate::Screen;
+use crate::axes::{offset_from, point_on};
 use crate::pilot::{Craft, Goal, Pilot};
 
 /// What a step sees in one frame, and the controls that it works.
@@ -46,6 +47,19 @@ impl Cue<'_> {
         self.input = self.pilot.finish(controls, craft, self.frame).into();
     }
 
+    /// Drives along a deck towards a point in the carrier's axes, at a speed over that deck.
+    pub fn drive_on(&mut self, carrier: EntityId, aim: Vec3, speed: f32) {
+        let deck = self.sees(carrier);
+        let offset = offset_from(&self.body, point_on(&deck, aim));
+        let shortfall =
+            (speed - (self.body.velocity - deck.velocity).dot(self.body.forward())) * speed.signum();
+        // At the carrier's speed a car still has all of its lock, since it is slow over the deck.
+        let steer = (3.0 * offset.x / offset.z.abs().max(1.0)).clamp(-0.5, 0.5);
+        let (throttle, brake) =
+            ((0.3 + 0.3 * shortfall).clamp(0.0, 0.7), (-0.3 * (shortfall + 0.4)).max(0.0));
+        self.work(CarControls { steer, throttle, brake, reverse: speed < 0.0, ..CarControls::default() });
+    }
+
     /// Stands on the brakes. The thumbs still fidget.
     pub fn park(&mut self) {
         self.work(CarControls { brake: 1.0, handbrake: 1.0, clutch: 1.0, ..CarControls::default() });
@@ -69,7 +83,18 @@ impl Cue<'_> {
         self.client.view().get(id).map_or(unseen, |drawn| drawn.body)
     }
 
-    /// Whether an entity is drawn holding anything.
+    /// Where the own vehicle is drawn, in a carrier's axes.
+    pub fn place_on(&self, carrier: EntityId) -> Vec3 {
+        offset_from(&self.sees(carrier), self.body.position)
+    }
+
+    /// How far open a carrier's ramp is drawn, from 0 to 1.
+    pub fn sees_ramp(&self, carrier: EntityId) -> Option<f32> {
+        let drawn = self.client.view().get(carrier)?;
+        self.client.setting()?.kind(drawn.kind)?.ramp_open(&drawn.state)
+    }
+
+    /// Whether an entity is drawn holding anything by a coupling.
     pub fn sees_joint(&self, holder: EntityId, coupling: usize) -> bool {
         let drawn = self.client.view().get(holder);
         let kind = drawn.and_then(|drawn| self.client.setting()?.kind(drawn.kind));

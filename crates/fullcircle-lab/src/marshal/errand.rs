@@ -5,6 +5,7 @@ use fullcircle::sim::{Body, Definition, EntityId, KindId, ModelDef, Vec3};
 use fullcircle::{ClientId, Seat, Server, ServerError};
 
 use super::{Marshal, kind_of, provide, start_near};
+use crate::axes::point_on;
 
 /// The least time between one player's errands, in seconds.
 const PAUSE: f64 = 0.25;
@@ -124,7 +125,7 @@ fn hitch_trailer(server: &mut Server, tower: EntityId, body: Body) -> Result<Ent
     });
     let (id, eye) = drawn.next().ok_or("this server has no trailer")?;
     let ball = Vec3::from(front.couplings[hitch].at_m) - Vec3::Y * front.centre_of_mass_height_m;
-    let place = Body { position: body.position + (body.rotation * (ball - eye)).as_dvec3(), ..body };
+    let place = Body { position: point_on(&body, ball - eye), ..body };
     let trailer = server.spawn(id, place).map_err(in_words)?;
     let hitched = server.attach(tower, hitch, Anchor::Entity(trailer));
     hitched.or_else(|error| server.remove(trailer).and(Err(error))).map(|()| trailer).map_err(in_words)

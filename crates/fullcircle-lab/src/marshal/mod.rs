@@ -160,6 +160,11 @@ impl Marshal {
     }
 }
 
+/// Whether a player may ask for it as their vehicle.
+pub(crate) fn is_on_offer(kind: &Kind) -> bool {
+    !kind.seats().is_empty() && !kind.is_walker()
+}
+
 fn kind_of(server: &Server, id: EntityId) -> Option<&Kind> {
     server.world().setting().kind(server.world().get(id)?.kind)
 }
@@ -178,12 +183,7 @@ fn seat(server: &mut Server, client: ClientId, vehicle: Option<&str>) -> Result<
 /// Makes a vehicle by name, or else one of the first kind.
 fn provide(server: &mut Server, vehicle: Option<&str>, near: Option<DVec3>) -> Result<EntityId, String> {
     let setting = server.world().setting().clone();
-    let vehicles = || {
-        (0..)
-            .map(KindId)
-            .zip(setting.kinds())
-            .filter(|(_, kind)| !kind.seats().is_empty() && !kind.is_walker())
-    };
+    let vehicles = || (0..).map(KindId).zip(setting.kinds()).filter(|(_, kind)| is_on_offer(kind));
     let chosen =
         vehicles().find(|(_, kind)| vehicle.is_none_or(|name| kind.name().eq_ignore_ascii_case(name)));
     let (id, kind) = chosen.ok_or_else(|| {

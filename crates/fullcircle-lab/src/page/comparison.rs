@@ -39,8 +39,7 @@ impl Playback {
             .for_each(|drawn| self.client.note(drawn.id, drawn.kind, &drawn.body));
         self.server.keep_only(is_filmed);
         self.client.keep_only(|id| is_filmed(id) && view.get(id).is_some());
-        let is_full = rig.players.iter().all(|player| player.screen().view().own().is_some());
-        self.joined = self.joined.or(is_full.then_some(world.tick()));
+        self.joined = self.joined.or(rig.is_everyone_in().then_some(world.tick()));
         own.inspect(|own| self.server.include(own.state.position()));
         self.moments.push(view.own().map(|own| ((own.tick * 100.0).round() / 100.0, own.id.to_string())));
     }

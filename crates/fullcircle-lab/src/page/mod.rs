@@ -46,6 +46,7 @@ fn pack(value: &impl Serialize) -> String {
 
 /// `parcels` are [packed](pack). The page unpacks the first at once, and finds the rest by their places.
 fn assemble(body: &str, script: &str, parcels: &[String]) -> String {
+    let body = body.replace("<!-- transport -->", include_str!("web/transport.html").trim_end());
     let parcels: String = parcels
         .iter()
         .map(|parcel| format!("<script type=\"text/plain\" class=\"parcel\">{parcel}</script>\n"))

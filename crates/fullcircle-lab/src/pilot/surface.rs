@@ -5,6 +5,7 @@ use fullcircle::sim::car::{CarControls, CarDef};
 use fullcircle::sim::{Body, DVec3, ModelDef};
 
 use super::{Craft, Goal, Pilot, bearing};
+use crate::axes::offset_from;
 
 /// The pedals and the wheel, before the gears and the wander.
 pub(crate) fn drive(Craft { kind, body, .. }: Craft, Goal { aim, speed: target }: Goal) -> CarControls {
@@ -29,13 +30,13 @@ pub(crate) fn drive(Craft { kind, body, .. }: Craft, Goal { aim, speed: target }
 
 /// How far to the right of the tail an aim lies, in radians.
 fn backwards(body: &Body, aim: DVec3) -> f32 {
-    let offset = body.rotation.inverse() * (aim - body.position).as_vec3();
+    let offset = offset_from(body, aim);
     offset.x.atan2(offset.z)
 }
 
 /// The stick that puts the car on an arc through a point.
 fn steer_towards(body: &Body, car: &CarDef, aim: DVec3) -> f32 {
-    let offset = body.rotation.inverse() * (aim - body.position).as_vec3();
+    let offset = offset_from(body, aim);
     if offset.z > 0.0 {
         return offset.x.signum();
     }

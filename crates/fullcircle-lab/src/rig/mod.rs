@@ -122,6 +122,11 @@ impl Rig {
         self.host.as_ref().map_or_else(|| self.server.seat_of(client), |host| host.seat_of(client))
     }
 
+    /// Whether every player sees their own vehicle.
+    pub(crate) fn is_everyone_in(&self) -> bool {
+        self.players.iter().all(|player| player.screen().view().own().is_some())
+    }
+
     /// The time on the rig's clock, which is also the server's.
     pub fn now(&self) -> Duration {
         self.wires.now()

@@ -5,10 +5,10 @@ use fullcircle::sim::joint::Anchor;
 use fullcircle::sim::plane::PlaneControls;
 use fullcircle::sim::{DVec3, EntityId, ModelDef, Vec3};
 
-use super::ferry::{drive_on, place_on};
 use super::rigging::Rigging;
 use super::stage::{Stage, body_of, load, stand};
 use super::{Report, Scenario, Script, Started};
+use crate::axes::offset_from;
 use crate::bot::Cue;
 use crate::{LabError, Rig};
 
@@ -60,18 +60,9 @@ fn start(mut stage: Stage) -> Started {
             fly(cue);
             cue.adjust(|controls: &mut PlaneControls| controls.equipment.lower_ramp = true);
         });
-    let ramp_is_open = move |cue: &Cue| {
-        let drawn = cue.client.view().get(plane);
-        drawn.and_then(|drawn| cue.client.setting()?.kind(drawn.kind)?.ramp_open(&drawn.state)) == Some(1.0)
-    };
     let along = move |speed: f32| {
         move |cue: &mut Cue| {
-            drive_on(
-                cue,
-                cue.sees(plane),
-                Vec3::Z * (place_on(cue, cue.sees(plane)).z + 5.0 * speed.signum()),
-                speed,
-            )
+            cue.drive_on(plane, Vec3::Z * (cue.place_on(plane).z + 5.0 * speed.signum()), speed)
         }
     };
     let driver = stage
@@ -83,12 +74,12 @@ fn start(mut stage: Stage) -> Started {
             |cue| cue.park(),
         )
         .until(
-            move |cue| ramp_is_open(cue) && cue.ask(Request::Detach { holder, coupling }),
+            move |cue| cue.sees_ramp(plane) == Some(1.0) && cue.ask(Request::Detach { holder, coupling }),
             |cue| cue.park(),
         )
-        .until(move |cue| place_on(cue, cue.sees(plane)).z < -1.4, along(-1.0))
+        .until(move |cue| cue.place_on(plane).z < -1.4, along(-1.0))
         .lasting(5.0, |cue| cue.park())
-        .until(move |cue| place_on(cue, cue.sees(plane)).z > 10.0, along(4.0))
+        .until(move |cue| cue.place_on(plane).z > 10.0, along(4.0))
         .finally(|cue| cue.park());
     rig.add_player(Some(car), driver)?;
     rig.add_player(Some(plane), pilot)?;
@@ -113,10 +104,7 @@ impl Script for Airdrop {
             rig.server.attach(self.plane, 1, Anchor::Entity(cargo))?;
         }
         let (plane, car) = (body_of(rig, self.plane), body_of(rig, self.car));
-        let (place, height) = (
-            plane.rotation.inverse() * (car.position - plane.position).as_vec3(),
-            plane.position.y - self.ground,
-        );
+        let (place, height) = (offset_from(&plane, car.position), plane.position.y - self.ground);
         if rig.server.world().get(self.car).is_some_and(|car| car.state.carrier() == Some(self.plane)) {
             self.driven_aloft += f32::from(height > HEIGHT / 2.0) * (place.z - self.last_place.z).abs();
             (self.last_place, self.left_at) = (place, height);

@@ -85,7 +85,7 @@ fn dodge(cue: &mut Cue, kind: KindId) {
 }
 
 fn start(mut stage: Stage) -> Started {
-    let arrow = def!(ProjectileDef { mass_kg: 0.03, gravity: 0.0, life_s: 2.5, ..ProjectileDef::default() });
+    let arrow = def!(ProjectileDef { mass_kg: 0.03, gravity: 0.0, life_s: 2.5 });
     let (person, kind) =
         (stage.person(), stage.define(Definition::new("arrow", ModelDef::Projectile(arrow))));
     let local = stage.lay_plain(250.0)?;

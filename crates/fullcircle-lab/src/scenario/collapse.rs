@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use fullcircle::sim::level::{LevelEdit, PieceDef, PieceId, Route, Spawn, SurfaceId};
+use fullcircle::sim::level::{LevelEdit, PieceId, Route, Spawn};
 use fullcircle::sim::{Body, DVec3, Definition, EntityId, PropDef, Quat, Shape, Vec3, def};
 
-use super::stage::{Stage, body_of, enter};
+use super::stage::{Stage, body_of, enter, enter_idle};
 use super::stillness::{Stillness, floating};
 use super::{Report, Scenario, Script, Started};
 use crate::{LabError, Line, Rig};
@@ -70,17 +70,10 @@ fn start(mut stage: Stage) -> Started {
         .define(Definition::prop("block", PropDef::new(Shape::Box { size_m: BLOCK.as_vec3().into() }, 60.0)));
     let slab_kind = stage.define(slab());
     // The tower stands on a wide base and a narrow one. It loses the wide one, and leans that way.
-    let base = Some(PieceId(stage.level().pieces.len() as u32));
-    for (width, x) in [(3.2, -0.4), (0.8, 1.6)] {
-        let shape = Shape::Box { size_m: [width, BASE_HEIGHT as f32, TOWER[1] as f32] };
-        let at_m = (middle + DVec3::new(x, BASE_HEIGHT / 2.0, 0.0)).into();
-        stage.level().pieces.push(def!(PieceDef {
-            shape,
-            at_m,
-            rotation_deg: [0.0; 3],
-            surface: SurfaceId(0)
-        }));
-    }
+    let [wide, _] = [(3.2, -0.4), (0.8, 1.6)].map(|(width, x)| {
+        let centre = middle + DVec3::new(x, BASE_HEIGHT / 2.0, 0.0);
+        stage.lay_block([width, BASE_HEIGHT as f32, TOWER[1] as f32], centre, [0.0; 3])
+    });
     let mut rig = stage.open()?;
     let setting = rig.setting();
     let (level, tower) = (setting.level(), setting.level().origin() + middle);
@@ -109,18 +102,16 @@ fn start(mut stage: Stage) -> Started {
     cars.push(enter(&mut rig, place, stage.bot().along(line).at_most(15.0).heedless())?);
     for player in 1..stage.players {
         let (berth, inwards) = berth(foot, player);
-        let idle = kind.safe_input();
-        cars.push(enter(
+        cars.push(enter_idle(
             &mut rig,
             level.stand(kind, &Spawn::facing(berth - level.origin() - inwards * 14.0, inwards)),
-            move |_| idle,
         )?);
     }
-    let (have_climbed, stillness) = Default::default();
+
     let script = Collapse {
         stage,
         tower,
-        base,
+        base: Some(wide),
         blocks,
         slab,
         foot,
@@ -128,8 +119,8 @@ fn start(mut stage: Stage) -> Started {
         has_landed: false,
         cars,
         hit_falling_blocks: false,
-        have_climbed,
-        stillness,
+        have_climbed: BTreeSet::new(),
+        stillness: Stillness::default(),
     };
     Ok((rig, Box::new(script)))
 }

@@ -9,7 +9,7 @@ use fullcircle::{Audience, Tier};
 
 use super::downs::{Downs, ground, line};
 use super::launch::at_speed;
-use super::stage::{Stage, body_of, enter};
+use super::stage::{Stage, body_of, enter_idle};
 use super::{Report, Scenario, Script, Started};
 use crate::{LabError, Line, Rig};
 
@@ -56,11 +56,7 @@ fn start(mut stage: Stage) -> Started {
             ground(lane + SWING * (phase + TAU * along / weave).sin(), length / 2.0 + row - along)
         };
         let line = line(&stage, (0..=length as usize / 2).map(|step| place(2.0 * step as f64)), false);
-        let idle = kind.safe_input();
-        let car =
-            enter(&mut rig, level.stand(kind, &Spawn::facing(place(0.0), line.direction(0.0))), move |_| {
-                idle
-            })?;
+        let car = enter_idle(&mut rig, level.stand(kind, &Spawn::facing(place(0.0), line.direction(0.0))))?;
         cars.push((car, Arc::new(line)));
     }
     rig.players[1..].iter_mut().for_each(|player| player.is_extra = true);
@@ -88,7 +84,7 @@ impl Convoy {
 
 impl Script for Convoy {
     fn after_tick(&mut self, rig: &mut Rig) -> Result<(), LabError> {
-        if !self.is_launched && rig.players.iter().all(|player| player.screen().view().own().is_some()) {
+        if !self.is_launched && rig.is_everyone_in() {
             self.launch(rig)?;
         }
         if rig.meter.players[0].counts_from.is_some_and(|from| rig.now() >= from) {

@@ -1,11 +1,9 @@
 //! The level changes under resting things and ahead of a moving car, and a player joins afterwards.
 
-use fullcircle::sim::level::{
-    Level, LevelEdit, PieceDef, PieceId, Spawn, SurfaceId, TerrainChange, TerrainDef,
-};
-use fullcircle::sim::{Body, DVec3, EntityId, Quat, Shape, def};
+use fullcircle::sim::level::{Level, LevelEdit, PieceId, Spawn, SurfaceId, TerrainChange, TerrainDef};
+use fullcircle::sim::{Body, DVec3, EntityId, Quat};
 
-use super::stage::{Stage, body_of, enter};
+use super::stage::{Stage, body_of, enter, enter_idle};
 use super::stillness::floating;
 use super::{Report, Scenario, Script, Started};
 use crate::{LabError, Line, Rig};
@@ -60,10 +58,8 @@ fn start(mut stage: Stage) -> Started {
         (0.0, SurfaceId(0))
     });
     stage.level().terrains.push(field);
-    let (wall, shape) =
-        (PieceId(stage.level().pieces.len() as u32), Shape::Box { size_m: [1.0, WALL_HEIGHT as f32, 8.0] });
-    let at_m = (middle + WALL + DVec3::Y * WALL_HEIGHT / 2.0).into();
-    stage.level().pieces.push(def!(PieceDef { shape, at_m, rotation_deg: [0.0; 3], surface: SurfaceId(0) }));
+    let centre = middle + WALL + DVec3::Y * WALL_HEIGHT / 2.0;
+    let wall = stage.lay_block([1.0, WALL_HEIGHT as f32, 8.0], centre, [0.0; 3]);
 
     let mut rig = stage.open()?;
     let setting = rig.setting();
@@ -114,8 +110,7 @@ impl Crater {
             Act::Join => {
                 let spawn = Spawn::facing(self.middle + PIT + DVec3::Z * 12.0, DVec3::NEG_Z);
                 let (kind, level) = (&setting.kinds()[0], rig.server.world().level().clone());
-                let idle = kind.safe_input();
-                return enter(rig, level.stand(kind, &spawn), move |_| idle).map(drop);
+                return enter_idle(rig, level.stand(kind, &spawn)).map(drop);
             }
         };
         Ok(rig.server.edit_level(edit)?)

@@ -49,7 +49,6 @@ impl Downs {
             origin_m: stage.level().origin_m,
             surfaces: vec![Surface::asphalt()],
             terrains: vec![terrain],
-            ..LevelDef::default()
         });
         stage.options.client.cache.get_or_insert_with(Cache::in_memory).install(&level)?;
         *stage.level() = level;

@@ -1,15 +1,14 @@
 //! One player drives off a jetty onto another's moving ferry, crosses, and drives down its ramp.
 
 use fullcircle::sim::boat::BoatControls;
-use fullcircle::sim::car::CarControls;
 use fullcircle::sim::joint::Anchor;
-use fullcircle::sim::level::{WaterDef, WaveDef};
-use fullcircle::sim::{Body, DVec3, EntityId, ModelDef, Vec3, def};
+use fullcircle::sim::vehicle::Equipment;
+use fullcircle::sim::{DVec3, EntityId, ModelDef, Vec3};
 
+use super::harbour::{CROSSING, JETTY, lay_harbour};
 use super::rigging::Rigging;
 use super::stage::{Stage, body_of, load, stand};
 use super::{Report, Scenario, Script, Started};
-use crate::bot::Cue;
 use crate::{LabError, Rig};
 
 pub(super) const SCENARIO: Scenario = Scenario {
@@ -21,9 +20,6 @@ pub(super) const SCENARIO: Scenario = Scenario {
     start,
 };
 
-/// How far south of the far shore the ferry starts, and the height of the jetty that overhangs its stern.
-pub(super) const CROSSING: f64 = 150.0;
-pub(super) const JETTY: f64 = 1.15;
 /// The height of the preset's deck above its keel.
 const DECK: f32 = 1.3;
 
@@ -38,35 +34,6 @@ struct Crossing {
     boarded_at: Option<f32>,
     ridden: f64,
     is_ashore: bool,
-}
-
-/// Drives along a deck towards a point in the carrier's axes, at a speed over that deck.
-pub(super) fn drive_on(cue: &mut Cue, deck: Body, aim: Vec3, speed: f32) {
-    let offset = cue.body.rotation.inverse()
-        * (deck.position + (deck.rotation * aim).as_dvec3() - cue.body.position).as_vec3();
-    let shortfall = (speed - (cue.body.velocity - deck.velocity).dot(cue.body.forward())) * speed.signum();
-    // At the carrier's speed a car still has all of its lock, since it is slow over the deck.
-    let steer = (3.0 * offset.x / offset.z.abs().max(1.0)).clamp(-0.5, 0.5);
-    let (throttle, brake) = ((0.3 + 0.3 * shortfall).clamp(0.0, 0.7), (-0.3 * (shortfall + 0.4)).max(0.0));
-    cue.work(CarControls { steer, throttle, brake, reverse: speed < 0.0, ..CarControls::default() });
-}
-
-/// Where the own vehicle is on a deck.
-pub(super) fn place_on(cue: &Cue, deck: Body) -> Vec3 {
-    deck.rotation.inverse() * (cue.body.position - deck.position).as_vec3()
-}
-
-/// Floods all that is south of the far shore, and builds the jetty.
-pub(super) fn lay_harbour(stage: &mut Stage, local: DVec3) {
-    let wave =
-        def!(WaveDef { height_m: 0.2, length_m: 16.0, heading_deg: stage.between(120.0, 240.0) as f32 });
-    stage.level().waters.push(def!(WaterDef {
-        min_m: [local.x - 400.0, -10.0, -400.0],
-        max_m: [local.x + 400.0, 0.0, 400.0],
-        current_m_s: [0.0; 2],
-        waves: vec![wave],
-    }));
-    stage.lay_block([4.0, 0.1, 60.0], local + DVec3::new(0.0, JETTY - 0.05, CROSSING + 34.0), 0.0);
 }
 
 fn start(mut stage: Stage) -> Started {
@@ -98,30 +65,24 @@ fn start(mut stage: Stage) -> Started {
         .finally(|cue| {
             cue.input = BoatControls {
                 throttle: 0.4,
-                equipment: fullcircle::sim::vehicle::Equipment { lower_ramp: true, ..Default::default() },
+                equipment: Equipment { lower_ramp: true, ..Default::default() },
                 ..Default::default()
             }
             .into()
         });
-    let ramp_is_down = move |cue: &mut Cue| {
-        let drawn = cue.client.view().get(ferry);
-        drawn.and_then(|drawn| cue.client.setting()?.kind(drawn.kind)?.ramp_open(&drawn.state)) > Some(0.85)
-    };
     let driver = stage
         .routine()
         .lasting(3.0, |cue| cue.park())
         .until(move |cue| cue.state.carrier() == Some(ferry), move |cue| cue.go_north(middle.x, 5.0))
         .until(
-            move |cue| place_on(cue, cue.sees(ferry)).z < 0.0,
-            move |cue| drive_on(cue, cue.sees(ferry), Vec3::NEG_Z * 12.0, 2.5),
+            move |cue| cue.place_on(ferry).z < 0.0,
+            move |cue| cue.drive_on(ferry, Vec3::NEG_Z * 12.0, 2.5),
         )
-        .until(ramp_is_down, |cue| cue.park())
+        .until(move |cue| cue.sees_ramp(ferry) > Some(0.85), |cue| cue.park())
         .lasting(1.5, |cue| cue.park())
         .until(
-            move |cue| place_on(cue, cue.sees(ferry)).z < -32.0,
-            move |cue| {
-                drive_on(cue, cue.sees(ferry), Vec3::Z * (place_on(cue, cue.sees(ferry)).z - 8.0), 3.0);
-            },
+            move |cue| cue.place_on(ferry).z < -32.0,
+            move |cue| cue.drive_on(ferry, Vec3::Z * (cue.place_on(ferry).z - 8.0), 3.0),
         )
         .finally(|cue| cue.park());
     rig.add_player(Some(car), driver)?;

@@ -10,7 +10,7 @@ use fullcircle::sim::{DVec3, EntityId, KindId, ModelDef};
 use super::Report;
 use super::downs::{Downs, ground, line};
 use super::stage::{Stage, body_of, dial, kind_of, stand};
-use super::trailer::Train;
+use super::train::Train;
 use crate::{LabError, Line, Rig};
 
 /// Players take these in turn. The hatchback stands for the options' own vehicle.
@@ -121,8 +121,7 @@ impl Fleet {
             let along = -HEADWAY * rank as f64;
             let heading_deg = Spawn::facing(DVec3::ZERO, line.direction(along)).heading_deg;
             let vehicle = stand(rig, kind, line.point(along), heading_deg)?;
-            let train =
-                trailer.map(|kind| Train::couple_heading(rig, vehicle, kind, heading_deg)).transpose()?;
+            let train = trailer.map(|kind| Train::couple(rig, vehicle, kind, heading_deg)).transpose()?;
             // Followers may go a little faster, to close up.
             let speed = speed.min(if trailer.is_some() { 18.0 } else { speed }) + rank.min(1) as f64 * 2.0;
             let bot = stage.bot().along(line.clone()).at_most(speed).jostling(stage.random.u64(..));

@@ -4,10 +4,10 @@ use fullcircle::sim::car::CarControls;
 use fullcircle::sim::level::Spawn;
 use fullcircle::sim::{Body, DVec3, EntityId, State, World};
 
-use super::stage::{Stage, VEHICLE, body_of, enter};
+use super::stage::{Stage, VEHICLE, body_of, enter_idle};
 use crate::bot::Flinch;
 use crate::pilot::Gears;
-use crate::{Bot, Driver, LabError, Line, Rig};
+use crate::{Driver, LabError, Line, Rig};
 
 /// How far past the end of the run a line goes on, in seconds of driving.
 const RUN_ON: f64 = 30.0;
@@ -46,16 +46,14 @@ impl Launch {
     pub fn prepare(stage: Stage, rig: &mut Rig, passes: Vec<Pass>) -> Result<Self, LabError> {
         let setting = rig.setting();
         let (kind, level) = (&setting.kinds()[0], setting.level());
-        let idle = kind.safe_input();
-        let park = |pass: &Pass| {
-            enter(rig, level.stand(kind, &Spawn::facing(pass.start(), pass.direction)), move |_| idle)
-        };
+        let park =
+            |pass: &Pass| enter_idle(rig, level.stand(kind, &Spawn::facing(pass.start(), pass.direction)));
         Ok(Self { cars: passes.iter().map(park).collect::<Result<_, _>>()?, stage, passes, tick: None })
     }
 
     /// Call after each tick.
     pub fn poll(&mut self, rig: &mut Rig) -> Result<(), LabError> {
-        if self.tick.is_some() || rig.players.iter().any(|player| player.screen().view().own().is_none()) {
+        if self.tick.is_some() || !rig.is_everyone_in() {
             return Ok(());
         }
         let (setting, now) = (rig.setting(), *self.tick.insert(rig.server.world().tick()));
@@ -65,7 +63,7 @@ impl Launch {
             let start = setting.level().origin() + pass.start();
             let line =
                 Line::straight(start, start + pass.direction * pass.speed * (self.stage.seconds + RUN_ON));
-            let bot: Bot = self.stage.bot().along(line).heedless().on_schedule(now, pass.speed);
+            let bot = self.stage.bot().along(line).heedless().on_schedule(now, pass.speed);
             let driver: Box<dyn Driver> = match pass.flinches {
                 false => Box::new(bot),
                 true => Box::new(Flinch {

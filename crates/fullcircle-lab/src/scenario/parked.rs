@@ -3,7 +3,7 @@
 use fullcircle::sim::level::{Spawn, SurfaceId, TerrainDef};
 use fullcircle::sim::{DVec3, KindId};
 
-use super::stage::{Stage, VEHICLE, enter};
+use super::stage::{Stage, VEHICLE, enter_idle};
 use super::stillness::Stillness;
 use super::{Report, Scenario, Script, Started};
 use crate::{LabError, Rig};
@@ -64,14 +64,13 @@ fn start(mut stage: Stage) -> Started {
         place.position.y += stage.between(0.02, 0.1);
         place
     };
-    let idle = setting.kinds()[0].safe_input();
     for index in 0..VEHICLES {
         let cell =
             [(index % 20) as f64 - 9.5, (index / 20) as f64 + 1.0].map(|count| count * VEHICLE_SPACING);
         let place = drop_at(&mut stage, VEHICLE, cell);
         if index < stage.players {
-            enter(&mut rig, place, move |_| idle)?;
-            enter(&mut empty, place, move |_| idle)?;
+            enter_idle(&mut rig, place)?;
+            enter_idle(&mut empty, place)?;
         } else {
             rig.server.spawn(VEHICLE, place)?;
         }

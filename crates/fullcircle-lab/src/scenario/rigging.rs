@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::joint::{JointDef, JointEnd};
-use fullcircle::sim::{Body, DVec3, EntityId, Kind, State, Vec3};
+use fullcircle::sim::{Body, EntityId, Kind, State, Vec3};
 
 use super::Report;
 use crate::Rig;
+use crate::axes::{offset_from, point_on};
 
 /// Cargo counts as parked after this many seconds aboard, and a player's car with its handbrake on.
 const SETTLING: f64 = 2.0;
@@ -31,12 +32,6 @@ struct Seen<'a> {
     kind: &'a Kind,
     state: &'a State,
     body: Body,
-}
-
-impl Seen<'_> {
-    fn point(&self, arm: Vec3) -> DVec3 {
-        self.body.position + (self.body.rotation * arm).as_dvec3()
-    }
 }
 
 fn raise(most: &mut Option<f64>, value: f64) {
@@ -72,7 +67,9 @@ impl Rigging {
             .flat_map(|holder| holder.kind.joints(holder.state).map(move |joint| (holder, joint)))
         {
             let JointEnd::Entity(id, arm) = joint.to else { continue };
-            let Some(span) = scene.get(&id).map(|held| holder.point(joint.from).distance(held.point(arm)))
+            let Some(span) = scene
+                .get(&id)
+                .map(|held| point_on(&holder.body, joint.from).distance(point_on(&held.body, arm)))
             else {
                 continue;
             };
@@ -100,8 +97,7 @@ impl Rigging {
             };
             let (since, first) = self.parked.entry((player, load.id)).or_insert((tick, None));
             if tick >= *since + rig.setting().ticks_in(SETTLING) {
-                let place =
-                    deck.body.rotation.inverse() * (load.body.position - deck.body.position).as_vec3();
+                let place = offset_from(&deck.body, load.body.position);
                 raise(&mut self.cargo_motion[side], first.get_or_insert(place).distance(place).into());
             }
         }

@@ -62,7 +62,6 @@ fn start(mut stage: Stage) -> Started {
 
 fn build(mut stage: Stage) -> Result<(Rig, Roof), LabError> {
     let top = stage.beyond_level();
-    let scree = SurfaceId(stage.level().surfaces.len() as u8);
     let surface = def!(Surface {
         name: "scree".into(),
         grip: 0.6,
@@ -70,7 +69,7 @@ fn build(mut stage: Stage) -> Result<(Rig, Roof), LabError> {
         roughness_m: 0.015,
         bump_spacing_m: 0.7,
     });
-    stage.level().surfaces.push(surface);
+    let scree = stage.add_surface(surface)?;
 
     let length = PLATEAU + HILL + RUN_OUT;
     let samples = [2.0 * HALF_WIDTH, length + 20.0].map(|size| (size / CELL) as u32 + 1);
@@ -104,7 +103,7 @@ fn build(mut stage: Stage) -> Result<(Rig, Roof), LabError> {
 /// A ramp that twists ever faster, lifting one side of the car until it leaves at `bank`.
 fn corkscrew(x: f64, along: f64, side: f64, bank: f64, surface: SurfaceId) -> MeshDef {
     const SECTIONS: u32 = 16;
-    let mut mesh = def!(MeshDef { at_m: [x, 0.0, -along], surface, ..MeshDef::default() });
+    let mut mesh = def!(MeshDef { at_m: [x, 0.0, -along], surface });
     for section in 0..=SECTIONS {
         let share = f64::from(section) / f64::from(SECTIONS);
         let (ahead, (sine, cosine)) = (share * RAMP_LENGTH, (bank * share * share).sin_cos());

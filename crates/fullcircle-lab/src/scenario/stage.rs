@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use fullcircle::sim::joint::JointDef;
-use fullcircle::sim::level::{LevelDef, PieceDef, Route, Spawn, Surface, SurfaceId, TerrainDef};
+use fullcircle::sim::level::{LevelDef, PieceDef, PieceId, Spawn, Surface, SurfaceId, TerrainDef};
 use fullcircle::sim::{
     Body, DVec3, Definition, EntityId, Kind, KindId, ModelDef, Quat, Setting, SettingDef, Shape, Vec3, World,
     def,
@@ -10,9 +10,10 @@ use fullcircle::sim::{
 use fullcircle_assets::{preset, props};
 
 use super::Options;
+use crate::axes::point_on;
 use crate::bot::Routine;
 use crate::marshal::free_places;
-use crate::{Bot, Driver, LabError, Line, Rig, scatter};
+use crate::{Bot, Driver, Errand, LabError, Line, Rig, scatter};
 
 /// What players drive.
 pub(super) const VEHICLE: KindId = KindId(0);
@@ -40,7 +41,7 @@ impl Stage {
 
     /// The level's first route, in the level's own coordinates.
     pub fn route(&self) -> Result<Line, LabError> {
-        let route: Option<&Route> = self.options.setting.level.routes.first();
+        let route = self.options.setting.level.routes.first();
         let missing = || LabError::Unsuitable("the level has no route to drive".into());
         Ok(Line::new(route.ok_or_else(missing)?, DVec3::ZERO))
     }
@@ -71,7 +72,8 @@ impl Stage {
     pub fn lay_plain(&mut self, reach: f64) -> Result<DVec3, LabError> {
         const CELL: f64 = 250.0;
         const HALF_WIDTH: f64 = 2000.0;
-        let (middle, surface) = (self.beyond_level() + DVec3::X * HALF_WIDTH, self.paving()?);
+        let (middle, surface) =
+            (self.beyond_level() + DVec3::X * HALF_WIDTH, self.add_surface(Surface::asphalt())?);
         let reach = (reach / CELL).ceil() * CELL;
         let samples = [HALF_WIDTH, reach].map(|half| (2.0 * half / CELL) as u32 + 1);
         self.level().terrains.push(TerrainDef::sample(
@@ -83,18 +85,18 @@ impl Stage {
         Ok(middle)
     }
 
-    fn paving(&mut self) -> Result<SurfaceId, LabError> {
+    pub fn add_surface(&mut self, surface: Surface) -> Result<SurfaceId, LabError> {
         let full = |_| LabError::Unsuitable("the level has no room for another surface".into());
-        let surface =
-            SurfaceId(u8::try_from(self.level().surfaces.len() + 1).map(|count| count - 1).map_err(full)?);
-        self.level().surfaces.push(Surface::asphalt());
-        Ok(surface)
+        let count = u8::try_from(self.level().surfaces.len() + 1).map_err(full)?;
+        self.level().surfaces.push(surface);
+        Ok(SurfaceId(count - 1))
     }
 
     /// Lays asphalt beyond the level, 400 m each way in cells of 4 m, with `height(x, z)` measured from its
     /// middle. Returns that middle.
     pub fn lay_ground(&mut self, height: impl Fn(f64, f64) -> f64) -> Result<DVec3, LabError> {
-        let (middle, surface) = (self.beyond_level() + DVec3::X * 400.0, self.paving()?);
+        let (middle, surface) =
+            (self.beyond_level() + DVec3::X * 400.0, self.add_surface(Surface::asphalt())?);
         let ground = |x: f64, z: f64| (height(x - middle.x, z), surface);
         self.level().terrains.push(TerrainDef::sample(
             [middle.x - 400.0, 0.0, -400.0],
@@ -127,18 +129,14 @@ impl Stage {
 
     /// Adds an adult on foot.
     pub fn person(&mut self) -> KindId {
-        self.define(Definition::new("person", ModelDef::Character(Box::default())))
+        self.define(Errand::person())
     }
 
-    /// Adds a block to the level, at a place in the level's own coordinates and pitched up towards -Z.
-    pub fn lay_block(&mut self, size_m: [f32; 3], centre: DVec3, pitch_deg: f32) {
-        let (shape, rotation_deg) = (Shape::Box { size_m }, [pitch_deg, 0.0, 0.0]);
-        self.level().pieces.push(def!(PieceDef {
-            shape,
-            at_m: centre.into(),
-            rotation_deg,
-            surface: SurfaceId(0),
-        }));
+    /// Adds a block to the level, at a place in the level's own coordinates.
+    pub fn lay_block(&mut self, size_m: [f32; 3], centre: DVec3, rotation_deg: [f32; 3]) -> PieceId {
+        let (shape, pieces) = (Shape::Box { size_m }, &mut self.level().pieces);
+        pieces.push(def!(PieceDef { shape, at_m: centre.into(), rotation_deg, surface: SurfaceId(0) }));
+        PieceId(pieces.len() as u32 - 1)
     }
 
     /// Gives way if the user's vehicle has the same name.
@@ -169,11 +167,7 @@ impl Stage {
     }
 
     fn measure_vehicle<T>(&self, measure: impl Fn(&Kind) -> T) -> Result<T, LabError> {
-        let nowhere = def!(LevelDef {
-            name: "nowhere".into(),
-            surfaces: vec![Surface::asphalt()],
-            ..LevelDef::default()
-        });
+        let nowhere = def!(LevelDef { name: "nowhere".into(), surfaces: vec![Surface::asphalt()] });
         Ok(measure(
             &Setting::new(SettingDef::new(nowhere, self.options.setting.definitions.clone()))?.kinds()[0],
         ))
@@ -240,6 +234,12 @@ pub(super) fn enter(rig: &mut Rig, place: Body, driver: impl Driver + 'static) -
     Ok(entity)
 }
 
+/// As [`enter`], with a player who keeps it standing.
+pub(super) fn enter_idle(rig: &mut Rig, place: Body) -> Result<EntityId, LabError> {
+    let idle = rig.setting().kind(VEHICLE).map(Kind::safe_input).unwrap_or_default();
+    enter(rig, place, move |_| idle)
+}
+
 /// An entity's body on the server.
 pub(super) fn body_of(rig: &Rig, entity: EntityId) -> Body {
     rig.server.world().get(entity).map(|entity| entity.state.body()).unwrap_or_default()
@@ -273,7 +273,7 @@ pub(super) fn load(
         .map_or(0.0, |body| body.centre_of_mass_height_m);
     let arm = Vec3::from(place) + Vec3::Y * (setting.kinds()[usize::from(kind.0)].standing_height() - datum);
     let rotation = deck.rotation * Quat::from_rotation_y(heading_deg.to_radians());
-    Ok(rig.server.spawn(kind, Body::at(deck.position + (deck.rotation * arm).as_dvec3(), rotation))?)
+    Ok(rig.server.spawn(kind, Body::at(point_on(&deck, arm), rotation))?)
 }
 
 pub(super) fn kind_of<'a>(rig: &Rig, setting: &'a Setting, entity: EntityId) -> &'a Kind {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use fullcircle::sim::{Body, EntityId, World};
 
+use crate::baseline::apart;
 use crate::{LabError, Rig};
 
 /// How far sleepers are drawn moving.
@@ -36,10 +37,7 @@ impl Stillness {
                     .is_none_or(|tick| world.tick() - tick > setting.ticks_in(grace));
                 if is_resting && !may_stir(entity.id) {
                     let radius = setting.kind(entity.kind).map_or(0.0, |kind| kind.radius());
-                    let swing =
-                        2.0 * (last.rotation * entity.body.rotation.inverse()).xyz().length() * radius;
-                    self.motion =
-                        self.motion.max(last.position.distance(entity.body.position) + f64::from(swing));
+                    self.motion = self.motion.max(apart(&last, &entity.body, radius));
                 }
             }
         }

@@ -7,7 +7,7 @@ use fullcircle::sim::{DVec3, EntityId, ModelDef};
 
 use super::rigging::Rigging;
 use super::stage::{Stage, body_of, coupling_where, dial, kind_of, stand};
-use super::trailer::Train;
+use super::train::Train;
 use super::{Report, Scenario, Script, Started};
 use crate::{LabError, Rig};
 
@@ -49,7 +49,7 @@ fn start(mut stage: Stage) -> Started {
     let kind = kind_of(&rig, &setting, front);
     let (coupling, tail) = (rope_of(&kind.definition().model).unwrap_or(0), f64::from(kind.corners()[1].z));
     let back = stand(&mut rig, kinds[1], middle + DVec3::Z * (tail + stage.between(6.0, 8.0)), 0.0)?;
-    Train::couple(&mut rig, back, kinds[2])?;
+    Train::couple(&mut rig, back, kinds[2], 0.0)?;
 
     let (end, speed) = (middle.z - TOW, stage.between(8.0, 11.0));
     let hook_on = Request::Attach { holder: front, coupling, to: Anchor::Entity(back) };

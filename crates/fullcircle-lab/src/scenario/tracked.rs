@@ -3,11 +3,11 @@
 use std::f32::consts::TAU;
 
 use fullcircle::sim::car::CarControls;
-use fullcircle::sim::level::{PieceDef, SurfaceId};
-use fullcircle::sim::{DVec3, EntityId, ModelDef, Shape, def};
+use fullcircle::sim::{DVec3, EntityId, ModelDef};
 
 use super::stage::{Stage, body_of, stand};
 use super::{Report, Scenario, Script, Started};
+use crate::bot::Cue;
 use crate::{LabError, Rig};
 
 pub(super) const SCENARIO: Scenario = Scenario {
@@ -37,12 +37,8 @@ struct Tracked {
 fn start(mut stage: Stage) -> Started {
     let kind = stage.cast("apc", |model| matches!(model, ModelDef::Tracked(_)))?;
     let local = stage.lay_ground(|_, z| GRADE * (-z - HILL[0]).clamp(0.0, HILL[1] - HILL[0]))?;
-    stage.level().pieces.push(def!(PieceDef {
-        shape: Shape::Box { size_m: [40.0, 2.0 * STEP as f32, 60.0] },
-        at_m: (local + DVec3::new(0.0, GRADE * (HILL[1] - HILL[0]), -STEP_AT - 30.0)).into(),
-        rotation_deg: [0.0; 3],
-        surface: SurfaceId(0),
-    }));
+    let centre = local + DVec3::new(0.0, GRADE * (HILL[1] - HILL[0]), -STEP_AT - 30.0);
+    stage.lay_block([40.0, 2.0 * STEP as f32, 60.0], centre, [0.0; 3]);
     let (mut rig, middle) = (stage.open()?, stage.in_world(local));
     let vehicle = stand(&mut rig, kind, middle, 0.0)?;
     let mut routine = stage.routine().lasting(3.0, |cue| cue.park());
@@ -52,7 +48,7 @@ fn start(mut stage: Stage) -> Started {
         routine = routine.until(move |cue| cue.body.forward().z < -0.99, move |cue| cue.work(pivot));
     }
     let (speed, north_of) = (stage.between(4.0, 6.0), move |metres: f64| {
-        move |cue: &mut crate::bot::Cue| cue.body.position.z < middle.z - metres
+        move |cue: &mut Cue| cue.body.position.z < middle.z - metres
     });
     let routine = routine
         .until(north_of(STEP_AT - 10.0), move |cue| cue.go_north(middle.x, speed))

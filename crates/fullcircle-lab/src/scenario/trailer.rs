@@ -3,12 +3,15 @@
 use std::f64::consts::TAU;
 
 use fullcircle::Request;
-use fullcircle::sim::joint::{Anchor, JointDef};
-use fullcircle::sim::{Body, DVec3, EntityId, KindId, ModelDef, Quat, Vec3};
+use fullcircle::sim::joint::Anchor;
+use fullcircle::sim::{DVec3, EntityId, ModelDef, Vec3};
 
 use super::rigging::Rigging;
-use super::stage::{Stage, body_of, coupling_where, kind_of, stand};
+use super::stage::{Stage, body_of, stand};
+use super::train::{Train, hitch_of};
 use super::{Report, Scenario, Script, Started};
+use crate::axes::point_on;
+use crate::bot::Cue;
 use crate::{LabError, Rig};
 
 pub(super) const SCENARIO: Scenario = Scenario {
@@ -25,51 +28,6 @@ const COURSE: f64 = 240.0;
 const WEAVE: f64 = 60.0;
 const SWING: f64 = 2.5;
 
-pub(super) fn hitch_of(model: &ModelDef) -> Option<usize> {
-    coupling_where(model, |joint| *joint == JointDef::Hitch).filter(|_| matches!(model, ModelDef::Car(_)))
-}
-
-/// A trailer behind a vehicle.
-#[derive(Clone, Copy)]
-pub(super) struct Train {
-    pub trailer: EntityId,
-    hitch: usize,
-    /// Each from its own centre of mass.
-    ball: Vec3,
-    eye: Vec3,
-}
-
-impl Train {
-    pub fn couple(rig: &mut Rig, tower: EntityId, kind: KindId) -> Result<Self, LabError> {
-        Self::couple_heading(rig, tower, kind, 0.0)
-    }
-
-    /// For a vehicle that is turned so many degrees to the left of -Z.
-    pub fn couple_heading(
-        rig: &mut Rig,
-        tower: EntityId,
-        kind: KindId,
-        heading_deg: f32,
-    ) -> Result<Self, LabError> {
-        let setting = rig.setting();
-        let (front, back) = (
-            &kind_of(rig, &setting, tower).definition().model,
-            &setting.kinds()[usize::from(kind.0)].definition().model,
-        );
-        let parts =
-            hitch_of(front).zip(front.body()).zip(back.body().and_then(|body| Some((body, body.drawbar_m?))));
-        let ((hitch, front), (back, drawbar)) =
-            parts.ok_or_else(|| LabError::Unsuitable("this needs a hitch and a drawbar".into()))?;
-        let ball = Vec3::from(front.couplings[hitch].at_m) - Vec3::Y * front.centre_of_mass_height_m;
-        let eye = Vec3::from(drawbar) - Vec3::Y * back.centre_of_mass_height_m;
-        let place = body_of(rig, tower).position
-            + (Quat::from_rotation_y(heading_deg.to_radians()) * (ball - eye)).as_dvec3();
-        let trailer = stand(rig, kind, place, heading_deg)?;
-        rig.server.attach(tower, hitch, Anchor::Entity(trailer))?;
-        Ok(Self { trailer, hitch, ball, eye })
-    }
-}
-
 struct Slalom {
     tower: EntityId,
     train: Train,
@@ -84,18 +42,14 @@ struct Slalom {
     changed_at: DVec3,
 }
 
-fn point(body: &Body, arm: Vec3) -> DVec3 {
-    body.position + (body.rotation * arm).as_dvec3()
-}
-
 fn start(mut stage: Stage) -> Started {
     let tower = stage.cast("offroader", |model| hitch_of(model).is_some())?;
     let trailer = stage.cast("trailer", |model| matches!(model, ModelDef::Trailer(_)))?;
     let local = stage.lay_plain(2000.0)?;
     let (mut rig, middle) = (stage.open()?, stage.in_world(local));
     let tower = stand(&mut rig, tower, middle, 0.0)?;
-    let train @ Train { trailer, hitch: coupling, ball, eye } = Train::couple(&mut rig, tower, trailer)?;
-    let gap = move |cue: &crate::bot::Cue| point(&cue.sees(trailer), eye) - point(&cue.body, ball);
+    let train @ Train { trailer, hitch: coupling, ball, eye } = Train::couple(&mut rig, tower, trailer, 0.0)?;
+    let gap = move |cue: &Cue| point_on(&cue.sees(trailer), eye) - point_on(&cue.body, ball);
     let speed = stage.between(11.0, 14.0);
     let routine = stage
         .routine()
@@ -111,12 +65,12 @@ fn start(mut stage: Stage) -> Started {
         )
         .until(
             move |cue| gap(cue).length() > 5.0,
-            |cue| _ = cue.go(point(&cue.body, Vec3::NEG_Z * 20.0), 2.0),
+            |cue| _ = cue.go(point_on(&cue.body, Vec3::NEG_Z * 20.0), 2.0),
         )
         .lasting(1.5, |cue| cue.park())
         .until(
             move |cue| gap(cue).with_y(0.0).length() < 0.5,
-            move |cue| _ = cue.go(point(&cue.sees(trailer), eye), -0.55),
+            move |cue| _ = cue.go(point_on(&cue.sees(trailer), eye), -0.55),
         )
         .until(
             move |cue| {
@@ -151,7 +105,7 @@ impl Script for Slalom {
             .get(self.train.trailer)
             .is_some_and(|trailer| trailer.state.carrier() == Some(self.tower));
         self.furthest =
-            self.furthest.max(point(&tower, self.train.ball).distance(point(&trailer, self.train.eye)));
+            self.furthest.max(point_on(&tower, self.train.ball).distance(point_on(&trailer, self.train.eye)));
         if std::mem::replace(&mut self.is_hitched, is_hitched) != is_hitched {
             self.changes.push(self.furthest);
             self.changed_at = trailer.position;

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use fullcircle::sim::character::{CharacterControls, CharacterSignals};
 use fullcircle::sim::{Body, DVec3, Definition, EntityId, PropDef, Shape, Vec3};
 
-use super::ferry::{CROSSING, JETTY, lay_harbour, place_on};
+use super::harbour::{CROSSING, JETTY, lay_harbour};
 use super::stage::{Stage, body_of, kind_of, stand};
 use super::{Report, Scenario, Script, Started};
+use crate::axes::{offset_from, point_on};
 use crate::bot::Cue;
 use crate::{LabError, Rig};
 
@@ -61,14 +62,14 @@ fn lay_course(stage: &mut Stage, local: DVec3) {
         stage.lay_block(
             [8.0, top as f32, length as f32],
             local + DVec3::new(0.0, JETTY + top / 2.0, STAIRS),
-            0.0,
+            [0.0; 3],
         );
     }
     let angle = stage.between(20.0, 38.0).to_radians();
     let (length, run) = (RISE / angle.sin(), RISE / angle.tan());
     for side in [1.0, -1.0] {
         let centre = local + DVec3::new(0.0, JETTY + RISE / 2.0, SLOPE + side * run / 2.0);
-        stage.lay_block([8.0, 0.05, length as f32], centre, (side * angle).to_degrees() as f32);
+        stage.lay_block([8.0, 0.05, length as f32], centre, [(side * angle).to_degrees() as f32, 0.0, 0.0]);
     }
 }
 
@@ -91,12 +92,7 @@ fn start(mut stage: Stage) -> Started {
 
     let is_past = move |z: f64| move |cue: &mut Cue| cue.body.position.z < middle.z + z;
     let go = move |speed: f64| move |cue: &mut Cue| cue.go_north(middle.x, speed);
-    let cross = move |to: Vec3| {
-        move |cue: &mut Cue| {
-            let deck = cue.sees(ferry);
-            cue.go(deck.position + (deck.rotation * to).as_dvec3(), 2.0) < 0.5
-        }
-    };
+    let cross = move |to: Vec3| move |cue: &mut Cue| cue.go(point_on(&cue.sees(ferry), to), 2.0) < 0.5;
     let walker = stage
         .routine()
         .lasting(3.0, |_| {})
@@ -104,10 +100,7 @@ fn start(mut stage: Stage) -> Started {
         .until(is_past(SLOPE - 6.0), go(stage.between(3.0, 6.0)))
         .lasting(0.1, |cue| cue.adjust(|controls: &mut CharacterControls| controls.jump = true))
         .until(is_past(DEBRIS - 6.0), go(2.0))
-        .until(
-            move |cue| cue.state.carrier() == Some(ferry) && place_on(cue, cue.sees(ferry)).z < 10.0,
-            go(6.0),
-        )
+        .until(move |cue| cue.state.carrier() == Some(ferry) && cue.place_on(ferry).z < 10.0, go(6.0))
         .then(cross(Vec3::new(-2.5, 0.0, 2.0)))
         .lasting(16.0, |_| {})
         .then(cross(Vec3::new(2.0, 0.0, -9.0)))
@@ -141,7 +134,7 @@ impl Walk {
         let (place, deck) = (body_of(rig, self.person).position - self.middle, body_of(rig, self.ferry));
         let is_high =
             |z: f64, rise: f64| signals.is_grounded && (place.z - z).abs() < 1.0 && place.y > JETTY + rise;
-        let on_deck = deck.rotation.inverse() * (place + self.middle - deck.position).as_vec3();
+        let on_deck = offset_from(&deck, place + self.middle);
         let is_on_debris =
             self.debris.iter().any(|&id| body_of(rig, id).position.distance(place + self.middle) < 0.9);
         let feats = [
@@ -177,7 +170,7 @@ impl Walk {
         };
         let (since, first) = self.standing.entry(player).or_insert((now, None));
         if now > *since + STOPPING {
-            let place = deck.rotation.inverse() * (person.position - deck.position).as_vec3();
+            let place = offset_from(&deck, person.position);
             let (moved, most) =
                 (first.get_or_insert(place).distance(place), &mut self.creep[usize::from(player.is_some())]);
             *most = Some(most.unwrap_or(0.0).max(moved));

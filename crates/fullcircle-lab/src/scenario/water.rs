@@ -1,7 +1,7 @@
 //! A boat through waves and onto a beach, and then a car through a river.
 
-use fullcircle::sim::level::{PieceDef, PieceId, SurfaceId, WaterDef, WaveDef};
-use fullcircle::sim::{DVec3, EntityId, KindId, ModelDef, Shape, def};
+use fullcircle::sim::level::{PieceId, WaterDef, WaveDef};
+use fullcircle::sim::{DVec3, EntityId, KindId, ModelDef, def};
 use fullcircle::{Request, Seat, Tier, ViewEntity};
 
 use super::stage::{Stage, body_of, dial, kind_of, stand};
@@ -58,13 +58,7 @@ fn start(mut stage: Stage) -> Started {
         water(RIVER - 20.0, RIVER + 20.0, [0.8, 0.0], &[]),
     ];
     stage.level().waters.extend(waters);
-    let rock = PieceId(stage.level().pieces.len() as u32);
-    stage.level().pieces.push(def!(PieceDef {
-        shape: Shape::Box { size_m: [2.0, 6.0, 26.0] },
-        at_m: (local + DVec3::new(2.2, -1.5, ROCK)).into(),
-        rotation_deg: [0.0, 11.0, 0.0],
-        surface: SurfaceId(0),
-    }));
+    let rock = stage.lay_block([2.0, 6.0, 26.0], local + DVec3::new(2.2, -1.5, ROCK), [0.0, 11.0, 0.0]);
 
     let (mut rig, middle) = (stage.open()?, stage.in_world(local));
     let boat = stand(&mut rig, boat, middle + DVec3::Z * START, 0.0)?;

@@ -12,6 +12,7 @@ use fullcircle::{
 };
 
 use super::{History, connection_id};
+use crate::marshal::is_on_offer;
 use crate::{BadLink, Bot, Driver, Errand, Link};
 
 /// In seconds: a stay, the gap before the next, a link's life, an outage, and the time between errands.
@@ -174,7 +175,7 @@ impl Visitor {
     }
 
     fn any_vehicle(&mut self) -> String {
-        let kinds = self.setting.kinds().iter().filter(|kind| !kind.seats().is_empty() && !kind.is_walker());
+        let kinds = self.setting.kinds().iter().filter(|kind| is_on_offer(kind));
         self.random.choice(kinds.collect::<Vec<_>>()).map_or_else(String::new, |kind| kind.name().into())
     }
 

@@ -143,10 +143,7 @@ fn both_sides_give_up_on_a_dead_link() {
     let mut rig = rig(Link::default());
     join(&mut rig, weave);
     rig.run(1.0).unwrap();
-    rig.set_link(def!(Link {
-        blackouts: vec![Duration::ZERO..Duration::from_secs(1000)],
-        ..Link::default()
-    }));
+    rig.set_link(def!(Link { blackouts: vec![Duration::ZERO..Duration::from_secs(1000)] }));
     rig.run(89.0).unwrap();
     assert!(rig.players[0].disconnected.is_none() && rig.server.players().count() == 1);
     rig.run(2.0).unwrap();

@@ -9,12 +9,7 @@ use fullcircle_lab::{Link, Options, Report, Rig, Scenario, Transport};
 pub fn car_park() -> SettingDef {
     let ground =
         TerrainDef::sample([-10_000.0, 0.0, -10_000.0], 500.0, [41, 41], |_, _| (0.0, surfaces::ASPHALT));
-    let level = def!(LevelDef {
-        name: "car park".into(),
-        surfaces: surfaces::all(),
-        terrains: vec![ground],
-        ..LevelDef::default()
-    });
+    let level = def!(LevelDef { name: "car park".into(), surfaces: surfaces::all(), terrains: vec![ground] });
     SettingDef::new(level, presets())
 }
 

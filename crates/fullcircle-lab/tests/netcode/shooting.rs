@@ -35,10 +35,7 @@ fn gun() -> TurretDef {
 /// A player on foot with a gun, and a car 120 m to the north.
 fn armed(link: Link) -> (Rig, EntityId, EntityId) {
     let mut def = car_park();
-    let soldier = def!(CharacterDef {
-        parts: vec![PartDef::new::<Turret>("gun", &gun()).unwrap()],
-        ..CharacterDef::default()
-    });
+    let soldier = def!(CharacterDef { parts: vec![PartDef::new::<Turret>("gun", &gun()).unwrap()] });
     def.definitions.push(Definition::new("soldier", ModelDef::Character(soldier.into())));
     let mut rig = rig_in(def, link, 1);
     let (soldier, car) = (stand(&mut rig, "soldier", [0.0; 3]), park(&mut rig, 0.0, -120.0));
