@@ -52,9 +52,16 @@ struct Follower {
 
 impl Follower {
     fn new(ground: &Ground, obeys_player: bool) -> Self {
-        let (picture, heard, rests, controls, history) = Default::default();
-        let world = World::new(ground.setting.clone());
-        Self { obeys_player, world, picture, heard, rests, controls, newest: ground.position as u64, history }
+        Self {
+            obeys_player,
+            world: World::new(ground.setting.clone()),
+            picture: Picture::default(),
+            heard: BTreeMap::new(),
+            rests: BTreeMap::new(),
+            controls: Vec::new(),
+            newest: ground.position as u64,
+            history: BTreeMap::new(),
+        }
     }
 
     /// The server's tick that the newest state stands for.
@@ -67,11 +74,9 @@ impl Follower {
             Some(old) => self.picture.corrected(old, &entity),
             None => self.picture.stir(entity.id),
         }
-        self.history
-            .get_mut(&self.newest)
-            .filter(|own| own.id == entity.id)
-            .into_iter()
-            .for_each(|own| *own = entity.clone());
+        if let Some(own) = self.history.get_mut(&self.newest).filter(|own| own.id == entity.id) {
+            *own = entity.clone();
+        }
         _ = self.world.restore(entity);
     }
 
@@ -145,7 +150,9 @@ impl Simulator for Follower {
     }
 
     fn draw(&mut self, ground: &Ground, view: &mut View) {
-        ground.seat.inspect(|seat| self.picture.stir(seat.entity));
+        if let Some(seat) = ground.seat {
+            self.picture.stir(seat.entity);
+        }
         self.picture.draw(ground, view, (Tier::Watched, ground.heard - 1.0), |id| self.world.get(id));
     }
 

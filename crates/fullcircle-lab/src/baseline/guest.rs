@@ -68,7 +68,7 @@ pub trait Simulator {
     fn overwrite(&mut self, _entity: &Entity) {}
 }
 
-/// It has the setting installed.
+/// A client under other netcode. It has the setting installed, so it downloads nothing.
 pub(crate) struct Guest {
     uplink: Uplink,
     simulator: Box<dyn Simulator>,
@@ -130,9 +130,13 @@ impl Guest {
         // A datagram can overtake the first message, which has the whole world.
         let is_wanted = !self.has_left && (self.has_joined || matches!(packet, Packet::Message(_)));
         if let Some(update) = wire::decode::<Update>(packet).filter(|_| is_wanted) {
-            self.events
-                .extend((!std::mem::replace(&mut self.has_joined, true)).then_some(ClientEvent::Joined));
-            update.timing.inspect(|&timing| self.clock.report(update.tick, timing, arrived.as_secs_f64()));
+            if !self.has_joined {
+                self.has_joined = true;
+                self.events.push_back(ClientEvent::Joined);
+            }
+            if let Some(timing) = update.timing {
+                self.clock.report(update.tick, timing, arrived.as_secs_f64());
+            }
             self.newest_news = self.newest_news.max(update.tick);
             self.updates.push(update);
         }
@@ -143,9 +147,10 @@ impl Guest {
         (ground.elapsed, self.fresh) = (now - std::mem::replace(&mut self.updated_at, now), 0..0);
         self.clock.advance(now, ground.elapsed);
         let Some(position) = self.clock.position.filter(|_| !self.has_left) else {
-            return if self.has_joined && !self.has_left {
-                self.send(now, 0, Vec::new(), Claim::Nothing)
-            };
+            if self.has_joined && !self.has_left {
+                self.send(now, 0, Vec::new(), Claim::Nothing);
+            }
+            return;
         };
         (ground.position, ground.heard) = (position, self.clock.heard(now));
         let (present, setting) = (position as u64, ground.setting.clone());
@@ -172,9 +177,9 @@ impl Guest {
                 self.send(now, tick, tamper::pack_inputs(&run), claim);
             }
         }
-        while self.ground.inputs.len() > setting.ticks_in(KEPT) as usize
-            && self.ground.inputs.pop_first().is_some()
-        {}
+        while self.ground.inputs.len() > setting.ticks_in(KEPT) as usize {
+            self.ground.inputs.pop_first();
+        }
         self.view.set_own(self.ground.seat.map(|seat| seat.entity));
         self.simulator.draw(&self.ground, &mut self.view);
     }

@@ -16,6 +16,7 @@ use super::{BEAT, Design, Settling, Uplink};
 /// With no input for this many seconds, a vehicle is stopped. Ours does the same.
 const PATIENCE: f64 = 0.25;
 
+/// A server under other netcode. Our own keeps the world for it.
 pub(crate) struct Host {
     uplink: Uplink,
     referee: Box<dyn Referee>,
@@ -67,18 +68,7 @@ impl Host {
                 self.remotes.remove(&client);
             }
             Some(Up::Hello(player)) => {
-                let (seat, inputs, arrival, answers, last_own) = Default::default();
-                let remote = Remote {
-                    client,
-                    seat,
-                    needs_handover: false,
-                    inputs,
-                    arrival,
-                    answers,
-                    last_own,
-                    is_new: true,
-                };
-                self.remotes.insert(client, remote);
+                self.remotes.insert(client, Remote::new(client));
                 self.arrivals.push((client, player));
             }
             Some(Up::Ask(request)) => {

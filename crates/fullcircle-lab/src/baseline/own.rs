@@ -38,7 +38,9 @@ impl Own {
     pub fn take(&mut self, ground: &mut Ground, tick: u64, item: Item) {
         match item {
             Item::Handover(exact) => {
-                exact.entity(&ground.setting).into_iter().for_each(|own| self.rewind(ground, tick, own, None))
+                if let Some(own) = exact.entity(&ground.setting) {
+                    self.rewind(ground, tick, own, None);
+                }
             }
             item => _ = self.tracks.take(ground, tick, item),
         }
@@ -48,11 +50,15 @@ impl Own {
     pub fn rewind(&mut self, ground: &mut Ground, tick: u64, own: Entity, mut world: Option<&mut World>) {
         let old = self.history.last_key_value().map(|(_, old)| old.clone()).filter(|old| old.id == own.id);
         let newest = ground.inputs.last_key_value().map_or(tick, |(&newest, _)| newest);
-        world.iter_mut().for_each(|world| std::mem::swap(*world, &mut self.world));
+        if let Some(world) = world.as_deref_mut() {
+            std::mem::swap(world, &mut self.world);
+        }
         self.history = [(tick.min(newest), own)].into();
         self.catch_up(ground, newest);
         ground.replayed_steps += newest.saturating_sub(tick);
-        world.iter_mut().for_each(|world| std::mem::swap(*world, &mut self.world));
+        if let Some(world) = world {
+            std::mem::swap(world, &mut self.world);
+        }
         if let Some((old, (_, new))) = old.zip(self.history.last_key_value()) {
             self.picture.corrected(&old, new);
         }
@@ -64,9 +70,9 @@ impl Own {
         }
         self.picture.stepping(self.history.last_key_value()?.1);
         self.catch_up(ground, tick);
-        while self.history.len() > ground.setting.ticks_in(KEPT) as usize
-            && self.history.pop_first().is_some()
-        {}
+        while self.history.len() > ground.setting.ticks_in(KEPT) as usize {
+            self.history.pop_first();
+        }
         self.history.get(&tick)
     }
 
@@ -110,7 +116,9 @@ impl Own {
 
     pub fn draw(&mut self, ground: &Ground, view: &mut View) {
         let own = self.history.values().next_back().filter(|own| Some(own.id) == ground.driven());
-        own.inspect(|own| self.picture.stir(own.id));
+        if let Some(own) = own {
+            self.picture.stir(own.id);
+        }
         self.picture.draw(ground, view, (Tier::Predicted, ground.position - 1.0), |id| {
             own.filter(|own| own.id == id)
         });
@@ -118,6 +126,8 @@ impl Own {
     }
 
     pub fn overwrite(&mut self, entity: &Entity) {
-        self.history.values_mut().next_back().into_iter().for_each(|newest| *newest = entity.clone());
+        if let Some(newest) = self.history.values_mut().next_back() {
+            *newest = entity.clone();
+        }
     }
 }

@@ -104,7 +104,9 @@ impl Simulator for Replayer {
     fn take(&mut self, ground: &mut Ground, tick: u64, item: Item) {
         match item {
             Item::Correction(exact) => {
-                exact.entity(&ground.setting).into_iter().for_each(|own| self.correct(ground, tick, own))
+                if let Some(own) = exact.entity(&ground.setting) {
+                    self.correct(ground, tick, own);
+                }
             }
             item => self.own.take(ground, tick, item),
         }

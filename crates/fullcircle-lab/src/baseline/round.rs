@@ -30,6 +30,19 @@ pub struct Remote {
 }
 
 impl Remote {
+    pub fn new(client: ClientId) -> Self {
+        Self {
+            client,
+            seat: None,
+            needs_handover: false,
+            inputs: BTreeMap::new(),
+            arrival: None,
+            answers: Vec::new(),
+            last_own: None,
+            is_new: true,
+        }
+    }
+
     pub fn driven(&self) -> Option<EntityId> {
         self.seat.and_then(Seat::drives)
     }

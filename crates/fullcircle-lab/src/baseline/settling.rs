@@ -118,9 +118,9 @@ impl Settler {
                     posed(&setting.kinds()[usize::from(entity.kind.0)], &entity.state, entity.state.body());
                 changes.push((Entity { state, ..*entity }, false));
             }
-            changes.extend(
-                (is_new && is_asleep && self.method == Settling::OnAndOff).then(|| (entity.clone(), true)),
-            );
+            if is_new && is_asleep && self.method == Settling::OnAndOff {
+                changes.push((entity.clone(), true));
+            }
         }
         for (entity, is_fixed) in changes {
             _ = if is_fixed { world.restore_as_guide(entity) } else { world.restore(entity) };
@@ -146,8 +146,9 @@ impl Settler {
                 Settling::PositionDelta => self.has_strayed(world, id, has_newcomer).then_some(Word::Still),
                 _ => self.stop_if_still(world, id),
             };
-            word.filter(|&word| is_beat || word != Word::Moving)
-                .inspect(|&word| _ = words.entry(id).or_insert(word));
+            if let Some(word) = word.filter(|&word| is_beat || word != Word::Moving) {
+                words.entry(id).or_insert(word);
+            }
         }
         words.into_iter().collect()
     }
@@ -157,7 +158,9 @@ impl Settler {
         let (body, radius) =
             (entity.state.body(), world.setting().kinds()[usize::from(entity.kind.0)].radius());
         let has_strayed = is_forced || apart(&body, &loose.sent, radius) > CENTIMETRE;
-        loose.sent = if has_strayed { body } else { loose.sent };
+        if has_strayed {
+            loose.sent = body;
+        }
         has_strayed
     }
 

@@ -52,7 +52,9 @@ impl Track {
             Ok(index) => self.poses[index].1 = body,
             Err(index) => self.poses.insert(index, (tick, body)),
         }
-        self.entity.state = if tick >= newest { state } else { self.entity.state.clone() };
+        if tick >= newest {
+            self.entity.state = state;
+        }
         self.easing.absorb(&believed, &self.at(self.drawn_at, seconds));
         while self.poses.get(1).is_some_and(|pose| pose.0 + ground.setting.ticks_in(KEPT / 2.0) < tick) {
             self.poses.pop_front();
@@ -107,7 +109,10 @@ impl Tracks {
             Item::Gone(id) => self.all.remove(id).map(|_| *id)?,
             _ => return None,
         };
-        self.active.insert(id).then(|| _ = self.resting.remove(id))
+        if self.active.insert(id) {
+            _ = self.resting.remove(id);
+        }
+        Some(())
     }
 
     /// Whatever is drawn within some bounds, or was so many ticks ago.

@@ -99,18 +99,18 @@ pub fn size(item: &Item) -> usize {
 
 /// As few datagrams as hold these, and at least one. An item that is too large for any goes as a message.
 pub fn datagrams(tick: u64, mut timing: Option<(u8, i16)>, items: Vec<Item>) -> Vec<Packet> {
-    let (mut groups, mut used) = (vec![Vec::new()], 0);
+    let (mut full, mut group, mut used) = (Vec::new(), Vec::new(), 0);
     for item in items {
         used += size(&item);
         if used + HEADER_BYTES > MAX_DATAGRAM_BYTES {
             used = size(&item);
-            groups.push(Vec::new());
+            full.push(std::mem::take(&mut group));
         }
-        groups.last_mut().into_iter().zip([item]).for_each(|(group, item)| group.push(item));
+        group.push(item);
     }
     let packet = |items| match encode(&Update { tick, timing: timing.take(), items }) {
         bytes if bytes.len() > MAX_DATAGRAM_BYTES => Packet::Message(bytes),
         bytes => Packet::Datagram(bytes),
     };
-    groups.into_iter().map(packet).collect()
+    full.into_iter().chain([group]).map(packet).collect()
 }

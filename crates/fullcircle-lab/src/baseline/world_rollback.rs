@@ -72,10 +72,9 @@ impl Referee for Ledger {
         {
             self.edited_at = tick;
         }
-        round
-            .inputs
-            .iter()
-            .for_each(|&(seat, input)| self.pending.entry(seat).or_default().push((tick, input)));
+        for &(seat, input) in round.inputs {
+            self.pending.entry(seat).or_default().push((tick, input));
+        }
         self.ticks += 1;
         if round.beat.is_none() {
             return;
@@ -135,17 +134,16 @@ struct Rewinder {
 
 impl Rewinder {
     fn new(ground: &Ground) -> Self {
-        let (frames, edits, guessed, history, picture) = Default::default();
         let [confirmed, predicted] = [(); 2].map(|()| World::new(ground.setting.clone()));
         Self {
             confirmed,
             predicted,
-            frames,
-            edits,
+            frames: BTreeMap::new(),
+            edits: BTreeMap::new(),
             edits_through: 0,
-            guessed,
-            history,
-            picture,
+            guessed: Vec::new(),
+            history: BTreeMap::new(),
+            picture: Picture::default(),
             is_wrong: true,
         }
     }
@@ -188,10 +186,9 @@ impl Simulator for Rewinder {
                         (World::at_tick(ground.setting.clone(), tick), tick);
                     self.confirmed.restore_level(ground.level.clone());
                 }
-                exact
-                    .entity(&ground.setting)
-                    .into_iter()
-                    .for_each(|entity| _ = self.confirmed.restore(entity));
+                if let Some(entity) = exact.entity(&ground.setting) {
+                    _ = self.confirmed.restore(entity);
+                }
             }
             Item::Edits(given, removed) => {
                 let given = given.iter().filter_map(|exact| exact.entity(&ground.setting)).collect();
@@ -250,7 +247,9 @@ impl Simulator for Rewinder {
     }
 
     fn draw(&mut self, ground: &Ground, view: &mut View) {
-        ground.seat.inspect(|seat| self.picture.stir(seat.entity));
+        if let Some(seat) = ground.seat {
+            self.picture.stir(seat.entity);
+        }
         let moment = self.predicted.tick() as f64 - 1.0 + ground.position.fract();
         self.picture.draw(ground, view, (Tier::Predicted, moment), |id| self.predicted.get(id));
     }

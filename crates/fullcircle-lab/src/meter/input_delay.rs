@@ -25,6 +25,7 @@ impl InputDelay {
         tick.is_multiple_of(EVERY)
             || (new != old && recent.take(EVERY as usize).all(|given| Some(given) == old))
     }
+
     /// Steps the vehicle from the tick before with each recent input, and sees which gives the pose
     /// and the aim that the client has. A tick counts only if the other input before that one would not have.
     pub fn observe(&mut self, client: &dyn Screen, inputs: &[(u64, Input)], is_measured: bool) {
@@ -44,7 +45,9 @@ impl InputDelay {
             return;
         }
         let mut world = World::new(setting.clone());
-        client.level().inspect(|&level| world.restore_level(level.clone()));
+        if let Some(level) = client.level() {
+            world.restore_level(level.clone());
+        }
         let (Some(kind), Some(own)) = (setting.kind(after.kind), client.seat()) else { return };
         let effect = |state: &State| {
             (state.body(), kind.read::<Turret>(state).map(|turret| (turret.yaw, turret.pitch)))

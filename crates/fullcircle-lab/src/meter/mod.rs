@@ -25,7 +25,6 @@ use predictions::Predictions;
 pub use tally::Tally;
 use traffic::Traffic;
 use truth::Truth;
-
 use wait::Wait;
 
 use crate::{Player, Screen};
@@ -212,7 +211,9 @@ impl Meter {
             samples.correction.push(moved.length());
             samples.pull_back.push((-moved).dot(was.state.body().velocity.normalize_or_zero()).max(0.0));
         }
-        observed.client.correction().inspect(|correction| samples.causes.add(correction.origin.cause));
+        if let Some(correction) = observed.client.correction() {
+            samples.causes.add(correction.origin.cause);
+        }
     }
 
     pub fn after_tick(
@@ -259,7 +260,9 @@ impl Meter {
             }
             if meter.counts_from.is_some_and(|from| now >= from) {
                 meter.predictions.expect(self.tick, entity);
-                is_running.then(|| meter.traffic.stepped(self.tick, now));
+                if is_running {
+                    meter.traffic.stepped(self.tick, now);
+                }
             }
         }
         self.judge(self.tick.saturating_sub(self.judging_delay));

@@ -58,11 +58,11 @@ impl Picture {
                 self.watched.push_back(Drawn { id, position: body.position, tick: entity.tick });
             }
             if distance <= IN_SIGHT {
-                let last = before.get(&id).filter(|_| now - then <= LONGEST_FRAME);
-                let jump = last.map(|last| jump(last, &body, (now - then).as_secs_f64()));
-                samples
-                    .jump
-                    .extend(jump.inspect(|&jump| samples.history.jump.note(entity.tick as u64, jump)));
+                if let Some(last) = before.get(&id).filter(|_| now - then <= LONGEST_FRAME) {
+                    let jump = jump(last, &body, (now - then).as_secs_f64());
+                    samples.jump.push(jump);
+                    samples.history.jump.note(entity.tick as u64, jump);
+                }
                 self.last_frame.1.insert(id, body);
             }
         }
@@ -74,9 +74,10 @@ impl Picture {
             truth.position(drawn.id, drawn.tick).map(|place| place.distance(drawn.position) as f32)
         };
         while let Some(drawn) = self.near.pop_front_if(|drawn| drawn.tick < tick as f64) {
-            samples.remote_error.extend(
-                error(&drawn).inspect(|&error| samples.history.remote.note(drawn.tick as u64, error)),
-            );
+            if let Some(error) = error(&drawn) {
+                samples.remote_error.push(error);
+                samples.history.remote.note(drawn.tick as u64, error);
+            }
         }
         while let Some(drawn) = self.watched.pop_front_if(|drawn| drawn.tick < tick as f64) {
             samples.watched_error.extend(error(&drawn));

@@ -28,7 +28,8 @@ impl Playback {
         let (world, Some(player)) = (rig.server.world(), rig.players.first()) else { return };
         let (view, own) = (player.screen().view(), player.entity.and_then(|id| world.get(id)));
         let is_near = |place: DVec3| own.is_none_or(|own| own.state.position().distance(place) < FILMED.1);
-        [&mut self.server, &mut self.client].into_iter().for_each(|film| film.go_to(world.tick()));
+        self.server.go_to(world.tick());
+        self.client.go_to(world.tick());
         for entity in world.entities().filter(|entity| is_near(entity.state.position())) {
             self.server.note(entity.id, entity.kind, &entity.state.body());
         }
@@ -40,7 +41,9 @@ impl Playback {
         self.server.keep_only(is_filmed);
         self.client.keep_only(|id| is_filmed(id) && view.get(id).is_some());
         self.joined = self.joined.or(rig.is_everyone_in().then_some(world.tick()));
-        own.inspect(|own| self.server.include(own.state.position()));
+        if let Some(own) = own {
+            self.server.include(own.state.position());
+        }
         self.moments.push(view.own().map(|own| ((own.tick * 100.0).round() / 100.0, own.id.to_string())));
     }
 }
@@ -82,9 +85,13 @@ impl Comparison {
             }
             progress(&run);
         }
-        self.world = known.is_none().then(|| run.rig.server.world().clone()).or(self.world.take());
+        if known.is_none() {
+            self.world = Some(run.rig.server.world().clone());
+        }
         let (report, index) = (run.finish()?, known.unwrap_or(self.entries.len()));
-        self.entries.extend(known.is_none().then(|| Entry { reports: Vec::new(), playback }));
+        if known.is_none() {
+            self.entries.push(Entry { reports: Vec::new(), playback });
+        }
         Ok(self.entries[index].reports.push_mut(report))
     }
 

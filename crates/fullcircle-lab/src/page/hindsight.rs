@@ -50,7 +50,9 @@ impl Hindsight {
         for id in changed {
             let states = self.states.entry(id).or_default();
             states.push_back((tick, world.get(id).cloned()));
-            while states.get(1).is_some_and(|next| next.0 + kept < tick) && states.pop_front().is_some() {}
+            while states.get(1).is_some_and(|next| next.0 + kept < tick) {
+                states.pop_front();
+            }
         }
         self.levels.push_back((tick, world.level().clone()));
         self.levels.drain(..self.levels.len().saturating_sub(kept as usize));
@@ -111,10 +113,9 @@ impl Hindsight {
     fn try_from(&self, world: &World, from: u64, cast: &[EntityId], own: Seat, miss: &Miss) -> Finding {
         let (cause, culprit, last) = (miss.origin.cause, miss.origin.entity, world.tick());
         let mut belief = World::at_tick(world.setting().clone(), from);
-        self.levels
-            .iter()
-            .find(|level| level.0 == from)
-            .inspect(|level| belief.restore_level(level.1.clone()));
+        if let Some((_, level)) = self.levels.iter().find(|level| level.0 == from) {
+            belief.restore_level(level.clone());
+        }
         let is_known =
             |id: &&EntityId| cause != Cause::UnknownEntity || **id != culprit || culprit == own.entity;
         cast.iter()

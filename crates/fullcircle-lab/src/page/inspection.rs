@@ -71,8 +71,12 @@ impl Player {
     fn note(&mut self, world: &World, account: &PlayerTick) {
         let (tick, own) =
             (world.tick(), account.seat.and_then(|seat| Some((world.get(seat.entity)?, seat.index))));
-        let verdict = [Verdict::Right, Verdict::Wrong].iter().position(|&verdict| verdict == account.verdict);
-        self.marks.push(verdict.map_or(0, |index| index as u8 + 1) + 4 * u8::from(account.has_snapshot));
+        let verdict = match account.verdict {
+            Verdict::Right => 1,
+            Verdict::Wrong => 2,
+            _ => 0,
+        };
+        self.marks.push(verdict + 4 * u8::from(account.has_snapshot));
         self.margins.push(account.margin_ms.unwrap_or(-1));
         let input = own.and_then(|(own, seat)| {
             Some(world.setting().kind(own.kind)?.schema().input_at(&own.state, seat))
@@ -146,14 +150,13 @@ pub struct Inspection {
 impl Inspection {
     /// The page will cover these ticks.
     pub fn new(ticks: RangeInclusive<u64>) -> Self {
-        let (film, hindsight, players, places, testimonies) = Default::default();
         Self {
             ticks,
-            film,
-            hindsight,
-            players,
-            places,
-            testimonies,
+            film: None,
+            hindsight: Hindsight::default(),
+            players: Vec::new(),
+            places: BTreeMap::new(),
+            testimonies: Vec::new(),
             has_begun: false,
             samples: 0,
             corrections: 0,

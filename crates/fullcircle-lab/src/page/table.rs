@@ -88,15 +88,15 @@ pub(super) fn mean(values: &[&Value]) -> Value {
         Value::Array(items) if items.first().is_some_and(Value::is_number) => (0..items.len())
             .map(|index| mean(&values.iter().map(|value| &value[index]).collect::<Vec<_>>()))
             .collect(),
-        Value::Array(_) => values
-            .iter()
-            .filter_map(|value| value.as_array())
-            .flatten()
-            .fold(Vec::new(), |mut all, item| {
-                all.extend((!all.contains(item)).then(|| item.clone()));
-                all
-            })
-            .into(),
+        Value::Array(_) => {
+            let mut all: Vec<Value> = Vec::new();
+            for item in values.iter().filter_map(|value| value.as_array()).flatten() {
+                if !all.contains(item) {
+                    all.push(item.clone());
+                }
+            }
+            all.into()
+        }
         Value::Object(parts) => {
             let part = |key: &String| {
                 (key.clone(), mean(&values.iter().map(|value| &value[key]).collect::<Vec<_>>()))

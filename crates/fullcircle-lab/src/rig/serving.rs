@@ -42,7 +42,9 @@ impl Rig {
         while let Some((client, packet)) =
             self.host.as_mut().map_or_else(|| self.server.poll_transmit(), |host| host.transmits.pop_front())
         {
-            places.get(&client).inspect(|&&index| self.meter.sent_down(index, &packet, now));
+            if let Some(&index) = places.get(&client) {
+                self.meter.sent_down(index, &packet, now);
+            }
             self.wires.send_down(client, packet);
         }
         Ok(())

@@ -133,11 +133,9 @@ impl Script for Range {
             self.shoot(rig)?;
         }
         for impact in rig.server.world().impacts().iter().filter(|impact| impact.entity == self.person) {
-            impact
-                .other
-                .and_then(|other| self.arrows.get_mut(&other))
-                .into_iter()
-                .for_each(|arrow| arrow.hit_on_server = true);
+            if let Some(arrow) = impact.other.and_then(|other| self.arrows.get_mut(&other)) {
+                arrow.hit_on_server = true;
+            }
         }
         self.watch_screen(rig);
         Ok(())

@@ -113,10 +113,9 @@ impl Script for Custom {
             body.velocity =
                 (body.velocity + push.velocity).clamp_length_max(fullcircle::sim::Body::MAX_SPEED);
             rig.server.set_body(entity, body)?;
-            rig.players
-                .iter()
-                .position(|player| player.entity == Some(entity))
-                .inspect(|&player| rig.disturbed(player, rig.now()));
+            if let Some(player) = rig.players.iter().position(|player| player.entity == Some(entity)) {
+                rig.disturbed(player, rig.now());
+            }
         }
         Ok(())
     }

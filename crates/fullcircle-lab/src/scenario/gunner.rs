@@ -29,7 +29,7 @@ const SHAKE: f32 = 0.02;
 
 /// What one player has been shown.
 #[derive(Default)]
-struct Screen {
+struct Shown {
     shots: BTreeSet<EventId>,
     withdrawn: usize,
     /// The shells in the last frame, and how often each has come into the picture.
@@ -37,7 +37,7 @@ struct Screen {
     appearances: BTreeMap<EntityId, usize>,
 }
 
-impl Screen {
+impl Shown {
     fn look(&mut self, cue: &Cue, tank: EntityId) {
         let view = cue.client.view();
         for event in view.events() {
@@ -59,7 +59,7 @@ impl Screen {
 struct Duel {
     tank: EntityId,
     target: EntityId,
-    screens: [Rc<RefCell<Screen>>; 3],
+    screens: [Rc<RefCell<Shown>>; 3],
     shells: BTreeSet<EntityId>,
     hits: usize,
     wrecks: usize,
@@ -102,7 +102,7 @@ fn start(mut stage: Stage) -> Started {
         stand(&mut rig, kind, middle + DVec3::X * 40.0, 0.0)?,
         stand(&mut rig, kind, far + DVec3::X * 35.0, 0.0)?,
     );
-    let screens: [Rc<RefCell<Screen>>; 3] = Default::default();
+    let screens: [Rc<RefCell<Shown>>; 3] = Default::default();
     let (speed, firing) = (stage.between(5.0, 9.0), QUIET..stage.seconds - QUIET);
     for (index, screen) in screens.iter().cloned().enumerate() {
         let firing = firing.clone();
@@ -117,11 +117,18 @@ fn start(mut stage: Stage) -> Started {
         rig.add_player(Some(if index < 2 { tank } else { target }), routine)?;
     }
     rig.players[1].seat = 1;
-    let (shells, wrecked_at, spin) = Default::default();
-    Ok((
-        rig,
-        Box::new(Duel { tank, target, screens, shells, hits: 0, wrecks: 0, wrecked_at, recoil: 0.0, spin }),
-    ))
+    let script = Duel {
+        tank,
+        target,
+        screens,
+        shells: BTreeSet::new(),
+        hits: 0,
+        wrecks: 0,
+        wrecked_at: None,
+        recoil: 0.0,
+        spin: Vec3::ZERO,
+    };
+    Ok((rig, Box::new(script)))
 }
 
 impl Script for Duel {
@@ -149,7 +156,7 @@ impl Script for Duel {
 
     fn judge(&mut self, rig: &Rig, report: &mut Report) -> Result<(), LabError> {
         let screens = self.screens.each_ref().map(|screen| screen.borrow());
-        let seen_once = |screen: &Screen| {
+        let seen_once = |screen: &Shown| {
             self.shells.iter().filter(|shell| screen.appearances.get(shell) == Some(&1)).count()
         };
         report.note("turret_delay_ticks", rig.meter.players[1].input_delay());

@@ -33,7 +33,7 @@ struct Passing {
     launch: Launch,
     is_oncoming: bool,
     half_width: f64,
-    /// The distance between them across the road, when they were nearest along it.
+    /// The least distance between them along the road, and the distance across it then.
     nearest: (f64, f64),
     seconds_level: f64,
 }
@@ -71,7 +71,9 @@ impl Script for Passing {
         let apart = (a.position - b.position).abs();
         if f64::from(a.velocity.length().min(b.velocity.length())) > 0.95 * SPEED {
             self.seconds_level += f64::from(apart.z < 4.0 && apart.x < 8.0) * rig.setting().tick_seconds();
-            self.nearest = if apart.z < self.nearest.0 { (apart.z, apart.x) } else { self.nearest };
+            if apart.z < self.nearest.0 {
+                self.nearest = (apart.z, apart.x);
+            }
         }
         Ok(())
     }

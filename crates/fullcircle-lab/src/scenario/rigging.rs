@@ -76,12 +76,16 @@ impl Rigging {
             match joint.def {
                 JointDef::Hitch => {
                     towed.push(id);
-                    (joint.length == 0.0).then(|| raise(&mut self.hitch_gap[side], span));
+                    if joint.length == 0.0 {
+                        raise(&mut self.hitch_gap[side], span);
+                    }
                 }
                 JointDef::Rope(_) | JointDef::Sling(_) => {
                     let stretch = span / f64::from(joint.length) - 1.0;
                     raise(&mut self.stretch[side], stretch);
-                    self.tautness = if player.is_none() { self.tautness.max(stretch) } else { self.tautness };
+                    if player.is_none() {
+                        self.tautness = self.tautness.max(stretch);
+                    }
                 }
                 _ => {}
             }
@@ -109,8 +113,12 @@ impl Rigging {
             ("hitch_gap_m", self.hitch_gap),
             ("cargo_motion_m", self.cargo_motion),
         ] {
-            real.inspect(|&real| report.note(name, real));
-            drawn.inspect(|&drawn| report.note(&format!("drawn_{name}"), drawn));
+            if let Some(real) = real {
+                report.note(name, real);
+            }
+            if let Some(drawn) = drawn {
+                report.note(&format!("drawn_{name}"), drawn);
+            }
         }
     }
 }

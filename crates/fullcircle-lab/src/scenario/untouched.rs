@@ -46,8 +46,10 @@ impl Untouched {
         let (rate, mut seconds, mut corrections) = (u64::from(rig.setting().tick_rate()), 0, 0);
         for ((measured, touched), meter) in self.measured.iter().zip(&self.touched).zip(&rig.meter.players) {
             let mut calm = measured - touched;
-            // The run ended during it.
-            measured.last().inspect(|last| _ = calm.remove(last));
+            // The run ended during the last.
+            if let Some(last) = measured.last() {
+                calm.remove(last);
+            }
             seconds += calm.len();
             corrections += meter.went_wrong_at().iter().filter(|&tick| calm.contains(&(tick / rate))).count();
         }

@@ -108,7 +108,9 @@ impl Visitor {
         while let Some((packet, arrived)) = self.lanes.receive_down(now) {
             client.handle(packet, arrived);
         }
-        errand.inspect(|errand| _ = client.send(&errand.to_bytes()));
+        if let Some(errand) = errand {
+            _ = client.send(&errand.to_bytes());
+        }
         bot.look(client, now);
         client.update_with(now, |tick| bot.input(tick));
         while let Some(packet) = client.poll_transmit() {
