@@ -4,10 +4,6 @@ use fullcircle_lab::{Link, Netcode, Options, Report, Scenario, Settling};
 
 use crate::setup::*;
 
-fn bad_link() -> Link {
-    Link::new(150.0, 10.0, 0.03)
-}
-
 fn clean_link() -> Link {
     Link::new(150.0, 0.0, 0.0)
 }

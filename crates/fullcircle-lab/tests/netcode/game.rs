@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use fullcircle::sim::mover::{MoverControls, MoverDef, Travel};
 use fullcircle::sim::{
-    BlastDef, Body, DVec3, Definition, EntityId, Input, KindId, ModelDef, PropDef, Quat, Setting, Shape,
-    Vec3, Volume, World, def,
+    BlastDef, Body, DVec3, Definition, EntityId, Input, KindId, ModelDef, PropDef, Quat, Shape, Vec3, Volume,
+    def,
 };
 use fullcircle::{
     Audience, Client, ClientConfig, ClientId, MAX_GAME_MESSAGE_BYTES, Seat, SendError, Server, ServerConfig,
@@ -275,9 +275,7 @@ fn a_client_that_floods_messages_is_dropped() {
 
 #[test]
 fn a_listen_server_keeps_its_own_players_packets_from_the_transport() {
-    let mut server =
-        Server::new(World::new(Setting::new(car_park()).unwrap()), ServerConfig::default(), Duration::ZERO)
-            .unwrap();
+    let mut server = bare_server(ServerConfig::default());
     let [mut host, mut guest] = [(); 2].map(|()| Client::new(ClientConfig::default(), Duration::ZERO));
     for now in (0..400).map(|frame| Duration::from_millis(frame * 16)) {
         [&mut host, &mut guest].into_iter().for_each(|client| client.update(now, flat_out(0)));
@@ -304,9 +302,7 @@ fn a_listen_server_keeps_its_own_players_packets_from_the_transport() {
 
 #[test]
 fn a_local_player_can_be_dropped_and_join_again_and_one_who_came_and_went_unseen_is_no_news() {
-    let mut server =
-        Server::new(World::new(Setting::new(car_park()).unwrap()), ServerConfig::default(), Duration::ZERO)
-            .unwrap();
+    let mut server = bare_server(ServerConfig::default());
     for _ in 0..2 {
         let mut client = Client::new(ClientConfig::default(), Duration::ZERO);
         (0..20).for_each(|_| server.exchange(ClientId::LOCAL, &mut client, Duration::ZERO));

@@ -2,7 +2,7 @@
 
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::joint::{Anchor, JointDef, JointEnd};
-use fullcircle::sim::{Body, EntityId, Input, Setting, Vec3, World};
+use fullcircle::sim::{Body, EntityId, Input, Vec3};
 use fullcircle::{Client, MAX_DATAGRAM_BYTES, ServerConfig};
 use fullcircle_lab::{Link, Rig, Transport};
 
@@ -40,7 +40,7 @@ fn a_towing_pair_comes_and_goes_together_and_hitched() {
     for (view_distance, loss) in [(150.0, 0.0), (500.0, 0.05), (1500.0, 0.05)] {
         let mut config = ServerConfig::default();
         config.view_distance = view_distance;
-        let (world, link) = (World::new(Setting::new(car_park()).unwrap()), Link::new(100.0, 10.0, loss));
+        let (world, link) = (world_of(car_park()), Link::new(100.0, 10.0, loss));
         let mut rig = Rig::configured(world, config, link, Transport::Virtual, 1).unwrap();
         let (watcher, pair) = (join(&mut rig, on_the_brakes), train(&mut rig, view_distance));
         rig.add_player(Some(pair[0]), in_circles).unwrap();

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use fullcircle::sim::{PHYSICS_VERSION, Setting, World, def};
+use fullcircle::sim::{PHYSICS_VERSION, def};
 use fullcircle::{
     Client, ClientConfig, ClientEvent, ClientId, PROTOCOL_VERSION, Packet, Server, ServerConfig, ServerError,
     tamper,
@@ -11,10 +11,6 @@ use fullcircle_lab::Link;
 
 use crate::setup::*;
 
-fn server(config: ServerConfig) -> Server {
-    Server::new(World::new(Setting::new(car_park()).unwrap()), config, Duration::ZERO).unwrap()
-}
-
 fn answer(server: &mut Server, client: u64, packet: Packet) -> Packet {
     server.handle(ClientId(client), packet, Duration::ZERO);
     server.poll_transmit().unwrap().1
@@ -22,7 +18,7 @@ fn answer(server: &mut Server, client: u64, packet: Packet) -> Packet {
 
 #[test]
 fn another_version_is_refused_in_words_that_name_both() {
-    let mut server = server(ServerConfig::default());
+    let mut server = bare_server(ServerConfig::default());
     let cases = [
         (
             tamper::hello(900, PHYSICS_VERSION),
@@ -47,7 +43,7 @@ fn another_version_is_refused_in_words_that_name_both() {
 fn a_full_server_says_so_and_those_who_have_yet_to_join_do_not_fill_it() {
     let mut config = ServerConfig::default();
     config.max_clients = 1;
-    let (mut server, [hello, ready]) = (server(config), tamper::Puppet::greeting());
+    let (mut server, [hello, ready]) = (bare_server(config), tamper::Puppet::greeting());
     for client in [1, 2] {
         assert!(matches!(answer(&mut server, client, hello.clone()), Packet::Message(_)));
     }
@@ -63,7 +59,7 @@ fn a_full_server_says_so_and_those_who_have_yet_to_join_do_not_fill_it() {
 #[test]
 fn a_level_that_does_not_match_its_hash_is_refused() {
     let (mut server, mut client) =
-        (server(ServerConfig::default()), Client::new(ClientConfig::default(), Duration::ZERO));
+        (bare_server(ServerConfig::default()), Client::new(ClientConfig::default(), Duration::ZERO));
     client.handle(
         answer(&mut server, 1, client_says(&mut Client::new(ClientConfig::default(), Duration::ZERO))),
         Duration::ZERO,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use fullcircle::sim::level::Spawn;
-use fullcircle::sim::{DVec3, EntityId, Input, Setting, SettingDef, World};
+use fullcircle::sim::{DVec3, EntityId, Input, SettingDef};
 use fullcircle::{
     Client, ClientConfig, ClientEvent, ClientId, Packet, Refusal, SeatKey, Server, ServerConfig, ServerEvent,
 };
@@ -44,7 +44,7 @@ pub fn keeping_seats() -> ServerConfig {
 
 impl Lobby {
     pub fn new(config: ServerConfig) -> Self {
-        let world = World::new(Setting::new(lobby_def()).unwrap());
+        let world = world_of(lobby_def());
         Self::around(Server::new(world, config, Duration::ZERO).unwrap(), Marshal::default())
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use fullcircle::sim::car::{CarControls, CarSignals};
 use fullcircle::sim::level::{LevelEdit, TerrainChange};
-use fullcircle::sim::{Body, DVec3, EntityId, Input, KindId, Quat, SettingDef, Vec3, def};
+use fullcircle::sim::{Body, DVec3, EntityId, KindId, Quat, SettingDef, Vec3, def};
 use fullcircle::{Tier, ViewEntity, ViewEvent};
 use fullcircle_assets::props;
 use fullcircle_lab::{Link, Rig};
@@ -31,10 +31,6 @@ fn drawn(rig: &Rig, player: usize, id: EntityId) -> &ViewEntity {
     rig.players[player].client.view().get(id).unwrap()
 }
 
-fn braking(_: u64) -> Input {
-    CarControls { brake: 1.0, ..Default::default() }.into()
-}
-
 /// Runs on, and gathers the first player's events. It must draw at most one frame a tick.
 fn events_in(rig: &mut Rig, ticks: usize, mut each_tick: impl FnMut(&mut Rig, usize)) -> Vec<ViewEvent> {
     let events = (0..ticks).flat_map(|tick| {
@@ -54,7 +50,7 @@ fn events_in(rig: &mut Rig, ticks: usize, mut each_tick: impl FnMut(&mut Rig, us
 fn two_level_cars_look_level_to_both_drivers() {
     let mut rig = rig(Link::new(200.0, 10.0, 0.03));
     let cars = [0.0, 4.0].map(|x| park(&mut rig, x, 4000.0));
-    let from_the_flag = |tick: u64| if tick < 240 { braking(tick) } else { flat_out(tick) };
+    let from_the_flag = |tick: u64| if tick < 240 { on_the_brakes(tick) } else { flat_out(tick) };
     cars.into_iter().for_each(|car| _ = rig.add_player(Some(car), from_the_flag).unwrap());
     while body(&rig, cars[0]).velocity.length() < 50.0 {
         rig.tick().unwrap();
@@ -72,9 +68,10 @@ fn two_level_cars_look_level_to_both_drivers() {
 #[test]
 fn a_passing_car_moves_through_the_tiers_once_and_without_a_jump() {
     let mut rig = rig(Link::new(150.0, 10.0, 0.03));
-    let own = join(&mut rig, braking);
+    let own = join(&mut rig, on_the_brakes);
     let other = park(&mut rig, 5.0, 400.0);
-    rig.add_player(Some(other), |tick| if tick < 1900 { flat_out(tick) } else { braking(tick) }).unwrap();
+    rig.add_player(Some(other), |tick| if tick < 1900 { flat_out(tick) } else { on_the_brakes(tick) })
+        .unwrap();
     rig.run(3.0).unwrap();
     let mut tiers = Vec::new();
     for _ in 0..3000 {
@@ -94,7 +91,7 @@ fn a_passing_car_moves_through_the_tiers_once_and_without_a_jump() {
 fn entities_come_and_go_inside_the_replay_window_cleanly() {
     let (mut rig, kind) =
         yard(def!(Link { duplication: 0.1, reordering: 0.1, ..Link::new(200.0, 20.0, 0.1) }));
-    let own = join(&mut rig, braking);
+    let own = join(&mut rig, on_the_brakes);
     rig.run(4.0).unwrap();
     let (mut random, mut alive) = (fastrand::Rng::with_seed(1), Vec::new());
     let (mut shown, mut departed) = (BTreeSet::new(), BTreeSet::new());
@@ -122,7 +119,7 @@ fn entities_come_and_go_inside_the_replay_window_cleanly() {
 #[test]
 fn an_impact_that_is_replayed_again_and_again_fires_once_and_at_once() {
     let (mut rig, kind) = yard(Link::new(300.0, 0.0, 0.0));
-    let own = join(&mut rig, braking);
+    let own = join(&mut rig, on_the_brakes);
     rig.run(4.0).unwrap();
     let missile =
         rig.server.spawn(kind, Body { velocity: Vec3::NEG_X * 12.0, ..at(11.0, 4.0, 0.0) }).unwrap();
@@ -197,7 +194,7 @@ fn mispredict_a_crash(ticks_a_frame: u32, outage: Duration) {
 #[test]
 fn a_watched_impact_fires_once_when_it_is_drawn() {
     let (mut rig, kind) = yard(def!(Link { duplication: 0.2, ..Link::new(150.0, 10.0, 0.05) }));
-    join(&mut rig, braking);
+    join(&mut rig, on_the_brakes);
     rig.run(4.0).unwrap();
     let dropped = rig.server.spawn(kind, at(70.0, 4.0, 0.0)).unwrap();
     // This one is out of earshot.
@@ -228,7 +225,7 @@ fn a_joiner_first_sees_cars_at_speed_in_gear_and_with_no_false_impact() {
     for (car, lift) in cars.into_iter().zip([0.0, 25.0]) {
         rig.server.set_body(car, Body { velocity: Vec3::new(0.0, lift, -60.0), ..body(&rig, car) }).unwrap();
     }
-    let joiner = rig.add_player(None, braking).unwrap();
+    let joiner = rig.add_player(None, on_the_brakes).unwrap();
     while rig.players[joiner].client.view().entities().len() < 2 {
         rig.tick().unwrap();
     }
@@ -257,7 +254,7 @@ fn a_joiner_first_sees_cars_at_speed_in_gear_and_with_no_false_impact() {
 fn a_creeping_object_is_sent_each_centimetre_and_a_fast_one_streams() {
     let updates_at = |(speed, z): (f32, f64)| {
         let (mut rig, kind) = yard(Link::new(100.0, 0.0, 0.0));
-        join(&mut rig, braking);
+        join(&mut rig, on_the_brakes);
         let id = rig.server.spawn(kind, at(-25.0, 0.4, z)).unwrap();
         rig.run(4.0).unwrap();
         let mut updates = 0;

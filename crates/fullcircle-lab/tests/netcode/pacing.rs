@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use fullcircle::sim::{Setting, World, def};
-use fullcircle::{Client, ClientConfig, ClientId, Server, ServerConfig, ServerEvent, Tier};
+use fullcircle::sim::def;
+use fullcircle::{Client, ClientConfig, ClientId, ServerConfig, ServerEvent, Tier};
 use fullcircle_lab::{Link, Rig};
 
 use crate::setup::*;
@@ -94,9 +94,7 @@ fn a_server_that_is_late_says_so_and_sheds_what_is_far_first() {
 
 #[test]
 fn datagrams_that_nobody_takes_do_not_pile_up() {
-    let mut server =
-        Server::new(World::new(Setting::new(car_park()).unwrap()), ServerConfig::default(), Duration::ZERO)
-            .unwrap();
+    let mut server = bare_server(ServerConfig::default());
     let mut client = Client::new(ClientConfig::default(), Duration::ZERO);
     for _ in 0..20 {
         std::iter::from_fn(|| client.poll_transmit())

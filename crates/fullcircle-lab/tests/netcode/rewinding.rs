@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use fullcircle::sim::car::CarControls;
-use fullcircle::sim::{DVec3, EntityId, Input, Quat, Ray, Setting, Shape, Volume, World};
+use fullcircle::sim::{DVec3, EntityId, Input, Quat, Ray, Shape, Volume};
 use fullcircle::{ServerConfig, ServerEvent, Tier};
 use fullcircle_lab::{Link, Rig, Transport};
 
@@ -11,8 +11,7 @@ use crate::setup::*;
 
 /// The first player sits still, and the second drives past at `range`.
 fn range_at(link: Link, range: f64, seed: u64) -> (Rig, EntityId) {
-    let (world, config) =
-        (World::new(Setting::new(car_park()).unwrap()), ServerConfig::default().with_rewind());
+    let (world, config) = (world_of(car_park()), ServerConfig::default().with_rewind());
     let mut rig = Rig::configured(world, config, link, Transport::Virtual, seed).unwrap();
     let (own, target) = (park(&mut rig, 0.0, 0.0), park(&mut rig, range, 400.0));
     board(&mut rig, own, 0, on_the_brakes);
@@ -47,7 +46,7 @@ fn shoot(rig: &mut Rig, target: EntityId) -> (bool, bool, f64) {
 
 #[test]
 fn a_rewound_ray_hits_the_moving_car_that_the_client_aimed_at() {
-    let seed = std::env::var("FULLCIRCLE_SEED").map_or(1, |seed| seed.parse().unwrap());
+    let seed = chosen_seed();
     for (rtt, range) in [(200.0, 100.0), (200.0, 300.0), (50.0, 100.0), (200.0, 10.0)] {
         let (mut rig, target) = range_at(Link::new(rtt, 0.0, 0.0), range, seed);
         rig.run(14.0).unwrap();

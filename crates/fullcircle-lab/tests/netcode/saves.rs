@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use fullcircle::save::{Save, SaveError};
 use fullcircle::sim::level::{LevelEdit, TerrainChange};
-use fullcircle::sim::{Body, DVec3, EntityId, Setting, SettingDef, Vec3, World};
+use fullcircle::sim::{Body, DVec3, EntityId, Setting, SettingDef, Vec3};
 use fullcircle::{ClientId, Server, ServerConfig};
 use fullcircle_assets::parse_vehicle;
 use fullcircle_lab::Errand;
@@ -33,7 +33,7 @@ fn busy() -> (Lobby, [EntityId; 3]) {
 }
 
 fn open(def: SettingDef, bytes: &[u8], config: ServerConfig) -> Result<Server, SaveError> {
-    Server::from_save(World::new(Setting::new(def).unwrap()), Save::read(bytes)?, config, Duration::ZERO)
+    Server::from_save(world_of(def), Save::read(bytes)?, config, Duration::ZERO)
 }
 
 #[test]

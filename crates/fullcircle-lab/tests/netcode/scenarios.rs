@@ -53,10 +53,6 @@ fn stalls_are_recovered_from() {
     assert!(sound_run("stall", &options(Link::new(100.0, 10.0, 0.03), 7)).figures.settle_ms <= 500.0);
 }
 
-fn bad_link() -> Link {
-    Link::new(150.0, 10.0, 0.03)
-}
-
 #[test]
 fn a_stack_of_crates_is_exact_through_the_whole_impact() {
     let figures = sound_run("crates", &options(Link::new(150.0, 0.0, 0.0), 11)).figures;

@@ -1,10 +1,13 @@
 //! A rig on an endless car park, and scenarios with their options.
 
+use std::time::Duration;
+
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::level::{LevelDef, Spawn, TerrainDef};
-use fullcircle::sim::{Body, Definition, EntityId, Input, KindId, ModelDef, Setting, SettingDef, World, def};
+use fullcircle::sim::{Body, EntityId, Input, KindId, Setting, SettingDef, World, def};
+use fullcircle::{Server, ServerConfig};
 use fullcircle_assets::{builtin_level, presets, props, surfaces};
-use fullcircle_lab::{Link, Options, Report, Rig, Scenario, Transport};
+use fullcircle_lab::{Errand, Link, Options, Report, Rig, Scenario, Transport};
 
 pub fn car_park() -> SettingDef {
     let ground =
@@ -13,8 +16,26 @@ pub fn car_park() -> SettingDef {
     SettingDef::new(level, presets())
 }
 
+pub fn world_of(def: SettingDef) -> World {
+    World::new(Setting::new(def).unwrap())
+}
+
+/// On the car park, with no rig around it.
+pub fn bare_server(config: ServerConfig) -> Server {
+    Server::new(world_of(car_park()), config, Duration::ZERO).unwrap()
+}
+
+pub fn bad_link() -> Link {
+    Link::new(150.0, 10.0, 0.03)
+}
+
+/// For tests whose figures are published, so that anyone can try another.
+pub fn chosen_seed() -> u64 {
+    std::env::var("FULLCIRCLE_SEED").map_or(1, |seed| seed.parse().unwrap())
+}
+
 pub fn rig_in(def: SettingDef, link: Link, seed: u64) -> Rig {
-    Rig::new(World::new(Setting::new(def).unwrap()), link, Transport::Virtual, seed).unwrap()
+    Rig::new(world_of(def), link, Transport::Virtual, seed).unwrap()
 }
 
 pub fn rig(link: Link) -> Rig {
@@ -80,7 +101,7 @@ pub fn sound_run(name: &str, options: &Options) -> Report {
 pub fn yard(link: Link) -> Rig {
     let mut def = car_park();
     def.definitions.extend(props());
-    def.definitions.push(Definition::new("person", ModelDef::Character(Box::default())));
+    def.definitions.push(Errand::person());
     rig_in(def, link, 1)
 }
 

@@ -1,7 +1,7 @@
 //! Clients that mean harm, beside one that does not.
 
 use fastrand::Rng;
-use fullcircle::sim::{EntityId, Setting, World};
+use fullcircle::sim::EntityId;
 use fullcircle::tamper::{self, Puppet};
 use fullcircle::{
     Client, ClientConfig, ClientId, Packet, Rejection, Request, Seat, Server, ServerConfig, ServerEvent,
@@ -80,9 +80,9 @@ fn stall(server: &mut Server, now: std::time::Duration) {
 
 #[test]
 fn an_honest_player_stays_exact_beside_a_vandal_and_200_who_never_finish_joining() {
-    let seed = std::env::var("FULLCIRCLE_SEED").map_or(1, |seed| seed.parse().unwrap());
+    let seed = chosen_seed();
     let run = |is_besieged: bool| {
-        let world = World::new(Setting::new(car_park()).unwrap());
+        let world = world_of(car_park());
         let mut rig = Rig::new(world, Link::new(100.0, 10.0, 0.03), Transport::Virtual, seed).unwrap();
         let (client, car) = (Client::new(ClientConfig::default(), rig.now()), park(&mut rig, 400.0, 0.0));
         let mut vandal = Vandal { client, car, random: Rng::with_seed(seed), old: Vec::new(), joins: 0 };
@@ -90,7 +90,9 @@ fn an_honest_player_stays_exact_beside_a_vandal_and_200_who_never_finish_joining
         let mut play = |seconds: u64| {
             for tick in 0..seconds * 60 {
                 if is_besieged {
-                    (tick % 300 == 0).then(|| stall(&mut rig.server, rig.players[0].next_frame));
+                    if tick % 300 == 0 {
+                        stall(&mut rig.server, rig.players[0].next_frame);
+                    }
                     vandal.frame(&mut rig);
                 }
                 rig.tick().unwrap();
@@ -149,7 +151,7 @@ fn a_download_keeps_to_its_pace() {
     let fetched_in_three_seconds = |bytes_per_second: u32| {
         let mut config = ServerConfig::default();
         config.download_bytes_per_second = bytes_per_second;
-        let world = World::new(Setting::new(options(Link::default(), 1).setting).unwrap());
+        let world = world_of(options(Link::default(), 1).setting);
         let mut lobby =
             Lobby::around(Server::new(world, config, Default::default()).unwrap(), Default::default());
         lobby.join(1, 1, None);

@@ -1,6 +1,5 @@
 //! A short stretch of what `fullcircle lab soak` does for hours.
 
-use fullcircle::sim::{Setting, World};
 use fullcircle_assets::props;
 use fullcircle_lab::{Errand, Link, Soak};
 
@@ -10,7 +9,7 @@ use crate::setup::*;
 fn players_come_go_and_return_over_changing_links_with_no_divergence() {
     let mut def = options(Link::default(), 1).setting;
     def.definitions.extend(props().into_iter().chain([Errand::person()]));
-    let mut soak = Soak::new(World::new(Setting::new(def).unwrap()), 5, 10, 480.0, 2).unwrap();
+    let mut soak = Soak::new(world_of(def), 5, 10, 480.0, 2).unwrap();
     while soak.step().unwrap() {}
     let found = soak.findings();
     assert!(found.failures.is_empty() && found.disconnects.is_empty(), "{found:#?}");

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use fullcircle::sim::{Setting, World, def};
+use fullcircle::sim::def;
 use fullcircle_lab::{Link, Rig, Transport};
 
 use crate::setup::*;
@@ -11,7 +11,7 @@ use crate::setup::*;
 fn an_outage_of_five_seconds_leaves_no_queue_behind() {
     let outage = Duration::from_secs(5)..Duration::from_secs(10);
     let link = def!(Link { blackouts: vec![outage], ..Link::new(60.0, 0.0, 0.0) });
-    let mut rig = Rig::new(World::new(Setting::new(car_park()).unwrap()), link, Transport::Quic, 1).unwrap();
+    let mut rig = Rig::new(world_of(car_park()), link, Transport::Quic, 1).unwrap();
     join(&mut rig, weave);
     rig.run(9.9).unwrap();
     assert!(!is_exact(&rig));

@@ -1,6 +1,6 @@
 //! Other vehicles, as a client draws them.
 
-use fullcircle::sim::{Body, DVec3, Setting, SettingDef, Vec3, World, def};
+use fullcircle::sim::{Body, DVec3, SettingDef, Vec3, def};
 use fullcircle::{ServerConfig, Tier};
 use fullcircle_lab::{Link, Rig, Transport};
 
@@ -54,10 +54,8 @@ fn a_crowd_is_sent_within_the_budget_and_nobody_starves() {
 }
 
 fn rig_with(tick_rate: u32, tune: impl FnOnce(&mut ServerConfig)) -> Rig {
-    let (world, mut config) = (
-        World::new(Setting::new(def!(SettingDef { tick_rate, ..car_park() })).unwrap()),
-        ServerConfig::default(),
-    );
+    let (world, mut config) =
+        (world_of(def!(SettingDef { tick_rate, ..car_park() })), ServerConfig::default());
     tune(&mut config);
     Rig::configured(world, config, Link::new(100.0, 0.0, 0.0), Transport::Virtual, 1).unwrap()
 }
