@@ -29,7 +29,7 @@ pub fn saves(data: &[u8]) -> bool {
     let Ok(server) = open(&file_of(Stored::Save, data)) else { return false };
     let mut stage = Stage::around(server);
     stage.play(&mut new_client(), 10);
-    Save::read(stage.server.save().to_bytes().as_slice()).expect("what was just saved can be read");
+    Save::read(stage.server.save().into_bytes().as_slice()).expect("what was just saved can be read");
     true
 }
 
@@ -55,7 +55,7 @@ pub fn save_seeds() -> Vec<Vec<u8>> {
     let seed = |ticks: u32| {
         let mut stage = Stage::new();
         stage.play(&mut new_client(), ticks);
-        both_forms(Stored::Save, stage.server.save().to_bytes())
+        both_forms(Stored::Save, stage.server.save().into_bytes())
     };
     [20, 60].into_iter().flat_map(seed).collect()
 }

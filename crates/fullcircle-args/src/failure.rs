@@ -8,7 +8,7 @@ use fullcircle::sim::DefError;
 use fullcircle_assets::FileError;
 use fullcircle_lab::LabError;
 use fullcircle_quic::QuicError;
-use miette::{MietteHandlerOpts, Report};
+use miette::{LabeledSpan, MietteDiagnostic, MietteHandlerOpts, NamedSource, Report};
 
 use crate::log;
 
@@ -32,11 +32,21 @@ impl Failure {
                 let _ = miette::set_hook(Box::new(|_| {
                     Box::new(MietteHandlerOpts::new().wrap_lines(false).context_lines(0).build())
                 }));
-                log(format!("{:?}", Report::new(error)).trim_end());
+                log(format!("{:?}", quoting(&error)).trim_end());
             }
         }
         ExitCode::from(status)
     }
+}
+
+fn quoting(error: &FileError) -> Report {
+    let mut diagnostic = MietteDiagnostic::new(error.to_string());
+    diagnostic.help = error.mend().map(String::from);
+    let Some((line, quote)) = error.line().zip(error.quote()) else { return diagnostic.into() };
+    // Blank lines stand in for the rest, so that only the one line is shown, under its true number.
+    let before = "\n".repeat(line - 1);
+    let label = LabeledSpan::underline((before.len(), quote.len()));
+    Report::new(diagnostic.with_label(label)).with_source_code(NamedSource::new(error.file(), before + quote))
 }
 
 /// On one line, for a log.

@@ -1,16 +1,12 @@
 //! What is wrong with a file, where, and how to mend it.
 
 use std::fmt::{self, Display};
-use std::ops::Range;
 use std::path::Path;
-
-use miette::{Diagnostic, LabeledSpan, NamedSource, SourceCode};
 
 /// A longer line is not quoted, because it would bury the message.
 const LONGEST_QUOTE: usize = 400;
 
-/// A file that cannot be used. It prints as `file:line:column: problem`, and as a
-/// [`miette::Diagnostic`] it also quotes the place.
+/// A file that cannot be used. It prints as `file:line:column: problem`.
 #[derive(Debug)]
 pub struct FileError(Box<Details>);
 
@@ -20,7 +16,7 @@ struct Details {
     problem: String,
     help: Option<String>,
     place: Option<(usize, usize)>,
-    quote: Option<(NamedSource<String>, Range<usize>)>,
+    quote: Option<String>,
 }
 
 impl FileError {
@@ -47,12 +43,19 @@ impl FileError {
             Some((text[..start].matches('\n').count() + 1, text[line_start..start].chars().count() + 1));
         let is_plain = |letter: char| !letter.is_control() || letter == '\t';
         if line_end - line_start <= LONGEST_QUOTE && text[line_start..line_end].chars().all(is_plain) {
-            // Blank lines stand in for the rest, so that only the one line is shown, under its true number.
-            let before = "\n".repeat(self.line().unwrap_or(1) - 1);
-            let span = before.len()..before.len() + line_end - line_start;
-            self.0.quote = Some((NamedSource::new(&self.0.file, before + &text[line_start..line_end]), span));
+            self.0.quote = Some(text[line_start..line_end].into());
         }
         self
+    }
+
+    /// The file's path, fit to print.
+    pub fn file(&self) -> &str {
+        &self.0.file
+    }
+
+    /// The text of the line that is at fault, if it is short and fit to print.
+    pub fn quote(&self) -> Option<&str> {
+        self.0.quote.as_deref()
     }
 
     /// The line that is at fault, counting from 1.
@@ -82,17 +85,3 @@ impl Display for FileError {
 }
 
 impl std::error::Error for FileError {}
-
-impl Diagnostic for FileError {
-    fn help<'a>(&'a self) -> Option<Box<dyn Display + 'a>> {
-        Some(Box::new(self.mend()?))
-    }
-
-    fn source_code(&self) -> Option<&dyn SourceCode> {
-        Some(&self.0.quote.as_ref()?.0)
-    }
-
-    fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
-        Some(Box::new(std::iter::once(LabeledSpan::underline(self.0.quote.as_ref()?.1.clone()))))
-    }
-}

@@ -13,7 +13,7 @@ pub fn props() -> Vec<Definition> {
         [0.25, 0.2, -0.15],
         [0.05, 0.3, 0.2],
     ];
-    let board = |size_m, at_m| PlacedShape { at_m, ..Shape::Box { size_m }.into() };
+    let board = |size_m, at_m| def!(PlacedShape { at_m, ..Shape::Box { size_m }.into() });
     let mut bench = PropDef::new(Shape::Box { size_m: [1.6, 0.1, 0.5] }, 30.0);
     bench.shapes.extend([-0.65, 0.65].map(|x| board([0.1, 0.3, 0.5], [x, -0.2, 0.0])));
     bench.shapes.push(board([1.2, 0.2, 0.1], [0.0, -0.15, 0.0]));

@@ -61,7 +61,8 @@ fn items_that_are_left_out_go_by_their_numbers_in_what_is_extended() {
 #[test]
 fn a_fault_in_an_extending_file_gets_its_line_and_its_mend() {
     let cases = [
-        ("format = 2", "it is in format 2, and this release reads format 1"),
+        ("format = 2", "it is in format 2, which is newer"),
+        ("format = 0", "write `format = 1`"),
         ("body.mas_kg = 5", "did you mean `mass_kg`?"),
         ("axles.1.tyre.radius = 5", "did you mean `radius_m`?"),
         ("axles.all.tyre.radius_m = 5", "axles.0.tyre.radius_m: 5 is out of range"),
@@ -144,6 +145,17 @@ fn drive(vehicle: Definition) -> (f32, f64) {
     }
     let body = world.get(id).unwrap().state.body();
     (body.velocity.x, body.position.y - f64::from(setting.kinds()[0].standing_height()))
+}
+
+#[test]
+fn a_custom_vehicle_needs_no_wheels_in_its_model() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("sled.gltf"), boxes(&[("Hull", [0.0; 3], [2.0, 1.0, 4.0])])).unwrap();
+    let source = "model = 'custom'\nbehaviour = 'sled'\nbody = { mass_kg = 90, drag_area_m2 = 1, friction = 0.5, restitution = 0.2 }\ngltf.file = 'sled.gltf'";
+    std::fs::write(folder.path().join("sled.toml"), source).unwrap();
+    // It gets as far as asking for the game's own code.
+    let message = words(&load_vehicle(&folder.path().join("sled.toml")).unwrap_err());
+    assert!(message.contains("\"sled\"") && !message.contains("wheel"), "{message}");
 }
 
 #[test]

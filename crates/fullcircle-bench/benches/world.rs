@@ -58,8 +58,8 @@ fn drive(setting: &Arc<Setting>, start: &Spawn, line: &Line) -> (f64, DVec3) {
     for _ in 0..600 {
         let Some(state) = world.get(car).map(|car| &car.state) else { break };
         place = state.position();
-        let goal = Goal { aim: line.point(line.locate(place, Some(0.0)) + 10.0), speed: 6.0 };
-        let input = pilot.steer(Craft { kind, state, body: state.body() }, goal, setting.tick_seconds());
+        let goal = Goal::new(line.point(line.locate(place, Some(0.0)) + 10.0), 6.0);
+        let input = pilot.steer(Craft::new(kind, state), goal, setting.tick_seconds());
         let started = Instant::now();
         world.step(&[(car, input)]);
         seconds += started.elapsed().as_secs_f64();

@@ -111,9 +111,6 @@
 // The connection is over, and the bytes say why. If one breaks, hand each side one of these yourself.
 #define FC_PACKET_CLOSE 2
 
-// Listeners give ids from here up, each in a range of its own, so that one server can have several transports.
-#define FIRST_LISTENER_CLIENT (1 << 62)
-
 // To get into, or change to, seat `index` of `entity`.
 #define FC_REQUEST_SIT 0
 
@@ -724,8 +721,8 @@ typedef struct FcClientStatus {
   struct FcCorrections corrections;
 } FcClientStatus;
 
-// Text that ends in a zero. Any name of a kind, a part or a control fits; a longer one is cut short.
-typedef char FcName[200];
+// Text that ends in a zero. Any account, and any name of a kind, a part or a control, fits. Longer text is cut short.
+typedef char FcName[260];
 
 // A replay that changed the player's own entity.
 typedef struct FcCorrection {
@@ -1692,7 +1689,8 @@ FcResult fc_listener_open(struct FcNetwork network,
                           const struct FcListenerConfig *config,
                           struct FcListener *listener);
 
-// Tells every client, which may block for a moment.
+// Tells every client, which may block for a moment. A server that runs on keeps them until they time out, so
+// disconnect them from it first.
 FcResult fc_listener_close(struct FcListener listener);
 
 // What clients connect to: `HOST:PORT#FINGERPRINT`. If it listens on every address, fill in the word `HOST`.

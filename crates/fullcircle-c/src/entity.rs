@@ -159,6 +159,7 @@ impl FcJoint {
             let end = match joint.to {
                 JointEnd::Entity(id, arm) => on(body_of(id)?, arm),
                 JointEnd::Level(place) => level_origin + place,
+                _ => return None,
             };
             let sort = match joint.def {
                 JointDef::Hitch => FcJointSort::FcJointHitch,

@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use fullcircle::sim::{Kind, KindId, ModelDef, Setting};
+use fullcircle::sim::{Kind, KindId, Setting};
 
 use crate::entity::{FC_NO_PIECE, kind_of};
 use crate::error::{Failure, FcResult, Outcome, guard};
@@ -122,11 +122,8 @@ pub unsafe extern "C" fn fc_kind_parts(
     count: *mut usize,
 ) -> FcResult {
     setting.with_kind(kind, |kind| {
-        let parts = match &kind.definition().model {
-            ModelDef::Character(character) => Some(&character.parts),
-            model => model.body().map(|body| &body.parts),
-        };
-        List::new(items, capacity, count)?.fill_names(parts.into_iter().flatten().map(|part| &part.name))
+        let parts = kind.definition().model.parts();
+        List::new(items, capacity, count)?.fill_names(parts.iter().map(|part| &part.name))
     })
 }
 
@@ -140,11 +137,8 @@ pub unsafe extern "C" fn fc_kind_couplings(
     count: *mut usize,
 ) -> FcResult {
     setting.with_kind(kind, |kind| {
-        let couplings = match &kind.definition().model {
-            ModelDef::Prop(prop) | ModelDef::Proxy(prop) => Some(&prop.couplings),
-            model => model.body().map(|body| &body.couplings),
-        };
-        List::new(items, capacity, count)?.fill_names(couplings.into_iter().flatten().map(|it| &it.name))
+        let couplings = kind.definition().model.couplings();
+        List::new(items, capacity, count)?.fill_names(couplings.iter().map(|coupling| &coupling.name))
     })
 }
 

@@ -1,6 +1,6 @@
 //! Vectors and poses as C has them, and the functions that give the same bits everywhere.
 
-use fullcircle::sim::model::libm;
+use fullcircle::sim::model::maths;
 use fullcircle::sim::{Body, DVec3, Quat, Vec3};
 
 use crate::error::{Failure, Outcome};
@@ -136,35 +136,35 @@ pub extern "C" fn fc_rotate(rotation: FcQuat, vector: FcVec3) -> FcVec3 {
 /// For models. C's own functions give other bits on other platforms, though its square root does not.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_sin(radians: f32) -> f32 {
-    in_standard(|| libm::sinf(radians))
+    in_standard(|| maths::sinf(radians))
 }
 
 /// As `fc_sin`.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_cos(radians: f32) -> f32 {
-    in_standard(|| libm::cosf(radians))
+    in_standard(|| maths::cosf(radians))
 }
 
 /// As `fc_sin`.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_atan2(y: f32, x: f32) -> f32 {
-    in_standard(|| libm::atan2f(y, x))
+    in_standard(|| maths::atan2f(y, x))
 }
 
 /// As `fc_sin`.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_exp(power: f32) -> f32 {
-    in_standard(|| libm::expf(power))
+    in_standard(|| maths::expf(power))
 }
 
 /// As `fc_sin`. It is the natural logarithm.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_log(value: f32) -> f32 {
-    in_standard(|| libm::logf(value))
+    in_standard(|| maths::logf(value))
 }
 
 /// As `fc_sin`.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_pow(value: f32, power: f32) -> f32 {
-    in_standard(|| libm::powf(value, power))
+    in_standard(|| maths::powf(value, power))
 }

@@ -97,14 +97,20 @@ pub fn c_text(text: &str) -> CString {
     CString::new(text.replace('\0', "\u{fffd}")).unwrap_or_default()
 }
 
-/// Text that ends in a zero. Any name of a kind, a part or a control fits; a longer one is cut short.
+/// Text that ends in a zero. Any account, and any name of a kind, a part or a control, fits. Longer text is cut short.
 #[repr(transparent)]
 #[derive(Clone, Copy)]
-pub struct FcName([c_char; 200]);
+pub struct FcName([c_char; 260]);
+
+impl FcName {
+    pub fn holds(text: &str) -> bool {
+        text.len() < size_of::<Self>()
+    }
+}
 
 impl Default for FcName {
     fn default() -> Self {
-        Self([0; 200])
+        Self([0; 260])
     }
 }
 
@@ -262,6 +268,6 @@ mod tests {
     #[test]
     fn a_long_name_is_cut_between_letters() {
         let name = FcName::from("é".repeat(150).as_str());
-        assert_eq!(unsafe { text(name.0.as_ptr(), "name") }.unwrap(), "é".repeat(99));
+        assert_eq!(unsafe { text(name.0.as_ptr(), "name") }.unwrap(), "é".repeat(129));
     }
 }

@@ -127,7 +127,8 @@ impl FcListenerConfig {
         if let Some(list) = optional_text(self.exempt, "exempt")? {
             let networks = list.split([',', ' ']).filter(|text| !text.is_empty()).map(|text| {
                 let wrong = |_| Failure::argument(format_args!("{text:?} is no network, such as 10.0.0.0/8"));
-                text.parse().map(|network: IpNet| (network.addr(), network.prefix_len())).map_err(wrong)
+                let network = text.parse().or_else(|_| text.parse::<std::net::IpAddr>().map(IpNet::from));
+                network.map(|network: IpNet| (network.addr(), network.prefix_len())).map_err(wrong)
             });
             limits.exempt = networks.collect::<Outcome<_>>()?;
         }
@@ -196,7 +197,8 @@ pub unsafe extern "C" fn fc_listener_open(
     })
 }
 
-/// Tells every client, which may block for a moment.
+/// Tells every client, which may block for a moment. A server that runs on keeps them until they time out, so
+/// disconnect them from it first.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_listener_close(listener: FcListener) -> FcResult {
     guard(|| LISTENERS.remove(listener.id))

@@ -61,6 +61,7 @@ impl FcRequest {
                 match to {
                     Anchor::Entity(target) => Self { target: target.0, ..attach },
                     Anchor::Level(point) => Self { point: DVec3::from(point).into(), ..attach },
+                    _ => return None,
                 }
             }
             Request::Detach { holder, coupling } => on(FC_REQUEST_DETACH, holder, coupling as u32),

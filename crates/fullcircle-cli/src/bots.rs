@@ -168,7 +168,7 @@ impl Bots {
     fn connect(&self, network: &Network, number: u64, cache: Option<Cache>) -> Result<Seat, QuicError> {
         let mut config = ClientConfig::default();
         config.cache = cache;
-        config.token = self.token.get(number as usize - 1).cloned();
+        config.token = self.token.get(number as usize - 1).cloned().map(Into::into);
         (config.name, config.vehicle) = (format!("{} {number}", self.name), self.vehicle.clone());
         config.replay_budget =
             self.replay_budget.unwrap_or(config.replay_budget) * u32::from(!self.watch_only);

@@ -34,7 +34,7 @@ pub fn open_world(size: f64, instances: usize, seed: u64) -> LevelDef {
         },
     );
 
-    let raised = |shape: Shape, up: f32| PlacedShape { at_m: [0.0, up, 0.0], ..shape.into() };
+    let raised = |shape: Shape, up: f32| def!(PlacedShape { at_m: [0.0, up, 0.0], ..shape.into() });
     let roof = [
         [-4.0, 3.0, -5.0],
         [4.0, 3.0, -5.0],

@@ -67,7 +67,7 @@ impl Args {
         if self.server.is_some() {
             config.vehicle = self.world.vehicle_name()?;
         }
-        (config.token, config.seat_key) = (self.token.clone(), Some(new_seat_key()?));
+        (config.token, config.seat_key) = (self.token.clone().map(Into::into), Some(new_seat_key()?));
         Ok(config)
     }
 

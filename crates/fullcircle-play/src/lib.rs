@@ -2,6 +2,8 @@
 //!
 //! This library is here for the program and its tests, and has no stable API.
 
+#![doc(hidden)]
+
 mod args;
 mod camera;
 mod connection;

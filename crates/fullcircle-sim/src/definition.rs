@@ -8,6 +8,7 @@ use crate::boat::BoatDef;
 use crate::car::{AxleDef, CarDef, TrackedDef, TrailerDef};
 use crate::character::CharacterDef;
 use crate::helicopter::HelicopterDef;
+use crate::joint::CouplingDef;
 use crate::model::{CustomDef, Models, PartDef};
 use crate::mover::MoverDef;
 use crate::plane::PlaneDef;
@@ -129,11 +130,19 @@ impl ModelDef {
         }
     }
 
-    /// Its parts, and what their list is called.
-    pub(crate) fn parts(&self) -> (&'static str, &[PartDef]) {
+    /// Its turrets, guns and other parts.
+    pub fn parts(&self) -> &[PartDef] {
         match self {
-            Self::Character(def) => ("parts", &def.parts),
-            _ => ("body.parts", self.body().map_or(&[], |body| &body.parts)),
+            Self::Character(def) => &def.parts,
+            _ => self.body().map_or(&[], |body| &body.parts),
+        }
+    }
+
+    /// Its hitches, winches and whatever else can hold something.
+    pub fn couplings(&self) -> &[CouplingDef] {
+        match self {
+            Self::Prop(def) | Self::Proxy(def) => &def.couplings,
+            _ => self.body().map_or(&[], |body| &body.couplings),
         }
     }
 

@@ -40,6 +40,15 @@ pub struct Setting {
     models: Models,
 }
 
+impl std::fmt::Debug for Setting {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Setting")
+            .field("tick_rate", &self.def.tick_rate)
+            .field("kinds", &self.kinds)
+            .finish_non_exhaustive()
+    }
+}
+
 impl Setting {
     /// Checks every definition and the level, and builds what the step needs from them.
     pub fn new(def: SettingDef) -> Result<Arc<Self>, DefError> {

@@ -106,10 +106,11 @@ fn has_volume(points: &[Vec3]) -> bool {
     })
 }
 
-/// A shape at a place in a body.
+/// A shape at a place in a body. A [`Shape`] turns into one that is at the origin.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct PlacedShape {
     /// The solid.
     pub shape: Shape,

@@ -68,7 +68,7 @@ pub use correction::{Cause, CauseCounts, Correction, Difference, Origin};
 pub use fullcircle_sim as sim;
 pub use fullcircle_sim::Seat;
 pub use game_message::{MAX_GAME_MESSAGE_BYTES, SendError};
-pub use packet::{ClientId, MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES, Packet, SeatKey};
+pub use packet::{ClientId, JoinToken, MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES, Packet, SeatKey};
 pub use request::{Refusal, Request, RequestId, SEAT_REACH};
 pub use server::{
     Audience, Rejection, Seen, Server, ServerConfig, ServerError, ServerEvent, ServerStats, TriggerId,

@@ -46,6 +46,36 @@ impl fmt::Debug for SeatKey {
     }
 }
 
+/// What a game's backend gives a player to join with. It derefs to its text, which `Debug` leaves out.
+#[derive(Clone, PartialEq, Eq)]
+pub struct JoinToken(String);
+
+impl From<String> for JoinToken {
+    fn from(text: String) -> Self {
+        Self(text)
+    }
+}
+
+impl From<&str> for JoinToken {
+    fn from(text: &str) -> Self {
+        Self(text.into())
+    }
+}
+
+impl std::ops::Deref for JoinToken {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Debug for JoinToken {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("JoinToken(..)")
+    }
+}
+
 /// Something for a transport to carry.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Packet {

@@ -1,7 +1,9 @@
 //! Checking the tables of a level's TOML file, with errors that point into it.
 
+use std::cell::Cell;
 use std::fmt::Display;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use fullcircle_sim::level::{Level, LevelDef, SurfaceId};
 
@@ -9,16 +11,21 @@ use super::draft::Draft;
 use crate::text::Text;
 use crate::{FileError, Reach, toml_file};
 
+/// A file counts each time that it is named, since it is read each time.
+const MAX_BYTES_NAMED: u64 = 8 << 30;
+
 /// One table of the file, for errors to point into.
 pub struct Spot<'a> {
     text: &'a Text,
     /// Such as `meshes.2`, or nothing for the file's own table.
     pub field: String,
+    /// The sizes of all the files that the level has named so far.
+    bytes_named: Rc<Cell<u64>>,
 }
 
 impl<'a> Spot<'a> {
     pub fn root(text: &'a Text) -> Self {
-        Self { text, field: String::new() }
+        Self { text, field: String::new(), bytes_named: Rc::default() }
     }
 
     fn key(&self, key: impl Display) -> String {
@@ -26,7 +33,11 @@ impl<'a> Spot<'a> {
     }
 
     pub fn item(&self, list: &str, index: usize) -> Self {
-        Self { text: self.text, field: self.key(format_args!("{list}.{index}")) }
+        Self {
+            text: self.text,
+            field: self.key(format_args!("{list}.{index}")),
+            bytes_named: self.bytes_named.clone(),
+        }
     }
 
     /// A list's entries with their spots, if it has no more than `most`.
@@ -66,7 +77,11 @@ impl<'a> Spot<'a> {
     }
 
     pub fn resolve(&self, reach: &Reach, key: &str, reference: &str) -> Result<PathBuf, FileError> {
-        reach.resolve(&self.text.path, reference).map_err(|error| self.point(key, error))
+        let path = reach.resolve(&self.text.path, reference).map_err(|error| self.point(key, error))?;
+        let size = path.metadata().map_err(|error| FileError::unreadable(&path, error))?.len();
+        self.bytes_named.update(|named| named.saturating_add(size));
+        let problem = "with this one, the files that the level names come to over 8 GiB";
+        self.require(self.bytes_named.get() <= MAX_BYTES_NAMED, key, problem).map(|()| path)
     }
 
     pub fn file(&self, draft: &Draft, key: &str, reference: &str) -> Result<PathBuf, FileError> {
@@ -81,5 +96,24 @@ impl<'a> Spot<'a> {
     pub fn check(&self, part: LevelDef, prefix: &str) -> Result<(), FileError> {
         let checked = Level::new(&part).map(drop);
         checked.map_err(|error| self.error(error.field.trim_start_matches(prefix), &error.problem))
+    }
+}
+
+// Elsewhere the file might not be sparse.
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_level_cannot_name_a_large_file_without_end() {
+        let folder = tempfile::tempdir().unwrap();
+        let level = folder.path().join("level.toml");
+        std::fs::write(&level, "format = 1").unwrap();
+        std::fs::File::create(folder.path().join("blank.csv")).unwrap().set_len(512 << 20).unwrap();
+        let (text, reach) = (Text::read(&level, 100).unwrap(), Reach::around(&level));
+        let root = Spot::root(&text);
+        let is_refused =
+            |&entry: &usize| root.item("props", entry).resolve(&reach, "file", "blank.csv").is_err();
+        assert_eq!((0..100).find(is_refused), Some(16));
     }
 }

@@ -104,19 +104,13 @@ impl<'a> Stack<'a> {
 
     /// A file's keys over those of all that it extends.
     fn lay(&mut self, text: Text, depth: usize) -> Result<Table, FileError> {
-        let mut own: Table = toml_file::deserialize(&text, toml_file::parse(&text, EXAMPLE)?, EXAMPLE)?;
+        let parsed = toml_file::parse(&text, EXAMPLE)?;
+        toml_file::check_format(&text, parsed.get_ref(), FORMAT)?;
+        let mut own: Table = toml_file::deserialize(&text, parsed, EXAMPLE)?;
         merge::lower_variants(&mut own);
         let at = |field: &str, problem: &dyn std::fmt::Display| {
             toml_file::point(&text, field, text.error(problem))
         };
-        if let Some(format) = own.get("format").and_then(Value::as_integer).filter(|&format| format != FORMAT)
-        {
-            return Err(at(
-                "format",
-                &format_args!("it is in format {format}, and this release reads format {FORMAT}"),
-            )
-            .help("use a newer release"));
-        }
         if let Some(field) = parts::unusable_setting(&own) {
             return Err(at(&field, &format_args!("{field}: a setting cannot be nan, inf or a date")));
         }

@@ -69,7 +69,7 @@ impl Survey {
         let scale = length / (high.z - low.z);
         outlines.iter_mut().flatten().for_each(|point| *point *= scale);
 
-        let has_wheels = !matches!(model, Model::Helicopter | Model::Boat);
+        let has_wheels = matches!(model, Model::Car | Model::Trailer | Model::Tracked | Model::Plane);
         let owners = if has_wheels { wheel_owners(scene, gltf)? } else { vec![None; scene.nodes.len()] };
         let axles = if has_wheels { pair(scene, &owners, &outlines)? } else { Vec::new() };
         let whole = [low * scale, high * scale];

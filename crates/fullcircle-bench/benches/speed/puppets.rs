@@ -117,7 +117,7 @@ impl Match {
         let steer = |player: &mut Player| {
             let state = &self.twin.get(player.car).expect("cars stay").state;
             let goal = player.lane.goal(&state.body(), self.twin.tick() as f64 * seconds);
-            (player.car, player.pilot.steer(Craft { kind, state, body: state.body() }, goal, seconds))
+            (player.car, player.pilot.steer(Craft::new(kind, state), goal, seconds))
         };
         let inputs: Vec<(EntityId, Input)> = self.players.iter_mut().map(steer).collect();
         self.twin.step(&inputs);

@@ -89,6 +89,6 @@ impl Lane {
         let due = self.start + self.way * SPEED * (seconds - 3.0).max(0.0) / self.radius;
         let behind = self.way * ((due - angle + PI).rem_euclid(TAU) - PI) * self.radius;
         let aim = on_ground(self.radius, angle + self.way * 12.0 / self.radius);
-        Goal { aim, speed: SPEED + (0.3 * behind).clamp(-2.0, 2.0) }
+        Goal::new(aim, SPEED + (0.3 * behind).clamp(-2.0, 2.0))
     }
 }

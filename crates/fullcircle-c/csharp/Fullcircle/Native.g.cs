@@ -862,7 +862,8 @@ namespace Fullcircle.Native
         public static extern FcResult fc_listener_open(FcNetwork network, FcListenerConfig* config, FcListener* listener);
 
         /// <summary>
-        ///  Tells every client, which may block for a moment.
+        ///  Tells every client, which may block for a moment. A server that runs on keeps them until they time out, so
+        ///  disconnect them from it first.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_listener_close", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_listener_close(FcListener listener);
@@ -2102,12 +2103,12 @@ namespace Fullcircle.Native
     }
 
     /// <summary>
-    ///  Text that ends in a zero. Any name of a kind, a part or a control fits; a longer one is cut short.
+    ///  Text that ends in a zero. Any account, and any name of a kind, a part or a control, fits. Longer text is cut short.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct FcName
     {
-        public fixed byte Item1[200];
+        public fixed byte Item1[260];
     }
 
     /// <summary>

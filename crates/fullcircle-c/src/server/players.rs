@@ -55,7 +55,13 @@ impl FcPlayer {
 /// Lets in a client that has knocked. `account` is who the game has found it to be, and may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_server_accept(server: FcServer, client: u64, account: *const c_char) -> FcResult {
-    server.call(|server| Ok(server.accept(ClientId(client), optional_text(account, "account")?)?))
+    server.call(|server| match optional_text(account, "account")? {
+        // Cut short, it could pass for another.
+        Some(account) if !FcName::holds(account) => {
+            Err(Failure::argument("an account takes up to 259 bytes"))
+        }
+        account => Ok(server.accept(ClientId(client), account)?),
+    })
 }
 
 /// Closes a connection, if it is still open, with a reason that the client can show. Its seat is not kept.

@@ -23,7 +23,7 @@ pub unsafe extern "C" fn fc_server_save(
     server.lend(|held| {
         let (game_data, save) =
             (array(game_data, length, LONGEST_SAVE / 2, "game_data")?, Out::new(save, "save")?);
-        save.put(held.save.bytes(held.server.save().with_game_data(game_data.into()).to_bytes()))
+        save.put(held.save.bytes(held.server.save().with_game_data(game_data.into()).into_bytes()))
     })
 }
 

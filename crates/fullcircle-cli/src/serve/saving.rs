@@ -24,7 +24,7 @@ use crate::{Failure, files};
 pub struct Memory {
     pub marshal: Marshal,
     pub spent_tokens: Spent,
-    /// Whether the save was made for another level, or other fields.
+    /// Whether the save was made by another game, or for another level or other fields. Such a one is kept.
     #[serde(skip)]
     pub is_translated: bool,
 }
@@ -40,11 +40,13 @@ pub fn open_server(settings: &Settings, now: impl Fn() -> Duration) -> Result<(S
         return Ok(scatter(&mut server, settings.props(), 0).map(|()| (server, Memory::default()))?);
     };
     let loaded = read(path).and_then(|save| {
-        // Another game's save has none of ours.
-        let memory = Memory {
-            is_translated: !save.is_for(world.setting()),
-            ..serde_json::from_slice(save.game_data()).unwrap_or_default()
-        };
+        let ours = serde_json::from_slice(save.game_data());
+        let is_foreign = ours.is_err() && !save.game_data().is_empty();
+        if is_foreign {
+            warn!("another game wrote this save, so no token counts as spent");
+        }
+        let is_translated = is_foreign || !save.is_for(world.setting());
+        let memory = Memory { is_translated, ..ours.unwrap_or_default() };
         let save = if settings.accepts_changed_level { save.for_any_level() } else { save };
         Ok((Server::from_save(world, save, config, now())?, memory))
     });
@@ -114,7 +116,7 @@ impl Saver {
             (server.save(), server.world().tick(), self.path.clone(), self.metrics.clone());
         let write = move || {
             let started = Instant::now();
-            let bytes = copy.with_game_data(serde_json::to_vec(&memory)?).to_bytes();
+            let bytes = copy.with_game_data(serde_json::to_vec(&memory)?).into_bytes();
             let outcome = files::replace(&path, &bytes);
             metrics.note_save(outcome.is_ok());
             match &outcome {

@@ -19,7 +19,7 @@ impl Guest {
     /// An error is the reason that the server gave.
     pub fn join(port: u16, key: u8, token: Option<&str>) -> Result<Self, String> {
         let mut config = ClientConfig::default();
-        (config.seat_key, config.token) = (Some(SeatKey([key; 16])), token.map(String::from));
+        (config.seat_key, config.token) = (Some(SeatKey([key; 16])), token.map(Into::into));
         config.name = format!("\"guest\" {key}\nlevel=ERROR");
         let network = Network::new().unwrap();
         let socket = network.connect(([127, 0, 0, 1], port).into(), Trust::Loopback).unwrap();

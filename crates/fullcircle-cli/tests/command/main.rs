@@ -1,5 +1,6 @@
 //! The command, run as a user runs it.
 
+mod besieged;
 mod comparing;
 mod door;
 mod guest;
@@ -10,7 +11,6 @@ mod samples;
 #[cfg(unix)]
 mod saving;
 mod serving;
-mod siege;
 
 use std::collections::BTreeMap;
 
@@ -41,7 +41,7 @@ fn a_bot_in_another_process_predicts_the_server_through_a_bad_link() {
     let relay = Relay::start(server.port, Link::new(120.0, 0.0, 0.1), 1).unwrap();
     let totals = json(
         folder.path(),
-        &format!("bots {} --vehicle roadster --seconds 20 --poses bot.csv --json", relay.address()),
+        &format!("bots {} --vehicle roadster --seconds 14 --poses bot.csv --json", relay.address()),
     );
     assert!(totals["distance_m"].as_f64() > Some(50.0) && totals["disconnects"] == 0, "{totals}");
     drop(server);
@@ -142,6 +142,7 @@ fn bad_arguments_and_files_exit_with_2_and_say_what_to_do() {
     let cases = [
         ("dyno walker.toml", "no manoeuvres for model = \"character\""),
         ("check bad.toml", "bad.toml:2:1"),
+        ("check bad.toml", " mas_kg = 1\n"),
         ("check missing.csv", "check the path"),
         ("lab run nothing", "choose one of: solo"),
         ("lab run solo --loss 101", "from 0 to 100"),

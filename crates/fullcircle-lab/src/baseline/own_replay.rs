@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use fullcircle::sim::level::Level;
 use fullcircle::sim::vehicle::InertiaDef;
-use fullcircle::sim::{DVec3, Entity, KindId, PlacedShape, Shape, World};
+use fullcircle::sim::{DVec3, Entity, KindId, PlacedShape, Shape, World, def};
 use fullcircle::{ClientId, View};
 
 use super::guest::{Ground, Simulator};
@@ -74,7 +74,7 @@ fn hollow_world(ground: &Ground, own: &Entity) -> Option<World> {
     let (mut model, [pitch, yaw, roll]) = (kind.definition().model.clone(), kind.inertia().to_array());
     let body = model.body_mut()?;
     let at_m = [0.0, body.centre_of_mass_height_m, 0.0];
-    body.shapes = vec![PlacedShape { shape: Shape::Sphere { radius_m: 0.01 }, at_m, rotation_deg: [0.0; 3] }];
+    body.shapes = vec![def!(PlacedShape { at_m, ..Shape::Sphere { radius_m: 0.01 }.into() })];
     body.inertia_kg_m2 = Some(InertiaDef { roll, pitch, yaw });
     ground.setting.redefined(own.kind, model).ok().map(World::new)
 }

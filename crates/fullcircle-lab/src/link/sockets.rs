@@ -10,7 +10,6 @@ use super::{Link, Relay, Wires};
 use crate::LabError;
 
 pub(super) struct SocketWires {
-    // Dropped in this order, so that the server's one farewell closes every client at once.
     server: ServerSocket,
     clients: Vec<ClientSocket>,
     relay: Relay,

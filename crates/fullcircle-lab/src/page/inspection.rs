@@ -200,6 +200,8 @@ impl Inspection {
         let heard = replay
             .testimonies()
             .iter()
+            // One about a far later tick is forged, and would be looked at in every tick until then.
+            .filter(|testimony| testimony.compared.1.saturating_sub(world.tick()) < 1024)
             .filter_map(|testimony| Some((*self.places.get(&testimony.client)?, testimony.clone())));
         self.testimonies.extend(heard);
         // Each comes up at the start of its span, and so perhaps before the tick that it is about.

@@ -16,6 +16,7 @@ use wander::Wander;
 
 /// Where to go.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Goal {
     /// In world coordinates. Only aircraft mind its height, and only a helicopter stops there.
     pub aim: DVec3,
@@ -23,8 +24,16 @@ pub struct Goal {
     pub speed: f64,
 }
 
+impl Goal {
+    /// Towards `aim`, at `speed`.
+    pub fn new(aim: DVec3, speed: f64) -> Self {
+        Self { aim, speed }
+    }
+}
+
 /// A vehicle as its pilot sees it.
 #[derive(Clone, Copy)]
+#[non_exhaustive]
 pub struct Craft<'a> {
     /// What it is.
     pub kind: &'a Kind,
@@ -32,6 +41,13 @@ pub struct Craft<'a> {
     pub state: &'a State,
     /// Where it is, which on a client is as drawn.
     pub body: Body,
+}
+
+impl<'a> Craft<'a> {
+    /// One that is where its state says.
+    pub fn new(kind: &'a Kind, state: &'a State) -> Self {
+        Self { kind, state, body: state.body() }
+    }
 }
 
 /// Whoever works the controls. A helicopter needs its assist.
@@ -46,8 +62,8 @@ pub struct Craft<'a> {
 ///     let setting = server.world().setting();
 ///     let Some(vehicle) = server.world().get(id) else { return Ok(()) };
 ///     let Some(kind) = setting.kind(vehicle.kind) else { return Ok(()) };
-///     let craft = Craft { kind, state: &vehicle.state, body: vehicle.state.body() };
-///     let input = pilot.steer(craft, Goal { aim, speed: 15.0 }, setting.tick_seconds());
+///     let craft = Craft::new(kind, &vehicle.state);
+///     let input = pilot.steer(craft, Goal::new(aim, 15.0), setting.tick_seconds());
 ///     server.drive(id, input)
 /// }
 /// ```

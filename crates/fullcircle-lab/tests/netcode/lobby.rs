@@ -66,7 +66,7 @@ impl Lobby {
     /// Joins with a seat key and a token, and returns what the client then drives.
     pub fn join(&mut self, id: u64, key: u8, token: Option<&str>) -> Option<EntityId> {
         let mut config = ClientConfig::default();
-        (config.seat_key, config.token) = (Some(SeatKey([key; 16])), token.map(String::from));
+        (config.seat_key, config.token) = (Some(SeatKey([key; 16])), token.map(Into::into));
         self.farewells.remove(&id);
         self.clients.insert(id, Client::new(config, self.now));
         self.run(1.0);

@@ -5,6 +5,7 @@ mod architectures;
 mod cargo;
 mod causes;
 mod clock;
+mod collapse;
 mod crowds;
 mod deriving;
 mod dishonesty;

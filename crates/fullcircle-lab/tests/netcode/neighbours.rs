@@ -339,7 +339,10 @@ fn a_slow_client_in_a_pile_up_keeps_to_its_budget() {
         let mut options = options(Link::new(300.0, 10.0, 0.03), 2);
         (options.frame_time, options.client.replay_budget, options.seconds) =
             (Duration::from_millis(100), budget, Some(13.0));
+        options.players = Some(10);
         let figures = sound_run("pileup", &options).figures;
+        // Unchecked it would replay more than the smaller budget, so that one does bind.
+        assert!(budget == 200 || figures.replay_steps.max > 200.0, "{figures:#?}");
         assert!((100.0..=f64::from(budget)).contains(&figures.replay_steps.max), "{figures:#?}");
     }
 }

@@ -205,12 +205,11 @@ fn the_servers_own_ai_drives_through_the_same_inputs_until_a_player_takes_the_wh
     let mut rig = rig(Link::new(150.0, 10.0, 0.03));
     let (car, setting, mut pilot) = (park(&mut rig, 0.0, 0.0), rig.setting(), Pilot::default());
     board(&mut rig, car, 1, on_the_brakes);
-    let goal = Goal { aim: DVec3::new(-2000.0, 0.0, 0.0), speed: 20.0 };
+    let goal = Goal::new(DVec3::new(-2000.0, 0.0, 0.0), 20.0);
     let mut drive = |rig: &mut Rig, ticks: usize| {
         for _ in 0..ticks {
             let state = &rig.server.world().get(car).unwrap().state;
-            let input =
-                pilot.steer(Craft { kind: &setting.kinds()[0], state, body: state.body() }, goal, 1.0 / 60.0);
+            let input = pilot.steer(Craft::new(&setting.kinds()[0], state), goal, 1.0 / 60.0);
             rig.server.drive(car, input).unwrap();
             rig.tick().unwrap();
         }

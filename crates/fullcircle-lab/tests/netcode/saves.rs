@@ -39,7 +39,7 @@ fn open(def: SettingDef, bytes: &[u8], config: ServerConfig) -> Result<Server, S
 #[test]
 fn a_loaded_world_has_the_same_hash_and_runs_on_to_the_same_hash() {
     let (mut first, cars) = busy();
-    let mut second = open(lobby_def(), &first.server.save().to_bytes(), keeping_seats()).unwrap();
+    let mut second = open(lobby_def(), &first.server.save().into_bytes(), keeping_seats()).unwrap();
     assert!(second.world().awake().len() > 20);
     // A restart ends every connection.
     for id in 1..=3 {
@@ -69,7 +69,7 @@ fn players_have_their_seats_after_a_restart_and_after_a_second() {
     let (mut lobby, cars) = busy();
     let walker = lobby.server.walker_of(ClientId(2));
     for _ in 0..2 {
-        let server = open(lobby_def(), &lobby.server.save().to_bytes(), keeping_seats()).unwrap();
+        let server = open(lobby_def(), &lobby.server.save().into_bytes(), keeping_seats()).unwrap();
         lobby = Lobby::around(server, lobby.marshal);
     }
     assert!(!cars.contains(&lobby.join(1, 99, None).unwrap()));
@@ -87,9 +87,9 @@ fn a_save_opens_after_a_model_gains_a_field_and_the_kinds_are_reordered() {
         "extends = \"saloon\"\n[[body.parts]]\nname = \"tank\"\nbehaviour = \"fuel\"\nsettings.lasts_s = 60";
     def.definitions[0] = parse_vehicle("saloon.toml".as_ref(), source.as_bytes()).unwrap();
     def.definitions.reverse();
-    let save = Save::read(lobby.server.save().to_bytes().as_slice()).unwrap();
+    let save = Save::read(lobby.server.save().into_bytes().as_slice()).unwrap();
     assert!(save.is_for(lobby.server.world().setting()) && !save.is_for(&Setting::new(def.clone()).unwrap()));
-    let server = open(def, &lobby.server.save().to_bytes(), keeping_seats()).unwrap();
+    let server = open(def, &lobby.server.save().into_bytes(), keeping_seats()).unwrap();
     let fields = |server: &Server| -> Vec<(String, i64)> {
         let car = server.world().get(cars[0]).unwrap();
         let kind = server.world().setting().kind(car.kind).unwrap();
@@ -108,7 +108,7 @@ fn a_save_opens_after_a_model_gains_a_field_and_the_kinds_are_reordered() {
 
 #[test]
 fn any_damage_to_a_save_is_found() {
-    let bytes = busy().0.server.save().to_bytes();
+    let bytes = busy().0.server.save().into_bytes();
     assert!(Save::read(bytes.as_slice()).is_ok());
     for place in 0..bytes.len() {
         let mut damaged = bytes.clone();
@@ -122,7 +122,7 @@ fn any_damage_to_a_save_is_found() {
 
 #[test]
 fn a_save_for_another_setting_is_refused_with_the_reason() {
-    let bytes = busy().0.server.save().to_bytes();
+    let bytes = busy().0.server.save().into_bytes();
     let refusal = |change: fn(&mut SettingDef)| {
         let mut def = lobby_def();
         change(&mut def);

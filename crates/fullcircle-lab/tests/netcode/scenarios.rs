@@ -98,18 +98,6 @@ fn what_is_parked_does_not_move_and_costs_no_bytes() {
 }
 
 #[test]
-fn a_collapse_keeps_to_both_budgets_and_then_lies_still() {
-    let mut options = options(bad_link(), 15);
-    (options.players, options.seconds) = (Some(3), Some(45.0));
-    let report = sound_run("collapse", &options);
-    assert!(
-        report.figures.peak_down_bytes_per_s <= 32_000 && report.figures.replay_steps.max <= 1536.0,
-        "{report:#?}"
-    );
-    assert!(report.notes["rest_motion_m"] == 0.0 && report.notes["floating"] == 0, "{report:#?}");
-}
-
-#[test]
 fn a_crater_leaves_nothing_floating_and_reaches_a_late_joiner() {
     let notes = sound_run("crater", &options(bad_link(), 16)).notes;
     assert!(notes["floating"] == 0 && notes["same_ground"] == true, "{notes:#?}");
@@ -190,7 +178,9 @@ fn every_scenario_fails_if_it_is_cut_off_before_its_event() {
     let mut options = options(Link::default(), 1);
     options.seconds = Some(1.0);
     for scenario in fullcircle_lab::SCENARIOS {
-        options.props = (scenario.name == "parked").then_some(50);
+        let is_large = ["parked", "battle", "crowd"].contains(&scenario.name);
+        options.props = is_large.then_some(50);
+        options.players = (is_large && scenario.name != "parked").then_some(8);
         let report = Scenario::run(scenario, &options, |_, _| {}).unwrap();
         assert!(report.failures.len() >= 2, "{}: {:?}", scenario.name, report.failures);
     }

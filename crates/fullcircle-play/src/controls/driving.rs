@@ -90,6 +90,7 @@ pub fn steer(
             steer: across,
             throttle: actions.axis(Action::Brake, Action::Accelerate),
             equipment,
+            ..default()
         }
         .into(),
         Role::HelicopterPilot => HelicopterControls {
@@ -114,6 +115,7 @@ pub fn steer(
                 flaps,
                 brake,
                 equipment,
+                ..default()
             }
             .into()
         }

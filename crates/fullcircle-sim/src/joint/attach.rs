@@ -15,6 +15,7 @@ const STEADY: f32 = 2.0;
 
 /// What to take hold of.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Anchor {
     /// Another entity, at whichever point of it suits the coupling.
     Entity(EntityId),

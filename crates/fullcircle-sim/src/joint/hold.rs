@@ -87,6 +87,7 @@ pub struct Joint {
 
 /// The far end of a joint.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum JointEnd {
     /// A point of an entity, from its centre of mass in its own axes. A sling and a lashing end at the centre.
     Entity(EntityId, Vec3),

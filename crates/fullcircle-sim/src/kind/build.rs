@@ -48,7 +48,8 @@ impl Kind {
     pub(crate) fn new(definition: &Definition, models: &Models) -> Checked<Self> {
         check::name("name", &definition.name)?;
         let mut draft = Draft::of_vehicle(definition, models)?;
-        let (list, parts) = definition.model.parts();
+        let parts = definition.model.parts();
+        let list = if definition.model.body().is_some() { "body.parts" } else { "parts" };
         count_in_range(list, parts.len(), 0..=16)?;
         for (index, part) in parts.iter().enumerate() {
             draft.add_part(index as u8, part).under_item(list, index)?;

@@ -50,6 +50,12 @@ pub struct Kind {
     pub(crate) is_plain: bool,
 }
 
+impl std::fmt::Debug for Kind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Kind").field("name", &self.name()).finish_non_exhaustive()
+    }
+}
+
 impl Kind {
     /// What this kind was built from.
     pub fn definition(&self) -> &Definition {

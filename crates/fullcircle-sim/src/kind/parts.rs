@@ -102,7 +102,7 @@ impl Kind {
 
     /// A field's whole name, such as `wheel_spin[2]`, or `gun.yaw` for a field of the part called `gun`.
     pub fn path_of(&self, field: &Field) -> String {
-        match field.owner.and_then(|owner| self.definition.model.parts().1.get(usize::from(owner))) {
+        match field.owner.and_then(|owner| self.definition.model.parts().get(usize::from(owner))) {
             Some(part) => format!("{}.{field}", part.name),
             None => field.to_string(),
         }

@@ -63,7 +63,8 @@ use crate::check::{self, Checked, Under, all_in_range, count_in_range};
 use crate::state::{GridPoint, between, to_grid};
 use crate::{DVec3, DefError};
 
-/// A checked [`LevelDef`], ready for queries. Its functions take and give world coordinates.
+/// A checked [`LevelDef`], ready for queries. Those take and give world coordinates. What belongs to a level, such as a
+/// [`Spawn`] or a [`LevelEdit`], is in its own coordinates, which start at its [origin](Self::origin).
 ///
 /// A clone shares nearly all of its memory, also after an edit.
 #[derive(Clone)]

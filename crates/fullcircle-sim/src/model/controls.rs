@@ -190,13 +190,26 @@ macro_rules! controls {
     ) => {
         $(#[$doc])*
         ///
-        /// Turning this into an `Input` clamps each axis, and makes NaN zero.
+        /// End its literals with `..Default::default()`. Turning it into an `Input` clamps each axis, and makes NaN zero.
         #[derive(Clone, Copy, Debug, Default, PartialEq)]
         $visibility struct $name {
             $($(#[$axis_doc])* pub $axis: f32,)*
             $($(#[$button_doc])* pub $button: bool,)*
             /// The winches and the ramp. Only the driver works them.
             pub equipment: $crate::vehicle::Equipment,
+            /// Has literals end in `..Default::default()`, so that they survive a new control.
+            #[doc(hidden)]
+            pub __rest: (),
+        }
+
+        impl $name {
+            /// The default, for use in constants.
+            pub const RELEASED: Self = Self {
+                $($axis: 0.0,)*
+                $($button: false,)*
+                equipment: $crate::vehicle::Equipment::RELEASED,
+                __rest: (),
+            };
         }
 
         impl $crate::model::Controls for $name {
@@ -224,6 +237,7 @@ macro_rules! controls {
                     $($axis: _cursor.read($crate::model::Axis::$sort),)*
                     $($button: _cursor.is_held(),)*
                     equipment,
+                    __rest: (),
                 }
             }
         }

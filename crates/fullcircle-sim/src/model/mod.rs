@@ -75,7 +75,6 @@ pub use custom::{CustomDef, CustomModel, Models, PartDef};
 pub use effects::Effects;
 pub(crate) use effects::{Consequences, Launch};
 pub use forces::Forces;
-pub use libm;
 pub(crate) use runner::{AnyModel, Runner};
 pub use settings::Settings;
 pub(crate) use setup::Wanted;
@@ -83,6 +82,14 @@ pub use setup::{ProbeId, Product, Setup};
 
 use crate::Vec3;
 pub use crate::state::{Event, Field, Fields};
+
+/// Functions that give the same bits on every platform, as those of `f32` and `f64` do not. They have C's names.
+pub mod maths {
+    pub use libm::{
+        acos, acosf, asin, asinf, atan, atan2, atan2f, atanf, cbrt, cbrtf, cos, cosf, exp, expf, hypot,
+        hypotf, log, logf, pow, powf, sin, sincos, sincosf, sinf, tan, tanf, tanh, tanhf,
+    };
+}
 
 /// An impact, as the entity that took it feels it.
 #[derive(Clone, Copy, Debug)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{AxisDef, Effects, Forces, Model, Strike, TickContext};
 use crate::Input;
-use crate::state::{Field, GuardedStore, Load, Store};
+use crate::state::{Declare, Field, GuardedStore, Load, Store};
 
 pub(crate) trait AnyModel: Any + Send + Sync {
     /// Its fields, each with its first value.
@@ -22,9 +22,9 @@ pub(crate) trait AnyModel: Any + Send + Sync {
 
 impl<M: Model> AnyModel for M {
     fn declare(&self) -> Vec<(Field, i64)> {
-        let mut fields = Vec::new();
+        let mut fields = Declare(Vec::new());
         self.fields(&mut self.initial(), &mut fields);
-        fields
+        fields.0
     }
 
     fn controls(&self) -> (&[AxisDef], &[&'static str]) {

@@ -229,13 +229,16 @@ pub trait Fields {
     }
 }
 
-impl Fields for Vec<(Field, i64)> {
+/// Lists each field with its value.
+pub(crate) struct Declare(pub Vec<(Field, i64)>);
+
+impl Fields for Declare {
     fn real(&mut self, field: Field, value: &mut f32) {
-        self.push((field, field.steps(f64::from(*value))));
+        self.0.push((field, field.steps(f64::from(*value))));
     }
 
     fn whole(&mut self, field: Field, value: &mut i32) {
-        self.push((field, i64::from(*value).max(field.min).min(field.max)));
+        self.0.push((field, i64::from(*value).max(field.min).min(field.max)));
     }
 }
 

@@ -7,8 +7,8 @@ use std::array;
 
 use smallvec::SmallVec;
 
+pub(crate) use field::{Declare, GuardedStore, Load, Role, Store};
 pub use field::{Event, Field, Fields};
-pub(crate) use field::{GuardedStore, Load, Role, Store};
 pub use schema::Schema;
 
 use crate::{DVec3, EntityId, Quat, Vec3};

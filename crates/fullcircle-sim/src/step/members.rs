@@ -73,7 +73,7 @@ impl Member {
     }
 
     pub fn new_input(&self, seat: u8) -> Option<Input> {
-        self.inputs.iter().rfind(|given| given.0 == seat).map(|given| given.1)
+        self.inputs.iter().find(|given| given.0 == seat).map(|given| given.1)
     }
 
     pub fn has_new_input(&self) -> bool {
@@ -119,6 +119,7 @@ impl Members {
                 self.add(slot);
             }
             if let Some(member) = self.all.get_mut(self.listed[slot]) {
+                member.inputs.retain(|given| given.0 != seat.index);
                 member.inputs.push((seat.index, input));
             }
         }

@@ -13,9 +13,16 @@ pub struct Equipment {
     pub lower_ramp: bool,
     /// The ramp shuts.
     pub raise_ramp: bool,
+    /// Has literals end in `..Default::default()`, so that they survive a new button.
+    #[doc(hidden)]
+    pub __rest: (),
 }
 
 impl Equipment {
+    /// The default, for use in constants.
+    pub const RELEASED: Self =
+        Self { reel_in: false, reel_out: false, lower_ramp: false, raise_ramp: false, __rest: () };
+
     /// A model's own buttons come after these.
     pub(crate) const BUTTONS: usize = Self::NAMES.len();
     pub(crate) const NAMES: [&str; 4] = ["reel_in", "reel_out", "lower_ramp", "raise_ramp"];
@@ -23,7 +30,7 @@ impl Equipment {
     pub(crate) fn of(input: Input) -> Self {
         let [reel_in, reel_out, lower_ramp, raise_ramp] =
             [0, 1, 2, 3].map(|bit| input.buttons >> bit & 1 == 1);
-        Self { reel_in, reel_out, lower_ramp, raise_ramp }
+        Self { reel_in, reel_out, lower_ramp, raise_ramp, __rest: () }
     }
 
     pub(crate) fn buttons(self) -> u16 {

@@ -10,6 +10,9 @@ pub enum WorldError {
     /// The id was never given out, or its entity is gone.
     #[error("there is no entity {0}")]
     NoSuchEntity(EntityId),
+    /// An entity was restored with an id so high that none is left above it.
+    #[error("there are no more ids for entities")]
+    OutOfIds,
     /// The setting has no such kind.
     #[error("there is no kind {}", .0.0)]
     NoSuchKind(KindId),

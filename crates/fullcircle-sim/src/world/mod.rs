@@ -86,6 +86,15 @@ impl Clone for World {
     }
 }
 
+impl std::fmt::Debug for World {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("World")
+            .field("tick", &self.tick)
+            .field("entities", &self.entities().len())
+            .finish_non_exhaustive()
+    }
+}
+
 impl World {
     /// An empty world at tick 0.
     pub fn new(setting: Arc<Setting>) -> Self {
@@ -220,6 +229,7 @@ impl World {
     }
 
     /// Steps one tick. An entity that is not in `inputs` keeps its last input, and unknown ids are ignored.
+    /// Of two inputs for one entity, the later counts.
     pub fn step(&mut self, inputs: &[(EntityId, Input)]) {
         self.step_with(inputs.iter().map(|&(id, input)| (Seat::driver(id), input)));
     }
@@ -303,6 +313,9 @@ impl World {
 
     fn add(&mut self, kind: KindId, state: State) -> Result<EntityId, WorldError> {
         let id = EntityId(self.next_id);
+        if id.0 == u64::MAX || id.maker().is_some() {
+            return Err(WorldError::OutOfIds);
+        }
         self.restore(Entity { id, kind, state }).map(|()| id)
     }
 

@@ -287,7 +287,7 @@ fn a_compound_balances_about_its_true_centre() {
     let mut hammer = PropDef::new(Shape::Box { size_m: [2.0, 0.2, 0.2] }, 20.0);
     hammer
         .shapes
-        .push(PlacedShape { at_m: [1.2, 0.0, 0.0], ..Shape::Box { size_m: [0.4, 0.2, 1.0] }.into() });
+        .push(def!(PlacedShape { at_m: [1.2, 0.0, 0.0], ..Shape::Box { size_m: [0.4, 0.2, 1.0] }.into() }));
     let [low, high] = Yard::new([hammer]).0.setting().kinds()[0].corners();
     assert_near(low.x, -1.6, 1e-5);
     assert_near(high.x, 0.8, 1e-5);

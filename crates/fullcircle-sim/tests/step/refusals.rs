@@ -1,9 +1,12 @@
 //! What cannot work is refused, by name.
 
+use fullcircle_assets::presets;
 use fullcircle_assets::surfaces::ASPHALT;
-use fullcircle_sim::car::CarDef;
+use fullcircle_sim::car::{CarControls, CarDef};
 use fullcircle_sim::level::{Level, LevelDef, MeshDef, PropPlace, SurfaceId};
-use fullcircle_sim::{Body, DVec3, EntityId, KindId, Quat, Shape, Vec3, WorldError, def};
+use fullcircle_sim::{
+    Body, DVec3, EntityId, KindId, Quat, Setting, SettingDef, Shape, Vec3, World, WorldError, def,
+};
 
 use crate::fleet::Fleet;
 use crate::track::*;
@@ -89,4 +92,30 @@ fn a_state_of_another_kind_holds_no_joints() {
     let mut fleet = Fleet::on_asphalt();
     let (truck, prop) = (fleet.stand("truck", [0.0; 3]), fleet.stand("crate", [9.0, 0.0, 0.0]));
     assert_eq!(fleet.kind(truck).joints(fleet.state(prop)).count(), 0);
+}
+
+fn one_car() -> (World, EntityId) {
+    let mut world = World::new(Setting::new(SettingDef::new(flat(ASPHALT), presets())).unwrap());
+    let car = world.spawn(KindId(0), Body::at(DVec3::Y, Quat::IDENTITY)).unwrap();
+    (world, car)
+}
+
+#[test]
+fn a_spawn_never_takes_the_place_of_another_entity() {
+    let (mut world, car) = one_car();
+    let mut last = world.get(car).unwrap().clone();
+    last.id = EntityId(u64::MAX);
+    world.restore(last).unwrap();
+    assert!(matches!(world.spawn(KindId(0), Body::at(DVec3::Y, Quat::IDENTITY)), Err(WorldError::OutOfIds)));
+}
+
+#[test]
+fn of_two_inputs_for_one_seat_the_later_counts_even_if_it_is_the_one_held() {
+    let (mut once, car) = one_car();
+    let [gentle, hard] = [0.2, 1.0].map(|throttle| CarControls { throttle, ..Default::default() }.into());
+    once.step(&[(car, gentle)]);
+    let mut twice = once.clone();
+    once.step(&[(car, gentle)]);
+    twice.step(&[(car, hard), (car, gentle)]);
+    assert_eq!(twice.hash(), once.hash());
 }

@@ -26,7 +26,10 @@ fn furnished() -> Level {
     });
     let post = def!(InstancesDef {
         name: "post".into(),
-        shapes: vec![PlacedShape { at_m: [0.0, 2.0, 0.0], ..Shape::Box { size_m: [1.0, 4.0, 1.0] }.into() }],
+        shapes: vec![def!(PlacedShape {
+            at_m: [0.0, 2.0, 0.0],
+            ..Shape::Box { size_m: [1.0, 4.0, 1.0] }.into()
+        })],
         surface: HARD,
         placements: vec![Placement { at_m: [-70.3, 0.0, 41.0], rotation_deg: [0.0, 30.0, 0.0], scale: 2.0 }],
     });

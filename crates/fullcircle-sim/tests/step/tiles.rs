@@ -82,7 +82,7 @@ fn things_fall_through_a_hole_rest_on_its_rim_and_drive_in_a_tunnel_under_the_gr
 
 #[test]
 fn an_instance_is_solid_at_its_scale_and_turn_and_can_be_destroyed_whole() {
-    let block = |x: f32| PlacedShape { at_m: [x, 0.5, 0.0], ..Shape::Box { size_m: [1.0; 3] }.into() };
+    let block = |x: f32| def!(PlacedShape { at_m: [x, 0.5, 0.0], ..Shape::Box { size_m: [1.0; 3] }.into() });
     let placements = vec![
         Placement { at_m: [0.0; 3], rotation_deg: [0.0; 3], scale: 1.0 },
         Placement { at_m: [50.0, 0.0, 0.0], rotation_deg: [0.0, 90.0, 0.0], scale: 2.5 },

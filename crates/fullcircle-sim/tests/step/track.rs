@@ -3,25 +3,12 @@
 use fullcircle_assets::{preset, surfaces};
 use fullcircle_sim::car::{CarControls, CarDef};
 use fullcircle_sim::level::{LevelDef, PieceDef, Spawn, SurfaceId, TerrainDef};
-use fullcircle_sim::vehicle::Equipment;
 use fullcircle_sim::{Body, Definition, EntityId, KindId, ModelDef, Setting, SettingDef, Shape, World, def};
 
 pub const FULL_THROTTLE: CarControls = CarControls { throttle: 1.0, ..RELEASED };
 pub const COASTING: CarControls = CarControls { clutch: 1.0, ..RELEASED };
 pub const PARKED: CarControls = CarControls { brake: 1.0, handbrake: 1.0, ..COASTING };
-pub const RELEASED: CarControls = CarControls {
-    steer: 0.0,
-    throttle: 0.0,
-    brake: 0.0,
-    clutch: 0.0,
-    handbrake: 0.0,
-    shift_up: false,
-    shift_down: false,
-    reverse: false,
-    start_engine: false,
-    stop_engine: false,
-    equipment: Equipment { reel_in: false, reel_out: false, lower_ramp: false, raise_ramp: false },
-};
+pub const RELEASED: CarControls = CarControls::RELEASED;
 
 pub fn bare_level() -> LevelDef {
     def!(LevelDef { name: "test".into(), surfaces: surfaces::all() })

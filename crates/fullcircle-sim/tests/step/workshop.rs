@@ -13,7 +13,7 @@ pub type NoSettings = BTreeMap<String, f32>;
 
 /// A box of 200 kg called `sled`, with a custom model.
 pub fn sled(behaviour: &str) -> Definition {
-    let hull = PlacedShape { at_m: [0.0, 0.5, 0.0], ..Shape::Box { size_m: [2.0, 0.4, 2.0] }.into() };
+    let hull = def!(PlacedShape { at_m: [0.0, 0.5, 0.0], ..Shape::Box { size_m: [2.0, 0.4, 2.0] }.into() });
     let def = def!(CustomDef {
         behaviour: behaviour.into(),
         settings: Settings::default(),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use fullcircle_sim::model::Models;
 
-use crate::{Cache, SeatKey};
+use crate::{Cache, JoinToken, SeatKey};
 
 /// A client's settings. Start from the default.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,8 +14,8 @@ pub struct ClientConfig {
     pub name: String,
     /// The vehicle to ask for. Default none, which leaves the choice to the server.
     pub vehicle: Option<String>,
-    /// What the game's backend gave this player to join with, of up to 4,096 bytes. Default none.
-    pub token: Option<String>,
+    /// What the game's backend gave this player to join with. Only its first 4,096 bytes are sent. Default none.
+    pub token: Option<JoinToken>,
     /// With one, a server that has a [grace](crate::ServerConfig::reconnect_grace) keeps this player's seat for a
     /// new client with the same key. Default none.
     pub seat_key: Option<SeatKey>,
@@ -63,5 +63,20 @@ impl ClientConfig {
     /// These settings with the game's custom models.
     pub fn with_models(self, models: Models) -> Self {
         Self { models, ..self }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn logging_the_settings_gives_away_no_secret() {
+        let (token, seat_key) = (Some("letmein".into()), Some(SeatKey([77; 16])));
+        let logged = format!("{:?}", ClientConfig { token, seat_key, ..ClientConfig::default() });
+        assert!(
+            logged.contains("player") && !logged.contains("letmein") && !logged.contains("77"),
+            "{logged}"
+        );
     }
 }

@@ -105,6 +105,12 @@ pub struct Client {
     stats: ClientStats,
 }
 
+impl std::fmt::Debug for Client {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Client").field("tick", &self.tick()).finish_non_exhaustive()
+    }
+}
+
 impl Client {
     /// Starts to join. The level and the definitions will come from the server.
     pub fn new(config: ClientConfig, now: Duration) -> Self {

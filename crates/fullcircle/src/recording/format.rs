@@ -18,6 +18,12 @@ pub const PREAMBLE: Preamble = Preamble { magic: b"fcreplay\r\n", version: super
 /// The most ticks in a span, and so between two hashes.
 pub const SPAN_TICKS: u8 = 60;
 
+/// A span packs tightly and unfolds widely, so these bound what a forged one can cost: its bytes, and the seats
+/// and the players of any one of its ticks.
+pub const MOST_SPAN_BYTES: usize = 128 << 20;
+pub const MOST_SEATS: usize = 1 << 17;
+pub const MOST_PLAYERS: usize = 1 << 16;
+
 /// The first block.
 #[derive(Serialize, Deserialize)]
 pub struct Start<S = SettingDef> {

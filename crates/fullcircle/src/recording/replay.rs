@@ -8,7 +8,10 @@ use fullcircle_sim::level::LevelEdit;
 use fullcircle_sim::model::Models;
 use fullcircle_sim::{Entity, EntityId, Input, Seat, Setting, Threads, World};
 
-use super::format::{Block, Edits, Kept, PREAMBLE, Redefinition, SPAN_TICKS, Span, Start};
+use super::format::{
+    Block, Edits, Kept, MOST_PLAYERS, MOST_SEATS, MOST_SPAN_BYTES, PREAMBLE, Redefinition, SPAN_TICKS, Span,
+    Start,
+};
 use super::keyframes::Keyframes;
 use super::{PlayerTick, RecordingError, Testimony};
 use crate::blocks::BlockReader;
@@ -146,7 +149,11 @@ impl<R: Read> Replay<R> {
     }
 
     fn read_span(&mut self) -> Result<(), RecordingError> {
-        match self.blocks.next(Some(self.world.tick()))?.map(|bytes| decode(&bytes)) {
+        let bytes = self.blocks.next(Some(self.world.tick()))?;
+        if bytes.as_ref().is_some_and(|bytes| bytes.len() > MOST_SPAN_BYTES) {
+            return Err(self.damage("it holds over 128 MiB"));
+        }
+        match bytes.map(|bytes| decode(&bytes)) {
             None => self.is_whole = Some(false),
             Some(Ok(Block::End)) => self.is_whole = Some(true),
             Some(Ok(Block::Span(span))) => self.unpack(*span).ok_or_else(|| self.damage(UNREADABLE))?,
@@ -161,12 +168,16 @@ impl<R: Read> Replay<R> {
         let mut ticks: Vec<Tick> = std::iter::repeat_with(Tick::default).take(count).collect();
         for (seat, offset, bytes) in span.inputs {
             for (index, input) in (usize::from(offset)..).zip(read_run(&mut Reader::new(&bytes)).ok()?) {
-                ticks.get_mut(index)?.inputs.push((seat, input));
+                ticks
+                    .get_mut(index)
+                    .filter(|tick| tick.inputs.len() < MOST_SEATS)?
+                    .inputs
+                    .push((seat, input));
             }
         }
         for trace in span.traces {
             for (index, player) in (usize::from(trace.offset)..).zip(trace.ticks().ok()?) {
-                ticks.get_mut(index)?.players.push(player);
+                ticks.get_mut(index).filter(|tick| tick.players.len() < MOST_PLAYERS)?.players.push(player);
             }
         }
         for (offset, edits) in span.edits {
@@ -312,4 +323,37 @@ fn culprit(world: &World, recorded: &[Entity]) -> Option<(EntityId, String)> {
     let field = found
         .and_then(|found| Difference::between(kind.schema(), &found.state, &wanted.state).into_iter().next());
     Some((wanted.id, field.map_or("the existence".into(), |difference| kind.path_of(&difference.field))))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use fullcircle_assets::{builtin_level, presets};
+    use fullcircle_sim::SettingDef;
+
+    use super::*;
+    use crate::recording::players::Trace;
+    use crate::wire::bits::Writer;
+    use crate::wire::inputs::write_run;
+    use crate::{Server, ServerConfig};
+
+    #[test]
+    fn a_tick_unfolds_to_no_more_seats_and_players_than_its_limits() {
+        let world = World::new(Setting::new(SettingDef::new(builtin_level(), presets())).unwrap());
+        let mut server = Server::new(world, ServerConfig::default(), Duration::ZERO).unwrap();
+        server.start_recording(Duration::from_secs(5));
+        let file = server.stop_recording();
+        let mut replay = Replay::open(file.as_slice(), Models::default()).unwrap();
+        let mut run = Writer::default();
+        write_run(&mut run, &[Input::default()]);
+        let seat = (Seat::driver(EntityId(1)), 0, run.finish());
+        let mut unfolds = |seats, players| {
+            let traces = (0..players).map(|_| Trace::new(0, &[PlayerTick::new(ClientId(1), None)])).collect();
+            replay
+                .unpack(Span { ticks: 1, inputs: vec![seat.clone(); seats], traces, ..Span::default() })
+                .is_some()
+        };
+        assert!(unfolds(131_072, 65_536) && !unfolds(131_073, 0) && !unfolds(0, 65_537));
+    }
 }

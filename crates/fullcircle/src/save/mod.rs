@@ -16,7 +16,7 @@
 //! let mut server = Server::new(World::new(setting.clone()), ServerConfig::default(), Duration::ZERO)?;
 //! server.spawn(KindId(0), setting.level().stand(&setting.kinds()[0], &setting.def().level.spawns[0]))?;
 //! let copy = server.save();
-//! let file = std::thread::spawn(move || copy.to_bytes()).join().unwrap();
+//! let file = std::thread::spawn(move || copy.into_bytes()).join().unwrap();
 //!
 //! let save = Save::read(file.as_slice())?;
 //! let again = Server::from_save(World::new(setting), save, ServerConfig::default(), Duration::ZERO)?;
@@ -55,7 +55,7 @@ impl Unsaved {
     }
 
     /// The whole file. Write it under another name and then rename it, so that a crash leaves the last one.
-    pub fn to_bytes(self) -> Vec<u8> {
+    pub fn into_bytes(self) -> Vec<u8> {
         let Self { setting, mut contents } = self;
         contents.kinds = setting.kinds().iter().map(|kind| kind.name().into()).collect();
         (contents.layouts, contents.level_hash) = (layouts(&setting), Some(level_hash(&setting.def().level)));

@@ -2,7 +2,7 @@
 
 use fullcircle_sim::{EntityId, Vec3};
 
-use crate::{ClientId, Request, Seat, TriggerId};
+use crate::{ClientId, JoinToken, Request, Seat, TriggerId};
 
 /// Something that the game should act on.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,8 +16,8 @@ pub enum ServerEvent {
         client: ClientId,
         /// What it calls itself.
         name: String,
-        /// What it gave to join with. Do not log it.
-        token: Option<String>,
+        /// What it gave to join with.
+        token: Option<JoinToken>,
         /// If it has the seat key of a player who is here or away, that player's account. It then needs no new token.
         account: Option<String>,
     },

@@ -74,7 +74,7 @@ impl Server {
         {
             self.refuse(quietest, Rejection::Stalled, "too many are joining at once; try again".into());
         }
-        let (name, token) = (hello.name.clone(), hello.token.take());
+        let (name, token) = (hello.name.clone(), hello.token.take().map(Into::into));
         let (credentials, fetches) = (Credentials::new(hello.seat_key.take()), Fetches::new(&self.config));
         if self.config.vets_newcomers {
             self.drop_knock(client);

@@ -167,6 +167,12 @@ pub struct Server {
     stats: ServerStats,
 }
 
+impl std::fmt::Debug for Server {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Server").field("world", &self.world()).finish_non_exhaustive()
+    }
+}
+
 impl Server {
     /// Takes charge of a world. Its next tick is due one tick after `now`.
     pub fn new(world: World, config: ServerConfig, now: Duration) -> Result<Self, ServerError> {

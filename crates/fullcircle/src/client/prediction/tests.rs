@@ -171,8 +171,7 @@ fn an_input_from_before_a_patch_replays_through_it() {
 #[test]
 fn a_thousand_piles_replay_from_the_wire_in_every_bit() {
     let setting = setting();
-    let mut equal = 0;
-    for seed in 0..1000 {
+    let is_equal = |&seed: &u64| {
         let (mut world, mut random) = (World::new(setting.clone()), Rng::with_seed(seed));
         // Two piles on the rough ground, made by turns so that their ids interleave.
         for index in 0..24 {
@@ -190,9 +189,11 @@ fn a_thousand_piles_replay_from_the_wire_in_every_bit() {
         let mut peer = World::at_tick(setting.clone(), world.tick());
         received.into_iter().for_each(|entity| peer.restore(entity).unwrap());
         (0..12).for_each(|_| [&mut world, &mut peer].into_iter().for_each(|world| world.step(&[])));
-        equal += usize::from(
-            peer.entities().len() == 12 && peer.entities().eq(world.entities().filter(is_followed)),
-        );
-    }
+        peer.entities().len() == 12 && peer.entities().eq(world.entities().filter(is_followed))
+    };
+    let equal: usize = std::thread::scope(|scope| {
+        let halves = [0..500, 500..1000].map(|seeds| scope.spawn(|| seeds.filter(is_equal).count()));
+        halves.into_iter().map(|half| half.join().unwrap()).sum()
+    });
     assert_eq!(equal, 1000);
 }
