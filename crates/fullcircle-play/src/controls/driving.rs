@@ -151,6 +151,7 @@ impl Levers {
             reel_out: actions.is_held(Action::PayOut),
             lower_ramp: self.opens_ramp == Some(true),
             raise_ramp: self.opens_ramp == Some(false),
+            ..default()
         }
     }
 
