@@ -17,8 +17,15 @@ pub enum BlockError {
     Read(io::Error),
 }
 
-/// The most that a block holds, unpacked.
-const MOST_BYTES: usize = 1 << 30;
+/// The most that a block holds, unpacked, and what to say of one that does not keep to it.
+#[derive(Clone, Copy)]
+pub struct Limit {
+    pub bytes: usize,
+    pub problem: &'static str,
+}
+
+/// For a block with a whole world or level in it.
+pub const WORLD_LIMIT: Limit = Limit { bytes: 1 << 30, problem: "it does not unpack to 1 GiB or less" };
 const HEAD_BYTES: usize = 12;
 
 /// A block starts with its length and its checksum, and a checksum of those and its number. So a damaged length is
@@ -78,7 +85,7 @@ impl<R: Read> BlockReader<R> {
     }
 
     /// `None` if there is no further whole block. `tick` is for the error.
-    pub fn next(&mut self, tick: Option<u64>) -> Result<Option<Vec<u8>>, BlockError> {
+    pub fn next(&mut self, limit: Limit, tick: Option<u64>) -> Result<Option<Vec<u8>>, BlockError> {
         self.place = (self.count, self.bytes_read);
         let Some(found) = self.take(HEAD_BYTES)? else { return Ok(None) };
         let [length, checksum] = [0, 1].map(|field| u32::from_le_bytes(found.as_chunks().0[field]));
@@ -90,12 +97,32 @@ impl<R: Read> BlockReader<R> {
             return Err(self.damage(tick, "its content fails its checksum"));
         }
         self.count += 1;
-        let plain = miniz_oxide::inflate::decompress_to_vec_with_limit(&packed, MOST_BYTES);
-        plain.map(Some).map_err(|_| self.damage(tick, "it does not unpack to 1 GiB or less"))
+        let plain = miniz_oxide::inflate::decompress_to_vec_with_limit(&packed, limit.bytes);
+        plain.map(Some).map_err(|_| self.damage(tick, limit.problem))
     }
 
     /// An error about the block that was read last.
     pub fn damage(&self, tick: Option<u64>, problem: &'static str) -> BlockError {
         BlockError::Corrupt { block: self.place.0, offset: self.place.1, tick, problem }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_block_is_unpacked_up_to_its_limit_and_no_further() {
+        let preamble = Preamble { magic: b"testfile\r\n", version: 1 };
+        let mut writer = BlockWriter::new(preamble);
+        writer.add(&[0; 5000]);
+        writer.add(&[0; 5001]);
+        let mut reader = BlockReader::open(&writer.bytes[..], preamble).ok().unwrap();
+        let limit = Limit { bytes: 5000, problem: "too long" };
+        assert!(matches!(reader.next(limit, None), Ok(Some(bytes)) if bytes == [0; 5000]));
+        assert!(matches!(
+            reader.next(limit, None),
+            Err(BlockError::Corrupt { block: 1, problem: "too long", .. })
+        ));
     }
 }

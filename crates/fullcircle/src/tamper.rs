@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use fullcircle_sim::{Input, Schema, State};
 
-use crate::blocks::{BlockReader, BlockWriter, Preamble};
+use crate::blocks::{BlockReader, BlockWriter, Preamble, WORLD_LIMIT};
 pub use crate::view::easing::Easing;
 use crate::wire::bits::{Reader, Writer};
 use crate::wire::inputs::{InputPacket, read_run, write_run};
@@ -78,7 +78,7 @@ impl Stored {
     /// A file's sound blocks, unpacked.
     pub fn unseal(self, file: &[u8]) -> Vec<Vec<u8>> {
         let mut reader = BlockReader::open(file, self.preamble()).ok();
-        std::iter::from_fn(|| reader.as_mut()?.next(None).ok()?).collect()
+        std::iter::from_fn(|| reader.as_mut()?.next(WORLD_LIMIT, None).ok()?).collect()
     }
 
     fn preamble(self) -> Preamble {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Testimony;
 use super::players::Trace;
 use crate::ClientId;
-use crate::blocks::Preamble;
+use crate::blocks::{Limit, Preamble};
 use crate::layouts::Layouts;
 
 pub const PREAMBLE: Preamble = Preamble { magic: b"fcreplay\r\n", version: super::FORMAT_VERSION };
@@ -20,7 +20,7 @@ pub const SPAN_TICKS: u8 = 60;
 
 /// A span packs tightly and unfolds widely, so these bound what a forged one can cost: its bytes, and the seats
 /// and the players of any one of its ticks.
-pub const MOST_SPAN_BYTES: usize = 128 << 20;
+pub const SPAN_LIMIT: Limit = Limit { bytes: 128 << 20, problem: "it does not unpack to 128 MiB or less" };
 pub const MOST_SEATS: usize = 1 << 17;
 pub const MOST_PLAYERS: usize = 1 << 16;
 

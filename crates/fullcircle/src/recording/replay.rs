@@ -9,12 +9,11 @@ use fullcircle_sim::model::Models;
 use fullcircle_sim::{Entity, EntityId, Input, Seat, Setting, Threads, World};
 
 use super::format::{
-    Block, Edits, Kept, MOST_PLAYERS, MOST_SEATS, MOST_SPAN_BYTES, PREAMBLE, Redefinition, SPAN_TICKS, Span,
-    Start,
+    Block, Edits, Kept, MOST_PLAYERS, MOST_SEATS, PREAMBLE, Redefinition, SPAN_LIMIT, SPAN_TICKS, Span, Start,
 };
 use super::keyframes::Keyframes;
 use super::{PlayerTick, RecordingError, Testimony};
-use crate::blocks::BlockReader;
+use crate::blocks::{BlockReader, WORLD_LIMIT};
 use crate::layouts::{Translation, from_cbor};
 use crate::packet::printable;
 use crate::wire::bits::Reader;
@@ -90,7 +89,7 @@ impl<R: Read> Replay<R> {
     /// Reads up to the first keyframe. `models` must have every custom model that the match used.
     pub fn open(reader: R, models: Models) -> Result<Self, RecordingError> {
         let mut blocks = BlockReader::open(reader, PREAMBLE)?;
-        let bytes = blocks.next(None)?.ok_or(RecordingError::NoStart(blocks.bytes_read))?;
+        let bytes = blocks.next(WORLD_LIMIT, None)?.ok_or(RecordingError::NoStart(blocks.bytes_read))?;
         let start = from_cbor(&bytes).filter(|start: &Start| start.tick <= MAX_START);
         let start = start.ok_or(blocks.damage(None, UNREADABLE))?;
         let setting = Setting::with_models(start.setting, models)?;
@@ -149,10 +148,7 @@ impl<R: Read> Replay<R> {
     }
 
     fn read_span(&mut self) -> Result<(), RecordingError> {
-        let bytes = self.blocks.next(Some(self.world.tick()))?;
-        if bytes.as_ref().is_some_and(|bytes| bytes.len() > MOST_SPAN_BYTES) {
-            return Err(self.damage("it holds over 128 MiB"));
-        }
+        let bytes = self.blocks.next(SPAN_LIMIT, Some(self.world.tick()))?;
         match bytes.map(|bytes| decode(&bytes)) {
             None => self.is_whole = Some(false),
             Some(Ok(Block::End)) => self.is_whole = Some(true),

@@ -33,7 +33,7 @@ use format::{Contents, PREAMBLE, level_hash};
 use fullcircle_sim::Setting;
 
 use crate::ServerError;
-use crate::blocks::{BlockError, BlockReader, BlockWriter};
+use crate::blocks::{BlockError, BlockReader, BlockWriter, WORLD_LIMIT};
 use crate::layouts::{from_cbor, layouts, to_cbor};
 use crate::packet::printable;
 
@@ -71,8 +71,9 @@ pub struct Save(pub(crate) Contents);
 impl Save {
     /// Reads one of up to 1 GiB unpacked, and checks it against its checksums.
     pub fn read(reader: impl Read) -> Result<Self, SaveError> {
-        let bytes =
-            BlockReader::open(reader, PREAMBLE)?.next(None)?.ok_or(SaveError::Damaged("it is cut short"))?;
+        let bytes = BlockReader::open(reader, PREAMBLE)?
+            .next(WORLD_LIMIT, None)?
+            .ok_or(SaveError::Damaged("it is cut short"))?;
         let mut contents: Contents =
             from_cbor(&bytes).ok_or(SaveError::Damaged("it is not what this version of the format holds"))?;
         let names = contents.players.iter_mut().map(|player| &mut player.name);
