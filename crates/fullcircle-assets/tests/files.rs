@@ -43,6 +43,16 @@ fn everything_built_in_is_sound() {
 }
 
 #[test]
+fn a_character_takes_input_but_is_no_vehicle() {
+    let setting = Setting::new(SettingDef::new(builtin_level(), presets())).unwrap();
+    let sorts = ["hatchback", "trailer", "character", "crate"].map(|name| {
+        let kind = setting.kind(setting.kind_named(name).unwrap()).unwrap();
+        (kind.is_driven(), kind.is_vehicle())
+    });
+    assert_eq!(sorts, [(true, true), (true, true), (true, false), (false, false)]);
+}
+
+#[test]
 fn a_circuit_has_its_length_and_each_width_on_its_own_side() {
     let level = circuit("x,y,right,left\n0,0,2,7\n50,0,2,7\n100,0,2,7\n100,100,2,7\n0,100,2,7\n").unwrap();
     assert_eq!(level.routes[0].length(), 400.0);

@@ -147,9 +147,9 @@ impl Setting {
         self.kinds.get(usize::from(id.0))
     }
 
-    /// Whether there is such a kind, and it is a vehicle.
-    pub fn is_vehicle(&self, id: KindId) -> bool {
-        self.kind(id).is_some_and(Kind::is_vehicle)
+    /// Whether there is such a kind, and it [takes input](Kind::is_driven).
+    pub fn is_driven(&self, id: KindId) -> bool {
+        self.kind(id).is_some_and(Kind::is_driven)
     }
 
     /// The id of the kind with this name.

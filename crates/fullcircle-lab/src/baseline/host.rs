@@ -240,8 +240,8 @@ fn count(stats: &mut ServerStats, round: &Round, remote: &Remote, post: &Post) {
         stats.state_bits += bits;
         match item {
             Item::Pose(id, _) | Item::FarPose(id, _) if remote.seat.is_none_or(|seat| seat.entity != *id) => {
-                let is_vehicle = round.world.get(*id).is_some_and(|other| round.kind_of(other).is_vehicle());
-                stats.watched_vehicle_bits += bits * u64::from(is_vehicle);
+                let is_driven = round.world.get(*id).is_some_and(|other| round.kind_of(other).is_driven());
+                stats.watched_vehicle_bits += bits * u64::from(is_driven);
             }
             Item::Inputs(chunk) => {
                 stats.predicted_vehicle_bits += 8 * chunk.bytes_besides(remote.seat) as u64

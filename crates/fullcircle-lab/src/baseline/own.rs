@@ -96,7 +96,7 @@ impl Own {
         for other in
             self.tracks.within(ground, own.bounds(&ground.setting).grown(0.5), ago).into_iter().filter(is_met)
         {
-            match self.borrowed.as_mut().filter(|_| !ground.kind_of(&other).is_vehicle()) {
+            match self.borrowed.as_mut().filter(|_| !ground.kind_of(&other).is_driven()) {
                 Some(borrowed) => _ = borrowed.entry(other.id).or_insert(other),
                 None => world.restore_as_guide(other).ok()?,
             }

@@ -84,7 +84,7 @@ impl Pose {
             Style::Rounded => Self::Rounded(Place::of(&body), motion, signals()),
             Style::Steered => {
                 let controls =
-                    kind.is_vehicle().then(|| fullcircle::tamper::pack_inputs(&[kind.schema().input(state)]));
+                    kind.is_driven().then(|| fullcircle::tamper::pack_inputs(&[kind.schema().input(state)]));
                 Self::Steered(Place::of(&body), motion, controls.unwrap_or_default())
             }
             Style::Still => Self::Still(Place::of(&body)),

@@ -136,7 +136,7 @@ impl Bot {
         if off_line > 5.0 {
             target = target.min(14.0);
         }
-        let others = view.moving().filter(|other| other.id != own.id && setting.is_vehicle(other.kind));
+        let others = view.moving().filter(|other| other.id != own.id && setting.is_driven(other.kind));
         if let Some(reflex) = &mut self.reflex {
             let near: Vec<_> =
                 others.filter(|other| other.body.position.distance(body.position) < NEAR).collect();

@@ -354,11 +354,11 @@ impl Meter {
 
 /// How many other moving vehicles a client watches, and how many it predicts.
 fn moving_vehicles(client: &dyn Screen) -> [usize; 2] {
-    let is_vehicle = |kind| client.setting().is_some_and(|setting| setting.is_vehicle(kind));
+    let is_driven = |kind| client.setting().is_some_and(|setting| setting.is_driven(kind));
     let (own, mut counts) = (client.seat().map(|seat| seat.entity), [0; 2]);
     for drawn in client.view().moving().filter(|drawn| Some(drawn.id) != own && drawn.tier != Tier::Silent) {
         counts[usize::from(drawn.tier == Tier::Predicted)] +=
-            usize::from(is_vehicle(drawn.kind) && !drawn.state.is_asleep());
+            usize::from(is_driven(drawn.kind) && !drawn.state.is_asleep());
     }
     counts
 }

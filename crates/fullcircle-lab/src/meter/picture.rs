@@ -37,7 +37,7 @@ impl Picture {
         let (then, before) = std::mem::replace(&mut self.last_frame, (now, BTreeMap::new()));
         let own = view.own();
         for entity in view.moving() {
-            let Some(kind) = setting.kind(entity.kind).filter(|kind| kind.is_vehicle()) else {
+            let Some(kind) = setting.kind(entity.kind).filter(|kind| kind.is_driven()) else {
                 continue;
             };
             let (id, body) = (entity.id, entity.body);

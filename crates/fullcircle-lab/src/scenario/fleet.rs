@@ -136,9 +136,9 @@ impl Fleet {
     /// Call after each tick.
     pub fn observe(&mut self, rig: &mut Rig) -> Result<(), LabError> {
         let (world, setting) = (rig.server.world(), rig.setting());
-        let is_vehicle = |id: EntityId| world.get(id).is_some_and(|entity| setting.is_vehicle(entity.kind));
+        let is_driven = |id: EntityId| world.get(id).is_some_and(|entity| setting.is_driven(entity.kind));
         for pair in world.impacts().iter().filter_map(|impact| Some([impact.entity, impact.other?])) {
-            match pair.map(is_vehicle) {
+            match pair.map(is_driven) {
                 [true, true] => self.crashed.extend(pair),
                 [true, false] => self.struck.extend([pair[1]]),
                 [false, true] => self.struck.extend([pair[0]]),

@@ -63,7 +63,7 @@ impl Run {
         let (figures, history) = (rig.finish()?, rig.meter.take_history());
         let (world, setting) = (rig.server.world(), rig.setting());
         let kinds =
-            world.entities().filter_map(|entity| setting.kind(entity.kind)).filter(|kind| kind.is_vehicle());
+            world.entities().filter_map(|entity| setting.kind(entity.kind)).filter(|kind| kind.is_driven());
         let vehicles = kinds.map(|kind| kind.name().to_owned()).collect();
         let (notes, failures, shortfalls) = (Map::new(), Vec::new(), Vec::new());
         let mut report = Report {

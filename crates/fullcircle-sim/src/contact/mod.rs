@@ -208,7 +208,7 @@ impl Collisions {
         // One that is far the larger may be carrying the other in its hold.
         let [first, second] = [a, b].map(|traveller| traveller.kind.extent.half_extents().length());
         let could_be_cargo = first.at_least(second) > 2.0 * first.at_most(second)
-            && (a.kind.is_vehicle() || b.kind.is_vehicle());
+            && (a.kind.is_driven() || b.kind.is_driven());
         if !could_be_cargo && are_entangled(&self.contacts) {
             // Their parts would fight for ever, so they are parted as two plain boxes.
             let [first, second] = [a, b].map(|traveller| Cuboid::new(traveller.kind.extent.half_extents()));

@@ -73,8 +73,13 @@ impl Kind {
     }
 
     /// Whether it takes input: a vehicle of any sort, a character or a mover.
-    pub fn is_vehicle(&self) -> bool {
+    pub fn is_driven(&self) -> bool {
         self.schema.is_driven()
+    }
+
+    /// Whether it is a vehicle of any sort, be it a trailer or one of the game's own.
+    pub fn is_vehicle(&self) -> bool {
+        self.definition().model.body().is_some()
     }
 
     /// Whether it is a character that the step walks.

@@ -61,7 +61,7 @@ impl Kind {
                 Control::of_model(axes, buttons)
                     .map(move |it| it.after(module.axes.start, before, module.part.as_deref()))
             });
-        let equipment: &[_] = if seat == 0 && self.is_vehicle() { &Equipment::NAMES } else { &[] };
+        let equipment: &[_] = if seat == 0 && self.is_driven() { &Equipment::NAMES } else { &[] };
         own.chain(Control::buttons(equipment, 0))
     }
 

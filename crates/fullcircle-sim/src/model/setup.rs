@@ -93,7 +93,8 @@ impl Setup<'_> {
     }
 
     /// Lets the model fire a projectile of its own. The setting gains a kind for it, called
-    /// `vehicle/part/setting`, or `vehicle/setting` if the model is not a part.
+    /// `vehicle/part/setting`, or `vehicle/setting` if the model is not a part. That takes the place of any projectile
+    /// with the same name.
     pub fn projectile(&mut self, setting: &str, def: ProjectileDef) -> Result<Product, DefError> {
         def.check().under(setting)?;
         let name = format!("{}/{setting}", self.path);

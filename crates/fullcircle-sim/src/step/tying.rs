@@ -123,7 +123,7 @@ impl Scene<'_> {
                     .iter()
                     .any(|coupling| coupling.def.joint == JointDef::Lashing);
                 let carrier =
-                    match has_lashing || (kind.is_vehicle() && !kind.is_character() && kind.mass() > mass) {
+                    match has_lashing || (kind.is_driven() && !kind.is_character() && kind.mass() > mass) {
                         true => Some(bottom.id),
                         false => loans[self.islands.place(below)].entity.state.carrier(),
                     };

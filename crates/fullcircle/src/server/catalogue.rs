@@ -20,7 +20,7 @@ pub(super) struct Entry {
     /// The lowest id among all that it is joined to, rides on or carries. They come into view, and are sent, as one.
     pub leader: EntityId,
     pub is_grouped: bool,
-    pub is_vehicle: bool,
+    pub is_driven: bool,
     pub is_projectile: bool,
     pub is_asleep: bool,
     pub radius: f32,
@@ -38,7 +38,7 @@ pub(super) struct Entry {
 impl Entry {
     /// Whether it is more than a loose object.
     pub fn matters(&self) -> bool {
-        self.is_vehicle || self.is_projectile || self.is_grouped
+        self.is_driven || self.is_projectile || self.is_grouped
     }
 }
 
@@ -172,7 +172,7 @@ impl Catalogue {
             entry.is_asleep || is_asleep || was_at.is_none_or(|was_at| distance(was_at, place) > JUMP);
         if known.is_some() {
             // Cargo is drawn from its carrier, so it must be known as well as that is.
-            let always_streams = entry.is_vehicle || entry.is_projectile || group.is_some();
+            let always_streams = entry.is_driven || entry.is_projectile || group.is_some();
             let is_beat = tick.wrapping_add(leader.0).is_multiple_of(self.beat);
             entry.word.update(tick, kind, (state, &body), always_streams, is_beat);
         }
@@ -193,7 +193,7 @@ impl Catalogue {
             kind: entity.kind,
             leader: entity.id,
             is_grouped: false,
-            is_vehicle: kind.is_vehicle(),
+            is_driven: kind.is_driven(),
             is_projectile: kind.is_projectile(),
             is_asleep: false,
             radius: 0.0,

@@ -19,7 +19,7 @@ const SLEEPER: (f32, f32) = (1.5, 3.0);
 /// How far ahead to look, in seconds, and how near something must come in that time, in metres.
 /// A moving thing needs time to blend from the past to the present. A sleeper is the same in both.
 fn interest(entry: &Entry) -> (f32, f32) {
-    match (entry.is_asleep, entry.is_vehicle) {
+    match (entry.is_asleep, entry.is_driven) {
         (true, _) => SLEEPER,
         (false, true) => (3.0, 30.0),
         (false, false) => (3.0, 12.0),

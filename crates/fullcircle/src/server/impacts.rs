@@ -45,7 +45,7 @@ impl Impacts {
         let is_secret = |id: EntityId| self.hidden.contains_key(&id) && world.get(id).is_none();
         self.recent.retain(|(_, impact)| !(is_secret(impact.entity) || impact.other.is_some_and(is_secret)));
         while self.recent.pop_front_if(|(then, _)| tick - *then >= 2 * COPIES).is_some() {}
-        let matters = |id| kind_of(world, id).is_some_and(|kind| kind.is_vehicle() || kind.is_projectile());
+        let matters = |id| kind_of(world, id).is_some_and(|kind| kind.is_driven() || kind.is_projectile());
         let is_cosmetic = |impact: &Impact| !(matters(impact.entity) || impact.other.is_some_and(matters));
         self.due.clear();
         let due = self.recent.iter().filter(|(then, _)| (tick - then) % 2 == 0);

@@ -197,7 +197,7 @@ impl Snapshots {
         let (snapshot, mut neighbour_bits) = (Snapshot { tick, own, is_partial, ids, entities, origins }, 0);
         let bytes = snapshot.encode_counting(setting, self.corrections.baseline(), |id, bits| {
             let is_neighbour = own.is_none_or(|own| own.entity != id)
-                && bulletin.catalogue.get(id).is_some_and(|entry| entry.is_vehicle);
+                && bulletin.catalogue.get(id).is_some_and(|entry| entry.is_driven);
             neighbour_bits += bits * usize::from(is_neighbour);
         });
         let count = bytes.len().div_ceil(FRAGMENT_BYTES);

@@ -193,7 +193,7 @@ impl View {
         let beat = BEAT * f64::from(sources.setting.tick_rate());
         let smoothest =
             self.heard - UPDATES_BEHIND * (interval as f64).clamp(beat, Band::FARTHEST.beats() as f64 * beat);
-        if sources.rewind_ticks == 0 || !sources.setting.is_vehicle(kind) {
+        if sources.rewind_ticks == 0 || !sources.setting.is_driven(kind) {
             return smoothest;
         }
         // The server could not rewind to anything older, so a shot at it would miss.

@@ -217,7 +217,7 @@ impl<'a> Sources<'a> {
     /// moved by more than the 1 cm that a watcher would not be told of. In a heap that is too large to
     /// predict whole, only the own vehicle running into it is to be believed.
     fn undisturbed(&self, id: EntityId, kind: KindId, body: Body) -> Option<Body> {
-        if self.setting.is_vehicle(kind) {
+        if self.setting.is_driven(kind) {
             return None;
         }
         let radius = self.setting.kind(kind).map(Kind::radius);

@@ -66,7 +66,7 @@ impl Player {
         let (catalogue, tick, snapshots) = (bulletin.catalogue, bulletin.world.tick(), &mut self.snapshots);
         // Whoever has to guess another's inputs to its own island would seldom match. The checks see to that.
         let is_other_vehicle =
-            |&id: &EntityId| id != own.id && catalogue.get(id).is_some_and(|other| other.is_vehicle);
+            |&id: &EntityId| id != own.id && catalogue.get(id).is_some_and(|other| other.is_driven);
         let is_alone = self.station.is_some_and(|(seat, _)| seat.index == 0 && seat.entity == own.id)
             && !bulletin.crewed.contains(&own.id)
             && !catalogue.island(own, tick).iter().any(is_other_vehicle);

@@ -136,7 +136,7 @@ impl Player {
         let (mut item, mut is_whole) = (Writer::default(), true);
         let mut writer = None;
         for entry in followed.iter().filter(|entry| {
-            entry.is_vehicle
+            entry.is_driven
                 && (entry.id != own.id
                     || bulletin.crewed.contains(&own.id)
                     || self.seat.is_some_and(|seat| seat.index > 0))
@@ -182,7 +182,7 @@ impl Player {
             if outbox.size_with(&item) <= self.budget.room() {
                 outbox.push(&item);
                 let has_neighbour =
-                    followed.iter().any(|entry| entry.is_vehicle && Some(entry.id) != self.aboard());
+                    followed.iter().any(|entry| entry.is_driven && Some(entry.id) != self.aboard());
                 self.stats.predicted_vehicle_bits += item.bit_len() as u64 * u64::from(has_neighbour);
             }
         }

@@ -29,9 +29,8 @@ impl Verdicts {
         let (tick, island) = (bulletin.world.tick(), bulletin.catalogue.island(own, bulletin.world.tick()));
         let gap =
             |other: &Entry| other.position.distance(own.position) - f64::from(own.radius + other.radius);
-        let moving = followed
-            .iter()
-            .filter(|other| other.is_vehicle && other.id != own.id && other.changed_at == tick);
+        let moving =
+            followed.iter().filter(|other| other.is_driven && other.id != own.id && other.changed_at == tick);
         let ranked =
             moving.map(|other| (if island.contains(&other.id) { f64::MIN } else { gap(other) }, other.id));
         let nearest = ranked.filter(|&(gap, _)| gap < NEAR_MISS).min_by(|a, b| a.0.total_cmp(&b.0));

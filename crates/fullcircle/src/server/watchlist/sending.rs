@@ -156,7 +156,7 @@ impl Watchlist {
             if record
                 .slot
                 .map(|slot| round.catalogue.at(slot))
-                .is_some_and(|entry| entry.is_vehicle && !entry.is_asleep)
+                .is_some_and(|entry| entry.is_driven && !entry.is_asleep)
             {
                 (vehicles, vehicle_bits) = (vehicles + 1, vehicle_bits + item.bit_len() - before);
             }

@@ -39,7 +39,7 @@ pub struct Codec {
 
 impl Codec {
     pub fn new(setting: &Setting) -> Self {
-        let kinds = setting.kinds().iter().map(|kind| (Signals::new(kind.schema()), kind.is_vehicle()));
+        let kinds = setting.kinds().iter().map(|kind| (Signals::new(kind.schema()), kind.is_driven()));
         Self { tick_rate: setting.tick_rate(), kinds: kinds.collect() }
     }
 
