@@ -167,12 +167,14 @@ fn find_header<const N: usize>(
 fn find_bare_rows<const N: usize>(preamble: &[Line]) -> Option<Layout<N>> {
     let is_number = |cell: &String| Numbers::default().parse(cell).is_ok();
     preamble.iter().enumerate().find_map(|(first_row, line)| {
-        // A row with a mistake in it still starts the table, so that it is reported and not skipped.
+        // A row with mistakes in it still starts the table, so that it is reported and not skipped.
         let fits = |&delimiter: &u8| {
             let cells = Splitter::new(delimiter).cells(line.text);
+            // A title splits at its spaces, and may have a year or a length in it.
+            let fewest = if delimiter == b' ' { N - 1 } else { 1 };
             !line.text.starts_with('#')
                 && cells.len() == N
-                && cells.iter().filter(|cell| is_number(cell)).count() >= N - 1
+                && cells.iter().filter(|cell| is_number(cell)).count() >= fewest
         };
         let delimiter = DELIMITERS.into_iter().find(fits)?;
         Some(Layout { delimiter, places: std::array::from_fn(|place| place), first_row, width: N })

@@ -107,6 +107,7 @@ fn a_bad_circuit_names_its_line_and_its_mend() {
         (SQUARE.replace("w_tr_left_m", "lft"), Some(1), "0 columns for w_tr_left_m"),
         ((0..100).map(|x| format!("{},0,5,5\n", 5 * x)).collect(), Some(100), "495 m from the first"),
         ("x,y,right,left\n0,0,5,5\n".into(), None, "1 different points"),
+        ("O,O,5,5\n300,0,5,5\n300,300,5,5\n0,300,5,5".into(), Some(1), "x_m is \"O\""),
         (String::new(), None, "no header"),
         ("0,0,5,5\n\"1,200\",0,5,5\n0,900,5,5".into(), Some(2), "may group thousands"),
         ("0;0;5;5\n1.200;0;5;5\n0;900;5;5".into(), Some(2), "may group thousands"),
