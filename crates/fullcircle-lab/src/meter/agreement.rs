@@ -1,23 +1,28 @@
 //! Whether the clients have come to agree with the server.
 
+use fullcircle::Tier;
 use fullcircle::sim::{DVec3, Entity, World};
-use fullcircle::{ServerConfig, Tier};
 
 use crate::Player;
 
 /// The first player, counting round from `first`, who is in the game and does not agree.
-pub(crate) fn dissenter(world: &World, players: &[Player], first: usize) -> Option<usize> {
+pub(crate) fn dissenter(
+    world: &World,
+    view_distance: f64,
+    players: &[Player],
+    first: usize,
+) -> Option<usize> {
     let mut real: Vec<_> = world.entities().map(|entity| (entity.state.position(), entity)).collect();
     real.sort_unstable_by_key(|(_, entity)| entity.id);
-    (first..players.len())
-        .chain(0..first)
-        .find(|&index| players[index].disconnected.is_none() && !agrees(world, &real, &players[index]))
+    (first..players.len()).chain(0..first).find(|&index| {
+        players[index].disconnected.is_none() && !agrees(world, view_distance, &real, &players[index])
+    })
 }
 
 /// Whether all that a client predicts for the server's tick, and all that rests in its view, is the server's.
-fn agrees(world: &World, real: &[(DVec3, &Entity)], player: &Player) -> bool {
+fn agrees(world: &World, view_distance: f64, real: &[(DVec3, &Entity)], player: &Player) -> bool {
     let (client, own) = (player.screen(), player.entity.and_then(|id| world.get(id)));
-    let (place, range) = (own.map(|own| own.state.position()), 0.9 * ServerConfig::default().view_distance);
+    let (place, range) = (own.map(|own| own.state.position()), 0.9 * view_distance);
     let is_in_view = |position: DVec3| place.is_none_or(|place| place.distance(position) < range);
     // Both are in the order of their ids, so whatever is left over is a ghost.
     let mut view = client.view().entities().peekable();

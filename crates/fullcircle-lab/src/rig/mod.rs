@@ -48,6 +48,7 @@ pub struct Rig {
     netcode: Netcode,
     /// Under other netcode this has the clients, and the server only keeps the world.
     host: Option<Host>,
+    view_distance: f64,
     link: Link,
     wires: Box<dyn Wires>,
     random: Rng,
@@ -70,6 +71,7 @@ impl Rig {
     ) -> Result<Self, LabError> {
         let (wires, mut meter) = (transport.wires(&link, seed)?, Meter::new(&world));
         meter.has_outages = link.may_have_outages();
+        let view_distance = config.view_distance;
         let server = Server::new(world, config, wires.now())?;
         let random = Rng::with_seed(seed).fork();
         Ok(Self {
@@ -81,6 +83,7 @@ impl Rig {
             events: VecDeque::new(),
             netcode: Netcode::Fullcircle,
             host: None,
+            view_distance,
             link,
             wires,
             random,
@@ -253,7 +256,9 @@ impl Rig {
             }
             self.tick()?;
             // Whoever disagreed last is the likeliest to do so again.
-            if let Some(index) = meter::dissenter(self.server.world(), &self.players, dissenter) {
+            if let Some(index) =
+                meter::dissenter(self.server.world(), self.view_distance, &self.players, dissenter)
+            {
                 dissenter = index;
                 agreed_since = self.now();
             }

@@ -97,3 +97,16 @@ fn a_client_that_joins_among_thousands_of_objects_has_its_own_car_first() {
     let figures = rig.finish().unwrap();
     assert!(figures.max_datagram_bytes <= MAX_DATAGRAM_BYTES && figures.converged, "{figures:#?}");
 }
+
+#[test]
+fn a_run_converges_without_what_lies_beyond_a_short_view() {
+    let mut config = ServerConfig::default();
+    config.view_distance = 60.0;
+    let (world, link) = (world_of(car_park()), Link::new(100.0, 0.0, 0.0));
+    let mut rig = Rig::configured(world, config, link, Transport::Virtual, 1).unwrap();
+    join(&mut rig, on_the_brakes);
+    let far = stand(&mut rig, "crate", [200.0, 0.0, 0.0]);
+    rig.run(3.0).unwrap();
+    assert!(rig.players[0].client.view().get(far).is_none());
+    assert!(rig.finish().unwrap().converged);
+}
