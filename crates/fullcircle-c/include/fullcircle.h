@@ -1689,8 +1689,8 @@ FcResult fc_listener_open(struct FcNetwork network,
                           const struct FcListenerConfig *config,
                           struct FcListener *listener);
 
-// Tells every client, which may block for a moment. A server that runs on keeps them until they time out, so
-// disconnect them from it first.
+// Tells every client, which may block for a moment. At a server's next tick, its players there lose their
+// connections.
 FcResult fc_listener_close(struct FcListener listener);
 
 // What clients connect to: `HOST:PORT#FINGERPRINT`. If it listens on every address, fill in the word `HOST`.

@@ -197,8 +197,8 @@ pub unsafe extern "C" fn fc_listener_open(
     })
 }
 
-/// Tells every client, which may block for a moment. A server that runs on keeps them until they time out, so
-/// disconnect them from it first.
+/// Tells every client, which may block for a moment. At a server's next tick, its players there lose their
+/// connections.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_listener_close(listener: FcListener) -> FcResult {
     guard(|| LISTENERS.remove(listener.id))

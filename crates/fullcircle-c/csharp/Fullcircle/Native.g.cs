@@ -862,8 +862,8 @@ namespace Fullcircle.Native
         public static extern FcResult fc_listener_open(FcNetwork network, FcListenerConfig* config, FcListener* listener);
 
         /// <summary>
-        ///  Tells every client, which may block for a moment. A server that runs on keeps them until they time out, so
-        ///  disconnect them from it first.
+        ///  Tells every client, which may block for a moment. At a server's next tick, its players there lose their
+        ///  connections.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_listener_close", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_listener_close(FcListener listener);

@@ -59,6 +59,16 @@ impl Held {
     pub fn drop_unreachable(&mut self) {
         self.outbox.retain(|&(client, _)| is_reachable(client));
     }
+
+    /// A listener does not know which servers it has served, so it cannot tell them that it has closed.
+    fn part_with_unreachable(&mut self, now: Duration) {
+        let players = self.server.players().map(|(client, _)| client);
+        let lost: Vec<_> =
+            players.filter(|&client| client != ClientId::LOCAL && !is_reachable(client)).collect();
+        for client in lost {
+            self.server.handle(client, Packet::Close("its listener was closed".into()), now);
+        }
+    }
 }
 
 /// The one true world. In turn: hand it packets, poll its events, tick it until `FC_NONE`, and send its packets.
@@ -243,6 +253,7 @@ pub extern "C" fn fc_server_tick(server: FcServer, now: f64) -> FcResult {
             )));
         }
         held.last_tick_call = now;
+        held.part_with_unreachable(now);
         if held.server.tick(now) { Ok(()) } else { Err(Failure::NONE) }
     })
 }

@@ -162,6 +162,9 @@ void a_newcomer_is_vetted_and_returns_to_a_saved_world(void) {
     OK(fc_server_start_recording(game->server, 5));
     play(game, 1);
     CHECK(!status(game).is_joined && !strcmp(game->server_text, "letmein"));
+    char overlong[261] = {0};
+    memset(overlong, 'a', 260);
+    FAILS(fc_server_accept(game->server, PLAYER, overlong), FC_ERROR_ARGUMENT, "259 bytes");
     OK(fc_server_accept(game->server, PLAYER, "account"));
     play(game, 1);
     uint64_t car = stand(game, "hatchback", 3, 4), hash, loaded_hash;
@@ -246,6 +249,8 @@ void one_server_has_two_listeners_and_a_transport_of_the_games_own(void) {
         OK(fc_socket_close(sockets[index]));
         OK(fc_listener_close(listeners[index]));
         OK(fc_client_destroy(clients[index]));
+        play(game, 0.1);
+        CHECK(game->server_counts[FC_SERVER_LEFT] + game->server_counts[FC_SERVER_AWAY] == index + 1);
     }
     OK(fc_network_destroy(network));
     close_game(game);
