@@ -171,7 +171,7 @@ fn find_bare_rows<const N: usize>(preamble: &[Line]) -> Option<Layout<N>> {
         let fits = |&delimiter: &u8| {
             let cells = Splitter::new(delimiter).cells(line.text);
             // A title splits at its spaces, and may have a year or a length in it.
-            let fewest = if delimiter == b' ' { N - 1 } else { 1 };
+            let fewest = if delimiter == b' ' { N - 1 } else { N / 2 };
             !line.text.starts_with('#')
                 && cells.len() == N
                 && cells.iter().filter(|cell| is_number(cell)).count() >= fewest

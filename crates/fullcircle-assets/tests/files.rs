@@ -8,6 +8,7 @@ use fullcircle_assets::{
     presets,
 };
 use fullcircle_sim::level::{Level, LevelDef};
+use fullcircle_sim::{Definition, ModelDef, Setting, SettingDef};
 
 const SQUARE: &str =
     "# x_m,y_m,w_tr_right_m,w_tr_left_m\n0.5,0,5,6.5\n1200.5,0,5,6.5\n1200.5,100,5,6.5\n0.5,100,5,6.5\n";
@@ -44,12 +45,14 @@ fn everything_built_in_is_sound() {
 
 #[test]
 fn a_character_takes_input_but_is_no_vehicle() {
-    let setting = Setting::new(SettingDef::new(builtin_level(), presets())).unwrap();
-    let sorts = ["hatchback", "trailer", "character", "crate"].map(|name| {
+    let mut definitions = presets();
+    definitions.push(Definition::new("person", ModelDef::Character(Box::default())));
+    let setting = Setting::new(SettingDef::new(builtin_level(), definitions)).unwrap();
+    let sorts = ["hatchback", "trailer", "person"].map(|name| {
         let kind = setting.kind(setting.kind_named(name).unwrap()).unwrap();
         (kind.is_driven(), kind.is_vehicle())
     });
-    assert_eq!(sorts, [(true, true), (true, true), (true, false), (false, false)]);
+    assert_eq!(sorts, [(true, true), (true, true), (true, false)]);
 }
 
 #[test]

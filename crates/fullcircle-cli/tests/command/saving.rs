@@ -1,7 +1,12 @@
 //! `serve --save`, and what can go wrong with it.
 
-use std::process::Command;
+use std::io::Write;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
+
+use fullcircle::sim::{Setting, SettingDef, World};
+use fullcircle::{Server, ServerConfig};
+use fullcircle_assets::{builtin_level, presets};
 
 use crate::guest::Guest;
 use crate::running::*;
@@ -123,4 +128,28 @@ fn a_restart_loses_no_recording_and_does_not_take_a_dead_link_for_a_new_world() 
     std::fs::remove_file(folder.path().join("world")).unwrap();
     std::os::unix::fs::symlink("unmounted/world", folder.path().join("world")).unwrap();
     assert_eq!(start(), Some(2));
+}
+
+#[test]
+fn another_games_save_opens_with_a_warning_and_is_kept() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, path) = (folder.path(), folder.path().join("world"));
+    let world = World::new(Setting::new(SettingDef::new(builtin_level(), presets())).unwrap());
+    let game = Server::new(world, ServerConfig::default(), Duration::ZERO).unwrap();
+    let foreign = game.save().with_game_data(b"lap 3".into()).into_bytes();
+    std::fs::write(&path, &foreign).unwrap();
+    let (status, _, log) = Serving::start(folder, "--save world").terminate();
+    assert!(status.success() && log.contains("another game wrote this save"), "{log}");
+    assert!(std::fs::read(folder.join("world.1")).unwrap() == foreign);
+}
+
+#[test]
+fn looking_for_a_save_takes_no_bytes_from_a_pipe() {
+    let folder = tempfile::tempdir().unwrap();
+    std::os::unix::fs::symlink("/dev/stdin", folder.path().join("loop.csv")).unwrap();
+    let mut check = command(folder.path(), "check loop.csv --json");
+    let check = check.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    check.stdin.as_ref().unwrap().write_all(b"0,0,8,8\n300,0,8,8\n300,400,8,8\n").unwrap();
+    let facts: serde_json::Value = serde_json::from_slice(&check.wait_with_output().unwrap().stdout).unwrap();
+    assert_eq!(facts["kind"], "circuit", "{facts}");
 }

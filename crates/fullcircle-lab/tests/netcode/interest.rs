@@ -105,7 +105,7 @@ fn a_run_converges_without_what_lies_beyond_a_short_view() {
     let (world, link) = (world_of(car_park()), Link::new(100.0, 0.0, 0.0));
     let mut rig = Rig::configured(world, config, link, Transport::Virtual, 1).unwrap();
     join(&mut rig, on_the_brakes);
-    let far = stand(&mut rig, "crate", [200.0, 0.0, 0.0]);
+    let far = stand(&mut rig, "saloon", [200.0, 0.0, 0.0]);
     rig.run(3.0).unwrap();
     assert!(rig.players[0].client.view().get(far).is_none());
     assert!(rig.finish().unwrap().converged);
