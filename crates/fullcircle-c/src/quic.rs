@@ -62,9 +62,10 @@ fn open_ranges() -> MutexGuard<'static, BTreeSet<u64>> {
     OPEN_RANGES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Whether a packet for a client can still be sent by anyone.
-pub fn is_reachable(client: ClientId) -> bool {
-    client.0 < FIRST_LISTENER_CLIENT || open_ranges().contains(&(client.0 >> RANGE_BITS))
+/// Tells whether a packet for a client can still be sent by anyone. No listener opens or closes until it is dropped.
+pub fn reachability() -> impl Fn(ClientId) -> bool {
+    let open = open_ranges();
+    move |client| client.0 < FIRST_LISTENER_CLIENT || open.contains(&(client.0 >> RANGE_BITS))
 }
 
 /// One background thread for any number of QUIC sockets, and the clock that stamps what arrives on them.

@@ -20,7 +20,7 @@ use crate::level::FcLevel;
 use crate::memory::{FcFlag, Lent, Out, Tagged, read_tagged};
 use crate::numbers::{distance, time, unless_zero};
 use crate::packet::FcPacket;
-use crate::quic::{FIRST_LISTENER_CLIENT, is_reachable};
+use crate::quic::{FIRST_LISTENER_CLIENT, reachability};
 use crate::setting::FcSetting;
 
 static SERVERS: Registry<Mutex<Held>> = Registry::new("server");
@@ -51,20 +51,21 @@ impl Held {
         loop {
             match self.server.poll_transmit()? {
                 (client, packet) if is_own(client) => return Some((client, packet)),
-                other => self.outbox.extend(is_reachable(other.0).then_some(other)),
+                other => self.outbox.extend(reachability()(other.0).then_some(other)),
             }
         }
     }
 
     pub fn drop_unreachable(&mut self) {
+        let is_reachable = reachability();
         self.outbox.retain(|&(client, _)| is_reachable(client));
     }
 
     /// A listener does not know which servers it has served, so it cannot tell them that it has closed.
     fn part_with_unreachable(&mut self, now: Duration) {
-        let players = self.server.players().map(|(client, _)| client);
+        let (players, is_reachable) = (self.server.players().map(|(client, _)| client), reachability());
         let lost: Vec<_> =
-            players.filter(|&client| client != ClientId::LOCAL && !is_reachable(client)).collect();
+            players.filter(move |&client| client != ClientId::LOCAL && !is_reachable(client)).collect();
         for client in lost {
             self.server.handle(client, Packet::Close("its listener was closed".into()), now);
         }
