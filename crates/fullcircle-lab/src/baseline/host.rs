@@ -21,6 +21,7 @@ pub(crate) struct Host {
     uplink: Uplink,
     referee: Box<dyn Referee>,
     settler: Settler,
+    view_distance: f64,
     remotes: BTreeMap<ClientId, Remote>,
     /// The seats that have been left since the last tick, if any seat has changed hands.
     vacated: Option<Vec<Seat>>,
@@ -38,11 +39,12 @@ pub(crate) struct Host {
 }
 
 impl Host {
-    pub fn new(design: &Design, settling: Settling) -> Self {
+    pub fn new(design: &Design, settling: Settling, view_distance: f64) -> Self {
         Self {
             uplink: design.uplink,
             referee: (design.referee)(),
             settler: Settler::new(settling),
+            view_distance,
             remotes: BTreeMap::new(),
             vacated: None,
             level_edits: Vec::new(),
@@ -142,7 +144,14 @@ impl Host {
         let has_newcomer = self.remotes.values().any(|remote| remote.is_new);
         let words =
             self.settler.after_step(server.world_mut(), &manned, &edited, (beat.is_some(), has_newcomer));
-        let round = Round { world: server.world(), inputs: &inputs, edits: &edits, words: &words, beat };
+        let round = Round {
+            world: server.world(),
+            inputs: &inputs,
+            edits: &edits,
+            words: &words,
+            beat,
+            view_distance: self.view_distance,
+        };
         self.awake = round.world.awake().map(|entity| entity.id).collect();
         self.referee.after_step(&round);
         self.publish(&round, &level, due);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use fullcircle::sim::{Entity, EntityId, Input, Kind, World};
-use fullcircle::{ClientId, Seat, Server, ServerConfig};
+use fullcircle::{ClientId, Seat, Server};
 
 use super::pose::{Pose, Style};
 use super::settling::Word;
@@ -64,6 +64,7 @@ pub struct Round<'a> {
     pub words: &'a [(EntityId, Word)],
     /// Which beat this tick is, if it is one.
     pub beat: Option<u64>,
+    pub view_distance: f64,
 }
 
 impl Round<'_> {
@@ -78,7 +79,6 @@ impl Round<'_> {
     /// Tells a guest of all that is in its view. `except` is what it simulates for itself.
     pub fn watch(&self, remote: &Remote, post: &mut Post, style: Style, except: Option<EntityId>) {
         let place = remote.seat.and_then(|seat| self.world.get(seat.entity)).map(|own| own.state.position());
-        let range = ServerConfig::default().view_distance;
         for &(id, word) in self.words {
             let Some(entity) = self.world.get(id) else {
                 post.reliable.push(Item::Gone(id));
@@ -89,7 +89,7 @@ impl Round<'_> {
             match word {
                 Word::Exact => post.reliable.push(Item::Exact(self.exact(entity))),
                 Word::Still => post.reliable.push(Item::Pose(id, pose(Style::Still))),
-                Word::Moving if Some(id) == except || distance > range => {}
+                Word::Moving if Some(id) == except || distance > self.view_distance => {}
                 Word::Moving if distance < FAR.0 => post.unreliable.push(Item::Pose(id, pose(style))),
                 Word::Moving
                     if self.beat.is_some_and(|beat| beat.wrapping_add(id.0).is_multiple_of(FAR.1)) =>

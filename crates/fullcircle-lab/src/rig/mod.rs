@@ -106,7 +106,8 @@ impl Rig {
             }
             _ => {}
         }
-        (self.netcode, self.host) = (netcode, netcode.design().map(|design| Host::new(design, settling)));
+        self.netcode = netcode;
+        self.host = netcode.design().map(|design| Host::new(design, settling, self.view_distance));
         self.meter.predicts = netcode.predicts();
         Ok(())
     }
