@@ -59,6 +59,6 @@ fn outlines(setting: &Setting) -> Vec<Value> {
     let kinds = setting.kinds().iter();
     kinds.map(|kind| {
         let [low, high] = kind.corners();
-        json!({ "name": kind.name(), "isVehicle": kind.is_driven(), "box": [low.x, low.z, high.x, high.z] })
+        json!({ "name": kind.name(), "isDriven": kind.is_driven(), "box": [low.x, low.z, high.x, high.z] })
     }).collect()
 }

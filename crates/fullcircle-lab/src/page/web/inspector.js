@@ -222,13 +222,13 @@ class Inspector {
     if (tick < this.window[0] || tick > this.window[1]) this.frame(tick, this.window[1] - this.window[0]);
     this.plots.forEach((plot) => plot.moveMarker());
     const own = this.player && this.seatAt(tick)?.[0];
-    this.atlas.begin(things.get(own) ?? (this.player ? null : [...things.values()].find((thing) => this.kinds[thing.kind].isVehicle)));
+    this.atlas.begin(things.get(own) ?? (this.player ? null : [...things.values()].find((thing) => this.kinds[thing.kind].isDriven)));
     for (const thing of things.values()) {
       const isCulprit = thing.id === this.picked?.originEntity;
-      const { isVehicle } = this.kinds[thing.kind];
-      const fill = thing.id === own ? "#0b63c5" : isVehicle ? "#7d8898" : "#b59b6a";
+      const { isDriven } = this.kinds[thing.kind];
+      const fill = thing.id === own ? "#0b63c5" : isDriven ? "#7d8898" : "#b59b6a";
       const stroke = isCulprit ? this.colourOf(this.picked.cause) : "#1d243080";
-      this.atlas.draw(thing, { fill, stroke, width: isCulprit ? 3 : 0.75, label: (isVehicle || isCulprit) && this.atlas.metres < 400 && thing.id });
+      this.atlas.draw(thing, { fill, stroke, width: isCulprit ? 3 : 0.75, label: (isDriven || isCulprit) && this.atlas.metres < 400 && thing.id });
     }
     $("#now").textContent = this.describe(tick);
   }

@@ -83,12 +83,12 @@ class Atlas {
   // A vehicle has a pointed nose, and a cross while it is overturned.
   draw(thing, { fill, stroke, width = 1.5, label }) {
     const { context } = this;
-    const { box, isVehicle } = this.kinds[thing.kind];
-    const scale = Math.max(this.scale, (isVehicle ? 9 : 2) / (box[3] - box[1]));
+    const { box, isDriven } = this.kinds[thing.kind];
+    const scale = Math.max(this.scale, (isDriven ? 9 : 2) / (box[3] - box[1]));
     const [[x, y], [left, front, right, back]] = [this.place(thing), box.map((side) => side * scale)];
     const reach = Math.hypot(right - left, back - front);
     if (x < -reach || y < -reach || x > this.width + reach || y > this.height + reach) return;
-    const shoulder = isVehicle ? front + (right - left) / 3 : front;
+    const shoulder = isDriven ? front + (right - left) / 3 : front;
     const corners = [[left, back], [left, shoulder], [0, front], [right, shoulder], [right, back]];
     context.save();
     context.translate(x, y);
@@ -96,7 +96,7 @@ class Atlas {
     context.beginPath();
     corners.forEach((corner) => context.lineTo(...corner));
     context.closePath();
-    if (isVehicle && thing.tilt > 60) {
+    if (isDriven && thing.tilt > 60) {
       for (const side of [0, 1]) {
         context.moveTo(...corners[4 * side]);
         context.lineTo(...corners[3 - 2 * side]);

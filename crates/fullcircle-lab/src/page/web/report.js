@@ -71,12 +71,12 @@ function addPane(data, chosen, colourOf, redraw) {
     atlas.begin(real.get(own) ?? real.values().next().value);
     let worst = 0;
     for (const thing of drawn.values()) {
-      const { isVehicle } = data.kinds[thing.kind];
-      atlas.draw(thing, { fill: isVehicle ? colourOf(run.netcode) + (thing.id === own ? "d0" : "70") : "#8a7a5c70" });
+      const { isDriven } = data.kinds[thing.kind];
+      atlas.draw(thing, { fill: isDriven ? colourOf(run.netcode) + (thing.id === own ? "d0" : "70") : "#8a7a5c70" });
       const truth = real.get(thing.id);
-      if (truth && isVehicle) worst = Math.max(worst, Math.hypot(thing.x - truth.x, thing.y - truth.y, thing.z - truth.z));
+      if (truth && isDriven) worst = Math.max(worst, Math.hypot(thing.x - truth.x, thing.y - truth.y, thing.z - truth.z));
     }
-    real.forEach((thing) => atlas.draw(thing, { stroke: "#1d2430", width: data.kinds[thing.kind].isVehicle ? 1.5 : 0.6 }));
+    real.forEach((thing) => atlas.draw(thing, { stroke: "#1d2430", width: data.kinds[thing.kind].isDriven ? 1.5 : 0.6 }));
     const lead = Math.round(((moment - frame) / data.tickRate) * 1000);
     const when = `${Math.abs(lead)} ms ${lead < 0 ? "behind" : "ahead of"} the server`;
     caption.textContent = own ? `Drawn ${when}. The worst vehicle is ${worst.toFixed(2)} m off.` : "The player has yet to join.";

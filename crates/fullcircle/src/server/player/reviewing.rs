@@ -65,11 +65,11 @@ impl Player {
     fn judge(&mut self, bulletin: &Bulletin, own: &Entry, followed: &[&Entry]) -> Option<EntityId> {
         let (catalogue, tick, snapshots) = (bulletin.catalogue, bulletin.world.tick(), &mut self.snapshots);
         // Whoever has to guess another's inputs to its own island would seldom match. The checks see to that.
-        let is_other_vehicle =
+        let is_other_driven =
             |&id: &EntityId| id != own.id && catalogue.get(id).is_some_and(|other| other.is_driven);
         let is_alone = self.station.is_some_and(|(seat, _)| seat.index == 0 && seat.entity == own.id)
             && !bulletin.crewed.contains(&own.id)
-            && !catalogue.island(own, tick).iter().any(is_other_vehicle);
+            && !catalogue.island(own, tick).iter().any(is_other_driven);
         let (claim, is_at_rest) = (self.inbox.claim(tick), followed.iter().all(|entry| entry.is_asleep));
         let is_missing = self.station.is_some_and(|(_, is_missing)| is_missing);
         self.unaccounted_miss = if is_missing { Some(tick) } else { self.unaccounted_miss };
