@@ -7,6 +7,7 @@ use fastrand::Rng;
 use fullcircle::recording::{FORMAT_VERSION, RecordingError, Replay};
 use fullcircle::sim::level::{LevelEdit, TerrainChange};
 use fullcircle::sim::{BlastDef, KindId, ModelDef, Vec3, def};
+use fullcircle::tamper::Stored;
 use fullcircle::{Cause, CauseCounts};
 use fullcircle_lab::{Inspection, Link, Scenario};
 
@@ -168,6 +169,15 @@ fn a_block_that_has_gone_missing_is_noticed() {
     let starts = block_starts(&MATCH.bytes);
     let bytes = [&MATCH.bytes[..starts[4]], &MATCH.bytes[starts[5]..]].concat();
     assert!(matches!(play(&bytes).unwrap().1, Some(RecordingError::Corrupt { block: 4, .. })));
+}
+
+#[test]
+fn a_forged_span_is_refused_for_its_size_before_it_is_read() {
+    let (blocks, vast) = (Stored::Recording.unseal(&MATCH.bytes), vec![0; (128 << 20) + 1]);
+    let bytes = Stored::Recording.seal([&blocks[0][..], &blocks[1], &vast]);
+    let error = play(&bytes).map_or_else(Some, |(_, error)| error);
+    assert!(matches!(error, Some(RecordingError::Corrupt { block: 2, .. })), "{error:?}");
+    assert!(error.unwrap().to_string().contains("128 MiB"));
 }
 
 #[test]
