@@ -64,3 +64,31 @@ impl Watch {
         Some(reloaded.map(|()| format!("reloaded {file:?} for tick {tick}")))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::{Args, Command, FromArgMatches};
+    use fullcircle::ServerConfig;
+    use fullcircle::sim::{Setting, World};
+
+    use super::*;
+
+    #[test]
+    fn an_edit_made_while_the_server_starts_is_reloaded() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("mine.toml");
+        std::fs::write(&file, "extends = \"saloon\"").unwrap();
+        let flags = ["serve", "--vehicle", file.to_str().unwrap()];
+        let matches = WorldArgs::augment_args(Command::new("serve")).get_matches_from(flags);
+        let args = WorldArgs::from_arg_matches(&matches).unwrap();
+        let world = World::new(Setting::new(args.setting().unwrap()).unwrap());
+        let mut server = Server::new(world, ServerConfig::default(), Duration::ZERO).unwrap();
+
+        std::fs::write(&file, "extends = \"saloon\"\nbody.mass_kg = 1234").unwrap();
+        let mut watch = Watch::new(&args).unwrap();
+        assert!(watch.look(&mut server, Duration::ZERO).is_none());
+        watch.look(&mut server, INTERVAL).unwrap().unwrap();
+        let mut model = server.world().setting().def().definitions[0].model.clone();
+        assert_eq!(model.body_mut().unwrap().mass_kg, 1234.0);
+    }
+}

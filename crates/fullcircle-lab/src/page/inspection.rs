@@ -290,3 +290,45 @@ fn controls(world: &World) -> Vec<Value> {
     };
     world.setting().kinds().iter().map(of_kind).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use fullcircle::sim::{Setting, SettingDef, Vec3};
+    use fullcircle_assets::{builtin_level, presets};
+
+    use super::*;
+    use crate::{Link, Rig, Transport};
+
+    #[test]
+    fn a_testimony_about_the_far_future_is_not_kept_waiting() {
+        let setting = Setting::new(SettingDef::new(builtin_level(), presets())).unwrap();
+        let start = setting.level().stand(&setting.kinds()[0], &setting.def().level.spawns[0]);
+        let mut world = World::new(setting);
+        let car = world.spawn(KindId(0), start).unwrap();
+        let mut rig = Rig::new(world, Link::new(100.0, 0.0, 0.0), Transport::Virtual, 1).unwrap();
+        rig.add_player(Some(car), |_: u64| Input::default()).unwrap();
+        rig.run(2.0).unwrap();
+        rig.server.start_recording(Duration::from_secs(5));
+        rig.server.push(car, Vec3::X * 3000.0, None).unwrap();
+        let corrected = |_| {
+            rig.tick().unwrap();
+            rig.players[0].client.correction().cloned()
+        };
+        let mut correction = (0..60).find_map(corrected).unwrap();
+        let soon = rig.server.world().tick() + 500;
+        for tick in [soon, soon + 1000, u64::MAX] {
+            correction.compared.1 = tick;
+            rig.server.record_correction(rig.players[0].id.unwrap(), &correction);
+        }
+        rig.run(0.5).unwrap();
+
+        let bytes = rig.server.stop_recording();
+        let mut replay = Replay::open(bytes.as_slice(), Default::default()).unwrap();
+        let mut inspection = Inspection::new(0..=u64::MAX);
+        while inspection.observe(&replay) && replay.step().unwrap() {}
+        let waiting: Vec<_> = inspection.testimonies.iter().map(|(_, it)| it.compared.1).collect();
+        assert_eq!(waiting, [soon]);
+    }
+}

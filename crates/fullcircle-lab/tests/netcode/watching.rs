@@ -2,7 +2,7 @@
 
 use fullcircle::sim::{Body, DVec3, SettingDef, Vec3, def};
 use fullcircle::{ServerConfig, Tier};
-use fullcircle_lab::{Link, Rig, Transport};
+use fullcircle_lab::{Link, Netcode, Rig, Settling, Transport};
 
 use crate::setup::*;
 
@@ -74,6 +74,21 @@ fn what_closes_in_from_beyond_the_view_leaves_no_ghost() {
         rig.run(2.0).unwrap();
         assert!(rig.players[0].client.view().get(other).is_none(), "from {x} m");
     }
+}
+
+#[test]
+fn another_architecture_follows_things_as_far_as_the_server_sees() {
+    let is_followed = [60.0, 200.0].map(|view_distance| {
+        let mut rig = rig_with(60, |config| config.view_distance = view_distance);
+        rig.use_netcode(Netcode::ServerOnly, Settling::Ours).unwrap();
+        join(&mut rig, |_| Default::default());
+        let other = park(&mut rig, 100.0, 0.0);
+        rig.add_player(Some(other), flat_out).unwrap();
+        rig.run(6.0).unwrap();
+        let truth = body(&rig, other).position;
+        rig.players[0].screen().view().get(other).is_some_and(|it| it.body.position.distance(truth) < 10.0)
+    });
+    assert_eq!(is_followed, [false, true]);
 }
 
 #[test]
