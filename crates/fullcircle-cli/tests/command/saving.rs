@@ -46,19 +46,26 @@ fn fifty_kills_while_saving_each_leave_a_whole_world() {
     let flags = "--level loop.csv --save world --save-every 0.1 --threads 1 --log-format json";
     assert!(Serving::start(folder.path(), &format!("{flags} --props 500")).terminate().0.success());
     let (partial, mut ticks, mut caught) = (folder.path().join("world.partial"), Vec::new(), 0);
-    for _ in 0..=50 {
+    let written_at = || partial.metadata().and_then(|file| file.modified()).ok();
+    loop {
+        // The last kill may have left its own unfinished file.
+        let leftover = written_at();
+        let is_writing = || written_at().is_some_and(|time| Some(time) != leftover);
         let server = Serving::start(folder.path(), flags);
         server.wait_for("serving");
         assert_eq!(logged(&server.log(), "serving", "entities"), "500");
         ticks.push(logged(&server.log(), "serving", "tick").parse::<u64>().unwrap());
+        if ticks.len() > 50 {
+            break;
+        }
         std::thread::sleep(Duration::from_millis(random.u64(50..150)));
         // A write is over in a moment, so most kills would miss it unless they waited for one to begin.
         let deadline = Instant::now() + Duration::from_millis(300);
-        while !partial.exists() && Instant::now() < deadline {}
+        while !is_writing() && Instant::now() < deadline {}
         let moment = Instant::now() + Duration::from_micros(random.u64(..400));
         while Instant::now() < moment {}
         drop(server);
-        caught += u32::from(partial.exists());
+        caught += u32::from(is_writing());
     }
     println!("{caught} kills fell between a write's start and its renaming");
     assert!(ticks.is_sorted() && ticks[0] < ticks[50], "{ticks:?}");
