@@ -49,6 +49,8 @@ pub(crate) struct Chassis {
     pub rolling_arm: f32,
     pub layers: Layers,
     pub locks: Locks,
+    /// How a mover turns.
+    pub steady_spin: Option<Vec3>,
     /// The share of the colliders' volume that floats.
     pub watertight: f32,
     /// How far below the centre of mass the step looks for the level's ground and water. 0 for not at all.
@@ -72,6 +74,7 @@ impl Chassis {
             rolling_arm: 0.0,
             layers: Layers::default(),
             locks: Locks::default(),
+            steady_spin: None,
             watertight: 0.0,
             altimeter: 0.0,
             fittings: Fittings::default(),

@@ -85,7 +85,7 @@ pub use threads::Threads;
 pub use world::{Entity, EntityId, World, WorldError};
 
 /// Rises whenever the same state and input would step to different bits. Peers must agree on it.
-pub const PHYSICS_VERSION: u16 = 2;
+pub const PHYSICS_VERSION: u16 = 3;
 
 /// Downward acceleration, m/s².
 pub const GRAVITY: f32 = 9.81;

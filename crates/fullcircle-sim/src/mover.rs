@@ -127,10 +127,11 @@ impl Mover {
         let distances = || points.iter().map(|point| point.0);
         let back = distances().rev().skip(1).filter(|_| def.travel == Travel::Shuttle);
         let stops = distances().skip(1).chain(back).collect();
+        let steady_spin = Some(Vec3::Y * def.turn_deg_s.to_radians());
         let chassis = Chassis::plain(Nature::Mover, MASS, Collider::build_all(&def.shapes)?);
         Ok((
             Self { def: def.clone(), points, stops },
-            Chassis { friction: def.friction, layers: def.layers, ..chassis },
+            Chassis { friction: def.friction, layers: def.layers, steady_spin, ..chassis },
         ))
     }
 
@@ -207,8 +208,7 @@ impl Model for Mover {
 
     fn substep(&self, _: &mut MoverState, tick: &mut MoverTick, forces: &mut Forces) {
         if let Some(velocity) = tick.velocity {
-            let own = &mut forces.motions[forces.own];
-            (own.velocity, own.spin) = (velocity, Vec3::Y * self.def.turn_deg_s.to_radians());
+            forces.motions[forces.own].velocity = velocity;
         }
     }
 

@@ -137,7 +137,7 @@ pub(crate) struct ProjectileTick {
 impl Projectile {
     pub fn new(def: &ProjectileDef) -> Checked<(Self, Chassis)> {
         def.check()?;
-        let point = Collider { shape: SharedShape::ball(0.01), pose: Pose::IDENTITY };
+        let point = Collider::new(SharedShape::ball(0.01), Pose::IDENTITY);
         Ok((
             Self(*def),
             Chassis { layers: def.layers, ..Chassis::plain(Nature::Projectile, def.mass_kg, vec![point]) },

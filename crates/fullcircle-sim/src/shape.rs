@@ -87,23 +87,29 @@ fn hull(points: &[[f32; 3]]) -> Checked<SharedShape> {
     let points = points.iter().map(|&point| check::place("points_m", point)).collect::<Checked<Vec<_>>>()?;
     let flat =
         || DefError::new("points_m", "the points enclose no volume; spread them 1 cm or more each way");
-    if !has_volume(&points) {
-        return Err(flat());
-    }
-    let (vertices, faces) = parry3d::transformation::try_convex_hull(&points).map_err(|_| flat())?;
+    // parry takes a wide, thin set of points for a flat one, so it is given them stretched to an even size.
+    let axes = spanning_axes(&points).ok_or_else(flat)?;
+    let even =
+        |point: &Vec3| Vec3::from(axes.map(|axis| (point - points[0]).dot(axis) / axis.length_squared()));
+    let stretched: Vec<Vec3> = points.iter().map(even).collect();
+    let (corners, faces) = parry3d::transformation::try_convex_hull(&stretched).map_err(|_| flat())?;
+    let original = |corner: &Vec3| Some(points[stretched.iter().position(|point| point == corner)?]);
+    let vertices = corners.iter().map(original).collect::<Option<_>>().ok_or_else(flat)?;
     SharedShape::convex_mesh(vertices, &faces).ok_or_else(flat)
 }
 
-/// Grows a line, a triangle and a tetrahedron from the farthest points.
-fn has_volume(points: &[Vec3]) -> bool {
+/// Right-handed axes, each as long as the points reach along it, or `None` if they enclose no volume. It grows a
+/// line, a triangle and a tetrahedron from the farthest points.
+fn spanning_axes(points: &[Vec3]) -> Option<[Vec3; 3]> {
     let mut offsets: Vec<Vec3> = points.iter().map(|&point| point - points[0]).collect();
-    (0..3).all(|_| {
+    let [x, y, z] = [(); 3].map(|()| {
         let farthest = offsets.iter().copied().max_by(|a, b| a.length().total_cmp(&b.length()));
         let farthest = farthest.unwrap_or_default();
         let direction = farthest.normalize_or_zero();
         offsets.iter_mut().for_each(|offset| *offset -= direction * offset.dot(direction));
-        farthest.length() >= *SIZES.start()
-    })
+        farthest
+    });
+    (z.length() >= *SIZES.start()).then(|| [x, y, z * 1.0_f32.copysign(x.cross(y).dot(z))])
 }
 
 /// A shape at a place in a body. A [`Shape`] turns into one that is at the origin.
@@ -159,15 +165,26 @@ pub(crate) fn rotation_from_degrees(degrees: [f32; 3]) -> Checked<Quat> {
 pub(crate) struct Collider {
     pub shape: SharedShape,
     pub pose: Pose,
+    /// From its origin, which for a hull may lie outside it.
+    centroid: Vec3,
 }
 
 impl Collider {
+    pub fn new(shape: SharedShape, pose: Pose) -> Self {
+        Self { centroid: shape.mass_properties(1.0).local_com, shape, pose }
+    }
+
+    /// The centre of its volume.
+    pub fn centre(&self) -> Vec3 {
+        self.pose * self.centroid
+    }
+
     pub fn build_all(shapes: &[PlacedShape]) -> Checked<Vec<Self>> {
         count_in_range("shapes", shapes.len(), 1..=32)?;
         let build = |placed: &PlacedShape| {
             let position = check::place("at_m", placed.at_m)?;
             let pose = Pose::from_parts(position, rotation_from_degrees(placed.rotation_deg)?);
-            Ok(Self { shape: placed.shape.build().under("shape")?, pose })
+            Ok(Self::new(placed.shape.build().under("shape")?, pose))
         };
         shapes.iter().enumerate().map(|(index, placed)| build(placed).under_item("shapes", index)).collect()
     }

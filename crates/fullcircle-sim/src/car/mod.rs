@@ -159,7 +159,7 @@ impl<const GROUPS: usize> Car<GROUPS> {
             wheels: [WheelsTick::default(); GROUPS],
         };
         for (group, (wheels, hits)) in self.wheels.iter().zip(context.hits.chunks(WIDTH)).enumerate() {
-            wheels.begin(&state.wheels[group], &mut tick.wheels[group], hits, context);
+            wheels.begin(&mut state.wheels[group], &mut tick.wheels[group], hits, context);
         }
         self.point_wheels(state, &mut tick.wheels);
         tick

@@ -22,6 +22,7 @@ const AIDED_STRETCH: f32 = 2.0;
 
 const MAX_SPIN: f64 = 2048.0;
 const MAX_STRETCH: f64 = PEAK_STRETCH as f64;
+const STRETCH_BITS: u8 = 10;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct WheelsState {
@@ -38,13 +39,22 @@ impl WheelsState {
         0.05 * self.damage.as_array()[lane]
     }
 
+    /// Moves a tread by under half a step of its grid. A slip too slow to stretch it that far in a tick would
+    /// otherwise always be rounded away, and a car that is carried never sleeps, so it would creep.
+    fn dither(&mut self, lane: usize, context: &TickContext) {
+        for (way, stretch) in self.stretch.iter_mut().enumerate() {
+            let share = context.random((2 * lane + way) as u64) - 0.5;
+            stretch.as_mut_array()[lane] += share / f32::from(1_u16 << STRETCH_BITS);
+        }
+    }
+
     #[inline]
     pub fn fields(&mut self, wheel: usize, is_track: bool, fields: &mut impl Fields) {
         const SPIN: Field = Field::real("wheel_spin", "rad/s", 10, -MAX_SPIN, MAX_SPIN).watched(10);
         const ALONG: Field =
-            Field::real("slip_along", "", 10, -MAX_STRETCH, MAX_STRETCH).watched(10).paired();
+            Field::real("slip_along", "", STRETCH_BITS, -MAX_STRETCH, MAX_STRETCH).watched(10).paired();
         const ACROSS: Field =
-            Field::real("slip_across", "", 10, -MAX_STRETCH, MAX_STRETCH).watched(10).paired();
+            Field::real("slip_across", "", STRETCH_BITS, -MAX_STRETCH, MAX_STRETCH).watched(10).paired();
         let lane = wheel % WIDTH;
         if !is_track {
             fields.real(const { SPIN.paired() }.of_part(wheel), &mut self.spin.as_mut_array()[lane]);
@@ -156,7 +166,7 @@ impl Wheels {
 
     pub fn begin(
         &self,
-        state: &WheelsState,
+        state: &mut WheelsState,
         tick: &mut WheelsTick,
         hits: &[Option<Hit>],
         context: &TickContext,
@@ -192,6 +202,9 @@ impl Wheels {
                 Ground::Body { index, arm } => {
                     let origin = self.stance.get(lane) + Vec3::Y * travel;
                     tick.has_supports = true;
+                    if context.motions[index].velocity_at(arm) != Vec3::ZERO {
+                        state.dither(lane, context);
+                    }
                     tick.supports[lane] = Some((index as u32, arm - body.rotation * origin));
                     // Two wheels often share one support, and a light one must not be shaken loose.
                     let mobility = |direction: Vec3| 2.0 * context.motions[index].mobility(arm, direction);
@@ -230,8 +243,9 @@ impl Wheels {
         let mut arms_below = [Vec3::ZERO; WIDTH];
         for (lane, (index, offset)) in tick.each_support() {
             let (rider, below) = (&motions[own], &motions[index]);
-            // Taken halfway through the substep, or cargo would creep outwards in every bend.
-            let drift = (rider.began[0] - below.began[0]) * (seconds / 2.0);
+            // The velocities are those of the last substep, so the arm is taken halfway back through that, or
+            // cargo would creep outwards in every bend.
+            let drift = (below.began[0] - rider.began[0]) * (seconds / 2.0);
             arms_below[lane] = offset + rider.shift - below.shift + drift + before.to_world(arm.get(lane));
             let ground = below.began[0] + below.began[1].cross(arms_below[lane]);
             velocity.set(lane, velocity.get(lane) - before.to_body(ground));

@@ -87,9 +87,11 @@ impl CharacterDef {
     pub(super) fn chassis(&self) -> Checked<Chassis> {
         self.check()?;
         let (radius, hip) = (self.radius_m, self.step_m + self.radius_m / 2.0);
-        let capsule = |bottom: f32| Collider {
-            shape: SharedShape::capsule_y(((self.height_m - bottom) / 2.0 - radius).at_least(1e-3), radius),
-            pose: Pose::from_translation(Vec3::Y * ((self.height_m + bottom) / 2.0)),
+        let capsule = |bottom: f32| {
+            Collider::new(
+                SharedShape::capsule_y(((self.height_m - bottom) / 2.0 - radius).at_least(1e-3), radius),
+                Pose::from_translation(Vec3::Y * ((self.height_m + bottom) / 2.0)),
+            )
         };
         let leg = |way: Vec3| Probe {
             origin: (way * STANCE * radius).with_y(hip),

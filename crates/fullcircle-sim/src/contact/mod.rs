@@ -1,8 +1,15 @@
 //! Finding where bodies touch, or will within the tick. Nothing found here outlives the tick.
 
 mod convex;
+mod face;
+mod ghosts;
+mod level;
+mod piece;
+mod planes;
 mod probe;
 mod ray;
+mod reduction;
+mod skeleton;
 mod triangle;
 
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
@@ -10,15 +17,19 @@ use parry3d::math::Pose;
 use parry3d::shape::Cuboid;
 
 use convex::{Approach, Manifold, Solid};
+pub(crate) use planes::cast_at_faces;
 pub(crate) use probe::{ProbeHit, probe_hits};
 pub(crate) use ray::{path_hit, ray_hit};
+pub(crate) use skeleton::Skeleton;
 
 use crate::float::Limit;
-use crate::level::{Floor, Level, Nearby, PieceId};
+use crate::level::{Floor, PieceId};
 use crate::{Body, Kind, Quat, State, Vec3};
 
 /// Things nearer than this touch, in metres. It covers the fall of one tick at the lowest tick rate.
 pub(crate) const TOUCH: f32 = 0.02;
+/// Normals this close are the same: the cosine of 1.1°.
+const SAME_DIRECTION: f32 = 0.9998;
 /// The most contacts that one body has with the level, or with one other body.
 const MAX_CONTACTS: usize = 48;
 
@@ -38,6 +49,8 @@ pub(crate) struct Contact {
     pub piece: Option<PieceId>,
     /// It lies on an edge where the surface hardly bends.
     pub on_seam: bool,
+    /// It is a point of the outline along which two faces overlap.
+    pub on_face: bool,
     /// It is the ramp that meets the level.
     pub on_ramp: bool,
 }
@@ -53,6 +66,7 @@ impl Contact {
             restitution: 0.0,
             piece: None,
             on_seam: false,
+            on_face: false,
             on_ramp: false,
         }
     }
@@ -143,52 +157,6 @@ pub(crate) struct Collisions {
 }
 
 impl Collisions {
-    pub fn with_level(&mut self, traveller: &Traveller, level: &Level, nearby: &Nearby) -> &[Contact] {
-        let Self { manifold, contacts } = self;
-        contacts.clear();
-        let chassis = &traveller.kind.chassis;
-        // What stands on wheels mostly touches nothing, and one look tells for all its parts.
-        if !chassis.probes.is_empty()
-            && traveller.ramp.is_none()
-            && let Some(floor) = traveller
-                .floor(Pose::from_parts(Vec3::ZERO, traveller.rotation), traveller.kind.extent.mins.y)
-            && nearby.is_clear(level, floor)
-        {
-            return &[];
-        }
-        let approach = Approach { travel: traveller.travel, margin: traveller.stray + TOUCH };
-        let coat = |found: &mut [Contact], grip: f32, piece: Option<PieceId>| {
-            for contact in found {
-                contact.piece = piece;
-                contact.friction = chassis.friction * grip;
-                contact.restitution = chassis.restitution;
-            }
-        };
-        for (part, solid) in traveller.solids(Vec3::ZERO).enumerate() {
-            let (region, first) = (traveller.sweep(&solid.shape.compute_aabb(&solid.pose)), contacts.len());
-            let floor = traveller.floor(solid.pose, solid.shape.compute_local_aabb().mins.y);
-            let floor = floor.unwrap_or(Floor { up: Vec3::Y, height: region.mins.y });
-            nearby.visit_triangles(level, &region, floor, |triangle| {
-                let start = contacts.len();
-                triangle::collide(solid, triangle, level, approach, manifold, contacts);
-                coat(&mut contacts[start..], level.surface(triangle.surface).grip, None);
-            });
-            triangle::drop_needless_seams(contacts, first);
-            for (id, piece, &pose) in nearby.pieces(level) {
-                let (shape, surface) = (&*piece.shape.0, piece.surface);
-                if shape.compute_aabb(&pose).intersects(&region) {
-                    let start = contacts.len();
-                    convex::collide(solid, Solid { shape, pose }, approach, manifold, contacts);
-                    coat(&mut contacts[start..], level.surface(surface).grip, Some(id));
-                }
-            }
-            contacts[first..]
-                .iter_mut()
-                .for_each(|contact| contact.on_ramp = part == chassis.colliders.len());
-        }
-        self.thinned()
-    }
-
     /// `offset` leads from the centre of `a` to the centre of `b`.
     pub fn between(&mut self, a: &Traveller, b: &Traveller, offset: Vec3) -> &[Contact] {
         self.contacts.clear();
@@ -201,7 +169,10 @@ impl Collisions {
             let region = relative.sweep(&first.shape.compute_aabb(&first.pose));
             for second in b.solids(offset) {
                 if second.shape.compute_aabb(&second.pose).intersects(&region) {
+                    let start = self.contacts.len();
                     convex::collide(first, second, approach, &mut self.manifold, &mut self.contacts);
+                    face::steady(first, second, approach, start, &mut self.contacts);
+                    reduction::reduce(&mut self.contacts, start);
                 }
             }
         }
@@ -271,4 +242,8 @@ fn are_entangled(contacts: &[Contact]) -> bool {
     deepest.is_some_and(|deepest| {
         contacts.iter().any(|other| other.gap < TOUCH && other.normal.dot(deepest.normal) < -0.5)
     })
+}
+
+fn least_gap(contacts: &[Contact]) -> f32 {
+    contacts.iter().fold(f32::INFINITY, |least, contact| least.at_most(contact.gap))
 }

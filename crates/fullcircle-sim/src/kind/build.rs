@@ -11,6 +11,7 @@ use crate::car::{Car, Layout, MAX_AXLES, TrackedDef};
 use crate::character::Character;
 use crate::chassis::{Chassis, Nature};
 use crate::check::{self, Checked, Under, count_in_range, in_range, require};
+use crate::contact::Skeleton;
 use crate::helicopter::Helicopter;
 use crate::level::WATER_DENSITY;
 use crate::model::{AnyModel, Model, Models, Module, PartDef, Settings, Setup, Wanted};
@@ -244,6 +245,7 @@ impl<'a> Draft<'a> {
             schema,
             safe_inputs,
             inverse_inertia: chassis.inverse_inertia(),
+            skeleton: Skeleton::new(&chassis.colliders),
             is_plain: chassis.nature != Nature::Projectile && chassis.sight == 0.0,
             chassis,
             extent,

@@ -11,6 +11,7 @@ use parry3d::math::Mat3;
 use serde::{Deserialize, Serialize};
 
 use crate::chassis::{Chassis, Nature};
+use crate::contact::Skeleton;
 use crate::contact::{Traveller, probe_hits};
 use crate::float::Limit;
 use crate::hull::Hull;
@@ -30,6 +31,7 @@ pub struct Kind {
     pub(crate) safe_inputs: Vec<Input>,
     pub(crate) chassis: Chassis,
     pub(crate) inverse_inertia: Mat3,
+    pub(crate) skeleton: Skeleton,
     /// Around the colliders, in the body's axes.
     pub(crate) extent: Aabb,
     /// Around the colliders, the probes and wherever the ramp can be.

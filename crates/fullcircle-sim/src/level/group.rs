@@ -28,11 +28,18 @@ pub(crate) struct Piece {
     pub rotation: Quat,
     pub surface: SurfaceId,
     pub id: PieceId,
+    /// Around it, from its place.
+    pub extent: Aabb,
 }
 
 impl Piece {
+    fn new(id: u32, shape: SharedShape, place: DVec3, rotation: Quat, surface: SurfaceId) -> Self {
+        let extent = shape.compute_aabb(&Pose::from_parts(Vec3::ZERO, rotation));
+        Self { shape, place, rotation, surface, id: PieceId(id), extent }
+    }
+
     pub(super) fn bounds(&self) -> Aabb {
-        padded(self.place, &self.shape.compute_aabb(&Pose::from_parts(Vec3::ZERO, self.rotation)))
+        padded(self.place, &self.extent)
     }
 }
 
@@ -42,7 +49,7 @@ impl PieceDef {
         self.surface.check("surface", surface_count)?;
         let (shape, rotation) =
             (self.shape.build().under("shape")?, rotation_from_degrees(self.rotation_deg)?);
-        Ok(Piece { shape, place: self.at_m.into(), rotation, surface: self.surface, id: PieceId(id) })
+        Ok(Piece::new(id, shape, self.at_m.into(), rotation, self.surface))
     }
 }
 
@@ -77,12 +84,9 @@ impl Prefab {
         let parts = self.scaled[usize::from(steps)].get_or_init(build).as_ref();
         let parts = parts.map_err(|error| DefError::new("scale", format_args!("it makes {error}")))?;
         let foot = DVec3::from(placement.at_m);
-        Ok(parts.iter().map(move |part| Piece {
-            shape: part.shape.clone(),
-            place: foot + (turn * part.pose.translation).as_dvec3(),
-            rotation: turn * part.pose.rotation,
-            surface: self.surface,
-            id: PieceId(id),
+        Ok(parts.iter().map(move |part| {
+            let place = foot + (turn * part.pose.translation).as_dvec3();
+            Piece::new(id, part.shape.clone(), place, turn * part.pose.rotation, self.surface)
         }))
     }
 }

@@ -3,9 +3,10 @@
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::math::Pose;
 use parry3d::query::Ray;
-use parry3d::shape::Shape;
+use parry3d::shape::{Shape, ShapeType};
 
 use super::{Floor, Level, Piece, PieceId, SurfaceId, Triangle, padded};
+use crate::contact::cast_at_faces;
 use crate::model::{Ground, Hit};
 use crate::{DVec3, Vec3};
 
@@ -18,8 +19,18 @@ pub(crate) struct Nearby {
     /// What orders each in the whole level, then its group and its place there.
     found: Vec<((u32, u32), u32, u32)>,
     triangles: Vec<Triangle>,
-    /// Each one's id, group and place there.
-    pieces: Vec<(PieceId, u32, u32, Pose)>,
+    /// Around each of those. They are kept apart, since most are only looked at to be passed over.
+    bounds: Vec<Aabb>,
+    pieces: Vec<NearPiece>,
+}
+
+struct NearPiece {
+    id: PieceId,
+    group: u32,
+    /// In that group.
+    index: u32,
+    pose: Pose,
+    bounds: Aabb,
 }
 
 impl Nearby {
@@ -29,6 +40,7 @@ impl Nearby {
         self.found.clear();
         self.pieces.clear();
         self.triangles.clear();
+        self.bounds.clear();
         if level.tiles.group_tree.is_empty() {
             return;
         }
@@ -41,17 +53,20 @@ impl Nearby {
             for index in group.piece_tree.intersect_aabb(&search) {
                 let piece = &group.pieces[index as usize];
                 let pose = Pose::from_parts((piece.place - anchor).as_vec3(), piece.rotation);
-                self.pieces.extend(level.has_piece(piece.id).then_some((piece.id, number, index, pose)));
+                let bounds = piece.extent.translated(pose.translation);
+                let near = NearPiece { id: piece.id, group: number, index, pose, bounds };
+                self.pieces.extend(level.has_piece(piece.id).then_some(near));
             }
         }
         // A tree's order depends on how it was built.
         self.found.sort_unstable();
-        self.pieces.sort_unstable_by_key(|&(id, _, index, _)| (id, index));
+        self.pieces.sort_unstable_by_key(|piece| (piece.id, piece.index));
         self.triangles.extend(
             self.found
                 .iter()
                 .filter_map(|&(_, group, face)| Some(level.tiles.group(group)?.triangle(face, anchor))),
         );
+        self.bounds.extend(self.triangles.iter().map(|triangle| Aabb::from_points(triangle.corners)));
     }
 
     pub fn visit_triangles(
@@ -82,42 +97,85 @@ impl Nearby {
     }
 
     fn faces(&self, region: &Aabb) -> impl Iterator<Item = &Triangle> {
-        self.triangles.iter().filter(|triangle| Aabb::from_points(triangle.corners).intersects(region))
+        let bounded = self.triangles.iter().zip(&self.bounds);
+        bounded.filter(|(_, bounds)| bounds.intersects(region)).map(|(triangle, _)| triangle)
     }
 
-    pub fn pieces<'a>(&'a self, level: &'a Level) -> impl Iterator<Item = (PieceId, &'a Piece, &'a Pose)> {
-        self.pieces.iter().filter_map(|(id, group, index, pose)| {
-            Some((*id, &level.tiles.group(*group)?.pieces[*index as usize], pose))
-        })
+    /// Those that may reach into a region.
+    pub fn pieces<'a>(
+        &'a self,
+        level: &'a Level,
+        region: &'a Aabb,
+    ) -> impl Iterator<Item = (&'a Piece, Pose)> {
+        let near = self.pieces.iter().filter(|near| near.bounds.intersects(region));
+        near.filter_map(|near| Some((&level.tiles.group(near.group)?.pieces[near.index as usize], near.pose)))
+    }
+
+    /// Whether it holds any triangle of a mesh, or any piece.
+    pub fn has_obstacles(&self) -> bool {
+        !(self.triangles.is_empty() && self.pieces.is_empty())
     }
 
     /// The first thing along a short unit ray. A tie goes to whichever comes first in the level.
     pub fn cast(&self, level: &Level, origin: Vec3, direction: Vec3, length: f32) -> Option<Hit> {
-        let mut nearest: Option<Hit> = None;
-        let mut offer = |(distance, normal): (f32, Vec3), surface: SurfaceId, piece: Option<PieceId>| {
-            if distance < nearest.map_or(length, |hit| hit.distance) {
-                nearest = Some(Hit { distance, normal, ground: Ground::Level(surface), piece });
-            }
-        };
-        let end = origin + direction * length;
-        let region = Aabb::new(origin.min(end) - 1e-3, origin.max(end) + 1e-3);
+        let mut nearest = Nearest { hit: None, length };
+        let region = around(origin, origin + direction * length);
         for terrain in &level.tiles.terrains {
-            let ray = [origin, direction];
-            terrain
-                .cast(&level.reshaped, (self.anchor, &region), ray, |met, surface| offer(met, surface, None));
+            terrain.cast(&level.reshaped, (self.anchor, &region), [origin, direction], |met, surface| {
+                nearest.offer(met, surface, None)
+            });
         }
-        for triangle in self.faces(&region) {
-            if let Some(met) = triangle.cast(origin, direction) {
-                offer(met, triangle.surface, None);
-            }
-        }
-        for (id, piece, pose) in self.pieces(level) {
-            if let Some(met) = cast_at_solid(&*piece.shape.0, pose, origin, direction, length) {
-                offer(met, piece.surface, Some(id));
-            }
-        }
-        nearest
+        self.cast_at_obstacles(level, [origin, direction], &region, &mut nearest);
+        nearest.hit
     }
+
+    /// Where a line first goes through a mesh or into a piece, and the normal there.
+    pub fn crossing(&self, level: &Level, from: Vec3, to: Vec3) -> Option<(Vec3, Vec3)> {
+        let (direction, length) = (to - from).normalize_and_length();
+        let mut nearest = Nearest { hit: None, length };
+        self.cast_at_obstacles(level, [from, direction], &around(from, to), &mut nearest);
+        nearest.hit.map(|hit| (from + direction * hit.distance, hit.normal))
+    }
+
+    #[inline]
+    fn cast_at_obstacles(
+        &self,
+        level: &Level,
+        [origin, direction]: [Vec3; 2],
+        region: &Aabb,
+        nearest: &mut Nearest,
+    ) {
+        for triangle in self.faces(region) {
+            if let Some(met) = triangle.cast(origin, direction) {
+                nearest.offer(met, triangle.surface, None);
+            }
+        }
+        for (piece, pose) in self.pieces(level, region) {
+            if let Some(met) = cast_at_solid(&*piece.shape.0, &pose, origin, direction, nearest.length) {
+                nearest.offer(met, piece.surface, Some(piece.id));
+            }
+        }
+    }
+}
+
+/// The nearest hit so far, within a ray's length.
+struct Nearest {
+    hit: Option<Hit>,
+    length: f32,
+}
+
+impl Nearest {
+    #[inline]
+    fn offer(&mut self, (distance, normal): (f32, Vec3), surface: SurfaceId, piece: Option<PieceId>) {
+        if distance < self.hit.map_or(self.length, |hit| hit.distance) {
+            self.hit = Some(Hit { distance, normal, ground: Ground::Level(surface), piece });
+        }
+    }
+}
+
+#[inline]
+fn around(from: Vec3, to: Vec3) -> Aabb {
+    Aabb::new(from.min(to) - 1e-3, from.max(to) + 1e-3)
 }
 
 /// A ray that starts inside the solid meets nothing.
@@ -128,6 +186,11 @@ pub(crate) fn cast_at_solid(
     direction: Vec3,
     length: f32,
 ) -> Option<(f32, Vec3)> {
+    if matches!(shape.shape_type(), ShapeType::Cuboid | ShapeType::ConvexPolyhedron) {
+        let (origin, direction) = (pose.inverse_transform_point(origin), pose.rotation.inverse() * direction);
+        return cast_at_faces(shape, origin, direction, length)
+            .map(|(distance, normal)| (distance, pose.rotation * normal));
+    }
     let met = shape.cast_ray_and_get_normal(pose, &Ray::new(origin, direction), length, true)?;
     (met.time_of_impact > 0.0).then_some((met.time_of_impact, met.normal.try_normalize()?))
 }

@@ -14,6 +14,8 @@ pub(super) struct Effort {
     pub substeps: u32,
     /// Passes in the first substep, which has no earlier impulses to start from.
     pub first_passes: u32,
+    /// It is a calm stack, of `TALL` bodies or more.
+    pub is_tall: bool,
 }
 
 impl Effort {
@@ -25,13 +27,16 @@ impl Effort {
         depths: &mut Vec<u32>,
     ) -> Self {
         let is_calm = || motions.iter().all(|motion| motion.velocity.length_squared() < TUMBLING * TUMBLING);
+        let is_tall = motions.len() > TALL as usize
+            && is_calm()
+            && height(pairs.clone(), motions.len(), depths) >= TALL;
         let (times, first_passes) = match motions.len() - 1 {
             _ if pairs.clone().next().is_none() => (1, 0),
             1 => (2, 4),
-            _ if is_calm() && height(pairs, motions.len(), depths) >= TALL => (4, 32),
+            _ if is_tall => (4, 32),
             _ => (2, 12),
         };
-        Self { substeps: (times * SUBSTEP_RATE).div_ceil(tick_rate), first_passes }
+        Self { substeps: (times * SUBSTEP_RATE).div_ceil(tick_rate), first_passes, is_tall }
     }
 }
 

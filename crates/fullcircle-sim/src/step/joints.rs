@@ -75,6 +75,8 @@ pub(super) struct Tie {
     pub joint: JointDef,
     /// `None` once it has broken.
     pub hold: Option<Hold>,
+    /// It is solved with the rest of its [row](super::chains).
+    pub is_chained: bool,
     /// From the holder's centre to the other's, or to the anchor in the level, at the start of the tick.
     offset: Vec3,
     arm: Vec3,
@@ -112,7 +114,17 @@ impl Tie {
             }
         };
         let (arm, strength) = (coupling.arm, coupling.def.strength_n);
-        Self { motions, coupling: index, joint, hold: Some(hold), offset, arm, strength, sort }
+        Self {
+            motions,
+            coupling: index,
+            joint,
+            hold: Some(hold),
+            is_chained: false,
+            offset,
+            arm,
+            strength,
+            sort,
+        }
     }
 
     /// Measures the joint, and applies the last substep's impulses as this one's first guess.
@@ -168,11 +180,34 @@ impl Tie {
                     );
                 }
             }
+            Sort::Pin(_) if self.is_chained => {}
             Sort::Pin(pin) => {
-                // While a hitch draws in, it never pulls hard enough to break.
-                let most = self.strength * seconds * if hold.length > 0.0 { 0.5 } else { 2.0 };
-                pin.solve([a, b], if closing { CLOSING / seconds } else { 0.0 }, most);
+                pin.solve([a, b], closing_rate(seconds, closing), most_impulse(self.strength, hold, seconds))
             }
+        }
+    }
+
+    pub fn is_latched(&self) -> bool {
+        self.joint == JointDef::Hitch && self.hold.is_some_and(|hold| hold.length == 0.0)
+    }
+
+    /// Of a hitch, from each centre of mass.
+    pub fn arms(&self) -> [Vec3; 2] {
+        if let Sort::Pin(pin) = &self.sort { pin.arms } else { [Vec3::ZERO; 2] }
+    }
+
+    /// The velocity that a hitch has to take out.
+    pub fn parting(&self, motions: &[Motion], seconds: f32, closing: bool) -> Vec3 {
+        let Sort::Pin(pin) = &self.sort else { return Vec3::ZERO };
+        pin.parting(self.motions.map(|index| &motions[index]), closing_rate(seconds, closing))
+    }
+
+    /// Makes a hitch pull harder, as far as it can.
+    pub fn add_impulse(&mut self, motions: &mut [Motion], impulse: Vec3, seconds: f32) {
+        if let (Sort::Pin(pin), Some(hold), Ok(sides)) =
+            (&mut self.sort, &self.hold, motions.get_disjoint_mut(self.motions))
+        {
+            pin.add_impulse(sides, impulse, most_impulse(self.strength, hold, seconds));
         }
     }
 
@@ -221,13 +256,8 @@ impl Pin {
     fn prepare(&mut self, [a, b]: [&mut Motion; 2], apart: Vec3, turn: Quat) {
         self.arms = [a.rotation * self.ends[0], b.rotation * self.ends[1]];
         self.gap = apart + self.arms[1] - self.arms[0];
-        let response = |axis: Vec3| {
-            let of = |motion: &Motion, arm: Vec3| {
-                axis * motion.inverse_mass + (motion.inverse_inertia * arm.cross(axis)).cross(arm)
-            };
-            of(a, self.arms[0]) + of(b, self.arms[1])
-        };
-        self.mass = inverted(Mat3::from_cols(response(Vec3::X), response(Vec3::Y), response(Vec3::Z)));
+        self.mass =
+            inverted(response(a, self.arms[0], self.arms[0]) + response(b, self.arms[1], self.arms[1]));
         pull([a, b], self.arms, self.impulse);
         if let Some(weld) = &mut self.weld {
             let error = b.rotation * (a.rotation * turn).inverse();
@@ -243,11 +273,35 @@ impl Pin {
             let impulse = (weld.impulse + weld.inertia * turning).clamp_length_max(most * weld.leverage);
             twist([a, b], impulse - std::mem::replace(&mut weld.impulse, impulse));
         }
-        let parting = b.velocity_at(self.arms[1]) - a.velocity_at(self.arms[0])
-            + (self.gap * rate).clamp_length_max(DRAWING);
-        let impulse = (self.impulse + self.mass * parting).clamp_length_max(most);
-        pull([a, b], self.arms, impulse - std::mem::replace(&mut self.impulse, impulse));
+        let impulse = self.mass * self.parting([a, b], rate);
+        self.add_impulse([a, b], impulse, most);
     }
+
+    fn parting(&self, [a, b]: [&Motion; 2], rate: f32) -> Vec3 {
+        b.velocity_at(self.arms[1]) - a.velocity_at(self.arms[0])
+            + (self.gap * rate).clamp_length_max(DRAWING)
+    }
+
+    fn add_impulse(&mut self, sides: [&mut Motion; 2], added: Vec3, most: f32) {
+        let impulse = (self.impulse + added).clamp_length_max(most);
+        pull(sides, self.arms, impulse - std::mem::replace(&mut self.impulse, impulse));
+    }
+}
+
+fn closing_rate(seconds: f32, closing: bool) -> f32 {
+    if closing { CLOSING / seconds } else { 0.0 }
+}
+
+/// While a hitch draws in, it never pulls hard enough to break.
+fn most_impulse(strength: f32, hold: &Hold, seconds: f32) -> f32 {
+    strength * seconds * if hold.length > 0.0 { 0.5 } else { 2.0 }
+}
+
+/// The velocity of the point at arm `felt`, for an impulse at arm `pushed`.
+pub(super) fn response(motion: &Motion, pushed: Vec3, felt: Vec3) -> Mat3 {
+    let [x, y, z] = Vec3::AXES
+        .map(|axis| axis * motion.inverse_mass + (motion.inverse_inertia * pushed.cross(axis)).cross(felt));
+    Mat3::from_cols(x, y, z)
 }
 
 /// In metres.
@@ -269,7 +323,7 @@ fn twist([a, b]: [&mut Motion; 2], impulse: Vec3) {
 }
 
 /// Scaled first so that no determinant underflows, and padded so that a locked axis cannot make it singular.
-fn inverted(mobility: Mat3) -> Mat3 {
+pub(super) fn inverted(mobility: Mat3) -> Mat3 {
     let size = mobility.x_axis.x + mobility.y_axis.y + mobility.z_axis.z;
     if size > 1e-20 {
         (mobility * (1.0 / size) + Mat3::IDENTITY * 1e-4).inverse() * (1.0 / size)

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod buoyancy;
+mod chains;
 mod crew;
 mod effort;
 mod island_step;

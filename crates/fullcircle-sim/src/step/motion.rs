@@ -41,7 +41,9 @@ impl Motion {
 
     pub fn new(kind: &Kind, body: &Body) -> Self {
         if kind.chassis.nature.is_unstoppable() {
-            return Self::unstoppable(body);
+            // The state's rate is rounded, and cargo that went by it would creep.
+            let angular_velocity = kind.chassis.steady_spin.unwrap_or(body.angular_velocity);
+            return Self::unstoppable(&Body { angular_velocity, ..*body });
         }
         let axes = Mat3::from_quat(body.rotation);
         let mut motion = Self {
@@ -77,6 +79,13 @@ impl Motion {
         self.inverse_inertia = Mat3::from_diagonal(about) * self.inverse_inertia * Mat3::from_diagonal(about);
     }
 
+    /// Its weight stays as it was.
+    pub fn scale_inverse_mass(&mut self, share: f32) {
+        self.inverse_mass *= share;
+        self.inverse_inertia *= share;
+        self.gravity *= share;
+    }
+
     #[inline]
     pub fn velocity_at(&self, arm: Vec3) -> Vec3 {
         self.velocity + self.spin.cross(arm)
@@ -97,6 +106,12 @@ impl Motion {
     #[inline]
     pub fn begin_substep(&mut self) {
         self.began = [self.velocity, self.spin];
+    }
+
+    /// Adds a multiple of the velocities that the substep began with.
+    pub fn add_began(&mut self, times: f32) {
+        self.velocity += self.began[0] * times;
+        self.spin += self.began[1] * times;
     }
 
     #[inline]

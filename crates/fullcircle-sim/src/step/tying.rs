@@ -13,7 +13,7 @@ use crate::vehicle::Equipment;
 use crate::{EntityId, Input, Kind, State, Vec3};
 
 /// The most trailers in a row that brake with the vehicle at their head.
-const LONGEST_TRAIN: usize = 8;
+const LONGEST_TRAIN: usize = 64;
 
 /// What a coupling holds. Vectors are from the holder's centre of mass, in world axes.
 struct FarEnd<'a> {

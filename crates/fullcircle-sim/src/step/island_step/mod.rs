@@ -1,10 +1,13 @@
 //! Stepping one island through one tick.
 
+mod ballast;
+mod continuous;
 mod ending;
 
 use parry3d::bounding_volume::BoundingVolume;
 
 use super::buoyancy::Buoyancy;
+use super::chains::Chains;
 use super::crew::Loan;
 use super::effort::Effort;
 use super::islands::{Island, Islands};
@@ -20,6 +23,7 @@ use crate::level::{Level, Nearby, Sea};
 use crate::model::{Assembly, Consequences, Forces, Ground, Hit, Runner, Strike, TickContext};
 use crate::random::fold;
 use crate::{EntityId, Input, Setting};
+use continuous::Sweep;
 
 /// Everything that one tick shares between its islands.
 pub(super) struct Scene<'a> {
@@ -59,9 +63,15 @@ pub(super) struct IslandStep {
     /// For each motion, how many contacts lie between it and the level.
     depths: Vec<u32>,
     knocks: Vec<f32>,
+    /// The places of members that rest one on the other, and for each member the heaviest mass that it bears.
+    rests: Vec<[usize; 2]>,
+    loads: Vec<f32>,
+    /// `None` for a member that does not meet the level.
+    sweeps: Vec<Option<Sweep>>,
     situations: Vec<Situation>,
     carriers: Vec<Option<EntityId>>,
     ties: Vec<Tie>,
+    chains: Chains,
     stations: Vec<[Input; 2]>,
     consequences: Consequences,
     /// One entity's counts of its events, before the tick.
@@ -76,6 +86,7 @@ impl IslandStep {
     pub fn run(&mut self, scene: &Scene, island: &Island, loans: &mut [Loan], outcome: &mut Outcome) {
         scene.find_ties(island, loans, &mut self.ties);
         scene.find_carriers(island, loans, &self.ties, &mut self.carriers);
+        self.chains.find(&mut self.ties, island.members.len() + 1);
         self.meet_level(scene, island);
         self.meet_water(scene, island);
         self.meet_each_other(scene, island);
@@ -84,9 +95,22 @@ impl IslandStep {
         let substep_seconds = scene.setting.tick_seconds() as f32 / effort.substeps as f32;
         self.begin_models(scene, island, loans, substep_seconds);
         for substep in 0..effort.substeps {
-            self.substep(substep_seconds, if substep == 0 { effort.first_passes } else { 1 });
+            // What touches nothing is not deflected.
+            if substep > 0 && effort.first_passes > 0 {
+                let left = (effort.substeps - substep) as f32 * substep_seconds;
+                self.renew_stale_contacts(scene, island, substep_seconds, left);
+            }
+            self.apply_forces(substep_seconds);
+            match substep {
+                0 if effort.is_tall => self.find_loads(substep_seconds, effort.first_passes),
+                0 => self.push_apart(substep_seconds, effort.first_passes),
+                _ => self.push_apart(substep_seconds, 1),
+            }
+            self.advance(substep_seconds);
         }
         self.solver.bounce(&mut self.motions);
+        self.solver.hold_off_level(&mut self.motions, substep_seconds);
+        self.stop_cores(scene, island);
         self.report_impacts(scene, island, &mut outcome.impacts);
         self.end(scene, island, loans, outcome);
     }
@@ -96,21 +120,25 @@ impl IslandStep {
         self.hits.clear();
         self.first_hits.clear();
         self.motions.clear();
+        self.sweeps.clear();
         self.situations.clear();
         self.situations.resize_with(island.members.len(), Situation::default);
         self.motions.push(Motion::FIXED);
+        self.motions.extend(scene.members(island).map(|member| match member.is_guide {
+            true => Motion::unstoppable(&member.body),
+            false => Motion::new(scene.setting.known(member.kind), &member.body),
+        }));
+        if !island.links.is_empty() {
+            self.ballast(scene, island);
+        }
         self.find_knocks(scene, island);
         for (place, member) in scene.members(island).enumerate() {
             let mut traveller = member.traveller(scene.setting);
             traveller.stray += self.knocks[place];
             self.first_hits.push(self.hits.len());
-            let motion = match member.is_guide {
-                true => Motion::unstoppable(&member.body),
-                false => Motion::new(traveller.kind, &member.body),
-            };
-            self.motions.push(motion);
             if member.is_guide || !traveller.kind.chassis.nature.meets_level() {
                 self.hits.extend(traveller.kind.chassis.probes.iter().map(|_| None));
+                self.sweeps.push(None);
                 continue;
             }
             self.nearby.gather(
@@ -120,6 +148,11 @@ impl IslandStep {
             );
             self.hits.extend(traveller.probe_level(scene.level, &self.nearby));
             let contacts = self.collisions.with_level(&traveller, scene.level, &self.nearby);
+            self.sweeps.push(Some(Sweep::new(
+                &self.motions[place + 1],
+                &traveller,
+                self.nearby.has_obstacles() && !contacts.is_empty(),
+            )));
             self.solver.add(
                 [place + 1, LEVEL],
                 contacts,
@@ -258,7 +291,8 @@ impl IslandStep {
         }
     }
 
-    fn substep(&mut self, seconds: f32, passes: u32) {
+    /// With the last substep's impulses, as this one's first guess.
+    fn apply_forces(&mut self, seconds: f32) {
         let motions = &mut self.motions[..];
         motions[1..].iter_mut().for_each(Motion::begin_substep);
         for (place, runner) in self.runners.iter_mut().enumerate() {
@@ -267,12 +301,33 @@ impl IslandStep {
         self.buoyancy.substep(motions, seconds);
         motions[1..].iter_mut().for_each(|motion| motion.fall(seconds));
         self.ties.iter_mut().for_each(|tie| tie.prepare(motions, seconds));
+        self.chains.prepare(&self.ties, motions);
         self.solver.warm_start(motions);
+    }
+
+    /// Solves for the loads alone, as if the stack were still. Impulses that also stopped its motion would be
+    /// applied again in every later substep, and it would swing to and fro for ever.
+    fn find_loads(&mut self, seconds: f32, passes: u32) {
+        self.motions.iter_mut().for_each(|motion| motion.add_began(-1.0));
+        self.push_apart(seconds, passes);
+        self.motions.iter_mut().for_each(|motion| motion.add_began(1.0));
+        self.push_apart(seconds, 1);
+    }
+
+    fn push_apart(&mut self, seconds: f32, passes: u32) {
+        let motions = &mut self.motions[..];
         for _ in 0..passes {
             self.ties.iter_mut().for_each(|tie| tie.solve(motions, seconds, true));
+            self.chains.solve(&mut self.ties, motions, seconds, true);
             self.solver.push(motions, seconds);
         }
+    }
+
+    fn advance(&mut self, seconds: f32) {
+        let motions = &mut self.motions[..];
+        self.solver.hold_off_level(motions, seconds);
         motions[1..].iter_mut().for_each(|motion| motion.advance(seconds));
+        self.chains.solve(&mut self.ties, motions, seconds, false);
         for tie in &mut self.ties {
             tie.solve(motions, seconds, false);
             tie.end_substep(seconds);
@@ -282,6 +337,7 @@ impl IslandStep {
 
     fn report_impacts(&mut self, scene: &Scene, island: &Island, impacts: &mut Vec<Impact>) {
         let member = |motion: usize| scene.member(island, motion);
+        let first = impacts.len();
         for Blow { motions: [own, other], contact, speed, impulse } in self.solver.blows() {
             // Two bodies crumple alike. Against the level, one takes it all.
             let energy =
@@ -295,7 +351,7 @@ impl IslandStep {
                     impulse,
                 });
             }
-            impacts.push(Impact {
+            let impact = Impact {
                 entity: member(own).id,
                 other: (other != LEVEL).then(|| member(other).id),
                 piece: contact.piece,
@@ -303,7 +359,16 @@ impl IslandStep {
                 normal: contact.normal,
                 speed,
                 impulse,
-            });
+            };
+            // One that met the level more than once has one impact, where it was struck hardest.
+            let mut earlier = impacts[first..].iter_mut().filter(|_| other == LEVEL);
+            match earlier.find(|earlier| earlier.entity == impact.entity && earlier.other.is_none()) {
+                Some(earlier) => {
+                    let hardest = if impulse > earlier.impulse { impact } else { *earlier };
+                    *earlier = Impact { impulse: impulse + earlier.impulse, ..hardest };
+                }
+                None => impacts.push(impact),
+            }
         }
     }
 }

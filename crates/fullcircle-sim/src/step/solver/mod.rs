@@ -5,7 +5,6 @@ mod patch;
 mod rolling;
 mod rows;
 
-use std::f32::consts::TAU;
 use std::ops::Range;
 
 pub(super) use blows::Blow;
@@ -19,9 +18,10 @@ use crate::lanes::{Lanes, WIDTH, total};
 
 /// In metres.
 const DEEP: f32 = 0.05;
-/// A contact's natural frequency, as a share of the substep rate.
-const STIFFNESS: f32 = 0.125;
-const DAMPING_RATIO: f32 = 10.0;
+/// A body's contacts with the level get up to so many passes, until one changes its velocity by less than the
+/// second, in metres a second.
+const MOST_PASSES: u32 = 8;
+const CONVERGED: f32 = 0.1;
 
 /// The points between two motions. Only the second can be the level.
 struct Pair {
@@ -59,6 +59,19 @@ impl Pair {
         self.store(sides, motions);
     }
 
+    /// Against the level, a pass is repeated while it changes much. What a single one left of a hard blow, or of the
+    /// next substep's guess that the blow goes on, would be a bounce.
+    #[inline(always)]
+    fn converge(&mut self, patches: &mut [Patch], motions: &mut [Motion], soft: Softness) {
+        for _ in 0..MOST_PASSES {
+            let before = motions[self.motions[0]].velocity;
+            self.pass::<1>(patches, motions, soft);
+            if motions[self.motions[0]].velocity.distance_squared(before) < CONVERGED * CONVERGED {
+                break;
+            }
+        }
+    }
+
     #[inline(always)]
     fn pass<const SIDES: usize>(&mut self, patches: &mut [Patch], motions: &mut [Motion], soft: Softness) {
         let (mut sides, mut load) = (self.load::<SIDES>(motions), Lanes::ZERO);
@@ -93,6 +106,8 @@ pub(super) struct Solver {
     patches: Vec<Patch>,
     contacts: Vec<Contact>,
     has_deep_overlap: bool,
+    /// Of the pairs that ended before the tick did.
+    early_blows: Vec<Blow>,
 }
 
 impl Solver {
@@ -100,6 +115,7 @@ impl Solver {
         self.pairs.clear();
         self.patches.clear();
         self.contacts.clear();
+        self.early_blows.clear();
         self.has_deep_overlap = false;
     }
 
@@ -134,6 +150,21 @@ impl Solver {
         self.has_deep_overlap |= contacts.iter().any(|contact| contact.gap < -DEEP);
     }
 
+    /// Ends a motion's contacts with the level in mid-tick, with their bounce.
+    pub fn end_level_pair(&mut self, motion: usize, motions: &mut [Motion]) {
+        let Some(index) = self.pairs.iter().position(|pair| pair.motions == [motion, LEVEL]) else { return };
+        self.bounce_pairs(index..index + 1, motions);
+        let pair = self.pairs.remove(index);
+        self.early_blows.extend(self.blow(&pair));
+    }
+
+    /// Adds contacts with the level that were found in mid-tick.
+    pub fn add_late(&mut self, motion: usize, contacts: &[Contact], rolling_arm: f32, motions: &[Motion]) {
+        let (first, Motion { shift, turn, .. }) = (self.patches.len(), motions[motion]);
+        self.add([motion, LEVEL], contacts, (rolling_arm, None), motions);
+        self.patches[first..].iter_mut().for_each(|patch| patch.start_from([packed(shift), packed(turn)]));
+    }
+
     /// Applies the last substep's impulses again, as this one's first guess.
     #[inline]
     pub fn warm_start(&self, motions: &mut [Motion]) {
@@ -152,10 +183,25 @@ impl Solver {
         if self.pairs.is_empty() {
             return;
         }
-        let (angle, rate) = (TAU * STIFFNESS, 1.0 / seconds);
-        let spring = angle * (2.0 * DAMPING_RATIO + angle);
-        let push_rate = angle / (2.0 * DAMPING_RATIO + angle) * rate;
-        self.pass(motions, Softness { rate, push_rate, mass_share: spring / (1.0 + spring) });
+        self.pass(motions, Softness::pushing(seconds));
+    }
+
+    /// Gives the level the last word. Soft contacts alone would share an overlap out, and so let what is squeezed
+    /// between the level and something heavy be pressed through.
+    #[inline]
+    pub fn hold_off_level(&mut self, motions: &mut [Motion], seconds: f32) {
+        for pair in self.pairs.iter().filter(|pair| pair.motions[1] == LEVEL) {
+            let (patches, mut sides) = (&mut self.patches[pair.patches.clone()], pair.load::<1>(motions));
+            for _ in 0..MOST_PASSES {
+                if !patches
+                    .iter_mut()
+                    .fold(false, |has_held, patch| patch.hold(1.0 / seconds, &mut sides) | has_held)
+                {
+                    break;
+                }
+                pair.store(sides, motions);
+            }
+        }
     }
 
     /// Takes back the speed that pushing added, and ends the substep. Whatever is left stays as real
@@ -175,14 +221,18 @@ impl Solver {
         for _ in 0..if self.has_deep_overlap { 4 } else { 1 } {
             self.pass(motions, Softness { rate: 1.0 / seconds, push_rate: 0.0, mass_share: 1.0 });
         }
-        self.patches.iter_mut().for_each(|patch| patch.total_impulse += patch.normal.impulse);
+        for pair in &self.pairs {
+            self.patches[pair.patches.clone()]
+                .iter_mut()
+                .for_each(|patch| patch.total_impulse += patch.normal.impulse);
+        }
     }
 
     fn pass(&mut self, motions: &mut [Motion], soft: Softness) {
         for pair in &mut self.pairs {
             let patches = &mut self.patches[pair.patches.clone()];
             match pair.motions[1] {
-                LEVEL => pair.pass::<1>(patches, motions, soft),
+                LEVEL => pair.converge(patches, motions, soft),
                 _ => pair.pass::<2>(patches, motions, soft),
             }
         }

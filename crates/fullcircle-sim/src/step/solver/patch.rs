@@ -1,5 +1,7 @@
 //! Up to four points where two bodies touch.
 
+use std::f32::consts::TAU;
+
 use super::rows::{Rows, Twist, packed};
 use crate::Vec3;
 use crate::contact::Contact;
@@ -8,6 +10,11 @@ use crate::step::Motion;
 
 /// The fastest that overlapping bodies are pushed apart, in metres a second.
 const MAX_PUSH: f32 = 1.0;
+/// A contact's natural frequency, as a share of the substep rate.
+const STIFFNESS: f32 = 0.125;
+const DAMPING_RATIO: f32 = 10.0;
+/// The level gives no further than this, in metres.
+const GIVE: f32 = 0.003;
 
 /// A spring and damper, in the form that an impulse solver needs.
 #[derive(Clone, Copy)]
@@ -16,6 +23,20 @@ pub(super) struct Softness {
     pub rate: f32,
     pub push_rate: f32,
     pub mass_share: f32,
+}
+
+impl Softness {
+    /// For substeps of so many seconds.
+    #[inline]
+    pub fn pushing(seconds: f32) -> Self {
+        let (angle, rate) = (TAU * STIFFNESS, 1.0 / seconds);
+        let spring = angle * (2.0 * DAMPING_RATIO + angle);
+        Self {
+            rate,
+            push_rate: angle / (2.0 * DAMPING_RATIO + angle) * rate,
+            mass_share: spring / (1.0 + spring),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -76,6 +97,22 @@ impl Patch {
         self.closing = -self.normal.speeds(&sides.map(|side| [packed(side.velocity), packed(side.spin)]));
     }
 
+    /// Its first side had already moved so far when it was fitted.
+    pub fn start_from(&mut self, moved: Twist) {
+        self.first_gap -= self.normal.speeds(&[moved]);
+    }
+
+    /// Stops each point that would sink past the level's give in this substep. Says whether any had to be.
+    #[inline(always)]
+    pub fn hold(&mut self, rate: f32, sides: &mut [Twist; 1]) -> bool {
+        let sinking = -self.normal.speeds(sides) - larger(self.gap + splat(GIVE), Lanes::ZERO) * splat(rate);
+        let must_hold = (sinking.simd_gt(splat(1e-3)) & self.mass.simd_gt(Lanes::ZERO)).any();
+        if must_hold {
+            self.normal.push(self.mass * sinking, Lanes::ZERO, (self.mass, &self.coupling), sides);
+        }
+        must_hold
+    }
+
     #[inline(always)]
     fn is_loaded(&self) -> bool {
         self.normal.impulse.simd_gt(Lanes::ZERO).any()
@@ -106,8 +143,15 @@ impl Patch {
         let unmoved = (share - Lanes::ONE) * self.normal.impulse - gain * allowance;
         let wanted = unmoved - gain * self.normal.speeds(sides);
         if self.is_loaded() || wanted.simd_gt(Lanes::ZERO).any() {
-            self.normal.push(wanted, (gain, &self.coupling), sides);
+            self.normal.push(wanted, Lanes::ZERO - self.normal.impulse, (gain, &self.coupling), sides);
         }
+    }
+
+    /// Friction for an impulse that comes after the substeps. A blow that falls at the very end of a tick is mostly
+    /// taken there, and would otherwise be slippery.
+    pub fn rub_afresh(&mut self, sides: &mut [Twist; 2]) {
+        self.tangents.iter_mut().for_each(|rows| rows.impulse = Lanes::ZERO);
+        self.rub(None, sides);
     }
 
     /// All four points rub at once, so each takes only its share of the work. `swept` is more sliding.

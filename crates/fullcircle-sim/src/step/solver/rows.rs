@@ -86,16 +86,16 @@ impl Rows {
         self.impulse = impulse;
     }
 
-    /// Adds the impulses that are `wanted`, one point after another and never so that one pulls. Each point
+    /// Adds the impulses that are `wanted`, one point after another and never less than `least`. Each point
     /// wants less by its `gain` times the speed that the earlier ones gave it, which `coupling` tells.
     #[inline(always)]
     pub fn push<const SIDES: usize>(
         &mut self,
         mut wanted: Lanes,
+        least: Lanes,
         (gain, coupling): (Lanes, &[Lanes; WIDTH]),
         sides: &mut [Twist; SIDES],
     ) {
-        let least = Lanes::ZERO - self.impulse;
         for (lane, coupling) in coupling[..WIDTH - 1].iter().enumerate() {
             wanted -= gain * *coupling * splat(larger(wanted, least).as_array()[lane]);
         }
