@@ -54,8 +54,8 @@ pub(super) fn read(
                 return Err(source.error(&place, "this figure is text, and takes no limit"));
             }
             _ => {
-                let part =
-                    known.as_object().and_then(|parts| parts.keys().next()).map(|part| format!(".{part}"));
+                let part = known.as_object().and_then(|parts| parts.keys().find(|part| *part != "count"));
+                let part = part.map(|part| format!(".{part}"));
                 let example =
                     format!("write `{figure}{} = {{ max = 1 }}`, or `min`", part.unwrap_or_default());
                 return Err(source

@@ -3,41 +3,12 @@
 use fullcircle::CauseCounts;
 use serde::Serialize;
 
-/// How a quantity was spread. All zeros if it never occurred.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Spread {
-    /// The median.
-    pub p50: f64,
-    /// The 95th percentile.
-    pub p95: f64,
-    /// The 99th percentile.
-    pub p99: f64,
-    /// The largest.
-    pub max: f64,
-}
-
-impl Spread {
-    /// By nearest rank, so each figure is one of the samples.
-    pub fn of(samples: &mut [f32]) -> Self {
-        samples.sort_unstable_by(f32::total_cmp);
-        Self::by_rank(samples.len() as u64, |rank| samples.get((rank as usize).wrapping_sub(1)).copied())
-    }
-
-    /// `nth` gives the sample with a rank from 1 to `count`.
-    pub(super) fn by_rank(count: u64, nth: impl Fn(u64) -> Option<f32>) -> Self {
-        let at = |percent: u64| {
-            // Through text, so that 0.1 does not print as 0.10000000149.
-            nth((count * percent).div_ceil(100))
-                .and_then(|sample| sample.to_string().parse().ok())
-                .unwrap_or(0.0)
-        };
-        Self { p50: at(50), p95: at(95), p99: at(99), max: at(100) }
-    }
-}
+use super::Spread;
 
 /// Measured from outside the netcode, from 3 s after each client joined. `docs/lab.md` has the methods.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+///
+/// A number that could not be measured is NaN, so that no comparison with a limit holds, and `null` in JSON.
+#[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Figures {
     /// Ticks between an input and its first effect on the player's own vehicle. `None` if no input had any.
@@ -102,14 +73,9 @@ pub struct Figures {
     pub state_hash: String,
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_spread_takes_nearest_ranks() {
-        let mut samples: Vec<f32> = (1..=200).rev().map(|sample| sample as f32).collect();
-        assert_eq!(Spread::of(&mut samples), Spread { p50: 100.0, p95: 190.0, p99: 198.0, max: 200.0 });
-        assert_eq!(Spread::of(&mut []), Spread::default());
+/// Two numbers that were not measured are equal.
+impl PartialEq for Figures {
+    fn eq(&self, other: &Self) -> bool {
+        serde_json::json!(self) == serde_json::json!(other)
     }
 }

@@ -6,6 +6,7 @@ mod history;
 mod input_delay;
 mod picture;
 mod predictions;
+mod spread;
 mod tally;
 mod traffic;
 mod truth;
@@ -17,11 +18,12 @@ use fullcircle::sim::{Entity, Input, World};
 use fullcircle::{CauseCounts, Packet, ServerStats, Tier};
 
 pub(crate) use agreement::dissenter;
-pub use figures::{Figures, Spread};
+pub use figures::Figures;
 pub(crate) use history::{History, TICKS_AN_ENTRY};
 use input_delay::InputDelay;
 use picture::Picture;
 use predictions::Predictions;
+pub use spread::Spread;
 pub use tally::Tally;
 use traffic::Traffic;
 use truth::Truth;
@@ -47,8 +49,13 @@ struct Samples {
     client_us: Tally,
     replay_steps: Tally,
     pull_back: Tally,
-    penetration: f32,
+    /// Unless no own vehicle was ever drawn.
+    penetration: Option<f32>,
     replay_penetration: f32,
+    /// Whether any frame began with a prediction that a replay could have moved.
+    could_correct: bool,
+    /// Whether any first prediction was compared with the server.
+    has_compared: bool,
     causes: CauseCounts,
     history: History,
 }
@@ -197,6 +204,7 @@ impl Meter {
         player.picture.observe(client, now, samples);
         samples.replay_steps.push(replayed as f32);
         samples.client_us.push(took.as_secs_f32() * 1e6);
+        samples.could_correct |= before.is_some();
         if let Some((tick, was)) = before
             && let Some(is) = client.predicted_own(tick).filter(|is| is.id == was.id && is.state != was.state)
         {
@@ -298,7 +306,7 @@ impl Meter {
             return Figures::default();
         };
         let total = |of: &dyn Fn(&PlayerMeter) -> f64| players.iter().map(of).sum::<f64>();
-        let ratio = |amount: f64, of: f64| if of > 0.0 { amount / of } else { 0.0 };
+        let ratio = |amount: f64, of: f64| if of > 0.0 { amount / of } else { f64::NAN };
         let judged = total(&|player| player.predictions.judged as f64);
         let seconds =
             total(&|player| player.counts_from.map_or(0.0, |from| end.at.saturating_sub(from).as_secs_f64()));
@@ -322,17 +330,21 @@ impl Meter {
                 total(&|player| player.went_wrong_at().len() as f64),
                 judged * self.tick_seconds / 60.0,
             ),
-            correction_m: samples.correction.spread(),
-            pull_back_m: samples.pull_back.spread(),
+            correction_m: samples.correction.spread().or_zero_if(samples.could_correct),
+            pull_back_m: samples.pull_back.spread().or_zero_if(samples.could_correct),
             correction_causes: samples.causes,
-            prediction_error_m: samples.error_m.spread(),
-            prediction_error_deg: samples.error_deg.spread(),
-            settle_ms: recoveries.max().unwrap_or_default().as_secs_f64() * 1e3,
+            prediction_error_m: samples.error_m.spread().or_zero_if(samples.has_compared),
+            prediction_error_deg: samples.error_deg.spread().or_zero_if(samples.has_compared),
+            settle_ms: recoveries.max().map_or(f64::NAN, |longest| longest.as_secs_f64() * 1e3),
             remote_error_m: samples.remote_error.spread(),
             watched_error_m: samples.watched_error.spread(),
             jump_m: samples.jump.spread(),
-            penetration_m: samples.penetration.into(),
-            replay_penetration_m: samples.replay_penetration.into(),
+            penetration_m: samples.penetration.map_or(f64::NAN, f64::from),
+            replay_penetration_m: if samples.could_correct {
+                samples.replay_penetration.into()
+            } else {
+                f64::NAN
+            },
             converged,
             up_bytes_per_s: ratio(total(&|player| player.traffic.up as f64), seconds),
             down_bytes_per_s: ratio(total(&|player| player.traffic.down as f64), seconds),

@@ -47,7 +47,9 @@ impl Picture {
                     let overlap = client
                         .level()
                         .and_then(|level| level.deepest_overlap(kind, body.position, body.rotation));
-                    samples.penetration = samples.penetration.max(overlap.map_or(0.0, |push| push.length()));
+                    let depth = overlap.map_or(0.0, |push| push.length());
+                    samples.penetration =
+                        Some(samples.penetration.map_or(depth, |deepest| deepest.max(depth)));
                 }
                 Some(own) if distance <= NEAR => {
                     self.near.push_back(Drawn { id, position: body.position, tick: own.tick })

@@ -54,7 +54,10 @@ impl Predictions {
             if tick > last_counted {
                 continue;
             }
-            if let Some((made, real)) = pair.filter(|_| !is_exact) {
+            samples.has_compared |= pair.is_some();
+            if is_exact {
+                samples.history.prediction.note(tick, 0.0);
+            } else if let Some((made, real)) = pair {
                 let turn = made.body.rotation * real.body.rotation.inverse();
                 let error = made.body.position.distance(real.body.position) as f32;
                 samples.error_m.push(error);

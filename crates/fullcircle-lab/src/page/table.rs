@@ -43,7 +43,8 @@ pub struct Row {
 pub(super) fn rows(columns: &[(Netcode, Value)]) -> Vec<Row> {
     let row = |&(figure, about): &(&'static str, &'static str)| {
         let path = format!("/{}", figure.replace('.', "/"));
-        columns.first()?.1.pointer(&path)?;
+        // A spread that was not measured is null, and has no parts.
+        columns.first()?.1.get(figure.split('.').next()?)?;
         let cells = columns.iter().map(|(netcode, figures)| {
             match figures.pointer(&path).filter(|_| netcode.predicts() || !OF_PREDICTIONS.contains(&figure)) {
                 Some(&Value::Bool(is_so)) => {
