@@ -1,11 +1,13 @@
-//! The `--poses` file: where each vehicle was in each tick, and when that tick was stepped.
+//! The `--poses` files, which say where things were in each tick.
+//!
+//! Rust prints the fewest digits that read back as the same number, so the rows are exact.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use fullcircle::sim::{DVec3, Entity};
+use fullcircle::sim::{DVec3, Entity, World};
 
 use crate::Failure;
 
@@ -14,7 +16,17 @@ use crate::Failure;
 pub struct Poses(Option<(PathBuf, BufWriter<File>)>);
 
 impl Poses {
+    /// For a run in real time, whose rows come from [`write`](Self::write).
     pub fn create(path: Option<&Path>) -> Result<Self, Failure> {
+        Self::with_header(path, "tick,entity,x,y,z,unix_us")
+    }
+
+    /// For a run in the lab, whose rows come from [`write_world`](Self::write_world).
+    pub fn create_for_worlds(path: Option<&Path>) -> Result<Self, Failure> {
+        Self::with_header(path, "tick,entity,x,y,z,qx,qy,qz,qw")
+    }
+
+    fn with_header(path: Option<&Path>, header: &str) -> Result<Self, Failure> {
         let open = |path: &Path| match File::create(path) {
             Ok(file) => Ok((path.to_owned(), BufWriter::new(file))),
             Err(error) => Err(Failure::Usage(format!(
@@ -23,16 +35,30 @@ impl Poses {
             ))),
         };
         let mut poses = Self(path.map(open).transpose()?);
-        poses.with_file(|file| writeln!(file, "tick,entity,x,y,z,unix_us"))?;
+        poses.with_file(|file| writeln!(file, "{header}"))?;
         Ok(poses)
     }
 
-    /// Rust prints the fewest digits that read back as the same number.
+    /// One vehicle's position, and the time on the wall clock.
     pub fn write(&mut self, tick: u64, entity: &Entity) -> Result<(), Failure> {
         self.with_file(|file| {
             let DVec3 { x, y, z } = entity.state.position();
             let unix_us = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros();
             writeln!(file, "{tick},{},{x},{y},{z},{unix_us}", entity.id)
+        })
+    }
+
+    /// Every entity's position and rotation, in the order of their ids.
+    pub fn write_world(&mut self, world: &World) -> Result<(), Failure> {
+        self.with_file(|file| {
+            let mut entities: Vec<&Entity> = world.entities().collect();
+            entities.sort_unstable_by_key(|entity| entity.id);
+            entities.into_iter().try_for_each(|entity| {
+                let body = entity.state.body();
+                let (DVec3 { x, y, z }, [qx, qy, qz, qw]) = (body.position, body.rotation.to_array());
+                // As a plain number: a spreadsheet would take a shell's `5/1` for a date.
+                writeln!(file, "{},{},{x},{y},{z},{qx},{qy},{qz},{qw}", world.tick(), entity.id.0)
+            })
         })
     }
 

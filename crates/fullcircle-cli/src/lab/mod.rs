@@ -12,6 +12,7 @@ use trial::TrialArgs;
 
 use crate::Failure;
 use crate::output::{Progress, log, print, print_object, table};
+use crate::poses::Poses;
 use crate::record::Recording;
 
 #[derive(clap::Subcommand)]
@@ -36,6 +37,9 @@ pub struct Run {
     /// Record the match, for `replay` and `inspect`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    /// Write the position and rotation of every entity on the server, at every tick, as CSV
+    #[arg(long, value_name = "FILE")]
+    poses: Option<PathBuf>,
     #[command(flatten)]
     trial: TrialArgs,
 }
@@ -60,10 +64,13 @@ impl Run {
         options.netcode = self.netcode;
         let (mut run, progress) = (plan.start(&options)?, Progress::new());
         let mut recording = Recording::start(self.record.as_deref(), &mut run.rig.server)?;
+        let mut poses = Poses::create_for_worlds(self.poses.as_deref())?;
         while run.step()? {
+            poses.write_world(run.rig.server.world())?;
             recording.keep_up(&mut run.rig.server)?;
             progress.set(run.share());
         }
+        poses.flush()?;
         recording.stop(&mut run.rig.server)?;
         let report = run.finish()?;
         drop(progress);

@@ -4,6 +4,7 @@ mod besieged;
 mod comparing;
 mod door;
 mod guest;
+mod measuring;
 mod operating;
 mod recording;
 mod running;
