@@ -57,7 +57,10 @@ pub use vehicle::{
 #[doc(hidden)]
 pub use {
     level::{BareMesh, LevelSort, level_schema},
-    scenario::{Actor, Limit, LinkSpec, Push, Role, ScenarioFile, load_scenario, scenario_schema},
+    scenario::{
+        Actor, Held, JointSpec, Limit, LinkSpec, Placing, Push, Role, ScenarioFile, load_scenario,
+        scenario_schema,
+    },
     scene::MeshFacts,
     server::{
         Ban, Banned, LogFormat, LogLevel, Network, PerAddress, PerConnection, ServerFile, load_bans,

@@ -88,7 +88,8 @@ fn scenario(file: &ScenarioFile) -> Value {
         "level": file.level.as_ref().map(|file| &file.level.name),
         "vehicles": file.actors.iter().map(|actor| &file.definitions[actor.definition].name).collect::<Vec<_>>(),
         "players": file.actors.iter().filter(|actor| !matches!(actor.role, Role::Nobody)).count(),
-        "limits": file.limits.iter().map(|limit| &limit.figure).collect::<Vec<_>>(),
+        "joints": file.joints.len(),
+        "limits": file.limits.iter().chain(file.actors.iter().flat_map(|actor| &actor.limits)).map(|limit| &limit.figure).collect::<Vec<_>>(),
     })
 }
 

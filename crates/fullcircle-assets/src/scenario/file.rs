@@ -27,6 +27,9 @@ pub struct Scenario {
     pub link: Link,
     /// From 1 to 1,000, and at least one with a player in it.
     pub vehicles: Vec<Vehicle>,
+    /// Up to 1,000 hitches, ropes, slings and lashings.
+    #[serde(default)]
+    pub joints: Vec<Joint>,
     /// A figure's name, and `min` or `max`, as in `correction_m.p99 = { max = 0.1 }`. Or `converged = true`.
     #[serde(default)]
     #[schemars(with = "BTreeMap<String, serde_json::Value>")]
@@ -60,9 +63,11 @@ pub struct Link {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Vehicle {
+    /// What joints and reports call it.
+    pub name: Option<String>,
     /// A preset, a built-in loose object or a vehicle file. The default is the command's `--vehicle`.
     pub vehicle: Option<String>,
-    /// The point on the ground where it starts. The default is the level's next free start.
+    /// The point on the ground where it starts. The default is where its joint puts it, or else the level's next free start.
     pub at_m: Option<[f64; 3]>,
     /// Its turn to the left from facing -Z, if it has `at_m`.
     pub heading_deg: Option<f32>,
@@ -76,6 +81,30 @@ pub struct Vehicle {
     /// Changes of its velocity that the server makes unannounced.
     #[serde(default)]
     pub pushes: Vec<Push>,
+    /// On its own `height_m` and `tilt_deg`, as in `height_m = { min = 0, max = 2 }` or `tilt_deg.max = 20`.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, serde_json::Value>")]
+    pub limits: toml::Table,
+}
+
+/// The server makes it from one of a vehicle's couplings, which says what sort of joint it is.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Joint {
+    /// The name of the vehicle that has the coupling.
+    pub holder: String,
+    /// The coupling's name, if the holder has several.
+    pub coupling: Option<String>,
+    /// The name of the vehicle that it takes hold of.
+    pub to: Option<String>,
+    /// Or for a rope, a point: it takes hold of the first part of the level that lies towards that.
+    pub to_m: Option<[f64; 3]>,
+    /// Where a lashed load with no `at_m` stands, measured as in the holder's file. The default is the lashing's place.
+    pub aboard_m: Option<[f32; 3]>,
+    /// When it is made. The default is 0.
+    pub at_s: Option<f64>,
+    /// When it is released. The default is never.
+    pub until_s: Option<f64>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]

@@ -19,16 +19,18 @@ pub struct Limit {
     pub max: f64,
 }
 
-/// `figures` has the shape of what `table` puts limits on, and `path` leads to both.
+/// `figures` has the shape of what `table` puts limits on, and `path` leads to both. `root` is the place in the file
+/// where that starts.
 pub(super) fn read(
     source: &Source,
+    root: &str,
     path: &str,
     table: &Table,
     figures: &Json,
 ) -> Result<Vec<Limit>, FileError> {
     let mut limits = Vec::new();
     for (key, value) in table {
-        let (figure, place) = (format!("{path}{key}"), format!("limits.{path}{key}"));
+        let (figure, place) = (format!("{path}{key}"), format!("{root}.{path}{key}"));
         let Some(known) = figures.pointer(&format!("/{}", key.replace('.', "/"))) else {
             let names = figures.as_object().into_iter().flatten().map(|(name, _)| name.as_str());
             return Err(source.unknown(&place, "figure", key, names.collect()));
@@ -36,14 +38,14 @@ pub(super) fn read(
         let exactly = |value: f64| Limit { figure: figure.clone(), min: value, max: value };
         match (known, value) {
             (Json::Object(_), Value::Table(inner)) => {
-                limits.extend(read(source, &format!("{figure}."), inner, known)?)
+                limits.extend(read(source, root, &format!("{figure}."), inner, known)?)
             }
             (Json::Bool(_), &Value::Boolean(wanted)) => limits.push(exactly(wanted.into())),
             (Json::Number(_) | Json::Null, Value::Table(bounds)) => {
                 limits.push(bounded(source, &place, figure, bounds)?)
             }
             // `correction_m = { max = 1 }` means the same, whichever `max` it is taken for.
-            (Json::Number(_), _) if key == "max" => limits.push(bounded(
+            (Json::Number(_), _) if key == "max" || key == "min" => limits.push(bounded(
                 source,
                 &place,
                 figure,
@@ -55,7 +57,9 @@ pub(super) fn read(
             }
             _ => {
                 let part = known.as_object().and_then(|parts| parts.keys().find(|part| *part != "count"));
-                let part = part.map(|part| format!(".{part}"));
+                let part = part
+                    .filter(|part| !["min", "max"].contains(&part.as_str()))
+                    .map(|part| format!(".{part}"));
                 let example =
                     format!("write `{figure}{} = {{ max = 1 }}`, or `min`", part.unwrap_or_default());
                 return Err(source

@@ -1,6 +1,7 @@
-//! Scenario files: a level, vehicles, their inputs, a link, and limits on the figures of a run.
+//! Scenario files: a level, vehicles, their inputs and joints, a link, and limits on the figures of a run.
 
 mod file;
+mod joints;
 mod limits;
 mod source;
 
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use fullcircle_sim::level::Spawn;
 use fullcircle_sim::{Definition, Input, Setting, SettingDef, Vec3};
+pub use joints::{Held, JointSpec, Placing};
 pub use limits::Limit;
 use source::Source;
 
@@ -38,6 +40,8 @@ pub struct ScenarioFile {
     pub definitions: Vec<Definition>,
     /// In the file's order.
     pub actors: Vec<Actor>,
+    /// In the file's order.
+    pub joints: Vec<JointSpec>,
     /// What a run must meet.
     pub limits: Vec<Limit>,
 }
@@ -62,14 +66,18 @@ pub struct LinkSpec {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Actor {
+    /// What joints and reports call it, if anything.
+    pub name: Option<String>,
     /// Its place among the scenario's definitions.
     pub definition: usize,
-    /// Where it starts, unless that is the level's next free start.
+    /// Where it starts, unless a joint places it, or it takes the level's next free start.
     pub spawn: Option<Spawn>,
     /// Who drives it.
     pub role: Role,
     /// What the server does to it.
     pub pushes: Vec<Push>,
+    /// What its own figures must meet.
+    pub limits: Vec<Limit>,
 }
 
 /// Who drives an actor.
@@ -99,13 +107,13 @@ pub fn scenario_schema() -> serde_json::Value {
     schemars::schema_for!(file::Scenario).to_value()
 }
 
-/// Reads a scenario of up to 16 MiB. `usual` is the vehicle for entries that name none, and `figures` is any run's
-/// figures as JSON, for their names.
+/// Reads a scenario of up to 16 MiB. `usual` is the vehicle for entries that name none, and `figures` has a run's
+/// figures and then one vehicle's as JSON, for their names.
 pub fn load_scenario(
     path: &Path,
     reach: &Reach,
     usual: &Definition,
-    figures: &serde_json::Value,
+    [figures, vehicle_figures]: [&serde_json::Value; 2],
 ) -> Result<ScenarioFile, FileError> {
     let text = Text::read(path, MAX_BYTES)?;
     let table = toml_file::parse(&text, HELP)?;
@@ -116,12 +124,8 @@ pub fn load_scenario(
     let file: file::Scenario = toml_file::deserialize(&text, table, HELP)?;
     let source = Source { text: &text, reach };
     let level = file.level.map(|level| load_level_within(&source.resolve("level", &level)?, reach));
-    let name = file.name.unwrap_or_else(|| text.stem());
-    if name.is_empty() || name.len() > 128 || name.contains(char::is_control) {
-        return Err(source.error("name", "a name takes 1 to 128 bytes, with no control characters"));
-    }
     let mut scenario = ScenarioFile {
-        name,
+        name: source.name("name", file.name.unwrap_or_else(|| text.stem()))?,
         seconds: source.within("seconds", file.seconds.unwrap_or(30.0), 4.0..=3600.0)?,
         seed: file.seed.unwrap_or(1),
         tick_rate: source.within("tick_rate", file.tick_rate.unwrap_or(60), 30..=120)?,
@@ -129,7 +133,8 @@ pub fn load_scenario(
         link: source.link(file.link)?,
         definitions: Vec::new(),
         actors: Vec::new(),
-        limits: limits::read(&source, "", &file.limits, figures)?,
+        joints: Vec::new(),
+        limits: limits::read(&source, "limits", "", &file.limits, figures)?,
     };
     source.within("vehicles", file.vehicles.len(), 1..=1000)?;
     // Each name with its kind alone in a setting, which is what knows its controls.
@@ -146,8 +151,14 @@ pub fn load_scenario(
             known.push((vehicle.vehicle.clone(), alone.map_err(|error| source.error(&place, error))?));
             scenario.definitions.push(found);
         }
-        scenario.actors.push(source.actor(&place, vehicle, definition, &known[definition].1.kinds()[0])?);
+        if vehicle.name.is_some() && scenario.actors.iter().any(|actor| actor.name == vehicle.name) {
+            return Err(source.error(&format!("{place}.name"), "another vehicle has this name"));
+        }
+        let kind = &known[definition].1.kinds()[0];
+        scenario.actors.push(source.actor(&place, vehicle, definition, kind, vehicle_figures)?);
     }
+    source.within("joints", file.joints.len(), 0..=1000)?;
+    file.joints.into_iter().try_for_each(|joint| source.add_joint(&mut scenario, joint))?;
     match scenario.actors.iter().all(|actor| matches!(actor.role, Role::Nobody)) {
         true => Err(source
             .error("vehicles", "nobody drives, so there is nothing to measure")

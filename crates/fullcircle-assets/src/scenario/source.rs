@@ -9,11 +9,11 @@ use fullcircle_sim::model::{Axis, Control};
 use fullcircle_sim::{Definition, Input, Kind};
 
 use super::file::{self, Driver};
-use super::{Actor, LinkSpec, Push, Role};
+use super::{Actor, LinkSpec, Push, Role, limits};
 use crate::text::Text;
 use crate::{FileError, Reach, load_vehicle_within, preset, presets, props, toml_file};
 
-const TIMES: RangeInclusive<f64> = 0.0..=3600.0;
+pub(super) const TIMES: RangeInclusive<f64> = 0.0..=3600.0;
 
 /// The file, for errors that point at a place in it such as `vehicles.0.at_m`.
 pub(super) struct Source<'a> {
@@ -41,6 +41,23 @@ impl Source<'_> {
         range: RangeInclusive<T>,
     ) -> Result<T, FileError> {
         toml_file::within(self.text, place, value, range)
+    }
+
+    pub fn each_within<T: PartialOrd + Display + Copy>(
+        &self,
+        place: &str,
+        values: [T; 3],
+        range: RangeInclusive<T>,
+    ) -> Result<[T; 3], FileError> {
+        values.iter().try_for_each(|&value| self.within(place, value, range.clone()).map(drop))?;
+        Ok(values)
+    }
+
+    pub fn name(&self, place: &str, name: String) -> Result<String, FileError> {
+        match name.is_empty() || name.len() > 128 || name.contains(char::is_control) {
+            true => Err(self.error(place, "a name takes 1 to 128 bytes, with no control characters")),
+            false => Ok(name),
+        }
     }
 
     pub fn resolve(&self, place: &str, reference: &str) -> Result<PathBuf, FileError> {
@@ -101,6 +118,7 @@ impl Source<'_> {
         vehicle: file::Vehicle,
         definition: usize,
         kind: &Kind,
+        figures: &serde_json::Value,
     ) -> Result<Actor, FileError> {
         let at = |key: &str| format!("{place}.{key}");
         let unspoken = match (vehicle.inputs.is_empty(), kind.seats().is_empty()) {
@@ -139,26 +157,24 @@ impl Source<'_> {
             )?),
             Driver::Nobody => Role::Nobody,
         };
-        vehicle
+        let at_m = vehicle
             .at_m
-            .iter()
-            .flatten()
-            .try_for_each(|&metres| self.within(&at("at_m"), metres, -MAX_EXTENT..=MAX_EXTENT).map(drop))?;
+            .map(|at_m| self.each_within(&at("at_m"), at_m, -MAX_EXTENT..=MAX_EXTENT))
+            .transpose()?;
         let heading_deg =
             self.within(&at("heading_deg"), vehicle.heading_deg.unwrap_or(0.0), -360.0..=360.0)?;
         let pushes = vehicle.pushes.iter().enumerate().map(|(index, push)| {
             let place = at(&format!("pushes.{index}.velocity_m_s"));
-            push.velocity_m_s
-                .iter()
-                .try_for_each(|&speed| self.within(&place, speed, -200.0..=200.0).map(drop))?;
             Ok(Push {
                 at_s: self.within(&at(&format!("pushes.{index}.at_s")), push.at_s, TIMES)?,
-                velocity: push.velocity_m_s.into(),
+                velocity: self.each_within(&place, push.velocity_m_s, -200.0..=200.0)?.into(),
             })
         });
         let (spawn, pushes) =
-            (vehicle.at_m.map(|at_m| Spawn { at_m, heading_deg }), pushes.collect::<Result<_, FileError>>()?);
-        Ok(Actor { definition, spawn, role, pushes })
+            (at_m.map(|at_m| Spawn { at_m, heading_deg }), pushes.collect::<Result<_, FileError>>()?);
+        let name = vehicle.name.map(|name| self.name(&at("name"), name)).transpose()?;
+        let limits = limits::read(self, &at("limits"), "", &vehicle.limits, figures)?;
+        Ok(Actor { name, definition, spawn, role, pushes, limits })
     }
 
     fn script(

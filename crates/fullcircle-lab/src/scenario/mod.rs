@@ -96,6 +96,11 @@ trait Script {
         Ok(())
     }
 
+    /// Whether the script says for itself if the run should converge. Otherwise it must.
+    fn judges_convergence(&self) -> bool {
+        false
+    }
+
     /// Called after the run and its drain.
     fn judge(&mut self, rig: &Rig, report: &mut Report) -> Result<(), LabError>;
 }

@@ -12,6 +12,8 @@ use crate::axes::{offset_from, point_on};
 
 /// Cargo counts as parked after this many seconds aboard, and a player's car with its handbrake on.
 const SETTLING: f64 = 2.0;
+/// What is reported, if there was any such joint or cargo. Each has a twin that starts with `drawn_`.
+pub(super) const FIGURES: [&str; 3] = ["rope_stretch_share", "hitch_gap_m", "cargo_motion_m"];
 
 #[derive(Default)]
 pub(super) struct Rigging {
@@ -66,16 +68,17 @@ impl Rigging {
             .values()
             .flat_map(|holder| holder.kind.joints(holder.state).map(move |joint| (holder, joint)))
         {
-            let JointEnd::Entity(id, arm) = joint.to else { continue };
-            let Some(span) = scene
-                .get(&id)
-                .map(|held| point_on(&holder.body, joint.from).distance(point_on(&held.body, arm)))
-            else {
+            let end = match joint.to {
+                JointEnd::Entity(id, arm) => scene.get(&id).map(|held| point_on(&held.body, arm)),
+                JointEnd::Level(point) => Some(rig.server.world().level().origin() + point),
+                _ => None,
+            };
+            let Some(span) = end.map(|end| point_on(&holder.body, joint.from).distance(end)) else {
                 continue;
             };
             match joint.def {
                 JointDef::Hitch => {
-                    towed.push(id);
+                    towed.extend(joint.held());
                     if joint.length == 0.0 {
                         raise(&mut self.hitch_gap[side], span);
                     }
@@ -108,15 +111,11 @@ impl Rigging {
     }
 
     pub fn report(&self, report: &mut Report) {
-        for (name, [real, drawn]) in [
-            ("rope_stretch_share", self.stretch),
-            ("hitch_gap_m", self.hitch_gap),
-            ("cargo_motion_m", self.cargo_motion),
-        ] {
-            if let Some(real) = real {
+        for (name, [real, drawn]) in
+            FIGURES.into_iter().zip([self.stretch, self.hitch_gap, self.cargo_motion])
+        {
+            if real.or(drawn).is_some() {
                 report.note(name, real);
-            }
-            if let Some(drawn) = drawn {
                 report.note(&format!("drawn_{name}"), drawn);
             }
         }

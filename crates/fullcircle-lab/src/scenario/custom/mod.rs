@@ -1,13 +1,19 @@
 //! Scenarios that users write.
 
+mod extent;
+mod joints;
+mod limits;
+
 use std::path::Path;
 use std::time::Duration;
 
+use extent::Extent;
 use fullcircle::sim::{Definition, EntityId, KindId};
-use fullcircle_assets::{Actor, FileError, Limit, Push, Reach, Role, ScenarioFile, load_scenario};
-use serde_json::Value;
+use fullcircle_assets::{Actor, FileError, Held, Limit, Push, Reach, Role, ScenarioFile, load_scenario};
+use joints::Joints;
+use serde_json::{Map, Value, json};
 
-use super::stage::{Stage, body_of};
+use super::stage::{Stage, kind_of};
 use super::{Options, Report, Run, Script, Started};
 use crate::marshal::free_places;
 use crate::{Figures, LabError, Link, Rig, Trace};
@@ -23,8 +29,10 @@ pub struct CustomScenario {
 impl CustomScenario {
     /// `usual` is the vehicle for entries that name none.
     pub fn load(path: &Path, reach: &Reach, usual: &Definition) -> Result<Self, FileError> {
-        let file =
-            load_scenario(path, reach, usual, &serde_json::to_value(Figures::default()).unwrap_or_default())?;
+        let (mut figures, vehicle_figures) = (json!(Figures::default()), Extent::ZERO.figures());
+        vehicle_figures.clone().into_iter().for_each(|(name, figure)| figures[name] = figure);
+        Joints::figures().for_each(|name| figures[name] = 0.into());
+        let file = load_scenario(path, reach, usual, [&figures, &vehicle_figures.into()])?;
         let spec = &file.link;
         let link = Link {
             burst: spec.burst,
@@ -58,22 +66,34 @@ impl CustomScenario {
     fn open(&self, mut stage: Stage) -> Started {
         let kinds: Vec<KindId> =
             self.file.definitions.iter().map(|definition| stage.adopt(definition)).collect();
-        let (mut rig, mut pushes) = (stage.open()?, Vec::new());
+        let (mut rig, mut entities, mut pushes) = (stage.open()?, Vec::new(), Vec::new());
         for (index, actor) in self.file.actors.iter().enumerate() {
-            let entity = enter(&mut stage, &mut rig, kinds[actor.definition], (index, actor))?;
+            let kind = kinds[actor.definition];
+            let mut holding = self.file.joints.iter().filter(|joint| joint.to == Held::Actor(index));
+            let entity = match holding.find_map(|joint| Some((joint, joint.placing?))) {
+                Some((joint, placing)) => {
+                    joints::place(&mut rig, kind, entities[joint.holder], joint.coupling, placing)?
+                }
+                None => spawn(&mut rig, kind, (index, actor))?,
+            };
+            add_driver(&mut stage, &mut rig, entity, &actor.role)?;
+            entities.push(entity);
             pushes.extend(actor.pushes.iter().map(|&push| (entity, push)));
         }
         pushes.sort_by(|a, b| b.1.at_s.total_cmp(&a.1.at_s));
-        Ok((rig, Box::new(Custom { pushes, limits: self.file.limits.clone() })))
+        let custom = Custom {
+            joints: Joints::start(&self.file.joints, &entities, &mut rig)?,
+            extents: vec![Extent::UNMEASURED; entities.len()],
+            actors: self.file.actors.clone(),
+            limits: self.file.limits.clone(),
+            entities,
+            pushes,
+        };
+        Ok((rig, Box::new(custom)))
     }
 }
 
-fn enter(
-    stage: &mut Stage,
-    rig: &mut Rig,
-    id: KindId,
-    (index, actor): (usize, &Actor),
-) -> Result<EntityId, LabError> {
+fn spawn(rig: &mut Rig, id: KindId, (index, actor): (usize, &Actor)) -> Result<EntityId, LabError> {
     let setting = rig.setting();
     let (kind, level) = (&setting.kinds()[usize::from(id.0)], setting.level());
     let place = actor
@@ -83,33 +103,47 @@ fn enter(
     let no_room = || {
         LabError::Unsuitable(format!("vehicles.{index}: the level has no free start for it; give it an at_m"))
     };
-    let entity = rig.server.spawn(id, place.ok_or_else(no_room)?)?;
-    match &actor.role {
+    Ok(rig.server.spawn(id, place.ok_or_else(no_room)?)?)
+}
+
+fn add_driver(stage: &mut Stage, rig: &mut Rig, entity: EntityId, role: &Role) -> Result<(), LabError> {
+    let setting = rig.setting();
+    match role {
         Role::Bot(top_speed) => rig.add_player(Some(entity), stage.bot().at_most(*top_speed))?,
         Role::Script(inputs) => {
             let script: Vec<_> =
                 inputs.iter().map(|&(seconds, input)| (setting.ticks_in(seconds), input)).collect();
-            let idle = kind.safe_input();
+            let idle = kind_of(rig, &setting, entity).safe_input();
             rig.add_player(Some(entity), move |tick: u64| {
                 script[..script.partition_point(|entry| entry.0 <= tick)].last().map_or(idle, |entry| entry.1)
             })?
         }
         _ => 0,
     };
-    Ok(entity)
+    Ok(())
 }
 
 struct Custom {
+    /// These three are in the file's order.
+    actors: Vec<Actor>,
+    entities: Vec<EntityId>,
+    extents: Vec<Extent>,
     /// The latest first.
     pushes: Vec<(EntityId, Push)>,
+    joints: Joints,
     limits: Vec<Limit>,
 }
 
 impl Script for Custom {
     fn after_tick(&mut self, rig: &mut Rig) -> Result<(), LabError> {
+        for (extent, &entity) in self.extents.iter_mut().zip(&self.entities) {
+            extent.observe(rig.server.world(), entity);
+        }
         while let Some((entity, push)) = self.pushes.pop_if(|(_, push)| rig.now().as_secs_f64() >= push.at_s)
         {
-            let mut body = body_of(rig, entity);
+            let Some(mut body) = rig.server.world().get(entity).map(|entity| entity.state.body()) else {
+                continue;
+            };
             body.velocity =
                 (body.velocity + push.velocity).clamp_length_max(fullcircle::sim::Body::MAX_SPEED);
             rig.server.set_body(entity, body)?;
@@ -117,26 +151,35 @@ impl Script for Custom {
                 rig.disturbed(player, rig.now());
             }
         }
-        Ok(())
+        self.joints.after_tick(&self.entities, rig)
+    }
+
+    fn judges_convergence(&self) -> bool {
+        self.limits.iter().any(|limit| limit.figure == "converged")
     }
 
     fn judge(&mut self, _: &Rig, report: &mut Report) -> Result<(), LabError> {
-        let figures = serde_json::to_value(&report.figures).unwrap_or_default();
-        report.note("limits_checked", self.limits.len());
-        for Limit { figure, min, max, .. } in &self.limits {
-            let found = figures.pointer(&format!("/{}", figure.replace('.', "/"))).unwrap_or(&Value::Null);
-            report.failures.extend(match (found.as_f64(), found.as_bool()) {
-                (Some(value), _) if value < *min => {
-                    Some(format!("{figure} is {value}, under its limit of {min}"))
-                }
-                (Some(value), _) if value > *max => {
-                    Some(format!("{figure} is {value}, over its limit of {max}"))
-                }
-                (_, Some(value)) if f64::from(value) != *min => Some(format!("{figure} is {value}")),
-                (None, None) => Some(format!("{figure} could not be measured")),
-                _ => None,
-            });
+        report.notes.extend(self.extents.iter().copied().fold(Extent::UNMEASURED, Extent::with).figures());
+        self.joints.report(report);
+        let failures = limits::failures(&self.limits, &json!(report));
+        report.failures.extend(failures);
+
+        let (mut by_vehicle, mut checked) = (Map::new(), self.limits.len());
+        for (index, (actor, extent)) in self.actors.iter().zip(&self.extents).enumerate() {
+            if actor.name.is_none() && actor.limits.is_empty() {
+                continue;
+            }
+            let name = actor.name.clone().unwrap_or_else(|| format!("vehicles.{index}"));
+            let figures = Value::from(extent.figures());
+            let failures = limits::failures(&actor.limits, &figures);
+            report.failures.extend(failures.iter().map(|failure| format!("{name}: {failure}")));
+            checked += actor.limits.len();
+            by_vehicle.insert(name, figures);
         }
+        if !by_vehicle.is_empty() {
+            report.note("by_vehicle", by_vehicle);
+        }
+        report.note("limits_checked", checked);
         Ok(())
     }
 }
