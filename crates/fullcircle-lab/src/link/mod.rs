@@ -2,6 +2,7 @@
 
 mod bad_link;
 mod lane;
+mod overhead;
 mod relay;
 mod sockets;
 mod trace;
@@ -107,4 +108,6 @@ pub(crate) trait Wires {
     fn send_down(&mut self, client: ClientId, packet: Packet);
     fn receive_up(&mut self, handle: &mut dyn FnMut(ClientId, Packet, Duration));
     fn receive_down(&mut self, player: usize) -> Option<(Packet, Duration)>;
+    /// All that a player's connection has put on the wire, up and then down, with every header.
+    fn wire_bytes(&mut self, player: usize, client: ClientId) -> [u64; 2];
 }

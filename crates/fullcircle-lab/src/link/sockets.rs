@@ -62,4 +62,8 @@ impl Wires for SocketWires {
     fn receive_down(&mut self, player: usize) -> Option<(Packet, Duration)> {
         self.clients[player].receive()
     }
+
+    fn wire_bytes(&mut self, player: usize, client: ClientId) -> [u64; 2] {
+        [self.clients[player].traffic(), self.server.traffic_of(client)].map(|traffic| traffic.sent.bytes)
+    }
 }

@@ -21,9 +21,13 @@ pub struct Figures {
     pub corrections_per_min: f64,
     /// How far a replay moved the own vehicle's present position.
     pub correction_m: Spread,
-    /// The part of that which was against its direction of travel.
+    /// The same, over only the second after the own vehicle touches another moving thing.
+    pub contact_correction_m: Spread,
+    /// And how far those replays turned it.
+    pub contact_correction_deg: Spread,
+    /// The part of a correction that was against its direction of travel.
     pub pull_back_m: Spread,
-    /// Those replays, by the cause that the client gave. Only our netcode gives any.
+    /// Corrections, by the cause that the client gave. Only our netcode gives any.
     pub correction_causes: CauseCounts,
     /// How far a wrong first prediction was from the server's position.
     pub prediction_error_m: Spread,
@@ -33,6 +37,8 @@ pub struct Figures {
     pub settle_ms: f64,
     /// Vehicles within 30 m as drawn, against the server at the tick that the own vehicle is drawn at.
     pub remote_error_m: Spread,
+    /// The same for loose objects, while they move in the picture or on the server.
+    pub prop_error_m: Spread,
     /// Watched vehicles as drawn, against the server at the tick that they are drawn for.
     pub watched_error_m: Spread,
     /// Drawn movement in one frame that velocity and a time warp of 25% do not explain, within 100 m.
@@ -41,13 +47,19 @@ pub struct Figures {
     pub penetration_m: f64,
     /// The deepest that a correction left it there, before any easing.
     pub replay_penetration_m: f64,
-    /// Whether every client's predicted and resting entities came to equal the server's after the run.
+    /// Whether every client was still in the game after the run, and its predicted and resting entities came to
+    /// equal the server's.
     pub converged: bool,
     /// What each client sent, as handed to the transport.
     pub up_bytes_per_s: f64,
     /// And what each was sent.
     pub down_bytes_per_s: f64,
-    /// The most that any client was sent in any one second.
+    /// What each client sent, with the headers of QUIC, UDP and IP, and QUIC's acknowledgements. On a virtual link
+    /// those are modelled.
+    pub wire_up_bytes_per_s: f64,
+    /// And what each was sent.
+    pub wire_down_bytes_per_s: f64,
+    /// The most that any client was sent in any one second, as handed to the transport.
     pub peak_down_bytes_per_s: usize,
     /// What one other moving vehicle costs a client that watches it, ids included.
     pub watched_bytes_per_vehicle_s: f64,

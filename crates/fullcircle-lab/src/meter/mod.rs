@@ -1,11 +1,13 @@
 //! Measuring the netcode from outside: what each client drew and predicted, against what the server did.
 
 mod agreement;
+mod contacts;
 mod figures;
 mod history;
 mod input_delay;
 mod picture;
 mod predictions;
+mod props;
 mod spread;
 mod tally;
 mod traffic;
@@ -14,15 +16,17 @@ mod wait;
 
 use std::time::Duration;
 
-use fullcircle::sim::{Entity, Input, World};
+use fullcircle::sim::{Entity, EntityId, Input, Quat, World};
 use fullcircle::{CauseCounts, Packet, ServerStats, Tier};
 
 pub(crate) use agreement::dissenter;
+use contacts::{Contacts, Shift};
 pub use figures::Figures;
 pub(crate) use history::{History, TICKS_AN_ENTRY};
 use input_delay::InputDelay;
 use picture::Picture;
 use predictions::Predictions;
+use props::Props;
 pub use spread::Spread;
 pub use tally::Tally;
 use traffic::Traffic;
@@ -35,14 +39,19 @@ use crate::{Player, Screen};
 const WARM_UP: Duration = Duration::from_secs(3);
 /// A tick is judged this many seconds after the server steps it, when even a late client has had its say.
 const JUDGING_DELAY: f64 = 5.0;
+/// The seconds after a touch that `contact_correction_m` covers.
+const AFTER_CONTACT: f64 = 1.0;
 
 /// Pooled over every client.
 #[derive(Default)]
 struct Samples {
     correction: Tally,
+    contact_correction_m: Tally,
+    contact_correction_deg: Tally,
     error_m: Tally,
     error_deg: Tally,
     remote_error: Tally,
+    prop_error: Tally,
     watched_error: Tally,
     jump: Tally,
     server_us: Tally,
@@ -54,10 +63,28 @@ struct Samples {
     replay_penetration: f32,
     /// Whether any frame began with a prediction that a replay could have moved.
     could_correct: bool,
+    /// And any just after a contact.
+    could_correct_contact: bool,
     /// Whether any first prediction was compared with the server.
     has_compared: bool,
     causes: CauseCounts,
     history: History,
+}
+
+impl Samples {
+    /// A replay has changed a client's own vehicle in its present tick.
+    fn corrected(&mut self, client: &dyn Screen, was: &Entity, is: &Entity) -> Shift {
+        let (before, body) = (was.state.body(), is.state.body());
+        let moved = (body.position - before.position).as_vec3();
+        let overlap = client
+            .level()
+            .zip(client.setting().and_then(|setting| setting.kind(is.kind)))
+            .and_then(|(level, kind)| level.deepest_overlap(kind, body.position, body.rotation));
+        self.replay_penetration = self.replay_penetration.max(overlap.map_or(0.0, |push| push.length()));
+        self.correction.push(moved.length());
+        self.pull_back.push((-moved).dot(before.velocity.normalize_or_zero()).max(0.0));
+        [moved.length(), degrees_between(body.rotation, before.rotation)]
+    }
 }
 
 #[derive(Default)]
@@ -66,7 +93,9 @@ pub(crate) struct PlayerMeter {
     pub traffic: Traffic,
     pub counts_from: Option<Duration>,
     predictions: Predictions,
+    contacts: Contacts,
     picture: Picture,
+    props: Props,
     input_delay: InputDelay,
     wait: Wait,
     distance: f64,
@@ -100,6 +129,9 @@ pub(crate) struct Meter {
     tick_seconds: f64,
     first_tick: u64,
     judging_delay: u64,
+    after_contact: u64,
+    /// On the server, as of its last tick.
+    awake_props: Vec<EntityId>,
     impacts: usize,
     max_datagram: usize,
     /// For other moving vehicles that are watched, and then predicted: the server's count of bits so
@@ -127,6 +159,8 @@ impl Meter {
             tick_seconds: world.setting().tick_seconds(),
             first_tick: world.tick(),
             judging_delay: world.setting().ticks_in(JUDGING_DELAY),
+            after_contact: world.setting().ticks_in(AFTER_CONTACT),
+            awake_props: Vec::new(),
             impacts: 0,
             max_datagram: 0,
             vehicle_bits: [0; 2],
@@ -149,6 +183,7 @@ impl Meter {
     /// A player's client has been replaced. Its figures run on.
     pub fn rejoining(&mut self, player: usize) {
         self.players[player].replayed_steps = 0;
+        self.players[player].traffic.wire_totals = [0; 2];
     }
 
     fn counts(&self, player: usize, now: Duration) -> bool {
@@ -167,6 +202,12 @@ impl Meter {
         if self.counts(player, now) {
             self.players[player].traffic.sent_down(packet.size(), now);
         }
+    }
+
+    /// `totals` is all that the player's connection has put on the wire, up and then down.
+    pub fn on_wire(&mut self, player: usize, totals: [u64; 2], now: Duration) {
+        let counts = self.counts(player, now);
+        self.players[player].traffic.on_wire(totals, counts);
     }
 
     fn note_size(&mut self, packet: &Packet) {
@@ -201,26 +242,23 @@ impl Meter {
         if !counts {
             return;
         }
-        player.picture.observe(client, now, samples);
+        player.picture.observe(observed, now, samples);
         samples.replay_steps.push(replayed as f32);
         samples.client_us.push(took.as_secs_f32() * 1e6);
         samples.could_correct |= before.is_some();
-        if let Some((tick, was)) = before
-            && let Some(is) = client.predicted_own(tick).filter(|is| is.id == was.id && is.state != was.state)
-        {
-            let moved = (is.state.position() - was.state.position()).as_vec3();
-            let (body, kind) = (is.state.body(), client.setting().and_then(|setting| setting.kind(is.kind)));
-            let overlap = client
-                .level()
-                .zip(kind)
-                .and_then(|(level, kind)| level.deepest_overlap(kind, body.position, body.rotation));
-            samples.replay_penetration =
-                samples.replay_penetration.max(overlap.map_or(0.0, |push| push.length()));
-            samples.correction.push(moved.length());
-            samples.pull_back.push((-moved).dot(was.state.body().velocity.normalize_or_zero()).max(0.0));
+        if let Some((tick, was)) = before {
+            let changed = client.predicted_own(tick).filter(|is| is.id == was.id && is.state != was.state);
+            player.contacts.predicted(tick, changed.map(|is| samples.corrected(client, &was, is)));
         }
         if let Some(correction) = observed.client.correction() {
             samples.causes.add(correction.origin.cause);
+        }
+    }
+
+    /// Call after each frame too. It needs the server's world, to know what may be moving unseen.
+    pub fn observe_props(&mut self, index: usize, client: &dyn Screen, world: &World, now: Duration) {
+        if self.counts(index, now) {
+            self.players[index].props.observe(client, world, &self.awake_props);
         }
     }
 
@@ -255,12 +293,17 @@ impl Meter {
             }
         }
         self.vehicle_bits = bits;
+        self.awake_props = props::awake_props(world).collect();
+        let touching = contacts::touching(world);
         for (meter, player) in self.players.iter_mut().zip(players) {
             let Some(entity) = player.entity.filter(|_| player.disconnected.is_none()) else { continue };
             if let (Some(from), Some(to)) =
                 (self.truth.at(entity, self.tick - 1), self.truth.at(entity, self.tick))
             {
                 meter.distance += f64::from(is_running) * from.body.position.distance(to.body.position);
+            }
+            if touching.contains(&entity) {
+                meter.contacts.touched(self.tick);
             }
             let own = world.get(entity).filter(|_| !self.predicts);
             if let Some((own, kind)) = own.and_then(|own| Some((own, world.setting().kind(own.kind)?))) {
@@ -282,13 +325,15 @@ impl Meter {
             player.predictions.times_recoveries = self.has_outages || !player.disturbances.is_empty();
             player.predictions.judge(&self.truth, until, last_counted, &mut self.samples);
             player.picture.judge(&self.truth, self.tick, &mut self.samples);
+            player.props.judge(&self.truth, self.tick, &mut self.samples.prop_error);
+            player.contacts.judge(until, self.after_contact, &mut self.samples);
             player.traffic.judge(until);
         }
     }
 
     /// The mean number of other moving vehicles that a client watched, and that it predicted.
     pub fn mean_tiers(&self) -> [f64; 2] {
-        self.tier_costs.map(|(_, seconds)| seconds / self.tier_seconds.max(self.tick_seconds))
+        self.tier_costs.map(|(_, seconds)| seconds / self.tier_seconds)
     }
 
     pub fn take_history(&mut self) -> History {
@@ -331,12 +376,21 @@ impl Meter {
                 judged * self.tick_seconds / 60.0,
             ),
             correction_m: samples.correction.spread().or_zero_if(samples.could_correct),
+            contact_correction_m: samples
+                .contact_correction_m
+                .spread()
+                .or_zero_if(samples.could_correct_contact),
+            contact_correction_deg: samples
+                .contact_correction_deg
+                .spread()
+                .or_zero_if(samples.could_correct_contact),
             pull_back_m: samples.pull_back.spread().or_zero_if(samples.could_correct),
             correction_causes: samples.causes,
             prediction_error_m: samples.error_m.spread().or_zero_if(samples.has_compared),
             prediction_error_deg: samples.error_deg.spread().or_zero_if(samples.has_compared),
             settle_ms: recoveries.max().map_or(f64::NAN, |longest| longest.as_secs_f64() * 1e3),
             remote_error_m: samples.remote_error.spread(),
+            prop_error_m: samples.prop_error.spread(),
             watched_error_m: samples.watched_error.spread(),
             jump_m: samples.jump.spread(),
             penetration_m: samples.penetration.map_or(f64::NAN, f64::from),
@@ -348,6 +402,8 @@ impl Meter {
             converged,
             up_bytes_per_s: ratio(total(&|player| player.traffic.up as f64), seconds),
             down_bytes_per_s: ratio(total(&|player| player.traffic.down as f64), seconds),
+            wire_up_bytes_per_s: ratio(total(&|player| player.traffic.wire[0] as f64), seconds),
+            wire_down_bytes_per_s: ratio(total(&|player| player.traffic.wire[1] as f64), seconds),
             peak_down_bytes_per_s: players.iter().map(|player| player.traffic.peak_down).max().unwrap_or(0),
             watched_bytes_per_vehicle_s: ratio(self.tier_costs[0].0, self.tier_costs[0].1),
             predicted_bytes_per_vehicle_s: ratio(self.tier_costs[1].0, self.tier_costs[1].1),
@@ -362,6 +418,10 @@ impl Meter {
             state_hash: format!("{:016x}", end.hash),
         }
     }
+}
+
+fn degrees_between(one: Quat, other: Quat) -> f32 {
+    (2.0 * (one * other.inverse()).xyz().length().min(1.0).asin()).to_degrees()
 }
 
 /// How many other moving vehicles a client watches, and how many it predicts.

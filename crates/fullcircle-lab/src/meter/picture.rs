@@ -8,14 +8,15 @@ use fullcircle::sim::{Body, DVec3, EntityId};
 
 use super::Samples;
 use super::truth::Truth;
-use crate::Screen;
+use crate::Player;
 
 /// The ranges of `remote_error_m` and `jump_m`, in metres.
-const NEAR: f64 = 30.0;
+pub(super) const NEAR: f64 = 30.0;
 const IN_SIGHT: f64 = 100.0;
 const WARP: f64 = 0.25;
-/// `jump_m` is defined at 60 frames a second, so a longer frame than this is not judged.
-const LONGEST_FRAME: Duration = Duration::from_millis(25);
+/// A frame that takes longer than this, and half as long again as the client's usual, is a freeze. What moved
+/// meanwhile was not seen to jump.
+const SHORTEST_FREEZE: Duration = Duration::from_millis(25);
 
 /// A drawn position, waiting for the server to reach the tick that it is judged against.
 struct Drawn {
@@ -32,9 +33,12 @@ pub(super) struct Picture {
 }
 
 impl Picture {
-    pub fn observe(&mut self, client: &dyn Screen, now: Duration, samples: &mut Samples) {
+    pub fn observe(&mut self, player: &Player, now: Duration, samples: &mut Samples) {
+        let client = player.screen();
         let (Some(setting), view) = (client.setting(), client.view()) else { return };
         let (then, before) = std::mem::replace(&mut self.last_frame, (now, BTreeMap::new()));
+        let has_frozen =
+            now - then > SHORTEST_FREEZE.max(player.frame_time.saturating_add(player.frame_time / 2));
         let own = view.own();
         for entity in view.moving() {
             let Some(kind) = setting.kind(entity.kind).filter(|kind| kind.is_driven()) else {
@@ -60,7 +64,7 @@ impl Picture {
                 self.watched.push_back(Drawn { id, position: body.position, tick: entity.tick });
             }
             if distance <= IN_SIGHT {
-                if let Some(last) = before.get(&id).filter(|_| now - then <= LONGEST_FRAME) {
+                if let Some(last) = before.get(&id).filter(|_| !has_frozen) {
                     let jump = jump(last, &body, (now - then).as_secs_f64());
                     samples.jump.push(jump);
                     samples.history.jump.note(entity.tick as u64, jump);

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use fullcircle::sim::{Body, Entity, EntityId};
 
-use super::Samples;
 use super::truth::Truth;
+use super::{Samples, degrees_between};
 use crate::Screen;
 
 struct Made {
@@ -58,11 +58,10 @@ impl Predictions {
             if is_exact {
                 samples.history.prediction.note(tick, 0.0);
             } else if let Some((made, real)) = pair {
-                let turn = made.body.rotation * real.body.rotation.inverse();
                 let error = made.body.position.distance(real.body.position) as f32;
                 samples.error_m.push(error);
                 samples.history.prediction.note(tick, error);
-                samples.error_deg.push((2.0 * turn.xyz().length().min(1.0).asin()).to_degrees());
+                samples.error_deg.push(degrees_between(made.body.rotation, real.body.rotation));
             }
             self.judged += 1;
             self.exact += usize::from(is_exact);

@@ -9,6 +9,9 @@ pub(crate) struct Traffic {
     pub up: usize,
     pub down: usize,
     pub peak_down: usize,
+    /// Up and down, with every header: what has been counted, and the connection's totals when last read.
+    pub wire: [u64; 2],
+    pub(super) wire_totals: [u64; 2],
     last_second: VecDeque<(Duration, usize)>,
     in_last_second: usize,
     /// For each tick, when its input first arrived and when it was stepped, as each becomes known.
@@ -26,6 +29,14 @@ impl Traffic {
             self.in_last_second -= old.1;
         }
         self.peak_down = self.peak_down.max(self.in_last_second);
+    }
+
+    pub(super) fn on_wire(&mut self, totals: [u64; 2], is_measured: bool) {
+        let before = std::mem::replace(&mut self.wire_totals, totals);
+        // A connection that has closed reads as zero.
+        (0..2).for_each(|way| {
+            self.wire[way] += u64::from(is_measured) * totals[way].saturating_sub(before[way])
+        });
     }
 
     /// A packet with the inputs for these ticks has reached the server.

@@ -32,6 +32,10 @@ impl Truth {
         moment_at(self.0.get(&id)?, tick)
     }
 
+    pub fn was_stepped(&self, id: EntityId, tick: u64) -> bool {
+        self.at(id, tick).is_some_and(|moment| moment.tick == tick)
+    }
+
     pub fn position(&self, id: EntityId, tick: f64) -> Option<DVec3> {
         let moments = self.0.get(&id)?;
         let [from, to] =

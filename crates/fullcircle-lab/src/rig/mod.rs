@@ -264,8 +264,16 @@ impl Rig {
                 agreed_since = self.now();
             }
         }
-        let disconnects = self.players.iter().filter(|player| player.disconnected.is_some()).count();
-        Ok(self.meter.figures(self.now() >= agreed_since + AGREEMENT, disconnects, self.now()))
+        let disconnects = self.players.iter().filter(|player| self.is_out(player)).count();
+        let is_everyone_there = disconnects == 0 && !self.players.is_empty();
+        let converged = is_everyone_there && self.now() >= agreed_since + AGREEMENT;
+        Ok(self.meter.figures(converged, disconnects, self.now()))
+    }
+
+    /// A client that has frozen, or hears nothing, does not know that the server has dropped it.
+    fn is_out(&self, player: &Player) -> bool {
+        let is_served = |id| self.host.is_some() || self.server.players().any(|(client, _)| client == id);
+        player.disconnected.is_some() || !player.id.is_some_and(is_served)
     }
 
     pub(crate) fn stop_vehicles(&mut self) {
@@ -307,6 +315,7 @@ impl Rig {
             }
         }
         self.meter.after_frame(index, player, before, &inputs, took, now);
+        self.meter.observe_props(index, player.screen(), self.server.world(), now);
         player.clock = (now, local);
         let frame_time = player.frame_time.max(SHORTEST_FRAME);
         player.next_frame = (player.next_frame + frame_time).max(now + frame_time / 4);

@@ -47,6 +47,9 @@ impl Rig {
             }
             self.wires.send_down(client, packet);
         }
+        for (&client, &index) in &places {
+            self.meter.on_wire(index, self.wires.wire_bytes(self.players[index].wire, client), now);
+        }
         Ok(())
     }
 

@@ -208,6 +208,7 @@ impl Script for Collapse {
         report.note("floating", floating(rig.server.world())?);
         report.note("cars_on_slab", self.have_climbed.len());
         report.require(self.hit_falling_blocks, "the driver did not hit the tower as it fell");
+        report.require(self.stillness.motion.is_some(), "nothing was seen at rest");
         report.require(self.has_landed, "the slab did not fall; give it 45 s");
         report.require(
             4 * self.have_climbed.len() >= 3 * (self.cars.len() - 1),

@@ -105,7 +105,7 @@ impl Script for Convoy {
     }
 
     fn judge(&mut self, rig: &Rig, report: &mut Report) -> Result<(), LabError> {
-        let ([watched, predicted], ticks) = (report.note_tiers(rig), self.ticks.max(1) as f64);
+        let ([watched, predicted], ticks) = (report.note_tiers(rig), self.ticks as f64);
         report.note("mean_turn_deg_s", (self.turning / ticks).to_degrees());
         report.require((predicted - 8.0).abs() < 0.5, "the player did not predict 8 cars");
         report.require((watched - 24.0).abs() < 0.5, "the player did not watch 24 cars");

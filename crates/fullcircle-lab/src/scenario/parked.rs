@@ -104,9 +104,9 @@ impl Watch {
     }
 
     /// For each player since the deadline: all bytes a second, and the bytes that were about the world.
-    fn bytes(&self, players: usize) -> (f64, u64) {
-        let [from, to] = self.marks.unwrap_or_default();
-        ((to.1 - from.1) as f64 / (to.0 - from.0).max(1e-3) / players as f64, (to.2 - from.2).div_ceil(8))
+    fn bytes(&self, players: usize) -> Option<(f64, u64)> {
+        let [from, to] = self.marks.filter(|[from, to]| from.0 < to.0)?;
+        Some(((to.1 - from.1) as f64 / (to.0 - from.0) / players as f64, (to.2 - from.2).div_ceil(8)))
     }
 }
 
@@ -122,18 +122,18 @@ impl Script for Parked {
             self.empty.tick()?;
             in_empty.observe(&self.empty);
         }
-        let (bytes, state_bytes) = self.watch.bytes(report.players);
+        let (bytes, state_bytes) = self.watch.bytes(report.players).unzip();
         report.note("all_asleep_s", self.watch.all_asleep_at);
         report.note("all_sent_s", self.watch.last_news.1);
         report.note("rest_motion_m", self.watch.stillness.motion);
         report.note("rest_state_bytes", state_bytes);
         report.note("rest_down_bytes_per_s", bytes);
-        report.note("empty_down_bytes_per_s", in_empty.bytes(report.players).0);
+        report.note("empty_down_bytes_per_s", in_empty.bytes(report.players).map(|bytes| bytes.0));
         report.require(
             self.watch.all_asleep_at.is_some_and(|at| at <= DEADLINE),
             "not everything was asleep within 10 s",
         );
-        report.require(report.seconds > DEADLINE, "the run ended before any rest was measured; give it 15 s");
+        report.require(bytes.is_some(), "the run ended before any rest was measured; give it 15 s");
         Ok(())
     }
 }

@@ -83,6 +83,16 @@ impl Run {
             was_measured,
             "a player was not in the game for over 3 s, so nothing of it was measured",
         );
+        if !script.judges_convergence() {
+            let failure = match report.figures.disconnects {
+                0 => "it did not converge: a client's world never came to equal the server's".into(),
+                out => format!(
+                    "it did not converge: {out} of {} players ended out of the game",
+                    rig.players.len()
+                ),
+            };
+            report.expect(report.figures.converged, &failure);
+        }
         script.judge(&rig, &mut report)?;
         Ok(report)
     }

@@ -15,7 +15,8 @@ use crate::{LabError, Netcode, Rig, Settling};
 const SETTLING: f64 = 10.0;
 const RESTING: f64 = 5.0;
 
-/// How a way to settle did. Bytes are those about the world, for each player, with no headers.
+/// How a way to settle did. Bytes are those about the world, for each player, with no headers. A distance
+/// is NaN if no player drew a loose object.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Settled {
@@ -48,27 +49,28 @@ impl Scenario {
         }
         let (rig, mut settled) = (&mut run.rig, Settled::default());
         let bytes = |rig: &Rig| rig.stats().state_bits / 8 / rig.players.len() as u64;
-        settled.bytes = bytes(rig);
+        // `max` passes over NaN, so it stays only if there is no sample.
+        (settled.bytes, settled.jitter_m) = (bytes(rig), f64::NAN);
+        let distance =
+            |one: &Body, other: &Body, radius| if one == other { 0.0 } else { apart(one, other, radius) };
         rig.stop_vehicles();
         rig.run(SETTLING)?;
         let (before, mut poses) = (bytes(rig), BTreeMap::<(usize, EntityId), Body>::new());
         for _ in 0..rig.setting().ticks_in(RESTING) {
             rig.tick()?;
             for (player, drawn, radius) in loose(rig) {
-                let last = poses.insert((player, drawn.id), drawn.body).filter(|last| *last != drawn.body);
-                settled.jitter_m =
-                    last.map_or(0.0, |last| apart(&last, &drawn.body, radius)).max(settled.jitter_m);
+                let last = poses.insert((player, drawn.id), drawn.body);
+                let moved = last.map_or(f64::NAN, |last| distance(&last, &drawn.body, radius));
+                settled.jitter_m = settled.jitter_m.max(moved);
             }
         }
         let world = rig.server.world();
         let errors = loose(rig).filter_map(|(_, drawn, radius)| {
-            Some(world.get(drawn.id)?.state.body())
-                .filter(|real| *real != drawn.body)
-                .map(|real| apart(&real, &drawn.body, radius))
+            Some(distance(&world.get(drawn.id)?.state.body(), &drawn.body, radius))
         });
         Ok(Settled {
             rest_bytes_per_s: (bytes(rig) - before) as f64 / RESTING,
-            final_error_m: errors.fold(0.0, f64::max),
+            final_error_m: errors.fold(f64::NAN, f64::max),
             floating: floating(world)?,
             awake: world.awake().filter(|entity| !is_manned(rig, entity.id)).count(),
             ..settled

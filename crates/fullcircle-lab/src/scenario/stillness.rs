@@ -14,8 +14,8 @@ pub(super) struct Stillness {
     stirred: BTreeMap<EntityId, u64>,
     /// By player, each entity's pose when it was last drawn.
     drawn: Vec<BTreeMap<EntityId, Body>>,
-    /// The most that any point of a sleeper moved between two looks, in metres.
-    pub motion: f64,
+    /// The most that any point of a sleeper moved between two looks, in metres, once one has been seen twice.
+    pub motion: Option<f64>,
 }
 
 impl Stillness {
@@ -27,17 +27,19 @@ impl Stillness {
         self.drawn.resize_with(rig.players.len(), BTreeMap::new);
         for (player, drawn) in rig.players.iter().zip(&mut self.drawn) {
             for entity in player.screen().view().entities() {
-                let Some(last) = drawn.insert(entity.id, entity.body).filter(|last| *last != entity.body)
-                else {
+                let Some(last) = drawn.insert(entity.id, entity.body) else { continue };
+                let has_moved = last != entity.body;
+                if !has_moved && self.motion.is_some() {
                     continue;
-                };
+                }
                 let is_resting = self
                     .stirred
                     .get(&entity.id)
                     .is_none_or(|tick| world.tick() - tick > setting.ticks_in(grace));
                 if is_resting && !may_stir(entity.id) {
                     let radius = setting.kind(entity.kind).map_or(0.0, |kind| kind.radius());
-                    self.motion = self.motion.max(apart(&last, &entity.body, radius));
+                    let moved = if has_moved { apart(&last, &entity.body, radius) } else { 0.0 };
+                    self.motion = Some(self.motion.unwrap_or(0.0).max(moved));
                 }
             }
         }

@@ -28,8 +28,8 @@ struct Tbone {
     first_blow: Option<(f32, [Vec<f64>; 2])>,
     /// By tick, the striker's speed along its road as it first predicted that.
     predicted: BTreeMap<u64, f32>,
-    /// The most that this fell short of the server's.
-    rebound: f32,
+    /// The most that this fell short of the server's, after the blow.
+    rebound: Option<f32>,
 }
 
 fn start(mut stage: Stage) -> Started {
@@ -51,7 +51,7 @@ fn start(mut stage: Stage) -> Started {
     };
     let mut rig = stage.open()?;
     let launch = Launch::prepare(stage, &mut rig, vec![striker, victim])?;
-    Ok((rig, Box::new(Tbone { launch, first_blow: None, predicted: BTreeMap::new(), rebound: 0.0 })))
+    Ok((rig, Box::new(Tbone { launch, first_blow: None, predicted: BTreeMap::new(), rebound: None })))
 }
 
 /// Body, engine, and then each wheel.
@@ -85,7 +85,8 @@ impl Script for Tbone {
         if let Some(speed) =
             self.predicted.remove(&rig.server.world().tick()).filter(|_| self.first_blow.is_some())
         {
-            self.rebound = self.rebound.max(-body_of(rig, self.launch.cars[0]).velocity.z - speed);
+            let shortfall = -body_of(rig, self.launch.cars[0]).velocity.z - speed;
+            self.rebound = Some(self.rebound.unwrap_or(0.0).max(shortfall));
         }
         self.launch.poll(rig)
     }

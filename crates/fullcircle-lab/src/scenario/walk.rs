@@ -209,7 +209,7 @@ impl Script for Walk {
 
     fn judge(&mut self, _: &Rig, report: &mut Report) -> Result<(), LabError> {
         let [ticks, exact] = self.static_ticks.map(f64::from);
-        report.note("static_exact_share", exact / ticks.max(1.0));
+        report.note("static_exact_share", (ticks > 0.0).then(|| exact / ticks));
         report.note("deck_motion_m", self.creep[0]);
         report.note("drawn_deck_motion_m", self.creep[1]);
         report.note("stood_aboard_m", self.stood_m);

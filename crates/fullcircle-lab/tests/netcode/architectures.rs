@@ -97,7 +97,7 @@ fn delta_vector_is_exact_until_a_shove_and_never_again() {
 fn own_replay_burrows_when_corrected_on_its_roof() {
     let [theirs, ours] = beside_ours(Netcode::OwnReplay, "roof", &options(bad_link(), 5));
     assert!(theirs.figures.replay_penetration_m > 0.3 && theirs.figures.penetration_m > 0.2, "{theirs:#?}");
-    assert!(ours.figures.replay_penetration_m.max(ours.figures.penetration_m) <= 0.05, "{ours:#?}");
+    assert!(ours.figures.replay_penetration_m <= 0.05 && ours.figures.penetration_m <= 0.05, "{ours:#?}");
 }
 
 #[test]

@@ -157,7 +157,7 @@ fn players_who_tow_and_carry_each_other_are_corrected_little_and_drawn_together(
 #[test]
 fn a_car_that_changes_hands_keeps_its_path() {
     let notes = sound_run("swap", &options(bad_link(), 19)).notes;
-    assert!(notes["path_jump_m"].as_f64() < Some(0.001), "{notes:#?}");
+    assert!(notes["path_jump_m"].as_f64().unwrap() < 0.001, "{notes:#?}");
 }
 
 #[test]

@@ -25,3 +25,24 @@ fn an_outage_of_five_seconds_leaves_no_queue_behind() {
     );
     assert_eq!(figures.disconnects, 0);
 }
+
+/// Run with `--nocapture` for the figures.
+#[test]
+fn the_model_of_the_wire_agrees_with_quics_own_counters() {
+    let [modelled, counted] = [Transport::Virtual, Transport::Quic].map(|transport| {
+        let mut rig = Rig::new(world_of(car_park()), Link::new(120.0, 10.0, 0.1), transport, 1).unwrap();
+        join(&mut rig, weave);
+        rig.run(14.0).unwrap();
+        let figures = rig.finish().unwrap();
+        // What the wire adds, since a busy machine changes how many inputs are repeated.
+        [
+            figures.wire_up_bytes_per_s - figures.up_bytes_per_s,
+            figures.wire_down_bytes_per_s - figures.down_bytes_per_s,
+        ]
+    });
+    println!("Bytes a second added up and down: modelled {modelled:.0?}, and counted {counted:.0?}");
+    assert!(
+        (0..2).all(|way| (modelled[way] / counted[way] - 1.0).abs() < 0.2),
+        "{modelled:?} and {counted:?}"
+    );
+}
