@@ -131,7 +131,7 @@ impl Bots {
             network.sleep_until(next_frame);
         }
 
-        let seconds_in_game = seats.iter().map(|seat| seat.seconds_in_game).sum::<f64>().max(1e-3);
+        let seconds_in_game = seats.iter().map(|seat| seat.seconds_in_game).sum::<f64>();
         let mut traffic = Traffic::default();
         for seat in &mut seats {
             totals.joined += u64::from(seat.has_driven);

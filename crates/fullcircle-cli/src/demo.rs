@@ -86,38 +86,43 @@ fn status(rig: &Rig, tick_rate: u64) -> String {
 
 fn summary(figures: &Figures) -> String {
     let row = |what: &str, value: String, meaning: &str| [what.into(), value, meaning.into()];
-    let delay = figures.input_delay_ticks.map_or("-".into(), |ticks| format!("{ticks} ticks"));
+    let number = |value: f64, decimals: usize, unit: &str| match value.is_nan() {
+        true => "not measured".into(),
+        false => format!("{value:.decimals$}{unit}"),
+    };
+    let bytes = |what: &str, wire: f64, own: f64| {
+        let meaning =
+            format!("for each player, of which the netcode's own are {}", number(own / 1e3, 1, " kB/s"));
+        row(what, number(wire / 1e3, 1, " kB/s"), &meaning)
+    };
+    let delay = figures.input_delay_ticks.map_or(f64::NAN, |ticks| ticks as f64);
     let agree = if figures.converged { "yes" } else { "NO" };
     let rows = [
-        row("Input delay", delay, "from a control moving to the car answering"),
+        row("Input delay", number(delay, 0, " ticks"), "from a control moving to the car answering"),
         row(
             "Exact predictions",
-            format!("{:.2}%", figures.exact_share * 100.0),
+            number(figures.exact_share * 100.0, 2, "%"),
             "ticks that matched the server in every bit",
         ),
         row(
             "Corrections",
-            format!("{:.1} a minute", figures.corrections_per_min),
+            number(figures.corrections_per_min, 1, " a minute"),
             "times that a player had to rewind and replay",
         ),
         row(
             "Largest correction",
-            format!("{:.1} cm", figures.correction_m.max * 100.0),
+            number(figures.correction_m.max * 100.0, 1, " cm"),
             "eased away, so the car does not snap",
         ),
-        row(
-            "Input margin",
-            format!("{:.0} ms", figures.input_margin_ms),
-            "how early inputs reached the server",
-        ),
-        row("Upload", format!("{:.1} kB/s", figures.up_bytes_per_s / 1e3), "for each player"),
-        row("Download", format!("{:.1} kB/s", figures.down_bytes_per_s / 1e3), "for each player"),
+        row("Input margin", number(figures.input_margin_ms, 0, " ms"), "how early inputs reached the server"),
+        bytes("Upload", figures.wire_up_bytes_per_s, figures.up_bytes_per_s),
+        bytes("Download", figures.wire_down_bytes_per_s, figures.down_bytes_per_s),
         row(
             "Server tick",
-            format!("{:.2} ms", figures.server_tick_us.p50 / 1e3),
+            number(figures.server_tick_us.p50 / 1e3, 2, " ms"),
             "median, for all cars and players",
         ),
-        row("Distance", format!("{:.0} m", figures.distance_m), "driven by each car, on average"),
+        row("Distance", number(figures.distance_m, 0, " m"), "driven by each car, on average"),
         row("Agreed at the end", agree.into(), "every player's world equalled the server's"),
     ];
     format!("\n{}", table(rows))

@@ -26,7 +26,7 @@ impl Pace {
     }
 }
 
-/// Means for one player, from when it joined, as IP packets.
+/// Means for one player, from when it joined, as IP packets. They are null if nobody joined.
 #[derive(Default, Serialize)]
 pub struct Wire {
     wire_up_bytes_per_s: f64,
@@ -45,7 +45,7 @@ impl Wire {
     }
 
     fn new(up: Flow, down: Flow, player_seconds: f64) -> Self {
-        let rate = |count: u64| if player_seconds > 0.0 { count as f64 / player_seconds } else { 0.0 };
+        let rate = |count: u64| if player_seconds > 0.0 { count as f64 / player_seconds } else { f64::NAN };
         Self {
             wire_up_bytes_per_s: rate(up.bytes),
             wire_down_bytes_per_s: rate(down.bytes),

@@ -89,7 +89,13 @@ impl FileSort {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let cli = Cli::try_parse().unwrap_or_else(|error| {
+        if error.use_stderr() {
+            output::print_error_object(&error);
+        }
+        error.exit()
+    });
+    let outcome = match cli.command {
         Command::Demo(demo) => demo.run(),
         Command::Serve(serve) => serve.run(),
         Command::Token(token) => token.run(),
@@ -109,5 +115,7 @@ fn main() -> ExitCode {
         Command::Replay(replay) => replay.run(),
         Command::Inspect(inspect) => inspect.run(),
     };
-    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    outcome
+        .inspect_err(|failure| output::print_error_object(failure))
+        .map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

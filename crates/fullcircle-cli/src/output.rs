@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use comfy_table::{Table, presets};
 pub use fullcircle_args::log;
@@ -12,8 +13,11 @@ use serde_json::Value;
 
 use crate::Failure;
 
+static HAS_PRINTED: AtomicBool = AtomicBool::new(false);
+
 /// A reader that has had enough, such as `head`, is not a failure.
 pub fn print(text: impl Display) -> Result<(), Failure> {
+    HAS_PRINTED.store(true, Ordering::Relaxed);
     match writeln!(io::stdout(), "{text}") {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Failure::Other(format!("cannot print: {error}")))
@@ -29,6 +33,14 @@ pub fn json(value: &impl Serialize) -> Result<Value, Failure> {
 /// Prints an object as JSON, or else as a table of its keys.
 pub fn print_object(object: &impl Serialize, as_json: bool) -> Result<(), Failure> {
     if as_json { print(format_args!("{:#}", json(object)?)) } else { print(object_table(object)?) }
+}
+
+/// With `--json`, a command that fails before it has a result prints its error as the one object. The flag is
+/// looked for here, since the failure may be that the arguments could not be parsed.
+pub fn print_error_object(error: impl Display) {
+    if std::env::args_os().any(|argument| argument == "--json") && !HAS_PRINTED.load(Ordering::Relaxed) {
+        _ = print_object(&serde_json::json!({ "error": error.to_string().trim_end() }), true);
+    }
 }
 
 /// A line for people. It is logged if standard output is to hold only JSON.

@@ -39,3 +39,31 @@ fn poses_hold_every_entity_at_every_tick() {
 
     assert!(failure(folder.path(), "lab run solo --poses no/such/folder", 2).contains("--poses no/such"));
 }
+
+#[test]
+fn with_json_a_failure_is_one_object_too() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = [
+        ("unsampled.toml", "seconds = 6\n[[vehicles]]\n[limits]\nremote_error_m.max = 1"),
+        ("dropped.toml", "seconds = 100\nlink.blackouts_s = [[6, 600]]\n[[vehicles]]"),
+        ("bad.toml", "secnds = 6\n[[vehicles]]"),
+    ];
+    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    let cases = [
+        ("lab run unsampled.toml", 1, "failures", "remote_error_m.max could not be measured"),
+        ("lab run dropped.toml", 1, "failures", "did not converge"),
+        ("lab run bad.toml", 2, "error", "did you mean `seconds`?"),
+        ("lab run solo --loss 101", 2, "error", "from 0 to 100"),
+        ("lab compare nothing", 2, "error", "choose one of"),
+        ("check bad.toml", 2, "error", "bad.toml:1:1"),
+    ];
+    for (arguments, status, key, words) in cases {
+        let output = run(folder.path(), &format!("{arguments} --json"));
+        let object: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert!(
+            output.status.code() == Some(status) && object[key].to_string().contains(words),
+            "{arguments}: {object}"
+        );
+    }
+    assert!(run(folder.path(), "lab run bad.toml").stdout.is_empty());
+}
