@@ -63,6 +63,7 @@ fn a_stack_of_crates_is_exact_through_the_whole_impact() {
 fn cars_that_pass_at_speed_are_drawn_where_they_are() {
     for (name, link) in [("abreast", Link::new(200.0, 10.0, 0.03)), ("oncoming", bad_link())] {
         let figures = sound_run(name, &options(link, 12)).figures;
+        assert!(!figures.contact_correction_m.is_measured(), "{name}: a near miss counts as a touch");
         assert!(
             (1e-4..=0.3).contains(&figures.remote_error_m.p95) && figures.jump_m.p99 <= 0.1,
             "{name}: {figures:#?}"
@@ -86,6 +87,7 @@ fn crashes_between_players_need_only_small_corrections() {
             "{name}: {figures:#?}"
         );
         assert!(figures.penetration_m <= 0.05, "{name}: {figures:#?}");
+        assert!((1e-5..=most).contains(&figures.contact_correction_m.p99), "{name}: {figures:#?}");
     }
 }
 
