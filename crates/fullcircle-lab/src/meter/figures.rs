@@ -3,41 +3,12 @@
 use fullcircle::CauseCounts;
 use serde::Serialize;
 
-/// How a quantity was spread. All zeros if it never occurred.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Spread {
-    /// The median.
-    pub p50: f64,
-    /// The 95th percentile.
-    pub p95: f64,
-    /// The 99th percentile.
-    pub p99: f64,
-    /// The largest.
-    pub max: f64,
-}
-
-impl Spread {
-    /// By nearest rank, so each figure is one of the samples.
-    pub fn of(samples: &mut [f32]) -> Self {
-        samples.sort_unstable_by(f32::total_cmp);
-        Self::by_rank(samples.len() as u64, |rank| samples.get((rank as usize).wrapping_sub(1)).copied())
-    }
-
-    /// `nth` gives the sample with a rank from 1 to `count`.
-    pub(super) fn by_rank(count: u64, nth: impl Fn(u64) -> Option<f32>) -> Self {
-        let at = |percent: u64| {
-            // Through text, so that 0.1 does not print as 0.10000000149.
-            nth((count * percent).div_ceil(100))
-                .and_then(|sample| sample.to_string().parse().ok())
-                .unwrap_or(0.0)
-        };
-        Self { p50: at(50), p95: at(95), p99: at(99), max: at(100) }
-    }
-}
+use super::Spread;
 
 /// Measured from outside the netcode, from 3 s after each client joined. `docs/lab.md` has the methods.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+///
+/// A number that could not be measured is NaN, so that no comparison with a limit holds, and `null` in JSON.
+#[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Figures {
     /// Ticks between an input and its first effect on the player's own vehicle. `None` if no input had any.
@@ -50,9 +21,13 @@ pub struct Figures {
     pub corrections_per_min: f64,
     /// How far a replay moved the own vehicle's present position.
     pub correction_m: Spread,
-    /// The part of that which was against its direction of travel.
+    /// The same, over only the second after the own vehicle touches another moving thing.
+    pub contact_correction_m: Spread,
+    /// And how far those replays turned it.
+    pub contact_correction_deg: Spread,
+    /// The part of a correction that was against its direction of travel.
     pub pull_back_m: Spread,
-    /// Those replays, by the cause that the client gave. Only our netcode gives any.
+    /// Corrections, by the cause that the client gave. Only our netcode gives any.
     pub correction_causes: CauseCounts,
     /// How far a wrong first prediction was from the server's position.
     pub prediction_error_m: Spread,
@@ -62,6 +37,8 @@ pub struct Figures {
     pub settle_ms: f64,
     /// Vehicles within 30 m as drawn, against the server at the tick that the own vehicle is drawn at.
     pub remote_error_m: Spread,
+    /// The same for loose objects, while they move in the picture or on the server.
+    pub prop_error_m: Spread,
     /// Watched vehicles as drawn, against the server at the tick that they are drawn for.
     pub watched_error_m: Spread,
     /// Drawn movement in one frame that velocity and a time warp of 25% do not explain, within 100 m.
@@ -70,13 +47,19 @@ pub struct Figures {
     pub penetration_m: f64,
     /// The deepest that a correction left it there, before any easing.
     pub replay_penetration_m: f64,
-    /// Whether every client's predicted and resting entities came to equal the server's after the run.
+    /// Whether every client was still in the game after the run, and its predicted and resting entities came to
+    /// equal the server's.
     pub converged: bool,
     /// What each client sent, as handed to the transport.
     pub up_bytes_per_s: f64,
     /// And what each was sent.
     pub down_bytes_per_s: f64,
-    /// The most that any client was sent in any one second.
+    /// What each client sent, with the headers of QUIC, UDP and IP, and QUIC's acknowledgements. On a virtual link
+    /// those are modelled.
+    pub wire_up_bytes_per_s: f64,
+    /// And what each was sent.
+    pub wire_down_bytes_per_s: f64,
+    /// The most that any client was sent in any one second, as handed to the transport.
     pub peak_down_bytes_per_s: usize,
     /// What one other moving vehicle costs a client that watches it, ids included.
     pub watched_bytes_per_vehicle_s: f64,
@@ -102,14 +85,9 @@ pub struct Figures {
     pub state_hash: String,
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_spread_takes_nearest_ranks() {
-        let mut samples: Vec<f32> = (1..=200).rev().map(|sample| sample as f32).collect();
-        assert_eq!(Spread::of(&mut samples), Spread { p50: 100.0, p95: 190.0, p99: 198.0, max: 200.0 });
-        assert_eq!(Spread::of(&mut []), Spread::default());
+/// Two numbers that were not measured are equal.
+impl PartialEq for Figures {
+    fn eq(&self, other: &Self) -> bool {
+        serde_json::json!(self) == serde_json::json!(other)
     }
 }
