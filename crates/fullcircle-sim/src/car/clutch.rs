@@ -9,7 +9,7 @@ use crate::float::{Limit, mix, ramp};
 use crate::state::{Field, Fields};
 
 /// The time that the clutch takes to close fully after a gear change, in seconds.
-const CLOSING_TIME: f32 = 0.2;
+pub(super) const CLOSING_TIME: f32 = 0.2;
 
 /// A clutch's settings. The driver's pedal always opens it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,5 +1,6 @@
 //! The clutch, differentials, steering gear and brakes, solved together as friction between turning parts.
 
+use super::automatic::Carriage;
 use super::engine::EngineState;
 use super::power::Drive;
 use super::tracks::even_out;
@@ -78,8 +79,7 @@ pub(super) struct Driveline<const GROUPS: usize> {
     brakes: [Lanes; GROUPS],
     handbrakes: [Lanes; GROUPS],
     inverse_inertia: [Lanes; GROUPS],
-    /// Of the driven wheels, on average.
-    pub radius: f32,
+    pub carriage: Carriage,
 }
 
 /// What holds for one tick.
@@ -128,7 +128,7 @@ impl<const GROUPS: usize> Driveline<GROUPS> {
             brakes: per_wheel(|axle| axle.brake_nm),
             handbrakes: per_wheel(|axle| axle.handbrake_nm),
             inverse_inertia: per_wheel(|axle| 1.0 / axle.tyre.inertia_kg_m2),
-            radius: radii.sum::<f32>().at_least(0.05),
+            carriage: Carriage::new(layout, radii.sum::<f32>().at_least(0.05)),
         }
     }
 
@@ -155,7 +155,8 @@ impl<const GROUPS: usize> Driveline<GROUPS> {
         speed: f32,
     ) -> Engagement {
         let skid = layout.skid.zip(layout.power.as_ref()).map_or((0.0, 0.0), |(skid, power)| {
-            let apart = controls.steer * skid.turn_rate(speed) * layout.axles[0].track_m / self.radius;
+            let apart =
+                controls.steer * skid.turn_rate(speed) * layout.axles[0].track_m / self.carriage.radius;
             // It turns less rather than stall the engine. In reverse it steers as a car does.
             let idle = power.engine.idle_rpm * RPM;
             let apart = apart * ramp(engine.speed, 0.6 * idle, 0.95 * idle) * 1.0_f32.copysign(drive.ratio);
@@ -176,6 +177,7 @@ impl<const GROUPS: usize> Driveline<GROUPS> {
         ramp(excess.to_array().into_iter().fold(0.0, f32::at_least), SPIN_BAND[1], SPIN_BAND[0])
     }
 
+    /// Returns the angular impulse that the engine has spent, as it would be at the wheels.
     #[inline]
     pub fn substep(
         &self,
@@ -184,7 +186,7 @@ impl<const GROUPS: usize> Driveline<GROUPS> {
         engagement: &Engagement,
         rolling: &[Rolling; GROUPS],
         seconds: f32,
-    ) {
+    ) -> f32 {
         let mut resistance = rolling.map(|rolling| rolling.resistance);
         if self.tracks_apart.is_some() {
             let spins = even_out(wheels.map(|wheels| wheels.spin), &self.present);
@@ -239,6 +241,7 @@ impl<const GROUPS: usize> Driveline<GROUPS> {
                 wheels.spin = unbraked - brakes[group];
             }
         }
+        (clutch + steering * engagement.skid.0) * gain
     }
 }
 

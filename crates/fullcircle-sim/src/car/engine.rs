@@ -104,6 +104,22 @@ impl EngineDef {
         }
     }
 
+    fn drag(&self, speed: f32) -> f32 {
+        self.braking_nm * mix(0.3, 1.0, speed / (self.limit_rpm * RPM))
+    }
+
+    /// What it gives while it runs steadily at a speed. `power` is the share of its torque that it still makes.
+    pub(super) fn torque(&self, speed: f32, throttle: f32, power: f32) -> f32 {
+        let throttle = if speed > self.limit_rpm * RPM { 0.0 } else { throttle };
+        mix(-self.drag(speed), self.full_torque(speed) * power, throttle)
+    }
+
+    /// The throttle at which it gives a share of its torque, after its own drag.
+    pub(super) fn throttle_for(&self, share: f32, speed: f32) -> f32 {
+        let (most, drag) = (self.full_torque(speed), self.drag(speed));
+        (share * most + drag) / (most + drag).at_least(1e-3)
+    }
+
     pub(super) fn ignite(&self, state: &mut EngineState, controls: &CarControls, seed: u64, seconds: f32) {
         let wants_start = controls.start_engine || (self.starts_on_throttle && controls.throttle > 0.0);
         if controls.stop_engine || (state.is_running && state.speed < STALL * self.idle_rpm * RPM) {
@@ -125,7 +141,7 @@ impl EngineDef {
     }
 
     pub(super) fn output(&self, state: &EngineState, throttle: f32, power: f32) -> EngineOutput {
-        let drag = self.braking_nm * mix(0.3, 1.0, state.speed / (self.limit_rpm * RPM));
+        let drag = self.drag(state.speed);
         if !state.is_running {
             return EngineOutput { most: -drag, asked: -drag };
         }

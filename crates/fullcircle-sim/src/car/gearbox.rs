@@ -2,17 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::automatic::Going;
 use super::engine::EngineDef;
-use super::{CarControls, RPM};
+use super::{AutomaticDef, CarControls};
 use crate::check::{Checked, Under, all_in_range, count_in_range, in_range, require};
-use crate::float::{Limit, mix};
+use crate::float::Limit;
 use crate::state::{Field, Fields};
 
 const MAX_GEARS: i32 = 24;
-/// An automatic keeps a gear for at least this many seconds, so that it does not hunt.
+/// An automatic keeps a gear for at least this many seconds after a change.
 const HOLD_TIME: f32 = 0.6;
-/// An automatic changes direction only while the driven wheels roll slower than this, in radians a second.
-const CRAWL: f32 = 5.0;
 
 /// A gearbox's settings.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -35,22 +34,10 @@ pub struct GearboxDef {
     pub automatic: Option<AutomaticDef>,
 }
 
-/// When an automatic changes gear at full throttle. With less throttle both speeds are lower.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct AutomaticDef {
-    /// It changes up above this engine speed.
-    pub up_rpm: f32,
-    /// It changes down below this engine speed, if it would not have to change straight back.
-    pub down_rpm: f32,
-}
-
 #[derive(Clone, Copy, Default)]
 pub(super) struct GearboxState {
     /// -1 is reverse and 0 is neutral.
-    gear: i32,
+    pub gear: i32,
     /// Seconds until the change is over and the hold after it has passed.
     timer: f32,
 }
@@ -95,23 +82,17 @@ impl GearboxDef {
         self.ratio_of(state.gear)
     }
 
-    fn ratio_of(&self, gear: i32) -> f32 {
+    pub(super) fn ratio_of(&self, gear: i32) -> f32 {
         let forward = || self.ratios.get(gear as usize - 1).copied().unwrap_or(0.0);
         self.final_drive * if gear > 0 { forward() } else { self.reverse_ratio * gear as f32 }
     }
 
-    /// `rolling` is how fast the driven wheels would turn if they did not slip, in radians a second.
-    pub(super) fn select(
-        &self,
-        state: &mut GearboxState,
-        [controls, last]: [&CarControls; 2],
-        engine: &EngineDef,
-        rolling: f32,
-        seconds: f32,
-    ) {
+    #[inline]
+    pub(super) fn select(&self, state: &mut GearboxState, going: &Going, last: &CarControls, seconds: f32) {
         state.timer = (state.timer - seconds).at_least(0.0);
+        let controls = going.controls;
         let wanted = match &self.automatic {
-            Some(automatic) => self.automatic_gear(automatic, state, controls, engine, rolling),
+            Some(automatic) => going.gear(automatic, state),
             None => {
                 let up = i32::from(controls.shift_up && !last.shift_up);
                 state.gear + up - i32::from(controls.shift_down && !last.shift_down)
@@ -121,35 +102,5 @@ impl GearboxDef {
         if gear != state.gear {
             *state = GearboxState { gear, timer: self.shift_s + HOLD_TIME };
         }
-    }
-
-    fn automatic_gear(
-        &self,
-        automatic: &AutomaticDef,
-        state: &GearboxState,
-        controls: &CarControls,
-        engine: &EngineDef,
-        rolling: f32,
-    ) -> i32 {
-        // Neutral waits out a request for the direction that the car is not going in.
-        match (controls.reverse, state.gear) {
-            (true, -1) => return -1,
-            (true, _) => return -i32::from(rolling < CRAWL),
-            (false, ..=0) => return i32::from(rolling > -CRAWL),
-            (false, _) if state.timer > 0.0 => return state.gear,
-            (false, _) => {}
-        }
-        let eagerness = mix(0.5, 1.0, controls.throttle.at_least(controls.brake));
-        let [up, down] =
-            [automatic.up_rpm, automatic.down_rpm].map(|rpm| mix(engine.idle_rpm, rpm, eagerness));
-        let rpm_in = |gear: i32| rolling * self.ratio_of(gear) / RPM;
-        if rpm_in(state.gear) > up {
-            return state.gear + 1;
-        }
-        let mut gear = state.gear;
-        while gear > 1 && rpm_in(gear) < down && rpm_in(gear - 1) < 0.85 * up {
-            gear -= 1;
-        }
-        gear
     }
 }

@@ -1,5 +1,6 @@
 //! Whatever rolls: cars, trucks, trailers and tracked vehicles, and a plane's landing gear.
 
+mod automatic;
 mod axle;
 mod clutch;
 mod controls;
@@ -17,6 +18,7 @@ mod tracks;
 mod tyre;
 mod wheels;
 
+pub use automatic::AutomaticDef;
 pub use axle::AxleDef;
 pub use clutch::ClutchDef;
 pub use controls::CarControls;
@@ -24,9 +26,9 @@ pub use def::{Aids, CarDef, TrailerDef};
 pub use differential::Differential;
 use driveline::{Driveline, Engagement};
 pub use engine::EngineDef;
-pub use gearbox::{AutomaticDef, GearboxDef};
+pub use gearbox::GearboxDef;
 pub(crate) use layout::Layout;
-use power::{Drive, PowerState, WheelSpeeds};
+use power::{Drive, PowerState, Speeds};
 pub use signals::{CarSignals, WheelSignals};
 pub use steering::SteeringDef;
 pub use suspension::SuspensionDef;
@@ -39,7 +41,7 @@ use crate::chassis::Chassis;
 use crate::check::{Checked, Under};
 use crate::float::Limit;
 use crate::lanes::{Lanes, WIDTH, splat};
-use crate::model::{Forces, Model, Strike, TickContext};
+use crate::model::{Effects, Forces, Model, Strike, TickContext};
 use crate::state::{Field, Fields};
 use crate::step::{Frame, Motion};
 use crate::vehicle::{Damage, Frailty, RPM};
@@ -74,6 +76,9 @@ pub(crate) struct CarTick<const GROUPS: usize> {
     /// How far below the centre of mass the drag acts.
     drag_below: f32,
     engagement: Engagement,
+    /// For the road load: the body's heading and velocity at the start, the tick's length, and the engine's impulse.
+    began: (Vec3, Vec3, f32),
+    driven: f32,
     is_driver_idle: bool,
     wheels: [WheelsTick; GROUPS],
 }
@@ -129,7 +134,8 @@ impl<const GROUPS: usize> Car<GROUPS> {
     ) -> CarTick<GROUPS> {
         let (layout, body) = (&self.layout, &context.motions[context.own]);
         let wind = wheels::ground_velocity(context);
-        let speed = (body.velocity - wind).dot(body.rotation * Vec3::NEG_Z);
+        let forward = body.rotation * Vec3::NEG_Z;
+        let speed = (body.velocity - wind).dot(forward);
 
         let mut is_steering = layout.skid.is_some() && controls.steer != 0.0;
         if let Some(steering) = &layout.steering {
@@ -143,11 +149,14 @@ impl<const GROUPS: usize> Car<GROUPS> {
 
         let drive = layout.power.as_ref().map_or(Drive::default(), |power| {
             let health = state.damage.engine_power(&self.frailty, state.power.engine.is_running, context);
-            let speeds = WheelSpeeds {
-                turning: self.driveline.speed(&state.wheels),
-                rolling: speed / self.driveline.radius,
-            };
-            power.begin(&mut state.power, [controls, last], health, speeds, context)
+            let speeds = Speeds { turning: self.driveline.speed(&state.wheels), forward: speed };
+            power.begin(
+                &mut state.power,
+                [controls, last],
+                health,
+                (&self.driveline.carriage, speeds),
+                context,
+            )
         });
         let mut tick = CarTick {
             wind,
@@ -155,6 +164,8 @@ impl<const GROUPS: usize> Car<GROUPS> {
             drag_below: f32::from(context.hits.iter().any(Option::is_some))
                 * layout.body.centre_of_mass_height_m,
             engagement: self.driveline.engage(layout, drive, &controls, &state.power.engine, speed),
+            began: (forward, body.velocity, context.seconds),
+            driven: 0.0,
             is_driver_idle: controls.throttle == 0.0 && !is_steering,
             wheels: [WheelsTick::default(); GROUPS],
         };
@@ -202,8 +213,8 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
                 &mut state.steering,
             );
         }
-        if layout.power.is_some() {
-            state.power.fields(fields);
+        if let Some(power) = &layout.power {
+            state.power.fields(power, fields);
         }
         for wheel in 0..count {
             state.wheels[wheel / WIDTH].fields(wheel, layout.skid.is_some(), fields);
@@ -236,7 +247,13 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
             rolling[group] = wheels.substep(state, on_ground, motions, (own, &frame), seconds);
         }
         let engine = self.layout.power.as_ref().map(|power| (&power.engine, &mut state.power.engine));
-        self.driveline.substep(engine, &mut state.wheels, &tick.engagement, &rolling, seconds);
+        tick.driven += self.driveline.substep(engine, &mut state.wheels, &tick.engagement, &rolling, seconds);
+    }
+
+    fn end(&self, state: &mut Self::State, tick: &mut Self::Tick, effects: &mut Effects) {
+        let (Forces { motions, own, .. }, (forward, velocity, seconds)) = (&effects.impulses, tick.began);
+        let gained = (motions[*own].velocity - velocity).dot(forward);
+        state.power.load.measure(&self.driveline.carriage, tick.driven, gained, seconds);
     }
 
     fn strike(&self, state: &mut Self::State, strike: Strike) {

@@ -1,12 +1,19 @@
 //! The engine, clutch and gearbox, working together through a tick.
 
+use super::automatic::{Carriage, Going, RoadLoad};
 use super::clutch::ClutchState;
 use super::engine::{EngineOutput, EngineState};
 use super::gearbox::GearboxState;
-use super::{CarControls, ClutchDef, EngineDef, GearboxDef};
+use super::{CarControls, ClutchDef, EngineDef, GearboxDef, RPM};
 use crate::check::{Checked, Under};
+use crate::float::{Limit, mix, ramp};
 use crate::model::TickContext;
 use crate::state::Fields;
+
+/// The share of its torque that the engine gives for pulling away, at the least touch of the throttle.
+const CREEP: f32 = 0.15;
+/// That help fades between these multiples of the idle speed.
+const CREEP_BAND: [f32; 2] = [1.1, 2.0];
 
 #[derive(Clone)]
 pub(crate) struct PowerDef {
@@ -20,6 +27,8 @@ pub(super) struct PowerState {
     pub engine: EngineState,
     clutch: ClutchState,
     gearbox: GearboxState,
+    /// Only an automatic keeps this.
+    pub load: RoadLoad,
 }
 
 /// What the engine offers the wheels for one tick.
@@ -32,19 +41,23 @@ pub(super) struct Drive {
     pub clutch_torque: f32,
 }
 
-/// How fast the driven wheels turn, and would turn if they did not slip, in radians a second.
 #[derive(Clone, Copy)]
-pub(super) struct WheelSpeeds {
+pub(super) struct Speeds {
+    /// Of the driven wheels, in radians a second.
     pub turning: f32,
-    pub rolling: f32,
+    /// Of the vehicle over the ground, in metres a second.
+    pub forward: f32,
 }
 
 impl PowerState {
     #[inline]
-    pub fn fields(&mut self, fields: &mut impl Fields) {
+    pub fn fields(&mut self, def: &PowerDef, fields: &mut impl Fields) {
         self.engine.fields(fields);
         self.clutch.fields(fields);
         self.gearbox.fields(fields);
+        if def.gearbox.automatic.is_some() {
+            self.load.fields(fields);
+        }
     }
 }
 
@@ -59,6 +72,19 @@ impl PowerDef {
         PowerState { gearbox: self.gearbox.initial(), ..PowerState::default() }
     }
 
+    /// The throttle that the engine gets for the driver's. A light foot would not overcome the engine's own drag, so
+    /// where the clutch works itself, it gets more near idle, as a driver would give it.
+    #[inline]
+    pub(super) fn opening(&self, throttle: f32, engine_speed: f32) -> f32 {
+        let help = ramp(engine_speed / (self.engine.idle_rpm * RPM), CREEP_BAND[1], CREEP_BAND[0]);
+        if help == 0.0 || throttle == 0.0 || self.clutch.launch_rpm.is_none() {
+            return throttle;
+        }
+        // It still rises with the pedal, which soon overtakes it.
+        let creeping = self.engine.throttle_for(CREEP, engine_speed) + throttle / 3.0;
+        mix(throttle, creeping.within(throttle, 1.0), help)
+    }
+
     /// `health` is the share of its torque that the engine makes, if it will run.
     #[inline]
     pub(super) fn begin(
@@ -66,19 +92,21 @@ impl PowerDef {
         state: &mut PowerState,
         [mut controls, last]: [CarControls; 2],
         health: Option<f32>,
-        speeds: WheelSpeeds,
+        (carriage, speeds): (&Carriage, Speeds),
         context: &TickContext,
     ) -> Drive {
         let Self { engine, clutch, gearbox } = self;
         controls.stop_engine |= health.is_none();
         engine.ignite(&mut state.engine, &controls, context.seed, context.seconds);
-        gearbox.select(&mut state.gearbox, [&controls, &last], engine, speeds.rolling, context.seconds);
+        let (health, speed, load) = (health.unwrap_or(0.0), speeds.forward, state.load);
+        let going = Going { power: self, carriage, controls: &controls, health, speed, load };
+        gearbox.select(&mut state.gearbox, &going, &last, context.seconds);
         let (ratio, is_shifting) = (gearbox.ratio(&state.gearbox), state.gearbox.is_shifting());
         state.clutch.follow(ratio != 0.0 && !is_shifting, context.seconds);
         let (throttle, shaft_speed) =
             (if is_shifting { 0.0 } else { controls.throttle }, ratio * speeds.turning);
         Drive {
-            output: engine.output(&state.engine, throttle, health.unwrap_or(0.0)),
+            output: engine.output(&state.engine, self.opening(throttle, state.engine.speed), health),
             ratio,
             gain: ratio * gearbox.efficiency * clutch.multiplication(state.engine.speed, shaft_speed),
             clutch_torque: clutch.capacity(

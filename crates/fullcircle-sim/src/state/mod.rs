@@ -87,7 +87,7 @@ impl Body {
 #[derive(Debug, PartialEq, Eq)]
 pub struct State {
     // Inline up to the size of a car with one coupling, so that copying a state does not allocate.
-    values: SmallVec<[i64; 52]>,
+    values: SmallVec<[i64; 53]>,
 }
 
 impl Clone for State {

@@ -5,6 +5,7 @@
 mod aids;
 mod alighting;
 mod armoury;
+mod automatic;
 mod bodies;
 mod car;
 mod cargo;
