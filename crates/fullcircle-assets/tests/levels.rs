@@ -191,6 +191,18 @@ fn instances_that_stand_nowhere_leave_the_others_their_own_models() {
 }
 
 #[test]
+fn a_level_can_set_its_floor_or_have_none() {
+    let floor = |line: &str| {
+        let file = composed(format!("{line}\n{COMPOSED}").as_bytes(), b"x,z\n10,10\n");
+        file.map(|file| Level::new(&file.level).unwrap().floor()).map_err(|error| error.to_string())
+    };
+    assert_eq!(floor(""), Ok(Some(-50.0)));
+    assert_eq!(floor("floor_m = -8"), Ok(Some(-8.0)));
+    assert_eq!(floor("floor_m = -inf"), Ok(None));
+    assert!(floor("floor_m = nan").is_err_and(|error| error.contains("floor_m")));
+}
+
+#[test]
 fn raw_and_png_give_the_same_terrain() {
     let terrain = |name, bytes: &[u8]| load(&[(name, bytes)]).unwrap().level.terrains;
     let clean = terrain("a.png", &png(2, &SLOPE));

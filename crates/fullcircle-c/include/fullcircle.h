@@ -359,6 +359,10 @@ enum FcServerEventSort
   FC_SERVER_LEFT,
   // This machine computes differently, as `reason` says, so its clients will be corrected often.
   FC_SERVER_PLATFORM_DIFFERS,
+  // `entity`, of `kind`, has fallen below the level's floor as `body`, and has been removed.
+  FC_SERVER_FELL,
+  // `client` has no seat, since what had their `seat` fell. So did `entity`, their walker, if they had one.
+  FC_SERVER_UNSEATED,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -1209,6 +1213,9 @@ typedef struct FcServerEvent {
   const char *reason;
   struct FcBytes bytes;
   struct FcRequest request;
+  struct FcBody body;
+  uint16_t kind;
+  uint16_t reserved[3];
 } FcServerEvent;
 
 // A client that has joined.
@@ -1327,6 +1334,11 @@ FcResult fc_builder_add_start(struct FcBuilder builder,
                               uint32_t sort,
                               struct FcPoint point,
                               float heading);
+
+// Sets the height in the world below which things leave it, or with `-INFINITY` lets nothing leave. The default is 50 m
+// below the level's lowest point. Call it after loading a level, which brings its own.
+FcResult fc_builder_set_floor(struct FcBuilder builder,
+                              double height);
 
 // Has each new server start with a loose object of the kind with this name, asleep.
 FcResult fc_builder_place_prop(struct FcBuilder builder,
@@ -1520,6 +1532,9 @@ FcResult fc_level_destroy(struct FcLevel level);
 
 // Its plain facts.
 FcResult fc_level_info(struct FcLevel level, struct FcLevelInfo *info);
+
+// The height in the world below which things leave it, or `FC_NONE`.
+FcResult fc_level_floor(struct FcLevel level, double *height);
 
 // Where a ray first meets the level, or `FC_NONE`.
 FcResult fc_level_cast_ray(struct FcLevel level, const struct FcRay *ray, struct FcRayHit *hit);

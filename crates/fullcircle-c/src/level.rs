@@ -71,6 +71,15 @@ pub unsafe extern "C" fn fc_level_info(level: FcLevel, info: *mut FcLevelInfo) -
     })
 }
 
+/// The height in the world below which things leave it, or `FC_NONE`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_level_floor(level: FcLevel, height: *mut f64) -> FcResult {
+    guard(|| {
+        let (level, height) = (LEVELS.get(level.id)?, Out::new(height, "height")?);
+        height.put(level.floor().ok_or(Failure::NONE)?)
+    })
+}
+
 /// Where a ray first meets the level, or `FC_NONE`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_level_cast_ray(

@@ -19,10 +19,12 @@ pub fn read(mut draft: Draft) -> Result<LevelFile, FileError> {
     let (given, root) = (file::parse(&text)?, Spot::root(&text));
     draft.level.name = given.name.clone().unwrap_or(draft.level.name);
     draft.level.origin_m = given.origin_m;
+    draft.level.floor_m = given.floor_m;
     root.check(
         def!(LevelDef {
             name: draft.level.name.clone(),
             origin_m: given.origin_m,
+            floor_m: given.floor_m,
             ..surfaces::blank_level()
         }),
         "",

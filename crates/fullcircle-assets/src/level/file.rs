@@ -24,6 +24,8 @@ pub struct Level {
     pub name: Option<String>,
     /// Where the level lies in the world. Every other position is measured from it.
     pub origin_m: [i32; 3],
+    /// The height below which things leave the world, or `-inf` for none. The default is 50 m below the lowest point.
+    pub floor_m: Option<f64>,
     /// A centre line as CSV, which becomes a road and the first route.
     pub circuit: Option<String>,
     /// What the ground can be made of, beside asphalt, grass, gravel and hard.

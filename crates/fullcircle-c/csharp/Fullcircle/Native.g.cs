@@ -277,6 +277,13 @@ namespace Fullcircle.Native
         public static extern FcResult fc_builder_add_start(FcBuilder builder, uint sort, FcPoint point, float heading);
 
         /// <summary>
+        ///  Sets the height in the world below which things leave it, or with `-INFINITY` lets nothing leave. The default is 50 m
+        ///  below the level's lowest point. Call it after loading a level, which brings its own.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_builder_set_floor", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_builder_set_floor(FcBuilder builder, double height);
+
+        /// <summary>
         ///  Has each new server start with a loose object of the kind with this name, asleep.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_builder_place_prop", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -581,6 +588,12 @@ namespace Fullcircle.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_level_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_level_info(FcLevel level, FcLevelInfo* info);
+
+        /// <summary>
+        ///  The height in the world below which things leave it, or `FC_NONE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_level_floor", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_level_floor(FcLevel level, double* height);
 
         /// <summary>
         ///  Where a ray first meets the level, or `FC_NONE`.
@@ -2580,6 +2593,9 @@ namespace Fullcircle.Native
         public byte* reason;
         public FcBytes bytes;
         public FcRequest request;
+        public FcBody body;
+        public ushort kind;
+        public fixed ushort reserved[3];
     }
 
     /// <summary>
@@ -3103,6 +3119,14 @@ namespace Fullcircle.Native
         ///  This machine computes differently, as `reason` says, so its clients will be corrected often.
         /// </summary>
         FcServerPlatformDiffers,
+        /// <summary>
+        ///  `entity`, of `kind`, has fallen below the level's floor as `body`, and has been removed.
+        /// </summary>
+        FcServerFell,
+        /// <summary>
+        ///  `client` has no seat, since what had their `seat` fell. So did `entity`, their walker, if they had one.
+        /// </summary>
+        FcServerUnseated,
     }
 
 

@@ -54,6 +54,9 @@ namespace Fullcircle
             }
         }
 
+        /// <summary>Sets the height, in metres, below which things leave the world. Call it after loading a level.</summary>
+        public void SetFloor(double height) => Api.fc_builder_set_floor(Handle, height).Check();
+
         public void AddPreset(string name)
         {
             fixed (byte* text = Utf8(name)) Api.fc_builder_add_preset(Handle, text).Check();

@@ -247,6 +247,19 @@ pub extern "C" fn fc_builder_add_start(
     })
 }
 
+/// Sets the height in the world below which things leave it, or with `-INFINITY` lets nothing leave. The default is 50 m
+/// below the level's lowest point. Call it after loading a level, which brings its own.
+#[unsafe(no_mangle)]
+pub extern "C" fn fc_builder_set_floor(builder: FcBuilder, height: f64) -> FcResult {
+    builder.change(|builder| {
+        let level = &mut builder.def.level;
+        let floor_m = Some(height - f64::from(level.origin_m[1]));
+        Level::new(&def!(LevelDef { name: "alone".into(), surfaces: level.surfaces.clone(), floor_m }))?;
+        level.floor_m = floor_m;
+        Ok(())
+    })
+}
+
 /// Has each new server start with a loose object of the kind with this name, asleep.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_builder_place_prop(

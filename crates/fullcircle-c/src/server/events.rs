@@ -7,7 +7,7 @@ use fullcircle::{ClientId, ServerEvent};
 use super::FcServer;
 use crate::entity::{FcSeat, id_or_none};
 use crate::error::{Failure, FcResult};
-use crate::maths::FcVec3;
+use crate::maths::{FcBody, FcVec3};
 use crate::memory::{FcBytes, Lent, Out, Tagged};
 use crate::request::FcRequest;
 
@@ -45,6 +45,10 @@ pub enum FcServerEventSort {
     FcServerLeft,
     /// This machine computes differently, as `reason` says, so its clients will be corrected often.
     FcServerPlatformDiffers,
+    /// `entity`, of `kind`, has fallen below the level's floor as `body`, and has been removed.
+    FcServerFell,
+    /// `client` has no seat, since what had their `seat` fell. So did `entity`, their walker, if they had one.
+    FcServerUnseated,
 }
 
 /// Something that the game should act on. Text that does not count, or was not given, is null.
@@ -68,9 +72,14 @@ pub struct FcServerEvent {
     pub reason: *const c_char,
     pub bytes: FcBytes,
     pub request: FcRequest,
+    pub body: FcBody,
+    pub kind: u16,
+    pub reserved: [u16; 3],
 }
 
-impl Tagged for FcServerEvent {}
+impl Tagged for FcServerEvent {
+    const FIRST_SIZE: usize = std::mem::offset_of!(Self, body);
+}
 
 impl FcServerEvent {
     fn lend(event: ServerEvent, lent: &mut Lent) -> Option<Self> {
@@ -112,6 +121,14 @@ impl FcServerEvent {
                 Self { entity: walker.0, seat: Some(seat).into(), ..of(FcServerBoarded) }
             }
             ServerEvent::Alighted { walker, .. } => Self { entity: walker.0, ..of(FcServerAlighted) },
+            ServerEvent::Fell { entity, kind, body, .. } => {
+                Self { entity: entity.0, kind: kind.0, body: body.into(), ..of(FcServerFell) }
+            }
+            ServerEvent::Unseated { client, seat, walker, .. } => Self {
+                seat: Some(seat).into(),
+                entity: id_or_none(walker),
+                ..about(FcServerUnseated, client)
+            },
             ServerEvent::Overloaded { shedding, .. } => {
                 Self { shedding: shedding.into(), ..of(FcServerOverloaded) }
             }

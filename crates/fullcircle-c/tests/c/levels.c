@@ -1,3 +1,5 @@
+#include <stddef.h>
+
 #include "game.h"
 
 static const FcModels BUILT_IN;
@@ -116,6 +118,35 @@ void meshes_pieces_and_water_are_met_drawn_and_edited(void) {
 static void write_file(const char *path, const char *text) {
     FILE *file = fopen(path, "w");
     CHECK(file && fputs(text, file) >= 0 && !fclose(file));
+}
+
+void what_falls_below_the_floor_leaves_the_world(void) {
+    FcBuilder builder = yard(BUILT_IN);
+    FAILS(fc_builder_set_floor(builder, NAN), FC_ERROR_DEFINITION, "floor_m");
+    OK(fc_builder_set_floor(builder, -30));
+    Game *game = join(builder, BUILT_IN);
+    FcLevel level;
+    double floor;
+    OK(fc_server_level(game->server, &level));
+    OK(fc_level_floor(level, &floor));
+    OK(fc_level_destroy(level));
+    CHECK(floor == -30);
+
+    uint64_t car = stand(game, "hatchback", 300, 0);
+    sit(game, car);
+    play(game, 3);
+    FcServerEvent fell = game->server_events[FC_SERVER_FELL], unseated = game->server_events[FC_SERVER_UNSEATED];
+    CHECK(game->server_counts[FC_SERVER_FELL] == 1 && fell.entity == car && fell.kind == kind(game->setting, "hatchback"));
+    NEAR(fell.body.position.y, -30.25, 0.25);
+    CHECK(unseated.client == PLAYER && unseated.seat.entity == car && status(game).seat.entity == 0);
+
+    // A program whose header has the shorter event is given no more than that.
+    uint64_t box = stand(game, "crate", 300, 0);
+    FcServerEvent older = {.size = offsetof(FcServerEvent, body), .kind = 99};
+    for (int tick = 0; tick < 300; tick++) fc_server_tick(game->server, game->now += 1.0 / 60);
+    OK(fc_server_poll_event(game->server, &older));
+    CHECK(older.sort == FC_SERVER_FELL && older.entity == box && older.kind == 99);
+    close_game(game);
 }
 
 void files_are_read_and_their_faults_are_named(void) {

@@ -13,6 +13,7 @@
     X(a_kind_lists_what_it_is_made_of) \
     X(a_terrain_lies_where_each_engine_has_it) \
     X(meshes_pieces_and_water_are_met_drawn_and_edited) \
+    X(what_falls_below_the_floor_leaves_the_world) \
     X(files_are_read_and_their_faults_are_named) \
     X(a_part_in_c_is_predicted_exactly) \
     X(a_vehicle_in_c_hovers_and_fires) \

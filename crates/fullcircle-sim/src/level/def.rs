@@ -53,6 +53,10 @@ pub struct LevelDef {
     pub runways: Vec<Spawn>,
     /// Lines for bots to follow.
     pub routes: Vec<Route>,
+    /// The height below which things leave the world: a kill plane. Without it, that is
+    /// [`FLOOR_DEPTH`](super::FLOOR_DEPTH) below the lowest ground, solid or water. With `f64::NEG_INFINITY`, nothing leaves.
+    #[serde(default)]
+    pub floor_m: Option<f64>,
 }
 
 impl LevelDef {

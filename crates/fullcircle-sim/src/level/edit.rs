@@ -76,6 +76,7 @@ impl Level {
                     own.map(|own| own.at_least(reach))
                 })?;
                 require(reach > 0.0, "centre_m", "there is no heightfield there")?;
+                level.lower_floor(self);
                 let column = Vec3::new(reach, 2.0 * MAX_EXTENT as f32, reach);
                 Some(padded(DVec3::new(x, 0.0, z), &Aabb::new(-column, column)))
             }

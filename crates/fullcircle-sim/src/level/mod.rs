@@ -19,6 +19,7 @@
 
 mod def;
 mod edit;
+mod floor;
 mod group;
 mod nearby;
 mod queries;
@@ -43,6 +44,8 @@ pub use def::{
     Surface, SurfaceId, TerrainDef,
 };
 pub use edit::{LevelEdit, TerrainChange};
+pub use floor::FLOOR_DEPTH;
+use floor::KillPlane;
 pub(crate) use group::Piece;
 pub(crate) use nearby::{Nearby, cast_at_solid};
 pub use queries::GroundPoint;
@@ -76,6 +79,7 @@ pub struct Level {
     waters: Arc<[Water]>,
     removed_meshes: Arc<BTreeSet<u32>>,
     removed_pieces: Arc<BTreeSet<PieceId>>,
+    kill_plane: KillPlane,
     revision: usize,
 }
 
@@ -113,6 +117,7 @@ impl Level {
             waters: each("waters", &def.waters, 256, Water::new)?.into(),
             removed_meshes: Arc::default(),
             removed_pieces: Arc::default(),
+            kill_plane: KillPlane::new(def.floor_m, outline.lowest_m)?,
             revision: 0,
         })
     }

@@ -39,6 +39,7 @@ impl Level {
     /// Makes this revision's edits again on a tile that has just been added. They are the first of `edits`.
     #[doc(hidden)]
     pub fn redo(&mut self, number: usize, edits: &[LevelEdit]) {
+        let before = self.clone();
         for edit in edits.iter().take(self.revision) {
             let &LevelEdit::Terrain { centre_m, radius_m, change } = edit else { continue };
             for terrain in &self.tiles.terrains {
@@ -50,6 +51,7 @@ impl Level {
                 );
             }
         }
+        self.lower_floor(&before);
     }
 
     /// Whether a tile that is missing could matter to an entity with these bounds.

@@ -126,6 +126,11 @@ impl Terrain {
         self.patches.len()
     }
 
+    /// The height of a sample of 0.
+    pub fn base(&self) -> f64 {
+        self.corner.y
+    }
+
     pub fn sample_count(&self) -> usize {
         self.columns as usize * self.rows as usize
     }

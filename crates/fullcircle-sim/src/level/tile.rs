@@ -19,6 +19,8 @@ pub struct Outline {
     pub(super) mesh_count: u32,
     /// Instances included.
     pub(super) piece_count: u32,
+    /// The level's lowest point, so that its floor does not depend on which tiles are there.
+    pub(super) lowest_m: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -6,6 +6,7 @@ use std::ops::Range;
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 
 use super::def::{MAX_INSTANCE_SETS, MAX_SURFACES, MAX_TERRAINS, check_place, check_vertices};
+use super::floor::lowest_point;
 use super::group::{MAX_SOLIDS, MAX_TRIANGLES, Prefab};
 use super::terrain::{MAX_SAMPLES, Terrain};
 use super::tile::{Content, GroupOutline, MeshPart, TerrainOutline};
@@ -79,10 +80,12 @@ impl<'a> Tiling<'a> {
         let counts = def.instances.iter().map(|set| set.placements.len() as u32);
         let mut first_ids: Vec<u32> = [def.pieces.len() as u32].into_iter().chain(counts).collect();
         (1..first_ids.len()).for_each(|index| first_ids[index] += first_ids[index - 1]);
+        let described: Vec<_> = groups.iter().map(|group| describe(def, &items[group.clone()])).collect();
         let outline = Outline {
             level: without_bulk(def),
             terrains,
-            groups: groups.iter().map(|group| describe(def, &items[group.clone()])).collect(),
+            lowest_m: lowest_point(def, &described),
+            groups: described,
             mesh_count: def.meshes.len() as u32,
             piece_count: first_ids.last().copied().unwrap_or(0),
         };
@@ -164,6 +167,7 @@ fn without_bulk(def: &LevelDef) -> LevelDef {
         helipads: def.helipads.clone(),
         runways: def.runways.clone(),
         routes: def.routes.clone(),
+        floor_m: def.floor_m,
         ..LevelDef::default()
     }
 }

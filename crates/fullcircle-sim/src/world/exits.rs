@@ -3,8 +3,8 @@
 
 use super::{World, WorldError};
 use crate::angle::{angles, turn};
-use crate::contact::{Collisions, TOUCH, Traveller};
-use crate::{Body, Bounds, Entity, Kind, ModelDef, Ray, Seat, Vec3};
+use crate::contact::{TOUCH, Traveller};
+use crate::{Body, Entity, Kind, ModelDef, Ray, Seat, Vec3};
 
 /// Places are tried every so many metres, out to so many beyond the vehicle's box and from the seat.
 const STRIDE: f32 = 0.25;
@@ -71,19 +71,7 @@ impl World {
     }
 
     fn has_room(&self, kind: &Kind, body: &Body) -> bool {
-        let Ok(state) = kind.state_at(*body) else { return false };
-        let (own, mut collisions) = (Traveller::still(kind, body.rotation), Collisions::default());
-        let is_clear = |other: &Entity| {
-            let (theirs, offset) = (self.setting.known(other.kind), other.state.position() - body.position);
-            let them = Traveller::posed(theirs, &other.state.body(), &other.state);
-            offset.length() as f32 > kind.radius() + theirs.radius()
-                || collisions
-                    .between(&own, &them, offset.as_vec3())
-                    .iter()
-                    .all(|contact| contact.gap > -TOUCH / 4.0)
-        };
         let sunk = self.level.deepest_overlap(kind, body.position, body.rotation).map_or(0.0, Vec3::length);
-        let bounds = Bounds::new(&state, &own);
-        sunk < TOUCH && self.awake().chain(self.asleep_within(bounds)).all(is_clear)
+        sunk < TOUCH && self.in_the_way(kind, body).is_ok_and(|others| others.is_empty())
     }
 }

@@ -4,11 +4,12 @@ mod edits;
 mod entities;
 mod error;
 mod exits;
+mod fallen;
 mod footprints;
 mod id;
+mod props;
 mod queries;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub(crate) use entities::Entities;
@@ -16,17 +17,12 @@ pub use error::WorldError;
 pub(crate) use error::{check, within};
 pub use id::EntityId;
 
-use crate::check::Under;
 use crate::contact::Traveller;
 use crate::joint::{self, Anchor, Target};
-use crate::level::{Level, LevelEdit, PropPlace};
+use crate::level::{Level, LevelEdit};
 use crate::random::fold;
-use crate::shape::rotation_from_degrees;
 use crate::step::{Bounds, Stepper, are_touching};
-use crate::{
-    Body, DVec3, DefError, Emitted, Impact, Impulse, Input, Kind, KindId, ModelDef, Seat, Setting, State,
-    Threads,
-};
+use crate::{Body, Emitted, Impact, Impulse, Input, Kind, KindId, ModelDef, Seat, Setting, State, Threads};
 
 /// One simulated thing.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -290,25 +286,6 @@ impl World {
         let mut state = self.kind(kind)?.state_at(body)?;
         state.fall_asleep();
         self.add(kind, state)
-    }
-
-    /// Adds the level's own loose objects, asleep. Call it once, on a new world.
-    pub fn place_props(&mut self) -> Result<(), WorldError> {
-        let setting = self.setting.clone();
-        let kinds: BTreeMap<&str, KindId> =
-            setting.kinds().iter().map(Kind::name).zip((0..).map(KindId)).collect();
-        let place = |(index, prop): (usize, &PropPlace)| {
-            let unknown =
-                || DefError::new("kind", format_args!("there is no definition called {:?}", prop.kind));
-            let kind =
-                kinds.get(prop.kind.as_str()).copied().ok_or_else(unknown).under_item("props", index)?;
-            let rotation = rotation_from_degrees(prop.rotation_deg).under_item("props", index)?;
-            let body = Body::at(self.level.origin() + DVec3::from(prop.at_m), rotation);
-            check(&body).map(|()| (kind, body))
-        };
-        let props = setting.def().level.props.iter().enumerate();
-        let props: Vec<_> = props.map(place).collect::<Result<_, _>>()?;
-        props.into_iter().try_for_each(|(kind, body)| self.spawn_asleep(kind, body).map(drop))
     }
 
     fn add(&mut self, kind: KindId, state: State) -> Result<EntityId, WorldError> {

@@ -1,7 +1,8 @@
 //! Asking a world what lies along a ray, or in a volume.
 
-use super::World;
-use crate::{Body, Entity, EntityId, Ray, RayHit, Volume};
+use super::{World, WorldError};
+use crate::contact::{Collisions, TOUCH, Traveller};
+use crate::{Body, Bounds, Entity, EntityId, Kind, Ray, RayHit, Volume};
 
 impl World {
     /// The first thing along a ray: the level, or an entity that `accepts` lets it hit. A ray that starts inside
@@ -24,6 +25,26 @@ impl World {
     /// The entities that reach into a volume, in order.
     pub fn overlapping(&self, volume: &Volume) -> Vec<EntityId> {
         self.overlapping_posed(volume, |entity| Some(entity.state.body()))
+    }
+
+    /// The entities that a new one would overlap if it were put there, in order. Touching is not overlapping.
+    pub fn in_the_way(&self, kind: &Kind, body: &Body) -> Result<Vec<EntityId>, WorldError> {
+        let state = kind.state_at(*body)?;
+        let (own, mut collisions) = (Traveller::still(kind, body.rotation), Collisions::default());
+        let overlaps = |other: &&Entity| {
+            let (theirs, offset) = (self.setting.known(other.kind), other.state.position() - body.position);
+            offset.length() as f32 <= kind.radius() + theirs.radius() && {
+                let them = Traveller::posed(theirs, &other.state.body(), &other.state);
+                collisions
+                    .between(&own, &them, offset.as_vec3())
+                    .iter()
+                    .any(|contact| contact.gap <= -TOUCH / 4.0)
+            }
+        };
+        let near = self.awake().chain(self.asleep_within(Bounds::new(&state, &own)));
+        let mut ids: Vec<EntityId> = near.filter(overlaps).map(|entity| entity.id).collect();
+        ids.sort_unstable();
+        Ok(ids)
     }
 
     /// As [`overlapping`](Self::overlapping), with each entity that is awake wherever `pose` puts it, or left out.

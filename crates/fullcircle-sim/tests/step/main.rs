@@ -15,6 +15,7 @@ mod edits;
 mod extremes;
 mod fleet;
 mod flight;
+mod floor;
 mod joints;
 mod level_contact;
 mod medley;

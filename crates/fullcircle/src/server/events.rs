@@ -1,6 +1,6 @@
 //! What a server tells its game.
 
-use fullcircle_sim::{EntityId, Vec3};
+use fullcircle_sim::{Body, EntityId, KindId, Vec3};
 
 use crate::{ClientId, JoinToken, Request, Seat, TriggerId};
 
@@ -90,6 +90,28 @@ pub enum ServerEvent {
     Alighted {
         /// Who. It has the id that it had.
         walker: EntityId,
+    },
+    /// An entity has [fallen](crate::sim::World::fallen) below the level's floor, and has been removed. So has each
+    /// walker that sat in it, with an event of its own.
+    #[non_exhaustive]
+    Fell {
+        /// Which one it was.
+        entity: EntityId,
+        /// What it was.
+        kind: KindId,
+        /// Where it was last, and how it moved. A walker in a seat has its vehicle's.
+        body: Body,
+    },
+    /// What a player sat in, or walked as, has [fallen](Self::Fell). They watch until the game seats them again. These
+    /// come after every `Fell` of their tick.
+    #[non_exhaustive]
+    Unseated {
+        /// Who. They may be away.
+        client: ClientId,
+        /// The seat that they had.
+        seat: Seat,
+        /// Their character or proxy, if they had one. It has gone too.
+        walker: Option<EntityId>,
     },
     /// Ticks have been late, or are on time again. The server never skips physics. It sends distant updates less often.
     #[non_exhaustive]

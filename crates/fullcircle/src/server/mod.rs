@@ -14,6 +14,7 @@ mod download;
 mod edits;
 mod error;
 mod events;
+mod fallen;
 mod following;
 mod grid;
 mod impacts;
@@ -271,6 +272,7 @@ impl Server {
         }
         let shedding = self.schedule.judge_load(self.world.tick() + 1, now);
         self.events.extend(shedding.map(|shedding| ServerEvent::Overloaded { shedding }));
+        self.remove_fallen();
         self.drop_the_silent(now);
         self.answer_fetches(now);
         self.decide_requests();

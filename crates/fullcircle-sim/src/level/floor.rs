@@ -1,0 +1,74 @@
+//! The height below which things have fallen out of a level.
+
+use std::sync::Arc;
+
+use super::def::check_place;
+use super::tile::GroupOutline;
+use super::{Level, LevelDef, TerrainDef};
+use crate::check::Checked;
+use crate::float::Limit;
+
+/// How far the default floor lies below the lowest point of a level, in metres.
+pub const FLOOR_DEPTH: f64 = 50.0;
+
+/// In the level's own coordinates.
+#[derive(Clone, Copy)]
+pub(super) enum KillPlane {
+    Given(f64),
+    /// [`FLOOR_DEPTH`] under the level's lowest point, which is this.
+    Under(f64),
+    None,
+}
+
+impl KillPlane {
+    pub fn new(given: Option<f64>, lowest: Option<f64>) -> Checked<Self> {
+        match (given, lowest) {
+            (Some(f64::NEG_INFINITY), _) | (None, None) => Ok(Self::None),
+            (Some(height), _) => check_place("floor_m", &[height]).map(|()| Self::Given(height)),
+            (None, Some(lowest)) => Ok(Self::Under(lowest)),
+        }
+    }
+}
+
+/// Of the ground, the solids and the water, and of all that starts on them. `None` if there is none of the three.
+pub(super) fn lowest_point(def: &LevelDef, groups: &[GroupOutline]) -> Option<f64> {
+    let terrains = def.terrains.iter().filter_map(|land| lowest_sample(land.corner_m[1], &land.heights));
+    let solids = groups.iter().map(|group| f64::from(group.bounds[0][1]));
+    let waters = def.waters.iter().map(|water| water.min_m[1]);
+    let geometry = terrains.chain(solids).chain(waters).reduce(f64::at_most)?;
+    let starts = [&def.spawns, &def.berths, &def.helipads, &def.runways].into_iter().flatten();
+    let places = starts.map(|start| start.at_m[1]).chain(def.props.iter().map(|prop| prop.at_m[1]));
+    Some(places.filter(|height| height.is_finite()).fold(geometry, f64::at_most))
+}
+
+fn lowest_sample(base: f64, heights: &[i32]) -> Option<f64> {
+    heights.iter().min().map(|&height| base + f64::from(height) * TerrainDef::HEIGHT_STEP)
+}
+
+impl Level {
+    /// The height in the world below which things [have fallen out of it](crate::World::fallen), if it has one.
+    ///
+    /// It is [`LevelDef::floor_m`], or else [`FLOOR_DEPTH`] below the level's lowest point, craters included.
+    pub fn floor(&self) -> Option<f64> {
+        match self.kill_plane {
+            KillPlane::Given(height) => Some(self.origin().y + height),
+            KillPlane::Under(lowest) => Some(self.origin().y + lowest - FLOOR_DEPTH),
+            KillPlane::None => None,
+        }
+    }
+
+    pub(crate) fn has_default_floor(&self) -> bool {
+        matches!(self.kill_plane, KillPlane::Under(_))
+    }
+
+    /// Keeps the default floor under whatever has been dug since an earlier revision.
+    pub(super) fn lower_floor(&mut self, before: &Self) {
+        let KillPlane::Under(lowest) = &mut self.kill_plane else { return };
+        let changed = self.reshaped.iter().filter(|(tile, heights)| {
+            before.reshaped.get(tile).is_none_or(|earlier| !Arc::ptr_eq(earlier, heights))
+        });
+        let bottoms = changed
+            .filter_map(|(&tile, heights)| lowest_sample(self.tiles.terrain_of(tile)?.base(), heights));
+        *lowest = bottoms.fold(*lowest, f64::at_most);
+    }
+}
