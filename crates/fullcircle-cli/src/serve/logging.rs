@@ -6,7 +6,7 @@ use std::time::Duration;
 use fullcircle::{Bucket, ClientId, Server, ServerEvent};
 use fullcircle_assets::{LogFormat, LogLevel, ServerFile};
 use tracing::field::display;
-use tracing::{Level, info, warn};
+use tracing::{Level, debug, info, warn};
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::SubscriberExt;
@@ -71,6 +71,8 @@ pub fn note(server: &Server, event: &ServerEvent, address_of: impl Fn(ClientId) 
         }
         ServerEvent::Away { client, was, reason, .. } => info!(%client, %was, reason, "away"),
         ServerEvent::Left { client, reason, .. } => info!(%client, reason, "left"),
+        ServerEvent::Fell { entity, .. } => debug!(%entity, "fell below the floor"),
+        ServerEvent::Unseated { client, .. } => info!(%client, "fell out of the level"),
         ServerEvent::Overloaded { shedding: 0, .. } => info!("no longer overloaded"),
         ServerEvent::Overloaded { shedding, .. } => {
             warn!(shedding, "overloaded: ticks are late, so distant updates are sent less often");

@@ -123,6 +123,12 @@ impl Host {
         if !server.is_due(now) {
             return false;
         }
+        server.remove_fallen();
+        let is_gone = |seat: Seat| server.world().get(seat.entity).is_none();
+        let fallen = self.remotes.values().filter(|remote| remote.seat.is_some_and(is_gone));
+        for client in fallen.map(|remote| remote.client).collect::<Vec<_>>() {
+            self.seat(client, None);
+        }
         let (due, (edited, level)) = (server.next_tick_at(), server.pending_edits());
         let (edited, level): (Vec<_>, Vec<_>) = (edited.to_vec(), level.map(Item::Level).collect());
         let edits = self.gather_edits(server.world(), &edited, !level.is_empty());

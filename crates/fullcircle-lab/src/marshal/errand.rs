@@ -72,13 +72,7 @@ impl Marshal {
         let body = server.world().get(seat.entity).ok_or("your vehicle has gone")?.state.body();
         match errand {
             Errand::Person if server.walker_of(client).is_some() => Ok(()),
-            Errand::Person => {
-                let kind = server.world().setting().kinds().iter().position(|kind| kind.is_character());
-                let kind = KindId(kind.ok_or("nobody can walk on this server")? as u16);
-                let walker =
-                    server.spawn(kind, Body::at(body.position, Default::default())).map_err(in_words)?;
-                server.seat(client, Some(walker)).and_then(|()| server.board(walker, seat)).map_err(in_words)
-            }
+            Errand::Person => give_person(server, client, seat),
             Errand::Reset => {
                 let kind =
                     seat.drives().and_then(|id| kind_of(server, id)).ok_or("only the driver can reset")?;
@@ -104,6 +98,15 @@ impl Marshal {
             }
         }
     }
+}
+
+/// Puts a new person in a player's seat, for them to get out as.
+pub(super) fn give_person(server: &mut Server, client: ClientId, seat: Seat) -> Result<(), String> {
+    let position = server.world().get(seat.entity).ok_or("your vehicle has gone")?.state.position();
+    let kind = server.world().setting().kinds().iter().position(|kind| kind.is_character());
+    let kind = KindId(kind.ok_or("nobody can walk on this server")? as u16);
+    let walker = server.spawn(kind, Body::at(position, Default::default())).map_err(in_words)?;
+    server.seat(client, Some(walker)).and_then(|()| server.board(walker, seat)).map_err(in_words)
 }
 
 fn hitch_trailer(server: &mut Server, tower: EntityId, body: Body) -> Result<EntityId, String> {

@@ -2,6 +2,8 @@
 
 mod errand;
 mod places;
+mod props;
+mod respawn;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,14 +12,17 @@ use fullcircle::sim::{DVec3, EntityId, Kind, KindId};
 use fullcircle::{ClientId, Seat, Server, ServerError, ServerEvent};
 pub(crate) use places::free_places;
 use places::start_near;
+use props::Props;
+use respawn::Respawn;
 use serde::{Deserialize, Serialize};
 
 /// A vehicle that is wrecked, overturned or falling for this many seconds is put back, as new.
 const STRANDED: f64 = 6.0;
-/// No car falls this fast, in metres a second, unless it has left the level.
+/// No car falls this fast, in metres a second, unless it has left a level whose floor is far below or missing.
 const FALLING: f32 = 30.0;
 
-/// Seats players, clears up after them, and puts overturned vehicles back on the road.
+/// Seats players, clears up after them, and puts overturned vehicles back on the road. A player who falls out of the
+/// level gets a vehicle again, and the props that [`place_props`](fullcircle::sim::World::place_props) added are put back.
 ///
 /// It can be kept with a save, and then takes the events of the server that is made from that.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -35,6 +40,8 @@ pub struct Marshal {
     /// The tick of each player's last errand.
     #[serde(skip)]
     last_errands: BTreeMap<ClientId, u64>,
+    respawns: BTreeMap<ClientId, Respawn>,
+    props: Props,
 }
 
 impl Marshal {
@@ -66,6 +73,7 @@ impl Marshal {
                     .extend(self.given.remove(&client).into_iter().chain(self.trailers.remove(&client)));
                 self.orphans.extend(entity.filter(|&id| kind_of(server, id).is_some_and(Kind::is_walker)));
                 self.last_errands.remove(&client);
+                self.respawns.remove(&client);
                 self.clear_up(server)?;
                 Ok(Some(format!("client {client} left: {reason:?}")))
             }
@@ -76,6 +84,14 @@ impl Marshal {
             ServerEvent::Returned { client, was, .. } => {
                 self.renumber(was, client);
                 Ok(Some(format!("client {client} is back in their seat")))
+            }
+            ServerEvent::Fell { entity, kind, body, .. } => {
+                self.note_fall(server, entity, kind, body);
+                Ok(None)
+            }
+            ServerEvent::Unseated { client, walker, .. } => {
+                self.note_unseated(client, walker.is_some());
+                Ok(Some(format!("client {client} fell out of the level")))
             }
             ServerEvent::PlatformDiffers(error) => Ok(Some(error.to_string())),
             ServerEvent::Overloaded { shedding: 0, .. } => Ok(Some("no longer overloaded".into())),
@@ -91,6 +107,8 @@ impl Marshal {
             let entity = owned.remove(&was);
             owned.extend(entity.map(|entity| (client, entity)));
         }
+        let respawn = self.respawns.remove(&was);
+        self.respawns.extend(respawn.map(|respawn| (client, respawn)));
         self.last_errands.remove(&was);
     }
 
@@ -127,7 +145,7 @@ impl Marshal {
             if server.seat_of(client).is_none()
                 && tick - *self.on_foot_since.entry(client).or_insert(tick) > patience
             {
-                _ = (0..64).find(|&index| server.seat_in(client, Some(Seat { entity, index })).is_ok());
+                take_any_seat(server, client, entity);
             }
         }
     }
@@ -135,7 +153,9 @@ impl Marshal {
     /// Call after each tick.
     pub fn patrol(&mut self, server: &mut Server) -> Result<(), ServerError> {
         self.clear_up(server)?;
+        self.respawn(server);
         self.rescue(server);
+        self.props.put_back(server)?;
         let driven: BTreeSet<EntityId> = server.players().filter_map(|(_, entity)| entity).collect();
         self.stranded_ticks.retain(|id, _| driven.contains(id));
         for id in driven {
@@ -167,6 +187,11 @@ pub(crate) fn is_on_offer(kind: &Kind) -> bool {
 
 fn kind_of(server: &Server, id: EntityId) -> Option<&Kind> {
     server.world().setting().kind(server.world().get(id)?.kind)
+}
+
+/// Says whether one was free.
+fn take_any_seat(server: &mut Server, client: ClientId, entity: EntityId) -> bool {
+    (0..64).any(|index| server.seat_in(client, Some(Seat { entity, index })).is_ok())
 }
 
 /// An error is the reason to give the client.

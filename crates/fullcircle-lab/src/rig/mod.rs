@@ -126,6 +126,21 @@ impl Rig {
         self.host.as_ref().map_or_else(|| self.server.seat_of(client), |host| host.seat_of(client))
     }
 
+    /// A player's id, if they are in the game and have no seat.
+    pub(crate) fn unseated(&self, index: usize) -> Option<ClientId> {
+        let player =
+            Some(&self.players[index]).filter(|it| it.entity.is_none() && it.disconnected.is_none())?;
+        player.id.filter(|&client| self.host.is_some() || self.server.name_of(client).is_some())
+    }
+
+    pub(crate) fn reseat(&mut self, client: ClientId, vehicle: EntityId) -> Result<(), LabError> {
+        match &mut self.host {
+            Some(host) => host.seat(client, Some(Seat::driver(vehicle))),
+            None => self.server.seat(client, Some(vehicle))?,
+        }
+        Ok(())
+    }
+
     /// Whether every player sees their own vehicle.
     pub(crate) fn is_everyone_in(&self) -> bool {
         self.players.iter().all(|player| player.screen().view().own().is_some())

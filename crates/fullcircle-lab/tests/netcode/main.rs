@@ -10,6 +10,7 @@ mod crowds;
 mod deriving;
 mod dishonesty;
 mod errands;
+mod fallen;
 mod game;
 mod guesses;
 mod interest;
