@@ -5,6 +5,7 @@
 mod aids;
 mod alighting;
 mod armoury;
+mod automatic;
 mod bodies;
 mod car;
 mod cargo;
@@ -14,6 +15,7 @@ mod edits;
 mod extremes;
 mod fleet;
 mod flight;
+mod floor;
 mod joints;
 mod level_contact;
 mod medley;
