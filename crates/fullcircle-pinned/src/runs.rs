@@ -8,8 +8,8 @@ use fullcircle_assets::{builtin_level, preset, presets, props};
 use fullcircle_sim::car::CarControls;
 use fullcircle_sim::character::{CharacterControls, CharacterDef};
 use fullcircle_sim::helicopter::HelicopterControls;
-use fullcircle_sim::joint::Anchor;
-use fullcircle_sim::level::{LevelEdit, Spawn, TerrainChange};
+use fullcircle_sim::joint::{Anchor, CouplingDef};
+use fullcircle_sim::level::{LevelEdit, MeshDef, PieceDef, Spawn, TerrainChange};
 use fullcircle_sim::model::PartDef;
 use fullcircle_sim::mover::{MoverControls, MoverDef, Travel};
 use fullcircle_sim::parts::{Turret, TurretControls, TurretDef};
@@ -37,6 +37,8 @@ pub const RUNS: &[Run] = &[
     Run { name: "on_foot", hash: on_foot, pinned: 0xa096d2758369a227 },
     Run { name: "gunnery", hash: gunnery, pinned: 0x8d153c8e66bb96c7 },
     Run { name: "lifts", hash: lifts, pinned: 0x2a383348aae2a0f6 },
+    Run { name: "tiles", hash: tiles, pinned: 0x1 },
+    Run { name: "train", hash: train, pinned: 0x2 },
     Run { name: "crowd", hash: crowd::<1>, pinned: CROWD },
     Run { name: "crowd_2_threads", hash: crowd::<2>, pinned: CROWD },
     Run { name: "crowd_8_threads", hash: crowd::<8>, pinned: CROWD },
@@ -102,6 +104,58 @@ fn heap() -> u64 {
             fold(hash, drive(&mut world, 1, flail))
         },
     )
+}
+
+/// Props and vehicles, thrown at a floor of sheets and blocks that are flush, and at a wall.
+fn tiles() -> u64 {
+    let mut def = builtin();
+    def.definitions.extend(props());
+    let sheet = |vertices_m: [[f32; 3]; 4]| {
+        def!(MeshDef { vertices_m: vertices_m.into(), triangles: vec![[0, 1, 2], [1, 3, 2]] })
+    };
+    for (x, z) in (-4..4_i8).flat_map(|x| (-4..4_i8).map(move |z| (x, z))) {
+        let [west, north] = [4.0 * f32::from(x) + f32::from(z % 2), 4.0 * f32::from(z)];
+        if (x + z) % 2 == 0 {
+            let corners = [[0.0, 0.0], [4.0, 0.0], [0.0, 4.0], [4.0, 4.0]];
+            def.level.meshes.push(sheet(corners.map(|[x, z]| [west + x, 50.0, north + z])));
+        } else {
+            let at_m = [west + 2.0, 49.75, north + 2.0].map(f64::from);
+            def.level.pieces.push(def!(PieceDef { shape: Shape::Box { size_m: [4.0, 0.5, 4.0] }, at_m }));
+        }
+    }
+    def.level.meshes.push(sheet([
+        [-20.0, 50.0, -14.0],
+        [20.0, 50.0, -12.0],
+        [-20.0, 70.0, -14.0],
+        [20.0, 70.0, -12.0],
+    ]));
+    let mut world = World::new(Setting::new(def).unwrap());
+    for (index, name) in
+        (0..).zip(["crate", "barrel", "can", "ball", "log", "rock", "bench", "apc", "hatchback"])
+    {
+        let tilt = Quat::from_xyzw(f32::from(index % 3_u8) / 4.0, 0.25, 0.0, 1.0).normalize();
+        let place = Body::at(DVec3::new(3.0 * f64::from(index) - 12.0, 53.0, 8.0), tilt);
+        let velocity = Vec3::new(0.0, -8.0, -10.0 - 4.0 * f32::from(index));
+        world.spawn(world.setting().kind_named(name).unwrap(), Body { velocity, ..place }).unwrap();
+    }
+    drive(&mut world, 4, |_, _| Input::default())
+}
+
+/// A truck tows four trailers in a row.
+fn train() -> u64 {
+    let mut trailer = preset("trailer").unwrap();
+    let hitch =
+        def!(CouplingDef { name: "hitch".into(), at_m: [0.0, 0.5, 1.7], reach_m: 0.8, strength_n: 2e5 });
+    trailer.model.body_mut().unwrap().couplings = vec![hitch];
+    let mut world = World::new(
+        Setting::new(SettingDef::new(builtin_level(), vec![preset("truck").unwrap(), trailer])).unwrap(),
+    );
+    let mut tower = stand(&mut world, "truck", [0.0; 3]);
+    for place in 0..4 {
+        let towed = stand(&mut world, "trailer", [0.0, 0.0, 7.2 + 4.4 * f64::from(place)]);
+        world.attach(std::mem::replace(&mut tower, towed), 0, Anchor::Entity(towed)).unwrap();
+    }
+    drive(&mut world, 5, |_, _| CarControls { steer: 0.25, throttle: 1.0, ..CarControls::default() }.into())
 }
 
 /// Boats, tracks, cargo and every sort of joint, at the slipway.

@@ -1,7 +1,7 @@
 //! A real client in the test's own process.
 
-use fullcircle::sim::EntityId;
-use fullcircle::{Client, ClientConfig, ClientEvent, SeatKey};
+use fullcircle::sim::{EntityId, Impact, Input};
+use fullcircle::{Client, ClientConfig, ClientEvent, SeatKey, ViewEvent};
 use fullcircle_lab::{Bot, Driver};
 use fullcircle_quic::{ClientSocket, Network, Trust};
 
@@ -12,6 +12,10 @@ pub struct Guest {
     pub socket: ClientSocket,
     pub network: Network,
     pub farewell: Option<String>,
+    /// It is held in place of what the bot would do.
+    pub input: Option<Input>,
+    /// All that it has been shown.
+    pub impacts: Vec<Impact>,
     bot: Bot,
 }
 
@@ -28,6 +32,8 @@ impl Guest {
             socket,
             network,
             farewell: None,
+            input: None,
+            impacts: Vec::new(),
             bot: Bot::new(1),
         };
         guest.play_until(|guest| guest.farewell.is_some() || guest.client.view().own().is_some());
@@ -61,7 +67,13 @@ impl Guest {
             self.client.handle(packet, arrived);
         }
         self.bot.look(&mut self.client, self.network.now());
-        self.client.update_with(self.network.now(), |tick| self.bot.input(tick));
+        self.client
+            .update_with(self.network.now(), |tick| self.input.unwrap_or_else(|| self.bot.input(tick)));
+        for event in self.client.view().events() {
+            if let ViewEvent::Impact(_, impact) = event {
+                self.impacts.push(*impact);
+            }
+        }
         while let Some(packet) = self.client.poll_transmit() {
             self.socket.send(packet);
         }

@@ -6,6 +6,8 @@ mod door;
 mod guest;
 mod measuring;
 mod operating;
+#[cfg(unix)]
+mod others_models;
 mod recording;
 mod running;
 mod samples;

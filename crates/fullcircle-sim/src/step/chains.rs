@@ -5,8 +5,8 @@
 
 use parry3d::math::Mat3;
 
+use super::Motion;
 use super::joints::{Tie, inverted, response};
-use super::{LEVEL, Motion};
 use crate::Vec3;
 
 /// One hitch of a row.
@@ -22,50 +22,53 @@ struct Link {
     parting: Vec3,
 }
 
+/// One motion's part in the rows.
+#[derive(Clone, Copy, Default)]
+struct Unit {
+    /// A latched hitch of its own.
+    hitch: Option<usize>,
+    is_towed: bool,
+    is_in_row: bool,
+}
+
 #[derive(Default)]
 pub(super) struct Chains {
     links: Vec<Link>,
-    /// For each motion: a latched hitch of its own, and whether it is taken.
-    hitches: Vec<(Option<usize>, bool)>,
+    units: Vec<Unit>,
 }
 
 impl Chains {
     /// Takes every row of two or more. A fork's other branches, and rings, are left to be solved one by one.
     pub fn find(&mut self, ties: &mut [Tie], motions: usize) {
-        self.links.clear();
+        let Self { links, units } = self;
+        links.clear();
         if ties.len() < 2 {
             return;
         }
-        self.hitches.clear();
-        self.hitches.resize(motions, (None, false));
+        units.clear();
+        units.resize(motions, Unit::default());
         for (index, tie) in ties.iter().enumerate().filter(|(_, tie)| tie.is_latched()) {
-            self.hitches[tie.motions[0]].0.get_or_insert(index);
-            self.hitches[tie.motions[1]].1 = true;
+            units[tie.motions[0]].hitch.get_or_insert(index);
+            units[tie.motions[1]].is_towed = true;
         }
-        let heads: Vec<usize> =
-            self.hitches.iter().filter_map(|&(hitch, is_towed)| hitch.filter(|_| !is_towed)).collect();
-        self.hitches.iter_mut().for_each(|hitch| hitch.1 = false);
-        self.hitches[LEVEL].1 = true;
-        for head in heads {
-            let (first, mut next) = (self.links.len(), Some(head));
-            while let Some(tie) =
-                next.filter(|&tie| !std::mem::replace(&mut self.hitches[ties[tie].motions[1]].1, true))
-            {
-                let follows = self.links.len() > first;
-                self.links.push(Link {
+        for head in 0..motions {
+            let (first, mut next) = (links.len(), units[head].hitch.filter(|_| !units[head].is_towed));
+            while let Some(tie) = next.filter(|&tie| !units[ties[tie].motions[1]].is_in_row) {
+                let (towed, follows) = (&mut units[ties[tie].motions[1]], links.len() > first);
+                links.push(Link {
                     tie,
                     follows,
                     coupling: Mat3::ZERO,
                     mass: Mat3::ZERO,
                     parting: Vec3::ZERO,
                 });
-                next = self.hitches[ties[tie].motions[1]].0;
+                (towed.is_in_row, next) = (true, towed.hitch);
             }
-            if self.links.len() == first + 1 {
-                self.links.pop();
+            if links.len() == first + 1 {
+                links.pop();
             }
         }
-        self.links.iter().for_each(|link| ties[link.tie].is_chained = true);
+        links.iter().for_each(|link| ties[link.tie].is_chained = true);
     }
 
     /// After the ties have measured themselves.
