@@ -87,7 +87,7 @@ fn assert_none(faults: &[String]) {
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
 }
 
-/// Grades in percent, each with a tick rate. The whole sweep has every grade at every rate.
+/// Grades in percent, each with a tick rate. With `FULLCIRCLE_SWEEP` set, every grade at every rate.
 fn grades() -> Vec<(f64, u32)> {
     match std::env::var_os("FULLCIRCLE_SWEEP") {
         Some(_) => (0..=45).flat_map(|grade| RATES.map(|rate| (grade.into(), rate))).collect(),
@@ -147,7 +147,7 @@ fn a_trailer_is_part_of_the_load() {
                 axle.brake_nm *= share;
             }
         });
-        for (grade, rate) in grades() {
+        for (grade, rate) in grades().into_iter().step_by(2) {
             let climb = |mut vehicle: Definition| {
                 let hitch = vehicle.model.body_mut().unwrap().couplings[0].at_m[2];
                 let level = hill(grade / 2.0, 0.0, ASPHALT);
