@@ -60,16 +60,18 @@ pub struct BlockReader<R> {
     place: (u64, u64),
     count: u64,
     pub bytes_read: u64,
+    /// Of the file's format.
+    pub version: u16,
 }
 
 impl<R: Read> BlockReader<R> {
     pub fn open(reader: R, ours: Preamble) -> Result<Self, BlockError> {
-        let mut blocks = Self { reader, place: (0, 0), count: 0, bytes_read: 0 };
+        let mut blocks = Self { reader, place: (0, 0), count: 0, bytes_read: 0, version: 0 };
         let preamble = blocks.take(ours.magic.len() + 2)?.unwrap_or_default();
         match preamble.strip_prefix(ours.magic) {
             Some(&[low, high]) => match u16::from_le_bytes([low, high]) {
                 0 => Err(BlockError::OtherSort),
-                version if version <= ours.version => Ok(blocks),
+                version if version <= ours.version => Ok(Self { version, ..blocks }),
                 version => Err(BlockError::TooNew(version)),
             },
             _ => Err(BlockError::OtherSort),

@@ -135,6 +135,26 @@ impl Difference {
         all.sort_by_key(|difference| !inputs.contains(&difference.field));
         all
     }
+
+    /// The equal parts of each input angle, and of the rotation, that has a part among `differences`.
+    #[doc(hidden)]
+    pub fn unchanged_parts(schema: &Schema, actual: &State, differences: &[Self]) -> Vec<Self> {
+        let is_wanted = |place: usize, field: &Field| {
+            (schema.input_fields().contains(&place) || field.name() == "rotation")
+                && field.part().is_some()
+                && differences.iter().any(|one| one.field.name() == field.name())
+                && differences.iter().all(|one| one.field != *field)
+        };
+        let fields = schema.fields().iter().zip(actual.values()).enumerate();
+        fields
+            .filter(|(place, (field, _))| is_wanted(*place, field))
+            .map(|(_, (&field, &steps))| Self {
+                field,
+                predicted: field.value(steps),
+                actual: field.value(steps),
+            })
+            .collect()
+    }
 }
 
 /// A replay that changed the player's own entity. It prints as one line for a log.
@@ -152,6 +172,8 @@ pub struct Correction {
     pub replayed: RangeInclusive<u64>,
     /// How far the own entity's present position moved, in metres.
     pub distance: f64,
+    /// The parts that do not differ, of an angle or a rotation that does. A part alone cannot be read.
+    pub(crate) unchanged: Vec<Difference>,
 }
 
 impl fmt::Display for Correction {

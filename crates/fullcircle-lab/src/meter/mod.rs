@@ -151,7 +151,7 @@ impl Meter {
         self.players[player].replayed_steps = 0;
     }
 
-    fn counts(&self, player: usize, now: Duration) -> bool {
+    pub fn counts(&self, player: usize, now: Duration) -> bool {
         self.end.is_none() && self.players[player].counts_from.is_some_and(|from| now >= from)
     }
 

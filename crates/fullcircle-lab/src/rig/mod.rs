@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use fastrand::Rng;
 use fullcircle::sim::{EntityId, Input, Setting, World};
 use fullcircle::{
-    Cause, Client, ClientConfig, ClientEvent, ClientId, Seat, Server, ServerConfig, ServerEvent, ServerStats,
+    Client, ClientConfig, ClientEvent, ClientId, Seat, Server, ServerConfig, ServerEvent, ServerStats,
 };
 
 use crate::baseline::{Guest, Host};
@@ -291,11 +291,11 @@ impl Rig {
             self.meter.sent_up(index, &packet, now);
             self.wires.send_up(player.wire, packet);
         }
-        // The inspector can work out all the others from the recording.
-        if let Some((client, correction)) = player.id.zip(player.client.correction())
-            && matches!(correction.origin.cause, Cause::LateInput | Cause::Divergence)
-        {
-            self.server.record_correction(client, correction);
+        if let Some((client, correction)) = player.id.zip(player.client.correction()) {
+            match self.meter.counts(index, now) {
+                true => self.server.record_correction(client, correction),
+                false => self.server.record_uncounted_correction(client, correction),
+            }
         }
         while let Some(event) = player.poll_event() {
             match event {

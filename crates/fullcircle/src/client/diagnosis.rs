@@ -50,10 +50,11 @@ impl<'a> Replay<'a> {
             .or_else(|| self.evidence(&own))
             .unwrap_or_else(|| self.infer(own, culprit));
         let candidates = self.first_change(origin.entity, own.tick).into_iter().chain([culprit, own]);
-        let (compared, differences) = candidates.filter_map(|change| self.compare(change)).next()?;
+        let (compared, [differences, unchanged]) =
+            candidates.filter_map(|change| self.compare(change)).next()?;
         let place = |frame: &Frame| frame.get(own.id).map(|entity| entity.state.position());
         let distance = place(last.1).zip(place(last.2)).map_or(0.0, |(old, new)| old.distance(new));
-        Some(Correction { origin, differences, compared, replayed: first.0..=last.0, distance })
+        Some(Correction { origin, differences, compared, replayed: first.0..=last.0, distance, unchanged })
     }
 
     /// Each tick of the replay, with its old frame and its new one.
@@ -81,12 +82,13 @@ impl<'a> Replay<'a> {
         all.find(|change| change.old != change.new)
     }
 
-    fn compare(&self, change: Change) -> Option<((EntityId, u64), Vec<Difference>)> {
+    /// The fields that differ, and the unchanged parts that go with them.
+    fn compare(&self, change: Change) -> Option<((EntityId, u64), [Vec<Difference>; 2])> {
         let (old, new) = change.old.zip(change.new).filter(|(old, new)| old.kind == new.kind)?;
-        Some((
-            (change.id, change.tick),
-            Difference::between(schema_of(self.setting, new.kind), &old.state, &new.state),
-        ))
+        let schema = schema_of(self.setting, new.kind);
+        let differences = Difference::between(schema, &old.state, &new.state);
+        let unchanged = Difference::unchanged_parts(schema, &new.state, &differences);
+        Some(((change.id, change.tick), [differences, unchanged]))
     }
 
     /// What the server has said of a change, or what it shows by itself.

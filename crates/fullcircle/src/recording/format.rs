@@ -1,14 +1,14 @@
 //! What the blocks hold. Any change here, or to how a run of inputs is coded, is a new format version.
 //!
 //! Definitions and the level are CBOR, which names its fields, so that they still open once a model has more. The
-//! rest is postcard.
+//! rest is postcard. Format 1 differs only in its testimonies.
 
 use fullcircle_sim::level::LevelEdit;
 use fullcircle_sim::{EntityId, KindId, ModelDef, Seat, SettingDef};
 use serde::{Deserialize, Serialize};
 
-use super::Testimony;
 use super::players::Trace;
+use super::testimony::Stored;
 use crate::ClientId;
 use crate::blocks::{Limit, Preamble};
 use crate::layouts::Layouts;
@@ -23,6 +23,9 @@ pub const SPAN_TICKS: u8 = 60;
 pub const SPAN_LIMIT: Limit = Limit { bytes: 128 << 20, problem: "it does not unpack to 128 MiB or less" };
 pub const MOST_SEATS: usize = 1 << 17;
 pub const MOST_PLAYERS: usize = 1 << 16;
+/// And the testimonies of a whole span, and their fields in all.
+pub const MOST_TESTIMONIES: usize = 1 << 18;
+pub const MOST_FIELDS: usize = 1 << 20;
 
 /// The first block.
 #[derive(Serialize, Deserialize)]
@@ -36,15 +39,15 @@ pub struct Start<S = SettingDef> {
 
 /// Every later block. The first is a span of no ticks, for its keyframe.
 #[derive(Serialize, Deserialize)]
-pub enum Block {
-    Span(Box<Span>),
+pub enum Block<T = Stored> {
+    Span(Box<Span<T>>),
     /// The recording was stopped, and not cut short.
     End,
 }
 
 /// Ticks in a row. An offset counts from the first of them.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Span {
+#[derive(Serialize, Deserialize)]
+pub struct Span<T = Stored> {
     pub ticks: u8,
     /// Each seat's runs, with the offset at which they start.
     pub inputs: Vec<(Seat, u8, Vec<u8>)>,
@@ -56,7 +59,14 @@ pub struct Span {
     /// The names of those who are new.
     pub names: Vec<(ClientId, String)>,
     pub traces: Vec<Trace>,
-    pub testimonies: Vec<Testimony>,
+    pub testimonies: Vec<T>,
+}
+
+impl Default for Span {
+    fn default() -> Self {
+        let (ticks, inputs, edits, hash, keyframe, names, traces, testimonies) = Default::default();
+        Self { ticks, inputs, edits, hash, keyframe, names, traces, testimonies }
+    }
 }
 
 /// What came of all that the game did between two ticks.

@@ -33,18 +33,20 @@ mod keyframes;
 mod players;
 mod recorder;
 mod replay;
+mod testimony;
 
 #[cfg(feature = "tamper")]
 pub(crate) use format::PREAMBLE;
-pub use players::{Miss, PlayerTick, Testimony, Traffic, Verdict};
+pub use players::{Miss, PlayerTick, Traffic, Verdict};
 pub(crate) use recorder::Recorder;
 pub use replay::{Mismatch, Replay};
+pub use testimony::Testimony;
 
 use crate::blocks::BlockError;
 use crate::sim::DefError;
 
 /// The version of the format that is written. Every earlier one can be read.
-pub const FORMAT_VERSION: u16 = 1;
+pub const FORMAT_VERSION: u16 = 2;
 
 /// A recording that cannot be read, or read any further.
 #[derive(Debug, thiserror::Error)]

@@ -1,12 +1,12 @@
 //! How each tick went for each player, as the server saw it.
 
-use fullcircle_sim::{EntityId, Kind, Seat};
+use fullcircle_sim::Seat;
 use serde::{Deserialize, Serialize};
 
 use super::format::SPAN_TICKS;
 use crate::wire::bits::{Reader, Writer, unzigzag, zigzag};
 use crate::wire::{Decoded, Malformed};
-use crate::{ClientId, Correction, Origin};
+use crate::{ClientId, Origin};
 
 /// Margins are kept to this many milliseconds. Finer ones would take more room than the inputs that they are of.
 const MARGIN_STEP_MS: i16 = 5;
@@ -24,7 +24,7 @@ pub enum Verdict {
     Wrong,
 }
 
-/// The start of a run of wrong predictions.
+/// The start of a run of wrong predictions, or of a part of one that has a new cause. Format 1 has only the former.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Miss {
@@ -64,7 +64,7 @@ pub struct PlayerTick {
     pub verdict: Verdict,
     /// Whether they were sent exact state.
     pub has_snapshot: bool,
-    /// If this is the first wrong tick of a run.
+    /// If a run of wrong ticks starts here, or takes on a new cause.
     pub miss: Option<Miss>,
     /// The sum over up to 60 ticks is given with the last of them, and the rest have none.
     pub traffic: Traffic,
@@ -78,34 +78,6 @@ impl PlayerTick {
 
     fn mark(&self) -> u64 {
         (self.verdict as u64) << 2 | u64::from(self.has_snapshot) << 1 | u64::from(self.margin_ms.is_some())
-    }
-}
-
-/// A client's own account of a correction. See [`Server::record_correction`](crate::Server::record_correction).
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Testimony {
-    /// Whose.
-    pub client: ClientId,
-    /// As in a [`Correction`].
-    pub origin: Origin,
-    /// As in a [`Correction`].
-    pub compared: (EntityId, u64),
-    /// Each field's path, what the client had, and what it should have had.
-    pub differences: Vec<(String, f64, f64)>,
-}
-
-impl Testimony {
-    pub(crate) fn new(client: ClientId, correction: &Correction, kind: &Kind) -> Self {
-        let differences = correction.differences.iter();
-        Self {
-            client,
-            origin: correction.origin,
-            compared: correction.compared,
-            differences: differences
-                .map(|one| (kind.path_of(&one.field), one.predicted, one.actual))
-                .collect(),
-        }
     }
 }
 

@@ -5,17 +5,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use fullcircle_sim::level::LevelEdit;
 use fullcircle_sim::{EntityId, Input, KindId, PHYSICS_VERSION, Seat, World};
 
-use super::format::{Block, Edits, PREAMBLE, Redefinition, SPAN_TICKS, Span, Start};
+use super::PlayerTick;
+use super::format::{
+    Block, Edits, MOST_FIELDS, MOST_TESTIMONIES, PREAMBLE, Redefinition, SPAN_TICKS, Span, Start,
+};
 use super::keyframes::Keyframes;
 use super::players::Trace;
-use super::{PlayerTick, Testimony};
-use crate::ClientId;
+use super::testimony::Stored;
 use crate::blocks::BlockWriter;
 use crate::kinds::kind_of;
 use crate::layouts::{layouts, to_cbor};
 use crate::wire::bits::Writer;
 use crate::wire::inputs::write_run;
 use crate::wire::message::encode;
+use crate::{ClientId, Correction};
 
 /// Unbroken runs of something, each with the offset at which it starts.
 type Runs<T> = Vec<(u8, Vec<T>)>;
@@ -33,6 +36,8 @@ pub(crate) struct Recorder {
     keyframe_ticks: u64,
     since_keyframe: u64,
     span: Span,
+    /// In the span's testimonies.
+    fields: usize,
     inputs: BTreeMap<Seat, Runs<Input>>,
     players: BTreeMap<ClientId, Runs<PlayerTick>>,
     /// For the next tick.
@@ -58,6 +63,7 @@ impl Recorder {
             keyframe_ticks,
             since_keyframe: 0,
             span: Span::default(),
+            fields: 0,
             inputs: BTreeMap::new(),
             players: BTreeMap::new(),
             edits: Edits::default(),
@@ -83,14 +89,26 @@ impl Recorder {
         let layouts = layouts(world.setting());
         self.edits.redefinitions.push(to_cbor(&Redefinition { kind, model, layouts }));
         self.edited.extend(world.entities().filter(|entity| entity.kind == kind).map(|entity| entity.id));
+        // These would be read by the new layouts.
+        let present = self.span.testimonies.iter_mut().filter(|it| it.offset == self.span.ticks);
+        present.for_each(|it| it.fields.clear());
     }
 
     pub fn note_name(&mut self, client: ClientId, name: &str) {
         self.span.names.push((client, name.into()));
     }
 
-    pub fn note_testimony(&mut self, testimony: Testimony) {
-        self.span.testimonies.push(testimony);
+    pub fn note_correction(&mut self, world: &World, client: ClientId, it: &Correction, is_counted: bool) {
+        let kind = world.get(it.compared.0).and_then(|it| Some((it.kind, world.setting().kind(it.kind)?)));
+        let mut testimony = Stored::new(client, it, kind, is_counted);
+        testimony.offset = self.span.ticks;
+        self.fields += testimony.fields.len();
+        if self.fields > MOST_FIELDS {
+            testimony.fields.clear();
+        }
+        if self.span.testimonies.len() < MOST_TESTIMONIES {
+            self.span.testimonies.push(testimony);
+        }
     }
 
     /// Steps the world, and records what that takes.
@@ -134,7 +152,7 @@ impl Recorder {
         self.close_edits(world);
         (self.span.hash, self.span.keyframe) = (world.hash(), Some(self.keyframes.write(world)));
         self.close_span();
-        self.blocks.add(&encode(&Block::End));
+        self.blocks.add(&encode(&<Block>::End));
         self.take()
     }
 
@@ -161,6 +179,7 @@ impl Recorder {
 
     fn close_span(&mut self) {
         let mut span = std::mem::take(&mut self.span);
+        self.fields = 0;
         for (seat, runs) in std::mem::take(&mut self.inputs) {
             span.inputs.extend(runs.into_iter().map(|(offset, run)| {
                 let mut out = Writer::default();

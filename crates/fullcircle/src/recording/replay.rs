@@ -7,14 +7,17 @@ use std::io::Read;
 use fullcircle_sim::level::LevelEdit;
 use fullcircle_sim::model::Models;
 use fullcircle_sim::{Entity, EntityId, Input, Seat, Setting, Threads, World};
+use serde::de::DeserializeOwned;
 
 use super::format::{
-    Block, Edits, Kept, MOST_PLAYERS, MOST_SEATS, PREAMBLE, Redefinition, SPAN_LIMIT, SPAN_TICKS, Span, Start,
+    Block, Edits, Kept, MOST_FIELDS, MOST_PLAYERS, MOST_SEATS, MOST_TESTIMONIES, PREAMBLE, Redefinition,
+    SPAN_LIMIT, SPAN_TICKS, Span, Start,
 };
 use super::keyframes::Keyframes;
+use super::testimony::{Stored, StoredV1};
 use super::{PlayerTick, RecordingError, Testimony};
 use crate::blocks::{BlockReader, WORLD_LIMIT};
-use crate::layouts::{Translation, from_cbor};
+use crate::layouts::{Layouts, Translation, from_cbor};
 use crate::packet::printable;
 use crate::wire::bits::Reader;
 use crate::wire::inputs::read_run;
@@ -52,11 +55,13 @@ struct Tick {
     edits: Vec<Edits>,
     inputs: Vec<(Seat, Input)>,
     players: Vec<PlayerTick>,
+    testimonies: Vec<Stored>,
 }
 
 /// What is left of a span once its ticks are played.
 struct Ending {
     edits: Vec<Edits>,
+    testimonies: Vec<Stored>,
     hash: u64,
     keyframe: Option<Vec<Kept>>,
 }
@@ -69,6 +74,7 @@ pub struct Replay<R> {
     blocks: BlockReader<R>,
     world: World,
     physics_version: u16,
+    layouts: Layouts,
     translation: Translation,
     keyframes: Keyframes,
     coming: VecDeque<Tick>,
@@ -80,6 +86,8 @@ pub struct Replay<R> {
     hashes_verified: u64,
     /// The tick of the last hash that was right.
     last_right: u64,
+    last_checked: u64,
+    is_on_course: bool,
     mismatch: Option<Mismatch>,
     /// Once it is over: whether it had its proper end.
     is_whole: Option<bool>,
@@ -96,6 +104,7 @@ impl<R: Read> Replay<R> {
         let mut replay = Self {
             blocks,
             translation: Translation::new(&setting, &start.layouts),
+            layouts: start.layouts,
             world: World::at_tick(setting, start.tick),
             physics_version: start.physics_version,
             keyframes: Keyframes::default(),
@@ -107,6 +116,8 @@ impl<R: Read> Replay<R> {
             testimonies: Vec::new(),
             hashes_verified: 0,
             last_right: start.tick,
+            last_checked: start.tick,
+            is_on_course: true,
             mismatch: None,
             is_whole: None,
         };
@@ -137,10 +148,20 @@ impl<R: Read> Replay<R> {
             self.end_span()?;
         }
         self.present = self.coming.pop_front().unwrap_or_default();
-        let edits = std::mem::take(&mut self.present.edits);
-        edits.into_iter().try_for_each(|edits| self.edit(edits)).ok_or_else(|| self.damage(MISFIT))?;
+        let (edits, testimonies) =
+            (std::mem::take(&mut self.present.edits), std::mem::take(&mut self.present.testimonies));
+        self.between_ticks(edits, testimonies)?;
         self.world.step_seats(&self.present.inputs);
         self.end_span().map(|()| true)
+    }
+
+    fn between_ticks(&mut self, edits: Vec<Edits>, testimonies: Vec<Stored>) -> Result<(), RecordingError> {
+        edits.into_iter().try_for_each(|edits| self.edit(edits)).ok_or_else(|| self.damage(MISFIT))?;
+        for stored in testimonies {
+            let testimony = stored.read(&self.layouts).ok_or_else(|| self.damage(UNREADABLE))?;
+            self.testimonies.push(testimony);
+        }
+        Ok(())
     }
 
     fn damage(&self, problem: &'static str) -> RecordingError {
@@ -149,13 +170,33 @@ impl<R: Read> Replay<R> {
 
     fn read_span(&mut self) -> Result<(), RecordingError> {
         let bytes = self.blocks.next(SPAN_LIMIT, Some(self.world.tick()))?;
-        match bytes.map(|bytes| decode(&bytes)) {
-            None => self.is_whole = Some(false),
-            Some(Ok(Block::End)) => self.is_whole = Some(true),
-            Some(Ok(Block::Span(span))) => self.unpack(*span).ok_or_else(|| self.damage(UNREADABLE))?,
-            Some(Err(_)) => return Err(self.damage(UNREADABLE)),
+        let Some(bytes) = bytes else {
+            self.is_whole = Some(false);
+            return Ok(());
+        };
+        match self.blocks.version {
+            1 => self.take_block(&bytes, Self::unpack_v1),
+            _ => self.take_block(&bytes, Self::unpack),
         }
-        Ok(())
+        .ok_or_else(|| self.damage(UNREADABLE))
+    }
+
+    fn take_block<T: DeserializeOwned>(
+        &mut self,
+        bytes: &[u8],
+        unpack: fn(&mut Self, Span<T>) -> Option<()>,
+    ) -> Option<()> {
+        match decode(bytes).ok()? {
+            Block::Span(span) => unpack(self, *span)?,
+            Block::End => self.is_whole = Some(true),
+        }
+        Some(())
+    }
+
+    fn unpack_v1(&mut self, span: Span<StoredV1>) -> Option<()> {
+        let Span { ticks, inputs, edits, hash, keyframe, names, traces, testimonies } = span;
+        self.testimonies.extend(testimonies.into_iter().map(Testimony::from));
+        self.unpack(Span { ticks, inputs, edits, hash, keyframe, names, traces, testimonies: Vec::new() })
     }
 
     fn unpack(&mut self, span: Span) -> Option<()> {
@@ -180,24 +221,32 @@ impl<R: Read> Replay<R> {
             ticks.get_mut(usize::from(offset))?.edits.push(edits);
         }
         self.names.extend(span.names.into_iter().map(|(client, name)| (client, printable(&name))));
-        self.testimonies.extend(span.testimonies);
-        self.ending = Some(Ending { edits: ticks.pop()?.edits, hash: span.hash, keyframe: span.keyframe });
+        let fields: usize = span.testimonies.iter().map(|testimony| testimony.fields.len()).sum();
+        (span.testimonies.len() <= MOST_TESTIMONIES && fields <= MOST_FIELDS).then_some(())?;
+        for testimony in span.testimonies {
+            ticks.get_mut(usize::from(testimony.offset))?.testimonies.push(testimony);
+        }
+        let Tick { edits, testimonies, .. } = ticks.pop()?;
+        self.ending = Some(Ending { edits, testimonies, hash: span.hash, keyframe: span.keyframe });
         self.coming = ticks.into();
         Some(())
     }
 
     fn end_span(&mut self) -> Result<(), RecordingError> {
-        let Some(Ending { edits, hash, keyframe }) = self.ending.take_if(|_| self.coming.is_empty()) else {
+        let Some(Ending { edits, testimonies, hash, keyframe }) =
+            self.ending.take_if(|_| self.coming.is_empty())
+        else {
             return Ok(());
         };
-        edits.into_iter().try_for_each(|edits| self.edit(edits)).ok_or_else(|| self.damage(MISFIT))?;
+        self.between_ticks(edits, testimonies)?;
         self.check(hash);
         keyframe.map_or(Some(()), |keyframe| self.take_keyframe(keyframe)).ok_or_else(|| self.damage(MISFIT))
     }
 
     fn check(&mut self, hash: u64) {
         let tick = self.world.tick();
-        if self.world.hash() == hash {
+        (self.last_checked, self.is_on_course) = (tick, self.world.hash() == hash);
+        if self.is_on_course {
             (self.hashes_verified, self.last_right) = (self.hashes_verified + 1, tick);
         } else {
             self.mismatch.get_or_insert(Mismatch { tick, last_right: self.last_right, culprit: None });
@@ -209,6 +258,7 @@ impl<R: Read> Replay<R> {
             let Redefinition { kind, model, layouts } = from_cbor(&bytes)?;
             self.world.redefine(kind, model).ok()?;
             self.translation = Translation::new(self.world.setting(), &layouts);
+            self.layouts = layouts;
         }
         self.edit_level(edits.level)?;
         // One that came and went between two ticks was never here.
@@ -285,6 +335,17 @@ impl<R> Replay<R> {
     /// The [physics](crate::sim::PHYSICS_VERSION) that the match was played with. No other will verify it.
     pub fn physics_version(&self) -> u16 {
         self.physics_version
+    }
+
+    /// The [version](super::FORMAT_VERSION) that the recording was written in.
+    pub fn format_version(&self) -> u16 {
+        self.blocks.version
+    }
+
+    /// The tick of the latest hash, and whether it was right. If not, the ticks since the hash before it were played
+    /// otherwise than they happened.
+    pub fn last_check(&self) -> (u64, bool) {
+        (self.last_checked, self.is_on_course)
     }
 
     /// How many hashes have been right so far.

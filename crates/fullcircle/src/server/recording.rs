@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use super::Server;
-use crate::kinds::kind_of;
-use crate::recording::{Recorder, Testimony};
+use crate::recording::Recorder;
 use crate::{ClientId, Correction};
 
 impl Server {
@@ -34,12 +33,20 @@ impl Server {
 
     /// Adds a client's own account of a correction to the recording, if there is one.
     ///
-    /// The inspector works out the rest from the match, but only the client knows what it held in a divergence, or
-    /// what input it gave when that never arrived. Clients do not send these, so this is for those in the same process.
+    /// The inspector can estimate a correction from the match, but only the client knows how far it moved and what it
+    /// held. Clients do not send these, so this is for those in the same process. Give all of a client's or none: the
+    /// inspector lists them in the place of its own estimates.
     pub fn record_correction(&mut self, client: ClientId, correction: &Correction) {
-        let kind = kind_of(&self.world, correction.compared.0);
-        if let Some((recorder, kind)) = self.recorder.as_mut().zip(kind) {
-            recorder.note_testimony(Testimony::new(client, correction, kind));
+        if let Some(recorder) = &mut self.recorder {
+            recorder.note_correction(&self.world, client, correction, true);
+        }
+    }
+
+    /// As [`record_correction`](Self::record_correction), for one that your own figures leave out, as in a warm-up.
+    /// The inspector counts those apart, so that the rest agree with your figures.
+    pub fn record_uncounted_correction(&mut self, client: ClientId, correction: &Correction) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.note_correction(&self.world, client, correction, false);
         }
     }
 

@@ -13,6 +13,7 @@ pub struct ServerStats {
     /// Ticks that a driver's input missed.
     pub missed_inputs: u64,
     /// Runs of ticks in which a driver's hash was not the server's, by the cause as the server judges it.
+    /// A long run counts again when its cause changes or recurs.
     /// A client can send any hash, so a divergence here may be only that client's fault.
     pub corrections: CauseCounts,
     /// Snapshots of exact state that were sent.

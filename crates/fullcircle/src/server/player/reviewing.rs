@@ -124,7 +124,8 @@ impl Player {
             doubts.explain(own.id, origin);
         }
         self.account.verdict = if is_right { Verdict::Right } else { Verdict::Wrong };
-        if self.verdicts.starts_run(is_right) {
+        if self.verdicts.is_new_miss((!is_right).then_some(origin), tick, lag.max(setting.ticks_in(PATIENCE)))
+        {
             self.stats.corrections.add(origin.cause);
             self.account.miss = Some(Miss { origin, hash: claim.hash, lag });
         }

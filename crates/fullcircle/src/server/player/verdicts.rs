@@ -20,7 +20,8 @@ pub(super) struct Verdicts {
     /// The last other vehicle that came near, and the last news of anything else that it predicts.
     company: Option<Origin>,
     indirect: Option<Origin>,
-    is_wrong: bool,
+    /// Its tick and its cause, for as long as hashes stay wrong.
+    last_miss: Option<(u64, Cause)>,
 }
 
 impl Verdicts {
@@ -65,8 +66,19 @@ impl Verdicts {
         recent.or(standing).unwrap_or(Origin::new(Cause::Divergence, tick, own))
     }
 
-    /// Takes the verdict on a hash, and says whether it starts a run of wrong ones.
-    pub fn starts_run(&mut self, is_right: bool) -> bool {
-        !std::mem::replace(&mut self.is_wrong, !is_right) && !is_right
+    /// Takes why a hash was wrong, if it was, and says whether that is a new miss. Within a run of wrong hashes it
+    /// is if the cause has changed, or has come about again since the client had `ticks_to_recover` from the last.
+    pub fn is_new_miss(&mut self, wrong: Option<Origin>, tick: u64, ticks_to_recover: u64) -> bool {
+        let Some(origin) = wrong else {
+            self.last_miss = None;
+            return false;
+        };
+        let is_new = self
+            .last_miss
+            .is_none_or(|(then, cause)| cause != origin.cause || origin.tick > then + ticks_to_recover);
+        if is_new {
+            self.last_miss = Some((tick, origin.cause));
+        }
+        is_new
     }
 }
