@@ -67,9 +67,12 @@ fn summary(comparison: &Comparison) -> String {
             ["failures", "shortfalls"].into_iter().filter_map(|list| report[list].as_array()).flatten();
         lines.filter_map(move |line| Some(format!("{netcode}: {}\n", line.as_str()?)))
     });
+    let unranked =
+        comparison.unranked().into_iter().map(|(netcode, why)| format!("{netcode} is not ranked: {why}\n"));
     format!(
-        "{}\n\n* the best in its row\n{}",
+        "{}\n\n{}\n\n* the best in its row\n- not measured, or not a figure of that architecture\n{}",
+        comparison.conditions().join("; "),
         table([heading].into_iter().chain(rows)),
-        remarks.collect::<String>()
+        unranked.chain(remarks).collect::<String>()
     )
 }

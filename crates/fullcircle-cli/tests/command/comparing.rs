@@ -21,6 +21,18 @@ fn a_comparison_has_each_netcodes_own_figures_and_a_report() {
 }
 
 #[test]
+fn the_printed_table_names_its_link_and_does_not_rank_a_run_that_was_not_measured() {
+    let folder = tempfile::tempdir().unwrap();
+    let flags = "--rate 64 --reorder 2 --fps 50 --seconds 6 --netcode snap,fullcircle --out results";
+    let printed = String::from_utf8(run(folder.path(), &format!("lab compare solo {flags}")).stdout).unwrap();
+    for words in ["64 kbit/s", "2% reordered", "50 frames", "fullcircle is not ranked: it was not measured"] {
+        assert!(printed.contains(words), "{words}: {printed}");
+    }
+    let row = printed.lines().find(|line| line.trim_start().starts_with("up_bytes_per_s")).unwrap();
+    assert!(row.trim_end().ends_with(" -") && !row.contains('*'), "{row}");
+}
+
+#[test]
 fn several_seeds_give_the_mean() {
     let folder = tempfile::tempdir().unwrap();
     let distance = |flags: &str| {

@@ -1,38 +1,53 @@
 //! Working out what a client predicted, from a recording that has only its hashes.
 //!
 //! The ticks before a wrong prediction are stepped again, less what the client did not know. Where that comes to the
-//! hash that the client sent, it is what the client had.
+//! hash that the client sent, it is what the client had. Stepped on to the last wrong tick, it gives the size of the
+//! correction.
 
 use std::collections::{BTreeMap, VecDeque};
 
-use fullcircle::recording::Miss;
+use fullcircle::recording::{Miss, Testimony};
 use fullcircle::sim::level::Level;
 use fullcircle::sim::{Entity, EntityId, Input, World};
-use fullcircle::{Cause, Difference, Seat};
+use fullcircle::{Cause, Seat};
 use serde::Serialize;
+
+use super::readings::{self, Reading};
 
 /// Seconds of the past that are kept.
 const KEPT: f64 = 2.5;
 /// So many entities are stepped, from within so many metres of the two that matter.
 const AROUND: (usize, f64) = (24, 12.0);
-/// The entity steps that one inspection spends on searches. After that, each correction gets one try.
+/// The entity steps that one inspection spends on searches. After that, each correction gets one try, and after
+/// twice as many, none.
 const EFFORT: u64 = 10_000_000;
 
-/// One entity at one tick: each field's path and unit, what the client had, and what the server did.
-#[derive(Clone, Serialize)]
+/// What a client had wrong of one entity at one tick.
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub(super) struct Differences {
     pub entity: String,
     pub tick: u64,
-    pub fields: Vec<(String, &'static str, f64, f64)>,
+    pub readings: Vec<Reading>,
 }
 
-#[derive(Default)]
+/// What a client is thought to have known, and not known, when it first went wrong.
+#[derive(Clone)]
+pub(super) struct Belief {
+    own: Seat,
+    miss: Miss,
+    first_wrong: u64,
+    /// The last tick of which it knew everything.
+    from: u64,
+    cast: Vec<EntityId>,
+}
+
 pub(super) struct Finding {
     /// Whether it came to the client's own hash.
     pub is_proved: bool,
-    /// Where it first differs, and the own entity at the first wrong tick.
-    pub first: Option<Differences>,
-    pub own: Option<Differences>,
+    /// Where it first differs, and then the own entity at the last tick.
+    pub tables: Vec<Differences>,
+    /// How far the own entity is from the server's there.
+    pub metres: Option<f32>,
 }
 
 #[derive(Default)]
@@ -67,12 +82,33 @@ impl Hindsight {
         self.states.get(&id)?.iter().rfind(|state| state.0 <= tick)?.1.as_ref()
     }
 
-    /// `world` is at the first tick that the client's hash had wrong.
-    pub fn explain(&mut self, world: &World, own: Seat, miss: &Miss) -> Finding {
-        let (tick, oldest) = (world.tick(), self.levels.front().map_or(0, |level| level.0));
+    fn oldest(&self) -> u64 {
+        self.levels.front().map_or(0, |level| level.0)
+    }
+
+    /// The fields that a client gave itself.
+    pub fn reported(&self, world: &World, testimony: &Testimony) -> Differences {
+        let (id, tick) = testimony.compared;
+        let latest = self.states.get(&id).and_then(|states| states.iter().rev().find_map(|it| it.1.as_ref()));
+        let kind = latest.and_then(|entity| world.setting().kind(entity.kind));
+        let readings = readings::by_path(kind, &testimony.differences, &testimony.places);
+        Differences { entity: id.to_string(), tick, readings }
+    }
+
+    /// `world` is at the first tick that the client's hash had wrong. With `searches`, it tries other beliefs until
+    /// one gives that hash.
+    pub fn explain(
+        &mut self,
+        world: &World,
+        own: Seat,
+        miss: &Miss,
+        searches: bool,
+    ) -> Option<(Belief, Finding)> {
+        let (tick, oldest) = (world.tick(), self.oldest());
         let before = |ticks: u64| tick.saturating_sub(ticks).max(oldest);
         let (likeliest, others) = match miss.origin.cause {
-            Cause::Divergence => return Finding::default(),
+            _ if self.steps > 2 * EFFORT => return None,
+            Cause::Divergence => return None,
             // The last of the other drivers' inputs that the client had. They are passed on a little early.
             Cause::WrongGuess => {
                 (before(miss.lag.saturating_sub(3).max(1)), before(miss.lag.saturating_add(6))..tick)
@@ -80,18 +116,38 @@ impl Hindsight {
             _ => (miss.origin.tick.saturating_sub(1).clamp(oldest, tick), 0..0),
         };
         let (cast, mut fallback) = (self.cast(world, own.entity, miss.origin.entity), None);
-        for from in [likeliest].into_iter().chain(others.filter(|&from| from != likeliest)) {
-            let finding = self.try_from(world, from, &cast, own, miss);
-            self.steps += (tick - from) * cast.len() as u64;
+        for from in [likeliest].into_iter().chain(others.filter(|&from| searches && from != likeliest)) {
+            let belief = Belief { own, miss: *miss, first_wrong: tick, from, cast: cast.clone() };
+            let finding = self.play(world, &belief, tick);
             if finding.is_proved {
-                return finding;
+                return Some((belief, finding));
             }
-            fallback.get_or_insert(finding);
+            fallback.get_or_insert((belief, finding));
             if self.steps > EFFORT {
                 break;
             }
         }
-        fallback.unwrap_or_default()
+        fallback
+    }
+
+    /// How far off the client's own entity had come by `last_wrong`, unless that is too long ago to work out.
+    /// A client that has not recovered by then is taken to have been corrected as soon as news could reach it.
+    pub fn error_at(
+        &mut self,
+        world: &World,
+        belief: &Belief,
+        last_wrong: u64,
+        has_recovered: bool,
+    ) -> Option<f32> {
+        let Belief { miss, first_wrong, from, .. } = *belief;
+        let (from, last) = match miss.origin.cause {
+            // News of other drivers keeps coming, so it is never older than it was at first.
+            Cause::WrongGuess => (from + (last_wrong - first_wrong), last_wrong),
+            _ if has_recovered => (from, last_wrong),
+            _ => (from, last_wrong.min(first_wrong.saturating_add(miss.lag))),
+        };
+        let is_possible = from >= self.oldest() && self.steps <= 2 * EFFORT;
+        is_possible.then(|| self.play(world, &Belief { from, ..belief.clone() }, last).metres)?
     }
 
     fn cast(&self, world: &World, own: EntityId, culprit: EntityId) -> Vec<EntityId> {
@@ -110,8 +166,11 @@ impl Hindsight {
         near.into_iter().take(AROUND.0).map(|near| near.1).chain([own, culprit]).collect()
     }
 
-    fn try_from(&self, world: &World, from: u64, cast: &[EntityId], own: Seat, miss: &Miss) -> Finding {
-        let (cause, culprit, last) = (miss.origin.cause, miss.origin.entity, world.tick());
+    /// Steps what the client believed, up to the tick `last`.
+    fn play(&mut self, world: &World, belief: &Belief, last: u64) -> Finding {
+        let Belief { own, miss, first_wrong, from, ref cast } = *belief;
+        let (cause, culprit) = (miss.origin.cause, miss.origin.entity);
+        self.steps += (last - from) * cast.len() as u64;
         let mut belief = World::at_tick(world.setting().clone(), from);
         if let Some((_, level)) = self.levels.iter().find(|level| level.0 == from) {
             belief.restore_level(level.clone());
@@ -130,7 +189,11 @@ impl Hindsight {
                 inputs.extend(schema.stations().map(|index| Seat { entity: entity.id, index }).filter_map(
                     |seat| {
                         // An input that never came is taken to be like the next that did.
-                        let when = if seat == own && cause == Cause::LateInput { last } else { tick };
+                        let when = if seat == own && cause == Cause::LateInput {
+                            tick.max(first_wrong)
+                        } else {
+                            tick
+                        };
                         let real =
                             self.at(entity.id, when).filter(|_| seat == own || cause != Cause::WrongGuess)?;
                         Some((seat, schema.input_at(&real.state, seat.index)))
@@ -142,8 +205,16 @@ impl Hindsight {
                 .or_else(|| self.compare(&belief, culprit))
                 .or_else(|| self.compare(&belief, own.entity));
         }
-        let is_proved = belief.get(own.entity).is_some_and(|held| held.state.hash() as u32 == miss.hash);
-        Finding { is_proved, first, own: self.compare(&belief, own.entity) }
+        let (held, real) = (belief.get(own.entity), self.at(own.entity, last));
+        let mut tables: Vec<_> = first.into_iter().chain(self.compare(&belief, own.entity)).collect();
+        tables.dedup();
+        Finding {
+            is_proved: held.is_some_and(|held| held.state.hash() as u32 == miss.hash),
+            tables,
+            metres: held
+                .zip(real)
+                .map(|(held, real)| held.state.position().distance(real.state.position()) as f32),
+        }
     }
 
     fn compare(&self, belief: &World, id: EntityId) -> Option<Differences> {
@@ -152,10 +223,9 @@ impl Hindsight {
             .zip(self.at(id, belief.tick()))
             .filter(|(held, real)| held != real && held.kind == real.kind)?;
         let kind = belief.setting().kind(held.kind)?;
-        let fields = Difference::between(kind.schema(), &held.state, &real.state).into_iter();
-        let fields = fields
-            .map(|one| (kind.path_of(&one.field), one.field.unit(), one.predicted, one.actual))
-            .collect();
-        Some(Differences { entity: id.to_string(), tick: belief.tick(), fields })
+        // A state from before its kind was redefined may have other fields.
+        kind.schema().state(real.state.values())?;
+        let readings = readings::between(kind, &held.state, &real.state);
+        Some(Differences { entity: id.to_string(), tick: belief.tick(), readings })
     }
 }
