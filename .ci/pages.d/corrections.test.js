@@ -38,7 +38,9 @@ check("each correction has its size, and the largest is the run's", async (open)
 check("the counts by cause are the run's and the server's", async (open) => {
   for (const { page, figures, replayed } of [gunner(), pileup(), shove()]) {
     const visit = await open(page);
-    const [counted, leftOut, judged] = (await visit.rows("#causes tbody tr")).map((row) => row.slice(1).map(Number));
+    const rows = await visit.rows("#causes tbody tr");
+    const [counted, leftOut, judged] = rows.map((row) => row.slice(1, -1).map(Number));
+    assertNear(numberIn(rows[0].at(-1)), figures.correction_m.max, figures.correction_m.max / 100 + 1e-4, "the largest");
     assert.deepEqual([counted, judged], [figures.correction_causes, replayed.corrections].map(Object.values));
     const listed = (await visit.rows("#players button")).map(([, count]) => Number(count));
     const [inAll, inRows] = [[...counted, ...leftOut], listed].map((counts) => counts.reduce((a, b) => a + b));
@@ -72,7 +74,7 @@ check("a passenger is said to be unchecked, and inputs and fields are in their u
   assert.match(await visit.text("#verdict"), /^None of this player's predictions was checked.*passenger/);
   await visit.seek(600);
   assert.match(await visit.text("#now"), /In seat 1 of the tank.*heading -?[\d.]+°.*was not checked/);
-  assert.match((await visit.legend("#angles"))["turret.heading"], /^-?[\d.]+°$/);
+  assert.match((await visit.legend("#angles"))["gun.heading"], /^-?[\d.]+°$/);
 
   // Each of the two guesses the other's controls.
   const firstRows = async () => {
@@ -87,7 +89,7 @@ check("a passenger is said to be unchecked, and inputs and fields are in their u
   await visit.choose("player 0");
   const ofDriver = await firstRows();
   assert.match(ofPassenger, /^(steer|throttle) -?[\d.]+% -?[\d.]+% [+-][\d.]+%$/m);
-  assert.match(ofDriver, /^turret.heading -?[\d.]+° -?[\d.]+° [+-][\d.]+°$/m);
+  assert.match(ofDriver, /^gun.heading -?[\d.]+° -?[\d.]+° [+-][\d.]+°$/m);
   assert.match(await visit.text("#now"), /Driving the tank.*steer -?[\d.]+%/);
   assert.doesNotMatch(ofPassenger + ofDriver, /1\/\d|buttons/);
   await visit.screenshot();

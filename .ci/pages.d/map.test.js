@@ -52,7 +52,7 @@ check("in a crash, each driver's name is clear of the rest, and points to that d
 
 check("the map pans, zooms about the pointer, and resets", async (open) => {
   const visit = await open(shove().page);
-  await visit.seek(600);
+  await visit.seek(500);
   const [own, map] = [async () => (await labelsOf(visit))[0].dot, await visit.box("#map canvas")];
   const [picture, start] = [await visit.pixels("#map canvas"), await own()];
   await visit.drag("#map canvas", [0.3, 0.4], [0.5, 0.6]);
@@ -68,9 +68,9 @@ check("the map pans, zooms about the pointer, and resets", async (open) => {
   (await own()).forEach((pixels, axis) => assertNear(pixels, panned[axis], 2, "the car under the pointer"));
 
   // Once panned, it stays over the ground and lets the car drive on.
-  await visit.seek(606);
+  await visit.seek(506);
   assert.ok(Math.hypot(...(await own()).map((pixels, axis) => pixels - panned[axis])) > 4);
-  await visit.seek(600);
+  await visit.seek(500);
   await visit.click("#map .reset");
   assert.ok((await visit.pixels("#map canvas")) === picture, "the map is not as it was");
 });

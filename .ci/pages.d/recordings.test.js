@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { check } from "./browsers.js";
 import { FILE_MARKUP, MARKUP, firstGunner, firstSample, long, otherPhysics, served, shove } from "./runs.js";
 
-const counts = async (visit) => (await visit.rows("#causes tbody tr")).map((row) => row.slice(1).map(Number));
+const counts = async (visit) => (await visit.rows("#causes tbody tr")).map((row) => row.slice(1, -1).map(Number));
 
 check("a dedicated server's recording has estimated sizes, and its names stay text", async (open) => {
   const { page, file, replayed } = await served();

@@ -72,3 +72,18 @@ fn the_save_opens_where_the_recording_ends() {
     assert!(run(folder.path(), "inspect match.fcr --out match.html").status.success());
     assert!(fs::metadata(at("match.html")).unwrap().len() > 50_000);
 }
+
+/// The count and the size are those that the run printed. No change of the physics touches what a client reported.
+#[test]
+fn a_recording_in_format_2_has_its_clients_corrections() {
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/2/match.fcr");
+    let mut replay = Replay::open(File::open(file).unwrap(), Default::default()).unwrap();
+    let mut counted = Vec::new();
+    while replay.step().unwrap() {
+        counted.extend(replay.testimonies().iter().filter(|it| it.is_counted).cloned());
+    }
+    assert!(replay.is_complete() && replay.format_version() == 2);
+    let largest = counted.iter().map(|it| it.distance.unwrap()).fold(0.0, f64::max);
+    assert!(counted.len() == 2 && (largest - 0.8061).abs() < 1e-4, "{counted:#?}");
+    assert!(counted.iter().all(|it| it.differences.iter().any(|(path, ..)| path == "velocity[0]")));
+}

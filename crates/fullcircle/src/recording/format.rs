@@ -24,8 +24,8 @@ pub const SPAN_LIMIT: Limit = Limit { bytes: 128 << 20, problem: "it does not un
 pub const MOST_SEATS: usize = 1 << 17;
 pub const MOST_PLAYERS: usize = 1 << 16;
 /// And the testimonies of a whole span, and their fields in all.
-pub const MOST_TESTIMONIES: usize = 1 << 18;
-pub const MOST_FIELDS: usize = 1 << 20;
+pub const MOST_TESTIMONIES: usize = 1 << 17;
+pub const MOST_FIELDS: usize = 1 << 18;
 
 /// The first block.
 #[derive(Serialize, Deserialize)]

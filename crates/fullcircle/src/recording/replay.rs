@@ -144,6 +144,8 @@ impl<R: Read> Replay<R> {
             if self.is_whole.is_some() {
                 return Ok(false);
             }
+            // Or any number of spans with no ticks would pile theirs up.
+            self.testimonies.clear();
             self.read_span()?;
             self.end_span()?;
         }

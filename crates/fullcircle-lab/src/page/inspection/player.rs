@@ -102,7 +102,7 @@ impl Player {
             "wrong": marked(WRONG),
             "seats": self.seats,
             "isReporting": corrections.is_reporting,
-            "corrections": listed.iter().map(|it| (it.tick, it.ticks[1], it.cause, it.metres)).collect::<Vec<_>>(),
+            "corrections": listed.iter().map(|it| (it.tick, it.ticks[1], it.cause, it.metres, it.is_counted)).collect::<Vec<_>>(),
             "counts": {
                 "reported": count(&corrections.reported, true),
                 "uncounted": count(&corrections.reported, false),

@@ -69,7 +69,7 @@ export interface PlayerSummary {
   wrong: number;
   seats: [from: number, place: Place | null][];
   isReporting: boolean;
-  corrections: [tick: number, last: number, cause: string | null, metres: number | null][];
+  corrections: [tick: number, last: number, cause: string | null, metres: number | null, isCounted: boolean][];
   counts: Record<"reported" | "uncounted" | "judged", CauseCounts>;
   unexplainedTicks: number;
   parcel: number;

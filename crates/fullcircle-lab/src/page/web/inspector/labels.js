@@ -33,6 +33,19 @@ const covers = (box, { x, y, radius }) =>
   Math.hypot(Math.max(Math.abs(x - box.x) - box.width / 2, 0), Math.max(Math.abs(y - box.y) - box.height / 2, 0)) < radius;
 
 /**
+ * Whether the line from a vehicle to its name passes through a box.
+ * @param {Spot} from
+ * @param {Box} to
+ * @param {Box} box
+ */
+function crosses(from, to, box) {
+  const [dx, dy] = [to.x - from.x, to.y - from.y];
+  const around = { x: from.x + dx / 2, y: from.y + dy / 2, width: Math.abs(dx), height: Math.abs(dy) };
+  const aside = Math.abs(dx * (box.y - from.y) - dy * (box.x - from.x));
+  return boxesMeet(around, box) && 2 * aside < Math.abs(dx) * box.height + Math.abs(dy) * box.width;
+}
+
+/**
  * Places for a name, the nearest first, and of those the one that points most away from the crowd.
  * @param {Spot} spot
  * @param {number} width
@@ -75,10 +88,16 @@ export function showLabels(layer, labels, spots, reserved) {
     2 * Math.min(box.y, height - box.y) >= box.height &&
     !taken.some((other) => boxesMeet(box, other)) &&
     !spots.some((spot) => covers(box, spot));
+  /** @type {{ spot: Spot, box: Box }[]} */
+  const placed = [];
   made.forEach(({ spot, name, group }, index) => {
-    const box = [...placesAround(spot, lengths[index], spots)].find(isFree);
+    /** @param {Box} box */
+    const isUncrossed = (box) => placed.every((other) => !crosses(spot, box, other.box) && !crosses(other.spot, other.box, box));
+    const places = [...placesAround(spot, lengths[index], spots)];
+    const box = places.find((box) => isFree(box) && isUncrossed(box)) ?? places.find(isFree);
     if (!box) return group.remove();
     taken.push(box);
+    placed.push({ spot, box });
     name.setAttribute("x", String(box.x));
     name.setAttribute("y", String(box.y));
     // The line stops at the edge of the name.

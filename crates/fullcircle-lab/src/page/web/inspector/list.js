@@ -77,13 +77,14 @@ export class CorrectionList {
 
   /** @param {Correction} it */
   #row(it) {
-    const { name, colour } = this.causes.of(it.cause);
+    const [{ name, colour }, { isReporting }] = [this.causes.of(it.cause), this.player.summary];
+    const aside = make("span", { className: "faint" }, isReporting && !it.isCounted ? " (left out by the run)" : "");
     return make(
       "button",
       { className: "corrections-row", ariaPressed: String(it === this.marked), onclick: () => this.pick(it) },
       make("span", {}, `${(it.tick / this.player.data.tickRate).toFixed(2)} s`),
-      make("span", {}, sizeText(it.metres, this.player.summary.isReporting)),
-      make("span", {}, swatch(colour), it.cause ? name : "cause not recorded"),
+      make("span", {}, sizeText(it.metres, isReporting)),
+      make("span", {}, swatch(colour), it.cause ? name : "cause not recorded", aside),
     );
   }
 }

@@ -101,7 +101,7 @@ start(async (parcel) => {
   if (!players.length) return void (await inspector.transport.go(data.film.first));
   showCounts(players, inspector.causes);
   // It opens on the player who was moved farthest, or else was wrong the most.
-  const [worst] = players.toSorted((a, b) => (largestOf(b) ?? 0) - (largestOf(a) ?? 0) || b.wrong - a.wrong);
+  const [worst] = players.toSorted((a, b) => (largestOf(b.corrections) ?? 0) - (largestOf(a.corrections) ?? 0) || b.wrong - a.wrong);
   await inspector.choose(worst, worst.seats.find(([, seat]) => seat)?.[0] ?? worst.first);
   const row = inspector.rows[players.indexOf(worst)];
   $("#players").scrollTop = row.offsetTop - inspector.rows[0].offsetTop - 2 * row.offsetHeight;

@@ -7,11 +7,17 @@ import { nameOf } from "./player.js";
 
 const STRIP_PIXELS = 700;
 
+/**
+ * Wrong ticks with no recorded cause are listed, but are any number of corrections.
+ * @param {PlayerSummary} player
+ */
+const countOf = ({ corrections }) => corrections.filter(([, , cause]) => cause).length;
+
 /** @param {Inspection} data */
 export function showHeading({ title, level, film, tickRate, players, remarks, astray }) {
   /** @param {number} ticks */
   const seconds = (ticks) => Number((ticks / tickRate).toFixed(1));
-  const corrections = sum(players.map((player) => player.corrections.length));
+  const corrections = sum(players.map((player) => countOf(player)));
   document.title = $("#title").textContent = title;
   $("#about").textContent = [
     level,
@@ -44,29 +50,43 @@ export function showCounts(players, causes) {
   const reporting = players.filter((player) => player.isReporting).length;
   /** @type {[keyof PlayerSummary["counts"], string][]} */
   const witnesses = [
-    ["reported", "Clients' replays, as in the run's figures"],
-    ["uncounted", "Clients' replays that those leave out"],
-    ["judged", "Runs of wrong hashes, as the server counts"],
+    ["reported", "Clients' replays, as the run counts"],
+    ["uncounted", "Those that the run leaves out"],
+    ["judged", "Wrong hashes, as the server counts"],
   ];
   const rows = witnesses.slice(reporting ? 0 : -1).map(([witness, name]) => {
     const counts = causes.all.map(({ key }) => sum(players.map((player) => player.counts[witness][key])));
-    return [name, ...counts.map(String)];
+    const isExact = witness !== "judged";
+    const listed = players.flatMap((player) => (player.isReporting === isExact ? player.corrections : []));
+    const own = listed.filter(([, , , , isCounted]) => !isExact || isCounted === (witness === "reported"));
+    // The server's are not estimated where the client has said.
+    return [name, ...counts.map(String), isExact || !reporting ? largestText(own, isExact) : ""];
   });
   const heads = causes.all.map(({ name, colour }) => make("span", {}, swatch(colour), name));
-  $("#causes").append(tableOf(["Corrections by cause", ...heads], rows));
+  $("#causes").append(tableOf(["Corrections by cause", ...heads, "largest"], rows));
   if (!reporting) {
-    const text = "No client's own count or sizes are in this recording. A client counts more than the server does, and so do a lab run's figures.";
+    const text = "No client's own count or sizes are in this recording. Clients usually count more than the server does, so a lab run's figures will differ.";
     $("#causes").after(make("p", { id: "no-reports", className: "faint small" }, text));
   }
 }
 
 /**
- * The largest of a player's corrections whose size is known, in metres.
- * @param {PlayerSummary} player
+ * The largest of those whose size is known, in metres.
+ * @param {PlayerSummary["corrections"]} corrections
  */
-export function largestOf({ corrections }) {
+export function largestOf(corrections) {
   const sizes = corrections.flatMap(([, , , metres]) => metres ?? []);
   return sizes.length ? sizes.reduce((a, b) => Math.max(a, b)) : null;
+}
+
+/**
+ * @param {PlayerSummary["corrections"]} corrections
+ * @param {boolean} isExact
+ */
+function largestText(corrections, isExact) {
+  const [largest, hasUnknown] = [largestOf(corrections), corrections.some(([, , , metres]) => metres === null)];
+  if (!corrections.length) return "–";
+  return largest !== null && hasUnknown ? `≥ ${digits(largest, 2)} m` : sizeText(largest, isExact);
 }
 
 /**
@@ -86,10 +106,10 @@ export function addPlayerRow(player, { film }, causes, chosen) {
   };
   paint(player.first, player.first + player.ticks - 1, "#e8ebf0");
   for (const [tick, last, cause] of player.corrections) paint(tick, last, causes.of(cause).colour);
-  const [checked, count] = [player.right + player.wrong, player.corrections.length];
+  const [checked, count] = [player.right + player.wrong, countOf(player)];
   const cells = [
     count || checked || player.isReporting ? String(count) : "–",
-    count ? sizeText(largestOf(player), player.isReporting) : "–",
+    largestText(player.corrections, player.isReporting),
     checked ? `${digits((100 * player.wrong) / checked)}%` : "unchecked",
   ];
   const name = make("span", { title: `${nameOf(player)}, client ${player.client}` }, nameOf(player));

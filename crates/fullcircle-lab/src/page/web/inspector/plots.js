@@ -66,7 +66,7 @@ function drawnByHand() {
 /** @type {typeof plotPlayer} */
 function plotSizes(timeline, player, causes, { picked, pick }) {
   const low = player.corrections.some(({ metres }) => metres === null) ? UNKNOWN_SIZE : SMALLEST_SIZE;
-  const high = 10 ** Math.ceil(Math.log10(Math.max(largestOf(player.summary) ?? 0, 0.1)));
+  const high = 10 ** Math.ceil(Math.log10(Math.max(largestOf(player.summary.corrections) ?? 0, 0.1)));
   $("#sizes-title").textContent = player.summary.isReporting
     ? "How far each correction moved the player, as the client reported it"
     : "How far each correction moved the player, as estimated from the server's record";
@@ -79,7 +79,7 @@ function plotSizes(timeline, player, causes, { picked, pick }) {
       axis: {
         splits: () => decades(low, high),
         filter: (_, splits) => splits,
-        values: (_, sizes) => sizes.map((size) => (size < SMALLEST_SIZE / 2 ? "unknown" : `${digits(size)} m`)),
+        values: (_, sizes) => sizes.map((size) => (size < SMALLEST_SIZE / 2 ? "unknown" : `${size < 2 * SMALLEST_SIZE ? "≤" : ""}${digits(size)} m`)),
       },
       draw: (plot) => drawSizes(plot, player, causes, picked()),
       clicked: (plot, left, top) => {

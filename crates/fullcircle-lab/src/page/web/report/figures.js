@@ -26,7 +26,7 @@ export function showFigures({ rows, runs }, colourOf) {
   $("#ranking").hidden = $("#readings").hidden = runs.length === 1;
   for (const run of runs) {
     const { netcode, caveat, figures } = run;
-    if (caveat) $("#unranked").append(warning(`${netcode} is not ranked: ${caveat}.`));
+    if (caveat) $("#unranked").append(warning(`${netcode}${runs.length > 1 ? " is not ranked" : ""}: ${caveat}.`));
     $("#remarks").append(...[...figures.failures, ...figures.shortfalls].map((line) => warning(`${netcode}: ${line}`)));
     $("#architectures").append(make("dt", {}, swatch(colourOf(run)), netcode), make("dd", {}, run.about));
   }
