@@ -5,9 +5,10 @@ use std::time::Duration;
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::level::{LevelEdit, TerrainChange};
 use fullcircle::sim::{DVec3, EntityId, Input, Vec3, def};
-use fullcircle::{Audience, Cause, Correction};
-use fullcircle_lab::{Link, Rig, Scenario};
+use fullcircle::{Audience, Cause, ClientId, Correction, ServerConfig};
+use fullcircle_lab::{FRAME_TIME, Link, Rig, Scenario};
 
+use crate::lobby::Lobby;
 use crate::setup::*;
 
 fn link() -> Link {
@@ -47,6 +48,30 @@ fn an_input_that_missed_its_tick_is_named() {
     let first = corrections_by(Cause::LateInput, &mut rig, 2.0).remove(0);
     assert!(first.origin.entity == car && (tick + 4..tick + 12).contains(&first.origin.tick), "{first}");
     assert_eq!(first.differences[0].field.name(), "steer");
+}
+
+/// The server goes on correcting a client that it does not hear, so the outage is long past its first tick when it ends.
+#[test]
+fn so_are_those_of_a_long_outage_on_the_way_up() {
+    for outage in [240..330, 240..440] {
+        let mut lobby = Lobby::new(ServerConfig::default());
+        lobby.driver = weave;
+        lobby.join(1, 1, None).unwrap();
+        let Lobby { server, clients, now, .. } = &mut lobby;
+        let client = clients.get_mut(&1).unwrap();
+        for frame in 0..600 {
+            *now += FRAME_TIME;
+            client.update_with(*now, weave);
+            while outage.contains(&frame) && client.poll_transmit().is_some() {}
+            server.exchange(ClientId(1), client, *now);
+            while server.tick(*now) {}
+        }
+        let counts = server.stats().corrections;
+        assert!(
+            counts.of(Cause::LateInput) > 0 && counts.of(Cause::Divergence) == 0,
+            "{outage:?}: {counts:?}"
+        );
+    }
 }
 
 #[test]

@@ -94,11 +94,10 @@ impl Player {
         let miss = self.unaccounted_miss.take_if(|_| is_wrong || !is_undisturbed);
         if is_wrong || miss.is_some() {
             snapshots.corrections.mark_wrong(tick);
-            snapshots.doubts.add(
-                own.id,
-                tick,
-                miss.map(|missed| Origin::new(Cause::LateInput, missed, own.id)),
-            );
+            let late = miss.map(|missed| Origin::new(Cause::LateInput, missed, own.id));
+            snapshots.doubts.add(own.id, tick, late);
+            // The doubt keeps the first tick of an outage, which after a long one is too old to explain anything.
+            late.inspect(|&late| self.verdicts.note(late));
         }
         is_alone.then_some(own.id)
     }
