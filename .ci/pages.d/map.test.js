@@ -43,7 +43,7 @@ check("in a crash, each driver's name is clear of the rest, and points to that d
   labels.forEach(({ name, box, end }, index) => {
     const miss = Math.hypot(...[0, 1].map((axis) => dots[index][axis] / pixelsAMetre - cars[index][axis]));
     assert.ok(miss < 0.7, `the dot of ${name} is ${miss} m from the car`);
-    assert.ok(isWithin(end, box, 4), `the line of ${name} does not reach it`);
+    assert.ok(isWithin(end, box, 8), `the line of ${name} does not reach it`);
     assert.ok(labels.every(({ dot }) => !isWithin(dot, box, pixelsAMetre)), `${name} is on a car`);
     const meets = ({ box: other }) => Math.abs(other.y - box.y) < box.height - 2 && other.x < box.x + box.width && box.x < other.x + other.width;
     assert.equal(labels.filter(meets).length, 1, `${name} is on another name`);

@@ -59,6 +59,7 @@ check("the report plots each error where it was measured, and plays back", async
     assert.notDeepEqual(await visit.heightsOf("#errors", colour, warmUp, 1), [], error);
     await visit.hover("#errors .u-over", warmUp / 2);
     assert.equal((await visit.legend("#errors")).fullcircle, "not measured");
+    await visit.hover("#error");
   }
   assert.equal(plots.size, 3);
 

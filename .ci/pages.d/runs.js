@@ -89,14 +89,14 @@ export const oddReport = lazily(() => {
   return compare("odd", "trial.toml --netcode snap,fullcircle");
 });
 
-/** Passes datagrams on to a port on loopback, but loses 20 of every 120 on their way up. */
+/** Passes datagrams on to a port on loopback, but loses those that go up in 200 ms of each second. */
 async function lossyRelay(port) {
   const socket = createSocket("udp4").bind(0, "127.0.0.1");
-  let [client, count] = [0, 0];
+  let client;
   socket.on("message", (datagram, from) => {
     if (from.port === port) return socket.send(datagram, client, "127.0.0.1");
     client = from.port;
-    if (count++ % 120 < 100) socket.send(datagram, port, "127.0.0.1");
+    if (Date.now() % 1000 >= 200) socket.send(datagram, port, "127.0.0.1");
   });
   await once(socket, "listening");
   return socket;

@@ -42,7 +42,7 @@ export function detailOf(correction, player, causes, go) {
 function sizeSentence({ metres, ticks: [first, last] }, { summary }) {
   const size = sizeText(metres, summary.isReporting);
   if (summary.isReporting) return `It moved the player ${size}, when the client replayed ticks ${first} to ${last}.`;
-  const wrong = `The client's hashes were wrong from tick ${first} to ${last}.`;
+  const wrong = first === last ? `The client's hash was wrong at tick ${first}.` : `The client's hashes were wrong from tick ${first} to ${last}.`;
   return metres === null ? `${wrong} How far it was moved is unknown.` : `${wrong} That is estimated to have moved it ${size}.`;
 }
 

@@ -44,7 +44,7 @@ class Inspector {
     this.#chosen = { player, list };
     this.rows.forEach((row, index) => (row.ariaPressed = String(this.data.players[index] === summary)));
     $("#player").textContent = nameOf(summary);
-    $("#verdict").textContent = verdictOn(summary);
+    $("#verdict").textContent = verdictOn(player);
     plotPlayer(this.timeline, player, this.causes, { picked: () => list.marked, pick: (it) => this.#pick(it) });
     this.#explain(undefined);
     this.scene.camera.recentre();

@@ -86,7 +86,7 @@ export function largestOf(corrections) {
 function largestText(corrections, isExact) {
   const [largest, hasUnknown] = [largestOf(corrections), corrections.some(([, , , metres]) => metres === null)];
   if (!corrections.length) return "–";
-  return largest !== null && hasUnknown ? `≥ ${digits(largest, 2)} m` : sizeText(largest, isExact);
+  return largest !== null && hasUnknown ? `≳ ${digits(largest, 2)} m` : sizeText(largest, isExact);
 }
 
 /**

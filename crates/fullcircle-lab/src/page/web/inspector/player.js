@@ -41,15 +41,17 @@ export function crewsAt(players, tick) {
 
 /**
  * What the server's checks do and do not show.
- * @param {PlayerSummary} player
+ * @param {Player} player
  */
-export function verdictOn({ ticks, right, wrong, seats, corrections, isReporting }) {
+export function verdictOn({ summary: { ticks, right, wrong, seats, corrections, isReporting }, margins }) {
   const [checked, hasRidden] = [right + wrong, seats.some(([, seat]) => seat && seat[2] !== 0)];
   const rule = hasRidden ? " The server checks only a driver's, and not a passenger's." : "";
   const reports = isReporting ? ` The client reported ${counted(corrections.length, "correction")}.` : "";
   if (!checked) return `None of this player's predictions was checked, so they may have been wrong.${rule}${reports}`;
   const outcome = wrong ? `${wrong} of the ${checked} predictions that were checked were wrong.` : `All ${checked} predictions that were checked were right.`;
-  const unchecked = ticks - checked ? ` Not checked: ${counted(ticks - checked, "tick")}.${rule}` : "";
+  const late = margins.filter((margin) => margin < 0).length;
+  const missed = late ? ` In ${late} of them no input came in time, which may itself have brought corrections.` : "";
+  const unchecked = ticks - checked ? ` Not checked: ${counted(ticks - checked, "tick")}.${missed}${rule}` : "";
   return outcome + unchecked + reports;
 }
 

@@ -6,6 +6,12 @@ const [WHEEL_STEP, BUTTON_STEP] = [1.2, 1.6];
 
 /** @typedef {{ x: number, z: number }} Point */
 
+/**
+ * The pixels that a camera's metres fill: the width, unless the map is so low that it would show too little.
+ * @param {HTMLCanvasElement} canvas
+ */
+export const spanOf = ({ clientWidth, clientHeight }) => Math.max(Math.min(clientWidth, 1.7 * clientHeight), 1);
+
 export class Camera {
   /** From the subject to the middle of the map. */
   #offset = { x: 0, z: 0 };
@@ -44,8 +50,8 @@ export class Camera {
   attach(canvas, subject) {
     canvas.addEventListener("wheel", (event) => {
       event.preventDefault();
-      const { left, top, width, height } = canvas.getBoundingClientRect();
-      const pointer = { x: (event.clientX - left) / width - 0.5, z: (event.clientY - top - height / 2) / width };
+      const [{ left, top, width, height }, span] = [canvas.getBoundingClientRect(), spanOf(canvas)];
+      const pointer = { x: (event.clientX - left - width / 2) / span, z: (event.clientY - top - height / 2) / span };
       this.#zoom(WHEEL_STEP ** Math.sign(event.deltaY), pointer);
     });
     canvas.addEventListener("pointerdown", (press) => {
@@ -55,7 +61,7 @@ export class Camera {
       canvas.onlostpointercapture = () => (canvas.onpointermove = null);
       canvas.onpointermove = (event) => {
         if (!event.isPrimary || (event.clientX === last.clientX && event.clientY === last.clientY)) return;
-        const metresAPixel = this.metres / canvas.clientWidth;
+        const metresAPixel = this.metres / spanOf(canvas);
         this.#anchor ??= { ...subject() };
         this.#offset.x -= (event.clientX - last.clientX) * metresAPixel;
         this.#offset.z -= (event.clientY - last.clientY) * metresAPixel;
@@ -79,7 +85,7 @@ export class Camera {
 
   /**
    * @param {number} factor
-   * @param {Point} fixed What stays in its place, in widths of the map from its middle.
+   * @param {Point} fixed What stays in its place, in spans of the map from its middle.
    */
   #zoom(factor, fixed = { x: 0, z: 0 }) {
     const metres = clamp(this.metres * factor, FEWEST_METRES, MOST_METRES);

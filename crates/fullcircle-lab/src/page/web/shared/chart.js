@@ -77,7 +77,7 @@ export class Timeline {
           incrs: seconds.map((step) => step * tickRate),
           values: (_, ticks) => ticks.map((tick) => `${Number((tick / tickRate).toFixed(2))} s`),
         },
-        { size: 80, ...axis },
+        { size: 88, ...axis },
       ],
       series: [
         { label: "tick", value: (_, tick) => (tick === null ? "–" : String(tick)) },

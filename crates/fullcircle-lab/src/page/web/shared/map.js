@@ -1,4 +1,5 @@
 // The world from above. North is -Z.
+import { spanOf } from "./camera.js";
 import { INK, contextOf, make } from "./dom.js";
 /** @import { MapData } from "../data.js" */
 /** @import { Camera, Point } from "./camera.js" */
@@ -41,7 +42,7 @@ export class TopView {
     [this.width, this.height, this.subject] = [canvas.clientWidth, canvas.clientHeight, subject ?? this.subject];
     [canvas.width, canvas.height] = [this.width * devicePixelRatio, this.height * devicePixelRatio];
     context.scale(devicePixelRatio, devicePixelRatio);
-    this.#scale = Math.max(this.width, 1) / camera.metres;
+    this.#scale = spanOf(canvas) / camera.metres;
     if (backdrop && picture?.naturalWidth) {
       const size = backdrop.pixel * this.#scale;
       context.drawImage(picture, ...this.place(backdrop), picture.naturalWidth * size, picture.naturalHeight * size);
