@@ -49,9 +49,9 @@ impl<'a> Replay<'a> {
             .evidence(&culprit)
             .or_else(|| self.evidence(&own))
             .unwrap_or_else(|| self.infer(own, culprit));
-        let candidates = self.first_change(origin.entity, own.tick).into_iter().chain([culprit, own]);
+        let mut candidates = self.first_change(origin.entity, own.tick).into_iter().chain([culprit, own]);
         let (compared, [differences, unchanged]) =
-            candidates.filter_map(|change| self.compare(change)).next()?;
+            candidates.find_map(|change| Some(((change.id, change.tick), self.compare(change)?)))?;
         let place = |frame: &Frame| frame.get(own.id).map(|entity| entity.state.position());
         let distance = place(last.1).zip(place(last.2)).map_or(0.0, |(old, new)| old.distance(new));
         Some(Correction { origin, differences, compared, replayed: first.0..=last.0, distance, unchanged })
@@ -83,12 +83,12 @@ impl<'a> Replay<'a> {
     }
 
     /// The fields that differ, and the unchanged parts that go with them.
-    fn compare(&self, change: Change) -> Option<((EntityId, u64), [Vec<Difference>; 2])> {
+    fn compare(&self, change: Change) -> Option<[Vec<Difference>; 2]> {
         let (old, new) = change.old.zip(change.new).filter(|(old, new)| old.kind == new.kind)?;
         let schema = schema_of(self.setting, new.kind);
         let differences = Difference::between(schema, &old.state, &new.state);
         let unchanged = Difference::unchanged_parts(schema, &new.state, &differences);
-        Some(((change.id, change.tick), [differences, unchanged]))
+        Some([differences, unchanged])
     }
 
     /// What the server has said of a change, or what it shows by itself.

@@ -395,10 +395,10 @@ mod tests {
     use crate::recording::players::Trace;
     use crate::wire::bits::Writer;
     use crate::wire::inputs::write_run;
-    use crate::{Server, ServerConfig};
+    use crate::{Cause, Correction, Origin, Server, ServerConfig};
 
     #[test]
-    fn a_tick_unfolds_to_no_more_seats_and_players_than_its_limits() {
+    fn a_span_unfolds_to_no_more_seats_players_and_testimonies_than_its_limits() {
         let world = World::new(Setting::new(SettingDef::new(builtin_level(), presets())).unwrap());
         let mut server = Server::new(world, ServerConfig::default(), Duration::ZERO).unwrap();
         server.start_recording(Duration::from_secs(5));
@@ -414,5 +414,20 @@ mod tests {
                 .is_some()
         };
         assert!(unfolds(131_072, 65_536) && !unfolds(131_073, 0) && !unfolds(0, 65_537));
+
+        let correction = Correction {
+            origin: Origin::new(Cause::ServerEdit, 1, EntityId(1)),
+            differences: Vec::new(),
+            compared: (EntityId(1), 1),
+            replayed: 1..=2,
+            distance: 0.0,
+            unchanged: Vec::new(),
+        };
+        let mut holds = |count, fields| {
+            let mut testimonies = vec![Stored::new(ClientId(1), &correction, None, true); count];
+            testimonies[0].fields = vec![(0, 0, 1); fields];
+            replay.unpack(Span { ticks: 1, testimonies, ..Span::default() }).is_some()
+        };
+        assert!(holds(131_072, 262_144) && !holds(131_073, 0) && !holds(1, 262_145));
     }
 }
