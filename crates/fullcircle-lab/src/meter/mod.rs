@@ -186,7 +186,7 @@ impl Meter {
         self.players[player].traffic.wire_totals = [0; 2];
     }
 
-    fn counts(&self, player: usize, now: Duration) -> bool {
+    pub fn counts(&self, player: usize, now: Duration) -> bool {
         self.end.is_none() && self.players[player].counts_from.is_some_and(|from| now >= from)
     }
 
