@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use fullcircle::Cause;
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::{Body, DVec3};
 
@@ -55,7 +56,7 @@ fn kenneys_truck_jumps_onto_truck_town_and_crashes_into_a_house() {
     guest.play(2.0);
     let crash = guest.impacts.iter().find(|impact| impact.normal.z > 0.9).unwrap();
     assert!(crash.speed > 3.0 && (crash.point.z - WALL).abs() < 1.0, "{crash:?}");
-    assert_eq!(guest.client.stats().corrections.divergence, 0);
+    assert_eq!(guest.client.stats().corrections.of(Cause::Divergence), 0);
 
     assert!(server.terminate().0.success());
     let poses = fs::read_to_string(folder.path().join("poses.csv")).unwrap();

@@ -6,8 +6,10 @@
 use parry3d::math::Mat3;
 
 use super::Motion;
-use super::joints::{Tie, inverted, response};
+use super::joints::Tie;
+use super::pin::{inverted, response};
 use crate::Vec3;
+use crate::joint::JointDef;
 
 /// One hitch of a row.
 struct Link {
@@ -25,7 +27,7 @@ struct Link {
 /// One motion's part in the rows.
 #[derive(Clone, Copy, Default)]
 struct Unit {
-    /// A latched hitch of its own.
+    /// A hitch of its own.
     hitch: Option<usize>,
     is_towed: bool,
     is_in_row: bool,
@@ -47,7 +49,7 @@ impl Chains {
         }
         units.clear();
         units.resize(motions, Unit::default());
-        for (index, tie) in ties.iter().enumerate().filter(|(_, tie)| tie.is_latched()) {
+        for (index, tie) in ties.iter().enumerate().filter(|(_, tie)| tie.joint == JointDef::Hitch) {
             units[tie.motions[0]].hitch.get_or_insert(index);
             units[tie.motions[1]].is_towed = true;
         }
@@ -72,28 +74,33 @@ impl Chains {
     }
 
     /// After the ties have measured themselves.
-    pub fn prepare(&mut self, ties: &[Tie], motions: &[Motion]) {
+    pub fn factor(&mut self, ties: &[Tie], motions: &[Motion]) {
         let mut before = (Vec3::ZERO, Mat3::ZERO);
         for link in &mut self.links {
-            let (arms, [a, b]) = (ties[link.tie].arms(), ties[link.tie].motions.map(|index| &motions[index]));
-            link.coupling = if link.follows { response(a, arms[0], before.0) } else { Mat3::ZERO };
-            let own = response(a, arms[0], arms[0]) + response(b, arms[1], arms[1]);
-            link.mass = inverted(own - link.coupling.transpose() * before.1 * link.coupling);
-            before = (arms[1], link.mass);
+            let Some(pin) = ties[link.tie].pin() else { continue };
+            let holder = &motions[ties[link.tie].motions[0]];
+            link.coupling = if link.follows { response(holder, pin.arms[0], before.0) } else { Mat3::ZERO };
+            link.mass = inverted(pin.mobility - link.coupling.transpose() * before.1 * link.coupling);
+            before = (pin.arms[1], link.mass);
         }
     }
 
-    pub fn solve(&mut self, ties: &mut [Tie], motions: &mut [Motion], seconds: f32, closing: bool) {
+    pub fn solve(&mut self, ties: &mut [Tie], motions: &mut [Motion], closing: bool) {
         let mut before = Vec3::ZERO;
         for link in &mut self.links {
-            link.parting =
-                ties[link.tie].parting(motions, seconds, closing) + link.coupling.mul_transpose_vec3(before);
+            let sides = ties[link.tie].motions.map(|index| &motions[index]);
+            let own = ties[link.tie].pin().map_or(Vec3::ZERO, |pin| pin.parting(sides, closing));
+            link.parting = own + link.coupling.mul_transpose_vec3(before);
             before = link.mass * link.parting;
         }
         let mut after = Vec3::ZERO;
         for link in self.links.iter().rev() {
             let impulse = link.mass * (link.parting + after);
-            ties[link.tie].add_impulse(motions, impulse, seconds);
+            if let (Ok(sides), Some(pin)) =
+                (motions.get_disjoint_mut(ties[link.tie].motions), ties[link.tie].pin_mut())
+            {
+                pin.add_impulse(sides, impulse);
+            }
             after = link.coupling * impulse;
         }
     }

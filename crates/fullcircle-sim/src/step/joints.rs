@@ -1,23 +1,16 @@
 //! Joints as constraints, solved in the substeps beside the contacts.
 
-use parry3d::math::Mat3;
-
 use super::Motion;
+use super::pin::Pin;
 use crate::float::{Limit, ramp};
 use crate::joint::{Coupling, Hold, JointDef, LineDef, WinchDef, sling_legs};
 use crate::vehicle::Equipment;
-use crate::{Kind, Quat, Vec3};
+use crate::{Kind, Vec3};
 
 /// A line breaks when it has stretched by this share of its length.
 const BREAKING_STRETCH: f32 = 0.015;
 /// A line's damping, as seconds of its stiffness. It has all of that from a tenth of its breaking stretch.
 const LINE_DAMPING: f32 = 0.015;
-/// A hitch or a lashing closes this share of its error in a substep, no faster than `DRAWING` m/s.
-const CLOSING: f32 = 0.2;
-const DRAWING: f32 = 0.8;
-/// A hitch latches within this many metres, and a latched one or a lashing has let go past the second.
-const LATCH: f32 = 0.005;
-const TORN: f32 = 0.3;
 
 /// One unilateral spring, as of this substep.
 #[derive(Clone, Copy, Default)]
@@ -38,28 +31,6 @@ struct Line {
     def: LineDef,
     /// 1 winds in and -1 pays out.
     winding: f32,
-}
-
-/// Two points held together, and for a lashing the two rotations too.
-#[derive(Default)]
-struct Pin {
-    /// In each body's axes, and then as of this substep.
-    ends: [Vec3; 2],
-    arms: [Vec3; 2],
-    gap: Vec3,
-    mass: Mat3,
-    impulse: Vec3,
-    weld: Option<Weld>,
-    /// Over the whole tick.
-    load: f32,
-}
-
-struct Weld {
-    inertia: Mat3,
-    error: Vec3,
-    impulse: Vec3,
-    /// The arm at which a torque counts as a load.
-    leverage: f32,
 }
 
 enum Sort {
@@ -106,12 +77,11 @@ impl Tie {
         let sort = match (joint, load) {
             (JointDef::Sling(def), Some(load)) => line(def, sling_legs(load), 4),
             (JointDef::Rope(def) | JointDef::Sling(def), _) => line(def, [place; 4], 1),
-            (JointDef::Hitch, _) => Sort::Pin(Pin { ends: [coupling.arm, place], ..Pin::default() }),
-            (JointDef::Lashing, _) => {
-                let leverage = load.map_or(1.0, |load| load.extent.half_extents().length() / 2.0);
-                let weld = Weld { inertia: Mat3::ZERO, error: Vec3::ZERO, impulse: Vec3::ZERO, leverage };
-                Sort::Pin(Pin { ends: [place, Vec3::ZERO], weld: Some(weld), ..Pin::default() })
-            }
+            (JointDef::Hitch, _) => Sort::Pin(Pin::hitch([coupling.arm, place])),
+            (JointDef::Lashing, _) => Sort::Pin(Pin::lashing(
+                place,
+                load.map_or(1.0, |load| load.extent.half_extents().length() / 2.0),
+            )),
         };
         let (arm, strength) = (coupling.arm, coupling.def.strength_n);
         Self {
@@ -152,7 +122,7 @@ impl Tie {
                     / line.count as f32;
                 line.wind(hold, self.strength * stretch / breaking_stretch(hold), seconds);
             }
-            Sort::Pin(pin) => pin.prepare([a, b], apart, hold.turn),
+            Sort::Pin(pin) => pin.prepare([a, b], apart, hold, self.strength, seconds),
         }
     }
 
@@ -181,34 +151,16 @@ impl Tie {
                 }
             }
             Sort::Pin(_) if self.is_chained => {}
-            Sort::Pin(pin) => {
-                pin.solve([a, b], closing_rate(seconds, closing), most_impulse(self.strength, hold, seconds))
-            }
+            Sort::Pin(pin) => pin.solve([a, b], closing),
         }
     }
 
-    pub fn is_latched(&self) -> bool {
-        self.joint == JointDef::Hitch && self.hold.is_some_and(|hold| hold.length == 0.0)
+    pub fn pin(&self) -> Option<&Pin> {
+        if let Sort::Pin(pin) = &self.sort { Some(pin) } else { None }
     }
 
-    /// Of a hitch, from each centre of mass.
-    pub fn arms(&self) -> [Vec3; 2] {
-        if let Sort::Pin(pin) = &self.sort { pin.arms } else { [Vec3::ZERO; 2] }
-    }
-
-    /// The velocity that a hitch has to take out.
-    pub fn parting(&self, motions: &[Motion], seconds: f32, closing: bool) -> Vec3 {
-        let Sort::Pin(pin) = &self.sort else { return Vec3::ZERO };
-        pin.parting(self.motions.map(|index| &motions[index]), closing_rate(seconds, closing))
-    }
-
-    /// Makes a hitch pull harder, as far as it can.
-    pub fn add_impulse(&mut self, motions: &mut [Motion], impulse: Vec3, seconds: f32) {
-        if let (Sort::Pin(pin), Some(hold), Ok(sides)) =
-            (&mut self.sort, &self.hold, motions.get_disjoint_mut(self.motions))
-        {
-            pin.add_impulse(sides, impulse, most_impulse(self.strength, hold, seconds));
-        }
+    pub fn pin_mut(&mut self) -> Option<&mut Pin> {
+        if let Sort::Pin(pin) = &mut self.sort { Some(pin) } else { None }
     }
 
     pub fn end_substep(&mut self, seconds: f32) {
@@ -220,21 +172,13 @@ impl Tie {
                 self.hold = None;
             }
             Sort::Line(_) => {}
-            Sort::Pin(pin) => {
-                pin.load += pin.impulse.length()
-                    + pin.weld.as_ref().map_or(0.0, |weld| weld.impulse.length() / weld.leverage);
-            }
+            Sort::Pin(pin) => pin.end_substep(),
         }
     }
 
-    /// A hitch or a lashing is judged on its mean load, since one substep's says little of a rigid joint.
     pub fn end_tick(&mut self, seconds: f32) {
-        let (Sort::Pin(pin), Some(hold)) = (&self.sort, &mut self.hold) else { return };
-        let gap = pin.gap.length();
-        if hold.length > 0.0 {
-            hold.length = if gap < LATCH { 0.0 } else { gap.at_most(hold.length) };
-        } else if pin.load > self.strength * seconds || gap > TORN {
-            self.hold = None;
+        if let Sort::Pin(pin) = &self.sort {
+            self.hold = self.hold.and_then(|hold| pin.judge(hold, self.strength * seconds));
         }
     }
 }
@@ -252,58 +196,6 @@ impl Line {
     }
 }
 
-impl Pin {
-    fn prepare(&mut self, [a, b]: [&mut Motion; 2], apart: Vec3, turn: Quat) {
-        self.arms = [a.rotation * self.ends[0], b.rotation * self.ends[1]];
-        self.gap = apart + self.arms[1] - self.arms[0];
-        self.mass =
-            inverted(response(a, self.arms[0], self.arms[0]) + response(b, self.arms[1], self.arms[1]));
-        pull([a, b], self.arms, self.impulse);
-        if let Some(weld) = &mut self.weld {
-            let error = b.rotation * (a.rotation * turn).inverse();
-            weld.error = error.xyz() * 2.0_f32.copysign(error.w);
-            weld.inertia = inverted(a.inverse_inertia + b.inverse_inertia);
-            twist([a, b], weld.impulse);
-        }
-    }
-
-    fn solve(&mut self, [a, b]: [&mut Motion; 2], rate: f32, most: f32) {
-        if let Some(weld) = &mut self.weld {
-            let turning = b.spin - a.spin + (weld.error * rate).clamp_length_max(DRAWING);
-            let impulse = (weld.impulse + weld.inertia * turning).clamp_length_max(most * weld.leverage);
-            twist([a, b], impulse - std::mem::replace(&mut weld.impulse, impulse));
-        }
-        let impulse = self.mass * self.parting([a, b], rate);
-        self.add_impulse([a, b], impulse, most);
-    }
-
-    fn parting(&self, [a, b]: [&Motion; 2], rate: f32) -> Vec3 {
-        b.velocity_at(self.arms[1]) - a.velocity_at(self.arms[0])
-            + (self.gap * rate).clamp_length_max(DRAWING)
-    }
-
-    fn add_impulse(&mut self, sides: [&mut Motion; 2], added: Vec3, most: f32) {
-        let impulse = (self.impulse + added).clamp_length_max(most);
-        pull(sides, self.arms, impulse - std::mem::replace(&mut self.impulse, impulse));
-    }
-}
-
-fn closing_rate(seconds: f32, closing: bool) -> f32 {
-    if closing { CLOSING / seconds } else { 0.0 }
-}
-
-/// While a hitch draws in, it never pulls hard enough to break.
-fn most_impulse(strength: f32, hold: &Hold, seconds: f32) -> f32 {
-    strength * seconds * if hold.length > 0.0 { 0.5 } else { 2.0 }
-}
-
-/// The velocity of the point at arm `felt`, for an impulse at arm `pushed`.
-pub(super) fn response(motion: &Motion, pushed: Vec3, felt: Vec3) -> Mat3 {
-    let [x, y, z] = Vec3::AXES
-        .map(|axis| axis * motion.inverse_mass + (motion.inverse_inertia * pushed.cross(axis)).cross(felt));
-    Mat3::from_cols(x, y, z)
-}
-
 /// In metres.
 fn breaking_stretch(hold: &Hold) -> f32 {
     BREAKING_STRETCH * hold.length.at_least(LineDef::SHORTEST)
@@ -311,23 +203,7 @@ fn breaking_stretch(hold: &Hold) -> f32 {
 
 /// The holder takes the impulse, and what it holds takes the opposite.
 #[inline]
-fn pull([a, b]: [&mut Motion; 2], arms: [Vec3; 2], impulse: Vec3) {
+pub(super) fn pull([a, b]: [&mut Motion; 2], arms: [Vec3; 2], impulse: Vec3) {
     a.apply(impulse, arms[0].cross(impulse));
     b.apply(-impulse, arms[1].cross(-impulse));
-}
-
-#[inline]
-fn twist([a, b]: [&mut Motion; 2], impulse: Vec3) {
-    a.apply(Vec3::ZERO, impulse);
-    b.apply(Vec3::ZERO, -impulse);
-}
-
-/// Scaled first so that no determinant underflows, and padded so that a locked axis cannot make it singular.
-pub(super) fn inverted(mobility: Mat3) -> Mat3 {
-    let size = mobility.x_axis.x + mobility.y_axis.y + mobility.z_axis.z;
-    if size > 1e-20 {
-        (mobility * (1.0 / size) + Mat3::IDENTITY * 1e-4).inverse() * (1.0 / size)
-    } else {
-        Mat3::ZERO
-    }
 }

@@ -13,6 +13,7 @@ mod members;
 mod motion;
 mod outcome;
 mod outreach;
+mod pin;
 mod solver;
 mod sweep;
 mod tying;

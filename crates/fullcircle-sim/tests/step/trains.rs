@@ -7,6 +7,7 @@ use fullcircle_sim::{EntityId, Vec3, def};
 
 use crate::fleet::*;
 use crate::track::*;
+use crate::walker::RATES;
 
 struct Train {
     fleet: Fleet,
@@ -15,7 +16,7 @@ struct Train {
 }
 
 impl Train {
-    fn new(trailers: u32, mass_kg: f32, tick_rate: u32) -> Self {
+    fn new(trailers: u32, (mass_kg, slack): (f32, f64), tick_rate: u32) -> Self {
         let trailer = changed("trailer", |model| {
             let body = model.body_mut().unwrap();
             (body.mass_kg, body.inertia_kg_m2) = (mass_kg, body.inertia_kg_m2.filter(|_| mass_kg == 600.0));
@@ -23,14 +24,14 @@ impl Train {
                 name: "hitch".into(),
                 at_m: [0.0, 0.5, 1.7],
                 reach_m: 0.8,
-                strength_n: 200_000.0,
+                strength_n: 100_000.0,
                 joint: JointDef::Hitch,
             })];
         });
         let mut fleet = Fleet::at_rate(flat(ASPHALT), [trailer], tick_rate);
         let mut units = vec![fleet.stand("truck", [0.0; 3])];
         for place in 0..trailers {
-            let trailer = fleet.stand("trailer", [0.0, 0.0, 7.2 + 4.4 * f64::from(place)]);
+            let trailer = fleet.stand("trailer", [0.0, 0.0, 7.2 + slack + (4.4 + slack) * f64::from(place)]);
             fleet.attach(units[units.len() - 1], "hitch", trailer).unwrap();
             units.push(trailer);
         }
@@ -62,7 +63,7 @@ impl Train {
 fn a_train_parks_pulls_away_slaloms_and_stops_at_every_tick_rate() {
     let trains = [30, 50, 60, 90, 120].map(|rate| (12, 600.0, rate));
     for (trailers, mass_kg, rate) in trains.into_iter().chain([(24, 600.0, 120), (12, 1500.0, 60)]) {
-        let mut train = Train::new(trailers, mass_kg, rate);
+        let mut train = Train::new(trailers, (mass_kg, 0.0), rate);
         train.drive(8.0, PARKED);
         assert!(train.fleet.is_all_asleep(), "{trailers} at {rate} Hz");
         while train.last_speed() < 7.0 {
@@ -78,5 +79,19 @@ fn a_train_parks_pulls_away_slaloms_and_stops_at_every_tick_rate() {
         assert!(widest > 0.05 && train.last_speed() > 6.0, "{widest}");
         train.drive(12.0, CarControls { brake: 0.3, ..COASTING });
         assert!(train.fleet.is_all_asleep(), "{trailers} at {rate} Hz");
+    }
+}
+
+#[test]
+fn a_train_that_is_hitched_loosely_draws_itself_together() {
+    for (slack, rate) in [0.05, 0.4, -0.15].into_iter().flat_map(|slack| RATES.map(|rate| (slack, rate))) {
+        let mut train = Train::new(12, (600.0, slack), rate);
+        train.fleet.drive(2.0, train.units[0], PARKED);
+        // The first hitches may not pull hard enough to drag all the rest with their brakes on.
+        train.fleet.drive(4.0, train.units[0], COASTING);
+        train.drive(5.0, PARKED);
+        assert!(train.fleet.is_all_asleep(), "{slack} m at {rate} Hz");
+        train.drive(5.0, FULL_THROTTLE);
+        assert!(train.last_speed() > 2.0);
     }
 }

@@ -301,7 +301,7 @@ impl IslandStep {
         self.buoyancy.substep(motions, seconds);
         motions[1..].iter_mut().for_each(|motion| motion.fall(seconds));
         self.ties.iter_mut().for_each(|tie| tie.prepare(motions, seconds));
-        self.chains.prepare(&self.ties, motions);
+        self.chains.factor(&self.ties, motions);
         self.solver.warm_start(motions);
     }
 
@@ -318,7 +318,7 @@ impl IslandStep {
         let motions = &mut self.motions[..];
         for _ in 0..passes {
             self.ties.iter_mut().for_each(|tie| tie.solve(motions, seconds, true));
-            self.chains.solve(&mut self.ties, motions, seconds, true);
+            self.chains.solve(&mut self.ties, motions, true);
             self.solver.push(motions, seconds);
         }
     }
@@ -327,7 +327,7 @@ impl IslandStep {
         let motions = &mut self.motions[..];
         self.solver.hold_off_level(motions, seconds);
         motions[1..].iter_mut().for_each(|motion| motion.advance(seconds));
-        self.chains.solve(&mut self.ties, motions, seconds, false);
+        self.chains.solve(&mut self.ties, motions, false);
         for tie in &mut self.ties {
             tie.solve(motions, seconds, false);
             tie.end_substep(seconds);
