@@ -53,9 +53,9 @@ check("the counts by cause are the run's and the server's", async (open) => {
 check("a page that starts within a run of wrong ticks gives no all-clear", async (open) => {
   const [whole, tick, wrong] = [await open(pileup().page), 8 * 60 + 5, []];
   await whole.seek(tick);
-  for (const name of (await whole.texts("#players button > :first-child")).slice(0, 6)) {
+  for (const name of await whole.texts("#players button > :first-child")) {
     await whole.choose(name);
-    if ((await whole.text("#now")).includes("was wrong")) wrong.push(name);
+    if ((await whole.text("#now")).includes("was wrong") && wrong.push(name) === 2) break;
   }
   assert.ok(wrong.length > 0);
   const part = await open(pileupFrom8().page);

@@ -1,7 +1,7 @@
 // Recordings that hold less than the lab's, or more: the inspector shows what they have, and says what they lack.
 import assert from "node:assert/strict";
 import { check } from "./browsers.js";
-import { FILE_MARKUP, MARKUP, firstGunner, firstSample, long, otherPhysics, served, shove } from "./runs.js";
+import { FILE_MARKUP, MARKUP, firstGunner, firstSample, long, served, servedAstray, shove, shoveAstray } from "./runs.js";
 
 const counts = async (visit) => (await visit.rows("#causes tbody tr")).map((row) => row.slice(1, -1).map(Number));
 
@@ -34,14 +34,13 @@ check("format 1 opens whole, and a long run is not blamed on its first cause", a
   await visit.click("#timeline .u-over", 0.8, 0.1);
   assert.match(await visit.text("#now"), /was wrong/);
   assert.equal(await visit.text("#cause"), "Cause: not recorded");
-  assert.equal(await visit.isInSight("#approximate"), !replayed.verified);
+  assert.equal((await visit.text("#remarks")).includes("the map is not known to be what happened"), !replayed.verified);
   await visit.screenshot();
   await visit.click("#corrections button");
   assert.equal(await visit.text("#cause"), "Cause: own input late");
-  if (!replayed.verified) assert.doesNotMatch(await visit.text("#corrections"), /\d m/);
 });
 
-check("a replay that is off course says so, and keeps what was recorded", async (open) => {
+check("a replay that is off course says so, keeps what was recorded, and estimates nothing", async (open) => {
   const facts = async (visit) => {
     await visit.seek(700);
     return [await counts(visit), await visit.rows("#corrections button"), await visit.text("#now"), await visit.text("#verdict")];
@@ -49,10 +48,16 @@ check("a replay that is off course says so, and keeps what was recorded", async 
   const exact = await open(shove().page);
   const recorded = await facts(exact);
   assert.deepEqual([await exact.text("#remarks"), await exact.isInSight("#approximate")], ["", false]);
-  const astray = await open(otherPhysics().page);
-  assert.deepEqual([otherPhysics().replayed.verified, await facts(astray)], [false, recorded]);
+  const astray = await open(shoveAstray().page);
+  assert.deepEqual([shoveAstray().replayed.verified, await facts(astray)], [false, recorded]);
   assert.match(await astray.text("#remarks"), /the map is not known to be what happened/);
   assert.ok(await astray.isInSight("#approximate"));
+
+  // With only hashes, the last correction would have to be worked out from a match that never happened.
+  const hashes = await open((await servedAstray()).page);
+  await hashes.click("#corrections button:last-child");
+  assert.match(await hashes.text("#detail"), /How far it was moved is unknown.*neither the size nor the fields can be worked out/);
+  await hashes.screenshot();
 });
 
 check("a long match of many players opens whole", async (open) => {

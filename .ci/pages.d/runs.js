@@ -64,9 +64,9 @@ export function pileupPlaces(tick) {
   return new Map(rows.map((row) => row.split(",")).map(([, entity, x, , z]) => [entity, [Number(x), Number(z)]]));
 }
 
-/** `shove` with another mass in its first block, so that it replays as a recording from other physics does. */
-export const otherPhysics = lazily(() => {
-  const [preamble, head, file] = [12, 12, shove() && readFileSync("shove.fcr")];
+/** A recording with another mass in its first block, so that it replays as one from other physics does. */
+function withOtherPhysics(recording, name) {
+  const [preamble, head, file] = [12, 12, readFileSync(recording)];
   const end = preamble + head + file.readUInt32LE(preamble);
   const plain = inflateRawSync(file.subarray(preamble + head, end));
   // The top of the number's fraction, after its type and its exponent.
@@ -75,9 +75,12 @@ export const otherPhysics = lazily(() => {
   fields.writeUInt32LE(packed.length, 0);
   fields.writeUInt32LE(crc32(packed), 4);
   fields.writeUInt32LE(crc32(fields), 8);
-  writeFileSync("other.fcr", Buffer.concat([file.subarray(0, preamble), fields.subarray(0, head), packed, file.subarray(end)]));
-  return inspect("other.fcr", "other");
-});
+  writeFileSync(`${name}.fcr`, Buffer.concat([file.subarray(0, preamble), fields.subarray(0, head), packed, file.subarray(end)]));
+  return inspect(`${name}.fcr`, name);
+}
+
+export const shoveAstray = lazily(() => shove() && withOtherPhysics("shove.fcr", "shove-astray"));
+export const servedAstray = lazily(async () => withOtherPhysics((await served()).file, "served-astray"));
 
 const oddVehicle = lazily(() => {
   writeFileSync(`${FILE_MARKUP}.toml`, `extends = "saloon"`);
