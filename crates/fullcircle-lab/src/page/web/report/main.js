@@ -52,5 +52,5 @@ start(async (parcel) => {
   // It opens where there is most to see.
   const errors = rival.errors.prediction.slice(0, transport.last / ticksAnEntry).map((metres) => metres ?? 0);
   const worst = errors.reduce((worst, metres, entry) => (metres > errors[worst] ? entry : worst), 0);
-  await transport.go(errors[worst] > 0 ? worst * ticksAnEntry + delayOf(rival) : transport.last / 2);
+  await transport.go(errors[worst] > 0 ? (worst + Math.round(delayOf(rival) / ticksAnEntry)) * ticksAnEntry : transport.last / 2);
 });
