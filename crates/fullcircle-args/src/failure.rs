@@ -32,7 +32,7 @@ impl Failure {
                 let _ = miette::set_hook(Box::new(|_| {
                     Box::new(MietteHandlerOpts::new().wrap_lines(false).context_lines(0).build())
                 }));
-                log(format!("{:?}", quoting(&error)).trim_end());
+                error.all().for_each(|error| log(format!("{:?}", quoting(error)).trim_end()));
             }
         }
         ExitCode::from(status)

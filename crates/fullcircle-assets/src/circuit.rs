@@ -4,11 +4,12 @@ use fullcircle_sim::DVec3;
 use fullcircle_sim::level::{LevelDef, MAX_EXTENT, TerrainDef};
 
 use crate::corners::corners;
+use crate::error::Errors;
 use crate::ground::Ground;
-use crate::road::{self, Section};
-use crate::table::{self, Column, Row};
+use crate::road::{self, ROAD_HEIGHT, Section};
+use crate::table::{self, Column};
 use crate::text::Text;
-use crate::{FileError, surfaces};
+use crate::{FileError, earthworks, surfaces};
 
 pub(crate) const MAX_BYTES: usize = 16 << 20;
 const MAX_POINTS: usize = 100_000;
@@ -17,8 +18,12 @@ const MAX_SPAN: f64 = 50_000.0;
 /// A circuit that starts farther out than this is in map coordinates, and is moved to the origin.
 const FAR_OUT: f64 = 10_000.0;
 const GRASS_BORDER: f64 = 1000.0;
+const MAX_HEIGHT: f64 = 10_000.0;
+const MAX_BANK_DEG: f64 = 60.0;
 
-const COLUMNS: [Column; 4] = [
+type Row = table::Row<8>;
+
+const COLUMNS: [Column; 8] = [
     Column::required("x_m", &["xm", "x"]),
     Column::required("y_m", &["ym", "y"]),
     Column::required(
@@ -26,14 +31,58 @@ const COLUMNS: [Column; 4] = [
         &["wtrrightm", "wtrright", "widthrightm", "widthright", "rightm", "right"],
     ),
     Column::required("w_tr_left_m", &["wtrleftm", "wtrleft", "widthleftm", "widthleft", "leftm", "left"]),
+    Column::extra(
+        "z_m",
+        &[
+            "zm",
+            "z",
+            "heightm",
+            "height",
+            "elevationm",
+            "elevation",
+            "elev",
+            "ele",
+            "altitudem",
+            "altitude",
+            "altm",
+            "alt",
+        ],
+    ),
+    Column::extra(
+        "bank_deg",
+        &[
+            "bankdeg",
+            "bankingdeg",
+            "bankangledeg",
+            "bankdegrees",
+            "bankingdegrees",
+            "camberdeg",
+            "rolldeg",
+            "superelevationdeg",
+        ],
+    ),
+    Column::extra(
+        "bank_rad",
+        &["bankrad", "bankingrad", "bankanglerad", "camberrad", "rollrad", "superelevationrad"],
+    ),
+    Column::extra("bank", &["bank", "banking", "bankangle", "bankingangle", "camber"]),
 ];
 
-/// Drapes the road over the level's terrain. A level with no ground at all is given flat grass.
+/// A road with no heights is draped over the level's terrain. A level with no ground at all is given grass.
 pub(crate) fn lay(level: &mut LevelDef, text: &Text) -> Result<(), FileError> {
-    let mut rows = table::read(text, &COLUMNS, MAX_POINTS)?;
-    // The file's y is north, which is -Z, so that right-hand bends stay right-hand bends.
-    let place = |row: &Row<4>| DVec3::new(row.values[0], 0.0, -row.values[1]);
-    let coincide = |a: &Row<4>, b: &Row<4>| place(a).distance(place(b)) < 0.001;
+    let mut errors = Errors::default();
+    let rows = table::read(text, &COLUMNS, MAX_POINTS, &mut errors);
+    let mut rows = errors.keep(rows).unwrap_or_default();
+    // A column of zeros is how tools write that there are no heights.
+    let has_heights = rows.iter().any(|row| height(row).abs() > 0.0);
+    for (index, row) in rows.iter().enumerate() {
+        if !errors.is_full() {
+            errors.keep(check(text, row, &rows[0], &rows[index.saturating_sub(1)], has_heights));
+        }
+    }
+    errors.keep(check_bank_unit(text, &rows));
+    errors.finish()?;
+    let coincide = |a: &Row, b: &Row| place(a).distance(place(b)) < 0.001;
     rows.dedup_by(|a, b| coincide(a, b));
     if rows.len() > 1 && coincide(&rows[0], &rows[rows.len() - 1]) {
         rows.pop();
@@ -42,9 +91,6 @@ pub(crate) fn lay(level: &mut LevelDef, text: &Text) -> Result<(), FileError> {
         let problem = format_args!("it has {} different points", rows.len());
         return Err(text.error(problem).help("a circuit needs at least 3"));
     };
-    for row in &rows {
-        check(text, row, place(row).distance(place(first)))?;
-    }
     let longest_leg =
         rows.windows(2).map(|pair| place(&pair[0]).distance(place(&pair[1]))).fold(0.0, f64::max);
     let gap = place(first).distance(place(last));
@@ -62,29 +108,85 @@ pub(crate) fn lay(level: &mut LevelDef, text: &Text) -> Result<(), FileError> {
             .help("measure x and y from the origin of the level"));
     }
     let section =
-        |row: &Row<4>| Section { centre: place(row) - origin, right_m: row.values[2], left_m: row.values[3] };
+        |row: &Row| Section { centre: place(row) - origin, right_m: row.values[2], left_m: row.values[3] };
     let sections: Vec<Section> = rows.iter().map(section).collect();
-    if is_alone {
+    let is_shaped = has_heights || rows.iter().any(|row| bank_deg(row) != 0.0);
+    if is_alone && !is_shaped {
         level.terrains.push(grass_under(&sections));
     }
-    let (terrains, all_surfaces) = (std::mem::take(&mut level.terrains), level.surfaces.clone());
+    let (mut terrains, all_surfaces) = (std::mem::take(&mut level.terrains), level.surfaces.clone());
     let land = Ground::new(&terrains, &[], &all_surfaces);
-    road::lay(level, &sections, |x, z| land.top(DVec3::new(x, 0.0, z)).map_or(0.0, |found| found.at.y));
+    let ground = |x, z| land.top(DVec3::new(x, 0.0, z)).map_or(0.0, |found| found.at.y);
+    if is_shaped {
+        let raise = |(section, row): (Section, &Row)| {
+            let y = if has_heights { height(row) } else { ground(section.centre.x, section.centre.z) };
+            (
+                Section { centre: section.centre.with_y(y + ROAD_HEIGHT), ..section },
+                bank_deg(row).to_radians(),
+            )
+        };
+        let quads = road::lay_banked(level, &sections.into_iter().zip(&rows).map(raise).collect::<Vec<_>>());
+        match is_alone {
+            true => terrains.push(earthworks::grass_around(&quads)),
+            false => earthworks::cut(&mut terrains, &quads),
+        }
+    } else {
+        road::lay(level, &sections, ground);
+    }
     level.terrains = terrains;
     Ok(())
 }
 
-fn check(text: &Text, row: &Row<4>, from_first: f64) -> Result<(), FileError> {
-    let error = |problem: String| text.error_at(row.span.clone(), problem);
-    if from_first > MAX_SPAN {
-        return Err(error("this point is over 50 km from the first".into()).help("give x and y in metres"));
+/// On the map. The file's y is north, which is -Z, so that right-hand bends stay right-hand bends.
+fn place(row: &Row) -> DVec3 {
+    DVec3::new(row.values[0], 0.0, -row.values[1])
+}
+
+/// NaN if it has none.
+fn height(row: &Row) -> f64 {
+    row.values[4]
+}
+
+fn bank_deg(row: &Row) -> f64 {
+    let [.., degrees, radians, plain] = row.values;
+    [degrees, radians.to_degrees(), plain].into_iter().find(|angle| !angle.is_nan()).unwrap_or(0.0)
+}
+
+fn check(text: &Text, row: &Row, first: &Row, before: &Row, has_heights: bool) -> Result<(), FileError> {
+    let mut errors = Errors::default();
+    let mut refuse =
+        |problem: String, mend: &str| errors.push(text.error_at(row.span.clone(), problem).help(mend));
+    if place(row).distance(place(first)) > MAX_SPAN {
+        refuse("this point is over 50 km from the first".into(), "give x and y in metres");
     }
-    match COLUMNS.iter().zip(row.values).skip(2).find(|(_, width)| !(0.0..=200.0).contains(width)) {
-        Some((column, width)) => {
-            Err(error(format!("{} is {width}", column.name)).help("use 0 to 200 metres"))
+    for (column, width) in COLUMNS.iter().zip(row.values).skip(2).take(2) {
+        if !(0.0..=200.0).contains(&width) {
+            refuse(format!("{} is {width}", column.name), "use 0 to 200 metres");
         }
-        None => Ok(()),
     }
+    let (rise, run) = ((height(row) - height(before)).abs(), place(row).distance(place(before)));
+    if has_heights && height(row).is_nan() {
+        refuse("this row has no z_m, and others have".into(), "give every point its height");
+    } else if height(row).abs() > MAX_HEIGHT {
+        refuse(format!("z_m is {}", height(row)), "use -10000 to 10000 metres");
+    } else if rise > run + 0.1 && height(before).abs() <= MAX_HEIGHT {
+        let problem = format!("the road's height changes by {rise:.1} m in the {run:.1} m up to here");
+        refuse(problem, "keep it under 45 degrees; x is east, y is north and z is up, all in metres");
+    }
+    if bank_deg(row).abs() > MAX_BANK_DEG {
+        refuse(format!("the banking is {:.1} degrees", bank_deg(row)), "use -60 to 60");
+    }
+    errors.finish()
+}
+
+/// A column with no unit holds degrees, unless all its numbers are as likely to be radians.
+fn check_bank_unit(text: &Text, rows: &[Row]) -> Result<(), FileError> {
+    let plain = |row: &Row| row.values[7].abs();
+    let steepest = rows.iter().filter(|row| plain(row) > 0.0).max_by(|a, b| plain(a).total_cmp(&plain(b)));
+    steepest.filter(|row| plain(row) < 1.0).map_or(Ok(()), |row| {
+        let problem = format_args!("the most banking is {}, which may be degrees or radians", plain(row));
+        Err(text.error_at(row.span.clone(), problem).help("call the column bank_deg or bank_rad"))
+    })
 }
 
 fn grass_under(sections: &[Section]) -> TerrainDef {

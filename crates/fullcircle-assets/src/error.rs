@@ -1,12 +1,15 @@
 //! What is wrong with a file, where, and how to mend it.
 
 use std::fmt::{self, Display};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// A longer line is not quoted, because it would bury the message.
 const LONGEST_QUOTE: usize = 400;
+/// The search for more errors stops at this many.
+pub(crate) const MAX_ERRORS: usize = 50;
 
-/// A file that cannot be used. It prints as `file:line:column: problem`.
+/// A file that cannot be used. It prints its first error as `file:line:column: problem`, and [`all`](Self::all)
+/// gives the others too.
 #[derive(Debug)]
 pub struct FileError(Box<Details>);
 
@@ -17,12 +20,23 @@ struct Details {
     help: Option<String>,
     place: Option<(usize, usize)>,
     quote: Option<String>,
+    /// The TOML file, and the field of it, that led to this.
+    field: Option<(PathBuf, String)>,
+    others: Vec<FileError>,
 }
 
 impl FileError {
     pub(crate) fn new(path: &Path, problem: impl Display) -> Self {
         let (file, problem) = (printable(&path.display().to_string()), printable(&problem.to_string()));
-        Self(Box::new(Details { file, problem, help: None, place: None, quote: None }))
+        Self(Box::new(Details {
+            file,
+            problem,
+            help: None,
+            place: None,
+            quote: None,
+            field: None,
+            others: Vec::new(),
+        }))
     }
 
     pub(crate) fn unreadable(path: &Path, error: std::io::Error) -> Self {
@@ -48,6 +62,25 @@ impl FileError {
         self
     }
 
+    /// Says which field of a TOML file led to this, even if the fault lies in a file that it names.
+    pub(crate) fn about(mut self, file: &Path, field: &str) -> Self {
+        self.0.field = Some((file.into(), field.into()));
+        self
+    }
+
+    pub(crate) fn field_in(&self, file: &Path) -> Option<&str> {
+        self.0.field.as_ref().filter(|(own, _)| own == file).map(|(_, field)| field.as_str())
+    }
+
+    pub(crate) fn problem(&self) -> &str {
+        &self.0.problem
+    }
+
+    /// This error, and then the others that were found with it: up to 50, by file and line.
+    pub fn all(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.0.others)
+    }
+
     /// The file's path, fit to print.
     pub fn file(&self) -> &str {
         &self.0.file
@@ -66,6 +99,42 @@ impl FileError {
     /// What to do about it, where the message does not already say.
     pub fn mend(&self) -> Option<&str> {
         self.0.help.as_deref()
+    }
+}
+
+/// The errors that have been found so far, each once.
+#[derive(Default)]
+pub(crate) struct Errors(Vec<FileError>);
+
+impl Errors {
+    pub fn push(&mut self, mut error: FileError) {
+        let others = std::mem::take(&mut error.0.others);
+        for error in std::iter::once(error).chain(others) {
+            let is_same = |FileError(known): &FileError| {
+                (&known.file, known.place, &known.problem) == (&error.0.file, error.0.place, &error.0.problem)
+            };
+            if !self.is_full() && !self.0.iter().any(is_same) {
+                self.0.push(error);
+            }
+        }
+    }
+
+    /// The value, if there is one. Otherwise the error is kept.
+    pub fn keep<T>(&mut self, result: Result<T, FileError>) -> Option<T> {
+        result.map_err(|error| self.push(error)).ok()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.0.len() >= MAX_ERRORS
+    }
+
+    pub fn finish(mut self) -> Result<(), FileError> {
+        let files: Vec<String> = self.0.iter().map(|error| error.file().into()).collect();
+        self.0.sort_by_key(|error| (files.iter().position(|file| file == error.file()), error.0.place));
+        let mut all = self.0.into_iter();
+        let Some(mut first) = all.next() else { return Ok(()) };
+        first.0.others = all.collect();
+        Err(first)
     }
 }
 

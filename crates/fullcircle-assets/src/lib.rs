@@ -23,6 +23,7 @@
 mod builtin;
 mod circuit;
 mod corners;
+mod earthworks;
 mod error;
 mod ground;
 mod level;
@@ -30,6 +31,7 @@ mod lowlands;
 mod props;
 mod reach;
 mod road;
+mod salvage;
 mod scenario;
 mod scene;
 mod server;
@@ -48,10 +50,11 @@ pub use error::FileError;
 pub use level::{LevelFile, LevelModels, PlacedModel, load_level, load_level_within};
 pub use props::props;
 pub use reach::Reach;
+pub use scene::undrawn_nodes;
 pub use store::FolderStore;
 pub use vehicle::{
-    VehicleFile, load_vehicle, load_vehicle_with, load_vehicle_within, parse_vehicle, parse_vehicle_with,
-    preset, preset_source, presets,
+    VehicleFile, WheelModel, load_vehicle, load_vehicle_with, load_vehicle_within, parse_vehicle,
+    parse_vehicle_with, preset, preset_source, presets,
 };
 // For the `fullcircle` command and the lab. Their files are stable, and these types are not.
 #[doc(hidden)]

@@ -9,6 +9,15 @@ use crate::surfaces;
 pub(crate) const ROAD_HEIGHT: f64 = 0.02;
 pub(crate) const SPAWN_SPACING: f64 = 12.0;
 const MAX_SPAWNS: usize = 1024;
+/// Where its banking changes, a road is twisted, and a flat triangle cannot be. So it is cut into this many strips,
+/// and across for each so many radians of twist.
+const STRIPS: usize = 4;
+const TWIST: f64 = 0.005;
+/// The most cuts that twist may add.
+const MAX_CUTS: f64 = 50_000.0;
+
+/// The corners of a piece of road: left and right at its near end, and then at its far end.
+pub(crate) type Quad = [DVec3; 4];
 
 /// One cut across a road.
 pub(crate) struct Section {
@@ -32,6 +41,45 @@ pub(crate) fn lay(level: &mut LevelDef, sections: &[Section], ground: impl Fn(f6
         let [here, next] = [index, (index + 1) % count].map(|section| 2 * section as u32);
         mesh.triangles.extend([[here, here + 1, next], [next, here + 1, next + 1]]);
     }
+    add(level, mesh, centres);
+}
+
+/// Adds a closed road whose sections are at their own heights. Each has its banking in radians, which raises its
+/// right edge. Widths are measured along the slope.
+pub(crate) fn lay_banked(level: &mut LevelDef, sections: &[(Section, f64)]) -> Vec<Quad> {
+    let centres: Vec<DVec3> = sections.iter().map(|(section, _)| section.centre).collect();
+    let edges = |index: usize| {
+        let ((section, bank), right) = (&sections[index], heading(&centres, index, true).cross(DVec3::Y));
+        let across = right * libm::cos(*bank) + DVec3::Y * libm::sin(*bank);
+        [-section.left_m, section.right_m].map(|offset| section.centre + across * offset)
+    };
+    let after = |index: usize| (index + 1) % sections.len();
+    let twist = |index: usize| (sections[after(index)].1 - sections[index].1).abs();
+    let whole_twist: f64 = (0..sections.len()).map(twist).sum();
+    let (strips, step) = (if whole_twist > 0.0 { STRIPS } else { 1 }, TWIST.max(whole_twist / MAX_CUTS));
+
+    let mut points = Vec::new();
+    for index in 0..sections.len() {
+        let (near, far, cuts) = (edges(index), edges(after(index)), (twist(index) / step).ceil().max(1.0));
+        for cut in 0..cuts as usize {
+            let [left, right] = [0, 1].map(|side| near[side].lerp(far[side], cut as f64 / cuts));
+            points.extend((0..=strips).map(|strip| left.lerp(right, strip as f64 / strips as f64)));
+        }
+    }
+    let lefts = (0..points.len()).filter(|point| point % (strips + 1) != strips);
+    let next = |point: usize| (point + strips + 1) % points.len();
+    let quads: Vec<[usize; 4]> = lefts.map(|left| [left, left + 1, next(left), next(left) + 1]).collect();
+    let triangles = quads.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [c, b, d]]);
+    let mesh = def!(MeshDef {
+        surface: surfaces::ASPHALT,
+        vertices_m: points.iter().map(|point| point.as_vec3().into()).collect(),
+        triangles: triangles.map(|corners| corners.map(|corner| corner as u32)).collect(),
+    });
+    add(level, mesh, centres);
+    quads.into_iter().map(|corners| corners.map(|corner| points[corner])).collect()
+}
+
+fn add(level: &mut LevelDef, mesh: MeshDef, centres: Vec<DVec3>) {
     level.meshes.push(mesh);
     level.spawns.extend(spawns_along(&centres, true));
     level.routes.push(def!(Route { points_m: centres.into_iter().map(Into::into).collect(), closed: true }));

@@ -57,7 +57,7 @@ impl FileSort {
             Some(Self::Server)
         } else {
             let names_model = matches!(value("model"), Some(DeValue::String(_)));
-            (names_model || table.contains_key("body") || table.contains_key("extends"))
+            (names_model || ["body", "extends", "gltf"].iter().any(|&key| table.contains_key(key)))
                 .then_some(Self::Vehicle)
         }
     }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::FileError;
+use crate::error::Errors;
 use crate::text::{Line, Text, lines};
 
 const DELIMITERS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
@@ -16,17 +17,28 @@ pub(crate) struct Column {
     pub name: &'static str,
     aliases: &'static [&'static str],
     is_required: bool,
+    needs_header: bool,
 }
 
 impl Column {
     pub const fn required(name: &'static str, aliases: &'static [&'static str]) -> Self {
-        Self { name, aliases, is_required: true }
+        Self { name, aliases, is_required: true, needs_header: false }
     }
 
     /// Its value is NaN where the column or the cell is missing.
     pub const fn optional(name: &'static str, aliases: &'static [&'static str]) -> Self {
-        Self { name, aliases, is_required: false }
+        Self { name, aliases, is_required: false, needs_header: false }
     }
+
+    /// An optional one that a file without a header does not have. These come last.
+    pub const fn extra(name: &'static str, aliases: &'static [&'static str]) -> Self {
+        Self { name, aliases, is_required: false, needs_header: true }
+    }
+}
+
+/// Those that a file without a header has.
+fn basic(columns: &[Column]) -> &[Column] {
+    &columns[..columns.partition_point(|column| !column.needs_header)]
 }
 
 pub(crate) struct Row<const N: usize> {
@@ -44,11 +56,13 @@ struct Layout<const N: usize> {
     width: usize,
 }
 
-/// Without a header, the file must have exactly these columns in this order.
+/// Without a header, the file must have exactly the basic columns in their order. A row that cannot be read is
+/// left out, and adds to `errors`.
 pub(crate) fn read<const N: usize>(
     text: &Text,
     columns: &[Column; N],
     max_rows: usize,
+    errors: &mut Errors,
 ) -> Result<Vec<Row<N>>, FileError> {
     if let Some(line) = lines(text).find(|line| line.text.len() > MAX_LINE_BYTES) {
         return Err(text
@@ -56,12 +70,13 @@ pub(crate) fn read<const N: usize>(
             .help("put each row on a line of its own"));
     }
     let preamble: Vec<Line> = lines(text).take(PREAMBLE).collect();
-    let layout =
-        find_header(text, &preamble, columns)?.or_else(|| find_bare_rows(&preamble)).ok_or_else(|| {
-            let names: Vec<_> = columns.iter().map(|column| column.name).collect();
-            text.error(format_args!("it has no header that names its columns, and no rows of {N} numbers"))
-                .help(format_args!("start it with the line: {}", names.join(",")))
-        })?;
+    let width = basic(columns).len();
+    let layout = find_header(text, &preamble, columns)?.or_else(|| find_bare_rows(&preamble, width));
+    let layout = layout.ok_or_else(|| {
+        let names: Vec<_> = basic(columns).iter().map(|column| column.name).collect();
+        text.error(format_args!("it has no header that names its columns, and no rows of {width} numbers"))
+            .help(format_args!("start it with the line: {}", names.join(",")))
+    })?;
     let (mut splitter, mut numbers, mut rows) =
         (Splitter::new(layout.delimiter), Numbers::default(), Vec::new());
     let mut first_marked = None;
@@ -71,41 +86,46 @@ pub(crate) fn read<const N: usize>(
         if cells.is_empty() || is_comment(&cells) {
             continue;
         }
+        if errors.is_full() {
+            break;
+        }
         if cells.len() > layout.width {
-            return Err(error(format!(
-                "this row has {} cells, and the table has {} columns",
-                cells.len(),
-                layout.width
-            ))
-            .help("if commas mark decimals, put semicolons between the cells"));
+            let problem =
+                format!("this row has {} cells, and the table has {} columns", cells.len(), layout.width);
+            errors.push(error(problem).help("if commas mark decimals, put semicolons between the cells"));
+            continue;
         }
         if rows.len() == max_rows {
             return Err(error(format!("there are more than {max_rows} rows")).help("thin them out"));
         }
-        let mut values = [f64::NAN; N];
+        let (mut values, mut is_sound) = ([f64::NAN; N], true);
         for ((value, column), place) in values.iter_mut().zip(columns).zip(layout.places) {
             let cell = cells.get(place).map_or("", String::as_str);
             if cell.is_empty() && !column.is_required {
                 continue;
             }
-            *value = numbers.parse(cell).map_err(|(problem, mend)| {
-                error(format!(
-                    "{} is {:?}, which {problem}",
-                    column.name,
-                    &cell[..cell.floor_char_boundary(40)]
-                ))
-                .help(mend)
-            })?;
+            match numbers.parse(cell) {
+                Ok(number) => *value = number,
+                Err((problem, mend)) => {
+                    let shown = &cell[..cell.floor_char_boundary(40)];
+                    errors.push(error(format!("{} is {shown:?}, which {problem}", column.name)).help(mend));
+                    is_sound = false;
+                }
+            }
         }
         if numbers.decimal_mark.is_some() {
             first_marked.get_or_insert(line.span.clone());
         }
-        rows.push(Row { values, span: line.span });
+        rows.extend(is_sound.then_some(Row { values, span: line.span }));
     }
     if let Some((mark, span)) = numbers.doubtful_mark(layout.delimiter).zip(first_marked) {
-        return Err(text
-            .error_at(span, format_args!("the {mark:?} in this row may group thousands or mark decimals"))
-            .help(format_args!("write 1{mark}200 as 1200, or as 1{mark}2000")));
+        errors.push(
+            text.error_at(
+                span,
+                format_args!("the {mark:?} in this row may group thousands or mark decimals"),
+            )
+            .help(format_args!("write 1{mark}200 as 1200, or as 1{mark}2000")),
+        );
     }
     Ok(rows)
 }
@@ -144,7 +164,7 @@ fn find_header<const N: usize>(
             let named = found.iter().flatten().count();
             match columns.iter().zip(&found).find(is_amiss) {
                 // A title such as "Trees by x and z" is mostly other words.
-                None if delimiter == b' ' && named < N && 2 * named <= names.len() => {}
+                None if delimiter == b' ' && named < basic(columns).len() && 2 * named <= names.len() => {}
                 None => {
                     let places = found.map(|places| places.first().copied().unwrap_or(usize::MAX));
                     return Ok(Some(Layout { delimiter, places, first_row: index + 1, width: names.len() }));
@@ -164,20 +184,20 @@ fn find_header<const N: usize>(
     incomplete.map_or(Ok(None), Err)
 }
 
-fn find_bare_rows<const N: usize>(preamble: &[Line]) -> Option<Layout<N>> {
+fn find_bare_rows<const N: usize>(preamble: &[Line], width: usize) -> Option<Layout<N>> {
     let is_number = |cell: &String| Numbers::default().parse(cell).is_ok();
     preamble.iter().enumerate().find_map(|(first_row, line)| {
         // A row with mistakes in it still starts the table, so that it is reported and not skipped.
         let fits = |&delimiter: &u8| {
             let cells = Splitter::new(delimiter).cells(line.text);
             // A title splits at its spaces, and may have a year or a length in it.
-            let fewest = if delimiter == b' ' { N - 1 } else { N / 2 };
+            let fewest = if delimiter == b' ' { width - 1 } else { width / 2 };
             !line.text.starts_with('#')
-                && cells.len() == N
+                && cells.len() == width
                 && cells.iter().filter(|cell| is_number(cell)).count() >= fewest
         };
         let delimiter = DELIMITERS.into_iter().find(fits)?;
-        Some(Layout { delimiter, places: std::array::from_fn(|place| place), first_row, width: N })
+        Some(Layout { delimiter, places: std::array::from_fn(|place| place), first_row, width })
     })
 }
 

@@ -9,11 +9,15 @@ use std::path::{Path, PathBuf};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use crate::FileError;
+use crate::salvage::Mend;
 
+#[derive(Clone)]
 pub(crate) struct Text {
     pub path: PathBuf,
     /// With `\n` between lines.
     pub content: String,
+    /// For a TOML file: what gets its reader past the errors that have been found so far.
+    pub mends: Vec<Mend>,
 }
 
 impl Text {
@@ -31,7 +35,7 @@ impl Text {
         }
         // Old tools end a file with control-Z.
         let content = content.trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n");
-        Ok(Self { path: path.to_owned(), content })
+        Ok(Self { path: path.to_owned(), content, mends: Vec::new() })
     }
 
     /// The file's name without its ending, fit to name what it defines.

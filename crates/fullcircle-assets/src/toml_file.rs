@@ -8,6 +8,8 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
 use crate::FileError;
+use crate::error::{Errors, MAX_ERRORS};
+use crate::salvage::{self, as_written};
 use crate::text::Text;
 
 /// The table whose keys belong to a custom model, so that none of our rules about keys hold inside it.
@@ -15,10 +17,20 @@ pub(crate) const SETTINGS: &str = "settings";
 
 /// The file's table, with every key of ours in lower case. `help` is for errors that have no suggestion.
 pub(crate) fn parse<'a>(text: &'a Text, help: &str) -> Result<Spanned<DeTable<'a>>, FileError> {
-    let mut table = DeTable::parse(&text.content).map_err(|error| explain(text, &error, help))?;
+    let (mut table, mistakes) = DeTable::parse_recoverable(&text.content);
+    let (mut errors, mut lines) = (Errors::default(), Vec::new());
+    for error in mistakes.iter().take(4 * MAX_ERRORS).map(|mistake| explain(text, mistake, help)) {
+        // The rest of a line's errors are the parser finding its feet.
+        if !lines.contains(&error.line()) {
+            lines.push(error.line());
+            errors.push(error);
+        }
+    }
+    errors.finish()?;
     lower_keys(table.get_mut()).map_err(|span| {
         text.error_at(span, "this key is given twice, in different letter case").help("keep one of them")
     })?;
+    salvage::apply(&text.mends, table.get_mut());
     Ok(table)
 }
 
@@ -28,7 +40,21 @@ pub(crate) fn deserialize<T: DeserializeOwned>(
     table: Spanned<DeTable>,
     help: &str,
 ) -> Result<T, FileError> {
-    T::deserialize(Deserializer::from(table)).map_err(|error| explain(text, &error, help))
+    serde_path_to_error::deserialize(Deserializer::from(table)).map_err(|error| {
+        let field = subject(&field_of(error.path()), error.inner().message());
+        explain(text, error.inner(), help).about(&text.path, &field)
+    })
+}
+
+/// As in `axles.1.track_m`, or nothing for the file's own table.
+pub(crate) fn field_of(path: &serde_path_to_error::Path) -> String {
+    path.to_string().replace('[', ".").replace(']', "").trim_start_matches('.').into()
+}
+
+/// The field that an error of serde's speaks of. For a missing one, its path is only that of the table.
+pub(crate) fn subject(field: &str, message: &str) -> String {
+    let missing = message.strip_prefix("missing field `").and_then(|rest| rest.split('`').next());
+    missing.map_or(field.into(), |key| salvage::join(field, key))
 }
 
 /// Call it first, because a newer file's keys would otherwise be reported as mistakes.
@@ -94,13 +120,18 @@ pub(crate) fn nearest<'a>(unknown: &str, names: impl Iterator<Item = &'a str>) -
 
 /// Makes an error point at a field, or else at the top of the file.
 pub(crate) fn point(text: &Text, field: &str, error: FileError) -> FileError {
-    error.at(&text.content, locate(&text.content, field).map_or(0, |span| span.start))
+    let span = locate(&text.content, &as_written(&text.mends, field));
+    error.at(&text.content, span.map_or(0, |span| span.start)).about(&text.path, field)
 }
 
 /// An error that points at a field such as `vehicles.0.at_m`.
 pub(crate) fn error_in(text: &Text, place: &str, problem: impl Display) -> FileError {
-    let problem = format!("{place}: {problem}");
-    locate(&text.content, place).map_or_else(|| text.error(&problem), |span| text.error_at(span, &problem))
+    let written = as_written(&text.mends, place);
+    let error = text.error(format_args!("{written}: {problem}")).about(&text.path, place);
+    match locate(&text.content, &written) {
+        Some(span) => error.at(&text.content, span.start),
+        None => error,
+    }
 }
 
 pub(crate) fn within<T: PartialOrd + Display>(

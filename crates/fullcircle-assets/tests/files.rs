@@ -212,6 +212,7 @@ fn a_file_is_known_by_its_keys_or_else_by_its_ending() {
     for (name, text, sort) in [
         ("a.toml", "extends = 'tank'", Ok(FileSort::Vehicle)),
         ("a.toml", "level = 'b.toml'\n[[vehicles]]", Ok(FileSort::Scenario)),
+        ("a.toml", "gltf.file = 'a.glb'", Ok(FileSort::Vehicle)),
         ("a.toml", "[[bans]]", Ok(FileSort::Bans)),
         ("a.txt", "bans = 'b.toml'", Ok(FileSort::Server)),
         ("a.toml", "format = 1\n[[props]]", Ok(FileSort::Level(LevelSort::Composed))),

@@ -239,15 +239,26 @@ fn damaged_files_are_refused_or_give_a_valid_level() {
     let (mut random, image) = (Rng::with_seed(5), png(2, &SLOPE));
     let model = glb(json!([{ "mesh": 0, "scale": [12, 1, 12] }]), |_| ());
     for (name, clean) in [("b.glb", &model[..]), ("b.png", &image), ("b.toml", COMPOSED.as_bytes())] {
+        let load = |bytes: &[u8]| load(&[(name, bytes), ("a.png", &image), ("a.csv", b"x,z\n0,0")]);
+        let (undamaged, mut changed, mut refused) = (load(clean).unwrap().level, 0, 0);
         for _ in 0..200 {
             let mut bytes = clean.to_vec();
             for _ in 0..random.usize(1..4) {
                 let byte = if random.bool() { random.u8(..) } else { random.u8(b'0'..=b'9') };
                 bytes[random.usize(..clean.len())] = byte;
             }
-            if let Ok(file) = load(&[(name, &bytes), ("a.png", &image), ("a.csv", b"x,z\n0,0")]) {
-                Level::new(&file.level).unwrap();
+            match load(&bytes) {
+                Ok(file) => {
+                    Level::new(&file.level).unwrap();
+                    changed += usize::from(file.level != undamaged);
+                }
+                Err(_) => refused += 1,
             }
         }
+        // A PNG has checksums, so no damage to it gives another level.
+        assert!(
+            refused > 50 && (changed == 0) == (name == "b.png"),
+            "{name}: {changed} changed, {refused} refused"
+        );
     }
 }

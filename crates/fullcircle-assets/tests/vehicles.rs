@@ -81,7 +81,7 @@ fn a_fault_in_an_extending_file_gets_its_line_and_its_mend() {
     assert!(words(&parse("extends = \"hatchbak\"").unwrap_err()).contains("did you mean `hatchback`?"));
     // The preset's own inertia does not suit that mass, and the message says which key that is.
     let error = parse("extends = \"hatchback\"\nbody.mass_kg = 90000").unwrap_err();
-    assert!(error.line().is_some() && words(&error).contains("body.inertia_kg_m2"), "{}", words(&error));
+    assert!(error.all().any(|error| error.line().is_some() && words(error).contains("body.inertia_kg_m2")));
 }
 
 #[test]

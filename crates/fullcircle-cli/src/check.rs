@@ -8,8 +8,8 @@ use fullcircle::sim::model::PartDef;
 use fullcircle::sim::vehicle::PropellerDef;
 use fullcircle::sim::{Definition, ModelDef};
 use fullcircle_assets::{
-    BareMesh, FileSort, LevelFile, LevelSort, MeshFacts, Role, ScenarioFile, load_bans, load_level_within,
-    load_vehicle_within, presets,
+    BareMesh, FileError, FileSort, LevelFile, LevelSort, MeshFacts, Role, ScenarioFile, load_bans,
+    load_level_within, load_vehicle_within, presets,
 };
 use fullcircle_lab::CustomScenario;
 use serde_json::{Map, Value, json};
@@ -20,7 +20,7 @@ use crate::{Failure, serve};
 
 #[derive(clap::Args)]
 pub struct Check {
-    /// A vehicle, level, scenario, server's file or list of bans (.toml), a save, a mesh (.gltf, .glb), a heightmap (.png, .raw) or a circuit (.csv)
+    /// A vehicle, level, scenario, server's file or list of bans (.toml), a save, a mesh (.gltf, .glb), a heightmap (.png, .raw, .r16, .r32) or a circuit (.csv)
     file: PathBuf,
     /// Print one JSON object, also for a bad file
     #[arg(long)]
@@ -34,10 +34,9 @@ impl Check {
         let mut facts = Map::new();
         let described = self.describe(&mut facts);
         if let (true, Err(Failure::File(error))) = (self.json, &described) {
-            add(
-                &mut facts,
-                json!({ "error": error.to_string(), "line": error.line(), "help": error.mend() }),
-            );
+            let describe = |error: &FileError| json!({ "error": error.to_string(), "line": error.line(), "help": error.mend() });
+            add(&mut facts, describe(error));
+            add(&mut facts, json!({ "errors": error.all().map(describe).collect::<Vec<_>>() }));
             print_object(&facts, true)?;
         }
         described?;
@@ -102,7 +101,15 @@ fn level(LevelFile { level, definitions, .. }: &LevelFile, sort: LevelSort) -> V
     let (name, length_m, spawns) = (&level.name, route.map(Route::length), level.spawns.len());
     if sort == LevelSort::Circuit {
         let points = route.map(|route| route.points_m.len());
-        return json!({ "kind": "circuit", "name": name, "length_m": length_m, "points": points, "spawns": spawns });
+        let heights = || route.into_iter().flat_map(|route| &route.points_m).map(|point| point[1]);
+        return json!({
+            "kind": "circuit",
+            "name": name,
+            "length_m": length_m,
+            "height_m": [heights().reduce(f64::min), heights().reduce(f64::max)],
+            "points": points,
+            "spawns": spawns,
+        });
     }
     let terrains = level.terrains.iter().map(|terrain| {
         let (columns, step) = (terrain.columns as usize, TerrainDef::HEIGHT_STEP);

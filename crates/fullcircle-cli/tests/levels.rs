@@ -21,6 +21,17 @@ fn a_model_with_no_triangles_is_refused_with_its_count() {
 }
 
 #[test]
+fn check_lists_every_error() {
+    let (status, facts) = run("a.toml", b"extends = 'saloon'\nbody.mas_kg = 900\nbody.friction = 9", "check");
+    let lines: Vec<_> =
+        facts["errors"].as_array().unwrap().iter().map(|error| error["line"].as_u64()).collect();
+    assert_eq!(
+        (status, lines, &facts["error"]),
+        (Some(2), vec![Some(2), Some(3)], &facts["errors"][0]["error"])
+    );
+}
+
+#[test]
 fn a_bot_drives_on_a_bare_heightmap() {
     let slope: Vec<u8> = (0..64 * 64).map(|sample| (sample / 64) as u8).collect();
     let (status, figures) = run("slope.r8", &slope, "lab run solo --rtt 150 --seconds 15 --level");

@@ -1,5 +1,7 @@
 //! Putting a level together as its TOML file says.
 
+use std::path::Path;
+
 use fullcircle_sim::def;
 use fullcircle_sim::level::{LevelDef, Route, Spawn, Surface, WaterDef};
 use glamx::{DMat4, DVec3};
@@ -7,16 +9,38 @@ use glamx::{DMat4, DVec3};
 use super::draft::{Draft, TOO_FAR, is_in_reach};
 use super::file::{self, Scale};
 use super::meshes::{self, MAX_STARTS};
-use super::placements::place;
+use super::placements::{NO_GROUND, place};
 use super::spot::Spot;
 use super::{LevelFile, marks, objects, terrain, turn};
 use crate::ground::{Ground, water_over};
+use crate::salvage::Salvage;
 use crate::text::Text;
-use crate::{FileError, circuit, surfaces};
+use crate::{FileError, Reach, circuit, surfaces};
 
-pub fn read(mut draft: Draft) -> Result<LevelFile, FileError> {
-    let text = Text::read(draft.path, file::MAX_BYTES)?;
-    let (given, root) = (file::parse(&text)?, Spot::root(&text));
+pub fn read(path: &Path, reach: &Reach) -> Result<LevelFile, FileError> {
+    let text = Text::read(path, file::MAX_BYTES)?;
+    Salvage::new(text, follows, |text| assemble(Draft::new(path, reach), &text)).finish().map(Draft::finish)
+}
+
+/// Whether a problem may be only the result of leaving out a field that has an error of its own.
+fn follows(problem: &str, dropped: &str) -> bool {
+    let steps: Vec<&str> = dropped.split('.').collect();
+    let says = |words: &[&str]| words.iter().any(|words| problem.contains(words));
+    match steps[..] {
+        ["surfaces"] | ["surfaces", _] => says(&["there is no surface"]),
+        ["prop_kinds"] | ["prop_kinds", _] => says(&["there is no kind of prop"]),
+        ["prop_kinds" | "instances", _, "model"] => says(&["give `shapes` or a `model`"]),
+        ["waters", ..] => says(&[NO_GROUND, "there is no water"]),
+        ["terrains" | "meshes", _, "surface" | "materials" | "height_m", ..] => false,
+        ["terrains", _, "bits" | "columns" | "byte_order"] => says(&[NO_GROUND, "bytes", "floats"]),
+        ["terrains", _, "tiles", ..] => says(&[NO_GROUND, "give either"]),
+        ["terrains" | "meshes" | "circuit", ..] => says(&[NO_GROUND, "the middle of no cell"]),
+        _ => false,
+    }
+}
+
+fn assemble<'a>(mut draft: Draft<'a>, text: &Text) -> Result<Draft<'a>, FileError> {
+    let (given, root) = (file::parse(text)?, Spot::root(text));
     draft.level.name = given.name.clone().unwrap_or(draft.level.name);
     draft.level.origin_m = given.origin_m;
     root.check(
@@ -50,14 +74,18 @@ pub fn read(mut draft: Draft) -> Result<LevelFile, FileError> {
     draft.close_meshes();
     if let Some(file) = &given.circuit {
         let file = root.file(&draft, "circuit", file)?;
-        circuit::lay(&mut draft.level, &Text::read(&file, circuit::MAX_BYTES)?)?;
+        let laid =
+            Text::read(&file, circuit::MAX_BYTES).and_then(|text| circuit::lay(&mut draft.level, &text));
+        root.cause("circuit", laid)?;
     }
     for (entry, spot) in root.each("instances", &given.instances, 1024)? {
         let set = objects::define_instances(&mut draft, entry, &spot)?;
         draft.level.instances.push(set);
     }
     let level = &draft.level;
-    if level.meshes.is_empty()
+    // After errors, it may be empty only because they were left out.
+    if text.mends.is_empty()
+        && level.meshes.is_empty()
         && level.terrains.is_empty()
         && level.waters.is_empty()
         && level.instances.is_empty()
@@ -71,7 +99,7 @@ pub fn read(mut draft: Draft) -> Result<LevelFile, FileError> {
     let with_models = sets.zip(std::mem::take(&mut draft.models.instances));
     (draft.level.instances, draft.models.instances) =
         with_models.filter(|(set, _)| !set.placements.is_empty()).unzip();
-    Ok(draft.finish())
+    Ok(draft)
 }
 
 fn add_surface(draft: &mut Draft, entry: &file::Surface, spot: &Spot) -> Result<(), FileError> {
@@ -102,6 +130,7 @@ fn add_mesh(draft: &mut Draft, entry: &file::Mesh, spot: &Spot) -> Result<(), Fi
     let mut options = meshes::Options {
         transform: DMat4::from_scale_rotation_translation(scale.into(), rotation, entry.at_m.into()),
         surface: spot.surface(draft, entry.surface.as_deref())?,
+        only_marked: entry.only_marked,
         ..meshes::Options::default()
     };
     for (material, surface) in &entry.materials {
@@ -109,7 +138,7 @@ fn add_mesh(draft: &mut Draft, entry: &file::Mesh, spot: &Spot) -> Result<(), Fi
         options.materials.insert(material.clone(), draft.surface(surface).map_err(unknown)?);
     }
     let file = spot.file(draft, "file", &entry.file)?;
-    draft.add_mesh(&file, &options)
+    spot.cause("file", draft.add_mesh(&file, &options))
 }
 
 /// Adds everything whose height may have been left out.

@@ -98,13 +98,16 @@ pub struct Mesh {
     /// Surfaces, by the name of a material.
     #[serde(default)]
     pub materials: BTreeMap<String, String>,
+    /// Whether only the nodes that are marked for collision are solid, as in Godot.
+    #[serde(default)]
+    pub only_marked: bool,
 }
 
 /// A heightfield. An image's top is north, which is -Z.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Terrain {
-    /// A grey PNG, or a .raw, .r16 or .r8 file.
+    /// A grey PNG, or a .raw, .r8, .r16 or .r32 file.
     pub file: Option<String>,
     /// In place of `file`: rows of files of one size, from the north-west.
     pub tiles: Vec<Vec<String>>,
@@ -114,7 +117,8 @@ pub struct Terrain {
     pub size_m: Option<f64>,
     /// In place of `size_m`: the distance between samples. The default is 4.
     pub cell_m: Option<f64>,
-    /// The heights of black and of white. The default is 0 and a twentieth of the longer side.
+    /// The heights of black and of white, which as floats are 0 and 1. The default is 0 and a twentieth of the
+    /// longer side, or for floats beyond 0 to 1 that they are metres.
     pub height_m: Option<[f64; 2]>,
     /// Where its middle is, at height 0.
     pub at_m: [f64; 3],
@@ -122,9 +126,9 @@ pub struct Terrain {
     pub surface: Option<String>,
     /// Whether each file's first row is its southern one.
     pub flip_rows: bool,
-    /// For RAW files: 8 or 16. The default goes by the ending and the length.
+    /// For RAW files: 8, 16, or 32 for floats. The default goes by the ending and the length.
     pub bits: Option<u8>,
-    /// For 16-bit RAW files.
+    /// For 16-bit and 32-bit RAW files.
     pub byte_order: ByteOrder,
     /// For RAW files that are not square: the samples in a row.
     pub columns: Option<usize>,

@@ -1,4 +1,4 @@
-//! Grids of grey samples from PNG and RAW files.
+//! Grids of samples from PNG and RAW files.
 
 use std::io::Cursor;
 use std::path::Path;
@@ -8,6 +8,9 @@ use crate::FileError;
 use crate::text::{ending, read_bytes};
 
 pub const MAX_SIDE: usize = 16_385;
+pub const MAX_HEIGHT: f64 = 16_000.0;
+/// What mapping tools write where they have no height.
+const NO_DATA: f32 = -9999.0;
 const MAX_BYTES: usize = 1 << 30;
 /// Deflate cannot pack tighter than this, so a file that claims to is refused before it is unpacked.
 const BEST_PACKING: usize = 1040;
@@ -15,17 +18,26 @@ const BEST_PACKING: usize = 1040;
 pub struct Image {
     pub columns: usize,
     pub rows: usize,
-    /// Row by row from the north. White is 65,535 at any depth.
-    pub samples: Vec<u16>,
+    /// Row by row from the north. Every one is finite.
+    pub samples: Vec<f32>,
+    /// Floats are as they were stored. Other samples run from 0 to 65,535 at any depth.
+    pub is_float: bool,
+}
+
+impl Image {
+    pub fn white(&self) -> f32 {
+        if self.is_float { 1.0 } else { u16::MAX.into() }
+    }
 }
 
 pub fn read(path: &Path, options: &Terrain) -> Result<Image, FileError> {
     let bytes = read_bytes(path, MAX_BYTES)?;
-    let is_raw = matches!(ending(path).as_str(), "raw" | "r16" | "r8") && !bytes.starts_with(b"\x89PNG\r\n");
+    let is_raw =
+        matches!(ending(path).as_str(), "raw" | "r8" | "r16" | "r32") && !bytes.starts_with(b"\x89PNG\r\n");
     let mut image = if is_raw { raw(path, &bytes, options)? } else { png(path, &bytes)? };
     if options.flip_rows {
         image.samples.reverse();
-        image.samples.chunks_mut(image.columns).for_each(<[u16]>::reverse);
+        image.samples.chunks_mut(image.columns).for_each(<[f32]>::reverse);
     }
     Ok(image)
 }
@@ -42,7 +54,7 @@ pub fn check_size(path: &Path, columns: usize, rows: usize) -> Result<(), FileEr
 fn png(path: &Path, bytes: &[u8]) -> Result<Image, FileError> {
     let damaged = |problem: &dyn std::fmt::Display| {
         FileError::new(path, format_args!("it cannot be read as a PNG: {problem}"))
-            .help("save it as a 16-bit grey PNG, or as .raw, .r16 or .r8")
+            .help("save it as a 16-bit grey PNG, or as .raw, .r8, .r16 or .r32")
     };
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(png::Transformations::EXPAND);
@@ -69,15 +81,21 @@ fn png(path: &Path, bytes: &[u8]) -> Result<Image, FileError> {
         return Err(FileError::new(path, "it is in colour, so its heights are unclear")
             .help("save it in grey, with 16 bits if you can"));
     }
-    let samples = pixels().map(|pixel| u16::from_be_bytes([pixel[0], pixel[width - 1]])).collect();
-    Ok(Image { columns, rows, samples })
+    let samples = pixels().map(|pixel| u16::from_be_bytes([pixel[0], pixel[width - 1]]).into()).collect();
+    Ok(Image { columns, rows, samples, is_float: false })
 }
 
 fn raw(path: &Path, bytes: &[u8], options: &Terrain) -> Result<Image, FileError> {
-    // Twice a square is never a square, so the length of a square image tells its depth.
+    // Twice a square is never a square, so the length of a square image tells 8 bits from 16.
     let is_square = bytes.len().isqrt().pow(2) == bytes.len();
     let width = match (options.bits, ending(path).as_str()) {
         (Some(8), _) | (None, "r8") => 1,
+        (Some(32), _) | (None, "r32") => 4,
+        (None, "raw") if may_be_floats(bytes, options.columns) => {
+            return Err(FileError::new(path, "it may hold 32-bit floats, and its length cannot tell").help(
+                "give `bits` as 8, 16 or 32 in a level's TOML file, or end its name with .r8, .r16 or .r32",
+            ));
+        }
         (None, "raw") if is_square && options.columns.is_none() => 1,
         _ => 2,
     };
@@ -90,7 +108,58 @@ fn raw(path: &Path, bytes: &[u8], options: &Terrain) -> Result<Image, FileError>
         return Err(FileError::new(path, problem).help("give `columns` and `bits` in a level's TOML file"));
     }
     check_size(path, columns, rows)?;
-    let join = if options.byte_order == ByteOrder::Big { u16::from_be_bytes } else { u16::from_le_bytes };
-    let samples = bytes.chunks_exact(width).map(|sample| join([sample[0], sample[width - 1]])).collect();
-    Ok(Image { columns, rows, samples })
+    let is_big = options.byte_order == ByteOrder::Big;
+    if width == 4 {
+        return floats(path, bytes, is_big, columns).map(|samples| Image {
+            columns,
+            rows,
+            samples,
+            is_float: true,
+        });
+    }
+    let join = if is_big { u16::from_be_bytes } else { u16::from_le_bytes };
+    let samples =
+        bytes.chunks_exact(width).map(|sample| join([sample[0], sample[width - 1]]).into()).collect();
+    Ok(Image { columns, rows, samples, is_float: false })
+}
+
+fn floats(path: &Path, bytes: &[u8], is_big: bool, columns: usize) -> Result<Vec<f32>, FileError> {
+    let join = if is_big { f32::from_be_bytes } else { f32::from_le_bytes };
+    let samples: Vec<f32> = bytes.as_chunks().0.iter().copied().map(join).collect();
+    let is_height = |sample: f32| f64::from(sample.abs()) <= MAX_HEIGHT && sample != NO_DATA;
+    if let Some(at) = samples.iter().position(|&sample| !is_height(sample)) {
+        let (row, column, sample) = (at / columns + 1, at % columns + 1, samples[at]);
+        return Err(FileError::new(
+            path,
+            format_args!("as floats, row {row} has {sample:e} in column {column}, which is no height"),
+        )
+        .help(
+            "fill any gaps in its data, and check `bits` and `byte_order`; heights run from -16000 to 16000",
+        ));
+    }
+    // Round numbers with their bytes reversed come out as next to nothing.
+    if samples.iter().any(|sample| sample.is_subnormal()) && samples.iter().all(|sample| sample.abs() < 1e-20)
+    {
+        return Err(FileError::new(path, "as floats, its samples are all next to 0")
+            .help("check `bits` and `byte_order`"));
+    }
+    Ok(samples)
+}
+
+/// A square of floats is as long as one of bytes with twice the side, so only the content shows a doubt: most
+/// words are likely heights as floats, and would be a cliff between neighbours as smaller samples.
+fn may_be_floats(bytes: &[u8], columns: Option<usize>) -> bool {
+    let (words, rest) = bytes.as_chunks::<4>();
+    let side = words.len().isqrt();
+    let fits =
+        columns.map_or(side > 1 && side * side == words.len(), |columns| words.len().is_multiple_of(columns));
+    let filled = || words.iter().filter(|word| **word != [0; 4]);
+    let is_likely = |bits: u32| {
+        let [top, _, third, _] = bits.to_be_bytes();
+        (1e-6..=MAX_HEIGHT).contains(&f32::from_bits(bits).abs().into()) && top.abs_diff(third) > 8
+    };
+    let is_mostly = |join: fn([u8; 4]) -> u32| {
+        2 * filled().filter(|word| is_likely(join(**word))).count() > filled().count()
+    };
+    rest.is_empty() && fits && (is_mostly(u32::from_le_bytes) || is_mostly(u32::from_be_bytes))
 }

@@ -14,17 +14,24 @@ use crate::{FileError, surfaces};
 pub const MAX_SHAPES: usize = 32;
 
 impl Draft<'_> {
-    /// One for each solid node that has a volume.
+    /// One for each solid node that has a volume. If the model has collision shapes, only those are solid.
     pub fn hulls(&mut self, file: &Path) -> Result<Vec<PlacedShape>, FileError> {
         let scene = self.use_scene(file)?;
         self.count_as_read(scene.triangles())?;
-        let marks = marks::read(&scene, self).map_err(|problem| FileError::new(file, problem))?;
-        let solid = scene.nodes.iter().zip(marks).filter(|(node, mark)| mark.is_solid && node.mesh.is_some());
-        let (mut shapes, mut refusal) = (Vec::new(), None);
-        for (node, _) in solid {
+        let marks = marks::read(&scene, file, self)?;
+        let parts =
+            scene.nodes.iter().zip(marks).filter(|(node, mark)| mark.owner.is_none() && node.mesh.is_some());
+        let parts: Vec<_> = parts.map(|(node, _)| node).collect();
+        let only_marked = parts.iter().any(|node| node.collision.is_shape());
+        let pieces = parts.into_iter().filter(|node| node.collision.is_solid(only_marked)).flat_map(|node| {
             let vertices = scene.primitives(node).iter().flat_map(|primitive| &primitive.vertices);
-            let points: Vec<DVec3> =
-                vertices.map(|at| node.transform.transform_point3(at.map(f64::from).into())).collect();
+            match node.collision.is_shape() {
+                true => scene.islands(node),
+                false => vec![vertices.map(|vertex| node.place(vertex)).collect()],
+            }
+        });
+        let (mut shapes, mut refusal) = (Vec::new(), None);
+        for points in pieces {
             let shape = Shape::Hull { points_m: outermost(&points) };
             // Flat parts, such as cards of leaves, are left out.
             match check(&shape) {
@@ -32,7 +39,7 @@ impl Draft<'_> {
                 Err(error) => refusal = Some(error.problem),
             }
             if shapes.len() > MAX_SHAPES {
-                return Err(FileError::new(file, format_args!("it has more than {MAX_SHAPES} solid nodes"))
+                return Err(FileError::new(file, format_args!("it has more than {MAX_SHAPES} solid parts"))
                     .help("join some of them, or end their names with -nocol"));
             }
         }

@@ -1,13 +1,14 @@
-//! What the names and extras of a model's nodes say about them.
+//! What the names and extras of a model's nodes say about their surfaces and their roles.
+
+use std::path::Path;
 
 use fullcircle_sim::level::{LevelDef, Spawn, SurfaceId};
-use serde_json::Value;
 
 use super::draft::{Draft, unknown};
-use crate::scene::{Scene, SceneNode};
+use crate::FileError;
+use crate::error::Errors;
+use crate::scene::{Collision, Scene, SceneNode, without_number};
 
-/// Ours, and then Godot's for what is skipped or is only a helper.
-const NOT_SOLID: [&str; 4] = ["nocol", "noimp", "navmesh", "occonly"];
 const STARTS: [&str; 4] = ["spawn", "berth", "helipad", "runway"];
 
 /// The level's lists of starts, in the order of their names here.
@@ -25,32 +26,35 @@ pub enum Role {
 
 #[derive(Clone, Copy)]
 pub struct Mark {
-    pub is_solid: bool,
     pub surface: Option<SurfaceId>,
     pub role: Option<Role>,
     /// The node, this one or one above it, that stands for a start or a prop.
     pub owner: Option<usize>,
 }
 
-/// One for each node. An error names the node.
-pub fn read(scene: &Scene, draft: &Draft) -> Result<Vec<Mark>, String> {
+/// One for each node of the scene that `file` has.
+pub fn read(scene: &Scene, file: &Path, draft: &Draft) -> Result<Vec<Mark>, FileError> {
     let mut is_leaf = vec![true; scene.nodes.len()];
     scene.nodes.iter().filter_map(|node| node.parent).for_each(|parent| is_leaf[parent] = false);
 
-    let mut marks: Vec<Mark> = Vec::with_capacity(scene.nodes.len());
+    let (mut marks, mut errors) = (Vec::<Mark>::with_capacity(scene.nodes.len()), Errors::default());
     for (index, node) in scene.nodes.iter().enumerate() {
-        let plain = Mark { is_solid: true, surface: None, role: None, owner: None };
+        let plain = Mark { surface: None, role: None, owner: None };
         let mut mark = node.parent.map_or(plain, |parent| Mark { role: None, ..marks[parent] });
         // A mesh called Runway is a runway's tarmac, and an empty called Spawns only groups them.
         read_name(&mut mark, node, is_leaf[index] && node.mesh.is_none(), draft);
-        read_extras(&mut mark, node, draft)
-            .map_err(|problem| format!("in node {:?}, {problem}", node.name))?;
-        mark.role = mark.role.filter(|_| mark.owner.is_none());
+        if !errors.is_full()
+            && let Err(problem) = read_extras(&mut mark, node, draft)
+        {
+            errors.push(FileError::new(file, format_args!("in node {:?}, {problem}", node.name)));
+        }
+        let is_left_out =
+            node.collision == Collision::NotImported && matches!(mark.role, Some(Role::Prop(_)));
+        mark.role = mark.role.filter(|_| mark.owner.is_none() && !is_left_out);
         mark.owner = mark.owner.or(mark.role.map(|_| index));
-        mark.is_solid &= mark.owner.is_none();
         marks.push(mark);
     }
-    Ok(marks)
+    errors.finish().map(|()| marks)
 }
 
 /// Names that mean nothing here are left alone, since a studio has its own habits.
@@ -60,7 +64,6 @@ fn read_name(mark: &mut Mark, node: &SceneNode, is_marker: bool, draft: &Draft) 
     let first = parts.next().unwrap_or_default();
     for suffix in parts {
         let readings = [suffix, without_number(suffix)];
-        mark.is_solid &= !NOT_SOLID.contains(&readings[1]);
         mark.surface = readings.iter().find_map(|name| draft.find_surface(name)).or(mark.surface);
     }
     let kind = name.strip_prefix("prop_").or_else(|| name.strip_prefix("prop-"));
@@ -68,11 +71,6 @@ fn read_name(mark: &mut Mark, node: &SceneNode, is_marker: bool, draft: &Draft) 
         kind.and_then(|kind| draft.kinds.find(kind).or_else(|| draft.kinds.find(without_number(kind))));
     let start = STARTS.iter().position(|start| is_marker && first.starts_with(start));
     mark.role = kind.map(Role::Prop).or(start.map(Role::Start));
-}
-
-/// Blender calls a copy `name.001`, and Godot calls it `name2`.
-fn without_number(name: &str) -> &str {
-    name.trim_end_matches(|letter: char| letter.is_ascii_digit() || "._ ()".contains(letter))
 }
 
 fn read_extras(mark: &mut Mark, node: &SceneNode, draft: &Draft) -> Result<(), String> {
@@ -86,14 +84,8 @@ fn read_extras(mark: &mut Mark, node: &SceneNode, draft: &Draft) -> Result<(), S
                 let start = STARTS.iter().position(|start| start.eq_ignore_ascii_case(word));
                 mark.role = Some(Role::Start(start.ok_or_else(|| unknown("start", word, &STARTS))?));
             }
-            // Older Blenders have no booleans among their custom properties.
-            "fc_collision" => {
-                mark.is_solid = match value {
-                    Value::Bool(is_solid) => *is_solid,
-                    Value::Number(number) => number.as_f64() != Some(0.0),
-                    _ => return Err(format!("{key} must be true or false")),
-                }
-            }
+            // The scene has read this one.
+            "fc_collision" => {}
             other if other.starts_with("fc_") => {
                 return Err(unknown("extra", key, &["fc_surface", "fc_prop", "fc_start", "fc_collision"]));
             }

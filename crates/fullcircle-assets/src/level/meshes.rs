@@ -25,6 +25,7 @@ pub struct Options {
     pub surface: Option<SurfaceId>,
     /// By a material's name in lower case.
     pub materials: BTreeMap<String, SurfaceId>,
+    pub only_marked: bool,
 }
 
 /// Every solid triangle so far. Those of one surface become one mesh, so that they join without seams.
@@ -43,18 +44,28 @@ struct Batch {
 impl Draft<'_> {
     pub fn add_mesh(&mut self, file: &Path, options: &Options) -> Result<(), FileError> {
         let scene = self.use_scene(file)?;
-        let marks = marks::read(&scene, self).map_err(|problem| FileError::new(file, problem))?;
+        let marks = marks::read(&scene, file, self)?;
         let is_bare = file == self.path;
         if scene.triangles() == 0 && (is_bare || marks.iter().all(|mark| mark.role.is_none())) {
             return Err(FileError::new(file, "it has no triangles in its default scene")
                 .help("export the objects that vehicles drive on; points and lines do not count"));
+        }
+        if options.only_marked && !scene.nodes.iter().any(|node| node.collision.is_solid(true)) {
+            return Err(FileError::new(file, "none of its nodes is marked for collision")
+                .help("end their names with -col, or leave `only_marked` out"));
         }
         let too_far =
             |name: &str| FileError::new(file, format_args!("node {name:?} is too far out; {TOO_FAR}"));
         let (mut by_material, mut boxes) = (BTreeMap::new(), BTreeMap::new());
         for (node, mark) in scene.nodes.iter().zip(&marks) {
             let transform = options.transform * node.transform;
-            for primitive in scene.primitives(node).iter().filter(|_| mark.is_solid || mark.owner.is_some()) {
+            let counts = node.collision.is_solid(options.only_marked) || mark.owner.is_some();
+            // A collision shape seldom has a material, so it takes the surface of what it stands for.
+            let drawn_material = node
+                .stands_for
+                .and_then(|drawn| scene.primitives(&scene.nodes[drawn]).first()?.material.as_deref());
+            let marked = mark.surface.or_else(|| marks[node.stands_for?].surface);
+            for primitive in scene.primitives(node).iter().filter(|_| counts) {
                 self.soup.triangles += primitive.triangles.len();
                 if self.soup.triangles > MAX_TRIANGLES {
                     let problem = format_args!("it has more than the limit of {MAX_TRIANGLES} triangles");
@@ -67,12 +78,12 @@ impl Draft<'_> {
                     placed.for_each(|at| (*min, *max) = (min.min(at), max.max(at)));
                     continue;
                 }
-                let material = primitive.material.as_deref().unwrap_or_default();
+                let material = primitive.material.as_deref().or(drawn_material).unwrap_or_default();
                 let usual = *by_material.entry(material).or_insert_with(|| {
                     let given = options.materials.get(&material.to_lowercase()).copied().or(options.surface);
                     given.or_else(|| marks::surface_of_material(material, self)).unwrap_or(surfaces::ASPHALT)
                 });
-                let batch = self.soup.by_surface.entry(mark.surface.unwrap_or(usual).0).or_default();
+                let batch = self.soup.by_surface.entry(marked.unwrap_or(usual).0).or_default();
                 let first = batch.vertices.len();
                 batch.vertices.extend(placed.map(|at| (at * WELD).round() / WELD));
                 if !batch.vertices[first..].iter().copied().all(is_in_reach) {

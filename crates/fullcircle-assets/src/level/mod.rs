@@ -81,15 +81,15 @@ impl LevelSort {
         match ending(path).as_str() {
             "toml" => Some(Self::Composed),
             "gltf" | "glb" => Some(Self::Mesh),
-            "png" | "raw" | "r16" | "r8" => Some(Self::Heightmap),
+            "png" | "raw" | "r8" | "r16" | "r32" => Some(Self::Heightmap),
             "csv" | "tsv" | "txt" => Some(Self::Circuit),
             _ => None,
         }
     }
 }
 
-/// Reads a level (`.toml`), a mesh (`.gltf`, `.glb`), a heightmap (`.png`, `.raw`, `.r16`, `.r8`) or a circuit
-/// (`.csv`, `.tsv`, `.txt`). What it refers to must lie in its own folder tree.
+/// Reads a level (`.toml`), a mesh (`.gltf`, `.glb`), a heightmap (`.png`, `.raw`, `.r8`, `.r16`, `.r32`) or a
+/// circuit (`.csv`, `.tsv`, `.txt`). What it refers to must lie in its own folder tree.
 ///
 /// A level that has no route is given one where there is room to drive, with spawns along it.
 pub fn load_level(path: &Path) -> Result<LevelFile, FileError> {
@@ -100,7 +100,7 @@ pub fn load_level(path: &Path) -> Result<LevelFile, FileError> {
 pub fn load_level_within(path: &Path, reach: &Reach) -> Result<LevelFile, FileError> {
     let mut draft = Draft::new(path, reach);
     match LevelSort::by_ending(path) {
-        Some(LevelSort::Composed) => compose::read(draft),
+        Some(LevelSort::Composed) => compose::read(path, reach),
         Some(LevelSort::Mesh) => draft.finish_bare_mesh(),
         Some(LevelSort::Heightmap) => {
             draft.level.terrains.push(terrain::bare(path)?);
@@ -111,7 +111,7 @@ pub fn load_level_within(path: &Path, reach: &Reach) -> Result<LevelFile, FileEr
             Ok(draft.finish())
         }
         None => Err(FileError::new(path, "this is not a kind of level file that can be read").help(
-            "give a level (.toml), a mesh (.gltf, .glb), a heightmap (.png, .raw, .r16, .r8) or a circuit (.csv)",
+            "give a level (.toml), a mesh (.gltf, .glb), a heightmap (.png, .raw, .r8, .r16, .r32) or a circuit (.csv)",
         )),
     }
 }

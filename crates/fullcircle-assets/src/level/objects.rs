@@ -95,7 +95,7 @@ fn shapes(
     let mut shapes = written.to_vec();
     if let Some(model) = model {
         let file = spot.file(draft, "model", model)?;
-        shapes.extend(draft.hulls(&file)?);
+        shapes.extend(spot.cause("model", draft.hulls(&file))?);
     }
     spot.require(!shapes.is_empty(), "shapes", "give `shapes` or a `model`")?;
     spot.count("shapes", shapes.len(), MAX_SHAPES).map(|()| shapes)

@@ -6,12 +6,14 @@ use glamx::DVec3;
 use super::draft::{TOO_FAR, is_in_reach};
 use super::spot::Spot;
 use super::{file, turn};
+use crate::error::Errors;
 use crate::ground::Ground;
 use crate::table::{self, Column};
 use crate::text::Text;
 use crate::{FileError, Reach};
 
 const MAX_BYTES: usize = 512 << 20;
+pub const NO_GROUND: &str = "there is no ground there; move it, or give its height";
 
 const COLUMNS: [Column; 7] = [
     Column::required("x_m", &["xm", "x", "posx", "positionx", "locationx"]),
@@ -47,7 +49,7 @@ pub fn place(numbers: &[f64], ground: &Ground) -> Result<Place, &'static str> {
     if has_height {
         return Ok(Place { at, on_ground: None });
     }
-    let found = ground.top(at).ok_or("there is no ground there; move it, or give its height")?;
+    let found = ground.top(at).ok_or(NO_GROUND)?;
     Ok(Place { at: found.at, on_ground: Some(found.normal) })
 }
 
@@ -87,14 +89,20 @@ impl Placements<'_> {
                 .map_err(|problem| spot.error(format_args!("placements.{index}"), problem))?;
         }
         let Some(file) = self.file else { return Ok(()) };
-        let text = Text::read(&spot.resolve(reach, "placements_file", file)?, MAX_BYTES)?;
-        for row in table::read(&text, &COLUMNS, self.room - self.inline.len())? {
+        let path = spot.resolve(reach, "placements_file", file)?;
+        let (text, mut errors) =
+            (spot.cause("placements_file", Text::read(&path, MAX_BYTES))?, Errors::default());
+        let rows = table::read(&text, &COLUMNS, self.room - self.inline.len(), &mut errors);
+        for row in errors.keep(rows).unwrap_or_default() {
             let [x, y, z, heading, scale, pitch, roll] = row.values;
             let or = |value: f64, usual: f64| if value.is_nan() { usual } else { value };
             let at: &[f64] = if y.is_nan() { &[x, z] } else { &[x, y, z] };
-            add(at, [or(pitch, 0.0), 0.0, or(roll, 0.0)], or(heading, 0.0), or(scale, 1.0))
-                .map_err(|problem| text.error_at(row.span, problem))?;
+            let added = add(at, [or(pitch, 0.0), 0.0, or(roll, 0.0)], or(heading, 0.0), or(scale, 1.0));
+            errors.keep(added.map_err(|problem| text.error_at(row.span, problem)));
+            if errors.is_full() {
+                break;
+            }
         }
-        Ok(())
+        spot.cause("placements_file", errors.finish())
     }
 }

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use fullcircle_sim::level::{Level, LevelDef, SurfaceId};
 
 use super::draft::Draft;
+use crate::salvage::as_written;
 use crate::text::Text;
 use crate::{FileError, Reach, toml_file};
 
@@ -56,7 +57,13 @@ impl<'a> Spot<'a> {
     }
 
     pub fn error(&self, key: impl Display, problem: impl Display) -> FileError {
-        self.point(&key, self.text.error(format_args!("{}: {problem}", self.key(&key))))
+        let written = as_written(&self.text.mends, &self.key(&key));
+        self.point(&key, self.text.error(format_args!("{written}: {problem}")))
+    }
+
+    /// For the result of reading a file that `key` names.
+    pub fn cause<T>(&self, key: &str, result: Result<T, FileError>) -> Result<T, FileError> {
+        result.map_err(|error| error.about(&self.text.path, &self.key(key)))
     }
 
     pub fn require(&self, holds: bool, key: &str, problem: impl Display) -> Result<(), FileError> {

@@ -8,14 +8,15 @@ use glamx::DVec3;
 
 use super::draft::{Draft, TOO_FAR, is_in_reach};
 use super::file::{Hole, Terrain};
-use super::heightmap::{self, Image};
+use super::heightmap::{self, Image, MAX_HEIGHT};
 use super::spot::Spot;
 use crate::{FileError, surfaces};
 
 const USUAL_CELL: f64 = 4.0;
 /// The height of white, as a share of the longer side. The Alps come to about 0.07.
 const USUAL_RELIEF: f64 = 0.05;
-const MAX_HEIGHT: f64 = 16_000.0;
+/// Floats that filters have pushed this far past 0 or 1 are still shares of white, and not metres.
+const OVERSHOOT: f32 = 0.05;
 /// In all of a level's terrains.
 const MAX_SAMPLES: usize = 270_000_000;
 const MAX_TILES: usize = 16_384;
@@ -24,11 +25,11 @@ const MAX_HOLES: usize = 10_000;
 /// An image with no level file to say how large it is.
 pub fn bare(path: &Path) -> Result<TerrainDef, FileError> {
     let image = heightmap::read(path, &Terrain::default())?;
-    Ok(raise(&image, USUAL_CELL, None, DVec3::ZERO, surfaces::GRASS))
+    Ok(raise(image, USUAL_CELL, None, DVec3::ZERO, surfaces::GRASS))
 }
 
 pub fn compose(draft: &Draft, entry: &Terrain, spot: &Spot) -> Result<TerrainDef, FileError> {
-    spot.require(entry.bits.is_none_or(|bits| bits == 8 || bits == 16), "bits", "use 8 or 16")?;
+    spot.require(entry.bits.is_none_or(|bits| [8, 16, 32].contains(&bits)), "bits", "use 8, 16 or 32")?;
     let is_sane = |heights: [f64; 2]| heights.iter().all(|height| height.abs() <= MAX_HEIGHT);
     spot.require(entry.height_m.is_none_or(is_sane), "height_m", "use -16000 to 16000")?;
     spot.require(
@@ -39,7 +40,7 @@ pub fn compose(draft: &Draft, entry: &Terrain, spot: &Spot) -> Result<TerrainDef
     spot.count("holes", entry.holes.len(), MAX_HOLES)?;
     let surface = spot.surface(draft, entry.surface.as_deref())?.unwrap_or(surfaces::GRASS);
     let image = match &entry.file {
-        Some(file) if entry.tiles.is_empty() => heightmap::read(&spot.file(draft, "file", file)?, entry)?,
+        Some(file) if entry.tiles.is_empty() => read(draft, spot, "file", file, entry)?,
         None if !entry.tiles.is_empty() => stitch(draft, entry, spot)?,
         _ => return Err(spot.error("file", "give either `file` or `tiles`")),
     };
@@ -56,11 +57,18 @@ pub fn compose(draft: &Draft, entry: &Terrain, spot: &Spot) -> Result<TerrainDef
     spot.require(is_in_reach(middle), "at_m", TOO_FAR)?;
     spot.require(is_in_reach(middle.abs() + extent(&image, cell) / 2.0), key, TOO_FAR)?;
 
-    let mut terrain = raise(&image, cell, entry.height_m, middle, surface);
-    drop(image);
+    let would_stretch =
+        entry.height_m.is_some_and(|[black, white]| white - black != 1.0) && is_metres(&image);
+    spot.require(
+        !would_stretch,
+        "height_m",
+        "its floats go beyond 0 to 1, so they are metres; leave this out",
+    )?;
+
+    let mut terrain = raise(image, cell, entry.height_m, middle, surface);
     if let Some(mask) = &entry.hole_mask {
         let options = Terrain { flip_rows: entry.flip_rows, ..Terrain::default() };
-        cut_mask(&mut terrain, &heightmap::read(&spot.file(draft, "hole_mask", mask)?, &options)?);
+        cut_mask(&mut terrain, &read(draft, spot, "hole_mask", mask, &options)?);
     }
     let mut cut = 0;
     for (index, hole) in entry.holes.iter().enumerate() {
@@ -72,28 +80,41 @@ pub fn compose(draft: &Draft, entry: &Terrain, spot: &Spot) -> Result<TerrainDef
     Ok(terrain)
 }
 
+fn read(draft: &Draft, spot: &Spot, key: &str, file: &str, options: &Terrain) -> Result<Image, FileError> {
+    spot.cause(key, heightmap::read(&spot.file(draft, key, file)?, options))
+}
+
+fn is_metres(image: &Image) -> bool {
+    image.is_float && !image.samples.iter().all(|sample| (-OVERSHOOT..=1.0 + OVERSHOOT).contains(sample))
+}
+
 fn extent(image: &Image, cell: f64) -> DVec3 {
     DVec3::new((image.columns - 1) as f64, 0.0, (image.rows - 1) as f64) * cell
 }
 
 fn raise(
-    image: &Image,
+    image: Image,
     cell: f64,
     heights: Option<[f64; 2]>,
     middle: DVec3,
     surface: SurfaceId,
 ) -> TerrainDef {
-    let size = extent(image, cell);
-    let [black, white] = heights.unwrap_or([0.0, (USUAL_RELIEF * size.max_element()).min(MAX_HEIGHT)]);
-    let height = |sample| black + (white - black) * f64::from(sample) / f64::from(u16::MAX);
-    let steps: Vec<i32> =
-        (0..=u16::MAX).map(|sample| (height(sample) / TerrainDef::HEIGHT_STEP).round() as i32).collect();
+    let (size, full, count) = (extent(&image, cell), f64::from(image.white()), image.samples.len());
+    let usual = if is_metres(&image) { 1.0 } else { (USUAL_RELIEF * size.max_element()).min(MAX_HEIGHT) };
+    let [black, white] = heights.unwrap_or([0.0, usual]);
+    let height =
+        |sample: f32| (black + (white - black) * f64::from(sample) / full).clamp(-MAX_HEIGHT, MAX_HEIGHT);
     def!(TerrainDef {
         corner_m: (middle - size / 2.0).into(),
         cell_m: cell as f32,
         columns: image.columns as u32,
-        heights: image.samples.iter().map(|&sample| steps[usize::from(sample)]).collect(),
-        surfaces: vec![surface; image.samples.len()],
+        // Collected in place, so that a large one is not in memory twice.
+        heights: image
+            .samples
+            .into_iter()
+            .map(|at| (height(at) / TerrainDef::HEIGHT_STEP).round() as i32)
+            .collect(),
+        surfaces: vec![surface; count],
     })
 }
 
@@ -104,15 +125,14 @@ fn stitch(draft: &Draft, entry: &Terrain, spot: &Spot) -> Result<Image, FileErro
     spot.require(is_grid, "tiles", "give every row the same number of files")?;
     spot.count("tiles", across * down, MAX_TILES)?;
     let key = |index: usize| format!("tiles.{}.{}", index / across, index % across);
-    let read = |index: usize| {
-        heightmap::read(&spot.file(draft, &key(index), &entry.tiles[index / across][index % across])?, entry)
-    };
+    let read =
+        |index: usize| read(draft, spot, &key(index), &entry.tiles[index / across][index % across], entry);
     let mut tile = read(0)?;
-    let (width, depth) = (tile.columns, tile.rows);
+    let (width, depth, is_float) = (tile.columns, tile.rows, tile.is_float);
     let shared = usize::from(entry.shared_edges.unwrap_or(width % 2 == 1 && depth % 2 == 1));
     let (columns, rows) = (across * (width - shared) + shared, down * (depth - shared) + shared);
-    heightmap::check_size(draft.path, columns, rows)?;
-    let mut samples = vec![0; columns * rows];
+    spot.cause("tiles", heightmap::check_size(draft.path, columns, rows))?;
+    let mut samples = vec![0.0; columns * rows];
     for index in 0..across * down {
         if index > 0 {
             tile = read(index)?;
@@ -120,12 +140,13 @@ fn stitch(draft: &Draft, entry: &Terrain, spot: &Spot) -> Result<Image, FileErro
         let differs =
             format_args!("it is {} by {}, and the first is {width} by {depth}", tile.columns, tile.rows);
         spot.require((tile.columns, tile.rows) == (width, depth), &key(index), differs)?;
+        spot.require(tile.is_float == is_float, &key(index), "either every tile holds floats, or none does")?;
         let corner = index / across * (depth - shared) * columns + index % across * (width - shared);
         for (row, line) in tile.samples.chunks(width).enumerate() {
             samples[corner + row * columns..][..width].copy_from_slice(line);
         }
     }
-    Ok(Image { columns, rows, samples })
+    Ok(Image { columns, rows, samples, is_float })
 }
 
 fn cut_mask(terrain: &mut TerrainDef, mask: &Image) {
@@ -138,7 +159,7 @@ fn cut_mask(terrain: &mut TerrainDef, mask: &Image) {
     let across: Vec<usize> = (0..columns - 1).map(|column| pixel(column, columns, mask.columns)).collect();
     for (row, cells) in terrain.surfaces.chunks_mut(columns).take(rows - 1).enumerate() {
         let line = &mask.samples[pixel(row, rows, mask.rows) * mask.columns..];
-        let dark = cells.iter_mut().zip(&across).filter(|(_, at)| line[**at] <= u16::MAX / 2);
+        let dark = cells.iter_mut().zip(&across).filter(|(_, at)| line[**at] < mask.white() / 2.0);
         dark.for_each(|(cell, _)| *cell = SurfaceId::HOLE);
     }
 }

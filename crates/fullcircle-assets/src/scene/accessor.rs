@@ -79,7 +79,8 @@ impl<'a> Buffers<'a> {
         convert: impl Fn(f64) -> T,
     ) -> Result<Vec<[T; N]>, FileError> {
         let accessor = self.accessor(index)?;
-        let (shape, count) = (["SCALAR", "VEC2", "VEC3", "VEC4"][N - 1], accessor.count);
+        let shape = if N == 16 { "MAT4" } else { ["SCALAR", "VEC2", "VEC3", "VEC4"][N - 1] };
+        let count = accessor.count;
         if accessor.shape != shape {
             return Err(self.damaged(format_args!("accessor {index} is {}, not {shape}", accessor.shape)));
         }

@@ -38,7 +38,7 @@ pub fn open(path: &Path) -> Result<(Document, Option<Vec<u8>>), FileError> {
     Ok((document, embedded))
 }
 
-fn parse(path: &Path, bytes: &[u8]) -> Result<Document, FileError> {
+pub fn parse(path: &Path, bytes: &[u8]) -> Result<Document, FileError> {
     let count = |marks: [u8; 2]| bytes.iter().filter(|&&byte| byte == marks[0] || byte == marks[1]).count();
     if count(*b"{{") > MAX_OBJECTS {
         return Err(over_limit(path, MAX_OBJECTS, "JSON objects"));

@@ -22,9 +22,8 @@ impl Scene {
         let mut placed = Vec::new();
         for node in &self.nodes {
             for primitive in self.primitives(node) {
-                let place = |vertex: &[f32; 3]| node.transform.transform_point3(vertex.map(f64::from).into());
                 placed.clear();
-                placed.extend(primitive.vertices.iter().map(place));
+                placed.extend(primitive.vertices.iter().map(|vertex| node.place(vertex)));
                 (min, max) = placed.iter().fold((min, max), |(min, max), &at| (min.min(at), max.max(at)));
                 for triangle in &primitive.triangles {
                     let [a, b, c] = triangle.map(|corner| placed[corner as usize]);

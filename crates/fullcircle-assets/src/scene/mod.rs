@@ -2,19 +2,25 @@
 
 mod accessor;
 mod buffers;
+mod collision;
 mod container;
+mod deform;
 mod document;
 mod facts;
+mod integer;
+mod islands;
 mod nodes;
 mod primitive;
 
 use std::fmt::Display;
 use std::path::Path;
 
-use glamx::DMat4;
+use glamx::{DMat4, DVec3};
 use serde_json::{Map, Value};
 
 use crate::{FileError, Reach};
+pub use collision::undrawn_nodes;
+pub(crate) use collision::{Collision, without_number};
 pub use facts::MeshFacts;
 
 /// Counting every instance.
@@ -26,7 +32,7 @@ const MAX_BYTES: usize = 1 << 30;
 pub(crate) struct Scene {
     /// Only those that a node uses.
     pub meshes: Vec<SceneMesh>,
-    /// Parents come first. Each GPU instance is a nameless child of its node.
+    /// Parents come first. Each GPU instance, and a skinned mesh, is a nameless child of its node.
     pub nodes: Vec<SceneNode>,
 }
 
@@ -41,6 +47,8 @@ pub(crate) struct Primitive {
     pub vertices: Vec<[f32; 3]>,
     pub triangles: Vec<[u32; 3]>,
     pub material: Option<String>,
+    /// If it is skinned: for each vertex, the node of the joint that moves it most.
+    pub joints: Vec<u32>,
 }
 
 pub(crate) struct SceneNode {
@@ -50,6 +58,16 @@ pub(crate) struct SceneNode {
     pub transform: DMat4,
     pub mesh: Option<usize>,
     pub extras: Map<String, Value>,
+    pub collision: Collision,
+    /// The drawn node that this one collides in place of.
+    pub stands_for: Option<usize>,
+}
+
+impl SceneNode {
+    /// One of its vertices, in the scene's space.
+    pub fn place(&self, vertex: &[f32; 3]) -> DVec3 {
+        self.transform.transform_point3(vertex.map(f64::from).into())
+    }
 }
 
 impl Scene {
@@ -66,7 +84,9 @@ impl Scene {
 
 pub(crate) fn load(path: &Path, reach: &Reach) -> Result<Scene, FileError> {
     let (document, embedded) = container::open(path)?;
-    nodes::walk(&mut buffers::Buffers::new(path, reach, &document, embedded))
+    let mut scene = nodes::walk(&mut buffers::Buffers::new(path, reach, &document, embedded))?;
+    collision::mark(&mut scene.nodes, path)?;
+    Ok(scene)
 }
 
 fn damaged(path: &Path, problem: impl Display) -> FileError {

@@ -1,15 +1,16 @@
 //! The default scene's tree, flattened.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
+use std::ops::Range;
 
 use glamx::{DMat4, DQuat, DVec3, DVec4};
 use serde_json::{Map, Value};
 
 use super::buffers::Buffers;
+use super::deform::Skeleton;
 use super::document::{Document, InstanceAttributes, Node};
 use super::primitive::MeshReader;
-use super::{MAX_TRIANGLES, Scene, SceneNode, over_limit, short};
+use super::{Collision, MAX_TRIANGLES, Scene, SceneNode, over_limit, short};
 use crate::FileError;
 
 /// Counting every instance.
@@ -18,64 +19,98 @@ const MAX_DEPTH: usize = 1024;
 /// Keeps areas and products of transforms finite.
 const MAX_FACTOR: f64 = 1e15;
 
+/// A node of the document that has a mesh.
+struct MeshUse<'a> {
+    node: &'a Node,
+    mesh: usize,
+    /// To the scene's space.
+    transform: DMat4,
+    /// The scene's nodes that show it.
+    holders: Range<usize>,
+}
+
 pub fn walk(buffers: &mut Buffers) -> Result<Scene, FileError> {
     let (document, path) = (buffers.document, buffers.path);
-    let mut scene = Scene { meshes: Vec::new(), nodes: Vec::new() };
-    let (mut reader, mut known, mut triangles) = (MeshReader::default(), BTreeMap::new(), 0_usize);
-    let mut seen = vec![false; document.nodes.len()];
+    let (mut scene, mut uses) = (Scene { meshes: Vec::new(), nodes: Vec::new() }, Vec::new());
+    // Where each of the document's nodes is among the scene's.
+    let mut places = vec![None; document.nodes.len()];
     let mut waiting: Vec<_> = roots(buffers)?.into_iter().rev().map(|root| (root, None, 1)).collect();
     while let Some((index, parent, depth)) = waiting.pop() {
-        let node = buffers.entry(&document.nodes, index, "node")?;
-        if std::mem::replace(&mut seen[index], true) {
+        let (node, here) = (buffers.entry(&document.nodes, index, "node")?, scene.nodes.len());
+        if places[index].replace(here).is_some() {
             return Err(buffers.damaged(format_args!("node {index} is in a cycle, or has two parents")));
         }
         if depth > MAX_DEPTH {
             return Err(over_limit(path, MAX_DEPTH, "levels of nested nodes"));
         }
-        let (mesh, each) = match node.mesh.map(|mesh| known.entry(mesh)) {
-            None => (None, 0),
-            Some(Entry::Occupied(entry)) => *entry.get(),
-            Some(Entry::Vacant(entry)) => {
-                let mesh = reader.read(buffers, *entry.key())?;
-                let count: usize = mesh.primitives.iter().map(|part| part.triangles.len()).sum();
-                scene.meshes.push(mesh);
-                *entry.insert((Some(scene.meshes.len() - 1), count))
-            }
-        };
-        let room = MAX_NODES.checked_sub(scene.nodes.len() + 1);
-        let room = room.ok_or_else(|| over_limit(path, MAX_NODES, "nodes"))?;
+        let room = MAX_NODES.checked_sub(here + 1).ok_or_else(|| over_limit(path, MAX_NODES, "nodes"))?;
         let instancing = node.extensions.as_ref().and_then(|all| all.instancing.as_ref());
         let copies = instancing.map(|all| instances(buffers, &all.attributes, room)).transpose()?;
-        triangles = triangles.saturating_add(each.saturating_mul(copies.as_ref().map_or(1, Vec::len)));
-        if triangles > MAX_TRIANGLES {
-            return Err(over_limit(path, MAX_TRIANGLES, "triangles"));
-        }
 
         let above = parent.map_or(DMat4::IDENTITY, |parent: usize| scene.nodes[parent].transform);
-        let (here, transform) = (scene.nodes.len(), above * local(node));
+        let transform = above * local(node);
         let extras = node.extras.as_deref().and_then(Value::as_object).cloned().unwrap_or_default();
-        let name = short(node.name.as_deref());
-        scene.nodes.push(SceneNode {
-            name,
-            parent,
-            transform,
-            mesh: mesh.filter(|_| copies.is_none()),
-            extras,
-        });
-        scene.nodes.extend(copies.into_iter().flatten().map(|copy| SceneNode {
-            name: String::new(),
-            parent: Some(here),
-            transform: transform * copy,
-            mesh,
-            extras: Map::new(),
-        }));
+        scene.nodes.push(SceneNode { name: short(node.name.as_deref()), extras, ..bare(parent, transform) });
+        // Only its joints place a skinned mesh, but its node's transform still holds for the node's children.
+        let is_skinned = node.skin.is_some() && node.mesh.is_some();
+        let frame = if is_skinned { DMat4::IDENTITY } else { transform };
+        let copies = copies.or_else(|| is_skinned.then(|| vec![DMat4::IDENTITY]));
+        let first_holder = here + usize::from(copies.is_some());
+        scene.nodes.extend(copies.into_iter().flatten().map(|copy| bare(Some(here), frame * copy)));
         let mut numbers = scene.nodes[here..].iter().flat_map(|node| node.transform.to_cols_array());
         if !numbers.all(|number| number.abs() < MAX_FACTOR) {
             return Err(buffers.damaged(format_args!("the transform of node {index} is NaN or vast")));
         }
+        let holders = first_holder..scene.nodes.len();
+        uses.extend(node.mesh.map(|mesh| MeshUse { node, mesh, transform, holders }));
         waiting.extend(node.children.iter().rev().map(|&child| (child, Some(here), depth + 1)));
     }
+    add_meshes(buffers, &mut scene, uses, &places)?;
     Ok(scene)
+}
+
+fn bare(parent: Option<usize>, transform: DMat4) -> SceneNode {
+    SceneNode {
+        name: String::new(),
+        parent,
+        transform,
+        mesh: None,
+        extras: Map::new(),
+        collision: Collision::Unmarked,
+        stands_for: None,
+    }
+}
+
+/// After the tree, since a skin's joints can be anywhere in it.
+fn add_meshes(
+    buffers: &mut Buffers,
+    scene: &mut Scene,
+    uses: Vec<MeshUse>,
+    places: &[Option<usize>],
+) -> Result<(), FileError> {
+    let (mut reader, mut shared, mut triangles) = (MeshReader::default(), BTreeMap::new(), 0_usize);
+    for MeshUse { node, mesh, transform, holders } in uses {
+        let is_shared = node.skin.is_none() && node.weights.is_none();
+        let (place, each) = match shared.get(&mesh).filter(|_| is_shared) {
+            Some(&known) => known,
+            None => {
+                let skin =
+                    node.skin.map(|skin| Skeleton::read(buffers, skin, &scene.nodes, places, transform));
+                let read = reader.read(buffers, mesh, node.weights.as_deref(), skin.transpose()?.as_ref())?;
+                let found =
+                    (scene.meshes.len(), read.primitives.iter().map(|part| part.triangles.len()).sum());
+                scene.meshes.push(read);
+                shared.extend(is_shared.then_some((mesh, found)));
+                found
+            }
+        };
+        triangles = triangles.saturating_add(holders.len().saturating_mul(each));
+        if triangles > MAX_TRIANGLES {
+            return Err(over_limit(buffers.path, MAX_TRIANGLES, "triangles"));
+        }
+        scene.nodes[holders].iter_mut().for_each(|holder| holder.mesh = Some(place));
+    }
+    Ok(())
 }
 
 /// Without any scene, every node that has no parent counts, as viewers have it.

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::rc::Rc;
 
 use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder};
 
 use super::accessor::dequantise;
 use super::buffers::Buffers;
-use super::document::{self, Accessor};
-use super::{MAX_TRIANGLES, Primitive, SceneMesh, over_limit, short};
+use super::deform::{Deformer, Influences, Skeleton};
+use super::document::{self, Attributes, Draco};
+use super::{MAX_TRIANGLES, Primitive, SceneMesh, damaged, over_limit, short};
 use crate::FileError;
 
 const LIST: u32 = 4;
@@ -28,11 +30,11 @@ impl Pool {
         Self { places: vec![UNUSED; positions.len()], positions }
     }
 
-    /// Renumbers the corners to suit the positions that it returns, which are those that they use.
-    fn take(&mut self, triangles: &mut [[u32; 3]]) -> Result<Vec<[f32; 3]>, &'static str> {
+    /// Gives the numbers of the positions that the corners use, and renumbers the corners to suit that list.
+    fn take(&mut self, triangles: &mut [[u32; 3]]) -> Option<Vec<u32>> {
         let mut used = Vec::new();
         for corner in triangles.as_flattened_mut() {
-            let place = self.places.get_mut(*corner as usize).ok_or("an index is beyond its vertices")?;
+            let place = self.places.get_mut(*corner as usize)?;
             if *place == UNUSED {
                 *place = used.len() as u32;
                 used.push(*corner);
@@ -40,25 +42,34 @@ impl Pool {
             *corner = *place;
         }
         used.iter().for_each(|&corner| self.places[corner as usize] = UNUSED);
-        let vertices: Vec<_> = used.iter().map(|&corner| self.positions[corner as usize]).collect();
-        let is_finite = vertices.as_flattened().iter().all(|value| value.is_finite());
-        if is_finite { Ok(vertices) } else { Err("a vertex is NaN or infinite") }
+        Some(used)
     }
 }
 
 #[derive(Default)]
 pub struct MeshReader {
     pools: BTreeMap<usize, Pool>,
+    deformer: Deformer,
     triangles: usize,
 }
 
 impl MeshReader {
-    pub fn read(&mut self, buffers: &mut Buffers, index: usize) -> Result<SceneMesh, FileError> {
+    /// A node's morph weights take the place of the mesh's own.
+    pub fn read(
+        &mut self,
+        buffers: &mut Buffers,
+        index: usize,
+        weights: Option<&[f64]>,
+        skeleton: Option<&Skeleton>,
+    ) -> Result<SceneMesh, FileError> {
         let mesh = buffers.entry(&buffers.document.meshes, index, "mesh")?;
+        // It is read again for each node that deforms it.
+        buffers.spend(mesh.primitives.len() * size_of::<Primitive>())?;
+        let weights = weights.unwrap_or(&mesh.weights);
         let mut read = SceneMesh { name: short(mesh.name.as_deref()), primitives: Vec::new() };
         let label = format!("mesh {index} {:?}", read.name);
         for primitive in &mesh.primitives {
-            read.primitives.extend(self.primitive(buffers, primitive, &label)?);
+            read.primitives.extend(self.primitive(buffers, primitive, weights, skeleton, &label)?);
         }
         Ok(read)
     }
@@ -68,6 +79,8 @@ impl MeshReader {
         &mut self,
         buffers: &mut Buffers,
         primitive: &document::Primitive,
+        weights: &[f64],
+        skeleton: Option<&Skeleton>,
         label: &str,
     ) -> Result<Option<Primitive>, FileError> {
         let mode = primitive.mode.unwrap_or(LIST);
@@ -82,12 +95,12 @@ impl MeshReader {
             return Err(over_limit(buffers.path, MAX_TRIANGLES, "triangles"));
         }
         let draco = primitive.extensions.as_ref().and_then(|all| all.draco.as_ref());
-        let mut own;
-        let (pool, mut triangles) = match draco.and_then(|draco| Some((draco, draco.attributes.position?))) {
-            Some((draco, id)) => {
-                let triangles;
-                (own, triangles) = unpack(buffers, draco.buffer_view, id, buffers.accessor(position)?, room)?;
-                (&mut own, triangles)
+        let (mut own, mut influences) = (None, Vec::new());
+        let (pool, mut triangles) = match draco.filter(|draco| draco.attributes.position.is_some()) {
+            Some(draco) => {
+                let (pool, triangles, packed) = unpack(buffers, draco, &primitive.attributes, room)?;
+                influences = packed;
+                (own.insert(pool), triangles)
             }
             None if count == 0 => return Ok(None),
             None => {
@@ -105,24 +118,41 @@ impl MeshReader {
                 (pool, (0..count).map(|at| triangle(at).map(corner)).collect())
             }
         };
-        let vertices = pool
-            .take(&mut triangles)
-            .map_err(|problem| buffers.damaged(format_args!("in {label}, {problem}")))?;
+        let path = buffers.path;
+        let damaged = |problem: &str| damaged(path, format_args!("in {label}, {problem}"));
+        let used = pool.take(&mut triangles).ok_or_else(|| damaged("an index is beyond its vertices"))?;
+        let mut vertices: Vec<_> = used.iter().map(|&at| pool.positions[at as usize]).collect();
+        self.deformer.morph(buffers, &primitive.targets, weights, &used, &mut vertices)?;
+        let mut joints = Vec::new();
+        if let Some(skeleton) = skeleton {
+            if influences.is_empty() {
+                influences = self.deformer.influences(buffers, &primitive.attributes)?;
+            }
+            let posed = skeleton.pose(&influences, &used, &mut vertices);
+            joints =
+                posed.ok_or_else(|| damaged("a vertex has no weights, or a joint that its skin lacks"))?;
+        }
+        if !vertices.as_flattened().iter().all(|value| value.is_finite()) {
+            return Err(damaged("a vertex is NaN or infinite"));
+        }
         self.triangles = (self.triangles + triangles.len()).min(MAX_TRIANGLES);
         let material =
             primitive.material.and_then(|index| buffers.document.materials.get(index)?.name.as_deref());
         let material = material.map(|name| short(Some(name)));
-        Ok((!triangles.is_empty()).then_some(Primitive { vertices, triangles, material }))
+        Ok((!triangles.is_empty()).then_some(Primitive { vertices, triangles, material, joints }))
     }
 }
 
+/// The positions, the triangles, and the joints and weights if it has any.
+type Unpacked = (Pool, Vec<[u32; 3]>, Vec<Influences>);
+
 fn unpack(
     buffers: &mut Buffers,
-    view: usize,
-    attribute: usize,
-    accessor: &Accessor,
+    draco: &Draco,
+    accessors: &Attributes,
     max_triangles: usize,
-) -> Result<(Pool, Vec<[u32; 3]>), FileError> {
+) -> Result<Unpacked, FileError> {
+    let (view, stored) = (draco.buffer_view, &draco.attributes);
     let ((bytes, _), mut mesh) = (buffers.view(view)?, draco_core::Mesh::new());
     let limits = DecodeLimits::default()
         .with_max_faces(max_triangles as u64)
@@ -132,13 +162,31 @@ fn unpack(
         |error| buffers.damaged(format_args!("the Draco data of buffer view {view} cannot be read: {error}")),
     )?;
     let unpacked: usize = (0..mesh.num_attributes()).map(|id| mesh.attribute(id).buffer().data_size()).sum();
-    buffers.spend(bytes.len() + unpacked + mesh.num_points() * size_of::<[f32; 3]>())?;
-    let stored = u32::try_from(attribute).ok().and_then(|id| mesh.attribute_by_unique_id(id));
-    let stored = stored.ok_or_else(|| buffers.damaged("its Draco data has no positions"))?;
-    let values = stored.read_f32s(mesh.num_points(), 3);
-    let positions = values.as_chunks().0.iter().map(|at| at.map(|value| dequantise(accessor, value.into())));
-    Ok((
-        Pool::new(positions.collect()),
-        mesh.faces().iter().map(|face| face.map(|corner| corner.0)).collect(),
+    buffers.spend(bytes.len() + unpacked)?;
+    let positions = attribute(buffers, &mesh, stored.position, accessors.position)?;
+    let positions = positions.ok_or_else(|| buffers.damaged("its Draco data has no positions"))?;
+    let mut influences = Vec::new();
+    for (ids, accessors) in stored.influences().into_iter().zip(accessors.influences()) {
+        let joints = attribute(buffers, &mesh, ids[0], accessors[0])?;
+        let weights = attribute(buffers, &mesh, ids[1], accessors[1])?;
+        influences.extend(joints.zip(weights).map(|(joints, weights)| [joints, weights].map(Rc::from)));
+    }
+    let triangles = mesh.faces().iter().map(|face| face.map(|corner| corner.0)).collect();
+    Ok((Pool::new(positions), triangles, influences))
+}
+
+/// One of a Draco mesh's attributes, as its accessor says to read it.
+fn attribute<const N: usize>(
+    buffers: &mut Buffers,
+    mesh: &draco_core::Mesh,
+    id: Option<usize>,
+    accessor: Option<usize>,
+) -> Result<Option<Vec<[f32; N]>>, FileError> {
+    let stored = id.and_then(|id| mesh.attribute_by_unique_id(u32::try_from(id).ok()?));
+    let Some((stored, accessor)) = stored.zip(accessor) else { return Ok(None) };
+    buffers.spend(mesh.num_points() * size_of::<[f32; N]>())?;
+    let (accessor, values) = (buffers.accessor(accessor)?, stored.read_f32s(mesh.num_points(), N));
+    Ok(Some(
+        values.as_chunks().0.iter().map(|at| at.map(|value| dequantise(accessor, value.into()))).collect(),
     ))
 }

@@ -128,6 +128,10 @@ fn read(path: &Path) -> Result<Text, FileError> {
 }
 
 fn parse(text: &Text) -> Result<Vec<Ban>, FileError> {
+    crate::salvage::read_all(text.clone(), |text| read_entries(&text))
+}
+
+fn read_entries(text: &Text) -> Result<Vec<Ban>, FileError> {
     let table = toml_file::parse(text, HELP)?;
     toml_file::check_format(text, table.get_ref(), FORMAT)?;
     let list: List = toml_file::deserialize(text, table, HELP)?;

@@ -11,7 +11,7 @@ pub use bans::{Ban, Banned, Network, load_bans, with_ban};
 pub use file::{LogFormat, LogLevel, PerAddress, PerConnection, ServerFile};
 
 use crate::text::Text;
-use crate::{FileError, preset_source, toml_file};
+use crate::{FileError, preset_source, salvage, toml_file};
 
 const FORMAT: i64 = 1;
 const MAX_BYTES: usize = 1 << 20;
@@ -24,11 +24,12 @@ pub fn server_schema() -> serde_json::Value {
 
 /// Reads a server's file of up to 1 MiB, and makes its paths start from its folder. It opens none of them.
 pub fn load_server_file(path: &Path) -> Result<ServerFile, FileError> {
-    let text = Text::read(path, MAX_BYTES)?;
-    let table = toml_file::parse(&text, HELP)?;
-    toml_file::check_format(&text, table.get_ref(), FORMAT)?;
-    let mut file: ServerFile = toml_file::deserialize(&text, table, HELP)?;
-    check(&text, &file)?;
+    let mut file = salvage::read_all(Text::read(path, MAX_BYTES)?, |text| {
+        let table = toml_file::parse(&text, HELP)?;
+        toml_file::check_format(&text, table.get_ref(), FORMAT)?;
+        let file: ServerFile = toml_file::deserialize(&text, table, HELP)?;
+        check(&text, &file).map(|()| file)
+    })?;
     let ServerFile { identity, token_key, bans, admin, save, record, level, vehicle, allow_folders, .. } =
         &mut file;
     let vehicle = vehicle.as_mut().filter(|name| name.to_str().and_then(preset_source).is_none());

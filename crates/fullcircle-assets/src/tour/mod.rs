@@ -3,6 +3,7 @@
 //! From a seed, a [`patch`] of cells spreads over the ground that a car can reach. A [`lap`] is then
 //! searched for in it, with turns that a car can make.
 
+mod indoors;
 mod lap;
 mod obstacles;
 mod patch;
@@ -58,18 +59,11 @@ fn search(level: &LevelDef) -> (Option<Route>, Vec<Spawn>) {
     let obstacles = Obstacles::new(level);
     let mut site =
         Site { ground: &ground, waters: &level.waters, obstacles, core: seeds.core, shunned: None };
-    // By the level's own spawn before anywhere else, and on what was built before the plane around it.
-    let (at_spawn, others) = seeds.places.split_at(seeds.at_spawn);
-    let passes = [(at_spawn, JOINABLE), (others, f64::INFINITY)].into_iter().flat_map(|(places, within)| {
-        seeds.plane.map(Some).into_iter().chain([None]).map(move |shunned| (places, within, shunned))
-    });
-    let mut found = Found::default();
-    for (places, within, shunned) in passes {
-        site.shunned = shunned;
-        found.explore(&site, places, within);
-        if found.lap.as_ref().is_some_and(|lap| shunned.is_none() || lap.length() >= LONG_ENOUGH) {
-            break;
-        }
+    // By the level's own spawn before anywhere else.
+    let ((at_spawn, others), mut found) = (seeds.places.split_at(seeds.at_spawn), Found::default());
+    if !found.search(&mut site, at_spawn, JOINABLE, seeds.plane) {
+        found.search(&mut site, others, f64::INFINITY, seeds.plane);
+        found = indoors::descend(level, &mut site, &seeds, found);
     }
     let mut spawns = Vec::new();
     if let Some(lap) = &mut found.lap {
@@ -101,6 +95,15 @@ struct Found {
 }
 
 impl Found {
+    /// On what was built before the `plane` around it. It says whether there is now a lap.
+    fn search(&mut self, site: &mut Site, seeds: &[Footing], within: f64, plane: Option<f64>) -> bool {
+        plane.map(Some).into_iter().chain([None]).any(|shunned| {
+            site.shunned = shunned;
+            self.explore(site, seeds, within);
+            self.lap.as_ref().is_some_and(|lap| shunned.is_none() || lap.length() >= LONG_ENOUGH)
+        })
+    }
+
     fn explore(&mut self, site: &Site, seeds: &[Footing], within: f64) {
         for tolerance in TOLERANCES {
             let (mut left, mut covered) = (BUDGET, vec![false; seeds.len()]);

@@ -157,6 +157,28 @@ impl Patch {
         self.find([steps.x as i32, steps.z as i32], place.y).is_some_and(|cell| self.cells[cell].is_open)
     }
 
+    /// Where a car can stand.
+    pub fn open(&self) -> impl Iterator<Item = DVec3> {
+        self.cells.iter().filter(|cell| cell.is_open).map(|cell| cell.footing.at)
+    }
+
+    /// The cells at a place's X and Z.
+    fn column(&self, place: DVec3) -> impl Iterator<Item = &Cell> {
+        let steps = ((place - self.cells[0].footing.at) / self.step).round();
+        let floors = self.floors.get(&[steps.x as i32, steps.z as i32]);
+        floors.into_iter().flatten().map(|&cell| &self.cells[cell as usize])
+    }
+
+    /// A place, moved up or down to where the patch is.
+    pub fn over(&self, place: DVec3) -> Option<DVec3> {
+        self.column(place).find(|cell| cell.is_open).map(|cell| place.with_y(cell.footing.at.y))
+    }
+
+    /// Whether a place is on the patch, or on something low that bounds it.
+    pub fn is_beside(&self, place: DVec3) -> bool {
+        self.column(place).any(|cell| (cell.footing.at.y - place.y).abs() < FLOOR)
+    }
+
     /// Places well apart that bring `taken` up to `most`, the roomiest first.
     pub fn standing_places(&self, most: usize, taken: &[Spawn]) -> Vec<DVec3> {
         let mut open: Vec<&Cell> = self.cells.iter().filter(|cell| cell.room > 0).collect();

@@ -51,6 +51,23 @@ impl Model {
     pub fn is_vehicle(self) -> bool {
         !matches!(self, Self::Character | Self::Mover | Self::Projectile | Self::Proxy)
     }
+
+    pub fn has_wheels(self) -> bool {
+        matches!(self, Self::Car | Self::Trailer | Self::Tracked | Self::Plane)
+    }
+
+    /// The preset that is most like any vehicle of this sort.
+    pub fn preset(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Car | Self::Custom => "hatchback",
+            Self::Trailer => "trailer",
+            Self::Tracked => "apc",
+            Self::Helicopter => "helicopter",
+            Self::Plane => "plane",
+            Self::Boat => "boat",
+            _ => return None,
+        })
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -65,6 +82,8 @@ pub(super) struct Gltf {
     pub forward: Forward,
     /// The wheels' nodes. Left out, they are those with "wheel" in their names, but not "steering" or "spare".
     pub wheels: Option<Vec<String>>,
+    /// A second model, in the same units: all the wheels in their places, or one wheel for every hub.
+    pub wheels_file: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]

@@ -1,29 +1,38 @@
 //! Vehicle files. Each is a layer of keys over the preset or file that it extends.
 
+mod faults;
 mod fitting;
 mod heading;
 mod merge;
+mod outlines;
 mod parts;
 mod presets;
 mod schema;
 mod survey;
+mod wheels;
 
 use std::path::{Path, PathBuf};
 
+use faults::Fault;
 use fullcircle_sim::model::Models;
-use fullcircle_sim::{DefError, Definition, ModelDef};
-use heading::{FORMAT, Heading, Model};
+use fullcircle_sim::{Definition, ModelDef};
+use heading::{FORMAT, Gltf, Heading, Model};
 pub use presets::{preset, preset_source, presets};
 pub use schema::vehicle_schema;
 use serde::de::DeserializeOwned;
+use survey::Survey;
+pub use survey::WheelModel;
 use toml::{Table, Value};
 
+use crate::salvage::{Salvage, is_within};
 use crate::text::Text;
-use crate::{FileError, Reach, toml_file};
+use crate::{FileError, Reach, scene, toml_file};
 
 const MAX_BYTES: usize = 1 << 20;
 /// The most files in a chain, each of which extends the next.
 const MAX_LAYERS: usize = 8;
+/// In metres, where neither a model nor a file gives one.
+const USUAL_TYRE_RADIUS: f64 = 0.3;
 const EXAMPLE: &str =
     "docs/vehicles.md lists every key, and `fullcircle preset hatchback` prints a whole file";
 const OWN_MODELS: &str =
@@ -37,6 +46,8 @@ pub struct VehicleFile {
     pub definition: Definition,
     /// That file, those that it extends, and its glTF models: what to watch for changes.
     pub sources: Vec<PathBuf>,
+    /// Where its wheels are, if it has a glTF model.
+    pub wheels: WheelModel,
 }
 
 /// Reads and checks a vehicle file of up to 1 MiB. The vehicle is named after the file.
@@ -51,7 +62,7 @@ pub fn load_vehicle_within(path: &Path, reach: &Reach) -> Result<VehicleFile, Fi
 
 /// As [`load_vehicle_within`], for a file that names the game's own models.
 pub fn load_vehicle_with(path: &Path, reach: &Reach, models: &Models) -> Result<VehicleFile, FileError> {
-    Stack::new(Some(reach)).build(Text::read(path, MAX_BYTES)?, models)
+    build(Text::read(path, MAX_BYTES)?, Some(reach), models)
 }
 
 /// As [`load_vehicle`], for a file that is already in memory. `path` only names it, so it can extend a
@@ -62,7 +73,57 @@ pub fn parse_vehicle(path: &Path, bytes: &[u8]) -> Result<Definition, FileError>
 
 /// As [`parse_vehicle`], for a file that names the game's own models.
 pub fn parse_vehicle_with(path: &Path, bytes: &[u8], models: &Models) -> Result<Definition, FileError> {
-    Stack::new(None).build(Text::decode(path, bytes, MAX_BYTES)?, models).map(|file| file.definition)
+    build(Text::decode(path, bytes, MAX_BYTES)?, None, models).map(|file| file.definition)
+}
+
+fn build(text: Text, reach: Option<&Reach>, models: &Models) -> Result<VehicleFile, FileError> {
+    let name = text.stem();
+    // Without these, a file may well change lists that are not there.
+    let follows = |problem: &str, dropped: &str| {
+        ["extends", "gltf"].iter().any(|key| is_within(dropped, key)) && problem.contains(" list")
+    };
+    let Salvage { value: stack, mut errors, dropped } =
+        Salvage::new(text, follows, |text| Stack::new(text, reach));
+    let is_whole = |stack: &Stack| {
+        let lacks = |key: &str| dropped.iter().any(|field| field == key);
+        !(lacks("extends") || lacks("model") || lacks("gltf") && stack.layers.len() == 1)
+    };
+    let mut file = None;
+    if let Some(stack) = stack.filter(is_whole) {
+        let define = |table: &Table| define(&name, stack.model, table.clone(), models);
+        match define(&stack.merged) {
+            Ok(definition) => {
+                file = Some(VehicleFile { definition, sources: stack.sources, wheels: stack.wheels })
+            }
+            Err(_) => {
+                let faults = faults::find_all(&stack.merged, &stack.spare(), |table| define(table).err());
+                let own = faults.iter().filter(|fault| !stack.is_for_lack_of(&dropped, fault));
+                own.for_each(|fault| errors.push(stack.refusal(fault, models)));
+            }
+        }
+    }
+    errors.finish().map(|()| file.expect("the first fault of a vehicle is always kept"))
+}
+
+fn define(name: &str, model: Model, table: Table, models: &Models) -> Result<Definition, Fault> {
+    let model = match model {
+        Model::Car => ModelDef::Car(read(table)?),
+        Model::Trailer => ModelDef::Trailer(read(table)?),
+        Model::Tracked => ModelDef::Tracked(read(table)?),
+        Model::Helicopter => ModelDef::Helicopter(read(table)?),
+        Model::Plane => ModelDef::Plane(read(table)?),
+        Model::Boat => ModelDef::Boat(read(table)?),
+        Model::Custom => ModelDef::Custom(read(table)?),
+        Model::Character => ModelDef::Character(read(table)?),
+        Model::Mover => ModelDef::Mover(read(table)?),
+        Model::Projectile => ModelDef::Projectile(read(table)?),
+        Model::Proxy => ModelDef::Proxy(read(table)?),
+    };
+    let definition = Definition::new(name, model);
+    match definition.check_with(models) {
+        Ok(()) => Ok(definition),
+        Err(error) => Err(Fault { field: error.field, problem: error.problem, is_misspelt: false }),
+    }
 }
 
 struct Stack<'a> {
@@ -73,33 +134,24 @@ struct Stack<'a> {
     model: Model,
     /// The keys of all the layers together.
     merged: Table,
+    wheels: WheelModel,
+    /// The length of a glTF model whose units were taken to be metres.
+    assumed_length: Option<f64>,
 }
 
 impl<'a> Stack<'a> {
-    fn new(reach: Option<&'a Reach>) -> Self {
-        Self { reach, layers: Vec::new(), sources: Vec::new(), model: Model::Car, merged: Table::new() }
-    }
-
-    fn build(mut self, text: Text, models: &Models) -> Result<VehicleFile, FileError> {
-        let name = text.stem();
-        self.sources.push(text.path.clone());
-        self.merged = self.lay(text, 1)?;
-        let model = match self.model {
-            Model::Car => ModelDef::Car(self.read()?),
-            Model::Trailer => ModelDef::Trailer(self.read()?),
-            Model::Tracked => ModelDef::Tracked(self.read()?),
-            Model::Helicopter => ModelDef::Helicopter(self.read()?),
-            Model::Plane => ModelDef::Plane(self.read()?),
-            Model::Boat => ModelDef::Boat(self.read()?),
-            Model::Custom => ModelDef::Custom(self.read()?),
-            Model::Character => ModelDef::Character(self.read()?),
-            Model::Mover => ModelDef::Mover(self.read()?),
-            Model::Projectile => ModelDef::Projectile(self.read()?),
-            Model::Proxy => ModelDef::Proxy(self.read()?),
+    fn new(text: Text, reach: Option<&'a Reach>) -> Result<Self, FileError> {
+        let mut stack = Self {
+            reach,
+            layers: Vec::new(),
+            sources: vec![text.path.clone()],
+            model: Model::Car,
+            merged: Table::new(),
+            wheels: WheelModel::default(),
+            assumed_length: None,
         };
-        let definition = Definition::new(&name, model);
-        definition.check_with(models).map_err(|error| self.refusal(&error, models))?;
-        Ok(VehicleFile { definition, sources: self.sources })
+        stack.merged = stack.lay(text, 1)?;
+        Ok(stack)
     }
 
     /// A file's keys over those of all that it extends.
@@ -114,8 +166,10 @@ impl<'a> Stack<'a> {
         if let Some(field) = parts::unusable_setting(&own) {
             return Err(at(&field, &format_args!("{field}: a setting cannot be nan, inf or a date")));
         }
-        let heading: Heading = read(Heading::take_from(&mut own))
-            .map_err(|(field, message)| advise(at(&field, &message), &message))?;
+        let heading: Heading =
+            read(Heading::take_from(&mut own)).map_err(|Fault { field, problem, .. }| {
+                advise(at(&toml_file::subject(&field, &problem), &problem), &problem)
+            })?;
 
         let mut table = match &heading.extends {
             None => Table::new(),
@@ -135,18 +189,38 @@ impl<'a> Stack<'a> {
             if !self.model.is_vehicle() {
                 return Err(at("gltf", &"only a vehicle takes its shape from a glTF model"));
             }
-            let (reach, file) = self.resolve(&text, "gltf.file", &gltf.file)?;
-            let measured = survey::Survey::new(&crate::scene::load(&file, reach)?, gltf, self.model);
+            let radius =
+                fitting::tyre_radius(&own).or(fitting::tyre_radius(&table)).unwrap_or(USUAL_TYRE_RADIUS);
             // First, so that the file can change an axle that only the model has.
-            fitting::count_axles(
-                &mut table,
-                survey.insert(measured.map_err(|(field, problem)| at(field, &problem))?),
-            );
+            fitting::count_axles(&mut table, survey.insert(self.survey(&text, gltf, radius)?));
         }
         merge::overlay(&mut table, own.clone(), "").map_err(|(field, problem)| at(&field, &problem))?;
-        survey.inspect(|survey| fitting::fit(&mut table, &own, survey, self.model));
+        if let Some((survey, gltf)) = survey.zip(heading.gltf) {
+            self.assumed_length = gltf.length_m.is_none().then(|| survey.length());
+            let mass = merge::get(&table, "body.mass_kg").and_then(toml_file::number);
+            if let Some(mass) = mass.filter(|_| gltf.length_m.is_none()) {
+                survey.check_units(mass).map_err(|(field, problem)| at(field, &problem))?;
+            }
+            fitting::fit(&mut table, &own, &survey, self.model);
+            self.wheels = survey.wheel_model;
+        }
         self.layers.push((text, own));
         Ok(table)
+    }
+
+    fn survey(&mut self, text: &Text, gltf: &Gltf, usual_radius: f64) -> Result<Survey, FileError> {
+        let mut load = |field: &str, reference: &str| {
+            let (reach, file) = self.resolve(text, field, reference)?;
+            let scene = scene::load(&file, reach).map_err(|error| error.about(&text.path, field))?;
+            Ok::<_, FileError>((file, scene))
+        };
+        let (_, body) = load("gltf.file", &gltf.file)?;
+        let wheels = gltf.wheels_file.as_ref().map(|file| load("gltf.wheels_file", file)).transpose()?;
+        let wheels = wheels.as_ref().map(|(file, scene)| (file.as_path(), scene));
+        // The keys of `gltf` bear on one another, so nothing more can be learnt from it.
+        Survey::new(&body, wheels, gltf, self.model, usual_radius).map_err(|(field, problem)| {
+            toml_file::point(text, field, text.error(problem)).about(&text.path, "gltf")
+        })
     }
 
     fn base(&mut self, from: &Text, name: &str) -> Result<Text, FileError> {
@@ -180,12 +254,38 @@ impl<'a> Stack<'a> {
         Ok((reach, file))
     }
 
-    fn read<T: DeserializeOwned>(&self) -> Result<T, FileError> {
-        read(self.merged.clone()).map_err(|(field, message)| advise(self.blame(&field, &message), &message))
+    /// Sound keys for a vehicle like this one: those of the preset that it extends, or else of a typical one.
+    fn spare(&self) -> Table {
+        let extended = self.layers.first().filter(|(text, _)| !self.sources.contains(&text.path));
+        let typical = || self.model.preset().and_then(preset_source)?.parse().ok();
+        extended.map(|(_, keys)| keys.clone()).or_else(typical).unwrap_or_default()
     }
 
-    fn refusal(&self, error: &DefError, models: &Models) -> FileError {
-        let (placed, known) = (self.blame(&error.field, error), || models.versions().map(|(name, _)| name));
+    /// Whether a fault is in what holds, or should hold, one of the top file's keys that were left out.
+    fn is_for_lack_of(&self, dropped: &[String], fault: &Fault) -> bool {
+        let subject = toml_file::subject(&fault.field, &fault.problem);
+        let written = self.layers.last().and_then(|(_, own)| parts::as_written(&subject, &self.merged, own));
+        written.is_some_and(|written| dropped.iter().any(|key| is_within(key, &written)))
+    }
+
+    fn refusal(&self, error: &Fault, models: &Models) -> FileError {
+        if error.is_misspelt {
+            return advise(self.blame(&error.field, &error.problem), &error.problem);
+        }
+        let placed = self.blame(&error.field, &format_args!("{}: {}", error.field, error.problem));
+        let known = || models.versions().map(|(name, _)| name);
+        let is_measured =
+            ["body.shapes", "body.centre_of_mass_height_m", "axles", "tracks", "gearbox.final_drive"]
+                .iter()
+                .any(|key| is_within(&error.field, key))
+                && self.layers.iter().all(|(text, own)| {
+                    !self.sources.contains(&text.path) || merge::get(own, &error.field).is_none()
+                });
+        if let Some(length) = self.assumed_length.filter(|_| is_measured) {
+            return placed.help(format_args!(
+                "in metres, its model is {length:.2} m long; if it is not, give gltf.length_m"
+            ));
+        }
         let unknown_model = merge::get(&self.merged, &error.field)
             .and_then(Value::as_str)
             .filter(|_| error.field.ends_with("behaviour") && !error.field.contains(toml_file::SETTINGS))
@@ -215,11 +315,11 @@ impl<'a> Stack<'a> {
     }
 }
 
-/// An error is a field's path, and what is wrong there.
-fn read<T: DeserializeOwned>(table: Table) -> Result<T, (String, String)> {
-    serde_path_to_error::deserialize(table).map_err(|error| {
-        let field = error.path().to_string().replace('[', ".").replace(']', "");
-        (field, error.inner().message().trim().to_owned())
+fn read<T: DeserializeOwned>(table: Table) -> Result<T, Fault> {
+    serde_path_to_error::deserialize(table).map_err(|error| Fault {
+        field: toml_file::field_of(error.path()),
+        problem: error.inner().message().trim().to_owned(),
+        is_misspelt: true,
     })
 }
 

@@ -1,11 +1,14 @@
 //! Making a vehicle's keys fit its glTF model. Whatever the file itself gives is left alone.
 
+mod axles;
+
+pub(super) use axles::{count_axles, tyre_radius};
 use fullcircle_sim::{DVec3, PlacedShape, Shape};
 use toml::{Table, Value};
 
 use super::heading::Model;
 use super::merge::{for_all, get, get_mut, remove};
-use super::survey::{Axle, Survey};
+use super::survey::Survey;
 use crate::corners::{Corners, corners};
 use crate::toml_file::number;
 
@@ -56,55 +59,6 @@ impl Fitter<'_> {
         self.number(field).inspect(|value| self.set(field, tidy(value * by)));
     }
 
-    /// Where the centre of mass is along the model, keeping the share of the weight that each end has.
-    fn balance(&self, survey: &Survey) -> f64 {
-        let (Some(front), Some(back)) = (survey.axles.first(), survey.axles.last()) else {
-            return (survey.whole[0].z + survey.whole[1].z) / 2.0;
-        };
-        let ahead = [0, self.count("axles").saturating_sub(1)]
-            .map(|axle| self.number(&format!("axles.{axle}.ahead_m")));
-        match ahead {
-            [Some(first), Some(last)] if first > 0.0 && last < 0.0 => {
-                front.middle.z + (back.middle.z - front.middle.z) * first / (first - last)
-            }
-            // A trailer leans a little on its hitch.
-            [Some(only), _] if survey.axles.len() == 1 => front.middle.z + only,
-            _ => (front.middle.z + back.middle.z) / 2.0,
-        }
-    }
-
-    fn fit_axles(&mut self, survey: &Survey, datum: DVec3) {
-        let mut growth = 1.0;
-        for (index, axle) in survey.axles.iter().enumerate() {
-            let field = |key: &str| format!("axles.{index}.{key}");
-            self.set(&field("ahead_m"), tidy(datum.z - axle.middle.z));
-            self.set(&field("track_m"), tidy(axle.track));
-            if !self.is_given(&field("tyre.radius_m")) {
-                // It goes and stops as it did on the old wheels.
-                growth = self
-                    .number(&field("tyre.radius_m"))
-                    .filter(|&old| old > 0.0)
-                    .map_or(1.0, |old| axle.radius / old);
-                self.set(&field("tyre.radius_m"), tidy(axle.radius));
-                self.scale(&field("tyre.inertia_kg_m2"), growth * growth);
-                ["brake_nm", "handbrake_nm"].into_iter().for_each(|brake| self.scale(&field(brake), growth));
-            }
-        }
-        self.scale("gearbox.final_drive", growth);
-    }
-
-    fn fit_tracks(&mut self, survey: &Survey, datum: DVec3) {
-        let wheel = |axle: &Axle| {
-            let lift = axle.middle.y - axle.radius - datum.y;
-            Value::from(vec![
-                tidy(datum.z - axle.middle.z),
-                if lift < axle.radius / 4.0 { 0.0 } else { tidy(lift) },
-            ])
-        };
-        self.set("tracks.wheels_m", survey.axles.iter().map(wheel).collect::<Vec<_>>());
-        self.set("tracks.gauge_m", tidy(survey.axles[0].track));
-    }
-
     /// Moves seats, couplings and the like to the same places on the new body as they had on the old.
     fn move_fittings(&mut self, [old_low, old_high]: Corners, [low, high]: Corners) {
         let lists = [("seats", ".at_m"), ("couplings", ".at_m"), ("tow_eyes_m", "")];
@@ -142,24 +96,17 @@ impl Fitter<'_> {
     }
 }
 
-/// Gives it as many axles as the model has. The first and the last keep their parts, and any more are like the last.
-pub(super) fn count_axles(table: &mut Table, survey: &Survey) {
-    let Some(axles) = table.get_mut("axles").and_then(Value::as_array_mut) else { return };
-    if let Some((last, others)) = axles.last().cloned().zip(survey.axles.len().checked_sub(1)) {
-        axles.resize(others, last.clone());
-        axles.push(last);
-    }
-}
-
 pub(super) fn fit(table: &mut Table, own: &Table, survey: &Survey, model: Model) {
     let (mut fitter, [low, high]) = (Fitter { table, own }, survey.whole);
-    let ground =
-        survey.axles.iter().map(|axle| axle.middle.y - axle.radius).reduce(f64::min).unwrap_or(low.y);
-    let middle = survey.axles.first().map_or((low.x + high.x) / 2.0, |axle| axle.middle.x);
-    let datum = DVec3::new(middle, ground, fitter.balance(survey));
-    if let Some(old) = fitter.old_corners().filter(|_| !fitter.is_given("body.shapes")) {
-        fitter.move_fittings(old, [low.with_y(ground) - datum, high - datum]);
-    }
+    let old = fitter.old_corners().filter(|_| !fitter.is_given("body.shapes"));
+    let kept =
+        (survey.axles.is_empty() && model.has_wheels()).then(|| fitter.axles_under(survey, old, model));
+    let axles = kept.as_ref().unwrap_or(&survey.axles);
+    fitter.share_among_three(axles);
+    let ground = axles.iter().map(|axle| axle.middle.y - axle.radius).reduce(f64::min).unwrap_or(low.y);
+    let middle = axles.first().map_or((low.x + high.x) / 2.0, |axle| axle.middle.x);
+    let datum = DVec3::new(middle, ground, fitter.balance(axles).unwrap_or((low.z + high.z) / 2.0));
+    old.inspect(|&old| fitter.move_fittings(old, [low.with_y(ground) - datum, high - datum]));
     if !fitter.is_given("body.inertia_kg_m2") {
         remove(fitter.table, "body.inertia_kg_m2");
     }
@@ -173,25 +120,25 @@ pub(super) fn fit(table: &mut Table, own: &Table, survey: &Survey, model: Model)
         )
     };
     fitter.set("body.shapes", survey.hulls.iter().map(hull).collect::<Vec<_>>());
-    let widest = survey.axles.iter().map(|axle| axle.track).reduce(f64::max).unwrap_or(f64::INFINITY);
+    let stance = axles::stance(axles, datum).unwrap_or(f64::INFINITY);
     fitter.set(
         "body.centre_of_mass_height_m",
-        tidy((HEIGHT_SHARE * (high.y - ground)).min(TRACK_SHARE * widest)),
+        tidy((HEIGHT_SHARE * (high.y - ground)).min(TRACK_SHARE * stance)),
     );
     let look = [
         ("file", survey.file.clone().into()),
         ("scale", survey.scale.into()),
         ("heading_deg", survey.heading_deg.into()),
         ("at_m", place(-datum)),
-        ("wheels", survey.axles.iter().flat_map(|axle| axle.nodes.clone()).collect::<Vec<_>>().into()),
+        ("wheels", axles.iter().filter_map(|axle| axle.nodes.clone()).flatten().collect::<Vec<_>>().into()),
     ];
     fitter.set(
         "body.look",
         look.into_iter().map(|(key, value): (&str, Value)| (key.to_owned(), value)).collect::<Table>(),
     );
     match model {
-        Model::Tracked => fitter.fit_tracks(survey, datum),
-        Model::Car | Model::Trailer | Model::Plane => fitter.fit_axles(survey, datum),
+        Model::Tracked => fitter.fit_tracks(axles, datum),
+        Model::Car | Model::Trailer | Model::Plane => fitter.fit_axles(axles, datum),
         _ => {}
     }
 }
