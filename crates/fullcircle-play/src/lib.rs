@@ -55,7 +55,7 @@ pub fn game(args: Args, pace: Pace) -> Result<App, Failure> {
         // It would show each key press a frame later.
         .disable::<PipelinedRenderingPlugin>();
     app.add_plugins((
-        models::webp::plugin,
+        models::reader::plugin,
         plugins,
         FullcircleClientPlugin,
         FullcircleServerPlugin,

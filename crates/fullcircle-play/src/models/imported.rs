@@ -6,10 +6,17 @@ use fullcircle::sim::{Kind, ModelDef};
 use fullcircle_bevy::ToBevy;
 
 use super::fittings::hubs;
+use super::looks::WheelLook;
 use super::motion::{Motion, Part};
 
 /// Adds a scene to a model, and gives its wheels to the parts that turn them.
-pub fn fit(commands: &mut Commands, [owner, model]: [Entity; 2], kind: &Kind, scene: Handle<WorldAsset>) {
+pub fn fit(
+    commands: &mut Commands,
+    [owner, model]: [Entity; 2],
+    kind: &Kind,
+    scene: Handle<WorldAsset>,
+    wheels: WheelLook,
+) {
     let definition = &kind.definition().model;
     let look = definition.body().and_then(|body| body.look.clone());
     let place = match (&look, definition, kind.solids().next()) {
@@ -23,7 +30,38 @@ pub fn fit(commands: &mut Commands, [owner, model]: [Entity; 2], kind: &Kind, sc
         }
         _ => Transform::IDENTITY,
     };
-    let wheels = look.into_iter().flat_map(|look| look.wheels).zip(hubs(definition)).enumerate();
+    let mut names = look.map(|look| look.wheels).unwrap_or_default();
+    // A wheel by itself is an axle of two, and is drawn once.
+    let is_twin =
+        |index: usize| index % 2 == 1 && names.get(index).is_some_and(|name| *name == names[index - 1]);
+    match wheels {
+        WheelLook::InBody | WheelLook::Stock => {}
+        WheelLook::Set(set) => {
+            place_scene(commands, [owner, model], set, place, std::mem::take(&mut names), hubs(definition))
+        }
+        WheelLook::One(wheel, sides) => {
+            for (index, hub) in hubs(definition).into_iter().enumerate().filter(|&(index, _)| !is_twin(index))
+            {
+                let part = Part::bundle(owner, Motion::Wheel(index), Transform::from_translation(hub));
+                commands
+                    .spawn((part, ChildOf(model)))
+                    .with_child((WorldAssetRoot(wheel.clone()), sides[index % 2]));
+            }
+        }
+    }
+    place_scene(commands, [owner, model], scene, place, names, hubs(definition));
+}
+
+/// Adds a scene whose nodes of these names are wheels, with these hubs.
+fn place_scene(
+    commands: &mut Commands,
+    [owner, model]: [Entity; 2],
+    scene: Handle<WorldAsset>,
+    place: Transform,
+    names: Vec<String>,
+    hubs: Vec<Vec3>,
+) {
+    let wheels = names.into_iter().zip(hubs).enumerate();
     let wheels: Vec<_> = wheels
         .map(|(index, (name, hub))| {
             (

@@ -10,12 +10,22 @@ use fullcircle::ClientEvent;
 use fullcircle::sim::level::{LevelDef, PieceId, Placement};
 use fullcircle::sim::{Kind, def};
 use fullcircle_args::Failure;
-use fullcircle_assets::{LevelModels, PlacedModel, Reach, load_vehicle_within};
+use fullcircle_assets::{LevelModels, PlacedModel, Reach, WheelModel, load_vehicle_within};
 use fullcircle_bevy::ClientNews;
 
 use crate::hud::Notice;
 
 type Staged<'a> = (&'a PlacedModel, Handle<WorldAsset>);
+
+/// What is drawn for the wheels of a vehicle that has the player's own model.
+pub enum WheelLook {
+    InBody,
+    /// The game's own.
+    Stock,
+    Set(Handle<WorldAsset>),
+    /// With how it sits on a left hub and on a right one.
+    One(Handle<WorldAsset>, [Transform; 2]),
+}
 
 /// It counts as changed whenever a file has been loaded.
 #[derive(Resource, Default)]
@@ -23,6 +33,7 @@ pub struct Looks {
     vehicle_file: Option<(PathBuf, Reach)>,
     /// Its name and its model.
     vehicle: Option<(String, PathBuf)>,
+    wheels: WheelModel,
     level: LevelDef,
     models: LevelModels,
     loading: BTreeMap<PathBuf, Handle<Gltf>>,
@@ -65,7 +76,33 @@ impl Looks {
             .iter()
             .find(|source| named.is_some_and(|named| source.file_name() == named.file_name()));
         self.vehicle = model.map(|model| (loaded.definition.name.clone(), model.clone()));
+        self.wheels = loaded.wheels;
         Ok(())
+    }
+
+    /// The vehicle's model, and that of its wheels.
+    fn vehicle_models(&self) -> Vec<PathBuf> {
+        let wheels = match &self.wheels {
+            WheelModel::Set(file) | WheelModel::One { file, .. } => Some(file),
+            _ => None,
+        };
+        self.vehicle.iter().map(|(_, file)| file).chain(wheels).cloned().collect()
+    }
+
+    pub fn wheels_of(&self, kind: &Kind) -> WheelLook {
+        if self.vehicle.as_ref().is_none_or(|(name, _)| name != kind.name()) {
+            return WheelLook::InBody;
+        }
+        match &self.wheels {
+            WheelModel::InBody => WheelLook::InBody,
+            WheelModel::Set(file) => self.scene(file).map_or(WheelLook::Stock, WheelLook::Set),
+            WheelModel::One { file, transforms } => {
+                let sides =
+                    [0, 1].map(|side| Transform::from_matrix(Mat4::from_cols_array(&transforms[side])));
+                self.scene(file).map_or(WheelLook::Stock, |scene| WheelLook::One(scene, sides))
+            }
+            _ => WheelLook::Stock,
+        }
     }
 
     fn scene(&self, file: &Path) -> Option<Handle<WorldAsset>> {
@@ -108,8 +145,7 @@ impl Looks {
 }
 
 pub fn start_loading(mut looks: ResMut<Looks>, assets: Res<AssetServer>) {
-    let (models, named) =
-        (&looks.models, looks.vehicle.iter().chain(&looks.models.props).map(|(_, file)| file));
+    let (models, named) = (&looks.models, looks.models.props.iter().map(|(_, file)| file));
     let files: Vec<_> = models
         .placed
         .iter()
@@ -117,6 +153,7 @@ pub fn start_loading(mut looks: ResMut<Looks>, assets: Res<AssetServer>) {
         .chain(models.instances.iter().flatten())
         .chain(named)
         .cloned()
+        .chain(looks.vehicle_models())
         .collect();
     files.into_iter().for_each(|file| looks.load(&assets, file));
 }
@@ -129,14 +166,13 @@ pub fn keep_loading(
 ) {
     // If the file has an error by now, the server will say so.
     let is_redefined = news.read().filter(|news| matches!(news.0, ClientEvent::Redefined(_))).count() > 0;
-    if is_redefined
-        && looks.bypass_change_detection().find_vehicle().is_ok()
-        && let Some((_, file)) = looks.vehicle.clone()
-    {
+    if is_redefined && looks.bypass_change_detection().find_vehicle().is_ok() {
         let looks = looks.bypass_change_detection();
-        match looks.scenes.get(&file).and_then(|(gltf, _)| gltf.path()) {
-            Some(path) => assets.reload(path),
-            None => looks.load(&assets, file),
+        for file in looks.vehicle_models() {
+            match looks.scenes.get(&file).and_then(|(gltf, _)| gltf.path()) {
+                Some(path) => assets.reload(path),
+                None => looks.load(&assets, file),
+            }
         }
     }
     let has_ended = |_: &PathBuf, gltf: &mut Handle<Gltf>| {

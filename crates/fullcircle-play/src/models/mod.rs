@@ -13,8 +13,8 @@ mod motion;
 mod overlays;
 mod people;
 mod props;
+pub mod reader;
 mod tracked;
-pub mod webp;
 
 use std::collections::BTreeMap;
 
@@ -23,6 +23,7 @@ use design::{Design, datum_depth};
 use fullcircle::sim::{Definition, Kind, KindId, ModelDef};
 use fullcircle_bevy::{Drawn, GameClient, Networked};
 pub use looks::Looks;
+use looks::WheelLook;
 use motion::{Motion, Part};
 pub use overlays::{Overlays, tier_colour};
 
@@ -101,7 +102,18 @@ fn dress(
         let model = commands.spawn((Part::bundle(owner, Motion::Body, rest), ChildOf(owner))).id();
         commands.entity(owner).insert((Dressed { model, stage, is_stale: false }, Visibility::Inherited));
         if let Some(scene) = looks.of_kind(kind) {
-            imported::fit(&mut commands, [owner, model], kind, scene);
+            let wheels = looks.wheels_of(kind);
+            if matches!(wheels, WheelLook::Stock) {
+                for (motion, rest, kit) in design(kind, &networked).moving {
+                    if matches!(motion, Motion::Wheel(_)) {
+                        finishes.attach(
+                            &mut commands.spawn((Part::bundle(owner, motion, rest), ChildOf(model))),
+                            &kit.bake(&mut meshes),
+                        );
+                    }
+                }
+            }
+            imported::fit(&mut commands, [owner, model], kind, scene, wheels);
         } else if is_shared {
             wardrobe.retain(|id, (definition, _)| *id != networked.kind || definition == kind.definition());
             let make = || (kind.definition().clone(), design(kind, &networked).body.bake(&mut meshes));
