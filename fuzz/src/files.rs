@@ -18,7 +18,9 @@ fn file_of(data: &[u8]) -> NamedTempFile {
 
 /// A circuit, which is made into a level.
 pub fn circuits(data: &[u8]) -> bool {
-    load_level(file_of(data).path()).is_ok_and(|file| Level::new(&file.level).is_ok())
+    load_level(file_of(data).path())
+        .map(|file| Level::new(&file.level).expect("what is read is sound"))
+        .is_ok()
 }
 
 /// A link trace, which packets are sent over.
@@ -39,6 +41,7 @@ pub fn circuit_seeds() -> Vec<Vec<u8>> {
     let seeds = [
         "0,0,4,4\n60,0,4,4\n60,80,4,4\n",
         "# x_m,y_m,w_tr_right_m,w_tr_left_m\n-1.5,0,4,5\n50,0,4.25,4\n70,40,4,4\n0,6e1,3,4\n",
+        "x,y,z_m,bank_deg,right,left\n0,0,0,0,4,4\n60,0,5,18,4,4\n60,80,2,-3,4,4\n",
         "\u{feff}Ring\r\n\r\n\"x_m\";y_m;w_tr_right_m;w_tr_left_m\r\n0,5;0;4;4\r\n60;0;4;4\r\n60;80,5;4;4\r\n",
     ];
     seeds.map(Vec::from).into()

@@ -3,6 +3,7 @@
 //! A target goes on past the decoder, and uses what was decoded. It undoes checksums and hashes, which a fuzzer would
 //! never get past. Each returns whether its bytes were taken as sound.
 
+pub mod assets;
 pub mod files;
 mod frames;
 mod stage;
