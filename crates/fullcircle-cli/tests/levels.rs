@@ -32,6 +32,22 @@ fn check_lists_every_error() {
 }
 
 #[test]
+fn check_lists_every_error_of_a_scenario_and_none_that_follows_from_another() {
+    let file = b"seconds = 0
+        link.rtt_sm = 50
+        link.loss_percent = 200
+        [[vehicles]]
+        vehicle = 'helicoptr'
+        inputs = [{ at_s = 1, collective = 1 }]
+        [[vehicles]]
+        at_m = 'here'
+        heading_deg = 90";
+    let (_, facts) = run("a.toml", file, "check");
+    let lines: Vec<_> = facts["errors"].as_array().unwrap().iter().map(|error| &error["line"]).collect();
+    assert_eq!(lines, [1, 2, 3, 5, 8]);
+}
+
+#[test]
 fn a_bot_drives_on_a_bare_heightmap() {
     let slope: Vec<u8> = (0..64 * 64).map(|sample| (sample / 64) as u8).collect();
     let (status, figures) = run("slope.r8", &slope, "lab run solo --rtt 150 --seconds 15 --level");

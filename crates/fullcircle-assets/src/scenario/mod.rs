@@ -107,7 +107,26 @@ pub fn load_scenario(
     usual: &Definition,
     figures: &serde_json::Value,
 ) -> Result<ScenarioFile, FileError> {
-    let text = Text::read(path, MAX_BYTES)?;
+    // Most checks of a vehicle rest on which it is, who drives it and where it starts.
+    let follows = |problem: &str, dropped: &str| {
+        let steps: Vec<&str> = dropped.split('.').collect();
+        matches!(
+            steps[..],
+            ["vehicles"] | ["vehicles", _] | ["vehicles", _, "vehicle" | "name" | "driver" | "at_m"]
+        ) && !["field `", "variant `", "invalid ", "is not from", "no preset"]
+            .iter()
+            .any(|words| problem.contains(words))
+    };
+    let read = |text| read(text, reach, usual, figures);
+    crate::salvage::Salvage::new(Text::read(path, MAX_BYTES)?, follows, read).finish()
+}
+
+fn read(
+    text: Text,
+    reach: &Reach,
+    usual: &Definition,
+    figures: &serde_json::Value,
+) -> Result<ScenarioFile, FileError> {
     let table = toml_file::parse(&text, HELP)?;
     toml_file::check_format(&text, table.get_ref(), FORMAT)?;
     if !table.get_ref().contains_key("vehicles") {
