@@ -21,6 +21,33 @@ fn a_model_with_no_triangles_is_refused_with_its_count() {
 }
 
 #[test]
+fn check_lists_every_error() {
+    let (status, facts) = run("a.toml", b"extends = 'saloon'\nbody.mas_kg = 900\nbody.friction = 9", "check");
+    let lines: Vec<_> =
+        facts["errors"].as_array().unwrap().iter().map(|error| error["line"].as_u64()).collect();
+    assert_eq!(
+        (status, lines, &facts["error"]),
+        (Some(2), vec![Some(2), Some(3)], &facts["errors"][0]["error"])
+    );
+}
+
+#[test]
+fn check_lists_every_error_of_a_scenario_and_none_that_follows_from_another() {
+    let file = b"seconds = 0
+        link.rtt_sm = 50
+        link.loss_percent = 200
+        [[vehicles]]
+        vehicle = 'helicoptr'
+        inputs = [{ at_s = 1, collective = 1 }]
+        [[vehicles]]
+        at_m = 'here'
+        heading_deg = 90";
+    let (_, facts) = run("a.toml", file, "check");
+    let lines: Vec<_> = facts["errors"].as_array().unwrap().iter().map(|error| &error["line"]).collect();
+    assert_eq!(lines, [1, 2, 3, 5, 8]);
+}
+
+#[test]
 fn a_bot_drives_on_a_bare_heightmap() {
     let slope: Vec<u8> = (0..64 * 64).map(|sample| (sample / 64) as u8).collect();
     let (status, figures) = run("slope.r8", &slope, "lab run solo --rtt 150 --seconds 15 --level");
