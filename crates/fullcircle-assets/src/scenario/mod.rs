@@ -113,7 +113,7 @@ pub fn load_scenario(
     path: &Path,
     reach: &Reach,
     usual: &Definition,
-    [figures, vehicle_figures]: [&serde_json::Value; 2],
+    figures: [&serde_json::Value; 2],
 ) -> Result<ScenarioFile, FileError> {
     // Most checks of a vehicle rest on which it is, who drives it and where it starts.
     let follows = |problem: &str, dropped: &str| {
@@ -133,7 +133,7 @@ fn read(
     text: Text,
     reach: &Reach,
     usual: &Definition,
-    figures: &serde_json::Value,
+    [figures, vehicle_figures]: [&serde_json::Value; 2],
 ) -> Result<ScenarioFile, FileError> {
     let table = toml_file::parse(&text, HELP)?;
     toml_file::check_format(&text, table.get_ref(), FORMAT)?;
