@@ -28,23 +28,23 @@ const PRESETS: usize = 11;
 /// Every pinned run.
 pub const RUNS: &[Run] = &[
     Run { name: "start_up_check", hash: || fullcircle_sim::check_platform().is_ok().into(), pinned: 1 },
-    Run { name: "circuit", hash: circuit, pinned: 0x8969c89e47bbb733 },
-    Run { name: "melee", hash: melee, pinned: 0xfe0917766930cb41 },
-    Run { name: "far_melee_30_hz", hash: far_melee_30_hz, pinned: 0xaddc10cb3f355d2e },
-    Run { name: "heap", hash: heap, pinned: 0xa13fe5dd9fde6a7c },
-    Run { name: "harbour", hash: harbour, pinned: 0x5001a15d09a28239 },
-    Run { name: "airfield", hash: airfield, pinned: 0x148bf9b072ff1357 },
-    Run { name: "on_foot", hash: on_foot, pinned: 0xa096d2758369a227 },
-    Run { name: "gunnery", hash: gunnery, pinned: 0x8d153c8e66bb96c7 },
-    Run { name: "lifts", hash: lifts, pinned: 0x2a383348aae2a0f6 },
-    Run { name: "tiles", hash: tiles, pinned: 0x1 },
-    Run { name: "train", hash: train, pinned: 0x2 },
+    Run { name: "circuit", hash: circuit, pinned: 0x316c5d7c4beffed3 },
+    Run { name: "melee", hash: melee, pinned: 0x6aff6a50b0cc0d29 },
+    Run { name: "far_melee_30_hz", hash: far_melee_30_hz, pinned: 0x930eac79d32a5461 },
+    Run { name: "heap", hash: heap, pinned: 0x0296d70fae1b6abf },
+    Run { name: "harbour", hash: harbour, pinned: 0x08571f447ad52026 },
+    Run { name: "airfield", hash: airfield, pinned: 0xbcaf2b5740001c14 },
+    Run { name: "on_foot", hash: on_foot, pinned: 0xd98712adeb3f29e5 },
+    Run { name: "gunnery", hash: gunnery, pinned: 0x1c2c8fc3f72d85be },
+    Run { name: "lifts", hash: lifts, pinned: 0x962dd1e86eafea70 },
+    Run { name: "tiles", hash: tiles, pinned: 0x0c9a4fa57444f7de },
+    Run { name: "train", hash: train, pinned: 0x750564033a0c997c },
     Run { name: "crowd", hash: crowd::<1>, pinned: CROWD },
     Run { name: "crowd_2_threads", hash: crowd::<2>, pinned: CROWD },
     Run { name: "crowd_8_threads", hash: crowd::<8>, pinned: CROWD },
 ];
 
-const CROWD: u64 = 0xbc9cc7b6b76e123f;
+const CROWD: u64 = 0xc14b80e7738bff22;
 
 /// Four cars pull away, weave up through the gears, brake and pull the handbrake.
 fn circuit() -> u64 {
