@@ -46,6 +46,8 @@ struct Collapse {
     is_pushed: bool,
     has_landed: bool,
     cars: Vec<EntityId>,
+    /// The last tick in which the driver struck a block.
+    hit_at: Option<u64>,
     hit_falling_blocks: bool,
     have_climbed: BTreeSet<EntityId>,
     stillness: Stillness,
@@ -118,6 +120,7 @@ fn start(mut stage: Stage) -> Started {
         is_pushed: false,
         has_landed: false,
         cars,
+        hit_at: None,
         hit_falling_blocks: false,
         have_climbed: BTreeSet::new(),
         stillness: Stillness::default(),
@@ -144,8 +147,11 @@ impl Collapse {
             .impacts()
             .iter()
             .any(|impact| impact.other == Some(self.cars[0]) && self.blocks.contains(&impact.entity));
+        self.hit_at = hits_block.then_some(world.tick()).or(self.hit_at);
+        // A blow takes some ticks to spread through the heap.
+        let has_just_hit = self.hit_at.is_some_and(|tick| world.tick() - tick < rig.setting().ticks_in(0.5));
         self.hit_falling_blocks |=
-            hits_block && self.blocks.iter().filter(|&&id| is_falling(id)).count() > 30;
+            has_just_hit && self.blocks.iter().filter(|&&id| is_falling(id)).count() > 30;
         Ok(())
     }
 

@@ -6,6 +6,7 @@ use parry3d::shape::{PolygonalFeature, Shape, ShapeType, TypedShape};
 use smallvec::SmallVec;
 
 use super::convex::{Approach, Solid};
+use super::planes::FLAT;
 use super::{Contact, SAME_DIRECTION, TOUCH, least_gap};
 use crate::Vec3;
 use crate::float::Limit;
@@ -126,11 +127,13 @@ pub(super) fn flat_side(solid: Solid, direction: Vec3) -> Option<(Polygon, Vec3)
     let (corners, _) = support_face(solid, direction);
     let spans = corners.windows(2).map(|edge| (edge[0] - corners[0]).cross(edge[1] - corners[0]));
     let normal = spans.sum::<Vec3>().try_normalize()?;
-    Some((corners, if normal.dot(direction) < 0.0 { -normal } else { normal }))
+    let normal = if normal.dot(direction) < 0.0 { -normal } else { normal };
+    let top = solid.shape.as_support_map()?.support_point(&solid.pose, normal);
+    corners.iter().all(|&corner| (top - corner).dot(normal) < FLAT).then_some((corners, normal))
 }
 
 /// The corners of the shape's core that face `direction`, and how far its skin lies beyond them.
-fn support_face(solid: Solid, direction: Vec3) -> (Polygon, f32) {
+pub(super) fn support_face(solid: Solid, direction: Vec3) -> (Polygon, f32) {
     let (corners, radius) = local_support_face(solid.shape, solid.pose.rotation.inverse() * direction);
     (corners.into_iter().map(|corner| solid.pose * corner).collect(), radius)
 }

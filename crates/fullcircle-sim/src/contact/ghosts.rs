@@ -12,7 +12,7 @@ pub(super) const FLUSH: f32 = 0.004;
 /// A narrower crack between them is a joint.
 const CRACK: f32 = 0.01;
 /// The cosine of 10°. A joint may bend by this much, as a mesh's own seams may.
-const GENTLE: f32 = 0.985;
+pub(super) const GENTLE: f32 = 0.985;
 /// The cosine of 0.15°. A contact this close to a plane's normal does as the plane would.
 pub(super) const ALIGNED: f32 = 0.999_997;
 /// How far along a very gentle ramp it is looked for, in metres.

@@ -12,6 +12,8 @@ use crate::level::{Floor, Level, Nearby, PieceId, Source, SurfaceId};
 
 /// The most planes that one shape's contacts are tried against.
 const MOST_PLANES: usize = 6;
+/// They are chosen from the first so many, since a fine, uneven mesh has a plane for each triangle.
+const MOST_GROUPS: usize = 48;
 
 /// One shape of a body, and the level around it.
 pub(super) struct Part<'a> {
@@ -130,7 +132,8 @@ fn planes_of(part: &Part, contacts: &[Contact]) -> SmallVec<[Plane; MOST_PLANES]
     for contact in contacts {
         match groups.iter().position(|(lead, _)| Plane::of(lead).holds(contact)) {
             Some(known) => groups[known].1 += 1,
-            None => groups.push((contact, 1)),
+            None if groups.len() < MOST_GROUPS => groups.push((contact, 1)),
+            None => {}
         }
     }
     groups.sort_by(|a, b| b.1.cmp(&a.1).then(a.0.gap.total_cmp(&b.0.gap)));

@@ -17,7 +17,7 @@ use parry3d::math::Pose;
 use parry3d::shape::Cuboid;
 
 use convex::{Approach, Manifold, Solid};
-pub(crate) use planes::cast_at_faces;
+pub(crate) use planes::{cast_at_faces, has_flat_faces};
 pub(crate) use probe::{ProbeHit, probe_hits};
 pub(crate) use ray::{path_hit, ray_hit};
 pub(crate) use skeleton::Skeleton;

@@ -1,10 +1,14 @@
 //! Contact between a convex shape and one convex piece of the level.
 
+use smallvec::SmallVec;
+
 use super::convex::{self, Manifold, Solid};
-use super::face::{Face, flat_side};
-use super::ghosts::{FLUSH, Plane};
+use super::face::{Face, flat_side, support_face};
+use super::ghosts::{FLUSH, GENTLE, Plane};
 use super::level::Part;
 use super::{Contact, SAME_DIRECTION, TOUCH, planes};
+use crate::Vec3;
+use crate::level::cast_at_solid;
 
 pub(super) fn collide(part: &Part, piece: Solid, manifold: &mut Manifold, out: &mut Vec<Contact>) {
     // The shortest way out of a thin piece may be on through it.
@@ -16,7 +20,9 @@ pub(super) fn collide(part: &Part, piece: Solid, manifold: &mut Manifold, out: &
     let Some(&nearest) = out[start..].iter().min_by(|a, b| a.gap.total_cmp(&b.gap)) else {
         return collide_with_nearest_face(part, piece, out);
     };
-    let Some((corners, normal)) = flat_side(piece, nearest.normal) else { return };
+    let Some((corners, normal)) = flat_side(piece, nearest.normal) else {
+        return rest_on_crown(part, piece, nearest.normal, start, out);
+    };
     let plane = Plane { point: corners[0], normal };
     let face = Face { corners: &corners, normal };
     if plane.buries(&nearest, part.level, part.nearby) {
@@ -24,6 +30,27 @@ pub(super) fn collide(part: &Part, piece: Solid, manifold: &mut Manifold, out: &
         face.collide(part.solid, part.approach, out);
     } else if nearest.normal.dot(normal) > SAME_DIRECTION {
         face.replace(start, part.solid, part.approach, out);
+    }
+}
+
+/// parry takes a hull's gently curved side for one flat face, so its points there are wrong but for the last, which is
+/// the nearest. If all of the shape's face is over the hull, rays from its corners take their place.
+fn rest_on_crown(part: &Part, piece: Solid, normal: Vec3, start: usize, out: &mut Vec<Contact>) {
+    const ABOVE: f32 = 0.25;
+    if piece.shape.as_convex_polyhedron().is_none() {
+        return;
+    }
+    let (corners, radius) = support_face(part.solid, -normal);
+    let length = ABOVE + part.approach.travel.length() + part.approach.margin + ABOVE;
+    let under = |&corner: &Vec3| {
+        let point = corner - normal * radius;
+        let (distance, slope) =
+            cast_at_solid(piece.shape, &piece.pose, point + normal * ABOVE, -normal, length)?;
+        let gap = (distance - ABOVE) * slope.dot(normal);
+        (slope.dot(normal) > GENTLE).then(|| Contact::new(slope, point, point - slope * gap, gap))
+    };
+    if let Some(found) = corners.iter().map(under).collect::<Option<SmallVec<[Contact; 8]>>>() {
+        out.splice(start..out.len() - 1, found);
     }
 }
 

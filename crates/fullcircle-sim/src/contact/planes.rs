@@ -8,6 +8,20 @@ use crate::float::Limit;
 /// Rays meet a solid from this far outside it, in metres, so that none slips between two that abut.
 const SKIN: f32 = 1e-4;
 
+/// A face whose corners are within this many metres of its plane is flat.
+pub(super) const FLAT: f32 = 1e-3;
+
+/// parry makes one face of a hull's triangles that differ by a degree or so, and a crowned road is no plane.
+pub(crate) fn has_flat_faces(shape: &dyn Shape) -> bool {
+    let Some(hull) = shape.as_convex_polyhedron() else { return shape.as_cuboid().is_some() };
+    hull.faces().iter().all(|face| {
+        let corners = &hull.vertices_adj_to_face()[face.first_vertex_or_edge as usize..];
+        let height = |corner: u32| hull.points()[corner as usize].dot(face.normal);
+        let corners = &corners[..face.num_vertices_or_edges as usize];
+        corners.iter().all(|&corner| (height(corner) - height(corners[0])).abs() < FLAT)
+    })
+}
+
 /// Each face's normal, and how far in front of that face a point is. A round shape has none.
 fn heights(shape: &dyn Shape, point: Vec3, mut visit: impl FnMut(Vec3, f32)) {
     if let Some(block) = shape.as_cuboid() {

@@ -12,12 +12,15 @@ use crate::Vec3;
 const CLEARLY: f32 = 1.02;
 /// A fifth point stays if it is so many metres lower than the four.
 const LOWER: f32 = 1e-4;
+/// A fine, uneven mesh has a plane for each triangle, and nothing to reduce.
+const MOST_TRIES: u32 = 24;
 
 /// Reduces one shape's contacts, which are those from `first` on.
 pub(super) fn reduce(contacts: &mut Vec<Contact>, first: usize) {
-    let mut next = first;
-    while contacts.len() > next + 4 {
+    let (mut next, mut tries) = (first, 0);
+    while contacts.len() > next + 4 && tries < MOST_TRIES {
         let lead = contacts[next];
+        tries += u32::from(lead.on_face);
         let is_alike = |other: &Contact| other.on_face && Plane::of(&lead).holds(other);
         if !lead.on_face || contacts[next..].iter().filter(|other| is_alike(other)).count() <= 4 {
             next += 1;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::def::check_place;
 use super::tile::GroupOutline;
 use super::{Level, LevelDef, TerrainDef};
-use crate::check::Checked;
+use crate::check::{Checked, require};
 use crate::float::Limit;
 
 /// How far the default floor lies below the lowest point of a level, in metres.
@@ -21,10 +21,19 @@ pub(super) enum KillPlane {
 }
 
 impl KillPlane {
-    pub fn new(given: Option<f64>, lowest: Option<f64>) -> Checked<Self> {
-        match (given, lowest) {
+    pub fn new(def: &LevelDef, lowest: Option<f64>) -> Checked<Self> {
+        match (def.floor_m, lowest) {
             (Some(f64::NEG_INFINITY), _) | (None, None) => Ok(Self::None),
-            (Some(height), _) => check_place("floor_m", &[height]).map(|()| Self::Given(height)),
+            (Some(height), _) => {
+                check_place("floor_m", &[height])?;
+                let is_under = def.spawns.first().is_none_or(|spawn| height < spawn.at_m[1]);
+                require(
+                    is_under,
+                    "floor_m",
+                    "the first spawn is not above it, so players would fall out at once",
+                )?;
+                Ok(Self::Given(height))
+            }
             (None, Some(lowest)) => Ok(Self::Under(lowest)),
         }
     }

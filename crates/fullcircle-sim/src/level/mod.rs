@@ -117,7 +117,7 @@ impl Level {
             waters: each("waters", &def.waters, 256, Water::new)?.into(),
             removed_meshes: Arc::default(),
             removed_pieces: Arc::default(),
-            kill_plane: KillPlane::new(def.floor_m, outline.lowest_m)?,
+            kill_plane: KillPlane::new(def, outline.lowest_m)?,
             revision: 0,
         })
     }

@@ -3,10 +3,10 @@
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::math::Pose;
 use parry3d::query::Ray;
-use parry3d::shape::{Shape, ShapeType};
+use parry3d::shape::Shape;
 
 use super::{Floor, Level, Piece, PieceId, SurfaceId, Triangle, padded};
-use crate::contact::cast_at_faces;
+use crate::contact::{cast_at_faces, has_flat_faces};
 use crate::model::{Ground, Hit};
 use crate::{DVec3, Vec3};
 
@@ -186,7 +186,7 @@ pub(crate) fn cast_at_solid(
     direction: Vec3,
     length: f32,
 ) -> Option<(f32, Vec3)> {
-    if matches!(shape.shape_type(), ShapeType::Cuboid | ShapeType::ConvexPolyhedron) {
+    if has_flat_faces(shape) {
         let (origin, direction) = (pose.inverse_transform_point(origin), pose.rotation.inverse() * direction);
         return cast_at_faces(shape, origin, direction, length)
             .map(|(distance, normal)| (distance, pose.rotation * normal));

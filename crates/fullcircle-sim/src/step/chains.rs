@@ -40,37 +40,47 @@ pub(super) struct Chains {
 }
 
 impl Chains {
-    /// Takes every row of two or more. A fork's other branches, and rings, are left to be solved one by one.
+    /// Takes every row of two or more. Each further branch of a fork is a row of its own.
     pub fn find(&mut self, ties: &mut [Tie], motions: usize) {
-        let Self { links, units } = self;
-        links.clear();
+        self.links.clear();
         if ties.len() < 2 {
             return;
         }
-        units.clear();
-        units.resize(motions, Unit::default());
-        for (index, tie) in ties.iter().enumerate().filter(|(_, tie)| tie.joint == JointDef::Hitch) {
-            units[tie.motions[0]].hitch.get_or_insert(index);
-            units[tie.motions[1]].is_towed = true;
+        self.units.clear();
+        self.units.resize(motions, Unit::default());
+        let hitches = || ties.iter().enumerate().filter(|(_, tie)| tie.joint == JointDef::Hitch);
+        for (index, tie) in hitches() {
+            self.units[tie.motions[0]].hitch.get_or_insert(index);
+            self.units[tie.motions[1]].is_towed = true;
         }
-        for head in 0..motions {
-            let (first, mut next) = (links.len(), units[head].hitch.filter(|_| !units[head].is_towed));
-            while let Some(tie) = next.filter(|&tie| !units[ties[tie].motions[1]].is_in_row) {
-                let (towed, follows) = (&mut units[ties[tie].motions[1]], links.len() > first);
-                links.push(Link {
-                    tie,
-                    follows,
-                    coupling: Mat3::ZERO,
-                    mass: Mat3::ZERO,
-                    parting: Vec3::ZERO,
-                });
-                (towed.is_in_row, next) = (true, towed.hitch);
-            }
-            if links.len() == first + 1 {
-                links.pop();
+        for (index, tie) in hitches() {
+            let holder = self.units[tie.motions[0]];
+            if !holder.is_towed || holder.hitch != Some(index) {
+                self.add_row(ties, index);
             }
         }
-        links.iter().for_each(|link| ties[link.tie].is_chained = true);
+        self.links.iter().for_each(|link| ties[link.tie].is_chained = true);
+    }
+
+    fn add_row(&mut self, ties: &[Tie], head: usize) {
+        let (first, mut next) = (self.links.len(), Some(head));
+        // A row that came round to its own head would be a ring, and is not tridiagonal.
+        let is_free =
+            |units: &[Unit], towed: usize| !units[towed].is_in_row && towed != ties[head].motions[0];
+        while let Some(tie) = next.filter(|&tie| is_free(&self.units, ties[tie].motions[1])) {
+            let (towed, follows) = (&mut self.units[ties[tie].motions[1]], self.links.len() > first);
+            self.links.push(Link {
+                tie,
+                follows,
+                coupling: Mat3::ZERO,
+                mass: Mat3::ZERO,
+                parting: Vec3::ZERO,
+            });
+            (towed.is_in_row, next) = (true, towed.hitch);
+        }
+        if self.links.len() == first + 1 {
+            self.links.pop();
+        }
     }
 
     /// After the ties have measured themselves.
@@ -86,15 +96,21 @@ impl Chains {
     }
 
     pub fn solve(&mut self, ties: &mut [Tie], motions: &mut [Motion], closing: bool) {
+        for row in self.links.chunk_by_mut(|_, next| next.follows) {
+            Self::solve_row(row, ties, motions, closing);
+        }
+    }
+
+    fn solve_row(row: &mut [Link], ties: &mut [Tie], motions: &mut [Motion], closing: bool) {
         let mut before = Vec3::ZERO;
-        for link in &mut self.links {
+        for link in row.iter_mut() {
             let sides = ties[link.tie].motions.map(|index| &motions[index]);
             let own = ties[link.tie].pin().map_or(Vec3::ZERO, |pin| pin.parting(sides, closing));
             link.parting = own + link.coupling.mul_transpose_vec3(before);
             before = link.mass * link.parting;
         }
         let mut after = Vec3::ZERO;
-        for link in self.links.iter().rev() {
+        for link in row.iter().rev() {
             let impulse = link.mass * (link.parting + after);
             if let (Ok(sides), Some(pin)) =
                 (motions.get_disjoint_mut(ties[link.tie].motions), ties[link.tie].pin_mut())

@@ -52,6 +52,8 @@ fn the_default_floor_is_50_m_below_the_lowest_of_anything() {
     for wild in [f64::NAN, f64::INFINITY, -1e9] {
         assert_eq!(Level::new(&island(Some(wild))).err().unwrap().field, "floor_m");
     }
+    let spawns = vec![fullcircle_sim::level::Spawn { at_m: [0.0; 3], heading_deg: 0.0 }];
+    assert_eq!(Level::new(&def!(LevelDef { spawns, ..island(Some(10.0)) })).err().unwrap().field, "floor_m");
 }
 
 #[test]

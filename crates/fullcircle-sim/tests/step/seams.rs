@@ -163,6 +163,20 @@ fn a_wide_thin_hull_keeps_its_thickness() {
 }
 
 #[test]
+fn a_hull_that_is_gently_crowned_bears_things_alike_on_both_sides() {
+    let side = |x: f32| [[x, 0.0, -30.0], [x, 0.0, 30.0], [x, 2.0, -30.0], [x, 2.0, 30.0], [x, 2.3, 0.0]];
+    let road = piece(Shape::Hull { points_m: [side(-5.0), side(5.0)].concat() }, [0.0; 3]);
+    let mut fleet = Fleet::on(with_piece(road), []);
+    let things = [("hatchback", -2.0), ("crate", 2.0)]
+        .map(|(name, x)| [-20.0, 20.0].map(|z| fleet.stand(name, [x, 2.1, z])));
+    fleet.wait(3.0);
+    for id in things.into_iter().flatten() {
+        assert_near(fleet.body(id).position.y - f64::from(fleet.kind(id).standing_height()), 2.1, 0.01);
+    }
+    assert!(fleet.is_all_asleep());
+}
+
+#[test]
 fn a_crate_slides_up_a_ramp_whose_foot_is_flush() {
     let (rise, run) = (0.2_f32, 4.0_f32);
     let side = |x: f32| [[x, -1.0, 0.0], [x, 0.0, 0.0], [x, -1.0, -run], [x, rise, -run]];

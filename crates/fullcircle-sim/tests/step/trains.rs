@@ -28,8 +28,19 @@ impl Train {
                 joint: JointDef::Hitch,
             })];
         });
-        let mut fleet = Fleet::at_rate(flat(ASPHALT), [trailer], tick_rate);
+        let truck = changed("truck", |model| {
+            let couplings = &mut model.body_mut().unwrap().couplings;
+            let side =
+                def!(CouplingDef { name: "side".into(), at_m: [3.0, 0.5, 4.5], ..couplings[0].clone() });
+            couplings.insert(0, side);
+        });
+        let mut fleet = Fleet::at_rate(flat(ASPHALT), [trailer, truck], tick_rate);
         let mut units = vec![fleet.stand("truck", [0.0; 3])];
+        // With one more beside them, so that the train is a fork's second branch.
+        if slack > 0.1 {
+            let beside = fleet.stand("trailer", [3.0, 0.0, 7.2]);
+            fleet.attach(units[0], "side", beside).unwrap();
+        }
         for place in 0..trailers {
             let trailer = fleet.stand("trailer", [0.0, 0.0, 7.2 + slack + (4.4 + slack) * f64::from(place)]);
             fleet.attach(units[units.len() - 1], "hitch", trailer).unwrap();
@@ -44,7 +55,11 @@ impl Train {
         self.fleet.watch(seconds, units[0], controls, |fleet| {
             let context = (fleet.0.setting().tick_rate(), fleet.0.tick(), units.len() - 1);
             for pair in units.windows(2) {
-                let joint = fleet.joint(pair[0]).unwrap_or_else(|| panic!("it broke: {context:?}"));
+                let joint = fleet
+                    .kind(pair[0])
+                    .joints(fleet.state(pair[0]))
+                    .last()
+                    .unwrap_or_else(|| panic!("it broke: {context:?}"));
                 let JointEnd::Entity(_, arm) = joint.to else { panic!() };
                 let point =
                     |id, arm: Vec3| fleet.body(id).position + (fleet.body(id).rotation * arm).as_dvec3();
