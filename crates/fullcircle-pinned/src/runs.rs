@@ -31,7 +31,7 @@ pub const RUNS: &[Run] = &[
     Run { name: "circuit", hash: circuit, pinned: 0x316c5d7c4beffed3 },
     Run { name: "melee", hash: melee, pinned: 0x6aff6a50b0cc0d29 },
     Run { name: "far_melee_30_hz", hash: far_melee_30_hz, pinned: 0x930eac79d32a5461 },
-    Run { name: "heap", hash: heap, pinned: 0x0296d70fae1b6abf },
+    Run { name: "heap", hash: heap, pinned: 0xc30b418ec9f49d12 },
     Run { name: "harbour", hash: harbour, pinned: 0x08571f447ad52026 },
     Run { name: "airfield", hash: airfield, pinned: 0xbcaf2b5740001c14 },
     Run { name: "on_foot", hash: on_foot, pinned: 0xd98712adeb3f29e5 },

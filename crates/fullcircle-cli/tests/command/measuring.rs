@@ -67,3 +67,14 @@ fn with_json_a_failure_is_one_object_too() {
     }
     assert!(run(folder.path(), "lab run bad.toml").stdout.is_empty());
 }
+
+#[test]
+fn wrong_predictions_that_were_never_corrected_are_no_true_zero() {
+    let folder = tempfile::tempdir().unwrap();
+    let scenario = "seconds = 12\nlink = { rtt_ms = 100, blackouts_s = [[7, 12]] }\nlimits.correction_m.max = 0.01\n[[vehicles]]";
+    std::fs::write(folder.path().join("mine.toml"), scenario).unwrap();
+    let output = run(folder.path(), "lab run mine.toml --json");
+    let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(report["prediction_error_m"]["max"].as_f64().unwrap() > 1.0, "{report}");
+    assert!(report["correction_m"].is_null() && output.status.code() == Some(1), "{report}");
+}

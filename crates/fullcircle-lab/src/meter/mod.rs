@@ -363,6 +363,11 @@ impl Meter {
             counted.map(|&time| player.predictions.recovery(time, now))
         });
         let distance_m = ratio(total(&|player| player.distance), players.len() as f64);
+        // A wrong prediction that no replay mended, as in an outage that outlasts prediction, is no true zero.
+        let is_accounted_for =
+            samples.correction.spread().is_measured() || !samples.error_m.spread().is_measured();
+        let [could_correct, could_correct_contact] =
+            [samples.could_correct, samples.could_correct_contact].map(|could| could && is_accounted_for);
         Figures {
             input_delay_ticks: players.iter().filter_map(PlayerMeter::input_delay).max(),
             input_margin_ms: 1e3
@@ -375,16 +380,10 @@ impl Meter {
                 total(&|player| player.went_wrong_at().len() as f64),
                 judged * self.tick_seconds / 60.0,
             ),
-            correction_m: samples.correction.spread().or_zero_if(samples.could_correct),
-            contact_correction_m: samples
-                .contact_correction_m
-                .spread()
-                .or_zero_if(samples.could_correct_contact),
-            contact_correction_deg: samples
-                .contact_correction_deg
-                .spread()
-                .or_zero_if(samples.could_correct_contact),
-            pull_back_m: samples.pull_back.spread().or_zero_if(samples.could_correct),
+            correction_m: samples.correction.spread().or_zero_if(could_correct),
+            contact_correction_m: samples.contact_correction_m.spread().or_zero_if(could_correct_contact),
+            contact_correction_deg: samples.contact_correction_deg.spread().or_zero_if(could_correct_contact),
+            pull_back_m: samples.pull_back.spread().or_zero_if(could_correct),
             correction_causes: samples.causes,
             prediction_error_m: samples.error_m.spread().or_zero_if(samples.has_compared),
             prediction_error_deg: samples.error_deg.spread().or_zero_if(samples.has_compared),
