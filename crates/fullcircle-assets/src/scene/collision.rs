@@ -1,6 +1,5 @@
 //! Which nodes collide and which are drawn, by our marks and by the names that Godot and Unreal go by.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde_json::{Map, Value};
@@ -10,7 +9,7 @@ use crate::FileError;
 use crate::error::Errors;
 
 /// Unreal's, for a convex hull, a box, a sphere and a capsule.
-const PREFIXES: [&str; 4] = ["ucx_", "ubx_", "usp_", "ucp_"];
+pub(super) const PREFIXES: [&str; 4] = ["ucx_", "ubx_", "usp_", "ucp_"];
 /// Ours, and then Godot's.
 const SUFFIXES: [(&str, Collision); 8] = [
     ("nocol", Collision::Off),
@@ -82,7 +81,7 @@ pub(crate) fn without_number(name: &str) -> &str {
 }
 
 /// A name's mark, and the rest of it in lower case.
-fn read_name(name: &str) -> (Option<Collision>, String) {
+pub(super) fn read_name(name: &str) -> (Option<Collision>, String) {
     let name = name.to_lowercase();
     let unprefixed = PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix));
     let mut marks = Vec::from_iter(unprefixed.map(|_| Collision::Only));
@@ -106,7 +105,7 @@ fn read_flag(extras: &Map<String, Value>) -> Option<Option<bool>> {
     Some(value.as_bool().or(value.as_f64().map(|number| number != 0.0)))
 }
 
-/// Fills in every node's `collision` and `stands_for`.
+/// Fills in every node's `collision`.
 pub(super) fn mark(nodes: &mut [SceneNode], path: &Path) -> Result<(), FileError> {
     let mut errors = Errors::default();
     for index in 0..nodes.len() {
@@ -118,43 +117,7 @@ pub(super) fn mark(nodes: &mut [SceneNode], path: &Path) -> Result<(), FileError
         let parent = node.parent.map(|parent| (nodes[parent].collision, nodes[parent].mesh.is_some()));
         nodes[index].collision = Collision::of(&node.name, flag.flatten(), parent);
     }
-    if nodes.iter().any(|node| node.collision == Collision::Only) {
-        replace_namesakes(nodes);
-    }
     errors.finish()
-}
-
-/// `UCX_Wall_01` and `Wall-colonly` collide in place of `Wall`.
-fn replace_namesakes(nodes: &mut [SceneNode]) {
-    // Unreal's habit is to start a mesh's name with this, and Godot's is not.
-    let key = |name: &str| name.strip_prefix("sm_").unwrap_or(name).to_owned();
-    let mut drawn: BTreeMap<String, (usize, bool)> = BTreeMap::new();
-    let mut keys = vec![None; nodes.len()];
-    for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.mesh.is_some()) {
-        let named = node.parent.filter(|_| node.name.is_empty()).map_or(node, |parent| &nodes[parent]);
-        if node.collision.is_drawn() && !named.name.is_empty() {
-            let name = keys[index].insert(key(&read_name(&named.name).1));
-            drawn.entry(name.clone()).or_insert((index, false));
-        }
-    }
-    for node in nodes.iter_mut().filter(|node| node.collision == Collision::Only) {
-        let name = key(&read_name(&node.name).1);
-        let (stem, copy) = name.split_at(name.rfind('.').unwrap_or(name.len()));
-        // One number counts the shapes of a mesh, and any before it is part of the mesh's own name.
-        let stem =
-            stem.trim_end_matches(|letter: char| letter.is_ascii_digit()).trim_end_matches(['_', '-', ' ']);
-        let readings =
-            [name.clone(), format!("{stem}{copy}"), name[..name.len() - copy.len()].into(), stem.into()];
-        let namesake = readings.iter().find(|reading| drawn.contains_key(*reading));
-        if let Some((first, is_replaced)) = namesake.and_then(|name| drawn.get_mut(name)) {
-            (node.stands_for, *is_replaced) = (Some(*first), true);
-        }
-    }
-    for (node, key) in nodes.iter_mut().zip(keys) {
-        if node.collision == Collision::Unmarked && key.is_some_and(|key| drawn[&key].1) {
-            node.collision = Collision::Replaced;
-        }
-    }
 }
 
 /// The nodes of a glTF file whose own meshes a game should not draw, by their indices: those that are only for

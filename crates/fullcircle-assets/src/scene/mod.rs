@@ -9,6 +9,7 @@ mod document;
 mod facts;
 mod integer;
 mod islands;
+mod namesakes;
 mod nodes;
 mod primitive;
 
@@ -18,6 +19,7 @@ use std::path::Path;
 use glamx::{DMat4, DVec3};
 use serde_json::{Map, Value};
 
+use crate::corners::{Corners, corners};
 use crate::{FileError, Reach};
 pub use collision::undrawn_nodes;
 pub(crate) use collision::{Collision, without_number};
@@ -76,6 +78,11 @@ impl Scene {
         self.nodes.iter().flat_map(|node| self.primitives(node)).map(|part| part.triangles.len()).sum()
     }
 
+    /// Around a node's own mesh, in the scene's space.
+    pub fn corners(&self, node: &SceneNode) -> Corners {
+        corners(self.primitives(node).iter().flat_map(|part| &part.vertices).map(|vertex| node.place(vertex)))
+    }
+
     /// A node's own primitives, without its children's.
     pub fn primitives(&self, node: &SceneNode) -> &[Primitive] {
         node.mesh.map_or(&[], |mesh| &self.meshes[mesh].primitives)
@@ -86,6 +93,7 @@ pub(crate) fn load(path: &Path, reach: &Reach) -> Result<Scene, FileError> {
     let (document, embedded) = container::open(path)?;
     let mut scene = nodes::walk(&mut buffers::Buffers::new(path, reach, &document, embedded))?;
     collision::mark(&mut scene.nodes, path)?;
+    namesakes::replace(&mut scene);
     Ok(scene)
 }
 

@@ -56,12 +56,12 @@ fn in_a_level_a_collision_shape_stands_for_its_namesake_alone() {
     for name in ONLY {
         let model = Model::of(&[
             ("Ground", sheet(0.0, 20.0)),
-            ("Wall", block()),
-            (name, sheet(1.0, 1.0)),
+            ("Wall", [block(), block()].concat()),
+            (name, cuboid([0.0; 3], [1.1; 3])),
             ("Wall_09", block()),
         ]);
-        assert_eq!(solid_triangles(&model, ""), 2 + 2 + 12, "{name}");
-        assert_eq!(solid_triangles(&model, "only_marked = true"), 2, "{name}");
+        assert_eq!(solid_triangles(&model, ""), 2 + 12 + 12, "{name}");
+        assert_eq!(solid_triangles(&model, "only_marked = true"), 12, "{name}");
     }
     let (file, unmarked) =
         (b"meshes = [{ file = 'a.gltf', only_marked = true }]", Model::of(&[("Hut", block())]));
@@ -118,4 +118,28 @@ fn a_model_with_collision_shapes_collides_by_those_alone() {
         assert_eq!(hulls(&parts), right_hulls);
     }
     assert_eq!(hulls(&[("Arch", whole.clone()), ("UCX_Arch", whole)]).len(), 3);
+}
+
+#[test]
+fn a_collision_shape_leaves_a_namesake_that_is_elsewhere_solid() {
+    let wall = |x: f32| cuboid([x, 2.0, 0.0], [10.0, 4.0, 1.0]);
+    for name in ONLY.into_iter().chain(["Wall.004-colonly"]) {
+        for x in [10.0, 200.0] {
+            assert_eq!(
+                solid_triangles(&Model::of(&[("Wall", wall(0.0)), (name, wall(x))]), ""),
+                24,
+                "{name}"
+            );
+        }
+    }
+    // A barrier that is sunk into a floor, both with the names that Blender gave them.
+    let floor = Model::of(&[("Cube", cuboid([0.0; 3], [90.0, 1.0, 90.0])), ("Cube.004-colonly", wall(0.0))]);
+    assert_eq!(solid_triangles(&floor, ""), 24);
+
+    let tree = |x: f32| cuboid([x, 4.0, 0.0], [6.0, 8.0, 6.0]);
+    for x in [2.0, 50.0] {
+        let trunk = cuboid([x, 2.0, 0.0], [0.5, 4.0, 0.5]);
+        let parts = [("Tree", tree(0.0)), ("Tree", [tree(x), tree(x)].concat()), ("Tree-colonly", trunk)];
+        assert_eq!(solid_triangles(&Model::of(&parts), ""), 24, "{x}");
+    }
 }
