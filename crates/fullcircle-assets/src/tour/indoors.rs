@@ -17,6 +17,8 @@ const SAMPLES: usize = 400;
 /// An indoor lap has this share of its length under cover, on a floor that spans this share of the roof.
 const COVERED: f64 = 0.75;
 const SPANNED: f64 = 0.1;
+/// A bare floor that is more than this many times the size of a slab is a sea under it.
+const OVERHUNG: f64 = 1.5;
 /// A floor with no more triangles than this on it is a bare plane.
 const BARE: usize = 8;
 
@@ -61,6 +63,11 @@ fn is_indoors(level: &LevelDef, ground: &Ground, roof: &Patch, lower: &Found) ->
     let area = |[low, high]: [DVec3; 2]| (high.x - low.x) * (high.z - low.z);
     let detail =
         |patch: &Patch| triangles(level).filter(|[a, b, c]| patch.is_beside((a + b + c) / 3.0)).count();
+    // A slab's sides and underside, and the walls that hold it up, are not detail that one could drive among.
+    let is_lid = || {
+        area(floor_box) <= OVERHUNG * area(roof_box)
+            && triangles(level).filter(|[a, b, c]| roof.bears((a + b + c) / 3.0)).count() <= BARE
+    };
     covered.len() as f64 >= COVERED * lap.points_m.len() as f64
         // A hill comes down to the ground around it, and a roof does not.
         && roof_box[0].y >= floor_box[0].y + HEADROOM
@@ -69,7 +76,7 @@ fn is_indoors(level: &LevelDef, ground: &Ground, roof: &Patch, lower: &Found) ->
         // Not the inside of a solid slab.
         && !(faces_up(level, foot) == Some(false) && faces_up(level, head) == Some(true))
         // Not a sea, or a plane to catch what falls, under the real ground.
-        && detail(floor) >= detail(roof).min(BARE + 1)
+        && (detail(floor) >= detail(roof).min(BARE + 1) || is_lid())
 }
 
 fn triangles(level: &LevelDef) -> impl Iterator<Item = [DVec3; 3]> {

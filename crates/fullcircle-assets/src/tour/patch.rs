@@ -179,6 +179,12 @@ impl Patch {
         self.column(place).any(|cell| (cell.footing.at.y - place.y).abs() < FLOOR)
     }
 
+    /// As `is_beside`, without what lies under its surface.
+    pub fn bears(&self, place: DVec3) -> bool {
+        self.column(place)
+            .any(|cell| (-0.01..FLOOR).contains(&cell.footing.normal.dot(place - cell.footing.at)))
+    }
+
     /// Places well apart that bring `taken` up to `most`, the roomiest first.
     pub fn standing_places(&self, most: usize, taken: &[Spawn]) -> Vec<DVec3> {
         let mut open: Vec<&Cell> = self.cells.iter().filter(|cell| cell.room > 0).collect();

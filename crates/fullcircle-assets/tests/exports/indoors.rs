@@ -46,11 +46,18 @@ fn an_indoor_track_starts_on_its_road() {
     assert_starts_at(0.0, &[road(0.0), sheet(-0.02, 90.0), ring([[0.0, 14.0], [60.0, 6.0]])]);
     assert_starts_at(0.0, &[road(0.0), ring([[28.0, 5.0], [48.0, 5.0]])]);
     assert_starts_at(0.0, &[sheet(0.0, 55.0), walls.concat(), sheet(8.0, 55.0)]);
+    for (width, thickness) in [(110.0, 0.5), (120.0, 0.1), (110.0, 3.0)] {
+        let slab = cuboid([0.0, 8.0, 0.0], [width, thickness, width]);
+        assert_starts_at(0.0, &[sheet(0.0, 55.0), slab.clone()]);
+        assert_starts_at(0.0, &[sheet(0.0, 55.0), walls.concat(), slab]);
+    }
+    assert_starts_at(0.0, &[sheet(0.0, 30.0), cuboid([0.0, 6.0, 0.0], [60.0, 0.5, 60.0])]);
 }
 
 #[test]
 fn ground_with_something_under_it_is_no_roof() {
     assert_starts_at(0.0, &[cuboid([0.0, -5.0, 0.0], [110.0, 10.0, 110.0])]);
     assert_starts_at(0.0, &[ring([[0.0, 0.0], [55.0, 0.0]]), sheet(-20.0, 39.0)]);
+    assert_starts_at(0.0, &[cuboid([0.0, -0.5, 0.0], [110.0, 1.0, 110.0]), sheet(-20.0, 150.0)]);
     assert_starts_at(6.0, &[road(6.0), sheet(0.0, 150.0)]);
 }
