@@ -5,6 +5,7 @@ mod joints;
 mod limits;
 mod source;
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use fullcircle_sim::level::Spawn;
@@ -13,6 +14,7 @@ pub use joints::{Held, JointSpec, Placing};
 pub use limits::Limit;
 use source::Source;
 
+use crate::salvage::Salvage;
 use crate::text::Text;
 use crate::{FileError, LevelFile, Reach, load_level_within, surfaces, toml_file};
 
@@ -115,18 +117,45 @@ pub fn load_scenario(
     usual: &Definition,
     figures: [&serde_json::Value; 2],
 ) -> Result<ScenarioFile, FileError> {
-    // Most checks of a vehicle rest on which it is, who drives it and where it starts.
-    let follows = |problem: &str, dropped: &str| {
-        let steps: Vec<&str> = dropped.split('.').collect();
-        matches!(
-            steps[..],
-            ["vehicles"] | ["vehicles", _] | ["vehicles", _, "vehicle" | "name" | "driver" | "at_m"]
-        ) && !["field `", "variant `", "invalid ", "is not from", "no preset"]
-            .iter()
-            .any(|words| problem.contains(words))
-    };
+    let text = Text::read(path, MAX_BYTES)?;
+    // Only a file with errors needs its keys as they are written.
+    let written = LazyCell::new(|| {
+        let keys = toml_file::parse(&text, HELP).and_then(|keys| toml_file::deserialize(&text, keys, HELP));
+        keys.unwrap_or_default()
+    });
     let read = |text| read(text, reach, usual, figures);
-    crate::salvage::Salvage::new(Text::read(path, MAX_BYTES)?, follows, read).finish()
+    Salvage::new(text.clone(), |problem, dropped| follows(&written, problem, dropped), read).finish()
+}
+
+/// Whether a problem may come only of leaving out a vehicle, or a key that says which it is, who drives it or
+/// where it starts. That bears on the vehicle itself and on its joints, and on no other.
+fn follows(written: &toml::Table, problem: &str, dropped: &str) -> bool {
+    let (vehicle, key) = match dropped.split('.').collect::<Vec<_>>()[..] {
+        ["vehicles"] => (None, None),
+        ["vehicles", index] => (Some(index), None),
+        ["vehicles", index, key @ ("vehicle" | "name" | "driver" | "at_m")] => (Some(index), Some(key)),
+        _ => return false,
+    };
+    let stands_alone = ["field `", "variant `", "invalid ", "is not from", "no preset"];
+    if stands_alone.iter().any(|words| problem.contains(words)) {
+        return false;
+    }
+    let Some(vehicle) = vehicle else { return true };
+    let text = |list: &str, index: &str, key: &str| {
+        written.get(list)?.get(index.parse::<usize>().ok()?)?.get(key)?.as_str()
+    };
+    let place = problem.split_once(": ").map_or("", |(place, _)| place);
+    match place.split('.').collect::<Vec<_>>()[..] {
+        ["vehicles"] => true,
+        ["vehicles", index, ref rest @ ..] => {
+            index == vehicle && key != Some("name") && (key != Some("at_m") || rest == ["heading_deg"])
+        }
+        ["joints", joint, ..] => match text("vehicles", vehicle, "name") {
+            Some(name) => ["holder", "to"].iter().any(|end| text("joints", joint, end) == Some(name)),
+            None => matches!(key, None | Some("name")) && problem.contains("no vehicle named"),
+        },
+        _ => false,
+    }
 }
 
 fn read(

@@ -5,12 +5,14 @@ mod fitting;
 mod heading;
 mod merge;
 mod outlines;
+mod owners;
 mod parts;
 mod presets;
 mod schema;
 mod survey;
 mod wheels;
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use faults::Fault;
@@ -78,12 +80,18 @@ pub fn parse_vehicle_with(path: &Path, bytes: &[u8], models: &Models) -> Result<
 
 fn build(text: Text, reach: Option<&Reach>, models: &Models) -> Result<VehicleFile, FileError> {
     let name = text.stem();
-    // Without these, a file may well change lists that are not there.
+    // Without its base, a file may well change lists that are not there. A model gives only some of them.
+    let is_of_model = Cell::new(false);
     let follows = |problem: &str, dropped: &str| {
-        ["extends", "gltf"].iter().any(|key| is_within(dropped, key)) && problem.contains(" list")
+        (is_within(dropped, "extends") || is_within(dropped, "gltf") && is_of_model.get())
+            && problem.contains(" list")
     };
-    let Salvage { value: stack, mut errors, dropped } =
-        Salvage::new(text, follows, |text| Stack::new(text, reach));
+    let read = |text: Text| {
+        let path = text.path.clone();
+        Stack::new(text, reach)
+            .inspect_err(|error| is_of_model.set(error.field_in(&path).is_none_or(model_may_give)))
+    };
+    let Salvage { value: stack, mut errors, dropped } = Salvage::new(text, follows, read);
     let is_whole = |stack: &Stack| {
         let lacks = |key: &str| dropped.iter().any(|field| field == key);
         !(lacks("extends") || lacks("model") || lacks("gltf") && stack.layers.len() == 1)
@@ -103,6 +111,13 @@ fn build(text: Text, reach: Option<&Reach>, models: &Models) -> Result<VehicleFi
         }
     }
     errors.finish().map(|()| file.expect("the first fault of a vehicle is always kept"))
+}
+
+/// Whether a glTF model could supply the item of a list that a field names.
+fn model_may_give(field: &str) -> bool {
+    let axle = field.strip_prefix("axles.").and_then(|rest| rest.split('.').next()?.parse::<usize>().ok());
+    axle.is_none_or(|axle| axle < wheels::MAX_AXLES)
+        && ["axles", "tracks.wheels_m", "body.shapes", "body.look"].iter().any(|list| is_within(field, list))
 }
 
 fn define(name: &str, model: Model, table: Table, models: &Models) -> Result<Definition, Fault> {
@@ -137,6 +152,8 @@ struct Stack<'a> {
     wheels: WheelModel,
     /// The length of a glTF model whose units were taken to be metres.
     assumed_length: Option<f64>,
+    /// See [`Survey::lone_axle`].
+    lone_axle: Option<String>,
 }
 
 impl<'a> Stack<'a> {
@@ -149,6 +166,7 @@ impl<'a> Stack<'a> {
             merged: Table::new(),
             wheels: WheelModel::default(),
             assumed_length: None,
+            lone_axle: None,
         };
         stack.merged = stack.lay(text, 1)?;
         Ok(stack)
@@ -202,7 +220,7 @@ impl<'a> Stack<'a> {
                 survey.check_units(mass).map_err(|(field, problem)| at(field, &problem))?;
             }
             fitting::fit(&mut table, &own, &survey, self.model);
-            self.wheels = survey.wheel_model;
+            (self.wheels, self.lone_axle) = (survey.wheel_model, survey.lone_axle);
         }
         self.layers.push((text, own));
         Ok(table)
@@ -271,6 +289,9 @@ impl<'a> Stack<'a> {
     fn refusal(&self, error: &Fault, models: &Models) -> FileError {
         if error.is_misspelt {
             return advise(self.blame(&error.field, &error.problem), &error.problem);
+        }
+        if let Some(cause) = self.lone_axle.as_ref().filter(|_| error.field == "axles") {
+            return self.blame("axles", &format_args!("axles: {}; {cause}", error.problem));
         }
         let placed = self.blame(&error.field, &format_args!("{}: {}", error.field, error.problem));
         let known = || models.versions().map(|(name, _)| name);

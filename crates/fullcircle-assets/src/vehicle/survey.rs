@@ -9,6 +9,7 @@ use glamx::{DMat4, DQuat};
 
 use super::heading::{Forward, Gltf, Model};
 use super::outlines::{Outlines, Part};
+use super::owners::owners;
 use super::wheels::{self, Axle, Wheel};
 use crate::corners::{Corners, corners};
 use crate::scene::Scene;
@@ -51,6 +52,8 @@ pub(super) struct Survey {
     pub wheel_model: WheelModel,
     /// Of the one wheel that a second model has.
     pub wheel_radius: Option<f64>,
+    /// What to say if it has just one axle, and that is too few.
+    pub lone_axle: Option<String>,
 }
 
 /// A field of the file, and what is wrong there.
@@ -74,7 +77,7 @@ impl Survey {
         }
         let listed = if model.has_wheels() { gltf.wheels.as_deref() } else { Some(&[][..]) };
         wheels::check_listed(listed.unwrap_or_default(), &scenes)?;
-        let outline = |scene: &Scene| Outlines::new(scene, turn, &wheels::owners(scene, listed));
+        let outline = |scene: &Scene| Outlines::new(scene, turn, &owners(scene, turn, listed));
         let (mut outlines, mut wheel_model, mut one) = (outline(scene), WheelModel::InBody, None);
         if let Some((file, scene)) = second {
             let spare = outline(scene);
@@ -132,7 +135,13 @@ impl Survey {
             let problem = "besides its wheels, the model has no part that encloses any volume";
             return Err(with_nodes(("gltf.file", problem.into())));
         }
+        let lone_axle = (axles.len() == 1).then(|| {
+            let found = wheels::quoted(outlines.wheels.iter().map(|wheel| wheel.name.as_str()));
+            let nodes = wheels::list_nodes(&scenes);
+            format!("the only wheels found are {found}; list them all in gltf.wheels ({nodes})")
+        });
         Ok(Self {
+            lone_axle,
             file: gltf.file.clone(),
             scale,
             heading_deg,
@@ -186,7 +195,7 @@ fn is_set(wheels: &[Wheel]) -> bool {
     !wheels.is_empty() && wheels.iter().all(|wheel| low.distance(high) > wheel.size().max_element())
 }
 
-fn is_round(across: f64, along: f64) -> bool {
+pub(super) fn is_round(across: f64, along: f64) -> bool {
     across > 0.0 && (across - along).abs() < 0.15 * across
 }
 

@@ -4,29 +4,18 @@ use std::collections::BTreeSet;
 
 use fullcircle_sim::DVec3;
 
-use super::survey::Fault;
+use super::survey::{Fault, is_round};
 use crate::corners::{Corners, corners};
-use crate::scene::{Collision, Scene};
+use crate::scene::Scene;
 use crate::toml_file;
 
-const MAX_AXLES: usize = 16;
+pub(super) const MAX_AXLES: usize = 16;
 /// A wheel may be several nodes, such as a rim and a tyre, or twin tyres.
 const MAX_NODES: usize = 256;
 /// The narrowest that an axle can be, in metres. A wheel by itself is an axle this narrow.
 pub(super) const LEAST_TRACK: f64 = 0.2;
-/// Names with "wheel" in them that are something else. "Wheels" is the usual name of a node that only groups them.
-const NOT_WHEELS: [&str; 10] = [
-    "steering",
-    "spare",
-    "wheels",
-    "wheeler",
-    "wheelbase",
-    "wheelbarrow",
-    "wheelhouse",
-    "flywheel",
-    "arch",
-    "well",
-];
+/// In radii, for tyres that share a mesh.
+const TYRE_WIDTH: f64 = 0.6;
 const MOST_NAMES_SHOWN: usize = 24;
 
 #[derive(Clone)]
@@ -50,7 +39,7 @@ impl Wheel {
 }
 
 pub(super) struct Axle {
-    /// The left and the right, if the model has nodes for them. They are the same for a single wheel.
+    /// The left and the right, if the model has nodes for them. They are the same for a single wheel, or two in one mesh.
     pub nodes: Option<[String; 2]>,
     /// Halfway between its hubs.
     pub middle: DVec3,
@@ -58,22 +47,6 @@ pub(super) struct Axle {
     pub radius: f64,
     /// Whether it stands for one wheel, on the centre line.
     pub is_single: bool,
-}
-
-/// For each node, the wheel that it is or is part of. `listed` takes the place of the rule for names.
-pub(super) fn owners(scene: &Scene, listed: Option<&[String]>) -> Vec<Option<usize>> {
-    let listed: Option<BTreeSet<String>> =
-        listed.map(|all| all.iter().map(|name| name.to_lowercase()).collect());
-    let is_wheel = |name: String| match &listed {
-        Some(listed) => listed.contains(&name),
-        None => name.contains("wheel") && !NOT_WHEELS.iter().any(|word| name.contains(word)),
-    };
-    let mut owners: Vec<Option<usize>> = Vec::new();
-    for (index, node) in scene.nodes.iter().enumerate() {
-        let is_own = node.collision != Collision::NotImported && is_wheel(node.name.to_lowercase());
-        owners.push(node.parent.and_then(|parent| owners[parent]).or(is_own.then_some(index)));
-    }
-    owners
 }
 
 /// Sees that every wheel that the file lists is in one of its models.
@@ -132,6 +105,7 @@ fn pair(wheels: &[Wheel]) -> Result<Vec<Axle>, Fault> {
     if wheels.iter().all(is_crosswise) {
         return Err(("gltf.forward", format!("its wheels would roll sideways; {FACING}")));
     }
+    let wheels = &split_axles(wheels);
     let [low, high] = corners(wheels.iter().map(Wheel::hub));
     let side = |wheel: &Wheel| {
         let right = wheel.hub().x - low.x.midpoint(high.x);
@@ -205,4 +179,26 @@ fn join_coaxial(wheels: &[Wheel], side: impl Fn(&Wheel) -> f64) -> Vec<Wheel> {
         }
     }
     joined
+}
+
+/// Whether a box stands on the ground, is round from the side, and is too wide for one wheel.
+pub(super) fn is_axle([low, high]: Corners, ground: f64) -> bool {
+    let size = high - low;
+    is_round(size.y, size.z) && size.x > 1.2 * size.y && low.y - ground < size.y / 4.0
+}
+
+/// A node that is both wheels of an axle gives one at each of its ends.
+fn split_axles(wheels: &[Wheel]) -> Vec<Wheel> {
+    let [low, high] = corners(wheels.iter().flat_map(|wheel| wheel.corners));
+    let ends = |wheel: &Wheel| {
+        let ([from, to], middle) = (wheel.corners, low.x.midpoint(high.x));
+        if !is_axle(wheel.corners, low.y) || (wheel.hub().x - middle).abs() > wheel.radius() / 2.0 {
+            return vec![wheel.clone()];
+        }
+        let width = TYRE_WIDTH * wheel.radius();
+        [[from, to.with_x(from.x + width)], [from.with_x(to.x - width), to]]
+            .map(|corners| Wheel { name: wheel.name.clone(), corners })
+            .into()
+    };
+    wheels.iter().flat_map(ends).collect()
 }

@@ -1,6 +1,8 @@
 //! A file's errors are all found at once, and none is made up.
 
-use fullcircle_assets::{FileError, load_bans, load_server_file, preset_source, presets};
+use fullcircle_assets::{
+    FileError, Reach, load_bans, load_scenario, load_server_file, preset, preset_source, presets,
+};
 
 use crate::model::{Model, sheet};
 use crate::{level, vehicle, with_files};
@@ -136,4 +138,46 @@ fn the_search_stops_at_fifty() {
         vehicle(&[("a.toml", format!("extends = 'boat'\n{keys}").as_bytes())]).unwrap_err().all().count(),
         50
     );
+}
+
+#[test]
+fn a_missing_model_excuses_only_the_items_that_it_could_have_had() {
+    check_vehicle(
+        "extends = 'hatchback'
+        gltf.file = 'none.glb' # bad
+        axles.7.brake_nm = 1
+        axles.16.brake_nm = 1 # bad
+        gearbox.ratios.9 = 1 # bad",
+    );
+}
+
+#[test]
+fn an_unknown_vehicle_hides_nothing_about_the_others() {
+    let text = "[[vehicles]]
+        name = 'a'
+        vehicle = 'nope' # bad
+        inputs = [{ at_s = 1, collective = 1 }]
+        [[vehicles]]
+        name = 'b'
+        vehicle = 'saloon'
+        inputs = [
+            { at_s = 1, thrtle = 1 }, # bad
+            { at_s = 2, steer = 4 }, # bad
+        ]
+        [[joints]]
+        holder = 'x' # bad
+        to = 'b'
+        [[joints]]
+        holder = 'a'
+        coupling = 'sling'
+        to = 'b'
+        [[joints]]
+        holder = 'b'
+        coupling = 'hich' # bad
+        to_m = [0, 0, 0] # bad";
+    let (usual, none) = (preset("hatchback").unwrap(), serde_json::json!({}));
+    let read = |path: &std::path::Path| load_scenario(path, &Reach::around(path), &usual, [&none; 2]);
+    let error = with_files(&[("a.toml", text.as_bytes())], read).unwrap_err();
+    let lines: Vec<_> = error.all().filter_map(FileError::line).collect();
+    assert_eq!(lines, [3, 9, 10, 13, 21, 22], "{error:#?}");
 }

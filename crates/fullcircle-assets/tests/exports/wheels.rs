@@ -295,3 +295,52 @@ fn an_error_about_wheels_lists_the_nodes() {
     let bike = Model::of(&[body(), wheel("wheel_f", 0.0, 1.0, 0.3), wheel("wheel_r", 0.0, -1.0, 0.3)]);
     assert_says(load("hatchback", "", &[&bike]), &["two wheels side by side", "\"wheel_f\", \"wheel_r\""]);
 }
+
+#[test]
+fn two_wheels_in_one_mesh_are_an_axle() {
+    let both = |name, z| (name, [wheel("", 0.8, z, 0.35).1, wheel("", -0.8, z, 0.35).1].concat());
+    let front = &four_wheels([0.35; 2])[..2];
+    let right = fitted("", &[&car_with(&[])]);
+    for wheels in [
+        [front, &[both("Wheel_Rear", -1.3)]].concat(),
+        [front, &[both("Car_BackWheels", -1.3)]].concat(),
+        vec![both("FrontWheels", 1.3), both("BackWheels", -1.3)],
+    ] {
+        let car = fitted("", &[&Model::of(&[&[body()][..], &wheels].concat())]);
+        assert_eq!(car.axles.len(), 2);
+        for (axle, right) in car.axles.iter().zip(&right.axles) {
+            assert!((axle.track_m - 1.6).abs() < 0.02, "{axle:?}");
+            assert_eq!((axle.ahead_m, axle.tyre.radius_m), (right.ahead_m, 0.35));
+        }
+    }
+    let unnamed = Model::of(&[&[body(), both("Hinten", -1.3)][..], front].concat());
+    assert_says(load("hatchback", "", &[&unnamed]), &["only wheels found are \"wheel_fl\"", "\"Hinten\""]);
+}
+
+#[test]
+fn a_vehicle_that_is_named_after_its_wheels_is_not_one() {
+    let cab = [("Cab", cuboid([0.0, 1.7, 0.5], [1.2, 0.6, 1.0]))];
+    let right = fitted("", &[&car_with(&cab)]);
+    for (name, children) in [
+        ("SixWheelTruck", json!([0, 1, 2, 3, 4, 5])),
+        ("Wheel_Loader", json!([0, 1, 2, 3, 4, 5])),
+        ("WheelGroup", json!([1, 2, 3, 4])),
+        ("Wheel_Rear", json!([3, 4])),
+    ] {
+        let mut model = car_with(&cab);
+        model.add("nodes", json!({ "name": name, "children": children }));
+        assert_eq!(fitted("", &[&model]), right, "{name}");
+    }
+    let mut model = car_with(&cab);
+    model.json["nodes"][0]["name"] = "4_Wheel_Drive_Body".into();
+    assert_eq!(fitted("", &[&model]), right);
+    model.json["nodes"][0]["children"] = json!([1, 2, 3, 4]);
+    assert_eq!(fitted("", &[&model]), right);
+
+    let mut model = car_with(&cab);
+    for node in model.json["nodes"].as_array_mut().unwrap() {
+        node["name"] = format!("Wheel_Loader_{}", node["name"].as_str().unwrap()).into();
+    }
+    let loader = fitted("", &[&model]);
+    assert_eq!((loader.axles, loader.body.shapes), (right.axles, right.body.shapes));
+}
