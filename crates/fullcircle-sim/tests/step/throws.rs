@@ -47,7 +47,10 @@ fn any_room(random: &mut Rng) -> Vec<Face> {
         tile_m: between(random, 0.4, 5.0),
         thickness_m: between(random, 0.02, 1.0),
     });
-    faces[..random.usize(1..=3)].into()
+    let room = &faces[..random.usize(1..=3)];
+    // Nothing could start clear of all sides of a narrower wedge.
+    let inwards = room.iter().map(Face::normal).sum::<Vec3>().normalize();
+    if room.iter().all(|face| face.normal().dot(inwards) > 0.3) { room.into() } else { any_room(random) }
 }
 
 /// From clear of every face, towards some point near the origin.
