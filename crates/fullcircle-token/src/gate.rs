@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use jsonwebtoken::errors::ErrorKind;
-use jsonwebtoken::{Algorithm, DecodingKey, Validation};
+use ring::digest::{SHA256, digest};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
-use crate::{Issuer, KeyError, MAX_ACCOUNT_BYTES, is_account};
+use crate::jws::Jws;
+use crate::{KeyError, Keys, MAX_ACCOUNT_BYTES, is_account};
 
 const MAX_TOKEN_BYTES: usize = 4096;
 /// A spent token is remembered until it expires, so only one of at most a day is taken, with a margin for clocks.
@@ -17,9 +16,12 @@ const LONGEST_LIFE: f64 = 25.0 * 3600.0;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum TokenError {
-    /// It is no JWT, or the key did not sign it.
+    /// It is no JWT, or none of the keys signed it.
     #[error("the join token is not valid for this server")]
     Wrong,
+    /// No key has its `kid`.
+    #[error("the join token names a key that this server does not have")]
+    UnknownKey,
     /// It is signed, but its `sub` or `exp` is missing or out of range.
     #[error("the join token needs a `sub` of up to {MAX_ACCOUNT_BYTES} bytes, and an `exp` within a day")]
     BadClaims,
@@ -48,6 +50,18 @@ impl Pass {
     pub fn account(&self) -> &str {
         &self.account
     }
+
+    /// 32 hexadecimal digits that name this token and no other, however its signature is written. They are no secret.
+    ///
+    /// To refuse it even after a crash, store this before its player gets a seat, until it [expires](Self::expires).
+    pub fn id(&self) -> String {
+        hex::encode(self.mark.1)
+    }
+
+    /// Its `exp`, rounded up to a whole second.
+    pub fn expires(&self) -> u64 {
+        self.mark.0
+    }
 }
 
 /// When a token expires, and a hash of what was signed. The signature is left out, since ES256 has two for each.
@@ -60,49 +74,60 @@ pub struct Spent(BTreeSet<Mark>);
 #[derive(Deserialize)]
 struct Claims {
     sub: Option<String>,
+    aud: Option<Audience>,
     exp: Option<f64>,
     nbf: Option<f64>,
 }
 
-/// A public key, and a memory of the tokens that it has let through. Times are in seconds since 1970.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Audience {
+    One(String),
+    Several(Vec<String>),
+}
+
+/// Public keys, and a memory of the tokens that they have let through. Times are in whole seconds since 1970.
 pub struct Gate {
-    key: DecodingKey,
-    validation: Validation,
+    keys: Keys,
+    audience: Option<String>,
     spent: Spent,
 }
 
 impl Gate {
-    /// From a public key, or the public half of a private one. With an audience, tokens must name it; without, they
-    /// must name none.
+    /// With an audience, tokens must name it; without, they must name none. With no keys, no token is taken.
+    pub fn new(keys: Keys, audience: Option<&str>) -> Self {
+        Self { keys, audience: audience.map(str::to_owned), spent: Spent::default() }
+    }
+
+    /// [`Keys::parse`], and then [`new`](Self::new).
     pub fn from_pem(pem: &str, audience: Option<&str>) -> Result<Self, KeyError> {
-        let issuer = Issuer::from_pem(pem).ok();
-        let public = issuer.as_ref().map_or(pem, Issuer::public_pem);
-        let (algorithm, key) = read_public(public).ok_or(KeyError::NotAKey)?;
-        let mut validation = Validation::new(algorithm);
-        validation.validate_exp = false;
-        validation.set_required_spec_claims(audience.map(|_| "aud").as_slice());
-        audience.inspect(|audience| validation.set_audience(&[audience]));
-        Ok(Self { key, validation, spent: Spent::default() })
+        Ok(Self::new(Keys::parse(pem)?, audience))
+    }
+
+    /// Replaces the keys. What has been spent stays spent.
+    pub fn set_keys(&mut self, keys: Keys) {
+        self.keys = keys;
     }
 
     /// Checks a token. It stays good until it is [spent](Self::spend), so a player who is turned away for another
     /// reason keeps it.
     pub fn check(&self, token: &str, now: u64) -> Result<Pass, TokenError> {
-        let token =
-            Some(token.trim()).filter(|token| token.len() <= MAX_TOKEN_BYTES).ok_or(TokenError::Wrong)?;
-        let decoded =
-            jsonwebtoken::decode(token, &self.key, &self.validation).map_err(|error| match error.kind() {
-                ErrorKind::InvalidAudience | ErrorKind::MissingRequiredClaim(_) => TokenError::OtherAudience,
-                _ => TokenError::Wrong,
-            })?;
-        let (Claims { sub, exp, nbf }, now) = (decoded.claims, now as f64);
+        let token = Some(token.trim()).filter(|token| token.len() <= MAX_TOKEN_BYTES);
+        let token = token.and_then(Jws::parse).ok_or(TokenError::Wrong)?;
+        self.keys.verify(&token)?;
+        let Claims { sub, aud, exp, nbf } =
+            serde_json::from_slice(&token.payload).map_err(|_| TokenError::BadClaims)?;
+        if !self.is_addressed_by(aud) {
+            return Err(TokenError::OtherAudience);
+        }
+        let now = now as f64;
         let sound = sub.filter(|sub| is_account(sub)).zip(exp.filter(|&exp| exp <= now + LONGEST_LIFE));
         let (account, expires) = sound.ok_or(TokenError::BadClaims)?;
-        let (signed, _) = token.rsplit_once('.').ok_or(TokenError::Wrong)?;
-        let mark = (expires.ceil() as u64, Sha256::digest(signed).as_chunks().0[0]);
+        let mark = (expires.ceil() as u64, digest(&SHA256, token.signed).as_ref().as_chunks().0[0]);
         match nbf {
             _ if expires <= now => Err(TokenError::Expired),
-            Some(starts) if starts > now => Err(TokenError::Early),
+            // `now` has lost its fraction, so a token from earlier in this second would seem to be from the future.
+            Some(starts) if starts.floor() > now => Err(TokenError::Early),
             _ if self.spent.0.contains(&mark) => Err(TokenError::Reused),
             _ => Ok(Pass { account, mark }),
         }
@@ -128,18 +153,12 @@ impl Gate {
     pub fn remember(&mut self, spent: Spent) {
         self.spent.0.extend(spent.0);
     }
-}
 
-/// jsonwebtoken would take a private key for a public one, and would panic later on one that is too short.
-fn read_public(pem: &str) -> Option<(Algorithm, DecodingKey)> {
-    let pem = Some(pem.as_bytes()).filter(|_| !pem.contains("PRIVATE KEY"))?;
-    let sized = |key: DecodingKey, sizes: std::ops::RangeInclusive<usize>| {
-        key.try_get_as_bytes().is_ok_and(|bytes| sizes.contains(&bytes.len())).then_some(key)
-    };
-    match (DecodingKey::from_ed_pem(pem), DecodingKey::from_ec_pem(pem), DecodingKey::from_rsa_pem(pem)) {
-        (Ok(key), ..) => Some((Algorithm::EdDSA, sized(key, 32..=32)?)),
-        (_, Ok(key), _) => Some((Algorithm::ES256, sized(key, 65..=65)?)),
-        // From 2,048 bits to 4,096.
-        (.., key) => Some((Algorithm::RS256, sized(key.ok()?, 268..=530)?)),
+    fn is_addressed_by(&self, claim: Option<Audience>) -> bool {
+        match (&self.audience, claim) {
+            (Some(ours), Some(Audience::One(named))) => *ours == named,
+            (Some(ours), Some(Audience::Several(named))) => named.contains(ours),
+            (ours, claim) => ours.is_none() && claim.is_none(),
+        }
     }
 }

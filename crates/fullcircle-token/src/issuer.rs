@@ -1,57 +1,52 @@
 //! The backend's side.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-use jsonwebtoken::{Algorithm, EncodingKey, Header};
-use serde::Serialize;
+use ring::rand::{SecureRandom, SystemRandom};
+use serde_json::json;
 
-use crate::{KeyError, is_account};
-
-/// What stands before an Ed25519 key's 32 bytes in PKCS #8, by RFC 8410. rcgen writes a later form, which OpenSSL
-/// before 3.2 cannot read.
-const ED25519_PREFIX: &[u8] = b"\x30\x2e\x02\x01\x00\x30\x05\x06\x03\x2b\x65\x70\x04\x22\x04\x20";
+use crate::key::PrivateKey;
+use crate::pem_file::{self, Key};
+use crate::{KeyError, is_account, jwk, jws};
 
 /// A private key, which signs tokens.
 pub struct Issuer {
-    algorithm: Algorithm,
-    key: EncodingKey,
+    key: Box<PrivateKey>,
+    key_id: Option<String>,
     public_pem: String,
-}
-
-#[derive(Serialize)]
-struct Claims<'a> {
-    sub: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    aud: Option<&'a str>,
-    exp: u64,
-    jti: String,
 }
 
 impl Issuer {
     /// A new Ed25519 key. Keep it secret.
     pub fn generate_pem() -> Result<String, KeyError> {
-        let body = STANDARD.encode([ED25519_PREFIX, &random::<32>()?].concat());
-        Ok(format!("-----BEGIN PRIVATE KEY-----\n{body}\n-----END PRIVATE KEY-----\n"))
+        pem_file::write_ed25519_private(&random()?).map_err(|_| KeyError::NotAKey)
     }
 
-    /// Reads a private key.
+    /// Reads the first private key in the text: PKCS #8, PKCS #1 or SEC1, with no password.
     pub fn from_pem(pem: &str) -> Result<Self, KeyError> {
-        let pair = rcgen::KeyPair::from_pem(pem).map_err(|_| KeyError::NotPrivate)?;
-        let (algorithm, key) = match pair.algorithm() {
-            found if found == &rcgen::PKCS_ED25519 => {
-                (Algorithm::EdDSA, EncodingKey::from_ed_pem(pem.as_bytes()))
+        let found = pem_file::read(pem).into_iter().flatten().find(|key| !matches!(key, Ok(Key::Public(_))));
+        match found {
+            Some(Ok(Key::Private(key))) => {
+                let public_pem = pem_file::write_public(&key.public()).map_err(|_| KeyError::NotPrivate)?;
+                Ok(Self { key, key_id: None, public_pem })
             }
-            found if found == &rcgen::PKCS_ECDSA_P256_SHA256 => {
-                (Algorithm::ES256, EncodingKey::from_ec_pem(pem.as_bytes()))
-            }
-            _ => (Algorithm::RS256, EncodingKey::from_rsa_pem(pem.as_bytes())),
-        };
-        Ok(Self { algorithm, key: key.map_err(|_| KeyError::NotPrivate)?, public_pem: pair.public_key_pem() })
+            Some(Err(error)) if error != KeyError::NotAKey => Err(error),
+            _ => Err(KeyError::NotPrivate),
+        }
+    }
+
+    /// Names the key: its tokens and its [JWKS](Self::public_jwks) get this `kid`.
+    #[must_use]
+    pub fn with_key_id(self, kid: &str) -> Self {
+        Self { key_id: Some(kid.to_owned()), ..self }
     }
 
     /// All that a server needs. It cannot sign.
     pub fn public_pem(&self) -> &str {
         &self.public_pem
+    }
+
+    /// The same as the text of a JWKS, with the key's id if it has one.
+    pub fn public_jwks(&self) -> String {
+        jwk::write_set(&self.key.public(), self.key_id.as_deref())
     }
 
     /// A token that is good until `expires`, in seconds since 1970, and only at servers of that audience.
@@ -60,13 +55,13 @@ impl Issuer {
         if !is_account(account) {
             return Err(KeyError::BadAccount);
         }
-        let claims = Claims { sub: account, aud: audience, exp: expires, jti: hex::encode(random::<12>()?) };
-        jsonwebtoken::encode(&Header::new(self.algorithm), &claims, &self.key)
-            .map_err(|_| KeyError::NotPrivate)
+        let mut claims = json!({ "sub": account, "exp": expires, "jti": hex::encode(random::<12>()?) });
+        audience.inspect(|&audience| claims["aud"] = audience.into());
+        jws::sign(&self.key, self.key_id.as_deref(), &claims.to_string())
     }
 }
 
 fn random<const N: usize>() -> Result<[u8; N], KeyError> {
     let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).map(|()| bytes).map_err(|_| KeyError::NoRandomness)
+    SystemRandom::new().fill(&mut bytes).map(|()| bytes).map_err(|_| KeyError::NoRandomness)
 }
