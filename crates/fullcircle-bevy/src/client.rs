@@ -86,7 +86,7 @@ impl GameClient {
 impl Plugin for FullcircleClientPlugin {
     fn build(&self, app: &mut App) {
         crate::order_sets(app);
-        let view = (origin::follow, entities::mirror, tiles::mirror, origin::place, messages::announce);
+        let view = (origin::follow, entities::mirror, tiles::mirror, origin::place, messages::publish);
         app.init_resource::<FloatingOrigin>()
             .init_resource::<TileRange>()
             .add_message::<OriginMoved>()

@@ -38,7 +38,7 @@ pub struct Emission {
 #[derive(Message, Clone, Copy, Debug)]
 pub struct Withdrawn(pub EventId);
 
-pub(crate) fn announce(
+pub(crate) fn publish(
     mut client: If<ResMut<GameClient>>,
     origin: Res<FloatingOrigin>,
     mut news: MessageWriter<ClientNews>,

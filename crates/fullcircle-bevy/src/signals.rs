@@ -73,13 +73,13 @@ signals! {
     TurretState: |kind, drawn| kind.read::<Turret>(&drawn.state);
 }
 
-type Stirred<'w, 's, T> =
+type Updated<'w, 's, T> =
     Query<'w, 's, (Entity, &'static Networked, &'static Drawn, Option<&'static mut T>), Changed<Drawn>>;
 
-fn read<T: Signal>(mut commands: Commands, client: If<Res<GameClient>>, mut stirred: Stirred<Signals<T>>) {
-    for (entity, networked, drawn, held) in &mut stirred {
-        match (client.kind(networked).and_then(|kind| T::read(kind, drawn)), held) {
-            (Some(signals), Some(mut held)) => held.0 = signals,
+fn read<T: Signal>(mut commands: Commands, client: If<Res<GameClient>>, mut updated: Updated<Signals<T>>) {
+    for (entity, networked, drawn, current) in &mut updated {
+        match (client.kind(networked).and_then(|kind| T::read(kind, drawn)), current) {
+            (Some(signals), Some(mut current)) => current.0 = signals,
             (Some(signals), None) => _ = commands.entity(entity).insert(Signals(signals)),
             (None, Some(_)) => _ = commands.entity(entity).remove::<Signals<T>>(),
             (None, None) => {}
@@ -114,19 +114,20 @@ pub(crate) fn turn_wheels(
     mut commands: Commands,
     client: If<Res<GameClient>>,
     time: Res<Time<Real>>,
-    mut stirred: Stirred<Wheels>,
+    mut updated: Updated<Wheels>,
 ) {
-    for (entity, networked, drawn, held) in &mut stirred {
+    for (entity, networked, drawn, current) in &mut updated {
         let Some(kind) = client.kind(networked) else { continue };
         let roll = |(index, signals): (usize, WheelSignals)| {
-            let last = held.as_ref().and_then(|held| held.get(index)).map_or(0.0, |wheel| wheel.angle);
+            let last =
+                current.as_ref().and_then(|current| current.get(index)).map_or(0.0, |wheel| wheel.angle);
             Wheel { angle: (last + signals.spin * time.delta_secs()).rem_euclid(TAU), signals }
         };
         let wheels = Wheels(
             WheelSignals::all(kind, &drawn.state, &drawn.probes).into_iter().enumerate().map(roll).collect(),
         );
-        match held {
-            Some(mut held) => *held = wheels,
+        match current {
+            Some(mut current) => *current = wheels,
             None if wheels.is_empty() => {}
             None => _ = commands.entity(entity).insert(wheels),
         }

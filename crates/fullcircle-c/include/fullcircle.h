@@ -6,6 +6,7 @@
 //   number may share a setting, a level, a set of models or a network.
 // - No pointer may be null unless its comment says so, and none is kept unless its comment says so. Text is UTF-8.
 // - Set `size` to sizeof the struct, also in one that is to be filled in. In an array, set it in the first.
+//   It must be this library's size, so build your program again for each release.
 // - A function that lists things writes up to `capacity`, and sets `count` to how many there are. With no
 //   capacity, the array may be null.
 // - Units are SI and axes are right-handed: Y is up, and a vehicle faces -Z with +X on its right.
@@ -172,7 +173,7 @@ enum FcResult
   FC_ERROR_HANDLE = -2,
   // Another call is using that handle.
   FC_ERROR_BUSY = -3,
-  // A struct's `size` is wrong, or it sets what this release does not have.
+  // A struct's `size` is not set, or the program was built with another release's header.
   FC_ERROR_SIZE = -4,
   // A number, a choice or a text is not allowed.
   FC_ERROR_ARGUMENT = -5,
@@ -677,7 +678,7 @@ typedef struct FcSeat {
 
 // Corrections by cause.
 typedef struct FcCorrections {
-  // Of every cause, also those that a later release adds.
+  // Of every cause.
   uint64_t total;
   // The player's own input missed its tick.
   uint64_t late_input;
@@ -689,8 +690,6 @@ typedef struct FcCorrections {
   uint64_t server_edit;
   // The same state and inputs gave another result.
   uint64_t divergence;
-  // For later causes.
-  uint64_t reserved[4];
 } FcCorrections;
 
 // How a client stands. The counts are since it started.
@@ -1215,7 +1214,6 @@ typedef struct FcServerEvent {
   struct FcRequest request;
   struct FcBody body;
   uint16_t kind;
-  uint16_t reserved[3];
 } FcServerEvent;
 
 // A client that has joined.

@@ -28,7 +28,7 @@ pub enum FcResult {
     FcErrorHandle = -2,
     /// Another call is using that handle.
     FcErrorBusy = -3,
-    /// A struct's `size` is wrong, or it sets what this release does not have.
+    /// A struct's `size` is not set, or the program was built with another release's header.
     FcErrorSize = -4,
     /// A number, a choice or a text is not allowed.
     FcErrorArgument = -5,

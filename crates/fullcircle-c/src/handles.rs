@@ -46,7 +46,7 @@ impl<T> Registry<Mutex<T>> {
     /// It never waits, since a model's callback that waited for its own server would wait for ever.
     pub fn with<R>(&self, id: u64, act: impl FnOnce(&mut T) -> Outcome<R>) -> Outcome<R> {
         let (entry, sort) = (self.get(id)?, self.sort);
-        let mut held = entry.try_lock().map_err(|error| match error {
+        let mut locked = entry.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => {
                 Failure::new(FcResult::FcErrorBusy, format_args!("another call is using this {sort}"))
             }
@@ -54,6 +54,6 @@ impl<T> Registry<Mutex<T>> {
                 Failure::new(FcResult::FcErrorPanic, format_args!("a bug has spoilt this {sort}; destroy it"))
             }
         })?;
-        act(&mut held)
+        act(&mut locked)
     }
 }

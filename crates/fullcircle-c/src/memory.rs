@@ -7,19 +7,13 @@ use std::{ptr, slice};
 
 use crate::error::{Failure, FcResult, Outcome};
 
-/// A larger `size` is taken for one that was never set.
-const LARGEST_STRUCT: usize = 4096;
-
 /// True unless it is 0. A struct that the library reads has this in the place of `bool`, which not every byte is.
 pub type FcFlag = u8;
 
-/// A `repr(C)` struct that begins with its own size, as a `u32`, and so can grow at its end.
+/// A `repr(C)` struct that begins with its own size, as a `u32`, which shows up a program that has another header.
 ///
-/// One that is read holds no `bool` or enum. It grows only past its present size, by members that leave no padding.
-pub trait Tagged: Copy + Default {
-    /// Its size in the first release that had it. Write the number here when it grows.
-    const FIRST_SIZE: usize = size_of::<Self>();
-}
+/// So its size must change whenever its members do. One that is read holds no `bool` or enum.
+pub trait Tagged: Copy {}
 
 fn check<T>(pointer: *const T, name: &str) -> Outcome {
     let problem = match (pointer.is_null(), pointer.is_aligned()) {
@@ -30,13 +24,15 @@ fn check<T>(pointer: *const T, name: &str) -> Outcome {
     Err(Failure::new(FcResult::FcErrorPointer, format_args!("`{name}` is {problem}")))
 }
 
-unsafe fn size_tag<T: Tagged>(pointer: *const T, name: &str) -> Outcome<usize> {
+unsafe fn check_size<T: Tagged>(pointer: *const T, name: &str) -> Outcome {
     check(pointer, name)?;
-    let size = pointer.cast::<u32>().read() as usize;
-    if (T::FIRST_SIZE..=LARGEST_STRUCT).contains(&size) && size.is_multiple_of(align_of::<T>()) {
-        return Ok(size);
+    let (given, size) = (pointer.cast::<u32>().read() as usize, size_of::<T>());
+    if given == size {
+        return Ok(());
     }
-    let message = format_args!("the size of `{name}` is {size}; set it to sizeof the struct");
+    let message = format_args!(
+        "the size of `{name}` is {given}, not {size}; set it to sizeof the struct, and build with this library's header"
+    );
     Err(Failure::new(FcResult::FcErrorSize, message))
 }
 
@@ -44,19 +40,8 @@ pub unsafe fn read<T: Copy>(pointer: *const T, name: &str) -> Outcome<T> {
     check(pointer, name).map(|()| pointer.read())
 }
 
-/// What an older caller lacks takes its default. What a newer one has besides must be zero.
 pub unsafe fn read_tagged<T: Tagged>(pointer: *const T, name: &str) -> Outcome<T> {
-    read_sized(pointer, size_tag(pointer, name)?, name)
-}
-
-unsafe fn read_sized<T: Tagged>(pointer: *const T, size: usize, name: &str) -> Outcome<T> {
-    let (mut value, known) = (T::default(), size.min(size_of::<T>()));
-    ptr::copy_nonoverlapping(pointer.cast::<u8>(), (&raw mut value).cast(), known);
-    if slice::from_raw_parts(pointer.cast::<u8>().add(known), size - known).iter().all(|&byte| byte == 0) {
-        return Ok(value);
-    }
-    let message = format_args!("`{name}` sets a member that this release lacks; update the library");
-    Err(Failure::new(FcResult::FcErrorSize, message))
+    check_size(pointer, name).map(|()| pointer.read())
 }
 
 fn check_count(count: usize, most: usize, name: &str) -> Outcome {
@@ -72,15 +57,17 @@ pub unsafe fn array<'a, T>(pointer: *const T, count: usize, most: usize, name: &
     if count == 0 { Ok(&[]) } else { check(pointer, name).map(|()| slice::from_raw_parts(pointer, count)) }
 }
 
-pub unsafe fn tagged_array<T: Tagged>(
+/// Only the first needs its size.
+pub unsafe fn tagged_array<'a, T: Tagged>(
     first: *const T,
     count: usize,
     most: usize,
     name: &str,
-) -> Outcome<Vec<T>> {
-    check_count(count, most, name)?;
-    let size = if count == 0 { 0 } else { size_tag(first, name)? };
-    (0..count).map(|index| read_sized(first.byte_add(index * size), size, name)).collect()
+) -> Outcome<&'a [T]> {
+    if count > 0 {
+        check_size(first, name)?;
+    }
+    array(first, count, most, name)
 }
 
 pub unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Outcome<&'a str> {
@@ -133,14 +120,14 @@ pub struct FcBytes {
     pub length: usize,
 }
 
-/// Holds what has been lent to the caller, until the next is.
+/// Owns the bytes and text that a call has given the caller pointers to.
 #[derive(Default)]
-pub struct Lent {
+pub struct OutBuffer {
     bytes: Vec<u8>,
     texts: Vec<CString>,
 }
 
-impl Lent {
+impl OutBuffer {
     pub fn bytes(&mut self, bytes: Vec<u8>) -> FcBytes {
         self.bytes = bytes;
         FcBytes { data: self.bytes.as_ptr(), length: self.bytes.len() }
@@ -155,20 +142,19 @@ impl Lent {
 /// A place for one result.
 pub struct Out<T> {
     at: *mut T,
-    /// The caller's size for it, if it is [`Tagged`].
-    tag: Option<usize>,
+    is_tagged: bool,
 }
 
 impl<T: Copy> Out<T> {
     pub unsafe fn new(at: *mut T, name: &str) -> Outcome<Self> {
-        check(at, name).map(|()| Self { at, tag: None })
+        check(at, name).map(|()| Self { at, is_tagged: false })
     }
 
     pub unsafe fn tagged(at: *mut T, name: &str) -> Outcome<Self>
     where
         T: Tagged,
     {
-        size_tag(at, name).map(|size| Self { at, tag: Some(size) })
+        check_size(at, name).map(|()| Self { at, is_tagged: true })
     }
 
     /// It always succeeds, and ends a function's body.
@@ -179,11 +165,11 @@ impl<T: Copy> Out<T> {
     }
 
     unsafe fn write(&self, index: usize, value: T) {
-        let Some(size) = self.tag else { return self.at.add(index).write(value) };
-        let (at, known) = (self.at.cast::<u8>().add(index * size), size.min(size_of::<T>()));
-        ptr::copy_nonoverlapping((&raw const value).cast(), at, known);
-        at.add(known).write_bytes(0, size - known);
-        at.cast::<u32>().write(size as u32);
+        let at = self.at.add(index);
+        at.write(value);
+        if self.is_tagged {
+            at.cast::<u32>().write(size_of::<T>() as u32);
+        }
     }
 }
 
@@ -233,36 +219,32 @@ mod tests {
 
     #[repr(C)]
     #[derive(Clone, Copy, Debug, PartialEq)]
-    struct Grown([u32; 3]);
+    struct Triple([u32; 3]);
 
-    impl Default for Grown {
-        fn default() -> Self {
-            Self([0, 0, 9])
+    impl Tagged for Triple {}
+
+    #[test]
+    fn a_struct_of_any_other_size_is_neither_read_nor_written() {
+        for size in [0, 4, 8, 12, 13, 16, u32::MAX] {
+            let mut memory = [size, 1, 2, 0];
+            let at = memory.as_mut_ptr().cast::<Triple>();
+            let accepted = unsafe {
+                [
+                    read_tagged(at, "it").is_ok(),
+                    tagged_array(at, 1, 1, "it").is_ok(),
+                    Out::tagged(at, "it").is_ok(),
+                ]
+            };
+            assert_eq!(accepted, [size == 12; 3]);
         }
     }
 
-    impl Tagged for Grown {
-        const FIRST_SIZE: usize = 8;
-    }
-
     #[test]
-    fn a_struct_of_an_older_or_a_newer_header_is_read() {
-        let read = |words: &[u32]| unsafe { read_tagged(words.as_ptr().cast::<Grown>(), "it") }.ok();
-        assert_eq!(read(&[8, 1]), Some(Grown([8, 1, 9])));
-        assert_eq!(read(&[16, 1, 2, 0]), Some(Grown([16, 1, 2])));
-        assert_eq!([read(&[16, 1, 2, 3]), read(&[4]), read(&[9, 0, 0]), read(&[u32::MAX])], [None; 4]);
-    }
-
-    #[test]
-    fn a_list_is_written_at_the_callers_size_and_no_further() {
-        let fill = |size: u32| {
-            let (mut words, mut count) = ([size, 7, 7, 7, 7, 7, 7, 7, 7], 0);
-            let list = unsafe { List::tagged(words.as_mut_ptr().cast(), 2, &raw mut count) }.unwrap();
-            list.fill([1, 2, 3].map(|number| Grown([0, number, 5]))).unwrap();
-            (words, count)
-        };
-        assert_eq!(fill(8), ([8, 1, 8, 2, 7, 7, 7, 7, 7], 3));
-        assert_eq!(fill(16), ([16, 1, 5, 0, 16, 2, 5, 0, 7], 3));
+    fn a_list_is_written_to_its_capacity_and_no_further() {
+        let (mut memory, mut count) = ([12, 7, 7, 7, 7, 7, 7], 0);
+        let list = unsafe { List::tagged(memory.as_mut_ptr().cast(), 2, &raw mut count) }.unwrap();
+        list.fill([1, 2, 3].map(|number| Triple([0, number, 5]))).unwrap();
+        assert_eq!((memory, count), ([12, 1, 5, 12, 2, 5, 7], 3));
     }
 
     #[test]

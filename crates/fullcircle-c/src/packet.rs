@@ -3,7 +3,7 @@
 use fullcircle::{ClientId, Packet};
 
 use crate::error::{Failure, Outcome};
-use crate::memory::{Lent, Tagged, array};
+use crate::memory::{OutBuffer, Tagged, array};
 
 /// Up to 1,100 bytes. Send it once. It may be lost, repeated or reordered, and is better dropped than delayed.
 pub const FC_PACKET_DATAGRAM: u32 = 0;
@@ -41,11 +41,11 @@ impl FcPacket {
         })
     }
 
-    pub fn lend(client: ClientId, packet: Packet, lent: &mut Lent) -> Self {
+    pub fn export(client: ClientId, packet: Packet, buffer: &mut OutBuffer) -> Self {
         let (sort, bytes) = match packet {
-            Packet::Datagram(bytes) => (FC_PACKET_DATAGRAM, lent.bytes(bytes)),
-            Packet::Message(bytes) => (FC_PACKET_MESSAGE, lent.bytes(bytes)),
-            Packet::Close(reason) => (FC_PACKET_CLOSE, lent.bytes(reason.into())),
+            Packet::Datagram(bytes) => (FC_PACKET_DATAGRAM, buffer.bytes(bytes)),
+            Packet::Message(bytes) => (FC_PACKET_MESSAGE, buffer.bytes(bytes)),
+            Packet::Close(reason) => (FC_PACKET_CLOSE, buffer.bytes(reason.into())),
         };
         Self { size: 0, sort, client: client.0, data: bytes.data, length: bytes.length }
     }

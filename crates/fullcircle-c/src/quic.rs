@@ -236,13 +236,14 @@ pub unsafe extern "C" fn fc_listener_client_address(
 pub extern "C" fn fc_listener_pump(listener: FcListener, server: FcServer) -> FcResult {
     guard(|| {
         LISTENERS.with(listener.id, |listener| {
-            server.with_held(|held| {
+            server.with_entry(|entry| {
                 let first = listener.range << RANGE_BITS;
                 listener.socket.receive(|own, packet, arrived| {
-                    held.server.handle(ClientId(first | own.0), packet, arrived)
+                    entry.server.handle(ClientId(first | own.0), packet, arrived)
                 });
-                held.drop_unreachable();
-                while let Some((client, packet)) = held.poll_transmit(|client| listener.own(client).is_some())
+                entry.drop_unreachable();
+                while let Some((client, packet)) =
+                    entry.poll_transmit(|client| listener.own(client).is_some())
                 {
                     listener.socket.send(ClientId(client.0 - first), packet);
                 }

@@ -1661,7 +1661,7 @@ namespace Fullcircle.Native
     public unsafe partial struct FcCorrections
     {
         /// <summary>
-        ///  Of every cause, also those that a later release adds.
+        ///  Of every cause.
         /// </summary>
         public ulong total;
         /// <summary>
@@ -1684,10 +1684,6 @@ namespace Fullcircle.Native
         ///  The same state and inputs gave another result.
         /// </summary>
         public ulong divergence;
-        /// <summary>
-        ///  For later causes.
-        /// </summary>
-        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -2595,7 +2591,6 @@ namespace Fullcircle.Native
         public FcRequest request;
         public FcBody body;
         public ushort kind;
-        public fixed ushort reserved[3];
     }
 
     /// <summary>
@@ -3016,7 +3011,7 @@ namespace Fullcircle.Native
         /// </summary>
         FcErrorBusy = -3,
         /// <summary>
-        ///  A struct's `size` is wrong, or it sets what this release does not have.
+        ///  A struct's `size` is not set, or the program was built with another release's header.
         /// </summary>
         FcErrorSize = -4,
         /// <summary>

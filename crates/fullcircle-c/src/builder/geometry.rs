@@ -207,7 +207,7 @@ pub unsafe extern "C" fn fc_builder_add_piece(
 pub unsafe extern "C" fn fc_builder_add_water(builder: FcBuilder, water: *const FcWater) -> FcResult {
     builder.change(|builder| {
         let (water, level) = (read_tagged(water, "water")?, &mut builder.def.level);
-        let waves = tagged_array(water.waves, water.wave_count, 8, "waves")?.into_iter().map(|wave| {
+        let waves = tagged_array(water.waves, water.wave_count, 8, "waves")?.iter().map(|wave| {
             def!(WaveDef {
                 height_m: wave.height,
                 length_m: wave.length,

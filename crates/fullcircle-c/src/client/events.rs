@@ -6,7 +6,7 @@ use fullcircle::{ClientEvent, Refusal};
 
 use super::FcClient;
 use crate::error::{Failure, FcResult};
-use crate::memory::{FcBytes, Lent, Out, Tagged};
+use crate::memory::{FcBytes, Out, OutBuffer, Tagged};
 
 /// Which members of an `FcClientEvent` count. Later releases may add sorts.
 #[repr(u32)]
@@ -82,7 +82,7 @@ pub struct FcClientEvent {
 impl Tagged for FcClientEvent {}
 
 impl FcClientEvent {
-    fn lend(event: ClientEvent, lent: &mut Lent) -> Option<Self> {
+    fn export(event: ClientEvent, buffer: &mut OutBuffer) -> Option<Self> {
         use FcClientEventSort::*;
         let of = |sort| Self { sort, ..Self::default() };
         Some(match event {
@@ -91,15 +91,15 @@ impl FcClientEvent {
             ClientEvent::Answered { request, outcome, .. } => Self {
                 request: request.0,
                 answer: outcome.as_ref().err().map(Into::into).unwrap_or_default(),
-                reason: lent.text(outcome.err().map(|refusal| refusal.to_string()).as_deref()),
+                reason: buffer.text(outcome.err().map(|refusal| refusal.to_string()).as_deref()),
                 ..of(FcClientAnswered)
             },
-            ClientEvent::Message(bytes) => Self { bytes: lent.bytes(bytes), ..of(FcClientMessage) },
+            ClientEvent::Message(bytes) => Self { bytes: buffer.bytes(bytes), ..of(FcClientMessage) },
             ClientEvent::Disconnected { reason, .. } => {
-                Self { reason: lent.text(&*reason), ..of(FcClientDisconnected) }
+                Self { reason: buffer.text(&*reason), ..of(FcClientDisconnected) }
             }
             ClientEvent::PlatformDiffers(error) => {
-                Self { reason: lent.text(&*error.to_string()), ..of(FcClientPlatformDiffers) }
+                Self { reason: buffer.text(&*error.to_string()), ..of(FcClientPlatformDiffers) }
             }
             _ => return None,
         })
@@ -109,10 +109,10 @@ impl FcClientEvent {
 /// The next thing that the game should know, or `FC_NONE`. Its text and bytes last until the next such call.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_client_poll_event(client: FcClient, event: *mut FcClientEvent) -> FcResult {
-    client.lend(|held| {
+    client.call_entry(|entry| {
         let out = Out::tagged(event, "event")?;
-        held.event = Lent::default();
-        let mut events = std::iter::from_fn(|| held.client.poll_event());
-        out.put(events.find_map(|event| FcClientEvent::lend(event, &mut held.event)).ok_or(Failure::NONE)?)
+        entry.event = OutBuffer::default();
+        let mut events = std::iter::from_fn(|| entry.client.poll_event());
+        out.put(events.find_map(|event| FcClientEvent::export(event, &mut entry.event)).ok_or(Failure::NONE)?)
     })
 }

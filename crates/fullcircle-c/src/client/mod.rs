@@ -18,25 +18,25 @@ use crate::handles::Registry;
 use crate::input::{self, FcInput};
 use crate::level::FcLevel;
 use crate::maths::FcPoint;
-use crate::memory::{FcFlag, Lent, Out, Tagged, array, optional_text, read, read_tagged, text};
+use crate::memory::{FcFlag, Out, OutBuffer, Tagged, array, optional_text, read, read_tagged, text};
 use crate::model::FcModels;
 use crate::numbers::{distance, time, unless_zero};
 use crate::packet::FcPacket;
 use crate::request::FcRequest;
 use crate::setting::FcSetting;
 
-static CLIENTS: Registry<Mutex<Held>> = Registry::new("client");
+static CLIENTS: Registry<Mutex<ClientEntry>> = Registry::new("client");
 
-/// A client, its camera, and what it has lent to the caller.
-struct Held {
+/// A client, its camera, and the buffers that the caller has pointers into.
+struct ClientEntry {
     client: Client,
     camera: ChaseCamera,
     last_frames_buttons: u16,
     /// The buttons that were pressed since the last tick.
     tapped: u16,
-    packet: Lent,
-    event: Lent,
-    correction: Lent,
+    packet: OutBuffer,
+    event: OutBuffer,
+    correction: OutBuffer,
 }
 
 /// One player's connection. Once a frame: hand it packets, update it, send its packets, poll its events, and draw.
@@ -48,14 +48,14 @@ pub struct FcClient {
 
 impl FcClient {
     pub fn with(self, act: impl FnOnce(&mut Client) -> Outcome) -> Outcome {
-        CLIENTS.with(self.id, |held| act(&mut held.client))
+        CLIENTS.with(self.id, |entry| act(&mut entry.client))
     }
 
     fn call(self, act: impl FnOnce(&mut Client) -> Outcome) -> FcResult {
         guard(|| self.with(act))
     }
 
-    fn lend(self, act: impl FnOnce(&mut Held) -> Outcome) -> FcResult {
+    fn call_entry(self, act: impl FnOnce(&mut ClientEntry) -> Outcome) -> FcResult {
         guard(|| CLIENTS.with(self.id, act))
     }
 }
@@ -132,8 +132,8 @@ pub unsafe extern "C" fn fc_client_create(
         let (out, now) = (Out::new(client, "client")?, time(now, "now")?);
         let client = Client::new(read_tagged(config, "config")?.config()?, now);
         let (camera, last_frames_buttons, tapped, packet, event, correction) = Default::default();
-        let held = Held { client, camera, last_frames_buttons, tapped, packet, event, correction };
-        out.put(FcClient { id: CLIENTS.add(Mutex::new(held)) })
+        let entry = ClientEntry { client, camera, last_frames_buttons, tapped, packet, event, correction };
+        out.put(FcClient { id: CLIENTS.add(Mutex::new(entry)) })
     })
 }
 
@@ -159,10 +159,10 @@ pub unsafe extern "C" fn fc_client_handle(
 /// The next packet for a transport of your own to send, or `FC_NONE`. Its bytes last until the next such call.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_client_poll_packet(client: FcClient, packet: *mut FcPacket) -> FcResult {
-    client.lend(|held| {
+    client.call_entry(|entry| {
         let out = Out::tagged(packet, "packet")?;
-        let packet = held.client.poll_transmit().ok_or(Failure::NONE)?;
-        out.put(FcPacket::lend(ClientId(0), packet, &mut held.packet))
+        let packet = entry.client.poll_transmit().ok_or(Failure::NONE)?;
+        out.put(FcPacket::export(ClientId(0), packet, &mut entry.packet))
     })
 }
 
@@ -187,7 +187,7 @@ pub unsafe extern "C" fn fc_client_set_control(
 /// `now`. A button that is pressed in a frame with no tick counts in the next tick.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_client_update(client: FcClient, now: f64, input: FcInput) -> FcResult {
-    client.lend(|Held { client, last_frames_buttons, tapped, .. }| {
+    client.call_entry(|ClientEntry { client, last_frames_buttons, tapped, .. }| {
         let now = time(now, "now")?;
         let pressed = input.buttons & !std::mem::replace(last_frames_buttons, input.buttons);
         *tapped = if client.seat().is_some() { *tapped | pressed } else { 0 };

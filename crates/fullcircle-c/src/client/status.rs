@@ -13,7 +13,7 @@ use crate::memory::{FcName, List, Out, Tagged};
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct FcCorrections {
-    /// Of every cause, also those that a later release adds.
+    /// Of every cause.
     pub total: u64,
     /// The player's own input missed its tick.
     pub late_input: u64,
@@ -25,8 +25,6 @@ pub struct FcCorrections {
     pub server_edit: u64,
     /// The same state and inputs gave another result.
     pub divergence: u64,
-    /// For later causes.
-    pub reserved: [u64; 4],
 }
 
 impl From<CauseCounts> for FcCorrections {
@@ -38,7 +36,6 @@ impl From<CauseCounts> for FcCorrections {
             unknown_entity: counts.of(Cause::UnknownEntity),
             server_edit: counts.of(Cause::ServerEdit),
             divergence: counts.of(Cause::Divergence),
-            reserved: [0; 4],
         }
     }
 }
@@ -140,16 +137,16 @@ pub unsafe extern "C" fn fc_client_status(client: FcClient, status: *mut FcClien
 /// The correction of the last update, or `FC_NONE`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_client_correction(client: FcClient, correction: *mut FcCorrection) -> FcResult {
-    client.lend(|held| {
+    client.call_entry(|entry| {
         let out = Out::tagged(correction, "correction")?;
-        let correction = held.client.correction().ok_or(Failure::NONE)?;
-        held.correction = Default::default();
+        let correction = entry.client.correction().ok_or(Failure::NONE)?;
+        entry.correction = Default::default();
         out.put(FcCorrection {
             size: 0,
             tick: correction.origin.tick,
             entity: correction.origin.entity.0,
             distance: correction.distance,
-            line: held.correction.text(&*correction.to_string()),
+            line: entry.correction.text(&*correction.to_string()),
             cause: correction.origin.cause.key().into(),
         })
     })

@@ -104,7 +104,7 @@ pub unsafe extern "C" fn fc_view_joints(
     client.call(|client| {
         let ((entity, kind), level) =
             (find(client, entity)?, client.level().ok_or_else(Failure::not_joined)?);
-        let body_of = |id| client.view().get(id).map(|held| held.body);
+        let body_of = |id| client.view().get(id).map(|other| other.body);
         let joints = FcJoint::all(kind, &entity.state, entity.body, level.origin(), body_of);
         List::tagged(items, capacity, count)?.fill(joints)
     })
@@ -141,9 +141,9 @@ pub unsafe extern "C" fn fc_view_chase(
     seconds: f32,
     camera: *mut FcBody,
 ) -> FcResult {
-    client.lend(|held| {
+    client.call_entry(|entry| {
         let (chase, out) = (read_tagged(chase, "chase")?, Out::new(camera, "camera")?);
-        let ((entity, kind), camera) = (find(&held.client, entity)?, &mut held.camera);
+        let ((entity, kind), camera) = (find(&entry.client, entity)?, &mut entry.camera);
         let away = distance(chase.distance, "distance")? as f32;
         let [height, pitch, yaw] = [(chase.height, "height"), (chase.pitch, "pitch"), (chase.yaw, "yaw")]
             .map(|(value, name)| finite(value, name));
@@ -153,7 +153,7 @@ pub unsafe extern "C" fn fc_view_chase(
         unless_zero(&mut camera.height, height);
         camera.pitch = fullcircle::ChaseCamera::default().pitch + pitch;
         (camera.yaw, camera.turns_with_body) = (yaw, chase.keeps_heading == 0);
-        let pose = camera.follow(&entity.body, held.client.level(), seconds);
+        let pose = camera.follow(&entity.body, entry.client.level(), seconds);
         out.put(Body::at(pose.position, pose.rotation).into())
     })
 }

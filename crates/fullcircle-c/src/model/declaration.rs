@@ -192,7 +192,7 @@ impl Declaration {
         let fields = tagged_array(model.fields, model.field_count, FC_MAX_FIELDS, "fields")?;
         let defs = tagged_array(model.controls, model.control_count, FC_MAX_CONTROLS, "controls")?;
         let (mut axes, mut buttons, mut names) = (Vec::new(), Vec::new(), Vec::new());
-        for def in &defs {
+        for def in defs {
             let name = *names.push_mut(name_at(def.name, "controls.name")?);
             let axis = match def.sort {
                 FC_CONTROL_BUTTON => {
@@ -207,7 +207,7 @@ impl Declaration {
             axes.push(if def.is_watched != 0 { axis.watched(def.watched_shift) } else { axis });
         }
         let (mut controls, mut safe_input) = (Vec::new(), Input::default());
-        for (name, def) in names.into_iter().zip(&defs) {
+        for (name, def) in names.into_iter().zip(defs) {
             let named: Vec<_> = Control::of_model(&axes, &buttons).filter(|it| it.name() == name).collect();
             let [control] = named[..] else {
                 return Err(Failure::argument(format_args!("two controls are called {name:?}")));

@@ -23,11 +23,11 @@ pub const FC_MODEL_BYTES: usize = 1024;
 
 #[repr(align(16))]
 #[derive(Clone)]
-pub struct Room(pub [u8; FC_MODEL_BYTES]);
+pub struct AlignedBytes(pub [u8; FC_MODEL_BYTES]);
 
 /// What a kind's `setup` left for its ticks.
-pub struct Fittings {
-    pub constants: Room,
+pub struct SetupOutput {
+    pub constants: AlignedBytes,
     pub probes: Vec<ProbeId>,
     pub products: Vec<Product>,
 }
@@ -71,53 +71,53 @@ pub struct FcModelCall {
 }
 
 /// The step makes this anew for each tick, and loads only the fields into it.
-pub struct Working {
+pub struct TickState {
     values: [f64; FC_MAX_FIELDS],
     events: [Event; FC_MAX_FIELDS],
     controls: [[f32; FC_MAX_CONTROLS]; 2],
-    scratch: Room,
+    scratch: AlignedBytes,
     hits: Vec<Hit>,
-    told: Told,
+    arguments: Arguments,
 }
 
 /// A call with no pointers in it.
 #[derive(Clone, Copy, Default)]
-struct Told(FcModelCall);
+struct Arguments(FcModelCall);
 
 // SAFETY: its pointers are always null.
-unsafe impl Send for Told {}
+unsafe impl Send for Arguments {}
 
 pub struct Foreign {
     declared: Arc<Declaration>,
-    fittings: Fittings,
+    setup_output: SetupOutput,
 }
 
 impl Foreign {
     pub fn new(declared: Arc<Declaration>, settings: &Settings, setup: &mut Setup) -> Result<Self, DefError> {
-        super::setup::fit(&declared, settings, setup).map(|fittings| Self { declared, fittings })
+        super::setup::run(&declared, settings, setup).map(|setup_output| Self { declared, setup_output })
     }
 
-    /// `told` is what this callback is told besides the tick's facts.
+    /// `arguments` has all of the call but its pointers.
     fn call<'a, 'step: 'a>(
         &self,
         callback: Callback,
-        working: &'a mut Working,
-        told: FcModelCall,
+        working: &'a mut TickState,
+        arguments: FcModelCall,
         stage: impl FnOnce(&'a mut Vec<Hit>) -> Stage<'a, 'step>,
     ) {
         let Some(callback) = callback else { return };
-        let Working { values, controls, scratch, hits, told: Told(lasting), .. } = working;
-        stage(hits).lend(|step| {
+        let TickState { values, controls, scratch, hits, arguments: Arguments(lasting), .. } = working;
+        stage(hits).expose(|step| {
             let mut call = FcModelCall {
                 size: size_of::<FcModelCall>() as u32,
                 step,
                 user_data: ptr::with_exposed_provenance_mut(self.declared.user_data),
-                constants: self.fittings.constants.0.as_ptr().cast(),
+                constants: self.setup_output.constants.0.as_ptr().cast(),
                 scratch: scratch.0.as_mut_ptr().cast(),
                 state: values.as_mut_ptr(),
                 controls: controls[0].as_ptr(),
                 last_controls: controls[1].as_ptr(),
-                ..told
+                ..arguments
             };
             // SAFETY: the caller vouched for the callback, and each pointer outlives it.
             unsafe { callback(&raw mut call) };
@@ -127,7 +127,7 @@ impl Foreign {
 }
 
 impl Model for Foreign {
-    type State = Working;
+    type State = TickState;
     type Tick = ();
     type Controls = Input;
 
@@ -135,20 +135,20 @@ impl Model for Foreign {
         (&self.declared.axes, &self.declared.buttons)
     }
 
-    fn initial(&self) -> Working {
+    fn initial(&self) -> TickState {
         let mut values = [0.0; FC_MAX_FIELDS];
         values.iter_mut().zip(&self.declared.fields).for_each(|(value, field)| *value = field.initial);
-        Working {
+        TickState {
             values,
             events: [Event::default(); FC_MAX_FIELDS],
             controls: Default::default(),
-            scratch: Room([0; FC_MODEL_BYTES]),
+            scratch: AlignedBytes([0; FC_MODEL_BYTES]),
             hits: Vec::new(),
-            told: Told::default(),
+            arguments: Arguments::default(),
         }
     }
 
-    fn fields(&self, Working { values, events, .. }: &mut Working, fields: &mut impl Fields) {
+    fn fields(&self, TickState { values, events, .. }: &mut TickState, fields: &mut impl Fields) {
         for ((&DeclaredField { field, sort, .. }, value), event) in
             self.declared.fields.iter().zip(values).zip(events)
         {
@@ -177,14 +177,14 @@ impl Model for Foreign {
         }
     }
 
-    fn begin(&self, working: &mut Working, input: Input, context: &TickContext) {
+    fn begin(&self, working: &mut TickState, input: Input, context: &TickContext) {
         for (values, input) in working.controls.iter_mut().zip([input, context.last_controls()]) {
             values
                 .iter_mut()
                 .zip(&self.declared.controls)
                 .for_each(|(value, control)| *value = control.get(input));
         }
-        let told = FcModelCall {
+        let arguments = FcModelCall {
             seconds: context.seconds(),
             body: (*context.body()).into(),
             engine_share: context.engine_share(),
@@ -193,36 +193,40 @@ impl Model for Foreign {
             is_wreck: context.is_wreck(),
             ..FcModelCall::default()
         };
-        working.told = Told(told);
-        self.call(self.declared.begin, working, told, |hits| Stage::Begin(context, &self.fittings, hits));
+        working.arguments = Arguments(arguments);
+        self.call(self.declared.begin, working, arguments, |hits| {
+            Stage::Begin(context, &self.setup_output, hits)
+        });
     }
 
-    fn substep(&self, working: &mut Working, (): &mut (), forces: &mut Forces) {
-        let Told(mut told) = working.told;
-        (told.seconds, told.body.rotation) = (forces.seconds(), forces.rotation().into());
-        (told.body.velocity, told.body.angular_velocity) =
+    fn substep(&self, working: &mut TickState, (): &mut (), forces: &mut Forces) {
+        let Arguments(mut arguments) = working.arguments;
+        (arguments.seconds, arguments.body.rotation) = (forces.seconds(), forces.rotation().into());
+        (arguments.body.velocity, arguments.body.angular_velocity) =
             (forces.velocity().into(), forces.angular_velocity().into());
-        self.call(self.declared.substep, working, told, |hits| Stage::Substep(forces, hits));
+        self.call(self.declared.substep, working, arguments, |hits| Stage::Substep(forces, hits));
     }
 
-    fn strike(&self, working: &mut Working, Strike { point, energy, impulse, .. }: Strike) {
-        let told = FcModelCall {
+    fn strike(&self, working: &mut TickState, Strike { point, energy, impulse, .. }: Strike) {
+        let arguments = FcModelCall {
             strike_arm: point.into(),
             strike_energy: energy,
             strike_impulse: impulse,
-            ..working.told.0
+            ..working.arguments.0
         };
-        self.call(self.declared.strike, working, told, |_| Stage::Strike);
+        self.call(self.declared.strike, working, arguments, |_| Stage::Strike);
     }
 
-    fn end(&self, working: &mut Working, (): &mut (), effects: &mut Effects) {
-        let Told(mut told) = working.told;
-        told.body.rotation = effects.rotation().into();
-        self.call(self.declared.end, working, told, |hits| Stage::End(effects, &self.fittings, hits));
+    fn end(&self, working: &mut TickState, (): &mut (), effects: &mut Effects) {
+        let Arguments(mut arguments) = working.arguments;
+        arguments.body.rotation = effects.rotation().into();
+        self.call(self.declared.end, working, arguments, |hits| {
+            Stage::End(effects, &self.setup_output, hits)
+        });
     }
 
-    fn is_settled(&self, working: &Working, (): &()) -> bool {
-        working.told.0.is_settled != 0
+    fn is_settled(&self, working: &TickState, (): &()) -> bool {
+        working.arguments.0.is_settled != 0
     }
 
     fn safe_controls(&self) -> Input {
@@ -233,11 +237,11 @@ impl Model for Foreign {
         self.declared.brake.map_or(0.0, |brake| self.declared.controls[brake].get(input))
     }
 
-    fn effort(&self, working: &Working, _: Input) -> f32 {
-        working.told.0.effort
+    fn effort(&self, working: &TickState, _: Input) -> f32 {
+        working.arguments.0.effort
     }
 
-    fn engine_share(&self, working: &Working) -> f32 {
+    fn engine_share(&self, working: &TickState) -> f32 {
         self.declared.engine_share.map_or(1.0, |field| working.values[field] as f32)
     }
 }

@@ -8,11 +8,11 @@ use fullcircle::sim::model::{ProbeId, Product, Settings, Setup};
 use serde_json::{Map, Value};
 
 use super::declaration::Declaration;
-use super::foreign::{FC_MODEL_BYTES, Fittings, Room};
+use super::foreign::{AlignedBytes, FC_MODEL_BYTES, SetupOutput};
 use super::stage::{FcStep, Stage, only_in};
 use crate::error::{FcResult, Outcome};
 use crate::maths::FcVec3;
-use crate::memory::{Lent, Out, text};
+use crate::memory::{Out, OutBuffer, text};
 
 /// All that a model is told when its kind is built. If an `fc_setup` function finds a setting wrong, so that it gives
 /// `FC_ERROR_DEFINITION`, the kind is refused with that message. So is one with a setting that nothing reads.
@@ -31,16 +31,16 @@ pub struct FcSetupCall {
 }
 
 #[derive(Default)]
-pub struct Fitting {
+pub struct SetupState {
     settings: Map<String, Value>,
     unread: Vec<String>,
-    texts: Lent,
+    texts: OutBuffer,
     probes: Vec<ProbeId>,
     products: Vec<Product>,
     error: Option<DefError>,
 }
 
-impl Fitting {
+impl SetupState {
     /// `path` is a setting's name, with dots to go into tables and lists.
     fn find(&self, path: &str) -> Option<&Value> {
         let (first, rest) = path.split_at(path.find('.').unwrap_or(path.len()));
@@ -68,16 +68,17 @@ fn leaves(path: String, value: &Value) -> Vec<String> {
     }
 }
 
-pub fn fit(declared: &Declaration, settings: &Settings, setup: &mut Setup) -> Result<Fittings, DefError> {
+pub fn run(declared: &Declaration, settings: &Settings, setup: &mut Setup) -> Result<SetupOutput, DefError> {
     let settings: Map<_, _> = settings.read().map_err(|error| DefError::new("table", error.problem))?;
-    let (mass, inertia, mut constants) = (setup.mass(), setup.inertia().into(), Room([0; FC_MODEL_BYTES]));
-    let mut fitting = Fitting {
+    let (mass, inertia, mut constants) =
+        (setup.mass(), setup.inertia().into(), AlignedBytes([0; FC_MODEL_BYTES]));
+    let mut state = SetupState {
         unread: settings.iter().flat_map(|(key, it)| leaves(key.clone(), it)).collect(),
         settings,
-        ..Fitting::default()
+        ..SetupState::default()
     };
     if let Some(callback) = declared.setup {
-        Stage::Setup(&mut fitting, setup).lend(|step| {
+        Stage::Setup(&mut state, setup).expose(|step| {
             let mut call = FcSetupCall {
                 size: size_of::<FcSetupCall>() as u32,
                 mass,
@@ -90,29 +91,32 @@ pub fn fit(declared: &Declaration, settings: &Settings, setup: &mut Setup) -> Re
             unsafe { callback(&raw mut call) };
         });
     }
-    let Fitting { unread, probes, products, error, .. } = fitting;
+    let SetupState { unread, probes, products, error, .. } = state;
     let unknown =
         unread.first().map(|name| DefError::new(name, format_args!("{} has no such setting", declared.name)));
-    error.or(unknown).map_or(Ok(Fittings { constants, probes, products }), Err)
+    error.or(unknown).map_or(Ok(SetupOutput { constants, probes, products }), Err)
 }
 
 impl FcStep {
     /// The outer error is the caller's own mistake, and the inner one is the definition's.
-    fn fit(self, act: impl FnOnce(&mut Fitting, &mut Setup) -> Outcome<Result<(), DefError>>) -> FcResult {
+    fn in_setup(
+        self,
+        act: impl FnOnce(&mut SetupState, &mut Setup) -> Outcome<Result<(), DefError>>,
+    ) -> FcResult {
         self.call(|stage| {
-            let Stage::Setup(fitting, setup) = stage else { return Err(only_in("setup")) };
-            act(fitting, setup)?.map_err(|error| fitting.error.get_or_insert(error).clone().into())
+            let Stage::Setup(state, setup) = stage else { return Err(only_in("setup")) };
+            act(state, setup)?.map_err(|error| state.error.get_or_insert(error).clone().into())
         })
     }
 
-    unsafe fn fit_into<T: Copy>(
+    unsafe fn in_setup_into<T: Copy>(
         self,
         value: *mut T,
-        act: impl FnOnce(&mut Fitting, &mut Setup) -> Outcome<Result<T, DefError>>,
+        act: impl FnOnce(&mut SetupState, &mut Setup) -> Outcome<Result<T, DefError>>,
     ) -> FcResult {
-        self.fit(|fitting, setup| {
+        self.in_setup(|state, setup| {
             let out = Out::new(value, "value")?;
-            match act(fitting, setup)? {
+            match act(state, setup)? {
                 Ok(found) => out.put(found).map(Ok),
                 Err(error) => Ok(Err(error)),
             }
@@ -123,13 +127,13 @@ impl FcStep {
 /// Whether a setting is given, for one that may be left out or for the end of a list.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_setup_has(step: FcStep, name: *const c_char, value: *mut bool) -> FcResult {
-    step.fit_into(value, |fitting, _| Ok(Ok(fitting.find(text(name, "name")?).is_some())))
+    step.in_setup_into(value, |state, _| Ok(Ok(state.find(text(name, "name")?).is_some())))
 }
 
 /// Reads a setting that must be true or false.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_setup_flag(step: FcStep, name: *const c_char, value: *mut bool) -> FcResult {
-    step.fit_into(value, |fitting, _| Ok(fitting.read(text(name, "name")?, serde_json::from_value)))
+    step.in_setup_into(value, |state, _| Ok(state.read(text(name, "name")?, serde_json::from_value)))
 }
 
 /// Reads a setting that must be text. It lasts to the end of `setup`.
@@ -139,9 +143,9 @@ pub unsafe extern "C" fn fc_setup_text(
     name: *const c_char,
     value: *mut *const c_char,
 ) -> FcResult {
-    step.fit_into(value, |fitting, _| {
-        let found = fitting.read(text(name, "name")?, serde_json::from_value::<String>);
-        Ok(found.map(|found| fitting.texts.text(&*found)))
+    step.in_setup_into(value, |state, _| {
+        let found = state.read(text(name, "name")?, serde_json::from_value::<String>);
+        Ok(found.map(|found| state.texts.text(&*found)))
     })
 }
 
@@ -154,30 +158,27 @@ pub unsafe extern "C" fn fc_setup_number(
     max: f32,
     value: *mut f32,
 ) -> FcResult {
-    step.fit_into(value, |fitting, setup| {
+    step.in_setup_into(value, |state, setup| {
         let name = text(name, "name")?;
-        Ok(fitting.read(name, serde_json::from_value).and_then(|found| setup.within(name, found, min..=max)))
+        Ok(state.read(name, serde_json::from_value).and_then(|found| setup.within(name, found, min..=max)))
     })
 }
 
 /// Reads a setting that must be a place as vehicle files give it, from the ground, and gives it as an arm.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_setup_arm(step: FcStep, name: *const c_char, value: *mut FcVec3) -> FcResult {
-    step.fit_into(value, |fitting, setup| {
+    step.in_setup_into(value, |state, setup| {
         let name = text(name, "name")?;
-        Ok(fitting
-            .read(name, serde_json::from_value)
-            .and_then(|place| setup.arm(name, place))
-            .map(Into::into))
+        Ok(state.read(name, serde_json::from_value).and_then(|place| setup.arm(name, place)).map(Into::into))
     })
 }
 
 /// All the settings as JSON, for a parser of your own. It lasts to the end of `setup`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_setup_json(step: FcStep, value: *mut *const c_char) -> FcResult {
-    step.fit_into(value, |fitting, _| {
-        fitting.unread.clear();
-        Ok(Ok(fitting.texts.text(&*Value::from(fitting.settings.clone()).to_string())))
+    step.in_setup_into(value, |state, _| {
+        state.unread.clear();
+        Ok(Ok(state.texts.text(&*Value::from(state.settings.clone()).to_string())))
     })
 }
 
@@ -188,39 +189,39 @@ pub unsafe extern "C" fn fc_setup_refuse(
     name: *const c_char,
     problem: *const c_char,
 ) -> FcResult {
-    step.fit(|_, _| Ok(Err(DefError::new(text(name, "name")?, text(problem, "problem")?))))
+    step.in_setup(|_, _| Ok(Err(DefError::new(text(name, "name")?, text(problem, "problem")?))))
 }
 
 /// Adds a ray that is cast from an arm towards the entity's floor in every tick, as a wheel's is, and gives its
 /// number. A model has up to 64, of up to 100 m.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_setup_probe(step: FcStep, arm: FcVec3, length: f32, value: *mut u32) -> FcResult {
-    step.fit_into(value, |fitting, setup| {
-        Ok(setup.probe(arm.into(), length).map(|probe| numbered(&mut fitting.probes, probe)))
+    step.in_setup_into(value, |state, setup| {
+        Ok(setup.probe(arm.into(), length).map(|probe| numbered(&mut state.probes, probe)))
     })
 }
 
 /// Lets the model cast rays within so many metres, up to 50. All that comes so near is stepped with it.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_setup_reach(step: FcStep, metres: f32) -> FcResult {
-    step.fit(|_, setup| Ok(setup.reach(metres)))
+    step.in_setup(|_, setup| Ok(setup.reach(metres)))
 }
 
 /// Lets the model make entities of the kind with this name, and gives the number to make them by.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_setup_product(step: FcStep, kind: *const c_char, value: *mut u32) -> FcResult {
-    step.fit_into(value, |fitting, setup| {
-        Ok(setup.product(text(kind, "kind")?).map(|product| numbered(&mut fitting.products, product)))
+    step.in_setup_into(value, |state, setup| {
+        Ok(setup.product(text(kind, "kind")?).map(|product| numbered(&mut state.products, product)))
     })
 }
 
 /// The same, for a projectile that the setting with this name defines, as a turret's `shell` does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_setup_projectile(step: FcStep, name: *const c_char, value: *mut u32) -> FcResult {
-    step.fit_into(value, |fitting, setup| {
+    step.in_setup_into(value, |state, setup| {
         let name = text(name, "name")?;
-        let product = fitting.read(name, serde_json::from_value).and_then(|def| setup.projectile(name, def));
-        Ok(product.map(|product| numbered(&mut fitting.products, product)))
+        let product = state.read(name, serde_json::from_value).and_then(|def| setup.projectile(name, def));
+        Ok(product.map(|product| numbered(&mut state.products, product)))
     })
 }
 

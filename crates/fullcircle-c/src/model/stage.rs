@@ -1,12 +1,12 @@
-//! Lending the step's own objects to a callback, for as long as it runs.
+//! Exposing the step's own objects to a callback, for as long as it runs.
 
 use std::cell::Cell;
 use std::ptr;
 
 use fullcircle::sim::model::{Effects, Forces, Hit, Setup, TickContext};
 
-use super::foreign::Fittings;
-use super::setup::Fitting;
+use super::foreign::SetupOutput;
+use super::setup::SetupState;
 use crate::error::{Failure, FcResult, Outcome, guard};
 
 /// Names one call of a model's callback. It works only within that call, and on its thread.
@@ -18,11 +18,11 @@ pub struct FcStep {
 
 /// What the callback that is running can reach.
 pub enum Stage<'a, 'step> {
-    Setup(&'a mut Fitting, &'a mut Setup<'step>),
-    Begin(&'a TickContext<'step>, &'a Fittings, &'a mut Vec<Hit>),
+    Setup(&'a mut SetupState, &'a mut Setup<'step>),
+    Begin(&'a TickContext<'step>, &'a SetupOutput, &'a mut Vec<Hit>),
     Substep(&'a mut Forces<'step>, &'a [Hit]),
     Strike,
-    End(&'a mut Effects<'step>, &'a Fittings, &'a [Hit]),
+    End(&'a mut Effects<'step>, &'a SetupOutput, &'a [Hit]),
 }
 
 thread_local! {
@@ -32,7 +32,7 @@ thread_local! {
 
 impl Stage<'_, '_> {
     /// `callback` must not unwind.
-    pub fn lend(&mut self, callback: impl FnOnce(FcStep)) {
+    pub fn expose(&mut self, callback: impl FnOnce(FcStep)) {
         let id = CALLS.get() + 1;
         CALLS.set(id);
         let outer = RUNNING.replace((id, ptr::from_mut(self).cast()));
@@ -51,7 +51,7 @@ impl FcStep {
                     "that step is not the callback that is running",
                 ));
             }
-            // SAFETY: `lend` is further up this thread's stack, and `act` calls no callback, so none comes here twice.
+            // SAFETY: `expose` is further up this thread's stack, and `act` calls no callback, so none comes here twice.
             act(unsafe { &mut *stage.cast::<Stage>() })
         })
     }

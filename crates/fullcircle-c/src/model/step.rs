@@ -2,7 +2,7 @@
 
 use fullcircle::sim::model::{Effects, Forces, Hit, TickContext};
 
-use super::foreign::Fittings;
+use super::foreign::SetupOutput;
 use super::stage::{FcStep, Stage, only_in};
 use crate::entity::id_or_none;
 use crate::error::{Failure, FcResult, Outcome};
@@ -35,9 +35,9 @@ fn numbered<T: Copy>(list: &[T], number: u32, what: &str) -> Outcome<T> {
 }
 
 impl FcStep {
-    fn begin(self, act: impl FnOnce(&TickContext, &Fittings, &mut Vec<Hit>) -> Outcome) -> FcResult {
+    fn begin(self, act: impl FnOnce(&TickContext, &SetupOutput, &mut Vec<Hit>) -> Outcome) -> FcResult {
         self.call(|stage| match stage {
-            Stage::Begin(context, fittings, hits) => act(context, fittings, hits),
+            Stage::Begin(context, setup_output, hits) => act(context, setup_output, hits),
             _ => Err(only_in("begin")),
         })
     }
@@ -45,9 +45,9 @@ impl FcStep {
     unsafe fn find(
         self,
         out: *mut FcStepHit,
-        find: impl FnOnce(&TickContext, &Fittings) -> Outcome<Option<Hit>>,
+        find: impl FnOnce(&TickContext, &SetupOutput) -> Outcome<Option<Hit>>,
     ) -> FcResult {
-        self.begin(|context, fittings, hits| {
+        self.begin(|context, setup_output, hits| {
             let out = Out::tagged(out, "hit")?;
             if hits.len() == MOST_HITS {
                 return Err(Failure::new(
@@ -55,7 +55,7 @@ impl FcStep {
                     format_args!("a tick has up to {MOST_HITS} hits"),
                 ));
             }
-            let hit = find(context, fittings)?.ok_or(Failure::NONE)?;
+            let hit = find(context, setup_output)?.ok_or(Failure::NONE)?;
             let surface = context.surface_at(&hit);
             hits.push(hit);
             out.put(FcStepHit {
@@ -77,9 +77,9 @@ impl FcStep {
         })
     }
 
-    fn end(self, act: impl FnOnce(&mut Effects, &Fittings, &[Hit]) -> Outcome) -> FcResult {
+    fn end(self, act: impl FnOnce(&mut Effects, &SetupOutput, &[Hit]) -> Outcome) -> FcResult {
         self.call(|stage| match stage {
-            Stage::End(effects, fittings, hits) => act(effects, fittings, hits),
+            Stage::End(effects, setup_output, hits) => act(effects, setup_output, hits),
             _ => Err(only_in("end")),
         })
     }
@@ -94,7 +94,7 @@ pub unsafe extern "C" fn fc_step_random(step: FcStep, index: u64, value: *mut f3
 /// In `begin`: what one of its probes met, or `FC_NONE`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_step_probe(step: FcStep, probe: u32, hit: *mut FcStepHit) -> FcResult {
-    step.find(hit, |context, fittings| Ok(context.probe(numbered(&fittings.probes, probe, "probe")?)))
+    step.find(hit, |context, setup_output| Ok(context.probe(numbered(&setup_output.probes, probe, "probe")?)))
 }
 
 /// In `begin`: the first thing along a ray from an arm, within the model's reach, or `FC_NONE`.
@@ -191,8 +191,13 @@ pub extern "C" fn fc_step_make(
     direction: FcVec3,
     speed: f32,
 ) -> FcResult {
-    step.end(|effects, fittings, _| {
-        effects.make(numbered(&fittings.products, product, "product")?, arm.into(), direction.into(), speed);
+    step.end(|effects, setup_output, _| {
+        effects.make(
+            numbered(&setup_output.products, product, "product")?,
+            arm.into(),
+            direction.into(),
+            speed,
+        );
         Ok(())
     })
 }

@@ -125,13 +125,13 @@ pub unsafe extern "C" fn fc_server_explode(
     reached: *mut *const u64,
     count: *mut usize,
 ) -> FcResult {
-    server.lend(|held| {
+    server.call_entry(|entry| {
         let blast = read_tagged(blast, "blast")?;
         let (reached, count) = (Out::new(reached, "reached")?, Out::new(count, "count")?);
         let def =
             def!(BlastDef { radius_m: blast.radius, impulse_n_s_m2: blast.impulse, damage: blast.damage });
-        held.reached = held.server.explode(blast.centre.into(), &def)?.into_iter().map(|id| id.0).collect();
-        reached.put(held.reached.as_ptr()).and(count.put(held.reached.len()))
+        entry.reached = entry.server.explode(blast.centre.into(), &def)?.into_iter().map(|id| id.0).collect();
+        reached.put(entry.reached.as_ptr()).and(count.put(entry.reached.len()))
     })
 }
 

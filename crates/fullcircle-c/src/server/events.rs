@@ -8,7 +8,7 @@ use super::FcServer;
 use crate::entity::{FcSeat, id_or_none};
 use crate::error::{Failure, FcResult};
 use crate::maths::{FcBody, FcVec3};
-use crate::memory::{FcBytes, Lent, Out, Tagged};
+use crate::memory::{FcBytes, Out, OutBuffer, Tagged};
 use crate::request::FcRequest;
 
 /// Which members of an `FcServerEvent` count. Later releases may add sorts.
@@ -74,38 +74,35 @@ pub struct FcServerEvent {
     pub request: FcRequest,
     pub body: FcBody,
     pub kind: u16,
-    pub reserved: [u16; 3],
 }
 
-impl Tagged for FcServerEvent {
-    const FIRST_SIZE: usize = std::mem::offset_of!(Self, body);
-}
+impl Tagged for FcServerEvent {}
 
 impl FcServerEvent {
-    fn lend(event: ServerEvent, lent: &mut Lent) -> Option<Self> {
+    fn export(event: ServerEvent, buffer: &mut OutBuffer) -> Option<Self> {
         use FcServerEventSort::*;
         let of = |sort| Self { sort, ..Self::default() };
         let about = |sort, client: ClientId| Self { client: client.0, ..of(sort) };
         Some(match event {
             ServerEvent::Knocked { client, name, token, account, .. } => Self {
-                name: lent.text(&*name),
-                token: lent.text(token.as_deref()),
-                account: lent.text(account.as_deref()),
+                name: buffer.text(&*name),
+                token: buffer.text(token.as_deref()),
+                account: buffer.text(account.as_deref()),
                 ..about(FcServerKnocked, client)
             },
             ServerEvent::Refused { client, reason, .. } => {
-                Self { reason: lent.text(&*reason), ..about(FcServerRefused, client) }
+                Self { reason: buffer.text(&*reason), ..about(FcServerRefused, client) }
             }
             ServerEvent::Joined { client, name, vehicle, .. } => Self {
-                name: lent.text(&*name),
-                vehicle: lent.text(vehicle.as_deref()),
+                name: buffer.text(&*name),
+                vehicle: buffer.text(vehicle.as_deref()),
                 ..about(FcServerJoined, client)
             },
             ServerEvent::Granted { client, request, .. } => {
                 Self { request: FcRequest::of(request)?, ..about(FcServerGranted, client) }
             }
             ServerEvent::Message { client, bytes, .. } => {
-                Self { bytes: lent.bytes(bytes), ..about(FcServerMessage, client) }
+                Self { bytes: buffer.bytes(bytes), ..about(FcServerMessage, client) }
             }
             ServerEvent::Entered { trigger, entity, tick, velocity, .. } => Self {
                 trigger: trigger.0,
@@ -133,18 +130,18 @@ impl FcServerEvent {
                 Self { shedding: shedding.into(), ..of(FcServerOverloaded) }
             }
             ServerEvent::Away { client, was, reason, .. } => {
-                Self { was: was.0, reason: lent.text(&*reason), ..about(FcServerAway, client) }
+                Self { was: was.0, reason: buffer.text(&*reason), ..about(FcServerAway, client) }
             }
             ServerEvent::Returned { client, was, .. } => {
                 Self { was: was.0, ..about(FcServerReturned, client) }
             }
             ServerEvent::Left { client, entity, reason, .. } => Self {
                 entity: id_or_none(entity),
-                reason: lent.text(&*reason),
+                reason: buffer.text(&*reason),
                 ..about(FcServerLeft, client)
             },
             ServerEvent::PlatformDiffers(error) => {
-                Self { reason: lent.text(&*error.to_string()), ..of(FcServerPlatformDiffers) }
+                Self { reason: buffer.text(&*error.to_string()), ..of(FcServerPlatformDiffers) }
             }
             _ => return None,
         })
@@ -154,10 +151,10 @@ impl FcServerEvent {
 /// The next thing that the game should know, or `FC_NONE`. Its text and bytes last until the next such call.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_server_poll_event(server: FcServer, event: *mut FcServerEvent) -> FcResult {
-    server.lend(|held| {
+    server.call_entry(|entry| {
         let out = Out::tagged(event, "event")?;
-        held.event = Lent::default();
-        let mut events = std::iter::from_fn(|| held.server.poll_event());
-        out.put(events.find_map(|event| FcServerEvent::lend(event, &mut held.event)).ok_or(Failure::NONE)?)
+        entry.event = OutBuffer::default();
+        let mut events = std::iter::from_fn(|| entry.server.poll_event());
+        out.put(events.find_map(|event| FcServerEvent::export(event, &mut entry.event)).ok_or(Failure::NONE)?)
     })
 }

@@ -17,32 +17,32 @@ use crate::client::{FcClient, FcCorrections};
 use crate::error::{Failure, FcResult, Outcome, guard};
 use crate::handles::Registry;
 use crate::level::FcLevel;
-use crate::memory::{FcFlag, Lent, Out, Tagged, read_tagged};
+use crate::memory::{FcFlag, Out, OutBuffer, Tagged, read_tagged};
 use crate::numbers::{distance, time, unless_zero};
 use crate::packet::FcPacket;
 use crate::quic::{FIRST_LISTENER_CLIENT, reachability};
 use crate::setting::FcSetting;
 
-static SERVERS: Registry<Mutex<Held>> = Registry::new("server");
+static SERVERS: Registry<Mutex<ServerEntry>> = Registry::new("server");
 
 /// A client id that no transport gives, for a player in the server's own process.
 pub const FC_LOCAL_CLIENT: u64 = u64::MAX;
 const _: () = assert!(FC_LOCAL_CLIENT == ClientId::LOCAL.0);
 
-/// A server, and what it has lent to the caller.
-pub struct Held {
+/// A server, and the buffers that the caller has pointers into.
+pub struct ServerEntry {
     pub server: Server,
     /// Packets that one transport has taken from the server for another.
     outbox: VecDeque<(ClientId, Packet)>,
     last_tick_call: Duration,
     reached: Vec<u64>,
-    packet: Lent,
-    event: Lent,
-    save: Lent,
-    recording: Lent,
+    packet: OutBuffer,
+    event: OutBuffer,
+    save: OutBuffer,
+    recording: OutBuffer,
 }
 
-impl Held {
+impl ServerEntry {
     /// The next packet for one transport's clients. Those for other transports wait in the outbox.
     pub fn poll_transmit(&mut self, is_own: impl Fn(ClientId) -> bool) -> Option<(ClientId, Packet)> {
         if let Some(index) = self.outbox.iter().position(|&(client, _)| is_own(client)) {
@@ -82,20 +82,20 @@ pub struct FcServer {
 impl FcServer {
     fn new(server: Server) -> Self {
         let (outbox, last_tick_call, reached, packet, event, save, recording) = Default::default();
-        let held = Held { server, outbox, last_tick_call, reached, packet, event, save, recording };
-        Self { id: SERVERS.add(Mutex::new(held)) }
+        let entry = ServerEntry { server, outbox, last_tick_call, reached, packet, event, save, recording };
+        Self { id: SERVERS.add(Mutex::new(entry)) }
     }
 
-    pub fn with_held(self, act: impl FnOnce(&mut Held) -> Outcome) -> Outcome {
+    pub fn with_entry(self, act: impl FnOnce(&mut ServerEntry) -> Outcome) -> Outcome {
         SERVERS.with(self.id, act)
     }
 
     fn call(self, act: impl FnOnce(&mut Server) -> Outcome) -> FcResult {
-        self.lend(|held| act(&mut held.server))
+        self.call_entry(|entry| act(&mut entry.server))
     }
 
-    fn lend(self, act: impl FnOnce(&mut Held) -> Outcome) -> FcResult {
-        guard(|| self.with_held(act))
+    fn call_entry(self, act: impl FnOnce(&mut ServerEntry) -> Outcome) -> FcResult {
+        guard(|| self.with_entry(act))
     }
 }
 
@@ -225,11 +225,11 @@ pub unsafe extern "C" fn fc_server_handle(
 /// The next packet for a transport of your own to send, or `FC_NONE`. Its bytes last until the next such call.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_server_poll_packet(server: FcServer, packet: *mut FcPacket) -> FcResult {
-    server.lend(|held| {
+    server.call_entry(|entry| {
         let out = Out::tagged(packet, "packet")?;
         let (client, packet) =
-            held.poll_transmit(|client| client.0 < FIRST_LISTENER_CLIENT).ok_or(Failure::NONE)?;
-        out.put(FcPacket::lend(client, packet, &mut held.packet))
+            entry.poll_transmit(|client| client.0 < FIRST_LISTENER_CLIENT).ok_or(Failure::NONE)?;
+        out.put(FcPacket::export(client, packet, &mut entry.packet))
     })
 }
 
@@ -246,16 +246,16 @@ pub extern "C" fn fc_server_exchange(server: FcServer, id: u64, client: FcClient
 /// next tick replaces them.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_server_tick(server: FcServer, now: f64) -> FcResult {
-    server.lend(|held| {
-        let (now, last) = (time(now, "now")?, held.last_tick_call);
+    server.call_entry(|entry| {
+        let (now, last) = (time(now, "now")?, entry.last_tick_call);
         if now + Duration::from_secs(1) < last {
             return Err(Failure::argument(format_args!(
                 "`now` has gone back from {last:?} to {now:?}; keep to one clock"
             )));
         }
-        held.last_tick_call = now;
-        held.part_with_unreachable(now);
-        if held.server.tick(now) { Ok(()) } else { Err(Failure::NONE) }
+        entry.last_tick_call = now;
+        entry.part_with_unreachable(now);
+        if entry.server.tick(now) { Ok(()) } else { Err(Failure::NONE) }
     })
 }
 

@@ -85,7 +85,7 @@ pub unsafe extern "C" fn fc_server_joints(
 ) -> FcResult {
     server.call(|server| {
         let ((Entity { state, .. }, kind), world) = (find(server, entity)?, server.world());
-        let body_of = |id| world.get(id).map(|held| held.state.body());
+        let body_of = |id| world.get(id).map(|other| other.state.body());
         let joints = FcJoint::all(kind, state, state.body(), world.level().origin(), body_of);
         List::tagged(items, capacity, count)?.fill(joints)
     })

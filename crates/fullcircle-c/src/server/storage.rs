@@ -20,10 +20,10 @@ pub unsafe extern "C" fn fc_server_save(
     length: usize,
     save: *mut FcBytes,
 ) -> FcResult {
-    server.lend(|held| {
+    server.call_entry(|entry| {
         let (game_data, save) =
             (array(game_data, length, LONGEST_SAVE / 2, "game_data")?, Out::new(save, "save")?);
-        save.put(held.save.bytes(held.server.save().with_game_data(game_data.into()).into_bytes()))
+        save.put(entry.save.bytes(entry.server.save().with_game_data(game_data.into()).into_bytes()))
     })
 }
 
@@ -45,7 +45,7 @@ pub unsafe extern "C" fn fc_server_load(
         let save = Save::read(array(save.data, save.length, LONGEST_SAVE, "save")?)?;
         let own = save.game_data().to_vec();
         let loaded = FcServer::new(Server::from_save(world, save, config.config()?, now)?);
-        super::SERVERS.with(loaded.id, |held| game_data.put(held.save.bytes(own)))?;
+        super::SERVERS.with(loaded.id, |entry| game_data.put(entry.save.bytes(own)))?;
         server.put(loaded)
     })
 }
@@ -65,9 +65,9 @@ pub unsafe extern "C" fn fc_server_take_recording(
     stops: bool,
     bytes: *mut FcBytes,
 ) -> FcResult {
-    server.lend(|held| {
+    server.call_entry(|entry| {
         let bytes = Out::new(bytes, "bytes")?;
-        let ready = if stops { held.server.stop_recording() } else { held.server.take_recording() };
-        bytes.put(held.recording.bytes(ready))
+        let ready = if stops { entry.server.stop_recording() } else { entry.server.take_recording() };
+        bytes.put(entry.recording.bytes(ready))
     })
 }

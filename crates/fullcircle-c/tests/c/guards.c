@@ -4,6 +4,22 @@
 
 static const FcModels BUILT_IN;
 
+// A program sets no `size` in these, so a change to one could not be caught. Add another struct instead.
+#define FROZEN(type, bytes) _Static_assert(sizeof(type) == bytes, #type " must not change")
+FROZEN(FcVec3, 12);
+FROZEN(FcQuat, 16);
+FROZEN(FcPoint, 24);
+FROZEN(FcBody, 64);
+FROZEN(FcInput, 10);
+FROZEN(FcSeat, 16);
+FROZEN(FcSeatKey, 16);
+FROZEN(FcRequest, 80);
+FROZEN(FcBytes, 16);
+FROZEN(FcName, 260);
+// These can change with the size of `FcModel`, which is checked before any callback runs.
+FROZEN(FcSetupCall, 48);
+FROZEN(FcModelCall, 160);
+
 static uint64_t hash_of_a_crash(int rounding) {
     Game *game = open_game(build(yard(BUILT_IN)), TAGGED(FcServerConfig), TAGGED(FcClientConfig));
     uint64_t car = stand(game, "hatchback", 0, 0), hash;
@@ -46,15 +62,18 @@ void sizes_and_stale_ids_are_errors_that_lose_nothing(void) {
     FAILS(fc_server_damage(game->server, gone, 1), FC_ERROR_NOT_FOUND, "entity");
     FAILS(fc_server_seat(game->server, PLAYER + 1, (FcSeat){0}), FC_ERROR_NOT_FOUND, "client");
 
-    // As a program that was built with a later header would have it.
+    // As programs that were built with an earlier header and with a later one would have it.
+    FcServerEvent shorter = {.size = offsetof(FcServerEvent, body), .client = 99}, event = {.size = sizeof event};
     struct {
         FcServerEvent event;
         uint64_t later;
-    } grown = {.event.size = sizeof grown, .later = 5};
+    } longer = {.event.size = sizeof longer};
     OK(fc_server_disconnect(game->server, PLAYER, "out"));
     FAILS(fc_server_poll_event(game->server, NULL), FC_ERROR_POINTER, "null");
-    OK(fc_server_poll_event(game->server, &grown.event));
-    CHECK(grown.event.sort == FC_SERVER_LEFT && grown.event.size == sizeof grown && grown.later == 0);
+    FAILS(fc_server_poll_event(game->server, &shorter), FC_ERROR_SIZE, "this library's header");
+    FAILS(fc_server_poll_event(game->server, &longer.event), FC_ERROR_SIZE, "this library's header");
+    OK(fc_server_poll_event(game->server, &event));
+    CHECK(event.sort == FC_SERVER_LEFT && event.size == sizeof event && shorter.client == 99);
     close_game(game);
 }
 

@@ -139,13 +139,6 @@ void what_falls_below_the_floor_leaves_the_world(void) {
     CHECK(game->server_counts[FC_SERVER_FELL] == 1 && fell.entity == car && fell.kind == kind(game->setting, "hatchback"));
     NEAR(fell.body.position.y, -30.25, 0.25);
     CHECK(unseated.client == PLAYER && unseated.seat.entity == car && status(game).seat.entity == 0);
-
-    // A program whose header has the shorter event is given no more than that.
-    uint64_t box = stand(game, "crate", 300, 0);
-    FcServerEvent older = {.size = offsetof(FcServerEvent, body), .kind = 99};
-    for (int tick = 0; tick < 300; tick++) fc_server_tick(game->server, game->now += 1.0 / 60);
-    OK(fc_server_poll_event(game->server, &older));
-    CHECK(older.sort == FC_SERVER_FELL && older.entity == box && older.kind == 99);
     close_game(game);
 }
 
