@@ -20,56 +20,37 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod aabb;
 mod builtin;
-mod circuit;
-mod corners;
-mod earthworks;
-mod error;
-mod ground;
+mod gltf;
 mod level;
-mod lowlands;
-mod props;
-mod reach;
-mod road;
-mod salvage;
+mod link_trace;
+mod reading;
 mod scenario;
-mod scene;
 mod server;
-mod sort;
 mod store;
 pub mod surfaces;
-mod table;
-mod text;
-mod toml_file;
-mod tour;
-mod trace;
 mod vehicle;
 
-pub use builtin::builtin_level;
-pub use error::FileError;
-pub use level::{LevelFile, LevelModels, PlacedModel, load_level, load_level_within};
-pub use props::props;
-pub use reach::Reach;
-pub use scene::undrawn_nodes;
+pub use builtin::{builtin_level, props};
+pub use gltf::{MeshFacts, undrawn_nodes};
+pub use level::{
+    BareMesh, LevelFile, LevelModels, LevelSort, PlacedModel, level_schema, load_level, load_level_within,
+};
+pub use link_trace::load_link_trace;
+pub use reading::error::FileError;
+pub use reading::reach::Reach;
+pub use reading::sort::FileSort;
+pub use scenario::{
+    Actor, Held, JointSpec, Limit, LinkSpec, Placing, Push, Role, ScenarioFile, load_scenario,
+    scenario_schema,
+};
+pub use server::{
+    Ban, Banned, LogFormat, LogLevel, Network, PerAddress, PerConnection, ServerFile, load_bans,
+    load_server_file, server_schema, with_ban,
+};
 pub use store::FolderStore;
 pub use vehicle::{
     VehicleFile, WheelModel, load_vehicle, load_vehicle_with, load_vehicle_within, parse_vehicle,
-    parse_vehicle_with, preset, preset_source, presets,
-};
-// For the `fullcircle` command and the lab. Their files are stable, and these types are not.
-#[doc(hidden)]
-pub use {
-    level::{BareMesh, LevelSort, level_schema},
-    scenario::{
-        Actor, Held, JointSpec, Limit, LinkSpec, Placing, Push, Role, ScenarioFile, load_scenario,
-        scenario_schema,
-    },
-    scene::MeshFacts,
-    server::{
-        Ban, Banned, LogFormat, LogLevel, Network, PerAddress, PerConnection, ServerFile, load_bans,
-        load_server_file, server_schema, with_ban,
-    },
-    sort::FileSort,
-    trace::load_link_trace,
-    vehicle::vehicle_schema,
+    parse_vehicle_with, preset, preset_source, presets, vehicle_schema,
 };

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use fullcircle_sim::level::TileStore;
 
-use crate::text::read_bytes;
+use crate::reading::text::read_bytes;
 
 const MAX_BYTES: usize = 32 << 20;
 

@@ -6,20 +6,21 @@ use fullcircle_sim::def;
 use fullcircle_sim::level::{LevelDef, Route, Spawn, Surface, WaterDef};
 use glamx::{DMat4, DVec3};
 
-use super::draft::{Draft, TOO_FAR, is_in_reach};
+use super::circuit;
+use super::draft::{Draft, TOO_FAR, is_in_bounds};
 use super::file::{self, Scale};
+use super::ground::{Ground, water_over};
+use super::location::Location;
 use super::meshes::{self, MAX_STARTS};
 use super::placements::{NO_GROUND, place};
-use super::spot::Spot;
-use super::{LevelFile, marks, objects, terrain, turn};
-use crate::ground::{Ground, water_over};
-use crate::salvage::Salvage;
-use crate::text::Text;
-use crate::{FileError, Reach, circuit, surfaces};
+use super::{LevelFile, marks, objects, rotation, terrain};
+use crate::reading::recovery::Recovery;
+use crate::reading::text::Text;
+use crate::{FileError, Reach, surfaces};
 
 pub fn read(path: &Path, reach: &Reach) -> Result<LevelFile, FileError> {
     let text = Text::read(path, file::MAX_BYTES)?;
-    Salvage::new(text, follows, |text| assemble(Draft::new(path, reach), &text)).finish().map(Draft::finish)
+    Recovery::new(text, follows, |text| assemble(Draft::new(path, reach), &text)).finish().map(Draft::finish)
 }
 
 /// Whether a problem may be only the result of leaving out a field that has an error of its own.
@@ -40,7 +41,7 @@ fn follows(problem: &str, dropped: &str) -> bool {
 }
 
 fn assemble<'a>(mut draft: Draft<'a>, text: &Text) -> Result<Draft<'a>, FileError> {
-    let (given, root) = (file::parse(text)?, Spot::root(text));
+    let (given, root) = (file::parse(text)?, Location::root(text));
     draft.level.name = given.name.clone().unwrap_or(draft.level.name);
     draft.level.origin_m = given.origin_m;
     draft.level.floor_m = given.floor_m;
@@ -53,25 +54,26 @@ fn assemble<'a>(mut draft: Draft<'a>, text: &Text) -> Result<Draft<'a>, FileErro
         }),
         "",
     )?;
-    for (entry, spot) in root.each("surfaces", &given.surfaces, 251)? {
-        add_surface(&mut draft, entry, &spot)?;
+    for (entry, location) in root.each("surfaces", &given.surfaces, 251)? {
+        add_surface(&mut draft, entry, &location)?;
     }
-    for (entry, spot) in root.each("prop_kinds", &given.prop_kinds, 1024)? {
-        objects::define_prop(&mut draft, entry, &spot)?;
+    for (entry, location) in root.each("prop_kinds", &given.prop_kinds, 1024)? {
+        objects::define_prop(&mut draft, entry, &location)?;
     }
-    for (entry, spot) in root.each("waters", &given.waters, 256)? {
+    for (entry, location) in root.each("waters", &given.waters, 256)? {
         let waves = entry.waves.iter().map(Into::into).collect();
         let water =
             def!(WaterDef { min_m: entry.min_m, max_m: entry.max_m, current_m_s: entry.current_m_s, waves });
-        spot.check(def!(LevelDef { waters: vec![water.clone()], ..surfaces::blank_level() }), "waters.0.")?;
+        location
+            .check(def!(LevelDef { waters: vec![water.clone()], ..surfaces::blank_level() }), "waters.0.")?;
         draft.level.waters.push(water);
     }
-    for (entry, spot) in root.each("terrains", &given.terrains, 64)? {
-        let terrain = terrain::compose(&draft, entry, &spot)?;
+    for (entry, location) in root.each("terrains", &given.terrains, 64)? {
+        let terrain = terrain::compose(&draft, entry, &location)?;
         draft.level.terrains.push(terrain);
     }
-    for (entry, spot) in root.each("meshes", &given.meshes, 100_000)? {
-        add_mesh(&mut draft, entry, &spot)?;
+    for (entry, location) in root.each("meshes", &given.meshes, 100_000)? {
+        add_mesh(&mut draft, entry, &location)?;
     }
     draft.close_meshes();
     if let Some(file) = &given.circuit {
@@ -80,13 +82,13 @@ fn assemble<'a>(mut draft: Draft<'a>, text: &Text) -> Result<Draft<'a>, FileErro
             Text::read(&file, circuit::MAX_BYTES).and_then(|text| circuit::lay(&mut draft.level, &text));
         root.cause("circuit", laid)?;
     }
-    for (entry, spot) in root.each("instances", &given.instances, 1024)? {
-        let set = objects::define_instances(&mut draft, entry, &spot)?;
+    for (entry, location) in root.each("instances", &given.instances, 1024)? {
+        let set = objects::define_instances(&mut draft, entry, &location)?;
         draft.level.instances.push(set);
     }
     let level = &draft.level;
     // After errors, it may be empty only because they were left out.
-    if text.mends.is_empty()
+    if text.repairs.is_empty()
         && level.meshes.is_empty()
         && level.terrains.is_empty()
         && level.waters.is_empty()
@@ -104,7 +106,7 @@ fn assemble<'a>(mut draft: Draft<'a>, text: &Text) -> Result<Draft<'a>, FileErro
     Ok(draft)
 }
 
-fn add_surface(draft: &mut Draft, entry: &file::Surface, spot: &Spot) -> Result<(), FileError> {
+fn add_surface(draft: &mut Draft, entry: &file::Surface, location: &Location) -> Result<(), FileError> {
     let known = draft.find_surface(&entry.name).map(|id| usize::from(id.0));
     let all = &mut draft.level.surfaces;
     let place = known.unwrap_or_else(|| {
@@ -116,63 +118,64 @@ fn add_surface(draft: &mut Draft, entry: &file::Surface, spot: &Spot) -> Result<
     surface.rolling_resistance = entry.rolling_resistance.unwrap_or(surface.rolling_resistance);
     surface.roughness_m = entry.roughness_m.unwrap_or(surface.roughness_m);
     surface.bump_spacing_m = entry.bump_spacing_m.unwrap_or(surface.bump_spacing_m);
-    spot.check(def!(LevelDef { surfaces: vec![surface.clone()], ..surfaces::blank_level() }), "surfaces.0.")
+    location
+        .check(def!(LevelDef { surfaces: vec![surface.clone()], ..surfaces::blank_level() }), "surfaces.0.")
 }
 
-fn add_mesh(draft: &mut Draft, entry: &file::Mesh, spot: &Spot) -> Result<(), FileError> {
+fn add_mesh(draft: &mut Draft, entry: &file::Mesh, location: &Location) -> Result<(), FileError> {
     let scale = match entry.scale.unwrap_or(Scale::Even(1.0)) {
         Scale::Even(scale) => [scale; 3],
         Scale::Each(scale) => scale,
     };
     let is_scale = scale.iter().all(|scale| (1e-6..=1e6).contains(&scale.abs()));
-    spot.require(is_scale, "scale", "use 0.000001 to 1000000, or a negative one to mirror it")?;
-    spot.require(is_in_reach(entry.at_m.into()), "at_m", TOO_FAR)?;
-    let rotation = turn::with_heading(entry.rotation_deg, entry.heading_deg).map(turn::from_degrees);
-    let rotation = rotation.ok_or_else(|| spot.error("rotation_deg", "its turn must be a number"))?;
+    location.require(is_scale, "scale", "use 0.000001 to 1000000, or a negative one to mirror it")?;
+    location.require(is_in_bounds(entry.at_m.into()), "at_m", TOO_FAR)?;
+    let rotation = rotation::with_heading(entry.rotation_deg, entry.heading_deg).map(rotation::from_degrees);
+    let rotation = rotation.ok_or_else(|| location.error("rotation_deg", "its turn must be a number"))?;
     let mut options = meshes::Options {
         transform: DMat4::from_scale_rotation_translation(scale.into(), rotation, entry.at_m.into()),
-        surface: spot.surface(draft, entry.surface.as_deref())?,
+        surface: location.surface(draft, entry.surface.as_deref())?,
         only_marked: entry.only_marked,
         ..meshes::Options::default()
     };
     for (material, surface) in &entry.materials {
-        let unknown = |problem| spot.error(format_args!("materials.{material}"), problem);
+        let unknown = |problem| location.error(format_args!("materials.{material}"), problem);
         options.materials.insert(material.clone(), draft.surface(surface).map_err(unknown)?);
     }
-    let file = spot.file(draft, "file", &entry.file)?;
-    spot.cause("file", draft.add_mesh(&file, &options))
+    let file = location.file(draft, "file", &entry.file)?;
+    location.cause("file", draft.add_mesh(&file, &options))
 }
 
 /// Adds everything whose height may have been left out.
-fn stand_on_ground(draft: &mut Draft, given: &file::Level, root: &Spot) -> Result<(), FileError> {
+fn stand_on_ground(draft: &mut Draft, given: &file::Level, root: &Location) -> Result<(), FileError> {
     let level = &mut draft.level;
     let ground = Ground::new(&level.terrains, &level.meshes, &level.surfaces);
-    for (entry, spot) in root.each("props", &given.props, objects::MAX_PROPS)? {
-        objects::place_props(&mut level.props, &mut draft.kinds, entry, (draft.reach, &ground), &spot)?;
+    for (entry, location) in root.each("props", &given.props, objects::MAX_PROPS)? {
+        objects::place_props(&mut level.props, &mut draft.kinds, entry, (draft.reach, &ground), &location)?;
     }
     for (index, entry) in given.instances.iter().enumerate() {
-        let spot = root.item("instances", index);
-        objects::place_instances(&mut level.instances, index, entry, (draft.reach, &ground), &spot)?;
+        let location = root.item("instances", index);
+        objects::place_instances(&mut level.instances, index, entry, (draft.reach, &ground), &location)?;
     }
     let afloat = |numbers: &[f64]| match *numbers {
         [x, z] => water_over(&level.waters, DVec3::new(x, 0.0, z)),
         _ => None,
     };
-    for (entry, spot) in root.each("routes", &given.routes, 1023)? {
-        spot.count("points_m", entry.points_m.len(), 100_000)?;
+    for (entry, location) in root.each("routes", &given.routes, 1023)? {
+        location.count("points_m", entry.points_m.len(), 100_000)?;
         let points = entry.points_m.iter().enumerate().map(|(index, numbers)| {
             let at = match (place(numbers, &ground), afloat(numbers)) {
                 (Ok(dry), Some(wet)) if dry.at.y >= wet.y => dry.at,
                 (_, Some(wet)) => wet,
                 (dry, None) => {
-                    dry.map_err(|problem| spot.error(format_args!("points_m.{index}"), problem))?.at
+                    dry.map_err(|problem| location.error(format_args!("points_m.{index}"), problem))?.at
                 }
             };
             Ok(at.into())
         });
         let route =
             def!(Route { points_m: points.collect::<Result<_, _>>()?, closed: entry.closed.unwrap_or(true) });
-        spot.require(route.length() >= 1.0, "points_m", "give 2 or more points, at least 1 m apart")?;
+        location.require(route.length() >= 1.0, "points_m", "give 2 or more points, at least 1 m apart")?;
         level.routes.push(route);
     }
     let lists = [
@@ -183,14 +186,14 @@ fn stand_on_ground(draft: &mut Draft, given: &file::Level, root: &Spot) -> Resul
     ];
     let mut found = Vec::new();
     for (list, entries) in lists {
-        let starts = root.each(list, entries, MAX_STARTS)?.map(|(entry, spot)| {
+        let starts = root.each(list, entries, MAX_STARTS)?.map(|(entry, location)| {
             let at = match afloat(&entry.at_m) {
                 Some(wet) if list == "berths" => Ok(wet),
                 None if list == "berths" && entry.at_m.len() == 2 => Err("there is no water there"),
                 _ => place(&entry.at_m, &ground).map(|place| place.at),
             };
-            spot.require(entry.heading_deg.is_finite(), "heading_deg", "give a number")?;
-            let at = at.map_err(|problem| spot.error("at_m", problem))?;
+            location.require(entry.heading_deg.is_finite(), "heading_deg", "give a number")?;
+            let at = at.map_err(|problem| location.error("at_m", problem))?;
             Ok(Spawn { at_m: at.into(), heading_deg: (entry.heading_deg % 360.0) as f32 })
         });
         found.push(starts.collect::<Result<Vec<_>, FileError>>()?);

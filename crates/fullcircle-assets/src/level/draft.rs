@@ -7,13 +7,15 @@ use std::rc::Rc;
 use fullcircle_sim::level::{LevelDef, MAX_EXTENT, SurfaceId, TerrainDef};
 use fullcircle_sim::{DVec3, Definition, def};
 
+use super::ground::mesh_bounds;
 use super::meshes::{Options, Soup};
 use super::objects::PropKinds;
+use super::route_search;
 use super::{LevelFile, LevelModels};
-use crate::ground::mesh_bounds;
-use crate::scene::{self, MAX_TRIANGLES, Scene};
-use crate::toml_file::nearest;
-use crate::{FileError, Reach, surfaces, text, tour};
+use crate::gltf::{self, MAX_TRIANGLES, Scene};
+use crate::reading::text;
+use crate::reading::toml_file::nearest;
+use crate::{FileError, Reach, surfaces};
 
 /// In all the models of one level, whether solid or not.
 const MAX_TRIANGLES_READ: usize = 4 * MAX_TRIANGLES;
@@ -53,7 +55,7 @@ impl<'a> Draft<'a> {
     pub fn read_scene(&mut self, file: &Path) -> Result<Rc<Scene>, FileError> {
         let key = file.canonicalize().unwrap_or_else(|_| file.to_owned());
         if !self.scenes.contains_key(&key) {
-            let scene = scene::load(file, self.reach)?;
+            let scene = gltf::load(file, self.reach)?;
             self.count_as_read(scene.triangles())?;
             self.scenes.insert(key.clone(), Rc::new(scene));
         }
@@ -90,7 +92,7 @@ impl<'a> Draft<'a> {
 
     /// Finds a route and spawns where the level gave none.
     pub fn finish(mut self) -> LevelFile {
-        tour::furnish(&mut self.level);
+        route_search::add_route_and_spawns(&mut self.level);
         let definitions: Vec<Definition> = self.kinds.into_definitions();
         LevelFile { level: self.level, definitions, models: self.models }
     }
@@ -111,7 +113,7 @@ impl<'a> Draft<'a> {
             let flat = |_, _| (0.0, surfaces::ASPHALT);
             level.terrains.push(TerrainDef::sample([low.x, min.y, low.z], cell as f32, samples, flat));
             level.spawns.truncate(marked_spawns);
-            tour::furnish(level);
+            route_search::add_route_and_spawns(level);
         }
         Ok(file)
     }
@@ -127,7 +129,7 @@ pub fn unknown(what: &str, name: &str, known: &[&str]) -> String {
 }
 
 /// Whether a place is near enough to the level's origin. NaN is not.
-pub fn is_in_reach(place: DVec3) -> bool {
+pub fn is_in_bounds(place: DVec3) -> bool {
     place.abs().cmple(DVec3::splat(MAX_EXTENT)).all()
 }
 

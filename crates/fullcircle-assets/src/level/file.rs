@@ -7,8 +7,9 @@ use fullcircle_sim::{Layers, Locks, PlacedShape, def};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::text::Text;
-use crate::{FileError, FileSort, toml_file};
+use crate::reading::text::Text;
+use crate::reading::toml_file;
+use crate::{FileError, FileSort};
 
 pub const MAX_BYTES: usize = 16 << 20;
 const FORMAT: i64 = 1;

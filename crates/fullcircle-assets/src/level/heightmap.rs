@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::file::{ByteOrder, Terrain};
 use crate::FileError;
-use crate::text::{ending, read_bytes};
+use crate::reading::text::{ending, read_bytes};
 
 pub const MAX_SIDE: usize = 16_385;
 pub const MAX_HEIGHT: f64 = 16_000.0;

@@ -8,7 +8,7 @@ use glamx::{DVec3, IVec3};
 
 use super::draft::Draft;
 use super::marks;
-use crate::corners::corners;
+use crate::aabb::aabb;
 use crate::{FileError, surfaces};
 
 pub const MAX_SHAPES: usize = 32;
@@ -26,7 +26,7 @@ impl Draft<'_> {
         let pieces = parts.into_iter().filter(|node| node.collision.is_solid(only_marked)).flat_map(|node| {
             let vertices = scene.primitives(node).iter().flat_map(|primitive| &primitive.vertices);
             match node.collision.is_shape() {
-                true => scene.islands(node),
+                true => scene.components(node),
                 false => vec![vertices.map(|vertex| node.place(vertex)).collect()],
             }
         });
@@ -55,7 +55,7 @@ impl Draft<'_> {
 fn outermost(points: &[DVec3]) -> Vec<[f32; 3]> {
     let lattice = (0..125).map(|index| IVec3::new(index % 5, index / 5 % 5, index / 25) - 2);
     let directions = lattice.filter(|step| step.abs().max_element() == 2).map(|step| step.as_dvec3());
-    let [min, max] = corners(points.iter().copied());
+    let [min, max] = aabb(points.iter().copied());
     let size = max - min;
     let mut kept: Vec<[f32; 3]> = Vec::new();
     // Stretched to the shape, or a tall one would spend every direction on its two ends.

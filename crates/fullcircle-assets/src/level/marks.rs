@@ -6,8 +6,8 @@ use fullcircle_sim::level::{LevelDef, Spawn, SurfaceId};
 
 use super::draft::{Draft, unknown};
 use crate::FileError;
-use crate::error::Errors;
-use crate::scene::{Collision, Scene, SceneNode, without_number};
+use crate::gltf::{Collision, Scene, SceneNode, without_number};
+use crate::reading::error::Errors;
 
 const STARTS: [&str; 4] = ["spawn", "berth", "helipad", "runway"];
 

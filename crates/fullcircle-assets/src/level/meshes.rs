@@ -7,15 +7,15 @@ use fullcircle_sim::def;
 use fullcircle_sim::level::{MeshDef, PropPlace, Spawn, SurfaceId};
 use glamx::{DMat3, DMat4, DVec3};
 
-use super::draft::{Draft, TOO_FAR, is_in_reach};
+use super::draft::{Draft, TOO_FAR, is_in_bounds};
 use super::marks::{self, Role};
 use super::objects::MAX_PROPS;
-use super::{PlacedModel, turn};
-use crate::corners::corners;
-use crate::scene::MAX_TRIANGLES;
+use super::{PlacedModel, rotation};
+use crate::aabb::aabb;
+use crate::gltf::MAX_TRIANGLES;
 use crate::{FileError, surfaces};
 
-/// Corners are rounded to this many a metre, so that tiles which were turned or scaled still meet exactly.
+/// Aabb are rounded to this many a metre, so that tiles which were turned or scaled still meet exactly.
 const WELD: f64 = 4096.0;
 pub const MAX_STARTS: usize = 100_000;
 
@@ -86,7 +86,7 @@ impl Draft<'_> {
                 let batch = self.soup.by_surface.entry(marked.unwrap_or(usual).0).or_default();
                 let first = batch.vertices.len();
                 batch.vertices.extend(placed.map(|at| (at * WELD).round() / WELD));
-                if !batch.vertices[first..].iter().copied().all(is_in_reach) {
+                if !batch.vertices[first..].iter().copied().all(is_in_bounds) {
                     return Err(too_far(&node.name));
                 }
                 // A mirror turns every triangle inside out.
@@ -107,7 +107,7 @@ impl Draft<'_> {
                     foot + DVec3::Y * self.kinds.standing_height(kind)
                 }
             };
-            if !is_in_reach(at) {
+            if !is_in_bounds(at) {
                 return Err(too_far(&node.name));
             }
             match role {
@@ -116,7 +116,7 @@ impl Draft<'_> {
                 Role::Prop(kind) => self.level.props.push(def!(PropPlace {
                     kind: self.kinds.use_kind(kind),
                     at_m: at.into(),
-                    rotation_deg: turn::to_degrees(DMat3::from_mat4(transform)),
+                    rotation_deg: rotation::to_degrees(DMat3::from_mat4(transform)),
                 })),
             }
         }
@@ -141,7 +141,7 @@ impl Draft<'_> {
     /// Moves the triangles into the level. One anchor serves all, so that their corners round alike.
     pub fn close_meshes(&mut self) {
         let batches = std::mem::take(&mut self.soup.by_surface);
-        let [min, max] = corners(batches.values().flat_map(|batch| &batch.vertices).copied());
+        let [min, max] = aabb(batches.values().flat_map(|batch| &batch.vertices).copied());
         let anchor = (min.midpoint(max) / 64.0).trunc() * 64.0 + 0.0;
         self.level.meshes.extend(batches.into_iter().map(|(surface, batch)| {
             def!(MeshDef {

@@ -1,17 +1,21 @@
 //! Level files of every sort, as a [`LevelDef`].
 
+mod circuit;
 mod compose;
 mod draft;
 mod file;
+mod ground;
 mod heightmap;
 mod hulls;
+mod location;
 mod marks;
 mod meshes;
 mod objects;
 mod placements;
-mod spot;
+pub(crate) mod road;
+mod rotation;
+mod route_search;
 mod terrain;
-mod turn;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -19,9 +23,9 @@ use std::rc::Rc;
 use fullcircle_sim::Definition;
 use fullcircle_sim::level::LevelDef;
 
-use crate::scene::{MeshFacts, Scene};
-use crate::text::{Text, ending};
-use crate::{FileError, Reach, circuit};
+use crate::gltf::{MeshFacts, Scene};
+use crate::reading::text::{Text, ending};
+use crate::{FileError, Reach};
 use draft::Draft;
 
 /// A level, and what its setting needs beside it.

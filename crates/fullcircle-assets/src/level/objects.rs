@@ -7,11 +7,11 @@ use fullcircle_sim::{DefError, Definition, PlacedShape, PropDef, Setting, Settin
 use glamx::{DMat3, DQuat, DVec3};
 
 use super::draft::{Draft, unknown};
+use super::ground::Ground;
 use super::hulls::{self, MAX_SHAPES};
+use super::location::Location;
 use super::placements::Placements;
-use super::spot::Spot;
-use super::{file, turn};
-use crate::ground::Ground;
+use super::{file, rotation};
 use crate::{FileError, Reach, props, surfaces};
 
 pub const MAX_PROPS: usize = 100_000;
@@ -82,30 +82,30 @@ fn shapes(
     draft: &mut Draft,
     written: &[PlacedShape],
     model: Option<&str>,
-    spot: &Spot,
+    location: &Location,
 ) -> Result<Vec<PlacedShape>, FileError> {
-    spot.count("shapes", written.len(), MAX_SHAPES)?;
+    location.count("shapes", written.len(), MAX_SHAPES)?;
     for (index, placed) in written.iter().enumerate() {
-        let spot = spot.item("shapes", index);
-        hulls::check(&placed.shape).map_err(|error| spot.error(&error.field, &error.problem))?;
-        spot.require(placed.at_m.iter().all(|at| at.abs() <= 500.0), "at_m", "use -500 to 500")?;
+        let location = location.item("shapes", index);
+        hulls::check(&placed.shape).map_err(|error| location.error(&error.field, &error.problem))?;
+        location.require(placed.at_m.iter().all(|at| at.abs() <= 500.0), "at_m", "use -500 to 500")?;
         let is_turn = placed.rotation_deg.iter().all(|angle| angle.abs() <= 360.0);
-        spot.require(is_turn, "rotation_deg", "use -360 to 360")?;
+        location.require(is_turn, "rotation_deg", "use -360 to 360")?;
     }
     let mut shapes = written.to_vec();
     if let Some(model) = model {
-        let file = spot.file(draft, "model", model)?;
-        shapes.extend(spot.cause("model", draft.hulls(&file))?);
+        let file = location.file(draft, "model", model)?;
+        shapes.extend(location.cause("model", draft.hulls(&file))?);
     }
-    spot.require(!shapes.is_empty(), "shapes", "give `shapes` or a `model`")?;
-    spot.count("shapes", shapes.len(), MAX_SHAPES).map(|()| shapes)
+    location.require(!shapes.is_empty(), "shapes", "give `shapes` or a `model`")?;
+    location.count("shapes", shapes.len(), MAX_SHAPES).map(|()| shapes)
 }
 
-pub fn define_prop(draft: &mut Draft, entry: &file::PropKind, spot: &Spot) -> Result<(), FileError> {
+pub fn define_prop(draft: &mut Draft, entry: &file::PropKind, location: &Location) -> Result<(), FileError> {
     let is_taken = draft.kinds.find(&entry.name).is_some_and(|kind| draft.kinds.kinds[kind].is_wanted);
-    spot.require(!is_taken, "name", "another kind has this name")?;
-    let shapes = shapes(draft, &entry.shapes, entry.model.as_deref(), spot)?;
-    let model = entry.model.as_deref().map(|model| spot.file(draft, "model", model)).transpose()?;
+    location.require(!is_taken, "name", "another kind has this name")?;
+    let shapes = shapes(draft, &entry.shapes, entry.model.as_deref(), location)?;
+    let model = entry.model.as_deref().map(|model| location.file(draft, "model", model)).transpose()?;
     draft.models.props.extend(model.map(|file| (entry.name.clone(), file)));
     let usual = PropDef::new(shapes[0].shape.clone(), entry.mass_kg);
     let def = def!(PropDef {
@@ -120,7 +120,7 @@ pub fn define_prop(draft: &mut Draft, entry: &file::PropKind, spot: &Spot) -> Re
     draft
         .kinds
         .add(Definition::prop(&entry.name, def), true)
-        .map_err(|error| spot.error(&error.field, &error.problem))
+        .map_err(|error| location.error(&error.field, &error.problem))
 }
 
 /// Adds to `props`. One with no height stands on the ground, and leans as the ground does.
@@ -129,21 +129,21 @@ pub fn place_props(
     kinds: &mut PropKinds,
     entry: &file::Props,
     within: (&Reach, &Ground),
-    spot: &Spot,
+    location: &Location,
 ) -> Result<(), FileError> {
-    let kind = kinds.named(&entry.kind).map_err(|problem| spot.error("kind", problem))?;
+    let kind = kinds.named(&entry.kind).map_err(|problem| location.error("kind", problem))?;
     let (name, lift) = (kinds.use_kind(kind), kinds.standing_height(kind));
     let (file, room) = (entry.placements_file.as_deref(), MAX_PROPS - props.len());
     Placements { inline: &entry.placements, file, can_scale: false, room }.read(
         within,
-        spot,
+        location,
         |given, normal| {
             let Placement { mut at_m, mut rotation_deg, .. } = given;
             if let Some(normal) = normal {
                 let leaning = DQuat::from_rotation_arc(DVec3::Y, normal)
-                    * turn::from_degrees(rotation_deg.map(f64::from));
+                    * rotation::from_degrees(rotation_deg.map(f64::from));
                 at_m = (DVec3::from(at_m) + normal * lift).into();
-                rotation_deg = turn::to_degrees(DMat3::from_quat(leaning));
+                rotation_deg = rotation::to_degrees(DMat3::from_quat(leaning));
             }
             props.push(def!(PropPlace { kind: name.clone(), at_m, rotation_deg }));
         },
@@ -154,16 +154,16 @@ pub fn place_props(
 pub fn define_instances(
     draft: &mut Draft,
     entry: &file::Instances,
-    spot: &Spot,
+    location: &Location,
 ) -> Result<InstancesDef, FileError> {
-    let name = entry.name.clone().unwrap_or_else(|| spot.field.clone());
-    spot.name(&name)?;
-    let model = entry.model.as_deref().map(|model| spot.file(draft, "model", model)).transpose()?;
+    let name = entry.name.clone().unwrap_or_else(|| location.field.clone());
+    location.name(&name)?;
+    let model = entry.model.as_deref().map(|model| location.file(draft, "model", model)).transpose()?;
     draft.models.instances.push(model);
     Ok(def!(InstancesDef {
         name,
-        shapes: shapes(draft, &entry.shapes, entry.model.as_deref(), spot)?,
-        surface: spot.surface(draft, entry.surface.as_deref())?.unwrap_or(surfaces::HARD),
+        shapes: shapes(draft, &entry.shapes, entry.model.as_deref(), location)?,
+        surface: location.surface(draft, entry.surface.as_deref())?.unwrap_or(surfaces::HARD),
         placements: Vec::new(),
     }))
 }
@@ -174,14 +174,14 @@ pub fn place_instances(
     index: usize,
     entry: &file::Instances,
     within: (&Reach, &Ground),
-    spot: &Spot,
+    location: &Location,
 ) -> Result<(), FileError> {
     let solids: usize = sets.iter().map(|set| set.shapes.len() * set.placements.len()).sum();
     let (set, file) = (&mut sets[index], entry.placements_file.as_deref());
     let room = (MAX_SOLIDS - solids) / set.shapes.len();
     Placements { inline: &entry.placements, file, can_scale: true, room }.read(
         within,
-        spot,
+        location,
         |placement, _| set.placements.push(placement),
     )?;
     set.placements.shrink_to_fit();

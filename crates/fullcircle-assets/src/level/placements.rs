@@ -3,13 +3,13 @@
 use fullcircle_sim::level::Placement;
 use glamx::DVec3;
 
-use super::draft::{TOO_FAR, is_in_reach};
-use super::spot::Spot;
-use super::{file, turn};
-use crate::error::Errors;
-use crate::ground::Ground;
-use crate::table::{self, Column};
-use crate::text::Text;
+use super::draft::{TOO_FAR, is_in_bounds};
+use super::ground::Ground;
+use super::location::Location;
+use super::{file, rotation};
+use crate::reading::csv_file::{self, Column};
+use crate::reading::error::Errors;
+use crate::reading::text::Text;
 use crate::{FileError, Reach};
 
 const MAX_BYTES: usize = 512 << 20;
@@ -43,7 +43,7 @@ pub fn place(numbers: &[f64], ground: &Ground) -> Result<Place, &'static str> {
         [x, y, z] => (DVec3::new(x, y, z), true),
         _ => return Err("give [x, y, z], or [x, z] to stand on the ground"),
     };
-    if !is_in_reach(at) {
+    if !is_in_bounds(at) {
         return Err(TOO_FAR);
     }
     if has_height {
@@ -67,12 +67,12 @@ impl Placements<'_> {
     pub fn read(
         &self,
         (reach, ground): (&Reach, &Ground),
-        spot: &Spot,
+        location: &Location,
         mut each: impl FnMut(Placement, Option<DVec3>),
     ) -> Result<(), FileError> {
         let mut add = |at: &[f64], rotation: [f64; 3], heading: f64, scale: f64| {
             let Place { at, on_ground } = place(at, ground)?;
-            let rotation = turn::with_heading(rotation, heading).ok_or("its turn must be a number")?;
+            let rotation = rotation::with_heading(rotation, heading).ok_or("its turn must be a number")?;
             if !(1.0 / 16.0..=15.0).contains(&scale) {
                 return Err("its scale must be from 0.0625 to 15");
             }
@@ -83,16 +83,16 @@ impl Placements<'_> {
             each(Placement { at_m: at.into(), rotation_deg, scale: scale as f32 }, on_ground);
             Ok(())
         };
-        spot.count("placements", self.inline.len(), self.room)?;
+        location.count("placements", self.inline.len(), self.room)?;
         for (index, given) in self.inline.iter().enumerate() {
             add(&given.at_m, given.rotation_deg, given.heading_deg, given.scale.unwrap_or(1.0))
-                .map_err(|problem| spot.error(format_args!("placements.{index}"), problem))?;
+                .map_err(|problem| location.error(format_args!("placements.{index}"), problem))?;
         }
         let Some(file) = self.file else { return Ok(()) };
-        let path = spot.resolve(reach, "placements_file", file)?;
+        let path = location.resolve(reach, "placements_file", file)?;
         let (text, mut errors) =
-            (spot.cause("placements_file", Text::read(&path, MAX_BYTES))?, Errors::default());
-        let rows = table::read(&text, &COLUMNS, self.room - self.inline.len(), &mut errors);
+            (location.cause("placements_file", Text::read(&path, MAX_BYTES))?, Errors::default());
+        let rows = csv_file::read(&text, &COLUMNS, self.room - self.inline.len(), &mut errors);
         for row in errors.keep(rows).unwrap_or_default() {
             let [x, y, z, heading, scale, pitch, roll] = row.values;
             let or = |value: f64, usual: f64| if value.is_nan() { usual } else { value };
@@ -103,6 +103,6 @@ impl Placements<'_> {
                 break;
             }
         }
-        spot.cause("placements_file", errors.finish())
+        location.cause("placements_file", errors.finish())
     }
 }

@@ -6,10 +6,10 @@ use fullcircle_sim::def;
 use fullcircle_sim::level::{SurfaceId, TerrainDef};
 use glamx::DVec3;
 
-use super::draft::{Draft, TOO_FAR, is_in_reach};
+use super::draft::{Draft, TOO_FAR, is_in_bounds};
 use super::file::{Hole, Terrain};
 use super::heightmap::{self, Image, MAX_HEIGHT};
-use super::spot::Spot;
+use super::location::Location;
 use crate::{FileError, surfaces};
 
 const USUAL_CELL: f64 = 4.0;
@@ -28,38 +28,38 @@ pub fn bare(path: &Path) -> Result<TerrainDef, FileError> {
     Ok(raise(image, USUAL_CELL, None, DVec3::ZERO, surfaces::GRASS))
 }
 
-pub fn compose(draft: &Draft, entry: &Terrain, spot: &Spot) -> Result<TerrainDef, FileError> {
-    spot.require(entry.bits.is_none_or(|bits| [8, 16, 32].contains(&bits)), "bits", "use 8, 16 or 32")?;
+pub fn compose(draft: &Draft, entry: &Terrain, location: &Location) -> Result<TerrainDef, FileError> {
+    location.require(entry.bits.is_none_or(|bits| [8, 16, 32].contains(&bits)), "bits", "use 8, 16 or 32")?;
     let is_sane = |heights: [f64; 2]| heights.iter().all(|height| height.abs() <= MAX_HEIGHT);
-    spot.require(entry.height_m.is_none_or(is_sane), "height_m", "use -16000 to 16000")?;
-    spot.require(
+    location.require(entry.height_m.is_none_or(is_sane), "height_m", "use -16000 to 16000")?;
+    location.require(
         entry.size_m.is_none() || entry.cell_m.is_none(),
         "cell_m",
         "give this or size_m, not both",
     )?;
-    spot.count("holes", entry.holes.len(), MAX_HOLES)?;
-    let surface = spot.surface(draft, entry.surface.as_deref())?.unwrap_or(surfaces::GRASS);
+    location.count("holes", entry.holes.len(), MAX_HOLES)?;
+    let surface = location.surface(draft, entry.surface.as_deref())?.unwrap_or(surfaces::GRASS);
     let image = match &entry.file {
-        Some(file) if entry.tiles.is_empty() => read(draft, spot, "file", file, entry)?,
-        None if !entry.tiles.is_empty() => stitch(draft, entry, spot)?,
-        _ => return Err(spot.error("file", "give either `file` or `tiles`")),
+        Some(file) if entry.tiles.is_empty() => read(draft, location, "file", file, entry)?,
+        None if !entry.tiles.is_empty() => stitch(draft, entry, location)?,
+        _ => return Err(location.error("file", "give either `file` or `tiles`")),
     };
     let before: usize = draft.level.terrains.iter().map(|terrain| terrain.heights.len()).sum();
     let crowded = format_args!("the level's terrains pass the limit of {MAX_SAMPLES} samples");
-    spot.require(before + image.samples.len() <= MAX_SAMPLES, "file", crowded)?;
+    location.require(before + image.samples.len() <= MAX_SAMPLES, "file", crowded)?;
 
     let cell =
         entry.size_m.map(|size| size / (image.columns - 1) as f64).or(entry.cell_m).unwrap_or(USUAL_CELL);
     let key = if entry.size_m.is_some() { "size_m" } else { "cell_m" };
     let spacing = format_args!("samples would be {cell} m apart; they must be 0.25 to 1000 m apart");
-    spot.require((0.25..=1000.0).contains(&cell), key, spacing)?;
+    location.require((0.25..=1000.0).contains(&cell), key, spacing)?;
     let middle = DVec3::from(entry.at_m);
-    spot.require(is_in_reach(middle), "at_m", TOO_FAR)?;
-    spot.require(is_in_reach(middle.abs() + extent(&image, cell) / 2.0), key, TOO_FAR)?;
+    location.require(is_in_bounds(middle), "at_m", TOO_FAR)?;
+    location.require(is_in_bounds(middle.abs() + extent(&image, cell) / 2.0), key, TOO_FAR)?;
 
     let would_stretch =
         entry.height_m.is_some_and(|[black, white]| white - black != 1.0) && is_metres(&image);
-    spot.require(
+    location.require(
         !would_stretch,
         "height_m",
         "its floats go beyond 0 to 1, so they are metres; leave this out",
@@ -68,20 +68,26 @@ pub fn compose(draft: &Draft, entry: &Terrain, spot: &Spot) -> Result<TerrainDef
     let mut terrain = raise(image, cell, entry.height_m, middle, surface);
     if let Some(mask) = &entry.hole_mask {
         let options = Terrain { flip_rows: entry.flip_rows, ..Terrain::default() };
-        cut_mask(&mut terrain, &read(draft, spot, "hole_mask", mask, &options)?);
+        cut_mask(&mut terrain, &read(draft, location, "hole_mask", mask, &options)?);
     }
     let mut cut = 0;
     for (index, hole) in entry.holes.iter().enumerate() {
         let (key, cells) = (format!("holes.{index}"), cut_rectangle(&mut terrain, hole));
         cut += cells;
-        spot.require(cells > 0, &key, "the middle of no cell lies between min_m and max_m")?;
-        spot.require(cut <= MAX_SAMPLES, &key, "the holes overlap too much; use `hole_mask`")?;
+        location.require(cells > 0, &key, "the middle of no cell lies between min_m and max_m")?;
+        location.require(cut <= MAX_SAMPLES, &key, "the holes overlap too much; use `hole_mask`")?;
     }
     Ok(terrain)
 }
 
-fn read(draft: &Draft, spot: &Spot, key: &str, file: &str, options: &Terrain) -> Result<Image, FileError> {
-    spot.cause(key, heightmap::read(&spot.file(draft, key, file)?, options))
+fn read(
+    draft: &Draft,
+    location: &Location,
+    key: &str,
+    file: &str,
+    options: &Terrain,
+) -> Result<Image, FileError> {
+    location.cause(key, heightmap::read(&location.file(draft, key, file)?, options))
 }
 
 fn is_metres(image: &Image) -> bool {
@@ -119,19 +125,20 @@ fn raise(
 }
 
 /// One tile is in memory at a time.
-fn stitch(draft: &Draft, entry: &Terrain, spot: &Spot) -> Result<Image, FileError> {
+fn stitch(draft: &Draft, entry: &Terrain, location: &Location) -> Result<Image, FileError> {
     let (across, down) = (entry.tiles[0].len(), entry.tiles.len());
     let is_grid = across > 0 && entry.tiles.iter().all(|row| row.len() == across);
-    spot.require(is_grid, "tiles", "give every row the same number of files")?;
-    spot.count("tiles", across * down, MAX_TILES)?;
+    location.require(is_grid, "tiles", "give every row the same number of files")?;
+    location.count("tiles", across * down, MAX_TILES)?;
     let key = |index: usize| format!("tiles.{}.{}", index / across, index % across);
-    let read =
-        |index: usize| read(draft, spot, &key(index), &entry.tiles[index / across][index % across], entry);
+    let read = |index: usize| {
+        read(draft, location, &key(index), &entry.tiles[index / across][index % across], entry)
+    };
     let mut tile = read(0)?;
     let (width, depth, is_float) = (tile.columns, tile.rows, tile.is_float);
     let shared = usize::from(entry.shared_edges.unwrap_or(width % 2 == 1 && depth % 2 == 1));
     let (columns, rows) = (across * (width - shared) + shared, down * (depth - shared) + shared);
-    spot.cause("tiles", heightmap::check_size(draft.path, columns, rows))?;
+    location.cause("tiles", heightmap::check_size(draft.path, columns, rows))?;
     let mut samples = vec![0.0; columns * rows];
     for index in 0..across * down {
         if index > 0 {
@@ -139,8 +146,12 @@ fn stitch(draft: &Draft, entry: &Terrain, spot: &Spot) -> Result<Image, FileErro
         }
         let differs =
             format_args!("it is {} by {}, and the first is {width} by {depth}", tile.columns, tile.rows);
-        spot.require((tile.columns, tile.rows) == (width, depth), &key(index), differs)?;
-        spot.require(tile.is_float == is_float, &key(index), "either every tile holds floats, or none does")?;
+        location.require((tile.columns, tile.rows) == (width, depth), &key(index), differs)?;
+        location.require(
+            tile.is_float == is_float,
+            &key(index),
+            "either every tile holds floats, or none does",
+        )?;
         let corner = index / across * (depth - shared) * columns + index % across * (width - shared);
         for (row, line) in tile.samples.chunks(width).enumerate() {
             samples[corner + row * columns..][..width].copy_from_slice(line);

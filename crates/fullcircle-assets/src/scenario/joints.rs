@@ -4,7 +4,7 @@ use fullcircle_sim::joint::JointDef;
 use fullcircle_sim::level::MAX_EXTENT;
 use fullcircle_sim::{ModelDef, Vec3};
 
-use super::source::{Source, TIMES};
+use super::checker::{Checker, TIMES};
 use super::{ScenarioFile, file};
 use crate::FileError;
 
@@ -44,7 +44,7 @@ pub enum Placing {
     Aboard(Vec3),
 }
 
-impl Source<'_> {
+impl Checker<'_> {
     /// Adds a joint to a scenario that has all its actors.
     pub(super) fn add_joint(&self, scenario: &mut ScenarioFile, joint: file::Joint) -> Result<(), FileError> {
         let place = format!("joints.{}", scenario.joints.len());

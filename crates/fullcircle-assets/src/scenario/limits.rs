@@ -3,9 +3,9 @@
 use serde_json::Value as Json;
 use toml::{Table, Value};
 
-use super::Source;
+use super::Checker;
 use crate::FileError;
-use crate::toml_file::number;
+use crate::reading::toml_file::number;
 
 /// What one figure must stay within. A yes or no counts as 1 or 0.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,7 +22,7 @@ pub struct Limit {
 /// `figures` has the shape of what `table` puts limits on, and `path` leads to both. `root` is the place in the file
 /// where that starts.
 pub(super) fn read(
-    source: &Source,
+    checker: &Checker,
     root: &str,
     path: &str,
     table: &Table,
@@ -33,27 +33,27 @@ pub(super) fn read(
         let (figure, place) = (format!("{path}{key}"), format!("{root}.{path}{key}"));
         let Some(known) = figures.pointer(&format!("/{}", key.replace('.', "/"))) else {
             let names = figures.as_object().into_iter().flatten().map(|(name, _)| name.as_str());
-            return Err(source.unknown(&place, "figure", key, names.collect()));
+            return Err(checker.unknown(&place, "figure", key, names.collect()));
         };
         let exactly = |value: f64| Limit { figure: figure.clone(), min: value, max: value };
         match (known, value) {
             (Json::Object(_), Value::Table(inner)) => {
-                limits.extend(read(source, root, &format!("{figure}."), inner, known)?)
+                limits.extend(read(checker, root, &format!("{figure}."), inner, known)?)
             }
             (Json::Bool(_), &Value::Boolean(wanted)) => limits.push(exactly(wanted.into())),
             (Json::Number(_) | Json::Null, Value::Table(bounds)) => {
-                limits.push(bounded(source, &place, figure, bounds)?)
+                limits.push(bounded(checker, &place, figure, bounds)?)
             }
             // `correction_m = { max = 1 }` means the same, whichever `max` it is taken for.
             (Json::Number(_), _) if key == "max" || key == "min" => limits.push(bounded(
-                source,
+                checker,
                 &place,
                 figure,
                 &[(key.clone(), value.clone())].into_iter().collect(),
             )?),
-            (Json::Bool(_), _) => return Err(source.error(&place, "this figure is true or false")),
+            (Json::Bool(_), _) => return Err(checker.error(&place, "this figure is true or false")),
             (Json::String(_), _) => {
-                return Err(source.error(&place, "this figure is text, and takes no limit"));
+                return Err(checker.error(&place, "this figure is text, and takes no limit"));
             }
             _ => {
                 let part = known.as_object().and_then(|parts| parts.keys().find(|part| *part != "count"));
@@ -62,7 +62,7 @@ pub(super) fn read(
                     .map(|part| format!(".{part}"));
                 let example =
                     format!("write `{figure}{} = {{ max = 1 }}`, or `min`", part.unwrap_or_default());
-                return Err(source
+                return Err(checker
                     .error(&place, "this does not say whether it is the least or the most")
                     .help(example));
             }
@@ -71,22 +71,22 @@ pub(super) fn read(
     Ok(limits)
 }
 
-fn bounded(source: &Source, place: &str, figure: String, bounds: &Table) -> Result<Limit, FileError> {
+fn bounded(checker: &Checker, place: &str, figure: String, bounds: &Table) -> Result<Limit, FileError> {
     let mut limit = Limit { figure, min: f64::NEG_INFINITY, max: f64::INFINITY };
     for (key, value) in bounds {
         let bound = match key.as_str() {
             "min" => &mut limit.min,
             "max" => &mut limit.max,
-            _ => return Err(source.unknown(&format!("{place}.{key}"), "bound", key, vec!["min", "max"])),
+            _ => return Err(checker.unknown(&format!("{place}.{key}"), "bound", key, vec!["min", "max"])),
         };
         *bound = number(value)
             .filter(|number| number.is_finite())
-            .ok_or_else(|| source.error(place, "a bound must be a number"))?;
+            .ok_or_else(|| checker.error(place, "a bound must be a number"))?;
     }
     match limit.min <= limit.max && !bounds.is_empty() {
         true => Ok(limit),
         false => {
-            Err(source.error(place, "a limit needs a min, a max, or a min that is no more than its max"))
+            Err(checker.error(place, "a limit needs a min, a max, or a min that is no more than its max"))
         }
     }
 }

@@ -1,22 +1,23 @@
 //! Scenario files: a level, vehicles, their inputs and joints, a link, and limits on the figures of a run.
 
+mod checker;
 mod file;
 mod joints;
 mod limits;
-mod source;
 
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
+use checker::Checker;
 use fullcircle_sim::level::Spawn;
 use fullcircle_sim::{Definition, Input, Setting, SettingDef, Vec3};
 pub use joints::{Held, JointSpec, Placing};
 pub use limits::Limit;
-use source::Source;
 
-use crate::salvage::Salvage;
-use crate::text::Text;
-use crate::{FileError, LevelFile, Reach, load_level_within, surfaces, toml_file};
+use crate::reading::recovery::Recovery;
+use crate::reading::text::Text;
+use crate::reading::toml_file;
+use crate::{FileError, LevelFile, Reach, load_level_within, surfaces};
 
 const MAX_BYTES: usize = 16 << 20;
 const FORMAT: i64 = 1;
@@ -48,19 +49,27 @@ pub struct ScenarioFile {
     pub limits: Vec<Limit>,
 }
 
-/// A link. Shares are from 0 to 1.
+/// A simulated network link. Shares are from 0 to 1.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "they are those of the lab's `Link`")]
 pub struct LinkSpec {
+    /// The round trip.
     pub rtt_ms: f64,
+    /// Each packet's delay varies by up to this, either way.
     pub jitter_ms: f64,
+    /// The share of packets that are lost.
     pub loss: f64,
+    /// The mean number of packets lost in a row.
     pub burst: f64,
+    /// The share of packets that arrive twice.
     pub duplication: f64,
+    /// The share of packets that are held back, so that later ones overtake them.
     pub reordering: f64,
+    /// A rate limit, headers included.
     pub rate_kbit_s: Option<f64>,
+    /// Recorded links for [`load_link_trace`](crate::load_link_trace): up, then down.
     pub traces: Option<[PathBuf; 2]>,
+    /// Times at which nothing gets through, each from and to.
     pub blackouts_s: Vec<[f64; 2]>,
 }
 
@@ -124,7 +133,7 @@ pub fn load_scenario(
         keys.unwrap_or_default()
     });
     let read = |text| read(text, reach, usual, figures);
-    Salvage::new(text.clone(), |problem, dropped| follows(&written, problem, dropped), read).finish()
+    Recovery::new(text.clone(), |problem, dropped| follows(&written, problem, dropped), read).finish()
 }
 
 /// Whether a problem may come only of leaving out a vehicle, or a key that says which it is, who drives it or
@@ -170,21 +179,21 @@ fn read(
         return Err(text.error("it is not a scenario, since it has no [[vehicles]]").help(HELP));
     }
     let file: file::Scenario = toml_file::deserialize(&text, table, HELP)?;
-    let source = Source { text: &text, reach };
-    let level = file.level.map(|level| load_level_within(&source.resolve("level", &level)?, reach));
+    let checker = Checker { text: &text, reach };
+    let level = file.level.map(|level| load_level_within(&checker.resolve("level", &level)?, reach));
     let mut scenario = ScenarioFile {
-        name: source.name("name", file.name.unwrap_or_else(|| text.stem()))?,
-        seconds: source.within("seconds", file.seconds.unwrap_or(30.0), 4.0..=3600.0)?,
+        name: checker.name("name", file.name.unwrap_or_else(|| text.stem()))?,
+        seconds: checker.within("seconds", file.seconds.unwrap_or(30.0), 4.0..=3600.0)?,
         seed: file.seed.unwrap_or(1),
-        tick_rate: source.within("tick_rate", file.tick_rate.unwrap_or(60), 30..=120)?,
+        tick_rate: checker.within("tick_rate", file.tick_rate.unwrap_or(60), 30..=120)?,
         level: level.transpose()?,
-        link: source.link(file.link)?,
+        link: checker.link(file.link)?,
         definitions: Vec::new(),
         actors: Vec::new(),
         joints: Vec::new(),
-        limits: limits::read(&source, "limits", "", &file.limits, figures)?,
+        limits: limits::read(&checker, "limits", "", &file.limits, figures)?,
     };
-    source.within("vehicles", file.vehicles.len(), 1..=1000)?;
+    checker.within("vehicles", file.vehicles.len(), 1..=1000)?;
     // Each name with its kind alone in a setting, which is what knows its controls.
     let mut known: Vec<(Option<String>, std::sync::Arc<Setting>)> = Vec::new();
     for (index, vehicle) in file.vehicles.into_iter().enumerate() {
@@ -194,21 +203,21 @@ fn read(
             let found = vehicle
                 .vehicle
                 .as_deref()
-                .map_or(Ok(usual.clone()), |name| source.definition(&place, name))?;
+                .map_or(Ok(usual.clone()), |name| checker.definition(&place, name))?;
             let alone = Setting::new(SettingDef::new(surfaces::blank_level(), vec![found.clone()]));
-            known.push((vehicle.vehicle.clone(), alone.map_err(|error| source.error(&place, error))?));
+            known.push((vehicle.vehicle.clone(), alone.map_err(|error| checker.error(&place, error))?));
             scenario.definitions.push(found);
         }
         if vehicle.name.is_some() && scenario.actors.iter().any(|actor| actor.name == vehicle.name) {
-            return Err(source.error(&format!("{place}.name"), "another vehicle has this name"));
+            return Err(checker.error(&format!("{place}.name"), "another vehicle has this name"));
         }
         let kind = &known[definition].1.kinds()[0];
-        scenario.actors.push(source.actor(&place, vehicle, definition, kind, vehicle_figures)?);
+        scenario.actors.push(checker.actor(&place, vehicle, definition, kind, vehicle_figures)?);
     }
-    source.within("joints", file.joints.len(), 0..=1000)?;
-    file.joints.into_iter().try_for_each(|joint| source.add_joint(&mut scenario, joint))?;
+    checker.within("joints", file.joints.len(), 0..=1000)?;
+    file.joints.into_iter().try_for_each(|joint| checker.add_joint(&mut scenario, joint))?;
     match scenario.actors.iter().all(|actor| matches!(actor.role, Role::Nobody)) {
-        true => Err(source
+        true => Err(checker
             .error("vehicles", "nobody drives, so there is nothing to measure")
             .help("give one a driver")),
         false => Ok(scenario),

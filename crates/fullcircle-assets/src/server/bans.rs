@@ -8,8 +8,9 @@ use std::str::FromStr;
 use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
-use crate::text::Text;
-use crate::{FileError, toml_file};
+use crate::FileError;
+use crate::reading::text::Text;
+use crate::reading::toml_file;
 
 const FORMAT: i64 = 1;
 const MAX_BYTES: usize = 4 << 20;
@@ -128,7 +129,7 @@ fn read(path: &Path) -> Result<Text, FileError> {
 }
 
 fn parse(text: &Text) -> Result<Vec<Ban>, FileError> {
-    crate::salvage::read_all(text.clone(), |text| read_entries(&text))
+    crate::reading::recovery::read_all(text.clone(), |text| read_entries(&text))
 }
 
 fn read_entries(text: &Text) -> Result<Vec<Ban>, FileError> {

@@ -10,8 +10,9 @@ use std::path::Path;
 pub use bans::{Ban, Banned, Network, load_bans, with_ban};
 pub use file::{LogFormat, LogLevel, PerAddress, PerConnection, ServerFile};
 
-use crate::text::Text;
-use crate::{FileError, preset_source, salvage, toml_file};
+use crate::reading::text::Text;
+use crate::reading::{recovery, toml_file};
+use crate::{FileError, preset_source};
 
 const FORMAT: i64 = 1;
 const MAX_BYTES: usize = 1 << 20;
@@ -24,7 +25,7 @@ pub fn server_schema() -> serde_json::Value {
 
 /// Reads a server's file of up to 1 MiB, and makes its paths start from its folder. It opens none of them.
 pub fn load_server_file(path: &Path) -> Result<ServerFile, FileError> {
-    let mut file = salvage::read_all(Text::read(path, MAX_BYTES)?, |text| {
+    let mut file = recovery::read_all(Text::read(path, MAX_BYTES)?, |text| {
         let table = toml_file::parse(&text, HELP)?;
         toml_file::check_format(&text, table.get_ref(), FORMAT)?;
         let file: ServerFile = toml_file::deserialize(&text, table, HELP)?;

@@ -5,9 +5,9 @@ use toml::{Table, Value};
 
 use super::merge::{get, get_mut, remove};
 use super::parts;
-use crate::error::MAX_ERRORS;
-use crate::salvage::{MAX_ROUNDS, Mend, as_written, is_within, join, split};
-use crate::toml_file::{self, SETTINGS, number};
+use crate::reading::error::MAX_ERRORS;
+use crate::reading::recovery::{MAX_ROUNDS, Repair, as_written, is_within, join, split};
+use crate::reading::toml_file::{self, SETTINGS, number};
 
 pub(super) struct Fault {
     pub field: String,
@@ -28,18 +28,18 @@ struct Search<'a> {
     /// A sound vehicle of the same sort.
     spare: &'a Table,
     tried: Vec<(String, Remedy)>,
-    mends: Vec<Mend>,
+    repairs: Vec<Repair>,
 }
 
 /// The faults of keys that `check` refuses, with their fields as they are in `table`.
 pub(super) fn find_all(table: &Table, spare: &Table, check: impl Fn(&Table) -> Option<Fault>) -> Vec<Fault> {
-    let mut search = Search { table: table.clone(), spare, tried: Vec::new(), mends: Vec::new() };
+    let mut search = Search { table: table.clone(), spare, tried: Vec::new(), repairs: Vec::new() };
     let mut faults = Vec::new();
     for _ in 0..MAX_ROUNDS {
         let Some(fault) = check(&search.table).filter(|_| faults.len() < MAX_ERRORS) else { break };
         let subject = toml_file::subject(&fault.field, &fault.problem);
         let (field, is_own) =
-            (as_written(&search.mends, &fault.field), search.is_users(&subject, &fault, &check));
+            (as_written(&search.repairs, &fault.field), search.is_users(&subject, &fault, &check));
         let goes_on = search.rename(&subject, &fault.problem) || search.replace(&subject, &fault.problem);
         faults.extend(is_own.then_some(Fault { field, ..fault }));
         if !goes_on {
@@ -52,7 +52,7 @@ pub(super) fn find_all(table: &Table, spare: &Table, check: impl Fn(&Table) -> O
 impl Search<'_> {
     /// Whether a fault is the file's own, and not the work of a value that stands in.
     fn is_users(&self, subject: &str, fault: &Fault, check: impl Fn(&Table) -> Option<Fault>) -> bool {
-        let written = as_written(&self.mends, subject);
+        let written = as_written(&self.repairs, subject);
         if self.tried.iter().any(|(field, _)| is_within(field, &written) || is_within(&written, field)) {
             return false;
         }
@@ -73,7 +73,7 @@ impl Search<'_> {
         let Some((meant, table)) = meant.zip(holder_mut(&mut self.table, holder)) else { return false };
         let Some(value) = table.remove(key) else { return false };
         table.insert(meant.into(), value);
-        self.mends.push(Mend::Rename { from: field.into(), to: join(holder, meant) });
+        self.repairs.push(Repair::Rename { from: field.into(), to: join(holder, meant) });
         true
     }
 
@@ -81,7 +81,7 @@ impl Search<'_> {
     fn replace(&mut self, mut field: &str, problem: &str) -> bool {
         while !field.is_empty() {
             for remedy in [Remedy::Borrow, Remedy::MoveIntoRange, Remedy::Remove] {
-                let attempt = (as_written(&self.mends, field), remedy);
+                let attempt = (as_written(&self.repairs, field), remedy);
                 if !self.tried.contains(&attempt) && self.apply(remedy, field, problem).is_some() {
                     self.tried.push(attempt);
                     return true;
@@ -117,7 +117,7 @@ impl Search<'_> {
                 let is_item = get(&self.table, holder).is_some_and(Value::is_array);
                 remove(&mut self.table, field)?;
                 let index = key.parse().ok().filter(|_| is_item);
-                self.mends.extend(index.map(|index| Mend::DropItem { list: holder.into(), index }));
+                self.repairs.extend(index.map(|index| Repair::DropItem { list: holder.into(), index }));
             }
         }
         Some(())

@@ -3,7 +3,7 @@
 use toml::{Table, Value};
 
 use super::parts;
-use crate::toml_file::SETTINGS;
+use crate::reading::toml_file::SETTINGS;
 
 /// The keys whose value is one of several sorts, so that another sort replaces it whole.
 const CHOICES: [&str; 7] =

@@ -2,14 +2,14 @@
 
 mod faults;
 mod fitting;
-mod heading;
+mod header;
+mod measurements;
 mod merge;
 mod outlines;
-mod owners;
 mod parts;
 mod presets;
 mod schema;
-mod survey;
+mod wheel_nodes;
 mod wheels;
 
 use std::cell::Cell;
@@ -18,17 +18,18 @@ use std::path::{Path, PathBuf};
 use faults::Fault;
 use fullcircle_sim::model::Models;
 use fullcircle_sim::{Definition, ModelDef};
-use heading::{FORMAT, Gltf, Heading, Model};
+use header::{FORMAT, Gltf, Header, Model};
+use measurements::Measurements;
+pub use measurements::WheelModel;
 pub use presets::{preset, preset_source, presets};
 pub use schema::vehicle_schema;
 use serde::de::DeserializeOwned;
-use survey::Survey;
-pub use survey::WheelModel;
 use toml::{Table, Value};
 
-use crate::salvage::{Salvage, is_within};
-use crate::text::Text;
-use crate::{FileError, Reach, scene, toml_file};
+use crate::reading::recovery::{Recovery, is_within};
+use crate::reading::text::Text;
+use crate::reading::toml_file;
+use crate::{FileError, Reach, gltf};
 
 const MAX_BYTES: usize = 1 << 20;
 /// The most files in a chain, each of which extends the next.
@@ -91,7 +92,7 @@ fn build(text: Text, reach: Option<&Reach>, models: &Models) -> Result<VehicleFi
         Stack::new(text, reach)
             .inspect_err(|error| is_of_model.set(error.field_in(&path).is_none_or(model_may_give)))
     };
-    let Salvage { value: stack, mut errors, dropped } = Salvage::new(text, follows, read);
+    let Recovery { value: stack, mut errors, dropped } = Recovery::new(text, follows, read);
     let is_whole = |stack: &Stack| {
         let lacks = |key: &str| dropped.iter().any(|field| field == key);
         !(lacks("extends") || lacks("model") || lacks("gltf") && stack.layers.len() == 1)
@@ -152,7 +153,7 @@ struct Stack<'a> {
     wheels: WheelModel,
     /// The length of a glTF model whose units were taken to be metres.
     assumed_length: Option<f64>,
-    /// See [`Survey::lone_axle`].
+    /// See [`Measurements::lone_axle`].
     lone_axle: Option<String>,
 }
 
@@ -184,12 +185,12 @@ impl<'a> Stack<'a> {
         if let Some(field) = parts::unusable_setting(&own) {
             return Err(at(&field, &format_args!("{field}: a setting cannot be nan, inf or a date")));
         }
-        let heading: Heading =
-            read(Heading::take_from(&mut own)).map_err(|Fault { field, problem, .. }| {
+        let header: Header =
+            read(Header::take_from(&mut own)).map_err(|Fault { field, problem, .. }| {
                 advise(at(&toml_file::subject(&field, &problem), &problem), &problem)
             })?;
 
-        let mut table = match &heading.extends {
+        let mut table = match &header.extends {
             None => Table::new(),
             Some(_) if depth == MAX_LAYERS => {
                 return Err(at("extends", &format_args!("over {MAX_LAYERS} files extend one another"))
@@ -197,46 +198,46 @@ impl<'a> Stack<'a> {
             }
             Some(base) => self.base(&text, base).and_then(|base| self.lay(base, depth + 1))?,
         };
-        self.model = heading.model.unwrap_or(self.model);
-        if let Err(missing) = merge::remove_all(&mut table, &heading.without) {
+        self.model = header.model.unwrap_or(self.model);
+        if let Err(missing) = merge::remove_all(&mut table, &header.without) {
             return Err(at("without", &format_args!("what it extends has no {missing:?}"))
                 .help("give a key's whole path, such as \"gearbox.automatic\""));
         }
-        let mut survey = None;
-        if let Some(gltf) = &heading.gltf {
+        let mut measured = None;
+        if let Some(gltf) = &header.gltf {
             if !self.model.is_vehicle() {
                 return Err(at("gltf", &"only a vehicle takes its shape from a glTF model"));
             }
             let radius =
                 fitting::tyre_radius(&own).or(fitting::tyre_radius(&table)).unwrap_or(USUAL_TYRE_RADIUS);
             // First, so that the file can change an axle that only the model has.
-            fitting::count_axles(&mut table, survey.insert(self.survey(&text, gltf, radius)?));
+            fitting::count_axles(&mut table, measured.insert(self.measure(&text, gltf, radius)?));
         }
         merge::overlay(&mut table, own.clone(), "").map_err(|(field, problem)| at(&field, &problem))?;
-        if let Some((survey, gltf)) = survey.zip(heading.gltf) {
-            self.assumed_length = gltf.length_m.is_none().then(|| survey.length());
+        if let Some((measured, gltf)) = measured.zip(header.gltf) {
+            self.assumed_length = gltf.length_m.is_none().then(|| measured.length());
             let mass = merge::get(&table, "body.mass_kg").and_then(toml_file::number);
             if let Some(mass) = mass.filter(|_| gltf.length_m.is_none()) {
-                survey.check_units(mass).map_err(|(field, problem)| at(field, &problem))?;
+                measured.check_units(mass).map_err(|(field, problem)| at(field, &problem))?;
             }
-            fitting::fit(&mut table, &own, &survey, self.model);
-            (self.wheels, self.lone_axle) = (survey.wheel_model, survey.lone_axle);
+            fitting::fit(&mut table, &own, &measured, self.model);
+            (self.wheels, self.lone_axle) = (measured.wheel_model, measured.lone_axle);
         }
         self.layers.push((text, own));
         Ok(table)
     }
 
-    fn survey(&mut self, text: &Text, gltf: &Gltf, usual_radius: f64) -> Result<Survey, FileError> {
+    fn measure(&mut self, text: &Text, gltf: &Gltf, usual_radius: f64) -> Result<Measurements, FileError> {
         let mut load = |field: &str, reference: &str| {
             let (reach, file) = self.resolve(text, field, reference)?;
-            let scene = scene::load(&file, reach).map_err(|error| error.about(&text.path, field))?;
+            let scene = gltf::load(&file, reach).map_err(|error| error.about(&text.path, field))?;
             Ok::<_, FileError>((file, scene))
         };
         let (_, body) = load("gltf.file", &gltf.file)?;
         let wheels = gltf.wheels_file.as_ref().map(|file| load("gltf.wheels_file", file)).transpose()?;
         let wheels = wheels.as_ref().map(|(file, scene)| (file.as_path(), scene));
         // The keys of `gltf` bear on one another, so nothing more can be learnt from it.
-        Survey::new(&body, wheels, gltf, self.model, usual_radius).map_err(|(field, problem)| {
+        Measurements::new(&body, wheels, gltf, self.model, usual_radius).map_err(|(field, problem)| {
             toml_file::point(text, field, text.error(problem)).about(&text.path, "gltf")
         })
     }
@@ -347,7 +348,7 @@ fn read<T: DeserializeOwned>(table: Table) -> Result<T, Fault> {
 fn advise(error: FileError, message: &str) -> FileError {
     let known = toml_file::suggestion(message).or_else(|| {
         let unknown = message.strip_prefix("unknown field `")?.split('`').next()?;
-        toml_file::nearest(unknown, Heading::KEYS.into_iter())
+        toml_file::nearest(unknown, Header::KEYS.into_iter())
     });
     match known {
         Some(known) => error.help(format_args!("did you mean `{known}`?")),

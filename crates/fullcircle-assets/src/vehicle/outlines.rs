@@ -6,11 +6,11 @@ use fullcircle_sim::DVec3;
 use glamx::DMat4;
 
 use super::wheels::Wheel;
-use crate::corners::{Corners, corners};
-use crate::scene::{Collision, Scene};
+use crate::aabb::{Aabb, aabb};
+use crate::gltf::{Collision, Scene};
 
 /// The most pieces that are taken from one collision shape.
-const MAX_ISLANDS: usize = 256;
+const MAX_COMPONENTS: usize = 256;
 
 pub(super) struct Part {
     pub name: String,
@@ -19,8 +19,8 @@ pub(super) struct Part {
 }
 
 impl Part {
-    pub fn corners(&self) -> Corners {
-        corners(self.points.iter().copied())
+    pub fn aabb(&self) -> Aabb {
+        aabb(self.points.iter().copied())
     }
 }
 
@@ -35,7 +35,7 @@ pub(super) struct Outlines {
 impl Outlines {
     /// `owners` has the wheel that each node belongs to.
     pub fn new(scene: &Scene, turn: DMat4, owners: &[Option<usize>]) -> Self {
-        let (mut body, mut boxes) = (Vec::new(), BTreeMap::<usize, Corners>::new());
+        let (mut body, mut boxes) = (Vec::new(), BTreeMap::<usize, Aabb>::new());
         for (index, node) in scene.nodes.iter().enumerate().filter(|(_, node)| node.mesh.is_some()) {
             let (placed, mut own) = (turn * node.transform, Vec::new());
             let is_tyre = |wheel: usize| {
@@ -61,11 +61,13 @@ impl Outlines {
                 continue;
             }
             let is_rigid = scene.primitives(node).iter().all(|primitive| primitive.joints.is_empty());
-            let islands = (node.collision.is_shape() && is_rigid).then(|| scene.islands(node));
-            let pieces = match islands.filter(|islands| (2..=MAX_ISLANDS).contains(&islands.len())) {
-                Some(mut islands) => {
-                    islands.iter_mut().flatten().for_each(|point| *point = turn.transform_point3(*point));
-                    islands
+            let components = (node.collision.is_shape() && is_rigid).then(|| scene.components(node));
+            let pieces = match components
+                .filter(|components| (2..=MAX_COMPONENTS).contains(&components.len()))
+            {
+                Some(mut components) => {
+                    components.iter_mut().flatten().for_each(|point| *point = turn.transform_point3(*point));
+                    components
                 }
                 None => vec![own],
             };
@@ -76,7 +78,7 @@ impl Outlines {
             };
             body.extend(pieces.iter().map(part));
         }
-        let wheel = |index: usize, corners: Corners| Wheel { name: scene.nodes[index].name.clone(), corners };
+        let wheel = |index: usize, corners: Aabb| Wheel { name: scene.nodes[index].name.clone(), corners };
         let empties =
             (0..owners.len()).filter(|&index| owners[index] == Some(index) && !boxes.contains_key(&index));
         let origin = |index: usize| turn.transform_point3(scene.nodes[index].transform.w_axis.truncate());
@@ -89,9 +91,9 @@ impl Outlines {
     }
 
     /// Around the body and the wheels.
-    pub fn corners(&self) -> Corners {
+    pub fn aabb(&self) -> Aabb {
         let body = self.body.iter().flat_map(|part| part.points.iter().copied());
-        corners(body.chain(self.wheels.iter().flat_map(|wheel| wheel.corners)))
+        aabb(body.chain(self.wheels.iter().flat_map(|wheel| wheel.corners)))
     }
 
     pub fn scale(&mut self, by: f64) {

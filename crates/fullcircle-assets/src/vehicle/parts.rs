@@ -3,7 +3,7 @@
 use toml::{Table, Value};
 
 use super::merge::get;
-use crate::toml_file::SETTINGS;
+use crate::reading::toml_file::SETTINGS;
 
 /// A vehicle's parts, and a character's.
 pub(super) const LISTS: [&str; 2] = ["body.parts", "parts"];

@@ -13,12 +13,12 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value, json};
 
-use super::heading::Heading;
+use super::header::Header;
 
 /// Every key of every model, with its meaning. No key is required, since a file may extend another.
 pub fn vehicle_schema() -> Value {
     let generator = &mut SchemaSettings::draft07().into_generator();
-    let mut heading = Heading::json_schema(generator).to_value();
+    let mut header = Header::json_schema(generator).to_value();
     type Describe = fn(&mut SchemaGenerator) -> schemars::Schema;
     let models: [(&str, Describe); 11] = [
         ("car", CarDef::json_schema),
@@ -35,10 +35,10 @@ pub fn vehicle_schema() -> Value {
     ];
     let choices = models.map(|(name, describe)| {
         let mut schema = describe(generator).to_value();
-        heading["properties"]["model"] =
+        header["properties"]["model"] =
             json!({ "const": name, "description": "Which sort of vehicle it is." });
-        for key in Heading::KEYS {
-            schema["properties"][key] = heading["properties"][key].clone();
+        for key in Header::KEYS {
+            schema["properties"][key] = header["properties"][key].clone();
         }
         schema
     });

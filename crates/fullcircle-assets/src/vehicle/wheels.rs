@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use fullcircle_sim::DVec3;
 
-use super::survey::{Fault, is_round};
-use crate::corners::{Corners, corners};
-use crate::scene::Scene;
-use crate::toml_file;
+use super::measurements::{Fault, is_round};
+use crate::aabb::{Aabb, aabb};
+use crate::gltf::Scene;
+use crate::reading::toml_file;
 
 pub(super) const MAX_AXLES: usize = 16;
 /// A wheel may be several nodes, such as a rim and a tyre, or twin tyres.
@@ -21,7 +21,7 @@ const MOST_NAMES_SHOWN: usize = 24;
 #[derive(Clone)]
 pub(super) struct Wheel {
     pub name: String,
-    pub corners: Corners,
+    pub corners: Aabb,
 }
 
 impl Wheel {
@@ -106,7 +106,7 @@ fn pair(wheels: &[Wheel]) -> Result<Vec<Axle>, Fault> {
         return Err(("gltf.forward", format!("its wheels would roll sideways; {FACING}")));
     }
     let wheels = &split_axles(wheels);
-    let [low, high] = corners(wheels.iter().map(Wheel::hub));
+    let [low, high] = aabb(wheels.iter().map(Wheel::hub));
     let side = |wheel: &Wheel| {
         let right = wheel.hub().x - low.x.midpoint(high.x);
         if right.abs() < wheel.radius() / 2.0 { 0.0 } else { right.signum() }
@@ -174,7 +174,7 @@ fn join_coaxial(wheels: &[Wheel], side: impl Fn(&Wheel) -> f64) -> Vec<Wheel> {
                 && (whole.hub() - part.hub()).with_x(0.0).length() < whole.radius() / 4.0
         };
         match joined.iter_mut().find(is_same) {
-            Some(whole) => whole.corners = corners(whole.corners.into_iter().chain(part.corners)),
+            Some(whole) => whole.corners = aabb(whole.corners.into_iter().chain(part.corners)),
             None => joined.push(part),
         }
     }
@@ -182,14 +182,14 @@ fn join_coaxial(wheels: &[Wheel], side: impl Fn(&Wheel) -> f64) -> Vec<Wheel> {
 }
 
 /// Whether a box stands on the ground, is round from the side, and is too wide for one wheel.
-pub(super) fn is_axle([low, high]: Corners, ground: f64) -> bool {
+pub(super) fn is_axle([low, high]: Aabb, ground: f64) -> bool {
     let size = high - low;
     is_round(size.y, size.z) && size.x > 1.2 * size.y && low.y - ground < size.y / 4.0
 }
 
 /// A node that is both wheels of an axle gives one at each of its ends.
 fn split_axles(wheels: &[Wheel]) -> Vec<Wheel> {
-    let [low, high] = corners(wheels.iter().flat_map(|wheel| wheel.corners));
+    let [low, high] = aabb(wheels.iter().flat_map(|wheel| wheel.corners));
     let ends = |wheel: &Wheel| {
         let ([from, to], middle) = (wheel.corners, low.x.midpoint(high.x));
         if !is_axle(wheel.corners, low.y) || (wheel.hub().x - middle).abs() > wheel.radius() / 2.0 {

@@ -4,11 +4,11 @@ use fullcircle_sim::DVec3;
 use toml::{Table, Value};
 
 use super::{Fitter, tidy};
-use crate::corners::Corners;
-use crate::toml_file::number;
-use crate::vehicle::heading::Model;
+use crate::aabb::Aabb;
+use crate::reading::toml_file::number;
+use crate::vehicle::header::Model;
+use crate::vehicle::measurements::Measurements;
 use crate::vehicle::merge::get;
-use crate::vehicle::survey::Survey;
 use crate::vehicle::wheels::{Axle, LEAST_TRACK};
 
 /// The gap under a body that has no wheels, in tyre radii: what is believed of its model, and what is used otherwise.
@@ -18,15 +18,15 @@ const USUAL_CLEARANCE: f64 = 0.75;
 const THREE_WHEEL_MARGIN: f64 = 0.7;
 
 /// Gives it as many axles as the model has. The first and the last keep their parts, and any more are like the last.
-pub(in crate::vehicle) fn count_axles(table: &mut Table, survey: &Survey) {
+pub(in crate::vehicle) fn count_axles(table: &mut Table, measured: &Measurements) {
     let Some(axles) = table.get_mut("axles").and_then(Value::as_array_mut) else { return };
-    if let Some((last, others)) = axles.last().cloned().zip(survey.axles.len().checked_sub(1)) {
+    if let Some((last, others)) = axles.last().cloned().zip(measured.axles.len().checked_sub(1)) {
         axles.resize(others, last.clone());
         axles.push(last);
     }
     // A nose wheel's parts are the ones that suit a tail wheel.
     let tracks = [0, 1].map(|axle| number(axles.get(axle)?.get("track_m")?));
-    if single_end(&survey.axles).is_some_and(|single| is_narrow(tracks[1 - single], tracks[single])) {
+    if single_end(&measured.axles).is_some_and(|single| is_narrow(tracks[1 - single], tracks[single])) {
         axles.reverse();
         for (_, value) in axles
             .iter_mut()
@@ -54,8 +54,8 @@ impl Fitter<'_> {
     }
 
     /// Axles for a body that has no wheels: those that the vehicle has, stretched as its `old` body is.
-    pub(super) fn axles_under(&self, survey: &Survey, old: Option<Corners>, model: Model) -> Vec<Axle> {
-        let [low, high] = survey.whole;
+    pub(super) fn axles_under(&self, measured: &Measurements, old: Option<Aabb>, model: Model) -> Vec<Axle> {
+        let [low, high] = measured.whole;
         let stretch = old.map_or(DVec3::ONE, |[from, to]| (high - low) / (to - from));
         // A plane's width is that of its wings.
         let widening = if model == Model::Plane { stretch.z } else { stretch.x };
@@ -75,7 +75,7 @@ impl Fitter<'_> {
                     stretched(&format!("axles.{index}.ahead_m"), stretch.z)?,
                     0.0,
                     stretched(&format!("axles.{index}.track_m"), widening)?,
-                    survey.wheel_radius.filter(|_| !self.is_given(&radius)).or(self.number(&radius))?,
+                    measured.wheel_radius.filter(|_| !self.is_given(&radius)).or(self.number(&radius))?,
                 ])
             }
         };

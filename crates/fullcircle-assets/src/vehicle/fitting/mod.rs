@@ -6,11 +6,11 @@ pub(super) use axles::{count_axles, tyre_radius};
 use fullcircle_sim::{DVec3, PlacedShape, Shape};
 use toml::{Table, Value};
 
-use super::heading::Model;
+use super::header::Model;
+use super::measurements::Measurements;
 use super::merge::{for_all, get, get_mut, remove};
-use super::survey::Survey;
-use crate::corners::{Corners, corners};
-use crate::toml_file::number;
+use crate::aabb::{Aabb, aabb};
+use crate::reading::toml_file::number;
 
 /// The centre of mass is at most this share of the height, and of the track, above the datum.
 const HEIGHT_SHARE: f64 = 0.4;
@@ -60,7 +60,7 @@ impl Fitter<'_> {
     }
 
     /// Moves seats, couplings and the like to the same places on the new body as they had on the old.
-    fn move_fittings(&mut self, [old_low, old_high]: Corners, [low, high]: Corners) {
+    fn move_fittings(&mut self, [old_low, old_high]: Aabb, [low, high]: Aabb) {
         let lists = [("seats", ".at_m"), ("couplings", ".at_m"), ("tow_eyes_m", "")];
         let items = lists.into_iter().flat_map(|(list, key)| {
             (0..self.count(&format!("body.{list}"))).map(move |index| format!("body.{list}.{index}{key}"))
@@ -80,7 +80,7 @@ impl Fitter<'_> {
     }
 
     /// Around the datum and the shapes that it has before they are fitted, as if none were turned.
-    fn old_corners(&self) -> Option<Corners> {
+    fn old_corners(&self) -> Option<Aabb> {
         let shapes: Vec<PlacedShape> = get(self.table, "body.shapes")?.clone().try_into().ok()?;
         let points = shapes.into_iter().flat_map(|PlacedShape { shape, at_m, .. }| {
             let points = match shape {
@@ -92,16 +92,16 @@ impl Fitter<'_> {
                 .into_iter()
                 .map(move |point| DVec3::from(point.map(f64::from)) + DVec3::from(at_m.map(f64::from)))
         });
-        Some(corners(points.chain([DVec3::ZERO]))).filter(|[low, high]| low.cmplt(*high).all())
+        Some(aabb(points.chain([DVec3::ZERO]))).filter(|[low, high]| low.cmplt(*high).all())
     }
 }
 
-pub(super) fn fit(table: &mut Table, own: &Table, survey: &Survey, model: Model) {
-    let (mut fitter, [low, high]) = (Fitter { table, own }, survey.whole);
+pub(super) fn fit(table: &mut Table, own: &Table, measured: &Measurements, model: Model) {
+    let (mut fitter, [low, high]) = (Fitter { table, own }, measured.whole);
     let old = fitter.old_corners().filter(|_| !fitter.is_given("body.shapes"));
     let kept =
-        (survey.axles.is_empty() && model.has_wheels()).then(|| fitter.axles_under(survey, old, model));
-    let axles = kept.as_ref().unwrap_or(&survey.axles);
+        (measured.axles.is_empty() && model.has_wheels()).then(|| fitter.axles_under(measured, old, model));
+    let axles = kept.as_ref().unwrap_or(&measured.axles);
     fitter.share_among_three(axles);
     let ground = axles.iter().map(|axle| axle.middle.y - axle.radius).reduce(f64::min).unwrap_or(low.y);
     let middle = axles.first().map_or((low.x + high.x) / 2.0, |axle| axle.middle.x);
@@ -119,16 +119,16 @@ pub(super) fn fit(table: &mut Table, own: &Table, survey: &Survey, model: Model)
             ),
         )
     };
-    fitter.set("body.shapes", survey.hulls.iter().map(hull).collect::<Vec<_>>());
+    fitter.set("body.shapes", measured.hulls.iter().map(hull).collect::<Vec<_>>());
     let stance = axles::stance(axles, datum).unwrap_or(f64::INFINITY);
     fitter.set(
         "body.centre_of_mass_height_m",
         tidy((HEIGHT_SHARE * (high.y - ground)).min(TRACK_SHARE * stance)),
     );
     let look = [
-        ("file", survey.file.clone().into()),
-        ("scale", survey.scale.into()),
-        ("heading_deg", survey.heading_deg.into()),
+        ("file", measured.file.clone().into()),
+        ("scale", measured.scale.into()),
+        ("heading_deg", measured.heading_deg.into()),
         ("at_m", place(-datum)),
         ("wheels", axles.iter().filter_map(|axle| axle.nodes.clone()).flatten().collect::<Vec<_>>().into()),
     ];

@@ -1,0 +1,205 @@
+//! A closed line through a region, with turns that a car can make.
+//!
+//! Two trees of cheapest paths grow from one cell, forwards and backwards. Every move can be driven in
+//! reverse, so wherever the trees meet nose to nose they close a lap. The best is kept.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::f64::consts::SQRT_2;
+
+use fullcircle_sim::def;
+use fullcircle_sim::level::Route;
+use glamx::DVec3;
+
+use super::region::Region;
+
+/// How many starting cells are tried, and how many meeting places for each.
+const STARTS: usize = 8;
+const MEETINGS: usize = 1500;
+/// Of turning an eighth, in metres of good road.
+const TURN_COST: f64 = 4.0;
+/// A longer lap is no better, in metres.
+const AMPLE: f64 = 600.0;
+/// The roundness that a lap which touches itself is taken to have. A circle's is 0.28.
+const TOUCHING: f64 = 0.08;
+const NOWHERE: u32 = u32::MAX;
+
+/// A state is a cell times 8, plus a heading.
+struct Tree {
+    /// In hundredths.
+    costs: Vec<u32>,
+    parents: Vec<u32>,
+}
+
+impl Tree {
+    fn grow(region: &Region, start: usize) -> Self {
+        let states = region.cells.len() * 8;
+        let mut tree = Self { costs: vec![NOWHERE; states], parents: vec![NOWHERE; states] };
+        tree.costs[start] = 0;
+        let mut waiting = BinaryHeap::from([Reverse((0, start as u32))]);
+        let stride = |cell: usize, heading: usize| {
+            let next = region.toward(cell, heading)?;
+            let length = region.step * if heading.is_multiple_of(2) { 1.0 } else { SQRT_2 };
+            Some((next, length * region.cells[next].cost))
+        };
+        while let Some(Reverse((cost, state))) = waiting.pop() {
+            let (cell, heading) = (state as usize / 8, state as usize % 8);
+            let Some((ahead, first)) = stride(cell, heading).filter(|_| cost == tree.costs[state as usize])
+            else {
+                continue;
+            };
+            // A turn has a straight cell on each side, which bounds how tight a bend can be.
+            let turns = [1, 7].into_iter().map(|turn| (heading + turn) % 8).filter_map(|heading| {
+                stride(ahead, heading).map(|(cell, second)| (cell * 8 + heading, first + second + TURN_COST))
+            });
+            for (next, added) in turns.chain([(ahead * 8 + heading, first)]) {
+                let cost = cost.saturating_add((added * 100.0) as u32);
+                if cost < tree.costs[next] {
+                    (tree.costs[next], tree.parents[next]) = (cost, state);
+                    waiting.push(Reverse((cost, next as u32)));
+                }
+            }
+        }
+        tree
+    }
+
+    /// The cells from a state back to the start, with both.
+    fn path(&self, region: &Region, mut state: usize) -> Vec<usize> {
+        let mut cells = vec![state / 8];
+        while self.parents[state] != NOWHERE {
+            let parent = self.parents[state] as usize;
+            cells.extend(region.toward(parent / 8, parent % 8).filter(|_| parent % 8 != state % 8));
+            cells.push(parent / 8);
+            state = parent;
+        }
+        cells
+    }
+}
+
+fn reversed(state: usize) -> usize {
+    state ^ 4
+}
+
+/// The lap passes `within` so many metres of the region's seed. One that is tied down so may have to
+/// go out and back along one road.
+pub fn find(region: &Region, within: f64) -> Option<Route> {
+    let laps =
+        starts(region, within).into_iter().filter_map(|start| through(region, start, within.is_finite()));
+    let mut best = None::<(f64, Vec<usize>)>;
+    for (merit, lap) in laps {
+        let is_ample = lap.len() as f64 * region.step > AMPLE / 2.0;
+        if best.as_ref().is_none_or(|best| merit > best.0) {
+            best = Some((merit, lap));
+        }
+        if is_ample {
+            break;
+        }
+    }
+    let mut points: Vec<DVec3> = best?.1.into_iter().map(|cell| region.cells[cell].footing.at).collect();
+    // Rounds the corners off by about half a cell, which the room beside each cell allows.
+    for _ in 0..4 {
+        let at = |index: usize| points[index % points.len()];
+        points = (0..points.len())
+            .map(|index| (at(index + points.len() - 1) + at(index) * 2.0 + at(index + 1)) / 4.0)
+            .collect();
+    }
+    Some(def!(Route { points_m: points.into_iter().map(Into::into).collect(), closed: true }))
+}
+
+/// For each state, whether a car can drive on from it for ever, and so is not in a dead end.
+fn endless(region: &Region) -> Vec<bool> {
+    let onward = |state: usize| {
+        let (heading, ahead) = (state % 8, region.toward(state / 8, state % 8));
+        [0, 1, 7].into_iter().filter_map(move |turn| {
+            let turned = (heading + turn) % 8;
+            Some(if turn == 0 { ahead? } else { region.toward(ahead?, turned)? } * 8 + turned)
+        })
+    };
+    let mut endless: Vec<bool> =
+        (0..region.cells.len() * 8).map(|state| region.cells[state / 8].room > 0).collect();
+    let mut doubted: Vec<usize> = (0..endless.len()).collect();
+    while let Some(state) = doubted.pop() {
+        if endless[state] && !onward(state).any(|next| endless[next]) {
+            endless[state] = false;
+            doubted.extend(onward(reversed(state)).map(reversed));
+        }
+    }
+    endless
+}
+
+/// States near the seed that lie along good road, and apart from each other.
+fn starts(region: &Region, within: f64) -> Vec<usize> {
+    let endless = endless(region);
+    let seed = region.cells[0].footing.at;
+    let run = |state: usize| {
+        let ahead = std::iter::successors(Some(state / 8), |&cell| region.toward(cell, state % 8));
+        let (count, cost) =
+            ahead.take(8).fold((0, 0.0), |(count, sum), cell| (count + 1, sum + region.cells[cell].cost));
+        cost + 15.0 * f64::from(8 - count)
+    };
+    let near = (0..region.cells.len()).filter(|&cell| region.cells[cell].footing.at.distance(seed) < within);
+    let mut ranked: Vec<(f64, usize)> = near
+        .flat_map(|cell| cell * 8..cell * 8 + 4)
+        .filter(|&state| endless[state] && endless[reversed(state)])
+        .take(20_000)
+        .map(|state| {
+            (run(state) + run(reversed(state)) + region.cells[state / 8].footing.at.distance(seed), state)
+        })
+        .collect();
+    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut chosen: Vec<usize> = Vec::new();
+    for (_, state) in ranked {
+        let at = |state: usize| region.cells[state / 8].footing.at;
+        if chosen.len() < STARTS
+            && chosen.iter().all(|&other| at(other).distance(at(state)) > (within / 3.0).min(15.0))
+        {
+            chosen.push(state);
+        }
+    }
+    chosen
+}
+
+/// The best lap through a state, as its merit and its cells.
+fn through(region: &Region, start: usize, may_touch: bool) -> Option<(f64, Vec<usize>)> {
+    let (out, back) = (Tree::grow(region, start), Tree::grow(region, reversed(start)));
+    let total = |state: usize| out.costs[state].saturating_add(back.costs[reversed(state)]);
+    let cheapest = |cell: usize| (cell * 8..cell * 8 + 8).min_by_key(|&state| total(state));
+    let meetings: Vec<usize> = (0..region.cells.len())
+        .filter_map(cheapest)
+        .filter(|&state| (1..NOWHERE).contains(&total(state)))
+        .collect();
+    let mut visits = vec![(usize::MAX, 0); region.cells.len()];
+    let laps = meetings.iter().step_by(meetings.len() / MEETINGS + 1).filter_map(|&meeting| {
+        let mut lap = out.path(region, meeting);
+        lap.reverse();
+        lap.pop();
+        lap.extend(back.path(region, reversed(meeting)));
+        lap.pop();
+        let (cost, is_apart) =
+            (f64::from(total(meeting)) / 100.0, keeps_apart(region, &lap, meeting, &mut visits));
+        (is_apart || may_touch).then(|| (merit(region, &lap, cost, is_apart), lap))
+    });
+    laps.max_by(|a, b| a.0.total_cmp(&b.0))
+}
+
+/// Whether no part of a lap runs into or right beside another. `visits` is scratch, marked by `stamp`.
+fn keeps_apart(region: &Region, lap: &[usize], stamp: usize, visits: &mut [(usize, usize)]) -> bool {
+    lap.iter().enumerate().all(|(index, &cell)| {
+        let (last_stamp, first) = visits[cell];
+        for near in (0..8).filter_map(|heading| region.toward(cell, heading)).chain([cell]) {
+            if visits[near].0 != stamp {
+                visits[near] = (stamp, index);
+            }
+        }
+        last_stamp != stamp || (index - first).min(lap.len() + first - index) <= 4
+    })
+}
+
+/// Long, round and on good road.
+fn merit(region: &Region, lap: &[usize], cost: f64, is_apart: bool) -> f64 {
+    let at = |index: usize| region.cells[lap[index % lap.len()]].footing.at - region.cells[0].footing.at;
+    let length: f64 = (0..lap.len()).map(|index| at(index).distance(at(index + 1))).sum();
+    let area = (0..lap.len()).map(|index| at(index).cross(at(index + 1)).y).sum::<f64>().abs() / 2.0;
+    let (roundness, quality) = (if is_apart { area.sqrt() / length } else { TOUCHING }, length / cost);
+    length.min(AMPLE) * roundness * quality * quality
+}
