@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use fullcircle_assets::{FileError, builtin_level, parse_vehicle_with, preset};
+use fullcircle_assets::{
+    FileError, Reach, builtin_level, load_scenario, load_vehicle_within, parse_vehicle_with, preset,
+};
 use fullcircle_sim::car::CarControls;
 use fullcircle_sim::level::Spawn;
 use fullcircle_sim::model::{CustomModel, Fields, Model, Models, PartDef, Setup, TickContext};
@@ -120,7 +122,7 @@ fn settings_reach_their_model_as_they_were_written() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("over.toml");
     std::fs::write(folder.path().join("base.toml"), base).and(std::fs::write(&file, over)).unwrap();
-    let (reach, models) = (fullcircle_assets::Reach::around(&file), Models::default().with::<Ballast>());
+    let (reach, models) = (Reach::around(&file), Models::default().with::<Ballast>());
     let loaded = fullcircle_assets::load_vehicle_with(&file, &reach, &models).unwrap();
     let ModelDef::Custom(def) = loaded.definition.model else { panic!("it is not custom") };
     let expected = json!({
@@ -129,6 +131,22 @@ fn settings_reach_their_model_as_they_were_written() {
     });
     assert_eq!(def.settings.read::<Value>().unwrap(), expected);
     assert!(fullcircle_assets::load_vehicle(&file).unwrap_err().to_string().contains("base.toml:3:"));
+}
+
+#[test]
+fn every_loader_that_can_meet_a_vehicle_takes_the_games_models() {
+    let folder = tempfile::tempdir().unwrap();
+    let [vehicle, scenario] = ["heavy.toml", "run.toml"].map(|name| folder.path().join(name));
+    std::fs::write(&vehicle, "extends = 'truck'\nbody.parts = [{ name = 'lead', behaviour = 'Ballast' }]")
+        .unwrap();
+    std::fs::write(&scenario, "vehicles = [{ vehicle = 'heavy.toml' }, {}]").unwrap();
+    let reach = Reach::around(&vehicle).with_models(Models::default().with::<Ballast>());
+    let heavy = load_vehicle_within(&vehicle, &reach).unwrap().definition;
+    assert_eq!(heavy.model.body().unwrap().parts[0].behaviour, "Ballast");
+
+    let load = |reach: &Reach| load_scenario(&scenario, reach, &heavy, [&Value::Null; 2]);
+    assert_eq!(load(&reach).unwrap().definitions, [heavy.clone(), heavy.clone()]);
+    assert!(load(&Reach::around(&vehicle)).unwrap_err().to_string().contains("no model \"Ballast\""));
 }
 
 #[test]

@@ -1,10 +1,13 @@
-//! Which files a file may refer to.
+//! Which files and models a file may refer to.
 
 use std::path::{Path, PathBuf};
 
+use fullcircle_sim::model::Models;
+
 use crate::FileError;
 
-/// The folder trees that references may lead into, so that a stranger's file cannot read your others.
+/// What a file may refer to. Its paths must lead into certain folder trees, so that a stranger's file cannot read
+/// your others. Its parts must name models that the program has.
 ///
 /// ```no_run
 /// use std::path::Path;
@@ -19,12 +22,13 @@ use crate::FileError;
 pub struct Reach {
     /// With links followed.
     folders: Vec<PathBuf>,
+    models: Models,
 }
 
 impl Reach {
-    /// The folder that holds `file`, and every folder inside it.
+    /// The folder that holds `file`, and every folder inside it, with the built-in models.
     pub fn around(file: &Path) -> Self {
-        Self { folders: Vec::new() }.allowing(folder_of(file))
+        Self { folders: Vec::new(), models: Models::default() }.allowing(folder_of(file))
     }
 
     /// Adds another folder tree. One that does not exist adds nothing.
@@ -32,6 +36,17 @@ impl Reach {
     pub fn allowing(mut self, folder: &Path) -> Self {
         self.folders.extend(Path::new(".").join(folder).canonicalize());
         self
+    }
+
+    /// Lets vehicles name the game's own models, in their own files and in those that a scenario refers to.
+    #[must_use]
+    pub fn with_models(self, models: Models) -> Self {
+        Self { models, ..self }
+    }
+
+    /// The models that vehicles may name.
+    pub fn models(&self) -> &Models {
+        &self.models
     }
 
     /// The regular file that `from_file` means by `reference`.

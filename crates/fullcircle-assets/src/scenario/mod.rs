@@ -119,7 +119,7 @@ pub fn scenario_schema() -> serde_json::Value {
 }
 
 /// Reads a scenario of up to 16 MiB. `usual` is the vehicle for entries that name none, and `figures` has a run's
-/// figures and then one vehicle's as JSON, for their names.
+/// figures and then one vehicle's as JSON, for their names. Its vehicles may name the models of `reach`.
 pub fn load_scenario(
     path: &Path,
     reach: &Reach,
@@ -204,7 +204,8 @@ fn read(
                 .vehicle
                 .as_deref()
                 .map_or(Ok(usual.clone()), |name| checker.definition(&place, name))?;
-            let alone = Setting::new(SettingDef::new(surfaces::blank_level(), vec![found.clone()]));
+            let alone = SettingDef::new(surfaces::blank_level(), vec![found.clone()]);
+            let alone = Setting::with_models(alone, reach.models().clone());
             known.push((vehicle.vehicle.clone(), alone.map_err(|error| checker.error(&place, error))?));
             scenario.definitions.push(found);
         }

@@ -38,8 +38,7 @@ const MAX_LAYERS: usize = 8;
 const USUAL_TYRE_RADIUS: f64 = 0.3;
 const EXAMPLE: &str =
     "docs/vehicles.md lists every key, and `fullcircle preset hatchback` prints a whole file";
-const OWN_MODELS: &str =
-    "only a program that has a model can read its files; give yours to `load_vehicle_with`";
+const OWN_MODELS: &str = "only a program that has a model can read its files; give yours to `Reach::with_models` or `load_vehicle_with`";
 
 /// A vehicle, and where it came from.
 #[derive(Clone, Debug, PartialEq)]
@@ -58,12 +57,12 @@ pub fn load_vehicle(path: &Path) -> Result<Definition, FileError> {
     load_vehicle_within(path, &Reach::around(path)).map(|file| file.definition)
 }
 
-/// As [`load_vehicle`], with a say in which other files it may refer to.
+/// As [`load_vehicle`], with a say in which other files and which models it may refer to.
 pub fn load_vehicle_within(path: &Path, reach: &Reach) -> Result<VehicleFile, FileError> {
-    load_vehicle_with(path, reach, &Models::default())
+    load_vehicle_with(path, reach, reach.models())
 }
 
-/// As [`load_vehicle_within`], for a file that names the game's own models.
+/// As [`load_vehicle_within`], with these models in the place of those of `reach`.
 pub fn load_vehicle_with(path: &Path, reach: &Reach, models: &Models) -> Result<VehicleFile, FileError> {
     build(Text::read(path, MAX_BYTES)?, Some(reach), models)
 }
