@@ -38,7 +38,6 @@
 //! ```
 
 mod blocks;
-mod bucket;
 mod cache;
 mod camera;
 mod client;
@@ -47,7 +46,6 @@ mod drift;
 mod game_message;
 mod kinds;
 mod layouts;
-mod packet;
 pub mod recording;
 mod request;
 pub mod save;
@@ -55,12 +53,12 @@ mod server;
 #[cfg(feature = "tamper")]
 #[doc(hidden)]
 pub mod tamper;
+mod text;
 mod timeline;
+pub mod transport;
 mod view;
 mod wire;
 
-#[doc(hidden)]
-pub use bucket::Bucket;
 pub use cache::Cache;
 pub use camera::{CameraPose, ChaseCamera};
 pub use client::{Client, ClientConfig, ClientEvent, ClientStats, LinkQuality};
@@ -68,11 +66,11 @@ pub use correction::{Cause, CauseCounts, Correction, Difference, Origin};
 pub use fullcircle_sim as sim;
 pub use fullcircle_sim::Seat;
 pub use game_message::{MAX_GAME_MESSAGE_BYTES, SendError};
-pub use packet::{ClientId, JoinToken, MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES, Packet, SeatKey};
 pub use request::{Refusal, Request, RequestId, SEAT_REACH};
 pub use server::{
     Audience, Rejection, Seen, Server, ServerConfig, ServerError, ServerEvent, ServerStats, TriggerId,
 };
+pub use transport::{Bucket, ClientId, JoinToken, MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES, Packet, SeatKey};
 pub use view::{EventId, Tier, View, ViewEntity, ViewEvent};
 
 /// Rises whenever the bytes between peers change their meaning. Peers must agree on it.

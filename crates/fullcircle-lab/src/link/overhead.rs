@@ -7,9 +7,9 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use fullcircle::Packet;
+use fullcircle::transport::{Direction, Lane};
 
 use super::Link;
-use super::lane::{Direction, Lane};
 
 /// IPv4 20 and UDP 8; then QUIC's flags 1, connection id 8, packet number 1 and authentication tag 16.
 const HEADER_BYTES: usize = 54;

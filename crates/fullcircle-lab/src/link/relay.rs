@@ -5,12 +5,12 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use fullcircle::transport::Lane;
 use tokio::net::UdpSocket;
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::{mpsc, watch};
 
 use super::Link;
-use super::lane::Lane;
 
 /// What IP and UDP add to each packet.
 const OVERHEAD_BYTES: usize = 28;

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use fullcircle::transport::Direction;
 use fullcircle::{ClientId, Packet};
 
-use super::lane::Direction;
 use super::overhead::Overhead;
 use super::{BadLink, Link, Wires};
 use crate::LabError;

@@ -14,7 +14,7 @@ use fullcircle::{
 };
 
 use crate::baseline::{Guest, Host};
-use crate::link::Wires;
+use crate::link::{Wires, may_have_outages, outage_ends};
 use crate::meter::{self, Meter};
 use crate::{Driver, Figures, LabError, Link, Netcode, Player, Settling, Transport};
 
@@ -70,7 +70,7 @@ impl Rig {
         seed: u64,
     ) -> Result<Self, LabError> {
         let (wires, mut meter) = (transport.wires(&link, seed)?, Meter::new(&world));
-        meter.has_outages = link.may_have_outages();
+        meter.has_outages = may_have_outages(&link);
         let view_distance = config.view_distance;
         let server = Server::new(world, config, wires.now())?;
         let random = Rng::with_seed(seed).fork();
@@ -158,7 +158,7 @@ impl Rig {
 
     /// Changes every player's link, for packets from now on.
     pub fn set_link(&mut self, link: Link) {
-        self.meter.has_outages |= link.may_have_outages();
+        self.meter.has_outages |= may_have_outages(&link);
         self.wires.set_link(&link);
         self.link = link;
     }
@@ -255,7 +255,7 @@ impl Rig {
     /// Ends the run: releases every input, lets the link drain, and works out the figures.
     pub fn finish(&mut self) -> Result<Figures, LabError> {
         let end = self.now();
-        self.meter.stop(self.server.world(), &self.link.outage_ends(end), end);
+        self.meter.stop(self.server.world(), &outage_ends(&self.link, end), end);
         self.set_link(Link::new(self.link.rtt_ms, 0.0, 0.0));
         self.server_frozen_until = end;
         for player in &mut self.players {

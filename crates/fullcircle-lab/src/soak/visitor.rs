@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fastrand::Rng;
-use fullcircle::sim::Setting;
+use fullcircle::sim::{Setting, def};
 use fullcircle::{
     Cache, Cause, CauseCounts, Client, ClientConfig, ClientEvent, ClientId, Packet, SeatKey, Server,
 };
@@ -154,12 +154,12 @@ impl Visitor {
     fn change_link(&mut self, now: Duration) {
         let (outage_end, random) = (self.after(now, OUTAGE), &mut self.random);
         let mut sometimes = |most: f64| if random.bool() { most * random.f64() } else { 0.0 };
-        self.link = Link {
+        self.link = def!(Link {
             burst: sometimes(4.0),
             duplication: sometimes(0.03),
             reordering: sometimes(0.03),
             ..Link::new(20.0 + sometimes(100.0) + sometimes(200.0), sometimes(30.0), sometimes(0.1))
-        };
+        });
         self.link.rate_kbit_s = (random.u8(..10) == 0).then(|| 200.0 + 800.0 * random.f64());
         self.link.blackouts.extend((random.u8(..10) == 0).then_some(now..outage_end));
         self.next_link = self.after(self.link.blackouts.first().map_or(now, |outage| outage.end), LINK_LIFE);

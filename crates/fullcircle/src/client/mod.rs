@@ -40,8 +40,8 @@ use session::Session;
 pub(crate) use sightings::{Sighting, Sightings};
 pub use stats::{ClientStats, LinkQuality};
 
-use crate::packet::printable;
 use crate::request::Perch;
+use crate::text::printable;
 use crate::wire::message::{self, Hello, ToServer, Versions};
 use crate::{
     ClientId, Correction, MAX_DATAGRAM_BYTES, Packet, Refusal, Request, RequestId, Seat, View, ViewEntity,

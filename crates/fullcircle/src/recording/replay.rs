@@ -18,7 +18,7 @@ use super::testimony::{Stored, StoredV1};
 use super::{PlayerTick, RecordingError, Testimony};
 use crate::blocks::{BlockReader, WORLD_LIMIT};
 use crate::layouts::{Layouts, Translation, from_cbor};
-use crate::packet::printable;
+use crate::text::printable;
 use crate::wire::bits::Reader;
 use crate::wire::inputs::read_run;
 use crate::wire::message::{MAX_EDITS, decode};

@@ -6,7 +6,7 @@ use fullcircle_sim::{EntityId, Kind, KindId};
 use serde::{Deserialize, Serialize};
 
 use crate::layouts::Layouts;
-use crate::packet::printable;
+use crate::text::printable;
 use crate::{ClientId, Correction, Difference, Origin};
 
 /// A client's own account of a correction. See [`Server::record_correction`](crate::Server::record_correction).

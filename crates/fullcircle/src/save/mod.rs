@@ -35,7 +35,7 @@ use fullcircle_sim::Setting;
 use crate::ServerError;
 use crate::blocks::{BlockError, BlockReader, BlockWriter, WORLD_LIMIT};
 use crate::layouts::{from_cbor, layouts, to_cbor};
-use crate::packet::printable;
+use crate::text::printable;
 
 /// The version of the format that is written. Every earlier one can be read.
 pub const FORMAT_VERSION: u16 = 1;

@@ -11,7 +11,7 @@ use super::publishing::edit_messages;
 use super::redefining::model_messages;
 use super::seats::seat_messages;
 use super::{Rejection, Server, ServerError, ServerEvent};
-use crate::packet::printable;
+use crate::text::printable;
 use crate::wire::message::{self, Hello, ToClient, ToServer, Versions};
 use crate::{ClientId, Packet};
 

@@ -73,8 +73,8 @@ pub use triggers::TriggerId;
 use triggers::Triggers;
 
 use crate::kinds::kind_of;
-use crate::packet::printable;
 use crate::recording::Recorder;
+use crate::text::printable;
 use crate::wire::message::{self, ToServer};
 use crate::wire::sequence::MAX_START;
 use crate::{ClientId, MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES, Packet, Seat};

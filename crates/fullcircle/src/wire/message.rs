@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::blob::Hash;
 use super::{Decoded, Malformed};
-use crate::packet::printable;
+use crate::text::printable;
 use crate::{ClientConfig, ClientId, PROTOCOL_VERSION, Packet, Refusal, Request, RequestId, Seat, SeatKey};
 
 /// The largest definition that can be changed in play, as sent.

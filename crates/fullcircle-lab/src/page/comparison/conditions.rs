@@ -6,8 +6,9 @@ use crate::{Link, Rig};
 /// The delay and the loss, and whatever else is not as on a perfect link.
 pub(super) fn of_link(link: &Link) -> String {
     // In full, so that a new property of links cannot be left out.
-    let Link { rtt_ms, jitter_ms, loss, burst, duplication, reordering, rate_kbit_s, traces, blackouts } =
-        link;
+    let Link {
+        rtt_ms, jitter_ms, loss, burst, duplication, reordering, rate_kbit_s, traces, blackouts, ..
+    } = link;
     let percent = |share: &f64| text(share * 100.0);
     let outages = blackouts.iter().map(|it| (it.start.as_secs_f64(), it.end.as_secs_f64()));
     let parts = [

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use extent::Extent;
-use fullcircle::sim::{Definition, EntityId, KindId};
+use fullcircle::sim::{Definition, EntityId, KindId, def};
 use fullcircle_assets::{Actor, FileError, Held, Limit, Push, Reach, Role, ScenarioFile, load_scenario};
 use joints::Joints;
 use serde_json::{Map, Value, json};
@@ -34,7 +34,7 @@ impl CustomScenario {
         Joints::figures().for_each(|name| figures[name] = 0.into());
         let file = load_scenario(path, reach, usual, [&figures, &vehicle_figures.into()])?;
         let spec = &file.link;
-        let link = Link {
+        let link = def!(Link {
             burst: spec.burst,
             duplication: spec.duplication,
             reordering: spec.reordering,
@@ -47,7 +47,7 @@ impl CustomScenario {
                 .map(|[from, to]| from..to)
                 .collect(),
             ..Link::new(spec.rtt_ms, spec.jitter_ms, spec.loss)
-        };
+        });
         Ok(Self { file, link })
     }
 

@@ -5,22 +5,25 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
-use super::Link;
 use super::trace::Cursor;
+use super::{LinkWith, Trace};
 
 /// A rate limit drops what would wait longer than this.
 const LONGEST_QUEUE: Duration = Duration::from_secs(1);
 /// A day, in seconds. It stands for any longer wait, such as at a rate of zero.
 const LONGEST_WAIT: f64 = 86_400.0;
 
-#[derive(Clone, Copy)]
-pub(super) enum Direction {
+/// Which way a packet travels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// To the server.
     Up,
+    /// To the client.
     Down,
 }
 
-/// Packets on their way, by when they arrive.
-pub(super) struct Lane<T> {
+/// One direction of a bad link, for packets of any type, such as a UDP relay's. It holds them until they arrive.
+pub struct Lane<T> {
     direction: Direction,
     random: Rng,
     lost_last: bool,
@@ -32,6 +35,7 @@ pub(super) struct Lane<T> {
 }
 
 impl<T: Clone> Lane<T> {
+    /// Up, then down. Each player's packets have a fate of their own under one seed.
     pub fn pair(seed: u64, player: usize) -> [Self; 2] {
         let mut random = Rng::with_seed(Rng::with_seed(seed).u64(..) ^ player as u64);
         [Direction::Up, Direction::Down].map(|direction| Self {
@@ -46,8 +50,8 @@ impl<T: Clone> Lane<T> {
         })
     }
 
-    /// `bytes` is its size on the wire, headers included.
-    pub fn send(&mut self, link: &Link, now: Duration, packet: T, bytes: usize) {
+    /// Sends a packet that may be lost, repeated or reordered. `bytes` is its size on the wire, headers included.
+    pub fn send(&mut self, link: &LinkWith<impl AsRef<Trace>>, now: Duration, packet: T, bytes: usize) {
         if self.is_lost(link, now) || self.busy_until > now + LONGEST_QUEUE {
             return;
         }
@@ -60,10 +64,11 @@ impl<T: Clone> Lane<T> {
         self.schedule(arrival, packet);
     }
 
-    /// Arrives once and in order. Each loss of one of its segments costs a round trip.
+    /// Sends a packet that arrives once and in order. `segments` are its sizes on the wire, and each loss of one costs
+    /// a round trip.
     pub fn send_reliably(
         &mut self,
-        link: &Link,
+        link: &LinkWith<impl AsRef<Trace>>,
         now: Duration,
         packet: T,
         segments: impl Iterator<Item = usize>,
@@ -80,10 +85,12 @@ impl<T: Clone> Lane<T> {
         self.schedule(self.last_reliable, packet);
     }
 
+    /// When the next packet arrives.
     pub fn next_arrival(&self) -> Option<Duration> {
         self.in_flight.keys().next().map(|&(arrival, _)| arrival)
     }
 
+    /// The next packet that has arrived by `now`, and when it did.
     pub fn receive(&mut self, now: Duration) -> Option<(T, Duration)> {
         let ((arrival, _), packet) =
             self.in_flight.first_entry().filter(|first| first.key().0 <= now)?.remove_entry();
@@ -96,7 +103,7 @@ impl<T: Clone> Lane<T> {
     }
 
     /// Bursts are a chain of two states, tuned to keep the share of packets lost.
-    fn is_lost(&mut self, link: &Link, now: Duration) -> bool {
+    fn is_lost(&mut self, link: &LinkWith<impl AsRef<Trace>>, now: Duration) -> bool {
         let chance = match self.lost_last {
             _ if link.burst <= 1.0 || link.loss >= 1.0 => link.loss,
             true => 1.0 - 1.0 / link.burst,
@@ -106,19 +113,19 @@ impl<T: Clone> Lane<T> {
         self.lost_last || link.blackouts.iter().any(|blackout| blackout.contains(&now))
     }
 
-    fn queue(&mut self, link: &Link, now: Duration, bytes: usize) -> Duration {
+    fn queue(&mut self, link: &LinkWith<impl AsRef<Trace>>, now: Duration, bytes: usize) -> Duration {
         let mut left = now;
         if let Some(rate) = link.rate_kbit_s {
             self.busy_until = self.busy_until.max(now) + wait(bytes as f64 * 8.0 / (rate * 1e3));
             left = self.busy_until;
         }
         match &link.traces {
-            Some(traces) => traces[self.direction as usize].pass(&mut self.cursor, left, bytes),
+            Some(traces) => traces[self.direction as usize].as_ref().pass(&mut self.cursor, left, bytes),
             None => left,
         }
     }
 
-    fn delay(&mut self, link: &Link) -> Duration {
+    fn delay(&mut self, link: &LinkWith<impl AsRef<Trace>>) -> Duration {
         let jitter = link.jitter_ms * (2.0 * self.random.f64() - 1.0);
         let held = if self.random.f64() < link.reordering { 20.0 + 40.0 * self.random.f64() } else { 0.0 };
         wait((link.rtt_ms / 2.0 + jitter + held) / 1e3)
@@ -133,6 +140,7 @@ fn wait(seconds: f64) -> Duration {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::transport::Link;
 
     /// Sends 20,000 packets of 100 bytes, one a millisecond, and returns them as they arrive.
     fn through(link: &Link) -> Vec<(u64, Duration)> {
@@ -201,7 +209,6 @@ mod tests {
         let [mut lane, _] = Lane::pair(1, 0);
         lane.send_reliably(&link, minute, (), [100].into_iter());
         assert_eq!(lane.next_arrival(), Some(never));
-        assert!(link.outage_ends(minute).is_empty());
     }
 
     #[test]

@@ -1,13 +1,8 @@
-//! What passes between the netcode and a transport.
+//! What names a connection, and the secrets by which a player joins and returns.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-
-/// No datagram is longer than this, so none needs splitting on any real path.
-pub const MAX_DATAGRAM_BYTES: usize = 1100;
-/// No message is longer than this.
-pub const MAX_MESSAGE_BYTES: usize = 17_000;
 
 /// Names one connection. The transport chooses it, and may reuse it once that connection has closed.
 /// It should choose below 2^63: the rest are for the server's own use.
@@ -74,33 +69,4 @@ impl fmt::Debug for JoinToken {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("JoinToken(..)")
     }
-}
-
-/// Something for a transport to carry.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Packet {
-    /// May be lost, repeated or reordered. Better dropped than delayed.
-    Datagram(Vec<u8>),
-    /// Must arrive whole, once and in order, and must not hold up datagrams.
-    Message(Vec<u8>),
-    /// The connection is over, for this reason. The other side shows the reason to its user.
-    Close(String),
-}
-
-impl Packet {
-    /// The number of bytes that it carries.
-    pub fn size(&self) -> usize {
-        match self {
-            Self::Datagram(bytes) | Self::Message(bytes) => bytes.len(),
-            Self::Close(reason) => reason.len(),
-        }
-    }
-}
-
-/// A peer's words, made safe for a terminal or a log: one line, and not too long.
-pub(crate) fn printable(text: &str) -> String {
-    text.chars()
-        .take(400)
-        .map(|letter| if letter.is_control() { char::REPLACEMENT_CHARACTER } else { letter })
-        .collect()
 }

@@ -1,8 +1,16 @@
-//! A rate, with room for a burst.
+//! A rate limit, with room for a burst.
 
 use std::time::Duration;
 
-/// A token bucket, for limits in a transport or a game. It starts full.
+/// A token bucket, for rate limits in a transport or a game. It starts full, so it allows a burst and then its rate.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// let mut chat = fullcircle::Bucket::new(1.0, 3.0);
+/// assert_eq!((0..10).filter(|_| chat.take(1.0, Duration::ZERO)).count(), 3);
+/// assert!(chat.take(1.0, Duration::from_secs(1)));
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Bucket {
     per_second: f64,

@@ -1,11 +1,16 @@
 //! A bad link that a game can put in front of any transport.
 
+mod lane;
+mod link;
+mod trace;
+
 use std::time::Duration;
 
-use fullcircle::Packet;
+pub use lane::{Direction, Lane};
+pub use link::{Link, LinkWith};
+pub use trace::Trace;
 
-use super::Link;
-use super::lane::Lane;
+use super::Packet;
 
 /// What IP, UDP and QUIC add to each packet.
 const OVERHEAD_BYTES: usize = 60;
@@ -17,7 +22,7 @@ const SEGMENT_BYTES: usize = 1160;
 /// use std::time::Duration;
 ///
 /// use fullcircle::Packet;
-/// use fullcircle_lab::{BadLink, Link};
+/// use fullcircle::transport::{BadLink, Link};
 ///
 /// let (link, mut lanes) = (Link::new(100.0, 0.0, 0.0), BadLink::new(1, 0));
 /// lanes.send_up(&link, Packet::Datagram(vec![7]), Duration::ZERO);
@@ -36,12 +41,12 @@ impl BadLink {
     }
 
     /// Sends a packet towards the server, over the link as it is now.
-    pub fn send_up(&mut self, link: &Link, packet: Packet, now: Duration) {
+    pub fn send_up(&mut self, link: &LinkWith<impl AsRef<Trace>>, packet: Packet, now: Duration) {
         send(&mut self.lanes[0], link, packet, now);
     }
 
     /// And towards the client.
-    pub fn send_down(&mut self, link: &Link, packet: Packet, now: Duration) {
+    pub fn send_down(&mut self, link: &LinkWith<impl AsRef<Trace>>, packet: Packet, now: Duration) {
         send(&mut self.lanes[1], link, packet, now);
     }
 
@@ -56,7 +61,7 @@ impl BadLink {
     }
 }
 
-fn send(lane: &mut Lane<Packet>, link: &Link, packet: Packet, now: Duration) {
+fn send(lane: &mut Lane<Packet>, link: &LinkWith<impl AsRef<Trace>>, packet: Packet, now: Duration) {
     let size = packet.size();
     if matches!(packet, Packet::Datagram(_)) {
         lane.send(link, now, packet, size + OVERHEAD_BYTES);
