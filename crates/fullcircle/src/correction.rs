@@ -67,8 +67,7 @@ impl CauseCounts {
         self.0.iter().sum()
     }
 
-    /// Counts one more.
-    #[doc(hidden)]
+    /// Counts one more of a cause.
     pub fn add(&mut self, cause: Cause) {
         self.0[cause as usize] += 1;
     }
@@ -122,8 +121,7 @@ pub struct Difference {
 }
 
 impl Difference {
-    /// All that there are between two states. Inputs come first, since the rest may only follow from them.
-    #[doc(hidden)]
+    /// Every field that differs between two states of one schema. Inputs come first, since the rest may only follow from them.
     pub fn between(schema: &Schema, predicted: &State, actual: &State) -> Vec<Self> {
         let inputs = &schema.fields()[schema.input_fields()];
         let all = schema.diff(predicted, actual).map(|(&field, predicted, actual)| Self {
@@ -136,8 +134,8 @@ impl Difference {
         all
     }
 
-    /// The equal parts of each input angle, and of the rotation, that has a part among `differences`.
-    #[doc(hidden)]
+    /// The equal parts of each input angle, and of the rotation, that has a part among `differences`. A part
+    /// alone cannot be read as an angle, so a tool shows these beside it.
     pub fn unchanged_parts(schema: &Schema, actual: &State, differences: &[Self]) -> Vec<Self> {
         let is_wanted = |place: usize, field: &Field| {
             (schema.input_fields().contains(&place) || field.name() == "rotation")

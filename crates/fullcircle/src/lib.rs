@@ -37,31 +37,24 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod blocks;
-mod cache;
-mod camera;
 mod client;
 mod correction;
-mod drift;
 mod game_message;
 mod kinds;
-mod layouts;
-pub mod recording;
 mod request;
-pub mod save;
 mod server;
+mod storage;
 #[cfg(feature = "tamper")]
-#[doc(hidden)]
 pub mod tamper;
 mod text;
 mod timeline;
 pub mod transport;
-mod view;
 mod wire;
 
-pub use cache::Cache;
-pub use camera::{CameraPose, ChaseCamera};
-pub use client::{Client, ClientConfig, ClientEvent, ClientStats, LinkQuality};
+pub use client::{
+    Cache, CameraPose, ChaseCamera, Client, ClientConfig, ClientEvent, ClientStats, EventId, LinkQuality,
+    Tier, View, ViewEntity, ViewEvent,
+};
 pub use correction::{Cause, CauseCounts, Correction, Difference, Origin};
 pub use fullcircle_sim as sim;
 pub use fullcircle_sim::Seat;
@@ -70,8 +63,8 @@ pub use request::{Refusal, Request, RequestId, SEAT_REACH};
 pub use server::{
     Audience, Rejection, Seen, Server, ServerConfig, ServerError, ServerEvent, ServerStats, TriggerId,
 };
+pub use storage::{recording, save};
 pub use transport::{Bucket, ClientId, JoinToken, MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES, Packet, SeatKey};
-pub use view::{EventId, Tier, View, ViewEntity, ViewEvent};
 
 /// Rises whenever the bytes between peers change their meaning. Peers must agree on it.
 pub const PROTOCOL_VERSION: u16 = 2;

@@ -93,7 +93,7 @@ impl Request {
     }
 
     /// Makes or releases the joint, for a player who sits in `aboard`. Server and client both do it so.
-    pub(crate) fn work_joint(&self, world: &mut World, aboard: Option<EntityId>) -> Result<(), Refusal> {
+    pub(crate) fn apply_joint(&self, world: &mut World, aboard: Option<EntityId>) -> Result<(), Refusal> {
         let mut ends = self.joint_ends();
         if let Self::Detach { holder, coupling } = *self {
             let (holder, kind) = with_kind(world, holder).ok_or(Refusal::NoSuchEntity)?;
@@ -115,13 +115,13 @@ impl Request {
 }
 
 /// A seat, and the vehicle that it is in.
-pub(crate) struct Perch<'a> {
+pub(crate) struct SeatPose<'a> {
     kind: &'a Kind,
     body: Body,
     pub place: DVec3,
 }
 
-impl<'a> Perch<'a> {
+impl<'a> SeatPose<'a> {
     pub fn new(kind: &'a Kind, body: Body, seat: Seat) -> Result<Self, Refusal> {
         let arm = kind.seats().get(usize::from(seat.index)).ok_or(Refusal::NoSuchSeat)?;
         Ok(Self { kind, body, place: body.position + (body.rotation * *arm).as_dvec3() })

@@ -1,18 +1,21 @@
 //! Looking inside packets and making them, for tests and for measuring the netcode from outside.
+//!
+//! It needs the feature `tamper`, which nothing that a game ships should turn on. It follows the protocol, so it may
+//! change in any release.
 
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
 use fullcircle_sim::{Input, Schema, State};
 
-use crate::blocks::{BlockReader, BlockWriter, Preamble, WORLD_LIMIT};
-pub use crate::view::easing::Easing;
+pub use crate::client::Easing;
+use crate::storage::blocks::{BlockReader, BlockWriter, Preamble, WORLD_LIMIT};
 use crate::wire::bits::{Reader, Writer};
 use crate::wire::inputs::{InputPacket, read_run, write_run};
-use crate::wire::message::{self, Hello, ToClient, ToServer, Versions};
+use crate::wire::message::{self, ToClient, ToServer, Versions};
 use crate::wire::sequence::{COUNTER_BITS, Received, expand};
+use crate::wire::server_packet::Header;
 use crate::wire::state;
-use crate::wire::update::Header;
 use crate::{ClientConfig, Packet, Request, RequestId};
 
 /// The ticks whose inputs a client's packet carries, taken to be near the tick `near`.
@@ -49,7 +52,7 @@ pub fn unpack_state(schema: &Schema, bytes: &[u8]) -> Option<State> {
 
 /// The first message of a client from another release.
 pub fn hello(protocol: u16, physics: u16) -> Packet {
-    let hello = Hello::new(&ClientConfig::default());
+    let hello = ClientConfig::default().hello();
     Packet::Message(Versions { protocol, physics }.before(&hello))
 }
 
@@ -104,7 +107,7 @@ pub struct Puppet {
 impl Puppet {
     /// The messages with which it joins. It need not wait between them.
     pub fn greeting() -> [Packet; 2] {
-        let hello = Hello::new(&ClientConfig::default());
+        let hello = ClientConfig::default().hello();
         [Versions::OURS.before(&hello), message::encode(&ToServer::Ready)].map(Packet::Message)
     }
 
@@ -143,7 +146,6 @@ impl Puppet {
     }
 }
 
-#[doc(hidden)]
 impl crate::ClientEvent {
     /// For other netcode to answer a request with.
     pub fn answered(request: crate::RequestId, outcome: Result<(), crate::Refusal>) -> Self {
@@ -156,7 +158,6 @@ impl crate::ClientEvent {
     }
 }
 
-#[doc(hidden)]
 impl crate::ServerEvent {
     /// For a test of a game's rules.
     pub fn joined(client: crate::ClientId, name: &str, vehicle: Option<&str>) -> Self {

@@ -1,4 +1,7 @@
-//! The moment for which a client draws each entity. The client draws by these, and the server rewinds by them.
+//! How often entities are sent, and for what moment they are drawn. The client draws by these, and the server sends and
+//! rewinds by them.
+
+use fullcircle_sim::Body;
 
 /// The most that an entity's time runs fast or slow while it moves to another timeline.
 pub(crate) const WARP: f64 = 0.24;
@@ -8,7 +11,7 @@ pub(crate) const UPDATES_BEHIND: f64 = 2.0;
 pub(crate) const PREDICTED_BEHIND: f64 = 0.5;
 
 /// Seconds between the quickest updates, between relays of inputs, and between choices of what to predict.
-pub(crate) const BEAT: f64 = 0.05;
+pub(crate) const SEND_INTERVAL: f64 = 0.05;
 
 /// A range of distances, within which everything that moves is sent equally often.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,7 +30,16 @@ impl Band {
     }
 
     /// From one update to the next.
-    pub fn beats(self) -> u64 {
+    pub fn send_intervals(self) -> u64 {
         [1, 2, 5, 10][usize::from(self.0)]
     }
+}
+
+/// A loose object that drifts by less than this many metres is not sent to watchers, nor drawn as moving.
+pub const UNNOTICED: f64 = 0.01;
+
+/// The furthest that any point within `radius` of a body's centre can have moved between two poses, in metres.
+pub fn drift(from: &Body, to: &Body, radius: f32) -> f64 {
+    let swing = 2.0 * (to.rotation * from.rotation.inverse()).xyz().length() * radius;
+    to.position.distance(from.position) + f64::from(swing)
 }

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use fullcircle_sim::model::Models;
 
+use crate::text::printable;
+use crate::wire::message::{Hello, MAX_TOKEN_BYTES};
 use crate::{Cache, JoinToken, SeatKey};
 
 /// A client's settings. Start from the default.
@@ -63,6 +65,22 @@ impl ClientConfig {
     /// These settings with the game's custom models.
     pub fn with_models(self, models: Models) -> Self {
         Self { models, ..self }
+    }
+
+    /// What it tells a server first.
+    pub(crate) fn hello(&self) -> Hello {
+        let models = self.models.versions().take(Models::MOST);
+        Hello {
+            name: printable(&self.name),
+            vehicle: self.vehicle.as_deref().map(printable),
+            replay_budget: self.replay_budget,
+            models: models.map(|(name, version)| (name.into(), version)).collect(),
+            token: self
+                .token
+                .as_deref()
+                .map(|token| token[..token.floor_char_boundary(MAX_TOKEN_BYTES)].into()),
+            seat_key: self.seat_key,
+        }
     }
 }
 

@@ -1,26 +1,15 @@
 //! The player's side: it answers each input at once, and gives way to the server.
 
-mod clock;
 mod config;
-mod diagnosis;
-mod download;
+mod connection;
 mod events;
-mod frame;
-mod guides;
-mod history;
-mod joining;
-mod levels;
-mod messages;
+mod interpolation;
+mod level_history;
 mod prediction;
-mod relays;
-mod requests;
 mod session;
-mod sightings;
-mod snapshots;
 mod stats;
-mod stepper;
-mod streaming;
-mod uplink;
+mod time_sync;
+mod view;
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -28,27 +17,26 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fullcircle_sim::level::Level;
-use fullcircle_sim::{DVec3, Entity, EntityId, Input, Setting};
+use fullcircle_sim::{DVec3, Entity, EntityId, Input, Setting, check_platform};
 
 pub use config::ClientConfig;
-use download::Download;
+pub use connection::Cache;
+use connection::{Connection, Download, Handshake};
 pub use events::ClientEvent;
-pub(crate) use frame::Frame;
-use joining::Joining;
-pub(crate) use prediction::Prediction;
+use prediction::Predictor;
 use session::Session;
-pub(crate) use sightings::{Sighting, Sightings};
 pub use stats::{ClientStats, LinkQuality};
+#[cfg(feature = "tamper")]
+pub use view::Easing;
+pub use view::{CameraPose, ChaseCamera, EventId, Tier, View, ViewEntity, ViewEvent};
 
-use crate::request::Perch;
+use crate::request::SeatPose;
 use crate::text::printable;
-use crate::wire::message::{self, Hello, ToServer, Versions};
-use crate::{
-    ClientId, Correction, MAX_DATAGRAM_BYTES, Packet, Refusal, Request, RequestId, Seat, View, ViewEntity,
-};
+use crate::wire::message::ToServer;
+use crate::{ClientId, Correction, MAX_DATAGRAM_BYTES, Packet, Refusal, Request, RequestId, Seat, SendError};
 
 enum Phase {
-    Joining(Joining),
+    Joining(Handshake),
     Playing(Box<Session>),
     Closed,
 }
@@ -90,17 +78,11 @@ enum Phase {
 pub struct Client {
     config: ClientConfig,
     phase: Phase,
+    connection: Connection,
     download: Download,
-    /// What has come so far of a kind's new model.
-    redefinition: Vec<u8>,
     /// Where the ground is wanted, and how fast that is moving.
     focus: Option<(DVec3, DVec3)>,
-    /// The tick and the size of the game's latest messages.
-    sent: Vec<(u64, usize)>,
-    last_heard: Duration,
-    last_update: Duration,
     view: View,
-    transmits: VecDeque<Packet>,
     events: VecDeque<ClientEvent>,
     stats: ClientStats,
 }
@@ -114,59 +96,60 @@ impl std::fmt::Debug for Client {
 impl Client {
     /// Starts to join. The level and the definitions will come from the server.
     pub fn new(config: ClientConfig, now: Duration) -> Self {
-        let hello = Hello::new(&config);
         Self {
+            phase: Phase::Joining(Handshake::Greeting),
+            connection: Connection::new(&config.hello(), now),
             download: Download::new(config.cache.clone()),
-            redefinition: Vec::new(),
             focus: None,
-            sent: Vec::new(),
-            config,
-            phase: Phase::Joining(Joining::Greeting),
-            last_heard: now,
-            last_update: now,
             view: View::default(),
-            transmits: VecDeque::from([Packet::Message(Versions::OURS.before(&hello))]),
-            events: crate::sim::check_platform()
-                .err()
-                .map(ClientEvent::PlatformDiffers)
-                .into_iter()
-                .collect(),
+            events: check_platform().err().map(ClientEvent::PlatformDiffers).into_iter().collect(),
             stats: ClientStats::default(),
+            config,
         }
     }
 
     /// Takes a packet, stamped with when it reached this machine rather than when it was read.
     pub fn handle(&mut self, packet: Packet, arrived: Duration) {
         self.stats.bytes_down += packet.size() as u64;
+        let seconds = arrived.as_secs_f64();
         match (packet, &mut self.phase) {
             // A datagram can overtake the message that says start.
             (_, Phase::Closed) | (Packet::Datagram(_), Phase::Joining(_)) => return,
             (Packet::Close(reason), _) => self.end(printable(&reason)),
-            (Packet::Message(bytes), Phase::Joining(joining)) => {
-                match joining.handle(&bytes, &self.config.models, &mut self.download, &mut self.transmits) {
-                    Ok(None) => {}
-                    Ok(Some(start)) => {
-                        let session =
-                            Session::new(start, self.config.replay_budget as usize, arrived.as_secs_f64());
-                        self.phase = Phase::Playing(Box::new(session));
-                        self.events.push_back(ClientEvent::Joined);
-                    }
-                    Err(reason) => self.disconnect(&printable(&reason)),
-                }
-            }
             // A message cannot be skipped as a datagram can: the client would be on other ground for good.
-            (Packet::Message(bytes), Phase::Playing(_)) => {
-                self.take_message(&bytes).unwrap_or_else(|reason| self.disconnect(&printable(&reason)))
+            (Packet::Message(bytes), _) => {
+                self.handle_message(&bytes, seconds)
+                    .unwrap_or_else(|reason| self.disconnect(&printable(&reason)));
             }
             (Packet::Datagram(bytes), Phase::Playing(session)) => {
-                if bytes.len() > MAX_DATAGRAM_BYTES || session.receive(&bytes, arrived.as_secs_f64()).is_err()
-                {
+                if bytes.len() > MAX_DATAGRAM_BYTES || session.handle_datagram(&bytes, seconds).is_err() {
                     self.stats.bad_packets += 1;
                     return;
                 }
             }
         }
-        self.last_heard = arrived;
+        self.connection.note_heard(arrived);
+    }
+
+    /// An error is the reason for giving up.
+    fn handle_message(&mut self, bytes: &[u8], arrived: f64) -> Result<(), String> {
+        match &mut self.phase {
+            Phase::Joining(handshake) => {
+                let models = &self.config.models;
+                if let Some(start) =
+                    handshake.handle(bytes, models, &mut self.download, &mut self.connection)?
+                {
+                    let session = Session::new(start, self.config.replay_budget as usize, arrived);
+                    self.phase = Phase::Playing(Box::new(session));
+                    self.events.push_back(ClientEvent::Joined);
+                }
+            }
+            Phase::Playing(session) => {
+                self.events.extend(session.handle_message(bytes, &mut self.download, &mut self.view)?);
+            }
+            Phase::Closed => {}
+        }
+        Ok(())
     }
 
     /// Replays whatever the server has corrected, predicts every tick that is due with `input`, and
@@ -179,16 +162,43 @@ impl Client {
 
     /// As [`update`](Self::update), with an input for each tick. It asks once for each, in order.
     pub fn update_with(&mut self, now: Duration, input_for: impl FnMut(u64) -> Input) {
-        self.last_update = now;
-        if now.saturating_sub(self.last_heard) > self.config.timeout {
+        self.connection.note_update(now);
+        if self.connection.silence() > self.config.timeout {
             self.disconnect("the client heard nothing from the server for too long");
         }
         self.stream().unwrap_or_else(|reason| self.disconnect(&printable(&reason)));
         if let Phase::Playing(session) = &mut self.phase {
-            let datagram = session.update(now.as_secs_f64(), input_for, &mut self.stats);
-            self.transmits.extend(datagram.map(Packet::Datagram));
-            session.draw(&mut self.view, now.as_secs_f64());
+            session.update(
+                now.as_secs_f64(),
+                input_for,
+                &mut self.connection,
+                &mut self.view,
+                &mut self.stats,
+            );
         }
+    }
+
+    /// Fetches the ground around the own vehicle, or around where it last was.
+    fn stream(&mut self) -> Result<(), String> {
+        let Phase::Playing(session) = &mut self.phase else { return Ok(()) };
+        if let Some(own) = self.view.own() {
+            self.focus = Some((own.body.position, own.body.velocity.as_dvec3()));
+        }
+        let Some(focus) = self.focus else { return Ok(()) };
+        session.stream(focus, self.config.load_distance, &mut self.download, &mut self.connection)
+    }
+
+    /// Says where a client with no seat is looking from, so that it fetches the ground there.
+    pub fn look_from(&mut self, place: DVec3) {
+        self.focus = Some((place, DVec3::ZERO));
+    }
+
+    /// Sends a message to the server's game. It arrives whole, once and in order. The server hands it over when
+    /// it reaches the tick that the client has reached now, so it can be [about what is on the
+    /// screen](crate::Server::as_seen_by).
+    pub fn send(&mut self, bytes: &[u8]) -> Result<(), SendError> {
+        let Phase::Playing(session) = &mut self.phase else { return Err(SendError::NotJoined) };
+        session.send_game_message(bytes, &mut self.connection)
     }
 
     /// Asks for a seat or a joint, from the next tick. If the client expects the server to grant it, it
@@ -198,34 +208,34 @@ impl Client {
         let on_foot = self.own().filter(|_| self.is_on_foot());
         let Phase::Playing(session) = &mut self.phase else { return Err(Refusal::NotJoined) };
         let tick = session.next_tick();
-        let id = session.requests.add(tick, request, is_expected, on_foot)?;
-        self.transmits.push_back(message::packet(&ToServer::Request { id, tick, request }));
+        let id = session.predictor_mut().requests_mut().add(tick, request, is_expected, on_foot)?;
+        self.connection.send_message(&ToServer::Request { id, tick, request });
         Ok(id)
     }
 
     /// Whether a seat is free and within reach, as things are drawn.
     fn expects(&self, wanted: Seat) -> bool {
-        let perch = |seat: Seat| {
+        let pose = |seat: Seat| {
             let drawn = self.view.get(seat.entity)?;
-            Perch::new(self.setting()?.kind(drawn.kind)?, drawn.body, seat).ok()
+            SeatPose::new(self.setting()?.kind(drawn.kind)?, drawn.body, seat).ok()
         };
         let is_free = self.seated().all(|(client, seat)| seat != wanted || Some(client) == self.id());
         is_free
-            && perch(wanted)
-                .zip(self.seat().and_then(perch))
+            && pose(wanted)
+                .zip(self.seat().and_then(pose))
                 .is_some_and(|(wanted, present)| !wanted.is_walker() && present.reaches(&wanted))
     }
 
     /// Whether its [`seat`](Self::seat) is that of a character or a proxy.
     pub fn is_on_foot(&self) -> bool {
         let Some((session, own)) = self.session().zip(self.own()) else { return false };
-        let kind = self.view.get(own).and_then(|drawn| session.setting.kind(drawn.kind));
-        kind.map_or(session.requests.stowed() == Some(own), |kind| kind.is_walker())
+        let kind = self.view.get(own).and_then(|drawn| session.setting().kind(drawn.kind));
+        kind.map_or(session.predictor().requests().stowed() == Some(own), |kind| kind.is_walker())
     }
 
     /// The next packet to send.
     pub fn poll_transmit(&mut self) -> Option<Packet> {
-        self.transmits.pop_front().inspect(|packet| self.stats.bytes_up += packet.size() as u64)
+        self.connection.poll_transmit().inspect(|packet| self.stats.bytes_up += packet.size() as u64)
     }
 
     /// The next thing that the game should know.
@@ -241,20 +251,20 @@ impl Client {
     /// Leaves, with a reason for the server's log.
     pub fn disconnect(&mut self, reason: &str) {
         if !matches!(self.phase, Phase::Closed) {
-            self.transmits.push_back(Packet::Close(reason.to_owned()));
+            self.connection.send(Packet::Close(reason.to_owned()));
             self.end(reason.to_owned());
         }
     }
 
     /// The level and definitions, while it is in the game.
     pub fn setting(&self) -> Option<&Arc<Setting>> {
-        self.session().map(|session| &session.setting)
+        self.session().map(Session::setting)
     }
 
     /// The static world with every edit so far, while it is in the game. A large one has only the tiles
     /// that the client has been near.
     pub fn level(&self) -> Option<&Level> {
-        self.session().map(|session| session.levels.newest())
+        self.session().map(Session::level)
     }
 
     /// How far each of an entity's probes, such as a wheel's ray, reaches as things are drawn.
@@ -274,78 +284,79 @@ impl Client {
 
     /// The vehicle that it sits in, or the character that it is.
     pub fn own(&self) -> Option<EntityId> {
-        self.session()?.own()
+        self.predictor()?.own()
     }
 
     /// Its seat, with any change that it has asked for and predicts.
     pub fn seat(&self) -> Option<Seat> {
-        self.session()?.seat()
+        self.predictor()?.seat()
     }
 
     /// What the server calls it, while it is in the game.
     pub fn id(&self) -> Option<ClientId> {
-        self.session().map(|session| session.client)
+        self.session().map(Session::id)
     }
 
     /// Every player who has a seat, itself included, as the server last said.
     pub fn seated(&self) -> impl Iterator<Item = (ClientId, Seat)> {
-        self.session()
-            .into_iter()
-            .flat_map(|session| &session.requests.seated)
-            .map(|(&client, &seat)| (client, seat))
+        self.predictor().into_iter().flat_map(|predictor| predictor.requests().seated())
     }
 
     /// The ticks that the last update predicted for the first time. No replay has touched them yet.
     pub fn fresh_ticks(&self) -> Range<u64> {
-        self.session().map_or(0..0, |session| session.fresh.clone())
+        self.predictor().map_or(0..0, Predictor::fresh_ticks)
     }
 
     /// If the last update's replay changed the own entity: why, and where the difference began.
     pub fn correction(&self) -> Option<&Correction> {
-        self.session()?.correction.as_ref()
+        self.predictor()?.correction()
     }
 
     /// The newest tick that it has predicted.
     pub fn tick(&self) -> Option<u64> {
-        self.session()?.prediction.newest()
+        self.predictor()?.buffer().newest()
     }
 
     /// The newest tick at which the server said that the prediction was right.
     pub fn approved_tick(&self) -> Option<u64> {
-        self.session()?.approved
+        self.predictor()?.approved()
     }
 
     /// What it now holds for a recent tick. This is for tools: it jumps, so draw the view instead.
     pub fn predicted(&self, tick: u64) -> impl Iterator<Item = &Entity> {
-        let frame = self.session().and_then(|session| session.prediction.frame(tick));
+        let frame = self.predictor().and_then(|predictor| predictor.buffer().frame(tick));
         frame.into_iter().flat_map(|frame| frame.entities())
     }
 
     /// As [`predicted`](Self::predicted), for the vehicle that it sat in then.
     pub fn predicted_own(&self, tick: u64) -> Option<&Entity> {
-        let session = self.session()?;
-        session.prediction.frame(tick)?.get(session.requests.seat_at(tick)?.entity)
+        let predictor = self.predictor()?;
+        predictor.buffer().frame(tick)?.get(predictor.requests().seat_at(tick)?.entity)
     }
 
     /// The newest state of a predicted entity that the server is known to have had, and its tick.
     pub fn confirmed(&self, id: EntityId) -> Option<(u64, &Entity)> {
-        let session = self.session()?;
-        session.prediction.certain(id, session.vouched().filter(|_| session.own() == Some(id)))
+        let predictor = self.predictor()?;
+        predictor.buffer().certain(id, predictor.own_approved().filter(|_| predictor.own() == Some(id)))
     }
 
     /// The state of the link, for a player to read. Before the client is in the game it has only its silence.
     pub fn link(&self) -> LinkQuality {
-        let measured = self.session().map(|session| session.uplink.quality()).unwrap_or_default();
-        LinkQuality { silence: self.last_update.saturating_sub(self.last_heard), ..measured }
+        let measured = self.session().map(Session::link).unwrap_or_default();
+        LinkQuality { silence: self.connection.silence(), ..measured }
     }
 
     /// Counts since the client started.
     pub fn stats(&self) -> ClientStats {
-        ClientStats { level_bytes: self.download.level_bytes, ..self.stats }
+        ClientStats { level_bytes: self.download.level_bytes(), ..self.stats }
     }
 
     fn session(&self) -> Option<&Session> {
         if let Phase::Playing(session) = &self.phase { Some(session) } else { None }
+    }
+
+    fn predictor(&self) -> Option<&Predictor> {
+        self.session().map(Session::predictor)
     }
 
     fn end(&mut self, reason: String) {
@@ -355,32 +366,27 @@ impl Client {
     }
 }
 
-/// What a dishonest client can do. Tests use these to show that the server does not notice.
+/// With the feature `tamper`: what a dishonest client can do. Tests use these to show that it gains nothing.
 #[cfg(feature = "tamper")]
-#[doc(hidden)]
 impl Client {
     /// Replaces an entity in the newest prediction. Its kind must be one of the setting's.
     pub fn overwrite_prediction(&mut self, entity: &Entity) {
         if let Phase::Playing(session) = &mut self.phase {
-            session.prediction.overwrite(entity, 1);
+            session.predictor_mut().overwrite(entity, 1);
         }
     }
 
     /// As [`overwrite_prediction`](Self::overwrite_prediction), at every tick that it keeps, so that no replay mends it.
     pub fn overwrite_history(&mut self, entity: &Entity) {
         if let Phase::Playing(session) = &mut self.phase {
-            session.prediction.overwrite(entity, usize::MAX);
+            session.predictor_mut().overwrite(entity, usize::MAX);
         }
     }
 
     /// Sends up to 64 inputs for any ticks: the first for `tick`, and the rest for the ticks before it.
     pub fn forge_inputs(&mut self, now: Duration, tick: u64, inputs: &[Input]) {
         if let Phase::Playing(session) = &mut self.phase {
-            self.transmits.push_back(Packet::Datagram(session.forge(
-                now.as_secs_f64(),
-                tick,
-                inputs.to_vec(),
-            )));
+            self.connection.send(session.forge(now.as_secs_f64(), tick, inputs.to_vec()));
         }
     }
 }

@@ -8,7 +8,7 @@ use fullcircle_sim::{Bounds, DVec3, Entity, EntityId, Kind, KindId, Vec3, World}
 
 use super::grid::{Grid, Place, distance};
 use super::word::{Sort, Word};
-use crate::timeline::BEAT;
+use crate::timeline::SEND_INTERVAL;
 use crate::wire::coarse::Codec;
 
 /// One that is put over this many metres away cannot wait to be found by a search.
@@ -63,7 +63,7 @@ impl Catalogue {
     pub fn new(world: &World) -> Self {
         let mut catalogue = Self {
             codec: Codec::new(world.setting()),
-            beat: world.setting().ticks_in(BEAT),
+            beat: world.setting().ticks_in(SEND_INTERVAL),
             entries: Vec::new(),
             places: Vec::new(),
             slots: HashMap::default(),

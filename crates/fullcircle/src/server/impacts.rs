@@ -9,7 +9,7 @@ use super::outbox::Outbox;
 use crate::kinds::kind_of;
 use crate::wire::bits::Writer;
 use crate::wire::impact::SAME_IMPACT;
-use crate::wire::update::write_impact;
+use crate::wire::server_packet::write_impact;
 
 /// Impacts further away than this many metres are not sent. The second is for those of loose objects alone.
 const EARSHOT: [f64; 2] = [250.0, 80.0];

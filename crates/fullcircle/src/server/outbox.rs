@@ -2,7 +2,7 @@
 
 use crate::MAX_DATAGRAM_BYTES;
 use crate::wire::bits::Writer;
-use crate::wire::update::{END_BITS, FRAGMENT_BYTES, Header, write_end};
+use crate::wire::server_packet::{END_BITS, FRAGMENT_BYTES, Header, write_end};
 
 /// The most that another datagram's header takes.
 const NEW_HEADER: usize = 12;

@@ -7,7 +7,7 @@ use fullcircle_sim::{EntityId, Input, Seat, World};
 use super::inbox::Inbox;
 use crate::kinds::with_kind;
 use crate::wire::bits::Writer;
-use crate::wire::update::RelayWriter;
+use crate::wire::server_packet::RelayWriter;
 
 /// Further ahead than this many ticks, a neighbour has no use for them yet.
 const FURTHEST: u64 = 32;

@@ -88,7 +88,7 @@ impl Server {
                     return Err(Refusal::Locked);
                 }
                 let aboard = self.seat_of(client).map(|seat| seat.entity);
-                return request.work_joint(&mut self.world, aboard).map(|()| self.note_edit(holder));
+                return request.apply_joint(&mut self.world, aboard).map(|()| self.note_edit(holder));
             }
         };
         outcome.map_err(|error| match error {

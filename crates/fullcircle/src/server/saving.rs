@@ -9,9 +9,9 @@ use super::boarding::Stowed;
 use super::catalogue::Catalogue;
 use super::{Server, ServerConfig, ServerError};
 use crate::ClientId;
-use crate::layouts::Translation;
 use crate::save::format::{Contents, SavedEntity, SavedPlayer, SavedWalker, level_hash};
 use crate::save::{Save, SaveError, Unsaved};
+use crate::storage::layouts::Translation;
 use crate::wire::message::MAX_EDITS;
 
 /// No server counts so far, and what counts on from a save must not overflow.

@@ -4,7 +4,7 @@ use fullcircle_sim::{Body, DVec3, EntityId, Input, WorldError};
 
 use super::{Server, ServerError};
 use crate::kinds::with_kind;
-use crate::request::Perch;
+use crate::request::SeatPose;
 use crate::wire::message::{self, SEATS_A_MESSAGE, ToClient};
 use crate::{ClientId, Packet, Refusal, Seat};
 
@@ -95,9 +95,9 @@ impl Server {
         Ok(())
     }
 
-    pub(super) fn perch(&self, seat: Seat) -> Result<Perch<'_>, Refusal> {
+    pub(super) fn perch(&self, seat: Seat) -> Result<SeatPose<'_>, Refusal> {
         let (entity, kind) = with_kind(&self.world, seat.entity).ok_or(Refusal::NoSuchEntity)?;
-        Perch::new(kind, entity.state.body(), seat)
+        SeatPose::new(kind, entity.state.body(), seat)
     }
 }
 

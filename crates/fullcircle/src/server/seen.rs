@@ -66,7 +66,7 @@ impl Seen<'_> {
         let catalogue = &self.server.catalogue;
         let band =
             catalogue.get(entity.id).map_or(Band(0), |entry| self.player.watchlist.band(entry, distance));
-        let buffer = UPDATES_BEHIND * (catalogue.beat * band.beats()) as f64;
+        let buffer = UPDATES_BEHIND * (catalogue.beat * band.send_intervals()) as f64;
         lag.ticks_back(entity.id, world.tick(), (lag.lead() + buffer).min(self.server.rewind_ticks().into()))
     }
 }

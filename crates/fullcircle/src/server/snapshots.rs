@@ -12,8 +12,8 @@ use super::outbox::Outbox;
 use super::player::Bulletin;
 use super::watchlist::Watchlist;
 use crate::wire::bits::Writer;
+use crate::wire::server_packet::{FRAGMENT_BYTES, MAX_FRAGMENTS, write_fragment};
 use crate::wire::snapshot::Snapshot;
-use crate::wire::update::{FRAGMENT_BYTES, MAX_FRAGMENTS, write_fragment};
 use crate::{Cause, Origin, Seat};
 
 /// The share of the byte budget that snapshots take when there is more to send than it allows.

@@ -5,10 +5,10 @@ use std::sync::OnceLock;
 
 use fullcircle_sim::{Body, Entity, Kind, KindId, State};
 
-use crate::drift::{UNNOTICED, drift};
+use crate::timeline::{UNNOTICED, drift};
 use crate::wire::bits::Writer;
-use crate::wire::coarse::{Baseline, Codec, Grain};
-use crate::wire::sighting::write_coarse;
+use crate::wire::coarse::{Baseline, Codec, Quantisation};
+use crate::wire::entity_update::write_coarse;
 
 /// A loose object that drifts in this many ticks in a row streams like a vehicle, until it is slower than `SLOW` m/s.
 const STREAK: u8 = 3;
@@ -28,18 +28,18 @@ pub(super) enum Sort {
     Asleep,
 }
 
-/// An earlier word that a client has: its tick, the ticks since it was sent, and the grain that it was sent at.
+/// An earlier word that a client has: its tick, the ticks since it was sent, and the quantisation that it was sent at.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Basis {
     pub word: u64,
     pub age: u64,
-    pub grain: Grain,
+    pub quantisation: Quantisation,
 }
 
 /// All that the bits of a word depend on, besides the word.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Coding {
-    pub grain: Grain,
+    pub quantisation: Quantisation,
     pub has_signals: bool,
     pub basis: Option<Basis>,
 }
@@ -124,11 +124,17 @@ impl Word {
     /// Most who watch an entity from afar have the same baseline, so only the first of them codes it.
     pub fn write(&self, out: &mut Writer, codec: &Codec, kind: KindId, coding: Coding) {
         let code = |out: &mut Writer| {
-            let baseline = coding.basis.map(|Basis { word, age, grain }| {
+            let baseline = coding.basis.map(|Basis { word, age, quantisation }| {
                 let state = &self.states[self.ticks.partition_point(|&tick| tick < word)];
-                Baseline { age, state, grain: Some(grain) }
+                Baseline { age, state, quantisation: Some(quantisation) }
             });
-            write_coarse(out, codec, (kind, self.state()), (coding.grain, coding.has_signals), baseline);
+            write_coarse(
+                out,
+                codec,
+                (kind, self.state()),
+                (coding.quantisation, coding.has_signals),
+                baseline,
+            );
         };
         let make = || {
             let mut bits = Writer::default();

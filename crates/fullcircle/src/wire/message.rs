@@ -1,15 +1,13 @@
 //! The reliable messages: joining, the setting that a client downloads, edits to the level, seats, requests and the game's own.
 
 use fullcircle_sim::level::LevelEdit;
-use fullcircle_sim::model::Models;
 use fullcircle_sim::{EntityId, PHYSICS_VERSION};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::blob::Hash;
 use super::{Decoded, Malformed};
-use crate::text::printable;
-use crate::{ClientConfig, ClientId, PROTOCOL_VERSION, Packet, Refusal, Request, RequestId, Seat, SeatKey};
+use crate::{ClientId, PROTOCOL_VERSION, Packet, Refusal, Request, RequestId, Seat, SeatKey};
 
 /// The largest definition that can be changed in play, as sent.
 pub const MAX_MODEL_BYTES: usize = 1 << 20;
@@ -19,7 +17,7 @@ pub const MAX_EDITS: usize = 16_384;
 pub const EDITS_A_MESSAGE: usize = 400;
 pub const SEATS_A_MESSAGE: usize = 600;
 
-const MAX_TOKEN_BYTES: usize = 4096;
+pub const MAX_TOKEN_BYTES: usize = 4096;
 
 const MAGIC: &[u8; 10] = b"fullcircle";
 
@@ -54,23 +52,6 @@ pub struct Hello {
     pub models: Vec<(String, u32)>,
     pub token: Option<String>,
     pub seat_key: Option<SeatKey>,
-}
-
-impl Hello {
-    pub fn new(config: &ClientConfig) -> Self {
-        let models = config.models.versions().take(Models::MOST);
-        Self {
-            name: printable(&config.name),
-            vehicle: config.vehicle.as_deref().map(printable),
-            replay_budget: config.replay_budget,
-            models: models.map(|(name, version)| (name.into(), version)).collect(),
-            token: config
-                .token
-                .as_deref()
-                .map(|token| token[..token.floor_char_boundary(MAX_TOKEN_BYTES)].into()),
-            seat_key: config.seat_key,
-        }
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,17 +3,17 @@
 pub mod bits;
 pub mod blob;
 pub mod coarse;
+pub mod entity_update;
 mod id;
 pub mod impact;
 pub mod inputs;
 pub mod message;
 pub mod sequence;
-pub mod sighting;
+pub mod server_packet;
 pub mod snapshot;
 pub mod state;
 #[cfg(test)]
 mod tests;
-pub mod update;
 
 /// Bytes that no honest peer sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

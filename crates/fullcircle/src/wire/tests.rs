@@ -11,16 +11,16 @@ use fullcircle_sim::{
 
 use super::bits::{Reader, Writer};
 use super::blob::{self, Blob, Index};
-use super::coarse::{Baseline, Codec, Grain};
+use super::coarse::{Baseline, Codec, Quantisation};
+use super::entity_update::{EntityUpdate, Known, RunWriter, write_coarse};
 use super::inputs::{ACK_BITS, InputPacket, MAX_RUN};
 use super::message::{self, Hello, ToClient, ToServer, Versions};
 use super::sequence::{Received, expand};
-use super::sighting::{Known, News, RunWriter, write_coarse};
-use super::snapshot::Snapshot;
-use super::update::{
-    Arrival, Header, Item, RelayWriter, read_items, start_sightings, write_check, write_end, write_fragment,
-    write_impact,
+use super::server_packet::{
+    Arrival, Header, Item, RelayWriter, read_items, start_entity_updates, write_check, write_end,
+    write_fragment, write_impact,
 };
+use super::snapshot::Snapshot;
 use crate::kinds::schema_of;
 
 fn impact() -> Impact {
@@ -116,11 +116,11 @@ fn any_update(setting: &Setting, random: &mut Rng) -> Vec<u8> {
     write_fragment(&mut out, 0, 1, &any_snapshot(setting, 100, random).encode(setting, None));
     let (mut run, [asleep, moving]) =
         (RunWriter::default(), [5, 6].map(|id| any_entity(setting, id, random)));
-    start_sightings(&mut out);
+    start_entity_updates(&mut out);
     run.exact(&mut out, setting, asleep.id, asleep.kind, &asleep.state);
-    let manner = (Grain(random.u8(..4)), true);
-    run.coarse(&mut out, moving.id, manner, 0);
-    write_coarse(&mut out, &Codec::new(setting), (moving.kind, &moving.state), manner, None);
+    let encoding = (Quantisation(random.u8(..4)), true);
+    run.coarse(&mut out, moving.id, encoding, 0);
+    write_coarse(&mut out, &Codec::new(setting), (moving.kind, &moving.state), encoding, None);
     run.gone(&mut out, EntityId(9));
     RunWriter::end(&mut out);
     RelayWriter::start(&mut out).add(&mut out, Seat::driver(EntityId(3)), 2, &any_inputs(random).inputs);
@@ -193,32 +193,37 @@ fn any_state_survives_unchanged_against_any_baseline() {
 }
 
 #[test]
-fn a_sighting_reads_alike_against_any_baseline_of_any_grain() {
+fn an_update_reads_alike_against_any_baseline_of_any_quantisation() {
     let (setting, mut random) = (small_setting(), Rng::with_seed(4));
     let codec = Codec::new(&setting);
     // The writer has the exact baseline, and the reader has what it read of it.
-    let pass = |entity: &Entity, grain: Grain, baseline: Option<(Baseline, &Entity)>| {
+    let pass = |entity: &Entity, quantisation: Quantisation, baseline: Option<(Baseline, &Entity)>| {
         let mut out = Writer::default();
-        start_sightings(&mut out);
+        start_entity_updates(&mut out);
         let written = baseline.map(|both| both.0);
-        RunWriter::default().coarse(&mut out, entity.id, (grain, true), written.map_or(0, |old| old.age));
-        write_coarse(&mut out, &codec, (entity.kind, &entity.state), (grain, true), written);
+        RunWriter::default().coarse(
+            &mut out,
+            entity.id,
+            (quantisation, true),
+            written.map_or(0, |old| old.age),
+        );
+        write_coarse(&mut out, &codec, (entity.kind, &entity.state), (quantisation, true), written);
         RunWriter::end(&mut out);
         write_end(&mut out);
         let known = |_, _| {
             baseline.map(|(_, read)| Known { kind: read.kind, then: &read.state, newest: &read.state })
         };
         let items = read_items(Reader::new(&out.finish()), (&setting, &codec), 1000, known).unwrap();
-        let [Item::Sightings(run)] = &items[..] else { panic!("{items:?}") };
-        let [News::Seen(read, _)] = &run[..] else { panic!("{run:?}") };
+        let [Item::EntityUpdates(run)] = &items[..] else { panic!("{items:?}") };
+        let [EntityUpdate::State(read, _)] = &run[..] else { panic!("{run:?}") };
         (**read).clone()
     };
     for id in 0..4000 {
         let [(old, then), (new, now)] =
-            [(); 2].map(|()| (any_entity(&setting, id, &mut random), Grain(random.u8(..4))));
+            [(); 2].map(|()| (any_entity(&setting, id, &mut random), Quantisation(random.u8(..4))));
         let (read, baseline) = (
             pass(&new, now, None),
-            Baseline { age: random.u64(1..1000), state: &old.state, grain: Some(then) },
+            Baseline { age: random.u64(1..1000), state: &old.state, quantisation: Some(then) },
         );
         assert_eq!(pass(&new, now, Some((baseline, &pass(&old, then, None)))), read);
         let most = [0.002, 0.014, 0.028, 0.11][usize::from(now.0)];
@@ -326,7 +331,7 @@ fn no_bytes_make_a_decoder_panic_or_allocate_without_bound() {
     let (setting, mut random) = (small_setting(), Rng::with_seed(6));
     let codec = Codec::new(&setting);
     let (known, mut accepted) = (any_snapshot(&setting, 50, &mut random), 0);
-    let sighted = any_entity(&setting, 5, &mut random);
+    let watched = any_entity(&setting, 5, &mut random);
     for round in 0..30_000 {
         let sound = match round % 5 {
             0 => any_inputs(&mut random).encode(),
@@ -343,7 +348,7 @@ fn no_bytes_make_a_decoder_panic_or_allocate_without_bound() {
                 header
                     .and_then(|header| {
                         let known = |_, _| {
-                            Some(Known { kind: sighted.kind, then: &sighted.state, newest: &sighted.state })
+                            Some(Known { kind: watched.kind, then: &watched.state, newest: &watched.state })
                         };
                         read_items(from, (&setting, &codec), header.tick, known)
                     })

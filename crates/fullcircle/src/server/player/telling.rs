@@ -17,8 +17,8 @@ use crate::server::snapshots::Outcome;
 use crate::server::watchlist::Round;
 use crate::wire::bits::Writer;
 use crate::wire::message::downlink_session;
+use crate::wire::server_packet::{Arrival, FRAGMENT_BYTES, Header, RelayWriter, write_check};
 use crate::wire::snapshot::check_hash;
-use crate::wire::update::{Arrival, FRAGMENT_BYTES, Header, RelayWriter, write_check};
 
 /// With no new acknowledgement for this many seconds, the link is taken to be blocked.
 const STALL: f64 = 0.3;

@@ -5,10 +5,10 @@ use fullcircle_sim::EntityId;
 use crate::server::catalogue::Entry;
 use crate::server::word::{Basis, Sort, Word};
 use crate::timeline::Band;
-use crate::wire::coarse::Grain;
-use crate::wire::sighting::SIGHTINGS_KEPT;
+use crate::wire::coarse::Quantisation;
+use crate::wire::entity_update::UPDATES_KEPT;
 
-/// Within this many metres, or over this radius in the nearest band, a coarser grain would show.
+/// Within this many metres, or over this radius in the nearest band, a coarser quantisation would show.
 const CLOSE: f64 = 25.0;
 const LARGE: f32 = 6.0;
 /// What a first word is taken to cost, in bits.
@@ -23,7 +23,7 @@ pub(super) struct Told {
     /// Its place among all that this record has sent, wrapping.
     count: u32,
     /// If it can serve as a baseline.
-    grain: Option<Grain>,
+    quantisation: Option<Quantisation>,
 }
 
 /// Its fields keep their order, for the sake of [`ends`](Self::ends).
@@ -74,36 +74,42 @@ impl Record {
             && self.sent.is_none_or(|sent| sent.word != word || tick >= sent.tick + retry)
     }
 
-    pub fn grain(&self, entry: &Entry, distance: f64) -> Grain {
+    pub fn quantisation(&self, entry: &Entry, distance: f64) -> Quantisation {
         // A loose object may stay wherever it has stopped, and cargo is drawn against its deck.
         let is_still = entry.word.sort == Sort::Still;
         let needs_detail =
             is_still || entry.is_projectile || entry.is_grouped || entry.radius > LARGE || distance < CLOSE;
         match self.band {
-            Band(0) if needs_detail => Grain::FINEST,
+            Band(0) if needs_detail => Quantisation::FINEST,
             // Loads are placed by their carriers' turn, so a small error in that shows.
-            Band(band) if is_still || entry.is_grouped => Grain(band.min(1)),
-            Band(band) => Grain(band.max(1)),
+            Band(band) if is_still || entry.is_grouped => Quantisation(band.min(1)),
+            Band(band) => Quantisation(band.max(1)),
         }
     }
 
     pub fn basis(&self, word: &Word, tick: u64) -> Option<Basis> {
         let (told, sent) = self.baseline.zip(self.sent)?;
         let is_kept =
-            (sent.count.wrapping_sub(told.count) as usize) < SIGHTINGS_KEPT && word.remembers(told.word);
-        is_kept.then_some(Basis { word: told.word, age: tick - told.tick, grain: told.grain? })
+            (sent.count.wrapping_sub(told.count) as usize) < UPDATES_KEPT && word.remembers(told.word);
+        is_kept.then_some(Basis { word: told.word, age: tick - told.tick, quantisation: told.quantisation? })
     }
 
-    pub fn note_sent(&mut self, tick: u64, word: u64, grain: Option<Grain>, bits: usize) -> Told {
+    pub fn note_sent(
+        &mut self,
+        tick: u64,
+        word: u64,
+        quantisation: Option<Quantisation>,
+        bits: usize,
+    ) -> Told {
         (self.priority, self.bits) = (0.0, bits as u16);
         let count = self.sent.map_or(0, |sent| sent.count.wrapping_add(1));
-        *self.sent.insert(Told { tick, word, count, grain })
+        *self.sent.insert(Told { tick, word, count, quantisation })
     }
 
     pub fn acknowledge(&mut self, told: Told) {
         if told.tick >= self.since {
             self.delivered = self.delivered.max(Some(told.word));
-            if told.grain.is_some() && self.baseline.is_none_or(|old| old.tick < told.tick) {
+            if told.quantisation.is_some() && self.baseline.is_none_or(|old| old.tick < told.tick) {
                 self.baseline = Some(told);
             }
         }

@@ -10,9 +10,9 @@ use crate::server::outbox::Outbox;
 use crate::server::word::{Coding, Sort};
 use crate::timeline::Band;
 use crate::wire::bits::Writer;
-use crate::wire::coarse::Grain;
-use crate::wire::sighting::RunWriter;
-use crate::wire::update::{FRAGMENT_BYTES, start_sightings};
+use crate::wire::coarse::Quantisation;
+use crate::wire::entity_update::RunWriter;
+use crate::wire::server_packet::{FRAGMENT_BYTES, start_entity_updates};
 
 /// A moving vehicle counts for this many other things at the same distance.
 const VEHICLE_PRIORITY: f32 = 8.0;
@@ -142,7 +142,7 @@ impl Watchlist {
         let (mut item, mut writer) = (Writer::with_room(16 * run.len()), RunWriter::default());
         let (limit, first, mut vehicle_bits) =
             (8 * outbox.room_within(most).min(FRAGMENT_BYTES), self.in_flight.len(), 0);
-        start_sightings(&mut item);
+        start_entity_updates(&mut item);
         let (mut count, mut vehicles) = (0, 0);
         for due in run {
             let (before, record) = (item.bit_len(), &mut self.records.all[due.record]);
@@ -195,14 +195,14 @@ fn tell(
     if word.sort == Sort::Asleep {
         writer.exact(out, round.setting, entry.id, entry.kind, word.state());
     } else {
-        let (grain, basis) = (record.grain(entry, distance), record.basis(word, tick));
+        let (quantisation, basis) = (record.quantisation(entry, distance), record.basis(word, tick));
         // Signals change slowly, so the quickest updates carry them every other time.
-        let is_brief = (record.band, grain) == (Band(0), Grain(1))
+        let is_brief = (record.band, quantisation) == (Band(0), Quantisation(1))
             && basis.is_some()
             && (tick / catalogue.beat) % 2 == 1;
-        writer.coarse(out, entry.id, (grain, !is_brief), basis.map_or(0, |basis| basis.age));
-        word.write(out, &catalogue.codec, entry.kind, Coding { grain, has_signals: !is_brief, basis });
-        seen = (!is_brief).then_some(grain);
+        writer.coarse(out, entry.id, (quantisation, !is_brief), basis.map_or(0, |basis| basis.age));
+        word.write(out, &catalogue.codec, entry.kind, Coding { quantisation, has_signals: !is_brief, basis });
+        seen = (!is_brief).then_some(quantisation);
     }
     let matters = seen.is_some() || word.sort != Sort::Streaming;
     (out.bit_len() <= limit)
@@ -216,7 +216,7 @@ fn next_look(record: &Record, round: &Round) -> u64 {
         Some(entry) if entry.word.sort == Sort::Streaming => {
             let slower = (round.shedding + record.band.0).saturating_sub(Band::FARTHEST.0).min(2);
             // On a beat of its own, so that the load is even. One that waited is next sent a little sooner.
-            let period = (record.band.beats() << slower) * beat;
+            let period = (record.band.send_intervals() << slower) * beat;
             tick + period - tick.wrapping_add(entry.leader.0) % period
         }
         // Only waking changes it, and that brings a look at once.

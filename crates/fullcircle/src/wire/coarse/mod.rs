@@ -12,11 +12,11 @@ use super::{Decoded, Malformed};
 use pose::{POSE_FIELDS, Pose};
 use signals::Signals;
 
-/// How coarse, from 0 to 3.
+/// A quantisation level, from 0 for the finest to 3.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Grain(pub u8);
+pub struct Quantisation(pub u8);
 
-impl Grain {
+impl Quantisation {
     /// Each field's own `watched` grid.
     pub const FINEST: Self = Self(0);
 }
@@ -26,8 +26,8 @@ impl Grain {
 pub struct Baseline<'a> {
     pub age: u64,
     pub state: &'a State,
-    /// The grain at which the reader got it, unless `state` is already as the reader has it.
-    pub grain: Option<Grain>,
+    /// The level at which the reader got it, unless `state` is already as the reader has it.
+    pub quantisation: Option<Quantisation>,
 }
 
 /// How the states of each kind of a setting are coded.
@@ -47,33 +47,33 @@ impl Codec {
         &self,
         out: &mut Writer,
         (kind, state): (KindId, &State),
-        (grain, has_signals): (Grain, bool),
+        (quantisation, has_signals): (Quantisation, bool),
         baseline: Option<Baseline>,
     ) {
-        Pose::of(state).write(out, grain, baseline.map(|baseline| self.guess(kind, baseline)));
+        Pose::of(state).write(out, quantisation, baseline.map(|baseline| self.guess(kind, baseline)));
         if has_signals {
-            self.kinds[usize::from(kind.0)].0.write(out, grain, state, baseline);
+            self.kinds[usize::from(kind.0)].0.write(out, quantisation, state, baseline);
         }
     }
 
-    /// With `signals`, the sighting has none of its own, and takes them from that state.
+    /// With `signals`, the update has none of its own, and takes them from that state.
     pub fn read(
         &self,
         from: &mut Reader,
         (kind, schema): (KindId, &Schema),
-        grain: Grain,
+        quantisation: Quantisation,
         baseline: Option<Baseline>,
         signals: Option<&State>,
     ) -> Decoded<State> {
         let (initial, own) = (schema.initial().values(), &self.kinds[usize::from(kind.0)].0);
         let mut values = initial.to_vec();
-        let pose = Pose::read(from, grain, baseline.map(|baseline| self.guess(kind, baseline)))?;
+        let pose = Pose::read(from, quantisation, baseline.map(|baseline| self.guess(kind, baseline)))?;
         for ((value, field), read) in values.iter_mut().zip(schema.fields()).zip(pose.0) {
             *value = read.clamp(*field.range().start(), *field.range().end());
         }
         match signals {
             Some(state) => own.copy(state, &mut values),
-            None => own.read(from, grain, baseline, &mut values)?,
+            None => own.read(from, quantisation, baseline, &mut values)?,
         }
         debug_assert_eq!(schema.fields()[POSE_FIELDS].name(), "angular_velocity");
         schema.state(&values).ok_or(Malformed)
@@ -82,7 +82,7 @@ impl Codec {
     fn guess(&self, kind: KindId, baseline: Baseline) -> pose::Guess {
         let pose = Pose::of(baseline.state);
         pose::Guess {
-            pose: baseline.grain.map_or(pose, |grain| pose.as_read(grain)),
+            pose: baseline.quantisation.map_or(pose, |quantisation| pose.as_read(quantisation)),
             age: baseline.age.min(4 * u64::from(self.tick_rate)) as i64,
             tick_rate: self.tick_rate.into(),
             steers: self.kinds[usize::from(kind.0)].1,

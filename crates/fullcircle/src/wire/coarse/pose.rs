@@ -2,7 +2,7 @@
 
 use fullcircle_sim::State;
 
-use super::{Grain, narrow};
+use super::{Quantisation, narrow};
 use crate::wire::bits::{Reader, Writer};
 use crate::wire::{Decoded, Malformed};
 
@@ -17,10 +17,10 @@ const ONE: i64 = 1 << 20;
 /// Steps of position for each step of velocity in a second.
 const TRAVEL: i64 = 16;
 
-/// By grain, for position, rotation and velocity: the bits that are left out. That leaves positions of 2 mm,
+/// By level, for position, rotation and velocity: the bits that are left out. That leaves positions of 2 mm,
 /// 16 mm, 31 mm and 125 mm.
 const SHIFTS: [[u32; 3]; 4] = [[7, 9, 7], [10, 11, 9], [11, 12, 10], [13, 14, 11]];
-/// By grain, and then with no baseline: how many bits of each field are usually wrong in the guess.
+/// By level, and then with no baseline: how many bits of each field are usually wrong in the guess.
 const MISSES: [[u32; POSE_FIELDS]; 5] = [
     [2, 2, 2, 2, 3, 2, 3, 2, 2, 2],
     [1, 0, 1, 0, 2, 0, 2, 1, 0, 1],
@@ -42,8 +42,8 @@ pub(super) struct Guess {
 }
 
 #[inline]
-fn shift(grain: Grain, field: usize) -> u32 {
-    SHIFTS[usize::from(grain.0 & 3)][usize::from(field >= ROTATION) + usize::from(field >= VELOCITY)]
+fn shift(quantisation: Quantisation, field: usize) -> u32 {
+    SHIFTS[usize::from(quantisation.0 & 3)][usize::from(field >= ROTATION) + usize::from(field >= VELOCITY)]
 }
 
 impl Pose {
@@ -53,23 +53,25 @@ impl Pose {
     }
 
     #[inline]
-    pub fn as_read(self, grain: Grain) -> Self {
-        Self(std::array::from_fn(|field| narrow(self.0[field], shift(grain, field)) << shift(grain, field)))
+    pub fn as_read(self, quantisation: Quantisation) -> Self {
+        Self(std::array::from_fn(|field| {
+            narrow(self.0[field], shift(quantisation, field)) << shift(quantisation, field)
+        }))
     }
 
-    pub fn write(self, out: &mut Writer, grain: Grain, guess: Option<Guess>) {
-        _ = walk(grain, guess, |field, guessed, low| {
-            let value = narrow(self.0[field], shift(grain, field));
+    pub fn write(self, out: &mut Writer, quantisation: Quantisation, guess: Option<Guess>) {
+        _ = walk(quantisation, guess, |field, guessed, low| {
+            let value = narrow(self.0[field], shift(quantisation, field));
             out.signed(value - guessed, low);
             Ok(value)
         });
     }
 
-    pub fn read(from: &mut Reader, grain: Grain, guess: Option<Guess>) -> Decoded<Self> {
-        walk(grain, guess, |field, guessed, low| {
+    pub fn read(from: &mut Reader, quantisation: Quantisation, guess: Option<Guess>) -> Decoded<Self> {
+        walk(quantisation, guess, |field, guessed, low| {
             let value = from.signed(low)?.checked_add(guessed);
             value
-                .filter(|value| value.unsigned_abs() <= (LIMITS[field] >> shift(grain, field)) as u64)
+                .filter(|value| value.unsigned_abs() <= (LIMITS[field] >> shift(quantisation, field)) as u64)
                 .ok_or(Malformed)
         })
     }
@@ -78,14 +80,14 @@ impl Pose {
 /// Writer and reader take the same walk. `code` gets a field, the guess at it and its usual miss, and gives its value.
 #[inline]
 fn walk(
-    grain: Grain,
+    quantisation: Quantisation,
     guess: Option<Guess>,
     mut code: impl FnMut(usize, i64, u32) -> Decoded<i64>,
 ) -> Decoded<Pose> {
-    let misses = &MISSES[guess.map_or(4, |_| usize::from(grain.0 & 3))];
+    let misses = &MISSES[guess.map_or(4, |_| usize::from(quantisation.0 & 3))];
     let (old, mut new) = (guess.map_or([0; POSE_FIELDS], |guess| guess.pose.0), [0; POSE_FIELDS]);
     let mut next = |field: usize, guessed: i64, low: u32| {
-        let shift = shift(grain, field);
+        let shift = shift(quantisation, field);
         code(field, narrow(guessed, shift), low).map(|value| value << shift)
     };
     // A rotation has unit length, so its largest part follows from the rest.

@@ -3,23 +3,23 @@
 use fullcircle_sim::{Schema, State};
 
 use super::pose::POSE_FIELDS;
-use super::{Baseline, Grain, narrow};
+use super::{Baseline, Quantisation, narrow};
 use crate::wire::bits::{Reader, Writer, unzigzag, zigzag};
 use crate::wire::{Decoded, Malformed};
 
-/// By grain: more bits to leave out of any signal that already does without some. Counts, flags and ids do
+/// By level: more bits to leave out of any signal that already does without some. Counts, flags and ids do
 /// without none.
 const EXTRA_SHIFTS: [u32; 4] = [0, 0, 2, 4];
 
 struct Signal {
     at: usize,
-    /// By grain, or `None` if that grain does without it.
+    /// By level, or `None` if that level does without it.
     shifts: [Option<u32>; 4],
     range: [i64; 2],
     initial: i64,
     /// The same field of the part before, such as the next wheel's spin. It is guessed to change alike.
     like: Option<usize>,
-    /// Past the finest grain it is not sent, and reads as that field does.
+    /// Past the finest level it is not sent, and reads as that field does.
     is_paired: bool,
 }
 
@@ -29,12 +29,14 @@ impl Signal {
         steps.saturating_mul(1 << shift).clamp(self.range[0], self.range[1])
     }
 
-    /// What a reader has of it, after a state was written at a grain.
+    /// What a reader has of it, after a state was written at a level.
     #[inline]
-    fn as_read(&self, all: &[Signal], values: &[i64], grain: Grain) -> i64 {
-        let sent =
-            self.like.filter(|_| self.is_paired && grain != Grain::FINEST).map_or(self, |like| &all[like]);
-        let shift = sent.shifts[usize::from(grain.0 & 3)];
+    fn as_read(&self, all: &[Signal], values: &[i64], quantisation: Quantisation) -> i64 {
+        let sent = self
+            .like
+            .filter(|_| self.is_paired && quantisation != Quantisation::FINEST)
+            .map_or(self, |like| &all[like]);
+        let shift = sent.shifts[usize::from(quantisation.0 & 3)];
         shift.map_or(self.initial, |shift| sent.widen(narrow(values[sent.at], shift), shift))
     }
 }
@@ -64,11 +66,15 @@ impl Signals {
         Self(signals)
     }
 
-    /// Each that this grain carries, by its place: its shift, and its baseline in steps of that.
+    /// Each that this level carries, by its place: its shift, and its baseline in steps of that.
     #[inline]
-    fn sent(&self, grain: Grain, baseline: Option<Baseline>) -> impl Iterator<Item = (&Signal, u32, i64)> {
+    fn sent(
+        &self,
+        quantisation: Quantisation,
+        baseline: Option<Baseline>,
+    ) -> impl Iterator<Item = (&Signal, u32, i64)> {
         self.0.iter().filter_map(move |signal| {
-            let shift = signal.shifts[usize::from(grain.0 & 3)]?;
+            let shift = signal.shifts[usize::from(quantisation.0 & 3)]?;
             Some((signal, shift, narrow(self.base(signal, baseline), shift)))
         })
     }
@@ -76,12 +82,12 @@ impl Signals {
     #[inline]
     fn base(&self, signal: &Signal, baseline: Option<Baseline>) -> i64 {
         match baseline {
-            // Only the finest grain has spin, so it goes against nothing.
+            // Only the finest level has spin, so it goes against nothing.
             _ if signal.at < POSE_FIELDS + 3 => 0,
             None => signal.initial,
-            Some(Baseline { state, grain: None, .. }) => state.values()[signal.at],
-            Some(Baseline { state, grain: Some(grain), .. }) => {
-                signal.as_read(&self.0, state.values(), grain)
+            Some(Baseline { state, quantisation: None, .. }) => state.values()[signal.at],
+            Some(Baseline { state, quantisation: Some(quantisation), .. }) => {
+                signal.as_read(&self.0, state.values(), quantisation)
             }
         }
     }
@@ -99,10 +105,17 @@ impl Signals {
         like.map_or(0, |like| narrow(now(like), shift) - narrow(self.base(like, baseline), shift))
     }
 
-    pub fn write(&self, out: &mut Writer, grain: Grain, state: &State, baseline: Option<Baseline>) {
+    pub fn write(
+        &self,
+        out: &mut Writer,
+        quantisation: Quantisation,
+        state: &State,
+        baseline: Option<Baseline>,
+    ) {
         let (values, mut skipped) = (state.values(), 0);
-        for (signal, shift, base) in self.sent(grain, baseline) {
-            let trend = self.trend(signal, shift, baseline, |like| like.as_read(&self.0, values, grain));
+        for (signal, shift, base) in self.sent(quantisation, baseline) {
+            let trend =
+                self.trend(signal, shift, baseline, |like| like.as_read(&self.0, values, quantisation));
             let miss = narrow(values[signal.at], shift) - base - trend;
             skipped += 1;
             if miss != 0 {
@@ -116,12 +129,12 @@ impl Signals {
     pub fn read(
         &self,
         from: &mut Reader,
-        grain: Grain,
+        quantisation: Quantisation,
         baseline: Option<Baseline>,
         values: &mut [i64],
     ) -> Decoded<()> {
         let mut until_next = from.number(1)?;
-        for (signal, shift, base) in self.sent(grain, baseline) {
+        for (signal, shift, base) in self.sent(quantisation, baseline) {
             let mut miss = 0;
             if until_next == 1 {
                 miss = unzigzag(from.number(1)?.checked_add(1).ok_or(Malformed)?);
@@ -132,7 +145,8 @@ impl Signals {
             let guess = base + self.trend(signal, shift, baseline, |like| values[like.at]);
             values[signal.at] = signal.widen(guess.saturating_add(miss), shift);
         }
-        for signal in self.0.iter().filter(|signal| signal.is_paired && grain != Grain::FINEST) {
+        for signal in self.0.iter().filter(|signal| signal.is_paired && quantisation != Quantisation::FINEST)
+        {
             values[signal.at] = signal.like.map_or(signal.initial, |like| values[self.0[like].at]);
         }
         if until_next == 0 { Ok(()) } else { Err(Malformed) }

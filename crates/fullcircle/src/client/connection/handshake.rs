@@ -1,0 +1,144 @@
+//! From the first message until the server says start.
+
+use std::sync::Arc;
+
+use fullcircle_sim::model::Models;
+use fullcircle_sim::{Setting, SettingDef, def};
+
+use super::download::Download;
+use super::streaming::Streaming;
+use super::{Connection, NOT_UNDERSTOOD};
+use crate::ClientId;
+use crate::client::level_history::LevelHistory;
+use crate::wire::blob::{INDEX, Index, RULES, Rules};
+use crate::wire::message::{self, ToClient, ToServer};
+use crate::wire::sequence::MAX_START;
+
+/// Chunks asked for at once: enough to fill a long path, without a deep queue on a slow one.
+const WINDOW: usize = 32;
+/// A level of up to this many bytes is fetched whole before play, and a larger one as the player nears each part.
+const SMALL_LEVEL: u64 = 1_000_000;
+
+pub enum Handshake {
+    /// Waiting for the server's welcome.
+    Greeting,
+    /// Fetching the definitions and the level's index.
+    Outlining { rules: Option<Rules>, index: Option<Box<Index>>, is_small: bool },
+    /// Fetching tiles, with whether it has said that it is ready.
+    Filling(Box<Loaded>, bool),
+}
+
+/// The setting, with as much of its level as has come.
+pub struct Loaded {
+    pub setting: Arc<Setting>,
+    pub level: LevelHistory,
+    pub streaming: Streaming,
+}
+
+pub struct Start {
+    pub loaded: Loaded,
+    pub session: u16,
+    pub tick: u64,
+    pub client: ClientId,
+    pub rewind_ticks: u8,
+}
+
+impl Handshake {
+    /// An error is the reason for giving up.
+    pub fn handle(
+        &mut self,
+        bytes: &[u8],
+        models: &Models,
+        download: &mut Download,
+        connection: &mut Connection,
+    ) -> Result<Option<Start>, String> {
+        match (&mut *self, message::decode(bytes).map_err(|_| NOT_UNDERSTOOD)?) {
+            (Self::Greeting, ToClient::Welcome { rules, index, level_bytes }) => {
+                let (rules, index) = (download.want(RULES, rules)?, download.want(INDEX, index)?);
+                *self = Self::Outlining { rules, index, is_small: level_bytes <= SMALL_LEVEL };
+            }
+            (Self::Outlining { rules, index, .. }, ToClient::Chunk(count, chunk)) => {
+                match download.take_chunk(count, &chunk)? {
+                    Some(arrival) if arrival.number == RULES => *rules = Some(download.open(arrival)?),
+                    Some(arrival) => *index = Some(download.open(arrival)?),
+                    None => {}
+                }
+            }
+            (Self::Filling(loaded, false), ToClient::Chunk(count, chunk)) => {
+                download
+                    .take_chunk(count, &chunk)?
+                    .map_or(Ok(()), |arrival| Streaming::take(arrival, download, &mut loaded.level))?;
+            }
+            (Self::Filling(loaded, true), ToClient::Edits(edits)) => {
+                edits.into_iter().try_for_each(|(tick, edit)| loaded.level.add(tick, edit))?;
+            }
+            (Self::Filling(_, true), ToClient::Start { session, tick, client, rewind_ticks })
+                if tick <= 2 * MAX_START =>
+            {
+                let Self::Filling(mut loaded, _) = std::mem::replace(self, Self::Greeting) else {
+                    return Ok(None);
+                };
+                loaded.level.start_afresh();
+                return Ok(Some(Start { loaded: *loaded, session, tick, client, rewind_ticks }));
+            }
+            _ => return Err(NOT_UNDERSTOOD.into()),
+        }
+        self.move_on(models, download, connection).map(|()| None)
+    }
+
+    fn move_on(
+        &mut self,
+        models: &Models,
+        download: &mut Download,
+        connection: &mut Connection,
+    ) -> Result<(), String> {
+        if let Self::Outlining { rules: rules @ Some(_), index: index @ Some(_), is_small } = self
+            && let Some((rules, index)) = rules.take().zip(index.take())
+        {
+            let mut loaded = outline(rules, *index, models)?;
+            if *is_small {
+                loaded.streaming.want_all(download, &mut loaded.level)?;
+            }
+            *self = Self::Filling(loaded.into(), false);
+        }
+        if let Self::Filling(_, is_ready @ false) = self
+            && download.backlog() == 0
+        {
+            *is_ready = true;
+            connection.send_message(&ToServer::Ready);
+        }
+        download.ask(WINDOW, connection);
+        Ok(())
+    }
+}
+
+fn outline(
+    Rules { tick_rate, seed, definitions, layouts }: Rules,
+    index: Index,
+    models: &Models,
+) -> Result<Loaded, String> {
+    let setting = Setting::outlined(
+        def!(SettingDef { tick_rate, seed, ..SettingDef::new(Default::default(), definitions) }),
+        &index.outline,
+        models.clone(),
+    );
+    let setting =
+        setting.map_err(|error| format!("the server's level or definitions cannot work: {error}"))?;
+    if let Some((kind, _)) =
+        setting.kinds().iter().zip(layouts).find(|(kind, theirs)| kind.schema().layout_hash() != *theirs)
+    {
+        let models = kind.custom_models().map(|name| format!("{name:?}")).collect::<Vec<_>>().join(" or ");
+        return Err(format!(
+            "the client and the server give {:?} other fields; the model {models} differs",
+            kind.name()
+        ));
+    }
+    if index.tiles.len() != setting.level().tile_count() {
+        return Err(NOT_UNDERSTOOD.into());
+    }
+    Ok(Loaded {
+        level: LevelHistory::new(setting.level().clone()),
+        streaming: Streaming::new(index.tiles),
+        setting,
+    })
+}

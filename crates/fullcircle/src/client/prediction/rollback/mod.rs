@@ -1,0 +1,246 @@
+//! The rollback buffer: the predicted entities at each tick since the last that is certain.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use fullcircle_sim::{Entity, EntityId, KindId, Setting, State};
+
+use super::frame::{Frame, FrameEntity};
+use super::stepper::{StepInputs, Stepper};
+use crate::wire::snapshot::{KEPT, Snapshot};
+
+/// In metres a second: the least that an impact changes a closing speed by.
+const REFUTING_SPEED: f32 = 1.0;
+
+/// What has been learnt since the last replay.
+#[derive(Default)]
+pub(super) struct Changes<'a> {
+    pub snapshot: Option<&'a Snapshot>,
+    /// The earliest tick for which an input has come.
+    pub input: Option<u64>,
+    /// The earliest tick at which the level, or the outcome of a request, has turned out to be different.
+    pub edit: Option<u64>,
+}
+
+pub struct RollbackBuffer {
+    /// The tick of the first frame.
+    first: u64,
+    frames: VecDeque<Frame>,
+    /// The newest frame that is known to be the server's, and its tick. No replay goes back past it.
+    confirmed: Option<(u64, Frame)>,
+    /// The snapshots since then that give only some states, oldest first. A replay passes through them.
+    patches: VecDeque<Snapshot>,
+    /// The tick of the last snapshot, and what that follows.
+    pub(super) followed: (u64, Vec<EntityId>),
+    /// Whether a limit cut that snapshot short.
+    is_partial: bool,
+    pub(super) stepper: Stepper,
+}
+
+impl RollbackBuffer {
+    pub(super) fn new(setting: Arc<Setting>) -> Self {
+        Self {
+            first: 0,
+            frames: VecDeque::new(),
+            confirmed: None,
+            patches: VecDeque::new(),
+            followed: (0, Vec::new()),
+            is_partial: false,
+            stepper: Stepper::new(setting),
+        }
+    }
+
+    pub fn is_partial(&self) -> bool {
+        self.is_partial
+    }
+
+    pub fn oldest(&self) -> u64 {
+        self.first
+    }
+
+    pub fn newest(&self) -> Option<u64> {
+        self.frames.len().checked_sub(1).map(|last| self.first + last as u64)
+    }
+
+    pub fn frame(&self, tick: u64) -> Option<&Frame> {
+        self.frames.get(usize::try_from(tick.checked_sub(self.first)?).ok()?)
+    }
+
+    pub fn present(&self) -> Option<&Frame> {
+        self.frames.back()
+    }
+
+    /// Each entity that has ended in a frame that is still kept, and when.
+    pub fn endings(&self) -> impl Iterator<Item = (EntityId, u64)> {
+        self.frames
+            .iter()
+            .zip(self.first..)
+            .flat_map(|(frame, tick)| frame.ended.iter().map(move |&id| (id, tick)))
+    }
+
+    pub fn confirmed(&self) -> Option<(u64, &Frame)> {
+        self.confirmed.as_ref().map(|(tick, frame)| (*tick, frame))
+    }
+
+    pub fn confirmed_tick(&self) -> Option<u64> {
+        self.confirmed().map(|(tick, _)| tick)
+    }
+
+    /// The newest state of an entity that the server is known to have had. `own_approved` is a tick at which it was approved.
+    pub fn certain(&self, id: EntityId, own_approved: Option<u64>) -> Option<(u64, &Entity)> {
+        let confirmed = self.confirmed()?;
+        let approved =
+            own_approved.filter(|&tick| tick > confirmed.0).and_then(|tick| Some((tick, self.frame(tick)?)));
+        let (tick, frame) = approved.unwrap_or(confirmed);
+        Some((tick, frame.get(id)?))
+    }
+
+    /// Moves to a setting in which one kind has changed. `adopt` converts that kind's states.
+    pub(super) fn redefine(&mut self, setting: Arc<Setting>, kind: KindId, adopt: impl Fn(&mut State)) {
+        let frames = self.frames.iter_mut().chain(self.confirmed.as_mut().map(|(_, frame)| frame));
+        for held in frames.flat_map(|frame| &mut frame.held).filter(|held| held.entity.kind == kind) {
+            let mut entity = held.entity.clone();
+            adopt(&mut entity.state);
+            *held = Frame::default().share_or_make(&setting, &entity);
+        }
+        self.patches.clear();
+        self.stepper.move_to(setting);
+    }
+
+    pub(super) fn forget_before(&mut self, tick: u64) {
+        while self.first < tick && self.frames.len() > 1 {
+            self.frames.pop_front();
+            self.first += 1;
+        }
+        while self.patches.pop_front_if(|patch| patch.tick < self.first).is_some() {}
+    }
+
+    /// The tick that a replay for these changes starts from, if one is needed.
+    pub(super) fn replay_start(&self, changes: &Changes) -> Option<u64> {
+        let earliest = changes.input.into_iter().chain(changes.edit).min();
+        let unconfirmed =
+            |tick: u64| tick.saturating_sub(1).max(self.first).max(self.confirmed_tick().unwrap_or(0));
+        match changes.snapshot {
+            Some(snapshot) if snapshot.is_whole() => Some(snapshot.tick),
+            patch => patch
+                .map(|patch| patch.tick.max(self.first))
+                .into_iter()
+                .chain(earliest.map(unconfirmed))
+                .min(),
+        }
+    }
+
+    /// Takes in the changes, and steps again only what a difference can reach. Returns the frames that it has
+    /// replaced, which run up to the newest.
+    pub(super) fn replay(&mut self, changes: &Changes, inputs: &StepInputs) -> Vec<Frame> {
+        let Some(start) = self.replay_start(changes) else { return Vec::new() };
+        changes.snapshot.inspect(|snapshot| self.take(snapshot));
+        let Some(mut old) = self.frame(start).cloned() else { return Vec::new() };
+        let mut replaced = Vec::with_capacity(self.frames.len() - (start - self.first) as usize);
+        let given = changes.snapshot.filter(|snapshot| snapshot.tick == start);
+        if let Some(snapshot) = given {
+            let frame = old.patched(self.stepper.setting(), snapshot, &old);
+            self.confirmed = snapshot.is_whole().then(|| (start, frame.clone())).or(self.confirmed.take());
+            self.frames[(start - self.first) as usize] = frame;
+        }
+        for index in (start - self.first) as usize + 1..self.frames.len() {
+            let (tick, old_after) = (self.first + index as u64, std::mem::take(&mut self.frames[index]));
+            let (before, setting) = (&self.frames[index - 1], self.stepper.setting());
+            let has_new_ground = changes.edit.is_some_and(|edit| edit <= tick);
+            // Whatever made something is stepped again, since that is the only way to have it again.
+            let is_new = |entity: &&Entity| old.get(entity.id).is_none();
+            let makers: Vec<_> =
+                old_after.entities().filter(is_new).filter_map(|made| made.id.maker()).collect();
+            let differs = |held: &Arc<FrameEntity>| {
+                let (entity, after) = (&held.entity, old_after.get(held.entity.id));
+                has_new_ground
+                    || !old.shares(held)
+                    || makers.contains(&entity.id)
+                    || inputs.handles(entity.id, tick)
+                    || after.is_none_or(|after| inputs.differ(setting, entity, tick, &after.state))
+            };
+            // Where an entity was matters as much as where it is: what it touched there is now untouched.
+            let vacated = old.held.iter().filter(|held| !before.shares(held)).map(|held| held.bounds);
+            let reached = before.reach(differs, vacated.collect());
+            let after = self.stepper.step(tick, before, &reached, &old_after, inputs);
+            self.frames[index] = self.patch(tick, after, &old_after);
+            replaced.push(std::mem::replace(&mut old, old_after));
+        }
+        replaced.push(old);
+        replaced
+    }
+
+    fn take(&mut self, snapshot: &Snapshot) {
+        if snapshot.is_whole() {
+            self.patches.clear();
+            if self.frame(snapshot.tick).is_none() {
+                (self.first, self.frames) = (snapshot.tick, VecDeque::from([Frame::default()]));
+            }
+        } else {
+            self.patches.push_back(snapshot.clone());
+            self.patches.drain(..self.patches.len().saturating_sub(KEPT));
+        }
+        self.drop_refuted_impacts(snapshot);
+        (self.followed, self.is_partial) = ((snapshot.tick, snapshot.ids.clone()), snapshot.is_partial);
+    }
+
+    fn patch(&self, tick: u64, frame: Frame, like: &Frame) -> Frame {
+        let patch = self.patches.iter().find(|patch| patch.tick == tick);
+        patch.map(|patch| frame.patched(self.stepper.setting(), patch, like)).unwrap_or(frame)
+    }
+
+    /// Says whether the frame of a tick has the server's hash, and if so confirms it.
+    pub(super) fn verify(&mut self, tick: u64, hash: u16) -> bool {
+        let frame = self.frame(tick).filter(|frame| frame.checksum(&self.followed.1) as u16 == hash).cloned();
+        let Some(mut frame) = frame else { return false };
+        frame.held.retain(|held| self.followed.1.binary_search(&held.entity.id).is_ok());
+        self.confirmed = Some((tick, frame));
+        self.patches.retain(|patch| patch.tick > tick);
+        true
+    }
+
+    /// The ticks up to a snapshot are never stepped again. So an impact in them is taken not to have
+    /// happened if the snapshot has one of its bodies going at quite another speed.
+    fn drop_refuted_impacts(&mut self, snapshot: &Snapshot) {
+        let Some(believed) = self.frame(snapshot.tick).cloned() else { return };
+        let is_refuted = |id: EntityId| {
+            let velocity = |entity: &Entity| entity.state.body().velocity;
+            let (believed, real) = (believed.get(id).map(velocity), snapshot.get(id).map(velocity));
+            let real = real.or(believed.filter(|_| snapshot.has(id)));
+            believed.is_some_and(|believed| real.is_none_or(|real| real.distance(believed) > REFUTING_SPEED))
+        };
+        let unchecked =
+            self.confirmed_tick().map_or(0, |tick| (tick + 1).saturating_sub(self.first)) as usize;
+        for frame in self.frames.iter_mut().take((snapshot.tick - self.first) as usize + 1).skip(unchecked) {
+            frame
+                .impacts
+                .retain(|impact| !(is_refuted(impact.entity) || impact.other.is_some_and(is_refuted)));
+        }
+    }
+
+    /// Steps one more tick.
+    pub(super) fn advance(&mut self, inputs: &StepInputs) {
+        let (Some(newest), Some(before)) = (self.newest(), self.frames.back()) else { return };
+        let (setting, tick) = (self.stepper.setting(), newest + 1);
+        let stirs = |held: &Arc<FrameEntity>| {
+            let state = &held.entity.state;
+            !state.is_asleep()
+                || inputs.handles(held.entity.id, tick)
+                || inputs.differ(setting, &held.entity, tick, state)
+        };
+        let reached = before.reach(stirs, inputs.level.at(tick).1.to_vec());
+        let unchanged = Frame { held: before.held.clone(), ..Frame::default() };
+        let after = self.stepper.step(tick, before, &reached, &unchanged, inputs);
+        self.frames.push_back(self.patch(tick, after, &unchanged));
+    }
+
+    #[cfg(feature = "tamper")]
+    pub(super) fn overwrite(&mut self, entity: &Entity, ticks: usize) {
+        let forged = Frame::default().share_or_make(self.stepper.setting(), entity);
+        let latest = self.frames.iter_mut().rev().take(ticks).flat_map(|frame| &mut frame.held);
+        latest.filter(|held| held.entity.id == entity.id).for_each(|held| *held = forged.clone());
+    }
+}
+
+#[cfg(test)]
+mod tests;

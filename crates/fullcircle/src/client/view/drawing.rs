@@ -1,0 +1,204 @@
+//! Moving one entity on by a frame.
+
+use fullcircle_sim::{Body, EntityId, KindId};
+
+use super::easing::Easing;
+use super::sources::Sample;
+use super::{Sources, Tier, View, ViewEntity, cargo};
+use crate::timeline::{Band, PREDICTED_BEHIND, SEND_INTERVAL, UPDATES_BEHIND, WARP};
+
+/// An entity further than this many seconds from its timeline is put on it at once. The player's own
+/// must never feel late, so it has less.
+const LONGEST_WARP: f64 = 1.5;
+const LONGEST_OWN_WARP: f64 = 0.1;
+
+/// What a frame makes of one entity.
+struct Picture<'a> {
+    sample: Sample<'a>,
+    tier: Tier,
+    tick: f64,
+    body: Body,
+    /// The body before easing.
+    sampled: Body,
+    easing: Easing,
+}
+
+impl View {
+    /// The quick way, for a watched entity that has had no update and is still between the same two states.
+    pub(super) fn follow_segment(&mut self, sources: &Sources, slot: usize, elapsed: f64) -> Option<()> {
+        let drawn = &self.entities.slots[slot];
+        let (segment, interval) = drawn.segment_cache.as_ref()?;
+        let tick =
+            self.moment(sources, drawn, self.watched_timeline(sources, drawn.kind, *interval), elapsed);
+        let (sampled, drawn) =
+            (segment.valid.contains(&tick).then(|| segment.at(tick))?, &mut self.entities.slots[slot]);
+        drawn.easing.decay(elapsed as f32);
+        (drawn.last_frame, drawn.frame) = (Some((drawn.body, drawn.tick)), self.frame);
+        (drawn.body, drawn.sampled, drawn.tick) = (drawn.easing.apply(sampled), sampled, tick);
+        Some(())
+    }
+
+    /// Returns its slot if it is drawn, and whether the next frame must look at it again.
+    pub(super) fn draw(&mut self, sources: &Sources, id: EntityId, elapsed: f64) -> (Option<usize>, bool) {
+        let (slot, is_predicted, track) =
+            (self.entities.slot(id), sources.is_predicted(id), sources.interpolation.track(id));
+        if sources.is_dropped(id) {
+            self.entities.remove(id);
+            return (None, false);
+        }
+        // The newest prediction is for the tick that the clock has just passed, so one back is known.
+        let timeline = match track.filter(|_| !is_predicted) {
+            Some(track) => self.watched_timeline(sources, track.kind, track.interval),
+            None => sources.clock - 1.0,
+        };
+        let last = slot.map(|slot| &self.entities.slots[slot]);
+        let carried = last.and_then(|load| self.carried(sources, load, timeline, elapsed));
+        let Some(picture) = carried.or_else(|| self.alone(sources, id, last, timeline, elapsed)) else {
+            self.entities.remove(id);
+            return (None, true);
+        };
+        let Picture { sample, tier, tick, body, sampled, easing } = picture;
+        let (kind, received_at) = (sample.kind, sample.received_at.filter(|_| !is_predicted));
+        let is_same = received_at.is_some()
+            && last.is_some_and(|last| (last.received_at, last.kind) == (received_at, kind));
+        let state =
+            (!is_same).then(|| if is_predicted { sources.shown(id, &sample) } else { sample.state.clone() });
+        let (carrier, is_asleep) = match (&state, last) {
+            (None, Some(last)) => (last.carrier, last.is_asleep),
+            _ => (sample.state.carrier(), sample.state.is_asleep()),
+        };
+        let segment_cache = sample
+            .segment
+            .zip(track)
+            .filter(|_| !is_predicted && carrier.is_none())
+            .map(|(segment, track)| (segment, track.interval));
+        let (last_frame, frame) = (last.map(|last| (last.body, last.tick)), self.frame);
+        let Some(slot) = slot else {
+            let state = state.unwrap_or_else(|| sample.state.clone());
+            let new = ViewEntity {
+                id,
+                kind,
+                tier,
+                body,
+                tick,
+                state,
+                sampled,
+                easing,
+                last_frame,
+                carrier,
+                is_asleep,
+                received_at,
+                segment_cache,
+                frame,
+            };
+            return (Some(self.entities.add(new)), tier != Tier::Silent);
+        };
+        let drawn = &mut self.entities.slots[slot];
+        (drawn.kind, drawn.tier, drawn.body, drawn.tick, drawn.sampled, drawn.easing) =
+            (kind, tier, body, tick, sampled, easing);
+        (drawn.last_frame, drawn.frame, drawn.segment_cache) = (last_frame, frame, segment_cache);
+        (drawn.carrier, drawn.is_asleep, drawn.received_at) = (carrier, is_asleep, received_at);
+        if let Some(state) = state {
+            drawn.state = state;
+        }
+        (Some(slot), tier != Tier::Silent)
+    }
+
+    /// Puts a load that has just appeared on its hitch or lashing, unless the two are on different timelines.
+    pub(super) fn fasten(&mut self, sources: &Sources, id: EntityId) -> Option<()> {
+        let slot = self.entities.slot(id)?;
+        let load = &self.entities.slots[slot];
+        let carrier = self.entities.get(load.carrier?).filter(|carrier| carrier.tier == load.tier)?;
+        let body = cargo::appear(sources, load, carrier).filter(|_| load.tier != Tier::Silent)?;
+        let load = &mut self.entities.slots[slot];
+        (load.body, load.sampled) = (body, body);
+        Some(())
+    }
+
+    /// A load at its carrier's moment, with corrections eased in the carrier's frame.
+    fn carried<'a>(
+        &self,
+        sources: &Sources<'a>,
+        load: &ViewEntity,
+        timeline: f64,
+        elapsed: f64,
+    ) -> Option<Picture<'a>> {
+        let carrier = self
+            .entities
+            .get(load.carrier?)
+            .filter(|carrier| carrier.frame == self.frame && carrier.tier != Tier::Silent)?;
+        let (tick, is_predicted) = (carrier.tick, sources.is_predicted(load.id));
+        // What is predicted is not drawn in the past, and the player's own vehicle not even briefly.
+        let would_be_late = (is_predicted && carrier.tier != Tier::Predicted)
+            || (self.own == Some(load.id) && (tick - timeline).abs() > 1.0);
+        if would_be_late || (load.is_asleep && carrier.is_asleep) {
+            return None;
+        }
+        let (body, sample) = (cargo::carry(sources, load, carrier, elapsed)?, sources.sample(load.id, tick)?);
+        let tier = if is_predicted { Tier::Predicted } else { Tier::Watched };
+        // If it comes off, the whole gap between this and its true pose is then taken up as a correction.
+        Some(Picture {
+            sample: Sample { segment: None, ..sample },
+            tier,
+            tick,
+            body,
+            sampled: body,
+            easing: Easing::default(),
+        })
+    }
+
+    fn alone<'a>(
+        &self,
+        sources: &Sources<'a>,
+        id: EntityId,
+        last: Option<&ViewEntity>,
+        timeline: f64,
+        elapsed: f64,
+    ) -> Option<Picture<'a>> {
+        let (mut tick, mut easing, is_predicted) = (timeline, Easing::default(), sources.is_predicted(id));
+        // A projectile is too quick to blend, and a player who dodges it must see where it really is.
+        if let Some(drawn) = last.filter(|drawn| !sources.is_projectile(drawn.kind)) {
+            (tick, easing) = (self.moment(sources, drawn, timeline, elapsed), drawn.easing);
+            sources.sample(id, drawn.tick).inspect(|known| easing.absorb(&drawn.sampled, &known.body));
+        }
+        let sample = sources.sample(id, tick)?;
+        easing.decay(elapsed as f32);
+        if let Some(kind) =
+            sources.setting.kind(sample.kind).filter(|kind| is_predicted && kind.meets_level())
+        {
+            easing.keep_out_of(sources.level, kind, sample.body);
+        }
+        let tier = match is_predicted {
+            true => Tier::Predicted,
+            false if sample.is_final && easing.is_done() => Tier::Silent,
+            false => Tier::Watched,
+        };
+        Some(Picture { tier, tick, body: easing.apply(sample.body), sampled: sample.body, easing, sample })
+    }
+
+    /// The moment to draw an entity for, as its own time makes for a timeline.
+    fn moment(&self, sources: &Sources, drawn: &ViewEntity, timeline: f64, elapsed: f64) -> f64 {
+        let rate = f64::from(sources.setting.tick_rate());
+        let (coasted, warp) = (drawn.tick + elapsed * rate, WARP * elapsed * rate);
+        let longest = if self.own == Some(drawn.id) { LONGEST_OWN_WARP } else { LONGEST_WARP };
+        match timeline - coasted {
+            // It can skip ahead to another timeline, but going back could show it before it came to rest.
+            _ if drawn.is_asleep => timeline.max(drawn.tick),
+            gap if gap.abs() < longest * rate => coasted + gap.clamp(-warp, warp),
+            _ => timeline,
+        }
+    }
+
+    fn watched_timeline(&self, sources: &Sources, kind: KindId, interval: u64) -> f64 {
+        let shortest = SEND_INTERVAL * f64::from(sources.setting.tick_rate());
+        let smoothest = self.server_tick
+            - UPDATES_BEHIND
+                * (interval as f64).clamp(shortest, Band::FARTHEST.send_intervals() as f64 * shortest);
+        if sources.rewind_ticks == 0 || !sources.setting.is_driven(kind) {
+            return smoothest;
+        }
+        // The server could not rewind to anything older, so a shot at it would miss.
+        let oldest = sources.clock - PREDICTED_BEHIND - f64::from(sources.rewind_ticks);
+        smoothest.max(oldest.min(self.server_tick))
+    }
+}

@@ -1,0 +1,6 @@
+//! Files that outlast a server: saves and recordings, and the layers that they share.
+
+pub mod blocks;
+pub mod layouts;
+pub mod recording;
+pub mod save;

@@ -1,0 +1,197 @@
+//! Writing down what a world is given, tick by tick.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use fullcircle_sim::level::LevelEdit;
+use fullcircle_sim::{EntityId, Input, KindId, PHYSICS_VERSION, Seat, World};
+
+use super::PlayerTick;
+use super::corrections::StoredCorrection;
+use super::format::{
+    Block, Edits, MOST_CORRECTIONS, MOST_FIELDS, PREAMBLE, Redefinition, SPAN_TICKS, Span, Start,
+};
+use super::keyframes::Keyframes;
+use super::players::PlayerRun;
+use crate::kinds::kind_of;
+use crate::storage::blocks::BlockWriter;
+use crate::storage::layouts::{layouts, to_cbor};
+use crate::wire::bits::Writer;
+use crate::wire::inputs::write_run;
+use crate::wire::message::encode;
+use crate::{ClientId, Correction};
+
+/// Unbroken runs of something, each with the offset at which it starts.
+type Runs<T> = Vec<(u8, Vec<T>)>;
+
+fn extend<T>(runs: &mut Runs<T>, offset: u8, item: T, goes_with: impl Fn(&T) -> bool) {
+    match runs.last_mut() {
+        Some((start, run)) if *start + run.len() as u8 == offset && goes_with(&run[0]) => run.push(item),
+        _ => runs.push((offset, vec![item])),
+    }
+}
+
+pub(crate) struct Recorder {
+    blocks: BlockWriter,
+    keyframes: Keyframes,
+    keyframe_ticks: u64,
+    since_keyframe: u64,
+    span: Span,
+    /// In the span's corrections.
+    fields: usize,
+    inputs: BTreeMap<Seat, Runs<Input>>,
+    players: BTreeMap<ClientId, Runs<PlayerTick>>,
+    /// For the next tick.
+    edits: Edits,
+    edited: BTreeSet<EntityId>,
+    /// An edit wakes what it touches, and those are told apart from these.
+    awake: Vec<EntityId>,
+}
+
+impl Recorder {
+    pub fn new(world: &World, level_edits: Vec<LevelEdit>, keyframe_ticks: u64) -> Self {
+        let (setting, mut blocks) = (world.setting(), BlockWriter::new(PREAMBLE));
+        blocks.add(&to_cbor(&Start {
+            physics_version: PHYSICS_VERSION,
+            tick: world.tick(),
+            setting: setting.def(),
+            layouts: layouts(setting),
+            level_edits,
+        }));
+        let mut recorder = Self {
+            blocks,
+            keyframes: Keyframes::default(),
+            keyframe_ticks,
+            since_keyframe: 0,
+            span: Span::default(),
+            fields: 0,
+            inputs: BTreeMap::new(),
+            players: BTreeMap::new(),
+            edits: Edits::default(),
+            edited: BTreeSet::new(),
+            awake: world.awake().map(|entity| entity.id).collect(),
+        };
+        recorder.span.hash = world.hash();
+        recorder.span.keyframe = Some(recorder.keyframes.write(world));
+        recorder.close_span();
+        recorder
+    }
+
+    pub fn note_edited(&mut self, ids: &[EntityId]) {
+        self.edited.extend(ids);
+    }
+
+    pub fn note_level_edit(&mut self, edit: LevelEdit) {
+        self.edits.level.push(edit);
+    }
+
+    pub fn note_redefinition(&mut self, world: &World, kind: KindId) {
+        let model = world.setting().def().definitions[usize::from(kind.0)].model.clone();
+        let layouts = layouts(world.setting());
+        self.edits.redefinitions.push(to_cbor(&Redefinition { kind, model, layouts }));
+        self.edited.extend(world.entities().filter(|entity| entity.kind == kind).map(|entity| entity.id));
+        // These would be read by the new layouts.
+        let present = self.span.corrections.iter_mut().filter(|it| it.offset == self.span.ticks);
+        present.for_each(|it| it.fields.clear());
+    }
+
+    pub fn note_name(&mut self, client: ClientId, name: &str) {
+        self.span.names.push((client, name.into()));
+    }
+
+    pub fn note_correction(&mut self, world: &World, client: ClientId, it: &Correction, is_counted: bool) {
+        let kind = world.get(it.compared.0).and_then(|it| Some((it.kind, world.setting().kind(it.kind)?)));
+        let mut correction = StoredCorrection::new(client, it, kind, is_counted);
+        correction.offset = self.span.ticks;
+        self.fields += correction.fields.len();
+        if self.fields > MOST_FIELDS {
+            correction.fields.clear();
+        }
+        if self.span.corrections.len() < MOST_CORRECTIONS {
+            self.span.corrections.push(correction);
+        }
+    }
+
+    /// Steps the world, and records what that takes.
+    pub fn step(&mut self, world: &mut World, inputs: &[(Seat, Input)]) {
+        self.close_edits(world);
+        for &(seat, input) in inputs {
+            if let Some(kind) = kind_of(world, seat.entity) {
+                let runs = self.inputs.entry(seat).or_default();
+                extend(runs, self.span.ticks, kind.schema().relevant(seat.index, input), |_| true);
+            }
+        }
+        world.step_seats(inputs);
+        (self.span.ticks, self.since_keyframe) = (self.span.ticks + 1, self.since_keyframe + 1);
+        self.awake.clear();
+        self.awake.extend(world.awake().map(|entity| entity.id));
+        if self.since_keyframe >= self.keyframe_ticks {
+            self.span.keyframe = Some(self.keyframes.write(world));
+        }
+        if self.is_span_full() {
+            self.span.hash = world.hash();
+        }
+    }
+
+    /// Call after each step, with how it went for each player.
+    pub fn end_tick(&mut self, players: impl Iterator<Item = PlayerTick>) {
+        for player in players {
+            let runs = self.players.entry(player.client).or_default();
+            extend(runs, self.span.ticks - 1, player, |first| first.seat == player.seat);
+        }
+        if self.is_span_full() {
+            self.close_span();
+        }
+    }
+
+    pub fn take(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.blocks.bytes)
+    }
+
+    /// Edits since the last tick are kept too, so that a replay ends on the world as it now is.
+    pub fn finish(mut self, world: &World) -> Vec<u8> {
+        self.close_edits(world);
+        (self.span.hash, self.span.keyframe) = (world.hash(), Some(self.keyframes.write(world)));
+        self.close_span();
+        self.blocks.add(&encode(&<Block>::End));
+        self.take()
+    }
+
+    fn is_span_full(&self) -> bool {
+        self.span.ticks == SPAN_TICKS || self.span.keyframe.is_some()
+    }
+
+    fn close_edits(&mut self, world: &World) {
+        if self.edited.is_empty() && self.edits.level.is_empty() && self.edits.redefinitions.is_empty() {
+            return;
+        }
+        self.awake.sort_unstable();
+        let woken = world.awake().map(|entity| entity.id).filter(|id| self.awake.binary_search(id).is_err());
+        self.edited.extend(woken);
+        let mut edits = std::mem::take(&mut self.edits);
+        for id in std::mem::take(&mut self.edited) {
+            match world.get(id) {
+                Some(entity) => edits.given.push((id, entity.kind, entity.state.values().to_vec())),
+                None => edits.removed.push(id),
+            }
+        }
+        self.span.edits.push((self.span.ticks, edits));
+    }
+
+    fn close_span(&mut self) {
+        let mut span = std::mem::take(&mut self.span);
+        self.fields = 0;
+        for (seat, runs) in std::mem::take(&mut self.inputs) {
+            span.inputs.extend(runs.into_iter().map(|(offset, run)| {
+                let mut out = Writer::default();
+                write_run(&mut out, &run);
+                (seat, offset, out.finish())
+            }));
+        }
+        let runs = std::mem::take(&mut self.players).into_values().flatten();
+        span.player_runs = runs.map(|(offset, ticks)| PlayerRun::new(offset, &ticks)).collect();
+        if span.keyframe.is_some() {
+            self.since_keyframe = 0;
+        }
+        self.blocks.add(&encode(&Block::Span(span.into())));
+    }
+}
