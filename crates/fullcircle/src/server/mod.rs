@@ -1,83 +1,43 @@
 //! The authority: it steps the world once a tick, and never waits.
+//!
+//! A [`Server`] is its [`connections`] and their [`downloads`], which outlive a match, and the [`current_match`], which
+//! owns the world and every other component. No component knows the server. The methods in [`api`] join them up.
 
-mod absence;
-mod allowance;
-mod audience;
-mod boarding;
-mod budget;
-mod catalogue;
+mod api;
+mod changes;
 mod config;
-mod congestion;
-mod corrections;
-mod doubts;
-mod download;
-mod edits;
+mod connections;
+mod current_match;
+mod downloads;
 mod error;
+mod event_queue;
 mod events;
-mod fallen;
-mod following;
-mod grid;
-mod impacts;
-mod inbox;
-mod joining;
-mod lag;
-mod leaving;
-#[cfg(feature = "tamper")]
-mod lending;
-mod local;
-mod messages;
-mod outbox;
-mod past;
-mod player;
-mod publishing;
-mod recording;
-mod redefining;
-mod relays;
-mod requests;
+mod inputs;
+mod lag_compensation;
+mod level_edits;
+mod redefinitions;
+mod replication;
 mod saving;
 mod schedule;
 mod seats;
-mod seen;
-mod snapshots;
 mod stats;
 mod triggers;
-mod watchlist;
-mod word;
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
-use fullcircle_sim::level::LevelEdit;
-use fullcircle_sim::{Entity, EntityId, Input, KindId, World, WorldError};
-
-use absence::Absence;
-pub(crate) use absence::Credentials;
-pub use audience::Audience;
-use audience::Audiences;
-use boarding::Stowed;
-use catalogue::Catalogue;
-use config::LONGEST_REWIND;
 pub use config::ServerConfig;
-use download::Download;
+pub(crate) use connections::Credentials;
+use connections::{Connections, Transmits};
+use current_match::Match;
+use downloads::{Content, Downloads};
 pub use error::ServerError;
+use event_queue::EventQueue;
 pub use events::{Rejection, ServerEvent};
-use impacts::Impacts;
-use joining::{Joining, NOT_UNDERSTOOD};
-use past::Past;
-use player::Player;
-use relays::Relays;
-use schedule::Schedule;
-pub use seen::Seen;
+use fullcircle_sim::World;
+pub use lag_compensation::Seen;
+pub use replication::Audience;
 pub use stats::ServerStats;
 pub use triggers::TriggerId;
-use triggers::Triggers;
-
-use crate::kinds::kind_of;
-use crate::recording::Recorder;
-use crate::text::printable;
-use crate::wire::message::{self, ToServer};
-use crate::wire::sequence::MAX_START;
-use crate::{ClientId, MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES, Packet, Seat};
 
 /// The one true world, and each client's share of it.
 ///
@@ -121,50 +81,11 @@ use crate::{ClientId, MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES, Packet, Seat};
 /// ```
 pub struct Server {
     config: ServerConfig,
-    world: World,
-    schedule: Schedule,
-    download: Download,
-    joining: BTreeMap<ClientId, Joining>,
-    players: BTreeMap<ClientId, Player>,
-    absent: BTreeMap<ClientId, Absence>,
-    next_away: ClientId,
-    last_session: u16,
-    inputs: Vec<(Seat, Input)>,
-    /// Since the last tick, the game's inputs for seats, or `None` for one that has been left.
-    orders: BTreeMap<Seat, Option<Input>>,
-    /// Changes of seat that clients have yet to be told of.
-    reseated: Vec<(ClientId, Option<Seat>)>,
-    locked: BTreeSet<EntityId>,
-    /// Entities that the game has changed since the last tick.
-    changed: Vec<EntityId>,
-    /// Those of them that cannot wait for the next beat.
-    corrected: Vec<EntityId>,
-    /// Those that have another audience.
-    revealed: Vec<EntityId>,
-    /// Those that it has put somewhere, so that they came by no path.
-    placed: Vec<EntityId>,
-    /// Those that are new since then.
-    born: Vec<EntityId>,
-    stowed: BTreeMap<EntityId, Stowed>,
-    audiences: Audiences,
-    triggers: Triggers,
-    past: Past,
-    /// The clients in this process, and the packets that wait for them.
-    local: BTreeMap<ClientId, Vec<Packet>>,
-    /// Every edit to the level, each with the first tick stepped on it, and how many have been sent.
-    edits: Vec<(u64, LevelEdit)>,
-    edits_sent: usize,
-    /// The models that differ from those in the download, as sent, and how many changes there have been.
-    redefined: BTreeMap<KindId, Vec<u8>>,
-    redefinitions: u16,
-    catalogue: Catalogue,
-    relays: Relays,
-    impacts: Impacts,
-    recorder: Option<Recorder>,
-    /// How many packets were left when datagrams were last dropped from `transmits`.
-    undroppable: usize,
-    transmits: VecDeque<(ClientId, Packet)>,
-    events: VecDeque<ServerEvent>,
+    connections: Connections,
+    downloads: Downloads,
+    current: Match,
+    transmits: Transmits,
+    events: EventQueue,
     stats: ServerStats,
 }
 
@@ -177,125 +98,53 @@ impl std::fmt::Debug for Server {
 impl Server {
     /// Takes charge of a world. Its next tick is due one tick after `now`.
     pub fn new(world: World, config: ServerConfig, now: Duration) -> Result<Self, ServerError> {
-        if world.tick() > MAX_START {
-            return Err(ServerError::TickTooLarge);
-        }
-        if world.level().revision() > 0 {
-            return Err(ServerError::LevelEdited);
-        }
-        Ok(Self {
-            config,
-            schedule: Schedule::new(world.setting().tick_rate(), world.tick(), now),
-            download: Download::new(world.setting()).ok_or(ServerError::SettingTooLarge)?,
-            joining: BTreeMap::new(),
-            players: BTreeMap::new(),
-            absent: BTreeMap::new(),
-            next_away: ClientId::FIRST_AWAY,
-            last_session: world.tick() as u16,
-            catalogue: Catalogue::new(&world),
-            world,
-            corrected: Vec::new(),
-            revealed: Vec::new(),
-            relays: Relays::default(),
-            undroppable: 0,
-            inputs: Vec::new(),
-            orders: BTreeMap::new(),
-            reseated: Vec::new(),
-            locked: BTreeSet::new(),
-            changed: Vec::new(),
-            placed: Vec::new(),
-            born: Vec::new(),
-            stowed: BTreeMap::new(),
-            audiences: Audiences::new(),
-            triggers: Triggers::default(),
-            past: Past::default(),
-            local: BTreeMap::new(),
-            edits: Vec::new(),
-            edits_sent: 0,
-            redefined: BTreeMap::new(),
-            redefinitions: 0,
-            impacts: Impacts::default(),
-            recorder: None,
-            transmits: VecDeque::new(),
-            events: crate::sim::check_platform()
-                .err()
-                .map(ServerEvent::PlatformDiffers)
-                .into_iter()
-                .collect(),
-            stats: ServerStats::default(),
-        })
+        Self::around(Match::new(world, &config, now)?, config)
     }
 
-    /// Takes a packet, stamped with when it reached this machine rather than when it was read.
-    /// A client's first message opens its connection.
-    pub fn handle(&mut self, client: ClientId, packet: Packet, arrived: Duration) {
-        match (packet, self.players.get_mut(&client)) {
-            (_, None) if self.absent.contains_key(&client) => self.stats.bad_packets += 1,
-            (Packet::Close(reason), _) => self.forget(client, printable(&reason), self.grace_from(arrived)),
-            (Packet::Datagram(_), None) => self.stats.bad_packets += 1,
-            (Packet::Datagram(bytes), Some(player)) => {
-                if !player.allowance.takes_datagram(arrived) {
-                    self.stats.excess_packets += 1;
-                } else if bytes.len() > MAX_DATAGRAM_BYTES
-                    || player.receive(&bytes, &self.world, arrived).is_err()
-                {
-                    self.stats.bad_packets += 1;
-                }
-            }
-            (Packet::Message(bytes), _) if bytes.len() > MAX_MESSAGE_BYTES => {
-                self.disconnect(client, "the client sent a message that is too long");
-            }
-            (Packet::Message(bytes), None) => self.admit(client, &bytes, arrived),
-            (Packet::Message(bytes), Some(player)) => match message::decode(&bytes) {
-                // These have limits of their own.
-                Ok(ToServer::Fetch { blob, chunk }) => {
-                    if !self.take_fetch(client, (blob, chunk), arrived) {
-                        self.disconnect(client, NOT_UNDERSTOOD);
-                    }
-                }
-                _ if !player.allowance.takes_message(bytes.len(), arrived) => {
-                    self.disconnect(client, "the client sent too many messages");
-                }
-                Ok(ToServer::Request { id, tick, request }) => self.take_request(client, id, tick, request),
-                Ok(ToServer::Game { tick, bytes }) => self.take_message(client, tick, bytes),
-                _ => self.stats.bad_packets += 1,
-            },
-        }
+    fn around(current: Match, config: ServerConfig) -> Result<Self, ServerError> {
+        let content = Content::new(current.world.setting()).ok_or(ServerError::SettingTooLarge)?;
+        let mut events = EventQueue::default();
+        events.extend(crate::sim::check_platform().err().map(ServerEvent::PlatformDiffers));
+        Ok(Self {
+            connections: Connections::new(&config, current.world.tick() as u16),
+            downloads: Downloads::new(content),
+            config,
+            current,
+            transmits: Transmits::default(),
+            events,
+            stats: ServerStats::default(),
+        })
     }
 
     /// Steps one tick if one is due, and says whether it did.
     ///
     /// After a stall it catches up a tick at a time. Past 2 s it gives up the lost time instead.
     pub fn tick(&mut self, now: Duration) -> bool {
-        if !self.schedule.is_due(self.world.tick() + 1, now) {
+        if !self.current.schedule.is_due(self.current.next_tick(), now) {
             return false;
         }
-        let shedding = self.schedule.judge_load(self.world.tick() + 1, now);
-        self.events.extend(shedding.map(|shedding| ServerEvent::Overloaded { shedding }));
-        self.remove_fallen();
-        self.drop_the_silent(now);
-        self.answer_fetches(now);
-        self.decide_requests();
+        self.keep_house(now);
         self.gather_inputs();
         self.step();
-        self.take_stock();
-        self.publish();
+        self.current.validate();
+        self.current.replicate(&mut self.transmits, &mut self.stats);
+        self.current.record();
         true
     }
 
     /// The next thing that the game should know.
     pub fn poll_event(&mut self) -> Option<ServerEvent> {
-        self.events.pop_front()
+        self.events.poll()
     }
 
     /// When the next tick is due.
     pub fn next_tick_at(&self) -> Duration {
-        self.schedule.due(self.world.tick() + 1)
+        self.current.schedule.due(self.current.next_tick())
     }
 
     /// The world after the last tick.
     pub fn world(&self) -> &World {
-        &self.world
+        &self.current.world
     }
 
     /// Counts since the server started.
@@ -303,51 +152,29 @@ impl Server {
         self.stats
     }
 
-    /// Every client that has joined, and the vehicle that it sits in.
-    pub fn players(&self) -> impl Iterator<Item = (ClientId, Option<EntityId>)> {
-        self.players.iter().map(|(&client, player)| (client, player.aboard()))
-    }
-
-    fn find(&self, id: EntityId) -> Result<&Entity, WorldError> {
-        self.world.get(id).ok_or(WorldError::NoSuchEntity(id))
-    }
-
-    fn rewind_ticks(&self) -> u8 {
-        let longest = self.config.longest_rewind.min(LONGEST_REWIND);
-        (longest.as_secs_f64() * f64::from(self.world.setting().tick_rate())) as u8
+    fn keep_house(&mut self, now: Duration) {
+        let shedding = self.current.schedule.judge_load(self.current.next_tick(), now);
+        self.events.extend(shedding.map(|shedding| ServerEvent::Overloaded { shedding }));
+        self.clear_fallen();
+        self.drop_the_silent(now);
+        self.downloads.answer(now, &mut self.transmits);
     }
 
     fn gather_inputs(&mut self) {
-        let world = &self.world;
-        self.inputs.clear();
-        self.inputs.extend(
-            self.players
-                .values_mut()
-                .filter_map(|player| player.take_input(world, &self.catalogue, &mut self.stats)),
-        );
-        self.inputs.iter().for_each(|(manned, _)| _ = self.orders.remove(manned));
-        for (seat, order) in std::mem::take(&mut self.orders) {
-            let kind = kind_of(world, seat.entity);
-            self.inputs.extend(kind.map(|kind| (seat, order.unwrap_or(kind.safe_input_at(seat.index)))));
-        }
+        self.decide_requests();
+        self.stats.missed_inputs += self.current.inputs.gather(&self.current.world, &self.current.seats);
     }
 
-    /// Tells the game what the step did, and clears up after whatever removed itself in it.
-    fn take_stock(&mut self) {
-        self.past.record(&self.world, usize::from(self.rewind_ticks()) + 2);
-        self.events.extend(self.triggers.check(&self.world, &self.past, &self.placed));
-        self.placed.clear();
-        self.hand_over_messages();
-        self.born.extend(self.world.made().iter().map(|made| made.id));
-        for ended in self.world.ended().to_vec() {
-            // It has to be there for a moment, for its passengers to get out of.
-            if self.stowed.values().any(|stowed| stowed.seat.entity == ended.id) {
-                let before = self.changed.len();
-                _ = self.world.restore(ended.clone());
-                _ = self.remove(ended.id);
-                self.recorder.iter_mut().for_each(|recorder| recorder.note_edited(&self.changed[before..]));
-            }
-            self.clear_up_after(ended.id);
-        }
+    /// Steps the world, tells the game what that did, and clears up after whatever removed itself.
+    fn step(&mut self) {
+        let current = &mut self.current;
+        current.step();
+        self.events.extend(current.triggers.check(
+            &current.world,
+            &current.history,
+            &current.changes.take_placed(),
+        ));
+        self.events.extend(current.inputs.take_due_messages(current.next_tick()));
+        self.clear_ended();
     }
 }

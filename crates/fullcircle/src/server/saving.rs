@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use fullcircle_sim::{Entity, EntityId, KindId, Setting, World};
 
-use super::absence::Absence;
-use super::boarding::Stowed;
-use super::catalogue::Catalogue;
+use super::connections::{Profile, Stage};
+use super::current_match::{Departure, Match};
+use super::replication::Replication;
+use super::seats::{Stowed, exists};
 use super::{Server, ServerConfig, ServerError};
 use crate::ClientId;
 use crate::save::format::{Contents, SavedEntity, SavedPlayer, SavedWalker, level_hash};
@@ -22,7 +23,8 @@ const RESTARTED: &str = "the server was restarted";
 impl Server {
     /// Copies what a [save](crate::save) needs. It only copies, so it can be called between any two ticks.
     pub fn save(&self) -> Unsaved {
-        let (world, setting) = (&self.world, self.world.setting().clone());
+        let Match { world, seats, inputs, level_edits, replication, .. } = &self.current;
+        let setting = world.setting().clone();
         let saved = |entity: &Entity| SavedEntity {
             id: entity.id,
             kind: entity.kind,
@@ -33,8 +35,9 @@ impl Server {
             seat: stowed.seat,
             client: stowed.client,
         };
-        let player = |&client: &ClientId| {
-            let (name, credentials) = (self.name_of(client)?.into(), self.credentials_of(client)?.clone());
+        let player = |client: ClientId| {
+            let profile = self.connections.profile(client)?;
+            let (name, credentials) = (profile.name.clone(), profile.credentials.clone());
             Some(SavedPlayer { client, name, credentials, seat: self.seat_of(client) })
         };
         let contents = Contents {
@@ -43,15 +46,15 @@ impl Server {
             next_id: world.next_id(),
             level_name: setting.def().level.name.clone(),
             level_hash: None,
-            level_edits: self.edits.clone(),
+            level_edits: level_edits.all().to_vec(),
             kinds: Vec::new(),
             layouts: Vec::new(),
             entities: world.entities().map(saved).collect(),
-            stowed: self.stowed.values().map(walker).collect(),
-            players: self.players.keys().chain(self.absent.keys()).filter_map(player).collect(),
-            orders: self.orders.iter().map(|(&seat, &order)| (seat, order)).collect(),
-            locked: self.locked.iter().copied().collect(),
-            audiences: self.audiences.iter().map(|(&id, audience)| (id, audience.clone())).collect(),
+            stowed: seats.all_stowed().map(walker).collect(),
+            players: self.connections.at(Stage::Playing).chain(self.absent()).filter_map(player).collect(),
+            orders: inputs.orders().collect(),
+            locked: seats.locked().collect(),
+            audiences: replication.audiences().iter().map(|(id, audience)| (id, audience.clone())).collect(),
             game_data: Vec::new(),
         };
         Unsaved { setting, contents }
@@ -79,58 +82,54 @@ impl Server {
         }
         world.reset(save.tick);
         world.skip_ids_to(save.next_id);
-        let mut server = Self::new(world, config, now)?;
-        for &(tick, edit) in &save.level_edits {
-            let (level, _) =
-                server.world.level().edited(edit).map_err(|error| ServerError::World(error.into()))?;
-            server.world.restore_level(level);
-            server.edits.push((tick.min(save.tick + 1), edit));
-        }
-        server.edits_sent = server.edits.len();
+        let mut current = Match::new(world, &config, now)?;
+        current.level_edits.restore(&mut current.world, &save.level_edits)?;
 
         let kinds = Kinds::new(&setting, &save);
         for entity in &save.entities {
-            server.world.restore(kinds.entity(entity)?).map_err(ServerError::from)?;
+            current.world.restore(kinds.entity(entity)?).map_err(ServerError::from)?;
         }
-        server.catalogue = Catalogue::new(&server.world);
-        let is_there = |id: &EntityId| server.world.get(*id).is_some();
-        server.locked = save.locked.iter().copied().filter(is_there).collect();
-        server.audiences = save.audiences.iter().filter(|(id, _)| is_there(id)).cloned().collect();
-        let orders = save.orders.iter().copied().filter(|&(seat, _)| server.perch(seat).is_ok());
-        server.orders = orders.collect();
+        current.replication = Replication::new(&current.world);
+        let is_there = |id: &EntityId| current.world.get(*id).is_some();
+        save.locked.iter().copied().filter(is_there).for_each(|id| current.seats.set_locked(id, true));
+        for (id, audience) in save.audiences.iter().filter(|(id, _)| is_there(id)) {
+            current.replication.audiences_mut().set(*id, audience.clone());
+        }
+        for &(seat, order) in save.orders.iter().filter(|&&(seat, _)| exists(&current.world, seat)) {
+            current.inputs.order(seat, order);
+        }
         for walker in &save.stowed {
             let (entity, seat, client) = (kinds.entity(&walker.entity)?, walker.seat, walker.client);
             let is_walker = setting.kind(entity.kind).is_some_and(|kind| kind.is_walker());
-            if !is_walker || server.world.get(entity.id).is_some() || server.world.get(seat.entity).is_none()
+            if !is_walker
+                || current.world.get(entity.id).is_some()
+                || current.world.get(seat.entity).is_none()
             {
                 return Err(MISFIT);
             }
-            server.stowed.insert(entity.id, Stowed { entity, seat, client });
+            current.seats.stow(Stowed { entity, seat, client });
         }
+        let mut server = Self::around(current, config)?;
         server.restore_players(save.players, now)?;
-        server.evict(|server, seat| server.perch(seat).is_err())?;
+        server.evict(|world, seat| !exists(world, seat))?;
         Ok(server)
     }
 
     fn restore_players(&mut self, players: Vec<SavedPlayer>, now: Duration) -> Result<(), SaveError> {
         // New ids for them must not be ones that the save still uses.
         let away = players.iter().filter_map(|player| player.client.0.checked_sub(ClientId::FIRST_AWAY.0));
-        self.next_away.0 += away.filter(|&number| number < MOST_IDS).max().map_or(0, |last| last + 1);
+        self.connections
+            .skip_away_ids(away.filter(|&number| number < MOST_IDS).max().map_or(0, |last| last + 1));
         if players.len() > 1 << 16 {
             return Err(MISFIT);
         }
         for SavedPlayer { client, name, credentials, seat } in players {
-            let seat = seat.filter(|&seat| self.perch(seat).is_ok());
-            self.orders.extend(seat.map(|seat| (seat, None)));
-            match self.grace_from(now).filter(|_| credentials.are_any()) {
-                Some(since) => self.send_away(
-                    client,
-                    Absence { name, credentials, seat, place: None, since },
-                    RESTARTED.into(),
-                ),
-                None => self.see_off(client, seat, RESTARTED.into()),
-            }
-            self.audiences.values_mut().for_each(|audience| audience.replace(client, None));
+            let seat = seat.filter(|&seat| exists(&self.current.world, seat));
+            seat.inspect(|&seat| self.current.inputs.order(seat, None));
+            let profile = Profile { name, credentials, ..Profile::default() };
+            let departure = Departure { seat, place: None, messages: Vec::new() };
+            self.see_off((client, profile), departure, RESTARTED.into(), self.grace_from(now));
+            self.current.replication.audiences_mut().renumber(client, None);
         }
         Ok(())
     }

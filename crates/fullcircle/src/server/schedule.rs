@@ -11,12 +11,11 @@ const LATE: u64 = 3;
 const PATIENCE: [f64; 2] = [0.5, 3.0];
 const MOST_SHED: u8 = 3;
 
-pub(super) struct Schedule {
+pub struct Schedule {
     tick_rate: u32,
     /// A tick, and when it was due.
     start: (u64, Duration),
-    /// How many bands, from the farthest, are sent less often.
-    pub shedding: u8,
+    shedding: u8,
     /// The ticks in a row that have been late, or below zero on time.
     late_run: i64,
 }
@@ -28,6 +27,11 @@ impl Schedule {
 
     pub fn due(&self, tick: u64) -> Duration {
         self.start.1 + Duration::from_secs(tick - self.start.0) / self.tick_rate
+    }
+
+    /// How many bands, from the farthest, are sent less often.
+    pub fn shedding(&self) -> u8 {
+        self.shedding
     }
 
     /// Call once a tick. Returns how many bands to send less often, if that has changed.

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fullcircle_sim::{Body, DVec3, EntityId, Volume, World};
 
-use super::past::Past;
-use super::{Server, ServerError, ServerEvent};
+use super::lag_compensation::PoseHistory;
+use super::{ServerError, ServerEvent};
 use crate::kinds::with_kind;
 
 const MOST: usize = 16_384;
@@ -20,7 +20,7 @@ const LONGEST_STEP: f64 = 20.0;
 pub struct TriggerId(pub u64);
 
 #[derive(Default)]
-pub(super) struct Triggers {
+pub struct Triggers {
     volumes: BTreeMap<TriggerId, Volume>,
     cells: BTreeSet<([i32; 2], TriggerId)>,
     inside: BTreeSet<(EntityId, TriggerId)>,
@@ -40,21 +40,42 @@ fn under<K: Ord + Copy>(set: &BTreeSet<(K, TriggerId)>, key: K) -> impl Iterator
 }
 
 impl Triggers {
+    pub fn add(&mut self, world: &World, volume: Volume) -> Result<TriggerId, ServerError> {
+        if self.volumes.len() == MOST {
+            return Err(ServerError::TooManyTriggers);
+        }
+        self.last_id += 1;
+        let id = TriggerId(self.last_id);
+        self.cells.extend(cells(volume.bounds().corners()).map(|cell| (cell, id)));
+        self.waiting.extend(world.overlapping(&volume));
+        self.volumes.insert(id, volume);
+        Ok(id)
+    }
+
+    pub fn remove(&mut self, id: TriggerId) -> Result<(), ServerError> {
+        let volume = self.volumes.remove(&id).ok_or(ServerError::NoSuchTrigger(id))?;
+        cells(volume.bounds().corners()).for_each(|cell| _ = self.cells.remove(&(cell, id)));
+        self.inside.retain(|(_, trigger)| *trigger != id);
+        self.waiting.retain(|_| !self.volumes.is_empty());
+        Ok(())
+    }
+
     /// Call after each step, with the entities that the game added, moved or removed before it.
-    pub fn check(&mut self, world: &World, past: &Past, placed: &[EntityId]) -> Vec<ServerEvent> {
+    pub fn check(&mut self, world: &World, history: &PoseHistory, placed: &[EntityId]) -> Vec<ServerEvent> {
         if self.volumes.is_empty() {
             return Vec::new();
         }
         let start = |id: EntityId| {
             let flung =
                 |body: Body| body.position - body.velocity.as_dvec3() * world.setting().tick_seconds();
-            let woken =
-                || past.stepped(id, 0).filter(|_| world.made().iter().all(|made| made.id != id)).map(flung);
+            let woken = || {
+                history.stepped(id, 0).filter(|_| world.made().iter().all(|made| made.id != id)).map(flung)
+            };
             // A host that mirrors its proxy far away has teleported it.
             let is_near = |from: &DVec3| {
-                past.stepped(id, 0).is_some_and(|to| to.position.distance(*from) < LONGEST_STEP)
+                history.stepped(id, 0).is_some_and(|to| to.position.distance(*from) < LONGEST_STEP)
             };
-            past.stepped(id, 1).map(|body| body.position).or_else(woken).filter(is_near)
+            history.stepped(id, 1).map(|body| body.position).or_else(woken).filter(is_near)
         };
         // One that the game has put somewhere has not come by any path.
         let mut moved: BTreeMap<EntityId, Option<DVec3>> =
@@ -99,32 +120,5 @@ impl Triggers {
                 events.push((1.0, ServerEvent::Exited { trigger, entity: id }));
             }
         }
-    }
-}
-
-impl Server {
-    /// Adds a volume that sends [`Entered`](ServerEvent::Entered) and [`Exited`](ServerEvent::Exited) for every
-    /// entity, from the next tick on. Nothing is too fast for it. Clients are not told of it.
-    pub fn add_trigger(&mut self, volume: Volume) -> Result<TriggerId, ServerError> {
-        let triggers = &mut self.triggers;
-        if triggers.volumes.len() == MOST {
-            return Err(ServerError::TooManyTriggers);
-        }
-        triggers.last_id += 1;
-        let id = TriggerId(triggers.last_id);
-        triggers.cells.extend(cells(volume.bounds().corners()).map(|cell| (cell, id)));
-        triggers.waiting.extend(self.world.overlapping(&volume));
-        triggers.volumes.insert(id, volume);
-        Ok(id)
-    }
-
-    /// Removes a trigger, with no more events.
-    pub fn remove_trigger(&mut self, id: TriggerId) -> Result<(), ServerError> {
-        let Triggers { volumes, cells: filed, inside, waiting, .. } = &mut self.triggers;
-        let volume = volumes.remove(&id).ok_or(ServerError::NoSuchTrigger(id))?;
-        cells(volume.bounds().corners()).for_each(|cell| _ = filed.remove(&(cell, id)));
-        inside.retain(|(_, trigger)| *trigger != id);
-        waiting.retain(|_| !volumes.is_empty());
-        Ok(())
     }
 }

@@ -111,8 +111,8 @@ impl Recorder {
         }
     }
 
-    /// Steps the world, and records what that takes.
-    pub fn step(&mut self, world: &mut World, inputs: &[(Seat, Input)]) {
+    /// Call just before each step, with its inputs.
+    pub fn before_step(&mut self, world: &World, inputs: &[(Seat, Input)]) {
         self.close_edits(world);
         for &(seat, input) in inputs {
             if let Some(kind) = kind_of(world, seat.entity) {
@@ -120,7 +120,10 @@ impl Recorder {
                 extend(runs, self.span.ticks, kind.schema().relevant(seat.index, input), |_| true);
             }
         }
-        world.step_seats(inputs);
+    }
+
+    /// Call just after each step.
+    pub fn after_step(&mut self, world: &World) {
         (self.span.ticks, self.since_keyframe) = (self.span.ticks + 1, self.since_keyframe + 1);
         self.awake.clear();
         self.awake.extend(world.awake().map(|entity| entity.id));

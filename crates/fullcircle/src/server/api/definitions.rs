@@ -1,0 +1,39 @@
+//! Changing a definition while people play.
+
+use fullcircle_sim::{KindId, ModelDef};
+
+use crate::kinds::schema_of;
+use crate::server::seats::exists;
+use crate::wire::message::{self, MAX_MODEL_BYTES};
+use crate::{Server, ServerError};
+
+impl Server {
+    /// Gives a kind another model from the next tick on, for every client and for those who join later.
+    ///
+    /// Its entities keep whatever of their state still has a place. Whoever sat in a seat that has gone
+    /// is left with none. If the model cannot work, nothing changes.
+    pub fn redefine(&mut self, kind: KindId, model: ModelDef) -> Result<(), ServerError> {
+        let bytes = Some(message::encode(&model)).filter(|bytes| bytes.len() <= MAX_MODEL_BYTES);
+        let bytes = bytes.ok_or(ServerError::SettingTooLarge)?;
+        // One that is in a seat must still be able to get out.
+        if let Some(stowed) = self.current.seats.all_stowed().find(|stowed| stowed.entity.kind == kind)
+            && !matches!(model, ModelDef::Character(_) | ModelDef::Proxy(_))
+        {
+            return Err(ServerError::NotAWalker(stowed.entity.id));
+        }
+        let (old, current) = (self.current.world.setting().clone(), &mut self.current);
+        current.world.redefine(kind, model)?;
+        current.redefinitions.insert(kind, bytes);
+        current.replication.redefine(&current.world, kind, current.redefinitions.count());
+        current.recorder.iter_mut().for_each(|recorder| recorder.note_redefinition(&current.world, kind));
+        for packet in current.redefinitions.messages(kind) {
+            self.transmits.broadcast(current.replication.clients(), &packet);
+        }
+        let schemas = [&old, current.world.setting()].map(|setting| schema_of(setting, kind));
+        current.seats.redefine(kind, schemas).into_iter().for_each(|client| self.send_stowed(Some(client)));
+        self.evict(|world, seat| !exists(world, seat))?;
+        let unseated: Vec<_> =
+            self.seated().filter(|&(_, seat)| !exists(&self.current.world, seat)).collect();
+        unseated.into_iter().try_for_each(|(client, _)| self.seat(client, None))
+    }
+}

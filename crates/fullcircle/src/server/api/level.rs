@@ -1,0 +1,14 @@
+//! Changing the level in play.
+
+use fullcircle_sim::level::LevelEdit;
+
+use crate::{Server, ServerError};
+
+impl Server {
+    /// Changes the level from the next tick on, for every client and for those who join later.
+    pub fn edit_level(&mut self, edit: LevelEdit) -> Result<(), ServerError> {
+        self.current.level_edits.apply(&mut self.current.world, edit)?;
+        self.current.recorder.iter_mut().for_each(|recorder| recorder.note_level_edit(edit));
+        Ok(())
+    }
+}

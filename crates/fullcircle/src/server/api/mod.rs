@@ -1,0 +1,18 @@
+//! [`Server`](super::Server)'s methods, by topic. They hold no state, and only pass things between its components.
+
+mod boarding;
+mod definitions;
+mod entities;
+mod fallen;
+mod joining;
+mod leaving;
+mod level;
+mod messages;
+mod packets;
+mod players;
+mod queries;
+mod recording;
+mod requests;
+mod seats;
+#[cfg(feature = "tamper")]
+mod tamper;

@@ -1,0 +1,53 @@
+//! Who is in the game, and what each may see.
+
+use fullcircle_sim::{Body, DVec3, EntityId, WorldError};
+
+use crate::server::connections::Stage;
+use crate::{Audience, ClientId, Server, ServerError};
+
+impl Server {
+    /// Every client that has joined, and the vehicle that it sits in.
+    pub fn players(&self) -> impl Iterator<Item = (ClientId, Option<EntityId>)> {
+        self.connections
+            .at(Stage::Playing)
+            .map(|client| (client, self.seat_of(client).map(|seat| seat.entity)))
+    }
+
+    /// Every player who is [away](crate::ServerEvent::Away). They can be seated, asked about and disconnected like
+    /// the rest.
+    pub fn absent(&self) -> impl Iterator<Item = ClientId> {
+        self.connections.at(Stage::Away)
+    }
+
+    /// What a player who is here or away calls themselves.
+    pub fn name_of(&self, client: ClientId) -> Option<&str> {
+        let profile = self.connections.profile(client).filter(|_| self.connections.is_player(client));
+        profile.map(|profile| profile.name.as_str())
+    }
+
+    /// The account that a client was [accepted](Self::accept) as.
+    pub fn account_of(&self, client: ClientId) -> Option<&str> {
+        self.connections.profile(client)?.credentials.account.as_deref()
+    }
+
+    /// Moves a client that has no seat. It then watches from there, and can ask for a seat within reach.
+    pub fn set_place(&mut self, client: ClientId, place: DVec3) -> Result<(), ServerError> {
+        if !place.abs().cmple(DVec3::splat(Body::MAX_POSITION)).all() {
+            return Err(WorldError::OutOfRange { what: "position", most: Body::MAX_POSITION }.into());
+        }
+        let replication = self.current.replication.client_mut(client);
+        replication.ok_or(ServerError::NoSuchClient(client))?.set_place(Some(place));
+        Ok(())
+    }
+
+    /// Says which clients are sent an entity's state, inputs and impacts. To the rest it is gone.
+    ///
+    /// It is still there: whoever runs into it is corrected. What it fires is seen by everyone, and so is
+    /// who sits in it.
+    pub fn set_audience(&mut self, entity: EntityId, audience: Audience) -> Result<(), ServerError> {
+        self.current.find(entity)?;
+        self.current.replication.audiences_mut().set(entity, audience);
+        self.current.changes.note_new_audience(entity);
+        Ok(())
+    }
+}

@@ -1,0 +1,178 @@
+//! All that belongs to one match, and the stages of its tick.
+
+use std::time::Duration;
+
+use fullcircle_sim::{DVec3, Entity, EntityId, World, WorldError};
+
+use super::changes::Changes;
+use super::connections::{Profile, Transmits};
+use super::inputs::Inputs;
+use super::lag_compensation::PoseHistory;
+use super::level_edits::LevelEdits;
+use super::redefinitions::Redefinitions;
+use super::replication::{Audience, ClientReplication, Replication, Stepped};
+use super::schedule::Schedule;
+use super::seats::Seats;
+use super::triggers::Triggers;
+use crate::recording::Recorder;
+use crate::wire::message::ToClient;
+use crate::wire::sequence::MAX_START;
+use crate::{ClientId, Seat, ServerConfig, ServerError, ServerEvent, ServerStats};
+
+pub struct Match {
+    pub world: World,
+    pub schedule: Schedule,
+    pub inputs: Inputs,
+    pub seats: Seats,
+    pub changes: Changes,
+    pub level_edits: LevelEdits,
+    pub redefinitions: Redefinitions,
+    pub triggers: Triggers,
+    pub history: PoseHistory,
+    pub replication: Replication,
+    pub recorder: Option<Recorder>,
+}
+
+/// What a player leaves behind in a match.
+pub struct Departure {
+    pub seat: Option<Seat>,
+    pub place: Option<DVec3>,
+    /// Those that the game has not been given yet.
+    pub messages: Vec<ServerEvent>,
+}
+
+impl Match {
+    /// Its first tick is due one tick after `now`.
+    pub fn new(world: World, config: &ServerConfig, now: Duration) -> Result<Self, ServerError> {
+        if world.tick() > MAX_START {
+            return Err(ServerError::TickTooLarge);
+        }
+        if world.level().revision() > 0 {
+            return Err(ServerError::LevelEdited);
+        }
+        let tick_rate = world.setting().tick_rate();
+        Ok(Self {
+            schedule: Schedule::new(tick_rate, world.tick(), now),
+            inputs: Inputs::default(),
+            seats: Seats::default(),
+            changes: Changes::default(),
+            level_edits: LevelEdits::default(),
+            redefinitions: Redefinitions::default(),
+            triggers: Triggers::default(),
+            history: PoseHistory::new(config.longest_rewind, tick_rate),
+            replication: Replication::new(&world),
+            recorder: None,
+            world,
+        })
+    }
+
+    pub fn next_tick(&self) -> u64 {
+        self.world.tick() + 1
+    }
+
+    pub fn find(&self, id: EntityId) -> Result<&Entity, WorldError> {
+        self.world.get(id).ok_or(WorldError::NoSuchEntity(id))
+    }
+
+    /// Takes in a client that has the level, and sends it all that has happened since the match began.
+    pub fn add_player(
+        &mut self,
+        (client, session): (ClientId, u16),
+        profile: &Profile,
+        config: &ServerConfig,
+        transmits: &mut Transmits,
+    ) {
+        let (tick, rewind_ticks) = (self.world.tick(), self.history.rewind_ticks());
+        transmits.push_all(client, self.level_edits.join_messages());
+        transmits.send(client, &ToClient::Start { session, tick, client, rewind_ticks });
+        transmits.push_all(client, self.redefinitions.join_messages().chain(self.seats.join_messages()));
+        let session = (session, self.redefinitions.count());
+        let replication = ClientReplication::new(client, session, profile.replay_budget, &self.world, config);
+        self.replication.add_client(client, replication);
+        self.inputs.add_player(client);
+        self.recorder.iter_mut().for_each(|recorder| recorder.note_name(client, &profile.name));
+    }
+
+    /// Takes out a player who is here or away. A walker that they have stowed stays so.
+    pub fn remove_player(&mut self, client: ClientId) -> Departure {
+        let seat = self.seats.seat_of(client);
+        self.reseat(client, None);
+        let place = self.replication.remove_client(client).and_then(|replication| replication.place());
+        Departure {
+            seat,
+            place: self.seats.take_place(client).or(place),
+            messages: self.inputs.remove_player(client),
+        }
+    }
+
+    /// Changes whose inputs are read. The vehicle that a player leaves comes to a stop.
+    pub fn reseat(&mut self, client: ClientId, seat: Option<Seat>) {
+        let (was, next_tick) = (self.seats.assign(client, seat), self.next_tick());
+        if let Some(replication) = self.replication.client_mut(client).filter(|_| was != seat) {
+            was.inspect(|&left| self.inputs.order(left, None));
+            replication.set_seat(seat, next_tick);
+        }
+    }
+
+    /// Gives what names a player to the id that they now go by.
+    pub fn renumber(&mut self, was: ClientId, client: ClientId) {
+        self.seats.renumber(was, client);
+        self.replication.audiences_mut().renumber(was, Some(client));
+    }
+
+    /// Drops all that refers to an entity that has gone.
+    pub fn clear_up_after(&mut self, id: EntityId) {
+        self.seats.set_locked(id, false);
+        self.replication.audiences_mut().set(id, Audience::Everyone);
+        let aboard: Vec<_> = self.seats.seated().filter(|(_, seat)| seat.entity == id).collect();
+        aboard.into_iter().for_each(|(client, _)| self.reseat(client, None));
+    }
+
+    /// Steps the physics with the inputs that have been gathered.
+    pub fn step(&mut self) {
+        let inputs = self.inputs.gathered();
+        if let Some(recorder) = &mut self.recorder {
+            recorder.note_edited(self.changes.changed());
+            recorder.before_step(&self.world, inputs);
+        }
+        self.world.step_seats(inputs);
+        self.recorder.iter_mut().for_each(|recorder| recorder.after_step(&self.world));
+        self.history.record(&self.world);
+        self.world.made().iter().for_each(|made| self.changes.note_made(made.id));
+    }
+
+    /// Checks each client's prediction against the step.
+    pub fn validate(&mut self) {
+        self.changes.sort();
+        let (replication, stepped) = self.stepped();
+        replication.validate(stepped);
+    }
+
+    /// Tells each client about the step.
+    pub fn replicate(&mut self, transmits: &mut Transmits, stats: &mut ServerStats) {
+        for packet in self.level_edits.new_messages().chain(self.seats.take_new_messages()) {
+            transmits.broadcast(self.replication.clients(), &packet);
+        }
+        let (replication, stepped) = self.stepped();
+        replication.replicate(stepped, transmits, stats);
+        self.level_edits.mark_sent();
+        self.changes.end_tick();
+    }
+
+    /// Adds how the tick went for each player to the recording, if there is one.
+    pub fn record(&mut self) {
+        self.recorder.iter_mut().for_each(|recorder| recorder.end_tick(self.replication.reports()));
+    }
+
+    fn stepped(&mut self) -> (&mut Replication, Stepped<'_>) {
+        let stepped = Stepped {
+            world: &self.world,
+            inputs: &self.inputs,
+            changes: &self.changes,
+            has_new_ground: !self.level_edits.unsent().is_empty(),
+            due: self.schedule.due(self.world.tick()),
+            shedding: self.schedule.shedding(),
+        };
+        (&mut self.replication, stepped)
+    }
+}

@@ -1,0 +1,75 @@
+//! How fast one client can be sent to without a queue, judged by how its round trips grow.
+
+use std::collections::VecDeque;
+
+/// Seconds over which the least round trip is one reading, and the readings that make up the path's own delay.
+const READING: f64 = 0.1;
+const READINGS_KEPT: usize = 200;
+/// In seconds over the path's own delay: below the first the rate rises, and above the second it falls.
+const CLEAR: f64 = 0.03;
+const QUEUEING: f64 = 0.06;
+/// Bytes a second: the least, and where a new client starts.
+pub const LEAST: f64 = 2400.0;
+const FIRST: f64 = 6000.0;
+/// At each reading the rate grows by the first factor until there has been a queue, and then by the second.
+const GROWTH: [f64; 2] = [1.35, 1.05];
+const BACK_OFF: f64 = 0.7;
+/// For this many seconds after a queue, the rate keeps within the second's multiple of what is used, so that a
+/// burst cannot flood a link that is known to be slow.
+const WARY: (f64, f64) = (10.0, 1.5);
+/// A delay that lasts this many seconds at the least rate is no queue of ours. The path has changed.
+const NEW_PATH: f64 = 1.0;
+
+/// All times are seconds of the server's ticks.
+pub struct Congestion {
+    rate: f64,
+    most: f64,
+    readings: VecDeque<f64>,
+    /// When this reading began, and its least round trip so far.
+    reading: (f64, f64),
+    backed_off_at: Option<f64>,
+    clear_at: f64,
+}
+
+impl Congestion {
+    pub fn new(most: f64, now: f64) -> Self {
+        Self {
+            rate: FIRST.min(most),
+            most,
+            readings: VecDeque::new(),
+            reading: (now, f64::INFINITY),
+            backed_off_at: None,
+            clear_at: now,
+        }
+    }
+
+    /// Bytes a second.
+    pub fn rate(&self) -> f64 {
+        self.rate
+    }
+
+    /// `used` gives the bytes a second that have lately been sent.
+    pub fn note_round_trip(&mut self, now: f64, round_trip: f64, used: impl FnOnce() -> f64) {
+        let (began, least) = (self.reading.0, self.reading.1.min(round_trip));
+        self.reading = if now - began < READING { (began, least) } else { (now, f64::INFINITY) };
+        if now - began < READING {
+            return;
+        }
+        self.readings.push_back(least);
+        self.readings.drain(..self.readings.len().saturating_sub(READINGS_KEPT));
+        let queue = least - self.readings.iter().copied().fold(least, f64::min);
+        if queue < QUEUEING || self.rate > LEAST {
+            self.clear_at = now;
+        } else if now - self.clear_at > NEW_PATH {
+            self.readings = [least].into();
+        }
+        let since = self.backed_off_at.map_or(f64::INFINITY, |then| now - then);
+        if queue >= QUEUEING && since > least {
+            (self.rate, self.backed_off_at) = ((BACK_OFF * self.rate.min(used())).max(LEAST), Some(now));
+        } else if queue < CLEAR && since < WARY.0 {
+            self.rate = (self.rate * GROWTH[1]).min((WARY.1 * used()).max(self.rate)).min(self.most);
+        } else if queue < CLEAR {
+            self.rate = (self.rate * GROWTH[0]).min(self.most);
+        }
+    }
+}

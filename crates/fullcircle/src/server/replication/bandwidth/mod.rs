@@ -1,0 +1,95 @@
+//! Bandwidth: how many bytes one client may be sent.
+
+mod congestion;
+
+use std::collections::VecDeque;
+
+use congestion::{Congestion, LEAST};
+
+/// Kept back in each tick, so that its header can always go.
+const HEADER_BYTES: usize = 20;
+
+/// Bytes by which the even pace may be overdrawn.
+const LARGEST_ITEM: usize = 320;
+
+/// A hard limit on any second, spent at an even pace that falls while the link queues.
+pub struct Budget {
+    per_second: usize,
+    congestion: Congestion,
+    tick_rate: usize,
+    /// The bytes of this tick and each tick of the second before it.
+    recent: VecDeque<usize>,
+    total: usize,
+    /// What the even pace allows now. A large snapshot leaves it below zero.
+    allowance: isize,
+}
+
+impl Budget {
+    pub fn new(per_second: usize, tick_rate: u32, now: f64) -> Self {
+        let tick_rate = tick_rate as usize;
+        let per_second = per_second.clamp(LEAST as usize, 1 << 30);
+        let congestion = Congestion::new(per_second as f64, now);
+        Self {
+            per_second,
+            congestion,
+            tick_rate,
+            total: 0,
+            recent: VecDeque::from(vec![0; tick_rate + 1]),
+            allowance: 0,
+        }
+    }
+
+    pub fn next_tick(&mut self) {
+        self.total -= self.recent.pop_front().unwrap_or(0);
+        self.recent.push_back(0);
+        // A little under the limit, so that the pace and not the limit is what usually holds things back.
+        let per_tick = (self.per_second() * 9 / 10 / self.tick_rate) as isize;
+        self.allowance = (self.allowance + per_tick).min(4 * per_tick);
+    }
+
+    /// The pace that the link now bears.
+    pub fn per_second(&self) -> usize {
+        self.congestion.rate() as usize
+    }
+
+    /// The hard limit.
+    pub fn most(&self) -> usize {
+        self.per_second
+    }
+
+    /// Both are in seconds.
+    pub fn note_round_trip(&mut self, now: f64, round_trip: f64) {
+        let used = || 2.0 * self.recent.iter().rev().take(self.tick_rate / 2).sum::<usize>() as f64;
+        self.congestion.note_round_trip(now, round_trip, used);
+    }
+
+    /// What the even pace allows now. With anything in hand it may run into debt by one large item, or
+    /// a small budget could never send one.
+    pub fn allowance(&self) -> usize {
+        if self.allowance > 0 { self.allowance as usize + LARGEST_ITEM } else { 0 }
+    }
+
+    /// The most that can go now, such that no second goes over even with the headers still to come.
+    pub fn room(&self) -> usize {
+        // Usually there is far more than one tick could use, and then a bound will do.
+        let least = self.per_second.saturating_sub(self.total + self.tick_rate * HEADER_BYTES);
+        if least > self.per_second / 2 {
+            return least;
+        }
+        let (mut spent, mut most) = (0, 0);
+        for (age, bytes) in self.recent.iter().rev().enumerate() {
+            spent += bytes;
+            most = most
+                .max(spent + (self.tick_rate - age) * HEADER_BYTES.min(self.per_second / 2 / self.tick_rate));
+        }
+        self.per_second.saturating_sub(most)
+    }
+
+    pub fn spend(&mut self, bytes: usize) {
+        self.allowance -= bytes as isize;
+        self.total += bytes;
+        if let Some(this_tick) = self.recent.back_mut() {
+            *this_tick += bytes;
+        }
+    }
+}

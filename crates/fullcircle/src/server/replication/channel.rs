@@ -1,0 +1,146 @@
+//! The numbering and acknowledgement of the datagrams between the server and one client.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use crate::wire::inputs::{ACK_BITS, InputPacket};
+use crate::wire::message::downlink_session;
+use crate::wire::sequence::{COUNTER_BITS, Received, SHORT_BITS, expand};
+use crate::wire::server_packet::{Arrival, Header};
+use crate::wire::{Decoded, Malformed};
+
+/// The latest datagrams whose ticks are kept, to time their acknowledgements by.
+const SENT_KEPT: usize = 256;
+
+/// What the header of a datagram that has not come before says.
+pub struct Receipt {
+    /// Whether it is the client's newest so far.
+    pub is_newest: bool,
+    pub ack: Option<Received>,
+}
+
+pub struct Channel {
+    session: u16,
+    redefinitions: u16,
+    received: Received,
+    received_count: u8,
+    /// The first and the last packet since the last header, and when they came.
+    arrivals: Vec<(u64, Duration)>,
+    last_sequence: u64,
+    /// The tick of each of the latest datagrams.
+    sent_ticks: VecDeque<u64>,
+    acknowledged: Received,
+    /// The tick at which a newer datagram was last acknowledged.
+    acknowledged_at: u64,
+    round_trip_ticks: u64,
+}
+
+impl Channel {
+    /// Both sides number their datagrams from just after `tick`. The round trip is a first guess.
+    pub fn new(session: u16, redefinitions: u16, tick: u64, round_trip_ticks: u64) -> Self {
+        Self {
+            session,
+            redefinitions,
+            received: Received::after(tick),
+            received_count: 0,
+            arrivals: Vec::new(),
+            last_sequence: tick,
+            sent_ticks: VecDeque::new(),
+            acknowledged: Received::after(tick),
+            acknowledged_at: tick,
+            round_trip_ticks,
+        }
+    }
+
+    pub fn session(&self) -> u16 {
+        self.session
+    }
+
+    pub fn round_trip_ticks(&self) -> u64 {
+        self.round_trip_ticks
+    }
+
+    /// The tick at which a newer datagram was last acknowledged.
+    pub fn acknowledged_at(&self) -> u64 {
+        self.acknowledged_at
+    }
+
+    pub fn last_sent_at(&self) -> Option<u64> {
+        self.sent_ticks.back().copied()
+    }
+
+    /// The tick in which a recent datagram left.
+    pub fn sent_at(&self, datagram: u64) -> Option<u64> {
+        self.sent_ticks.iter().nth_back((self.last_sequence - datagram) as usize).copied()
+    }
+
+    pub fn set_redefinitions(&mut self, count: u16) {
+        self.redefinitions = count;
+    }
+
+    /// `None` for a datagram that has come before.
+    pub fn receive(&mut self, packet: &InputPacket, arrived: Duration) -> Decoded<Option<Receipt>> {
+        let ack = packet.ack.map(|(newest, mask)| Received {
+            newest: expand(newest, COUNTER_BITS, self.last_sequence),
+            mask,
+        });
+        if packet.session != self.session || ack.is_some_and(|ack| ack.newest > self.last_sequence) {
+            return Err(Malformed);
+        }
+        // Biased forwards: a long outage skips many numbers, and only a few can come late.
+        let sequence = expand(packet.sequence, SHORT_BITS, self.received.newest + (1 << SHORT_BITS) / 4);
+        if !self.received.is_new(sequence) {
+            return Ok(None);
+        }
+        self.received.insert(sequence);
+        self.received_count = self.received_count.wrapping_add(1);
+        self.arrivals.truncate(1);
+        self.arrivals.push((sequence, arrived));
+        Ok(Some(Receipt { is_newest: sequence == self.received.newest, ack }))
+    }
+
+    /// Gives `delivered` each datagram that an acknowledgement is the first to name. Says whether it has timed a
+    /// new round trip.
+    pub fn acknowledge(&mut self, ack: Received, tick: u64, mut delivered: impl FnMut(u64)) -> bool {
+        let is_newer = ack.newest > self.acknowledged.newest;
+        if is_newer {
+            self.acknowledged_at = tick;
+            self.round_trip_ticks =
+                self.sent_at(ack.newest).map_or(self.round_trip_ticks, |sent| tick - sent);
+        }
+        for datagram in ack.newest.saturating_sub(ACK_BITS.into())..=ack.newest {
+            if self.acknowledged.is_new(datagram) && ack.contains(datagram) {
+                self.acknowledged.insert(datagram);
+                delivered(datagram);
+            }
+        }
+        is_newer
+    }
+
+    /// The header of a tick's first datagram. That tick was `due` then.
+    pub fn header(
+        &mut self,
+        (tick, due): (u64, Duration),
+        inputs_ahead: u64,
+        approved: Option<u64>,
+    ) -> Header {
+        let early_ms = |arrived: Duration| ((due.as_secs_f64() - arrived.as_secs_f64()) * 1e3).round() as i32;
+        let arrivals =
+            self.arrivals.drain(..).map(|(sequence, at)| Arrival { sequence, early_ms: early_ms(at) });
+        Header {
+            session: downlink_session(self.session, self.redefinitions),
+            sequence: self.last_sequence + 1,
+            tick,
+            arrivals: arrivals.collect(),
+            received: self.received_count,
+            inputs_ahead,
+            approved_ago: approved.map(|approved| tick - approved),
+        }
+    }
+
+    pub fn note_sent(&mut self, tick: u64, datagrams: usize) {
+        self.last_sequence += datagrams as u64;
+        self.sent_ticks.extend(std::iter::repeat_n(tick, datagrams));
+        self.sent_ticks.drain(..self.sent_ticks.len().saturating_sub(SENT_KEPT));
+    }
+}

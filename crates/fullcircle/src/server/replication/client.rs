@@ -1,0 +1,277 @@
+//! One client's share of the world. A tick reads what is shared and writes only this, so any thread can do it.
+
+use std::time::Duration;
+
+use fullcircle_sim::{DVec3, Entity, EntityId, World};
+
+use super::bandwidth::Budget;
+use super::cache::ReplicationCache;
+use super::channel::Channel;
+use super::interest::{Audiences, Interest, Viewpoint};
+use super::interpolated::{FillContext, Interpolated};
+use super::packet_builder::PacketBuilder;
+use super::predicted::{Outcome, Predicted};
+use super::{Recipient, TickContext};
+use crate::recording::{PlayerTick, Traffic};
+use crate::server::inputs::{ClientChecksum, InputBuffer, PATIENCE};
+use crate::server::lag_compensation::Latency;
+use crate::timeline::{Band, UPDATES_BEHIND};
+use crate::wire::Decoded;
+use crate::wire::inputs::InputPacket;
+use crate::wire::sequence::{COUNTER_BITS, Received, expand};
+use crate::{Cause, ClientId, Origin, Packet, Seat, ServerConfig, ServerStats};
+
+/// With no new acknowledgement for this many seconds, the link is taken to be blocked.
+const STALL: f64 = 0.3;
+/// Seconds between datagrams while it is. Anything more would be stale when it arrived.
+const STALLED_INTERVAL: f64 = 0.06;
+/// The most acknowledgements that wait for the next tick.
+const MOST_ACKNOWLEDGED: usize = 256;
+
+pub struct ClientReplication {
+    client: ClientId,
+    seat: Option<Seat>,
+    /// Where it is, or got out.
+    place: Option<DVec3>,
+    view_distance: f64,
+    channel: Channel,
+    budget: Budget,
+    latency: Latency,
+    interest: Interest,
+    predicted: Predicted,
+    interpolated: Interpolated,
+    /// The datagrams that `interpolated` has yet to hear of. That is left to the threads.
+    newly_acknowledged: Vec<u64>,
+    /// What it is to be sent for the last tick, and what that has counted.
+    datagrams: Vec<Vec<u8>>,
+    stats: ServerStats,
+    /// How the last tick went for it, and the bytes that have come from it since.
+    report: PlayerTick,
+    up_bytes: u64,
+}
+
+impl ClientReplication {
+    pub fn new(
+        client: ClientId,
+        (session, redefinitions): (u16, u16),
+        replay_budget: usize,
+        world: &World,
+        config: &ServerConfig,
+    ) -> Self {
+        let (tick, setting) = (world.tick(), world.setting());
+        Self {
+            client,
+            seat: None,
+            place: None,
+            // Finite, since what is hidden is infinitely far.
+            view_distance: config.view_distance.min(1e9),
+            channel: Channel::new(session, redefinitions, tick, setting.ticks_in(0.3)),
+            budget: Budget::new(
+                config.bytes_per_second,
+                setting.tick_rate(),
+                tick as f64 * setting.tick_seconds(),
+            ),
+            latency: Latency::default(),
+            interest: Interest::default(),
+            predicted: Predicted::new(tick, replay_budget),
+            interpolated: Interpolated::default(),
+            newly_acknowledged: Vec::new(),
+            datagrams: Vec::new(),
+            stats: ServerStats::default(),
+            report: PlayerTick::new(client, None),
+            up_bytes: 0,
+        }
+    }
+
+    pub fn place(&self) -> Option<DVec3> {
+        self.place
+    }
+
+    pub fn set_place(&mut self, place: Option<DVec3>) {
+        self.place = place;
+    }
+
+    pub fn latency(&self) -> &Latency {
+        &self.latency
+    }
+
+    pub fn report(&self) -> PlayerTick {
+        self.report
+    }
+
+    /// How many ticks behind its newest news the client draws an entity that it interpolates.
+    pub fn interpolation_ticks(&self, cache: &ReplicationCache, entity: &Entity) -> f64 {
+        let distance = self.place.map_or(0.0, |place| place.distance(entity.state.position()));
+        let band = cache.get(entity.id).map_or(Band(0), |entry| self.interest.band(entry, distance));
+        UPDATES_BEHIND * (cache.send_interval() * band.send_intervals()) as f64
+    }
+
+    pub fn set_seat(&mut self, seat: Option<Seat>, next_tick: u64) {
+        self.seat = seat;
+        self.resync_all(next_tick);
+    }
+
+    /// It must have a whole snapshot, whatever that would say.
+    pub fn resync_all(&mut self, next_tick: u64) {
+        let origin = self.aboard().map(|own| Origin::new(Cause::ServerEdit, next_tick, own));
+        self.predicted.resync_all(next_tick, origin);
+    }
+
+    /// The client will drop its snapshots, and every datagram that is on its way.
+    pub fn redefine(&mut self, next_tick: u64, count: u16) {
+        self.channel.set_redefinitions(count);
+        self.predicted.start_again(next_tick - 1);
+        self.resync_all(next_tick);
+        self.interpolated.start_again(next_tick);
+    }
+
+    /// Takes one of the client's datagrams, and puts its inputs in `buffer`. Says whether it had not come before.
+    pub fn receive(
+        &mut self,
+        bytes: &[u8],
+        world: &World,
+        arrived: Duration,
+        buffer: &mut InputBuffer,
+    ) -> Decoded<bool> {
+        let (packet, tick, setting) = (InputPacket::decode(bytes)?, world.tick(), world.setting());
+        let Some(receipt) = self.channel.receive(&packet, arrived)? else { return Ok(false) };
+        self.up_bytes += bytes.len() as u64;
+        receipt.ack.inspect(|&ack| self.acknowledge(ack, world));
+        if let Some(failed) = packet.repair.map(|failed| expand(failed, COUNTER_BITS, tick)) {
+            self.stats.repairs += u64::from(self.predicted.repair(failed, tick + 1, setting.tick_rate()));
+        }
+        let informed_by = self.predicted.acknowledged_tick().filter(|_| receipt.is_newest);
+        let checksum = packet.hash.map(|hash| ClientChecksum { hash, informed_by });
+        let newest = expand(packet.tick, COUNTER_BITS, tick);
+        buffer.insert((tick, arrived), newest, &packet.inputs, checksum);
+        let sent = receipt.ack.and_then(|ack| self.channel.sent_at(ack.newest));
+        if let Some(sent) = sent.filter(|_| receipt.is_newest && !packet.inputs.is_empty()) {
+            let ahead = newest.saturating_sub(tick).min(setting.ticks_in(PATIENCE));
+            self.latency.note_packet(tick, setting.tick_rate(), tick - sent, ahead as f64);
+        }
+        Ok(true)
+    }
+
+    fn acknowledge(&mut self, ack: Received, world: &World) {
+        let (tick, seconds) = (world.tick(), world.setting().tick_seconds());
+        let is_timed = self.channel.acknowledge(ack, tick, |datagram| {
+            self.predicted.acknowledge(datagram);
+            self.newly_acknowledged
+                .extend((self.newly_acknowledged.len() < MOST_ACKNOWLEDGED).then_some(datagram));
+        });
+        if is_timed {
+            self.budget
+                .note_round_trip(tick as f64 * seconds, self.channel.round_trip_ticks() as f64 * seconds);
+        }
+    }
+
+    /// Works out what the client now has in view and predicts, and whether its prediction was right.
+    pub fn validate(&mut self, context: &TickContext) {
+        let Some(to) = self.recipient(context) else { return };
+        let (tick, setting) = (context.world.tick(), context.world.setting());
+        self.report = PlayerTick {
+            margin_ms: to.inputs.buffer.margin_ms(tick, context.due),
+            traffic: Traffic { up_bytes: std::mem::take(&mut self.up_bytes), ..Traffic::default() },
+            ..PlayerTick::new(self.client, self.seat)
+        };
+        self.place = to.own.map(|own| own.position).or(self.place);
+        self.newly_acknowledged.drain(..).for_each(|datagram| self.interpolated.acknowledge(datagram));
+        let (viewpoint, stagger) = (self.viewpoint(context.audiences), self.channel.session().into());
+        self.interpolated.update(&mut self.interest, context.cache, viewpoint, (tick, stagger));
+        self.predicted.choose(context, &to, &self.interest, &self.interpolated);
+        self.predicted.validate(context, &to, &mut self.report);
+        self.report.miss.inspect(|miss| self.stats.corrections.add(miss.origin.cause));
+        self.latency.note_predicted(tick, setting.tick_rate(), self.predicted.ids());
+    }
+
+    /// Fills this tick's datagrams, in the order of what matters most.
+    pub fn replicate(&mut self, context: &TickContext) {
+        let Some(to) = self.recipient(context) else { return };
+        let (tick, setting) = (context.world.tick(), context.world.setting());
+        self.budget.next_tick();
+        let is_stalled = tick - self.channel.acknowledged_at() > setting.ticks_in(STALL);
+        let packets = self.start_packets(context, &to, is_stalled);
+        if is_stalled || packets.is_none() {
+            self.predicted.skip_inputs(context);
+        }
+        let Some(mut packets) = packets else { return };
+        let outcome =
+            self.predicted.fill(&mut packets, (context, &to), is_stalled, &self.budget, &mut self.stats);
+        let predicted_bits = packets.item_bits() as u64;
+        if outcome != Outcome::Starved && !is_stalled {
+            self.add_impacts_and_updates(&mut packets, context);
+        }
+        let (traffic, bits) = (&mut self.report.traffic, packets.item_bits() as u64);
+        (traffic.predicted_bits, traffic.watched_bits) = (predicted_bits, bits - predicted_bits);
+        (traffic.down_bytes, self.report.has_snapshot) = (packets.size() as u64, outcome == Outcome::Sent);
+        self.stats.state_bits += bits;
+        self.budget.spend(packets.size());
+        self.datagrams = packets.finish();
+        self.channel.note_sent(tick, self.datagrams.len());
+    }
+
+    /// The last tick's datagrams. What it has counted since the last call is added to `stats`.
+    pub fn take_datagrams(&mut self, stats: &mut ServerStats) -> impl Iterator<Item = Packet> {
+        stats.absorb(&mut self.stats);
+        self.datagrams.drain(..).map(Packet::Datagram)
+    }
+
+    /// `None` if nothing is to be sent in this tick, or nothing can be.
+    fn start_packets(
+        &mut self,
+        context: &TickContext,
+        to: &Recipient,
+        is_stalled: bool,
+    ) -> Option<PacketBuilder> {
+        let (tick, interval) = (context.world.tick(), context.world.setting().ticks_in(STALLED_INTERVAL));
+        if is_stalled && self.channel.last_sent_at().is_some_and(|sent| tick - sent < interval) {
+            return None;
+        }
+        let header =
+            self.channel.header((tick, context.due), to.inputs.buffer.ahead(tick), self.predicted.approved());
+        Some(PacketBuilder::new(header)).filter(|packets| packets.size() <= self.budget.room())
+    }
+
+    fn add_impacts_and_updates(&mut self, packets: &mut PacketBuilder, context: &TickContext) {
+        let (setting, tick, room) = (context.world.setting(), context.world.tick(), self.budget.room());
+        let (viewpoint, per_tick) =
+            (self.viewpoint(context.audiences), self.budget.most() / setting.tick_rate() as usize);
+        context.impacts.fill(packets, room.min(packets.size() + per_tick / 8), tick, viewpoint);
+        let fill = FillContext {
+            setting,
+            cache: context.cache,
+            viewpoint,
+            tick,
+            retry: self.channel.round_trip_ticks() + setting.ticks_in(0.1),
+            shedding: context.shedding,
+            predicted: self.predicted.covered(),
+        };
+        let limits = [room.min(self.budget.allowance()), room];
+        self.stats.watched_vehicle_bits += self.interpolated.fill(&mut self.interest, packets, limits, &fill);
+    }
+
+    fn recipient<'a>(&self, context: &TickContext<'a>) -> Option<Recipient<'a>> {
+        let phase = context.world.tick().wrapping_add(self.channel.session().into());
+        Some(Recipient {
+            seat: self.seat,
+            own: self.aboard().and_then(|id| context.cache.get(id)),
+            inputs: context.inputs.player(self.client)?,
+            is_send_tick: phase.is_multiple_of(context.cache.send_interval()),
+            round_trip_ticks: self.channel.round_trip_ticks(),
+        })
+    }
+
+    fn viewpoint<'a>(&self, audiences: &'a Audiences) -> Viewpoint<'a> {
+        Viewpoint {
+            place: self.place,
+            range: self.view_distance,
+            client: self.client,
+            own: self.aboard(),
+            audiences,
+        }
+    }
+
+    fn aboard(&self) -> Option<EntityId> {
+        self.seat.map(|seat| seat.entity)
+    }
+}

@@ -1,0 +1,97 @@
+//! Who may see what.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use fullcircle_sim::{DVec3, EntityId};
+use serde::{Deserialize, Serialize};
+
+use super::grid::{Place, distance};
+use crate::ClientId;
+use crate::server::replication::ReplicationCache;
+
+/// The clients that are told of an entity. Whoever sits in it always is.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Audience {
+    /// All that are within the view distance.
+    #[default]
+    Everyone,
+    /// Only these.
+    Only(BTreeSet<ClientId>),
+    /// All but these.
+    Except(BTreeSet<ClientId>),
+}
+
+impl Audience {
+    fn admits(&self, client: ClientId) -> bool {
+        match self {
+            Self::Everyone => true,
+            Self::Only(clients) => clients.contains(&client),
+            Self::Except(clients) => !clients.contains(&client),
+        }
+    }
+
+    fn replace(&mut self, was: ClientId, client: Option<ClientId>) {
+        if let Self::Only(clients) | Self::Except(clients) = self
+            && clients.remove(&was)
+        {
+            clients.extend(client);
+        }
+    }
+}
+
+/// The entities that not everyone may see.
+#[derive(Default)]
+pub struct Audiences(BTreeMap<EntityId, Audience>);
+
+impl Audiences {
+    pub fn set(&mut self, id: EntityId, audience: Audience) {
+        match audience {
+            Audience::Everyone => self.0.remove(&id),
+            _ => self.0.insert(id, audience),
+        };
+    }
+
+    pub fn restricts(&self, id: EntityId) -> bool {
+        self.0.contains_key(&id)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (EntityId, &Audience)> {
+        self.0.iter().map(|(&id, audience)| (id, audience))
+    }
+
+    /// Gives a client another id in every list, or takes it out of them.
+    pub fn renumber(&mut self, was: ClientId, client: Option<ClientId>) {
+        self.0.values_mut().for_each(|audience| audience.replace(was, client));
+    }
+}
+
+/// Where a client looks from, and what it may see.
+#[derive(Clone, Copy)]
+pub struct Viewpoint<'a> {
+    /// A client that has never had an entity is near everything.
+    pub place: Option<DVec3>,
+    pub range: f64,
+    pub client: ClientId,
+    pub own: Option<EntityId>,
+    pub audiences: &'a Audiences,
+}
+
+impl Viewpoint<'_> {
+    pub fn may_see(&self, id: EntityId) -> bool {
+        self.own == Some(id) || self.audiences.0.get(&id).is_none_or(|audience| audience.admits(self.client))
+    }
+
+    /// On the map. What is hidden, or has gone, is out of any range.
+    #[inline]
+    pub fn distance(&self, cache: &ReplicationCache, slot: u32) -> f64 {
+        let place =
+            cache.place(slot).filter(|_| self.audiences.0.is_empty() || self.may_see(cache.at(slot).id));
+        place.map_or(f64::INFINITY, |place| self.on_map().map_or(0.0, |own| distance(own, place)))
+    }
+
+    pub fn on_map(&self) -> Option<Place> {
+        self.place.map(|place| [place.x, place.z])
+    }
+}

@@ -1,0 +1,115 @@
+//! Deciding when one client needs exact state, and keeping the snapshots that it may have.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use crate::server::inputs::ClientChecksum;
+use crate::wire::snapshot::{KEPT, Snapshot};
+
+struct Sent {
+    snapshot: Snapshot,
+    packets: Range<u64>,
+    /// A bit for each of those packets that has not been acknowledged.
+    missing: u64,
+}
+
+pub struct Corrections {
+    /// The latest tick at which the client is known to have gone wrong, until it is put right.
+    wrong_at: Option<u64>,
+    /// The latest such tick, put right or not.
+    last_wrong_at: u64,
+    last_checked: u64,
+    is_approved: bool,
+    acknowledged: Option<Snapshot>,
+    sent_since_acknowledged: usize,
+    in_flight: VecDeque<Sent>,
+}
+
+impl Corrections {
+    pub fn new(tick: u64) -> Self {
+        Self {
+            wrong_at: None,
+            last_wrong_at: tick,
+            last_checked: tick,
+            is_approved: false,
+            acknowledged: None,
+            sent_since_acknowledged: 0,
+            in_flight: VecDeque::new(),
+        }
+    }
+
+    pub fn is_needed(&self) -> bool {
+        self.wrong_at.is_some()
+    }
+
+    /// The last tick whose hash came, if that hash was right.
+    pub fn approved(&self) -> Option<u64> {
+        self.is_approved.then_some(self.last_checked)
+    }
+
+    pub fn acknowledged(&self) -> Option<&Snapshot> {
+        self.acknowledged.as_ref()
+    }
+
+    pub fn acknowledged_tick(&self) -> Option<u64> {
+        self.acknowledged.as_ref().map(|snapshot| snapshot.tick)
+    }
+
+    /// Something that the client could not foresee takes effect at `tick`.
+    pub fn mark_wrong(&mut self, tick: u64) {
+        (self.wrong_at, self.last_wrong_at, self.is_approved) = (Some(tick), tick, false);
+    }
+
+    /// The client's hash is of no use in this tick.
+    pub fn skip(&mut self, tick: u64) {
+        (self.last_checked, self.is_approved) = (tick, false);
+    }
+
+    /// Compares the client's hash for a tick, if it came, with the server's. `patience` is how many
+    /// ticks may pass without one. Says whether the client has newly turned out to be wrong.
+    pub fn check(
+        &mut self,
+        tick: u64,
+        checksum: Option<ClientChecksum>,
+        is_right: impl FnOnce(u32) -> bool,
+        patience: u64,
+    ) -> bool {
+        let Some(checksum) = checksum else { return tick - self.last_checked > patience };
+        self.last_checked = tick;
+        // A hash made before the last correction reached the client tells nothing new.
+        let is_informed = checksum.informed_by >= Some(self.last_wrong_at);
+        self.is_approved = is_right(checksum.hash);
+        self.wrong_at.take_if(|_| self.is_approved);
+        !self.is_approved
+            && (is_informed
+                || (self.wrong_at.is_none() && self.acknowledged_tick() < Some(self.last_wrong_at)))
+    }
+
+    /// The snapshot to code against: the newest that the client has, if it still keeps it.
+    pub fn baseline(&self) -> Option<&Snapshot> {
+        self.acknowledged.as_ref().filter(|_| self.sent_since_acknowledged < KEPT)
+    }
+
+    pub fn record(&mut self, snapshot: Snapshot, packets: Range<u64>) {
+        if self.in_flight.len() == KEPT {
+            self.in_flight.pop_front();
+        }
+        let missing = (1 << (packets.end - packets.start)) - 1;
+        self.in_flight.push_back(Sent { snapshot, packets, missing });
+        self.sent_since_acknowledged += 1;
+    }
+
+    /// Returns the tick of the snapshot that this completes, if it completes one.
+    pub fn acknowledge(&mut self, packet: u64) -> Option<u64> {
+        let index = self.in_flight.iter().position(|sent| sent.packets.contains(&packet))?;
+        let sent = &mut self.in_flight[index];
+        sent.missing &= !(1 << (packet - sent.packets.start));
+        if sent.missing != 0 {
+            return None;
+        }
+        self.acknowledged = self.in_flight.drain(..=index).next_back().map(|sent| sent.snapshot);
+        self.sent_since_acknowledged = self.in_flight.len();
+        self.wrong_at = self.wrong_at.filter(|&tick| Some(tick) > self.acknowledged_tick());
+        self.acknowledged_tick()
+    }
+}

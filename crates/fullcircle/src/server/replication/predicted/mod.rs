@@ -1,0 +1,192 @@
+//! The entities that one client predicts, and when it needs their exact state.
+
+mod causes;
+mod corrections;
+mod input_relay;
+mod resync;
+mod sending;
+mod set;
+mod validation;
+
+use corrections::Corrections;
+use fullcircle_sim::EntityId;
+pub use input_relay::InputRelay;
+use resync::Resyncs;
+pub use sending::Outcome;
+use set::{MOST_AWAKE, PredictedSet};
+use validation::Validation;
+
+use super::cache::Entry;
+use super::interest::Interest;
+use super::interpolated::Interpolated;
+use super::{Recipient, TickContext};
+use crate::wire::snapshot::check_hash;
+use crate::{Cause, Origin, Seat};
+
+/// A client that calls for repair twice within this many seconds cannot keep up by itself.
+const RELAPSE: f64 = 2.0;
+/// It is then sent every state for this many.
+const FULL_STATES: f64 = 1.0;
+
+pub struct Predicted {
+    corrections: Corrections,
+    resyncs: Resyncs,
+    set: PredictedSet,
+    covered: Vec<EntityId>,
+    /// The entity steps that the client can replay in a frame. Zero if it does not predict.
+    replay_budget: usize,
+    /// Falls while snapshots come out too large.
+    most_entities: usize,
+    /// It cannot wait for the next send interval.
+    is_hurried: bool,
+    /// The tick from which the last snapshot's bytes have been made up for.
+    paid_off: u64,
+    /// The seat and the predicted set in the last snapshot sent.
+    said: (Option<Seat>, PredictedSet),
+    /// When those last changed.
+    changed_at: Option<u64>,
+    /// When every state was last marked for a resync, and when a call for repair last did that.
+    resynced_at: u64,
+    repaired_at: Option<u64>,
+    full_states_until: u64,
+    validation: Validation,
+}
+
+impl Predicted {
+    pub fn new(tick: u64, replay_budget: usize) -> Self {
+        Self {
+            corrections: Corrections::new(tick),
+            resyncs: Resyncs::default(),
+            set: PredictedSet::default(),
+            covered: Vec::new(),
+            replay_budget,
+            most_entities: usize::MAX,
+            is_hurried: false,
+            paid_off: tick,
+            said: Default::default(),
+            changed_at: None,
+            resynced_at: tick,
+            repaired_at: None,
+            full_states_until: 0,
+            validation: Validation::default(),
+        }
+    }
+
+    /// The client has dropped its snapshots.
+    pub fn start_again(&mut self, tick: u64) {
+        *self =
+            Self { validation: std::mem::take(&mut self.validation), ..Self::new(tick, self.replay_budget) };
+    }
+
+    /// In order.
+    pub fn ids(&self) -> &[EntityId] {
+        &self.set.ids
+    }
+
+    /// Those that the client is known to be predicting, so that it needs no other news of them.
+    pub fn covered(&self) -> &[EntityId] {
+        &self.covered
+    }
+
+    /// The last tick whose checksum came, if that was right.
+    pub fn approved(&self) -> Option<u64> {
+        self.corrections.approved()
+    }
+
+    /// The newest snapshot that the client is known to have.
+    pub fn acknowledged_tick(&self) -> Option<u64> {
+        self.corrections.acknowledged_tick()
+    }
+
+    fn predicts(&self) -> bool {
+        self.replay_budget > 0
+    }
+
+    /// The client needs every state of this tick or a later one, at once.
+    pub fn resync_all(&mut self, tick: u64, origin: Option<Origin>) {
+        self.resyncs.add_all(tick, origin);
+        self.corrections.mark_wrong(tick);
+        self.resynced_at = tick;
+        origin.inspect(|&origin| self.validation.note(origin));
+    }
+
+    /// The client says that the check of a tick failed. Says whether that is news.
+    pub fn repair(&mut self, failed: u64, next_tick: u64, tick_rate: u32) -> bool {
+        let (is_news, ticks) = (failed >= self.resynced_at && failed < next_tick, |seconds: f64| {
+            (seconds * f64::from(tick_rate)) as u64
+        });
+        if is_news {
+            self.resync_all(next_tick, None);
+            if self.repaired_at.replace(next_tick).is_some_and(|last| next_tick - last < ticks(RELAPSE)) {
+                self.full_states_until = next_tick + ticks(FULL_STATES);
+            }
+        }
+        is_news
+    }
+
+    pub fn acknowledge(&mut self, packet: u64) {
+        if let Some(tick) = self.corrections.acknowledge(packet) {
+            self.resyncs.settle(tick);
+            self.find_covered();
+        }
+    }
+
+    fn find_covered(&mut self) {
+        let known = self.corrections.acknowledged();
+        self.covered.clear();
+        self.covered
+            .extend(self.set.ids.iter().filter(|&&id| known.is_some_and(|snapshot| snapshot.has(id))));
+    }
+
+    /// Call each tick, to settle which entities the client predicts.
+    pub fn choose(
+        &mut self,
+        context: &TickContext,
+        to: &Recipient,
+        interest: &Interest,
+        interpolated: &Interpolated,
+    ) {
+        let (cache, tick) = (context.cache, context.world.tick());
+        self.note_edits(context, to.own);
+        let replay_ticks = to.lag(tick) + cache.send_interval();
+        let mut next = match to.own.filter(|_| self.predicts()) {
+            None => PredictedSet::default(),
+            Some(own) if to.is_send_tick || self.is_hurried || !self.set.contains(own.id) => {
+                let limits =
+                    [(self.replay_budget / replay_ticks.max(1) as usize).min(MOST_AWAKE), self.most_entities];
+                self.set.next((context.world, cache), own, interpolated.candidates(cache).collect(), limits)
+            }
+            Some(_) if cache.dirty().is_empty() => return,
+            Some(_) => self.set.clone(),
+        };
+        // Only an entity update says when something has gone, so nothing may be predicted that is out of view.
+        next.ids.retain(|&id| cache.slot(id).is_some_and(|slot| interest.sees(slot)));
+        let new = next.ids.iter().filter(|&&id| !self.set.contains(id));
+        new.for_each(|&id| self.resyncs.blame(id, tick, Cause::UnknownEntity));
+        if next.is_partial || tick < self.full_states_until {
+            self.resyncs.add_all(tick, None);
+        }
+        if next != self.set {
+            self.set = next;
+            self.find_covered();
+        }
+    }
+
+    /// Reacts to what cannot wait for the next send tick: the game's edits, and new projectiles.
+    fn note_edits(&mut self, context: &TickContext, own: Option<&Entry>) {
+        let tick = context.world.tick();
+        let edit = |id: EntityId| Origin::new(Cause::ServerEdit, tick, id);
+        if let Some(&edited) =
+            self.set.ids.iter().find(|id| context.changes.urgent().binary_search(id).is_ok())
+        {
+            self.resync_all(tick, Some(edit(edited)));
+        }
+        own.filter(|_| context.has_new_ground).inspect(|own| self.validation.note(edit(own.id)));
+        self.is_hurried |= own.is_some_and(|own| context.launched.iter().any(|new| self.set.wants(own, new)));
+    }
+}
+
+/// The hash of a whole predicted set.
+fn set_checksum(predicted: &[&Entry]) -> u64 {
+    check_hash(predicted.iter().map(|entry| (entry.id, entry.hash)))
+}

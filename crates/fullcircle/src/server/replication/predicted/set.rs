@@ -1,0 +1,150 @@
+//! Choosing the entities that one client predicts.
+
+use std::cmp::Reverse;
+
+use fullcircle_sim::{EntityId, World};
+
+use crate::server::replication::cache::{Entry, ReplicationCache};
+
+/// The most entities that one client predicts, and the most of them that are awake.
+const MOST: usize = 96;
+pub const MOST_AWAKE: usize = 64;
+/// Entities whose bounds come this close to a predicted one's, in metres, are predicted with it.
+const ISLAND_MARGIN: f32 = 0.4;
+/// A predicted entity is kept out to this multiple of the distance at which it was taken up.
+const HYSTERESIS: f32 = 1.4;
+/// The [`lookahead`] of whatever is asleep.
+const SLEEPER: (f32, f32) = (1.5, 3.0);
+
+/// How far ahead to look, in seconds, and how near something must come in that time, in metres.
+/// A moving thing needs time to blend from the past to the present. A sleeper is the same in both.
+fn lookahead(entry: &Entry) -> (f32, f32) {
+    match (entry.is_asleep, entry.is_driven) {
+        (true, _) => SLEEPER,
+        (false, true) => (3.0, 30.0),
+        (false, false) => (3.0, 12.0),
+    }
+}
+
+/// The least gap between two entities within `seconds`, if both keep their velocities.
+#[inline]
+pub fn closest(own: &Entry, other: &Entry, seconds: f32) -> f32 {
+    let (offset, velocity) = ((other.position - own.position).as_vec3(), other.velocity - own.velocity);
+    let time = (-offset.dot(velocity) / velocity.length_squared().max(1e-6)).clamp(0.0, seconds);
+    (offset + velocity * time).length() - own.radius - other.radius
+}
+
+/// With its limits multiplied by `scale`.
+#[inline]
+fn could_meet(own: &Entry, other: &Entry, scale: f32) -> bool {
+    let (seconds, gap) = lookahead(other);
+    closest(own, other, seconds * scale) < gap * scale
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct PredictedSet {
+    /// In order.
+    pub ids: Vec<EntityId>,
+    /// Whether a limit cut through an island.
+    pub is_partial: bool,
+}
+
+impl PredictedSet {
+    pub fn contains(&self, id: EntityId) -> bool {
+        self.ids.binary_search(&id).is_ok()
+    }
+
+    pub fn entries<'a>(&self, cache: &'a ReplicationCache) -> Vec<&'a Entry> {
+        self.ids.iter().filter_map(|&id| cache.get(id)).collect()
+    }
+
+    /// Whether a new projectile should be predicted at once.
+    pub fn wants(&self, own: &Entry, projectile: &Entry) -> bool {
+        projectile.id.maker().is_some_and(|maker| self.contains(maker)) || could_meet(own, projectile, 1.0)
+    }
+
+    /// The own entity, whatever could touch it soon, and the rest of their islands. Past a limit, the nearest.
+    /// `awake` holds all that moves and could matter.
+    pub fn next<'a>(
+        &self,
+        (world, cache): (&World, &'a ReplicationCache),
+        own: &'a Entry,
+        mut awake: Vec<&'a Entry>,
+        [most_awake, most]: [usize; 2],
+    ) -> Self {
+        let is_wanted = |other: &Entry| {
+            could_meet(own, other, HYSTERESIS) && (self.contains(other.id) || could_meet(own, other, 1.0))
+        };
+        awake.retain(|other| other.id != own.id);
+        let mut chosen: Vec<&Entry> =
+            [own].into_iter().chain(awake.extract_if(.., |other| is_wanted(other))).collect();
+        let path = own
+            .bounds
+            .swept(own.velocity * (SLEEPER.0 * HYSTERESIS))
+            .grown(SLEEPER.1 * HYSTERESIS + own.radius);
+        let sleepers = world.asleep_within(path).filter_map(|sleeper| cache.get(sleeper.id));
+        chosen.extend(sleepers.filter(|other| other.id != own.id && is_wanted(other)));
+        let most = most.min(MOST);
+        let is_whole = complete_islands((world, cache), &mut chosen, &mut awake, 2 * most);
+
+        // Lower is more pressing. What is about to be hit counts for more than what is merely near.
+        let rank = |other: &Entry| match other.leader == own.leader {
+            true => f32::MIN,
+            false => closest(own, other, 0.0) + 2.0 * closest(own, other, 0.6),
+        };
+        let mut ranked: Vec<_> =
+            chosen[1..].iter().map(|other| (rank(other), other.id, other.is_asleep)).collect();
+        ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        let mut moving = 1;
+        let within_limits = ranked.iter().take(most - 1).take_while(|(_, _, is_asleep)| {
+            moving += usize::from(!is_asleep);
+            moving <= most_awake
+        });
+        let mut ids: Vec<EntityId> = within_limits.map(|&(_, id, _)| id).chain([own.id]).collect();
+        ids.sort_unstable();
+        let mut next = Self { is_partial: !is_whole || ids.len() < chosen.len(), ids };
+        next.add_projectiles(
+            &awake,
+            self,
+            own.id,
+            most_awake.saturating_sub(moving).min(most - next.ids.len()),
+        );
+        next
+    }
+
+    /// Adds up to `room` projectiles: those that predicted entities fire, and those that have been
+    /// predicted so far. One that was dropped would be drawn in the past again, and so fly by twice.
+    fn add_projectiles(&mut self, others: &[&Entry], last: &Self, own: EntityId, room: usize) {
+        let is_wanted =
+            |&id: &EntityId| last.contains(id) || id.maker().is_some_and(|maker| self.contains(maker));
+        let projectiles = others.iter().filter(|other| other.is_projectile).map(|other| other.id);
+        let mut wanted: Vec<_> = projectiles.filter(is_wanted).collect();
+        wanted.sort_unstable_by_key(|&id| (id.maker() != Some(own), Reverse(id)));
+        self.ids.extend(wanted.into_iter().take(room));
+        self.ids.sort_unstable();
+    }
+}
+
+/// Adds whatever is joined to the chosen by bounds, from `awake` and the sleepers. Returns false if it gave up at `limit`.
+fn complete_islands<'a>(
+    (world, cache): (&World, &'a ReplicationCache),
+    chosen: &mut Vec<&'a Entry>,
+    awake: &mut Vec<&'a Entry>,
+    limit: usize,
+) -> bool {
+    let mut next = 0;
+    while let Some(entry) = chosen.get(next).filter(|_| chosen.len() <= limit) {
+        let region = entry.bounds.grown(ISLAND_MARGIN);
+        chosen.extend(awake.extract_if(.., |other| other.bounds.overlaps(&region)));
+        for sleeper in world.asleep_within(region) {
+            if chosen.iter().all(|known| known.id != sleeper.id) {
+                chosen.extend(cache.get(sleeper.id));
+            }
+            if chosen.len() > limit {
+                break;
+            }
+        }
+        next += 1;
+    }
+    chosen.len() <= limit
+}
