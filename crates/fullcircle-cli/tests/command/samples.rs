@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use fullcircle::recording::Replay;
 use fullcircle::save::Save;
-use fullcircle::sim::{Setting, SettingDef, World};
+use fullcircle::sim::{EntityId, Setting, SettingDef, World};
 use fullcircle::{Server, ServerConfig};
 use fullcircle_assets::{load_level, load_vehicle};
 use serde_json::json;
@@ -56,8 +56,11 @@ fn the_save_opens_where_the_recording_ends() {
     let setting =
         Setting::new(SettingDef::new(level.level, [vec![vehicle], level.definitions].concat())).unwrap();
     let save = Save::read(File::open(at("world.save")).unwrap()).unwrap();
+    assert!(save.format_version() == 1 && save.is_for(&setting));
     let server =
         Server::from_save(World::new(setting), save, ServerConfig::default(), Duration::ZERO).unwrap();
+    assert_eq!(server.reconciled(), []);
+    assert_eq!([1, 2, 3].map(|id| server.prop_index(EntityId(id))), [Some(0), Some(1), None]);
 
     let mut replay = Replay::open(File::open(at("match.fcr")).unwrap(), Default::default()).unwrap();
     while replay.step().unwrap() {}

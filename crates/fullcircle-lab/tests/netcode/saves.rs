@@ -88,7 +88,7 @@ fn a_save_opens_after_a_model_gains_a_field_and_the_kinds_are_reordered() {
     def.definitions[0] = parse_vehicle("saloon.toml".as_ref(), source.as_bytes()).unwrap();
     def.definitions.reverse();
     let save = Save::read(lobby.server.save().into_bytes().as_slice()).unwrap();
-    assert!(save.is_for(lobby.server.world().setting()) && !save.is_for(&Setting::new(def.clone()).unwrap()));
+    assert!(save.is_for(lobby.server.world().setting()) && save.is_for(&Setting::new(def.clone()).unwrap()));
     let server = open(def, &lobby.server.save().into_bytes(), keeping_seats()).unwrap();
     let fields = |server: &Server| -> Vec<(String, i64)> {
         let car = server.world().get(cars[0]).unwrap();

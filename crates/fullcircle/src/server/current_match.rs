@@ -9,12 +9,14 @@ use super::connections::{Profile, Transmits};
 use super::inputs::Inputs;
 use super::lag_compensation::PoseHistory;
 use super::level_edits::LevelEdits;
+use super::level_props::LevelProps;
 use super::redefinitions::Redefinitions;
 use super::replication::{Audience, ClientReplication, Replication, Stepped};
 use super::schedule::Schedule;
 use super::seats::Seats;
 use super::triggers::Triggers;
 use crate::recording::Recorder;
+use crate::save::Reconciled;
 use crate::wire::message::ToClient;
 use crate::wire::sequence::MAX_START;
 use crate::{ClientId, Seat, ServerConfig, ServerError, ServerEvent, ServerStats};
@@ -26,11 +28,14 @@ pub struct Match {
     pub seats: Seats,
     pub changes: Changes,
     pub level_edits: LevelEdits,
+    pub props: LevelProps,
     pub redefinitions: Redefinitions,
     pub triggers: Triggers,
     pub history: PoseHistory,
     pub replication: Replication,
     pub recorder: Option<Recorder>,
+    /// What was done to the save that it came from.
+    pub reconciled: Vec<Reconciled>,
 }
 
 /// What a player leaves behind in a match.
@@ -57,11 +62,13 @@ impl Match {
             seats: Seats::default(),
             changes: Changes::default(),
             level_edits: LevelEdits::default(),
+            props: LevelProps::new(&world),
             redefinitions: Redefinitions::default(),
             triggers: Triggers::default(),
             history: PoseHistory::new(config.longest_rewind, tick_rate),
             replication: Replication::new(&world),
             recorder: None,
+            reconciled: Vec::new(),
             world,
         })
     }

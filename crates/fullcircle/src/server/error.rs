@@ -26,6 +26,9 @@ pub enum ServerError {
     /// The id was never given out, or its trigger has been removed.
     #[error("there is no trigger {}", .0.0)]
     NoSuchTrigger(TriggerId),
+    /// The level has fewer props, or the game did not place them.
+    #[error("the level has no prop {0} in this match")]
+    NoSuchProp(usize),
     /// Each costs memory, so there is a limit.
     #[error("there are already 16,384 triggers")]
     TooManyTriggers,

@@ -15,6 +15,7 @@ mod events;
 mod inputs;
 mod lag_compensation;
 mod level_edits;
+mod level_props;
 mod redefinitions;
 mod replication;
 mod saving;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use fullcircle_sim::KindId;
+use fullcircle_sim::{KindId, ModelDef};
 
 use crate::Packet;
 use crate::wire::blob::CHUNK_BYTES;
@@ -13,12 +13,28 @@ pub struct Redefinitions {
     /// As they are sent.
     models: BTreeMap<KindId, Vec<u8>>,
     count: u16,
+    /// What the game loaded, for each kind whose model a save must keep.
+    loaded: BTreeMap<KindId, ModelDef>,
 }
 
 impl Redefinitions {
     pub fn insert(&mut self, kind: KindId, encoded: Vec<u8>) {
         self.models.insert(kind, encoded);
         self.count = self.count.wrapping_add(1);
+    }
+
+    /// Only the first model that a kind loses is the one that the game loaded.
+    pub fn note_replaced(&mut self, kind: KindId, model: ModelDef) {
+        self.loaded.entry(kind).or_insert(model);
+    }
+
+    /// The kind's present model is the one that the game loads.
+    pub fn note_reloaded(&mut self, kind: KindId) {
+        self.loaded.remove(&kind);
+    }
+
+    pub fn loaded(&self) -> &BTreeMap<KindId, ModelDef> {
+        &self.loaded
     }
 
     /// How many changes there have been. It wraps.

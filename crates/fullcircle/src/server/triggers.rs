@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fullcircle_sim::{Body, DVec3, EntityId, Volume, World};
+use serde::{Deserialize, Serialize};
 
 use super::lag_compensation::PoseHistory;
 use super::{ServerError, ServerEvent};
@@ -16,7 +17,7 @@ const CELL: f64 = 128.0;
 const LONGEST_STEP: f64 = 20.0;
 
 /// Names one trigger. A server never gives the same id twice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TriggerId(pub u64);
 
 #[derive(Default)]

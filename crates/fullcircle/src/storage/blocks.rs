@@ -46,6 +46,11 @@ impl BlockWriter {
         Self { bytes: [&magic[..], &version.to_le_bytes()].concat(), count: 0 }
     }
 
+    /// Goes on with a file that has so many blocks already.
+    pub fn after(count: u64) -> Self {
+        Self { bytes: Vec::new(), count }
+    }
+
     pub fn add(&mut self, plain: &[u8]) {
         let packed = miniz_oxide::deflate::compress_to_vec(plain, 4);
         self.bytes.extend(head(self.count, packed.len() as u32, crc32fast::hash(&packed)));

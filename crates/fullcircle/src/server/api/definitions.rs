@@ -12,6 +12,8 @@ impl Server {
     ///
     /// Its entities keep whatever of their state still has a place. Whoever sat in a seat that has gone
     /// is left with none. If the model cannot work, nothing changes.
+    ///
+    /// A [save](crate::save) keeps the new model, for as long as the game loads the same definition that this replaced.
     pub fn redefine(&mut self, kind: KindId, model: ModelDef) -> Result<(), ServerError> {
         let bytes = Some(message::encode(&model)).filter(|bytes| bytes.len() <= MAX_MODEL_BYTES);
         let bytes = bytes.ok_or(ServerError::SettingTooLarge)?;
@@ -24,6 +26,7 @@ impl Server {
         let (old, current) = (self.current.world.setting().clone(), &mut self.current);
         current.world.redefine(kind, model)?;
         current.redefinitions.insert(kind, bytes);
+        current.redefinitions.note_replaced(kind, old.def().definitions[usize::from(kind.0)].model.clone());
         current.replication.redefine(&current.world, kind, current.redefinitions.count());
         current.recorder.iter_mut().for_each(|recorder| recorder.note_redefinition(&current.world, kind));
         for packet in current.redefinitions.messages(kind) {
@@ -35,5 +38,11 @@ impl Server {
         let unseated: Vec<_> =
             self.seated().filter(|&(_, seat)| !exists(&self.current.world, seat)).collect();
         unseated.into_iter().try_for_each(|(client, _)| self.seat(client, None))
+    }
+
+    /// As [`redefine`](Self::redefine), for a model that comes from where the game loads that kind, such as its file after an
+    /// edit. A save does not keep it: at the next start, the kind is whatever the game loads then.
+    pub fn reload_definition(&mut self, kind: KindId, model: ModelDef) -> Result<(), ServerError> {
+        self.redefine(kind, model).map(|()| self.current.redefinitions.note_reloaded(kind))
     }
 }

@@ -10,6 +10,7 @@ mod level;
 mod messages;
 mod packets;
 mod players;
+mod props;
 mod queries;
 mod recording;
 mod requests;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::recording::Recorder;
+use crate::recording::{Opening, Recorder};
 use crate::{ClientId, Correction, Server};
 
 impl Server {
@@ -11,20 +11,26 @@ impl Server {
     /// A keyframe costs about 100 bytes for each entity that has moved since the last. 5 s suits a match. This call
     /// packs the level, which takes seconds for a large one, so make it before players join.
     pub fn start_recording(&mut self, between_keyframes: Duration) {
+        let opening = self.start_recording_unpacked(between_keyframes).into_bytes();
+        if let Some(recorder) = &mut self.current.recorder {
+            recorder.prepend(opening);
+        }
+    }
+
+    /// As [`start_recording`](Self::start_recording), but it leaves the packing of the level to the caller, so that a new
+    /// file can begin while people play. The file is the opening's bytes, and then all that is taken from the server.
+    pub fn start_recording_unpacked(&mut self, between_keyframes: Duration) -> Opening {
         let ticks = self.current.world.setting().ticks_in(between_keyframes.as_secs_f64());
-        let mut recorder = Recorder::new(
-            &self.current.world,
-            self.current.level_edits.all().iter().map(|edit| edit.1).collect(),
-            ticks,
-        );
+        let mut recorder = Recorder::new(&self.current.world, ticks);
         for (client, _) in self.players() {
             recorder.note_name(client, self.name_of(client).unwrap_or_default());
         }
         self.current.recorder = Some(recorder);
+        Opening::new(&self.current.world, self.current.level_edits.all().iter().map(|edit| edit.1).collect())
     }
 
     /// The bytes that are ready, to add to the recording's file. They come in whole blocks, at least every 60 ticks,
-    /// and pile up until they are taken.
+    /// and pile up until they are taken. With over 1 GiB waiting the recording ends, as if it had been cut short.
     pub fn take_recording(&mut self) -> Vec<u8> {
         self.current.recorder.as_mut().map(Recorder::take).unwrap_or_default()
     }
@@ -36,7 +42,7 @@ impl Server {
         recorder.finish(&self.current.world)
     }
 
-    /// Adds a client's own account of a correction to the recording, if there is one.
+    /// Adds a client's own report of a correction to the recording, if there is one.
     ///
     /// The inspector can estimate a correction from the match, but only the client knows how far it moved and what it
     /// held. Clients do not send these, so this is for those in the same process. Give all of a client's or none: the

@@ -31,6 +31,7 @@
 mod corrections;
 mod format;
 mod keyframes;
+mod opening;
 mod players;
 mod recorder;
 mod replay;
@@ -38,6 +39,7 @@ mod replay;
 pub use corrections::Testimony;
 #[cfg(feature = "tamper")]
 pub(crate) use format::PREAMBLE;
+pub use opening::Opening;
 pub use players::{Miss, PlayerTick, Traffic, Verdict};
 pub(crate) use recorder::Recorder;
 pub use replay::{Mismatch, Replay};

@@ -3,13 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fullcircle_sim::level::LevelEdit;
-use fullcircle_sim::{EntityId, Input, KindId, PHYSICS_VERSION, Seat, World};
+use fullcircle_sim::{EntityId, Input, KindId, Seat, World};
 
 use super::PlayerTick;
 use super::corrections::StoredCorrection;
-use super::format::{
-    Block, Edits, MOST_CORRECTIONS, MOST_FIELDS, PREAMBLE, Redefinition, SPAN_TICKS, Span, Start,
-};
+use super::format::{Block, Edits, MOST_CORRECTIONS, MOST_FIELDS, Redefinition, SPAN_TICKS, Span};
 use super::keyframes::Keyframes;
 use super::players::PlayerRun;
 use crate::kinds::kind_of;
@@ -19,6 +17,9 @@ use crate::wire::bits::Writer;
 use crate::wire::inputs::write_run;
 use crate::wire::message::encode;
 use crate::{ClientId, Correction};
+
+/// With more bytes than this waiting to be taken, a recording ends.
+const MOST_UNTAKEN: usize = 1 << 30;
 
 /// Unbroken runs of something, each with the offset at which it starts.
 type Runs<T> = Vec<(u8, Vec<T>)>;
@@ -32,6 +33,8 @@ fn extend<T>(runs: &mut Runs<T>, offset: u8, item: T, goes_with: impl Fn(&T) -> 
 
 pub(crate) struct Recorder {
     blocks: BlockWriter,
+    most_untaken: usize,
+    is_cut_short: bool,
     keyframes: Keyframes,
     keyframe_ticks: u64,
     since_keyframe: u64,
@@ -48,17 +51,12 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(world: &World, level_edits: Vec<LevelEdit>, keyframe_ticks: u64) -> Self {
-        let (setting, mut blocks) = (world.setting(), BlockWriter::new(PREAMBLE));
-        blocks.add(&to_cbor(&Start {
-            physics_version: PHYSICS_VERSION,
-            tick: world.tick(),
-            setting: setting.def(),
-            layouts: layouts(setting),
-            level_edits,
-        }));
+    /// Its bytes follow those of an [`Opening`](super::Opening).
+    pub fn new(world: &World, keyframe_ticks: u64) -> Self {
         let mut recorder = Self {
-            blocks,
+            blocks: BlockWriter::after(1),
+            most_untaken: MOST_UNTAKEN,
+            is_cut_short: false,
             keyframes: Keyframes::default(),
             keyframe_ticks,
             since_keyframe: 0,
@@ -74,6 +72,11 @@ impl Recorder {
         recorder.span.keyframe = Some(recorder.keyframes.write(world));
         recorder.close_span();
         recorder
+    }
+
+    /// Puts bytes before all that are waiting to be taken.
+    pub fn prepend(&mut self, bytes: Vec<u8>) {
+        self.blocks.bytes.splice(..0, bytes);
     }
 
     pub fn note_edited(&mut self, ids: &[EntityId]) {
@@ -155,7 +158,7 @@ impl Recorder {
         self.close_edits(world);
         (self.span.hash, self.span.keyframe) = (world.hash(), Some(self.keyframes.write(world)));
         self.close_span();
-        self.blocks.add(&encode(&<Block>::End));
+        self.write(&Block::End);
         self.take()
     }
 
@@ -195,6 +198,69 @@ impl Recorder {
         if span.keyframe.is_some() {
             self.since_keyframe = 0;
         }
-        self.blocks.add(&encode(&Block::Span(span.into())));
+        self.write(&Block::Span(span.into()));
+    }
+
+    /// Once a block has been left out, so are the rest. What came before still plays, as a file that was cut short does.
+    fn write(&mut self, block: &Block) {
+        self.is_cut_short |= self.blocks.bytes.len() > self.most_untaken;
+        if !self.is_cut_short {
+            self.blocks.add(&encode(block));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fullcircle_assets::presets;
+    use fullcircle_sim::level::{LevelDef, Surface};
+    use fullcircle_sim::{Setting, SettingDef, def};
+
+    use super::*;
+    use crate::recording::{Opening, Replay};
+
+    fn empty_world() -> World {
+        let level = def!(LevelDef { name: "void".into(), surfaces: vec![Surface::asphalt()] });
+        World::new(Setting::new(SettingDef::new(level, presets()[..1].to_vec())).unwrap())
+    }
+
+    /// In each tick, another player comes and goes.
+    fn record(recorder: &mut Recorder, world: &mut World, ticks: u64) {
+        for _ in 0..ticks {
+            let client = ClientId(world.tick());
+            recorder.note_name(client, "someone who does not stay for long");
+            recorder.before_step(world, &[]);
+            world.step(&[]);
+            recorder.after_step(world);
+            recorder.end_tick([PlayerTick::new(client, None)].into_iter());
+        }
+    }
+
+    #[test]
+    fn it_keeps_nothing_of_players_who_have_gone() {
+        let mut world = empty_world();
+        let mut recorder = Recorder::new(&world, 300);
+        let mut play = |ticks| {
+            record(&mut recorder, &mut world, ticks);
+            recorder.take();
+        };
+        play(600);
+        assert_eq!(allocation_counter::measure(|| play(6000)).bytes_current, 0);
+    }
+
+    #[test]
+    fn bytes_that_are_never_taken_end_it_and_what_it_has_still_plays() {
+        let mut world = empty_world();
+        let mut file = Opening::new(&world, Vec::new()).into_bytes();
+        let mut recorder = Recorder { most_untaken: 4000, ..Recorder::new(&world, 300) };
+        record(&mut recorder, &mut world, 3000);
+        let waiting = recorder.take();
+        assert!((4000..6000).contains(&waiting.len()), "{}", waiting.len());
+        record(&mut recorder, &mut world, 120);
+        file.extend([waiting, recorder.finish(&world)].concat());
+
+        let mut replay = Replay::open(file.as_slice(), Default::default()).unwrap();
+        while replay.step().unwrap() {}
+        assert!(replay.is_verified() && !replay.is_complete() && (60..3000).contains(&replay.world().tick()));
     }
 }

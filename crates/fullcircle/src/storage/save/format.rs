@@ -1,14 +1,16 @@
-//! What a save's one block holds, as CBOR. A field that is added here needs a default, and no new version.
+//! What a save's one block holds, as CBOR. A field that is added here needs a default. It needs a new version
+//! too, if an earlier release would lose something by passing over it.
 
-use fullcircle_sim::level::{LevelDef, LevelEdit};
-use fullcircle_sim::{EntityId, Input, KindId, Seat};
+use std::collections::BTreeSet;
+
+use fullcircle_sim::level::{LevelEdit, PropPlace};
+use fullcircle_sim::{DVec3, EntityId, Input, KindId, ModelDef, Seat};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
+use super::level::{LevelHashes, WHOLE_SHAPE};
 use crate::server::Credentials;
 use crate::storage::blocks::Preamble;
 use crate::storage::layouts::Layouts;
-use crate::wire::message::encode;
 use crate::{Audience, ClientId};
 
 pub const PREAMBLE: Preamble = Preamble { magic: b"fcsaving\r\n", version: super::FORMAT_VERSION };
@@ -19,12 +21,21 @@ pub struct Contents {
     pub tick_rate: u32,
     pub next_id: EntityId,
     pub level_name: String,
+    /// Only in format 1.
+    #[serde(default, skip_serializing)]
     pub level_hash: Option<[u8; 32]>,
+    #[serde(default)]
+    pub level: LevelHashes,
+    /// The level's props and their entities, if the game placed them.
+    #[serde(default)]
+    pub props: Option<Vec<(PropPlace, Option<EntityId>)>>,
     /// Each with the first tick that was stepped on it.
     pub level_edits: Vec<(u64, LevelEdit)>,
     /// Their names. A saved entity's kind is a place in these and in `layouts`.
     pub kinds: Vec<String>,
     pub layouts: Layouts,
+    #[serde(default)]
+    pub definitions: Vec<SavedDefinition>,
     pub entities: Vec<SavedEntity>,
     pub stowed: Vec<SavedWalker>,
     pub players: Vec<SavedPlayer>,
@@ -57,23 +68,32 @@ pub struct SavedPlayer {
     pub seat: Option<Seat>,
 }
 
-/// Of what things rest on. It takes each field by name, so that it stays the same when a level gains another.
-pub fn level_hash(level: &LevelDef) -> [u8; 32] {
-    let mut hash = Sha256::new_with_prefix(encode(&level.origin_m));
-    for terrain in &level.terrains {
-        hash.update(encode(&(terrain.corner_m, terrain.cell_m, terrain.columns, &terrain.heights)));
+/// The definition of a kind that has entities, or was redefined.
+#[derive(Serialize, Deserialize)]
+pub struct SavedDefinition {
+    pub kind: KindId,
+    /// What its entities were stepped with.
+    pub model: ModelDef,
+    /// What the game had loaded, if it then redefined it.
+    pub loaded: Option<ModelDef>,
+    pub radius: f32,
+}
+
+impl Contents {
+    /// Format 1 has one hash for the level's whole shape, and no props, definitions or triggers.
+    pub fn migrate(&mut self) {
+        self.level.extend(self.level_hash.take().map(|hash| (WHOLE_SHAPE.into(), hash)));
     }
-    level.meshes.iter().for_each(|mesh| hash.update(encode(&(mesh.at_m, &mesh.vertices_m, &mesh.triangles))));
-    level
-        .pieces
-        .iter()
-        .for_each(|piece| hash.update(encode(&(&piece.shape, piece.at_m, piece.rotation_deg))));
-    for set in &level.instances {
-        set.shapes
-            .iter()
-            .for_each(|placed| hash.update(encode(&(&placed.shape, placed.at_m, placed.rotation_deg))));
-        set.placements.iter().for_each(|one| hash.update(encode(&(one.at_m, one.rotation_deg, one.scale))));
+
+    pub fn kinds_in_use(&self) -> BTreeSet<KindId> {
+        let stowed = self.stowed.iter().map(|walker| &walker.entity);
+        self.entities.iter().chain(stowed).map(|entity| entity.kind).collect()
     }
-    level.waters.iter().for_each(|water| hash.update(encode(&(water.min_m, water.max_m))));
-    hash.finalize().into()
+
+    /// Every state starts with its position, so this needs no definition.
+    pub fn position_of(&self, entity: &SavedEntity) -> Option<DVec3> {
+        let layout = self.layouts.get(usize::from(entity.kind.0))?;
+        let axis = |axis: usize| Some(*entity.values.get(axis)? as f64 * layout.get(axis)?.1);
+        Some(DVec3::new(axis(0)?, axis(1)?, axis(2)?))
+    }
 }

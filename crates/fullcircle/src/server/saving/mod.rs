@@ -1,18 +1,21 @@
 //! A server as a save, and a save as a server.
 
+mod props;
+mod world;
+
 use std::time::Duration;
 
-use fullcircle_sim::{Entity, EntityId, KindId, Setting, World};
+use fullcircle_sim::{Entity, EntityId, World};
+use world::{Entities, redefine};
 
 use super::connections::{Profile, Stage};
 use super::current_match::{Departure, Match};
 use super::replication::Replication;
 use super::seats::{Stowed, exists};
-use super::{Server, ServerConfig, ServerError};
+use super::{Server, ServerConfig};
 use crate::ClientId;
-use crate::save::format::{Contents, SavedEntity, SavedPlayer, SavedWalker, level_hash};
-use crate::save::{Save, SaveError, Unsaved};
-use crate::storage::layouts::Translation;
+use crate::save::format::{Contents, SavedEntity, SavedPlayer, SavedWalker};
+use crate::save::{Reconciled, Save, SaveError, Unsaved};
 use crate::wire::message::MAX_EDITS;
 
 /// No server counts so far, and what counts on from a save must not overflow.
@@ -46,9 +49,12 @@ impl Server {
             next_id: world.next_id(),
             level_name: setting.def().level.name.clone(),
             level_hash: None,
+            level: Default::default(),
+            props: None,
             level_edits: level_edits.all().to_vec(),
             kinds: Vec::new(),
             layouts: Vec::new(),
+            definitions: Vec::new(),
             entities: world.entities().map(saved).collect(),
             stowed: seats.all_stowed().map(walker).collect(),
             players: self.connections.at(Stage::Playing).chain(self.absent()).filter_map(player).collect(),
@@ -57,62 +63,51 @@ impl Server {
             audiences: replication.audiences().iter().map(|(id, audience)| (id, audience.clone())).collect(),
             game_data: Vec::new(),
         };
-        Unsaved { setting, contents }
+        let (props, loaded) =
+            (self.current.props.entities().map(Vec::from), self.current.redefinitions.loaded().clone());
+        Unsaved { setting, contents, props, loaded }
     }
 
-    /// Carries on from a save. `world` gives the setting and the threads, and its entities are dropped.
+    /// Carries on from a save. `world` gives the setting and the threads, and its entities are dropped. The
+    /// server's own setting is another if the save has redefinitions. [`save`](crate::save) says what may have changed.
     ///
     /// For each player that the save has, the first events say that they are [away](super::ServerEvent::Away), or that
     /// they have left if their seat cannot be kept. Take those events before handling any packet.
     pub fn from_save(
         mut world: World,
-        Save(save): Save,
+        save: Save,
         config: ServerConfig,
         now: Duration,
     ) -> Result<Self, SaveError> {
-        let setting = world.setting().clone();
-        if save.tick_rate != setting.tick_rate() {
-            return Err(SaveError::TickRateChanged(save.tick_rate));
-        }
-        if save.level_hash.is_some_and(|hash| hash != level_hash(&setting.def().level)) {
-            return Err(SaveError::LevelChanged(save.level_name));
-        }
-        if save.next_id.0 > MOST_IDS || save.level_edits.len() > MAX_EDITS {
+        let mut report = save.check(world.setting())?;
+        let contents = &save.contents;
+        if contents.next_id.0 > MOST_IDS {
             return Err(MISFIT);
         }
-        world.reset(save.tick);
-        world.skip_ids_to(save.next_id);
-        let mut current = Match::new(world, &config, now)?;
-        current.level_edits.restore(&mut current.world, &save.level_edits)?;
+        world.reset(contents.tick);
+        world.skip_ids_to(contents.next_id);
+        let replaced = redefine(&mut world, &save, &mut report);
+        let (setting, mut current) = (world.setting().clone(), Match::new(world, &config, now)?);
+        replaced.into_iter().for_each(|(kind, model)| current.redefinitions.note_replaced(kind, model));
+        restore_level_edits(&mut current, contents)?;
 
-        let kinds = Kinds::new(&setting, &save);
-        for entity in &save.entities {
-            current.world.restore(kinds.entity(entity)?).map_err(ServerError::from)?;
-        }
-        current.replication = Replication::new(&current.world);
-        let is_there = |id: &EntityId| current.world.get(*id).is_some();
-        save.locked.iter().copied().filter(is_there).for_each(|id| current.seats.set_locked(id, true));
-        for (id, audience) in save.audiences.iter().filter(|(id, _)| is_there(id)) {
-            current.replication.audiences_mut().set(*id, audience.clone());
-        }
-        for &(seat, order) in save.orders.iter().filter(|&&(seat, _)| exists(&current.world, seat)) {
-            current.inputs.order(seat, order);
-        }
-        for walker in &save.stowed {
-            let (entity, seat, client) = (kinds.entity(&walker.entity)?, walker.seat, walker.client);
-            let is_walker = setting.kind(entity.kind).is_some_and(|kind| kind.is_walker());
-            if !is_walker
-                || current.world.get(entity.id).is_some()
-                || current.world.get(seat.entity).is_none()
-            {
-                return Err(MISFIT);
-            }
-            current.seats.stow(Stowed { entity, seat, client });
-        }
+        let entities = Entities::new(&save, &setting);
+        let wakes_all = report.iter().any(|done| matches!(done, Reconciled::Woken(_)));
+        current.props = entities.restore(&mut current.world, wakes_all, &mut report)?;
+        (current.replication, current.reconciled) = (Replication::new(&current.world), report);
+        restore_rules(&mut current, contents);
+        restore_walkers(&mut current, contents, &entities)?;
+
         let mut server = Self::around(current, config)?;
-        server.restore_players(save.players, now)?;
+        server.restore_players(save.contents.players, now)?;
         server.evict(|world, seat| !exists(world, seat))?;
         Ok(server)
+    }
+
+    /// What [`from_save`](Self::from_save) did to fit its save to today's level and definitions, for the game's log. It is
+    /// empty if nothing had changed, and in any later match.
+    pub fn reconciled(&self) -> &[Reconciled] {
+        &self.current.reconciled
     }
 
     fn restore_players(&mut self, players: Vec<SavedPlayer>, now: Duration) -> Result<(), SaveError> {
@@ -135,29 +130,34 @@ impl Server {
     }
 }
 
-/// The save's kinds, as today's of the same names.
-struct Kinds<'a> {
-    setting: &'a Setting,
-    names: &'a [String],
-    translation: Translation,
+fn restore_level_edits(current: &mut Match, save: &Contents) -> Result<(), SaveError> {
+    if save.level_edits.len() > MAX_EDITS {
+        return Err(MISFIT);
+    }
+    Ok(current.level_edits.restore(&mut current.world, &save.level_edits)?)
 }
 
-impl<'a> Kinds<'a> {
-    fn new(setting: &'a Setting, save: &'a Contents) -> Self {
-        let layout =
-            |name: &str| save.layouts.get(save.kinds.iter().position(|saved| saved == name)?).cloned();
-        let layouts = setting.kinds().iter().map(|kind| layout(kind.name()).unwrap_or_default()).collect();
-        Self { setting, names: &save.kinds, translation: Translation::new(setting, &layouts) }
+/// What the game had said of the entities that are still there: locks, audiences and inputs.
+fn restore_rules(current: &mut Match, save: &Contents) {
+    let is_there = |id: &EntityId| current.world.get(*id).is_some();
+    save.locked.iter().copied().filter(is_there).for_each(|id| current.seats.set_locked(id, true));
+    for (id, audience) in save.audiences.iter().filter(|(id, _)| is_there(id)) {
+        current.replication.audiences_mut().set(*id, audience.clone());
     }
+    for &(seat, order) in save.orders.iter().filter(|&&(seat, _)| exists(&current.world, seat)) {
+        current.inputs.order(seat, order);
+    }
+}
 
-    fn entity(&self, saved: &SavedEntity) -> Result<Entity, SaveError> {
-        let name = self.names.get(usize::from(saved.kind.0)).ok_or(MISFIT)?;
-        let kind: KindId =
-            self.setting.kind_named(name).ok_or_else(|| SaveError::UnknownKind(name.clone()))?;
-        let is_an_id = saved.id.maker().unwrap_or(saved.id).0 < MOST_IDS;
-        self.translation
-            .entity(self.setting, saved.id, kind, &saved.values)
-            .filter(|_| is_an_id)
-            .ok_or(MISFIT)
+fn restore_walkers(current: &mut Match, save: &Contents, entities: &Entities) -> Result<(), SaveError> {
+    for walker in &save.stowed {
+        let (entity, seat, client) = (entities.translate(&walker.entity)?, walker.seat, walker.client);
+        let world = &current.world;
+        let is_walker = world.setting().kind(entity.kind).is_some_and(|kind| kind.is_walker());
+        if !is_walker || world.get(entity.id).is_some() || world.get(seat.entity).is_none() {
+            return Err(MISFIT);
+        }
+        current.seats.stow(Stowed { entity, seat, client });
     }
+    Ok(())
 }

@@ -1,0 +1,142 @@
+//! Telling in what ways a level differs from the one that a save was made on.
+//!
+//! A save has a hash of each part of its level. Each hash takes its fields by name, so that it stays the same when a
+//! later release gives levels another field.
+
+use std::collections::BTreeMap;
+
+use fullcircle_sim::level::{LevelDef, SurfaceId};
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use crate::wire::message::encode;
+
+/// By the key of each part.
+pub type LevelHashes = BTreeMap<String, [u8; 32]>;
+
+/// What a change of a part means for a save.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    /// Things rest on it, and edits name it by its place in a list.
+    Shape,
+    /// Things may rest on what has gone, or lie in what has come.
+    Holes,
+    /// Everything can stay where it is, but may no longer be at rest there.
+    Forces,
+}
+
+pub struct Part {
+    /// In the file.
+    key: &'static str,
+    /// For people.
+    pub name: &'static str,
+    pub effect: Effect,
+    add: fn(&LevelDef, &mut Sha256),
+}
+
+/// The key for format 1's only hash.
+pub const WHOLE_SHAPE: &str = "whole_shape";
+
+const fn part(
+    key: &'static str,
+    name: &'static str,
+    effect: Effect,
+    add: fn(&LevelDef, &mut Sha256),
+) -> Part {
+    Part { key, name, effect, add }
+}
+
+/// Names, spawns and routes are not here, since nothing in a save depends on them. Props are compared one by one.
+static PARTS: [Part; 11] = [
+    part("origin", "the origin", Effect::Shape, origin),
+    part("heights", "the terrain's heights", Effect::Shape, heights),
+    part("meshes", "the meshes", Effect::Shape, meshes),
+    part("pieces", "the pieces", Effect::Shape, pieces),
+    part("instances", "the instances", Effect::Shape, instances),
+    part("waters", "the water's extent", Effect::Shape, waters),
+    part("holes", "the terrain's holes", Effect::Holes, holes),
+    part("surfaces", "the surfaces", Effect::Forces, surfaces),
+    part("waves", "the waves and currents", Effect::Forces, waves),
+    part("floor", "the floor", Effect::Forces, |level, hash| add(hash, level.floor_m)),
+    part(WHOLE_SHAPE, "the terrain, meshes, pieces, instances or water", Effect::Shape, whole_shape),
+];
+
+impl Part {
+    fn hash(&self, level: &LevelDef) -> [u8; 32] {
+        let mut hash = Sha256::new();
+        (self.add)(level, &mut hash);
+        hash.finalize().into()
+    }
+}
+
+pub fn hashes(level: &LevelDef) -> LevelHashes {
+    let written = PARTS.iter().filter(|part| part.key != WHOLE_SHAPE);
+    written.map(|part| (part.key.into(), part.hash(level))).collect()
+}
+
+/// A part that the save has no hash of is taken to be the same.
+pub fn changed_parts(saved: &LevelHashes, level: &LevelDef) -> Vec<&'static Part> {
+    PARTS.iter().filter(|part| saved.get(part.key).is_some_and(|hash| *hash != part.hash(level))).collect()
+}
+
+fn add(hash: &mut Sha256, value: impl Serialize) {
+    hash.update(encode(&value));
+}
+
+fn whole_shape(level: &LevelDef, hash: &mut Sha256) {
+    [origin, heights, meshes, pieces, instances, waters].iter().for_each(|part| part(level, hash));
+}
+
+fn origin(level: &LevelDef, hash: &mut Sha256) {
+    add(hash, level.origin_m);
+}
+
+fn heights(level: &LevelDef, hash: &mut Sha256) {
+    level
+        .terrains
+        .iter()
+        .for_each(|land| add(hash, (land.corner_m, land.cell_m, land.columns, &land.heights)));
+}
+
+fn meshes(level: &LevelDef, hash: &mut Sha256) {
+    level.meshes.iter().for_each(|mesh| add(hash, (mesh.at_m, &mesh.vertices_m, &mesh.triangles)));
+}
+
+fn pieces(level: &LevelDef, hash: &mut Sha256) {
+    level.pieces.iter().for_each(|piece| add(hash, (&piece.shape, piece.at_m, piece.rotation_deg)));
+}
+
+fn instances(level: &LevelDef, hash: &mut Sha256) {
+    for set in &level.instances {
+        set.shapes.iter().for_each(|placed| add(hash, (&placed.shape, placed.at_m, placed.rotation_deg)));
+        set.placements.iter().for_each(|one| add(hash, (one.at_m, one.rotation_deg, one.scale)));
+    }
+}
+
+fn waters(level: &LevelDef, hash: &mut Sha256) {
+    level.waters.iter().for_each(|water| add(hash, (water.min_m, water.max_m)));
+}
+
+fn holes(level: &LevelDef, hash: &mut Sha256) {
+    for (number, land) in level.terrains.iter().enumerate() {
+        let holes = land.surfaces.iter().enumerate().filter(|(_, surface)| **surface == SurfaceId::HOLE);
+        holes.for_each(|(sample, _)| add(hash, (number, sample)));
+    }
+}
+
+fn surfaces(level: &LevelDef, hash: &mut Sha256) {
+    for surface in &level.surfaces {
+        add(hash, (surface.grip, surface.rolling_resistance, surface.roughness_m, surface.bump_spacing_m));
+    }
+    level.terrains.iter().for_each(|land| add(hash, &land.surfaces));
+    level.meshes.iter().for_each(|mesh| add(hash, mesh.surface));
+    level.pieces.iter().for_each(|piece| add(hash, piece.surface));
+    level.instances.iter().for_each(|set| add(hash, set.surface));
+}
+
+fn waves(level: &LevelDef, hash: &mut Sha256) {
+    for water in &level.waters {
+        add(hash, (water.current_m_s, water.waves.len()));
+        water.waves.iter().for_each(|wave| add(hash, (wave.height_m, wave.length_m, wave.heading_deg)));
+    }
+}

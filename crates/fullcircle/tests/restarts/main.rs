@@ -1,0 +1,6 @@
+//! A server that stops and starts again, and recordings that begin in mid-match.
+
+mod definitions;
+mod levels;
+mod recordings;
+mod setup;
