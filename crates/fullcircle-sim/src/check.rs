@@ -3,25 +3,7 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use crate::Vec3;
-
-/// A definition or level that cannot work: which field, what is wrong, and what would do.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{field}: {problem}")]
-#[non_exhaustive]
-pub struct DefError {
-    /// The path to the field, such as `axles.1.spring_n_m`. Lists count from 0.
-    pub field: String,
-    /// What is wrong, and the values that are allowed.
-    pub problem: String,
-}
-
-impl DefError {
-    /// An error at a field, such as one of a custom model's settings.
-    pub fn new(field: impl Display, problem: impl Display) -> Self {
-        Self { field: field.to_string(), problem: problem.to_string() }
-    }
-}
+use crate::{DefError, Vec3};
 
 pub(crate) type Checked<T = ()> = Result<T, DefError>;
 

@@ -6,6 +6,14 @@
 //!
 //! Units are SI and axes are right-handed: Y is up, and a vehicle faces -Z with +X on its right.
 //!
+//! | To | Read |
+//! |---|---|
+//! | Build a match and step it | [`Setting`], [`World`] and [`level`] |
+//! | Tune what is built in | [`car`], [`boat`], [`plane`], [`helicopter`], [`character`], [`mover`], [`projectile`], [`parts`] |
+//! | Write a vehicle or a part of your own | [`model`] |
+//! | Tow, winch and lash | [`joint`] |
+//! | Rewind, replay, or step part of a world | [`rollback`] |
+//!
 //! ```
 //! use fullcircle_sim::car::CarControls;
 //! use fullcircle_sim::{KindId, Setting, SettingDef, World};
@@ -27,62 +35,42 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod angle;
-mod blast;
-pub mod boat;
-pub mod car;
-pub mod character;
 mod chassis;
 mod check;
-mod contact;
-mod def_macro;
+mod collision;
 mod definition;
-mod float;
-pub mod helicopter;
-mod hull;
-mod input;
-pub mod joint;
+mod determinism;
+mod dynamics;
 mod kind;
-mod lanes;
-mod layers;
 pub mod level;
 pub mod model;
-pub mod mover;
-pub mod parts;
-pub mod plane;
-mod platform;
-pub mod projectile;
-mod prop;
-mod query;
-mod random;
-mod self_check;
+mod models;
+mod numeric;
+pub mod rollback;
 mod setting;
-mod shape;
-mod solid;
 mod state;
-mod step;
 mod threads;
-pub mod vehicle;
 mod world;
 
-pub use blast::BlastDef;
-pub use check::DefError;
-pub use definition::{Definition, ModelDef};
+pub use chassis::{Locks, PropDef};
+pub use collision::{Bounds, Layers, PlacedShape, Ray, RayHit, Shape, Solid, Volume};
+pub use definition::{DefError, Definition, ModelDef};
+pub use determinism::{Divergence, PlatformError, check_platform, self_check};
+pub use dynamics::{BlastDef, Emitted, Impact, Impulse, joint};
 pub use glamx::{DVec3, Quat, Vec3};
-pub use input::{Input, Seat};
 pub use kind::{Kind, KindId};
-pub use layers::Layers;
-pub use platform::{PlatformError, check_platform};
-pub use prop::{Locks, PropDef};
-pub use query::{Ray, RayHit, Volume};
-pub use self_check::{Divergence, self_check};
+pub use models::{boat, car, character, helicopter, mover, parts, plane, projectile};
 pub use setting::{Setting, SettingDef};
-pub use shape::{PlacedShape, Shape};
-pub use solid::Solid;
-pub use state::{Body, Field, Schema, State};
-pub use step::{Bounds, Emitted, Impact, Impulse};
+pub use state::{Body, Field, Input, Schema, Seat, State};
 pub use threads::Threads;
 pub use world::{Entity, EntityId, World, WorldError};
+
+/// The settings that several sorts of vehicle share.
+pub mod vehicle {
+    pub use crate::chassis::{BodyDef, DamageDef, InertiaDef, Look, RampDef, SeatDef};
+    pub use crate::models::components::{PropellerDef, WingDef};
+    pub use crate::state::Equipment;
+}
 
 /// Rises whenever the same state and input would step to different bits. Peers must agree on it.
 pub const PHYSICS_VERSION: u16 = 3;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::check::{Checked, Under, count_in_range, in_range, require};
 use crate::level::{Level, LevelDef, Outline};
-use crate::model::{Models, Wanted};
+use crate::model::{Models, ProductDef};
 use crate::{DefError, Definition, Kind, KindId, ModelDef};
 
 const MOST_KINDS: usize = 4096;
@@ -70,7 +70,6 @@ impl Setting {
     }
 
     /// This setting with another definition in the place of one. It keeps the name that it has.
-    #[doc(hidden)]
     pub fn redefined(&self, id: KindId, model: ModelDef) -> Result<Arc<Self>, DefError> {
         let mut def = self.def.clone();
         let unknown = || DefError::new("definitions", format_args!("there is no kind {}", id.0));
@@ -165,18 +164,18 @@ impl Setting {
 
 /// Finds a kind that a model makes. One that the model brings is added, or takes the place of its last
 /// version, so that no other kind's id changes.
-fn provide(kinds: &mut Vec<Kind>, wanted: &Wanted, models: &Models) -> Checked<KindId> {
+fn provide(kinds: &mut Vec<Kind>, wanted: &ProductDef, models: &Models) -> Checked<KindId> {
     let name = wanted.name();
     let index = kinds.iter().position(|kind| kind.name() == name).unwrap_or(kinds.len());
     match (wanted, kinds.get_mut(index)) {
-        (Wanted::Named(_), known) => {
+        (ProductDef::Named(_), known) => {
             require(known.is_some(), "products", format_args!("there is no definition called {name:?}"))?;
         }
-        (Wanted::Inline(definition), Some(known)) => {
+        (ProductDef::Inline(definition), Some(known)) => {
             require(known.is_projectile(), "name", format_args!("its projectile needs the name {name:?}"))?;
             *known = Kind::new(definition, models)?;
         }
-        (Wanted::Inline(definition), None) => {
+        (ProductDef::Inline(definition), None) => {
             count_in_range("products", index + 1, 1..=MOST_KINDS)?;
             kinds.push(Kind::new(definition, models)?);
         }

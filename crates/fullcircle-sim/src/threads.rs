@@ -21,14 +21,14 @@ pub struct Threads {
 struct Pool {
     threads: ThreadPool,
     /// Dropped after the pool, which tells them to end.
-    _workers: Workers,
+    _handles: JoinHandles,
 }
 
 /// They are waited for, so that a host can then unload the code that they run.
 #[derive(Debug, Default)]
-struct Workers(Vec<JoinHandle<()>>);
+struct JoinHandles(Vec<JoinHandle<()>>);
 
-impl Drop for Workers {
+impl Drop for JoinHandles {
     fn drop(&mut self) {
         let others = self.0.drain(..).filter(|worker| worker.thread().id() != thread::current().id());
         others.for_each(|worker| _ = worker.join());
@@ -42,13 +42,13 @@ impl Threads {
         if count == 1 {
             return Ok(Self::default());
         }
-        let mut workers = Workers::default();
+        let mut workers = JoinHandles::default();
         let pool = ThreadPoolBuilder::new().num_threads(count - 1).spawn_handler(|worker| {
             let named = thread::Builder::new().name(format!("fullcircle-{}", worker.index()));
             named.spawn(|| worker.run()).map(|handle| workers.0.push(handle))
         });
         match pool.build() {
-            Ok(threads) => Ok(Self { pool: Some(Arc::new(Pool { threads, _workers: workers })) }),
+            Ok(threads) => Ok(Self { pool: Some(Arc::new(Pool { threads, _handles: workers })) }),
             Err(error) => Err(DefError::new("threads", format_args!("cannot start {count}: {error}; use 1"))),
         }
     }
@@ -59,7 +59,6 @@ impl Threads {
     }
 
     /// Does `work` on each item, in no fixed order, and returns when all are done.
-    #[doc(hidden)]
     pub fn for_each<T: Send>(&self, items: &mut [T], work: impl Fn(&mut T) + Sync) {
         let workers = &mut vec![(); self.worth(items.len(), 1)];
         self.share(workers, items, |_, _| false, |(), share| share.iter_mut().for_each(&work));

@@ -6,23 +6,14 @@ use std::sync::{Arc, OnceLock};
 use parry3d::bounding_volume::BoundingVolume;
 
 use super::Kind;
-use crate::boat::Boat;
-use crate::car::{Car, Layout, MAX_AXLES, TrackedDef};
-use crate::character::Character;
-use crate::chassis::{Chassis, Nature};
+use crate::chassis::{BodyType, Chassis};
 use crate::check::{self, Checked, Under, count_in_range, in_range, require};
-use crate::contact::Skeleton;
-use crate::helicopter::Helicopter;
+use crate::collision::Skeleton;
+use crate::collision::shape::Collider;
 use crate::level::WATER_DENSITY;
-use crate::model::{AnyModel, Model, Models, Module, PartDef, Settings, Setup, Wanted};
-use crate::mover::Mover;
-use crate::plane::Plane;
-use crate::projectile::Projectile;
-use crate::prop::Prop;
-use crate::shape::Collider;
-use crate::state::{Field, Role};
-use crate::vehicle::{Bodywork, Equipment};
-use crate::{DefError, Definition, EntityId, Input, ModelDef, Schema, Vec3};
+use crate::model::{AnyModel, Models, Module, PartDef, ProductDef, Settings, Setup};
+use crate::state::{Equipment, Field, Role};
+use crate::{DefError, Definition, EntityId, Input, Schema, Vec3};
 
 /// The most fields that a kind's custom models have between them, so that a state fits a datagram.
 const MOST_CUSTOM_FIELDS: usize = 96;
@@ -34,7 +25,7 @@ struct Station {
     buttons: usize,
 }
 
-struct Draft<'a> {
+struct KindBuilder<'a> {
     definition: &'a Definition,
     models: &'a Models,
     chassis: Chassis,
@@ -42,23 +33,25 @@ struct Draft<'a> {
     modules: Vec<Module>,
     stations: BTreeMap<u8, Station>,
     fields: Vec<(Field, i64)>,
-    products: Vec<Wanted>,
+    products: Vec<ProductDef>,
 }
 
 impl Kind {
     pub(crate) fn new(definition: &Definition, models: &Models) -> Checked<Self> {
         check::name("name", &definition.name)?;
-        let mut draft = Draft::of_vehicle(definition, models)?;
+        let mut builder = KindBuilder::new(definition, models)?;
         let parts = definition.model.parts();
         let list = if definition.model.body().is_some() { "body.parts" } else { "parts" };
         count_in_range(list, parts.len(), 0..=16)?;
         for (index, part) in parts.iter().enumerate() {
-            draft.add_part(index as u8, part).under_item(list, index)?;
+            builder.add_part(index as u8, part).under_item(list, index)?;
         }
-        let kind = draft.finish();
+        let kind = builder.finish();
         check_names(&kind.schema, list)?;
-        if let ModelDef::Boat(_) = definition.model {
-            let most = kind.hull().volume_below(kind.extent.maxs.y) * kind.chassis.watertight * WATER_DENSITY;
+        if kind.chassis.must_float {
+            let most = kind.buoyancy_mesh().volume_below(kind.extent.maxs.y)
+                * kind.chassis.watertight
+                * WATER_DENSITY;
             let sinks = format_args!(
                 "it would sink; use under {most:.0}, or larger shapes, or raise body.watertight towards 1"
             );
@@ -80,51 +73,31 @@ fn check_names(schema: &Schema, parts: &str) -> Checked {
     }
 }
 
-type BuiltIn = (Arc<dyn AnyModel>, Chassis);
-
-fn built_in<M: Model>((model, chassis): (M, Chassis)) -> BuiltIn {
-    (Arc::new(model), chassis)
-}
-
-fn on_wheels(layout: Layout) -> Checked<BuiltIn> {
-    // Each size checks it too, but would give its own limit as the most that there can be.
-    layout.check(MAX_AXLES)?;
-    Ok(match layout.axles.len() {
-        1..=2 => built_in(Car::<1>::new(layout)?),
-        3..=4 => built_in(Car::<2>::new(layout)?),
-        _ => built_in(Car::<{ MAX_AXLES / 2 }>::new(layout)?),
-    })
-}
-
-impl<'a> Draft<'a> {
-    fn of_vehicle(definition: &'a Definition, models: &'a Models) -> Checked<Self> {
-        let (model, chassis) = match &definition.model {
-            ModelDef::Car(def) => on_wheels(def.layout())?,
-            ModelDef::Trailer(def) => {
-                let has_drawbar = def.body.drawbar_m.is_some();
-                require(has_drawbar, "body.drawbar_m", "a trailer needs one to be towed by")?;
-                on_wheels(def.layout())?
-            }
-            ModelDef::Tracked(def) => on_wheels(def.layout()?).map_err(TrackedDef::reword)?,
-            ModelDef::Helicopter(def) => built_in(Helicopter::new(def)?),
-            ModelDef::Plane(def) => built_in(Plane::new(def)?),
-            ModelDef::Boat(def) => built_in(Boat::new(def)?),
-            ModelDef::Prop(def) => built_in((Prop, def.chassis()?)),
-            ModelDef::Proxy(def) => built_in((Prop, def.proxy_chassis()?)),
-            ModelDef::Projectile(def) => built_in(Projectile::new(def)?),
-            ModelDef::Character(def) => built_in(Character::new(def)?),
-            ModelDef::Mover(def) => built_in(Mover::new(def)?),
-            ModelDef::Custom(def) => built_in(Bodywork::new(&def.body, def.damage)?),
-        };
-        let (axes, buttons) = model.controls();
-        let is_driven = definition.model.body().is_some() || axes.len() + buttons.len() > 0;
-        let stations = is_driven.then(|| (0, Station::default())).into_iter().collect();
+impl<'a> KindBuilder<'a> {
+    /// With its body and its own model, and no parts.
+    fn new(definition: &'a Definition, models: &'a Models) -> Checked<Self> {
+        let chassis = definition.model.chassis()?;
+        // Every vehicle has the buttons of its equipment, whatever its model reads.
+        let stations = definition.model.body().map(|_| (0, Station::default())).into_iter().collect();
         let (modules, fields, products) = Default::default();
-        let mut draft = Self { definition, models, chassis, modules, stations, fields, products };
-        if let ModelDef::Custom(def) = &definition.model {
-            draft.add_custom(&def.behaviour, &def.settings, None)?;
+        let mut builder = Self { definition, models, chassis, modules, stations, fields, products };
+        if let Some(def) = definition.model.custom() {
+            builder.add_custom(&def.behaviour, &def.settings, None)?;
         }
-        draft.add(model, None, None).map(|()| draft)
+        let model = definition.model.built_in_model(&mut builder.setup(None))?;
+        builder.add(model, None, None).map(|()| builder)
+    }
+
+    fn setup(&mut self, part: Option<&PartDef>) -> Setup<'_> {
+        let Definition { name, model } = self.definition;
+        Setup {
+            first_probe: self.chassis.probes.len(),
+            chassis: &mut self.chassis,
+            products: &mut self.products,
+            height: model.body().map_or(0.0, |body| body.centre_of_mass_height_m),
+            path: part.map_or_else(|| name.clone(), |part| format!("{name}/{}", part.name)),
+            is_part: part.is_some(),
+        }
     }
 
     fn add_part(&mut self, index: u8, part: &PartDef) -> Checked {
@@ -136,15 +109,8 @@ impl<'a> Draft<'a> {
     }
 
     fn add_custom(&mut self, behaviour: &str, settings: &Settings, part: Option<(u8, &PartDef)>) -> Checked {
-        let Definition { name, model } = self.definition;
-        let mut setup = Setup {
-            first_probe: self.chassis.probes.len(),
-            chassis: &mut self.chassis,
-            products: &mut self.products,
-            height: model.body().map_or(0.0, |body| body.centre_of_mass_height_m),
-            path: part.map_or_else(|| name.clone(), |(_, part)| format!("{name}/{}", part.name)),
-        };
-        let (registered, model) = self.models.build(behaviour, settings, &mut setup)?;
+        let (registered, model) =
+            self.models.build(behaviour, settings, &mut self.setup(part.map(|(_, part)| part)))?;
         let axes = model.controls().0.iter().flat_map(|axis| axis.fields());
         model
             .declare()
@@ -246,12 +212,12 @@ impl<'a> Draft<'a> {
             safe_inputs,
             inverse_inertia: chassis.inverse_inertia(),
             skeleton: Skeleton::new(&chassis.colliders),
-            is_plain: chassis.nature != Nature::Projectile && chassis.sight == 0.0,
+            is_plain: chassis.body_type != BodyType::Projectile && chassis.sensor_radius == 0.0,
             chassis,
             extent,
             reach,
             radius: (reach.center().abs() + reach.half_extents()).length(),
-            hull: OnceLock::new(),
+            buoyancy_mesh: OnceLock::new(),
             modules: modules.into(),
             wanted: products,
             products: Vec::new(),
@@ -262,10 +228,10 @@ impl<'a> Draft<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Shape;
     use crate::car::CarDef;
-    use crate::model::{CustomDef, Fields, TickContext};
+    use crate::model::{CustomDef, Fields, Model, TickContext};
     use crate::vehicle::{BodyDef, RampDef};
+    use crate::{ModelDef, Shape};
 
     struct OneField(Field);
 
@@ -307,7 +273,7 @@ mod tests {
 
     #[test]
     fn a_car_with_one_axle_is_told_how_many_it_can_have() {
-        let mut car: CarDef = serde_json::from_str(include_str!("../platform/car.json")).unwrap();
+        let mut car: CarDef = serde_json::from_str(include_str!("../determinism/platform/car.json")).unwrap();
         car.axles.truncate(1);
         let error = Definition::new("car", ModelDef::Car(car.into())).check().unwrap_err();
         assert!(error.field == "axles" && error.problem.ends_with("give 2 to 16"), "{error}");

@@ -1,7 +1,7 @@
 //! Damage, wrecks and the counters in a state, for any kind.
 
 use super::Kind;
-use crate::float::Limit;
+use crate::numeric::float::Limit;
 use crate::state::Role;
 use crate::{Input, State};
 
@@ -31,8 +31,8 @@ impl Kind {
         fields.filter(|(field, _)| field.role == Role::Damage).for_each(|(_, value)| *value = 0);
     }
 
-    /// Each of its events: where the state counts it, its part if it has one, and its name.
-    #[doc(hidden)]
+    /// Each of its events: the place in the state of its count, which wraps at 256, the place in the definition of its
+    /// part if it has one, and its name.
     pub fn events(&self) -> impl Iterator<Item = (usize, Option<usize>, &'static str)> {
         let fields = self.counters.iter().map(|&at| (at, &self.schema.fields()[at]));
         fields
@@ -46,7 +46,7 @@ impl Kind {
     }
 
     /// Its input as it acts: a wreck has the safe one, whatever its driver asks.
-    pub(crate) fn heeded(&self, state: &State, input: Input) -> Input {
+    pub(crate) fn effective_input(&self, state: &State, input: Input) -> Input {
         if self.is_wreck(state) { self.safe_input() } else { input }
     }
 

@@ -10,13 +10,12 @@ use parry3d::bounding_volume::Aabb;
 use parry3d::math::Mat3;
 use serde::{Deserialize, Serialize};
 
-use crate::chassis::{Chassis, Nature};
-use crate::contact::Skeleton;
-use crate::contact::{Traveller, probe_hits};
-use crate::float::Limit;
-use crate::hull::Hull;
+use crate::chassis::buoyancy_mesh::BuoyancyMesh;
+use crate::chassis::{BodyType, Chassis};
+use crate::collision::{Skeleton, SweptCollider, probe_hits};
 use crate::level::{Level, Nearby, WATER_DENSITY};
-use crate::model::{Module, Wanted};
+use crate::model::{Module, ProductDef};
+use crate::numeric::float::Limit;
 use crate::{Body, Definition, Input, Quat, Schema, State, Vec3, WorldError, world};
 
 /// A kind's place among a setting's definitions.
@@ -38,11 +37,11 @@ pub struct Kind {
     pub(crate) reach: Aabb,
     radius: f32,
     /// Built when it first meets water.
-    hull: OnceLock<Hull>,
+    buoyancy_mesh: OnceLock<BuoyancyMesh>,
     /// Its own model first. A custom vehicle's bodywork comes next, and then any parts.
     pub(crate) modules: Arc<[Module]>,
     /// The kinds that its models make. The setting finds their ids.
-    pub(crate) wanted: Vec<Wanted>,
+    pub(crate) wanted: Vec<ProductDef>,
     pub(crate) products: Vec<KindId>,
     /// Where its state holds its body's damage, and the hit points that wreck it.
     health: Option<(usize, f32)>,
@@ -81,17 +80,17 @@ impl Kind {
 
     /// Whether it is a vehicle of any sort, be it a trailer or one of the game's own.
     pub fn is_vehicle(&self) -> bool {
-        self.definition().model.body().is_some()
+        self.definition().model.body().is_some() && !(self.is_walker() || self.is_projectile())
     }
 
     /// Whether it is a character that the step walks.
     pub fn is_character(&self) -> bool {
-        self.chassis.nature == Nature::Character
+        self.chassis.body_type == BodyType::Character
     }
 
     /// Whether it stands for a body in another physics engine.
     pub fn is_proxy(&self) -> bool {
-        self.chassis.nature == Nature::Proxy
+        self.chassis.body_type == BodyType::Proxy
     }
 
     /// Whether it can get into a seat: a character or a proxy.
@@ -101,20 +100,22 @@ impl Kind {
 
     /// Whether it is a projectile.
     pub fn is_projectile(&self) -> bool {
-        self.chassis.nature == Nature::Projectile
+        self.chassis.body_type == BodyType::Projectile
     }
 
     /// Whether the level stops it. Movers and proxies pass through, and a projectile is only a point.
-    #[doc(hidden)]
     pub fn meets_level(&self) -> bool {
-        self.chassis.nature.meets_level()
+        self.chassis.body_type.meets_level()
     }
 
     /// Whether the two can touch. A projectile hits others, and nothing hits it.
     pub(crate) fn meets(&self, other: &Self) -> bool {
-        let natures = [self, other].map(|kind| kind.chassis.nature);
+        let types = [self, other].map(|kind| kind.chassis.body_type);
         !(other.is_projectile()
-            || matches!(natures, [Nature::Proxy, Nature::Proxy] | [Nature::Mover, Nature::Mover]))
+            || matches!(
+                types,
+                [BodyType::Proxy, BodyType::Proxy] | [BodyType::Kinematic { .. }, BodyType::Kinematic { .. }]
+            ))
             && self.chassis.layers.collides_with(other.chassis.layers)
     }
 
@@ -187,14 +188,13 @@ impl Kind {
         level: &Level,
         others: impl Iterator<Item = (&'a Self, Body, &'a State)>,
     ) -> Vec<Option<f32>> {
-        let (traveller, mut nearby) = (Traveller::still(self, body.rotation), Nearby::default());
-        nearby.gather(level, body.position - level.origin(), &traveller.swept(&self.reach));
-        let mut found: Vec<_> =
-            traveller.probe_level(level, &nearby).map(|hit| Some(hit?.distance)).collect();
+        let (swept, mut nearby) = (SweptCollider::still(self, body.rotation), Nearby::default());
+        nearby.gather(level, body.position - level.origin(), &swept.swept_aabb(&self.reach));
+        let mut found: Vec<_> = swept.probe_level(level, &nearby).map(|hit| Some(hit?.distance)).collect();
         for (kind, other, state) in others {
-            let below = Traveller::posed(kind, &other, state);
+            let below = SweptCollider::posed(kind, &other, state);
             let offset = (other.position - body.position).as_vec3();
-            for hit in probe_hits(&traveller, &below, offset) {
+            for hit in probe_hits(&swept, &below, offset) {
                 found[hit.probe] =
                     Some(found[hit.probe].map_or(hit.distance, |known| known.at_most(hit.distance)));
             }
@@ -214,7 +214,8 @@ impl Kind {
     /// How far above still water its centre of mass is when it floats upright, or `None` if it sinks.
     pub fn floating_height(&self) -> Option<f32> {
         let floats = |surface: f32| {
-            self.hull().volume_below(surface) * self.chassis.watertight * WATER_DENSITY >= self.mass()
+            self.buoyancy_mesh().volume_below(surface) * self.chassis.watertight * WATER_DENSITY
+                >= self.mass()
         };
         let (mut low, mut high) = (self.extent.mins.y, self.extent.maxs.y);
         floats(high).then(|| {
@@ -226,7 +227,7 @@ impl Kind {
         })
     }
 
-    pub(crate) fn hull(&self) -> &Hull {
-        self.hull.get_or_init(|| Hull::new(&self.chassis.colliders))
+    pub(crate) fn buoyancy_mesh(&self) -> &BuoyancyMesh {
+        self.buoyancy_mesh.get_or_init(|| BuoyancyMesh::new(&self.chassis.colliders))
     }
 }

@@ -71,13 +71,11 @@ impl Kind {
     }
 
     /// The seat that works the model whose field is at this place in the state, if that model has controls.
-    #[doc(hidden)]
     pub fn seat_behind(&self, field: usize) -> Option<u8> {
         self.seat_of(self.module_of(field)?)
     }
 
     /// The seat that works the first of its models that makes a kind, if that model has controls.
-    #[doc(hidden)]
     pub fn seat_making(&self, product: KindId) -> Option<u8> {
         let makes = |module: &&Module| {
             self.products.get(module.products.clone()).is_some_and(|own| own.contains(&product))
@@ -90,7 +88,6 @@ impl Kind {
     }
 
     /// The names of the custom models that it is made of.
-    #[doc(hidden)]
     pub fn custom_models(&self) -> impl Iterator<Item = &'static str> {
         self.modules.iter().filter_map(|module| module.registered)
     }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::def::check_place;
 use super::{Level, MAX_EXTENT, PieceId, padded};
 use crate::check::{Checked, in_range, require};
-use crate::float::Limit;
+use crate::numeric::float::Limit;
 use crate::{Bounds, DVec3, DefError, Vec3};
 
 /// One change to a level. Places are in the level's own coordinates.

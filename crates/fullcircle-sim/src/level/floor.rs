@@ -6,7 +6,7 @@ use super::def::check_place;
 use super::tile::GroupOutline;
 use super::{Level, LevelDef, TerrainDef};
 use crate::check::{Checked, require};
-use crate::float::Limit;
+use crate::numeric::float::Limit;
 
 /// How far the default floor lies below the lowest point of a level, in metres.
 pub const FLOOR_DEPTH: f64 = 50.0;

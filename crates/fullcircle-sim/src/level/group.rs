@@ -11,9 +11,9 @@ use super::def::{check_place, check_vertices};
 use super::tile::{GroupOutline, MeshPart};
 use super::triangle::{Source, Triangle, normal_of};
 use super::{InstancesDef, PieceDef, PieceId, Placement, SurfaceId, padded};
-use crate::check::{self, Checked, DefError, Under, in_range, require};
-use crate::shape::{Collider, rotation_from_degrees};
-use crate::{DVec3, PlacedShape, Quat, Vec3};
+use crate::check::{self, Checked, Under, in_range, require};
+use crate::collision::shape::{Collider, rotation_from_degrees};
+use crate::{DVec3, DefError, PlacedShape, Quat, Vec3};
 
 pub(super) const MAX_TRIANGLES: usize = 4_000_000;
 pub(super) const MAX_SOLIDS: usize = 8_000_000;

@@ -6,7 +6,7 @@ use parry3d::query::Ray;
 use parry3d::shape::Shape;
 
 use super::{Floor, Level, Piece, PieceId, SurfaceId, Triangle, padded};
-use crate::contact::{cast_at_faces, has_flat_faces};
+use crate::collision::{cast_at_faces, has_flat_faces};
 use crate::model::{Ground, Hit};
 use crate::{DVec3, Vec3};
 

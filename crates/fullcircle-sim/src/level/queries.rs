@@ -3,9 +3,9 @@
 use parry3d::bounding_volume::Aabb;
 
 use super::{Level, Nearby, PieceId, Sea, Spawn, SurfaceId, WaterPoint};
-use crate::contact::{Collisions, Contact, Traveller};
-use crate::float::Limit;
+use crate::collision::{Collisions, Contact, SweptCollider};
 use crate::model::{Ground, Hit};
+use crate::numeric::float::Limit;
 use crate::state::GridPoint;
 use crate::{Body, DVec3, Kind, Quat, Vec3};
 
@@ -87,9 +87,9 @@ impl Level {
         if !(position.is_finite() && rotation.is_finite()) {
             return Vec::new();
         }
-        let (traveller, mut nearby) = (Traveller::still(kind, rotation), Nearby::default());
-        nearby.gather(self, position - self.origin(), &traveller.swept(&kind.extent));
-        Collisions::default().with_level(&traveller, self, &nearby).to_vec()
+        let (swept, mut nearby) = (SweptCollider::still(kind, rotation), Nearby::default());
+        nearby.gather(self, position - self.origin(), &swept.swept_aabb(&kind.extent));
+        Collisions::default().with_level(&swept, self, &nearby).to_vec()
     }
 
     /// From a place in the level's own coordinates.

@@ -2,8 +2,8 @@
 
 use super::MeshDef;
 use super::triangle::{falls_away, normal_of};
-use crate::float::nearest;
-use crate::random::fold;
+use crate::numeric::float::nearest;
+use crate::numeric::random::fold;
 use crate::{DVec3, Vec3};
 
 /// Corners that round to the same point of this grid are one, in whichever meshes they are.

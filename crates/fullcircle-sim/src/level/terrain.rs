@@ -12,8 +12,8 @@ use super::tile::TerrainOutline;
 use super::triangle::{Edges, Floor, SEAM, Source, Triangle, falls_away, normal_of};
 use super::{GroundPatch, SurfaceId, TerrainChange, TerrainDef, padded};
 use crate::check::{Checked, all_in_range, in_range, require};
-use crate::float::nearest;
-use crate::lanes::{Lanes, Vec3Lanes, smaller, splat};
+use crate::numeric::float::nearest;
+use crate::numeric::lanes::{Lanes, Vec3Lanes, smaller, splat};
 use crate::{DVec3, Vec3};
 
 /// The cells along a tile's side. Neighbours both hold the samples between them.

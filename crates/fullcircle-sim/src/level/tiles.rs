@@ -11,8 +11,8 @@ use super::group::{Group, MAX_SOLIDS, MAX_TRIANGLES, Prefab, tree};
 use super::terrain::Terrain;
 use super::tile::{Content, GroupOutline, MAX_TILES};
 use super::{Outline, Tile, each};
-use crate::Vec3;
-use crate::check::{Checked, DefError, Under, all_in_range, count_in_range, in_range, require};
+use crate::check::{Checked, Under, all_in_range, count_in_range, in_range, require};
+use crate::{DefError, Vec3};
 
 const MAX_TERRAIN_SAMPLES: usize = 270_000_000;
 

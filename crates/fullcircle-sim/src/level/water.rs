@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::def::check_place;
 use crate::check::{Checked, Under, all_in_range, count_in_range, in_range, require};
-use crate::float::Limit;
+use crate::numeric::float::Limit;
 use crate::{DVec3, GRAVITY, Vec3};
 
 /// Of fresh water, in kilograms a cubic metre.

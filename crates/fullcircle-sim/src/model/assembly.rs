@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::{AnyModel, Effects, Forces, Runner, Strike, TickContext};
 use crate::Input;
-use crate::float::Limit;
-use crate::random::fold;
+use crate::numeric::float::Limit;
+use crate::numeric::random::fold;
 use crate::state::Field;
 use crate::vehicle::Equipment;
 
@@ -106,7 +106,10 @@ impl Runner for Assembly {
     }
 
     fn substep(&mut self, forces: &mut Forces) {
-        self.runners.iter_mut().for_each(|runner| runner.substep(forces));
+        for (module, runner) in self.each() {
+            forces.is_guarded = module.registered.is_some();
+            runner.substep(forces);
+        }
     }
 
     fn strike(&mut self, strike: Strike) {

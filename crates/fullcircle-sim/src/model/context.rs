@@ -1,35 +1,10 @@
 //! All that a model may know about a tick.
 
-use super::ProbeId;
-use crate::contact::ray_hit;
-use crate::float::Limit;
-use crate::level::{Level, PieceId, Sea, Surface, SurfaceId};
-use crate::random::{fold, unit};
-use crate::state::between;
-use crate::step::{Member, Motion};
-use crate::{Body, DVec3, EntityId, Input, Kind, Setting, Vec3};
-
-/// What a probe or a ray met. It is good for this tick only.
-#[derive(Clone, Copy, Debug)]
-pub struct Hit {
-    /// Along the ray, in metres.
-    pub distance: f32,
-    /// Of unit length, in world axes.
-    pub normal: Vec3,
-    pub(crate) ground: Ground,
-    pub(crate) piece: Option<PieceId>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Ground {
-    Level(SurfaceId),
-    Body {
-        /// The other body's place among the motions.
-        index: usize,
-        /// From the other body's centre of mass to the hit.
-        arm: Vec3,
-    },
-}
+use super::{BodyId, Frame, Hit, ProbeId, SolverBody};
+use crate::dynamics::Member;
+use crate::level::{Level, Sea};
+use crate::numeric::random::{fold, unit};
+use crate::{Body, DVec3, Input, Setting, Vec3};
 
 /// All that a model may know about a tick, as it begins.
 ///
@@ -52,10 +27,10 @@ pub struct TickContext<'a> {
     pub(crate) stations: &'a [[Input; 2]],
     /// One for each probe.
     pub(crate) hits: &'a [Option<Hit>],
-    pub(crate) motions: &'a [Motion],
+    pub(crate) bodies: &'a [SolverBody],
     /// The tick's members, and the places there of those in this island.
     pub(crate) island: (&'a [Member], &'a [usize]),
-    /// This entity's place among the motions.
+    /// This entity's place among the solver bodies.
     pub(crate) own: usize,
     /// The water around the centre of mass, if any is near.
     pub(crate) sea: Option<&'a Sea>,
@@ -67,7 +42,7 @@ pub struct TickContext<'a> {
     pub(crate) engine_share: f32,
     pub(crate) effort: f32,
     /// What the altimeter found.
-    pub(crate) clearance: Option<f32>,
+    pub(crate) altitude: Option<f32>,
     /// On a hitch, how hard the vehicle that tows it is braking.
     pub(crate) towed_braking: Option<f32>,
 }
@@ -83,6 +58,33 @@ impl TickContext<'_> {
         &self.member(self.own).body
     }
 
+    /// The length of each of its substeps.
+    pub fn substep_seconds(&self) -> f32 {
+        self.substep_seconds
+    }
+
+    /// The centre of mass in the level's own coordinates, which stay the same if the level's origin is moved.
+    pub fn place(&self) -> DVec3 {
+        self.place
+    }
+
+    /// The entity's axes, and its velocities along them.
+    #[inline]
+    pub fn frame(&self) -> Frame {
+        Frame::of(&self.bodies[self.own])
+    }
+
+    /// The entity's own body.
+    pub fn own(&self) -> BodyId {
+        BodyId::at(self.own)
+    }
+
+    /// How a body moves, and how it answers a push.
+    #[inline]
+    pub fn solver_body(&self, body: BodyId) -> &SolverBody {
+        self.bodies.get(body.index()).unwrap_or(&SolverBody::FIXED)
+    }
+
     /// The controls of the tick before, to tell a press from a button that is held.
     pub fn last_controls<C: From<Input>>(&self) -> C {
         self.last_input.into()
@@ -91,6 +93,16 @@ impl TickContext<'_> {
     /// A number from 0 to 1 that follows from the world's seed, the tick, the entity, the part and `index`.
     pub fn random(&self, index: u64) -> f32 {
         unit(fold(self.seed, index))
+    }
+
+    /// A hash of the world's seed, the tick, the entity and the part, for a generator of the model's own.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// The setting's seed, for randomness that belongs to a place and is the same in every tick.
+    pub fn world_seed(&self) -> u64 {
+        self.world_seed
     }
 
     /// Whether its shapes rest on the level or on another body.
@@ -108,6 +120,21 @@ impl TickContext<'_> {
         if self.is_drowned || self.is_wreck { 0.0 } else { self.engine_share }
     }
 
+    /// The share of its power that parts and bodywork leave the engine, before water or being a wreck stops it.
+    pub fn engine_share_from_parts(&self) -> f32 {
+        self.engine_share
+    }
+
+    /// Whether the engine's intake is under water.
+    pub fn is_drowned(&self) -> bool {
+        self.is_drowned
+    }
+
+    /// On a hitch, how hard the vehicle at the head of the train [brakes](super::Model::braking), from 0 to 1.
+    pub fn towed_braking(&self) -> Option<f32> {
+        self.towed_braking
+    }
+
     /// For a part, from 0 to 1: how hard the vehicle's engine works in this tick.
     pub fn effort(&self) -> f32 {
         self.effort
@@ -118,65 +145,30 @@ impl TickContext<'_> {
         self.hits.get(probe.0).copied().flatten()
     }
 
+    /// What each of its probes met, in the order in which they were added.
+    pub fn probes(&self) -> &[Option<Hit>] {
+        self.hits
+    }
+
+    /// How far the centre of mass is above the ground or still water, if that is within the range of its
+    /// [altimeter](super::Setup::altimeter).
+    pub fn altitude(&self) -> Option<f32> {
+        self.altitude
+    }
+
     /// How deep under water an arm is, or how far above it if negative, and how the water moves there.
     /// `None` if no water is within the entity's radius.
     pub fn water(&self, arm: Vec3) -> Option<(f32, Vec3)> {
-        self.sea.filter(|_| arm.is_finite()).map(|sea| sea.at(self.body().rotation * arm))
+        self.water_at(self.body().rotation * arm)
     }
 
-    /// The first thing along a ray from an arm, in a direction in world axes. It passes through the entity
-    /// itself, and it ends at the [`reach`](super::Setup::reach) that was declared.
-    pub fn cast_ray(&self, arm: Vec3, direction: Vec3, length: f32) -> Option<Hit> {
-        let (origin, direction) = (self.body().rotation * arm, direction.try_normalize()?);
-        let (sight, along) = (self.kind(self.own).chassis.sight, origin.dot(direction));
-        let room =
-            Some(sight * sight - origin.length_squared()).filter(|&room| room > 0.0 && length > 0.0)?;
-        let length = length.at_most((along * along + room).sqrt() - along);
-        let mut nearest = self.level.cast_far(self.place + origin.as_dvec3(), direction, length);
-        for index in self.others() {
-            let (other, offset) = (self.member(index).traveller(self.setting), self.offset(index));
-            let Some((distance, normal)) = ray_hit(&other, offset, origin, direction, length) else {
-                continue;
-            };
-            if self.meets(index) && nearest.is_none_or(|nearest| distance < nearest.distance) {
-                let arm = origin + direction * distance - offset;
-                nearest = Some(Hit { distance, normal, ground: Ground::Body { index, arm }, piece: None });
-            }
-        }
-        nearest
+    /// As [`water`](Self::water), at a point that is given from the centre of mass in world axes.
+    pub fn water_at(&self, offset: Vec3) -> Option<(f32, Vec3)> {
+        self.sea.filter(|_| offset.is_finite()).map(|sea| sea.at(offset))
     }
 
-    /// The entity that was hit, or `None` for the level.
-    pub fn entity_at(&self, hit: &Hit) -> Option<EntityId> {
-        let Ground::Body { index, .. } = hit.ground else { return None };
-        self.island.1.get(index - 1).map(|&member| self.island.0[member].id)
-    }
-
-    /// What the level is made of where it was hit, or `None` for an entity.
-    pub fn surface_at(&self, hit: &Hit) -> Option<&Surface> {
-        let Ground::Level(surface) = hit.ground else { return None };
-        self.level.surfaces().get(usize::from(surface.0))
-    }
-
-    pub(crate) fn member(&self, motion: usize) -> &Member {
-        &self.island.0[self.island.1[motion - 1]]
-    }
-
-    pub(crate) fn kind(&self, motion: usize) -> &Kind {
-        self.setting.known(self.member(motion).kind)
-    }
-
-    /// The motions of the rest of the island, in the order of their ids.
-    pub(crate) fn others(&self) -> impl Iterator<Item = usize> {
-        (1..self.motions.len()).filter(|&motion| motion != self.own)
-    }
-
-    /// From this entity's centre of mass to another's.
-    pub(crate) fn offset(&self, motion: usize) -> Vec3 {
-        between(self.member(self.own).position, self.member(motion).position).as_vec3()
-    }
-
-    pub(crate) fn meets(&self, motion: usize) -> bool {
-        self.kind(self.own).meets(self.kind(motion))
+    /// Whether there is water within the entity's radius, and it has waves.
+    pub fn has_waves(&self) -> bool {
+        self.sea.is_some_and(|sea| !sea.is_calm())
     }
 }

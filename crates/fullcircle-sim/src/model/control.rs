@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Axis, AxisDef, Cursor};
+use super::{Axis, AxisDef, InputCursor};
 use crate::Input;
 use crate::vehicle::Equipment;
 
@@ -54,7 +54,7 @@ impl<'a> Control<'a> {
 
     /// Its value in an input. A button is 0 or 1.
     pub fn get(&self, input: Input) -> f32 {
-        let mut cursor = Cursor::at(input, self.at);
+        let mut cursor = InputCursor::at(input, self.at);
         match self.axis {
             Some(axis) => cursor.read(axis),
             None => cursor.is_held().into(),
@@ -63,7 +63,7 @@ impl<'a> Control<'a> {
 
     /// Sets it in an input. An axis is clamped, a button is held from 0.5, and NaN is zero.
     pub fn set(&self, input: &mut Input, value: f32) {
-        let mut cursor = Cursor::at(*input, self.at);
+        let mut cursor = InputCursor::at(*input, self.at);
         match self.axis {
             Some(axis) => cursor.write(axis, value),
             None => cursor.hold(value >= 0.5),

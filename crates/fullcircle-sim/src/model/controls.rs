@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use crate::Input;
-use crate::float::nearest;
+use crate::numeric::float::nearest;
 use crate::state::Field;
 use crate::vehicle::Equipment;
 
@@ -88,20 +88,24 @@ impl From<()> for Input {
     }
 }
 
-/// Walks an input for [`controls!`](crate::controls). Whatever lies past its end reads as released.
-#[doc(hidden)]
-pub struct Cursor {
+/// Reads or writes an input's axes and buttons in turn. The conversions that [`controls!`](crate::controls) writes use
+/// this, and so can an implementation of [`Controls`] by hand. Whatever lies past the input's end reads as released.
+#[derive(Clone, Copy, Debug)]
+pub struct InputCursor {
+    /// What it reads, or has written so far.
     pub input: Input,
     axis: usize,
     button: u32,
 }
 
-impl Cursor {
+impl InputCursor {
+    /// At the start of an input. Its equipment's buttons come first, and are returned.
     #[inline]
     pub fn reading(input: Input) -> (Self, Equipment) {
         (Self { input, axis: 0, button: Equipment::BUTTONS as u32 }, Equipment::of(input))
     }
 
+    /// At the start of an input that holds only the equipment's buttons.
     #[inline]
     pub fn writing(equipment: Equipment) -> Self {
         Self::reading(Input { buttons: equipment.buttons(), ..Input::default() }).0
@@ -124,6 +128,7 @@ impl Cursor {
         1_u16.unbounded_shl(self.button - 1)
     }
 
+    /// Reads the next axis.
     #[inline]
     pub fn read(&mut self, axis: Axis) -> f32 {
         let mut byte = || self.next_byte().map_or(0, |byte| *byte);
@@ -134,7 +139,7 @@ impl Cursor {
         }
     }
 
-    /// The casts saturate, and turn NaN into 0.
+    /// Writes the next axis. The value is clamped, and NaN is zero.
     #[inline]
     pub fn write(&mut self, axis: Axis, value: f32) {
         let mut put = |byte: u8| self.next_byte().into_iter().for_each(|slot| *slot = byte);
@@ -147,11 +152,13 @@ impl Cursor {
         }
     }
 
+    /// Reads the next button.
     #[inline]
     pub fn is_held(&mut self) -> bool {
         self.next_bit() & self.input.buttons != 0
     }
 
+    /// Writes the next button.
     #[inline]
     pub fn hold(&mut self, is_held: bool) {
         let bit = self.next_bit();
@@ -197,8 +204,8 @@ macro_rules! controls {
             $($(#[$button_doc])* pub $button: bool,)*
             /// The winches and the ramp. Only the driver works them.
             pub equipment: $crate::vehicle::Equipment,
-            /// Has literals end in `..Default::default()`, so that they survive a new control.
-            #[doc(hidden)]
+            /// Stands for the controls that a later version may add. Never name it: end a literal with
+            /// `..Default::default()`, and a pattern with `..`.
             pub __rest: (),
         }
 
@@ -222,7 +229,7 @@ macro_rules! controls {
         impl From<$name> for $crate::Input {
             #[inline]
             fn from(controls: $name) -> Self {
-                let cursor = &mut $crate::model::Cursor::writing(controls.equipment);
+                let cursor = &mut $crate::model::InputCursor::writing(controls.equipment);
                 $(cursor.write($crate::model::Axis::$sort, controls.$axis);)*
                 $(cursor.hold(controls.$button);)*
                 cursor.input
@@ -232,7 +239,7 @@ macro_rules! controls {
         impl From<$crate::Input> for $name {
             #[inline]
             fn from(input: $crate::Input) -> Self {
-                let (ref mut _cursor, equipment) = $crate::model::Cursor::reading(input);
+                let (ref mut _cursor, equipment) = $crate::model::InputCursor::reading(input);
                 Self {
                     $($axis: _cursor.read($crate::model::Axis::$sort),)*
                     $($button: _cursor.is_held(),)*

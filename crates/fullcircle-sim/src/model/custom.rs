@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use super::{AnyModel, Model, Settings, Setup};
 use crate::DefError;
 use crate::check::{self, Checked, count_in_range, require};
-use crate::parts::{Boost, Fuel, Turret};
 use crate::vehicle::{BodyDef, DamageDef};
 
 /// A model that a definition can name, as a whole vehicle or as a part of one.
@@ -83,6 +82,8 @@ impl Models {
     /// The most that a setting can have.
     pub const MOST: usize = 128;
 
+    pub(crate) const NONE: Self = Self(BTreeMap::new());
+
     /// Adds a model, in the place of any that has its name.
     pub fn with<M: CustomModel>(self) -> Self {
         self.with_builder(M::NAME, M::VERSION, |settings, setup| M::new(settings.read()?, setup))
@@ -137,12 +138,6 @@ fn in_settings(error: DefError) -> DefError {
     }
 }
 
-impl Default for Models {
-    fn default() -> Self {
-        Self(BTreeMap::new()).with::<Boost>().with::<Fuel>().with::<Turret>()
-    }
-}
-
 impl fmt::Debug for Models {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_map().entries(self.versions()).finish()
@@ -161,6 +156,7 @@ mod tests {
 
     use super::*;
     use crate::character::CharacterDef;
+    use crate::parts::Fuel;
     use crate::{Definition, ModelDef};
 
     #[test]

@@ -1,23 +1,25 @@
 //! What a model can do in a substep.
 
-use super::{Ground, Hit};
-use crate::float::Limit;
-use crate::step::Motion;
-use crate::{Quat, Vec3};
+use super::{BodyId, Frame, Ground, Hit};
+use crate::dynamics::SolverBody;
+use crate::numeric::float::Limit;
+use crate::{Body, Quat, Vec3};
 
 /// No force or torque is larger, and no arm is longer in metres, so that no product overflows.
-const STRONGEST: f32 = 1e12;
+pub(super) const STRONGEST: f32 = 1e12;
 const LONGEST_ARM: f32 = 1e3;
 
 /// One substep of an entity.
 ///
 /// Forces and velocities are in world axes. An arm is right, up and back from the centre of mass, in the
 /// entity's own axes. A force that is not finite does nothing, and none takes a body past
-/// [`Body::MAX_SPEED`](crate::Body::MAX_SPEED) or [`Body::MAX_SPIN`](crate::Body::MAX_SPIN).
+/// [`Body::MAX_SPEED`] or [`Body::MAX_SPIN`].
 pub struct Forces<'a> {
-    pub(crate) motions: &'a mut [Motion],
+    pub(crate) bodies: &'a mut [SolverBody],
     pub(crate) own: usize,
     pub(crate) seconds: f32,
+    /// The model is a game's own, so its impulses are clamped.
+    pub(crate) is_guarded: bool,
 }
 
 impl Forces<'_> {
@@ -28,17 +30,18 @@ impl Forces<'_> {
 
     /// From the entity's axes to the world's.
     pub fn rotation(&self) -> Quat {
-        self.motions[self.own].rotation
+        self.bodies[self.own].rotation
     }
 
     /// Of the centre of mass, as the substep began.
+    #[allow(clippy::misnamed_getters, reason = "so that it does not depend on which model pushed first")]
     pub fn velocity(&self) -> Vec3 {
-        self.motions[self.own].began[0]
+        self.bodies[self.own].start_velocity
     }
 
     /// In radians a second, as the substep began.
     pub fn angular_velocity(&self) -> Vec3 {
-        self.motions[self.own].began[1]
+        self.bodies[self.own].start_spin
     }
 
     /// Of a point of the entity, as the substep began.
@@ -46,10 +49,27 @@ impl Forces<'_> {
         self.velocity() + self.angular_velocity().cross(self.rotation() * arm)
     }
 
+    /// The entity's axes, and its velocities along them as the substep began.
+    #[inline]
+    pub fn frame(&self) -> Frame {
+        Frame::of(&self.bodies[self.own])
+    }
+
+    /// The entity's own body.
+    pub fn own(&self) -> BodyId {
+        BodyId::at(self.own)
+    }
+
+    /// How a body moves now, and how it answers a push.
+    #[inline]
+    pub fn solver_body(&self, body: BodyId) -> &SolverBody {
+        self.bodies.get(body.index()).unwrap_or(&SolverBody::FIXED)
+    }
+
     /// How fast what was hit moves at that point.
     pub fn velocity_of(&self, hit: &Hit) -> Vec3 {
         let Ground::Body { index, arm } = hit.ground else { return Vec3::ZERO };
-        self.motions.get(index).map_or(Vec3::ZERO, |other| other.began[0] + other.began[1].cross(arm))
+        self.bodies.get(index).map_or(Vec3::ZERO, |other| other.start_velocity + other.start_spin.cross(arm))
     }
 
     /// Applies a force at the centre of mass, in newtons.
@@ -59,31 +79,66 @@ impl Forces<'_> {
 
     /// Applies a force at an arm.
     pub fn push_at(&mut self, force: Vec3, arm: Vec3) {
-        self.apply(self.own, force, self.rotation() * arm);
+        self.push_body(self.own(), force, self.rotation() * arm);
     }
 
     /// Applies a force to what was hit. Give it the opposite of what holds you up, and a deck feels your weight.
     pub fn push_on(&mut self, hit: &Hit, force: Vec3) {
-        if let Ground::Body { index, arm } = hit.ground {
-            self.apply(index, force, arm);
+        if hit.body() != BodyId::LEVEL {
+            self.push_body(hit.body(), force, hit.offset());
         }
     }
 
     /// Applies a torque, in newton-metres.
     pub fn twist(&mut self, torque: Vec3) {
-        let own = &mut self.motions[self.own];
+        let own = &mut self.bodies[self.own];
         own.apply(Vec3::ZERO, tamed(torque, STRONGEST) * self.seconds);
         own.limit();
     }
 
-    /// `arm` is in world axes.
-    pub(crate) fn apply(&mut self, motion: usize, force: Vec3, arm: Vec3) {
-        if let Some(motion) = self.motions.get_mut(motion).filter(|_| arm.is_finite()) {
+    /// Applies a force to any body, at a point that is given from that body's centre of mass in world axes.
+    pub fn push_body(&mut self, body: BodyId, force: Vec3, offset: Vec3) {
+        if let Some(body) = self.bodies.get_mut(body.index()).filter(|_| offset.is_finite()) {
             let impulse = tamed(force, STRONGEST) * self.seconds;
-            motion.apply(impulse, tamed(arm, LONGEST_ARM).cross(impulse));
-            motion.limit();
+            body.apply(impulse, tamed(offset, LONGEST_ARM).cross(impulse));
+            body.limit();
         }
     }
+
+    /// Applies a force at the centre of mass and a torque, both in the axes of a frame.
+    #[inline]
+    pub fn push_in(&mut self, frame: &Frame, force: Vec3, torque: Vec3) {
+        self.apply_impulse(
+            self.own(),
+            frame.to_world(force * self.seconds),
+            frame.to_world(torque * self.seconds),
+        );
+    }
+
+    /// Gives any body an impulse at its centre of mass and an angular impulse about it, in newton-seconds and
+    /// newton-metre-seconds. Many forces cost less if they are added up and applied in one call.
+    #[inline]
+    pub fn apply_impulse(&mut self, body: BodyId, linear: Vec3, angular: Vec3) {
+        match self.bodies.get_mut(body.index()) {
+            Some(body) if self.is_guarded => apply_clamped(body, linear, angular),
+            Some(body) => body.apply(linear, angular),
+            None => {}
+        }
+    }
+
+    /// Sets the velocity of a [kinematic](super::BodyType::Kinematic) body or a projectile. Any other takes no notice.
+    pub fn set_velocity(&mut self, velocity: Vec3) {
+        let own = &mut self.bodies[self.own];
+        if own.is_scripted {
+            own.velocity = tamed(velocity, Body::MAX_SPEED);
+        }
+    }
+}
+
+#[inline(never)]
+fn apply_clamped(body: &mut SolverBody, linear: Vec3, angular: Vec3) {
+    body.apply(tamed(linear, STRONGEST), tamed(angular, STRONGEST));
+    body.limit();
 }
 
 /// Zero if it is not finite, and otherwise within `most` along each axis.

@@ -1,10 +1,11 @@
 //! Writing a vehicle of your own, or a part for any vehicle.
 //!
 //! A [`Model`] declares its state and its controls once, and applies forces. Prediction, replay,
-//! compression and saving follow from that. The built-in vehicles use the same trait.
+//! compression and saving follow from that. The built-in models use the same trait, and nothing
+//! that is not public.
 //!
 //! A model must be a function of its settings, its state and what the step hands it. So it keeps nothing
-//! in itself or in a global, reads no clock, and takes sines and powers from [`libm`], since std's differ
+//! in itself or in a global, reads no clock, and takes sines and powers from [`maths`], since std's differ
 //! between platforms. Call [`self_check`](crate::self_check) from your tests to find a slip.
 //!
 //! ```
@@ -60,34 +61,38 @@ mod controls;
 mod custom;
 mod effects;
 mod forces;
+mod hit;
 mod runner;
 mod settings;
 mod setup;
+mod surroundings;
 
 pub(crate) use assembly::{Assembly, Module};
-pub(crate) use context::Ground;
-pub use context::{Hit, TickContext};
+pub use context::TickContext;
 pub use control::Control;
-#[doc(hidden)]
-pub use controls::Cursor;
-pub use controls::{Axis, AxisDef, Controls};
+pub use controls::{Axis, AxisDef, Controls, InputCursor};
 pub use custom::{CustomDef, CustomModel, Models, PartDef};
 pub use effects::Effects;
-pub(crate) use effects::{Consequences, Launch};
+pub(crate) use effects::{Deferred, Launch};
 pub use forces::Forces;
+pub(crate) use hit::Ground;
+pub use hit::{BodyId, Hit, PathHit};
 pub(crate) use runner::{AnyModel, Runner};
 pub use settings::Settings;
-pub(crate) use setup::Wanted;
+pub(crate) use setup::ProductDef;
 pub use setup::{ProbeId, Product, Setup};
+pub use surroundings::Neighbour;
 
 use crate::Vec3;
+pub use crate::chassis::BodyType;
+pub use crate::dynamics::{Frame, Shock, SolverBody};
 pub use crate::state::{Event, Field, Fields};
 
 /// Functions that give the same bits on every platform, as those of `f32` and `f64` do not. They have C's names.
 pub mod maths {
     pub use libm::{
         acos, acosf, asin, asinf, atan, atan2, atan2f, atanf, cbrt, cbrtf, cos, cosf, exp, expf, hypot,
-        hypotf, log, logf, pow, powf, sin, sincos, sincosf, sinf, tan, tanf, tanh, tanhf,
+        hypotf, log, log1p, log1pf, logf, pow, powf, sin, sincos, sincosf, sinf, tan, tanf, tanh, tanhf,
     };
 }
 
@@ -161,5 +166,18 @@ pub trait Model: Send + Sync + 'static {
     /// For a part, from 0 to 2: the share of its power that the vehicle's engine has. At 0 it will not run.
     fn engine_share(&self, _state: &Self::State) -> f32 {
         1.0
+    }
+
+    /// For a [projectile](BodyType::Projectile): how far it will fly in its next tick, or `None` once it has stopped.
+    /// What lies along that path is woken and stepped with it, so that [`TickContext::cast_path`] finds it. Keep
+    /// within 2 cm of the velocity times `seconds`, since nothing further off is looked at.
+    fn travel(&self, _state: &Self::State, velocity: Vec3, seconds: f32) -> Option<Vec3> {
+        Some(velocity * seconds)
+    }
+
+    /// For a [projectile](BodyType::Projectile): the radius, up to 50 m, of the [blast](TickContext::blast) that it
+    /// will set off in its next tick. What lies within that is woken and stepped with it.
+    fn blast_radius(&self, _state: &Self::State) -> f32 {
+        0.0
     }
 }

@@ -4,8 +4,8 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::{AxisDef, Effects, Forces, Model, Strike, TickContext};
-use crate::Input;
 use crate::state::{Declare, Field, GuardedStore, Load, Store};
+use crate::{Input, Vec3};
 
 pub(crate) trait AnyModel: Any + Send + Sync {
     /// Its fields, each with its first value.
@@ -17,6 +17,9 @@ pub(crate) trait AnyModel: Any + Send + Sync {
 
     fn braking(&self, input: Input) -> f32;
 
+    /// These two take the model's own values out of a state.
+    fn travel(&self, values: &[i64], velocity: Vec3, seconds: f32) -> Option<Vec3>;
+    fn blast_radius(&self, values: &[i64]) -> f32;
     fn runner(self: Arc<Self>) -> Box<dyn Runner>;
 }
 
@@ -39,9 +42,27 @@ impl<M: Model> AnyModel for M {
         Model::braking(self, input.into())
     }
 
+    fn travel(&self, values: &[i64], velocity: Vec3, seconds: f32) -> Option<Vec3> {
+        let mut state = self.initial();
+        load(self, &mut state, values);
+        Model::travel(self, &state, velocity, seconds)
+    }
+
+    fn blast_radius(&self, values: &[i64]) -> f32 {
+        let mut state = self.initial();
+        load(self, &mut state, values);
+        Model::blast_radius(self, &state)
+    }
+
     fn runner(self: Arc<Self>) -> Box<dyn Runner> {
         Box::new(ModelRunner { state: self.initial(), model: self, tick: None })
     }
+}
+
+/// Never inlined, so that a model's long walk of its fields is compiled once for all that load it.
+#[inline(never)]
+fn load<M: Model>(model: &M, state: &mut M::State, values: &[i64]) {
+    model.fields(state, &mut Load(values.iter()));
 }
 
 /// Room to step one entity. The step reuses these, and calls their functions in this order.
@@ -73,7 +94,7 @@ struct ModelRunner<M: Model> {
 impl<M: Model> Runner for ModelRunner<M> {
     fn load(&mut self, values: &[i64]) {
         self.state = self.model.initial();
-        self.model.fields(&mut self.state, &mut Load(values.iter()));
+        load(&*self.model, &mut self.state, values);
     }
 
     fn engine_share(&self) -> f32 {

@@ -1,13 +1,14 @@
-//! What a custom model declares when its kind is built.
+//! What a model declares when its kind is built.
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use crate::chassis::{Chassis, Probe};
-use crate::check::{self, Under, count_in_range, in_range};
-use crate::float::Limit;
-use crate::projectile::ProjectileDef;
-use crate::{DefError, Definition, ModelDef, Vec3};
+use crate::chassis::{BodyType, Chassis, Probe};
+use crate::check::{self, all_in_range, count_in_range, in_range, require};
+use crate::collision::shape::Collider;
+use crate::dynamics::SolverBody;
+use crate::numeric::float::Limit;
+use crate::{Body, DefError, Definition, Vec3};
 
 /// Names one of a model's probes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,12 +19,12 @@ pub struct ProbeId(pub(crate) usize);
 pub struct Product(pub(crate) usize);
 
 /// A kind that a setting must have, or be given.
-pub(crate) enum Wanted {
+pub(crate) enum ProductDef {
     Named(String),
     Inline(Definition),
 }
 
-impl Wanted {
+impl ProductDef {
     pub fn name(&self) -> &str {
         match self {
             Self::Named(name) | Self::Inline(Definition { name, .. }) => name,
@@ -31,18 +32,21 @@ impl Wanted {
     }
 }
 
-/// The body that a custom model is being fitted to.
+/// The body that a model is being fitted to. Its definition gave it mass, shapes and fittings.
 pub struct Setup<'a> {
     pub(crate) chassis: &'a mut Chassis,
-    pub(crate) products: &'a mut Vec<Wanted>,
+    pub(crate) products: &'a mut Vec<ProductDef>,
     /// The height of the centre of mass above where places are measured from.
     pub(crate) height: f32,
     pub(crate) first_probe: usize,
     /// The kind's name, and then the part's.
     pub(crate) path: String,
+    pub(crate) is_part: bool,
 }
 
 impl Setup<'_> {
+    pub(crate) const FARTHEST_REACH: f32 = 50.0;
+
     /// Of the whole entity, in kilograms.
     pub fn mass(&self) -> f32 {
         self.chassis.mass
@@ -51,6 +55,53 @@ impl Setup<'_> {
     /// Its moments of inertia about its own X, Y and Z, in kg m².
     pub fn inertia(&self) -> Vec3 {
         self.chassis.inertia()
+    }
+
+    /// The width, height and length of a box around its shapes, in metres.
+    pub fn size(&self) -> Vec3 {
+        Collider::extent(&self.chassis.colliders).extents()
+    }
+
+    /// As [`SolverBody::inverse_effective_mass`], in the entity's own axes and for a body that is free to move.
+    pub fn inverse_effective_mass(&self, arm: Vec3, direction: Vec3) -> f32 {
+        let (inverse_mass, inverse_inertia) =
+            (Vec3::splat(1.0 / self.mass()), self.chassis.inverse_inertia());
+        SolverBody { inverse_mass, inverse_inertia, ..SolverBody::FIXED }
+            .inverse_effective_mass(arm, direction)
+    }
+
+    /// Chooses how the body takes part in the step. Without this it is dynamic. A part cannot choose, and a character
+    /// or a proxy needs a seat for its player.
+    pub fn body_type(&mut self, body_type: BodyType) -> Result<(), DefError> {
+        require(!self.is_part, "body_type", "only an entity's own model can choose it, and this is a part")?;
+        match body_type {
+            BodyType::Character | BodyType::Proxy => {
+                require(!self.chassis.fittings.seats.is_empty(), "body_type", "it needs a body with a seat")?;
+            }
+            BodyType::Kinematic { spin } => {
+                all_in_range("body_type.spin", &spin.to_array(), -Body::MAX_SPIN..=Body::MAX_SPIN)?;
+            }
+            BodyType::Dynamic | BodyType::Projectile => {}
+        }
+        if body_type == BodyType::Character {
+            self.chassis.locks.about = [true; 3];
+        }
+        self.chassis.body_type = body_type;
+        Ok(())
+    }
+
+    /// Makes it a watercraft. Its definition is refused if it would sink, and those who get out may stand anywhere
+    /// on it.
+    pub fn must_float(&mut self) {
+        self.chassis.must_float = true;
+    }
+
+    /// Has the step measure the [`altitude`](super::TickContext::altitude) in every tick, within so many metres: up to
+    /// 100. It sees the level's ground and water, and no entity.
+    pub fn altimeter(&mut self, range: f32) -> Result<(), DefError> {
+        in_range("altimeter", range, 0.0..=100.0)?;
+        self.chassis.altimeter = self.chassis.altimeter.at_least(range);
+        Ok(())
     }
 
     /// Passes a setting that is within a range, and refuses any other by name.
@@ -82,26 +133,17 @@ impl Setup<'_> {
     /// Lets the model [`cast_ray`](super::TickContext::cast_ray) within so many metres of the centre of
     /// mass, up to 50. All that comes so near is woken, stepped and predicted with it, so ask for little.
     pub fn reach(&mut self, metres: f32) -> Result<(), DefError> {
-        in_range("reach", metres, 0.0..=50.0)?;
-        self.chassis.sight = self.chassis.sight.at_least(metres);
+        in_range("reach", metres, 0.0..=Self::FARTHEST_REACH)?;
+        self.chassis.sensor_radius = self.chassis.sensor_radius.at_least(metres);
         Ok(())
     }
 
     /// Lets the model make entities of the kind with this name, which the setting must have.
     pub fn product(&mut self, kind: &str) -> Result<Product, DefError> {
-        self.want(Wanted::Named(kind.into()))
+        self.want(ProductDef::Named(kind.into()))
     }
 
-    /// Lets the model fire a projectile of its own. The setting gains a kind for it, called
-    /// `vehicle/part/setting`, or `vehicle/setting` if the model is not a part. That takes the place of any projectile
-    /// with the same name.
-    pub fn projectile(&mut self, setting: &str, def: ProjectileDef) -> Result<Product, DefError> {
-        def.check().under(setting)?;
-        let name = format!("{}/{setting}", self.path);
-        self.want(Wanted::Inline(Definition { name, model: ModelDef::Projectile(def) }))
-    }
-
-    fn want(&mut self, kind: Wanted) -> Result<Product, DefError> {
+    pub(crate) fn want(&mut self, kind: ProductDef) -> Result<Product, DefError> {
         count_in_range("products", self.products.len() + 1, 0..=64)?;
         self.products.push(kind);
         Ok(Product(self.products.len() - 1))

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use crate::check::{Checked, require};
-use crate::float::nearest;
+use crate::numeric::float::nearest;
 
 /// One number of a state: its name, unit, grid and range.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -129,13 +129,12 @@ impl Field {
     }
 
     /// Whether it was declared [`paired`](Self::paired).
-    #[doc(hidden)]
     pub fn is_paired(&self) -> bool {
         self.is_paired
     }
 
-    /// Whether it is the same field as another, for the next of their like parts.
-    #[doc(hidden)]
+    /// Whether it is the same field as another, for the next of their like parts, as `wheel_spin[1]` follows
+    /// `wheel_spin[0]`. A codec can guess the one from the other.
     pub fn follows(&self, other: &Self) -> bool {
         other.part.is_some_and(|part| part.checked_add(1) == self.part)
             && *self == Self { part: self.part, ..*other }

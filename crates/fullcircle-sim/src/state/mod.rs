@@ -1,14 +1,18 @@
 //! An entity's whole state, as whole numbers on a declared grid.
 
+mod equipment;
 mod field;
+mod input;
 mod schema;
 
 use std::array;
 
 use smallvec::SmallVec;
 
+pub use equipment::Equipment;
 pub(crate) use field::{Declare, GuardedStore, Load, Role, Store};
 pub use field::{Event, Field, Fields};
+pub use input::{Input, Seat};
 pub use schema::Schema;
 
 use crate::{DVec3, EntityId, Quat, Vec3};
@@ -69,6 +73,11 @@ impl Body {
         Self { position, rotation, ..Self::default() }
     }
 
+    /// The nearest position that a state can hold. Displacements between such positions add up with no error.
+    pub fn round_position(position: DVec3) -> DVec3 {
+        position.map(|metres| POSITION.value(POSITION.steps(metres)))
+    }
+
     /// The way that the body faces.
     pub fn forward(&self) -> Vec3 {
         self.rotation * Vec3::NEG_Z
@@ -119,7 +128,6 @@ impl State {
 
     /// This state, moved on by its velocity. It uses whole numbers only, so every machine agrees on it
     /// even if its floats do not.
-    #[doc(hidden)]
     pub fn coasted(&self, ticks: u16, tick_rate: u32) -> Self {
         let (mut state, range) = (self.clone(), POSITION.range());
         let steps_per_velocity_step = (VELOCITY.step() / POSITION.step()) as i64;
@@ -133,7 +141,6 @@ impl State {
     }
 
     /// This state, with no velocity.
-    #[doc(hidden)]
     pub fn stilled(&self) -> Self {
         let mut state = self.clone();
         state.values[VELOCITY_AT..REST_AT].fill(0);

@@ -51,7 +51,6 @@ impl Schema {
     }
 
     /// A hash of how the fields are laid out. Peers whose schemas differ cannot read each other's states.
-    #[doc(hidden)]
     pub fn layout_hash(&self) -> u64 {
         let numbers = self.fields.iter().flat_map(|field| {
             let (name, range) = (xxhash_rust::xxh3::xxh3_64(field.name().as_bytes()), field.range());
@@ -65,7 +64,7 @@ impl Schema {
                 field.is_paired().into(),
             ]
         });
-        numbers.fold(0, crate::random::fold)
+        numbers.fold(0, crate::numeric::random::fold)
     }
 
     /// Every field, in the order of [`State::values`].
@@ -96,7 +95,6 @@ impl Schema {
 
     /// A state of another schema as one of this. Fields are matched by name and part and kept within their
     /// ranges, and the rest start as new.
-    #[doc(hidden)]
     pub fn adopt(&self, from: &Self, state: &State) -> State {
         let mut adopted = self.initial.clone();
         for (field, value) in self.fields.iter().zip(&mut adopted.values) {
@@ -114,11 +112,6 @@ impl Schema {
         (field.name(), field.part(), field.owner.and_then(|owner| self.owners.get(usize::from(owner))))
     }
 
-    /// The first field with this name, or 0 if there is none.
-    pub(crate) fn first(&self, state: &State, name: &str) -> f32 {
-        self.read(state, name).next().unwrap_or(0.0) as f32
-    }
-
     /// The fields in which two states differ, with both values in the field's unit.
     pub fn diff<'a>(&'a self, a: &'a State, b: &'a State) -> impl Iterator<Item = (&'a Field, f64, f64)> {
         let pairs = self.fields.iter().zip(a.values().iter().zip(b.values()));
@@ -127,7 +120,6 @@ impl Schema {
 
     /// A predicted state, with the fields that only the server may announce, such as damage, taken from
     /// a state that it has confirmed.
-    #[doc(hidden)]
     pub fn as_shown(&self, predicted: &State, confirmed: &State) -> State {
         let mut shown = predicted.clone();
         let fields = self.fields.iter().zip(shown.values.iter_mut().zip(confirmed.values()));
@@ -138,7 +130,6 @@ impl Schema {
     }
 
     /// Which of its fields hold the seats' last inputs.
-    #[doc(hidden)]
     pub fn input_fields(&self) -> Range<usize> {
         self.stations.first().map_or(self.models_at, |(_, fields)| fields.start)..self.models_at
     }
@@ -176,7 +167,6 @@ impl Schema {
     }
 
     /// The part of a seat's input that this kind reads. Inputs that are equal after this have equal effects.
-    #[doc(hidden)]
     pub fn relevant(&self, seat: u8, mut input: Input) -> Input {
         let Some((buttons, axes)) = self.fields[self.station(seat)].split_last() else {
             return Input::default();

@@ -3,9 +3,8 @@
 use parry3d::bounding_volume::Aabb;
 
 use super::{World, WorldError, check, within};
-use crate::blast::Shock;
+use crate::dynamics::{Shock, SolverBody};
 use crate::state::to_grid;
-use crate::step::Motion;
 use crate::{BlastDef, Body, Bounds, DVec3, Entity, EntityId, Impulse, Kind, Quat, State, Vec3};
 
 /// In newton-seconds along each axis.
@@ -74,10 +73,10 @@ impl World {
             return Ok(());
         }
         self.change(id, |kind, state| {
-            let mut motion = Motion::new(kind, &state.body());
-            motion.apply(linear, angular);
-            motion.limit();
-            state.set_velocities(motion.velocity, motion.spin);
+            let mut body = SolverBody::new(kind, &state.body());
+            body.apply(linear, angular);
+            body.limit();
+            state.set_velocities(body.velocity, body.spin);
         })
     }
 
@@ -123,7 +122,7 @@ impl World {
         let mut shocks: Vec<_> = near.filter_map(shock).collect();
         shocks.sort_unstable_by_key(|(id, _)| *id);
         let apply = |(id, shock): (EntityId, Shock)| {
-            self.kick(id, shock.impulse, shock.arm).and(self.damage(id, shock.points)).map(|()| id)
+            self.kick(id, shock.impulse, shock.offset).and(self.damage(id, shock.points)).map(|()| id)
         };
         shocks.into_iter().map(apply).collect()
     }

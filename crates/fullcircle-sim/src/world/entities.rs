@@ -6,8 +6,8 @@ use parry3d::bounding_volume::BoundingVolume;
 use parry3d::partitioning::Bvh;
 use parry3d::query::RayCast;
 
-use super::footprints::Footprints;
-use crate::step::Bounds;
+use super::occupancy::OccupancyGrid;
+use crate::collision::Bounds;
 use crate::{Entity, EntityId, Ray, Setting};
 
 /// Slots and the sleepers' tree are caches: no result depends on their order.
@@ -21,10 +21,10 @@ pub(crate) struct Entities {
     by_id: BTreeMap<EntityId, usize>,
     awake: Vec<usize>,
     sleepers: Bvh,
-    footprints: Footprints,
+    occupancy: OccupancyGrid,
     /// For each slot, where it is filed.
     filed: Vec<Filed>,
-    guides: BTreeSet<EntityId>,
+    kinematic_proxies: BTreeSet<EntityId>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -44,9 +44,9 @@ impl Entities {
         self.by_id.clear();
         self.awake.clear();
         self.sleepers = Bvh::new();
-        self.footprints.clear(0);
+        self.occupancy.clear(0);
         self.filed.clear();
-        self.guides.clear();
+        self.kinematic_proxies.clear();
     }
 
     pub fn slot_count(&self) -> usize {
@@ -69,7 +69,7 @@ impl Entities {
     }
 
     /// The entities in these slots, which must rise. The step files any that it wakes or puts to sleep.
-    pub fn lend(&mut self, slots: impl Iterator<Item = usize>) -> impl Iterator<Item = &mut Entity> {
+    pub fn borrow_slots(&mut self, slots: impl Iterator<Item = usize>) -> impl Iterator<Item = &mut Entity> {
         let (mut rest, mut next) = (self.slots.iter_mut(), 0);
         slots.map_while(move |slot| rest.nth(slot - std::mem::replace(&mut next, slot + 1)))
     }
@@ -78,12 +78,12 @@ impl Entities {
         self.by_id.values().map(|&slot| &self.slots[slot])
     }
 
-    pub fn is_guide(&self, slot: usize) -> bool {
-        self.guides.contains(&self.slots[slot].id)
+    pub fn is_kinematic_proxy(&self, slot: usize) -> bool {
+        self.kinematic_proxies.contains(&self.slots[slot].id)
     }
 
-    pub fn make_guide(&mut self, id: EntityId) {
-        self.guides.insert(id);
+    pub fn make_kinematic_proxy(&mut self, id: EntityId) {
+        self.kinematic_proxies.insert(id);
     }
 
     pub fn awake(&self) -> &[usize] {
@@ -92,7 +92,7 @@ impl Entities {
 
     /// Far cheaper than a search. It may be wrong only when it says yes.
     pub fn may_have_sleepers_near(&self, bounds: &Bounds) -> bool {
-        self.footprints.may_overlap(bounds)
+        self.occupancy.may_overlap(bounds)
     }
 
     /// Every sleeper whose bounds overlap these, and perhaps a few more.
@@ -115,7 +115,7 @@ impl Entities {
     pub fn insert(&mut self, setting: &Setting, entity: Entity) {
         let slot =
             *self.by_id.entry(entity.id).or_insert_with(|| self.vacant.pop().unwrap_or(self.slots.len()));
-        self.guides.remove(&entity.id);
+        self.kinematic_proxies.remove(&entity.id);
         let is_asleep = entity.state.is_asleep();
         if slot == self.slots.len() {
             self.ids.push(entity.id);
@@ -130,7 +130,7 @@ impl Entities {
 
     pub fn remove(&mut self, id: EntityId) -> Option<Entity> {
         let slot = self.by_id.remove(&id)?;
-        self.guides.remove(&id);
+        self.kinematic_proxies.remove(&id);
         self.unfile(slot);
         self.vacant.push(slot);
         Some(self.slots[slot].clone())
@@ -152,20 +152,20 @@ impl Entities {
 
     pub fn file_asleep(&mut self, setting: &Setting, slot: usize) {
         self.unfile(slot);
-        if self.footprints.is_full() {
-            self.retrace_footprints(setting);
+        if self.occupancy.is_full() {
+            self.rebuild_occupancy(setting);
         }
         let bounds = self.slots[slot].bounds(setting);
         self.sleepers.insert(bounds.rough(), slot as u32);
-        self.footprints.mark(&bounds);
+        self.occupancy.mark(&bounds);
         self.filed[slot] = Filed::Asleep;
     }
 
     /// Forgets those that have woken. It leaves room in proportion, so each sleeper pays a fixed share of this.
-    fn retrace_footprints(&mut self, setting: &Setting) {
-        self.footprints.clear(self.sleepers.leaf_count() as usize + 8);
+    fn rebuild_occupancy(&mut self, setting: &Setting) {
+        self.occupancy.clear(self.sleepers.leaf_count() as usize + 8);
         for slot in self.sleepers.leaves(|_| true) {
-            self.footprints.mark(&self.slots[slot as usize].bounds(setting));
+            self.occupancy.mark(&self.slots[slot as usize].bounds(setting));
         }
     }
 

@@ -2,9 +2,9 @@
 //! so a client that has them predicts it exactly.
 
 use super::{World, WorldError};
-use crate::angle::{angles, turn};
-use crate::contact::{TOUCH, Traveller};
-use crate::{Body, Entity, Kind, ModelDef, Ray, Seat, Vec3};
+use crate::collision::{SweptCollider, TOUCH};
+use crate::numeric::angle::{angles, turn};
+use crate::{Body, Entity, Kind, Ray, Seat, Vec3};
 
 /// Places are tried every so many metres, out to so many beyond the vehicle's box and from the seat.
 const STRIDE: f32 = 0.25;
@@ -38,7 +38,7 @@ impl World {
         let ways = [side, -side, rotation * Vec3::Z, rotation * Vec3::NEG_Z];
         let strides = (1..=(FARTHEST / STRIDE) as u32).map(|count| count as f32 * STRIDE);
         let places = strides.flat_map(|distance| ways.map(|way| arm + way * distance));
-        let is_boat = matches!(ride.definition().model, ModelDef::Boat(_));
+        let is_watercraft = ride.chassis.must_float;
         let mut free = places.filter_map(|place| {
             let outside = place.distance(ride.nearest(body.rotation, place));
             let eye = |arm: Vec3| body.position + (arm + Vec3::Y * LOOKING[0]).as_dvec3();
@@ -49,7 +49,7 @@ impl World {
             };
             let (ground, further) = (below(place), place + way.direction * FOOTHOLD);
             // A floor of its own will do, and a bonnet or the very edge of a hull will not.
-            if let Some(own) = ground.filter(|hit| hit.entity == Some(vehicle.id) && !is_boat)
+            if let Some(own) = ground.filter(|hit| hit.entity == Some(vehicle.id) && !is_watercraft)
                 && (own.distance < LOOKING[0] || below(further).is_none_or(|hit| hit.entity != own.entity))
             {
                 return None;
@@ -60,7 +60,8 @@ impl World {
             let is_open = self.cast_ray(&way, |other| other.id != vehicle.id).is_none();
             (is_open && self.has_room(kind, &found)).then_some(found)
         });
-        let roof = || standing(Vec3::Y * Traveller::still(ride, body.rotation).swept(&ride.extent).maxs.y);
+        let roof =
+            || standing(Vec3::Y * SweptCollider::still(ride, body.rotation).swept_aabb(&ride.extent).maxs.y);
         let body = free.next().or_else(|| is_forced.then(roof)).ok_or(WorldError::NoRoom)?;
         let mut state = walker.state.clone();
         state.set_body(&body);

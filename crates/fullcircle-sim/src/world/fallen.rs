@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::World;
-use crate::chassis::Nature;
+use crate::chassis::BodyType;
 use crate::joint::JointEnd;
 use crate::level::FLOOR_DEPTH;
 use crate::{Body, Bounds, Entity, EntityId, Vec3};
@@ -19,7 +19,7 @@ impl World {
     /// The default floor also gives way around movers and proxies, as it would if they were part of the level.
     pub fn fallen(&self) -> Vec<EntityId> {
         let Some(floor) = self.level.floor() else { return Vec::new() };
-        let is_below = |entity: &&Entity| entity.state.position().y < floor && !self.is_kinematic(entity);
+        let is_below = |entity: &&Entity| entity.state.position().y < floor && !self.never_falls(entity);
         let mut below: Vec<&Entity> = self.awake().filter(is_below).collect();
         if below.is_empty() {
             return Vec::new();
@@ -32,12 +32,15 @@ impl World {
         self.not_held(below.into_iter().map(|entity| entity.id).collect())
     }
 
-    fn is_kinematic(&self, entity: &Entity) -> bool {
-        matches!(self.setting.known(entity.kind).chassis.nature, Nature::Mover | Nature::Proxy)
+    fn never_falls(&self, entity: &Entity) -> bool {
+        matches!(
+            self.setting.known(entity.kind).chassis.body_type,
+            BodyType::Kinematic { .. } | BodyType::Proxy
+        )
     }
 
     fn is_platform(&self, entity: &Entity) -> bool {
-        self.is_kinematic(entity) && entity.state.body().velocity.y > -1.01 * FASTEST_LIFT
+        self.never_falls(entity) && entity.state.body().velocity.y > -1.01 * FASTEST_LIFT
     }
 
     /// Whether one is within the floor's depth of it, or of anywhere below it.

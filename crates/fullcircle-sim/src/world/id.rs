@@ -25,7 +25,6 @@ impl EntityId {
 
     /// The id of one of this entity's makings, or `None` if it can make none. A count serves better than the
     /// tick: a shot that turns out to have been fired a tick later is still the same shot.
-    #[doc(hidden)]
     pub fn made(self, serial: u64) -> Option<Self> {
         let fits = self.0 < Self::MADE >> Self::SERIAL_BITS && serial < 1 << Self::SERIAL_BITS;
         fits.then_some(Self(Self::MADE | self.0 << Self::SERIAL_BITS | serial))

@@ -5,10 +5,11 @@ mod entities;
 mod error;
 mod exits;
 mod fallen;
-mod footprints;
 mod id;
+mod occupancy;
 mod props;
 mod queries;
+mod restoring;
 
 use std::sync::Arc;
 
@@ -17,12 +18,14 @@ pub use error::WorldError;
 pub(crate) use error::{check, within};
 pub use id::EntityId;
 
-use crate::contact::Traveller;
+use crate::collision::SweptCollider;
+use crate::dynamics::{Stepper, are_touching};
 use crate::joint::{self, Anchor, Target};
 use crate::level::{Level, LevelEdit};
-use crate::random::fold;
-use crate::step::{Bounds, Stepper, are_touching};
-use crate::{Body, Emitted, Impact, Impulse, Input, Kind, KindId, ModelDef, Seat, Setting, State, Threads};
+use crate::numeric::random::fold;
+use crate::{
+    Body, Bounds, Emitted, Impact, Impulse, Input, Kind, KindId, ModelDef, Seat, Setting, State, Threads,
+};
 
 /// One simulated thing.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,18 +39,23 @@ pub struct Entity {
 }
 
 impl Entity {
-    /// All that it can touch in its next tick.
+    /// All that it can touch in its next tick, by its shapes, probes, rays and joints. Two entities whose bounds do not
+    /// overlap cannot affect each other in that tick.
     ///
     /// # Panics
     /// If its kind is not one of the setting's.
-    #[doc(hidden)]
     pub fn bounds(&self, setting: &Setting) -> Bounds {
-        Bounds::new(&self.state, &self.traveller(setting))
+        Bounds::new(&self.state, &self.swept_collider(setting))
     }
 
-    pub(crate) fn traveller<'a>(&self, setting: &'a Setting) -> Traveller<'a> {
+    pub(crate) fn swept_collider<'a>(&self, setting: &'a Setting) -> SweptCollider<'a> {
         let kind = setting.known(self.kind);
-        Traveller::new(kind, &self.state.body(), kind.ramp_open(&self.state), setting.tick_seconds() as f32)
+        SweptCollider::new(
+            kind,
+            &self.state.body(),
+            kind.ramp_open(&self.state),
+            setting.tick_seconds() as f32,
+        )
     }
 }
 
@@ -111,13 +119,6 @@ impl World {
         }
     }
 
-    /// Empties the world and moves it to another tick, keeping its level and its buffers.
-    pub fn reset(&mut self, tick: u64) {
-        self.entities.clear();
-        self.owed_impulses.clear();
-        self.tick = tick;
-    }
-
     /// The facts that every peer shares.
     pub fn setting(&self) -> &Arc<Setting> {
         &self.setting
@@ -153,12 +154,6 @@ impl World {
         &self.level
     }
 
-    /// Puts another revision of the level in place, and wakes nothing.
-    #[doc(hidden)]
-    pub fn restore_level(&mut self, level: Level) {
-        self.level = level;
-    }
-
     /// Changes the level, and wakes whatever may have rested on the part that changed.
     pub fn edit_level(&mut self, edit: LevelEdit) -> Result<(), WorldError> {
         let region;
@@ -167,8 +162,8 @@ impl World {
         Ok(())
     }
 
-    /// Wakes every entity whose bounds overlap a region.
-    #[doc(hidden)]
+    /// Wakes every entity whose bounds overlap a region. A [rollback](crate::rollback) calls this where it crosses an
+    /// edit to the level.
     pub fn wake_within(&mut self, region: &Bounds) {
         let sleepers: Vec<usize> = self.sleepers_within(*region).collect();
         sleepers.into_iter().for_each(|slot| self.entities.wake(slot));
@@ -179,8 +174,7 @@ impl World {
         self.entities.awake().iter().map(|&slot| self.entities.at(slot))
     }
 
-    /// The sleepers whose bounds overlap a region, in no fixed order.
-    #[doc(hidden)]
+    /// The sleepers whose bounds overlap a region, in no fixed order. It searches a tree, and does not visit the rest.
     pub fn asleep_within(&self, region: Bounds) -> impl Iterator<Item = &Entity> {
         self.sleepers_within(region).map(|slot| self.entities.at(slot))
     }
@@ -193,18 +187,6 @@ impl World {
     /// The tick that was stepped last.
     pub fn tick(&self) -> u64 {
         self.tick
-    }
-
-    /// The id that the next spawn will have.
-    #[doc(hidden)]
-    pub fn next_id(&self) -> EntityId {
-        EntityId(self.next_id)
-    }
-
-    /// Gives out no id below this one, so that a world that is rebuilt does not reuse those of what has gone.
-    #[doc(hidden)]
-    pub fn skip_ids_to(&mut self, next: EntityId) {
-        self.next_id = self.next_id.max(next.0);
     }
 
     /// The entity with this id.
@@ -294,30 +276,6 @@ impl World {
             return Err(WorldError::OutOfIds);
         }
         self.restore(Entity { id, kind, state }).map(|()| id)
-    }
-
-    /// As [`restore`](Self::restore), for an entity that is simulated elsewhere. It keeps its velocity,
-    /// pushes what it meets, and is not pushed back. Its pose is only a guess, so one that is slower
-    /// than 0.5 m/s is held still, and wakes nothing.
-    #[doc(hidden)]
-    pub fn restore_as_guide(&mut self, mut entity: Entity) -> Result<(), WorldError> {
-        let id = entity.id;
-        if entity.state.body().velocity.length() < 0.5 {
-            entity.state.fall_asleep();
-        }
-        self.restore(entity).map(|()| self.entities.make_guide(id))
-    }
-
-    /// Adds or replaces an entity exactly as given, and wakes nothing.
-    pub fn restore(&mut self, entity: Entity) -> Result<(), WorldError> {
-        if !self.kind(entity.kind)?.schema().admits(entity.state.values()) {
-            return Err(WorldError::WrongState(entity.id));
-        }
-        if entity.id.maker().is_none() {
-            self.next_id = self.next_id.max(entity.id.0.saturating_add(1));
-        }
-        self.entities.insert(&self.setting, entity);
-        Ok(())
     }
 
     /// Takes an entity out, and wakes whatever touched it.

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::{World, WorldError, check};
 use crate::check::Under;
+use crate::collision::shape::rotation_from_degrees;
 use crate::level::PropPlace;
-use crate::shape::rotation_from_degrees;
 use crate::{Body, DVec3, DefError, Kind, KindId};
 
 impl World {

@@ -1,7 +1,7 @@
 //! Asking a world what lies along a ray, or in a volume.
 
 use super::{World, WorldError};
-use crate::contact::{Collisions, TOUCH, Traveller};
+use crate::collision::{Collisions, SweptCollider, TOUCH};
 use crate::{Body, Bounds, Entity, EntityId, Kind, Ray, RayHit, Volume};
 
 impl World {
@@ -12,7 +12,6 @@ impl World {
     }
 
     /// As [`cast_ray`](Self::cast_ray), with each entity that is awake wherever `pose` puts it, or left out.
-    #[doc(hidden)]
     pub fn cast_ray_posed(&self, ray: &Ray, pose: impl Fn(&Entity) -> Option<Body>) -> Option<RayHit> {
         let ground = self.level.cast_ray(ray);
         let sleepers = self.entities.sleepers_along(ray).map(|slot| self.entities.at(slot));
@@ -30,11 +29,11 @@ impl World {
     /// The entities that a new one would overlap if it were put there, in order. Touching is not overlapping.
     pub fn in_the_way(&self, kind: &Kind, body: &Body) -> Result<Vec<EntityId>, WorldError> {
         let state = kind.state_at(*body)?;
-        let (own, mut collisions) = (Traveller::still(kind, body.rotation), Collisions::default());
+        let (own, mut collisions) = (SweptCollider::still(kind, body.rotation), Collisions::default());
         let overlaps = |other: &&Entity| {
             let (theirs, offset) = (self.setting.known(other.kind), other.state.position() - body.position);
             offset.length() as f32 <= kind.radius() + theirs.radius() && {
-                let them = Traveller::posed(theirs, &other.state.body(), &other.state);
+                let them = SweptCollider::posed(theirs, &other.state.body(), &other.state);
                 collisions
                     .between(&own, &them, offset.as_vec3())
                     .iter()
@@ -48,7 +47,6 @@ impl World {
     }
 
     /// As [`overlapping`](Self::overlapping), with each entity that is awake wherever `pose` puts it, or left out.
-    #[doc(hidden)]
     pub fn overlapping_posed(
         &self,
         volume: &Volume,

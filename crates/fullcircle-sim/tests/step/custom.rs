@@ -5,10 +5,10 @@ use fullcircle_sim::level::LevelDef;
 use fullcircle_sim::model::Models;
 use fullcircle_sim::{EntityId, Vec3};
 
+use crate::custom_models::*;
 use crate::fleet::*;
 use crate::track::*;
 use crate::walker::with_blocks;
-use crate::workshop::*;
 
 fn skimming(level: LevelDef) -> (Fleet, EntityId) {
     let mut fleet = Fleet::with(Models::default().with::<Skimmer>(), level, vec![sled("skimmer")]);

@@ -5,10 +5,10 @@ use fullcircle_sim::car::CarControls;
 use fullcircle_sim::vehicle::Equipment;
 use fullcircle_sim::{BlastDef, Body, DVec3, EntityId, Quat, Ray, Shape, Vec3, Volume, WorldError, def};
 
-use crate::armoury::*;
 use crate::fleet::*;
 use crate::track::*;
 use crate::walker::*;
+use crate::weapons::*;
 
 #[test]
 fn a_teleport_takes_trailer_cargo_and_riders_along_and_leaves_the_rest() {

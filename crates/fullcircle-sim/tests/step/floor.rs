@@ -8,11 +8,11 @@ use fullcircle_sim::level::{
 use fullcircle_sim::mover::{MoverControls, Travel};
 use fullcircle_sim::{Body, DVec3, Quat, Shape, Vec3, def};
 
-use crate::armoury::platform;
 use crate::fleet::*;
 use crate::proxies::proxy;
 use crate::track::*;
 use crate::walker::{RATES, person};
+use crate::weapons::platform;
 
 fn floor_of(def: &LevelDef) -> Option<f64> {
     Level::new(def).unwrap().floor().map(f64::round)

@@ -14,10 +14,10 @@ use fullcircle_sim::{
     DefError, Definition, Input, ModelDef, Setting, SettingDef, Vec3, World, controls, def, self_check,
 };
 
-use crate::armoury::*;
+use crate::custom_models::*;
 use crate::fleet::*;
 use crate::track::{flat, ground};
-use crate::workshop::*;
+use crate::weapons::*;
 
 const WILD: [f32; 8] = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, f32::MAX, -1e20, 1e-40, 0.0, -3.0];
 

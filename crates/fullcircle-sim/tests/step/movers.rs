@@ -4,10 +4,10 @@ use fullcircle_assets::surfaces::ASPHALT;
 use fullcircle_sim::mover::{MoverControls, Travel};
 use fullcircle_sim::{Definition, EntityId, Vec3};
 
-use crate::armoury::*;
 use crate::fleet::*;
 use crate::track::*;
 use crate::walker::*;
+use crate::weapons::*;
 
 const HOME: Vec3 = Vec3::new(0.0, 2.0, 0.0);
 const CROOKED: [[f32; 3]; 2] = [[1.234, 0.7, 0.0], [-0.3, 2.01, 1.7]];

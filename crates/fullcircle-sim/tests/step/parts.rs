@@ -10,10 +10,10 @@ use fullcircle_sim::parts::{BoostControls, Turret, TurretControls, TurretDef};
 use fullcircle_sim::plane::PlaneControls;
 use fullcircle_sim::{Definition, EntityId, Input, ModelDef, Seat, Setting, SettingDef, Vec3, def};
 
-use crate::armoury::*;
 use crate::fleet::*;
 use crate::track::*;
 use crate::walker::*;
+use crate::weapons::*;
 
 fn tank(def: TurretDef) -> (Fleet, EntityId) {
     let mut fleet = Fleet::on(flat(ASPHALT), [fitted("apc", [turret(1, def)])]);

@@ -6,10 +6,10 @@ use fullcircle_sim::level::MeshDef;
 use fullcircle_sim::projectile::{ProjectileDef, ProjectileSignals};
 use fullcircle_sim::{BlastDef, DVec3, EntityId, Impact, Layers, Vec3, def};
 
-use crate::armoury::*;
 use crate::fleet::*;
 use crate::track::*;
 use crate::walker::*;
+use crate::weapons::*;
 
 fn weightless() -> ProjectileDef {
     def!(ProjectileDef { gravity: 0.0 })

@@ -3,9 +3,9 @@
 use fullcircle_assets::surfaces::ASPHALT;
 use fullcircle_sim::{Body, DVec3, Definition, Impulse, ModelDef, Quat, Seat, Vec3, WorldError, def};
 
-use crate::armoury::*;
 use crate::fleet::*;
 use crate::track::*;
+use crate::weapons::*;
 use crate::yard::{at, cube};
 
 pub fn proxy() -> Definition {

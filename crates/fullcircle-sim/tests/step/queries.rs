@@ -4,10 +4,10 @@ use fullcircle_sim::level::{LevelDef, PieceId};
 use fullcircle_sim::projectile::ProjectileDef;
 use fullcircle_sim::{Body, DVec3, EntityId, Quat, Ray, Shape, Vec3, Volume, def};
 
-use crate::armoury::*;
 use crate::fleet::*;
 use crate::track::*;
 use crate::walker::*;
+use crate::weapons::*;
 
 /// Along X from the level's origin: a crate at 10, a person at 20 and a wall at 30. Awake, and then asleep.
 fn each_range(check: impl Fn(&Fleet, DVec3, [EntityId; 2])) {

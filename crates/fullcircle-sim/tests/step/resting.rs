@@ -5,10 +5,10 @@ use fullcircle_assets::surfaces::ASPHALT;
 use fullcircle_sim::mover::Travel;
 use fullcircle_sim::{Body, Quat, Vec3};
 
-use crate::armoury::platform;
 use crate::fleet::*;
 use crate::track::*;
 use crate::walker::RATES;
+use crate::weapons::platform;
 use crate::yard::{any_rotation, at};
 
 /// Runs each case at each tick rate. All must sleep within so many seconds, and then pass their own check.

@@ -6,10 +6,10 @@ use fullcircle_assets::surfaces::ASPHALT;
 use fullcircle_sim::model::{CustomModel, Effects, Field, Fields, Forces, Model, Models, Setup, TickContext};
 use fullcircle_sim::{DefError, Definition, Divergence, Vec3, self_check};
 
-use crate::armoury::{fitted, fuel};
+use crate::custom_models::*;
 use crate::fleet::Fleet;
 use crate::track::flat;
-use crate::workshop::*;
+use crate::weapons::{fitted, fuel};
 
 const HONEST: u8 = 0;
 const GLOBAL: u8 = 1;

@@ -3,12 +3,12 @@
 use fullcircle_sim::mover::Travel;
 use fullcircle_sim::{Body, DVec3, EntityId, Quat, Vec3};
 
-use crate::armoury::platform;
 use crate::fleet::*;
 use crate::paving::*;
 use crate::throws::fitted_models;
 use crate::track::*;
 use crate::walker::{RATES, person};
+use crate::weapons::platform;
 
 const THIN: [Paving; 4] = [Paving::Sheet, Paving::TJoined, Paving::Boxes, Paving::Pieces];
 

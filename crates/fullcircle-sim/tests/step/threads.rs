@@ -5,11 +5,11 @@ use std::sync::Barrier;
 
 use fullcircle_sim::{EntityId, Threads, World};
 
-use crate::medley::{any_inputs, medley};
+use crate::mixed_scene::{any_inputs, mixed_scene};
 
 /// Every sort of entity, and enough of them that each part of the step is shared.
 fn crowd(threads: usize) -> World {
-    let mut fleet = medley([0; 3]);
+    let mut fleet = mixed_scene([0; 3]);
     let names = ["soldier", "crate", "hatchback", "person", "apc", "can", "sled", "proxy"];
     for (index, name) in (0..440).zip(names.into_iter().cycle()) {
         fleet.stand(name, [3.5 * f64::from(index % 21) - 35.0, 12.5, 5.5 * f64::from(index / 21) + 60.0]);

@@ -1,0 +1,152 @@
+//! The entities that take part in a tick.
+
+use parry3d::bounding_volume::Aabb;
+use smallvec::SmallVec;
+
+use crate::collision::SweptCollider;
+use crate::state::GridPoint;
+use crate::world::Entities;
+use crate::{Body, Bounds, Entity, EntityId, Input, KindId, Seat, Setting, Threads};
+
+const UNLISTED: usize = usize::MAX;
+/// The fewest members whose reading repays waking a thread.
+const LEAST_SHARE: usize = 200;
+
+/// An entity that is awake in this tick, or near one that is.
+pub(crate) struct Member {
+    pub slot: usize,
+    pub id: EntityId,
+    pub kind: KindId,
+    pub position: GridPoint,
+    pub body: Body,
+    /// Each seat's input, where that is not the one in its state.
+    inputs: SmallVec<[(u8, Input); 2]>,
+    /// It pushes others, and nothing moves it off its course.
+    pub is_kinematic_proxy: bool,
+    pub has_joints: bool,
+    /// How far open its ramp is.
+    pub ramp: Option<f32>,
+    deviation: f32,
+    /// All that its colliders and probes can touch, from its centre of mass.
+    pub(super) reach: Aabb,
+    pub(super) bounds: Bounds,
+    pub(super) may_meet_sleepers: bool,
+}
+
+impl Member {
+    fn unread(slot: usize) -> Self {
+        Self {
+            slot,
+            id: EntityId(0),
+            kind: KindId(0),
+            position: [0; 3],
+            body: Body::default(),
+            inputs: SmallVec::new(),
+            is_kinematic_proxy: false,
+            has_joints: false,
+            ramp: None,
+            deviation: 0.0,
+            reach: Aabb::new_invalid(),
+            bounds: Bounds { min: [0; 3], max: [0; 3] },
+            may_meet_sleepers: false,
+        }
+    }
+
+    fn read(&mut self, setting: &Setting, entities: &Entities) {
+        let Entity { id, kind, state } = entities.at(self.slot);
+        let fittings = &setting.known(*kind).chassis.fittings;
+        (self.id, self.kind, self.position, self.body) = (*id, *kind, state.grid_position(), state.body());
+        let schema = setting.known(*kind).schema();
+        self.inputs.retain(|(seat, input)| {
+            *input = schema.relevant(*seat, *input);
+            *input != schema.input_at(state, *seat)
+        });
+        self.is_kinematic_proxy = entities.is_kinematic_proxy(self.slot);
+        self.has_joints = fittings.holds(state).next().is_some();
+        self.ramp = fittings.ramp_open(state);
+        let swept =
+            SweptCollider::new(setting.known(*kind), &self.body, self.ramp, setting.tick_seconds() as f32);
+        (self.deviation, self.reach) = (swept.deviation, swept.swept_aabb(&swept.kind.reach));
+        self.bounds = Bounds::reaching(state, &swept, self.reach);
+        self.may_meet_sleepers = entities.may_have_sleepers_near(&self.bounds);
+    }
+
+    pub fn new_input(&self, seat: u8) -> Option<Input> {
+        self.inputs.iter().find(|given| given.0 == seat).map(|given| given.1)
+    }
+
+    pub fn has_new_input(&self) -> bool {
+        !self.inputs.is_empty()
+    }
+
+    pub fn swept_collider<'a>(&self, setting: &'a Setting) -> SweptCollider<'a> {
+        let (rotation, travel) = (self.body.rotation, self.body.velocity * setting.tick_seconds() as f32);
+        SweptCollider {
+            kind: setting.known(self.kind),
+            rotation,
+            travel,
+            deviation: self.deviation,
+            ramp: self.ramp,
+        }
+    }
+}
+
+fn is_new(setting: &Setting, entity: &Entity, seat: u8, input: Input) -> bool {
+    let schema = setting.known(entity.kind).schema();
+    schema.relevant(seat, input) != schema.input_at(&entity.state, seat)
+}
+
+#[derive(Default)]
+pub(super) struct Members {
+    pub all: Vec<Member>,
+    /// For each slot of the world, its place in `all`.
+    listed: Vec<usize>,
+}
+
+impl Members {
+    /// Starts a tick with the entities that are awake, and those that a new input wakes.
+    pub fn gather(
+        &mut self,
+        setting: &Setting,
+        entities: &Entities,
+        inputs: impl Iterator<Item = (Seat, Input)>,
+        threads: &Threads,
+    ) {
+        self.all.drain(..).for_each(|member| self.listed[member.slot] = UNLISTED);
+        self.listed.resize(self.listed.len().max(entities.slot_count()), UNLISTED);
+        entities.awake().iter().for_each(|&slot| self.add(slot));
+        // Inputs mostly come in the order in which their entities were made.
+        let mut next = 0;
+        for (seat, input) in inputs {
+            let Some(slot) = entities.slot_guessing(seat.entity, next) else { continue };
+            next = slot + 1;
+            if self.listed[slot] == UNLISTED && is_new(setting, entities.at(slot), seat.index, input) {
+                self.add(slot);
+            }
+            if let Some(member) = self.all.get_mut(self.listed[slot]) {
+                member.inputs.retain(|given| given.0 != seat.index);
+                member.inputs.push((seat.index, input));
+            }
+        }
+        threads.share(
+            &mut vec![(); threads.worth(self.all.len(), LEAST_SHARE)],
+            &mut self.all,
+            |_, _| false,
+            |(), members| members.iter_mut().for_each(|member| member.read(setting, entities)),
+        );
+    }
+
+    /// The place of a sleeper, which is added if need be.
+    pub fn list(&mut self, setting: &Setting, entities: &Entities, slot: usize) -> usize {
+        if self.listed[slot] == UNLISTED {
+            self.add(slot);
+            self.all[self.listed[slot]].read(setting, entities);
+        }
+        self.listed[slot]
+    }
+
+    fn add(&mut self, slot: usize) {
+        self.listed[slot] = self.all.len();
+        self.all.push(Member::unread(slot));
+    }
+}

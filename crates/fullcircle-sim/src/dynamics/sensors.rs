@@ -1,0 +1,47 @@
+//! Sensors: how one entity can affect another without touching it: by its model's rays, as a projectile, or by a blast.
+
+use crate::collision::{SweptCollider, path_hit};
+use crate::model::Setup;
+use crate::numeric::float::Limit;
+use crate::{Entity, Kind, Quat, Setting, State, Vec3};
+
+impl Kind {
+    /// How far from its centre of mass it can see, or blast, in its next tick.
+    #[inline]
+    pub(crate) fn sensor_radius(&self, state: &State) -> f32 {
+        if !self.is_projectile() {
+            return self.chassis.sensor_radius;
+        }
+        let blast = self.modules[0].model.blast_radius(self.schema().model_values(state));
+        blast.within(self.chassis.sensor_radius, Setup::FARTHEST_REACH)
+    }
+
+    /// How far a projectile flies in its next tick, unless it has stopped.
+    fn travel(&self, state: &State, seconds: f32) -> Option<Vec3> {
+        let (model, values) = (&self.modules[0].model, self.schema().model_values(state));
+        let travel = self.is_projectile().then(|| model.travel(values, state.body().velocity, seconds))?;
+        travel.filter(|travel| travel.is_finite())
+    }
+
+    /// The point of the box around it that is nearest to a place. Both are from its centre of mass, in world axes.
+    pub(crate) fn nearest(&self, rotation: Quat, place: Vec3) -> Vec3 {
+        rotation * (rotation.inverse() * place).clamp(self.extent.mins, self.extent.maxs)
+    }
+}
+
+/// `offset` leads from the centre of `own` to that of `other`.
+pub(super) fn reaches(
+    setting: &Setting,
+    own: &Entity,
+    (other, body): (&Entity, &SweptCollider),
+    offset: Vec3,
+) -> bool {
+    let kind = setting.known(own.kind);
+    if kind.is_plain || !kind.meets(body.kind) {
+        return false;
+    }
+    let is_in_path = |travel| own.id.maker() != Some(other.id) && path_hit(body, offset, travel).is_some();
+    let (place, reach) = (body.rotation.inverse() * -offset, &body.kind.reach);
+    kind.travel(&own.state, setting.tick_seconds() as f32).is_some_and(is_in_path)
+        || place.distance(place.clamp(reach.mins, reach.maxs)) < kind.sensor_radius(&own.state)
+}

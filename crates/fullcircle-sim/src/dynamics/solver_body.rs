@@ -1,0 +1,223 @@
+//! A body while it is being stepped.
+
+use parry3d::math::Mat3;
+
+use crate::chassis::BodyType;
+use crate::{Body, GRAVITY, Kind, Locks, Quat, Vec3};
+
+/// The level is body 0, so a member's body comes one after its place in the island.
+pub(crate) const LEVEL: usize = 0;
+
+/// A body in mid-tick: its velocities, and how far it has moved. All is in world axes.
+///
+/// It holds no position, so that no place in the world is special.
+#[derive(Clone, Copy, Debug)]
+pub struct SolverBody {
+    /// Of the centre of mass, with the pushes of this substep so far.
+    pub velocity: Vec3,
+    /// The angular velocity in radians a second, with the pushes of this substep so far.
+    pub spin: Vec3,
+    /// The velocity as this substep began. It does not depend on which model pushes first.
+    pub start_velocity: Vec3,
+    /// The same for the spin.
+    pub start_spin: Vec3,
+    /// From the body's axes to the world's.
+    pub rotation: Quat,
+    /// Of the centre of mass, since the tick began.
+    pub displacement: Vec3,
+    /// The sum of the substeps' small rotations since the tick began, as an axis times radians.
+    pub turn: Vec3,
+    /// Along each of the world's axes. A lock makes it zero.
+    pub(crate) inverse_mass: Vec3,
+    /// As at the start of the tick.
+    pub(crate) inverse_inertia: Mat3,
+    pub(crate) gravity: f32,
+    /// Its model sets its velocity and displacement.
+    pub(crate) is_scripted: bool,
+}
+
+impl SolverBody {
+    /// The level, as the other side of a contact.
+    pub(crate) const FIXED: Self = Self {
+        velocity: Vec3::ZERO,
+        spin: Vec3::ZERO,
+        start_velocity: Vec3::ZERO,
+        start_spin: Vec3::ZERO,
+        rotation: Quat::IDENTITY,
+        displacement: Vec3::ZERO,
+        turn: Vec3::ZERO,
+        inverse_mass: Vec3::ZERO,
+        inverse_inertia: Mat3::ZERO,
+        gravity: 0.0,
+        is_scripted: false,
+    };
+
+    pub(crate) fn new(kind: &Kind, body: &Body) -> Self {
+        if kind.chassis.body_type.is_scripted() {
+            let angular_velocity = match kind.chassis.body_type {
+                // The state's rate is rounded, and cargo that went by it would creep.
+                BodyType::Kinematic { spin } => spin,
+                _ => body.angular_velocity,
+            };
+            return Self { is_scripted: true, ..Self::kinematic(&Body { angular_velocity, ..*body }) };
+        }
+        let axes = Mat3::from_quat(body.rotation);
+        let mut solver_body = Self {
+            inverse_mass: Vec3::splat(1.0 / kind.mass()),
+            inverse_inertia: axes * kind.inverse_inertia * axes.transpose(),
+            gravity: if kind.is_proxy() { 0.0 } else { GRAVITY },
+            ..Self::kinematic(body)
+        };
+        if kind.chassis.locks != Locks::default() {
+            solver_body.lock(kind.chassis.locks);
+        }
+        solver_body
+    }
+
+    /// Keeps its velocity whatever it meets, and does not fall.
+    pub(crate) fn kinematic(body: &Body) -> Self {
+        let (velocity, spin) = (body.velocity, body.angular_velocity);
+        Self {
+            velocity,
+            spin,
+            start_velocity: velocity,
+            start_spin: spin,
+            rotation: body.rotation,
+            ..Self::FIXED
+        }
+    }
+
+    fn lock(&mut self, locks: Locks) {
+        let [along, about] = locks.freedom();
+        self.velocity *= along;
+        self.inverse_mass *= along;
+        self.gravity *= along.y;
+        self.spin *= about;
+        // Each held axis supplies whatever torque stops the body turning about it.
+        for axis in (0..3).filter(|&axis| locks.about[axis]) {
+            let column = self.inverse_inertia.col(axis);
+            let share = column / column[axis];
+            self.inverse_inertia -= Mat3::from_cols(column * share.x, column * share.y, column * share.z);
+        }
+        self.inverse_inertia = Mat3::from_diagonal(about) * self.inverse_inertia * Mat3::from_diagonal(about);
+    }
+
+    /// Its weight stays as it was.
+    pub(crate) fn scale_inverse_mass(&mut self, share: f32) {
+        self.inverse_mass *= share;
+        self.inverse_inertia *= share;
+        self.gravity *= share;
+    }
+
+    /// Of a point, given from the centre of mass.
+    #[inline]
+    pub fn velocity_at(&self, offset: Vec3) -> Vec3 {
+        self.velocity + self.spin.cross(offset)
+    }
+
+    #[inline]
+    pub(crate) fn apply(&mut self, impulse: Vec3, angular_impulse: Vec3) {
+        self.velocity += impulse * self.inverse_mass;
+        self.spin += self.inverse_inertia * angular_impulse;
+    }
+
+    /// The speed along a unit `direction` that one newton-second that way gives the point where it acts. The point is
+    /// given from the centre of mass.
+    pub fn inverse_effective_mass(&self, offset: Vec3, direction: Vec3) -> f32 {
+        let lever = offset.cross(direction);
+        direction.dot(direction * self.inverse_mass) + lever.dot(self.inverse_inertia * lever)
+    }
+
+    #[inline]
+    pub(crate) fn begin_substep(&mut self) {
+        (self.start_velocity, self.start_spin) = (self.velocity, self.spin);
+    }
+
+    /// Adds a multiple of the velocities that the substep began with.
+    pub(crate) fn add_start_velocity(&mut self, times: f32) {
+        self.velocity += self.start_velocity * times;
+        self.spin += self.start_spin * times;
+    }
+
+    #[inline]
+    pub(crate) fn fall(&mut self, seconds: f32) {
+        self.velocity.y -= self.gravity * seconds;
+    }
+
+    /// Holds the state's own limits, so that nothing can grow without bound.
+    #[inline]
+    pub(crate) fn limit(&mut self) {
+        self.velocity = limited(self.velocity, Body::MAX_SPEED);
+        self.spin = limited(self.spin, Body::MAX_SPIN);
+    }
+
+    #[inline]
+    pub(crate) fn advance(&mut self, seconds: f32) {
+        self.limit();
+        let turn = self.spin * seconds;
+        self.displacement += self.velocity * seconds;
+        self.turn += turn;
+        // The scale comes from the two factors, so that it need not wait for their product.
+        let scale = ((1.0 + 0.25 * turn.length_squared()) * self.rotation.length_squared()).sqrt().recip();
+        self.rotation = (Quat::from_vec4((turn * 0.5).extend(1.0)) * self.rotation) * scale;
+    }
+}
+
+/// A body's axes, and its velocities along them as the substep began.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame {
+    matrix: Mat3,
+    /// Of the centre of mass, in the body's axes.
+    pub velocity: Vec3,
+    /// Radians a second, about the body's axes.
+    pub spin: Vec3,
+}
+
+impl Frame {
+    /// At the start of the substep.
+    #[inline]
+    pub(crate) fn of(body: &SolverBody) -> Self {
+        Self::moving(body, [body.start_velocity, body.start_spin])
+    }
+
+    #[inline]
+    pub(crate) fn moving(body: &SolverBody, [velocity, spin]: [Vec3; 2]) -> Self {
+        let matrix = Mat3::from_quat(body.rotation);
+        Self { matrix, velocity: matrix.mul_transpose_vec3(velocity), spin: matrix.mul_transpose_vec3(spin) }
+    }
+
+    /// Its right, up and back, in world axes.
+    #[inline]
+    pub fn axes(&self) -> [Vec3; 3] {
+        [self.matrix.x_axis, self.matrix.y_axis, self.matrix.z_axis]
+    }
+
+    /// From the body's axes to the world's.
+    #[inline]
+    pub fn to_world(&self, vector: Vec3) -> Vec3 {
+        self.matrix * vector
+    }
+
+    /// From the world's axes to the body's.
+    #[inline]
+    pub fn to_body(&self, vector: Vec3) -> Vec3 {
+        self.matrix.mul_transpose_vec3(vector)
+    }
+
+    /// Of a point of the body. Both are in its axes.
+    #[inline]
+    pub fn velocity_at(&self, arm: Vec3) -> Vec3 {
+        self.velocity + self.spin.cross(arm)
+    }
+
+    /// Applies a force and a torque that are in the body's axes.
+    #[inline]
+    pub(crate) fn push(&self, body: &mut SolverBody, [force, torque]: [Vec3; 2], seconds: f32) {
+        body.apply(self.to_world(force * seconds), self.to_world(torque * seconds));
+    }
+}
+
+#[inline]
+fn limited(vector: Vec3, most: f32) -> Vec3 {
+    if vector.length_squared() <= most * most { vector } else { vector.normalize_or_zero() * most }
+}

@@ -1,0 +1,104 @@
+//! An axle's settings, and the share of the car's weight that each axle carries.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Differential, SuspensionDef, TyreDef};
+use crate::DefError;
+use crate::check::{Checked, Under, in_range, require};
+
+/// A left and a right wheel.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct AxleDef {
+    /// How far it is ahead of the centre of mass. Behind is negative.
+    pub ahead_m: f32,
+    /// How far its tyres hang above the ground at rest. Raised, they carry nothing until they meet something.
+    #[serde(default)]
+    pub lift_m: f32,
+    /// Between the middles of its tyres.
+    pub track_m: f32,
+    /// Its share of the steering angle: 1 for a front axle, negative to steer against it.
+    #[serde(default)]
+    pub steer: f32,
+    /// Its share of the drive, weighed against the other axles'.
+    #[serde(default)]
+    pub drive: f32,
+    /// Between its two wheels.
+    #[serde(default)]
+    pub differential: Differential,
+    /// At each wheel, with the pedal down.
+    pub brake_nm: f32,
+    /// At each wheel, with the handbrake on.
+    #[serde(default)]
+    pub handbrake_nm: f32,
+    /// Of each wheel.
+    pub suspension: SuspensionDef,
+    /// Of each wheel.
+    pub tyre: TyreDef,
+}
+
+impl AxleDef {
+    /// How far right of the middle a wheel is, in metres. Wheels with even numbers are on the left.
+    pub fn wheel_offset(&self, wheel: usize) -> f32 {
+        self.track_m * if wheel.is_multiple_of(2) { -0.5 } else { 0.5 }
+    }
+
+    /// How far its wheels can drop, in metres. A raised wheel already hangs as low as it can.
+    pub fn droop(&self) -> f32 {
+        if self.lift_m > 0.0 { 0.0 } else { self.suspension.droop_m }
+    }
+
+    pub(super) fn check(&self, mass_per_wheel: f32) -> Checked {
+        in_range("ahead_m", self.ahead_m, -30.0..=30.0)?;
+        in_range("lift_m", self.lift_m, 0.0..=3.0)?;
+        in_range("track_m", self.track_m, 0.2..=10.0)?;
+        in_range("steer", self.steer, -1.0..=1.0)?;
+        in_range("drive", self.drive, 0.0..=100.0)?;
+        in_range("brake_nm", self.brake_nm, 0.0..=1e6)?;
+        in_range("handbrake_nm", self.handbrake_nm, 0.0..=1e6)?;
+        self.differential.check().under("differential")?;
+        self.suspension.check(mass_per_wheel).under("suspension")?;
+        self.tyre.check(mass_per_wheel).under("tyre")
+    }
+}
+
+pub(super) fn wheelbase(axles: &[AxleDef]) -> f32 {
+    axles.first().zip(axles.last()).map_or(0.0, |(front, back)| front.ahead_m - back.ahead_m)
+}
+
+/// Each axle's share of the weight when the car stands level, with stiffer axles taking more. A raised
+/// axle has the share that it is sprung for.
+pub(super) fn weight_shares(axles: &[AxleDef]) -> Checked<Vec<f32>> {
+    let in_order = axles.is_sorted_by(|front, back| front.ahead_m >= back.ahead_m + 0.1);
+    require(
+        in_order,
+        "axles",
+        "list them from front to back, with ahead_m falling by 0.1 or more each time",
+    )?;
+    let standing = || axles.iter().filter(|axle| axle.lift_m == 0.0);
+    match standing().count() {
+        0 => return Err(DefError::new("axles", "they are all raised; one must have a lift_m of 0")),
+        1 => return Ok(vec![1.0; axles.len()]),
+        _ => {}
+    }
+    let moment = |power: usize| -> f64 {
+        let term = |axle: &AxleDef| {
+            (0..power).fold(f64::from(axle.suspension.spring_n_m), |term, _| term * f64::from(axle.ahead_m))
+        };
+        standing().map(term).sum()
+    };
+    let (total, first, second) = (moment(0), moment(1), moment(2));
+    let share = |axle: &AxleDef| {
+        if axle.lift_m > 0.0 {
+            return 1.0 / standing().count() as f32;
+        }
+        let sink = (second - first * f64::from(axle.ahead_m)) / (total * second - first * first);
+        (f64::from(axle.suspension.spring_n_m) * sink) as f32
+    };
+    let shares: Vec<f32> = axles.iter().map(share).collect();
+    let all_carry = shares.iter().all(|&share| share > 0.01);
+    require(all_carry, "axles", "an axle would carry no weight; ahead_m must put axles on both sides of 0")?;
+    Ok(shares)
+}

@@ -1,0 +1,45 @@
+//! What every sort of rolling vehicle comes down to.
+
+use super::power::PowerDef;
+use super::{Aids, AxleDef, Differential, SkidDef, SteeringDef};
+use crate::check::{Checked, Under, count_in_range};
+use crate::vehicle::{BodyDef, DamageDef};
+
+pub(crate) struct Layout {
+    pub body: BodyDef,
+    pub damage: Option<DamageDef>,
+    pub axles: Vec<AxleDef>,
+    pub power: Option<PowerDef>,
+    pub centre_differential: Differential,
+    pub steering: Option<SteeringDef>,
+    /// With this, each side's wheels run in one track.
+    pub skid: Option<SkidDef>,
+    pub aids: Aids,
+}
+
+impl Layout {
+    pub fn unpowered(body: &BodyDef, damage: Option<DamageDef>, axles: Vec<AxleDef>) -> Self {
+        Self {
+            body: body.clone(),
+            damage,
+            axles,
+            power: None,
+            centre_differential: Differential::Open,
+            steering: None,
+            skid: None,
+            aids: Aids::default(),
+        }
+    }
+
+    pub fn check(&self, most_axles: usize) -> Checked {
+        self.power.as_ref().map_or(Ok(()), PowerDef::check)?;
+        self.centre_differential.check().under("centre_differential")?;
+        self.steering.as_ref().map_or(Ok(()), SteeringDef::check).under("steering")?;
+        self.skid.as_ref().map_or(Ok(()), SkidDef::check).under("steering")?;
+        let least_axles = if self.steering.is_some() { 2 } else { 1 };
+        count_in_range("axles", self.axles.len(), least_axles..=most_axles)?;
+        let mass_per_wheel = self.body.mass_kg / (2 * self.axles.len()) as f32;
+        let mut axles = self.axles.iter().enumerate();
+        axles.try_for_each(|(index, axle)| axle.check(mass_per_wheel).under_item("axles", index))
+    }
+}

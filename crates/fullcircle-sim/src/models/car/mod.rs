@@ -1,0 +1,265 @@
+//! Whatever rolls: cars, trucks, trailers and tracked vehicles, and a plane's landing gear.
+
+mod automatic;
+mod axle;
+mod clutch;
+mod controls;
+mod def;
+mod differential;
+mod driveline;
+mod engine;
+mod gearbox;
+mod layout;
+mod power;
+mod signals;
+mod steering;
+mod suspension;
+mod tracks;
+mod tyre;
+mod wheels;
+
+pub use automatic::AutomaticDef;
+pub use axle::AxleDef;
+pub use clutch::ClutchDef;
+pub use controls::CarControls;
+pub use def::{Aids, CarDef, TrailerDef};
+pub use differential::Differential;
+use driveline::{Driveline, Engagement};
+pub use engine::EngineDef;
+pub use gearbox::GearboxDef;
+pub(crate) use layout::Layout;
+use power::{Drive, PowerState, Speeds};
+pub use signals::{CarSignals, WheelSignals};
+pub use steering::SteeringDef;
+pub use suspension::SuspensionDef;
+pub use tracks::{SkidDef, TrackedDef, TracksDef};
+pub use tyre::TyreDef;
+use wheels::{Wheels, WheelsState, WheelsTick};
+
+use crate::Vec3;
+use crate::check::Checked;
+use crate::model::{Effects, Field, Fields, Forces, Model, Setup, Strike, TickContext};
+use crate::models::components::{Damage, DamageModel, RPM, air_drag};
+use crate::numeric::float::Limit;
+use crate::numeric::lanes::{Lanes, WIDTH, splat};
+
+pub(crate) const MAX_AXLES: usize = 16;
+
+/// A wheel takes the whole of an impact within the first of these distances, and none past the second.
+/// In widths of the track, measured on the level.
+const WHEEL_REACH: [f32; 2] = [0.4, 1.1];
+
+/// Steps up to `GROUPS` times four wheels, so that a small car pays for no more than it has.
+pub(crate) struct Car<const GROUPS: usize> {
+    layout: Layout,
+    wheelbase: f32,
+    damage_model: DamageModel,
+    wheels: Vec<Wheels>,
+    driveline: Driveline<GROUPS>,
+}
+
+#[derive(Clone)]
+pub(crate) struct CarState<const GROUPS: usize> {
+    /// Of the road wheels, in radians to the right.
+    steering: f32,
+    power: PowerState,
+    wheels: [WheelsState; GROUPS],
+    pub damage: Damage,
+}
+
+pub(crate) struct CarTick<const GROUPS: usize> {
+    /// Cargo is sheltered, so its air moves with what it stands on.
+    wind: Vec3,
+    /// How far below the centre of mass the drag acts.
+    drag_below: f32,
+    engagement: Engagement,
+    /// For the road load: the body's heading and velocity at the start, the tick's length, and the engine's impulse.
+    began: (Vec3, Vec3, f32),
+    driven: f32,
+    is_driver_idle: bool,
+    wheels: [WheelsTick; GROUPS],
+}
+
+impl<const GROUPS: usize> Car<GROUPS> {
+    pub(crate) fn new(layout: Layout, setup: &mut Setup) -> Checked<Self> {
+        layout.check(GROUPS * WIDTH / 2)?;
+        let (body, axles) = (&layout.body, &layout.axles);
+        let (shares, count) = (axle::weight_shares(axles)?, 2 * axles.len());
+        let mut wheels = vec![Wheels::empty(); count.div_ceil(WIDTH)];
+        for wheel in 0..count {
+            let carried_mass = body.mass_kg * shares[wheel / 2] / 2.0;
+            wheels[wheel / WIDTH].fit(wheel % WIDTH, body, &axles[wheel / 2], carried_mass, setup)?;
+        }
+        wheels.iter_mut().for_each(|wheels| wheels.weigh(setup, count));
+        let width = axles.iter().fold(0.0, |width, axle| axle.track_m.at_least(width));
+        let (damage_model, driveline) =
+            (DamageModel::new(layout.damage, body.mass_kg, width)?, Driveline::new(&layout, &wheels));
+        Ok(Self { wheelbase: axle::wheelbase(axles), layout, damage_model, wheels, driveline })
+    }
+
+    pub(crate) fn damage_model(&self) -> &DamageModel {
+        &self.damage_model
+    }
+
+    fn point_wheels(&self, state: &CarState<GROUPS>, wheels: &mut [WheelsTick]) {
+        for (index, axle) in self.layout.axles.iter().enumerate() {
+            let tangent = if axle.steer == 0.0 { 0.0 } else { libm::tanf(state.steering * axle.steer) };
+            for wheel in [2 * index, 2 * index + 1] {
+                let (offset, toe) =
+                    (axle.wheel_offset(wheel), state.wheels[wheel / WIDTH].toe(wheel % WIDTH));
+                let (sine, cosine) = self.layout.steering.as_ref().map_or((0.0, 1.0), |steering| {
+                    steering.wheel_direction(tangent + toe.copysign(offset), offset / self.wheelbase)
+                });
+                wheels[wheel / WIDTH].heading.set(wheel % WIDTH, Vec3::new(sine, 0.0, -cosine));
+            }
+        }
+    }
+
+    /// Starts a tick with these controls and the last tick's, wherever they came from.
+    #[inline]
+    pub(crate) fn begin_with(
+        &self,
+        state: &mut CarState<GROUPS>,
+        [controls, last]: [CarControls; 2],
+        context: &TickContext,
+    ) -> CarTick<GROUPS> {
+        let (layout, body) = (&self.layout, context.solver_body(context.own()));
+        let wind = wheels::ground_velocity(context);
+        let forward = body.rotation * Vec3::NEG_Z;
+        let speed = (body.velocity - wind).dot(forward);
+
+        let mut is_steering = layout.skid.is_some() && controls.steer != 0.0;
+        if let Some(steering) = &layout.steering {
+            let target = controls.steer * steering.lock_at(speed, self.wheelbase);
+            state.steering = steering.follow(state.steering, target, context.seconds());
+            is_steering = (state.steering - target).abs() >= 1e-3;
+        }
+        if layout.skid.is_some() {
+            self.driveline.spread_along_tracks(&mut state.wheels);
+        }
+
+        let drive = layout.power.as_ref().map_or(Drive::default(), |power| {
+            let health =
+                state.damage.engine_power(&self.damage_model, state.power.engine.is_running, context);
+            let speeds = Speeds { turning: self.driveline.speed(&state.wheels), forward: speed };
+            power.begin(
+                &mut state.power,
+                [controls, last],
+                health,
+                (&self.driveline.driven_mass, speeds),
+                context,
+            )
+        });
+        let mut tick = CarTick {
+            wind,
+            // On the ground it shifts no load between the axles, as for a body with no pitching moment.
+            drag_below: f32::from(context.probes().iter().any(Option::is_some))
+                * layout.body.centre_of_mass_height_m,
+            engagement: self.driveline.engage(layout, drive, &controls, &state.power.engine, speed),
+            began: (forward, body.velocity, context.seconds()),
+            driven: 0.0,
+            is_driver_idle: controls.throttle == 0.0 && !is_steering,
+            wheels: [WheelsTick::default(); GROUPS],
+        };
+        for (group, (wheels, hits)) in self.wheels.iter().zip(context.probes().chunks(WIDTH)).enumerate() {
+            wheels.begin(&mut state.wheels[group], &mut tick.wheels[group], hits, context);
+        }
+        self.point_wheels(state, &mut tick.wheels);
+        tick
+    }
+}
+
+impl<const GROUPS: usize> Model for Car<GROUPS> {
+    type State = CarState<GROUPS>;
+    type Tick = CarTick<GROUPS>;
+    type Controls = CarControls;
+
+    fn safe_controls(&self) -> CarControls {
+        // Gentle enough not to lock a wheel at speed. The handbrake would, and spin the car.
+        CarControls { brake: 0.5, clutch: 1.0, ..CarControls::default() }
+    }
+
+    fn effort(&self, state: &Self::State, controls: CarControls) -> f32 {
+        if self.layout.power.is_some() && state.power.engine.is_running { controls.throttle } else { 0.0 }
+    }
+
+    fn braking(&self, controls: CarControls) -> f32 {
+        controls.brake.at_least(controls.handbrake)
+    }
+
+    fn initial(&self) -> Self::State {
+        CarState {
+            steering: 0.0,
+            power: self.layout.power.as_ref().map_or(PowerState::default(), |power| power.initial()),
+            wheels: [WheelsState::default(); GROUPS],
+            damage: Damage::default(),
+        }
+    }
+
+    #[inline]
+    fn fields(&self, state: &mut Self::State, fields: &mut impl Fields) {
+        let (layout, count) = (&self.layout, 2 * self.layout.axles.len());
+        if layout.steering.is_some() {
+            fields.real(
+                const { Field::real("steering", "rad", 16, -1.25, 1.25).watched(10) },
+                &mut state.steering,
+            );
+        }
+        if let Some(power) = &layout.power {
+            state.power.fields(power, fields);
+        }
+        for wheel in 0..count {
+            state.wheels[wheel / WIDTH].fields(wheel, layout.skid.is_some(), fields);
+        }
+        state.damage.fields(fields);
+        for wheel in 0..count {
+            let damage = &mut state.wheels[wheel / WIDTH].damage.as_mut_array()[wheel % WIDTH];
+            fields.real(const { Field::damage("wheel_damage") }.of_part(wheel), damage);
+        }
+    }
+
+    fn begin(&self, state: &mut Self::State, controls: CarControls, context: &TickContext) -> Self::Tick {
+        let mut controls = [controls, context.last_controls()];
+        if self.layout.power.is_none() {
+            controls[0].brake = context.towed_braking().unwrap_or(1.0);
+        }
+        self.begin_with(state, controls, context)
+    }
+
+    fn substep(&self, state: &mut Self::State, tick: &mut Self::Tick, forces: &mut Forces) {
+        let (frame, seconds) = (forces.frame(), forces.seconds());
+        let airspeed = forces.solver_body(forces.own()).velocity - tick.wind;
+        let drag = air_drag(self.layout.body.drag_area_m2, airspeed) * (state.damage.drag() * seconds);
+        forces.apply_impulse(forces.own(), drag, drag.cross(frame.axes()[1] * tick.drag_below));
+
+        let mut rolling = [wheels::Rolling::default(); GROUPS];
+        for (group, wheels) in self.wheels.iter().enumerate() {
+            let (state, on_ground) = (&mut state.wheels[group], &mut tick.wheels[group]);
+            rolling[group] = wheels.substep(state, on_ground, forces, &frame);
+        }
+        let engine = self.layout.power.as_ref().map(|power| (&power.engine, &mut state.power.engine));
+        tick.driven += self.driveline.substep(engine, &mut state.wheels, &tick.engagement, &rolling, seconds);
+    }
+
+    fn end(&self, state: &mut Self::State, tick: &mut Self::Tick, effects: &mut Effects) {
+        let (forward, velocity, seconds) = tick.began;
+        let gained = (effects.solver_body().velocity - velocity).dot(forward);
+        state.power.load.measure(&self.driveline.driven_mass, tick.driven, gained, seconds);
+    }
+
+    fn strike(&self, state: &mut Self::State, strike: Strike) {
+        state.damage.take(&self.damage_model, strike);
+        for wheel in 0..2 * self.layout.axles.len() {
+            let axle = &self.layout.axles[wheel / 2];
+            let damage = &mut state.wheels[wheel / WIDTH].damage.as_mut_array()[wheel % WIDTH];
+            self.damage_model.hurt(damage, strike, [axle.wheel_offset(wheel), -axle.ahead_m], WHEEL_REACH);
+        }
+    }
+
+    fn is_settled(&self, state: &Self::State, tick: &Self::Tick) -> bool {
+        let is_still = |spin: Lanes| spin.abs().simd_lt(splat(0.1)).all();
+        tick.is_driver_idle
+            && state.wheels.iter().all(|wheels| is_still(wheels.spin))
+            && self.layout.power.as_ref().is_none_or(|power| power.is_settled(&state.power))
+    }
+}

@@ -1,0 +1,123 @@
+//! The engine, clutch and gearbox, working together through a tick.
+
+use super::automatic::{DrivenMass, RoadLoad, ShiftContext};
+use super::clutch::ClutchState;
+use super::engine::{EngineOutput, EngineState};
+use super::gearbox::GearboxState;
+use super::{CarControls, ClutchDef, EngineDef, GearboxDef, RPM};
+use crate::check::{Checked, Under};
+use crate::model::{Fields, TickContext};
+use crate::numeric::float::{Limit, mix, ramp};
+
+/// The share of its torque that the engine gives for pulling away, at the least touch of the throttle.
+const CREEP: f32 = 0.15;
+/// That help fades between these multiples of the idle speed.
+const CREEP_BAND: [f32; 2] = [1.1, 2.0];
+
+#[derive(Clone)]
+pub(crate) struct PowerDef {
+    pub engine: EngineDef,
+    pub clutch: ClutchDef,
+    pub gearbox: GearboxDef,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct PowerState {
+    pub engine: EngineState,
+    clutch: ClutchState,
+    gearbox: GearboxState,
+    /// Only an automatic keeps this.
+    pub load: RoadLoad,
+}
+
+/// What the engine offers the wheels for one tick.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Drive {
+    pub output: EngineOutput,
+    pub ratio: f32,
+    /// The wheels' torque for each newton-metre through the clutch.
+    pub gain: f32,
+    pub clutch_torque: f32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Speeds {
+    /// Of the driven wheels, in radians a second.
+    pub turning: f32,
+    /// Of the vehicle over the ground, in metres a second.
+    pub forward: f32,
+}
+
+impl PowerState {
+    #[inline]
+    pub fn fields(&mut self, def: &PowerDef, fields: &mut impl Fields) {
+        self.engine.fields(fields);
+        self.clutch.fields(fields);
+        self.gearbox.fields(fields);
+        if def.gearbox.automatic.is_some() {
+            self.load.fields(fields);
+        }
+    }
+}
+
+impl PowerDef {
+    pub(super) fn check(&self) -> Checked {
+        self.engine.check().under("engine")?;
+        self.clutch.check(&self.engine).under("clutch")?;
+        self.gearbox.check(&self.engine).under("gearbox")
+    }
+
+    pub(super) fn initial(&self) -> PowerState {
+        PowerState { gearbox: self.gearbox.initial(), ..PowerState::default() }
+    }
+
+    /// The throttle that the engine gets for the driver's. A light foot would not overcome the engine's own drag, so
+    /// where the clutch works itself, it gets more near idle, as a driver would give it.
+    #[inline]
+    pub(super) fn opening(&self, throttle: f32, engine_speed: f32) -> f32 {
+        let help = ramp(engine_speed / (self.engine.idle_rpm * RPM), CREEP_BAND[1], CREEP_BAND[0]);
+        if help == 0.0 || throttle == 0.0 || self.clutch.launch_rpm.is_none() {
+            return throttle;
+        }
+        // It still rises with the pedal, which soon overtakes it.
+        let creeping = self.engine.throttle_for(CREEP, engine_speed) + throttle / 3.0;
+        mix(throttle, creeping.within(throttle, 1.0), help)
+    }
+
+    /// `health` is the share of its torque that the engine makes, if it will run.
+    #[inline]
+    pub(super) fn begin(
+        &self,
+        state: &mut PowerState,
+        [mut controls, last]: [CarControls; 2],
+        health: Option<f32>,
+        (driven_mass, speeds): (&DrivenMass, Speeds),
+        context: &TickContext,
+    ) -> Drive {
+        let Self { engine, clutch, gearbox } = self;
+        controls.stop_engine |= health.is_none();
+        engine.ignite(&mut state.engine, &controls, context.seed(), context.seconds());
+        let (health, speed, load) = (health.unwrap_or(0.0), speeds.forward, state.load);
+        let shifting = ShiftContext { power: self, driven_mass, controls: &controls, health, speed, load };
+        gearbox.select(&mut state.gearbox, &shifting, &last, context.seconds());
+        let (ratio, is_shifting) = (gearbox.ratio(&state.gearbox), state.gearbox.is_shifting());
+        state.clutch.follow(ratio != 0.0 && !is_shifting, context.seconds());
+        let (throttle, shaft_speed) =
+            (if is_shifting { 0.0 } else { controls.throttle }, ratio * speeds.turning);
+        Drive {
+            output: engine.output(&state.engine, self.opening(throttle, state.engine.speed), health),
+            ratio,
+            gain: ratio * gearbox.efficiency * clutch.multiplication(state.engine.speed, shaft_speed),
+            clutch_torque: clutch.capacity(
+                &state.clutch,
+                controls.clutch,
+                (engine, &state.engine),
+                shaft_speed,
+            ),
+        }
+    }
+
+    pub(super) fn is_settled(&self, state: &PowerState) -> bool {
+        state.gearbox.is_settled() && self.engine.is_settled(&state.engine)
+    }
+}

@@ -1,0 +1,58 @@
+//! From the driver's stick to the angle of each road wheel.
+
+use serde::{Deserialize, Serialize};
+
+use crate::GRAVITY;
+use crate::check::{Checked, in_range};
+use crate::numeric::float::{Limit, move_towards};
+
+/// A steering system's settings.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SteeringDef {
+    /// The road wheels' angle at full lock.
+    pub lock_deg: f32,
+    /// How fast the road wheels can turn.
+    pub rate_deg_s: f32,
+    /// From 0, where both wheels turn alike, to 1, where both point around one centre.
+    pub ackermann: f32,
+    /// With this, the lock shrinks with speed so that full input asks for about this much cornering,
+    /// which suits a stick or keys. Leave it out for a steering wheel.
+    #[serde(default)]
+    pub full_input_g: Option<f32>,
+}
+
+/// Left at any speed, to make up for the tyres' slip and to catch a slide with. In radians.
+const SLIP_ALLOWANCE: f32 = 0.035;
+
+impl SteeringDef {
+    pub(super) fn check(&self) -> Checked {
+        in_range("lock_deg", self.lock_deg, 0.0..=70.0)?;
+        in_range("rate_deg_s", self.rate_deg_s, 5.0..=10_000.0)?;
+        in_range("ackermann", self.ackermann, 0.0..=1.0)?;
+        self.full_input_g.map_or(Ok(()), |g| in_range("full_input_g", g, 0.1..=10.0))
+    }
+
+    pub(super) fn lock_at(&self, speed: f32, wheelbase: f32) -> f32 {
+        let lock = self.lock_deg.to_radians();
+        let for_cornering = |g: f32| g * GRAVITY * wheelbase / (speed * speed).at_least(1.0) + SLIP_ALLOWANCE;
+        self.full_input_g.map_or(lock, |g| lock.at_most(for_cornering(g)))
+    }
+
+    pub(super) fn follow(&self, angle: f32, target: f32, seconds: f32) -> f32 {
+        move_towards(angle, target, self.rate_deg_s.to_radians() * seconds)
+    }
+
+    /// The sine and cosine of a wheel's angle, given the tangent of its axle's. `offset` is how far
+    /// right of the middle the wheel is, in wheelbases.
+    pub(super) fn wheel_direction(&self, tangent: f32, offset: f32) -> (f32, f32) {
+        if tangent == 0.0 {
+            return (0.0, 1.0);
+        }
+        let run = (1.0 - self.ackermann * offset * tangent).at_least(0.1);
+        let length = (tangent * tangent + run * run).sqrt();
+        (tangent / length, run / length)
+    }
+}

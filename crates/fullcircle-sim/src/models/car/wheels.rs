@@ -1,0 +1,305 @@
+//! Four wheels at a time, each in its own SIMD lane: where they meet the ground, and what they push with.
+
+use super::AxleDef;
+use super::suspension::Suspension;
+use super::tyre::{PEAK_STRETCH, Pair, Patch, STABLE_SHARE, Tyres};
+use crate::check::Checked;
+use crate::model::{BodyId, Field, Fields, Forces, Frame, Hit, Setup, TickContext};
+use crate::numeric::float::Limit;
+use crate::numeric::lanes::{Lanes, Vec3Lanes, WIDTH, larger, smaller, splat};
+use crate::numeric::random::noise;
+use crate::vehicle::BodyDef;
+use crate::{GRAVITY, Vec3};
+
+/// A wheel cannot stand on ground that leans further from it than this cosine.
+const STEEPEST: f32 = 0.3;
+/// Stops a wheel that spins in the air. As rolling resistance at the standing load.
+const BEARING_DRAG: f32 = 0.002;
+/// The aids hold a tyre at this stretch, where it has nearly all of its grip and can still steer.
+const AIDED_STRETCH: f32 = 2.0;
+
+const MAX_SPIN: f64 = 2048.0;
+const MAX_STRETCH: f64 = PEAK_STRETCH as f64;
+const STRETCH_BITS: u8 = 10;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct WheelsState {
+    /// Radians a second, positive rolling forward.
+    pub spin: Lanes,
+    stretch: Pair,
+    /// From 0, as new, to 1.
+    pub damage: Lanes,
+}
+
+impl WheelsState {
+    /// How far damage has turned a wheel outwards, in radians.
+    pub fn toe(&self, lane: usize) -> f32 {
+        0.05 * self.damage.as_array()[lane]
+    }
+
+    /// Moves a tread by under half a step of its grid. A slip too slow to stretch it that far in a tick would
+    /// otherwise always be rounded away, and a car that is carried never sleeps, so it would creep.
+    fn dither(&mut self, lane: usize, context: &TickContext) {
+        for (way, stretch) in self.stretch.iter_mut().enumerate() {
+            let share = context.random((2 * lane + way) as u64) - 0.5;
+            stretch.as_mut_array()[lane] += share / f32::from(1_u16 << STRETCH_BITS);
+        }
+    }
+
+    #[inline]
+    pub fn fields(&mut self, wheel: usize, is_track: bool, fields: &mut impl Fields) {
+        const SPIN: Field = Field::real("wheel_spin", "rad/s", 10, -MAX_SPIN, MAX_SPIN).watched(10);
+        const ALONG: Field =
+            Field::real("slip_along", "", STRETCH_BITS, -MAX_STRETCH, MAX_STRETCH).watched(10).paired();
+        const ACROSS: Field =
+            Field::real("slip_across", "", STRETCH_BITS, -MAX_STRETCH, MAX_STRETCH).watched(10).paired();
+        let lane = wheel % WIDTH;
+        if !is_track {
+            fields.real(const { SPIN.paired() }.of_part(wheel), &mut self.spin.as_mut_array()[lane]);
+        } else if wheel < 2 {
+            // A track has one speed, which its first wheel holds.
+            fields.real(SPIN.of_part(wheel), &mut self.spin.as_mut_array()[lane]);
+        }
+        fields.real(ALONG.of_part(wheel), &mut self.stretch[0].as_mut_array()[lane]);
+        fields.real(ACROSS.of_part(wheel), &mut self.stretch[1].as_mut_array()[lane]);
+    }
+}
+
+/// What never changes about four wheels. A lane with no wheel never touches the ground.
+#[derive(Clone, Copy)]
+pub(super) struct Wheels {
+    /// Where each tread stands at rest, from the centre of mass in the body's axes.
+    stance: Vec3Lanes,
+    /// How far each probe starts above that.
+    headroom: Lanes,
+    radius: Lanes,
+    pub inverse_inertia: Lanes,
+    suspension: Suspension,
+    tyres: Tyres,
+    rolling_resistance: Lanes,
+}
+
+/// Four wheels through one tick. Each takes its ground to be a plane.
+#[derive(Clone, Copy, Default)]
+pub(super) struct WheelsTick {
+    /// In world axes.
+    normal: Vec3Lanes,
+    /// Where each wheel points, in the body's axes.
+    pub heading: Vec3Lanes,
+    /// Upward from where the wheel stands at rest.
+    travel: Lanes,
+    /// How fast bumps raise the ground under each wheel.
+    bump_rate: Lanes,
+    damper_limit: Lanes,
+    tyres: Tyres,
+    /// Torque for each newton of load.
+    rolling_resistance: Lanes,
+    /// For a wheel that stands on another body: that body, and the arm from its centre to the car's
+    /// at the start of the tick.
+    supports: [Option<(BodyId, Vec3)>; WIDTH],
+    has_supports: bool,
+    has_moved: bool,
+    /// Both are as in [`Rolling`], and the first is what an unloaded wheel has.
+    bearings: Lanes,
+    best_slip: Lanes,
+}
+
+/// What the road leaves for the driveline to work with.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Rolling {
+    /// A torque that acts as a light brake.
+    pub resistance: Lanes,
+    /// How fast each wheel would turn if it did not slip.
+    pub free_spin: Lanes,
+    /// The slip that the aids allow, as a share of that.
+    pub best_slip: Lanes,
+}
+
+impl Wheels {
+    pub fn empty() -> Self {
+        let (zero, one) = (Lanes::ZERO, Lanes::ONE);
+        Self {
+            stance: Vec3Lanes::default(),
+            headroom: zero,
+            radius: one,
+            inverse_inertia: zero,
+            suspension: Suspension::default(),
+            tyres: Tyres { grip: [one; 2], ..Tyres::default() },
+            rolling_resistance: zero,
+        }
+    }
+
+    /// Fits a wheel that carries `carried_mass` at rest, and adds its probe.
+    pub fn fit(
+        &mut self,
+        lane: usize,
+        body: &BodyDef,
+        axle: &AxleDef,
+        carried_mass: f32,
+        setup: &mut Setup,
+    ) -> Checked {
+        let set = |lanes: &mut Lanes, value: f32| lanes.as_mut_array()[lane] = value;
+        let tyre = &axle.tyre;
+        let stance =
+            Vec3::new(axle.wheel_offset(lane), axle.lift_m - body.centre_of_mass_height_m, -axle.ahead_m);
+        let headroom = tyre.radius_m + axle.suspension.bump_m;
+        self.stance.set(lane, stance);
+        set(&mut self.headroom, headroom);
+        set(&mut self.radius, tyre.radius_m);
+        set(&mut self.inverse_inertia, 1.0 / tyre.inertia_kg_m2);
+        set(&mut self.rolling_resistance, tyre.rolling_resistance);
+        set(&mut self.tyres.sliding_grip, tyre.sliding_grip);
+        for way in 0..2 {
+            set(&mut self.tyres.grip[way], tyre.grip[way]);
+            set(&mut self.tyres.stiffness[way], tyre.stiffness[way]);
+        }
+        let preload = if axle.lift_m > 0.0 { 0.0 } else { carried_mass * GRAVITY };
+        self.suspension.set(lane, &axle.suspension, [preload, axle.droop()], carried_mass);
+        setup.probe(stance + Vec3::Y * headroom, headroom + axle.droop()).map(drop)
+    }
+
+    /// Works out how easily each tread moves, when all of the car's wheels push at once.
+    pub fn weigh(&mut self, setup: &Setup, wheel_count: usize) {
+        let of_body = |direction: Vec3| {
+            Lanes::from([0, 1, 2, 3].map(|lane| {
+                setup.inverse_effective_mass(self.stance.get(lane), direction) * wheel_count as f32
+            }))
+        };
+        self.tyres.inverse_mass =
+            [of_body(Vec3::Z) + self.radius * self.radius * self.inverse_inertia, of_body(Vec3::X)];
+    }
+
+    pub fn begin(
+        &self,
+        state: &mut WheelsState,
+        tick: &mut WheelsTick,
+        hits: &[Option<Hit>],
+        context: &TickContext,
+    ) {
+        let body = context.solver_body(context.own());
+        let up = body.rotation * Vec3::Y;
+        tick.normal = Vec3Lanes::splat(up);
+        tick.travel = splat(-1000.0);
+        tick.damper_limit = splat(f32::MAX);
+        tick.tyres = self.tyres;
+        tick.tyres.grip = self.tyres.grip.map(|grip| grip * (Lanes::ONE - splat(0.4) * state.damage));
+        let mut resistance = self.rolling_resistance + splat(0.15) * state.damage;
+        for (lane, hit) in hits.iter().enumerate() {
+            let Some(hit) = hit.filter(|hit| hit.normal.dot(up) > STEEPEST) else { continue };
+            let mut travel = self.headroom.as_array()[lane] - hit.distance;
+            match context.surface_at(&hit) {
+                Some(surface) => {
+                    tick.tyres.grip.iter_mut().for_each(|grip| grip.as_mut_array()[lane] *= surface.grip);
+                    resistance.as_mut_array()[lane] += surface.rolling_resistance;
+                    if surface.roughness_m > 0.0 {
+                        let arm = body.rotation * self.stance.get(lane);
+                        let [now, next] =
+                            [arm, arm + body.velocity_at(arm) * context.seconds()].map(|offset| {
+                                let place =
+                                    (context.place() + offset.as_dvec3()) / f64::from(surface.bump_spacing_m);
+                                surface.roughness_m * noise(context.world_seed(), place.x, place.z)
+                            });
+                        travel += now;
+                        tick.bump_rate.as_mut_array()[lane] = (next - now) / context.seconds();
+                    }
+                }
+                None => {
+                    let (below, arm) = (context.solver_body(hit.body()), hit.offset());
+                    let origin = self.stance.get(lane) + Vec3::Y * travel;
+                    tick.has_supports = true;
+                    if below.velocity_at(arm) != Vec3::ZERO {
+                        state.dither(lane, context);
+                    }
+                    tick.supports[lane] = Some((hit.body(), arm - body.rotation * origin));
+                    // Two wheels often share one support, and a light one must not be shaken loose.
+                    let inverse_mass = |direction: Vec3| 2.0 * below.inverse_effective_mass(arm, direction);
+                    for (way, axis) in [Vec3::Z, Vec3::X].into_iter().enumerate() {
+                        tick.tyres.inverse_mass[way].as_mut_array()[lane] +=
+                            inverse_mass(body.rotation * axis);
+                    }
+                    let quickness = (inverse_mass(hit.normal) * context.substep_seconds()).at_least(1e-12);
+                    tick.damper_limit.as_mut_array()[lane] = STABLE_SHARE / quickness;
+                }
+            }
+            tick.normal.set(lane, hit.normal);
+            tick.travel.as_mut_array()[lane] = travel;
+        }
+        tick.rolling_resistance = resistance * self.radius;
+        tick.bearings = splat(BEARING_DRAG * GRAVITY) * self.suspension.carried_mass * self.radius;
+        let best_slip =
+            splat(AIDED_STRETCH) * tick.tyres.grip[0] / larger(tick.tyres.stiffness[0], Lanes::ONE);
+        tick.best_slip = smaller(best_slip, splat(0.5));
+    }
+
+    /// Pushes the body and whatever the wheels stand on, and turns the wheels by the road's torque.
+    #[inline(always)]
+    pub fn substep(
+        &self,
+        state: &mut WheelsState,
+        tick: &mut WheelsTick,
+        forces: &mut Forces,
+        before: &Frame,
+    ) -> Rolling {
+        let (own, seconds) = (forces.own(), forces.seconds());
+        // All of this is in the body's axes, where the wheels stay put and the ground turns.
+        let normal = tick.normal.along(before.axes());
+        let mut arm = self.stance;
+        arm.y += larger(tick.travel, -self.suspension.droop);
+        let mut velocity = Vec3Lanes::splat(before.velocity) + Vec3Lanes::splat(before.spin).cross(arm);
+        let mut arms_below = [Vec3::ZERO; WIDTH];
+        for (lane, (support, offset)) in tick.each_support() {
+            let (rider, below) = (forces.solver_body(own), forces.solver_body(support));
+            // The velocities are those of the last substep, so the arm is taken halfway back through that, or
+            // cargo would creep outwards in every bend.
+            let drift = (below.start_velocity - rider.start_velocity) * (seconds / 2.0);
+            arms_below[lane] =
+                offset + rider.displacement - below.displacement + drift + before.to_world(arm.get(lane));
+            let ground = below.start_velocity + below.start_spin.cross(arms_below[lane]);
+            velocity.set(lane, velocity.get(lane) - before.to_body(ground));
+        }
+        let per_lean = Lanes::ONE / larger(normal.y, splat(0.5));
+        let rate = tick.bump_rate - velocity.dot(normal) * per_lean;
+        // The last substep moved the body at the velocity that it still has.
+        if std::mem::replace(&mut tick.has_moved, true) {
+            tick.travel += rate * splat(seconds);
+        }
+        let load = self.suspension.load(tick.travel, rate, tick.damper_limit);
+
+        // Both are short of unit length by the same factor, which comes in last because it is slow to find.
+        let (along, across) = (tick.heading - normal * tick.heading.dot(normal), tick.heading.cross(normal));
+        let scale = Lanes::ONE / larger(across.dot(across).sqrt(), splat(0.1));
+        let (hub, tread) = (velocity.dot(along) * scale, state.spin * self.radius);
+        let slip_velocity = [tread - hub, -velocity.dot(across) * scale];
+        let patch = Patch { load, slip_velocity, tread_speed: tread.abs(), hub_speed: hub.abs() };
+        let [drive, corner] = tick.tyres.force(&mut state.stretch, &patch, seconds);
+        state.spin -= drive * (self.radius * self.inverse_inertia * splat(seconds));
+
+        let scale = scale * splat(seconds);
+        let impulse = normal * (load * splat(seconds)) + along * (drive * scale) + across * (corner * scale);
+        forces.apply_impulse(
+            own,
+            before.to_world(impulse.total()),
+            before.to_world(arm.cross(impulse).total()),
+        );
+        for (lane, (support, _)) in tick.each_support() {
+            let reaction = before.to_world(-impulse.get(lane));
+            forces.apply_impulse(support, reaction, arms_below[lane].cross(reaction));
+        }
+        let resistance = load * tick.rolling_resistance + tick.bearings;
+        Rolling { resistance, free_spin: hub / self.radius, best_slip: tick.best_slip }
+    }
+}
+
+impl WheelsTick {
+    #[inline]
+    fn each_support(&self) -> impl Iterator<Item = (usize, (BodyId, Vec3))> {
+        let supports = self.supports[..if self.has_supports { WIDTH } else { 0 }].iter().enumerate();
+        supports.filter_map(|(lane, support)| Some((lane, (*support)?)))
+    }
+}
+
+/// The velocity of whatever the car's first grounded wheel stands on.
+pub(super) fn ground_velocity(context: &TickContext) -> Vec3 {
+    let first = context.probes().iter().flatten().next().filter(|hit| hit.body() != BodyId::LEVEL);
+    first.map_or(Vec3::ZERO, |hit| context.solver_body(hit.body()).velocity_at(hit.offset()))
+}
