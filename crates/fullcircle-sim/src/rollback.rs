@@ -93,7 +93,7 @@
 //!
 //! # Kinematic proxies
 //!
-//! Sometimes an island is too large to replay, or only a rough pose of part of it is known. [`World::restore_as_guide`] puts
+//! Sometimes an island is too large to replay, or only a rough pose of part of it is known. [`World::restore_kinematic`] puts
 //! such an entity in as a *kinematic proxy*: it moves on at its velocity, holds up and pushes what it meets, and is not
 //! pushed back. Restore it again in each tick from the best that is known. [`State::coasted`] guesses where it has got to.
 //!

@@ -98,7 +98,7 @@ impl Own {
         {
             match self.borrowed.as_mut().filter(|_| !ground.kind_of(&other).is_driven()) {
                 Some(borrowed) => _ = borrowed.entry(other.id).or_insert(other),
-                None => world.restore_as_guide(other).ok()?,
+                None => world.restore_kinematic(other).ok()?,
             }
         }
         self.borrowed.iter().flatten().for_each(|(_, prop)| _ = world.restore(prop.clone()));

@@ -123,7 +123,7 @@ impl Settler {
             }
         }
         for (entity, is_fixed) in changes {
-            _ = if is_fixed { world.restore_as_guide(entity) } else { world.restore(entity) };
+            _ = if is_fixed { world.restore_kinematic(entity) } else { world.restore(entity) };
         }
     }
 
@@ -185,7 +185,7 @@ impl Settler {
             }
         };
         // A guide that has no speed is asleep and cannot be moved. Restored again, it is only asleep.
-        world.restore_as_guide(Entity { state: entity.state.stilled(), ..entity }).ok()?;
+        world.restore_kinematic(Entity { state: entity.state.stilled(), ..entity }).ok()?;
         if self.method != Settling::OnAndOff {
             world.restore(world.get(id)?.clone()).ok()?;
         }

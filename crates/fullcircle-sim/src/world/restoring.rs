@@ -31,7 +31,7 @@ impl World {
     /// pushed back. Its pose is only a guess, so one that is slower than 0.5 m/s is held still, and wakes nothing.
     ///
     /// It stays one until it is restored in the usual way, changed or removed.
-    pub fn restore_as_guide(&mut self, mut entity: Entity) -> Result<(), WorldError> {
+    pub fn restore_kinematic(&mut self, mut entity: Entity) -> Result<(), WorldError> {
         let id = entity.id;
         if entity.state.body().velocity.length() < SLOWEST_PROXY {
             entity.state.fall_asleep();

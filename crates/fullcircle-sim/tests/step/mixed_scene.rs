@@ -174,7 +174,7 @@ fn whatever_state_the_wire_can_carry_can_be_stepped() {
             world.restore(Entity { id: EntityId(id), kind, state }).unwrap();
         }
         if let Some(entity) = world.get(EntityId(round % 8)).cloned() {
-            world.restore_as_guide(entity).unwrap();
+            world.restore_kinematic(entity).unwrap();
         }
         world.step(&[]);
         (0..2).for_each(|_| world.step_seats(&any_inputs(&world, round)));

@@ -172,12 +172,12 @@ impl Stepper {
         world.restore_level(level.clone());
         simulated.iter().for_each(|held| _ = world.restore(held.entity.clone()));
         edited.iter().for_each(|region| world.wake_within(region));
-        coasting.iter().for_each(|held| _ = world.restore_as_guide(held.entity.clone()));
+        coasting.iter().for_each(|held| _ = world.restore_kinematic(held.entity.clone()));
         for proxy in self.proxies.iter().chain(&self.targets) {
             if before.get(proxy.id()).is_none()
                 && simulated.iter().any(|held| held.bounds.overlaps(&proxy.bounds))
             {
-                _ = world.restore_as_guide(proxy.at(world.setting(), tick - 1));
+                _ = world.restore_kinematic(proxy.at(world.setting(), tick - 1));
                 self.approximated_at = self.approximated_at.max(Some(tick));
             }
         }
