@@ -161,6 +161,6 @@ impl crate::ClientEvent {
 impl crate::ServerEvent {
     /// For a test of a game's rules.
     pub fn joined(client: crate::ClientId, name: &str, vehicle: Option<&str>) -> Self {
-        Self::Joined { client, name: name.into(), vehicle: vehicle.map(Into::into) }
+        Self::Joined { client, name: name.into(), vehicle: vehicle.map(Into::into), again: false }
     }
 }

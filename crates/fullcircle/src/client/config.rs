@@ -30,7 +30,8 @@ pub struct ClientConfig {
     /// At 0 the client predicts nothing, as a spectator or a weak device might. It can still drive, but
     /// its vehicle then answers a round trip late.
     pub replay_budget: u32,
-    /// The levels that it has installed or has had before. Default none, so that it fetches all that it needs.
+    /// The levels that it has installed or has had before. Default none: it then remembers only the levels
+    /// of its own connection, in memory.
     pub cache: Option<Cache>,
     /// In a level of over 1 MB, it has the ground within this many metres of its vehicle, and of where that
     /// will be in 4 s. Default 500. What it predicts can be 400 m away at speed, and is left to coast where

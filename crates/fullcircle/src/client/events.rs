@@ -8,8 +8,12 @@ use crate::{Refusal, RequestId};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum ClientEvent {
-    /// The setting has arrived, and the view will soon fill.
+    /// The setting has arrived, and the view will soon fill. It comes again after each change of level.
     Joined,
+    /// The server has begun [a new match](crate::Server::change_level). The view is empty, and the client is out of the
+    /// game until the next [`Joined`](Self::Joined), except that the server's messages still come. Drop whatever you
+    /// keep by entity, kind or tick: the new match numbers those anew.
+    LevelChanging,
     /// The server has changed this kind's definition, and [`Client::setting`](crate::Client::setting) is a new one.
     Redefined(KindId),
     /// The server has decided a request. If it refused, whatever the client predicted of it is undone.

@@ -21,10 +21,10 @@ use fullcircle_sim::{DVec3, Entity, EntityId, Input, Setting, check_platform};
 
 pub use config::ClientConfig;
 pub use connection::Cache;
-use connection::{Connection, Download, Handshake};
+use connection::{Connection, Download, Handshake, NOT_UNDERSTOOD};
 pub use events::ClientEvent;
 use prediction::Predictor;
-use session::Session;
+use session::{Carried, Session};
 pub use stats::{ClientStats, LinkQuality};
 #[cfg(feature = "tamper")]
 pub use view::Easing;
@@ -32,7 +32,7 @@ pub use view::{CameraPose, ChaseCamera, EventId, Tier, View, ViewEntity, ViewEve
 
 use crate::request::SeatPose;
 use crate::text::printable;
-use crate::wire::message::ToServer;
+use crate::wire::message::{self, ToClient, ToServer};
 use crate::{ClientId, Correction, MAX_DATAGRAM_BYTES, Packet, Refusal, Request, RequestId, Seat, SendError};
 
 enum Phase {
@@ -80,6 +80,7 @@ pub struct Client {
     phase: Phase,
     connection: Connection,
     download: Download,
+    carried: Carried,
     /// Where the ground is wanted, and how fast that is moving.
     focus: Option<(DVec3, DVec3)>,
     view: View,
@@ -96,10 +97,13 @@ impl std::fmt::Debug for Client {
 impl Client {
     /// Starts to join. The level and the definitions will come from the server.
     pub fn new(config: ClientConfig, now: Duration) -> Self {
+        // So that a level which comes round again is not downloaded again.
+        let cache = config.cache.clone().unwrap_or_else(Cache::in_memory);
         Self {
             phase: Phase::Joining(Handshake::Greeting),
             connection: Connection::new(&config.hello(), now),
-            download: Download::new(config.cache.clone()),
+            download: Download::new(cache),
+            carried: Carried::default(),
             focus: None,
             view: View::default(),
             events: check_platform().err().map(ClientEvent::PlatformDiffers).into_iter().collect(),
@@ -119,7 +123,7 @@ impl Client {
             // A message cannot be skipped as a datagram can: the client would be on other ground for good.
             (Packet::Message(bytes), _) => {
                 self.handle_message(&bytes, seconds)
-                    .unwrap_or_else(|reason| self.disconnect(&printable(&reason)));
+                    .unwrap_or_else(|reason| self.disconnect_keeping_seat(&printable(&reason)));
             }
             (Packet::Datagram(bytes), Phase::Playing(session)) => {
                 if bytes.len() > MAX_DATAGRAM_BYTES || session.handle_datagram(&bytes, seconds).is_err() {
@@ -133,23 +137,41 @@ impl Client {
 
     /// An error is the reason for giving up.
     fn handle_message(&mut self, bytes: &[u8], arrived: f64) -> Result<(), String> {
-        match &mut self.phase {
-            Phase::Joining(handshake) => {
+        match (message::decode(bytes).map_err(|_| NOT_UNDERSTOOD)?, &mut self.phase) {
+            (_, Phase::Closed) => {}
+            (ToClient::ChangeLevel, _) => self.change_level(),
+            (ToClient::Game(bytes), _) => self.events.push_back(ClientEvent::Message(bytes)),
+            (message, Phase::Joining(handshake)) => {
                 let models = &self.config.models;
                 if let Some(start) =
-                    handshake.handle(bytes, models, &mut self.download, &mut self.connection)?
+                    handshake.handle(message, models, &mut self.download, &mut self.connection)?
                 {
-                    let session = Session::new(start, self.config.replay_budget as usize, arrived);
+                    let session =
+                        Session::new(start, self.carried, self.config.replay_budget as usize, arrived);
                     self.phase = Phase::Playing(Box::new(session));
                     self.events.push_back(ClientEvent::Joined);
                 }
             }
-            Phase::Playing(session) => {
-                self.events.extend(session.handle_message(bytes, &mut self.download, &mut self.view)?);
+            (message, Phase::Playing(session)) => {
+                self.events.extend(session.handle_message(message, &mut self.download, &mut self.view)?);
             }
-            Phase::Closed => {}
         }
         Ok(())
+    }
+
+    /// Drops the match, or the download of it, and waits for a welcome to the next.
+    fn change_level(&mut self) {
+        if let Phase::Playing(session) =
+            std::mem::replace(&mut self.phase, Phase::Joining(Handshake::Greeting))
+        {
+            let refuse = |request| ClientEvent::Answered { request, outcome: Err(Refusal::NotJoined) };
+            self.events.extend(session.predictor().requests().unanswered().map(refuse));
+            self.events.push_back(ClientEvent::LevelChanging);
+            (self.carried, self.focus) = (session.carry_over(), None);
+            self.view.clear();
+        }
+        self.download.restart();
+        self.connection.send_message(&ToServer::ChangingLevel);
     }
 
     /// Replays whatever the server has corrected, predicts every tick that is due with `input`, and
@@ -164,9 +186,9 @@ impl Client {
     pub fn update_with(&mut self, now: Duration, input_for: impl FnMut(u64) -> Input) {
         self.connection.note_update(now);
         if self.connection.silence() > self.config.timeout {
-            self.disconnect("the client heard nothing from the server for too long");
+            self.disconnect_keeping_seat("the client heard nothing from the server for too long");
         }
-        self.stream().unwrap_or_else(|reason| self.disconnect(&printable(&reason)));
+        self.stream().unwrap_or_else(|reason| self.disconnect_keeping_seat(&printable(&reason)));
         if let Phase::Playing(session) = &mut self.phase {
             session.update(
                 now.as_secs_f64(),
@@ -248,10 +270,20 @@ impl Client {
         &self.view
     }
 
-    /// Leaves, with a reason for the server's log.
+    /// Quits, with a reason for the server's log. The server frees the player's place at once.
     pub fn disconnect(&mut self, reason: &str) {
+        self.close(Packet::quit(reason), reason);
+    }
+
+    /// Ends the connection as if it had been lost, so that the server [keeps the
+    /// seat](crate::ServerConfig::reconnect_grace) for a new client with the same seat key or account.
+    pub fn disconnect_keeping_seat(&mut self, reason: &str) {
+        self.close(Packet::Close(reason.to_owned()), reason);
+    }
+
+    fn close(&mut self, packet: Packet, reason: &str) {
         if !matches!(self.phase, Phase::Closed) {
-            self.connection.send(Packet::Close(reason.to_owned()));
+            self.connection.send(packet);
             self.end(reason.to_owned());
         }
     }

@@ -11,15 +11,16 @@ use super::connection::{
 };
 use super::interpolation::InterpolationBuffer;
 use super::level_history::LevelHistory;
-use super::prediction::{Checksum, HORIZON, Predictor};
+use super::prediction::{HORIZON, Predictor};
 use super::time_sync::TimeSync;
 use super::view::{Sources, View};
 use super::{ClientEvent, ClientStats, LinkQuality};
+use crate::correction::ServerChecksum;
 use crate::kinds::schema_of;
 use crate::wire::Decoded;
 use crate::wire::bits::Reader;
 use crate::wire::coarse::Codec;
-use crate::wire::message::{self, ToClient, ToServer};
+use crate::wire::message::{ToClient, ToServer};
 use crate::wire::server_packet::{Item, read_items};
 use crate::{ClientId, Packet, SendError};
 
@@ -45,25 +46,40 @@ pub(super) struct Session {
     impacts: Vec<(u64, Impact)>,
 }
 
+/// What one match's session hands on to the next.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Carried {
+    downlink_session: Option<u16>,
+    /// So that no two requests of one client have the same id.
+    last_request: u64,
+}
+
 impl Session {
-    pub fn new(start: Start, replay_budget: usize, now: f64) -> Self {
+    pub fn new(start: Start, carried: Carried, replay_budget: usize, now: f64) -> Self {
         let Start { loaded: Loaded { setting, level, streaming }, session, tick, client, rewind_ticks } =
             start;
+        let mut predictor = Predictor::new(setting.clone(), replay_budget);
+        predictor.requests_mut().skip_ids(carried.last_request);
         Self {
             id: client,
             rewind_ticks,
             codec: Codec::new(&setting),
             level,
             streaming,
-            datagrams: Datagrams::new(session, tick, now),
+            datagrams: Datagrams::new(session, carried.downlink_session, tick, now),
             message_limit: MessageLimit::default(),
             model_parts: ModelParts::default(),
             time: TimeSync::new(setting.tick_seconds(), tick, now),
-            predictor: Predictor::new(setting.clone(), replay_budget),
+            predictor,
             interpolation: InterpolationBuffer::default(),
             impacts: Vec::new(),
             setting,
         }
+    }
+
+    pub fn carry_over(&self) -> Carried {
+        let last_request = self.predictor.requests().last_id();
+        Carried { downlink_session: Some(self.datagrams.downlink_session()), last_request }
     }
 
     /// One frame.
@@ -174,7 +190,7 @@ impl Session {
                 }
                 Item::Relays(relays) => relays.iter().for_each(|relay| self.predictor.add_relay(tick, relay)),
                 Item::Check { hash, follows_snapshot } => {
-                    self.predictor.add_checksum(Checksum { tick, hash, follows_snapshot });
+                    self.predictor.add_checksum(ServerChecksum { tick, hash, follows_snapshot });
                 }
                 Item::Impact { age, impact } if self.impacts.len() < MOST_IMPACTS => {
                     self.impacts.push((tick.saturating_sub(age), impact));
@@ -191,12 +207,12 @@ impl Session {
     /// Returns what the game should be told of it.
     pub fn handle_message(
         &mut self,
-        bytes: &[u8],
+        message: ToClient,
         download: &mut Download,
         view: &mut View,
     ) -> Result<Option<ClientEvent>, String> {
         let requests = self.predictor.requests_mut();
-        match message::decode(bytes).map_err(|_| NOT_UNDERSTOOD)? {
+        match message {
             ToClient::Edits(edits) => {
                 edits.into_iter().try_for_each(|(tick, edit)| self.level.add(tick, edit))?
             }
@@ -226,7 +242,6 @@ impl Session {
                 });
                 requests.stow(walker.transpose()?);
             }
-            ToClient::Game(bytes) => return Ok(Some(ClientEvent::Message(bytes))),
             _ => return Err(NOT_UNDERSTOOD.into()),
         }
         Ok(None)

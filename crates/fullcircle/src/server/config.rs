@@ -16,7 +16,8 @@ pub struct ServerConfig {
     /// Whether each newcomer waits for the game to answer [`Knocked`](crate::ServerEvent::Knocked). Default false.
     pub vets_newcomers: bool,
     /// How long a seat is kept for a player whose connection has ended, if they have a [`SeatKey`](crate::SeatKey) or
-    /// an account. Default zero. With more, the game must follow [`Away`](crate::ServerEvent::Away) and
+    /// an account. None is kept for one who [quits](crate::Client::disconnect).
+    /// Default zero. With more, the game must follow [`Away`](crate::ServerEvent::Away) and
     /// [`Returned`](crate::ServerEvent::Returned).
     pub reconnect_grace: Duration,
     /// Datagrams from one client, with a burst of 4 s. The rest are dropped unread. Default 300: an honest one sends
@@ -27,7 +28,8 @@ pub struct ServerConfig {
     pub messages_per_second: u32,
     /// The same for their bytes. Default 64,000: an honest one sends up to 33,000.
     pub reliable_bytes_per_second: u32,
-    /// The pace at which one client is sent the level. Default 8,000,000. It is sent one copy at most.
+    /// The pace at which one client is sent the level. Default 8,000,000. It is sent one copy at most in
+    /// each match.
     pub download_bytes_per_second: u32,
     /// The most bytes of datagrams for one client in any second. Default 32,000, which suits a large
     /// crash. Below about 4,000 corrections come late, and values below 2,400 count as 2,400. While a

@@ -5,13 +5,14 @@ use std::time::Duration;
 use fullcircle_sim::{DVec3, Entity, EntityId, World, WorldError};
 
 use super::changes::Changes;
-use super::connections::{Profile, Transmits};
+use super::connections::{Profile, SessionIds, Transmits};
 use super::inputs::Inputs;
 use super::lag_compensation::PoseHistory;
 use super::level_edits::LevelEdits;
 use super::level_props::LevelProps;
 use super::redefinitions::Redefinitions;
 use super::replication::{Audience, ClientReplication, Replication, Stepped};
+use super::required_models::RequiredModels;
 use super::schedule::Schedule;
 use super::seats::Seats;
 use super::triggers::Triggers;
@@ -30,6 +31,7 @@ pub struct Match {
     pub level_edits: LevelEdits,
     pub props: LevelProps,
     pub redefinitions: Redefinitions,
+    pub required_models: RequiredModels,
     pub triggers: Triggers,
     pub history: PoseHistory,
     pub replication: Replication,
@@ -64,6 +66,7 @@ impl Match {
             level_edits: LevelEdits::default(),
             props: LevelProps::new(&world),
             redefinitions: Redefinitions::default(),
+            required_models: RequiredModels::of(world.setting()),
             triggers: Triggers::default(),
             history: PoseHistory::new(config.longest_rewind, tick_rate),
             replication: Replication::new(&world),
@@ -71,6 +74,12 @@ impl Match {
             reconciled: Vec::new(),
             world,
         })
+    }
+
+    /// Takes over from the match before it what a game may count on across the two.
+    pub fn follow(&mut self, last: &Self) {
+        self.triggers.skip_ids_of(&last.triggers);
+        self.schedule.keep_shedding_of(&last.schedule);
     }
 
     pub fn next_tick(&self) -> u64 {
@@ -84,17 +93,26 @@ impl Match {
     /// Takes in a client that has the level, and sends it all that has happened since the match began.
     pub fn add_player(
         &mut self,
-        (client, session): (ClientId, u16),
+        (client, session): (ClientId, SessionIds),
         profile: &Profile,
         config: &ServerConfig,
         transmits: &mut Transmits,
     ) {
         let (tick, rewind_ticks) = (self.world.tick(), self.history.rewind_ticks());
         transmits.push_all(client, self.level_edits.join_messages());
-        transmits.send(client, &ToClient::Start { session, tick, client, rewind_ticks });
+        transmits.send(client, &ToClient::Start { session: session.current, tick, client, rewind_ticks });
         transmits.push_all(client, self.redefinitions.join_messages().chain(self.seats.join_messages()));
         let session = (session, self.redefinitions.count());
-        let replication = ClientReplication::new(client, session, profile.replay_budget, &self.world, config);
+        let mut replication =
+            ClientReplication::new(client, session, profile.replay_budget, &self.world, config);
+        // The game may have placed or seated it while it was loading.
+        replication.set_place(self.seats.take_place(client));
+        if let Some(seat) = self.seats.seat_of(client) {
+            replication.set_seat(Some(seat), tick + 1);
+        }
+        if self.seats.stowed_by(client).is_some() {
+            transmits.send(client, &self.seats.stowed_message(client));
+        }
         self.replication.add_client(client, replication);
         self.inputs.add_player(client);
         self.recorder.iter_mut().for_each(|recorder| recorder.note_name(client, &profile.name));

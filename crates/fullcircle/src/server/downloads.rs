@@ -26,6 +26,12 @@ impl Downloads {
         Self { content, clients: BTreeMap::new() }
     }
 
+    /// Offers another setting. Nobody may fetch until they are let again.
+    pub fn offer(&mut self, content: Content) {
+        self.content = content;
+        self.clients.clear();
+    }
+
     /// Lets a client fetch one copy, and tells it what there is.
     pub fn open(&mut self, client: ClientId, config: &ServerConfig, transmits: &mut Transmits) {
         self.clients.insert(client, Fetches::new(config));

@@ -1,6 +1,6 @@
 //! The events that the game has yet to take. Some are withdrawn when what they name has gone.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use fullcircle_sim::EntityId;
 
@@ -27,17 +27,48 @@ impl EventQueue {
         self.0.retain(|event| !matches!(event, ServerEvent::Knocked { client: who, .. } if *who == client));
     }
 
-    /// A game that has not heard of a player yet need never, and so is not left to seat someone who has gone.
-    /// Says whether that was so.
-    pub fn withdraw_arrival(&mut self, client: ClientId) -> bool {
+    /// Takes back a player's `Joined` if the game has not heard it, so that it is not left to seat someone who has
+    /// gone. Returns that event's `again`. If it was their first, their messages go with it.
+    pub fn withdraw_arrival(&mut self, client: ClientId) -> Option<bool> {
         let is_arrival =
             |event: &ServerEvent| matches!(event, ServerEvent::Joined { client: who, .. } if *who == client);
         let is_message =
             |event: &ServerEvent| matches!(event, ServerEvent::Message { client: who, .. } if *who == client);
-        let Some(arrival) = self.0.iter().rposition(is_arrival) else { return false };
-        let later = self.0.split_off(arrival).into_iter().skip(1);
-        self.0.extend(later.filter(|event| !is_message(event)));
-        true
+        let mut later = self.0.split_off(self.0.iter().rposition(is_arrival)?);
+        let again = matches!(later.pop_front(), Some(ServerEvent::Joined { again: true, .. }));
+        self.0.extend(later.into_iter().filter(|event| again || !is_message(event)));
+        Some(again)
+    }
+
+    /// Drops all that is about the world of a match that has ended. Returns each player whose arrival in it is
+    /// [withdrawn](Self::withdraw_arrival), with that event's `again`.
+    pub fn end_match(&mut self) -> BTreeMap<ClientId, bool> {
+        let mut arrivals = BTreeMap::new();
+        self.0.retain_mut(|event| match event {
+            ServerEvent::Joined { client, again, .. } => {
+                arrivals.insert(*client, *again);
+                false
+            }
+            ServerEvent::Message { client, .. } => arrivals.get(client) != Some(&false),
+            ServerEvent::Left { client, entity, .. } => {
+                *entity = None;
+                arrivals.remove(client) != Some(false)
+            }
+            ServerEvent::Granted { .. }
+            | ServerEvent::Entered { .. }
+            | ServerEvent::Exited { .. }
+            | ServerEvent::Boarded { .. }
+            | ServerEvent::Alighted { .. }
+            | ServerEvent::Fell { .. }
+            | ServerEvent::Unseated { .. } => false,
+            ServerEvent::Knocked { .. }
+            | ServerEvent::Refused { .. }
+            | ServerEvent::Overloaded { .. }
+            | ServerEvent::Away { .. }
+            | ServerEvent::Returned { .. }
+            | ServerEvent::PlatformDiffers(_) => true,
+        });
+        arrivals
     }
 
     /// A game may remove what a player has left behind without asking whether it is there.

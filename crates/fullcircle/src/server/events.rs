@@ -40,6 +40,9 @@ pub enum ServerEvent {
         name: String,
         /// The vehicle that it asked for, if any.
         vehicle: Option<String>,
+        /// Whether the game knows this player already, from a match before a [change of
+        /// level](crate::Server::change_level).
+        again: bool,
     },
     /// A player has changed seats, or made or released a joint, by their own request.
     #[non_exhaustive]
@@ -49,7 +52,8 @@ pub enum ServerEvent {
         /// What they asked for.
         request: Request,
     },
-    /// A client's game has sent a message. The world is at the tick that the client had reached when it did.
+    /// A client's game has sent a message. The world is at the tick that the client had reached when it did, unless
+    /// the client is [loading](crate::Server::loading): then it sent it in the last match.
     #[non_exhaustive]
     Message {
         /// Who.
@@ -119,7 +123,8 @@ pub enum ServerEvent {
         /// From 1, where only what is past 800 m is slowed, to 3, where all past 200 m is. 0 is recovered.
         shedding: u8,
     },
-    /// A player's connection has ended, and their seat is kept. [`Returned`](Self::Returned) or [`Left`](Self::Left) follows.
+    /// A player's connection has ended without their quitting, and their seat is kept.
+    /// [`Returned`](Self::Returned) or [`Left`](Self::Left) follows.
     #[non_exhaustive]
     Away {
         /// What they are called meanwhile, since the transport may give their old id to a stranger.
@@ -129,7 +134,8 @@ pub enum ServerEvent {
         /// Why, for people to read.
         reason: String,
     },
-    /// A player who was away has joined again, and has their seat. This comes in the place of [`Joined`](Self::Joined).
+    /// A player who was away has joined again, and has their seat. This comes in the place of
+    /// [`Joined`](Self::Joined), unless they have yet to join the present match: then that follows.
     #[non_exhaustive]
     Returned {
         /// Their new connection.

@@ -18,6 +18,7 @@ mod level_edits;
 mod level_props;
 mod redefinitions;
 mod replication;
+mod required_models;
 mod saving;
 mod schedule;
 mod seats;
@@ -85,6 +86,8 @@ pub struct Server {
     connections: Connections,
     downloads: Downloads,
     current: Match,
+    /// The rest of a recording that a change of level has ended.
+    ended_recording: Vec<u8>,
     transmits: Transmits,
     events: EventQueue,
     stats: ServerStats,
@@ -111,6 +114,7 @@ impl Server {
             downloads: Downloads::new(content),
             config,
             current,
+            ended_recording: Vec::new(),
             transmits: Transmits::default(),
             events,
             stats: ServerStats::default(),

@@ -34,6 +34,11 @@ impl Schedule {
         self.shedding
     }
 
+    /// So that a game which has been told of an overload is told when it ends.
+    pub fn keep_shedding_of(&mut self, other: &Self) {
+        self.shedding = other.shedding;
+    }
+
     /// Call once a tick. Returns how many bands to send less often, if that has changed.
     pub fn judge_load(&mut self, tick: u64, now: Duration) -> Option<u8> {
         let is_late = now > self.due(tick + LATE);

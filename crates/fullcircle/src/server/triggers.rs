@@ -53,6 +53,10 @@ impl Triggers {
         Ok(id)
     }
 
+    pub fn skip_ids_of(&mut self, other: &Self) {
+        self.last_id = other.last_id;
+    }
+
     pub fn remove(&mut self, id: TriggerId) -> Result<(), ServerError> {
         let volume = self.volumes.remove(&id).ok_or(ServerError::NoSuchTrigger(id))?;
         cells(volume.bounds().corners()).for_each(|cell| _ = self.cells.remove(&(cell, id)));

@@ -73,6 +73,8 @@ pub enum ToServer {
         tick: u64,
         bytes: Vec<u8>,
     },
+    /// Answers each [`ToClient::ChangeLevel`]. What the client sent before this was for an earlier match.
+    ChangingLevel,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -99,6 +101,8 @@ pub enum ToClient {
     Stowed(Option<(EntityId, u16, Vec<i64>)>),
     /// The game's own.
     Game(Vec<u8>),
+    /// The match is over, and no fetch or request of it will be answered. A welcome to the next one follows.
+    ChangeLevel,
 }
 
 pub fn encode(message: &impl Serialize) -> Vec<u8> {

@@ -30,13 +30,6 @@ pub struct Snapshot {
     pub origins: Vec<(EntityId, Origin)>,
 }
 
-/// The hash of a predicted set, from those of its states. Their order does not matter.
-pub fn check_hash(states: impl Iterator<Item = (EntityId, u64)>) -> u64 {
-    states
-        .map(|(id, hash)| hash.wrapping_mul(id.0.wrapping_mul(2).wrapping_add(1)).rotate_left(32))
-        .fold(0, u64::wrapping_add)
-}
-
 impl Snapshot {
     pub fn get(&self, id: EntityId) -> Option<&Entity> {
         self.entities.binary_search_by_key(&id, |entity| entity.id).ok().map(|index| &self.entities[index])

@@ -24,6 +24,8 @@ const STALLED_INTERVAL: f64 = 0.06;
 pub struct Datagrams {
     session: u16,
     redefinitions: u16,
+    /// What the last match's datagrams were marked with. Some may still be on their way.
+    last_match: Option<u16>,
     received: Received,
     server_tick: u64,
     heard_at: f64,
@@ -33,10 +35,11 @@ pub struct Datagrams {
 }
 
 impl Datagrams {
-    pub fn new(session: u16, tick: u64, now: f64) -> Self {
+    pub fn new(session: u16, last_match: Option<u16>, tick: u64, now: f64) -> Self {
         Self {
             session,
             redefinitions: 0,
+            last_match,
             received: Received::after(tick),
             server_tick: tick,
             heard_at: now,
@@ -50,12 +53,17 @@ impl Datagrams {
         self.server_tick
     }
 
+    /// What the server's datagrams are now marked with.
+    pub fn downlink_session(&self) -> u16 {
+        downlink_session(self.session, self.redefinitions)
+    }
+
     /// From now on, only datagrams that were coded after this many changes of definition are read.
     pub fn set_redefinitions(&mut self, count: u16) {
         self.redefinitions = count;
     }
 
-    /// `None` for a datagram that is a repeat, is too old, or is for other definitions.
+    /// `None` for a datagram that is a repeat, is too old, or is for other definitions or the last match.
     pub fn read_header(&self, from: &mut Reader, setting: &Setting) -> Decoded<Option<Header>> {
         let header = Header::read(from, self.received.newest, self.server_tick)?;
         let is_from = |step: u16| {
@@ -63,7 +71,8 @@ impl Datagrams {
         };
         if !is_from(0) {
             // A datagram can overtake the message that changes a definition, or trail it.
-            return if is_from(1) || is_from(u16::MAX) { Ok(None) } else { Err(Malformed) };
+            let is_known = is_from(1) || is_from(u16::MAX) || Some(header.session) == self.last_match;
+            return if is_known { Ok(None) } else { Err(Malformed) };
         }
         let is_recent = header.tick + setting.ticks_in(STALE) >= self.server_tick;
         Ok((is_recent && self.received.is_new(header.sequence)).then_some(header))

@@ -25,9 +25,8 @@ pub struct Arrival {
     packed: Vec<u8>,
 }
 
-#[derive(Default)]
 pub struct Download {
-    cache: Option<Cache>,
+    cache: Cache,
     /// In the order in which they were wanted.
     wanted: VecDeque<usize>,
     transfers: BTreeMap<usize, Transfer>,
@@ -39,8 +38,23 @@ pub struct Download {
 }
 
 impl Download {
-    pub fn new(cache: Option<Cache>) -> Self {
-        Self { cache, ..Self::default() }
+    pub fn new(cache: Cache) -> Self {
+        Self {
+            cache,
+            wanted: VecDeque::new(),
+            transfers: BTreeMap::new(),
+            asked: VecDeque::new(),
+            unpacked_bytes: 0,
+            level_bytes: 0,
+        }
+    }
+
+    /// Gives up all that is on its way, since the server has another level.
+    pub fn restart(&mut self) {
+        self.wanted.clear();
+        self.transfers.clear();
+        self.asked.clear();
+        self.unpacked_bytes = 0;
     }
 
     pub fn level_bytes(&self) -> u64 {
@@ -58,7 +72,7 @@ impl Download {
 
     /// Returns the blob if the cache has it whole, and otherwise starts to fetch it.
     pub fn want<T: DeserializeOwned>(&mut self, number: usize, hash: Hash) -> Result<Option<T>, String> {
-        let cached = self.cache.as_ref().and_then(|cache| blob::open(&cache.0.get(&hash)?, &hash).ok());
+        let cached = self.cache.0.get(&hash).and_then(|packed| blob::open(&packed, &hash).ok());
         if cached.is_none() {
             self.transfers
                 .insert(number, Transfer { hash, packed: Vec::new(), count: 1, asked: 0, received: 0 });
@@ -110,7 +124,9 @@ impl Download {
         let opened = blob::open(&packed, &hash)
             .map_err(|_| "the level or definitions do not match the hash that the server gave")?;
         // The rules hold the seed, so they are seldom the same twice.
-        self.cache.iter().filter(|_| number != RULES).for_each(|cache| cache.0.put(&hash, &packed));
+        if number != RULES {
+            self.cache.0.put(&hash, &packed);
+        }
         self.count(opened)
     }
 

@@ -11,7 +11,7 @@ use super::{Connection, NOT_UNDERSTOOD};
 use crate::ClientId;
 use crate::client::level_history::LevelHistory;
 use crate::wire::blob::{INDEX, Index, RULES, Rules};
-use crate::wire::message::{self, ToClient, ToServer};
+use crate::wire::message::{ToClient, ToServer};
 use crate::wire::sequence::MAX_START;
 
 /// Chunks asked for at once: enough to fill a long path, without a deep queue on a slow one.
@@ -47,12 +47,12 @@ impl Handshake {
     /// An error is the reason for giving up.
     pub fn handle(
         &mut self,
-        bytes: &[u8],
+        message: ToClient,
         models: &Models,
         download: &mut Download,
         connection: &mut Connection,
     ) -> Result<Option<Start>, String> {
-        match (&mut *self, message::decode(bytes).map_err(|_| NOT_UNDERSTOOD)?) {
+        match (&mut *self, message) {
             (Self::Greeting, ToClient::Welcome { rules, index, level_bytes }) => {
                 let (rules, index) = (download.want(RULES, rules)?, download.want(INDEX, index)?);
                 *self = Self::Outlining { rules, index, is_small: level_bytes <= SMALL_LEVEL };

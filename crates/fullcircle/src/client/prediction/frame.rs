@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use fullcircle_sim::{Bounds, Entity, EntityId, Impact, Setting};
 
-use crate::wire::snapshot::{Snapshot, check_hash};
+use crate::correction::set_checksum;
+use crate::wire::snapshot::Snapshot;
 
 /// An entity at one tick. Frames share it for as long as it does not change.
 pub(super) struct FrameEntity {
@@ -54,7 +55,7 @@ impl Frame {
 
     /// The hash of those of some entities that it has.
     pub(super) fn checksum(&self, ids: &[EntityId]) -> u64 {
-        check_hash(ids.iter().filter_map(|&id| Some((id, self.get(id)?.state.hash()))))
+        set_checksum(ids.iter().filter_map(|&id| Some((id, self.get(id)?.state.hash()))))
     }
 
     pub(super) fn shares(&self, other: &Arc<FrameEntity>) -> bool {

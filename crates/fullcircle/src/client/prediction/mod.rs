@@ -8,7 +8,6 @@ mod reconciliation;
 mod remote_inputs;
 mod requests;
 mod rollback;
-mod snapshots;
 mod stepper;
 
 use std::collections::BTreeMap;
@@ -22,26 +21,17 @@ use own_inputs::OwnInputs;
 use remote_inputs::RemoteInputs;
 pub(super) use requests::Requests;
 pub(super) use rollback::RollbackBuffer;
-use snapshots::Snapshots;
 use stepper::StepInputs;
 
 use super::connection::STALE;
 use super::level_history::LevelHistory;
 use crate::Correction;
+use crate::correction::{ClientChecksum, ServerChecksum, Verifier};
 use crate::wire::Decoded;
 use crate::wire::server_packet::Relay;
 
 /// The client predicts at most this many seconds past the newest tick that it has heard of.
 pub(super) const HORIZON: f64 = 3.0;
-
-/// The server's hash of all that the client predicts at a tick.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Checksum {
-    pub tick: u64,
-    pub hash: u16,
-    /// Whether it counts only after the snapshot of that tick.
-    pub follows_snapshot: bool,
-}
 
 /// The predicted entities at each recent tick, and all that they are stepped from.
 pub(super) struct Predictor {
@@ -51,12 +41,7 @@ pub(super) struct Predictor {
     requests: Requests,
     own: OwnInputs,
     remote: RemoteInputs,
-    snapshots: Snapshots,
-    /// The newest that has not been compared yet.
-    checksum: Option<Checksum>,
-    /// The tick of the last checksum that failed, until it is put right.
-    repair: Option<u64>,
-    approved: Option<u64>,
+    verifier: Verifier,
     /// Whether what it has predicted must all be stepped again.
     is_outdated: bool,
     /// The same, because a definition has changed.
@@ -76,10 +61,7 @@ impl Predictor {
             requests: Requests::default(),
             own: OwnInputs::default(),
             remote: RemoteInputs::default(),
-            snapshots: Snapshots::default(),
-            checksum: None,
-            repair: None,
-            approved: None,
+            verifier: Verifier::default(),
             is_outdated: false,
             is_redefined: false,
             groundless_then: 0,
@@ -111,7 +93,7 @@ impl Predictor {
     /// Drops what no packet can ask about any more, and returns the oldest tick that is left.
     pub fn forget(&mut self, server_tick: u64) -> u64 {
         let stale = self.setting.ticks_in(STALE) + 1;
-        let certain = self.approved.max(self.buffer.confirmed_tick()).unwrap_or(0);
+        let certain = self.verifier.approved().max(self.buffer.confirmed_tick()).unwrap_or(0);
         let too_old = self.buffer.newest().unwrap_or(0).saturating_sub(self.ticks_kept());
         self.buffer.forget_before(certain.saturating_sub(stale).max(too_old));
         let oldest = self.buffer.newest().map_or(server_tick.saturating_sub(stale), |_| self.buffer.oldest());
@@ -123,8 +105,8 @@ impl Predictor {
     /// Takes up a changed definition. The next snapshot is coded against none before it.
     pub fn redefine(&mut self, setting: Arc<Setting>, kind: KindId, adopt: impl Fn(&mut State)) {
         self.buffer.redefine(setting.clone(), kind, adopt);
-        (self.setting, self.snapshots, self.checksum) = (setting, Snapshots::default(), None);
-        self.is_redefined = true;
+        self.verifier.forget_snapshots();
+        (self.setting, self.is_redefined) = (setting, true);
     }
 
     fn ticks_kept(&self) -> u64 {
@@ -135,19 +117,19 @@ impl Predictor {
 /// What the server's datagrams bring.
 impl Predictor {
     pub fn add_fragment(&mut self, tick: u64, (index, count): (usize, usize), bytes: Vec<u8>) -> Decoded<()> {
-        self.snapshots.add(&self.setting, tick, (index, count), bytes)
+        self.verifier.add_fragment(&self.setting, tick, (index, count), bytes)
     }
 
     pub fn add_relay(&mut self, tick: u64, relay: &Relay) {
         self.remote.add(relay.seat, tick + relay.ahead, &relay.inputs);
     }
 
-    pub fn add_checksum(&mut self, checksum: Checksum) {
-        self.checksum = self.checksum.max(Some(checksum));
+    pub fn add_checksum(&mut self, checksum: ServerChecksum) {
+        self.verifier.add_checksum(checksum);
     }
 
     pub fn add_approval(&mut self, tick: Option<u64>) {
-        self.approved = self.approved.max(tick);
+        self.verifier.add_approval(tick);
     }
 }
 
@@ -165,14 +147,15 @@ impl Predictor {
     pub fn own_checksum(&self, tick: u64) -> Option<u32> {
         let frame = self.buffer.frame(tick)?;
         let own = frame.get(self.requests.seat_at(tick)?.drives()?)?;
-        // The server checks nothing while all of it sleeps, so this hash then covers all of it.
         let is_at_rest = frame.entities().all(|entity| entity.state.is_asleep());
-        Some(if is_at_rest { frame.checksum(&self.buffer.followed.1) } else { own.state.hash() } as u32)
+        Some(ClientChecksum::hash_of(own.state.hash(), is_at_rest, || {
+            frame.checksum(&self.buffer.followed.1)
+        }))
     }
 
     /// The tick of a checksum that failed, for as long as the client wants exact state.
     pub fn repair(&self) -> Option<u64> {
-        self.repair
+        self.verifier.repair()
     }
 }
 
@@ -206,12 +189,14 @@ impl Predictor {
 
     /// The newest tick at which the server said that the client's hash was right.
     pub fn approved(&self) -> Option<u64> {
-        self.approved
+        self.verifier.approved()
     }
 
     /// The same, if that hash was of the entity that is its own now.
     pub fn own_approved(&self) -> Option<u64> {
-        self.approved.filter(|&tick| self.requests.seat_at(tick).and_then(Seat::drives) == self.own())
+        self.verifier
+            .approved()
+            .filter(|&tick| self.requests.seat_at(tick).and_then(Seat::drives) == self.own())
     }
 
     /// The ticks that the last update predicted for the first time.

@@ -1,13 +1,14 @@
 //! Bringing the prediction into line with what the server has said.
 
+use super::Predictor;
 use super::diagnosis::Diagnosis;
 use super::kinematic_proxy::KinematicProxy;
 use super::rollback::Changes;
 use super::stepper::StepInputs;
-use super::{Checksum, Predictor};
 use crate::ClientStats;
 use crate::client::interpolation::InterpolationBuffer;
 use crate::client::level_history::LevelHistory;
+use crate::correction::ServerChecksum;
 
 impl Predictor {
     /// Rolls back to the earliest tick that has turned out otherwise, and replays. `present` is the clock's tick.
@@ -25,7 +26,7 @@ impl Predictor {
         let edit =
             [level.take_changed(), self.requests.take_changed(), redefined].into_iter().flatten().min();
         let is_outdated = self.has_gained_ground(level) | std::mem::take(&mut self.is_outdated);
-        let snapshot = self.snapshots.newest().filter(|_| new_snapshot);
+        let snapshot = self.verifier.snapshot().filter(|_| new_snapshot);
         let changes = Changes {
             snapshot,
             input: self.remote.take_changed(),
@@ -48,7 +49,7 @@ impl Predictor {
     /// Takes the seat and the predicted set from the newest snapshot, if that is new. Says whether it was.
     fn adopt_snapshot(&mut self, interpolation: &mut InterpolationBuffer) -> bool {
         let applied = self.buffer.confirmed_tick().map(|tick| tick.max(self.buffer.followed.0));
-        let Some(snapshot) = self.snapshots.newest().filter(|snapshot| Some(snapshot.tick) > applied) else {
+        let Some(snapshot) = self.verifier.snapshot().filter(|snapshot| Some(snapshot.tick) > applied) else {
             return false;
         };
         self.requests.confirm(snapshot.tick, snapshot.own);
@@ -57,12 +58,7 @@ impl Predictor {
             leaving.for_each(|entity| interpolation.inherit(tick, entity));
         }
         self.buffer.stepper.proxies = KinematicProxy::for_heap(&self.setting, snapshot, interpolation);
-        if snapshot.is_whole() {
-            self.repair.take_if(|failed| *failed <= snapshot.tick);
-        } else if self.buffer.frame(snapshot.tick).is_none() {
-            // It has fallen behind the server, and has nothing to lay these states over.
-            self.repair = Some(snapshot.tick);
-        }
+        self.verifier.note_applied(self.buffer.frame(snapshot.tick).is_some());
         true
     }
 
@@ -76,23 +72,17 @@ impl Predictor {
     /// stepped alike.
     fn most_entities(&self, changes: &Changes, present: u64) -> usize {
         let whole = changes.snapshot.filter(|snapshot| snapshot.is_whole()).map(|snapshot| snapshot.tick);
-        let certain = whole.or(self.buffer.confirmed_tick().max(self.approved));
+        let certain = whole.or(self.buffer.confirmed_tick().max(self.verifier.approved()));
         let start = self.buffer.replay_start(changes).into_iter().chain(certain).min().unwrap_or(0);
         (self.replay_budget / present.saturating_sub(start).max(1) as usize).max(1)
     }
 
     /// Compares what it has derived with the server's checksum. If that fails it derives it again, and calls for repair.
     pub fn verify(&mut self, stats: &mut ClientStats) {
-        let due = self.checksum.take_if(|checksum| Some(checksum.tick) <= self.buffer.newest());
-        let Some(Checksum { tick, hash, follows_snapshot }) = due else { return };
-        let applied = self.buffer.followed.0;
-        let is_comparable = if follows_snapshot { applied == tick } else { applied < tick };
-        if !is_comparable || Some(tick) <= self.buffer.confirmed_tick() {
-            return;
-        }
-        if self.buffer.verify(tick, hash) {
-            self.repair = None;
-        } else if self.repair.replace(tick).is_none() {
+        let buffer = &mut self.buffer;
+        let due = self.verifier.take_checksum(buffer.newest(), buffer.followed.0, buffer.confirmed_tick());
+        let Some(ServerChecksum { tick, hash, .. }) = due else { return };
+        if self.verifier.note_compared(tick, buffer.verify(tick, hash)) {
             (self.is_outdated, stats.repairs) = (true, stats.repairs + 1);
         }
     }

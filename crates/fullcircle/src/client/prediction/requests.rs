@@ -72,6 +72,19 @@ impl Requests {
         Ok(id)
     }
 
+    pub fn last_id(&self) -> u64 {
+        self.last_id
+    }
+
+    /// Leaves the ids up to `last` unused.
+    pub fn skip_ids(&mut self, last: u64) {
+        self.last_id = last;
+    }
+
+    pub fn unanswered(&self) -> impl Iterator<Item = RequestId> {
+        self.pending.iter().filter(|pending| !pending.is_granted).map(|pending| pending.id)
+    }
+
     /// Returns whether this answers anything.
     pub fn answer(&mut self, id: RequestId, outcome: Result<u64, Refusal>) -> bool {
         let Some(index) = self.pending.iter().position(|pending| pending.id == id && !pending.is_granted)

@@ -52,6 +52,11 @@ pub(super) struct Events {
 }
 
 impl Events {
+    /// One that remembers nothing, and gives none of this one's ids again.
+    pub fn emptied(&self) -> Self {
+        Self { last_id: self.last_id, ..Self::default() }
+    }
+
     pub fn next_id(&mut self) -> EventId {
         self.last_id += 1;
         EventId(self.last_id)

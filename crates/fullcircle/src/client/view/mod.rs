@@ -76,6 +76,11 @@ impl View {
         self.emissions = Emissions::default();
     }
 
+    /// Empties it for a new match.
+    pub(super) fn clear(&mut self) {
+        *self = Self { events: self.events.emptied(), ..Self::default() };
+    }
+
     pub(super) fn clear_events(&mut self) {
         self.events.fresh.clear();
     }

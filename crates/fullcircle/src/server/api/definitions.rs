@@ -11,7 +11,8 @@ impl Server {
     /// Gives a kind another model from the next tick on, for every client and for those who join later.
     ///
     /// Its entities keep whatever of their state still has a place. Whoever sat in a seat that has gone
-    /// is left with none. If the model cannot work, nothing changes.
+    /// is left with none. A client that lacks a custom model or part which this brings in is disconnected, and told
+    /// which. If the model cannot work, nothing changes.
     ///
     /// A [save](crate::save) keeps the new model, for as long as the game loads the same definition that this replaced.
     pub fn redefine(&mut self, kind: KindId, model: ModelDef) -> Result<(), ServerError> {
@@ -25,6 +26,7 @@ impl Server {
         }
         let (old, current) = (self.current.world.setting().clone(), &mut self.current);
         current.world.redefine(kind, model)?;
+        current.required_models.add(current.world.setting());
         current.redefinitions.insert(kind, bytes);
         current.redefinitions.note_replaced(kind, old.def().definitions[usize::from(kind.0)].model.clone());
         current.replication.redefine(&current.world, kind, current.redefinitions.count());
@@ -37,7 +39,9 @@ impl Server {
         self.evict(|world, seat| !exists(world, seat))?;
         let unseated: Vec<_> =
             self.seated().filter(|&(_, seat)| !exists(&self.current.world, seat)).collect();
-        unseated.into_iter().try_for_each(|(client, _)| self.seat(client, None))
+        unseated.into_iter().try_for_each(|(client, _)| self.seat(client, None))?;
+        self.drop_those_who_lack_models();
+        Ok(())
     }
 
     /// As [`redefine`](Self::redefine), for a model that comes from where the game loads that kind, such as its file after an

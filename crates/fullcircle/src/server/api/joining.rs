@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::server::connections::{Credentials, NOT_UNDERSTOOD, Profile, Stage, read_hello};
+use crate::server::connections::{Announced, Credentials, NOT_UNDERSTOOD, Profile, Stage, read_hello};
 use crate::wire::message::{self, Hello, ToServer};
 use crate::{ClientId, Rejection, Server, ServerError, ServerEvent};
 
@@ -21,11 +21,13 @@ impl Server {
     }
 
     pub(super) fn greet(&mut self, client: ClientId, bytes: &[u8], now: Duration) {
-        let Hello { name, vehicle, replay_budget, token, seat_key, .. } =
-            match read_hello(bytes, self.current.world.setting().models()) {
-                Ok(hello) => hello,
-                Err((rejection, reason)) => return self.refuse(client, rejection, reason),
-            };
+        let Hello { name, vehicle, replay_budget, models, token, seat_key } = match read_hello(bytes) {
+            Ok(hello) => hello,
+            Err((rejection, reason)) => return self.refuse(client, rejection, reason),
+        };
+        if let Err(reason) = self.current.required_models.check(&models) {
+            return self.refuse(client, Rejection::Incompatible, reason);
+        }
         if let Some(quietest) = self.connections.newcomer_to_drop(self.config.max_joining) {
             self.refuse(quietest, Rejection::Stalled, "too many are joining at once; try again".into());
         }
@@ -35,20 +37,41 @@ impl Server {
             let (token, account) = (token.map(Into::into), self.connections.account_proved_by(&credentials));
             self.events.push(ServerEvent::Knocked { client, name: name.clone(), token, account });
         }
-        let profile = Profile { name, vehicle, replay_budget: replay_budget as usize, credentials };
+        let (replay_budget, announced) = (replay_budget as usize, Announced::Never);
+        let profile = Profile { name, vehicle, replay_budget, models, credentials, announced };
         self.connections.open(client, profile, now);
         if !self.config.vets_newcomers {
             _ = self.accept(client, None);
         }
     }
 
+    /// Takes a message from a newcomer, or from a player who is loading.
     pub(super) fn handle_joining(&mut self, client: ClientId, bytes: &[u8], now: Duration) {
         self.connections.note_heard(client, now);
-        match message::decode(bytes).ok().filter(|_| self.connections.stage(client) == Some(Stage::Joining)) {
+        match message::decode(bytes).ok().filter(|_| self.connections.stage(client) != Some(Stage::Knocking))
+        {
             Some(ToServer::Ready) => _ = self.make_sure_of_room(client).map(|()| self.start(client, now)),
             Some(ToServer::Fetch { blob, chunk })
                 if self.downloads.fetch(client, (blob, chunk), now, &mut self.transmits) => {}
-            _ => self.refuse(client, Rejection::Malformed, NOT_UNDERSTOOD.into()),
+            _ => self.turn_away(client, Rejection::Malformed, NOT_UNDERSTOOD.into()),
+        }
+    }
+
+    /// Call when the match has come to use other models.
+    pub(super) fn drop_those_who_lack_models(&mut self) {
+        let required = &self.current.required_models;
+        for (client, reason) in self.connections.failing(|profile| required.check(&profile.models)) {
+            self.turn_away(client, Rejection::Incompatible, reason);
+        }
+    }
+
+    /// Ends the connection of a newcomer or a player.
+    pub(super) fn turn_away(&mut self, client: ClientId, rejection: Rejection, reason: String) {
+        if self.connections.is_player(client) {
+            self.transmits.close(client, &reason);
+            self.forget(client, reason, None);
+        } else {
+            self.refuse(client, rejection, reason);
         }
     }
 
@@ -63,7 +86,8 @@ impl Server {
     /// Those who are joining hold no place, so this is asked again when they are ready.
     fn make_sure_of_room(&mut self, client: ClientId) -> Result<(), ServerError> {
         let connections = &self.connections;
-        if connections.players().count() < self.config.max_clients
+        if connections.is_player(client)
+            || connections.players().count() < self.config.max_clients
             || connections.earlier_self(client).is_some()
         {
             return Ok(());
@@ -74,14 +98,21 @@ impl Server {
     }
 
     fn start(&mut self, client: ClientId, now: Duration) {
-        let (was, session) = (self.make_way_for(client, now), self.connections.new_session());
+        let is_newcomer = !self.connections.is_player(client);
+        let was = is_newcomer.then(|| self.make_way_for(client, now)).flatten();
+        let announced = self.connections.profile(was.unwrap_or(client)).map(|profile| profile.announced);
+        let session = self.connections.new_session(client);
         self.connections.set_stage(client, Stage::Playing);
+        self.connections.set_announced(client, Announced::ThisMatch);
         let Some(profile) = self.connections.profile(client) else { return };
         self.current.add_player((client, session), profile, &self.config, &mut self.transmits);
         let (name, vehicle) = (profile.name.clone(), profile.vehicle.clone());
-        match was {
-            Some(was) => self.bring_back(client, was),
-            None => self.events.push(ServerEvent::Joined { client, name, vehicle }),
+        if let Some(was) = was {
+            self.bring_back(client, was);
+        }
+        if announced != Some(Announced::ThisMatch) {
+            let again = announced == Some(Announced::EarlierMatch);
+            self.events.push(ServerEvent::Joined { client, name, vehicle, again });
         }
     }
 

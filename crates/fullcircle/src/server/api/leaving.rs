@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::server::connections::{Profile, Stage};
+use crate::server::connections::{Announced, Profile, Stage};
 use crate::server::current_match::Departure;
 use crate::{ClientId, Rejection, Server, ServerEvent};
 
@@ -31,10 +31,18 @@ impl Server {
     /// Drops a client. A player's seat is kept if `kept_from` says from when.
     pub(super) fn forget(&mut self, client: ClientId, reason: String, kept_from: Option<Duration>) {
         self.downloads.close(client);
-        if let Some((stage, profile)) = self.connections.remove(client).filter(|(stage, _)| stage.is_player())
+        if let Some((stage, mut profile)) =
+            self.connections.remove(client).filter(|(stage, _)| stage.is_player())
         {
             let departure = self.current.remove_player(client);
-            if stage == Stage::Away || departure.seat.is_some() || !self.events.withdraw_arrival(client) {
+            if stage == Stage::Playing
+                && departure.seat.is_none()
+                && let Some(again) = self.events.withdraw_arrival(client)
+            {
+                profile.announced = if again { Announced::EarlierMatch } else { Announced::Never };
+            }
+            // A game that has not heard of a player need never, unless it has seated them all the same.
+            if profile.announced != Announced::Never || departure.seat.is_some() || stage == Stage::Away {
                 self.see_off((client, profile), departure, reason, kept_from);
             }
         }
@@ -73,7 +81,7 @@ impl Server {
         {
             match stage {
                 Stage::Knocking | Stage::Joining => self.refuse(client, Rejection::Stalled, SILENT.into()),
-                Stage::Playing => {
+                Stage::Playing | Stage::Loading => {
                     self.transmits.close(client, SILENT);
                     self.forget(client, SILENT.into(), self.grace_from(now));
                 }

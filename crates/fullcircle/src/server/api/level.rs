@@ -1,4 +1,4 @@
-//! Changing the level in play.
+//! Editing the level in play.
 
 use fullcircle_sim::level::LevelEdit;
 

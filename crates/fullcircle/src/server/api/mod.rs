@@ -7,6 +7,7 @@ mod fallen;
 mod joining;
 mod leaving;
 mod level;
+mod matches;
 mod messages;
 mod packets;
 mod players;

@@ -13,14 +13,22 @@ impl Server {
     pub fn handle(&mut self, client: ClientId, packet: Packet, arrived: Duration) {
         match (packet, self.connections.stage(client)) {
             (_, Some(Stage::Away)) => self.stats.bad_packets += 1,
-            (Packet::Close(reason), _) => self.forget(client, printable(&reason), self.grace_from(arrived)),
+            (Packet::Close(reason), _) => match Packet::reason_for_quit(&reason) {
+                Some(reason) => self.forget(client, printable(reason), None),
+                None => self.forget(client, printable(&reason), self.grace_from(arrived)),
+            },
+            // It was on its way when the level changed.
+            (Packet::Datagram(_), Some(Stage::Loading)) => {}
             (Packet::Datagram(bytes), Some(Stage::Playing)) => self.handle_datagram(client, &bytes, arrived),
             (Packet::Datagram(_), _) => self.stats.bad_packets += 1,
             (Packet::Message(bytes), _) if bytes.len() > MAX_MESSAGE_BYTES => {
                 self.disconnect(client, "the client sent a message that is too long");
             }
             (Packet::Message(bytes), None) => self.greet(client, &bytes, arrived),
-            (Packet::Message(bytes), Some(Stage::Knocking | Stage::Joining)) => {
+            (Packet::Message(bytes), _) if self.connections.is_behind(client) => {
+                self.handle_outdated(client, &bytes, arrived)
+            }
+            (Packet::Message(bytes), Some(Stage::Knocking | Stage::Joining | Stage::Loading)) => {
                 self.handle_joining(client, &bytes, arrived)
             }
             (Packet::Message(bytes), Some(Stage::Playing)) => self.handle_message(client, &bytes, arrived),

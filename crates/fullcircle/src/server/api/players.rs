@@ -6,7 +6,7 @@ use crate::server::connections::Stage;
 use crate::{Audience, ClientId, Server, ServerError};
 
 impl Server {
-    /// Every client that has joined, and the vehicle that it sits in.
+    /// Every client that has joined the present match, and the vehicle that it sits in.
     pub fn players(&self) -> impl Iterator<Item = (ClientId, Option<EntityId>)> {
         self.connections
             .at(Stage::Playing)
@@ -19,7 +19,7 @@ impl Server {
         self.connections.at(Stage::Away)
     }
 
-    /// What a player who is here or away calls themselves.
+    /// What a player who is here, loading or away calls themselves.
     pub fn name_of(&self, client: ClientId) -> Option<&str> {
         let profile = self.connections.profile(client).filter(|_| self.connections.is_player(client));
         profile.map(|profile| profile.name.as_str())
@@ -35,8 +35,11 @@ impl Server {
         if !place.abs().cmple(DVec3::splat(Body::MAX_POSITION)).all() {
             return Err(WorldError::OutOfRange { what: "position", most: Body::MAX_POSITION }.into());
         }
-        let replication = self.current.replication.client_mut(client);
-        replication.ok_or(ServerError::NoSuchClient(client))?.set_place(Some(place));
+        match (self.current.replication.client_mut(client), self.connections.stage(client)) {
+            (Some(replication), _) => replication.set_place(Some(place)),
+            (None, Some(Stage::Loading)) => self.current.seats.keep_place(client, Some(place)),
+            (None, _) => return Err(ServerError::NoSuchClient(client)),
+        }
         Ok(())
     }
 

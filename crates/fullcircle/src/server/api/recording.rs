@@ -25,19 +25,23 @@ impl Server {
         for (client, _) in self.players() {
             recorder.note_name(client, self.name_of(client).unwrap_or_default());
         }
-        self.current.recorder = Some(recorder);
+        (self.current.recorder, self.ended_recording) = (Some(recorder), Vec::new());
         Opening::new(&self.current.world, self.current.level_edits.all().iter().map(|edit| edit.1).collect())
     }
 
     /// The bytes that are ready, to add to the recording's file. They come in whole blocks, at least every 60 ticks,
     /// and pile up until they are taken. With over 1 GiB waiting the recording ends, as if it had been cut short.
     pub fn take_recording(&mut self) -> Vec<u8> {
-        self.current.recorder.as_mut().map(Recorder::take).unwrap_or_default()
+        self.current
+            .recorder
+            .as_mut()
+            .map_or_else(|| std::mem::take(&mut self.ended_recording), Recorder::take)
     }
 
-    /// Ends the recording, and returns the rest of its bytes.
+    /// Ends the recording, and returns the rest of its bytes. After a [change of level](Self::change_level) has ended
+    /// one, this returns the rest of that.
     pub fn stop_recording(&mut self) -> Vec<u8> {
-        let Some(mut recorder) = self.current.recorder.take() else { return Vec::new() };
+        let Some(mut recorder) = self.current.recorder.take() else { return self.take_recording() };
         recorder.note_edited(self.current.changes.changed());
         recorder.finish(&self.current.world)
     }

@@ -23,6 +23,8 @@ pub enum Stage {
     /// It is downloading the level, and holds no place yet.
     Joining,
     Playing,
+    /// It is a player, and is downloading the level of a new match.
+    Loading,
     /// Its connection has ended, and its place is kept.
     Away,
 }
@@ -34,13 +36,33 @@ impl Stage {
     }
 }
 
+/// The last match that the game has been told a player has joined.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Announced {
+    #[default]
+    Never,
+    EarlierMatch,
+    ThisMatch,
+}
+
 /// What a client has said about itself, and what the game has found it to be.
 #[derive(Default)]
 pub struct Profile {
     pub name: String,
     pub vehicle: Option<String>,
     pub replay_budget: usize,
+    /// The name and version of each custom model that it has.
+    pub models: Vec<(String, u32)>,
     pub credentials: Credentials,
+    pub announced: Announced,
+}
+
+/// What a client's datagrams are marked with.
+#[derive(Clone, Copy)]
+pub struct SessionIds {
+    pub current: u16,
+    /// In its last match. Some of those may still be on their way.
+    pub previous: Option<u16>,
 }
 
 struct Connection {
@@ -49,6 +71,10 @@ struct Connection {
     /// For one who is away, when they went.
     last_heard: Duration,
     limits: RateLimits,
+    /// That of the last match that it was in.
+    session: Option<u16>,
+    /// The changes of level that it has been told of, and has not answered.
+    unanswered_changes: u32,
 }
 
 pub struct Connections {
@@ -119,9 +145,55 @@ impl Connections {
     }
 
     /// A number for a client's datagrams to carry, so that those of an earlier time in the game are told apart.
-    pub fn new_session(&mut self) -> u16 {
+    pub fn new_session(&mut self, client: ClientId) -> SessionIds {
         self.last_session = self.last_session.wrapping_add(1);
-        self.last_session
+        let previous =
+            self.all.get_mut(&client).and_then(|connection| connection.session.replace(self.last_session));
+        SessionIds { current: self.last_session, previous }
+    }
+
+    pub fn set_announced(&mut self, player: ClientId, announced: Announced) {
+        if let Some(connection) = self.all.get_mut(&player).filter(|connection| connection.stage.is_player())
+        {
+            connection.profile.announced = announced;
+        }
+    }
+
+    /// Takes everyone out of the match, and returns those who must be told that the level changes.
+    pub fn change_level(&mut self) -> Vec<ClientId> {
+        let mut to_tell = Vec::new();
+        for (&client, connection) in &mut self.all {
+            if connection.profile.announced == Announced::ThisMatch {
+                connection.profile.announced = Announced::EarlierMatch;
+            }
+            if connection.stage == Stage::Playing {
+                connection.stage = Stage::Loading;
+            }
+            if matches!(connection.stage, Stage::Joining | Stage::Loading) {
+                connection.unanswered_changes = connection.unanswered_changes.saturating_add(1);
+                to_tell.push(client);
+            }
+        }
+        to_tell
+    }
+
+    /// Whether what now comes from a client was sent before it knew of the present match.
+    pub fn is_behind(&self, client: ClientId) -> bool {
+        self.all.get(&client).is_some_and(|connection| connection.unanswered_changes > 0)
+    }
+
+    pub fn note_change_answered(&mut self, client: ClientId) {
+        self.all
+            .entry(client)
+            .and_modify(|it| it.unanswered_changes = it.unanswered_changes.saturating_sub(1));
+    }
+
+    /// Each client that has a connection and fails a check of its profile, with the error.
+    pub fn failing<E>(&self, check: impl Fn(&Profile) -> Result<(), E>) -> Vec<(ClientId, E)> {
+        let connected = self.all.iter().filter(|(_, connection)| connection.stage != Stage::Away);
+        connected
+            .filter_map(|(&client, connection)| Some((client, check(&connection.profile).err()?)))
+            .collect()
     }
 
     pub fn remove(&mut self, client: ClientId) -> Option<(Stage, Profile)> {
@@ -145,7 +217,11 @@ impl Connections {
     }
 
     fn insert(&mut self, client: ClientId, stage: Stage, profile: Profile, last_heard: Duration) {
-        self.all.insert(client, Connection { stage, profile, last_heard, limits: self.limits.clone() });
+        let limits = self.limits.clone();
+        self.all.insert(
+            client,
+            Connection { stage, profile, last_heard, limits, session: None, unanswered_changes: 0 },
+        );
     }
 
     pub fn note_heard(&mut self, client: ClientId, now: Duration) {

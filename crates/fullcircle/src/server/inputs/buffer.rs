@@ -4,16 +4,10 @@ use std::time::Duration;
 
 use fullcircle_sim::Input;
 
+use crate::correction::ClientChecksum;
+
 /// Inputs further ahead than this many ticks are dropped, so memory is fixed whatever a client sends.
 const WINDOW: u64 = 512;
-
-/// What a client predicted for a tick.
-#[derive(Clone, Copy)]
-pub struct ClientChecksum {
-    pub hash: u32,
-    /// The newest snapshot that it had acknowledged by then.
-    pub informed_by: Option<u64>,
-}
 
 #[derive(Clone, Copy)]
 struct Slot {

@@ -6,7 +6,7 @@ mod requests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use buffer::{ClientChecksum, InputBuffer};
+pub use buffer::InputBuffer;
 use fullcircle_sim::{EntityId, Input, World};
 use mailbox::Mailbox;
 use requests::RequestQueue;

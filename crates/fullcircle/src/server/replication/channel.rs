@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use crate::server::connections::SessionIds;
 use crate::wire::inputs::{ACK_BITS, InputPacket};
 use crate::wire::message::downlink_session;
 use crate::wire::sequence::{COUNTER_BITS, Received, SHORT_BITS, expand};
@@ -20,7 +21,7 @@ pub struct Receipt {
 }
 
 pub struct Channel {
-    session: u16,
+    session: SessionIds,
     redefinitions: u16,
     received: Received,
     received_count: u8,
@@ -37,7 +38,7 @@ pub struct Channel {
 
 impl Channel {
     /// Both sides number their datagrams from just after `tick`. The round trip is a first guess.
-    pub fn new(session: u16, redefinitions: u16, tick: u64, round_trip_ticks: u64) -> Self {
+    pub fn new(session: SessionIds, redefinitions: u16, tick: u64, round_trip_ticks: u64) -> Self {
         Self {
             session,
             redefinitions,
@@ -53,7 +54,7 @@ impl Channel {
     }
 
     pub fn session(&self) -> u16 {
-        self.session
+        self.session.current
     }
 
     pub fn round_trip_ticks(&self) -> u64 {
@@ -78,13 +79,16 @@ impl Channel {
         self.redefinitions = count;
     }
 
-    /// `None` for a datagram that has come before.
+    /// `None` for a datagram that has come before, or is for the last match.
     pub fn receive(&mut self, packet: &InputPacket, arrived: Duration) -> Decoded<Option<Receipt>> {
         let ack = packet.ack.map(|(newest, mask)| Received {
             newest: expand(newest, COUNTER_BITS, self.last_sequence),
             mask,
         });
-        if packet.session != self.session || ack.is_some_and(|ack| ack.newest > self.last_sequence) {
+        if packet.session != self.session.current && Some(packet.session) == self.session.previous {
+            return Ok(None);
+        }
+        if packet.session != self.session.current || ack.is_some_and(|ack| ack.newest > self.last_sequence) {
             return Err(Malformed);
         }
         // Biased forwards: a long outage skips many numbers, and only a few can come late.
@@ -128,7 +132,7 @@ impl Channel {
         let arrivals =
             self.arrivals.drain(..).map(|(sequence, at)| Arrival { sequence, early_ms: early_ms(at) });
         Header {
-            session: downlink_session(self.session, self.redefinitions),
+            session: downlink_session(self.session.current, self.redefinitions),
             sequence: self.last_sequence + 1,
             tick,
             arrivals: arrivals.collect(),

@@ -12,8 +12,10 @@ use super::interpolated::{FillContext, Interpolated};
 use super::packet_builder::PacketBuilder;
 use super::predicted::{Outcome, Predicted};
 use super::{Recipient, TickContext};
+use crate::correction::ClientChecksum;
 use crate::recording::{PlayerTick, Traffic};
-use crate::server::inputs::{ClientChecksum, InputBuffer, PATIENCE};
+use crate::server::connections::SessionIds;
+use crate::server::inputs::{InputBuffer, PATIENCE};
 use crate::server::lag_compensation::Latency;
 use crate::timeline::{Band, UPDATES_BEHIND};
 use crate::wire::Decoded;
@@ -53,7 +55,7 @@ pub struct ClientReplication {
 impl ClientReplication {
     pub fn new(
         client: ClientId,
-        (session, redefinitions): (u16, u16),
+        (session, redefinitions): (SessionIds, u16),
         replay_budget: usize,
         world: &World,
         config: &ServerConfig,

@@ -8,7 +8,7 @@ use std::time::Duration;
 use fullcircle_sim::{Entity, EntityId, World};
 use world::{Entities, redefine};
 
-use super::connections::{Profile, Stage};
+use super::connections::{Announced, Profile, Stage};
 use super::current_match::{Departure, Match};
 use super::replication::Replication;
 use super::seats::{Stowed, exists};
@@ -39,9 +39,13 @@ impl Server {
             client: stowed.client,
         };
         let player = |client: ClientId| {
-            let profile = self.connections.profile(client)?;
+            let profile = self
+                .connections
+                .profile(client)
+                .filter(|profile| profile.announced != Announced::Never || self.seat_of(client).is_some())?;
+            let is_between_matches = profile.announced == Announced::EarlierMatch;
             let (name, credentials) = (profile.name.clone(), profile.credentials.clone());
-            Some(SavedPlayer { client, name, credentials, seat: self.seat_of(client) })
+            Some(SavedPlayer { client, name, credentials, seat: self.seat_of(client), is_between_matches })
         };
         let contents = Contents {
             tick: world.tick(),
@@ -57,7 +61,13 @@ impl Server {
             definitions: Vec::new(),
             entities: world.entities().map(saved).collect(),
             stowed: seats.all_stowed().map(walker).collect(),
-            players: self.connections.at(Stage::Playing).chain(self.absent()).filter_map(player).collect(),
+            players: self
+                .connections
+                .at(Stage::Playing)
+                .chain(self.loading())
+                .chain(self.absent())
+                .filter_map(player)
+                .collect(),
             orders: inputs.orders().collect(),
             locked: seats.locked().collect(),
             audiences: replication.audiences().iter().map(|(id, audience)| (id, audience.clone())).collect(),
@@ -118,10 +128,11 @@ impl Server {
         if players.len() > 1 << 16 {
             return Err(MISFIT);
         }
-        for SavedPlayer { client, name, credentials, seat } in players {
+        for SavedPlayer { client, name, credentials, seat, is_between_matches } in players {
             let seat = seat.filter(|&seat| exists(&self.current.world, seat));
             seat.inspect(|&seat| self.current.inputs.order(seat, None));
-            let profile = Profile { name, credentials, ..Profile::default() };
+            let announced = if is_between_matches { Announced::EarlierMatch } else { Announced::ThisMatch };
+            let profile = Profile { name, credentials, announced, ..Profile::default() };
             let departure = Departure { seat, place: None, messages: Vec::new() };
             self.see_off((client, profile), departure, RESTARTED.into(), self.grace_from(now));
             self.current.replication.audiences_mut().renumber(client, None);

@@ -19,11 +19,11 @@ pub struct Stowed {
 
 #[derive(Default)]
 pub struct Seats {
-    /// Of players who are here or away.
+    /// Of players who are here, loading or away.
     seated: BTreeMap<ClientId, Seat>,
     /// Changes to that which clients have yet to be told of.
     unsent: Vec<(ClientId, Option<Seat>)>,
-    /// Where players who are away were watching from.
+    /// Where players who are away or loading will watch from.
     kept_places: BTreeMap<ClientId, DVec3>,
     stowed: BTreeMap<EntityId, Stowed>,
     locked: BTreeSet<EntityId>,

@@ -66,6 +66,9 @@ pub struct SavedPlayer {
     pub name: String,
     pub credentials: Credentials,
     pub seat: Option<Seat>,
+    /// The level has changed, and the game has yet to be told that they have joined the new match.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_between_matches: bool,
 }
 
 /// The definition of a kind that has entities, or was redefined.

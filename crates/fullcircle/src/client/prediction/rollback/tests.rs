@@ -10,7 +10,7 @@ use crate::client::level_history::LevelHistory;
 use crate::client::prediction::own_inputs::OwnInputs;
 use crate::client::prediction::remote_inputs::RemoteInputs;
 use crate::client::prediction::requests::Requests;
-use crate::wire::snapshot::check_hash;
+use crate::correction::set_checksum;
 
 const CRATE: KindId = KindId(0);
 const CAR: KindId = KindId(7);
@@ -160,7 +160,7 @@ fn an_input_from_before_a_patch_replays_through_it() {
     let newcomer = world.spawn(CRATE, at(-4.0, 2.5, 3.0)).unwrap();
     let patch = Snapshot { ids: vec![car, newcomer], ..snapshot(8, world.get(newcomer).into_iter()) };
     bench.learn(&Changes { snapshot: Some(&patch), ..Changes::default() });
-    let hash = check_hash(world.entities().map(|entity| (entity.id, entity.state.hash())));
+    let hash = set_checksum(world.entities().map(|entity| (entity.id, entity.state.hash())));
     assert!(!bench.prediction.verify(8, hash as u16));
 
     bench.remote.add(crate::Seat::driver(car), 3, &[input]);

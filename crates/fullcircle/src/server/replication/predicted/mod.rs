@@ -1,14 +1,12 @@
 //! The entities that one client predicts, and when it needs their exact state.
 
 mod causes;
-mod corrections;
 mod input_relay;
 mod resync;
 mod sending;
 mod set;
 mod validation;
 
-use corrections::Corrections;
 use fullcircle_sim::EntityId;
 pub use input_relay::InputRelay;
 use resync::Resyncs;
@@ -20,16 +18,11 @@ use super::cache::Entry;
 use super::interest::Interest;
 use super::interpolated::Interpolated;
 use super::{Recipient, TickContext};
-use crate::wire::snapshot::check_hash;
+use crate::correction::{self, Corrector};
 use crate::{Cause, Origin, Seat};
 
-/// A client that calls for repair twice within this many seconds cannot keep up by itself.
-const RELAPSE: f64 = 2.0;
-/// It is then sent every state for this many.
-const FULL_STATES: f64 = 1.0;
-
 pub struct Predicted {
-    corrections: Corrections,
+    corrector: Corrector,
     resyncs: Resyncs,
     set: PredictedSet,
     covered: Vec<EntityId>,
@@ -45,17 +38,13 @@ pub struct Predicted {
     said: (Option<Seat>, PredictedSet),
     /// When those last changed.
     changed_at: Option<u64>,
-    /// When every state was last marked for a resync, and when a call for repair last did that.
-    resynced_at: u64,
-    repaired_at: Option<u64>,
-    full_states_until: u64,
     validation: Validation,
 }
 
 impl Predicted {
     pub fn new(tick: u64, replay_budget: usize) -> Self {
         Self {
-            corrections: Corrections::new(tick),
+            corrector: Corrector::new(tick),
             resyncs: Resyncs::default(),
             set: PredictedSet::default(),
             covered: Vec::new(),
@@ -65,9 +54,6 @@ impl Predicted {
             paid_off: tick,
             said: Default::default(),
             changed_at: None,
-            resynced_at: tick,
-            repaired_at: None,
-            full_states_until: 0,
             validation: Validation::default(),
         }
     }
@@ -90,12 +76,12 @@ impl Predicted {
 
     /// The last tick whose checksum came, if that was right.
     pub fn approved(&self) -> Option<u64> {
-        self.corrections.approved()
+        self.corrector.approved()
     }
 
     /// The newest snapshot that the client is known to have.
     pub fn acknowledged_tick(&self) -> Option<u64> {
-        self.corrections.acknowledged_tick()
+        self.corrector.acknowledged_tick()
     }
 
     fn predicts(&self) -> bool {
@@ -105,34 +91,28 @@ impl Predicted {
     /// The client needs every state of this tick or a later one, at once.
     pub fn resync_all(&mut self, tick: u64, origin: Option<Origin>) {
         self.resyncs.add_all(tick, origin);
-        self.corrections.mark_wrong(tick);
-        self.resynced_at = tick;
+        self.corrector.mark_all_wrong(tick);
         origin.inspect(|&origin| self.validation.note(origin));
     }
 
     /// The client says that the check of a tick failed. Says whether that is news.
     pub fn repair(&mut self, failed: u64, next_tick: u64, tick_rate: u32) -> bool {
-        let (is_news, ticks) = (failed >= self.resynced_at && failed < next_tick, |seconds: f64| {
-            (seconds * f64::from(tick_rate)) as u64
-        });
-        if is_news {
-            self.resync_all(next_tick, None);
-            if self.repaired_at.replace(next_tick).is_some_and(|last| next_tick - last < ticks(RELAPSE)) {
-                self.full_states_until = next_tick + ticks(FULL_STATES);
-            }
+        let is_new = self.corrector.repair(failed, next_tick, tick_rate);
+        if is_new {
+            self.resyncs.add_all(next_tick, None);
         }
-        is_news
+        is_new
     }
 
     pub fn acknowledge(&mut self, packet: u64) {
-        if let Some(tick) = self.corrections.acknowledge(packet) {
+        if let Some(tick) = self.corrector.acknowledge(packet) {
             self.resyncs.settle(tick);
             self.find_covered();
         }
     }
 
     fn find_covered(&mut self) {
-        let known = self.corrections.acknowledged();
+        let known = self.corrector.acknowledged();
         self.covered.clear();
         self.covered
             .extend(self.set.ids.iter().filter(|&&id| known.is_some_and(|snapshot| snapshot.has(id))));
@@ -163,7 +143,7 @@ impl Predicted {
         next.ids.retain(|&id| cache.slot(id).is_some_and(|slot| interest.sees(slot)));
         let new = next.ids.iter().filter(|&&id| !self.set.contains(id));
         new.for_each(|&id| self.resyncs.blame(id, tick, Cause::UnknownEntity));
-        if next.is_partial || tick < self.full_states_until {
+        if next.is_partial || self.corrector.needs_full_states(tick) {
             self.resyncs.add_all(tick, None);
         }
         if next != self.set {
@@ -188,5 +168,5 @@ impl Predicted {
 
 /// The hash of a whole predicted set.
 fn set_checksum(predicted: &[&Entry]) -> u64 {
-    check_hash(predicted.iter().map(|entry| (entry.id, entry.hash)))
+    correction::set_checksum(predicted.iter().map(|entry| (entry.id, entry.hash)))
 }

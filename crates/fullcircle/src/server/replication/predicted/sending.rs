@@ -73,11 +73,11 @@ impl Predicted {
     ) -> Outcome {
         let (world, setting, tick) = (context.world, context.world.setting(), context.world.tick());
         let has_news = self.said.0 != own || self.said.1 != self.set;
-        let is_pressing = self.said.0 != own || self.corrections.is_needed();
+        let is_pressing = self.said.0 != own || self.corrector.is_needed();
         if !(is_pressing
             || has_news
             || !self.resyncs.is_empty()
-            || self.changed_at > self.corrections.acknowledged_tick())
+            || self.changed_at > self.corrector.acknowledged_tick())
         {
             self.is_hurried = false;
             return Outcome::Needless;
@@ -96,7 +96,7 @@ impl Predicted {
         let origins = given().filter_map(|entity| Some((entity.id, origin(entity.id)?))).collect();
         let entities = given().cloned().collect();
         let (snapshot, mut neighbour_bits) = (Snapshot { tick, own, is_partial, ids, entities, origins }, 0);
-        let bytes = snapshot.encode_counting(setting, self.corrections.baseline(), |id, bits| {
+        let bytes = snapshot.encode_counting(setting, self.corrector.baseline(), |id, bits| {
             let is_neighbour = own.is_none_or(|own| own.entity != id)
                 && context.cache.get(id).is_some_and(|entry| entry.is_driven);
             neighbour_bits += bits * usize::from(is_neighbour);
@@ -115,7 +115,7 @@ impl Predicted {
             packets.push(&item)
         };
         let packets: Vec<u64> = bytes.chunks(FRAGMENT_BYTES).enumerate().map(push).collect();
-        self.corrections.record(snapshot, packets[0]..packets[count - 1] + 1);
+        self.corrector.record(snapshot, packets[0]..packets[count - 1] + 1);
         if has_news {
             (self.said, self.changed_at) = ((own, self.set.clone()), Some(tick));
         }

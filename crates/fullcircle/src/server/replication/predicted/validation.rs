@@ -4,6 +4,7 @@ use fullcircle_sim::EntityId;
 
 use super::causes::CauseTracker;
 use super::{Predicted, set_checksum};
+use crate::correction::ClientChecksum;
 use crate::recording::{Miss, PlayerTick, Verdict};
 use crate::server::inputs::PATIENCE;
 use crate::server::replication::cache::Entry;
@@ -83,25 +84,22 @@ impl Predicted {
         let is_undisturbed = is_alone && own.is_asleep && !self.resyncs.has(own.id);
         let mut is_wrong = false;
         if is_alone {
-            // While all of it sleeps, nothing else would find a fault in the rest.
             let is_right =
-                |hash: u32| hash == own.hash as u32 || (is_at_rest && hash == set_checksum(predicted) as u32);
+                |checksum: ClientChecksum| checksum.matches(own.hash, is_at_rest, || set_checksum(predicted));
             let patience = context.world.setting().ticks_in(PATIENCE);
-            if self.corrections.check(tick, checksum, is_right, patience) {
+            if self.corrector.check(tick, checksum, is_right, patience) {
                 is_wrong = true;
                 if checksum.is_none() || is_at_rest {
                     self.resyncs.add_all(tick, None);
                 }
             }
-            self.validation
-                .unexplained_miss
-                .take_if(|_| checksum.is_some_and(|checksum| is_right(checksum.hash)));
+            self.validation.unexplained_miss.take_if(|_| checksum.is_some_and(is_right));
         } else {
-            self.corrections.skip(tick);
+            self.corrector.skip(tick);
         }
         let miss = self.validation.unexplained_miss.take_if(|_| is_wrong || !is_undisturbed);
         if is_wrong || miss.is_some() {
-            self.corrections.mark_wrong(tick);
+            self.corrector.mark_wrong(tick);
             let late = miss.map(|missed| Origin::new(Cause::LateInput, missed, own.id));
             self.resyncs.add(own.id, tick, late);
             // The resync keeps the first tick of an outage, which after a long one is too old to explain anything.
@@ -127,8 +125,7 @@ impl Predicted {
         else {
             return;
         };
-        let is_right = checksum.hash == own.hash as u32
-            || (own.is_asleep && checksum.hash == set_checksum(predicted) as u32);
+        let is_right = checksum.matches(own.hash, own.is_asleep, || set_checksum(predicted));
         // A sleeper's client may have hashed all that it predicts, and that is not always what the server has it predict.
         if !is_right && own.is_asleep && !origin.is_explained() {
             return;

@@ -11,12 +11,12 @@ use crate::wire::{Decoded, Malformed};
 const UNFINISHED: usize = 32;
 
 #[derive(Default)]
-pub(super) struct Snapshots {
+pub(super) struct Assembly {
     unfinished: BTreeMap<u64, Vec<Option<Vec<u8>>>>,
     whole: BTreeMap<u64, Snapshot>,
 }
 
-impl Snapshots {
+impl Assembly {
     pub fn newest(&self) -> Option<&Snapshot> {
         self.whole.values().next_back()
     }

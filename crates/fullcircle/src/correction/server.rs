@@ -1,10 +1,15 @@
-//! Deciding when one client needs exact state, and keeping the snapshots that it may have.
+//! The server's side of the protocol: when one client needs exact state, and which snapshots it may have.
 
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use crate::server::inputs::ClientChecksum;
+use super::ClientChecksum;
 use crate::wire::snapshot::{KEPT, Snapshot};
+
+/// A client that calls for repair twice within this many seconds cannot keep up by itself.
+const RELAPSE: f64 = 2.0;
+/// It is then sent every state for this many.
+const FULL_STATES: f64 = 1.0;
 
 struct Sent {
     snapshot: Snapshot,
@@ -13,7 +18,7 @@ struct Sent {
     missing: u64,
 }
 
-pub struct Corrections {
+pub struct Corrector {
     /// The latest tick at which the client is known to have gone wrong, until it is put right.
     wrong_at: Option<u64>,
     /// The latest such tick, put right or not.
@@ -23,9 +28,13 @@ pub struct Corrections {
     acknowledged: Option<Snapshot>,
     sent_since_acknowledged: usize,
     in_flight: VecDeque<Sent>,
+    /// When the client last needed every state, and when a call for repair was last why.
+    all_wrong_at: u64,
+    repaired_at: Option<u64>,
+    full_states_until: u64,
 }
 
-impl Corrections {
+impl Corrector {
     pub fn new(tick: u64) -> Self {
         Self {
             wrong_at: None,
@@ -35,6 +44,9 @@ impl Corrections {
             acknowledged: None,
             sent_since_acknowledged: 0,
             in_flight: VecDeque::new(),
+            all_wrong_at: tick,
+            repaired_at: None,
+            full_states_until: 0,
         }
     }
 
@@ -60,6 +72,30 @@ impl Corrections {
         (self.wrong_at, self.last_wrong_at, self.is_approved) = (Some(tick), tick, false);
     }
 
+    /// As [`mark_wrong`](Self::mark_wrong), when the correction will give every state. That answers older calls for repair.
+    pub fn mark_all_wrong(&mut self, tick: u64) {
+        self.mark_wrong(tick);
+        self.all_wrong_at = tick;
+    }
+
+    /// Takes a call for repair of the tick `failed`, and says whether it is new. If so, every state must be sent.
+    pub fn repair(&mut self, failed: u64, next_tick: u64, tick_rate: u32) -> bool {
+        let ticks = |seconds: f64| (seconds * f64::from(tick_rate)) as u64;
+        let is_new = (self.all_wrong_at..next_tick).contains(&failed);
+        if is_new {
+            self.mark_all_wrong(next_tick);
+            if self.repaired_at.replace(next_tick).is_some_and(|last| next_tick - last < ticks(RELAPSE)) {
+                self.full_states_until = next_tick + ticks(FULL_STATES);
+            }
+        }
+        is_new
+    }
+
+    /// Whether the client has called for repair so often that it is sent every state in this tick.
+    pub fn needs_full_states(&self, tick: u64) -> bool {
+        tick < self.full_states_until
+    }
+
     /// The client's hash is of no use in this tick.
     pub fn skip(&mut self, tick: u64) {
         (self.last_checked, self.is_approved) = (tick, false);
@@ -71,14 +107,14 @@ impl Corrections {
         &mut self,
         tick: u64,
         checksum: Option<ClientChecksum>,
-        is_right: impl FnOnce(u32) -> bool,
+        is_right: impl FnOnce(ClientChecksum) -> bool,
         patience: u64,
     ) -> bool {
         let Some(checksum) = checksum else { return tick - self.last_checked > patience };
         self.last_checked = tick;
         // A hash made before the last correction reached the client tells nothing new.
         let is_informed = checksum.informed_by >= Some(self.last_wrong_at);
-        self.is_approved = is_right(checksum.hash);
+        self.is_approved = is_right(checksum);
         self.wrong_at.take_if(|_| self.is_approved);
         !self.is_approved
             && (is_informed
