@@ -64,6 +64,11 @@ impl Run {
         options.netcode = self.netcode;
         let (mut run, progress) = (plan.start(&options)?, Progress::new());
         let mut recording = Recording::start(self.record.as_deref(), &mut run.rig.server)?;
+        if self.record.is_some() && run.changes_level() {
+            log(format_args!(
+                "warning: a recording holds one match, so this one ends at the first change of level"
+            ));
+        }
         let mut poses = Poses::create_for_worlds(self.poses.as_deref())?;
         while run.step()? {
             poses.write_world(run.rig.server.world())?;

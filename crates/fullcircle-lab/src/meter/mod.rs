@@ -92,6 +92,8 @@ pub(crate) struct PlayerMeter {
     pub disturbances: Vec<Duration>,
     pub traffic: Traffic,
     pub counts_from: Option<Duration>,
+    /// How long it was measured for in earlier matches.
+    counted_before: Duration,
     predictions: Predictions,
     contacts: Contacts,
     picture: Picture,
@@ -103,6 +105,10 @@ pub(crate) struct PlayerMeter {
 }
 
 impl PlayerMeter {
+    fn time_counted(&self, now: Duration) -> Duration {
+        self.counted_before + self.counts_from.map_or(Duration::ZERO, |from| now.saturating_sub(from))
+    }
+
     /// The longest so far, if its inputs have been seen to do anything.
     pub fn input_delay(&self) -> Option<u64> {
         self.input_delay.longest.or_else(|| self.wait.ticks())
@@ -184,6 +190,15 @@ impl Meter {
     pub fn rejoining(&mut self, player: usize) {
         self.players[player].replayed_steps = 0;
         self.players[player].traffic.wire_totals = [0; 2];
+    }
+
+    /// Judges what it can of a match that has ended. Each player counts again after joining the next and warming up.
+    pub fn change_level(&mut self, now: Duration) {
+        self.judge(self.tick);
+        self.truth = Truth::default();
+        for player in &mut self.players {
+            (player.counted_before, player.counts_from) = (player.time_counted(now), None);
+        }
     }
 
     pub fn counts(&self, player: usize, now: Duration) -> bool {
@@ -353,8 +368,7 @@ impl Meter {
         let total = |of: &dyn Fn(&PlayerMeter) -> f64| players.iter().map(of).sum::<f64>();
         let ratio = |amount: f64, of: f64| if of > 0.0 { amount / of } else { f64::NAN };
         let judged = total(&|player| player.predictions.judged as f64);
-        let seconds =
-            total(&|player| player.counts_from.map_or(0.0, |from| end.at.saturating_sub(from).as_secs_f64()));
+        let seconds = total(&|player| player.time_counted(end.at).as_secs_f64());
         let recoveries = players.iter().flat_map(|player| {
             let counted = player
                 .disturbances

@@ -163,6 +163,17 @@ impl Rig {
         self.link = link;
     }
 
+    /// Begins a new match in an empty world of the same tick rate. Ticks and entity ids count on from the last, so that
+    /// each names one thing in a whole run.
+    pub(crate) fn change_level(&mut self, mut world: World) -> Result<(), LabError> {
+        world.reset(self.server.world().tick());
+        world.skip_ids_to(self.server.world().next_id());
+        self.server.change_level(world, self.now())?;
+        self.meter.change_level(self.now());
+        self.players.iter_mut().for_each(|player| (player.entity, player.seat) = (None, 0));
+        Ok(())
+    }
+
     /// Connects a player, who is seated in `entity` on joining. Returns its place in `players`.
     pub fn add_player(
         &mut self,

@@ -25,6 +25,7 @@ mod pileup;
 mod report;
 mod rigging;
 mod roof;
+mod rotation;
 mod rubble;
 mod run;
 mod settle;
@@ -83,6 +84,7 @@ pub const SCENARIOS: &[Scenario] = &[
     battle::SCENARIO,
     convoy::SCENARIO,
     crowd::SCENARIO,
+    rotation::SCENARIO,
 ];
 
 /// A scenario while it runs.
@@ -98,6 +100,10 @@ trait Script {
 
     /// Whether the script says for itself if the run should converge. Otherwise it must.
     fn judges_convergence(&self) -> bool {
+        false
+    }
+
+    fn changes_level(&self) -> bool {
         false
     }
 

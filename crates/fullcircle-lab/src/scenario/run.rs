@@ -48,6 +48,11 @@ impl Run {
         self.netcode
     }
 
+    /// Whether it has several matches. A recording then holds only the first, and it cannot be compared.
+    pub fn changes_level(&self) -> bool {
+        self.script.changes_level()
+    }
+
     /// How much is done, from 0 to 1.
     pub fn share(&self) -> f64 {
         self.stepped as f64 / self.rig.setting().ticks_in(self.seconds).max(1) as f64

@@ -74,6 +74,11 @@ impl Comparison {
 
     /// Plays a run to its end, calling `progress` after each tick. Each netcode's first is filmed.
     pub fn add(&mut self, mut run: Run, mut progress: impl FnMut(&Run)) -> Result<&Report, LabError> {
+        if run.changes_level() {
+            let problem =
+                "this scenario changes level, which no other architecture here can do; use `lab run`";
+            return Err(LabError::Unsuitable(problem.into()));
+        }
         let known = self.entries.iter().position(|entry| entry.reports[0].netcode == run.netcode());
         let (mut playback, mut measured_ticks) = (Playback::new(&run.rig), 0_u32);
         while run.step()? {
