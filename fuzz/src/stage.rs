@@ -10,7 +10,8 @@ use fullcircle::sim::level::{
 use fullcircle::sim::{Body, DVec3, Input, KindId, Setting, SettingDef, Shape, World, def};
 use fullcircle::{Client, ClientConfig, ClientId, Packet, Request, SeatKey, Server, ServerConfig};
 use fullcircle_assets::{builtin_level, preset, props, surfaces};
-use fullcircle_lab::{Errand, FRAME_TIME, Marshal};
+use fullcircle_lab::{FRAME_TIME};
+use fullcircle_sandbox::{Command, Sandbox};
 
 pub const PLAYER: ClientId = ClientId(1);
 
@@ -36,7 +37,7 @@ pub static SETTING: LazyLock<Arc<Setting>> = LazyLock::new(|| {
     });
     let vehicles =
         ["hatchback", "trailer", "helicopter", "boat"].map(|name| preset(name).expect("it is built in"));
-    let definitions = vehicles.into_iter().chain([Errand::person()]).chain(props().into_iter().take(1));
+    let definitions = vehicles.into_iter().chain([Command::person()]).chain(props().into_iter().take(1));
     Setting::new(SettingDef::new(level, definitions.collect())).expect("the stage is sound")
 });
 
@@ -58,7 +59,7 @@ pub fn weave(tick: u64) -> Input {
 
 pub struct Stage {
     pub server: Server,
-    marshal: Marshal,
+    sandbox: Sandbox,
 }
 
 impl Stage {
@@ -72,7 +73,7 @@ impl Stage {
     }
 
     pub fn around(server: Server) -> Self {
-        Self { server, marshal: Marshal::default() }
+        Self { server, sandbox: Sandbox::default() }
     }
 
     pub fn now(&self) -> Duration {
@@ -82,10 +83,10 @@ impl Stage {
     /// Returns what the server sends to the player.
     pub fn tick(&mut self) -> Vec<Packet> {
         while let Some(event) = self.server.poll_event() {
-            _ = self.marshal.handle(&mut self.server, event);
+            _ = self.sandbox.on_event(&mut self.server, event);
         }
         self.server.tick(self.now());
-        _ = self.marshal.patrol(&mut self.server);
+        _ = self.sandbox.on_tick(&mut self.server);
         let sent = std::iter::from_fn(|| self.server.poll_transmit());
         sent.filter_map(|(client, packet)| (client == PLAYER).then_some(packet)).collect()
     }
@@ -99,10 +100,10 @@ impl Stage {
                 change: TerrainChange::Raise(0.1),
             };
             match tick {
-                12 => _ = client.send(&Errand::Trailer.to_bytes()),
+                12 => _ = client.send(&Command::Trailer.to_bytes()),
                 25 => _ = self.server.edit_level(crater),
                 30 => _ = self.server.broadcast(b"go"),
-                45 => _ = client.send(&Errand::Person.to_bytes()),
+                45 => _ = client.send(&Command::Person.to_bytes()),
                 70 => _ = client.request(Request::Leave),
                 _ => {}
             }

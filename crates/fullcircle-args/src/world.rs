@@ -8,7 +8,7 @@ use fullcircle_assets::{
     LevelFile, LevelModels, Reach, ScenarioFile, ServerFile, builtin_level, load_level_within,
     load_vehicle_within, preset, preset_source, presets, props,
 };
-use fullcircle_lab::Errand;
+use fullcircle_sandbox::{Command};
 
 use crate::watch::{Stamp, stamped};
 use crate::{Failure, between};
@@ -105,11 +105,11 @@ impl WorldArgs {
         }
     }
 
-    /// For a [`Marshal`](fullcircle_lab::Marshal)'s game: with a person, the level's own loose objects in place, and
+    /// For a [`Sandbox`](fullcircle_sandbox::Sandbox)'s game: with a person, the level's own loose objects in place, and
     /// the built-in kinds of those if `has_props`.
     pub fn world(&self, has_props: bool) -> Result<(World, LevelModels), Failure> {
         let (mut def, models) = self.setting_and_models(None)?;
-        let extras = props().into_iter().filter(|_| has_props).chain([Errand::person()]);
+        let extras = props().into_iter().filter(|_| has_props).chain([Command::person()]);
         let is_new = |extra: &Definition| def.definitions.iter().all(|known| known.name != extra.name);
         let extras: Vec<_> = extras.filter(is_new).collect();
         def.definitions.extend(extras);

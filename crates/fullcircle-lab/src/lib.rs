@@ -22,47 +22,32 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod axes;
 mod baseline;
-mod bot;
 pub mod dyno;
 mod link;
-mod marshal;
 mod meter;
 mod open_world;
 mod page;
-mod pilot;
 mod player;
 mod rig;
-mod scatter;
 mod scenario;
-mod screen;
+mod script;
 mod soak;
 
 use fullcircle::ServerError;
 use fullcircle::sim::{DefError, WorldError};
 use fullcircle_quic::QuicError;
 
-pub use bot::{Bot, Driver, Line};
+pub use baseline::{Netcode, Settling};
+pub use fullcircle_sandbox::{Bot, Craft, Driver, FRAME_TIME, Goal, Line, Pilot, Screen};
 pub use link::{BadLink, Link, Relay, Trace, Transport};
-pub use meter::{Figures, Spread};
-pub use pilot::{Craft, Goal, Pilot};
+pub use meter::{Figures, Spread, Tally};
+pub use open_world::open_world;
+pub use page::{Comparison, Inspection, Row};
 pub use player::Player;
-pub use rig::{FRAME_TIME, Rig};
-pub use screen::Screen;
-// For the `fullcircle` command and the game. Their flags are stable, and these types are not.
-#[doc(hidden)]
-pub use {
-    baseline::{Netcode, Settling},
-    marshal::{Errand, Marshal},
-    meter::Tally,
-    open_world::open_world,
-    page::{Comparison, Inspection, Row},
-    pilot::Gears,
-    scatter::scatter,
-    scenario::{CustomScenario, Options, Report, Run, SCENARIOS, Scenario, Settled},
-    soak::{Soak, Soaked},
-};
+pub use rig::Rig;
+pub use scenario::{CustomScenario, Options, Report, Run, SCENARIOS, Scenario, Settled};
+pub use soak::{Soak, Soaked};
 
 /// A run that could not be made.
 #[derive(Debug, thiserror::Error)]

@@ -45,7 +45,6 @@ pub struct Player {
 
 impl Player {
     /// Its side of the game, whichever netcode that runs.
-    #[doc(hidden)]
     pub fn screen(&self) -> &dyn Screen {
         self.guest.as_ref().map_or(&self.client, |guest| guest)
     }

@@ -4,7 +4,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use fullcircle::{ClientId, Server, ServerEvent};
-use fullcircle_lab::Marshal;
+use fullcircle_sandbox::{Sandbox};
 use fullcircle_quic::{Network, ServerSocket};
 use tracing::{error, info, warn};
 
@@ -27,7 +27,7 @@ pub struct Host<'a> {
     pub network: Network,
     pub socket: ServerSocket,
     pub server: Server,
-    pub marshal: Marshal,
+    pub marshal: Sandbox,
     pub door: Door,
     pub log: &'a mut Log,
     pub metrics: Arc<Metrics>,
@@ -54,7 +54,7 @@ impl Host<'_> {
                 error!(error = failure.to_string(), "no more poses are written");
             });
             self.marshal
-                .patrol(&mut self.server)
+                .on_tick(&mut self.server)
                 .unwrap_or_else(|error| error!(%error, "a rule could not be applied"));
         }
         self.do_chores(started);
@@ -106,7 +106,7 @@ impl Host<'_> {
             };
             _ = self
                 .marshal
-                .handle(&mut self.server, event)
+                .on_event(&mut self.server, event)
                 .inspect_err(|error| error!(%error, "a rule could not be applied"));
             if let Some(client) = newcomer {
                 self.see_in(client, is_back);

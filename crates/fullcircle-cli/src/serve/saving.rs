@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use fullcircle::Server;
 use fullcircle::save::{Save, SaveError};
-use fullcircle_lab::{Marshal, scatter};
+use fullcircle_sandbox::{Sandbox, scatter};
 use fullcircle_token::Spent;
 use serde::{Deserialize, Serialize};
 use tracing::{debug, error, warn};
@@ -22,7 +22,7 @@ use crate::{Failure, files};
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Memory {
-    pub marshal: Marshal,
+    pub marshal: Sandbox,
     pub spent_tokens: Spent,
     /// Whether the save was made by another game, or for another level or other fields. Such a one is kept.
     #[serde(skip)]

@@ -211,6 +211,12 @@ impl Guest {
     }
 }
 
+impl Guest {
+    pub fn overwrite_prediction(&mut self, entity: &Entity) {
+        self.simulator.overwrite(entity);
+    }
+}
+
 impl Screen for Guest {
     fn setting(&self) -> Option<&Arc<Setting>> {
         Some(&self.ground.setting).filter(|_| self.has_joined && !self.has_left)
@@ -254,10 +260,6 @@ impl Screen for Guest {
         self.asked += 1;
         self.transmits.push_back(Packet::Message(wire::encode(&Up::Ask(request))));
         Ok(RequestId(self.asked))
-    }
-
-    fn overwrite_prediction(&mut self, entity: &Entity) {
-        self.simulator.overwrite(entity);
     }
 
     fn disconnect(&mut self, reason: &str) {

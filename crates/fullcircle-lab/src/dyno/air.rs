@@ -7,7 +7,7 @@ use fullcircle::sim::{Body, DVec3, ModelDef, Quat, Vec3, def};
 use super::bench::{Bench, LEVEL, final_speed, thinned};
 use super::{KMH, Sheet};
 use crate::LabError;
-use crate::pilot::stall_speed;
+use fullcircle_sandbox::stall_speed;
 
 /// High enough that no manoeuvre reaches the ground, in metres.
 const ALOFT: f64 = 5000.0;

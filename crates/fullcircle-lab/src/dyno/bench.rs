@@ -12,7 +12,7 @@ use fullcircle::sim::{
 use fullcircle_assets::preset;
 
 use crate::LabError;
-use crate::pilot::{Craft, Goal, Pilot};
+use fullcircle_sandbox::{Craft, Goal, Pilot};
 
 /// How far the ground reaches each way, in metres.
 const REACH: f64 = 60_000.0;
@@ -96,7 +96,7 @@ impl Bench {
     }
 
     pub fn craft(&self) -> Craft<'_> {
-        Craft { kind: self.kind(), state: &self.driven.state, body: self.body() }
+        Craft::new(self.kind(), &self.driven.state)
     }
 
     pub fn speed(&self) -> f32 {
@@ -127,20 +127,20 @@ impl Bench {
     /// Steps a land vehicle, and works its starter and gears.
     pub fn work(&mut self, controls: CarControls) {
         let (craft, seconds) = (
-            Craft { kind: &self.setting.kinds()[0], state: &self.driven.state, body: self.body() },
+            Craft::new(&self.setting.kinds()[0], &self.driven.state),
             self.tick_seconds(),
         );
-        let controls = self.pilot.finish(controls, craft, seconds);
+        let controls = self.pilot.work(controls, craft, seconds);
         self.step(controls);
     }
 
     /// What the pilot would do for a goal.
     pub fn towards(&mut self, aim: DVec3, speed: f64) -> Input {
         let (craft, seconds) = (
-            Craft { kind: &self.setting.kinds()[0], state: &self.driven.state, body: self.body() },
+            Craft::new(&self.setting.kinds()[0], &self.driven.state),
             self.tick_seconds(),
         );
-        self.pilot.steer(craft, Goal { aim, speed }, seconds)
+        self.pilot.steer(craft, Goal::new(aim, speed), seconds)
     }
 
     /// A point ahead on the line that it started along.

@@ -2,6 +2,7 @@
 
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::{Definition, ModelDef};
+use fullcircle_sandbox::{Goal, Pilot};
 
 use super::bench::{Bench, Ground, LEVEL, crossing, final_speed, thinned};
 use super::{KMH, Sheet};
@@ -22,7 +23,7 @@ pub(super) fn ready(model: &ModelDef, ground: Ground, tick_rate: u32) -> Result<
 /// Steers along the line that it started on.
 pub(super) fn straight(bench: &mut Bench, controls: CarControls) {
     let aim = bench.ahead(10.0 + 2.0 * f64::from(bench.speed()));
-    let steered = crate::pilot::drive(bench.craft(), crate::Goal { aim, speed: 1.0 });
+    let steered = Pilot::drive(bench.craft(), Goal::new(aim, 1.0));
     bench.work(CarControls { steer: steered.steer, ..controls });
 }
 

@@ -68,7 +68,6 @@ pub struct Sheet {
     /// The model's name.
     pub model: &'static str,
     /// Those that suit the model. One that the vehicle could not achieve is null.
-    #[doc(hidden)]
     #[serde(flatten)]
     pub figures: Map<String, Value>,
     /// What went wrong, and so left a figure without a value.

@@ -16,10 +16,8 @@ use fullcircle::{
 use crate::baseline::{Guest, Host};
 use crate::link::{Wires, may_have_outages, outage_ends};
 use crate::meter::{self, Meter};
-use crate::{Driver, Figures, LabError, Link, Netcode, Player, Settling, Transport};
+use crate::{Driver, FRAME_TIME, Figures, LabError, Link, Netcode, Player, Settling, Transport};
 
-/// Sixty frames a second, which is what bots draw at unless told otherwise.
-pub const FRAME_TIME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 /// With no time between frames, the next tick would never come.
 const SHORTEST_FRAME: Duration = Duration::from_micros(100);
 /// After a run, the peers get this long to agree, and must then go on agreeing for the second.
@@ -92,7 +90,6 @@ impl Rig {
     }
 
     /// Puts other netcode in the place of ours, before any player is added. Ours has only its own way to settle.
-    #[doc(hidden)]
     pub fn use_netcode(&mut self, netcode: Netcode, settling: Settling) -> Result<(), LabError> {
         let unsuitable = |problem: &str| Err(LabError::Unsuitable(problem.into()));
         match netcode {

@@ -8,8 +8,8 @@ use fullcircle::sim::{DVec3, EntityId, ModelDef, Vec3};
 use super::rigging::Rigging;
 use super::stage::{Stage, body_of, load, stand};
 use super::{Report, Scenario, Script, Started};
-use crate::axes::offset_from;
-use crate::bot::Cue;
+use fullcircle_sandbox::axes::offset_from;
+use crate::script::Cue;
 use crate::{LabError, Rig};
 
 pub(super) const SCENARIO: Scenario = Scenario {

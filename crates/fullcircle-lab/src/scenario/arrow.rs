@@ -8,7 +8,7 @@ use fullcircle::sim::{Body, DVec3, Definition, EntityId, GRAVITY, KindId, ModelD
 
 use super::stage::{Stage, body_of, stand};
 use super::{Report, Scenario, Script, Started};
-use crate::bot::Cue;
+use crate::script::Cue;
 use crate::{LabError, Rig};
 
 pub(super) const SCENARIO: Scenario = Scenario {

@@ -1,5 +1,6 @@
 //! A client that lies, and an honest twin with the same accepted inputs.
 
+use std::any::Any;
 use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
@@ -8,6 +9,7 @@ use fullcircle::sim::{Body, DVec3, EntityId, Input, Quat, World};
 
 use super::stage::{Stage, body_of, enter, next_spawn};
 use super::{Report, Scenario, Script, Started};
+use crate::baseline::Guest;
 use crate::{Bot, Driver, LabError, Link, Netcode, Rig, Screen, Transport};
 
 pub(super) const SCENARIO: Scenario = Scenario {
@@ -57,7 +59,7 @@ impl Driver for Cheater {
             .ok()
             .and_then(|()| forge.get(id));
         if let Some(forged) = forged {
-            client.overwrite_prediction(forged);
+            overwrite_prediction(client, forged);
             let [rightings, teleports] = self.lies.get();
             self.lies.set([rightings + usize::from(is_overturned), teleports + usize::from(!is_overturned)]);
         }
@@ -149,5 +151,13 @@ impl Script for Cheat {
         report.note("teleports", teleports);
         report.note("clock_rate", self.clock_rate);
         Ok(())
+    }
+}
+
+fn overwrite_prediction(screen: &mut dyn Screen, forged: &fullcircle::sim::Entity) {
+    if let Some(client) = screen.client() {
+        client.overwrite_prediction(forged);
+    } else if let Some(guest) = (screen as &mut dyn Any).downcast_mut::<Guest>() {
+        guest.overwrite_prediction(forged);
     }
 }

@@ -10,7 +10,7 @@ use fullcircle::{EventId, ViewEvent};
 
 use super::stage::{Stage, body_of, kind_of, stand};
 use super::{Report, Scenario, Script, Started};
-use crate::bot::Cue;
+use crate::script::Cue;
 use crate::{LabError, Rig};
 
 pub(super) const SCENARIO: Scenario = Scenario {

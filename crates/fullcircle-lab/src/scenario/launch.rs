@@ -5,8 +5,8 @@ use fullcircle::sim::level::Spawn;
 use fullcircle::sim::{Body, DVec3, EntityId, State, World};
 
 use super::stage::{Stage, VEHICLE, body_of, enter_idle};
-use crate::bot::Flinch;
-use crate::pilot::Gears;
+use crate::script::Flinch;
+use fullcircle_sandbox::Gears;
 use crate::{Driver, LabError, Line, Rig};
 
 /// How far past the end of the run a line goes on, in seconds of driving.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use fullcircle::ClientConfig;
 use fullcircle::sim::{SettingDef, Threads};
 
-use crate::rig::FRAME_TIME;
+use crate::FRAME_TIME;
 use crate::{Link, Netcode, Settling, Transport};
 
 /// How to run a scenario.

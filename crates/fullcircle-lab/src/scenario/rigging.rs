@@ -8,7 +8,7 @@ use fullcircle::sim::{Body, EntityId, Kind, State, Vec3};
 
 use super::Report;
 use crate::Rig;
-use crate::axes::{offset_from, point_on};
+use fullcircle_sandbox::axes::{offset_from, point_on};
 
 /// Cargo counts as parked after this many seconds aboard, and a player's car with its handbrake on.
 const SETTLING: f64 = 2.0;

@@ -10,10 +10,11 @@ use fullcircle::sim::{
 use fullcircle_assets::{preset, props};
 
 use super::Options;
-use crate::axes::point_on;
-use crate::bot::Routine;
-use crate::marshal::free_places;
-use crate::{Bot, Driver, Errand, LabError, Line, Rig, scatter};
+use fullcircle_sandbox::axes::point_on;
+use crate::script::Routine;
+use fullcircle_sandbox::free_places;
+use crate::{Bot, Driver, LabError, Line, Rig};
+use fullcircle_sandbox::{Command, scatter};
 
 /// What players drive.
 pub(super) const VEHICLE: KindId = KindId(0);
@@ -129,7 +130,7 @@ impl Stage {
 
     /// Adds an adult on foot.
     pub fn person(&mut self) -> KindId {
-        self.define(Errand::person())
+        self.define(Command::person())
     }
 
     /// Adds a block to the level, at a place in the level's own coordinates.

@@ -5,7 +5,7 @@ use fullcircle::{Request, Seat};
 
 use super::stage::{Stage, body_of, stand};
 use super::{Report, Scenario, Script, Started};
-use crate::bot::Cue;
+use crate::script::Cue;
 use crate::{LabError, Rig};
 
 pub(super) const SCENARIO: Scenario = Scenario {

@@ -7,7 +7,7 @@ use fullcircle::sim::{DVec3, EntityId, ModelDef};
 
 use super::stage::{Stage, body_of, stand};
 use super::{Report, Scenario, Script, Started};
-use crate::bot::Cue;
+use crate::script::Cue;
 use crate::{LabError, Rig};
 
 pub(super) const SCENARIO: Scenario = Scenario {

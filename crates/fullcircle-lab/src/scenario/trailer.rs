@@ -10,8 +10,8 @@ use super::rigging::Rigging;
 use super::stage::{Stage, body_of, stand};
 use super::train::{Train, hitch_of};
 use super::{Report, Scenario, Script, Started};
-use crate::axes::point_on;
-use crate::bot::Cue;
+use fullcircle_sandbox::axes::point_on;
+use crate::script::Cue;
 use crate::{LabError, Rig};
 
 pub(super) const SCENARIO: Scenario = Scenario {

@@ -8,8 +8,8 @@ use fullcircle::sim::{Body, DVec3, Definition, EntityId, PropDef, Shape, Vec3};
 use super::harbour::{CROSSING, JETTY, lay_harbour};
 use super::stage::{Stage, body_of, kind_of, stand};
 use super::{Report, Scenario, Script, Started};
-use crate::axes::{offset_from, point_on};
-use crate::bot::Cue;
+use fullcircle_sandbox::axes::{offset_from, point_on};
+use crate::script::Cue;
 use crate::{LabError, Rig};
 
 pub(super) const SCENARIO: Scenario = Scenario {

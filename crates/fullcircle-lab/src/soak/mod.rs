@@ -11,7 +11,8 @@ use fullcircle::{Cache, Cause, CauseCounts, ClientId, Server, ServerConfig, Serv
 use serde::Serialize;
 use visitor::Visitor;
 
-use crate::{LabError, Marshal, scatter};
+use crate::{LabError};
+use fullcircle_sandbox::{Sandbox, scatter};
 
 /// Clients' confirmed states are checked for this many seconds after their tick.
 const HISTORY: f64 = 4.0;
@@ -24,7 +25,7 @@ type History = VecDeque<(u64, BTreeMap<EntityId, u64>)>;
 /// Players who come, go, crash and return, over links that keep changing, under the rules of `fullcircle serve`.
 pub struct Soak {
     server: Server,
-    marshal: Marshal,
+    sandbox: Sandbox,
     visitors: Vec<Visitor>,
     history: History,
     ticks: u64,
@@ -85,7 +86,7 @@ impl Soak {
         let visitor = |place| Visitor::new(place, setting.clone(), cache.clone(), random.fork());
         Ok(Self {
             server,
-            marshal: Marshal::default(),
+            sandbox: Sandbox::default(),
             visitors: (0..players).map(visitor).collect(),
             history: History::new(),
             ticks: setting.ticks_in(seconds).max(PARTS),
@@ -109,11 +110,11 @@ impl Soak {
         while let Some(event) = server.poll_event() {
             self.found.joins += u64::from(matches!(event, ServerEvent::Joined { .. }));
             self.found.returns += u64::from(matches!(event, ServerEvent::Returned { .. }));
-            self.marshal.handle(server, event)?;
+            self.sandbox.on_event(server, event)?;
         }
         server.tick(now);
         self.remember();
-        self.marshal.patrol(&mut self.server)?;
+        self.sandbox.on_tick(&mut self.server)?;
         while let Some((client, packet)) = self.server.poll_transmit() {
             self.visitors[place_of(client)].send_down(client, packet, now);
         }

@@ -12,10 +12,11 @@ use fullcircle::{
 };
 
 use super::{History, connection_id};
-use crate::marshal::is_on_offer;
-use crate::{BadLink, Bot, Driver, Errand, Link};
+use fullcircle_sandbox::is_on_offer;
+use crate::{BadLink, Bot, Driver, Link};
+use fullcircle_sandbox::{Command};
 
-/// In seconds: a stay, the gap before the next, a link's life, an outage, and the time between errands.
+/// In seconds: a stay, the gap before the next, a link's life, an outage, and the time between commands.
 const STAY: Range<f64> = 30.0..600.0;
 const GAP: Range<f64> = 1.0..10.0;
 const LINK_LIFE: Range<f64> = 10.0..120.0;
@@ -54,7 +55,7 @@ pub(super) struct Visitor {
     /// When it next comes or goes, when its link changes, and when it asks for something.
     next_move: Duration,
     next_link: Duration,
-    next_errand: Duration,
+    next_command: Duration,
 }
 
 impl Visitor {
@@ -74,7 +75,7 @@ impl Visitor {
             link: Link::default(),
             next_move: Duration::from_secs_f64(random.f64() * GAP.end),
             next_link: Duration::ZERO,
-            next_errand: Duration::ZERO,
+            next_command: Duration::ZERO,
             random,
         }
     }
@@ -103,13 +104,13 @@ impl Visitor {
         if now >= self.next_move {
             if self.playing.is_some() { self.go(now) } else { self.come(now) }
         }
-        let errand = (now >= self.next_errand).then(|| self.errand(now));
+        let command = (now >= self.next_command).then(|| self.command(now));
         let Some((client, bot)) = &mut self.playing else { return };
         while let Some((packet, arrived)) = self.lanes.receive_down(now) {
             client.handle(packet, arrived);
         }
-        if let Some(errand) = errand {
-            _ = client.send(&errand.to_bytes());
+        if let Some(command) = command {
+            _ = client.send(&command.to_bytes());
         }
         bot.look(client, now);
         client.update_with(now, |tick| bot.input(tick));
@@ -166,13 +167,13 @@ impl Visitor {
         self.log.link_changes += 1;
     }
 
-    fn errand(&mut self, now: Duration) -> Errand {
-        self.next_errand = self.after(now, BETWEEN_ERRANDS);
+    fn command(&mut self, now: Duration) -> Command {
+        self.next_command = self.after(now, BETWEEN_ERRANDS);
         match self.random.u8(..4) {
-            0 => Errand::Person,
-            1 => Errand::Reset,
-            2 => Errand::Trailer,
-            _ => Errand::Vehicle(self.any_vehicle()),
+            0 => Command::Person,
+            1 => Command::Reset,
+            2 => Command::Trailer,
+            _ => Command::Vehicle(self.any_vehicle()),
         }
     }
 

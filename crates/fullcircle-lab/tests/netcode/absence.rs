@@ -2,7 +2,7 @@
 
 use fullcircle::sim::joint::Anchor;
 use fullcircle::{ClientId, Refusal, Request, Seat, ServerEvent};
-use fullcircle_lab::Errand;
+use fullcircle_sandbox::{Command};
 
 use crate::lobby::*;
 use crate::setup::*;
@@ -65,7 +65,7 @@ fn an_account_has_one_seat_and_a_key_opens_no_other_accounts() {
 fn a_player_on_foot_in_a_car_returns_to_both() {
     let mut lobby = Lobby::new(keeping_seats());
     let car = lobby.join(1, 7, None);
-    lobby.clients.get_mut(&1).unwrap().send(&Errand::Person.to_bytes()).unwrap();
+    lobby.clients.get_mut(&1).unwrap().send(&Command::Person.to_bytes()).unwrap();
     lobby.run(1.0);
     let walker = lobby.server.walker_of(ClientId(1)).unwrap();
     lobby.drop_connection(1);
@@ -98,7 +98,7 @@ fn nothing_that_one_client_sends_drives_unseats_or_detaches_anothers() {
         let mut lobby = Lobby::new(keeping_seats());
         let [car, other] = [1, 2].map(|id| lobby.join(id, id as u8, None).unwrap());
         lobby.put_beside(other, car);
-        lobby.clients.get_mut(&1).unwrap().send(&Errand::Trailer.to_bytes()).unwrap();
+        lobby.clients.get_mut(&1).unwrap().send(&Command::Trailer.to_bytes()).unwrap();
         lobby.run(1.0);
         assert_eq!(lobby.server.world().entities().len(), 3);
         let holder = car;

@@ -5,7 +5,8 @@ use std::time::Duration;
 use fullcircle::ClientId;
 use fullcircle::sim::Threads;
 use fullcircle::tamper::Puppet;
-use fullcircle_lab::{Link, Marshal, Options, Scenario};
+use fullcircle_lab::{Link, Options, Scenario};
+use fullcircle_sandbox::{Sandbox};
 
 use crate::setup::*;
 
@@ -45,11 +46,11 @@ fn a_crowd_is_the_same_on_any_number_of_threads() {
 fn players_start_along_the_route_once_the_spawns_are_taken() {
     let def = options(Link::default(), 1).setting;
     let count = def.level.spawns.len() + 10;
-    let (mut server, mut marshal) = (rig_in(def, Link::default(), 1).server, Marshal::default());
+    let (mut server, mut sandbox) = (rig_in(def, Link::default(), 1).server, Sandbox::default());
     for client in (0..count as u64).map(ClientId) {
         Puppet::greeting().into_iter().for_each(|packet| server.handle(client, packet, Duration::ZERO));
         while let Some(event) = server.poll_event() {
-            marshal.handle(&mut server, event).unwrap();
+            sandbox.on_event(&mut server, event).unwrap();
         }
     }
     assert_eq!(server.players().filter(|(_, vehicle)| vehicle.is_some()).count(), count);

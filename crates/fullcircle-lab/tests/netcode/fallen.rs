@@ -1,4 +1,4 @@
-//! What falls out of the level, and what the marshal does about it.
+//! What falls out of the level, and what the stock rules does about it.
 
 use std::time::Duration;
 
@@ -9,7 +9,8 @@ use fullcircle::sim::projectile::ProjectileDef;
 use fullcircle::sim::{Body, DVec3, Definition, EntityId, ModelDef, Quat, SettingDef, def};
 use fullcircle::{ClientId, Packet, Request, Seat, Server, ServerEvent};
 use fullcircle_assets::surfaces;
-use fullcircle_lab::{Errand, Link, Marshal, Netcode, Rig, Scenario};
+use fullcircle_lab::{Link, Netcode, Rig, Scenario};
+use fullcircle_sandbox::{Command, Sandbox};
 
 use crate::lobby::*;
 use crate::setup::*;
@@ -33,7 +34,7 @@ fn with_crates(places: &[[f64; 3]]) -> SettingDef {
 fn lobby_on(def: SettingDef) -> Lobby {
     let mut world = world_of(def);
     world.place_props().unwrap();
-    Lobby::around(Server::new(world, keeping_seats(), Duration::ZERO).unwrap(), Marshal::default())
+    Lobby::around(Server::new(world, keeping_seats(), Duration::ZERO).unwrap(), Sandbox::default())
 }
 
 fn fell<'a>(events: impl IntoIterator<Item = &'a ServerEvent>) -> Vec<EntityId> {
@@ -56,8 +57,8 @@ fn names(server: &Server) -> Vec<&str> {
     names
 }
 
-fn ask(lobby: &mut Lobby, client: u64, errand: &Errand) {
-    lobby.clients.get_mut(&client).unwrap().send(&errand.to_bytes()).unwrap();
+fn ask(lobby: &mut Lobby, client: u64, command: &Command) {
+    lobby.clients.get_mut(&client).unwrap().send(&command.to_bytes()).unwrap();
     lobby.run(0.5);
 }
 
@@ -140,11 +141,11 @@ fn a_player_who_leaves_as_their_vehicle_falls_leaves_no_stale_id() {
 }
 
 #[test]
-fn the_marshal_gives_a_fallen_player_the_same_sort_of_vehicle_and_a_person_again() {
+fn the_sandbox_gives_a_fallen_player_the_same_sort_of_vehicle_and_a_person_again() {
     let mut lobby = lobby_on(island());
     let [_, own] = [1, 2].map(|id| lobby.join(id, id as u8, None).unwrap());
-    for errand in [Errand::Vehicle("offroader".into()), Errand::Person, Errand::Trailer] {
-        ask(&mut lobby, 1, &errand);
+    for command in [Command::Vehicle("offroader".into()), Command::Person, Command::Trailer] {
+        ask(&mut lobby, 1, &command);
     }
     let first = lobby.clients[&1].own().unwrap();
     lobby.server.seat_in(ClientId(2), Some(Seat { entity: first, index: 1 })).unwrap();
@@ -206,11 +207,11 @@ fn the_levels_own_props_come_back_each_time_and_others_do_not() {
         throw_off(&mut lobby.server, prop, 10.0);
         lobby.run(1.0);
         if round == 1 {
-            let marshal = serde_json::from_str(&serde_json::to_string(&lobby.marshal).unwrap()).unwrap();
+            let sandbox = serde_json::from_str(&serde_json::to_string(&lobby.sandbox).unwrap()).unwrap();
             let save = Save::read(lobby.server.save().into_bytes().as_slice()).unwrap();
             let server =
                 Server::from_save(world_of(with_crates(&[home])), save, keeping_seats(), Duration::ZERO);
-            lobby = Lobby::around(server.unwrap(), marshal);
+            lobby = Lobby::around(server.unwrap(), sandbox);
         }
         lobby.run(3.0);
         let [place] = crate_places(&lobby.server)[..] else { panic!("round {round}") };

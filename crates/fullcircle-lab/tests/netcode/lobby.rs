@@ -1,4 +1,4 @@
-//! A server under the marshal, whose clients come and go as a test says.
+//! A server under the stock rules, whose clients come and go as a test says.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -9,14 +9,15 @@ use fullcircle::{
     Client, ClientConfig, ClientEvent, ClientId, Packet, Refusal, SeatKey, Server, ServerConfig, ServerEvent,
 };
 use fullcircle_assets::props;
-use fullcircle_lab::{Errand, FRAME_TIME, Marshal};
+use fullcircle_lab::{FRAME_TIME};
+use fullcircle_sandbox::{Command, Sandbox};
 
 use crate::setup::*;
 
 /// It takes each token for the name of an account.
 pub struct Lobby {
     pub server: Server,
-    pub marshal: Marshal,
+    pub sandbox: Sandbox,
     pub clients: BTreeMap<u64, Client>,
     /// Why each client that is out of the game is.
     pub farewells: BTreeMap<u64, String>,
@@ -30,7 +31,7 @@ pub fn lobby_def() -> SettingDef {
     let mut def = car_park();
     // Players get the first, and it needs a hitch.
     def.definitions.sort_by_key(|definition| definition.name != "saloon");
-    def.definitions.extend(props().into_iter().chain([Errand::person()]));
+    def.definitions.extend(props().into_iter().chain([Command::person()]));
     def.level.spawns =
         (0..30).map(|place| Spawn { at_m: [8.0 * f64::from(place), 0.0, 0.0], heading_deg: 0.0 }).collect();
     def
@@ -45,13 +46,13 @@ pub fn keeping_seats() -> ServerConfig {
 impl Lobby {
     pub fn new(config: ServerConfig) -> Self {
         let world = world_of(lobby_def());
-        Self::around(Server::new(world, config, Duration::ZERO).unwrap(), Marshal::default())
+        Self::around(Server::new(world, config, Duration::ZERO).unwrap(), Sandbox::default())
     }
 
-    pub fn around(server: Server, marshal: Marshal) -> Self {
+    pub fn around(server: Server, sandbox: Sandbox) -> Self {
         let mut lobby = Self {
             server,
-            marshal,
+            sandbox,
             clients: BTreeMap::new(),
             farewells: BTreeMap::new(),
             answers: Vec::new(),
@@ -103,7 +104,7 @@ impl Lobby {
             });
             self.take_events();
             while self.server.tick(self.now) {
-                self.marshal.patrol(&mut self.server).unwrap();
+                self.sandbox.on_tick(&mut self.server).unwrap();
             }
             self.take_events();
         }
@@ -115,7 +116,7 @@ impl Lobby {
                 _ = self.server.accept(*client, token.as_deref().or(account.as_deref()));
             }
             self.events.push(event.clone());
-            self.marshal.handle(&mut self.server, event).unwrap();
+            self.sandbox.on_event(&mut self.server, event).unwrap();
         }
     }
 }

@@ -9,7 +9,7 @@ mod collapse;
 mod crowds;
 mod deriving;
 mod dishonesty;
-mod errands;
+mod commands;
 mod fallen;
 mod figures;
 mod game;

@@ -4,7 +4,8 @@ use fullcircle::sim::character::{CharacterControls, CharacterSignals};
 use fullcircle::sim::level::{PieceDef, SurfaceId};
 use fullcircle::sim::{EntityId, Input, Shape, Vec3, def};
 use fullcircle::{Refusal, Request, Seat, ServerEvent};
-use fullcircle_lab::{Errand, Link, Rig};
+use fullcircle_lab::{Link, Rig};
+use fullcircle_sandbox::{Command};
 
 use crate::setup::*;
 
@@ -91,7 +92,7 @@ fn a_refused_walker_is_left_standing() {
 #[test]
 fn nobody_gets_out_through_a_wall() {
     let mut def = car_park();
-    def.definitions.push(Errand::person());
+    def.definitions.push(Command::person());
     let walls = [([0.2, 4.0, 6.0], [1.1, 0.0]), ([2.4, 4.0, 0.2], [0.0, 2.4])].into_iter();
     def.level.pieces.extend(walls.flat_map(|(size_m, [x, z])| {
         [1.0, -1.0].map(|side| {

@@ -246,8 +246,8 @@ fn a_seat_that_the_game_takes_back_at_once_does_not_stick() {
 }
 
 #[test]
-fn the_marshal_keeps_a_ferry_whose_skipper_has_left_until_its_passengers_are_off() {
-    let mut marshal = fullcircle_lab::Marshal::default();
+fn the_sandbox_keeps_a_ferry_whose_skipper_has_left_until_its_passengers_are_off() {
+    let mut sandbox = fullcircle_sandbox::Sandbox::default();
     let mut def = car_park();
     def.level.spawns = vec![fullcircle::sim::level::Spawn { at_m: [0.0; 3], heading_deg: 0.0 }];
     def.level.berths = def.level.spawns.clone();
@@ -256,18 +256,18 @@ fn the_marshal_keeps_a_ferry_whose_skipper_has_left_until_its_passengers_are_off
     rig.run(1.0).unwrap();
     let client = rig.players[0].id.unwrap();
     let joined = fullcircle::ServerEvent::joined(client, "skipper", Some("ferry"));
-    marshal.handle(&mut rig.server, joined).unwrap();
+    sandbox.on_event(&mut rig.server, joined).unwrap();
     let (ferry, car) =
         (rig.server.seat_of(client).unwrap().entity, stand(&mut rig, "hatchback", [0.0, 1.3, 0.0]));
     board(&mut rig, car, 0, on_the_brakes);
     rig.run(1.0).unwrap();
     rig.server.disconnect(client, "gone");
     let left = rig.server.poll_event().unwrap();
-    marshal.handle(&mut rig.server, left).unwrap();
-    marshal.patrol(&mut rig.server).unwrap();
+    sandbox.on_event(&mut rig.server, left).unwrap();
+    sandbox.on_tick(&mut rig.server).unwrap();
     assert!(rig.server.world().get(ferry).is_some());
     shift(&mut rig, car, DVec3::X * 30.0);
     rig.run(0.5).unwrap();
-    marshal.patrol(&mut rig.server).unwrap();
+    sandbox.on_tick(&mut rig.server).unwrap();
     assert!(rig.server.world().get(ferry).is_none());
 }

@@ -7,7 +7,7 @@ use fullcircle::sim::level::{LevelEdit, TerrainChange};
 use fullcircle::sim::{Body, DVec3, EntityId, Setting, SettingDef, Vec3};
 use fullcircle::{ClientId, Server, ServerConfig};
 use fullcircle_assets::parse_vehicle;
-use fullcircle_lab::Errand;
+use fullcircle_sandbox::{Command};
 
 use crate::lobby::*;
 use crate::setup::*;
@@ -16,8 +16,8 @@ use crate::setup::*;
 fn busy() -> (Lobby, [EntityId; 3]) {
     let mut lobby = Lobby::new(keeping_seats());
     let cars = [1, 2, 3].map(|id| lobby.join(id, id as u8, None).unwrap());
-    for (id, errand) in [(1, Errand::Trailer), (2, Errand::Person)] {
-        lobby.clients.get_mut(&id).unwrap().send(&errand.to_bytes()).unwrap();
+    for (id, command) in [(1, Command::Trailer), (2, Command::Person)] {
+        lobby.clients.get_mut(&id).unwrap().send(&command.to_bytes()).unwrap();
     }
     let change = TerrainChange::Raise(2.0);
     lobby.server.edit_level(LevelEdit::Terrain { centre_m: [0.0, 0.0], radius_m: 900.0, change }).unwrap();
@@ -70,7 +70,7 @@ fn players_have_their_seats_after_a_restart_and_after_a_second() {
     let walker = lobby.server.walker_of(ClientId(2));
     for _ in 0..2 {
         let server = open(lobby_def(), &lobby.server.save().into_bytes(), keeping_seats()).unwrap();
-        lobby = Lobby::around(server, lobby.marshal);
+        lobby = Lobby::around(server, lobby.sandbox);
     }
     assert!(!cars.contains(&lobby.join(1, 99, None).unwrap()));
     assert_eq!([lobby.join(2, 1, None), lobby.join(3, 2, None)], [Some(cars[0]), Some(cars[1])]);

@@ -7,7 +7,8 @@ use fullcircle::sim::level::{LevelDef, Spawn, TerrainDef};
 use fullcircle::sim::{Body, EntityId, Input, KindId, Setting, SettingDef, World, def};
 use fullcircle::{Server, ServerConfig};
 use fullcircle_assets::{builtin_level, presets, props, surfaces};
-use fullcircle_lab::{Errand, Link, Options, Report, Rig, Scenario, Transport};
+use fullcircle_lab::{Link, Options, Report, Rig, Scenario, Transport};
+use fullcircle_sandbox::{Command};
 
 pub fn car_park() -> SettingDef {
     let ground =
@@ -101,7 +102,7 @@ pub fn sound_run(name: &str, options: &Options) -> Report {
 pub fn yard(link: Link) -> Rig {
     let mut def = car_park();
     def.definitions.extend(props());
-    def.definitions.push(Errand::person());
+    def.definitions.push(Command::person());
     rig_in(def, link, 1)
 }
 

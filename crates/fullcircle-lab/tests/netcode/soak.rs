@@ -1,14 +1,15 @@
 //! A short stretch of what `fullcircle lab soak` does for hours.
 
 use fullcircle_assets::props;
-use fullcircle_lab::{Errand, Link, Soak};
+use fullcircle_lab::{Link, Soak};
+use fullcircle_sandbox::{Command};
 
 use crate::setup::*;
 
 #[test]
 fn players_come_go_and_return_over_changing_links_with_no_divergence() {
     let mut def = options(Link::default(), 1).setting;
-    def.definitions.extend(props().into_iter().chain([Errand::person()]));
+    def.definitions.extend(props().into_iter().chain([Command::person()]));
     let mut soak = Soak::new(world_of(def), 5, 10, 480.0, 2).unwrap();
     while soak.step().unwrap() {}
     let found = soak.findings();

@@ -7,27 +7,6 @@ use fullcircle::sim::{Body, DVec3, ModelDef};
 use super::{Craft, Goal, Pilot, bearing};
 use crate::axes::offset_from;
 
-/// The pedals and the wheel, before the gears and the wander.
-pub(crate) fn drive(Craft { kind, body, .. }: Craft, Goal { aim, speed: target }: Goal) -> CarControls {
-    let (reverse, speed) = (target < 0.0, body.velocity.dot(body.forward()));
-    let steer = match &kind.definition().model {
-        ModelDef::Car(car) if reverse => {
-            (2.0 * backwards(&body, aim) / car.steering_lock(speed).max(1e-3)).clamp(-1.0, 1.0)
-        }
-        ModelDef::Car(car) => steer_towards(&body, car, aim),
-        ModelDef::Tracked(_) if reverse => (2.0 * backwards(&body, aim)).clamp(-1.0, 1.0),
-        ModelDef::Tracked(tracked) => {
-            (1.5 * bearing(&body, aim) / tracked.steering.turn_rate(speed)).clamp(-1.0, 1.0)
-        }
-        _ => 0.0,
-    };
-    let shortfall = if reverse { speed - target as f32 } else { target as f32 - speed };
-    // Cornering takes grip that the driven wheels would need.
-    let throttle = (0.4 + 0.5 * shortfall).clamp(0.0, 1.0 - 0.6 * (steer.abs() - 0.3).clamp(0.0, 1.0));
-    let brake = if target.abs() < 0.5 { 0.5 } else { (-0.25 * (shortfall + 0.8)).clamp(0.0, 0.65) };
-    CarControls { steer, throttle, brake, reverse, ..CarControls::default() }
-}
-
 /// How far to the right of the tail an aim lies, in radians.
 fn backwards(body: &Body, aim: DVec3) -> f32 {
     let offset = offset_from(body, aim);
@@ -52,8 +31,29 @@ fn steer_towards(body: &Body, car: &CarDef, aim: DVec3) -> f32 {
 }
 
 impl Pilot {
+/// A land vehicle's pedals and wheel for a goal, to be changed and then [worked](Self::work).
+pub fn drive(Craft { kind, body, .. }: Craft, Goal { aim, speed: target }: Goal) -> CarControls {
+    let (reverse, speed) = (target < 0.0, body.velocity.dot(body.forward()));
+    let steer = match &kind.definition().model {
+        ModelDef::Car(car) if reverse => {
+            (2.0 * backwards(&body, aim) / car.steering_lock(speed).max(1e-3)).clamp(-1.0, 1.0)
+        }
+        ModelDef::Car(car) => steer_towards(&body, car, aim),
+        ModelDef::Tracked(_) if reverse => (2.0 * backwards(&body, aim)).clamp(-1.0, 1.0),
+        ModelDef::Tracked(tracked) => {
+            (1.5 * bearing(&body, aim) / tracked.steering.turn_rate(speed)).clamp(-1.0, 1.0)
+        }
+        _ => 0.0,
+    };
+    let shortfall = if reverse { speed - target as f32 } else { target as f32 - speed };
+    // Cornering takes grip that the driven wheels would need.
+    let throttle = (0.4 + 0.5 * shortfall).clamp(0.0, 1.0 - 0.6 * (steer.abs() - 0.3).clamp(0.0, 1.0));
+    let brake = if target.abs() < 0.5 { 0.5 } else { (-0.25 * (shortfall + 0.8)).clamp(0.0, 0.65) };
+    CarControls { steer, throttle, brake, reverse, ..CarControls::default() }
+}
+
     /// Adds the wander, the starter and the gears.
-    pub(crate) fn finish(&mut self, mut controls: CarControls, craft: Craft, seconds: f64) -> CarControls {
+    pub fn work(&mut self, mut controls: CarControls, craft: Craft, seconds: f64) -> CarControls {
         let [steer, throttle] = self.wobble(seconds);
         controls.steer += steer;
         controls.throttle += throttle;
@@ -62,7 +62,7 @@ impl Pilot {
     }
 
     /// The lever that holds a speed, which may be below zero if `lowest` is.
-    pub(crate) fn cruise(&mut self, shortfall: f32, lowest: f32, seconds: f64) -> f32 {
+    pub fn cruise(&mut self, shortfall: f32, lowest: f32, seconds: f64) -> f32 {
         self.throttle =
             (self.throttle + 0.15 * shortfall.clamp(-2.0, 2.0) * seconds as f32).clamp(lowest, 1.0);
         (self.throttle + 0.35 * shortfall).clamp(lowest, 1.0)

@@ -1,21 +1,22 @@
-//! What players ask of the marshal.
+//! What players ask of the stock rules.
 
 use fullcircle::ServerEvent;
 use fullcircle::sim::level::Spawn;
 use fullcircle::sim::{EntityId, Input};
-use fullcircle_lab::{Errand, Link, Marshal, Rig};
+use fullcircle_lab::{Link, Rig};
+use fullcircle_sandbox::{Command, Sandbox};
 
 use crate::setup::*;
 
-struct Game(Rig, Marshal);
+struct Game(Rig, Sandbox);
 
 impl Game {
     fn new() -> Self {
         let mut def = car_park();
         def.level.spawns =
             (0..4).map(|row| Spawn { at_m: [30.0 * f64::from(row), 0.0, 0.0], heading_deg: 0.0 }).collect();
-        def.definitions.push(Errand::person());
-        let mut game = Self(rig_in(def, Link::new(100.0, 0.0, 0.0), 1), Marshal::default());
+        def.definitions.push(Command::person());
+        let mut game = Self(rig_in(def, Link::new(100.0, 0.0, 0.0), 1), Sandbox::default());
         game.0.add_player(None, |_| Input::default()).unwrap();
         game.0.run(1.0).unwrap();
         game.0.events.clear();
@@ -36,8 +37,8 @@ impl Game {
     }
 
     /// Returns the server's complaint.
-    fn ask(&mut self, errand: Errand) -> Option<String> {
-        self.0.players[0].client.send(&errand.to_bytes()).unwrap();
+    fn ask(&mut self, command: Command) -> Option<String> {
+        self.0.players[0].client.send(&command.to_bytes()).unwrap();
         self.run();
         self.0.players[0].messages.pop().map(|bytes| String::from_utf8(bytes).unwrap())
     }
@@ -59,10 +60,10 @@ impl Game {
 fn asking_again_and_again_leaves_one_vehicle_and_one_trailer() {
     let mut game = Game::new();
     for _ in 0..3 {
-        assert_eq!(game.ask(Errand::Person), None);
-        assert_eq!(game.ask(Errand::Vehicle("offroader".into())), None);
-        assert_eq!(game.ask(Errand::Trailer), None);
-        assert_eq!(game.ask(Errand::Trailer).unwrap(), "the hitch is in use");
+        assert_eq!(game.ask(Command::Person), None);
+        assert_eq!(game.ask(Command::Vehicle("offroader".into())), None);
+        assert_eq!(game.ask(Command::Trailer), None);
+        assert_eq!(game.ask(Command::Trailer).unwrap(), "the hitch is in use");
         let vehicles: Vec<_> = game.kinds().into_iter().filter(|name| *name != "person").collect();
         assert_eq!(vehicles, ["offroader", "trailer"]);
     }
@@ -74,7 +75,7 @@ fn a_vehicle_that_the_server_lacks_is_refused_in_words_and_nothing_changes() {
     let mut game = Game::new();
     let own = game.own();
     for name in ["submarine", "trailer", "person"] {
-        assert!(game.ask(Errand::Vehicle(name.into())).unwrap().contains("choose one of: hatchback"));
+        assert!(game.ask(Command::Vehicle(name.into())).unwrap().contains("choose one of: hatchback"));
     }
     assert_eq!((game.own(), game.kinds()), (own, vec!["hatchback"]));
 }
@@ -86,7 +87,7 @@ fn a_reset_mends_the_vehicle_and_puts_it_on_a_start() {
     let place = body(&game.0, own);
     game.0.server.teleport(own, place.position.with_x(95.0).with_z(200.0), place.rotation).unwrap();
     game.0.server.damage(own, 40.0).unwrap();
-    assert_eq!(game.ask(Errand::Reset), None);
+    assert_eq!(game.ask(Command::Reset), None);
     let (world, reset) = (game.0.server.world(), body(&game.0, own));
     assert!(reset.position.distance(place.position.with_x(90.0)) < 0.1, "{reset:?}");
     assert_eq!(world.setting().kinds()[0].damage(&world.get(own).unwrap().state), Some(0.0));

@@ -7,10 +7,9 @@ use fullcircle::Request;
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::{Body, DVec3, EntityId, Input, Kind, State, Vec3};
 
-use super::Driver;
-use crate::Screen;
-use crate::axes::{offset_from, point_on};
-use crate::pilot::{Craft, Goal, Pilot};
+use crate::{Driver, Screen};
+use fullcircle_sandbox::axes::{offset_from, point_on};
+use fullcircle_sandbox::{Craft, Goal, Pilot};
 
 /// What a step sees in one frame, and the controls that it works.
 pub(crate) struct Cue<'a> {
@@ -30,8 +29,8 @@ pub(crate) struct Cue<'a> {
 impl Cue<'_> {
     /// Heads for a point, and returns how far away it is on the level.
     pub fn go(&mut self, aim: DVec3, speed: f64) -> f64 {
-        let craft = Craft { kind: self.kind, state: self.state, body: self.body };
-        self.input = self.pilot.steer(craft, Goal { aim, speed }, self.frame);
+        let craft = Craft::new(self.kind, self.state).at(self.body);
+        self.input = self.pilot.steer(craft, Goal::new(aim, speed), self.frame);
         (aim - self.body.position).with_y(0.0).length()
     }
 
@@ -43,8 +42,8 @@ impl Cue<'_> {
 
     /// Works a land vehicle's controls directly, with the usual wander.
     pub fn work(&mut self, controls: CarControls) {
-        let craft = Craft { kind: self.kind, state: self.state, body: self.body };
-        self.input = self.pilot.finish(controls, craft, self.frame).into();
+        let craft = Craft::new(self.kind, self.state).at(self.body);
+        self.input = self.pilot.work(controls, craft, self.frame).into();
     }
 
     /// Drives along a deck towards a point in the carrier's axes, at a speed over that deck.

@@ -1,17 +1,15 @@
-//! Working the controls of any vehicle so as to reach a point. Bots, scenarios and the dyno all use it,
-//! and so can a server's own AI.
+//! Working the controls of any vehicle so as to reach a point. Bots use it, and so can a server's own AI.
 
 mod air;
 mod gears;
 mod surface;
 mod wander;
 
-pub(crate) use air::stall_speed;
+pub use air::stall_speed;
 use fastrand::Rng;
 use fullcircle::sim::character::{CharacterControls, CharacterDef};
 use fullcircle::sim::{Body, DVec3, Input, Kind, ModelDef, State, Vec3};
 pub use gears::Gears;
-pub(crate) use surface::drive;
 use wander::Wander;
 
 /// Where to go.
@@ -48,6 +46,11 @@ impl<'a> Craft<'a> {
     pub fn new(kind: &'a Kind, state: &'a State) -> Self {
         Self { kind, state, body: state.body() }
     }
+
+    /// The same, where it is drawn.
+    pub fn at(self, body: Body) -> Self {
+        Self { body, ..self }
+    }
 }
 
 /// Whoever works the controls. A helicopter needs its assist.
@@ -55,7 +58,7 @@ impl<'a> Craft<'a> {
 /// ```
 /// use fullcircle::sim::{DVec3, EntityId};
 /// use fullcircle::{Server, ServerError};
-/// use fullcircle_lab::{Craft, Goal, Pilot};
+/// use fullcircle_sandbox::{Craft, Goal, Pilot};
 ///
 /// /// Call before each tick, with the same pilot.
 /// fn head_for(server: &mut Server, pilot: &mut Pilot, id: EntityId, aim: DVec3) -> Result<(), ServerError> {
@@ -80,7 +83,6 @@ pub struct Pilot {
 
 impl Pilot {
     /// With the unsteady thumbs of a player on a gamepad. The default is perfectly steady.
-    #[doc(hidden)]
     pub fn lively(seed: u64) -> Self {
         let mut random = Rng::with_seed(seed);
         Self { wander: Some([(); 2].map(|()| Wander::new(random.fork()))), ..Self::default() }
@@ -93,7 +95,7 @@ impl Pilot {
             ModelDef::Plane(def) => self.fly(def, craft, goal, seconds).into(),
             ModelDef::Boat(_) => self.sail(craft, goal, seconds).into(),
             ModelDef::Character(def) => self.walk(def, craft, goal, seconds).into(),
-            _ => self.finish(surface::drive(craft, goal), craft, seconds).into(),
+            _ => self.work(Self::drive(craft, goal), craft, seconds).into(),
         }
     }
 
@@ -104,7 +106,8 @@ impl Pilot {
         CharacterControls { run, ..CharacterControls::towards(way + Vec3::new(x, 0.0, z)) }
     }
 
-    pub(crate) fn wobble(&mut self, seconds: f64) -> [f32; 2] {
+    /// The unsteadiness of a [lively](Self::lively) pilot's two sticks, `seconds` after the last call.
+    pub fn wobble(&mut self, seconds: f64) -> [f32; 2] {
         self.wander.as_mut().map_or([0.0; 2], |wander| wander.each_mut().map(|wander| wander.after(seconds)))
     }
 }

@@ -12,7 +12,7 @@ const PLANE_CLIMB: f32 = 6.0;
 const STEEPEST_BANK: f32 = 0.5;
 
 /// The speed at which the wings' area and greatest lift just bear the weight, with the flaps up.
-pub(crate) fn stall_speed(plane: &PlaneDef) -> f32 {
+pub fn stall_speed(plane: &PlaneDef) -> f32 {
     let lifting = plane.wings.iter().filter(|wing| wing.elevator == 0.0 && wing.dihedral_deg.abs() < 45.0);
     let area: f32 =
         lifting.map(|wing| wing.area_m2 * wing.max_lift * if wing.mirrored { 2.0 } else { 1.0 }).sum();
@@ -77,7 +77,7 @@ impl Pilot {
     }
 
     /// The stick and pedals that hold a plane's climb and bank.
-    pub(crate) fn hold_climb(
+    pub fn hold_climb(
         &mut self,
         body: &fullcircle::sim::Body,
         climb: f32,

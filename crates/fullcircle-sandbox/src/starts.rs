@@ -12,7 +12,7 @@ const ROUTE_STEP: usize = 20;
 const ASIDE: [f64; 3] = [0.0, 4.0, -4.0];
 
 /// The free start that is nearest to a place, or else the first.
-pub(super) fn start_near(world: &World, kind: &Kind, near: Option<DVec3>) -> Option<Body> {
+pub fn start_near(world: &World, kind: &Kind, near: Option<DVec3>) -> Option<Body> {
     let distance = |place: &Body| near.map_or(0.0, |near| place.position.distance(near));
     // An aircraft falls back on the spawns only when its own starts are taken.
     let own_starts = match kind.definition().model {
@@ -26,7 +26,7 @@ pub(super) fn start_near(world: &World, kind: &Kind, near: Option<DVec3>) -> Opt
 }
 
 /// The spawns that nothing is on or about to reach, in the level's order.
-pub(crate) fn free_places<'a>(world: &'a World, kind: &'a Kind) -> impl Iterator<Item = Body> + 'a {
+pub fn free_places<'a>(world: &'a World, kind: &'a Kind) -> impl Iterator<Item = Body> + 'a {
     let spawns = world.setting().def().level.starts_for(&kind.definition().model);
     spawns.map(|spawn| world.level().stand(kind, spawn)).filter(|place| {
         is_free(world, kind, |body| {

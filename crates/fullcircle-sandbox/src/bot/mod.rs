@@ -1,24 +1,20 @@
 //! Drivers that see only what their own client draws.
 
-mod flinch;
 mod line;
 mod reflex;
-mod routine;
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-pub(crate) use flinch::Flinch;
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::{DVec3, Input, Kind, ModelDef, Setting};
 use fullcircle::{View, ViewEntity};
 pub use line::Line;
 use reflex::Reflex;
-pub(crate) use routine::{Cue, Routine};
 
 use crate::Screen;
 use crate::axes::offset_from;
-use crate::pilot::{Craft, Goal, Pilot, drive};
+use crate::pilot::{Craft, Goal, Pilot};
 
 /// How high above its line a helicopter flies, and a plane, in metres.
 const HELICOPTER_HEIGHT: f64 = 45.0;
@@ -46,13 +42,13 @@ impl<F: FnMut(u64) -> Input> Driver for F {
 
 /// Follows a line as a lively player on a gamepad does, so its input changes on most ticks.
 ///
-/// Give it to [`Rig::add_player`](crate::Rig::add_player), or let it drive a client of your own:
+/// Give it to the lab's `Rig`, or let it drive a client of your own:
 ///
 /// ```
 /// use std::time::Duration;
 ///
 /// use fullcircle::{Client, ClientConfig};
-/// use fullcircle_lab::{Bot, Driver};
+/// use fullcircle_sandbox::{Bot, Driver};
 ///
 /// let now = Duration::ZERO;
 /// let (mut client, mut bot) = (Client::new(ClientConfig::default(), now), Bot::new(1).at_most(20.0));
@@ -62,6 +58,8 @@ impl<F: FnMut(u64) -> Input> Driver for F {
 /// ```
 pub struct Bot {
     line: Option<Arc<Line>>,
+    /// The setting that it found its line in, unless it was given the line.
+    line_source: Option<Weak<Setting>>,
     top_speed: f64,
     minds_traffic: bool,
     reflex: Option<Reflex>,
@@ -80,6 +78,7 @@ impl Bot {
     pub fn new(seed: u64) -> Self {
         Self {
             line: None,
+            line_source: Some(Weak::new()),
             top_speed: f64::INFINITY,
             minds_traffic: true,
             reflex: None,
@@ -94,7 +93,7 @@ impl Bot {
 
     /// Follows this line instead.
     pub fn along(self, line: impl Into<Arc<Line>>) -> Self {
-        Self { line: Some(line.into()), ..self }
+        Self { line: Some(line.into()), line_source: None, ..self }
     }
 
     /// Goes no faster than this, in metres a second.
@@ -103,18 +102,18 @@ impl Bot {
     }
 
     /// Keeps to where it would be had it left the start of its line at `tick`, at a steady `speed`.
-    pub(crate) fn on_schedule(self, tick: u64, speed: f64) -> Self {
+    pub fn on_schedule(self, tick: u64, speed: f64) -> Self {
         Self { schedule: Some((tick, speed)), ..self }
     }
 
     /// Does not slow for other vehicles.
-    pub(crate) fn heedless(self) -> Self {
+    pub fn heedless(self) -> Self {
         Self { minds_traffic: false, ..self }
     }
 
     /// Slows only for vehicles that are going its way, and flinches just before it hits any other.
     /// Two that gave way to each other would wait for ever.
-    pub(crate) fn jostling(self, seed: u64) -> Self {
+    pub fn jostling(self, seed: u64) -> Self {
         Self { reflex: Some(Reflex::new(seed)), ..self }
     }
 
@@ -166,12 +165,12 @@ impl Bot {
             }
             _ => {
                 let controls = self.unstick(
-                    drive(craft, Goal { aim, speed: target }),
+                    Pilot::drive(craft, Goal { aim, speed: target }),
                     speed < 0.7 && target > 1.0,
                     seconds,
                 );
                 let controls = self.reflex.as_ref().map_or(controls, |reflex| reflex.overrule(controls));
-                self.input = self.pilot.finish(controls, craft, seconds).into();
+                self.input = self.pilot.work(controls, craft, seconds).into();
                 return Some(());
             }
         };
@@ -193,6 +192,10 @@ impl Driver for Bot {
     fn look(&mut self, client: &mut dyn Screen, now: Duration) {
         let seconds = self.looked_at.replace(now).map_or(0.0, |then| now.saturating_sub(then).as_secs_f64());
         let (Some(setting), Some(own)) = (client.setting(), client.view().own()) else { return };
+        // The server may have changed level.
+        if let Some(source) = self.line_source.as_mut().filter(|source| source.as_ptr() != Arc::as_ptr(setting)) {
+            (*source, self.line, self.along) = (Arc::downgrade(setting), None, None);
+        }
         let ahead =
             || Line::straight(own.body.position, own.body.position + own.body.forward().as_dvec3() * 1000.0);
         let line = self

@@ -1,20 +1,20 @@
-//! What a player can ask of the marshal.
+//! What a player can ask of the stock rules.
 
 use fullcircle::sim::joint::{Anchor, JointDef};
 use fullcircle::sim::{Body, Definition, EntityId, KindId, ModelDef, Vec3};
 use fullcircle::{ClientId, Seat, Server, ServerError};
 
-use super::{Marshal, kind_of, provide, start_near};
+use super::{Sandbox, kind_of, provide, start_near};
 use crate::axes::point_on;
 
-/// The least time between one player's errands, in seconds.
+/// The least time between one player's commands, in seconds.
 const PAUSE: f64 = 0.25;
 
-/// A game message that a [`Marshal`] acts on. If it cannot, it answers with the reason, as text.
+/// A game message that a [`Sandbox`] acts on. If it cannot, it answers with the reason, as text.
 /// One that comes within a quarter of a second of the last is ignored.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Errand {
+pub enum Command {
     /// To be someone who can get out and walk.
     Person,
     /// To have what they drive put down as new, at the nearest free start.
@@ -25,7 +25,7 @@ pub enum Errand {
     Trailer,
 }
 
-impl Errand {
+impl Command {
     /// The kind that [`Person`](Self::Person) needs the setting to have.
     pub fn person() -> Definition {
         Definition::new("person", ModelDef::Character(Box::default()))
@@ -46,7 +46,7 @@ impl Errand {
         let vehicle = name.map(|name| Self::Vehicle(String::from_utf8_lossy(name).into()));
         [Self::Person, Self::Reset, Self::Trailer]
             .into_iter()
-            .find(|errand| errand.to_bytes() == bytes)
+            .find(|command| command.to_bytes() == bytes)
             .or(vehicle)
     }
 }
@@ -55,25 +55,25 @@ fn in_words(error: impl Into<ServerError>) -> String {
     error.into().to_string()
 }
 
-impl Marshal {
+impl Sandbox {
     /// An error is the reason to give the player.
     pub(super) fn run(
         &mut self,
         server: &mut Server,
         client: ClientId,
-        errand: Errand,
+        command: Command,
     ) -> Result<(), String> {
         let (tick, pause) = (server.world().tick(), server.world().setting().ticks_in(PAUSE));
-        if self.last_errands.get(&client).is_some_and(|last| tick < last + pause) {
+        if self.last_commands.get(&client).is_some_and(|last| tick < last + pause) {
             return Ok(());
         }
-        self.last_errands.insert(client, tick);
+        self.last_commands.insert(client, tick);
         let seat = server.seat_of(client).ok_or("you have no seat")?;
         let body = server.world().get(seat.entity).ok_or("your vehicle has gone")?.state.body();
-        match errand {
-            Errand::Person if server.walker_of(client).is_some() => Ok(()),
-            Errand::Person => give_person(server, client, seat),
-            Errand::Reset => {
+        match command {
+            Command::Person if server.walker_of(client).is_some() => Ok(()),
+            Command::Person => give_person(server, client, seat),
+            Command::Reset => {
                 let kind =
                     seat.drives().and_then(|id| kind_of(server, id)).ok_or("only the driver can reset")?;
                 let place =
@@ -81,7 +81,7 @@ impl Marshal {
                 let state = kind.state_at(place).map_err(in_words)?;
                 server.set_state(seat.entity, state).map_err(in_words)
             }
-            Errand::Vehicle(name) => {
+            Command::Vehicle(name) => {
                 let vehicle = provide(server, Some(&name), Some(body.position))?;
                 self.orphans.extend(
                     self.given.insert(client, vehicle).into_iter().chain(self.trailers.remove(&client)),
@@ -91,7 +91,7 @@ impl Marshal {
                     None => server.seat(client, Some(vehicle)).map_err(in_words),
                 }
             }
-            Errand::Trailer => {
+            Command::Trailer => {
                 let trailer = hitch_trailer(server, seat.entity, body)?;
                 self.orphans.extend(self.trailers.insert(client, trailer));
                 Ok(())

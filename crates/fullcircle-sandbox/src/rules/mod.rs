@@ -1,20 +1,19 @@
 //! The plainest game: everyone who joins gets a vehicle, and nobody is left stranded.
 
-mod errand;
-mod places;
+mod command;
 mod props;
 mod respawn;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use errand::Errand;
+pub use command::Command;
 use fullcircle::sim::{DVec3, EntityId, Kind, KindId};
 use fullcircle::{ClientId, Seat, Server, ServerError, ServerEvent};
-pub(crate) use places::free_places;
-use places::start_near;
 use props::Props;
 use respawn::Respawn;
 use serde::{Deserialize, Serialize};
+
+use crate::start_near;
 
 /// A vehicle that is wrecked, overturned or falling for this many seconds is put back, as new.
 const STRANDED: f64 = 6.0;
@@ -27,7 +26,7 @@ const FALLING: f32 = 30.0;
 /// It can be kept with a save, and then takes the events of the server that is made from that.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Marshal {
+pub struct Sandbox {
     #[serde(skip)]
     stranded_ticks: BTreeMap<EntityId, u64>,
     /// The vehicle that each player was given, whatever they sit in now.
@@ -37,69 +36,44 @@ pub struct Marshal {
     #[serde(skip)]
     on_foot_since: BTreeMap<ClientId, u64>,
     trailers: BTreeMap<ClientId, EntityId>,
-    /// The tick of each player's last errand.
+    /// The tick of each player's last command.
     #[serde(skip)]
-    last_errands: BTreeMap<ClientId, u64>,
+    last_commands: BTreeMap<ClientId, u64>,
     respawns: BTreeMap<ClientId, Respawn>,
     props: Props,
 }
 
-impl Marshal {
-    /// Acts on one of the server's events, and returns a line for the log.
-    pub fn handle(&mut self, server: &mut Server, event: ServerEvent) -> Result<Option<String>, ServerError> {
+impl Sandbox {
+    /// Acts on one of the server's events.
+    pub fn on_event(&mut self, server: &mut Server, event: ServerEvent) -> Result<(), ServerError> {
         match event {
-            ServerEvent::Joined { client, name, vehicle, .. } => {
-                Ok(Some(match seat(server, client, vehicle.as_deref()) {
-                    Ok(entity) => {
-                        self.given.insert(client, entity);
-                        format!("client {client} joined as {name:?}, and drives entity {entity}")
-                    }
-                    Err(reason) => {
-                        server.disconnect(client, &reason);
-                        format!("client {client} was turned away: {reason}")
-                    }
-                }))
-            }
+            ServerEvent::Joined { client, vehicle, .. } => match seat(server, client, vehicle.as_deref()) {
+                Ok(entity) => _ = self.given.insert(client, entity),
+                Err(reason) => server.disconnect(client, &reason),
+            },
             ServerEvent::Message { client, bytes, .. } => {
-                if let Some(Err(reason)) = Errand::read(&bytes).map(|errand| self.run(server, client, errand))
+                if let Some(Err(reason)) = Command::read(&bytes).map(|command| self.run(server, client, command))
                 {
                     // It may have left since.
                     _ = server.send(client, reason.as_bytes());
                 }
-                Ok(None)
             }
-            ServerEvent::Left { client, entity, reason, .. } => {
+            ServerEvent::Left { client, entity, .. } => {
                 self.orphans
                     .extend(self.given.remove(&client).into_iter().chain(self.trailers.remove(&client)));
                 self.orphans.extend(entity.filter(|&id| kind_of(server, id).is_some_and(Kind::is_walker)));
-                self.last_errands.remove(&client);
+                self.last_commands.remove(&client);
                 self.respawns.remove(&client);
                 self.clear_up(server)?;
-                Ok(Some(format!("client {client} left: {reason:?}")))
             }
-            ServerEvent::Away { client, was, reason, .. } => {
+            ServerEvent::Away { client, was, .. } | ServerEvent::Returned { client, was, .. } => {
                 self.renumber(was, client);
-                Ok(Some(format!("client {was} is away: {reason:?}")))
             }
-            ServerEvent::Returned { client, was, .. } => {
-                self.renumber(was, client);
-                Ok(Some(format!("client {client} is back in their seat")))
-            }
-            ServerEvent::Fell { entity, kind, body, .. } => {
-                self.note_fall(server, entity, kind, body);
-                Ok(None)
-            }
-            ServerEvent::Unseated { client, walker, .. } => {
-                self.note_unseated(client, walker.is_some());
-                Ok(Some(format!("client {client} fell out of the level")))
-            }
-            ServerEvent::PlatformDiffers(error) => Ok(Some(error.to_string())),
-            ServerEvent::Overloaded { shedding: 0, .. } => Ok(Some("no longer overloaded".into())),
-            ServerEvent::Overloaded { shedding, .. } => Ok(Some(format!(
-                "overloaded: ticks are late, so distant updates are sent less often (level {shedding} of 3)"
-            ))),
-            _ => Ok(None),
+            ServerEvent::Fell { entity, kind, body, .. } => self.note_fall(server, entity, kind, body),
+            ServerEvent::Unseated { client, walker, .. } => self.note_unseated(client, walker.is_some()),
+            _ => {}
         }
+        Ok(())
     }
 
     fn renumber(&mut self, was: ClientId, client: ClientId) {
@@ -109,7 +83,7 @@ impl Marshal {
         }
         let respawn = self.respawns.remove(&was);
         self.respawns.extend(respawn.map(|respawn| (client, respawn)));
-        self.last_errands.remove(&was);
+        self.last_commands.remove(&was);
     }
 
     fn clear_up(&mut self, server: &mut Server) -> Result<(), ServerError> {
@@ -151,7 +125,7 @@ impl Marshal {
     }
 
     /// Call after each tick.
-    pub fn patrol(&mut self, server: &mut Server) -> Result<(), ServerError> {
+    pub fn on_tick(&mut self, server: &mut Server) -> Result<(), ServerError> {
         self.clear_up(server)?;
         self.respawn(server);
         self.rescue(server);
@@ -181,7 +155,7 @@ impl Marshal {
 }
 
 /// Whether a player may ask for it as their vehicle.
-pub(crate) fn is_on_offer(kind: &Kind) -> bool {
+pub fn is_on_offer(kind: &Kind) -> bool {
     !kind.seats().is_empty() && !kind.is_walker()
 }
 

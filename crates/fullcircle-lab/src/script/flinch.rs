@@ -5,8 +5,7 @@ use std::time::Duration;
 use fullcircle::sim::Input;
 use fullcircle::sim::car::CarControls;
 
-use super::{Bot, Driver};
-use crate::Screen;
+use crate::{Bot, Driver, Screen};
 
 /// Drives as a bot until a tick, and then brakes fully or swerves. Either way it ends on the brakes.
 pub(crate) struct Flinch {

@@ -1,5 +1,6 @@
 //! All that a driver or a meter may know of a client, whichever netcode it runs.
 
+use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -7,12 +8,10 @@ use fullcircle::sim::level::Level;
 use fullcircle::sim::{Entity, Setting};
 use fullcircle::{Client, Refusal, Request, RequestId, Seat, View};
 
-use crate::baseline::Guest;
-
 /// A player's side of the game, as a [`Driver`](crate::Driver) sees it. A [`Client`] is one.
 ///
-/// Only this crate implements it, so that it can gain methods.
-pub trait Screen: Sealed {
+/// It is a trait so that the lab can put the same drivers in front of other netcode.
+pub trait Screen: Any {
     /// The level and definitions, while it is in the game.
     fn setting(&self) -> Option<&Arc<Setting>>;
     /// The static world with every edit so far.
@@ -26,18 +25,13 @@ pub trait Screen: Sealed {
     /// The newest tick that it has predicted, if it predicts.
     fn tick(&self) -> Option<u64>;
     /// The ticks that its last frame predicted for the first time.
-    #[doc(hidden)]
     fn fresh_ticks(&self) -> Range<u64>;
     /// What it now holds for its own vehicle at a recent tick.
     fn predicted_own(&self, tick: u64) -> Option<&Entity>;
     /// The entities that it has put back or stepped again in replays so far.
-    #[doc(hidden)]
     fn replayed_steps(&self) -> u64;
     /// Asks for a seat or a joint.
     fn request(&mut self, request: Request) -> Result<RequestId, Refusal>;
-    /// Cheats.
-    #[doc(hidden)]
-    fn overwrite_prediction(&mut self, entity: &Entity);
     /// Leaves.
     fn disconnect(&mut self, reason: &str);
     /// The client itself, if the netcode is ours.
@@ -45,11 +39,6 @@ pub trait Screen: Sealed {
         None
     }
 }
-
-pub trait Sealed {}
-
-impl Sealed for Client {}
-impl Sealed for Guest {}
 
 impl Screen for Client {
     fn setting(&self) -> Option<&Arc<Setting>> {
@@ -90,10 +79,6 @@ impl Screen for Client {
 
     fn request(&mut self, request: Request) -> Result<RequestId, Refusal> {
         self.request(request)
-    }
-
-    fn overwrite_prediction(&mut self, entity: &Entity) {
-        self.overwrite_prediction(entity);
     }
 
     fn disconnect(&mut self, reason: &str) {

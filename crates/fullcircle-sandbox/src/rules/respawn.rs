@@ -4,8 +4,8 @@ use fullcircle::sim::{Body, DVec3, EntityId, KindId};
 use fullcircle::{ClientId, Server};
 use serde::{Deserialize, Serialize};
 
-use super::errand::give_person;
-use super::{Marshal, kind_of, provide, take_any_seat};
+use super::command::give_person;
+use super::{Sandbox, kind_of, provide, take_any_seat};
 
 /// Seconds between tries, while no start is free.
 const RETRY: f64 = 0.5;
@@ -21,7 +21,7 @@ pub(super) struct Respawn {
     next_try: u64,
 }
 
-impl Marshal {
+impl Sandbox {
     pub(super) fn note_fall(&mut self, server: &Server, entity: EntityId, kind: KindId, body: Body) {
         self.trailers.retain(|_, trailer| *trailer != entity);
         let world = server.world();

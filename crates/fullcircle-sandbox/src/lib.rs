@@ -1,0 +1,24 @@
+//! The stock game, and drivers for any game. It uses only Fullcircle's public API.
+//!
+//! [`Sandbox`] is the rules of `fullcircle serve`: everyone who joins gets a vehicle, and nobody is left stranded.
+//! A [`Bot`] plays through a client, as a person would. A [`Pilot`] works the controls for a server's own AI.
+
+pub mod axes;
+mod bot;
+mod pilot;
+mod rules;
+mod scatter;
+mod screen;
+mod starts;
+
+use std::time::Duration;
+
+pub use bot::{Bot, Driver, Line};
+pub use pilot::{Craft, Gears, Goal, Pilot, stall_speed};
+pub use rules::{Command, Sandbox, is_on_offer};
+pub use scatter::scatter;
+pub use screen::Screen;
+pub use starts::{free_places, start_near};
+
+/// Sixty frames a second, which is what bots draw at unless told otherwise.
+pub const FRAME_TIME: Duration = Duration::from_nanos(1_000_000_000 / 60);
