@@ -2,7 +2,7 @@
 FROM rust:1.95-bookworm AS build
 WORKDIR /source
 COPY . .
-RUN cargo build --release --locked --package fullcircle-cli
+RUN cargo build --release --locked --package fullcircle-cli --no-default-features --features draco,meshopt
 
 FROM debian:bookworm-slim
 COPY --from=build /source/target/release/fullcircle /usr/local/bin/
@@ -12,4 +12,6 @@ WORKDIR /data
 VOLUME /data
 EXPOSE 7777/udp
 ENTRYPOINT ["fullcircle"]
-CMD ["serve", "--listen", "0.0.0.0:7777", "--identity", "identity.pem", "--save", "world.save", "--log-format", "json"]
+# It does not start until /data has the key that join tokens are checked with.
+CMD ["serve", "--listen", "0.0.0.0:7777", "--token-key", "tokens.pub.pem", \
+     "--identity", "identity.pem", "--save", "world.save", "--log-format", "json"]

@@ -38,8 +38,10 @@ spec:
                 - --token-key=/secrets/tokens.pub.pem
                 # A token then opens only the server that was allocated for it.
                 - --token-audience=$(SERVER_NAME)
+                - --spent-tokens=/state/spent
                 - --max-players=64
                 - --stop-when-empty=30
+                - --stop-when-unjoined=120
                 - --threads=1
                 - --log-format=json
               ports:
@@ -58,7 +60,11 @@ spec:
                 - name: secrets
                   mountPath: /secrets
                   readOnly: true
+                - name: state
+                  mountPath: /state
           volumes:
+            - name: state
+              emptyDir: {}
             - name: secrets
               secret:
                 secretName: fullcircle

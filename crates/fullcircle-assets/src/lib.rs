@@ -27,7 +27,7 @@ mod level;
 mod link_trace;
 mod reading;
 mod scenario;
-mod server;
+mod settings_file;
 mod store;
 pub mod surfaces;
 mod vehicle;
@@ -45,10 +45,7 @@ pub use scenario::{
     Actor, Held, JointSpec, Limit, LinkSpec, Placing, Push, Role, ScenarioFile, load_scenario,
     scenario_schema,
 };
-pub use server::{
-    Ban, Banned, LogFormat, LogLevel, Network, PerAddress, PerConnection, ServerFile, load_bans,
-    load_server_file, server_schema, with_ban,
-};
+pub use settings_file::SettingsFile;
 pub use store::FolderStore;
 pub use vehicle::{
     VehicleFile, WheelModel, load_vehicle, load_vehicle_with, load_vehicle_within, parse_vehicle,

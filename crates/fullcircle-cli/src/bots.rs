@@ -6,16 +6,16 @@ use std::time::Duration;
 use fullcircle::sim::Threads;
 use fullcircle::{Cache, Client, ClientConfig, ClientEvent, Packet};
 use fullcircle_assets::{FolderStore, load_level_within};
-use fullcircle_lab::{Bot, Driver, FRAME_TIME, Spread};
+use fullcircle_host::stats::{Pace, Spread, Wire};
+use fullcircle_host::{Game, Interrupt};
+use fullcircle_sandbox::{Bot, Driver, FRAME_TIME};
 use fullcircle_quic::{ClientSocket, JoinAddress, Network, QuicError, Traffic};
 use serde::Serialize;
 
 use crate::Failure;
 use crate::args::{self, ReachArgs, between};
-use crate::load::{Pace, Wire};
 use crate::output::{log, print_object};
 use crate::poses::Poses;
-use crate::stop::Stop;
 
 #[derive(clap::Args)]
 pub struct Bots {
@@ -74,6 +74,10 @@ struct Totals {
     bad_packets: u64,
     /// The bytes of level that were downloaded.
     level_bytes: u64,
+    /// The most that one bot went through, and the longest from hearing of one until a bot had a vehicle again. A wait
+    /// that had not ended counts as far as it had gone.
+    level_changes: u64,
+    rejoin_s: Option<f64>,
     /// These three are means for one bot, from when it joined.
     distance_m: f64,
     up_bytes_per_s: f64,
@@ -92,6 +96,9 @@ struct Seat {
     has_driven: bool,
     ended: Option<String>,
     last_frame: Duration,
+    level_changes: u64,
+    waiting_since: Option<Duration>,
+    longest_wait: Option<Duration>,
     /// What crossed the wire before it was in the game.
     joining: Traffic,
     seconds_in_game: f64,
@@ -101,20 +108,22 @@ struct Seat {
 }
 
 impl Bots {
-    pub fn run(self) -> Result<(), Failure> {
+    pub fn run(self, game: &Game) -> Result<(), Failure> {
         if !self.token.is_empty() && self.token.len() as u64 != self.count {
             return Err(Failure::Usage(format!(
                 "a token lets one player in, so give --token {} times",
                 self.count
             )));
         }
-        let (cache, network) = (self.cache()?, Network::new()?);
-        let seats = (1..=self.count).map(|number| self.connect(&network, number, cache.clone()));
+        let (cache, network) = (self.cache(game)?, Network::new()?);
+        let seats = (1..=self.count).map(|number| self.connect(&network, game, number, cache.clone()));
         let mut seats = seats.collect::<Result<Vec<_>, _>>()?;
-        let (stop, mut poses) = (Stop::new(self.seconds)?, Poses::create(self.poses.as_deref())?);
+        let (interrupt, mut poses) = (Interrupt::listen()?, Poses::create(self.poses.as_deref())?);
+        let end = self.seconds.map_or(Duration::MAX, Duration::from_secs_f64);
         let (mut totals, mut next_frame) = (Totals { bots: self.count, ..Totals::default() }, network.now());
-        let (threads, mut pace) = (args::or_all_cores(self.threads)?, Pace::default());
-        while !stop.is_due(network.now()) && seats.iter().any(|seat| seat.ended.is_none()) {
+        let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(256));
+        let (threads, mut pace) = (self.threads.map_or_else(|| Threads::new(cores), Ok)?, Pace::default());
+        while !interrupt.has_come() && network.now() < end && seats.iter().any(|seat| seat.ended.is_none()) {
             let started = network.now();
             threads.for_each(&mut seats, |seat| _ = seat.ended.is_none().then(|| seat.frame(&network)));
             for client in seats.iter().filter(|seat| seat.ended.is_none()).map(|seat| &seat.client) {
@@ -132,6 +141,7 @@ impl Bots {
         }
 
         let seconds_in_game = seats.iter().map(|seat| seat.seconds_in_game).sum::<f64>();
+        totals.rejoin_s = seats.iter().filter_map(|seat| seat.longest_wait).max().map(|wait| wait.as_secs_f64());
         let mut traffic = Traffic::default();
         for seat in &mut seats {
             totals.joined += u64::from(seat.has_driven);
@@ -139,6 +149,7 @@ impl Bots {
             totals.corrections += seat.client.stats().corrections.total();
             totals.bad_packets += seat.client.stats().bad_packets;
             totals.level_bytes += seat.client.stats().level_bytes;
+            totals.level_changes = totals.level_changes.max(seat.level_changes);
             totals.distance_m += seat.distance / self.count as f64;
             totals.up_bytes_per_s += seat.up_bytes as f64 / seconds_in_game;
             totals.down_bytes_per_s += seat.down_bytes as f64 / seconds_in_game;
@@ -152,22 +163,22 @@ impl Bots {
         seats.iter().find_map(Seat::trouble).map_or(Ok(()), |trouble| Err(Failure::Other(trouble)))
     }
 
-    fn cache(&self) -> Result<Option<Cache>, Failure> {
+    fn cache(&self, game: &Game) -> Result<Option<Cache>, Failure> {
         let open = |folder: &PathBuf| {
             let store = FolderStore::new(folder);
             store.map(Cache::new).map_err(|error| Failure::Usage(format!("--cache {folder:?}: {error}")))
         };
         let mut cache = self.cache.as_ref().map(open).transpose()?;
         if let Some(file) = &self.level {
-            let level = load_level_within(file, &self.reach.around(file))?.level;
+            let level = load_level_within(file, &self.reach.around(file, game))?.level;
             cache.get_or_insert_with(Cache::in_memory).install(&level)?;
         }
         Ok(cache)
     }
 
-    fn connect(&self, network: &Network, number: u64, cache: Option<Cache>) -> Result<Seat, QuicError> {
+    fn connect(&self, network: &Network, game: &Game, number: u64, cache: Option<Cache>) -> Result<Seat, QuicError> {
         let mut config = ClientConfig::default();
-        config.cache = cache;
+        (config.cache, config.models) = (cache, game.models().clone());
         config.token = self.token.get(number as usize - 1).cloned().map(Into::into);
         (config.name, config.vehicle) = (format!("{} {number}", self.name), self.vehicle.clone());
         config.replay_budget =
@@ -183,6 +194,9 @@ impl Bots {
             has_driven: false,
             ended: None,
             last_frame: network.now(),
+            level_changes: 0,
+            waiting_since: None,
+            longest_wait: None,
             joining: Traffic::default(),
             seconds_in_game: 0.0,
             distance: 0.0,
@@ -208,7 +222,9 @@ impl Seat {
         }
         bot.look(client, network.now());
         client.update_with(network.now(), |tick| bot.input(tick));
+        self.longest_wait = self.longest_wait.max(self.waiting_since.map(|then| now - then));
         if let Some(own) = client.view().own() {
+            self.waiting_since = None;
             self.distance += f64::from(own.body.velocity.length()) * seconds;
             self.has_driven = true;
         }
@@ -221,6 +237,10 @@ impl Seat {
                 ClientEvent::Disconnected { reason, .. } => {
                     log(format_args!("a bot is out of the game: {reason}"));
                     self.ended = Some(reason);
+                }
+                ClientEvent::LevelChanging => {
+                    self.level_changes += 1;
+                    self.waiting_since.get_or_insert(now);
                 }
                 ClientEvent::PlatformDiffers(error) => log(error),
                 _ => {}

@@ -1,22 +1,23 @@
 //! `fullcircle check`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use fullcircle::save::SaveError;
 use fullcircle::sim::car::{EngineDef, GearboxDef};
 use fullcircle::sim::level::{Level, Route, TerrainDef};
 use fullcircle::sim::model::PartDef;
 use fullcircle::sim::vehicle::PropellerDef;
 use fullcircle::sim::{Definition, ModelDef};
 use fullcircle_assets::{
-    BareMesh, FileError, FileSort, LevelFile, LevelSort, MeshFacts, Role, ScenarioFile, load_bans,
-    load_level_within, load_vehicle_within, presets,
+    BareMesh, FileError, FileSort, LevelFile, LevelSort, MeshFacts, Reach, 
+    load_level_within, load_vehicle_within,
 };
-use fullcircle_lab::CustomScenario;
+use fullcircle_host::{Game, Host, HostConfig, load_bans, read_save};
 use serde_json::{Map, Value, json};
 
 use crate::args::ReachArgs;
 use crate::output::print_object;
-use crate::{Failure, serve};
+use crate::Failure;
 
 #[derive(clap::Args)]
 pub struct Check {
@@ -30,9 +31,9 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn run(self) -> Result<(), Failure> {
+    pub fn run(self, game: &Game) -> Result<(), Failure> {
         let mut facts = Map::new();
-        let described = self.describe(&mut facts);
+        let described = self.describe(game, &mut facts);
         if let (true, Err(Failure::File(error))) = (self.json, &described) {
             let describe = |error: &FileError| json!({ "error": error.to_string(), "line": error.line(), "help": error.mend() });
             add(&mut facts, describe(error));
@@ -44,17 +45,19 @@ impl Check {
     }
 
     /// What has been found stays in `facts`, even if the file is then refused.
-    fn describe(&self, facts: &mut Map<String, Value>) -> Result<(), Failure> {
-        let (path, reach) = (self.file.as_path(), self.reach.around(&self.file));
-        if let Some(found) = serve::check_save(path) {
+    fn describe(&self, game: &Game, facts: &mut Map<String, Value>) -> Result<(), Failure> {
+        let (path, reach) = (self.file.as_path(), self.reach.around(&self.file, game));
+        if let Some(found) = save(path) {
             return found.map(|found| add(facts, found));
         }
         match FileSort::of(path)? {
             FileSort::Bans => add(facts, json!({ "kind": "bans", "bans": load_bans(path)?.len() })),
-            FileSort::Server => add(facts, serve::check_config(path, &self.reach)?),
-            FileSort::Scenario => {
-                add(facts, scenario(&CustomScenario::load(path, &reach, &presets()[0])?.file))
-            }
+            FileSort::Server => {
+let mut config = HostConfig::load(path)?;
+config.allow_folders.extend(self.reach.files().allow_folders);
+add(facts, Host::check(&config, game)?);
+}
+            FileSort::Scenario => add(facts, scenario(path, &reach, game)?),
             FileSort::Vehicle => add_vehicle(facts, &load_vehicle_within(path, &reach)?.definition),
             FileSort::Level(sort) => {
                 let file = if sort == LevelSort::Mesh {
@@ -79,8 +82,29 @@ fn add(facts: &mut Map<String, Value>, object: Value) {
     }
 }
 
-fn scenario(file: &ScenarioFile) -> Value {
-    json!({
+/// `None` if the file is no save.
+fn save(path: &Path) -> Option<Result<Value, Failure>> {
+    // What is read from a pipe could not be read again as something else.
+    match read_save(Some(path).filter(|path| path.is_file())?) {
+        Ok(save) => Some(Ok(
+            json!({ "kind": "save", "level": save.level_name(), "tick": save.tick(), "entities": save.entity_count() }),
+        )),
+        Err(SaveError::NotASave | SaveError::Read(_)) => None,
+        Err(error) => Some(Err(Failure::Usage(format!("{}: {error}", path.display())))),
+    }
+}
+
+#[cfg(not(feature = "lab"))]
+fn scenario(path: &Path, _: &Reach, _: &Game) -> Result<Value, Failure> {
+    Err(Failure::Usage(format!("{} is a scenario, and this program was built without the lab", path.display())))
+}
+
+#[cfg(feature = "lab")]
+fn scenario(path: &Path, reach: &Reach, game: &Game) -> Result<Value, Failure> {
+    use fullcircle_assets::Role;
+    let usual = crate::lab::with_presets(game).vehicles().swap_remove(0);
+    let file = fullcircle_lab::CustomScenario::load(path, reach, &usual)?.file;
+    Ok(json!({
         "kind": "scenario",
         "name": file.name,
         "seconds": file.seconds,
@@ -89,7 +113,7 @@ fn scenario(file: &ScenarioFile) -> Value {
         "players": file.actors.iter().filter(|actor| !matches!(actor.role, Role::Nobody)).count(),
         "joints": file.joints.len(),
         "limits": file.limits.iter().chain(file.actors.iter().flat_map(|actor| &actor.limits)).map(|limit| &limit.figure).collect::<Vec<_>>(),
-    })
+    }))
 }
 
 fn mesh(mesh: MeshFacts) -> Value {

@@ -2,11 +2,9 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use comfy_table::{Table, presets};
-pub use fullcircle_args::log;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use serde_json::Value;
@@ -26,6 +24,11 @@ pub fn print(text: impl Display) -> Result<(), Failure> {
     }
 }
 
+/// Writes a line to standard error. A server must outlive whatever reads its log, so it never fails.
+pub fn log(text: impl Display) {
+    _ = writeln!(io::stderr(), "{text}");
+}
+
 pub fn json(value: &impl Serialize) -> Result<Value, Failure> {
     serde_json::to_value(value).map_err(|error| Failure::Other(error.to_string()))
 }
@@ -41,15 +44,6 @@ pub fn print_error_object(error: impl Display) {
     if std::env::args_os().any(|argument| argument == "--json") && !HAS_PRINTED.load(Ordering::Relaxed) {
         _ = print_object(&serde_json::json!({ "error": error.to_string().trim_end() }), true);
     }
-}
-
-/// A line for people. It is logged if standard output is to hold only JSON.
-pub fn remark(line: impl Display, is_json: bool) -> Result<(), Failure> {
-    if !is_json {
-        return print(line);
-    }
-    log(line);
-    Ok(())
 }
 
 pub fn object_table(object: &impl Serialize) -> Result<String, Failure> {
@@ -81,33 +75,6 @@ pub fn plain(value: &Value) -> String {
     }
 }
 
-/// Where a command leaves its files.
-pub struct Folder(Option<PathBuf>);
-
-impl Folder {
-    /// One that `--out` names is made at once, so that a long run does not end in an error.
-    pub fn new(out: Option<PathBuf>) -> Result<Self, Failure> {
-        let folder = Self(out);
-        folder.0.iter().try_for_each(std::fs::create_dir_all).map_err(|error| folder.unwritable(error))?;
-        Ok(folder)
-    }
-
-    /// With no `--out`, each file gets a new folder of its own among the temporary files.
-    pub fn write(&self, name: &str, content: &str) -> Result<PathBuf, Failure> {
-        let temporary =
-            || tempfile::Builder::new().prefix("fullcircle-").tempdir().map(tempfile::TempDir::keep);
-        let file =
-            self.0.clone().map_or_else(temporary, Ok).map_err(|error| self.unwritable(error))?.join(name);
-        std::fs::write(&file, content).map_err(|error| self.unwritable(error))?;
-        Ok(file)
-    }
-
-    fn unwritable(&self, error: io::Error) -> Failure {
-        let folder = self.0.clone().unwrap_or_else(std::env::temp_dir);
-        Failure::Usage(format!("{}: {error}; give --out a folder that you can write to", folder.display()))
-    }
-}
-
 /// A bar for a share from 0 to 1. It shows only on a terminal.
 pub struct Progress(ProgressBar);
 
@@ -124,6 +91,7 @@ impl Progress {
     }
 
     /// Where there is no terminal, this is a line in the log.
+    #[cfg(feature = "lab")]
     pub fn say(&self, message: String) {
         if self.0.is_hidden() { log(message) } else { self.0.set_message(message) }
     }

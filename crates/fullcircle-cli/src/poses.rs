@@ -7,7 +7,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use fullcircle::sim::{DVec3, Entity, World};
+use fullcircle::sim::{DVec3, Entity};
 
 use crate::Failure;
 
@@ -22,6 +22,7 @@ impl Poses {
     }
 
     /// For a run in the lab, whose rows come from [`write_world`](Self::write_world).
+    #[cfg(feature = "lab")]
     pub fn create_for_worlds(path: Option<&Path>) -> Result<Self, Failure> {
         Self::with_header(path, "tick,entity,x,y,z,qx,qy,qz,qw")
     }
@@ -49,7 +50,8 @@ impl Poses {
     }
 
     /// Every entity's position and rotation, in the order of their ids.
-    pub fn write_world(&mut self, world: &World) -> Result<(), Failure> {
+    #[cfg(feature = "lab")]
+    pub fn write_world(&mut self, world: &fullcircle::sim::World) -> Result<(), Failure> {
         self.with_file(|file| {
             let mut entities: Vec<&Entity> = world.entities().collect();
             entities.sort_unstable_by_key(|entity| entity.id);

@@ -1,4 +1,4 @@
-//! `fullcircle replay` and `fullcircle inspect`.
+//! `fullcircle replay`.
 
 use std::fs::File;
 use std::io::{BufReader, Seek};
@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use fullcircle::CauseCounts;
 use fullcircle::recording::{self, RecordingError};
 use fullcircle::sim::{PHYSICS_VERSION, Threads};
-use fullcircle_lab::Inspection;
+use fullcircle_host::Game;
 use serde::Serialize;
 
 use crate::Failure;
-use crate::args::{between, threads};
-use crate::output::{Progress, log, print, print_object};
+use crate::args::threads;
+use crate::output::{Progress, log, print_object};
 
 type Player = recording::Replay<BufReader<File>>;
 
@@ -26,21 +26,6 @@ pub struct Replay {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
-}
-
-#[derive(clap::Args)]
-pub struct Inspect {
-    /// From `serve --record` or `lab run --record`
-    file: PathBuf,
-    /// The page to write
-    #[arg(long, value_name = "FILE.html")]
-    out: PathBuf,
-    /// Begin so many seconds into the recording
-    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = between(0.0, 1e9))]
-    from: f64,
-    /// End so many seconds into it [default: at its end]
-    #[arg(long, value_name = "SECONDS", value_parser = between(0.0, 1e9))]
-    to: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -60,31 +45,31 @@ struct Summary {
 }
 
 /// A recording that is being played, and how that ended.
-struct Playing<'a> {
+pub struct Playing<'a> {
     path: &'a Path,
-    replay: Player,
+    pub replay: Player,
     /// The same file, for how far it has been read.
     file: File,
-    damage: Option<RecordingError>,
+    pub damage: Option<RecordingError>,
     has_ended: bool,
 }
 
-fn bad_file(path: &Path, error: impl std::fmt::Display) -> Failure {
+pub fn bad_file(path: &Path, error: impl std::fmt::Display) -> Failure {
     Failure::Usage(format!("{}: {error}", path.display()))
 }
 
 impl<'a> Playing<'a> {
-    fn open(path: &'a Path) -> Result<Self, Failure> {
+    pub fn open(path: &'a Path, game: &Game) -> Result<Self, Failure> {
         let open = || -> Result<Self, RecordingError> {
             let file = File::open(path)?;
-            let replay = Player::open(BufReader::new(file.try_clone()?), Default::default())?;
+            let replay = Player::open(BufReader::new(file.try_clone()?), game.models().clone())?;
             Ok(Self { path, replay, file, damage: None, has_ended: false })
         };
         open().map_err(|error| bad_file(path, error))
     }
 
     /// Plays for as long as `wants_more` says so after each tick.
-    fn play(&mut self, mut wants_more: impl FnMut(&Player) -> bool) {
+    pub fn play(&mut self, mut wants_more: impl FnMut(&Player) -> bool) {
         let (progress, length) = (Progress::new(), self.file.metadata().map_or(0, |file| file.len()));
         loop {
             match self.replay.step() {
@@ -99,7 +84,7 @@ impl<'a> Playing<'a> {
         }
     }
 
-    fn mismatch(&self) -> Option<String> {
+    pub fn mismatch(&self) -> Option<String> {
         let theirs = self.replay.physics_version();
         let why = format!(
             "; it was made with physics version {theirs}, and this is {PHYSICS_VERSION}, so only its keyframes are exact"
@@ -109,7 +94,7 @@ impl<'a> Playing<'a> {
             .map(|mismatch| format!("{mismatch}{}", if theirs == PHYSICS_VERSION { "" } else { &why }))
     }
 
-    fn cut_short(&self) -> Option<String> {
+    pub fn cut_short(&self) -> Option<String> {
         let tick = self.replay.world().tick();
         (self.has_ended && !self.replay.is_complete())
             .then(|| format!("the recording was cut short, and its last whole block ends at tick {tick}"))
@@ -117,8 +102,8 @@ impl<'a> Playing<'a> {
 }
 
 impl Replay {
-    pub fn run(self) -> Result<(), Failure> {
-        let mut playing = Playing::open(&self.file)?;
+    pub fn run(self, game: &Game) -> Result<(), Failure> {
+        let mut playing = Playing::open(&self.file, game)?;
         let (first, mut corrections) = (playing.replay.world().tick(), CauseCounts::default());
         playing.replay.set_threads(self.threads);
         playing.play(|replay| {
@@ -149,43 +134,5 @@ impl Replay {
             Some(error) => Err(Failure::Other(error)),
             None => Ok(()),
         }
-    }
-}
-
-impl Inspect {
-    pub fn run(self) -> Result<(), Failure> {
-        if self.out.canonicalize().is_ok_and(|out| self.file.canonicalize().is_ok_and(|file| file == out)) {
-            return Err(Failure::Usage("--out is the recording itself; give another file".into()));
-        }
-        if self.to.is_some_and(|to| to <= self.from) {
-            return Err(Failure::Usage("--to must be later than --from".into()));
-        }
-        let mut playing = Playing::open(&self.file)?;
-        let (first, setting) = (playing.replay.world().tick(), playing.replay.world().setting().clone());
-        let tick_at = |seconds: f64| first + setting.ticks_in(seconds);
-        let mut inspection = Inspection::new(tick_at(self.from)..=self.to.map_or(u64::MAX, tick_at));
-        inspection.observe(&playing.replay);
-        playing.play(|replay| inspection.observe(replay));
-        let (world, damage) =
-            (playing.replay.world(), playing.damage.as_ref().map(RecordingError::to_string));
-        let seconds = (world.tick() - first) as f64 * setting.tick_seconds();
-        if inspection.is_empty() {
-            return Err(bad_file(
-                &self.file,
-                damage.unwrap_or(format!("it lasts only {seconds:.1} s, so give an earlier --from")),
-            ));
-        }
-        let full = inspection
-            .is_full()
-            .then(|| format!("one page holds no more, so this ends at {seconds:.0} s; go on with --from"));
-        let remarks: Vec<String> =
-            [damage.clone(), playing.mismatch(), playing.cut_short(), full].into_iter().flatten().collect();
-        let page =
-            inspection.page(world, &self.file.file_name().unwrap_or_default().to_string_lossy(), &remarks);
-        std::fs::write(&self.out, page)
-            .map_err(|error| Failure::Usage(format!("--out {}: {error}", self.out.display())))?;
-        remarks.iter().skip(damage.iter().len()).for_each(|remark| log(format_args!("warning: {remark}")));
-        print(format_args!("The inspector is {}", self.out.display()))?;
-        damage.map_or(Ok(()), |damage| Err(bad_file(&self.file, damage)))
     }
 }

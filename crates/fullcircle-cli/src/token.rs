@@ -1,14 +1,19 @@
 //! `fullcircle token`.
 
-use std::io::{self, Write};
+use std::fs::{self, OpenOptions};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
 
+use atomicwrites::{AtomicFile, DisallowOverwrite};
+use fullcircle_host::unix_time;
 use fullcircle_token::{Issuer, KeyError};
 
 use crate::args::between;
 use crate::output::{log, print};
-use crate::{Failure, files};
+use crate::Failure;
+
+/// No key is longer.
+const KEY_BYTES: u64 = 1 << 16;
 
 #[derive(clap::Args)]
 pub struct Token {
@@ -27,11 +32,12 @@ pub struct Token {
     /// Print the key's public half, and no token
     #[arg(long, conflicts_with = "player")]
     public: bool,
-}
-
-/// Seconds since 1970.
-pub fn wall_clock() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
+    /// Print that as a JWKS, and not as PEM
+    #[arg(long, requires = "public")]
+    jwks: bool,
+    /// Name the key, in the token's header or in the JWKS
+    #[arg(long, value_name = "NAME")]
+    kid: Option<String>,
 }
 
 impl Token {
@@ -42,24 +48,30 @@ impl Token {
         if !self.key.exists() {
             create_key(&self.key).map_err(|error| in_key(&error))?;
         }
-        let pem = files::read_short(&self.key).map_err(|error| in_key(&error))?;
-        let issuer = Issuer::from_pem(&pem).map_err(|error| in_key(&error))?;
-        let Some(player) = &self.player else { return print(issuer.public_pem().trim_end()) };
-        let token = issuer.issue(player, self.audience.as_deref(), wall_clock() + self.expires);
+        let pem = fs::File::open(&self.key).and_then(|file| io::read_to_string(file.take(KEY_BYTES)));
+        let mut issuer = Issuer::from_pem(&pem.map_err(|error| in_key(&error))?).map_err(|error| in_key(&error))?;
+        if let Some(kid) = &self.kid {
+            issuer = issuer.with_key_id(kid);
+        }
+        let Some(player) = &self.player else {
+            return print(if self.jwks { issuer.public_jwks() } else { issuer.public_pem().into() }.trim_end());
+        };
+        let token = issuer.issue(player, self.audience.as_deref(), unix_time() + self.expires);
         print(token.map_err(|error: KeyError| Failure::Usage(error.to_string()))?)
     }
 }
 
 /// If another command got there first, its key stands.
 fn create_key(path: &Path) -> io::Result<()> {
-    // On Unix, a temporary file is made readable by its owner alone.
-    let mut file = tempfile::NamedTempFile::new_in(files::folder_of(path))?;
-    file.write_all(Issuer::generate_pem().map_err(io::Error::other)?.as_bytes())?;
-    file.as_file().sync_all()?;
-    match file.persist_noclobber(path) {
-        Ok(_) => log(format_args!("made a new key in {}; keep it secret", path.display())),
-        Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => {}
-        Err(failure) => return Err(failure.error),
+    let (pem, mut options) = (Issuer::generate_pem().map_err(io::Error::other)?, OpenOptions::new());
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create_new(true);
+    let file = AtomicFile::new(path, DisallowOverwrite);
+    match file.write_with_options(|file| file.write_all(pem.as_bytes()), options).map_err(io::Error::from) {
+        Ok(()) => log(format_args!("made a new key in {}; keep it secret", path.display())),
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+        Err(error) => return Err(error),
     }
     Ok(())
 }

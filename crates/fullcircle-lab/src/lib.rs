@@ -41,7 +41,7 @@ use fullcircle_quic::QuicError;
 pub use baseline::{Netcode, Settling};
 pub use fullcircle_sandbox::{Bot, Craft, Driver, FRAME_TIME, Goal, Line, Pilot, Screen};
 pub use link::{BadLink, Link, Relay, Trace, Transport};
-pub use meter::{Figures, Spread, Tally};
+pub use meter::{Figures, Spread};
 pub use open_world::open_world;
 pub use page::{Comparison, Inspection, Row};
 pub use player::Player;

@@ -5,6 +5,7 @@
 
 pub mod axes;
 mod bot;
+mod game;
 mod pilot;
 mod rules;
 mod scatter;
@@ -14,6 +15,7 @@ mod starts;
 use std::time::Duration;
 
 pub use bot::{Bot, Driver, Line};
+pub use game::game;
 pub use pilot::{Craft, Gears, Goal, Pilot, stall_speed};
 pub use rules::{Command, Sandbox, is_on_offer};
 pub use scatter::scatter;

@@ -6,11 +6,16 @@ use toml::de::{DeTable, DeValue};
 
 use crate::reading::text::Text;
 use crate::reading::toml_file;
-use crate::{FileError, LevelSort, server_schema};
+use crate::{FileError, LevelSort};
 
 /// No sort of TOML file may be larger.
 const MAX_BYTES: usize = 16 << 20;
 const HELP: &str = "write it as TOML: `key = value`, with text in quotes and a point for decimals";
+
+/// The keys that only a server's file has. The host tests that none is missing.
+const SERVER_KEYS: &str = "listen metrics identity token_key spent_tokens token_audience bans admin max_players \
+    reconnect_grace_s stop_when_empty_s stop_when_unjoined_s save renamed save_every_s record record_limit_mb level \
+    rotation rotate_every_s vehicle allow_folders tick_rate threads log_level log_format per_connection per_address";
 
 /// The sorts of file that users write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,9 +51,8 @@ impl FileSort {
 
     /// A level has no key that it must have, so it is what is left.
     pub(crate) fn by_keys(table: &DeTable) -> Option<Self> {
-        let (value, server) = (|key: &str| table.get(key).map(|value| value.get_ref()), server_schema());
-        let is_servers =
-            |key: &str| !["format", "props"].contains(&key) && server["properties"].get(key).is_some();
+        let value = |key: &str| table.get(key).map(|value| value.get_ref());
+        let is_servers = |key: &str| SERVER_KEYS.split_whitespace().any(|known| known == key);
         // In a server's file, `bans` is a path.
         if value("bans").is_some_and(DeValue::is_array) {
             Some(Self::Bans)

@@ -1,7 +1,7 @@
 //! A file's errors are all found at once, and none is made up.
 
 use fullcircle_assets::{
-    FileError, Reach, load_bans, load_scenario, load_server_file, preset, preset_source, presets,
+    FileError, Reach, load_scenario, preset, preset_source, presets,
 };
 
 use crate::model::{Model, sheet};
@@ -116,16 +116,10 @@ fn a_level_with_the_files_that_it_names() {
 }
 
 #[test]
-fn a_circuit_a_servers_file_and_its_bans() {
+fn a_circuit() {
     let text =
         "x,y,right,left,note\n0,0,5,5\n90,east,5,5,# bad\n90,90,-5,5,# bad\n0,90,5,5\n0,50,5,5,,,# bad";
     assert_finds(text, level(&[("a.csv", text.as_bytes())]));
-    let text =
-        "tick_rate = 5 # bad\nlisten = 'here' # bad\nthreads = 2\nmax_playrs = 9 # bad\nprops = 'some' # bad";
-    assert_finds(text, with_files(&[("a.toml", text.as_bytes())], load_server_file));
-    let text =
-        "[[bans]] # bad\n[[bans]]\naddress = 'nowhere' # bad\n[[bans]]\naddress = '10.0.0.1'\n[[bans]] # bad";
-    assert_finds(text, with_files(&[("a.toml", text.as_bytes())], load_bans));
 }
 
 #[test]

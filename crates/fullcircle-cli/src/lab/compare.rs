@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
+use fullcircle_host::Game;
 use fullcircle_lab::{Comparison, Netcode};
 
+use super::reports::{Folder, remark};
 use super::trial::TrialArgs;
 use super::verdict;
 use crate::Failure;
 use crate::args::between;
-use crate::output::{Folder, Progress, print, print_object, remark, table};
+use crate::output::{Progress, print, print_object, table};
 
 #[derive(clap::Args)]
 pub struct Compare {
@@ -26,8 +28,8 @@ pub struct Compare {
 }
 
 impl Compare {
-    pub fn run(self) -> Result<(), Failure> {
-        let (plan, mut options) = self.trial.plan()?;
+    pub fn run(self, game: &Game) -> Result<(), Failure> {
+        let (plan, mut options) = self.trial.plan(game)?;
         let chosen =
             Netcode::ALL.iter().filter(|netcode| self.netcode.is_empty() || self.netcode.contains(netcode));
         let (netcodes, first_seed): (Vec<Netcode>, _) = (chosen.copied().collect(), options.seed);

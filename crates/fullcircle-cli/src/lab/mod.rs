@@ -1,19 +1,28 @@
-//! `fullcircle lab`.
+//! `fullcircle lab`, and the other commands that need the lab.
 
 mod compare;
+mod demo;
+mod dyno;
+mod inspect;
+mod reports;
 mod settle;
 mod soak;
 mod trial;
 
 use std::path::PathBuf;
 
-use fullcircle_lab::{Netcode, Report, SCENARIOS};
+pub use demo::Demo;
+pub use dyno::Dyno;
+use fullcircle::sim::SettingDef;
+use fullcircle_assets::presets;
+use fullcircle_host::{Game, Recording};
+use fullcircle_lab::{Netcode, Options, Report, SCENARIOS};
+pub use inspect::Inspect;
 use trial::TrialArgs;
 
 use crate::Failure;
 use crate::output::{Progress, log, print, print_object, table};
 use crate::poses::Poses;
-use crate::record::Recording;
 
 #[derive(clap::Subcommand)]
 pub enum Lab {
@@ -45,22 +54,22 @@ pub struct Run {
 }
 
 impl Lab {
-    pub fn run(self) -> Result<(), Failure> {
+    pub fn run(self, game: &Game) -> Result<(), Failure> {
         match self {
             Self::List => print(table(
                 SCENARIOS.iter().map(|scenario| [scenario.name, scenario.about].map(String::from)),
             )),
-            Self::Run(run) => run.run(),
-            Self::Compare(compare) => compare.run(),
-            Self::Settle(settle) => settle.run(),
-            Self::Soak(soak) => soak.run(),
+            Self::Run(run) => run.run(game),
+            Self::Compare(compare) => compare.run(game),
+            Self::Settle(settle) => settle.run(game),
+            Self::Soak(soak) => soak.run(game),
         }
     }
 }
 
 impl Run {
-    fn run(self) -> Result<(), Failure> {
-        let (plan, mut options) = self.trial.plan()?;
+    fn run(self, game: &Game) -> Result<(), Failure> {
+        let (plan, mut options) = self.trial.plan(game)?;
         options.netcode = self.netcode;
         let (mut run, progress) = (plan.start(&options)?, Progress::new());
         let mut recording = Recording::start(self.record.as_deref(), &mut run.rig.server)?;
@@ -76,7 +85,7 @@ impl Run {
             progress.set(run.share());
         }
         poses.flush()?;
-        recording.stop(&mut run.rig.server)?;
+        recording.end_file(&mut run.rig.server)?;
         let report = run.finish()?;
         drop(progress);
         let chosen = &options.setting.definitions[0].name;
@@ -88,7 +97,20 @@ impl Run {
     }
 }
 
-pub fn verdict(report: &Report) -> Result<(), Failure> {
+/// Scenarios cast the presets in their other parts, whatever the game has built in.
+pub fn with_presets(game: &Game) -> Game {
+    let own = game.vehicles();
+    let others = presets().into_iter().filter(|preset| own.iter().all(|vehicle| vehicle.name != preset.name)).collect();
+    game.clone().with_vehicles([own, others].concat())
+}
+
+fn options(setting: SettingDef, game: &Game) -> Options {
+    let mut options = Options::new(setting);
+    options.client.models = game.models().clone();
+    options
+}
+
+fn verdict(report: &Report) -> Result<(), Failure> {
     match report.failures.is_empty() {
         true => Ok(()),
         false => Err(Failure::Other(format!("{} failed: {}", report.scenario, report.failures.join("; ")))),

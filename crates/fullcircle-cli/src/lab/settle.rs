@@ -1,5 +1,6 @@
 //! `fullcircle lab settle`.
 
+use fullcircle_host::Game;
 use fullcircle_lab::Settling;
 use serde_json::{Map, Value};
 
@@ -14,8 +15,8 @@ pub struct Settle {
 }
 
 impl Settle {
-    pub fn run(self) -> Result<(), Failure> {
-        let (Plan::Named(scenario), options) = self.trial.plan()? else {
+    pub fn run(self, game: &Game) -> Result<(), Failure> {
+        let (Plan::Named(scenario), options) = self.trial.plan(game)? else {
             return Err(Failure::Usage(
                 "give a built-in scenario, such as parked, collapse or crater".into(),
             ));

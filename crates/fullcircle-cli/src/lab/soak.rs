@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use fullcircle::sim::Threads;
+use fullcircle_host::Game;
 
 use crate::Failure;
 use crate::args::{WorldArgs, between, threads};
@@ -36,8 +37,10 @@ pub struct Soak {
 }
 
 impl Soak {
-    pub fn run(self) -> Result<(), Failure> {
-        let (mut world, _) = self.world.world(true)?;
+    pub fn run(self, game: &Game) -> Result<(), Failure> {
+        // It runs the stock rules, so it needs their kinds.
+        let game = game.clone().with_kinds(fullcircle_sandbox::game().kinds().into());
+        let mut world = self.world.files().load(&game)?.world;
         world.set_threads(self.threads);
         let mut soak = fullcircle_lab::Soak::new(world, self.players, self.props, self.seconds, self.seed)?;
         let (progress, mut ticks, mut told) = (Progress::new(), 0_u64, BTreeSet::new());

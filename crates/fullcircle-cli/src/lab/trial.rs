@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use fullcircle::sim::Threads;
+use fullcircle_host::{Game, WorldFiles};
 use fullcircle_lab::{CustomScenario, LabError, Link, Options, Run, SCENARIOS, Scenario};
 
+use super::{options, with_presets};
 use crate::Failure;
 use crate::args::{LinkArgs, WorldArgs, between, threads};
 
@@ -58,12 +60,14 @@ impl Plan {
 }
 
 impl TrialArgs {
-    pub fn plan(&self) -> Result<(Plan, Options), Failure> {
+    pub fn plan(&self, game: &Game) -> Result<(Plan, Options), Failure> {
+        let (game, mut files) = (&with_presets(game), self.world.files());
         let (plan, mut options) = match self.scenario.to_str().and_then(Scenario::named) {
-            Some(scenario) => (Plan::Named(scenario), Options::new(self.world.setting()?)),
+            Some(scenario) => (Plan::Named(scenario), options(files.setting(game, None)?, game)),
             None => {
-                let custom = self.load(&self.scenario)?;
-                let mut options = Options::new(self.world.setting_for(&custom.file)?);
+                let custom = load(&self.scenario, &files, game)?;
+                files.tick_rate.get_or_insert(custom.file.tick_rate);
+                let mut options = options(files.setting(game, custom.file.level.clone())?, game);
                 (options.link, options.seed) = (custom.link.clone(), custom.file.seed);
                 (Plan::Custom(custom.into()), options)
             }
@@ -76,14 +80,15 @@ impl TrialArgs {
         options.client.replay_budget = self.replay_budget.unwrap_or(options.client.replay_budget);
         Ok((plan, options))
     }
+}
 
-    fn load(&self, file: &Path) -> Result<CustomScenario, Failure> {
+fn load(file: &Path, files: &WorldFiles, game: &Game) -> Result<CustomScenario, Failure> {
         if file.extension().is_none() && !file.is_file() {
             let names = SCENARIOS.iter().map(|scenario| scenario.name).collect::<Vec<_>>().join(", ");
             return Err(Failure::Usage(format!(
                 "there is no scenario {file:?}; give a .toml file, or choose one of: {names}"
             )));
         }
-        Ok(CustomScenario::load(file, &self.world.reach.around(file), &self.world.chosen_vehicle()?)?)
-    }
+        let chosen = files.vehicles.first().map(|chosen| files.vehicle(chosen, game)).transpose()?;
+        Ok(CustomScenario::load(file, &files.reach(file, game), &chosen.unwrap_or_else(|| game.vehicles().swap_remove(0)))?)
 }

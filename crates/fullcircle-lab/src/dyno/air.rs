@@ -4,7 +4,7 @@ use fullcircle::sim::helicopter::{AssistDef, HelicopterControls, HelicopterDef};
 use fullcircle::sim::plane::{PlaneControls, PlaneDef};
 use fullcircle::sim::{Body, DVec3, ModelDef, Quat, Vec3, def};
 
-use super::bench::{Bench, LEVEL, final_speed, thinned};
+use super::bench::{Bench, Conditions, LEVEL, final_speed, thinned};
 use super::{KMH, Sheet};
 use crate::LabError;
 use fullcircle_sandbox::stall_speed;
@@ -42,12 +42,12 @@ fn trim_stick(
     bench.mean(5.0, fly)
 }
 
-pub(super) fn helicopter(def: &HelicopterDef, tick_rate: u32, sheet: &mut Sheet) -> Result<(), LabError> {
+pub(super) fn helicopter(def: &HelicopterDef, conditions: Conditions, sheet: &mut Sheet) -> Result<(), LabError> {
     let mut def = def!(HelicopterDef { assist: Some(assist()), ..def.clone() });
     def.body.mass_kg = def.laden_mass_kg.take().unwrap_or(def.body.mass_kg);
     sheet.note("mass_kg", def.body.mass_kg);
     let governed = def.rotor.rpm * std::f32::consts::TAU / 60.0;
-    let mut bench = Bench::new(&ModelDef::Helicopter(def.into()), LEVEL, tick_rate)?;
+    let mut bench = Bench::new(&ModelDef::Helicopter(def.into()), LEVEL, conditions)?;
     let spun_up = bench.until(200.0, |bench| {
         bench.step(HelicopterControls { start_engine: true, ..HelicopterControls::default() });
         bench.dial("rotor_speed") > 0.99 * governed
@@ -108,8 +108,8 @@ pub(super) fn helicopter(def: &HelicopterDef, tick_rate: u32, sheet: &mut Sheet)
 }
 
 /// A plane in level flight at a speed, with its engines spun up.
-fn aloft(model: &ModelDef, speed: f32, tick_rate: u32) -> Result<Bench, LabError> {
-    let mut bench = Bench::new(model, LEVEL, tick_rate)?;
+fn aloft(model: &ModelDef, speed: f32, conditions: Conditions) -> Result<Bench, LabError> {
+    let mut bench = Bench::new(model, LEVEL, conditions)?;
     bench.place(Body {
         velocity: Vec3::NEG_Z * speed.min(300.0),
         ..Body::at(DVec3::new(0.0, ALOFT, 50_000.0), Quat::IDENTITY)
@@ -128,10 +128,10 @@ fn climb(bench: &mut Bench, rate: f32, levers: PlaneControls) {
     bench.step(PlaneControls { throttle: levers.throttle, flaps: levers.flaps, ..sticks });
 }
 
-pub(super) fn plane(def: &PlaneDef, tick_rate: u32, sheet: &mut Sheet) -> Result<(), LabError> {
+pub(super) fn plane(def: &PlaneDef, conditions: Conditions, sheet: &mut Sheet) -> Result<(), LabError> {
     let (model, full) =
         (ModelDef::Plane(def.clone().into()), PlaneControls { throttle: 1.0, ..PlaneControls::default() });
-    let mut bench = Bench::new(&model, LEVEL, tick_rate)?;
+    let mut bench = Bench::new(&model, LEVEL, conditions)?;
     let (standing, mut path) = (bench.body().position.y, Vec::new());
     let climbed = bench.until(120.0, |bench| {
         let input = bench.towards(bench.ahead(1000.0).with_y(ALOFT), 300.0);
@@ -141,12 +141,12 @@ pub(super) fn plane(def: &PlaneDef, tick_rate: u32, sheet: &mut Sheet) -> Result
     });
     sheet.expect(climbed.is_some(), "it did not take off");
     sheet.note("takeoff_distance_m", climbed.map(|_| -bench.body().position.z as f32));
-    sheet.plot("take-off", ["distance_m", "height_m"], path.into_iter().step_by(tick_rate as usize / 10));
+    sheet.plot("take-off", ["distance_m", "height_m"], path.into_iter().step_by(conditions.tick_rate as usize / 10));
 
     let stall = stall_speed(def);
     for (key, flaps) in [("stall_speed_kmh", 0.0), ("stall_speed_flaps_kmh", 1.0)] {
         // With the engines idle it holds its height as it slows, until it cannot.
-        let (mut bench, mut slowest) = (aloft(&model, 1.5 * stall, tick_rate)?, f32::INFINITY);
+        let (mut bench, mut slowest) = (aloft(&model, 1.5 * stall, conditions)?, f32::INFINITY);
         let stalled = bench.until(200.0, |bench| {
             climb(bench, 0.0, PlaneControls { flaps, ..PlaneControls::default() });
             slowest = slowest.min(bench.speed());
@@ -155,11 +155,11 @@ pub(super) fn plane(def: &PlaneDef, tick_rate: u32, sheet: &mut Sheet) -> Result
         sheet.note(key, stalled.map(|_| slowest * KMH));
     }
 
-    let mut bench = aloft(&model, 1.3 * stall, tick_rate)?;
+    let mut bench = aloft(&model, 1.3 * stall, conditions)?;
     let run = bench.run_out(|bench| climb(bench, 0.0, full));
     sheet.note("top_speed_kmh", (bench.body().velocity.y.abs() < 0.5).then(|| final_speed(&run) * KMH));
     // What it gains in speed in level flight it could have gained in height.
-    let samples: Vec<_> = thinned(&run, tick_rate).step_by(10).collect();
+    let samples: Vec<_> = thinned(&run, conditions.tick_rate).step_by(10).collect();
     let energy = |body: &Body| {
         body.position.y as f32 + body.velocity.length_squared() / (2.0 * fullcircle::sim::GRAVITY)
     };

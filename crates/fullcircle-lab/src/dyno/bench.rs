@@ -5,6 +5,8 @@ use std::sync::Arc;
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::joint::Anchor;
 use fullcircle::sim::level::{LevelDef, Spawn, Surface, SurfaceId, TerrainDef, WaterDef};
+use fullcircle::sim::model::{CustomModel, Models};
+use fullcircle::sim::parts::Fuel;
 use fullcircle::sim::{
     Body, DVec3, Definition, Entity, EntityId, Input, Kind, KindId, ModelDef, Setting, SettingDef, Vec3,
     World, def,
@@ -26,11 +28,20 @@ pub(super) enum Ground {
 
 pub(super) const LEVEL: Ground = Ground::Grade(0.0);
 
+/// What every manoeuvre of one sheet shares.
+#[derive(Clone, Copy)]
+pub(super) struct Conditions<'a> {
+    pub tick_rate: u32,
+    pub models: &'a Models,
+}
+
 pub(super) struct Bench {
     setting: Arc<Setting>,
     world: World,
     /// What is driven. For a trailer, that is the offroader that tows it.
     driven: Entity,
+    /// The fields of its fuel tanks, which are kept full: one would run dry halfway through a manoeuvre.
+    tanks: Vec<String>,
     pub pilot: Pilot,
 }
 
@@ -57,12 +68,12 @@ fn level(ground: Ground) -> LevelDef {
 }
 
 impl Bench {
-    pub fn new(model: &ModelDef, ground: Ground, tick_rate: u32) -> Result<Self, LabError> {
+    pub fn new(model: &ModelDef, ground: Ground, Conditions { tick_rate, models }: Conditions) -> Result<Self, LabError> {
         let own = Definition::new("on the dyno", model.clone());
         let tower = matches!(model, ModelDef::Trailer(_)).then(|| preset("offroader")).flatten();
         let definitions = tower.into_iter().chain([own]).collect();
         let setting =
-            Setting::new(def!(SettingDef { tick_rate, ..SettingDef::new(level(ground), definitions) }))?;
+            Setting::with_models(def!(SettingDef { tick_rate, ..SettingDef::new(level(ground), definitions) }), models.clone())?;
         let mut world = World::new(setting.clone());
         let stand = |kind: &Kind, at_m: DVec3| {
             setting.level().stand(kind, &Spawn { at_m: at_m.into(), heading_deg: 0.0 })
@@ -84,7 +95,9 @@ impl Bench {
                 .map_err(|error| LabError::Unsuitable(format!("the offroader cannot tow it: {error}")))?;
         }
         let driven = Entity { id, kind: KindId(0), state: kind.state_at(start)? };
-        Ok(Self { setting, world, driven, pilot: Pilot::default() })
+        let tanks = kind.definition().model.parts().iter().filter(|part| part.behaviour == Fuel::NAME);
+        let tanks = tanks.map(|tank| format!("{}.level", tank.name)).collect();
+        Ok(Self { setting, world, driven, tanks, pilot: Pilot::default() })
     }
 
     pub fn kind(&self) -> &Kind {
@@ -120,6 +133,7 @@ impl Bench {
     }
 
     pub fn step(&mut self, input: impl Into<Input>) {
+        self.tanks.iter().for_each(|tank| _ = self.world.set_field(self.driven.id, tank, 1.0));
         self.world.step(&[(self.driven.id, input.into())]);
         self.driven = self.world.get(self.driven.id).unwrap_or(&self.driven).clone();
     }

@@ -3,12 +3,12 @@
 use fullcircle::sim::boat::BoatControls;
 use fullcircle::sim::{Body, Definition};
 
-use super::bench::{Bench, Ground, crossing, final_speed, thinned};
+use super::bench::{Bench, Conditions, Ground, crossing, final_speed, thinned};
 use super::{KMH, Sheet};
 use crate::LabError;
 
-pub(super) fn measure(vehicle: &Definition, tick_rate: u32, sheet: &mut Sheet) -> Result<(), LabError> {
-    let mut bench = Bench::new(&vehicle.model, Ground::Water, tick_rate)?;
+pub(super) fn measure(vehicle: &Definition, conditions: Conditions, sheet: &mut Sheet) -> Result<(), LabError> {
+    let mut bench = Bench::new(&vehicle.model, Ground::Water, conditions)?;
     bench.lasting(20.0, |bench| bench.step(BoatControls::default()));
     let (rest, [low, _]) = (bench.body(), bench.kind().corners());
     let (draft, trim) =
@@ -41,17 +41,17 @@ pub(super) fn measure(vehicle: &Definition, tick_rate: u32, sheet: &mut Sheet) -
     sheet.plot(
         "acceleration",
         ["time_s", "speed_kmh"],
-        thinned(&run, tick_rate).map(|(time, body)| [*time, kmh(body)]),
+        thinned(&run, conditions.tick_rate).map(|(time, body)| [*time, kmh(body)]),
     );
     sheet.plot(
         "acceleration",
         ["speed_kmh", "rise_m"],
-        thinned(&run, tick_rate).map(|(_, body)| [kmh(body), rise(body)]),
+        thinned(&run, conditions.tick_rate).map(|(_, body)| [kmh(body), rise(body)]),
     );
     sheet.plot(
         "acceleration",
         ["speed_kmh", "trim_deg"],
-        thinned(&run, tick_rate).map(|(_, body)| [kmh(body), trim(body)]),
+        thinned(&run, conditions.tick_rate).map(|(_, body)| [kmh(body), trim(body)]),
     );
 
     let hard_over = BoatControls { steer: 1.0, throttle: 0.6, ..BoatControls::default() };

@@ -1,9 +1,10 @@
 //! A car's cornering. The road wheel angle is exact: the steering's own lock and assist are set aside.
 
+use fullcircle::sim::model::Models;
 use fullcircle::sim::car::{CarControls, CarDef};
 use fullcircle::sim::{GRAVITY, ModelDef, Vec3};
 
-use super::bench::{Bench, LEVEL, crossing};
+use super::bench::{Bench, Conditions, LEVEL, crossing};
 use super::land::{ready, straight};
 use super::{KMH, Options, Sheet};
 use crate::LabError;
@@ -64,11 +65,11 @@ fn pedals(bench: &mut Bench, speed: f32) -> CarControls {
 }
 
 /// A car running straight at a speed, whose full stick is `steer_deg`. `None` if it cannot reach that speed.
-fn cruising(car: &CarDef, speed: f32, steer_deg: f32, tick_rate: u32) -> Result<Option<Bench>, LabError> {
+fn cruising(car: &CarDef, speed: f32, steer_deg: f32, conditions: Conditions) -> Result<Option<Bench>, LabError> {
     let mut car = car.clone();
     (car.steering.lock_deg, car.steering.full_input_g) = (steer_deg, None);
     car.steering.rate_deg_s = (steer_deg / RAMP).max(5.0);
-    let mut bench = ready(&ModelDef::Car(car.into()), LEVEL, tick_rate)?;
+    let mut bench = ready(&ModelDef::Car(car.into()), LEVEL, conditions)?;
     let cruise = |bench: &mut Bench| {
         let controls = pedals(bench, speed);
         straight(bench, controls);
@@ -88,7 +89,16 @@ pub fn step_steer(
     steer_deg: f32,
     tick_rate: u32,
 ) -> Result<Option<StepSteer>, LabError> {
-    let Some(mut bench) = cruising(car, speed_kmh / KMH, steer_deg, tick_rate)? else { return Ok(None) };
+ steer(car, speed_kmh, steer_deg, Conditions { tick_rate, models: &Models::default() })
+}
+
+fn steer(
+    car: &CarDef,
+    speed_kmh: f32,
+    steer_deg: f32,
+    conditions: Conditions,
+) -> Result<Option<StepSteer>, LabError> {
+    let Some(mut bench) = cruising(car, speed_kmh / KMH, steer_deg, conditions)? else { return Ok(None) };
     // Each tick holds the angle that the ramp has at its end, which is half a tick early.
     let zero = bench.time() + (RAMP.min(steer_deg / 5.0) - bench.tick_seconds() as f32) / 2.0;
     let mut samples = vec![(bench.time() - zero, reading(&bench))];
@@ -128,6 +138,7 @@ pub fn corner(
 pub(super) fn measure(
     car: &CarDef,
     options: Options,
+    conditions: Conditions,
     top_speed: f32,
     sheet: &mut Sheet,
 ) -> Result<(), LabError> {
@@ -137,7 +148,7 @@ pub(super) fn measure(
     let steer_deg = options.steer_deg.unwrap_or(angle_for(4.0).min(car.steering.lock_deg));
     sheet.note("cornering_speed_kmh", speed_kmh);
     sheet.note("steer_deg", steer_deg);
-    let step = step_steer(car, speed_kmh, steer_deg, options.tick_rate)?;
+    let step = steer(car, speed_kmh, steer_deg, conditions)?;
     let has_spun = step.as_ref().is_some_and(|step| {
         step.samples.iter().any(|(_, now)| now.sideslip_deg < -30.0 || now.roll_deg > 30.0)
     });
@@ -165,7 +176,7 @@ pub(super) fn measure(
 
     // Winds the lock on slowly, until the car spins, tips or runs out of it.
     let (most, mut grip) = (angle_for(30.0).min(car.steering.lock_deg), Vec::new());
-    if let Some(mut bench) = cruising(car, speed_kmh / KMH, most, options.tick_rate)? {
+    if let Some(mut bench) = cruising(car, speed_kmh / KMH, most, conditions)? {
         let start = bench.time();
         bench.until(40.0, |bench| {
             let (steer, before) = ((bench.time() - start) / 40.0, bench.body().velocity);

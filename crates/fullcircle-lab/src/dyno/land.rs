@@ -1,16 +1,17 @@
 //! Going, stopping and climbing, on wheels or tracks.
 
+use fullcircle::sim::model::Models;
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::{Definition, ModelDef};
 use fullcircle_sandbox::{Goal, Pilot};
 
-use super::bench::{Bench, Ground, LEVEL, crossing, final_speed, thinned};
+use super::bench::{Bench, Conditions, Ground, LEVEL, crossing, final_speed, thinned};
 use super::{KMH, Sheet};
 use crate::LabError;
 
 /// Starts the engine and takes first gear, on the brakes.
-pub(super) fn ready(model: &ModelDef, ground: Ground, tick_rate: u32) -> Result<Bench, LabError> {
-    let mut bench = Bench::new(model, ground, tick_rate)?;
+pub(super) fn ready(model: &ModelDef, ground: Ground, conditions: Conditions) -> Result<Bench, LabError> {
+    let mut bench = Bench::new(model, ground, conditions)?;
     let waiting = CarControls { brake: 1.0, handbrake: 1.0, ..CarControls::default() };
     bench.until(15.0, |bench| {
         bench.work(waiting);
@@ -39,7 +40,16 @@ pub fn braking_distance(
     pedal: f32,
     tick_rate: u32,
 ) -> Result<Option<f32>, LabError> {
-    let (mut bench, speed) = (ready(model, LEVEL, tick_rate)?, speed_kmh / KMH);
+ brake(model, speed_kmh, pedal, Conditions { tick_rate, models: &Models::default() })
+}
+
+fn brake(
+    model: &ModelDef,
+    speed_kmh: f32,
+    pedal: f32,
+    conditions: Conditions,
+) -> Result<Option<f32>, LabError> {
+    let (mut bench, speed) = (ready(model, LEVEL, conditions)?, speed_kmh / KMH);
     let reached = bench.until(300.0, |bench| {
         flat_out(bench);
         bench.speed() >= speed
@@ -59,7 +69,11 @@ pub fn braking_distance(
 
 /// Whether it can pull away on a grade and go 10 m up it within 40 s.
 pub fn climbs(model: &ModelDef, grade_percent: f32, tick_rate: u32) -> Result<bool, LabError> {
-    let mut bench = ready(model, Ground::Grade(f64::from(grade_percent) / 100.0), tick_rate)?;
+ climb(model, grade_percent, Conditions { tick_rate, models: &Models::default() })
+}
+
+fn climb(model: &ModelDef, grade_percent: f32, conditions: Conditions) -> Result<bool, LabError> {
+    let mut bench = ready(model, Ground::Grade(f64::from(grade_percent) / 100.0), conditions)?;
     let climbed = bench.until(40.0, |bench| {
         // The brake is held until the engine has taken up the load.
         let brake = f32::from(bench.body().velocity.z > 0.05);
@@ -70,9 +84,9 @@ pub fn climbs(model: &ModelDef, grade_percent: f32, tick_rate: u32) -> Result<bo
 }
 
 /// Returns the top speed in km/h.
-pub(super) fn measure(vehicle: &Definition, tick_rate: u32, sheet: &mut Sheet) -> Result<f32, LabError> {
+pub(super) fn measure(vehicle: &Definition, conditions: Conditions, sheet: &mut Sheet) -> Result<f32, LabError> {
     let model = &vehicle.model;
-    let (mut bench, mut revs) = (ready(model, LEVEL, tick_rate)?, Vec::new());
+    let (mut bench, mut revs) = (ready(model, LEVEL, conditions)?, Vec::new());
     let run = bench.run_out(|bench| {
         flat_out(bench);
         revs.push(bench.dial("engine_speed") * 60.0 / std::f32::consts::TAU);
@@ -93,26 +107,26 @@ pub(super) fn measure(vehicle: &Definition, tick_rate: u32, sheet: &mut Sheet) -
     sheet.plot(
         "acceleration",
         ["time_s", "speed_kmh"],
-        thinned(&run, tick_rate).map(|(time, body)| [*time, body.velocity.length() * KMH]),
+        thinned(&run, conditions.tick_rate).map(|(time, body)| [*time, body.velocity.length() * KMH]),
     );
-    let revs = run[1..].iter().zip(revs).step_by(tick_rate as usize / 10);
+    let revs = run[1..].iter().zip(revs).step_by(conditions.tick_rate as usize / 10);
     sheet.plot("acceleration", ["time_s", "engine_rpm"], revs.map(|((time, _), rpm)| [*time, rpm]));
 
     for (key, speed) in [("braking_50_m", 50.0), ("braking_100_m", 100.0)] {
         sheet.note(
             key,
-            if top_speed > speed { braking_distance(model, speed, 1.0, tick_rate)? } else { None },
+            if top_speed > speed { brake(model, speed, 1.0, conditions)? } else { None },
         );
     }
     let (mut low, mut high) = (0_u8, 128);
     while high - low > 1 {
         let middle = low.midpoint(high);
-        *if climbs(model, middle.into(), tick_rate)? { &mut low } else { &mut high } = middle;
+        *if climb(model, middle.into(), conditions)? { &mut low } else { &mut high } = middle;
     }
     sheet.note("max_grade_percent", f32::from(low));
 
     if let ModelDef::Tracked(_) = model {
-        let mut bench = ready(model, LEVEL, tick_rate)?;
+        let mut bench = ready(model, LEVEL, conditions)?;
         let pivot = CarControls { steer: 1.0, throttle: 0.5, clutch: 1.0, ..CarControls::default() };
         bench.lasting(3.0, |bench| bench.work(pivot));
         let [turn] = bench.mean(2.0, |bench| {

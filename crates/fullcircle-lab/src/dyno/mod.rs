@@ -17,6 +17,8 @@ mod boat;
 mod handling;
 mod land;
 
+use bench::Conditions;
+use fullcircle::sim::model::Models;
 use fullcircle::sim::{Definition, ModelDef};
 pub use handling::{Cornering, StepSteer, corner, step_steer};
 pub use land::{braking_distance, climbs};
@@ -111,9 +113,16 @@ impl Sheet {
     }
 }
 
-/// Runs every manoeuvre that suits a vehicle.
+/// Runs every manoeuvre that suits a vehicle. Its parts are fitted with their controls at rest, and its fuel tanks are
+/// kept full.
 pub fn run(vehicle: &Definition, options: Options) -> Result<Sheet, LabError> {
-    vehicle.check()?;
+    run_with(vehicle, options, &Models::default())
+}
+
+/// As [`run`], for a vehicle with a game's own parts.
+pub fn run_with(vehicle: &Definition, options: Options, models: &Models) -> Result<Sheet, LabError> {
+    vehicle.check_with(models)?;
+    let conditions = Conditions { tick_rate: options.tick_rate, models };
     let mut sheet = Sheet {
         vehicle: vehicle.name.clone(),
         model: vehicle.model.name(),
@@ -131,16 +140,19 @@ pub fn run(vehicle: &Definition, options: Options) -> Result<Sheet, LabError> {
     }
     match &vehicle.model {
         ModelDef::Car(car) => {
-            let top_speed = land::measure(vehicle, options.tick_rate, &mut sheet)?;
-            handling::measure(car, options, top_speed, &mut sheet)?;
+            let top_speed = land::measure(vehicle, conditions, &mut sheet)?;
+            handling::measure(car, options, conditions, top_speed, &mut sheet)?;
         }
         ModelDef::Tracked(_) | ModelDef::Trailer(_) => {
-            _ = land::measure(vehicle, options.tick_rate, &mut sheet)?
+            _ = land::measure(vehicle, conditions, &mut sheet)?
         }
-        ModelDef::Helicopter(def) => air::helicopter(def, options.tick_rate, &mut sheet)?,
-        ModelDef::Plane(def) => air::plane(def, options.tick_rate, &mut sheet)?,
-        ModelDef::Boat(_) => boat::measure(vehicle, options.tick_rate, &mut sheet)?,
-        _ => return Err(LabError::Unsuitable("the dyno takes only vehicles".into())),
+        ModelDef::Helicopter(def) => air::helicopter(def, conditions, &mut sheet)?,
+        ModelDef::Plane(def) => air::plane(def, conditions, &mut sheet)?,
+        ModelDef::Boat(_) => boat::measure(vehicle, conditions, &mut sheet)?,
+        _ => {
+            let (model, others) = (sheet.model, "a car, trailer, tracked, helicopter, plane or boat");
+            return Err(LabError::Unsuitable(format!("the dyno has no manoeuvres for model = {model:?}; give {others}")));
+        }
     }
     Ok(sheet)
 }

@@ -26,7 +26,7 @@ pub struct Options {
     pub players: Option<usize>,
     /// How many loose objects, if not the scenario's own number.
     pub props: Option<usize>,
-    /// The settings of every client.
+    /// The settings of every client. Its `models` are the server's too.
     pub client: ClientConfig,
     /// The time between each client's frames.
     pub frame_time: Duration,

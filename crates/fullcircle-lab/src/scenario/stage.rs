@@ -170,7 +170,7 @@ impl Stage {
     fn measure_vehicle<T>(&self, measure: impl Fn(&Kind) -> T) -> Result<T, LabError> {
         let nowhere = def!(LevelDef { name: "nowhere".into(), surfaces: vec![Surface::asphalt()] });
         Ok(measure(
-            &Setting::new(SettingDef::new(nowhere, self.options.setting.definitions.clone()))?.kinds()[0],
+            &Setting::with_models(SettingDef::new(nowhere, self.options.setting.definitions.clone()), self.options.client.models.clone())?.kinds()[0],
         ))
     }
 
@@ -193,7 +193,7 @@ impl Stage {
 
     pub fn open(&self) -> Result<Rig, LabError> {
         let options = &self.options;
-        let mut world = World::new(Setting::new(options.setting.clone())?);
+        let mut world = World::new(Setting::with_models(options.setting.clone(), options.client.models.clone())?);
         world.set_threads(options.threads.clone());
         world.place_props()?;
         let mut rig = Rig::new(world, options.link.clone(), options.transport, options.seed)?;

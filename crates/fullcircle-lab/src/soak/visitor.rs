@@ -134,6 +134,7 @@ impl Visitor {
             // Half take the server's own vehicle, and one in ten has nothing cached.
             config.vehicle = Some(self.any_vehicle()).filter(|_| self.random.bool());
             config.cache = Some(self.cache.clone()).filter(|_| self.random.u8(..10) > 0);
+            config.models = self.setting.models().clone();
             config.seat_key = Some(SeatKey(self.random.u128(..).to_le_bytes()));
             config
         });

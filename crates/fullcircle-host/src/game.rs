@@ -1,0 +1,118 @@
+//! What a studio brings to the server and the tools.
+
+use std::sync::Arc;
+
+use fullcircle::sim::Definition;
+use fullcircle::sim::level::LevelDef;
+use fullcircle::sim::model::Models;
+use fullcircle_assets::{builtin_level, presets};
+
+use crate::Rules;
+use crate::rules::AnyRules;
+
+/// A game: its custom models, what it has built in, and its rules.
+#[derive(Clone)]
+pub struct Game {
+    name: &'static str,
+    version: &'static str,
+    models: Models,
+    vehicles: Option<Vec<Definition>>,
+    kinds: Vec<Definition>,
+    levels: Arc<[LevelDef]>,
+    rules: Option<fn() -> Box<dyn AnyRules>>,
+}
+
+impl Game {
+    /// One with our parts, our presets and our level, and no rules. Saves carry the name, so that one game does not
+    /// take another's data for its own.
+    pub fn new(name: &'static str, version: &'static str) -> Self {
+        let (models, levels) = (Models::default(), Arc::default());
+        Self { name, version, models, vehicles: None, kinds: Vec::new(), levels, rules: None }
+    }
+
+    /// The custom models and parts that its files may name.
+    #[must_use]
+    pub fn with_models(self, models: Models) -> Self {
+        Self { models, ..self }
+    }
+
+    /// Its built-in vehicles, in the place of the presets. The first is the default, unless the server is given files.
+    #[must_use]
+    pub fn with_vehicles(self, vehicles: Vec<Definition>) -> Self {
+        Self { vehicles: Some(vehicles), ..self }
+    }
+
+    /// Other kinds that its rules spawn, such as a ball. A vehicle or a level's prop of the same name comes first.
+    #[must_use]
+    pub fn with_kinds(self, kinds: Vec<Definition>) -> Self {
+        Self { kinds, ..self }
+    }
+
+    /// Its built-in levels, in the place of ours. The first is the default, and a server's file can name any.
+    #[must_use]
+    pub fn with_levels(self, levels: Vec<LevelDef>) -> Self {
+        Self { levels: levels.into(), ..self }
+    }
+
+    /// The rules that [`Host::turn`](crate::Host::turn) applies.
+    #[must_use]
+    pub fn with_rules<R: Rules>(self) -> Self {
+        Self { rules: Some(|| Box::new(R::default())), ..self }
+    }
+
+    /// What it is called.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// What `--version` prints.
+    pub fn version(&self) -> &'static str {
+        self.version
+    }
+
+    /// Its custom models and parts.
+    pub fn models(&self) -> &Models {
+        &self.models
+    }
+
+    /// Its built-in vehicles.
+    pub fn vehicles(&self) -> Vec<Definition> {
+        self.vehicles.clone().unwrap_or_else(presets)
+    }
+
+    /// The other kinds that its rules spawn.
+    pub fn kinds(&self) -> &[Definition] {
+        &self.kinds
+    }
+
+    /// The names of its built-in levels.
+    pub(crate) fn level_names(&self) -> Vec<&str> {
+        match &*self.levels {
+            [] => vec![OUR_LEVEL],
+            levels => levels.iter().map(|level| level.name.as_str()).collect(),
+        }
+    }
+
+    /// The built-in level of that name.
+    pub(crate) fn level(&self, name: &str) -> Option<LevelDef> {
+        match &*self.levels {
+            [] => (name == OUR_LEVEL).then(builtin_level),
+            levels => levels.iter().find(|level| level.name == name).cloned(),
+        }
+    }
+
+    pub(crate) fn new_rules(&self) -> Option<Box<dyn AnyRules>> {
+        self.rules.map(|new| new())
+    }
+}
+
+/// Our level takes a moment to make, so it is known by name until it is needed.
+const OUR_LEVEL: &str = "proving ground";
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn our_level_is_known_by_its_own_name() {
+        assert_eq!(super::builtin_level().name, super::OUR_LEVEL);
+    }
+}

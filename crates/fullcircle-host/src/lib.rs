@@ -1,0 +1,62 @@
+//! The dedicated server as a library, around a game's own rules.
+//!
+//! A [`Host`] is a [`Server`](fullcircle::Server) with all that production needs: QUIC, join tokens, bans, admin orders,
+//! saves, recordings, metrics, a rotation of levels, and Agones. A [`HostConfig`] says which of those to use, and a
+//! [`Game`] brings the models, the vehicles and the [`Rules`].
+//!
+//! ```no_run
+//! use fullcircle::ServerEvent;
+//! use fullcircle::sim::KindId;
+//! use fullcircle_host::{Game, Host, HostConfig, Match, Rules, RulesError};
+//!
+//! #[derive(Default, serde::Serialize, serde::Deserialize)]
+//! struct Taxi;
+//!
+//! impl Rules for Taxi {
+//!     fn handle(&mut self, game: &mut Match, event: ServerEvent) -> Result<(), RulesError> {
+//!         if let ServerEvent::Joined { client, .. } = event {
+//!             let setting = game.world().setting().clone();
+//!             let start = setting.level().stand(&setting.kinds()[0], &setting.def().level.spawns[0]);
+//!             let car = game.spawn(KindId(0), start)?;
+//!             game.seat(client, Some(car))?;
+//!         }
+//!         Ok(())
+//!     }
+//! }
+//!
+//! let game = Game::new("taxi", "1.0").with_rules::<Taxi>();
+//! Host::open(HostConfig::load("server.toml".as_ref())?, &game)?.run()?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A program with a loop of its own, such as an engine, needs no [`Rules`]: see [`Host`].
+
+pub mod admin;
+mod admission;
+mod agones;
+mod config;
+mod error;
+mod files;
+mod game;
+mod host;
+mod http;
+mod lifetime;
+mod monitoring;
+mod rules;
+mod signals;
+pub mod stats;
+mod storage;
+mod worlds;
+
+pub use admission::{AddressRange, BANNED, Ban, Banned, KICKED, identity, load_bans, unix_time};
+pub use config::{HostConfig, LogFormat, LogLevel, PerAddress, PerConnection};
+pub use error::HostError;
+pub use game::Game;
+pub use host::{Host, HostEvent};
+pub use monitoring::Log;
+pub use rules::{Match, Rules, RulesError};
+pub use signals::{Interrupt, survive_file_size_limit};
+pub use storage::{Recording, read_save};
+/// The host logs through this, and a game's lines go the same way.
+pub use tracing;
+pub use worlds::{LoadedWorld, NextLevel, Watch, WorldFiles};

@@ -1,0 +1,82 @@
+//! Carrying on from a save.
+
+use std::fs::File;
+use std::io::{BufReader, ErrorKind};
+use std::path::Path;
+use std::time::Duration;
+
+use fullcircle::Server;
+use fullcircle::save::{Save, SaveError};
+use fullcircle::sim::World;
+use tracing::warn;
+
+use super::HostData;
+use crate::rules::{AnyRules, Saved};
+use crate::{Game, HostConfig, HostError};
+
+/// Reads a save's file.
+pub fn read_save(path: &Path) -> Result<Save, SaveError> {
+    Save::read(BufReader::new(File::open(path).map_err(SaveError::Read)?))
+}
+
+/// A save that has been read, and not yet opened.
+pub struct Found<'a> {
+    path: &'a Path,
+    save: Save,
+    pub data: HostData,
+    /// Whether this game wrote it.
+    pub is_ours: bool,
+}
+
+impl<'a> Found<'a> {
+    /// `None` if there is no save yet.
+    pub fn read(config: &'a HostConfig, game: &Game) -> Result<Option<Self>, HostError> {
+        // A link that leads nowhere is a volume that is not mounted, and no reason to start anew.
+        let is_there = |path: &&Path| !path.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound);
+        let Some(path) = config.save.as_deref().filter(is_there) else { return Ok(None) };
+        let mut save = read_save(path).map_err(|error| refuse(path, &error))?;
+        for (old, new) in &config.renamed {
+            save = save.renaming(old, new);
+        }
+        let mut data = HostData::read(save.game_data()).unwrap_or_default();
+        let is_ours = data.game == game.name();
+        if !is_ours {
+            warn!(game = data.game, "another game wrote this save, so the rules start anew in its world");
+            (data.game_data, data.json_rules, data.match_start_tick) = (Vec::new(), None, save.tick());
+        }
+        Ok(Some(Self { path, save, data, is_ours }))
+    }
+
+    pub fn restore_rules(&self, rules: &mut dyn AnyRules) -> Result<(), HostError> {
+        let saved = self.data.json_rules.as_ref().map_or(Saved::Cbor(&self.data.game_data), Saved::Json);
+        rules.load(saved).map_err(|error| {
+            HostError::Invalid(format!(
+                "{}: the rules cannot read their state: {error}; give their new fields `#[serde(default)]`, or move \
+                 the save away. The file has not been changed",
+                self.path.display()
+            ))
+        })
+    }
+
+    /// Also says whether the next save would lack something that this one has.
+    pub fn open(self, world: World, config: &HostConfig, now: Duration) -> Result<(Server, HostData, bool), HostError> {
+        let is_lossy = !self.is_ours || !self.save.is_for(world.setting());
+        let save = if config.accepts_changed_level { self.save.for_any_level() } else { self.save };
+        let server = Server::from_save(world, save, config.server_config(), now);
+        let server = server.map_err(|error| refuse(self.path, &error))?;
+        server.reconciled().iter().for_each(|change| warn!(change = change.to_string(), "the save was adapted"));
+        Ok((server, self.data, is_lossy))
+    }
+}
+
+fn refuse(path: &Path, error: &SaveError) -> HostError {
+    let mend = match error {
+        SaveError::LevelChanged(_) => "give that level, or --accept-changed-level",
+        SaveError::TickRateChanged(_) => "give that --tick-rate",
+        SaveError::UnknownKind(_) => {
+            "give the --vehicle and the --level that it was made with, or --renamed OLD=NEW if it has a new name"
+        }
+        _ => "restore it from a backup, or move it away to start a new world",
+    };
+    HostError::Invalid(format!("{}: {error}; {mend}. The file has not been changed", path.display()))
+}

@@ -1,0 +1,163 @@
+//! The levels that a server plays, and loading the next while the last is played.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::thread::JoinHandle;
+
+use fullcircle::sim::Threads;
+use serde::{Deserialize, Serialize};
+
+use super::loading::is_built_in_level;
+use super::{LoadedWorld, WorldFiles};
+use crate::{Game, HostConfig, HostError};
+
+/// Where the next match is played.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum NextLevel {
+    /// The next of the rotation, or this one again if there is none.
+    Next,
+    /// This one again.
+    Same,
+    /// The server's `level`, one of its `rotation`, or one that the game has built in. A file goes by its name, without
+    /// its folder or its ending.
+    Named(String),
+}
+
+/// Where a server was in its rotation, for its save.
+#[derive(Serialize, Deserialize)]
+pub struct Bookmark {
+    name: String,
+    /// A level can be listed twice.
+    place: usize,
+    /// The level that the server began on. If a server with no rotation is given another, the operator wants that one.
+    first: String,
+}
+
+struct Entry {
+    name: String,
+    level: PathBuf,
+}
+
+pub struct Rotation {
+    /// The rotation's come first. The rest are played only when they are named.
+    entries: Vec<Entry>,
+    rotating: usize,
+    first: usize,
+    current: usize,
+    /// The last of the rotation's that was played or tried.
+    last_rotated: Option<usize>,
+    loading: Option<(usize, JoinHandle<Result<LoadedWorld, HostError>>)>,
+    loader: Loader,
+}
+
+#[derive(Clone)]
+struct Loader {
+    files: WorldFiles,
+    game: Game,
+    threads: Threads,
+}
+
+impl Loader {
+    fn load(mut self, level: PathBuf) -> Result<LoadedWorld, HostError> {
+        self.files.level = Some(level);
+        let mut loaded = self.files.load(&self.game)?;
+        loaded.world.set_threads(self.threads);
+        Ok(loaded)
+    }
+}
+
+impl Rotation {
+    /// At the bookmark, if that level is still listed.
+    pub fn new(config: &HostConfig, game: &Game, saved: Option<&Bookmark>) -> Result<Self, HostError> {
+        let files = config.world_files();
+        let mut entries: Vec<_> = config.rotation.iter().map(|level| Entry::new(level.clone(), game)).collect();
+        let (rotating, built_in) = (entries.len(), game.level_names());
+        for level in files.level.iter().cloned().chain(built_in.iter().map(PathBuf::from)) {
+            if entries.iter().all(|entry| entry.level != level) {
+                entries.push(Entry::new(level, game));
+            }
+        }
+        let first = entries.iter().position(|entry| Some(&entry.level) == files.level.as_ref()).unwrap_or(0);
+        let saved = saved.filter(|saved| rotating > 0 || saved.first == entries[first].name).and_then(|saved| {
+            let at_its_place = entries.get(saved.place).filter(|entry| entry.name == saved.name).map(|_| saved.place);
+            at_its_place.or_else(|| entries.iter().position(|entry| entry.name == saved.name))
+        });
+        let current = saved.unwrap_or(first);
+        let loader = Loader { files, game: game.clone(), threads: config.worker_threads()? };
+        Ok(Self { entries, rotating, first, current, last_rotated: (current < rotating).then_some(current), loading: None, loader })
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().map(|entry| entry.name.as_str())
+    }
+
+    pub fn current(&self) -> usize {
+        self.current
+    }
+
+    pub fn current_name(&self) -> &str {
+        &self.entries[self.current].name
+    }
+
+    pub fn bookmark(&self) -> Bookmark {
+        Bookmark { name: self.current_name().into(), place: self.current, first: self.entries[self.first].name.clone() }
+    }
+
+    pub fn is_rotating(&self, place: usize) -> bool {
+        place < self.rotating
+    }
+
+    /// Loads this level. The rotation's others are loaded and dropped, so that a mistake in one shows at start.
+    pub fn load_first(&self) -> Result<LoadedWorld, HostError> {
+        let level = &self.entries[self.current].level;
+        let others: BTreeSet<_> = self.entries[..self.rotating].iter().map(|entry| &entry.level).collect();
+        for other in others.into_iter().filter(|&other| other != level) {
+            self.loader.clone().load(other.clone())?;
+        }
+        self.loader.clone().load(level.clone())
+    }
+
+    pub fn is_loading(&self) -> bool {
+        self.loading.is_some()
+    }
+
+    /// Starts to load a level, from its files as they are now.
+    pub fn request(&mut self, next: &NextLevel) -> Result<(), HostError> {
+        if let Some((place, _)) = &self.loading {
+            return Err(HostError::Failed(format!("the level {:?} is loading already", self.entries[*place].name)));
+        }
+        let place = match next {
+            NextLevel::Next if self.rotating > 0 => self.last_rotated.map_or(0, |last| (last + 1) % self.rotating),
+            NextLevel::Next | NextLevel::Same => self.current,
+            NextLevel::Named(name) => self.names().position(|known| known.eq_ignore_ascii_case(name)).ok_or_else(|| {
+                let names = self.names().collect::<Vec<_>>().join(", ");
+                HostError::Invalid(format!("the server has no level {name:?}; choose one of: {names}"))
+            })?,
+        };
+        // Even if it fails to load, so that one broken file does not hold up the rotation.
+        self.last_rotated = Some(place).filter(|&place| place < self.rotating).or(self.last_rotated);
+        let (loader, level) = (self.loader.clone(), self.entries[place].level.clone());
+        let thread = std::thread::Builder::new().name("fullcircle-level".into()).spawn(move || loader.load(level));
+        self.loading = Some((place, thread.map_err(|error| HostError::Failed(error.to_string()))?));
+        Ok(())
+    }
+
+    /// The level that was asked for and its place, once it has loaded or failed to.
+    pub fn poll(&mut self) -> Option<(usize, Result<LoadedWorld, HostError>)> {
+        let (place, thread) = self.loading.take_if(|(_, thread)| thread.is_finished())?;
+        Some((place, thread.join().unwrap_or_else(|_| Err(HostError::Failed("loading it panicked".into())))))
+    }
+
+    pub fn move_to(&mut self, place: usize) {
+        self.current = place;
+    }
+}
+
+impl Entry {
+    fn new(level: PathBuf, game: &Game) -> Self {
+        let name = if is_built_in_level(&level, game) { level.as_os_str() } else { level.file_stem().unwrap_or_default() };
+        Self { name: name.to_string_lossy().into(), level }
+    }
+}
