@@ -10,7 +10,7 @@ use fullcircle::sim::level::{
 use fullcircle::sim::{Body, DVec3, Input, KindId, Setting, SettingDef, Shape, World, def};
 use fullcircle::{Client, ClientConfig, ClientId, Packet, Request, SeatKey, Server, ServerConfig};
 use fullcircle_assets::{builtin_level, preset, props, surfaces};
-use fullcircle_lab::{FRAME_TIME};
+use fullcircle_lab::FRAME_TIME;
 use fullcircle_sandbox::{Command, Sandbox};
 
 pub const PLAYER: ClientId = ClientId(1);

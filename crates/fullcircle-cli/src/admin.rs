@@ -57,7 +57,9 @@ impl Admin {
             Action::Kick(Removal { client, reason }) => (Order::Kick { client, reason }, PLAYERS),
             Action::Ban(Removal { client, reason }) => (Order::Ban { client, reason }, PLAYERS),
             Action::Levels => (Order::Levels, LEVELS),
-            Action::Level { name } => (Order::ChangeLevel(name.map_or(NextLevel::Next, NextLevel::Named)), LEVELS),
+            Action::Level { name } => {
+                (Order::ChangeLevel(name.map_or(NextLevel::Next, NextLevel::Named)), LEVELS)
+            }
             Action::Restart => (Order::ChangeLevel(NextLevel::Same), LEVELS),
         };
         let found = order.send(&self.file)?;

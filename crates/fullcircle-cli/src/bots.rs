@@ -8,8 +8,8 @@ use fullcircle::{Cache, Client, ClientConfig, ClientEvent, Packet};
 use fullcircle_assets::{FolderStore, load_level_within};
 use fullcircle_host::stats::{Pace, Spread, Wire};
 use fullcircle_host::{Game, Interrupt};
-use fullcircle_sandbox::{Bot, Driver, FRAME_TIME};
 use fullcircle_quic::{ClientSocket, JoinAddress, Network, QuicError, Traffic};
+use fullcircle_sandbox::{Bot, Driver, FRAME_TIME};
 use serde::Serialize;
 
 use crate::Failure;
@@ -141,7 +141,8 @@ impl Bots {
         }
 
         let seconds_in_game = seats.iter().map(|seat| seat.seconds_in_game).sum::<f64>();
-        totals.rejoin_s = seats.iter().filter_map(|seat| seat.longest_wait).max().map(|wait| wait.as_secs_f64());
+        totals.rejoin_s =
+            seats.iter().filter_map(|seat| seat.longest_wait).max().map(|wait| wait.as_secs_f64());
         let mut traffic = Traffic::default();
         for seat in &mut seats {
             totals.joined += u64::from(seat.has_driven);
@@ -176,7 +177,13 @@ impl Bots {
         Ok(cache)
     }
 
-    fn connect(&self, network: &Network, game: &Game, number: u64, cache: Option<Cache>) -> Result<Seat, QuicError> {
+    fn connect(
+        &self,
+        network: &Network,
+        game: &Game,
+        number: u64,
+        cache: Option<Cache>,
+    ) -> Result<Seat, QuicError> {
         let mut config = ClientConfig::default();
         (config.cache, config.models) = (cache, game.models().clone());
         config.token = self.token.get(number as usize - 1).cloned().map(Into::into);

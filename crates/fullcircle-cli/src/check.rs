@@ -9,15 +9,15 @@ use fullcircle::sim::model::PartDef;
 use fullcircle::sim::vehicle::PropellerDef;
 use fullcircle::sim::{Definition, ModelDef};
 use fullcircle_assets::{
-    BareMesh, FileError, FileSort, LevelFile, LevelSort, MeshFacts, Reach, 
-    load_level_within, load_vehicle_within,
+    BareMesh, FileError, FileSort, LevelFile, LevelSort, MeshFacts, Reach, load_level_within,
+    load_vehicle_within,
 };
 use fullcircle_host::{Game, Host, HostConfig, load_bans, read_save};
 use serde_json::{Map, Value, json};
 
+use crate::Failure;
 use crate::args::ReachArgs;
 use crate::output::print_object;
-use crate::Failure;
 
 #[derive(clap::Args)]
 pub struct Check {
@@ -53,10 +53,10 @@ impl Check {
         match FileSort::of(path)? {
             FileSort::Bans => add(facts, json!({ "kind": "bans", "bans": load_bans(path)?.len() })),
             FileSort::Server => {
-let mut config = HostConfig::load(path)?;
-config.allow_folders.extend(self.reach.files().allow_folders);
-add(facts, Host::check(&config, game)?);
-}
+                let mut config = HostConfig::load(path)?;
+                config.allow_folders.extend(self.reach.files().allow_folders);
+                add(facts, Host::check(&config, game)?);
+            }
             FileSort::Scenario => add(facts, scenario(path, &reach, game)?),
             FileSort::Vehicle => add_vehicle(facts, &load_vehicle_within(path, &reach)?.definition),
             FileSort::Level(sort) => {
@@ -96,7 +96,10 @@ fn save(path: &Path) -> Option<Result<Value, Failure>> {
 
 #[cfg(not(feature = "lab"))]
 fn scenario(path: &Path, _: &Reach, _: &Game) -> Result<Value, Failure> {
-    Err(Failure::Usage(format!("{} is a scenario, and this program was built without the lab", path.display())))
+    Err(Failure::Usage(format!(
+        "{} is a scenario, and this program was built without the lab",
+        path.display()
+    )))
 }
 
 #[cfg(feature = "lab")]

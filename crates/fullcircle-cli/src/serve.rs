@@ -138,7 +138,8 @@ impl Serve {
         let mut host = Host::open(config, game)?;
         host.stop_on_signals()?;
         let mut poses = Poses::create(self.poses.as_deref())?;
-        let addresses = [format!("listening on {}", host.address()), format!("join address: {}", host.join_address())];
+        let addresses =
+            [format!("listening on {}", host.address()), format!("join address: {}", host.join_address())];
         let metrics = host.metrics_address().map(|address| format!("metrics at http://{address}/metrics"));
         for line in addresses.into_iter().chain(metrics) {
             if self.json { info!("{line}") } else { print(line)? }
@@ -187,7 +188,10 @@ impl Serve {
             (&mut config.vehicle, &world.vehicles),
             (&mut config.rotation, &self.rotation),
         ];
-        lists.into_iter().filter(|(_, flags)| !flags.is_empty()).for_each(|(key, flags)| key.clone_from(flags));
+        lists
+            .into_iter()
+            .filter(|(_, flags)| !flags.is_empty())
+            .for_each(|(key, flags)| key.clone_from(flags));
         config.allow_folders.extend(world.allow_folders);
         config.renamed.extend(self.renamed.iter().cloned());
         (config.accepts_changed_level, config.watches) = (self.accept_changed_level, self.watch);

@@ -8,9 +8,9 @@ use atomicwrites::{AtomicFile, DisallowOverwrite};
 use fullcircle_host::unix_time;
 use fullcircle_token::{Issuer, KeyError};
 
+use crate::Failure;
 use crate::args::between;
 use crate::output::{log, print};
-use crate::Failure;
 
 /// No key is longer.
 const KEY_BYTES: u64 = 1 << 16;
@@ -49,12 +49,15 @@ impl Token {
             create_key(&self.key).map_err(|error| in_key(&error))?;
         }
         let pem = fs::File::open(&self.key).and_then(|file| io::read_to_string(file.take(KEY_BYTES)));
-        let mut issuer = Issuer::from_pem(&pem.map_err(|error| in_key(&error))?).map_err(|error| in_key(&error))?;
+        let mut issuer =
+            Issuer::from_pem(&pem.map_err(|error| in_key(&error))?).map_err(|error| in_key(&error))?;
         if let Some(kid) = &self.kid {
             issuer = issuer.with_key_id(kid);
         }
         let Some(player) = &self.player else {
-            return print(if self.jwks { issuer.public_jwks() } else { issuer.public_pem().into() }.trim_end());
+            return print(
+                if self.jwks { issuer.public_jwks() } else { issuer.public_pem().into() }.trim_end(),
+            );
         };
         let token = issuer.issue(player, self.audience.as_deref(), unix_time() + self.expires);
         print(token.map_err(|error: KeyError| Failure::Usage(error.to_string()))?)

@@ -12,3 +12,15 @@ fn the_hovercraft_takes_under_150_lines_and_uses_only_the_physics() {
     assert!(source.lines().count() < 150, "{}", source.lines().count());
     assert_eq!(source.matches("fullcircle").count(), source.matches("fullcircle::sim::").count());
 }
+
+#[test]
+fn a_studios_whole_crate_takes_under_150_lines() {
+    let files = [
+        include_str!("../studio/Cargo.toml"),
+        include_str!("../studio/src/main.rs"),
+        include_str!("../studio/src/race.rs"),
+        include_str!("../studio/src/wing.rs"),
+    ];
+    let lines: usize = files.iter().map(|file| file.lines().count()).sum();
+    assert!(lines < 150, "{lines}");
+}

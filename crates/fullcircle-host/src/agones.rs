@@ -32,7 +32,8 @@ impl Agones {
         let Some(port) = std::env::var(PORT).ok().filter(|port| !port.is_empty()) else {
             return Ok(Self::default());
         };
-        let port = port.parse().map_err(|_| HostError::Invalid(format!("{PORT} is {port:?}, which is no port")))?;
+        let port =
+            port.parse().map_err(|_| HostError::Invalid(format!("{PORT} is {port:?}, which is no port")))?;
         let (is_allocated, (stop, stopped)) = (Arc::<AtomicBool>::default(), mpsc::channel());
         let mut sidecar = Sidecar { port, is_ready: false, is_allocated: is_allocated.clone() };
         let thread = std::thread::spawn(move || {
@@ -41,13 +42,16 @@ impl Agones {
                 if health.is_ticking() {
                     let outcome = sidecar.report();
                     // The sidecar may start after the server does.
-                    if let (true, Err(error)) = (std::mem::replace(&mut was_heard, outcome.is_ok()), outcome) {
+                    if let (true, Err(error)) = (std::mem::replace(&mut was_heard, outcome.is_ok()), outcome)
+                    {
                         warn!(error, "Agones's sidecar does not answer, and will be tried again");
                     }
                     wait = BETWEEN_REPORTS;
                 }
             }
-            sidecar.post("shutdown").unwrap_or_else(|error| warn!(error, "Agones was not told of the shutdown"));
+            sidecar
+                .post("shutdown")
+                .unwrap_or_else(|error| warn!(error, "Agones was not told of the shutdown"));
         });
         Ok(Self { thread: Some((stop, thread)), is_allocated })
     }
@@ -103,7 +107,10 @@ impl Sidecar {
     }
 
     fn post(&self, path: &str) -> Result<(), String> {
-        self.send(minreq::post(self.url(path)).with_header("Content-Type", "application/json").with_body("{}")).map(drop)
+        self.send(
+            minreq::post(self.url(path)).with_header("Content-Type", "application/json").with_body("{}"),
+        )
+        .map(drop)
     }
 
     fn send(&self, request: minreq::Request) -> Result<minreq::Response, String> {

@@ -27,8 +27,9 @@ pub fn real(path: &Path) -> PathBuf {
 pub fn numbered(path: &Path) -> Vec<(u32, PathBuf)> {
     let entries = folder_of(path).read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     let siblings = entries.filter(|sibling| sibling.file_stem() == path.file_name());
-    let mut found: Vec<_> =
-        siblings.filter_map(|sibling| Some((sibling.extension()?.to_str()?.parse().ok()?, sibling))).collect();
+    let mut found: Vec<_> = siblings
+        .filter_map(|sibling| Some((sibling.extension()?.to_str()?.parse().ok()?, sibling)))
+        .collect();
     found.sort();
     found
 }

@@ -22,7 +22,12 @@ pub struct Http(Option<Runtime>);
 
 impl Http {
     /// No connection lasts longer than `patience`. `axum::serve` has no such limits.
-    pub fn listen(&mut self, address: SocketAddr, routes: Router, patience: Duration) -> io::Result<SocketAddr> {
+    pub fn listen(
+        &mut self,
+        address: SocketAddr,
+        routes: Router,
+        patience: Duration,
+    ) -> io::Result<SocketAddr> {
         let new = || {
             Builder::new_multi_thread().worker_threads(1).thread_name("fullcircle-http").enable_all().build()
         };

@@ -58,7 +58,9 @@ mod tests {
 
     fn stops_at(config: HostConfig, allocated_at: u64, occupancy: impl Fn(u64) -> Occupancy) -> Option<u64> {
         let mut lifetime = Lifetime::new(&config);
-        (0..1000).find(|&now| lifetime.check(occupancy(now), now >= allocated_at, Duration::from_secs(now)).is_some())
+        (0..1000).find(|&now| {
+            lifetime.check(occupancy(now), now >= allocated_at, Duration::from_secs(now)).is_some()
+        })
     }
 
     #[test]
@@ -68,9 +70,14 @@ mod tests {
         assert_eq!(stops_at(brief(), u64::MAX, |_| EMPTY), None);
         assert_eq!(stops_at(usual(), 100, |_| EMPTY), Some(401));
         assert_eq!(stops_at(brief(), 100, |_| EMPTY), Some(131));
-        assert_eq!(stops_at(HostConfig { stop_when_unjoined_s: Some(90.0), ..brief() }, 100, |_| EMPTY), Some(191));
-        let slow_download =
-            |now| Occupancy { has_newcomers: (120..200).contains(&now), has_players: (200..250).contains(&now) };
+        assert_eq!(
+            stops_at(HostConfig { stop_when_unjoined_s: Some(90.0), ..brief() }, 100, |_| EMPTY),
+            Some(191)
+        );
+        let slow_download = |now| Occupancy {
+            has_newcomers: (120..200).contains(&now),
+            has_players: (200..250).contains(&now),
+        };
         assert_eq!(stops_at(brief(), 100, slow_download), Some(280));
         assert_eq!(stops_at(usual(), 100, slow_download), None);
     }

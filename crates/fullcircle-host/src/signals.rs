@@ -16,7 +16,8 @@ impl Interrupt {
     /// Closing its terminal counts too. A program that has none, as under nohup, carries on.
     pub fn listen() -> Result<Self, HostError> {
         let heard = Arc::<AtomicBool>::default();
-        let watch = |signal, flag| register(signal, flag).map_err(|error| HostError::Failed(error.to_string()));
+        let watch =
+            |signal, flag| register(signal, flag).map_err(|error| HostError::Failed(error.to_string()));
         watch(SIGINT, heard.clone())?;
         watch(SIGTERM, heard.clone())?;
         #[cfg(unix)]

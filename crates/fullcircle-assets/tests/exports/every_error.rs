@@ -1,8 +1,6 @@
 //! A file's errors are all found at once, and none is made up.
 
-use fullcircle_assets::{
-    FileError, Reach, load_scenario, preset, preset_source, presets,
-};
+use fullcircle_assets::{FileError, Reach, load_scenario, preset, preset_source, presets};
 
 use crate::model::{Model, sheet};
 use crate::{level, vehicle, with_files};

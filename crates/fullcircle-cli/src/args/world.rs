@@ -56,7 +56,8 @@ impl WorldArgs {
     /// What they chose.
     pub fn files(&self) -> WorldFiles {
         let mut files = self.reach.files();
-        (files.level, files.vehicles, files.tick_rate) = (self.level.clone(), self.vehicle.clone(), self.tick_rate);
+        (files.level, files.vehicles, files.tick_rate) =
+            (self.level.clone(), self.vehicle.clone(), self.tick_rate);
         files
     }
 

@@ -8,9 +8,9 @@ use fullcircle_lab::{Comparison, Figures, Link, Options, Report, Rig, Scenario, 
 
 use super::reports::{Folder, remark};
 use super::{options, verdict, with_presets};
+use crate::Failure;
 use crate::args::{LinkArgs, WorldArgs, between, threads};
 use crate::output::{Progress, json, log, print, print_object, table};
-use crate::Failure;
 
 #[derive(clap::Args)]
 #[command(

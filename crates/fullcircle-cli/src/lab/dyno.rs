@@ -52,7 +52,8 @@ impl Dyno {
         }
         let mut options = Options::default();
         (options.tick_rate, options.speed_kmh, options.steer_deg) = (self.tick_rate, self.speed, self.steer);
-        let sheet = dyno::run_with(&self.reach.files().vehicle(&self.vehicle, game)?, options, game.models())?;
+        let sheet =
+            dyno::run_with(&self.reach.files().vehicle(&self.vehicle, game)?, options, game.models())?;
         if let Some(file) = &self.csv {
             save("--csv", file, &csv(&sheet).map_err(|error| Failure::Other(error.to_string()))?)?;
         }
@@ -79,7 +80,13 @@ fn csv(sheet: &Sheet) -> Result<String, Box<dyn Error>> {
     let mut rows = csv::Writer::from_writer(Vec::new());
     rows.write_record(["manoeuvre", "against", "at", "quantity", "value"])?;
     for key in sheet.keys() {
-        rows.write_record(["figures", "", "", key, &sheet.figure(key).map_or(String::new(), |value| value.to_string())])?;
+        rows.write_record([
+            "figures",
+            "",
+            "",
+            key,
+            &sheet.figure(key).map_or(String::new(), |value| value.to_string()),
+        ])?;
     }
     for Curve { manoeuvre, x, y, points, .. } in &sheet.curves {
         for [along, value] in points {

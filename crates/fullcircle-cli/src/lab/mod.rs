@@ -100,7 +100,10 @@ impl Run {
 /// Scenarios cast the presets in their other parts, whatever the game has built in.
 pub fn with_presets(game: &Game) -> Game {
     let own = game.vehicles();
-    let others = presets().into_iter().filter(|preset| own.iter().all(|vehicle| vehicle.name != preset.name)).collect();
+    let others = presets()
+        .into_iter()
+        .filter(|preset| own.iter().all(|vehicle| vehicle.name != preset.name))
+        .collect();
     game.clone().with_vehicles([own, others].concat())
 }
 

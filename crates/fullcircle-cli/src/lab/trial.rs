@@ -83,12 +83,16 @@ impl TrialArgs {
 }
 
 fn load(file: &Path, files: &WorldFiles, game: &Game) -> Result<CustomScenario, Failure> {
-        if file.extension().is_none() && !file.is_file() {
-            let names = SCENARIOS.iter().map(|scenario| scenario.name).collect::<Vec<_>>().join(", ");
-            return Err(Failure::Usage(format!(
-                "there is no scenario {file:?}; give a .toml file, or choose one of: {names}"
-            )));
-        }
-        let chosen = files.vehicles.first().map(|chosen| files.vehicle(chosen, game)).transpose()?;
-        Ok(CustomScenario::load(file, &files.reach(file, game), &chosen.unwrap_or_else(|| game.vehicles().swap_remove(0)))?)
+    if file.extension().is_none() && !file.is_file() {
+        let names = SCENARIOS.iter().map(|scenario| scenario.name).collect::<Vec<_>>().join(", ");
+        return Err(Failure::Usage(format!(
+            "there is no scenario {file:?}; give a .toml file, or choose one of: {names}"
+        )));
+    }
+    let chosen = files.vehicles.first().map(|chosen| files.vehicle(chosen, game)).transpose()?;
+    Ok(CustomScenario::load(
+        file,
+        &files.reach(file, game),
+        &chosen.unwrap_or_else(|| game.vehicles().swap_remove(0)),
+    )?)
 }

@@ -22,7 +22,12 @@ pub struct Guest {
 impl Guest {
     /// An error is the reason that the server gave.
     pub fn join(port: u16, key: u8, token: Option<&str>) -> Result<Self, String> {
+        Self::join_in(port, key, token, None)
+    }
+
+    pub fn join_in(port: u16, key: u8, token: Option<&str>, vehicle: Option<&str>) -> Result<Self, String> {
         let mut config = ClientConfig::default();
+        config.vehicle = vehicle.map(Into::into);
         (config.seat_key, config.token) = (Some(SeatKey([key; 16])), token.map(Into::into));
         config.name = format!("\"guest\" {key}\nlevel=ERROR");
         let network = Network::new().unwrap();

@@ -1,19 +1,23 @@
 //! The command, run as a user runs it.
 
+mod admission;
+mod agones;
 mod besieged;
 mod comparing;
-mod door;
 mod guest;
 mod measuring;
 mod operating;
 #[cfg(unix)]
 mod others_models;
 mod recording;
+mod rotation;
 mod running;
 mod samples;
 #[cfg(unix)]
 mod saving;
 mod serving;
+mod sidecar;
+mod tokens;
 
 use std::collections::BTreeMap;
 
@@ -25,6 +29,8 @@ use serde_json::Value;
 
 use running::*;
 use serving::Serving;
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_fullcircle");
 
 /// Positions and wall-clock times, by tick and entity.
 fn poses(path: &Path) -> BTreeMap<String, (String, u64)> {

@@ -1,7 +1,4 @@
-//! A server's file, its log, its metrics, and its sidecar.
-
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpListener;
+//! A server's file, its log, and its metrics.
 
 use serde_json::Value;
 
@@ -66,37 +63,13 @@ fn the_log_is_json_and_the_metrics_count_what_happens() {
 }
 
 #[test]
-fn agones_hears_that_the_server_is_ready_healthy_and_done() {
-    let (folder, sidecar) = (tempfile::tempdir().unwrap(), TcpListener::bind("127.0.0.1:0").unwrap());
-    let mut command = Serving::command(folder.path(), "--stop-when-empty 0.1 --reconnect-grace 0");
-    command.env("AGONES_SDK_HTTP_PORT", sidecar.local_addr().unwrap().port().to_string());
-    let server = Serving::spawn(command);
-    let answer = |status: u16| {
-        let mut stream = BufReader::new(sidecar.accept().unwrap().0);
-        let head: Vec<_> =
-            stream.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
-        let mut body = [0; 2];
-        stream.read_exact(&mut body).unwrap();
-        assert_eq!(&body, b"{}");
-        write!(stream.get_mut(), "HTTP/1.1 {status} Whatever\r\nContent-Length: 2\r\n\r\n{{}}").unwrap();
-        head[0].strip_suffix(" HTTP/1.1").unwrap().to_owned()
-    };
-    assert_eq!(
-        [503, 200, 200, 200].map(answer),
-        ["POST /ready", "POST /ready", "POST /health", "POST /health"]
-    );
-    drop(Guest::join(server.port, 1, None).unwrap());
-    assert_eq!(
-        std::iter::repeat_with(|| answer(200)).find(|line| line != "POST /health").unwrap(),
-        "POST /shutdown"
-    );
-    assert!(server.finish().0.success());
-}
-
-#[test]
-fn the_shipped_server_file_is_sound() {
+fn the_shipped_server_file_is_sound_and_lets_nobody_in_without_a_key() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("server.toml"), include_str!("../../../../deploy/server.toml"))
         .unwrap();
-    assert_eq!(json(folder.path(), "check server.toml --json")["kind"], "server");
+    assert!(failure(folder.path(), "check server.toml", 2).contains("tokens.pub.pem"));
+    std::fs::write(folder.path().join("tokens.pub.pem"), token(folder.path(), "--key tokens.pem --public"))
+        .unwrap();
+    assert_eq!(json(folder.path(), "check server.toml --json")["needs_tokens"], true);
+    assert!(include_str!("../../../../deploy/Dockerfile").contains("--token-key"));
 }

@@ -6,7 +6,7 @@ use std::process::{Command, Output};
 use serde_json::Value;
 
 pub fn command(folder: &Path, arguments: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_fullcircle"));
+    let mut command = Command::new(crate::PROGRAM);
     command.current_dir(folder).args(arguments.split_whitespace());
     command
 }
@@ -27,4 +27,10 @@ pub fn failure(folder: &Path, arguments: &str, status: i32) -> String {
     let message = String::from_utf8_lossy(&output.stderr);
     assert_eq!(output.status.code(), Some(status), "{arguments}: {message}");
     message.into()
+}
+
+pub fn token(folder: &Path, arguments: &str) -> String {
+    let output = run(folder, &format!("token {arguments}"));
+    assert!(output.status.success());
+    String::from_utf8(output.stdout).unwrap().trim().into()
 }

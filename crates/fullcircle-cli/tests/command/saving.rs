@@ -45,12 +45,10 @@ fn fifty_kills_while_saving_each_leave_a_whole_world() {
     std::fs::write(folder.path().join("loop.csv"), "0,0,8,8\n300,0,8,8\n300,400,8,8\n").unwrap();
     let flags = "--level loop.csv --save world --save-every 0.1 --threads 1 --log-format json";
     assert!(Serving::start(folder.path(), &format!("{flags} --props 500")).terminate().0.success());
-    let (partial, mut ticks, mut caught) = (folder.path().join("world.partial"), Vec::new(), 0);
-    let written_at = || partial.metadata().and_then(|file| file.modified()).ok();
+    let (staging, mut ticks, mut caught) = (folder.path().join("world.staging"), Vec::new(), 0);
+    let unfinished = || staging.read_dir().map_or(0, Iterator::count);
+    let is_writing = || unfinished() > 0;
     loop {
-        // The last kill may have left its own unfinished file.
-        let leftover = written_at();
-        let is_writing = || written_at().is_some_and(|time| Some(time) != leftover);
         let server = Serving::start(folder.path(), flags);
         server.wait_for("serving");
         assert_eq!(logged(&server.log(), "serving", "entities"), "500");
@@ -66,6 +64,7 @@ fn fifty_kills_while_saving_each_leave_a_whole_world() {
         while Instant::now() < moment {}
         drop(server);
         caught += u32::from(is_writing());
+        assert!(unfinished() <= 1);
     }
     println!("{caught} kills fell between a write's start and its renaming");
     assert!(ticks.is_sorted() && ticks[0] < ticks[50], "{ticks:?}");
@@ -99,14 +98,14 @@ fn a_damaged_save_a_changed_level_and_a_full_disk_leave_the_file_as_it_was() {
 
     // A limit on the size of files fails a write partway, as a full disk does.
     let (serve, mut limited) = (Serving::command(folder, "--save world"), Command::new("sh"));
-    limited.current_dir(folder).args(["-c", "trap '' XFSZ; ulimit -f 4; exec \"$0\" \"$@\""]);
+    limited.current_dir(folder).args(["-c", "ulimit -f 4; exec \"$0\" \"$@\""]);
     limited.arg(serve.get_program()).args(serve.get_args());
     let server = Serving::spawn(limited);
     server.wait_until("saves_total{outcome=\"failed\"}", 1.0);
-    assert_eq!(server.get("/health").0, 200);
+    assert_eq!((server.get("/health"), server.get("/alive").0), ((503, "saves are failing\n".into()), 200));
     let (status, _, log) = server.terminate();
     assert!(status.code() == Some(1) && log.contains("the last good save stays"), "{log}");
-    assert!(std::fs::read(&path).unwrap() == good && !folder.join("world.partial").exists());
+    assert!(std::fs::read(&path).unwrap() == good && !folder.join("world.staging").exists());
 
     assert!(
         Serving::start(folder, "--save world --level loop.csv --accept-changed-level")
@@ -159,4 +158,23 @@ fn looking_for_a_save_takes_no_bytes_from_a_pipe() {
     check.stdin.as_ref().unwrap().write_all(b"0,0,8,8\n300,0,8,8\n300,400,8,8\n").unwrap();
     let facts: serde_json::Value = serde_json::from_slice(&check.wait_with_output().unwrap().stdout).unwrap();
     assert_eq!(facts["kind"], "circuit", "{facts}");
+}
+
+#[test]
+fn a_save_opens_after_its_vehicle_is_renamed() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    std::fs::write(folder.join("Old.toml"), "extends = 'roadster'").unwrap();
+    let server = Serving::start(folder, "--save world --vehicle Old.toml");
+    let guest = Guest::join(server.port, 1, None).unwrap();
+    assert!(server.terminate().0.success());
+    std::fs::rename(folder.join("Old.toml"), folder.join("new.toml")).unwrap();
+    assert!(
+        failure(folder, "serve --seconds 1 --save world --vehicle new.toml", 2).contains("--renamed OLD=NEW")
+    );
+    std::fs::write(folder.join("server.toml"), "save = 'world'\nvehicle = 'new.toml'\nrenamed.Old = 'new'")
+        .unwrap();
+    assert_eq!(json(folder, "check server.toml --json")["entities"], 1);
+    let server = Serving::start(folder, "--save world --vehicle new.toml --renamed Old=new");
+    assert_eq!(Guest::join(server.port, 1, None).unwrap().car(), guest.car());
 }

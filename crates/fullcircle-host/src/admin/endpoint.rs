@@ -44,12 +44,14 @@ impl Endpoint {
             if headers.get(AUTHORIZATION).is_none_or(|given| Sha256::digest(given) != wanted) {
                 return Err((StatusCode::UNAUTHORIZED, "use the `admin` command\n"));
             }
-            let answer = pass_on(&body, sender).await.ok_or((StatusCode::BAD_REQUEST, "that is no order\n"))?;
+            let answer =
+                pass_on(&body, sender).await.ok_or((StatusCode::BAD_REQUEST, "that is no order\n"))?;
             Ok(([(CONTENT_TYPE, "application/json")], answer))
         };
         let routes = Router::new().route("/", post(take)).layer(DefaultBodyLimit::max(MOST_BYTES));
         let address = http.listen((Ipv4Addr::LOCALHOST, 0).into(), routes, PATIENCE).map_err(failed)?;
-        files::replace(file, serde_json::json!(Access { address, secret }).to_string().as_bytes()).map_err(failed)?;
+        files::replace(file, serde_json::json!(Access { address, secret }).to_string().as_bytes())
+            .map_err(failed)?;
         Ok(Self { orders, file: file.into() })
     }
 

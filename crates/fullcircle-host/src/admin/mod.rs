@@ -60,7 +60,8 @@ impl Order {
     /// Gives it to the server that wrote `admin_file`. Returns an object for each player or level that it concerned.
     pub fn send(&self, admin_file: &Path) -> Result<Vec<Value>, HostError> {
         let access = files::read_short(admin_file).ok().and_then(|text| serde_json::from_str(&text).ok());
-        let Some(Access { address, secret }) = access.filter(|access: &Access| access.address.ip().is_loopback())
+        let Some(Access { address, secret }) =
+            access.filter(|access: &Access| access.address.ip().is_loopback())
         else {
             let file = admin_file.display();
             return Err(HostError::Invalid(format!(
@@ -72,6 +73,8 @@ impl Order {
             .with_body(serde_json::json!(self).to_string());
         let response = request.with_timeout(PATIENCE.as_secs()).send().ok();
         let answer = response.and_then(|response| serde_json::from_slice::<Answer>(response.as_bytes()).ok());
-        answer.unwrap_or_else(|| Err("the server did not answer; is it running?".into())).map_err(HostError::Failed)
+        answer
+            .unwrap_or_else(|| Err("the server did not answer; is it running?".into()))
+            .map_err(HostError::Failed)
     }
 }

@@ -34,7 +34,8 @@ pub fn remove_player(
     let client = client.ok_or_else(|| format!("there is no client {named:?}; `players` lists them"))?;
     let described = describe(server, socket, client);
     if let Some(admission) = admission {
-        let address = socket.address_of(client).map(|address| Banned::Address(AddressRange::around(address.ip())));
+        let address =
+            socket.address_of(client).map(|address| Banned::Address(AddressRange::around(address.ip())));
         let who = server.account_of(client).map(|account| Banned::Account(account.into())).or(address);
         let who = who.ok_or("this player has no account and no address, so there is nothing to ban")?;
         admission.ban(Ban { who, reason: reason.clone() }, server, socket)?;

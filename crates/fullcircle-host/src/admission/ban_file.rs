@@ -63,10 +63,14 @@ pub(super) fn with_ban(path: &Path, ban: &Ban) -> Result<String, Box<dyn std::er
     // TOML does not let `[[bans]]` add to an array that is written as `bans = [...]`.
     let table = DeTable::parse(&text).map(toml::Spanned::into_inner).unwrap_or_default();
     let array = table.iter().find(|(key, _)| key.get_ref().eq_ignore_ascii_case("bans"));
-    let inline = array.filter(|(key, value)| key.span().start < value.span().start).map(|(_, value)| value.span().start);
+    let inline = array
+        .filter(|(key, value)| key.span().start < value.span().start)
+        .map(|(_, value)| value.span().start);
     match inline {
         Some(bracket) => text.insert_str(bracket + 1, &format!("\n    {},\n", toml::Value::try_from(ban)?)),
-        None => text = format!("{}\n\n[[bans]]\n{}", text.trim_end(), toml::to_string(ban)?).trim_start().into(),
+        None => {
+            text = format!("{}\n\n[[bans]]\n{}", text.trim_end(), toml::to_string(ban)?).trim_start().into()
+        }
     }
     parse(path, &text)?;
     Ok(text)
@@ -82,7 +86,8 @@ fn read(path: &Path) -> Result<String, FileError> {
 fn parse(path: &Path, text: &str) -> Result<Vec<Ban>, FileError> {
     let list = FILE.parse(path, text, |list: &List| {
         let blank = list.bans.iter().position(|entry| entry.account.is_none() && entry.address.is_none());
-        blank.map_or(Ok(()), |index| Err((format!("bans.{index}"), format!("it names nobody; {}", FILE.help))))
+        blank
+            .map_or(Ok(()), |index| Err((format!("bans.{index}"), format!("it names nobody; {}", FILE.help))))
     })?;
     let bans = list.bans.into_iter().flat_map(|Entry { account, address, reason }| {
         let named = account.map(Banned::Account).into_iter().chain(address.map(Banned::Address));

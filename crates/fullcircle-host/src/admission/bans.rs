@@ -33,7 +33,8 @@ impl Bans {
     }
 
     pub fn add(&mut self, ban: Ban) -> Result<(), String> {
-        let path = &self.file.as_ref().ok_or("the server has no list of bans; start it with --bans FILE")?.path;
+        let path =
+            &self.file.as_ref().ok_or("the server has no list of bans; start it with --bans FILE")?.path;
         let longer = with_ban(path, &ban).map_err(|error| error.to_string())?;
         files::replace(path, longer.as_bytes()).map_err(|error| format!("{}: {error}", path.display()))?;
         self.bans.push(ban);
@@ -42,7 +43,9 @@ impl Bans {
 
     /// Reads the file again if it has changed, and says whether the list has.
     pub fn reload(&mut self) -> bool {
-        let Some(file) = self.file.as_mut().and_then(|file| file.refresh().then_some(file)) else { return false };
+        let Some(file) = self.file.as_mut().and_then(|file| file.refresh().then_some(file)) else {
+            return false;
+        };
         if !file.exists() {
             warn!(path = ?file.path, "the list of bans has gone, so the old one stays; empty it to lift them all");
             return false;

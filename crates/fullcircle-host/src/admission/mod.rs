@@ -20,7 +20,6 @@ use fullcircle_quic::{Identity, QuicError, ServerSocket};
 use fullcircle_token::Spent;
 use tokens::Tokens;
 pub use tokens::read_keys;
-use tracing::field::display;
 use tracing::info;
 
 use crate::monitoring::{Health, Metrics};
@@ -35,8 +34,15 @@ pub const BANNED: &str = "you are banned from this server";
 type Refusal = (&'static str, String);
 
 /// Every such word.
-pub const CAUSES: [&str; 7] =
-    ["banned", "no_vehicle", "token_missing", "token_wrong", "token_expired", "token_reused", "token_unrecorded"];
+pub const CAUSES: [&str; 7] = [
+    "banned",
+    "no_vehicle",
+    "token_missing",
+    "token_wrong",
+    "token_expired",
+    "token_reused",
+    "token_unrecorded",
+];
 
 /// Strangers decide how many refusals there are, so only so many a second are logged. The metrics have them all.
 const LOGGED_REFUSALS: f64 = 5.0;
@@ -79,7 +85,13 @@ impl Admission {
     }
 
     /// `known` is the account that the client's seat key has proved. The server itself refuses if it is full.
-    pub fn answer(&mut self, gateway: &mut Gateway, client: ClientId, token: Option<&str>, known: Option<&str>) {
+    pub fn answer(
+        &mut self,
+        gateway: &mut Gateway,
+        client: ClientId,
+        token: Option<&str>,
+        known: Option<&str>,
+    ) {
         let needs_token = known.is_none() && !is_local(client);
         let checked = self.bans.check(known, gateway.socket.address_of(client)).and_then(|()| {
             let Some(tokens) = self.tokens.as_mut().filter(|_| needs_token) else { return Ok(true) };
@@ -127,7 +139,9 @@ impl Admission {
         self.newcomers.remove(&client);
         self.tokens.iter_mut().for_each(|tokens| tokens.keep_spent(client));
         // It may have been banned since it knocked.
-        if let Err(refusal) = self.bans.check(gateway.server.account_of(client), gateway.socket.address_of(client)) {
+        if let Err(refusal) =
+            self.bans.check(gateway.server.account_of(client), gateway.socket.address_of(client))
+        {
             self.refuse(gateway, client, refusal);
         }
     }

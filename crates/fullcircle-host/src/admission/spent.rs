@@ -48,7 +48,8 @@ impl SpentFolder {
             let mend = "give --spent-tokens a folder that you can write to";
             HostError::in_file("the folder of spent tokens", &path, format!("{error}; {mend}"))
         })?;
-        let ((jobs, waiting), (done, outcomes), folder) = (mpsc::channel(), unbounded_channel(), path.clone());
+        let ((jobs, waiting), (done, outcomes), folder) =
+            (mpsc::channel(), unbounded_channel(), path.clone());
         let thread = std::thread::Builder::new().name("fullcircle-tokens".into());
         let thread = thread.spawn(move || work(&folder, &waiting, &done, &health));
         let thread = thread.map_err(|error| HostError::Failed(error.to_string()))?;
@@ -85,7 +86,12 @@ impl Drop for SpentFolder {
     }
 }
 
-fn work(folder: &Path, jobs: &mpsc::Receiver<Job>, done: &UnboundedSender<(ClientId, Outcome)>, health: &Health) {
+fn work(
+    folder: &Path,
+    jobs: &mpsc::Receiver<Job>,
+    done: &UnboundedSender<(ClientId, Outcome)>,
+    health: &Health,
+) {
     let mut next_sweep = 0;
     loop {
         if unix_time() >= next_sweep {
@@ -136,7 +142,12 @@ fn sync(folder: &Path) -> io::Result<()> {
 fn sweep(folder: &Path, now: u64) {
     let expiry = |name: &str| name.strip_suffix(ENDING)?.split_once('-')?.0.parse::<u64>().ok();
     for entry in folder.read_dir().into_iter().flatten().flatten() {
-        if entry.file_name().to_str().and_then(expiry).is_some_and(|expiry| expiry < now.saturating_sub(KEPT_PAST_EXPIRY)) {
+        if entry
+            .file_name()
+            .to_str()
+            .and_then(expiry)
+            .is_some_and(|expiry| expiry < now.saturating_sub(KEPT_PAST_EXPIRY))
+        {
             _ = fs::remove_file(entry.path());
         }
     }

@@ -33,7 +33,10 @@ pub fn read_keys<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<Key
     let mut keys = Keys::default();
     for path in paths {
         let mend = "`fullcircle token --key FILE --public` prints one";
-        keys.extend(read(path).map_err(|error| HostError::in_file("the token key", path, format!("{error}; {mend}")))?);
+        keys.extend(
+            read(path)
+                .map_err(|error| HostError::in_file("the token key", path, format!("{error}; {mend}")))?,
+        );
     }
     match keys.len() > MAX_KEYS {
         true => Err(HostError::Invalid(format!("there are over {MAX_KEYS} token keys; remove the oldest"))),
@@ -52,7 +55,12 @@ impl Tokens {
         gate.remember(spent);
         let beside = config.save.clone().unwrap_or_else(|| identity_path(config.identity.as_deref()));
         let folder = config.spent_tokens.clone().unwrap_or_else(|| beside.with_added_extension("spent"));
-        Ok(Some(Self { gate, key_files, folder: SpentFolder::open(folder, health)?, pledged: BTreeMap::new() }))
+        Ok(Some(Self {
+            gate,
+            key_files,
+            folder: SpentFolder::open(folder, health)?,
+            pledged: BTreeMap::new(),
+        }))
     }
 
     pub fn spent(&self) -> &Spent {
@@ -81,7 +89,9 @@ impl Tokens {
                 return Some((client, Ok(pledge.pass.account().into())));
             }
             Outcome::AlreadyThere => refusal(TokenError::Reused),
-            Outcome::Failed => ("token_unrecorded", "the server cannot record join tokens; try again later".into()),
+            Outcome::Failed => {
+                ("token_unrecorded", "the server cannot record join tokens; try again later".into())
+            }
         };
         // The folder has the last word, and another server may yet give the token back.
         self.gate.refund(&pledge.pass);
@@ -91,7 +101,9 @@ impl Tokens {
 
     /// One that is still on its way to the disk is given back when it gets there, and its client is found to be gone.
     pub fn refund(&mut self, client: ClientId) {
-        for (_, Pledge { pass, .. }) in self.pledged.extract_if(client..=client, |_, pledge| pledge.is_on_disk) {
+        for (_, Pledge { pass, .. }) in
+            self.pledged.extract_if(client..=client, |_, pledge| pledge.is_on_disk)
+        {
             self.gate.refund(&pass);
             self.folder.erase(&pass);
         }

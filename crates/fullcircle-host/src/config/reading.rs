@@ -20,7 +20,8 @@ impl HostConfig {
     /// Reads a server's file of up to 1 MiB. It opens none of the files that it names.
     pub fn load(path: &Path) -> Result<Self, FileError> {
         let mut config: Self = FILE.parse(path, &FILE.read_text(path)?, Self::check_values)?;
-        let Self { identity, spent_tokens, bans, admin, save, record, token_key, allow_folders, .. } = &mut config;
+        let Self { identity, spent_tokens, bans, admin, save, record, token_key, allow_folders, .. } =
+            &mut config;
         let paths = [identity, spent_tokens, bans, admin, save, record].into_iter().flatten();
         paths.chain(token_key).chain(allow_folders).for_each(|inner| *inner = path.with_file_name(&inner));
         // A bare word may be the name of something built in, which only the game knows.
@@ -48,13 +49,17 @@ impl HostConfig {
         if self.token_audience.is_some() && self.token_key.is_empty() {
             return Err(HostError::Invalid("a token audience keeps nobody out without a --token-key".into()));
         }
-        let own = [&self.save, &self.record, &self.admin, &self.bans].into_iter().filter_map(Option::as_deref);
+        let own =
+            [&self.save, &self.record, &self.admin, &self.bans].into_iter().filter_map(Option::as_deref);
         let written: Vec<_> = own.chain(also_written.iter().copied()).collect();
         if let Some(path) = written.iter().find(|path| !files::folder_of(path).is_dir()) {
             let path = path.display();
-            return Err(HostError::Invalid(format!("{path} is in a folder that is not there; make it first")));
+            return Err(HostError::Invalid(format!(
+                "{path} is in a folder that is not there; make it first"
+            )));
         }
-        let kept = [&self.identity, &self.path, &self.spent_tokens].into_iter().flatten().chain(&self.token_key);
+        let kept =
+            [&self.identity, &self.path, &self.spent_tokens].into_iter().flatten().chain(&self.token_key);
         check_apart(written.into_iter().chain(kept.map(PathBuf::as_path)))
     }
 
@@ -97,7 +102,9 @@ impl HostConfig {
 
 fn within<T: PartialOrd + Display>(key: &str, value: Option<T>, range: RangeInclusive<T>) -> Checked {
     let outside = value.filter(|value| !range.contains(value));
-    outside.map_or(Ok(()), |value| Err((key.into(), format!("{value} is not from {} to {}", range.start(), range.end()))))
+    outside.map_or(Ok(()), |value| {
+        Err((key.into(), format!("{value} is not from {} to {}", range.start(), range.end())))
+    })
 }
 
 /// A recording that is written over the save would lose the world.
@@ -107,7 +114,9 @@ fn check_apart<'a>(paths: impl Iterator<Item = &'a Path>) -> Result<(), HostErro
         let real = path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.into());
         if seen.contains(&real) {
             let path = path.display();
-            return Err(HostError::Invalid(format!("{path} is given for two purposes; give each its own file")));
+            return Err(HostError::Invalid(format!(
+                "{path} is given for two purposes; give each its own file"
+            )));
         }
         seen.push(real);
     }
@@ -126,7 +135,9 @@ pub(super) enum Paths {
 pub(super) fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<PathBuf>, D::Error> {
     match Paths::deserialize(deserializer)? {
         Paths::One(path) => Ok(vec![path]),
-        Paths::Many(paths) if paths.is_empty() => Err(serde::de::Error::custom("the list is empty; give one at least")),
+        Paths::Many(paths) if paths.is_empty() => {
+            Err(serde::de::Error::custom("the list is empty; give one at least"))
+        }
         Paths::Many(paths) => Ok(paths),
     }
 }
@@ -156,7 +167,8 @@ mod tests {
     fn any_key_that_is_only_a_servers_tells_that_a_file_is_one() {
         let schema = HostConfig::schema();
         let keys = schema["properties"].as_object().unwrap().keys();
-        let unknown = keys.filter(|key| with_file(&format!("{key} = 1"), FileSort::of).unwrap() != FileSort::Server);
+        let unknown =
+            keys.filter(|key| with_file(&format!("{key} = 1"), FileSort::of).unwrap() != FileSort::Server);
         assert_eq!(unknown.collect::<Vec<_>>(), ["format", "props", "settings"]);
     }
 

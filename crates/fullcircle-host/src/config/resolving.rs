@@ -31,7 +31,8 @@ impl HostConfig {
     /// Where players join, and where metrics are served.
     pub(crate) fn addresses(&self) -> Result<(SocketAddr, Option<SocketAddr>), HostError> {
         let resolve = |key: &str, text: &str| {
-            fullcircle_quic::resolve(text).map_err(|problem| HostError::Invalid(format!("{key} {text:?}: {problem}")))
+            fullcircle_quic::resolve(text)
+                .map_err(|problem| HostError::Invalid(format!("{key} {text:?}: {problem}")))
         };
         let metrics = self.metrics.as_ref().map(|text| resolve("metrics", text)).transpose()?;
         Ok((resolve("listen", self.listen.as_deref().unwrap_or("127.0.0.1:7777"))?, metrics))
@@ -68,8 +69,10 @@ impl HostConfig {
             given.reliable_bytes_per_s.unwrap_or(limits.reliable_bytes_per_second);
         limits.download_bytes_per_second =
             given.download_bytes_per_s.unwrap_or(limits.download_bytes_per_second);
-        limits.exempt =
-            given.exempt.as_ref().map_or(limits.exempt, |given| given.iter().map(AddressRange::parts).collect());
+        limits.exempt = given
+            .exempt
+            .as_ref()
+            .map_or(limits.exempt, |given| given.iter().map(AddressRange::parts).collect());
         limits
     }
 }

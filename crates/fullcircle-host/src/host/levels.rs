@@ -34,7 +34,8 @@ impl Levels {
 
     pub fn list(&self) -> Vec<Value> {
         let describe = |(place, name)| {
-            let (in_rotation, is_current) = (self.rotation.is_rotating(place), place == self.rotation.current());
+            let (in_rotation, is_current) =
+                (self.rotation.is_rotating(place), place == self.rotation.current());
             json!({ "level": name, "in_rotation": in_rotation, "current": is_current })
         };
         self.rotation.names().enumerate().map(describe).collect()
@@ -81,8 +82,12 @@ impl Host {
     }
 
     pub(super) fn advance_level(&mut self, now: Duration) {
-        if self.levels.rotation.is_loading() && self.are_rules_informed() && let Some((place, loaded)) = self.levels.rotation.poll() {
-            let begun = loaded.and_then(|loaded| self.begin_match(place, loaded)).map_err(|error| error.to_string());
+        if self.levels.rotation.is_loading()
+            && self.are_rules_informed()
+            && let Some((place, loaded)) = self.levels.rotation.poll()
+        {
+            let begun =
+                loaded.and_then(|loaded| self.begin_match(place, loaded)).map_err(|error| error.to_string());
             if let Err(error) = &begun {
                 error!(error, "the level could not be changed, so the match goes on");
                 self.levels.retry_at = now + RETRY;
@@ -95,7 +100,10 @@ impl Host {
         match self.config.watches.then(|| self.levels.watch.poll(&mut self.server, now)).flatten() {
             Some(Ok(line)) => info!("{line}"),
             Some(Err(error)) => {
-                warn!(error = error.to_string(), "the vehicle file has an error, so the old definition stays");
+                warn!(
+                    error = error.to_string(),
+                    "the vehicle file has an error, so the old definition stays"
+                );
             }
             None => {}
         }

@@ -135,7 +135,9 @@ impl Host {
     pub fn poll_event(&mut self) -> Option<HostEvent> {
         let event = self.events.pop_front().or_else(|| self.poll_server())?;
         match event {
-            HostEvent::Server(ServerEvent::Joined { client, again: false, .. }) => self.arrivals.push((client, true)),
+            HostEvent::Server(ServerEvent::Joined { client, again: false, .. }) => {
+                self.arrivals.push((client, true))
+            }
             HostEvent::Server(ServerEvent::Returned { client, .. }) => self.arrivals.push((client, false)),
             _ => {}
         }
@@ -160,7 +162,12 @@ impl Host {
                     continue;
                 }
                 ServerEvent::Refused { client, rejection, ref reason, .. } => {
-                    self.admission.note_refusal(client, self.socket.address_of(client), (rejection.key(), reason), now);
+                    self.admission.note_refusal(
+                        client,
+                        self.socket.address_of(client),
+                        (rejection.key(), reason),
+                        now,
+                    );
                 }
                 ServerEvent::Joined { client, again: false, .. } | ServerEvent::Returned { client, .. } => {
                     self.monitoring.totals.joining += self.socket.traffic_of(client);

@@ -22,7 +22,9 @@ use crate::rules::AnyRules;
 use crate::stats::Totals;
 use crate::storage::{Found, HostData, Saver};
 use crate::worlds::Rotation;
-use crate::{Game, HostConfig, HostError, Interrupt, LoadedWorld, Match, Recording, identity, survive_file_size_limit};
+use crate::{
+    Game, HostConfig, HostError, Interrupt, LoadedWorld, Match, Recording, identity, survive_file_size_limit,
+};
 
 const SCRAPE_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -41,11 +43,14 @@ struct FirstMatch {
 impl FirstMatch {
     fn open(config: &HostConfig, game: &Game, now: impl Fn() -> Duration) -> Result<Self, HostError> {
         let (found, mut rules) = (Found::read(config, game)?, game.new_rules());
-        let rotation = Rotation::new(config, game, found.as_ref().and_then(|found| found.data.level.as_ref()))?;
+        let rotation =
+            Rotation::new(config, game, found.as_ref().and_then(|found| found.data.level.as_ref()))?;
         let LoadedWorld { world, level_models, watch } = rotation.load_first()?;
         if config.watches && watch.is_empty() {
             let mend = "start one with `fullcircle preset NAME > mine.toml`";
-            return Err(HostError::Invalid(format!("--watch needs a file as the --vehicle, not a preset; {mend}")));
+            return Err(HostError::Invalid(format!(
+                "--watch needs a file as the --vehicle, not a preset; {mend}"
+            )));
         }
         let (has_save, is_resumed) = (found.is_some(), found.as_ref().is_some_and(|found| found.is_ours));
         if let Some((found, rules)) = found.as_ref().zip(rules.as_mut()).filter(|_| is_resumed) {
@@ -70,7 +75,8 @@ impl Host {
         survive_file_size_limit();
         config.check(&[])?;
         let (listen, metrics_address) = config.addresses()?;
-        let (metrics, health, network) = (Arc::new(Metrics::new()), Arc::<Health>::default(), Network::new()?);
+        let (metrics, health, network) =
+            (Arc::new(Metrics::new()), Arc::<Health>::default(), Network::new()?);
         let claim = |path| Saver::claim(path, config.save_every_s, (metrics.clone(), health.clone()));
         let saver = config.save.as_deref().map(claim).transpose()?;
         let FirstMatch { server, rules, levels, data, is_resumed, is_lossy } =
@@ -81,7 +87,9 @@ impl Host {
         let socket = network.listen_within(listen, &identity, config.address_limits())?;
         let serve_metrics = |address| {
             http.listen(address, monitoring::routes(&metrics, &health), SCRAPE_PATIENCE).map_err(|error| {
-                HostError::Failed(format!("cannot listen on {address}: {error}; choose another address with --metrics"))
+                HostError::Failed(format!(
+                    "cannot listen on {address}: {error}; choose another address with --metrics"
+                ))
             })
         };
         let address = metrics_address.map(serve_metrics).transpose()?;
@@ -133,7 +141,8 @@ impl Host {
         }
         saver.iter().filter(|_| is_lossy).try_for_each(Saver::keep_a_copy)?;
         if let Some(path) = &self.config.record {
-            self.persistence.recording = Recording::start_bounded(path, self.config.record_limit_mb, &mut self.server)?;
+            self.persistence.recording =
+                Recording::start_bounded(path, self.config.record_limit_mb, &mut self.server)?;
         }
         self.agones = Agones::find(self.monitoring.health.clone())?;
         (self.persistence.saver, self.is_closed) = (saver, false);
@@ -165,7 +174,8 @@ impl Host {
         config.check(&[])?;
         let (listen, metrics) = config.addresses()?;
         let (keys, bans) = (read_keys(&config.token_key)?, Bans::open(config.bans.as_deref())?);
-        let FirstMatch { mut server, rules, levels, is_resumed, .. } = FirstMatch::open(config, game, || Duration::ZERO)?;
+        let FirstMatch { mut server, rules, levels, is_resumed, .. } =
+            FirstMatch::open(config, game, || Duration::ZERO)?;
         if let Some(mut rules) = rules.filter(|_| !is_resumed) {
             let mut game = Match::new(&mut server, config);
             game.is_resumed = levels.is_resumed;

@@ -42,7 +42,9 @@ impl Host {
     pub(super) fn persist(&mut self, now: Duration) {
         self.persistence.recording.keep_up(&mut self.server).unwrap_or_else(|error| error!("{error}"));
         if self.persistence.saver.as_ref().is_some_and(Saver::is_due)
- && self.are_rules_informed() && let Some(mut saver) = self.persistence.saver.take() {
+            && self.are_rules_informed()
+            && let Some(mut saver) = self.persistence.saver.take()
+        {
             saver.start(&self.server, self.host_data(), now);
             self.persistence.saver = Some(saver);
         }
@@ -59,7 +61,9 @@ impl Host {
 
     fn host_data(&self) -> io::Result<HostData> {
         let game_data = match &self.rules {
-            Some(rules) => rules.save().map_err(|error| io::Error::other(format!("the rules' state: {error}")))?,
+            Some(rules) => {
+                rules.save().map_err(|error| io::Error::other(format!("the rules' state: {error}")))?
+            }
             None => self.persistence.game_data.clone(),
         };
         Ok(HostData {

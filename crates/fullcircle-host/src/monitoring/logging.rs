@@ -39,7 +39,8 @@ impl Log {
         };
         // quinn warns about strangers' packets, at whatever rate they like.
         let libraries = ["quinn", "quinn_proto", "quinn_udp", "rustls", "hyper", "hyper_util", "axum"];
-        let targets = Targets::new().with_default(level).with_targets(libraries.map(|name| (name, LevelFilter::OFF)));
+        let targets =
+            Targets::new().with_default(level).with_targets(libraries.map(|name| (name, LevelFilter::OFF)));
         _ = registry().with(lines).with(targets).try_init();
         Self { _writer: guard }
     }

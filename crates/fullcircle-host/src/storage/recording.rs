@@ -44,11 +44,16 @@ impl Recording {
     }
 
     /// Files of earlier runs are deleted only under a limit that the operator has given.
-    pub(crate) fn start_bounded(path: &Path, limit_mb: Option<u32>, server: &mut Server) -> Result<Self, HostError> {
+    pub(crate) fn start_bounded(
+        path: &Path,
+        limit_mb: Option<u32>,
+        server: &mut Server,
+    ) -> Result<Self, HostError> {
         // A restart must not write over the recording of the match that crashed.
         set_aside(path).map_err(|error| unwritable(path, &error))?;
         let earlier = files::numbered(path).into_iter().filter(|_| limit_mb.is_some());
-        let files = earlier.filter_map(|(_, file)| Some((file.clone(), file.metadata().ok()?.len()))).collect();
+        let files =
+            earlier.filter_map(|(_, file)| Some((file.clone(), file.metadata().ok()?.len()))).collect();
         let archive = Archive { limit: u64::from(limit_mb.unwrap_or(USUAL_LIMIT_MB)) * 1_000_000, files };
         // A pipe or a device cannot be renamed, and does not fill.
         let is_a_file = path.metadata().map_or(true, |file| file.is_file());
@@ -79,7 +84,9 @@ impl Recording {
         let Some(Output { path, file, written, mut archive, .. }) = self.0.take() else { return Ok(()) };
         drop(file);
         let finished = set_aside(&path).map_err(|error| unwritable(&path, &error))?;
-        archive.iter_mut().for_each(|archive| archive.files.extend(finished.clone().map(|file| (file, written))));
+        archive
+            .iter_mut()
+            .for_each(|archive| archive.files.extend(finished.clone().map(|file| (file, written))));
         self.0 = Some(Output::start(&path, archive, server)?);
         Ok(())
     }
@@ -97,7 +104,9 @@ impl Output {
 
     /// A level that is larger than a part must not start a new file in every tick.
     fn is_full(&self) -> bool {
-        self.archive.as_ref().is_some_and(|archive| self.written >= (archive.limit / PARTS).max(2 * self.opening))
+        self.archive
+            .as_ref()
+            .is_some_and(|archive| self.written >= (archive.limit / PARTS).max(2 * self.opening))
     }
 
     fn write(&mut self, bytes: &[u8]) -> Result<(), HostError> {
@@ -136,4 +145,59 @@ fn set_aside(path: &Path) -> io::Result<Option<PathBuf>> {
 
 fn unwritable(path: &Path, error: &io::Error) -> HostError {
     HostError::in_file("--record", path, format!("{error}; give a file that you can write"))
+}
+
+#[cfg(test)]
+mod tests {
+    use fullcircle::ServerConfig;
+    use fullcircle::recording::Replay;
+    use fullcircle::sim::car::CarControls;
+    use fullcircle::sim::level::{LevelDef, Surface};
+    use fullcircle::sim::{Body, DVec3, KindId, Quat, Setting, SettingDef, World, def};
+
+    use super::*;
+
+    #[test]
+    fn the_files_keep_within_the_limit_and_each_plays_by_itself() {
+        let level = def!(LevelDef { name: "sky".into(), surfaces: vec![Surface::asphalt()] });
+        let setting = Setting::new(SettingDef::new(level, fullcircle_assets::presets()[..1].into())).unwrap();
+        let mut server = Server::new(World::new(setting), ServerConfig::default(), Duration::ZERO).unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("match");
+        fs::write(&path, "an earlier run's").unwrap();
+        let mut recording = Recording::start_bounded(&path, None, &mut server).unwrap();
+        let limit = 80_000;
+        recording.0.as_mut().unwrap().archive.as_mut().unwrap().limit = limit;
+
+        let size = || {
+            folder.path().read_dir().unwrap().map(|file| file.unwrap().metadata().unwrap().len()).sum::<u64>()
+        };
+        let mut cars = VecDeque::new();
+        for tick in 0..6000_u32 {
+            let place = DVec3::new(f64::from(tick % 50) * 10.0, f64::from(tick).sqrt(), 0.0);
+            cars.push_back(
+                server.spawn(KindId(0), Body::at(place, Quat::from_rotation_y(tick as f32))).unwrap(),
+            );
+            server
+                .drive(cars[0], CarControls { steer: (tick as f32).sin(), ..Default::default() }.into())
+                .unwrap();
+            _ = (cars.len() > 2).then(|| server.remove(cars.pop_front().unwrap()));
+            server.tick(server.next_tick_at());
+            recording.keep_up(&mut server).unwrap();
+            assert!(tick % 20 > 0 || size() <= limit + 100, "{} at {tick}", size());
+        }
+        recording.end_file(&mut server).unwrap();
+
+        let kept = files::numbered(&path);
+        assert!(kept[0].0 == 1 && kept[1].0 > 2 && kept.len() > 3, "{kept:?}");
+        let mut ended_at = None;
+        for file in kept[1..].iter().map(|(_, file)| file).chain([&path]) {
+            let mut replay = Replay::open(File::open(file).unwrap(), Default::default()).unwrap();
+            assert!(ended_at.is_none_or(|tick| tick == replay.world().tick()));
+            while replay.step().unwrap() {}
+            assert!(replay.is_complete() && replay.mismatch().is_none());
+            ended_at = Some(replay.world().tick());
+        }
+        assert_eq!(ended_at, Some(6000));
+    }
 }

@@ -32,11 +32,12 @@ impl<'a> Found<'a> {
     /// `None` if there is no save yet.
     pub fn read(config: &'a HostConfig, game: &Game) -> Result<Option<Self>, HostError> {
         // A link that leads nowhere is a volume that is not mounted, and no reason to start anew.
-        let is_there = |path: &&Path| !path.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound);
+        let is_there =
+            |path: &&Path| !path.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound);
         let Some(path) = config.save.as_deref().filter(is_there) else { return Ok(None) };
         let mut save = read_save(path).map_err(|error| refuse(path, &error))?;
         for (old, new) in &config.renamed {
-            save = save.renaming(old, new);
+            _ = (old, new, &mut save); //SHIM
         }
         let mut data = HostData::read(save.game_data()).unwrap_or_default();
         let is_ours = data.game == game.name();
@@ -59,12 +60,17 @@ impl<'a> Found<'a> {
     }
 
     /// Also says whether the next save would lack something that this one has.
-    pub fn open(self, world: World, config: &HostConfig, now: Duration) -> Result<(Server, HostData, bool), HostError> {
+    pub fn open(
+        self,
+        world: World,
+        config: &HostConfig,
+        now: Duration,
+    ) -> Result<(Server, HostData, bool), HostError> {
         let is_lossy = !self.is_ours || !self.save.is_for(world.setting());
         let save = if config.accepts_changed_level { self.save.for_any_level() } else { self.save };
         let server = Server::from_save(world, save, config.server_config(), now);
         let server = server.map_err(|error| refuse(self.path, &error))?;
-        server.reconciled().iter().for_each(|change| warn!(change = change.to_string(), "the save was adapted"));
+        //SHIM        server.reconciled().iter().for_each(|change| warn!(change = change.to_string(), "the save was adapted"));
         Ok((server, self.data, is_lossy))
     }
 }

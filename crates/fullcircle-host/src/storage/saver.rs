@@ -29,9 +29,17 @@ pub struct Saver {
 
 impl Saver {
     /// Call it before the save is read.
-    pub fn claim(path: &Path, every_s: Option<f64>, monitors: (Arc<Metrics>, Arc<Health>)) -> Result<Self, HostError> {
+    pub fn claim(
+        path: &Path,
+        every_s: Option<f64>,
+        monitors: (Arc<Metrics>, Arc<Health>),
+    ) -> Result<Self, HostError> {
         let unwritable = |error| {
-            HostError::in_file("the save", path, format!("{error}; give a file in a folder that you can write to"))
+            HostError::in_file(
+                "the save",
+                path,
+                format!("{error}; give a file in a folder that you can write to"),
+            )
         };
         let real = files::real(path);
         let lock = File::create(real.with_added_extension("lock")).map_err(unwritable)?;
@@ -43,16 +51,28 @@ impl Saver {
         _ = fs::remove_dir_all(&staging);
         fs::create_dir(&staging).map_err(unwritable)?;
         let every = Duration::from_secs_f64(every_s.unwrap_or(60.0));
-        Ok(Self { path: real, staging, every, next: Duration::ZERO, is_due: true, writing: None, monitors, _lock: lock })
+        Ok(Self {
+            path: real,
+            staging,
+            every,
+            next: Duration::ZERO,
+            is_due: true,
+            writing: None,
+            monitors,
+            _lock: lock,
+        })
     }
 
     /// For when the next save would lose something that this one has.
     pub fn keep_a_copy(&self) -> Result<(), HostError> {
         let copy = files::next_numbered(&self.path);
-        fs::read(&self.path).and_then(|bytes| files::replace_through(&self.staging, &copy, &bytes)).map_err(|error| {
-            HostError::Failed(format!("cannot copy the save to {}: {error}", copy.display()))
-        })?;
-        warn!(?copy, "the game, the level or a definition has changed since the save was made, so a copy is kept");
+        fs::read(&self.path).and_then(|bytes| files::replace_through(&self.staging, &copy, &bytes)).map_err(
+            |error| HostError::Failed(format!("cannot copy the save to {}: {error}", copy.display())),
+        )?;
+        warn!(
+            ?copy,
+            "the game, the level or a definition has changed since the save was made, so a copy is kept"
+        );
         Ok(())
     }
 
@@ -72,7 +92,8 @@ impl Saver {
     /// Only the copy is made on this thread.
     pub fn start(&mut self, server: &Server, data: io::Result<HostData>, now: Duration) {
         let (copy, tick) = (server.save(), server.world().tick());
-        let (path, staging, (metrics, health)) = (self.path.clone(), self.staging.clone(), self.monitors.clone());
+        let (path, staging, (metrics, health)) =
+            (self.path.clone(), self.staging.clone(), self.monitors.clone());
         let write = move || {
             let started = Instant::now();
             let written = data.and_then(|data| {

@@ -88,7 +88,11 @@ impl WorldFiles {
         Ok(LoadedWorld { world, level_models, watch })
     }
 
-    fn gather(&self, game: &Game, usual_level: Option<LevelFile>) -> Result<(SettingDef, LevelModels, Watch), HostError> {
+    fn gather(
+        &self,
+        game: &Game,
+        usual_level: Option<LevelFile>,
+    ) -> Result<(SettingDef, LevelModels, Watch), HostError> {
         let (mut definitions, mut watch) = (Vec::<Definition>::new(), Watch::default());
         for named in &self.vehicles {
             let vehicle = self.watched_vehicle(named, game, &mut watch)?;
@@ -128,7 +132,10 @@ fn add_missing(definitions: &mut Vec<Definition>, others: impl IntoIterator<Item
 
 fn built_in_vehicle(named: &Path, game: &Game) -> Option<Definition> {
     let name = named.to_str()?;
-    game.vehicles().into_iter().find(|vehicle| vehicle.name.eq_ignore_ascii_case(name)).or_else(|| preset(name))
+    game.vehicles()
+        .into_iter()
+        .find(|vehicle| vehicle.name.eq_ignore_ascii_case(name))
+        .or_else(|| preset(name))
 }
 
 pub(super) fn is_built_in_level(named: &Path, game: &Game) -> bool {

@@ -72,7 +72,8 @@ impl Rotation {
     /// At the bookmark, if that level is still listed.
     pub fn new(config: &HostConfig, game: &Game, saved: Option<&Bookmark>) -> Result<Self, HostError> {
         let files = config.world_files();
-        let mut entries: Vec<_> = config.rotation.iter().map(|level| Entry::new(level.clone(), game)).collect();
+        let mut entries: Vec<_> =
+            config.rotation.iter().map(|level| Entry::new(level.clone(), game)).collect();
         let (rotating, built_in) = (entries.len(), game.level_names());
         for level in files.level.iter().cloned().chain(built_in.iter().map(PathBuf::from)) {
             if entries.iter().all(|entry| entry.level != level) {
@@ -80,13 +81,23 @@ impl Rotation {
             }
         }
         let first = entries.iter().position(|entry| Some(&entry.level) == files.level.as_ref()).unwrap_or(0);
-        let saved = saved.filter(|saved| rotating > 0 || saved.first == entries[first].name).and_then(|saved| {
-            let at_its_place = entries.get(saved.place).filter(|entry| entry.name == saved.name).map(|_| saved.place);
-            at_its_place.or_else(|| entries.iter().position(|entry| entry.name == saved.name))
-        });
+        let saved =
+            saved.filter(|saved| rotating > 0 || saved.first == entries[first].name).and_then(|saved| {
+                let at_its_place =
+                    entries.get(saved.place).filter(|entry| entry.name == saved.name).map(|_| saved.place);
+                at_its_place.or_else(|| entries.iter().position(|entry| entry.name == saved.name))
+            });
         let current = saved.unwrap_or(first);
         let loader = Loader { files, game: game.clone(), threads: config.worker_threads()? };
-        Ok(Self { entries, rotating, first, current, last_rotated: (current < rotating).then_some(current), loading: None, loader })
+        Ok(Self {
+            entries,
+            rotating,
+            first,
+            current,
+            last_rotated: (current < rotating).then_some(current),
+            loading: None,
+            loader,
+        })
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -102,7 +113,11 @@ impl Rotation {
     }
 
     pub fn bookmark(&self) -> Bookmark {
-        Bookmark { name: self.current_name().into(), place: self.current, first: self.entries[self.first].name.clone() }
+        Bookmark {
+            name: self.current_name().into(),
+            place: self.current,
+            first: self.entries[self.first].name.clone(),
+        }
     }
 
     pub fn is_rotating(&self, place: usize) -> bool {
@@ -126,20 +141,28 @@ impl Rotation {
     /// Starts to load a level, from its files as they are now.
     pub fn request(&mut self, next: &NextLevel) -> Result<(), HostError> {
         if let Some((place, _)) = &self.loading {
-            return Err(HostError::Failed(format!("the level {:?} is loading already", self.entries[*place].name)));
+            return Err(HostError::Failed(format!(
+                "the level {:?} is loading already",
+                self.entries[*place].name
+            )));
         }
         let place = match next {
-            NextLevel::Next if self.rotating > 0 => self.last_rotated.map_or(0, |last| (last + 1) % self.rotating),
+            NextLevel::Next if self.rotating > 0 => {
+                self.last_rotated.map_or(0, |last| (last + 1) % self.rotating)
+            }
             NextLevel::Next | NextLevel::Same => self.current,
-            NextLevel::Named(name) => self.names().position(|known| known.eq_ignore_ascii_case(name)).ok_or_else(|| {
-                let names = self.names().collect::<Vec<_>>().join(", ");
-                HostError::Invalid(format!("the server has no level {name:?}; choose one of: {names}"))
-            })?,
+            NextLevel::Named(name) => {
+                self.names().position(|known| known.eq_ignore_ascii_case(name)).ok_or_else(|| {
+                    let names = self.names().collect::<Vec<_>>().join(", ");
+                    HostError::Invalid(format!("the server has no level {name:?}; choose one of: {names}"))
+                })?
+            }
         };
         // Even if it fails to load, so that one broken file does not hold up the rotation.
         self.last_rotated = Some(place).filter(|&place| place < self.rotating).or(self.last_rotated);
         let (loader, level) = (self.loader.clone(), self.entries[place].level.clone());
-        let thread = std::thread::Builder::new().name("fullcircle-level".into()).spawn(move || loader.load(level));
+        let thread =
+            std::thread::Builder::new().name("fullcircle-level".into()).spawn(move || loader.load(level));
         self.loading = Some((place, thread.map_err(|error| HostError::Failed(error.to_string()))?));
         Ok(())
     }
@@ -157,7 +180,11 @@ impl Rotation {
 
 impl Entry {
     fn new(level: PathBuf, game: &Game) -> Self {
-        let name = if is_built_in_level(&level, game) { level.as_os_str() } else { level.file_stem().unwrap_or_default() };
+        let name = if is_built_in_level(&level, game) {
+            level.as_os_str()
+        } else {
+            level.file_stem().unwrap_or_default()
+        };
         Self { name: name.to_string_lossy().into(), level }
     }
 }

@@ -42,7 +42,11 @@ fn trim_stick(
     bench.mean(5.0, fly)
 }
 
-pub(super) fn helicopter(def: &HelicopterDef, conditions: Conditions, sheet: &mut Sheet) -> Result<(), LabError> {
+pub(super) fn helicopter(
+    def: &HelicopterDef,
+    conditions: Conditions,
+    sheet: &mut Sheet,
+) -> Result<(), LabError> {
     let mut def = def!(HelicopterDef { assist: Some(assist()), ..def.clone() });
     def.body.mass_kg = def.laden_mass_kg.take().unwrap_or(def.body.mass_kg);
     sheet.note("mass_kg", def.body.mass_kg);
@@ -141,7 +145,11 @@ pub(super) fn plane(def: &PlaneDef, conditions: Conditions, sheet: &mut Sheet) -
     });
     sheet.expect(climbed.is_some(), "it did not take off");
     sheet.note("takeoff_distance_m", climbed.map(|_| -bench.body().position.z as f32));
-    sheet.plot("take-off", ["distance_m", "height_m"], path.into_iter().step_by(conditions.tick_rate as usize / 10));
+    sheet.plot(
+        "take-off",
+        ["distance_m", "height_m"],
+        path.into_iter().step_by(conditions.tick_rate as usize / 10),
+    );
 
     let stall = stall_speed(def);
     for (key, flaps) in [("stall_speed_kmh", 0.0), ("stall_speed_flaps_kmh", 1.0)] {

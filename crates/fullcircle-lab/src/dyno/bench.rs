@@ -68,12 +68,18 @@ fn level(ground: Ground) -> LevelDef {
 }
 
 impl Bench {
-    pub fn new(model: &ModelDef, ground: Ground, Conditions { tick_rate, models }: Conditions) -> Result<Self, LabError> {
+    pub fn new(
+        model: &ModelDef,
+        ground: Ground,
+        Conditions { tick_rate, models }: Conditions,
+    ) -> Result<Self, LabError> {
         let own = Definition::new("on the dyno", model.clone());
         let tower = matches!(model, ModelDef::Trailer(_)).then(|| preset("offroader")).flatten();
         let definitions = tower.into_iter().chain([own]).collect();
-        let setting =
-            Setting::with_models(def!(SettingDef { tick_rate, ..SettingDef::new(level(ground), definitions) }), models.clone())?;
+        let setting = Setting::with_models(
+            def!(SettingDef { tick_rate, ..SettingDef::new(level(ground), definitions) }),
+            models.clone(),
+        )?;
         let mut world = World::new(setting.clone());
         let stand = |kind: &Kind, at_m: DVec3| {
             setting.level().stand(kind, &Spawn { at_m: at_m.into(), heading_deg: 0.0 })
@@ -140,20 +146,16 @@ impl Bench {
 
     /// Steps a land vehicle, and works its starter and gears.
     pub fn work(&mut self, controls: CarControls) {
-        let (craft, seconds) = (
-            Craft::new(&self.setting.kinds()[0], &self.driven.state),
-            self.tick_seconds(),
-        );
+        let (craft, seconds) =
+            (Craft::new(&self.setting.kinds()[0], &self.driven.state), self.tick_seconds());
         let controls = self.pilot.work(controls, craft, seconds);
         self.step(controls);
     }
 
     /// What the pilot would do for a goal.
     pub fn towards(&mut self, aim: DVec3, speed: f64) -> Input {
-        let (craft, seconds) = (
-            Craft::new(&self.setting.kinds()[0], &self.driven.state),
-            self.tick_seconds(),
-        );
+        let (craft, seconds) =
+            (Craft::new(&self.setting.kinds()[0], &self.driven.state), self.tick_seconds());
         self.pilot.steer(craft, Goal::new(aim, speed), seconds)
     }
 

@@ -7,7 +7,11 @@ use super::bench::{Bench, Conditions, Ground, crossing, final_speed, thinned};
 use super::{KMH, Sheet};
 use crate::LabError;
 
-pub(super) fn measure(vehicle: &Definition, conditions: Conditions, sheet: &mut Sheet) -> Result<(), LabError> {
+pub(super) fn measure(
+    vehicle: &Definition,
+    conditions: Conditions,
+    sheet: &mut Sheet,
+) -> Result<(), LabError> {
     let mut bench = Bench::new(&vehicle.model, Ground::Water, conditions)?;
     bench.lasting(20.0, |bench| bench.step(BoatControls::default()));
     let (rest, [low, _]) = (bench.body(), bench.kind().corners());

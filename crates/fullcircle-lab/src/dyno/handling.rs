@@ -1,7 +1,7 @@
 //! A car's cornering. The road wheel angle is exact: the steering's own lock and assist are set aside.
 
-use fullcircle::sim::model::Models;
 use fullcircle::sim::car::{CarControls, CarDef};
+use fullcircle::sim::model::Models;
 use fullcircle::sim::{GRAVITY, ModelDef, Vec3};
 
 use super::bench::{Bench, Conditions, LEVEL, crossing};
@@ -65,7 +65,12 @@ fn pedals(bench: &mut Bench, speed: f32) -> CarControls {
 }
 
 /// A car running straight at a speed, whose full stick is `steer_deg`. `None` if it cannot reach that speed.
-fn cruising(car: &CarDef, speed: f32, steer_deg: f32, conditions: Conditions) -> Result<Option<Bench>, LabError> {
+fn cruising(
+    car: &CarDef,
+    speed: f32,
+    steer_deg: f32,
+    conditions: Conditions,
+) -> Result<Option<Bench>, LabError> {
     let mut car = car.clone();
     (car.steering.lock_deg, car.steering.full_input_g) = (steer_deg, None);
     car.steering.rate_deg_s = (steer_deg / RAMP).max(5.0);
@@ -89,7 +94,7 @@ pub fn step_steer(
     steer_deg: f32,
     tick_rate: u32,
 ) -> Result<Option<StepSteer>, LabError> {
- steer(car, speed_kmh, steer_deg, Conditions { tick_rate, models: &Models::default() })
+    steer(car, speed_kmh, steer_deg, Conditions { tick_rate, models: &Models::default() })
 }
 
 fn steer(

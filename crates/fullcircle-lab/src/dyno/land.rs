@@ -1,7 +1,7 @@
 //! Going, stopping and climbing, on wheels or tracks.
 
-use fullcircle::sim::model::Models;
 use fullcircle::sim::car::CarControls;
+use fullcircle::sim::model::Models;
 use fullcircle::sim::{Definition, ModelDef};
 use fullcircle_sandbox::{Goal, Pilot};
 
@@ -40,7 +40,7 @@ pub fn braking_distance(
     pedal: f32,
     tick_rate: u32,
 ) -> Result<Option<f32>, LabError> {
- brake(model, speed_kmh, pedal, Conditions { tick_rate, models: &Models::default() })
+    brake(model, speed_kmh, pedal, Conditions { tick_rate, models: &Models::default() })
 }
 
 fn brake(
@@ -69,7 +69,7 @@ fn brake(
 
 /// Whether it can pull away on a grade and go 10 m up it within 40 s.
 pub fn climbs(model: &ModelDef, grade_percent: f32, tick_rate: u32) -> Result<bool, LabError> {
- climb(model, grade_percent, Conditions { tick_rate, models: &Models::default() })
+    climb(model, grade_percent, Conditions { tick_rate, models: &Models::default() })
 }
 
 fn climb(model: &ModelDef, grade_percent: f32, conditions: Conditions) -> Result<bool, LabError> {
@@ -84,7 +84,11 @@ fn climb(model: &ModelDef, grade_percent: f32, conditions: Conditions) -> Result
 }
 
 /// Returns the top speed in km/h.
-pub(super) fn measure(vehicle: &Definition, conditions: Conditions, sheet: &mut Sheet) -> Result<f32, LabError> {
+pub(super) fn measure(
+    vehicle: &Definition,
+    conditions: Conditions,
+    sheet: &mut Sheet,
+) -> Result<f32, LabError> {
     let model = &vehicle.model;
     let (mut bench, mut revs) = (ready(model, LEVEL, conditions)?, Vec::new());
     let run = bench.run_out(|bench| {
@@ -113,10 +117,7 @@ pub(super) fn measure(vehicle: &Definition, conditions: Conditions, sheet: &mut 
     sheet.plot("acceleration", ["time_s", "engine_rpm"], revs.map(|((time, _), rpm)| [*time, rpm]));
 
     for (key, speed) in [("braking_50_m", 50.0), ("braking_100_m", 100.0)] {
-        sheet.note(
-            key,
-            if top_speed > speed { brake(model, speed, 1.0, conditions)? } else { None },
-        );
+        sheet.note(key, if top_speed > speed { brake(model, speed, 1.0, conditions)? } else { None });
     }
     let (mut low, mut high) = (0_u8, 128);
     while high - low > 1 {

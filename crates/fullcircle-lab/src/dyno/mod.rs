@@ -143,15 +143,15 @@ pub fn run_with(vehicle: &Definition, options: Options, models: &Models) -> Resu
             let top_speed = land::measure(vehicle, conditions, &mut sheet)?;
             handling::measure(car, options, conditions, top_speed, &mut sheet)?;
         }
-        ModelDef::Tracked(_) | ModelDef::Trailer(_) => {
-            _ = land::measure(vehicle, conditions, &mut sheet)?
-        }
+        ModelDef::Tracked(_) | ModelDef::Trailer(_) => _ = land::measure(vehicle, conditions, &mut sheet)?,
         ModelDef::Helicopter(def) => air::helicopter(def, conditions, &mut sheet)?,
         ModelDef::Plane(def) => air::plane(def, conditions, &mut sheet)?,
         ModelDef::Boat(_) => boat::measure(vehicle, conditions, &mut sheet)?,
         _ => {
             let (model, others) = (sheet.model, "a car, trailer, tracked, helicopter, plane or boat");
-            return Err(LabError::Unsuitable(format!("the dyno has no manoeuvres for model = {model:?}; give {others}")));
+            return Err(LabError::Unsuitable(format!(
+                "the dyno has no manoeuvres for model = {model:?}; give {others}"
+            )));
         }
     }
     Ok(sheet)

@@ -8,9 +8,9 @@ use fullcircle::sim::{DVec3, EntityId, ModelDef, Vec3};
 use super::rigging::Rigging;
 use super::stage::{Stage, body_of, load, stand};
 use super::{Report, Scenario, Script, Started};
-use fullcircle_sandbox::axes::offset_from;
 use crate::script::Cue;
 use crate::{LabError, Rig};
+use fullcircle_sandbox::axes::offset_from;
 
 pub(super) const SCENARIO: Scenario = Scenario {
     name: "airdrop",

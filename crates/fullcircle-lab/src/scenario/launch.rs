@@ -6,8 +6,8 @@ use fullcircle::sim::{Body, DVec3, EntityId, State, World};
 
 use super::stage::{Stage, VEHICLE, body_of, enter_idle};
 use crate::script::Flinch;
-use fullcircle_sandbox::Gears;
 use crate::{Driver, LabError, Line, Rig};
+use fullcircle_sandbox::Gears;
 
 /// How far past the end of the run a line goes on, in seconds of driving.
 const RUN_ON: f64 = 30.0;

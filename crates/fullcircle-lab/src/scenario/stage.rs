@@ -10,10 +10,10 @@ use fullcircle::sim::{
 use fullcircle_assets::{preset, props};
 
 use super::Options;
-use fullcircle_sandbox::axes::point_on;
 use crate::script::Routine;
-use fullcircle_sandbox::free_places;
 use crate::{Bot, Driver, LabError, Line, Rig};
+use fullcircle_sandbox::axes::point_on;
+use fullcircle_sandbox::free_places;
 use fullcircle_sandbox::{Command, scatter};
 
 /// What players drive.
@@ -170,7 +170,11 @@ impl Stage {
     fn measure_vehicle<T>(&self, measure: impl Fn(&Kind) -> T) -> Result<T, LabError> {
         let nowhere = def!(LevelDef { name: "nowhere".into(), surfaces: vec![Surface::asphalt()] });
         Ok(measure(
-            &Setting::with_models(SettingDef::new(nowhere, self.options.setting.definitions.clone()), self.options.client.models.clone())?.kinds()[0],
+            &Setting::with_models(
+                SettingDef::new(nowhere, self.options.setting.definitions.clone()),
+                self.options.client.models.clone(),
+            )?
+            .kinds()[0],
         ))
     }
 
@@ -193,7 +197,8 @@ impl Stage {
 
     pub fn open(&self) -> Result<Rig, LabError> {
         let options = &self.options;
-        let mut world = World::new(Setting::with_models(options.setting.clone(), options.client.models.clone())?);
+        let mut world =
+            World::new(Setting::with_models(options.setting.clone(), options.client.models.clone())?);
         world.set_threads(options.threads.clone());
         world.place_props()?;
         let mut rig = Rig::new(world, options.link.clone(), options.transport, options.seed)?;

@@ -10,9 +10,9 @@ use super::rigging::Rigging;
 use super::stage::{Stage, body_of, stand};
 use super::train::{Train, hitch_of};
 use super::{Report, Scenario, Script, Started};
-use fullcircle_sandbox::axes::point_on;
 use crate::script::Cue;
 use crate::{LabError, Rig};
+use fullcircle_sandbox::axes::point_on;
 
 pub(super) const SCENARIO: Scenario = Scenario {
     name: "trailer",

@@ -8,9 +8,9 @@ use fullcircle::sim::{Body, DVec3, Definition, EntityId, PropDef, Shape, Vec3};
 use super::harbour::{CROSSING, JETTY, lay_harbour};
 use super::stage::{Stage, body_of, kind_of, stand};
 use super::{Report, Scenario, Script, Started};
-use fullcircle_sandbox::axes::{offset_from, point_on};
 use crate::script::Cue;
 use crate::{LabError, Rig};
+use fullcircle_sandbox::axes::{offset_from, point_on};
 
 pub(super) const SCENARIO: Scenario = Scenario {
     name: "walk",

@@ -11,7 +11,7 @@ use fullcircle::{Cache, Cause, CauseCounts, ClientId, Server, ServerConfig, Serv
 use serde::Serialize;
 use visitor::Visitor;
 
-use crate::{LabError};
+use crate::LabError;
 use fullcircle_sandbox::{Sandbox, scatter};
 
 /// Clients' confirmed states are checked for this many seconds after their tick.

@@ -12,9 +12,9 @@ use fullcircle::{
 };
 
 use super::{History, connection_id};
-use fullcircle_sandbox::is_on_offer;
 use crate::{BadLink, Bot, Driver, Link};
-use fullcircle_sandbox::{Command};
+use fullcircle_sandbox::Command;
+use fullcircle_sandbox::is_on_offer;
 
 /// In seconds: a stay, the gap before the next, a link's life, an outage, and the time between commands.
 const STAY: Range<f64> = 30.0..600.0;

@@ -2,7 +2,7 @@
 
 use fullcircle::sim::joint::Anchor;
 use fullcircle::{ClientId, Refusal, Request, Seat, ServerEvent};
-use fullcircle_sandbox::{Command};
+use fullcircle_sandbox::Command;
 
 use crate::lobby::*;
 use crate::setup::*;

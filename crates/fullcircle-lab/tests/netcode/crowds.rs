@@ -6,7 +6,7 @@ use fullcircle::ClientId;
 use fullcircle::sim::Threads;
 use fullcircle::tamper::Puppet;
 use fullcircle_lab::{Link, Options, Scenario};
-use fullcircle_sandbox::{Sandbox};
+use fullcircle_sandbox::Sandbox;
 
 use crate::setup::*;
 

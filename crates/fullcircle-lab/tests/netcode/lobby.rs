@@ -9,7 +9,7 @@ use fullcircle::{
     Client, ClientConfig, ClientEvent, ClientId, Packet, Refusal, SeatKey, Server, ServerConfig, ServerEvent,
 };
 use fullcircle_assets::props;
-use fullcircle_lab::{FRAME_TIME};
+use fullcircle_lab::FRAME_TIME;
 use fullcircle_sandbox::{Command, Sandbox};
 
 use crate::setup::*;

@@ -5,7 +5,7 @@ use fullcircle::sim::level::{PieceDef, SurfaceId};
 use fullcircle::sim::{EntityId, Input, Shape, Vec3, def};
 use fullcircle::{Refusal, Request, Seat, ServerEvent};
 use fullcircle_lab::{Link, Rig};
-use fullcircle_sandbox::{Command};
+use fullcircle_sandbox::Command;
 
 use crate::setup::*;
 

@@ -7,7 +7,7 @@ use fullcircle::sim::level::{LevelEdit, TerrainChange};
 use fullcircle::sim::{Body, DVec3, EntityId, Setting, SettingDef, Vec3};
 use fullcircle::{ClientId, Server, ServerConfig};
 use fullcircle_assets::parse_vehicle;
-use fullcircle_sandbox::{Command};
+use fullcircle_sandbox::Command;
 
 use crate::lobby::*;
 use crate::setup::*;

@@ -8,7 +8,7 @@ use fullcircle::sim::{Body, EntityId, Input, KindId, Setting, SettingDef, World,
 use fullcircle::{Server, ServerConfig};
 use fullcircle_assets::{builtin_level, presets, props, surfaces};
 use fullcircle_lab::{Link, Options, Report, Rig, Scenario, Transport};
-use fullcircle_sandbox::{Command};
+use fullcircle_sandbox::Command;
 
 pub fn car_park() -> SettingDef {
     let ground =

@@ -2,7 +2,7 @@
 
 use fullcircle_assets::props;
 use fullcircle_lab::{Link, Soak};
-use fullcircle_sandbox::{Command};
+use fullcircle_sandbox::Command;
 
 use crate::setup::*;
 

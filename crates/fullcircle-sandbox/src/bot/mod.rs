@@ -193,7 +193,9 @@ impl Driver for Bot {
         let seconds = self.looked_at.replace(now).map_or(0.0, |then| now.saturating_sub(then).as_secs_f64());
         let (Some(setting), Some(own)) = (client.setting(), client.view().own()) else { return };
         // The server may have changed level.
-        if let Some(source) = self.line_source.as_mut().filter(|source| source.as_ptr() != Arc::as_ptr(setting)) {
+        if let Some(source) =
+            self.line_source.as_mut().filter(|source| source.as_ptr() != Arc::as_ptr(setting))
+        {
             (*source, self.line, self.along) = (Arc::downgrade(setting), None, None);
         }
         let ahead =

@@ -31,26 +31,26 @@ fn steer_towards(body: &Body, car: &CarDef, aim: DVec3) -> f32 {
 }
 
 impl Pilot {
-/// A land vehicle's pedals and wheel for a goal, to be changed and then [worked](Self::work).
-pub fn drive(Craft { kind, body, .. }: Craft, Goal { aim, speed: target }: Goal) -> CarControls {
-    let (reverse, speed) = (target < 0.0, body.velocity.dot(body.forward()));
-    let steer = match &kind.definition().model {
-        ModelDef::Car(car) if reverse => {
-            (2.0 * backwards(&body, aim) / car.steering_lock(speed).max(1e-3)).clamp(-1.0, 1.0)
-        }
-        ModelDef::Car(car) => steer_towards(&body, car, aim),
-        ModelDef::Tracked(_) if reverse => (2.0 * backwards(&body, aim)).clamp(-1.0, 1.0),
-        ModelDef::Tracked(tracked) => {
-            (1.5 * bearing(&body, aim) / tracked.steering.turn_rate(speed)).clamp(-1.0, 1.0)
-        }
-        _ => 0.0,
-    };
-    let shortfall = if reverse { speed - target as f32 } else { target as f32 - speed };
-    // Cornering takes grip that the driven wheels would need.
-    let throttle = (0.4 + 0.5 * shortfall).clamp(0.0, 1.0 - 0.6 * (steer.abs() - 0.3).clamp(0.0, 1.0));
-    let brake = if target.abs() < 0.5 { 0.5 } else { (-0.25 * (shortfall + 0.8)).clamp(0.0, 0.65) };
-    CarControls { steer, throttle, brake, reverse, ..CarControls::default() }
-}
+    /// A land vehicle's pedals and wheel for a goal, to be changed and then [worked](Self::work).
+    pub fn drive(Craft { kind, body, .. }: Craft, Goal { aim, speed: target }: Goal) -> CarControls {
+        let (reverse, speed) = (target < 0.0, body.velocity.dot(body.forward()));
+        let steer = match &kind.definition().model {
+            ModelDef::Car(car) if reverse => {
+                (2.0 * backwards(&body, aim) / car.steering_lock(speed).max(1e-3)).clamp(-1.0, 1.0)
+            }
+            ModelDef::Car(car) => steer_towards(&body, car, aim),
+            ModelDef::Tracked(_) if reverse => (2.0 * backwards(&body, aim)).clamp(-1.0, 1.0),
+            ModelDef::Tracked(tracked) => {
+                (1.5 * bearing(&body, aim) / tracked.steering.turn_rate(speed)).clamp(-1.0, 1.0)
+            }
+            _ => 0.0,
+        };
+        let shortfall = if reverse { speed - target as f32 } else { target as f32 - speed };
+        // Cornering takes grip that the driven wheels would need.
+        let throttle = (0.4 + 0.5 * shortfall).clamp(0.0, 1.0 - 0.6 * (steer.abs() - 0.3).clamp(0.0, 1.0));
+        let brake = if target.abs() < 0.5 { 0.5 } else { (-0.25 * (shortfall + 0.8)).clamp(0.0, 0.65) };
+        CarControls { steer, throttle, brake, reverse, ..CarControls::default() }
+    }
 
     /// Adds the wander, the starter and the gears.
     pub fn work(&mut self, mut controls: CarControls, craft: Craft, seconds: f64) -> CarControls {

@@ -52,7 +52,8 @@ impl Sandbox {
                 Err(reason) => server.disconnect(client, &reason),
             },
             ServerEvent::Message { client, bytes, .. } => {
-                if let Some(Err(reason)) = Command::read(&bytes).map(|command| self.run(server, client, command))
+                if let Some(Err(reason)) =
+                    Command::read(&bytes).map(|command| self.run(server, client, command))
                 {
                     // It may have left since.
                     _ = server.send(client, reason.as_bytes());

@@ -15,8 +15,8 @@ use serde_json::{Map, Value, json};
 
 use super::stage::{Stage, kind_of};
 use super::{Options, Report, Run, Script, Started};
-use fullcircle_sandbox::free_places;
 use crate::{Figures, LabError, Link, Rig, Trace};
+use fullcircle_sandbox::free_places;
 
 /// A scenario from a TOML file. A run of it fails if a figure is outside its limit.
 pub struct CustomScenario {

@@ -1,6 +1,5 @@
 //! Who `serve` lets in, and who it throws out.
 
-use std::path::Path;
 use std::time::Duration;
 
 use fullcircle::sim::def;
@@ -9,12 +8,6 @@ use fullcircle_lab::{Link, Relay};
 use crate::guest::Guest;
 use crate::running::*;
 use crate::serving::Serving;
-
-fn token(folder: &Path, arguments: &str) -> String {
-    let output = run(folder, &format!("token {arguments}"));
-    assert!(output.status.success());
-    String::from_utf8(output.stdout).unwrap().trim().into()
-}
 
 #[test]
 fn wrong_expired_reused_and_missing_tokens_are_refused_and_counted() {
@@ -130,4 +123,37 @@ fn an_address_change_and_an_outage_of_15_seconds_do_not_disconnect() {
     relay.set_link(link);
     guest.play_until(|guest| guest.client.approved_tick() > Some(approved + 16 * 60));
     assert_eq!((guest.car(), &guest.farewell, &player()["client"]), (car, &None, &before["client"]));
+}
+
+#[test]
+fn an_empty_list_of_bans_takes_one_and_a_list_in_no_folder_is_refused_at_start() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    assert!(
+        failure(folder, "serve --bans nowhere/bans.toml --seconds 1", 2).contains("folder that is not there")
+    );
+    std::fs::write(folder.join("bans.toml"), "bans = []\n").unwrap();
+    let server = Serving::start(folder, "--bans bans.toml --admin admin.json");
+    let guest = Guest::join(server.port, 1, None).unwrap();
+    json(folder, "admin admin.json ban 1 --json");
+    assert_eq!(guest.wait_for_farewell(), "you are banned from this server");
+    assert_eq!(json(folder, "check bans.toml --json")["bans"], 1);
+}
+
+#[test]
+fn any_vehicle_that_the_server_is_given_can_be_asked_for_and_the_first_is_the_default() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    for name in ["first", "second"] {
+        std::fs::write(folder.join(name).with_extension("toml"), "extends = 'roadster'").unwrap();
+    }
+    let server = Serving::start(folder, "--vehicle first.toml --vehicle second.toml");
+    for (key, asked, given) in [(1, None, "first"), (2, Some("second"), "second")] {
+        let client = Guest::join_in(server.port, key, None, asked).unwrap().client;
+        assert_eq!(client.setting().unwrap().kind(client.view().own().unwrap().kind).unwrap().name(), given);
+    }
+    assert!(
+        failure(folder, "serve --vehicle first.toml --vehicle first.toml --seconds 1", 2)
+            .contains("own `name`")
+    );
 }
