@@ -1,14 +1,16 @@
 //! The flags that describe a bad link.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use fullcircle::sim::def;
-use fullcircle_lab::{Link, Trace};
+use fullcircle::transport::{LinkWith, Trace};
+use fullcircle_assets::load_link_trace;
 
-use crate::{Failure, between};
+use super::between;
+use crate::Failure;
 
+/// `--rtt`, `--loss` and the rest.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Link")]
+#[command(next_help_heading = "Link", about = None, long_about = None)]
 pub struct LinkArgs {
     /// Round-trip time
     #[arg(long, value_name = "MS", allow_negative_numbers = true, value_parser = between(0.0, 2000.0))]
@@ -38,19 +40,25 @@ pub struct LinkArgs {
 
 impl LinkArgs {
     /// `usual` gives whatever no flag sets.
-    pub fn link(&self, usual: &Link) -> Result<Link, Failure> {
-        Ok(def!(Link {
-            rtt_ms: self.rtt.unwrap_or(usual.rtt_ms),
-            jitter_ms: self.jitter.unwrap_or(usual.jitter_ms),
-            loss: self.loss.unwrap_or(usual.loss),
-            burst: self.burst.unwrap_or(usual.burst),
-            duplication: self.duplicate.unwrap_or(usual.duplication),
-            reordering: self.reorder.unwrap_or(usual.reordering),
-            rate_kbit_s: self.rate.or(usual.rate_kbit_s),
-            traces: self.link_trace.as_ref().map(Trace::load_pair).transpose()?.or(usual.traces.clone()),
-            blackouts: usual.blackouts.clone(),
-        }))
+    pub fn link<T: From<Trace> + Clone>(&self, usual: &LinkWith<T>) -> Result<LinkWith<T>, Failure> {
+        let mut link = usual.clone();
+        link.rtt_ms = self.rtt.unwrap_or(link.rtt_ms);
+        link.jitter_ms = self.jitter.unwrap_or(link.jitter_ms);
+        link.loss = self.loss.unwrap_or(link.loss);
+        link.burst = self.burst.unwrap_or(link.burst);
+        link.duplication = self.duplicate.unwrap_or(link.duplication);
+        link.reordering = self.reorder.unwrap_or(link.reordering);
+        link.rate_kbit_s = self.rate.or(link.rate_kbit_s);
+        if let Some([up, down]) = &self.link_trace {
+            link.traces = Some([load_trace(up)?.into(), load_trace(down)?.into()]);
+        }
+        Ok(link)
     }
+}
+
+fn load_trace(path: &Path) -> Result<Trace, Failure> {
+    let trace = Trace::new(load_link_trace(path)?);
+    trace.ok_or_else(|| Failure::Usage(format!("{} is no trace of a link", path.display())))
 }
 
 fn share(percent: &str) -> Result<f64, String> {

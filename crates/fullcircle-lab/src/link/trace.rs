@@ -15,6 +15,12 @@ impl AsRef<transport::Trace> for Trace {
     }
 }
 
+impl From<transport::Trace> for Trace {
+    fn from(trace: transport::Trace) -> Self {
+        Self(trace)
+    }
+}
+
 impl Trace {
     /// Reads a file with one millisecond on each line, at which 1,500 bytes can pass.
     pub fn load(path: &Path) -> Result<Self, FileError> {

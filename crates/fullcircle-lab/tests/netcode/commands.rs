@@ -21,7 +21,7 @@ impl Game {
         game.0.run(1.0).unwrap();
         game.0.events.clear();
         let joined = ServerEvent::joined(game.0.players[0].id.unwrap(), "a", None);
-        game.1.handle(&mut game.0.server, joined).unwrap();
+        game.1.on_event(&mut game.0.server, joined).unwrap();
         game.run();
         game
     }
@@ -30,9 +30,9 @@ impl Game {
         for _ in 0..60 {
             self.0.tick().unwrap();
             while let Some(event) = self.0.events.pop_front() {
-                self.1.handle(&mut self.0.server, event).unwrap();
+                self.1.on_event(&mut self.0.server, event).unwrap();
             }
-            self.1.patrol(&mut self.0.server).unwrap();
+            self.1.on_tick(&mut self.0.server).unwrap();
         }
     }
 
