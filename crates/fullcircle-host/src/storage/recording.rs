@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use fullcircle::Server;
@@ -25,8 +26,10 @@ struct Output {
     path: PathBuf,
     file: File,
     written: u64,
-    /// What the file began with: the level and a keyframe.
+    /// What the file began with: the level.
     opening: u64,
+    /// Packing a large level would hold up the tick. Meanwhile the server keeps what follows.
+    packing: Option<JoinHandle<Vec<u8>>>,
     /// Unless one file takes all.
     archive: Option<Archive>,
 }
@@ -40,7 +43,7 @@ struct Archive {
 impl Recording {
     /// Records one match in one file, in the place of what that holds.
     pub fn start(path: Option<&Path>, server: &mut Server) -> Result<Self, HostError> {
-        path.map(|path| Output::start(path, None, server)).transpose().map(Self)
+        path.map_or(Ok(Self(None)), |path| Self::begin(path, None, server))
     }
 
     /// Files of earlier runs are deleted only under a limit that the operator has given.
@@ -57,12 +60,19 @@ impl Recording {
         let archive = Archive { limit: u64::from(limit_mb.unwrap_or(USUAL_LIMIT_MB)) * 1_000_000, files };
         // A pipe or a device cannot be renamed, and does not fill.
         let is_a_file = path.metadata().map_or(true, |file| file.is_file());
-        Output::start(path, is_a_file.then_some(archive), server).map(|output| Self(Some(output)))
+        Self::begin(path, is_a_file.then_some(archive), server)
+    }
+
+    /// It waits for the first bytes, so that a file that cannot be written shows at once.
+    fn begin(path: &Path, archive: Option<Archive>, server: &mut Server) -> Result<Self, HostError> {
+        let mut output = Output::start(path, archive, server)?;
+        output.write(&[]).inspect_err(|_| drop(server.stop_recording()))?;
+        Ok(Self(Some(output)))
     }
 
     /// Call after each tick. After an error the recording is over, and what was written before it still plays.
     pub fn keep_up(&mut self, server: &mut Server) -> Result<(), HostError> {
-        let Some(output) = &mut self.0 else { return Ok(()) };
+        let Some(output) = self.0.as_mut().filter(|output| output.is_ready()) else { return Ok(()) };
         match output.write(&server.take_recording()) {
             Ok(()) if output.is_full() => self.end_file(server).and_then(|()| self.begin_file(server)),
             Ok(()) => Ok(()),
@@ -95,11 +105,11 @@ impl Recording {
 impl Output {
     fn start(path: &Path, archive: Option<Archive>, server: &mut Server) -> Result<Self, HostError> {
         let file = File::create(path).map_err(|error| unwritable(path, &error))?;
-        let mut output = Self { path: path.into(), file, written: 0, opening: 0, archive };
-        server.start_recording(BETWEEN_KEYFRAMES);
-        output.write(&server.take_recording()).inspect_err(|_| drop(server.stop_recording()))?;
-        output.opening = output.written;
-        Ok(output)
+        let opening = server.start_recording_unpacked(BETWEEN_KEYFRAMES);
+        let thread = std::thread::Builder::new().name("fullcircle-record".into()).spawn(|| opening.into_bytes());
+        let thread = thread.inspect_err(|_| drop(server.stop_recording()));
+        let packing = Some(thread.map_err(|error| HostError::Failed(error.to_string()))?);
+        Ok(Self { path: path.into(), file, written: 0, opening: 0, packing, archive })
     }
 
     /// A level that is larger than a part must not start a new file in every tick.
@@ -109,7 +119,16 @@ impl Output {
             .is_some_and(|archive| self.written >= (archive.limit / PARTS).max(2 * self.opening))
     }
 
+    fn is_ready(&self) -> bool {
+        self.packing.as_ref().is_none_or(JoinHandle::is_finished)
+    }
+
     fn write(&mut self, bytes: &[u8]) -> Result<(), HostError> {
+        if let Some(packing) = self.packing.take() {
+            let opening = packing.join().map_err(|_| HostError::Failed("the recording could not begin".into()))?;
+            self.opening = opening.len() as u64;
+            self.write(&opening)?;
+        }
         self.written += bytes.len() as u64;
         if let Some(archive) = self.archive.as_mut().filter(|_| !bytes.is_empty()) {
             archive.make_room(self.written);
@@ -183,6 +202,9 @@ mod tests {
                 .unwrap();
             _ = (cars.len() > 2).then(|| server.remove(cars.pop_front().unwrap()));
             server.tick(server.next_tick_at());
+            while !recording.0.as_ref().unwrap().is_ready() {
+                std::thread::yield_now();
+            }
             recording.keep_up(&mut server).unwrap();
             assert!(tick % 20 > 0 || size() <= limit + 100, "{} at {tick}", size());
         }

@@ -35,9 +35,9 @@ impl<'a> Found<'a> {
         let is_there =
             |path: &&Path| !path.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound);
         let Some(path) = config.save.as_deref().filter(is_there) else { return Ok(None) };
-        let mut save = read_save(path).map_err(|error| refuse(path, &error))?;
+        let mut save = read_save(path).map_err(|error| refuse(path, &error, &[]))?;
         for (old, new) in &config.renamed {
-            _ = (old, new, &mut save); //SHIM
+            save = save.renaming(old, new);
         }
         let mut data = HostData::read(save.game_data()).unwrap_or_default();
         let is_ours = data.game == game.name();
@@ -67,22 +67,27 @@ impl<'a> Found<'a> {
         now: Duration,
     ) -> Result<(Server, HostData, bool), HostError> {
         let is_lossy = !self.is_ours || !self.save.is_for(world.setting());
+        let changes = self.save.level_changes(world.setting());
         let save = if config.accepts_changed_level { self.save.for_any_level() } else { self.save };
         let server = Server::from_save(world, save, config.server_config(), now);
-        let server = server.map_err(|error| refuse(self.path, &error))?;
-        //SHIM        server.reconciled().iter().for_each(|change| warn!(change = change.to_string(), "the save was adapted"));
+        let server = server.map_err(|error| refuse(self.path, &error, &changes))?;
+                server.reconciled().iter().for_each(|change| warn!(change = change.to_string(), "the save was adapted"));
         Ok((server, self.data, is_lossy))
     }
 }
 
-fn refuse(path: &Path, error: &SaveError) -> HostError {
+fn refuse(path: &Path, error: &SaveError, level_changes: &[String]) -> HostError {
+    let cause = match error {
+        SaveError::LevelChanged(_) if !level_changes.is_empty() => format!(" ({})", level_changes.join(", ")),
+        _ => String::new(),
+    };
     let mend = match error {
-        SaveError::LevelChanged(_) => "give that level, or --accept-changed-level",
+        SaveError::LevelChanged(_) | SaveError::LevelDiffers { .. } => "give that level, or --accept-changed-level",
         SaveError::TickRateChanged(_) => "give that --tick-rate",
         SaveError::UnknownKind(_) => {
             "give the --vehicle and the --level that it was made with, or --renamed OLD=NEW if it has a new name"
         }
         _ => "restore it from a backup, or move it away to start a new world",
     };
-    HostError::Invalid(format!("{}: {error}; {mend}. The file has not been changed", path.display()))
+    HostError::Invalid(format!("{}: {error}{cause}; {mend}. The file has not been changed", path.display()))
 }

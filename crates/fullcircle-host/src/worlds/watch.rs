@@ -65,7 +65,7 @@ impl Watched {
         self.sources = stamped(&file);
         let kind = server.world().setting().kind_named(&self.kind);
         let kind = kind.ok_or_else(|| HostError::Failed(format!("the match has no {:?}", self.kind)))?;
-        server.redefine(kind, file.definition.model)?;
+        server.reload_definition(kind, file.definition.model)?;
         Ok(format!("reloaded {path:?} for tick {tick}"))
     }
 }

@@ -1,8 +1,8 @@
 //! Putting the level's own props back, once they have fallen out of it.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 
-use fullcircle::sim::{Body, DVec3, EntityId, Kind, KindId, Ray, Vec3, World};
+use fullcircle::sim::{Body, DVec3, EntityId, Kind, Ray, Vec3, World};
 use fullcircle::{Server, ServerError};
 use serde::{Deserialize, Serialize};
 
@@ -13,43 +13,33 @@ const LIFTS: u32 = 32;
 /// A prop with nothing this many metres beyond its reach below it is in the air.
 const GAP: f32 = 0.05;
 
-/// Props go by their places in the level's list.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Props {
-    /// Those that have been put back. The rest still have the ids that [`World::place_props`] gave them.
-    replacements: BTreeMap<EntityId, usize>,
-    /// Those that wait for their places, each with whether it may be dropped there.
-    missing: VecDeque<(usize, bool)>,
+    /// Those that wait for their places, by the ids that they had, each with whether it may be dropped there.
+    missing: VecDeque<(EntityId, bool)>,
     /// Those that have been dropped, and have not come to rest yet.
     settling: BTreeSet<EntityId>,
 }
 
 impl Props {
-    pub fn note_fall(&mut self, world: &World, id: EntityId, kind: KindId) {
-        let index = self.index_of(world, id, kind);
-        self.replacements.remove(&id);
+    pub fn note_fall(&mut self, server: &Server, id: EntityId) {
         // Dropped once more it would fall once more, and so on for ever.
         let may_drop = !self.settling.remove(&id);
-        self.missing.extend(index.map(|index| (index, may_drop)));
-    }
-
-    fn index_of(&self, world: &World, id: EntityId, kind: KindId) -> Option<usize> {
-        let original = || usize::try_from(id.0).ok()?.checked_sub(1);
-        let index = self.replacements.get(&id).copied().or_else(original)?;
-        world.prop_start(index).filter(|start| start.0 == kind).map(|_| index)
+        self.missing.extend(server.prop_index(id).map(|_| (id, may_drop)));
     }
 
     pub fn put_back(&mut self, server: &mut Server) -> Result<(), ServerError> {
         self.settling.retain(|&id| server.world().get(id).is_none_or(|prop| !prop.state.is_asleep()));
         for _ in 0..TRIES.min(self.missing.len()) {
-            let Some((index, may_drop)) = self.missing.pop_front() else { break };
+            let Some((fallen, may_drop)) = self.missing.pop_front() else { break };
             let world = server.world();
             // The save may be of a level that had more.
+            let Some(index) = server.prop_index(fallen) else { continue };
             let Some((id, home)) = world.prop_start(index) else { continue };
             let kind = &world.setting().kinds()[usize::from(id.0)];
-            let Some(place) = self.free_place(world, kind, home) else {
-                self.missing.push_back((index, may_drop));
+            let Some(place) = free_place(server, kind, home) else {
+                self.missing.push_back((fallen, may_drop));
                 continue;
             };
             let prop = if may_drop && (place != home || is_in_the_air(world, kind, &place)) {
@@ -57,13 +47,15 @@ impl Props {
             } else {
                 server.spawn_asleep(id, place)?
             };
-            self.replacements.insert(prop, index);
+            server.replace_prop(index, prop)?;
         }
         Ok(())
     }
+}
 
     /// Its own place, or the top of the loose objects that lie there. It waits for anything that moves or is driven.
-    fn free_place(&self, world: &World, kind: &Kind, home: Body) -> Option<Body> {
+fn free_place(server: &Server, kind: &Kind, home: Body) -> Option<Body> {
+let world = server.world();
         for lift in 0..LIFTS {
             let height = f64::from(lift) * f64::from(kind.radius()) / 2.0;
             let place = Body { position: home.position + DVec3::Y * height, ..home };
@@ -73,7 +65,7 @@ impl Props {
                     return None;
                 }
                 // A level may have its props a little inside one another.
-                let start = self.index_of(world, other.id, other.kind).and_then(|at| world.prop_start(at));
+                let start = server.prop_index(other.id).and_then(|at| world.prop_start(at));
                 is_clear &= lift == 0
                     && start.is_some_and(|(_, start)| start.position.distance(other.state.position()) < 0.01);
             }
@@ -82,7 +74,6 @@ impl Props {
             }
         }
         None
-    }
 }
 
 /// What it stood on may have gone.

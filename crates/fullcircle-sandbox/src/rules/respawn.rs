@@ -30,7 +30,7 @@ impl Sandbox {
                 self.respawns.entry(owner).or_default().vehicle =
                     Some((kind.name().into(), body.position.into()));
             }
-            None => self.props.note_fall(world, entity, kind),
+            None => self.props.note_fall(server, entity),
         }
     }
 
