@@ -6,7 +6,7 @@ use std::time::Duration;
 use fullcircle::Server;
 use fullcircle_host::stats::Summary;
 use fullcircle_host::tracing::{error, info};
-use fullcircle_host::{Game, Host, HostConfig, Log, LogFormat, LogLevel};
+use fullcircle_host::{Game, Host, HostConfig, Log, LogFormat, LogLevel, Renaming};
 use serde::de::DeserializeOwned;
 
 use crate::Failure;
@@ -74,7 +74,7 @@ pub struct Serve {
     accept_changed_level: bool,
     /// Load the save though a vehicle has a new name. It can be repeated
     #[arg(long, value_name = "OLD=NEW", value_parser = renaming, help_heading = "Saving")]
-    renamed: Vec<(String, String)>,
+    renamed: Vec<Renaming>,
 
     /// Serve /metrics and /health over HTTP at this address, such as 127.0.0.1:9100
     #[arg(long, value_name = "ADDR", help_heading = "Watching")]
@@ -115,9 +115,9 @@ fn word<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     serde_json::from_value(text.into()).map_err(|error| error.to_string())
 }
 
-fn renaming(text: &str) -> Result<(String, String), &'static str> {
+fn renaming(text: &str) -> Result<Renaming, &'static str> {
     let (old, new) = text.split_once('=').ok_or("give the old name and the new, as OLD=NEW")?;
-    Ok((old.into(), new.into()))
+    Ok(Renaming { from: old.into(), to: new.into() })
 }
 
 impl Serve {

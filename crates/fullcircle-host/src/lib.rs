@@ -49,7 +49,7 @@ mod storage;
 mod worlds;
 
 pub use admission::{AddressRange, BANNED, Ban, Banned, KICKED, identity, load_bans, unix_time};
-pub use config::{HostConfig, LogFormat, LogLevel, PerAddress, PerConnection};
+pub use config::{HostConfig, LogFormat, LogLevel, PerAddress, PerConnection, Renaming};
 pub use error::HostError;
 pub use game::Game;
 pub use host::{Host, HostEvent};

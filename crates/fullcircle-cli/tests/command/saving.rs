@@ -172,8 +172,11 @@ fn a_save_opens_after_its_vehicle_is_renamed() {
     assert!(
         failure(folder, "serve --seconds 1 --save world --vehicle new.toml", 2).contains("--renamed OLD=NEW")
     );
-    std::fs::write(folder.join("server.toml"), "save = 'world'\nvehicle = 'new.toml'\nrenamed.Old = 'new'")
-        .unwrap();
+    std::fs::write(
+        folder.join("server.toml"),
+        "save = 'world'\nvehicle = 'new.toml'\nrenamed = [{ from = 'Old', to = 'new' }]",
+    )
+    .unwrap();
     assert_eq!(json(folder, "check server.toml --json")["entities"], 1);
     let server = Serving::start(folder, "--save world --vehicle new.toml --renamed Old=new");
     assert_eq!(Guest::join(server.port, 1, None).unwrap().car(), guest.car());

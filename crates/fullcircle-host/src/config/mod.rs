@@ -3,7 +3,6 @@
 mod reading;
 mod resolving;
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use reading::{Paths, one_or_more};
@@ -51,8 +50,8 @@ pub struct HostConfig {
     pub save: Option<PathBuf>,
     /// From 0.1. The default is 60.
     pub save_every_s: Option<f64>,
-    /// Vehicles that have been renamed since the save was made, as `old = "new"`.
-    pub renamed: BTreeMap<String, String>,
+    /// Vehicles that have been renamed since the save was made, as `[{ from = "old", to = "new" }]`.
+    pub renamed: Vec<Renaming>,
     /// Where to record the match. Each match, and each eighth of the limit, gets a file.
     pub record: Option<PathBuf>,
     /// The oldest recordings are deleted to keep within this. The default is 1,024, for this run's alone.
@@ -95,6 +94,16 @@ pub struct HostConfig {
     /// The file that this was read from.
     #[serde(skip)]
     pub path: Option<PathBuf>,
+}
+
+/// A kind that has a new name.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Renaming {
+    /// What the save calls it.
+    pub from: String,
+    /// What it is called now.
+    pub to: String,
 }
 
 /// How much matters.

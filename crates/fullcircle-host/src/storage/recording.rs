@@ -106,7 +106,8 @@ impl Output {
     fn start(path: &Path, archive: Option<Archive>, server: &mut Server) -> Result<Self, HostError> {
         let file = File::create(path).map_err(|error| unwritable(path, &error))?;
         let opening = server.start_recording_unpacked(BETWEEN_KEYFRAMES);
-        let thread = std::thread::Builder::new().name("fullcircle-record".into()).spawn(|| opening.into_bytes());
+        let thread =
+            std::thread::Builder::new().name("fullcircle-record".into()).spawn(|| opening.into_bytes());
         let thread = thread.inspect_err(|_| drop(server.stop_recording()));
         let packing = Some(thread.map_err(|error| HostError::Failed(error.to_string()))?);
         Ok(Self { path: path.into(), file, written: 0, opening: 0, packing, archive })
@@ -125,7 +126,8 @@ impl Output {
 
     fn write(&mut self, bytes: &[u8]) -> Result<(), HostError> {
         if let Some(packing) = self.packing.take() {
-            let opening = packing.join().map_err(|_| HostError::Failed("the recording could not begin".into()))?;
+            let opening =
+                packing.join().map_err(|_| HostError::Failed("the recording could not begin".into()))?;
             self.opening = opening.len() as u64;
             self.write(&opening)?;
         }

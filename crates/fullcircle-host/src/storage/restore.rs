@@ -12,7 +12,7 @@ use tracing::warn;
 
 use super::HostData;
 use crate::rules::{AnyRules, Saved};
-use crate::{Game, HostConfig, HostError};
+use crate::{Game, HostConfig, HostError, Renaming};
 
 /// Reads a save's file.
 pub fn read_save(path: &Path) -> Result<Save, SaveError> {
@@ -36,8 +36,8 @@ impl<'a> Found<'a> {
             |path: &&Path| !path.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound);
         let Some(path) = config.save.as_deref().filter(is_there) else { return Ok(None) };
         let mut save = read_save(path).map_err(|error| refuse(path, &error, &[]))?;
-        for (old, new) in &config.renamed {
-            save = save.renaming(old, new);
+        for Renaming { from, to } in &config.renamed {
+            save = save.renaming(from, to);
         }
         let mut data = HostData::read(save.game_data()).unwrap_or_default();
         let is_ours = data.game == game.name();
@@ -71,7 +71,10 @@ impl<'a> Found<'a> {
         let save = if config.accepts_changed_level { self.save.for_any_level() } else { self.save };
         let server = Server::from_save(world, save, config.server_config(), now);
         let server = server.map_err(|error| refuse(self.path, &error, &changes))?;
-                server.reconciled().iter().for_each(|change| warn!(change = change.to_string(), "the save was adapted"));
+        server
+            .reconciled()
+            .iter()
+            .for_each(|change| warn!(change = change.to_string(), "the save was adapted"));
         Ok((server, self.data, is_lossy))
     }
 }
@@ -82,7 +85,9 @@ fn refuse(path: &Path, error: &SaveError, level_changes: &[String]) -> HostError
         _ => String::new(),
     };
     let mend = match error {
-        SaveError::LevelChanged(_) | SaveError::LevelDiffers { .. } => "give that level, or --accept-changed-level",
+        SaveError::LevelChanged(_) | SaveError::LevelDiffers { .. } => {
+            "give that level, or --accept-changed-level"
+        }
         SaveError::TickRateChanged(_) => "give that --tick-rate",
         SaveError::UnknownKind(_) => {
             "give the --vehicle and the --level that it was made with, or --renamed OLD=NEW if it has a new name"

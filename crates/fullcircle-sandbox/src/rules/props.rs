@@ -53,27 +53,27 @@ impl Props {
     }
 }
 
-    /// Its own place, or the top of the loose objects that lie there. It waits for anything that moves or is driven.
+/// Its own place, or the top of the loose objects that lie there. It waits for anything that moves or is driven.
 fn free_place(server: &Server, kind: &Kind, home: Body) -> Option<Body> {
-let world = server.world();
-        for lift in 0..LIFTS {
-            let height = f64::from(lift) * f64::from(kind.radius()) / 2.0;
-            let place = Body { position: home.position + DVec3::Y * height, ..home };
-            let mut is_clear = true;
-            for other in world.in_the_way(kind, &place).ok()?.into_iter().filter_map(|id| world.get(id)) {
-                if !other.state.is_asleep() || world.setting().is_driven(other.kind) {
-                    return None;
-                }
-                // A level may have its props a little inside one another.
-                let start = server.prop_index(other.id).and_then(|at| world.prop_start(at));
-                is_clear &= lift == 0
-                    && start.is_some_and(|(_, start)| start.position.distance(other.state.position()) < 0.01);
+    let world = server.world();
+    for lift in 0..LIFTS {
+        let height = f64::from(lift) * f64::from(kind.radius()) / 2.0;
+        let place = Body { position: home.position + DVec3::Y * height, ..home };
+        let mut is_clear = true;
+        for other in world.in_the_way(kind, &place).ok()?.into_iter().filter_map(|id| world.get(id)) {
+            if !other.state.is_asleep() || world.setting().is_driven(other.kind) {
+                return None;
             }
-            if is_clear {
-                return Some(place);
-            }
+            // A level may have its props a little inside one another.
+            let start = server.prop_index(other.id).and_then(|at| world.prop_start(at));
+            is_clear &= lift == 0
+                && start.is_some_and(|(_, start)| start.position.distance(other.state.position()) < 0.01);
         }
-        None
+        if is_clear {
+            return Some(place);
+        }
+    }
+    None
 }
 
 /// What it stood on may have gone.
