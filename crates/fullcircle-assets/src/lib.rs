@@ -3,6 +3,8 @@
 //! No file makes this crate panic or work without bound. A [`FileError`] names the file, the place
 //! and the mend.
 //!
+//! The features `draco` and `meshopt`, both on by default, read glTF files that are compressed in those ways.
+//!
 //! ```
 //! use fullcircle_assets::{load_level, parse_vehicle};
 //! use fullcircle_sim::{Setting, SettingDef};

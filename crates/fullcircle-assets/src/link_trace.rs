@@ -17,6 +17,7 @@ pub fn load_link_trace(path: &Path) -> Result<Vec<u32>, FileError> {
     let mut times = Vec::new();
     for line in lines(&text).filter(|line| !line.text.trim_start().starts_with('#')) {
         let error = |problem: &str| text.error_at(line.span.clone(), problem).help(FORMAT);
+        text.check_encoding(line.text, line.span.clone())?;
         let time: u32 = line.text.trim().parse().map_err(|_| error("this is not a time in milliseconds"))?;
         if times.last().is_some_and(|&last| time < last) {
             return Err(error("this time is earlier than the one before"));

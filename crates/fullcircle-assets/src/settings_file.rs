@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
+use toml_spanner::{Arena, ArrayStyle};
 
 use crate::FileError;
 use crate::reading::text::Text;
@@ -21,9 +22,23 @@ pub struct SettingsFile {
 }
 
 impl SettingsFile {
-    /// A file's text, with `\n` between its lines.
+    /// A file's text, with `\n` between its lines. In a comment, what is not UTF-8 becomes U+FFFD.
     pub fn read_text(&self, path: &Path) -> Result<String, FileError> {
-        Text::read(path, self.max_bytes).map(|text| text.content)
+        let text = Text::read(path, self.max_bytes)?;
+        // Only here is it known whether a key or a value could not be decoded.
+        if text.is_garbled(&text.content) {
+            toml_file::parse(&text, &Arena::new(), self.help)?;
+        }
+        Ok(std::sync::Arc::unwrap_or_clone(text.content))
+    }
+
+    /// Where in that text the `[` of `key = [...]` is, for adding an item. A list that is written as `[[key]]` has none.
+    pub fn start_of_list(&self, text: &str, key: &str) -> Option<usize> {
+        let (text, arena) =
+            (Text::decode(Path::new(""), text.as_bytes(), self.max_bytes).ok()?, Arena::new());
+        let root = toml_file::parse(&text, &arena, self.help).ok()?;
+        let list = root[key].as_array().filter(|list| list.style() == ArrayStyle::Inline)?;
+        Some(list.span().start as usize)
     }
 
     /// That text as a value. `check` gives the key and the problem of a value that is of the right type but wrong.
@@ -34,9 +49,7 @@ impl SettingsFile {
         check: impl Fn(&T) -> Result<(), (String, String)>,
     ) -> Result<T, FileError> {
         recovery::read_all(Text::decode(path, text.as_bytes(), self.max_bytes)?, |text| {
-            let table = toml_file::parse(&text, self.help)?;
-            toml_file::check_format(&text, table.get_ref(), self.format)?;
-            let value = toml_file::deserialize(&text, table, self.help)?;
+            let value = toml_file::read(&text, self.format, self.help)?;
             check(&value).map_err(|(key, problem)| toml_file::error_in(&text, &key, problem))?;
             Ok(value)
         })

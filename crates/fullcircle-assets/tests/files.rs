@@ -73,7 +73,7 @@ fn a_circuit_reads_the_same_however_it_was_saved() {
         format!("\u{feff}{}", SQUARE.replace('\n', "\r\n")).into_bytes(),
         SQUARE.replace('\n', "\r").into_bytes(),
         utf16(&format!("\u{feff}{SQUARE}"), u16::to_le_bytes),
-        utf16(SQUARE, u16::to_be_bytes),
+        utf16(&format!("\u{feff}{SQUARE}"), u16::to_be_bytes),
         european.replace("1200", "1.200").into_bytes(),
         european.into_bytes(),
         SQUARE.replace(',', "\t").into_bytes(),
@@ -82,6 +82,7 @@ fn a_circuit_reads_the_same_however_it_was_saved() {
         SQUARE.replace("1200.5", "\"1,200.5\"").into_bytes(),
         [b"Circuit de l'\xe9t\xe9, 2026\n,,,\n\n", SQUARE.to_uppercase().replace('\n', ",,\n,,,\n").as_bytes()].concat(),
         rows.into(),
+        [b"x,y,right,left,H\xf6he \xb0,note\n", rows.replacen('\n', ",1,\"stray\n", 1).as_bytes()].concat(),
         format!("{SQUARE}# A note, and more\n#1,2,3,4\n").into_bytes(),
         format!("{SQUARE}0.5,100,5,6.5\n0.5,0,5,6.5\n").into_bytes(),
         "Left (m),note,Y (m),X (m),Right (m)\n6.5,\"a, b\",0,0.5,5\n6.5,,0,1200.5,5\n6.5,,100,1200.5,5\n6.5,,100,0.5,5".into(),
@@ -128,10 +129,33 @@ fn a_bad_circuit_names_its_line_and_its_mend() {
 #[test]
 fn a_vehicle_reads_the_same_however_it_was_saved() {
     let source = preset_source("hatchback").unwrap();
-    for bytes in
-        [format!("\u{feff}{}", source.replace('\n', "\r\n")).into_bytes(), utf16(source, u16::to_le_bytes)]
-    {
+    for bytes in [
+        format!("\u{feff}{}", source.replace('\n', "\r\n")).into_bytes(),
+        utf16(&format!("\u{feff}{source}"), u16::to_le_bytes),
+        [b"# Citro\xebn, 30\xb0\n", source.as_bytes(), b"# \xe9"].concat(),
+    ] {
         assert_eq!(parse_vehicle(Path::new("hatchback.toml"), &bytes).unwrap(), presets()[0]);
+    }
+}
+
+#[test]
+fn text_that_has_a_meaning_and_is_not_utf_8_is_refused_with_the_cause() {
+    let vehicle = |bytes: &[u8]| parse_vehicle(Path::new("a.toml"), bytes).unwrap_err();
+    let level = |name: &str, bytes: &[u8]| with_file(name, bytes, load_level).unwrap_err();
+    let cases = [
+        (vehicle(b"extends = 'truck'\nbody.couplings.0.name = 'c\xe2ble'"), Some(2), "not UTF-8"),
+        (vehicle(b"extends = 'truck'\n'm\xe9' = 1"), Some(2), "not UTF-8"),
+        (vehicle(b"extends = 'truck'\n\xa0body.mass_kg = 9000"), Some(2), "not UTF-8"),
+        (vehicle(&utf16("extends = 'truck'", u16::to_le_bytes)), None, "UTF-16 with no byte-order mark"),
+        (level("a.csv", b"1\xa0200;0\xa0;5\xa0;5\n0;0;5;5\n0;900;5;5\n900;900;5;5"), Some(1), "not UTF-8"),
+        (level("a.gltf", b"{\"materials\": [{\"name\": \"b\xe9ton\"}]}"), None, "not UTF-8"),
+        (with_file("a.up", b"1\n2\xa0", load_link_trace).unwrap_err(), Some(2), "not UTF-8"),
+    ];
+    for (error, line, words) in cases {
+        assert!(
+            error.line() == line && error.to_string().contains(words) && error.mend().is_some(),
+            "{error}"
+        );
     }
 }
 

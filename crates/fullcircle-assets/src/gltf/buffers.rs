@@ -8,11 +8,11 @@ use std::rc::Rc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
-use meshoptimizer_rs::Workspace;
-use meshoptimizer_rs::codec::{self, Filter, Mode};
 use percent_encoding::percent_decode_str;
 
-use super::document::{Document, Meshopt};
+use super::document::Document;
+#[cfg(feature = "meshopt")]
+use super::meshopt::decode as decode_meshopt;
 use super::{MAX_BYTES, damaged, over_limit};
 use crate::reading::text::read_bytes;
 use crate::{FileError, Reach};
@@ -71,9 +71,7 @@ impl<'a> Buffers<'a> {
         if !self.unpacked.contains_key(&index) {
             self.spend(packed.count.saturating_mul(packed.byte_stride))?;
             let source = self.slice(packed.buffer, packed.byte_offset, packed.byte_length)?;
-            let bytes = unpack(packed, &source).map_err(|error| {
-                self.damaged(format_args!("the meshopt data of buffer view {index} is damaged: {error}"))
-            })?;
+            let bytes = decode_meshopt(self.path, index, packed, &source)?;
             let whole = 0..bytes.len();
             self.unpacked.insert(index, Bytes(Rc::new(bytes), whole));
         }
@@ -114,19 +112,12 @@ impl<'a> Buffers<'a> {
     }
 }
 
-/// By the plain codecs, which also take the newer vertex format of `KHR_meshopt_compression`.
-fn unpack(packed: &Meshopt, source: &[u8]) -> Result<Vec<u8>, meshoptimizer_rs::Error> {
-    let (count, stride, work) = (packed.count, packed.byte_stride, &mut Workspace::default());
-    let mut bytes = match Mode::parse(&packed.mode)? {
-        Mode::Attributes => codec::decode_vertex_buffer(count, stride, source, work)?,
-        Mode::Triangles => codec::decode_index_buffer(count, stride, source, work)?,
-        Mode::Indices => codec::decode_index_sequence(count, stride, source, work)?,
-    };
-    match Filter::parse(packed.filter.as_deref().unwrap_or("NONE"))? {
-        Filter::None => {}
-        Filter::Octahedral => codec::decode_filter_oct(&mut bytes, count, stride, work)?,
-        Filter::Quaternion => codec::decode_filter_quat(&mut bytes, count, stride, work)?,
-        Filter::Exponential => codec::decode_filter_exp(&mut bytes, count, stride, work)?,
-    }
-    Ok(bytes)
+#[cfg(not(feature = "meshopt"))]
+fn decode_meshopt(
+    path: &Path,
+    _: usize,
+    _: &super::document::Meshopt,
+    _: &[u8],
+) -> Result<Vec<u8>, FileError> {
+    Err(super::lacks_feature(path, "meshopt", "meshopt"))
 }

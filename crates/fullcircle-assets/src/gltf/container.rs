@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::document::Document;
-use super::{MAX_BYTES, damaged, over_limit};
+use super::{MAX_BYTES, damaged, over_limit, short};
 use crate::FileError;
 use crate::reading::text::{Text, read_bytes};
 
@@ -46,9 +46,17 @@ pub fn parse(path: &Path, bytes: &[u8]) -> Result<Document, FileError> {
     if count(*b",[") > MAX_VALUES {
         return Err(over_limit(path, MAX_VALUES, "JSON values"));
     }
-    let text = Text::decode(path, bytes, MAX_BYTES).map_err(|_| damaged(path, "it is not glTF or GLB"))?;
+    let text = Text::decode(path, bytes, MAX_BYTES)
+        .map_err(|_| damaged(path, "it is not GLB, and not glTF in UTF-8"))?;
     let document: Document = serde_json::from_str(&text.content)
         .map_err(|error| damaged(path, format_args!("it is not valid glTF 2.0: {error}")))?;
+    // Names mark surfaces, props and wheels, so one that was read wrongly could change the level unseen.
+    let names = document.nodes.iter().map(|node| &node.name);
+    let names = names.chain(document.materials.iter().map(|material| &material.name));
+    let mut names = names.chain(document.buffers.iter().map(|buffer| &buffer.uri)).flatten();
+    if let Some(name) = names.find(|name| text.is_garbled(name)) {
+        return Err(damaged(path, format_args!("the name {:?} is not UTF-8", short(Some(name)))));
+    }
     match &document.asset {
         Some(asset) if asset.version.split('.').next() == Some("2") => Ok(document),
         Some(asset) => Err(damaged(path, format_args!("it is glTF of version {}", asset.version))),

@@ -144,6 +144,7 @@ pub struct PrimitiveExtensions {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(not(feature = "draco"), allow(dead_code, reason = "only the decoder reads it all"))]
 pub struct Draco {
     #[serde(deserialize_with = "integer")]
     pub buffer_view: usize,
@@ -213,6 +214,7 @@ pub struct ViewExtensions {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[cfg_attr(not(feature = "meshopt"), allow(dead_code, reason = "only the decoder reads it all"))]
 pub struct Meshopt {
     #[serde(deserialize_with = "integer")]
     pub buffer: usize,

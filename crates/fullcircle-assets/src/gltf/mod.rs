@@ -7,8 +7,12 @@ mod components;
 mod container;
 mod deform;
 mod document;
+#[cfg(feature = "draco")]
+mod draco;
 mod facts;
 mod integer;
+#[cfg(feature = "meshopt")]
+mod meshopt;
 mod namesakes;
 mod nodes;
 mod primitive;
@@ -99,6 +103,17 @@ pub(crate) fn load(path: &Path, reach: &Reach) -> Result<Scene, FileError> {
 
 fn damaged(path: &Path, problem: impl Display) -> FileError {
     FileError::new(path, problem).help("export it again as glTF 2.0")
+}
+
+#[cfg(not(all(feature = "draco", feature = "meshopt")))]
+fn lacks_feature(path: &Path, codec: &str, feature: &str) -> FileError {
+    FileError::new(
+        path,
+        format_args!(
+            "it is compressed with {codec}, and this program was built without the feature `{feature}`"
+        ),
+    )
+    .help("export it uncompressed, or turn that feature on")
 }
 
 fn over_limit(path: &Path, limit: usize, things: &str) -> FileError {

@@ -68,7 +68,7 @@ fn assemble<'a>(mut draft: Draft<'a>, text: &Text) -> Result<Draft<'a>, FileErro
             .check(def!(LevelDef { waters: vec![water.clone()], ..surfaces::blank_level() }), "waters.0.")?;
         draft.level.waters.push(water);
     }
-    for (entry, location) in root.each("terrains", &given.terrains, 64)? {
+    for (entry, location) in root.each("terrains", &given.terrains, file::MAX_TERRAINS)? {
         let terrain = terrain::compose(&draft, entry, &location)?;
         draft.level.terrains.push(terrain);
     }

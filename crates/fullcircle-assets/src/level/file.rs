@@ -6,12 +6,15 @@ use fullcircle_sim::level::WaveDef;
 use fullcircle_sim::{Layers, Locks, PlacedShape, def};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use toml_spanner::Item;
 
+use super::location::Location;
 use crate::reading::text::Text;
 use crate::reading::toml_file;
 use crate::{FileError, FileSort};
 
 pub const MAX_BYTES: usize = 16 << 20;
+pub const MAX_TERRAINS: usize = 64;
 const FORMAT: i64 = 1;
 const HELP: &str = "docs/levels.md lists every key";
 
@@ -297,10 +300,16 @@ pub struct Route {
 }
 
 pub fn parse(text: &Text) -> Result<Level, FileError> {
-    let table = toml_file::parse(text, HELP)?;
-    toml_file::check_format(text, table.get_ref(), FORMAT)?;
-    let (sort, mend) = match FileSort::by_keys(table.get_ref()) {
-        None | Some(FileSort::Level(_)) => return toml_file::deserialize(text, table, HELP),
+    toml_file::read_if(text, FORMAT, HELP, |root| {
+        check_sort(text, root)?;
+        // An entry that is written as `{}` takes 80 times as much memory.
+        Location::root(text).count("terrains", toml_file::count(root, "terrains"), MAX_TERRAINS)
+    })
+}
+
+fn check_sort(text: &Text, root: &Item) -> Result<(), FileError> {
+    let (sort, mend) = match FileSort::by_keys(root) {
+        None | Some(FileSort::Level(_)) => return Ok(()),
         Some(FileSort::Vehicle) => ("a vehicle", "pass it with --vehicle"),
         Some(FileSort::Scenario) => ("a scenario", "pass it to `fullcircle lab run`"),
         Some(FileSort::Server) => ("a server's file", "pass it to `fullcircle serve --config`"),

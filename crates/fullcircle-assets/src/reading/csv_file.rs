@@ -1,10 +1,11 @@
 //! Columns of numbers from delimited text, as people and spreadsheets save it.
 
+use std::io::{Cursor, SeekFrom};
 use std::ops::Range;
 
 use crate::FileError;
 use crate::reading::error::Errors;
-use crate::reading::text::{Line, Text, lines};
+use crate::reading::text::{Line, SAVE_AS_UTF_8, Text, lines};
 
 const DELIMITERS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
 /// A header, or the first row of numbers, must come within this many lines.
@@ -100,13 +101,15 @@ pub(crate) fn read<const N: usize>(
         }
         let (mut values, mut is_sound) = ([f64::NAN; N], true);
         for ((value, column), place) in values.iter_mut().zip(columns).zip(layout.places) {
-            let cell = cells.get(place).map_or("", String::as_str);
+            let cell = cells.get(place).copied().unwrap_or("");
             if cell.is_empty() && !column.is_required {
                 continue;
             }
             match numbers.parse(cell) {
                 Ok(number) => *value = number,
-                Err((problem, mend)) => {
+                Err(mistake) => {
+                    let (problem, mend) =
+                        if text.is_garbled(cell) { ("is not UTF-8", SAVE_AS_UTF_8) } else { mistake };
                     let shown = &cell[..cell.floor_char_boundary(40)];
                     errors.push(error(format!("{} is {shown:?}, which {problem}", column.name)).help(mend));
                     is_sound = false;
@@ -131,7 +134,7 @@ pub(crate) fn read<const N: usize>(
 }
 
 /// A spreadsheet's errors, such as `#N/A` and `####`, also start with a hash, and must not be skipped.
-fn is_comment(cells: &[String]) -> bool {
+fn is_comment(cells: &[&str]) -> bool {
     let is_error = |rest: &str| {
         rest.starts_with(|letter: char| letter.is_uppercase() || letter == '#') && cells.len() > 1
     };
@@ -151,7 +154,7 @@ fn find_header<const N: usize>(
     for (index, line) in preamble.iter().enumerate() {
         for delimiter in DELIMITERS {
             let simplify =
-                |cell: &String| cell.to_lowercase().chars().filter(char::is_ascii_alphanumeric).collect();
+                |cell: &&str| cell.to_lowercase().chars().filter(char::is_ascii_alphanumeric).collect();
             let bare = if delimiter == b' ' { line.text.trim_start_matches(['#', ' ']) } else { line.text };
             let names: Vec<String> = Splitter::new(delimiter).cells(bare).iter().map(simplify).collect();
             let matches = |column: &Column| -> Vec<usize> {
@@ -185,11 +188,14 @@ fn find_header<const N: usize>(
 }
 
 fn find_bare_rows<const N: usize>(preamble: &[Line], width: usize) -> Option<Layout<N>> {
-    let is_number = |cell: &String| Numbers::default().parse(cell).is_ok();
+    // What could not be decoded may be a space that groups thousands, and its row must not pass for a title.
+    let is_number =
+        |cell: &str| Numbers::default().parse(&cell.replace(char::REPLACEMENT_CHARACTER, "")).is_ok();
     preamble.iter().enumerate().find_map(|(first_row, line)| {
         // A row with mistakes in it still starts the table, so that it is reported and not skipped.
         let fits = |&delimiter: &u8| {
-            let cells = Splitter::new(delimiter).cells(line.text);
+            let mut splitter = Splitter::new(delimiter);
+            let cells = splitter.cells(line.text);
             // A title splits at its spaces, and may have a year or a length in it.
             let fewest = if delimiter == b' ' { width - 1 } else { width / 2 };
             !line.text.starts_with('#')
@@ -202,33 +208,27 @@ fn find_bare_rows<const N: usize>(preamble: &[Line], width: usize) -> Option<Lay
 }
 
 /// Splits one line at a time, so that a stray quote cannot swallow the rest of the file.
-struct Splitter {
+struct Splitter<'a> {
     delimiter: u8,
-    reader: csv_core::Reader,
+    reader: csv::Reader<Cursor<&'a str>>,
+    record: csv::StringRecord,
 }
 
-impl Splitter {
+impl<'a> Splitter<'a> {
     fn new(delimiter: u8) -> Self {
-        Self { delimiter, reader: csv_core::ReaderBuilder::new().delimiter(delimiter).build() }
+        let mut builder = csv::ReaderBuilder::new();
+        let reader =
+            builder.delimiter(delimiter).has_headers(false).flexible(true).from_reader(Cursor::new(""));
+        Self { delimiter, reader, record: csv::StringRecord::new() }
     }
 
     /// Trimmed, and without empty cells at the end.
-    fn cells(&mut self, line: &str) -> Vec<String> {
-        use csv_core::ReadFieldResult::{Field, InputEmpty};
-        self.reader.reset();
-        let (mut input, mut cell, mut filled, mut cells) =
-            (line.as_bytes(), vec![0; line.len() + 1], 0, Vec::new());
-        loop {
-            let (result, read, written) = self.reader.read_field(input, &mut cell[filled..]);
-            (input, filled) = (&input[read..], filled + written);
-            match result {
-                InputEmpty => {}
-                Field { .. } => cells
-                    .push(String::from_utf8_lossy(&cell[..std::mem::take(&mut filled)]).trim().to_owned()),
-                _ => break,
-            }
-        }
-        cells.retain(|cell| self.delimiter != b' ' || !cell.is_empty());
+    fn cells(&mut self, line: &'a str) -> Vec<&str> {
+        *self.reader.get_mut() = Cursor::new(line);
+        let rewound = self.reader.seek_raw(SeekFrom::Start(0), csv::Position::new());
+        rewound.and_then(|()| self.reader.read_record(&mut self.record)).expect("it is UTF-8, and in memory");
+        let cells = self.record.iter().map(str::trim);
+        let mut cells: Vec<_> = cells.filter(|cell| self.delimiter != b' ' || !cell.is_empty()).collect();
         while cells.pop_if(|cell| cell.is_empty()).is_some() {}
         cells
     }

@@ -1,7 +1,7 @@
 //! Finding every error of a TOML file. Its reader stops at the first, so the key at fault is put right or left
 //! out, and the file is read again.
 
-use toml::de::{DeTable, DeValue};
+use toml_spanner::{Arena, Item, ValueMut};
 
 use crate::FileError;
 use crate::reading::error::{Errors, MAX_ERRORS};
@@ -47,46 +47,40 @@ pub(crate) fn as_written(repairs: &[Repair], field: &str) -> String {
     })
 }
 
-fn find<'a, 'i>(root: &'a mut DeValue<'i>, field: &str) -> Option<&'a mut DeValue<'i>> {
-    field.split('.').filter(|_| !field.is_empty()).try_fold(root, |value, step| match value {
-        DeValue::Table(table) => table.get_mut(step).map(|inner| inner.get_mut()),
-        DeValue::Array(items) => items.get_mut(step.parse::<usize>().ok()?).map(|inner| inner.get_mut()),
+fn find<'a, 'i>(root: &'a mut Item<'i>, field: &str) -> Option<&'a mut Item<'i>> {
+    field.split('.').filter(|_| !field.is_empty()).try_fold(root, |item, step| match item.value_mut() {
+        ValueMut::Table(table) => table.get_mut(step),
+        ValueMut::Array(items) => items.get_mut(step.parse().ok()?),
         _ => None,
     })
 }
 
-pub(crate) fn apply(repairs: &[Repair], table: &mut DeTable) {
-    let mut root = DeValue::Table(std::mem::take(table));
+pub(crate) fn apply<'i>(repairs: &[Repair], root: &mut Item<'i>, arena: &'i Arena) {
     for repair in repairs {
         let holder = match repair {
             Repair::DropKey(field) | Repair::Rename { from: field, .. } => split(field).0,
             Repair::DropItem { list, .. } => list,
         };
-        match (repair, find(&mut root, holder)) {
-            (Repair::DropKey(field), Some(DeValue::Table(table))) => _ = table.remove(split(field).1),
-            (Repair::Rename { from, to }, Some(DeValue::Table(table))) => {
-                if let Some((mut key, value)) = table.remove_entry(split(from).1) {
-                    *key.get_mut() = split(to).1.to_owned().into();
-                    table.insert(key, value);
+        match (repair, find(root, holder).map(Item::value_mut)) {
+            (Repair::DropKey(field), Some(ValueMut::Table(table))) => _ = table.remove_entry(split(field).1),
+            (Repair::Rename { from, to }, Some(ValueMut::Table(table))) => {
+                if let Some((key, _)) = table.into_iter().find(|(key, _)| key.name == split(from).1) {
+                    key.name = arena.alloc_str(split(to).1);
                 }
             }
-            (Repair::DropItem { index, .. }, Some(DeValue::Array(items))) => {
-                let mut kept = toml::de::DeArray::new();
-                let others = items.iter().enumerate().filter(|(at, _)| at != index);
-                others.for_each(|(_, item)| kept.push(item.clone()));
-                *items = kept;
+            (&Repair::DropItem { index, .. }, Some(ValueMut::Array(items))) if index < items.len() => {
+                items.as_mut_slice()[index..].rotate_left(1);
+                items.pop();
             }
             _ => {}
         }
-    }
-    if let DeValue::Table(root) = root {
-        *table = root;
     }
 }
 
 /// What gets a reader past an error at a field, if anything does.
 fn repair(text: &Text, mut field: &str, problem: &str) -> Option<Repair> {
-    let mut root = DeValue::Table(toml_file::parse(text, "").ok()?.into_inner());
+    let arena = Arena::new();
+    let mut root = toml_file::parse(text, &arena, "").ok()?;
     let (holder, key) = split(field);
     if let Some(meant) = toml_file::suggestion(problem).filter(|_| problem.contains(&format!("`{key}`")))
         && find(&mut root, field).is_some()
@@ -96,9 +90,10 @@ fn repair(text: &Text, mut field: &str, problem: &str) -> Option<Repair> {
     }
     while !field.is_empty() {
         let (holder, key) = split(field);
-        let is_compound = find(&mut root, field).map(|value| value.is_table() || value.is_array());
-        match (is_compound, find(&mut root, holder)) {
-            (Some(_), Some(DeValue::Table(_))) => return Some(Repair::DropKey(field.into())),
+        let is_compound =
+            find(&mut root, field).map(|item| item.as_table().is_some() || item.as_array().is_some());
+        match (is_compound, find(&mut root, holder).map(Item::value_mut)) {
+            (Some(_), Some(ValueMut::Table(_))) => return Some(Repair::DropKey(field.into())),
             // Without one of its numbers, a place would be another place.
             (Some(true), _) => {
                 return Some(Repair::DropItem { list: holder.into(), index: key.parse().ok()? });

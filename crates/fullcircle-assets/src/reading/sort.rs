@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use toml::de::{DeTable, DeValue};
+use toml_spanner::{Arena, Item};
 
 use crate::reading::text::Text;
 use crate::reading::toml_file;
@@ -42,7 +42,7 @@ impl FileSort {
             return Ok(by_ending);
         }
         let by_keys = Text::read(path, MAX_BYTES)
-            .and_then(|text| toml_file::parse(&text, HELP).map(|table| Self::by_keys(table.get_ref())));
+            .and_then(|text| toml_file::parse(&text, &Arena::new(), HELP).map(|root| Self::by_keys(&root)));
         match by_keys {
             Err(error) if ending == Some(LevelSort::Composed) => Err(error),
             found => Ok(found.ok().flatten().unwrap_or(by_ending)),
@@ -50,18 +50,18 @@ impl FileSort {
     }
 
     /// A level has no key that it must have, so it is what is left.
-    pub(crate) fn by_keys(table: &DeTable) -> Option<Self> {
-        let value = |key: &str| table.get(key).map(|value| value.get_ref());
+    pub(crate) fn by_keys(root: &Item) -> Option<Self> {
+        let table = root.as_table()?;
         let is_servers = |key: &str| SERVER_KEYS.split_whitespace().any(|known| known == key);
         // In a server's file, `bans` is a path.
-        if value("bans").is_some_and(DeValue::is_array) {
+        if root["bans"].as_array().is_some() {
             Some(Self::Bans)
         } else if table.contains_key("vehicles") {
             Some(Self::Scenario)
-        } else if table.keys().any(|key| is_servers(key.get_ref())) {
+        } else if table.iter().any(|(key, _)| is_servers(key.name)) {
             Some(Self::Server)
         } else {
-            let names_model = matches!(value("model"), Some(DeValue::String(_)));
+            let names_model = root["model"].as_str().is_some();
             (names_model || ["body", "extends", "gltf"].iter().any(|&key| table.contains_key(key)))
                 .then_some(Self::Vehicle)
         }

@@ -1,21 +1,26 @@
-//! A text file, in whatever encoding and line endings it was saved.
+//! A text file: UTF-8, or UTF-16 with a byte-order mark, with any line endings.
 
 use std::fmt::Display;
 use std::fs::File;
 use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::UTF_8;
 
 use crate::FileError;
 use crate::reading::recovery::Repair;
+
+pub(crate) const SAVE_AS_UTF_8: &str = "save the file as UTF-8";
 
 #[derive(Clone)]
 pub(crate) struct Text {
     pub path: PathBuf,
     /// With `\n` between lines.
-    pub content: String,
+    pub content: Arc<String>,
+    /// Whether bytes that could not be decoded became U+FFFD. That is harmless in a comment.
+    is_lossy: bool,
     /// For a TOML file: what gets its reader past the errors that have been found so far.
     pub repairs: Vec<Repair>,
 }
@@ -29,13 +34,26 @@ impl Text {
         if bytes.len() > max_bytes {
             return Err(too_large(path, max_bytes));
         }
-        let (content, ..) = guess_encoding(bytes).decode(bytes);
+        let (content, _, is_lossy) = UTF_8.decode(bytes);
         if content.contains('\0') {
-            return Err(FileError::new(path, "it is not text").help("save it as UTF-8 text"));
+            return Err(FileError::new(path, "it is not text, or it is UTF-16 with no byte-order mark")
+                .help(SAVE_AS_UTF_8));
         }
         // Old tools end a file with control-Z.
         let content = content.trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n");
-        Ok(Self { path: path.to_owned(), content, repairs: Vec::new() })
+        Ok(Self { path: path.to_owned(), content: content.into(), is_lossy, repairs: Vec::new() })
+    }
+
+    /// Refuses a part of the text that has a meaning, if it could not be decoded.
+    pub fn check_encoding(&self, part: &str, span: Range<usize>) -> Result<(), FileError> {
+        match self.is_garbled(part) {
+            true => Err(self.error_at(span, "this text is not UTF-8").help(SAVE_AS_UTF_8)),
+            false => Ok(()),
+        }
+    }
+
+    pub fn is_garbled(&self, part: &str) -> bool {
+        self.is_lossy && part.contains(char::REPLACEMENT_CHARACTER)
     }
 
     /// The file's name without its ending, fit to name what it defines.
@@ -102,14 +120,4 @@ pub(crate) fn lines(text: &Text) -> impl Iterator<Item = Line<'_>> {
         Some(Line { text, span })
     });
     all.filter(|line| !line.text.trim().is_empty())
-}
-
-/// A byte-order mark overrules this guess when the text is decoded.
-fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
-    match bytes {
-        [1..=255, 0, ..] => UTF_16LE,
-        [0, 1..=255, ..] => UTF_16BE,
-        _ if str::from_utf8(bytes).is_ok() => UTF_8,
-        _ => WINDOWS_1252,
-    }
 }

@@ -190,7 +190,7 @@ impl Checker<'_> {
             if self.within(&at("at_s"), entry.at_s, TIMES)? < std::mem::replace(&mut last, entry.at_s) {
                 return Err(self.error(&at("at_s"), "this time is earlier than the one before"));
             }
-            for (name, value) in &entry.controls {
+            for (name, value) in &entry.controls.0 {
                 let control = kind.control(0, name).ok_or_else(|| {
                     let names: Vec<_> = kind.controls(0).map(|control| control.to_string()).collect();
                     self.unknown(&at(name), "control", name, names.iter().map(String::as_str).collect())

@@ -125,7 +125,20 @@ pub struct Inputs {
     pub at_s: f64,
     #[serde(flatten)]
     #[schemars(with = "BTreeMap<String, serde_json::Value>")]
-    pub controls: toml::Table,
+    pub controls: Controls,
+}
+
+/// In the order of their names. A map for each entry of a long script would take several times the memory.
+#[derive(Deserialize)]
+#[serde(from = "toml::Table")]
+pub struct Controls(pub Box<[(String, toml::Value)]>);
+
+impl From<toml::Table> for Controls {
+    fn from(table: toml::Table) -> Self {
+        let mut controls = Vec::with_capacity(table.len());
+        controls.extend(table);
+        Self(controls.into())
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -6,6 +6,7 @@ mod joints;
 mod limits;
 
 use std::cell::LazyCell;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use checker::Checker;
@@ -13,6 +14,7 @@ use fullcircle_sim::level::Spawn;
 use fullcircle_sim::{Definition, Input, Setting, SettingDef, Vec3};
 pub use joints::{Held, JointSpec, Placing};
 pub use limits::Limit;
+use toml_spanner::Arena;
 
 use crate::reading::recovery::Recovery;
 use crate::reading::text::Text;
@@ -20,6 +22,8 @@ use crate::reading::toml_file;
 use crate::{FileError, LevelFile, Reach, load_level_within, surfaces};
 
 const MAX_BYTES: usize = 16 << 20;
+const MAX_VEHICLES: usize = 1000;
+const MAX_JOINTS: usize = 1000;
 const FORMAT: i64 = 1;
 const HELP: &str = "docs/scenarios.md lists every key";
 
@@ -127,18 +131,37 @@ pub fn load_scenario(
     figures: [&serde_json::Value; 2],
 ) -> Result<ScenarioFile, FileError> {
     let text = Text::read(path, MAX_BYTES)?;
-    // Only a file with errors needs its keys as they are written.
-    let written = LazyCell::new(|| {
-        let keys = toml_file::parse(&text, HELP).and_then(|keys| toml_file::deserialize(&text, keys, HELP));
-        keys.unwrap_or_default()
-    });
+    // Only a file with errors needs the names as they are written.
+    let written = LazyCell::new(|| Names::read(&text));
     let read = |text| read(text, reach, usual, figures);
     Recovery::new(text.clone(), |problem, dropped| follows(&written, problem, dropped), read).finish()
 }
 
+/// The vehicles' names, where they are given and where joints use them, by fields such as `joints.0.holder`.
+#[derive(Default)]
+struct Names(BTreeMap<String, String>);
+
+impl Names {
+    fn read(text: &Text) -> Self {
+        let arena = Arena::new();
+        let Ok(root) = toml_file::parse(text, &arena, HELP) else { return Self::default() };
+        let keys = [
+            ("vehicles", "name", MAX_VEHICLES),
+            ("joints", "holder", MAX_JOINTS),
+            ("joints", "to", MAX_JOINTS),
+        ];
+        let fields =
+            keys.into_iter().flat_map(|(list, key, most)| (0..most).map(move |index| (list, index, key)));
+        let names = fields.filter_map(|(list, index, key)| {
+            Some((format!("{list}.{index}.{key}"), root[list][index][key].as_str()?.into()))
+        });
+        Self(names.collect())
+    }
+}
+
 /// Whether a problem may come only of leaving out a vehicle, or a key that says which it is, who drives it or
 /// where it starts. That bears on the vehicle itself and on its joints, and on no other.
-fn follows(written: &toml::Table, problem: &str, dropped: &str) -> bool {
+fn follows(written: &LazyCell<Names, impl FnOnce() -> Names>, problem: &str, dropped: &str) -> bool {
     let (vehicle, key) = match dropped.split('.').collect::<Vec<_>>()[..] {
         ["vehicles"] => (None, None),
         ["vehicles", index] => (Some(index), None),
@@ -150,9 +173,7 @@ fn follows(written: &toml::Table, problem: &str, dropped: &str) -> bool {
         return false;
     }
     let Some(vehicle) = vehicle else { return true };
-    let text = |list: &str, index: &str, key: &str| {
-        written.get(list)?.get(index.parse::<usize>().ok()?)?.get(key)?.as_str()
-    };
+    let text = |list: &str, index: &str, key: &str| written.0.get(&format!("{list}.{index}.{key}"));
     let place = problem.split_once(": ").map_or("", |(place, _)| place);
     match place.split('.').collect::<Vec<_>>()[..] {
         ["vehicles"] => true,
@@ -173,13 +194,17 @@ fn read(
     usual: &Definition,
     [figures, vehicle_figures]: [&serde_json::Value; 2],
 ) -> Result<ScenarioFile, FileError> {
-    let table = toml_file::parse(&text, HELP)?;
-    toml_file::check_format(&text, table.get_ref(), FORMAT)?;
-    if !table.get_ref().contains_key("vehicles") {
-        return Err(text.error("it is not a scenario, since it has no [[vehicles]]").help(HELP));
-    }
-    let file: file::Scenario = toml_file::deserialize(&text, table, HELP)?;
     let checker = Checker { text: &text, reach };
+    let file: file::Scenario = toml_file::read_if(&text, FORMAT, HELP, |root| {
+        if !root.has_key("vehicles") {
+            return Err(text.error("it is not a scenario, since it has no [[vehicles]]").help(HELP));
+        }
+        // Before they are read, since an entry that is written as `{}` takes 60 times as much memory.
+        match toml_file::count(root, "vehicles") {
+            0 => Ok(()),
+            count => checker.within("vehicles", count, 1..=MAX_VEHICLES).map(drop),
+        }
+    })?;
     let level = file.level.map(|level| load_level_within(&checker.resolve("level", &level)?, reach));
     let mut scenario = ScenarioFile {
         name: checker.name("name", file.name.unwrap_or_else(|| text.stem()))?,
@@ -193,7 +218,7 @@ fn read(
         joints: Vec::new(),
         limits: limits::read(&checker, "limits", "", &file.limits, figures)?,
     };
-    checker.within("vehicles", file.vehicles.len(), 1..=1000)?;
+    checker.within("vehicles", file.vehicles.len(), 1..=MAX_VEHICLES)?;
     // Each name with its kind alone in a setting, which is what knows its controls.
     let mut known: Vec<(Option<String>, std::sync::Arc<Setting>)> = Vec::new();
     for (index, vehicle) in file.vehicles.into_iter().enumerate() {
@@ -215,7 +240,7 @@ fn read(
         let kind = &known[definition].1.kinds()[0];
         scenario.actors.push(checker.actor(&place, vehicle, definition, kind, vehicle_figures)?);
     }
-    checker.within("joints", file.joints.len(), 0..=1000)?;
+    checker.within("joints", file.joints.len(), 0..=MAX_JOINTS)?;
     file.joints.into_iter().try_for_each(|joint| checker.add_joint(&mut scenario, joint))?;
     match scenario.actors.iter().all(|actor| matches!(actor.role, Role::Nobody)) {
         true => Err(checker

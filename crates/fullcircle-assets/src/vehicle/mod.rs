@@ -174,9 +174,7 @@ impl<'a> Stack<'a> {
 
     /// A file's keys over those of all that it extends.
     fn lay(&mut self, text: Text, depth: usize) -> Result<Table, FileError> {
-        let parsed = toml_file::parse(&text, EXAMPLE)?;
-        toml_file::check_format(&text, parsed.get_ref(), FORMAT)?;
-        let mut own: Table = toml_file::deserialize(&text, parsed, EXAMPLE)?;
+        let mut own: Table = toml_file::read(&text, FORMAT, EXAMPLE)?;
         merge::lower_variants(&mut own);
         let at = |field: &str, problem: &dyn std::fmt::Display| {
             toml_file::point(&text, field, text.error(problem))
@@ -275,7 +273,11 @@ impl<'a> Stack<'a> {
     /// Sound keys for a vehicle like this one: those of the preset that it extends, or else of a typical one.
     fn spare(&self) -> Table {
         let extended = self.layers.first().filter(|(text, _)| !self.sources.contains(&text.path));
-        let typical = || self.model.preset().and_then(preset_source)?.parse().ok();
+        let typical = || {
+            let source = self.model.preset().and_then(preset_source)?;
+            let text = Text::decode(Path::new(""), source.as_bytes(), MAX_BYTES).ok()?;
+            toml_file::read(&text, FORMAT, EXAMPLE).ok()
+        };
         extended.map(|(_, keys)| keys.clone()).or_else(typical).unwrap_or_default()
     }
 
@@ -331,7 +333,7 @@ impl<'a> Stack<'a> {
         let places =
             [in_layer(own).unwrap_or_default(), merge::for_all(field), "gltf".into(), "extends".into()];
         let exact = places[..2].iter().find(|place| merge::get(own, place).is_some());
-        let span = exact.into_iter().chain(&places).find_map(|place| toml_file::locate(&text.content, place));
+        let span = exact.into_iter().chain(&places).find_map(|place| toml_file::locate(text, place));
         text.error_at(span.unwrap_or(0..0), problem)
     }
 }

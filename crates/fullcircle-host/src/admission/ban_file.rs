@@ -4,7 +4,6 @@ use std::path::Path;
 
 use fullcircle_assets::{FileError, SettingsFile};
 use serde::{Deserialize, Serialize};
-use toml::de::DeTable;
 
 use super::AddressRange;
 
@@ -61,12 +60,7 @@ pub(super) fn with_ban(path: &Path, ban: &Ban) -> Result<String, Box<dyn std::er
     let mut text = read(path)?;
     parse(path, &text)?;
     // TOML does not let `[[bans]]` add to an array that is written as `bans = [...]`.
-    let table = DeTable::parse(&text).map(toml::Spanned::into_inner).unwrap_or_default();
-    let array = table.iter().find(|(key, _)| key.get_ref().eq_ignore_ascii_case("bans"));
-    let inline = array
-        .filter(|(key, value)| key.span().start < value.span().start)
-        .map(|(_, value)| value.span().start);
-    match inline {
+    match FILE.start_of_list(&text, "bans") {
         Some(bracket) => text.insert_str(bracket + 1, &format!("\n    {},\n", toml::Value::try_from(ban)?)),
         None => {
             text = format!("{}\n\n[[bans]]\n{}", text.trim_end(), toml::to_string(ban)?).trim_start().into()
