@@ -29,6 +29,7 @@ mod level;
 mod link_trace;
 mod reading;
 mod scenario;
+mod schemas;
 mod settings_file;
 mod store;
 pub mod surfaces;
@@ -36,20 +37,18 @@ mod vehicle;
 
 pub use builtin::{builtin_level, props};
 pub use gltf::{MeshFacts, undrawn_nodes};
-pub use level::{
-    BareMesh, LevelFile, LevelModels, LevelSort, PlacedModel, level_schema, load_level, load_level_within,
-};
+pub use level::{BareMesh, LevelFile, LevelModels, LevelSort, PlacedModel, load_level, load_level_within};
 pub use link_trace::load_link_trace;
 pub use reading::error::FileError;
 pub use reading::reach::Reach;
 pub use reading::sort::FileSort;
 pub use scenario::{
     Actor, Held, JointSpec, Limit, LinkSpec, Placing, Push, Role, ScenarioFile, load_scenario,
-    scenario_schema,
 };
+pub use schemas::{level_schema, scenario_schema, vehicle_schema};
 pub use settings_file::SettingsFile;
 pub use store::FolderStore;
 pub use vehicle::{
     VehicleFile, WheelModel, load_vehicle, load_vehicle_with, load_vehicle_within, parse_vehicle,
-    parse_vehicle_with, preset, preset_source, presets, vehicle_schema,
+    parse_vehicle_with, preset, preset_source, presets,
 };

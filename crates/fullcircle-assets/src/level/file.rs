@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use fullcircle_sim::level::WaveDef;
 use fullcircle_sim::{Layers, Locks, PlacedShape, def};
-use schemars::JsonSchema;
 use serde::Deserialize;
 use toml_spanner::Item;
 
@@ -19,7 +18,8 @@ const FORMAT: i64 = 1;
 const HELP: &str = "docs/levels.md lists every key";
 
 /// A Fullcircle level. X is right, Y is up and -Z is forward. Paths start from this file's folder.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Level {
     /// The version of this format: 1.
@@ -59,7 +59,8 @@ pub struct Level {
 }
 
 /// A surface. One with a built-in name changes that one, and a new one starts as asphalt.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Surface {
     /// What the rest of the level calls it.
@@ -75,7 +76,8 @@ pub struct Surface {
 }
 
 /// One number, or one for each of X, Y and Z.
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "give one number, or a list of three")]
 pub enum Scale {
     Even(f64),
@@ -83,7 +85,8 @@ pub enum Scale {
 }
 
 /// A model, scaled, then turned, then moved.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Mesh {
     /// A glTF or GLB file.
@@ -110,7 +113,8 @@ pub struct Mesh {
 }
 
 /// A heightfield. An image's top is north, which is -Z.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Terrain {
     /// A grey PNG, or a .raw, .r8, .r16 or .r32 file.
@@ -145,7 +149,8 @@ pub struct Terrain {
 }
 
 /// Which byte of a sample comes first.
-#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ByteOrder {
     /// The low one, which tools call Windows or PC.
@@ -158,7 +163,8 @@ pub enum ByteOrder {
 }
 
 /// A rectangle in the level's X and Z.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Hole {
     /// Its lowest X and Z.
@@ -168,7 +174,8 @@ pub struct Hole {
 }
 
 /// A block of water. Ground that rises through it makes the shore.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Water {
     /// Its lowest corner, below its bed.
@@ -184,7 +191,8 @@ pub struct Water {
 }
 
 /// A train of waves.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Wave {
     /// From trough to crest: at most a seventh of the length.
@@ -203,7 +211,8 @@ impl From<&Wave> for WaveDef {
 }
 
 /// Where a vehicle can start.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Start {
     /// X, Y and Z, or only X and Z to stand on the ground or, for a berth, on the water.
@@ -214,7 +223,8 @@ pub struct Start {
 }
 
 /// A kind of loose object.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct PropKind {
     /// What `props` and models call it.
@@ -241,7 +251,8 @@ pub struct PropKind {
 }
 
 /// Loose objects of one kind.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Props {
     /// One of `prop_kinds`, or crate, barrel, can, ball, log, rock or bench.
@@ -254,7 +265,8 @@ pub struct Props {
 }
 
 /// One thing that does not move, and everywhere that it stands.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Instances {
     /// What people call it.
@@ -274,7 +286,8 @@ pub struct Instances {
 }
 
 /// Where one thing stands.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Placement {
     /// X, Y and Z, or only X and Z to stand on the ground.
@@ -290,7 +303,8 @@ pub struct Placement {
 }
 
 /// A line along the middle of a road.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Route {
     /// In driving order. Each is X, Y and Z, or only X and Z to lie on the ground or the water.

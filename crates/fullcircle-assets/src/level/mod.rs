@@ -3,7 +3,7 @@
 mod circuit;
 mod compose;
 mod draft;
-mod file;
+pub(crate) mod file;
 mod ground;
 mod heightmap;
 mod hulls;
@@ -143,9 +143,4 @@ impl<'a> BareMesh<'a> {
     pub fn into_level(self) -> Result<LevelFile, FileError> {
         self.draft.finish_bare_mesh()
     }
-}
-
-/// The JSON Schema of a level's TOML file, for completion in editors.
-pub fn level_schema() -> serde_json::Value {
-    schemars::schema_for!(file::Level).to_value()
 }

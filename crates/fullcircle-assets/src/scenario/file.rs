@@ -1,12 +1,10 @@
 //! A scenario's TOML file, as it is written. These comments become the schema's descriptions.
 
-use std::collections::BTreeMap;
-
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// A Fullcircle scenario. Times count from the start of the run, and paths start from this file's folder.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Scenario {
     /// The version of this format: 1.
@@ -32,12 +30,13 @@ pub struct Scenario {
     pub joints: Vec<Joint>,
     /// A figure's name, and `min` or `max`, as in `correction_m.p99 = { max = 0.1 }`. Or `converged = true`.
     #[serde(default)]
-    #[schemars(with = "BTreeMap<String, serde_json::Value>")]
+    #[cfg_attr(test, schemars(with = "serde_json::Map<String, serde_json::Value>"))]
     pub limits: toml::Table,
 }
 
 /// Each applies in both directions.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Link {
     /// There and back.
@@ -60,7 +59,8 @@ pub struct Link {
     pub blackouts_s: Vec<[f64; 2]>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Vehicle {
     /// What joints and reports call it.
@@ -83,12 +83,13 @@ pub struct Vehicle {
     pub pushes: Vec<Push>,
     /// On its own `height_m` and `tilt_deg`, as in `height_m = { min = 0, max = 2 }` or `tilt_deg.max = 20`.
     #[serde(default)]
-    #[schemars(with = "BTreeMap<String, serde_json::Value>")]
+    #[cfg_attr(test, schemars(with = "serde_json::Map<String, serde_json::Value>"))]
     pub limits: toml::Table,
 }
 
 /// The server makes it from one of a vehicle's couplings, which says what sort of joint it is.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Joint {
     /// The name of the vehicle that has the coupling.
@@ -107,7 +108,8 @@ pub struct Joint {
     pub until_s: Option<f64>,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Driver {
     /// A player who gives the inputs.
@@ -119,12 +121,13 @@ pub enum Driver {
 }
 
 /// Controls by name, such as `throttle = 1` or `reverse = true`. Each holds until a later entry changes it.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Inputs {
     /// When.
     pub at_s: f64,
     #[serde(flatten)]
-    #[schemars(with = "BTreeMap<String, serde_json::Value>")]
+    #[cfg_attr(test, schemars(with = "serde_json::Map<String, serde_json::Value>"))]
     pub controls: Controls,
 }
 
@@ -141,7 +144,8 @@ impl From<toml::Table> for Controls {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Push {
     /// When.

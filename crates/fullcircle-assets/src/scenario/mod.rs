@@ -1,7 +1,7 @@
 //! Scenario files: a level, vehicles, their inputs and joints, a link, and limits on the figures of a run.
 
 mod checker;
-mod file;
+pub(crate) mod file;
 mod joints;
 mod limits;
 
@@ -115,11 +115,6 @@ pub struct Push {
     pub at_s: f64,
     /// In metres a second.
     pub velocity: Vec3,
-}
-
-/// The JSON Schema of a scenario's file, for completion in editors.
-pub fn scenario_schema() -> serde_json::Value {
-    schemars::schema_for!(file::Scenario).to_value()
 }
 
 /// Reads a scenario of up to 16 MiB. `usual` is the vehicle for entries that name none, and `figures` has a run's

@@ -1,12 +1,12 @@
 //! The keys of a vehicle file that say how to read the rest.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Table;
 
 pub(super) const FORMAT: i64 = 1;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(super) struct Header {
     /// The version of the file's format. Left out, it is 1.
     #[expect(dead_code, reason = "it is judged before anything else is read")]
@@ -30,7 +30,8 @@ impl Header {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Model {
     Car,
@@ -70,7 +71,8 @@ impl Model {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct Gltf {
     /// A .gltf or .glb file, from this file's folder.
@@ -86,7 +88,8 @@ pub(super) struct Gltf {
     pub wheels_file: Option<String>,
 }
 
-#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(super) enum Forward {
     #[default]
     #[serde(rename = "+z")]

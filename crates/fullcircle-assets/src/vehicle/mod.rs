@@ -8,7 +8,8 @@ mod merge;
 mod outlines;
 mod parts;
 mod presets;
-mod schema;
+#[cfg(test)]
+pub(crate) mod schema;
 mod wheel_nodes;
 mod wheels;
 
@@ -22,7 +23,6 @@ use header::{FORMAT, Gltf, Header, Model};
 use measurements::Measurements;
 pub use measurements::WheelModel;
 pub use presets::{preset, preset_source, presets};
-pub use schema::vehicle_schema;
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
@@ -98,7 +98,7 @@ fn build(text: Text, reach: Option<&Reach>, models: &Models) -> Result<VehicleFi
     };
     let mut file = None;
     if let Some(stack) = stack.filter(is_whole) {
-        let define = |table: &Table| define(&name, stack.model, table.clone(), models);
+        let define = |table: &Table| define(&name, stack.model, table, models);
         match define(&stack.merged) {
             Ok(definition) => {
                 file = Some(VehicleFile { definition, sources: stack.sources, wheels: stack.wheels })
@@ -120,7 +120,7 @@ fn model_may_give(field: &str) -> bool {
         && ["axles", "tracks.wheels_m", "body.shapes", "body.look"].iter().any(|list| is_within(field, list))
 }
 
-fn define(name: &str, model: Model, table: Table, models: &Models) -> Result<Definition, Fault> {
+fn define(name: &str, model: Model, table: &Table, models: &Models) -> Result<Definition, Fault> {
     let model = match model {
         Model::Car => ModelDef::Car(read(table)?),
         Model::Trailer => ModelDef::Trailer(read(table)?),
@@ -183,7 +183,7 @@ impl<'a> Stack<'a> {
             return Err(at(&field, &format_args!("{field}: a setting cannot be nan, inf or a date")));
         }
         let header: Header =
-            read(Header::take_from(&mut own)).map_err(|Fault { field, problem, .. }| {
+            read(&Header::take_from(&mut own)).map_err(|Fault { field, problem, .. }| {
                 advise(at(&toml_file::subject(&field, &problem), &problem), &problem)
             })?;
 
@@ -338,10 +338,10 @@ impl<'a> Stack<'a> {
     }
 }
 
-fn read<T: DeserializeOwned>(table: Table) -> Result<T, Fault> {
-    serde_path_to_error::deserialize(table).map_err(|error| Fault {
-        field: toml_file::field_of(error.path()),
-        problem: error.inner().message().trim().to_owned(),
+fn read<T: DeserializeOwned>(table: &Table) -> Result<T, Fault> {
+    toml_file::read_table(table).map_err(|error| Fault {
+        field: error.field,
+        problem: error.problem,
         is_misspelt: true,
     })
 }

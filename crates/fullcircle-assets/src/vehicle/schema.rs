@@ -1,4 +1,4 @@
-//! A JSON Schema of vehicle files, for editors.
+//! Generating the JSON Schema of vehicle files.
 
 use fullcircle_sim::PropDef;
 use fullcircle_sim::boat::BoatDef;
@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use super::header::Header;
 
 /// Every key of every model, with its meaning. No key is required, since a file may extend another.
-pub fn vehicle_schema() -> Value {
+pub fn generate() -> Value {
     let generator = &mut SchemaSettings::draft07().into_generator();
     let mut header = Header::json_schema(generator).to_value();
     type Describe = fn(&mut SchemaGenerator) -> schemars::Schema;

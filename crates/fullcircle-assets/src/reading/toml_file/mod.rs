@@ -2,14 +2,12 @@
 
 mod deserializer;
 
-use std::cell::Cell;
 use std::fmt::Display;
 use std::ops::{Range, RangeInclusive};
 
-use deserializer::{ItemDeserializer, MAX_UNTYPED_BYTES};
+use deserializer::{ExtraItems, Mismatch, deserialize};
 use serde::de::DeserializeOwned;
-use serde_path_to_error::Segment;
-use toml_spanner::{Arena, Item, ValueMut};
+use toml_spanner::{Arena, Array, Item, Key, Span, Table, ValueMut};
 
 use super::error::Errors;
 use super::recovery::{self, as_written};
@@ -37,14 +35,41 @@ pub(crate) fn read_if<T: DeserializeOwned>(
     let root = &parse(text, &arena, help)?;
     check_format(text, root, format)?;
     check(root)?;
-    let bytes_left = &Cell::new(MAX_UNTYPED_BYTES);
-    let reader = ItemDeserializer { item: root, source: &text.content, bytes_left };
-    serde_path_to_error::deserialize(reader).map_err(|error| {
-        let (message, field) = (error.inner().to_string(), field_of(error.path()));
-        let located = text.error_at(span_of(root, error.path(), &message), &message);
-        let help = suggestion(&message).map_or(help.into(), |known| format!("did you mean `{known}`?"));
-        located.help(help).about(&text.path, &subject(&field, &message))
-    })
+    deserialize(root, &text.content, ExtraItems::Ignored).map_err(|mismatch| explain(text, &mismatch, help))
+}
+
+/// Reads keys that no one file has, such as those of a vehicle and all that it extends.
+pub(crate) fn read_table<T: DeserializeOwned>(table: &toml::Table) -> Result<T, Mismatch> {
+    let arena = Arena::new();
+    deserialize(&tree_of(table, &arena), "", ExtraItems::Refused)
+}
+
+fn tree_of<'a>(table: &'a toml::Table, arena: &'a Arena) -> Item<'a> {
+    fn item_of<'a>(value: &'a toml::Value, arena: &'a Arena) -> Item<'a> {
+        match value {
+            toml::Value::String(text) => text.as_str().into(),
+            &toml::Value::Integer(number) => number.into(),
+            &toml::Value::Float(number) => number.into(),
+            &toml::Value::Boolean(value) => value.into(),
+            toml::Value::Datetime(date) => arena.alloc_str(&date.to_string()).into(),
+            toml::Value::Table(table) => tree_of(table, arena),
+            toml::Value::Array(values) => {
+                let mut items = Array::try_with_capacity(values.len(), arena).unwrap_or_default();
+                values.iter().for_each(|value| items.push(item_of(value, arena), arena));
+                items.into_item()
+            }
+        }
+    }
+    let mut tree = Table::try_with_capacity(table.len(), arena).unwrap_or_default();
+    table.iter().for_each(|(key, value)| tree.insert_unique(Key::new(key), item_of(value, arena), arena));
+    tree.into_item()
+}
+
+/// Gives an error its line, and a suggestion or else `help`.
+fn explain(text: &Text, Mismatch { field, problem, span }: &Mismatch, help: &str) -> FileError {
+    let help = suggestion(problem).map_or(help.into(), |known| format!("did you mean `{known}`?"));
+    let error = text.error_at(span.map_or(0..0, Span::range), problem);
+    error.help(help).about(&text.path, &subject(field, problem))
 }
 
 /// The file's table, with every key of ours in lower case.
@@ -112,32 +137,9 @@ fn normalise<'a>(
     }
 }
 
-/// Where an error of serde's lies: at a key that is unknown, and otherwise at the value.
-fn span_of(root: &Item, path: &serde_path_to_error::Path, message: &str) -> Range<usize> {
-    let (mut item, mut key) = (root, None);
-    for segment in path {
-        let inner = match segment {
-            Segment::Seq { index } => item[*index].item().map(|item| (None, item)),
-            Segment::Map { key } | Segment::Enum { variant: key } => {
-                let entry = item.as_table().and_then(|table| table.get_key_value(key));
-                entry.map(|(key, item)| (Some(key.span), item))
-            }
-            Segment::Unknown => None,
-        };
-        let Some(inner) = inner else { break };
-        (key, item) = inner;
-    }
-    key.filter(|_| message.starts_with("unknown field")).unwrap_or(item.span()).range()
-}
-
 /// How many items one of the file's own lists has.
 pub(crate) fn count(root: &Item, list: &str) -> usize {
     root[list].as_array().map_or(0, |items| items.len())
-}
-
-/// As in `axles.1.track_m`, or nothing for the file's own table.
-pub(crate) fn field_of(path: &serde_path_to_error::Path) -> String {
-    path.to_string().replace('[', ".").replace(']', "").trim_start_matches('.').into()
 }
 
 /// The field that an error of serde's speaks of. For a missing one, its path is only that of the table.
