@@ -4,8 +4,8 @@ use std::path::Path;
 
 use fastrand::Rng;
 use fullcircle_assets::{
-    FileError, FileSort, LevelSort, builtin_level, load_level, load_link_trace, parse_vehicle, preset_source,
-    presets,
+    FileError, FileSort, LevelSort, SettingsFile, builtin_level, load_level, load_link_trace, parse_vehicle,
+    preset_source, presets,
 };
 use fullcircle_sim::level::{Level, LevelDef};
 use fullcircle_sim::{Definition, ModelDef, Setting, SettingDef};
@@ -157,6 +157,17 @@ fn text_that_has_a_meaning_and_is_not_utf_8_is_refused_with_the_cause() {
             "{error}"
         );
     }
+}
+
+#[test]
+fn another_crates_file_keeps_to_the_same_encodings_and_can_be_added_to() {
+    const FILE: SettingsFile = SettingsFile { format: 1, max_bytes: 1 << 20, help: "" };
+    let read = |bytes: &[u8]| with_file("a.toml", bytes, |path| FILE.read_text(path));
+    assert_eq!(read(b"# Jos\xe9\r\nname = 'a'").unwrap(), "# Jos\u{fffd}\nname = 'a'");
+    assert!(read(b"name = 'Jos\xe9'").unwrap_err().to_string().contains("not UTF-8"));
+    let starts = ["bans = []", "# []\nBans = [{ a = 1 }]", "[[bans]]", ""]
+        .map(|text| FILE.start_of_list(text, "bans"));
+    assert_eq!(starts, [Some(7), Some(12), None, None]);
 }
 
 #[test]
