@@ -155,7 +155,7 @@ impl Bots {
             totals.up_bytes_per_s += seat.up_bytes as f64 / seconds_in_game;
             totals.down_bytes_per_s += seat.down_bytes as f64 / seconds_in_game;
             traffic += seat.socket.traffic().since(seat.joining);
-            seat.socket.send(Packet::Close("the bot has finished".into()));
+            seat.socket.send(Packet::quit("the bot has finished"));
         }
         (totals.seconds, totals.wire) =
             (network.now().as_secs_f64(), Wire::of_clients(traffic, seconds_in_game));

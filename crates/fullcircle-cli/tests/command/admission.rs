@@ -49,8 +49,8 @@ fn a_seat_key_brings_a_player_back_with_a_spent_token_even_after_a_restart() {
         "--token-key key.pem --save world --save-every 0.1",
     );
     let server = Serving::start(folder.path(), flags);
-    let car = Guest::join(server.port, 1, Some(&token)).unwrap().car();
-    assert_eq!(Guest::join(server.port, 1, Some(&token)).unwrap().car(), car);
+    let car = Guest::join(server.port, 1, Some(&token)).unwrap().lose_link();
+    assert_eq!(Guest::join(server.port, 1, Some(&token)).unwrap().lose_link(), car);
     let saves = "saves_total{outcome=\"saved\"}";
     server.wait_until(saves, server.metric(saves) + 2.0);
     drop(server);
@@ -156,4 +156,13 @@ fn any_vehicle_that_the_server_is_given_can_be_asked_for_and_the_first_is_the_de
         failure(folder, "serve --vehicle first.toml --vehicle first.toml --seconds 1", 2)
             .contains("own `name`")
     );
+}
+
+#[test]
+fn a_bot_that_quits_frees_its_place_at_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = Serving::start(folder.path(), "--max-players 1 --reconnect-grace 3600");
+    json(folder.path(), &format!("bots 127.0.0.1:{} --seconds 4 --json", server.port));
+    server.wait_for("the bot has finished");
+    assert!(Guest::join(server.port, 1, None).is_ok());
 }

@@ -1,7 +1,7 @@
 //! A real client in the test's own process.
 
 use fullcircle::sim::{EntityId, Impact, Input};
-use fullcircle::{Client, ClientConfig, ClientEvent, SeatKey, ViewEvent};
+use fullcircle::{Client, ClientConfig, ClientEvent, Packet, SeatKey, ViewEvent};
 use fullcircle_lab::{Bot, Driver};
 use fullcircle_quic::{ClientSocket, Network, Trust};
 
@@ -43,6 +43,12 @@ impl Guest {
         };
         guest.play_until(|guest| guest.farewell.is_some() || guest.client.view().own().is_some());
         guest.farewell.clone().map_or(Ok(guest), Err)
+    }
+
+    /// Ends the connection as a lost link does, so that the seat is kept. Dropping a guest is a quit.
+    pub fn lose_link(mut self) -> EntityId {
+        self.socket.send(Packet::Close("the link is lost".into()));
+        self.car()
     }
 
     pub fn car(&self) -> EntityId {

@@ -53,7 +53,7 @@ fn the_log_is_json_and_the_metrics_count_what_happens() {
     {
         assert!(server.metric(series) > 100.0, "{series}");
     }
-    drop(guest);
+    guest.lose_link();
     server.wait_until("players{state=\"away\"}", 1.0);
     let lines: Vec<Value> = server.log().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let joined = lines.iter().find(|line| line["message"] == "joined").unwrap();

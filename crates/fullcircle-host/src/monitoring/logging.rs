@@ -1,12 +1,14 @@
 //! The server's log.
 
 use std::net::SocketAddr;
+use std::sync::{Mutex, PoisonError};
 
 use fullcircle::{ClientId, Server, ServerEvent};
 use tracing::field::display;
 use tracing::{Level, debug, info, warn};
-use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
+use tracing_appender::non_blocking::{NonBlocking, NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::fmt::writer::OptionalWriter;
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 use tracing_subscriber::{Layer, fmt, registry};
@@ -16,16 +18,22 @@ use crate::{HostConfig, LogFormat, LogLevel};
 /// Lines are written by another thread, and past so many they are dropped. So a slow reader cannot stall the tick.
 const WAITING_LINES: usize = 4096;
 
+/// A process can set only one subscriber, so each later [`Log`] takes the place of the last here.
+static WRITER: Mutex<Option<NonBlocking>> = Mutex::new(None);
+
 /// Sends the host's lines, and a game's own `tracing` lines, to standard error. Dropping it writes whatever is left.
 pub struct Log {
     _writer: WorkerGuard,
 }
 
 impl Log {
-    /// In the configuration's format, and from its level. It does nothing if the process has a subscriber already.
+    /// In the configuration's format, and from its level. If the process has a subscriber of its own, that stays. If it has had a
+    /// `Log` before, that one's format and level stay.
     pub fn start(config: &HostConfig) -> Self {
         let (writer, guard) =
             NonBlockingBuilder::default().buffered_lines_limit(WAITING_LINES).finish(std::io::stderr());
+        *WRITER.lock().unwrap_or_else(PoisonError::into_inner) = Some(writer);
+        let writer = || OptionalWriter::from(WRITER.lock().unwrap_or_else(PoisonError::into_inner).clone());
         let level = match config.log_level {
             Some(LogLevel::Error) => Level::ERROR,
             Some(LogLevel::Warn) => Level::WARN,

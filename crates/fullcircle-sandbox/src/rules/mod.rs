@@ -51,7 +51,8 @@ impl Sandbox {
                 Ok(entity) => _ = self.given.insert(client, entity),
                 Err(reason) => server.disconnect(client, &reason),
             },
-            ServerEvent::Message { client, bytes, .. } => {
+            // What a player who is loading has asked for was meant for the last match.
+            ServerEvent::Message { client, bytes, .. } if server.loading().all(|other| other != client) => {
                 if let Some(Err(reason)) =
                     Command::read(&bytes).map(|command| self.run(server, client, command))
                 {
