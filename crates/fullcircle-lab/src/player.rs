@@ -5,7 +5,7 @@ use std::time::Duration;
 use fullcircle::sim::{EntityId, Input};
 use fullcircle::{Client, ClientEvent, ClientId, Packet, Refusal};
 
-use crate::baseline::Guest;
+use crate::baseline::BaselineClient;
 use crate::{Driver, Screen};
 
 /// A client, and how its machine behaves. Change the public fields at any time.
@@ -13,7 +13,7 @@ pub struct Player {
     /// The real thing.
     pub client: Client,
     /// Under other netcode this plays, and the client stands idle.
-    pub(crate) guest: Option<Guest>,
+    pub(crate) guest: Option<BaselineClient>,
     /// Who is at its controls.
     pub driver: Box<dyn Driver>,
     /// The time between its frames. Under 0.1 ms counts as that.

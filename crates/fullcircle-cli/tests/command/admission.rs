@@ -79,13 +79,13 @@ fn a_limit_a_kick_and_a_ban_each_give_their_reason() {
     let guest = Guest::join(server.port, 1, Some(&first)).unwrap();
     assert!(Guest::join(server.port, 2, Some(&second)).is_err_and(|reason| reason.contains("full")));
     assert_eq!(order("kick")["players"][0]["account"], "a");
-    assert_eq!(guest.wait_for_farewell(), "you were kicked: ramming");
+    assert_eq!(guest.wait_for_close(), "you were kicked: ramming");
 
     // A token that met a full server is still good.
     let guest = Guest::join(server.port, 2, Some(&second)).unwrap();
     order("ban");
     let banned = "you are banned from this server: ramming";
-    assert_eq!(guest.wait_for_farewell(), banned);
+    assert_eq!(guest.wait_for_close(), banned);
     assert_eq!(Guest::join(server.port, 3, Some(&pass("b"))).err().as_deref(), Some(banned));
     assert_eq!(json(folder, "check bans.toml --json")["bans"], 1);
     std::fs::remove_file(folder.join("bans.toml")).unwrap();
@@ -94,7 +94,7 @@ fn a_limit_a_kick_and_a_ban_each_give_their_reason() {
 
     let guest = Guest::join(server.port, 4, Some(&pass("a"))).unwrap();
     std::fs::write(folder.join("bans.toml"), "[[bans]]\naddress = \"127.0.0.0/8\"").unwrap();
-    assert_eq!(guest.wait_for_farewell(), "you are banned from this server");
+    assert_eq!(guest.wait_for_close(), "you are banned from this server");
 
     let access = std::fs::read_to_string(folder.join("admin.json")).unwrap();
     std::fs::write(folder.join("guess.json"), access.replace("\"secret\":\"", "\"secret\":\"0")).unwrap();
@@ -122,7 +122,7 @@ fn an_address_change_and_an_outage_of_15_seconds_do_not_disconnect() {
     let approved = guest.client.approved_tick().unwrap();
     relay.set_link(link);
     guest.play_until(|guest| guest.client.approved_tick() > Some(approved + 16 * 60));
-    assert_eq!((guest.car(), &guest.farewell, &player()["client"]), (car, &None, &before["client"]));
+    assert_eq!((guest.car(), &guest.close_reason, &player()["client"]), (car, &None, &before["client"]));
 }
 
 #[test]
@@ -136,7 +136,7 @@ fn an_empty_list_of_bans_takes_one_and_a_list_in_no_folder_is_refused_at_start()
     let server = Serving::start(folder, "--bans bans.toml --admin admin.json");
     let guest = Guest::join(server.port, 1, None).unwrap();
     json(folder, "admin admin.json ban 1 --json");
-    assert_eq!(guest.wait_for_farewell(), "you are banned from this server");
+    assert_eq!(guest.wait_for_close(), "you are banned from this server");
     assert_eq!(json(folder, "check bans.toml --json")["bans"], 1);
 }
 

@@ -11,7 +11,7 @@ pub struct Guest {
     pub client: Client,
     pub socket: ClientSocket,
     pub network: Network,
-    pub farewell: Option<String>,
+    pub close_reason: Option<String>,
     /// It is held in place of what the bot would do.
     pub input: Option<Input>,
     /// All that it has been shown.
@@ -36,13 +36,13 @@ impl Guest {
             client: Client::new(config, network.now()),
             socket,
             network,
-            farewell: None,
+            close_reason: None,
             input: None,
             impacts: Vec::new(),
             bot: Bot::new(1),
         };
-        guest.play_until(|guest| guest.farewell.is_some() || guest.client.view().own().is_some());
-        guest.farewell.clone().map_or(Ok(guest), Err)
+        guest.play_until(|guest| guest.close_reason.is_some() || guest.client.view().own().is_some());
+        guest.close_reason.clone().map_or(Ok(guest), Err)
     }
 
     /// Ends the connection as a lost link does, so that the seat is kept. Dropping a guest is a quit.
@@ -68,9 +68,9 @@ impl Guest {
         self.play_until(|guest| guest.network.now().as_secs_f64() > end);
     }
 
-    pub fn wait_for_farewell(mut self) -> String {
-        self.play_until(|guest| guest.farewell.is_some());
-        self.farewell.unwrap()
+    pub fn wait_for_close(mut self) -> String {
+        self.play_until(|guest| guest.close_reason.is_some());
+        self.close_reason.unwrap()
     }
 
     pub fn frame(&mut self) {
@@ -90,7 +90,7 @@ impl Guest {
         }
         while let Some(event) = self.client.poll_event() {
             if let ClientEvent::Disconnected { reason, .. } = event {
-                self.farewell = Some(reason);
+                self.close_reason = Some(reason);
             }
         }
     }

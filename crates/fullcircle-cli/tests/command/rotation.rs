@@ -21,7 +21,7 @@ fn with_circuits() -> tempfile::TempDir {
 
 fn drive_on(guest: &mut Guest, level: &str) {
     guest.play_until(|guest| {
-        assert_eq!(guest.farewell, None);
+        assert_eq!(guest.close_reason, None);
         let is_there = guest.client.setting().is_some_and(|setting| setting.def().level.name == level);
         is_there && guest.client.view().own().is_some_and(|own| own.body.velocity.length() > 1.0)
     });

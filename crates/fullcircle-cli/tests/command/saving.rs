@@ -30,7 +30,7 @@ fn sigterm_saves_the_world_that_the_next_start_opens() {
             .contains("another server")
     );
     let (status, _, before) = server.terminate();
-    assert!(status.success() && guest.wait_for_farewell() == "the server stopped");
+    assert!(status.success() && guest.wait_for_close() == "the server stopped");
     let (_, _, after) = Serving::start(folder.path(), flags).terminate();
     for field in ["tick", "hash"] {
         assert_eq!(logged(&before, "stopped", field), logged(&after, "serving", field));

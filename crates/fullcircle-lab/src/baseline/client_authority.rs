@@ -5,17 +5,17 @@ use std::collections::BTreeMap;
 use fullcircle::sim::{Entity, EntityId};
 use fullcircle::{ClientId, Server, View};
 
-use super::guest::{Ground, Simulator};
+use super::client::{Ground, Simulator};
 use super::own::Own;
 use super::pose::{Pose, Style, apart, coasted, posed};
-use super::round::{Post, Referee, Remote, Round};
+use super::round::{Post, Remote, Replicator, Round};
 use super::wire::{Claim, Item};
 use super::{Design, Uplink};
 
 pub const DESIGN: Design = Design {
     name: "client-authority",
     uplink: Uplink::Reliable,
-    referee: || Box::<Believer>::default(),
+    replicator: || Box::<Believer>::default(),
     simulator: |ground| Box::new(Driver { own: Own::new(ground, true), handovers: 0 }),
 };
 
@@ -33,7 +33,7 @@ struct Reports {
 #[derive(Default)]
 struct Believer(BTreeMap<ClientId, Reports>);
 
-impl Referee for Believer {
+impl Replicator for Believer {
     fn hear(&mut self, client: ClientId, tick: u64, claim: Claim) {
         if let Claim::Pose(pose, handovers) = claim {
             self.0.entry(client).or_default().waiting.insert(tick, (pose, handovers));

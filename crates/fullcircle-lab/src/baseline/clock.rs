@@ -1,4 +1,4 @@
-//! A guest's two places in time: where its inputs will land, and what it has heard of.
+//! A client's two places in time: where its inputs will land, and what it has heard of.
 
 use std::collections::VecDeque;
 
@@ -12,7 +12,7 @@ const JUMP_FROM: f64 = 0.1;
 /// Each update moves the estimate of the server's time by this share of its error, unless that is over so many seconds.
 const HEEDING: (f64, f64) = (0.03, 0.5);
 
-/// Times are seconds on the guest's own clock.
+/// Times are seconds on the client's own clock.
 pub(super) struct Clock {
     tick_seconds: f64,
     /// What it adds to the worst delay.
@@ -23,7 +23,7 @@ pub(super) struct Clock {
     cutoffs: VecDeque<(f64, f64)>,
     /// When news of tick 0 would have come.
     epoch: Option<f64>,
-    /// In ticks, once the host has reported on a packet.
+    /// In ticks, once the server has reported on a packet.
     pub position: Option<f64>,
 }
 

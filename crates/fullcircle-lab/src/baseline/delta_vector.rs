@@ -3,9 +3,9 @@
 use fullcircle::View;
 use fullcircle::sim::Entity;
 
-use super::guest::{Ground, Simulator};
+use super::client::{Ground, Simulator};
 use super::own::Own;
-use super::round::{Post, Referee, Remote, Round};
+use super::round::{Post, Remote, Replicator, Round};
 use super::wire::{Claim, Item};
 use super::{Design, Uplink};
 
@@ -13,16 +13,16 @@ pub const DESIGN: Design = Design {
     name: "delta-vector",
     // Nothing mends the harm that a lost input does, so it takes more copies than the others.
     uplink: Uplink::Ticked { copies: 4 },
-    referee: || Box::new(Surveyor),
+    replicator: || Box::new(Surveyor),
     simulator: |ground| Box::new(Shifter { own: Own::new(ground, true), heard: 0 }),
 };
 
 /// The position is sent on its own grid, so a client that is right is not moved at all.
 struct Surveyor;
 
-impl Referee for Surveyor {
+impl Replicator for Surveyor {
     fn tell(&mut self, round: &Round, remote: &Remote, post: &mut Post) {
-        let own = round.watch_others(remote, post).filter(|_| round.beat.is_some());
+        let own = round.watch_others(remote, post).filter(|_| round.interval.is_some());
         post.unreliable
             .extend(own.and_then(|own| own.state.values().first_chunk()).map(|&place| Item::Place(place)));
     }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use fullcircle::sim::{Entity, EntityId, Input, World};
 use fullcircle::{Seat, Tier, View};
 
-use super::guest::{Ground, Simulator};
+use super::client::{Ground, Simulator};
 use super::picture::Picture;
 use super::pose::{Style, coasted, posed};
 use super::server_only::Broadcaster;
@@ -18,7 +18,7 @@ use super::{Design, Uplink};
 pub const ECHO: Design = Design {
     name: "echo",
     uplink: Uplink::Latest,
-    referee: || Box::new(Broadcaster(Style::Steered)),
+    replicator: || Box::new(Broadcaster(Style::Steered)),
     simulator: |ground| Box::new(Follower::new(ground, false)),
 };
 

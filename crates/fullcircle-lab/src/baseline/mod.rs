@@ -1,19 +1,19 @@
 //! Other games' architectures, on our physics, bots and links.
 //!
-//! A [`Host`] and its [`Guest`]s do what all of them share: joining, seats, the clock and the bytes. Each
-//! architecture is one file, with a [`Referee`] for the server's side and a [`Simulator`] for the client's.
+//! A [`BaselineServer`] and its [`BaselineClient`]s do what all of them share: joining, seats, the clock and the bytes. Each
+//! architecture is one file, with a [`Replicator`] for the server's side and a [`Simulator`] for the client's.
 
+mod client;
 mod client_authority;
 mod clock;
 mod delta_vector;
 mod follower;
-mod guest;
-mod host;
 mod own;
 mod own_replay;
 mod picture;
 mod pose;
 mod round;
+mod server;
 mod server_only;
 mod settling;
 mod tracks;
@@ -23,16 +23,16 @@ mod world_rollback;
 use std::fmt;
 use std::str::FromStr;
 
-pub(crate) use guest::Guest;
-use guest::Simulator;
-pub(crate) use host::Host;
+pub(crate) use client::BaselineClient;
+use client::Simulator;
 pub(crate) use pose::apart;
-use round::Referee;
+use round::Replicator;
 use serde::Serialize;
+pub(crate) use server::BaselineServer;
 pub use settling::Settling;
 
 /// Seconds between updates, wherever an architecture's makers published no rate. It is ours too.
-const BEAT: f64 = 0.05;
+const SEND_INTERVAL: f64 = 0.05;
 
 /// A way to keep vehicles in step over a network. `docs/choosing.md` describes each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -119,15 +119,15 @@ enum Uplink {
     Ticked { copies: usize },
     /// In every tick. The server uses the newest that has come.
     Latest,
-    /// Once a beat. The server holds the newest that has come.
+    /// Once a send interval. The server holds the newest that has come.
     Sampled,
-    /// Once a beat, and reliably. The server uses each from the tick that it names.
+    /// Once a send interval, and reliably. The server uses each from the tick that it names.
     Reliable,
 }
 
 pub(crate) struct Design {
     name: &'static str,
     uplink: Uplink,
-    referee: fn() -> Box<dyn Referee>,
-    simulator: fn(&guest::Ground) -> Box<dyn Simulator>,
+    replicator: fn() -> Box<dyn Replicator>,
+    simulator: fn(&client::Ground) -> Box<dyn Simulator>,
 }

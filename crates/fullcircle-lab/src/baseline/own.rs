@@ -1,11 +1,11 @@
-//! A guest that simulates its own vehicle, among others that it only draws.
+//! A client that simulates its own vehicle, among others that it only draws.
 
 use std::collections::BTreeMap;
 
 use fullcircle::sim::{Entity, EntityId, World};
 use fullcircle::{Tier, View};
 
-use super::guest::{Ground, KEPT};
+use super::client::{Ground, KEPT};
 use super::picture::Picture;
 use super::tracks::Tracks;
 use super::wire::Item;

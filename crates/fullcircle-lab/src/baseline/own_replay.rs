@@ -7,17 +7,17 @@ use fullcircle::sim::vehicle::InertiaDef;
 use fullcircle::sim::{DVec3, Entity, KindId, PlacedShape, Shape, World, def};
 use fullcircle::{ClientId, View};
 
-use super::guest::{Ground, Simulator};
+use super::client::{Ground, Simulator};
 use super::own::Own;
 use super::pose::{metres, millimetres};
-use super::round::{Post, Referee, Remote, Round};
+use super::round::{Post, Remote, Replicator, Round};
 use super::wire::{Claim, Item};
 use super::{Design, Uplink};
 
 pub const DESIGN: Design = Design {
     name: "own-replay",
     uplink: Uplink::Ticked { copies: 1 },
-    referee: || Box::<Approver>::default(),
+    replicator: || Box::<Approver>::default(),
     simulator: |ground| Box::new(Replayer { own: Own::new(ground, false), hollow: None, corrected_at: 0 }),
 };
 
@@ -40,7 +40,7 @@ struct Moves {
 #[derive(Default)]
 struct Approver(BTreeMap<ClientId, Moves>);
 
-impl Referee for Approver {
+impl Replicator for Approver {
     fn hear(&mut self, client: ClientId, tick: u64, claim: Claim) {
         if let Claim::Place(place) = claim {
             self.0.entry(client).or_default().results.insert(tick, metres(place));

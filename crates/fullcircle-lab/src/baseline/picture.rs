@@ -1,4 +1,4 @@
-//! Drawing what a guest simulates: between its last two ticks, with corrections eased away as fast as ours are.
+//! Drawing what a client simulates: between its last two ticks, with corrections eased away as fast as ours are.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use fullcircle::sim::{Body, Entity, EntityId};
 use fullcircle::tamper::Easing;
 use fullcircle::{Tier, View};
 
-use super::guest::Ground;
+use super::client::Ground;
 use super::pose::between;
 
 #[derive(Default)]

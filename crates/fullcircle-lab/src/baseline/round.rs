@@ -1,4 +1,4 @@
-//! One tick as a host has it, and the part of a host that differs between architectures.
+//! One tick as a server has it, and the part of a server that differs between architectures.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -7,13 +7,13 @@ use fullcircle::sim::{Entity, EntityId, Input, Kind, World};
 use fullcircle::{ClientId, Seat, Server};
 
 use super::pose::{Pose, Style};
-use super::settling::Word;
+use super::settling::Status;
 use super::wire::{Claim, Exact, Item};
 
-/// Beyond this many metres, an entity is sent on only one beat in so many.
+/// Beyond this many metres, an entity is sent on only one send interval in so many.
 pub const FAR: (f64, u64) = (200.0, 4);
 
-/// One guest, as the host knows it.
+/// One client, as the server knows it.
 pub struct Remote {
     pub client: ClientId,
     pub seat: Option<Seat>,
@@ -48,7 +48,7 @@ impl Remote {
     }
 }
 
-/// What is to go to one guest.
+/// What is to go to one client.
 #[derive(Default)]
 pub struct Post {
     pub unreliable: Vec<Item>,
@@ -61,9 +61,9 @@ pub struct Round<'a> {
     /// What the game made, changed or woke before the step, as it then was, and what it removed.
     pub edits: &'a (Vec<Entity>, Vec<EntityId>),
     /// What there is to tell watchers.
-    pub words: &'a [(EntityId, Word)],
-    /// Which beat this tick is, if it is one.
-    pub beat: Option<u64>,
+    pub words: &'a [(EntityId, Status)],
+    /// Which send interval this tick is, if it is one.
+    pub interval: Option<u64>,
     pub view_distance: f64,
 }
 
@@ -76,32 +76,34 @@ impl Round<'_> {
         Exact::of(self.world.setting(), entity)
     }
 
-    /// Tells a guest of all that is in its view. `except` is what it simulates for itself.
+    /// Tells a client of all that is in its view. `except` is what it simulates for itself.
     pub fn watch(&self, remote: &Remote, post: &mut Post, style: Style, except: Option<EntityId>) {
         let place = remote.seat.and_then(|seat| self.world.get(seat.entity)).map(|own| own.state.position());
-        for &(id, word) in self.words {
+        for &(id, status) in self.words {
             let Some(entity) = self.world.get(id) else {
                 post.reliable.push(Item::Gone(id));
                 continue;
             };
             let distance = place.map_or(0.0, |place| place.distance(entity.state.position()));
             let pose = |style| Pose::of(self.kind_of(entity), &entity.state, style);
-            match word {
-                Word::Exact => post.reliable.push(Item::Exact(self.exact(entity))),
-                Word::Still => post.reliable.push(Item::Pose(id, pose(Style::Still))),
-                Word::Moving if Some(id) == except || distance > self.view_distance => {}
-                Word::Moving if distance < FAR.0 => post.unreliable.push(Item::Pose(id, pose(style))),
-                Word::Moving
-                    if self.beat.is_some_and(|beat| beat.wrapping_add(id.0).is_multiple_of(FAR.1)) =>
+            match status {
+                Status::Exact => post.reliable.push(Item::Exact(self.exact(entity))),
+                Status::Still => post.reliable.push(Item::Pose(id, pose(Style::Still))),
+                Status::Moving if Some(id) == except || distance > self.view_distance => {}
+                Status::Moving if distance < FAR.0 => post.unreliable.push(Item::Pose(id, pose(style))),
+                Status::Moving
+                    if self
+                        .interval
+                        .is_some_and(|interval| interval.wrapping_add(id.0).is_multiple_of(FAR.1)) =>
                 {
                     post.unreliable.push(Item::FarPose(id, pose(style)))
                 }
-                Word::Moving => {}
+                Status::Moving => {}
             }
         }
     }
 
-    /// As [`watch`](Self::watch), for a guest that simulates its own vehicle. Returns that, unless it has just been
+    /// As [`watch`](Self::watch), for a client that simulates its own vehicle. Returns that, unless it has just been
     /// handed over.
     pub fn watch_others(&self, remote: &Remote, post: &mut Post) -> Option<&Entity> {
         self.watch(remote, post, Style::Rounded, remote.driven());
@@ -112,13 +114,13 @@ impl Round<'_> {
 }
 
 /// The server's side of an architecture.
-pub trait Referee {
+pub trait Replicator {
     fn hear(&mut self, _client: ClientId, _tick: u64, _claim: Claim) {}
 
-    /// Called for each guest, after the game has made its edits.
+    /// Called for each client, after the game has made its edits.
     fn before_step(&mut self, _server: &mut Server, _remote: &mut Remote, _edited: &[EntityId]) {}
 
-    /// Called once, before any guest is told.
+    /// Called once, before any client is told.
     fn after_step(&mut self, _round: &Round) {}
 
     fn tell(&mut self, round: &Round, remote: &Remote, post: &mut Post);

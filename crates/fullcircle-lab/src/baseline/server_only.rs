@@ -2,9 +2,9 @@
 
 use fullcircle::View;
 
-use super::guest::{Ground, Simulator};
+use super::client::{Ground, Simulator};
 use super::pose::Style;
-use super::round::{Post, Referee, Remote, Round};
+use super::round::{Post, Remote, Replicator, Round};
 use super::tracks::Tracks;
 use super::wire::Item;
 use super::{Design, Uplink};
@@ -12,14 +12,14 @@ use super::{Design, Uplink};
 pub const DESIGN: Design = Design {
     name: "server-only",
     uplink: Uplink::Latest,
-    referee: || Box::new(Broadcaster(Style::Floats)),
+    replicator: || Box::new(Broadcaster(Style::Floats)),
     simulator: |ground| Box::new(Tracks::new(ground)),
 };
 
-/// It sends every pose, the guest's own like any other.
+/// It sends every pose, the client's own like any other.
 pub struct Broadcaster(pub Style);
 
-impl Referee for Broadcaster {
+impl Replicator for Broadcaster {
     fn tell(&mut self, round: &Round, remote: &Remote, post: &mut Post) {
         round.watch(remote, post, self.0, None);
     }

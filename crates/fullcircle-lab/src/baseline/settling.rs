@@ -60,7 +60,7 @@ impl Settling {
 
 /// What watchers are told of an entity in a tick.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Word {
+pub enum Status {
     /// Its pose, of which more will follow.
     Moving,
     /// Its pose, which must arrive.
@@ -132,22 +132,24 @@ impl Settler {
         world: &mut World,
         manned: &BTreeSet<EntityId>,
         edited: &[EntityId],
-        (is_beat, has_newcomer): (bool, bool),
-    ) -> Vec<(EntityId, Word)> {
+        (is_send_tick, has_newcomer): (bool, bool),
+    ) -> Vec<(EntityId, Status)> {
         let eventful =
             world.made().iter().chain(world.ended()).map(|entity| entity.id).chain(edited.iter().copied());
-        let mut words: BTreeMap<EntityId, Word> = eventful.map(|id| (id, Word::Exact)).collect();
+        let mut words: BTreeMap<EntityId, Status> = eventful.map(|id| (id, Status::Exact)).collect();
         for id in world.stepped().collect::<Vec<_>>() {
             let Some(is_asleep) = world.get(id).map(|entity| entity.state.is_asleep()) else { continue };
-            let word = match self.method {
-                Settling::Ours | Settling::Always => Some(if is_asleep { Word::Exact } else { Word::Moving }),
-                _ if manned.contains(&id) => Some(if is_asleep { Word::Exact } else { Word::Moving }),
+            let status = match self.method {
+                Settling::Ours | Settling::Always => {
+                    Some(if is_asleep { Status::Exact } else { Status::Moving })
+                }
+                _ if manned.contains(&id) => Some(if is_asleep { Status::Exact } else { Status::Moving }),
                 // A newcomer is sent velocities, and must be told not to go by them.
-                Settling::PositionDelta => self.has_strayed(world, id, has_newcomer).then_some(Word::Still),
+                Settling::PositionDelta => self.has_strayed(world, id, has_newcomer).then_some(Status::Still),
                 _ => self.stop_if_still(world, id),
             };
-            if let Some(word) = word.filter(|&word| is_beat || word != Word::Moving) {
-                words.entry(id).or_insert(word);
+            if let Some(status) = status.filter(|&status| is_send_tick || status != Status::Moving) {
+                words.entry(id).or_insert(status);
             }
         }
         words.into_iter().collect()
@@ -165,11 +167,11 @@ impl Settler {
     }
 
     /// Each body stops by itself, whatever it touches.
-    fn stop_if_still(&mut self, world: &mut World, id: EntityId) -> Option<Word> {
+    fn stop_if_still(&mut self, world: &mut World, id: EntityId) -> Option<Status> {
         let (entity, loose) = (world.get(id)?.clone(), self.loose.get_mut(&id)?);
         let (body, radius) = (entity.state.body(), world.setting().kind(entity.kind)?.radius());
         let is_still = body.velocity.length() + body.angular_velocity.length() * radius < STILL_SPEED;
-        let word = match (self.method, loose.stopped_at) {
+        let status = match (self.method, loose.stopped_at) {
             (Settling::OnAndOff, Some(_)) => None,
             // Nobody is told of a heartbeat that comes to nothing, or of a neighbour's.
             (Settling::Heartbeat, Some(then)) if is_still && is_beating(world, then) => return None,
@@ -178,18 +180,18 @@ impl Settler {
                 loose.still_ticks = if is_still && stopped_at.is_none() { loose.still_ticks + 1 } else { 0 };
                 loose.stopped_at = None;
                 if loose.still_ticks < world.setting().ticks_in(SECONDS_TO_STOP) {
-                    return Some(Word::Moving);
+                    return Some(Status::Moving);
                 }
                 (loose.still_ticks, loose.stopped_at) = (0, Some(world.tick()));
-                Some(Word::Still)
+                Some(Status::Still)
             }
         };
-        // A guide that has no speed is asleep and cannot be moved. Restored again, it is only asleep.
+        // A kinematic proxy that has no speed is asleep and cannot be moved. Restored again, it is only asleep.
         world.restore_kinematic(Entity { state: entity.state.stilled(), ..entity }).ok()?;
         if self.method != Settling::OnAndOff {
             world.restore(world.get(id)?.clone()).ok()?;
         }
-        word
+        status
     }
 }
 

@@ -1,4 +1,4 @@
-//! Entities that are drawn a little in the past, between the poses that the host has sent.
+//! Entities that are drawn a little in the past, between the poses that the server has sent.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -6,8 +6,8 @@ use fullcircle::sim::{Body, Bounds, Entity, EntityId, State, World};
 use fullcircle::tamper::Easing;
 use fullcircle::{Tier, View};
 
-use super::BEAT;
-use super::guest::{Ground, KEPT};
+use super::SEND_INTERVAL;
+use super::client::{Ground, KEPT};
 use super::pose::{Pose, between, coasted, posed};
 use super::round::FAR;
 use super::wire::Item;
@@ -76,20 +76,26 @@ impl Tracks {
     }
 
     pub fn take(&mut self, ground: &Ground, tick: u64, item: Item) -> Option<()> {
-        let beat = ground.setting.ticks_in(BEAT);
+        let interval = ground.setting.ticks_in(SEND_INTERVAL);
         let id = match &item {
             Item::Exact(exact) => {
                 let entity = exact.entity(&ground.setting)?;
                 let (id, body, state) = (entity.id, entity.state.body(), entity.state.clone());
-                let (poses, delay) = ([(tick, body)].into(), UPDATES_BEHIND * beat as f64);
-                let new =
-                    Track { entity, poses, interval: beat, delay, drawn_at: 0.0, easing: Easing::default() };
+                let (poses, delay) = ([(tick, body)].into(), UPDATES_BEHIND * interval as f64);
+                let new = Track {
+                    entity,
+                    poses,
+                    interval: interval,
+                    delay,
+                    drawn_at: 0.0,
+                    easing: Easing::default(),
+                };
                 self.all.entry(id).or_insert(new).add(ground, tick, body, state);
                 id
             }
             Item::Pose(id, pose) | Item::FarPose(id, pose) => {
                 let track = self.all.get_mut(id)?;
-                track.interval = if matches!(item, Item::FarPose(..)) { FAR.1 * beat } else { beat };
+                track.interval = if matches!(item, Item::FarPose(..)) { FAR.1 * interval } else { interval };
                 let (kind, mut body) = (ground.kind_of(&track.entity), pose.body());
                 let before = track
                     .poses

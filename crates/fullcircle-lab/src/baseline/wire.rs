@@ -1,4 +1,4 @@
-//! The bytes between a host and its guests. Whole numbers take as few bytes as their size needs.
+//! The bytes between a server and its clients. Whole numbers take as few bytes as their size needs.
 
 use fullcircle::sim::level::LevelEdit;
 use fullcircle::sim::{Entity, EntityId, KindId, Setting};
@@ -19,14 +19,14 @@ pub enum Up {
     Drive {
         sequence: u8,
         tick: u64,
-        /// Backwards from `tick`, packed. A guest that has yet to find its place in time sends none.
+        /// Backwards from `tick`, packed. A client that has yet to find its place in time sends none.
         inputs: Vec<u8>,
         claim: Claim,
     },
     Ask(Request),
 }
 
-/// What a guest says of its own simulation.
+/// What a client says of its own simulation.
 #[derive(Serialize, Deserialize)]
 pub enum Claim {
     Nothing,
@@ -41,7 +41,7 @@ pub enum Claim {
 #[derive(Serialize, Deserialize)]
 pub struct Update {
     pub tick: u64,
-    /// The guest's last packet, and the milliseconds by which that beat this tick.
+    /// The client's last packet, and the milliseconds by which that beat this tick.
     pub timing: Option<(u8, i16)>,
     pub items: Vec<Item>,
 }
@@ -54,9 +54,9 @@ pub enum Item {
     /// One that is new, changed by the game, or at rest.
     Exact(Exact),
     Gone(EntityId),
-    /// The guest's own vehicle, to carry on from.
+    /// The client's own vehicle, to carry on from.
     Handover(Exact),
-    /// The same, because the guest has gone wrong.
+    /// The same, because the client has gone wrong.
     Correction(Exact),
     /// Where the own vehicle is, in grid steps.
     Place([i64; 3]),
@@ -64,7 +64,7 @@ pub enum Item {
     /// What the game made, changed or woke just before the tick, and what it removed.
     Edits(Vec<Exact>, Vec<EntityId>),
     Level(LevelEdit),
-    /// The guest's own seat, and everyone's.
+    /// The client's own seat, and everyone's.
     Seats(Option<Seat>, Vec<Seat>),
     Answer(Result<(), Refusal>),
 }

@@ -7,27 +7,27 @@ use fullcircle::sim::{Entity, EntityId, Input, World};
 use fullcircle::{ClientId, Seat, Tier, View, tamper};
 use serde::{Deserialize, Serialize};
 
-use super::guest::{Ground, KEPT, Simulator};
+use super::client::{Ground, KEPT, Simulator};
 use super::picture::Picture;
-use super::round::{Post, Referee, Remote, Round};
+use super::round::{Post, Remote, Replicator, Round};
 use super::wire::{Claim, Item};
 use super::{Design, Uplink};
 
 pub const DESIGN: Design = Design {
     name: "world-rollback",
     uplink: Uplink::Ticked { copies: 3 },
-    referee: || Box::<Ledger>::default(),
+    replicator: || Box::<Ledger>::default(),
     simulator: |ground| Box::new(Rewinder::new(ground)),
 };
 
-/// Each beat's inputs are sent this many times, and again if they are missed.
+/// Each send interval's inputs are sent this many times, and again if they are missed.
 const COPIES: usize = 2;
-/// A client that has confirmed nothing for this many seconds is sent what it lacks, so many beats at a time.
+/// A client that has confirmed nothing for this many seconds is sent what it lacks, so many send intervals at a time.
 const STUCK: (f64, usize) = (0.6, 12);
-/// A host keeps this many beats.
+/// A server keeps this many send intervals.
 const CHUNKS_KEPT: usize = 2000;
 
-/// The inputs of one beat, as the server used them.
+/// The inputs of one send interval, as the server used them.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Chunk {
     /// Its last tick, and how many it has.
@@ -47,7 +47,7 @@ impl Chunk {
 
 #[derive(Default)]
 struct Ledger {
-    /// Since the last beat: each seat's ticks and inputs, and how many ticks there have been.
+    /// Since the last send interval: each seat's ticks and inputs, and how many ticks there have been.
     pending: BTreeMap<Seat, Vec<(u64, Input)>>,
     ticks: u64,
     edited_at: u64,
@@ -57,7 +57,7 @@ struct Ledger {
     confirmed: BTreeMap<ClientId, (u64, bool)>,
 }
 
-impl Referee for Ledger {
+impl Replicator for Ledger {
     fn hear(&mut self, client: ClientId, tick: u64, claim: Claim) {
         if let Claim::Confirmed(ago, has_gap) = claim {
             let known = self.confirmed.entry(client).or_default();
@@ -76,7 +76,7 @@ impl Referee for Ledger {
             self.pending.entry(seat).or_default().push((tick, input));
         }
         self.ticks += 1;
-        if round.beat.is_none() {
+        if round.interval.is_none() {
             return;
         }
         let (ticks, mut runs) = (std::mem::take(&mut self.ticks), Vec::new());
@@ -97,7 +97,7 @@ impl Referee for Ledger {
             let given = round.edits.0.iter().map(|entity| round.exact(entity)).collect();
             post.reliable.push(Item::Edits(given, round.edits.1.clone()));
         }
-        if round.beat.is_some() {
+        if round.interval.is_some() {
             let lacking = self.chunks.range(self.chunks.partition_point(|chunk| chunk.last <= confirmed)..);
             let is_stuck = tick > confirmed + round.world.setting().ticks_in(STUCK.0);
             let (again, newest) =

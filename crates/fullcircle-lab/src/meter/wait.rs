@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use fullcircle::sim::Input;
 
 use crate::Screen;
-use crate::baseline::Guest;
+use crate::baseline::BaselineClient;
 
 const KEPT: usize = 512;
 
@@ -21,7 +21,7 @@ pub(super) struct Wait {
 }
 
 impl Wait {
-    pub fn observe(&mut self, client: &Guest, inputs: &[(u64, Input)], is_measured: bool) {
+    pub fn observe(&mut self, client: &BaselineClient, inputs: &[(u64, Input)], is_measured: bool) {
         let (Some(setting), Some(own), Some(seat)) = (client.setting(), client.view().own(), client.seat())
         else {
             return;

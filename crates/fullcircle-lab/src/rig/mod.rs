@@ -13,7 +13,7 @@ use fullcircle::{
     Client, ClientConfig, ClientEvent, ClientId, Seat, Server, ServerConfig, ServerEvent, ServerStats,
 };
 
-use crate::baseline::{Guest, Host};
+use crate::baseline::{BaselineClient, BaselineServer};
 use crate::link::{Wires, may_have_outages, outage_ends};
 use crate::meter::{self, Meter};
 use crate::{Driver, FRAME_TIME, Figures, LabError, Link, Netcode, Player, Settling, Transport};
@@ -45,7 +45,7 @@ pub struct Rig {
     pub events: VecDeque<ServerEvent>,
     netcode: Netcode,
     /// Under other netcode this has the clients, and the server only keeps the world.
-    host: Option<Host>,
+    host: Option<BaselineServer>,
     view_distance: f64,
     link: Link,
     wires: Box<dyn Wires>,
@@ -104,7 +104,7 @@ impl Rig {
             _ => {}
         }
         self.netcode = netcode;
-        self.host = netcode.design().map(|design| Host::new(design, settling, self.view_distance));
+        self.host = netcode.design().map(|design| BaselineServer::new(design, settling, self.view_distance));
         self.meter.predicts = netcode.predicts();
         Ok(())
     }
@@ -219,8 +219,8 @@ impl Rig {
         Ok(self.players.iter().map(|player| player.wire + 1).max().unwrap_or(0))
     }
 
-    fn guest_for(&self, index: usize, now: Duration) -> Option<Guest> {
-        self.netcode.design().map(|design| Guest::new(design, self.setting(), index, now))
+    fn guest_for(&self, index: usize, now: Duration) -> Option<BaselineClient> {
+        self.netcode.design().map(|design| BaselineClient::new(design, self.setting(), index, now))
     }
 
     fn config_for(&self, index: usize) -> ClientConfig {

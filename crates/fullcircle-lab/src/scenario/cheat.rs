@@ -9,7 +9,7 @@ use fullcircle::sim::{Body, DVec3, EntityId, Input, Quat, World};
 
 use super::stage::{Stage, body_of, enter, next_spawn};
 use super::{Report, Scenario, Script, Started};
-use crate::baseline::Guest;
+use crate::baseline::BaselineClient;
 use crate::{Bot, Driver, LabError, Link, Netcode, Rig, Screen, Transport};
 
 pub(super) const SCENARIO: Scenario = Scenario {
@@ -157,7 +157,7 @@ impl Script for Cheat {
 fn overwrite_prediction(screen: &mut dyn Screen, forged: &fullcircle::sim::Entity) {
     if let Some(client) = screen.client() {
         client.overwrite_prediction(forged);
-    } else if let Some(guest) = (screen as &mut dyn Any).downcast_mut::<Guest>() {
+    } else if let Some(guest) = (screen as &mut dyn Any).downcast_mut::<BaselineClient>() {
         guest.overwrite_prediction(forged);
     }
 }

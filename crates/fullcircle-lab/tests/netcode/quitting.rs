@@ -15,7 +15,8 @@ fn room_for_one() -> Venue {
 
 #[test]
 fn a_player_who_quits_frees_their_place_at_once() {
-    let quits: [(fn(&mut Venue), &str); 2] = [
+    type Quit = fn(&mut Venue);
+    let quits: [(Quit, &str); 2] = [
         (|venue| venue.client(0).disconnect("bored"), "bored"),
         (|venue| venue.server.handle(ClientId(0), Packet::quit(""), venue.now), "the client left"),
     ];

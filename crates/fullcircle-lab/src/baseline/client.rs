@@ -11,7 +11,7 @@ use fullcircle::{ClientEvent, Packet, Refusal, Request, RequestId, Seat, View, t
 
 use super::clock::Clock;
 use super::wire::{self, Claim, Item, Up, Update};
-use super::{BEAT, Design, Uplink};
+use super::{Design, SEND_INTERVAL, Uplink};
 use crate::Screen;
 
 /// Seconds of margin for the rounding of reports. Ours has as much.
@@ -20,7 +20,7 @@ const LEAST_MARGIN: f64 = 0.012;
 pub const KEPT: f64 = 3.0;
 const LONGEST_FRAME: f64 = 0.5;
 
-/// What a guest knows, whatever its architecture.
+/// What a client knows, whatever its architecture.
 pub struct Ground {
     pub setting: Arc<Setting>,
     pub level: Level,
@@ -69,7 +69,7 @@ pub trait Simulator {
 }
 
 /// A client under other netcode. It has the setting installed, so it downloads nothing.
-pub(crate) struct Guest {
+pub(crate) struct BaselineClient {
     uplink: Uplink,
     simulator: Box<dyn Simulator>,
     ground: Ground,
@@ -88,7 +88,7 @@ pub(crate) struct Guest {
     pub events: VecDeque<ClientEvent>,
 }
 
-impl Guest {
+impl BaselineClient {
     pub fn new(design: &Design, setting: Arc<Setting>, player: usize, now: Duration) -> Self {
         // A tick can fall due just after a frame, and each further copy is a tick later.
         let margin = match design.uplink {
@@ -166,7 +166,9 @@ impl Guest {
             let copies = match self.uplink {
                 Uplink::Ticked { copies } => copies,
                 Uplink::Latest => 1,
-                Uplink::Sampled | Uplink::Reliable => tick.is_multiple_of(setting.ticks_in(BEAT)).into(),
+                Uplink::Sampled | Uplink::Reliable => {
+                    tick.is_multiple_of(setting.ticks_in(SEND_INTERVAL)).into()
+                }
             };
             let run: Vec<Input> = (0..=tick)
                 .rev()
@@ -211,13 +213,13 @@ impl Guest {
     }
 }
 
-impl Guest {
+impl BaselineClient {
     pub fn overwrite_prediction(&mut self, entity: &Entity) {
         self.simulator.overwrite(entity);
     }
 }
 
-impl Screen for Guest {
+impl Screen for BaselineClient {
     fn setting(&self) -> Option<&Arc<Setting>> {
         Some(&self.ground.setting).filter(|_| self.has_joined && !self.has_left)
     }

@@ -8,18 +8,18 @@ use fullcircle::sim::{Entity, EntityId, Input, World};
 use fullcircle::{ClientId, Packet, Refusal, Request, Seat, Server, ServerError, ServerStats, tamper};
 
 use super::pose::posed;
-use super::round::{Post, Referee, Remote, Round};
+use super::round::{Post, Remote, Replicator, Round};
 use super::settling::Settler;
 use super::wire::{self, Item, Up, Update};
-use super::{BEAT, Design, Settling, Uplink};
+use super::{Design, SEND_INTERVAL, Settling, Uplink};
 
 /// With no input for this many seconds, a vehicle is stopped. Ours does the same.
 const PATIENCE: f64 = 0.25;
 
 /// A server under other netcode. Our own keeps the world for it.
-pub(crate) struct Host {
+pub(crate) struct BaselineServer {
     uplink: Uplink,
-    referee: Box<dyn Referee>,
+    replicator: Box<dyn Replicator>,
     settler: Settler,
     view_distance: f64,
     remotes: BTreeMap<ClientId, Remote>,
@@ -38,11 +38,11 @@ pub(crate) struct Host {
     pub extras: BTreeSet<ClientId>,
 }
 
-impl Host {
+impl BaselineServer {
     pub fn new(design: &Design, settling: Settling, view_distance: f64) -> Self {
         Self {
             uplink: design.uplink,
-            referee: (design.referee)(),
+            replicator: (design.replicator)(),
             settler: Settler::new(settling),
             view_distance,
             remotes: BTreeMap::new(),
@@ -81,7 +81,7 @@ impl Host {
                 let remote = self.remotes.get_mut(&client)?;
                 remote.arrival = Some((sequence, arrived));
                 let inputs = tamper::unpack_inputs(&inputs)?;
-                self.referee.hear(client, tick, claim);
+                self.replicator.hear(client, tick, claim);
                 remote.inputs.extend((0..=tick).rev().zip(inputs.iter().copied()));
                 return Some(tick.saturating_sub(inputs.len() as u64 - 1)..=tick);
             }
@@ -137,29 +137,29 @@ impl Host {
                 remote.driven().filter(|own| edited.contains(own)).and_then(|own| server.world().get(own));
             remote.needs_handover |=
                 own.is_some_and(|own| !is_pushed(server.world(), remote.last_own.as_ref(), own));
-            self.referee.before_step(server, remote, &edited);
+            self.replicator.before_step(server, remote, &edited);
         }
         let inputs = self.gather_inputs(server.world());
         let manned: BTreeSet<EntityId> =
             self.remotes.values().filter_map(|remote| Some(remote.seat?.entity)).collect();
         self.settler.before_step(server.world_mut(), &manned);
         server.step_alone(&inputs);
-        let ticks = server.world().setting().ticks_in(BEAT);
-        let beat =
+        let ticks = server.world().setting().ticks_in(SEND_INTERVAL);
+        let interval =
             Some(server.world().tick()).filter(|tick| tick.is_multiple_of(ticks)).map(|tick| tick / ticks);
         let has_newcomer = self.remotes.values().any(|remote| remote.is_new);
         let words =
-            self.settler.after_step(server.world_mut(), &manned, &edited, (beat.is_some(), has_newcomer));
+            self.settler.after_step(server.world_mut(), &manned, &edited, (interval.is_some(), has_newcomer));
         let round = Round {
             world: server.world(),
             inputs: &inputs,
             edits: &edits,
             words: &words,
-            beat,
+            interval,
             view_distance: self.view_distance,
         };
         self.awake = round.world.awake().map(|entity| entity.id).collect();
-        self.referee.after_step(&round);
+        self.replicator.after_step(&round);
         self.publish(&round, &level, due);
         true
     }
@@ -188,8 +188,9 @@ impl Host {
             .filter_map(|&seat| Some((seat, kind(seat)?.safe_input_at(seat.index))));
         let mut inputs: BTreeMap<Seat, Input> = left.collect();
         for remote in self.remotes.values_mut() {
-            remote.inputs =
-                remote.inputs.split_off(&tick.saturating_sub(setting.ticks_in(PATIENCE + 2.0 * BEAT)));
+            remote.inputs = remote
+                .inputs
+                .split_off(&tick.saturating_sub(setting.ticks_in(PATIENCE + 2.0 * SEND_INTERVAL)));
             let usable =
                 if matches!(self.uplink, Uplink::Latest | Uplink::Sampled) { u64::MAX } else { tick };
             let newest = remote.inputs.range(..=usable).next_back();
@@ -216,7 +217,7 @@ impl Host {
             if remote.is_new {
                 post.reliable.extend(round.world.entities().map(|entity| Item::Exact(round.exact(entity))));
             }
-            self.referee.tell(round, remote, &mut post);
+            self.replicator.tell(round, remote, &mut post);
             if !self.extras.contains(&remote.client) {
                 count(&mut self.stats, round, remote, &post);
             }
@@ -228,7 +229,7 @@ impl Host {
                     items: post.reliable,
                 })));
             }
-            if round.beat.is_some() || !post.unreliable.is_empty() {
+            if round.interval.is_some() || !post.unreliable.is_empty() {
                 let early =
                     |arrived: Duration| ((due.as_secs_f64() - arrived.as_secs_f64()) * 1e3).round() as i16;
                 let timing = remote.arrival.take().map(|(sequence, arrived)| (sequence, early(arrived)));
