@@ -16,11 +16,11 @@ fn room_for_one() -> Venue {
 #[test]
 fn a_player_who_quits_frees_their_place_at_once() {
     type Quit = fn(&mut Venue);
-    let quits: [(Quit, &str); 2] = [
-        (|venue| venue.client(0).disconnect("bored"), "bored"),
-        (|venue| venue.server.handle(ClientId(0), Packet::quit(""), venue.now), "the client left"),
+    let quits: [fn(&mut Venue); 2] = [
+        |venue| venue.client(0).disconnect("bored"),
+        |venue| venue.server.handle(ClientId(0), Packet::quit(""), venue.now),
     ];
-    for (quit, given) in quits {
+    for (quit, given) in quits.into_iter().zip(["bored", "the client left"]) {
         let mut venue = room_for_one().with_players(1);
         quit(&mut venue);
         venue.connect(1, 1);
