@@ -130,7 +130,7 @@ fn main() {
     while rig.players[0]
         .client
         .level()
-        .is_some_and(|level| level.missing(start.at_m.into()).any(|(_, distance)| distance < 450.0))
+        .is_some_and(|level| level.missing_tiles(start.at_m.into()).any(|(_, distance)| distance < 450.0))
     {
         rig.tick().expect("it runs");
     }

@@ -220,6 +220,8 @@ enum FcClientEventSort
   FC_CLIENT_DISCONNECTED,
   // This machine computes differently, as `reason` says. The client plays on, but is corrected often.
   FC_CLIENT_PLATFORM_DIFFERS,
+  // The level's `tile` is far behind, and the client no longer has it. Drop what you draw for it.
+  FC_CLIENT_TILE_UNLOADED,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -559,6 +561,8 @@ typedef struct FcClientConfig {
   float load_distance;
   // It predicts nothing. It can still drive, a round trip late.
   FcFlag only_watches;
+  // It drops ground that has been farther away than this for 5 s. Default 1,000 m, and at least 1.5 load distances.
+  float unload_distance;
 } FcClientConfig;
 
 // One player's connection. Once a frame: hand it packets, update it, send its packets, poll its events, and draw.
@@ -617,6 +621,7 @@ typedef struct FcClientEvent {
   uint16_t kind;
   const char *reason;
   struct FcBytes bytes;
+  uint32_t tile;
 } FcClientEvent;
 
 // An entity's dials. What its sort does not have is zero. For one that is only watched they are coarse.
@@ -1385,7 +1390,7 @@ FcResult fc_client_disconnect(struct FcClient client, const char *reason);
 // A new handle to the server's setting. Ask again after `FC_CLIENT_REDEFINED`.
 FcResult fc_client_setting(struct FcClient client, struct FcSetting *setting);
 
-// A new handle to the level, with every edit so far. A large one has only the tiles that the client has been near.
+// A new handle to the level, with every edit so far. A large one has only the tiles that the client is near.
 FcResult fc_client_level(struct FcClient client,
                          struct FcLevel *level);
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::check::{Checked, Under, count_in_range, in_range, require};
-use crate::level::{Level, LevelDef, Outline};
+use crate::level::{Level, LevelDef, Manifest};
 use crate::model::{Models, ProductDef};
 use crate::{DefError, Definition, Kind, KindId, ModelDef};
 
@@ -34,8 +34,8 @@ impl SettingDef {
 
 /// A checked [`SettingDef`], ready to step. Worlds share one.
 pub struct Setting {
-    def: SettingDef,
-    kinds: Vec<Kind>,
+    def: Arc<SettingDef>,
+    kinds: Arc<[Kind]>,
     level: Level,
     models: Models,
 }
@@ -61,17 +61,32 @@ impl Setting {
         Self::on(def, level, models)
     }
 
-    /// A setting whose level is an outline, to be filled in with [`Level::add_tile`]. The level in its
-    /// [`def`](Self::def) is the outline's, which has no bulk.
-    #[doc(hidden)]
-    pub fn outlined(def: SettingDef, outline: &Outline, models: Models) -> Result<Arc<Self>, DefError> {
-        let level = Level::outlined(outline).under("level")?;
-        Self::on(SettingDef { level: outline.level.clone(), ..def }, level, models)
+    /// A setting whose level has [no tiles yet](crate::level#streaming). The level in its [`def`](Self::def) is the
+    /// manifest's, which has no bulk.
+    pub fn from_manifest(
+        def: SettingDef,
+        manifest: &Manifest,
+        models: Models,
+    ) -> Result<Arc<Self>, DefError> {
+        let level = Level::from_manifest(manifest).under("level")?;
+        Self::on(SettingDef { level: manifest.level.clone(), ..def }, level, models)
+    }
+
+    /// This setting with a clone of its own level in which other tiles are loaded. The two share everything else.
+    pub fn with_level(&self, level: Level) -> Result<Arc<Self>, DefError> {
+        let is_own = level.is_revision_of(&self.level) && level.revision() == 0;
+        require(is_own, "level", "give a clone of the setting's own level, with no edits")?;
+        Ok(Arc::new(Self {
+            def: self.def.clone(),
+            kinds: self.kinds.clone(),
+            level,
+            models: self.models.clone(),
+        }))
     }
 
     /// This setting with another definition in the place of one. It keeps the name that it has.
     pub fn redefined(&self, id: KindId, model: ModelDef) -> Result<Arc<Self>, DefError> {
-        let mut def = self.def.clone();
+        let mut def = self.def().clone();
         let unknown = || DefError::new("definitions", format_args!("there is no kind {}", id.0));
         def.definitions.get_mut(usize::from(id.0)).ok_or_else(unknown)?.model = model;
         Self::on(def, self.level.clone(), self.models.clone())
@@ -79,7 +94,7 @@ impl Setting {
 
     /// The same setting with every model built anew, less the level's definition, which may be large.
     pub(crate) fn rebuilt(&self) -> Result<Arc<Self>, DefError> {
-        let SettingDef { tick_rate, seed, ref definitions, .. } = self.def;
+        let SettingDef { tick_rate, seed, ref definitions, .. } = *self.def;
         let def =
             SettingDef { tick_rate, seed, definitions: definitions.clone(), level: LevelDef::default() };
         Self::on(def, self.level.clone(), self.models.clone())
@@ -103,7 +118,7 @@ impl Setting {
             kinds[maker].products = products.collect::<Checked<_>>().under_item("definitions", maker)?;
         }
         def.definitions = kinds.iter().map(|kind| kind.definition().clone()).collect();
-        Ok(Arc::new(Self { def, kinds, level, models }))
+        Ok(Arc::new(Self { def: def.into(), kinds: kinds.into(), level, models }))
     }
 
     /// The custom models that it was built with.

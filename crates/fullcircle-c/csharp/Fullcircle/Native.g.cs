@@ -420,7 +420,7 @@ namespace Fullcircle.Native
         public static extern FcResult fc_client_setting(FcClient client, FcSetting* setting);
 
         /// <summary>
-        ///  A new handle to the level, with every edit so far. A large one has only the tiles that the client has been near.
+        ///  A new handle to the level, with every edit so far. A large one has only the tiles that the client is near.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_client_level", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_client_level(FcClient client, FcLevel* level);
@@ -1494,6 +1494,7 @@ namespace Fullcircle.Native
         public ushort kind;
         public byte* reason;
         public FcBytes bytes;
+        public uint tile;
     }
 
     /// <summary>
@@ -1562,6 +1563,10 @@ namespace Fullcircle.Native
         ///  It predicts nothing. It can still drive, a round trip late.
         /// </summary>
         public byte only_watches;
+        /// <summary>
+        ///  It drops ground that has been farther away than this for 5 s. Default 1,000 m, and at least 1.5 load distances.
+        /// </summary>
+        public float unload_distance;
     }
 
     /// <summary>
@@ -2897,6 +2902,10 @@ namespace Fullcircle.Native
         ///  This machine computes differently, as `reason` says. The client plays on, but is corrected often.
         /// </summary>
         FcClientPlatformDiffers,
+        /// <summary>
+        ///  The level's `tile` is far behind, and the client no longer has it. Drop what you draw for it.
+        /// </summary>
+        FcClientTileUnloaded,
     }
 
     /// <summary>

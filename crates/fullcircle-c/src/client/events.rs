@@ -25,6 +25,8 @@ pub enum FcClientEventSort {
     FcClientDisconnected,
     /// This machine computes differently, as `reason` says. The client plays on, but is corrected often.
     FcClientPlatformDiffers,
+    /// The level's `tile` is far behind, and the client no longer has it. Drop what you draw for it.
+    FcClientTileUnloaded,
 }
 
 /// What came of a request. Later releases may add refusals.
@@ -77,6 +79,7 @@ pub struct FcClientEvent {
     pub kind: u16,
     pub reason: *const c_char,
     pub bytes: FcBytes,
+    pub tile: u32,
 }
 
 impl Tagged for FcClientEvent {}
@@ -101,6 +104,7 @@ impl FcClientEvent {
             ClientEvent::PlatformDiffers(error) => {
                 Self { reason: buffer.text(&*error.to_string()), ..of(FcClientPlatformDiffers) }
             }
+            ClientEvent::TileUnloaded(tile) => Self { tile: tile as u32, ..of(FcClientTileUnloaded) },
             _ => return None,
         })
     }

@@ -93,6 +93,8 @@ pub struct FcClientConfig {
     pub load_distance: f32,
     /// It predicts nothing. It can still drive, a round trip late.
     pub only_watches: FcFlag,
+    /// It drops ground that has been farther away than this for 5 s. Default 1,000 m, and at least 1.5 load distances.
+    pub unload_distance: f32,
 }
 
 impl Tagged for FcClientConfig {}
@@ -107,6 +109,7 @@ impl FcClientConfig {
         unless_zero(&mut config.replay_budget, self.replay_budget);
         unless_zero(&mut config.timeout, time(self.timeout, "timeout")?);
         unless_zero(&mut config.load_distance, distance(self.load_distance, "load_distance")?);
+        unless_zero(&mut config.unload_distance, distance(self.unload_distance, "unload_distance")?);
         if self.only_watches != 0 {
             config.replay_budget = 0;
         }
@@ -238,7 +241,7 @@ pub unsafe extern "C" fn fc_client_setting(client: FcClient, setting: *mut FcSet
     })
 }
 
-/// A new handle to the level, with every edit so far. A large one has only the tiles that the client has been near.
+/// A new handle to the level, with every edit so far. A large one has only the tiles that the client is near.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_client_level(client: FcClient, level: *mut FcLevel) -> FcResult {
     client.call(|client| {

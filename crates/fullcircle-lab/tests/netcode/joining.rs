@@ -98,7 +98,7 @@ fn a_client_gets_the_setting_over_a_bad_link_with_only_the_address() {
         (&rig.setting().def().definitions, &def.level.routes)
     );
     assert_eq!(
-        (setting.level().tile_count(), setting.level().missing(Default::default()).count()),
+        (setting.level().tile_count(), setting.level().missing_tiles(Default::default()).count()),
         (rig.setting().level().tile_count(), 0)
     );
 }

@@ -34,7 +34,7 @@ fn missing(rig: &Rig) -> Vec<f32> {
     client
         .level()
         .unwrap()
-        .missing(client.view().own().unwrap().body.position)
+        .missing_tiles(client.view().own().unwrap().body.position)
         .map(|(_, distance)| distance)
         .collect()
 }

@@ -103,7 +103,7 @@ fn paint(
     let nearest = (0..painter.jobs.len()).min_by_key(|&job| painter.jobs[job].0.distance(own) as u64);
     let is_ready = |&job: &usize| {
         let place = painter.jobs[job].0;
-        place.distance(own) < sky::VISIBILITY.into() && level.missing(place).all(|(_, gap)| gap > 100.0)
+        place.distance(own) < sky::VISIBILITY.into() && level.missing_tiles(place).all(|(_, gap)| gap > 100.0)
     };
     let Some((anchor, job)) = nearest.filter(is_ready).map(|job| painter.jobs.swap_remove(job)) else {
         return;

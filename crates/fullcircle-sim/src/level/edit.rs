@@ -1,7 +1,5 @@
 //! Changes to a level while it is being played.
 
-use std::sync::Arc;
-
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use serde::{Deserialize, Serialize};
 
@@ -66,35 +64,67 @@ impl TerrainChange {
 impl Level {
     /// This level after an edit, and the region in which something resting may have lost its support.
     pub fn edited(&self, edit: LevelEdit) -> Result<(Self, Bounds), DefError> {
-        let mut level = Self { revision: self.revision + 1, ..self.clone() };
+        let mut level = self.clone();
+        level.edit(edit).map(|region| (level, region))
+    }
+
+    /// As [`edited`](Self::edited), in place. On an error nothing has changed.
+    ///
+    /// The edit is folded into the tiles at once and is not kept, so a level can take any number of them.
+    pub fn edit(&mut self, edit: LevelEdit) -> Result<Bounds, DefError> {
+        let revision = self.revision.saturating_add(1);
         let region = match edit {
-            LevelEdit::Terrain { centre_m: centre @ [x, z], radius_m, change } => {
-                change.check(centre, radius_m)?;
-                let reach = self.tiles.terrains.iter().try_fold(0.0, |reach: f32, land| {
-                    let own =
-                        land.reshape(Arc::make_mut(&mut level.reshaped), (centre, radius_m, change), None);
-                    own.map(|own| own.at_least(reach))
-                })?;
-                require(reach > 0.0, "centre_m", "there is no heightfield there")?;
-                level.lower_floor(self);
-                let column = Vec3::new(reach, 2.0 * MAX_EXTENT as f32, reach);
-                Some(padded(DVec3::new(x, 0.0, z), &Aabb::new(-column, column)))
+            LevelEdit::Terrain { centre_m, radius_m, change } => {
+                Some(self.reshape(centre_m, radius_m, change, revision)?)
             }
             LevelEdit::RemovePiece(piece) => {
-                require(self.has_piece(piece), "piece", format_args!("there is no piece {}", piece.0))?;
-                Arc::make_mut(&mut level.removed_pieces).insert(piece);
-                self.tiles.groups().find_map(|group| group.piece_bounds(piece))
+                self.remove_piece(piece)?;
+                self.slots.groups().find_map(|group| group.piece_bounds(piece))
             }
             LevelEdit::RemoveMesh(mesh) => {
-                let is_there =
-                    mesh < self.tiles.mesh_count && Arc::make_mut(&mut level.removed_meshes).insert(mesh);
-                require(is_there, "mesh", format_args!("there is no mesh {mesh}"))?;
-                self.tiles.groups().filter_map(|group| group.mesh_bounds(mesh)).reduce(|a, b| a.merged(&b))
+                self.remove_mesh(mesh)?;
+                self.slots.groups().filter_map(|group| group.mesh_bounds(mesh)).reduce(|a, b| a.merged(&b))
             }
         };
+        self.revision = revision;
         // If it lies in tiles that are missing, nothing here rests on it.
         let nowhere = Aabb::new(Vec3::splat(-2e6), Vec3::splat(-2e6));
-        Ok((level, Bounds::around(self.origin, &region.unwrap_or(nowhere))))
+        Ok(Bounds::around(self.origin, &region.unwrap_or(nowhere)))
+    }
+
+    fn reshape(
+        &mut self,
+        [x, z]: [f64; 2],
+        radius: f32,
+        change: TerrainChange,
+        revision: usize,
+    ) -> Checked<Aabb> {
+        change.check([x, z], radius)?;
+        let (centre, terrains) = (DVec3::new(x, 0.0, z), &self.layout.terrains);
+        let reach = terrains.iter().try_fold(0.0, |reach: f32, terrain| {
+            terrain.reach_of(centre, radius).map(|own| own.at_least(reach))
+        })?;
+        require(reach > 0.0, "centre_m", "there is no heightfield there")?;
+        for terrain in terrains {
+            if let Some(lowest) = terrain.reshape(&mut self.slots, (centre, radius, change), revision) {
+                self.kill_plane.keep_under(lowest);
+            }
+        }
+        let column = Vec3::new(reach, 2.0 * MAX_EXTENT as f32, reach);
+        Ok(padded(centre, &Aabb::new(-column, column)))
+    }
+
+    pub(super) fn remove_piece(&mut self, piece: PieceId) -> Checked {
+        require(self.has_piece(piece), "piece", format_args!("there is no piece {}", piece.0))?;
+        self.removed_pieces.insert(piece.0);
+        Ok(())
+    }
+
+    pub(super) fn remove_mesh(&mut self, mesh: u32) -> Checked {
+        let is_there = mesh < self.layout.mesh_count && !self.removed_meshes.contains(mesh);
+        require(is_there, "mesh", format_args!("there is no mesh {mesh}"))?;
+        self.removed_meshes.insert(mesh);
+        Ok(())
     }
 
     /// How many edits it has had.

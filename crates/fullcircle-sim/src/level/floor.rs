@@ -1,9 +1,7 @@
 //! The height below which things have fallen out of a level.
 
-use std::sync::Arc;
-
 use super::def::check_place;
-use super::tile::GroupOutline;
+use super::tile::GroupHeader;
 use super::{Level, LevelDef, TerrainDef};
 use crate::check::{Checked, require};
 use crate::numeric::float::Limit;
@@ -37,10 +35,21 @@ impl KillPlane {
             (None, Some(lowest)) => Ok(Self::Under(lowest)),
         }
     }
+
+    pub fn lowest(self) -> Option<f64> {
+        if let Self::Under(lowest) = self { Some(lowest) } else { None }
+    }
+
+    /// Keeps the default floor under ground that has been dug to this height.
+    pub fn keep_under(&mut self, height: f64) {
+        if let Self::Under(lowest) = self {
+            *lowest = lowest.at_most(height);
+        }
+    }
 }
 
 /// Of the ground, the solids and the water, and of all that starts on them. `None` if there is none of the three.
-pub(super) fn lowest_point(def: &LevelDef, groups: &[GroupOutline]) -> Option<f64> {
+pub(super) fn lowest_point(def: &LevelDef, groups: &[GroupHeader]) -> Option<f64> {
     let terrains = def.terrains.iter().filter_map(|land| lowest_sample(land.corner_m[1], &land.heights));
     let solids = groups.iter().map(|group| f64::from(group.bounds[0][1]));
     let waters = def.waters.iter().map(|water| water.min_m[1]);
@@ -68,16 +77,5 @@ impl Level {
 
     pub(crate) fn has_default_floor(&self) -> bool {
         matches!(self.kill_plane, KillPlane::Under(_))
-    }
-
-    /// Keeps the default floor under whatever has been dug since an earlier revision.
-    pub(super) fn lower_floor(&mut self, before: &Self) {
-        let KillPlane::Under(lowest) = &mut self.kill_plane else { return };
-        let changed = self.reshaped.iter().filter(|(tile, heights)| {
-            before.reshaped.get(tile).is_none_or(|earlier| !Arc::ptr_eq(earlier, heights))
-        });
-        let bottoms = changed
-            .filter_map(|(&tile, heights)| lowest_sample(self.tiles.terrain_of(tile)?.base(), heights));
-        *lowest = bottoms.fold(*lowest, f64::at_most);
     }
 }

@@ -8,13 +8,14 @@ use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 use parry3d::shape::SharedShape;
 
 use super::def::{check_place, check_vertices};
-use super::tile::{GroupOutline, MeshPart};
+use super::tile::{GroupHeader, MeshPart};
 use super::triangle::{Source, Triangle, normal_of};
 use super::{InstancesDef, PieceDef, PieceId, Placement, SurfaceId, padded};
 use crate::check::{self, Checked, Under, in_range, require};
 use crate::collision::shape::{Collider, rotation_from_degrees};
 use crate::{DVec3, DefError, PlacedShape, Quat, Vec3};
 
+pub(super) const MAX_MESHES: usize = 1_000_000;
 pub(super) const MAX_TRIANGLES: usize = 4_000_000;
 pub(super) const MAX_SOLIDS: usize = 8_000_000;
 const SCALE_STEPS: f32 = 16.0;
@@ -112,7 +113,7 @@ pub(super) struct Group {
 
 impl Group {
     pub fn new(
-        outline: &GroupOutline,
+        header: &GroupHeader,
         meshes: &[MeshPart],
         pieces: &[(u32, PieceDef)],
         instances: &[(u32, u16, Placement)],
@@ -126,9 +127,9 @@ impl Group {
             instances.iter().map(|&(_, set, _)| Ok(prefab(set)?.shapes.len())).sum::<Checked<usize>>()?;
         let counts = [meshes.iter().map(|part| part.triangles.len()).sum(), pieces.len() + placed];
         require(
-            counts == [outline.triangles, outline.solids].map(|count| count as usize),
+            counts == [header.triangles, header.solids].map(|count| count as usize),
             "tile",
-            "it does not hold what the outline says",
+            "it does not hold what the manifest says",
         )?;
 
         let mut faces = Vec::with_capacity(counts[0]);

@@ -16,24 +16,50 @@
 //! assert_eq!((height(&level), height(&dug)), (Some(2.0), Some(-1.0)));
 //! # Ok::<(), fullcircle_sim::DefError>(())
 //! ```
+//!
+//! # Streaming
+//!
+//! A peer need not hold all of a large level. A [`Tiling`] cuts it into a [`Manifest`] and [`Tile`]s, which are loaded
+//! and unloaded one by one. Edits are folded into the tiles, so one who comes late needs no list of them: only which tiles
+//! were edited, and a [`TileDiff`] for each of those that it loads. `fullcircle`'s client does all of this itself.
+//!
+//! ```
+//! # use fullcircle_sim::level::*;
+//! # use fullcircle_sim::def;
+//! # let ground = TerrainDef::sample([-50.0, 0.0, -50.0], 1.0, [101, 101], |_, _| (2.0, SurfaceId(0)));
+//! # let def = def!(LevelDef { name: "field".into(), surfaces: vec![Surface::asphalt()], terrains: vec![ground] });
+//! # let pit = LevelEdit::Terrain { centre_m: [0.0, 0.0], radius_m: 10.0, change: TerrainChange::DigTo(-1.0) };
+//! let (tiling, mut whole) = (Tiling::new(&def)?, Level::new(&def)?);
+//! whole.edit(pit)?;
+//!
+//! let mut streamed = Level::from_manifest(tiling.manifest())?.patched(&whole.diff_index())?;
+//! streamed.load_tile(0, tiling.tiles().next().unwrap())?;
+//! if streamed.needs_diff(0) {
+//!     streamed.load_tile_diff(0, &whole.tile_diff(0).unwrap())?;
+//! }
+//! assert_eq!(streamed.scenery(0), whole.scenery(0));
+//! # Ok::<(), fullcircle_sim::DefError>(())
+//! ```
 
 mod def;
+mod diff;
 mod edit;
 mod floor;
 mod group;
+mod layout;
 mod nearby;
+mod pages;
 mod queries;
 mod scenery;
 mod seams;
+mod slots;
 mod streaming;
 mod terrain;
 mod tile;
-mod tiles;
 mod tiling;
 mod triangle;
 mod water;
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use parry3d::bounding_volume::Aabb;
@@ -43,19 +69,19 @@ pub use def::{
     InstancesDef, LevelDef, MAX_EXTENT, MeshDef, PieceDef, PieceId, Placement, PropPlace, Route, Spawn,
     Surface, SurfaceId, TerrainDef,
 };
+pub use diff::{LevelDiff, TileDiff};
 pub use edit::{LevelEdit, TerrainChange};
 pub use floor::FLOOR_DEPTH;
 use floor::KillPlane;
+use group::Group;
 pub(crate) use group::Piece;
+use layout::Layout;
 pub(crate) use nearby::{Nearby, cast_at_solid};
+use pages::BitSet;
 pub use queries::GroundPoint;
 pub use scenery::{GroundPatch, Scenery, SceneryFace};
-use terrain::Reshaped;
-pub use tile::TileStore;
-#[doc(hidden)]
-pub use tile::{MAX_TILES, Outline, Tile};
-use tiles::Tiles;
-#[doc(hidden)]
+use slots::Slots;
+pub use tile::{MAX_TILES, Manifest, Tile, TileStore};
 pub use tiling::Tiling;
 pub(crate) use triangle::{Edges, Floor, Source, Triangle};
 pub(crate) use water::Sea;
@@ -69,16 +95,16 @@ use crate::{DVec3, DefError};
 /// A checked [`LevelDef`], ready for queries. Those take and give world coordinates. What belongs to a level, such as a
 /// [`Spawn`] or a [`LevelEdit`], is in its own coordinates, which start at its [origin](Self::origin).
 ///
-/// A clone shares nearly all of its memory, also after an edit.
+/// A clone shares nearly all of its memory, also after an edit. It stays as it was when later edits and tiles come.
 #[derive(Clone)]
 pub struct Level {
     origin: GridPoint,
     surfaces: Arc<[Surface]>,
-    tiles: Arc<Tiles>,
-    reshaped: Arc<Reshaped>,
+    layout: Arc<Layout>,
+    slots: Slots,
     waters: Arc<[Water]>,
-    removed_meshes: Arc<BTreeSet<u32>>,
-    removed_pieces: Arc<BTreeSet<PieceId>>,
+    removed_meshes: BitSet,
+    removed_pieces: BitSet,
     kill_plane: KillPlane,
     revision: usize,
 }
@@ -87,15 +113,14 @@ impl Level {
     /// Checks a level and builds its search trees.
     pub fn new(def: &LevelDef) -> Result<Self, DefError> {
         let tiling = Tiling::new(def)?;
-        let level = Self::outlined(tiling.outline())?;
-        tiling.tiles().enumerate().try_for_each(|(number, tile)| level.add_tile(number, tile))?;
+        let mut level = Self::from_manifest(tiling.manifest())?;
+        tiling.tiles().enumerate().try_for_each(|(number, tile)| level.load_tile(number, tile))?;
         Ok(level)
     }
 
-    /// A level with none of its tiles yet. An outline is held to the same limits as a whole level.
-    #[doc(hidden)]
-    pub fn outlined(outline: &Outline) -> Result<Self, DefError> {
-        let def = &outline.level;
+    /// A level with none of its tiles yet. A manifest is held to the same limits as a whole level.
+    pub fn from_manifest(manifest: &Manifest) -> Result<Self, DefError> {
+        let def = &manifest.level;
         check::name("name", &def.name)?;
         all_in_range("origin_m", &def.origin_m, -800_000..=800_000)?;
         count_in_range("surfaces", def.surfaces.len(), 1..=MAX_SURFACES)?;
@@ -109,22 +134,23 @@ impl Level {
             each(list, spawns, 100_000, Spawn::check)?;
         }
         each("routes", &def.routes, 1024, Route::check)?;
+        let layout = Layout::new(manifest)?;
         Ok(Self {
             origin: to_grid(def.origin_m.map(f64::from).into()),
             surfaces: def.surfaces.as_slice().into(),
-            tiles: Tiles::new(outline)?.into(),
-            reshaped: Arc::default(),
+            slots: Slots::new(layout.footprints.len()),
             waters: each("waters", &def.waters, 256, Water::new)?.into(),
-            removed_meshes: Arc::default(),
-            removed_pieces: Arc::default(),
-            kill_plane: KillPlane::new(def, outline.lowest_m)?,
+            removed_meshes: BitSet::new(layout.mesh_count),
+            removed_pieces: BitSet::new(layout.piece_count),
+            layout: layout.into(),
+            kill_plane: KillPlane::new(def, manifest.lowest_m)?,
             revision: 0,
         })
     }
 
     /// Whether a piece is there, and has not been removed.
     pub fn has_piece(&self, piece: PieceId) -> bool {
-        piece.0 < self.tiles.piece_count && !self.removed_pieces.contains(&piece)
+        piece.0 < self.layout.piece_count && !self.removed_pieces.contains(piece.0)
     }
 
     /// Where the level's own coordinates start.
@@ -134,6 +160,11 @@ impl Level {
 
     pub(crate) fn place(&self, position: GridPoint) -> DVec3 {
         between(self.origin, position)
+    }
+
+    #[inline]
+    fn group(&self, index: u32) -> Option<&Group> {
+        self.slots.group(self.layout.first_group + index as usize)
     }
 
     pub(crate) fn surfaces(&self) -> &[Surface] {
@@ -148,7 +179,7 @@ impl Level {
     pub(crate) fn sharp_edges(&self, triangle: &Triangle, from_front: bool) -> Edges {
         match triangle.source {
             Source::Terrain { terrain, half, .. } => {
-                self.tiles.terrains[terrain].sharp_edges(&self.reshaped, half, triangle.normal)
+                self.layout.terrains[terrain].sharp_edges(&self.slots, half, triangle.normal)
             }
             Source::Mesh { sharp } => sharp[usize::from(!from_front)],
         }

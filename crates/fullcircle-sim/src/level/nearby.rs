@@ -41,15 +41,15 @@ impl Nearby {
         self.pieces.clear();
         self.triangles.clear();
         self.bounds.clear();
-        if level.tiles.group_tree.is_empty() {
+        if level.layout.group_tree.is_empty() {
             return;
         }
         let search = padded(anchor, region);
-        for number in level.tiles.group_tree.intersect_aabb(&search) {
-            let Some(group) = level.tiles.group(number) else { continue };
+        for number in level.layout.group_tree.intersect_aabb(&search) {
+            let Some(group) = level.group(number) else { continue };
             let faces =
                 group.face_tree.intersect_aabb(&search).map(|face| (group.name_of(face), number, face));
-            self.found.extend(faces.filter(|((mesh, _), ..)| !level.removed_meshes.contains(mesh)));
+            self.found.extend(faces.filter(|((mesh, _), ..)| !level.removed_meshes.contains(*mesh)));
             for index in group.piece_tree.intersect_aabb(&search) {
                 let piece = &group.pieces[index as usize];
                 let pose = Pose::from_parts((piece.place - anchor).as_vec3(), piece.rotation);
@@ -64,7 +64,7 @@ impl Nearby {
         self.triangles.extend(
             self.found
                 .iter()
-                .filter_map(|&(_, group, face)| Some(level.tiles.group(group)?.triangle(face, anchor))),
+                .filter_map(|&(_, group, face)| Some(level.group(group)?.triangle(face, anchor))),
         );
         self.bounds.extend(self.triangles.iter().map(|triangle| Aabb::from_points(triangle.corners)));
     }
@@ -76,8 +76,8 @@ impl Nearby {
         floor: Floor,
         mut visit: impl FnMut(&Triangle),
     ) {
-        for (index, terrain) in level.tiles.terrains.iter().enumerate() {
-            terrain.visit_risen(&level.reshaped, self.anchor, (region, floor), |cell| {
+        for (index, terrain) in level.layout.terrains.iter().enumerate() {
+            terrain.visit_risen(&level.slots, self.anchor, (region, floor), |cell| {
                 let triangles = terrain.triangles(index, cell, self.anchor);
                 triangles.iter().filter(|triangle| !floor.is_above(&triangle.corners)).for_each(&mut visit);
             });
@@ -90,8 +90,8 @@ impl Nearby {
         let mut is_clear =
             self.pieces.is_empty() && self.triangles.iter().all(|triangle| floor.is_above(&triangle.corners));
         let region = Aabb::new(self.region[0], self.region[1]);
-        for terrain in &level.tiles.terrains {
-            terrain.visit_risen(&level.reshaped, self.anchor, (&region, floor), |_| is_clear = false);
+        for terrain in &level.layout.terrains {
+            terrain.visit_risen(&level.slots, self.anchor, (&region, floor), |_| is_clear = false);
         }
         is_clear
     }
@@ -108,7 +108,7 @@ impl Nearby {
         region: &'a Aabb,
     ) -> impl Iterator<Item = (&'a Piece, Pose)> {
         let near = self.pieces.iter().filter(|near| near.bounds.intersects(region));
-        near.filter_map(|near| Some((&level.tiles.group(near.group)?.pieces[near.index as usize], near.pose)))
+        near.filter_map(|near| Some((&level.group(near.group)?.pieces[near.index as usize], near.pose)))
     }
 
     /// Whether it holds any triangle of a mesh, or any piece.
@@ -120,8 +120,8 @@ impl Nearby {
     pub fn cast(&self, level: &Level, origin: Vec3, direction: Vec3, length: f32) -> Option<Hit> {
         let mut nearest = Nearest { hit: None, length };
         let region = around(origin, origin + direction * length);
-        for terrain in &level.tiles.terrains {
-            terrain.cast(&level.reshaped, (self.anchor, &region), [origin, direction], |met, surface| {
+        for terrain in &level.layout.terrains {
+            terrain.cast(&level.slots, (self.anchor, &region), [origin, direction], |met, surface| {
                 nearest.offer(met, surface, None)
             });
         }

@@ -65,8 +65,8 @@ impl Level {
         }
     }
 
-    /// Where an entity's colliders lie deepest inside the level: the shortest move that frees that spot.
-    #[doc(hidden)]
+    /// The deepest penetration of an entity's colliders into the level, as the shortest move that frees that spot. `None` if
+    /// they are clear of it.
     pub fn deepest_overlap(&self, kind: &Kind, position: DVec3, rotation: Quat) -> Option<Vec3> {
         let deepest =
             self.contacts(kind, position, rotation).into_iter().min_by(|a, b| a.gap.total_cmp(&b.gap))?;
@@ -74,7 +74,6 @@ impl Level {
     }
 
     /// The pieces within 2 cm of an entity's colliders, in order.
-    #[doc(hidden)]
     pub fn pieces_touching(&self, kind: &Kind, position: DVec3, rotation: Quat) -> Vec<PieceId> {
         let mut pieces: Vec<_> =
             self.contacts(kind, position, rotation).iter().filter_map(|contact| contact.piece).collect();

@@ -47,30 +47,37 @@ pub struct SceneryFace {
 }
 
 impl Level {
-    /// Whether a tile could look otherwise in another revision of this level.
+    /// Whether a tile that this level has could look otherwise in another revision of it, or is missing there.
     pub fn tile_may_differ(&self, other: &Self, number: usize) -> bool {
-        if self.tiles.terrain_of(number).is_some() {
-            let [own, others] = [self, other].map(|level| level.reshaped.get(&number).map(Arc::as_ptr));
-            return own != others;
+        if !(self.has_tile(number) && other.has_tile(number)) {
+            return self.has_tile(number);
         }
-        let Some(group) = self.tiles.filled_group(number) else { return false };
-        let mut meshes = self.removed_meshes.symmetric_difference(&other.removed_meshes);
-        let mut pieces = self.removed_pieces.symmetric_difference(&other.removed_pieces);
-        meshes.any(|&mesh| group.mesh_bounds(mesh).is_some())
-            || pieces.any(|&id| group.piece_bounds(id).is_some())
+        let Some(group) = self.slots.group(number) else {
+            let [own, others] = [self, other].map(|level| {
+                let slot = level.slots.get(number).filter(|slot| slot.revision > 0)?;
+                slot.heights.as_ref().map(Arc::as_ptr)
+            });
+            return own != others;
+        };
+        [(self, other), (other, self)].into_iter().any(|(a, b)| {
+            let mut meshes = a.removed_meshes.difference(&b.removed_meshes);
+            let mut pieces = a.removed_pieces.difference(&b.removed_pieces);
+            meshes.any(|mesh| group.mesh_bounds(mesh).is_some())
+                || pieces.any(|id| group.piece_bounds(PieceId(id)).is_some())
+        })
     }
 
     /// What a tile holds, if it is there.
     pub fn scenery(&self, number: usize) -> Option<Scenery> {
-        if let Some(terrain) = self.tiles.terrain_of(number) {
-            let (corner, patch) = terrain.patch(&self.reshaped, number - terrain.first_tile)?;
+        if let Some(terrain) = self.layout.terrain_of(number) {
+            let (corner, patch) = terrain.patch(&self.slots, number - terrain.first_tile)?;
             return Some(Scenery {
                 anchor: self.origin() + corner,
                 ground: Some(patch),
                 ..Scenery::default()
             });
         }
-        let (group, anchor) = (self.tiles.filled_group(number)?, self.tiles.footprints[number].center());
+        let (group, anchor) = (self.slots.group(number)?, self.layout.footprints[number].center());
         let anchor = anchor.with_y(0.0).as_dvec3().round();
         let faces = (0..group.face_count()).map(|face| {
             let triangle = group.triangle(face, anchor);
@@ -83,7 +90,7 @@ impl Level {
         Some(Scenery {
             anchor: self.origin() + anchor,
             ground: None,
-            faces: faces.filter(|face| !self.removed_meshes.contains(&face.mesh)).collect(),
+            faces: faces.filter(|face| !self.removed_meshes.contains(face.mesh)).collect(),
             solids: solids.collect(),
         })
     }

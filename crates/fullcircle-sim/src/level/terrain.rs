@@ -1,14 +1,14 @@
 //! A heightfield, cut into triangles on demand.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use parry3d::bounding_volume::Aabb;
 use wide::i32x4;
 
 use super::def::check_place;
-use super::tile::TerrainOutline;
+use super::slots::{Patch, Slots};
+use super::tile::TerrainHeader;
 use super::triangle::{Edges, Floor, SEAM, Source, Triangle, falls_away, normal_of};
 use super::{GroundPatch, SurfaceId, TerrainChange, TerrainDef, padded};
 use crate::check::{Checked, all_in_range, in_range, require};
@@ -52,14 +52,11 @@ pub(super) struct Cell {
     surface: SurfaceId,
 }
 
-/// The heights of tiles that edits have changed, by the tile's number in the level.
-pub(super) type Reshaped = BTreeMap<usize, Arc<[i32]>>;
-
-struct Patch {
-    heights: Box<[i32]>,
-    surfaces: Box<[SurfaceId]>,
+pub(super) fn clamp_height(height: i32) -> i32 {
+    height.clamp(-MAX_HEIGHT, MAX_HEIGHT)
 }
 
+/// A heightfield's grid. The heights themselves are in each revision's [`Slots`].
 pub(super) struct Terrain {
     corner: DVec3,
     cell: f64,
@@ -70,7 +67,7 @@ pub(super) struct Terrain {
     /// The number of its first tile in the level, and how many it has in a row.
     pub first_tile: usize,
     across: i32,
-    patches: Vec<OnceLock<Patch>>,
+    down: i32,
 }
 
 /// One tile, as it is in some revision of the level.
@@ -95,24 +92,23 @@ impl Square<'_> {
 }
 
 impl Terrain {
-    pub fn new(outline: &TerrainOutline, first_tile: usize) -> Checked<Self> {
-        check_place("corner_m", &outline.corner_m)?;
-        in_range("cell_m", outline.cell_m, 0.25..=1000.0)?;
-        all_in_range("columns", &[outline.columns, outline.rows], 2..=MAX_SAMPLES as u32)?;
-        let [columns, rows] = [outline.columns, outline.rows].map(|samples| samples as i32);
+    pub fn new(header: &TerrainHeader, first_tile: usize) -> Checked<Self> {
+        check_place("corner_m", &header.corner_m)?;
+        in_range("cell_m", header.cell_m, 0.25..=1000.0)?;
+        all_in_range("columns", &[header.columns, header.rows], 2..=MAX_SAMPLES as u32)?;
+        let [columns, rows] = [header.columns, header.rows].map(|samples| samples as i32);
         let [across, down] = [columns, rows].map(|samples| (samples - 2) / SIDE + 1);
-        let patches = (0..across * down).map(|_| OnceLock::new()).collect();
-        let (corner, cell) = (outline.corner_m.into(), f64::from(outline.cell_m));
+        let (corner, cell) = (header.corner_m.into(), f64::from(header.cell_m));
         Ok(Self {
             corner,
             cell,
             cells_a_metre: 1.0 / cell,
             columns,
             rows,
-            has_holes: outline.has_holes,
+            has_holes: header.has_holes,
             first_tile,
             across,
-            patches,
+            down,
         })
     }
 
@@ -122,13 +118,34 @@ impl Terrain {
         present.try_for_each(|surface| surface.check("surfaces", surface_count))
     }
 
-    pub fn tile_count(&self) -> usize {
-        self.patches.len()
+    pub fn header(&self) -> TerrainHeader {
+        TerrainHeader {
+            corner_m: self.corner.into(),
+            cell_m: self.cell as f32,
+            columns: self.columns as u32,
+            rows: self.rows as u32,
+            has_holes: self.has_holes,
+        }
     }
 
-    /// The height of a sample of 0.
-    pub fn base(&self) -> f64 {
-        self.corner.y
+    /// Whether its samples lie where those of another do, seen from above.
+    pub fn has_grid(&self, other: &TerrainHeader) -> bool {
+        let grid = |it: &TerrainHeader| (it.corner_m[0], it.corner_m[2], it.cell_m, it.columns, it.rows);
+        grid(&self.header()) == grid(other)
+    }
+
+    pub fn tile_count(&self) -> usize {
+        (self.across * self.down) as usize
+    }
+
+    /// Their numbers in the level.
+    pub fn tiles(&self) -> Range<usize> {
+        self.first_tile..self.first_tile + self.tile_count()
+    }
+
+    /// A sample's height in the level.
+    pub fn metres(&self, height: i32) -> f64 {
+        self.corner.y + f64::from(height) * TerrainDef::HEIGHT_STEP
     }
 
     pub fn sample_count(&self) -> usize {
@@ -143,6 +160,40 @@ impl Terrain {
         [span(tile as i32 % self.across, self.columns), span(tile as i32 / self.across, self.rows)]
     }
 
+    pub fn sample_count_of(&self, tile: usize) -> usize {
+        self.samples_of(tile).iter().map(Range::len).product()
+    }
+
+    /// The X and Z of each of those samples.
+    pub fn places_of(&self, tile: usize) -> impl Iterator<Item = [f64; 2]> {
+        let [columns, rows] = self.samples_of(tile);
+        let along = |start: f64, index: usize| start + index as f64 * self.cell;
+        rows.flat_map(move |row| {
+            columns.clone().map(move |column| [along(self.corner.x, column), along(self.corner.z, row)])
+        })
+    }
+
+    /// Its own tile at an X and Z, and the four samples there with their weights.
+    pub fn locate(&self, [x, z]: [f64; 2]) -> Option<(usize, [(usize, f64); 4])> {
+        let split = |metres: f64, samples: i32| {
+            let at = Some(metres / self.cell).filter(|at| (0.0..=f64::from(samples - 1)).contains(at))?;
+            let cell = (at as i32).min(samples - 2);
+            Some((cell, at - f64::from(cell)))
+        };
+        let (column, right) = split(x - self.corner.x, self.columns)?;
+        let (row, down) = split(z - self.corner.z, self.rows)?;
+        let tile = (row / SIDE * self.across + column / SIDE) as usize;
+        let width = self.samples_of(tile)[0].len();
+        let first = (row % SIDE) as usize * width + (column % SIDE) as usize;
+        let corners = [
+            (first, (1.0 - right) * (1.0 - down)),
+            (first + 1, right * (1.0 - down)),
+            (first + width, (1.0 - right) * down),
+            (first + width + 1, right * down),
+        ];
+        Some((tile, corners))
+    }
+
     /// All that a tile can affect, seen from above. An edge looks two cells past itself to see if it is sharp.
     pub fn footprint(&self, tile: usize) -> Aabb {
         let [columns, rows] = self.samples_of(tile);
@@ -153,32 +204,28 @@ impl Terrain {
         padded(self.corner, &Aabb::new(low.as_vec3(), high.as_vec3()))
     }
 
-    /// Says whether the tile is new.
-    pub fn fill(
+    /// Checks the samples of one of its own tiles.
+    pub fn build(
         &self,
         tile: usize,
         heights: Vec<i32>,
         surfaces: Vec<SurfaceId>,
         surface_count: usize,
-    ) -> Checked<bool> {
-        let count = self.samples_of(tile).map(|span| span.len()).iter().product::<usize>();
+    ) -> Checked<Patch> {
+        let count = self.sample_count_of(tile);
         require(
             heights.len() == count && surfaces.len() == count,
             "tile",
             "it has the wrong number of samples",
         )?;
         Self::check_samples(&heights, &surfaces, surface_count)?;
-        Ok(self.patches[tile].set(Patch { heights: heights.into(), surfaces: surfaces.into() }).is_ok())
-    }
-
-    pub fn has(&self, tile: usize) -> bool {
-        self.patches[tile].get().is_some()
+        Ok(Patch { heights: heights.into(), surfaces: surfaces.into() })
     }
 
     /// One of its own tiles, and where that starts.
-    pub fn patch(&self, reshaped: &Reshaped, tile: usize) -> Option<(DVec3, GroundPatch)> {
+    pub fn patch(&self, slots: &Slots, tile: usize) -> Option<(DVec3, GroundPatch)> {
         let [columns, rows] = self.samples_of(tile);
-        let square = self.square(reshaped, [columns.start as i32, rows.start as i32])?;
+        let square = self.square(slots, [columns.start as i32, rows.start as i32])?;
         let metres = |&height: &i32| (f64::from(height) * TerrainDef::HEIGHT_STEP) as f32;
         let patch = GroundPatch {
             cell_m: self.cell as f32,
@@ -191,69 +238,75 @@ impl Terrain {
 
     /// The tile that holds a cell.
     #[inline]
-    fn square<'a>(&'a self, reshaped: &'a Reshaped, [column, row]: [i32; 2]) -> Option<Square<'a>> {
+    fn square<'a>(&'a self, slots: &'a Slots, [column, row]: [i32; 2]) -> Option<Square<'a>> {
         let (along, down) = (column >> SIDE.ilog2(), row >> SIDE.ilog2());
         let (tile, first) = ((down * self.across + along) as usize, [along * SIDE, down * SIDE]);
-        let patch = self.patches[tile].get()?;
-        let heights = reshaped.get(&(self.first_tile + tile)).map_or(&patch.heights[..], |heights| heights);
+        let slot = slots.get(self.first_tile + tile)?;
         Some(Square {
-            heights,
-            surfaces: &patch.surfaces,
+            heights: slot.heights.as_ref()?,
+            surfaces: &slot.patch.as_ref()?.surfaces,
             first,
             width: (SIDE + 1).min(self.columns - first[0]),
         })
     }
 
-    /// Changes the tiles that it has, or `only` that one of the level's. Returns how far from the centre
-    /// triangles may have moved, or zero if the circle misses the terrain.
-    pub fn reshape(
-        &self,
-        reshaped: &mut Reshaped,
-        ([x, z], radius, change): ([f64; 2], f32, TerrainChange),
-        only: Option<usize>,
-    ) -> Checked<f32> {
-        let centre = DVec3::new(x, 0.0, z);
-        let [columns, rows] = self.cells(centre, &Aabb::new(Vec3::splat(-radius), Vec3::splat(radius)));
-        if columns.is_empty() || rows.is_empty() {
+    /// How far from its centre an edit may move triangles, or zero if its circle misses the terrain.
+    pub fn reach_of(&self, centre: DVec3, radius: f32) -> Checked<f32> {
+        if self.cells_around(centre, radius).is_none() {
             return Ok(0.0);
         }
         in_range("radius_m", f64::from(radius), 0.0..=MAX_EDIT_CELLS * self.cell)?;
+        Ok(radius + self.cell as f32)
+    }
+
+    fn cells_around(&self, centre: DVec3, radius: f32) -> Option<[Range<i32>; 2]> {
+        let cells = self.cells(centre, &Aabb::new(Vec3::splat(-radius), Vec3::splat(radius)));
+        cells.iter().all(|span| !span.is_empty()).then_some(cells)
+    }
+
+    /// Changes the tiles that are there, and marks them and the missing ones with the edit's revision. Returns the
+    /// lowest height that it has set, in metres.
+    pub fn reshape(
+        &self,
+        slots: &mut Slots,
+        (centre, radius, change): (DVec3, f32, TerrainChange),
+        revision: usize,
+    ) -> Option<f64> {
+        let [columns, rows] = self.cells_around(centre, radius)?;
         let tiles = |cells: &Range<i32>, samples: i32| {
             (cells.start - 1).max(0) / SIDE..=cells.end.min(samples - 2) / SIDE
         };
+        let within = |own: &Range<usize>, cells: &Range<i32>| {
+            own.start.max(cells.start as usize)..own.end.min(cells.end as usize + 1)
+        };
+        let mut lowest = i32::MAX;
         for tile in tiles(&rows, self.rows).flat_map(|down| {
             tiles(&columns, self.columns).map(move |along| (down * self.across + along) as usize)
         }) {
-            let Some(patch) =
-                self.patches[tile].get().filter(|_| only.is_none_or(|only| only == self.first_tile + tile))
-            else {
-                continue;
-            };
-            let heights = Arc::make_mut(
-                reshaped.entry(self.first_tile + tile).or_insert_with(|| patch.heights[..].into()),
-            );
             let [own_columns, own_rows] = self.samples_of(tile);
-            let within = |own: &Range<usize>, cells: &Range<i32>| {
-                own.start.max(cells.start as usize)..own.end.min(cells.end as usize + 1)
-            };
-            for (column, row) in within(&own_rows, &rows)
-                .flat_map(|row| within(&own_columns, &columns).map(move |column| (column, row)))
-            {
-                let height =
-                    &mut heights[(row - own_rows.start) * own_columns.len() + column - own_columns.start];
-                let reach = f64::from(
-                    self.vertex([column as i32, row as i32], 0, centre).with_y(0.0).length_squared()
-                        / (radius * radius),
-                );
-                if reach < 1.0 {
-                    let metres =
-                        change.apply(self.corner.y + f64::from(*height) * TerrainDef::HEIGHT_STEP, reach);
-                    *height = nearest((metres - self.corner.y) / TerrainDef::HEIGHT_STEP)
-                        .clamp((-MAX_HEIGHT).into(), MAX_HEIGHT.into()) as i32;
+            slots.update(self.first_tile + tile, |slot| {
+                slot.revision = revision;
+                let Some(heights) = slot.heights.as_mut().map(Arc::make_mut) else { return };
+                for (column, row) in within(&own_rows, &rows)
+                    .flat_map(|row| within(&own_columns, &columns).map(move |column| (column, row)))
+                {
+                    let height =
+                        &mut heights[(row - own_rows.start) * own_columns.len() + column - own_columns.start];
+                    let reach = f64::from(
+                        self.vertex([column as i32, row as i32], 0, centre).with_y(0.0).length_squared()
+                            / (radius * radius),
+                    );
+                    if reach < 1.0 {
+                        let metres = change.apply(self.metres(*height), reach);
+                        *height = nearest((metres - self.corner.y) / TerrainDef::HEIGHT_STEP)
+                            .clamp((-MAX_HEIGHT).into(), MAX_HEIGHT.into())
+                            as i32;
+                        lowest = lowest.min(*height);
+                    }
                 }
-            }
+            });
         }
-        Ok(radius + self.cell as f32)
+        (lowest < i32::MAX).then(|| self.metres(lowest))
     }
 
     #[inline]
@@ -281,17 +334,12 @@ impl Terrain {
 
     /// Visits cells in a fixed order, less the holes.
     #[inline(always)]
-    fn visit_cells(
-        &self,
-        reshaped: &Reshaped,
-        [columns, rows]: [Range<i32>; 2],
-        mut visit: impl FnMut(Cell),
-    ) {
+    fn visit_cells(&self, slots: &Slots, [columns, rows]: [Range<i32>; 2], mut visit: impl FnMut(Cell)) {
         let mut last: Option<Square> = None;
         for row in rows {
             for column in columns.clone() {
                 if !last.as_ref().is_some_and(|square| square.holds([column, row])) {
-                    last = self.square(reshaped, [column, row]);
+                    last = self.square(slots, [column, row]);
                 }
                 let Some(square) = &last else { continue };
                 let at = square.index([column, row]);
@@ -309,7 +357,7 @@ impl Terrain {
     #[inline(always)]
     pub fn visit_risen(
         &self,
-        reshaped: &Reshaped,
+        slots: &Slots,
         anchor: DVec3,
         (region, floor): (&Aabb, Floor),
         mut visit: impl FnMut(Cell),
@@ -322,7 +370,7 @@ impl Terrain {
         let step = floor.up * Vec3::new(side, TerrainDef::HEIGHT_STEP as f32, side);
         let above = Lanes::from([0.0, step.z, step.x, step.x + step.z])
             + splat(self.vertex(first, lowest, anchor).dot(floor.up) - floor.height);
-        self.visit_cells(reshaped, cells, |cell| {
+        self.visit_cells(slots, cells, |cell| {
             let rise = (i32x4::from(cell.heights) - i32x4::splat(lowest)).round_float();
             let along = (cell.column - first[0]) as f32 * step.x + (cell.row - first[1]) as f32 * step.z;
             if (above + splat(along) + rise * splat(step.y)).simd_ge(Lanes::ZERO).any()
@@ -359,7 +407,7 @@ impl Terrain {
     #[inline]
     pub fn cast(
         &self,
-        reshaped: &Reshaped,
+        slots: &Slots,
         (anchor, region): (DVec3, &Aabb),
         [origin, direction]: [Vec3; 2],
         mut offer: impl FnMut((f32, Vec3), SurfaceId),
@@ -367,7 +415,7 @@ impl Terrain {
         let side = self.cell as f32;
         let steepness = splat((TerrainDef::HEIGHT_STEP * self.cells_a_metre) as f32);
         self.visit_cells(
-            reshaped,
+            slots,
             self.cells(anchor, region),
             |Cell { column, row, heights: [a, b, c, d], surface }| {
                 // One lane for each triangle, so that which one is hit costs no branch.
@@ -397,11 +445,11 @@ impl Terrain {
     }
 
     /// Ridges, the rims of holes, and the terrain's own border.
-    pub fn sharp_edges(&self, reshaped: &Reshaped, half: Half, normal: Vec3) -> Edges {
+    pub fn sharp_edges(&self, slots: &Slots, half: Half, normal: Vec3) -> Edges {
         let [own, across] = half.samples();
         let height_in = |cell @ [column, row]: [i32; 2], sample: [i32; 2]| {
             let inside = (0..self.columns - 1).contains(&column) && (0..self.rows - 1).contains(&row);
-            let square = inside.then(|| self.square(reshaped, cell))??;
+            let square = inside.then(|| self.square(slots, cell))??;
             (square.surfaces[square.index(cell)] != SurfaceId::HOLE)
                 .then(|| square.heights[square.index(sample)])
         };

@@ -8,14 +8,15 @@ use super::{LevelDef, PieceDef, Placement, SurfaceId};
 /// The most tiles in a level.
 pub const MAX_TILES: usize = 1 << 17;
 
-/// All of a level but its bulk, and where each of its tiles lies.
+/// All of a level but its bulk, and where each of its tiles lies. [`Level::from_manifest`](super::Level::from_manifest)
+/// starts a level from it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Outline {
+pub struct Manifest {
     /// With no heights, triangles, pieces, placements or props.
     pub(crate) level: LevelDef,
-    pub(super) terrains: Vec<TerrainOutline>,
+    pub(super) terrains: Vec<TerrainHeader>,
     /// Their tiles come after those of the terrains.
-    pub(super) groups: Vec<GroupOutline>,
+    pub(super) groups: Vec<GroupHeader>,
     pub(super) mesh_count: u32,
     /// Instances included.
     pub(super) piece_count: u32,
@@ -24,7 +25,7 @@ pub struct Outline {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct TerrainOutline {
+pub(super) struct TerrainHeader {
     pub corner_m: [f64; 3],
     pub cell_m: f32,
     pub columns: u32,
@@ -33,7 +34,7 @@ pub(super) struct TerrainOutline {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct GroupOutline {
+pub(super) struct GroupHeader {
     /// The lowest and the highest corner.
     pub bounds: [[f32; 3]; 2],
     pub triangles: u32,
@@ -78,4 +79,9 @@ pub trait TileStore: Send + Sync {
 
     /// Keeps some bytes. Failing to is no error: they will be fetched again.
     fn put(&self, hash: &[u8; 32], bytes: &[u8]);
+
+    /// Keeps part of a level that the game has installed. A store that evicts must not evict these.
+    fn pin(&self, hash: &[u8; 32], bytes: &[u8]) {
+        self.put(hash, bytes);
+    }
 }

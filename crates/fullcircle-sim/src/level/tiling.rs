@@ -7,11 +7,11 @@ use parry3d::bounding_volume::{Aabb, BoundingVolume};
 
 use super::def::{MAX_INSTANCE_SETS, MAX_SURFACES, MAX_TERRAINS, check_place, check_vertices};
 use super::floor::lowest_point;
-use super::group::{MAX_SOLIDS, MAX_TRIANGLES, Prefab};
+use super::group::{MAX_MESHES, MAX_SOLIDS, MAX_TRIANGLES, Prefab};
 use super::terrain::{MAX_SAMPLES, Terrain};
-use super::tile::{Content, GroupOutline, MeshPart, TerrainOutline};
+use super::tile::{Content, GroupHeader, MeshPart, TerrainHeader};
 use super::triangle::normal_of;
-use super::{InstancesDef, LevelDef, MeshDef, Outline, SurfaceId, TerrainDef, Tile, each, padded, seams};
+use super::{InstancesDef, LevelDef, Manifest, MeshDef, SurfaceId, TerrainDef, Tile, each, padded, seams};
 use crate::check::{Checked, Under, count_in_range, in_range, require};
 use crate::{DefError, Vec3};
 
@@ -43,10 +43,10 @@ impl Item {
     }
 }
 
-/// A level's outline, and each of its tiles on demand.
+/// A level cut up for streaming: its [`Manifest`], and each of its [`Tile`]s on demand.
 pub struct Tiling<'a> {
     def: &'a LevelDef,
-    outline: Outline,
+    manifest: Manifest,
     /// For each tile of a terrain: that terrain, and the samples' columns and rows.
     patches: Vec<(usize, [Range<usize>; 2])>,
     items: Vec<Item>,
@@ -62,7 +62,7 @@ impl<'a> Tiling<'a> {
         count_in_range("surfaces", def.surfaces.len(), 1..=MAX_SURFACES)?;
         count_in_range("props", def.props.len(), 0..=100_000)?;
         let terrains =
-            each("terrains", &def.terrains, MAX_TERRAINS, |terrain| outline_of(terrain, def.surfaces.len()))?;
+            each("terrains", &def.terrains, MAX_TERRAINS, |terrain| header_of(terrain, def.surfaces.len()))?;
         let mut patches = Vec::new();
         for (index, terrain) in terrains.iter().enumerate() {
             let terrain = Terrain::new(terrain, 0).under_item("terrains", index)?;
@@ -81,7 +81,7 @@ impl<'a> Tiling<'a> {
         let mut first_ids: Vec<u32> = [def.pieces.len() as u32].into_iter().chain(counts).collect();
         (1..first_ids.len()).for_each(|index| first_ids[index] += first_ids[index - 1]);
         let described: Vec<_> = groups.iter().map(|group| describe(def, &items[group.clone()])).collect();
-        let outline = Outline {
+        let manifest = Manifest {
             level: without_bulk(def),
             terrains,
             lowest_m: lowest_point(def, &described),
@@ -89,12 +89,12 @@ impl<'a> Tiling<'a> {
             mesh_count: def.meshes.len() as u32,
             piece_count: first_ids.last().copied().unwrap_or(0),
         };
-        Ok(Self { def, outline, patches, items, groups, sharp: seams::sharp_edges(&def.meshes), first_ids })
+        Ok(Self { def, manifest, patches, items, groups, sharp: seams::sharp_edges(&def.meshes), first_ids })
     }
 
     /// What a peer needs before any tile.
-    pub fn outline(&self) -> &Outline {
-        &self.outline
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
     }
 
     /// Every tile, in the order of its number.
@@ -172,7 +172,7 @@ fn without_bulk(def: &LevelDef) -> LevelDef {
     }
 }
 
-fn outline_of(def: &TerrainDef, surface_count: usize) -> Checked<TerrainOutline> {
+fn header_of(def: &TerrainDef, surface_count: usize) -> Checked<TerrainHeader> {
     let columns = def.columns as usize;
     in_range("columns", columns, 2..=MAX_SAMPLES)?;
     let rows = def.heights.len() / columns;
@@ -181,7 +181,7 @@ fn outline_of(def: &TerrainDef, surface_count: usize) -> Checked<TerrainOutline>
     require(def.surfaces.len() == def.heights.len(), "surfaces", "give one for each height")?;
     Terrain::check_samples(&def.heights, &def.surfaces, surface_count)?;
     let has_holes = def.surfaces.contains(&SurfaceId::HOLE);
-    Ok(TerrainOutline {
+    Ok(TerrainHeader {
         corner_m: def.corner_m,
         cell_m: def.cell_m,
         columns: def.columns,
@@ -205,7 +205,7 @@ fn items_of(def: &LevelDef) -> Checked<Vec<Item>> {
         format_args!("with the pieces they make {solids} solids; the limit is {MAX_SOLIDS}"),
     )?;
     count_in_range("pieces", def.pieces.len(), 0..=1_000_000)?;
-    each("meshes", &def.meshes, 1_000_000, |mesh| check_mesh(mesh, def.surfaces.len()))?;
+    each("meshes", &def.meshes, MAX_MESHES, |mesh| check_mesh(mesh, def.surfaces.len()))?;
 
     let mut items = Vec::with_capacity(triangles + solids);
     for (mesh, def) in (0..).zip(&def.meshes) {
@@ -261,10 +261,10 @@ fn split(items: &mut [Item], part: Range<usize>, groups: &mut Vec<Range<usize>>)
     split(items, part.start + half..part.end, groups);
 }
 
-fn describe(def: &LevelDef, items: &[Item]) -> GroupOutline {
+fn describe(def: &LevelDef, items: &[Item]) -> GroupHeader {
     // Adding zero gives -0 and +0 the same bits, whichever a platform's `min` chose.
     let bounds = items.iter().fold(Aabb::new_invalid(), |all, item| all.merged(&item.bounds()));
-    let mut group = GroupOutline {
+    let mut group = GroupHeader {
         bounds: [(bounds.mins + 0.0).into(), (bounds.maxs + 0.0).into()],
         triangles: 0,
         solids: 0,

@@ -156,8 +156,7 @@ impl World {
 
     /// Changes the level, and wakes whatever may have rested on the part that changed.
     pub fn edit_level(&mut self, edit: LevelEdit) -> Result<(), WorldError> {
-        let region;
-        (self.level, region) = self.level.edited(edit)?;
+        let region = self.level.edit(edit)?;
         self.wake_within(&region);
         Ok(())
     }

@@ -46,7 +46,7 @@ fn the_default_floor_is_50_m_below_the_lowest_of_anything() {
         (island(Some(f64::NEG_INFINITY)), None),
     ] {
         assert_eq!(floor_of(&level), floor);
-        let with_no_tiles = Level::outlined(Tiling::new(&level).unwrap().outline()).unwrap();
+        let with_no_tiles = Level::from_manifest(Tiling::new(&level).unwrap().manifest()).unwrap();
         assert_eq!(with_no_tiles.floor().map(f64::round), floor);
     }
     for wild in [f64::NAN, f64::INFINITY, -1e9] {

@@ -12,6 +12,7 @@ mod cargo;
 mod custom;
 mod custom_models;
 mod damage;
+mod diffs;
 mod edits;
 mod extremes;
 mod fleet;

@@ -114,15 +114,19 @@ fn an_instance_is_solid_at_its_scale_and_turn_and_can_be_destroyed_whole() {
 fn a_tile_in_the_wrong_place_is_refused_and_a_level_says_where_it_lacks_ground() {
     let def = def!(LevelDef { meshes: vec![square([0.0; 3], 5.0)], ..wide(|_, _| (0.0, ASPHALT)) });
     let tiling = Tiling::new(&def).unwrap();
-    let (level, tiles) = (Level::outlined(tiling.outline()).unwrap(), tiling.tiles().collect::<Vec<_>>());
+    let (mut level, tiles) =
+        (Level::from_manifest(tiling.manifest()).unwrap(), tiling.tiles().collect::<Vec<_>>());
     for (number, tile) in [(0, 24), (0, 25), (25, 0), (26, 25)] {
-        assert!(level.add_tile(number, tiles[tile].clone()).is_err());
+        assert!(level.load_tile(number, tiles[tile].clone()).is_err());
     }
     let track = Track::on_asphalt(hatchback());
     let bounds = track.world.get(track.car).unwrap().bounds(track.world.setting());
     for number in [12, 25] {
-        assert!(level.lacks(&bounds) && level.missing(DVec3::ZERO).any(|missing| missing == (number, 0.0)));
-        level.add_tile(number, tiles[number].clone()).unwrap();
+        assert!(
+            !level.is_loaded_around(&bounds)
+                && level.missing_tiles(DVec3::ZERO).any(|missing| missing == (number, 0.0))
+        );
+        level.load_tile(number, tiles[number].clone()).unwrap();
     }
-    assert!(!level.lacks(&bounds) && level.missing(DVec3::ZERO).count() == 24);
+    assert!(level.is_loaded_around(&bounds) && level.missing_tiles(DVec3::ZERO).count() == 24);
 }

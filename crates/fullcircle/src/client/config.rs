@@ -31,12 +31,15 @@ pub struct ClientConfig {
     /// its vehicle then answers a round trip late.
     pub replay_budget: u32,
     /// The levels that it has installed or has had before. Default none: it then remembers only the levels
-    /// of its own connection, in memory.
+    /// of its own connection, in up to 32 MiB of memory.
     pub cache: Option<Cache>,
     /// In a level of over 1 MB, it has the ground within this many metres of its vehicle, and of where that
     /// will be in 4 s. Default 500. What it predicts can be 400 m away at speed, and is left to coast where
     /// the ground is missing.
     pub load_distance: f64,
+    /// It [unloads](crate::ClientEvent::TileUnloaded) a tile of such a level that has been farther away than this for 5 s.
+    /// Default 1,000, and it counts as at least 1.5 times `load_distance`. With infinity, it keeps every tile.
+    pub unload_distance: f64,
     /// The client gives up after hearing nothing for this long. Default 90 s, as the server's is.
     pub timeout: Duration,
 }
@@ -52,6 +55,7 @@ impl Default for ClientConfig {
             replay_budget: 1536,
             cache: None,
             load_distance: 500.0,
+            unload_distance: 1000.0,
             timeout: Duration::from_secs(90),
         }
     }

@@ -35,4 +35,7 @@ pub enum ClientEvent {
     /// As the client was made, this machine [computed differently](crate::sim::check_platform). The client plays on,
     /// but is corrected often.
     PlatformDiffers(crate::sim::PlatformError),
+    /// The tile of this number is [far behind](crate::ClientConfig::unload_distance), and [`Client::level`](crate::Client::level)
+    /// no longer has it. Drop what you draw for it. It comes again, with any edits, when the player returns.
+    TileUnloaded(usize),
 }

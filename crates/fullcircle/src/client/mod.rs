@@ -98,7 +98,7 @@ impl Client {
     /// Starts to join. The level and the definitions will come from the server.
     pub fn new(config: ClientConfig, now: Duration) -> Self {
         // So that a level which comes round again is not downloaded again.
-        let cache = config.cache.clone().unwrap_or_else(Cache::in_memory);
+        let cache = config.cache.clone().unwrap_or_else(|| Cache::in_memory_up_to(32 << 20));
         Self {
             phase: Phase::Joining(Handshake::Greeting),
             connection: Connection::new(&config.hello(), now),
@@ -188,7 +188,7 @@ impl Client {
         if self.connection.silence() > self.config.timeout {
             self.disconnect_keeping_seat("the client heard nothing from the server for too long");
         }
-        self.stream().unwrap_or_else(|reason| self.disconnect_keeping_seat(&printable(&reason)));
+        self.stream(now).unwrap_or_else(|reason| self.disconnect_keeping_seat(&printable(&reason)));
         if let Phase::Playing(session) = &mut self.phase {
             session.update(
                 now.as_secs_f64(),
@@ -200,13 +200,17 @@ impl Client {
         }
     }
 
-    /// Fetches the ground around the own vehicle, or around where it last was.
-    fn stream(&mut self) -> Result<(), String> {
+    /// Fetches the ground around the own vehicle, or around where it last was, and drops what is far from there.
+    fn stream(&mut self, now: Duration) -> Result<(), String> {
         let Phase::Playing(session) = &mut self.phase else { return Ok(()) };
         if let Some(own) = self.view.own() {
             self.focus = Some((own.body.position, own.body.velocity.as_dvec3()));
         }
         let Some(focus) = self.focus else { return Ok(()) };
+        let kept = self.config.unload_distance.max(1.5 * self.config.load_distance);
+        self.events.extend(
+            session.unload_far(focus, kept, now.as_secs_f64()).into_iter().map(ClientEvent::TileUnloaded),
+        );
         session.stream(focus, self.config.load_distance, &mut self.download, &mut self.connection)
     }
 
@@ -294,7 +298,7 @@ impl Client {
     }
 
     /// The static world with every edit so far, while it is in the game. A large one has only the tiles
-    /// that the client has been near.
+    /// that the client is near. A clone stays as it is, so ask again in each frame.
     pub fn level(&self) -> Option<&Level> {
         self.session().map(Session::level)
     }

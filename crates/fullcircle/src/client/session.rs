@@ -60,7 +60,7 @@ impl Session {
             start;
         let mut predictor = Predictor::new(setting.clone(), replay_budget);
         predictor.requests_mut().skip_ids(carried.last_request);
-        Self {
+        let mut session = Self {
             id: client,
             rewind_ticks,
             codec: Codec::new(&setting),
@@ -74,7 +74,9 @@ impl Session {
             interpolation: InterpolationBuffer::default(),
             impacts: Vec::new(),
             setting,
-        }
+        };
+        session.refresh_setting();
+        session
     }
 
     pub fn carry_over(&self) -> Carried {
@@ -91,6 +93,7 @@ impl Session {
         view: &mut View,
         stats: &mut ClientStats,
     ) {
+        self.refresh_setting();
         let horizon = self.datagrams.server_tick() + self.setting.ticks_in(HORIZON);
         stats.clock_jumps += u64::from(self.time.advance(now, horizon));
         let (clock, groundless_before) = (self.time.position(), self.predictor.groundless_steps());
@@ -154,7 +157,22 @@ impl Session {
     ) -> Result<(), String> {
         let window = self.streaming.want_near(focus, range, download, &mut self.level)?;
         download.ask(window, connection);
+        self.streaming.ask_for_diffs(window, connection);
         Ok(())
+    }
+
+    /// Drops the ground that has stayed out of `range`, and returns the numbers of its tiles.
+    pub fn unload_far(&mut self, focus: (DVec3, DVec3), range: f64, now: f64) -> Vec<usize> {
+        self.streaming.unload_far(focus, range, now, &mut self.level)
+    }
+
+    /// A game may query the setting's own level, so that has the same tiles.
+    fn refresh_setting(&mut self) {
+        if let Some(setting) =
+            self.level.take_unedited().and_then(|level| self.setting.with_level(level).ok())
+        {
+            self.setting = setting;
+        }
     }
 
     pub fn send_game_message(&mut self, bytes: &[u8], connection: &mut Connection) -> Result<(), SendError> {
@@ -224,8 +242,11 @@ impl Session {
             }
             ToClient::Chunk(count, chunk) => {
                 if let Some(arrival) = download.take_chunk(count, &chunk)? {
-                    Streaming::take(arrival, download, &mut self.level)?;
+                    self.streaming.take(arrival, download, &mut self.level)?;
                 }
+            }
+            ToClient::Diff(part) if part.tile.is_some() => {
+                self.streaming.take_diff(part, download, &mut self.level)?;
             }
             ToClient::Redefine { kind, part, count } => {
                 self.model_parts.add(&part)?;

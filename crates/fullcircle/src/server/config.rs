@@ -31,6 +31,9 @@ pub struct ServerConfig {
     /// The pace at which one client is sent the level. Default 8,000,000. It is sent one copy at most in
     /// each match.
     pub download_bytes_per_second: u32,
+    /// The same, for a client that has been sent as much as the whole level, and fetches tiles again as it returns to
+    /// them. One that asks for more is made to wait. Default 500,000.
+    pub refetch_bytes_per_second: u32,
     /// The most bytes of datagrams for one client in any second. Default 32,000, which suits a large
     /// crash. Below about 4,000 corrections come late, and values below 2,400 count as 2,400. While a
     /// client's link queues, it is sent less.
@@ -58,6 +61,7 @@ impl Default for ServerConfig {
             messages_per_second: 200,
             reliable_bytes_per_second: 64_000,
             download_bytes_per_second: 8_000_000,
+            refetch_bytes_per_second: 500_000,
             bytes_per_second: 32_000,
             view_distance: 1500.0,
             timeout: Duration::from_secs(90),

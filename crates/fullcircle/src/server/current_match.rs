@@ -63,7 +63,7 @@ impl Match {
             inputs: Inputs::default(),
             seats: Seats::default(),
             changes: Changes::default(),
-            level_edits: LevelEdits::default(),
+            level_edits: LevelEdits::new(&world),
             props: LevelProps::new(&world),
             redefinitions: Redefinitions::default(),
             required_models: RequiredModels::of(world.setting()),
@@ -99,7 +99,6 @@ impl Match {
         transmits: &mut Transmits,
     ) {
         let (tick, rewind_ticks) = (self.world.tick(), self.history.rewind_ticks());
-        transmits.push_all(client, self.level_edits.join_messages());
         transmits.send(client, &ToClient::Start { session: session.current, tick, client, rewind_ticks });
         transmits.push_all(client, self.redefinitions.join_messages().chain(self.seats.join_messages()));
         let session = (session, self.redefinitions.count());
@@ -173,14 +172,20 @@ impl Match {
         replication.validate(stepped);
     }
 
-    /// Tells each client about the step.
-    pub fn replicate(&mut self, transmits: &mut Transmits, stats: &mut ServerStats) {
-        for packet in self.level_edits.new_messages().chain(self.seats.take_new_messages()) {
+    /// Tells each client about the step. Edits to the level go to `subscribers`, some of whom are still joining.
+    pub fn replicate(
+        &mut self,
+        subscribers: impl Iterator<Item = ClientId> + Clone,
+        transmits: &mut Transmits,
+        stats: &mut ServerStats,
+    ) {
+        self.level_edits.new_messages().for_each(|packet| transmits.broadcast(subscribers.clone(), &packet));
+        for packet in self.seats.take_new_messages() {
             transmits.broadcast(self.replication.clients(), &packet);
         }
         let (replication, stepped) = self.stepped();
         replication.replicate(stepped, transmits, stats);
-        self.level_edits.mark_sent();
+        self.level_edits.mark_sent(&self.world);
         self.changes.end_tick();
     }
 

@@ -40,11 +40,11 @@ pub enum ServerError {
     Send(#[from] SendError),
     /// The level and definitions are too large to send.
     #[error(
-        "the level takes over 2 GiB, or its outline or the definitions over 32 MiB, or a changed model over 1 MiB"
+        "the level takes over 2 GiB, or its index or the definitions over 32 MiB, or a changed model over 1 MiB"
     )]
     SettingTooLarge,
-    /// Every edit is kept for late joiners, so there is a limit.
-    #[error("the level has had its limit of 16,384 edits")]
+    /// Edits are kept until the next tick sends them, so there is a limit.
+    #[error("the level has had its limit of 131,072 edits since the last tick")]
     TooManyEdits,
     /// The world's level was edited before the server had it, so clients could not be told how.
     #[error("the level has been edited; give the server a world on the setting's own level")]

@@ -1,65 +1,49 @@
-//! The edits that the game has made to the level, for clients, late joiners, saves and recordings.
+//! The edits that the game makes to the level, on their way to clients. None is kept past its tick: the level itself is
+//! their sum, and late joiners, saves and recordings are given its diff.
 
 use fullcircle_sim::World;
-use fullcircle_sim::level::LevelEdit;
+use fullcircle_sim::level::{Level, LevelEdit};
 
-use crate::wire::message::{self, EDITS_A_MESSAGE, MAX_EDITS, ToClient};
+use crate::wire::message::{self, EDITS_A_MESSAGE, MAX_EDITS_A_TICK, ToClient};
 use crate::{Packet, ServerError};
 
-#[derive(Default)]
 pub struct LevelEdits {
+    /// The level with the edits that clients have been sent.
+    sent: Level,
     /// In order, each with the first tick that is stepped on it.
-    all: Vec<(u64, LevelEdit)>,
-    /// How many of them clients have been sent.
-    sent: usize,
+    unsent: Vec<(u64, LevelEdit)>,
 }
 
 impl LevelEdits {
+    pub fn new(world: &World) -> Self {
+        Self { sent: world.level().clone(), unsent: Vec::new() }
+    }
+
     /// Edits a world's level from its next tick on.
     pub fn apply(&mut self, world: &mut World, edit: LevelEdit) -> Result<(), ServerError> {
-        if self.all.len() == MAX_EDITS {
+        if self.unsent.len() == MAX_EDITS_A_TICK {
             return Err(ServerError::TooManyEdits);
         }
         world.edit_level(edit)?;
-        self.all.push((world.tick() + 1, edit));
+        self.unsent.push((world.tick() + 1, edit));
         Ok(())
     }
 
-    /// Makes a save's edits again, waking nothing.
-    pub fn restore(&mut self, world: &mut World, edits: &[(u64, LevelEdit)]) -> Result<(), ServerError> {
-        for &(tick, edit) in edits {
-            let (level, _) = world.level().edited(edit).map_err(|error| ServerError::World(error.into()))?;
-            world.restore_level(level);
-            self.all.push((tick.min(world.tick() + 1), edit));
-        }
-        self.mark_sent();
-        Ok(())
-    }
-
-    pub fn all(&self) -> &[(u64, LevelEdit)] {
-        &self.all
+    /// The level that a client has once it has read all that was sent. A diff of it fits between any two messages.
+    pub fn sent_level(&self) -> &Level {
+        &self.sent
     }
 
     /// Those made since the last tick.
     pub fn unsent(&self) -> &[(u64, LevelEdit)] {
-        &self.all[self.sent..]
+        &self.unsent
     }
 
-    pub fn mark_sent(&mut self) {
-        self.sent = self.all.len();
-    }
-
-    /// What every client in the match is sent in this tick.
     pub fn new_messages(&self) -> impl Iterator<Item = Packet> {
-        messages(self.unsent())
+        self.unsent.chunks(EDITS_A_MESSAGE).map(|edits| message::packet(&ToClient::Edits(edits.to_vec())))
     }
 
-    /// What a client is sent as it joins.
-    pub fn join_messages(&self) -> impl Iterator<Item = Packet> {
-        messages(&self.all[..self.sent])
+    pub fn mark_sent(&mut self, world: &World) {
+        *self = Self::new(world);
     }
-}
-
-fn messages(edits: &[(u64, LevelEdit)]) -> impl Iterator<Item = Packet> {
-    edits.chunks(EDITS_A_MESSAGE).map(|edits| message::packet(&ToClient::Edits(edits.to_vec())))
 }

@@ -132,7 +132,7 @@ impl Server {
         self.gather_inputs();
         self.step();
         self.current.validate();
-        self.current.replicate(&mut self.transmits, &mut self.stats);
+        self.current.replicate(self.downloads.subscribers(), &mut self.transmits, &mut self.stats);
         self.current.record();
         true
     }
@@ -163,6 +163,7 @@ impl Server {
         self.clear_fallen();
         self.drop_the_silent(now);
         self.downloads.answer(now, &mut self.transmits);
+        self.downloads.answer_diffs(self.current.level_edits.sent_level(), now, &mut self.transmits);
     }
 
     fn gather_inputs(&mut self) {

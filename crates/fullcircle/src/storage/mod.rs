@@ -4,3 +4,5 @@ pub mod blocks;
 pub mod layouts;
 pub mod recording;
 pub mod save;
+#[cfg(test)]
+mod tests;

@@ -1,6 +1,6 @@
 //! The setting as clients fetch it: the rules, the level's index, and its tiles, each checked by a hash.
 
-use fullcircle_sim::level::{LevelDef, Outline, Tiling};
+use fullcircle_sim::level::{LevelDef, Manifest, Tiling};
 use fullcircle_sim::{DefError, Definition};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -14,6 +14,9 @@ pub const CHUNK_BYTES: usize = 16 * 1024;
 /// The largest blob that a server sends or a client accepts, packed or not, and the most in all, unpacked.
 pub const MAX_BLOB_BYTES: usize = 32 << 20;
 pub const MAX_TOTAL_BYTES: u64 = 2 << 30;
+
+/// A level of up to this many bytes is fetched whole before play. Of a larger one, a client has only what it is near.
+pub const SMALL_LEVEL: u64 = 1_000_000;
 
 /// The blobs' numbers.
 pub const RULES: usize = 0;
@@ -32,7 +35,7 @@ pub struct Rules {
 
 #[derive(Serialize, Deserialize)]
 pub struct Index {
-    pub outline: Outline,
+    pub manifest: Manifest,
     pub tiles: Vec<Hash>,
 }
 
@@ -58,8 +61,10 @@ impl Blob {
     pub fn of_level(level: &LevelDef) -> Result<Vec<Self>, DefError> {
         let tiling = Tiling::new(level)?;
         let mut blobs: Vec<Self> = tiling.tiles().map(|tile| Self::of(&tile)).collect();
-        let index =
-            Index { outline: tiling.outline().clone(), tiles: blobs.iter().map(|blob| blob.hash).collect() };
+        let index = Index {
+            manifest: tiling.manifest().clone(),
+            tiles: blobs.iter().map(|blob| blob.hash).collect(),
+        };
         blobs.insert(0, Self::of(&index));
         Ok(blobs)
     }

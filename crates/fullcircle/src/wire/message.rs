@@ -6,14 +6,15 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::blob::Hash;
+use super::diff::DiffPart;
 use super::{Decoded, Malformed};
 use crate::{ClientId, PROTOCOL_VERSION, Packet, Refusal, Request, RequestId, Seat, SeatKey};
 
 /// The largest definition that can be changed in play, as sent.
 pub const MAX_MODEL_BYTES: usize = 1 << 20;
 
-/// The most edits that a level takes in one match, and the most in one message.
-pub const MAX_EDITS: usize = 16_384;
+/// The most edits that a level takes between two ticks, and the most in one message.
+pub const MAX_EDITS_A_TICK: usize = 1 << 17;
 pub const EDITS_A_MESSAGE: usize = 400;
 pub const SEATS_A_MESSAGE: usize = 600;
 
@@ -57,24 +58,18 @@ pub struct Hello {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ToServer {
     /// Asks for one chunk of one blob.
-    Fetch {
-        blob: usize,
-        chunk: usize,
-    },
+    Fetch { blob: usize, chunk: usize },
+    /// It has all that it needs to play. If the level has been edited, the first is answered with the index of the edits,
+    /// and must be said again.
     Ready,
     /// To be decided just before `tick` is stepped, or as soon as can be after that.
-    Request {
-        id: RequestId,
-        tick: u64,
-        request: Request,
-    },
+    Request { id: RequestId, tick: u64, request: Request },
     /// The game's own, to be handed over just before `tick` is stepped, or as soon as can be after that.
-    Game {
-        tick: u64,
-        bytes: Vec<u8>,
-    },
+    Game { tick: u64, bytes: Vec<u8> },
     /// Answers each [`ToClient::ChangeLevel`]. What the client sent before this was for an earlier match.
     ChangingLevel,
+    /// Asks what edits have done to a tile.
+    FetchDiff { tile: usize },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -103,6 +98,8 @@ pub enum ToClient {
     Game(Vec<u8>),
     /// The match is over, and no fetch or request of it will be answered. A welcome to the next one follows.
     ChangeLevel,
+    /// The sum of every edit that comes before this message.
+    Diff(DiffPart),
 }
 
 pub fn encode(message: &impl Serialize) -> Vec<u8> {

@@ -3,6 +3,7 @@
 pub mod bits;
 pub mod blob;
 pub mod coarse;
+pub mod diff;
 pub mod entity_update;
 mod id;
 pub mod impact;

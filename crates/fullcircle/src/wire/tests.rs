@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use fullcircle_assets::{builtin_level, presets};
-use fullcircle_sim::level::{LevelDef, Outline, Spawn, SurfaceId, TerrainDef, Tile, Tiling};
+use fullcircle_sim::level::{LevelDef, Manifest, Spawn, SurfaceId, TerrainDef, Tile, Tiling};
 use fullcircle_sim::{
     Body, DVec3, Entity, EntityId, Impact, Input, KindId, Seat, Setting, SettingDef, Vec3, World, def,
 };
@@ -258,15 +258,17 @@ fn a_world_rebuilt_from_the_wire_at_any_tick_in_any_order_runs_on_to_the_same_ha
     let def = SettingDef::new(builtin_level(), presets());
     let blobs = Blob::of_level(&def.level).unwrap();
     let (index, _): (Index, _) = blob::open(&blobs[0].packed, &blobs[0].hash).unwrap();
-    let received = Setting::outlined(
+    let received = Setting::from_manifest(
         message::decode(&message::encode(&def)).unwrap(),
-        &index.outline,
+        &index.manifest,
         Default::default(),
     )
     .unwrap();
+    let mut level = received.level().clone();
     for (number, (blob, hash)) in blobs[1..].iter().zip(&index.tiles).enumerate().rev() {
-        received.level().add_tile(number, blob::open(&blob.packed, hash).unwrap().0).unwrap();
+        level.load_tile(number, blob::open(&blob.packed, hash).unwrap().0).unwrap();
     }
+    let received = received.with_level(level).unwrap();
     let (mut world, mut random) = (World::new(Setting::new(def).unwrap()), Rng::with_seed(5));
     for index in 0..8 {
         let spawn =
@@ -377,16 +379,13 @@ fn a_damaged_setting_is_refused_or_steps_soundly() {
     def.definitions.truncate(1);
     let (level, mut stepped) = (std::mem::take(&mut def.level), 0);
     let tiling = Tiling::new(&level).unwrap();
-    let sound = message::encode(&(&def, tiling.outline(), tiling.tiles().collect::<Vec<_>>()));
+    let sound = message::encode(&(&def, tiling.manifest(), tiling.tiles().collect::<Vec<_>>()));
     let open = |bytes: &[u8]| {
-        let (def, outline, tiles): (SettingDef, Outline, Vec<Tile>) = message::decode(bytes).ok()?;
-        let setting = Setting::outlined(def, &outline, Default::default()).ok()?;
-        tiles
-            .into_iter()
-            .enumerate()
-            .try_for_each(|(number, tile)| setting.level().add_tile(number, tile))
-            .ok()?;
-        Some(setting)
+        let (def, manifest, tiles): (SettingDef, Manifest, Vec<Tile>) = message::decode(bytes).ok()?;
+        let setting = Setting::from_manifest(def, &manifest, Default::default()).ok()?;
+        let mut level = setting.level().clone();
+        tiles.into_iter().enumerate().try_for_each(|(number, tile)| level.load_tile(number, tile)).ok()?;
+        setting.with_level(level).ok()
     };
     for _ in 0..6000 {
         let Some(setting) = open(&damage(sound.clone(), &mut random)) else { continue };

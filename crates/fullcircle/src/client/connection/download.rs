@@ -1,6 +1,6 @@
 //! Fetching blobs from the cache, or else from the server.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::de::DeserializeOwned;
 
@@ -32,6 +32,8 @@ pub struct Download {
     transfers: BTreeMap<usize, Transfer>,
     /// The blob of each chunk that is on its way.
     asked: VecDeque<usize>,
+    /// The blobs that have been opened, and their size. One that is opened again counts once.
+    opened: BTreeSet<usize>,
     unpacked_bytes: u64,
     /// Of the level, as sent.
     level_bytes: u64,
@@ -44,6 +46,7 @@ impl Download {
             wanted: VecDeque::new(),
             transfers: BTreeMap::new(),
             asked: VecDeque::new(),
+            opened: BTreeSet::new(),
             unpacked_bytes: 0,
             level_bytes: 0,
         }
@@ -54,11 +57,16 @@ impl Download {
         self.wanted.clear();
         self.transfers.clear();
         self.asked.clear();
+        self.opened.clear();
         self.unpacked_bytes = 0;
     }
 
     pub fn level_bytes(&self) -> u64 {
         self.level_bytes
+    }
+
+    pub fn add_level_bytes(&mut self, count: usize) {
+        self.level_bytes += count as u64;
     }
 
     pub fn is_fetching(&self, number: usize) -> bool {
@@ -78,7 +86,7 @@ impl Download {
                 .insert(number, Transfer { hash, packed: Vec::new(), count: 1, asked: 0, received: 0 });
             self.wanted.push_back(number);
         }
-        cached.map(|opened| self.count(opened)).transpose()
+        cached.map(|opened| self.count(number, opened)).transpose()
     }
 
     /// Asks for chunks until so many are on their way.
@@ -127,11 +135,11 @@ impl Download {
         if number != RULES {
             self.cache.0.put(&hash, &packed);
         }
-        self.count(opened)
+        self.count(number, opened)
     }
 
-    fn count<T>(&mut self, (value, size): (T, usize)) -> Result<T, String> {
-        self.unpacked_bytes += size as u64;
+    fn count<T>(&mut self, number: usize, (value, size): (T, usize)) -> Result<T, String> {
+        self.unpacked_bytes += if self.opened.insert(number) { size as u64 } else { 0 };
         match self.unpacked_bytes <= MAX_TOTAL_BYTES {
             true => Ok(value),
             false => Err(format!("the server's level is over the limit of {MAX_TOTAL_BYTES} bytes")),

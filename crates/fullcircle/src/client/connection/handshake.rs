@@ -10,20 +10,18 @@ use super::streaming::Streaming;
 use super::{Connection, NOT_UNDERSTOOD};
 use crate::ClientId;
 use crate::client::level_history::LevelHistory;
-use crate::wire::blob::{INDEX, Index, RULES, Rules};
+use crate::wire::blob::{INDEX, Index, RULES, Rules, SMALL_LEVEL};
 use crate::wire::message::{ToClient, ToServer};
 use crate::wire::sequence::MAX_START;
 
 /// Chunks asked for at once: enough to fill a long path, without a deep queue on a slow one.
 const WINDOW: usize = 32;
-/// A level of up to this many bytes is fetched whole before play, and a larger one as the player nears each part.
-const SMALL_LEVEL: u64 = 1_000_000;
 
 pub enum Handshake {
     /// Waiting for the server's welcome.
     Greeting,
     /// Fetching the definitions and the level's index.
-    Outlining { rules: Option<Rules>, index: Option<Box<Index>>, is_small: bool },
+    Indexing { rules: Option<Rules>, index: Option<Box<Index>>, is_small: bool },
     /// Fetching tiles, with whether it has said that it is ready.
     Filling(Box<Loaded>, bool),
 }
@@ -55,9 +53,9 @@ impl Handshake {
         match (&mut *self, message) {
             (Self::Greeting, ToClient::Welcome { rules, index, level_bytes }) => {
                 let (rules, index) = (download.want(RULES, rules)?, download.want(INDEX, index)?);
-                *self = Self::Outlining { rules, index, is_small: level_bytes <= SMALL_LEVEL };
+                *self = Self::Indexing { rules, index, is_small: level_bytes <= SMALL_LEVEL };
             }
-            (Self::Outlining { rules, index, .. }, ToClient::Chunk(count, chunk)) => {
+            (Self::Indexing { rules, index, .. }, ToClient::Chunk(count, chunk)) => {
                 match download.take_chunk(count, &chunk)? {
                     Some(arrival) if arrival.number == RULES => *rules = Some(download.open(arrival)?),
                     Some(arrival) => *index = Some(download.open(arrival)?),
@@ -67,18 +65,23 @@ impl Handshake {
             (Self::Filling(loaded, false), ToClient::Chunk(count, chunk)) => {
                 download
                     .take_chunk(count, &chunk)?
-                    .map_or(Ok(()), |arrival| Streaming::take(arrival, download, &mut loaded.level))?;
+                    .map_or(Ok(()), |arrival| loaded.streaming.take(arrival, download, &mut loaded.level))?;
             }
-            (Self::Filling(loaded, true), ToClient::Edits(edits)) => {
+            (Self::Filling(loaded, is_ready), ToClient::Diff(part)) => {
+                // The index comes in the place of the start.
+                *is_ready &= !part.is_last;
+                loaded.streaming.take_diff(part, download, &mut loaded.level)?;
+            }
+            (Self::Filling(loaded, _), ToClient::Edits(edits)) => {
                 edits.into_iter().try_for_each(|(tick, edit)| loaded.level.add(tick, edit))?;
+                loaded.level.start_afresh();
             }
             (Self::Filling(_, true), ToClient::Start { session, tick, client, rewind_ticks })
                 if tick <= 2 * MAX_START =>
             {
-                let Self::Filling(mut loaded, _) = std::mem::replace(self, Self::Greeting) else {
+                let Self::Filling(loaded, _) = std::mem::replace(self, Self::Greeting) else {
                     return Ok(None);
                 };
-                loaded.level.start_afresh();
                 return Ok(Some(Start { loaded: *loaded, session, tick, client, rewind_ticks }));
             }
             _ => return Err(NOT_UNDERSTOOD.into()),
@@ -92,34 +95,34 @@ impl Handshake {
         download: &mut Download,
         connection: &mut Connection,
     ) -> Result<(), String> {
-        if let Self::Outlining { rules: rules @ Some(_), index: index @ Some(_), is_small } = self
+        if let Self::Indexing { rules: rules @ Some(_), index: index @ Some(_), is_small } = self
             && let Some((rules, index)) = rules.take().zip(index.take())
         {
-            let mut loaded = outline(rules, *index, models)?;
-            if *is_small {
-                loaded.streaming.want_all(download, &mut loaded.level)?;
-            }
+            let mut loaded = load_index(rules, *index, *is_small, models)?;
+            loaded.streaming.want_for_start(download, &mut loaded.level)?;
             *self = Self::Filling(loaded.into(), false);
         }
-        if let Self::Filling(_, is_ready @ false) = self
-            && download.backlog() == 0
-        {
-            *is_ready = true;
-            connection.send_message(&ToServer::Ready);
+        if let Self::Filling(loaded, is_ready @ false) = self {
+            loaded.streaming.ask_for_diffs(WINDOW, connection);
+            if loaded.streaming.backlog(download) == 0 {
+                *is_ready = true;
+                connection.send_message(&ToServer::Ready);
+            }
         }
         download.ask(WINDOW, connection);
         Ok(())
     }
 }
 
-fn outline(
+fn load_index(
     Rules { tick_rate, seed, definitions, layouts }: Rules,
     index: Index,
+    is_small: bool,
     models: &Models,
 ) -> Result<Loaded, String> {
-    let setting = Setting::outlined(
+    let setting = Setting::from_manifest(
         def!(SettingDef { tick_rate, seed, ..SettingDef::new(Default::default(), definitions) }),
-        &index.outline,
+        &index.manifest,
         models.clone(),
     );
     let setting =
@@ -138,7 +141,7 @@ fn outline(
     }
     Ok(Loaded {
         level: LevelHistory::new(setting.level().clone()),
-        streaming: Streaming::new(index.tiles),
+        streaming: Streaming::new(index.tiles, is_small),
         setting,
     })
 }

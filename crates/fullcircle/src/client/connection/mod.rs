@@ -2,6 +2,7 @@
 
 mod cache;
 mod datagrams;
+mod diffs;
 mod download;
 mod handshake;
 mod messages;

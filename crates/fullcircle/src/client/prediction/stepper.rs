@@ -119,7 +119,7 @@ impl Stepper {
         // Simulated over ground that is missing, it would fall through.
         let level = inputs.level.at(tick).0;
         let groundless: Vec<&FrameEntity> =
-            members.extract_if(.., |held| level.lacks(&held.bounds)).collect();
+            members.extract_if(.., |held| !level.is_loaded_around(&held.bounds)).collect();
         let count = members.len().min(self.most);
         self.groundless_steps += groundless.len() as u64;
         members.extend(groundless);

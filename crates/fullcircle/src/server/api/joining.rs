@@ -48,11 +48,14 @@ impl Server {
     /// Takes a message from a newcomer, or from a player who is loading.
     pub(super) fn handle_joining(&mut self, client: ClientId, bytes: &[u8], now: Duration) {
         self.connections.note_heard(client, now);
+        let level = self.current.level_edits.sent_level();
         match message::decode(bytes).ok().filter(|_| self.connections.stage(client) != Some(Stage::Knocking))
         {
+            Some(ToServer::Ready) if self.downloads.subscribe(client, level, &mut self.transmits) => {}
             Some(ToServer::Ready) => _ = self.make_sure_of_room(client).map(|()| self.start(client, now)),
             Some(ToServer::Fetch { blob, chunk })
                 if self.downloads.fetch(client, (blob, chunk), now, &mut self.transmits) => {}
+            Some(ToServer::FetchDiff { tile }) if self.downloads.fetch_diff(client, tile, level) => {}
             _ => self.turn_away(client, Rejection::Malformed, NOT_UNDERSTOOD.into()),
         }
     }

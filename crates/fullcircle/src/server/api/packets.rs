@@ -85,6 +85,11 @@ impl Server {
                     self.disconnect(client, NOT_UNDERSTOOD);
                 }
             }
+            Ok(ToServer::FetchDiff { tile }) => {
+                if !self.downloads.fetch_diff(client, tile, self.current.level_edits.sent_level()) {
+                    self.disconnect(client, NOT_UNDERSTOOD);
+                }
+            }
             _ if !self.connections.takes_message(client, bytes.len(), arrived) => {
                 self.disconnect(client, "the client sent too many messages");
             }

@@ -26,7 +26,7 @@ impl Server {
             recorder.note_name(client, self.name_of(client).unwrap_or_default());
         }
         (self.current.recorder, self.ended_recording) = (Some(recorder), Vec::new());
-        Opening::new(&self.current.world, self.current.level_edits.all().iter().map(|edit| edit.1).collect())
+        Opening::new(&self.current.world)
     }
 
     /// The bytes that are ready, to add to the recording's file. They come in whole blocks, at least every 60 ticks,

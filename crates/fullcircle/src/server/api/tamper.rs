@@ -31,7 +31,7 @@ impl Server {
         current.inputs.replace_gathered(inputs);
         current.step();
         current.record();
-        current.level_edits.mark_sent();
+        current.level_edits.mark_sent(&current.world);
         current.changes = Default::default();
     }
 

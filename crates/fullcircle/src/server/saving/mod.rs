@@ -5,7 +5,7 @@ mod world;
 
 use std::time::Duration;
 
-use fullcircle_sim::{Entity, EntityId, World};
+use fullcircle_sim::{DefError, Entity, EntityId, World};
 use world::{Entities, redefine};
 
 use super::connections::{Announced, Profile, Stage};
@@ -13,20 +13,21 @@ use super::current_match::{Departure, Match};
 use super::replication::Replication;
 use super::seats::{Stowed, exists};
 use super::{Server, ServerConfig};
-use crate::ClientId;
 use crate::save::format::{Contents, SavedEntity, SavedPlayer, SavedWalker};
 use crate::save::{Reconciled, Save, SaveError, Unsaved};
-use crate::wire::message::MAX_EDITS;
+use crate::{ClientId, ServerError};
 
 /// No server counts so far, and what counts on from a save must not overflow.
 const MOST_IDS: u64 = 1 << 48;
+/// No save that lists its edits has more.
+const MOST_LISTED_EDITS: usize = 16_384;
 const MISFIT: SaveError = SaveError::Damaged("its parts do not fit each other");
 const RESTARTED: &str = "the server was restarted";
 
 impl Server {
     /// Copies what a [save](crate::save) needs. It only copies, so it can be called between any two ticks.
     pub fn save(&self) -> Unsaved {
-        let Match { world, seats, inputs, level_edits, replication, .. } = &self.current;
+        let Match { world, seats, inputs, replication, .. } = &self.current;
         let setting = world.setting().clone();
         let saved = |entity: &Entity| SavedEntity {
             id: entity.id,
@@ -55,7 +56,8 @@ impl Server {
             level_hash: None,
             level: Default::default(),
             props: None,
-            level_edits: level_edits.all().to_vec(),
+            level_diff: None,
+            level_edits: Vec::new(),
             kinds: Vec::new(),
             layouts: Vec::new(),
             definitions: Vec::new(),
@@ -75,7 +77,7 @@ impl Server {
         };
         let (props, loaded) =
             (self.current.props.entities().map(Vec::from), self.current.redefinitions.loaded().clone());
-        Unsaved { setting, contents, props, loaded }
+        Unsaved { setting, edited: world.level().clone(), contents, props, loaded }
     }
 
     /// Carries on from a save. `world` gives the setting and the threads, and its entities are dropped. The
@@ -142,10 +144,18 @@ impl Server {
 }
 
 fn restore_level_edits(current: &mut Match, save: &Contents) -> Result<(), SaveError> {
-    if save.level_edits.len() > MAX_EDITS {
+    let misfit = |error: DefError| ServerError::World(error.into());
+    let mut level = current.world.level().clone();
+    if let Some(diff) = &save.level_diff {
+        level = level.patched(diff).map_err(misfit)?;
+    }
+    if !level.is_whole() || save.level_edits.len() > MOST_LISTED_EDITS {
         return Err(MISFIT);
     }
-    Ok(current.level_edits.restore(&mut current.world, &save.level_edits)?)
+    save.level_edits.iter().try_for_each(|&(_, edit)| level.edit(edit).map(drop)).map_err(misfit)?;
+    current.world.restore_level(level);
+    current.level_edits.mark_sent(&current.world);
+    Ok(())
 }
 
 /// What the game had said of the entities that are still there: locks, audiences and inputs.

@@ -3,7 +3,7 @@
 //! Definitions and the level are CBOR, which names its fields, so that they still open once a model has more. The
 //! rest is postcard. Format 1 differs only in its corrections.
 
-use fullcircle_sim::level::LevelEdit;
+use fullcircle_sim::level::{LevelDiff, LevelEdit};
 use fullcircle_sim::{EntityId, KindId, ModelDef, Seat, SettingDef};
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +34,11 @@ pub struct Start<S = SettingDef> {
     pub tick: u64,
     pub setting: S,
     pub layouts: Layouts,
+    /// The edits from before the recording began, if there were any.
+    #[serde(default)]
+    pub level_diff: Option<LevelDiff>,
+    /// The same, as older recordings list them.
+    #[serde(default, skip_serializing)]
     pub level_edits: Vec<LevelEdit>,
 }
 

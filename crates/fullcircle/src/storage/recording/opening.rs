@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fullcircle_sim::level::LevelEdit;
+use fullcircle_sim::level::Level;
 use fullcircle_sim::{PHYSICS_VERSION, Setting, World};
 
 use super::format::{PREAMBLE, Start};
@@ -15,24 +15,25 @@ use crate::storage::layouts::{layouts, to_cbor};
 pub struct Opening {
     setting: Arc<Setting>,
     tick: u64,
-    level_edits: Vec<LevelEdit>,
+    level: Level,
 }
 
 impl Opening {
-    pub(crate) fn new(world: &World, level_edits: Vec<LevelEdit>) -> Self {
-        Self { setting: world.setting().clone(), tick: world.tick(), level_edits }
+    pub(crate) fn new(world: &World) -> Self {
+        Self { setting: world.setting().clone(), tick: world.tick(), level: world.level().clone() }
     }
 
     /// The first bytes of the file. All that [`Server::take_recording`](crate::Server::take_recording) gives must follow.
     pub fn into_bytes(self) -> Vec<u8> {
-        let Self { setting, tick, level_edits } = self;
+        let Self { setting, tick, level } = self;
         let mut blocks = BlockWriter::new(PREAMBLE);
         blocks.add(&to_cbor(&Start {
             physics_version: PHYSICS_VERSION,
             tick,
             setting: setting.def(),
             layouts: layouts(&setting),
-            level_edits,
+            level_diff: (level.revision() > 0).then(|| level.diff()),
+            level_edits: Vec::new(),
         }));
         blocks.bytes
     }

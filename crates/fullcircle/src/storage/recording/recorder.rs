@@ -15,7 +15,7 @@ use crate::storage::blocks::BlockWriter;
 use crate::storage::layouts::{layouts, to_cbor};
 use crate::wire::bits::Writer;
 use crate::wire::inputs::write_run;
-use crate::wire::message::encode;
+use crate::wire::message::{MAX_EDITS_A_TICK, encode};
 use crate::{ClientId, Correction};
 
 /// With more bytes than this waiting to be taken, a recording ends.
@@ -163,7 +163,9 @@ impl Recorder {
     }
 
     fn is_span_full(&self) -> bool {
-        self.span.ticks == SPAN_TICKS || self.span.keyframe.is_some()
+        // A second's worth of edits could be more than a block may hold.
+        let level_edits: usize = self.span.edits.iter().map(|(_, edits)| edits.level.len()).sum();
+        self.span.ticks == SPAN_TICKS || self.span.keyframe.is_some() || level_edits >= MAX_EDITS_A_TICK
     }
 
     fn close_edits(&mut self, world: &World) {
@@ -251,7 +253,7 @@ mod tests {
     #[test]
     fn bytes_that_are_never_taken_end_it_and_what_it_has_still_plays() {
         let mut world = empty_world();
-        let mut file = Opening::new(&world, Vec::new()).into_bytes();
+        let mut file = Opening::new(&world).into_bytes();
         let mut recorder = Recorder { most_untaken: 4000, ..Recorder::new(&world, 300) };
         record(&mut recorder, &mut world, 3000);
         let waiting = recorder.take();

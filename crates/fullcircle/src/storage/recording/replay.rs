@@ -21,7 +21,7 @@ use crate::storage::layouts::{Layouts, Translation, from_cbor};
 use crate::text::printable;
 use crate::wire::bits::Reader;
 use crate::wire::inputs::read_run;
-use crate::wire::message::{MAX_EDITS, decode};
+use crate::wire::message::{MAX_EDITS_A_TICK, decode};
 use crate::wire::sequence::MAX_START;
 use crate::{ClientId, Difference};
 
@@ -81,6 +81,8 @@ pub struct Replay<R> {
     ending: Option<Ending>,
     present: Tick,
     edited: Vec<EntityId>,
+    /// Since the last tick. Counting them bounds the work that a forged tick can ask for.
+    level_edits: usize,
     names: BTreeMap<ClientId, String>,
     corrections: Vec<Testimony>,
     hashes_verified: u64,
@@ -112,6 +114,7 @@ impl<R: Read> Replay<R> {
             ending: None,
             present: Tick::default(),
             edited: Vec::new(),
+            level_edits: 0,
             names: BTreeMap::new(),
             corrections: Vec::new(),
             hashes_verified: 0,
@@ -121,7 +124,12 @@ impl<R: Read> Replay<R> {
             mismatch: None,
             is_whole: None,
         };
+        if let Some(diff) = &start.level_diff {
+            let level = replay.world.level().patched(diff).map_err(|_| replay.blocks.damage(None, MISFIT))?;
+            replay.world.restore_level(level);
+        }
         replay.edit_level(start.level_edits).ok_or(replay.blocks.damage(None, MISFIT))?;
+        replay.level_edits = 0;
         replay.read_span()?;
         let first = replay.ending.take().filter(|_| replay.coming.is_empty());
         let Some(Ending { hash, keyframe: Some(keyframe), .. }) = first else {
@@ -154,6 +162,7 @@ impl<R: Read> Replay<R> {
             (std::mem::take(&mut self.present.edits), std::mem::take(&mut self.present.corrections));
         self.between_ticks(edits, corrections)?;
         self.world.step_seats(&self.present.inputs);
+        self.level_edits = 0;
         self.end_span().map(|()| true)
     }
 
@@ -287,10 +296,11 @@ impl<R: Read> Replay<R> {
 
     /// Whatever these woke is among the entities that are given.
     fn edit_level(&mut self, edits: Vec<LevelEdit>) -> Option<()> {
-        edits.into_iter().try_for_each(|edit| {
-            let level = Some(self.world.level()).filter(|level| level.revision() < MAX_EDITS)?;
-            level.edited(edit).map(|(level, _)| self.world.restore_level(level)).ok()
-        })
+        self.level_edits = Some(self.level_edits + edits.len()).filter(|&count| count <= MAX_EDITS_A_TICK)?;
+        let mut level = self.world.level().clone();
+        edits.into_iter().try_for_each(|edit| level.edit(edit).map(drop)).ok()?;
+        self.world.restore_level(level);
+        Some(())
     }
 
     fn take_keyframe(&mut self, keyframe: Vec<KeyframeEntity>) -> Option<()> {

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use fullcircle_sim::level::{LevelEdit, PropPlace};
+use fullcircle_sim::level::{LevelDiff, LevelEdit, PropPlace};
 use fullcircle_sim::{DVec3, EntityId, Input, KindId, ModelDef, Seat};
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +29,11 @@ pub struct Contents {
     /// The level's props and their entities, if the game placed them.
     #[serde(default)]
     pub props: Option<Vec<(PropPlace, Option<EntityId>)>>,
-    /// Each with the first tick that was stepped on it.
+    /// What edits have done to the level, if there were any.
+    #[serde(default)]
+    pub level_diff: Option<LevelDiff>,
+    /// The same, as older saves list them: each with the first tick that was stepped on it.
+    #[serde(default, skip_serializing)]
     pub level_edits: Vec<(u64, LevelEdit)>,
     /// Their names. A saved entity's kind is a place in these and in `layouts`.
     pub kinds: Vec<String>,

@@ -44,7 +44,7 @@ use std::io::Read;
 use std::sync::Arc;
 
 use format::{Contents, PREAMBLE, SavedDefinition};
-use fullcircle_sim::level::PropPlace;
+use fullcircle_sim::level::{Level, PropPlace};
 use fullcircle_sim::{EntityId, KindId, ModelDef, Setting};
 use level::{Effect, changed_parts};
 pub use reconciled::Reconciled;
@@ -64,7 +64,9 @@ pub const FORMAT_VERSION: u16 = 2;
 /// can be left to another thread.
 pub struct Unsaved {
     pub(crate) setting: Arc<Setting>,
-    /// Less all that can be worked out from the setting.
+    /// The level with its edits.
+    pub(crate) edited: Level,
+    /// Less all that can be worked out from those two.
     pub(crate) contents: Contents,
     /// The entity of each of the level's props.
     pub(crate) props: Option<Vec<Option<EntityId>>>,
@@ -81,10 +83,11 @@ impl Unsaved {
 
     /// The whole file. Write it under another name and then rename it, so that a crash leaves the last one.
     pub fn into_bytes(self) -> Vec<u8> {
-        let Self { setting, mut contents, props, mut loaded } = self;
+        let Self { setting, edited, mut contents, props, mut loaded } = self;
         let level = &setting.def().level;
         contents.kinds = setting.kinds().iter().map(|kind| kind.name().into()).collect();
         (contents.layouts, contents.level) = (layouts(&setting), level::hashes(level));
+        contents.level_diff = (edited.revision() > 0).then(|| edited.diff());
         contents.props = props.map(|entities| level.props.iter().cloned().zip(entities).collect());
         let mut kinds = contents.kinds_in_use();
         kinds.extend(loaded.keys());
@@ -124,6 +127,7 @@ impl Save {
     }
 
     /// Lets it open on a level that has changed. Things stay where they were, even in the air or inside a new wall.
+    /// Where the ground was edited, it is raised and lowered by as much as it was.
     pub fn for_any_level(self) -> Self {
         Self { is_for_any_level: true, ..self }
     }
