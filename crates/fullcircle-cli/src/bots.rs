@@ -190,10 +190,7 @@ impl Bots {
         (config.name, config.vehicle) = (format!("{} {number}", self.name), self.vehicle.clone());
         config.replay_budget =
             self.replay_budget.unwrap_or(config.replay_budget) * u32::from(!self.watch_only);
-        let (socket, client) = (
-            network.connect(self.server.address, self.server.trust.clone())?,
-            Client::new(config, network.now()),
-        );
+        let (socket, client) = (network.join(&self.server)?, Client::new(config, network.now()));
         Ok(Seat {
             socket,
             client,

@@ -1,59 +1,51 @@
 //! A client's socket.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::SocketAddr;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use fullcircle::Packet;
-use quinn::{ConnectionError, Endpoint};
+use fullcircle::transport::Transport;
+use quinn::{Endpoint, Side};
+use tokio::task::JoinHandle;
 
 use crate::addresses::Share;
-use crate::connection::{Peer, describe, pair};
-use crate::tuning::{self, SERVER_NAME};
-use crate::{Network, QuicError, Traffic, Trust, farewell};
+use crate::connection::{Peer, Pump, describe, pair};
+use crate::dial::{Connected, Dial};
+use crate::{Network, QuicError, Traffic, Trust, graceful_close};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const LEFT: &str = "the client left";
 
 /// One connection to a server. Dropping it tells the server.
 ///
-/// The last of a [`Network`]'s to be dropped blocks for up to 0.3 s, until every such farewell has left.
+/// The last of a [`Network`]'s to be dropped blocks for up to 0.3 s, until every server has been told.
 pub struct ClientSocket {
     peer: Peer,
-    endpoint: Endpoint,
+    /// Once one of the server's addresses has answered.
+    endpoint: Arc<OnceLock<Endpoint>>,
+    task: JoinHandle<()>,
     network: Network,
 }
 
 impl ClientSocket {
-    pub(crate) fn open(network: Network, server: SocketAddr, trust: Trust) -> Result<Self, QuicError> {
-        let local = local_address(server, &trust)?;
-        let name = if let Trust::Authority { host, .. } = &trust { host } else { SERVER_NAME };
+    pub(crate) fn open(network: Network, addresses: &[SocketAddr], trust: Trust) -> Result<Self, QuicError> {
         let entered = network.runtime.enter();
-        let endpoint = Endpoint::client((local, 0).into()).map_err(QuicError::setup)?;
-        let connecting =
-            endpoint.connect_with(tuning::client(&trust)?, server, name).map_err(QuicError::setup)?;
+        let dial = Dial::start(addresses, trust)?;
         drop(entered);
-
-        let (peer, pump) = pair(network.epoch);
-        network.runtime.spawn(async move {
-            let handshake = async {
-                let connection = connecting.await?;
-                Ok::<_, ConnectionError>((connection.open_bi().await?, connection))
-            };
-            match tokio::time::timeout(CONNECT_TIMEOUT, handshake).await {
-                Ok(Ok((streams, connection))) => {
-                    pump.run(&connection, streams, Share::default(), std::future::pending()).await
-                }
-                Ok(Err(error)) => pump.fail(describe(&error)),
-                Err(_) => pump.fail(format!("no server answered at {server}")),
-            }
-        });
+        let ((peer, pump), endpoint) = (pair(network.epoch), Arc::<OnceLock<_>>::default());
+        let task = network.runtime.spawn(run(dial, pump, endpoint.clone()));
         network.clients.enter();
-        Ok(Self { peer, endpoint, network })
+        Ok(Self { peer, endpoint, task, network })
     }
 
     /// The next packet, and when it arrived on the network's clock.
     pub fn receive(&mut self) -> Option<(Packet, Duration)> {
         self.peer.receive()
+    }
+
+    /// The address that it is connected to, once one has answered.
+    pub fn server_address(&self) -> Option<SocketAddr> {
+        self.peer.address()
     }
 
     /// What has crossed the wire so far.
@@ -67,35 +59,37 @@ impl ClientSocket {
     }
 }
 
+/// For a game with a clock of its own: arrivals are given on the clock that reads `now`.
+impl Transport for ClientSocket {
+    fn send(&mut self, packet: Packet, _: Duration) {
+        self.peer.send(packet);
+    }
+
+    fn receive(&mut self, now: Duration) -> Option<(Packet, Duration)> {
+        self.peer.receive().map(|(packet, arrived)| (packet, self.network.translate(arrived, now)))
+    }
+}
+
 impl Drop for ClientSocket {
     fn drop(&mut self) {
         // The endpoint closes it only later, and by then the pump may have closed it with another reason.
         self.peer.send(Packet::Close(LEFT.into()));
-        self.network.clients.leave(&self.network.runtime, farewell::bid(&self.endpoint, LEFT));
+        let closing = self.endpoint.get().map(|endpoint| graceful_close::start(endpoint, LEFT));
+        if closing.is_none() {
+            self.task.abort();
+        }
+        self.network.clients.leave(&self.network.runtime, closing);
     }
 }
 
-/// Where to send from: loopback for a server on this machine, so that nothing else is opened.
-fn local_address(server: SocketAddr, trust: &Trust) -> Result<IpAddr, QuicError> {
-    Ok(match (server.ip().is_loopback(), server.is_ipv4()) {
-        (false, _) if *trust == Trust::Loopback => return Err(QuicError::NeedsFingerprint(server)),
-        (false, true) => Ipv4Addr::UNSPECIFIED.into(),
-        (false, false) => Ipv6Addr::UNSPECIFIED.into(),
-        (true, true) => Ipv4Addr::LOCALHOST.into(),
-        (true, false) => Ipv6Addr::LOCALHOST.into(),
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_loopback_goes_without_a_fingerprint() {
-        let is_allowed = |address: &str| local_address(address.parse().unwrap(), &Trust::Loopback).is_ok();
-        assert_eq!(
-            ["127.0.0.1:1", "[::1]:1", "192.0.2.1:1", "[2001:db8::1]:1"].map(is_allowed),
-            [true, true, false, false]
-        );
+async fn run(dial: Dial, pump: Pump, chosen: Arc<OnceLock<Endpoint>>) {
+    let Connected { endpoint, connection, pacer } = match dial.finish().await {
+        Ok(connected) => connected,
+        Err(reason) => return pump.fail(reason),
+    };
+    _ = chosen.set(endpoint);
+    match connection.open_bi().await {
+        Ok(streams) => pump.run(&connection, streams, Share::default(), &pacer, std::future::pending()).await,
+        Err(error) => pump.fail(describe(&error, Side::Client)),
     }
 }

@@ -7,11 +7,12 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use fullcircle::{MAX_MESSAGE_BYTES, Packet};
-use quinn::{Connection, ConnectionError, RecvStream, SendStream, TransportErrorCode};
+use quinn::{Connection, ConnectionError, RecvStream, SendStream, Side, TransportErrorCode};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
 use crate::Traffic;
 use crate::addresses::Share;
+use crate::congestion::{Pacer, SEGMENT};
 
 /// Packets that wait for the game. Past this the oldest datagram goes, since the newest matters most.
 const INBOX: usize = 512;
@@ -24,6 +25,9 @@ const LEAST_BYTES: usize = 1 << 10;
 const OUTBOX_BYTES: usize = 4 << 20;
 const QUEUED_BYTES: usize = 64;
 const LONGEST_WRITE: Duration = Duration::from_secs(100);
+
+/// The reason that a client is given when its server no longer knows the connection, as after a crash and a restart.
+pub const SERVER_RESTARTED: &str = "the server has restarted, or has dropped this connection";
 
 const LOST: &str = "the connection was lost";
 const TOO_LONG: &str = "a message was too long";
@@ -39,7 +43,7 @@ struct Shared {
     connection: OnceLock<Connection>,
     inbox: Mutex<VecDeque<Arrival>>,
     /// Why this end closed it, which QUIC does not keep.
-    farewell: OnceLock<String>,
+    close_reason: OnceLock<String>,
     /// Whether a whole message has come.
     has_spoken: AtomicBool,
 }
@@ -80,7 +84,10 @@ impl Peer {
     }
 
     pub fn address(&self) -> Option<SocketAddr> {
-        self.shared.connection.get().map(Connection::remote_address)
+        let mut address = self.shared.connection.get()?.remote_address();
+        // A socket on `[::]` sees IPv4 addresses inside IPv6 ones.
+        address.set_ip(address.ip().to_canonical());
+        Some(address)
     }
 
     pub fn send(&self, packet: Packet) {
@@ -97,7 +104,7 @@ impl Peer {
             // A datagram that cannot go is as good as lost.
             (Packet::Datagram(bytes), Some(connection)) => drop(connection.send_datagram(bytes.into())),
             (Packet::Close(reason), connection) => {
-                let reason = self.shared.farewell.get_or_init(|| reason);
+                let reason = self.shared.close_reason.get_or_init(|| reason);
                 connection.inspect(|connection| connection.close(0_u32.into(), reason.as_bytes()));
             }
             (Packet::Datagram(_), None) => {}
@@ -113,21 +120,22 @@ impl Pump {
         connection: &Connection,
         (send, receive): (SendStream, RecvStream),
         share: Share,
+        pacer: &Pacer,
         guard: impl Future<Output = &'static str>,
     ) {
         let _ = self.shared.connection.set(connection.clone());
-        let line = Line { shared: &self.shared, epoch: self.epoch, share };
-        let ours = match self.shared.farewell.get() {
+        let carrier = Carrier { shared: &self.shared, epoch: self.epoch, share };
+        let ours = match self.shared.close_reason.get() {
             Some(reason) => reason,
             None => tokio::select! {
-                reason = line.read_datagrams(connection) => reason,
-                reason = line.read_messages(receive) => reason,
-                reason = line.write_messages(send, &mut self.messages) => reason,
+                reason = carrier.read_datagrams(connection) => reason,
+                reason = carrier.read_messages(receive) => reason,
+                reason = carrier.write_messages(send, pacer, &mut self.messages) => reason,
                 reason = guard => reason,
             },
         };
-        let reason = self.shared.farewell.get().cloned().or(connection.close_reason().as_ref().map(describe));
-        let reason = reason.unwrap_or_else(|| ours.to_owned());
+        let theirs = connection.close_reason().map(|error| describe(&error, connection.side()));
+        let reason = self.shared.close_reason.get().cloned().or(theirs).unwrap_or_else(|| ours.to_owned());
         connection.close(0_u32.into(), ours.as_bytes());
         self.fail(reason);
     }
@@ -143,13 +151,13 @@ impl Pump {
 }
 
 /// Each of its loops returns why it has ended.
-struct Line<'a> {
+struct Carrier<'a> {
     shared: &'a Shared,
     epoch: Instant,
     share: Share,
 }
 
-impl Line<'_> {
+impl Carrier<'_> {
     fn push(&self, packet: Packet, room: Option<OwnedSemaphorePermit>) {
         let mut inbox = self.shared.inbox();
         if inbox.len() >= INBOX
@@ -192,18 +200,25 @@ impl Line<'_> {
     async fn write_messages(
         &self,
         mut stream: SendStream,
+        pacer: &Pacer,
         messages: &mut mpsc::UnboundedReceiver<Departure>,
     ) -> &'static str {
-        while let Some((bytes, _room)) = messages.recv().await {
-            pause(self.share.wait_to_write(bytes.len(), self.epoch.elapsed())).await;
-            let framed = [&(bytes.len() as u16).to_le_bytes(), &bytes[..]].concat();
-            match tokio::time::timeout(LONGEST_WRITE, stream.write_all(&framed)).await {
-                Ok(Ok(())) => {}
+        let mut unsent = Vec::new();
+        loop {
+            // The end of one message shares its packet with the start of the next.
+            while unsent.is_empty() || (unsent.len() < SEGMENT && !messages.is_empty()) {
+                let Some((bytes, _room)) = messages.recv().await else { return "the other side left" };
+                pause(self.share.wait_to_write(bytes.len(), self.epoch.elapsed())).await;
+                unsent.extend((bytes.len() as u16).to_le_bytes());
+                unsent.extend(bytes);
+            }
+            let admitted = pacer.admit(unsent.len()).await;
+            match tokio::time::timeout(LONGEST_WRITE, stream.write_all(&unsent[..admitted])).await {
+                Ok(Ok(())) => drop(unsent.drain(..admitted)),
                 Ok(Err(_)) => return LOST,
                 Err(_) => return UNREAD,
             }
         }
-        "the other side left"
     }
 }
 
@@ -214,7 +229,8 @@ async fn pause(time: Duration) {
     }
 }
 
-pub(crate) fn describe(error: &ConnectionError) -> String {
+/// In words for the user at this side.
+pub(crate) fn describe(error: &ConnectionError, side: Side) -> String {
     match error {
         ConnectionError::ApplicationClosed(close) if !close.reason.is_empty() => {
             String::from_utf8_lossy(&close.reason).into_owned()
@@ -224,6 +240,7 @@ pub(crate) fn describe(error: &ConnectionError) -> String {
         {
             "the server has too many connections, from this address or in all; try again later".into()
         }
+        ConnectionError::Reset if side.is_client() => SERVER_RESTARTED.into(),
         ConnectionError::TimedOut => "the other side stopped answering".into(),
         ConnectionError::TransportError(error) if !error.reason.is_empty() => error.reason.clone(),
         other => format!("the connection ended: {other}"),

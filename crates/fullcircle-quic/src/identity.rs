@@ -3,6 +3,8 @@
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+use atomicwrites::{AtomicFile, DisallowOverwrite};
+use ring::hmac;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
@@ -44,6 +46,13 @@ impl Identity {
         Fingerprint::of(&self.chain[0])
     }
 
+    /// A secret that is the same at every start, and reveals nothing of the key. Servers that share an identity on
+    /// other ports get other secrets, so that one cannot be made to reset another's clients.
+    pub(crate) fn derive(&self, purpose: &str, port: u16) -> Vec<u8> {
+        let key = hmac::Key::new(hmac::HMAC_SHA256, self.key.secret_der());
+        hmac::sign(&key, format!("fullcircle {purpose} {port}").as_bytes()).as_ref().into()
+    }
+
     fn from_pem(pem: &[u8]) -> Option<Self> {
         let chain = CertificateDer::pem_slice_iter(pem).collect::<Result<_, _>>().ok()?;
         Some(Self { chain, key: PrivateKeyDer::from_pem_slice(pem).ok()? })
@@ -56,16 +65,16 @@ fn new_pem() -> Result<String, QuicError> {
     Ok(made.cert.pem() + &made.signing_key.serialize_pem())
 }
 
-/// Appears whole or not at all. If another server got there first, its file stands.
+/// Appears whole or not at all, and outlasts a power cut. If another server got there first, its file stands.
 fn save(path: &Path, pem: &str) -> io::Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    std::fs::create_dir_all(folder)?;
-    // On Unix, a temporary file is made readable by its owner alone.
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(pem.as_bytes())?;
-    file.as_file().sync_all()?;
-    match file.persist_noclobber(path) {
-        Err(failure) if failure.error.kind() != io::ErrorKind::AlreadyExists => Err(failure.error),
-        _ => Ok(()),
+    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+    let mut options = std::fs::OpenOptions::new();
+    options.write(true).create_new(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let file = AtomicFile::new(path, DisallowOverwrite);
+    match file.write_with_options(|file| file.write_all(pem.as_bytes()), options).map_err(io::Error::from) {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
+        written => written,
     }
 }

@@ -1,20 +1,37 @@
 //! The text that a server gives its players: where it is, and how to know it.
 
 use std::fmt;
-use std::io::ErrorKind;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::str::FromStr;
 
+use crate::dial::MAX_ADDRESSES;
 use crate::{Identity, QuicError, Trust};
 
-/// Looks up `HOST:PORT`, which may block.
+/// Looks up `HOST:PORT`, which may block. Of several addresses it gives the first of IPv4, if there is one.
 pub fn resolve(text: &str) -> Result<SocketAddr, QuicError> {
-    let found = text.to_socket_addrs().map_err(QuicError::BadAddress)?;
-    // `localhost` names both families, and a server listens on IPv4 unless told otherwise.
-    found.min_by_key(SocketAddr::is_ipv6).ok_or(QuicError::BadAddress(ErrorKind::NotFound.into()))
+    resolve_all(text).map(|(first, _)| first)
 }
 
-/// What [`Network::connect`](crate::Network::connect) needs, as text. Parsing it [looks up](resolve) the host.
+/// The first address, and the others.
+fn resolve_all(text: &str) -> Result<(SocketAddr, Vec<SocketAddr>), QuicError> {
+    let found = interleave(text.to_socket_addrs().map_err(QuicError::BadAddress)?);
+    found.split_first().map(|(&first, others)| (first, others.into())).ok_or_else(QuicError::no_address)
+}
+
+/// The two families take turns, so that one which does not work costs little.
+fn interleave(addresses: impl Iterator<Item = SocketAddr>) -> Vec<SocketAddr> {
+    let mut families = [Vec::new(), Vec::new()];
+    for address in addresses {
+        // IPv4 is first, since a server listens on it unless told otherwise.
+        let family = &mut families[usize::from(address.is_ipv6())];
+        family.extend((!family.contains(&address)).then_some(address));
+    }
+    let turns =
+        (0..MAX_ADDRESSES).flat_map(|turn| families.iter().filter_map(move |family| family.get(turn)));
+    turns.copied().take(MAX_ADDRESSES).collect()
+}
+
+/// What [`Network::join`](crate::Network::join) needs, as text. Parsing it looks up the host, which may block.
 ///
 /// | Text | Trusts |
 /// |---|---|
@@ -33,16 +50,22 @@ pub fn resolve(text: &str) -> Result<SocketAddr, QuicError> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct JoinAddress {
-    /// Where the server is.
+    /// Where the server is. If its name has several [addresses](Self::addresses), this is the first.
     pub address: SocketAddr,
     /// How to know it.
     pub trust: Trust,
+    others: Vec<SocketAddr>,
 }
 
 impl JoinAddress {
     /// That of a server. If it listens on every address, this prints with the word `HOST` to fill in.
     pub fn of(address: SocketAddr, identity: &Identity) -> Self {
-        Self { address, trust: Trust::Fingerprint(identity.fingerprint()) }
+        Self { address, trust: Trust::Fingerprint(identity.fingerprint()), others: Vec::new() }
+    }
+
+    /// All of the server's addresses, up to 16, in the order in which to try them.
+    pub fn addresses(&self) -> Vec<SocketAddr> {
+        [&[self.address], &self.others[..]].concat()
     }
 }
 
@@ -51,7 +74,8 @@ impl FromStr for JoinAddress {
 
     fn from_str(text: &str) -> Result<Self, QuicError> {
         let (place, proof) = text.split_once('#').map_or((text, None), |(place, proof)| (place, Some(proof)));
-        let (address, host) = (resolve(place)?, place.rsplit_once(':').map_or(place, |(host, _)| host));
+        let (address, others) = resolve_all(place)?;
+        let host = place.rsplit_once(':').map_or(place, |(host, _)| host);
         let trust = match proof {
             None if address.ip().is_loopback() || place.parse::<SocketAddr>().is_ok() => Trust::Loopback,
             None | Some("ca") => {
@@ -59,7 +83,7 @@ impl FromStr for JoinAddress {
             }
             Some(digits) => Trust::Fingerprint(digits.parse()?),
         };
-        Ok(Self { address, trust })
+        Ok(Self { address, trust, others })
     }
 }
 
@@ -73,5 +97,18 @@ impl fmt::Display for JoinAddress {
             Trust::Authority { host, .. } if host.contains(':') => write!(f, "[{host}]:{port}#ca"),
             Trust::Authority { host, .. } => write!(f, "{host}:{port}#ca"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_address_is_kept_once_and_the_families_take_turns() {
+        let found = ["[::1]:7", "[::2]:7", "[::1]:7", "[::3]:7", "127.0.0.2:7", "127.0.0.1:7"];
+        let ordered = interleave(found.iter().map(|address| address.parse().unwrap()));
+        let ordered = Vec::from_iter(ordered.iter().map(SocketAddr::to_string));
+        assert_eq!(ordered, ["127.0.0.2:7", "[::1]:7", "127.0.0.1:7", "[::2]:7", "[::3]:7"]);
     }
 }

@@ -26,8 +26,10 @@
 
 mod addresses;
 mod client;
+mod congestion;
 mod connection;
-mod farewell;
+mod dial;
+mod graceful_close;
 mod identity;
 mod join_address;
 mod network;
@@ -35,14 +37,15 @@ mod server;
 mod traffic;
 mod trust;
 mod tuning;
+mod udp;
 
 pub use addresses::{AddressLimits, Shed};
 pub use client::ClientSocket;
+pub use connection::SERVER_RESTARTED;
 pub use identity::Identity;
 pub use join_address::{JoinAddress, resolve};
 pub use network::{Network, QuicError};
-#[doc(hidden)]
-pub use server::SERVER_STOPPED;
-pub use server::ServerSocket;
+pub use server::{SERVER_STOPPED, ServerSocket};
 pub use traffic::{Flow, Traffic};
 pub use trust::{Fingerprint, Trust, new_seat_key};
+pub use udp::Buffers;

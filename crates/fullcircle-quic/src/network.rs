@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use tokio::runtime::{Builder, Runtime};
 
-use crate::farewell::Clients;
-use crate::{AddressLimits, ClientSocket, Identity, ServerSocket, Trust};
+use crate::graceful_close::Clients;
+use crate::{AddressLimits, ClientSocket, Identity, JoinAddress, ServerSocket, Trust};
 
 /// A socket or an identity that could not be made.
 #[derive(Debug, thiserror::Error)]
@@ -34,7 +34,9 @@ pub enum QuicError {
     #[error("{0} is not on this machine, so its fingerprint is needed")]
     NeedsFingerprint(SocketAddr),
     /// There is no authority to check a certificate against.
-    #[error("no certificate of an authority was found to trust")]
+    #[error(
+        "no certificate of an authority was found to trust; if SSL_CERT_FILE or SSL_CERT_DIR is set, it replaces this machine's"
+    )]
     NoAuthority,
     /// The operating system or the TLS library refused.
     #[error("cannot set up QUIC: {0}")]
@@ -44,6 +46,10 @@ pub enum QuicError {
 impl QuicError {
     pub(crate) fn setup(error: impl ToString) -> Self {
         Self::Setup(error.to_string())
+    }
+
+    pub(crate) fn no_address() -> Self {
+        Self::BadAddress(io::ErrorKind::NotFound.into())
     }
 }
 
@@ -71,12 +77,17 @@ impl Network {
         self.epoch.elapsed()
     }
 
+    /// A past time on that clock, as one on another clock that reads `now`.
+    pub(crate) fn translate(&self, time: Duration, now: Duration) -> Duration {
+        now.saturating_sub(self.now().saturating_sub(time))
+    }
+
     /// Blocks until a time on that clock.
     pub fn sleep_until(&self, time: Duration) {
         std::thread::sleep(time.saturating_sub(self.now()));
     }
 
-    /// Opens a server's socket. Port 0 picks a free port.
+    /// Opens a server's socket. Port 0 picks a free port, and `[::]` takes both IPv6 and IPv4.
     pub fn listen(&self, address: SocketAddr, identity: &Identity) -> Result<ServerSocket, QuicError> {
         self.listen_within(address, identity, AddressLimits::default())
     }
@@ -93,6 +104,18 @@ impl Network {
 
     /// Starts to connect, and returns at once. A failure arrives as a [`Packet::Close`](fullcircle::Packet).
     pub fn connect(&self, address: SocketAddr, trust: Trust) -> Result<ClientSocket, QuicError> {
-        ClientSocket::open(self.clone(), address, trust)
+        self.connect_any(&[address], trust)
+    }
+
+    /// As [`connect`](Self::connect), to every address that the server's name has.
+    pub fn join(&self, server: &JoinAddress) -> Result<ClientSocket, QuicError> {
+        self.connect_any(&server.addresses(), server.trust.clone())
+    }
+
+    /// As [`connect`](Self::connect), to the first of up to 16 addresses that answers and is trusted.
+    ///
+    /// Each is started 250 ms after the one before, or as soon as one refuses. All are given up after 10 s.
+    pub fn connect_any(&self, addresses: &[SocketAddr], trust: Trust) -> Result<ClientSocket, QuicError> {
+        ClientSocket::open(self.clone(), addresses, trust)
     }
 }

@@ -6,13 +6,17 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use fullcircle::transport::Listener;
 use fullcircle::{Bucket, ClientId, Packet};
-use quinn::{Connection, Endpoint, Incoming};
+use quinn::{Connection, Endpoint, Incoming, ServerConfig, Side};
 use tokio::sync::mpsc;
 
 use crate::addresses::{Addresses, Share, ShedCounts};
+use crate::congestion::Pacer;
 use crate::connection::{Peer, pair};
-use crate::{AddressLimits, Identity, Network, QuicError, Shed, Traffic, farewell, tuning};
+use crate::{
+    AddressLimits, Buffers, Identity, Network, QuicError, Shed, Traffic, graceful_close, tuning, udp,
+};
 
 /// The reason that clients are given when a server's socket is dropped.
 pub const SERVER_STOPPED: &str = "the server stopped";
@@ -35,6 +39,7 @@ pub struct ServerSocket {
     past_traffic: Traffic,
     shed: Arc<ShedCounts>,
     address: SocketAddr,
+    buffers: Buffers,
     endpoint: Endpoint,
     network: Network,
 }
@@ -48,12 +53,13 @@ impl ServerSocket {
     ) -> Result<Self, QuicError> {
         let failed = |error| QuicError::Listen(address, error);
         let entered = network.runtime.enter();
-        let endpoint = Endpoint::server(tuning::server(identity)?, address).map_err(failed)?;
+        let config = tuning::server(identity)?;
+        let (endpoint, buffers) = udp::server_endpoint(address, identity, config.clone()).map_err(failed)?;
         drop(entered);
         let (sender, accepted) = mpsc::channel(MAX_CONNECTIONS);
         let addresses = Addresses::new(limits);
         let shed = addresses.shed.clone();
-        network.runtime.spawn(accept(endpoint.clone(), addresses, sender, network.epoch));
+        network.runtime.spawn(accept(endpoint.clone(), config, addresses, sender, network.epoch));
         let address = endpoint.local_addr().map_err(failed)?;
         Ok(Self {
             peers: BTreeMap::new(),
@@ -62,6 +68,7 @@ impl ServerSocket {
             past_traffic: Traffic::default(),
             shed,
             address,
+            buffers,
             endpoint,
             network,
         })
@@ -70,6 +77,11 @@ impl ServerSocket {
     /// Where it listens.
     pub fn address(&self) -> SocketAddr {
         self.address
+    }
+
+    /// The room that the operating system gave it. Log this if it [is short](Buffers::is_short).
+    pub fn buffers(&self) -> Buffers {
+        self.buffers
     }
 
     /// Hands over the packets that are waiting, each with its client and when it arrived on the
@@ -134,13 +146,31 @@ impl ServerSocket {
     }
 }
 
-impl Drop for ServerSocket {
-    fn drop(&mut self) {
-        self.network.runtime.block_on(farewell::bid(&self.endpoint, SERVER_STOPPED));
+/// For a game with a clock of its own: arrivals are given on the clock that reads `now`.
+impl Listener for ServerSocket {
+    fn send(&mut self, client: ClientId, packet: Packet, _: Duration) {
+        self.send(client, packet);
+    }
+
+    fn receive(&mut self, now: Duration, handle: &mut dyn FnMut(ClientId, Packet, Duration)) {
+        let network = self.network.clone();
+        self.receive(|client, packet, arrived| handle(client, packet, network.translate(arrived, now)));
     }
 }
 
-async fn accept(endpoint: Endpoint, mut addresses: Addresses, accepted: mpsc::Sender<Peer>, epoch: Instant) {
+impl Drop for ServerSocket {
+    fn drop(&mut self) {
+        self.network.runtime.block_on(graceful_close::start(&self.endpoint, SERVER_STOPPED));
+    }
+}
+
+async fn accept(
+    endpoint: Endpoint,
+    config: ServerConfig,
+    mut addresses: Addresses,
+    accepted: mpsc::Sender<Peer>,
+    epoch: Instant,
+) {
     while let Some(incoming) = endpoint.accept().await {
         let address = incoming.remote_address().ip();
         // A round trip proves the address, so that a forged one can neither cost a handshake nor use up another's share.
@@ -149,7 +179,7 @@ async fn accept(endpoint: Endpoint, mut addresses: Addresses, accepted: mpsc::Se
         } else if endpoint.open_connections() < MAX_CONNECTIONS
             && let Some(share) = addresses.admit(address, epoch.elapsed())
         {
-            tokio::spawn(serve(incoming, share, accepted.clone(), epoch, GREETING_TIMEOUT));
+            tokio::spawn(serve(incoming, config.clone(), share, accepted.clone(), epoch, GREETING_TIMEOUT));
         } else {
             addresses.shed.connections.fetch_add(1, Ordering::Relaxed);
             incoming.refuse();
@@ -160,13 +190,17 @@ async fn accept(endpoint: Endpoint, mut addresses: Addresses, accepted: mpsc::Se
 /// `patience` is how long it has for its first whole message. Until then, the netcode does not know of it.
 async fn serve(
     incoming: Incoming,
+    mut config: ServerConfig,
     share: Share,
     accepted: mpsc::Sender<Peer>,
     epoch: Instant,
     patience: Duration,
 ) {
     let deadline = tokio::time::Instant::now() + patience;
-    let Ok(Ok(connection)) = tokio::time::timeout_at(deadline, incoming).await else { return };
+    let pacer = Arc::<Pacer>::default();
+    config.transport_config(tuning::transport(Side::Server, pacer.clone()));
+    let Ok(connecting) = incoming.accept_with(config.into()) else { return };
+    let Ok(Ok(connection)) = tokio::time::timeout_at(deadline, connecting).await else { return };
     let (peer, pump) = pair(epoch);
     let has_spoken = pump.has_spoken();
     let silence = async {
@@ -186,7 +220,7 @@ async fn serve(
     if let Ok(streams) = streams
         && accepted.try_send(peer).is_ok()
     {
-        pump.run(&connection, streams, share, guard).await;
+        pump.run(&connection, streams, share, &pacer, guard).await;
     }
 }
 
@@ -212,23 +246,26 @@ mod tests {
     #[test]
     fn a_connection_must_finish_its_first_message() {
         let (network, local) = (Network::new().unwrap(), SocketAddr::from(([127, 0, 0, 1], 0)));
-        let farewell = async |start: &[u8]| {
-            let server =
-                Endpoint::server(tuning::server(&Identity::generate().unwrap()).unwrap(), local).unwrap();
+        let reason = async |start: &[u8]| {
+            let serving = tuning::server(&Identity::generate().unwrap()).unwrap();
+            let server = Endpoint::server(serving.clone(), local).unwrap();
             let config = tuning::client(&Trust::Loopback).unwrap();
             let connecting =
                 Endpoint::client(local).unwrap().connect_with(config, server.local_addr().unwrap(), "any");
             let (sender, _accepted) = mpsc::channel(1);
             let (incoming, patience) = (server.accept().await.unwrap(), Duration::from_secs(1));
-            tokio::spawn(serve(incoming, Share::default(), sender, Instant::now(), patience));
+            tokio::spawn(serve(incoming, serving, Share::default(), sender, Instant::now(), patience));
             let connection = connecting.unwrap().await.unwrap();
             let mut streams = connection.open_bi().await.unwrap();
             streams.0.write_all(start).await.unwrap();
-            tokio::time::timeout(3 * patience, connection.closed()).await.ok().as_ref().map(describe)
+            tokio::time::timeout(3 * patience, connection.closed())
+                .await
+                .ok()
+                .map(|error| describe(&error, Side::Client))
         };
-        let farewells = network
+        let reasons = network
             .runtime
-            .block_on(async { tokio::join!(farewell(&[]), farewell(&[2, 0, 7]), farewell(&[1, 0, 7])) });
-        assert_eq!(farewells, (Some(SILENT.into()), Some(SILENT.into()), None));
+            .block_on(async { tokio::join!(reason(&[]), reason(&[2, 0, 7]), reason(&[1, 0, 7])) });
+        assert_eq!(reasons, (Some(SILENT.into()), Some(SILENT.into()), None));
     }
 }

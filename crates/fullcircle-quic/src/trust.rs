@@ -62,7 +62,8 @@ pub enum Trust {
     Authority {
         /// A name or an address, with no port.
         host: String,
-        /// The authorities' certificates. `None` is those that this machine trusts, or else those in `SSL_CERT_FILE`.
+        /// The authorities' certificates. `None` is those that this machine trusts. If `SSL_CERT_FILE` or
+        /// `SSL_CERT_DIR` is set, it is only those that they name.
         roots_pem: Option<String>,
     },
 }

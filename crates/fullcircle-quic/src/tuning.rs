@@ -1,14 +1,15 @@
 //! QUIC, set up for a game rather than a download.
 
-use std::any::Any;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use quinn::congestion::{Controller, ControllerFactory};
 use quinn::crypto::rustls::{QuicClientConfig, QuicServerConfig};
-use quinn::{ClientConfig, ServerConfig, TransportConfig, VarInt};
+use quinn::{ClientConfig, EndpointConfig, ServerConfig, Side, TransportConfig, VarInt};
+use quinn_proto::HashedConnectionIdGenerator;
+use ring::hmac;
 use rustls::crypto::CryptoProvider;
 
+use crate::congestion::{MAX_WINDOW, Pacer};
 use crate::{Identity, QuicError, Trust};
 
 pub(crate) const SERVER_NAME: &str = "fullcircle";
@@ -21,26 +22,49 @@ pub(crate) fn provider() -> CryptoProvider {
     rustls::crypto::ring::default_provider()
 }
 
-fn transport(streams_allowed: u32) -> Arc<TransportConfig> {
+/// For one connection.
+pub(crate) fn transport(side: Side, pacer: Arc<Pacer>) -> Arc<TransportConfig> {
+    // A lost packet holds back all that follows it for a round trip, so a download needs two windows of room.
+    let (download, upload) = (2 * MAX_WINDOW, 256 * 1024);
+    let (sent, received) = if side.is_server() { (download, upload) } else { (upload, download) };
+    // A client learns of a restart from the answer to its next packet, so it is never silent for long.
+    let keep_alive = Duration::from_millis(if side.is_server() { 2000 } else { 500 });
     let mut config = TransportConfig::default();
     config
-        .congestion_controller_factory(Arc::new(FixedWindow))
+        .congestion_controller_factory(pacer)
         // Room for one tick's largest burst. With quinn's 1 MiB, stale packets would queue.
         .datagram_send_buffer_size(40 * 1024)
         .datagram_receive_buffer_size(Some(128 * 1024))
-        // A quarter of the window, so that a download never holds up a datagram.
-        .send_window(FixedWindow::BYTES / 4)
-        .stream_receive_window(VarInt::from_u32(256 * 1024))
-        .max_concurrent_bidi_streams(streams_allowed.into())
+        .send_window(sent.into())
+        .stream_receive_window(received.into())
+        // Jitter reorders a fast download by many packets, so only time tells that one was lost.
+        .packet_threshold(10_000)
+        .time_threshold(1.33)
+        .max_concurrent_bidi_streams(u32::from(side.is_server()).into())
         .max_concurrent_uni_streams(0_u32.into())
         .max_idle_timeout(Some(VarInt::from_u32(IDLE_TIMEOUT_MS).into()))
-        .keep_alive_interval(Some(Duration::from_secs(2)))
+        .keep_alive_interval(Some(keep_alive))
         // No packet of ours is over the 1,200 bytes that every QUIC path carries.
         .mtu_discovery_config(None)
         .initial_rtt(Duration::from_millis(120));
     Arc::new(config)
 }
 
+/// Lets a server that has restarted tell its old clients so, with a stateless reset (RFC 9000, section 10.3).
+///
+/// Both keys must be those that it had before: one to recognise its connection ids, and one to sign the reset.
+pub(crate) fn listening(identity: &Identity, port: u16) -> EndpointConfig {
+    let reset_key = hmac::Key::new(hmac::HMAC_SHA256, &identity.derive("stateless reset", port));
+    let id_key = u64::from_le_bytes(identity.derive("connection ids", port).as_chunks().0[0]);
+    let mut config = EndpointConfig::new(Arc::new(reset_key));
+    config
+        .cid_generator(move || Box::new(HashedConnectionIdGenerator::from_key(id_key)))
+        // quinn would tell only 50 clients a second. A reset is smaller than its cause, so it amplifies nothing.
+        .min_reset_interval(Duration::ZERO);
+    config
+}
+
+/// Each connection adds its own [`transport`] to this, and to the next.
 pub(crate) fn server(identity: &Identity) -> Result<ServerConfig, QuicError> {
     let mut tls = rustls::ServerConfig::builder_with_provider(provider().into())
         .with_protocol_versions(&[&rustls::version::TLS13])
@@ -52,11 +76,7 @@ pub(crate) fn server(identity: &Identity) -> Result<ServerConfig, QuicError> {
     let mut config =
         ServerConfig::with_crypto(Arc::new(QuicServerConfig::try_from(tls).map_err(QuicError::setup)?));
     // quinn would hold 100 MiB for handshakes that have yet to be looked at.
-    config
-        .transport_config(transport(1))
-        .max_incoming(4096)
-        .incoming_buffer_size(1 << 14)
-        .incoming_buffer_size_total(4 << 20);
+    config.max_incoming(4096).incoming_buffer_size(1 << 14).incoming_buffer_size_total(4 << 20);
     Ok(config)
 }
 
@@ -68,46 +88,5 @@ pub(crate) fn client(trust: &Trust) -> Result<ClientConfig, QuicError> {
         .with_custom_certificate_verifier(trust.verifier()?)
         .with_no_client_auth();
     tls.alpn_protocols = vec![ALPN.into()];
-    let mut config = ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls).map_err(QuicError::setup)?));
-    config.transport_config(transport(0));
-    Ok(config)
-}
-
-/// Loss does not shrink the window: on a lossy link that would add most of a second to every packet.
-/// The netcode keeps to its own byte budget, and backs off when the link stalls.
-#[derive(Clone, Copy)]
-struct FixedWindow;
-
-impl FixedWindow {
-    /// More than an outage can leave unacknowledged. A full window would wait on QUIC's probe timer,
-    /// which doubles each time, long after the link was back.
-    const BYTES: u64 = 512 * 1024;
-}
-
-impl ControllerFactory for FixedWindow {
-    fn build(self: Arc<Self>, _: Instant, _: u16) -> Box<dyn Controller> {
-        Box::new(Self)
-    }
-}
-
-impl Controller for FixedWindow {
-    fn on_congestion_event(&mut self, _: Instant, _: Instant, _: bool, _: u64) {}
-
-    fn on_mtu_update(&mut self, _: u16) {}
-
-    fn window(&self) -> u64 {
-        Self::BYTES
-    }
-
-    fn initial_window(&self) -> u64 {
-        Self::BYTES
-    }
-
-    fn clone_box(&self) -> Box<dyn Controller> {
-        Box::new(Self)
-    }
-
-    fn into_any(self: Box<Self>) -> Box<dyn Any> {
-        self
-    }
+    Ok(ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls).map_err(QuicError::setup)?)))
 }
