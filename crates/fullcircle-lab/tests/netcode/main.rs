@@ -10,6 +10,7 @@ mod commands;
 mod crowds;
 mod deriving;
 mod dishonesty;
+mod downloads;
 mod fallen;
 mod figures;
 mod game;

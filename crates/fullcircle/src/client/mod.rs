@@ -115,6 +115,7 @@ impl Client {
     /// Takes a packet, stamped with when it reached this machine rather than when it was read.
     pub fn handle(&mut self, packet: Packet, arrived: Duration) {
         self.stats.bytes_down += packet.size() as u64;
+        self.download.window.note_time(arrived);
         let seconds = arrived.as_secs_f64();
         match (packet, &mut self.phase) {
             // A datagram can overtake the message that says start.
@@ -185,6 +186,7 @@ impl Client {
     /// As [`update`](Self::update), with an input for each tick. It asks once for each, in order.
     pub fn update_with(&mut self, now: Duration, input_for: impl FnMut(u64) -> Input) {
         self.connection.note_update(now);
+        self.download.window.note_time(now);
         if self.connection.silence() > self.config.timeout {
             self.disconnect_keeping_seat("the client heard nothing from the server for too long");
         }

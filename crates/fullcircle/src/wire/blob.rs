@@ -11,6 +11,8 @@ use super::{Decoded, Malformed, message};
 pub type Hash = [u8; 32];
 
 pub const CHUNK_BYTES: usize = 16 * 1024;
+/// The most chunks that a client asks for at once. They carry 8 MB/s over a round trip of 250 ms.
+pub const MAX_FETCHES: usize = 128;
 /// The largest blob that a server sends or a client accepts, packed or not, and the most in all, unpacked.
 pub const MAX_BLOB_BYTES: usize = 32 << 20;
 pub const MAX_TOTAL_BYTES: u64 = 2 << 30;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::de::DeserializeOwned;
 
+use super::fetch_window::{Asked, FetchWindow};
 use super::{Connection, NOT_UNDERSTOOD};
 use crate::Cache;
 use crate::wire::blob::{self, CHUNK_BYTES, Hash, MAX_BLOB_BYTES, MAX_TOTAL_BYTES, RULES};
@@ -31,7 +32,8 @@ pub struct Download {
     wanted: VecDeque<usize>,
     transfers: BTreeMap<usize, Transfer>,
     /// The blob of each chunk that is on its way.
-    asked: VecDeque<usize>,
+    asked: VecDeque<(usize, Asked)>,
+    pub window: FetchWindow,
     /// The blobs that have been opened, and their size. One that is opened again counts once.
     opened: BTreeSet<usize>,
     unpacked_bytes: u64,
@@ -47,6 +49,7 @@ impl Download {
             transfers: BTreeMap::new(),
             asked: VecDeque::new(),
             opened: BTreeSet::new(),
+            window: FetchWindow::default(),
             unpacked_bytes: 0,
             level_bytes: 0,
         }
@@ -89,13 +92,14 @@ impl Download {
         cached.map(|opened| self.count(number, opened)).transpose()
     }
 
-    /// Asks for chunks until so many are on their way.
-    pub fn ask(&mut self, window: usize, connection: &mut Connection) {
+    /// Asks for chunks until at least so many are on their way, and more if the link has room.
+    pub fn ask(&mut self, least: usize, connection: &mut Connection) {
+        let window = self.window.size(least);
         for &blob in &self.wanted {
             let Some(transfer) = self.transfers.get_mut(&blob) else { continue };
             while transfer.asked < transfer.count && self.asked.len() < window {
                 connection.send_message(&ToServer::Fetch { blob, chunk: transfer.asked });
-                self.asked.push_back(blob);
+                self.asked.push_back((blob, self.window.ask()));
                 transfer.asked += 1;
             }
         }
@@ -103,7 +107,8 @@ impl Download {
 
     /// An error is the reason for giving up.
     pub fn take_chunk(&mut self, count: usize, bytes: &[u8]) -> Result<Option<Arrival>, String> {
-        let number = self.asked.pop_front().ok_or(NOT_UNDERSTOOD)?;
+        let (number, asked) = self.asked.pop_front().ok_or(NOT_UNDERSTOOD)?;
+        self.window.receive(asked, bytes.len());
         let transfer = self.transfers.get_mut(&number).ok_or(NOT_UNDERSTOOD)?;
         if !(1..=MAX_BLOB_BYTES / CHUNK_BYTES).contains(&count) || bytes.len() > CHUNK_BYTES {
             return Err(format!(

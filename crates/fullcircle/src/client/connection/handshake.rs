@@ -14,7 +14,7 @@ use crate::wire::blob::{INDEX, Index, RULES, Rules, SMALL_LEVEL};
 use crate::wire::message::{ToClient, ToServer};
 use crate::wire::sequence::MAX_START;
 
-/// Chunks asked for at once: enough to fill a long path, without a deep queue on a slow one.
+/// The fewest chunks asked for at once: enough to fill a long path, without a deep queue on a slow one.
 const WINDOW: usize = 32;
 
 pub enum Handshake {

@@ -4,6 +4,7 @@ mod cache;
 mod datagrams;
 mod diffs;
 mod download;
+mod fetch_window;
 mod handshake;
 mod messages;
 mod streaming;

@@ -13,7 +13,7 @@ use crate::wire::diff::DiffPart;
 
 /// Tiles count as near to where the player will be in this many seconds, as well as to where it is.
 const LOOK_AHEAD: f64 = 4.0;
-/// The chunks that may be on their way at once: while ground is missing within `URGENT` metres, and
+/// The chunks that may be on their way on any link: while ground is missing within `URGENT` metres, and
 /// otherwise. State queues behind them on a slow link, so the second is small.
 const WINDOWS: [usize; 2] = [16, 2];
 const URGENT: f32 = 150.0;
@@ -81,7 +81,7 @@ impl Streaming {
         let window = WINDOWS[usize::from(near.first().is_none_or(|nearest| nearest.0 > URGENT))];
         near.retain(|&(_, tile)| !download.is_fetching(FIRST_TILE + tile) && !self.diffs.is_fetching(tile));
         for (_, tile) in near.into_iter().take(MOST_A_FRAME) {
-            if self.backlog(download) < window {
+            if self.backlog(download) < download.window.size(window) {
                 self.want(tile, download, level)?;
             }
         }

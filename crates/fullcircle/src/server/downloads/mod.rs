@@ -14,14 +14,15 @@ use packed_diffs::PackedDiffs;
 use super::connections::Transmits;
 
 use crate::wire::blob::{
-    Blob, CHUNK_BYTES, FIRST_TILE, INDEX, MAX_BLOB_BYTES, MAX_TOTAL_BYTES, RULES, Rules, SMALL_LEVEL,
+    Blob, CHUNK_BYTES, FIRST_TILE, INDEX, MAX_BLOB_BYTES, MAX_FETCHES, MAX_TOTAL_BYTES, RULES, Rules,
+    SMALL_LEVEL,
 };
 use crate::wire::diff::{self, MAX_DIFFS_ASKED};
 use crate::wire::message::{self, ToClient};
 use crate::{Bucket, ClientId, Packet, ServerConfig};
 
 /// Twice what an honest client asks for at once.
-const MOST_WAITING: usize = 64;
+const MOST_WAITING: usize = 2 * MAX_FETCHES;
 /// Whatever is fetched again counts as at least this many bytes, since each answer costs some work.
 const LEAST_CHARGE: usize = 2000;
 
