@@ -85,7 +85,7 @@ impl Tracks {
                 let new = Track {
                     entity,
                     poses,
-                    interval: interval,
+                    interval,
                     delay,
                     drawn_at: 0.0,
                     easing: Easing::default(),
