@@ -16,7 +16,7 @@ fn room_for_one() -> Venue {
 #[test]
 fn a_player_who_quits_frees_their_place_at_once() {
     type Quit = fn(&mut Venue);
-    let quits: [fn(&mut Venue); 2] = [
+    let quits: [Quit; 2] = [
         |venue| venue.client(0).disconnect("bored"),
         |venue| venue.server.handle(ClientId(0), Packet::quit(""), venue.now),
     ];
