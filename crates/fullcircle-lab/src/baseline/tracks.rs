@@ -82,14 +82,7 @@ impl Tracks {
                 let entity = exact.entity(&ground.setting)?;
                 let (id, body, state) = (entity.id, entity.state.body(), entity.state.clone());
                 let (poses, delay) = ([(tick, body)].into(), UPDATES_BEHIND * interval as f64);
-                let new = Track {
-                    entity,
-                    poses,
-                    interval,
-                    delay,
-                    drawn_at: 0.0,
-                    easing: Easing::default(),
-                };
+                let new = Track { entity, poses, interval, delay, drawn_at: 0.0, easing: Easing::default() };
                 self.all.entry(id).or_insert(new).add(ground, tick, body, state);
                 id
             }
