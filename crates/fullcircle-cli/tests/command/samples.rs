@@ -7,7 +7,7 @@ use std::time::Duration;
 use fullcircle::recording::Replay;
 use fullcircle::save::Save;
 use fullcircle::sim::{EntityId, Setting, SettingDef, World};
-use fullcircle::{Server, ServerConfig};
+use fullcircle::{Server, ServerConfig, ServerEvent, TriggerId};
 use fullcircle_assets::{load_level, load_vehicle};
 use serde_json::json;
 
@@ -20,6 +20,12 @@ fn first_formats() -> tempfile::TempDir {
         fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
     }
     folder
+}
+
+fn sample_setting(folder: &Path) -> SettingDef {
+    let level = load_level(&folder.join("level.toml")).unwrap();
+    let vehicle = load_vehicle(&folder.join("vehicle.toml")).unwrap();
+    SettingDef::new(level.level, [vec![vehicle], level.definitions].concat())
 }
 
 #[test]
@@ -51,10 +57,7 @@ fn the_files_that_users_wrote_open() {
 fn the_save_opens_where_the_recording_ends() {
     let folder = first_formats();
     let at = |file: &str| folder.path().join(file);
-    let (level, vehicle) =
-        (load_level(&at("level.toml")).unwrap(), load_vehicle(&at("vehicle.toml")).unwrap());
-    let setting =
-        Setting::new(SettingDef::new(level.level, [vec![vehicle], level.definitions].concat())).unwrap();
+    let setting = Setting::new(sample_setting(folder.path())).unwrap();
     let save = Save::read(File::open(at("world.save")).unwrap()).unwrap();
     assert!(save.format_version() == 1 && save.is_for(&setting));
     let server =
@@ -89,4 +92,29 @@ fn a_recording_in_format_2_has_its_clients_corrections() {
     let largest = counted.iter().map(|it| it.distance.unwrap()).fold(0.0, f64::max);
     assert!(counted.len() == 2 && (largest - 0.8061).abs() < 1e-4, "{counted:#?}");
     assert!(counted.iter().all(|it| it.differences.iter().any(|(path, ..)| path == "velocity[0]")));
+}
+
+#[test]
+fn a_save_in_format_2_has_its_redefinition_its_trigger_and_its_props() {
+    let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples");
+    let save = Save::read(File::open(samples.join("2/world.save")).unwrap()).unwrap();
+    let mut def = sample_setting(&samples.join("1"));
+    assert!(save.format_version() == 2 && save.is_for(&Setting::new(def.clone()).unwrap()));
+    def.level.props.remove(0);
+    let world = World::new(Setting::new(def).unwrap());
+    let mut server = Server::from_save(world, save, ServerConfig::default(), Duration::ZERO).unwrap();
+
+    let (world, car) = (server.world(), EntityId(3));
+    assert_eq!((world.tick(), world.level().revision()), (121, 1));
+    assert!(
+        world.entities().map(|entity| entity.id).eq([EntityId(2), car]) && server.reconciled().len() == 1
+    );
+    assert_eq!(world.setting().def().definitions[0].model.body().unwrap().mass_kg, 900.0);
+    server.remove(car).unwrap();
+    assert!(server.tick(server.next_tick_at()));
+    let events: Vec<_> = std::iter::from_fn(|| server.poll_event()).collect();
+    assert!(
+        matches!(events[..], [ServerEvent::Left { .. }, ServerEvent::Exited { trigger: TriggerId(2), .. }]),
+        "{events:?}"
+    );
 }

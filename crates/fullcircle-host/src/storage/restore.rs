@@ -44,6 +44,7 @@ impl<'a> Found<'a> {
         if !is_ours {
             warn!(game = data.game, "another game wrote this save, so the rules start anew in its world");
             (data.game_data, data.json_rules, data.match_start_tick) = (Vec::new(), None, save.tick());
+            save = save.without_triggers();
         }
         Ok(Some(Self { path, save, data, is_ours }))
     }

@@ -4,3 +4,4 @@ mod definitions;
 mod levels;
 mod recordings;
 mod setup;
+mod triggers;

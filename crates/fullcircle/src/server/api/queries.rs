@@ -7,6 +7,10 @@ use crate::{ClientId, Seen, Server, ServerError, TriggerId};
 impl Server {
     /// Adds a volume that sends [`Entered`](crate::ServerEvent::Entered) and [`Exited`](crate::ServerEvent::Exited) for
     /// every entity, from the next tick on. Nothing is too fast for it. Clients are not told of it.
+    ///
+    /// A [save](crate::save) keeps triggers, their ids and what is in them, so there is no need to add them again. A game that
+    /// does so gets each once: just the volume of a trigger from the save takes that trigger's place and id, and what is in
+    /// it enters anew. If that happens before the first tick, the save's other triggers are dropped at that tick.
     pub fn add_trigger(&mut self, volume: Volume) -> Result<TriggerId, ServerError> {
         self.current.triggers.add(&self.current.world, volume)
     }

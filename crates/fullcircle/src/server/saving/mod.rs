@@ -12,6 +12,7 @@ use super::connections::{Announced, Profile, Stage};
 use super::current_match::{Departure, Match};
 use super::replication::Replication;
 use super::seats::{Stowed, exists};
+use super::triggers::Triggers;
 use super::{Server, ServerConfig};
 use crate::save::format::{Contents, SavedEntity, SavedPlayer, SavedWalker};
 use crate::save::{Reconciled, Save, SaveError, Unsaved};
@@ -73,6 +74,7 @@ impl Server {
             orders: inputs.orders().collect(),
             locked: seats.locked().collect(),
             audiences: replication.audiences().iter().map(|(id, audience)| (id, audience.clone())).collect(),
+            triggers: self.current.triggers.save(),
             game_data: Vec::new(),
         };
         let (props, loaded) =
@@ -93,7 +95,7 @@ impl Server {
     ) -> Result<Self, SaveError> {
         let mut report = save.check(world.setting())?;
         let contents = &save.contents;
-        if contents.next_id.0 > MOST_IDS {
+        if contents.next_id.0.max(contents.triggers.last_id) > MOST_IDS {
             return Err(MISFIT);
         }
         world.reset(contents.tick);
@@ -107,6 +109,7 @@ impl Server {
         let wakes_all = report.iter().any(|done| matches!(done, Reconciled::Woken(_)));
         current.props = entities.restore(&mut current.world, wakes_all, &mut report)?;
         (current.replication, current.reconciled) = (Replication::new(&current.world), report);
+        current.triggers = Triggers::restore(&contents.triggers, &current.world).ok_or(MISFIT)?;
         restore_rules(&mut current, contents);
         restore_walkers(&mut current, contents, &entities)?;
 

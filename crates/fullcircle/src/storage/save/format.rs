@@ -4,14 +4,14 @@
 use std::collections::BTreeSet;
 
 use fullcircle_sim::level::{LevelDiff, LevelEdit, PropPlace};
-use fullcircle_sim::{DVec3, EntityId, Input, KindId, ModelDef, Seat};
+use fullcircle_sim::{DVec3, EntityId, Input, KindId, ModelDef, Seat, Shape};
 use serde::{Deserialize, Serialize};
 
 use super::level::{LevelHashes, WHOLE_SHAPE};
 use crate::server::Credentials;
 use crate::storage::blocks::Preamble;
 use crate::storage::layouts::Layouts;
-use crate::{Audience, ClientId};
+use crate::{Audience, ClientId, TriggerId};
 
 pub const PREAMBLE: Preamble = Preamble { magic: b"fcsaving\r\n", version: super::FORMAT_VERSION };
 
@@ -47,6 +47,8 @@ pub struct Contents {
     pub orders: Vec<(Seat, Option<Input>)>,
     pub locked: Vec<EntityId>,
     pub audiences: Vec<(EntityId, Audience)>,
+    #[serde(default)]
+    pub triggers: SavedTriggers,
     pub game_data: Vec<u8>,
 }
 
@@ -84,6 +86,20 @@ pub struct SavedDefinition {
     /// What the game had loaded, if it then redefined it.
     pub loaded: Option<ModelDef>,
     pub radius: f32,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct SavedTriggers {
+    pub last_id: u64,
+    pub volumes: Vec<(TriggerId, SavedVolume)>,
+    pub inside: Vec<(EntityId, TriggerId)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SavedVolume {
+    pub shape: Shape,
+    pub position: [f64; 3],
+    pub rotation: [f32; 4],
 }
 
 impl Contents {

@@ -141,6 +141,12 @@ impl Save {
         self
     }
 
+    /// Leaves its triggers out, for a game that does not keep their ids and adds other ones at each start.
+    pub fn without_triggers(mut self) -> Self {
+        self.contents.triggers.volumes.clear();
+        self
+    }
+
     /// Whether it was made on this level, and loses nothing to today's definitions. If not, keep the file. A field that a
     /// model has gained is no loss.
     pub fn is_for(&self, setting: &Setting) -> bool {

@@ -1,8 +1,11 @@
 //! Volumes that tell the game what comes into them and what goes out.
 
+mod saving;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use fullcircle_sim::{Body, DVec3, EntityId, Volume, World};
+use saving::Restored;
 use serde::{Deserialize, Serialize};
 
 use super::lag_compensation::PoseHistory;
@@ -16,7 +19,7 @@ const CELL: f64 = 128.0;
 /// Nothing travels this many metres in a tick.
 const LONGEST_STEP: f64 = 20.0;
 
-/// Names one trigger. A server never gives the same id twice.
+/// Names one trigger. A server never gives the same id to two, and a [save](crate::save) keeps it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TriggerId(pub u64);
 
@@ -28,6 +31,7 @@ pub struct Triggers {
     /// Those that were in a new trigger when it was added. They may be asleep.
     waiting: Vec<EntityId>,
     last_id: u64,
+    restored: Restored,
 }
 
 fn cells([low, high]: [DVec3; 2]) -> impl Iterator<Item = [i32; 2]> {
@@ -42,14 +46,16 @@ fn under<K: Ord + Copy>(set: &BTreeSet<(K, TriggerId)>, key: K) -> impl Iterator
 
 impl Triggers {
     pub fn add(&mut self, world: &World, volume: Volume) -> Result<TriggerId, ServerError> {
-        if self.volumes.len() == MOST {
-            return Err(ServerError::TooManyTriggers);
-        }
-        self.last_id += 1;
-        let id = TriggerId(self.last_id);
-        self.cells.extend(cells(volume.bounds().corners()).map(|cell| (cell, id)));
+        let id = match self.take_restored(&volume) {
+            Some(id) => id,
+            None if self.volumes.len() == MOST => return Err(ServerError::TooManyTriggers),
+            None => {
+                self.last_id += 1;
+                TriggerId(self.last_id)
+            }
+        };
         self.waiting.extend(world.overlapping(&volume));
-        self.volumes.insert(id, volume);
+        self.insert(id, volume);
         Ok(id)
     }
 
@@ -57,9 +63,15 @@ impl Triggers {
         self.last_id = other.last_id;
     }
 
+    fn insert(&mut self, id: TriggerId, volume: Volume) {
+        self.cells.extend(cells(volume.bounds().corners()).map(|cell| (cell, id)));
+        self.volumes.insert(id, volume);
+    }
+
     pub fn remove(&mut self, id: TriggerId) -> Result<(), ServerError> {
         let volume = self.volumes.remove(&id).ok_or(ServerError::NoSuchTrigger(id))?;
         cells(volume.bounds().corners()).for_each(|cell| _ = self.cells.remove(&(cell, id)));
+        self.restored.forget(id, &volume);
         self.inside.retain(|(_, trigger)| *trigger != id);
         self.waiting.retain(|_| !self.volumes.is_empty());
         Ok(())
@@ -67,6 +79,7 @@ impl Triggers {
 
     /// Call after each step, with the entities that the game added, moved or removed before it.
     pub fn check(&mut self, world: &World, history: &PoseHistory, placed: &[EntityId]) -> Vec<ServerEvent> {
+        self.finish_restoring();
         if self.volumes.is_empty() {
             return Vec::new();
         }
