@@ -193,6 +193,8 @@ enum FcResult
   FC_ERROR_INEXACT = -12,
   // A bug in Fullcircle. The handles of that call can only be destroyed.
   FC_ERROR_PANIC = -13,
+  // A host could not listen, start a thread or write its last save.
+  FC_ERROR_HOST = -14,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -222,6 +224,9 @@ enum FcClientEventSort
   FC_CLIENT_PLATFORM_DIFFERS,
   // The level's `tile` is far behind, and the client no longer has it. Drop what you draw for it.
   FC_CLIENT_TILE_UNLOADED,
+  // The server has begun a new match. Drop all that you drew: its ids mean nothing now. `FC_CLIENT_JOINED` follows
+  // once the level has come.
+  FC_CLIENT_LEVEL_CHANGING,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -338,7 +343,8 @@ enum FcServerEventSort
   FC_SERVER_KNOCKED,
   // The server has turned `client` away, for a `reason`.
   FC_SERVER_REFUSED,
-  // `client`, called `name`, watches until the game seats it. It may have asked for a `vehicle`.
+  // `client`, called `name`, watches until the game seats it. It may have asked for a `vehicle`. After a change of
+  // level, each player joins with `is_again`.
   FC_SERVER_JOINED,
   // `client` has had its `request` granted.
   FC_SERVER_GRANTED,
@@ -366,6 +372,9 @@ enum FcServerEventSort
   FC_SERVER_FELL,
   // `client` has no seat, since what had their `seat` fell. So did `entity`, their walker, if they had one.
   FC_SERVER_UNSEATED,
+  // A host has begun a match, so set its world up, unless that `is_resumed` from the save. Ids of entities, kinds and
+  // triggers from an earlier match mean nothing now.
+  FC_SERVER_MATCH_STARTED,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -1219,7 +1228,46 @@ typedef struct FcServerEvent {
   struct FcRequest request;
   struct FcBody body;
   uint16_t kind;
+  bool is_again;
+  bool is_resumed;
 } FcServerEvent;
+
+// A game, and the file of the server to run it on. A member that is zero or null takes its default.
+typedef struct FcHostConfig {
+  uint32_t size;
+  // It writes no log to standard error.
+  FcFlag is_quiet;
+  // A server's file, as `fullcircle serve --config` takes. It is needed.
+  const char *file;
+  // The game's name, of up to 64 bytes, which is written in its saves. It is needed.
+  const char *game;
+  // The game's own models.
+  struct FcModels models;
+  // A setting whose kinds every match has. The file can add vehicles, so find kinds by name. Default the presets.
+  struct FcSetting kinds;
+  // Up to 256 settings, whose levels the file can ask for by name. The first is the default. Default the built-in level.
+  const struct FcSetting *levels;
+  size_t level_count;
+} FcHostConfig;
+
+// A server with all that its file asks for: a socket, tokens, bans, metrics, admin, saves, a rotation and Agones. Until
+// it is stopping: wait, and then poll its events and tick it in turn until the tick gives `FC_NONE`.
+typedef struct FcHost {
+  uint64_t id;
+} FcHost;
+
+// How a host stands.
+typedef struct FcHostStatus {
+  uint32_t size;
+  // A signal, `fc_host_stop` or a long time with no players has ended it. Set the game's data, and close it.
+  bool is_stopping;
+  // The next call of `fc_host_tick` saves, so this is the time to set the game's data.
+  bool is_save_due;
+  // Since this match began.
+  double match_seconds;
+  // The level that is being played, as `fc_host_levels` names it.
+  FcName level;
+} FcHostStatus;
 
 // A client that has joined.
 typedef struct FcPlayer {
@@ -1384,15 +1432,20 @@ FcResult fc_client_send(struct FcClient client, const uint8_t *data, size_t leng
 // Says where a client with no seat is looking from, so that it fetches the ground there.
 FcResult fc_client_look_from(struct FcClient client, struct FcPoint place);
 
-// Leaves, with a reason for the server's log. Send its packets once more.
-FcResult fc_client_disconnect(struct FcClient client, const char *reason);
+// Quits, with a reason for the server's log. That frees the player's seat at once. Send its packets once more.
+FcResult fc_client_disconnect(struct FcClient client,
+                              const char *reason);
 
-// A new handle to the server's setting. Ask again after `FC_CLIENT_REDEFINED`.
-FcResult fc_client_setting(struct FcClient client, struct FcSetting *setting);
+// The same for a player who means to connect again. A server with a `reconnect_grace` keeps their seat meanwhile.
+FcResult fc_client_disconnect_keeping_seat(struct FcClient client,
+                                           const char *reason);
+
+// A new handle to the server's setting. Ask again after `FC_CLIENT_REDEFINED`, and after each `FC_CLIENT_JOINED`.
+FcResult fc_client_setting(struct FcClient client,
+                           struct FcSetting *setting);
 
 // A new handle to the level, with every edit so far. A large one has only the tiles that the client is near.
-FcResult fc_client_level(struct FcClient client,
-                         struct FcLevel *level);
+FcResult fc_client_level(struct FcClient client, struct FcLevel *level);
 
 // The next thing that the game should know, or `FC_NONE`. Its text and bytes last until the next such call.
 FcResult fc_client_poll_event(struct FcClient client, struct FcClientEvent *event);
@@ -1720,12 +1773,13 @@ FcResult fc_listener_client_address(struct FcListener listener, uint64_t client,
 // Hands a server all that has arrived, and sends all that it has to say. Call it before and after ticking.
 FcResult fc_listener_pump(struct FcListener listener, struct FcServer server);
 
-// Starts to connect. It blocks only to look up a name, and a failure comes as `FC_CLIENT_DISCONNECTED`.
+// Starts to connect, trying each address that a name has. It blocks only to look up a name, and a failure comes as `FC_CLIENT_DISCONNECTED`.
 FcResult fc_socket_connect(struct FcNetwork network,
                            const struct FcSocketConfig *config,
                            struct FcSocket *socket);
 
-// Tells the server, which may block for a moment.
+// Tells the server, which may block for a moment. That is a quit, unless `fc_client_disconnect_keeping_seat` and a pump
+// came first.
 FcResult fc_socket_close(struct FcSocket socket);
 
 // Hands a client all that has arrived, and sends all that it has to say. Call it before and after each update.
@@ -1751,7 +1805,7 @@ FcResult fc_server_handle(struct FcServer server, const struct FcPacket *packet,
 FcResult fc_server_poll_packet(struct FcServer server, struct FcPacket *packet);
 
 // Carries packets both ways for a client in this process, with no socket. Call it once a frame, after updating the
-// client, with an `id` such as `FC_LOCAL_CLIENT`.
+// client, with an `id` such as `FC_LOCAL_CLIENT`. On a host it needs no token, and `now` is on the client's clock.
 FcResult fc_server_exchange(struct FcServer server,
                             uint64_t id,
                             struct FcClient client,
@@ -1762,10 +1816,17 @@ FcResult fc_server_exchange(struct FcServer server,
 FcResult fc_server_tick(struct FcServer server,
                         double now);
 
+// Begins a new match in a setting, which may be the same one, with its level's own loose objects. Nobody is
+// disconnected. Entities, seats, triggers and edits go, and a recording ends. Each player gets `FC_SERVER_JOINED` again
+// once they have the level.
+FcResult fc_server_change_level(struct FcServer server,
+                                struct FcSetting setting,
+                                double now);
+
 // How it stands.
 FcResult fc_server_status(struct FcServer server, struct FcServerStatus *status);
 
-// A new handle to its setting, with every redefinition so far.
+// A new handle to its setting, with every redefinition so far. Ask again after a change of level.
 FcResult fc_server_setting(struct FcServer server, struct FcSetting *setting);
 
 // A new handle to its level, with every edit so far.
@@ -1845,14 +1906,79 @@ FcResult fc_server_redefine(struct FcServer server,
 // The next thing that the game should know, or `FC_NONE`. Its text and bytes last until the next such call.
 FcResult fc_server_poll_event(struct FcServer server, struct FcServerEvent *event);
 
+// Reads the file, loads its levels and its save, and starts to listen. The first event is `FC_SERVER_MATCH_STARTED`.
+// On Unix it installs a handler for SIGXFSZ, so that a limit on file size fails a save and does not end the process.
+FcResult fc_host_open(const struct FcHostConfig *config,
+                      struct FcHost *host);
+
+// Saves, tells the players and Agones, and waits for its threads. That ends its handle and its server's, even if the
+// last save fails and gives an error.
+FcResult fc_host_close(struct FcHost host);
+
+// Its server, for the `fc_server` functions. The handle lasts through every match, and ends with the host. The host
+// ticks it, carries its packets, records it and changes its level, so the functions for those give `FC_ERROR_REFUSED`.
+FcResult fc_host_server(struct FcHost host,
+                        struct FcServer *server);
+
+// Blocks until the next tick is due. An engine that has its own frames need not call it.
+FcResult fc_host_wait(struct FcHost host);
+
+// Sends, saves if that is due, receives, and steps one tick. It gives `FC_NONE` if no tick is due, or if it is
+// stopping. Answer its events before each call. It does not block.
+FcResult fc_host_tick(struct FcHost host);
+
+// As `fc_server_poll_event`. The host answers `FC_SERVER_KNOCKED` itself.
+FcResult fc_host_poll_event(struct FcHost host, struct FcServerEvent *event);
+
+// How it stands.
+FcResult fc_host_status(struct FcHost host, struct FcHostStatus *status);
+
+// What clients connect to, as `fc_listener_join_address` gives it.
+FcResult fc_host_join_address(struct FcHost host, FcName *address);
+
+// The `HOST:PORT` of its metrics, or `FC_NONE`.
+FcResult fc_host_metrics_address(struct FcHost host, FcName *address);
+
+// The file's `[settings]`, which are for the game's own rules, as a JSON object. It lasts as long as the host.
+FcResult fc_host_settings(struct FcHost host,
+                          const char **json);
+
+// Lists the names of the levels that it can change to.
+FcResult fc_host_levels(struct FcHost host, FcName *items, size_t capacity, size_t *count);
+
+// Begins a new match on the level with that name, which may be the present one, or if `level` is null on the next of
+// the rotation. It loads on another thread, and `FC_SERVER_MATCH_STARTED` follows. Nobody is disconnected.
+FcResult fc_host_change_level(struct FcHost host,
+                              const char *level);
+
+// The game's own bytes: those that were set last, or else those in the save. They last until the next such call.
+FcResult fc_host_game_data(struct FcHost host,
+                           struct FcBytes *data);
+
+// Copies up to 512 MiB of the game's own, such as its scores, to keep in each save from now on.
+FcResult fc_host_set_game_data(struct FcHost host, const uint8_t *data, size_t length);
+
+// Has SIGTERM and Ctrl-C set `is_stopping`, where they would end the process. The handlers are for the whole process
+// and stay installed, so do not call this in an engine's editor, or unload the library after it.
+FcResult fc_host_stop_on_signals(struct FcHost host);
+
+// Sets `is_stopping`.
+FcResult fc_host_stop(struct FcHost host);
+
 // Lets in a client that has knocked. `account` is who the game has found it to be, and may be null.
 FcResult fc_server_accept(struct FcServer server, uint64_t client, const char *account);
 
 // Closes a connection, if it is still open, with a reason that the client can show. Its seat is not kept.
 FcResult fc_server_disconnect(struct FcServer server, uint64_t client, const char *reason);
 
-// Lists the players who are here, and then those who are away.
+// Lists the players who are here, then those who are loading a new level, and then those who are away.
 FcResult fc_server_players(struct FcServer server, struct FcPlayer *items, size_t capacity, size_t *count);
+
+// Lists the ids of the players who have yet to join again after a change of level. They cannot be seated until then.
+FcResult fc_server_loading(struct FcServer server,
+                           uint64_t *items,
+                           size_t capacity,
+                           size_t *count);
 
 // One player.
 FcResult fc_server_player(struct FcServer server, uint64_t client, struct FcPlayer *player);

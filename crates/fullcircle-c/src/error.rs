@@ -9,6 +9,7 @@ use fullcircle::save::SaveError;
 use fullcircle::sim::{DefError, WorldError};
 use fullcircle::{Refusal, SendError, ServerError};
 use fullcircle_assets::FileError;
+use fullcircle_host::HostError;
 use fullcircle_quic::QuicError;
 
 use crate::float_mode;
@@ -48,6 +49,8 @@ pub enum FcResult {
     FcErrorInexact = -12,
     /// A bug in Fullcircle. The handles of that call can only be destroyed.
     FcErrorPanic = -13,
+    /// A host could not listen, start a thread or write its last save.
+    FcErrorHost = -14,
 }
 
 #[derive(Debug)]
@@ -170,6 +173,16 @@ impl From<FileError> for Failure {
 impl From<SaveError> for Failure {
     fn from(error: SaveError) -> Self {
         Self::new(FcResult::FcErrorFile, error)
+    }
+}
+
+impl From<HostError> for Failure {
+    fn from(error: HostError) -> Self {
+        match error {
+            HostError::File(error) => error.into(),
+            HostError::Invalid(_) => Self::new(FcResult::FcErrorFile, error),
+            _ => Self::new(FcResult::FcErrorHost, error),
+        }
     }
 }
 

@@ -30,10 +30,18 @@ impl<T> Registry<T> {
         entry.ok_or_else(|| self.stale(id))
     }
 
+    pub fn any(&self, is_wanted: impl Fn(&T) -> bool) -> bool {
+        self.entries.read().unwrap_or_else(PoisonError::into_inner).values().any(|entry| is_wanted(entry))
+    }
+
     /// A call that is still using the entry keeps it alive until it returns.
     pub fn remove(&self, id: u64) -> Outcome {
         let entry = self.entries.write().unwrap_or_else(PoisonError::into_inner).remove(&id);
         entry.map(drop).ok_or_else(|| self.stale(id))
+    }
+
+    fn busy(&self) -> Failure {
+        Failure::new(FcResult::FcErrorBusy, format_args!("another call is using this {}", self.sort))
     }
 
     fn stale(&self, id: u64) -> Failure {
@@ -47,13 +55,26 @@ impl<T> Registry<Mutex<T>> {
     pub fn with<R>(&self, id: u64, act: impl FnOnce(&mut T) -> Outcome<R>) -> Outcome<R> {
         let (entry, sort) = (self.get(id)?, self.sort);
         let mut locked = entry.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => {
-                Failure::new(FcResult::FcErrorBusy, format_args!("another call is using this {sort}"))
-            }
+            TryLockError::WouldBlock => self.busy(),
             TryLockError::Poisoned(_) => {
                 Failure::new(FcResult::FcErrorPanic, format_args!("a bug has spoilt this {sort}; destroy it"))
             }
         })?;
         act(&mut locked)
+    }
+
+    /// Removes an entry that no call is using. It gives `None` for one that a panic has spoilt.
+    pub fn take(&self, id: u64) -> Outcome<Option<T>> {
+        let mut entries = self.entries.write().unwrap_or_else(PoisonError::into_inner);
+        match Arc::try_unwrap(entries.remove(&id).ok_or_else(|| self.stale(id))?) {
+            Ok(entry) => {
+                drop(entries);
+                Ok(entry.into_inner().ok())
+            }
+            Err(shared) => {
+                entries.insert(id, shared);
+                Err(self.busy())
+            }
+        }
     }
 }

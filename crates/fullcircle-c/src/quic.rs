@@ -237,6 +237,7 @@ pub extern "C" fn fc_listener_pump(listener: FcListener, server: FcServer) -> Fc
     guard(|| {
         LISTENERS.with(listener.id, |listener| {
             server.with_entry(|entry| {
+                entry.server.bare()?;
                 let first = listener.range << RANGE_BITS;
                 listener.socket.receive(|own, packet, arrived| {
                     entry.server.handle(ClientId(first | own.0), packet, arrived)
@@ -253,7 +254,7 @@ pub extern "C" fn fc_listener_pump(listener: FcListener, server: FcServer) -> Fc
     })
 }
 
-/// Starts to connect. It blocks only to look up a name, and a failure comes as `FC_CLIENT_DISCONNECTED`.
+/// Starts to connect, trying each address that a name has. It blocks only to look up a name, and a failure comes as `FC_CLIENT_DISCONNECTED`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_socket_connect(
     network: FcNetwork,
@@ -263,15 +264,16 @@ pub unsafe extern "C" fn fc_socket_connect(
     guard(|| {
         let (socket, network) = (Out::new(socket, "socket")?, NETWORKS.get(network.id)?);
         let config = read_tagged(config, "config")?;
-        let JoinAddress { address, mut trust, .. } = text(config.address, "address")?.parse()?;
-        if let Trust::Authority { roots_pem, .. } = &mut trust {
+        let mut server: JoinAddress = text(config.address, "address")?.parse()?;
+        if let Trust::Authority { roots_pem, .. } = &mut server.trust {
             *roots_pem = optional_text(config.authorities, "authorities")?.map(Into::into);
         }
-        socket.put(FcSocket { id: SOCKETS.add(Mutex::new(network.connect(address, trust)?)) })
+        socket.put(FcSocket { id: SOCKETS.add(Mutex::new(network.join(&server)?)) })
     })
 }
 
-/// Tells the server, which may block for a moment.
+/// Tells the server, which may block for a moment. That is a quit, unless `fc_client_disconnect_keeping_seat` and a pump
+/// came first.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_socket_close(socket: FcSocket) -> FcResult {
     guard(|| SOCKETS.remove(socket.id))

@@ -1,5 +1,6 @@
 // Drive ADDRESS SECONDS [POSES.csv]   joins a server, drives, and says how its predictions fared
 // Drive offline                       hosts a game of its own, on a level that it makes
+// Drive host SERVER.toml TOKEN        runs a dedicated server, and drives on it through a change of level
 
 using Fullcircle;
 using Fullcircle.Native;
@@ -9,10 +10,11 @@ try
     switch (args)
     {
         case ["offline"]: return Offline.Play() ? 0 : 1;
+        case ["host", var file, var token]: return Hosted.Play(file, token) ? 0 : 1;
         case [var address, var text, .. var rest] when double.TryParse(text, out var seconds):
             return Join(address, seconds, rest.FirstOrDefault()) ? 0 : 1;
         default:
-            Console.Error.WriteLine("usage: Drive ADDRESS SECONDS [POSES.csv], or Drive offline");
+            Console.Error.WriteLine("usage: Drive ADDRESS SECONDS [POSES.csv], Drive offline, or Drive host SERVER.toml TOKEN");
             return 2;
     }
 }

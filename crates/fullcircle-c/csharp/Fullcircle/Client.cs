@@ -111,6 +111,13 @@ namespace Fullcircle
             fixed (byte* data = message) Api.fc_client_send(Handle, data, (nuint)message.Length).Check();
         }
 
+        /// <summary>Quits, which frees the player's seat at once, unless <c>keepsSeat</c>. Pump its socket once more.</summary>
+        public void Disconnect(string reason, bool keepsSeat = false)
+        {
+            fixed (byte* text = Utf8(reason))
+                (keepsSeat ? Api.fc_client_disconnect_keeping_seat(Handle, text) : Api.fc_client_disconnect(Handle, text)).Check();
+        }
+
         public void Dispose() => Api.fc_client_destroy(Handle);
     }
 }

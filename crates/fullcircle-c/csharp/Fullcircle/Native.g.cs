@@ -408,13 +408,19 @@ namespace Fullcircle.Native
         public static extern FcResult fc_client_look_from(FcClient client, FcPoint place);
 
         /// <summary>
-        ///  Leaves, with a reason for the server's log. Send its packets once more.
+        ///  Quits, with a reason for the server's log. That frees the player's seat at once. Send its packets once more.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_client_disconnect", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_client_disconnect(FcClient client, byte* reason);
 
         /// <summary>
-        ///  A new handle to the server's setting. Ask again after `FC_CLIENT_REDEFINED`.
+        ///  The same for a player who means to connect again. A server with a `reconnect_grace` keeps their seat meanwhile.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_client_disconnect_keeping_seat", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_client_disconnect_keeping_seat(FcClient client, byte* reason);
+
+        /// <summary>
+        ///  A new handle to the server's setting. Ask again after `FC_CLIENT_REDEFINED`, and after each `FC_CLIENT_JOINED`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_client_setting", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_client_setting(FcClient client, FcSetting* setting);
@@ -900,13 +906,14 @@ namespace Fullcircle.Native
         public static extern FcResult fc_listener_pump(FcListener listener, FcServer server);
 
         /// <summary>
-        ///  Starts to connect. It blocks only to look up a name, and a failure comes as `FC_CLIENT_DISCONNECTED`.
+        ///  Starts to connect, trying each address that a name has. It blocks only to look up a name, and a failure comes as `FC_CLIENT_DISCONNECTED`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_socket_connect", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_socket_connect(FcNetwork network, FcSocketConfig* config, FcSocket* socket);
 
         /// <summary>
-        ///  Tells the server, which may block for a moment.
+        ///  Tells the server, which may block for a moment. That is a quit, unless `fc_client_disconnect_keeping_seat` and a pump
+        ///  came first.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_socket_close", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_socket_close(FcSocket socket);
@@ -1026,6 +1033,108 @@ namespace Fullcircle.Native
         public static extern FcResult fc_server_poll_event(FcServer server, FcServerEvent* @event);
 
         /// <summary>
+        ///  Reads the file, loads its levels and its save, and starts to listen. The first event is `FC_SERVER_MATCH_STARTED`.
+        ///  On Unix it installs a handler for SIGXFSZ, so that a limit on file size fails a save and does not end the process.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_host_open", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_host_open(FcHostConfig* config, FcHost* host);
+
+        /// <summary>
+        ///  Saves, tells the players and Agones, and waits for its threads. That ends its handle and its server's, even if the
+        ///  last save fails and gives an error.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_host_close", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_host_close(FcHost host);
+
+        /// <summary>
+        ///  Its server, for the `fc_server` functions. The handle lasts through every match, and ends with the host. The host
+        ///  ticks it, carries its packets, records it and changes its level, so the functions for those give `FC_ERROR_REFUSED`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_host_server", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_host_server(FcHost host, FcServer* server);
+
+        /// <summary>
+        ///  Blocks until the next tick is due. An engine that has its own frames need not call it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_host_wait", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_host_wait(FcHost host);
+
+        /// <summary>
+        ///  Sends, saves if that is due, receives, and steps one tick. It gives `FC_NONE` if no tick is due, or if it is
+        ///  stopping. Answer its events before each call. It does not block.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_host_tick", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_host_tick(FcHost host);
+
+        /// <summary>
+        ///  As `fc_server_poll_event`. The host answers `FC_SERVER_KNOCKED` itself.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_host_poll_event", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_host_poll_event(FcHost host, FcServerEvent* @event);
+
+        /// <summary>
+        ///  How it stands.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_host_status", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_host_status(FcHost host, FcHostStatus* status);
+
+        /// <summary>
+        ///  What clients connect to, as `fc_listener_join_address` gives it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_host_join_address", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_host_join_address(FcHost host, FcName* address);
+
+        /// <summary>
+        ///  The `HOST:PORT` of its metrics, or `FC_NONE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_host_metrics_address", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_host_metrics_address(FcHost host, FcName* address);
+
+        /// <summary>
+        ///  The file's `[settings]`, which are for the game's own rules, as a JSON object. It lasts as long as the host.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_host_settings", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_host_settings(FcHost host, byte** json);
+
+        /// <summary>
+        ///  Lists the names of the levels that it can change to.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_host_levels", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_host_levels(FcHost host, FcName* items, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Begins a new match on the level with that name, which may be the present one, or if `level` is null on the next of
+        ///  the rotation. It loads on another thread, and `FC_SERVER_MATCH_STARTED` follows. Nobody is disconnected.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_host_change_level", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_host_change_level(FcHost host, byte* level);
+
+        /// <summary>
+        ///  The game's own bytes: those that were set last, or else those in the save. They last until the next such call.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_host_game_data", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_host_game_data(FcHost host, FcBytes* data);
+
+        /// <summary>
+        ///  Copies up to 512 MiB of the game's own, such as its scores, to keep in each save from now on.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_host_set_game_data", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_host_set_game_data(FcHost host, byte* data, nuint length);
+
+        /// <summary>
+        ///  Has SIGTERM and Ctrl-C set `is_stopping`, where they would end the process. The handlers are for the whole process
+        ///  and stay installed, so do not call this in an engine's editor, or unload the library after it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_host_stop_on_signals", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_host_stop_on_signals(FcHost host);
+
+        /// <summary>
+        ///  Sets `is_stopping`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_host_stop", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_host_stop(FcHost host);
+
+        /// <summary>
         ///  Makes a server whose world has the level's own loose objects. Its first tick is due one tick after `now`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_server_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1051,7 +1160,7 @@ namespace Fullcircle.Native
 
         /// <summary>
         ///  Carries packets both ways for a client in this process, with no socket. Call it once a frame, after updating the
-        ///  client, with an `id` such as `FC_LOCAL_CLIENT`.
+        ///  client, with an `id` such as `FC_LOCAL_CLIENT`. On a host it needs no token, and `now` is on the client's clock.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_server_exchange", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_server_exchange(FcServer server, ulong id, FcClient client, double now);
@@ -1064,13 +1173,21 @@ namespace Fullcircle.Native
         public static extern FcResult fc_server_tick(FcServer server, double now);
 
         /// <summary>
+        ///  Begins a new match in a setting, which may be the same one, with its level's own loose objects. Nobody is
+        ///  disconnected. Entities, seats, triggers and edits go, and a recording ends. Each player gets `FC_SERVER_JOINED` again
+        ///  once they have the level.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_server_change_level", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_server_change_level(FcServer server, FcSetting setting, double now);
+
+        /// <summary>
         ///  How it stands.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_server_status", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_server_status(FcServer server, FcServerStatus* status);
 
         /// <summary>
-        ///  A new handle to its setting, with every redefinition so far.
+        ///  A new handle to its setting, with every redefinition so far. Ask again after a change of level.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_server_setting", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_server_setting(FcServer server, FcSetting* setting);
@@ -1094,10 +1211,16 @@ namespace Fullcircle.Native
         public static extern FcResult fc_server_disconnect(FcServer server, ulong client, byte* reason);
 
         /// <summary>
-        ///  Lists the players who are here, and then those who are away.
+        ///  Lists the players who are here, then those who are loading a new level, and then those who are away.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_server_players", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_server_players(FcServer server, FcPlayer* items, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Lists the ids of the players who have yet to join again after a change of level. They cannot be seated until then.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_server_loading", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_server_loading(FcServer server, ulong* items, nuint capacity, nuint* count);
 
         /// <summary>
         ///  One player.
@@ -2596,6 +2719,77 @@ namespace Fullcircle.Native
         public FcRequest request;
         public FcBody body;
         public ushort kind;
+        [MarshalAs(UnmanagedType.U1)] public bool is_again;
+        [MarshalAs(UnmanagedType.U1)] public bool is_resumed;
+    }
+
+    /// <summary>
+    ///  A server with all that its file asks for: a socket, tokens, bans, metrics, admin, saves, a rotation and Agones. Until
+    ///  it is stopping: wait, and then poll its events and tick it in turn until the tick gives `FC_NONE`.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcHost
+    {
+        public ulong id;
+    }
+
+    /// <summary>
+    ///  A game, and the file of the server to run it on. A member that is zero or null takes its default.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcHostConfig
+    {
+        public uint size;
+        /// <summary>
+        ///  It writes no log to standard error.
+        /// </summary>
+        public byte is_quiet;
+        /// <summary>
+        ///  A server's file, as `fullcircle serve --config` takes. It is needed.
+        /// </summary>
+        public byte* file;
+        /// <summary>
+        ///  The game's name, of up to 64 bytes, which is written in its saves. It is needed.
+        /// </summary>
+        public byte* game;
+        /// <summary>
+        ///  The game's own models.
+        /// </summary>
+        public FcModels models;
+        /// <summary>
+        ///  A setting whose kinds every match has. The file can add vehicles, so find kinds by name. Default the presets.
+        /// </summary>
+        public FcSetting kinds;
+        /// <summary>
+        ///  Up to 256 settings, whose levels the file can ask for by name. The first is the default. Default the built-in level.
+        /// </summary>
+        public FcSetting* levels;
+        public nuint level_count;
+    }
+
+    /// <summary>
+    ///  How a host stands.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcHostStatus
+    {
+        public uint size;
+        /// <summary>
+        ///  A signal, `fc_host_stop` or a long time with no players has ended it. Set the game's data, and close it.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool is_stopping;
+        /// <summary>
+        ///  The next call of `fc_host_tick` saves, so this is the time to set the game's data.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool is_save_due;
+        /// <summary>
+        ///  Since this match began.
+        /// </summary>
+        public double match_seconds;
+        /// <summary>
+        ///  The level that is being played, as `fc_host_levels` names it.
+        /// </summary>
+        public FcName level;
     }
 
     /// <summary>
@@ -2906,6 +3100,11 @@ namespace Fullcircle.Native
         ///  The level's `tile` is far behind, and the client no longer has it. Drop what you draw for it.
         /// </summary>
         FcClientTileUnloaded,
+        /// <summary>
+        ///  The server has begun a new match. Drop all that you drew: its ids mean nothing now. `FC_CLIENT_JOINED` follows
+        ///  once the level has come.
+        /// </summary>
+        FcClientLevelChanging,
     }
 
     /// <summary>
@@ -3059,6 +3258,10 @@ namespace Fullcircle.Native
         ///  A bug in Fullcircle. The handles of that call can only be destroyed.
         /// </summary>
         FcErrorPanic = -13,
+        /// <summary>
+        ///  A host could not listen, start a thread or write its last save.
+        /// </summary>
+        FcErrorHost = -14,
     }
 
     /// <summary>
@@ -3076,7 +3279,8 @@ namespace Fullcircle.Native
         /// </summary>
         FcServerRefused,
         /// <summary>
-        ///  `client`, called `name`, watches until the game seats it. It may have asked for a `vehicle`.
+        ///  `client`, called `name`, watches until the game seats it. It may have asked for a `vehicle`. After a change of
+        ///  level, each player joins with `is_again`.
         /// </summary>
         FcServerJoined,
         /// <summary>
@@ -3131,6 +3335,11 @@ namespace Fullcircle.Native
         ///  `client` has no seat, since what had their `seat` fell. So did `entity`, their walker, if they had one.
         /// </summary>
         FcServerUnseated,
+        /// <summary>
+        ///  A host has begun a match, so set its world up, unless that `is_resumed` from the save. Ids of entities, kinds and
+        ///  triggers from an earlier match mean nothing now.
+        /// </summary>
+        FcServerMatchStarted,
     }
 
 

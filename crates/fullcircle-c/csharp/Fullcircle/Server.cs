@@ -27,6 +27,11 @@ namespace Fullcircle
             Handle = handle;
         }
 
+        internal Server(FcServer hosts) => Handle = hosts;
+
+        /// <summary>Begins a new match with nobody disconnected. Each player joins again once they have the level.</summary>
+        public void ChangeLevel(Setting setting, double now) => Api.fc_server_change_level(Handle, setting.Handle, now).Check();
+
         /// <summary>Steps one tick if one is due, and says whether it did.</summary>
         public bool Tick(double now) => Api.fc_server_tick(Handle, now).Check();
 

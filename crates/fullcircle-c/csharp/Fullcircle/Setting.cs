@@ -94,6 +94,14 @@ namespace Fullcircle
             return new Setting(setting);
         }
 
+        /// <summary>That of a server's present match.</summary>
+        public static Setting Of(Server server)
+        {
+            FcSetting setting;
+            Api.fc_server_setting(server.Handle, &setting).Check();
+            return new Setting(setting);
+        }
+
         public ushort KindNamed(string name)
         {
             ushort kind;

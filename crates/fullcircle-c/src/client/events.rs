@@ -27,6 +27,9 @@ pub enum FcClientEventSort {
     FcClientPlatformDiffers,
     /// The level's `tile` is far behind, and the client no longer has it. Drop what you draw for it.
     FcClientTileUnloaded,
+    /// The server has begun a new match. Drop all that you drew: its ids mean nothing now. `FC_CLIENT_JOINED` follows
+    /// once the level has come.
+    FcClientLevelChanging,
 }
 
 /// What came of a request. Later releases may add refusals.
@@ -90,6 +93,7 @@ impl FcClientEvent {
         let of = |sort| Self { sort, ..Self::default() };
         Some(match event {
             ClientEvent::Joined => of(FcClientJoined),
+            ClientEvent::LevelChanging => of(FcClientLevelChanging),
             ClientEvent::Redefined(kind) => Self { kind: kind.0, ..of(FcClientRedefined) },
             ClientEvent::Answered { request, outcome, .. } => Self {
                 request: request.0,

@@ -226,13 +226,22 @@ pub extern "C" fn fc_client_look_from(client: FcClient, place: FcPoint) -> FcRes
     client.call(|client| place.checked().map(|place| client.look_from(place)))
 }
 
-/// Leaves, with a reason for the server's log. Send its packets once more.
+/// Quits, with a reason for the server's log. That frees the player's seat at once. Send its packets once more.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_client_disconnect(client: FcClient, reason: *const c_char) -> FcResult {
     client.call(|client| text(reason, "reason").map(|reason| client.disconnect(reason)))
 }
 
-/// A new handle to the server's setting. Ask again after `FC_CLIENT_REDEFINED`.
+/// The same for a player who means to connect again. A server with a `reconnect_grace` keeps their seat meanwhile.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_client_disconnect_keeping_seat(
+    client: FcClient,
+    reason: *const c_char,
+) -> FcResult {
+    client.call(|client| text(reason, "reason").map(|reason| client.disconnect_keeping_seat(reason)))
+}
+
+/// A new handle to the server's setting. Ask again after `FC_CLIENT_REDEFINED`, and after each `FC_CLIENT_JOINED`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_client_setting(client: FcClient, setting: *mut FcSetting) -> FcResult {
     client.call(|client| {

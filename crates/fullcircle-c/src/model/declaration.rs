@@ -137,7 +137,7 @@ pub struct Declaration {
 }
 
 /// The physics holds names for ever, so each is kept once.
-fn lasting(name: &str) -> Outcome<&'static str> {
+pub fn intern(name: &str) -> Outcome<&'static str> {
     static NAMES: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
     if name.len() > 64 || name.contains(char::is_control) {
         return Err(Failure::argument(format_args!(
@@ -154,14 +154,14 @@ fn lasting(name: &str) -> Outcome<&'static str> {
 unsafe fn name_at(pointer: *const c_char, member: &str) -> Outcome<&'static str> {
     match text(pointer, member)? {
         "" => Err(Failure::argument(format_args!("`{member}` is empty"))),
-        name => lasting(name),
+        name => intern(name),
     }
 }
 
 impl DeclaredField {
     unsafe fn new(def: &FcFieldDef) -> Outcome<Self> {
         let name = name_at(def.name, "fields.name")?;
-        let unit = lasting(optional_text(def.unit, "unit")?.unwrap_or_default())?;
+        let unit = intern(optional_text(def.unit, "unit")?.unwrap_or_default())?;
         for value in [def.min, def.max, def.initial] {
             finite(value as f32, name)?;
         }

@@ -8,6 +8,7 @@ mod step;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+pub use declaration::intern;
 use declaration::{Declaration, FcModel};
 use foreign::Foreign;
 use fullcircle::sim::model::Models;

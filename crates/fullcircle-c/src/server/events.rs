@@ -3,10 +3,11 @@
 use std::ffi::c_char;
 
 use fullcircle::{ClientId, ServerEvent};
+use fullcircle_host::HostEvent;
 
-use super::FcServer;
+use super::{Backend, FcServer, ServerEntry};
 use crate::entity::{FcSeat, id_or_none};
-use crate::error::{Failure, FcResult};
+use crate::error::{Failure, FcResult, Outcome};
 use crate::maths::{FcBody, FcVec3};
 use crate::memory::{FcBytes, Out, OutBuffer, Tagged};
 use crate::request::FcRequest;
@@ -21,7 +22,8 @@ pub enum FcServerEventSort {
     FcServerKnocked,
     /// The server has turned `client` away, for a `reason`.
     FcServerRefused,
-    /// `client`, called `name`, watches until the game seats it. It may have asked for a `vehicle`.
+    /// `client`, called `name`, watches until the game seats it. It may have asked for a `vehicle`. After a change of
+    /// level, each player joins with `is_again`.
     FcServerJoined,
     /// `client` has had its `request` granted.
     FcServerGranted,
@@ -49,6 +51,9 @@ pub enum FcServerEventSort {
     FcServerFell,
     /// `client` has no seat, since what had their `seat` fell. So did `entity`, their walker, if they had one.
     FcServerUnseated,
+    /// A host has begun a match, so set its world up, unless that `is_resumed` from the save. Ids of entities, kinds and
+    /// triggers from an earlier match mean nothing now.
+    FcServerMatchStarted,
 }
 
 /// Something that the game should act on. Text that does not count, or was not given, is null.
@@ -74,6 +79,8 @@ pub struct FcServerEvent {
     pub request: FcRequest,
     pub body: FcBody,
     pub kind: u16,
+    pub is_again: bool,
+    pub is_resumed: bool,
 }
 
 impl Tagged for FcServerEvent {}
@@ -93,7 +100,8 @@ impl FcServerEvent {
             ServerEvent::Refused { client, reason, .. } => {
                 Self { reason: buffer.text(&*reason), ..about(FcServerRefused, client) }
             }
-            ServerEvent::Joined { client, name, vehicle, .. } => Self {
+            ServerEvent::Joined { client, name, vehicle, again, .. } => Self {
+                is_again: again,
                 name: buffer.text(&*name),
                 vehicle: buffer.text(vehicle.as_deref()),
                 ..about(FcServerJoined, client)
@@ -148,13 +156,28 @@ impl FcServerEvent {
     }
 }
 
+impl ServerEntry {
+    pub(super) fn poll_event(&mut self, out: Out<FcServerEvent>) -> Outcome {
+        self.event = OutBuffer::default();
+        let mut events = std::iter::from_fn(|| match &mut self.server {
+            Backend::Bare(server) => server.poll_event().map(HostEvent::Server),
+            Backend::Hosted(hosted) => hosted.host.poll_event(),
+        });
+        let next = events.find_map(|event| match event {
+            HostEvent::Server(event) => FcServerEvent::export(event, &mut self.event),
+            HostEvent::MatchStarted { is_resumed, .. } => Some(FcServerEvent {
+                sort: FcServerEventSort::FcServerMatchStarted,
+                is_resumed,
+                ..Default::default()
+            }),
+            _ => None,
+        });
+        out.put(next.ok_or(Failure::NONE)?)
+    }
+}
+
 /// The next thing that the game should know, or `FC_NONE`. Its text and bytes last until the next such call.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_server_poll_event(server: FcServer, event: *mut FcServerEvent) -> FcResult {
-    server.call_entry(|entry| {
-        let out = Out::tagged(event, "event")?;
-        entry.event = OutBuffer::default();
-        let mut events = std::iter::from_fn(|| entry.server.poll_event());
-        out.put(events.find_map(|event| FcServerEvent::export(event, &mut entry.event)).ok_or(Failure::NONE)?)
-    })
+    server.call_entry(|entry| entry.poll_event(Out::tagged(event, "event")?))
 }

@@ -1,7 +1,9 @@
 //! A server: making one, and turning it over.
 
+mod backend;
 mod edits;
 mod events;
+mod host;
 mod players;
 mod queries;
 mod storage;
@@ -10,6 +12,7 @@ use std::collections::VecDeque;
 use std::sync::Mutex;
 use std::time::Duration;
 
+use backend::Backend;
 use fullcircle::sim::{Threads, World};
 use fullcircle::{ClientId, Packet, Server, ServerConfig};
 
@@ -31,7 +34,7 @@ const _: () = assert!(FC_LOCAL_CLIENT == ClientId::LOCAL.0);
 
 /// A server, and the buffers that the caller has pointers into.
 pub struct ServerEntry {
-    pub server: Server,
+    pub server: Backend,
     /// Packets that one transport has taken from the server for another.
     outbox: VecDeque<(ClientId, Packet)>,
     last_tick_call: Duration,
@@ -63,7 +66,8 @@ impl ServerEntry {
 
     /// A listener does not know which servers it has served, so it cannot tell them that it has closed.
     fn part_with_unreachable(&mut self, now: Duration) {
-        let (players, is_reachable) = (self.server.players().map(|(client, _)| client), reachability());
+        let (players, is_reachable) =
+            (self.server.players().map(|(client, _)| client).chain(self.server.loading()), reachability());
         let lost: Vec<_> =
             players.filter(move |&client| client != ClientId::LOCAL && !is_reachable(client)).collect();
         for client in lost {
@@ -81,6 +85,10 @@ pub struct FcServer {
 
 impl FcServer {
     fn new(server: Server) -> Self {
+        Self::on(Backend::Bare(Box::new(server)))
+    }
+
+    fn on(server: Backend) -> Self {
         let (outbox, last_tick_call, reached, packet, event, save, recording) = Default::default();
         let entry = ServerEntry { server, outbox, last_tick_call, reached, packet, event, save, recording };
         Self { id: SERVERS.add(Mutex::new(entry)) }
@@ -92,6 +100,10 @@ impl FcServer {
 
     fn call(self, act: impl FnOnce(&mut Server) -> Outcome) -> FcResult {
         self.call_entry(|entry| act(&mut entry.server))
+    }
+
+    fn call_bare(self, act: impl FnOnce(&mut Server) -> Outcome) -> FcResult {
+        self.call_entry(|entry| act(entry.server.bare()?))
     }
 
     fn call_entry(self, act: impl FnOnce(&mut ServerEntry) -> Outcome) -> FcResult {
@@ -202,7 +214,10 @@ pub unsafe extern "C" fn fc_server_create(
 /// Ends a server, and waits for its threads. Its clients learn of it from their transport.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_server_destroy(server: FcServer) -> FcResult {
-    guard(|| SERVERS.remove(server.id))
+    guard(|| match host::owns(server) {
+        true => Err(Backend::belongs_to_host()),
+        false => SERVERS.remove(server.id),
+    })
 }
 
 /// Takes a packet from a transport of your own, stamped with when it reached this machine.
@@ -212,7 +227,7 @@ pub unsafe extern "C" fn fc_server_handle(
     packet: *const FcPacket,
     arrived: f64,
 ) -> FcResult {
-    server.call(|server| {
+    server.call_bare(|server| {
         let packet = read_tagged(packet, "packet")?;
         if packet.client >= FIRST_LISTENER_CLIENT {
             return Err(Failure::argument("a transport of your own must number its clients below 2^62"));
@@ -226,6 +241,7 @@ pub unsafe extern "C" fn fc_server_handle(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_server_poll_packet(server: FcServer, packet: *mut FcPacket) -> FcResult {
     server.call_entry(|entry| {
+        entry.server.bare()?;
         let out = Out::tagged(packet, "packet")?;
         let (client, packet) =
             entry.poll_transmit(|client| client.0 < FIRST_LISTENER_CLIENT).ok_or(Failure::NONE)?;
@@ -234,11 +250,14 @@ pub unsafe extern "C" fn fc_server_poll_packet(server: FcServer, packet: *mut Fc
 }
 
 /// Carries packets both ways for a client in this process, with no socket. Call it once a frame, after updating the
-/// client, with an `id` such as `FC_LOCAL_CLIENT`.
+/// client, with an `id` such as `FC_LOCAL_CLIENT`. On a host it needs no token, and `now` is on the client's clock.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_server_exchange(server: FcServer, id: u64, client: FcClient, now: f64) -> FcResult {
-    server.call(|server| {
-        client.with(|client| time(now, "now").map(|now| server.exchange(ClientId(id), client, now)))
+    server.call_entry(|entry| {
+        client.with(|client| match &mut entry.server {
+            Backend::Bare(server) => time(now, "now").map(|now| server.exchange(ClientId(id), client, now)),
+            Backend::Hosted(hosted) => hosted.exchange(ClientId(id), client, time(now, "now")?),
+        })
     })
 }
 
@@ -247,6 +266,7 @@ pub extern "C" fn fc_server_exchange(server: FcServer, id: u64, client: FcClient
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_server_tick(server: FcServer, now: f64) -> FcResult {
     server.call_entry(|entry| {
+        entry.server.bare()?;
         let (now, last) = (time(now, "now")?, entry.last_tick_call);
         if now + Duration::from_secs(1) < last {
             return Err(Failure::argument(format_args!(
@@ -256,6 +276,19 @@ pub extern "C" fn fc_server_tick(server: FcServer, now: f64) -> FcResult {
         entry.last_tick_call = now;
         entry.part_with_unreachable(now);
         if entry.server.tick(now) { Ok(()) } else { Err(Failure::NONE) }
+    })
+}
+
+/// Begins a new match in a setting, which may be the same one, with its level's own loose objects. Nobody is
+/// disconnected. Entities, seats, triggers and edits go, and a recording ends. Each player gets `FC_SERVER_JOINED` again
+/// once they have the level.
+#[unsafe(no_mangle)]
+pub extern "C" fn fc_server_change_level(server: FcServer, setting: FcSetting, now: f64) -> FcResult {
+    server.call_bare(|server| {
+        let (mut world, now) = (World::new(setting.get()?), time(now, "now")?);
+        world.set_threads(server.world().threads().clone());
+        world.place_props()?;
+        Ok(server.change_level(world, now)?)
     })
 }
 
@@ -279,7 +312,7 @@ pub unsafe extern "C" fn fc_server_status(server: FcServer, status: *mut FcServe
     })
 }
 
-/// A new handle to its setting, with every redefinition so far.
+/// A new handle to its setting, with every redefinition so far. Ask again after a change of level.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_server_setting(server: FcServer, setting: *mut FcSetting) -> FcResult {
     server.call(|server| Out::new(setting, "setting")?.put(FcSetting::new(server.world().setting().clone())))

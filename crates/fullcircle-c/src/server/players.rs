@@ -74,7 +74,7 @@ pub unsafe extern "C" fn fc_server_disconnect(
     server.call(|server| text(reason, "reason").map(|reason| server.disconnect(ClientId(client), reason)))
 }
 
-/// Lists the players who are here, and then those who are away.
+/// Lists the players who are here, then those who are loading a new level, and then those who are away.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_server_players(
     server: FcServer,
@@ -83,9 +83,21 @@ pub unsafe extern "C" fn fc_server_players(
     count: *mut usize,
 ) -> FcResult {
     server.call(|server| {
-        let clients = server.players().map(|(client, _)| client).chain(server.absent());
+        let clients =
+            server.players().map(|(client, _)| client).chain(server.loading()).chain(server.absent());
         List::tagged(items, capacity, count)?.fill(clients.filter_map(|client| FcPlayer::of(server, client)))
     })
+}
+
+/// Lists the ids of the players who have yet to join again after a change of level. They cannot be seated until then.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_server_loading(
+    server: FcServer,
+    items: *mut u64,
+    capacity: usize,
+    count: *mut usize,
+) -> FcResult {
+    server.call(|server| List::new(items, capacity, count)?.fill(server.loading().map(|client| client.0)))
 }
 
 /// One player.

@@ -10,6 +10,7 @@ use crate::numbers::time;
 use crate::setting::FcSetting;
 
 const LONGEST_SAVE: usize = 1 << 30;
+pub(super) const LONGEST_GAME_DATA: usize = LONGEST_SAVE / 2;
 
 /// A whole save, with any bytes of the game's own. It lasts until this server's next save. Write it under another
 /// name and then rename it, so that a crash leaves the last one.
@@ -22,7 +23,7 @@ pub unsafe extern "C" fn fc_server_save(
 ) -> FcResult {
     server.call_entry(|entry| {
         let (game_data, save) =
-            (array(game_data, length, LONGEST_SAVE / 2, "game_data")?, Out::new(save, "save")?);
+            (array(game_data, length, LONGEST_GAME_DATA, "game_data")?, Out::new(save, "save")?);
         save.put(entry.save.bytes(entry.server.save().with_game_data(game_data.into()).into_bytes()))
     })
 }
@@ -54,7 +55,9 @@ pub unsafe extern "C" fn fc_server_load(
 /// It takes the place of any that is under way, so stop that first.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_server_start_recording(server: FcServer, between_keyframes: f64) -> FcResult {
-    server.call(|server| time(between_keyframes, "between_keyframes").map(|gap| server.start_recording(gap)))
+    server.call_bare(|server| {
+        time(between_keyframes, "between_keyframes").map(|gap| server.start_recording(gap))
+    })
 }
 
 /// The bytes that are ready to add to the recording's file, or with `stops`, all the rest. They last until the next
@@ -66,8 +69,8 @@ pub unsafe extern "C" fn fc_server_take_recording(
     bytes: *mut FcBytes,
 ) -> FcResult {
     server.call_entry(|entry| {
-        let bytes = Out::new(bytes, "bytes")?;
-        let ready = if stops { entry.server.stop_recording() } else { entry.server.take_recording() };
+        let (bytes, server) = (Out::new(bytes, "bytes")?, entry.server.bare()?);
+        let ready = if stops { server.stop_recording() } else { server.take_recording() };
         bytes.put(entry.recording.bytes(ready))
     })
 }

@@ -6,6 +6,11 @@ void check(bool holds, const char *text, const char *file, int line) {
     exit(1);
 }
 
+void write_file(const char *path, const char *text) {
+    FILE *file = fopen(path, "w");
+    CHECK(file && fputs(text, file) >= 0 && !fclose(file));
+}
+
 FcBuilder yard(FcModels models) {
     static const float flat[21 * 21];
     FcBuilder builder;

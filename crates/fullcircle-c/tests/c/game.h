@@ -29,14 +29,15 @@ typedef struct {
     FcInput input;
     Batch up[LAG_FRAMES], down[LAG_FRAMES];
     // The last event of each sort and how many there were, with its text or bytes copied.
-    FcServerEvent server_events[16];
+    FcServerEvent server_events[32];
     FcClientEvent client_events[16];
     FcHappening happenings[16];
-    int server_counts[16], client_counts[16], happening_counts[16];
+    int server_counts[32], client_counts[16], happening_counts[16];
     char server_text[256], client_text[256];
 } Game;
 
 void check(bool holds, const char *text, const char *file, int line);
+void write_file(const char *name, const char *text);
 
 // Flat ground 400 m across, with a hatchback and a crate.
 FcBuilder yard(FcModels models);
@@ -44,6 +45,8 @@ FcBuilder yard(FcModels models);
 FcSetting build(FcBuilder builder);
 Game *open_game(FcSetting setting, FcServerConfig server, FcClientConfig client);
 void close_game(Game *game);
+// On loopback, with no players.
+FcHost plain_host(void);
 
 // The client has joined, and has no seat.
 Game *join(FcBuilder builder, FcModels models);

@@ -36,7 +36,7 @@ static uint64_t hash_of_a_crash(int rounding) {
     return hash;
 }
 
-void a_host_keeps_its_float_mode_and_changes_no_bit(void) {
+void a_program_keeps_its_float_mode_and_changes_no_bit(void) {
     CHECK(hash_of_a_crash(FE_TONEAREST) == hash_of_a_crash(FE_UPWARD));
 }
 
@@ -80,6 +80,7 @@ void sizes_and_stale_ids_are_errors_that_lose_nothing(void) {
 typedef struct {
     FcSetting Setting;
     FcServer Server;
+    FcHost Host;
     FcClient Client;
     FcBuilder Builder;
     FcLevel Level;
@@ -98,6 +99,7 @@ void every_function_refuses_stale_handles_null_pointers_and_nans(void) {
     sit(game, stand(game, "hatchback", 0, 0));
     Handles handles = {.Setting = game->setting, .Server = game->server, .Client = game->client, .Builder = yard(BUILT_IN)};
     FcName address;
+    handles.Host = plain_host();
     OK(fc_setting_level(handles.Setting, &handles.Level));
     OK(fc_models_create(&handles.Models));
     OK(fc_network_create(&handles.Network));
@@ -109,6 +111,7 @@ void every_function_refuses_stale_handles_null_pointers_and_nans(void) {
     sweep_numbers(handles, -3e38f);
     play(game, 0.5);
 
+    OK(fc_host_close(handles.Host));
     OK(fc_socket_close(handles.Socket));
     OK(fc_listener_close(handles.Listener));
     OK(fc_network_destroy(handles.Network));

@@ -115,11 +115,6 @@ void meshes_pieces_and_water_are_met_drawn_and_edited(void) {
     close_game(game);
 }
 
-static void write_file(const char *path, const char *text) {
-    FILE *file = fopen(path, "w");
-    CHECK(file && fputs(text, file) >= 0 && !fclose(file));
-}
-
 void what_falls_below_the_floor_leaves_the_world(void) {
     FcBuilder builder = yard(BUILT_IN);
     FAILS(fc_builder_set_floor(builder, NAN), FC_ERROR_DEFINITION, "floor_m");

@@ -10,6 +10,9 @@
     X(a_newcomer_is_vetted_and_returns_to_a_saved_world) \
     X(a_tap_between_two_ticks_is_not_lost) \
     X(one_server_has_two_listeners_and_a_transport_of_the_games_own) \
+    X(a_server_changes_level_and_its_player_drives_again) \
+    X(a_host_takes_tokens_changes_level_and_carries_on_from_its_save) \
+    X(a_hosts_server_refuses_what_the_host_does_itself) \
     X(a_kind_lists_what_it_is_made_of) \
     X(a_terrain_lies_where_each_engine_has_it) \
     X(meshes_pieces_and_water_are_met_drawn_and_edited) \
@@ -18,7 +21,7 @@
     X(a_part_in_c_is_predicted_exactly) \
     X(a_vehicle_in_c_hovers_and_fires) \
     X(a_model_that_remembers_or_overreaches_is_caught) \
-    X(a_host_keeps_its_float_mode_and_changes_no_bit) \
+    X(a_program_keeps_its_float_mode_and_changes_no_bit) \
     X(sizes_and_stale_ids_are_errors_that_lose_nothing) \
     X(every_function_refuses_stale_handles_null_pointers_and_nans)
 

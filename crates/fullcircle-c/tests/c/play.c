@@ -255,3 +255,33 @@ void one_server_has_two_listeners_and_a_transport_of_the_games_own(void) {
     OK(fc_network_destroy(network));
     close_game(game);
 }
+
+void a_server_changes_level_and_its_player_drives_again(void) {
+    Game *game = join(yard(BUILT_IN), BUILT_IN);
+    sit(game, stand(game, "hatchback", 0, 0));
+    FcBuilder builder = yard(BUILT_IN);
+    OK(fc_builder_parse_kind(builder, "light", "extends = 'hatchback'\nbody.mass_kg = 900"));
+    OK(fc_builder_place_prop(builder, "crate", (FcPoint){30, 0.4, 0}, UPRIGHT));
+    OK(fc_setting_destroy(game->setting));
+    game->setting = build(builder);
+    CHECK(!game->server_events[FC_SERVER_JOINED].is_again);
+    OK(fc_server_change_level(game->server, game->setting, game->now));
+
+    FcPlayer player = {.size = sizeof player};
+    uint64_t loading;
+    size_t players, count;
+    OK(fc_server_players(game->server, &player, 1, &players));
+    OK(fc_server_loading(game->server, &loading, 1, &count));
+    CHECK(players == 1 && !strcmp(player.name, "tester") && !player.seat.entity && count == 1 && loading == PLAYER);
+    play(game, 2);
+    CHECK(game->server_counts[FC_SERVER_JOINED] == 2 && game->server_events[FC_SERVER_JOINED].is_again);
+    CHECK(game->client_counts[FC_CLIENT_LEVEL_CHANGING] == 1 && game->client_counts[FC_CLIENT_JOINED] == 2);
+
+    uint64_t car = stand(game, "light", 0, 0);
+    sit(game, car);
+    press(game, "throttle", 1);
+    play(game, 3);
+    OK(fc_view_entities(game->client, false, NULL, 0, &count));
+    CHECK(count == 2 && real(game, car).body.position.z < -3 && !game->client_counts[FC_CLIENT_DISCONNECTED]);
+    close_game(game);
+}

@@ -5,8 +5,8 @@ import sys
 
 Parameters = list[tuple[str, str]]
 
-HANDLES = "Setting Server Client Builder Level Models Network Listener Socket Step".split()
-MAY_BE_NULL = {"fc_server_accept.account", "fc_server_push.point"}
+HANDLES = "Setting Server Host Client Builder Level Models Network Listener Socket Step".split()
+MAY_BE_NULL = {"fc_host_change_level.level", "fc_server_accept.account", "fc_server_push.point"}
 
 header = re.sub(r"//.*", "", open(sys.argv[1]).read())
 tagged = set(re.findall(r"typedef struct (\w+) \{\s*uint32_t size;", header))
