@@ -33,12 +33,15 @@ pub struct PlayerInput(pub Input);
 
 /// One connection to a server. It derefs to the [`Client`], for requests, messages and figures.
 ///
-/// Putting another in its place, or removing it, despawns all that it made.
+/// Putting another in its place, or removing it, despawns all that it made. That is a quit, as is the end of the app,
+/// so the server frees the seat. To come back to it, call [`Client::disconnect_keeping_seat`] before.
 #[derive(Resource, Deref, DerefMut)]
 pub struct GameClient {
     #[deref]
     client: Client,
     transport: Box<dyn Transport>,
+    /// The time of the latest frame.
+    now: Duration,
     /// Held in frames that had no tick.
     missed_buttons: u16,
     pub(crate) entities: BTreeMap<EntityId, Entity>,
@@ -51,6 +54,7 @@ impl GameClient {
         Self {
             client: Client::new(config, now),
             transport: Box::new(transport),
+            now,
             missed_buttons: 0,
             entities: BTreeMap::new(),
             tiles: Tiles::default(),
@@ -68,6 +72,7 @@ impl GameClient {
     }
 
     fn exchange(&mut self, input: Input, now: Duration) {
+        self.now = now;
         while let Some((packet, arrived)) = self.transport.receive(now) {
             self.client.handle(packet, arrived);
         }
@@ -77,8 +82,12 @@ impl GameClient {
             axes: input.axes,
             buttons: input.buttons | std::mem::take(missed),
         });
+        self.flush();
+    }
+
+    fn flush(&mut self) {
         while let Some(packet) = self.client.poll_transmit() {
-            self.transport.send(packet, now);
+            self.transport.send(packet, self.now);
         }
     }
 }
@@ -86,7 +95,14 @@ impl GameClient {
 impl Plugin for FullcircleClientPlugin {
     fn build(&self, app: &mut App) {
         crate::order_sets(app);
-        let view = (origin::follow, entities::mirror, tiles::mirror, origin::place, messages::publish);
+        let view = (
+            messages::publish_news,
+            origin::follow,
+            entities::mirror,
+            tiles::mirror,
+            origin::place,
+            messages::publish_view_events,
+        );
         app.init_resource::<FloatingOrigin>()
             .init_resource::<TileRange>()
             .add_message::<OriginMoved>()
@@ -112,4 +128,12 @@ impl Plugin for FullcircleClientPlugin {
 fn exchange(mut client: If<ResMut<GameClient>>, inputs: Query<&PlayerInput>, time: Res<Time<Real>>) {
     let own = client.own().and_then(|own| inputs.get(client.entity(own)?).ok());
     client.exchange(own.copied().unwrap_or_default().0, time.elapsed());
+}
+
+impl Drop for GameClient {
+    fn drop(&mut self) {
+        // A close that the game asked for in this frame must go before the transport's own.
+        self.client.disconnect("the client left");
+        self.flush();
+    }
 }

@@ -64,7 +64,7 @@ pub(crate) fn mirror(
     };
     let is_redefined = |kind: KindId| {
         last.as_ref().is_some_and(|last| {
-            !Arc::ptr_eq(last, &setting)
+            !std::ptr::eq(last.def(), setting.def())
                 && last.kind(kind).map(Kind::definition) != setting.kind(kind).map(Kind::definition)
         })
     };

@@ -2,7 +2,8 @@
 //!
 //! Add [`FullcircleClientPlugin`] and insert a [`GameClient`]. Each entity in its view is then a Bevy entity with a
 //! smoothed `Transform`, and the player's own has a [`PlayerInput`] to write. Add [`FullcircleServerPlugin`] and insert
-//! a [`GameServer`] to host, in the same app or a headless one. Removing either resource ends its part.
+//! a [`GameServer`] to host, in the same app or a headless one. Removing either resource ends its part. With the feature
+//! `host`, `GameServer::from_host` runs the whole dedicated server, with the app's systems as its rules.
 //!
 //! ```
 //! use bevy::prelude::*;
@@ -25,6 +26,8 @@ mod camera;
 mod client;
 mod convert;
 mod entities;
+#[cfg(feature = "host")]
+mod host;
 mod local;
 mod messages;
 mod origin;
@@ -33,7 +36,6 @@ mod quic;
 mod server;
 mod signals;
 mod tiles;
-mod transport;
 
 use bevy::input::InputSystems;
 use bevy::prelude::*;
@@ -42,6 +44,9 @@ pub use camera::Chase;
 pub use client::{FullcircleClientPlugin, GameClient, PlayerInput};
 pub use convert::{ToBevy, ToSim};
 pub use entities::{Drawn, Networked, Own};
+pub use fullcircle::transport::{Listener, Transport};
+#[cfg(feature = "host")]
+pub use host::{HostClosed, MatchStarted};
 pub use local::LocalTransport;
 pub use messages::{ClientNews, Emission, Impacted, Withdrawn};
 pub use origin::{FloatingOrigin, OriginMoved, WorldPosition};
@@ -50,7 +55,6 @@ pub use quic::{QuicListener, QuicTransport};
 pub use server::{FullcircleServerPlugin, GameServer, ServerNews, ServerTick};
 pub use signals::{AddSignals, Signal, Signals, Wheel, Wheels};
 pub use tiles::{LevelTile, TileRange};
-pub use transport::{Listener, Transport};
 
 /// The parts of a frame, in order. All but the last are in `PreUpdate`, after Bevy has read its input devices, so
 /// `Update` sees this frame's view.

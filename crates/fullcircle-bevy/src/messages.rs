@@ -1,12 +1,14 @@
 //! The client's events as Bevy messages. Each is written once, however often its tick is replayed.
 
 use bevy::prelude::*;
-use fullcircle::sim::{Emitted, Impact};
+use fullcircle::sim::{DVec3, Emitted, Impact};
 use fullcircle::{ClientEvent, EventId, ViewEvent};
 
-use crate::{FloatingOrigin, GameClient};
+use crate::{FloatingOrigin, GameClient, OriginMoved};
 
-/// Joining, answers to requests, the game's messages, and the end of the connection.
+/// Joining, changes of level, answers to requests, the game's messages, and the end of the connection.
+///
+/// By the time that `LevelChanging` is read, the old match's entities and tiles have gone, and the origin is at zero.
 #[derive(Message, Clone, Debug, Deref)]
 pub struct ClientNews(pub ClientEvent);
 
@@ -38,15 +40,31 @@ pub struct Emission {
 #[derive(Message, Clone, Copy, Debug)]
 pub struct Withdrawn(pub EventId);
 
-pub(crate) fn publish(
+/// It runs before the mirroring. A cached level can go and come within a frame, so only the event tells of a new match.
+pub(crate) fn publish_news(
     mut client: If<ResMut<GameClient>>,
-    origin: Res<FloatingOrigin>,
+    mut origin: ResMut<FloatingOrigin>,
+    mut moves: MessageWriter<OriginMoved>,
     mut news: MessageWriter<ClientNews>,
+) {
+    while let Some(event) = client.poll_event() {
+        if matches!(event, ClientEvent::LevelChanging) {
+            // The mirroring despawns whatever the client does not know.
+            client.entities.clear();
+            client.tiles = default();
+            moves.write_batch(origin.move_to(DVec3::ZERO));
+        }
+        news.write(ClientNews(event));
+    }
+}
+
+pub(crate) fn publish_view_events(
+    client: If<Res<GameClient>>,
+    origin: Res<FloatingOrigin>,
     mut impacts: MessageWriter<Impacted>,
     mut emissions: MessageWriter<Emission>,
     mut withdrawals: MessageWriter<Withdrawn>,
 ) {
-    news.write_batch(std::iter::from_fn(|| client.poll_event()).map(ClientNews));
     for &event in client.view().events() {
         match event {
             ViewEvent::Impact(id, impact) => {

@@ -30,6 +30,12 @@ impl FloatingOrigin {
     pub fn to_world(&self, place: Vec3) -> DVec3 {
         self.position + place.to_sim().as_dvec3()
     }
+
+    pub(crate) fn move_to(&mut self, place: DVec3) -> Option<OriginMoved> {
+        let moved = (place != self.position).then(|| OriginMoved(-self.to_local(place)));
+        self.position = place;
+        moved
+    }
 }
 
 /// The origin has jumped. Add this to any place that the game keeps in Bevy's coordinates.
@@ -51,8 +57,7 @@ pub(crate) fn follow(
     let place = client.view().own().map(|own| own.body.position);
     if let Some(place) = place.filter(|place| place.distance(origin.position) > origin.leash) {
         // Whole metres, so that the move itself rounds nothing.
-        moves.write(OriginMoved(-origin.to_local(place.round())));
-        origin.position = place.round();
+        moves.write_batch(origin.move_to(place.round()));
     }
 }
 

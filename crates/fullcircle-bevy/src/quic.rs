@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use fullcircle::{ClientId, Packet};
-use fullcircle_quic::{ClientSocket, Identity, Network, QuicError, ServerSocket, Trust};
+use fullcircle_quic::{ClientSocket, Identity, JoinAddress, Network, QuicError, ServerSocket, Trust};
 
 use crate::{Listener, Transport};
 
@@ -18,15 +18,12 @@ use crate::{Listener, Transport};
 ///
 /// fn join(mut commands: Commands, time: Res<Time<Real>>) -> Result {
 ///     let server: JoinAddress = "127.0.0.1:7777".parse()?;
-///     let transport = QuicTransport::connect(server.address, server.trust)?;
+///     let transport = QuicTransport::join(&server)?;
 ///     commands.insert_resource(GameClient::new(ClientConfig::default(), transport, time.elapsed()));
 ///     Ok(())
 /// }
 /// ```
-pub struct QuicTransport {
-    socket: ClientSocket,
-    network: Network,
-}
+pub struct QuicTransport(ClientSocket);
 
 /// A server's QUIC socket.
 ///
@@ -43,55 +40,49 @@ pub struct QuicTransport {
 ///     Ok(())
 /// }
 /// ```
-pub struct QuicListener {
-    socket: ServerSocket,
-    network: Network,
-}
-
-/// A time on the network's clock, as one on the clock that says `now`.
-fn translate(network: &Network, time: Duration, now: Duration) -> Duration {
-    now.saturating_sub(network.now().saturating_sub(time))
-}
+pub struct QuicListener(ServerSocket);
 
 impl QuicTransport {
-    /// Starts to connect. If nobody answers, the client is told so within 10 s.
+    /// Starts to connect, trying each address that the server's name has. If nobody answers, the client is told so
+    /// within 10 s.
+    pub fn join(server: &JoinAddress) -> Result<Self, QuicError> {
+        Network::new()?.join(server).map(Self)
+    }
+
+    /// The same, to one address.
     pub fn connect(server: SocketAddr, trust: Trust) -> Result<Self, QuicError> {
-        let network = Network::new()?;
-        Ok(Self { socket: network.connect(server, trust)?, network })
+        Network::new()?.connect(server, trust).map(Self)
     }
 }
 
 impl Transport for QuicTransport {
-    fn send(&mut self, packet: Packet, _: Duration) {
-        self.socket.send(packet);
+    fn send(&mut self, packet: Packet, now: Duration) {
+        Transport::send(&mut self.0, packet, now);
     }
 
     fn receive(&mut self, now: Duration) -> Option<(Packet, Duration)> {
-        self.socket.receive().map(|(packet, arrived)| (packet, translate(&self.network, arrived, now)))
+        Transport::receive(&mut self.0, now)
     }
 }
 
 impl QuicListener {
     /// Opens the socket.
     pub fn bind(address: SocketAddr, identity: &Identity) -> Result<Self, QuicError> {
-        let network = Network::new()?;
-        Ok(Self { socket: network.listen(address, identity)?, network })
+        Network::new()?.listen(address, identity).map(Self)
     }
 
     /// With the port that it was given, if it asked for any.
     pub fn address(&self) -> SocketAddr {
-        self.socket.address()
+        self.0.address()
     }
 }
 
 impl Listener for QuicListener {
-    fn send(&mut self, client: ClientId, packet: Packet, _: Duration) {
-        self.socket.send(client, packet);
+    fn send(&mut self, client: ClientId, packet: Packet, now: Duration) {
+        Listener::send(&mut self.0, client, packet, now);
     }
 
     fn receive(&mut self, now: Duration, handle: &mut dyn FnMut(ClientId, Packet, Duration)) {
-        self.socket.receive(|client, packet, arrived| {
-            handle(client, packet, translate(&self.network, arrived, now))
-        });
+        Listener::receive(&mut self.0, now, handle);
     }
 }

@@ -1,13 +1,15 @@
 //! The server in a Bevy app.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::ops::{Deref, DerefMut};
 use std::time::Duration;
 
 use bevy::ecs::schedule::ScheduleLabel;
 use bevy::prelude::*;
 use fullcircle::{ClientId, Packet, Server, ServerEvent};
 
-use crate::{FullcircleSystems, Listener, LocalTransport, Transport};
+use crate::local::LocalClients;
+use crate::{FullcircleSystems, Listener, LocalTransport};
 
 /// Runs the [`GameServer`], while there is one.
 ///
@@ -39,37 +41,79 @@ pub struct ServerTick;
 pub struct ServerNews(pub ServerEvent);
 
 /// The server, and its ways to its clients. It derefs to the [`Server`], for the game's edits and queries.
-#[derive(Resource, Deref, DerefMut)]
+#[derive(Resource)]
 pub struct GameServer {
-    #[deref]
-    server: Server,
+    pub(crate) backend: Backend,
+    pub(crate) locals: LocalClients,
     listener: Option<Box<dyn Listener>>,
     /// The listener's open connections.
     remotes: BTreeSet<ClientId>,
-    locals: BTreeMap<ClientId, LocalTransport>,
-    local_count: u64,
     /// The time of the latest frame.
     now: Duration,
 }
 
-impl GameServer {
-    /// Make the server with `Time<Real>::elapsed` as the present time, which is zero before the app runs.
-    pub fn new(server: Server) -> Self {
-        Self {
-            server,
-            listener: None,
-            remotes: BTreeSet::new(),
-            locals: BTreeMap::new(),
-            local_count: 0,
-            now: Duration::ZERO,
+pub(crate) enum Backend {
+    /// A server alone, on Bevy's clock.
+    Bare(Box<Server>),
+    /// A dedicated server, with its own socket and clock.
+    #[cfg(feature = "host")]
+    Hosted(Box<fullcircle_host::Host>),
+}
+
+impl Deref for GameServer {
+    type Target = Server;
+
+    fn deref(&self) -> &Server {
+        match &self.backend {
+            Backend::Bare(server) => server,
+            #[cfg(feature = "host")]
+            Backend::Hosted(host) => host.server(),
+        }
+    }
+}
+
+impl DerefMut for GameServer {
+    fn deref_mut(&mut self) -> &mut Server {
+        self.backend.server()
+    }
+}
+
+impl Backend {
+    fn server(&mut self) -> &mut Server {
+        match self {
+            Self::Bare(server) => server,
+            #[cfg(feature = "host")]
+            Self::Hosted(host) => host.server_mut(),
         }
     }
 
+    fn is_bare(&self) -> bool {
+        matches!(self, Self::Bare(_))
+    }
+}
+
+impl GameServer {
+    /// Make the server with `Time<Real>::elapsed` as the present time, which is zero before the app runs. Give
+    /// [`Server::change_level`] that time too.
+    pub fn new(server: Server) -> Self {
+        Self::on(Backend::Bare(Box::new(server)))
+    }
+
+    pub(crate) fn on(backend: Backend) -> Self {
+        let (locals, listener, remotes, now) = Default::default();
+        Self { backend, locals, listener, remotes, now }
+    }
+
     /// Lets other machines join through this, in place of any listener before it. That one's clients are disconnected.
+    ///
+    /// # Panics
+    ///
+    /// If it runs on a host. That has its own socket, and another's clients would get past its tokens and bans.
     pub fn listen(&mut self, listener: impl Listener) {
+        assert!(self.backend.is_bare(), "a host listens only where its file says");
         // The new listener may give their ids to strangers.
         for client in std::mem::take(&mut self.remotes) {
-            self.server.disconnect(client, "the server has stopped listening there");
+            self.disconnect(client, "the server has stopped listening there");
         }
         self.send();
         self.listener = Some(Box::new(listener));
@@ -87,20 +131,14 @@ impl GameServer {
     /// }
     /// ```
     pub fn connect(&mut self) -> LocalTransport {
-        let [ours, theirs] = LocalTransport::pair();
-        self.locals.insert(ClientId(ClientId::LOCAL.0 - self.local_count), ours);
-        self.local_count += 1;
-        theirs
+        self.locals.connect()
     }
 
     fn receive(&mut self, now: Duration) {
         self.now = now;
-        let Self { server, listener, remotes, locals, .. } = self;
-        for (&client, transport) in locals {
-            while let Some((packet, arrived)) = transport.receive(now) {
-                server.handle(client, packet, arrived);
-            }
-        }
+        let Self { backend, listener, remotes, locals, .. } = self;
+        let server = backend.server();
+        locals.receive(|client, packet, arrived| server.handle(client, packet, arrived));
         if let Some(listener) = listener {
             listener.receive(now, &mut |client, packet, arrived| {
                 match packet {
@@ -114,17 +152,15 @@ impl GameServer {
     }
 
     fn send(&mut self) {
-        while let Some((client, packet)) = self.server.poll_transmit() {
+        while let Some((client, packet)) = self.poll_transmit() {
             if matches!(packet, Packet::Close(_)) {
                 self.remotes.remove(&client);
             }
-            match (self.locals.get_mut(&client), &mut self.listener) {
-                (Some(transport), _) => transport.send(packet, self.now),
-                (None, Some(listener)) => listener.send(client, packet, self.now),
-                (None, None) => {}
+            match &mut self.listener {
+                Some(listener) if !self.locals.has(client) => listener.send(client, packet, self.now),
+                _ => self.locals.send(client, packet, self.now),
             }
         }
-        self.locals.retain(|_, transport| !transport.is_closed());
     }
 }
 
@@ -134,15 +170,23 @@ impl Plugin for FullcircleServerPlugin {
         app.add_message::<ServerNews>()
             .init_schedule(ServerTick)
             .add_systems(PreUpdate, serve.in_set(FullcircleSystems::Server));
+        #[cfg(feature = "host")]
+        app.add_message::<crate::MatchStarted>()
+            .add_message::<crate::HostClosed>()
+            .add_systems(PreUpdate, crate::host::serve.in_set(FullcircleSystems::Server).after(serve));
     }
+}
+
+fn bare(world: &mut World) -> Option<Mut<'_, GameServer>> {
+    world.get_resource_mut::<GameServer>().filter(|server| server.backend.is_bare())
 }
 
 fn serve(world: &mut World) {
     let now = world.resource::<Time<Real>>().elapsed();
-    let Some(mut server) = world.get_resource_mut::<GameServer>() else { return };
+    let Some(mut server) = bare(world) else { return };
     server.receive(now);
     // The game's rules may remove it.
-    while let Some(mut server) = world.get_resource_mut::<GameServer>() {
+    while let Some(mut server) = bare(world) {
         let has_stepped = server.tick(now);
         server.send();
         if !has_stepped {

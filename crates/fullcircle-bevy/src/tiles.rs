@@ -47,7 +47,7 @@ pub(crate) fn mirror(
     existing: Query<Entity, With<LevelTile>>,
 ) {
     let level = client.as_ref().and_then(|client| client.level().cloned());
-    // A new client has shown nothing, so whatever is there is an old one's.
+    // Nothing has been shown of a new match, so whatever is there is an old one's.
     if level.is_none() || client.as_ref().is_some_and(|client| client.tiles.shown.is_none()) {
         existing.iter().for_each(|entity| commands.entity(entity).despawn());
     }
@@ -55,6 +55,8 @@ pub(crate) fn mirror(
     let place = client.view().own().map_or(origin.to_world(Vec3::ZERO), |own| own.body.position);
     let (tiles, distance) =
         (&mut client.tiles, |tile: usize| level.tile_distance(tile, place).unwrap_or(f32::MAX));
+    let unloaded = tiles.spawned.extract_if(.., |&tile, _| !level.has_tile(tile));
+    unloaded.for_each(|(_, entity)| commands.entity(entity).try_despawn());
     if let Some(shown) = tiles.shown.as_ref().filter(|shown| shown.revision() != level.revision()) {
         for (&tile, &entity) in tiles.spawned.iter().filter(|(tile, _)| level.tile_may_differ(shown, **tile))
         {

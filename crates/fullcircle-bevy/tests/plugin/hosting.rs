@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 use fullcircle::sim::Input;
-use fullcircle::{Client, ClientConfig, ClientId, Packet};
-use fullcircle_bevy::Listener;
-use fullcircle_lab::Link;
+use fullcircle::transport::Link;
+use fullcircle::{Client, ClientConfig, ClientId, Packet, SeatKey, Server, ServerConfig};
+use fullcircle_bevy::{GameClient, GameServer, Listener};
 
 use crate::setup::*;
 
@@ -48,4 +48,26 @@ fn a_new_listeners_client_is_not_taken_for_the_old_ones() {
         game.server().players().collect::<Vec<_>>()
     });
     assert!(matches!((&first[..], &second[..]), ([(_, Some(old))], [(_, Some(new))]) if old != new));
+}
+
+#[test]
+fn removing_a_client_frees_its_seat_unless_it_means_to_come_back() {
+    for comes_back in [false, true] {
+        let (mut server_config, mut config) = (ServerConfig::default(), ClientConfig::default());
+        (server_config.reconnect_grace, config.seat_key) = (Duration::from_secs(60), Some(SeatKey([1; 16])));
+        let server = Server::new(world(plain("plain", [0; 3], 61)), server_config, Duration::ZERO).unwrap();
+        let mut game = Game::hosting(GameServer::new(server), 60);
+        let transport = game.server().connect();
+        game.0.insert_resource(GameClient::new(config, transport, Duration::ZERO));
+        game.run(1.0);
+        let mut client = game.0.world_mut().remove_resource::<GameClient>().unwrap();
+        assert!(client.own().is_some());
+        if comes_back {
+            client.disconnect_keeping_seat("changing networks");
+        }
+        drop(client);
+        game.run(0.1);
+        let server = game.server();
+        assert_eq!((server.players().count(), server.absent().count()), (0, comes_back.into()));
+    }
 }

@@ -1,6 +1,9 @@
 //! The plugins, with no window.
 
+#[cfg(feature = "host")]
+mod dedicated;
 mod hosting;
+mod level_changes;
 mod mirroring;
 mod setup;
 mod smoothness;

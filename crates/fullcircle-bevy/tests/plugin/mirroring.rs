@@ -7,15 +7,11 @@ use bevy::time::TimeUpdateStrategy;
 use fullcircle::sim::car::{CarControls, CarSignals};
 use fullcircle::sim::level::{LevelEdit, TerrainChange};
 use fullcircle::sim::{KindId, ModelDef};
+use fullcircle::transport::Link;
 use fullcircle::{ClientConfig, ClientEvent};
 use fullcircle_bevy::*;
-use fullcircle_lab::Link;
 
 use crate::setup::*;
-
-fn drain<M: Message>(game: &mut Game) -> Vec<M> {
-    game.0.world_mut().resource_mut::<Messages<M>>().drain().collect()
-}
 
 #[test]
 fn entities_come_and_go_with_the_view_and_with_the_client() {
@@ -48,7 +44,7 @@ fn entities_come_and_go_with_the_view_and_with_the_client() {
     assert!(game.get::<Networked, Own>().id != first.id && tiles > 0);
 
     game.0.world_mut().remove_resource::<GameServer>();
-    let news: Vec<_> = game.record(0.1, drain::<ClientNews>).into_iter().flatten().collect();
+    let news: Vec<_> = game.record(0.1, Game::drain::<ClientNews>).into_iter().flatten().collect();
     assert!(matches!(news[..], [.., ClientNews(ClientEvent::Disconnected { .. })]));
     assert_eq!((game.count::<Networked>(), game.count::<LevelTile>()), (0, 0));
 }
@@ -80,7 +76,7 @@ fn a_crash_is_one_message_and_the_wheels_roll_with_the_road() {
     let turn = (rolled[1].0 - rolled[0].0).rem_euclid(std::f32::consts::TAU);
     assert!((turn * 0.344 / rolled[0].1.distance(rolled[1].1) - 1.0).abs() < 0.05);
     let own = game.client().own();
-    let hits = game.record(4.0, drain::<Impacted>).into_iter().flatten();
+    let hits = game.record(4.0, Game::drain::<Impacted>).into_iter().flatten();
     let first: Vec<_> = hits
         .filter(|hit| [Some(hit.impact.entity), hit.impact.other].contains(&own) && hit.place.z > -31.0)
         .collect();
@@ -98,9 +94,9 @@ fn far_from_the_worlds_origin_transforms_stay_small_and_nothing_jumps() {
     game.0.world_mut().spawn((WorldPosition(post), Name::new("post")));
     game.0.world_mut().resource_mut::<FloatingOrigin>().leash = 50.0;
     game.hold(CarControls { throttle: 1.0, ..default() });
-    drain::<OriginMoved>(&mut game);
+    game.drain::<OriginMoved>();
     let frames = game.record(12.0, |game| {
-        (game.place::<Own>(), game.place::<Name>(), game.place::<Chase>(), drain::<OriginMoved>(game))
+        (game.place::<Own>(), game.place::<Name>(), game.place::<Chase>(), game.drain::<OriginMoved>())
     });
     for pair in frames.windows(2) {
         let ((car, post, camera, _), (next_car, next_post, next_camera, moves)) = (&pair[0], &pair[1]);

@@ -7,10 +7,10 @@ use bevy::time::TimeUpdateStrategy;
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::level::{LevelDef, Spawn, TerrainDef};
 use fullcircle::sim::{self, EntityId, Setting, SettingDef, def};
+use fullcircle::transport::{BadLink, Link};
 use fullcircle::{ClientConfig, Packet, Server, ServerConfig, ServerEvent};
 use fullcircle_assets::{presets, props, surfaces};
 use fullcircle_bevy::*;
-use fullcircle_lab::{BadLink, Link};
 
 struct Delayed(LocalTransport, Link, BadLink);
 
@@ -35,15 +35,24 @@ pub struct Hands(pub CarControls);
 
 pub struct Game(pub App);
 
-/// A flat 6 km square, with its middle at `origin_m`.
-pub fn server(origin_m: [i32; 3]) -> GameServer {
+/// A flat 6 km square, with its middle at `origin_m` and so many heights along each side.
+pub fn plain(name: &str, origin_m: [i32; 3], side: u32) -> LevelDef {
+    let cell = 6000.0 / (side - 1) as f32;
     let ground =
-        TerrainDef::sample([-3000.0, 0.0, -3000.0], 12.0, [501, 501], |_, _| (0.0, surfaces::ASPHALT));
-    let level =
-        def!(LevelDef { name: "plain".into(), origin_m, surfaces: surfaces::all(), terrains: vec![ground] });
-    let setting =
-        Setting::new(SettingDef::new(level, presets().into_iter().chain(props()).collect())).unwrap();
-    GameServer::new(Server::new(sim::World::new(setting), ServerConfig::default(), Duration::ZERO).unwrap())
+        TerrainDef::sample([-3000.0, 0.0, -3000.0], cell, [side; 2], |_, _| (0.0, surfaces::ASPHALT));
+    def!(LevelDef { name: name.into(), origin_m, surfaces: surfaces::all(), terrains: vec![ground] })
+}
+
+pub fn world(level: LevelDef) -> sim::World {
+    sim::World::new(
+        Setting::new(SettingDef::new(level, presets().into_iter().chain(props()).collect())).unwrap(),
+    )
+}
+
+pub fn server(origin_m: [i32; 3]) -> GameServer {
+    GameServer::new(
+        Server::new(world(plain("plain", origin_m, 501)), ServerConfig::default(), Duration::ZERO).unwrap(),
+    )
 }
 
 pub fn stand(server: &mut GameServer, name: &str, [x, z]: [f64; 2]) -> EntityId {
@@ -133,6 +142,10 @@ impl Game {
 
     pub fn place<Marker: Component>(&mut self) -> Vec3 {
         self.get::<Transform, Marker>().translation
+    }
+
+    pub fn drain<M: Message>(&mut self) -> Vec<M> {
+        self.0.world_mut().resource_mut::<Messages<M>>().drain().collect()
     }
 
     pub fn count<C: Component>(&mut self) -> usize {

@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 use fullcircle::Tier;
 use fullcircle::sim::car::CarControls;
+use fullcircle::transport::Link;
 use fullcircle_bevy::*;
-use fullcircle_lab::Link;
 
 use crate::setup::*;
 
