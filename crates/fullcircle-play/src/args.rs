@@ -1,13 +1,15 @@
 //! The game's flags.
 
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bevy::prelude::App;
 use clap::Parser;
 use fullcircle::ClientConfig;
-use fullcircle_args::{Failure, LinkArgs, WorldArgs, between};
-use fullcircle_lab::Link;
+use fullcircle::transport::Link;
+use fullcircle_cli::Failure;
+use fullcircle_cli::args::{LinkArgs, WorldArgs, between};
+use fullcircle_host::Game;
 use fullcircle_quic::{JoinAddress, new_seat_key, resolve};
 
 use crate::connection::Destination;
@@ -41,31 +43,33 @@ pub struct Args {
     #[arg(long, value_name = "TOKEN", requires = "server")]
     token: Option<String>,
     #[command(flatten)]
-    pub(crate) world: WorldArgs,
+    world: WorldArgs,
     #[command(flatten)]
     link: LinkArgs,
 }
 
 impl Args {
     /// Starts a server, unless there is one to join.
-    pub(crate) fn open(&self, app: &mut App) -> Result<(Destination, Looks), Failure> {
-        let Some(JoinAddress { address, trust, .. }) = self.server.clone() else {
-            let (setting, models) = host::start(self, app)?;
-            let looks = Looks::new(self.world.vehicle_file(), Some((&setting.def().level, models)))?;
-            return Ok((Destination::Own, looks));
+    pub(crate) fn open(&self, game: &Game, app: &mut App) -> Result<(Destination, Looks), Failure> {
+        let files = self.world.files();
+        // A bare name is that of a built-in vehicle, or of one that only the server has.
+        let is_file = |name: &&Path| name.extension().is_some() || (self.server.is_none() && name.is_file());
+        let vehicles = files.vehicles.iter().map(PathBuf::as_path).filter(is_file);
+        let vehicles = vehicles.map(|file| (file.to_owned(), files.reach(file, game))).collect();
+        let Some(server) = &self.server else {
+            let (setting, models) = host::start(self, &files, game, app)?;
+            return Ok((Destination::Own, Looks::new(vehicles, Some((&setting.def().level, models)))?));
         };
-        let file = self.world.level_file()?;
+        let file = files.level_file(game)?;
         let level = file.as_ref().map(|file| (&file.level, file.models.clone()));
-        // A bare name may be that of a vehicle which only the server has.
-        let vehicle = self.world.vehicle_file().filter(|(file, _)| file.extension().is_some());
-        Ok((Destination::Remote(address, trust), Looks::new(vehicle, level)?))
+        Ok((Destination::Remote(server.clone()), Looks::new(vehicles, level)?))
     }
 
-    pub(crate) fn client_config(&self) -> Result<ClientConfig, Failure> {
+    pub(crate) fn client_config(&self, game: &Game) -> Result<ClientConfig, Failure> {
         let mut config = ClientConfig::default().named(&self.name);
         // Its own server has the chosen vehicle first, so only another needs to be asked for it.
         if self.server.is_some() {
-            config.vehicle = self.world.vehicle_name()?;
+            config.vehicle = self.world.vehicle_name(game)?;
         }
         (config.token, config.seat_key) = (self.token.clone().map(Into::into), Some(new_seat_key()?));
         Ok(config)

@@ -58,7 +58,13 @@ fn spawn(mut commands: Commands, mut images: ResMut<Assets<Image>>) {
 }
 
 /// Steps through the other players' vehicles, and then back to the own.
-fn watch(actions: Res<Actions>, client: If<Res<GameClient>>, mut chase: Single<&mut Chase>) {
+fn watch(
+    actions: Res<Actions>,
+    client: If<Res<GameClient>>,
+    mut chase: Single<&mut Chase>,
+    subjects: Query<(), With<Networked>>,
+) {
+    chase.subject.take_if(|subject| !subjects.contains(*subject));
     if actions.began(Action::Watch) {
         let others = client.seated().filter(|(_, seat)| seat.index == 0 && Some(seat.entity) != client.own());
         let mut others = others.filter_map(|(_, seat)| client.entity(seat.entity));

@@ -1,15 +1,15 @@
 //! Joining a server, over as bad a link as the player likes, and joining it again.
 
-use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use bevy::prelude::*;
+use fullcircle::transport::{BadLink, Link};
 use fullcircle::{Cache, ClientConfig, ClientEvent, Packet};
-use fullcircle_args::{BANNED, KICKED};
 use fullcircle_bevy::{ClientNews, GameClient, GameServer, Own, QuicTransport, Transport};
-use fullcircle_lab::{BadLink, Errand, Link};
-use fullcircle_quic::{QuicError, Trust};
+use fullcircle_host::{BANNED, KICKED};
+use fullcircle_quic::{JoinAddress, QuicError};
+use fullcircle_sandbox::Command;
 
 use crate::controls::{Action, Actions};
 
@@ -22,13 +22,15 @@ const DOUBLINGS: u32 = 3;
 
 pub enum Destination {
     Own,
-    Remote(SocketAddr, Trust),
+    Remote(JoinAddress),
 }
 
 enum Phase {
     /// Until this time, or until the player says, with the reason for the last failure.
     Waiting(Option<Duration>, String),
     Joining,
+    /// The server has begun a new match.
+    Loading,
     Playing,
 }
 
@@ -58,12 +60,15 @@ impl Connection {
     pub fn status(&self, client: Option<&GameClient>, now: Duration) -> Option<String> {
         let server = match &self.destination {
             Destination::Own => "the game's own server".into(),
-            Destination::Remote(address, _) => address.to_string(),
+            Destination::Remote(server) => server.address.to_string(),
         };
         let silence = client.map_or(Duration::ZERO, |client| client.link().silence);
         match (&self.phase, self.attempts) {
-            (Phase::Playing, _) => (silence > WORRYING)
-                .then(|| format!("Connection lost?\nNo word from {server} for {} s", silence.as_secs())),
+            (Phase::Playing | Phase::Loading, _) if silence > WORRYING => {
+                Some(format!("Connection lost?\nNo word from {server} for {} s", silence.as_secs()))
+            }
+            (Phase::Playing, _) => None,
+            (Phase::Loading, _) => Some("Loading the next level...".into()),
             (Phase::Joining, None) => Some(format!("Connecting to {server}...")),
             (Phase::Joining, Some(attempts)) => {
                 Some(format!("Reconnecting to {server}...\nAttempt {attempts}"))
@@ -84,7 +89,7 @@ impl Connection {
     fn dial(&self, own: Option<&mut GameServer>) -> Result<Box<dyn Transport>, String> {
         match &self.destination {
             Destination::Own => Ok(Box::new(own.ok_or("it has stopped")?.connect())),
-            Destination::Remote(address, trust) => match QuicTransport::connect(*address, trust.clone()) {
+            Destination::Remote(server) => match QuicTransport::join(server) {
                 Ok(transport) => Ok(Box::new(transport)),
                 Err(error @ QuicError::NeedsFingerprint(_)) => {
                     Err(format!("{error}; use the join address that it prints"))
@@ -124,7 +129,11 @@ impl Impaired {
 
 impl Transport for Impaired {
     fn send(&mut self, packet: Packet, now: Duration) {
-        self.pump(Some(packet), now);
+        match packet {
+            // The game may be exiting, and would not be here to pass it on later.
+            Packet::Close(_) => self.inner.send(packet, now),
+            _ => self.pump(Some(packet), now),
+        }
     }
 
     fn receive(&mut self, now: Duration) -> Option<(Packet, Duration)> {
@@ -144,14 +153,15 @@ fn follow(
     own: Query<(), With<Own>>,
     time: Res<Time<Real>>,
 ) {
-    if matches!(connection.phase, Phase::Joining) && !own.is_empty() {
+    if matches!(connection.phase, Phase::Joining | Phase::Loading) && !own.is_empty() {
         (connection.phase, connection.attempts) = (Phase::Playing, Some(0));
-        _ = client.send(&Errand::Person.to_bytes());
+        _ = client.send(&Command::Person.to_bytes());
     }
     for ClientNews(event) in news.read() {
         match event {
             ClientEvent::Disconnected { reason, .. } => connection.fail(reason.clone(), time.elapsed()),
-            ClientEvent::PlatformDiffers(error) => fullcircle_args::log(error),
+            ClientEvent::LevelChanging => connection.phase = Phase::Loading,
+            ClientEvent::PlatformDiffers(error) => fullcircle_cli::log(error),
             _ => {}
         }
     }

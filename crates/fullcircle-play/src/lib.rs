@@ -2,8 +2,6 @@
 //!
 //! This library is here for the program and its tests, and has no stable API.
 
-#![doc(hidden)]
-
 mod args;
 mod camera;
 mod connection;
@@ -26,8 +24,8 @@ use bevy::prelude::*;
 use bevy::render::RenderPlugin;
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::time::TimeUpdateStrategy;
-use fullcircle_args::Failure;
 use fullcircle_bevy::{FullcircleClientPlugin, FullcircleServerPlugin};
+use fullcircle_cli::Failure;
 pub use sound::Voice;
 
 /// How the game's time passes.
@@ -41,9 +39,10 @@ pub enum Pace {
 
 /// The game, ready to run. Every file is read before a window opens.
 pub fn game(args: Args, pace: Pace) -> Result<App, Failure> {
-    let (config, link) = (args.client_config()?, args.link()?);
+    let stock = fullcircle_sandbox::game();
+    let (config, link) = (args.client_config(&stock)?, args.link()?);
     let mut app = App::new();
-    let (server, looks) = args.open(&mut app)?;
+    let (server, looks) = args.open(&stock, &mut app)?;
     startup::explain_failure();
     let window = Window { title: "Fullcircle".into(), ..default() };
     let plugins = DefaultPlugins

@@ -4,7 +4,7 @@ use std::panic;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use bevy::prelude::*;
-use fullcircle_args::log;
+use fullcircle_cli::log;
 
 static HAS_STARTED: AtomicBool = AtomicBool::new(false);
 

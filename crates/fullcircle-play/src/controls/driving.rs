@@ -10,7 +10,7 @@ use fullcircle::sim::plane::PlaneControls;
 use fullcircle::sim::vehicle::Equipment;
 use fullcircle::sim::{Input, Kind, ModelDef};
 use fullcircle_bevy::{Drawn, GameClient, Networked, Own, PlayerInput, ToSim};
-use fullcircle_lab::Gears;
+use fullcircle_sandbox::Gears;
 
 use super::{Action, Actions};
 use crate::camera::Aim;

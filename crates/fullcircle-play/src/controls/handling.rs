@@ -1,11 +1,11 @@
-//! Doors, seats, couplings and errands: whatever the player has to ask the server for.
+//! Doors, seats, couplings and commands: whatever the player has to ask the server for.
 
 use bevy::prelude::*;
 use fullcircle::sim::joint::{Anchor, JointDef};
 use fullcircle::sim::{DVec3, EntityId, Kind, Ray};
 use fullcircle::{Client, ClientEvent, Request, SEAT_REACH, Seat, ViewEntity};
 use fullcircle_bevy::{ClientNews, GameClient, ToSim};
-use fullcircle_lab::Errand;
+use fullcircle_sandbox::Command;
 
 use super::{Action, Actions};
 use crate::hud::Notice;
@@ -13,20 +13,20 @@ use crate::hud::Notice;
 pub fn ask(actions: Res<Actions>, mut client: If<ResMut<GameClient>>, mut notices: MessageWriter<Notice>) {
     type Asking = fn(&Client) -> Result<Request, &'static str>;
     let requests: [(Action, Asking); 3] =
-        [(Action::Door, door), (Action::NextSeat, next_seat), (Action::Hitch, coupling)];
+        [(Action::Door, enter_or_leave), (Action::NextSeat, next_seat), (Action::Hitch, coupling)];
     for (_, asking) in requests.into_iter().filter(|(action, _)| actions.began(*action)) {
         let request = asking(&client).map_err(String::from);
         let asked =
             request.and_then(|request| client.request(request).map_err(|refusal| refusal.to_string()));
         notices.write_batch(asked.err().map(Notice));
     }
-    let errands = [
-        actions.began(Action::Reset).then_some(Errand::Reset),
-        actions.began(Action::Trailer).then_some(Errand::Trailer),
+    let commands = [
+        actions.began(Action::Reset).then_some(Command::Reset),
+        actions.began(Action::Trailer).then_some(Command::Trailer),
         actions.began(Action::NextVehicle).then(|| next_vehicle(&client)).flatten(),
     ];
-    for errand in errands.into_iter().flatten() {
-        notices.write_batch(client.send(&errand.to_bytes()).err().map(|error| Notice(error.to_string())));
+    for command in commands.into_iter().flatten() {
+        notices.write_batch(client.send(&command.to_bytes()).err().map(|error| Notice(error.to_string())));
     }
 }
 
@@ -61,7 +61,7 @@ fn free_seat(client: &Client, entity: EntityId, kind: &Kind, first: usize) -> Op
     seats.find(|seat| client.seated().all(|(_, taken)| taken != *seat))
 }
 
-fn door(client: &Client) -> Result<Request, &'static str> {
+fn enter_or_leave(client: &Client) -> Result<Request, &'static str> {
     if !client.is_on_foot() {
         return Ok(Request::Leave);
     }
@@ -121,7 +121,7 @@ fn coupling(client: &Client) -> Result<Request, &'static str> {
 }
 
 /// The next that has a seat, and somewhere in this level to start.
-fn next_vehicle(client: &Client) -> Option<Errand> {
+fn next_vehicle(client: &Client) -> Option<Command> {
     let (setting, present) = (client.setting()?, usize::from(client.view().own()?.kind.0));
     let mut kinds = setting.kinds().iter().cycle().skip(present + 1).take(setting.kinds().len());
     let next = kinds.find(|kind| {
@@ -129,5 +129,5 @@ fn next_vehicle(client: &Client) -> Option<Errand> {
             && !kind.is_walker()
             && setting.def().level.starts_for(&kind.definition().model).next().is_some()
     });
-    next.map(|kind| Errand::Vehicle(kind.name().into()))
+    next.map(|kind| Command::Vehicle(kind.name().into()))
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use fullcircle::{Cache, Client, ClientConfig};
 use fullcircle_bevy::{GameServer, LocalTransport, Own, Transport};
-use fullcircle_lab::{Bot, Driver};
+use fullcircle_sandbox::{Bot, Driver};
 
 /// Bots take these in turn, with their top speeds in metres a second. They can be caught in any car.
 const CAST: [(&str, f64); 5] =

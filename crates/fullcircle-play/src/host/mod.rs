@@ -1,4 +1,4 @@
-//! The server inside the game.
+//! The server inside the game. It is no `Host`, since it opens no socket unless asked and keeps the game's own clock.
 
 mod bots;
 mod paddock;
@@ -8,19 +8,20 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 use fullcircle::sim::Setting;
-use fullcircle::{Server, ServerConfig};
-use fullcircle_args::{Failure, Watch, identity, log};
+use fullcircle::{Server, ServerConfig, ServerEvent};
 use fullcircle_assets::LevelModels;
 use fullcircle_bevy::{FullcircleSystems, GameServer, QuicListener, ServerNews, ServerTick};
-use fullcircle_lab::{Marshal, scatter};
+use fullcircle_cli::{Failure, log};
+use fullcircle_host::{Game, LoadedWorld, Watch, WorldFiles, identity};
+use fullcircle_sandbox::{Sandbox, scatter};
 
 use crate::Args;
 use crate::hud::Notice;
 
 #[derive(Resource)]
 struct Rules {
-    marshal: Marshal,
-    watch: Option<Watch>,
+    sandbox: Sandbox,
+    watch: Watch,
 }
 
 /// What friends give to join.
@@ -28,18 +29,23 @@ struct Rules {
 pub struct Invitation(pub String);
 
 /// Returns the setting, and the models that its level was made from.
-pub fn start(args: &Args, app: &mut App) -> Result<(Arc<Setting>, LevelModels), Failure> {
-    let (world, models) = args.world.world(true)?;
+pub fn start(
+    args: &Args,
+    files: &WorldFiles,
+    game: &Game,
+    app: &mut App,
+) -> Result<(Arc<Setting>, LevelModels), Failure> {
+    let LoadedWorld { world, level_models, watch, .. } = files.load(game)?;
     let setting = world.setting().clone();
     let mut config = ServerConfig::default();
     config.reconnect_grace = Duration::from_secs(60);
     let mut server = GameServer::new(Server::new(world, config, Duration::ZERO)?);
     scatter(&mut server, args.props, 0)?;
-    if args.world.has_builtin_level() {
+    if files.level.is_none() {
         paddock::furnish(&mut server)?;
     }
     if let Some(address) = args.host {
-        let identity = identity(args.identity.clone())?;
+        let identity = identity(args.identity.as_deref())?;
         let listener = QuicListener::bind(address, &identity)
             .map_err(|error| Failure::Other(format!("{error}; choose another address with --host")))?;
         let invitation = fullcircle_quic::JoinAddress::of(listener.address(), &identity).to_string();
@@ -47,11 +53,10 @@ pub fn start(args: &Args, app: &mut App) -> Result<(Arc<Setting>, LevelModels), 
         app.insert_resource(Invitation(invitation));
         server.listen(listener);
     }
-    let watch = args.world.vehicle_file().map(|_| Watch::new(&args.world)).transpose()?;
     app.insert_resource(bots::Bots::new(args.bots))
         .insert_resource(server)
-        .insert_resource(Rules { marshal: Marshal::default(), watch });
-    Ok((setting, models))
+        .insert_resource(Rules { sandbox: Sandbox::default(), watch });
+    Ok((setting, level_models))
 }
 
 pub fn plugin(app: &mut App) {
@@ -66,22 +71,23 @@ fn enforce(
     mut notices: MessageWriter<Notice>,
     time: Res<Time<Real>>,
 ) {
-    let Rules { marshal, watch } = &mut *rules;
-    let mut outcomes: Vec<_> =
-        news.read().map(|ServerNews(event)| marshal.handle(&mut server, event.clone())).collect();
-    outcomes.push(marshal.patrol(&mut server).map(|()| None));
-    for line in
-        outcomes.into_iter().filter_map(|outcome| outcome.unwrap_or_else(|error| Some(error.to_string())))
-    {
-        log(line);
+    let Rules { sandbox, watch } = &mut *rules;
+    for ServerNews(event) in news.read() {
+        match event {
+            ServerEvent::Joined { name, .. } => log(format_args!("{name:?} joined")),
+            ServerEvent::Left { client, reason, .. } => log(format_args!("client {client} left: {reason:?}")),
+            _ => {}
+        }
+        sandbox.on_event(&mut server, event.clone()).unwrap_or_else(log);
     }
-    match watch.as_mut().and_then(|watch| watch.look(&mut server, time.elapsed())) {
+    sandbox.on_tick(&mut server).unwrap_or_else(log);
+    match watch.poll(&mut server, time.elapsed()) {
         Some(Ok(line)) => {
             log(line);
             notices.write(Notice("The vehicle file was reloaded".into()));
         }
-        Some(Err(failure)) => {
-            failure.report();
+        Some(Err(error)) => {
+            Failure::from(error).report();
             notices.write(Notice("The vehicle file has an error: see the terminal".into()));
         }
         None => {}

@@ -79,12 +79,12 @@ impl From<Sheet> for Mesh {
 }
 
 /// Gives an entity whose mesh changes from frame to frame its next one. With no triangles, it is hidden.
-pub fn redraw(entity: &mut EntityCommands, meshes: &mut Assets<Mesh>, held: Option<&Mesh3d>, mesh: Mesh) {
+pub fn redraw(entity: &mut EntityCommands, meshes: &mut Assets<Mesh>, current: Option<&Mesh3d>, mesh: Mesh) {
     let is_empty = mesh.indices().is_none_or(Indices::is_empty);
     entity.insert(if is_empty { Visibility::Hidden } else { Visibility::Inherited });
-    match held {
+    match current {
         _ if is_empty => {}
-        Some(held) => _ = meshes.insert(held, mesh),
+        Some(current) => _ = meshes.insert(current, mesh),
         None => _ = entity.insert((Mesh3d(meshes.add(mesh)), bevy::camera::visibility::NoFrustumCulling)),
     }
 }

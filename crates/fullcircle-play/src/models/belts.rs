@@ -54,12 +54,12 @@ pub fn run(
     mut belts: Query<(Entity, &mut Belts, Option<&Mesh3d>)>,
     vehicles: Query<(&Networked, &Drawn, Ref<Wheels>)>,
 ) {
-    for (entity, mut belts, held) in &mut belts {
+    for (entity, mut belts, current) in &mut belts {
         let Ok((networked, drawn, wheels)) = vehicles.get(belts.owner) else { continue };
         let Some(ModelDef::Tracked(def)) = client.kind(networked).map(|kind| &kind.definition().model) else {
             continue;
         };
-        if held.is_some() && (!wheels.is_changed() || drawn.probes.is_empty()) {
+        if current.is_some() && (!wheels.is_changed() || drawn.probes.is_empty()) {
             continue;
         }
         let (radius, mut kit) = (def.tracks.tread.radius_m - LINK_THICKNESS / 2.0, Kit::default());
@@ -85,7 +85,7 @@ pub fn run(
         redraw(
             commands.entity(entity).insert(finishes.material(LINK.finish)),
             &mut meshes,
-            held,
+            current,
             kit.faceted().into(),
         );
     }

@@ -9,9 +9,9 @@ use bevy::prelude::*;
 use fullcircle::ClientEvent;
 use fullcircle::sim::level::{LevelDef, PieceId, Placement};
 use fullcircle::sim::{Kind, def};
-use fullcircle_args::Failure;
 use fullcircle_assets::{LevelModels, PlacedModel, Reach, WheelModel, load_vehicle_within};
 use fullcircle_bevy::ClientNews;
+use fullcircle_cli::Failure;
 
 use crate::hud::Notice;
 
@@ -27,13 +27,39 @@ pub enum WheelLook {
     One(Handle<WorldAsset>, [Transform; 2]),
 }
 
+/// One of the player's vehicle files.
+struct VehicleLook {
+    file: PathBuf,
+    reach: Reach,
+    /// The vehicle's name and its model, if it has one.
+    body: Option<(String, PathBuf)>,
+    wheels: WheelModel,
+}
+
+impl VehicleLook {
+    fn read(file: PathBuf, reach: Reach) -> Result<Self, Failure> {
+        let loaded = load_vehicle_within(&file, &reach)?;
+        let look = loaded.definition.model.body().and_then(|body| body.look.as_ref());
+        let named = look.and_then(|look| Path::new(&look.file).file_name());
+        let model = loaded.sources.iter().find(|source| named.is_some() && source.file_name() == named);
+        let body = model.map(|model| (loaded.definition.name.clone(), model.clone()));
+        Ok(Self { file, reach, body, wheels: loaded.wheels })
+    }
+
+    /// Its model, and that of its wheels.
+    fn models(&self) -> impl Iterator<Item = &PathBuf> {
+        let wheels = match &self.wheels {
+            WheelModel::Set(file) | WheelModel::One { file, .. } => Some(file),
+            _ => None,
+        };
+        self.body.iter().map(|(_, file)| file).chain(wheels)
+    }
+}
+
 /// It counts as changed whenever a file has been loaded.
 #[derive(Resource, Default)]
 pub struct Looks {
-    vehicle_file: Option<(PathBuf, Reach)>,
-    /// Its name and its model.
-    vehicle: Option<(String, PathBuf)>,
-    wheels: WheelModel,
+    vehicles: Vec<VehicleLook>,
     level: LevelDef,
     models: LevelModels,
     loading: BTreeMap<PathBuf, Handle<Gltf>>,
@@ -42,7 +68,7 @@ pub struct Looks {
 
 impl Looks {
     pub fn new(
-        vehicle_file: Option<(&Path, Reach)>,
+        vehicle_files: Vec<(PathBuf, Reach)>,
         level: Option<(&LevelDef, LevelModels)>,
     ) -> Result<Self, Failure> {
         let (level, models) = level
@@ -57,43 +83,18 @@ impl Looks {
                 )
             })
             .unwrap_or_default();
-        let vehicle_file = vehicle_file.map(|(file, reach)| (file.to_owned(), reach));
-        let mut looks = Self { vehicle_file, level, models, ..default() };
-        looks.find_vehicle().map(|()| looks)
+        let vehicles = vehicle_files.into_iter().map(|(file, reach)| VehicleLook::read(file, reach));
+        Ok(Self { vehicles: vehicles.collect::<Result<_, _>>()?, level, models, ..default() })
     }
 
-    fn find_vehicle(&mut self) -> Result<(), Failure> {
-        let Some((file, reach)) = &self.vehicle_file else { return Ok(()) };
-        let loaded = load_vehicle_within(file, reach)?;
-        let named = loaded
-            .definition
-            .model
-            .body()
-            .and_then(|body| body.look.as_ref())
-            .map(|look| Path::new(&look.file));
-        let model = loaded
-            .sources
-            .iter()
-            .find(|source| named.is_some_and(|named| source.file_name() == named.file_name()));
-        self.vehicle = model.map(|model| (loaded.definition.name.clone(), model.clone()));
-        self.wheels = loaded.wheels;
-        Ok(())
-    }
-
-    /// The vehicle's model, and that of its wheels.
     fn vehicle_models(&self) -> Vec<PathBuf> {
-        let wheels = match &self.wheels {
-            WheelModel::Set(file) | WheelModel::One { file, .. } => Some(file),
-            _ => None,
-        };
-        self.vehicle.iter().map(|(_, file)| file).chain(wheels).cloned().collect()
+        self.vehicles.iter().flat_map(VehicleLook::models).cloned().collect()
     }
 
     pub fn wheels_of(&self, kind: &Kind) -> WheelLook {
-        if self.vehicle.as_ref().is_none_or(|(name, _)| name != kind.name()) {
-            return WheelLook::InBody;
-        }
-        match &self.wheels {
+        let is_its =
+            |vehicle: &&VehicleLook| vehicle.body.as_ref().is_some_and(|(name, _)| name == kind.name());
+        match self.vehicles.iter().find(is_its).map_or(&WheelModel::InBody, |vehicle| &vehicle.wheels) {
             WheelModel::InBody => WheelLook::InBody,
             WheelModel::Set(file) => self.scene(file).map_or(WheelLook::Stock, WheelLook::Set),
             WheelModel::One { file, transforms } => {
@@ -110,7 +111,8 @@ impl Looks {
     }
 
     pub fn of_kind(&self, kind: &Kind) -> Option<Handle<WorldAsset>> {
-        self.scene(&self.vehicle.iter().chain(&self.models.props).find(|(name, _)| name == kind.name())?.1)
+        let vehicles = self.vehicles.iter().flat_map(|vehicle| &vehicle.body);
+        self.scene(&vehicles.chain(&self.models.props).find(|(name, _)| name == kind.name())?.1)
     }
 
     pub fn has_modelled(&self, level: &str) -> bool {
@@ -166,8 +168,11 @@ pub fn keep_loading(
 ) {
     // If the file has an error by now, the server will say so.
     let is_redefined = news.read().filter(|news| matches!(news.0, ClientEvent::Redefined(_))).count() > 0;
-    if is_redefined && looks.bypass_change_detection().find_vehicle().is_ok() {
+    if is_redefined {
         let looks = looks.bypass_change_detection();
+        for vehicle in &mut looks.vehicles {
+            _ = VehicleLook::read(vehicle.file.clone(), vehicle.reach.clone()).map(|read| *vehicle = read);
+        }
         for file in looks.vehicle_models() {
             match looks.scenes.get(&file).and_then(|(gltf, _)| gltf.path()) {
                 Some(path) => assets.reload(path),

@@ -38,21 +38,21 @@ const VEHICLES_A_FRAME: usize = 2;
 
 /// On a networked entity: its model, the stage of damage that this shows, and whether it must be made again anyway.
 #[derive(Component)]
-struct Dressed {
+struct Modelled {
     model: Entity,
     stage: u8,
     is_stale: bool,
 }
 
 /// Loose objects of one kind share their meshes.
-type Wardrobe = BTreeMap<KindId, (Definition, Vec<(Finish, Handle<Mesh>)>)>;
+type SharedMeshes = BTreeMap<KindId, (Definition, Vec<(Finish, Handle<Mesh>)>)>;
 
 pub fn plugin(app: &mut App) {
-    let models = (looks::keep_loading, dress, (motion::animate, belts::run)).chain();
+    let models = (looks::keep_loading, build_models, (motion::animate, belts::run)).chain();
     app.init_resource::<Finishes>()
         .init_resource::<Overlays>()
         .add_systems(Startup, looks::start_loading)
-        .add_systems(Update, (models, overlays::toggle, overlays::colour_tiers, overlays::haunt));
+        .add_systems(Update, (models, overlays::toggle, overlays::colour_tiers, overlays::show_ghost));
 }
 
 fn design(kind: &Kind, networked: &Networked) -> Design {
@@ -76,31 +76,31 @@ fn design(kind: &Kind, networked: &Networked) -> Design {
     design
 }
 
-type Undressed<'a> = (Entity, Ref<'a, Networked>, Ref<'a, Drawn>, Option<&'a mut Dressed>);
+type Subject<'a> = (Entity, Ref<'a, Networked>, Ref<'a, Drawn>, Option<&'a mut Modelled>);
 
-fn dress(
+fn build_models(
     mut commands: Commands,
     (client, looks, finishes): (If<Res<GameClient>>, Res<Looks>, Res<Finishes>),
     mut meshes: ResMut<Assets<Mesh>>,
-    mut entities: Query<Undressed>,
-    mut wardrobe: Local<Wardrobe>,
+    mut entities: Query<Subject>,
+    mut shared: Local<SharedMeshes>,
 ) {
     let mut room = VEHICLES_A_FRAME;
-    for (owner, networked, drawn, mut dressed) in &mut entities {
+    for (owner, networked, drawn, mut modelled) in &mut entities {
         let Some(kind) = client.kind(&networked) else { continue };
         let stage = kind.damage(&drawn.state).filter(|_| !kind.is_walker()).map_or(0, damage::stage);
-        if let Some(dressed) = &mut dressed {
-            dressed.is_stale |= networked.is_changed() || looks.is_changed() || dressed.stage != stage;
+        if let Some(modelled) = &mut modelled {
+            modelled.is_stale |= networked.is_changed() || looks.is_changed() || modelled.stage != stage;
         }
         let is_shared = matches!(kind.definition().model, ModelDef::Prop(_) | ModelDef::Projectile(_));
-        if dressed.as_ref().is_some_and(|dressed| !dressed.is_stale) || (room == 0 && !is_shared) {
+        if modelled.as_ref().is_some_and(|modelled| !modelled.is_stale) || (room == 0 && !is_shared) {
             continue;
         }
         room -= usize::from(!is_shared);
-        dressed.inspect(|dressed| commands.entity(dressed.model).despawn());
+        modelled.inspect(|modelled| commands.entity(modelled.model).despawn());
         let rest = Transform::from_translation(Vec3::NEG_Y * datum_depth(kind));
         let model = commands.spawn((Part::bundle(owner, Motion::Body, rest), ChildOf(owner))).id();
-        commands.entity(owner).insert((Dressed { model, stage, is_stale: false }, Visibility::Inherited));
+        commands.entity(owner).insert((Modelled { model, stage, is_stale: false }, Visibility::Inherited));
         if let Some(scene) = looks.of_kind(kind) {
             let wheels = looks.wheels_of(kind);
             if matches!(wheels, WheelLook::Stock) {
@@ -115,10 +115,10 @@ fn dress(
             }
             imported::fit(&mut commands, [owner, model], kind, scene, wheels);
         } else if is_shared {
-            wardrobe.retain(|id, (definition, _)| *id != networked.kind || definition == kind.definition());
+            shared.retain(|id, (definition, _)| *id != networked.kind || definition == kind.definition());
             let make = || (kind.definition().clone(), design(kind, &networked).body.bake(&mut meshes));
             finishes
-                .attach(&mut commands.entity(model), &wardrobe.entry(networked.kind).or_insert_with(make).1);
+                .attach(&mut commands.entity(model), &shared.entry(networked.kind).or_insert_with(make).1);
         } else {
             let Design { mut body, moving } = design(kind, &networked);
             damage::batter(&mut body, stage);

@@ -50,7 +50,7 @@ impl FromWorld for Overlays {
 #[derive(Component)]
 pub struct Shelled(Entity, Tier);
 
-/// With the entity that it haunts.
+/// With the entity that it trails.
 #[derive(Component)]
 pub struct Ghost(Entity);
 
@@ -98,7 +98,7 @@ pub fn colour_tiers(
 }
 
 /// The ghost is the newest state that the server is known to have had, so it trails by the round trip and the margin.
-pub fn haunt(
+pub fn show_ghost(
     mut commands: Commands,
     (overlays, client, origin): (Res<Overlays>, Option<Res<GameClient>>, Res<FloatingOrigin>),
     mut meshes: ResMut<Assets<Mesh>>,

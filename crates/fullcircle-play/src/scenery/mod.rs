@@ -10,12 +10,12 @@ use bevy::prelude::*;
 use bevy::world_serialization::WorldInstanceReady;
 use fullcircle::ClientEvent;
 use fullcircle::sim::DVec3;
-use fullcircle_bevy::{ClientNews, GameClient, LevelTile, TileRange, WorldPosition};
+use fullcircle_bevy::{ClientNews, FullcircleSystems, GameClient, LevelTile, TileRange, WorldPosition};
 
 use crate::mesh::{Finishes, Kit};
 use crate::models::Looks;
 
-/// On whatever is made once for each connection.
+/// On whatever is made once for each match.
 #[derive(Component)]
 struct OfThisLevel;
 
@@ -26,7 +26,9 @@ pub fn plugin(app: &mut App) {
     app.insert_resource(TileRange(sky::VISIBILITY))
         .init_resource::<ground::Soil>()
         .add_plugins((sky::plugin, water::plugin, markings::plugin))
-        .add_systems(Update, (clear_away, build_tiles, import.after(clear_away)))
+        // Before `Update` builds the next, which can be in the same frame.
+        .add_systems(PreUpdate, clear_away.after(FullcircleSystems::View))
+        .add_systems(Update, (build_tiles, import))
         .add_systems(Last, crate::mesh::spare_software_gpu);
 }
 
@@ -39,7 +41,12 @@ fn clear_away(
     mut news: MessageReader<ClientNews>,
     made: Query<Entity, With<OfThisLevel>>,
 ) {
-    if news.read().filter(|news| matches!(news.0, ClientEvent::Disconnected { .. })).count() > 0 {
+    if news
+        .read()
+        .filter(|news| matches!(news.0, ClientEvent::Disconnected { .. } | ClientEvent::LevelChanging))
+        .count()
+        > 0
+    {
         made.iter().for_each(|entity| commands.entity(entity).despawn());
     }
 }

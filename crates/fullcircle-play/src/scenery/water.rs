@@ -116,7 +116,7 @@ fn heave(
     let own = client.view().own().filter(|own| !own.state.is_asleep()).map(|own| own.tick);
     let seconds = own.unwrap_or(client.tick().unwrap_or(1) as f64 - 0.5) * setting.tick_seconds();
     let eye = origin.to_world(camera.translation);
-    for (entity, mut water, held) in &mut waters {
+    for (entity, mut water, current) in &mut waters {
         let Some(def) = setting.def().level.waters.get(water.index) else { continue };
         let (from_origin, reach) = (eye - level.origin(), 100.0);
         let is_calm = def.waves.is_empty()
@@ -130,7 +130,7 @@ fn heave(
         redraw(
             &mut commands.entity(entity),
             &mut meshes,
-            held,
+            current,
             Mesh::from(sheet).with_inserted_attribute(Mesh::ATTRIBUTE_TANGENT, tangents),
         );
     }

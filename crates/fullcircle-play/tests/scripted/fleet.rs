@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use fullcircle::sim::level::Spawn;
 use fullcircle::sim::{Body, EntityId};
 use fullcircle_bevy::{Chase, Drawn, Own};
-use fullcircle_lab::Errand;
+use fullcircle_sandbox::Command;
 
 use crate::stage::{Stage, play};
 
@@ -12,7 +12,7 @@ const FLAGS: [&str; 6] = ["--rtt", "100", "--bots", "0", "--props", "0"];
 
 fn change_to(stage: &Stage, name: &'static str) {
     stage.frames(20);
-    stage.client(|client| client.send(&Errand::Vehicle(name.into()).to_bytes()).unwrap());
+    stage.client(|client| client.send(&Command::Vehicle(name.into()).to_bytes()).unwrap());
     stage.until(120, |stage| stage.kind() == name);
     stage.frames(40);
 }
@@ -99,11 +99,11 @@ pub fn afloat_and_aloft() {
     run(&[sail, hover, fly]);
 }
 
-fn run(errands: &'static [fn(&Stage)]) {
+fn run(commands: &'static [fn(&Stage)]) {
     play(&FLAGS, move |stage| {
         stage.until(600, |stage| stage.kind() == "hatchback");
         stage.frames(60);
-        errands.iter().for_each(|errand| errand(stage));
+        commands.iter().for_each(|command| command(stage));
     });
 }
 

@@ -11,8 +11,8 @@ use bevy::time::TimeUpdateStrategy;
 use fullcircle::sim::{Setting, SettingDef};
 use fullcircle::{Server, ServerConfig};
 use fullcircle_assets::{builtin_level, presets};
-use fullcircle_lab::Marshal;
 use fullcircle_quic::{Identity, Network};
+use fullcircle_sandbox::Sandbox;
 
 use crate::stage::{Stage, play};
 
@@ -20,7 +20,7 @@ use crate::stage::{Stage, play};
 #[derive(Default)]
 struct Orders {
     is_frozen: AtomicBool,
-    farewell: Mutex<Option<&'static str>>,
+    kick_reason: Mutex<Option<&'static str>>,
 }
 
 fn serve() -> (SocketAddr, Arc<Orders>) {
@@ -30,8 +30,8 @@ fn serve() -> (SocketAddr, Arc<Orders>) {
         fullcircle::sim::World::new(Setting::new(SettingDef::new(builtin_level(), presets())).unwrap());
     let (address, told) = (socket.address(), orders.clone());
     std::thread::spawn(move || {
-        let (mut server, mut marshal) =
-            (Server::new(world, ServerConfig::default(), network.now()).unwrap(), Marshal::default());
+        let (mut server, mut sandbox) =
+            (Server::new(world, ServerConfig::default(), network.now()).unwrap(), Sandbox::default());
         loop {
             std::thread::sleep(Duration::from_millis(4));
             if told.is_frozen.load(Ordering::Relaxed) {
@@ -39,9 +39,9 @@ fn serve() -> (SocketAddr, Arc<Orders>) {
             }
             socket.receive(|client, packet, arrived| server.handle(client, packet, arrived));
             while let Some(event) = server.poll_event() {
-                marshal.handle(&mut server, event).unwrap();
+                sandbox.on_event(&mut server, event).unwrap();
             }
-            if let Some(reason) = told.farewell.lock().unwrap().take() {
+            if let Some(reason) = told.kick_reason.lock().unwrap().take() {
                 let (client, _) = server.players().next().unwrap();
                 server.disconnect(client, reason);
             }
@@ -55,12 +55,12 @@ fn serve() -> (SocketAddr, Arc<Orders>) {
 
 /// Another machine keeps real time, so the game must too.
 #[track_caller]
-fn wait_for(stage: &Stage, is_done: impl Fn(&Stage) -> bool) {
+pub fn wait_for(stage: &Stage, is_done: impl Fn(&Stage) -> bool) {
     stage.with(|world| world.insert_resource(TimeUpdateStrategy::Automatic));
     stage.until(6000, |stage| (std::thread::sleep(Duration::from_millis(5)), is_done(stage)).1);
 }
 
-fn says(words: &'static str) -> impl Fn(&Stage) -> bool {
+pub fn says(words: &'static str) -> impl Fn(&Stage) -> bool {
     move |stage| stage.words().contains(words)
 }
 
@@ -82,14 +82,14 @@ pub fn comes_and_goes() {
         orders.is_frozen.store(false, Ordering::Relaxed);
         wait_for(stage, is_playing);
 
-        *orders.farewell.lock().unwrap() = Some("the server is restarting");
+        *orders.kick_reason.lock().unwrap() = Some("the server is restarting");
         wait_for(stage, says("Connection lost\nthe server is restarting\nReconnecting in"));
         orders.is_frozen.store(true, Ordering::Relaxed);
         wait_for(stage, says("Reconnecting to"));
         orders.is_frozen.store(false, Ordering::Relaxed);
         wait_for(stage, is_playing);
 
-        *orders.farewell.lock().unwrap() = Some("you were kicked: no ramming");
+        *orders.kick_reason.lock().unwrap() = Some("you were kicked: no ramming");
         wait_for(stage, says("Out of the game\nyou were kicked: no ramming\nPress Enter"));
     });
 }

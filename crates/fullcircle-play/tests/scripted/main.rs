@@ -6,13 +6,14 @@ mod driving;
 mod files;
 mod fleet;
 mod joining;
+mod rotation;
 mod stage;
 
 use std::process::Command;
 
 type Scene = (&'static str, fn());
 
-const SCENES: [Scene; 9] = [
+const SCENES: [Scene; 10] = [
     ("crash", driving::crash),
     ("watching", driving::watching),
     ("land", fleet::on_land),
@@ -20,6 +21,7 @@ const SCENES: [Scene; 9] = [
     ("gallery", fleet::gallery),
     ("files", files::own_models),
     ("joining", joining::comes_and_goes),
+    ("rotation", rotation::changes_level),
     ("refused", joining::refused),
     ("headless", joining::headless),
 ];
