@@ -42,10 +42,11 @@ impl Lifetime {
         if occupancy.has_players {
             self.last_played = Some(now);
         }
-        match (self.last_played, self.allocated_at) {
+        let unjoined_since = self.allocated_at.filter(|&then| self.last_played < Some(then));
+        match unjoined_since {
             _ if occupancy.has_newcomers => None,
-            (Some(then), _) => (now - then > self.when_empty?).then_some("everyone has left"),
-            (None, then) => (now - then? > self.when_unjoined).then_some("it was allocated, and nobody came"),
+            Some(then) => (now - then > self.when_unjoined).then_some("it was allocated, and nobody came"),
+            None => (now - self.last_played? > self.when_empty?).then_some("everyone has left"),
         }
     }
 }
@@ -80,5 +81,7 @@ mod tests {
         };
         assert_eq!(stops_at(brief(), 100, slow_download), Some(280));
         assert_eq!(stops_at(usual(), 100, slow_download), None);
+        let smoke_test = |now| Occupancy { has_players: now < 10, ..EMPTY };
+        assert_eq!(stops_at(usual(), 100, smoke_test), Some(401));
     }
 }

@@ -20,7 +20,8 @@ pub trait Rules: Default + Serialize + DeserializeOwned + Send + Sync + 'static 
     /// A match begins, in a world that has only its level's props. Entities and triggers of the last match are gone,
     /// and each player will be [`Joined`](ServerEvent::Joined) again.
     ///
-    /// It is not called when the server carries on from this game's save, which has the triggers and this value.
+    /// It is not called when the server carries on from this game's save, which has the triggers and this value. From
+    /// another game's save it is, and the world then has that save's entities, with no players and no triggers.
     /// An error in the server's first match keeps it from starting.
     fn start(&mut self, _game: &mut Match) -> Result<(), RulesError> {
         Ok(())
@@ -68,7 +69,7 @@ impl<'a> Match<'a> {
     }
 
     /// Ends it, with nobody disconnected. It goes on until the next level has loaded, and asking again meanwhile does
-    /// nothing.
+    /// no harm. A level that cannot be loaded is logged, and the request is tried again every 5 s.
     pub fn change_level(&mut self, next: NextLevel) {
         self.next_level = Some(next);
     }

@@ -6,6 +6,8 @@ use std::path::Path;
 use fullcircle::sim::{DVec3, Quat, Shape, Volume};
 use fullcircle::{Client, ClientConfig, ClientId, ServerEvent, TriggerId};
 use fullcircle_host::{Game, Host, HostConfig, HostEvent, Match, NextLevel, Rules, RulesError};
+use fullcircle_quic::{Network, Trust};
+use fullcircle_token::Issuer;
 use serde::{Deserialize, Serialize};
 
 fn config(folder: &Path) -> HostConfig {
@@ -90,7 +92,7 @@ fn a_program_that_is_its_own_rules_keeps_its_data_and_its_own_player_through_a_c
     let (folder, game) = (tempfile::tempdir().unwrap(), Game::new("engine", "1"));
     let mut config = config(folder.path());
     config.token_key = vec![folder.path().join("key.pem")];
-    std::fs::write(&config.token_key[0], fullcircle_token::Issuer::generate_pem().unwrap()).unwrap();
+    std::fs::write(&config.token_key[0], Issuer::generate_pem().unwrap()).unwrap();
     let mut host = Host::open(config.clone(), &game).unwrap();
     let (mut client, mut heard) = (Client::new(ClientConfig::default(), host.now()), Vec::new());
     while heard.len() < 4 && host.now().as_secs() < 60 {
@@ -125,4 +127,61 @@ fn a_program_that_is_its_own_rules_keeps_its_data_and_its_own_player_through_a_c
     let mut host = Host::open(config, &game).unwrap();
     assert!(matches!(host.poll_event(), Some(HostEvent::MatchStarted { is_resumed: true, .. })));
     assert_eq!((host.level(), host.game_data()), ("proving ground", &b"lap 3"[..]));
+}
+
+#[test]
+fn a_match_that_its_program_never_heard_of_begins_anew_after_a_restart() {
+    let (folder, game) = (tempfile::tempdir().unwrap(), Game::new("engine", "1"));
+    drop(Host::open(config(folder.path()), &game).unwrap());
+    let mut host = Host::open(config(folder.path()), &game).unwrap();
+    assert!(matches!(host.poll_event(), Some(HostEvent::MatchStarted { is_resumed: false, .. })));
+}
+
+#[test]
+fn a_token_is_given_back_if_its_client_goes_or_the_server_stops_before_the_rules_have_seen_it() {
+    let (folder, game) = (tempfile::tempdir().unwrap(), Game::new("engine", "1"));
+    let (mut config, pem) = (config(folder.path()), Issuer::generate_pem().unwrap());
+    (config.token_key, config.reconnect_grace_s) = (vec![folder.path().join("key.pem")], Some(0.0));
+    std::fs::write(&config.token_key[0], &pem).unwrap();
+    let token = Issuer::from_pem(&pem).unwrap().issue("a", None, fullcircle_host::unix_time() + 600).unwrap();
+    let (network, spent) =
+        (Network::new().unwrap(), || folder.path().join("world.spent").read_dir().unwrap().count());
+
+    for client_goes in [true, false] {
+        let mut host = Host::open(config.clone(), &game).unwrap();
+        let mut socket = network.connect(host.address(), Trust::Loopback).unwrap();
+        let mut client = ClientConfig::default();
+        client.token = Some(token.as_str().into());
+        let mut client = Client::new(client, network.now());
+        let deadline = network.now().as_secs() + 60;
+        // The turn in which it joins is cut short, before the event is taken.
+        loop {
+            assert!(network.now().as_secs() < deadline);
+            std::iter::from_fn(|| socket.receive())
+                .for_each(|(packet, arrived)| client.handle(packet, arrived));
+            client.update(network.now(), Default::default());
+            std::iter::from_fn(|| client.poll_transmit()).for_each(|packet| socket.send(packet));
+            host.wait();
+            host.receive();
+            if host.server().players().count() == 1 {
+                break;
+            }
+            host.tick();
+            while host.poll_event().is_some() {}
+            host.send();
+        }
+        assert_eq!(spent(), 1);
+        if client_goes {
+            drop(socket);
+            while host.server().players().count() == 1 && network.now().as_secs() < deadline {
+                host.receive();
+            }
+            while spent() > 0 && network.now().as_secs() < deadline {
+                host.turn();
+            }
+            assert_eq!(spent(), 0);
+        }
+        host.close().unwrap();
+        assert_eq!(spent(), 0);
+    }
 }

@@ -78,3 +78,57 @@ fn an_admin_changes_level_and_a_restart_carries_on_there() {
     guest.play_until(|guest| length(guest) > before);
     drive_on(&mut guest, "b");
 }
+
+#[test]
+fn a_player_whose_vehicle_has_no_place_in_the_next_level_gets_another() {
+    let folder = with_circuits();
+    std::fs::write(folder.path().join("server.toml"), "rotation = ['proving ground', 'a.csv']").unwrap();
+    let server = Serving::start(folder.path(), "--config server.toml --admin admin.json");
+    let mut guest = Guest::join_in(server.port, 1, None, Some("boat")).unwrap();
+    json(folder.path(), "admin admin.json level --json");
+    drive_on(&mut guest, "a");
+}
+
+#[test]
+fn a_world_that_was_meant_to_last_is_copied_before_a_rotation_or_an_admin_ends_it() {
+    let folder = with_circuits();
+    let (folder, flags) = (folder.path(), "--level a.csv --save world --admin admin.json --props 7");
+    let saved = |file: &str| json(folder, &format!("check {file} --json"));
+    assert!(Serving::start(folder, &format!("{flags} --seconds 3")).finish().0.success());
+    let tick = saved("world")["tick"].clone();
+    let (_, _, log) = Serving::start(folder, &format!("{flags} --rotate-every 2 --seconds 0.5")).finish();
+    assert!(saved("world.1")["tick"] == tick && !log.contains("a new match"), "{log}");
+
+    let _server = Serving::start(folder, flags);
+    json(folder, "admin admin.json restart --json");
+    assert!(saved("world.2")["tick"].as_u64() > tick.as_u64() && saved("world.2")["entities"] == 7);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_recording_to_a_pipe_ends_with_its_match_and_the_server_goes_on() {
+    let folder = with_circuits();
+    let server = Serving::command(
+        folder.path(),
+        "--level a.csv --record /dev/stdout --rotate-every 1 --seconds 3 --json",
+    )
+    .output()
+    .unwrap();
+    let log = String::from_utf8_lossy(&server.stderr);
+    assert!(server.status.success() && log.matches("ends with its first match").count() == 1, "{log}");
+}
+
+#[test]
+fn levels_are_told_apart_by_name() {
+    let folder = with_circuits();
+    let folder = folder.path();
+    std::fs::create_dir(folder.join("night")).unwrap();
+    write_circuit(&folder.join("night"), "a", 200);
+    assert!(
+        failure(folder, "serve --seconds 1 --rotation a.csv --rotation night/a.csv", 2).contains("same name")
+    );
+    let _server =
+        Serving::start(folder, "--level ./b.csv --rotation a.csv --rotation b.csv --admin admin.json");
+    let levels = json(folder, "admin admin.json levels --json")["levels"].clone();
+    assert!(levels[1]["current"] == true && levels[2]["level"] == "proving ground", "{levels}");
+}

@@ -26,9 +26,9 @@ pub struct Race {
 
 impl Rules for Race {
     fn start(&mut self, game: &mut Match) -> Result<(), RulesError> {
+        (self.gates, self.passed, self.is_won) = Default::default();
         let line = Line::of_level(game.world().setting()).ok_or("the level has no route to race on")?;
         self.to_pass = 4 * usize::from(game.config().settings::<Settings>()?.laps.unwrap_or(3));
-        (self.gates, self.passed, self.is_won) = Default::default();
         for quarter in 1..=4 {
             let place = line.point(line.length() * f64::from(quarter) / 4.0);
             let gate = Volume::new(&Shape::Sphere { radius_m: 15.0 }, place, Quat::IDENTITY)?;
@@ -40,7 +40,9 @@ impl Rules for Race {
     fn handle(&mut self, game: &mut Match, event: ServerEvent) -> Result<(), RulesError> {
         match event {
             ServerEvent::Joined { client, .. } | ServerEvent::Unseated { client, .. } => enter(game, client)?,
-            ServerEvent::Left { entity: Some(kart), .. } => {
+            ServerEvent::Left { entity: Some(kart), .. }
+                if game.players().all(|(_, other)| other != Some(kart)) =>
+            {
                 self.passed.remove(&kart);
                 game.remove(kart)?;
             }
@@ -62,7 +64,7 @@ impl Race {
     fn pass(&mut self, game: &mut Match, kart: EntityId, gate: TriggerId) -> Result<(), RulesError> {
         let Some((driver, _)) = game.seated().find(|(_, seat)| seat.entity == kart) else { return Ok(()) };
         let passed = self.passed.entry(kart).or_default();
-        *passed += usize::from(gate == self.gates[*passed % 4]);
+        *passed += usize::from(Some(&gate) == self.gates.get(*passed % 4));
         if *passed == self.to_pass && !self.is_won {
             let winner = game.account_of(driver).or(game.name_of(driver)).unwrap_or_default().to_owned();
             let wins = *self.wins.entry(winner.clone()).and_modify(|wins| *wins += 1).or_insert(1);

@@ -19,7 +19,7 @@ use fullcircle::{Bucket, ClientId, Server};
 use fullcircle_quic::{Identity, QuicError, ServerSocket};
 use fullcircle_token::Spent;
 use tokens::Tokens;
-pub use tokens::read_keys;
+pub use tokens::{check_spent_folder, read_keys};
 use tracing::info;
 
 use crate::monitoring::{Health, Metrics};
@@ -128,6 +128,11 @@ impl Admission {
     pub fn note_gone(&mut self, client: ClientId) {
         self.newcomers.remove(&client);
         self.tokens.iter_mut().for_each(|tokens| tokens.refund(client));
+    }
+
+    /// As the server stops.
+    pub fn refund_newcomers(&mut self) {
+        self.newcomers.clone().into_iter().for_each(|client| self.note_gone(client));
     }
 
     /// Once the rules have seated a newcomer, or turned it away.

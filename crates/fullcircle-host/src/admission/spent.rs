@@ -44,10 +44,7 @@ pub struct SpentFolder {
 
 impl SpentFolder {
     pub fn open(path: PathBuf, health: Arc<Health>) -> Result<Self, HostError> {
-        fs::create_dir_all(&path).and_then(|()| probe(&path)).map_err(|error| {
-            let mend = "give --spent-tokens a folder that you can write to";
-            HostError::in_file("the folder of spent tokens", &path, format!("{error}; {mend}"))
-        })?;
+        fs::create_dir_all(&path).and_then(|()| probe(&path)).map_err(|error| unwritable(&path, &error))?;
         let ((jobs, waiting), (done, outcomes), folder) =
             (mpsc::channel(), unbounded_channel(), path.clone());
         let thread = std::thread::Builder::new().name("fullcircle-tokens".into());
@@ -128,6 +125,11 @@ fn work(
             _ = done.send((client, outcome));
         }
     }
+}
+
+pub fn unwritable(folder: &Path, error: &io::Error) -> HostError {
+    let mend = "give --spent-tokens a folder that you can write to";
+    HostError::in_file("the folder of spent tokens", folder, format!("{error}; {mend}"))
 }
 
 fn probe(folder: &Path) -> io::Result<()> {

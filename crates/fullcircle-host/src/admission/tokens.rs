@@ -8,7 +8,7 @@ use fullcircle::ClientId;
 use fullcircle_token::{Gate, Keys, MAX_KEYS, Pass, Spent, TokenError};
 use tracing::{info, warn};
 
-use super::spent::{Outcome, SpentFolder};
+use super::spent::{Outcome, SpentFolder, unwritable};
 use super::{Refusal, identity_path, unix_time};
 use crate::files::{self, Stamped};
 use crate::monitoring::Health;
@@ -44,6 +44,21 @@ pub fn read_keys<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<Key
     }
 }
 
+fn spent_folder(config: &HostConfig) -> PathBuf {
+    let beside = || config.save.clone().unwrap_or_else(|| identity_path(config.identity.as_deref()));
+    config.spent_tokens.clone().unwrap_or_else(|| beside().with_added_extension("spent"))
+}
+
+/// Sees that it could be made and written to, and leaves nothing behind.
+pub fn check_spent_folder(config: &HostConfig) -> Result<(), HostError> {
+    let folder = spent_folder(config);
+    let nearest = folder.ancestors().find(|path| path.exists()).unwrap_or(Path::new("."));
+    match config.token_key.is_empty() {
+        true => Ok(()),
+        false => tempfile::tempfile_in(nearest).map(drop).map_err(|error| unwritable(&folder, &error)),
+    }
+}
+
 impl Tokens {
     /// `None` if the server has no key.
     pub fn open(config: &HostConfig, spent: Spent, health: Arc<Health>) -> Result<Option<Self>, HostError> {
@@ -53,8 +68,7 @@ impl Tokens {
         let key_files = config.token_key.iter().map(|path| Stamped::new(path)).collect();
         let mut gate = Gate::new(read_keys(&config.token_key)?, config.token_audience.as_deref());
         gate.remember(spent);
-        let beside = config.save.clone().unwrap_or_else(|| identity_path(config.identity.as_deref()));
-        let folder = config.spent_tokens.clone().unwrap_or_else(|| beside.with_added_extension("spent"));
+        let folder = spent_folder(config);
         Ok(Some(Self {
             gate,
             key_files,

@@ -28,6 +28,11 @@ impl HostConfig {
         }
     }
 
+    /// Whether it is set up to end one match and begin another.
+    pub(crate) fn rotates(&self) -> bool {
+        !self.rotation.is_empty() || self.rotate_every_s.is_some()
+    }
+
     /// Where players join, and where metrics are served.
     pub(crate) fn addresses(&self) -> Result<(SocketAddr, Option<SocketAddr>), HostError> {
         let resolve = |key: &str, text: &str| {

@@ -11,7 +11,7 @@ use crate::admin::Reply;
 use crate::worlds::Rotation;
 use crate::{HostError, LoadedWorld, NextLevel, Watch};
 
-/// After a level has failed to load, rules that ask in every tick are ignored for this long.
+/// A change that the rules or the clock asked for is tried again this long after its level has failed to load.
 const RETRY: Duration = Duration::from_secs(5);
 
 pub(super) struct Levels {
@@ -23,13 +23,24 @@ pub(super) struct Levels {
     watch: Watch,
     /// The admin who is waiting for the level that is loading.
     reply: Option<Reply>,
+    /// What the rules or the clock have asked for, until a match has begun.
+    wanted: Option<NextLevel>,
     retry_at: Duration,
 }
 
 impl Levels {
     pub fn new(rotation: Rotation, models: LevelModels, watch: Watch, resumed_from: Option<u64>) -> Self {
         let (start_tick, is_resumed) = (resumed_from.unwrap_or(0), resumed_from.is_some());
-        Self { rotation, start_tick, is_resumed, models, watch, reply: None, retry_at: Duration::ZERO }
+        Self {
+            rotation,
+            start_tick,
+            is_resumed,
+            models,
+            watch,
+            reply: None,
+            wanted: None,
+            retry_at: Duration::ZERO,
+        }
     }
 
     pub fn list(&self) -> Vec<Value> {
@@ -41,23 +52,37 @@ impl Levels {
         self.rotation.names().enumerate().map(describe).collect()
     }
 
-    pub fn order(&mut self, next: &NextLevel, reply: Reply) {
-        match self.rotation.request(next) {
-            Ok(()) => self.reply = Some(reply),
-            Err(error) => _ = reply.send(Err(error.to_string())),
+    pub fn request(&mut self, next: &NextLevel) -> Result<(), HostError> {
+        if let NextLevel::Named(name) = next {
+            self.rotation.find(name)?;
         }
-    }
-
-    pub fn request(&mut self, next: &NextLevel, now: Duration) -> Result<(), HostError> {
-        if self.rotation.is_loading() || now < self.retry_at { Ok(()) } else { self.rotation.request(next) }
+        self.wanted = Some(next.clone());
+        Ok(())
     }
 }
 
 impl Host {
-    /// Starts to load a level on another thread, unless one is loading. The match goes on until it has loaded, and
-    /// then comes [`MatchStarted`](HostEvent::MatchStarted). If it cannot be loaded, that is logged and the match goes on.
+    /// A world that is saved, on a server that was not set up to rotate, is meant to last. So a copy of it is kept.
+    pub(super) fn order_level(&mut self, next: &NextLevel, reply: Reply) {
+        let saver = self.persistence.saver.as_ref().filter(|_| !self.config.rotates());
+        let known = if let NextLevel::Named(name) = next {
+            self.levels.rotation.find(name).map(drop)
+        } else {
+            Ok(())
+        };
+        let kept = known
+            .and_then(|()| saver.map_or(Ok(()), |saver| saver.keep_a_copy("an admin has ended its match")));
+        match kept.and_then(|()| self.levels.rotation.request(next)) {
+            Ok(()) => self.levels.reply = Some(reply),
+            Err(error) => _ = reply.send(Err(error.to_string())),
+        }
+    }
+
+    /// Has a level loaded on another thread. The match goes on until it has loaded, and then comes
+    /// [`MatchStarted`](HostEvent::MatchStarted). If it cannot be loaded, that is logged, and the request is tried again
+    /// every 5 s. The rotation then passes over the broken level.
     pub fn change_level(&mut self, next: NextLevel) -> Result<(), HostError> {
-        self.levels.request(&next, self.network.now())
+        self.levels.request(&next)
     }
 
     /// The names of the levels that it can change to: the rotation's, and then the rest.
@@ -94,8 +119,15 @@ impl Host {
             }
             _ = self.levels.reply.take().map(|reply| reply.send(begun.map(|()| self.levels.list())));
         }
-        if self.config.rotate_every_s.is_some_and(|length| self.match_seconds() >= length) {
-            self.change_level(NextLevel::Next).unwrap_or_else(|error| error!("{error}"));
+        let is_over = self.config.rotate_every_s.is_some_and(|length| self.match_seconds() >= length);
+        let levels = &mut self.levels;
+        if let Some(next) = levels.wanted.as_ref().or(is_over.then_some(&NextLevel::Next))
+            && !levels.rotation.is_loading()
+            && now >= levels.retry_at
+            && let Err(error) = levels.rotation.request(next)
+        {
+            error!("{error}");
+            levels.retry_at = now + RETRY;
         }
         match self.config.watches.then(|| self.levels.watch.poll(&mut self.server, now)).flatten() {
             Some(Ok(line)) => info!("{line}"),
@@ -117,7 +149,7 @@ impl Host {
         let levels = &mut self.levels;
         levels.rotation.move_to(place);
         (levels.models, levels.watch) = (loaded.level_models, loaded.watch);
-        (levels.start_tick, levels.is_resumed) = (self.server.world().tick(), false);
+        (levels.start_tick, levels.is_resumed, levels.wanted) = (self.server.world().tick(), false, None);
         self.persistence.save_soon();
         self.events.push_back(HostEvent::MatchStarted { is_resumed: false });
         self.monitoring.metrics.note_match();

@@ -61,6 +61,8 @@ pub struct Host {
     admission: Admission,
     /// Players whom the rules have been told of since the last send, each with whether they are new.
     arrivals: Vec<(ClientId, bool)>,
+    /// Connections that have ended. Whether one had a seat is known only once the rules have heard every event.
+    departures: Vec<ClientId>,
     persistence: Persistence,
     events: VecDeque<HostEvent>,
     local_transmits: VecDeque<(ClientId, Packet)>,
@@ -116,10 +118,7 @@ impl Host {
         self.monitoring.turn_started = now;
         self.advance_level(now);
         self.socket.receive(|client, packet, arrived| {
-            // One who has a seat by now is settled with the rest, once the rules have heard of them.
-            if matches!(packet, Packet::Close(_)) && self.server.name_of(client).is_none() {
-                self.admission.note_gone(client);
-            }
+            self.departures.extend(matches!(packet, Packet::Close(_)).then_some(client));
             self.server.handle(client, packet, arrived);
         });
         self.admission.poll(&mut Gateway { server: &mut self.server, socket: &self.socket, now });
@@ -188,23 +187,28 @@ impl Host {
     /// Sends the server's packets, keeps up the recording, and saves if that is due. Call it once the events have been
     /// answered: a newcomer's token is then spent for good, unless the rules have turned them away.
     pub fn send(&mut self) {
+        self.settle_tokens();
+        while let Some((client, packet)) = self.server.poll_transmit() {
+            self.departures.extend(matches!(packet, Packet::Close(_)).then_some(client));
+            match is_local(client) {
+                true => self.local_transmits.push_back((client, packet)),
+                false => self.socket.send(client, packet),
+            }
+        }
+        self.persist(self.now());
+        self.note_turn();
+    }
+
+    fn settle_tokens(&mut self) {
         let now = self.now();
         for (client, is_new) in std::mem::take(&mut self.arrivals) {
             let was_turned_away = is_new && self.server.name_of(client).is_none();
             let gateway = &mut Gateway { server: &mut self.server, socket: &self.socket, now };
             self.admission.settle(gateway, client, was_turned_away);
         }
-        while let Some((client, packet)) = self.server.poll_transmit() {
-            if matches!(packet, Packet::Close(_)) {
-                self.admission.note_gone(client);
-            }
-            match is_local(client) {
-                true => self.local_transmits.push_back((client, packet)),
-                false => self.socket.send(client, packet),
-            }
+        if !self.departures.is_empty() && self.are_rules_informed() {
+            self.departures.drain(..).for_each(|client| self.admission.note_gone(client));
         }
-        self.persist(now);
-        self.note_turn();
     }
 
     fn take_order(&mut self) {
@@ -217,7 +221,7 @@ impl Host {
                 admin::remove_player(server, socket, (&client, reason), Some(&mut self.admission))
             }
             Order::Levels => Ok(self.levels.list()),
-            Order::ChangeLevel(next) => return self.levels.order(&next, reply),
+            Order::ChangeLevel(next) => return self.order_level(&next, reply),
         };
         _ = reply.send(answer);
     }
@@ -242,7 +246,7 @@ impl Host {
     /// counts down from [`ClientId::LOCAL`], and a packet with any other is dropped.
     pub fn handle_local(&mut self, client: ClientId, packet: Packet) {
         if is_local(client) {
-            _ = matches!(packet, Packet::Close(_)).then(|| self.admission.note_gone(client));
+            self.departures.extend(matches!(packet, Packet::Close(_)).then_some(client));
             self.server.handle(client, packet, self.network.now());
         }
     }

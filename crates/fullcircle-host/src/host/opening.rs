@@ -13,7 +13,7 @@ use super::levels::Levels;
 use super::persistence::Persistence;
 use super::{Host, HostEvent, Monitoring};
 use crate::admin::Endpoint;
-use crate::admission::{Admission, Bans, read_keys};
+use crate::admission::{Admission, Bans, check_spent_folder, read_keys};
 use crate::agones::Agones;
 use crate::http::Http;
 use crate::lifetime::Lifetime;
@@ -26,6 +26,7 @@ use crate::{
     Game, HostConfig, HostError, Interrupt, LoadedWorld, Match, Recording, identity, survive_file_size_limit,
 };
 
+const CHANGED: &str = "the game, the level, a definition or the rotation has changed";
 const SCRAPE_PATIENCE: Duration = Duration::from_secs(10);
 
 /// From the save if there is one, and otherwise new.
@@ -45,15 +46,18 @@ impl FirstMatch {
         let (found, mut rules) = (Found::read(config, game)?, game.new_rules());
         let rotation =
             Rotation::new(config, game, found.as_ref().and_then(|found| found.data.level.as_ref()))?;
-        let LoadedWorld { world, level_models, watch } = rotation.load_first()?;
+        // So that a mistake in any of them shows at start.
+        rotation.load_others().try_for_each(|loaded| loaded.map(drop))?;
+        let LoadedWorld { world, level_models, watch } = rotation.load_current()?;
         if config.watches && watch.is_empty() {
             let mend = "start one with `fullcircle preset NAME > mine.toml`";
             return Err(HostError::Invalid(format!(
                 "--watch needs a file as the --vehicle, not a preset; {mend}"
             )));
         }
-        let (has_save, is_resumed) = (found.is_some(), found.as_ref().is_some_and(|found| found.is_ours));
-        if let Some((found, rules)) = found.as_ref().zip(rules.as_mut()).filter(|_| is_resumed) {
+        let (has_save, ours) = (found.is_some(), found.as_ref().filter(|found| found.is_ours));
+        let is_resumed = ours.is_some_and(|found| !found.data.is_unstarted);
+        if let Some((found, rules)) = ours.zip(rules.as_mut()) {
             found.restore_rules(rules.as_mut())?;
         }
         let (server, data, is_lossy) = match found {
@@ -99,6 +103,7 @@ impl Host {
             levels,
             admission,
             arrivals: Vec::new(),
+            departures: Vec::new(),
             persistence: Persistence {
                 saver: None,
                 recording: Recording::default(),
@@ -139,7 +144,7 @@ impl Host {
         } else if !is_resumed {
             self.try_apply(|rules, game| rules.start(game)).map_err(cannot_start)?;
         }
-        saver.iter().filter(|_| is_lossy).try_for_each(Saver::keep_a_copy)?;
+        saver.iter().filter(|_| is_lossy).try_for_each(|saver| saver.keep_a_copy(CHANGED))?;
         if let Some(path) = &self.config.record {
             self.persistence.recording =
                 Recording::start_bounded(path, self.config.record_limit_mb, &mut self.server)?;
@@ -181,6 +186,13 @@ impl Host {
             game.is_resumed = levels.is_resumed;
             rules.start(&mut game).map_err(cannot_start)?;
         }
+        for loaded in levels.rotation.load_others().filter(|_| game.new_rules().is_some()) {
+            let mut server = Server::new(loaded?.world, config.server_config(), Duration::ZERO)?;
+            let started = game.new_rules().map(|mut rules| rules.start(&mut Match::new(&mut server, config)));
+            let level = &server.world().setting().def().level.name;
+            started.transpose().map_err(|error| cannot_start(format!("on {level:?}, {error}")))?;
+        }
+        check_spent_folder(config)?;
         let identity = config.identity.as_deref().filter(|path| path.exists()).map(Identity::load_or_create);
         let (world, setting) = (server.world(), server.world().setting());
         Ok(json!({

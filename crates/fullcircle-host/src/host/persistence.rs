@@ -3,9 +3,11 @@
 use std::io;
 use std::time::Duration;
 
+use fullcircle::ServerEvent;
+use fullcircle_quic::SERVER_STOPPED;
 use tracing::error;
 
-use super::Host;
+use super::{Host, HostEvent};
 use crate::storage::{HostData, Saver};
 use crate::{HostError, Recording};
 
@@ -53,9 +55,25 @@ impl Host {
     }
 
     pub(super) fn persist_last(&mut self) -> Result<(), HostError> {
-        self.apply_events();
+        let mut is_unstarted = false;
+        if self.rules.is_some() {
+            self.apply_events();
+        }
+        // A program that is its own rules has stopped listening, so its data knows nothing of these.
+        while let Some(event) = self.poll_event() {
+            match event {
+                HostEvent::MatchStarted { is_resumed } => is_unstarted = !is_resumed,
+                HostEvent::Server(ServerEvent::Joined { client, .. }) => {
+                    self.server.disconnect(client, SERVER_STOPPED)
+                }
+                HostEvent::Server(_) => {}
+            }
+        }
+        self.settle_tokens();
+        self.admission.refund_newcomers();
+        let data = self.host_data().map(|data| HostData { is_unstarted, ..data });
         let saver = self.persistence.saver.take();
-        let saved = saver.map_or(Ok(()), |saver| saver.finish(&self.server, self.host_data()));
+        let saved = saver.map_or(Ok(()), |saver| saver.finish(&self.server, data));
         saved.and(self.persistence.recording.end_file(&mut self.server))
     }
 
@@ -70,6 +88,8 @@ impl Host {
             game: self.persistence.game_name.into(),
             level: Some(self.levels.rotation.bookmark()),
             match_start_tick: self.levels.start_tick,
+            rotates: self.config.rotates(),
+            is_unstarted: false,
             spent_tokens: self.admission.spent(),
             game_data,
             json_rules: None,

@@ -61,7 +61,7 @@ impl Host {
         let outcome = rule(rules.as_mut(), &mut game);
         self.is_stopping |= game.is_stopping;
         match game.requested_level() {
-            Some(next) => outcome.and(Ok(self.levels.request(next, self.network.now())?)),
+            Some(next) => outcome.and(Ok(self.levels.request(next)?)),
             None => outcome,
         }
     }

@@ -17,6 +17,10 @@ pub struct HostData {
     pub game: String,
     pub level: Option<Bookmark>,
     pub match_start_tick: u64,
+    /// The server was set up to rotate, so its world was not meant to last.
+    pub rotates: bool,
+    /// The game had not yet heard that this match had begun.
+    pub is_unstarted: bool,
     pub spent_tokens: Spent,
     #[serde(with = "serde_bytes")]
     pub game_data: Vec<u8>,

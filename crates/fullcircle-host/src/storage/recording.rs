@@ -8,7 +8,7 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use fullcircle::Server;
-use tracing::info;
+use tracing::{info, warn};
 
 use crate::{HostError, files};
 
@@ -93,6 +93,11 @@ impl Recording {
     pub(crate) fn begin_file(&mut self, server: &mut Server) -> Result<(), HostError> {
         let Some(Output { path, file, written, mut archive, .. }) = self.0.take() else { return Ok(()) };
         drop(file);
+        if archive.is_none() {
+            // To open a pipe again would wait for a new reader.
+            warn!(?path, "the recording is not to a file, so it ends with its first match");
+            return Ok(());
+        }
         let finished = set_aside(&path).map_err(|error| unwritable(&path, &error))?;
         archive
             .iter_mut()

@@ -43,8 +43,11 @@ impl<'a> Found<'a> {
         let is_ours = data.game == game.name();
         if !is_ours {
             warn!(game = data.game, "another game wrote this save, so the rules start anew in its world");
-            (data.game_data, data.json_rules, data.match_start_tick) = (Vec::new(), None, save.tick());
-            save = save.without_triggers();
+            (data.game_data, data.json_rules, save) = (Vec::new(), None, save.without_triggers());
+        }
+        // A world that has lasted for weeks is not overdue, when its server is first given a rotation.
+        if !is_ours || (config.rotates() && !data.rotates) || data.json_rules.is_some() {
+            data.match_start_tick = save.tick();
         }
         Ok(Some(Self { path, save, data, is_ours }))
     }
@@ -67,15 +70,21 @@ impl<'a> Found<'a> {
         config: &HostConfig,
         now: Duration,
     ) -> Result<(Server, HostData, bool), HostError> {
-        let is_lossy = !self.is_ours || !self.save.is_for(world.setting());
+        let is_lossy =
+            !self.is_ours || (config.rotates() && !self.data.rotates) || !self.save.is_for(world.setting());
         let changes = self.save.level_changes(world.setting());
         let save = if config.accepts_changed_level { self.save.for_any_level() } else { self.save };
         let server = Server::from_save(world, save, config.server_config(), now);
-        let server = server.map_err(|error| refuse(self.path, &error, &changes))?;
+        let mut server = server.map_err(|error| refuse(self.path, &error, &changes))?;
         server
             .reconciled()
             .iter()
             .for_each(|change| warn!(change = change.to_string(), "the save was adapted"));
+        if !self.is_ours {
+            // These rules never saw them join.
+            server.absent().collect::<Vec<_>>().into_iter().for_each(|client| server.disconnect(client, ""));
+            while server.poll_event().is_some() {}
+        }
         Ok((server, self.data, is_lossy))
     }
 }

@@ -64,15 +64,12 @@ impl Saver {
     }
 
     /// For when the next save would lose something that this one has.
-    pub fn keep_a_copy(&self) -> Result<(), HostError> {
+    pub fn keep_a_copy(&self, reason: &str) -> Result<(), HostError> {
         let copy = files::next_numbered(&self.path);
         fs::read(&self.path).and_then(|bytes| files::replace_through(&self.staging, &copy, &bytes)).map_err(
             |error| HostError::Failed(format!("cannot copy the save to {}: {error}", copy.display())),
         )?;
-        warn!(
-            ?copy,
-            "the game, the level or a definition has changed since the save was made, so a copy is kept"
-        );
+        warn!(?copy, reason, "a copy of the save is kept");
         Ok(())
     }
 

@@ -1,15 +1,16 @@
 //! The levels that a server plays, and loading the next while the last is played.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::thread::JoinHandle;
 
 use fullcircle::sim::Threads;
 use serde::{Deserialize, Serialize};
+use tracing::info;
 
 use super::loading::is_built_in_level;
 use super::{LoadedWorld, WorldFiles};
-use crate::{Game, HostConfig, HostError};
+use crate::{Game, HostConfig, HostError, files};
 
 /// Where the next match is played.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +39,8 @@ pub struct Bookmark {
 struct Entry {
     name: String,
     level: PathBuf,
+    /// The same for every way to write its path.
+    real: PathBuf,
 }
 
 pub struct Rotation {
@@ -74,13 +77,18 @@ impl Rotation {
         let files = config.world_files();
         let mut entries: Vec<_> =
             config.rotation.iter().map(|level| Entry::new(level.clone(), game)).collect();
-        let (rotating, built_in) = (entries.len(), game.level_names());
-        for level in files.level.iter().cloned().chain(built_in.iter().map(PathBuf::from)) {
-            if entries.iter().all(|entry| entry.level != level) {
-                entries.push(Entry::new(level, game));
+        let (rotating, given) = (entries.len(), files.level.clone().map(|level| Entry::new(level, game)));
+        let first_name = given.as_ref().map(|entry| entry.name.clone());
+        let unlisted = given.filter(|entry| entries.iter().all(|known| known.real != entry.real));
+        entries.extend(unlisted);
+        check_names(&entries)?;
+        for name in game.level_names() {
+            // A file of the same name takes the place of what is built in.
+            if entries.iter().all(|known| !known.name.eq_ignore_ascii_case(name)) {
+                entries.push(Entry::new(name.into(), game));
             }
         }
-        let first = entries.iter().position(|entry| Some(&entry.level) == files.level.as_ref()).unwrap_or(0);
+        let first = entries.iter().position(|entry| Some(&entry.name) == first_name.as_ref()).unwrap_or(0);
         let saved =
             saved.filter(|saved| rotating > 0 || saved.first == entries[first].name).and_then(|saved| {
                 let at_its_place =
@@ -88,6 +96,12 @@ impl Rotation {
                 at_its_place.or_else(|| entries.iter().position(|entry| entry.name == saved.name))
             });
         let current = saved.unwrap_or(first);
+        if current != first && first_name.is_some() {
+            info!(
+                map = entries[current].name,
+                "the save was made on another level than the first, and carries on there"
+            );
+        }
         let loader = Loader { files, game: game.clone(), threads: config.worker_threads()? };
         Ok(Self {
             entries,
@@ -124,18 +138,26 @@ impl Rotation {
         place < self.rotating
     }
 
-    /// Loads this level. The rotation's others are loaded and dropped, so that a mistake in one shows at start.
-    pub fn load_first(&self) -> Result<LoadedWorld, HostError> {
-        let level = &self.entries[self.current].level;
-        let others: BTreeSet<_> = self.entries[..self.rotating].iter().map(|entry| &entry.level).collect();
-        for other in others.into_iter().filter(|&other| other != level) {
-            self.loader.clone().load(other.clone())?;
-        }
-        self.loader.clone().load(level.clone())
+    pub fn load_current(&self) -> Result<LoadedWorld, HostError> {
+        self.loader.clone().load(self.entries[self.current].level.clone())
+    }
+
+    /// The rotation's other levels, one at a time, and each once.
+    pub fn load_others(&self) -> impl Iterator<Item = Result<LoadedWorld, HostError>> {
+        let mut seen = BTreeSet::from([self.current_name()]);
+        let others = self.entries[..self.rotating].iter().filter(move |entry| seen.insert(&entry.name));
+        others.map(|entry| self.loader.clone().load(entry.level.clone()))
     }
 
     pub fn is_loading(&self) -> bool {
         self.loading.is_some()
+    }
+
+    pub fn find(&self, name: &str) -> Result<usize, HostError> {
+        self.names().position(|known| known.eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names = self.names().collect::<Vec<_>>().join(", ");
+            HostError::Invalid(format!("the server has no level {name:?}; choose one of: {names}"))
+        })
     }
 
     /// Starts to load a level, from its files as they are now.
@@ -151,12 +173,7 @@ impl Rotation {
                 self.last_rotated.map_or(0, |last| (last + 1) % self.rotating)
             }
             NextLevel::Next | NextLevel::Same => self.current,
-            NextLevel::Named(name) => {
-                self.names().position(|known| known.eq_ignore_ascii_case(name)).ok_or_else(|| {
-                    let names = self.names().collect::<Vec<_>>().join(", ");
-                    HostError::Invalid(format!("the server has no level {name:?}; choose one of: {names}"))
-                })?
-            }
+            NextLevel::Named(name) => self.find(name)?,
         };
         // Even if it fails to load, so that one broken file does not hold up the rotation.
         self.last_rotated = Some(place).filter(|&place| place < self.rotating).or(self.last_rotated);
@@ -185,6 +202,19 @@ impl Entry {
         } else {
             level.file_stem().unwrap_or_default()
         };
-        Self { name: name.to_string_lossy().into(), level }
+        Self { name: name.to_string_lossy().into(), real: files::real(&level), level }
     }
+}
+
+/// Admins, rules and saves know a level by its name alone.
+fn check_names(entries: &[Entry]) -> Result<(), HostError> {
+    let mut known = BTreeMap::new();
+    for entry in entries {
+        let other = *known.entry(entry.name.to_ascii_lowercase()).or_insert(entry);
+        if other.real != entry.real {
+            let problem = format!("{} has the same name; rename one of them", other.level.display());
+            return Err(HostError::in_file("the level", &entry.level, problem));
+        }
+    }
+    Ok(())
 }

@@ -47,6 +47,13 @@ impl Sandbox {
     /// Acts on one of the server's events.
     pub fn on_event(&mut self, server: &mut Server, event: ServerEvent) -> Result<(), ServerError> {
         match event {
+            // One who was in the last match stays, even if this level has no place for their vehicle, or none yet.
+            ServerEvent::Joined { client, vehicle, again: true, .. } => {
+                match seat(server, client, vehicle.as_deref()).or_else(|_| seat(server, client, None)) {
+                    Ok(entity) => _ = self.given.insert(client, entity),
+                    Err(_) => self.note_unseated(client, false),
+                }
+            }
             ServerEvent::Joined { client, vehicle, .. } => match seat(server, client, vehicle.as_deref()) {
                 Ok(entity) => _ = self.given.insert(client, entity),
                 Err(reason) => server.disconnect(client, &reason),
