@@ -1,7 +1,9 @@
 //! What a studio brings to the server and the tools.
 
 use std::sync::Arc;
+use std::time::Duration;
 
+use fullcircle::ServerConfig;
 use fullcircle::sim::Definition;
 use fullcircle::sim::level::LevelDef;
 use fullcircle::sim::model::Models;
@@ -19,6 +21,7 @@ pub struct Game {
     vehicles: Option<Vec<Definition>>,
     kinds: Vec<Definition>,
     levels: Arc<[LevelDef]>,
+    server_config: ServerConfig,
     rules: Option<fn() -> Box<dyn AnyRules>>,
 }
 
@@ -27,7 +30,9 @@ impl Game {
     /// take another's data for its own.
     pub fn new(name: &'static str, version: &'static str) -> Self {
         let (models, levels) = (Models::default(), Arc::default());
-        Self { name, version, models, vehicles: None, kinds: Vec::new(), levels, rules: None }
+        let mut server_config = ServerConfig::default();
+        server_config.reconnect_grace = Duration::from_secs(60);
+        Self { name, version, models, vehicles: None, kinds: Vec::new(), levels, server_config, rules: None }
     }
 
     /// The custom models and parts that its files may name.
@@ -52,6 +57,14 @@ impl Game {
     #[must_use]
     pub fn with_levels(self, levels: Vec<LevelDef>) -> Self {
         Self { levels: levels.into(), ..self }
+    }
+
+    /// Changes what its servers start from, such as their rewind or their view distance. What a server's file gives
+    /// overrules it, and a host always vets newcomers.
+    #[must_use]
+    pub fn with_server_config(mut self, change: impl FnOnce(&mut ServerConfig)) -> Self {
+        change(&mut self.server_config);
+        self
     }
 
     /// The rules that [`Host::turn`](crate::Host::turn) applies.
@@ -99,6 +112,10 @@ impl Game {
             [] => (name == OUR_LEVEL).then(builtin_level),
             levels => levels.iter().find(|level| level.name == name).cloned(),
         }
+    }
+
+    pub(crate) fn server_config(&self) -> ServerConfig {
+        self.server_config.clone()
     }
 
     pub(crate) fn new_rules(&self) -> Option<Box<dyn AnyRules>> {

@@ -9,7 +9,7 @@ use fullcircle_quic::AddressLimits;
 use serde::de::DeserializeOwned;
 
 use super::HostConfig;
-use crate::{AddressRange, HostError, WorldFiles};
+use crate::{AddressRange, Game, HostError, WorldFiles};
 
 impl HostConfig {
     /// The file's `[settings]` table, as the game's own type.
@@ -48,11 +48,11 @@ impl HostConfig {
         Ok(Threads::new(self.threads.unwrap_or(cores))?)
     }
 
-    pub(crate) fn server_config(&self) -> ServerConfig {
-        let (mut config, given) = (ServerConfig::default(), &self.per_connection);
+    pub(crate) fn server_config(&self, game: &Game) -> ServerConfig {
+        let (mut config, given) = (game.server_config(), &self.per_connection);
         config.vets_newcomers = true;
         config.max_clients = self.max_players.unwrap_or(config.max_clients);
-        config.reconnect_grace = Duration::from_secs_f64(self.reconnect_grace_s.unwrap_or(60.0));
+        config.reconnect_grace = self.reconnect_grace_s.map_or(config.reconnect_grace, Duration::from_secs_f64);
         config.packets_per_second = given.packets_per_s.unwrap_or(config.packets_per_second);
         config.messages_per_second = given.messages_per_s.unwrap_or(config.messages_per_second);
         config.reliable_bytes_per_second =

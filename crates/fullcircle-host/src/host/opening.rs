@@ -61,8 +61,8 @@ impl FirstMatch {
             found.restore_rules(rules.as_mut())?;
         }
         let (server, data, is_lossy) = match found {
-            Some(found) => found.open(world, config, now())?,
-            None => (Server::new(world, config.server_config(), now())?, HostData::default(), false),
+            Some(found) => found.open(world, config, game, now())?,
+            None => (Server::new(world, config.server_config(game), now())?, HostData::default(), false),
         };
         let levels = Levels::new(rotation, level_models, watch, has_save.then_some(data.match_start_tick));
         Ok(Self { server, rules, levels, data, is_resumed, is_lossy })
@@ -187,7 +187,7 @@ impl Host {
             rules.start(&mut game).map_err(cannot_start)?;
         }
         for loaded in levels.rotation.load_others().filter(|_| game.new_rules().is_some()) {
-            let mut server = Server::new(loaded?.world, config.server_config(), Duration::ZERO)?;
+            let mut server = Server::new(loaded?.world, config.server_config(game), Duration::ZERO)?;
             let started = game.new_rules().map(|mut rules| rules.start(&mut Match::new(&mut server, config)));
             let level = &server.world().setting().def().level.name;
             started.transpose().map_err(|error| cannot_start(format!("on {level:?}, {error}")))?;
@@ -203,7 +203,7 @@ impl Host {
             "needs_tokens": !keys.is_empty(),
             "token_keys": keys.len(),
             "bans": bans.count(),
-            "max_players": config.server_config().max_clients,
+            "max_players": config.server_config(game).max_clients,
             "level": setting.def().level.name,
             "rotation": levels.rotation.names().take(config.rotation.len()).collect::<Vec<_>>(),
             "vehicle": setting.kinds()[0].name(),

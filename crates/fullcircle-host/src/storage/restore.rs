@@ -68,13 +68,14 @@ impl<'a> Found<'a> {
         self,
         world: World,
         config: &HostConfig,
+        game: &Game,
         now: Duration,
     ) -> Result<(Server, HostData, bool), HostError> {
         let is_lossy =
             !self.is_ours || (config.rotates() && !self.data.rotates) || !self.save.is_for(world.setting());
         let changes = self.save.level_changes(world.setting());
         let save = if config.accepts_changed_level { self.save.for_any_level() } else { self.save };
-        let server = Server::from_save(world, save, config.server_config(), now);
+        let server = Server::from_save(world, save, config.server_config(game), now);
         let mut server = server.map_err(|error| refuse(self.path, &error, &changes))?;
         server
             .reconciled()
