@@ -25,11 +25,15 @@ run_stage() {
     status=$?
     set -e
     [ -z "$log" ] || cat "$log"
-    [ $status = 0 ] || { echo "== $(clock $SECONDS) $stage FAILED" && exit 1; }
     read -r wall user system <"$scratch/$stage.time"
-    echo "== $(clock $SECONDS) $stage passed in $(clock "$wall")"
+    if [ $status = 0 ]; then
+        echo "== $(clock $SECONDS) $stage passed in $(clock "$wall")"
+    else
+        echo "== $(clock $SECONDS) $stage FAILED" | tee -a "$scratch/failures"
+        [ -n "${KEEP_GOING:-}" ] || exit 1
+    fi
     printf "$times_row" "$stage" "$(clock "$start")" "$(clock "$wall")" "$(clock $((user + system)))" >>"$scratch/times"
-    touch "$scratch/$stage.passed"
+    touch "$scratch/$stage.ended"
 }
 
 # A lane of niceness 0 shows its output as it comes, and another when each stage has ended.
@@ -41,13 +45,13 @@ run_lane() {
     for stage; do
         [ -n "${chosen[$stage]:-}" ] || continue
         for need in ${needs[$stage]:-}; do
-            until [ -e "$scratch/$need.passed" ]; do sleep 1; done
+            until [ -e "$scratch/$need.ended" ]; do sleep 1; done
         done
         run_stage "$stage" "$([ "$niceness" = 0 ] || echo "$scratch/$stage.log")"
     done
 }
 
-# All of them, or those that are named. The first to fail stops the rest.
+# All of them, or those that are named. The first to fail stops the rest, unless KEEP_GOING is set.
 run_stages() {
     local all=(${lanes[@]#* }) times_row='%-15s %6s %6s %10s\n' name lane
     [ $# -gt 0 ] || set -- "${all[@]}"
@@ -72,5 +76,6 @@ run_stages() {
     done
     printf "$times_row" stage start took processor
     cat "$scratch/times"
+    [ ! -e "$scratch/failures" ] || { cat "$scratch/failures" && exit 1; }
     echo "== $(clock $SECONDS) all passed"
 }

@@ -189,7 +189,8 @@ fn a_token_is_given_back_if_its_client_goes_or_the_server_stops_before_the_rules
 #[test]
 fn the_servers_file_overrules_what_the_game_starts_from() {
     let folder = tempfile::tempdir().unwrap();
-    let (mut config, game) = (config(folder.path()), Game::new("duel", "1").with_server_config(|it| it.max_clients = 2));
+    let (mut config, game) =
+        (config(folder.path()), Game::new("duel", "1").with_server_config(|it| it.max_clients = 2));
     assert_eq!(Host::check(&config, &game).unwrap()["max_players"], 2);
     config.max_players = Some(3);
     assert_eq!(Host::check(&config, &game).unwrap()["max_players"], 3);

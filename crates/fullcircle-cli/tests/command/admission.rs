@@ -154,7 +154,7 @@ fn any_vehicle_that_the_server_is_given_can_be_asked_for_and_the_first_is_the_de
     }
     assert!(
         failure(folder, "serve --vehicle first.toml --vehicle first.toml --seconds 1", 2)
-            .contains("own `name`")
+            .contains("rename one")
     );
 }
 

@@ -52,7 +52,8 @@ impl HostConfig {
         let (mut config, given) = (game.server_config(), &self.per_connection);
         config.vets_newcomers = true;
         config.max_clients = self.max_players.unwrap_or(config.max_clients);
-        config.reconnect_grace = self.reconnect_grace_s.map_or(config.reconnect_grace, Duration::from_secs_f64);
+        config.reconnect_grace =
+            self.reconnect_grace_s.map_or(config.reconnect_grace, Duration::from_secs_f64);
         config.packets_per_second = given.packets_per_s.unwrap_or(config.packets_per_second);
         config.messages_per_second = given.messages_per_s.unwrap_or(config.messages_per_second);
         config.reliable_bytes_per_second =

@@ -8,8 +8,8 @@ use tracing::{error, info, warn};
 
 use super::{Host, HostEvent};
 use crate::admin::Reply;
-use crate::worlds::Rotation;
-use crate::{HostError, LoadedWorld, NextLevel, Watch};
+use crate::worlds::{NextMatch, Rotation};
+use crate::{HostError, NextLevel, Watch};
 
 /// A change that the rules or the clock asked for is tried again this long after its level has failed to load.
 const RETRY: Duration = Duration::from_secs(5);
@@ -141,9 +141,9 @@ impl Host {
         }
     }
 
-    fn begin_match(&mut self, place: usize, loaded: LoadedWorld) -> Result<(), HostError> {
+    fn begin_match(&mut self, place: usize, loaded: NextMatch) -> Result<(), HostError> {
         self.persistence.recording.end_file(&mut self.server).unwrap_or_else(|error| error!("{error}"));
-        let changed = self.server.change_level(loaded.world, self.network.now());
+        let changed = self.server.change_level_prepared(loaded.world, self.network.now());
         self.persistence.recording.begin_file(&mut self.server).unwrap_or_else(|error| error!("{error}"));
         changed?;
         let levels = &mut self.levels;

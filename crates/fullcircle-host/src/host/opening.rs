@@ -164,6 +164,9 @@ impl Host {
         if self.config.token_key.is_empty() && !self.address().ip().is_loopback() {
             warn!("there is no token key, so anyone who can reach the port can join");
         }
+        if self.socket.buffers().is_short() && !self.address().ip().is_loopback() {
+            warn!("{}", self.socket.buffers());
+        }
         // A save's players are away, and the rules must know that before any can return.
         let first: Vec<_> = std::iter::from_fn(|| self.poll_server()).collect();
         self.events.extend(first);

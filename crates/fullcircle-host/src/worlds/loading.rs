@@ -97,7 +97,7 @@ impl WorldFiles {
         for named in &self.vehicles {
             let vehicle = self.watched_vehicle(named, game, &mut watch)?;
             if definitions.iter().any(|known| known.name.eq_ignore_ascii_case(&vehicle.name)) {
-                let problem = format!("another is called {:?} too; give each its own `name`", vehicle.name);
+                let problem = format!("another is called {:?} too; rename one of the files", vehicle.name);
                 return Err(HostError::in_file("the vehicle", named, problem));
             }
             definitions.push(vehicle);

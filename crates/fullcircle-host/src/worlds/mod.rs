@@ -5,5 +5,5 @@ mod rotation;
 mod watch;
 
 pub use loading::{LoadedWorld, WorldFiles};
-pub use rotation::{Bookmark, NextLevel, Rotation};
+pub use rotation::{Bookmark, NextLevel, NextMatch, Rotation};
 pub use watch::Watch;

@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::thread::JoinHandle;
 
+use fullcircle::PreparedWorld;
 use fullcircle::sim::Threads;
+use fullcircle_assets::LevelModels;
 use serde::{Deserialize, Serialize};
 use tracing::info;
 
 use super::loading::is_built_in_level;
-use super::{LoadedWorld, WorldFiles};
+use super::{LoadedWorld, Watch, WorldFiles};
 use crate::{Game, HostConfig, HostError, files};
 
 /// Where the next match is played.
@@ -36,6 +38,13 @@ pub struct Bookmark {
     first: String,
 }
 
+/// A level that is ready to be played, with no stall.
+pub struct NextMatch {
+    pub world: PreparedWorld,
+    pub level_models: LevelModels,
+    pub watch: Watch,
+}
+
 struct Entry {
     name: String,
     level: PathBuf,
@@ -51,7 +60,7 @@ pub struct Rotation {
     current: usize,
     /// The last of the rotation's that was played or tried.
     last_rotated: Option<usize>,
-    loading: Option<(usize, JoinHandle<Result<LoadedWorld, HostError>>)>,
+    loading: Option<(usize, JoinHandle<Result<NextMatch, HostError>>)>,
     loader: Loader,
 }
 
@@ -68,6 +77,11 @@ impl Loader {
         let mut loaded = self.files.load(&self.game)?;
         loaded.world.set_threads(self.threads);
         Ok(loaded)
+    }
+
+    fn prepare(self, level: PathBuf) -> Result<NextMatch, HostError> {
+        let LoadedWorld { world, level_models, watch } = self.load(level)?;
+        Ok(NextMatch { world: PreparedWorld::new(world)?, level_models, watch })
     }
 }
 
@@ -179,13 +193,13 @@ impl Rotation {
         self.last_rotated = Some(place).filter(|&place| place < self.rotating).or(self.last_rotated);
         let (loader, level) = (self.loader.clone(), self.entries[place].level.clone());
         let thread =
-            std::thread::Builder::new().name("fullcircle-level".into()).spawn(move || loader.load(level));
+            std::thread::Builder::new().name("fullcircle-level".into()).spawn(move || loader.prepare(level));
         self.loading = Some((place, thread.map_err(|error| HostError::Failed(error.to_string()))?));
         Ok(())
     }
 
     /// The level that was asked for and its place, once it has loaded or failed to.
-    pub fn poll(&mut self) -> Option<(usize, Result<LoadedWorld, HostError>)> {
+    pub fn poll(&mut self) -> Option<(usize, Result<NextMatch, HostError>)> {
         let (place, thread) = self.loading.take_if(|(_, thread)| thread.is_finished())?;
         Some((place, thread.join().unwrap_or_else(|_| Err(HostError::Failed("loading it panicked".into())))))
     }

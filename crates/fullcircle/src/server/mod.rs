@@ -27,6 +27,7 @@ mod triggers;
 
 use std::time::Duration;
 
+pub use api::PreparedWorld;
 pub use config::ServerConfig;
 pub(crate) use connections::Credentials;
 use connections::{Connections, Transmits};

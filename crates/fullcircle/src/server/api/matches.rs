@@ -10,6 +10,20 @@ use crate::server::downloads::Content;
 use crate::wire::message::{self, ToClient, ToServer};
 use crate::{ClientId, Rejection, Server, ServerError};
 
+/// A world whose level has been packed for clients to download, for [`Server::change_level_prepared`].
+pub struct PreparedWorld {
+    world: World,
+    content: Content,
+}
+
+impl PreparedWorld {
+    /// It takes seconds for a large level, so call it on another thread than the server's.
+    pub fn new(world: World) -> Result<Self, ServerError> {
+        let content = Content::new(world.setting()).ok_or(ServerError::SettingTooLarge)?;
+        Ok(Self { world, content })
+    }
+}
+
 impl Server {
     /// Begins a new match in `world`, on another level or the same one. Its next tick is due one tick after `now`. On
     /// an error nothing has changed.
@@ -25,7 +39,7 @@ impl Server {
     /// never lost: those that a player sent in the old match come before their `Joined`. A recording ends here, so
     /// [take the rest of it](Self::stop_recording) before you start the next.
     ///
-    /// This call packs the level, which takes seconds for a large one.
+    /// This call packs the level, which takes seconds for a large one. A [`PreparedWorld`] avoids that stall.
     ///
     /// ```
     /// use std::time::Duration;
@@ -41,9 +55,17 @@ impl Server {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn change_level(&mut self, world: World, now: Duration) -> Result<(), ServerError> {
-        let mut next = Match::new(world, &self.config, now)?;
-        let content = Content::new(next.world.setting()).ok_or(ServerError::SettingTooLarge)?;
+        self.change_level_prepared(PreparedWorld::new(world)?, now)
+    }
 
+    /// As [`change_level`](Self::change_level), with the slow part done beforehand.
+    pub fn change_level_prepared(
+        &mut self,
+        prepared: PreparedWorld,
+        now: Duration,
+    ) -> Result<(), ServerError> {
+        let PreparedWorld { world, content } = prepared;
+        let mut next = Match::new(world, &self.config, now)?;
         self.ended_recording = self.stop_recording();
         next.follow(&self.current);
         let mut last = std::mem::replace(&mut self.current, next);

@@ -18,3 +18,5 @@ mod requests;
 mod seats;
 #[cfg(feature = "tamper")]
 mod tamper;
+
+pub use matches::PreparedWorld;
