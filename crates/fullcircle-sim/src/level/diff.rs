@@ -81,15 +81,7 @@ impl Level {
             require(lowest.is_finite(), "lowest_m", "it is not a number")?;
             level.kill_plane.keep_under(lowest);
         }
-        let mut free: BTreeSet<usize> = (0..self.layout.terrains.len()).collect();
-        for (index, edited) in diff.terrains.iter().enumerate().filter(|(_, it)| !it.tiles.is_empty()) {
-            // Heightfields may have been reordered.
-            let candidates = || free.get(&index).into_iter().chain(&free).copied();
-            let same = candidates().find(|&it| self.layout.terrains[it].has_grid(&edited.grid));
-            let target = same.or(candidates().next()).ok_or_else(no_heightfield)?;
-            free.remove(&target);
-            level.patch_terrain(&self.layout.terrains[target], edited).under_item("terrains", index)?;
-        }
+        level.patch_terrains(&self.layout.terrains, &diff.terrains)?;
         for mesh in sums(&diff.removed_meshes) {
             level.remove_mesh(mesh)?;
         }
@@ -98,7 +90,7 @@ impl Level {
         }
         let is_empty = diff.removed_meshes.is_empty()
             && diff.removed_pieces.is_empty()
-            && free.len() == self.layout.terrains.len();
+            && diff.terrains.iter().all(|terrain| terrain.tiles.is_empty());
         require(diff.revision > 0 || is_empty, "revision", "it counts no edits, but there are some")?;
         Ok(level)
     }
@@ -137,27 +129,51 @@ impl Level {
         Ok(())
     }
 
-    fn patch_terrain(&mut self, terrain: &Terrain, diff: &TerrainDiff) -> Checked {
-        let source = Terrain::new(&diff.grid, 0)?;
-        for (&tile, heights) in &diff.tiles {
-            in_range("tiles", tile, 0..=source.tile_count() - 1)?;
-            heights.iter().try_for_each(|heights| heights.check(source.sample_count_of(tile)))?;
-        }
-        if terrain.has_grid(&diff.grid) {
-            let mut tiles = diff.tiles.iter();
-            return tiles.try_for_each(|(tile, it)| self.patch_tile(terrain.first_tile + tile, it.as_ref()));
-        }
-        require(diff.tiles.values().all(Option::is_some), "tiles", "they are for another heightfield")?;
-        let mut has_overlap = false;
-        for tile in 0..terrain.tile_count() {
-            let moved: Vec<_> = terrain.places_of(tile).map(|place| diff.sample(&source, place)).collect();
-            if moved.iter().any(Option::is_some) {
-                let resampled = TileDiff(moved.into_iter().map(Option::unwrap_or_default).collect());
-                self.patch_tile(terrain.first_tile + tile, Some(&resampled))?;
-                has_overlap = true;
+    fn patch_terrains(&mut self, terrains: &[Terrain], diffs: &[TerrainDiff]) -> Checked {
+        let (mut free, mut unmatched) = (BTreeSet::from_iter(0..terrains.len()), Vec::new());
+        for (index, diff) in diffs.iter().enumerate() {
+            // Heightfields may have been reordered.
+            let same = free
+                .get(&index)
+                .into_iter()
+                .chain(&free)
+                .copied()
+                .find(|&it| terrains[it].has_grid(&diff.grid));
+            same.inspect(|same| _ = free.remove(same));
+            if diff.tiles.is_empty() {
+                continue;
+            }
+            let source = diff.source(same.is_some()).under_item("terrains", index)?;
+            match same.map(|same| terrains[same].first_tile) {
+                Some(first) => {
+                    diff.tiles.iter().try_for_each(|(tile, it)| self.patch_tile(first + tile, it.as_ref()))?
+                }
+                None => unmatched.push((diff, source, false)),
             }
         }
-        has_overlap.then_some(()).ok_or_else(no_heightfield)
+        if unmatched.is_empty() {
+            return Ok(());
+        }
+        // The rest may have been split, merged or resampled, so their edits go by place.
+        for terrain in free.into_iter().map(|index| &terrains[index]) {
+            for tile in 0..terrain.tile_count() {
+                let sample = |place| {
+                    unmatched.iter_mut().find_map(|(diff, source, is_used)| {
+                        diff.sample(source, place).inspect(|_| *is_used = true)
+                    })
+                };
+                let moved: Vec<_> = terrain.places_of(tile).map(sample).collect();
+                if moved.iter().any(Option::is_some) {
+                    let resampled = TileDiff(moved.into_iter().map(Option::unwrap_or_default).collect());
+                    self.patch_tile(terrain.first_tile + tile, Some(&resampled))?;
+                }
+            }
+        }
+        require(
+            unmatched.iter().all(|it| it.2),
+            "terrains",
+            "there is no heightfield where the ground was edited",
+        )
     }
 
     fn patch_tile(&mut self, number: usize, diff: Option<&TileDiff>) -> Checked {
@@ -173,6 +189,17 @@ impl TileDiff {
 }
 
 impl TerrainDiff {
+    /// Its own grid, once its tiles are seen to fit that. Only on the same grid can a tile's heights come later.
+    fn source(&self, has_same_grid: bool) -> Checked<Terrain> {
+        let source = Terrain::new(&self.grid, 0)?;
+        for (&tile, heights) in &self.tiles {
+            in_range("tiles", tile, 0..=source.tile_count() - 1)?;
+            require(has_same_grid || heights.is_some(), "tiles", "they are for another heightfield")?;
+            heights.iter().try_for_each(|heights| heights.check(source.sample_count_of(tile)))?;
+        }
+        Ok(source)
+    }
+
     /// How far the ground has moved at an X and Z, if that is on an edited tile. `source` is its own grid.
     fn sample(&self, source: &Terrain, place: [f64; 2]) -> Option<i32> {
         let (tile, corners) = source.locate(place)?;
@@ -180,10 +207,6 @@ impl TerrainDiff {
         Some(nearest(corners.iter().map(|&(sample, weight)| f64::from(moved[sample]) * weight).sum::<f64>())
             as i32)
     }
-}
-
-fn no_heightfield() -> DefError {
-    DefError::new("terrains", "there is no heightfield where the ground was edited")
 }
 
 fn gaps(rising: impl Iterator<Item = u32>) -> Vec<u32> {

@@ -66,7 +66,8 @@ fn lowest_sample(base: f64, heights: &[i32]) -> Option<f64> {
 impl Level {
     /// The height in the world below which things [have fallen out of it](crate::World::fallen), if it has one.
     ///
-    /// It is [`LevelDef::floor_m`], or else [`FLOOR_DEPTH`] below the level's lowest point, craters included.
+    /// It is [`LevelDef::floor_m`], or else [`FLOOR_DEPTH`] below the level's lowest point, craters included. A client
+    /// counts only the craters that it has seen, and the server alone decides what has fallen.
     pub fn floor(&self) -> Option<f64> {
         match self.kill_plane {
             KillPlane::Given(height) => Some(self.origin().y + height),

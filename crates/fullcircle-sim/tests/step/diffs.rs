@@ -115,6 +115,29 @@ fn a_diff_moves_the_ground_of_a_level_that_has_changed_by_as_much() {
 }
 
 #[test]
+fn edits_follow_their_place_when_heightfields_are_split_merged_or_inserted() {
+    let flat = |x: f64, length: u32| {
+        TerrainDef::sample([x, 0.0, 0.0], 1.0, [length + 1, 101], |_, _| (0.0, SurfaceId(0)))
+    };
+    let (whole, halves) = (vec![flat(0.0, 200)], vec![flat(0.0, 100), flat(100.0, 100)]);
+    let inserted = vec![flat(-900.0, 50), flat(-10.0, 220)];
+    for (before, after) in [(&whole, &halves), (&halves, &whole), (&whole, &inserted)] {
+        let level = |terrains: &Vec<_>| {
+            Level::new(&def!(LevelDef { terrains: terrains.clone(), ..quarry() })).unwrap()
+        };
+        let mut edited = level(before);
+        for x in [50.0, 150.0] {
+            edited.edit(circle([x, 50.0], 20.0, TerrainChange::Lower(4.0))).unwrap();
+        }
+        let patched = level(after).patched(&edited.diff()).unwrap();
+        for (x, depth) in [(50.0, 4.0), (95.0, 0.0), (150.0, 4.0)] {
+            let height = patched.ground_below(DVec3::new(x, 9.0, 50.0), 99.0).unwrap().position.y;
+            assert!((height + depth).abs() < 0.01, "{height} at {x}");
+        }
+    }
+}
+
+#[test]
 fn a_diff_that_does_not_fit_is_refused() {
     let (level, sound) = (Level::new(&quarry()).unwrap(), serde_json::to_value(worked(2).diff()).unwrap());
     let patched = |path: &str, value| {

@@ -216,7 +216,8 @@ impl Client {
         session.stream(focus, self.config.load_distance, &mut self.download, &mut self.connection)
     }
 
-    /// Says where a client with no seat is looking from, so that it fetches the ground there.
+    /// Says where a client with no seat is looking from, so that it fetches the ground there. Say it again after
+    /// each [`Joined`](ClientEvent::Joined), since a change of level forgets it.
     pub fn look_from(&mut self, place: DVec3) {
         self.focus = Some((place, DVec3::ZERO));
     }
