@@ -56,7 +56,8 @@ impl Search<'_> {
         if self.tried.iter().any(|(field, _)| is_within(field, &written) || is_within(&written, field)) {
             return false;
         }
-        if fault.is_misspelt || get(&self.table, subject).and_then(number).is_some_and(|value| value < 0.0) {
+        let is_negative = get(&self.table, subject).and_then(number).is_some_and(|value| value < 0.0);
+        if self.tried.is_empty() || fault.is_misspelt || is_negative {
             return true;
         }
         // A spring's limit follows from the mass. If the words change with a stand-in, they rest on a guess.
