@@ -11,7 +11,8 @@ use fullcircle::{Server, ServerConfig, ServerEvent, TriggerId};
 use fullcircle_assets::{load_level, load_vehicle};
 use serde_json::json;
 
-use crate::running::{json, run};
+use crate::running::{command, json, run};
+use crate::serving::Serving;
 
 fn first_formats() -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
@@ -117,4 +118,26 @@ fn a_save_in_format_2_has_its_redefinition_its_trigger_and_its_props() {
         matches!(events[..], [ServerEvent::Left { .. }, ServerEvent::Exited { trigger: TriggerId(2), .. }]),
         "{events:?}"
     );
+}
+
+#[test]
+#[cfg(unix)]
+fn a_hosts_save_in_format_2_has_its_player_its_rules_and_its_folded_edit() {
+    let (folder, saved) = (first_formats(), include_bytes!("../samples/2/hosted.save"));
+    let folder = folder.path();
+    let (world, save) =
+        (World::new(Setting::new(sample_setting(folder)).unwrap()), Save::read(&saved[..]).unwrap());
+    let server = Server::from_save(world, save, ServerConfig::default(), Duration::ZERO).unwrap();
+    assert_eq!((server.world().tick(), server.world().level().revision()), (364, 1));
+
+    fs::write(folder.join("hosted.save"), saved).unwrap();
+    let flags = "--vehicle vehicle.toml --rotation level.toml --save hosted.save --admin admin.json";
+    let server = Serving::start(folder, flags);
+    let player = json(folder, "admin admin.json players --json")["players"][0].clone();
+    assert_eq!(player["account"], "bo");
+    // The rules remove only a vehicle that they remember giving.
+    let kick = command(folder, "admin admin.json kick").arg(player["client"].as_str().unwrap()).output();
+    assert!(kick.unwrap().status.success() && server.terminate().0.success());
+    assert_eq!(json(folder, "check hosted.save --json")["entities"], 3);
+    assert!(!folder.join("hosted.save.1").exists());
 }
