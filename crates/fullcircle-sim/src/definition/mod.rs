@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub use error::DefError;
 
 use crate::boat::BoatDef;
-use crate::car::{AxleDef, CarDef, TrackedDef, TrailerDef};
+use crate::car::{AxleDef, CarDef, TrackedDef, TrailerDef, WheelPlace};
 use crate::character::CharacterDef;
 use crate::helicopter::HelicopterDef;
 use crate::joint::CouplingDef;
@@ -171,7 +171,12 @@ impl ModelDef {
         }
     }
 
-    /// Its wheels in pairs, from front to back. A tracked vehicle has an axle for each pair of road wheels.
+    /// Each of its wheels, in the order of their numbers.
+    pub fn wheels(&self) -> Vec<WheelPlace> {
+        WheelPlace::all(&self.axles())
+    }
+
+    /// Its axles, from front to back. A tracked vehicle has an axle for each pair of road wheels.
     pub fn axles(&self) -> Cow<'_, [AxleDef]> {
         match self {
             Self::Car(def) => def.axles.as_slice().into(),

@@ -52,8 +52,8 @@ pub(super) struct DrivenMass {
 
 impl DrivenMass {
     pub fn new(layout: &Layout, radius: f32) -> Self {
-        let tyres = layout.axles.iter().map(|axle| &axle.tyre);
-        let wheels: f32 = tyres.map(|tyre| 2.0 * tyre.inertia_kg_m2 / (tyre.radius_m * tyre.radius_m)).sum();
+        let tyres = layout.axles.iter().flat_map(|axle| std::iter::repeat_n(&axle.tyre, axle.wheel_count()));
+        let wheels: f32 = tyres.map(|tyre| tyre.inertia_kg_m2 / (tyre.radius_m * tyre.radius_m)).sum();
         let mass = layout.body.mass_kg + wheels;
         Self {
             radius,

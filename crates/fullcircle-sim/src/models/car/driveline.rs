@@ -98,9 +98,10 @@ impl<const GROUPS: usize> Driveline<GROUPS> {
         let axles = &layout.axles;
         let all_drive = axles.iter().map(|axle| axle.drive).sum::<f32>().at_least(1e-6);
         let share = |axle: usize| axles.get(axle).map_or(0.0, |axle| axle.drive / all_drive);
-        let per_wheel = |value: fn(&AxleDef) -> f32| {
-            Shaft::new(wheels, |wheel| axles.get(wheel / 2).map_or(0.0, value)).weights
-        };
+        let axle_of = |slot: usize| axles.get(slot / 2).filter(|axle| slot % 2 < axle.wheel_count());
+        let per_wheel =
+            |value: fn(&AxleDef) -> f32| Shaft::new(wheels, |slot| axle_of(slot).map_or(0.0, value)).weights;
+        let of_axle = |slot: usize| axle_of(slot).map_or(0.0, |axle| 1.0 / axle.wheel_count() as f32);
         let leftward = |wheel: usize| [1.0, -1.0][wheel % 2];
         let across = axles.iter().enumerate().map(|(index, axle)| Coupling {
             difference: Shaft::new(wheels, |wheel| if wheel / 2 == index { leftward(wheel) } else { 0.0 }),
@@ -110,14 +111,14 @@ impl<const GROUPS: usize> Driveline<GROUPS> {
         let driven: Vec<usize> = (0..axles.len()).filter(|&axle| share(axle) > 0.0).collect();
         let between = driven.windows(2).map(|pair| Coupling {
             difference: Shaft::new(wheels, |wheel| {
-                0.5 * (f32::from(wheel / 2 == pair[0]) - f32::from(wheel / 2 == pair[1]))
+                of_axle(wheel) * (f32::from(wheel / 2 == pair[0]) - f32::from(wheel / 2 == pair[1]))
             }),
             differential: layout.centre_differential,
             torque_share: share(pair[0]) + share(pair[1]),
         });
         let radii = axles.iter().enumerate().map(|(index, axle)| share(index) * axle.tyre.radius_m);
         Self {
-            drive: Shaft::new(wheels, |wheel| share(wheel / 2) / 2.0),
+            drive: Shaft::new(wheels, |wheel| share(wheel / 2) * of_axle(wheel)),
             couplings: across
                 .chain(between)
                 .filter(|coupling| coupling.differential != Differential::Open)

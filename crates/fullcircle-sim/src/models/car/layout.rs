@@ -38,7 +38,8 @@ impl Layout {
         self.skid.as_ref().map_or(Ok(()), SkidDef::check).under("steering")?;
         let least_axles = if self.steering.is_some() { 2 } else { 1 };
         count_in_range("axles", self.axles.len(), least_axles..=most_axles)?;
-        let mass_per_wheel = self.body.mass_kg / (2 * self.axles.len()) as f32;
+        let mass_per_wheel =
+            self.body.mass_kg / self.axles.iter().map(AxleDef::wheel_count).sum::<usize>() as f32;
         let mut axles = self.axles.iter().enumerate();
         axles.try_for_each(|(index, axle)| axle.check(mass_per_wheel).under_item("axles", index))
     }

@@ -1,5 +1,6 @@
 //! Whatever rolls: cars, trucks, trailers and tracked vehicles, and a plane's landing gear.
 
+mod alignment;
 mod automatic;
 mod axle;
 mod clutch;
@@ -19,7 +20,7 @@ mod tyre;
 mod wheels;
 
 pub use automatic::AutomaticDef;
-pub use axle::AxleDef;
+pub use axle::{AxleDef, WheelPlace};
 pub use clutch::ClutchDef;
 pub use controls::CarControls;
 pub use def::{Aids, CarDef, TrailerDef};
@@ -52,6 +53,7 @@ const WHEEL_REACH: [f32; 2] = [0.4, 1.1];
 /// Steps up to `GROUPS` times four wheels, so that a small car pays for no more than it has.
 pub(crate) struct Car<const GROUPS: usize> {
     layout: Layout,
+    places: Vec<WheelPlace>,
     wheelbase: f32,
     damage_model: DamageModel,
     wheels: Vec<Wheels>,
@@ -84,35 +86,23 @@ impl<const GROUPS: usize> Car<GROUPS> {
     pub(crate) fn new(layout: Layout, setup: &mut Setup) -> Checked<Self> {
         layout.check(GROUPS * WIDTH / 2)?;
         let (body, axles) = (&layout.body, &layout.axles);
-        let (shares, count) = (axle::weight_shares(axles)?, 2 * axles.len());
-        let mut wheels = vec![Wheels::empty(); count.div_ceil(WIDTH)];
-        for wheel in 0..count {
-            let carried_mass = body.mass_kg * shares[wheel / 2] / 2.0;
-            wheels[wheel / WIDTH].fit(wheel % WIDTH, body, &axles[wheel / 2], carried_mass, setup)?;
+        let (shares, places) = (axle::weight_shares(axles)?, WheelPlace::all(axles));
+        let mut wheels = vec![Wheels::empty(); (2 * axles.len()).div_ceil(WIDTH)];
+        for place in &places {
+            let axle = &axles[place.axle];
+            let carried_mass = body.mass_kg * shares[place.axle] / axle.wheel_count() as f32;
+            wheels[place.slot / WIDTH].fit(place.slot % WIDTH, body, axle, carried_mass, setup)?;
         }
-        wheels.iter_mut().for_each(|wheels| wheels.weigh(setup, count));
-        let width = axles.iter().fold(0.0, |width, axle| axle.track_m.at_least(width));
+        wheels.iter_mut().for_each(|wheels| wheels.weigh(setup, places.len()));
+        let widest = axles.iter().fold(0.0, |width, axle| axle.track_m.at_least(width));
+        let width = if widest > 0.0 { widest } else { setup.size().x };
         let (damage_model, driveline) =
             (DamageModel::new(layout.damage, body.mass_kg, width)?, Driveline::new(&layout, &wheels));
-        Ok(Self { wheelbase: axle::wheelbase(axles), layout, damage_model, wheels, driveline })
+        Ok(Self { wheelbase: axle::wheelbase(axles), layout, places, damage_model, wheels, driveline })
     }
 
     pub(crate) fn damage_model(&self) -> &DamageModel {
         &self.damage_model
-    }
-
-    fn point_wheels(&self, state: &CarState<GROUPS>, wheels: &mut [WheelsTick]) {
-        for (index, axle) in self.layout.axles.iter().enumerate() {
-            let tangent = if axle.steer == 0.0 { 0.0 } else { libm::tanf(state.steering * axle.steer) };
-            for wheel in [2 * index, 2 * index + 1] {
-                let (offset, toe) =
-                    (axle.wheel_offset(wheel), state.wheels[wheel / WIDTH].toe(wheel % WIDTH));
-                let (sine, cosine) = self.layout.steering.as_ref().map_or((0.0, 1.0), |steering| {
-                    steering.wheel_direction(tangent + toe.copysign(offset), offset / self.wheelbase)
-                });
-                wheels[wheel / WIDTH].heading.set(wheel % WIDTH, Vec3::new(sine, 0.0, -cosine));
-            }
-        }
     }
 
     /// Starts a tick with these controls and the last tick's, wherever they came from.
@@ -161,10 +151,16 @@ impl<const GROUPS: usize> Car<GROUPS> {
             is_driver_idle: controls.throttle == 0.0 && !is_steering,
             wheels: [WheelsTick::default(); GROUPS],
         };
-        for (group, (wheels, hits)) in self.wheels.iter().zip(context.probes().chunks(WIDTH)).enumerate() {
-            wheels.begin(&mut state.wheels[group], &mut tick.wheels[group], hits, context);
+        for (group, wheels) in self.wheels.iter().enumerate() {
+            wheels.begin(&mut state.wheels[group], &mut tick.wheels[group], context);
         }
-        self.point_wheels(state, &mut tick.wheels);
+        alignment::align(
+            (layout, &self.places),
+            self.wheelbase,
+            state.steering,
+            &state.wheels,
+            &mut tick.wheels,
+        );
         tick
     }
 }
@@ -198,7 +194,7 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
 
     #[inline]
     fn fields(&self, state: &mut Self::State, fields: &mut impl Fields) {
-        let (layout, count) = (&self.layout, 2 * self.layout.axles.len());
+        let layout = &self.layout;
         if layout.steering.is_some() {
             fields.real(
                 const { Field::real("steering", "rad", 16, -1.25, 1.25).watched(10) },
@@ -208,12 +204,13 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
         if let Some(power) = &layout.power {
             state.power.fields(power, fields);
         }
-        for wheel in 0..count {
-            state.wheels[wheel / WIDTH].fields(wheel, layout.skid.is_some(), fields);
+        for (wheel, place) in self.places.iter().enumerate() {
+            let (group, lane) = (place.slot / WIDTH, place.slot % WIDTH);
+            self.wheels[group].fields(&mut state.wheels[group], (wheel, lane), layout.skid.is_some(), fields);
         }
         state.damage.fields(fields);
-        for wheel in 0..count {
-            let damage = &mut state.wheels[wheel / WIDTH].damage.as_mut_array()[wheel % WIDTH];
+        for (wheel, place) in self.places.iter().enumerate() {
+            let damage = &mut state.wheels[place.slot / WIDTH].damage.as_mut_array()[place.slot % WIDTH];
             fields.real(const { Field::damage("wheel_damage") }.of_part(wheel), damage);
         }
     }
@@ -249,10 +246,10 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
 
     fn strike(&self, state: &mut Self::State, strike: Strike) {
         state.damage.take(&self.damage_model, strike);
-        for wheel in 0..2 * self.layout.axles.len() {
-            let axle = &self.layout.axles[wheel / 2];
-            let damage = &mut state.wheels[wheel / WIDTH].damage.as_mut_array()[wheel % WIDTH];
-            self.damage_model.hurt(damage, strike, [axle.wheel_offset(wheel), -axle.ahead_m], WHEEL_REACH);
+        for place in &self.places {
+            let ahead = self.layout.axles[place.axle].ahead_m;
+            let damage = &mut state.wheels[place.slot / WIDTH].damage.as_mut_array()[place.slot % WIDTH];
+            self.damage_model.hurt(damage, strike, [place.right_m, -ahead], WHEEL_REACH);
         }
     }
 

@@ -1,6 +1,6 @@
 //! What a game needs to draw a car and make it heard.
 
-use super::{CarControls, RPM, tyre::PEAK_STRETCH};
+use super::{CarControls, RPM, WheelPlace, tyre::PEAK_STRETCH};
 use crate::models::components::signal;
 use crate::numeric::float::Limit;
 use crate::{Kind, ModelDef, State, Vec3};
@@ -54,15 +54,15 @@ impl WheelSignals {
         let model = &kind.definition().model;
         let (axles, is_tracked) = (model.axles(), matches!(model, ModelDef::Tracked(_)));
         let part = |name: &str, part: usize| kind.schema().read(state, name).nth(part).unwrap_or(0.0) as f32;
-        let wheel = |wheel: usize| {
-            let (axle, distance) = (&axles[wheel / 2], probes.get(wheel).copied().flatten());
+        let wheel = |(wheel, place): (usize, WheelPlace)| {
+            let (axle, distance) = (&axles[place.axle], probes.get(wheel).copied().flatten());
             let radius = axle.tyre.radius_m;
             let travel =
                 distance.map_or(-axle.droop(), |distance| radius + axle.suspension.bump_m - distance);
             let (along, across) = (part("slip_along", wheel), part("slip_across", wheel));
             let height = axle.lift_m + radius + travel - kind.standing_height();
             Self {
-                hub: Vec3::new(axle.wheel_offset(wheel), height, -axle.ahead_m),
+                hub: Vec3::new(place.right_m, height, -axle.ahead_m),
                 travel,
                 is_grounded: distance.is_some(),
                 steering: part("steering", 0) * axle.steer,
@@ -71,7 +71,7 @@ impl WheelSignals {
                 damage: part("wheel_damage", wheel),
             }
         };
-        (0..2 * axles.len()).map(wheel).collect()
+        WheelPlace::all(&axles).into_iter().enumerate().map(wheel).collect()
     }
 }
 

@@ -3,9 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::power::PowerDef;
-use super::{
-    AxleDef, ClutchDef, Differential, EngineDef, GearboxDef, Layout, MAX_AXLES, SuspensionDef, TyreDef,
-};
+use super::{AxleDef, ClutchDef, EngineDef, GearboxDef, Layout, MAX_AXLES, SuspensionDef, TyreDef};
 use crate::check::{Checked, count_in_range, in_range};
 use crate::numeric::float::Limit;
 use crate::numeric::lanes::Lanes;
@@ -90,13 +88,12 @@ impl TrackedDef {
             ahead_m,
             lift_m,
             track_m: tracks.gauge_m,
-            steer: 0.0,
             drive: 1.0,
-            differential: Differential::Open,
             brake_nm,
             handbrake_nm: brake_nm,
             suspension: tracks.suspension.clone(),
             tyre: tracks.tread.clone(),
+            ..AxleDef::default()
         };
         tracks.wheels_m.iter().map(axle).collect()
     }

@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::check::{Checked, in_range};
+use crate::model::{Field, Fields, TickContext};
 use crate::numeric::lanes::{Lanes, larger, smaller, splat};
 
 /// The stretch at which force peaks. A stretch of 1 would reach the peak if force kept its first slope.
@@ -18,6 +19,9 @@ const DAMPING_TIME: f32 = 0.03;
 pub(super) const STABLE_SHARE: f32 = 0.5;
 /// How far past the peak the slip goes before half of the drop to sliding grip has happened.
 const SLIDE_SPREAD: f32 = 8.0;
+
+const MAX_STRETCH: f64 = PEAK_STRETCH as f64;
+const STRETCH_BITS: u8 = 10;
 
 /// A wheel and its tyre.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -56,6 +60,23 @@ impl TyreDef {
 /// Along the wheel, then across it.
 pub(super) type Pair = [Lanes; 2];
 
+/// What four tyres keep from one tick to the next.
+#[derive(Clone, Copy, Default)]
+pub(super) struct TyreState {
+    stretch: Pair,
+}
+
+impl TyreState {
+    /// Moves a tread by under half a step of its grid. A slip too slow to stretch it that far in a tick would
+    /// otherwise always be rounded away, and a car that is carried never sleeps, so it would creep.
+    pub fn dither(&mut self, lane: usize, context: &TickContext) {
+        for (way, stretch) in self.stretch.iter_mut().enumerate() {
+            let share = context.random((2 * lane + way) as u64) - 0.5;
+            stretch.as_mut_array()[lane] += share / f32::from(1_u16 << STRETCH_BITS);
+        }
+    }
+}
+
 /// Four tyres on the ground that they have in this tick.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Tyres {
@@ -76,10 +97,28 @@ pub(super) struct Patch {
     pub hub_speed: Lanes,
 }
 
+/// The road's force on four tyres.
+pub(super) struct Traction {
+    pub drive: Lanes,
+    /// To the right.
+    pub corner: Lanes,
+}
+
 impl Tyres {
+    #[inline]
+    pub fn fields(&self, state: &mut TyreState, (wheel, lane): (usize, usize), fields: &mut impl Fields) {
+        const ALONG: Field =
+            Field::real("slip_along", "", STRETCH_BITS, -MAX_STRETCH, MAX_STRETCH).watched(10).paired();
+        const ACROSS: Field =
+            Field::real("slip_across", "", STRETCH_BITS, -MAX_STRETCH, MAX_STRETCH).watched(10).paired();
+        fields.real(ALONG.of_part(wheel), &mut state.stretch[0].as_mut_array()[lane]);
+        fields.real(ACROSS.of_part(wheel), &mut state.stretch[1].as_mut_array()[lane]);
+    }
+
     /// Advances the stretch by one substep, and returns the road's force on each tyre.
     #[inline(always)]
-    pub fn force(&self, stretch: &mut Pair, patch: &Patch, seconds: f32) -> Pair {
+    pub fn force(&self, state: &mut TyreState, patch: &Patch, seconds: f32) -> Traction {
+        let stretch = &mut state.stretch;
         let (zero, one, step) = (Lanes::ZERO, Lanes::ONE, splat(seconds));
         let loaded = patch.load.simd_gt(zero);
         let slip = [0, 1].map(|way| patch.slip_velocity[way] * (self.stiffness[way] / self.grip[way]));
@@ -104,7 +143,8 @@ impl Tyres {
         let sliding = (slip[0] * slip[0] + slip[1] * slip[1]).sqrt() / larger(patch.hub_speed, splat(3.0));
         let past_peak = larger(sliding - splat(PEAK_STRETCH), zero);
         let left = one - (one - self.sliding_grip) * past_peak / (past_peak + splat(SLIDE_SPREAD));
-        [0, 1].map(|way| damped[way] * (left * self.grip[way] * patch.load) * curve)
+        let [drive, corner] = [0, 1].map(|way| damped[way] * (left * self.grip[way] * patch.load) * curve);
+        Traction { drive, corner }
     }
 }
 

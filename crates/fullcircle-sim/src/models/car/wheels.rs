@@ -2,9 +2,9 @@
 
 use super::AxleDef;
 use super::suspension::Suspension;
-use super::tyre::{PEAK_STRETCH, Pair, Patch, STABLE_SHARE, Tyres};
+use super::tyre::{Patch, STABLE_SHARE, Traction, TyreState, Tyres};
 use crate::check::Checked;
-use crate::model::{BodyId, Field, Fields, Forces, Frame, Hit, Setup, TickContext};
+use crate::model::{BodyId, Field, Fields, Forces, Frame, ProbeId, Setup, TickContext};
 use crate::numeric::float::Limit;
 use crate::numeric::lanes::{Lanes, Vec3Lanes, WIDTH, larger, smaller, splat};
 use crate::numeric::random::noise;
@@ -19,14 +19,12 @@ const BEARING_DRAG: f32 = 0.002;
 const AIDED_STRETCH: f32 = 2.0;
 
 const MAX_SPIN: f64 = 2048.0;
-const MAX_STRETCH: f64 = PEAK_STRETCH as f64;
-const STRETCH_BITS: u8 = 10;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct WheelsState {
     /// Radians a second, positive rolling forward.
     pub spin: Lanes,
-    stretch: Pair,
+    tread: TyreState,
     /// From 0, as new, to 1.
     pub damage: Lanes,
 }
@@ -35,33 +33,6 @@ impl WheelsState {
     /// How far damage has turned a wheel outwards, in radians.
     pub fn toe(&self, lane: usize) -> f32 {
         0.05 * self.damage.as_array()[lane]
-    }
-
-    /// Moves a tread by under half a step of its grid. A slip too slow to stretch it that far in a tick would
-    /// otherwise always be rounded away, and a car that is carried never sleeps, so it would creep.
-    fn dither(&mut self, lane: usize, context: &TickContext) {
-        for (way, stretch) in self.stretch.iter_mut().enumerate() {
-            let share = context.random((2 * lane + way) as u64) - 0.5;
-            stretch.as_mut_array()[lane] += share / f32::from(1_u16 << STRETCH_BITS);
-        }
-    }
-
-    #[inline]
-    pub fn fields(&mut self, wheel: usize, is_track: bool, fields: &mut impl Fields) {
-        const SPIN: Field = Field::real("wheel_spin", "rad/s", 10, -MAX_SPIN, MAX_SPIN).watched(10);
-        const ALONG: Field =
-            Field::real("slip_along", "", STRETCH_BITS, -MAX_STRETCH, MAX_STRETCH).watched(10).paired();
-        const ACROSS: Field =
-            Field::real("slip_across", "", STRETCH_BITS, -MAX_STRETCH, MAX_STRETCH).watched(10).paired();
-        let lane = wheel % WIDTH;
-        if !is_track {
-            fields.real(const { SPIN.paired() }.of_part(wheel), &mut self.spin.as_mut_array()[lane]);
-        } else if wheel < 2 {
-            // A track has one speed, which its first wheel holds.
-            fields.real(SPIN.of_part(wheel), &mut self.spin.as_mut_array()[lane]);
-        }
-        fields.real(ALONG.of_part(wheel), &mut self.stretch[0].as_mut_array()[lane]);
-        fields.real(ACROSS.of_part(wheel), &mut self.stretch[1].as_mut_array()[lane]);
     }
 }
 
@@ -72,6 +43,7 @@ pub(super) struct Wheels {
     stance: Vec3Lanes,
     /// How far each probe starts above that.
     headroom: Lanes,
+    probes: [Option<ProbeId>; WIDTH],
     radius: Lanes,
     pub inverse_inertia: Lanes,
     suspension: Suspension,
@@ -84,8 +56,8 @@ pub(super) struct Wheels {
 pub(super) struct WheelsTick {
     /// In world axes.
     normal: Vec3Lanes,
-    /// Where each wheel points, in the body's axes.
-    pub heading: Vec3Lanes,
+    /// What each wheel spins about, to its right and in the body's axes.
+    pub axis: Vec3Lanes,
     /// Upward from where the wheel stands at rest.
     travel: Lanes,
     /// How fast bumps raise the ground under each wheel.
@@ -121,6 +93,7 @@ impl Wheels {
         Self {
             stance: Vec3Lanes::default(),
             headroom: zero,
+            probes: [None; WIDTH],
             radius: one,
             inverse_inertia: zero,
             suspension: Suspension::default(),
@@ -155,7 +128,27 @@ impl Wheels {
         }
         let preload = if axle.lift_m > 0.0 { 0.0 } else { carried_mass * GRAVITY };
         self.suspension.set(lane, &axle.suspension, [preload, axle.droop()], carried_mass);
-        setup.probe(stance + Vec3::Y * headroom, headroom + axle.droop()).map(drop)
+        self.probes[lane] = Some(setup.probe(stance + Vec3::Y * headroom, headroom + axle.droop())?);
+        Ok(())
+    }
+
+    /// Declares the state of the wheel with this number, which is in this lane.
+    #[inline]
+    pub fn fields(
+        &self,
+        state: &mut WheelsState,
+        (wheel, lane): (usize, usize),
+        is_track: bool,
+        fields: &mut impl Fields,
+    ) {
+        const SPIN: Field = Field::real("wheel_spin", "rad/s", 10, -MAX_SPIN, MAX_SPIN).watched(10);
+        if !is_track {
+            fields.real(const { SPIN.paired() }.of_part(wheel), &mut state.spin.as_mut_array()[lane]);
+        } else if wheel < 2 {
+            // A track has one speed, which its first wheel holds.
+            fields.real(SPIN.of_part(wheel), &mut state.spin.as_mut_array()[lane]);
+        }
+        self.tyres.fields(&mut state.tread, (wheel, lane), fields);
     }
 
     /// Works out how easily each tread moves, when all of the car's wheels push at once.
@@ -169,13 +162,7 @@ impl Wheels {
             [of_body(Vec3::Z) + self.radius * self.radius * self.inverse_inertia, of_body(Vec3::X)];
     }
 
-    pub fn begin(
-        &self,
-        state: &mut WheelsState,
-        tick: &mut WheelsTick,
-        hits: &[Option<Hit>],
-        context: &TickContext,
-    ) {
+    pub fn begin(&self, state: &mut WheelsState, tick: &mut WheelsTick, context: &TickContext) {
         let body = context.solver_body(context.own());
         let up = body.rotation * Vec3::Y;
         tick.normal = Vec3Lanes::splat(up);
@@ -184,7 +171,8 @@ impl Wheels {
         tick.tyres = self.tyres;
         tick.tyres.grip = self.tyres.grip.map(|grip| grip * (Lanes::ONE - splat(0.4) * state.damage));
         let mut resistance = self.rolling_resistance + splat(0.15) * state.damage;
-        for (lane, hit) in hits.iter().enumerate() {
+        for (lane, probe) in self.probes.iter().enumerate() {
+            let hit = probe.and_then(|probe| context.probe(probe));
             let Some(hit) = hit.filter(|hit| hit.normal.dot(up) > STEEPEST) else { continue };
             let mut travel = self.headroom.as_array()[lane] - hit.distance;
             match context.surface_at(&hit) {
@@ -208,7 +196,7 @@ impl Wheels {
                     let origin = self.stance.get(lane) + Vec3::Y * travel;
                     tick.has_supports = true;
                     if below.velocity_at(arm) != Vec3::ZERO {
-                        state.dither(lane, context);
+                        state.tread.dither(lane, context);
                     }
                     tick.supports[lane] = Some((hit.body(), arm - body.rotation * origin));
                     // Two wheels often share one support, and a light one must not be shaken loose.
@@ -266,12 +254,12 @@ impl Wheels {
         let load = self.suspension.load(tick.travel, rate, tick.damper_limit);
 
         // Both are short of unit length by the same factor, which comes in last because it is slow to find.
-        let (along, across) = (tick.heading - normal * tick.heading.dot(normal), tick.heading.cross(normal));
+        let (along, across) = (normal.cross(tick.axis), tick.axis - normal * tick.axis.dot(normal));
         let scale = Lanes::ONE / larger(across.dot(across).sqrt(), splat(0.1));
         let (hub, tread) = (velocity.dot(along) * scale, state.spin * self.radius);
         let slip_velocity = [tread - hub, -velocity.dot(across) * scale];
         let patch = Patch { load, slip_velocity, tread_speed: tread.abs(), hub_speed: hub.abs() };
-        let [drive, corner] = tick.tyres.force(&mut state.stretch, &patch, seconds);
+        let Traction { drive, corner } = tick.tyres.force(&mut state.tread, &patch, seconds);
         state.spin -= drive * (self.radius * self.inverse_inertia * splat(seconds));
 
         let scale = scale * splat(seconds);
