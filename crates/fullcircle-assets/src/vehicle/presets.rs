@@ -22,7 +22,9 @@ pub(super) const PRESETS: &[(&str, &str)] = preset_files![
     "boat",
     "ferry",
     "plane",
-    "tank"
+    "tank",
+    "gt3",
+    "formula"
 ];
 
 /// The built-in vehicles. The first is the default.
