@@ -121,8 +121,7 @@ impl Bots {
         let (interrupt, mut poses) = (Interrupt::listen()?, Poses::create(self.poses.as_deref())?);
         let end = self.seconds.map_or(Duration::MAX, Duration::from_secs_f64);
         let (mut totals, mut next_frame) = (Totals { bots: self.count, ..Totals::default() }, network.now());
-        let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(256));
-        let (threads, mut pace) = (self.threads.map_or_else(|| Threads::new(cores), Ok)?, Pace::default());
+        let (threads, mut pace) = (self.threads.map_or_else(Threads::one_per_core, Ok)?, Pace::default());
         while !interrupt.has_come() && network.now() < end && seats.iter().any(|seat| seat.ended.is_none()) {
             let started = network.now();
             threads.for_each(&mut seats, |seat| _ = seat.ended.is_none().then(|| seat.frame(&network)));

@@ -41,7 +41,7 @@ pub struct Match<'a> {
     server: &'a mut Server,
     config: &'a HostConfig,
     pub(crate) start_tick: u64,
-    pub(crate) is_resumed: bool,
+    pub(crate) is_from_save: bool,
     next_level: Option<NextLevel>,
     pub(crate) is_stopping: bool,
 }
@@ -49,7 +49,7 @@ pub struct Match<'a> {
 impl<'a> Match<'a> {
     /// For testing rules with no host, on a virtual clock. The match began at tick 0.
     pub fn new(server: &'a mut Server, config: &'a HostConfig) -> Self {
-        Self { server, config, start_tick: 0, is_resumed: false, next_level: None, is_stopping: false }
+        Self { server, config, start_tick: 0, is_from_save: false, next_level: None, is_stopping: false }
     }
 
     /// The server's file and flags. Its [`settings`](HostConfig::settings) are the game's own.
@@ -59,13 +59,12 @@ impl<'a> Match<'a> {
 
     /// How long it has been played, in the world's time.
     pub fn seconds(&self) -> f64 {
-        let world = self.server.world();
-        world.tick().saturating_sub(self.start_tick) as f64 * world.setting().tick_seconds()
+        seconds_since(self.start_tick, self.server)
     }
 
-    /// Whether its world came from a save.
-    pub fn is_resumed(&self) -> bool {
-        self.is_resumed
+    /// Whether its world came from a save, even one that had no state for these rules.
+    pub fn is_from_save(&self) -> bool {
+        self.is_from_save
     }
 
     /// Ends it, with nobody disconnected. It goes on until the next level has loaded, and asking again meanwhile does
@@ -83,6 +82,11 @@ impl<'a> Match<'a> {
     pub fn stop(&mut self) {
         self.is_stopping = true;
     }
+}
+
+pub(crate) fn seconds_since(tick: u64, server: &Server) -> f64 {
+    let world = server.world();
+    world.tick().saturating_sub(tick) as f64 * world.setting().tick_seconds()
 }
 
 impl Deref for Match<'_> {

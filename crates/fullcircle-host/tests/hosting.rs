@@ -43,7 +43,7 @@ impl Rules for Laps {
 
     fn tick(&mut self, game: &mut Match) -> Result<(), RulesError> {
         assert_eq!(self.best[&(1, 2)], f64::INFINITY);
-        _ = game.is_resumed().then(|| game.remove_trigger(self.gate.unwrap()).unwrap());
+        _ = game.is_from_save().then(|| game.remove_trigger(self.gate.unwrap()).unwrap());
         game.stop();
         Ok(())
     }

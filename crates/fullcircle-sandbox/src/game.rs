@@ -17,7 +17,7 @@ pub fn game() -> Game {
 impl Rules for Sandbox {
     fn start(&mut self, game: &mut Match) -> Result<(), RulesError> {
         *self = Self::default();
-        let props = game.config().props.filter(|_| !game.is_resumed());
+        let props = game.config().props.filter(|_| !game.is_from_save());
         Ok(scatter(game, props.unwrap_or(0), 0)?)
     }
 

@@ -8,6 +8,8 @@ use rayon_core::{ThreadPool, ThreadPoolBuilder};
 use crate::DefError;
 use crate::check::in_range;
 
+const MOST: usize = 256;
+
 /// The threads that share a world's work. The default is the caller's alone, and needs no pool.
 ///
 /// Clones share one pool. Two are equal if they have as many threads.
@@ -38,7 +40,7 @@ impl Drop for JoinHandles {
 impl Threads {
     /// From 1 to 256 threads, counting the caller's. A platform without threads refuses more than 1.
     pub fn new(count: usize) -> Result<Self, DefError> {
-        in_range("threads", count, 1..=256)?;
+        in_range("threads", count, 1..=MOST)?;
         if count == 1 {
             return Ok(Self::default());
         }
@@ -51,6 +53,11 @@ impl Threads {
             Ok(threads) => Ok(Self { pool: Some(Arc::new(Pool { threads, _handles: workers })) }),
             Err(error) => Err(DefError::new("threads", format_args!("cannot start {count}: {error}; use 1"))),
         }
+    }
+
+    /// One for each core that this process may use.
+    pub fn one_per_core() -> Result<Self, DefError> {
+        Self::new(thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST)))
     }
 
     /// How many there are, counting the caller's.

@@ -44,8 +44,7 @@ impl HostConfig {
     }
 
     pub(crate) fn worker_threads(&self) -> Result<Threads, HostError> {
-        let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(256));
-        Ok(Threads::new(self.threads.unwrap_or(cores))?)
+        Ok(self.threads.map_or_else(Threads::one_per_core, Threads::new)?)
     }
 
     pub(crate) fn server_config(&self, game: &Game) -> ServerConfig {

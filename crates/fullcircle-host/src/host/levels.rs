@@ -8,6 +8,7 @@ use tracing::{error, info, warn};
 
 use super::{Host, HostEvent};
 use crate::admin::Reply;
+use crate::rules::seconds_since;
 use crate::worlds::{NextMatch, Rotation};
 use crate::{HostError, NextLevel, Watch};
 
@@ -18,7 +19,7 @@ pub(super) struct Levels {
     pub rotation: Rotation,
     pub start_tick: u64,
     /// Whether this match's world came from a save.
-    pub is_resumed: bool,
+    pub is_from_save: bool,
     models: LevelModels,
     watch: Watch,
     /// The admin who is waiting for the level that is loading.
@@ -30,11 +31,11 @@ pub(super) struct Levels {
 
 impl Levels {
     pub fn new(rotation: Rotation, models: LevelModels, watch: Watch, resumed_from: Option<u64>) -> Self {
-        let (start_tick, is_resumed) = (resumed_from.unwrap_or(0), resumed_from.is_some());
+        let (start_tick, is_from_save) = (resumed_from.unwrap_or(0), resumed_from.is_some());
         Self {
             rotation,
             start_tick,
-            is_resumed,
+            is_from_save,
             models,
             watch,
             reply: None,
@@ -53,9 +54,7 @@ impl Levels {
     }
 
     pub fn request(&mut self, next: &NextLevel) -> Result<(), HostError> {
-        if let NextLevel::Named(name) = next {
-            self.rotation.find(name)?;
-        }
+        self.rotation.place_of(next)?;
         self.wanted = Some(next.clone());
         Ok(())
     }
@@ -65,13 +64,10 @@ impl Host {
     /// A world that is saved, on a server that was not set up to rotate, is meant to last. So a copy of it is kept.
     pub(super) fn order_level(&mut self, next: &NextLevel, reply: Reply) {
         let saver = self.persistence.saver.as_ref().filter(|_| !self.config.rotates());
-        let known = if let NextLevel::Named(name) = next {
-            self.levels.rotation.find(name).map(drop)
-        } else {
-            Ok(())
-        };
-        let kept = known
-            .and_then(|()| saver.map_or(Ok(()), |saver| saver.keep_a_copy("an admin has ended its match")));
+        let kept =
+            self.levels.rotation.place_of(next).and_then(|_| {
+                saver.map_or(Ok(()), |saver| saver.keep_a_copy("an admin has ended its match"))
+            });
         match kept.and_then(|()| self.levels.rotation.request(next)) {
             Ok(()) => self.levels.reply = Some(reply),
             Err(error) => _ = reply.send(Err(error.to_string())),
@@ -102,8 +98,7 @@ impl Host {
 
     /// How long this match has been played, in the world's time.
     pub fn match_seconds(&self) -> f64 {
-        let world = self.server.world();
-        world.tick().saturating_sub(self.levels.start_tick) as f64 * world.setting().tick_seconds()
+        seconds_since(self.levels.start_tick, &self.server)
     }
 
     pub(super) fn advance_level(&mut self, now: Duration) {
@@ -149,7 +144,7 @@ impl Host {
         let levels = &mut self.levels;
         levels.rotation.move_to(place);
         (levels.models, levels.watch) = (loaded.level_models, loaded.watch);
-        (levels.start_tick, levels.is_resumed, levels.wanted) = (self.server.world().tick(), false, None);
+        (levels.start_tick, levels.is_from_save, levels.wanted) = (self.server.world().tick(), false, None);
         self.persistence.save_soon();
         self.events.push_back(HostEvent::MatchStarted { is_resumed: false });
         self.monitoring.metrics.note_match();

@@ -46,8 +46,6 @@ impl FirstMatch {
         let (found, mut rules) = (Found::read(config, game)?, game.new_rules());
         let rotation =
             Rotation::new(config, game, found.as_ref().and_then(|found| found.data.level.as_ref()))?;
-        // So that a mistake in any of them shows at start.
-        rotation.load_others().try_for_each(|loaded| loaded.map(drop))?;
         let LoadedWorld { world, level_models, watch } = rotation.load_current()?;
         if config.watches && watch.is_empty() {
             let mend = "start one with `fullcircle preset NAME > mine.toml`";
@@ -85,6 +83,8 @@ impl Host {
         let saver = config.save.as_deref().map(claim).transpose()?;
         let FirstMatch { server, rules, levels, data, is_resumed, is_lossy } =
             FirstMatch::open(&config, game, || network.now())?;
+        // So that a mistake in any of them shows at start.
+        levels.rotation.load_others().try_for_each(|loaded| loaded.map(drop))?;
         let admission = Admission::open(&config, data.spent_tokens, metrics.clone(), health.clone())?;
 
         let (identity, mut http) = (identity(config.identity.as_deref())?, Http::default());
@@ -186,10 +186,10 @@ impl Host {
             FirstMatch::open(config, game, || Duration::ZERO)?;
         if let Some(mut rules) = rules.filter(|_| !is_resumed) {
             let mut game = Match::new(&mut server, config);
-            game.is_resumed = levels.is_resumed;
+            game.is_from_save = levels.is_from_save;
             rules.start(&mut game).map_err(cannot_start)?;
         }
-        for loaded in levels.rotation.load_others().filter(|_| game.new_rules().is_some()) {
+        for loaded in levels.rotation.load_others() {
             let mut server = Server::new(loaded?.world, config.server_config(game), Duration::ZERO)?;
             let started = game.new_rules().map(|mut rules| rules.start(&mut Match::new(&mut server, config)));
             let level = &server.world().setting().def().level.name;

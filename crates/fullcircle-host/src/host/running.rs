@@ -57,7 +57,7 @@ impl Host {
     ) -> Result<(), RulesError> {
         let Some(rules) = &mut self.rules else { return Ok(()) };
         let mut game = Match::new(&mut self.server, &self.config);
-        (game.start_tick, game.is_resumed) = (self.levels.start_tick, self.levels.is_resumed);
+        (game.start_tick, game.is_from_save) = (self.levels.start_tick, self.levels.is_from_save);
         let outcome = rule(rules.as_mut(), &mut game);
         self.is_stopping |= game.is_stopping;
         match game.requested_level() {

@@ -167,10 +167,20 @@ impl Rotation {
         self.loading.is_some()
     }
 
-    pub fn find(&self, name: &str) -> Result<usize, HostError> {
+    fn find(&self, name: &str) -> Result<usize, HostError> {
         self.names().position(|known| known.eq_ignore_ascii_case(name)).ok_or_else(|| {
             let names = self.names().collect::<Vec<_>>().join(", ");
             HostError::Invalid(format!("the server has no level {name:?}; choose one of: {names}"))
+        })
+    }
+
+    pub fn place_of(&self, next: &NextLevel) -> Result<usize, HostError> {
+        Ok(match next {
+            NextLevel::Next if self.rotating > 0 => {
+                self.last_rotated.map_or(0, |last| (last + 1) % self.rotating)
+            }
+            NextLevel::Next | NextLevel::Same => self.current,
+            NextLevel::Named(name) => self.find(name)?,
         })
     }
 
@@ -182,13 +192,7 @@ impl Rotation {
                 self.entries[*place].name
             )));
         }
-        let place = match next {
-            NextLevel::Next if self.rotating > 0 => {
-                self.last_rotated.map_or(0, |last| (last + 1) % self.rotating)
-            }
-            NextLevel::Next | NextLevel::Same => self.current,
-            NextLevel::Named(name) => self.find(name)?,
-        };
+        let place = self.place_of(next)?;
         // Even if it fails to load, so that one broken file does not hold up the rotation.
         self.last_rotated = Some(place).filter(|&place| place < self.rotating).or(self.last_rotated);
         let (loader, level) = (self.loader.clone(), self.entries[place].level.clone());
