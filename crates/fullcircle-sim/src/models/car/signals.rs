@@ -1,6 +1,6 @@
 //! What a game needs to draw a car and make it heard.
 
-use super::{CarControls, RPM, WheelPlace, tyre::PEAK_STRETCH};
+use super::{CarControls, RPM, tyre::PEAK_STRETCH};
 use crate::models::components::signal;
 use crate::numeric::float::Limit;
 use crate::{Kind, ModelDef, State, Vec3};
@@ -54,7 +54,7 @@ impl WheelSignals {
         let model = &kind.definition().model;
         let (axles, is_tracked) = (model.axles(), matches!(model, ModelDef::Tracked(_)));
         let part = |name: &str, part: usize| kind.schema().read(state, name).nth(part).unwrap_or(0.0) as f32;
-        let wheel = |(wheel, place): (usize, WheelPlace)| {
+        let wheel = |(wheel, place): (usize, crate::car::WheelPlace)| {
             let (axle, distance) = (&axles[place.axle], probes.get(wheel).copied().flatten());
             let radius = axle.tyre.radius_m;
             let travel =
@@ -71,7 +71,7 @@ impl WheelSignals {
                 damage: part("wheel_damage", wheel),
             }
         };
-        WheelPlace::all(&axles).into_iter().enumerate().map(wheel).collect()
+        model.wheels().into_iter().enumerate().map(wheel).collect()
     }
 }
 
