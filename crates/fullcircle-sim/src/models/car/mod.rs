@@ -17,6 +17,7 @@ mod steering;
 mod suspension;
 mod tracks;
 mod tyre;
+mod wheel_contact;
 mod wheels;
 
 pub use automatic::AutomaticDef;

@@ -31,6 +31,9 @@ const STRETCH_BITS: u8 = 10;
 pub struct TyreDef {
     /// From the hub to the road.
     pub radius_m: f32,
+    /// Across the tyre, whose profile is a half circle. The default is 0.6 times the radius.
+    #[serde(default)]
+    pub width_m: Option<f32>,
     /// Of the wheel and all that turns with it.
     pub inertia_kg_m2: f32,
     /// Peak force over load on dry asphalt: along the wheel, then across it.
@@ -44,8 +47,14 @@ pub struct TyreDef {
 }
 
 impl TyreDef {
+    /// In metres.
+    pub fn width(&self) -> f32 {
+        self.width_m.unwrap_or(0.6 * self.radius_m)
+    }
+
     pub(super) fn check(&self, mass_per_wheel: f32) -> Checked {
-        in_range("radius_m", self.radius_m, 0.05..=3.0)?;
+        in_range("radius_m", self.radius_m, 0.01..=3.0)?;
+        in_range("width_m", self.width(), self.radius_m / 100.0..=2.0 * self.radius_m)?;
         let as_mass = mass_per_wheel * self.radius_m * self.radius_m;
         in_range("inertia_kg_m2", self.inertia_kg_m2, as_mass / 500.0..=as_mass)?;
         for direction in 0..2 {

@@ -3,6 +3,7 @@
 use super::AxleDef;
 use super::suspension::Suspension;
 use super::tyre::{Patch, STABLE_SHARE, Traction, TyreState, Tyres};
+use super::wheel_contact::Profiles;
 use crate::check::Checked;
 use crate::model::{BodyId, Field, Fields, Forces, Frame, ProbeId, Setup, TickContext};
 use crate::numeric::float::Limit;
@@ -45,6 +46,7 @@ pub(super) struct Wheels {
     headroom: Lanes,
     probes: [Option<ProbeId>; WIDTH],
     radius: Lanes,
+    profiles: Profiles,
     pub inverse_inertia: Lanes,
     suspension: Suspension,
     tyres: Tyres,
@@ -95,6 +97,7 @@ impl Wheels {
             headroom: zero,
             probes: [None; WIDTH],
             radius: one,
+            profiles: Profiles { core: one, crown: zero },
             inverse_inertia: zero,
             suspension: Suspension::default(),
             tyres: Tyres { grip: [one; 2], ..Tyres::default() },
@@ -119,6 +122,8 @@ impl Wheels {
         self.stance.set(lane, stance);
         set(&mut self.headroom, headroom);
         set(&mut self.radius, tyre.radius_m);
+        set(&mut self.profiles.core, tyre.radius_m - tyre.width() / 2.0);
+        set(&mut self.profiles.crown, tyre.width() / 2.0);
         set(&mut self.inverse_inertia, 1.0 / tyre.inertia_kg_m2);
         set(&mut self.rolling_resistance, tyre.rolling_resistance);
         set(&mut self.tyres.sliding_grip, tyre.sliding_grip);
@@ -231,8 +236,12 @@ impl Wheels {
         let (own, seconds) = (forces.own(), forces.seconds());
         // All of this is in the body's axes, where the wheels stay put and the ground turns.
         let normal = tick.normal.along(before.axes());
-        let mut arm = self.stance;
-        arm.y += larger(tick.travel, -self.suspension.droop);
+        let contacts = self.profiles.touch(tick.axis, normal);
+        if !tick.has_moved {
+            tick.travel += self.profiles.rise(&contacts);
+        }
+        let mut arm = self.stance + contacts.reach;
+        arm.y += self.radius + larger(tick.travel, -self.suspension.droop);
         let mut velocity = Vec3Lanes::splat(before.velocity) + Vec3Lanes::splat(before.spin).cross(arm);
         let mut arms_below = [Vec3::ZERO; WIDTH];
         for (lane, (support, offset)) in tick.each_support() {
@@ -245,25 +254,37 @@ impl Wheels {
             let ground = below.start_velocity + below.start_spin.cross(arms_below[lane]);
             velocity.set(lane, velocity.get(lane) - before.to_body(ground));
         }
-        let per_lean = Lanes::ONE / larger(normal.y, splat(0.5));
-        let rate = tick.bump_rate - velocity.dot(normal) * per_lean;
+        let rate = tick.bump_rate - velocity.dot(normal) * contacts.leverage;
         // The last substep moved the body at the velocity that it still has.
         if std::mem::replace(&mut tick.has_moved, true) {
             tick.travel += rate * splat(seconds);
         }
-        let load = self.suspension.load(tick.travel, rate, tick.damper_limit);
+        let mut damper_limit = tick.damper_limit;
+        if let Some(tilt) = contacts.tilt {
+            // The tread moves up the strut with its wheel, and the ground has the leverage to shake the body.
+            velocity.y += rate * tilt;
+            let stable = self.suspension.carried_mass * splat(STABLE_SHARE / seconds);
+            damper_limit = smaller(damper_limit, stable) * normal.y * normal.y;
+        }
+        let strut = self.suspension.load(tick.travel, rate, damper_limit);
+        // On tilted ground this is a first guess, which is right for a motorcycle in a steady bend.
+        let mut load =
+            contacts.tilt.map_or(strut, |_| strut * contacts.upright * contacts.upright) * contacts.leverage;
 
-        // Both are short of unit length by the same factor, which comes in last because it is slow to find.
-        let (along, across) = (normal.cross(tick.axis), tick.axis - normal * tick.axis.dot(normal));
-        let scale = Lanes::ONE / larger(across.dot(across).sqrt(), splat(0.1));
-        let (hub, tread) = (velocity.dot(along) * scale, state.spin * self.radius);
-        let slip_velocity = [tread - hub, -velocity.dot(across) * scale];
+        let (along, across, radius) =
+            (contacts.along, contacts.across, self.profiles.rolling_radius(&contacts));
+        let (hub, tread) = (velocity.dot(along), state.spin * radius);
+        let slip_velocity = [tread - hub, -velocity.dot(across)];
         let patch = Patch { load, slip_velocity, tread_speed: tread.abs(), hub_speed: hub.abs() };
-        let Traction { drive, corner } = tick.tyres.force(&mut state.tread, &patch, seconds);
-        state.spin -= drive * (self.radius * self.inverse_inertia * splat(seconds));
+        let Traction { mut drive, mut corner } = tick.tyres.force(&mut state.tread, &patch, seconds);
+        if let Some(tilt) = contacts.tilt {
+            let grip = [drive, corner].map(|force| force / larger(load, splat(1e-9)));
+            load = strut * contacts.load_ratio(tilt, grip);
+            [drive, corner] = grip.map(|grip| grip * load);
+        }
+        state.spin -= drive * (radius * self.inverse_inertia * splat(seconds));
 
-        let scale = scale * splat(seconds);
-        let impulse = normal * (load * splat(seconds)) + along * (drive * scale) + across * (corner * scale);
+        let impulse = (normal * load + along * drive + across * corner) * splat(seconds);
         forces.apply_impulse(
             own,
             before.to_world(impulse.total()),
@@ -274,7 +295,7 @@ impl Wheels {
             forces.apply_impulse(support, reaction, arms_below[lane].cross(reaction));
         }
         let resistance = load * tick.rolling_resistance + tick.bearings;
-        Rolling { resistance, free_spin: hub / self.radius, best_slip: tick.best_slip }
+        Rolling { resistance, free_spin: hub / radius, best_slip: tick.best_slip }
     }
 }
 
