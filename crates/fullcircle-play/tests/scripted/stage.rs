@@ -7,7 +7,9 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use bevy::ecs::query::QueryFilter;
+use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
 use bevy::prelude::*;
+use bevy::render::RenderApp;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use bevy::time::TimeUpdateStrategy;
 use clap::Parser;
@@ -31,6 +33,8 @@ pub fn folder() -> PathBuf {
 /// Does not return. The process succeeds if the script does.
 pub fn play(flags: &[&str], script: impl FnOnce(&Stage) + Send + 'static) -> ! {
     let mut app = game(Args::parse_from(["play"].iter().chain(flags)), Pace::Stepped(FRAME)).unwrap();
+    use_one_thread(app.world_mut());
+    use_one_thread(app.sub_app_mut(RenderApp).world_mut());
     let (sender, receiver) = mpsc::channel::<Job>();
     app.insert_non_send(receiver).add_systems(Last, |world: &mut World| {
         while let Some(job) = world.non_send::<Receiver<Job>>().recv().unwrap() {
@@ -50,6 +54,15 @@ pub fn play(flags: &[&str], script: impl FnOnce(&Stage) + Send + 'static) -> ! {
     });
     app.run();
     panic!("the game stopped by itself");
+}
+
+/// Unoptimised, most systems take less time than handing them to another thread does.
+fn use_one_thread(world: &mut World) {
+    for (_, schedule) in world.resource_mut::<Schedules>().iter_mut() {
+        // A new executor would apply the extraction's commands, which must wait for the render schedule.
+        let is_extraction = schedule.label() == ExtractSchedule.intern();
+        schedule.set_executor(SingleThreadedExecutor::new()).set_apply_final_deferred(!is_extraction);
+    }
 }
 
 fn xdotool(arguments: &[&str]) {
