@@ -47,7 +47,7 @@ impl ClutchState {
 
 impl ClutchDef {
     pub(super) fn check(&self, engine: &EngineDef) -> Checked {
-        in_range("torque_nm", self.torque_nm, 1.0..=100_000.0)?;
+        in_range("torque_nm", self.torque_nm, 0.001..=100_000.0)?;
         self.stall_ratio.map_or(Ok(()), |ratio| in_range("stall_ratio", ratio, 1.0..=3.0))?;
         self.launch_rpm
             .map_or(Ok(()), |rpm| in_range("launch_rpm", rpm, engine.idle_rpm * 1.25..=engine.limit_rpm))

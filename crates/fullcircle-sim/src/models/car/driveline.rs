@@ -60,7 +60,7 @@ struct Flywheel<'a> {
     inverse_inertia: f32,
 }
 
-/// A limited-slip differential: friction on the difference between its outputs.
+/// A differential that is not open: it resists the difference between its outputs.
 struct Coupling<const GROUPS: usize> {
     difference: Shaft<GROUPS>,
     differential: Differential,
@@ -221,12 +221,10 @@ impl<const GROUPS: usize> Driveline<GROUPS> {
                 }
             }
             for (coupling, held) in self.couplings.iter().zip(couplings.as_flattened_mut()) {
-                let most = coupling.differential.capacity(clutch / seconds * gain * coupling.torque_share);
-                let shaft = &coupling.difference;
-                shaft.turn(
-                    wheels,
-                    add_friction(held, -shaft.speed(wheels) / shaft.inverse_inertia, most * seconds),
-                );
+                let (shaft, torque) = (&coupling.difference, clutch / seconds * gain * coupling.torque_share);
+                let locking = *held - shaft.speed(wheels) / shaft.inverse_inertia;
+                let impulse = coupling.differential.impulse(locking, shaft.inverse_inertia, torque, seconds);
+                shaft.turn(wheels, impulse - std::mem::replace(held, impulse));
             }
             // Brakes come last, so that a wheel that they can hold ends exactly still.
             for (group, wheels) in wheels.iter_mut().enumerate() {

@@ -89,10 +89,16 @@ impl EngineDef {
         )?;
         in_range("idle_rpm", self.idle_rpm, 100.0..=10_000.0)?;
         in_range("limit_rpm", self.limit_rpm, self.idle_rpm * 2.0..=MAX_RPM)?;
-        in_range("inertia_kg_m2", self.inertia_kg_m2, 0.005..=100.0)?;
+        in_range("inertia_kg_m2", self.inertia_kg_m2, self.least_inertia()..=100.0)?;
         in_range("braking_nm", self.braking_nm, 0.0..=10_000.0)?;
         all_in_range("start_s", &self.start_s, 0.0..=10.0)?;
         require(self.start_s[0] <= self.start_s[1], "start_s", "give the shorter time first")
+    }
+
+    /// A lighter engine would reach its limit within a few substeps, and lose torque to the limiter.
+    fn least_inertia(&self) -> f32 {
+        let peak = self.torque_curve_rpm_nm.iter().fold(0.0, |peak, point| point[1].at_least(peak));
+        (peak / (60.0 * self.limit_rpm * RPM)).within(1e-9, 0.005)
     }
 
     fn full_torque(&self, speed: f32) -> f32 {
