@@ -43,11 +43,13 @@ fn follows(problem: &str, dropped: &str) -> bool {
 fn assemble<'a>(mut draft: Draft<'a>, text: &Text) -> Result<Draft<'a>, FileError> {
     let (given, root) = (file::parse(text)?, Location::root(text));
     draft.level.name = given.name.clone().unwrap_or(draft.level.name);
+    draft.level.wetness = given.wetness;
     draft.level.origin_m = given.origin_m;
     draft.level.floor_m = given.floor_m;
     root.check(
         def!(LevelDef {
             name: draft.level.name.clone(),
+            wetness: given.wetness,
             origin_m: given.origin_m,
             floor_m: given.floor_m,
             ..surfaces::blank_level()
@@ -117,6 +119,7 @@ fn add_surface(draft: &mut Draft, entry: &file::Surface, location: &Location) ->
     surface.grip = entry.grip.unwrap_or(surface.grip);
     surface.rolling_resistance = entry.rolling_resistance.unwrap_or(surface.rolling_resistance);
     surface.roughness_m = entry.roughness_m.unwrap_or(surface.roughness_m);
+    surface.wetness = entry.wetness.or(surface.wetness);
     surface.bump_spacing_m = entry.bump_spacing_m.unwrap_or(surface.bump_spacing_m);
     location
         .check(def!(LevelDef { surfaces: vec![surface.clone()], ..surfaces::blank_level() }), "surfaces.0.")

@@ -34,6 +34,8 @@ pub struct Level {
     pub circuit: Option<String>,
     /// What the ground can be made of, beside asphalt, grass, gravel and hard.
     pub surfaces: Vec<Surface>,
+    /// How wet the ground is: from 0, dry, to 1, soaked.
+    pub wetness: f32,
     /// Models whose triangles are solid.
     pub meshes: Vec<Mesh>,
     /// Heightfields.
@@ -73,6 +75,8 @@ pub struct Surface {
     pub roughness_m: Option<f32>,
     /// The distance between those bumps.
     pub bump_spacing_m: Option<f32>,
+    /// From 0 to 1, whatever the level's is: 1 for a puddle, or 0 for the road in a tunnel.
+    pub wetness: Option<f32>,
 }
 
 /// One number, or one for each of X, Y and Z.

@@ -34,6 +34,7 @@ struct KindBuilder<'a> {
     stations: BTreeMap<u8, Station>,
     fields: Vec<(Field, i64)>,
     products: Vec<ProductDef>,
+    tyres: BTreeSet<&'static str>,
 }
 
 impl Kind {
@@ -79,8 +80,8 @@ impl<'a> KindBuilder<'a> {
         let chassis = definition.model.chassis()?;
         // Every vehicle has the buttons of its equipment, whatever its model reads.
         let stations = definition.model.body().map(|_| (0, Station::default())).into_iter().collect();
-        let (modules, fields, products) = Default::default();
-        let mut builder = Self { definition, models, chassis, modules, stations, fields, products };
+        let (modules, fields, products, tyres) = Default::default();
+        let mut builder = Self { definition, models, chassis, modules, stations, fields, products, tyres };
         if let Some(def) = definition.model.custom() {
             builder.add_custom(&def.behaviour, &def.settings, None)?;
         }
@@ -94,6 +95,8 @@ impl<'a> KindBuilder<'a> {
             first_probe: self.chassis.probes.len(),
             chassis: &mut self.chassis,
             products: &mut self.products,
+            models: self.models,
+            tyres: &mut self.tyres,
             height: model.body().map_or(0.0, |body| body.centre_of_mass_height_m),
             path: part.map_or_else(|| name.clone(), |part| format!("{name}/{}", part.name)),
             is_part: part.is_some(),
@@ -172,7 +175,7 @@ impl<'a> KindBuilder<'a> {
     }
 
     fn finish(self) -> Kind {
-        let Self { definition, mut chassis, mut modules, stations, mut fields, products, .. } = self;
+        let Self { definition, mut chassis, mut modules, stations, mut fields, products, tyres, .. } = self;
         let mut safe_inputs = vec![Input::default(); stations.len().max(1)];
         for module in &mut modules {
             module.station = stations.keys().filter(|&&seat| usize::from(seat) < module.station).count();
@@ -219,6 +222,7 @@ impl<'a> KindBuilder<'a> {
             radius: (reach.center().abs() + reach.half_extents()).length(),
             buoyancy_mesh: OnceLock::new(),
             modules: modules.into(),
+            tyres: tyres.into_iter().collect(),
             wanted: products,
             products: Vec::new(),
         }

@@ -28,7 +28,9 @@ impl Kind {
 
     pub(crate) fn repair(&self, state: &mut State) {
         let fields = self.schema.fields().iter().zip(state.values_mut());
-        fields.filter(|(field, _)| field.role == Role::Damage).for_each(|(_, value)| *value = 0);
+        fields
+            .filter(|(field, _)| field.role == Role::Damage)
+            .for_each(|(field, value)| *value = field.steps(0.0));
     }
 
     /// Each of its events: the place in the state of its count, which wraps at 256, the place in the definition of its

@@ -38,6 +38,8 @@ pub struct Kind {
     radius: f32,
     /// Built when it first meets water.
     buoyancy_mesh: OnceLock<BuoyancyMesh>,
+    /// The names of the custom tyres that it rolls on.
+    tyres: Vec<&'static str>,
     /// Its own model first. A custom vehicle's bodywork comes next, and then any parts.
     pub(crate) modules: Arc<[Module]>,
     /// The kinds that its models make. The setting finds their ids.

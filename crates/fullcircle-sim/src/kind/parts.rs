@@ -87,9 +87,9 @@ impl Kind {
         self.schema.stations().nth(module.station).filter(|_| module.axes.len() + module.buttons.len() > 0)
     }
 
-    /// The names of the custom models that it is made of.
+    /// The names of the custom models and tyres that it is made of.
     pub fn custom_models(&self) -> impl Iterator<Item = &'static str> {
-        self.modules.iter().filter_map(|module| module.registered)
+        self.modules.iter().filter_map(|module| module.registered).chain(self.tyres.iter().copied())
     }
 
     /// The custom model that declares the field at this place in the state.

@@ -57,6 +57,9 @@ pub struct LevelDef {
     /// [`FLOOR_DEPTH`](super::FLOOR_DEPTH) below the lowest ground, solid or water. With `f64::NEG_INFINITY`, nothing leaves.
     #[serde(default)]
     pub floor_m: Option<f64>,
+    /// How wet the ground is: from 0, dry, to 1, soaked. A surface can have a wetness of its own.
+    #[serde(default)]
+    pub wetness: f32,
 }
 
 impl LevelDef {
@@ -99,6 +102,9 @@ pub struct Surface {
     pub roughness_m: f32,
     /// The distance between those bumps.
     pub bump_spacing_m: f32,
+    /// From 0 to 1, whatever the level's is: 1 for a puddle, or 0 for the road in a tunnel.
+    #[serde(default)]
+    pub wetness: Option<f32>,
 }
 
 impl Default for Surface {
@@ -116,6 +122,7 @@ impl Surface {
             rolling_resistance: 0.0,
             roughness_m: 0.0,
             bump_spacing_m: 1.0,
+            wetness: None,
         }
     }
 
@@ -124,6 +131,7 @@ impl Surface {
         in_range("grip", self.grip, 0.01..=3.0)?;
         in_range("rolling_resistance", self.rolling_resistance, 0.0..=1.0)?;
         in_range("roughness_m", self.roughness_m, 0.0..=0.1)?;
+        self.wetness.map_or(Ok(()), |wetness| in_range("wetness", wetness, 0.0..=1.0))?;
         in_range("bump_spacing_m", self.bump_spacing_m, 0.1..=100.0)
     }
 }

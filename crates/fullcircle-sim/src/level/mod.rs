@@ -88,7 +88,7 @@ pub(crate) use water::Sea;
 use water::Water;
 pub use water::{WATER_DENSITY, WaterDef, WaterPoint, WaveDef};
 
-use crate::check::{self, Checked, Under, all_in_range, count_in_range};
+use crate::check::{self, Checked, Under, all_in_range, count_in_range, in_range};
 use crate::state::{GridPoint, between, to_grid};
 use crate::{DVec3, DefError};
 
@@ -100,6 +100,7 @@ use crate::{DVec3, DefError};
 pub struct Level {
     origin: GridPoint,
     surfaces: Arc<[Surface]>,
+    wetness: f32,
     layout: Arc<Layout>,
     slots: Slots,
     waters: Arc<[Water]>,
@@ -125,6 +126,7 @@ impl Level {
         all_in_range("origin_m", &def.origin_m, -800_000..=800_000)?;
         count_in_range("surfaces", def.surfaces.len(), 1..=MAX_SURFACES)?;
         each("surfaces", &def.surfaces, MAX_SURFACES, Surface::check)?;
+        in_range("wetness", def.wetness, 0.0..=1.0)?;
         for (list, spawns) in [
             ("spawns", &def.spawns),
             ("berths", &def.berths),
@@ -138,6 +140,7 @@ impl Level {
         Ok(Self {
             origin: to_grid(def.origin_m.map(f64::from).into()),
             surfaces: def.surfaces.as_slice().into(),
+            wetness: def.wetness,
             slots: Slots::new(layout.footprints.len()),
             waters: each("waters", &def.waters, 256, Water::new)?.into(),
             removed_meshes: BitSet::new(layout.mesh_count),
@@ -165,6 +168,12 @@ impl Level {
     #[inline]
     fn group(&self, index: u32) -> Option<&Group> {
         self.slots.group(self.layout.first_group + index as usize)
+    }
+
+    /// How wet a surface is, from 0 to 1, or with `None` whatever else is out in the weather.
+    #[inline]
+    pub fn wetness(&self, surface: Option<SurfaceId>) -> f32 {
+        surface.and_then(|id| self.surfaces.get(usize::from(id.0))?.wetness).unwrap_or(self.wetness)
     }
 
     pub(crate) fn surfaces(&self) -> &[Surface] {

@@ -160,6 +160,7 @@ fn without_bulk(def: &LevelDef) -> LevelDef {
         name: def.name.clone(),
         origin_m: def.origin_m,
         surfaces: def.surfaces.clone(),
+        wetness: def.wetness,
         instances: def.instances.iter().map(emptied).collect(),
         waters: def.waters.clone(),
         spawns: def.spawns.clone(),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{AnyModel, Model, Settings, Setup};
+use super::{AnyModel, CustomTyre, Model, Settings, Setup, Tyre};
 use crate::DefError;
 use crate::check::{self, Checked, count_in_range, require};
 use crate::vehicle::{BodyDef, DamageDef};
@@ -70,9 +70,16 @@ impl PartDef {
     }
 }
 
-type Build = Arc<dyn Fn(&Settings, &mut Setup) -> Checked<Arc<dyn AnyModel>> + Send + Sync>;
+type BuildModel = Arc<dyn Fn(&Settings, &mut Setup) -> Checked<Arc<dyn AnyModel>> + Send + Sync>;
+type BuildTyre = Arc<dyn Fn(&Settings) -> Checked<Arc<dyn Tyre>> + Send + Sync>;
 
-/// The custom models that a program has: up to 128. The default holds the built-in [`parts`](crate::parts).
+#[derive(Clone)]
+enum Build {
+    Model(BuildModel),
+    Tyre(BuildTyre),
+}
+
+/// The custom models and tyres that a program has: up to 128. The default holds the built-in [`parts`](crate::parts).
 ///
 /// A server and its clients each need their own, since code does not travel.
 #[derive(Clone)]
@@ -97,10 +104,43 @@ impl Models {
         version: u32,
         new: impl Fn(&Settings, &mut Setup) -> Result<M, DefError> + Send + Sync + 'static,
     ) -> Self {
-        let build: Build =
+        let build: BuildModel =
             Arc::new(move |settings, setup| Ok(Arc::new(new(settings, setup).map_err(in_settings)?)));
-        self.0.insert(name, (version, build));
+        self.0.insert(name, (version, Build::Model(build)));
         self
+    }
+
+    /// Adds a tyre, in the place of any tyre or model that has its name.
+    pub fn with_tyre<T: CustomTyre>(self) -> Self {
+        self.with_tyre_builder(T::NAME, T::VERSION, |settings| T::new(settings.read()?))
+    }
+
+    /// As [`with_tyre`](Self::with_tyre), for a tyre that is only known as the program runs. The arguments stand for
+    /// what a [`CustomTyre`] has.
+    pub fn with_tyre_builder<T: Tyre>(
+        mut self,
+        name: &'static str,
+        version: u32,
+        new: impl Fn(&Settings) -> Result<T, DefError> + Send + Sync + 'static,
+    ) -> Self {
+        let build: BuildTyre = Arc::new(move |settings| Ok(Arc::new(new(settings).map_err(in_settings)?)));
+        self.0.insert(name, (version, Build::Tyre(build)));
+        self
+    }
+
+    /// Builds the tyre that has this name. A model asks [`Setup::tyre`] instead, so that clients must have it too.
+    pub fn tyre(&self, name: &str, settings: &Settings) -> Result<Arc<dyn Tyre>, DefError> {
+        match self.0.get(name) {
+            Some((_, Build::Tyre(build))) => build(settings),
+            _ => Err(self.lacks("tyre", name, |build| matches!(build, Build::Tyre(_)))),
+        }
+    }
+
+    fn lacks(&self, sort: &str, name: &str, is_of_sort: fn(&Build) -> bool) -> DefError {
+        let known: Vec<_> =
+            self.0.iter().filter(|(_, (_, build))| is_of_sort(build)).map(|(&name, _)| name).collect();
+        let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+        DefError::new("behaviour", format_args!("this program has no {sort} {name:?}; it has {known}"))
     }
 
     /// Each one's name and version, in the order of their names.
@@ -122,11 +162,10 @@ impl Models {
         settings: &Settings,
         setup: &mut Setup,
     ) -> Checked<(&'static str, Arc<dyn AnyModel>)> {
-        let (name, (_, build)) = self.0.get_key_value(name).ok_or_else(|| {
-            let known = self.0.keys().copied().collect::<Vec<_>>().join(", ");
-            DefError::new("behaviour", format_args!("this program has no model {name:?}; it has {known}"))
-        })?;
-        Ok((name, build(settings, setup)?))
+        match self.0.get_key_value(name) {
+            Some((name, (_, Build::Model(build)))) => Ok((name, build(settings, setup)?)),
+            _ => Err(self.lacks("model", name, |build| matches!(build, Build::Model(_)))),
+        }
     }
 }
 

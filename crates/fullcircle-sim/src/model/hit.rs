@@ -54,6 +54,11 @@ impl Hit {
         }
     }
 
+    /// Which of the level's surfaces was hit, or `None` for an entity.
+    pub fn surface(&self) -> Option<SurfaceId> {
+        if let Ground::Level(surface) = self.ground { Some(surface) } else { None }
+    }
+
     /// From that body's centre of mass to the hit, in world axes. It is zero for the level.
     #[inline]
     pub fn offset(&self) -> Vec3 {

@@ -66,6 +66,7 @@ mod runner;
 mod settings;
 mod setup;
 mod surroundings;
+mod tyre;
 
 pub(crate) use assembly::{Assembly, Module};
 pub use context::TickContext;
@@ -82,6 +83,7 @@ pub use settings::Settings;
 pub(crate) use setup::ProductDef;
 pub use setup::{ProbeId, Product, Setup};
 pub use surroundings::Neighbour;
+pub use tyre::{CustomTyre, Tyre, TyreContact, TyreForce};
 
 use crate::Vec3;
 pub use crate::chassis::BodyType;

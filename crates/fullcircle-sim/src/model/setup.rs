@@ -1,8 +1,11 @@
 //! What a model declares when its kind is built.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
+use super::{Models, Settings, Tyre};
 use crate::chassis::{BodyType, Chassis, Probe};
 use crate::check::{self, all_in_range, count_in_range, in_range, require};
 use crate::collision::shape::Collider;
@@ -36,6 +39,9 @@ impl ProductDef {
 pub struct Setup<'a> {
     pub(crate) chassis: &'a mut Chassis,
     pub(crate) products: &'a mut Vec<ProductDef>,
+    pub(crate) models: &'a Models,
+    /// The names of the custom tyres that have been asked for.
+    pub(crate) tyres: &'a mut BTreeSet<&'static str>,
     /// The height of the centre of mass above where places are measured from.
     pub(crate) height: f32,
     pub(crate) first_probe: usize,
@@ -136,6 +142,12 @@ impl Setup<'_> {
         in_range("reach", metres, 0.0..=Self::FARTHEST_REACH)?;
         self.chassis.sensor_radius = self.chassis.sensor_radius.at_least(metres);
         Ok(())
+    }
+
+    /// Builds one of the program's [custom tyres](super::CustomTyre), which every client must then have.
+    pub fn tyre(&mut self, name: &str, settings: &Settings) -> Result<Arc<dyn Tyre>, DefError> {
+        self.tyres.extend(self.models.versions().map(|(known, _)| known).find(|&known| known == name));
+        self.models.tyre(name, settings)
     }
 
     /// Lets the model make entities of the kind with this name, which the setting must have.

@@ -110,6 +110,12 @@ impl TickContext<'_> {
         self.level.surfaces().get(usize::from(surface.0))
     }
 
+    /// How wet it is where something was hit, from 0 to 1. An entity is as wet as the level.
+    #[inline]
+    pub fn wetness_at(&self, hit: &Hit) -> f32 {
+        self.level.wetness(hit.surface())
+    }
+
     pub(super) fn member(&self, index: usize) -> &Member {
         &self.island.0[self.island.1[index - 1]]
     }

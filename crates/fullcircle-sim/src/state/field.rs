@@ -74,7 +74,12 @@ impl Field {
 
     /// How damaged something is, from 0 to 1. Players see only the server's value, and a repair makes it zero.
     pub const fn damage(name: &'static str) -> Self {
-        Self { role: Role::Damage, ..Self::real(name, "", 10, 0.0, 1.0).watched(0).shown_once_confirmed() }
+        Self::real(name, "", 10, 0.0, 1.0).watched(0).shown_once_confirmed().repairable()
+    }
+
+    /// A repair makes it zero, or the nearest to that in its range.
+    pub const fn repairable(self) -> Self {
+        Self { role: Role::Damage, ..self }
     }
 
     pub(crate) const fn counter(name: &'static str, role: Role, bits: u32) -> Self {

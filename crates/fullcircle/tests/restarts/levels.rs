@@ -148,9 +148,10 @@ fn what_has_no_right_answer_is_refused_by_name_unless_it_is_overridden() {
 fn new_surfaces_currents_or_floor_wake_what_play_left_and_a_new_name_changes_nothing() {
     let mut server = start(furnished(|_| {}));
     let car = park(&mut server, 0.0, 0.0);
-    let changes: [(_, fn(&mut SettingDef)); 3] = [
+    let changes: [(_, fn(&mut SettingDef)); 4] = [
         ("the surfaces", |def| def.level.surfaces[0].grip = 0.1),
         ("the waves and currents", |def| def.level.waters[0].current_m_s = [1.0, 0.0]),
+        ("the wetness", |def| def.level.wetness = 0.5),
         ("the floor", |def| def.level.floor_m = Some(-3.0)),
     ];
     for (name, change) in changes {

@@ -35,11 +35,11 @@ pub use signals::{CarSignals, WheelSignals};
 pub use steering::SteeringDef;
 pub use suspension::SuspensionDef;
 pub use tracks::{SkidDef, TrackedDef, TracksDef};
-pub use tyre::TyreDef;
+pub use tyre::{CamberGripDef, MagicFormula, TyreDef, TyreRig, WearDef};
 use wheels::{Wheels, WheelsState, WheelsTick};
 
 use crate::Vec3;
-use crate::check::Checked;
+use crate::check::{Checked, Under};
 use crate::model::{Effects, Field, Fields, Forces, Model, Setup, Strike, TickContext};
 use crate::models::components::{Damage, DamageModel, RPM, air_drag};
 use crate::numeric::float::Limit;
@@ -92,7 +92,9 @@ impl<const GROUPS: usize> Car<GROUPS> {
         for place in &places {
             let axle = &axles[place.axle];
             let carried_mass = body.mass_kg * shares[place.axle] / axle.wheel_count() as f32;
-            wheels[place.slot / WIDTH].fit(place.slot % WIDTH, body, axle, carried_mass, setup)?;
+            wheels[place.slot / WIDTH]
+                .fit(place.slot % WIDTH, body, axle, carried_mass, setup)
+                .under_item("axles", place.axle)?;
         }
         wheels.iter_mut().for_each(|wheels| wheels.weigh(setup, places.len()));
         let widest = axles.iter().fold(0.0, |width, axle| axle.track_m.at_least(width));

@@ -1,29 +1,38 @@
-//! The tyre: a tread that stretches against the road and lets go as it rolls.
-//!
-//! The stretch is state. Rolling steadily it equals the slip, which gives the usual curve of force
-//! against slip in any direction. At rest nothing relaxes it, so it is a spring and the car holds still.
+//! Tyres: their settings, and the three sorts that there are.
+
+mod coefficients;
+mod curves;
+mod formula;
+mod rig;
+mod sensitivity;
+mod tread;
+mod wear;
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::check::{Checked, in_range};
-use crate::model::{Field, Fields, TickContext};
-use crate::numeric::lanes::{Lanes, larger, smaller, splat};
+pub use coefficients::MagicFormula;
+use formula::Formula;
+pub use rig::TyreRig;
+pub use sensitivity::CamberGripDef;
+pub(super) use tread::{PEAK_STRETCH, Patch, STABLE_SHARE, Traction, TyreState, Tyres, TyresTick};
+pub use wear::WearDef;
 
-/// The stretch at which force peaks. A stretch of 1 would reach the peak if force kept its first slope.
-pub(super) const PEAK_STRETCH: f32 = 3.0;
-/// The distance that a tyre rolls while its force builds, in metres.
-const RELAXATION_LENGTH: f32 = 0.2;
-/// The tread's damping at rest, as seconds of its stiffness.
-const DAMPING_TIME: f32 = 0.03;
-/// The share of what one substep could take that a tread's spring and damper may each use.
-pub(super) const STABLE_SHARE: f32 = 0.5;
-/// How far past the peak the slip goes before half of the drop to sliding grip has happened.
-const SLIDE_SPREAD: f32 = 8.0;
+use crate::check::{Checked, Under, all_in_range, in_range, require};
+use crate::model::{Settings, Tyre};
+use crate::numeric::float::{Limit, mix};
+use crate::numeric::lanes::splat;
 
-const MAX_STRETCH: f64 = PEAK_STRETCH as f64;
-const STRETCH_BITS: u8 = 10;
+const GRIP: RangeInclusive<f32> = 0.1..=4.0;
+const STIFFNESS: RangeInclusive<f32> = 1.0..=100.0;
+/// What a road tyre has, for the keys that are left out: metres, a share of the radius, and a share of the grip.
+const USUAL_RELAXATION: f32 = 0.2;
+const USUAL_TRAIL: f32 = 0.1;
+const USUAL_WET_GRIP: f32 = 0.7;
 
-/// A wheel and its tyre.
+/// A wheel and its tyre. That is the simple tyre, unless it has a `formula` or a `behaviour`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
@@ -40,10 +49,47 @@ pub struct TyreDef {
     pub grip: [f32; 2],
     /// Force over load for each unit of small slip: along the wheel, then across it (per radian).
     pub stiffness: [f32; 2],
-    /// The share of the peak that is left in a full slide.
+    /// The share of the peak that is left in a full slide. The simple tyre needs it.
+    #[serde(default)]
     pub sliding_grip: f32,
     /// As a share of the load.
     pub rolling_resistance: f32,
+    /// The share by which grip and stiffness fall for each rated load more that it carries. Road tyres have 0.1 to 0.2.
+    #[serde(default)]
+    pub load_sensitivity: f32,
+    /// The load at which it has its `grip` and `stiffness`. Left out, it is what the wheel carries at rest.
+    #[serde(default)]
+    pub rated_load_n: Option<f32>,
+    /// Camber thrust: side force over load for each radian of lean, towards the lean. It is usually about 1.
+    #[serde(default)]
+    pub camber_stiffness: f32,
+    /// How leaning into a turn adds grip.
+    #[serde(default)]
+    pub camber_grip: Option<CamberGripDef>,
+    /// The pneumatic trail: how far behind the wheel's middle a small side force acts. Left out, it is a tenth of
+    /// the radius, and the aligning torque is felt in the steering but does not turn the vehicle.
+    #[serde(default)]
+    pub trail_m: Option<f32>,
+    /// How far it rolls while its force builds: along the wheel, then across it. Left out, it is 0.2, or twice the
+    /// radius if that is less.
+    #[serde(default)]
+    pub relaxation_m: Option<[f32; 2]>,
+    /// The share of its grip that is left on soaked ground. Left out, it is 0.7.
+    #[serde(default)]
+    pub wet_grip: Option<f32>,
+    /// How it wears. Without this it never does.
+    #[serde(default)]
+    pub wear: Option<WearDef>,
+    /// The Magic Formula, as a `.tir` file gives it. It is scaled to have this tyre's `grip` and `stiffness` at its
+    /// nominal load.
+    #[serde(default)]
+    pub formula: Option<MagicFormula>,
+    /// The name of a tyre of the game's own.
+    #[serde(default)]
+    pub behaviour: Option<String>,
+    /// Whatever that tyre takes.
+    #[serde(default)]
+    pub settings: Settings,
 }
 
 impl TyreDef {
@@ -52,119 +98,90 @@ impl TyreDef {
         self.width_m.unwrap_or(0.6 * self.radius_m)
     }
 
+    /// The keys that shape the simple tyre's curves. A tyre with a `formula` or a `behaviour` has none of them.
+    pub const SIMPLE_KEYS: [&str; 6] =
+        ["sliding_grip", "load_sensitivity", "rated_load_n", "camber_stiffness", "camber_grip", "trail_m"];
+
+    /// Peak force over load, along the wheel and across it, at a load and for a wheel that carries `standing_load`
+    /// at rest, in newtons. The tyre is new and upright, on dry asphalt. For a game's own it is only `grip`.
+    pub fn grip_at(&self, load: f32, standing_load: f32) -> [f32; 2] {
+        if let Some(formula) = &self.formula {
+            let formula = Formula::new(formula, self.radius_m);
+            return [0, 1].map(|way| self.grip[way] * formula.grip_at(load)[way] / formula.grip[way]);
+        }
+        let rated_loads = load / self.rated_load_n.unwrap_or(standing_load);
+        let left = sensitivity::left_by_load(splat(self.load_sensitivity), splat(rated_loads));
+        self.grip.map(|grip| grip * left.as_array()[0])
+    }
+
+    /// The share of its grip that is left at a wetness and a wear, each from 0 to 1.
+    pub fn grip_left(&self, wetness: f32, wear: f32) -> f32 {
+        mix(1.0, self.wet_grip.unwrap_or(USUAL_WET_GRIP), wetness)
+            * self.wear.map_or(1.0, |def| def.grip_left(wear))
+    }
+
+    fn relaxation(&self) -> [f32; 2] {
+        self.relaxation_m.unwrap_or([USUAL_RELAXATION.at_most(2.0 * self.radius_m); 2])
+    }
+
+    fn trail(&self) -> f32 {
+        self.trail_m.unwrap_or(USUAL_TRAIL * self.radius_m)
+    }
+
+    /// Its curves, unless it is the simple tyre. `custom` builds one of the game's own.
+    pub(super) fn curve(
+        &self,
+        custom: impl FnOnce(&str, &Settings) -> Checked<Arc<dyn Tyre>>,
+    ) -> Checked<Option<Arc<dyn Tyre>>> {
+        match &self.formula {
+            Some(formula) => Ok(Some(Arc::new(Formula::new(formula, self.radius_m)))),
+            None => self.behaviour.as_ref().map(|name| custom(name, &self.settings)).transpose(),
+        }
+    }
+
     pub(super) fn check(&self, mass_per_wheel: f32) -> Checked {
         in_range("radius_m", self.radius_m, 0.01..=3.0)?;
         in_range("width_m", self.width(), self.radius_m / 100.0..=2.0 * self.radius_m)?;
         let as_mass = mass_per_wheel * self.radius_m * self.radius_m;
         in_range("inertia_kg_m2", self.inertia_kg_m2, as_mass / 500.0..=as_mass)?;
-        for direction in 0..2 {
-            in_range("grip", self.grip[direction], 0.1..=4.0)?;
-            in_range("stiffness", self.stiffness[direction], 1.0..=60.0)?;
+        self.formula.as_ref().map_or(Ok(()), MagicFormula::check).under("formula")?;
+        all_in_range("grip", &self.grip, GRIP)?;
+        all_in_range("stiffness", &self.stiffness, STIFFNESS)?;
+        match (&self.formula, &self.behaviour) {
+            (None, None) => self.check_simple()?,
+            (Some(_), Some(_)) => require(false, "behaviour", "give either this or a Magic Formula")?,
+            _ => self.check_not_simple()?,
         }
-        in_range("sliding_grip", self.sliding_grip, 0.3..=1.0)?;
+        let is_used = self.behaviour.is_some() || self.settings == Settings::default();
+        require(is_used, "settings", "only a tyre with a `behaviour` has them")?;
+        all_in_range("relaxation_m", &self.relaxation(), 0.01..=3.0)?;
+        self.wet_grip.map_or(Ok(()), |share| in_range("wet_grip", share, 0.05..=1.5))?;
+        self.wear.map_or(Ok(()), WearDef::check).under("wear")?;
         in_range("rolling_resistance", self.rolling_resistance, 0.0..=0.5)
     }
-}
 
-/// Along the wheel, then across it.
-pub(super) type Pair = [Lanes; 2];
-
-/// What four tyres keep from one tick to the next.
-#[derive(Clone, Copy, Default)]
-pub(super) struct TyreState {
-    stretch: Pair,
-}
-
-impl TyreState {
-    /// Moves a tread by under half a step of its grid. A slip too slow to stretch it that far in a tick would
-    /// otherwise always be rounded away, and a car that is carried never sleeps, so it would creep.
-    pub fn dither(&mut self, lane: usize, context: &TickContext) {
-        for (way, stretch) in self.stretch.iter_mut().enumerate() {
-            let share = context.random((2 * lane + way) as u64) - 0.5;
-            stretch.as_mut_array()[lane] += share / f32::from(1_u16 << STRETCH_BITS);
-        }
-    }
-}
-
-/// Four tyres on the ground that they have in this tick.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Tyres {
-    pub grip: Pair,
-    pub stiffness: Pair,
-    pub sliding_grip: Lanes,
-    /// The speed that a unit impulse gives the tread against the ground.
-    pub inverse_mass: Pair,
-}
-
-/// How four treads meet the road in one substep.
-pub(super) struct Patch {
-    pub load: Lanes,
-    /// The ground's velocity against the tread.
-    pub slip_velocity: Pair,
-    /// The speeds of the tread round the wheel and of the hub over the ground, without their signs.
-    pub tread_speed: Lanes,
-    pub hub_speed: Lanes,
-}
-
-/// The road's force on four tyres.
-pub(super) struct Traction {
-    pub drive: Lanes,
-    /// To the right.
-    pub corner: Lanes,
-}
-
-impl Tyres {
-    #[inline]
-    pub fn fields(&self, state: &mut TyreState, (wheel, lane): (usize, usize), fields: &mut impl Fields) {
-        const ALONG: Field =
-            Field::real("slip_along", "", STRETCH_BITS, -MAX_STRETCH, MAX_STRETCH).watched(10).paired();
-        const ACROSS: Field =
-            Field::real("slip_across", "", STRETCH_BITS, -MAX_STRETCH, MAX_STRETCH).watched(10).paired();
-        fields.real(ALONG.of_part(wheel), &mut state.stretch[0].as_mut_array()[lane]);
-        fields.real(ACROSS.of_part(wheel), &mut state.stretch[1].as_mut_array()[lane]);
+    fn check_simple(&self) -> Checked {
+        in_range("sliding_grip", self.sliding_grip, 0.3..=1.0)?;
+        in_range("load_sensitivity", self.load_sensitivity, 0.0..=0.5)?;
+        self.rated_load_n.map_or(Ok(()), |load| in_range("rated_load_n", load, 0.1..=1e7))?;
+        in_range("camber_stiffness", self.camber_stiffness, 0.0..=3.0)?;
+        self.camber_grip.map_or(Ok(()), CamberGripDef::check).under("camber_grip")?;
+        in_range("trail_m", self.trail(), 0.0..=self.radius_m)
     }
 
-    /// Advances the stretch by one substep, and returns the road's force on each tyre.
-    #[inline(always)]
-    pub fn force(&self, state: &mut TyreState, patch: &Patch, seconds: f32) -> Traction {
-        let stretch = &mut state.stretch;
-        let (zero, one, step) = (Lanes::ZERO, Lanes::ONE, splat(seconds));
-        let loaded = patch.load.simd_gt(zero);
-        let slip = [0, 1].map(|way| patch.slip_velocity[way] * (self.stiffness[way] / self.grip[way]));
-        // A tread too stiff for the substep gets a longer relaxation, which leaves steady forces alone.
-        let quickness = [0, 1]
-            .map(|way| patch.load * (self.stiffness[way] * self.inverse_mass[way] * step) + splat(1e-6));
-        let length =
-            quickness.map(|rate| larger(splat(RELAXATION_LENGTH), rate * splat(seconds / STABLE_SHARE)));
-        let stretched = limited([0, 1].map(|way| {
-            (stretch[way] * length[way] + slip[way] * step) / (length[way] + patch.tread_speed * step)
-        }));
-        let damped = limited([0, 1].map(|way| {
-            let fastest = larger(quickness[way], patch.tread_speed);
-            let time = smaller(splat(DAMPING_TIME), splat(STABLE_SHARE) * length[way] / fastest);
-            stretched[way] + (stretched[way] - stretch[way]) * (time * splat(1.0 / seconds))
-        }));
-        *stretch = stretched.map(|stretch| loaded.select(stretch, zero));
-
-        // Rises with slope 1 to a flat peak of 1 at a stretch of 3, close to a measured tyre's curve.
-        let squared = damped[0] * damped[0] + damped[1] * damped[1];
-        let curve = (splat(27.0) + squared) / (splat(27.0) + splat(9.0) * squared);
-        let sliding = (slip[0] * slip[0] + slip[1] * slip[1]).sqrt() / larger(patch.hub_speed, splat(3.0));
-        let past_peak = larger(sliding - splat(PEAK_STRETCH), zero);
-        let left = one - (one - self.sliding_grip) * past_peak / (past_peak + splat(SLIDE_SPREAD));
-        let [drive, corner] = [0, 1].map(|way| damped[way] * (left * self.grip[way] * patch.load) * curve);
-        Traction { drive, corner }
+    fn check_not_simple(&self) -> Checked {
+        let given = [
+            self.sliding_grip != 0.0,
+            self.load_sensitivity != 0.0,
+            self.rated_load_n.is_some(),
+            self.camber_stiffness != 0.0,
+            self.camber_grip.is_some(),
+            self.trail_m.is_some(),
+        ];
+        let problem = "only the simple tyre has this, and this one has curves of its own; leave it out";
+        Self::SIMPLE_KEYS
+            .into_iter()
+            .zip(given)
+            .try_for_each(|(key, is_given)| require(!is_given, key, problem))
     }
-}
-
-/// Both directions share one limit, so braking takes grip from cornering.
-#[inline]
-fn limited(stretch: Pair) -> Pair {
-    let squared = stretch[0] * stretch[0] + stretch[1] * stretch[1];
-    // The whole substep would wait on a root and a division that mostly give 1.
-    if squared.simd_le(splat(PEAK_STRETCH * PEAK_STRETCH)).all() {
-        return stretch;
-    }
-    let scale = splat(PEAK_STRETCH) / larger(squared.sqrt(), splat(PEAK_STRETCH));
-    stretch.map(|part| part * scale)
 }

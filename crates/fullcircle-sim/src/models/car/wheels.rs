@@ -2,9 +2,9 @@
 
 use super::AxleDef;
 use super::suspension::Suspension;
-use super::tyre::{Patch, STABLE_SHARE, Traction, TyreState, Tyres};
+use super::tyre::{Patch, STABLE_SHARE, Traction, TyreState, Tyres, TyresTick};
 use super::wheel_contact::Profiles;
-use crate::check::Checked;
+use crate::check::{Checked, Under};
 use crate::model::{BodyId, Field, Fields, Forces, Frame, ProbeId, Setup, TickContext};
 use crate::numeric::float::Limit;
 use crate::numeric::lanes::{Lanes, Vec3Lanes, WIDTH, larger, smaller, splat};
@@ -38,7 +38,7 @@ impl WheelsState {
 }
 
 /// What never changes about four wheels. A lane with no wheel never touches the ground.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Wheels {
     /// Where each tread stands at rest, from the centre of mass in the body's axes.
     stance: Vec3Lanes,
@@ -65,7 +65,7 @@ pub(super) struct WheelsTick {
     /// How fast bumps raise the ground under each wheel.
     bump_rate: Lanes,
     damper_limit: Lanes,
-    tyres: Tyres,
+    tyres: TyresTick,
     /// Torque for each newton of load.
     rolling_resistance: Lanes,
     /// For a wheel that stands on another body: that body, and the arm from its centre to the car's
@@ -100,7 +100,7 @@ impl Wheels {
             profiles: Profiles { core: one, crown: zero },
             inverse_inertia: zero,
             suspension: Suspension::default(),
-            tyres: Tyres { grip: [one; 2], ..Tyres::default() },
+            tyres: Tyres::empty(),
             rolling_resistance: zero,
         }
     }
@@ -126,11 +126,8 @@ impl Wheels {
         set(&mut self.profiles.crown, tyre.width() / 2.0);
         set(&mut self.inverse_inertia, 1.0 / tyre.inertia_kg_m2);
         set(&mut self.rolling_resistance, tyre.rolling_resistance);
-        set(&mut self.tyres.sliding_grip, tyre.sliding_grip);
-        for way in 0..2 {
-            set(&mut self.tyres.grip[way], tyre.grip[way]);
-            set(&mut self.tyres.stiffness[way], tyre.stiffness[way]);
-        }
+        let curve = tyre.curve(|name, settings| setup.tyre(name, settings)).under("tyre")?;
+        self.tyres.fit(lane, tyre, carried_mass * GRAVITY, curve);
         let preload = if axle.lift_m > 0.0 { 0.0 } else { carried_mass * GRAVITY };
         self.suspension.set(lane, &axle.suspension, [preload, axle.droop()], carried_mass);
         self.probes[lane] = Some(setup.probe(stance + Vec3::Y * headroom, headroom + axle.droop())?);
@@ -173,16 +170,15 @@ impl Wheels {
         tick.normal = Vec3Lanes::splat(up);
         tick.travel = splat(-1000.0);
         tick.damper_limit = splat(f32::MAX);
-        tick.tyres = self.tyres;
-        tick.tyres.grip = self.tyres.grip.map(|grip| grip * (Lanes::ONE - splat(0.4) * state.damage));
+        tick.tyres = self.tyres.begin(&state.tread, state.damage);
         let mut resistance = self.rolling_resistance + splat(0.15) * state.damage;
         for (lane, probe) in self.probes.iter().enumerate() {
             let hit = probe.and_then(|probe| context.probe(probe));
             let Some(hit) = hit.filter(|hit| hit.normal.dot(up) > STEEPEST) else { continue };
             let mut travel = self.headroom.as_array()[lane] - hit.distance;
+            self.tyres.meet(&mut tick.tyres, lane, &hit, context);
             match context.surface_at(&hit) {
                 Some(surface) => {
-                    tick.tyres.grip.iter_mut().for_each(|grip| grip.as_mut_array()[lane] *= surface.grip);
                     resistance.as_mut_array()[lane] += surface.rolling_resistance;
                     if surface.roughness_m > 0.0 {
                         let arm = body.rotation * self.stance.get(lane);
@@ -220,7 +216,7 @@ impl Wheels {
         tick.rolling_resistance = resistance * self.radius;
         tick.bearings = splat(BEARING_DRAG * GRAVITY) * self.suspension.carried_mass * self.radius;
         let best_slip =
-            splat(AIDED_STRETCH) * tick.tyres.grip[0] / larger(tick.tyres.stiffness[0], Lanes::ONE);
+            splat(AIDED_STRETCH) * tick.tyres.grip[0] / larger(self.tyres.stiffness[0], Lanes::ONE);
         tick.best_slip = smaller(best_slip, splat(0.5));
     }
 
@@ -275,8 +271,10 @@ impl Wheels {
             (contacts.along, contacts.across, self.profiles.rolling_radius(&contacts));
         let (hub, tread) = (velocity.dot(along), state.spin * radius);
         let slip_velocity = [tread - hub, -velocity.dot(across)];
-        let patch = Patch { load, slip_velocity, tread_speed: tread.abs(), hub_speed: hub.abs() };
-        let Traction { mut drive, mut corner } = tick.tyres.force(&mut state.tread, &patch, seconds);
+        let camber = -tick.axis.dot(normal);
+        let patch = Patch { load, slip_velocity, tread_speed: tread.abs(), hub_velocity: hub, camber };
+        let Traction { mut drive, mut corner, torque, .. } =
+            self.tyres.force(&tick.tyres, &mut state.tread, &patch, seconds);
         if let Some(tilt) = contacts.tilt {
             let grip = [drive, corner].map(|force| force / larger(load, splat(1e-9)));
             load = strut * contacts.load_ratio(tilt, grip);
@@ -285,14 +283,13 @@ impl Wheels {
         state.spin -= drive * (radius * self.inverse_inertia * splat(seconds));
 
         let impulse = (normal * load + along * drive + across * corner) * splat(seconds);
-        forces.apply_impulse(
-            own,
-            before.to_world(impulse.total()),
-            before.to_world(arm.cross(impulse).total()),
-        );
+        let twist = torque.map(|torque| normal * (torque * splat(seconds)));
+        let turn = twist.map_or(arm.cross(impulse), |twist| arm.cross(impulse) + twist);
+        forces.apply_impulse(own, before.to_world(impulse.total()), before.to_world(turn.total()));
         for (lane, (support, _)) in tick.each_support() {
             let reaction = before.to_world(-impulse.get(lane));
-            forces.apply_impulse(support, reaction, arms_below[lane].cross(reaction));
+            let twist = twist.map_or(Vec3::ZERO, |twist| before.to_world(twist.get(lane)));
+            forces.apply_impulse(support, reaction, arms_below[lane].cross(reaction) - twist);
         }
         let resistance = load * tick.rolling_resistance + tick.bearings;
         Rolling { resistance, free_spin: hub / radius, best_slip: tick.best_slip }

@@ -47,7 +47,7 @@ const fn part(
 }
 
 /// Names, spawns and routes are not here, since nothing in a save depends on them. Props are compared one by one.
-static PARTS: [Part; 11] = [
+static PARTS: [Part; 12] = [
     part("origin", "the origin", Effect::Shape, origin),
     part("heights", "the terrain's heights", Effect::Shape, heights),
     part("meshes", "the meshes", Effect::Shape, meshes),
@@ -56,6 +56,7 @@ static PARTS: [Part; 11] = [
     part("waters", "the water's extent", Effect::Shape, waters),
     part("holes", "the terrain's holes", Effect::Holes, holes),
     part("surfaces", "the surfaces", Effect::Forces, surfaces),
+    part("wetness", "the wetness", Effect::Forces, wetness),
     part("waves", "the waves and currents", Effect::Forces, waves),
     part("floor", "the floor", Effect::Forces, |level, hash| add(hash, level.floor_m)),
     part(WHOLE_SHAPE, "the terrain, meshes, pieces, instances or water", Effect::Shape, whole_shape),
@@ -132,6 +133,12 @@ fn surfaces(level: &LevelDef, hash: &mut Sha256) {
     level.meshes.iter().for_each(|mesh| add(hash, mesh.surface));
     level.pieces.iter().for_each(|piece| add(hash, piece.surface));
     level.instances.iter().for_each(|set| add(hash, set.surface));
+}
+
+fn wetness(level: &LevelDef, hash: &mut Sha256) {
+    add(hash, level.wetness);
+    let surfaces = level.surfaces.iter().enumerate();
+    surfaces.filter_map(|(id, surface)| Some((id, surface.wetness?))).for_each(|own| add(hash, own));
 }
 
 fn waves(level: &LevelDef, hash: &mut Sha256) {
