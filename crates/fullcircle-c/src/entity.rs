@@ -162,7 +162,7 @@ impl FcJoint {
                 _ => return None,
             };
             let sort = match joint.def {
-                JointDef::Hitch => FcJointSort::FcJointHitch,
+                JointDef::Hitch | JointDef::FifthWheel => FcJointSort::FcJointHitch,
                 JointDef::Sling(_) => FcJointSort::FcJointSling,
                 JointDef::Lashing => FcJointSort::FcJointLashing,
                 _ => FcJointSort::FcJointRope,

@@ -79,7 +79,7 @@ impl Checker<'_> {
             .transpose()?;
         let placing = match fitting.joint {
             _ if at_s > 0.0 || held.is_none_or(is_placed) || model(holder).body().is_none() => None,
-            JointDef::Hitch => Some(Placing::OnHitch),
+            JointDef::Hitch | JointDef::FifthWheel => Some(Placing::OnHitch),
             JointDef::Lashing => Some(Placing::Aboard(aboard_m.unwrap_or(fitting.at_m).into())),
             _ => None,
         };
@@ -99,7 +99,7 @@ impl Checker<'_> {
                 "only a rope can take hold of the level",
             ),
             (
-                fitting.joint == JointDef::Hitch && !held.is_some_and(has_drawbar),
+                fitting.joint.is_hitch() && !held.is_some_and(has_drawbar),
                 "to",
                 "a hitch takes hold of a drawbar, and this vehicle has no body.drawbar_m",
             ),

@@ -24,7 +24,9 @@ pub(super) const PRESETS: &[(&str, &str)] = preset_files![
     "plane",
     "tank",
     "gt3",
-    "formula"
+    "formula",
+    "semi",
+    "semi_trailer"
 ];
 
 /// The built-in vehicles. The first is the default.

@@ -77,7 +77,7 @@ impl Rigging {
                 continue;
             };
             match joint.def {
-                JointDef::Hitch => {
+                JointDef::Hitch | JointDef::FifthWheel => {
                     towed.extend(joint.held());
                     if joint.length == 0.0 {
                         raise(&mut self.hitch_gap[side], span);

@@ -1,13 +1,13 @@
 //! Putting a trailer on a vehicle's hitch.
 
-use fullcircle::sim::joint::{Anchor, JointDef};
+use fullcircle::sim::joint::Anchor;
 use fullcircle::sim::{EntityId, KindId, ModelDef, Quat, Vec3};
 
 use super::stage::{body_of, coupling_where, kind_of, stand};
 use crate::{LabError, Rig};
 
 pub(super) fn hitch_of(model: &ModelDef) -> Option<usize> {
-    coupling_where(model, |joint| *joint == JointDef::Hitch).filter(|_| matches!(model, ModelDef::Car(_)))
+    coupling_where(model, |joint| joint.is_hitch()).filter(|_| matches!(model, ModelDef::Car(_)))
 }
 
 /// A trailer behind a vehicle.

@@ -98,14 +98,16 @@ fn coupling(client: &Client) -> Result<Request, &'static str> {
     let attach = |coupling, to| Request::Attach { holder: own.id, coupling, to };
     let holds = body.couplings.iter().enumerate().flat_map(|(index, coupling)| {
         let suits = move |other: &ViewEntity, kind: &Kind| match coupling.joint {
-            JointDef::Hitch => kind.definition().model.body().is_some_and(|body| body.drawbar_m.is_some()),
+            JointDef::Hitch | JointDef::FifthWheel => {
+                kind.definition().model.body().is_some_and(|body| body.drawbar_m.is_some())
+            }
             JointDef::Lashing => other.state.carrier() == Some(own.id),
             _ => !kind.is_walker() && !kind.is_projectile(),
         };
         let near = others(client, place(coupling.at_m))
             .filter(move |(other, kind, gap)| *gap < coupling.reach_m && suits(other, kind));
         // A rope would take anything, so it comes last.
-        let is_line = !matches!(coupling.joint, JointDef::Hitch | JointDef::Lashing);
+        let is_line = !matches!(coupling.joint, JointDef::Hitch | JointDef::FifthWheel | JointDef::Lashing);
         near.map(move |(other, _, gap)| (is_line, gap, attach(index, Anchor::Entity(other.id))))
     });
     let nearest = holds.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(.., request)| request);

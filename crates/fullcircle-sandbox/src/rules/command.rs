@@ -1,6 +1,6 @@
 //! What a player can ask of the stock rules.
 
-use fullcircle::sim::joint::{Anchor, JointDef};
+use fullcircle::sim::joint::Anchor;
 use fullcircle::sim::{Body, Definition, EntityId, KindId, ModelDef, Vec3};
 use fullcircle::{ClientId, Seat, Server, ServerError};
 
@@ -9,6 +9,8 @@ use crate::axes::point_on;
 
 /// The least time between one player's commands, in seconds.
 const PAUSE: f64 = 0.25;
+/// A trailer suits a hitch if its drawbar is within this many metres of the same height.
+const HITCH_STEP: f32 = 0.3;
 
 /// A game message that a [`Sandbox`] acts on. If it cannot, it answers with the reason, as text.
 /// One that comes within a quarter of a second of the last is ignored.
@@ -21,7 +23,7 @@ pub enum Command {
     Reset,
     /// To change their vehicle for one of this name.
     Vehicle(String),
-    /// To have a trailer put on their hitch.
+    /// To have a trailer put on their hitch: the first kind whose drawbar is at about its height, or else the first.
     Trailer,
 }
 
@@ -114,19 +116,18 @@ fn hitch_trailer(server: &mut Server, tower: EntityId, body: Body) -> Result<Ent
         (server.world().setting().clone(), server.world().get(tower).map(|tower| &tower.state));
     let (kind, state) = kind_of(server, tower).zip(state).ok_or("your vehicle has gone")?;
     let front = kind.definition().model.body().ok_or("this has no hitch")?;
-    let hitch = front
-        .couplings
-        .iter()
-        .position(|coupling| coupling.joint == JointDef::Hitch)
-        .ok_or("this has no hitch")?;
+    let hitch =
+        front.couplings.iter().position(|coupling| coupling.joint.is_hitch()).ok_or("this has no hitch")?;
     if kind.joints(state).any(|joint| joint.coupling == hitch) {
         return Err("the hitch is in use".into());
     }
-    let mut drawn = (0..).map(KindId).zip(setting.kinds()).filter_map(|(id, kind)| {
+    let drawn = (0..).map(KindId).zip(setting.kinds()).filter_map(|(id, kind)| {
         let back = kind.definition().model.body()?;
-        Some((id, Vec3::from(back.drawbar_m?) - Vec3::Y * back.centre_of_mass_height_m))
+        let drawbar = Vec3::from(back.drawbar_m?);
+        let is_misfit = (drawbar.y - front.couplings[hitch].at_m[1]).abs() > HITCH_STEP;
+        Some((is_misfit, id, drawbar - Vec3::Y * back.centre_of_mass_height_m))
     });
-    let (id, eye) = drawn.next().ok_or("this server has no trailer")?;
+    let (_, id, eye) = drawn.min_by_key(|trailer| trailer.0).ok_or("this server has no trailer")?;
     let ball = Vec3::from(front.couplings[hitch].at_m) - Vec3::Y * front.centre_of_mass_height_m;
     let place = Body { position: point_on(&body, ball - eye), ..body };
     let trailer = server.spawn(id, place).map_err(in_words)?;

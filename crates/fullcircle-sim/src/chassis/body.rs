@@ -8,6 +8,7 @@ use crate::check::{self, Checked, Under, all_in_range, count_in_range, in_range,
 use crate::collision::shape::Collider;
 use crate::joint::CouplingDef;
 use crate::model::PartDef;
+use crate::numeric::float::Limit;
 use crate::{Layers, PlacedShape, Vec3};
 
 /// Mass, shape, drag and fittings.
@@ -26,6 +27,10 @@ pub struct BodyDef {
     /// Left out, it is that of a uniform box around the shapes.
     #[serde(default)]
     pub inertia_kg_m2: Option<InertiaDef>,
+    /// The sum of mass times height times distance ahead, from the centre of mass. It is positive for a body that is
+    /// high in front and low behind, and couples roll to yaw.
+    #[serde(default)]
+    pub product_of_inertia_kg_m2: f32,
     /// Frontal area times the drag coefficient.
     pub drag_area_m2: f32,
     /// Of the bodywork on asphalt.
@@ -72,6 +77,7 @@ impl Default for BodyDef {
             mass_kg: 0.0,
             centre_of_mass_height_m: 0.0,
             inertia_kg_m2: None,
+            product_of_inertia_kg_m2: 0.0,
             drag_area_m2: 0.0,
             friction: 0.0,
             restitution: 0.0,
@@ -163,19 +169,31 @@ impl BodyDef {
     }
 
     fn check(&self) -> Checked {
-        in_range("mass_kg", self.mass_kg, 20.0..=5_000_000.0)?;
-        in_range("centre_of_mass_height_m", self.centre_of_mass_height_m, 0.05..=10.0)?;
+        in_range("mass_kg", self.mass_kg, 1.0..=5_000_000.0)?;
+        in_range("centre_of_mass_height_m", self.centre_of_mass_height_m, 0.005..=10.0)?;
         in_range("drag_area_m2", self.drag_area_m2, 0.0..=self.mass_kg / 10.0)?;
         in_range("friction", self.friction, 0.0..=2.0)?;
         in_range("restitution", self.restitution, 0.0..=1.0)?;
         in_range("watertight", self.watertight, 0.0..=1.0)?;
-        self.look.as_ref().map_or(Ok(()), Look::check).under("look")?;
-        let Some(InertiaDef { roll, pitch, yaw }) = self.inertia_kg_m2 else { return Ok(()) };
-        [("inertia_kg_m2.roll", roll), ("inertia_kg_m2.pitch", pitch), ("inertia_kg_m2.yaw", yaw)]
-            .into_iter()
-            .try_for_each(|(field, moment)| {
-                in_range(field, moment, self.mass_kg / 50.0..=self.mass_kg * 2500.0)
-            })
+        self.look.as_ref().map_or(Ok(()), Look::check).under("look")
+    }
+
+    /// The inertia of each kilogram. `size` is that of the box around the shapes.
+    fn gyration(&self, size: Vec3) -> Checked<Mat3> {
+        let squares = size * size;
+        let mut moments = (squares.element_sum() - squares) * (self.mass_kg / 12.0);
+        if let Some(InertiaDef { roll, pitch, yaw }) = self.inertia_kg_m2 {
+            for (axis, key, moment) in [(2, "roll", roll), (0, "pitch", pitch), (1, "yaw", yaw)] {
+                let least = (0.1 * moments[axis]).at_most(self.mass_kg / 50.0);
+                in_range(key, moment, least..=self.mass_kg * 2500.0).under("inertia_kg_m2")?;
+                moments[axis] = moment;
+            }
+        }
+        let (product, most) = (self.product_of_inertia_kg_m2, 0.7 * (moments.y * moments.z).sqrt());
+        in_range("product_of_inertia_kg_m2", product, -most..=most)?;
+        let mut gyration = Mat3::from_diagonal(moments / self.mass_kg);
+        (gyration.y_axis.z, gyration.z_axis.y) = (product / self.mass_kg, product / self.mass_kg);
+        Ok(gyration)
     }
 
     /// A place in the file, as an arm from the centre of mass.
@@ -206,13 +224,8 @@ impl BodyDef {
         for collider in &mut colliders {
             collider.pose.translation.y -= self.centre_of_mass_height_m;
         }
-        let size = Collider::extent(&colliders).extents();
-        let squares = size * size;
-        let of_box = (squares.element_sum() - squares) * (self.mass_kg / 12.0);
-        let moments =
-            self.inertia_kg_m2.map_or(of_box, |given| Vec3::new(given.pitch, given.yaw, given.roll));
         Ok(Chassis {
-            gyration: Mat3::from_diagonal(moments / self.mass_kg),
+            gyration: self.gyration(Collider::extent(&colliders).extents())?,
             friction: self.friction,
             restitution: self.restitution,
             layers: self.layers,

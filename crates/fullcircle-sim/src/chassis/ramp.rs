@@ -11,7 +11,8 @@ use crate::numeric::float::{Limit, mix};
 use crate::state::{Equipment, Field};
 use crate::{Quat, Vec3};
 
-const THICKNESS: f32 = 0.08;
+/// In metres, and at most the second share of its length.
+const THICKNESS: [f32; 2] = [0.08, 0.1];
 
 /// A ramp's settings. Its angles are upward from level, and it starts shut.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -44,12 +45,13 @@ impl Ramp {
     pub const FIELD: Field = Field::real("ramp", "", 14, 0.0, 1.0).watched(6);
 
     pub fn new(def: &RampDef, body: &BodyDef) -> Checked<Self> {
-        in_range("width_m", def.width_m, 0.1..=50.0)?;
-        in_range("length_m", def.length_m, 0.1..=50.0)?;
+        in_range("width_m", def.width_m, 0.02..=50.0)?;
+        in_range("length_m", def.length_m, 0.02..=50.0)?;
         in_range("shut_deg", def.shut_deg, -90.0..=180.0)?;
         in_range("open_deg", def.open_deg, -90.0..=def.shut_deg)?;
         in_range("travel_s", def.travel_s, 1.0..=120.0)?;
-        let shape = Cuboid::new(Vec3::new(def.width_m, THICKNESS, def.length_m) / 2.0);
+        let thickness = THICKNESS[0].at_most(THICKNESS[1] * def.length_m);
+        let shape = Cuboid::new(Vec3::new(def.width_m, thickness, def.length_m) / 2.0);
         Ok(Self { shape, hinge: body.arm("hinge_m", def.hinge_m)?, def: def.clone() })
     }
 
@@ -59,7 +61,7 @@ impl Ramp {
         let angle = mix(self.def.shut_deg, self.def.open_deg, open).to_radians();
         let (sine, cosine) = libm::sincosf(-outward * angle / 2.0);
         let rotation = Quat::from_xyzw(sine, 0.0, 0.0, cosine);
-        let centre = Vec3::new(0.0, -THICKNESS, outward * self.def.length_m) / 2.0;
+        let centre = Vec3::new(0.0, -2.0 * self.shape.half_extents.y, outward * self.def.length_m) / 2.0;
         Pose::from_parts(self.hinge + rotation * centre, rotation)
     }
 

@@ -19,6 +19,7 @@ mod fleet;
 mod flight;
 mod floor;
 mod joints;
+mod layouts;
 mod level_contact;
 mod memory;
 mod misuse;

@@ -103,7 +103,7 @@ impl StepContext<'_> {
         let tower_of = |&towed: &usize| {
             joints
                 .iter()
-                .find(|joint| joint.def == JointDef::Hitch && joint.bodies[1] == towed)
+                .find(|joint| joint.def.is_hitch() && joint.bodies[1] == towed)
                 .map(|joint| joint.bodies[0])
         };
         let head = std::iter::successors(tower_of(&body), tower_of).take(LONGEST_TRAIN).last()?;
@@ -123,7 +123,7 @@ impl StepContext<'_> {
         carriers.clear();
         carriers.resize(island.members.len(), None);
         let is_rigid = |joint: &&JointConstraint| {
-            matches!(joint.def, JointDef::Hitch | JointDef::Lashing) && joint.bodies[1] != LEVEL
+            (joint.def.is_hitch() || joint.def == JointDef::Lashing) && joint.bodies[1] != LEVEL
         };
         for joint in joints.iter().filter(is_rigid) {
             carriers[joint.bodies[1] - 1].get_or_insert(self.member(island, joint.bodies[0]).id);

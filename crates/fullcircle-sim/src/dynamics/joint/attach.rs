@@ -124,7 +124,7 @@ fn hold_entity(
     let hook = body.rotation.inverse() * (own.rotation * coupling.arm - offset);
     let nearest = |a: &Vec3, b: &Vec3| a.distance_squared(hook).total_cmp(&b.distance_squared(hook));
     let arm = match coupling.def.joint {
-        JointDef::Hitch => kind.chassis.fittings.drawbar,
+        JointDef::Hitch | JointDef::FifthWheel => kind.chassis.fittings.drawbar,
         JointDef::Rope(_) => kind.chassis.fittings.eyes.iter().copied().min_by(nearest).or_else(|| {
             let colliders = kind.chassis.colliders.iter();
             colliders.map(|part| part.shape.project_point(&part.pose, hook, false).point).min_by(nearest)
@@ -166,7 +166,9 @@ fn hold_entity(
             })
         }
         _ if slip.length() > STEADY => Err(JointError::TooFast),
-        JointDef::Hitch => Ok(JointState { length: hold.length.at_least(0.01), ..hold }),
+        JointDef::Hitch | JointDef::FifthWheel => {
+            Ok(JointState { length: hold.length.at_least(0.01), ..hold })
+        }
         JointDef::Lashing => {
             let back = own.rotation.inverse();
             Ok(JointState { place: (back * offset).as_dvec3(), turn: back * body.rotation, ..hold })

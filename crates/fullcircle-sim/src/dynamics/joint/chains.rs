@@ -5,7 +5,6 @@
 
 use parry3d::math::Mat3;
 
-use super::JointDef;
 use super::constraint::JointConstraint;
 use super::point_constraint::{inverted, response};
 use crate::Vec3;
@@ -48,7 +47,7 @@ impl Chains {
         }
         self.units.clear();
         self.units.resize(bodies, Unit::default());
-        let hitches = || joints.iter().enumerate().filter(|(_, joint)| joint.def == JointDef::Hitch);
+        let hitches = || joints.iter().enumerate().filter(|(_, joint)| joint.def.is_hitch());
         for (index, joint) in hitches() {
             self.units[joint.bodies[0]].hitch.get_or_insert(index);
             self.units[joint.bodies[1]].is_towed = true;

@@ -1,5 +1,6 @@
 //! Joints as constraints, solved in the substeps beside the contacts.
 
+use super::fifth_wheel::Plate;
 use super::point_constraint::PointConstraint;
 use super::{JointDef, JointState, LineDef, WinchDef, sling_legs};
 use crate::chassis::Coupling;
@@ -54,6 +55,8 @@ pub(crate) struct JointConstraint {
     arm: Vec3,
     strength: f32,
     sort: Sort,
+    /// A fifth wheel has this once it has latched.
+    plate: Option<Plate>,
 }
 
 impl JointConstraint {
@@ -78,7 +81,9 @@ impl JointConstraint {
         let sort = match (joint, load) {
             (JointDef::Sling(def), Some(load)) => line(def, sling_legs(load), 4),
             (JointDef::Rope(def) | JointDef::Sling(def), _) => line(def, [place; 4], 1),
-            (JointDef::Hitch, _) => Sort::PointConstraint(PointConstraint::hitch([coupling.arm, place])),
+            (JointDef::Hitch | JointDef::FifthWheel, _) => {
+                Sort::PointConstraint(PointConstraint::hitch([coupling.arm, place]))
+            }
             (JointDef::Lashing, _) => Sort::PointConstraint(PointConstraint::lashing(
                 place,
                 load.map_or(1.0, |load| load.extent.half_extents().length() / 2.0),
@@ -95,6 +100,9 @@ impl JointConstraint {
             arm,
             strength,
             sort,
+            plate: load
+                .filter(|_| joint == JointDef::FifthWheel && hold.length == 0.0)
+                .map(|load| Plate::new(strength, load)),
         }
     }
 
@@ -103,6 +111,9 @@ impl JointConstraint {
         let (Some(hold), Ok([a, b])) = (&mut self.hold, bodies.get_disjoint_mut(self.bodies)) else {
             return;
         };
+        if let Some(plate) = &self.plate {
+            plate.twist([a, b], seconds);
+        }
         let apart = self.offset + b.displacement - a.displacement;
         match &mut self.sort {
             Sort::Line(line) => {

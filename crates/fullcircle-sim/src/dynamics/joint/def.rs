@@ -37,6 +37,15 @@ pub enum JointDef {
     Sling(LineDef),
     /// Holds something that is aboard just as it stands.
     Lashing,
+    /// A hitch for a semi-trailer, whose `drawbar_m` is its kingpin. It also makes the two roll together.
+    FifthWheel,
+}
+
+impl JointDef {
+    /// Whether it tows a trailer by its drawbar, as a hitch and a fifth wheel do.
+    pub fn is_hitch(self) -> bool {
+        matches!(self, Self::Hitch | Self::FifthWheel)
+    }
 }
 
 /// A rope or a sling. It stretches by 1.5% before it breaks.
@@ -68,9 +77,9 @@ impl CouplingDef {
     pub(crate) fn check(&self) -> Checked {
         check::name("name", &self.name)?;
         all_in_range("at_m", &self.at_m, -500.0..=500.0)?;
-        in_range("strength_n", self.strength_n, 100.0..=1e8)?;
+        in_range("strength_n", self.strength_n, 1.0..=1e8)?;
         let (sort, line) = match self.joint {
-            JointDef::Hitch => return in_range("reach_m", self.reach_m, 0.05..=3.0),
+            JointDef::Hitch | JointDef::FifthWheel => return in_range("reach_m", self.reach_m, 0.05..=3.0),
             JointDef::Lashing => return in_range("reach_m", self.reach_m, 0.05..=100.0),
             JointDef::Rope(line) => ("joint.rope", line),
             JointDef::Sling(line) => ("joint.sling", line),
@@ -79,7 +88,7 @@ impl CouplingDef {
         in_range("reach_m", self.reach_m, 0.05..=line.length_m)?;
         let Some(winch) = line.winch else { return Ok(()) };
         in_range("winch.speed_m_s", winch.speed_m_s, 0.01..=10.0)
-            .and(in_range("winch.pull_n", winch.pull_n, 10.0..=0.8 * self.strength_n))
+            .and(in_range("winch.pull_n", winch.pull_n, 0.1..=0.8 * self.strength_n))
             .under(sort)
     }
 }

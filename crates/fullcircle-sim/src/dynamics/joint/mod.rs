@@ -1,4 +1,4 @@
-//! Hitches, ropes, slings and lashings.
+//! Hitches, fifth wheels, ropes, slings and lashings.
 //!
 //! A joint is part of the state of the entity that holds it, in one of that entity's couplings. So it
 //! is sent, hashed, predicted and replayed as any other field is, and nothing else needs to know of it.
@@ -23,6 +23,7 @@ mod attach;
 mod chains;
 mod constraint;
 mod def;
+mod fifth_wheel;
 mod point_constraint;
 mod state;
 

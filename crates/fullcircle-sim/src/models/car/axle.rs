@@ -1,9 +1,8 @@
-//! An axle's settings, and the share of the car's weight that each axle carries.
+//! An axle's settings, and where its wheels are.
 
 use serde::{Deserialize, Serialize};
 
 use super::{Differential, SuspensionDef, TyreDef};
-use crate::DefError;
 use crate::check::{Checked, Under, in_range, require};
 
 /// A left and a right wheel, or a single one.
@@ -100,7 +99,7 @@ impl AxleDef {
             in_range("right_m", self.right_m, -5.0..=5.0)?;
         } else {
             require(self.right_m == 0.0, "right_m", "only a single wheel can be off the middle")?;
-            in_range("track_m", self.track_m, 0.2..=10.0)?;
+            in_range("track_m", self.track_m, 0.02..=10.0)?;
         }
         in_range("steer", self.steer, -1.0..=1.0)?;
         in_range("drive", self.drive, 0.0..=100.0)?;
@@ -114,39 +113,4 @@ impl AxleDef {
 
 pub(super) fn wheelbase(axles: &[AxleDef]) -> f32 {
     axles.first().zip(axles.last()).map_or(0.0, |(front, back)| front.ahead_m - back.ahead_m)
-}
-
-/// Each axle's share of the weight when the car stands level, with stiffer axles taking more. A raised
-/// axle has the share that it is sprung for.
-pub(super) fn weight_shares(axles: &[AxleDef]) -> Checked<Vec<f32>> {
-    let in_order = axles.is_sorted_by(|front, back| front.ahead_m >= back.ahead_m + 0.1);
-    require(
-        in_order,
-        "axles",
-        "list them from front to back, with ahead_m falling by 0.1 or more each time",
-    )?;
-    let standing = || axles.iter().filter(|axle| axle.lift_m == 0.0);
-    match standing().count() {
-        0 => return Err(DefError::new("axles", "they are all raised; one must have a lift_m of 0")),
-        1 => return Ok(vec![1.0; axles.len()]),
-        _ => {}
-    }
-    let moment = |power: usize| -> f64 {
-        let term = |axle: &AxleDef| {
-            (0..power).fold(f64::from(axle.suspension.spring_n_m), |term, _| term * f64::from(axle.ahead_m))
-        };
-        standing().map(term).sum()
-    };
-    let (total, first, second) = (moment(0), moment(1), moment(2));
-    let share = |axle: &AxleDef| {
-        if axle.lift_m > 0.0 {
-            return 1.0 / standing().count() as f32;
-        }
-        let sink = (second - first * f64::from(axle.ahead_m)) / (total * second - first * first);
-        (f64::from(axle.suspension.spring_n_m) * sink) as f32
-    };
-    let shares: Vec<f32> = axles.iter().map(share).collect();
-    let all_carry = shares.iter().all(|&share| share > 0.01);
-    require(all_carry, "axles", "an axle would carry no weight; ahead_m must put axles on both sides of 0")?;
-    Ok(shares)
 }

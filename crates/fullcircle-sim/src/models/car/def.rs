@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::power::PowerDef;
-use super::{AxleDef, ClutchDef, Differential, EngineDef, GearboxDef, Layout, SteeringDef};
+use super::{AxleDef, ClutchDef, Differential, EngineDef, GearboxDef, Layout, LegsDef, SteeringDef};
 use crate::vehicle::{BodyDef, DamageDef};
 
 /// The settings of a wheeled vehicle with an engine.
@@ -62,8 +62,11 @@ pub struct TrailerDef {
     /// How easily it is damaged. Without this it never is.
     #[serde(default)]
     pub damage: Option<DamageDef>,
-    /// From front to back: 1 to 16.
+    /// From front to back: 1 to 16. They may all be behind the centre of mass, and the hitch then carries the rest.
     pub axles: Vec<AxleDef>,
+    /// What it stands on while it is not hitched. Without them it rests on its shapes.
+    #[serde(default)]
+    pub legs: Option<LegsDef>,
 }
 
 impl CarDef {
@@ -91,6 +94,10 @@ impl CarDef {
 
 impl TrailerDef {
     pub(crate) fn layout(&self) -> Layout {
-        Layout { aids: self.aids, ..Layout::unpowered(&self.body, self.damage, self.axles.clone()) }
+        Layout {
+            aids: self.aids,
+            legs: self.legs,
+            ..Layout::unpowered(&self.body, self.damage, self.axles.clone())
+        }
     }
 }

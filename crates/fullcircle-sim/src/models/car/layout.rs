@@ -1,7 +1,7 @@
 //! What every sort of rolling vehicle comes down to.
 
 use super::power::PowerDef;
-use super::{Aids, AxleDef, Differential, SkidDef, SteeringDef};
+use super::{Aids, AxleDef, Differential, LegsDef, SkidDef, SteeringDef};
 use crate::check::{Checked, Under, count_in_range};
 use crate::vehicle::{BodyDef, DamageDef};
 
@@ -15,6 +15,7 @@ pub(crate) struct Layout {
     /// With this, each side's wheels run in one track.
     pub skid: Option<SkidDef>,
     pub aids: Aids,
+    pub legs: Option<LegsDef>,
 }
 
 impl Layout {
@@ -28,7 +29,14 @@ impl Layout {
             steering: None,
             skid: None,
             aids: Aids::default(),
+            legs: None,
         }
+    }
+
+    /// For a trailer, how far ahead of the centre of mass it is hitched.
+    pub fn hitch_ahead(&self) -> Option<f32> {
+        let is_trailer = self.power.is_none() && self.steering.is_none();
+        self.body.drawbar_m.filter(|_| is_trailer).map(|[_, _, back]| -back)
     }
 
     pub fn check(&self, most_axles: usize) -> Checked {

@@ -11,12 +11,14 @@ mod driveline;
 mod engine;
 mod gearbox;
 mod layout;
+mod legs;
 mod power;
 mod signals;
 mod steering;
 mod suspension;
 mod tracks;
 mod tyre;
+mod weight;
 mod wheel_contact;
 mod wheels;
 
@@ -30,6 +32,8 @@ use driveline::{Driveline, Engagement};
 pub use engine::EngineDef;
 pub use gearbox::GearboxDef;
 pub(crate) use layout::Layout;
+pub use legs::LegsDef;
+use legs::{Legs, LegsTick};
 use power::{Drive, PowerState, Speeds};
 pub use signals::{CarSignals, WheelSignals};
 pub use steering::SteeringDef;
@@ -59,6 +63,7 @@ pub(crate) struct Car<const GROUPS: usize> {
     damage_model: DamageModel,
     wheels: Vec<Wheels>,
     driveline: Driveline<GROUPS>,
+    legs: Option<Legs>,
 }
 
 #[derive(Clone)]
@@ -81,27 +86,28 @@ pub(crate) struct CarTick<const GROUPS: usize> {
     driven: f32,
     is_driver_idle: bool,
     wheels: [WheelsTick; GROUPS],
+    legs: Option<LegsTick>,
 }
 
 impl<const GROUPS: usize> Car<GROUPS> {
     pub(crate) fn new(layout: Layout, setup: &mut Setup) -> Checked<Self> {
         layout.check(GROUPS * WIDTH / 2)?;
         let (body, axles) = (&layout.body, &layout.axles);
-        let (shares, places) = (axle::weight_shares(axles)?, WheelPlace::all(axles));
+        let places = WheelPlace::all(axles);
         let mut wheels = vec![Wheels::empty(); (2 * axles.len()).div_ceil(WIDTH)];
-        for place in &places {
-            let axle = &axles[place.axle];
-            let carried_mass = body.mass_kg * shares[place.axle] / axle.wheel_count() as f32;
+        for (place, share) in places.iter().zip(weight::shares(&layout, &places)?) {
+            let (axle, carried_mass) = (&axles[place.axle], body.mass_kg * share);
             wheels[place.slot / WIDTH]
                 .fit(place.slot % WIDTH, body, axle, carried_mass, setup)
                 .under_item("axles", place.axle)?;
         }
         wheels.iter_mut().for_each(|wheels| wheels.weigh(setup, places.len()));
+        let legs = layout.legs.map(|legs| Legs::new(legs, &layout, setup)).transpose().under("legs")?;
         let widest = axles.iter().fold(0.0, |width, axle| axle.track_m.at_least(width));
         let width = if widest > 0.0 { widest } else { setup.size().x };
         let (damage_model, driveline) =
             (DamageModel::new(layout.damage, body.mass_kg, width)?, Driveline::new(&layout, &wheels));
-        Ok(Self { wheelbase: axle::wheelbase(axles), layout, places, damage_model, wheels, driveline })
+        Ok(Self { wheelbase: axle::wheelbase(axles), layout, places, damage_model, wheels, driveline, legs })
     }
 
     pub(crate) fn damage_model(&self) -> &DamageModel {
@@ -153,6 +159,7 @@ impl<const GROUPS: usize> Car<GROUPS> {
             driven: 0.0,
             is_driver_idle: controls.throttle == 0.0 && !is_steering,
             wheels: [WheelsTick::default(); GROUPS],
+            legs: self.legs.as_ref().map(|legs| legs.begin(context)),
         };
         for (group, wheels) in self.wheels.iter().enumerate() {
             wheels.begin(&mut state.wheels[group], &mut tick.wheels[group], context);
@@ -232,6 +239,9 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
         let drag = air_drag(self.layout.body.drag_area_m2, airspeed) * (state.damage.drag() * seconds);
         forces.apply_impulse(forces.own(), drag, drag.cross(frame.axes()[1] * tick.drag_below));
 
+        if let Some((legs, feet)) = self.legs.as_ref().zip(tick.legs.as_ref()) {
+            legs.substep(feet, forces);
+        }
         let mut rolling = [wheels::Rolling::default(); GROUPS];
         for (group, wheels) in self.wheels.iter().enumerate() {
             let (state, on_ground) = (&mut state.wheels[group], &mut tick.wheels[group]);

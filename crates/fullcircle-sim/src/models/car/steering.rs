@@ -16,7 +16,8 @@ pub struct SteeringDef {
     pub lock_deg: f32,
     /// How fast the road wheels can turn.
     pub rate_deg_s: f32,
-    /// From 0, where both wheels turn alike, to 1, where both point around one centre.
+    /// From 0, where both wheels turn alike, to 1, where both point around one centre. Left out, it is 0.
+    #[serde(default)]
     pub ackermann: f32,
     /// With this, the lock shrinks with speed so that full input asks for about this much cornering,
     /// which suits a stick or keys. Leave it out for a steering wheel.

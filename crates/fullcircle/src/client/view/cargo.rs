@@ -66,7 +66,7 @@ pub(super) fn appear(sources: &Sources, load: &ViewEntity, carrier: &ViewEntity)
 
 fn fastening(sources: &Sources, load: &ViewEntity, carrier: &ViewEntity) -> Option<Joint> {
     sources.setting.kind(carrier.kind)?.joints(&carrier.state).find(|joint| {
-        matches!(joint.def, JointDef::Hitch | JointDef::Lashing) && joint.held() == Some(load.id)
+        (joint.def.is_hitch() || joint.def == JointDef::Lashing) && joint.held() == Some(load.id)
     })
 }
 
