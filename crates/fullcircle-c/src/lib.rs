@@ -9,6 +9,7 @@
 #![allow(unsafe_op_in_unsafe_fn, reason = "each function only hands its caller's pointers to `memory`")]
 #![allow(clippy::enum_variant_names, reason = "in C, all variants share one scope")]
 
+mod air;
 mod axes;
 #[cfg(test)]
 mod bindings;

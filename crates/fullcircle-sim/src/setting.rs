@@ -5,9 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::check::{Checked, Under, count_in_range, in_range, require};
-use crate::level::{Level, LevelDef, Manifest};
+use crate::level::{Air, Level, LevelDef, Manifest};
 use crate::model::{Models, ProductDef};
-use crate::{DefError, Definition, Kind, KindId, ModelDef};
+use crate::{DVec3, DefError, Definition, Kind, KindId, ModelDef};
 
 const MOST_KINDS: usize = 4096;
 
@@ -149,6 +149,11 @@ impl Setting {
     /// The static world, before any edit.
     pub fn level(&self) -> &Level {
         &self.level
+    }
+
+    /// The air at a point in the world. The time is a tick, whole or not, times the length of a tick.
+    pub fn air_at(&self, point: DVec3, seconds: f64) -> Air {
+        self.level.atmosphere().at(point - self.level.origin(), seconds, self.def.seed)
     }
 
     /// Every kind, in the order of its id.

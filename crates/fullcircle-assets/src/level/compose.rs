@@ -46,12 +46,15 @@ fn assemble<'a>(mut draft: Draft<'a>, text: &Text) -> Result<Draft<'a>, FileErro
     draft.level.wetness = given.wetness;
     draft.level.origin_m = given.origin_m;
     draft.level.floor_m = given.floor_m;
+    (draft.level.air, draft.level.wind) = (given.air, given.wind);
     root.check(
         def!(LevelDef {
             name: draft.level.name.clone(),
             wetness: given.wetness,
             origin_m: given.origin_m,
             floor_m: given.floor_m,
+            air: given.air,
+            wind: given.wind,
             ..surfaces::blank_level()
         }),
         "",

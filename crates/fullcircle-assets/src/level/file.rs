@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use fullcircle_sim::level::WaveDef;
+use fullcircle_sim::level::{AirDef, WaveDef, WindDef};
 use fullcircle_sim::{Layers, Locks, PlacedShape, def};
 use serde::Deserialize;
 use toml_spanner::Item;
@@ -30,6 +30,10 @@ pub struct Level {
     pub origin_m: [i32; 3],
     /// The height below which things leave the world, or `-inf` for none. The default is 50 m below the lowest point.
     pub floor_m: Option<f64>,
+    /// How thick the air is.
+    pub air: AirDef,
+    /// How the air moves.
+    pub wind: WindDef,
     /// A centre line as CSV, which becomes a road and the first route.
     pub circuit: Option<String>,
     /// What the ground can be made of, beside asphalt, grass, gravel and hard.

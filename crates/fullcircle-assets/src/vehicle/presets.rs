@@ -26,7 +26,8 @@ pub(super) const PRESETS: &[(&str, &str)] = preset_files![
     "gt3",
     "formula",
     "semi",
-    "semi_trailer"
+    "semi_trailer",
+    "light_plane"
 ];
 
 /// The built-in vehicles. The first is the default.

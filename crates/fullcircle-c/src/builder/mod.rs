@@ -57,6 +57,10 @@ impl FcBuilder {
     fn change(self, change: impl FnOnce(&mut Builder) -> Outcome) -> FcResult {
         guard(|| BUILDERS.with(self.id, change))
     }
+
+    pub(crate) fn change_level(self, change: impl FnOnce(&mut LevelDef) -> Outcome) -> FcResult {
+        self.change(|builder| change(&mut builder.def.level))
+    }
 }
 
 /// What a builder starts from. A member that is zero takes its default.

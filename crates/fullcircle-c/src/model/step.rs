@@ -4,6 +4,7 @@ use fullcircle::sim::model::{Effects, Forces, Hit, TickContext};
 
 use super::foreign::SetupOutput;
 use super::stage::{FcStep, Stage, only_in};
+use crate::air::FcAir;
 use crate::entity::id_or_none;
 use crate::error::{Failure, FcResult, Outcome};
 use crate::maths::FcVec3;
@@ -121,6 +122,14 @@ pub unsafe extern "C" fn fc_step_water(
         let (depth, velocity) = (Out::new(depth, "depth")?, Out::new(velocity, "velocity")?);
         let water = context.water(arm.into()).ok_or(Failure::NONE)?;
         depth.put(water.0).and(velocity.put(water.1.into()))
+    })
+}
+
+/// In `begin`: the air's density and its wind at an arm.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_step_air(step: FcStep, arm: FcVec3, air: *mut FcAir) -> FcResult {
+    step.begin(|context, _, _| {
+        Out::tagged(air, "air")?.put(context.air_at(context.frame().to_world(arm.into())).into())
     })
 }
 

@@ -1,4 +1,4 @@
-//! Helicopters and planes in still air.
+//! Helicopters and planes, in still air at sea level.
 
 use fullcircle::sim::helicopter::{AssistDef, HelicopterControls, HelicopterDef};
 use fullcircle::sim::plane::{PlaneControls, PlaneDef};
@@ -127,8 +127,9 @@ fn aloft(model: &ModelDef, speed: f32, conditions: Conditions) -> Result<Bench, 
 }
 
 fn climb(bench: &mut Bench, rate: f32, levers: PlaneControls) {
-    let (body, seconds) = (bench.body(), bench.tick_seconds());
-    let sticks = bench.pilot.hold_climb(&body, rate, 0.0, seconds);
+    let mut pilot = std::mem::take(&mut bench.pilot);
+    let sticks = pilot.hold_climb(bench.craft(), rate, 0.0, bench.tick_seconds());
+    bench.pilot = pilot;
     bench.step(PlaneControls { throttle: levers.throttle, flaps: levers.flaps, ..sticks });
 }
 

@@ -47,6 +47,8 @@ pub(super) struct Bench {
 
 fn level(ground: Ground) -> LevelDef {
     let mut level = def!(LevelDef { name: "dyno".into(), surfaces: vec![Surface::asphalt()] });
+    // Figures are for sea level, however high a manoeuvre goes.
+    level.air.uniform = true;
     match ground {
         Ground::Grade(grade) => {
             let height = |_: f64, z: f64| (-grade * z.clamp(-5000.0, 5000.0), SurfaceId(0));

@@ -146,7 +146,8 @@ impl Bot {
         } else if self.minds_traffic {
             target = target.min(speed_in_traffic(others, own, kind));
         }
-        let craft = Craft { kind, state: &own.state, body: *body };
+        let air = setting.air_at(body.position, own.tick * setting.tick_seconds());
+        let craft = Craft { kind, state: &own.state, body: *body, air };
         let ahead = |metres: f64, height: f64| line.point(along + metres) + DVec3::Y * height;
         let goal = match kind.definition().model {
             ModelDef::Boat(_) => {

@@ -1,6 +1,7 @@
 //! Flying.
 
 use fullcircle::sim::helicopter::HelicopterControls;
+use fullcircle::sim::level::AIR_DENSITY;
 use fullcircle::sim::plane::{PlaneControls, PlaneDef};
 use fullcircle::sim::{GRAVITY, ModelDef, Vec3};
 
@@ -8,15 +9,37 @@ use super::{Craft, Goal, Pilot, bearing};
 
 /// In metres a second.
 const PLANE_CLIMB: f32 = 6.0;
+/// It climbs with no more than this share of its power, since drag takes the rest.
+const CLIMBING_SHARE: f32 = 0.4;
+/// It stops a turn no faster than this, in each second. A light plane would otherwise answer faster than its pilot sees.
+const QUICKEST: f32 = 7.0;
 /// In radians.
 const STEEPEST_BANK: f32 = 0.5;
 
-/// The speed at which the wings' area and greatest lift just bear the weight, with the flaps up.
+/// The speed at which the wings' area and greatest lift just bear the weight, with the flaps up at sea level.
 pub fn stall_speed(plane: &PlaneDef) -> f32 {
     let lifting = plane.wings.iter().filter(|wing| wing.elevator == 0.0 && wing.dihedral_deg.abs() < 45.0);
     let area: f32 =
         lifting.map(|wing| wing.area_m2 * wing.max_lift * if wing.mirrored { 2.0 } else { 1.0 }).sum();
-    (2.0 * plane.body.mass_kg * GRAVITY / (1.225 * area.max(0.01))).sqrt()
+    (2.0 * plane.body.mass_kg * GRAVITY / (AIR_DENSITY * area.max(0.01))).sqrt()
+}
+
+/// The angular acceleration that full elevator and full aileron give, for each pascal of dynamic pressure.
+fn authority(plane: &PlaneDef, inertia: Vec3) -> [f32; 2] {
+    plane.wings.iter().fold([0.0; 2], |[pitch, roll], wing| {
+        let (area, [right, _, back]) = (wing.area_m2 * if wing.mirrored { 2.0 } else { 1.0 }, wing.at_m);
+        [
+            pitch + area * wing.elevator * back.abs() / inertia.x,
+            roll + area * wing.aileron * right.abs() / inertia.z,
+        ]
+    })
+}
+
+/// The climb that it can keep up, in metres a second.
+fn steady_climb(plane: &PlaneDef, density_ratio: f32) -> f32 {
+    let propeller = &plane.propeller;
+    let watts = 1e3 * propeller.power_kw * propeller.efficiency * if propeller.mirrored { 2.0 } else { 1.0 };
+    (CLIMBING_SHARE * watts * density_ratio / (plane.body.mass_kg * GRAVITY)).min(PLANE_CLIMB)
 }
 
 impl Pilot {
@@ -45,15 +68,11 @@ impl Pilot {
         }
     }
 
-    pub(super) fn fly(
-        &mut self,
-        def: &PlaneDef,
-        Craft { body, .. }: Craft,
-        goal: Goal,
-        seconds: f64,
-    ) -> PlaneControls {
-        let ([roll, throttle], speed) = (self.wobble(seconds), body.velocity.dot(body.forward()));
-        let (stall, turn) = (stall_speed(def), bearing(&body, goal.aim));
+    pub(super) fn fly(&mut self, def: &PlaneDef, craft: Craft, goal: Goal, seconds: f64) -> PlaneControls {
+        let Craft { body, air, .. } = craft;
+        let ([roll, throttle], speed) =
+            (self.wobble(seconds), (body.velocity - air.wind).dot(body.forward()));
+        let (stall, turn) = (stall_speed(def) / air.density_ratio().sqrt(), bearing(&body, goal.aim));
         self.has_taken_off |= speed > 0.95 * stall;
         if !self.has_taken_off {
             let yaw = 3.0 * turn + 2.0 * body.angular_velocity.y;
@@ -65,9 +84,12 @@ impl Pilot {
                 ..PlaneControls::default()
             };
         }
-        let climb = (0.25 * (goal.aim.y - body.position.y) as f32).clamp(-PLANE_CLIMB, PLANE_CLIMB);
-        let controls =
-            self.hold_climb(&body, climb, (1.2 * turn).clamp(-STEEPEST_BANK, STEEPEST_BANK), seconds);
+        let most = steady_climb(def, air.density_ratio());
+        let climb = (0.25 * (goal.aim.y - body.position.y) as f32).clamp(-PLANE_CLIMB, most);
+        // It points into a crosswind, so that its track is what leads to the aim.
+        let drift = air.wind.dot(body.forward().cross(Vec3::Y)) / speed.max(stall);
+        let bank = (1.2 * (turn - drift)).clamp(-STEEPEST_BANK, STEEPEST_BANK);
+        let controls = self.hold_climb(craft, climb, bank, seconds);
         PlaneControls {
             roll: controls.roll + roll,
             throttle: self.cruise((goal.speed as f32).max(1.25 * stall) - speed, 0.0, seconds) + throttle,
@@ -76,22 +98,21 @@ impl Pilot {
         }
     }
 
-    /// The stick and pedals that hold a plane's climb and bank.
-    pub fn hold_climb(
-        &mut self,
-        body: &fullcircle::sim::Body,
-        climb: f32,
-        bank: f32,
-        seconds: f64,
-    ) -> PlaneControls {
+    /// The stick and pedals that hold a plane's climb and bank, with a touch that suits that plane and its air.
+    pub fn hold_climb(&mut self, craft: Craft, climb: f32, bank: f32, seconds: f64) -> PlaneControls {
+        let Craft { kind, body, air, .. } = craft;
+        let ModelDef::Plane(def) = &kind.definition().model else { return PlaneControls::default() };
         let back = body.rotation.inverse();
-        let (spin, velocity) = (back * body.angular_velocity, back * body.velocity);
+        let (spin, velocity) = (back * body.angular_velocity, back * (body.velocity - air.wind));
         let shortfall = ((climb - body.velocity.y) / velocity.length().max(10.0)).clamp(-0.2, 0.2);
         self.attitude = (self.attitude + 0.7 * shortfall * seconds as f32).clamp(-0.6, 0.7);
         let banked = -(body.rotation * Vec3::X).y.asin();
+        let pressure = 0.5 * air.density * velocity.length_squared();
+        let [pitch, roll] = authority(def, kind.inertia()).map(|authority| QUICKEST / (authority * pressure));
+        let [pitch, roll] = [pitch.min(2.0), roll.min(0.8)];
         PlaneControls {
-            pitch: -3.0 * (self.attitude + 1.2 * shortfall - body.forward().y.asin()) + 2.0 * spin.x,
-            roll: 2.0 * (bank - banked) + 0.8 * spin.z,
+            pitch: pitch * (spin.x - 1.5 * (self.attitude + 1.2 * shortfall - body.forward().y.asin())),
+            roll: roll * (spin.z + 2.5 * (bank - banked)),
             yaw: 0.15 * velocity.x,
             ..PlaneControls::default()
         }

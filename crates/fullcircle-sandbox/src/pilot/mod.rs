@@ -8,6 +8,7 @@ mod wander;
 pub use air::stall_speed;
 use fastrand::Rng;
 use fullcircle::sim::character::{CharacterControls, CharacterDef};
+use fullcircle::sim::level::Air;
 use fullcircle::sim::{Body, DVec3, Input, Kind, ModelDef, State, Vec3};
 pub use gears::Gears;
 use wander::Wander;
@@ -39,17 +40,25 @@ pub struct Craft<'a> {
     pub state: &'a State,
     /// Where it is, which on a client is as drawn.
     pub body: Body,
+    /// What it flies in.
+    pub air: Air,
 }
 
 impl<'a> Craft<'a> {
     /// One that is where its state says.
     pub fn new(kind: &'a Kind, state: &'a State) -> Self {
-        Self { kind, state, body: state.body() }
+        Self { kind, state, body: state.body(), air: Air::SEA_LEVEL }
     }
 
     /// The same, where it is drawn.
     pub fn at(self, body: Body) -> Self {
         Self { body, ..self }
+    }
+
+    /// The same, in the [air where it is](fullcircle::sim::World::air_at). Without this, its pilot takes that to be
+    /// still and at sea level.
+    pub fn in_air(self, air: Air) -> Self {
+        Self { air, ..self }
     }
 }
 

@@ -33,6 +33,10 @@ pub struct BodyDef {
     pub product_of_inertia_kg_m2: f32,
     /// Frontal area times the drag coefficient.
     pub drag_area_m2: f32,
+    /// The further area times drag coefficient that it shows from the side. Left out, a land vehicle or a boat that has
+    /// drag takes it from its shapes, and any other has none.
+    #[serde(default)]
+    pub side_area_m2: Option<f32>,
     /// Of the bodywork on asphalt.
     pub friction: f32,
     /// The share of an impact's speed that comes back.
@@ -79,6 +83,7 @@ impl Default for BodyDef {
             inertia_kg_m2: None,
             product_of_inertia_kg_m2: 0.0,
             drag_area_m2: 0.0,
+            side_area_m2: None,
             friction: 0.0,
             restitution: 0.0,
             layers: Layers::default(),
@@ -172,6 +177,7 @@ impl BodyDef {
         in_range("mass_kg", self.mass_kg, 1.0..=5_000_000.0)?;
         in_range("centre_of_mass_height_m", self.centre_of_mass_height_m, 0.005..=10.0)?;
         in_range("drag_area_m2", self.drag_area_m2, 0.0..=self.mass_kg / 10.0)?;
+        in_range("side_area_m2", self.side_area_m2.unwrap_or(0.0), 0.0..=self.mass_kg / 10.0)?;
         in_range("friction", self.friction, 0.0..=2.0)?;
         in_range("restitution", self.restitution, 0.0..=1.0)?;
         in_range("watertight", self.watertight, 0.0..=1.0)?;

@@ -3,6 +3,7 @@
 mod blast;
 mod broad_phase;
 mod buoyancy;
+mod gyroscope;
 mod island_step;
 mod islands;
 pub mod joint;
@@ -15,6 +16,7 @@ mod solver_body;
 mod workers;
 
 pub use blast::{BlastDef, Shock};
+pub(crate) use gyroscope::Gyroscope;
 use island_step::StepContext;
 use islands::Islands;
 pub(crate) use members::Member;
@@ -51,7 +53,8 @@ impl Stepper {
     ) {
         self.islands.members.gather(setting, entities, inputs, threads);
         self.islands.find(setting, entities, threads);
-        let step = StepContext { setting, level, tick, islands: &self.islands };
+        let step =
+            StepContext { setting, level, atmosphere: level.atmosphere(), tick, islands: &self.islands };
         self.workers.step(&step, entities, threads, &mut self.outcome);
 
         self.workers.slots().for_each(|slot| entities.file_awake(slot));

@@ -204,6 +204,12 @@ impl Frame {
         self.matrix.mul_transpose_vec3(vector)
     }
 
+    /// The same, with its velocity measured against air or water whose own, in world axes, is `flow`.
+    #[inline]
+    pub fn through(&self, flow: Vec3) -> Self {
+        Self { velocity: self.velocity - self.to_body(flow), ..*self }
+    }
+
     /// Of a point of the body. Both are in its axes.
     #[inline]
     pub fn velocity_at(&self, arm: Vec3) -> Vec3 {

@@ -10,6 +10,7 @@ use crate::chassis::{BodyType, Chassis};
 use crate::check::{self, Checked, Under, count_in_range, in_range, require};
 use crate::collision::Skeleton;
 use crate::collision::shape::Collider;
+use crate::dynamics::Gyroscope;
 use crate::level::WATER_DENSITY;
 use crate::model::{AnyModel, Models, Module, PartDef, ProductDef, Settings, Setup};
 use crate::state::{Equipment, Field, Role};
@@ -214,6 +215,7 @@ impl<'a> KindBuilder<'a> {
             schema,
             safe_inputs,
             inverse_inertia: chassis.inverse_inertia(),
+            gyroscope: Gyroscope::of(&chassis),
             skeleton: Skeleton::new(&chassis.colliders),
             is_plain: chassis.body_type != BodyType::Projectile && chassis.sensor_radius == 0.0,
             chassis,

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::chassis::buoyancy_mesh::BuoyancyMesh;
 use crate::chassis::{BodyType, Chassis};
 use crate::collision::{Skeleton, SweptCollider, probe_hits};
+use crate::dynamics::Gyroscope;
 use crate::level::{Level, Nearby, WATER_DENSITY};
 use crate::model::{Module, ProductDef};
 use crate::numeric::float::Limit;
@@ -30,6 +31,7 @@ pub struct Kind {
     pub(crate) safe_inputs: Vec<Input>,
     pub(crate) chassis: Chassis,
     pub(crate) inverse_inertia: Mat3,
+    pub(crate) gyroscope: Option<Gyroscope>,
     pub(crate) skeleton: Skeleton,
     /// Around the colliders, in the body's axes.
     pub(crate) extent: Aabb,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::WaterDef;
+use super::{AirDef, WaterDef, WindDef};
 use crate::check::{self, Checked, all_in_range, count_in_range, in_range};
 use crate::{DVec3, ModelDef, PlacedShape, Quat, Shape};
 
@@ -60,6 +60,12 @@ pub struct LevelDef {
     /// How wet the ground is: from 0, dry, to 1, soaked. A surface can have a wetness of its own.
     #[serde(default)]
     pub wetness: f32,
+    /// How thick the air is.
+    #[serde(default)]
+    pub air: AirDef,
+    /// How the air moves.
+    #[serde(default)]
+    pub wind: WindDef,
 }
 
 impl LevelDef {

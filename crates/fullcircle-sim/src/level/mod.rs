@@ -1,4 +1,4 @@
-//! The static world: heightfields, meshes, convex pieces and water.
+//! The static world: heightfields, meshes, convex pieces, water and air.
 //!
 //! A [`LevelDef`] is data, and a [`Level`] is that data checked and ready for queries.
 //!
@@ -41,6 +41,7 @@
 //! # Ok::<(), fullcircle_sim::DefError>(())
 //! ```
 
+mod air;
 mod def;
 mod diff;
 mod edit;
@@ -64,6 +65,8 @@ use std::sync::Arc;
 
 use parry3d::bounding_volume::Aabb;
 
+pub(crate) use air::Atmosphere;
+pub use air::{AIR_DENSITY, Air, AirDef, WindDef};
 use def::MAX_SURFACES;
 pub use def::{
     InstancesDef, LevelDef, MAX_EXTENT, MeshDef, PieceDef, PieceId, Placement, PropPlace, Route, Spawn,
@@ -104,6 +107,7 @@ pub struct Level {
     layout: Arc<Layout>,
     slots: Slots,
     waters: Arc<[Water]>,
+    atmosphere: Atmosphere,
     removed_meshes: BitSet,
     removed_pieces: BitSet,
     kill_plane: KillPlane,
@@ -143,6 +147,7 @@ impl Level {
             wetness: def.wetness,
             slots: Slots::new(layout.footprints.len()),
             waters: each("waters", &def.waters, 256, Water::new)?.into(),
+            atmosphere: Atmosphere::new(def.air, def.wind)?,
             removed_meshes: BitSet::new(layout.mesh_count),
             removed_pieces: BitSet::new(layout.piece_count),
             layout: layout.into(),
@@ -174,6 +179,10 @@ impl Level {
     #[inline]
     pub fn wetness(&self, surface: Option<SurfaceId>) -> f32 {
         surface.and_then(|id| self.surfaces.get(usize::from(id.0))?.wetness).unwrap_or(self.wetness)
+    }
+
+    pub(crate) fn atmosphere(&self) -> &Atmosphere {
+        &self.atmosphere
     }
 
     pub(crate) fn surfaces(&self) -> &[Surface] {

@@ -169,6 +169,8 @@ fn without_bulk(def: &LevelDef) -> LevelDef {
         runways: def.runways.clone(),
         routes: def.routes.clone(),
         floor_m: def.floor_m,
+        air: def.air,
+        wind: def.wind,
         ..LevelDef::default()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{BodyId, Frame, Hit, ProbeId, SolverBody};
 use crate::dynamics::Member;
-use crate::level::{Level, Sea};
+use crate::level::{Air, Atmosphere, Level, Sea};
 use crate::numeric::random::{fold, unit};
 use crate::{Body, DVec3, Input, Setting, Vec3};
 
@@ -13,6 +13,9 @@ use crate::{Body, DVec3, Input, Setting, Vec3};
 pub struct TickContext<'a> {
     pub(crate) setting: &'a Setting,
     pub(crate) level: &'a Level,
+    pub(crate) atmosphere: &'a Atmosphere,
+    /// Of the match as the tick begins, in seconds.
+    pub(crate) time: f64,
     /// The centre of mass, in the level's own coordinates.
     pub(crate) place: DVec3,
     /// The same for every tick and entity: for randomness that belongs to the ground.
@@ -154,6 +157,18 @@ impl TickContext<'_> {
     /// [altimeter](super::Setup::altimeter).
     pub fn altitude(&self) -> Option<f32> {
         self.altitude
+    }
+
+    /// The air at the centre of mass: its density, and the wind with its gusts.
+    #[inline]
+    pub fn air(&self) -> Air {
+        self.atmosphere.at(self.place, self.time, self.world_seed)
+    }
+
+    /// As [`air`](Self::air), at a point that is given from the centre of mass in world axes.
+    pub fn air_at(&self, offset: Vec3) -> Air {
+        let offset = if offset.is_finite() { offset.as_dvec3() } else { DVec3::ZERO };
+        self.atmosphere.at(self.place + offset, self.time, self.world_seed)
     }
 
     /// How deep under water an arm is, or how far above it if negative, and how the water moves there.

@@ -68,6 +68,25 @@ impl Setup<'_> {
         Collider::extent(&self.chassis.colliders).extents()
     }
 
+    /// The area that its shapes show from the side, in square metres, and the arm of that area's middle. Each shape
+    /// counts as the box around it.
+    pub fn side_view(&self) -> (f32, Vec3) {
+        const CELLS: u16 = 32;
+        let colliders = &self.chassis.colliders;
+        let boxes: Vec<_> = colliders.chunks(1).map(Collider::extent).collect();
+        let whole = Collider::extent(colliders);
+        let cell = whole.extents().with_x(0.0) / f32::from(CELLS);
+        let (mut count, mut sum) = (0.0, Vec3::ZERO);
+        for index in 0..CELLS * CELLS {
+            let steps = Vec3::new(0.0, (index / CELLS).into(), (index % CELLS).into()) + 0.5;
+            let point = whole.mins.with_x(0.0) + cell * steps;
+            if boxes.iter().any(|part| part.contains_local_point(point.with_x(part.mins.x))) {
+                (count, sum) = (count + 1.0, sum + point);
+            }
+        }
+        (count * cell.y * cell.z, sum / count.at_least(1.0))
+    }
+
     /// As [`SolverBody::inverse_effective_mass`], in the entity's own axes and for a body that is free to move.
     pub fn inverse_effective_mass(&self, arm: Vec3, direction: Vec3) -> f32 {
         let (inverse_mass, inverse_inertia) =

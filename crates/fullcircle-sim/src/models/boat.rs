@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::check::{Checked, Under, in_range};
-use crate::level::WATER_DENSITY;
+use crate::level::{Air, WATER_DENSITY};
 use crate::model::{Field, Fields, Forces, Model, Setup, Strike, TickContext};
 use crate::models::components::{
     Bodywork, Damage, Deflection, Propeller, PropellerDef, Spool, WingDef, Wings, signal,
@@ -107,20 +107,21 @@ pub(crate) struct BoatTick {
     drive: [Vec3; 2],
     /// For each fin, how much of it is wet and how the water flows there.
     flows: [(f32, Vec3); Wings::MOST],
+    air: Air,
     is_idle: bool,
 }
 
 impl Boat {
     pub fn new(def: &BoatDef, setup: &mut Setup) -> Checked<Self> {
         setup.must_float();
-        let bodywork = Bodywork::new(&def.body, def.damage, setup)?;
+        let bodywork = Bodywork::new(&def.body, def.damage, setup)?.with_side(&def.body, setup);
         in_range("helm.swivel_deg", def.helm.swivel_deg, 0.0..=90.0)?;
         in_range("helm.travel_s", def.helm.travel_s, 0.05..=30.0)?;
         let twins = def.fins.iter().flat_map(|fin| vec![fin.rudder > 0.0; 1 + usize::from(fin.mirrored)]);
         Ok(Self {
             bodywork,
             helm: def.helm,
-            propeller: Propeller::new(&def.propeller, setup, WATER_DENSITY).under("propeller")?,
+            propeller: Propeller::new(&def.propeller, setup).under("propeller")?,
             fins: Wings::new("fins", &def.fins, setup, WATER_DENSITY)?,
             steers: twins.collect(),
         })
@@ -147,11 +148,12 @@ impl Model for Boat {
     }
 
     fn begin(&self, state: &mut BoatState, controls: BoatControls, context: &TickContext) -> BoatTick {
-        let frame = context.frame();
+        let (frame, air) = (context.frame(), context.air());
         let health = state.damage.engine_power(&self.bodywork.damage_model, state.spool.0 != 0.0, context);
         state.helm = move_towards(state.helm, controls.steer, context.seconds() / self.helm.travel_s);
         self.propeller.follow(&mut state.spool, health.map_or(0.0, |_| controls.throttle), context.seconds());
 
+        let power = health.unwrap_or(0.0) * self.propeller.aspiration.share(air.density);
         let water = |arm: Vec3, half_height: f32| {
             let Some((depth, flow)) = context.water_at(frame.to_world(arm)) else {
                 return (0.0, Vec3::ZERO);
@@ -166,7 +168,7 @@ impl Model for Boat {
             let ahead = self.propeller.direction;
             let direction = Vec3::new(-ahead.z * sine, ahead.y, ahead.z * cosine);
             let speed = (frame.velocity_at(arm) - flow).dot(direction);
-            let (thrust, added) = self.propeller.thrust(state.spool, health.unwrap_or(0.0), speed);
+            let (thrust, added) = self.propeller.thrust(state.spool, power, speed, WATER_DENSITY);
             let force = direction * (thrust * wet * if thrust < 0.0 { ASTERN } else { 1.0 });
             drive = [drive[0] + force, drive[1] + arm.cross(force)];
             wash = if added > 0.0 { WASH * added * wet } else { 0.0 };
@@ -177,15 +179,15 @@ impl Model for Boat {
             *slot = (wet, flow + Vec3::Z * (wash * f32::from(steers)));
         }
         let is_idle = state.spool.0 == 0.0 && state.helm == controls.steer;
-        BoatTick { drive, flows, is_idle }
+        BoatTick { drive, flows, air, is_idle }
     }
 
     fn substep(&self, state: &mut BoatState, tick: &mut BoatTick, forces: &mut Forces) {
         let frame = forces.frame();
         let deflection = Deflection { turn: Vec3::Y * state.helm, flaps: 0.0 };
         let [force, torque] = self.fins.load(&frame, deflection, |fin| tick.flows[fin]);
-        let drag = self.bodywork.drag(frame.velocity, &state.damage);
-        forces.push_in(&frame, tick.drive[0] + force + drag, tick.drive[1] + torque);
+        let [drag, heel] = self.bodywork.drag_in(&tick.air, &frame, &state.damage);
+        forces.push_in(&frame, tick.drive[0] + force + drag, tick.drive[1] + torque + heel);
     }
 
     fn strike(&self, state: &mut BoatState, strike: Strike) {

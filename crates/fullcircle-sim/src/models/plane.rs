@@ -4,10 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::car::{Aids, AxleDef, Car, CarControls, Layout, SteeringDef, WheelSignals};
 use crate::check::{Checked, Under, count_in_range, in_range};
+use crate::level::{AIR_DENSITY, Air};
 use crate::model::{Field, Fields, Forces, Model, Setup, Strike, TickContext};
-use crate::models::components::{
-    AIR_DENSITY, Deflection, Propeller, PropellerDef, Spool, WingDef, Wings, signal,
-};
+use crate::models::components::{Deflection, Propeller, PropellerDef, Spool, WingDef, Wings, signal};
 use crate::numeric::float::move_towards;
 use crate::vehicle::{BodyDef, DamageDef};
 use crate::{Kind, ModelDef, State, Vec3, controls};
@@ -111,20 +110,23 @@ pub(crate) struct PlaneTick {
     gear: <Gear as Model>::Tick,
     /// The propellers' force and torque, in the body's axes.
     drive: [Vec3; 2],
+    air: Air,
     is_idle: bool,
 }
 
 impl Plane {
     pub fn new(def: &PlaneDef, setup: &mut Setup) -> Checked<Self> {
-        let layout = Layout {
+        let mut layout = Layout {
             steering: Some(def.steering.clone()),
             aids: Aids { abs: true, ..Aids::default() },
             ..Layout::unpowered(&def.body, def.damage, def.axles.clone())
         };
+        // Its fin is its side, unless its file gives it more.
+        layout.body.side_area_m2.get_or_insert(0.0);
         let gear = Gear::new(layout, setup)?;
         in_range("control_travel_s", def.control_travel_s, 0.02..=5.0)?;
         count_in_range("wings", def.wings.len(), 1..=Wings::MOST / 2)?;
-        let propeller = Propeller::new(&def.propeller, setup, AIR_DENSITY).under("propeller")?;
+        let propeller = Propeller::new(&def.propeller, setup).under("propeller")?;
         let wings = Wings::new("wings", &def.wings, setup, AIR_DENSITY)?;
         Ok(Self { gear, propeller, wings, control_travel: def.control_travel_s })
     }
@@ -173,21 +175,24 @@ impl Model for Plane {
         let is_idle =
             state.spool.0 == 0.0 && (*turn - wanted).length() + (*flaps - controls.flaps).abs() < 1e-3;
 
-        let (frame, direction) = (context.frame(), self.propeller.direction);
+        let (air, direction) = (context.air(), self.propeller.direction);
+        let flow = context.frame().through(air.wind);
+        let power = health.unwrap_or(0.0) * self.propeller.aspiration.share(air.density);
         let drive = self.propeller.arms.iter().fold([Vec3::ZERO; 2], |[force, torque], &arm| {
-            let speed = frame.velocity_at(arm).dot(direction);
-            let own = direction * self.propeller.thrust(state.spool, health.unwrap_or(0.0), speed).0;
+            let speed = flow.velocity_at(arm).dot(direction);
+            let own = direction * self.propeller.thrust(state.spool, power, speed, air.density).0;
             [force + own, torque + arm.cross(own)]
         });
         let wheels = CarControls { steer: controls.yaw, brake: controls.brake, ..CarControls::default() };
         let gear = self.gear.begin_with(&mut state.gear, [wheels; 2], context);
-        PlaneTick { gear, drive, is_idle }
+        PlaneTick { gear, drive, air, is_idle }
     }
 
     fn substep(&self, state: &mut PlaneState, tick: &mut PlaneTick, forces: &mut Forces) {
         self.gear.substep(&mut state.gear, &mut tick.gear, forces);
         let frame = forces.frame();
-        let [force, torque] = self.wings.load_in_still_air(&frame, state.deflection);
+        let load = self.wings.load_in_air(&frame.through(tick.air.wind), state.deflection);
+        let [force, torque] = load.map(|part| part * tick.air.density_ratio());
         forces.push_in(&frame, tick.drive[0] + force, tick.drive[1] + torque);
     }
 

@@ -7,6 +7,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::check::{Checked, Under, in_range};
+use crate::level::Air;
 use crate::model::{
     BodyId, BodyType, Effects, Event, Field, Fields, Model, PathHit, Setup, Shock, TickContext,
 };
@@ -30,7 +31,7 @@ pub struct ProjectileDef {
     pub mass_kg: f32,
     /// The share of gravity that it feels, up to 2. Left out, it is 1.
     pub gravity: f32,
-    /// The share of its speed that it loses in each metre. Left out, it is 0.
+    /// The share of its speed through the air that it loses in each metre, at sea level. Left out, it is 0.
     pub drag_per_m: f32,
     /// After this long it goes, with no blast. Left out, it is 5.
     pub life_s: f32,
@@ -59,13 +60,22 @@ impl ProjectileDef {
         self.blast.as_ref().map_or(Ok(()), BlastDef::check).under("blast")
     }
 
-    /// Its travel in a tick, and its velocity at the end.
-    fn fly(&self, velocity: Vec3, seconds: f32) -> (Vec3, Vec3) {
+    /// How far it flies in a tick. The step asks before the air is known, so this is as in still air at sea level.
+    fn travel(&self, velocity: Vec3, seconds: f32) -> Vec3 {
         let slowing = self.drag_per_m * velocity.length() * seconds;
         // Exact for drag alone and for gravity alone, so that its range hardly depends on the tick rate.
         let mean = if slowing > 1e-6 { libm::log1pf(slowing) / slowing } else { 1.0 };
-        let fall = Vec3::Y * (GRAVITY * self.gravity * seconds);
-        ((velocity * mean - fall / 2.0) * seconds, velocity / (1.0 + slowing) - fall)
+        (velocity * mean - self.fall(seconds) / 2.0) * seconds
+    }
+
+    fn velocity_after(&self, velocity: Vec3, seconds: f32, air: &Air) -> Vec3 {
+        let through = velocity - air.wind;
+        let slowing = self.drag_per_m * air.density_ratio() * through.length() * seconds;
+        velocity - through * (slowing / (1.0 + slowing)) - self.fall(seconds)
+    }
+
+    fn fall(&self, seconds: f32) -> Vec3 {
+        Vec3::Y * (GRAVITY * self.gravity * seconds)
     }
 }
 
@@ -113,7 +123,8 @@ impl Projectile {
     /// Flies as far as it can, and says whether it hit.
     fn fly(&self, context: &TickContext, tick: &mut ProjectileTick) -> bool {
         let (velocity, seconds) = (context.body().velocity, context.seconds());
-        (tick.displacement, tick.velocity) = self.0.fly(velocity, seconds);
+        tick.displacement = self.0.travel(velocity, seconds);
+        tick.velocity = self.0.velocity_after(velocity, seconds, &context.air());
         let Some(hit) = context.cast_path(tick.displacement) else { return false };
         let (target, (way, _)) = (context.solver_body(hit.body), tick.displacement.normalize_and_length());
         let (point, relative) = (tick.displacement * hit.share, velocity - target.velocity);
@@ -178,7 +189,7 @@ impl Model for Projectile {
     }
 
     fn travel(&self, state: &ProjectileState, velocity: Vec3, seconds: f32) -> Option<Vec3> {
-        (state.spent == 0).then(|| self.0.fly(velocity, seconds).0)
+        (state.spent == 0).then(|| self.0.travel(velocity, seconds))
     }
 
     fn blast_radius(&self, state: &ProjectileState) -> f32 {

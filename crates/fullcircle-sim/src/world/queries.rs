@@ -2,9 +2,15 @@
 
 use super::{World, WorldError};
 use crate::collision::{Collisions, SweptCollider, TOUCH};
-use crate::{Body, Bounds, Entity, EntityId, Kind, Ray, RayHit, Volume};
+use crate::level::Air;
+use crate::{Body, Bounds, DVec3, Entity, EntityId, Kind, Ray, RayHit, Volume};
 
 impl World {
+    /// The air at a point, now.
+    pub fn air_at(&self, point: DVec3) -> Air {
+        self.setting.air_at(point, self.tick() as f64 * self.setting.tick_seconds())
+    }
+
     /// The first thing along a ray: the level, or an entity that `accepts` lets it hit. A ray that starts inside
     /// a shape passes out of it.
     pub fn cast_ray(&self, ray: &Ray, accepts: impl Fn(&Entity) -> bool) -> Option<RayHit> {

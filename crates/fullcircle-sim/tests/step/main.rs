@@ -3,6 +3,7 @@
 #![allow(clippy::disallowed_methods, reason = "expected values need not be the same in every bit")]
 
 mod aids;
+mod air;
 mod alighting;
 mod automatic;
 mod bodies;
@@ -18,9 +19,11 @@ mod extremes;
 mod fleet;
 mod flight;
 mod floor;
+mod gyroscopes;
 mod joints;
 mod layouts;
 mod level_contact;
+mod light_plane;
 mod memory;
 mod misuse;
 mod mixed_scene;

@@ -145,10 +145,12 @@ fn what_has_no_right_answer_is_refused_by_name_unless_it_is_overridden() {
 }
 
 #[test]
-fn new_surfaces_currents_or_floor_wake_what_play_left_and_a_new_name_changes_nothing() {
+fn new_surfaces_currents_air_or_floor_wake_what_play_left_and_a_new_name_changes_nothing() {
     let mut server = start(furnished(|_| {}));
     let car = park(&mut server, 0.0, 0.0);
-    let changes: [(_, fn(&mut SettingDef)); 4] = [
+    let changes: [(_, fn(&mut SettingDef)); 6] = [
+        ("the air", |def| def.level.air.altitude_m = 900.0),
+        ("the wind", |def| def.level.wind.gust_m_s = 3.0),
         ("the surfaces", |def| def.level.surfaces[0].grip = 0.1),
         ("the waves and currents", |def| def.level.waters[0].current_m_s = [1.0, 0.0]),
         ("the wetness", |def| def.level.wetness = 0.5),

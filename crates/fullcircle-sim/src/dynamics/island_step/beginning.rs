@@ -30,6 +30,15 @@ impl IslandStep {
         if !island.links.is_empty() {
             self.scale_masses(step, island);
         }
+        self.spinning.clear();
+        for (member, index) in step.members(island).zip(1..) {
+            if let Some(gyroscope) = &step.setting.known(member.kind).gyroscope
+                && !member.is_kinematic_proxy
+                && gyroscope.begin_tick(&mut self.bodies[index], step.setting.tick_seconds() as f32)
+            {
+                self.spinning.push((index, *gyroscope));
+            }
+        }
     }
 
     pub(super) fn collide_with_level(&mut self, step: &StepContext, island: &Island) {

@@ -15,9 +15,9 @@ use super::islands::{Island, Islands};
 use super::joint::{Chains, JointConstraint};
 use super::solver::{ContactImpact, Solver};
 use super::workers::BorrowedEntity;
-use super::{Impact, LEVEL, Member, Outcome, SolverBody};
+use super::{Gyroscope, Impact, LEVEL, Member, Outcome, SolverBody};
 use crate::collision::Collisions;
-use crate::level::{Level, Nearby, Sea};
+use crate::level::{Atmosphere, Level, Nearby, Sea};
 use crate::model::{Assembly, Deferred, Forces, Hit, Runner, Strike, TickContext};
 use crate::numeric::random::fold;
 use crate::{EntityId, Input, Setting};
@@ -26,6 +26,8 @@ use crate::{EntityId, Input, Setting};
 pub(super) struct StepContext<'a> {
     pub setting: &'a Setting,
     pub level: &'a Level,
+    /// All of the step's air and wind comes from this.
+    pub atmosphere: &'a Atmosphere,
     pub tick: u64,
     pub islands: &'a Islands,
 }
@@ -51,6 +53,8 @@ struct Environment {
 #[derive(Default)]
 pub(super) struct IslandStep {
     bodies: Vec<SolverBody>,
+    /// The bodies that spin fast enough to need their gyroscopic torque in every substep, in order.
+    spinning: Vec<(usize, Gyroscope)>,
     hits: Vec<Option<Hit>>,
     /// Where each member's hits begin.
     first_hits: Vec<usize>,
@@ -148,6 +152,8 @@ impl IslandStep {
             let context = TickContext {
                 setting: step.setting,
                 level: step.level,
+                atmosphere: step.atmosphere,
+                time: step.tick.saturating_sub(1) as f64 * step.setting.tick_seconds(),
                 place: step.level.place(member.position),
                 world_seed,
                 seed: fold(fold(world_seed, step.tick), member.id.0),
@@ -216,7 +222,13 @@ impl IslandStep {
     fn advance(&mut self, seconds: f32) {
         let bodies = &mut self.bodies[..];
         self.solver.clamp_to_level(bodies, seconds);
-        bodies[1..].iter_mut().for_each(|body| body.advance(seconds));
+        let mut spinning = self.spinning.iter().peekable();
+        for (index, body) in bodies.iter_mut().enumerate().skip(1) {
+            match spinning.next_if(|next| next.0 == index) {
+                Some((_, gyroscope)) => gyroscope.advance(body, seconds),
+                None => body.advance(seconds),
+            }
+        }
         self.chains.solve(&mut self.joints, bodies, false);
         for joint in &mut self.joints {
             joint.solve(bodies, seconds, false);

@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::power::PowerDef;
-use super::{AxleDef, ClutchDef, Differential, EngineDef, GearboxDef, Layout, LegsDef, SteeringDef};
+use super::{
+    AxleDef, ClutchDef, Differential, DownforceDef, EngineDef, GearboxDef, Layout, LegsDef, SteeringDef,
+};
+use crate::models::components::WingDef;
 use crate::vehicle::{BodyDef, DamageDef};
 
 /// The settings of a wheeled vehicle with an engine.
@@ -14,6 +17,12 @@ use crate::vehicle::{BodyDef, DamageDef};
 pub struct CarDef {
     /// Mass, shape, drag and fittings.
     pub body: BodyDef,
+    /// How hard the air presses it on the road.
+    #[serde(default)]
+    pub downforce: Option<DownforceDef>,
+    /// Up to 8 wings and fins, each of which may have a twin.
+    #[serde(default)]
+    pub wings: Vec<WingDef>,
     /// What drives it.
     pub engine: EngineDef,
     /// Between the engine and the gearbox.
@@ -84,6 +93,8 @@ impl CarDef {
         let (engine, clutch, gearbox) = (self.engine.clone(), self.clutch.clone(), self.gearbox.clone());
         Layout {
             power: Some(PowerDef { engine, clutch, gearbox }),
+            downforce: self.downforce,
+            wings: self.wings.clone(),
             centre_differential: self.centre_differential,
             steering: Some(self.steering.clone()),
             aids: self.aids,

@@ -1,12 +1,15 @@
 //! What every sort of rolling vehicle comes down to.
 
 use super::power::PowerDef;
-use super::{Aids, AxleDef, Differential, LegsDef, SkidDef, SteeringDef};
+use super::{Aids, AxleDef, Differential, DownforceDef, LegsDef, SkidDef, SteeringDef};
 use crate::check::{Checked, Under, count_in_range};
+use crate::models::components::WingDef;
 use crate::vehicle::{BodyDef, DamageDef};
 
 pub(crate) struct Layout {
     pub body: BodyDef,
+    pub downforce: Option<DownforceDef>,
+    pub wings: Vec<WingDef>,
     pub damage: Option<DamageDef>,
     pub axles: Vec<AxleDef>,
     pub power: Option<PowerDef>,
@@ -22,6 +25,8 @@ impl Layout {
     pub fn unpowered(body: &BodyDef, damage: Option<DamageDef>, axles: Vec<AxleDef>) -> Self {
         Self {
             body: body.clone(),
+            downforce: None,
+            wings: Vec::new(),
             damage,
             axles,
             power: None,

@@ -1,5 +1,6 @@
 //! Whatever rolls: cars, trucks, trailers and tracked vehicles, and a plane's landing gear.
 
+mod aero;
 mod alignment;
 mod automatic;
 mod axle;
@@ -22,6 +23,8 @@ mod weight;
 mod wheel_contact;
 mod wheels;
 
+use aero::{Aero, AeroTick};
+pub use aero::{AeroAreas, DownforceDef};
 pub use automatic::AutomaticDef;
 pub use axle::{AxleDef, WheelPlace};
 pub use clutch::ClutchDef;
@@ -45,7 +48,7 @@ use wheels::{Wheels, WheelsState, WheelsTick};
 use crate::Vec3;
 use crate::check::{Checked, Under};
 use crate::model::{Effects, Field, Fields, Forces, Model, Setup, Strike, TickContext};
-use crate::models::components::{Damage, DamageModel, RPM, air_drag};
+use crate::models::components::{Aspiration, Damage, DamageModel, RPM};
 use crate::numeric::float::Limit;
 use crate::numeric::lanes::{Lanes, WIDTH, splat};
 
@@ -61,6 +64,7 @@ pub(crate) struct Car<const GROUPS: usize> {
     places: Vec<WheelPlace>,
     wheelbase: f32,
     damage_model: DamageModel,
+    aero: Aero,
     wheels: Vec<Wheels>,
     driveline: Driveline<GROUPS>,
     legs: Option<Legs>,
@@ -76,10 +80,7 @@ pub(crate) struct CarState<const GROUPS: usize> {
 }
 
 pub(crate) struct CarTick<const GROUPS: usize> {
-    /// Cargo is sheltered, so its air moves with what it stands on.
-    wind: Vec3,
-    /// How far below the centre of mass the drag acts.
-    drag_below: f32,
+    aero: AeroTick,
     engagement: Engagement,
     /// For the road load: the body's heading and velocity at the start, the tick's length, and the engine's impulse.
     began: (Vec3, Vec3, f32),
@@ -107,7 +108,17 @@ impl<const GROUPS: usize> Car<GROUPS> {
         let width = if widest > 0.0 { widest } else { setup.size().x };
         let (damage_model, driveline) =
             (DamageModel::new(layout.damage, body.mass_kg, width)?, Driveline::new(&layout, &wheels));
-        Ok(Self { wheelbase: axle::wheelbase(axles), layout, places, damage_model, wheels, driveline, legs })
+        let aero = Aero::new(&layout, setup)?;
+        Ok(Self {
+            wheelbase: axle::wheelbase(axles),
+            layout,
+            aero,
+            places,
+            damage_model,
+            wheels,
+            driveline,
+            legs,
+        })
     }
 
     pub(crate) fn damage_model(&self) -> &DamageModel {
@@ -123,9 +134,10 @@ impl<const GROUPS: usize> Car<GROUPS> {
         context: &TickContext,
     ) -> CarTick<GROUPS> {
         let (layout, body) = (&self.layout, context.solver_body(context.own()));
-        let wind = wheels::ground_velocity(context);
+        let ground = wheels::ground_velocity(context);
+        let aero = self.aero.begin(ground, context);
         let forward = body.rotation * Vec3::NEG_Z;
-        let speed = (body.velocity - wind).dot(forward);
+        let speed = (body.velocity - ground).dot(forward);
 
         let mut is_steering = layout.skid.is_some() && controls.steer != 0.0;
         if let Some(steering) = &layout.steering {
@@ -140,6 +152,7 @@ impl<const GROUPS: usize> Car<GROUPS> {
         let drive = layout.power.as_ref().map_or(Drive::default(), |power| {
             let health =
                 state.damage.engine_power(&self.damage_model, state.power.engine.is_running, context);
+            let health = health.map(|health| health * Aspiration::NATURAL.share(aero.density()));
             let speeds = Speeds { turning: self.driveline.speed(&state.wheels), forward: speed };
             power.begin(
                 &mut state.power,
@@ -150,10 +163,7 @@ impl<const GROUPS: usize> Car<GROUPS> {
             )
         });
         let mut tick = CarTick {
-            wind,
-            // On the ground it shifts no load between the axles, as for a body with no pitching moment.
-            drag_below: f32::from(context.probes().iter().any(Option::is_some))
-                * layout.body.centre_of_mass_height_m,
+            aero,
             engagement: self.driveline.engage(layout, drive, &controls, &state.power.engine, speed),
             began: (forward, body.velocity, context.seconds()),
             driven: 0.0,
@@ -235,9 +245,7 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
 
     fn substep(&self, state: &mut Self::State, tick: &mut Self::Tick, forces: &mut Forces) {
         let (frame, seconds) = (forces.frame(), forces.seconds());
-        let airspeed = forces.solver_body(forces.own()).velocity - tick.wind;
-        let drag = air_drag(self.layout.body.drag_area_m2, airspeed) * (state.damage.drag() * seconds);
-        forces.apply_impulse(forces.own(), drag, drag.cross(frame.axes()[1] * tick.drag_below));
+        self.aero.push(&tick.aero, state.damage.drag(), forces, &frame);
 
         if let Some((legs, feet)) = self.legs.as_ref().zip(tick.legs.as_ref()) {
             legs.substep(feet, forces);

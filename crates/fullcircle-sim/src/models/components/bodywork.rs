@@ -1,38 +1,44 @@
 //! A body with no wheels: its drag, and the damage that it takes.
 
-use super::{AIR_DENSITY, Damage, DamageModel};
+use super::{Damage, DamageModel, Drag};
 use crate::Vec3;
 use crate::check::Checked;
-use crate::model::{Fields, Forces, Model, Setup, Strike, TickContext};
+use crate::level::Air;
+use crate::model::{Fields, Forces, Frame, Model, Setup, Strike, TickContext};
 use crate::vehicle::{BodyDef, DamageDef};
 
 /// Boats and helicopters hold one. A custom vehicle has one as a model beside its own.
 pub(crate) struct Bodywork {
-    drag_area: f32,
+    drag: Drag,
     pub damage_model: DamageModel,
 }
 
 impl Bodywork {
     pub fn new(body: &BodyDef, damage: Option<DamageDef>, setup: &Setup) -> Checked<Self> {
         let damage_model = DamageModel::new(damage, setup.mass(), setup.size().x)?;
-        Ok(Self { drag_area: body.drag_area_m2, damage_model })
+        Ok(Self { drag: Drag::as_given(body, setup), damage_model })
+    }
+
+    /// With the side that its shapes give it.
+    pub fn with_side(self, body: &BodyDef, setup: &Setup) -> Self {
+        Self { drag: Drag::with_side(body, setup), ..self }
+    }
+
+    /// Force and torque in the body's axes, at sea level. `flow` has its velocity through the air.
+    #[inline]
+    pub fn drag(&self, flow: &Frame, damage: &Damage) -> [Vec3; 2] {
+        self.drag.load(flow, 0.0, damage.drag())
     }
 
     #[inline]
-    pub fn drag(&self, velocity: Vec3, damage: &Damage) -> Vec3 {
-        air_drag(self.drag_area, velocity) * damage.drag()
+    pub fn drag_in(&self, air: &Air, frame: &Frame, damage: &Damage) -> [Vec3; 2] {
+        self.drag(&frame.through(air.wind), damage).map(|part| part * air.density_ratio())
     }
-}
-
-/// The force on a body that moves through the air. `area` is its frontal area times its drag coefficient.
-#[inline]
-pub(crate) fn air_drag(area: f32, velocity: Vec3) -> Vec3 {
-    velocity * (-0.5 * AIR_DENSITY * area * velocity.length())
 }
 
 impl Model for Bodywork {
     type State = Damage;
-    type Tick = ();
+    type Tick = Air;
     type Controls = ();
 
     fn initial(&self) -> Damage {
@@ -43,19 +49,22 @@ impl Model for Bodywork {
         damage.fields(fields);
     }
 
-    fn begin(&self, damage: &mut Damage, (): (), context: &TickContext) {
+    fn begin(&self, damage: &mut Damage, (): (), context: &TickContext) -> Air {
         damage.engine_power(&self.damage_model, context.effort() > 0.0, context);
+        context.air()
     }
 
-    fn substep(&self, damage: &mut Damage, (): &mut (), forces: &mut Forces) {
-        forces.push(self.drag(forces.velocity(), damage));
+    fn substep(&self, damage: &mut Damage, air: &mut Air, forces: &mut Forces) {
+        let frame = forces.frame();
+        let [force, torque] = self.drag_in(air, &frame, damage);
+        forces.push_in(&frame, force, torque);
     }
 
     fn strike(&self, damage: &mut Damage, strike: Strike) {
         damage.take(&self.damage_model, strike);
     }
 
-    fn is_settled(&self, _: &Damage, (): &()) -> bool {
+    fn is_settled(&self, _: &Damage, _: &Air) -> bool {
         true
     }
 

@@ -1,21 +1,22 @@
 //! What several sorts of vehicle are built from.
 
+mod aspiration;
 mod bodywork;
 mod damage;
+mod drag;
 mod propeller;
 mod wing;
 
-pub(crate) use bodywork::{Bodywork, air_drag};
+pub(crate) use aspiration::Aspiration;
+pub(crate) use bodywork::Bodywork;
 pub(crate) use damage::{Damage, DamageModel};
+pub(crate) use drag::{Drag, air_drag};
 pub use propeller::PropellerDef;
 pub(crate) use propeller::{Propeller, Spool};
 pub use wing::WingDef;
 pub(crate) use wing::{Deflection, Wings};
 
 use crate::{Kind, State};
-
-/// At sea level, in kilograms a cubic metre. It is the same at every height.
-pub(crate) const AIR_DENSITY: f32 = 1.225;
 
 /// One revolution a minute, in radians a second.
 pub(crate) const RPM: f32 = std::f32::consts::TAU / 60.0;

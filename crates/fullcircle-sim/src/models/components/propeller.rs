@@ -4,6 +4,7 @@ use std::f32::consts::PI;
 
 use serde::{Deserialize, Serialize};
 
+use super::Aspiration;
 use crate::Vec3;
 use crate::check::{Checked, in_range};
 use crate::model::{Field, Fields, Setup};
@@ -31,6 +32,9 @@ pub struct PropellerDef {
     pub trim_deg: f32,
     /// From idle to full power.
     pub spool_s: f32,
+    /// The altitude up to which its engine has all of its power. Left out, it is sea level. An electric motor has 50,000.
+    #[serde(default)]
+    pub full_power_to_m: f32,
 }
 
 /// The throttle as the engine has answered it so far, from -1 to 1.
@@ -50,13 +54,14 @@ pub(crate) struct Propeller {
     pub direction: Vec3,
     pub radius: f32,
     watts: f32,
-    /// Twice the disc's area times the fluid's density.
-    bulk: f32,
+    pub aspiration: Aspiration,
+    /// The disc's.
+    area: f32,
     spool_time: f32,
 }
 
 impl Propeller {
-    pub fn new(def: &PropellerDef, setup: &Setup, density: f32) -> Checked<Self> {
+    pub fn new(def: &PropellerDef, setup: &Setup) -> Checked<Self> {
         in_range("power_kw", def.power_kw, 0.0..=2.0 * setup.mass())?;
         in_range("diameter_m", def.diameter_m, 0.05..=10.0)?;
         in_range("efficiency", def.efficiency, 0.1..=1.0)?;
@@ -69,7 +74,8 @@ impl Propeller {
             direction: Vec3::new(0.0, -sine, -cosine),
             radius,
             watts: 1e3 * def.power_kw * def.efficiency,
-            bulk: 2.0 * density * PI * radius * radius,
+            aspiration: Aspiration::checked(def.full_power_to_m)?,
+            area: PI * radius * radius,
             spool_time: def.spool_s,
         })
     }
@@ -79,10 +85,11 @@ impl Propeller {
     }
 
     /// The thrust of one, and the speed that it adds to the stream at the disc, by momentum theory.
-    /// `speed` is its own forwards, and `health` the share of its power that the engine has.
-    pub fn thrust(&self, spool: Spool, health: f32, speed: f32) -> (f32, f32) {
+    /// `speed` is its own forwards, `health` the share of its power that the engine has, and `density` the fluid's.
+    pub fn thrust(&self, spool: Spool, health: f32, speed: f32, density: f32) -> (f32, f32) {
+        let bulk = 2.0 * density * self.area;
         // Power goes with the square of the lever, so that thrust is about in proportion to it.
-        let wanted = self.watts * health * spool.0 * spool.0 / self.bulk;
+        let wanted = self.watts * health * spool.0 * spool.0 / bulk;
         if wanted <= 0.0 {
             return (0.0, 0.0);
         }
@@ -94,6 +101,6 @@ impl Propeller {
             let through = speed + wash;
             wash -= (wash * through * through - wanted) / (through * (through + 2.0 * wash)).at_least(1e-9);
         }
-        (way * self.bulk * wash * (speed + wash), way * wash)
+        (way * bulk * wash * (speed + wash), way * wash)
     }
 }

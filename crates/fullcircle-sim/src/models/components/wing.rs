@@ -35,7 +35,8 @@ pub struct WingDef {
     pub aspect_ratio: f32,
     /// The lift coefficient at which it stalls.
     pub max_lift: f32,
-    /// Its angle of attack when the flow runs along the vehicle.
+    /// Its angle of attack when the flow runs along the vehicle, from the angle at which it has no lift. A negative one
+    /// presses down.
     #[serde(default)]
     pub incidence_deg: f32,
     /// How far its right tip is raised. A fin has 90.
@@ -60,11 +61,20 @@ impl WingDef {
         in_range("area_m2", self.area_m2, 0.001..=most_area)?;
         in_range("aspect_ratio", self.aspect_ratio, 0.3..=40.0)?;
         in_range("max_lift", self.max_lift, 0.1..=3.0)?;
-        in_range("incidence_deg", self.incidence_deg, -20.0..=20.0)?;
+        in_range("incidence_deg", self.incidence_deg, -45.0..=45.0)?;
         in_range("dihedral_deg", self.dihedral_deg, -90.0..=90.0)?;
+        self.controls().into_iter().try_for_each(|(field, lift)| in_range(field, lift, 0.0..=2.0))
+    }
+
+    pub(crate) fn controls(&self) -> [(&'static str, f32); 4] {
         [("elevator", self.elevator), ("aileron", self.aileron), ("rudder", self.rudder), ("flap", self.flap)]
-            .into_iter()
-            .try_for_each(|(field, lift)| in_range(field, lift, 0.0..=2.0))
+    }
+
+    /// Its upward lift and its drag with its twin's, each as a coefficient times an area, in a flow along the vehicle.
+    pub(crate) fn level_areas(&self) -> [f32; 2] {
+        let density = 2.0 * if self.mirrored { 2.0 } else { 1.0 };
+        let force = Wing::new(self, Vec3::ZERO, 1.0, density).force(Vec3::NEG_Z, Deflection::default());
+        [force.y, force.z]
     }
 }
 
@@ -150,6 +160,10 @@ impl Wings {
         Ok(Self(wings))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn arms(&self) -> impl Iterator<Item = Vec3> {
         self.0.iter().map(|wing| wing.arm)
     }
@@ -170,8 +184,9 @@ impl Wings {
         })
     }
 
+    /// In air at sea level. `flow` has the body's velocity through it.
     #[inline]
-    pub fn load_in_still_air(&self, frame: &Frame, deflection: Deflection) -> [Vec3; 2] {
-        self.load(frame, deflection, |_| (1.0, Vec3::ZERO))
+    pub fn load_in_air(&self, flow: &Frame, deflection: Deflection) -> [Vec3; 2] {
+        self.load(flow, deflection, |_| (1.0, Vec3::ZERO))
     }
 }

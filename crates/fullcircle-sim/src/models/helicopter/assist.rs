@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Helicopter, HelicopterControls, HelicopterState, Sticks};
 use crate::check::{Checked, in_range};
+use crate::level::Air;
 use crate::model::{Frame, TickContext};
 use crate::numeric::float::{Limit, ramp};
 use crate::{GRAVITY, Vec3};
@@ -49,15 +50,16 @@ impl Helicopter {
         assist: &AssistDef,
         state: &mut HelicopterState,
         controls: &HelicopterControls,
-        (frame, context): (&Frame, &TickContext),
+        (air, context): (&Air, &TickContext),
     ) -> Sticks {
+        let frame = &context.frame();
         let share = state.rotor_speed / self.rotor.speed;
         let lever = if controls.land { -1.0 } else { controls.collective };
         // On the ground, any lean would drag the skids or roll it over.
         let is_parked = context.is_touching() && (lever <= 0.0 || share < DROOP[1]);
         let collective = self.collective(assist, state, lever, is_parked, (frame, context));
         if is_parked {
-            let pedals = self.pedals_for(self.rotor.sense * state.torque, share);
+            let pedals = self.pedals_for(self.rotor.sense * state.torque, share, air);
             return Sticks { collective, disc: Vec3::ZERO, pedals };
         }
 
@@ -77,20 +79,27 @@ impl Helicopter {
         let turn =
             controls.yaw * assist.turn_deg_s.to_radians().at_most(GRAVITY * most / ahead.abs().at_least(0.1));
         let spin = frame.to_body(Vec3::NEG_Y * (turn + banked));
-        let [_, fins] = self.fins.load_in_still_air(frame, Default::default());
+        let (flow, [push, fins]) = (frame.through(air.wind), self.airframe_load(frame, air, &state.damage));
+        let damping = self.tail.damping(&flow, share) * air.density_ratio();
         let yawing =
             self.inertia.y * YAW * (spin.y - frame.spin.y) - fins.y + self.rotor.sense * state.torque;
-        let pedals = self.pedals_for(yawing - self.tail.arm.z * self.tail.damping(frame, share), share);
+        let pedals = self.pedals_for(yawing - self.tail.arm.z * damping, share, air);
 
         // The disc must cancel what the tail does, and the body must lean against what that leaves over.
-        let tail = Vec3::X * (self.tail_thrust(pedals, share) + self.tail.damping(frame, share));
+        let tail = Vec3::X * (self.tail_thrust(pedals, share, air) + damping);
         let (weight, authority) = (self.mass * GRAVITY, self.authority(state.thrust, share).at_least(1.0));
         let upset = fins + self.tail.arm.cross(tail) + self.rotor.arm.cross(Vec3::Y * state.thrust);
         let trim = -upset.cross(Vec3::Y) / authority;
-        let up = frame.to_body((Vec3::Y + lean).normalize()) - trim - tail / state.thrust.at_least(weight);
+        // It also leans into the wind, so that a hover keeps its place.
+        let mut still = *air;
+        still.wind = Vec3::ZERO;
+        let blown = (push - self.airframe_load(frame, &still, &state.damage)[0]).with_y(0.0);
+        let up = frame.to_body((Vec3::Y + lean).normalize())
+            - trim
+            - (tail + blown) / state.thrust.at_least(weight);
         let error = Vec3::Y.cross(up.normalize_or(Vec3::Y));
         let torque = self.inertia * (error * ATTITUDE[0] + (spin - frame.spin) * ATTITUDE[1]);
-        let disc = trim + torque.cross(Vec3::Y) / authority - self.rotor.flapping(frame, state.rotor_speed);
+        let disc = trim + torque.cross(Vec3::Y) / authority - self.rotor.flapping(&flow, state.rotor_speed);
         Sticks { collective, disc: disc.clamp_length_max(self.rotor.cyclic), pedals }
     }
 
@@ -117,7 +126,7 @@ impl Helicopter {
     }
 
     /// The pedals that give a torque about +Y.
-    fn pedals_for(&self, torque: f32, share: f32) -> f32 {
-        (torque / self.tail.arm.z / self.tail_thrust(1.0, share.at_least(0.1))).within(-1.0, 1.0)
+    fn pedals_for(&self, torque: f32, share: f32, air: &Air) -> f32 {
+        (torque / self.tail.arm.z / self.tail_thrust(1.0, share.at_least(0.1), air)).within(-1.0, 1.0)
     }
 }

@@ -12,8 +12,9 @@ pub use signals::HelicopterSignals;
 use serde::{Deserialize, Serialize};
 
 use crate::check::{Checked, Under, in_range, require};
-use crate::model::{Field, Fields, Forces, Model, Setup, Strike, TickContext};
-use crate::models::components::{AIR_DENSITY, Bodywork, Damage, Deflection, WingDef, Wings};
+use crate::level::{AIR_DENSITY, Air};
+use crate::model::{Field, Fields, Forces, Frame, Model, Setup, Strike, TickContext};
+use crate::models::components::{Aspiration, Bodywork, Damage, Deflection, WingDef, Wings};
 use crate::numeric::float::{Limit, move_towards};
 use crate::vehicle::{BodyDef, DamageDef};
 use crate::{GRAVITY, Vec3, controls};
@@ -65,6 +66,9 @@ pub struct TurbineDef {
     pub power_kw: f32,
     /// From a start until all of that is there.
     pub start_s: f32,
+    /// The altitude up to which it has all of its power. Left out, it is sea level. An electric motor has 50,000.
+    #[serde(default)]
+    pub full_power_to_m: f32,
 }
 
 controls! {
@@ -98,6 +102,7 @@ pub(crate) struct Helicopter {
     standing_height: f32,
     broadside_area: f32,
     engine: TurbineDef,
+    aspiration: Aspiration,
     rotor: Rotor,
     tail: TailRotor,
     fins: Wings,
@@ -124,6 +129,7 @@ pub(crate) struct HelicopterState {
 pub(crate) struct HelicopterTick {
     /// Of both rotors, in the body's axes.
     load: [Vec3; 2],
+    air: Air,
     is_steady: bool,
 }
 
@@ -145,7 +151,8 @@ impl Helicopter {
         in_range("engine.start_s", def.engine.start_s, 0.1..=60.0)?;
         def.assist.as_ref().map_or(Ok(()), AssistDef::check).under("assist")?;
         let rotor = Rotor::new(&def.rotor, setup).under("rotor")?;
-        let most = rotor.lift(rotor.pitches[1], rotor.speed, (Vec3::ZERO, Vec3::Y), None).thrust / GRAVITY;
+        let most =
+            rotor.lift(rotor.pitches[1], rotor.speed, (Vec3::ZERO, Vec3::Y), None, 1.0).thrust / GRAVITY;
         let too_heavy = format_args!(
             "the rotor lifts {most:.0} kg at most; use less, or give it more pitch, speed or blade"
         );
@@ -159,6 +166,7 @@ impl Helicopter {
             standing_height: body.centre_of_mass_height_m,
             broadside_area: def.broadside_area_m2,
             engine: def.engine,
+            aspiration: Aspiration::checked(def.engine.full_power_to_m).under("engine")?,
             rotor,
             tail: TailRotor::new(&def.tail_rotor, setup).under("tail_rotor")?,
             fins: Wings::new("fins", &def.fins, setup, AIR_DENSITY)?,
@@ -168,8 +176,19 @@ impl Helicopter {
     }
 
     /// To the right. `share` is the rotor's speed over its governed one.
-    fn tail_thrust(&self, pedals: f32, share: f32) -> f32 {
-        -pedals * self.tail.thrust * share * share
+    fn tail_thrust(&self, pedals: f32, share: f32, air: &Air) -> f32 {
+        -pedals * self.tail.thrust * share * share * air.density_ratio()
+    }
+
+    /// The air's force and torque on the body and the fins, in the body's axes.
+    #[inline]
+    fn airframe_load(&self, frame: &Frame, air: &Air, damage: &Damage) -> [Vec3; 2] {
+        let flow = frame.through(air.wind);
+        let [lift, moment] = self.fins.load_in_air(&flow, Deflection::default());
+        let [drag, turning] = self.bodywork.drag(&flow, damage);
+        let broadside =
+            flow.velocity.with_z(0.0) * (-0.5 * AIR_DENSITY * self.broadside_area * flow.velocity.length());
+        [lift + drag + broadside, moment + turning].map(|part| part * air.density_ratio())
     }
 
     /// The torque for each radian that the disc tilts.
@@ -235,11 +254,13 @@ impl Model for Helicopter {
         controls: HelicopterControls,
         context: &TickContext,
     ) -> HelicopterTick {
-        let frame = context.frame();
+        let air = context.air();
+        let (flow, density) = (context.frame().through(air.wind), air.density_ratio());
         let (rotor, speed) = (&self.rotor, state.rotor_speed);
-        let (share, available) = (speed / rotor.speed, self.run_engine(state, &controls, context));
+        let share = speed / rotor.speed;
+        let available = self.run_engine(state, &controls, context) * self.aspiration.share(air.density);
         let sticks = match self.assist.as_ref().filter(|_| !controls.unassisted) {
-            Some(assist) => self.assisted(assist, state, &controls, (&frame, context)),
+            Some(assist) => self.assisted(assist, state, &controls, (&air, context)),
             None => {
                 // So that the assist can take over without a jolt.
                 state.trim = rotor.pitch_at(controls.collective);
@@ -248,12 +269,13 @@ impl Model for Helicopter {
             }
         };
 
-        let tilt = sticks.disc + rotor.flapping(&frame, speed);
-        let (axis, velocity) = ((Vec3::Y + tilt).normalize(), frame.velocity_at(rotor.arm));
-        let height = context.altitude().map(|height| height + frame.to_world(rotor.arm).y);
-        let lift = rotor.lift(sticks.collective, speed, (velocity, axis), height);
-        let tail_thrust = self.tail_thrust(sticks.pedals, share);
-        let needed = lift.torque + self.tail.power(tail_thrust, velocity.length()) / speed.at_least(1.0);
+        let tilt = sticks.disc + rotor.flapping(&flow, speed);
+        let (axis, velocity) = ((Vec3::Y + tilt).normalize(), flow.velocity_at(rotor.arm));
+        let height = context.altitude().map(|height| height + flow.to_world(rotor.arm).y);
+        let lift = rotor.lift(sticks.collective, speed, (velocity, axis), height, density);
+        let tail_thrust = self.tail_thrust(sticks.pedals, share, &air);
+        let needed =
+            lift.torque + self.tail.power(tail_thrust, velocity.length(), density) / speed.at_least(1.0);
         state.thrust = lift.thrust;
         // It cannot hold the rotor back, so with the engine off the air can keep it turning.
         state.torque = (needed + (rotor.speed - speed) * rotor.inertia / GOVERNOR).within(0.0, available);
@@ -262,7 +284,8 @@ impl Model for Helicopter {
         state.rotor_speed = (speed + ((state.torque - needed) / rotor.inertia - slowing) * context.seconds())
             .within(0.0, 1.5 * rotor.speed);
 
-        let (main, tail) = (axis * lift.thrust, Vec3::X * (tail_thrust + self.tail.damping(&frame, share)));
+        let (main, tail) =
+            (axis * lift.thrust, Vec3::X * (tail_thrust + self.tail.damping(&flow, share) * density));
         let hub = Vec3::Y.cross(tilt) * self.authority(0.0, share) - Vec3::Y * (rotor.sense * state.torque);
         let is_steady = state.spooled == f32::from(state.is_running)
             && (state.rotor_speed - rotor.speed * state.spooled).abs() < 0.002 * rotor.speed * state.spooled + 1e-4
@@ -271,16 +294,13 @@ impl Model for Helicopter {
             && lift.thrust < 0.3 * self.mass * GRAVITY
             && controls.collective <= 0.0;
         let load = [main + tail, rotor.arm.cross(main) + self.tail.arm.cross(tail) + hub];
-        HelicopterTick { load, is_steady }
+        HelicopterTick { load, air, is_steady }
     }
 
     fn substep(&self, state: &mut HelicopterState, tick: &mut HelicopterTick, forces: &mut Forces) {
         let frame = forces.frame();
-        let [force, torque] = self.fins.load_in_still_air(&frame, Deflection::default());
-        let across = frame.velocity.with_z(0.0);
-        let broadside = across * (-0.5 * AIR_DENSITY * self.broadside_area * frame.velocity.length());
-        let drag = self.bodywork.drag(frame.velocity, &state.damage) + broadside;
-        forces.push_in(&frame, tick.load[0] + force + drag, tick.load[1] + torque);
+        let [force, torque] = self.airframe_load(&frame, &tick.air, &state.damage);
+        forces.push_in(&frame, tick.load[0] + force, tick.load[1] + torque);
     }
 
     fn strike(&self, state: &mut HelicopterState, strike: Strike) {

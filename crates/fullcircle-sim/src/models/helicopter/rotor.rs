@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Vec3;
 use crate::check::{Checked, all_in_range, in_range, require};
+use crate::level::AIR_DENSITY;
 use crate::model::{Frame, Setup};
-use crate::models::components::{AIR_DENSITY, RPM};
+use crate::models::components::RPM;
 use crate::numeric::float::{Limit, mix, ramp};
 
 /// A blade's lift coefficient for each radian.
@@ -62,7 +63,7 @@ pub struct TailRotorDef {
     pub at_m: [f32; 3],
     /// To a blade's tip.
     pub radius_m: f32,
-    /// At full pedal, either way.
+    /// At full pedal, either way, at sea level.
     pub thrust_n: f32,
 }
 
@@ -76,7 +77,7 @@ pub(super) struct Rotor {
     pub cyclic: f32,
     /// 1 if it turns about +Y.
     pub sense: f32,
-    /// The disc's area times the air's density.
+    /// The disc's area times the air's density at sea level.
     bulk: f32,
     solidity: f32,
 }
@@ -134,8 +135,16 @@ impl Rotor {
         (wind - frame.spin.cross(Vec3::Y) * (FLAP_LAG / speed)).clamp_length_max(0.3)
     }
 
-    /// `velocity` is the hub's, `axis` the disc's, and `height` the hub's over the ground.
-    pub fn lift(&self, pitch: f32, speed: f32, (velocity, axis): (Vec3, Vec3), height: Option<f32>) -> Lift {
+    /// `velocity` is the hub's, `axis` the disc's, and `height` the hub's over the ground. `density` is the air's
+    /// over that at sea level.
+    pub fn lift(
+        &self,
+        pitch: f32,
+        speed: f32,
+        (velocity, axis): (Vec3, Vec3),
+        height: Option<f32>,
+        density: f32,
+    ) -> Lift {
         let tip = speed * self.radius;
         if tip < 1.0 {
             return Lift::default();
@@ -143,7 +152,8 @@ impl Rotor {
         let climb = velocity.dot(axis);
         let edgewise = (velocity - axis * climb).length_squared();
         let advance = (edgewise.sqrt() / tip).at_most(1.0);
-        let blades = self.bulk * tip * tip * self.solidity;
+        let bulk = self.bulk * density;
+        let blades = bulk * tip * tip * self.solidity;
         let thrust_at = |inflow: f32| {
             let attack = pitch * (1.0 / 3.0 + advance * advance / 2.0) - (climb + inflow) / (2.0 * tip);
             blades * (LIFT_SLOPE / 2.0 * attack).within(-MOST_LOADING, MOST_LOADING)
@@ -161,7 +171,7 @@ impl Rotor {
             let (free, through) = (inflow / cushion, climb + inflow / cushion);
             // The last term bridges the descent into its own wake, where momentum theory has no one answer.
             let stream = (edgewise + through * through + 0.5 * (-climb * free).at_least(0.0)).sqrt();
-            *if 2.0 * self.bulk * free * stream < thrust_at(inflow) { &mut low } else { &mut high } = inflow;
+            *if 2.0 * bulk * free * stream < thrust_at(inflow) { &mut low } else { &mut high } = inflow;
         }
         let thrust = thrust_at(low);
         let attack = 6.0 * thrust / (blades * LIFT_SLOPE);
@@ -201,14 +211,14 @@ impl TailRotor {
         Ok(Self { arm, thrust: def.thrust_n, bulk: AIR_DENSITY * PI * def.radius_m * def.radius_m })
     }
 
-    /// The force to the right with the pedals centred. `share` is the rotor's speed over its governed one.
+    /// The force to the right with the pedals centred, at sea level. `share` is the rotor's speed over its governed one.
     pub fn damping(&self, frame: &Frame, share: f32) -> f32 {
         -self.bulk * Self::STREAM * share * frame.velocity_at(self.arm).x
     }
 
     /// In watts.
-    pub fn power(&self, thrust: f32, airspeed: f32) -> f32 {
-        let hover = thrust.abs() / (2.0 * self.bulk);
+    pub fn power(&self, thrust: f32, airspeed: f32, density: f32) -> f32 {
+        let hover = thrust.abs() / (2.0 * self.bulk * density);
         thrust.abs() * hover / (hover + airspeed * airspeed).sqrt().at_least(0.1) / Self::MERIT
     }
 }

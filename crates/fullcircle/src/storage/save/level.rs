@@ -47,7 +47,7 @@ const fn part(
 }
 
 /// Names, spawns and routes are not here, since nothing in a save depends on them. Props are compared one by one.
-static PARTS: [Part; 12] = [
+static PARTS: [Part; 14] = [
     part("origin", "the origin", Effect::Shape, origin),
     part("heights", "the terrain's heights", Effect::Shape, heights),
     part("meshes", "the meshes", Effect::Shape, meshes),
@@ -59,6 +59,10 @@ static PARTS: [Part; 12] = [
     part("wetness", "the wetness", Effect::Forces, wetness),
     part("waves", "the waves and currents", Effect::Forces, waves),
     part("floor", "the floor", Effect::Forces, |level, hash| add(hash, level.floor_m)),
+    part("air", "the air", Effect::Forces, |level, hash| {
+        add(hash, (level.air.altitude_m, level.air.uniform))
+    }),
+    part("wind", "the wind", Effect::Forces, wind),
     part(WHOLE_SHAPE, "the terrain, meshes, pieces, instances or water", Effect::Shape, whole_shape),
 ];
 
@@ -139,6 +143,11 @@ fn wetness(level: &LevelDef, hash: &mut Sha256) {
     add(hash, level.wetness);
     let surfaces = level.surfaces.iter().enumerate();
     surfaces.filter_map(|(id, surface)| Some((id, surface.wetness?))).for_each(|own| add(hash, own));
+}
+
+fn wind(level: &LevelDef, hash: &mut Sha256) {
+    let wind = level.wind;
+    add(hash, (wind.speed_m_s, wind.heading_deg, wind.gust_m_s, wind.gust_length_m));
 }
 
 fn waves(level: &LevelDef, hash: &mut Sha256) {

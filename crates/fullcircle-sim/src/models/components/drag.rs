@@ -1,0 +1,58 @@
+//! The air's push on a vehicle's body.
+
+use crate::Vec3;
+use crate::level::AIR_DENSITY;
+use crate::model::{Frame, Setup};
+use crate::numeric::float::Limit;
+use crate::vehicle::BodyDef;
+
+/// The drag coefficient of a body seen from its side.
+const BROADSIDE: f32 = 0.9;
+/// At a small angle to the flow, the side force acts this share of the body's length ahead of the middle of its side.
+const LEAD: f32 = 0.2;
+
+/// The force on a body that moves through air at sea level. `area` is its frontal area times its drag coefficient.
+#[inline]
+pub(crate) fn air_drag(area: f32, velocity: Vec3) -> Vec3 {
+    velocity * (-0.5 * AIR_DENSITY * area * velocity.length())
+}
+
+pub(crate) struct Drag {
+    area: f32,
+    side_area: f32,
+    /// The middle of its side.
+    side_arm: Vec3,
+    /// In metres.
+    lead: f32,
+}
+
+impl Drag {
+    /// For a vehicle whose model has its own fins or side force: its body has one only if its file says so.
+    pub fn as_given(body: &BodyDef, setup: &Setup) -> Self {
+        Self {
+            area: body.drag_area_m2,
+            side_area: body.side_area_m2.unwrap_or(0.0),
+            side_arm: setup.side_view().1,
+            lead: LEAD * setup.size().z,
+        }
+    }
+
+    /// Unless its file says otherwise, its side is that of its shapes. A body with no drag has no side either.
+    pub fn with_side(body: &BodyDef, setup: &Setup) -> Self {
+        let seen = if body.drag_area_m2 > 0.0 { BROADSIDE * setup.side_view().0 } else { 0.0 };
+        let side_area = body.side_area_m2.unwrap_or(seen.at_most(body.mass_kg / 10.0));
+        Self { side_area, ..Self::as_given(body, setup) }
+    }
+
+    /// Force and torque in the body's axes, at sea level. `flow` has its velocity through the air. Its drag acts so
+    /// far `below` the centre of mass, and is `times` what it was when new.
+    #[inline]
+    pub fn load(&self, flow: &Frame, below: f32, times: f32) -> [Vec3; 2] {
+        let speed = flow.velocity.length();
+        let pressure = -0.5 * AIR_DENSITY * speed;
+        let drag = flow.velocity * (pressure * self.area * times);
+        let arm = self.side_arm + Vec3::Z * (self.lead * flow.velocity.z / speed.at_least(1e-3));
+        let side = Vec3::X * (pressure * self.side_area * flow.velocity_at(arm).x);
+        [drag + side, drag.cross(Vec3::Y * below) + arm.cross(side)]
+    }
+}
