@@ -6,7 +6,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use bevy::transform::TransformSystems;
 use fullcircle::sim::boat::BoatSignals;
-use fullcircle::sim::car::CarSignals;
+use fullcircle::sim::car::{CarForces, CarSignals};
 use fullcircle::sim::character::CharacterSignals;
 use fullcircle::sim::helicopter::HelicopterSignals;
 use fullcircle::sim::parts::TurretState;
@@ -18,7 +18,7 @@ use fullcircle::{Client, ClientConfig};
 use crate::tiles::Tiles;
 use crate::{
     AddSignals, ClientNews, Emission, FloatingOrigin, FullcircleSystems, Impacted, Networked, OriginMoved,
-    TileRange, Transport, Withdrawn, camera, entities, messages, origin, signals, tiles,
+    TileRange, Transport, Withdrawn, camera, entities, messages, origin, signals, telemetry, tiles,
 };
 
 /// Runs the [`GameClient`] while there is one, and mirrors its view.
@@ -110,12 +110,13 @@ impl Plugin for FullcircleClientPlugin {
             .add_message::<Impacted>()
             .add_message::<Emission>()
             .add_message::<Withdrawn>()
-            .add_systems(PreUpdate, exchange.in_set(FullcircleSystems::Client))
+            .add_systems(PreUpdate, (telemetry::request, exchange).chain().in_set(FullcircleSystems::Client))
             .add_systems(PreUpdate, view.chain().in_set(FullcircleSystems::View))
             .add_systems(PreUpdate, signals::turn_wheels.in_set(FullcircleSystems::Signals))
             .add_systems(PostUpdate, origin::place.before(TransformSystems::Propagate))
             .add_systems(PostUpdate, camera::chase.in_set(FullcircleSystems::Camera))
             .add_signals::<CarSignals>()
+            .add_signals::<CarForces>()
             .add_signals::<HelicopterSignals>()
             .add_signals::<PlaneSignals>()
             .add_signals::<BoatSignals>()

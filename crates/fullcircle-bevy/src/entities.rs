@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bevy::prelude::*;
+use fullcircle::sim::model::Telemetry;
 use fullcircle::sim::{Body, EntityId, Kind, KindId, Setting, State};
 use fullcircle::{Client, Tier, ViewEntity};
 
@@ -38,6 +39,8 @@ pub struct Drawn {
     pub state: State,
     /// How far each of its probes reaches, such as a wheel's ray. Far from the player there are none.
     pub probes: Vec<Option<f32>>,
+    /// From the newest predicted tick, if it has [`WantsTelemetry`](crate::WantsTelemetry).
+    pub telemetry: Option<Telemetry>,
 }
 
 /// Marks the vehicle that the player sits in, or the character that they are.
@@ -155,6 +158,7 @@ impl<'a> Reader<'a> {
             kind.probe(&view.body, level, below.map(|(below, other)| (*below, other.body, &other.state)))
         });
         let ViewEntity { body, tier, tick, ref state, .. } = *view;
-        Drawn { body, tier, tick, state: state.clone(), probes: probes.unwrap_or_default() }
+        let telemetry = self.client.telemetry(view.id).cloned();
+        Drawn { body, tier, tick, state: state.clone(), probes: probes.unwrap_or_default(), telemetry }
     }
 }

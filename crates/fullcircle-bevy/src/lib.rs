@@ -35,6 +35,7 @@ mod origin;
 mod quic;
 mod server;
 mod signals;
+mod telemetry;
 mod tiles;
 
 use bevy::input::InputSystems;
@@ -54,6 +55,7 @@ pub use origin::{FloatingOrigin, OriginMoved, WorldPosition};
 pub use quic::{QuicListener, QuicTransport};
 pub use server::{FullcircleServerPlugin, GameServer, ServerNews, ServerTick};
 pub use signals::{AddSignals, Signal, Signals, Wheel, Wheels};
+pub use telemetry::WantsTelemetry;
 pub use tiles::{LevelTile, TileRange};
 
 /// The parts of a frame, in order. All but the last are in `PreUpdate`, after Bevy has read its input devices, so

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use bevy::prelude::*;
 use fullcircle::sim::Kind;
 use fullcircle::sim::boat::BoatSignals;
-use fullcircle::sim::car::{CarSignals, WheelSignals};
+use fullcircle::sim::car::{CarForces, CarSignals, WheelSignals};
 use fullcircle::sim::character::CharacterSignals;
 use fullcircle::sim::helicopter::HelicopterSignals;
 use fullcircle::sim::parts::{Turret, TurretState};
@@ -65,6 +65,7 @@ macro_rules! signals {
 
 signals! {
     CarSignals: |kind, drawn| Self::new(kind, &drawn.state, &drawn.probes);
+    CarForces: |_kind, drawn| drawn.telemetry.as_ref()?.get().cloned();
     PlaneSignals: |kind, drawn| Self::new(kind, &drawn.state, &drawn.probes);
     HelicopterSignals: |kind, drawn| Self::new(kind, &drawn.state);
     BoatSignals: |kind, drawn| Self::new(kind, &drawn.state);
@@ -105,7 +106,12 @@ pub struct Wheel {
 impl Wheel {
     /// For a child of its vehicle whose axle runs along X.
     pub fn transform(&self) -> Transform {
-        let rotation = Quat::from_rotation_y(-self.steering) * Quat::from_rotation_x(-self.angle);
+        self.upright() * Transform::from_rotation(Quat::from_rotation_x(-self.angle))
+    }
+
+    /// The same without its rolling, for what steers and leans with it: a brake, a mudguard or a fork.
+    pub fn upright(&self) -> Transform {
+        let rotation = Quat::from_rotation_y(-self.steering) * Quat::from_rotation_z(-self.camber);
         Transform::from_translation(self.hub.to_bevy()).with_rotation(rotation)
     }
 }

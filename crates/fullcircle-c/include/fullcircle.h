@@ -67,6 +67,9 @@
 // In the place of a piece of the level.
 #define FC_NO_PIECE 4294967295
 
+// In the place of a surface, for a wheel that is in the air or stands on an entity.
+#define FC_NO_SURFACE 4294967295
+
 // 0 or 1.
 #define FC_CONTROL_BUTTON 0
 
@@ -657,6 +660,12 @@ typedef struct FcSignals {
   // The middle of the ramp, from the centre of mass in the vehicle's axes.
   struct FcVec3 ramp_position;
   struct FcQuat ramp_rotation;
+  // A car's turbo, in bars over the air's pressure.
+  float boost_bar;
+  // In an arcade drift, the radians that a car's nose points to the right of its travel.
+  float drift_angle;
+  // From 0 to 1: how hard a car's stability control is working.
+  float stability_control;
   // Of a car or a helicopter.
   bool is_engine_running;
   // A character's feet are on something.
@@ -681,7 +690,49 @@ typedef struct FcWheel {
   float slip;
   float damage;
   bool is_grounded;
+  // Radians that its top leans to the right, in the vehicle's axes.
+  float camber;
+  // Of its tyre, from 0 to 1.
+  float wear;
 } FcWheel;
+
+// What a driver feels. It is the mean over one tick.
+typedef struct FcForces {
+  uint32_t size;
+  // Newton-metres with which the road turns the driver's wheel to the right.
+  float steering_torque;
+  // The tick that was measured. A sleeper keeps the figures of its last.
+  uint64_t tick;
+} FcForces;
+
+// What the ground did to one wheel. Forces are in newtons, and each is the mean over one tick.
+typedef struct FcWheelForces {
+  uint32_t size;
+  // Its place among the level's surfaces, or `FC_NO_SURFACE`.
+  uint32_t surface;
+  // What it stands on, or 0 for the level and in the air.
+  uint64_t entity;
+  // Along the ground's normal.
+  float load;
+  // Along the ground, the way that the wheel points.
+  float longitudinal;
+  // Along the ground, to the wheel's right.
+  float lateral;
+  // All three together, in world axes.
+  struct FcVec3 force;
+  // Where that acts, from the centre of mass in the vehicle's axes.
+  struct FcVec3 point;
+  // Newton-metres with which the tyre turns itself to the right.
+  float aligning_torque;
+  // How much faster the tread turns than the wheel rolls: -1 when it is locked.
+  float slip_ratio;
+  // Radians that it points to the right of where it is going.
+  float slip_angle;
+  // Radians to the right.
+  float steering;
+  // Radians that its top leans to the right, in the vehicle's axes.
+  float camber;
+} FcWheelForces;
 
 // One place in one vehicle. With entity 0, it is no seat.
 typedef struct FcSeat {
@@ -1415,6 +1466,9 @@ FcResult fc_client_poll_packet(struct FcClient client, struct FcPacket *packet);
 // As `fc_input_set`, for the seat that the client has now, or `FC_NONE` if it has none.
 FcResult fc_client_set_control(struct FcClient client, const char *name, float value, struct FcInput *input);
 
+// As `fc_input_set_steering`, for the seat that it is in. It gives `FC_NONE` while it has none.
+FcResult fc_client_set_steering(struct FcClient client, float steer, struct FcInput *input);
+
 // Replays whatever the server has corrected, predicts every tick that is due with `input`, and moves the view to
 // `now`. A button that is pressed in a frame with no tick counts in the next tick.
 FcResult fc_client_update(struct FcClient client,
@@ -1459,6 +1513,20 @@ FcResult fc_view_wheels(struct FcClient client,
                         struct FcWheel *items,
                         size_t capacity,
                         size_t *count);
+
+// Starts or stops measuring the forces on an entity's wheels, from the next tick. Only what the client
+// predicts is measured. A change of level forgets it.
+FcResult fc_client_request_telemetry(struct FcClient client, uint64_t entity, bool is_wanted);
+
+// The steering torque in the newest predicted tick, or `FC_NONE` if nothing was measured.
+FcResult fc_client_forces(struct FcClient client, uint64_t entity, struct FcForces *forces);
+
+// Lists the forces on each wheel in that tick, from front to back and left before right. If nothing was measured, there are none.
+FcResult fc_client_wheel_forces(struct FcClient client,
+                                uint64_t entity,
+                                struct FcWheelForces *items,
+                                size_t capacity,
+                                size_t *count);
 
 // How it stands.
 FcResult fc_client_status(struct FcClient client, struct FcClientStatus *status);
@@ -1527,6 +1595,12 @@ FcResult fc_input_set(struct FcSetting setting,
                       const char *name,
                       float value,
                       struct FcInput *input);
+
+// Sets the driver's `steer`, from -1 to 1, and with it `steer_fine` if the kind has that, which makes it 16 bits.
+FcResult fc_input_set_steering(struct FcSetting setting,
+                               uint16_t kind,
+                               float steer,
+                               struct FcInput *input);
 
 // Reads one control back.
 FcResult fc_input_get(struct FcSetting setting,
@@ -2083,6 +2157,21 @@ FcResult fc_server_hash(struct FcServer server, uint64_t *hash);
 FcResult fc_server_self_check(struct FcServer server,
                               uint16_t ticks,
                               uint64_t seed);
+
+// Starts or stops measuring the forces on an entity's wheels, from the next tick. It lasts until the entity is gone.
+FcResult fc_server_request_telemetry(struct FcServer server,
+                                     uint64_t entity,
+                                     bool is_wanted);
+
+// The steering torque in the last tick, or `FC_NONE` if nothing was measured.
+FcResult fc_server_forces(struct FcServer server, uint64_t entity, struct FcForces *forces);
+
+// Lists the forces on each wheel in that tick, from front to back and left before right. If nothing was measured, there are none.
+FcResult fc_server_wheel_forces(struct FcServer server,
+                                uint64_t entity,
+                                struct FcWheelForces *items,
+                                size_t capacity,
+                                size_t *count);
 
 // A whole save, with any bytes of the game's own. It lasts until this server's next save. Write it under another
 // name and then rename it, so that a crash leaves the last one.

@@ -2,6 +2,7 @@
 
 use std::ffi::c_char;
 
+use fullcircle::sim::car::CarControls;
 use fullcircle::sim::model::{Axis, Control};
 use fullcircle::sim::{Input, Kind};
 
@@ -65,6 +66,14 @@ pub unsafe fn set(kind: &Kind, seat: u8, name: *const c_char, value: f32, input:
     Out::new(input, "input")?.put(changed.into())
 }
 
+pub unsafe fn set_steering(kind: &Kind, seat: u8, steer: f32, input: *mut FcInput) -> Outcome {
+    let (mut changed, split) =
+        (read(input, "input")?.into(), CarControls::RELEASED.with_fine_steering(steer));
+    named(kind, seat, "steer")?.set(&mut changed, split.steer);
+    kind.control(seat, "steer_fine").inspect(|fine| fine.set(&mut changed, split.steer_fine));
+    Out::new(input, "input")?.put(changed.into())
+}
+
 /// Lists the controls of one seat of a kind.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_kind_controls(
@@ -99,6 +108,17 @@ pub unsafe extern "C" fn fc_input_set(
     input: *mut FcInput,
 ) -> FcResult {
     setting.with_kind(kind, |kind| set(kind, seat, name, value, input))
+}
+
+/// Sets the driver's `steer`, from -1 to 1, and with it `steer_fine` if the kind has that, which makes it 16 bits.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_input_set_steering(
+    setting: FcSetting,
+    kind: u16,
+    steer: f32,
+    input: *mut FcInput,
+) -> FcResult {
+    setting.with_kind(kind, |kind| set_steering(kind, 0, steer, input))
 }
 
 /// Reads one control back.

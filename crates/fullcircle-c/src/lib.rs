@@ -18,6 +18,7 @@ mod client;
 mod entity;
 mod error;
 mod float_mode;
+mod forces;
 mod handles;
 mod input;
 mod kind;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
-use fullcircle::sim::car::{CarControls, CarSignals};
+use fullcircle::sim::car::{CarControls, CarForces, CarSignals};
 use fullcircle::sim::level::{LevelEdit, TerrainChange};
 use fullcircle::sim::{KindId, ModelDef};
 use fullcircle::transport::Link;
@@ -179,4 +179,28 @@ fn a_client_drives_over_quic_on_loopback() {
         game.0.update();
         game.server().world().entities().any(|car| car.state.body().velocity.length() > 2.0)
     }));
+}
+
+#[test]
+fn a_marked_car_has_the_forces_that_the_server_applies() {
+    let mut game = Game::new(60, Link::new(100.0, 0.0, 0.0), 1);
+    game.hold(CarControls { throttle: 0.6, steer: 0.3, ..default() });
+    game.run(1.0);
+    assert_eq!(game.count::<Signals<CarForces>>(), 0);
+
+    let own = game.client().own().unwrap();
+    let entity = game.client().entity(own).unwrap();
+    game.0.world_mut().entity_mut(entity).insert(WantsTelemetry);
+    game.server().request_telemetry(own, true);
+    game.run(1.0);
+    let tick = game.get::<Drawn, Own>().telemetry.unwrap().tick();
+    let (predicted, applied) = (game.get::<Signals<CarForces>, Own>().0, |game: &mut Game| {
+        game.server().world().telemetry(own).filter(|it| it.tick() == tick)?.get::<CarForces>().cloned()
+    });
+    assert!(predicted.steering_torque < 0.0 && predicted.wheels[0].load > predicted.wheels[1].load);
+    assert_eq!(game.record(0.5, applied).into_iter().flatten().next(), Some(predicted));
+
+    game.0.world_mut().entity_mut(entity).remove::<WantsTelemetry>();
+    game.run(0.1);
+    assert_eq!(game.count::<Signals<CarForces>>(), 0);
 }

@@ -13,6 +13,7 @@ namespace Fullcircle
     public sealed unsafe class Client : IDisposable
     {
         private readonly Buffer<FcEntity> entities = new();
+        private readonly Buffer<FcWheelForces> wheelForces = new();
         private readonly Buffer<FcWheel> wheels = new();
         private readonly Buffer<FcHappening> happenings = new();
         private readonly Dictionary<string, byte[]> controlNames = new();
@@ -54,6 +55,13 @@ namespace Fullcircle
             fixed (FcInput* held = &input) Api.fc_client_set_control(Handle, text, value, held).Check();
         }
 
+        /// <summary>As <c>SetControl("steer", steer)</c>, and in 16 bits if the vehicle takes them.</summary>
+        public void SetSteering(float steer)
+        {
+            ReleaseIfReseated();
+            fixed (FcInput* held = &input) Api.fc_client_set_steering(Handle, steer, held).Check();
+        }
+
         // Another seat gives the same axes other meanings.
         private void ReleaseIfReseated()
         {
@@ -90,6 +98,19 @@ namespace Fullcircle
             Api.fc_view_signals(Handle, entity, &signals).Check();
             return signals;
         }
+
+        /// <summary>Starts or stops measuring the forces on an entity's wheels.</summary>
+        public void RequestTelemetry(ulong entity, bool isWanted = true) => Api.fc_client_request_telemetry(Handle, entity, isWanted).Check();
+
+        /// <summary>The steering torque, or null if nothing was measured.</summary>
+        public FcForces? Forces(ulong entity)
+        {
+            var forces = Sized<FcForces>();
+            return Api.fc_client_forces(Handle, entity, &forces).Check() ? forces : null;
+        }
+
+        public ReadOnlySpan<FcWheelForces> WheelForces(ulong entity) => wheelForces.Fill(Handle, entity,
+            static (client, id, items, room, count) => Api.fc_client_wheel_forces(client, id, items, room, count));
 
         /// <summary>For tools: its own entity at a recent tick.</summary>
         public FcEntity? Predicted(ulong tick)

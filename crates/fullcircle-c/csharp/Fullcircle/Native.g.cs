@@ -79,6 +79,10 @@ namespace Fullcircle.Native
         /// </summary>
         public const uint FC_NO_PIECE = 4294967295;
         /// <summary>
+        ///  In the place of a surface, for a wheel that is in the air or stands on an entity.
+        /// </summary>
+        public const uint FC_NO_SURFACE = 4294967295;
+        /// <summary>
         ///  0 or 1.
         /// </summary>
         public const uint FC_CONTROL_BUTTON = 0;
@@ -383,6 +387,12 @@ namespace Fullcircle.Native
         public static extern FcResult fc_client_set_control(FcClient client, byte* name, float value, FcInput* input);
 
         /// <summary>
+        ///  As `fc_input_set_steering`, for the seat that it is in. It gives `FC_NONE` while it has none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_client_set_steering", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_client_set_steering(FcClient client, float steer, FcInput* input);
+
+        /// <summary>
         ///  Replays whatever the server has corrected, predicts every tick that is due with `input`, and moves the view to
         ///  `now`. A button that is pressed in a frame with no tick counts in the next tick.
         /// </summary>
@@ -442,6 +452,25 @@ namespace Fullcircle.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_view_wheels", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_view_wheels(FcClient client, ulong entity, FcWheel* items, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Starts or stops measuring the forces on an entity's wheels, from the next tick. Only what the client
+        ///  predicts is measured. A change of level forgets it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_client_request_telemetry", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_client_request_telemetry(FcClient client, ulong entity, [MarshalAs(UnmanagedType.U1)] bool is_wanted);
+
+        /// <summary>
+        ///  The steering torque in the newest predicted tick, or `FC_NONE` if nothing was measured.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_client_forces", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_client_forces(FcClient client, ulong entity, FcForces* forces);
+
+        /// <summary>
+        ///  Lists the forces on each wheel in that tick, from front to back and left before right. If nothing was measured, there are none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_client_wheel_forces", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_client_wheel_forces(FcClient client, ulong entity, FcWheelForces* items, nuint capacity, nuint* count);
 
         /// <summary>
         ///  How it stands.
@@ -522,6 +551,12 @@ namespace Fullcircle.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_input_set", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_input_set(FcSetting setting, ushort kind, byte seat, byte* name, float value, FcInput* input);
+
+        /// <summary>
+        ///  Sets the driver's `steer`, from -1 to 1, and with it `steer_fine` if the kind has that, which makes it 16 bits.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_input_set_steering", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_input_set_steering(FcSetting setting, ushort kind, float steer, FcInput* input);
 
         /// <summary>
         ///  Reads one control back.
@@ -1368,6 +1403,24 @@ namespace Fullcircle.Native
         public static extern FcResult fc_server_self_check(FcServer server, ushort ticks, ulong seed);
 
         /// <summary>
+        ///  Starts or stops measuring the forces on an entity's wheels, from the next tick. It lasts until the entity is gone.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_server_request_telemetry", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_server_request_telemetry(FcServer server, ulong entity, [MarshalAs(UnmanagedType.U1)] bool is_wanted);
+
+        /// <summary>
+        ///  The steering torque in the last tick, or `FC_NONE` if nothing was measured.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_server_forces", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_server_forces(FcServer server, ulong entity, FcForces* forces);
+
+        /// <summary>
+        ///  Lists the forces on each wheel in that tick, from front to back and left before right. If nothing was measured, there are none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_server_wheel_forces", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_server_wheel_forces(FcServer server, ulong entity, FcWheelForces* items, nuint capacity, nuint* count);
+
+        /// <summary>
         ///  A whole save, with any bytes of the game's own. It lasts until this server's next save. Write it under another
         ///  name and then rename it, so that a crash leaves the last one.
         /// </summary>
@@ -1737,6 +1790,18 @@ namespace Fullcircle.Native
         public FcVec3 ramp_position;
         public FcQuat ramp_rotation;
         /// <summary>
+        ///  A car's turbo, in bars over the air's pressure.
+        /// </summary>
+        public float boost_bar;
+        /// <summary>
+        ///  In an arcade drift, the radians that a car's nose points to the right of its travel.
+        /// </summary>
+        public float drift_angle;
+        /// <summary>
+        ///  From 0 to 1: how hard a car's stability control is working.
+        /// </summary>
+        public float stability_control;
+        /// <summary>
         ///  Of a car or a helicopter.
         /// </summary>
         [MarshalAs(UnmanagedType.U1)] public bool is_engine_running;
@@ -1780,6 +1845,14 @@ namespace Fullcircle.Native
         public float slip;
         public float damage;
         [MarshalAs(UnmanagedType.U1)] public bool is_grounded;
+        /// <summary>
+        ///  Radians that its top leans to the right, in the vehicle's axes.
+        /// </summary>
+        public float camber;
+        /// <summary>
+        ///  Of its tyre, from 0 to 1.
+        /// </summary>
+        public float wear;
     }
 
     /// <summary>
@@ -2052,6 +2125,80 @@ namespace Fullcircle.Native
         public int part;
         public ushort kind;
         public FcName name;
+    }
+
+    /// <summary>
+    ///  What a driver feels. It is the mean over one tick.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcForces
+    {
+        public uint size;
+        /// <summary>
+        ///  Newton-metres with which the road turns the driver's wheel to the right.
+        /// </summary>
+        public float steering_torque;
+        /// <summary>
+        ///  The tick that was measured. A sleeper keeps the figures of its last.
+        /// </summary>
+        public ulong tick;
+    }
+
+    /// <summary>
+    ///  What the ground did to one wheel. Forces are in newtons, and each is the mean over one tick.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcWheelForces
+    {
+        public uint size;
+        /// <summary>
+        ///  Its place among the level's surfaces, or `FC_NO_SURFACE`.
+        /// </summary>
+        public uint surface;
+        /// <summary>
+        ///  What it stands on, or 0 for the level and in the air.
+        /// </summary>
+        public ulong entity;
+        /// <summary>
+        ///  Along the ground's normal.
+        /// </summary>
+        public float load;
+        /// <summary>
+        ///  Along the ground, the way that the wheel points.
+        /// </summary>
+        public float longitudinal;
+        /// <summary>
+        ///  Along the ground, to the wheel's right.
+        /// </summary>
+        public float lateral;
+        /// <summary>
+        ///  All three together, in world axes.
+        /// </summary>
+        public FcVec3 force;
+        /// <summary>
+        ///  Where that acts, from the centre of mass in the vehicle's axes.
+        /// </summary>
+        public FcVec3 point;
+        /// <summary>
+        ///  Newton-metres with which the tyre turns itself to the right.
+        /// </summary>
+        public float aligning_torque;
+        /// <summary>
+        ///  How much faster the tread turns than the wheel rolls: -1 when it is locked.
+        /// </summary>
+        public float slip_ratio;
+        /// <summary>
+        ///  Radians that it points to the right of where it is going.
+        /// </summary>
+        public float slip_angle;
+        /// <summary>
+        ///  Radians to the right.
+        /// </summary>
+        public float steering;
+        /// <summary>
+        ///  Radians that its top leans to the right, in the vehicle's axes.
+        /// </summary>
+        public float camber;
     }
 
     /// <summary>

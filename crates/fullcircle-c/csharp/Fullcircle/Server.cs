@@ -16,6 +16,7 @@ namespace Fullcircle
         public const ulong LocalClient = ulong.MaxValue;
 
         private readonly Buffer<FcEntity> entities = new();
+        private readonly Buffer<FcWheelForces> wheelForces = new();
 
         public FcServer Handle { get; }
 
@@ -71,6 +72,19 @@ namespace Fullcircle
 
         public ReadOnlySpan<FcEntity> Entities(bool onlyAwake = false) => entities.Fill(Handle, onlyAwake ? 1UL : 0,
             static (server, flag, items, room, count) => Api.fc_server_entities(server, flag != 0, items, room, count));
+
+        /// <summary>Starts or stops measuring the forces on an entity's wheels.</summary>
+        public void RequestTelemetry(ulong entity, bool isWanted = true) => Api.fc_server_request_telemetry(Handle, entity, isWanted).Check();
+
+        /// <summary>The steering torque, or null if nothing was measured.</summary>
+        public FcForces? Forces(ulong entity)
+        {
+            var forces = Sized<FcForces>();
+            return Api.fc_server_forces(Handle, entity, &forces).Check() ? forces : null;
+        }
+
+        public ReadOnlySpan<FcWheelForces> WheelForces(ulong entity) => wheelForces.Fill(Handle, entity,
+            static (server, id, items, room, count) => Api.fc_server_wheel_forces(server, id, items, room, count));
 
         public void Send(ulong client, ReadOnlySpan<byte> message)
         {

@@ -8,6 +8,7 @@ mod view;
 use std::ffi::c_char;
 use std::sync::Mutex;
 
+use fullcircle::sim::Kind;
 use fullcircle::{Cache, ChaseCamera, Client, ClientConfig, ClientId, MAX_GAME_MESSAGE_BYTES, SeatKey};
 use fullcircle_assets::FolderStore;
 pub use status::FcCorrections;
@@ -180,10 +181,29 @@ pub unsafe extern "C" fn fc_client_set_control(
     client.call(|client| {
         // So that a bad pointer does not wait for a seat to show.
         let _ = (text(name, "name")?, read(input, "input")?);
-        let (seat, setting) = client.seat().zip(client.setting()).ok_or(Failure::NONE)?;
-        let own = client.view().get(seat.entity).ok_or(Failure::NONE)?;
-        input::set(kind_of(setting, own.kind.0)?, seat.index, name, value, input)
+        let (kind, seat) = own_seat(client)?;
+        input::set(kind, seat, name, value, input)
     })
+}
+
+/// As `fc_input_set_steering`, for the seat that it is in. It gives `FC_NONE` while it has none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_client_set_steering(
+    client: FcClient,
+    steer: f32,
+    input: *mut FcInput,
+) -> FcResult {
+    client.call(|client| {
+        read(input, "input")?;
+        let (kind, seat) = own_seat(client)?;
+        input::set_steering(kind, seat, steer, input)
+    })
+}
+
+fn own_seat(client: &Client) -> Outcome<(&Kind, u8)> {
+    let (seat, setting) = client.seat().zip(client.setting()).ok_or(Failure::NONE)?;
+    let own = client.view().get(seat.entity).ok_or(Failure::NONE)?;
+    Ok((kind_of(setting, own.kind.0)?, seat.index))
 }
 
 /// Replays whatever the server has corrected, predicts every tick that is due with `input`, and moves the view to

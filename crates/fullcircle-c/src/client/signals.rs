@@ -5,11 +5,12 @@ use fullcircle::sim::car::{CarSignals, WheelSignals};
 use fullcircle::sim::character::CharacterSignals;
 use fullcircle::sim::helicopter::HelicopterSignals;
 use fullcircle::sim::plane::PlaneSignals;
-use fullcircle::sim::{Kind, Quat, State};
+use fullcircle::sim::{EntityId, Kind, Quat, State};
 
 use super::FcClient;
 use super::view::find;
 use crate::error::FcResult;
+use crate::forces::{FcForces, FcWheelForces, list_wheels, put_forces};
 use crate::maths::{FcQuat, FcVec3};
 use crate::memory::{List, Out, Tagged};
 
@@ -39,6 +40,12 @@ pub struct FcSignals {
     /// The middle of the ramp, from the centre of mass in the vehicle's axes.
     pub ramp_position: FcVec3,
     pub ramp_rotation: FcQuat,
+    /// A car's turbo, in bars over the air's pressure.
+    pub boost_bar: f32,
+    /// In an arcade drift, the radians that a car's nose points to the right of its travel.
+    pub drift_angle: f32,
+    /// From 0 to 1: how hard a car's stability control is working.
+    pub stability_control: f32,
     /// Of a car or a helicopter.
     pub is_engine_running: bool,
     /// A character's feet are on something.
@@ -53,16 +60,17 @@ impl Tagged for FcSignals {}
 impl FcSignals {
     fn of_model(kind: &Kind, state: &State) -> Self {
         let none = Self::default();
-        if let Some(CarSignals { engine_rpm, engine_running, throttle, brake, gear, engine_damage, .. }) =
-            CarSignals::new(kind, state, &[])
-        {
+        if let Some(car) = CarSignals::new(kind, state, &[]) {
             Self {
-                rpm: engine_rpm,
-                is_engine_running: engine_running,
-                throttle,
-                brake,
-                gear,
-                engine_damage,
+                rpm: car.engine_rpm,
+                is_engine_running: car.engine_running,
+                throttle: car.throttle,
+                brake: car.brake,
+                gear: car.gear,
+                engine_damage: car.engine_damage,
+                boost_bar: car.boost_bar,
+                drift_angle: car.drift_angle,
+                stability_control: car.stability_control,
                 ..none
             }
         } else if let Some(HelicopterSignals { rotor_rpm, engine_running, power_kw, engine_damage, .. }) =
@@ -102,6 +110,10 @@ pub struct FcWheel {
     pub slip: f32,
     pub damage: f32,
     pub is_grounded: bool,
+    /// Radians that its top leans to the right, in the vehicle's axes.
+    pub camber: f32,
+    /// Of its tyre, from 0 to 1.
+    pub wear: f32,
 }
 
 impl Tagged for FcWheel {}
@@ -134,17 +146,52 @@ pub unsafe extern "C" fn fc_view_wheels(
     client.call(|client| {
         let (entity, kind) = find(client, entity)?;
         let wheels = WheelSignals::all(kind, &entity.state, &client.probe(entity)).into_iter();
-        List::tagged(items, capacity, count)?.fill(wheels.map(
-            |WheelSignals { hub, travel, steering, spin, slip, damage, is_grounded, .. }| FcWheel {
-                size: 0,
-                hub: hub.into(),
-                travel,
-                steering,
-                spin,
-                slip,
-                damage,
-                is_grounded,
-            },
-        ))
+        List::tagged(items, capacity, count)?.fill(wheels.map(|wheel| FcWheel {
+            size: 0,
+            hub: wheel.hub.into(),
+            travel: wheel.travel,
+            steering: wheel.steering,
+            spin: wheel.spin,
+            slip: wheel.slip,
+            damage: wheel.damage,
+            is_grounded: wheel.is_grounded,
+            camber: wheel.camber,
+            wear: wheel.wear,
+        }))
+    })
+}
+
+/// Starts or stops measuring the forces on an entity's wheels, from the next tick. Only what the client
+/// predicts is measured. A change of level forgets it.
+#[unsafe(no_mangle)]
+pub extern "C" fn fc_client_request_telemetry(client: FcClient, entity: u64, is_wanted: bool) -> FcResult {
+    client.call(|client| {
+        if is_wanted {
+            find(client, entity)?;
+        }
+        client.request_telemetry(EntityId(entity), is_wanted);
+        Ok(())
+    })
+}
+
+/// The steering torque in the newest predicted tick, or `FC_NONE` if nothing was measured.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_client_forces(client: FcClient, entity: u64, forces: *mut FcForces) -> FcResult {
+    client.call(|client| {
+        put_forces(client.telemetry(find(client, entity)?.0.id), Out::tagged(forces, "forces")?)
+    })
+}
+
+/// Lists the forces on each wheel in that tick, from front to back and left before right. If nothing was measured, there are none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_client_wheel_forces(
+    client: FcClient,
+    entity: u64,
+    items: *mut FcWheelForces,
+    capacity: usize,
+    count: *mut usize,
+) -> FcResult {
+    client.call(|client| {
+        list_wheels(client.telemetry(find(client, entity)?.0.id), List::tagged(items, capacity, count)?)
     })
 }

@@ -8,6 +8,7 @@ use fullcircle::{ClientId, Server, TriggerId};
 use super::FcServer;
 use crate::entity::{FcEntity, FcHappening, FcHappeningSort, FcJoint, field, kind_of, no_entity};
 use crate::error::{Failure, FcResult, Outcome};
+use crate::forces::{FcForces, FcWheelForces, list_wheels, put_forces};
 use crate::maths::FcVec3;
 use crate::memory::{List, Out, Tagged, read_tagged, text};
 use crate::shape::{FcRay, FcRayHit, FcShape};
@@ -220,5 +221,42 @@ pub extern "C" fn fc_server_self_check(server: FcServer, ticks: u16, seed: u64) 
     server.call(|server| {
         self_check(&mut server.world().clone(), ticks.into(), seed)
             .map_err(|divergence| Failure::new(FcResult::FcErrorInexact, divergence))
+    })
+}
+
+/// Starts or stops measuring the forces on an entity's wheels, from the next tick. It lasts until the entity is gone.
+#[unsafe(no_mangle)]
+pub extern "C" fn fc_server_request_telemetry(server: FcServer, entity: u64, is_wanted: bool) -> FcResult {
+    server.call(|server| {
+        if is_wanted {
+            find(server, entity)?;
+        }
+        server.request_telemetry(EntityId(entity), is_wanted);
+        Ok(())
+    })
+}
+
+/// The steering torque in the last tick, or `FC_NONE` if nothing was measured.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_server_forces(server: FcServer, entity: u64, forces: *mut FcForces) -> FcResult {
+    server.call(|server| {
+        put_forces(server.world().telemetry(find(server, entity)?.0.id), Out::tagged(forces, "forces")?)
+    })
+}
+
+/// Lists the forces on each wheel in that tick, from front to back and left before right. If nothing was measured, there are none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_server_wheel_forces(
+    server: FcServer,
+    entity: u64,
+    items: *mut FcWheelForces,
+    capacity: usize,
+    count: *mut usize,
+) -> FcResult {
+    server.call(|server| {
+        list_wheels(
+            server.world().telemetry(find(server, entity)?.0.id),
+            List::tagged(items, capacity, count)?,
+        )
     })
 }

@@ -5,6 +5,7 @@
 #define TESTS(X) \
     X(a_car_is_predicted_exactly_and_drawn) \
     X(a_player_walks_gets_in_and_tows) \
+    X(a_racing_wheel_steers_finely_and_feels_the_road) \
     X(a_proxy_takes_a_blow) \
     X(rules_see_triggers_rays_and_messages) \
     X(a_newcomer_is_vetted_and_returns_to_a_saved_world) \

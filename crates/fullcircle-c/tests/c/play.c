@@ -46,6 +46,40 @@ void a_car_is_predicted_exactly_and_drawn(void) {
     close_game(game);
 }
 
+void a_racing_wheel_steers_finely_and_feels_the_road(void) {
+    FcBuilder builder = yard(BUILT_IN);
+    OK(fc_builder_parse_kind(builder, "racer", "extends = 'hatchback'\nsteering.fine = true"));
+    Game *game = join(builder, BUILT_IN);
+    uint64_t car = stand(game, "racer", 0, 0);
+    sit(game, car);
+    FcInput coarse = {0};
+    OK(fc_input_set_steering(game->setting, kind(game->setting, "hatchback"), 0.1234f, &coarse));
+    OK(fc_client_set_steering(game->client, 0.1234f, &game->input));
+    CHECK(coarse.axes[0] == 16 && !coarse.axes[5] && game->input.axes[0] == 16);
+    NEAR((16 + (int8_t)game->input.axes[5] / 254.0) / 127, 0.1234, 2e-5);
+    press(game, "throttle", 0.6f);
+    play(game, 1);
+
+    FcForces felt = {.size = sizeof felt}, applied = felt;
+    FcWheelForces guess[4] = {{.size = sizeof guess[0]}}, truth[4] = {{.size = sizeof truth[0]}};
+    size_t count;
+    OK(fc_client_wheel_forces(game->client, car, guess, 4, &count));
+    CHECK(count == 0 && fc_client_forces(game->client, car, &felt) == FC_NONE);
+    FAILS(fc_server_request_telemetry(game->server, 99, true), FC_ERROR_NOT_FOUND, "no entity");
+    OK(fc_client_request_telemetry(game->client, car, true));
+    OK(fc_server_request_telemetry(game->server, car, true));
+    play(game, 3);
+    OK(fc_client_forces(game->client, car, &felt));
+    OK(fc_client_wheel_forces(game->client, car, guess, 4, &count));
+    CHECK(count == 4 && felt.tick == status(game).tick && felt.steering_torque < 0);
+    CHECK(guess[0].load > guess[1].load && guess[0].lateral > 0 && guess[0].surface == 0 && guess[0].entity == 0);
+    while (real(game, car).tick < felt.tick) play(game, 1.0 / 60);
+    OK(fc_server_forces(game->server, car, &applied));
+    OK(fc_server_wheel_forces(game->server, car, truth, 4, &count));
+    CHECK(applied.steering_torque == felt.steering_torque && !memcmp(&guess[3].force, &truth[3].force, sizeof(FcVec3)));
+    close_game(game);
+}
+
 static FcAnswer ask(Game *game, FcRequest request) {
     uint64_t id;
     OK(fc_client_request(game->client, &request, &id));

@@ -24,6 +24,7 @@ mod neighbours;
 mod on_foot;
 mod pacing;
 mod quitting;
+mod racing_wheels;
 mod recorded;
 mod reloading;
 mod replays;

@@ -47,8 +47,8 @@ impl fmt::Debug for Divergence {
 /// Steps a world with random inputs in every seat, and checks that a client would predict each tick exactly.
 ///
 /// Each tick is stepped twice more, from the states alone and with every model built anew. That finds a model
-/// that reads a global, a clock or a hash map's order, or that remembers anything outside its fields. It runs
-/// on one machine, so it cannot find maths that differs between platforms.
+/// that reads a global, a clock or a hash map's order, that remembers anything outside its fields, or that moves
+/// otherwise when its telemetry is wanted. It runs on one machine, so it cannot find maths that differs between platforms.
 ///
 /// ```
 /// use fullcircle_sim::{KindId, Setting, SettingDef, World, self_check};
@@ -88,9 +88,10 @@ impl World {
         // A model that can be built only once is still stepped again.
         let mut replay = Self::new(self.setting().rebuilt().unwrap_or_else(|_| self.setting().clone()));
         replay.restore_level(self.level().clone());
-        (0..2).try_for_each(|_| {
+        [false, true].into_iter().try_for_each(|wants_telemetry| {
             replay.reset(self.tick() - 1);
             before.iter().rev().for_each(|entity| _ = replay.restore(entity.clone()));
+            before.iter().for_each(|entity| replay.request_telemetry(entity.id, wants_telemetry));
             replay.step_seats(inputs);
             let found =
                 self.entities().chain(replay.entities()).filter_map(|entity| compare(self, &replay, entity));

@@ -24,6 +24,7 @@ pub(crate) struct Member {
     /// It pushes others, and nothing moves it off its course.
     pub is_kinematic_proxy: bool,
     pub has_joints: bool,
+    pub wants_telemetry: bool,
     /// How far open its ramp is.
     pub ramp: Option<f32>,
     deviation: f32,
@@ -44,6 +45,7 @@ impl Member {
             inputs: SmallVec::new(),
             is_kinematic_proxy: false,
             has_joints: false,
+            wants_telemetry: false,
             ramp: None,
             deviation: 0.0,
             reach: Aabb::new_invalid(),
@@ -62,6 +64,7 @@ impl Member {
             *input != schema.input_at(state, *seat)
         });
         self.is_kinematic_proxy = entities.is_kinematic_proxy(self.slot);
+        self.wants_telemetry = entities.telemetry.contains_key(id);
         self.has_joints = fittings.holds(state).next().is_some();
         self.ramp = fittings.ramp_open(state);
         let swept =

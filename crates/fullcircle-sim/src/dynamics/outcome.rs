@@ -1,6 +1,7 @@
 //! What a tick did, besides change states.
 
 use crate::level::PieceId;
+use crate::model::Telemetry;
 use crate::{DVec3, Entity, EntityId, Vec3};
 
 /// Two things that met at over 1 m/s in one tick.
@@ -54,6 +55,7 @@ pub(crate) struct Outcome {
     pub impulses: Vec<Impulse>,
     pub made: Vec<Entity>,
     pub ended: Vec<Entity>,
+    pub telemetry: Vec<(EntityId, Telemetry)>,
     /// The slots of the entities that fell asleep.
     pub slept: Vec<usize>,
 }
@@ -65,6 +67,7 @@ impl Outcome {
         self.impulses.clear();
         self.made.clear();
         self.ended.clear();
+        self.telemetry.clear();
         self.slept.clear();
     }
 
@@ -74,6 +77,7 @@ impl Outcome {
         self.impulses.append(&mut other.impulses);
         self.made.append(&mut other.made);
         self.ended.append(&mut other.ended);
+        self.telemetry.append(&mut other.telemetry);
         self.slept.append(&mut other.slept);
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{AnyModel, Effects, Forces, Runner, Strike, TickContext};
+use super::{AnyModel, Effects, Forces, Runner, Strike, Telemetry, TickContext};
 use crate::Input;
 use crate::numeric::float::Limit;
 use crate::numeric::random::fold;
@@ -118,6 +118,10 @@ impl Runner for Assembly {
 
     fn end(&mut self, effects: &mut Effects) {
         self.runners.iter_mut().for_each(|runner| runner.end(effects));
+    }
+
+    fn telemetry(&self, telemetry: &mut Telemetry) {
+        self.runners.iter().for_each(|runner| runner.telemetry(telemetry));
     }
 
     fn finish(&mut self, values: &mut [i64], _: Option<&[Field]>) -> bool {

@@ -41,6 +41,7 @@ pub struct TickContext<'a> {
     pub(crate) is_drowned: bool,
     pub(crate) is_touching: bool,
     pub(crate) is_wreck: bool,
+    pub(crate) wants_telemetry: bool,
     /// What the parts leave of the engine's power.
     pub(crate) engine_share: f32,
     pub(crate) effort: f32,
@@ -126,6 +127,12 @@ impl TickContext<'_> {
     /// The share of its power that parts and bodywork leave the engine, before water or being a wreck stops it.
     pub fn engine_share_from_parts(&self) -> f32 {
         self.engine_share
+    }
+
+    /// Whether anybody has asked for the entity's [`Telemetry`](super::Telemetry). Use it only to save the work of
+    /// measuring: it differs between machines, so the state must not depend on it.
+    pub fn wants_telemetry(&self) -> bool {
+        self.wants_telemetry
     }
 
     /// Whether the engine's intake is under water.

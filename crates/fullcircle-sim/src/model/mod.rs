@@ -66,6 +66,7 @@ mod runner;
 mod settings;
 mod setup;
 mod surroundings;
+mod telemetry;
 mod tyre;
 
 pub(crate) use assembly::{Assembly, Module};
@@ -83,6 +84,7 @@ pub use settings::Settings;
 pub(crate) use setup::ProductDef;
 pub use setup::{ProbeId, Product, Setup};
 pub use surroundings::Neighbour;
+pub use telemetry::Telemetry;
 pub use tyre::{CustomTyre, Tyre, TyreContact, TyreForce};
 
 use crate::Vec3;
@@ -145,6 +147,10 @@ pub trait Model: Send + Sync + 'static {
 
     /// Ends a tick. This is where it can fire, do harm, or remove itself.
     fn end(&self, _state: &mut Self::State, _tick: &mut Self::Tick, _effects: &mut Effects) {}
+
+    /// Publishes what it measured in this tick. It is called last, and only if the tick
+    /// [wants telemetry](TickContext::wants_telemetry).
+    fn telemetry(&self, _state: &Self::State, _tick: &Self::Tick, _telemetry: &mut Telemetry) {}
 
     /// Whether it has nothing going on that should keep its body awake. A sleeper is not stepped until it
     /// is touched, or its input changes.

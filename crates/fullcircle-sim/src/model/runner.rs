@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::{AxisDef, Effects, Forces, Model, Strike, TickContext};
+use super::{AxisDef, Effects, Forces, Model, Strike, Telemetry, TickContext};
 use crate::state::{Declare, Field, GuardedStore, Load, Store};
 use crate::{Input, Vec3};
 
@@ -80,6 +80,8 @@ pub(crate) trait Runner: Send {
 
     fn end(&mut self, effects: &mut Effects);
 
+    fn telemetry(&self, telemetry: &mut Telemetry);
+
     /// Rounds the model's fields into `values`, and says whether it is settled. With `declared`, the model
     /// is not trusted to keep to its declaration.
     fn finish(&mut self, values: &mut [i64], declared: Option<&[Field]>) -> bool;
@@ -120,6 +122,12 @@ impl<M: Model> Runner for ModelRunner<M> {
     fn end(&mut self, effects: &mut Effects) {
         if let Some(tick) = &mut self.tick {
             self.model.end(&mut self.state, tick, effects);
+        }
+    }
+
+    fn telemetry(&self, telemetry: &mut Telemetry) {
+        if let Some(tick) = &self.tick {
+            self.model.telemetry(&self.state, tick, telemetry);
         }
     }
 

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::car::{Aids, AxleDef, Car, CarControls, Layout, SteeringDef, WheelSignals};
-use crate::check::{Checked, Under, count_in_range, in_range};
+use crate::check::{Checked, Under, count_in_range, in_range, require};
 use crate::level::{AIR_DENSITY, Air};
-use crate::model::{Field, Fields, Forces, Model, Setup, Strike, TickContext};
+use crate::model::{Field, Fields, Forces, Model, Setup, Strike, Telemetry, TickContext};
 use crate::models::components::{Deflection, Propeller, PropellerDef, Spool, WingDef, Wings, signal};
 use crate::numeric::float::move_towards;
 use crate::vehicle::{BodyDef, DamageDef};
@@ -123,6 +123,7 @@ impl Plane {
         };
         // Its fin is its side, unless its file gives it more.
         layout.body.side_area_m2.get_or_insert(0.0);
+        require(!def.steering.fine, "steering.fine", "only a car has it")?;
         let gear = Gear::new(layout, setup)?;
         in_range("control_travel_s", def.control_travel_s, 0.02..=5.0)?;
         count_in_range("wings", def.wings.len(), 1..=Wings::MOST / 2)?;
@@ -198,6 +199,10 @@ impl Model for Plane {
 
     fn strike(&self, state: &mut PlaneState, strike: Strike) {
         self.gear.strike(&mut state.gear, strike);
+    }
+
+    fn telemetry(&self, state: &PlaneState, tick: &PlaneTick, telemetry: &mut Telemetry) {
+        self.gear.telemetry(&state.gear, &tick.gear, telemetry);
     }
 
     fn is_settled(&self, state: &PlaneState, tick: &PlaneTick) -> bool {

@@ -8,6 +8,7 @@ use parry3d::query::RayCast;
 
 use super::occupancy::OccupancyGrid;
 use crate::collision::Bounds;
+use crate::model::Telemetry;
 use crate::{Entity, EntityId, Ray, Setting};
 
 /// Slots and the sleepers' tree are caches: no result depends on their order.
@@ -25,6 +26,8 @@ pub(crate) struct Entities {
     /// For each slot, where it is filed.
     filed: Vec<Filed>,
     kinematic_proxies: BTreeSet<EntityId>,
+    /// Those whose telemetry is wanted, and the last that each gave. Clearing the entities leaves this.
+    pub telemetry: BTreeMap<EntityId, Option<Telemetry>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

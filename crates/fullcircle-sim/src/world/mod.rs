@@ -10,6 +10,7 @@ mod occupancy;
 mod props;
 mod queries;
 mod restoring;
+mod telemetry;
 
 use std::sync::Arc;
 
@@ -220,6 +221,7 @@ impl World {
         self.tick += 1;
         self.stepper.step(&self.setting, &self.level, self.tick, &mut self.entities, inputs, &self.threads);
         self.stepper.outcome.impulses.append(&mut self.owed_impulses);
+        self.keep_telemetry();
     }
 
     /// The entities that the last step moved, put to sleep, made or removed, in no fixed order.

@@ -10,6 +10,7 @@ impl World {
     /// Empties the world and moves it to another tick, keeping its level, its [next id](Self::next_id) and its buffers.
     pub fn reset(&mut self, tick: u64) {
         self.entities.clear();
+        self.entities.telemetry.values_mut().for_each(|telemetry| *telemetry = None);
         self.owed_impulses.clear();
         self.tick = tick;
     }

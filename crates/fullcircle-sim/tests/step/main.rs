@@ -33,6 +33,7 @@ mod paving;
 mod projectiles;
 mod proxies;
 mod queries;
+mod racing_wheels;
 mod refusals;
 mod resting;
 mod riding;

@@ -17,6 +17,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fullcircle_sim::level::Level;
+use fullcircle_sim::model::Telemetry;
 use fullcircle_sim::{DVec3, Entity, EntityId, Input, Setting, check_platform};
 
 pub use config::ClientConfig;
@@ -319,6 +320,21 @@ impl Client {
                 .map(|below| (below, other.body, &other.state))
         });
         kind.probe(&entity.body, level, near)
+    }
+
+    /// Starts or stops gathering an entity's [`telemetry`](Self::telemetry), from the next tick. It sends nothing, and it
+    /// is cheap enough to call in every frame. A change of level forgets it, as ids start again.
+    pub fn request_telemetry(&mut self, id: EntityId, is_wanted: bool) {
+        if let Phase::Playing(session) = &mut self.phase {
+            session.predictor_mut().request_telemetry(id, is_wanted);
+        }
+    }
+
+    /// What an entity's models measured in the newest predicted tick, such as a car's
+    /// [forces](crate::sim::car::CarForces). It must have been [asked for](Self::request_telemetry), and only what the
+    /// client simulates has any. A sleeper keeps what it had.
+    pub fn telemetry(&self, id: EntityId) -> Option<&Telemetry> {
+        self.predictor()?.telemetry(id)
     }
 
     /// The vehicle that it sits in, or the character that it is.

@@ -4,7 +4,7 @@ use super::{IslandStep, StepContext};
 use crate::dynamics::islands::Island;
 use crate::dynamics::workers::BorrowedEntity;
 use crate::dynamics::{Emitted, Impulse, Member, Outcome, SolverBody};
-use crate::model::{Effects, Forces, Launch};
+use crate::model::{Effects, Forces, Launch, Telemetry};
 use crate::numeric::float::Limit;
 use crate::vehicle::Equipment;
 use crate::{Entity, Kind, State};
@@ -27,6 +27,10 @@ impl IslandStep {
                 let impulses =
                     Forces { bodies: &mut self.bodies, own: place + 1, is_guarded: false, seconds: 1.0 };
                 runner.end(&mut Effects { impulses, out: &mut self.deferred });
+                if member.wants_telemetry {
+                    runner
+                        .telemetry(&mut outcome.telemetry.push_mut((member.id, Telemetry::new(step.tick))).1);
+                }
             }
         }
         let has_busy_joint = self.round_joints(step, island, borrowed);

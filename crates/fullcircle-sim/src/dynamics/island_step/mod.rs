@@ -164,6 +164,7 @@ impl IslandStep {
                 stations: &self.stations,
                 island: (&step.islands.members.all, island.members),
                 is_wreck,
+                wants_telemetry: member.wants_telemetry,
                 engine_share: 1.0,
                 effort: 0.0,
                 hits: &self.hits[self.first_hits[place]..][..kind.chassis.probes.len()],

@@ -17,6 +17,7 @@ mod power;
 mod signals;
 mod steering;
 mod suspension;
+mod telemetry;
 mod tracks;
 mod tyre;
 mod weight;
@@ -41,13 +42,15 @@ use power::{Drive, PowerState, Speeds};
 pub use signals::{CarSignals, WheelSignals};
 pub use steering::SteeringDef;
 pub use suspension::SuspensionDef;
+use telemetry::Gauge;
+pub use telemetry::{CarForces, WheelForces};
 pub use tracks::{SkidDef, TrackedDef, TracksDef};
 pub use tyre::{CamberGripDef, MagicFormula, TyreDef, TyreRig, WearDef};
 use wheels::{Wheels, WheelsState, WheelsTick};
 
 use crate::Vec3;
 use crate::check::{Checked, Under};
-use crate::model::{Effects, Field, Fields, Forces, Model, Setup, Strike, TickContext};
+use crate::model::{AxisDef, Effects, Field, Fields, Forces, Model, Setup, Strike, Telemetry, TickContext};
 use crate::models::components::{Aspiration, Damage, DamageModel, RPM};
 use crate::numeric::float::Limit;
 use crate::numeric::lanes::{Lanes, WIDTH, splat};
@@ -88,6 +91,7 @@ pub(crate) struct CarTick<const GROUPS: usize> {
     is_driver_idle: bool,
     wheels: [WheelsTick; GROUPS],
     legs: Option<LegsTick>,
+    gauges: Vec<Gauge>,
 }
 
 impl<const GROUPS: usize> Car<GROUPS> {
@@ -141,7 +145,7 @@ impl<const GROUPS: usize> Car<GROUPS> {
 
         let mut is_steering = layout.skid.is_some() && controls.steer != 0.0;
         if let Some(steering) = &layout.steering {
-            let target = controls.steer * steering.lock_at(speed, self.wheelbase);
+            let target = controls.steering() * steering.lock_at(speed, self.wheelbase);
             state.steering = steering.follow(state.steering, target, context.seconds());
             is_steering = (state.steering - target).abs() >= 1e-3;
         }
@@ -170,6 +174,7 @@ impl<const GROUPS: usize> Car<GROUPS> {
             is_driver_idle: controls.throttle == 0.0 && !is_steering,
             wheels: [WheelsTick::default(); GROUPS],
             legs: self.legs.as_ref().map(|legs| legs.begin(context)),
+            gauges: Gauge::all(&self.places, context),
         };
         for (group, wheels) in self.wheels.iter().enumerate() {
             wheels.begin(&mut state.wheels[group], &mut tick.wheels[group], context);
@@ -189,6 +194,10 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
     type State = CarState<GROUPS>;
     type Tick = CarTick<GROUPS>;
     type Controls = CarControls;
+
+    fn controls(&self) -> (&[AxisDef], &[&'static str]) {
+        controls::declared(&self.layout)
+    }
 
     fn safe_controls(&self) -> CarControls {
         // Gentle enough not to lock a wheel at speed. The handbrake would, and spin the car.
@@ -253,7 +262,7 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
         let mut rolling = [wheels::Rolling::default(); GROUPS];
         for (group, wheels) in self.wheels.iter().enumerate() {
             let (state, on_ground) = (&mut state.wheels[group], &mut tick.wheels[group]);
-            rolling[group] = wheels.substep(state, on_ground, forces, &frame);
+            rolling[group] = wheels.substep(state, on_ground, forces, &frame, tick.gauges.get_mut(group));
         }
         let engine = self.layout.power.as_ref().map(|power| (&power.engine, &mut state.power.engine));
         tick.driven += self.driveline.substep(engine, &mut state.wheels, &tick.engagement, &rolling, seconds);
@@ -272,6 +281,10 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
             let damage = &mut state.wheels[place.slot / WIDTH].damage.as_mut_array()[place.slot % WIDTH];
             self.damage_model.hurt(damage, strike, [place.right_m, -ahead], WHEEL_REACH);
         }
+    }
+
+    fn telemetry(&self, _: &Self::State, tick: &Self::Tick, telemetry: &mut Telemetry) {
+        telemetry.publish(CarForces::new(&self.layout, &self.places, &tick.gauges));
     }
 
     fn is_settled(&self, state: &Self::State, tick: &Self::Tick) -> bool {

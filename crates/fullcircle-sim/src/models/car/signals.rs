@@ -23,6 +23,12 @@ pub struct CarSignals {
     pub body_damage: f32,
     /// At 1 the engine will not run.
     pub engine_damage: f32,
+    /// The turbo's pressure over the air's, in bars.
+    pub boost_bar: f32,
+    /// In an arcade drift, the radians that its nose points to the right of its travel. The tyres show no slip for this.
+    pub drift_angle: f32,
+    /// From 0 to 1: how hard stability control is working. It is 0 for a car that is only watched.
+    pub stability_control: f32,
     /// Front to back, and left before right.
     pub wheels: Vec<WheelSignals>,
 }
@@ -39,12 +45,16 @@ pub struct WheelSignals {
     pub is_grounded: bool,
     /// Radians to the right.
     pub steering: f32,
+    /// Radians that its top leans to the right, in the car's axes.
+    pub camber: f32,
     /// Radians a second, forwards. Add it up from frame to frame for the angle to draw.
     pub spin: f32,
     /// From 0 to 1, where the tyre has let go.
     pub slip: f32,
     /// From 0 to 1.
     pub damage: f32,
+    /// Of its tyre, from 0 to 1. It is 0 for a tyre that does not wear, and for a car that is only watched.
+    pub wear: f32,
 }
 
 impl WheelSignals {
@@ -53,7 +63,12 @@ impl WheelSignals {
     pub fn all(kind: &Kind, state: &State, probes: &[Option<f32>]) -> Vec<Self> {
         let model = &kind.definition().model;
         let (axles, is_tracked) = (model.axles(), matches!(model, ModelDef::Tracked(_)));
-        let part = |name: &str, part: usize| kind.schema().read(state, name).nth(part).unwrap_or(0.0) as f32;
+        // By its number, since a field such as wear may be on only some wheels.
+        let part = |name: &str, part: usize| {
+            let mut fields = kind.schema().fields().iter().zip(state.values());
+            let found = fields.find(|(field, _)| field.part() == Some(part) && field.name() == name);
+            found.map_or(0.0, |(field, &steps)| field.value(steps) as f32)
+        };
         let wheel = |(wheel, place): (usize, crate::car::WheelPlace)| {
             let (axle, distance) = (&axles[place.axle], probes.get(wheel).copied().flatten());
             let radius = axle.tyre.radius_m;
@@ -65,10 +80,12 @@ impl WheelSignals {
                 hub: Vec3::new(place.right_m, height, -axle.ahead_m),
                 travel,
                 is_grounded: distance.is_some(),
-                steering: part("steering", 0) * axle.steer,
+                steering: signal(kind, state, "steering") * axle.steer,
+                camber: 0.0,
                 spin: part("wheel_spin", if is_tracked { wheel % 2 } else { wheel }),
                 slip: ((along * along + across * across).sqrt() / PEAK_STRETCH).at_most(1.0),
                 damage: part("wheel_damage", wheel),
+                wear: part("tyre_wear", wheel),
             }
         };
         model.wheels().into_iter().enumerate().map(wheel).collect()
@@ -89,7 +106,15 @@ impl CarSignals {
             gear: read("gear") as i32,
             body_damage: read("body_damage"),
             engine_damage: read("engine_damage"),
+            boost_bar: read("turbo_boost"),
+            drift_angle: read("drift_angle"),
+            stability_control: read("oversteer_control").abs().at_least(read("understeer_control").abs()),
             wheels: WheelSignals::all(kind, state, probes),
         })
     }
+}
+
+/// How far a wheel that spins about this axis is turned to the right, and how far its top leans to the right.
+pub(super) fn steering_and_camber(axis: Vec3) -> (f32, f32) {
+    (libm::atan2f(axis.z, axis.x), libm::atan2f(-axis.y, libm::hypotf(axis.x, axis.z)))
 }

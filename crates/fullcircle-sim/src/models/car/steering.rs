@@ -23,16 +23,28 @@ pub struct SteeringDef {
     /// which suits a stick or keys. Leave it out for a steering wheel.
     #[serde(default)]
     pub full_input_g: Option<f32>,
+    /// Whether it takes the axis `steer_fine`, which makes steering 16 bits, for a racing wheel.
+    #[serde(default)]
+    pub fine: bool,
+    /// Degrees of the driver's wheel for each of the road wheels. It scales the steering torque. Without it, 15.
+    #[serde(default)]
+    pub ratio: Option<f32>,
 }
 
 /// Left at any speed, to make up for the tyres' slip and to catch a slide with. In radians.
 const SLIP_ALLOWANCE: f32 = 0.035;
 
 impl SteeringDef {
+    /// Its `ratio`, or the usual one.
+    pub fn wheel_ratio(&self) -> f32 {
+        self.ratio.unwrap_or(15.0)
+    }
+
     pub(super) fn check(&self) -> Checked {
         in_range("lock_deg", self.lock_deg, 0.0..=70.0)?;
         in_range("rate_deg_s", self.rate_deg_s, 5.0..=10_000.0)?;
         in_range("ackermann", self.ackermann, 0.0..=1.0)?;
+        in_range("ratio", self.wheel_ratio(), 0.5..=40.0)?;
         self.full_input_g.map_or(Ok(()), |g| in_range("full_input_g", g, 0.1..=10.0))
     }
 

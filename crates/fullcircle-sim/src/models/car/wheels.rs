@@ -2,6 +2,7 @@
 
 use super::AxleDef;
 use super::suspension::Suspension;
+use super::telemetry::{Gauge, Sample};
 use super::tyre::{Patch, STABLE_SHARE, Traction, TyreState, Tyres, TyresTick};
 use super::wheel_contact::Profiles;
 use crate::check::{Checked, Under};
@@ -228,6 +229,7 @@ impl Wheels {
         tick: &mut WheelsTick,
         forces: &mut Forces,
         before: &Frame,
+        gauge: Option<&mut Gauge>,
     ) -> Rolling {
         let (own, seconds) = (forces.own(), forces.seconds());
         // All of this is in the body's axes, where the wheels stay put and the ground turns.
@@ -273,7 +275,7 @@ impl Wheels {
         let slip_velocity = [tread - hub, -velocity.dot(across)];
         let camber = -tick.axis.dot(normal);
         let patch = Patch { load, slip_velocity, tread_speed: tread.abs(), hub_velocity: hub, camber };
-        let Traction { mut drive, mut corner, torque, .. } =
+        let Traction { mut drive, mut corner, torque, aligning } =
             self.tyres.force(&tick.tyres, &mut state.tread, &patch, seconds);
         if let Some(tilt) = contacts.tilt {
             let grip = [drive, corner].map(|force| force / larger(load, splat(1e-9)));
@@ -290,6 +292,10 @@ impl Wheels {
             let reaction = before.to_world(-impulse.get(lane));
             let twist = twist.map_or(Vec3::ZERO, |twist| before.to_world(twist.get(lane)));
             forces.apply_impulse(support, reaction, arms_below[lane].cross(reaction) - twist);
+        }
+        if let Some(gauge) = gauge {
+            let (axis, force, traction) = (tick.axis, impulse * splat(1.0 / seconds), [drive, corner]);
+            gauge.add(Sample { axis, arm, force, load, traction, slip_velocity, hub, aligning }, before);
         }
         let resistance = load * tick.rolling_resistance + tick.bearings;
         Rolling { resistance, free_spin: hub / radius, best_slip: tick.best_slip }

@@ -9,11 +9,13 @@ mod remote_inputs;
 mod requests;
 mod rollback;
 mod stepper;
+mod telemetry;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use fullcircle_sim::model::Telemetry;
 use fullcircle_sim::{EntityId, Input, KindId, Seat, Setting, State};
 
 pub(super) use frame::Frame;
@@ -207,6 +209,14 @@ impl Predictor {
     /// What the last update's replay did to the own entity.
     pub fn correction(&self) -> Option<&Correction> {
         self.correction.as_ref()
+    }
+
+    pub fn request_telemetry(&mut self, id: EntityId, is_wanted: bool) {
+        self.buffer.stepper.telemetry.request(id, is_wanted);
+    }
+
+    pub fn telemetry(&self, id: EntityId) -> Option<&Telemetry> {
+        self.buffer.stepper.telemetry.get(id, self.buffer.newest()?, self.buffer.present()?)
     }
 
     /// Steps so far that were not simulated, for want of ground.

@@ -9,6 +9,7 @@ use super::kinematic_proxy::KinematicProxy;
 use super::own_inputs::OwnInputs;
 use super::remote_inputs::RemoteInputs;
 use super::requests::{Requests, Transfer};
+use super::telemetry::TelemetryLog;
 use crate::Seat;
 use crate::client::level_history::LevelHistory;
 use crate::kinds::schema_of;
@@ -70,6 +71,7 @@ pub(super) struct Stepper {
     pub groundless_steps: u64,
     /// The newest tick in which anything was not simulated, but only coasted or stood in.
     pub approximated_at: Option<u64>,
+    pub telemetry: TelemetryLog,
 }
 
 impl Stepper {
@@ -82,6 +84,7 @@ impl Stepper {
             steps: 0,
             groundless_steps: 0,
             approximated_at: None,
+            telemetry: TelemetryLog::default(),
         }
     }
 
@@ -129,6 +132,7 @@ impl Stepper {
         let steered =
             simulated.iter().map(|held| &held.entity).chain(alighted.and_then(|id| self.world.get(id)));
         let seats: Vec<_> = steered.flat_map(|entity| inputs.of(self.setting(), entity, tick)).collect();
+        self.telemetry.prepare(&mut self.world, simulated.iter().map(|held| held.entity.id));
         self.world.step_seats(&seats);
 
         let world = &self.world;
@@ -154,7 +158,9 @@ impl Stepper {
             .impacts
             .iter()
             .filter(|impact| is_untouched(impact.entity) && impact.other.is_none_or(is_untouched));
-        Frame { held, ended, impacts: kept.chain(world.impacts()).copied().collect() }
+        let after = Frame { held, ended, impacts: kept.chain(world.impacts()).copied().collect() };
+        self.telemetry.note(world, &after);
+        after
     }
 
     /// These entities were all checked against the setting when they were read, so none is refused.

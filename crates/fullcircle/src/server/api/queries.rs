@@ -1,6 +1,6 @@
-//! Asking where things are: triggers, and the world as a client saw it.
+//! Asking where things are: triggers, telemetry, and the world as a client saw it.
 
-use fullcircle_sim::Volume;
+use fullcircle_sim::{EntityId, Volume};
 
 use crate::{ClientId, Seen, Server, ServerError, TriggerId};
 
@@ -18,6 +18,12 @@ impl Server {
     /// Removes a trigger, with no more events.
     pub fn remove_trigger(&mut self, id: TriggerId) -> Result<(), ServerError> {
         self.current.triggers.remove(id)
+    }
+
+    /// Starts or stops gathering an entity's telemetry, such as a car's [forces](crate::sim::car::CarForces). Read it after
+    /// a tick with [`World::telemetry`](crate::sim::World::telemetry). Clients are not told, and a save does not keep it.
+    pub fn request_telemetry(&mut self, id: EntityId, is_wanted: bool) {
+        self.current.world.request_telemetry(id, is_wanted);
     }
 
     /// The world as a client drew it when its prediction had reached the server's present tick. That is the
