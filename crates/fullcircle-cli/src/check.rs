@@ -177,7 +177,11 @@ fn add_vehicle(facts: &mut Map<String, Value>, definition: &Definition) {
             "peak_torque_nm": rounded(curve().map(|point| point[1]).fold(0.0, f32::max)),
             "peak_power_kw": rounded(peak_power.round()),
             "gears": gearbox.ratios.len(),
-            "gearbox": if gearbox.automatic.is_some() { "automatic" } else { "manual" },
+            "gearbox": match gearbox.cvt {
+                Some(_) => "cvt",
+                None if gearbox.is_manual(engine) => "manual",
+                None => "automatic",
+            },
         })
     };
     let propelled = |propeller: &PropellerDef| json!({ "peak_power_kw": rounded(propeller.power_kw * if propeller.mirrored { 2.0 } else { 1.0 }) });

@@ -5,6 +5,7 @@ mod fitting;
 mod header;
 mod measurements;
 mod merge;
+mod motor;
 mod outlines;
 mod parts;
 mod presets;
@@ -122,7 +123,7 @@ fn model_may_give(field: &str) -> bool {
 
 fn define(name: &str, model: Model, table: &Table, models: &Models) -> Result<Definition, Fault> {
     let model = match model {
-        Model::Car => ModelDef::Car(read(table)?),
+        Model::Car => ModelDef::Car(motor::read_car(table)?.into()),
         Model::Trailer => ModelDef::Trailer(read(table)?),
         Model::Tracked => ModelDef::Tracked(read(table)?),
         Model::Helicopter => ModelDef::Helicopter(read(table)?),
@@ -200,6 +201,7 @@ impl<'a> Stack<'a> {
             return Err(at("without", &format_args!("what it extends has no {missing:?}"))
                 .help("give a key's whole path, such as \"gearbox.automatic\""));
         }
+        motor::make_room(&mut table, &own);
         let mut measured = None;
         if let Some(gltf) = &header.gltf {
             if !self.model.is_vehicle() {

@@ -27,7 +27,9 @@ pub(super) const PRESETS: &[(&str, &str)] = preset_files![
     "formula",
     "semi",
     "semi_trailer",
-    "light_plane"
+    "light_plane",
+    "electric",
+    "arcade"
 ];
 
 /// The built-in vehicles. The first is the default.

@@ -14,6 +14,7 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value, json};
 
 use super::header::Header;
+use super::motor::{self, Motor};
 
 /// Every key of every model, with its meaning. No key is required, since a file may extend another.
 pub fn generate() -> Value {
@@ -39,6 +40,9 @@ pub fn generate() -> Value {
             json!({ "const": name, "description": "Which sort of vehicle it is." });
         for key in Header::KEYS {
             schema["properties"][key] = header["properties"][key].clone();
+        }
+        if name == "car" {
+            schema["properties"][motor::KEY] = generator.subschema_for::<Motor>().to_value();
         }
         schema
     });

@@ -25,10 +25,10 @@ impl Gears {
         let Some(dials) = CarSignals::new(kind, state, &[]) else { return };
         let speed = state.body().velocity.dot(state.body().forward());
         controls.start_engine = !dials.engine_running;
-        if clutch.launch_rpm.is_none() && speed.abs() < 5.0 {
+        if clutch.launch_rpm.is_none() && !engine.is_electric() && speed.abs() < 5.0 {
             controls.clutch = 1.0 - (dials.engine_rpm / engine.idle_rpm - 1.5) / 2.0;
         }
-        if gearbox.automatic.is_some() {
+        if !gearbox.is_manual(engine) {
             return;
         }
         self.push.1 += seconds;

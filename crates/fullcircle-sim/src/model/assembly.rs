@@ -99,7 +99,7 @@ impl Runner for Assembly {
                 ..*context
             });
             if index == 0 {
-                effort = own.within(0.0, 1.0);
+                effort = if own < 0.0 { own.at_least(-1.0) } else { own.within(0.0, 1.0) };
             }
         }
         effort

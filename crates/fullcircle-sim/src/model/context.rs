@@ -3,6 +3,7 @@
 use super::{BodyId, Frame, Hit, ProbeId, SolverBody};
 use crate::dynamics::Member;
 use crate::level::{Air, Atmosphere, Level, Sea};
+use crate::numeric::float::Limit;
 use crate::numeric::random::{fold, unit};
 use crate::{Body, DVec3, Input, Setting, Vec3};
 
@@ -147,7 +148,12 @@ impl TickContext<'_> {
 
     /// For a part, from 0 to 1: how hard the vehicle's engine works in this tick.
     pub fn effort(&self) -> f32 {
-        self.effort
+        self.effort.at_least(0.0)
+    }
+
+    /// For a part, from 0 to 1: the share of its power that the vehicle's motor gives back as it brakes.
+    pub fn regeneration(&self) -> f32 {
+        (-self.effort).at_least(0.0)
     }
 
     /// What one of its probes met.

@@ -166,7 +166,8 @@ pub trait Model: Send + Sync + 'static {
         0.0
     }
 
-    /// For a vehicle, from 0 to 1: how hard its engine works. Its parts read this, to burn fuel by.
+    /// For a vehicle, from 0 to 1: how hard its engine works. Its parts read this, to burn fuel by. A motor
+    /// that [regenerates](TickContext::regeneration) gives down to -1.
     fn effort(&self, _state: &Self::State, _controls: Self::Controls) -> f32 {
         0.0
     }

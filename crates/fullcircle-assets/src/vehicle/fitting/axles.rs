@@ -162,7 +162,9 @@ impl Fitter<'_> {
             }
         }
         if before > 0.0 {
-            self.scale("gearbox.final_drive", self.driven_radius() / before);
+            for gearing in ["gearbox.final_drive", "motor.ratio"] {
+                self.scale(gearing, self.driven_radius() / before);
+            }
         }
     }
 

@@ -90,20 +90,29 @@ pub(super) struct ShiftContext<'a> {
     /// The share of its torque that the engine makes.
     pub health: f32,
     pub speed: f32,
+    /// Of the driven wheels, in radians a second.
+    pub turning: f32,
     pub load: RoadLoad,
 }
 
 impl ShiftContext<'_> {
+    /// The gear that `reverse` calls for, or `None` for a forward gear that is to stay one.
     #[inline]
-    pub fn gear(&self, automatic: &AutomaticDef, state: &GearboxState) -> i32 {
+    pub fn direction(&self, state: &GearboxState) -> Option<i32> {
         let rolling = self.speed / self.driven_mass.radius;
         // Neutral waits out a request for the direction that the car is not going in.
         match (self.controls.reverse, state.gear) {
-            (true, -1) => return -1,
-            (true, _) => return -i32::from(rolling < CRAWL),
-            (false, ..=0) => return i32::from(rolling > -CRAWL),
-            (false, _) if !state.is_settled() => return state.gear,
-            (false, _) => {}
+            (true, -1) => Some(-1),
+            (true, _) => Some(-i32::from(rolling < CRAWL)),
+            (false, ..=0) => Some(i32::from(rolling > -CRAWL)),
+            (false, _) => None,
+        }
+    }
+
+    #[inline]
+    pub fn gear(&self, automatic: &AutomaticDef, state: &GearboxState) -> i32 {
+        if let Some(gear) = self.direction(state).or((!state.is_settled()).then_some(state.gear)) {
+            return gear;
         }
         let eagerness = mix(0.5, 1.0, self.controls.throttle.at_least(self.controls.brake));
         let [up, down] = [automatic.up_rpm, automatic.down_rpm]

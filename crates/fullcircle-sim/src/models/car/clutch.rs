@@ -11,7 +11,8 @@ use crate::numeric::float::{Limit, mix, ramp};
 /// The time that the clutch takes to close fully after a gear change, in seconds.
 pub(super) const CLOSING_TIME: f32 = 0.2;
 
-/// A clutch's settings. The driver's pedal always opens it.
+/// A clutch's settings. The driver's pedal always opens it. An electric motor has no clutch, and takes no
+/// notice of them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]

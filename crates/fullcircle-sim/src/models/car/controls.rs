@@ -24,6 +24,8 @@ controls! {
         /// From -1 to 1: up to half a step of `steer` more. Only a car with `steering.fine` has it. Set both with
         /// [`with_fine_steering`](Self::with_fine_steering).
         steer_fine: Stick,
+        /// From -1, nose down, to 1, nose up. Only a car with `arcade.air_control` has it.
+        pitch: Stick,
     }
     buttons {
         /// Each press moves a manual gearbox up one: reverse, neutral, first, and so on.
@@ -36,6 +38,10 @@ controls! {
         start_engine,
         /// Stops the engine.
         stop_engine,
+        /// Each press is a jump. Only a car with `arcade.jump` or `arcade.drift` has it.
+        jump,
+        /// While held, steering starts a drift. Only a car with `arcade.drift` has it.
+        drift,
     }
 }
 
@@ -67,5 +73,8 @@ impl CarControls {
 /// after those, so it takes no more than its file asks for.
 pub(super) fn declared(layout: &Layout) -> (&'static [AxisDef], &'static [&'static str]) {
     let is_fine = layout.steering.as_ref().is_some_and(|steering| steering.fine);
-    (&CarControls::AXES[..if is_fine { 6 } else { 5 }], CarControls::BUTTONS)
+    let arcade = &layout.arcade;
+    let axes = if arcade.air_control.is_some() { 7 } else { 5 + usize::from(is_fine) };
+    let buttons = if arcade.drift.is_some() { 7 } else { 5 + usize::from(arcade.jump.is_some()) };
+    (&CarControls::AXES[..axes], &CarControls::BUTTONS[..buttons])
 }

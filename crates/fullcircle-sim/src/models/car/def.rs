@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::power::PowerDef;
 use super::{
-    AxleDef, ClutchDef, Differential, DownforceDef, EngineDef, GearboxDef, Layout, LegsDef, SteeringDef,
+    ArcadeDef, AxleDef, ClutchDef, Differential, DownforceDef, EngineDef, GearboxDef, Layout, LegsDef,
+    SteeringDef,
 };
 use crate::models::components::WingDef;
 use crate::vehicle::{BodyDef, DamageDef};
@@ -37,6 +38,9 @@ pub struct CarDef {
     /// What keeps the tyres from letting go.
     #[serde(default)]
     pub aids: Aids,
+    /// Handling that no real car has: drifting, jumping and so on.
+    #[serde(default)]
+    pub arcade: ArcadeDef,
     /// How easily it is damaged. Without this it never is.
     #[serde(default)]
     pub damage: Option<DamageDef>,
@@ -52,8 +56,10 @@ pub struct CarDef {
 pub struct Aids {
     /// The pedal eases each wheel's brake just short of the tyre's peak. The handbrake still locks.
     pub abs: bool,
-    /// The engine and the clutch ease off while a driven wheel spins.
+    /// The drive eases off before a driven wheel spins, and so do engine braking and regeneration before one locks.
     pub traction_control: bool,
+    /// Single wheels are braked, and the drive is eased, to stop a slide. It brings both of the others with it.
+    pub stability_control: bool,
 }
 
 /// The settings of a wheeled vehicle with no engine. It is braked while it stands alone, and on a
@@ -89,15 +95,27 @@ impl CarDef {
         self.steering.lock_at(speed, self.wheelbase())
     }
 
+    /// The newtons that full throttle gives at the driven wheels, at a steady speed and in the best gear. The tyres
+    /// may not have the grip for it.
+    pub fn drive_force(&self, speed: f32) -> f32 {
+        let sum = |of: fn(&AxleDef) -> f32| self.axles.iter().map(of).sum::<f32>();
+        let radius = sum(|axle| axle.drive * axle.tyre.radius_m) / sum(|axle| axle.drive);
+        if radius > 0.0 { self.power().drive_force(speed, radius) } else { 0.0 }
+    }
+
+    fn power(&self) -> PowerDef {
+        PowerDef { engine: self.engine.clone(), clutch: self.clutch.clone(), gearbox: self.gearbox.clone() }
+    }
+
     pub(crate) fn layout(&self) -> Layout {
-        let (engine, clutch, gearbox) = (self.engine.clone(), self.clutch.clone(), self.gearbox.clone());
         Layout {
-            power: Some(PowerDef { engine, clutch, gearbox }),
+            power: Some(self.power()),
             downforce: self.downforce,
             wings: self.wings.clone(),
             centre_differential: self.centre_differential,
             steering: Some(self.steering.clone()),
             aids: self.aids,
+            arcade: self.arcade,
             ..Layout::unpowered(&self.body, self.damage, self.axles.clone())
         }
     }

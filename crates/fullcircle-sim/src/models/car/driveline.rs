@@ -4,8 +4,9 @@ use super::automatic::DrivenMass;
 use super::engine::EngineState;
 use super::power::Drive;
 use super::tracks::even_out;
+use super::traction::TractionControl;
 use super::wheels::{Rolling, Wheels, WheelsState};
-use super::{Aids, AxleDef, CarControls, Differential, EngineDef, Layout, RPM};
+use super::{AxleDef, CarControls, Differential, EngineDef, Layout, RPM};
 use crate::numeric::float::{Limit, ramp};
 use crate::numeric::lanes::{Lanes, WIDTH, larger, smaller, splat, total};
 
@@ -13,9 +14,6 @@ use crate::numeric::lanes::{Lanes, WIDTH, larger, smaller, splat, total};
 const PASSES: usize = 2;
 /// ABS lets a wheel stop below this speed of its own, in radians a second.
 const ABS_FROM: f32 = 3.0;
-/// Traction control starts to ease off when a wheel turns the first of these too fast, and has cut all
-/// of the drive at the second. In radians a second.
-const SPIN_BAND: [f32; 2] = [1.0, 6.0];
 
 /// A shaft whose speed is a weighted sum of the wheels' speeds.
 #[derive(Clone, Copy)]
@@ -58,6 +56,19 @@ impl<const GROUPS: usize> Shaft<GROUPS> {
 struct Flywheel<'a> {
     speed: &'a mut f32,
     inverse_inertia: f32,
+    /// What its own torque has added to its speed in this substep.
+    gained: f32,
+    idle: f32,
+}
+
+impl Flywheel<'_> {
+    /// Takes back as much of its own torque as has parted it from the gearbox, as a throttle that is eased would.
+    #[inline]
+    fn ease(&mut self, shaft_speed: f32) {
+        let surplus =
+            *self.speed - if self.idle > 0.0 { shaft_speed.at_least(self.idle) } else { shaft_speed };
+        *self.speed -= surplus.within(self.gained.at_most(0.0), self.gained.at_least(0.0));
+    }
 }
 
 /// A differential that is not open: it resists the difference between its outputs.
@@ -73,7 +84,8 @@ pub(super) struct Driveline<const GROUPS: usize> {
     couplings: Vec<Coupling<GROUPS>>,
     /// The left track's speed less the right's.
     tracks_apart: Option<Shaft<GROUPS>>,
-    aids: Aids,
+    has_abs: bool,
+    traction: Option<TractionControl<GROUPS>>,
     /// 1 for each wheel that there is.
     present: [Lanes; GROUPS],
     brakes: [Lanes; GROUPS],
@@ -84,13 +96,16 @@ pub(super) struct Driveline<const GROUPS: usize> {
 
 /// What holds for one tick.
 #[derive(Clone, Copy)]
-pub(super) struct Engagement {
-    drive: Drive,
+pub(super) struct Engagement<const GROUPS: usize> {
+    pub drive: Drive,
     /// The difference between the tracks' speeds for each radian a second of the engine's, and the most
     /// torque that goes into it.
     skid: (f32, f32),
-    brake: f32,
+    /// The share of each wheel's brake that is on.
+    pub pedals: [Lanes; GROUPS],
     handbrake: f32,
+    /// The size of the tail's slip angle, where traction control is to heed it.
+    pub slide: f32,
 }
 
 impl<const GROUPS: usize> Driveline<GROUPS> {
@@ -117,19 +132,22 @@ impl<const GROUPS: usize> Driveline<GROUPS> {
             torque_share: share(pair[0]) + share(pair[1]),
         });
         let radii = axles.iter().enumerate().map(|(index, axle)| share(index) * axle.tyre.radius_m);
+        let (drive, aids) = (Shaft::new(wheels, |wheel| share(wheel / 2) * of_axle(wheel)), layout.aids);
         Self {
-            drive: Shaft::new(wheels, |wheel| share(wheel / 2) * of_axle(wheel)),
+            drive,
             couplings: across
                 .chain(between)
                 .filter(|coupling| coupling.differential != Differential::Open)
                 .collect(),
             tracks_apart: layout.skid.map(|_| Shaft::new(wheels, |wheel| share(wheel / 2) * leftward(wheel))),
-            aids: layout.aids,
+            has_abs: aids.abs || aids.stability_control,
+            traction: (aids.traction_control || aids.stability_control)
+                .then(|| TractionControl::new(drive.response, per_wheel(|axle| 1.0 / axle.tyre.radius_m))),
             present: per_wheel(|_| 1.0),
             brakes: per_wheel(|axle| axle.brake_nm),
             handbrakes: per_wheel(|axle| axle.handbrake_nm),
             inverse_inertia: per_wheel(|axle| 1.0 / axle.tyre.inertia_kg_m2),
-            driven_mass: DrivenMass::new(layout, radii.sum::<f32>().at_least(0.05)),
+            driven_mass: DrivenMass::new(layout, radii.sum::<f32>().at_least(0.01)),
         }
     }
 
@@ -154,7 +172,7 @@ impl<const GROUPS: usize> Driveline<GROUPS> {
         controls: &CarControls,
         engine: &EngineState,
         speed: f32,
-    ) -> Engagement {
+    ) -> Engagement<GROUPS> {
         let skid = layout.skid.zip(layout.power.as_ref()).map_or((0.0, 0.0), |(skid, power)| {
             let apart =
                 controls.steer * skid.turn_rate(speed) * layout.axles[0].track_m / self.driven_mass.radius;
@@ -163,19 +181,8 @@ impl<const GROUPS: usize> Driveline<GROUPS> {
             let apart = apart * ramp(engine.speed, 0.6 * idle, 0.95 * idle) * 1.0_f32.copysign(drive.ratio);
             (apart / engine.speed.at_least(1.0), skid.torque_nm)
         });
-        Engagement { drive, skid, brake: controls.brake, handbrake: controls.handbrake }
-    }
-
-    /// The share of the drive that traction control leaves.
-    #[inline]
-    fn traction(&self, wheels: &[WheelsState; GROUPS], rolling: &[Rolling; GROUPS], ratio: f32) -> f32 {
-        let excess = (0..GROUPS).fold(Lanes::ZERO, |most, group| {
-            let Rolling { free_spin, best_slip, .. } = rolling[group];
-            let excess = (wheels[group].spin - free_spin) * splat(1.0_f32.copysign(ratio))
-                - free_spin.abs() * best_slip;
-            self.drive.weights[group].simd_gt(Lanes::ZERO).select(larger(most, excess), most)
-        });
-        ramp(excess.to_array().into_iter().fold(0.0, f32::at_least), SPIN_BAND[1], SPIN_BAND[0])
+        let pedals = [splat(controls.brake); GROUPS];
+        Engagement { drive, skid, pedals, handbrake: controls.handbrake, slide: 0.0 }
     }
 
     /// Returns the angular impulse that the engine has spent, as it would be at the wheels.
@@ -184,7 +191,7 @@ impl<const GROUPS: usize> Driveline<GROUPS> {
         &self,
         engine: Option<(&EngineDef, &mut EngineState)>,
         wheels: &mut [WheelsState; GROUPS],
-        engagement: &Engagement,
+        engagement: &Engagement<GROUPS>,
         rolling: &[Rolling; GROUPS],
         seconds: f32,
     ) -> f32 {
@@ -195,22 +202,36 @@ impl<const GROUPS: usize> Driveline<GROUPS> {
             resistance = even_out(resistance, &self.present);
         }
         let Drive { output, ratio, gain, clutch_torque } = engagement.drive;
-        let traction = if self.aids.traction_control { self.traction(wheels, rolling, ratio) } else { 1.0 };
         let mut engine = engine.map(|(def, state)| {
-            def.turn(state, output.eased(traction), seconds);
-            Flywheel { speed: &mut state.speed, inverse_inertia: 1.0 / def.inertia_kg_m2 }
+            let before = state.speed;
+            def.turn(state, output, seconds);
+            let (gained, idle) = (state.speed - before, def.idle_rpm * RPM);
+            Flywheel { speed: &mut state.speed, inverse_inertia: 1.0 / def.inertia_kg_m2, gained, idle }
         });
 
         let (mut clutch, mut steering) = (0.0, 0.0);
         let mut couplings = [[0.0; WIDTH]; GROUPS];
         let mut brakes = [Lanes::ZERO; GROUPS];
-        for _ in 0..PASSES {
+        for pass in 1..=PASSES {
             if let Some(engine) = &mut engine {
                 let mass = 1.0 / (engine.inverse_inertia + ratio * gain * self.drive.inverse_inertia);
                 let slip = *engine.speed - ratio * self.drive.speed(wheels);
-                let impulse = add_friction(&mut clutch, slip * mass, clutch_torque * traction * seconds);
+                let held = clutch;
+                let mut impulse = add_friction(&mut clutch, slip * mass, clutch_torque * seconds);
+                // Last, so that the differentials have moved what they can to the wheels that grip.
+                let traction = self.traction.as_ref().filter(|_| pass == PASSES);
+                let bounds =
+                    traction.map(|control| control.bounds(wheels, rolling, [held, gain], engagement.slide));
+                let eased =
+                    bounds.map(|[least, most]| clutch.within(least, most)).filter(|&eased| eased != clutch);
+                if let Some(eased) = eased {
+                    (clutch, impulse) = (eased, eased - held);
+                }
                 *engine.speed -= impulse * engine.inverse_inertia;
                 self.drive.turn(wheels, impulse * gain);
+                if eased.is_some() {
+                    engine.ease(ratio * self.drive.speed(wheels));
+                }
                 if let Some(apart) = &self.tracks_apart {
                     let (gearing, torque) = engagement.skid;
                     let mass = 1.0 / (apart.inverse_inertia + gearing * gearing * engine.inverse_inertia);
@@ -230,8 +251,8 @@ impl<const GROUPS: usize> Driveline<GROUPS> {
             for (group, wheels) in wheels.iter_mut().enumerate() {
                 let (unbraked, step) =
                     (wheels.spin + brakes[group], self.inverse_inertia[group] * splat(seconds));
-                let mut pedal = self.brakes[group] * splat(engagement.brake) * step;
-                if self.aids.abs && engagement.brake > 0.0 {
+                let mut pedal = self.brakes[group] * engagement.pedals[group] * step;
+                if self.has_abs && pedal.simd_gt(Lanes::ZERO).any() {
                     let Rolling { free_spin, best_slip, .. } = rolling[group];
                     let spare =
                         larger(unbraked.abs() - free_spin.abs() * (Lanes::ONE - best_slip), Lanes::ZERO);

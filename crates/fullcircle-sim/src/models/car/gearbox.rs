@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::automatic::ShiftContext;
 use super::engine::EngineDef;
-use super::{AutomaticDef, CarControls};
+use super::{AutomaticDef, CarControls, CvtDef};
 use crate::check::{Checked, Under, all_in_range, count_in_range, in_range, require};
 use crate::model::{Field, Fields};
 use crate::numeric::float::Limit;
@@ -12,6 +12,8 @@ use crate::numeric::float::Limit;
 const MAX_GEARS: i32 = 24;
 /// An automatic keeps a gear for at least this many seconds after a change.
 const HOLD_TIME: f32 = 0.6;
+/// A CVT believes the driven wheels up to this multiple of the speed over the ground.
+const MOST_SLIP: f32 = 1.15;
 
 /// A gearbox's settings.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,7 +21,7 @@ const HOLD_TIME: f32 = 0.6;
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct GearboxDef {
-    /// Engine turns for each output turn, from first gear up.
+    /// Engine turns for each output turn, from first gear up. A CVT has two: the ends of its range.
     pub ratios: Vec<f32>,
     /// The same for reverse, as a positive number.
     pub reverse_ratio: f32,
@@ -32,6 +34,9 @@ pub struct GearboxDef {
     /// With this the gearbox is automatic. Without it, the driver changes gear.
     #[serde(default)]
     pub automatic: Option<AutomaticDef>,
+    /// With this it is continuously variable.
+    #[serde(default)]
+    pub cvt: Option<CvtDef>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -40,13 +45,18 @@ pub(super) struct GearboxState {
     pub gear: i32,
     /// Seconds until the change is over and the hold after it has passed.
     timer: f32,
+    /// A CVT's, before the final drive.
+    ratio: f32,
 }
 
 impl GearboxState {
     #[inline]
-    pub fn fields(&mut self, fields: &mut impl Fields) {
+    pub fn fields(&mut self, def: &GearboxDef, fields: &mut impl Fields) {
         fields.whole(const { Field::whole("gear", "", -1, MAX_GEARS).watched(0) }, &mut self.gear);
         fields.real(const { Field::real("shift_timer", "s", 10, 0.0, 8.0) }, &mut self.timer);
+        if def.cvt.is_some() {
+            fields.real(const { Field::real("cvt_ratio", "", 18, 0.0, 50.0) }, &mut self.ratio);
+        }
     }
 
     pub fn is_shifting(&self) -> bool {
@@ -59,6 +69,11 @@ impl GearboxState {
 }
 
 impl GearboxDef {
+    /// Whether the driver changes gear. An automatic, a CVT and a motor's one gear take `reverse` instead.
+    pub fn is_manual(&self, engine: &EngineDef) -> bool {
+        self.automatic.is_none() && self.cvt.is_none() && !(engine.is_electric() && self.ratios.len() == 1)
+    }
+
     pub(super) fn check(&self, engine: &EngineDef) -> Checked {
         count_in_range("ratios", self.ratios.len(), 1..=MAX_GEARS as usize)?;
         all_in_range("ratios", &self.ratios, 0.1..=50.0)?;
@@ -67,19 +82,32 @@ impl GearboxDef {
         in_range("final_drive", self.final_drive, 0.1..=50.0)?;
         in_range("efficiency", self.efficiency, 0.3..=1.0)?;
         in_range("shift_s", self.shift_s, 0.0..=5.0)?;
+        if let Some(cvt) = &self.cvt {
+            require(
+                self.automatic.is_none(),
+                "cvt",
+                "it has no gears to change; leave out gearbox.automatic",
+            )?;
+            require(self.ratios.len() == 2, "ratios", "give a CVT two: its lowest gear and its highest")?;
+            cvt.check(engine).under("cvt")?;
+        }
         let Some(AutomaticDef { up_rpm, down_rpm }) = self.automatic else { return Ok(()) };
         in_range("up_rpm", up_rpm, engine.idle_rpm..=engine.limit_rpm * 0.98)
             .and(in_range("down_rpm", down_rpm, engine.idle_rpm..=up_rpm))
             .under("automatic")
     }
 
-    pub(super) fn initial(&self) -> GearboxState {
-        GearboxState { gear: i32::from(self.automatic.is_some()), timer: 0.0 }
+    pub(super) fn initial(&self, engine: &EngineDef) -> GearboxState {
+        GearboxState { gear: i32::from(!self.is_manual(engine)), timer: 0.0, ratio: self.ratios[0] }
     }
 
     /// Engine turns for each turn of the wheels: negative in reverse, and 0 in neutral.
     pub(super) fn ratio(&self, state: &GearboxState) -> f32 {
-        self.ratio_of(state.gear)
+        if self.cvt.is_some() && state.gear > 0 {
+            self.final_drive * state.ratio
+        } else {
+            self.ratio_of(state.gear)
+        }
     }
 
     pub(super) fn ratio_of(&self, gear: i32) -> f32 {
@@ -97,8 +125,15 @@ impl GearboxDef {
     ) {
         state.timer = (state.timer - seconds).at_least(0.0);
         let controls = shifting.controls;
+        if let (Some(cvt), &[low, high]) = (&self.cvt, &self.ratios[..]) {
+            // Wheels that spin must not draw it up through its range.
+            let rolling = shifting.speed / shifting.driven_mass.radius;
+            let output_speed = shifting.turning.within(rolling, rolling * MOST_SLIP) * self.final_drive;
+            state.ratio = cvt.follow(state.ratio, [low, high], output_speed, controls.throttle, seconds);
+        }
         let wanted = match &self.automatic {
             Some(automatic) => shifting.gear(automatic, state),
+            None if !self.is_manual(&shifting.power.engine) => shifting.direction(state).unwrap_or(1),
             None => {
                 let up = i32::from(controls.shift_up && !last.shift_up);
                 state.gear + up - i32::from(controls.shift_down && !last.shift_down)
@@ -106,7 +141,7 @@ impl GearboxDef {
         };
         let gear = wanted.clamp(-1, self.ratios.len() as i32);
         if gear != state.gear {
-            *state = GearboxState { gear, timer: self.shift_s + HOLD_TIME };
+            (state.gear, state.timer) = (gear, self.shift_s + HOLD_TIME);
         }
     }
 }

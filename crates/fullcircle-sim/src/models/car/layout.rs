@@ -1,7 +1,7 @@
 //! What every sort of rolling vehicle comes down to.
 
 use super::power::PowerDef;
-use super::{Aids, AxleDef, Differential, DownforceDef, LegsDef, SkidDef, SteeringDef};
+use super::{Aids, ArcadeDef, AxleDef, Differential, DownforceDef, LegsDef, SkidDef, SteeringDef};
 use crate::check::{Checked, Under, count_in_range};
 use crate::models::components::WingDef;
 use crate::vehicle::{BodyDef, DamageDef};
@@ -19,6 +19,7 @@ pub(crate) struct Layout {
     pub skid: Option<SkidDef>,
     pub aids: Aids,
     pub legs: Option<LegsDef>,
+    pub arcade: ArcadeDef,
 }
 
 impl Layout {
@@ -35,6 +36,7 @@ impl Layout {
             skid: None,
             aids: Aids::default(),
             legs: None,
+            arcade: ArcadeDef::default(),
         }
     }
 

@@ -2,10 +2,12 @@
 
 mod aero;
 mod alignment;
+mod arcade;
 mod automatic;
 mod axle;
 mod clutch;
 mod controls;
+mod cvt;
 mod def;
 mod differential;
 mod driveline;
@@ -13,12 +15,16 @@ mod engine;
 mod gearbox;
 mod layout;
 mod legs;
+mod motor;
 mod power;
 mod signals;
+mod stability;
 mod steering;
 mod suspension;
 mod telemetry;
 mod tracks;
+mod traction;
+mod turbo;
 mod tyre;
 mod weight;
 mod wheel_contact;
@@ -26,10 +32,13 @@ mod wheels;
 
 use aero::{Aero, AeroTick};
 pub use aero::{AeroAreas, DownforceDef};
+pub use arcade::{AdhesionDef, AirControlDef, ArcadeDef, DriftDef, JumpDef, SelfRightingDef};
+use arcade::{Arcade, ArcadeState, ArcadeTick};
 pub use automatic::AutomaticDef;
 pub use axle::{AxleDef, WheelPlace};
 pub use clutch::ClutchDef;
 pub use controls::CarControls;
+pub use cvt::CvtDef;
 pub use def::{Aids, CarDef, TrailerDef};
 pub use differential::Differential;
 use driveline::{Driveline, Engagement};
@@ -40,11 +49,13 @@ pub use legs::LegsDef;
 use legs::{Legs, LegsTick};
 use power::{Drive, PowerState, Speeds};
 pub use signals::{CarSignals, WheelSignals};
+use stability::{Sensors, StabilityControl, StabilityState};
 pub use steering::SteeringDef;
 pub use suspension::SuspensionDef;
 use telemetry::Gauge;
 pub use telemetry::{CarForces, WheelForces};
 pub use tracks::{SkidDef, TrackedDef, TracksDef};
+pub use turbo::TurboDef;
 pub use tyre::{CamberGripDef, MagicFormula, TyreDef, TyreRig, WearDef};
 use wheels::{Wheels, WheelsState, WheelsTick};
 
@@ -68,9 +79,12 @@ pub(crate) struct Car<const GROUPS: usize> {
     wheelbase: f32,
     damage_model: DamageModel,
     aero: Aero,
+    aspiration: Option<Aspiration>,
     wheels: Vec<Wheels>,
     driveline: Driveline<GROUPS>,
     legs: Option<Legs>,
+    stability: Option<StabilityControl>,
+    arcade: Option<Arcade>,
 }
 
 #[derive(Clone)]
@@ -78,13 +92,17 @@ pub(crate) struct CarState<const GROUPS: usize> {
     /// Of the road wheels, in radians to the right.
     steering: f32,
     power: PowerState,
+    stability: StabilityState,
+    arcade: ArcadeState,
     wheels: [WheelsState; GROUPS],
     pub damage: Damage,
 }
 
 pub(crate) struct CarTick<const GROUPS: usize> {
     aero: AeroTick,
-    engagement: Engagement,
+    engagement: Engagement<GROUPS>,
+    sensors: Sensors,
+    arcade: Option<ArcadeTick>,
     /// For the road load: the body's heading and velocity at the start, the tick's length, and the engine's impulse.
     began: (Vec3, Vec3, f32),
     driven: f32,
@@ -113,7 +131,11 @@ impl<const GROUPS: usize> Car<GROUPS> {
         let (damage_model, driveline) =
             (DamageModel::new(layout.damage, body.mass_kg, width)?, Driveline::new(&layout, &wheels));
         let aero = Aero::new(&layout, setup)?;
+        let (stability, arcade) = (StabilityControl::new(&layout)?, Arcade::new(&layout, setup)?);
         Ok(Self {
+            stability,
+            arcade,
+            aspiration: layout.power.as_ref().and_then(|power| power.engine.aspiration()),
             wheelbase: axle::wheelbase(axles),
             layout,
             aero,
@@ -127,6 +149,34 @@ impl<const GROUPS: usize> Car<GROUPS> {
 
     pub(crate) fn damage_model(&self) -> &DamageModel {
         &self.damage_model
+    }
+
+    #[inline]
+    fn begin_aids(
+        &self,
+        state: &CarState<GROUPS>,
+        tick: &mut CarTick<GROUPS>,
+        wants_slide: bool,
+        context: &TickContext,
+    ) {
+        let (layout, engagement) = (&self.layout, &mut tick.engagement);
+        if !(layout.aids.traction_control || layout.aids.stability_control) {
+            return;
+        }
+        let ground = wheels::ground_velocity(context);
+        let slide =
+            stability::slip_angle(context.solver_body(context.own()), ground, stability::ends(layout)[1]);
+        tick.sensors = Sensors { ground, slide, ..tick.sensors };
+        if wants_slide {
+            return;
+        }
+        if layout.axles.last().is_some_and(|rear| rear.drive > 0.0 && rear.steer == 0.0) {
+            engagement.slide = slide.abs();
+        }
+        if let Some(stability) = &self.stability {
+            stability.brake(&state.stability, &mut engagement.pedals);
+            engagement.drive.output = engagement.drive.output.eased(state.stability.drive());
+        }
     }
 
     /// Starts a tick with these controls and the last tick's, wherever they came from.
@@ -143,9 +193,14 @@ impl<const GROUPS: usize> Car<GROUPS> {
         let forward = body.rotation * Vec3::NEG_Z;
         let speed = (body.velocity - ground).dot(forward);
 
+        let arcade =
+            self.arcade.as_ref().map(|arcade| arcade.begin(&mut state.arcade, [controls, last], context));
+        let drifting = arcade.as_ref().and_then(|arcade| arcade.drifting.as_ref());
         let mut is_steering = layout.skid.is_some() && controls.steer != 0.0;
         if let Some(steering) = &layout.steering {
             let target = controls.steering() * steering.lock_at(speed, self.wheelbase);
+            let target =
+                drifting.map_or(target, |drift| drift.steering(target, steering.lock_deg.to_radians()));
             state.steering = steering.follow(state.steering, target, context.seconds());
             is_steering = (state.steering - target).abs() >= 1e-3;
         }
@@ -156,7 +211,8 @@ impl<const GROUPS: usize> Car<GROUPS> {
         let drive = layout.power.as_ref().map_or(Drive::default(), |power| {
             let health =
                 state.damage.engine_power(&self.damage_model, state.power.engine.is_running, context);
-            let health = health.map(|health| health * Aspiration::NATURAL.share(aero.density()));
+            let health =
+                health.map(|health| health * self.aspiration.map_or(1.0, |it| it.share(aero.density())));
             let speeds = Speeds { turning: self.driveline.speed(&state.wheels), forward: speed };
             power.begin(
                 &mut state.power,
@@ -171,11 +227,14 @@ impl<const GROUPS: usize> Car<GROUPS> {
             engagement: self.driveline.engage(layout, drive, &controls, &state.power.engine, speed),
             began: (forward, body.velocity, context.seconds()),
             driven: 0.0,
+            sensors: Sensors::default(),
+            arcade,
             is_driver_idle: controls.throttle == 0.0 && !is_steering,
             wheels: [WheelsTick::default(); GROUPS],
             legs: self.legs.as_ref().map(|legs| legs.begin(context)),
             gauges: Gauge::all(&self.places, context),
         };
+        self.begin_aids(state, &mut tick, controls.handbrake > 0.0 || drifting.is_some(), context);
         for (group, wheels) in self.wheels.iter().enumerate() {
             wheels.begin(&mut state.wheels[group], &mut tick.wheels[group], context);
         }
@@ -186,6 +245,9 @@ impl<const GROUPS: usize> Car<GROUPS> {
             &state.wheels,
             &mut tick.wheels,
         );
+        if let Some(drifting) = drifting {
+            tick.wheels.iter_mut().for_each(|wheels| drifting.point(&mut wheels.axis));
+        }
         tick
     }
 }
@@ -205,7 +267,7 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
     }
 
     fn effort(&self, state: &Self::State, controls: CarControls) -> f32 {
-        if self.layout.power.is_some() && state.power.engine.is_running { controls.throttle } else { 0.0 }
+        self.layout.power.as_ref().map_or(0.0, |power| power.effort(&state.power, controls.throttle))
     }
 
     fn braking(&self, controls: CarControls) -> f32 {
@@ -217,6 +279,8 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
             steering: 0.0,
             power: self.layout.power.as_ref().map_or(PowerState::default(), |power| power.initial()),
             wheels: [WheelsState::default(); GROUPS],
+            stability: StabilityState::default(),
+            arcade: ArcadeState::default(),
             damage: Damage::default(),
         }
     }
@@ -232,6 +296,12 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
         }
         if let Some(power) = &layout.power {
             state.power.fields(power, fields);
+        }
+        if self.stability.is_some() {
+            state.stability.fields(fields);
+        }
+        if let Some(arcade) = &self.arcade {
+            arcade.fields(&mut state.arcade, fields);
         }
         for (wheel, place) in self.places.iter().enumerate() {
             let (group, lane) = (place.slot / WIDTH, place.slot % WIDTH);
@@ -264,6 +334,10 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
             let (state, on_ground) = (&mut state.wheels[group], &mut tick.wheels[group]);
             rolling[group] = wheels.substep(state, on_ground, forces, &frame, tick.gauges.get_mut(group));
         }
+        if let Some((arcade, tick)) = self.arcade.as_ref().zip(tick.arcade.as_mut()) {
+            arcade.substep(tick, forces, &frame);
+        }
+        tick.sensors.best_slip = rolling[0].best_slip;
         let engine = self.layout.power.as_ref().map(|power| (&power.engine, &mut state.power.engine));
         tick.driven += self.driveline.substep(engine, &mut state.wheels, &tick.engagement, &rolling, seconds);
     }
@@ -272,6 +346,12 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
         let (forward, velocity, seconds) = tick.began;
         let gained = (effects.solver_body().velocity - velocity).dot(forward);
         state.power.load.measure(&self.driveline.driven_mass, tick.driven, gained, seconds);
+        if let Some(power) = &self.layout.power {
+            power.end(&mut state.power, &tick.engagement.drive, tick.driven / seconds);
+        }
+        if let Some(stability) = &self.stability {
+            state.stability = stability.judge(effects.solver_body(), &tick.sensors, state.steering, seconds);
+        }
     }
 
     fn strike(&self, state: &mut Self::State, strike: Strike) {
@@ -290,6 +370,7 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
     fn is_settled(&self, state: &Self::State, tick: &Self::Tick) -> bool {
         let is_still = |spin: Lanes| spin.abs().simd_lt(splat(0.1)).all();
         tick.is_driver_idle
+            && self.arcade.as_ref().is_none_or(|arcade| arcade.is_settled(&state.arcade))
             && state.wheels.iter().all(|wheels| is_still(wheels.spin))
             && self.layout.power.as_ref().is_none_or(|power| power.is_settled(&state.power))
     }

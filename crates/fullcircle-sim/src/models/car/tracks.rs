@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::power::PowerDef;
 use super::{AxleDef, ClutchDef, EngineDef, GearboxDef, Layout, MAX_AXLES, SuspensionDef, TyreDef};
-use crate::check::{Checked, count_in_range, in_range};
+use crate::check::{Checked, count_in_range, in_range, require};
 use crate::numeric::float::Limit;
 use crate::numeric::lanes::Lanes;
 use crate::vehicle::{BodyDef, DamageDef};
@@ -101,6 +101,8 @@ impl TrackedDef {
     pub(crate) fn layout(&self) -> Checked<Layout> {
         count_in_range("tracks.wheels_m", self.tracks.wheels_m.len(), 2..=MAX_AXLES)?;
         in_range("tracks.brake_nm", self.tracks.brake_nm, 0.0..=1e6)?;
+        let problem = "tracks are steered by a turning engine, so they cannot have a motor; use 100 to 10000";
+        require(!self.engine.is_electric(), "engine.idle_rpm", problem)?;
         let (engine, clutch, gearbox) = (self.engine.clone(), self.clutch.clone(), self.gearbox.clone());
         Ok(Layout {
             power: Some(PowerDef { engine, clutch, gearbox }),

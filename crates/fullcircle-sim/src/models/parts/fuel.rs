@@ -1,4 +1,4 @@
-//! A tank that stops the engine when it is empty.
+//! A tank that stops the engine when it is empty, or a motor's battery, which regeneration refills.
 
 use serde::{Deserialize, Serialize};
 
@@ -33,7 +33,7 @@ pub struct Fuel(FuelDef);
 
 impl Model for Fuel {
     type State = FuelState;
-    /// Whether it burns any.
+    /// Whether its level changes.
     type Tick = bool;
     type Controls = ();
 
@@ -46,13 +46,14 @@ impl Model for Fuel {
     }
 
     fn begin(&self, state: &mut FuelState, (): (), context: &TickContext) -> bool {
-        let burnt = (context.effort() * context.seconds() / self.0.lasts_s * FULL as f32) as i32;
+        let drawn = context.effort() - context.regeneration();
+        let burnt = (drawn * context.seconds() / self.0.lasts_s * FULL as f32) as i32;
         state.0 -= burnt;
-        burnt > 0
+        burnt != 0
     }
 
-    fn is_settled(&self, _: &FuelState, is_burning: &bool) -> bool {
-        !is_burning
+    fn is_settled(&self, _: &FuelState, is_changing: &bool) -> bool {
+        !is_changing
     }
 
     fn engine_share(&self, state: &FuelState) -> f32 {
