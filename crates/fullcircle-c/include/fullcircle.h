@@ -67,7 +67,7 @@
 // In the place of a piece of the level.
 #define FC_NO_PIECE 4294967295
 
-// In the place of a surface, for a wheel that is in the air or stands on an entity.
+// In the place of a surface, such as for a wheel that is in the air or stands on an entity.
 #define FC_NO_SURFACE 4294967295
 
 // 0 or 1.
@@ -387,12 +387,55 @@ typedef uint32_t FcServerEventSort;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// A setting in the making. Only a server needs one: clients are sent its level and its kinds.
+typedef struct FcBuilder {
+  uint64_t id;
+} FcBuilder;
+
+// A level's air and wind. All zeros is still air, with the level's origin at sea level.
+typedef struct FcAtmosphere {
+  uint32_t size;
+  // How far the level's origin is above sea level.
+  float altitude;
+  // The wind's mean speed.
+  float wind_speed;
+  // Where the wind is going, in radians left of -Z.
+  float wind_heading;
+  // The most that a gust adds to the wind's speed, or takes away.
+  float gust_speed;
+  // The size of a gust, or 0 for 60 m.
+  float gust_length;
+  // Not 0 for air that is as dense at every height as at the origin.
+  uint32_t is_uniform;
+} FcAtmosphere;
+
+// A level and the kinds of entity that can appear in it, checked and ready to step. It never changes.
+typedef struct FcSetting {
+  uint64_t id;
+} FcSetting;
+
 // A place in the world.
 typedef struct FcPoint {
   double x;
   double y;
   double z;
 } FcPoint;
+
+// A direction, a velocity, a force, or a place on a body.
+typedef struct FcVec3 {
+  float x;
+  float y;
+  float z;
+} FcVec3;
+
+// The air at one place and time.
+typedef struct FcAir {
+  uint32_t size;
+  // In kilograms a cubic metre.
+  float density;
+  // Its velocity.
+  struct FcVec3 wind;
+} FcAir;
 
 // A rotation, as a unit quaternion. None is `{0, 0, 0, 1}`.
 typedef struct FcQuat {
@@ -401,13 +444,6 @@ typedef struct FcQuat {
   float z;
   float w;
 } FcQuat;
-
-// A direction, a velocity, a force, or a place on a body.
-typedef struct FcVec3 {
-  float x;
-  float y;
-  float z;
-} FcVec3;
 
 // Where a body's centre of mass is, and how the body moves, in world axes.
 typedef struct FcBody {
@@ -440,16 +476,6 @@ typedef struct FcBuilderConfig {
   // All of such a level lies within 200 km of this, along each axis. It is rounded to whole metres.
   struct FcPoint level_origin;
 } FcBuilderConfig;
-
-// A setting in the making. Only a server needs one: clients are sent its level and its kinds.
-typedef struct FcBuilder {
-  uint64_t id;
-} FcBuilder;
-
-// A level and the kinds of entity that can appear in it, checked and ready to step. It never changes.
-typedef struct FcSetting {
-  uint64_t id;
-} FcSetting;
 
 // What a patch of ground is made of.
 typedef struct FcSurface {
@@ -1126,7 +1152,54 @@ typedef struct FcStepHit {
   float grip;
   // Of the level's surface there, or 0 on an entity.
   float rolling_resistance;
+  // Its place among the level's surfaces, or `FC_NO_SURFACE` on an entity.
+  uint32_t surface;
+  // From 0 to 1.
+  float wetness;
 } FcStepHit;
+
+// How a tyre meets the ground. Each pair is along the wheel, then across it to the right.
+typedef struct FcTyreCall {
+  uint32_t size;
+  // Its place among the level's surfaces, or `FC_NO_SURFACE` on an entity.
+  uint32_t surface;
+  void *user_data;
+  // What `setup` left.
+  const void *constants;
+  // In newtons, and over zero.
+  float load;
+  // The slip ratio, and the tangent of the slip angle. Each has the sign of the force that it should cause.
+  float slip[2];
+  // Radians that the wheel leans to the right on the ground.
+  float camber;
+  // Of the hub along the wheel.
+  float speed;
+  // The file's `grip`, times all that the surface, wetness, wear and damage leave of it.
+  float grip[2];
+  // The file's `stiffness`.
+  float stiffness[2];
+  float wetness;
+  float wear;
+  // Set this to the ground's force on the tyre, in newtons. A value that is not finite counts as 0.
+  float force[2];
+  // Set this to the aligning torque, in newton-metres. Positive turns the wheel to the left.
+  float aligning;
+} FcTyreCall;
+
+// A tyre that a vehicle file can name as its `behaviour`. It keeps the rules that an `FcModel` does.
+typedef struct FcTyre {
+  uint32_t size;
+  // Raise it whenever the results change. A client with another version is refused.
+  uint32_t version;
+  // Up to 64 bytes. Models and tyres share one set of names.
+  const char *name;
+  // This is kept, and handed to each callback.
+  void *user_data;
+  // When a kind is built: reads the tyre's settings. It is told of no body, so `mass` and `inertia` are zero.
+  void (*setup)(struct FcSetupCall *call);
+  // For each loaded wheel in each substep: gives the forces of a left tyre that rolls steadily forwards.
+  void (*force)(struct FcTyreCall *call);
+} FcTyre;
 
 // This library, and the thread that called it.
 typedef struct FcPlatform {
@@ -1360,6 +1433,12 @@ typedef struct FcSettingInfo {
 extern "C" {
 #endif // __cplusplus
 
+// Sets the level's air and wind. Call it after loading a level, which brings its own.
+FcResult fc_builder_set_atmosphere(struct FcBuilder builder, const struct FcAtmosphere *atmosphere);
+
+// The air at a point, for a windsock or an airspeed dial. `seconds` is a tick over the tick rate.
+FcResult fc_setting_air(struct FcSetting setting, struct FcPoint point, double seconds, struct FcAir *air);
+
 // Converts a body to one of the `FC_AXES`. A model that faces the engine's forward then faces the vehicle's.
 FcResult fc_body_to_engine(uint32_t axes, struct FcBody *value);
 
@@ -1441,6 +1520,12 @@ FcResult fc_builder_add_start(struct FcBuilder builder,
 // below the level's lowest point. Call it after loading a level, which brings its own.
 FcResult fc_builder_set_floor(struct FcBuilder builder,
                               double height);
+
+// Sets how wet one surface is, from 0 to 1, such as a puddle. With `FC_NO_SURFACE`, it sets all that have no wetness
+// of their own.
+FcResult fc_builder_set_wetness(struct FcBuilder builder,
+                                uint32_t surface,
+                                float wetness);
 
 // Has each new server start with a loose object of the kind with this name, asleep.
 FcResult fc_builder_place_prop(struct FcBuilder builder,
@@ -1782,6 +1867,9 @@ FcResult fc_step_cast_ray(struct FcStep step,
 // In `begin`: how deep under water an arm is, and how the water moves there, or `FC_NONE` if none is near.
 FcResult fc_step_water(struct FcStep step, struct FcVec3 arm, float *depth, struct FcVec3 *velocity);
 
+// In `begin`: the air's density and its wind at an arm.
+FcResult fc_step_air(struct FcStep step, struct FcVec3 arm, struct FcAir *air);
+
 // In `substep`: how fast an arm moves.
 FcResult fc_step_velocity_at(struct FcStep step, struct FcVec3 arm, struct FcVec3 *velocity);
 
@@ -1812,6 +1900,9 @@ FcResult fc_step_make(struct FcStep step,
 
 // In `end`: takes the entity out of the world.
 FcResult fc_step_remove(struct FcStep step);
+
+// Adds a tyre, in the place of any tyre or model that has its name.
+FcResult fc_models_add_tyre(struct FcModels models, const struct FcTyre *tyre);
 
 // Fills in `platform`, and runs a little physics against a pinned hash. `FC_ERROR_INEXACT` means that this machine
 // computes differently: a client there can still play, but is corrected often.

@@ -1,6 +1,7 @@
 //! What the road did to a vehicle's wheels in one tick, for force feedback and telemetry.
 
 use fullcircle::sim::car::{CarForces, WheelForces};
+use fullcircle::sim::level::SurfaceId;
 use fullcircle::sim::model::Telemetry;
 
 use crate::entity::id_or_none;
@@ -8,8 +9,12 @@ use crate::error::{Failure, Outcome};
 use crate::maths::FcVec3;
 use crate::memory::{List, Out, Tagged};
 
-/// In the place of a surface, for a wheel that is in the air or stands on an entity.
+/// In the place of a surface, such as for a wheel that is in the air or stands on an entity.
 pub const FC_NO_SURFACE: u32 = 4294967295;
+
+pub fn surface_or_none(surface: Option<SurfaceId>) -> u32 {
+    surface.map_or(FC_NO_SURFACE, |surface| surface.0.into())
+}
 
 /// What a driver feels. It is the mean over one tick.
 #[repr(C)]
@@ -61,7 +66,7 @@ impl From<&WheelForces> for FcWheelForces {
     fn from(wheel: &WheelForces) -> Self {
         Self {
             size: 0,
-            surface: wheel.surface.map_or(FC_NO_SURFACE, |surface| surface.0.into()),
+            surface: surface_or_none(wheel.surface),
             entity: id_or_none(wheel.entity),
             load: wheel.load,
             longitudinal: wheel.longitudinal,

@@ -10,7 +10,7 @@ static class Offline
         builder.AddHeights(Axes.Unity, new FcPoint { x = -20, z = -20 }, 10, new float[9, 5]);
         FcVec3[] wall = [new() { x = -20, z = 30 }, new() { x = 20, z = 30 }, new() { y = 20, z = 30 }];
         builder.AddMesh(Axes.Unity, wall, [0, 1, 2]);
-        builder.AddKind("light", "extends = 'hatchback'\nbody.mass_kg = 900");
+        builder.AddKind("light", "extends = 'hatchback'\nbody.mass_kg = 900\nsteering.fine = true");
         using var setting = builder.Build();
         using var server = new Server(setting, 0);
         using var client = new Client(0, name: "Zoë");
@@ -20,6 +20,8 @@ static class Offline
         for (var now = 0.0; now < 8; now += 1.0 / 60)
         {
             client.SetControl("throttle", 1);
+            client.SetSteering(0.001f);
+            if (client.Status.seat.entity is var own and not 0 && client.Entities().Length > 0) client.RequestTelemetry(own);
             client.Update(now);
             server.Exchange(client, now);
             while (server.PollEvent() is { } news)
@@ -36,6 +38,7 @@ static class Offline
         var car = server.Entities()[0];
         var (name, ahead) = (setting.Kind(car.kind).name.Text(), car.body.ToEngine(Axes.Unity).position.z);
         Console.WriteLine($"{greeting}: the {name} car met the wall at {hardestBlow:F1} m/s, and is {ahead:F1} m along Z");
-        return greeting == "welcome, Zoë" && hardestBlow > 5 && ahead is > 25 and < 30 && client.Wheels(car.id).Length == 4;
+        return greeting == "welcome, Zoë" && hardestBlow > 5 && ahead is > 25 and < 30 && client.Wheels(car.id).Length == 4
+            && client.WheelForces(car.id)[3].load > 1000 && client.Forces(car.id) is not null && server.Forces(car.id) is null;
     }
 }

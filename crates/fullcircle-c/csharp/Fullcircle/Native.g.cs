@@ -79,7 +79,7 @@ namespace Fullcircle.Native
         /// </summary>
         public const uint FC_NO_PIECE = 4294967295;
         /// <summary>
-        ///  In the place of a surface, for a wheel that is in the air or stands on an entity.
+        ///  In the place of a surface, such as for a wheel that is in the air or stands on an entity.
         /// </summary>
         public const uint FC_NO_SURFACE = 4294967295;
         /// <summary>
@@ -203,6 +203,18 @@ namespace Fullcircle.Native
 
 
         /// <summary>
+        ///  Sets the level's air and wind. Call it after loading a level, which brings its own.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_builder_set_atmosphere", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_builder_set_atmosphere(FcBuilder builder, FcAtmosphere* atmosphere);
+
+        /// <summary>
+        ///  The air at a point, for a windsock or an airspeed dial. `seconds` is a tick over the tick rate.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_setting_air", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_setting_air(FcSetting setting, FcPoint point, double seconds, FcAir* air);
+
+        /// <summary>
         ///  Converts a body to one of the `FC_AXES`. A model that faces the engine's forward then faces the vehicle's.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_body_to_engine", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -286,6 +298,13 @@ namespace Fullcircle.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_builder_set_floor", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_builder_set_floor(FcBuilder builder, double height);
+
+        /// <summary>
+        ///  Sets how wet one surface is, from 0 to 1, such as a puddle. With `FC_NO_SURFACE`, it sets all that have no wetness
+        ///  of their own.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_builder_set_wetness", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_builder_set_wetness(FcBuilder builder, uint surface, float wetness);
 
         /// <summary>
         ///  Has each new server start with a loose object of the kind with this name, asleep.
@@ -825,6 +844,12 @@ namespace Fullcircle.Native
         public static extern FcResult fc_step_water(FcStep step, FcVec3 arm, float* depth, FcVec3* velocity);
 
         /// <summary>
+        ///  In `begin`: the air's density and its wind at an arm.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_step_air", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_step_air(FcStep step, FcVec3 arm, FcAir* air);
+
+        /// <summary>
         ///  In `substep`: how fast an arm moves.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_step_velocity_at", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -877,6 +902,12 @@ namespace Fullcircle.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_step_remove", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_step_remove(FcStep step);
+
+        /// <summary>
+        ///  Adds a tyre, in the place of any tyre or model that has its name.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_models_add_tyre", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_models_add_tyre(FcModels models, FcTyre* tyre);
 
         /// <summary>
         ///  Fills in `platform`, and runs a little physics against a pinned hash. `FC_ERROR_INEXACT` means that this machine
@@ -1479,6 +1510,56 @@ namespace Fullcircle.Native
         public static extern FcResult fc_setting_waters(FcSetting setting, FcWater* items, nuint capacity, nuint* count);
 
 
+    }
+
+    /// <summary>
+    ///  A level's air and wind. All zeros is still air, with the level's origin at sea level.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcAtmosphere
+    {
+        public uint size;
+        /// <summary>
+        ///  How far the level's origin is above sea level.
+        /// </summary>
+        public float altitude;
+        /// <summary>
+        ///  The wind's mean speed.
+        /// </summary>
+        public float wind_speed;
+        /// <summary>
+        ///  Where the wind is going, in radians left of -Z.
+        /// </summary>
+        public float wind_heading;
+        /// <summary>
+        ///  The most that a gust adds to the wind's speed, or takes away.
+        /// </summary>
+        public float gust_speed;
+        /// <summary>
+        ///  The size of a gust, or 0 for 60 m.
+        /// </summary>
+        public float gust_length;
+        /// <summary>
+        ///  Not 0 for air that is as dense at every height as at the origin.
+        /// </summary>
+        public uint is_uniform;
+    }
+
+    /// <summary>
+    ///  The air at one place and time.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcAir
+    {
+        public uint size;
+        /// <summary>
+        ///  In kilograms a cubic metre.
+        /// </summary>
+        public float density;
+        /// <summary>
+        ///  Its velocity.
+        /// </summary>
+        public FcVec3 wind;
     }
 
     /// <summary>
@@ -2662,6 +2743,95 @@ namespace Fullcircle.Native
         ///  Of the level's surface there, or 0 on an entity.
         /// </summary>
         public float rolling_resistance;
+        /// <summary>
+        ///  Its place among the level's surfaces, or `FC_NO_SURFACE` on an entity.
+        /// </summary>
+        public uint surface;
+        /// <summary>
+        ///  From 0 to 1.
+        /// </summary>
+        public float wetness;
+    }
+
+    /// <summary>
+    ///  A tyre that a vehicle file can name as its `behaviour`. It keeps the rules that an `FcModel` does.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcTyre
+    {
+        public uint size;
+        /// <summary>
+        ///  Raise it whenever the results change. A client with another version is refused.
+        /// </summary>
+        public uint version;
+        /// <summary>
+        ///  Up to 64 bytes. Models and tyres share one set of names.
+        /// </summary>
+        public byte* name;
+        /// <summary>
+        ///  This is kept, and handed to each callback.
+        /// </summary>
+        public void* user_data;
+        /// <summary>
+        ///  When a kind is built: reads the tyre's settings. It is told of no body, so `mass` and `inertia` are zero.
+        /// </summary>
+        public delegate* unmanaged[Cdecl]<FcSetupCall*, void> setup;
+        /// <summary>
+        ///  For each loaded wheel in each substep: gives the forces of a left tyre that rolls steadily forwards.
+        /// </summary>
+        public delegate* unmanaged[Cdecl]<FcTyreCall*, void> force;
+    }
+
+    /// <summary>
+    ///  How a tyre meets the ground. Each pair is along the wheel, then across it to the right.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcTyreCall
+    {
+        public uint size;
+        /// <summary>
+        ///  Its place among the level's surfaces, or `FC_NO_SURFACE` on an entity.
+        /// </summary>
+        public uint surface;
+        public void* user_data;
+        /// <summary>
+        ///  What `setup` left.
+        /// </summary>
+        public void* constants;
+        /// <summary>
+        ///  In newtons, and over zero.
+        /// </summary>
+        public float load;
+        /// <summary>
+        ///  The slip ratio, and the tangent of the slip angle. Each has the sign of the force that it should cause.
+        /// </summary>
+        public fixed float slip[2];
+        /// <summary>
+        ///  Radians that the wheel leans to the right on the ground.
+        /// </summary>
+        public float camber;
+        /// <summary>
+        ///  Of the hub along the wheel.
+        /// </summary>
+        public float speed;
+        /// <summary>
+        ///  The file's `grip`, times all that the surface, wetness, wear and damage leave of it.
+        /// </summary>
+        public fixed float grip[2];
+        /// <summary>
+        ///  The file's `stiffness`.
+        /// </summary>
+        public fixed float stiffness[2];
+        public float wetness;
+        public float wear;
+        /// <summary>
+        ///  Set this to the ground's force on the tyre, in newtons. A value that is not finite counts as 0.
+        /// </summary>
+        public fixed float force[2];
+        /// <summary>
+        ///  Set this to the aligning torque, in newton-metres. Positive turns the wheel to the left.
+        /// </summary>
+        public float aligning;
     }
 
     /// <summary>

@@ -5,12 +5,13 @@ use std::ffi::c_char;
 use fullcircle::sim::level::{
     Level, LevelDef, MeshDef, PieceDef, PropPlace, Surface, SurfaceId, WaterDef, WaveDef,
 };
-use fullcircle::sim::{DVec3, Vec3, def};
+use fullcircle::sim::{DVec3, DefError, Vec3, def};
 use glamx::EulerRot;
 
 use super::FcBuilder;
 use crate::axes::Conversion;
 use crate::error::{Failure, FcResult, Outcome};
+use crate::forces::FC_NO_SURFACE;
 use crate::level::spawn_at;
 use crate::maths::{FcPoint, FcQuat, FcVec3};
 use crate::memory::{Out, Tagged, array, read_tagged, tagged_array, text};
@@ -256,6 +257,22 @@ pub extern "C" fn fc_builder_set_floor(builder: FcBuilder, height: f64) -> FcRes
         let floor_m = Some(height - f64::from(level.origin_m[1]));
         Level::new(&def!(LevelDef { name: "alone".into(), surfaces: level.surfaces.clone(), floor_m }))?;
         level.floor_m = floor_m;
+        Ok(())
+    })
+}
+
+/// Sets how wet one surface is, from 0 to 1, such as a puddle. With `FC_NO_SURFACE`, it sets all that have no wetness
+/// of their own.
+#[unsafe(no_mangle)]
+pub extern "C" fn fc_builder_set_wetness(builder: FcBuilder, surface: u32, wetness: f32) -> FcResult {
+    builder.change(|builder| {
+        let (level, wetness) =
+            (&mut builder.def.level, DefError::unless_within("wetness", wetness, 0.0..=1.0)?);
+        match level.surfaces.get_mut(surface as usize) {
+            Some(surface) => surface.wetness = Some(wetness),
+            None if surface == FC_NO_SURFACE => level.wetness = wetness,
+            None => return Err(Failure::not_found(format_args!("surface {surface}"))),
+        }
         Ok(())
     })
 }

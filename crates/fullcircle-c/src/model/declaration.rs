@@ -151,7 +151,7 @@ pub fn intern(name: &str) -> Outcome<&'static str> {
     Ok(names.get(name).copied().unwrap_or_default())
 }
 
-unsafe fn name_at(pointer: *const c_char, member: &str) -> Outcome<&'static str> {
+pub unsafe fn name_at(pointer: *const c_char, member: &str) -> Outcome<&'static str> {
     match text(pointer, member)? {
         "" => Err(Failure::argument(format_args!("`{member}` is empty"))),
         name => intern(name),

@@ -14,6 +14,7 @@ use super::declaration::{
     Callback, Declaration, DeclaredField, FC_FIELD_EVENT, FC_FIELD_FLAG, FC_FIELD_WHOLE, FC_MAX_CONTROLS,
     FC_MAX_FIELDS,
 };
+use super::setup::SetupCallback;
 use super::stage::{FcStep, Stage};
 use crate::maths::{FcBody, FcVec3};
 use crate::memory::FcFlag;
@@ -94,7 +95,9 @@ pub struct Foreign {
 
 impl Foreign {
     pub fn new(declared: Arc<Declaration>, settings: &Settings, setup: &mut Setup) -> Result<Self, DefError> {
-        super::setup::run(&declared, settings, setup).map(|setup_output| Self { declared, setup_output })
+        let callback =
+            SetupCallback { name: declared.name, user_data: declared.user_data, callback: declared.setup };
+        super::setup::run(callback, settings, Some(setup)).map(|setup_output| Self { declared, setup_output })
     }
 
     /// `arguments` has all of the call but its pointers.

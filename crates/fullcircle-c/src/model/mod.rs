@@ -5,6 +5,7 @@ mod foreign;
 mod setup;
 mod stage;
 mod step;
+mod tyre;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -59,11 +60,15 @@ pub unsafe extern "C" fn fc_models_add(models: FcModels, model: *const FcModel) 
                 models.clone().with_builder(declared.name, declared.version, move |settings, setup| {
                     Foreign::new(declared.clone(), settings, setup)
                 });
-            if more.versions().count() > Models::MOST {
-                return Err(Failure::argument(format_args!("a set has up to {} models", Models::MOST)));
-            }
-            *models = more;
+            *models = within_limit(more)?;
             Ok(())
         })
     })
+}
+
+fn within_limit(models: Models) -> Outcome<Models> {
+    match models.versions().count() <= Models::MOST {
+        true => Ok(models),
+        false => Err(Failure::argument(format_args!("a set has up to {} models", Models::MOST))),
+    }
 }

@@ -7,10 +7,9 @@ use fullcircle::sim::DefError;
 use fullcircle::sim::model::{ProbeId, Product, Settings, Setup};
 use serde_json::{Map, Value};
 
-use super::declaration::Declaration;
 use super::foreign::{AlignedBytes, FC_MODEL_BYTES, SetupOutput};
 use super::stage::{FcStep, Stage, only_in};
-use crate::error::{FcResult, Outcome};
+use crate::error::{Failure, FcResult, Outcome};
 use crate::maths::FcVec3;
 use crate::memory::{Out, OutBuffer, text};
 
@@ -68,16 +67,29 @@ fn leaves(path: String, value: &Value) -> Vec<String> {
     }
 }
 
-pub fn run(declared: &Declaration, settings: &Settings, setup: &mut Setup) -> Result<SetupOutput, DefError> {
+/// The `setup` of a model or a tyre.
+pub struct SetupCallback {
+    pub name: &'static str,
+    /// An address, which only the caller follows.
+    pub user_data: usize,
+    pub callback: Option<unsafe extern "C" fn(*mut FcSetupCall)>,
+}
+
+pub fn run(
+    declared: SetupCallback,
+    settings: &Settings,
+    setup: Option<&mut Setup>,
+) -> Result<SetupOutput, DefError> {
     let settings: Map<_, _> = settings.read().map_err(|error| DefError::new("table", error.problem))?;
-    let (mass, inertia, mut constants) =
-        (setup.mass(), setup.inertia().into(), AlignedBytes([0; FC_MODEL_BYTES]));
+    let (mass, inertia) =
+        setup.as_ref().map(|setup| (setup.mass(), setup.inertia().into())).unwrap_or_default();
+    let mut constants = AlignedBytes([0; FC_MODEL_BYTES]);
     let mut state = SetupState {
         unread: settings.iter().flat_map(|(key, it)| leaves(key.clone(), it)).collect(),
         settings,
         ..SetupState::default()
     };
-    if let Some(callback) = declared.setup {
+    if let Some(callback) = declared.callback {
         Stage::Setup(&mut state, setup).expose(|step| {
             let mut call = FcSetupCall {
                 size: size_of::<FcSetupCall>() as u32,
@@ -101,18 +113,21 @@ impl FcStep {
     /// The outer error is the caller's own mistake, and the inner one is the definition's.
     fn in_setup(
         self,
-        act: impl FnOnce(&mut SetupState, &mut Setup) -> Outcome<Result<(), DefError>>,
+        act: impl FnOnce(&mut SetupState, Outcome<&mut Setup>) -> Outcome<Result<(), DefError>>,
     ) -> FcResult {
         self.call(|stage| {
             let Stage::Setup(state, setup) = stage else { return Err(only_in("setup")) };
-            act(state, setup)?.map_err(|error| state.error.get_or_insert(error).clone().into())
+            let no_body =
+                || Failure::new(FcResult::FcErrorRefused, "a tyre's `setup` can only read settings");
+            act(state, setup.as_deref_mut().ok_or_else(no_body))?
+                .map_err(|error| state.error.get_or_insert(error).clone().into())
         })
     }
 
     unsafe fn in_setup_into<T: Copy>(
         self,
         value: *mut T,
-        act: impl FnOnce(&mut SetupState, &mut Setup) -> Outcome<Result<T, DefError>>,
+        act: impl FnOnce(&mut SetupState, Outcome<&mut Setup>) -> Outcome<Result<T, DefError>>,
     ) -> FcResult {
         self.in_setup(|state, setup| {
             let out = Out::new(value, "value")?;
@@ -158,9 +173,11 @@ pub unsafe extern "C" fn fc_setup_number(
     max: f32,
     value: *mut f32,
 ) -> FcResult {
-    step.in_setup_into(value, |state, setup| {
+    step.in_setup_into(value, |state, _| {
         let name = text(name, "name")?;
-        Ok(state.read(name, serde_json::from_value).and_then(|found| setup.within(name, found, min..=max)))
+        Ok(state
+            .read(name, serde_json::from_value)
+            .and_then(|found| DefError::unless_within(name, found, min..=max)))
     })
 }
 
@@ -168,7 +185,7 @@ pub unsafe extern "C" fn fc_setup_number(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_setup_arm(step: FcStep, name: *const c_char, value: *mut FcVec3) -> FcResult {
     step.in_setup_into(value, |state, setup| {
-        let name = text(name, "name")?;
+        let (name, setup) = (text(name, "name")?, setup?);
         Ok(state.read(name, serde_json::from_value).and_then(|place| setup.arm(name, place)).map(Into::into))
     })
 }
@@ -197,21 +214,21 @@ pub unsafe extern "C" fn fc_setup_refuse(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_setup_probe(step: FcStep, arm: FcVec3, length: f32, value: *mut u32) -> FcResult {
     step.in_setup_into(value, |state, setup| {
-        Ok(setup.probe(arm.into(), length).map(|probe| numbered(&mut state.probes, probe)))
+        Ok(setup?.probe(arm.into(), length).map(|probe| numbered(&mut state.probes, probe)))
     })
 }
 
 /// Lets the model cast rays within so many metres, up to 50. All that comes so near is stepped with it.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_setup_reach(step: FcStep, metres: f32) -> FcResult {
-    step.in_setup(|_, setup| Ok(setup.reach(metres)))
+    step.in_setup(|_, setup| Ok(setup?.reach(metres)))
 }
 
 /// Lets the model make entities of the kind with this name, and gives the number to make them by.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_setup_product(step: FcStep, kind: *const c_char, value: *mut u32) -> FcResult {
     step.in_setup_into(value, |state, setup| {
-        Ok(setup.product(text(kind, "kind")?).map(|product| numbered(&mut state.products, product)))
+        Ok(setup?.product(text(kind, "kind")?).map(|product| numbered(&mut state.products, product)))
     })
 }
 
@@ -219,7 +236,7 @@ pub unsafe extern "C" fn fc_setup_product(step: FcStep, kind: *const c_char, val
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_setup_projectile(step: FcStep, name: *const c_char, value: *mut u32) -> FcResult {
     step.in_setup_into(value, |state, setup| {
-        let name = text(name, "name")?;
+        let (name, setup) = (text(name, "name")?, setup?);
         let product = state.read(name, serde_json::from_value).and_then(|def| setup.projectile(name, def));
         Ok(product.map(|product| numbered(&mut state.products, product)))
     })

@@ -18,7 +18,8 @@ pub struct FcStep {
 
 /// What the callback that is running can reach.
 pub enum Stage<'a, 'step> {
-    Setup(&'a mut SetupState, &'a mut Setup<'step>),
+    /// A tyre has no body to be fitted to.
+    Setup(&'a mut SetupState, Option<&'a mut Setup<'step>>),
     Begin(&'a TickContext<'step>, &'a SetupOutput, &'a mut Vec<Hit>),
     Substep(&'a mut Forces<'step>, &'a [Hit]),
     Strike,

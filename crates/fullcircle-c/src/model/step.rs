@@ -7,6 +7,7 @@ use super::stage::{FcStep, Stage, only_in};
 use crate::air::FcAir;
 use crate::entity::id_or_none;
 use crate::error::{Failure, FcResult, Outcome};
+use crate::forces::surface_or_none;
 use crate::maths::FcVec3;
 use crate::memory::{Out, Tagged};
 
@@ -27,6 +28,10 @@ pub struct FcStepHit {
     pub grip: f32,
     /// Of the level's surface there, or 0 on an entity.
     pub rolling_resistance: f32,
+    /// Its place among the level's surfaces, or `FC_NO_SURFACE` on an entity.
+    pub surface: u32,
+    /// From 0 to 1.
+    pub wetness: f32,
 }
 
 impl Tagged for FcStepHit {}
@@ -67,6 +72,8 @@ impl FcStep {
                 normal: hit.normal.into(),
                 grip: surface.map_or(1.0, |surface| surface.grip),
                 rolling_resistance: surface.map_or(0.0, |surface| surface.rolling_resistance),
+                surface: surface_or_none(hit.surface()),
+                wetness: context.wetness_at(&hit),
             })
         })
     }

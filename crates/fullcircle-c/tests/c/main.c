@@ -20,6 +20,7 @@
     X(what_falls_below_the_floor_leaves_the_world) \
     X(files_are_read_and_their_faults_are_named) \
     X(a_part_in_c_is_predicted_exactly) \
+    X(a_tyre_in_c_pulls_as_it_says_on_a_wet_road) \
     X(a_vehicle_in_c_hovers_and_fires) \
     X(a_model_that_remembers_or_overreaches_is_caught) \
     X(a_program_keeps_its_float_mode_and_changes_no_bit) \

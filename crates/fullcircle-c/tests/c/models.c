@@ -37,6 +37,44 @@ void a_part_in_c_is_predicted_exactly(void) {
     close_game(game);
 }
 
+static void soap_setup(FcSetupCall *call) {
+    FAILS(fc_setup_reach(call->step, 1), FC_ERROR_REFUSED, "only read settings");
+    fc_setup_number(call->step, "friction", 0, 1, call->constants);
+}
+
+static void soap_force(FcTyreCall *call) {
+    float most = *(const float *)call->constants * (1 - call->wetness) * call->load;
+    for (int way = 0; way < 2; way++) call->force[way] = most * fmaxf(-1, fminf(1, 50 * call->slip[way]));
+}
+
+#define SOAP_CAR "extends = 'hatchback'\naids.traction_control = false\naxles.all.tyre.behaviour = 'soap'\naxles.all.tyre.settings.friction = "
+
+void a_tyre_in_c_pulls_as_it_says_on_a_wet_road(void) {
+    FcModels models;
+    OK(fc_models_create(&models));
+    OK(fc_models_add_tyre(models, &TAGGED(FcTyre, .name = "soap", .setup = soap_setup, .force = soap_force)));
+    FcBuilder builder = yard(models);
+    FAILS(fc_builder_set_wetness(builder, FC_NO_SURFACE, 2), FC_ERROR_DEFINITION, "0 to 1");
+    OK(fc_builder_set_wetness(builder, FC_NO_SURFACE, 1));
+    OK(fc_builder_set_wetness(builder, FC_SURFACE_ASPHALT, 0.25f));
+    FAILS(fc_builder_parse_kind(builder, "slider", SOAP_CAR "3"), FC_ERROR_FILE, "3 is out of range");
+    OK(fc_builder_parse_kind(builder, "slider", SOAP_CAR "0.2"));
+    Game *game = join(builder, models);
+    OK(fc_models_destroy(models));
+    uint64_t car = stand(game, "slider", 0, 0);
+    sit(game, car);
+    OK(fc_server_request_telemetry(game->server, car, true));
+    uint64_t before = status(game).corrections.total;
+    press(game, "throttle", 1);
+    play(game, 2);
+    FcWheelForces front = {.size = sizeof front};
+    size_t count;
+    OK(fc_server_wheel_forces(game->server, car, &front, 1, &count));
+    NEAR(front.longitudinal / front.load, 0.15, 0.005);
+    CHECK(status(game).corrections.total == before);
+    close_game(game);
+}
+
 typedef struct {
     uint32_t probe, shell;
     float weight;

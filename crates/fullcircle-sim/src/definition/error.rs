@@ -14,6 +14,15 @@ pub struct DefError {
 }
 
 impl DefError {
+    /// Passes a setting that is within a range, and refuses any other by name.
+    pub fn unless_within<T: PartialOrd + std::fmt::Display + Copy>(
+        setting: &str,
+        value: T,
+        range: std::ops::RangeInclusive<T>,
+    ) -> Result<T, Self> {
+        crate::check::in_range(setting, value, range).map(|()| value)
+    }
+
     /// An error at a field, such as one of a custom model's settings.
     pub fn new(field: impl Display, problem: impl Display) -> Self {
         Self { field: field.to_string(), problem: problem.to_string() }

@@ -136,7 +136,7 @@ impl Setup<'_> {
         value: T,
         range: RangeInclusive<T>,
     ) -> Result<T, DefError> {
-        in_range(setting, value, range).map(|()| value)
+        DefError::unless_within(setting, value, range)
     }
 
     /// A place as files give it, from the ground below the centre of mass, as an arm from that centre.
