@@ -210,7 +210,7 @@ fn every_model_names_the_line_and_the_range_of_a_bad_value() {
             "trailer",
             "spring_n_m = 38000",
             "spring_n_m = 9e6",
-            "axles.0.suspension.spring_n_m: 9000000 is out of range; use 1 to 750000",
+            "axles.0.suspension.spring_n_m: 9000000 is out of range; use 1 to 3000000",
         ),
         ("trailer", "model = \"trailer\"", "model = \"trailor\"", "did you mean `trailer`?"),
         ("apc", "radius_m = 0.305", "radius_m = 0", "tracks.tread.radius_m: 0 is out of range"),

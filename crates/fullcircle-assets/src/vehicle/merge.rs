@@ -2,7 +2,7 @@
 
 use toml::{Table, Value};
 
-use super::parts;
+use super::{parts, springs};
 use crate::reading::toml_file::SETTINGS;
 
 /// The keys whose value is one of several sorts, so that another sort replaces it whole.
@@ -27,6 +27,9 @@ pub(super) fn lower_variants(table: &mut Table) {
 pub(super) fn overlay(base: &mut Table, own: Table, path: &str) -> Result<(), (String, String)> {
     if own.get("behaviour").is_some_and(|behaviour| base.get("behaviour") != Some(behaviour)) {
         base.remove(SETTINGS);
+    }
+    if path.ends_with(".suspension") {
+        springs::drop_replaced(base, &own);
     }
     for (key, value) in own {
         let field = if path.is_empty() { key.clone() } else { format!("{path}.{key}") };

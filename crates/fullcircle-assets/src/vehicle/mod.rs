@@ -11,6 +11,7 @@ mod parts;
 mod presets;
 #[cfg(test)]
 pub(crate) mod schema;
+mod springs;
 mod wheel_nodes;
 mod wheels;
 
@@ -135,6 +136,7 @@ fn define(name: &str, model: Model, table: &Table, models: &Models) -> Result<De
         Model::Projectile => ModelDef::Projectile(read(table)?),
         Model::Proxy => ModelDef::Proxy(read(table)?),
     };
+    springs::check_given(table)?;
     let definition = Definition::new(name, model);
     match definition.check_with(models) {
         Ok(()) => Ok(definition),

@@ -23,6 +23,7 @@ pub(super) const PRESETS: &[(&str, &str)] = preset_files![
     "ferry",
     "plane",
     "tank",
+    "kart",
     "gt3",
     "formula",
     "semi",

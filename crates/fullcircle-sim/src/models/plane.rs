@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::car::{Aids, AxleDef, Car, CarControls, Layout, SteeringDef, WheelSignals};
 use crate::check::{Checked, Under, count_in_range, in_range, require};
 use crate::level::{AIR_DENSITY, Air};
-use crate::model::{Field, Fields, Forces, Model, Setup, Strike, Telemetry, TickContext};
+use crate::model::{Effects, Field, Fields, Forces, Model, Setup, Strike, Telemetry, TickContext};
 use crate::models::components::{Deflection, Propeller, PropellerDef, Spool, WingDef, Wings, signal};
 use crate::numeric::float::move_towards;
 use crate::vehicle::{BodyDef, DamageDef};
@@ -195,6 +195,10 @@ impl Model for Plane {
         let load = self.wings.load_in_air(&frame.through(tick.air.wind), state.deflection);
         let [force, torque] = load.map(|part| part * tick.air.density_ratio());
         forces.push_in(&frame, tick.drive[0] + force, tick.drive[1] + torque);
+    }
+
+    fn end(&self, state: &mut PlaneState, tick: &mut PlaneTick, effects: &mut Effects) {
+        self.gear.end(&mut state.gear, &mut tick.gear, effects);
     }
 
     fn strike(&self, state: &mut PlaneState, strike: Strike) {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Differential, SuspensionDef, TyreDef};
+use super::{AlignmentDef, Differential, SuspensionDef, TyreDef};
 use crate::check::{Checked, Under, in_range, require};
 
 /// A left and a right wheel, or a single one.
@@ -43,6 +43,9 @@ pub struct AxleDef {
     pub suspension: SuspensionDef,
     /// Of each wheel.
     pub tyre: TyreDef,
+    /// Its wheels' camber, toe and steering axes.
+    #[serde(default)]
+    pub alignment: AlignmentDef,
 }
 
 /// Where one wheel is. A vehicle's wheels are numbered from front to back, and left before right.
@@ -107,7 +110,8 @@ impl AxleDef {
         in_range("handbrake_nm", self.handbrake_nm, 0.0..=1e6)?;
         self.differential.check().under("differential")?;
         self.suspension.check(mass_per_wheel).under("suspension")?;
-        self.tyre.check(mass_per_wheel).under("tyre")
+        self.tyre.check(mass_per_wheel).under("tyre")?;
+        self.alignment.check(self).under("alignment")
     }
 }
 

@@ -92,7 +92,9 @@ impl GearboxDef {
             cvt.check(engine).under("cvt")?;
         }
         let Some(AutomaticDef { up_rpm, down_rpm }) = self.automatic else { return Ok(()) };
-        in_range("up_rpm", up_rpm, engine.idle_rpm..=engine.limit_rpm * 0.98)
+        // The limiter would hold the engine short of a later change, but a lone gear never has one.
+        let latest = engine.limit_rpm * if self.ratios.len() > 1 { 0.98 } else { 1.0 };
+        in_range("up_rpm", up_rpm, engine.idle_rpm..=latest)
             .and(in_range("down_rpm", down_rpm, engine.idle_rpm..=up_rpm))
             .under("automatic")
     }

@@ -47,7 +47,7 @@ impl Legs {
         in_range("ahead_m", def.ahead_m, 0.01..=30.0)?;
         in_range("track_m", def.track_m, 0.0..=10.0)?;
         let (length, weight) = (layout.body.centre_of_mass_height_m, setup.mass() * GRAVITY);
-        let behind = (-weight::spring_centre(&layout.axles)).at_least(0.0);
+        let behind = (-weight::spring_centre(layout)).at_least(0.0);
         let mut foot = |side: f32| {
             let top = Vec3::new(side * def.track_m, 0.0, -def.ahead_m);
             setup.probe(top, 1.25 * length).map(|probe| (probe, top.with_y(-length)))

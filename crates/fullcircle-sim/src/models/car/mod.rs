@@ -32,6 +32,7 @@ mod wheels;
 
 use aero::{Aero, AeroTick};
 pub use aero::{AeroAreas, DownforceDef};
+pub use alignment::{AlignmentDef, WheelPose};
 pub use arcade::{AdhesionDef, AirControlDef, ArcadeDef, DriftDef, JumpDef, SelfRightingDef};
 use arcade::{Arcade, ArcadeState, ArcadeTick};
 pub use automatic::AutomaticDef;
@@ -51,7 +52,7 @@ use power::{Drive, PowerState, Speeds};
 pub use signals::{CarSignals, WheelSignals};
 use stability::{Sensors, StabilityControl, StabilityState};
 pub use steering::SteeringDef;
-pub use suspension::SuspensionDef;
+pub use suspension::{FastDampingDef, SolidAxleDef, StopDef, SuspensionDef};
 use telemetry::Gauge;
 pub use telemetry::{CarForces, WheelForces};
 pub use tracks::{SkidDef, TrackedDef, TracksDef};
@@ -120,8 +121,11 @@ impl<const GROUPS: usize> Car<GROUPS> {
         let mut wheels = vec![Wheels::empty(); (2 * axles.len()).div_ceil(WIDTH)];
         for (place, share) in places.iter().zip(weight::shares(&layout, &places)?) {
             let (axle, carried_mass) = (&axles[place.axle], body.mass_kg * share);
-            wheels[place.slot / WIDTH]
-                .fit(place.slot % WIDTH, body, axle, carried_mass, setup)
+            let (wheels, lane) = (&mut wheels[place.slot / WIDTH], place.slot % WIDTH);
+            wheels
+                .suspension
+                .fit(lane, &layout, axle, carried_mass, setup)
+                .and_then(|()| wheels.fit(lane, body, axle, setup))
                 .under_item("axles", place.axle)?;
         }
         wheels.iter_mut().for_each(|wheels| wheels.weigh(setup, places.len()));
@@ -241,8 +245,8 @@ impl<const GROUPS: usize> Car<GROUPS> {
         alignment::align(
             (layout, &self.places),
             self.wheelbase,
-            state.steering,
-            &state.wheels,
+            (state.steering, &controls),
+            (&self.wheels, &state.wheels),
             &mut tick.wheels,
         );
         if let Some(drifting) = drifting {
@@ -343,6 +347,9 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
     }
 
     fn end(&self, state: &mut Self::State, tick: &mut Self::Tick, effects: &mut Effects) {
+        for ((wheels, state), tick) in self.wheels.iter().zip(&mut state.wheels).zip(&tick.wheels) {
+            wheels.suspension.end(&mut state.suspension, &tick.suspension, effects);
+        }
         let (forward, velocity, seconds) = tick.began;
         let gained = (effects.solver_body().velocity - velocity).dot(forward);
         state.power.load.measure(&self.driveline.driven_mass, tick.driven, gained, seconds);

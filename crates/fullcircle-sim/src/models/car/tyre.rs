@@ -90,6 +90,12 @@ pub struct TyreDef {
     /// Whatever that tyre takes.
     #[serde(default)]
     pub settings: Settings,
+    /// How stiff it is under its load. With this the wheel has a mass of its own: see `suspension.unsprung_kg`.
+    #[serde(default)]
+    pub spring_n_m: Option<f32>,
+    /// The damping that goes with that. Without this it is 0.0005 s times the stiffness.
+    #[serde(default)]
+    pub damper_n_s_m: Option<f32>,
 }
 
 impl TyreDef {

@@ -21,7 +21,7 @@ pub(super) fn shares(layout: &Layout, places: &[WheelPlace]) -> Checked<Vec<f32>
     let standing = axles.iter().filter(|axle| axle.lift_m == 0.0).count();
     require(standing > 0, "axles", "they are all raised; one must have a lift_m of 0")?;
 
-    let footing = Footing::new(axles, places);
+    let footing = Footing::new(layout, places);
     let falls_over = layout.power.is_some() && footing.plane(0.0).1.is_some();
     require(!falls_over, "axles", "its wheels are in one line, so it would fall over")?;
     let shares = match (footing.balanced(0.0), layout.hitch_ahead()) {
@@ -37,8 +37,8 @@ pub(super) fn shares(layout: &Layout, places: &[WheelPlace]) -> Checked<Vec<f32>
 }
 
 /// How far ahead of the centre of mass the wheels' springs push, if all are pressed alike.
-pub(super) fn spring_centre(axles: &[AxleDef]) -> f32 {
-    let footing = Footing::new(axles, &WheelPlace::all(axles));
+pub(super) fn spring_centre(layout: &Layout) -> f32 {
+    let footing = Footing::new(layout, &WheelPlace::all(&layout.axles));
     footing.mean(&footing.ahead) as f32
 }
 
@@ -51,11 +51,13 @@ struct Footing {
 }
 
 impl Footing {
-    fn new(axles: &[AxleDef], places: &[WheelPlace]) -> Self {
+    fn new(layout: &Layout, places: &[WheelPlace]) -> Self {
+        // A spring that is given by its frequency counts as if every wheel carried the same.
+        let (axles, mass) = (&layout.axles, layout.body.mass_kg / places.len() as f32);
         let each = |value: &dyn Fn(&AxleDef, &WheelPlace) -> f32| -> Vec<f64> {
             places.iter().map(|place| value(&axles[place.axle], place).into()).collect()
         };
-        let springs = each(&|axle, _| if axle.lift_m > 0.0 { 0.0 } else { axle.suspension.spring_n_m });
+        let springs = each(&|axle, _| if axle.lift_m > 0.0 { 0.0 } else { axle.suspension.spring(mass) });
         let total: f64 = springs.iter().sum();
         Self {
             springs: springs.iter().map(|spring| spring / total).collect(),

@@ -1,7 +1,7 @@
 //! Four wheels at a time, each in its own SIMD lane: where they meet the ground, and what they push with.
 
 use super::AxleDef;
-use super::suspension::Suspension;
+use super::suspension::{Ground, Suspension, SuspensionState, SuspensionTick};
 use super::telemetry::{Gauge, Sample};
 use super::tyre::{Patch, STABLE_SHARE, Traction, TyreState, Tyres, TyresTick};
 use super::wheel_contact::Profiles;
@@ -27,6 +27,7 @@ pub(super) struct WheelsState {
     /// Radians a second, positive rolling forward.
     pub spin: Lanes,
     tread: TyreState,
+    pub suspension: SuspensionState,
     /// From 0, as new, to 1.
     pub damage: Lanes,
 }
@@ -49,7 +50,7 @@ pub(super) struct Wheels {
     radius: Lanes,
     profiles: Profiles,
     pub inverse_inertia: Lanes,
-    suspension: Suspension,
+    pub suspension: Suspension,
     tyres: Tyres,
     rolling_resistance: Lanes,
 }
@@ -62,7 +63,8 @@ pub(super) struct WheelsTick {
     /// What each wheel spins about, to its right and in the body's axes.
     pub axis: Vec3Lanes,
     /// Upward from where the wheel stands at rest.
-    travel: Lanes,
+    pub travel: Lanes,
+    pub suspension: SuspensionTick,
     /// How fast bumps raise the ground under each wheel.
     bump_rate: Lanes,
     damper_limit: Lanes,
@@ -106,15 +108,8 @@ impl Wheels {
         }
     }
 
-    /// Fits a wheel that carries `carried_mass` at rest, and adds its probe.
-    pub fn fit(
-        &mut self,
-        lane: usize,
-        body: &BodyDef,
-        axle: &AxleDef,
-        carried_mass: f32,
-        setup: &mut Setup,
-    ) -> Checked {
+    /// Fits a wheel to its suspension, and adds its probe.
+    pub fn fit(&mut self, lane: usize, body: &BodyDef, axle: &AxleDef, setup: &mut Setup) -> Checked {
         let set = |lanes: &mut Lanes, value: f32| lanes.as_mut_array()[lane] = value;
         let tyre = &axle.tyre;
         let stance =
@@ -128,10 +123,9 @@ impl Wheels {
         set(&mut self.inverse_inertia, 1.0 / tyre.inertia_kg_m2);
         set(&mut self.rolling_resistance, tyre.rolling_resistance);
         let curve = tyre.curve(|name, settings| setup.tyre(name, settings)).under("tyre")?;
-        self.tyres.fit(lane, tyre, carried_mass * GRAVITY, curve);
-        let preload = if axle.lift_m > 0.0 { 0.0 } else { carried_mass * GRAVITY };
-        self.suspension.set(lane, &axle.suspension, [preload, axle.droop()], carried_mass);
-        self.probes[lane] = Some(setup.probe(stance + Vec3::Y * headroom, headroom + axle.droop())?);
+        self.tyres.fit(lane, tyre, self.suspension.carried_mass.as_array()[lane] * GRAVITY, curve);
+        let reach = self.suspension.reach.as_array()[lane];
+        self.probes[lane] = Some(setup.probe(stance + Vec3::Y * headroom, headroom + reach)?);
         Ok(())
     }
 
@@ -152,6 +146,7 @@ impl Wheels {
             fields.real(SPIN.of_part(wheel), &mut state.spin.as_mut_array()[lane]);
         }
         self.tyres.fields(&mut state.tread, (wheel, lane), fields);
+        self.suspension.fields(&mut state.suspension, (wheel, lane), fields);
     }
 
     /// Works out how easily each tread moves, when all of the car's wheels push at once.
@@ -239,7 +234,7 @@ impl Wheels {
             tick.travel += self.profiles.rise(&contacts);
         }
         let mut arm = self.stance + contacts.reach;
-        arm.y += self.radius + larger(tick.travel, -self.suspension.droop);
+        arm.y += self.radius + larger(tick.travel, -self.suspension.reach);
         let mut velocity = Vec3Lanes::splat(before.velocity) + Vec3Lanes::splat(before.spin).cross(arm);
         let mut arms_below = [Vec3::ZERO; WIDTH];
         for (lane, (support, offset)) in tick.each_support() {
@@ -264,7 +259,9 @@ impl Wheels {
             let stable = self.suspension.carried_mass * splat(STABLE_SHARE / seconds);
             damper_limit = smaller(damper_limit, stable) * normal.y * normal.y;
         }
-        let strut = self.suspension.load(tick.travel, rate, damper_limit);
+        let ground = Ground { travel: tick.travel, rate, damper_limit };
+        let strut = self.suspension.load(&mut state.suspension, &mut tick.suspension, ground, forces, before);
+        let velocity = self.suspension.scrub(&tick.suspension, velocity);
         // On tilted ground this is a first guess, which is right for a motorcycle in a steady bend.
         let mut load =
             contacts.tilt.map_or(strut, |_| strut * contacts.upright * contacts.upright) * contacts.leverage;
@@ -284,7 +281,9 @@ impl Wheels {
         }
         state.spin -= drive * (radius * self.inverse_inertia * splat(seconds));
 
-        let impulse = (normal * load + along * drive + across * corner) * splat(seconds);
+        let traction = along * drive + across * corner;
+        self.suspension.jack(&mut state.suspension, &tick.suspension, traction);
+        let impulse = (normal * load + traction) * splat(seconds);
         let twist = torque.map(|torque| normal * (torque * splat(seconds)));
         let turn = twist.map_or(arm.cross(impulse), |twist| arm.cross(impulse) + twist);
         forces.apply_impulse(own, before.to_world(impulse.total()), before.to_world(turn.total()));
