@@ -49,12 +49,13 @@ pub fn gltf(data: &[u8]) -> bool {
     })
 }
 
-/// A vehicle's file, and a second that it may extend as `base.toml`. Either may take its shape from `a.gltf`.
+/// A vehicle's file, and a second that it may extend as `base.toml` or name as `a.tir`. Either may take its shape from `a.gltf`.
 pub fn vehicles(data: &[u8]) -> bool {
     let ((top, base), (model, buffer)) = (two_files(data), car());
     let files = [
         ("top.toml", top),
         ("base.toml", base),
+        ("a.tir", base),
         ("a.gltf", &model.to_string().into_bytes()),
         ("a.bin", &buffer),
     ];
@@ -155,6 +156,10 @@ pub fn vehicle_seeds() -> Vec<Vec<u8>> {
         (
             "extends = 'apc'\ngltf = { file = 'a.gltf', wheels = [], forward = '-z' }\ntracks.gauge_m = 2",
             None,
+        ),
+        (
+            "extends = 'hatchback'\naxles.all.tyre.tir = 'a.tir'",
+            Some(include_str!("../../crates/fullcircle-assets/tests/tyres/road.tir")),
         ),
         ("model = 'character'\nparts = [{ name = 'a', behaviour = 'fuel', settings.lasts_s = 9 }]", None),
     ];

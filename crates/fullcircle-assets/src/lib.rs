@@ -33,6 +33,7 @@ mod schemas;
 mod settings_file;
 mod store;
 pub mod surfaces;
+mod tir;
 mod vehicle;
 
 pub use builtin::{builtin_level, props};

@@ -185,7 +185,13 @@ fn both_cars_follow_from_the_reference_parameters_by_the_same_sums() {
             );
             same(axle.tyre.radius_m, given("R_w"));
             same(axle.tyre.inertia_kg_m2, given("I_y_w"));
-            for (way, letter) in ["x", "y"].into_iter().enumerate() {
+            // The outer tyres' greater rolling resistance turns a car out of a bend, and the reference has none.
+            // Driving the rear wheels offsets that, so only the car that drives its front ones is corrected.
+            let shift =
+                f64::from(axle.tyre.rolling_resistance) * given("h_cg") * ahead.signum() * given("T_se");
+            for (way, (letter, load)) in
+                [("x", load), ("y", load * (1.0 + shift / other))].into_iter().enumerate()
+            {
                 same(axle.tyre.grip[way], load * tyre(&format!("p_d{letter}1")));
                 same(axle.tyre.stiffness[way], load * tyre(&format!("p_k{letter}1")));
             }
@@ -197,8 +203,11 @@ fn both_cars_follow_from_the_reference_parameters_by_the_same_sums() {
 #[ignore = "reads the reference vehicles"]
 fn both_cars_corner_as_the_reference_does() {
     let (mut worst, mut count) = ([0.0_f64; 3], 0);
-    for (car, row) in rows_of("steady_state.csv").filter(|(_, row)| row("lat_accel_g") <= 0.5) {
-        let turn = dyno::corner(&car, row("speed_kmh") as f32, row("steer_deg") as f32, 60).unwrap().unwrap();
+    for ((car, row), tick_rate) in
+        [30, 60, 120].into_iter().flat_map(|rate| rows_of("steady_state.csv").zip([rate; 32]))
+    {
+        let turn =
+            dyno::corner(&car, row("speed_kmh") as f32, row("steer_deg") as f32, tick_rate).unwrap().unwrap();
         let errors = [
             f64::from(turn.yaw_rate_deg_s) / row("yaw_rate_deg_s") - 1.0,
             f64::from(turn.roll_deg) / row("roll_deg") - 1.0,
@@ -208,7 +217,7 @@ fn both_cars_corner_as_the_reference_does() {
         count += 1;
     }
     println!("worst errors in yaw rate, roll and sideslip: {worst:.4?}");
-    assert!(count == 24 && worst[0] <= 0.05 && worst[1] <= 0.15 && worst[2] <= 0.3);
+    assert!(count == 96 && worst[0] <= 0.02 && worst[1] <= 0.15 && worst[2] <= 0.3);
     for (car, row) in rows_of("step_steer_summary.csv") {
         let rise = dyno::step_steer(&car, row("speed_kmh") as f32, row("steer_deg") as f32, 60)
             .unwrap()

@@ -4,7 +4,7 @@
 use toml::{Table, Value};
 
 use super::merge::{get, get_mut, remove};
-use super::parts;
+use super::{parts, tyres};
 use crate::reading::error::MAX_ERRORS;
 use crate::reading::recovery::{MAX_ROUNDS, Repair, as_written, is_within, join, split};
 use crate::reading::toml_file::{self, SETTINGS, number};
@@ -114,6 +114,8 @@ impl Search<'_> {
                 *value =
                     if value.is_integer() && middle >= 1.0 { (middle as i64).into() } else { middle.into() };
             }
+            // What is left of such a tyre would be at fault as a simple one.
+            Remedy::Remove if tyres::is_sort(field) => return None,
             Remedy::Remove => {
                 let is_item = get(&self.table, holder).is_some_and(Value::is_array);
                 remove(&mut self.table, field)?;

@@ -12,10 +12,12 @@ mod presets;
 #[cfg(test)]
 pub(crate) mod schema;
 mod springs;
+mod tyres;
 mod wheel_nodes;
 mod wheels;
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use faults::Fault;
@@ -28,14 +30,15 @@ pub use presets::{preset, preset_source, presets};
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
-use crate::reading::recovery::{Recovery, is_within};
+use crate::reading::recovery::{Recovery, is_within, join, split};
 use crate::reading::text::Text;
 use crate::reading::toml_file;
-use crate::{FileError, Reach, gltf};
+use crate::{FileError, Reach, gltf, tir};
 
 const MAX_BYTES: usize = 1 << 20;
 /// The most files in a chain, each of which extends the next.
 const MAX_LAYERS: usize = 8;
+const MAX_TYRES: usize = 16;
 /// In metres, where neither a model nor a file gives one.
 const USUAL_TYRE_RADIUS: f64 = 0.3;
 const EXAMPLE: &str =
@@ -48,7 +51,7 @@ const OWN_MODELS: &str = "only a program that has a model can read its files; gi
 pub struct VehicleFile {
     /// Named after the file.
     pub definition: Definition,
-    /// That file, those that it extends, and its glTF models: what to watch for changes.
+    /// That file, those that it extends, its glTF models and its tyre files: what to watch for changes.
     pub sources: Vec<PathBuf>,
     /// Where its wheels are, if it has a glTF model.
     pub wheels: WheelModel,
@@ -172,6 +175,7 @@ impl<'a> Stack<'a> {
             lone_axle: None,
         };
         stack.merged = stack.lay(text, 1)?;
+        tyres::complete(&mut stack.merged);
         Ok(stack)
     }
 
@@ -214,7 +218,9 @@ impl<'a> Stack<'a> {
             // First, so that the file can change an axle that only the model has.
             fitting::count_axles(&mut table, measured.insert(self.measure(&text, gltf, radius)?));
         }
+        tyres::forget_replaced(&mut table, &own);
         merge::overlay(&mut table, own.clone(), "").map_err(|(field, problem)| at(&field, &problem))?;
+        self.read_tyres(&text, &own, &mut table)?;
         if let Some((measured, gltf)) = measured.zip(header.gltf) {
             self.assumed_length = gltf.length_m.is_none().then(|| measured.length());
             let mass = merge::get(&table, "body.mass_kg").and_then(toml_file::number);
@@ -241,6 +247,26 @@ impl<'a> Stack<'a> {
         Measurements::new(&body, wheels, gltf, self.model, usual_radius).map_err(|(field, problem)| {
             toml_file::point(text, field, text.error(problem)).about(&text.path, "gltf")
         })
+    }
+
+    fn read_tyres(&mut self, text: &Text, own: &Table, table: &mut Table) -> Result<(), FileError> {
+        let mut files = BTreeMap::new();
+        // Any more are refused, so their files need not be read.
+        for tyre in tyres::all(table).into_iter().take(MAX_TYRES) {
+            let Some(named) = merge::get(table, &format!("{tyre}.{}", tyres::FILE_KEY)) else { continue };
+            let field = tyres::as_written(own, &tyre, tyres::FILE_KEY).unwrap_or_else(|| tyre.clone());
+            let unnamed = || toml_file::error_in(text, &field, "give the path of a .tir file, in quotes");
+            let reference = named.as_str().ok_or_else(unnamed)?.to_owned();
+            if !files.contains_key(&reference) {
+                let (_, file) = self.resolve(text, &field, &reference)?;
+                files.insert(
+                    reference.clone(),
+                    tir::load(&file).map_err(|error| error.about(&text.path, &field))?,
+                );
+            }
+            tyres::fit(table, own, &tyre, &files[&reference]);
+        }
+        Ok(())
     }
 
     fn base(&mut self, from: &Text, name: &str) -> Result<Text, FileError> {
@@ -289,7 +315,12 @@ impl<'a> Stack<'a> {
     fn is_for_lack_of(&self, dropped: &[String], fault: &Fault) -> bool {
         let subject = toml_file::subject(&fault.field, &fault.problem);
         let written = self.layers.last().and_then(|(_, own)| parts::as_written(&subject, &self.merged, own));
-        written.is_some_and(|written| dropped.iter().any(|key| is_within(key, &written)))
+        let lacks_tir = |written: &str| {
+            let file = join(split(written).0, tyres::FILE_KEY);
+            dropped.contains(&file) || dropped.contains(&merge::for_all(&file))
+        };
+        written
+            .is_some_and(|written| dropped.iter().any(|key| is_within(key, &written)) || lacks_tir(&written))
     }
 
     fn refusal(&self, error: &Fault, models: &Models) -> FileError {

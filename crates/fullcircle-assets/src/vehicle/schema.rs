@@ -52,6 +52,10 @@ pub fn generate() -> Value {
         "anyOf": choices,
         "definitions": generator.take_definitions(true),
     });
+    schema["definitions"]["TyreDef"]["properties"][super::tyres::FILE_KEY] = json!({
+        "type": "string",
+        "description": "A Magic Formula tyre file (.tir), from this file's folder. It fills in `formula`.",
+    });
     loosen(&mut schema);
     schema
 }

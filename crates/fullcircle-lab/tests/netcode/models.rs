@@ -1,7 +1,7 @@
 //! Which custom models a client must have.
 
 use fullcircle::ClientConfig;
-use fullcircle::sim::model::{Fields, Model, Models, TickContext};
+use fullcircle::sim::model::{Fields, Model, Models, TickContext, Tyre, TyreContact, TyreForce};
 use fullcircle::sim::{KindId, ModelDef, Setting, World};
 
 use crate::setup::*;
@@ -40,9 +40,13 @@ fn world(uses_mascot: bool) -> World {
     World::new(Setting::with_models(def, models(1)).unwrap())
 }
 
-/// Client 0 lacks the model, 1 has it, and 2 has another version.
 fn venue_with_three(uses_mascot: bool) -> Venue {
-    let mut venue = Venue::new(world(uses_mascot));
+    with_three(world(uses_mascot), models)
+}
+
+/// Client 0 lacks the model, 1 has it, and 2 has another version.
+fn with_three(world: World, models: impl Fn(u32) -> Models) -> Venue {
+    let mut venue = Venue::new(world);
     for (id, models) in (0..).zip([Models::default(), models(1), models(2)]) {
         let mut config = ClientConfig::default();
         config.models = models;
@@ -70,6 +74,29 @@ fn a_model_that_a_kind_uses_is_needed() {
     let mut venue = venue_with_three(true);
     venue.run(2.0);
     assert_eq!(venue.story(), ["0 incompatible", "2 incompatible", "1 joined"]);
+    assert_only_the_right_version_plays(&venue);
+}
+
+struct Linear;
+
+impl Tyre for Linear {
+    fn force(&self, contact: &TyreContact) -> TyreForce {
+        let [along, across] = contact.slip.map(|slip| contact.load * (20.0 * slip).clamp(-1.0, 1.0));
+        TyreForce { along, across, aligning: 0.0 }
+    }
+}
+
+#[test]
+fn a_tyre_that_a_kind_uses_is_needed_as_a_model_is() {
+    let models = |version| Models::default().with_tyre_builder("mascot", version, |_| Ok(Linear));
+    let mut def = car_park();
+    let ModelDef::Car(car) = &mut def.definitions[0].model else { panic!("it is no car") };
+    (car.axles[0].tyre.behaviour, car.axles[0].tyre.sliding_grip) = (Some("mascot".into()), 0.0);
+    let formula = r#"{"fittyp": 6, "fnomin": 3000, "pcx1": 1.6, "pdx1": 1, "pkx1": 20, "pcy1": 1.3, "pdy1": 1, "pky1": -20, "pky2": 2}"#;
+    (car.axles[1].tyre.formula, car.axles[1].tyre.sliding_grip) =
+        (serde_json::from_str(formula).unwrap(), 0.0);
+    let mut venue = with_three(World::new(Setting::with_models(def, models(1)).unwrap()), models);
+    venue.run(2.0);
     assert_only_the_right_version_plays(&venue);
 }
 

@@ -50,6 +50,7 @@ mod throws;
 mod tiles;
 mod track;
 mod trains;
+mod tyres;
 mod walker;
 mod walking;
 mod water;

@@ -5,10 +5,10 @@
 
 use std::sync::Arc;
 
-use super::TyreDef;
 use super::curves::Curves;
 use super::sensitivity::Sensitivity;
 use super::wear::Wear;
+use super::{TyreDef, USUAL_RELAXATION};
 use crate::level::SurfaceId;
 use crate::model::{Field, Fields, Hit, TickContext, Tyre};
 use crate::numeric::float::mix;
@@ -29,6 +29,8 @@ const DAMAGE_LOSS: f32 = 0.4;
 
 const MAX_STRETCH: f64 = PEAK_STRETCH as f64;
 const STRETCH_BITS: u8 = 10;
+/// A step of the grid must move a tread less than a step of the position's does, or a parked car would creep.
+const SOFT_STRETCH_BITS: u8 = 14;
 
 /// Along the wheel, then across it.
 pub(super) type Pair = [Lanes; 2];
@@ -42,6 +44,16 @@ pub(in super::super) struct TyreState {
 }
 
 impl TyreState {
+    #[inline]
+    fn stretch_fields<const BITS: u8>(&mut self, (wheel, lane): (usize, usize), fields: &mut impl Fields) {
+        let along =
+            const { Field::real("slip_along", "", BITS, -MAX_STRETCH, MAX_STRETCH).watched(BITS).paired() };
+        let across =
+            const { Field::real("slip_across", "", BITS, -MAX_STRETCH, MAX_STRETCH).watched(BITS).paired() };
+        fields.real(along.of_part(wheel), &mut self.stretch[0].as_mut_array()[lane]);
+        fields.real(across.of_part(wheel), &mut self.stretch[1].as_mut_array()[lane]);
+    }
+
     /// Moves a tread by under half a step of its grid. A slip too slow to stretch it that far in a tick would
     /// otherwise always be rounded away, and a car that is carried never sleeps, so it would creep.
     pub fn dither(&mut self, lane: usize, context: &TickContext) {
@@ -59,6 +71,8 @@ pub(in super::super) struct Tyres {
     pub stiffness: Pair,
     sliding_grip: Lanes,
     relaxation: Pair,
+    /// Whether any has a long relaxation.
+    is_soft: bool,
     trail: Lanes,
     per_rated_load: Lanes,
     wet_grip: [f32; WIDTH],
@@ -130,6 +144,7 @@ impl Tyres {
             set(&mut self.stiffness[way], def.stiffness[way]);
             set(&mut self.relaxation[way], def.relaxation()[way]);
         }
+        self.is_soft |= def.relaxation().iter().any(|&length| length > USUAL_RELAXATION);
         set(&mut self.sliding_grip, def.sliding_grip);
         set(&mut self.trail, def.trail());
         set(&mut self.per_rated_load, 1.0 / def.rated_load_n.unwrap_or(standing_load));
@@ -150,12 +165,10 @@ impl Tyres {
 
     #[inline]
     pub fn fields(&self, state: &mut TyreState, (wheel, lane): (usize, usize), fields: &mut impl Fields) {
-        const ALONG: Field =
-            Field::real("slip_along", "", STRETCH_BITS, -MAX_STRETCH, MAX_STRETCH).watched(10).paired();
-        const ACROSS: Field =
-            Field::real("slip_across", "", STRETCH_BITS, -MAX_STRETCH, MAX_STRETCH).watched(10).paired();
-        fields.real(ALONG.of_part(wheel), &mut state.stretch[0].as_mut_array()[lane]);
-        fields.real(ACROSS.of_part(wheel), &mut state.stretch[1].as_mut_array()[lane]);
+        match self.is_soft {
+            false => state.stretch_fields::<STRETCH_BITS>((wheel, lane), fields),
+            true => state.stretch_fields::<SOFT_STRETCH_BITS>((wheel, lane), fields),
+        }
         if self.wear.as_ref().is_some_and(|wear| wear.has(lane)) {
             fields.whole(Wear::FIELD.of_part(wheel), &mut state.wear[lane]);
         }
