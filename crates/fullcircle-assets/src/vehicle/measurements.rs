@@ -60,13 +60,14 @@ pub(super) struct Measurements {
 pub(super) type Fault = (&'static str, String);
 
 impl Measurements {
-    /// `second` is the model that `gltf.wheels_file` names. `usual_radius` is for wheels that no model has.
+    /// `second` is the model that `gltf.wheels_file` names. `usual_radius` is for wheels that no model has, and a
+    /// vehicle `can_lean` if it has a fork.
     pub fn new(
         scene: &Scene,
         second: Option<(&Path, &Scene)>,
         gltf: &Gltf,
         model: Model,
-        usual_radius: f64,
+        (usual_radius, can_lean): (f64, bool),
     ) -> Result<Self, Fault> {
         let (turn, heading_deg) = turn(gltf.forward);
         let scenes: Vec<&Scene> = [scene].into_iter().chain(second.map(|(_, scene)| scene)).collect();
@@ -98,8 +99,8 @@ impl Measurements {
             return Err(("gltf.file", "the model has no solid triangles, or no length".into()));
         }
         let length = gltf.length_m.unwrap_or(high.z - low.z);
-        if !(0.2..=500.0).contains(&length) {
-            let problem = format!("it would be {length} m long; give a length_m from 0.2 to 500");
+        if !(0.1..=500.0).contains(&length) {
+            let problem = format!("it would be {length} m long; give a length_m from 0.1 to 500");
             return Err(("gltf.length_m", problem));
         }
         let scale = length / (high.z - low.z);
@@ -128,7 +129,7 @@ impl Measurements {
         let axles = if outlines.wheels.is_empty() {
             Vec::new()
         } else {
-            wheels::axles(&outlines.wheels).map_err(with_nodes)?
+            wheels::axles(&outlines.wheels, can_lean).map_err(with_nodes)?
         };
         let hulls = hulls(outlines.body, whole);
         if hulls.is_empty() {

@@ -215,8 +215,9 @@ impl<'a> Stack<'a> {
             }
             let radius =
                 fitting::tyre_radius(&own).or(fitting::tyre_radius(&table)).unwrap_or(USUAL_TYRE_RADIUS);
+            let can_lean = table.contains_key("fork") || own.contains_key("fork");
             // First, so that the file can change an axle that only the model has.
-            fitting::count_axles(&mut table, measured.insert(self.measure(&text, gltf, radius)?));
+            fitting::count_axles(&mut table, measured.insert(self.measure(&text, gltf, (radius, can_lean))?));
         }
         tyres::forget_replaced(&mut table, &own);
         merge::overlay(&mut table, own.clone(), "").map_err(|(field, problem)| at(&field, &problem))?;
@@ -234,7 +235,12 @@ impl<'a> Stack<'a> {
         Ok(table)
     }
 
-    fn measure(&mut self, text: &Text, gltf: &Gltf, usual_radius: f64) -> Result<Measurements, FileError> {
+    fn measure(
+        &mut self,
+        text: &Text,
+        gltf: &Gltf,
+        running_gear: (f64, bool),
+    ) -> Result<Measurements, FileError> {
         let mut load = |field: &str, reference: &str| {
             let (reach, file) = self.resolve(text, field, reference)?;
             let scene = gltf::load(&file, reach).map_err(|error| error.about(&text.path, field))?;
@@ -244,7 +250,7 @@ impl<'a> Stack<'a> {
         let wheels = gltf.wheels_file.as_ref().map(|file| load("gltf.wheels_file", file)).transpose()?;
         let wheels = wheels.as_ref().map(|(file, scene)| (file.as_path(), scene));
         // The keys of `gltf` bear on one another, so nothing more can be learnt from it.
-        Measurements::new(&body, wheels, gltf, self.model, usual_radius).map_err(|(field, problem)| {
+        Measurements::new(&body, wheels, gltf, self.model, running_gear).map_err(|(field, problem)| {
             toml_file::point(text, field, text.error(problem)).about(&text.path, "gltf")
         })
     }

@@ -26,6 +26,7 @@ pub(super) const PRESETS: &[(&str, &str)] = preset_files![
     "kart",
     "gt3",
     "formula",
+    "motorcycle",
     "semi",
     "semi_trailer",
     "light_plane",

@@ -12,7 +12,7 @@ use crate::reading::toml_file;
 pub(super) const MAX_AXLES: usize = 16;
 /// A wheel may be several nodes, such as a rim and a tyre, or twin tyres.
 const MAX_NODES: usize = 256;
-/// The narrowest that an axle can be, in metres. A wheel by itself is an axle this narrow.
+/// The narrowest that fitting makes a pair of full-sized wheels, in metres.
 pub(super) const LEAST_TRACK: f64 = 0.2;
 /// In radii, for tyres that share a mesh.
 const TYRE_WIDTH: f64 = 0.6;
@@ -36,6 +36,17 @@ impl Wheel {
     pub fn radius(&self) -> f64 {
         self.size().y / 2.0
     }
+
+    /// As an axle of its own, so far to the right.
+    fn alone(&self, right: f64) -> Axle {
+        Axle {
+            nodes: Some([self.name.clone(), self.name.clone()]),
+            middle: self.hub().with_x(right),
+            track: (self.size().x / 2.0).max(LEAST_TRACK),
+            radius: self.radius(),
+            is_single: true,
+        }
+    }
 }
 
 pub(super) struct Axle {
@@ -45,7 +56,7 @@ pub(super) struct Axle {
     pub middle: DVec3,
     pub track: f64,
     pub radius: f64,
-    /// Whether it stands for one wheel, on the centre line.
+    /// Whether it stands for one wheel. Its track is then for a file that wants a close pair in its place.
     pub is_single: bool,
 }
 
@@ -81,9 +92,9 @@ pub(super) fn quoted<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
     }
 }
 
-/// From front to back. An error lists the wheels.
-pub(super) fn axles(wheels: &[Wheel]) -> Result<Vec<Axle>, Fault> {
-    pair(wheels).map_err(|(field, problem)| {
+/// From front to back. They may all be in one line if the vehicle `can_lean`. An error lists the wheels.
+pub(super) fn axles(wheels: &[Wheel], can_lean: bool) -> Result<Vec<Axle>, Fault> {
+    pair(wheels, can_lean).map_err(|(field, problem)| {
         (
             field,
             format!(
@@ -94,7 +105,7 @@ pub(super) fn axles(wheels: &[Wheel]) -> Result<Vec<Axle>, Fault> {
     })
 }
 
-fn pair(wheels: &[Wheel]) -> Result<Vec<Axle>, Fault> {
+fn pair(wheels: &[Wheel], can_lean: bool) -> Result<Vec<Axle>, Fault> {
     const FACING: &str = "say which way the model faces in gltf.forward";
     let too_many =
         || ("gltf.wheels", format!("it has more than {MAX_AXLES} axles; list its wheels in gltf.wheels"));
@@ -112,12 +123,16 @@ fn pair(wheels: &[Wheel]) -> Result<Vec<Axle>, Fault> {
         if right.abs() < wheel.radius() / 2.0 { 0.0 } else { right.signum() }
     };
     let mut wheels = join_coaxial(wheels, side);
-    if wheels.iter().all(|wheel| side(wheel) == 0.0) {
-        let problem =
-            format!("it needs two wheels side by side to stand on; list them in gltf.wheels, or {FACING}");
+    if wheels.iter().all(|wheel| side(wheel) == 0.0) && !can_lean {
+        let problem = format!(
+            "it needs two wheels side by side to stand on, unless it extends the motorcycle; list them in gltf.wheels, or {FACING}"
+        );
         return Err(("gltf.wheels", problem));
     }
     wheels.sort_by(|a, b| a.hub().z.total_cmp(&b.hub().z));
+    if has_sidecar(&wheels) {
+        return Ok(wheels.iter().map(|wheel| wheel.alone(wheel.hub().x)).collect());
+    }
     let (singles, paired): (Vec<_>, Vec<_>) = wheels.iter().partition(|wheel| side(wheel) == 0.0);
     let mut axles = Vec::new();
     for pair in paired.chunks(2) {
@@ -152,15 +167,21 @@ fn pair(wheels: &[Wheel]) -> Result<Vec<Axle>, Fault> {
     // On a vehicle that stands without it, one that is off the ground is a spare.
     let ground = paired.iter().map(|wheel| wheel.corners[0].y).fold(f64::MAX, f64::min);
     let is_spare = |wheel: &Wheel| paired.len() >= 4 && wheel.corners[0].y - ground > wheel.radius() / 2.0;
-    axles.extend(singles.into_iter().filter(|wheel| !is_spare(wheel)).map(|wheel| Axle {
-        nodes: Some([wheel.name.clone(), wheel.name.clone()]),
-        middle: wheel.hub().with_x(low.x.midpoint(high.x)),
-        track: (wheel.size().x / 2.0).max(LEAST_TRACK),
-        radius: wheel.radius(),
-        is_single: true,
-    }));
+    axles.extend(
+        singles.into_iter().filter(|wheel| !is_spare(wheel)).map(|wheel| wheel.alone(low.x.midpoint(high.x))),
+    );
     axles.sort_by(|a, b| a.middle.z.total_cmp(&b.middle.z));
     if axles.len() > MAX_AXLES { Err(too_many()) } else { Ok(axles) }
+}
+
+/// Two wheels in line, and a third to the side that leads the rear one. If it were level with either, this would be a car
+/// with a wheel that has not been found. They are in order from the front.
+fn has_sidecar(wheels: &[Wheel]) -> bool {
+    let [front, side, rear] = wheels else { return false };
+    let ([front, side, rear], radius) = ([front, side, rear].map(Wheel::hub), rear.radius());
+    (front.x - rear.x).abs() < radius / 2.0
+        && (side.x - rear.x).abs() > radius
+        && (side.z - front.z).min(rear.z - side.z) > radius / 4.0
 }
 
 /// Nodes that turn about one axis on one side are one wheel, named after the largest.

@@ -118,6 +118,9 @@ fn a_three_wheeler_keeps_its_size_and_corners_upright() {
                 (car(&trike).wheelbase() - 2.6).abs() < 1e-3
                     && size(&trike).abs_diff_eq([1.4, 1.1, 4.0].into(), 1e-3)
             );
+            let CarDef { axles, body, .. } = car(&trike);
+            assert_eq!([axles[0].single, axles[1].single], [single > 0.0, single < 0.0]);
+            assert_eq!(body.look.unwrap().wheels.len(), 3);
             let straight = drive(&trike, &[(8, controls(1.0, 0.0))]);
             assert!(straight.velocity.z < -12.0 && straight.position.x.abs() < 0.5, "{base}: {straight:?}");
             let turning =
@@ -127,6 +130,40 @@ fn a_three_wheeler_keeps_its_size_and_corners_upright() {
             let stopped = drive(&trike, &[(6, controls(1.0, 0.0)), (1, controls(0.0, 1.0)), (6, braking)]);
             assert!(stopped.velocity.length() < 0.1, "{base}: {stopped:?}");
         }
+    }
+}
+
+fn motorcycle(more: &[Part]) -> Model {
+    let frame = ("Frame", cuboid([0.0, 0.65, 0.0], [0.6, 0.8, 1.9]));
+    Model::of(&[&[frame, wheel("wheel_f", 0.0, 0.8, 0.33), wheel("wheel_r", 0.0, -0.8, 0.33)], more].concat())
+}
+
+#[test]
+fn a_motorcycle_keeps_its_rider_who_leans_no_further_than_the_bodywork_allows() {
+    let bike = load("motorcycle", "", &[&motorcycle(&[])]).unwrap().definition;
+    let def = car(&bike);
+    assert!(
+        (def.wheelbase() - 1.6).abs() < 1e-3 && (def.rider.unwrap().lean_deg - 31.8).abs() < 0.1,
+        "{def:?}"
+    );
+    assert_eq!(def.body.look.unwrap().wheels, ["wheel_f", "wheel_r"]);
+    let turning = drive(&bike, &[(3, controls(0.6, 0.0)), (3, controls(0.1, 0.3))]);
+    assert!(turning.angular_velocity.y < -0.03 && (turning.rotation * Vec3::X).y < -0.1, "{turning:?}");
+
+    let bare = Model::of(&[("Frame", cuboid([0.0, 0.65, 0.0], [0.4, 0.8, 2.1]))]);
+    let bare = load("motorcycle", "", &[&bare]).unwrap().definition;
+    assert!(drive(&bare, &[(3, controls(0.6, 0.0))]).velocity.z < -8.0);
+}
+
+#[test]
+fn a_wheel_to_one_side_is_a_sidecar() {
+    let chair = [("Chair", cuboid([-0.7, 0.55, -0.2], [0.6, 0.5, 1.5])), wheel("wheel_s", -1.2, -0.5, 0.33)];
+    for base in ["motorcycle", "saloon"] {
+        let outfit = load(base, "", &[&motorcycle(&chair)]).unwrap().definition;
+        let CarDef { axles, fork, .. } = car(&outfit);
+        assert!(fork.is_none() && axles.iter().all(|axle| axle.single) && axles[1].drive == 0.0);
+        assert!((axles[1].right_m - axles[0].right_m - 1.2).abs() < 1e-3, "{axles:?}");
+        assert!(drive(&outfit, &[(4, controls(0.3, 0.0))]).velocity.length() > 2.0, "{base}");
     }
 }
 

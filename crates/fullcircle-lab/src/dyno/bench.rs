@@ -38,7 +38,7 @@ pub(super) struct Conditions<'a> {
 pub(super) struct Bench {
     setting: Arc<Setting>,
     world: World,
-    /// What is driven. For a trailer, that is the offroader that tows it.
+    /// What is driven. For a trailer, that is what tows it.
     driven: Entity,
     /// The fields of its fuel tanks, which are kept full: one would run dry halfway through a manoeuvre.
     tanks: Vec<String>,
@@ -69,6 +69,12 @@ fn level(ground: Ground) -> LevelDef {
     level
 }
 
+/// The preset that tows a trailer: the semi if its drawbar is a kingpin's height.
+pub(super) fn tower_of(model: &ModelDef) -> Option<&'static str> {
+    let ModelDef::Trailer(trailer) = model else { return None };
+    Some(if trailer.body.drawbar_m.is_some_and(|[_, up, _]| up > 0.9) { "semi" } else { "offroader" })
+}
+
 impl Bench {
     pub fn new(
         model: &ModelDef,
@@ -76,7 +82,7 @@ impl Bench {
         Conditions { tick_rate, models }: Conditions,
     ) -> Result<Self, LabError> {
         let own = Definition::new("on the dyno", model.clone());
-        let tower = matches!(model, ModelDef::Trailer(_)).then(|| preset("offroader")).flatten();
+        let tower = tower_of(model).and_then(preset);
         let definitions = tower.into_iter().chain([own]).collect();
         let setting = Setting::with_models(
             def!(SettingDef { tick_rate, ..SettingDef::new(level(ground), definitions) }),
@@ -100,7 +106,7 @@ impl Bench {
             let trailer = world.spawn(KindId(1), stand(trailer, behind))?;
             world
                 .attach(id, 0, Anchor::Entity(trailer))
-                .map_err(|error| LabError::Unsuitable(format!("the offroader cannot tow it: {error}")))?;
+                .map_err(|error| LabError::Unsuitable(format!("it cannot be towed: {error}")))?;
         }
         let driven = Entity { id, kind: KindId(0), state: kind.state_at(start)? };
         let tanks = kind.definition().model.parts().iter().filter(|part| part.behaviour == Fuel::NAME);

@@ -72,8 +72,14 @@ fn cruising(
     conditions: Conditions,
 ) -> Result<Option<Bench>, LabError> {
     let mut car = car.clone();
-    (car.steering.lock_deg, car.steering.full_input_g) = (steer_deg, None);
-    car.steering.rate_deg_s = (steer_deg / RAMP).max(5.0);
+    let cornering = speed * speed * steer_deg.to_radians().tan() / car.wheelbase();
+    if let Some(rider) = &mut car.rider {
+        // A two-wheeler cannot be steered by an angle, so it leans for the arc that the angle would give.
+        rider.lean_deg = (cornering / GRAVITY).atan().to_degrees().min(rider.lean_deg).max(5.0);
+    } else {
+        (car.steering.lock_deg, car.steering.full_input_g) = (steer_deg, None);
+        car.steering.rate_deg_s = (steer_deg / RAMP).max(5.0);
+    }
     let mut bench = ready(&ModelDef::Car(car.into()), LEVEL, conditions)?;
     let cruise = |bench: &mut Bench| {
         let controls = pedals(bench, speed);

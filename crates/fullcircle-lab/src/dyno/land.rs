@@ -5,7 +5,7 @@ use fullcircle::sim::model::Models;
 use fullcircle::sim::{Definition, ModelDef};
 use fullcircle_sandbox::{Goal, Pilot};
 
-use super::bench::{Bench, Conditions, Ground, LEVEL, crossing, final_speed, thinned};
+use super::bench::{Bench, Conditions, Ground, LEVEL, crossing, final_speed, thinned, tower_of};
 use super::{KMH, Sheet};
 use crate::LabError;
 
@@ -97,8 +97,8 @@ pub(super) fn measure(
     });
     let (top_speed, speeds) =
         (final_speed(&run) * KMH, run.iter().map(|(time, body)| [*time, body.velocity.length() * KMH]));
-    if let ModelDef::Trailer(_) = model {
-        sheet.figures.insert("towed_by".into(), "offroader".into());
+    if let Some(tower) = tower_of(model) {
+        sheet.figures.insert("towed_by".into(), tower.into());
     }
     let is_sound = sheet.expect(bench.body().up().y > 0.5, "it overturned at full throttle")
         && sheet.expect(

@@ -71,6 +71,20 @@ fn asking_again_and_again_leaves_one_vehicle_and_one_trailer() {
 }
 
 #[test]
+fn a_fifth_wheel_gets_the_trailer_that_fits_it() {
+    let mut game = Game::new();
+    assert_eq!(game.ask(Command::Vehicle("semi".into())), None);
+    assert_eq!(game.ask(Command::Trailer), None);
+    game.run();
+    assert_eq!(game.kinds(), ["semi", "semi_trailer"]);
+    let world = game.0.server.world();
+    let tractor = world.get(game.own()).unwrap();
+    let joint = world.setting().kind(tractor.kind).unwrap().joints(&tractor.state).next();
+    assert_eq!(joint.map(|joint| joint.length), Some(0.0));
+    assert!(is_exact(&game.0));
+}
+
+#[test]
 fn a_vehicle_that_the_server_lacks_is_refused_in_words_and_nothing_changes() {
     let mut game = Game::new();
     let own = game.own();

@@ -23,6 +23,10 @@ fn steer_towards(body: &Body, car: &CarDef, aim: DVec3) -> f32 {
     // An arc through a far point would be a very lazy turn.
     let offset = offset.clamp_length_max(20.0 + 2.0 * speed);
     let curvature = 2.0 * offset.x / (offset.x * offset.x + offset.z * offset.z).max(1.0);
+    if car.rider.is_some() {
+        // The rider finds the arc, and a second correction would fight theirs.
+        return ((curvature * car.wheelbase()).atan() / car.steering_lock(speed).max(1e-4)).clamp(-1.0, 1.0);
+    }
     // Turning less than the arc needs asks for more lock, and a slide asks for less.
     let missing_turn = curvature * speed + body.angular_velocity.dot(body.up());
     let angle =

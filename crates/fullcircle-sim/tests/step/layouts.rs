@@ -139,6 +139,8 @@ fn assert_drives(definition: Definition, rate: u32, speed: f32) {
     };
     let (body, _) = drive(5.0, FULL_THROTTLE);
     assert!(-body.velocity.z > speed, "{name} at {rate} Hz: {body:?}");
+    // A small car that steers neutrally spins at its top speed, as a large one would.
+    while drive(0.1, CarControls { brake: 0.3, ..COASTING }).0.velocity.length() > 8.0 {}
     let turning = CarControls { steer: 0.3, ..COASTING };
     let [early, late] = [1.5, 0.1].map(|seconds| drive(seconds, turning).0.angular_velocity.y);
     assert!(late < -0.05 && (late / early - 1.0).abs() < 0.1, "{name} at {rate} Hz: {early}, {late}");

@@ -29,6 +29,7 @@ mod light_plane;
 mod memory;
 mod misuse;
 mod mixed_scene;
+mod motorcycle;
 mod movers;
 mod parts;
 mod paving;

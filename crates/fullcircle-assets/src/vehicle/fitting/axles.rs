@@ -3,6 +3,7 @@
 use fullcircle_sim::DVec3;
 use toml::{Table, Value};
 
+use super::singles::{PER_WHEEL, sidecar_centre};
 use super::{Fitter, tidy};
 use crate::aabb::Aabb;
 use crate::reading::toml_file::number;
@@ -25,7 +26,8 @@ pub(in crate::vehicle) fn count_axles(table: &mut Table, measured: &Measurements
         axles.push(last);
     }
     // A nose wheel's parts are the ones that suit a tail wheel.
-    let tracks = [0, 1].map(|axle| number(axles.get(axle)?.get("track_m")?));
+    let tracks =
+        [0, 1].map(|axle| axles.get(axle).map(|axle| axle.get("track_m").and_then(number).unwrap_or(0.0)));
     if single_end(&measured.axles).is_some_and(|single| is_narrow(tracks[1 - single], tracks[single])) {
         axles.reverse();
         for (_, value) in axles
@@ -41,7 +43,8 @@ pub(in crate::vehicle) fn count_axles(table: &mut Table, measured: &Measurements
 
 /// Which of a three-wheeler's two axles is the single wheel.
 fn single_end(axles: &[Axle]) -> Option<usize> {
-    axles.iter().position(|axle| axle.is_single).filter(|_| axles.len() == 2)
+    let [front, rear] = axles else { return None };
+    (front.is_single != rear.is_single).then_some(usize::from(rear.is_single))
 }
 
 fn is_narrow(track: Option<f64>, other: Option<f64>) -> bool {
@@ -74,7 +77,7 @@ impl Fitter<'_> {
                 Some([
                     stretched(&format!("axles.{index}.ahead_m"), stretch.z)?,
                     0.0,
-                    stretched(&format!("axles.{index}.track_m"), widening)?,
+                    stretched(&format!("axles.{index}.track_m"), widening).unwrap_or(0.0),
                     measured.wheel_radius.filter(|_| !self.is_given(&radius)).or(self.number(&radius))?,
                 ])
             }
@@ -90,14 +93,19 @@ impl Fitter<'_> {
             (Model::Plane | Model::Trailer, Some([from, _])) => low.z - from.z * stretch.z,
             _ => low.z.midpoint(high.z) + front.midpoint(back),
         };
-        let place = |[ahead, lift, track, radius]: [f64; 4]| Axle {
+        let right = |index| widening * self.of_axle(index, "right_m").unwrap_or(0.0);
+        let place = |(index, [ahead, lift, track, radius]): (usize, [f64; 4])| Axle {
             nodes: None,
-            middle: DVec3::new(low.x.midpoint(high.x), ground + radius + lift, balance - ahead),
-            track: track.max(LEAST_TRACK),
+            middle: DVec3::new(
+                low.x.midpoint(high.x) + right(index),
+                ground + radius + lift,
+                balance - ahead,
+            ),
+            track: track.max(LEAST_TRACK.min(radius)),
             radius,
-            is_single: false,
+            is_single: self.is_single(index),
         };
-        axles.into_iter().map(place).collect()
+        axles.into_iter().enumerate().map(place).collect()
     }
 
     /// Makes a four-wheeler's keys those of a three-wheeler, which would otherwise tip over in the first bend. Each
@@ -107,7 +115,8 @@ impl Fitter<'_> {
         let pair = 1 - single;
         let Some((front, back)) = self.of_axle(0, "ahead_m").zip(self.of_axle(1, "ahead_m")) else { return };
         let is_placed = self.is_given("axles.0.ahead_m") || self.is_given("axles.1.ahead_m");
-        let had_three = is_narrow(self.of_axle(single, "track_m"), self.of_axle(pair, "track_m"));
+        let had_three =
+            is_narrow(self.of_axle(single, "track_m").or(Some(0.0)), self.of_axle(pair, "track_m"));
         if is_placed
             || had_three && !self.is_given(&format!("axles.{single}.track_m"))
             || front <= 0.0
@@ -121,7 +130,7 @@ impl Fitter<'_> {
         let old = [-back, front].map(|arm| arm / (front - back));
         let new = [0, 1].map(|axle| if axle == single { 1.0 / 3.0 } else { 2.0 / 3.0 });
         for axle in 0..2 {
-            for key in ["suspension.spring_n_m", "suspension.damper_n_s_m", "brake_nm", "handbrake_nm"] {
+            for key in PER_WHEEL {
                 self.scale(&format!("axles.{axle}.{key}"), new[axle] / old[axle]);
             }
         }
@@ -140,7 +149,10 @@ impl Fitter<'_> {
             [Some(first), Some(last)] if first > 0.0 && last < 0.0 => {
                 front + (back - front) * first / (first - last)
             }
-            // A trailer leans a little on its hitch.
+            // A trailer leans on its hitch.
+            [Some(first), Some(last)] if first <= 0.0 && last < first => {
+                front.midpoint(back) + first.midpoint(last)
+            }
             [Some(only), _] if axles.len() == 1 => front + only,
             _ => (front + back) / 2.0,
         })
@@ -152,7 +164,7 @@ impl Fitter<'_> {
         for (index, axle) in axles.iter().enumerate() {
             let field = |key: &str| format!("axles.{index}.{key}");
             self.set(&field("ahead_m"), tidy(datum.z - axle.middle.z));
-            self.set(&field("track_m"), tidy(axle.track));
+            self.fit_track(index, axle, datum);
             if !self.is_given(&field("tyre.radius_m")) {
                 let old = self.of_axle(index, "tyre.radius_m").filter(|&old| old > 0.0);
                 let growth = old.map_or(1.0, |old| axle.radius / old);
@@ -191,6 +203,9 @@ impl Fitter<'_> {
 /// The width that keeps it from tipping over: the widest track, or for a three-wheeler that of the triangle of its
 /// wheels where the centre of mass is.
 pub(super) fn stance(axles: &[Axle], datum: DVec3) -> Option<f64> {
+    if let Some(centre) = sidecar_centre(axles) {
+        return Some(2.0 * (centre.x - axles[0].middle.x).abs());
+    }
     let Some(single) = single_end(axles) else { return axles.iter().map(|axle| axle.track).reduce(f64::max) };
     let (apex, pair) = (axles[single].middle.z, &axles[1 - single]);
     Some(THREE_WHEEL_MARGIN * pair.track * ((datum.z - apex) / (pair.middle.z - apex)).clamp(0.25, 1.0))

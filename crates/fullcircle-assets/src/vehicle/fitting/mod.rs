@@ -1,6 +1,7 @@
 //! Making a vehicle's keys fit its glTF model. Whatever the file itself gives is left alone.
 
 mod axles;
+mod singles;
 
 pub(super) use axles::{count_axles, tyre_radius};
 use fullcircle_sim::{DVec3, PlacedShape, Shape};
@@ -9,6 +10,7 @@ use toml::{Table, Value};
 use super::header::Model;
 use super::measurements::Measurements;
 use super::merge::{for_all, get, get_mut, remove};
+use super::wheels::Axle;
 use crate::aabb::{Aabb, aabb};
 use crate::reading::toml_file::number;
 
@@ -56,6 +58,8 @@ impl Fitter<'_> {
     }
 
     fn scale(&mut self, field: &str, by: f64) {
+        // A model car's inertias are far below what `tidy` keeps.
+        let tidy = |value: f64| if value.abs() < 0.1 { tidy(value * 1e5) / 1e5 } else { tidy(value) };
         self.number(field).inspect(|value| self.set(field, tidy(value * by)));
     }
 
@@ -105,10 +109,19 @@ pub(super) fn fit(table: &mut Table, own: &Table, measured: &Measurements, model
     fitter.share_among_three(axles);
     let ground = axles.iter().map(|axle| axle.middle.y - axle.radius).reduce(f64::min).unwrap_or(low.y);
     let middle = axles.first().map_or((low.x + high.x) / 2.0, |axle| axle.middle.x);
-    let datum = DVec3::new(middle, ground, fitter.balance(axles).unwrap_or((low.z + high.z) / 2.0));
+    let datum = match singles::sidecar_centre(axles) {
+        Some(centre) => {
+            fitter.fit_sidecar();
+            centre.with_y(ground)
+        }
+        None => DVec3::new(middle, ground, fitter.balance(axles).unwrap_or((low.z + high.z) / 2.0)),
+    };
     old.inspect(|&old| fitter.move_fittings(old, [low.with_y(ground) - datum, high - datum]));
     if !fitter.is_given("body.inertia_kg_m2") {
         remove(fitter.table, "body.inertia_kg_m2");
+    }
+    if !fitter.is_given("body.product_of_inertia_kg_m2") {
+        remove(fitter.table, "body.product_of_inertia_kg_m2");
     }
     let hull = |points: &Vec<DVec3>| {
         entry(
@@ -121,24 +134,26 @@ pub(super) fn fit(table: &mut Table, own: &Table, measured: &Measurements, model
     };
     fitter.set("body.shapes", measured.hulls.iter().map(hull).collect::<Vec<_>>());
     let stance = axles::stance(axles, datum).unwrap_or(f64::INFINITY);
-    fitter.set(
-        "body.centre_of_mass_height_m",
-        tidy((HEIGHT_SHARE * (high.y - ground)).min(TRACK_SHARE * stance)),
-    );
-    let look = [
-        ("file", measured.file.clone().into()),
-        ("scale", measured.scale.into()),
-        ("heading_deg", measured.heading_deg.into()),
-        ("at_m", place(-datum)),
-        ("wheels", axles.iter().filter_map(|axle| axle.nodes.clone()).flatten().collect::<Vec<_>>().into()),
-    ];
-    fitter.set(
-        "body.look",
-        look.into_iter().map(|(key, value): (&str, Value)| (key.to_owned(), value)).collect::<Table>(),
-    );
+    let height = fitter.fit_motorcycle(measured, axles, datum);
+    let height = height.unwrap_or((HEIGHT_SHARE * (high.y - ground)).min(TRACK_SHARE * stance));
+    fitter.set("body.centre_of_mass_height_m", tidy(height));
     match model {
         Model::Tracked => fitter.fit_tracks(axles, datum),
         Model::Car | Model::Trailer | Model::Plane => fitter.fit_axles(axles, datum),
         _ => {}
     }
+    let nodes = |(index, axle): (usize, &Axle)| {
+        axle.nodes.clone().into_iter().flatten().take(if fitter.is_single(index) { 1 } else { 2 })
+    };
+    let look = [
+        ("file", measured.file.clone().into()),
+        ("scale", measured.scale.into()),
+        ("heading_deg", measured.heading_deg.into()),
+        ("at_m", place(-datum)),
+        ("wheels", axles.iter().enumerate().flat_map(nodes).collect::<Vec<_>>().into()),
+    ];
+    fitter.set(
+        "body.look",
+        look.into_iter().map(|(key, value): (&str, Value)| (key.to_owned(), value)).collect::<Table>(),
+    );
 }

@@ -79,13 +79,13 @@ impl CouplingDef {
         all_in_range("at_m", &self.at_m, -500.0..=500.0)?;
         in_range("strength_n", self.strength_n, 1.0..=1e8)?;
         let (sort, line) = match self.joint {
-            JointDef::Hitch | JointDef::FifthWheel => return in_range("reach_m", self.reach_m, 0.05..=3.0),
-            JointDef::Lashing => return in_range("reach_m", self.reach_m, 0.05..=100.0),
+            JointDef::Hitch | JointDef::FifthWheel => return in_range("reach_m", self.reach_m, 0.01..=3.0),
+            JointDef::Lashing => return in_range("reach_m", self.reach_m, 0.01..=100.0),
             JointDef::Rope(line) => ("joint.rope", line),
             JointDef::Sling(line) => ("joint.sling", line),
         };
         in_range("length_m", line.length_m, 1.0..=100.0).under(sort)?;
-        in_range("reach_m", self.reach_m, 0.05..=line.length_m)?;
+        in_range("reach_m", self.reach_m, 0.01..=line.length_m)?;
         let Some(winch) = line.winch else { return Ok(()) };
         in_range("winch.speed_m_s", winch.speed_m_s, 0.01..=10.0)
             .and(in_range("winch.pull_n", winch.pull_n, 0.1..=0.8 * self.strength_n))

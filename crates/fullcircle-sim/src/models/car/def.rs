@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::power::PowerDef;
 use super::{
-    ArcadeDef, AxleDef, ClutchDef, Differential, DownforceDef, EngineDef, GearboxDef, Layout, LegsDef,
-    SteeringDef,
+    ArcadeDef, AxleDef, ClutchDef, Differential, DownforceDef, EngineDef, ForkDef, GearboxDef, Layout,
+    LegsDef, RiderDef, SteeringDef,
 };
 use crate::models::components::WingDef;
 use crate::vehicle::{BodyDef, DamageDef};
@@ -46,6 +46,12 @@ pub struct CarDef {
     pub damage: Option<DamageDef>,
     /// From front to back: 2 to 16. Wheels are numbered in that order, left before right.
     pub axles: Vec<AxleDef>,
+    /// With this it is a two-wheeler that leans, and its front wheel swings freely.
+    #[serde(default)]
+    pub fork: Option<ForkDef>,
+    /// Who balances a two-wheeler.
+    #[serde(default)]
+    pub rider: Option<RiderDef>,
 }
 
 /// Driver aids. Each is off unless asked for.
@@ -90,9 +96,13 @@ impl CarDef {
         super::axle::wheelbase(&self.axles)
     }
 
-    /// The road wheel angle that full steering input asks for at a speed, in radians.
+    /// The road wheel angle that full steering input asks for at a speed, in radians. With a rider, it is the angle that
+    /// would give the same arc if the tyres did not slip.
     pub fn steering_lock(&self, speed: f32) -> f32 {
-        self.steering.lock_at(speed, self.wheelbase())
+        match self.rider {
+            Some(rider) => rider.lock_at(&self.steering, speed, self.wheelbase()),
+            None => self.steering.lock_at(speed, self.wheelbase()),
+        }
     }
 
     /// The newtons that full throttle gives at the driven wheels, at a steady speed and in the best gear. The tyres
@@ -116,6 +126,8 @@ impl CarDef {
             steering: Some(self.steering.clone()),
             aids: self.aids,
             arcade: self.arcade,
+            fork: self.fork,
+            rider: self.rider,
             ..Layout::unpowered(&self.body, self.damage, self.axles.clone())
         }
     }

@@ -1,7 +1,9 @@
 //! What every sort of rolling vehicle comes down to.
 
 use super::power::PowerDef;
-use super::{Aids, ArcadeDef, AxleDef, Differential, DownforceDef, LegsDef, SkidDef, SteeringDef};
+use super::{
+    Aids, ArcadeDef, AxleDef, Differential, DownforceDef, ForkDef, LegsDef, RiderDef, SkidDef, SteeringDef,
+};
 use crate::check::{Checked, Under, count_in_range};
 use crate::models::components::WingDef;
 use crate::vehicle::{BodyDef, DamageDef};
@@ -18,6 +20,8 @@ pub(crate) struct Layout {
     /// With this, each side's wheels run in one track.
     pub skid: Option<SkidDef>,
     pub aids: Aids,
+    pub fork: Option<ForkDef>,
+    pub rider: Option<RiderDef>,
     pub legs: Option<LegsDef>,
     pub arcade: ArcadeDef,
 }
@@ -35,6 +39,8 @@ impl Layout {
             steering: None,
             skid: None,
             aids: Aids::default(),
+            fork: None,
+            rider: None,
             legs: None,
             arcade: ArcadeDef::default(),
         }

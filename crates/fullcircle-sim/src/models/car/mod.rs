@@ -12,11 +12,13 @@ mod def;
 mod differential;
 mod driveline;
 mod engine;
+mod fork;
 mod gearbox;
 mod layout;
 mod legs;
 mod motor;
 mod power;
+mod rider;
 mod signals;
 mod stability;
 mod steering;
@@ -44,11 +46,14 @@ pub use def::{Aids, CarDef, TrailerDef};
 pub use differential::Differential;
 use driveline::{Driveline, Engagement};
 pub use engine::EngineDef;
+pub use fork::ForkDef;
+use fork::{Fork, ForkState, ForkTick};
 pub use gearbox::GearboxDef;
 pub(crate) use layout::Layout;
 pub use legs::LegsDef;
 use legs::{Legs, LegsTick};
 use power::{Drive, PowerState, Speeds};
+pub use rider::RiderDef;
 pub use signals::{CarSignals, WheelSignals};
 use stability::{Sensors, StabilityControl, StabilityState};
 pub use steering::SteeringDef;
@@ -86,12 +91,14 @@ pub(crate) struct Car<const GROUPS: usize> {
     legs: Option<Legs>,
     stability: Option<StabilityControl>,
     arcade: Option<Arcade>,
+    fork: Option<Box<Fork>>,
 }
 
 #[derive(Clone)]
 pub(crate) struct CarState<const GROUPS: usize> {
     /// Of the road wheels, in radians to the right.
     steering: f32,
+    fork: ForkState,
     power: PowerState,
     stability: StabilityState,
     arcade: ArcadeState,
@@ -111,6 +118,7 @@ pub(crate) struct CarTick<const GROUPS: usize> {
     wheels: [WheelsTick; GROUPS],
     legs: Option<LegsTick>,
     gauges: Vec<Gauge>,
+    fork: Option<ForkTick>,
 }
 
 impl<const GROUPS: usize> Car<GROUPS> {
@@ -130,6 +138,7 @@ impl<const GROUPS: usize> Car<GROUPS> {
         }
         wheels.iter_mut().for_each(|wheels| wheels.weigh(setup, places.len()));
         let legs = layout.legs.map(|legs| Legs::new(legs, &layout, setup)).transpose().under("legs")?;
+        let fork = Fork::new(&layout, setup)?;
         let widest = axles.iter().fold(0.0, |width, axle| axle.track_m.at_least(width));
         let width = if widest > 0.0 { widest } else { setup.size().x };
         let (damage_model, driveline) =
@@ -148,6 +157,7 @@ impl<const GROUPS: usize> Car<GROUPS> {
             wheels,
             driveline,
             legs,
+            fork,
         })
     }
 
@@ -201,7 +211,10 @@ impl<const GROUPS: usize> Car<GROUPS> {
             self.arcade.as_ref().map(|arcade| arcade.begin(&mut state.arcade, [controls, last], context));
         let drifting = arcade.as_ref().and_then(|arcade| arcade.drifting.as_ref());
         let mut is_steering = layout.skid.is_some() && controls.steer != 0.0;
-        if let Some(steering) = &layout.steering {
+        let (asked, mut controls) = (controls, controls);
+        if let Some(fork) = &self.fork {
+            (controls, is_steering) = (fork.eased(&state.fork, asked, context), state.fork.is_turning());
+        } else if let Some(steering) = &layout.steering {
             let target = controls.steering() * steering.lock_at(speed, self.wheelbase);
             let target =
                 drifting.map_or(target, |drift| drift.steering(target, steering.lock_deg.to_radians()));
@@ -233,10 +246,11 @@ impl<const GROUPS: usize> Car<GROUPS> {
             driven: 0.0,
             sensors: Sensors::default(),
             arcade,
-            is_driver_idle: controls.throttle == 0.0 && !is_steering,
+            is_driver_idle: asked.throttle == 0.0 && !is_steering,
             wheels: [WheelsTick::default(); GROUPS],
             legs: self.legs.as_ref().map(|legs| legs.begin(context)),
             gauges: Gauge::all(&self.places, context),
+            fork: None,
         };
         self.begin_aids(state, &mut tick, controls.handbrake > 0.0 || drifting.is_some(), context);
         for (group, wheels) in self.wheels.iter().enumerate() {
@@ -252,6 +266,10 @@ impl<const GROUPS: usize> Car<GROUPS> {
         if let Some(drifting) = drifting {
             tick.wheels.iter_mut().for_each(|wheels| drifting.point(&mut wheels.axis));
         }
+        tick.fork = self
+            .fork
+            .as_ref()
+            .map(|fork| fork.begin(asked, body.velocity - ground, &tick.wheels[0], context));
         tick
     }
 }
@@ -281,6 +299,7 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
     fn initial(&self) -> Self::State {
         CarState {
             steering: 0.0,
+            fork: ForkState::default(),
             power: self.layout.power.as_ref().map_or(PowerState::default(), |power| power.initial()),
             wheels: [WheelsState::default(); GROUPS],
             stability: StabilityState::default(),
@@ -297,6 +316,9 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
                 const { Field::real("steering", "rad", 16, -1.25, 1.25).watched(10) },
                 &mut state.steering,
             );
+        }
+        if let Some(fork) = &self.fork {
+            fork.fields(&mut state.fork, fields);
         }
         if let Some(power) = &layout.power {
             state.power.fields(power, fields);
@@ -333,6 +355,14 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
         if let Some((legs, feet)) = self.legs.as_ref().zip(tick.legs.as_ref()) {
             legs.substep(feet, forces);
         }
+        if let Some((fork, pointed)) = self.fork.as_ref().zip(tick.fork.as_mut()) {
+            fork.point(
+                (state.steering, &state.fork),
+                pointed,
+                (&state.wheels[0], &mut tick.wheels[0]),
+                &frame,
+            );
+        }
         let mut rolling = [wheels::Rolling::default(); GROUPS];
         for (group, wheels) in self.wheels.iter().enumerate() {
             let (state, on_ground) = (&mut state.wheels[group], &mut tick.wheels[group]);
@@ -344,6 +374,14 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
         tick.sensors.best_slip = rolling[0].best_slip;
         let engine = self.layout.power.as_ref().map(|power| (&power.engine, &mut state.power.engine));
         tick.driven += self.driveline.substep(engine, &mut state.wheels, &tick.engagement, &rolling, seconds);
+        if let Some((fork, pointed)) = self.fork.as_ref().zip(tick.fork.as_ref()) {
+            fork.substep(
+                (&mut state.steering, &mut state.fork),
+                pointed,
+                (&state.wheels[0], &rolling[0]),
+                forces,
+            );
+        }
     }
 
     fn end(&self, state: &mut Self::State, tick: &mut Self::Tick, effects: &mut Effects) {

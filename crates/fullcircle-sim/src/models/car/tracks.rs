@@ -71,7 +71,7 @@ impl SkidDef {
     pub(super) fn check(&self) -> Checked {
         in_range("turn_deg_s", self.turn_deg_s, 1.0..=360.0)?;
         in_range("full_input_g", self.full_input_g, 0.1..=10.0)?;
-        in_range("torque_nm", self.torque_nm, 1.0..=1e7)
+        in_range("torque_nm", self.torque_nm, 0.001..=1e7)
     }
 
     /// The turn that full steering input asks for at a speed, in radians a second.

@@ -22,8 +22,12 @@ pub(super) fn shares(layout: &Layout, places: &[WheelPlace]) -> Checked<Vec<f32>
     require(standing > 0, "axles", "they are all raised; one must have a lift_m of 0")?;
 
     let footing = Footing::new(layout, places);
-    let falls_over = layout.power.is_some() && footing.plane(0.0).1.is_some();
-    require(!falls_over, "axles", "its wheels are in one line, so it would fall over")?;
+    let falls_over = layout.power.is_some() && layout.fork.is_none() && footing.plane(0.0).1.is_some();
+    require(
+        !falls_over,
+        "axles",
+        "its wheels are in one line, so it needs a fork and a rider, as the motorcycle preset has",
+    )?;
     let shares = match (footing.balanced(0.0), layout.hitch_ahead()) {
         (Ok(shares), _) if layout.legs.is_none() => shares,
         (_, Some(hitch)) => footing.leaning_on(hitch.into())?,

@@ -19,6 +19,9 @@ const STEEPEST: f32 = 0.3;
 const BEARING_DRAG: f32 = 0.002;
 /// The aids hold a tyre at this stretch, where it has nearly all of its grip and can still steer.
 const AIDED_STRETCH: f32 = 2.0;
+/// A tread is kept stable for the first guess at its load, and would shake under more than this many times that. Only a
+/// wheel that has all but fallen over gets there.
+const MOST_OVER_GUESS: f32 = 3.0;
 
 const MAX_SPIN: f64 = 2048.0;
 
@@ -26,7 +29,7 @@ const MAX_SPIN: f64 = 2048.0;
 pub(super) struct WheelsState {
     /// Radians a second, positive rolling forward.
     pub spin: Lanes,
-    tread: TyreState,
+    pub tread: TyreState,
     pub suspension: SuspensionState,
     /// From 0, as new, to 1.
     pub damage: Lanes,
@@ -62,6 +65,8 @@ pub(super) struct WheelsTick {
     normal: Vec3Lanes,
     /// What each wheel spins about, to its right and in the body's axes.
     pub axis: Vec3Lanes,
+    /// How fast a fork swings each tread, in the body's axes.
+    swing: Option<Vec3Lanes>,
     /// Upward from where the wheel stands at rest.
     pub travel: Lanes,
     pub suspension: SuspensionTick,
@@ -90,6 +95,10 @@ pub(super) struct Rolling {
     pub free_spin: Lanes,
     /// The slip that the aids allow, as a share of that.
     pub best_slip: Lanes,
+    /// For a fork: the road's impulse in the body's axes, the load, and the tyre's torque to the left.
+    pub impulse: Vec3Lanes,
+    pub load: Lanes,
+    pub aligning: Lanes,
 }
 
 impl Wheels {
@@ -236,6 +245,7 @@ impl Wheels {
         let mut arm = self.stance + contacts.reach;
         arm.y += self.radius + larger(tick.travel, -self.suspension.reach);
         let mut velocity = Vec3Lanes::splat(before.velocity) + Vec3Lanes::splat(before.spin).cross(arm);
+        velocity = tick.swing.map_or(velocity, |swing| velocity + swing);
         let mut arms_below = [Vec3::ZERO; WIDTH];
         for (lane, (support, offset)) in tick.each_support() {
             let (rider, below) = (forces.solver_body(own), forces.solver_body(support));
@@ -276,7 +286,7 @@ impl Wheels {
             self.tyres.force(&tick.tyres, &mut state.tread, &patch, seconds);
         if let Some(tilt) = contacts.tilt {
             let grip = [drive, corner].map(|force| force / larger(load, splat(1e-9)));
-            load = strut * contacts.load_ratio(tilt, grip);
+            load = smaller(strut * contacts.load_ratio(tilt, grip), load * splat(MOST_OVER_GUESS));
             [drive, corner] = grip.map(|grip| grip * load);
         }
         state.spin -= drive * (radius * self.inverse_inertia * splat(seconds));
@@ -297,11 +307,30 @@ impl Wheels {
             gauge.add(Sample { axis, arm, force, load, traction, slip_velocity, hub, aligning }, before);
         }
         let resistance = load * tick.rolling_resistance + tick.bearings;
-        Rolling { resistance, free_spin: hub / radius, best_slip: tick.best_slip }
+        let aligning = torque.unwrap_or_default();
+        Rolling { resistance, free_spin: hub / radius, best_slip: tick.best_slip, impulse, load, aligning }
     }
 }
 
 impl WheelsTick {
+    /// Of the ground under a wheel, in the body's axes.
+    pub fn normal(&self, lane: usize, frame: &Frame) -> Vec3 {
+        frame.to_body(self.normal.get(lane))
+    }
+
+    /// A tyre's sideways grip on that ground.
+    pub fn grip(&self, lane: usize) -> f32 {
+        self.tyres.grip[1].as_array()[lane]
+    }
+
+    /// Points a wheel anew in mid-tick, and gives its tread a velocity against the body.
+    pub fn swing(&mut self, lane: usize, axis: Vec3, velocity: Vec3) {
+        self.axis.set(lane, axis);
+        // The contact follows the new axis by itself.
+        self.suspension.drop.as_mut_array()[lane] = 0.0;
+        self.swing.get_or_insert_default().set(lane, velocity);
+    }
+
     #[inline]
     fn each_support(&self) -> impl Iterator<Item = (usize, (BodyId, Vec3))> {
         let supports = self.supports[..if self.has_supports { WIDTH } else { 0 }].iter().enumerate();

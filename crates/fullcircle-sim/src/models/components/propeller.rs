@@ -63,7 +63,7 @@ pub(crate) struct Propeller {
 impl Propeller {
     pub fn new(def: &PropellerDef, setup: &Setup) -> Checked<Self> {
         in_range("power_kw", def.power_kw, 0.0..=2.0 * setup.mass())?;
-        in_range("diameter_m", def.diameter_m, 0.05..=10.0)?;
+        in_range("diameter_m", def.diameter_m, 0.01..=10.0)?;
         in_range("efficiency", def.efficiency, 0.1..=1.0)?;
         in_range("trim_deg", def.trim_deg, -20.0..=20.0)?;
         in_range("spool_s", def.spool_s, 0.05..=20.0)?;

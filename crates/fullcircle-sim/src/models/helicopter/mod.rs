@@ -147,7 +147,7 @@ impl Helicopter {
         let body = &def.body;
         let bodywork = Bodywork::new(body, def.damage, setup)?;
         in_range("broadside_area_m2", def.broadside_area_m2, 0.0..=body.mass_kg / 10.0)?;
-        in_range("engine.power_kw", def.engine.power_kw, 0.1..=2.0 * body.mass_kg)?;
+        in_range("engine.power_kw", def.engine.power_kw, 0.01..=2.0 * body.mass_kg)?;
         in_range("engine.start_s", def.engine.start_s, 0.1..=60.0)?;
         def.assist.as_ref().map_or(Ok(()), AssistDef::check).under("assist")?;
         let rotor = Rotor::new(&def.rotor, setup).under("rotor")?;

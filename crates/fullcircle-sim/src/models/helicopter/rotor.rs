@@ -93,15 +93,15 @@ pub(super) struct Lift {
 impl Rotor {
     pub fn new(def: &RotorDef, setup: &Setup) -> Checked<Self> {
         let arm = setup.arm("at_m", def.at_m)?;
-        require(arm.y >= 0.1, "at_m", "the hub must be 0.1 m or more above the centre of mass")?;
-        in_range("radius_m", def.radius_m, 0.3..=30.0)?;
+        require(arm.y >= 0.02, "at_m", "the hub must be 0.02 m or more above the centre of mass")?;
+        in_range("radius_m", def.radius_m, 0.15..=30.0)?;
         in_range("blades", def.blades, 2..=12)?;
-        in_range("chord_m", def.chord_m, 0.01..=def.radius_m / def.blades as f32)?;
+        in_range("chord_m", def.chord_m, 0.005..=def.radius_m / def.blades as f32)?;
         // Tips from 50 to 300 m/s.
         in_range("rpm", def.rpm, (50.0 / def.radius_m / RPM).round()..=(300.0 / def.radius_m / RPM).round())?;
         let bulk = AIR_DENSITY * PI * def.radius_m * def.radius_m;
         let squared = def.radius_m * def.radius_m;
-        in_range("inertia_kg_m2", def.inertia_kg_m2, (0.002 * bulk * squared * def.radius_m).ceil()..=1e7)?;
+        in_range("inertia_kg_m2", def.inertia_kg_m2, 0.002 * bulk * squared * def.radius_m..=1e7)?;
         all_in_range("collective_deg", &def.collective_deg, -15.0..=25.0)?;
         require(
             def.collective_deg[0] + 1.0 <= def.collective_deg[1],
@@ -206,8 +206,8 @@ impl TailRotor {
     pub fn new(def: &TailRotorDef, setup: &Setup) -> Checked<Self> {
         let arm = setup.arm("at_m", def.at_m)?;
         require(arm.z >= 0.5, "at_m", "the hub must be 0.5 m or more behind the centre of mass")?;
-        in_range("radius_m", def.radius_m, 0.05..=(setup.mass() / 100.0).sqrt())?;
-        in_range("thrust_n", def.thrust_n, 1.0..=10.0 * setup.mass())?;
+        in_range("radius_m", def.radius_m, 0.01..=(setup.mass() / 100.0).sqrt())?;
+        in_range("thrust_n", def.thrust_n, 0.1..=10.0 * setup.mass())?;
         Ok(Self { arm, thrust: def.thrust_n, bulk: AIR_DENSITY * PI * def.radius_m * def.radius_m })
     }
 

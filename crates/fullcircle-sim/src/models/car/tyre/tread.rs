@@ -54,6 +54,11 @@ impl TyreState {
         fields.real(across.of_part(wheel), &mut self.stretch[1].as_mut_array()[lane]);
     }
 
+    /// How far a tread is stretched, along its wheel and to the right.
+    pub fn stretch(&self, lane: usize) -> [f32; 2] {
+        self.stretch.map(|stretch| stretch.as_array()[lane])
+    }
+
     /// Moves a tread by under half a step of its grid. A slip too slow to stretch it that far in a tick would
     /// otherwise always be rounded away, and a car that is carried never sleeps, so it would creep.
     pub fn dither(&mut self, lane: usize, context: &TickContext) {
