@@ -3,7 +3,9 @@
 //! `.ci/platforms` checks them on each platform. Nothing here reads a clock, a file or the system's
 //! randomness, so a hash that differs is the fault of the step or of the built-in assets.
 
+mod classes;
 mod runs;
+mod script;
 
 use std::fmt;
 

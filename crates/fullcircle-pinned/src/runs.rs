@@ -1,8 +1,6 @@
 //! The runs and their pins. A pin that moves because the step changed calls for a new `PHYSICS_VERSION`.
 //!
 //! `cargo run -p fullcircle-pinned` prints each run's hash beside its pin.
-//!
-//! Scripts keep to whole numbers and exact float operations: `std`'s trigonometry differs by platform.
 
 use fullcircle_assets::{builtin_level, preset, presets, props};
 use fullcircle_sim::car::CarControls;
@@ -16,11 +14,13 @@ use fullcircle_sim::parts::{Turret, TurretControls, TurretDef};
 use fullcircle_sim::plane::PlaneControls;
 use fullcircle_sim::projectile::ProjectileDef;
 use fullcircle_sim::{
-    BlastDef, Body, DVec3, Definition, EntityId, Input, KindId, Locks, ModelDef, PropDef, Quat, Seat,
-    Setting, SettingDef, Shape, Threads, Vec3, World, def,
+    BlastDef, Body, DVec3, Definition, Input, KindId, Locks, ModelDef, PropDef, Quat, Seat, Setting,
+    SettingDef, Shape, Threads, Vec3, World, def,
 };
 
 use crate::Run;
+use crate::classes::{alone, articulated};
+use crate::script::{drive, flail, fold, stand, standing};
 
 /// The presets that the runs have. A prop's kind is numbered after them and is hashed, so one more would move pins.
 const PRESETS: usize = 11;
@@ -39,6 +39,14 @@ pub const RUNS: &[Run] = &[
     Run { name: "lifts", hash: lifts, pinned: 0x962dd1e86eafea70 },
     Run { name: "tiles", hash: tiles, pinned: 0x0c9a4fa57444f7de },
     Run { name: "train", hash: train, pinned: 0x750564033a0c997c },
+    Run { name: "kart", hash: || alone("kart"), pinned: 0x0 },
+    Run { name: "gt3", hash: || alone("gt3"), pinned: 0x0 },
+    Run { name: "formula", hash: || alone("formula"), pinned: 0x0 },
+    Run { name: "electric", hash: || alone("electric"), pinned: 0x0 },
+    Run { name: "motorcycle", hash: || alone("motorcycle"), pinned: 0x0 },
+    Run { name: "arcade", hash: || alone("arcade"), pinned: 0x0 },
+    Run { name: "light_plane", hash: || alone("light_plane"), pinned: 0x0 },
+    Run { name: "semi", hash: articulated, pinned: 0x0 },
     Run { name: "crowd", hash: crowd::<1>, pinned: CROWD },
     Run { name: "crowd_2_threads", hash: crowd::<2>, pinned: CROWD },
     Run { name: "crowd_8_threads", hash: crowd::<8>, pinned: CROWD },
@@ -311,15 +319,6 @@ fn put(world: &mut World, name: &str, position: DVec3) {
     world.spawn(world.setting().kind_named(name).unwrap(), Body::at(position, Quat::IDENTITY)).unwrap();
 }
 
-fn stand(world: &mut World, name: &str, at_m: [f64; 3]) -> EntityId {
-    let kind = world.setting().kind_named(name).unwrap();
-    world.spawn(kind, standing(world, kind, &Spawn { at_m, heading_deg: 0.0 })).unwrap()
-}
-
-fn standing(world: &World, kind: KindId, spawn: &Spawn) -> Body {
-    world.level().stand(world.setting().kind(kind).unwrap(), spawn)
-}
-
 fn builtin() -> SettingDef {
     SettingDef::new(builtin_level(), presets()[..PRESETS].to_vec())
 }
@@ -343,29 +342,4 @@ fn thrown_cars(def: SettingDef) -> World {
         world.spawn(kind, Body { velocity, angular_velocity: vector(4.0), ..place }).unwrap();
     }
     world
-}
-
-/// Any steering and throttle, and now and then any pedal or button, held for 20 ticks.
-fn flail(tick: u64, car: EntityId) -> Input {
-    let random = |stream: u64| [car.0, tick / 20].into_iter().fold(stream, fold);
-    let (levels, odds) = (random(1 << 32).to_le_bytes(), random(2 << 32).to_le_bytes());
-    let axes = std::array::from_fn(|axis| if axis < 2 || odds[axis] < 64 { levels[axis] } else { 0 });
-    Input { axes, buttons: (random(3 << 32) & random(4 << 32) & random(5 << 32)) as u16 }
-}
-
-/// Folds in every tick's hash, so that a difference counts even if it later dies away.
-fn drive(world: &mut World, seconds: u32, script: fn(u64, EntityId) -> Input) -> u64 {
-    (0..seconds * world.setting().def().tick_rate).fold(world.hash(), |hash, _| {
-        let inputs: Vec<_> = world.entities().map(|car| (car.id, script(world.tick(), car.id))).collect();
-        world.step(&inputs);
-        fold(hash, world.hash())
-    })
-}
-
-/// One-to-one in each argument. The constants are SplitMix64's, so it serves for scripts' randomness too.
-fn fold(hash: u64, value: u64) -> u64 {
-    let mixed = (hash ^ value).wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let mixed = (mixed ^ mixed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    mixed ^ mixed >> 31
 }

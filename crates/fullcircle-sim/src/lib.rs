@@ -73,7 +73,7 @@ pub mod vehicle {
 }
 
 /// Rises whenever the same state and input would step to different bits. Peers must agree on it.
-pub const PHYSICS_VERSION: u16 = 3;
+pub const PHYSICS_VERSION: u16 = 4;
 
 /// Downward acceleration, m/s².
 pub const GRAVITY: f32 = 9.81;

@@ -102,11 +102,19 @@ impl WorldFiles {
             }
             definitions.push(vehicle);
         }
-        add_missing(&mut definitions, game.vehicles());
+        let file = self.level_file(game)?.or(usual_level.filter(|_| self.level.is_none()));
+        // A level's prop keeps its name when the game gains a vehicle of that name, unless players would start in it.
+        let is_prop =
+            |name: &str| file.iter().flat_map(|file| &file.definitions).any(|prop| prop.name == name);
+        let mut vehicles = game.vehicles().into_iter();
+        if definitions.is_empty() {
+            definitions.extend(vehicles.next());
+        }
+        add_missing(&mut definitions, vehicles.filter(|vehicle| !is_prop(&vehicle.name)));
         if definitions.is_empty() {
             return Err(HostError::Invalid("the game has no vehicle of its own; give a --vehicle".into()));
         }
-        let (level, models) = match self.level_file(game)?.or(usual_level.filter(|_| self.level.is_none())) {
+        let (level, models) = match file {
             Some(file) => {
                 definitions.extend(file.definitions);
                 (file.level, file.models)
@@ -140,4 +148,27 @@ fn built_in_vehicle(named: &Path, game: &Game) -> Option<Definition> {
 
 pub(super) fn is_built_in_level(named: &Path, game: &Game) -> bool {
     named.to_str().is_some_and(|name| game.level_names().contains(&name))
+}
+
+#[cfg(test)]
+mod tests {
+    use fullcircle::sim::ModelDef;
+
+    use super::*;
+
+    #[test]
+    fn a_levels_prop_keeps_a_name_that_a_preset_has_too() {
+        let folder = tempfile::tempdir().unwrap();
+        let level = folder.path().join("yard.toml");
+        let prop =
+            "[[prop_kinds]]\nname = 'arcade'\nmass_kg = 90\nshapes = [{ shape.box.size_m = [1, 2, 1] }]";
+        std::fs::write(&level, format!("[[terrains]]\nfile = 'flat.r16'\ncell_m = 20\nheight_m = [0, 1]\n{prop}")).unwrap();
+        std::fs::write(folder.path().join("flat.r16"), [0; 2 * 17 * 17]).unwrap();
+        let game = Game::new("test", "1").with_vehicles(fullcircle_assets::presets());
+        let world = WorldFiles { level: Some(level), ..WorldFiles::default() }.load(&game).unwrap().world;
+        let setting = world.setting();
+        let arcade = setting.kind(setting.kind_named("arcade").unwrap()).unwrap();
+        assert!(matches!(arcade.definition().model, ModelDef::Prop(_)));
+        assert_eq!(setting.kinds()[0].name(), "hatchback");
+    }
 }

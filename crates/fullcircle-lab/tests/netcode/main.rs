@@ -4,6 +4,7 @@ mod absence;
 mod architectures;
 mod cargo;
 mod causes;
+mod classes;
 mod clock;
 mod collapse;
 mod commands;
