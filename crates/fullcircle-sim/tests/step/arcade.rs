@@ -122,10 +122,14 @@ fn it_rights_itself_from_any_fall() {
         for rate in RATES.into_iter().cycle().take(falls) {
             let mut track = at_rate(flat(ASPHALT), vehicle.clone(), rate);
             track.place(Body::at(DVec3::Y * 5.0, any_rotation(&mut random)));
-            let run = record(&mut track, 12.0, |_| PARKED);
+            let mut has_hopped = false;
+            let run = record(&mut track, 12.0, |track| {
+                has_hopped |= track.read("righting")[0] > 0.0;
+                PARKED
+            });
             let last_down =
                 run.iter().rposition(|body| body.up().y < 0.6).unwrap_or(0) as f64 / f64::from(rate);
-            (overturned, slowest) = (overturned + usize::from(last_down > 2.2), slowest.max(last_down));
+            (overturned, slowest) = (overturned + usize::from(has_hopped), slowest.max(last_down));
             assert!(track.body().up().y > 0.99 && track.is_asleep(), "{:?}", track.body());
         }
         println!("{overturned} of {falls} overturned, and the last was up {slowest:.1} s after the drop");

@@ -205,7 +205,7 @@ fn a_drivetrain_or_arcade_key_that_cannot_work_is_refused_by_name() {
             "motor.regeneration_nm = 500",
             "motor.regeneration_nm: 500 is out of range; use 0 to 420",
         ),
-        ("electric", "motor.torque = 400", "did you mean `torque_nm`"),
+        ("electric", "motor.torque = 400", "unknown field `torque`"),
         ("electric", "engine.idle_rpm = 800", "engine: a car with a motor has none"),
         ("apc", "engine.idle_rpm = 0", "engine.idle_rpm: tracks"),
         (

@@ -3,8 +3,8 @@
 use std::f32::consts::TAU;
 
 use fullcircle_assets::surfaces::{ASPHALT, HARD};
-use fullcircle_sim::car::CarControls;
-use fullcircle_sim::{Definition, Vec3};
+use fullcircle_sim::car::{AutomaticDef, CarControls};
+use fullcircle_sim::{Definition, ModelDef, Vec3, def};
 
 use crate::drivetrains::{at_rate, car, file, slippery};
 use crate::track::*;
@@ -42,19 +42,22 @@ struct Swerve {
     /// How far aside it is 1.07 s after the steering begins.
     aside_m: f32,
     most_sideslip: f32,
+    most_tilt: f32,
 }
 
 /// The sine with dwell: one period at 0.7 Hz, which rests for 0.5 s at its second peak, while coasting.
 fn sine_with_dwell(mut track: Track, stick: f32) -> Swerve {
     let (start, seconds) = (track.body(), track.world.setting().tick_seconds() as f32);
     let (period, dwell) = (1.0 / 0.7, 0.5);
-    let (mut peak, mut swerve) = (0.0_f32, Swerve { yaw_left: [0.0; 2], aside_m: 0.0, most_sideslip: 0.0 });
+    let (mut peak, mut swerve) =
+        (0.0_f32, Swerve { yaw_left: [0.0; 2], aside_m: 0.0, most_sideslip: 0.0, most_tilt: 0.0 });
     for time in (0..).map(|tick| tick as f32 * seconds).take_while(|&time| time < period + dwell + 1.75) {
         let phase = (time - (time - 0.75 * period).clamp(0.0, dwell)).min(period) / period;
         track.step(CarControls { steer: stick * (TAU * phase).sin(), ..RELEASED });
         let yaw = track.body().angular_velocity.y * stick.signum();
         peak = peak.max(yaw);
         swerve.most_sideslip = swerve.most_sideslip.max(sideslip(&track).abs());
+        swerve.most_tilt = swerve.most_tilt.max(track.body().up().angle_between(Vec3::Y).to_degrees());
         if time < 1.07 {
             swerve.aside_m =
                 (track.body().position - start.position).as_vec3().dot(start.rotation * Vec3::X).abs();
@@ -66,28 +69,49 @@ fn sine_with_dwell(mut track: Track, stick: f32) -> Swerve {
 
 #[test]
 fn stability_control_passes_the_sine_with_dwell_that_spins_the_car_without_it() {
-    for (name, grip, speed, rate) in [
+    let mut runs = vec![
         ("saloon", 1.0, 22.2, 60),
-        ("saloon", 1.0, 33.0, 30),
         ("saloon", 0.3, 22.2, 120),
-        ("electric", 1.0, 30.0, 60),
-    ] {
-        let mut worst = [0.0_f32; 2];
-        for (degrees, is_on) in [5.0, -8.0, 12.0, -18.0].into_iter().flat_map(|at| [(at, false), (at, true)])
-        {
-            let vehicle =
-                tuned(name, |car| (car.aids.stability_control, car.steering.full_input_g) = (is_on, None));
-            let stick = degrees / car(&vehicle).steering.lock_deg;
-            let track = at_rate(slippery(flat(HARD), grip), vehicle, rate).at_speed(speed);
-            let Swerve { yaw_left, aside_m, most_sideslip } = sine_with_dwell(track, stick);
-            println!(
-                "{name}, grip {grip}, {speed} m/s, {degrees}°, {is_on}: {yaw_left:.2?} {aside_m:.2} m {most_sideslip:.1}°"
-            );
-            worst[usize::from(is_on)] = worst[usize::from(is_on)].max(most_sideslip);
-            assert!(!is_on || yaw_left[0] < 0.35 && yaw_left[1] < 0.2 && aside_m > 1.83 * grip);
-        }
-        assert!(worst[1] < 10.0 && (worst[0] > 45.0 || name != "saloon"), "{worst:?}");
+        ("roadster", 1.0, 33.0, 30),
+        ("electric", 0.6, 30.0, 60),
+    ];
+    if std::env::var("FULLCIRCLE_SWERVES").is_ok() {
+        let conditions = [(1.0, 27.0, 30), (0.8, 38.0, 120), (0.45, 18.0, 30)];
+        runs = ["saloon", "hatchback", "electric", "offroader"]
+            .into_iter()
+            .flat_map(|name| conditions.map(|(grip, speed, rate)| (name, grip, speed, rate)))
+            .collect();
     }
+    let mut failures = Vec::new();
+    for (name, grip, speed, rate) in runs {
+        let [off, on] = [false, true].map(|is_on| {
+            let vehicle = tuned(name, |car| {
+                (car.aids.stability_control, car.aids.traction_control, car.steering.full_input_g) =
+                    (is_on, true, None);
+                if car.gearbox.is_manual(&car.engine) {
+                    car.gearbox.automatic = Some(def!(AutomaticDef { up_rpm: 6000.0, down_rpm: 3000.0 }));
+                }
+            });
+            let lock = car(&vehicle).steering.lock_deg;
+            let speed = if name == "offroader" { speed * 0.7 } else { speed };
+            let Track { world, car } = at_rate(slippery(flat(HARD), grip), vehicle, rate).at_speed(speed);
+            [5.0, -8.0, 12.0, -18.0]
+                .map(|degrees| sine_with_dwell(Track { world: world.clone(), car }, degrees / lock))
+        });
+        let most = |runs: &[Swerve], of: fn(&Swerve) -> f32| runs.iter().map(of).fold(f32::MIN, f32::max);
+        let [slip_off, slip] = [&off, &on].map(|runs| most(runs, |run| run.most_sideslip));
+        let (yaw, later) = (most(&on, |run| run.yaw_left[0]), most(&on, |run| run.yaw_left[1]));
+        let (aside, tilt) = (-most(&on, |run| -run.aside_m), most(&on, |run| run.most_tilt));
+        let line = format!(
+            "{name}, grip {grip}, {speed} m/s: slip {slip:.1}° for {slip_off:.0}°, yaw {yaw:.2} {later:.2}, {aside:.2} m, tilt {tilt:.0}°"
+        );
+        println!("{line}");
+        let passes = yaw < 0.35 && later < 0.2 && aside > 1.83 * grip && slip < 10.0 && tilt < 20.0;
+        if !passes || (name == "saloon" && slip_off < 45.0) {
+            failures.push(line);
+        }
+    }
+    assert!(failures.is_empty(), "{failures:#?}");
 }
 
 #[test]
@@ -110,7 +134,7 @@ fn treads(track: &Track, vehicle: &Definition) -> [f32; 2] {
 
 fn assert_aids_work(mut vehicle: Definition, grip: f32, speed: f32) {
     let mut run = |traction_control: bool, abs: bool, rate: u32| {
-        let fullcircle_sim::ModelDef::Car(def) = &mut vehicle.model else { unreachable!() };
+        let ModelDef::Car(def) = &mut vehicle.model else { unreachable!() };
         (def.aids.traction_control, def.aids.abs) = (traction_control, abs);
         let mut track = at_rate(slippery(flat(HARD), grip), vehicle.clone(), rate);
         track.drive(2.0, CarControls { start_engine: true, ..PARKED });
@@ -137,9 +161,7 @@ fn assert_aids_work(mut vehicle: Definition, grip: f32, speed: f32) {
             "grip {grip}, {rate} Hz: {seconds:.2} s for {:.2}, tread {fastest:.2} for {:.2}; {metres:.1} m for {:.1}, tread {slowest:.2} for {:.2}",
             spinning.0, spinning.1, locking.2, locking.3
         );
-        assert!(
-            fastest < 1.35 && spinning.1 > 1.5 && seconds < spinning.0 * if grip < 1.0 { 1.0 } else { 1.05 }
-        );
+        assert!(fastest < 1.35 && spinning.1 > 1.5 && seconds < spinning.0);
         assert!(slowest > 0.7 && locking.3 < 0.1 && metres < locking.2);
     }
 }

@@ -62,24 +62,50 @@ impl ClutchDef {
         self.stall_ratio.map_or(1.0, at)
     }
 
-    /// The torque that it can carry now. `shaft_speed` is that of its gearbox side.
+    /// What it can carry in this tick. `shaft_speed` is that of its gearbox side.
     pub(super) fn capacity(
         &self,
         state: &ClutchState,
         pedal: f32,
         (engine_def, engine): (&EngineDef, &EngineState),
         shaft_speed: f32,
-    ) -> f32 {
-        let idle = engine_def.idle_rpm * RPM;
-        let bite = match self.launch_rpm {
-            None => 1.0,
-            Some(_) if !engine.is_running => 0.0,
-            Some(launch) => ramp(engine.speed, 1.1 * idle, launch * RPM).at_least(ramp(
-                shaft_speed,
-                1.2 * idle,
-                1.8 * idle,
-            )),
-        };
-        self.torque_nm * bite.at_most(state.closed).at_most(1.0 - pedal)
+    ) -> Capacity {
+        let (idle, most) = (engine_def.idle_rpm * RPM, self.torque_nm * state.closed.at_most(1.0 - pedal));
+        match self.launch_rpm {
+            None => Capacity { launch: idle, ..Capacity::fixed(most) },
+            Some(_) if !engine.is_running => Capacity::fixed(0.0),
+            Some(launch_rpm) => {
+                let (biting, launch) = (1.1 * idle, launch_rpm * RPM);
+                let least = (self.torque_nm * ramp(shaft_speed, 1.2 * idle, 1.8 * idle)).at_most(most);
+                Capacity { least, most, biting, launch, slope: self.torque_nm / (launch - biting) }
+            }
+        }
+    }
+}
+
+/// The torque that a clutch can carry. Between the least and the most, it rises with the engine's speed.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Capacity {
+    least: f32,
+    most: f32,
+    slope: f32,
+    /// The engine speeds at which it starts to bite, and at which it is closed.
+    biting: f32,
+    pub launch: f32,
+}
+
+impl Capacity {
+    pub fn fixed(torque: f32) -> Self {
+        Self { least: torque, most: torque, ..Self::default() }
+    }
+
+    /// `give` is the speed that a newton-metre takes from the engine in a substep. The bite is for the speed that is
+    /// then left, or a light engine would flare and be dragged down by turns.
+    #[inline]
+    pub fn torque(&self, engine_speed: f32, give: f32) -> f32 {
+        if self.least == self.most {
+            return self.most;
+        }
+        (self.slope * (engine_speed - self.biting) / (1.0 + self.slope * give)).within(self.least, self.most)
     }
 }

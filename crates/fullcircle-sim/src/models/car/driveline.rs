@@ -58,15 +58,17 @@ struct Flywheel<'a> {
     inverse_inertia: f32,
     /// What its own torque has added to its speed in this substep.
     gained: f32,
-    idle: f32,
+    /// The speed that it pulls away at, if it has reached that, or `None` for a motor.
+    launch: Option<f32>,
+    /// The most impulse that the clutch can pass.
+    most: f32,
 }
 
 impl Flywheel<'_> {
     /// Takes back as much of its own torque as has parted it from the gearbox, as a throttle that is eased would.
     #[inline]
     fn ease(&mut self, shaft_speed: f32) {
-        let surplus =
-            *self.speed - if self.idle > 0.0 { shaft_speed.at_least(self.idle) } else { shaft_speed };
+        let surplus = *self.speed - self.launch.map_or(shaft_speed, |launch| shaft_speed.at_least(launch));
         *self.speed -= surplus.within(self.gained.at_most(0.0), self.gained.at_least(0.0));
     }
 }
@@ -201,12 +203,18 @@ impl<const GROUPS: usize> Driveline<GROUPS> {
             wheels.iter_mut().zip(spins).for_each(|(wheels, spin)| wheels.spin = spin);
             resistance = even_out(resistance, &self.present);
         }
-        let Drive { output, ratio, gain, clutch_torque } = engagement.drive;
+        let Drive { output, ratio, gain, capacity } = engagement.drive;
         let mut engine = engine.map(|(def, state)| {
             let before = state.speed;
             def.turn(state, output, seconds);
-            let (gained, idle) = (state.speed - before, def.idle_rpm * RPM);
-            Flywheel { speed: &mut state.speed, inverse_inertia: 1.0 / def.inertia_kg_m2, gained, idle }
+            let inverse_inertia = 1.0 / def.inertia_kg_m2;
+            Flywheel {
+                inverse_inertia,
+                gained: state.speed - before,
+                launch: (!def.is_electric()).then_some(capacity.launch.at_most(before)),
+                most: capacity.torque(state.speed, inverse_inertia * seconds) * seconds,
+                speed: &mut state.speed,
+            }
         });
 
         let (mut clutch, mut steering) = (0.0, 0.0);
@@ -217,7 +225,7 @@ impl<const GROUPS: usize> Driveline<GROUPS> {
                 let mass = 1.0 / (engine.inverse_inertia + ratio * gain * self.drive.inverse_inertia);
                 let slip = *engine.speed - ratio * self.drive.speed(wheels);
                 let held = clutch;
-                let mut impulse = add_friction(&mut clutch, slip * mass, clutch_torque * seconds);
+                let mut impulse = add_friction(&mut clutch, slip * mass, engine.most);
                 // Last, so that the differentials have moved what they can to the wheels that grip.
                 let traction = self.traction.as_ref().filter(|_| pass == PASSES);
                 let bounds =

@@ -180,7 +180,7 @@ impl<const GROUPS: usize> Car<GROUPS> {
         let ground = wheels::ground_velocity(context);
         let slide =
             stability::slip_angle(context.solver_body(context.own()), ground, stability::ends(layout)[1]);
-        tick.sensors = Sensors { ground, slide, ..tick.sensors };
+        tick.sensors = Sensors::new(ground, slide);
         if wants_slide {
             return;
         }
@@ -371,7 +371,9 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
         if let Some((arcade, tick)) = self.arcade.as_ref().zip(tick.arcade.as_mut()) {
             arcade.substep(tick, forces, &frame);
         }
-        tick.sensors.best_slip = rolling[0].best_slip;
+        if let Some(stability) = &self.stability {
+            stability.read(&mut tick.sensors, &rolling);
+        }
         let engine = self.layout.power.as_ref().map(|power| (&power.engine, &mut state.power.engine));
         tick.driven += self.driveline.substep(engine, &mut state.wheels, &tick.engagement, &rolling, seconds);
         if let Some((fork, pointed)) = self.fork.as_ref().zip(tick.fork.as_ref()) {
@@ -392,7 +394,12 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
         let gained = (effects.solver_body().velocity - velocity).dot(forward);
         state.power.load.measure(&self.driveline.driven_mass, tick.driven, gained, seconds);
         if let Some(power) = &self.layout.power {
-            power.end(&mut state.power, &tick.engagement.drive, tick.driven / seconds);
+            power.end(
+                &mut state.power,
+                &tick.engagement.drive,
+                tick.driven / seconds,
+                self.driveline.speed(&state.wheels),
+            );
         }
         if let Some(stability) = &self.stability {
             state.stability = stability.judge(effects.solver_body(), &tick.sensors, state.steering, seconds);

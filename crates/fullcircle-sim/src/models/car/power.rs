@@ -1,7 +1,7 @@
 //! The engine, clutch and gearbox, working together through a tick.
 
 use super::automatic::{DrivenMass, RoadLoad, ShiftContext};
-use super::clutch::ClutchState;
+use super::clutch::{Capacity, ClutchState};
 use super::engine::{EngineOutput, EngineState};
 use super::gearbox::GearboxState;
 use super::{CarControls, ClutchDef, EngineDef, GearboxDef, RPM};
@@ -39,7 +39,7 @@ pub(super) struct Drive {
     pub ratio: f32,
     /// The wheels' torque for each newton-metre through the clutch.
     pub gain: f32,
-    pub clutch_torque: f32,
+    pub capacity: Capacity,
 }
 
 #[derive(Clone, Copy)]
@@ -135,12 +135,7 @@ impl PowerDef {
             output: engine.output(&state.engine, opening, health * boosted),
             ratio,
             gain: ratio * gearbox.efficiency * clutch.multiplication(state.engine.speed, shaft_speed),
-            clutch_torque: clutch.capacity(
-                &state.clutch,
-                controls.clutch,
-                (engine, &state.engine),
-                shaft_speed,
-            ),
+            capacity: clutch.capacity(&state.clutch, controls.clutch, (engine, &state.engine), shaft_speed),
         }
     }
 
@@ -148,13 +143,14 @@ impl PowerDef {
     fn geared(&self, output: EngineOutput, ratio: f32) -> Drive {
         let efficiency = self.gearbox.efficiency;
         let gain = if output.asked < 0.0 { ratio / efficiency } else { ratio * efficiency };
-        Drive { output, ratio, gain, clutch_torque: f32::MAX }
+        Drive { output, ratio, gain, capacity: Capacity::fixed(f32::MAX) }
     }
 
-    /// Takes in the mean torque that the wheels got from a tick's drive.
+    /// Takes in the mean torque that the wheels got from a tick's drive, and the speed that they end it with.
     #[inline]
-    pub(super) fn end(&self, state: &mut PowerState, drive: &Drive, wheel_torque: f32) {
+    pub(super) fn end(&self, state: &mut PowerState, drive: &Drive, wheel_torque: f32, turning: f32) {
         if self.engine.is_electric() {
+            state.engine.speed = drive.ratio * turning;
             let torque = if drive.gain == 0.0 { 0.0 } else { wheel_torque / drive.gain };
             state.motor_load = self.engine.motor_load(torque * state.engine.speed);
         }
