@@ -14,6 +14,10 @@ use crate::numeric::lanes::{Lanes, WIDTH, larger, smaller, splat, total};
 const PASSES: usize = 2;
 /// ABS lets a wheel stop below this speed of its own, in radians a second.
 const ABS_FROM: f32 = 3.0;
+/// A brake that stability control forces past the pedal's full travel may slip so much more for each share that it is
+/// past, up to a limit. The slip takes away the tyre's side force.
+const DEEPER: f32 = 3.0;
+const MOST_SLIP: f32 = 0.6;
 
 /// A shaft whose speed is a weighted sum of the wheels' speeds.
 #[derive(Clone, Copy)]
@@ -103,7 +107,7 @@ pub(super) struct Engagement<const GROUPS: usize> {
     /// The difference between the tracks' speeds for each radian a second of the engine's, and the most
     /// torque that goes into it.
     skid: (f32, f32),
-    /// The share of each wheel's brake that is on.
+    /// The share of each wheel's brake that is on. Only stability control takes it past 1.
     pub pedals: [Lanes; GROUPS],
     handbrake: f32,
     /// The size of the tail's slip angle, where traction control is to heed it.
@@ -262,6 +266,9 @@ impl<const GROUPS: usize> Driveline<GROUPS> {
                 let mut pedal = self.brakes[group] * engagement.pedals[group] * step;
                 if self.has_abs && pedal.simd_gt(Lanes::ZERO).any() {
                     let Rolling { free_spin, best_slip, .. } = rolling[group];
+                    let forced = larger(engagement.pedals[group] - Lanes::ONE, Lanes::ZERO);
+                    let best_slip =
+                        smaller(best_slip * (Lanes::ONE + forced * splat(DEEPER)), splat(MOST_SLIP));
                     let spare =
                         larger(unbraked.abs() - free_spin.abs() * (Lanes::ONE - best_slip), Lanes::ZERO);
                     pedal = free_spin.abs().simd_gt(splat(ABS_FROM)).select(smaller(pedal, spare), pedal);

@@ -20,6 +20,8 @@ const SPEED_BAND: [f32; 2] = [0.6, 1.2];
 /// inner wheels' load move to the outer.
 const CORNERING_BAND: [f32; 2] = [0.5, 0.7];
 const SHIFT_BAND: [f32; 2] = [0.65, 0.85];
+/// Its pump gives the outer front brake this many times what the pedal can, since that wheel carries most of the axle.
+const FRONT_BRAKE: f32 = 2.5;
 /// The share of the inner rear brake that it uses against understeer. More would bring the tail round.
 const REAR_BRAKE: f32 = 0.15;
 
@@ -119,7 +121,7 @@ impl StabilityControl {
     pub fn brake(&self, state: &StabilityState, pedals: &mut [Lanes]) {
         let outer = usize::from(state.oversteer < 0.0);
         let front = pedals[0].as_mut_array();
-        front[outer] = front[outer].at_least(state.oversteer.abs());
+        front[outer] = front[outer].at_least(FRONT_BRAKE * state.oversteer.abs());
         // With the pedal down, the outer wheel has no more to give.
         front[1 - outer] *= 1.0 - state.oversteer.abs();
         if let Some(slot) = self.rear_slot.map(|left| left + usize::from(state.understeer > 0.0)) {
