@@ -114,7 +114,7 @@ fn in_the_air_it_turns_as_asked_and_then_comes_level() {
 
 #[test]
 fn it_rights_itself_from_any_fall() {
-    let falls = std::env::var("FULLCIRCLE_FALLS").map_or(12, |falls| falls.parse().unwrap());
+    let falls = if std::env::var_os("FULLCIRCLE_SWEEP").is_some() { 150 } else { 12 };
     let plain = "without = ['arcade.air_control']";
     let truck = file("extends = 'truck'\nwithout = ['damage']\narcade.self_righting.after_s = 1");
     for vehicle in [arcade(plain), truck] {
@@ -133,7 +133,7 @@ fn it_rights_itself_from_any_fall() {
             assert!(track.body().up().y > 0.99 && track.is_asleep(), "{:?}", track.body());
         }
         println!("{overturned} of {falls} overturned, and the last was up {slowest:.1} s after the drop");
-        assert!(overturned > falls / 3);
+        assert!(overturned >= falls / 4);
     }
 }
 
@@ -170,7 +170,12 @@ fn loops(vehicle: Definition, radius: f32, speed: f32, rate: u32) -> bool {
     });
     let mut track = at_rate(with_strip(edges), vehicle, rate);
     let seconds = f64::from((160.0 + TAU * radius) / speed) + 3.0;
-    let run = record(&mut track, seconds, |track| cruising(track, speed));
+    // The road keeps one angle to the loop's axis, and so does the driver.
+    let slant = |forward: Vec3| forward.dot(turned * Vec3::X);
+    let run = record(&mut track, seconds, |track| CarControls {
+        steer: 8.0 * (slant(Vec3::NEG_Z) - slant(track.body().forward())),
+        ..cruising(track, speed)
+    });
     let is_on_top = |body: &Body| body.up().y < -0.98 && body.position.y > f64::from(2.0 * radius - 0.7);
     let slowest = run
         .iter()

@@ -72,12 +72,13 @@ fn stability_control_passes_the_sine_with_dwell_that_spins_the_car_without_it() 
     let mut runs = vec![
         ("saloon", 1.0, 22.2, 60),
         ("saloon", 0.3, 22.2, 120),
-        ("roadster", 1.0, 33.0, 30),
+        ("hatchback", 0.8, 38.0, 30),
         ("electric", 0.6, 30.0, 60),
     ];
-    if std::env::var("FULLCIRCLE_SWERVES").is_ok() {
-        let conditions = [(1.0, 27.0, 30), (0.8, 38.0, 120), (0.45, 18.0, 30)];
-        runs = ["saloon", "hatchback", "electric", "offroader"]
+    let is_sweep = std::env::var_os("FULLCIRCLE_SWEEP").is_some();
+    if is_sweep {
+        let conditions = [(1.0, 35.0, 120), (0.7, 42.0, 30), (0.2, 15.0, 60), (0.9, 25.0, 60)];
+        runs = ["saloon", "hatchback", "electric", "roadster"]
             .into_iter()
             .flat_map(|name| conditions.map(|(grip, speed, rate)| (name, grip, speed, rate)))
             .collect();
@@ -93,7 +94,6 @@ fn stability_control_passes_the_sine_with_dwell_that_spins_the_car_without_it() 
                 }
             });
             let lock = car(&vehicle).steering.lock_deg;
-            let speed = if name == "offroader" { speed * 0.7 } else { speed };
             let Track { world, car } = at_rate(slippery(flat(HARD), grip), vehicle, rate).at_speed(speed);
             [5.0, -8.0, 12.0, -18.0]
                 .map(|degrees| sine_with_dwell(Track { world: world.clone(), car }, degrees / lock))
@@ -107,7 +107,7 @@ fn stability_control_passes_the_sine_with_dwell_that_spins_the_car_without_it() 
         );
         println!("{line}");
         let passes = yaw < 0.35 && later < 0.2 && aside > 1.83 * grip && slip < 10.0 && tilt < 20.0;
-        if !passes || (name == "saloon" && slip_off < 45.0) {
+        if !passes || (!is_sweep && slip_off < 45.0) {
             failures.push(line);
         }
     }

@@ -204,12 +204,12 @@ impl<const GROUPS: usize> Car<GROUPS> {
         let (layout, body) = (&self.layout, context.solver_body(context.own()));
         let ground = wheels::ground_velocity(context);
         let aero = self.aero.begin(ground, context);
-        let forward = body.rotation * Vec3::NEG_Z;
-        let speed = (body.velocity - ground).dot(forward);
-
         let arcade =
             self.arcade.as_ref().map(|arcade| arcade.begin(&mut state.arcade, [controls, last], context));
         let drifting = arcade.as_ref().and_then(|arcade| arcade.drifting.as_ref());
+        let forward = body.rotation * drifting.map_or(Vec3::NEG_Z, |drift| drift.way());
+        let speed = (body.velocity - ground).dot(forward);
+
         let mut is_steering = layout.skid.is_some() && controls.steer != 0.0;
         let (asked, mut controls) = (controls, controls);
         if let Some(fork) = &self.fork {

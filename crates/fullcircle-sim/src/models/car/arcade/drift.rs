@@ -128,6 +128,12 @@ impl DriftDef {
 }
 
 impl Drifting {
+    /// The way that the wheels roll, in the body's axes. It is what the gearbox takes as forwards.
+    pub fn way(&self) -> Vec3 {
+        let (sine, cosine) = libm::sincosf(self.path);
+        Vec3::new(sine, 0.0, -cosine)
+    }
+
     /// The road wheels' angle, which shows opposite lock.
     pub fn steering(&self, asked: f32, lock: f32) -> f32 {
         mix(asked, self.path.within(-lock, lock), self.share)
@@ -135,9 +141,8 @@ impl Drifting {
 
     /// Turns wheels' axes, which are in the body's, so that they roll along the path.
     pub fn point(&self, axes: &mut Vec3Lanes) {
-        let (sine, cosine) = libm::sincosf(self.path);
         let mixed =
-            *axes * splat(1.0 - self.share) + Vec3Lanes::splat(Vec3::new(cosine, 0.0, sine) * self.share);
+            *axes * splat(1.0 - self.share) + Vec3Lanes::splat(self.way().cross(Vec3::Y) * self.share);
         *axes = mixed * (splat(1.0) / (mixed.dot(mixed) + splat(1e-9)).sqrt());
     }
 
