@@ -37,7 +37,7 @@ pub struct Drawn {
     pub tick: f64,
     /// For signals, joints, ramps and damage.
     pub state: State,
-    /// How far each of its probes reaches, such as a wheel's ray. Far from the player there are none.
+    /// How far each of its probes reaches, such as a wheel. Far from the player there are none.
     pub probes: Vec<Option<f32>>,
     /// From the newest predicted tick, if it has [`WantsTelemetry`](crate::WantsTelemetry).
     pub telemetry: Option<Telemetry>,
@@ -155,7 +155,8 @@ impl<'a> Reader<'a> {
                 other.id != view.id
                     && other.body.position.distance_squared(view.body.position) < reach * reach
             });
-            kind.probe(&view.body, level, below.map(|(below, other)| (*below, other.body, &other.state)))
+            let below = below.map(|(below, other)| (*below, other.body, &other.state));
+            kind.probe_steered(&view.body, &view.state, level, below)
         });
         let ViewEntity { body, tier, tick, ref state, .. } = *view;
         let telemetry = self.client.telemetry(view.id).cloned();

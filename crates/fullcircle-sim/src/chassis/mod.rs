@@ -19,6 +19,7 @@ pub use prop::{Locks, PropDef};
 use ramp::Ramp;
 pub use ramp::RampDef;
 
+use crate::collision::WheelProbe;
 use crate::collision::shape::Collider;
 use crate::numeric::float::Limit;
 use crate::{Layers, Vec3};
@@ -111,4 +112,6 @@ impl Chassis {
 pub(crate) struct Probe {
     pub origin: Vec3,
     pub length: f32,
+    /// The wheel whose strut it runs down.
+    pub wheel: Option<WheelProbe>,
 }

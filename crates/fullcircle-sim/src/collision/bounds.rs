@@ -19,7 +19,7 @@ pub struct Bounds {
 
 impl Bounds {
     pub(crate) fn new(state: &State, swept: &SweptCollider) -> Self {
-        Self::reaching(state, swept, swept.swept_aabb(&swept.kind.reach))
+        Self::reaching(state, swept, swept.reach())
     }
 
     /// A joint's whole range counts too, so whatever follows overlapping bounds also follows joints.

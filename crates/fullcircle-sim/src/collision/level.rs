@@ -2,6 +2,7 @@
 
 use parry3d::bounding_volume::Aabb;
 use parry3d::math::Pose;
+use parry3d::shape::SupportMap;
 use smallvec::SmallVec;
 
 use super::convex::{Approach, PosedShape};
@@ -9,6 +10,7 @@ use super::ghosts::{ALIGNED, Plane};
 use super::{Collisions, Contact, SweptCollider, TOUCH, piece, reduction, triangle};
 use crate::Vec3;
 use crate::level::{Floor, Level, Nearby, PieceId, Source, SurfaceId};
+use crate::numeric::float::Limit;
 
 /// The most planes that one shape's contacts are tried against.
 const MOST_PLANES: usize = 6;
@@ -33,6 +35,19 @@ impl ShapeQuery<'_> {
     fn pieces(&self) -> impl Iterator<Item = (PieceId, PosedShape<'_>, SurfaceId)> {
         let pieces = self.nearby.pieces(self.level, &self.region);
         pieces.map(|(piece, pose)| (piece.id, PosedShape { shape: &*piece.shape.0, pose }, piece.surface))
+    }
+
+    /// A shape that skims over something low, such as a kerb's rib, would run into the plane of its slope long after that
+    /// has ended. If all of it, up to `top`, passes under the shape, then it can only push on the shape's underside.
+    fn skim(&self, found: &mut [Contact], floor: Floor, top: impl Fn() -> f32) {
+        let is_ahead =
+            |contact: &&mut Contact| contact.gap > 0.0 && -self.approach.travel.dot(contact.normal) > TOUCH;
+        for contact in found.iter_mut().filter(is_ahead) {
+            let top = top();
+            if top < floor.height + self.approach.margin {
+                (contact.normal, contact.gap) = (floor.up, contact.arm_a.dot(floor.up) - top);
+            }
+        }
     }
 
     fn apply_surface(&self, found: &mut [Contact], surface: SurfaceId, piece: Option<PieceId>) {
@@ -83,6 +98,9 @@ impl Collisions {
         query.nearby.visit_triangles(query.level, &query.region, floor, |triangle| {
             let start = contacts.len();
             triangle::collide(query, triangle, manifold, contacts);
+            let top =
+                || triangle.corners.iter().fold(f32::MIN, |top, corner| top.at_least(corner.dot(floor.up)));
+            query.skim(&mut contacts[start..], floor, top);
             query.apply_surface(&mut contacts[start..], triangle.surface, None);
             if matches!(triangle.source, Source::Terrain { .. }) {
                 after_terrain = contacts.len();
@@ -91,6 +109,8 @@ impl Collisions {
         for (id, piece, surface) in query.pieces() {
             let start = contacts.len();
             piece::collide(query, piece, manifold, contacts);
+            let top = |map: &dyn SupportMap| map.support_point(&piece.pose, floor.up).dot(floor.up);
+            query.skim(&mut contacts[start..], floor, || piece.shape.as_support_map().map_or(f32::MAX, top));
             query.apply_surface(&mut contacts[start..], surface, Some(id));
         }
         if contacts.len() > after_terrain {

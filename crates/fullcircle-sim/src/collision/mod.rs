@@ -16,6 +16,7 @@ pub(crate) mod shape;
 mod skeleton;
 mod solid;
 mod triangle;
+mod wheel;
 
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::math::Pose;
@@ -31,6 +32,10 @@ pub(crate) use ray::{path_hit, ray_hit};
 pub use shape::{PlacedShape, Shape};
 pub(crate) use skeleton::Skeleton;
 pub use solid::Solid;
+pub use wheel::WheelProbe;
+pub(crate) use wheel::{
+    Bearing, Obstacle, Patch, PosedWheel, Rest, Side, Surroundings, WheelGround, secant_normal,
+};
 
 use crate::level::{Floor, PieceId};
 use crate::numeric::float::Limit;
@@ -86,6 +91,12 @@ impl Contact {
         self.gap < TOUCH && self.normal.y * side > 0.5
     }
 
+    /// Between two bodies, with a share of their friction.
+    pub fn set_materials(&mut self, first: &Kind, second: &Kind, share: f32) {
+        self.friction = share * (first.chassis.friction * second.chassis.friction).sqrt();
+        self.restitution = first.chassis.restitution.at_least(second.chassis.restitution);
+    }
+
     /// Neighbouring triangles report the points on their seam twice.
     fn repeats(&self, other: &Self) -> bool {
         self.arm_a.distance_squared(other.arm_a) < 1e-4 && self.normal.dot(other.normal) > 0.9999
@@ -102,6 +113,11 @@ pub(crate) struct SweptCollider<'a> {
     pub deviation: f32,
     /// How far open its ramp is. Without this the ramp is left out.
     pub ramp: Option<f32>,
+    /// For its wheels: how it moves, for how long, and the angle that it steers by.
+    pub velocity: Vec3,
+    pub spin: Vec3,
+    pub seconds: f32,
+    pub steering: f32,
 }
 
 impl<'a> SweptCollider<'a> {
@@ -113,16 +129,25 @@ impl<'a> SweptCollider<'a> {
             travel: body.velocity * seconds,
             deviation: angle * kind.radius(),
             ramp,
+            velocity: body.velocity,
+            spin: body.angular_velocity,
+            seconds,
+            steering: 0.0,
         }
     }
 
-    pub fn still(kind: &'a Kind, rotation: Quat) -> Self {
-        Self { kind, rotation, travel: Vec3::ZERO, deviation: 0.0, ramp: None }
+    /// With its ramp and its steering as the state has them.
+    pub fn of(kind: &'a Kind, body: &Body, state: &State, seconds: f32) -> Self {
+        Self { steering: kind.steering(state), ..Self::new(kind, body, kind.ramp_open(state), seconds) }
     }
 
-    /// Still, with its ramp as the state has it.
+    pub fn still(kind: &'a Kind, rotation: Quat) -> Self {
+        Self::new(kind, &Body { rotation, ..Body::default() }, None, 0.0)
+    }
+
+    /// Still, with its ramp and its steering as the state has them.
     pub fn posed(kind: &'a Kind, body: &Body, state: &State) -> Self {
-        Self { ramp: kind.ramp_open(state), ..Self::still(kind, body.rotation) }
+        Self::of(kind, &Body { rotation: body.rotation, ..Body::default() }, state, 0.0)
     }
 
     fn collides_with(&self, other: &SweptCollider) -> bool {
@@ -132,6 +157,13 @@ impl<'a> SweptCollider<'a> {
     /// All that a region fixed in the body can touch in the tick, relative to the centre of mass.
     pub fn swept_aabb(&self, local: &Aabb) -> Aabb {
         self.sweep(&local.transform_by(&Pose::from_parts(Vec3::ZERO, self.rotation)))
+    }
+
+    /// All that its shapes and probes can touch in the tick, and the ground that its wheels have just left.
+    pub fn reach(&self) -> Aabb {
+        let ahead = self.swept_aabb(&self.kind.reach);
+        let back = if self.kind.has_wheels() { self.velocity * -wheel::LOOK_BACK } else { Vec3::ZERO };
+        ahead.merged(&ahead.translated(back))
     }
 
     fn sweep(&self, region: &Aabb) -> Aabb {
@@ -211,11 +243,9 @@ impl Collisions {
                 (contact.normal, contact.gap) = (-apart.normalize_or(Vec3::X), apart.length() - widths);
             }
         }
-        let (first, second) = (&a.kind.chassis, &b.kind.chassis);
         for contact in &mut self.contacts {
             contact.arm_b -= offset;
-            contact.friction = (first.friction * second.friction).sqrt();
-            contact.restitution = first.restitution.at_least(second.restitution);
+            contact.set_materials(a.kind, b.kind, 1.0);
         }
         self.deduplicated()
     }

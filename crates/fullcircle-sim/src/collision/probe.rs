@@ -1,9 +1,8 @@
-//! Casting a body's probes at the level and at other bodies.
+//! Casting a body's probes at other bodies.
 
 use super::SweptCollider;
 use crate::Vec3;
-use crate::level::{Level, Nearby, cast_at_solid};
-use crate::model::Hit;
+use crate::level::cast_at_solid;
 
 /// A wheel passes over a body that has less than this share of its vehicle's mass. The load would
 /// shoot so light a body through the ground.
@@ -20,13 +19,10 @@ pub(crate) struct ProbeHit {
 }
 
 impl SweptCollider<'_> {
-    pub fn probe_level(&self, level: &Level, nearby: &Nearby) -> impl Iterator<Item = Option<Hit>> {
-        let down = self.rotation * Vec3::NEG_Y;
-        self.kind
-            .chassis
-            .probes
-            .iter()
-            .map(move |probe| nearby.cast(level, self.rotation * probe.origin, down, probe.length))
+    pub(super) fn can_stand_on(&self, below: &SweptCollider) -> bool {
+        below.kind.mass() >= self.kind.mass() * LEAST_SUPPORT
+            && self.collides_with(below)
+            && !below.kind.is_character()
     }
 }
 
@@ -36,9 +32,7 @@ pub(crate) fn probe_hits(
     below: &SweptCollider,
     offset: Vec3,
 ) -> impl Iterator<Item = ProbeHit> {
-    let can_bear = below.kind.mass() >= rider.kind.mass() * LEAST_SUPPORT
-        && rider.collides_with(below)
-        && !below.kind.is_character();
+    let can_bear = rider.can_stand_on(below);
     let probes = rider.kind.chassis.probes.iter().enumerate().filter(move |_| can_bear);
     probes.flat_map(move |(index, probe)| {
         let (origin, down) = (rider.rotation * probe.origin, rider.rotation * Vec3::NEG_Y);

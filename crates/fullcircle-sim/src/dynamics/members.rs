@@ -27,6 +27,7 @@ pub(crate) struct Member {
     pub wants_telemetry: bool,
     /// How far open its ramp is.
     pub ramp: Option<f32>,
+    steering: f32,
     deviation: f32,
     /// All that its colliders and probes can touch, from its centre of mass.
     pub(super) reach: Aabb,
@@ -47,6 +48,7 @@ impl Member {
             has_joints: false,
             wants_telemetry: false,
             ramp: None,
+            steering: 0.0,
             deviation: 0.0,
             reach: Aabb::new_invalid(),
             bounds: Bounds { min: [0; 3], max: [0; 3] },
@@ -66,10 +68,9 @@ impl Member {
         self.is_kinematic_proxy = entities.is_kinematic_proxy(self.slot);
         self.wants_telemetry = entities.telemetry.contains_key(id);
         self.has_joints = fittings.holds(state).next().is_some();
-        self.ramp = fittings.ramp_open(state);
-        let swept =
-            SweptCollider::new(setting.known(*kind), &self.body, self.ramp, setting.tick_seconds() as f32);
-        (self.deviation, self.reach) = (swept.deviation, swept.swept_aabb(&swept.kind.reach));
+        let swept = SweptCollider::of(setting.known(*kind), &self.body, state, setting.tick_seconds() as f32);
+        (self.ramp, self.steering) = (swept.ramp, swept.steering);
+        (self.deviation, self.reach) = (swept.deviation, swept.reach());
         self.bounds = Bounds::reaching(state, &swept, self.reach);
         self.may_meet_sleepers = entities.may_have_sleepers_near(&self.bounds);
     }
@@ -83,13 +84,18 @@ impl Member {
     }
 
     pub fn swept_collider<'a>(&self, setting: &'a Setting) -> SweptCollider<'a> {
-        let (rotation, travel) = (self.body.rotation, self.body.velocity * setting.tick_seconds() as f32);
+        let (Body { rotation, velocity, angular_velocity: spin, .. }, seconds) =
+            (self.body, setting.tick_seconds() as f32);
         SweptCollider {
             kind: setting.known(self.kind),
             rotation,
-            travel,
+            travel: velocity * seconds,
             deviation: self.deviation,
             ramp: self.ramp,
+            velocity,
+            spin,
+            seconds,
+            steering: self.steering,
         }
     }
 }

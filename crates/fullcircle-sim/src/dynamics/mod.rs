@@ -27,7 +27,7 @@ pub(crate) use solver_body::LEVEL;
 pub use solver_body::{Frame, SolverBody};
 use workers::Workers;
 
-use crate::collision::{Collisions, probe_hits};
+use crate::collision::{Collisions, WheelGround, probe_hits};
 use crate::level::Level;
 use crate::state::between;
 use crate::world::Entities;
@@ -80,6 +80,8 @@ pub(crate) fn are_touching(setting: &Setting, a: &Entity, b: &Entity) -> bool {
         || !Collisions::default().between(&first, &second, offset).is_empty()
         || probe_hits(&first, &second, offset).next().is_some()
         || probe_hits(&second, &first, -offset).next().is_some()
+        || WheelGround::default().are_near(&first, &second, offset)
+        || WheelGround::default().are_near(&second, &first, -offset)
         || reaches(setting, a, (b, &second), offset)
         || reaches(setting, b, (a, &first), -offset)
 }

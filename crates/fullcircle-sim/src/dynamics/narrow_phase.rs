@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::sensors::reaches;
 use super::{Member, are_joined};
 use crate::Setting;
-use crate::collision::{Collisions, Contact, ProbeHit, probe_hits};
+use crate::collision::{Collisions, Contact, ProbeHit, WheelGround, probe_hits};
 use crate::state::between;
 use crate::world::Entities;
 
@@ -16,6 +16,8 @@ pub(super) struct Link {
     pub narrow_phase: usize,
     pub contacts: Range<usize>,
     pub probe_contacts: Range<usize>,
+    /// For each member, whether a wheel of its may touch the other.
+    pub has_near_wheels: [bool; 2],
 }
 
 /// A probe of one of a link's members that meets the other.
@@ -34,6 +36,7 @@ pub(super) struct NarrowPhase {
     pub contacts: Vec<Contact>,
     pub probe_contacts: Vec<ProbeContact>,
     collisions: Collisions,
+    wheel_ground: WheelGround,
 }
 
 impl NarrowPhase {
@@ -63,7 +66,9 @@ impl NarrowPhase {
         );
         let (contacts, probe_contacts) = (self.contacts.len(), self.probe_contacts.len());
         self.contacts.extend_from_slice(self.collisions.between(&swept[0], &swept[1], offset));
+        let mut has_near_wheels = [false; 2];
         for (rider, below, offset) in [(0, 1, offset), (1, 0, -offset)] {
+            has_near_wheels[rider] = self.wheel_ground.are_near(&swept[rider], &swept[below], offset);
             let hits = probe_hits(&swept[rider], &swept[below], offset);
             self.probe_contacts.extend(hits.map(|hit| ProbeContact {
                 member: pair[rider],
@@ -76,13 +81,20 @@ impl NarrowPhase {
         let [first, second] = [a, b].map(|member| entities.at(member.slot));
         if contacts.is_empty()
             && probe_contacts.is_empty()
+            && has_near_wheels == [false; 2]
             && !is_joined
             && !reaches(setting, first, (second, &swept[1]), offset)
             && !reaches(setting, second, (first, &swept[0]), -offset)
         {
             return false;
         }
-        self.links.push(Link { members: pair, narrow_phase: self.number, contacts, probe_contacts });
+        self.links.push(Link {
+            members: pair,
+            narrow_phase: self.number,
+            contacts,
+            probe_contacts,
+            has_near_wheels,
+        });
         true
     }
 }

@@ -204,12 +204,21 @@ impl<'a> KindBuilder<'a> {
         for probe in &chassis.probes {
             reach.take_point(probe.origin);
             reach.take_point(probe.origin - Vec3::Y * probe.length);
+            reach = probe.wheel.map_or(reach, |wheel| reach.merged(&wheel.bounds()));
         }
+        let wheels = || chassis.probes.iter().filter_map(|probe| probe.wheel);
+        let is_steering = |field: &Field| field.key() == ("steering", None, None);
         let hit_points = definition.model.damage().map(|damage| damage.hit_points);
         let is_health = |field: &Field| field.key() == Field::damage("body_damage").key();
         let is_counter = |index: &usize| matches!(schema.fields()[*index].role, Role::Event | Role::Serial);
         Kind {
             definition: definition.clone(),
+            smallest_wheel: wheels().map(|wheel| wheel.radius).min_by(f32::total_cmp),
+            steering: schema
+                .fields()
+                .iter()
+                .position(is_steering)
+                .filter(|_| wheels().any(|wheel| wheel.steer != 0.0)),
             health: schema.fields().iter().position(is_health).zip(hit_points),
             counters: (0..schema.fields().len()).filter(is_counter).collect(),
             schema,

@@ -3,6 +3,7 @@
 mod build;
 mod condition;
 mod parts;
+mod probes;
 
 use std::sync::{Arc, OnceLock};
 
@@ -12,11 +13,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::chassis::buoyancy_mesh::BuoyancyMesh;
 use crate::chassis::{BodyType, Chassis};
-use crate::collision::{Skeleton, SweptCollider, probe_hits};
+use crate::collision::Skeleton;
 use crate::dynamics::Gyroscope;
-use crate::level::{Level, Nearby, WATER_DENSITY};
+use crate::level::WATER_DENSITY;
 use crate::model::{Module, ProductDef};
-use crate::numeric::float::Limit;
 use crate::{Body, Definition, Input, Quat, Schema, State, Vec3, WorldError, world};
 
 /// A kind's place among a setting's definitions.
@@ -38,6 +38,9 @@ pub struct Kind {
     /// Around the colliders, the probes and wherever the ramp can be.
     pub(crate) reach: Aabb,
     radius: f32,
+    /// The radius of its smallest wheel, and where its state holds the angle that steers them.
+    pub(crate) smallest_wheel: Option<f32>,
+    steering: Option<usize>,
     /// Built when it first meets water.
     buoyancy_mesh: OnceLock<BuoyancyMesh>,
     /// The names of the custom tyres that it rolls on.
@@ -183,27 +186,6 @@ impl Kind {
     /// The lowest and the highest corner of a box around its colliders, in its own axes.
     pub fn corners(&self) -> [Vec3; 2] {
         [self.extent.mins, self.extent.maxs]
-    }
-
-    /// For each of its probes, such as a wheel's ray, the distance to the level or to one of `others`.
-    pub fn probe<'a>(
-        &self,
-        body: &Body,
-        level: &Level,
-        others: impl Iterator<Item = (&'a Self, Body, &'a State)>,
-    ) -> Vec<Option<f32>> {
-        let (swept, mut nearby) = (SweptCollider::still(self, body.rotation), Nearby::default());
-        nearby.gather(level, body.position - level.origin(), &swept.swept_aabb(&self.reach));
-        let mut found: Vec<_> = swept.probe_level(level, &nearby).map(|hit| Some(hit?.distance)).collect();
-        for (kind, other, state) in others {
-            let below = SweptCollider::posed(kind, &other, state);
-            let offset = (other.position - body.position).as_vec3();
-            for hit in probe_hits(&swept, &below, offset) {
-                found[hit.probe] =
-                    Some(found[hit.probe].map_or(hit.distance, |known| known.at_most(hit.distance)));
-            }
-        }
-        found
     }
 
     /// How high its centre of mass is when it stands on flat ground, in metres.

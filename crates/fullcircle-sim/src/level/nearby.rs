@@ -89,7 +89,7 @@ impl Nearby {
     pub fn is_clear(&self, level: &Level, floor: Floor) -> bool {
         let mut is_clear =
             self.pieces.is_empty() && self.triangles.iter().all(|triangle| floor.is_above(&triangle.corners));
-        let region = Aabb::new(self.region[0], self.region[1]);
+        let region = self.region();
         for terrain in &level.layout.terrains {
             terrain.visit_risen(&level.slots, self.anchor, (&region, floor), |_| is_clear = false);
         }
@@ -109,6 +109,27 @@ impl Nearby {
     ) -> impl Iterator<Item = (&'a Piece, Pose)> {
         let near = self.pieces.iter().filter(|near| near.bounds.intersects(region));
         near.filter_map(|near| Some((&level.group(near.group)?.pieces[near.index as usize], near.pose)))
+    }
+
+    /// What was gathered.
+    pub fn region(&self) -> Aabb {
+        Aabb::new(self.region[0], self.region[1])
+    }
+
+    /// If there is nothing but one unbroken terrain in the gathered region: by how much its slope varies there.
+    pub fn bend(&self, level: &Level) -> Option<f32> {
+        let (region, mut found) = (self.region(), None);
+        if self.has_obstacles() {
+            return None;
+        }
+        for terrain in &level.layout.terrains {
+            if let Some(bend) = terrain.bend(&level.slots, self.anchor, &region)
+                && found.replace(bend).is_some()
+            {
+                return None;
+            }
+        }
+        found
     }
 
     /// Whether it holds any triangle of a mesh, or any piece.

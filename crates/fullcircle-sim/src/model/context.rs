@@ -1,6 +1,6 @@
 //! All that a model may know about a tick.
 
-use super::{BodyId, Frame, Hit, ProbeId, SolverBody};
+use super::{BodyId, Frame, Hit, ProbeId, Probes, SolverBody};
 use crate::dynamics::Member;
 use crate::level::{Air, Atmosphere, Level, Sea};
 use crate::numeric::float::Limit;
@@ -31,6 +31,7 @@ pub struct TickContext<'a> {
     pub(crate) stations: &'a [[Input; 2]],
     /// One for each probe.
     pub(crate) hits: &'a [Option<Hit>],
+    pub(crate) probed: &'a Probes,
     pub(crate) bodies: &'a [SolverBody],
     /// The tick's members, and the places there of those in this island.
     pub(crate) island: (&'a [Member], &'a [usize]),

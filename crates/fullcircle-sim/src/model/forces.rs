@@ -1,6 +1,6 @@
 //! What a model can do in a substep.
 
-use super::{BodyId, Frame, Ground, Hit};
+use super::{BodyId, Frame, Ground, Hit, Probes};
 use crate::dynamics::SolverBody;
 use crate::numeric::float::Limit;
 use crate::{Body, Quat, Vec3};
@@ -16,6 +16,7 @@ const LONGEST_ARM: f32 = 1e3;
 /// [`Body::MAX_SPEED`] or [`Body::MAX_SPIN`].
 pub struct Forces<'a> {
     pub(crate) bodies: &'a mut [SolverBody],
+    pub(crate) probed: &'a Probes,
     pub(crate) own: usize,
     pub(crate) seconds: f32,
     /// The model is a game's own, so its impulses are clamped.

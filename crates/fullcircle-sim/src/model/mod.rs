@@ -68,6 +68,7 @@ mod setup;
 mod surroundings;
 mod telemetry;
 mod tyre;
+mod wheel;
 
 pub(crate) use assembly::{Assembly, Module};
 pub use context::TickContext;
@@ -86,9 +87,12 @@ pub use setup::{ProbeId, Product, Setup};
 pub use surroundings::Neighbour;
 pub use telemetry::Telemetry;
 pub use tyre::{CustomTyre, Tyre, TyreContact, TyreForce};
+pub(crate) use wheel::Probes;
+pub use wheel::{Wheel, WheelContact};
 
 use crate::Vec3;
 pub use crate::chassis::BodyType;
+pub use crate::collision::WheelProbe;
 pub use crate::dynamics::{Frame, Shock, SolverBody};
 pub use crate::state::{Event, Field, Fields};
 

@@ -144,14 +144,14 @@ impl Setup<'_> {
         Ok(check::place(setting, place)? - Vec3::Y * self.height)
     }
 
-    /// Adds a ray that the step casts from an arm towards the entity's floor in every tick, as it does a
-    /// wheel's. The entity rides on what it meets. A model has up to 64, of up to 100 m.
+    /// Adds a ray that the step casts from an arm towards the entity's floor in every tick.
+    /// The entity rides on what it meets. A model has up to 64, of up to 100 m.
     pub fn probe(&mut self, arm: Vec3, length: f32) -> Result<ProbeId, DefError> {
         let index = self.chassis.probes.len() - self.first_probe;
         count_in_range("probes", index + 1, 0..=64)?;
         check::place("probes.arm", arm.into())?;
         in_range("probes.length", length, 0.01..=100.0)?;
-        self.chassis.probes.push(Probe { origin: arm, length });
+        self.chassis.probes.push(Probe { origin: arm, length, wheel: None });
         Ok(ProbeId(index))
     }
 

@@ -51,12 +51,7 @@ impl Entity {
 
     pub(crate) fn swept_collider<'a>(&self, setting: &'a Setting) -> SweptCollider<'a> {
         let kind = setting.known(self.kind);
-        SweptCollider::new(
-            kind,
-            &self.state.body(),
-            kind.ramp_open(&self.state),
-            setting.tick_seconds() as f32,
-        )
+        SweptCollider::of(kind, &self.state.body(), &self.state, setting.tick_seconds() as f32)
     }
 }
 

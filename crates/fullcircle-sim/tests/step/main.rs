@@ -56,4 +56,5 @@ mod walker;
 mod walking;
 mod water;
 mod weapons;
+mod wheels;
 mod yard;

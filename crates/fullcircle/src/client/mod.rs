@@ -307,7 +307,7 @@ impl Client {
         self.session().map(Session::level)
     }
 
-    /// How far each of an entity's probes, such as a wheel's ray, reaches as things are drawn.
+    /// How far each of an entity's probes, such as a wheel, reaches as things are drawn.
     /// [`CarSignals`](crate::sim::car::CarSignals) turns this into wheel heights.
     pub fn probe(&self, entity: &ViewEntity) -> Vec<Option<f32>> {
         let (Some(setting), Some(level)) = (self.setting(), self.level()) else { return Vec::new() };
@@ -319,7 +319,7 @@ impl Client {
                 .filter(|below| distance < below.radius() + kind.radius())
                 .map(|below| (below, other.body, &other.state))
         });
-        kind.probe(&entity.body, level, near)
+        kind.probe_steered(&entity.body, &entity.state, level, near)
     }
 
     /// Starts or stops gathering an entity's [`telemetry`](Self::telemetry), from the next tick. It sends nothing, and it

@@ -3,6 +3,7 @@
 use parry3d::bounding_volume::BoundingVolume;
 
 use super::continuous::CcdPath;
+use super::probing::{with_sides, with_wheels};
 use super::{Environment, IslandStep, StepContext};
 use crate::chassis::BodyType;
 use crate::collision::Contact;
@@ -16,8 +17,7 @@ impl IslandStep {
     /// Empties the buffers, and makes a solver body for the level and for each member.
     pub(super) fn prepare_bodies(&mut self, step: &StepContext, island: &Island) {
         self.solver.clear();
-        self.hits.clear();
-        self.first_hits.clear();
+        self.probed.clear();
         self.bodies.clear();
         self.ccd_paths.clear();
         self.environments.clear();
@@ -43,12 +43,12 @@ impl IslandStep {
 
     pub(super) fn collide_with_level(&mut self, step: &StepContext, island: &Island) {
         self.find_push_margins(step, island);
+        self.find_wheel_pairs(step, island);
         for (place, member) in step.members(island).enumerate() {
             let mut swept = member.swept_collider(step.setting);
             swept.deviation += self.push_margins[place];
-            self.first_hits.push(self.hits.len());
             if member.is_kinematic_proxy || !swept.kind.chassis.body_type.meets_level() {
-                self.hits.extend(swept.kind.chassis.probes.iter().map(|_| None));
+                self.probed.skip(swept.kind.chassis.probes.len(), swept.rotation);
                 self.ccd_paths.push(None);
                 continue;
             }
@@ -57,8 +57,10 @@ impl IslandStep {
                 step.level.place(member.position),
                 &member.reach.loosened(self.push_margins[place]),
             );
-            self.hits.extend(swept.probe_level(step.level, &self.nearby));
+            self.probe(step, island, place + 1, &swept);
             let contacts = self.collisions.with_level(&swept, step.level, &self.nearby);
+            let contacts =
+                with_sides(contacts, &mut self.probed, (&swept, step.level), &mut self.merged_contacts);
             self.ccd_paths.push(Some(CcdPath::new(&self.bodies[place + 1], &swept, &self.nearby, contacts)));
             self.solver.add(
                 [place + 1, LEVEL],
@@ -116,12 +118,18 @@ impl IslandStep {
     }
 
     pub(super) fn add_body_contacts(&mut self, step: &StepContext, island: &Island) {
+        self.wheel_contacts.sort_by_key(|(pair, _)| *pair);
         for link in island.links {
             let bodies = link.members.map(|member| step.islands.place(member) + 1);
             let [a, b] = link
                 .members
                 .map(|member| step.setting.known(step.islands.member(member).kind).chassis.rolling_arm);
-            let contacts = step.islands.contacts(link);
+            let contacts = with_wheels(
+                step.islands.contacts(link),
+                bodies,
+                &self.wheel_contacts,
+                &mut self.merged_contacts,
+            );
             let rides = |side: usize| {
                 self.carriers[bodies[1 - side] - 1] == Some(step.member(island, bodies[side]).id)
             };
@@ -136,8 +144,11 @@ impl IslandStep {
                     contacts.iter().any(|contact| contact.bears(upward));
             }
             for &ProbeContact { member, support, hit } in step.islands.probe_contacts(link) {
-                let nearest = &mut self.hits[self.first_hits[step.islands.place(member)] + hit.probe];
-                if !step.islands.member(member).is_kinematic_proxy
+                let (rider, first) =
+                    (step.islands.member(member), self.probed.starts[step.islands.place(member) + 1].0);
+                let nearest = &mut self.probed.hits[first + hit.probe];
+                if !rider.is_kinematic_proxy
+                    && step.setting.known(rider.kind).chassis.probes[hit.probe].wheel.is_none()
                     && nearest.is_none_or(|nearest| hit.distance < nearest.distance)
                 {
                     let ground = Ground::Body { index: step.islands.place(support) + 1, arm: hit.arm };

@@ -5,8 +5,9 @@
 
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 
+use super::probing::with_sides;
 use super::{IslandStep, StepContext};
-use crate::collision::{Contact, SweptCollider, TOUCH};
+use crate::collision::{Contact, Surroundings, SweptCollider, TOUCH};
 use crate::dynamics::islands::Island;
 use crate::dynamics::{Member, SolverBody};
 use crate::level::{Level, Nearby};
@@ -122,8 +123,20 @@ impl IslandStep {
         }
         let mut swept = SweptCollider::new(kind, &now, member.ramp, left);
         swept.deviation += self.push_margins[place];
-        self.nearby.gather(step.level, anchor + body.displacement.as_dvec3(), &swept.swept_aabb(&kind.reach));
+        swept.steering = member.swept_collider(step.setting).steering;
+        self.nearby.gather(step.level, anchor + body.displacement.as_dvec3(), &swept.reach());
+        if kind.has_wheels() {
+            self.probed_late.clear();
+            self.probed_late.cast(&Surroundings {
+                swept: &swept,
+                level: step.level,
+                nearby: &self.nearby,
+                obstacles: &[],
+            });
+        }
         let contacts = self.collisions.with_level(&swept, step.level, &self.nearby);
+        let contacts =
+            with_sides(contacts, &mut self.probed_late, (&swept, step.level), &mut self.merged_contacts);
         self.ccd_paths[place] = Some(CcdPath::new(body, &swept, &self.nearby, contacts));
         self.solver.add_late(place + 1, contacts, kind.chassis.rolling_arm, &self.bodies);
     }

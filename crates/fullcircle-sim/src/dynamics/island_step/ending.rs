@@ -24,8 +24,13 @@ impl IslandStep {
     ) {
         for (place, (runner, member)) in self.runners.iter_mut().zip(step.members(island)).enumerate() {
             if !member.is_kinematic_proxy {
-                let impulses =
-                    Forces { bodies: &mut self.bodies, own: place + 1, is_guarded: false, seconds: 1.0 };
+                let impulses = Forces {
+                    bodies: &mut self.bodies,
+                    probed: &self.probed,
+                    own: place + 1,
+                    is_guarded: false,
+                    seconds: 1.0,
+                };
                 runner.end(&mut Effects { impulses, out: &mut self.deferred });
                 if member.wants_telemetry {
                     runner

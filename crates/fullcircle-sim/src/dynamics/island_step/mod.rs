@@ -5,6 +5,7 @@ mod continuous;
 mod ending;
 mod joints;
 mod mass_scaling;
+mod probing;
 mod substepping;
 
 use continuous::CcdPath;
@@ -16,9 +17,9 @@ use super::joint::{Chains, JointConstraint};
 use super::solver::{ContactImpact, Solver};
 use super::workers::BorrowedEntity;
 use super::{Gyroscope, Impact, LEVEL, Member, Outcome, SolverBody};
-use crate::collision::Collisions;
+use crate::collision::{Collisions, Contact};
 use crate::level::{Atmosphere, Level, Nearby, Sea};
-use crate::model::{Assembly, Deferred, Forces, Hit, Runner, Strike, TickContext};
+use crate::model::{Assembly, Deferred, Forces, Probes, Runner, Strike, TickContext};
 use crate::numeric::random::fold;
 use crate::{EntityId, Input, Setting};
 
@@ -55,9 +56,14 @@ pub(super) struct IslandStep {
     bodies: Vec<SolverBody>,
     /// The bodies that spin fast enough to need their gyroscopic torque in every substep, in order.
     spinning: Vec<(usize, Gyroscope)>,
-    hits: Vec<Option<Hit>>,
-    /// Where each member's hits begin.
-    first_hits: Vec<usize>,
+    probed: Probes,
+    /// For finding the sides of a deflected body's wheels again.
+    probed_late: Probes,
+    /// Bodies with a wheel near another, and the contacts of such wheels, with the lower body first.
+    wheel_pairs: Vec<[usize; 2]>,
+    wheel_contacts: Vec<([usize; 2], Contact)>,
+    /// One pair's contacts, where some are of wheels.
+    merged_contacts: Vec<Contact>,
     runners: Vec<Box<dyn Runner>>,
     /// By kind.
     spare_runners: Vec<Vec<Box<dyn Runner>>>,
@@ -167,7 +173,8 @@ impl IslandStep {
                 wants_telemetry: member.wants_telemetry,
                 engine_share: 1.0,
                 effort: 0.0,
-                hits: &self.hits[self.first_hits[place]..][..kind.chassis.probes.len()],
+                hits: &self.probed.hits[self.probed.starts[place + 1].0..][..kind.chassis.probes.len()],
+                probed: &self.probed,
                 bodies: &self.bodies,
                 own: place + 1,
                 sea: environment.sea.as_ref(),
@@ -193,7 +200,13 @@ impl IslandStep {
         let bodies = &mut self.bodies[..];
         bodies[1..].iter_mut().for_each(SolverBody::begin_substep);
         for (place, runner) in self.runners.iter_mut().enumerate() {
-            runner.substep(&mut Forces { bodies, own: place + 1, is_guarded: false, seconds });
+            runner.substep(&mut Forces {
+                bodies,
+                probed: &self.probed,
+                own: place + 1,
+                is_guarded: false,
+                seconds,
+            });
         }
         self.buoyancy.substep(bodies, seconds);
         bodies[1..].iter_mut().for_each(|body| body.fall(seconds));

@@ -134,6 +134,7 @@ impl<const GROUPS: usize> Car<GROUPS> {
                 .suspension
                 .fit(lane, &layout, axle, carried_mass, setup)
                 .and_then(|()| wheels.fit(lane, body, axle, setup))
+                .and_then(|()| wheels.add_probe(lane, &layout, place.axle, setup))
                 .under_item("axles", place.axle)?;
         }
         wheels.iter_mut().for_each(|wheels| wheels.weigh(setup, places.len()));

@@ -72,8 +72,8 @@ impl WheelSignals {
         let wheel = |(wheel, place): (usize, crate::car::WheelPlace)| {
             let (axle, distance) = (&axles[place.axle], probes.get(wheel).copied().flatten());
             let radius = axle.tyre.radius_m;
-            let travel =
-                distance.map_or(-axle.droop(), |distance| radius + axle.suspension.bump_m - distance);
+            let ground = distance.map_or(f32::MIN, |distance| radius + axle.suspension.bump_m - distance);
+            let travel = own_travel(kind, state, wheel, ground.at_least(-axle.droop()));
             let (along, across) = (part("slip_along", wheel), part("slip_across", wheel));
             let height = axle.lift_m + radius + travel - kind.standing_height();
             Self {
@@ -117,4 +117,16 @@ impl CarSignals {
 /// How far a wheel that spins about this axis is turned to the right, and how far its top leans to the right.
 pub(super) fn steering_and_camber(axis: Vec3) -> (f32, f32) {
     (libm::atan2f(axis.z, axis.x), libm::atan2f(-axis.y, libm::hypotf(axis.x, axis.z)))
+}
+
+/// A wheel's travel, where the ground would hold it at `ground`. It may have bounced clear. Of a vehicle that is only
+/// watched these fields are zero, and its wheels keep to the ground.
+fn own_travel(kind: &Kind, state: &State, wheel: usize, ground: f32) -> f32 {
+    let read = |name: &str| {
+        let mut fields = kind.schema().fields().iter().zip(state.values());
+        let (field, &steps) =
+            fields.find(|(field, _)| field.name() == name && field.part() == Some(wheel))?;
+        (steps != 0).then(|| field.value(steps) as f32)
+    };
+    read("wheel_travel").map_or(ground + read("wheel_hop").unwrap_or(0.0), |travel| travel.at_least(ground))
 }

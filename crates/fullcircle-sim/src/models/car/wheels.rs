@@ -1,20 +1,21 @@
 //! Four wheels at a time, each in its own SIMD lane: where they meet the ground, and what they push with.
 
+mod ground;
+
+use ground::{IN_THE_AIR, Uneven};
+
 use super::AxleDef;
 use super::suspension::{Ground, Suspension, SuspensionState, SuspensionTick};
 use super::telemetry::{Gauge, Sample};
 use super::tyre::{Patch, STABLE_SHARE, Traction, TyreState, Tyres, TyresTick};
 use super::wheel_contact::Profiles;
 use crate::check::{Checked, Under};
-use crate::model::{BodyId, Field, Fields, Forces, Frame, ProbeId, Setup, TickContext};
-use crate::numeric::float::Limit;
+use crate::model::{BodyId, Field, Fields, Forces, Frame, Setup, TickContext, Wheel};
 use crate::numeric::lanes::{Lanes, Vec3Lanes, WIDTH, larger, smaller, splat};
 use crate::numeric::random::noise;
 use crate::vehicle::BodyDef;
 use crate::{GRAVITY, Vec3};
 
-/// A wheel cannot stand on ground that leans further from it than this cosine.
-const STEEPEST: f32 = 0.3;
 /// Stops a wheel that spins in the air. As rolling resistance at the standing load.
 const BEARING_DRAG: f32 = 0.002;
 /// The aids hold a tyre at this stretch, where it has nearly all of its grip and can still steer.
@@ -49,7 +50,7 @@ pub(super) struct Wheels {
     stance: Vec3Lanes,
     /// How far each probe starts above that.
     headroom: Lanes,
-    probes: [Option<ProbeId>; WIDTH],
+    probes: [Option<Wheel>; WIDTH],
     radius: Lanes,
     profiles: Profiles,
     pub inverse_inertia: Lanes,
@@ -58,7 +59,7 @@ pub(super) struct Wheels {
     rolling_resistance: Lanes,
 }
 
-/// Four wheels through one tick. Each takes its ground to be a plane.
+/// Four wheels through one tick. Each has a plane for its ground, which on uneven ground changes in every substep.
 #[derive(Clone, Copy, Default)]
 pub(super) struct WheelsTick {
     /// In world axes.
@@ -80,6 +81,7 @@ pub(super) struct WheelsTick {
     /// at the start of the tick.
     supports: [Option<(BodyId, Vec3)>; WIDTH],
     has_supports: bool,
+    uneven: Option<Uneven>,
     has_moved: bool,
     /// Both are as in [`Rolling`], and the first is what an unloaded wheel has.
     bearings: Lanes,
@@ -117,7 +119,7 @@ impl Wheels {
         }
     }
 
-    /// Fits a wheel to its suspension, and adds its probe.
+    /// Fits a wheel to its suspension.
     pub fn fit(&mut self, lane: usize, body: &BodyDef, axle: &AxleDef, setup: &mut Setup) -> Checked {
         let set = |lanes: &mut Lanes, value: f32| lanes.as_mut_array()[lane] = value;
         let tyre = &axle.tyre;
@@ -133,8 +135,6 @@ impl Wheels {
         set(&mut self.rolling_resistance, tyre.rolling_resistance);
         let curve = tyre.curve(|name, settings| setup.tyre(name, settings)).under("tyre")?;
         self.tyres.fit(lane, tyre, self.suspension.carried_mass.as_array()[lane] * GRAVITY, curve);
-        let reach = self.suspension.reach.as_array()[lane];
-        self.probes[lane] = Some(setup.probe(stance + Vec3::Y * headroom, headroom + reach)?);
         Ok(())
     }
 
@@ -173,13 +173,17 @@ impl Wheels {
         let body = context.solver_body(context.own());
         let up = body.rotation * Vec3::Y;
         tick.normal = Vec3Lanes::splat(up);
-        tick.travel = splat(-1000.0);
+        tick.travel = splat(IN_THE_AIR);
         tick.damper_limit = splat(f32::MAX);
         tick.tyres = self.tyres.begin(&state.tread, state.damage);
         let mut resistance = self.rolling_resistance + splat(0.15) * state.damage;
-        for (lane, probe) in self.probes.iter().enumerate() {
-            let hit = probe.and_then(|probe| context.probe(probe));
-            let Some(hit) = hit.filter(|hit| hit.normal.dot(up) > STEEPEST) else { continue };
+        for (lane, wheel) in self.probes.iter().enumerate() {
+            let Some(wheel) = wheel else { continue };
+            if context.is_on_uneven_ground(wheel) {
+                tick.uneven.get_or_insert_default().which.as_mut_array()[lane] = 1.0;
+            }
+            let Some(hit) = context.probe(wheel.probe()) else { continue };
+            tick.normal.set(lane, hit.normal);
             let mut travel = self.headroom.as_array()[lane] - hit.distance;
             self.tyres.meet(&mut tick.tyres, lane, &hit, context);
             match context.surface_at(&hit) {
@@ -194,28 +198,20 @@ impl Wheels {
                                 surface.roughness_m * noise(context.world_seed(), place.x, place.z)
                             });
                         travel += now;
+                        tick.uneven.iter_mut().for_each(|uneven| uneven.roughness.as_mut_array()[lane] = now);
                         tick.bump_rate.as_mut_array()[lane] = (next - now) / context.seconds();
                     }
                 }
                 None => {
                     let (below, arm) = (context.solver_body(hit.body()), hit.offset());
                     let origin = self.stance.get(lane) + Vec3::Y * travel;
-                    tick.has_supports = true;
                     if below.velocity_at(arm) != Vec3::ZERO {
                         state.tread.dither(lane, context);
                     }
-                    tick.supports[lane] = Some((hit.body(), arm - body.rotation * origin));
-                    // Two wheels often share one support, and a light one must not be shaken loose.
-                    let inverse_mass = |direction: Vec3| 2.0 * below.inverse_effective_mass(arm, direction);
-                    for (way, axis) in [Vec3::Z, Vec3::X].into_iter().enumerate() {
-                        tick.tyres.inverse_mass[way].as_mut_array()[lane] +=
-                            inverse_mass(body.rotation * axis);
-                    }
-                    let quickness = (inverse_mass(hit.normal) * context.substep_seconds()).at_least(1e-12);
-                    tick.damper_limit.as_mut_array()[lane] = STABLE_SHARE / quickness;
+                    let support = (hit.body(), arm - body.rotation * origin);
+                    tick.stand_on(lane, support, (below, arm), body, context.substep_seconds());
                 }
             }
-            tick.normal.set(lane, hit.normal);
             tick.travel.as_mut_array()[lane] = travel;
         }
         tick.rolling_resistance = resistance * self.radius;
@@ -236,14 +232,22 @@ impl Wheels {
         gauge: Option<&mut Gauge>,
     ) -> Rolling {
         let (own, seconds) = (forces.own(), forces.seconds());
+        if tick.uneven.is_some() {
+            self.follow_uneven_ground(tick, forces, before);
+        }
+        // 1 for each wheel whose travel follows from one plane.
+        let on_plane = tick.uneven.as_ref().map_or(Lanes::ONE, |uneven| Lanes::ONE - uneven.which);
         // All of this is in the body's axes, where the wheels stay put and the ground turns.
         let normal = tick.normal.along(before.axes());
         let contacts = self.profiles.touch(tick.axis, normal);
         if !tick.has_moved {
-            tick.travel += self.profiles.rise(&contacts);
+            tick.travel += self.profiles.rise(&contacts) * on_plane;
         }
         let mut arm = self.stance + contacts.reach;
         arm.y += self.radius + larger(tick.travel, -self.suspension.reach);
+        if let Some(uneven) = &tick.uneven {
+            arm = uneven.arms(arm);
+        }
         let mut velocity = Vec3Lanes::splat(before.velocity) + Vec3Lanes::splat(before.spin).cross(arm);
         velocity = tick.swing.map_or(velocity, |swing| velocity + swing);
         let mut arms_below = [Vec3::ZERO; WIDTH];
@@ -260,7 +264,7 @@ impl Wheels {
         let rate = tick.bump_rate - velocity.dot(normal) * contacts.leverage;
         // The last substep moved the body at the velocity that it still has.
         if std::mem::replace(&mut tick.has_moved, true) {
-            tick.travel += rate * splat(seconds);
+            tick.travel += rate * (on_plane * splat(seconds));
         }
         let mut damper_limit = tick.damper_limit;
         if let Some(tilt) = contacts.tilt {

@@ -1,0 +1,148 @@
+//! What a wheel's tread rests on.
+
+use smallvec::SmallVec;
+
+use super::facets::Facet;
+use super::shape::Rest;
+use super::{Patch, PosedWheel, SMOOTH, STEEPEST_EDGE, STEEPEST_FACE, WheelGround};
+use crate::numeric::float::Limit;
+use crate::{Quat, Vec3};
+
+/// A tyre gives by this share of its radius, so in a corner it rests on both sides. With no give it would chatter
+/// between them, and never sleep.
+const GIVE: f32 = 0.005;
+/// Surfaces are flush if they differ by less than this share of the radius.
+const FLUSH: f32 = 0.002;
+
+/// A rest, and what it is on.
+#[derive(Clone, Copy)]
+pub(crate) struct Footing {
+    pub rest: Rest,
+    /// The places of its patch among the wheel's, and of its facet among all.
+    pub patch: usize,
+    pub(super) facet: usize,
+}
+
+/// Which of the things under a wheel can bear it.
+#[derive(Clone, Copy)]
+pub(crate) struct Bearing {
+    /// The most lift from a face, and from an edge.
+    pub highest: [f32; 2],
+    /// The cosine of the steepest contact with an edge.
+    pub steepest: f32,
+}
+
+impl Bearing {
+    /// All that is under the hub at the top of its travel.
+    pub fn all(bump: f32, radius: f32) -> Self {
+        Self { highest: [bump + radius; 2], steepest: 0.7 * STEEPEST_EDGE }
+    }
+}
+
+/// How fast the lift grows as the wheel moves each way across its strut.
+pub(super) fn slope(normal: Vec3, up: Vec3) -> Vec3 {
+    up - normal / normal.dot(up).at_least(1e-3)
+}
+
+impl WheelGround {
+    /// Lets a wheel down on to some patches. `pose` puts the wheel where it is against one as that was gathered, and says
+    /// how far that patch has turned since. `up` is along the strut as it is now.
+    pub fn footing(
+        &self,
+        patches: &[Patch],
+        (up, bearing): (Vec3, Bearing),
+        pose: impl Fn(&Patch) -> (PosedWheel, Quat),
+    ) -> Option<Footing> {
+        let (mut found, mut give) = (SmallVec::<[Footing; 16]>::new(), 0.0);
+        for (patch, def) in patches.iter().enumerate().filter(|(_, patch)| patch.can_bear) {
+            let (wheel, turn) = pose(def);
+            give = GIVE * wheel.radius();
+            rests(&wheel, &self.facets[def.facets.clone()], bearing, |rest, facet| {
+                let rest = Rest { normal: turn * rest.normal, shift: turn * rest.shift, ..rest };
+                found.push(Footing { rest, patch, facet: def.facets.start + facet });
+            });
+        }
+        let best = *found.iter().max_by(|a, b| a.rest.lift.total_cmp(&b.rest.lift))?;
+        // A smooth maximum of the two highest. Its slope is that of its lift, so it stores the work that it takes.
+        let own = slope(best.rest.normal, up);
+        let shared = found.iter().filter_map(|other| {
+            let apart = slope(other.rest.normal, up) - own;
+            let band = give * apart.length();
+            let within = band - (best.rest.lift - other.rest.lift);
+            (within > 0.0).then(|| (within * within / (4.0 * band), apart * (within / (2.0 * band))))
+        });
+        let Some((lift, apart)) = shared.max_by(|a, b| a.0.total_cmp(&b.0)) else { return Some(best) };
+        let normal = (up - own - apart).normalize();
+        Some(Footing { rest: Rest { lift: best.rest.lift + lift, normal, ..best.rest }, ..best })
+    }
+
+    /// Whether a plane on one of the patches can stand for them all, along the wheel's whole path.
+    pub(super) fn is_smooth(
+        &self,
+        patches: &[Patch],
+        wheel: &PosedWheel,
+        (body, point, normal): (usize, Vec3, Vec3),
+    ) -> bool {
+        let Some(own) = patches.iter().find(|patch| patch.body == body && patch.can_bear) else {
+            return false;
+        };
+        let (flush, stride) = (FLUSH * wheel.radius(), own.travel.length());
+        let ends = [*wheel, wheel.moved(own.travel)].map(|wheel| (wheel, wheel.on_plane(point, normal)));
+        // How far a facet's plane would lift the wheel off this one, and how much of that a gentle crease excuses.
+        let apart = |facet: &Facet, (wheel, rest): &(PosedWheel, Rest)| {
+            let facing = facet.facing(wheel.up);
+            let excused = (facing.distance(normal) * stride).at_most(SMOOTH * wheel.radius());
+            let rise = wheel.on_plane(facet.corners[0], facing).lift - rest.lift;
+            (facing.dot(wheel.up) > STEEPEST_FACE).then_some((rise, flush + excused))
+        };
+        let is_harmless = |facet: &Facet| {
+            facet.corners.iter().all(|&corner| (corner - point).dot(normal) + facet.radius < flush)
+                || ends.iter().all(|end| apart(facet, end).is_some_and(|(rise, most)| rise < most))
+        };
+        let is_borne = |end: &(PosedWheel, Rest)| {
+            let (foot, mut facets) = (end.0.foot(&end.1), self.facets[own.facets.clone()].iter());
+            facets
+                .any(|facet| facet.covers(foot) && apart(facet, end).is_some_and(|(rise, most)| rise > -most))
+        };
+        patches.iter().all(|patch| self.facets[patch.facets.clone()].iter().all(is_harmless))
+            && ends.iter().all(is_borne)
+    }
+}
+
+/// Offers every rest that may be the highest, or close to it, with the place of its facet.
+fn rests(wheel: &PosedWheel, facets: &[Facet], bearing: Bearing, mut offer: impl FnMut(Rest, usize)) {
+    let on_face = |facet: &Facet| {
+        let normal = facet.facing(wheel.up);
+        // A little steeper than where the sides take over, since the body turns during the tick.
+        (normal.dot(wheel.up) > 0.8 * STEEPEST_FACE).then(|| wheel.on_plane(facet.corners[0], normal))
+    };
+    let mut highest = f32::MIN;
+    for (index, facet) in facets.iter().enumerate() {
+        let is_borne = |rest: &Rest| rest.lift <= bearing.highest[0] && facet.covers(wheel.foot(rest));
+        if let Some(rest) = on_face(facet).filter(is_borne) {
+            highest = highest.at_least(rest.lift);
+            offer(rest, index);
+        }
+    }
+    let (has_belt, band) = (wheel.belts.iter().any(Option::is_some), GIVE * wheel.radius() / STEEPEST_EDGE);
+    let on_faces = highest + 1e-5 * wheel.radius();
+    for (index, facet) in facets.iter().enumerate() {
+        // No edge lifts a wheel further than the plane of its face does.
+        let most = on_face(facet).map_or(f32::MAX, |rest| rest.lift);
+        if !has_belt && (most <= on_faces || most < highest - band) {
+            continue;
+        }
+        let wheel = wheel.fattened(facet.radius);
+        for (edge, _) in facet.edges().zip(facet.is_wall).filter(|(_, is_wall)| !is_wall) {
+            let on_belts = wheel.belts.iter().flatten().filter_map(|&belt| wheel.belt_on_edge(belt, edge));
+            for rest in wheel.on_edge(edge).into_iter().chain(on_belts) {
+                if (highest - band..=bearing.highest[1]).contains(&rest.lift)
+                    && rest.normal.dot(wheel.up) > bearing.steepest
+                {
+                    highest = highest.at_least(rest.lift);
+                    offer(rest, index);
+                }
+            }
+        }
+    }
+}
