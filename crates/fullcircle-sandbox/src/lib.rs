@@ -2,11 +2,13 @@
 //!
 //! [`Sandbox`] is the rules of `fullcircle serve`: everyone who joins gets a vehicle, and nobody is left stranded.
 //! A [`Bot`] plays through a client, as a person would. A [`Pilot`] works the controls for a server's own AI.
+//! A [`Racer`] drives round a circuit at the limit, on either side.
 
 pub mod axes;
 mod bot;
 mod game;
 mod pilot;
+mod racing;
 mod rules;
 mod scatter;
 mod screen;
@@ -17,6 +19,7 @@ use std::time::Duration;
 pub use bot::{Bot, Driver, Line};
 pub use game::game;
 pub use pilot::{Craft, Gears, Goal, Pilot, stall_speed};
+pub use racing::{Racer, RacingLine};
 pub use rules::{Command, Sandbox, is_on_offer};
 pub use scatter::scatter;
 pub use screen::Screen;
