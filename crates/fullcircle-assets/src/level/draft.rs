@@ -92,7 +92,7 @@ impl<'a> Draft<'a> {
 
     /// Finds a route and spawns where the level gave none.
     pub fn finish(mut self) -> LevelFile {
-        route_search::add_route_and_spawns(&mut self.level);
+        route_search::add_route_and_spawns(&mut self.level, self.reach);
         let definitions: Vec<Definition> = self.kinds.into_definitions();
         LevelFile { level: self.level, definitions, models: self.models }
     }
@@ -102,7 +102,7 @@ impl<'a> Draft<'a> {
     pub fn finish_bare_mesh(mut self) -> Result<LevelFile, FileError> {
         self.add_mesh(self.path, &Options::default())?;
         self.close_meshes();
-        let marked_spawns = self.level.spawns.len();
+        let (marked_spawns, reach) = (self.level.spawns.len(), self.reach);
         let mut file = self.finish();
         let level = &mut file.level;
         if let Some([min, max]) = mesh_bounds(&level.meshes).filter(|_| level.routes.is_empty()) {
@@ -113,7 +113,7 @@ impl<'a> Draft<'a> {
             let flat = |_, _| (0.0, surfaces::ASPHALT);
             level.terrains.push(TerrainDef::sample([low.x, min.y, low.z], cell as f32, samples, flat));
             level.spawns.truncate(marked_spawns);
-            route_search::add_route_and_spawns(level);
+            route_search::add_route_and_spawns(level, reach);
         }
         Ok(file)
     }

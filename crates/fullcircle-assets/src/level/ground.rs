@@ -9,10 +9,8 @@ use glamx::{DQuat, DVec3};
 
 use crate::surfaces;
 
-/// The widths of the boxes that [`Ground::is_clear`] can try, in metres.
-pub(crate) const PROBES: [f64; 3] = [3.0, 2.0, 1.5];
-/// A probe reaches from just over a kerb to just over a car.
-const PROBE_SPAN: [f64; 2] = [0.3, 2.1];
+/// A mesh that lies this many metres under a heightfield is buried.
+const BURIED: f64 = 0.3;
 /// A surface with less grip than this is not a road.
 const ROAD_GRIP: f32 = 0.8;
 
@@ -29,6 +27,9 @@ pub(crate) struct Ground<'a> {
     terrains: &'a [TerrainDef],
     meshes: &'a [MeshDef],
     surfaces: &'a [Surface],
+    /// The widths of the boxes that [`Ground::is_clear`] can try, and the heights of their bottom and top, in metres.
+    probes: Vec<f64>,
+    probe_span: [f64; 2],
     has_holes: Vec<bool>,
     mesh_bounds: Option<[DVec3; 2]>,
     /// The meshes that are roads, and the others. Built on first use, since many levels never ask.
@@ -42,10 +43,16 @@ impl<'a> Ground<'a> {
             terrains,
             meshes,
             surfaces,
+            probes: vec![1.0],
+            probe_span: [0.0, 1.0],
             has_holes,
             mesh_bounds: mesh_bounds(meshes),
             solids: OnceCell::new(),
         }
+    }
+
+    pub fn with_probes(self, widths: [f64; 3], probe_span: [f64; 2]) -> Self {
+        Self { probes: widths.into(), probe_span, ..self }
     }
 
     fn is_road(&self, surface: SurfaceId) -> bool {
@@ -53,16 +60,21 @@ impl<'a> Ground<'a> {
     }
 
     fn solids(&self) -> &[(Arc<Setting>, bool)] {
-        let probe = |width: f64| {
-            let size_m = [width + 0.05, PROBE_SPAN[1] - PROBE_SPAN[0], width + 0.05].map(|side| side as f32);
-            Definition::prop(&width.to_string(), PropDef::new(Shape::Box { size_m }, 1000.0))
+        let probe = |(number, width): (usize, &f64)| {
+            let size_m =
+                [width + 0.05, self.probe_span[1] - self.probe_span[0], width + 0.05].map(|side| side as f32);
+            Definition::prop(&number.to_string(), PropDef::new(Shape::Box { size_m }, 1000.0))
         };
         let build = |is_road: bool| {
             let chosen = self.meshes.iter().filter(|mesh| self.is_road(mesh.surface) == is_road);
             let meshes = chosen.map(|mesh| def!(MeshDef { surface: SurfaceId(0), ..mesh.clone() })).collect();
             let level = Some(def!(LevelDef { meshes, ..surfaces::blank_level() }))
                 .filter(|level| !level.meshes.is_empty())?;
-            Some((Setting::new(SettingDef::new(level, PROBES.map(probe).into())).ok()?, is_road))
+            Some((
+                Setting::new(SettingDef::new(level, self.probes.iter().enumerate().map(probe).collect()))
+                    .ok()?,
+                is_road,
+            ))
         };
         self.solids.get_or_init(|| [false, true].into_iter().filter_map(build).collect())
     }
@@ -87,14 +99,14 @@ impl<'a> Ground<'a> {
         within.max_by(|a, b| a.at.y.total_cmp(&b.at.y))
     }
 
-    /// Whether one of the [`PROBES`] can stand there without touching a mesh or being buried.
+    /// Whether one of the probes can stand there without touching a mesh or being buried.
     pub fn is_clear(&self, footing: &GroundHit, probe: usize) -> bool {
         let is_buried = self.terrains.iter().zip(&self.has_holes).any(|(terrain, &has_holes)| {
             let cover = self.on_terrain(terrain, footing.at).map_or(0.0, |land| land.at.y - footing.at.y);
             // A heightfield with holes is only a crust, and a tunnel may run under it.
-            cover > PROBE_SPAN[0] && !(has_holes && cover > PROBE_SPAN[1] + 1.5)
+            cover > BURIED && !(has_holes && cover > self.probe_span[1] + 1.5)
         });
-        let middle = footing.at + footing.normal * PROBE_SPAN[0].midpoint(PROBE_SPAN[1]);
+        let middle = footing.at + footing.normal * self.probe_span[0].midpoint(self.probe_span[1]);
         let lean = DQuat::from_rotation_arc(DVec3::Y, footing.normal).as_quat();
         let touches = |(setting, _): &(Arc<Setting>, bool)| {
             setting.level().deepest_overlap(&setting.kinds()[probe], middle, lean).is_some()

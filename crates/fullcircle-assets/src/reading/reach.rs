@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use fullcircle_sim::Definition;
 use fullcircle_sim::model::Models;
 
 use crate::FileError;
@@ -23,12 +24,14 @@ pub struct Reach {
     /// With links followed.
     folders: Vec<PathBuf>,
     models: Models,
+    vehicles: Vec<Definition>,
 }
 
 impl Reach {
     /// The folder that holds `file`, and every folder inside it, with the built-in models.
     pub fn around(file: &Path) -> Self {
-        Self { folders: Vec::new(), models: Models::default() }.allowing(folder_of(file))
+        Self { folders: Vec::new(), models: Models::default(), vehicles: Vec::new() }
+            .allowing(folder_of(file))
     }
 
     /// Adds another folder tree. One that does not exist adds nothing.
@@ -42,6 +45,18 @@ impl Reach {
     #[must_use]
     pub fn with_models(self, models: Models) -> Self {
         Self { models, ..self }
+    }
+
+    /// Says what will drive on a level, so that a route which is found for it suits them all: their width, height,
+    /// ground clearance and turning circle, and the steps and slopes that they climb. Without this, or if none of them
+    /// rolls, the route suits the `hatchback`.
+    #[must_use]
+    pub fn with_vehicles(self, vehicles: &[Definition]) -> Self {
+        Self { vehicles: vehicles.into(), ..self }
+    }
+
+    pub(crate) fn vehicles(&self) -> &[Definition] {
+        &self.vehicles
     }
 
     /// The models that vehicles may name.

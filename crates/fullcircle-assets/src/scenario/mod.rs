@@ -200,13 +200,12 @@ fn read(
             count => checker.within("vehicles", count, 1..=MAX_VEHICLES).map(drop),
         }
     })?;
-    let level = file.level.map(|level| load_level_within(&checker.resolve("level", &level)?, reach));
     let mut scenario = ScenarioFile {
         name: checker.name("name", file.name.unwrap_or_else(|| text.stem()))?,
         seconds: checker.within("seconds", file.seconds.unwrap_or(30.0), 4.0..=3600.0)?,
         seed: file.seed.unwrap_or(1),
         tick_rate: checker.within("tick_rate", file.tick_rate.unwrap_or(60), 30..=120)?,
-        level: level.transpose()?,
+        level: None,
         link: checker.link(file.link)?,
         definitions: Vec::new(),
         actors: Vec::new(),
@@ -235,6 +234,9 @@ fn read(
         let kind = &known[definition].1.kinds()[0];
         scenario.actors.push(checker.actor(&place, vehicle, definition, kind, vehicle_figures)?);
     }
+    let reach = reach.clone().with_vehicles(&scenario.definitions);
+    let level = file.level.map(|level| load_level_within(&checker.resolve("level", &level)?, &reach));
+    scenario.level = level.transpose()?;
     checker.within("joints", file.joints.len(), 0..=MAX_JOINTS)?;
     file.joints.into_iter().try_for_each(|joint| checker.add_joint(&mut scenario, joint))?;
     match scenario.actors.iter().all(|actor| matches!(actor.role, Role::Nobody)) {

@@ -62,10 +62,18 @@ impl WorldFiles {
         Ok(file.definition)
     }
 
-    /// The level's file, unless the level is built in.
+    /// The level's file, unless the level is built in. If it has no route, one is found that suits the chosen
+    /// vehicles, or else the game's first.
     pub fn level_file(&self, game: &Game) -> Result<Option<LevelFile>, HostError> {
-        let path = self.level.as_deref().filter(|level| !is_built_in_level(level, game));
-        Ok(path.map(|path| load_level_within(path, &self.reach(path, game))).transpose()?)
+        let Some(path) = self.level.as_deref().filter(|level| !is_built_in_level(level, game)) else {
+            return Ok(None);
+        };
+        let mut vehicles: Vec<Definition> =
+            self.vehicles.iter().map(|named| self.vehicle(named, game)).collect::<Result<_, _>>()?;
+        if vehicles.is_empty() {
+            vehicles.extend(game.vehicles().into_iter().next());
+        }
+        Ok(Some(load_level_within(path, &self.reach(path, game).with_vehicles(&vehicles))?))
     }
 
     /// The chosen vehicles, the game's others, and the level's props. `usual_level` stands in if none is chosen.

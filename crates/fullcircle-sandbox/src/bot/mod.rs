@@ -1,11 +1,13 @@
 //! Drivers that see only what their own client draws.
 
+mod detour;
 mod line;
 mod reflex;
 
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use detour::Detour;
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::{DVec3, Input, Kind, ModelDef, Setting};
 use fullcircle::{View, ViewEntity};
@@ -22,6 +24,8 @@ const PLANE_HEIGHT: f64 = 150.0;
 /// A bot that makes no headway for this many seconds backs away, for the second.
 const STUCK: f64 = 2.5;
 const BACKING: f64 = 2.5;
+/// How fast it backs away, in metres a second.
+const BACKING_SPEED: f32 = 2.5;
 /// A jostling bot looks this many metres around it.
 const NEAR: f64 = 100.0;
 
@@ -60,6 +64,7 @@ pub struct Bot {
     line: Option<Arc<Line>>,
     /// The setting that it found its line in, unless it was given the line.
     line_source: Option<Weak<Setting>>,
+    detour: Detour,
     top_speed: f64,
     minds_traffic: bool,
     reflex: Option<Reflex>,
@@ -79,6 +84,7 @@ impl Bot {
         Self {
             line: None,
             line_source: Some(Weak::new()),
+            detour: Detour::default(),
             top_speed: f64::INFINITY,
             minds_traffic: true,
             reflex: None,
@@ -125,7 +131,9 @@ impl Bot {
             self.along.filter(|&along| (line.point(along) - body.position).with_y(0.0).length() < 40.0);
         let along = *self.along.insert(line.locate(body.position, near));
         let off_line = (line.point(along) - body.position).with_y(0.0).length();
-        let aim = line.point(along + 5.0 + 0.45 * f64::from(speed.abs()) + off_line);
+        // Aiming far round a tight bend would cut it.
+        let sight = (5.0 + 0.45 * f64::from(speed.abs())).min(3.0 + 0.25 * line.radius(along + 3.0));
+        let aim = line.point(along + sight + off_line);
         let reaction = 0.35 * f64::from(speed);
         let mut target = line.speed(along).min(line.speed(along + reaction)).min(self.top_speed);
         if let Some((tick, pace)) = self.schedule {
@@ -144,7 +152,13 @@ impl Bot {
                 near.into_iter().filter(|other| other.body.forward().dot(body.forward()) > 0.7);
             target = target.min(speed_in_traffic(going_its_way, own, kind));
         } else if self.minds_traffic {
-            target = target.min(speed_in_traffic(others, own, kind));
+            // One that comes the other way beside its line, as across a tight lap, would be waiting for it too.
+            let matters = |other: &&ViewEntity| {
+                other.body.position.distance(body.position) > NEAR / 4.0
+                    || other.body.forward().dot(body.forward()) > 0.5
+                    || line.leads_through(other.body.position, along, NEAR / 2.0)
+            };
+            target = target.min(speed_in_traffic(others.filter(matters), own, kind));
         }
         let air = setting.air_at(body.position, own.tick * setting.tick_seconds());
         let craft = Craft { kind, state: &own.state, body: *body, air };
@@ -165,11 +179,13 @@ impl Bot {
                 Goal { aim: if aim.y - body.position.y < 90.0 { aim } else { straight_on }, speed: 60.0 }
             }
             _ => {
-                let controls = self.unstick(
-                    Pilot::drive(craft, Goal { aim, speed: target }),
-                    speed < 0.7 && target > 1.0,
-                    seconds,
-                );
+                let (aim, target) = self.detour.backwards(along).unwrap_or((aim, target));
+                let mut controls = Pilot::drive(craft, Goal { aim, speed: target });
+                // Rolling the wrong way, it must stop before a gear will take it the right one.
+                if self.detour.line.is_some() && f64::from(speed) * target.signum() < -0.5 {
+                    (controls.steer, controls.throttle, controls.brake) = (0.0, 0.0, 0.6);
+                }
+                let controls = self.unstick(controls, speed, target, seconds);
                 let controls = self.reflex.as_ref().map_or(controls, |reflex| reflex.overrule(controls));
                 self.input = self.pilot.work(controls, craft, seconds).into();
                 return Some(());
@@ -179,12 +195,13 @@ impl Bot {
         Some(())
     }
 
-    fn unstick(&mut self, controls: CarControls, is_held_up: bool, seconds: f64) -> CarControls {
+    fn unstick(&mut self, controls: CarControls, speed: f32, target: f64, seconds: f64) -> CarControls {
         let is_backing = self.stuck_for > STUCK && self.stuck_for < STUCK + BACKING;
-        let is_stuck = self.stuck_for <= STUCK && is_held_up;
+        let is_stuck = self.stuck_for <= STUCK && speed < 0.7 && target > 1.0;
         self.stuck_for = if is_backing || is_stuck { self.stuck_for + seconds } else { 0.0 };
+        let throttle = (0.6 * (BACKING_SPEED + speed)).clamp(0.0, 0.6);
         let backing =
-            CarControls { steer: -controls.steer, throttle: 0.6, reverse: true, ..CarControls::default() };
+            CarControls { steer: -controls.steer, throttle, reverse: true, ..CarControls::default() };
         if is_backing { backing } else { controls }
     }
 }
@@ -198,6 +215,7 @@ impl Driver for Bot {
             self.line_source.as_mut().filter(|source| source.as_ptr() != Arc::as_ptr(setting))
         {
             (*source, self.line, self.along) = (Arc::downgrade(setting), None, None);
+            self.detour = Detour::default();
         }
         let ahead =
             || Line::straight(own.body.position, own.body.position + own.body.forward().as_dvec3() * 1000.0);
@@ -205,7 +223,16 @@ impl Driver for Bot {
             .line
             .get_or_insert_with(|| Line::for_kind(setting, own.kind).unwrap_or_else(ahead).into())
             .clone();
-        self.drive(&line, setting, client.view(), seconds);
+        let rolls = setting
+            .kind(own.kind)
+            .is_some_and(|kind| matches!(kind.definition().model, ModelDef::Car(_) | ModelDef::Tracked(_)));
+        if rolls
+            && self.line_source.is_some()
+            && self.detour.update(&line, setting, own.body.position, self.along)
+        {
+            self.along = None;
+        }
+        self.drive(&self.detour.line.clone().unwrap_or(line), setting, client.view(), seconds);
     }
 
     fn input(&mut self, _: u64) -> Input {

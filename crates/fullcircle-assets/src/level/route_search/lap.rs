@@ -20,23 +20,21 @@ const MEETINGS: usize = 1500;
 const TURN_COST: f64 = 4.0;
 /// A longer lap is no better, in metres.
 const AMPLE: f64 = 600.0;
-/// The roundness that a lap which touches itself is taken to have. A circle's is 0.28.
-const TOUCHING: f64 = 0.08;
-const NOWHERE: u32 = u32::MAX;
+pub const NOWHERE: u32 = u32::MAX;
 
 /// A state is a cell times 8, plus a heading.
-struct Tree {
+pub struct Tree {
     /// In hundredths.
-    costs: Vec<u32>,
+    pub costs: Vec<u32>,
     parents: Vec<u32>,
 }
 
 impl Tree {
-    fn grow(region: &Region, start: usize) -> Self {
+    pub fn grow(region: &Region, starts: &[usize]) -> Self {
         let states = region.cells.len() * 8;
         let mut tree = Self { costs: vec![NOWHERE; states], parents: vec![NOWHERE; states] };
-        tree.costs[start] = 0;
-        let mut waiting = BinaryHeap::from([Reverse((0, start as u32))]);
+        starts.iter().for_each(|&start| tree.costs[start] = 0);
+        let mut waiting: BinaryHeap<_> = starts.iter().map(|&start| Reverse((0, start as u32))).collect();
         let stride = |cell: usize, heading: usize| {
             let next = region.toward(cell, heading)?;
             let length = region.step * if heading.is_multiple_of(2) { 1.0 } else { SQRT_2 };
@@ -64,7 +62,7 @@ impl Tree {
     }
 
     /// The cells from a state back to the start, with both.
-    fn path(&self, region: &Region, mut state: usize) -> Vec<usize> {
+    pub fn path(&self, region: &Region, mut state: usize) -> Vec<usize> {
         let mut cells = vec![state / 8];
         while self.parents[state] != NOWHERE {
             let parent = self.parents[state] as usize;
@@ -76,15 +74,14 @@ impl Tree {
     }
 }
 
-fn reversed(state: usize) -> usize {
+pub fn reversed(state: usize) -> usize {
     state ^ 4
 }
 
-/// The lap passes `within` so many metres of the region's seed. One that is tied down so may have to
-/// go out and back along one road.
+/// The lap passes `within` so many metres of the region's seed. It never goes out and back along one road, where
+/// drivers would meet head on.
 pub fn find(region: &Region, within: f64) -> Option<Route> {
-    let laps =
-        starts(region, within).into_iter().filter_map(|start| through(region, start, within.is_finite()));
+    let laps = starts(region, within).into_iter().filter_map(|start| through(region, start));
     let mut best = None::<(f64, Vec<usize>)>;
     for (merit, lap) in laps {
         let is_ample = lap.len() as f64 * region.step > AMPLE / 2.0;
@@ -160,8 +157,8 @@ fn starts(region: &Region, within: f64) -> Vec<usize> {
 }
 
 /// The best lap through a state, as its merit and its cells.
-fn through(region: &Region, start: usize, may_touch: bool) -> Option<(f64, Vec<usize>)> {
-    let (out, back) = (Tree::grow(region, start), Tree::grow(region, reversed(start)));
+fn through(region: &Region, start: usize) -> Option<(f64, Vec<usize>)> {
+    let (out, back) = (Tree::grow(region, &[start]), Tree::grow(region, &[reversed(start)]));
     let total = |state: usize| out.costs[state].saturating_add(back.costs[reversed(state)]);
     let cheapest = |cell: usize| (cell * 8..cell * 8 + 8).min_by_key(|&state| total(state));
     let meetings: Vec<usize> = (0..region.cells.len())
@@ -175,9 +172,8 @@ fn through(region: &Region, start: usize, may_touch: bool) -> Option<(f64, Vec<u
         lap.pop();
         lap.extend(back.path(region, reversed(meeting)));
         lap.pop();
-        let (cost, is_apart) =
-            (f64::from(total(meeting)) / 100.0, keeps_apart(region, &lap, meeting, &mut visits));
-        (is_apart || may_touch).then(|| (merit(region, &lap, cost, is_apart), lap))
+        let cost = f64::from(total(meeting)) / 100.0;
+        keeps_apart(region, &lap, meeting, &mut visits).then(|| (merit(region, &lap, cost), lap))
     });
     laps.max_by(|a, b| a.0.total_cmp(&b.0))
 }
@@ -196,10 +192,10 @@ fn keeps_apart(region: &Region, lap: &[usize], stamp: usize, visits: &mut [(usiz
 }
 
 /// Long, round and on good road.
-fn merit(region: &Region, lap: &[usize], cost: f64, is_apart: bool) -> f64 {
+fn merit(region: &Region, lap: &[usize], cost: f64) -> f64 {
     let at = |index: usize| region.cells[lap[index % lap.len()]].footing.at - region.cells[0].footing.at;
     let length: f64 = (0..lap.len()).map(|index| at(index).distance(at(index + 1))).sum();
     let area = (0..lap.len()).map(|index| at(index).cross(at(index + 1)).y).sum::<f64>().abs() / 2.0;
-    let (roundness, quality) = (if is_apart { area.sqrt() / length } else { TOUCHING }, length / cost);
+    let (roundness, quality) = (area.sqrt() / length, length / cost);
     length.min(AMPLE) * roundness * quality * quality
 }

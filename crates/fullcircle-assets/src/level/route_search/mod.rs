@@ -1,10 +1,12 @@
 //! Somewhere to start and somewhere to drive, for a level that does not say.
 //!
-//! From a seed, a [`region`] of cells spreads over the ground that a car can reach. A [`lap`] is then
-//! searched for in it, with turns that a car can make.
+//! From a seed, a [`region`] of cells spreads over the ground that meets the vehicles' [`needs`]. A [`lap`] is then
+//! searched for in it, with turns that they can make, and an [`approach`] to it from each start that needs one.
 
+mod approach;
 mod indoors;
 mod lap;
+mod needs;
 mod obstacles;
 mod region;
 mod seeds;
@@ -12,8 +14,10 @@ mod seeds;
 use fullcircle_sim::level::{LevelDef, Route, Spawn};
 use glamx::DVec3;
 
+use crate::Reach;
 use crate::level::ground::{Ground, GroundHit};
 use crate::level::road::{SPAWN_SPACING, spawns_along};
+use needs::Needs;
 use obstacles::Obstacles;
 use region::{Region, Site, Tolerance};
 use seeds::Seeds;
@@ -30,48 +34,70 @@ const BUDGET: usize = 90_000;
 const WANTED_SPAWNS: usize = 16;
 /// A lap of this many metres ends a search.
 const LONG_ENOUGH: f64 = 100.0;
-/// A bot at the level's own spawn heads straight for the lap, so it should pass within this many metres.
+/// One that is shorter than this has no room for a field of vehicles.
+const CRAMPED: f64 = 60.0;
+/// A lap passes within this many metres of the level's own spawn, if a long enough one can.
 const JOINABLE: f64 = 10.0;
+/// Over a vehicle's roof, in metres.
+const HEADROOM: f64 = 0.3;
 
 /// A level with no route gets a closed one with spawns along it, after any of its own.
-pub(crate) fn add_route_and_spawns(level: &mut LevelDef) {
+pub(crate) fn add_route_and_spawns(level: &mut LevelDef, reach: &Reach) {
     if let Some(route) = level.routes.first() {
         if level.spawns.is_empty() && level.berths.is_empty() {
             level.spawns = spawns_on(level, route);
         }
         return;
     }
-    let (lap, spawns) = search(level);
-    level.routes.extend(lap);
+    let Some(needs) = Needs::of_all(reach.vehicles(), reach.models()) else { return };
+    let (mut main, shuttle) = search(level, needs);
     let own = level.spawns.len();
-    for spawn in spawns {
+    for spawn in settle(level, &mut main) {
         let is_apart =
             |other: &Spawn| DVec3::from(other.at_m).distance(spawn.at_m.into()) >= SPAWN_SPACING / 2.0;
         if level.spawns.len() < 100_000 && level.spawns[..own].iter().all(is_apart) {
             level.spawns.push(spawn);
         }
     }
+    level.routes = main.into_routes(&mut level.spawns, own);
+    level.routes.extend(shuttle);
 }
 
-fn search(level: &LevelDef) -> (Option<Route>, Vec<Spawn>) {
-    let ground = Ground::new(&level.terrains, &level.meshes, &level.surfaces);
-    let (seeds, own) = (Seeds::new(level, &ground), level.spawns.first());
-    let obstacles = Obstacles::new(level);
+/// The lap, and a street to go up and down if that is far from the level's own spawn.
+fn search(level: &LevelDef, needs: Needs) -> (Found, Option<Route>) {
+    let ground = Ground::new(&level.terrains, &level.meshes, &level.surfaces)
+        .with_probes(needs.cells(), [needs.clearance, needs.height + HEADROOM]);
+    let (seeds, obstacles) = (Seeds::new(level, &ground), Obstacles::new(level, needs.cells()[0]));
     let mut site =
-        Site { ground: &ground, waters: &level.waters, obstacles, core: seeds.core, shunned: None };
+        Site { ground: &ground, waters: &level.waters, obstacles, needs, core: seeds.core, shunned: None };
     // By the level's own spawn before anywhere else.
-    let ((at_spawn, others), mut found) = (seeds.places.split_at(seeds.at_spawn), Found::default());
-    if !found.search(&mut site, at_spawn, JOINABLE, seeds.plane) {
-        found.search(&mut site, others, f64::INFINITY, seeds.plane);
-        found = indoors::descend(level, &mut site, &seeds, found);
+    let ((at_spawn, others), mut home) = (seeds.places.split_at(seeds.at_spawn), Found::default());
+    home.search(&mut site, at_spawn, JOINABLE, seeds.plane);
+    if home.length() < LONG_ENOUGH {
+        home.search(&mut site, &at_spawn[..at_spawn.len().min(1)], f64::INFINITY, seeds.plane);
     }
+    if home.length() >= CRAMPED {
+        return (home, None);
+    }
+    let mut away = Found::default();
+    away.search(&mut site, others, f64::INFINITY, seeds.plane);
+    let away = indoors::descend(level, &mut site, &seeds, away);
+    if home.lap.is_some() && away.length() < LONG_ENOUGH {
+        return (home, None);
+    }
+    site.shunned = None;
+    let start = at_spawn.first().zip(level.spawns.first()).filter(|_| away.lap.is_some());
+    let shuttle = start.and_then(|(&seed, spawn)| {
+        approach::shuttle(&Region::flood_fill(&site, seed, TOLERANCES[3], BUDGET), spawn)
+    });
+    (away, shuttle)
+}
+
+/// Starts a lap by the level's own spawn, and gives spawns for it.
+fn settle(level: &LevelDef, found: &mut Found) -> Vec<Spawn> {
+    let own = level.spawns.first();
     let mut spawns = Vec::new();
     if let Some(lap) = &mut found.lap {
-        // Smoothing has moved the points off the ground.
-        for point in &mut lap.points_m {
-            let under = ground.between((*point).into(), point[1] - 1.0, point[1] + 1.0);
-            *point = under.map_or(*point, |under| under.at.into());
-        }
         if let Some(own) = own {
             start_at(lap, own);
         }
@@ -79,12 +105,12 @@ fn search(level: &LevelDef) -> (Option<Route>, Vec<Spawn>) {
     }
     // A short lap has too few, so the rest stand nearby and face its start.
     let start = spawns.first().map(|spawn| DVec3::from(spawn.at_m));
-    let region = found.region.filter(|_| start.is_some() || own.is_none());
+    let region = found.region.as_ref().filter(|_| start.is_some() || own.is_none());
     let standing = region.map(|region| region.standing_places(WANTED_SPAWNS, &spawns)).unwrap_or_default();
     spawns.extend(
         standing.into_iter().map(|at| Spawn::facing(at, start.map_or(DVec3::NEG_Z, |start| start - at))),
     );
-    (found.lap, spawns)
+    spawns
 }
 
 /// The longest lap so far and its region, or with no lap the largest region.
@@ -95,13 +121,26 @@ struct Found {
 }
 
 impl Found {
-    /// On what was built before the `plane` around it. It says whether there is now a lap.
-    fn search(&mut self, site: &mut Site, seeds: &[GroundHit], within: f64, plane: Option<f64>) -> bool {
-        plane.map(Some).into_iter().chain([None]).any(|shunned| {
+    fn length(&self) -> f64 {
+        self.lap.as_ref().map_or(0.0, Route::length)
+    }
+
+    /// The lap, and then its approaches.
+    fn into_routes(self, spawns: &mut Vec<Spawn>, own: usize) -> Vec<Route> {
+        let Some((lap, region)) = self.lap.zip(self.region) else { return Vec::new() };
+        let approaches = approach::add(&region, &lap, spawns, own);
+        [lap].into_iter().chain(approaches).collect()
+    }
+
+    /// On what was built before the `plane` around it.
+    fn search(&mut self, site: &mut Site, seeds: &[GroundHit], within: f64, plane: Option<f64>) {
+        for shunned in plane.map(Some).into_iter().chain([None]) {
             site.shunned = shunned;
             self.explore(site, seeds, within);
-            self.lap.as_ref().is_some_and(|lap| shunned.is_none() || lap.length() >= LONG_ENOUGH)
-        })
+            if self.length() >= LONG_ENOUGH {
+                break;
+            }
+        }
     }
 
     fn explore(&mut self, site: &Site, seeds: &[GroundHit], within: f64) {
@@ -119,18 +158,26 @@ impl Found {
                         .zip(seeds)
                         .for_each(|(covered, seed)| *covered |= region.holds(seed.at));
                 }
-                let (lap, length) =
-                    (lap::find(&region, within), |lap: &Option<Route>| lap.as_ref().map(Route::length));
+                let lap = lap::find(&region, within).map(|lap| grounded(lap, site.ground));
                 let size = self.region.as_ref().map_or(0, |region| region.cells.len());
-                if (length(&lap), region.cells.len()) > (length(&self.lap), size) {
+                if (lap.as_ref().map_or(0.0, Route::length), region.cells.len()) > (self.length(), size) {
                     *self = Self { lap, region: Some(region) };
                 }
-                if length(&self.lap) >= Some(LONG_ENOUGH) {
+                if self.length() >= LONG_ENOUGH {
                     return;
                 }
             }
         }
     }
+}
+
+/// Smoothing has moved a lap's points off the ground.
+fn grounded(mut lap: Route, ground: &Ground) -> Route {
+    for point in &mut lap.points_m {
+        let under = ground.between((*point).into(), point[1] - 1.0, point[1] + 1.0);
+        *point = under.map_or(*point, |under| under.at.into());
+    }
+    lap
 }
 
 /// Turns a lap so that it starts beside a spawn, and runs the way that the spawn faces.

@@ -6,8 +6,8 @@ use glamx::{DVec3, Vec2};
 
 /// The sides of the squares that circles are filed by, in metres. Each goes in the first that dwarfs it.
 const SQUARES: [f32; 4] = [12.0, 60.0, 600.0, 60_000.0];
-/// More than half the diagonal of a region's cell.
-const MARGIN: f32 = 2.2;
+/// In widths of a region's cell: more than half of its diagonal.
+const MARGIN: f32 = 0.73;
 const PROP_RADIUS: f32 = 1.0;
 
 struct Circle {
@@ -20,7 +20,7 @@ struct Circle {
 pub struct Obstacles([Vec<Circle>; 4]);
 
 impl Obstacles {
-    pub fn new(level: &LevelDef) -> Self {
+    pub fn new(level: &LevelDef, cell: f64) -> Self {
         let instances = level.instances.iter().flat_map(|set| {
             let [upright, any] = [true, false].map(|is_upright| {
                 set.shapes.iter().map(|shape| footprint(shape, is_upright)).fold(0.0, f32::max)
@@ -31,7 +31,7 @@ impl Obstacles {
         });
         let mut sizes: [Vec<Circle>; 4] = Default::default();
         for (at, radius) in instances.chain(level.props.iter().map(|prop| (prop.at_m, PROP_RADIUS))) {
-            let (centre, radius) = (on_map(at.into()), radius + MARGIN);
+            let (centre, radius) = (on_map(at.into()), radius + MARGIN * cell as f32);
             let size = SQUARES.iter().position(|&side| radius <= side).unwrap_or(SQUARES.len() - 1);
             sizes[size].push(Circle { square: square(centre, SQUARES[size]), centre, radius });
         }

@@ -5,14 +5,15 @@ use std::collections::{HashMap, VecDeque};
 use fullcircle_sim::level::{Spawn, WaterDef};
 use glamx::DVec3;
 
+use super::needs::Needs;
 use super::obstacles::Obstacles;
-use crate::level::ground::{Ground, GroundHit, PROBES, water_over};
+use crate::level::ground::{Ground, GroundHit, water_over};
 use crate::level::road::SPAWN_SPACING;
 
 /// With 3 m cells, open ground about 700 m across.
 const MAX_CELLS: usize = 30_000;
-/// The highest step that a car is asked to take, in metres.
-const KERB: f64 = 0.15;
+/// Off the road, tyres climb this share of the slope that they do on it.
+const OFF_ROAD: f64 = 0.65;
 /// Ground at one X and Z whose heights differ by less than this is one floor.
 const FLOOR: f64 = 1.5;
 /// X and Z of the four neighbours, clockwise from above.
@@ -23,6 +24,7 @@ pub struct Site<'a> {
     pub ground: &'a Ground<'a>,
     pub waters: &'a [WaterDef],
     pub obstacles: Obstacles,
+    pub needs: Needs,
     /// A lap is kept near this box if it can be.
     pub core: Option<[DVec3; 2]>,
     /// The height of a ground plane to stay off.
@@ -58,7 +60,8 @@ pub struct Region {
 
 impl Region {
     pub fn flood_fill(site: &Site, seed: GroundHit, tolerance: Tolerance, budget: usize) -> Self {
-        let mut region = Self { cells: Vec::new(), step: PROBES[tolerance.probe], floors: HashMap::new() };
+        let mut region =
+            Self { cells: Vec::new(), step: site.needs.cells()[tolerance.probe], floors: HashMap::new() };
         region.add(site, tolerance, [0, 0], seed);
         let mut next = 0;
         while next < region.cells.len() && region.cells.len() < budget.min(MAX_CELLS) {
@@ -75,7 +78,8 @@ impl Region {
     }
 
     fn add(&mut self, site: &Site, tolerance: Tolerance, place: [i32; 2], footing: GroundHit) -> usize {
-        let is_open = slope(footing.normal) <= tolerance.slope
+        let climbed = site.needs.slope * if footing.is_road { 1.0 } else { OFF_ROAD };
+        let is_open = slope(footing.normal) <= tolerance.slope.min(climbed)
             && water_over(site.waters, footing.at).is_none_or(|water| water.y < footing.at.y)
             && site.shunned.is_none_or(|plane| (footing.at.y - plane).abs() > 0.005)
             && !site.obstacles.block(footing.at)
@@ -104,7 +108,15 @@ impl Region {
         // Over a crease the rise lies between what the two slopes foretell. Any more is a step.
         let there = self.cells[to].footing;
         let (foretold, actual) = ([rise(&here), rise(&there)], there.at.y - here.at.y);
-        if actual >= foretold[0].min(foretold[1]) - KERB && actual <= foretold[0].max(foretold[1]) + KERB {
+        let (step, middle) = (site.needs.step, here.at.midpoint(there.at));
+        let height = |along: f64| {
+            let (place, reach) = (middle + stride * (along / self.step), 0.5 + 0.7 * along.abs());
+            Some(site.ground.between(place, place.y - reach, place.y + reach)?.at.y)
+        };
+        let fold = (here.normal / here.normal.y).distance(there.normal / there.normal.y);
+        if (foretold[0].min(foretold[1]) - step..=foretold[0].max(foretold[1]) + step).contains(&actual)
+            && site.needs.clears(self.step, fold, height)
+        {
             self.cells[from].links[side] = Some(to as u32);
             self.cells[to].links[(side + 2) % 4] = Some(from as u32);
         }
@@ -149,6 +161,12 @@ impl Region {
         let straight = step(cell, heading / 2)?;
         let reached = if heading.is_multiple_of(2) { straight } else { step(straight, heading / 2 + 1)? };
         (self.cells[reached].room > 0).then_some(reached)
+    }
+
+    /// The cell that a place is in, if there is room to drive there.
+    pub fn roomy_cell(&self, place: DVec3) -> Option<usize> {
+        let steps = ((place - self.cells[0].footing.at) / self.step).round();
+        self.find([steps.x as i32, steps.z as i32], place.y).filter(|&cell| self.cells[cell].room > 0)
     }
 
     /// Whether a place has already been covered.
