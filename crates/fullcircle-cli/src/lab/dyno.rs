@@ -24,6 +24,9 @@ pub struct Dyno {
     /// The road wheels' angle in those [default: what asks for 4 m/s²]
     #[arg(long, value_name = "DEG", value_parser = between(0.01_f32, 70.0))]
     steer: Option<f32>,
+    /// Add lap_s: a flying lap of this circuit (.csv) or other level by the racing driver, on the road throughout
+    #[arg(long, value_name = "CIRCUIT")]
+    lap: Option<PathBuf>,
     /// Ticks a second, from 30 to 120
     #[arg(long, value_name = "HZ", default_value_t = 60, value_parser = between(30_u32, 120))]
     tick_rate: u32,
@@ -52,8 +55,14 @@ impl Dyno {
         }
         let mut options = Options::default();
         (options.tick_rate, options.speed_kmh, options.steer_deg) = (self.tick_rate, self.speed, self.steer);
-        let sheet =
-            dyno::run_with(&self.reach.files().vehicle(&self.vehicle, game)?, options, game.models())?;
+        let vehicle = self.reach.files().vehicle(&self.vehicle, game)?;
+        let mut files = self.reach.files();
+        (files.level, files.vehicles) = (self.lap.clone(), vec![self.vehicle.clone()]);
+        let circuit = self.lap.as_ref().map(|_| files.setting(game, None)).transpose()?;
+        let mut sheet = dyno::run_with(&vehicle, options, game.models())?;
+        if let Some(circuit) = circuit {
+            dyno::add_lap(&mut sheet, &vehicle, circuit.level, options, game.models())?;
+        }
         if let Some(file) = &self.csv {
             save("--csv", file, &csv(&sheet).map_err(|error| Failure::Other(error.to_string()))?)?;
         }
@@ -64,7 +73,10 @@ impl Dyno {
                 &svg(&sheet).map_err(|error| Failure::Other(format!("cannot draw the plot: {error}")))?,
             )?;
         }
-        print_object(&sheet, self.json)
+        print_object(&sheet, self.json)?;
+        let failure = sheet.figure("lap_ended_at_m").zip(sheet.warnings.last());
+        failure
+            .map_or(Ok(()), |(along, why)| Err(Failure::Other(format!("{why}, {along:.0} m from the start"))))
     }
 }
 

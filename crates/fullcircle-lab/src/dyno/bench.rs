@@ -75,6 +75,12 @@ pub(super) fn tower_of(model: &ModelDef) -> Option<&'static str> {
     Some(if trailer.body.drawbar_m.is_some_and(|[_, up, _]| up > 0.9) { "semi" } else { "offroader" })
 }
 
+/// The fields that hold their levels.
+pub(super) fn fuel_tanks(kind: &Kind) -> Vec<String> {
+    let tanks = kind.definition().model.parts().iter().filter(|part| part.behaviour == Fuel::NAME);
+    tanks.map(|tank| format!("{}.level", tank.name)).collect()
+}
+
 impl Bench {
     pub fn new(
         model: &ModelDef,
@@ -109,8 +115,7 @@ impl Bench {
                 .map_err(|error| LabError::Unsuitable(format!("it cannot be towed: {error}")))?;
         }
         let driven = Entity { id, kind: KindId(0), state: kind.state_at(start)? };
-        let tanks = kind.definition().model.parts().iter().filter(|part| part.behaviour == Fuel::NAME);
-        let tanks = tanks.map(|tank| format!("{}.level", tank.name)).collect();
+        let tanks = fuel_tanks(kind);
         Ok(Self { setting, world, driven, tanks, pilot: Pilot::default() })
     }
 

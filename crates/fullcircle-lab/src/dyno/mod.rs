@@ -16,12 +16,14 @@ mod bench;
 mod boat;
 mod handling;
 mod land;
+mod lap;
 
 use bench::Conditions;
 use fullcircle::sim::model::Models;
 use fullcircle::sim::{Definition, ModelDef};
 pub use handling::{Cornering, StepSteer, corner, step_steer};
 pub use land::{braking_distance, climbs};
+pub use lap::add_lap;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
