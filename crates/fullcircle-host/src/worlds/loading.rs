@@ -170,7 +170,11 @@ mod tests {
         let level = folder.path().join("yard.toml");
         let prop =
             "[[prop_kinds]]\nname = 'arcade'\nmass_kg = 90\nshapes = [{ shape.box.size_m = [1, 2, 1] }]";
-        std::fs::write(&level, format!("[[terrains]]\nfile = 'flat.r16'\ncell_m = 20\nheight_m = [0, 1]\n{prop}")).unwrap();
+        std::fs::write(
+            &level,
+            format!("[[terrains]]\nfile = 'flat.r16'\ncell_m = 20\nheight_m = [0, 1]\n{prop}"),
+        )
+        .unwrap();
         std::fs::write(folder.path().join("flat.r16"), [0; 2 * 17 * 17]).unwrap();
         let game = Game::new("test", "1").with_vehicles(fullcircle_assets::presets());
         let world = WorldFiles { level: Some(level), ..WorldFiles::default() }.load(&game).unwrap().world;

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fullcircle::sim::level::{LevelDef, Route};
-use fullcircle::sim::{Body, DVec3, Definition, EntityId, KindId, Quat, Setting, SettingDef, Vec3, World, def};
+use fullcircle::sim::{
+    Body, DVec3, Definition, EntityId, KindId, Quat, Setting, SettingDef, Vec3, World, def,
+};
 use fullcircle::{Client, ClientConfig, ClientId, Server, ServerConfig, ServerEvent};
 use fullcircle_assets::{load_level, preset, surfaces};
 use fullcircle_sandbox::{Driver, FRAME_TIME, Racer, RacingLine};
@@ -18,7 +20,11 @@ fn circuit(point: impl Fn(f64) -> [f64; 4]) -> LevelDef {
     };
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("circuit.csv");
-    std::fs::write(&file, String::from("x,y,right,left,z,bank_deg\n") + &(0..240).map(row).collect::<String>()).unwrap();
+    std::fs::write(
+        &file,
+        String::from("x,y,right,left,z,bank_deg\n") + &(0..240).map(row).collect::<String>(),
+    )
+    .unwrap();
     load_level(&file).unwrap().level
 }
 
@@ -56,18 +62,23 @@ impl Race {
     }
 
     fn tick(&mut self) {
-        let inputs: Vec<_> = self.racers.iter_mut().map(|(id, racer)| (*id, racer.drive(&self.world, *id))).collect();
+        let inputs: Vec<_> =
+            self.racers.iter_mut().map(|(id, racer)| (*id, racer.drive(&self.world, *id))).collect();
         self.world.step(&inputs);
         self.collisions += u32::from(!self.world.impacts().is_empty());
         self.off_road += u32::from(!self.racers.iter().all(|(id, _)| self.is_on_road(*id)));
     }
 
     fn is_on_road(&self, id: EntityId) -> bool {
-        let (body, kind) = (self.body(id), self.world.setting().kind(self.world.get(id).unwrap().kind).unwrap());
+        let (body, kind) =
+            (self.body(id), self.world.setting().kind(self.world.get(id).unwrap().kind).unwrap());
         let model = &kind.definition().model;
         model.wheels().iter().all(|wheel| {
             let tread = Vec3::new(wheel.right_m, -kind.standing_height(), -model.axles()[wheel.axle].ahead_m);
-            let ground = self.world.level().ground_below(body.position + (body.rotation * tread).as_dvec3() + DVec3::Y, 3.0);
+            let ground = self
+                .world
+                .level()
+                .ground_below(body.position + (body.rotation * tread).as_dvec3() + DVec3::Y, 3.0);
             ground.is_some_and(|ground| ground.surface == surfaces::ASPHALT)
         })
     }
@@ -102,7 +113,16 @@ impl Race {
 #[test]
 fn every_sort_of_car_laps_on_the_road_and_near_its_plan() {
     // A plan allows no time for changing gear, at which a truck is slow.
-    for (name, slack) in [("formula", 1.08), ("gt3", 1.08), ("roadster", 1.08), ("hatchback", 1.08), ("truck", 1.3)] {
+    for (name, slack) in [
+        ("formula", 1.08),
+        ("gt3", 1.08),
+        ("roadster", 1.08),
+        ("hatchback", 1.08),
+        ("kart", 1.12),
+        ("electric", 1.08),
+        ("motorcycle", 1.15),
+        ("truck", 1.3),
+    ] {
         let [seconds, planned] = Race::new(kidney(), &[(name, 1.0)]).lap();
         assert!((0.98..slack).contains(&(seconds / planned)), "{name}: {seconds} against {planned}");
     }
@@ -119,7 +139,9 @@ fn less_skill_and_rain_each_make_a_slower_lap() {
 #[test]
 fn banking_is_used_and_hills_are_allowed_for() {
     let ring = |hills: f64, bank: f64| {
-        let level = circuit(|angle| [70.0 * angle.cos(), 70.0 * angle.sin(), 5.0 + hills * (2.0 * angle).sin(), bank]);
+        let level = circuit(|angle| {
+            [70.0 * angle.cos(), 70.0 * angle.sin(), 5.0 + hills * (2.0 * angle).sin(), bank]
+        });
         Race::new(level, &[("gt3", 1.0)]).lap()[0]
     };
     let [flat, banked, hilly] = [ring(0.0, 0.0), ring(0.0, 15.0), ring(4.0, 0.0)];
@@ -139,10 +161,17 @@ fn a_given_line_is_followed_and_is_slower_if_it_keeps_to_the_middle() {
 
 #[test]
 fn a_reversed_grid_waits_for_the_start_and_sorts_itself_out_without_contact() {
-    let mut race = Race::new(kidney(), &[("hatchback", 0.3), ("roadster", 0.9), ("gt3", 0.4), ("gt3", 1.0), ("formula", 1.0)]);
+    let mut race = Race::new(
+        kidney(),
+        &[("hatchback", 0.3), ("roadster", 0.9), ("gt3", 0.4), ("gt3", 1.0), ("formula", 1.0)],
+    );
     race.racers.iter_mut().for_each(|(_, racer)| racer.hold_until(120));
     race.run(2.0);
-    assert!(race.racers.iter().all(|(id, racer)| racer.distance() < 0.0 && race.body(*id).velocity.length() < 0.1));
+    assert!(
+        race.racers
+            .iter()
+            .all(|(id, racer)| racer.distance() < 0.0 && race.body(*id).velocity.length() < 0.1)
+    );
     race.run(120.0);
     let distances: Vec<f64> = race.racers.iter().map(|(_, racer)| racer.distance()).collect();
     assert!(distances.is_sorted() && race.collisions == 0, "{distances:?}, {}", race.collisions);
@@ -152,7 +181,8 @@ fn a_reversed_grid_waits_for_the_start_and_sorts_itself_out_without_contact() {
 fn it_passes_a_car_that_stands_on_its_line_and_stops_for_a_road_that_is_blocked() {
     for (offsets, can_pass) in [(&[0.0][..], true), (&[-9.0, -6.0, -3.0, 0.0, 3.0, 6.0, 9.0], false)] {
         let mut race = Race::new(kidney(), &[("gt3", 1.0)]);
-        let (place, way) = (race.line.point(400.0), (race.line.point(401.0) - race.line.point(400.0)).normalize());
+        let (place, way) =
+            (race.line.point(400.0), (race.line.point(401.0) - race.line.point(400.0)).normalize());
         for offset in offsets {
             let rotation = Quat::from_rotation_arc(Vec3::NEG_Z, way.as_vec3());
             let position = place + way.cross(DVec3::Y) * *offset + DVec3::Y * 0.4;
@@ -165,7 +195,9 @@ fn it_passes_a_car_that_stands_on_its_line_and_stops_for_a_road_that_is_blocked(
 
 #[test]
 fn it_races_on_after_a_spin_wherever_that_comes() {
-    for (name, along, spin) in [("gt3", 150.0, 6.0), ("gt3", 420.0, -5.0), ("roadster", 300.0, 4.0), ("formula", 600.0, 9.0)] {
+    for (name, along, spin) in
+        [("gt3", 150.0, 6.0), ("gt3", 420.0, -5.0), ("roadster", 300.0, 4.0), ("formula", 600.0, 9.0)]
+    {
         let mut race = Race::new(kidney(), &[(name, 1.0)]);
         race.time_to(along);
         let id = race.racers[0].0;
@@ -201,7 +233,9 @@ fn as_a_client_it_finds_its_own_line_and_is_as_fast_as_on_the_server() {
 
 #[test]
 fn what_cannot_race_is_refused_and_an_absurd_route_does_no_harm() {
-    let setting = Setting::new(SettingDef::new(kidney(), ["gt3", "boat"].map(|name| preset(name).unwrap()).into())).unwrap();
+    let setting =
+        Setting::new(SettingDef::new(kidney(), ["gt3", "boat"].map(|name| preset(name).unwrap()).into()))
+            .unwrap();
     let line = |kind: usize, points_m: &[[f64; 3]], closed| {
         RacingLine::new(&setting, &setting.kinds()[kind], &def!(Route { points_m: points_m.into(), closed }))
     };
@@ -218,5 +252,18 @@ fn what_cannot_race_is_refused_and_an_absurd_route_does_no_harm() {
             world.step(&[(car, input)]);
         }
         assert!(racer.distance().is_finite() && racer.planned_lap_seconds().is_some_and(f64::is_finite));
+    }
+}
+
+/// The times are those of TUM's quasi-steady lap simulator, for the car that the preset is made from.
+#[test]
+#[ignore = "reads the circuits"]
+fn the_formula_car_laps_monza_and_spa_as_the_reference_does() {
+    let data = std::env::var("FULLCIRCLE_TEST_DATA").expect("set FULLCIRCLE_TEST_DATA to the data's folder");
+    for (name, reference) in [("Monza", 88.122), ("Spa", 110.729)] {
+        let level = load_level(format!("{data}/circuits/{name}.csv").as_ref()).unwrap().level;
+        let [seconds, planned] = Race::new(level, &[("formula", 1.0)]).lap();
+        println!("{name}: {seconds:.2} s, planned {planned:.2}, against {reference}");
+        assert!((seconds / reference - 1.0).abs() < 0.08);
     }
 }

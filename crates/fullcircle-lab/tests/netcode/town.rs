@@ -31,12 +31,16 @@ impl Player {
         if body.position.distance(self.mark.0) >= HEADWAY {
             (self.mark, self.headway) = ((body.position, now), self.headway + HEADWAY);
         }
-        let is_on = |line: &Line| line.point(line.locate(body.position, None)).distance(body.position) < ASTRAY;
+        let is_on =
+            |line: &Line| line.point(line.locate(body.position, None)).distance(body.position) < ASTRAY;
         let troubles = [
             (body.up().y < 0.4, "overturned"),
-            (kind.is_wreck(&car.state) || kind.value(&car.state, "engine_damage") >= Some(1.0), "was wrecked"),
+            (
+                kind.is_wreck(&car.state) || kind.value(&car.state, "engine_damage") >= Some(1.0),
+                "was wrecked",
+            ),
             ((now - self.mark.1).as_secs_f64() > PATIENCE, "made no headway"),
-(world.tick().is_multiple_of(30) && !routes.iter().any(is_on), "left its route"),
+            (world.tick().is_multiple_of(30) && !routes.iter().any(is_on), "left its route"),
         ];
         let trouble = troubles.into_iter().find(|trouble| trouble.0);
         trouble.map_or(Ok(()), |(_, what)| Err(format!("{what} at {:.1} after {now:.0?}", body.position)))
@@ -47,7 +51,8 @@ impl Player {
 fn drive(def: &SettingDef, bots: u64, seconds: u64, seed: u64) -> Result<Vec<f64>, String> {
     let setting = Setting::new(def!(SettingDef { seed, ..def.clone() })).unwrap();
     let mut random = fastrand::Rng::with_seed(seed);
-    let mut server = Server::new(World::new(setting.clone()), ServerConfig::default(), Duration::ZERO).unwrap();
+    let mut server =
+        Server::new(World::new(setting.clone()), ServerConfig::default(), Duration::ZERO).unwrap();
     let routes: Vec<Line> = def.level.routes.iter().map(|route| Line::new(route, DVec3::ZERO)).collect();
     let join = |number: u64| {
         let places: Vec<_> = free_places(server.world(), &setting.kinds()[0]).collect();
@@ -72,7 +77,9 @@ fn drive(def: &SettingDef, bots: u64, seconds: u64, seed: u64) -> Result<Vec<f64
             player.bot.look(&mut player.client, now);
             player.client.update_with(now, |tick| player.bot.input(tick));
             server.exchange(id, &mut player.client, now);
-            player.check(server.world(), &routes, now).map_err(|trouble| format!("bot {} {trouble}", id.0))?;
+            player
+                .check(server.world(), &routes, now)
+                .map_err(|trouble| format!("bot {} {trouble}", id.0))?;
         }
     }
     Ok(players.iter().map(|player| player.headway).collect())

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use fullcircle::sim::car::CarControls;
 use fullcircle::sim::level::Route;
 use fullcircle::sim::{DVec3, Setting};
 
@@ -62,5 +63,16 @@ impl Detour {
         });
         (self.is_approach, self.is_reversing) = (route.is_some_and(joins), false);
         self.line = route.map(|route| Arc::new(Line::over_ground(route, setting)));
+    }
+}
+
+/// For narrow, steep streets: it holds its speed closely downhill, and pulls away against the brake.
+pub(super) fn with_care(controls: CarControls, speed: f32, target: f32) -> CarControls {
+    let onward = speed * target.signum();
+    let too_fast = (0.5 * (onward - target.abs() - 0.3)).clamp(0.0, 0.8);
+    match onward {
+        ..-1.0 => CarControls { steer: 0.0, throttle: 0.0, brake: 0.9, ..controls },
+        ..-0.1 => CarControls { brake: 0.6, ..controls },
+        _ => CarControls { brake: controls.brake.max(too_fast), ..controls },
     }
 }

@@ -181,9 +181,8 @@ impl Bot {
             _ => {
                 let (aim, target) = self.detour.backwards(along).unwrap_or((aim, target));
                 let mut controls = Pilot::drive(craft, Goal { aim, speed: target });
-                // Rolling the wrong way, it must stop before a gear will take it the right one.
-                if self.detour.line.is_some() && f64::from(speed) * target.signum() < -0.5 {
-                    (controls.steer, controls.throttle, controls.brake) = (0.0, 0.0, 0.6);
+                if self.detour.line.is_some() {
+                    controls = detour::with_care(controls, speed, target as f32);
                 }
                 let controls = self.unstick(controls, speed, target, seconds);
                 let controls = self.reflex.as_ref().map_or(controls, |reflex| reflex.overrule(controls));

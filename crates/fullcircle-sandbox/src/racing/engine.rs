@@ -27,9 +27,13 @@ pub(super) fn present_force(car: &CarDef, rpm: f64, speed: f64) -> [f64; 2] {
 
 /// In newtons, at full throttle in the best gear.
 pub(super) fn best_force(car: &CarDef, speed: f64) -> f64 {
-    let force = |&ratio: &f32| {
+    let force = |ratio: f32| {
         let rpm = speed * gearing(car, ratio) * 60.0 / TAU;
         if rpm > f64::from(car.engine.limit_rpm) { 0.0 } else { torque(car, rpm) * gearing(car, ratio) }
     };
-    car.gearbox.ratios.iter().map(force).fold(0.0, f64::max) * f64::from(car.gearbox.efficiency)
+    let (ratios, steps) = (&car.gearbox.ratios, if car.gearbox.cvt.is_some() { 16_u8 } else { 0 });
+    let between = (1..steps).map(|step| {
+        ratios[0] * (ratios[ratios.len() - 1] / ratios[0]).powf(f32::from(step) / f32::from(steps))
+    });
+    ratios.iter().copied().chain(between).map(force).fold(0.0, f64::max) * f64::from(car.gearbox.efficiency)
 }

@@ -86,7 +86,7 @@ impl Limits {
         let braking = |axle: &AxleDef| axle.wheel_count() as f32 * axle.brake_nm / axle.tyre.radius_m;
         let track = |axle: &AxleDef| if axle.wheel_count() == 2 { axle.track_m } else { 0.0 };
         let rolling = |axle: &AxleDef| {
-            let spring = axle.suspension.spring_n_m;
+            let spring = axle.suspension.spring(car.body.mass_kg / (2 * standing.len()) as f32);
             (spring + 2.0 * axle.suspension.anti_roll_n_m) * track(axle) * track(axle)
         };
         let end = |index: usize| {
@@ -207,7 +207,7 @@ impl Limits {
 
 /// Whether it is a motorcycle, whose steering input asks its rider for a lean.
 pub(super) fn leans(car: &CarDef) -> bool {
-    car.axles.iter().all(|axle| axle.single)
+    car.rider.is_some()
 }
 
 /// The greatest value from 0 to `most` for which something holds, to a part in 4,096.
