@@ -191,6 +191,15 @@ fn instances_that_stand_nowhere_leave_the_others_their_own_models() {
 }
 
 #[test]
+fn a_level_can_set_its_air_and_wind() {
+    let read = |lines: &str| composed(format!("{lines}\n{COMPOSED}").as_bytes(), b"x,z\n10,10\n");
+    let level = read("air.altitude_m = 1500\nwind = { speed_m_s = 8, gust_m_s = 3 }").unwrap().level;
+    assert_eq!((level.air.altitude_m, level.wind.speed_m_s, level.wind.gust_length_m), (1500.0, 8.0, 60.0));
+    let error = read("wind.speed_m_s = 200").map(drop).unwrap_err().to_string();
+    assert!(error.contains("wind.speed_m_s") && error.contains("0 to 100"), "{error}");
+}
+
+#[test]
 fn a_level_can_set_its_floor_or_have_none() {
     let floor = |line: &str| {
         let file = composed(format!("{line}\n{COMPOSED}").as_bytes(), b"x,z\n10,10\n");

@@ -42,6 +42,7 @@ fn the_presets_do_what_is_published_of_them() {
         ("apc", "top_speed_kmh", &[64.0, 66.0], 0.1),
         ("helicopter", "top_speed_kmh", &[204.0, 222.0], 0.1),
         ("helicopter", "climb_m_s", &[8.1, 8.9], 0.2),
+        ("light_plane", "stall_speed_kmh", &[86.3], 0.05),
         ("boat", "top_speed_kmh", &[64.0], 0.1),
     ];
     for (name, key, values, share) in published {

@@ -21,6 +21,7 @@
     X(files_are_read_and_their_faults_are_named) \
     X(a_part_in_c_is_predicted_exactly) \
     X(a_tyre_in_c_pulls_as_it_says_on_a_wet_road) \
+    X(a_model_in_c_feels_the_levels_air) \
     X(a_vehicle_in_c_hovers_and_fires) \
     X(a_model_that_remembers_or_overreaches_is_caught) \
     X(a_program_keeps_its_float_mode_and_changes_no_bit) \

@@ -75,6 +75,35 @@ void a_tyre_in_c_pulls_as_it_says_on_a_wet_road(void) {
     close_game(game);
 }
 
+static void vane_begin(FcModelCall *call) {
+    FcAir air = TAGGED(FcAir);
+    OK(fc_step_air(call->step, (FcVec3){0}, &air));
+    call->state[0] = roundf(100 * air.wind.x);
+}
+
+void a_model_in_c_feels_the_levels_air(void) {
+    FcFieldDef wind = TAGGED(FcFieldDef, .sort = FC_FIELD_WHOLE, .name = "wind", .min = -10000, .max = 10000);
+    FcModels models;
+    OK(fc_models_create(&models));
+    OK(fc_models_add(models, &TAGGED(FcModel, .name = "vane", .fields = &wind, .field_count = 1, .begin = vane_begin)));
+    FcBuilder builder = yard(models);
+    FAILS(fc_builder_set_atmosphere(builder, &TAGGED(FcAtmosphere, .wind_speed = -1)), FC_ERROR_DEFINITION, "wind.speed_m_s");
+    OK(fc_builder_set_atmosphere(builder, &TAGGED(FcAtmosphere, .altitude = 3000, .wind_speed = 6, .wind_heading = 1.5708f)));
+    OK(fc_builder_parse_kind(builder, "car", "extends = 'hatchback'\n[[body.parts]]\nname = 'vane'\nbehaviour = 'vane'"));
+    Game *game = join(builder, models);
+    OK(fc_models_destroy(models));
+    uint64_t car = stand(game, "car", 0, 0);
+    play(game, 0.2);
+    double felt;
+    FcAir air = TAGGED(FcAir);
+    OK(fc_server_field(game->server, car, "vane.wind", &felt));
+    OK(fc_setting_air(game->setting, (FcPoint){0}, 0, &air));
+    CHECK(felt == -600);
+    NEAR(air.wind.x, -6, 0.001);
+    NEAR(air.density, 0.909, 0.001);
+    close_game(game);
+}
+
 typedef struct {
     uint32_t probe, shell;
     float weight;

@@ -106,6 +106,22 @@ fn a_crater_leaves_nothing_floating_and_reaches_a_late_joiner() {
 }
 
 #[test]
+fn gusts_and_thin_air_are_predicted_exactly() {
+    for (name, speed) in [("truck", 10.0), ("helicopter", 3.0), ("light_plane", 25.0)] {
+        let mut options = options(Link::new(150.0, 0.0, 0.0), 8);
+        options.setting.definitions.retain(|preset| preset.name == name);
+        let level = &mut options.setting.level;
+        (level.air.altitude_m, level.wind.speed_m_s, level.wind.gust_m_s) = (1200.0, 7.0, 4.0);
+        (level.wind.heading_deg, options.seconds) = (120.0, Some(50.0));
+        let figures = sound_run("solo", &options).figures;
+        assert!(
+            figures.mean_speed_m_s > speed && figures.impacts == 0 && figures.exact_share == 1.0,
+            "{name}: {figures:#?}"
+        );
+    }
+}
+
+#[test]
 fn a_bot_gets_about_in_every_preset_that_has_a_seat() {
     let slowest = [
         ("hatchback", 22.0),
@@ -119,6 +135,7 @@ fn a_bot_gets_about_in_every_preset_that_has_a_seat() {
         ("boat", 11.0),
         ("ferry", 3.5),
         ("plane", 40.0),
+        ("light_plane", 30.0),
     ];
     for (name, speed) in slowest {
         let mut options = options(Link::new(100.0, 0.0, 0.0), 8);

@@ -6,13 +6,16 @@
 use parry3d::math::Mat3;
 
 use super::SolverBody;
-use crate::Vec3;
 use crate::chassis::{BodyType, Chassis};
+use crate::numeric::float::Limit;
+use crate::numeric::random::{fold, unit};
+use crate::state::SPIN_BITS;
+use crate::{Quat, Vec3};
 
-/// Below this spin, in radians a second, a tick's change would be lost in rounding.
+/// Below this spin, in radians a second, a tick's change is far finer than the state's grid.
 const NEGLIGIBLE: f32 = 0.03;
-/// Below this one, a single step serves for the whole tick.
-const SLOW: f32 = 2.0;
+/// While it turns by fewer radians than this in a tick, a single step serves for the whole tick.
+const SLOW: f32 = 0.035;
 
 /// A body's inertia, for each kilogram and in its own axes.
 #[derive(Clone, Copy)]
@@ -36,37 +39,43 @@ impl Gyroscope {
     #[inline]
     pub fn begin_tick(&self, body: &mut SolverBody, seconds: f32) -> bool {
         let squared = body.spin.length_squared();
-        if (NEGLIGIBLE * NEGLIGIBLE..SLOW * SLOW).contains(&squared) {
-            body.spin = body.rotation * self.step(body.rotation.conjugate() * body.spin, seconds, 2);
+        let is_fast = squared * seconds * seconds >= SLOW * SLOW;
+        if !is_fast && squared >= NEGLIGIBLE * NEGLIGIBLE {
+            body.spin += body.rotation * self.change(body, seconds, 2) + dither(body.rotation);
             body.start_spin = body.spin;
         }
-        squared >= SLOW * SLOW
+        is_fast
     }
 
     /// Moves and turns a body through one substep.
     pub fn advance(&self, body: &mut SolverBody, seconds: f32) {
         body.limit();
-        let before = body.rotation.conjugate() * body.spin;
-        let after = self.step(before, seconds, 5);
-        body.spin = body.rotation * ((before + after) / 2.0);
+        let half = self.change(body, seconds, 5) / 2.0;
+        body.spin += body.rotation * half;
         body.advance(seconds);
-        body.spin = body.rotation * after;
+        body.spin += body.rotation * half;
     }
 
-    /// The spin after so long, in the body's axes.
+    /// What so long adds to its spin, in its own axes.
     #[inline]
-    fn step(&self, spin: Vec3, seconds: f32, iterations: u32) -> Vec3 {
-        let mut middle = spin;
+    fn change(&self, body: &SolverBody, seconds: f32, iterations: u32) -> Vec3 {
+        let (spin, mut half) = (body.rotation.conjugate() * body.spin, Vec3::ZERO);
         for _ in 0..iterations {
-            middle = spin + self.inverse * (self.gyration * middle).cross(middle * (seconds / 2.0));
+            let middle = spin + half;
+            half = self.inverse * (self.gyration * middle).cross(middle * (seconds / 2.0));
         }
-        let after = middle * 2.0 - spin;
-        let energy = |spin: Vec3| spin.dot(self.gyration * spin);
-        match energy(after) / energy(spin) {
-            0.99..1.0 => after,
-            gain @ 1.0..=1.01 => after / gain.sqrt(),
-            // It has not converged, which takes moments of inertia that no real body has.
-            _ => spin,
-        }
+        // The share by which the energy would grow, for want of more iterations.
+        let gain = 4.0 * half.dot(self.gyration * (spin + half)) / spin.dot(self.gyration * spin);
+        // A large one takes moments of inertia that no real body has.
+        if gain.abs() < 0.01 { half * 2.0 - spin * (gain.at_least(0.0) / 2.0) } else { Vec3::ZERO }
     }
+}
+
+/// Under half a step of the spin's grid. A slow body's change is only a few steps, and would be rounded the same way
+/// in tick after tick.
+#[inline]
+fn dither(rotation: Quat) -> Vec3 {
+    let [x, y, z, w] = rotation.to_array().map(|part| u64::from(part.to_bits()));
+    let hash = fold(x << 32 | y, z << 32 | w);
+    (Vec3::from([0, 20, 40].map(|shift| unit(hash << shift))) - 0.5) / f32::from(1_u16 << SPIN_BITS)
 }

@@ -23,7 +23,8 @@ pub(crate) type GridPoint = [i64; 3];
 const POSITION: Field = Field::real("position", "m", 16, -Body::MAX_POSITION, Body::MAX_POSITION).watched(7);
 const ROTATION: Field = Field::real("rotation", "", 20, -1.0, 1.0).watched(9);
 const VELOCITY: Field = Field::real("velocity", "m/s", 12, -MAX_SPEED, MAX_SPEED).watched(7);
-const SPIN: Field = Field::real("angular_velocity", "rad/s", 14, -MAX_SPIN, MAX_SPIN).watched(9);
+pub(crate) const SPIN_BITS: u8 = 14;
+const SPIN: Field = Field::real("angular_velocity", "rad/s", SPIN_BITS, -MAX_SPIN, MAX_SPIN).watched(9);
 const REST: Field = Field::whole("rest", "ticks", 0, 127);
 const ASLEEP: Field = Field::whole("asleep", "", 0, 1);
 /// An entity's id plus 1, or 0 for none.

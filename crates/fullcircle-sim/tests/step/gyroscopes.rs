@@ -107,8 +107,8 @@ fn a_tumbling_body_gains_no_energy_and_keeps_its_angular_momentum() {
     );
     for (spin, [gained, lost, size, degrees]) in SPINS.into_iter().zip(worst) {
         // Rounding the spin to its grid in each tick moves the energy at random, and matters less the faster it is.
-        let rounding = 0.001 + 0.012 / spin;
-        assert!(gained < rounding && lost.max(size) < rounding + 0.005 && degrees < 4.0, "at {spin} rad/s");
+        let rounding = 0.0002 + 0.012 / spin;
+        assert!(gained < rounding && lost.max(size) < rounding + 0.002 && degrees < 2.5, "at {spin} rad/s");
     }
 }
 

@@ -114,7 +114,7 @@ fn its_phugoid_is_within_10_percent_of_the_references_period_and_dies_away() {
         let mut pulsed = calm.in_wind(1500.0, 0.0);
         let gained: Vec<f32> = (0..100 * rate)
             .map(|tick| {
-                let pitch = pulsed.trim.pitch - if tick < rate { 0.06 } else { 0.0 };
+                let pitch = pulsed.trim.pitch - if tick < rate { 0.12 } else { 0.0 };
                 pulsed.step_banked(0.0, PlaneControls { pitch, ..pulsed.trim });
                 calm.step_banked(0.0, calm.trim);
                 pulsed.body().velocity.length() - calm.body().velocity.length()

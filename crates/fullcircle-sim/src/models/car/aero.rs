@@ -10,6 +10,9 @@ use crate::model::{BodyId, Forces, Frame, Setup, TickContext};
 use crate::models::components::{Deflection, Drag, Wings};
 use crate::numeric::float::Limit;
 
+/// While the air takes under this share of a motion in a tick, its load is found once for the whole tick.
+const GENTLE: f32 = 0.05;
+
 /// What the body and floor press on the road with. Each figure is a lift coefficient times its area, as a wind tunnel
 /// gives it, and a negative one lifts. The drag that goes with it belongs in the body's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -60,6 +63,8 @@ pub(super) struct Aero {
     /// Where it acts, and its newtons at 1 m/s at sea level.
     downforce: Vec<(Vec3, f32)>,
     wings: Wings,
+    /// At most, the share of its motion that it loses in each metre through the air.
+    damping_per_m: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -67,6 +72,10 @@ pub(super) struct AeroTick {
     air: Air,
     /// How far below the centre of mass the drag acts.
     drag_below: f32,
+    /// How many times its drag has grown with damage.
+    damaged: f32,
+    /// The linear and angular impulse of each substep, in world axes, if one serves for them all.
+    steady: Option<[Vec3; 2]>,
 }
 
 impl Aero {
@@ -91,26 +100,42 @@ impl Aero {
                     .under_item("wings", index)?;
             }
         }
-        Ok(Self { drag: Drag::with_side(body, setup), height, downforce, wings })
+        let drag = Drag::with_side(body, setup);
+        let lifts =
+            downforce.iter().map(|&(arm, lift)| lift.abs() * setup.inverse_effective_mass(arm, Vec3::Y));
+        let damping_per_m = drag.damping_per_m(setup) + lifts.sum::<f32>();
+        Ok(Self { drag, height, downforce, wings, damping_per_m })
     }
 
-    /// `ground` is the velocity of what it stands on.
+    /// `ground` is the velocity of what it stands on, and `damaged` how many times its drag has grown.
     #[inline]
-    pub fn begin(&self, ground: Vec3, context: &TickContext) -> AeroTick {
+    pub fn begin(&self, ground: Vec3, damaged: f32, context: &TickContext) -> AeroTick {
         let (mut air, standing) = (context.air(), context.probes().iter().flatten().next());
         // Cargo is sheltered, so its air moves with what it stands on.
         if standing.is_some_and(|hit| hit.body() != BodyId::LEVEL) {
             air.wind = ground;
         }
         // On the ground, drag shifts no load between the axles, as for a body with no pitching moment.
-        AeroTick { air, drag_below: if standing.is_some() { self.height } else { 0.0 } }
+        let drag_below = if standing.is_some() { self.height } else { 0.0 };
+        let (tick, frame) = (AeroTick { air, drag_below, damaged, steady: None }, context.frame());
+        let travel = (context.body().velocity - air.wind).length() * context.seconds();
+        let is_gentle = self.wings.is_empty() && self.damping_per_m * travel < GENTLE;
+        AeroTick {
+            steady: is_gentle.then(|| self.impulses(&tick, &frame, context.substep_seconds())),
+            ..tick
+        }
     }
 
-    /// `damaged` is how many times its drag has grown.
     #[inline]
-    pub fn push(&self, tick: &AeroTick, damaged: f32, forces: &mut Forces, frame: &Frame) {
+    pub fn push(&self, tick: &AeroTick, forces: &mut Forces, frame: &Frame) {
+        let [linear, angular] = tick.steady.unwrap_or_else(|| self.impulses(tick, frame, forces.seconds()));
+        forces.apply_impulse(forces.own(), linear, angular);
+    }
+
+    /// Linear and angular, in world axes.
+    fn impulses(&self, tick: &AeroTick, frame: &Frame, seconds: f32) -> [Vec3; 2] {
         let flow = frame.through(tick.air.wind);
-        let [mut force, mut torque] = self.drag.load(&flow, tick.drag_below, damaged);
+        let [mut force, mut torque] = self.drag.load(&flow, tick.drag_below, tick.damaged);
         for &(arm, strength) in &self.downforce {
             // Square to the flow, so that it does no work.
             let velocity = flow.velocity_at(arm);
@@ -121,8 +146,7 @@ impl Aero {
             let [lift, moment] = self.wings.load_in_air(&flow, Deflection::default());
             (force, torque) = (force + lift, torque + moment);
         }
-        let density = tick.air.density_ratio();
-        forces.push_in(frame, force * density, torque * density);
+        [force, torque].map(|part| frame.to_world(part * (tick.air.density_ratio() * seconds)))
     }
 }
 

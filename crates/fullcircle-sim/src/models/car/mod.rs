@@ -204,7 +204,7 @@ impl<const GROUPS: usize> Car<GROUPS> {
     ) -> CarTick<GROUPS> {
         let (layout, body) = (&self.layout, context.solver_body(context.own()));
         let ground = wheels::ground_velocity(context);
-        let aero = self.aero.begin(ground, context);
+        let aero = self.aero.begin(ground, state.damage.drag(), context);
         let arcade =
             self.arcade.as_ref().map(|arcade| arcade.begin(&mut state.arcade, [controls, last], context));
         let drifting = arcade.as_ref().and_then(|arcade| arcade.drifting.as_ref());
@@ -351,7 +351,7 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
 
     fn substep(&self, state: &mut Self::State, tick: &mut Self::Tick, forces: &mut Forces) {
         let (frame, seconds) = (forces.frame(), forces.seconds());
-        self.aero.push(&tick.aero, state.damage.drag(), forces, &frame);
+        self.aero.push(&tick.aero, forces, &frame);
 
         if let Some((legs, feet)) = self.legs.as_ref().zip(tick.legs.as_ref()) {
             legs.substep(feet, forces);

@@ -44,6 +44,13 @@ impl Drag {
         Self { side_area, ..Self::as_given(body, setup) }
     }
 
+    /// At most, the share of its motion that it loses in each metre through air at sea level.
+    pub fn damping_per_m(&self, setup: &Setup) -> f32 {
+        let [ahead, behind] = [-self.lead, self.lead]
+            .map(|lead| setup.inverse_effective_mass(self.side_arm + Vec3::Z * lead, Vec3::X));
+        AIR_DENSITY * (self.area / setup.mass() + self.side_area * ahead.at_least(behind) / 2.0)
+    }
+
     /// Force and torque in the body's axes, at sea level. `flow` has its velocity through the air. Its drag acts so
     /// far `below` the centre of mass, and is `times` what it was when new.
     #[inline]
