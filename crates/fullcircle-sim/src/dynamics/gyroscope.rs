@@ -34,17 +34,21 @@ impl Gyroscope {
         (is_free && !is_even).then(|| Self { gyration, inverse: gyration.inverse() })
     }
 
-    /// Gives a slow body the whole tick's torque. A fast one must [`advance`](Self::advance) by it instead, and this
-    /// says whether it is one.
+    /// Says whether the body must [`advance`](Self::advance) by this in each substep: if it is fast, or `is_free` of all
+    /// that would hide a small error in its momentum's direction. Any other gets the whole tick's torque now.
     #[inline]
-    pub fn begin_tick(&self, body: &mut SolverBody, seconds: f32) -> bool {
+    pub fn begin_tick(&self, body: &mut SolverBody, seconds: f32, is_free: bool) -> bool {
         let squared = body.spin.length_squared();
-        let is_fast = squared * seconds * seconds >= SLOW * SLOW;
-        if !is_fast && squared >= NEGLIGIBLE * NEGLIGIBLE {
-            body.spin += body.rotation * self.change(body, seconds, 2) + dither(body.rotation);
-            body.start_spin = body.spin;
+        if squared < NEGLIGIBLE * NEGLIGIBLE {
+            return false;
         }
-        is_fast
+        let by_substeps = is_free || squared * seconds * seconds >= SLOW * SLOW;
+        if !by_substeps {
+            body.spin += body.rotation * self.change(body, seconds, 2);
+        }
+        body.spin += dither(body.rotation);
+        body.start_spin = body.spin;
+        by_substeps
     }
 
     /// Moves and turns a body through one substep.

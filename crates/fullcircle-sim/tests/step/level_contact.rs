@@ -79,7 +79,7 @@ fn a_car_dropped_at_any_speed_ends_asleep_on_its_roof() {
 #[test]
 fn a_roof_slides_across_seams_as_far_as_friction_says() {
     for floor in floors() {
-        let mut track = Track::new(floor, hatchback());
+        let mut track = Track::new(floor, tuned("hatchback", |car| car.body.drag_area_m2 = 0.0));
         track.place(overturned(TO_ROOF, Vec3::new(9.0, 0.0, -12.0)));
         let start = track.body().position;
         track.drive_until(RELEASED, |track| {
@@ -89,8 +89,8 @@ fn a_roof_slides_across_seams_as_far_as_friction_says() {
             );
             track.body().velocity.length() < 0.01
         });
-        let without_drag = 15.0 * 15.0 / (2.0 * 0.45 * f64::from(GRAVITY));
-        assert_near(track.body().position.distance(start) / without_drag, 0.99, 0.02);
+        let expected = 15.0 * 15.0 / (2.0 * 0.45 * f64::from(GRAVITY));
+        assert_near(track.body().position.distance(start) / expected, 1.0, 0.02);
     }
 }
 

@@ -30,11 +30,17 @@ impl IslandStep {
         if !island.links.is_empty() {
             self.scale_masses(step, island);
         }
+    }
+
+    /// `is_clear` says that no contact or joint acts in this island.
+    pub(super) fn begin_gyroscopes(&mut self, step: &StepContext, island: &Island, is_clear: bool) {
         self.spinning.clear();
-        for (member, index) in step.members(island).zip(1..) {
-            if let Some(gyroscope) = &step.setting.known(member.kind).gyroscope
-                && !member.is_kinematic_proxy
-                && gyroscope.begin_tick(&mut self.bodies[index], step.setting.tick_seconds() as f32)
+        for (member, index) in step.members(island).zip(1..).filter(|(member, _)| !member.is_kinematic_proxy)
+        {
+            let kind = step.setting.known(member.kind);
+            let is_free = is_clear && kind.chassis.probes.is_empty();
+            if let Some(gyroscope) = &kind.gyroscope
+                && gyroscope.begin_tick(&mut self.bodies[index], step.setting.tick_seconds() as f32, is_free)
             {
                 self.spinning.push((index, *gyroscope));
             }

@@ -54,7 +54,7 @@ struct Environment {
 #[derive(Default)]
 pub(super) struct IslandStep {
     bodies: Vec<SolverBody>,
-    /// The bodies that spin fast enough to need their gyroscopic torque in every substep, in order.
+    /// The bodies that need their gyroscopic torque in every substep, in order.
     spinning: Vec<(usize, Gyroscope)>,
     probed: Probes,
     /// For finding the sides of a deflected body's wheels again.
@@ -108,6 +108,7 @@ impl IslandStep {
         let substepping =
             Substepping::choose(step.setting.tick_rate(), pairs, &self.bodies, &mut self.depths);
         let substep_seconds = step.setting.tick_seconds() as f32 / substepping.substeps as f32;
+        self.begin_gyroscopes(step, island, substepping.first_passes == 0);
         self.begin_models(step, island, borrowed, substep_seconds);
         for substep in 0..substepping.substeps {
             // What touches nothing is not deflected.
