@@ -69,8 +69,8 @@ impl Setup<'_> {
     }
 
     /// The area that its shapes show from the side, in square metres, and the arm of that area's middle. Each shape
-    /// counts as the box around it.
-    pub fn side_view(&self) -> (f32, Vec3) {
+    /// counts as the box around it, and only what is `above` a height from the centre of mass counts at all.
+    pub fn side_view(&self, above: f32) -> (f32, Vec3) {
         const CELLS: u16 = 32;
         let colliders = &self.chassis.colliders;
         let boxes: Vec<_> = colliders.chunks(1).map(Collider::extent).collect();
@@ -80,7 +80,9 @@ impl Setup<'_> {
         for index in 0..CELLS * CELLS {
             let steps = Vec3::new(0.0, (index / CELLS).into(), (index % CELLS).into()) + 0.5;
             let point = whole.mins.with_x(0.0) + cell * steps;
-            if boxes.iter().any(|part| part.contains_local_point(point.with_x(part.mins.x))) {
+            if point.y > above
+                && boxes.iter().any(|part| part.contains_local_point(point.with_x(part.mins.x)))
+            {
                 (count, sum) = (count + 1.0, sum + point);
             }
         }

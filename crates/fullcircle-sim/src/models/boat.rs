@@ -114,7 +114,7 @@ pub(crate) struct BoatTick {
 impl Boat {
     pub fn new(def: &BoatDef, setup: &mut Setup) -> Checked<Self> {
         setup.must_float();
-        let bodywork = Bodywork::new(&def.body, def.damage, setup)?.with_side(&def.body, setup);
+        let bodywork = Bodywork::new(&def.body, def.damage, setup)?.afloat(&def.body, setup);
         in_range("helm.swivel_deg", def.helm.swivel_deg, 0.0..=90.0)?;
         in_range("helm.travel_s", def.helm.travel_s, 0.05..=30.0)?;
         let twins = def.fins.iter().flat_map(|fin| vec![fin.rudder > 0.0; 1 + usize::from(fin.mirrored)]);

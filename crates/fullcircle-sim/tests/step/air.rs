@@ -2,6 +2,7 @@
 
 use fullcircle_assets::surfaces::ASPHALT;
 use fullcircle_assets::{preset, presets};
+use fullcircle_sim::boat::BoatControls;
 use fullcircle_sim::car::{CarDef, DownforceDef};
 use fullcircle_sim::level::{AIR_DENSITY, Air, AirDef, Level, LevelDef, Tiling, WindDef};
 use fullcircle_sim::model::{Fields, Model, Models, TickContext};
@@ -299,6 +300,27 @@ fn a_crosswind_pushes_a_car_by_its_side_and_turns_it_away() {
         track.body().position.x
     });
     assert!(blown > 2.0 && blown > 3.0 * slim.abs(), "{blown} m against {slim}");
+}
+
+#[test]
+fn a_boat_drifts_downwind_and_in_still_air_turns_as_if_it_had_no_side() {
+    let mut fleet = Fleet::on(def!(LevelDef { wind: crosswind(10.0, 0.0), ..lake(20.0, &[]) }), []);
+    let id = fleet.stand("boat", [0.0; 3]);
+    fleet.wait(30.0);
+    // Small boats make a leeway of a few percent of the wind.
+    let leeway = fleet.body(id).velocity.x / 10.0;
+    assert!((0.01..0.15).contains(&leeway), "{leeway}");
+
+    let [radius, without] = [None, Some(0.0)].map(|side_area_m2| {
+        let boat = changed("boat", |model| model.body_mut().unwrap().side_area_m2 = side_area_m2);
+        let mut fleet = Fleet::on(lake(20.0, &[]), [boat]);
+        let id = fleet.stand("boat", [0.0; 3]);
+        fleet.drive(15.0, id, BoatControls { throttle: 1.0, ..Default::default() });
+        fleet.drive(20.0, id, BoatControls { throttle: 0.6, steer: 1.0, ..Default::default() });
+        f64::from(fleet.speed(id) / -fleet.body(id).angular_velocity.y)
+    });
+    println!("a boat's leeway is {leeway:.3}, and it turns in {radius:.2} m, or {without:.2} with no side");
+    assert_near(radius, without, 0.03 * without);
 }
 
 #[test]

@@ -19,9 +19,9 @@ impl Bodywork {
         Ok(Self { drag: Drag::as_given(body, setup), damage_model })
     }
 
-    /// With the side that its shapes give it.
-    pub fn with_side(self, body: &BodyDef, setup: &Setup) -> Self {
-        Self { drag: Drag::with_side(body, setup), ..self }
+    /// With the side that a boat shows to the wind.
+    pub fn afloat(self, body: &BodyDef, setup: &Setup) -> Self {
+        Self { drag: Drag::afloat(body, setup), ..self }
     }
 
     /// Force and torque in the body's axes, at sea level. `flow` has its velocity through the air.

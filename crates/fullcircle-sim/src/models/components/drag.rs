@@ -32,16 +32,26 @@ impl Drag {
         Self {
             area: body.drag_area_m2,
             side_area: body.side_area_m2.unwrap_or(0.0),
-            side_arm: setup.side_view().1,
+            side_arm: setup.side_view(f32::MIN).1,
             lead: LEAD * setup.size().z,
         }
     }
 
     /// Unless its file says otherwise, its side is that of its shapes. A body with no drag has no side either.
     pub fn with_side(body: &BodyDef, setup: &Setup) -> Self {
-        let seen = if body.drag_area_m2 > 0.0 { BROADSIDE * setup.side_view().0 } else { 0.0 };
+        Self::seen_above(f32::MIN, body, setup)
+    }
+
+    /// The same for a boat, whose side is taken to be dry above its centre of mass. The water decides how it turns.
+    pub fn afloat(body: &BodyDef, setup: &Setup) -> Self {
+        Self { lead: 0.0, ..Self::seen_above(0.0, body, setup) }
+    }
+
+    fn seen_above(height: f32, body: &BodyDef, setup: &Setup) -> Self {
+        let (area, side_arm) = setup.side_view(height);
+        let seen = if body.drag_area_m2 > 0.0 { BROADSIDE * area } else { 0.0 };
         let side_area = body.side_area_m2.unwrap_or(seen.at_most(body.mass_kg / 10.0));
-        Self { side_area, ..Self::as_given(body, setup) }
+        Self { side_area, side_arm, ..Self::as_given(body, setup) }
     }
 
     /// At most, the share of its motion that it loses in each metre through air at sea level.
