@@ -66,6 +66,8 @@ pub struct Bot {
     line_source: Option<Weak<Setting>>,
     detour: Detour,
     top_speed: f64,
+    /// The way that a plane is climbing out. Its nose would not do, since a crosswind swings that.
+    runway: Option<DVec3>,
     minds_traffic: bool,
     reflex: Option<Reflex>,
     /// The tick at which it should be at the start of its line, and the speed that it should keep from there.
@@ -86,6 +88,7 @@ impl Bot {
             line_source: Some(Weak::new()),
             detour: Detour::default(),
             top_speed: f64::INFINITY,
+            runway: None,
             minds_traffic: true,
             reflex: None,
             schedule: None,
@@ -175,8 +178,10 @@ impl Bot {
             ModelDef::Plane(_) => {
                 // Straight on until it is clear of the ground. It turns too widely to do more than circle the line.
                 let aim = ahead(0.0, PLANE_HEIGHT);
-                let straight_on = (body.position + body.forward().as_dvec3() * 1000.0).with_y(aim.y);
-                Goal { aim: if aim.y - body.position.y < 90.0 { aim } else { straight_on }, speed: 60.0 }
+                let runway = self.runway.filter(|_| speed > 1.0).unwrap_or(body.forward().as_dvec3());
+                self.runway = (aim.y - body.position.y >= 90.0).then_some(runway);
+                let straight_on = self.runway.map(|way| (body.position + way * 1000.0).with_y(aim.y));
+                Goal { aim: straight_on.unwrap_or(aim), speed: 60.0 }
             }
             _ => {
                 let (aim, target) = self.detour.backwards(along).unwrap_or((aim, target));

@@ -13,6 +13,8 @@ const PLANE_CLIMB: f32 = 6.0;
 const CLIMBING_SHARE: f32 = 0.4;
 /// It stops a turn no faster than this, in each second. A light plane would otherwise answer faster than its pilot sees.
 const QUICKEST: f32 = 7.0;
+/// In metres above the runway.
+const CLEARANCE: f64 = 15.0;
 /// In radians.
 const STEEPEST_BANK: f32 = 0.5;
 
@@ -73,8 +75,8 @@ impl Pilot {
         let ([roll, throttle], speed) =
             (self.wobble(seconds), (body.velocity - air.wind).dot(body.forward()));
         let (stall, turn) = (stall_speed(def) / air.density_ratio().sqrt(), bearing(&body, goal.aim));
-        self.has_taken_off |= speed > 0.95 * stall;
-        if !self.has_taken_off {
+        self.lift_off = self.lift_off.or((speed > 0.95 * stall).then_some(body.position.y));
+        let Some(lift_off) = self.lift_off else {
             let yaw = 3.0 * turn + 2.0 * body.angular_velocity.y;
             return PlaneControls {
                 yaw,
@@ -83,8 +85,10 @@ impl Pilot {
                 flaps: 0.7,
                 ..PlaneControls::default()
             };
-        }
-        let most = steady_climb(def, air.density_ratio());
+        };
+        // Once it is clear of the ground, it gives up climb for speed until it is well above the stall.
+        let slow = if body.position.y - lift_off > CLEARANCE { (1.3 - speed / stall) / 0.2 } else { 0.0 };
+        let most = steady_climb(def, air.density_ratio()) * (1.0 - 0.7 * slow.clamp(0.0, 1.0));
         let climb = (0.25 * (goal.aim.y - body.position.y) as f32).clamp(-PLANE_CLIMB, most);
         // It points into a crosswind, so that its track is what leads to the aim.
         let drift = air.wind.dot(body.forward().cross(Vec3::Y)) / speed.max(stall);

@@ -87,7 +87,8 @@ pub struct Pilot {
     /// What it has found to hold the speed, and a plane's climb.
     throttle: f32,
     attitude: f32,
-    has_taken_off: bool,
+    /// The height at which a plane reached flying speed.
+    lift_off: Option<f64>,
 }
 
 impl Pilot {
