@@ -37,6 +37,11 @@ impl Wheel {
         self.size().y / 2.0
     }
 
+    /// A node with no mesh has none, nor has one that is too flat or too wide for a tyre.
+    fn width(&self) -> Option<f64> {
+        Some(self.size().x).filter(|width| (0.05..1.9).contains(&(width / self.radius())))
+    }
+
     /// As an axle of its own, so far to the right.
     fn alone(&self, right: f64) -> Axle {
         Axle {
@@ -44,6 +49,7 @@ impl Wheel {
             middle: self.hub().with_x(right),
             track: (self.size().x / 2.0).max(LEAST_TRACK),
             radius: self.radius(),
+            width: self.width(),
             is_single: true,
         }
     }
@@ -56,6 +62,8 @@ pub(super) struct Axle {
     pub middle: DVec3,
     pub track: f64,
     pub radius: f64,
+    /// Of each tyre, if the model shows it.
+    pub width: Option<f64>,
     /// Whether it stands for one wheel. Its track is then for a file that wants a close pair in its place.
     pub is_single: bool,
 }
@@ -161,6 +169,7 @@ fn pair(wheels: &[Wheel], can_lean: bool) -> Result<Vec<Axle>, Fault> {
             middle: (left.hub() + right.hub()) / 2.0,
             track: right.hub().x - left.hub().x,
             radius: (left.radius() + right.radius()) / 2.0,
+            width: left.width(),
             is_single: false,
         });
     }

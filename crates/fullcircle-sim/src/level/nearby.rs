@@ -5,9 +5,10 @@ use parry3d::math::Pose;
 use parry3d::query::Ray;
 use parry3d::shape::Shape;
 
-use super::{Floor, Level, Piece, PieceId, SurfaceId, Triangle, padded};
+use super::{Floor, Level, Piece, PieceId, Source, SurfaceId, Triangle, padded};
 use crate::collision::{cast_at_faces, has_flat_faces};
 use crate::model::{Ground, Hit};
+use crate::numeric::float::Limit;
 use crate::{DVec3, Vec3};
 
 /// Geometry around an anchor, relative to it. One walk of the trees serves every wheel and collider.
@@ -116,11 +117,12 @@ impl Nearby {
         Aabb::new(self.region[0], self.region[1])
     }
 
-    /// If there is nothing but one unbroken terrain in the gathered region: by how much its slope varies there.
+    /// If the gathered region holds only one unbroken terrain, or only meshes with no sharp edge: by how much the slope
+    /// varies there.
     pub fn bend(&self, level: &Level) -> Option<f32> {
         let (region, mut found) = (self.region(), None);
         if self.has_obstacles() {
-            return None;
+            return self.bend_of_meshes(level, &region);
         }
         for terrain in &level.layout.terrains {
             if let Some(bend) = terrain.bend(&level.slots, self.anchor, &region)
@@ -130,6 +132,24 @@ impl Nearby {
             }
         }
         found
+    }
+
+    fn bend_of_meshes(&self, level: &Level, region: &Aabb) -> Option<f32> {
+        let first = self.triangles.first().filter(|_| self.pieces.is_empty())?;
+        let mut bend = 0.0;
+        for &Triangle { corners: [a, b, c], normal, source, .. } in &self.triangles {
+            let Source::Mesh { sharp: [front, back] } = source else { return None };
+            let is_near = |edge: usize| Aabb::from_points([[a, b], [b, c], [c, a]][edge]).intersects(region);
+            if (0..3).any(|edge| (front[edge] || back[edge]) && is_near(edge)) {
+                return None;
+            }
+            bend = normal.cross(first.normal).length_squared().at_least(bend);
+        }
+        let (floor, mut has_terrain) = (Floor { up: Vec3::Y, height: region.mins.y }, false);
+        for terrain in &level.layout.terrains {
+            terrain.visit_risen(&level.slots, self.anchor, (region, floor), |_| has_terrain = true);
+        }
+        (!has_terrain).then(|| bend.sqrt())
     }
 
     /// Whether it holds any triangle of a mesh, or any piece.

@@ -77,7 +77,7 @@ impl Probes {
                 continue;
             };
             let mut hit = around.cast(probe);
-            if !is_open || hit.is_none() {
+            if !is_open || hit.is_none() || around.obstacles_near(wheel).next().is_some() {
                 let patches;
                 (hit, patches) = self.ground.find(around, wheel, hit);
                 self.uneven.extend((!patches.is_empty()).then_some((self.hits.len(), patches)));

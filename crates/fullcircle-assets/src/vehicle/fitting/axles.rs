@@ -96,6 +96,7 @@ impl Fitter<'_> {
         let right = |index| widening * self.of_axle(index, "right_m").unwrap_or(0.0);
         let place = |(index, [ahead, lift, track, radius]): (usize, [f64; 4])| Axle {
             nodes: None,
+            width: None,
             middle: DVec3::new(
                 low.x.midpoint(high.x) + right(index),
                 ground + radius + lift,
@@ -169,6 +170,10 @@ impl Fitter<'_> {
                 let old = self.of_axle(index, "tyre.radius_m").filter(|&old| old > 0.0);
                 let growth = old.map_or(1.0, |old| axle.radius / old);
                 self.set(&field("tyre.radius_m"), tidy(axle.radius));
+                match axle.width {
+                    Some(width) => self.set(&field("tyre.width_m"), tidy(width)),
+                    None => self.scale(&field("tyre.width_m"), growth),
+                }
                 self.scale(&field("tyre.inertia_kg_m2"), growth * growth);
                 ["brake_nm", "handbrake_nm"].into_iter().for_each(|brake| self.scale(&field(brake), growth));
             }

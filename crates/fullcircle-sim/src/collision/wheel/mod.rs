@@ -105,17 +105,23 @@ impl SweptCollider<'_> {
 }
 
 impl Surroundings<'_> {
-    /// Whether each wheel's ray, if it meets ground that it can roll on, tells all. This is the usual case, so it takes one
-    /// look at the terrain for the whole body.
+    /// Whether each wheel's ray, if it meets ground that it can roll on, tells all about the level. This is the usual case, so it takes one
+    /// look for the whole body.
     pub fn is_open_ground(&self) -> bool {
         let swept = self.swept;
         let is_gentle = |bend: f32| {
             let stride = swept.travel.length() + swept.deviation;
             swept.kind.smallest_wheel.is_some_and(|radius| bend * (stride / radius + bend) < SMOOTH)
         };
-        swept.kind.has_wheels()
-            && self.obstacles.is_empty()
-            && self.nearby.bend(self.level).is_some_and(is_gentle)
+        swept.kind.has_wheels() && self.nearby.bend(self.level).is_some_and(is_gentle)
+    }
+
+    /// The other bodies that a wheel may touch.
+    pub fn obstacles_near(&self, probe: &WheelProbe) -> impl Iterator<Item = &Obstacle<'_>> {
+        let is_near = |other: &&Obstacle| {
+            self.swept.collides_with(&other.collider) && self.swept.may_reach(probe, other)
+        };
+        self.obstacles.iter().filter(is_near)
     }
 
     /// Casts a wheel's ray as far as the wheel can fall in the tick. Gives what it meets, if a wheel can roll on that.
@@ -175,10 +181,7 @@ impl WheelGround {
         let envelope = swept.envelope(probe, wheel, (Vec3::ZERO, 0.0));
         envelope.gather_level(around.level, around.nearby, &mut self.facets);
         self.end_patch(first.1, (LEVEL, Vec3::ZERO), envelope.travel, true);
-        let is_near = |obstacle: &&Obstacle| {
-            swept.collides_with(&obstacle.collider) && swept.may_reach(probe, obstacle)
-        };
-        for obstacle in around.obstacles.iter().filter(is_near) {
+        for obstacle in around.obstacles_near(probe) {
             self.gather_body(swept, (probe, wheel), obstacle);
         }
         let (patches, top) = (first.0..self.patches.len(), wheel.hub + wheel.up * probe.bump);

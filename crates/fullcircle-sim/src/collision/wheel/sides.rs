@@ -93,7 +93,8 @@ impl Ride<'_> {
             (*self.probe, ((share * STAGES as f32) as usize).min(STAGES));
         *self.lifts[stage].get_or_insert_with(|| {
             // Only ground that it is plainly on counts. The rest may be a wall.
-            let plain = Bearing { highest: [bump + radius, bump + 0.3 * radius], steepest: 0.5 };
+            let plain =
+                Bearing { highest: [bump + radius, highest_edge(self.probe)], steepest: 2.0 * STEEPEST_EDGE };
             let pose = |patch: &Patch| {
                 (self.wheel.moved(patch.travel * (stage as f32 / STAGES as f32)), Quat::IDENTITY)
             };
@@ -131,6 +132,7 @@ impl WheelGround {
         (probe, wheel): (&WheelProbe, PosedWheel),
         margin: f32,
     ) {
+        let rest_hub = wheel.hub;
         let mut ride = Ride { probe, wheel, first_patch, lifts: [None; STAGES + 1] };
         for patch in first_patch..self.patches.len() {
             let Patch { facets, travel, can_bear, .. } = self.patches[patch].clone();
@@ -144,7 +146,10 @@ impl WheelGround {
                 for (number, edge) in facet.edges().enumerate() {
                     let mut is_wall = false;
                     meetings.extend(ride.meeting(self, (index, true), |wheel| {
-                        let wall = as_wall(&sweep, &wheel.fattened(facet.radius), edge, steepest);
+                        let wheel = wheel.fattened(facet.radius);
+                        let wall = as_wall(&sweep, &wheel, edge, steepest).filter(|(_, apart)| {
+                            !(can_bear && is_mounted(probe, (&wheel, rest_hub), edge, apart.gap))
+                        });
                         is_wall = wall.is_some();
                         wall.and_then(|(share, apart)| Some((share?, apart)))
                     }));
@@ -203,6 +208,18 @@ impl WheelGround {
             }
         }
     }
+}
+
+/// A wall is never let far into a wheel. If an edge is, then the wheel is really higher up, and on it.
+fn is_mounted(probe: &WheelProbe, (wheel, rest_hub): (&PosedWheel, Vec3), edge: [Vec3; 2], gap: f32) -> bool {
+    let at_rest = PosedWheel { hub: rest_hub, ..*wheel };
+    gap < -2.0 * SKIN - 0.05 * probe.width
+        && at_rest.on_edge(edge).is_some_and(|rest| rest.lift < highest_edge(probe))
+}
+
+/// An edge that would lift a wheel further than this may well be the top of a wall.
+fn highest_edge(probe: &WheelProbe) -> f32 {
+    probe.bump + 0.3 * probe.radius
 }
 
 /// How a wheel passes an edge, if that is too steep for its tread.

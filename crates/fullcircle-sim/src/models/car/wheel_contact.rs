@@ -73,4 +73,25 @@ impl WheelContacts {
         // Grip that pulls the wheel down would otherwise jam the strut, with a force that has no limit.
         Lanes::ONE / larger(along_strut, splat(0.5) / self.leverage)
     }
+
+    /// The tyre's forces, held to those that would stop its slip in one substep and a `steady` force either way. The load
+    /// makes up what they then lack along the strut.
+    #[inline]
+    pub fn without_overshoot(
+        &self,
+        tilt: Lanes,
+        (load, grip): (Lanes, [Lanes; 2]),
+        stopping: [Lanes; 2],
+        steady: Lanes,
+    ) -> (Lanes, [Lanes; 2]) {
+        let (zero, wanted) = (Lanes::ZERO, grip.map(|grip| grip * load));
+        let held = [0, 1].map(|way| {
+            smaller(
+                larger(wanted[way], smaller(stopping[way], zero) - steady),
+                larger(stopping[way], zero) + steady,
+            )
+        });
+        let lacking = self.along.y * (wanted[0] - held[0]) + self.across.y * (wanted[1] - held[1]);
+        (larger(load + lacking * tilt * self.leverage, zero), held)
+    }
 }

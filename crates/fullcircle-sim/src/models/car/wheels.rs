@@ -24,6 +24,9 @@ const AIDED_STRETCH: f32 = 2.0;
 /// wheel that has all but fallen over gets there.
 const MOST_OVER_GUESS: f32 = 3.0;
 
+/// On tilted ground a tyre pushes with up to this many times its standing load, besides what stops it slipping.
+const STEADY_GRIP: f32 = 3.0;
+
 const MAX_SPIN: f64 = 2048.0;
 
 #[derive(Clone, Copy, Default)]
@@ -291,7 +294,11 @@ impl Wheels {
         if let Some(tilt) = contacts.tilt {
             let grip = [drive, corner].map(|force| force / larger(load, splat(1e-9)));
             load = smaller(strut * contacts.load_ratio(tilt, grip), load * splat(MOST_OVER_GUESS));
-            [drive, corner] = grip.map(|grip| grip * load);
+            // An edge that is hit at speed loads a tyre so suddenly that its grip would fling the wheel past its rolling speed.
+            let steady = self.suspension.carried_mass * splat(STEADY_GRIP * GRAVITY);
+            let stopping =
+                [0, 1].map(|way| slip_velocity[way] / (tick.tyres.inverse_mass[way] * splat(seconds)));
+            (load, [drive, corner]) = contacts.without_overshoot(tilt, (load, grip), stopping, steady);
         }
         state.spin -= drive * (radius * self.inverse_inertia * splat(seconds));
 

@@ -17,28 +17,36 @@ fn plain_energy(track: &Track) -> f32 {
     0.5 * (turning + body.velocity.length_squared()) + GRAVITY * body.position.y as f32
 }
 
-/// With that of plain springs and anti-roll bars, and not that of the stops.
+/// With that of plain springs, anti-roll bars and stops.
 fn sprung_energy(track: &Track) -> f32 {
     let (kind, wheels) = (track.kind(), track.wheels());
     let axles = kind.definition().model.axles();
     let of_axle = |index: usize| {
         let (other, def) = (axles[1 - index].ahead_m, &axles[index].suspension);
         let preload = kind.mass() * GRAVITY / 2.0 * other / (other - axles[index].ahead_m);
-        let travel =
-            [0, 1].map(|side| wheels[2 * index + side].travel.clamp(-preload / def.spring_n_m, def.bump_m));
+        let travel = [0, 1]
+            .map(|side| wheels[2 * index + side].travel.clamp(-preload / def.spring_n_m, def.bump_m + 0.05));
         let springs: f32 =
             travel.iter().map(|travel| travel * (preload + 0.5 * def.spring_n_m * travel)).sum();
-        springs + 0.5 * def.anti_roll_n_m * (travel[0] - travel[1]).powi(2)
+        // The hard stop gives its load 101.25 m/s² at a depth of 5 cm.
+        let stop =
+            |travel: &f32| preload / GRAVITY * 2025.0 / 2.0 * (travel - def.bump_m).clamp(0.0, 0.05).powi(2);
+        springs
+            + travel.iter().map(stop).sum::<f32>()
+            + 0.5 * def.anti_roll_n_m * (travel[0] - travel[1]).powi(2)
     };
     plain_energy(track) + (of_axle(0) + of_axle(1)) / kind.mass()
 }
 
 /// Coasts over a step up, a step down, stairs or gaps, at 0.5 to 30 m/s and at any angle. Gives the most that the energy
-/// is above its first value for two ticks running. There is no drag and no rolling resistance, which would hide a gain.
-fn most_gained(names: &[&str], runs: u64, energy: fn(&Track) -> f32) -> f32 {
+/// is above its first value for two ticks running, and above the least that it has been.
+/// There is no drag and no rolling resistance, which would hide a gain.
+fn most_gained(names: &[&str], runs: u64, energy: fn(&Track) -> f32) -> [f32; 2] {
     let runs = std::env::var("FULLCIRCLE_COASTING_RUNS").map_or(runs, |runs| runs.parse().unwrap());
-    let mut most = f32::MIN;
-    for seed in 0..runs {
+    let mut most = [f32::MIN; 2];
+    // In run 619 a wheel sinks into a gap at an angle, where it is hard to tell an edge from a wall. In 1348 one hits
+    // a high step at 30 m/s, and its tyre has a hundred times its standing load.
+    for seed in (0..runs).chain([619, 1348]) {
         let mut random = fastrand::Rng::with_seed(seed);
         let car = tuned(random.choice(names).unwrap(), |car| {
             car.body.drag_area_m2 = 0.0;
@@ -57,34 +65,37 @@ fn most_gained(names: &[&str], runs: u64, energy: fn(&Track) -> f32) -> f32 {
         let heading = if random.bool() { 0.0 } else { 0.7 * random.f32() };
         track.place(Body { rotation: fullcircle_sim::Quat::from_rotation_y(heading), ..track.body() });
         track.launch(speed, COASTING);
-        let (start, mut last, mut gained) = (energy(&track), f32::MIN, f32::MIN);
+        let mut energies = vec![energy(&track)];
         for _ in 0..track.world.setting().ticks_in(f64::from(1.5 + 3.0 / speed).min(4.0)) {
             track.step(COASTING);
-            // A spring is paid for in the substep after it is squeezed, which may be in the next tick.
-            let now = energy(&track) - start;
-            (gained, last) = (gained.max(now.min(last)), now);
+            energies.push(energy(&track));
         }
-        if gained > most {
-            println!(
-                "seed {seed}: {} at {speed:.1} m/s, size {size:.3} m, heading {heading:.2}: {gained:.4} J/kg",
-                car.name
-            );
-            most = gained;
+        // A spring is paid for in the substep after it is squeezed, which may be in the next tick.
+        let mut least = energies[0];
+        for pair in energies[1..].windows(2) {
+            let held = pair[0].min(pair[1]);
+            most = [most[0].max(held - energies[0]), most[1].max(held - least)];
+            least = least.min(pair[0].max(pair[1]));
         }
     }
+    println!(
+        "{names:?} coasting: at most {:.4} J/kg over the start, and {:.4} over the least before",
+        most[0], most[1]
+    );
     most
 }
 
 #[test]
 fn a_coasting_car_never_gains_energy_over_steps_and_gaps() {
-    // Enough to lift it by half a millimetre.
-    assert!(most_gained(&["hatchback", "offroader", "roadster"], 120, sprung_energy) < 0.005);
+    // Enough to lift it by half a millimetre, and by 15. The second allows for what its treads store and give back.
+    let [over_start, over_least] = most_gained(&["hatchback", "offroader", "roadster"], 120, sprung_energy);
+    assert!(over_start < 0.005 && over_least < 0.15);
 }
 
 #[test]
 fn nor_does_one_whose_wheels_have_mass_or_no_suspension() {
     // Its springs and tyres start with enough to lift it by a centimetre.
-    assert!(most_gained(&["gt3", "kart"], 60, plain_energy) < 0.1);
+    assert!(most_gained(&["formula", "gt3", "kart"], 60, plain_energy)[0] < 0.1);
 }
 
 #[test]

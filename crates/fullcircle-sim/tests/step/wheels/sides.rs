@@ -60,6 +60,24 @@ fn they_slide_along_a_parapet_of_blocks_that_is_lower_than_the_hubs() {
 }
 
 #[test]
+fn a_car_mounts_a_street_kerb_at_an_angle_without_a_blow() {
+    for (degrees, speed) in
+        [15.0_f32, 30.0, 60.0].into_iter().flat_map(|degrees| [(degrees, 3.0), (degrees, 12.0)])
+    {
+        let mut track = Track::new(with_blocks([[[3.0, 0.0, -90.0], [90.0, 0.12, 90.0]]]), hatchback());
+        track.place(Body { rotation: Quat::from_rotation_y(-degrees.to_radians()), ..track.body() });
+        track.launch(speed, COASTING);
+        let mut impacts = 0;
+        while track.body().position.x < 5.5 && track.world.tick() < 900 {
+            let throttle = (speed - track.speed()).clamp(0.0, 0.5);
+            track.step(fullcircle_sim::car::CarControls { throttle, ..RELEASED });
+            impacts += track.world.impacts().len();
+        }
+        assert!(track.body().position.x >= 5.5 && impacts == 0, "{degrees}° at {speed} m/s");
+    }
+}
+
+#[test]
 fn a_thin_post_stops_a_wheel_at_any_speed() {
     for (speed, rate) in [(3.0, 120), (20.0, 60), (60.0, 30)] {
         let post = piece(Shape::Cylinder { radius_m: 0.03, length_m: 2.0 }, [0.8, 1.0, -6.0]);
