@@ -1,7 +1,7 @@
 //! Fine steering, and the telemetry that force feedback is made from.
 
 use fullcircle_assets::{parse_vehicle, preset, surfaces};
-use fullcircle_sim::car::{CarControls, CarForces};
+use fullcircle_sim::car::{CarControls, CarForces, WheelSignals};
 use fullcircle_sim::parts::BoostControls;
 use fullcircle_sim::{
     Body, DVec3, Definition, GRAVITY, Input, KindId, PropDef, Quat, SettingDef, Shape, Vec3,
@@ -129,5 +129,52 @@ fn a_sleeper_keeps_its_telemetry_until_the_request_or_the_entity_ends() {
         unasked.request_telemetry(track.car, false);
         track.world.remove(track.car).unwrap();
         assert!(unasked.telemetry(track.car).is_none() && track.world.telemetry(track.car).is_none());
+    }
+}
+
+#[test]
+fn the_wheel_centres_by_its_trail_and_goes_light_before_the_grip_runs_out() {
+    // The sideways force of the front tyres and the torque, as the wheel is slowly wound on to the right.
+    let sweep = |keys: &str| -> Vec<[f32; 2]> {
+        let text = format!("extends = 'hatchback'\nwithout = ['steering.full_input_g']\n{keys}");
+        let mut track = measured(Track::on_asphalt(extended(&text)).at_speed(25.0));
+        let wind_on = |tick: u16| {
+            track.step(CarControls { steer: f32::from(tick) / 600.0, ..COASTING });
+            let CarForces { steering_torque, wheels, .. } = forces(&track);
+            [wheels[0].lateral + wheels[1].lateral, *steering_torque]
+        };
+        (0..180).map(wind_on).collect()
+    };
+    let plain = sweep("steering.ratio = 10");
+    let most_grip = plain.iter().map(|[side, _]| *side).fold(0.0, f32::max);
+    let heaviest = *plain.iter().min_by(|a, b| a[1].total_cmp(&b[1])).unwrap();
+    let at_limit = *plain.iter().find(|[side, _]| *side == most_grip).unwrap();
+    println!("side force and torque: {heaviest:?} at its heaviest, and {at_limit:?} at the limit");
+    assert!(heaviest[1] < -3.0 && heaviest[0] < 0.9 * most_grip && at_limit[1] > 0.5 * heaviest[1]);
+
+    let trailing = sweep("steering.ratio = 20\naxles.0.alignment.trail_m = 0.04");
+    for ([side, bare], [_, torque]) in plain.into_iter().zip(trailing).skip(10) {
+        assert_near((10.0 * bare - 20.0 * torque) / side, 0.04, 0.001);
+    }
+}
+
+#[test]
+fn wheels_are_drawn_as_the_step_turned_and_leaned_them() {
+    let keys = "axles.0.alignment = { camber_deg = -3, camber_deg_m = -30, toe_deg = 1, caster_deg = 8 }";
+    for car in [
+        extended(&format!("extends = 'saloon'\n{keys}")),
+        preset("kart").unwrap(),
+        preset("motorcycle").unwrap(),
+    ] {
+        let mut track = measured(Track::on_asphalt(car).at_speed(5.0));
+        track.drive(2.0, CarControls { steer: 0.6, throttle: 0.1, ..RELEASED });
+        let (kind, state) = (&track.world.setting().kinds()[0], &track.world.get(track.car).unwrap().state);
+        let probes = kind.probe(&state.body(), track.world.level(), std::iter::empty());
+        let (drawn, applied) = (WheelSignals::all(kind, state, &probes), &forces(&track).wheels);
+        assert!(drawn[0].steering > 0.03 && drawn[0].camber.abs() > 0.005, "{}: {:?}", kind.name(), drawn[0]);
+        for (drawn, applied) in drawn.iter().zip(applied) {
+            assert_near(drawn.steering, applied.steering.into(), 0.005);
+            assert_near(drawn.camber, applied.camber.into(), 0.005);
+        }
     }
 }

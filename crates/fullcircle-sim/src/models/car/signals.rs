@@ -1,6 +1,7 @@
 //! What a game needs to draw a car and make it heard.
 
 use super::{CarControls, RPM, tyre::PEAK_STRETCH};
+use crate::car::{AxleDef, WheelPlace};
 use crate::models::components::signal;
 use crate::numeric::float::Limit;
 use crate::{Kind, ModelDef, State, Vec3};
@@ -43,7 +44,7 @@ pub struct WheelSignals {
     pub travel: f32,
     /// Whether it reaches the ground.
     pub is_grounded: bool,
-    /// Radians to the right.
+    /// Radians to the right, with its toe.
     pub steering: f32,
     /// Radians that its top leans to the right, in the car's axes.
     pub camber: f32,
@@ -69,27 +70,59 @@ impl WheelSignals {
             let found = fields.find(|(field, _)| field.part() == Some(part) && field.name() == name);
             found.map_or(0.0, |(field, &steps)| field.value(steps) as f32)
         };
-        let wheel = |(wheel, place): (usize, crate::car::WheelPlace)| {
-            let (axle, distance) = (&axles[place.axle], probes.get(wheel).copied().flatten());
-            let radius = axle.tyre.radius_m;
-            let ground = distance.map_or(f32::MIN, |distance| radius + axle.suspension.bump_m - distance);
-            let travel = own_travel(kind, state, wheel, ground.at_least(-axle.droop()));
+        let (places, steering) = (model.wheels(), signal(kind, state, "steering"));
+        let distance = |wheel: usize| probes.get(wheel).copied().flatten();
+        let travel_of = |wheel: usize| {
+            let axle = &axles[places[wheel].axle];
+            let ground = distance(wheel)
+                .map_or(f32::MIN, |distance| axle.tyre.radius_m + axle.suspension.bump_m - distance);
+            own_travel(kind, state, wheel, ground.at_least(-axle.droop()))
+        };
+        let wheel = |(wheel, place): (usize, &WheelPlace)| {
+            let (axle, travel) = (&axles[place.axle], travel_of(wheel));
+            let side = usize::from(wheel > 0 && places[wheel - 1].axle == place.axle);
+            let travels = [wheel - side, wheel - side + axle.wheel_count() - 1].map(travel_of);
+            let (steering, camber) =
+                steering_and_camber(model, &axles, (place, side), steering * axle.steer, travels);
             let (along, across) = (part("slip_along", wheel), part("slip_across", wheel));
-            let height = axle.lift_m + radius + travel - kind.standing_height();
+            let height = axle.lift_m + axle.tyre.radius_m + travel - kind.standing_height();
             Self {
                 hub: Vec3::new(place.right_m, height, -axle.ahead_m),
                 travel,
-                is_grounded: distance.is_some(),
-                steering: signal(kind, state, "steering") * axle.steer,
-                camber: 0.0,
+                is_grounded: distance(wheel).is_some(),
+                steering,
+                camber,
                 spin: part("wheel_spin", if is_tracked { wheel % 2 } else { wheel }),
                 slip: ((along * along + across * across).sqrt() / PEAK_STRETCH).at_most(1.0),
                 damage: part("wheel_damage", wheel),
                 wear: part("tyre_wear", wheel),
             }
         };
-        model.wheels().into_iter().enumerate().map(wheel).collect()
+        places.iter().enumerate().map(wheel).collect()
     }
+}
+
+/// Of a wheel on one `side` of an axle that is steered by `angle`, and whose two wheels have risen by `travels`.
+fn steering_and_camber(
+    model: &ModelDef,
+    axles: &[AxleDef],
+    (place, side): (&WheelPlace, usize),
+    angle: f32,
+    travels: [f32; 2],
+) -> (f32, f32) {
+    let (axle, wheelbase) = (&axles[place.axle], axles[0].ahead_m - axles[axles.len() - 1].ahead_m);
+    let angle = match model {
+        ModelDef::Car(def) if def.fork.is_some() => {
+            // A fork's angle is about its own raked axis.
+            let ([_, up], (sine, cosine)) = (axle.steering_axis(side), libm::sincosf(angle));
+            return (libm::atan2f(up.y * sine, cosine), libm::asinf(up.z * sine));
+        }
+        ModelDef::Car(def) => def.steering.wheel_angle(angle, place.right_m / wheelbase),
+        ModelDef::Plane(def) => def.steering.wheel_angle(angle, place.right_m / wheelbase),
+        _ => 0.0,
+    };
+    let pose = axle.wheel_pose(side, angle, travels);
+    (pose.steering, pose.lean)
 }
 
 impl CarSignals {
@@ -112,11 +145,6 @@ impl CarSignals {
             wheels: WheelSignals::all(kind, state, probes),
         })
     }
-}
-
-/// How far a wheel that spins about this axis is turned to the right, and how far its top leans to the right.
-pub(super) fn steering_and_camber(axis: Vec3) -> (f32, f32) {
-    (libm::atan2f(axis.z, axis.x), libm::atan2f(-axis.y, libm::hypotf(axis.x, axis.z)))
 }
 
 /// A wheel's travel, where the ground would hold it at `ground`. It may have bounced clear. Of a vehicle that is only

@@ -58,6 +58,13 @@ impl SteeringDef {
         move_towards(angle, target, self.rate_deg_s.to_radians() * seconds)
     }
 
+    /// One wheel's angle, given its axle's, both in radians to the right. `offset` is how far right of the middle the
+    /// wheel is, in wheelbases.
+    pub fn wheel_angle(&self, axle_angle: f32, offset: f32) -> f32 {
+        let (sine, cosine) = self.wheel_direction(libm::tanf(axle_angle), offset);
+        libm::atan2f(sine, cosine)
+    }
+
     /// The sine and cosine of a wheel's angle, given the tangent of its axle's. `offset` is how far
     /// right of the middle the wheel is, in wheelbases.
     pub(super) fn wheel_direction(&self, tangent: f32, offset: f32) -> (f32, f32) {

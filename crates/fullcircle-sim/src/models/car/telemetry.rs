@@ -1,6 +1,5 @@
 //! What the ground did to each wheel in a tick, for force feedback, instruments and tuning.
 
-use super::signals::steering_and_camber;
 use super::{Layout, WheelPlace};
 use crate::level::SurfaceId;
 use crate::model::{Frame, TickContext};
@@ -108,7 +107,9 @@ impl Gauge {
 
     fn wheel(&self, lane: usize) -> WheelForces {
         let load = self.mean(lane, |sample| sample.load);
-        let (steering, camber) = steering_and_camber(self.mean_vector(&|sample, _| sample.axis.get(lane)));
+        let axis = self.mean_vector(&|sample, _| sample.axis.get(lane));
+        let (steering, camber) =
+            (libm::atan2f(axis.z, axis.x), libm::atan2f(-axis.y, libm::hypotf(axis.x, axis.z)));
         let point = self.mean_vector(&|sample, _| sample.arm.get(lane));
         if load <= 0.0 {
             return WheelForces { point, steering, camber, ..WheelForces::default() };
@@ -142,7 +143,9 @@ impl CarForces {
             let (gauge, lane, axle) =
                 (&gauges[place.slot / WIDTH], place.slot % WIDTH, &layout.axles[place.axle]);
             let wheel = wheels.push_mut(gauge.wheel(lane));
-            moment += axle.steer * wheel.aligning_torque;
+            let force = gauge.mean_vector(&|sample, _| sample.force.get(lane));
+            moment +=
+                axle.steer * axle.steering_torque(lane % 2, wheel.steering, force, wheel.aligning_torque);
         }
         let steering_torque =
             layout.steering.as_ref().map_or(0.0, |steering| moment / steering.wheel_ratio());
