@@ -13,6 +13,7 @@ use fullcircle_host::Game;
 use fullcircle_quic::{JoinAddress, new_seat_key, resolve};
 
 use crate::connection::Destination;
+use crate::controls::DEAD_ZONE;
 use crate::host;
 use crate::models::Looks;
 
@@ -42,6 +43,9 @@ pub struct Args {
     /// A join token, for a server that needs one
     #[arg(long, value_name = "TOKEN", requires = "server")]
     token: Option<String>,
+    /// The share of its travel within which a gamepad's stick or trigger counts as released. Give 0 for a racing wheel
+    #[arg(long, value_name = "SHARE", default_value_t = DEAD_ZONE, value_parser = between(0.0_f32, 0.5))]
+    pub(crate) dead_zone: f32,
     #[command(flatten)]
     world: WorldArgs,
     #[command(flatten)]

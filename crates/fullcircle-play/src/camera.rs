@@ -4,8 +4,9 @@ use std::f32::consts::{PI, TAU};
 
 use bevy::prelude::*;
 use bevy::transform::TransformSystems;
+use fullcircle::sim::joint::JointEnd;
 use fullcircle::sim::parts::Turret;
-use fullcircle::sim::{Kind, ModelDef, Ray};
+use fullcircle::sim::{EntityId, Kind, ModelDef, Ray};
 use fullcircle_bevy::{
     Chase, Drawn, FloatingOrigin, FullcircleSystems, GameClient, Networked, ToBevy, ToSim,
 };
@@ -24,6 +25,8 @@ const USUAL_PITCH: f32 = 0.2;
 const FIELD_OF_VIEW: (f32, f32) = (0.85, 0.2);
 const COCKPIT_FIELD_OF_VIEW: f32 = 1.1;
 const SIGHT_RANGE: f32 = 1500.0;
+/// The most vehicles of a train that the camera draws back for.
+const LONGEST_TRAIN: usize = 3;
 
 /// Where the player is looking.
 #[derive(Resource, Default)]
@@ -40,7 +43,7 @@ pub fn plugin(app: &mut App) {
         (sit_in_cockpit, aim).chain().after(FullcircleSystems::Camera).before(TransformSystems::Propagate);
     app.init_resource::<Aim>()
         .add_systems(Startup, spawn)
-        .add_systems(Update, (watch, look))
+        .add_systems(Update, (watch, look, frame_trailers))
         .add_systems(PostUpdate, after_chase);
 }
 
@@ -73,6 +76,34 @@ fn watch(
         }
         chase.subject = others.next();
     }
+}
+
+/// Frames the subject again when it takes or drops a trailer.
+fn frame_trailers(
+    client: If<Res<GameClient>>,
+    mut chase: Single<&mut Chase>,
+    subjects: Query<&Networked>,
+    mut framed: Local<Vec<EntityId>>,
+) {
+    let with_kind = |id: EntityId| {
+        let drawn = client.view().get(id)?;
+        Some((drawn, client.setting()?.kind(drawn.kind)?))
+    };
+    let head = chase.followed().and_then(|subject| with_kind(subjects.get(subject).ok()?.id));
+    let train = std::iter::successors(head, |(drawn, kind)| {
+        let hitch = kind.joints(&drawn.state).find(|joint| joint.def.is_hitch())?;
+        let JointEnd::Entity(trailer, _) = hitch.to else { return None };
+        with_kind(trailer)
+    });
+    let train: Vec<_> = train.take(LONGEST_TRAIN).collect();
+    let ids: Vec<_> = train.iter().map(|(drawn, _)| drawn.id).collect();
+    if let [(_, kind), trailers @ ..] = &train[..]
+        && ids != *framed
+    {
+        chase.frame(kind);
+        trailers.iter().for_each(|(_, trailer)| chase.frame_trailer(kind, trailer));
+    }
+    *framed = ids;
 }
 
 fn look(

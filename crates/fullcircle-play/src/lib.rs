@@ -64,6 +64,7 @@ pub fn game(args: Args, pace: Pace) -> Result<App, Failure> {
     .insert_resource(looks)
     .add_plugins((host::plugin, connection::plugin, controls::plugin, camera::plugin, hud::plugin))
     .add_plugins((scenery::plugin, models::plugin, effects::plugin, sound::plugin));
+    app.world_mut().resource_mut::<controls::Actions>().dead_zone = args.dead_zone;
     if let Pace::Stepped(frame) = pace {
         app.insert_resource(TimeUpdateStrategy::ManualDuration(frame));
     }

@@ -5,6 +5,8 @@ use bevy::prelude::*;
 
 /// Radians for each pixel that the mouse is dragged.
 const MOUSE_TURN: f32 = 0.005;
+/// The share of its travel within which a stick or a trigger counts as released, unless `--dead-zone` gives another.
+pub const DEAD_ZONE: f32 = 0.12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -104,6 +106,7 @@ pub struct Actions {
     pub drag: Vec2,
     /// Whether a pad was touched more lately than a key.
     pub uses_pad: bool,
+    pub dead_zone: f32,
 }
 
 impl Default for Actions {
@@ -113,6 +116,7 @@ impl Default for Actions {
             began: [false; BINDINGS.len()],
             drag: Vec2::ZERO,
             uses_pad: false,
+            dead_zone: DEAD_ZONE,
         }
     }
 }
@@ -136,13 +140,16 @@ impl Actions {
 }
 
 impl Pad {
-    fn read(self, pad: &Gamepad) -> f32 {
+    /// What lies past the dead zone is stretched, so that it still runs smoothly from 0 to 1. Each axis has its own, so
+    /// that a stick pushed forwards does not also steer.
+    fn read(self, pad: &Gamepad, dead_zone: f32) -> f32 {
         let amount = |button| pad.get(button).unwrap_or(0.0);
-        match (self, pad.pressed(Button::Select)) {
+        let raw = match (self, pad.pressed(Button::Select)) {
             (Self::Button(button), false) | (Self::Shifted(button), true) => amount(button),
-            (Self::Stick(axis, sign), _) => (pad.get(axis).unwrap_or(0.0) * sign).max(0.0),
+            (Self::Stick(axis, sign), _) => pad.get(axis).unwrap_or(0.0) * sign,
             _ => 0.0,
-        }
+        };
+        ((raw - dead_zone) / (1.0 - dead_zone)).clamp(0.0, 1.0)
     }
 }
 
@@ -156,7 +163,7 @@ pub fn read(
         // A key can go down and up within one frame.
         let is_clicked = action == Action::Fire && buttons.pressed(MouseButton::Left);
         let typed = f32::from(keys.pressed(key) || keys.just_pressed(key) || is_clicked);
-        let pushed = pads.iter().map(|pad| binding.read(pad)).fold(0.0, f32::max);
+        let pushed = pads.iter().map(|pad| binding.read(pad, actions.dead_zone)).fold(0.0, f32::max);
         actions.uses_pad = typed == 0.0 && (actions.uses_pad || pushed > 0.5);
         actions.began[action as usize] =
             keys.just_pressed(key) || (typed.max(pushed) > 0.5 && !actions.is_held(action));
@@ -172,9 +179,19 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_stick_that_rests_off_centre_does_nothing_and_still_reaches_its_end() {
+        let mut pad = Gamepad::default();
+        let read = [-1.0, 0.0, 0.11, 0.13, 0.56, 1.0].map(|raw| {
+            pad.analog_mut().set(Axis::LeftStickX, raw);
+            (100.0 * Pad::Stick(Axis::LeftStickX, 1.0).read(&pad, DEAD_ZONE)).round()
+        });
+        assert_eq!(read, [0.0, 0.0, 0.0, 1.0, 50.0, 100.0]);
+    }
+
+    #[test]
     fn a_pad_gives_analogue_values_and_select_shifts_its_buttons() {
         let mut world = World::new();
-        world.init_resource::<Actions>();
+        world.insert_resource(Actions { dead_zone: 0.0, ..default() });
         world.init_resource::<ButtonInput<KeyCode>>();
         world.init_resource::<ButtonInput<MouseButton>>();
         world.init_resource::<AccumulatedMouseMotion>();

@@ -5,10 +5,11 @@ use fullcircle::sim::boat::BoatControls;
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::character::CharacterControls;
 use fullcircle::sim::helicopter::HelicopterControls;
+use fullcircle::sim::level::AIR_DENSITY;
 use fullcircle::sim::parts::{BoostControls, TurretControls};
 use fullcircle::sim::plane::PlaneControls;
 use fullcircle::sim::vehicle::Equipment;
-use fullcircle::sim::{Input, Kind, ModelDef};
+use fullcircle::sim::{GRAVITY, Input, Kind, ModelDef};
 use fullcircle_bevy::{Drawn, GameClient, Networked, Own, PlayerInput, ToSim};
 use fullcircle_sandbox::Gears;
 
@@ -20,9 +21,10 @@ const CREEPING: f32 = 1.0;
 /// A key turns the wheel this far at once, and the rest of the way over so many seconds.
 const FIRST_TURN: f32 = 0.3;
 const TURN_TIME: f32 = 0.3;
-/// Seconds for a plane's throttle to go from shut to open, and the speed up to which its flaps are down.
+/// Seconds for a plane's throttle to go from shut to open.
 const THROTTLE_TIME: f32 = 2.0;
-const FLAP_SPEED: f32 = 55.0;
+/// A plane's flaps are down while it would need more than this lift coefficient to fly level.
+const FLAP_LIFT: f32 = 0.8;
 
 /// What the player's seat does.
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,6 +46,7 @@ pub struct Levers {
     pub throttle: f32,
     wheel: f32,
     is_reversing: bool,
+    held_at_take_off: f32,
     /// Whether the ramp was last told to open, if it has been told anything.
     opens_ramp: Option<bool>,
     gears: Gears,
@@ -66,6 +69,12 @@ pub fn find_role(mut role: ResMut<Role>, client: If<Res<GameClient>>, own: Singl
 fn parts<'a>(kind: &'a Kind, seat: u8, behaviour: &'a str) -> impl Iterator<Item = &'a str> {
     let all = kind.definition().model.body().into_iter().flat_map(|body| &body.parts);
     all.filter(move |part| part.seat == seat && part.behaviour == behaviour).map(|part| part.name.as_str())
+}
+
+fn flap_speed(kind: &Kind) -> f32 {
+    let ModelDef::Plane(def) = &kind.definition().model else { return 0.0 };
+    let area: f32 = def.wings.iter().filter(|wing| wing.mirrored).map(|wing| 2.0 * wing.area_m2).sum();
+    (2.0 * kind.mass() * GRAVITY / (AIR_DENSITY * area * FLAP_LIFT)).sqrt()
 }
 
 pub fn steer(
@@ -105,7 +114,7 @@ pub fn steer(
         Role::PlanePilot => {
             let brake = f32::from(lift < 0.0 && levers.throttle == 0.0);
             levers.throttle = (levers.throttle + lift * seconds / THROTTLE_TIME).clamp(0.0, 1.0);
-            let flaps = 0.5 * f32::from(drawn.body.velocity.length() < FLAP_SPEED);
+            let flaps = 0.5 * f32::from(drawn.body.velocity.length() < flap_speed(kind));
             let yaw = (lean + 0.4 * across).clamp(-1.0, 1.0);
             PlaneControls {
                 pitch: 0.7 * along,
@@ -126,6 +135,16 @@ pub fn steer(
         }
         Role::Gunner | Role::Passenger => Input::default(),
     };
+    // By name, since only an arcade car has these, and any other leaves their places to its parts.
+    let is_airborne = !drawn.probes.is_empty() && drawn.probes.iter().all(Option::is_none);
+    let arcade = [
+        ("jump", actions.value(Action::LeanRight)),
+        ("drift", actions.value(Action::LeanLeft)),
+        ("pitch", levers.air_pitch(-along, is_airborne, actions.uses_pad)),
+    ];
+    for (name, value) in arcade.into_iter().filter(|_| *role == Role::Driver) {
+        kind.control(0, name).inspect(|control| control.set(&mut whole, value));
+    }
     for name in parts(kind, seat.index, "turret") {
         let gun = TurretControls {
             fire: actions.is_held(Action::Fire),
@@ -155,6 +174,12 @@ impl Levers {
         }
     }
 
+    /// The keys that pitch a car also drive it, so one that was held as it took off does nothing until it is let go.
+    fn air_pitch(&mut self, wanted: f32, is_airborne: bool, uses_pad: bool) -> f32 {
+        self.held_at_take_off = if is_airborne && wanted != self.held_at_take_off { 0.0 } else { wanted };
+        if is_airborne && (uses_pad || self.held_at_take_off == 0.0) { wanted } else { 0.0 }
+    }
+
     /// Two pedals drive it: the one that opposes its motion brakes, and then takes it the other way.
     fn drive(&mut self, actions: &Actions, kind: &Kind, drawn: &Drawn, seconds: f32) -> CarControls {
         let (ahead, back) = (actions.value(Action::Accelerate), actions.value(Action::Brake));
@@ -175,6 +200,10 @@ impl Levers {
             reverse: self.is_reversing,
             ..default()
         };
+        // The fine part costs bytes, and only a wheel is steady enough to need it.
+        if actions.uses_pad && actions.dead_zone == 0.0 && kind.control(0, "steer_fine").is_some() {
+            controls = controls.with_fine_steering(self.wheel);
+        }
         self.gears.work(&mut controls, kind, &drawn.state, seconds.into());
         controls
     }

@@ -4,7 +4,7 @@ mod actions;
 mod driving;
 mod handling;
 
-pub use actions::{Action, Actions};
+pub use actions::{Action, Actions, DEAD_ZONE};
 use bevy::prelude::*;
 pub use driving::{Levers, Role};
 use fullcircle_bevy::FullcircleSystems;

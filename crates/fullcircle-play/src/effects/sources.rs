@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use fullcircle::sim::ModelDef;
+use fullcircle::sim::car::CarSignals;
 use fullcircle::sim::parts::{Turret, TurretState};
 use fullcircle::sim::projectile::ProjectileSignals;
 use fullcircle_bevy::{Drawn, Emission, GameClient, Impacted, Networked, Signals, ToBevy, Wheel, Wheels};
@@ -28,6 +29,8 @@ const SPARKS: Style = style([8.0, 4.0, 0.8, 1.0], [0.06, 0.03], 0.5, 6.0, -9.8);
 const SPRAY: Style = style([0.95, 0.98, 1.0, 0.55], [0.2, 0.9], 1.1, 0.8, -2.5);
 /// A tyre is heard and smokes from this much slip.
 const SLIPPING: f32 = 0.7;
+/// An arcade drift of this many radians counts as a full slide.
+const FULL_DRIFT: f32 = 0.3;
 
 /// A shell has burst, at this place in Bevy's coordinates.
 #[derive(Message)]
@@ -37,16 +40,24 @@ pub struct Blast(pub Vec3);
 struct Burst;
 
 /// From 0 to 1. A tyre that slides at a crawl makes no fuss.
-pub fn skid(wheel: &Wheel, drawn: &Drawn) -> f32 {
+pub fn skid(wheel: &Wheel, drawn: &Drawn, car: Option<&Signals<CarSignals>>) -> f32 {
+    let slip = wheel.slip.max(car.map_or(0.0, |car| car.drift_angle.abs() / FULL_DRIFT));
     let pace = (drawn.body.velocity.length().max(0.3 * wheel.spin.abs()) / 4.0 - 0.5).clamp(0.0, 1.0);
-    f32::from(wheel.is_grounded) * pace * ((wheel.slip - SLIPPING) / (1.0 - SLIPPING)).clamp(0.0, 1.0)
+    f32::from(wheel.is_grounded) * pace * ((slip - SLIPPING) / (1.0 - SLIPPING)).clamp(0.0, 1.0)
 }
 
 pub fn plugin(app: &mut App) {
     app.add_message::<Blast>().add_systems(Update, (vehicles, impacts, shots, shells));
 }
 
-type Vehicle<'a> = (&'a Networked, &'a Drawn, &'a Transform, Option<&'a Wheels>, &'a Signals<Engine>);
+type Vehicle<'a> = (
+    &'a Networked,
+    &'a Drawn,
+    &'a Transform,
+    Option<&'a Wheels>,
+    &'a Signals<Engine>,
+    Option<&'a Signals<CarSignals>>,
+);
 
 fn vehicles(
     mut particles: ResMut<Particles>,
@@ -56,7 +67,7 @@ fn vehicles(
     let (Some((setting, level)), seconds) = (client.setting().zip(client.level()), time.delta_secs()) else {
         return;
     };
-    for (networked, drawn, place, wheels, engine) in &vehicles {
+    for (networked, drawn, place, wheels, engine, car) in &vehicles {
         let (Some(kind), velocity) = (client.kind(networked), drawn.body.velocity.to_bevy()) else {
             continue;
         };
@@ -67,14 +78,16 @@ fn vehicles(
         let bonnet = (place.transform_point(vec3(0.0, 0.4 * high.y, 0.6 * low.z)), 0.5 * velocity);
         particles.emit(SOOT, 25.0 * (damage - 0.3).max(0.0) * seconds, bonnet, None);
         particles.emit(FLAME, 30.0 * f32::from(kind.is_wreck(&drawn.state)) * seconds, bonnet, None);
-        for wheel in wheels.iter().flat_map(|wheels| wheels.iter()).filter(|wheel| skid(wheel, drawn) > 0.0) {
+        for wheel in
+            wheels.iter().flat_map(|wheels| wheels.iter()).filter(|wheel| skid(wheel, drawn, car) > 0.0)
+        {
             let ground = level.ground_below(drawn.body.position, 5.0);
             let is_hard = ground
                 .is_none_or(|ground| setting.def().level.surfaces[usize::from(ground.surface.0)].grip > 0.8);
             let patch = place.transform_point(wheel.hub.to_bevy().with_y(0.15 - kind.standing_height()));
             particles.emit(
                 if is_hard { TYRE_SMOKE } else { DUST },
-                35.0 * skid(wheel, drawn) * seconds,
+                35.0 * skid(wheel, drawn, car) * seconds,
                 (patch, 0.25 * velocity),
                 None,
             );

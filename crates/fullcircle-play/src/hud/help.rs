@@ -1,6 +1,7 @@
 //! The controls of the player's present seat.
 
 use bevy::prelude::*;
+use fullcircle_bevy::GameClient;
 
 use super::{ACCENT, INK, MARGIN, card, label, write};
 use crate::controls::{Action, Actions, Role};
@@ -14,6 +15,12 @@ const IN_ANY_VEHICLE: &[Row] = &[
     ["H", "X", "hitch, rope or lash; let go"],
     ["Z X  B", "up down left", "winch in, out; ramp"],
     ["T", "Select X", "get a trailer"],
+];
+/// Each is listed if the player's car has the control of this name.
+static OPTIONAL: [(&str, Row); 3] = [
+    ("drift", ["Q", "LB", "drift"]),
+    ("jump", ["E", "RB", "jump"]),
+    ("pitch", ["W S  Space", "left stick, A", "in the air: pitch; hold to roll"]),
 ];
 const ALWAYS: &[Row] = &[
     ["Tab  R", "right, Select Y", "next vehicle, reset"],
@@ -76,12 +83,17 @@ fn spawn(mut commands: Commands, invitation: Option<Res<Invitation>>) {
 
 fn update(
     (actions, role): (Res<Actions>, Res<Role>),
+    client: Option<Res<GameClient>>,
     mut columns: Query<(&Column, &mut Text)>,
     mut is_shut: Local<bool>,
 ) {
     *is_shut ^= actions.began(Action::Help);
     let aboard = if *role == Role::Walker { &[] } else { IN_ANY_VEHICLE };
-    let all = rows(*role).iter().chain(aboard).chain(ALWAYS).filter(|_| !*is_shut).chain([&SHUT]);
+    let kind = client.as_ref().and_then(|client| client.setting()?.kind(client.view().own()?.kind));
+    let has = |name: &str| *role == Role::Driver && kind.is_some_and(|kind| kind.control(0, name).is_some());
+    let optional = OPTIONAL.iter().filter(|(name, _)| has(name)).map(|(_, row)| row);
+    let all =
+        rows(*role).iter().chain(optional).chain(aboard).chain(ALWAYS).filter(|_| !*is_shut).chain([&SHUT]);
     for (column, mut text) in &mut columns {
         let part = match column {
             Column::Keys => usize::from(actions.uses_pad),

@@ -117,6 +117,11 @@ impl Kit {
         self.shape(&Shape::Hull { points_m: points.into_iter().map(Into::into).collect() }, coat);
     }
 
+    /// The hull of some points on the right, and of their mirror images.
+    pub fn mirrored_hull(&mut self, points: impl IntoIterator<Item = Vec3>, coat: Coat) {
+        self.hull(points.into_iter().flat_map(|point| [point, point.with_x(-point.x)]), coat);
+    }
+
     /// Adds what `build` makes in a solid's own axes.
     pub fn at_solid(&mut self, solid: &Solid, build: impl FnOnce(&mut Self)) {
         self.placed(

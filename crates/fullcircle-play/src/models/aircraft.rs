@@ -55,7 +55,7 @@ fn rotor(
 }
 
 /// A tapering aerofoil between two stations, each a leading edge and a chord. `up` is across its thickness.
-fn aerofoil(kit: &mut Kit, stations: &[(Vec3, f32)], up: Vec3, coat: Coat) {
+pub fn aerofoil(kit: &mut Kit, stations: &[(Vec3, f32)], up: Vec3, coat: Coat) {
     let section = [(0.0, 0.0), (0.05, 0.04), (0.3, 0.07), (1.0, 0.005), (0.3, -0.04), (0.05, -0.03)];
     let ring = |&(edge, chord): &(Vec3, f32)| {
         section.map(|(back, rise)| edge + chord * (Vec3::Z * back + up * rise)).into()
@@ -180,15 +180,82 @@ pub fn helicopter(design: &mut Design, kind: &Kind, def: &HelicopterDef, paint: 
     });
 }
 
+/// A cabin behind one propeller, with a straight wing on struts, and wheels on legs.
+fn light_plane(design: &mut Design, def: &PlaneDef, paint: Coat) {
+    let panels = || def.wings.iter().filter(|wing| wing.mirrored);
+    let Some(main) = panels().max_by(|a, b| a.area_m2.total_cmp(&b.area_m2)) else { return };
+    let area: f32 =
+        panels().filter(|wing| (wing.at_m[2] - main.at_m[2]).abs() < 1.0).map(|wing| wing.area_m2).sum();
+    let (tip, nose) = ((main.aspect_ratio * area / 2.0).sqrt(), Vec3::from(def.propeller.at_m));
+    let (chord, end) = (area / tip, def.wings.iter().map(|wing| wing.at_m[2]).fold(1.0, f32::max) + 0.4);
+    let edge = vec3(0.0, main.at_m[1], main.at_m[2] - chord / 4.0);
+    let (belly, roof) = (0.45 * nose.y, edge.y.max(nose.y + 0.7));
+    let (screen, window) = ((edge.z - 0.55).max(nose.z + 0.5), edge.z + chord);
+    let stations = [
+        (nose.z + 0.08, nose.y - 0.25, nose.y + 0.15, 0.3),
+        (nose.z + 0.4, belly + 0.15, nose.y + 0.22, 0.46),
+        (screen, belly, nose.y + 0.28, 0.54),
+        (screen.max(edge.z) + 0.05, belly, roof, 0.57),
+        (screen.max(edge.z) + 0.13, belly, roof, 0.57),
+        (window - 0.6, belly, roof, 0.57),
+        (window - 0.52, belly, roof, 0.57),
+        (window, belly + 0.05, roof - 0.02, 0.52),
+        (window + 0.7, belly + 0.15, nose.y + 0.32, 0.4),
+        (end, nose.y - 0.1, nose.y + 0.22, 0.06),
+    ];
+    let rings = stations.map(|(z, low, high, half)| {
+        oval(vec3(0.0, low.midpoint(high), z), vec2(half, (high - low) / 2.0), 3.6, 32)
+    });
+    fuselage(&mut design.body, &rings, |place, side| {
+        let station = stations.iter().filter(|station| station.0 < place.z).count();
+        Some(match (station, side.min(31 - side.min(31))) {
+            (3, 9..) | (5 | 7, 8..=11) | (8, 12..) => GLASS,
+            (_, 5..=6) => paint,
+            _ => WHITE,
+        })
+    });
+    let out = |share: f32| edge + share * tip * vec3(1.0, main.dihedral_deg.to_radians().tan(), 0.0);
+    design.body.both_sides(|kit| {
+        aerofoil(kit, &[(edge, 0.8 * chord), (out(0.93), 0.8 * chord)], 1.3 * Vec3::Y, WHITE);
+        aerofoil(kit, &[(out(0.93), chord), (out(1.0) + Vec3::Z * 0.1 * chord, 0.8 * chord)], Vec3::Y, paint);
+        kit.rod(vec3(0.5, belly + 0.15, edge.z + 0.2), out(0.45) + Vec3::Z * 0.3 * chord, 0.03, WHITE);
+    });
+    for side in [-1.0, 1.0] {
+        let hinge = |share: f32| out(share) * vec3(side, 1.0, 1.0) + Vec3::Z * 0.76 * chord;
+        trailing_surfaces(design, side, hinge, [0.26 * chord; 2]);
+    }
+    fittings::bare_wheels(design, &def.axles, WHITE);
+    for (axle, hub) in fittings::axle_hubs(&def.axles) {
+        let top = hub + Vec3::Y * 0.6 * axle.tyre.radius_m;
+        design.body.rod(top, vec3(hub.x.clamp(-0.35, 0.35), belly + 0.2, hub.z), 0.035, STEEL);
+        design.body.ball(top + Vec3::Z * 0.06, axle.tyre.radius_m * vec3(0.6, 0.8, 2.0), paint);
+    }
+}
+
+/// One side's flap and aileron. `hinge` is given a share of the way to the tip, and `chords` are at their two ends.
+fn trailing_surfaces(design: &mut Design, side: f32, hinge: impl Fn(f32) -> Vec3, chords: [f32; 2]) {
+    for (control, from, to) in [(Control::Flap, 0.14, 0.55), (Control::Aileron, 0.57, 0.92)] {
+        let span = hinge(to) - hinge(from);
+        let axis = span.normalize() * if control == Control::Flap { side } else { -1.0 };
+        design.add(Motion::Surface(control, axis), hinge(from), |kit| {
+            aerofoil(kit, &[(Vec3::ZERO, chords[0]), (span, chords[1])], Vec3::Y, WHITE.shaded(0.85))
+        });
+    }
+}
+
 pub fn plane(design: &mut Design, kind: &Kind, def: &PlaneDef, paint: Coat) {
     let (propeller, radius) = (Vec3::from(def.propeller.at_m), def.propeller.diameter_m / 2.0);
     let hubs =
         [propeller, propeller.with_x(-propeller.x)].into_iter().take(1 + usize::from(def.propeller.mirrored));
-    hubs.for_each(|hub| rotor(design, (hub, Vec3::NEG_Z), [radius, 0.19 * radius], 4, 1.0));
+    let blades = if def.propeller.mirrored { 4 } else { 2 };
+    hubs.for_each(|hub| rotor(design, (hub, Vec3::NEG_Z), [radius, 0.19 * radius], blades, 1.0));
     def.wings
         .iter()
         .filter(|wing| !wing.mirrored)
         .for_each(|wing| tail(design, wing, if wing.rudder > 0.0 { paint } else { WHITE }));
+    if !def.propeller.mirrored && propeller.z < 0.0 && def.wings.iter().any(|wing| wing.mirrored) {
+        return light_plane(design, def, paint);
+    }
     fittings::wheels(design, &def.axles, WHITE);
     let Some([floor, roof, _, _, nose, wing, boom]) = Block::all(&def.body) else {
         return design.plain(kind, WHITE);
@@ -254,14 +321,8 @@ pub fn plane(design: &mut Design, kind: &Kind, def: &PlaneDef, paint: Coat) {
             kit.ball(vec3(half - 0.02, top - 1.0, z), vec3(0.03, 0.17, 0.17), TRIM);
         }
     });
-    for (control, from, to, side) in [-1.0, 1.0]
-        .into_iter()
-        .flat_map(|side| [(Control::Flap, 0.14, 0.55, side), (Control::Aileron, 0.57, 0.92, side)])
-    {
+    for side in [-1.0, 1.0] {
         let hinge = |share: f32| edge + vec3(side * share * tip, 0.04 * share * tip + 0.02, chord - 0.08);
-        let axis = (hinge(to) - hinge(from)).normalize() * if control == Control::Flap { side } else { -1.0 };
-        design.add(Motion::Surface(control, axis), hinge(from), |kit| {
-            aerofoil(kit, &[(Vec3::ZERO, 0.7), (hinge(to) - hinge(from), 0.55)], Vec3::Y, WHITE.shaded(0.85))
-        });
+        trailing_surfaces(design, side, hinge, [0.7, 0.55]);
     }
 }

@@ -1,15 +1,18 @@
-//! Cars, trucks and trailers. The style follows from the shapes, so an edited vehicle file keeps its looks.
+//! Cars. The style follows from the definition and not its name, so an edited vehicle file keeps its looks.
 
 use bevy::prelude::*;
 use fullcircle::sim::Kind;
-use fullcircle::sim::car::{AxleDef, CarDef, TrailerDef};
+use fullcircle::sim::car::{AxleDef, CarDef};
+use fullcircle::sim::joint::JointDef;
 
 use super::design::*;
-use super::fittings::{self, tyre_width};
+use super::fittings;
 use super::motion::Motion;
-use crate::mesh::{Coat, Kit, symmetric};
+use super::{motorcycles, racers, trucks};
+use crate::mesh::{Coat, Finish, Kit, symmetric};
 
 const ARCH_GAP: f32 = 0.06;
+const NEON: Coat = Coat::new(Finish::Lamp, 0x4fe3ff);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Style {
@@ -17,24 +20,35 @@ enum Style {
     Saloon,
     Roadster,
     Offroader,
+    Racer,
+    Electric,
+    Arcade,
 }
 
 pub fn car(design: &mut Design, kind: &Kind, def: &CarDef, paint: Coat) {
-    match (Block::all(&def.body), Block::all(&def.body)) {
-        (Some([lower, cabin]), _) if cabin.high.y > lower.high.y + 0.2 && lower.size().z > 2.0 => {
-            Coach::new(lower, cabin, &def.axles, paint).build(design);
-        }
-        (_, Some([cab, bed, left, right])) if cab.size().y > 1.5 => {
-            truck(design, cab, [bed, left, right], &def.axles, paint)
+    let (axles, bounds) = (&def.axles, Block::bounding(kind));
+    if axles.len() == 2 && axles.iter().all(|axle| axle.single) {
+        return motorcycles::build(design, def, paint);
+    }
+    fittings::steering_wheel(design, def);
+    let has_four_wheels = axles.len() == 2 && axles.iter().all(|axle| !axle.single);
+    if has_four_wheels && axles[0].tyre.radius_m < 0.2 && def.wheelbase() > 0.8 {
+        return racers::kart(design, bounds, def, paint);
+    }
+    if has_four_wheels && racers::is_single_seater(bounds, def) {
+        return racers::formula(design, bounds, def, paint);
+    }
+    let fifth_wheel = def.body.couplings.iter().find(|coupling| coupling.joint == JointDef::FifthWheel);
+    match (Coach::new(bounds, def, paint), Block::all(&def.body), fifth_wheel) {
+        (.., Some(coupling)) => trucks::tractor(design, kind, def, coupling.at_m.into(), paint),
+        (Some(coach), ..) => coach.build(design),
+        (_, Some([cab, bed, left, right]), _) if cab.size().y > 1.5 => {
+            trucks::flatbed(design, cab, [bed, left, right], axles, paint)
         }
         _ => design.plain(kind, paint),
     }
-    fittings::wheels(
-        design,
-        &def.axles,
-        if def.axles[0].tyre.radius_m > 0.42 { paint.shaded(0.7) } else { CHROME },
-    );
-    fittings::steering_wheel(design, &def.body);
+    racers::wings(&mut design.body, bounds, def, paint);
+    fittings::wheels(design, axles, if axles[0].tyre.radius_m > 0.42 { paint.shaded(0.7) } else { CHROME });
 }
 
 struct Coach<'a> {
@@ -46,14 +60,32 @@ struct Coach<'a> {
 }
 
 impl<'a> Coach<'a> {
-    fn new(lower: Block, cabin: Block, axles: &'a [AxleDef], paint: Coat) -> Self {
-        let style = match () {
+    /// For a body of two boxes, one on the other. A racing, electric or arcade car of any shapes is made to fit `bounds`.
+    fn new(bounds: Block, def: &'a CarDef, paint: Coat) -> Option<Self> {
+        let special = match () {
+            () if def.arcade != Default::default() => Some(Style::Arcade),
+            () if def.downforce.is_some() || !def.wings.is_empty() => Some(Style::Racer),
+            () => def.engine.is_electric().then_some(Style::Electric),
+        };
+        let stacked = Block::all(&def.body).filter(|[lower, cabin]| cabin.high.y > lower.high.y + 0.2);
+        let [lower, cabin] = stacked.or(special.map(|_| {
+            let (Block { low, high }, size) = (bounds, bounds.size());
+            let waist = (0.66 * high.y).max(2.0 * def.axles[0].tyre.radius_m + 0.1);
+            let [front, back] = [0.38, 0.72].map(|share| low.z + share * size.z);
+            let cabin = Block {
+                low: vec3(0.74 * low.x, waist, front),
+                high: vec3(0.74 * high.x, high.y.max(waist + 0.38), back),
+            };
+            [Block { low, high: high.with_y(waist) }, cabin]
+        }))?;
+        let style = special.unwrap_or(match () {
             () if cabin.high.y > 1.7 => Style::Offroader,
             () if cabin.size().z < 1.6 => Style::Roadster,
             () if lower.high.z - cabin.high.z < 0.9 => Style::Hatchback,
             () => Style::Saloon,
-        };
-        Self { style, lower, cabin, axles, paint }
+        });
+        let fits = lower.size().z > 2.0 && def.axles.iter().all(|axle| !axle.single);
+        fits.then_some(Self { style, lower, cabin, axles: &def.axles, paint })
     }
 
     /// How far the bonnet and the boot fall, and how much the corners are rounded.
@@ -63,6 +95,9 @@ impl<'a> Coach<'a> {
             Style::Saloon => [0.13, 0.05, 0.14],
             Style::Roadster => [0.24, 0.1, 0.3],
             Style::Offroader => [0.07, 0.0, 0.04],
+            Style::Racer => [0.36, 0.03, 0.16],
+            Style::Electric => [0.27, 0.02, 0.26],
+            Style::Arcade => [0.3, 0.0, 0.22],
         }
     }
 
@@ -74,6 +109,8 @@ impl<'a> Coach<'a> {
             Style::Saloon => [front - 0.3, back + 0.3],
             Style::Roadster => [front - 0.25, back - 0.1],
             Style::Offroader => [front - 0.08, back],
+            Style::Racer | Style::Electric => [front - 0.4, (back + 0.75).min(self.lower.high.z - 0.3)],
+            Style::Arcade => [front - 0.25, (back + 0.2).min(self.lower.high.z - 0.4)],
         }
     }
 
@@ -97,7 +134,7 @@ impl<'a> Coach<'a> {
 
     fn build(&self, design: &mut Design) {
         let (Block { low, high }, [screen, rear]) = (self.lower, self.glazed());
-        let tub = self.axles[0].track_m / 2.0 - tyre_width(&self.axles[0]) - 0.03;
+        let tub = self.axles[0].track_m / 2.0 - self.axles[0].tyre.width() - 0.03;
         let ring = |step: u8| {
             let z = low.z.lerp(high.z, f32::from(step) / 120.0);
             let [side, waist, sill] = self.lines(z);
@@ -119,6 +156,7 @@ impl<'a> Coach<'a> {
             Some(match side {
                 0..=2 | 12..=15 => TRIM,
                 6..=8 if inside(place) => TRIM,
+                7 if matches!(self.style, Style::Racer | Style::Arcade) => WHITE,
                 _ => self.paint,
             })
         });
@@ -133,6 +171,7 @@ impl<'a> Coach<'a> {
         let (foot, top) = (self.lower.high.x - 0.1, high.y - 0.04);
         let (head, front, back) = match self.style {
             Style::Hatchback => (high.x - 0.08, low.z + 0.35, high.z + 0.2),
+            Style::Racer | Style::Electric | Style::Arcade => (high.x - 0.14, low.z + 0.4, high.z - 0.3),
             Style::Saloon | Style::Roadster => (high.x - 0.09, low.z + 0.3, high.z - 0.25),
             Style::Offroader => (high.x - 0.06, low.z + 0.08, high.z - 0.06),
         };
@@ -143,7 +182,7 @@ impl<'a> Coach<'a> {
             vec3(foot, waist, rear),
         ];
         if self.style != Style::Roadster {
-            return greenhouse(kit, frame, self.paint);
+            return greenhouse(kit, frame, if self.style == Style::Electric { TRIM } else { self.paint });
         }
         let [foot, head] = [frame[0], frame[0].lerp(frame[1], 0.88)];
         let across = |point: Vec3| point.with_x(-point.x);
@@ -172,7 +211,14 @@ impl<'a> Coach<'a> {
         kit.both_sides(|kit| {
             kit.slab(vec3(nose - 0.18, brow - 0.085, low.z + 0.02), vec3(0.31, 0.1, 0.07), 0.025, HEADLAMP)
         });
-        kit.slab(vec3(0.0, brow - 0.09, low.z + 0.01), vec3(2.0 * nose - 0.74, 0.1, 0.05), 0.015, TRIM);
+        if self.style == Style::Electric {
+            kit.block(vec3(0.0, brow - 0.05, low.z), vec3(2.0 * nose - 0.3, 0.025, 0.04), NEON);
+            kit.block(vec3(0.0, lid - 0.08, high.z), vec3(2.0 * tail - 0.3, 0.04, 0.04), TAIL_LAMP);
+        } else {
+            kit.slab(vec3(0.0, brow - 0.09, low.z + 0.01), vec3(2.0 * nose - 0.74, 0.1, 0.05), 0.015, TRIM);
+            let pipe = vec3(0.45, low.y + 0.03, high.z);
+            kit.rod(pipe - Vec3::Z * 0.3, pipe + Vec3::Z * 0.07, 0.035, CHROME);
+        }
         lamp(kit, TAIL_LAMP, -0.01);
         for (z, half) in [(low.z, nose), (high.z, tail)] {
             kit.slab(
@@ -184,12 +230,9 @@ impl<'a> Coach<'a> {
         }
         kit.block(vec3(0.0, low.y + 0.13, low.z - 0.06), vec3(0.42, 0.09, 0.01), WHITE);
         kit.block(vec3(0.0, lid - 0.26, high.z), vec3(0.42, 0.1, 0.015), WHITE);
-        kit.rod(
-            vec3(0.45, low.y + 0.03, high.z - 0.3),
-            vec3(0.45, low.y + 0.03, high.z + 0.07),
-            0.035,
-            CHROME,
-        );
+        if self.style == Style::Arcade {
+            self.hot_rod(kit);
+        }
         if self.style == Style::Offroader {
             let bar = [(-0.6, 0.1), (-0.5, 0.72), (0.5, 0.72), (0.6, 0.1)]
                 .map(|(x, y)| vec3(x, low.y + y, low.z - 0.1));
@@ -224,11 +267,41 @@ impl<'a> Coach<'a> {
         design.add(Motion::BrakeLamps, Vec3::ZERO, |kit| lamp(kit, BRAKE_LAMP, 0.0));
     }
 
+    /// A blower through the bonnet, fins, jets and a glow along the sills.
+    fn hot_rod(&self, kit: &mut Kit) {
+        let (Block { low, high }, bonnet) = (self.lower, self.glazed()[0] - 0.35);
+        kit.slab(vec3(0.0, high.y + 0.06, bonnet), vec3(0.42, 0.26, 0.5), 0.05, CHROME);
+        for x in [-0.13, 0.0, 0.13] {
+            let mouth = vec3(x, high.y + 0.22, bonnet);
+            kit.rod(mouth - Vec3::Z * 0.3, mouth + Vec3::Z * 0.15, 0.06, YELLOW);
+        }
+        kit.both_sides(|kit| {
+            let fin = [(0.0, -1.0), (0.0, -0.1), (0.55, -0.1), (0.55, 0.15)];
+            let fin = fin.map(|(up, back)| vec3(high.x - 0.25 + 0.3 * up, high.y - 0.03 + up, high.z + back));
+            kit.hull(fin.into_iter().flat_map(|corner| [corner, corner - Vec3::X * 0.05]), YELLOW);
+            let jet = (vec3(0.25, high.y - 0.1, high.z - 0.3), Vec3::Z);
+            kit.lathe(jet, &[[0.0, 0.13], [0.35, 0.13], [0.55, 0.19]], 14, STEEL);
+            kit.lathe(jet, &[[0.5, 0.14], [0.56, 0.14]], 14, NEON);
+            let [from, to] =
+                [(&self.axles[0], 1.0), (&self.axles[self.axles.len() - 1], -1.0)].map(|(axle, way)| {
+                    vec3(high.x, low.y + 0.04, way * (axle.tyre.radius_m + 0.1) - axle.ahead_m)
+                });
+            kit.rod(from, to, 0.025, NEON);
+        });
+    }
+
     fn side(&self, kit: &mut Kit) {
         let ([screen, rear], Block { low, high }) = (self.glazed(), self.lower);
         kit.slab(vec3(high.x + 0.05, high.y + 0.06, screen + 0.28), vec3(0.2, 0.11, 0.08), 0.03, self.paint);
         let back =
             (rear - 0.1).min(-self.axles[self.axles.len() - 1].ahead_m - self.axles[0].tyre.radius_m - 0.1);
+        if self.style == Style::Racer {
+            let door = vec3(high.x, low.y.lerp(high.y, 0.5), screen.midpoint(back));
+            kit.block(door, vec3(0.014, 0.34, 0.42), WHITE);
+            kit.block(door, vec3(0.02, 0.24, 0.06), TRIM);
+            kit.block(vec3(high.x / 2.0, low.y + 0.02, low.z + 0.15), vec3(0.95 * high.x, 0.025, 0.6), TRIM);
+            return;
+        }
         let doors = if back - screen > 1.6 { 2_u8 } else { 1 };
         for (index, z) in
             (0..=doors).map(|index| (index, (screen + 0.2).lerp(back, f32::from(index) / f32::from(doors))))
@@ -249,7 +322,7 @@ impl<'a> Coach<'a> {
 /// Glass, pillars and a roof, from the right side's corners: the screen's foot and head, then the rear window's head and foot.
 pub fn greenhouse(kit: &mut Kit, frame: [Vec3; 4], paint: Coat) {
     let [screen, front, back, rear] = frame;
-    kit.hull(frame.into_iter().flat_map(|corner| [corner, corner.with_x(-corner.x)]), GLASS);
+    kit.mirrored_hull(frame, GLASS);
     kit.slab(
         front.midpoint(back).with_x(0.0) + Vec3::Y * 0.015,
         vec3(2.0 * front.x + 0.04, 0.06, back.z - front.z + 0.06),
@@ -266,126 +339,4 @@ pub fn greenhouse(kit: &mut Kit, frame: [Vec3; 4], paint: Coat) {
             paint,
         );
     });
-}
-
-fn truck(design: &mut Design, cab: Block, [bed, left, right]: [Block; 3], axles: &[AxleDef], paint: Coat) {
-    let (Block { low, high }, kit) = (cab, &mut design.body);
-    let (floor, waist, middle) = (2.0 * axles[0].tyre.radius_m + 0.08, high.y - 0.85, cab.middle());
-    kit.slab(middle.with_y(floor.midpoint(waist)), cab.size().with_y(waist - floor), 0.09, paint);
-    kit.block(middle.with_y(waist), cab.size().with_y(0.02) - vec3(0.22, 0.0, 0.22), TRIM);
-    let frame = [
-        (0.06, waist - 0.04, low.z + 0.06),
-        (0.14, high.y - 0.04, low.z + 0.25),
-        (0.14, high.y - 0.04, high.z - 0.08),
-        (0.06, waist - 0.04, high.z - 0.06),
-    ];
-    greenhouse(kit, frame.map(|(inset, y, z)| vec3(high.x - inset, y, z)), paint);
-    kit.slab(
-        vec3(0.0, high.y.midpoint(waist) - 0.03, high.z - 0.04),
-        vec3(cab.size().x - 0.22, high.y - waist, 0.08),
-        0.03,
-        paint,
-    );
-    kit.slab(
-        vec3(0.0, low.y.midpoint(floor), low.z + 0.3),
-        vec3(cab.size().x, floor - low.y, 0.7),
-        0.07,
-        TRIM,
-    );
-    for bar in 0..4_u8 {
-        kit.slab(vec3(0.0, floor + 0.14 + 0.13 * f32::from(bar), low.z), vec3(1.5, 0.08, 0.05), 0.015, TRIM);
-    }
-    kit.slab(
-        vec3(0.0, high.y + 0.07, low.z + 0.6),
-        vec3(1.2, 0.1, 0.2),
-        0.04,
-        Coat { colour: YELLOW.colour, ..HEADLAMP },
-    );
-    // Wheels stand through the bed's box, so the deck is drawn thin.
-    kit.slab(bed.middle().with_y(bed.high.y - 0.06), bed.size().with_y(0.12), 0.02, STEEL);
-    for plank in 0..9_u8 {
-        let x = bed.size().x * (f32::from(plank) - 4.0) / 10.0;
-        kit.block(
-            bed.middle().with_y(bed.high.y).with_x(x),
-            vec3(bed.size().x / 10.6, 0.012, bed.size().z - 0.1),
-            WOOD.shaded(0.8 + 0.07 * f32::from(plank % 3)),
-        );
-    }
-    [left, right].into_iter().for_each(|rail| kit.slab(rail.middle(), rail.size(), 0.02, paint));
-    kit.both_sides(|kit| {
-        kit.block(
-            vec3(0.45, bed.low.y + 0.08, low.z.midpoint(bed.high.z)),
-            vec3(0.14, 0.28, bed.high.z - low.z - 0.4),
-            TRIM,
-        );
-        kit.slab(vec3(high.x - 0.3, floor - 0.2, low.z - 0.04), vec3(0.36, 0.15, 0.06), 0.02, HEADLAMP);
-        kit.slab(vec3(high.x + 0.16, waist + 0.3, low.z + 0.25), vec3(0.16, 0.4, 0.07), 0.03, TRIM);
-        kit.rod(
-            vec3(high.x - 0.1, waist, low.z + 0.25),
-            vec3(high.x + 0.16, waist + 0.15, low.z + 0.25),
-            0.02,
-            TRIM,
-        );
-        kit.rod(
-            vec3(0.92, bed.low.y - 0.04, bed.low.z + 0.3),
-            vec3(0.92, bed.low.y - 0.04, bed.low.z + 1.7),
-            0.25,
-            CHROME,
-        );
-        kit.rod(
-            vec3(high.x - 0.25, bed.high.y, high.z + 0.1),
-            vec3(high.x - 0.25, high.y + 0.1, high.z + 0.1),
-            0.07,
-            CHROME,
-        );
-        kit.slab(
-            vec3(bed.high.x - 0.25, bed.low.y + 0.12, bed.high.z - 0.02),
-            vec3(0.36, 0.12, 0.06),
-            0.02,
-            TAIL_LAMP,
-        );
-        for axle in axles.iter().skip(1) {
-            let radius = axle.tyre.radius_m;
-            let flap = vec3(axle.track_m / 2.0, 1.2 * radius, radius + 0.08 - axle.ahead_m);
-            kit.block(flap, vec3(tyre_width(axle) + 0.06, 1.4 * radius, 0.02), RUBBER);
-        }
-    });
-}
-
-fn mudguard(kit: &mut Kit, axle: &AxleDef, coat: Coat) {
-    let (radius, half) = (axle.tyre.radius_m, tyre_width(axle) / 2.0 + 0.03);
-    let ring = |step: i8| {
-        let out = Quat::from_rotation_x(0.35 * f32::from(step)) * Vec3::Y;
-        let corner =
-            |x: f32, gap: f32| vec3(axle.track_m / 2.0 + x, radius, -axle.ahead_m) + out * (radius + gap);
-        vec![corner(-half, 0.07), corner(half, 0.07), corner(half, 0.1), corner(-half, 0.1)]
-    };
-    kit.skin(&(-4..=4).map(ring).collect::<Vec<_>>(), coat);
-}
-
-pub fn trailer(design: &mut Design, kind: &Kind, def: &TrailerDef) {
-    design.plain(kind, CHROME.shaded(0.85));
-    let kit = &mut design.body;
-    if let Some(bed) = Block::of(&def.body, 0) {
-        kit.block(bed.middle().with_y(bed.high.y), bed.size().with_y(0.02) - vec3(0.1, 0.0, 0.1), WOOD);
-        kit.both_sides(|kit| {
-            kit.slab(
-                vec3(bed.high.x - 0.16, bed.middle().y, bed.high.z),
-                vec3(0.26, 0.1, 0.06),
-                0.02,
-                TAIL_LAMP,
-            )
-        });
-        if let Some(eye) = def.body.drawbar_m.map(Vec3::from) {
-            kit.both_sides(|kit| {
-                kit.pipe(
-                    &[eye, eye + Vec3::Z * 0.4, vec3(bed.high.x - 0.2, bed.middle().y, bed.low.z)],
-                    0.04,
-                    STEEL,
-                )
-            });
-        }
-    }
-    kit.both_sides(|kit| def.axles.iter().for_each(|axle| mudguard(kit, axle, TRIM)));
-    fittings::wheels(design, &def.axles, CHROME);
 }

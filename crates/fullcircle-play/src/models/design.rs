@@ -66,6 +66,12 @@ impl Block {
         (0..body.shapes.len()).map(|index| Self::of(body, index)).collect::<Option<Vec<_>>>()?.try_into().ok()
     }
 
+    /// Around all of a vehicle's shapes.
+    pub fn bounding(kind: &Kind) -> Self {
+        let [low, high] = kind.corners().map(|corner| corner.to_bevy() + Vec3::Y * datum_depth(kind));
+        Self { low, high }
+    }
+
     pub fn middle(self) -> Vec3 {
         self.low.midpoint(self.high)
     }

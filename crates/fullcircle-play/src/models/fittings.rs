@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use bevy::math::Affine3A;
 use bevy::prelude::*;
-use fullcircle::sim::car::AxleDef;
+use fullcircle::sim::car::{AxleDef, CarDef, WheelPlace};
 use fullcircle::sim::joint::JointDef;
 use fullcircle::sim::parts::Turret;
 use fullcircle::sim::vehicle::BodyDef;
@@ -15,28 +15,16 @@ use super::motion::Motion;
 use super::{EYE_HEIGHT, people};
 use crate::mesh::{Coat, Kit};
 
-pub fn tyre_width(axle: &AxleDef) -> f32 {
-    0.66 * axle.tyre.radius_m
-}
-
 /// At rest, in the order of the view's wheels.
 pub fn hubs(model: &ModelDef) -> Vec<Vec3> {
-    let axles = match model {
-        ModelDef::Car(def) => &def.axles[..],
-        ModelDef::Trailer(def) => &def.axles,
-        ModelDef::Plane(def) => &def.axles,
-        ModelDef::Tracked(def) => {
-            let (half, radius) = (def.tracks.gauge_m / 2.0, def.tracks.tread.radius_m);
-            let pair = |&[ahead, lift]: &[f32; 2]| [-half, half].map(|x| vec3(x, radius + lift, -ahead));
-            return def.tracks.wheels_m.iter().flat_map(pair).collect();
-        }
-        _ => &[],
-    };
-    axles.iter().flat_map(axle_hubs).collect()
+    axle_hubs(&model.axles()).map(|(_, hub)| hub).collect()
 }
 
-fn axle_hubs(axle: &AxleDef) -> [Vec3; 2] {
-    [-0.5, 0.5].map(|side| vec3(side * axle.track_m, axle.tyre.radius_m + axle.lift_m, -axle.ahead_m))
+pub fn axle_hubs(axles: &[AxleDef]) -> impl Iterator<Item = (&AxleDef, Vec3)> {
+    WheelPlace::all(axles).into_iter().map(|place| {
+        let axle = &axles[place.axle];
+        (axle, vec3(place.right_m, axle.tyre.radius_m + axle.lift_m, -axle.ahead_m))
+    })
 }
 
 /// It looks the same from both sides.
@@ -75,12 +63,17 @@ pub fn wheel(kit: &mut Kit, radius: f32, width: f32, rim: Coat) {
     });
 }
 
+pub fn bare_wheels(design: &mut Design, axles: &[AxleDef], rim: Coat) {
+    for (index, (axle, hub)) in axle_hubs(axles).enumerate() {
+        design.add(Motion::Wheel(index), hub, |kit| wheel(kit, axle.tyre.radius_m, axle.tyre.width(), rim));
+    }
+}
+
+/// With their springs.
 pub fn wheels(design: &mut Design, axles: &[AxleDef], rim: Coat) {
-    for (index, (axle, hub)) in
-        axles.iter().flat_map(|axle| axle_hubs(axle).map(|hub| (axle, hub))).enumerate()
-    {
-        let (radius, width) = (axle.tyre.radius_m, tyre_width(axle));
-        design.add(Motion::Wheel(index), hub, |kit| wheel(kit, radius, width, rim));
+    bare_wheels(design, axles, rim);
+    for (index, (axle, hub)) in axle_hubs(axles).enumerate() {
+        let (radius, width) = (axle.tyre.radius_m, axle.tyre.width());
         let top = hub + vec3(-(0.5 * width + 0.08) * hub.x.signum(), radius, 0.0);
         design.add(Motion::Spring(index, radius), top, |kit| {
             let coils: Vec<_> = (0..=12_u8)
@@ -91,22 +84,26 @@ pub fn wheels(design: &mut Design, axles: &[AxleDef], rim: Coat) {
     }
 }
 
-pub fn steering_wheel(design: &mut Design, body: &BodyDef) {
-    let Some(seat) = body.seats.first() else { return };
-    design.add(Motion::SteeringWheel, Vec3::from(seat.at_m) + vec3(0.0, EYE_HEIGHT - 0.3, -0.55), |kit| {
-        let rim: Vec<_> = (0..=16_u8)
-            .map(|step| 0.16 * Vec2::from_angle(TAU * f32::from(step) / 16.0).extend(0.0))
-            .collect();
-        rim.windows(2).enumerate().for_each(|(index, pair)| {
-            kit.rod(
-                pair[0],
-                pair[1],
-                0.016,
-                if index == 3 || index == 4 { YELLOW } else { STEEL.shaded(0.5) },
-            )
-        });
-        kit.slab(Vec3::ZERO, vec3(0.31, 0.06, 0.03), 0.01, STEEL);
-    });
+pub fn steering_wheel(design: &mut Design, def: &CarDef) {
+    let Some(seat) = def.body.seats.first() else { return };
+    design.add(
+        Motion::SteeringWheel(def.steering.wheel_ratio()),
+        Vec3::from(seat.at_m) + vec3(0.0, EYE_HEIGHT - 0.3, -0.55),
+        |kit| {
+            let rim: Vec<_> = (0..=16_u8)
+                .map(|step| 0.16 * Vec2::from_angle(TAU * f32::from(step) / 16.0).extend(0.0))
+                .collect();
+            rim.windows(2).enumerate().for_each(|(index, pair)| {
+                kit.rod(
+                    pair[0],
+                    pair[1],
+                    0.016,
+                    if index == 3 || index == 4 { YELLOW } else { STEEL.shaded(0.5) },
+                )
+            });
+            kit.slab(Vec3::ZERO, vec3(0.31, 0.06, 0.03), 0.01, STEEL);
+        },
+    );
 }
 
 /// The ramp, the couplings, whoever sits in it, and a barrel.
@@ -137,7 +134,10 @@ pub fn equip(design: &mut Design, kind: &Kind, body: &BodyDef, paint: Coat) {
         }
     }
     for (index, seat) in (0..).zip(&body.seats) {
-        design.add(Motion::Occupant(index), seat.at_m.into(), people::seated);
+        if !design.moving.iter().any(|(motion, ..)| matches!(motion, Motion::Occupant(own) if *own == index))
+        {
+            design.add(Motion::Occupant(index), seat.at_m.into(), people::seated);
+        }
     }
     if let Some(turret) = kind.model::<Turret>() {
         let size = (kind.mass() / 40_000.0).cbrt().min(1.5);

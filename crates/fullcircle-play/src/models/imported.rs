@@ -31,25 +31,25 @@ pub fn fit(
         _ => Transform::IDENTITY,
     };
     let mut names = look.map(|look| look.wheels).unwrap_or_default();
-    // A wheel by itself is an axle of two, and is drawn once.
-    let is_twin =
-        |index: usize| index % 2 == 1 && names.get(index).is_some_and(|name| *name == names[index - 1]);
+    let (places, hubs) = (definition.wheels(), hubs(definition));
+    // A wheel by itself may be written as an axle of two, and is drawn once.
+    let is_twin = |index: usize| index > 0 && names.get(index).is_some_and(|name| *name == names[index - 1]);
     match wheels {
         WheelLook::InBody | WheelLook::Stock => {}
         WheelLook::Set(set) => {
-            place_scene(commands, [owner, model], set, place, std::mem::take(&mut names), hubs(definition))
+            place_scene(commands, [owner, model], set, place, std::mem::take(&mut names), hubs.clone())
         }
         WheelLook::One(wheel, sides) => {
-            for (index, hub) in hubs(definition).into_iter().enumerate().filter(|&(index, _)| !is_twin(index))
-            {
+            for (index, hub) in hubs.iter().copied().enumerate().filter(|&(index, _)| !is_twin(index)) {
                 let part = Part::bundle(owner, Motion::Wheel(index), Transform::from_translation(hub));
-                commands
-                    .spawn((part, ChildOf(model)))
-                    .with_child((WorldAssetRoot(wheel.clone()), sides[index % 2]));
+                commands.spawn((part, ChildOf(model))).with_child((
+                    WorldAssetRoot(wheel.clone()),
+                    sides[usize::from(places[index].right_m > 0.0)],
+                ));
             }
         }
     }
-    place_scene(commands, [owner, model], scene, place, names, hubs(definition));
+    place_scene(commands, [owner, model], scene, place, names, hubs);
 }
 
 /// Adds a scene whose nodes of these names are wheels, with these hubs.

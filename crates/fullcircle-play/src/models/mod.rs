@@ -10,11 +10,14 @@ mod fittings;
 mod imported;
 mod looks;
 mod motion;
+mod motorcycles;
 mod overlays;
 mod people;
 mod props;
+mod racers;
 pub mod reader;
 mod tracked;
+mod trucks;
 
 use std::collections::BTreeMap;
 
@@ -63,7 +66,7 @@ fn design(kind: &Kind, networked: &Networked) -> Design {
     };
     match model {
         ModelDef::Car(def) => cars::car(&mut design, kind, def, paint),
-        ModelDef::Trailer(def) => cars::trailer(&mut design, kind, def),
+        ModelDef::Trailer(def) => trucks::trailer(&mut design, kind, def, paint),
         ModelDef::Tracked(def) => tracked::build(&mut design, kind, def, paint),
         ModelDef::Helicopter(def) => aircraft::helicopter(&mut design, kind, def, paint),
         ModelDef::Plane(def) => aircraft::plane(&mut design, kind, def, paint),

@@ -16,7 +16,7 @@ use fullcircle_bevy::{Chase, Drawn, GameClient, Networked, Signals, ToBevy, Whee
 use super::design::datum_depth;
 use crate::camera::Aim;
 
-/// Turns of the steering wheel for each of the road wheels.
+/// The most turns of the steering wheel that are drawn for each of the road wheels. A key would spin it at a true ratio.
 const STEERING_RATIO: f32 = 5.0;
 /// A rotor is drawn no quicker than this, in radians a second. Past it, frames would show it standing or turning back.
 const QUICKEST: f32 = 27.0;
@@ -38,7 +38,12 @@ pub enum Motion {
     Wheel(usize),
     /// Of a wheel, with its length at rest.
     Spring(usize, f32),
-    SteeringWheel,
+    /// With its steering ratio.
+    SteeringWheel(f32),
+    /// About this axis, which points up.
+    Fork(Vec3),
+    /// Shown while a trailer stands alone.
+    Legs,
     BrakeLamps,
     /// About its Y axis, geared to the engine.
     Rotor(f32),
@@ -140,9 +145,10 @@ impl Part {
             Motion::Spring(index, length) => {
                 rest.with_scale(vec3(1.0, (1.0 - owner.wheel(index)?.travel / length).max(0.1), 1.0))
             }
-            Motion::SteeringWheel => turned(
+            Motion::Fork(axis) => turned(Quat::from_axis_angle(axis, -owner.wheel(0)?.steering / axis.y)),
+            Motion::SteeringWheel(ratio) => turned(
                 Quat::from_rotation_x(-0.35)
-                    * Quat::from_rotation_z(-STEERING_RATIO * owner.wheel(0)?.steering),
+                    * Quat::from_rotation_z(-ratio.min(STEERING_RATIO) * owner.wheel(0)?.steering),
             ),
             Motion::Rotor(gearing) => {
                 self.angle =
@@ -168,7 +174,7 @@ impl Part {
                 self.angle = (self.angle + TAU * pace / STRIDE_M * seconds) % TAU;
                 turned(Quat::from_rotation_x(side * (0.25 * pace).min(0.9) * self.angle.sin()))
             }
-            Motion::BrakeLamps | Motion::Blur | Motion::Occupant(_) => return None,
+            Motion::BrakeLamps | Motion::Blur | Motion::Legs | Motion::Occupant(_) => return None,
         })
     }
 
@@ -181,6 +187,7 @@ impl Part {
             Motion::BrakeLamps => {
                 owner.car.is_some_and(|car| car.brake > 0.1 && !owner.drawn.state.is_asleep())
             }
+            Motion::Legs => owner.drawn.state.carrier().is_none(),
             Motion::Blur => owner.rotor_speed() > 0.7 * QUICKEST,
             Motion::Occupant(index) => {
                 eyes != Some(seat(index)) && client.seated().any(|(_, taken)| taken == seat(index))

@@ -26,6 +26,21 @@ pub fn seated(kit: &mut Kit) {
     });
 }
 
+/// Someone who is seen whole, with the right hand, knee and foot at these places, and the head so far ahead of the hips.
+pub fn rider(kit: &mut Kit, hips: Vec3, [hand, knee, foot]: [Vec3; 3], crouch: f32) {
+    let spine = vec3(0.0, (EYE_HEIGHT * EYE_HEIGHT - crouch * crouch).sqrt(), -crouch);
+    head(kit, hips + spine);
+    let back = Affine3A::from_rotation_translation(Quat::from_rotation_arc(Vec3::Y, spine.normalize()), hips);
+    kit.placed(back, |kit| kit.slab(vec3(0.0, 0.23, 0.03), vec3(0.38, 0.5, 0.22), 0.08, OVERALLS));
+    let shoulder = hips + 0.68 * spine + Vec3::X * 0.2;
+    kit.both_sides(|kit| {
+        kit.pipe(&[shoulder, shoulder.midpoint(hand) + vec3(0.05, -0.07, 0.03), hand], 0.045, OVERALLS);
+        kit.ball(hand, Vec3::splat(0.052), TRIM);
+        kit.pipe(&[hips + vec3(0.11, 0.03, 0.0), knee, foot], 0.065, TROUSERS);
+        kit.slab(foot - Vec3::Z * 0.05, vec3(0.11, 0.11, 0.24), 0.03, TRIM);
+    });
+}
+
 pub fn walker(design: &mut Design, def: &CharacterDef) {
     let scale = def.height_m / 1.8;
     let sized = Affine3A::from_scale(Vec3::splat(scale));

@@ -1,13 +1,16 @@
 //! Any vehicle's engine, as the ear and the rev counter take it.
 
 use fullcircle::sim::boat::BoatSignals;
-use fullcircle::sim::car::CarSignals;
+use fullcircle::sim::car::{CarSignals, EngineDef};
 use fullcircle::sim::helicopter::HelicopterSignals;
 use fullcircle::sim::plane::PlaneSignals;
 use fullcircle::sim::{Kind, ModelDef};
 use fullcircle_bevy::{Drawn, Signal};
 
 use super::synthesis::FIRING_HZ;
+
+/// An electric motor's note at its top speed, which is far above any engine's firing.
+const WHINE_HZ: f32 = 1500.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Engine {
@@ -21,13 +24,14 @@ pub struct Engine {
 
 impl Signal for Engine {
     fn read(kind: &Kind, drawn: &Drawn) -> Option<Self> {
-        let piston = |limit_rpm: f32| {
+        let piston = |engine: &EngineDef| {
             let car = CarSignals::read(kind, drawn)?;
             let load = car.throttle * f32::from(car.engine_running);
+            let revs = car.engine_rpm / engine.limit_rpm;
             Some(Self {
-                revs: car.engine_rpm / limit_rpm,
+                revs,
                 load,
-                firing_hz: car.engine_rpm / 30.0,
+                firing_hz: if engine.is_electric() { WHINE_HZ * revs } else { car.engine_rpm / 30.0 },
                 damage: car.engine_damage,
             })
         };
@@ -36,8 +40,8 @@ impl Signal for Engine {
             Self { revs, load: power.abs(), firing_hz: top_hz * revs, damage }
         };
         match &kind.definition().model {
-            ModelDef::Car(def) => piston(def.engine.limit_rpm),
-            ModelDef::Tracked(def) => piston(def.engine.limit_rpm),
+            ModelDef::Car(def) => piston(&def.engine),
+            ModelDef::Tracked(def) => piston(&def.engine),
             ModelDef::Boat(def) => BoatSignals::read(kind, drawn).map(|boat| {
                 propeller(boat.power, boat.engine_damage, (60.0 / def.propeller.diameter_m).min(200.0))
             }),

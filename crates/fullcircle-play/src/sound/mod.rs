@@ -9,6 +9,7 @@ use bevy::audio::{AddAudioSource, SpatialScale, Volume};
 use bevy::prelude::*;
 pub use engine::Engine;
 use fullcircle::EventId;
+use fullcircle::sim::car::CarSignals;
 use fullcircle_bevy::{
     AddSignals, Chase, Drawn, Emission, FloatingOrigin, Impacted, Signals, Wheels, Withdrawn, WorldPosition,
 };
@@ -127,19 +128,21 @@ fn choose(
     }
 }
 
+type Sounding<'a> = (&'a Signals<Engine>, &'a Drawn, Option<&'a Wheels>, Option<&'a Signals<CarSignals>>);
+
 fn tune(
     time: Res<Time<Real>>,
-    vehicles: Query<(&Signals<Engine>, &Drawn, Option<&Wheels>)>,
+    vehicles: Query<Sounding>,
     mut voices: Query<(&mut Voice, &ChildOf, Option<&mut SpatialAudioSink>)>,
 ) {
     let share = 1.0 - (-time.delta_secs() / GLIDE).exp();
     let slide = (FASTEST_SLIDE * time.delta_secs()).exp2();
     for (mut voice, parent, sink) in &mut voices {
-        let Ok((engine, drawn, wheels)) = vehicles.get(parent.parent()) else { continue };
+        let Ok((engine, drawn, wheels, car)) = vehicles.get(parent.parent()) else { continue };
         let sliding = wheels
             .iter()
             .flat_map(|wheels| wheels.iter())
-            .map(|wheel| skid(wheel, drawn))
+            .map(|wheel| skid(wheel, drawn, car))
             .fold(0.0, f32::max);
         let (gain, speed) =
             engine.blend().get(voice.part).copied().unwrap_or((0.5 * sliding, 0.85 + 0.25 * sliding));

@@ -6,11 +6,12 @@ use fullcircle::sim::{Body, EntityId};
 use fullcircle_bevy::{Chase, Drawn, Own};
 use fullcircle_sandbox::Command;
 
+use crate::classes::CLASSES;
 use crate::stage::{Stage, play};
 
-const FLAGS: [&str; 6] = ["--rtt", "100", "--bots", "0", "--props", "0"];
+pub const FLAGS: [&str; 6] = ["--rtt", "100", "--bots", "0", "--props", "0"];
 
-fn change_to(stage: &Stage, name: &'static str) {
+pub fn change_to(stage: &Stage, name: &'static str) {
     stage.frames(20);
     stage.client(|client| client.send(&Command::Vehicle(name.into()).to_bytes()).unwrap());
     stage.until(120, |stage| stage.kind() == name);
@@ -36,7 +37,7 @@ fn put(stage: &Stage, name: &'static str, [right, ahead]: [f32; 2]) -> EntityId 
     })
 }
 
-fn rope_length(stage: &Stage) -> Option<f32> {
+pub fn rope_length(stage: &Stage) -> Option<f32> {
     let own = stage.own();
     stage.server(move |server| {
         let holder = server.world().get(own)?;
@@ -76,7 +77,10 @@ pub fn gallery() {
                 stage.tap("t");
             }
             stage.frames(60);
-            portrait(stage, &name, 2.5);
+            // Those have pictures of their own.
+            if !CLASSES.iter().any(|(class, _)| *class == name) {
+                portrait(stage, &name, 2.5);
+            }
             if name == "saloon" {
                 picture(stage, "trailer", [1.0, 1.35]);
             }
@@ -87,7 +91,7 @@ pub fn gallery() {
         let mut presets: Vec<_> =
             fullcircle_assets::presets().into_iter().map(|preset| preset.name).collect();
         presets.retain(|name| !seen.contains(name));
-        assert_eq!(presets, ["trailer"]);
+        assert_eq!(presets, ["trailer", "semi_trailer"]);
     });
 }
 

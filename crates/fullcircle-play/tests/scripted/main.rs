@@ -2,6 +2,7 @@
 //!
 //! `cargo test --test scripted [-- SCENE]`. Screenshots go to `tmp/screenshots` in the target folder.
 
+mod classes;
 mod driving;
 mod files;
 mod fleet;
@@ -13,12 +14,13 @@ use std::process::Command;
 
 type Scene = (&'static str, fn());
 
-const SCENES: [Scene; 10] = [
+const SCENES: [Scene; 11] = [
     ("crash", driving::crash),
     ("watching", driving::watching),
     ("land", fleet::on_land),
     ("sea-and-air", fleet::afloat_and_aloft),
     ("gallery", fleet::gallery),
+    ("classes", classes::each_is_drawn_and_driven),
     ("files", files::own_models),
     ("joining", joining::comes_and_goes),
     ("rotation", rotation::changes_level),
