@@ -174,7 +174,7 @@ fn another_crates_file_keeps_to_the_same_encodings_and_can_be_added_to() {
 fn a_bad_vehicle_names_its_line_and_its_mend() {
     let source = preset_source("hatchback").unwrap();
     let cases = [
-        ("mass_kg = 1225.9", "mass_kg = -1", "use 20 to 5000000"),
+        ("mass_kg = 1225.9", "mass_kg = -1", "use 1 to 5000000"),
         ("mass_kg = 1225.9", "mass_kg = nan", "NaN is out of range"),
         ("mass_kg = 1225.9", "mas_kg = 1226", "did you mean `mass_kg`?"),
         ("mass_kg = 1225.9", "mass_kg = \"heavy\"", "expected"),
@@ -221,7 +221,7 @@ fn every_model_names_the_line_and_the_range_of_a_bad_value() {
             "helicopter",
             "reach_m = 16",
             "reach_m = 30",
-            "body.couplings.0.reach_m: 30 is out of range; use 0.05 to 20",
+            "body.couplings.0.reach_m: 30 is out of range; use 0.01 to 20",
         ),
         ("boat", "mass_kg = 1150", "mass_kg = 0", "body.mass_kg: 0 is out of range"),
         ("boat", "mass_kg = 1150", "mass_kg = 9000", "body.mass_kg: it would sink; use under"),

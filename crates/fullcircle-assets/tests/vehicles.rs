@@ -63,7 +63,7 @@ fn a_fault_in_an_extending_file_gets_its_line_and_its_mend() {
     let cases = [
         ("format = 2", "it is in format 2, which is newer"),
         ("format = 0", "write `format = 1`"),
-        ("body.mas_kg = 5", "did you mean `mass_kg`?"),
+        ("body.mas_kg = 1400", "did you mean `mass_kg`?"),
         ("axles.1.tyre.radius = 5", "did you mean `radius_m`?"),
         ("axles.all.tyre.radius_m = 5", "axles.0.tyre.radius_m: 5 is out of range"),
         ("axles.2.track_m = 1", "the list has 2 items"),

@@ -4,6 +4,8 @@ use std::f32::consts::TAU;
 
 use fullcircle_sim::car::{CarDef, ClutchDef, EngineDef, GearboxDef};
 use fullcircle_sim::def;
+use std::borrow::Cow;
+
 use serde::Deserialize;
 use toml::{Table, Value};
 
@@ -56,8 +58,9 @@ pub(super) fn make_room(base: &mut Table, own: &Table) {
 }
 
 pub(super) fn read_car(table: &Table) -> Result<CarDef, Fault> {
-    let mut table = table.clone();
-    if let Some(motor) = table.remove_entry(KEY) {
+    // Copied only if it must be changed, since it may be large.
+    let mut table = Cow::Borrowed(table);
+    if let Some(motor) = table.contains_key(KEY).then(|| table.to_mut().remove_entry(KEY)).flatten() {
         if let Some(key) = REPLACED.into_iter().find(|&key| table.contains_key(key)) {
             return Err(fault(key.into(), "a car with a motor has none; change the keys of `motor`".into()));
         }
@@ -65,7 +68,7 @@ pub(super) fn read_car(table: &Table) -> Result<CarDef, Fault> {
         motor.check()?;
         let (engine, clutch, gearbox) = motor.powertrain();
         let values = [Value::try_from(engine), Value::try_from(clutch), Value::try_from(gearbox)];
-        table.extend(
+        table.to_mut().extend(
             REPLACED.into_iter().zip(values).filter_map(|(key, value)| Some((key.into(), value.ok()?))),
         );
     }

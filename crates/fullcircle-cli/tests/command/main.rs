@@ -187,7 +187,7 @@ fn a_watched_vehicle_file_is_reloaded_under_a_driver_and_a_broken_edit_is_not() 
     let mut bots = command(folder.path(), &format!("bots 127.0.0.1:{} --seconds 6 --json", server.port));
     let bots = bots.stdout(Stdio::piped()).spawn().unwrap();
     server.wait_for("bot 1");
-    save("body.mas_kg = 1");
+    save("body.mas_kg = 1400");
     server.wait_for("the old definition stays error=\"mine.toml:2:");
     save("body.mass_kg = 1400.5");
     server.wait_for("reloaded \"mine.toml\" for tick");

@@ -23,6 +23,17 @@ fn first_formats() -> tempfile::TempDir {
     folder
 }
 
+/// The sample vehicle extends a preset. This gives it the tyres that the preset had when the saves of format 2 were
+/// written, since a save drops what play changed in a definition whose file now says something else.
+fn second_formats() -> tempfile::TempDir {
+    let folder = first_formats();
+    let tyres = "axles.0.tyre = { grip = [1.1479, 1.0256], stiffness = [21.81, 21.43] }\n\
+        axles.1.tyre = { grip = [1.2184, 1.0886], stiffness = [23.15, 22.75] }\n";
+    let path = folder.path().join("vehicle.toml");
+    fs::write(&path, tyres.to_owned() + &fs::read_to_string(&path).unwrap()).unwrap();
+    folder
+}
+
 fn sample_setting(folder: &Path) -> SettingDef {
     let level = load_level(&folder.join("level.toml")).unwrap();
     let vehicle = load_vehicle(&folder.join("vehicle.toml")).unwrap();
@@ -99,7 +110,7 @@ fn a_recording_in_format_2_has_its_clients_corrections() {
 fn a_save_in_format_2_has_its_redefinition_its_trigger_and_its_props() {
     let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples");
     let save = Save::read(File::open(samples.join("2/world.save")).unwrap()).unwrap();
-    let mut def = sample_setting(&samples.join("1"));
+    let mut def = sample_setting(second_formats().path());
     assert!(save.format_version() == 2 && save.is_for(&Setting::new(def.clone()).unwrap()));
     def.level.props.remove(0);
     let world = World::new(Setting::new(def).unwrap());
@@ -123,7 +134,7 @@ fn a_save_in_format_2_has_its_redefinition_its_trigger_and_its_props() {
 #[test]
 #[cfg(unix)]
 fn a_hosts_save_in_format_2_has_its_player_its_rules_and_its_folded_edit() {
-    let (folder, saved) = (first_formats(), include_bytes!("../samples/2/hosted.save"));
+    let (folder, saved) = (second_formats(), include_bytes!("../samples/2/hosted.save"));
     let folder = folder.path();
     let (world, save) =
         (World::new(Setting::new(sample_setting(folder)).unwrap()), Save::read(&saved[..]).unwrap());
