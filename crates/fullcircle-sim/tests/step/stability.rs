@@ -177,6 +177,13 @@ fn traction_control_and_abs_suit_a_model_of_one_kilogram() {
 }
 
 #[test]
+fn traction_control_and_abs_suit_a_motorcycle() {
+    // The rider would otherwise spare the tyres too.
+    let vehicle = file("extends = 'motorcycle'\nrider.eases_pedals = false");
+    [0.5, 0.25].into_iter().for_each(|grip| assert_aids_work(vehicle.clone(), grip, 20.0));
+}
+
+#[test]
 fn traction_control_keeps_the_tail_in_at_full_throttle_in_a_bend() {
     let most_sideslip = |is_on: bool| {
         let mut track = Track::new(flat(ASPHALT), tuned("formula", |car| car.aids.traction_control = is_on));

@@ -6,8 +6,9 @@ use std::path::Path;
 
 use fastrand::Rng;
 use fullcircle_assets::{load_vehicle, presets, props};
+use fullcircle_sim::car::ArcadeDef;
 use fullcircle_sim::{
-    Body, DVec3, Definition, GRAVITY, Kind, KindId, Quat, Setting, SettingDef, Vec3, World, def,
+    Body, DVec3, Definition, GRAVITY, Kind, KindId, ModelDef, Quat, Setting, SettingDef, Vec3, World, def,
 };
 
 use crate::paving::*;
@@ -128,7 +129,13 @@ fn throw(world: &mut World, room: &[Face], kind: KindId, start: Body) -> Result<
 fn nothing_passes_a_mesh_or_gains_energy() {
     let number = |name, default: u64| std::env::var(name).map_or(default, |text| text.parse().unwrap());
     let (throws, first_seed) = (number("THROWS", 600), number("THROWS_SEED", 1) << 32);
-    let definitions = [presets(), props(), fitted_models()].concat();
+    let mut definitions = [presets(), props(), fitted_models()].concat();
+    // Arcade handling does work on a car by design, if only to level it.
+    for definition in &mut definitions {
+        if let ModelDef::Car(car) = &mut definition.model {
+            car.arcade = ArcadeDef::default();
+        }
+    }
     let (mut faults, mut hits) = (Vec::new(), 0);
     for seed in first_seed..first_seed + throws / THROWS_A_ROOM {
         let mut random = Rng::with_seed(seed);
