@@ -47,7 +47,9 @@ static void soap_force(FcTyreCall *call) {
     for (int way = 0; way < 2; way++) call->force[way] = most * fmaxf(-1, fminf(1, 50 * call->slip[way]));
 }
 
-#define SOAP_CAR "extends = 'hatchback'\naids.traction_control = false\naxles.all.tyre.behaviour = 'soap'\naxles.all.tyre.settings.friction = "
+#define SOAP_CAR \
+    "extends = 'hatchback'\nwithout = ['axles.0.tyre.sliding_grip', 'axles.1.tyre.sliding_grip']\n" \
+    "aids.traction_control = false\naxles.all.tyre.behaviour = 'soap'\naxles.all.tyre.settings.friction = "
 
 void a_tyre_in_c_pulls_as_it_says_on_a_wet_road(void) {
     FcModels models;
