@@ -1,5 +1,6 @@
 //! What a wheel's tread rests on.
 
+use parry3d::math::Mat3;
 use smallvec::SmallVec;
 
 use super::facets::Facet;
@@ -109,6 +110,38 @@ impl WheelGround {
     }
 }
 
+/// The box that a wheel sweeps along its strut. Most edges lie outside it, and this is far quicker than meeting them.
+struct Shadow {
+    hub: Vec3,
+    /// Right, up the strut, and back.
+    axes: Mat3,
+    half: Vec3,
+}
+
+impl Shadow {
+    fn of(wheel: &PosedWheel) -> Self {
+        let back = wheel.axis.cross(wheel.up).normalize_or_zero();
+        let width = wheel.core * wheel.axis.dot(wheel.up).abs() + wheel.crown;
+        let half = Vec3::new(width, wheel.radius(), wheel.radius()) + 0.01 * wheel.radius();
+        Self { hub: wheel.hub, axes: Mat3::from_cols(wheel.up.cross(back), wheel.up, back), half }
+    }
+
+    /// Whether an edge of this radius may lift the wheel by `least` or more.
+    fn may_lift(&self, edge: [Vec3; 2], radius: f32, least: f32) -> bool {
+        let [from, to] = edge.map(|end| self.axes.mul_transpose_vec3(end - self.hub));
+        let (low, high, half) = (from.min(to), from.max(to), self.half + radius);
+        let way = to - from;
+        let is_crossed =
+            (from.x * way.z - from.z * way.x).abs() <= half.x * way.z.abs() + half.z * way.x.abs();
+        is_crossed
+            && high.y + half.y >= least
+            && low.x <= half.x
+            && low.z <= half.z
+            && high.x >= -half.x
+            && high.z >= -half.z
+    }
+}
+
 /// Offers every rest that may be the highest, or close to it, with the place of its facet.
 fn rests(wheel: &PosedWheel, facets: &[Facet], bearing: Bearing, mut offer: impl FnMut(Rest, usize)) {
     let on_face = |facet: &Facet| {
@@ -125,7 +158,7 @@ fn rests(wheel: &PosedWheel, facets: &[Facet], bearing: Bearing, mut offer: impl
         }
     }
     let (has_belt, band) = (wheel.belts.iter().any(Option::is_some), GIVE * wheel.radius() / STEEPEST_EDGE);
-    let on_faces = highest + 1e-5 * wheel.radius();
+    let (on_faces, shadow) = (highest + 1e-5 * wheel.radius(), Shadow::of(wheel));
     for (index, facet) in facets.iter().enumerate() {
         // No edge lifts a wheel further than the plane of its face does.
         let most = on_face(facet).map_or(f32::MAX, |rest| rest.lift);
@@ -134,6 +167,9 @@ fn rests(wheel: &PosedWheel, facets: &[Facet], bearing: Bearing, mut offer: impl
         }
         let wheel = wheel.fattened(facet.radius);
         for (edge, _) in facet.edges().zip(facet.is_wall).filter(|(_, is_wall)| !is_wall) {
+            if !has_belt && !shadow.may_lift(edge, facet.radius, highest - band) {
+                continue;
+            }
             let on_belts = wheel.belts.iter().flatten().filter_map(|&belt| wheel.belt_on_edge(belt, edge));
             for rest in wheel.on_edge(edge).into_iter().chain(on_belts) {
                 if (highest - band..=bearing.highest[1]).contains(&rest.lift)
