@@ -292,6 +292,17 @@ fn soft_tyres_and_those_that_are_curves_hold_still_on_a_slope_and_sleep() {
 }
 
 #[test]
+fn a_car_with_light_wheels_stops_rocking_on_its_brakes() {
+    for (rate, inertia, speed) in [(30, 1.2, 12.0), (60, 1.2, 12.0), (60, 0.6, 9.0), (120, 0.3, 15.0)] {
+        let car =
+            tuned("arcade", |car| car.axles.iter_mut().for_each(|axle| axle.tyre.inertia_kg_m2 = inertia));
+        let mut track = track(flat(ASPHALT), car, rate).at_speed(speed);
+        track.drive(8.0, CarControls { steer: 1.0, brake: 1.0, handbrake: 1.0, ..RELEASED });
+        assert!(track.body().velocity.length() < 0.01, "{rate}, {inertia}: {}", track.body().velocity);
+    }
+}
+
+#[test]
 fn tyres_that_pull_are_mirrored_so_a_car_runs_straight_and_turns_alike_both_ways() {
     for vehicle in [on_formula(), on_custom()] {
         assert!(rig(&tyre_of(&vehicle)).measure(LOAD, [0.0; 2], 0.0, 20.0).across > 0.01 * LOAD);

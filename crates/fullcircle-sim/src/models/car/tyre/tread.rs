@@ -234,8 +234,12 @@ impl Tyres {
         let stretched = limited(
             [0, 1].map(|way| (stretch[way] * length[way] + slip[way] * step) / (length[way] + speed * step)),
         );
+        // A light wheel allows little damping, but one that its brake holds is as heavy as the car. Without more, the
+        // load that shifts as a stopped car pitches could keep it rocking.
+        let held = patch.load * (self.stiffness[0] * tick.inverse_mass[1] * step) + splat(1e-6);
+        let damping = [patch.tread_speed.simd_eq(Lanes::ZERO).select(held, quickness[0]), quickness[1]];
         let damped = limited([0, 1].map(|way| {
-            let fastest = larger(quickness[way], speed);
+            let fastest = larger(damping[way], speed);
             let time = smaller(splat(DAMPING_TIME), splat(STABLE_SHARE) * length[way] / fastest);
             stretched[way] + (stretched[way] - stretch[way]) * (time * splat(1.0 / seconds))
         }));
