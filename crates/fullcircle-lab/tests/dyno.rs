@@ -35,7 +35,7 @@ fn assert_within(value: impl Into<f64>, expected: f64, share: f64) {
 /// Where sources differ, the figure must suit each.
 #[test]
 fn the_presets_do_what_is_published_of_them() {
-    let published: [(&str, &str, &[f64], f64); 7] = [
+    let published: [(&str, &str, &[f64], f64); 8] = [
         ("roadster", "top_speed_kmh", &[214.0], 0.1),
         ("roadster", "zero_to_100_s", &[7.3], 0.1),
         ("offroader", "top_speed_kmh", &[105.0, 112.0], 0.1),

@@ -1,11 +1,10 @@
 //! The table `motor`, which is a short way to write a car's `engine`, `clutch` and `gearbox`.
 
+use std::borrow::Cow;
 use std::f32::consts::TAU;
 
 use fullcircle_sim::car::{CarDef, ClutchDef, EngineDef, GearboxDef};
 use fullcircle_sim::def;
-use std::borrow::Cow;
-
 use serde::Deserialize;
 use toml::{Table, Value};
 

@@ -222,8 +222,11 @@ fn no_coefficients_that_are_accepted_give_a_force_that_is_not_finite() {
     assert!(accepted > 100, "{accepted}");
 }
 
-/// The reference tyre's file, and each row of its table: the load, slip ratio, slip angle and camber, then the forces.
-fn reference() -> (Vec<u8>, Vec<([f32; 4], [f32; 3])>) {
+/// The load, slip ratio, slip angle and camber, and then the forces.
+type Row = ([f32; 4], [f32; 3]);
+
+/// The reference tyre's file, and its table.
+fn reference() -> (Vec<u8>, Vec<Row>) {
     let folder =
         std::env::var("FULLCIRCLE_TEST_DATA").expect("set FULLCIRCLE_TEST_DATA to the data's folder");
     let read = |ending: &str| std::fs::read(format!("{folder}/tyres/mf_185_80R14{ending}")).unwrap();

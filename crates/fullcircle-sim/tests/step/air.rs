@@ -97,7 +97,8 @@ fn downforce_shortens_a_stop_from_speed_and_does_nothing_backwards() {
 
 #[test]
 fn bad_values_are_refused_by_their_keys() {
-    let cars: [(&str, fn(&mut CarDef)); 4] = [
+    type Fault<T> = (&'static str, fn(&mut T));
+    let cars: [Fault<CarDef>; 4] = [
         ("downforce.rear_m2", |car| car.downforce = Some(def!(DownforceDef { rear_m2: f32::NAN }))),
         ("wings.0.flap", |car| car.wings = vec![def!(WingDef { flap: 0.5, ..rear_wing() })]),
         ("wings.0.area_m2", |car| car.wings = vec![def!(WingDef { area_m2: 0.0, ..rear_wing() })]),
@@ -108,7 +109,7 @@ fn bad_values_are_refused_by_their_keys() {
             Setting::new(SettingDef::new(bare_level(), vec![tuned("hatchback", change)])).unwrap_err();
         assert_eq!(error.field, format!("definitions.0.{key}"));
     }
-    let levels: [(&str, fn(&mut LevelDef)); 5] = [
+    let levels: [Fault<LevelDef>; 5] = [
         ("air.altitude_m", |level| level.air.altitude_m = 1e6),
         ("wind.speed_m_s", |level| level.wind.speed_m_s = -1.0),
         ("wind.heading_deg", |level| level.wind.heading_deg = f32::NAN),
