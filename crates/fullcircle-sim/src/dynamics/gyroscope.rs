@@ -61,7 +61,7 @@ impl Gyroscope {
     }
 
     /// What so long adds to its spin, in its own axes.
-    #[inline]
+    #[inline(always)]
     fn change(&self, body: &SolverBody, seconds: f32, iterations: u32) -> Vec3 {
         let (spin, mut half) = (body.rotation.conjugate() * body.spin, Vec3::ZERO);
         for _ in 0..iterations {

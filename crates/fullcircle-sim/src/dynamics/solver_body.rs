@@ -151,7 +151,7 @@ impl SolverBody {
         self.spin = limited(self.spin, Body::MAX_SPIN);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn advance(&mut self, seconds: f32) {
         self.limit();
         let turn = self.spin * seconds;
@@ -175,12 +175,12 @@ pub struct Frame {
 
 impl Frame {
     /// At the start of the substep.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn of(body: &SolverBody) -> Self {
         Self::moving(body, [body.start_velocity, body.start_spin])
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn moving(body: &SolverBody, [velocity, spin]: [Vec3; 2]) -> Self {
         let matrix = Mat3::from_quat(body.rotation);
         Self { matrix, velocity: matrix.mul_transpose_vec3(velocity), spin: matrix.mul_transpose_vec3(spin) }

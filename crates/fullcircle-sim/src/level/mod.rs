@@ -84,6 +84,7 @@ use pages::BitSet;
 pub use queries::GroundPoint;
 pub use scenery::{GroundPatch, Scenery, SceneryFace};
 use slots::Slots;
+pub(crate) use terrain::{RayHits, Rays};
 pub use tile::{MAX_TILES, Manifest, Tile, TileStore};
 pub use tiling::Tiling;
 pub(crate) use triangle::{Edges, Floor, Source, Triangle};

@@ -5,7 +5,7 @@ use parry3d::math::Pose;
 use parry3d::query::Ray;
 use parry3d::shape::Shape;
 
-use super::{Floor, Level, Piece, PieceId, Source, SurfaceId, Triangle, padded};
+use super::{Floor, Level, Piece, PieceId, RayHits, Rays, Source, SurfaceId, Triangle, padded};
 use crate::collision::{cast_at_faces, has_flat_faces};
 use crate::model::{Ground, Hit};
 use crate::numeric::float::Limit;
@@ -168,6 +168,12 @@ impl Nearby {
         }
         self.cast_at_obstacles(level, [origin, direction], &region, &mut nearest);
         nearest.hit
+    }
+
+    /// Casts four rays at once, where there is only one gentle terrain with no hole.
+    #[inline]
+    pub fn cast_four(&self, level: &Level, rays: &Rays) -> Option<RayHits> {
+        level.layout.terrains.iter().find_map(|terrain| terrain.cast_four(&level.slots, self.anchor, rays))
     }
 
     /// Where a line first goes through a mesh or into a piece, and the normal there.

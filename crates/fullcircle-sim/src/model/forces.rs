@@ -51,7 +51,7 @@ impl Forces<'_> {
     }
 
     /// The entity's axes, and its velocities along them as the substep began.
-    #[inline]
+    #[inline(always)]
     pub fn frame(&self) -> Frame {
         Frame::of(&self.bodies[self.own])
     }
@@ -118,7 +118,7 @@ impl Forces<'_> {
 
     /// Gives any body an impulse at its centre of mass and an angular impulse about it, in newton-seconds and
     /// newton-metre-seconds. Many forces cost less if they are added up and applied in one call.
-    #[inline]
+    #[inline(always)]
     pub fn apply_impulse(&mut self, body: BodyId, linear: Vec3, angular: Vec3) {
         match self.bodies.get_mut(body.index()) {
             Some(body) if self.is_guarded => apply_clamped(body, linear, angular),

@@ -3,10 +3,12 @@
 use std::ops::Range;
 
 use super::{BodyId, Forces, Hit, ProbeId, Setup, SolverBody, TickContext};
+use crate::chassis::Probe;
 use crate::collision::{
     Bearing, Patch, PosedWheel, Rest, Surroundings, WheelGround, WheelProbe, secant_normal,
 };
 use crate::numeric::float::Limit;
+use crate::numeric::lanes::WIDTH;
 use crate::{DefError, Quat, Vec3};
 
 /// Names one of a model's wheels.
@@ -70,7 +72,19 @@ impl Probes {
     pub fn cast(&mut self, around: &Surroundings) {
         let (swept, is_open) = (around.swept, around.is_open_ground());
         self.starts.push((self.hits.len(), swept.rotation));
-        for probe in &swept.kind.chassis.probes {
+        let is_bare = is_open && around.obstacles.is_empty() && !around.nearby.has_obstacles();
+        for probes in swept.kind.chassis.probes.chunks(WIDTH) {
+            let are_wheels = || probes.iter().all(|probe| probe.wheel.is_some());
+            if !(is_bare && are_wheels() && around.cast_together(probes, &mut self.hits)) {
+                self.cast_each(around, probes, is_open);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn cast_each(&mut self, around: &Surroundings, probes: &[Probe], is_open: bool) {
+        let swept = around.swept;
+        for probe in probes {
             let Some(wheel) = &probe.wheel else {
                 let (origin, down) = (swept.rotation * probe.origin, swept.rotation * Vec3::NEG_Y);
                 self.hits.push(around.nearby.cast(around.level, origin, down, probe.length));

@@ -12,6 +12,7 @@ mod tread;
 use std::ops::Range;
 
 use parry3d::bounding_volume::BoundingVolume;
+use parry3d::math::Mat3;
 
 use facets::{Envelope, Facet};
 pub use probe::WheelProbe;
@@ -22,15 +23,18 @@ pub(crate) use tread::Bearing;
 use super::SweptCollider;
 use crate::chassis::Probe;
 use crate::dynamics::LEVEL;
-use crate::level::{Level, Nearby, cast_at_solid};
+use crate::level::{Level, Nearby, Rays, cast_at_solid};
 use crate::model::{Ground, Hit};
 use crate::numeric::float::Limit;
+use crate::numeric::lanes::{Lanes, Vec3Lanes, WIDTH};
 use crate::{Quat, Vec3};
 
 /// The cosines of the steepest face and the steepest contact with an edge that a tread rolls up. The second is that of a
 /// step 0.85 of the radius high.
 const STEEPEST_FACE: f32 = 0.3;
 const STEEPEST_EDGE: f32 = 0.15;
+/// The same for the ground that a ray may stand for.
+const STEEPEST_RAY: f32 = 1.3 * STEEPEST_FACE;
 /// Gently creased ground is taken for a plane while it strays from that by under this share of the radius in a tick.
 const SMOOTH: f32 = 0.03;
 /// A wheel may stray this many metres from its path, which is more than it falls in the longest tick.
@@ -86,6 +90,11 @@ impl SweptCollider<'_> {
         Envelope::new(wheel, probe.room().loosened(margin), [velocity * -LOOK_BACK, velocity * self.seconds])
     }
 
+    /// How far its wheels may go down their struts in the tick, besides their droop.
+    fn fall(&self, down: Vec3) -> f32 {
+        self.travel.dot(down).at_least(0.0) + self.deviation + MARGIN
+    }
+
     fn wheels(&self) -> impl Iterator<Item = &WheelProbe> {
         self.kind.chassis.probes.iter().filter_map(|probe| probe.wheel.as_ref())
     }
@@ -124,12 +133,44 @@ impl Surroundings<'_> {
         self.obstacles.iter().filter(is_near)
     }
 
+    /// As [`cast`](Self::cast), for up to four wheels on open ground that is bare terrain. Adds a hit for each, unless any
+    /// of them needs a closer look.
+    #[inline]
+    pub fn cast_together(&self, probes: &[Probe], hits: &mut Vec<Option<Hit>>) -> bool {
+        let of_each = |value: fn(&Probe) -> f32| {
+            Lanes::from([0, 1, 2, 3].map(|lane| value(&probes[lane.min(probes.len() - 1)])))
+        };
+        let (swept, back) = (self.swept, Mat3::from_quat(self.swept.rotation).transpose());
+        let arms = Vec3Lanes {
+            x: of_each(|it| it.origin.x),
+            y: of_each(|it| it.origin.y),
+            z: of_each(|it| it.origin.z),
+        };
+        let rays = Rays {
+            origins: arms.along([back.x_axis, back.y_axis, back.z_axis]),
+            direction: -back.row(1),
+            expected: of_each(|it| it.wheel.as_ref().map_or(0.0, |wheel| wheel.radius + wheel.bump)),
+        };
+        let Some(met) = self.nearby.cast_four(self.level, &rays) else { return false };
+        let is_reached =
+            met.distance.simd_lt(of_each(|it| it.length) + Lanes::splat(swept.fall(rays.direction)));
+        let can_roll = met.normal.dot(Vec3Lanes::splat(-rays.direction)).simd_gt(Lanes::splat(STEEPEST_RAY));
+        if !(is_reached & can_roll).all() {
+            return false;
+        }
+        hits.extend((0..probes.len().min(WIDTH)).map(|lane| {
+            let (distance, normal) = (met.distance.as_array()[lane], met.normal.get(lane));
+            Some(Hit { distance, normal, ground: Ground::Level(met.surfaces[lane]), piece: None })
+        }));
+        true
+    }
+
     /// Casts a wheel's ray as far as the wheel can fall in the tick. Gives what it meets, if a wheel can roll on that.
     #[inline]
     pub fn cast(&self, probe: &Probe) -> Option<Hit> {
         let swept = self.swept;
         let (origin, down) = (swept.rotation * probe.origin, swept.rotation * Vec3::NEG_Y);
-        let length = probe.length + swept.travel.dot(down).at_least(0.0) + swept.deviation + MARGIN;
+        let length = probe.length + swept.fall(down);
         let mut nearest = self.nearby.cast(self.level, origin, down, length);
         for obstacle in self.obstacles.iter().filter(|obstacle| swept.can_stand_on(&obstacle.collider)) {
             for solid in obstacle.collider.solids(obstacle.offset) {
@@ -145,7 +186,7 @@ impl Surroundings<'_> {
                 }
             }
         }
-        nearest.filter(|hit| -hit.normal.dot(down) > 1.3 * STEEPEST_FACE)
+        nearest.filter(|hit| -hit.normal.dot(down) > STEEPEST_RAY)
     }
 }
 

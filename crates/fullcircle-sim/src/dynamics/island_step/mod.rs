@@ -108,15 +108,22 @@ impl IslandStep {
         let substepping =
             Substepping::choose(step.setting.tick_rate(), pairs, &self.bodies, &mut self.depths);
         let substep_seconds = step.setting.tick_seconds() as f32 / substepping.substeps as f32;
-        self.begin_gyroscopes(step, island, substepping.first_passes == 0);
+        let is_clear = substepping.first_passes == 0;
+        self.begin_gyroscopes(step, island, is_clear);
         self.begin_models(step, island, borrowed, substep_seconds);
         for substep in 0..substepping.substeps {
-            // What touches nothing is not deflected.
-            if substep > 0 && substepping.first_passes > 0 {
+            // Most islands are one vehicle on its wheels, which leaves the solver nothing to do.
+            if is_clear {
+                self.apply_forces(substep_seconds);
+                self.move_bodies(substep_seconds);
+                continue;
+            }
+            if substep > 0 {
                 let left = (substepping.substeps - substep) as f32 * substep_seconds;
                 self.renew_stale_contacts(step, island, substep_seconds, left);
             }
             self.apply_forces(substep_seconds);
+            self.prepare_constraints(substep_seconds);
             match substep {
                 0 if substepping.is_tall => self.find_loads(substep_seconds, substepping.first_passes),
                 0 => self.solve_constraints(substep_seconds, substepping.first_passes),
@@ -211,6 +218,10 @@ impl IslandStep {
         }
         self.buoyancy.substep(bodies, seconds);
         bodies[1..].iter_mut().for_each(|body| body.fall(seconds));
+    }
+
+    fn prepare_constraints(&mut self, seconds: f32) {
+        let bodies = &mut self.bodies[..];
         self.joints.iter_mut().for_each(|joint| joint.prepare(bodies, seconds));
         self.chains.factor(&self.joints, bodies);
         self.solver.warm_start(bodies);
@@ -235,21 +246,26 @@ impl IslandStep {
     }
 
     fn advance(&mut self, seconds: f32) {
+        self.solver.clamp_to_level(&mut self.bodies, seconds);
+        self.move_bodies(seconds);
         let bodies = &mut self.bodies[..];
-        self.solver.clamp_to_level(bodies, seconds);
-        let mut spinning = self.spinning.iter().peekable();
-        for (index, body) in bodies.iter_mut().enumerate().skip(1) {
-            match spinning.next_if(|next| next.0 == index) {
-                Some((_, gyroscope)) => gyroscope.advance(body, seconds),
-                None => body.advance(seconds),
-            }
-        }
         self.chains.solve(&mut self.joints, bodies, false);
         for joint in &mut self.joints {
             joint.solve(bodies, seconds, false);
             joint.end_substep(seconds);
         }
         self.solver.relax(bodies, seconds);
+    }
+
+    #[inline(always)]
+    fn move_bodies(&mut self, seconds: f32) {
+        let mut spinning = self.spinning.iter().peekable();
+        for (index, body) in self.bodies.iter_mut().enumerate().skip(1) {
+            match spinning.next_if(|next| next.0 == index) {
+                Some((_, gyroscope)) => gyroscope.advance(body, seconds),
+                None => body.advance(seconds),
+            }
+        }
     }
 
     fn report_impacts(&mut self, step: &StepContext, island: &Island, impacts: &mut Vec<Impact>) {

@@ -108,7 +108,7 @@ impl Aero {
     }
 
     /// `ground` is the velocity of what it stands on, and `damaged` how many times its drag has grown.
-    #[inline]
+    #[inline(always)]
     pub fn begin(&self, ground: Vec3, damaged: f32, context: &TickContext) -> AeroTick {
         let (mut air, standing) = (context.air(), context.probes().iter().flatten().next());
         // Cargo is sheltered, so its air moves with what it stands on.
@@ -126,13 +126,14 @@ impl Aero {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&self, tick: &AeroTick, forces: &mut Forces, frame: &Frame) {
         let [linear, angular] = tick.steady.unwrap_or_else(|| self.impulses(tick, frame, forces.seconds()));
         forces.apply_impulse(forces.own(), linear, angular);
     }
 
     /// Linear and angular, in world axes.
+    #[inline(never)]
     fn impulses(&self, tick: &AeroTick, frame: &Frame, seconds: f32) -> [Vec3; 2] {
         let flow = frame.through(tick.air.wind);
         let [mut force, mut torque] = self.drag.load(&flow, tick.drag_below, tick.damaged);

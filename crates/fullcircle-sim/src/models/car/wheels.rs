@@ -142,7 +142,7 @@ impl Wheels {
     }
 
     /// Declares the state of the wheel with this number, which is in this lane.
-    #[inline]
+    #[inline(always)]
     pub fn fields(
         &self,
         state: &mut WheelsState,

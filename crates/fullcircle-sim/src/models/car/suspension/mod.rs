@@ -99,7 +99,7 @@ impl Suspension {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn fields(
         &self,
         state: &mut SuspensionState,

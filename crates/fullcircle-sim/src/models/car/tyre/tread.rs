@@ -168,7 +168,7 @@ impl Tyres {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn fields(&self, state: &mut TyreState, (wheel, lane): (usize, usize), fields: &mut impl Fields) {
         match self.is_soft {
             false => state.stretch_fields::<STRETCH_BITS>((wheel, lane), fields),

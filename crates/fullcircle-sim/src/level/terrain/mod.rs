@@ -1,8 +1,11 @@
 //! A heightfield, cut into triangles on demand.
 
+mod lanes;
+
 use std::ops::Range;
 use std::sync::Arc;
 
+pub(crate) use lanes::{RayHits, Rays};
 use parry3d::bounding_volume::Aabb;
 use wide::i32x4;
 
