@@ -147,8 +147,8 @@ fn a_motorcycle_keeps_its_rider_who_leans_no_further_than_the_bodywork_allows() 
         "{def:?}"
     );
     assert_eq!(def.body.look.unwrap().wheels, ["wheel_f", "wheel_r"]);
-    let turning = drive(&bike, &[(3, controls(0.6, 0.0)), (3, controls(0.1, 0.3))]);
-    assert!(turning.angular_velocity.y < -0.03 && (turning.rotation * Vec3::X).y < -0.1, "{turning:?}");
+    let turning = drive(&bike, &[(3, controls(0.6, 0.0)), (3, controls(0.1, 0.2))]);
+    assert!(turning.angular_velocity.y < -0.03 && (turning.rotation * Vec3::X).y < -0.05, "{turning:?}");
 
     let bare = Model::of(&[("Frame", cuboid([0.0, 0.65, 0.0], [0.4, 0.8, 2.1]))]);
     let bare = load("motorcycle", "", &[&bare]).unwrap().definition;

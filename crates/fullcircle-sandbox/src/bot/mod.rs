@@ -26,6 +26,8 @@ const STUCK: f64 = 2.5;
 const BACKING: f64 = 2.5;
 /// How fast it backs away, in metres a second.
 const BACKING_SPEED: f32 = 2.5;
+/// A motorcycle must lean before it turns, so its bot looks this many seconds further ahead, or it would weave.
+const LEANING: f64 = 0.6;
 /// A jostling bot looks this many metres around it.
 const NEAR: f64 = 100.0;
 
@@ -136,7 +138,9 @@ impl Bot {
         let off_line = (line.point(along) - body.position).with_y(0.0).length();
         // Aiming far round a tight bend would cut it.
         let sight = (5.0 + 0.45 * f64::from(speed.abs())).min(3.0 + 0.25 * line.radius(along + 3.0));
-        let aim = line.point(along + sight + off_line);
+        let leans = matches!(&kind.definition().model, ModelDef::Car(car) if car.rider.is_some());
+        let leaning = if leans { LEANING * f64::from(speed.abs()) } else { 0.0 };
+        let aim = line.point(along + sight + leaning + off_line);
         let reaction = 0.35 * f64::from(speed);
         let mut target = line.speed(along).min(line.speed(along + reaction)).min(self.top_speed);
         if let Some((tick, pace)) = self.schedule {

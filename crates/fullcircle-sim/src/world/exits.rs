@@ -2,6 +2,7 @@
 //! so a client that has them predicts it exactly.
 
 use super::{World, WorldError};
+use crate::collision::shape::Collider;
 use crate::collision::{SweptCollider, TOUCH};
 use crate::numeric::angle::{angles, turn};
 use crate::{Body, Entity, Kind, Ray, Seat, Vec3};
@@ -58,7 +59,9 @@ impl World {
             let feet = ground.map(|hit| place + Vec3::Y * (LOOKING[0] - hit.distance));
             let found = standing(feet.or((outside > BEYOND / 2.0).then_some(place))?);
             let is_open = self.cast_ray(&way, |other| other.id != vehicle.id).is_none();
-            (is_open && self.has_room(kind, &found)).then_some(found)
+            let is_beside = ground.is_some_and(|hit| hit.entity != Some(vehicle.id));
+            (is_open && self.has_room(kind, &found) && !(is_beside && self.treads_on(kind, &found, vehicle)))
+                .then_some(found)
         });
         let roof =
             || standing(Vec3::Y * SweptCollider::still(ride, body.rotation).swept_aabb(&ride.extent).maxs.y);
@@ -69,6 +72,13 @@ impl World {
         state.wake();
         kind.release_controls(&mut state);
         self.restore(Entity { state, ..*walker })
+    }
+
+    /// A character's shape starts at its knees, so it has room over a kart's frame, and would then step up onto that.
+    fn treads_on(&self, kind: &Kind, body: &Body, vehicle: &Entity) -> bool {
+        let knees = Collider::extent(&kind.chassis.colliders).mins.y + kind.standing_height();
+        let lowered = Body { position: body.position - (Vec3::Y * knees).as_dvec3(), ..*body };
+        self.in_the_way(kind, &lowered).is_ok_and(|others| others.contains(&vehicle.id))
     }
 
     fn has_room(&self, kind: &Kind, body: &Body) -> bool {

@@ -168,8 +168,14 @@ impl Fork {
     }
 
     /// The controls, with the pedals as the rider really works them.
-    pub fn eased(&self, state: &ForkState, controls: CarControls, context: &TickContext) -> CarControls {
-        self.rider.as_ref().map_or(controls, |rider| rider.eased(&state.rider, controls, context))
+    pub fn eased(
+        &self,
+        state: &ForkState,
+        controls: CarControls,
+        speed: f32,
+        context: &TickContext,
+    ) -> CarControls {
+        self.rider.as_ref().map_or(controls, |rider| rider.eased(&state.rider, controls, speed, context))
     }
 
     /// `velocity` is over the ground, and `controls` are the player's own.

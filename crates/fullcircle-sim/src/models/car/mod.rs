@@ -214,7 +214,8 @@ impl<const GROUPS: usize> Car<GROUPS> {
         let mut is_steering = layout.skid.is_some() && controls.steer != 0.0;
         let (asked, mut controls) = (controls, controls);
         if let Some(fork) = &self.fork {
-            (controls, is_steering) = (fork.eased(&state.fork, asked, context), state.fork.is_turning());
+            (controls, is_steering) =
+                (fork.eased(&state.fork, asked, speed, context), state.fork.is_turning());
         } else if let Some(steering) = &layout.steering {
             let target = controls.steering() * steering.lock_at(speed, self.wheelbase);
             let target =

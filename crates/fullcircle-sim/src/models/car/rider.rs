@@ -182,10 +182,18 @@ impl Rider {
         }
     }
 
-    pub fn eased(&self, state: &RiderState, mut controls: CarControls, context: &TickContext) -> CarControls {
+    pub fn eased(
+        &self,
+        state: &RiderState,
+        mut controls: CarControls,
+        speed: f32,
+        context: &TickContext,
+    ) -> CarControls {
         if lean(&context.frame()).abs() > FALLEN {
             controls.throttle = 0.0;
         }
+        // Backwards it is only paddled, since the fork would flip round.
+        controls.throttle *= ramp(-speed, 2.0 * self.def.feet_m_s, self.def.feet_m_s);
         if self.def.eases_pedals {
             controls.throttle = controls.throttle.at_most(state.pedals[0]);
             controls.brake = controls.brake.at_most(state.pedals[1]);
