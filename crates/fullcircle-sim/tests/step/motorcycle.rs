@@ -230,7 +230,7 @@ fn a_fork_or_a_rider_that_cannot_work_is_refused() {
     let bike = |keys: &str| format!("extends = 'motorcycle'\n{keys}");
     assert_refused(&bike("without = ['fork', 'rider']"), "axles", "needs a fork");
     assert_refused(&bike("fork.inertia_kg_m2 = 0.001"), "fork.inertia_kg_m2", "out of range");
-    assert_refused(&bike("fork.at_m = [0, 0.5, -2]"), "fork.at_m", "too far");
+    assert_refused(&bike("fork.at_m = [0, 0.5, -2]"), "fork.mass_kg", "from the steering axis");
     assert_refused(&bike("rider.lean_deg = 80"), "rider.lean_deg", "5 to 60");
     assert_refused(&bike("axles.1.steer = 0.2"), "axles.1.steer", "fork");
     assert_refused("extends = 'saloon'\nrider.lean_deg = 40", "rider", "fork");

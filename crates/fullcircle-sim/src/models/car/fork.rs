@@ -49,7 +49,6 @@ impl ForkDef {
         // Any lighter, and the tyre would swing it too fast for a substep.
         let least = 0.04 * mass * (trail * trail).at_least(0.01 * radius * radius);
         in_range("inertia_kg_m2", self.inertia_kg_m2, least..=0.2 * setup.inertia().min_element())?;
-        in_range("mass_kg", self.mass_kg, 0.0..=0.25 * mass)?;
         require(self.at_m[0] == 0.0, "at_m", "put it on the centre line")?;
         in_range("damper_nm_s", self.damper_nm_s, 0.0..=mass)?;
         in_range("torque_nm", self.torque_nm, 0.0..=10.0 * mass)
@@ -132,8 +131,14 @@ impl Fork {
         let axis = -up;
         let centre = setup.arm("fork.at_m", def.at_m)?;
         let offset = (centre - pivot).reject_from_normalized(axis);
-        let is_near = def.mass_kg * offset.length_squared() <= 0.5 * def.inertia_kg_m2;
-        require(is_near, "fork.at_m", "it is too far from the steering axis for the fork's inertia_kg_m2")?;
+        let most =
+            (0.25 * setup.mass()).at_most(0.5 * def.inertia_kg_m2 / offset.length_squared().at_least(1e-12));
+        let problem = format_args!(
+            "{} is out of range, with at_m {:.3} m from the steering axis; use 0 to {most}",
+            def.mass_kg,
+            offset.length()
+        );
+        require((0.0..=most).contains(&def.mass_kg), "fork.mass_kg", problem)?;
         let mut inertia = Mat3::from_diagonal(setup.inertia());
         (inertia.y_axis.z, inertia.z_axis.y) =
             (layout.body.product_of_inertia_kg_m2, layout.body.product_of_inertia_kg_m2);
