@@ -152,7 +152,7 @@ fn a_motorcycle_keeps_its_rider_who_leans_no_further_than_the_bodywork_allows() 
 
     let bare = Model::of(&[("Frame", cuboid([0.0, 0.65, 0.0], [0.4, 0.8, 2.1]))]);
     let bare = load("motorcycle", "", &[&bare]).unwrap().definition;
-    assert!(drive(&bare, &[(3, controls(0.6, 0.0))]).velocity.z < -8.0);
+    assert!(drive(&bare, &[(5, controls(0.6, 0.0))]).velocity.z < -8.0);
 }
 
 #[test]
