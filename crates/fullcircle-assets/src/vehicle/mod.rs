@@ -320,6 +320,9 @@ impl<'a> Stack<'a> {
     /// Whether a fault is in what holds, or should hold, one of the top file's keys that were left out.
     fn is_for_lack_of(&self, dropped: &[String], fault: &Fault) -> bool {
         let subject = toml_file::subject(&fault.field, &fault.problem);
+        if motor::stands_for(&self.merged, &subject) {
+            return true;
+        }
         let written = self.layers.last().and_then(|(_, own)| parts::as_written(&subject, &self.merged, own));
         let lacks_tir = |written: &str| {
             let file = join(split(written).0, tyres::FILE_KEY);

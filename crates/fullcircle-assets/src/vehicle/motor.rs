@@ -129,3 +129,8 @@ impl Motor {
         (engine, def!(ClutchDef { torque_nm: self.torque_nm }), gearbox)
     }
 }
+
+/// Whether a table is absent because the car's motor takes its place. It is then missed only once the motor is refused.
+pub(super) fn stands_for(car: &Table, key: &str) -> bool {
+    car.contains_key(KEY) && REPLACED.contains(&key) && !car.contains_key(key)
+}
