@@ -53,3 +53,19 @@ fn a_bot_drives_on_a_bare_heightmap() {
     let (status, figures) = run("slope.r8", &slope, "lab run solo --rtt 150 --seconds 15 --level");
     assert_eq!((status, figures["exact_share"].as_f64()), (Some(0), Some(1.0)));
 }
+
+#[test]
+fn the_dyno_times_a_lap_or_says_where_the_vehicle_left_the_road() {
+    let ring = |half_width: f32| -> String {
+        let angles = (0..60_u8).map(|step| (6.0 * f32::from(step)).to_radians());
+        angles
+            .map(|angle| format!("{},{},{half_width},{half_width}\n", 60.0 * angle.cos(), 60.0 * angle.sin()))
+            .collect()
+    };
+    let (status, sheet) = run("ring.csv", ring(5.0).as_bytes(), "dyno gt3 --lap");
+    // From 1.2 to 1.8 g.
+    assert!(status == Some(0) && (11.0..14.5).contains(&sheet["lap_s"].as_f64().unwrap()), "{sheet}");
+    let (status, sheet) = run("ring.csv", ring(0.5).as_bytes(), "dyno gt3 --lap");
+    assert!(status == Some(1) && sheet["lap_s"].is_null() && sheet["lap_ended_at_m"].is_number(), "{sheet}");
+    assert_eq!(run("ring.csv", ring(5.0).as_bytes(), "dyno boat --lap").0, Some(2));
+}

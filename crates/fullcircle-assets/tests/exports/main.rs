@@ -7,6 +7,7 @@ mod float_heightmaps;
 mod gltf_specification;
 mod indoors;
 mod model;
+mod routes;
 mod tyres;
 mod wheels;
 

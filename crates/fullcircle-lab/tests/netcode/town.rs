@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::time::Duration;
 
+use fullcircle::sim::level::{LevelDef, Route, Spawn, TerrainDef};
 use fullcircle::sim::{DVec3, EntityId, KindId, Setting, SettingDef, World, def};
 use fullcircle::{Client, ClientConfig, ClientId, Server, ServerConfig, ServerEvent};
-use fullcircle_assets::{Reach, load_level_within, preset};
+use fullcircle_assets::{Reach, load_level_within, preset, surfaces};
 use fullcircle_sandbox::{Bot, Driver, FRAME_TIME, Line, free_places};
 
 /// A bot is stranded if it stays within so many metres of one place for so many seconds.
@@ -83,6 +84,30 @@ fn drive(def: &SettingDef, bots: u64, seconds: u64, seed: u64) -> Result<Vec<f64
         }
     }
     Ok(players.iter().map(|player| player.headway).collect())
+}
+
+#[test]
+fn a_bot_takes_an_approach_to_its_lap_and_shuttles_along_a_street_that_leads_nowhere() {
+    let route = |points: &[[f64; 2]], closed| {
+        def!(Route { points_m: points.iter().map(|&[x, z]| [x, 0.0, z]).collect(), closed })
+    };
+    let around = |step: u8| f64::from(step) * std::f64::consts::TAU / 60.0;
+    let lap: Vec<_> =
+        (0..60).map(around).map(|angle| [100.0 + 40.0 * angle.sin(), -40.0 * angle.cos()]).collect();
+    let street = [[0.0, 0.0], [0.0, -20.0], [3.0, -29.0], [11.0, -37.0], [20.0, -40.0], [40.0, -40.0]];
+    for (way, headway) in [([&street, &lap[..6]].concat(), 350.0..900.0), (street.into(), 90.0..250.0)] {
+        let ground =
+            TerrainDef::sample([-500.0, 0.0, -500.0], 500.0, [3, 3], |_, _| (0.0, surfaces::ASPHALT));
+        let level = def!(LevelDef {
+            name: "yard".into(),
+            surfaces: surfaces::all(),
+            terrains: vec![ground],
+            spawns: vec![Spawn { at_m: [0.0; 3], heading_deg: 0.0 }],
+            routes: vec![route(&lap, true), route(&way, false)],
+        });
+        let driven = drive(&SettingDef::new(level, vec![preset("hatchback").unwrap()]), 1, 40, 1).unwrap();
+        assert!(headway.contains(&driven[0]), "{driven:?}");
+    }
 }
 
 fn chosen<T: std::str::FromStr>(variable: &str, usual: T) -> T {
