@@ -46,6 +46,7 @@ mod self_check;
 mod sleep;
 mod squeezing;
 mod stability;
+mod suspension;
 mod threads;
 mod throws;
 mod tiles;

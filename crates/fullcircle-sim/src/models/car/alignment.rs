@@ -46,7 +46,7 @@ pub struct WheelPose {
     pub lean: f32,
     /// What it spins about: a unit vector to its right, in the body's axes.
     pub axis: Vec3,
-    /// How far steering about a tilted axis has pushed it down, in metres.
+    /// How far its hub is below that of an upright wheel, in metres. Steering about a tilted axis moves it.
     pub drop: f32,
 }
 
@@ -54,6 +54,8 @@ pub struct WheelPose {
 struct Steered {
     /// From where that axis meets the ground to the contact patch.
     patch: Vec3,
+    /// How far the hub has sunk.
+    drop: f32,
     /// The upward part of the wheel's own axis.
     rise: f32,
 }
@@ -144,8 +146,10 @@ impl AxleDef {
             (-lean.0, 0.0)
         } else {
             let steered = self.steered(self.steering_axis(side), (sine, cosine), lean);
-            (steered.rise, -steered.patch.y)
+            (steered.rise, steered.drop)
         };
+        // A cambered wheel is less tall, and is set lower so that the vehicle keeps its height.
+        let drop = drop + self.disc_radius() * (1.0 - libm::cosf(def.camber_deg.to_radians()));
         let level = (1.0 - rise * rise).at_least(0.0).sqrt();
         let (right, back) = (cosine * toe_cosine + sine * toe_sine, sine * toe_cosine - cosine * toe_sine);
         (Vec3::new(right * level, rise, back * level), drop)
@@ -154,10 +158,16 @@ impl AxleDef {
     /// Both angles are a sine and a cosine.
     fn steered(&self, [foot, up]: [Vec3; 2], (sine, cosine): (f32, f32), lean: (f32, f32)) -> Steered {
         let turned = |arm: Vec3| arm * cosine - up.cross(arm) * sine + up * (up.dot(arm) * (1.0 - cosine));
-        let hub = turned(Vec3::new(lean.0, lean.1, 0.0) * self.tyre.radius_m - foot);
-        let axis = turned(Vec3::new(lean.1, -lean.0, 0.0));
+        let (disc, crown) = (self.disc_radius(), Vec3::Y * (self.tyre.width() / 2.0));
+        let straight = Vec3::new(lean.0, lean.1, 0.0) * disc + crown - foot;
+        let (hub, axis) = (turned(straight), turned(Vec3::new(lean.1, -lean.0, 0.0)));
         let spoke = (Vec3::Y - axis * axis.y).normalize_or_zero();
-        Steered { patch: hub - spoke * self.tyre.radius_m, rise: axis.y }
+        Steered { patch: hub - spoke * disc - crown, drop: straight.y - hub.y, rise: axis.y }
+    }
+
+    /// From the hub to the middle of the tyre's round profile.
+    fn disc_radius(&self) -> f32 {
+        self.tyre.radius_m - self.tyre.width() / 2.0
     }
 }
 

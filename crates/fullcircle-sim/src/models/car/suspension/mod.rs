@@ -167,8 +167,9 @@ impl Suspension {
         let elastic = strut.elastic - jacking;
         let pull = larger(-(elastic + strut.damping), zero);
         *hop = pull / (strut.stiffness + strut.damper * per_second + splat(1e-6));
-        clearance.simd_gt(zero)
-            & larger(smaller(elastic, self.lift_off_spring * clearance) + strut.damping, zero)
+        // Taken a substep ahead, so that a wheel that bounces off the ground leaves no faster than it came.
+        let fading = self.lift_off_spring * (clearance + ground.rate * splat(seconds));
+        clearance.simd_gt(zero) & larger(smaller(elastic, fading) + strut.damping, zero)
     }
 
     fn move_wheels(

@@ -7,6 +7,7 @@ use super::corner::{Corner, SUBSTEP};
 use super::springs::{Springs, Stroke};
 use super::{Ground, SuspensionState, partner, set};
 use crate::Vec3;
+use crate::numeric::float::Limit;
 use crate::numeric::lanes::{Lanes, Vec3Lanes, larger, smaller, splat};
 
 /// A tyre pushes no harder once it is squashed by this share of its radius.
@@ -43,6 +44,11 @@ impl Unsprung {
         // A hop too quick for the substep to follow is damped out. One at a tenth of its rate is left alone.
         let quickness = hub.tyre_spring * SUBSTEP * SUBSTEP / hub.mass;
         let blur = quickness * quickness / (1.0 + quickness * quickness) / 2.0;
+        // A tyre under a far stiffer spring moves without the damper, so it needs the least damping itself.
+        let spring =
+            corner.axle.suspension.spring(corner.sprung_mass()) + 2.0 * corner.axle.suspension.anti_roll_n_m;
+        let share = spring / (spring + hub.tyre_spring);
+        let least_damper = corner.least_damping(0.0) * hub.tyre_spring * share * share;
         set(
             lane,
             [
@@ -52,7 +58,10 @@ impl Unsprung {
                 (&mut self.tyre_preload, preload),
                 (&mut self.most_load, hub.tyre_spring * FLAT * corner.axle.tyre.radius_m),
                 (&mut self.tyre_spring, hub.tyre_spring),
-                (&mut self.tyre_damper, hub.tyre_damper + blur * hub.tyre_spring * SUBSTEP),
+                (
+                    &mut self.tyre_damper,
+                    hub.tyre_damper.at_least(least_damper) + blur * hub.tyre_spring * SUBSTEP,
+                ),
             ],
         );
         preload / hub.tyre_spring
@@ -88,14 +97,14 @@ impl Unsprung {
         let resistance = |spring: Lanes, damper: Lanes| {
             spring * splat(seconds / 4.0) + larger(damper * splat(0.5), damper - inertia)
         };
-        let (other, damper_limit) = (partner(travel), ground.damper_limit);
+        let (other, damper_limit) = (partner(travel), splat(f32::MAX));
         let strut = springs.strut(&Stroke { travel, rate, other, has_rate: has_mass, damper_limit });
         let pushed = around.jacking - strut.elastic - strut.damping - self.mass * splat(around.gravity);
         let of_strut = has_mass.select(inertia + resistance(strut.stiffness, strut.damper), Lanes::ONE);
 
         let squashed =
             smaller(self.tyre_preload + self.tyre_spring * (ground.travel - travel), self.most_load);
-        let tyre_damper = squashed.simd_gt(zero) & smaller(self.tyre_damper, damper_limit);
+        let tyre_damper = squashed.simd_gt(zero) & smaller(self.tyre_damper, ground.damper_limit);
         let (tyre, of_tyre) =
             (squashed + tyre_damper * (ground.rate - rate), resistance(self.tyre_spring, tyre_damper));
         let rate_with = |force: Lanes, resistance: Lanes| {
