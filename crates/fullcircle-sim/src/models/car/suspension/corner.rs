@@ -3,6 +3,7 @@
 use super::def::{MAX_DAMPER, MAX_SPRING};
 use crate::check::{Checked, in_range, require};
 use crate::model::Setup;
+use crate::models::car::tyre::STABLE_SHARE;
 use crate::models::car::{AxleDef, Layout};
 use crate::numeric::float::Limit;
 use crate::{GRAVITY, Vec3};
@@ -102,6 +103,18 @@ impl<'a> Corner<'a> {
     pub fn hardest(&self) -> f32 {
         let unsprung = self.unsprung_share().at_least(0.01);
         DAMPER_SHARE.at_most((1.0 - unsprung) * (1.0 - unsprung) / unsprung) / (self.inverse_mass * SUBSTEP)
+    }
+
+    /// The damping that makes up for the links' forces being late. A tread at rest is a spring, and acts on the wheel's
+    /// travel by the square of their slope.
+    pub fn link_damper(&self, slopes: [f32; 2]) -> f32 {
+        let tyre = &self.axle.tyre;
+        let masses = [tyre.inertia_kg_m2 / (tyre.radius_m * tyre.radius_m), 1.0 / self.inverse_mass];
+        let damper = |way: usize| {
+            let tread = self.carried_mass * GRAVITY * tyre.stiffness[way] / tyre.relaxation()[way];
+            2.0 * (tread * SUBSTEP).at_most(STABLE_SHARE * masses[way] / SUBSTEP) * slopes[way] * slopes[way]
+        };
+        damper(0) + damper(1)
     }
 
     /// The least damping, as seconds of a spring's stiffness, at which stepping that spring cannot add energy. A

@@ -26,8 +26,8 @@ pub(super) struct Linkage {
 }
 
 impl Linkage {
-    /// Says whether the wheel has any slope.
-    pub fn fit(&mut self, lane: usize, layout: &Layout, axle: &AxleDef) -> Checked<bool> {
+    /// Returns the steepest slopes of the wheel's path, along the wheel and across it.
+    pub fn fit(&mut self, lane: usize, layout: &Layout, axle: &AxleDef) -> Checked<[f32; 2]> {
         let (def, is_solid) = (&axle.suspension, axle.suspension.solid.is_some());
         let is_pair = !axle.single && layout.skid.is_none();
         require(is_pair || !is_solid, "solid", "only a pair of wheels can have one")?;
@@ -52,7 +52,8 @@ impl Linkage {
                 (&mut self.braking, braking),
             ],
         );
-        Ok([outward, driving, braking] != [0.0; 3])
+        let across = def.roll_centre_m / (axle.track_m / 2.0).at_least(1e-3);
+        Ok([driving.abs().at_least(braking.abs()), across])
     }
 
     /// The velocity along the ground of patches that rise so fast. `braking` is the brakes' share of the pedals.

@@ -80,8 +80,9 @@ impl Suspension {
         setup: &Setup,
     ) -> Checked {
         let corner = Corner::new(layout, axle, lane % 2, carried_mass, setup)?;
-        self.is_linked[lane] = self.linkage.fit(lane, layout, axle).under("suspension")?;
-        self.springs.fit(lane, &corner);
+        let slopes = self.linkage.fit(lane, layout, axle).under("suspension")?;
+        self.is_linked[lane] = slopes != [0.0; 2];
+        self.springs.fit(lane, &corner, slopes);
         let squash = self.unsprung.fit(lane, &corner);
         self.has_unsprung |= corner.hub.is_some();
         let (droop, lift_off_spring) = (self.springs.droop.as_array()[lane], corner.stiffest() / 2.0);

@@ -71,7 +71,8 @@ pub(super) struct Strut {
 }
 
 impl Springs {
-    pub fn fit(&mut self, lane: usize, corner: &Corner) {
+    /// `slopes` are those of the wheel's links.
+    pub fn fit(&mut self, lane: usize, corner: &Corner, slopes: [f32; 2]) {
         let (axle, def, mass) = (corner.axle, &corner.axle.suspension, corner.sprung_mass());
         let softened = (corner.stiffest() / (def.spring(mass) + 2.0 * def.anti_roll_n_m)).at_most(1.0);
         let (spring, bar) = (def.spring(mass) * softened, def.anti_roll_n_m * softened);
@@ -86,7 +87,7 @@ impl Springs {
         let depth = STOP_DEPTH[0].at_most(STOP_DEPTH[1] * axle.tyre.radius_m);
         let hard_stop = (corner.carried_mass * STOP_ACCELERATION / depth).at_most(corner.stiffest() / 2.0);
         let least_damping = corner.least_damping(spring + 2.0 * bar);
-        let least_damper = least_damping * (spring + 2.0 * bar);
+        let least_damper = least_damping * (spring + 2.0 * bar) + corner.link_damper(slopes);
         let damper = def.damper(mass).map(|damper| damper.at_least(least_damper));
         let (knee, fast_share) = def.fast_damping.map_or((0.0, 1.0), |fast| (fast.above_m_s, fast.share));
         let [bump_damper, rebound_damper] = &mut self.damper;

@@ -126,7 +126,7 @@ impl TyreDef {
             * self.wear.map_or(1.0, |def| def.grip_left(wear))
     }
 
-    fn relaxation(&self) -> [f32; 2] {
+    pub(super) fn relaxation(&self) -> [f32; 2] {
         self.relaxation_m.unwrap_or([USUAL_RELAXATION.at_most(2.0 * self.radius_m); 2])
     }
 
