@@ -92,7 +92,10 @@ impl WheelGround {
         // How far a facet's plane would lift the wheel off this one, and how much of that a gentle crease excuses.
         let apart = |facet: &Facet, (wheel, rest): &(PosedWheel, Rest)| {
             let facing = facet.facing(wheel.up);
-            let excused = (facing.distance(normal) * stride).at_most(SMOOTH * wheel.radius());
+            // Short faces are the shape of a bump, which many gentle creases in a row would otherwise hide.
+            let [a, b, c] = facet.corners.map(|corner| corner.dot(own.travel));
+            let length = (a.at_least(b).at_least(c) - a.at_most(b).at_most(c)) / stride.at_least(1e-6);
+            let excused = (facing.distance(normal) * stride).at_most(SMOOTH * wheel.radius().at_most(length));
             let rise = wheel.on_plane(facet.corners[0], facing).lift - rest.lift;
             (facing.dot(wheel.up) > STEEPEST_FACE).then_some((rise, flush + excused))
         };

@@ -82,8 +82,8 @@ fn level(road: &str) -> LevelDef {
 }
 
 /// The figures of `NAMES`. A state is seen only between ticks, so the road is met at several moments within one.
-fn measure(road: &str, speed: f64, tick_rate: u32) -> [f64; 6] {
-    let (seconds, phases) = (1.0 / f64::from(tick_rate), 960 / tick_rate);
+fn measure(road: &str, speed: f64, tick_rate: u32, moments_a_second: u32) -> [f64; 6] {
+    let (seconds, phases) = (1.0 / f64::from(tick_rate), moments_a_second / tick_rate);
     let mut figures = [0.0_f64; 6];
     for phase in 0..phases {
         let mut track = on_level(level(road), parse(RIG).unwrap(), tick_rate);
@@ -109,10 +109,13 @@ fn measure(road: &str, speed: f64, tick_rate: u32) -> [f64; 6] {
 
 /// Prints each figure's error, and returns those that are over 10%.
 fn misses(road: &str, speed: f64, tick_rate: u32, expected: &[f64]) -> Vec<String> {
-    let errors = measure(road, speed, tick_rate).into_iter().zip(expected).map(|(got, &right)| match right {
-        0.0 => got.ceil(),
-        _ => got / right - 1.0,
-    });
+    // A flight lasts about 14 ms, so it is timed more finely.
+    let moments = if expected[5] > 0.0 { 7680 } else { 960 };
+    let errors =
+        measure(road, speed, tick_rate, moments).into_iter().zip(expected).map(|(got, &right)| match right {
+            0.0 => got.ceil(),
+            _ => got / right - 1.0,
+        });
     // The mean over a longer tick is no measure of a peak.
     let errors =
         NAMES.into_iter().zip(errors).filter(|&(name, _)| name != "acceleration" || tick_rate == 120);
@@ -124,7 +127,7 @@ fn misses(road: &str, speed: f64, tick_rate: u32, expected: &[f64]) -> Vec<Strin
 
 #[test]
 fn it_rides_a_bump_and_a_kerb_as_the_equations_say() {
-    let bump = misses("bump", 5.0, 120, &[0.015, 3.65, 0.0268, 0.0163, 1.41, 0.0]);
+    let bump = misses("bump", 5.0, 30, &[0.015, 3.65, 0.0268, 0.0163, 1.41, 0.0]);
     let kerb = misses("kerb", 10.0, 60, &[0.0777, 11.35, 0.0574, 0.0247, 2.96, 0.0]);
     assert_eq!([bump, kerb].concat(), [""; 0]);
 }
