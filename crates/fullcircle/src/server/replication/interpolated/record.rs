@@ -8,7 +8,8 @@ use crate::timeline::Band;
 use crate::wire::coarse::Quantisation;
 use crate::wire::entity_update::UPDATES_KEPT;
 
-/// Within this many metres, or over this radius in the nearest band, a coarser quantisation level would show.
+/// Within this many metres a coarser quantisation level would show. Over this radius the distance grows in
+/// proportion, since an error of rotation moves the ends further.
 const CLOSE: f64 = 25.0;
 const LARGE: f32 = 6.0;
 /// What a first update is taken to cost, in bits.
@@ -77,8 +78,8 @@ impl Record {
     pub fn quantisation(&self, entry: &Entry, distance: f64) -> Quantisation {
         // A loose object may stay wherever it has stopped, and cargo is drawn against its deck.
         let is_still = entry.update.mode == UpdateMode::Still;
-        let needs_detail =
-            is_still || entry.is_projectile || entry.is_grouped || entry.radius > LARGE || distance < CLOSE;
+        let is_close = distance < CLOSE * f64::from((entry.radius / LARGE).max(1.0));
+        let needs_detail = is_still || entry.is_projectile || entry.is_grouped || is_close;
         match self.band {
             Band(0) if needs_detail => Quantisation::FINEST,
             // Loads are placed by their carriers' turn, so a small error in that shows.
