@@ -28,31 +28,31 @@ const PRESETS: usize = 11;
 /// Every pinned run.
 pub const RUNS: &[Run] = &[
     Run { name: "start_up_check", hash: || fullcircle_sim::check_platform().is_ok().into(), pinned: 1 },
-    Run { name: "circuit", hash: circuit, pinned: 0x316c5d7c4beffed3 },
-    Run { name: "melee", hash: melee, pinned: 0x6aff6a50b0cc0d29 },
-    Run { name: "far_melee_30_hz", hash: far_melee_30_hz, pinned: 0x930eac79d32a5461 },
-    Run { name: "heap", hash: heap, pinned: 0xc30b418ec9f49d12 },
-    Run { name: "harbour", hash: harbour, pinned: 0x08571f447ad52026 },
-    Run { name: "airfield", hash: airfield, pinned: 0xbcaf2b5740001c14 },
-    Run { name: "on_foot", hash: on_foot, pinned: 0xd98712adeb3f29e5 },
-    Run { name: "gunnery", hash: gunnery, pinned: 0x1c2c8fc3f72d85be },
-    Run { name: "lifts", hash: lifts, pinned: 0x962dd1e86eafea70 },
-    Run { name: "tiles", hash: tiles, pinned: 0x0c9a4fa57444f7de },
-    Run { name: "train", hash: train, pinned: 0x750564033a0c997c },
-    Run { name: "kart", hash: || alone("kart"), pinned: 0x0 },
-    Run { name: "gt3", hash: || alone("gt3"), pinned: 0x0 },
-    Run { name: "formula", hash: || alone("formula"), pinned: 0x0 },
-    Run { name: "electric", hash: || alone("electric"), pinned: 0x0 },
-    Run { name: "motorcycle", hash: || alone("motorcycle"), pinned: 0x0 },
-    Run { name: "arcade", hash: || alone("arcade"), pinned: 0x0 },
-    Run { name: "light_plane", hash: || alone("light_plane"), pinned: 0x0 },
-    Run { name: "semi", hash: articulated, pinned: 0x0 },
+    Run { name: "circuit", hash: circuit, pinned: 0xba247211294f9fe5 },
+    Run { name: "melee", hash: melee, pinned: 0x863d5b8dca503aa1 },
+    Run { name: "far_melee_30_hz", hash: far_melee_30_hz, pinned: 0xd262a42af744f17a },
+    Run { name: "heap", hash: heap, pinned: 0x38ce7eab55e5711f },
+    Run { name: "harbour", hash: harbour, pinned: 0x7f30e0f4be67bd9c },
+    Run { name: "airfield", hash: airfield, pinned: 0xa699055172dfec34 },
+    Run { name: "on_foot", hash: on_foot, pinned: 0xb0985a273a1fdf10 },
+    Run { name: "gunnery", hash: gunnery, pinned: 0x417e93a22365d842 },
+    Run { name: "lifts", hash: lifts, pinned: 0xcee164b7fdbde488 },
+    Run { name: "tiles", hash: tiles, pinned: 0x652df3fbdf968678 },
+    Run { name: "train", hash: train, pinned: 0x6da80926ba2a11e6 },
+    Run { name: "kart", hash: || alone("kart"), pinned: 0x12ae2cfac217f7da },
+    Run { name: "gt3", hash: || alone("gt3"), pinned: 0xbed28a1c073c1d45 },
+    Run { name: "formula", hash: || alone("formula"), pinned: 0x980734e5047ab116 },
+    Run { name: "electric", hash: || alone("electric"), pinned: 0x673fe6b400bf95dc },
+    Run { name: "motorcycle", hash: || alone("motorcycle"), pinned: 0xc863c3662d1490a3 },
+    Run { name: "arcade", hash: || alone("arcade"), pinned: 0x77a6d19fbbd43d47 },
+    Run { name: "light_plane", hash: || alone("light_plane"), pinned: 0x8a086ccc93e3ab9b },
+    Run { name: "semi", hash: articulated, pinned: 0x1427ddfdc7dd145d },
     Run { name: "crowd", hash: crowd::<1>, pinned: CROWD },
     Run { name: "crowd_2_threads", hash: crowd::<2>, pinned: CROWD },
     Run { name: "crowd_8_threads", hash: crowd::<8>, pinned: CROWD },
 ];
 
-const CROWD: u64 = 0xc14b80e7738bff22;
+const CROWD: u64 = 0x42b95d2cb68fead6;
 
 /// Four cars pull away, weave up through the gears, brake and pull the handbrake.
 fn circuit() -> u64 {

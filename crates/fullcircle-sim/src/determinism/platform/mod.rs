@@ -6,7 +6,7 @@ use std::hint::black_box;
 use std::sync::OnceLock;
 
 /// What [`run::hash`] comes to. It moves only with a new `PHYSICS_VERSION`, or another run.
-const PINNED: u64 = 0x125263dd6c619e24;
+const PINNED: u64 = 0xe3772791b45e0fac;
 
 /// How a machine computes differently. Its predictions are then not exact, so play goes on with many corrections.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
