@@ -88,7 +88,8 @@ impl WheelGround {
             return false;
         };
         let (flush, stride) = (FLUSH * wheel.radius(), own.travel.length());
-        let ends = [*wheel, wheel.moved(own.travel)].map(|wheel| (wheel, wheel.on_plane(point, normal)));
+        let on_plane = |wheel: PosedWheel| (wheel, wheel.on_plane(point, normal));
+        let ends = [*wheel, wheel.moved(own.travel)].map(on_plane);
         // How far a facet's plane would lift the wheel off this one, and how much of that a gentle crease excuses.
         let apart = |facet: &Facet, (wheel, rest): &(PosedWheel, Rest)| {
             let facing = facet.facing(wheel.up);
@@ -110,6 +111,7 @@ impl WheelGround {
         };
         patches.iter().all(|patch| self.facets[patch.facets.clone()].iter().all(is_harmless))
             && ends.iter().all(is_borne)
+            && is_borne(&on_plane(wheel.moved(own.travel / 2.0)))
     }
 }
 

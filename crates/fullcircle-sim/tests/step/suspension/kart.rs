@@ -58,10 +58,7 @@ fn it_stops_straight_on_its_rear_brake_and_sleeps_at_its_height() {
             track.speed() < 1.0
         });
         assert_near(27.0 / seconds / G, 0.75, 0.1);
-        // It first rocks on its locked tyres.
-        let rocked = track.drive_until(PARKED, Track::is_asleep);
-        println!("asleep after {rocked:.1} s at {tick_rate} Hz");
-        assert!(rocked < 6.0);
+        assert!(track.drive_until(PARKED, Track::is_asleep) < 3.0);
         assert_near(track.body().position.y, 0.26, 5e-4);
     }
 }
