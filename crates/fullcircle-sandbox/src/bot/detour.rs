@@ -45,10 +45,16 @@ impl Detour {
         false
     }
 
-    /// While it reverses, the point to aim for and the speed, which is below zero.
-    pub fn backwards(&self, along: f64) -> Option<(DVec3, f64)> {
-        let line = self.line.as_ref().filter(|_| self.is_reversing)?;
-        Some((line.point(along - 5.0), -(0.6 * (along - TURNING_BACK[1])).clamp(1.5, REVERSING)))
+    /// The point to aim for and the speed, given those for driving on. In reverse, the speed is below zero.
+    pub fn goal(&self, along: f64, aim: DVec3, speed: f64) -> (DVec3, f64) {
+        match &self.line {
+            Some(line) if self.is_reversing => {
+                (line.point(along - 5.0), -(0.6 * (along - TURNING_BACK[1])).clamp(1.5, REVERSING))
+            }
+            // It may have to turn hard at once, which it cannot do at full throttle.
+            Some(_) => (aim, speed.min(2.5 + 0.4 * along)),
+            None => (aim, speed),
+        }
     }
 
     fn choose(&mut self, main: &Line, setting: &Setting, place: DVec3) {
@@ -75,4 +81,9 @@ pub(super) fn with_care(controls: CarControls, speed: f32, target: f32) -> CarCo
         ..-0.1 => CarControls { brake: 0.6, ..controls },
         _ => CarControls { brake: controls.brake.max(too_fast), ..controls },
     }
+}
+
+/// How many metres ahead to aim, where a corner that is cut may be a drop.
+pub(super) fn sight(speed: f32) -> f64 {
+    2.0 + 0.35 * f64::from(speed.abs())
 }

@@ -138,6 +138,7 @@ impl Bot {
         let off_line = (line.point(along) - body.position).with_y(0.0).length();
         // Aiming far round a tight bend would cut it.
         let sight = (5.0 + 0.45 * f64::from(speed.abs())).min(3.0 + 0.25 * line.radius(along + 3.0));
+        let sight = if self.detour.line.is_some() { detour::sight(speed).min(sight) } else { sight };
         let leans = matches!(&kind.definition().model, ModelDef::Car(car) if car.rider.is_some());
         let leaning = if leans { LEANING * f64::from(speed.abs()) } else { 0.0 };
         let aim = line.point(along + sight + leaning + off_line);
@@ -188,7 +189,7 @@ impl Bot {
                 Goal { aim: straight_on.unwrap_or(aim), speed: 60.0 }
             }
             _ => {
-                let (aim, target) = self.detour.backwards(along).unwrap_or((aim, target));
+                let (aim, target) = self.detour.goal(along, aim, target);
                 let mut controls = Pilot::drive(craft, Goal { aim, speed: target });
                 if self.detour.line.is_some() {
                     controls = detour::with_care(controls, speed, target as f32);

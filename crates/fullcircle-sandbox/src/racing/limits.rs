@@ -12,6 +12,8 @@ pub(super) const FASTEST: f64 = 200.0;
 const LIGHTEST: f64 = 0.2;
 /// The share of the cornering that would overturn a car which may be asked of it.
 const TIPPING: f64 = 0.8;
+/// The share of a rider's cornering that is planned for. They answer slowly, so much is kept for corrections.
+const LEANING: f64 = 0.65;
 /// A tyre's grip is listed at this many loads, half of its standing load apart.
 const LOADS: usize = 17;
 
@@ -198,7 +200,8 @@ impl Limits {
             let (demand, coasting) = (self.steady(point, speed), -self.resistance(speed) / self.mass);
             // Steering that shrinks with speed must leave some over for the tyres' slip.
             let lock = [speed, 0.0].map(|speed| f64::from(self.car.steering_lock(speed as f32)));
-            let usable = if self.leans { share * lock[0] * demand.grip.min(1.0) } else { lock[0] - 0.025 };
+            let usable =
+                if self.leans { LEANING * share * lock[0] * demand.grip.min(1.0) } else { lock[0] - 0.025 };
             let can_steer = lock[0] == lock[1] || point.curvature.abs() * self.wheelbase < usable;
             can_steer && self.allows(Demand { push: demand.push.with_x(coasting.max(-1.0)), ..demand }, share)
         })

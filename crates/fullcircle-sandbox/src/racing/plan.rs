@@ -5,6 +5,7 @@ use std::sync::Arc;
 use fullcircle::sim::DVec3;
 use fullcircle::sim::car::{CarControls, CarSignals};
 
+use super::engine::present_force;
 use super::limits::{Demand, Limits};
 use super::line::{Footing, RacingLine};
 use super::motion::{Motion, angle_from, ramp};
@@ -93,7 +94,13 @@ impl Plan {
             return controls;
         }
 
-        let bend = line.waypoint(along + speed * steering::Timing::of(limits).lag, traffic.lane);
+        let soon = along + speed * steering::Timing::of(limits).lag;
+        let mut bend = line.waypoint(soon, traffic.lane);
+        if limits.leans {
+            // The lean is for the speed that it will have when it gets there.
+            bend.curvature *=
+                (profile.speed(line, soon, traffic.lane) / speed.max(1.0)).clamp(0.8, 1.0).powi(2);
+        }
         let curvature = steering::curvature(limits, &motion, &here, bend.curvature, traffic.drift);
         let mut demand = Demand { grip, ..limits.steady(&bend, speed) };
         let wide = ramp(-offset * demand.push.y.signum(), WIDE[0], WIDE[1]);
@@ -116,6 +123,9 @@ impl Plan {
         demand.push.x += pedals::possible(limits, demand, ((target - motion.speed) / RESPONSE).min(eager));
         let [throttle, brake] = self.pedals.press(limits, &motion, dials, demand, seconds);
         let [throttle, brake] = if target < 0.3 && speed < 1.0 { [0.0, 0.5] } else { [throttle, brake] };
+        // Only what the engine really gives takes load off the front wheels.
+        let pull = present_force(&limits.car, dials.engine_rpm.into(), speed)[1] - limits.resistance(speed);
+        demand.push.x = demand.push.x.min(pull / limits.mass);
         let steer = steering::stick(limits, &motion, curvature, demand);
         CarControls { throttle: throttle as f32, brake: brake as f32, ..Default::default() }
             .with_fine_steering(steer as f32)

@@ -21,7 +21,7 @@ impl Timing {
     pub fn of(limits: &Limits) -> Self {
         // A motorcycle must lean before it turns.
         if limits.leans {
-            Self { lag: 0.55, aiming: 0.9, closing: 2.5 }
+            Self { lag: 0.45, aiming: 0.6, closing: 1.5 }
         } else {
             Self { lag: 0.05, aiming: 0.2, closing: 0.6 }
         }
@@ -30,6 +30,8 @@ impl Timing {
 
 /// The fastest that it closes on the line, in metres a second, and the steepest angle at which it does, in radians.
 const MOST_CLOSING: [f64; 2] = [4.0, 0.7];
+/// A motorcycle must lean further than its arc suggests, since it rolls onto the sides of its tyres.
+const EXTRA_LEAN: f64 = 1.25;
 /// How quickly an error in the yaw rate dies away, per second.
 const YAW_DAMPING: f64 = 6.0;
 /// The rear begins to slide at the first of these slips, and is lost at the second. In its slip scales.
@@ -56,7 +58,7 @@ pub(super) fn slide(limits: &Limits, motion: &Motion, grip: f64) -> f64 {
 pub(super) fn stick(limits: &Limits, motion: &Motion, curvature: f64, demand: Demand) -> f64 {
     let lock = f64::from(limits.car.steering_lock(motion.speed as f32)).max(1e-3);
     let angle = if limits.leans {
-        (curvature * limits.wheelbase).atan()
+        (EXTRA_LEAN * curvature * limits.wheelbase).atan()
     } else {
         angle(limits, motion, curvature, demand)
     };
