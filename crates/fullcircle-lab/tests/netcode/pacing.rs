@@ -51,9 +51,13 @@ fn a_link_that_queues_gets_less_and_nothing_starves_and_it_recovers() {
         assert!(car.body.position.distance(body(&rig, car.id).position) < 12.0);
     }
     assert_eq!(client.view().entities().len(), 145);
-    rig.set_link(fast);
+    rig.set_link(fast.clone());
     rig.run(5.0).unwrap();
-    assert!(rate_over(&mut rig, 2.0) > 0.9 * free);
+    // The traffic grows cheaper as the player drives away from it, so compare with the same two seconds.
+    let mut never_slowed = traffic(fast, 48, &[140.0, 175.0, 350.0]);
+    never_slowed.run(23.0).unwrap();
+    let (recovered, free) = (rate_over(&mut rig, 2.0), rate_over(&mut never_slowed, 2.0));
+    assert!(recovered > 0.9 * free, "{recovered} against {free} B/s");
 }
 
 #[test]
