@@ -109,7 +109,8 @@ fn every_figure_of_every_preset_is_the_same_at_30_60_and_120_ticks_a_second() {
             let (value, expected) = (other.figure(key), usual.figure(key));
             // A rider acts once in each tick, so at 30 Hz it swings a motorcycle in a little more gently.
             let share = if (&**name, key) == ("motorcycle", "yaw_overshoot_percent") { 0.1 } else { 0.05 };
-            let allowed = |expected: f64| (share * expected.abs()).max(slack.get(key).copied().unwrap_or(0.0));
+            let allowed =
+                |expected: f64| (share * expected.abs()).max(slack.get(key).copied().unwrap_or(0.0));
             let is_close = value
                 .zip(expected)
                 .is_some_and(|(value, expected)| (value - expected).abs() <= allowed(expected));

@@ -28,21 +28,21 @@ const PRESETS: usize = 11;
 /// Every pinned run.
 pub const RUNS: &[Run] = &[
     Run { name: "start_up_check", hash: || fullcircle_sim::check_platform().is_ok().into(), pinned: 1 },
-    Run { name: "circuit", hash: circuit, pinned: 0xba247211294f9fe5 },
-    Run { name: "melee", hash: melee, pinned: 0x863d5b8dca503aa1 },
-    Run { name: "far_melee_30_hz", hash: far_melee_30_hz, pinned: 0xd262a42af744f17a },
-    Run { name: "heap", hash: heap, pinned: 0x38ce7eab55e5711f },
-    Run { name: "harbour", hash: harbour, pinned: 0x7f30e0f4be67bd9c },
-    Run { name: "airfield", hash: airfield, pinned: 0xa699055172dfec34 },
+    Run { name: "circuit", hash: circuit, pinned: 0xffc9c39ea6ddd3dd },
+    Run { name: "melee", hash: melee, pinned: 0xc307c560d8dfa822 },
+    Run { name: "far_melee_30_hz", hash: far_melee_30_hz, pinned: 0xbf1fb272c7dca39b },
+    Run { name: "heap", hash: heap, pinned: 0xea46fd5b6b006059 },
+    Run { name: "harbour", hash: harbour, pinned: 0xf4afe1fcd7267e6b },
+    Run { name: "airfield", hash: airfield, pinned: 0x8c794d75bfdf0e5f },
     Run { name: "on_foot", hash: on_foot, pinned: 0xb0985a273a1fdf10 },
-    Run { name: "gunnery", hash: gunnery, pinned: 0x417e93a22365d842 },
-    Run { name: "lifts", hash: lifts, pinned: 0xcee164b7fdbde488 },
-    Run { name: "tiles", hash: tiles, pinned: 0x652df3fbdf968678 },
+    Run { name: "gunnery", hash: gunnery, pinned: 0x7366295234872bb8 },
+    Run { name: "lifts", hash: lifts, pinned: 0x856487dc5e91edba },
+    Run { name: "tiles", hash: tiles, pinned: 0x194d07436aa858b0 },
     Run { name: "train", hash: train, pinned: 0x6da80926ba2a11e6 },
     Run { name: "kart", hash: || alone("kart"), pinned: 0xc75042b2a82cbe8b },
-    Run { name: "gt3", hash: || alone("gt3"), pinned: 0x5af229f7f822d4cb },
-    Run { name: "formula", hash: || alone("formula"), pinned: 0x980734e5047ab116 },
-    Run { name: "electric", hash: || alone("electric"), pinned: 0x673fe6b400bf95dc },
+    Run { name: "gt3", hash: || alone("gt3"), pinned: 0x153edcdb1dd1356d },
+    Run { name: "formula", hash: || alone("formula"), pinned: 0x66365ea67dc557f8 },
+    Run { name: "electric", hash: || alone("electric"), pinned: 0x165919ea8d83f930 },
     Run { name: "motorcycle", hash: || alone("motorcycle"), pinned: 0xbc54b23f0f60af7c },
     Run { name: "arcade", hash: || alone("arcade"), pinned: 0x8473671e435f63fe },
     Run { name: "light_plane", hash: || alone("light_plane"), pinned: 0x5a0105e75f2fe993 },
@@ -52,7 +52,7 @@ pub const RUNS: &[Run] = &[
     Run { name: "crowd_8_threads", hash: crowd::<8>, pinned: CROWD },
 ];
 
-const CROWD: u64 = 0x42b95d2cb68fead6;
+const CROWD: u64 = 0x83d26ac4737d4bdc;
 
 /// Four cars pull away, weave up through the gears, brake and pull the handbrake.
 fn circuit() -> u64 {

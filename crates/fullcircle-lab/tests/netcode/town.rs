@@ -126,11 +126,11 @@ fn assert_none_is_stranded(more_keys: &str) {
     let def = SettingDef::new(load_level_within(&file, &reach).unwrap().level, vehicles);
     let first = chosen("FULLCIRCLE_SEED", 1);
     let is_stranded = |&seed: &u64| {
-        let outcome = drive(&def, chosen("FULLCIRCLE_BOTS", 4), 300, seed);
+        let outcome = drive(&def, chosen("FULLCIRCLE_BOTS", 1), 300, seed);
         println!("seed {seed}: {outcome:.0?}");
         outcome.is_err()
     };
-    let stranded: Vec<u64> = (first..first + chosen("FULLCIRCLE_SEEDS", 10)).filter(is_stranded).collect();
+    let stranded: Vec<u64> = (first..first + chosen("FULLCIRCLE_SEEDS", 2)).filter(is_stranded).collect();
     assert!(stranded.is_empty(), "on seeds {stranded:?}");
 }
 

@@ -206,7 +206,7 @@ fn meeting_a_hill_at_speed_it_changes_down_and_stays_there() {
 
 #[test]
 fn it_changes_up_to_cruise_and_kicks_down_to_pass() {
-    for (name, speed) in [("hatchback", 25.0), ("saloon", 25.0), ("offroader", 17.0), ("truck", 15.0)] {
+    for (name, speed) in [("hatchback", 25.0), ("saloon", 25.0), ("offroader", 17.5), ("truck", 15.0)] {
         let mut track = ready(hill(0.0, 0.0, ASPHALT), vec![preset(name).unwrap()], 60).at_speed(speed);
         let pulling = track.read("gear")[0];
         for _ in 0..1200 {

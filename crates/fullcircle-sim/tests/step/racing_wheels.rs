@@ -134,27 +134,29 @@ fn a_sleeper_keeps_its_telemetry_until_the_request_or_the_entity_ends() {
 
 #[test]
 fn the_wheel_centres_by_its_trail_and_goes_light_before_the_grip_runs_out() {
-    // The sideways force of the front tyres and the torque, as the wheel is slowly wound on to the right.
-    let sweep = |keys: &str| -> Vec<[f32; 2]> {
+    // The sideways force of the front tyres, the torque, and the force across the body, which rolls. The wheel is slowly
+    // wound on to the right.
+    let sweep = |keys: &str| -> Vec<[f32; 3]> {
         let text = format!("extends = 'hatchback'\nwithout = ['steering.full_input_g']\n{keys}");
         let mut track = measured(Track::on_asphalt(extended(&text)).at_speed(25.0));
         let wind_on = |tick: u16| {
             track.step(CarControls { steer: f32::from(tick) / 600.0, ..COASTING });
             let CarForces { steering_torque, wheels, .. } = forces(&track);
-            [wheels[0].lateral + wheels[1].lateral, *steering_torque]
+            let across = (wheels[0].force + wheels[1].force).dot(track.body().rotation * Vec3::X);
+            [wheels[0].lateral + wheels[1].lateral, *steering_torque, across]
         };
         (0..180).map(wind_on).collect()
     };
     let plain = sweep("steering.ratio = 10");
-    let most_grip = plain.iter().map(|[side, _]| *side).fold(0.0, f32::max);
+    let most_grip = plain.iter().map(|[side, ..]| *side).fold(0.0, f32::max);
     let heaviest = *plain.iter().min_by(|a, b| a[1].total_cmp(&b[1])).unwrap();
-    let at_limit = *plain.iter().find(|[side, _]| *side == most_grip).unwrap();
+    let at_limit = *plain.iter().find(|[side, ..]| *side == most_grip).unwrap();
     println!("side force and torque: {heaviest:?} at its heaviest, and {at_limit:?} at the limit");
     assert!(heaviest[1] < -3.0 && heaviest[0] < 0.9 * most_grip && at_limit[1] > 0.5 * heaviest[1]);
 
     let trailing = sweep("steering.ratio = 20\naxles.0.alignment.trail_m = 0.04");
-    for ([side, bare], [_, torque]) in plain.into_iter().zip(trailing).skip(10) {
-        assert_near((10.0 * bare - 20.0 * torque) / side, 0.04, 0.001);
+    for ([_, bare, across], [_, torque, _]) in plain.into_iter().zip(trailing).skip(10) {
+        assert_near((10.0 * bare - 20.0 * torque) / across, 0.04, 0.001);
     }
 }
 

@@ -108,7 +108,12 @@ mod tests {
     fn four_rays_meet_what_each_does_by_itself() {
         let hills = |x: f64, z: f64| (40.0 + libm::sin(x / 9.0) + libm::cos(z / 13.0), SurfaceId(0));
         let terrains = vec![TerrainDef::sample([-100.0, 0.0, -100.0], 1.5, [150, 140], hills)];
-        let def = LevelDef { surfaces: vec![Surface::asphalt()], terrains, ..LevelDef::default() };
+        let def = LevelDef {
+            name: "hills".into(),
+            surfaces: vec![Surface::asphalt()],
+            terrains,
+            ..LevelDef::default()
+        };
         let (level, mut nearby) = (Level::new(&def).unwrap(), Nearby::default());
         let (mut random, mut compared) = (fastrand::Rng::with_seed(20), 0);
         let mut around = |most: f32| most * (2.0 * random.f32() - 1.0);

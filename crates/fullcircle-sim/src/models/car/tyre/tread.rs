@@ -229,17 +229,17 @@ impl Tyres {
         // A tread too stiff for the substep gets a longer relaxation, which leaves steady forces alone.
         let quickness = [0, 1]
             .map(|way| patch.load * (self.stiffness[way] * tick.inverse_mass[way] * step) + splat(1e-6));
+        // A wheel that its brake holds is as heavy as the car. Left as soft as a light wheel needs, its tread would let
+        // the load that shifts as a stopped car pitches keep it rocking.
+        let held = patch.load * (self.stiffness[0] * tick.inverse_mass[1] * step) + splat(1e-6);
+        let limiting = [patch.tread_speed.simd_eq(Lanes::ZERO).select(held, quickness[0]), quickness[1]];
         let length =
-            [0, 1].map(|way| larger(self.relaxation[way], quickness[way] * splat(seconds / STABLE_SHARE)));
+            [0, 1].map(|way| larger(self.relaxation[way], limiting[way] * splat(seconds / STABLE_SHARE)));
         let stretched = limited(
             [0, 1].map(|way| (stretch[way] * length[way] + slip[way] * step) / (length[way] + speed * step)),
         );
-        // A light wheel allows little damping, but one that its brake holds is as heavy as the car. Without more, the
-        // load that shifts as a stopped car pitches could keep it rocking.
-        let held = patch.load * (self.stiffness[0] * tick.inverse_mass[1] * step) + splat(1e-6);
-        let damping = [patch.tread_speed.simd_eq(Lanes::ZERO).select(held, quickness[0]), quickness[1]];
         let damped = limited([0, 1].map(|way| {
-            let fastest = larger(damping[way], speed);
+            let fastest = larger(limiting[way], speed);
             let time = smaller(splat(DAMPING_TIME), splat(STABLE_SHARE) * length[way] / fastest);
             stretched[way] + (stretched[way] - stretch[way]) * (time * splat(1.0 / seconds))
         }));
