@@ -115,7 +115,12 @@ fn chosen<T: std::str::FromStr>(variable: &str, usual: T) -> T {
 }
 
 /// `FULLCIRCLE_SEED` is the first of `FULLCIRCLE_SEEDS`. `FULLCIRCLE_BOTS` drive the preset `FULLCIRCLE_VEHICLE`.
-fn assert_none_is_stranded(more_keys: &str) {
+/// `FULLCIRCLE_START` gives the level a spawn, as `[x, y, z]`.
+#[test]
+#[ignore = "reads Truck Town"]
+fn bots_drive_truck_town_for_five_minutes() {
+    let more_keys =
+        std::env::var("FULLCIRCLE_START").map_or(String::new(), |at| format!("[[spawns]]\nat_m = {at}"));
     let data = std::env::var("FULLCIRCLE_TEST_DATA").expect("set FULLCIRCLE_TEST_DATA to the data's folder");
     let model = Path::new(&data).join("levels/truck_town/town_model.gltf").canonicalize().unwrap();
     let folder = tempfile::tempdir().unwrap();
@@ -126,22 +131,10 @@ fn assert_none_is_stranded(more_keys: &str) {
     let def = SettingDef::new(load_level_within(&file, &reach).unwrap().level, vehicles);
     let first = chosen("FULLCIRCLE_SEED", 1);
     let is_stranded = |&seed: &u64| {
-        let outcome = drive(&def, chosen("FULLCIRCLE_BOTS", 1), 300, seed);
+        let outcome = drive(&def, chosen("FULLCIRCLE_BOTS", 4), 300, seed);
         println!("seed {seed}: {outcome:.0?}");
         outcome.is_err()
     };
     let stranded: Vec<u64> = (first..first + chosen("FULLCIRCLE_SEEDS", 2)).filter(is_stranded).collect();
     assert!(stranded.is_empty(), "on seeds {stranded:?}");
-}
-
-#[test]
-#[ignore = "reads Truck Town"]
-fn bots_drive_truck_town_for_five_minutes_from_its_own_start() {
-    assert_none_is_stranded("[[spawns]]\nat_m = [35.48, 8.72, 14.335]");
-}
-
-#[test]
-#[ignore = "reads Truck Town"]
-fn bots_drive_truck_town_for_five_minutes_with_no_start_given() {
-    assert_none_is_stranded("");
 }
