@@ -5,7 +5,7 @@ use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use crate::collision::SweptCollider;
 use crate::level::padded;
 use crate::numeric::float::Limit;
-use crate::state::{GridPoint, to_grid, to_metres};
+use crate::state::{GridPoint, offset_to_grid, to_grid, to_metres};
 use crate::{DVec3, State, Vec3};
 
 /// A box on the position grid, so that whether two overlap does not depend on where they are.
@@ -38,7 +38,7 @@ impl Bounds {
 
     pub(crate) fn around(position: GridPoint, region: &Aabb) -> Self {
         let corner = |offset: Vec3| {
-            let steps = to_grid(offset.as_dvec3());
+            let steps = offset_to_grid(offset);
             [0, 1, 2].map(|axis| position[axis] + steps[axis])
         };
         Self { min: corner(region.mins), max: corner(region.maxs) }

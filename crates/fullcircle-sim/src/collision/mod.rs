@@ -39,6 +39,8 @@ pub(crate) use wheel::{
 
 use crate::level::{Floor, PieceId};
 use crate::numeric::float::Limit;
+use crate::numeric::lanes::{Lanes, larger, smaller, splat};
+use crate::numeric::packed::{Matrix, packed, rotated, unpacked};
 use crate::{Body, Kind, Quat, State, Vec3};
 
 /// Things nearer than this touch, in metres. It covers the fall of one tick at the lowest tick rate.
@@ -156,7 +158,10 @@ impl<'a> SweptCollider<'a> {
 
     /// All that a region fixed in the body can touch in the tick, relative to the centre of mass.
     pub fn swept_aabb(&self, local: &Aabb) -> Aabb {
-        self.sweep(&local.transform_by(&Pose::from_parts(Vec3::ZERO, self.rotation)))
+        let [Matrix(axes), _] = Matrix::of_rotation(self.rotation);
+        let centre = rotated(self.rotation, packed(local.center()));
+        let half = Matrix(axes.map(Lanes::abs)).times(packed(local.half_extents()));
+        self.sweep_between([centre - half, centre + half])
     }
 
     /// All that its shapes and probes can touch in the tick, and the ground that its wheels have just left.
@@ -167,13 +172,22 @@ impl<'a> SweptCollider<'a> {
     }
 
     fn sweep(&self, region: &Aabb) -> Aabb {
-        region.merged(&region.translated(self.travel)).loosened(self.deviation + TOUCH)
+        self.sweep_between([packed(region.mins), packed(region.maxs)])
+    }
+
+    #[inline(always)]
+    fn sweep_between(&self, [low, high]: [Lanes; 2]) -> Aabb {
+        let (travel, margin) = (packed(self.travel), splat(self.deviation + TOUCH));
+        Aabb::new(
+            unpacked(smaller(low, low + travel) - margin),
+            unpacked(larger(high, high + travel) + margin),
+        )
     }
 
     /// Under a part of it that reaches down to `lowest` in its own frame. On a slope a part's bounds always
     /// reach into the ground, and a plane along its own underside does not.
     fn floor(&self, frame: Pose, lowest: f32) -> Option<Floor> {
-        let up = frame.rotation * Vec3::Y;
+        let up = unpacked(rotated(frame.rotation, packed(Vec3::Y)));
         let height =
             frame.translation.dot(up) + lowest + self.travel.dot(up).at_most(0.0) - self.deviation - TOUCH;
         (up.y > 0.5).then_some(Floor { up, height })

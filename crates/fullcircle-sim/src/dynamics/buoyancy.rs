@@ -62,6 +62,10 @@ impl Buoyancy {
         self.panels.clear();
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.floaters.is_empty()
+    }
+
     /// Finds what of a body is wet halfway through the tick. Says whether the water bears most of its weight.
     pub fn add(&mut self, index: usize, body: &SolverBody, kind: &Kind, sea: &Sea, seconds: f32) -> bool {
         let Self { floaters, panels, depths } = self;

@@ -8,6 +8,8 @@ use parry3d::math::Mat3;
 use super::SolverBody;
 use crate::chassis::{BodyType, Chassis};
 use crate::numeric::float::Limit;
+use crate::numeric::lanes::{Lanes, splat};
+use crate::numeric::packed::{Matrix, cross, dot, packed, rotated, unpacked};
 use crate::numeric::random::{fold, unit};
 use crate::state::SPIN_BITS;
 use crate::{Quat, Vec3};
@@ -20,8 +22,8 @@ const SLOW: f32 = 0.035;
 /// A body's inertia, for each kilogram and in its own axes.
 #[derive(Clone, Copy)]
 pub(crate) struct Gyroscope {
-    gyration: Mat3,
-    inverse: Mat3,
+    gyration: Matrix,
+    inverse: Matrix,
 }
 
 impl Gyroscope {
@@ -31,7 +33,8 @@ impl Gyroscope {
         let moment = gyration.x_axis.x;
         let is_even = gyration.abs_diff_eq(Mat3::IDENTITY * moment, 1e-4 * moment);
         let is_free = chassis.body_type == BodyType::Dynamic && chassis.locks.about == [false; 3];
-        (is_free && !is_even).then(|| Self { gyration, inverse: gyration.inverse() })
+        (is_free && !is_even)
+            .then(|| Self { gyration: Matrix::of(&gyration), inverse: Matrix::of(&gyration.inverse()) })
     }
 
     /// Says whether the body must [`advance`](Self::advance) by this in each substep: if it is fast, or `is_free` of all
@@ -44,7 +47,7 @@ impl Gyroscope {
         }
         let by_substeps = is_free || squared * seconds * seconds >= SLOW * SLOW;
         if !by_substeps {
-            body.spin += body.rotation * self.change(body, seconds, 2);
+            body.spin += unpacked(rotated(body.rotation, self.change(body, seconds, 2)));
         }
         body.spin += dither(body.rotation);
         body.start_spin = body.spin;
@@ -54,24 +57,24 @@ impl Gyroscope {
     /// Moves and turns a body through one substep.
     pub fn advance(&self, body: &mut SolverBody, seconds: f32) {
         body.limit();
-        let half = self.change(body, seconds, 5) / 2.0;
-        body.spin += body.rotation * half;
+        let half = self.change(body, seconds, 5) * splat(0.5);
+        body.spin += unpacked(rotated(body.rotation, half));
         body.advance(seconds);
-        body.spin += body.rotation * half;
+        body.spin += unpacked(rotated(body.rotation, half));
     }
 
     /// What so long adds to its spin, in its own axes.
     #[inline(always)]
-    fn change(&self, body: &SolverBody, seconds: f32, iterations: u32) -> Vec3 {
-        let (spin, mut half) = (body.rotation.conjugate() * body.spin, Vec3::ZERO);
+    fn change(&self, body: &SolverBody, seconds: f32, iterations: u32) -> Lanes {
+        let (spin, mut half) = (rotated(body.rotation.conjugate(), packed(body.spin)), Lanes::ZERO);
         for _ in 0..iterations {
             let middle = spin + half;
-            half = self.inverse * (self.gyration * middle).cross(middle * (seconds / 2.0));
+            half = self.inverse.times(cross(self.gyration.times(middle), middle * splat(seconds / 2.0)));
         }
         // The share by which the energy would grow, for want of more iterations.
-        let gain = 4.0 * half.dot(self.gyration * (spin + half)) / spin.dot(self.gyration * spin);
+        let gain = 4.0 * dot(half, self.gyration.times(spin + half)) / dot(spin, self.gyration.times(spin));
         // A large one takes moments of inertia that no real body has.
-        if gain.abs() < 0.01 { half * 2.0 - spin * (gain.at_least(0.0) / 2.0) } else { Vec3::ZERO }
+        if gain.abs() < 0.01 { half + half - spin * splat(gain.at_least(0.0) / 2.0) } else { Lanes::ZERO }
     }
 }
 

@@ -70,6 +70,7 @@ impl Islands {
         self.sort();
     }
 
+    #[inline]
     pub fn get(&self, number: usize) -> Island<'_> {
         let (start, end) = (self.starts[number], self.starts[number + 1]);
         Island { members: &self.order[start[0]..end[0]], links: &self.links[start[1]..end[1]] }

@@ -3,6 +3,8 @@
 use parry3d::math::Mat3;
 
 use crate::chassis::BodyType;
+use crate::numeric::lanes::{Lanes, splat};
+use crate::numeric::packed::{Matrix, dot, packed, turned, unpacked};
 use crate::{Body, GRAVITY, Kind, Locks, Quat, Vec3};
 
 /// The level is body 0, so a member's body comes one after its place in the island.
@@ -61,10 +63,10 @@ impl SolverBody {
             };
             return Self { is_scripted: true, ..Self::kinematic(&Body { angular_velocity, ..*body }) };
         }
-        let axes = Mat3::from_quat(body.rotation);
+        let [axes, back] = Matrix::of_rotation(body.rotation);
         let mut solver_body = Self {
             inverse_mass: Vec3::splat(1.0 / kind.mass()),
-            inverse_inertia: axes * kind.inverse_inertia * axes.transpose(),
+            inverse_inertia: axes.product(&Matrix::of(&kind.inverse_inertia)).product(&back).unpacked(),
             gravity: if kind.is_proxy() { 0.0 } else { GRAVITY },
             ..Self::kinematic(body)
         };
@@ -115,10 +117,11 @@ impl SolverBody {
         self.velocity + self.spin.cross(offset)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn apply(&mut self, impulse: Vec3, angular_impulse: Vec3) {
-        self.velocity += impulse * self.inverse_mass;
-        self.spin += self.inverse_inertia * angular_impulse;
+        let gained = Matrix::of(&self.inverse_inertia).times(packed(angular_impulse));
+        self.velocity = unpacked(packed(self.velocity) + packed(impulse) * packed(self.inverse_mass));
+        self.spin = unpacked(packed(self.spin) + gained);
     }
 
     /// The speed along a unit `direction` that one newton-second that way gives the point where it acts. The point is
@@ -153,20 +156,26 @@ impl SolverBody {
 
     #[inline(always)]
     pub(crate) fn advance(&mut self, seconds: f32) {
-        self.limit();
-        let turn = self.spin * seconds;
-        self.displacement += self.velocity * seconds;
-        self.turn += turn;
+        let is_within = |vector: Vec3, most: f32| dot(packed(vector), packed(vector)) <= most * most;
+        if !(is_within(self.velocity, Body::MAX_SPEED) & is_within(self.spin, Body::MAX_SPIN)) {
+            std::hint::cold_path();
+            self.limit();
+        }
+        let (turn, rotation) = (packed(self.spin) * splat(seconds), Lanes::from(self.rotation.to_array()));
+        self.displacement = unpacked(packed(self.displacement) + packed(self.velocity) * splat(seconds));
+        self.turn = unpacked(packed(self.turn) + turn);
         // The scale comes from the two factors, so that it need not wait for their product.
-        let scale = ((1.0 + 0.25 * turn.length_squared()) * self.rotation.length_squared()).sqrt().recip();
-        self.rotation = (Quat::from_vec4((turn * 0.5).extend(1.0)) * self.rotation) * scale;
+        let [x, y, z, w] = (rotation * rotation).to_array();
+        let scale = ((1.0 + 0.25 * dot(turn, turn)) * (x + y + z + w)).sqrt().recip();
+        self.rotation = Quat::from_array((turned(turn * splat(0.5), rotation) * splat(scale)).to_array());
     }
 }
 
 /// A body's axes, and its velocities along them as the substep began.
 #[derive(Clone, Copy, Debug)]
 pub struct Frame {
-    matrix: Mat3,
+    to_world: Matrix,
+    to_body: Matrix,
     /// Of the centre of mass, in the body's axes.
     pub velocity: Vec3,
     /// Radians a second, about the body's axes.
@@ -182,26 +191,27 @@ impl Frame {
 
     #[inline(always)]
     pub(crate) fn moving(body: &SolverBody, [velocity, spin]: [Vec3; 2]) -> Self {
-        let matrix = Mat3::from_quat(body.rotation);
-        Self { matrix, velocity: matrix.mul_transpose_vec3(velocity), spin: matrix.mul_transpose_vec3(spin) }
+        let [to_world, to_body] = Matrix::of_rotation(body.rotation);
+        let (velocity, spin) = (to_body.times(packed(velocity)), to_body.times(packed(spin)));
+        Self { to_world, to_body, velocity: unpacked(velocity), spin: unpacked(spin) }
     }
 
     /// Its right, up and back, in world axes.
     #[inline]
     pub fn axes(&self) -> [Vec3; 3] {
-        [self.matrix.x_axis, self.matrix.y_axis, self.matrix.z_axis]
+        self.to_world.0.map(unpacked)
     }
 
     /// From the body's axes to the world's.
     #[inline]
     pub fn to_world(&self, vector: Vec3) -> Vec3 {
-        self.matrix * vector
+        unpacked(self.to_world.times(packed(vector)))
     }
 
     /// From the world's axes to the body's.
     #[inline]
     pub fn to_body(&self, vector: Vec3) -> Vec3 {
-        self.matrix.mul_transpose_vec3(vector)
+        unpacked(self.to_body.times(packed(vector)))
     }
 
     /// The same, with its velocity measured against air or water whose own, in world axes, is `flow`.

@@ -1,10 +1,13 @@
 //! The part of a level that one body can reach in a tick.
 
+use std::cell::OnceCell;
+
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::math::Pose;
 use parry3d::query::Ray;
 use parry3d::shape::Shape;
 
+use super::terrain::Relief;
 use super::{Floor, Level, Piece, PieceId, RayHits, Rays, Source, SurfaceId, Triangle, padded};
 use crate::collision::{cast_at_faces, has_flat_faces};
 use crate::model::{Ground, Hit};
@@ -23,6 +26,7 @@ pub(crate) struct Nearby {
     /// Around each of those. They are kept apart, since most are only looked at to be passed over.
     bounds: Vec<Aabb>,
     pieces: Vec<NearPiece>,
+    relief: OnceCell<Option<Relief>>,
 }
 
 struct NearPiece {
@@ -38,6 +42,7 @@ impl Nearby {
     /// `anchor` is in the level's coordinates, and `region` is relative to it.
     pub fn gather(&mut self, level: &Level, anchor: DVec3, region: &Aabb) {
         (self.anchor, self.region) = (anchor, [region.mins, region.maxs]);
+        self.relief.take();
         self.found.clear();
         self.pieces.clear();
         self.triangles.clear();
@@ -88,6 +93,9 @@ impl Nearby {
 
     /// Whether there is nothing but ground in the gathered region, and all of that is under a floor.
     pub fn is_clear(&self, level: &Level, floor: Floor) -> bool {
+        if !self.has_obstacles() && self.relief(level).is_some_and(|relief| relief.is_under(floor)) {
+            return true;
+        }
         let mut is_clear =
             self.pieces.is_empty() && self.triangles.iter().all(|triangle| floor.is_above(&triangle.corners));
         let region = self.region();
@@ -120,13 +128,24 @@ impl Nearby {
     /// If the gathered region holds only one unbroken terrain, or only meshes with no sharp edge: by how much the slope
     /// varies there.
     pub fn bend(&self, level: &Level) -> Option<f32> {
-        let (region, mut found) = (self.region(), None);
         if self.has_obstacles() {
-            return self.bend_of_meshes(level, &region);
+            return self.bend_of_meshes(level, &self.region());
         }
+        self.relief(level).map(|relief| relief.bend)
+    }
+
+    /// Of the terrain in the gathered region, if there is just one.
+    #[inline]
+    fn relief(&self, level: &Level) -> Option<&Relief> {
+        self.relief.get_or_init(|| self.find_relief(level)).as_ref()
+    }
+
+    #[inline(never)]
+    fn find_relief(&self, level: &Level) -> Option<Relief> {
+        let (region, mut found) = (self.region(), None);
         for terrain in &level.layout.terrains {
-            if let Some(bend) = terrain.bend(&level.slots, self.anchor, &region)
-                && found.replace(bend).is_some()
+            if let Some(relief) = terrain.relief(&level.slots, self.anchor, &region)
+                && found.replace(relief).is_some()
             {
                 return None;
             }

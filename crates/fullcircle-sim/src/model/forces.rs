@@ -3,6 +3,8 @@
 use super::{BodyId, Frame, Ground, Hit, Probes};
 use crate::dynamics::SolverBody;
 use crate::numeric::float::Limit;
+use crate::numeric::lanes::Lanes;
+use crate::numeric::packed::{packed, unpacked};
 use crate::{Body, Quat, Vec3};
 
 /// No force or torque is larger, and no arm is longer in metres, so that no product overflows.
@@ -121,7 +123,7 @@ impl Forces<'_> {
     #[inline(always)]
     pub fn apply_impulse(&mut self, body: BodyId, linear: Vec3, angular: Vec3) {
         match self.bodies.get_mut(body.index()) {
-            Some(body) if self.is_guarded => apply_clamped(body, linear, angular),
+            Some(body) if self.is_guarded => apply_clamped(body, packed(linear), packed(angular)),
             Some(body) => body.apply(linear, angular),
             None => {}
         }
@@ -136,9 +138,10 @@ impl Forces<'_> {
     }
 }
 
+#[cold]
 #[inline(never)]
-fn apply_clamped(body: &mut SolverBody, linear: Vec3, angular: Vec3) {
-    body.apply(tamed(linear, STRONGEST), tamed(angular, STRONGEST));
+fn apply_clamped(body: &mut SolverBody, linear: Lanes, angular: Lanes) {
+    body.apply(tamed(unpacked(linear), STRONGEST), tamed(unpacked(angular), STRONGEST));
     body.limit();
 }
 

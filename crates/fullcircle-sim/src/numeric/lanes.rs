@@ -4,6 +4,7 @@ use std::ops::{Add, Mul, Sub};
 
 use wide::f32x4;
 
+use super::packed::unpacked;
 use crate::Vec3;
 
 pub(crate) type Lanes = f32x4;
@@ -15,14 +16,15 @@ pub(crate) fn splat(value: f32) -> Lanes {
     Lanes::splat(value)
 }
 
+/// Gives `b` if they are equal or either is not a number. Only on x86 is there an instruction that does just that.
 #[inline]
 pub(crate) fn larger(a: Lanes, b: Lanes) -> Lanes {
-    a.simd_gt(b).select(a, b)
+    if cfg!(target_feature = "sse") { a.fast_max(b) } else { a.simd_gt(b).select(a, b) }
 }
 
 #[inline]
 pub(crate) fn smaller(a: Lanes, b: Lanes) -> Lanes {
-    a.simd_lt(b).select(a, b)
+    if cfg!(target_feature = "sse") { a.fast_min(b) } else { a.simd_lt(b).select(a, b) }
 }
 
 /// Adds in one fixed order, which a horizontal add would not.
@@ -93,7 +95,8 @@ impl Vec3Lanes {
 
     #[inline]
     pub fn total(self) -> Vec3 {
-        Vec3::new(total(self.x), total(self.y), total(self.z))
+        let [a, b, c, d] = self.transposed();
+        unpacked((a + b) + (c + d))
     }
 }
 
@@ -121,5 +124,23 @@ impl Mul<Lanes> for Vec3Lanes {
     #[inline]
     fn mul(self, scale: Lanes) -> Self {
         Self { x: self.x * scale, y: self.y * scale, z: self.z * scale }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::hint::black_box;
+
+    use super::*;
+    use crate::numeric::float::Limit;
+
+    #[test]
+    fn the_larger_and_the_smaller_are_those_of_plain_comparisons() {
+        let values = [0.0, -0.0, 1.0, -1.0, f32::INFINITY, f32::NAN];
+        for (a, b) in values.into_iter().flat_map(|a| values.map(|b| (a, b))) {
+            let [first, second] = black_box([splat(a), splat(b)]);
+            assert_eq!(larger(first, second).as_array()[0].to_bits(), a.at_least(b).to_bits());
+            assert_eq!(smaller(first, second).as_array()[0].to_bits(), a.at_most(b).to_bits());
+        }
     }
 }

@@ -3,4 +3,5 @@
 pub(crate) mod angle;
 pub(crate) mod float;
 pub(crate) mod lanes;
+pub(crate) mod packed;
 pub(crate) mod random;

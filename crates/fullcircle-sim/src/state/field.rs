@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use crate::check::{Checked, require};
-use crate::numeric::float::nearest;
+use crate::numeric::float::{Limit, nearest};
 
 /// One number of a state: its name, unit, grid and range.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -191,6 +191,24 @@ impl Field {
         nearest(value * self.steps_per_unit).max(self.min).min(self.max)
     }
 
+    /// As [`round`](Self::round), with no conversion to an integer, whose checks cost more than all the rest.
+    #[inline]
+    pub(crate) fn round_f32(&self, value: f32) -> i64 {
+        /// Moves a tie away from zero. No other `f32` within a field's range is that near to one.
+        const AWAY: f64 = 1.0 + 1.0 / (1_u64 << 45) as f64;
+        /// A sum with this is rounded to a whole number, which is then in its low bits.
+        const WHOLE: f64 = (3_u64 << 51) as f64;
+        debug_assert!(value.is_finite(), "{self} became {value}");
+        let steps = f64::from(if value.is_nan() { 0.0 } else { value }) * (self.steps_per_unit * AWAY);
+        (steps.within(self.min as f64, self.max as f64) + WHOLE).to_bits() as i64 - WHOLE.to_bits() as i64
+    }
+
+    /// As [`value`](Self::value). A step is a power of two, so this is rounded only once too.
+    #[inline]
+    pub(crate) fn value_f32(&self, steps: i64) -> f32 {
+        steps as f32 * self.step() as f32
+    }
+
     /// A number of grid steps in the field's unit.
     #[inline]
     pub fn value(&self, steps: i64) -> f64 {
@@ -251,7 +269,7 @@ pub(crate) struct Load<'a>(pub std::slice::Iter<'a, i64>);
 impl Fields for Load<'_> {
     #[inline]
     fn real(&mut self, field: Field, value: &mut f32) {
-        *value = self.0.next().map_or(0.0, |&steps| field.value(steps) as f32);
+        *value = self.0.next().map_or(0.0, |&steps| field.value_f32(steps));
     }
 
     #[inline]
@@ -266,7 +284,7 @@ impl Fields for Store<'_> {
     #[inline]
     fn real(&mut self, field: Field, value: &mut f32) {
         if let Some(slot) = self.0.next() {
-            *slot = field.round(f64::from(*value));
+            *slot = field.round_f32(*value);
         }
     }
 
@@ -293,6 +311,27 @@ impl Fields for GuardedStore<'_> {
     fn whole(&mut self, _: Field, value: &mut i32) {
         if let Some((field, slot)) = self.0.next() {
             *slot = i64::from(*value).clamp(field.min, field.max);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn single_precision_is_rounded_and_read_as_double_is() {
+        let mut random = fastrand::Rng::with_seed(5);
+        for (bits, most) in [(0, 1e12), (10, 3.0), (20, 1.0), (30, 1024.0)] {
+            let field = Field::real("", "", bits, -most, most);
+            for _ in 0..5000 {
+                let steps = random.i64(-(1 << 41)..1 << 41) >> random.u32(..42);
+                let tie = ((steps as f64 + 0.5) * field.step()) as f32;
+                for value in [tie.next_down(), tie, tie.next_up(), f32::MAX.copysign(tie)] {
+                    assert_eq!(field.round_f32(value), field.round(value.into()), "{value} on {bits} bits");
+                }
+                assert_eq!(field.value_f32(steps), field.value(steps) as f32);
+            }
         }
     }
 }

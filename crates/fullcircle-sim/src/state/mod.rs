@@ -204,7 +204,7 @@ impl State {
     /// Rounds the displacement and not the sum, so that the result is the same anywhere.
     pub(crate) fn shift(&mut self, displacement: Vec3) {
         let range = POSITION.range();
-        for (value, steps) in self.values.iter_mut().zip(to_grid(displacement.as_dvec3())) {
+        for (value, steps) in self.values.iter_mut().zip(offset_to_grid(displacement)) {
             *value = (*value + steps).clamp(*range.start(), *range.end());
         }
     }
@@ -238,17 +238,22 @@ impl State {
     #[inline]
     fn read<const N: usize>(&self, field: Field, at: usize) -> [f32; N] {
         let values = &self.values[at..at + N];
-        array::from_fn(|part| field.value(values[part]) as f32)
+        array::from_fn(|part| field.value_f32(values[part]))
     }
 
     #[inline]
     fn write<const N: usize>(&mut self, field: Field, at: usize, parts: [f32; N]) {
-        self.values[at..at + N].copy_from_slice(&parts.map(|part| field.round(f64::from(part))));
+        self.values[at..at + N].copy_from_slice(&parts.map(|part| field.round_f32(part)));
     }
 }
 
 pub(crate) fn to_grid(metres: DVec3) -> GridPoint {
     metres.to_array().map(|axis| POSITION.round(axis))
+}
+
+#[inline]
+pub(crate) fn offset_to_grid(metres: Vec3) -> GridPoint {
+    metres.to_array().map(|axis| POSITION.round_f32(axis))
 }
 
 pub(crate) fn to_metres(point: GridPoint) -> DVec3 {

@@ -159,9 +159,8 @@ impl Schema {
         let mut input = Input::default();
         if let Some((&buttons, axes)) = state.values.get(self.station(seat)).and_then(<[i64]>::split_last) {
             input.buttons = buttons as u16;
-            for (axis, &value) in input.axes.iter_mut().zip(axes) {
-                *axis = value as u8;
-            }
+            input.axes =
+                axes.iter().rfold(0, |bytes, &axis| bytes << 8 | u64::from(axis as u8)).to_le_bytes();
         }
         input
     }
@@ -171,7 +170,8 @@ impl Schema {
         let Some((buttons, axes)) = self.fields[self.station(seat)].split_last() else {
             return Input::default();
         };
-        input.axes[axes.len()..].fill(0);
+        input.axes =
+            (u64::from_le_bytes(input.axes) & !u64::MAX.unbounded_shl(8 * axes.len() as u32)).to_le_bytes();
         input.buttons &= *buttons.range().end() as u16;
         input
     }

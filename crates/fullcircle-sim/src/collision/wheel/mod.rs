@@ -12,7 +12,6 @@ mod tread;
 use std::ops::Range;
 
 use parry3d::bounding_volume::BoundingVolume;
-use parry3d::math::Mat3;
 
 use facets::{Envelope, Facet};
 pub use probe::WheelProbe;
@@ -27,6 +26,7 @@ use crate::level::{Level, Nearby, Rays, cast_at_solid};
 use crate::model::{Ground, Hit};
 use crate::numeric::float::Limit;
 use crate::numeric::lanes::{Lanes, Vec3Lanes, WIDTH};
+use crate::numeric::packed::{Matrix, unpacked};
 use crate::{Quat, Vec3};
 
 /// The cosines of the steepest face and the steepest contact with an edge that a tread rolls up. The second is that of a
@@ -140,15 +140,15 @@ impl Surroundings<'_> {
         let of_each = |value: fn(&Probe) -> f32| {
             Lanes::from([0, 1, 2, 3].map(|lane| value(&probes[lane.min(probes.len() - 1)])))
         };
-        let (swept, back) = (self.swept, Mat3::from_quat(self.swept.rotation).transpose());
+        let (swept, [axes, back]) = (self.swept, Matrix::of_rotation(self.swept.rotation));
         let arms = Vec3Lanes {
             x: of_each(|it| it.origin.x),
             y: of_each(|it| it.origin.y),
             z: of_each(|it| it.origin.z),
         };
         let rays = Rays {
-            origins: arms.along([back.x_axis, back.y_axis, back.z_axis]),
-            direction: -back.row(1),
+            origins: arms.along(back.0.map(unpacked)),
+            direction: -unpacked(axes.0[1]),
             expected: of_each(|it| it.wheel.as_ref().map_or(0.0, |wheel| wheel.radius + wheel.bump)),
         };
         let Some(met) = self.nearby.cast_four(self.level, &rays) else { return false };

@@ -111,31 +111,67 @@ impl IslandStep {
         let is_clear = substepping.first_passes == 0;
         self.begin_gyroscopes(step, island, is_clear);
         self.begin_models(step, island, borrowed, substep_seconds);
-        for substep in 0..substepping.substeps {
-            // Most islands are one vehicle on its wheels, which leaves the solver nothing to do.
-            if is_clear {
-                self.apply_forces(substep_seconds);
-                self.move_bodies(substep_seconds);
-                continue;
-            }
-            if substep > 0 {
-                let left = (substepping.substeps - substep) as f32 * substep_seconds;
-                self.renew_stale_contacts(step, island, substep_seconds, left);
-            }
-            self.apply_forces(substep_seconds);
-            self.prepare_constraints(substep_seconds);
-            match substep {
-                0 if substepping.is_tall => self.find_loads(substep_seconds, substepping.first_passes),
-                0 => self.solve_constraints(substep_seconds, substepping.first_passes),
-                _ => self.solve_constraints(substep_seconds, 1),
-            }
-            self.advance(substep_seconds);
+        // Most islands are one vehicle on its wheels, which leaves the solver nothing to do.
+        if is_clear {
+            self.step_freely(substepping.substeps, substep_seconds);
+        } else {
+            self.step_constrained(step, island, &substepping, substep_seconds);
         }
-        self.solver.bounce(&mut self.bodies);
-        self.solver.clamp_to_level(&mut self.bodies, substep_seconds);
         self.stop_cores(step, island);
         self.report_impacts(step, island, &mut outcome.impacts);
         self.end(step, island, borrowed, outcome);
+    }
+
+    fn step_freely(&mut self, substeps: u32, seconds: f32) {
+        match (&mut self.runners[..], &mut self.bodies[..]) {
+            // The same as below, with no lists to walk.
+            ([runner], bodies @ [_, _]) if self.spinning.is_empty() && self.buoyancy.is_empty() => {
+                for _ in 0..substeps {
+                    bodies[1].begin_substep();
+                    runner.substep(&mut Forces {
+                        bodies,
+                        probed: &self.probed,
+                        own: 1,
+                        is_guarded: false,
+                        seconds,
+                    });
+                    bodies[1].fall(seconds);
+                    bodies[1].advance(seconds);
+                }
+            }
+            _ => {
+                for _ in 0..substeps {
+                    self.apply_forces(seconds);
+                    self.move_bodies(seconds);
+                }
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn step_constrained(
+        &mut self,
+        step: &StepContext,
+        island: &Island,
+        substepping: &Substepping,
+        seconds: f32,
+    ) {
+        for substep in 0..substepping.substeps {
+            if substep > 0 {
+                let left = (substepping.substeps - substep) as f32 * seconds;
+                self.renew_stale_contacts(step, island, seconds, left);
+            }
+            self.apply_forces(seconds);
+            self.prepare_constraints(seconds);
+            match substep {
+                0 if substepping.is_tall => self.find_loads(seconds, substepping.first_passes),
+                0 => self.solve_constraints(seconds, substepping.first_passes),
+                _ => self.solve_constraints(seconds, 1),
+            }
+            self.advance(seconds);
+        }
+        self.solver.bounce(&mut self.bodies);
+        self.solver.clamp_to_level(&mut self.bodies, seconds);
     }
 
     fn begin_models(

@@ -2,11 +2,12 @@
 
 use std::f32::consts::TAU;
 
-use super::jacobian::{Jacobian, Twist, packed};
+use super::jacobian::{Jacobian, Twist};
 use crate::Vec3;
 use crate::collision::Contact;
 use crate::dynamics::SolverBody;
 use crate::numeric::lanes::{Lanes, Vec3Lanes, WIDTH, larger, splat};
+use crate::numeric::packed::packed;
 
 /// The fastest that overlapping bodies are pushed apart, in metres a second.
 const MAX_PUSH: f32 = 1.0;

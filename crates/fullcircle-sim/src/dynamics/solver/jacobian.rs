@@ -3,19 +3,10 @@
 use crate::Vec3;
 use crate::dynamics::SolverBody;
 use crate::numeric::lanes::{Lanes, Vec3Lanes, WIDTH, larger, splat};
+use crate::numeric::packed::{packed, unpacked};
 
 /// A linear and an angular vector, each with X, Y and Z in its first three lanes.
 pub(super) type Twist = [Lanes; 2];
-
-#[inline]
-pub(super) fn packed(vector: Vec3) -> Lanes {
-    Lanes::from([vector.x, vector.y, vector.z, 0.0])
-}
-
-#[inline]
-pub(super) fn unpacked(lanes: Lanes) -> Vec3 {
-    Vec3::from_slice(lanes.as_array())
-}
 
 /// Up to four points' pushes, each along its own direction. A lane with no point is all zeros.
 ///

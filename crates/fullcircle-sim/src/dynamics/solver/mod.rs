@@ -8,13 +8,14 @@ mod rolling;
 use std::ops::Range;
 
 use contact_constraint::{ContactConstraint, Softness};
-use jacobian::{Twist, packed, unpacked};
+use jacobian::Twist;
 pub(super) use restitution::ContactImpact;
 use rolling::Rolling;
 
 use super::{LEVEL, SolverBody};
 use crate::collision::Contact;
 use crate::numeric::lanes::{Lanes, WIDTH, total};
+use crate::numeric::packed::{packed, unpacked};
 
 /// In metres.
 const DEEP: f32 = 0.05;

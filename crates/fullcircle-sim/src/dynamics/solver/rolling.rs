@@ -1,9 +1,10 @@
 //! Resistance to one body turning on another.
 
 use super::contact_constraint::reciprocal;
-use super::jacobian::{Twist, packed};
+use super::jacobian::Twist;
 use crate::dynamics::SolverBody;
 use crate::numeric::lanes::{Lanes, splat, total};
+use crate::numeric::packed::packed;
 
 pub(super) struct Rolling {
     /// The most torque for each newton of load, in metres.

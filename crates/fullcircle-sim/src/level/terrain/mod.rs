@@ -1,12 +1,14 @@
 //! A heightfield, cut into triangles on demand.
 
 mod lanes;
+mod relief;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use lanes::{RayHits, Rays};
 use parry3d::bounding_volume::Aabb;
+pub(crate) use relief::Relief;
 use wide::i32x4;
 
 use super::def::check_place;
@@ -382,26 +384,6 @@ impl Terrain {
                 visit(cell);
             }
         });
-    }
-
-    /// By how much its slope varies under `region`, if it has any cells there. At a hole or at its border that has no limit.
-    #[inline]
-    pub fn bend(&self, slots: &Slots, anchor: DVec3, region: &Aabb) -> Option<f32> {
-        let [columns, rows] = self.cells(anchor, region);
-        let mut missing = Some(columns.len() * rows.len()).filter(|&count| count > 0)?;
-        let is_inside =
-            columns.start.min(rows.start) > 0 && columns.end < self.columns - 1 && rows.end < self.rows - 1;
-        let (mut least, mut most) = (i32x4::splat(i32::MAX), i32x4::splat(i32::MIN));
-        self.visit_cells(slots, [columns, rows], |Cell { heights: [a, b, c, d], .. }| {
-            let rises = i32x4::from([c, d, b, d]) - i32x4::from([a, b, a, c]);
-            (least, most, missing) = (least.min(rises), most.max(rises), missing - 1);
-        });
-        if missing > 0 || !is_inside {
-            return Some(f32::INFINITY);
-        }
-        let (least, most) = (least.to_array(), most.to_array());
-        let [x, z] = [0, 2].map(|way| most[way].max(most[way + 1]) - least[way].min(least[way + 1]));
-        Some(x.max(z) as f32 * (TerrainDef::HEIGHT_STEP * self.cells_a_metre) as f32)
     }
 
     /// `terrain` is its own number in the level.

@@ -9,6 +9,8 @@ use crate::level::{AIR_DENSITY, Air};
 use crate::model::{BodyId, Forces, Frame, Setup, TickContext};
 use crate::models::components::{Deflection, Drag, Wings};
 use crate::numeric::float::Limit;
+use crate::numeric::lanes::Lanes;
+use crate::numeric::packed::{packed, unpacked};
 
 /// While the air takes under this share of a motion in a tick, its load is found once for the whole tick.
 const GENTLE: f32 = 0.05;
@@ -75,7 +77,7 @@ pub(super) struct AeroTick {
     /// How many times its drag has grown with damage.
     damaged: f32,
     /// The linear and angular impulse of each substep, in world axes, if one serves for them all.
-    steady: Option<[Vec3; 2]>,
+    steady: Option<[Lanes; 2]>,
 }
 
 impl Aero {
@@ -129,12 +131,12 @@ impl Aero {
     #[inline(always)]
     pub fn push(&self, tick: &AeroTick, forces: &mut Forces, frame: &Frame) {
         let [linear, angular] = tick.steady.unwrap_or_else(|| self.impulses(tick, frame, forces.seconds()));
-        forces.apply_impulse(forces.own(), linear, angular);
+        forces.apply_impulse(forces.own(), unpacked(linear), unpacked(angular));
     }
 
     /// Linear and angular, in world axes.
     #[inline(never)]
-    fn impulses(&self, tick: &AeroTick, frame: &Frame, seconds: f32) -> [Vec3; 2] {
+    fn impulses(&self, tick: &AeroTick, frame: &Frame, seconds: f32) -> [Lanes; 2] {
         let flow = frame.through(tick.air.wind);
         let [mut force, mut torque] = self.drag.load(&flow, tick.drag_below, tick.damaged);
         for &(arm, strength) in &self.downforce {
@@ -147,7 +149,7 @@ impl Aero {
             let [lift, moment] = self.wings.load_in_air(&flow, Deflection::default());
             (force, torque) = (force + lift, torque + moment);
         }
-        [force, torque].map(|part| frame.to_world(part * (tick.air.density_ratio() * seconds)))
+        [force, torque].map(|part| packed(frame.to_world(part * (tick.air.density_ratio() * seconds))))
     }
 }
 

@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::wheels::{Wheels, WheelsState, WheelsTick};
-use super::{AxleDef, CarControls, Layout, WheelPlace};
+use super::{AxleDef, Layout, WheelPlace};
 use crate::Vec3;
 use crate::check::{Checked, in_range, require};
 use crate::numeric::float::Limit;
-use crate::numeric::lanes::WIDTH;
+use crate::numeric::lanes::{Lanes, Vec3Lanes, WIDTH};
 
 /// However far a wheel travels, it leans and toes by no more than this, in radians.
 const MOST_ANGLE: f32 = 0.7;
@@ -171,36 +171,60 @@ impl AxleDef {
     }
 }
 
-/// Sets each wheel's axis for a tick, and what its links need. `steering` is the road wheels' angle, in radians to the
-/// right.
-pub(super) fn align(
-    (layout, places): (&Layout, &[WheelPlace]),
-    wheelbase: f32,
-    (steering, controls): (f32, &CarControls),
-    (wheels, states): (&[Wheels], &[WheelsState]),
-    ticks: &mut [WheelsTick],
-) {
-    let brake = controls.brake.at_least(controls.handbrake);
-    let braking = brake / (brake + controls.throttle).at_least(1e-3);
-    for pair in places.chunk_by(|left, right| left.axle == right.axle) {
-        let (axle, group) = (&layout.axles[pair[0].axle], pair[0].slot / WIDTH);
-        let (state, tick) = (&states[group], &mut ticks[group]);
-        let tangent = if axle.steer == 0.0 { 0.0 } else { libm::tanf(steering * axle.steer) };
-        let travel = (!axle.is_square()).then(|| {
-            let travel = wheels[group].suspension.travel(&state.suspension, tick.travel).to_array();
-            [0, 1].map(|side| travel[pair[0].slot % WIDTH + side])
+/// What never changes about how four wheels are pointed.
+pub(super) struct Alignment {
+    /// Their two axles' shares of the steering.
+    steer: [f32; 2],
+    /// How far right of the middle each is, in wheelbases, and the sign of that.
+    offset: Lanes,
+    outward: Lanes,
+    /// A mask of the lanes that have a wheel.
+    present: Lanes,
+    /// The wheels that do more than turn about the vertical.
+    tilted: Vec<WheelPlace>,
+}
+
+impl Alignment {
+    /// Of the wheels in the group with this number.
+    pub fn new(layout: &Layout, places: &[WheelPlace], group: usize, wheelbase: f32) -> Self {
+        let places = || places.iter().filter(|place| place.slot / WIDTH == group);
+        let of_each = |value: &dyn Fn(&WheelPlace) -> f32| {
+            Lanes::from(
+                [0, 1, 2, 3].map(|lane| places().find(|place| place.slot % WIDTH == lane).map_or(0.0, value)),
+            )
+        };
+        Self {
+            steer: [0, 1].map(|axle| layout.axles.get(2 * group + axle).map_or(0.0, |axle| axle.steer)),
+            offset: of_each(&|place| place.right_m / wheelbase),
+            outward: of_each(&|place| 1.0_f32.copysign(place.right_m)),
+            present: of_each(&|_| 1.0).simd_gt(Lanes::ZERO),
+            tilted: places().filter(|place| !layout.axles[place.axle].is_square()).copied().collect(),
+        }
+    }
+
+    /// Sets each wheel's axis for a tick. `steering` is the road wheels' angle, in radians to the right.
+    pub fn point(
+        &self,
+        layout: &Layout,
+        steering: f32,
+        (wheels, state): (&Wheels, &WheelsState),
+        tick: &mut WheelsTick,
+    ) {
+        let [sine, cosine] = layout.steering.as_ref().map_or([Lanes::ZERO, Lanes::ONE], |def| {
+            let tangent = |steer: f32| if steer == 0.0 { 0.0 } else { libm::tanf(steering * steer) };
+            let (first, second) = (tangent(self.steer[0]), tangent(self.steer[1]));
+            def.wheel_directions(
+                Lanes::from([first, first, second, second]) + state.toe() * self.outward,
+                self.offset,
+            )
         });
-        tick.suspension.braking = braking;
-        for place in pair {
-            let lane = place.slot % WIDTH;
-            let tangent = tangent + state.toe(lane).copysign(place.right_m);
-            let (sine, cosine) = layout
-                .steering
-                .as_ref()
-                .map_or((0.0, 1.0), |steering| steering.wheel_direction(tangent, place.right_m / wheelbase));
-            let (axis, drop) = travel.map_or((Vec3::new(cosine, 0.0, sine), 0.0), |travel| {
-                axle.pointed(lane % 2, (sine, cosine), travel)
-            });
+        tick.axis = Vec3Lanes { x: cosine & self.present, y: Lanes::ZERO, z: sine & self.present };
+        for place in &self.tilted {
+            let (lane, travel) =
+                (place.slot % WIDTH, wheels.suspension.travel(&state.suspension, tick.travel).to_array());
+            let (direction, left) = ((sine.as_array()[lane], cosine.as_array()[lane]), lane - lane % 2);
+            let (axis, drop) =
+                layout.axles[place.axle].pointed(lane % 2, direction, [travel[left], travel[left + 1]]);
             tick.axis.set(lane, axis);
             tick.suspension.drop.as_mut_array()[lane] = drop;
         }

@@ -10,8 +10,6 @@ use super::{AxleDef, CarControls, Differential, EngineDef, Layout, RPM};
 use crate::numeric::float::{Limit, ramp};
 use crate::numeric::lanes::{Lanes, WIDTH, larger, smaller, splat, total};
 
-/// Enough for the brakes to hold a wheel against the clutch.
-const PASSES: usize = 2;
 /// ABS lets a wheel stop below this speed of its own, in radians a second.
 const ABS_FROM: f32 = 3.0;
 /// A brake that stability control forces past the pedal's full travel may slip so much more for each share that it is
@@ -75,6 +73,15 @@ impl Flywheel<'_> {
         let surplus = *self.speed - self.launch.map_or(shaft_speed, |launch| shaft_speed.at_least(launch));
         *self.speed -= surplus.within(self.gained.at_most(0.0), self.gained.at_least(0.0));
     }
+}
+
+/// What each kind of friction has passed so far in a substep.
+struct Held<const GROUPS: usize> {
+    clutch: f32,
+    steering: f32,
+    couplings: [[f32; WIDTH]; GROUPS],
+    /// As the speed that they have taken from each wheel.
+    brakes: [Lanes; GROUPS],
 }
 
 /// A differential that is not open: it resists the difference between its outputs.
@@ -207,7 +214,7 @@ impl<const GROUPS: usize> Driveline<GROUPS> {
             wheels.iter_mut().zip(spins).for_each(|(wheels, spin)| wheels.spin = spin);
             resistance = even_out(resistance, &self.present);
         }
-        let Drive { output, ratio, gain, capacity } = engagement.drive;
+        let Drive { output, gain, capacity, .. } = engagement.drive;
         let mut engine = engine.map(|(def, state)| {
             let before = state.speed;
             def.turn(state, output, seconds);
@@ -221,65 +228,82 @@ impl<const GROUPS: usize> Driveline<GROUPS> {
             }
         });
 
-        let (mut clutch, mut steering) = (0.0, 0.0);
-        let mut couplings = [[0.0; WIDTH]; GROUPS];
-        let mut brakes = [Lanes::ZERO; GROUPS];
-        for pass in 1..=PASSES {
-            if let Some(engine) = &mut engine {
-                let mass = 1.0 / (engine.inverse_inertia + ratio * gain * self.drive.inverse_inertia);
-                let slip = *engine.speed - ratio * self.drive.speed(wheels);
-                let held = clutch;
-                let mut impulse = add_friction(&mut clutch, slip * mass, engine.most);
-                // Last, so that the differentials have moved what they can to the wheels that grip.
-                let traction = self.traction.as_ref().filter(|_| pass == PASSES);
-                let bounds =
-                    traction.map(|control| control.bounds(wheels, rolling, [held, gain], engagement.slide));
-                let eased =
-                    bounds.map(|[least, most]| clutch.within(least, most)).filter(|&eased| eased != clutch);
-                if let Some(eased) = eased {
-                    (clutch, impulse) = (eased, eased - held);
-                }
-                *engine.speed -= impulse * engine.inverse_inertia;
-                self.drive.turn(wheels, impulse * gain);
-                if eased.is_some() {
-                    engine.ease(ratio * self.drive.speed(wheels));
-                }
-                if let Some(apart) = &self.tracks_apart {
-                    let (gearing, torque) = engagement.skid;
-                    let mass = 1.0 / (apart.inverse_inertia + gearing * gearing * engine.inverse_inertia);
-                    let lag = gearing * *engine.speed - apart.speed(wheels);
-                    let impulse = add_friction(&mut steering, lag * mass, torque * seconds);
-                    *engine.speed -= impulse * gearing * engine.inverse_inertia;
-                    apart.turn(wheels, impulse);
-                }
+        let mut held = Held {
+            clutch: 0.0,
+            steering: 0.0,
+            couplings: [[0.0; WIDTH]; GROUPS],
+            brakes: [Lanes::ZERO; GROUPS],
+        };
+        // Two passes are enough for the brakes to hold a wheel against the clutch. As a loop, every car would pay to
+        // prepare for the parts that only some have.
+        let road = (rolling, &resistance);
+        self.pass((engine.as_mut(), wheels, &mut held), engagement, road, seconds, false);
+        self.pass((engine.as_mut(), wheels, &mut held), engagement, road, seconds, true);
+        (held.clutch + held.steering * engagement.skid.0) * gain
+    }
+
+    #[inline(always)]
+    fn pass(
+        &self,
+        (engine, wheels, held): (Option<&mut Flywheel>, &mut [WheelsState; GROUPS], &mut Held<GROUPS>),
+        engagement: &Engagement<GROUPS>,
+        (rolling, resistance): (&[Rolling; GROUPS], &[Lanes; GROUPS]),
+        seconds: f32,
+        is_last: bool,
+    ) {
+        let (Held { clutch, steering, couplings, brakes }, Drive { ratio, gain, .. }) =
+            (held, engagement.drive);
+        if let Some(engine) = engine {
+            let mass = 1.0 / (engine.inverse_inertia + ratio * gain * self.drive.inverse_inertia);
+            let slip = *engine.speed - ratio * self.drive.speed(wheels);
+            let held = *clutch;
+            let mut impulse = add_friction(clutch, slip * mass, engine.most);
+            // Last, so that the differentials have moved what they can to the wheels that grip.
+            let traction = self.traction.as_ref().filter(|_| is_last);
+            let bounds =
+                traction.map(|control| control.bounds(wheels, rolling, [held, gain], engagement.slide));
+            let eased =
+                bounds.map(|[least, most]| clutch.within(least, most)).filter(|&eased| eased != *clutch);
+            if let Some(eased) = eased {
+                (*clutch, impulse) = (eased, eased - held);
             }
-            for (coupling, held) in self.couplings.iter().zip(couplings.as_flattened_mut()) {
-                let (shaft, torque) = (&coupling.difference, clutch / seconds * gain * coupling.torque_share);
-                let locking = *held - shaft.speed(wheels) / shaft.inverse_inertia;
-                let impulse = coupling.differential.impulse(locking, shaft.inverse_inertia, torque, seconds);
-                shaft.turn(wheels, impulse - std::mem::replace(held, impulse));
+            *engine.speed -= impulse * engine.inverse_inertia;
+            self.drive.turn(wheels, impulse * gain);
+            if eased.is_some() {
+                engine.ease(ratio * self.drive.speed(wheels));
             }
-            // Brakes come last, so that a wheel that they can hold ends exactly still.
-            for (group, wheels) in wheels.iter_mut().enumerate() {
-                let (unbraked, step) =
-                    (wheels.spin + brakes[group], self.inverse_inertia[group] * splat(seconds));
-                let mut pedal = self.brakes[group] * engagement.pedals[group] * step;
-                if self.has_abs && pedal.simd_gt(Lanes::ZERO).any() {
-                    let Rolling { free_spin, best_slip, .. } = rolling[group];
-                    let forced = larger(engagement.pedals[group] - Lanes::ONE, Lanes::ZERO);
-                    let best_slip =
-                        smaller(best_slip * (Lanes::ONE + forced * splat(DEEPER)), splat(MOST_SLIP));
-                    let spare =
-                        larger(unbraked.abs() - free_spin.abs() * (Lanes::ONE - best_slip), Lanes::ZERO);
-                    pedal = free_spin.abs().simd_gt(splat(ABS_FROM)).select(smaller(pedal, spare), pedal);
-                }
-                let most =
-                    pedal + (self.handbrakes[group] * splat(engagement.handbrake) + resistance[group]) * step;
-                brakes[group] = smaller(larger(unbraked, -most), most);
-                wheels.spin = unbraked - brakes[group];
+            if let Some(apart) = &self.tracks_apart {
+                let (gearing, torque) = engagement.skid;
+                let mass = 1.0 / (apart.inverse_inertia + gearing * gearing * engine.inverse_inertia);
+                let lag = gearing * *engine.speed - apart.speed(wheels);
+                let impulse = add_friction(steering, lag * mass, torque * seconds);
+                *engine.speed -= impulse * gearing * engine.inverse_inertia;
+                apart.turn(wheels, impulse);
             }
         }
-        (clutch + steering * engagement.skid.0) * gain
+        for (coupling, held) in self.couplings.iter().zip(couplings.as_flattened_mut()) {
+            let (shaft, torque) = (&coupling.difference, *clutch / seconds * gain * coupling.torque_share);
+            let locking = *held - shaft.speed(wheels) / shaft.inverse_inertia;
+            let impulse = coupling.differential.impulse(locking, shaft.inverse_inertia, torque, seconds);
+            shaft.turn(wheels, impulse - std::mem::replace(held, impulse));
+        }
+        // Brakes come last, so that a wheel that they can hold ends exactly still.
+        for (group, wheels) in wheels.iter_mut().enumerate() {
+            let (unbraked, step) =
+                (wheels.spin + brakes[group], self.inverse_inertia[group] * splat(seconds));
+            let mut pedal = self.brakes[group] * engagement.pedals[group] * step;
+            if self.has_abs && pedal.simd_gt(Lanes::ZERO).any() {
+                let Rolling { free_spin, best_slip, .. } = rolling[group];
+                let forced = larger(engagement.pedals[group] - Lanes::ONE, Lanes::ZERO);
+                let best_slip = smaller(best_slip * (Lanes::ONE + forced * splat(DEEPER)), splat(MOST_SLIP));
+                let spare = larger(unbraked.abs() - free_spin.abs() * (Lanes::ONE - best_slip), Lanes::ZERO);
+                pedal = free_spin.abs().simd_gt(splat(ABS_FROM)).select(smaller(pedal, spare), pedal);
+            }
+            let most =
+                pedal + (self.handbrakes[group] * splat(engagement.handbrake) + resistance[group]) * step;
+            brakes[group] = smaller(larger(unbraked, -most), most);
+            wheels.spin = unbraked - brakes[group];
+        }
     }
 }
 

@@ -21,9 +21,11 @@ mod power;
 mod rider;
 mod signals;
 mod stability;
+mod state;
 mod steering;
 mod suspension;
 mod telemetry;
+mod tick;
 mod tracks;
 mod traction;
 mod turbo;
@@ -32,11 +34,12 @@ mod weight;
 mod wheel_contact;
 mod wheels;
 
-use aero::{Aero, AeroTick};
+use aero::Aero;
 pub use aero::{AeroAreas, DownforceDef};
+use alignment::Alignment;
 pub use alignment::{AlignmentDef, WheelPose};
+use arcade::Arcade;
 pub use arcade::{AdhesionDef, AirControlDef, ArcadeDef, DriftDef, JumpDef, SelfRightingDef};
-use arcade::{Arcade, ArcadeState, ArcadeTick};
 pub use automatic::AutomaticDef;
 pub use axle::{AxleDef, WheelPlace};
 pub use clutch::ClutchDef;
@@ -44,31 +47,30 @@ pub use controls::CarControls;
 pub use cvt::CvtDef;
 pub use def::{Aids, CarDef, TrailerDef};
 pub use differential::Differential;
-use driveline::{Driveline, Engagement};
+use driveline::Driveline;
 pub use engine::EngineDef;
+use fork::Fork;
 pub use fork::ForkDef;
-use fork::{Fork, ForkState, ForkTick};
 pub use gearbox::GearboxDef;
 pub(crate) use layout::Layout;
+use legs::Legs;
 pub use legs::LegsDef;
-use legs::{Legs, LegsTick};
-use power::{Drive, PowerState, Speeds};
 pub use rider::RiderDef;
 pub use signals::{CarSignals, WheelSignals};
-use stability::{Sensors, StabilityControl, StabilityState};
+use stability::StabilityControl;
+pub(crate) use state::CarState;
 pub use steering::SteeringDef;
 pub use suspension::{FastDampingDef, SolidAxleDef, StopDef, SuspensionDef};
-use telemetry::Gauge;
 pub use telemetry::{CarForces, WheelForces};
+pub(crate) use tick::CarTick;
 pub use tracks::{SkidDef, TrackedDef, TracksDef};
 pub use turbo::TurboDef;
 pub use tyre::{CamberGripDef, MagicFormula, TyreDef, TyreRig, WearDef};
-use wheels::{Wheels, WheelsState, WheelsTick};
+use wheels::Wheels;
 
-use crate::Vec3;
 use crate::check::{Checked, Under};
-use crate::model::{AxisDef, Effects, Field, Fields, Forces, Model, Setup, Strike, Telemetry, TickContext};
-use crate::models::components::{Aspiration, Damage, DamageModel, RPM};
+use crate::model::{AxisDef, Effects, Fields, Forces, Model, Setup, Strike, Telemetry, TickContext};
+use crate::models::components::{Aspiration, DamageModel, RPM};
 use crate::numeric::float::Limit;
 use crate::numeric::lanes::{Lanes, WIDTH, splat};
 
@@ -87,38 +89,12 @@ pub(crate) struct Car<const GROUPS: usize> {
     aero: Aero,
     aspiration: Option<Aspiration>,
     wheels: Vec<Wheels>,
+    alignments: Vec<Alignment>,
     driveline: Driveline<GROUPS>,
     legs: Option<Legs>,
     stability: Option<StabilityControl>,
     arcade: Option<Arcade>,
     fork: Option<Box<Fork>>,
-}
-
-#[derive(Clone)]
-pub(crate) struct CarState<const GROUPS: usize> {
-    /// Of the road wheels, in radians to the right.
-    steering: f32,
-    fork: ForkState,
-    power: PowerState,
-    stability: StabilityState,
-    arcade: ArcadeState,
-    wheels: [WheelsState; GROUPS],
-    pub damage: Damage,
-}
-
-pub(crate) struct CarTick<const GROUPS: usize> {
-    aero: AeroTick,
-    engagement: Engagement<GROUPS>,
-    sensors: Sensors,
-    arcade: Option<ArcadeTick>,
-    /// For the road load: the body's heading and velocity at the start, the tick's length, and the engine's impulse.
-    began: (Vec3, Vec3, f32),
-    driven: f32,
-    is_driver_idle: bool,
-    wheels: [WheelsTick; GROUPS],
-    legs: Option<LegsTick>,
-    gauges: Vec<Gauge>,
-    fork: Option<ForkTick>,
 }
 
 impl<const GROUPS: usize> Car<GROUPS> {
@@ -146,11 +122,15 @@ impl<const GROUPS: usize> Car<GROUPS> {
             (DamageModel::new(layout.damage, body.mass_kg, width)?, Driveline::new(&layout, &wheels));
         let aero = Aero::new(&layout, setup)?;
         let (stability, arcade) = (StabilityControl::new(&layout)?, Arcade::new(&layout, setup)?);
+        let wheelbase = axle::wheelbase(axles);
         Ok(Self {
+            alignments: (0..wheels.len())
+                .map(|group| Alignment::new(&layout, &places, group, wheelbase))
+                .collect(),
             stability,
             arcade,
             aspiration: layout.power.as_ref().and_then(|power| power.engine.aspiration()),
-            wheelbase: axle::wheelbase(axles),
+            wheelbase,
             layout,
             aero,
             places,
@@ -164,115 +144,6 @@ impl<const GROUPS: usize> Car<GROUPS> {
 
     pub(crate) fn damage_model(&self) -> &DamageModel {
         &self.damage_model
-    }
-
-    #[inline]
-    fn begin_aids(
-        &self,
-        state: &CarState<GROUPS>,
-        tick: &mut CarTick<GROUPS>,
-        wants_slide: bool,
-        context: &TickContext,
-    ) {
-        let (layout, engagement) = (&self.layout, &mut tick.engagement);
-        if !(layout.aids.traction_control || layout.aids.stability_control) {
-            return;
-        }
-        let ground = wheels::ground_velocity(context);
-        let slide =
-            stability::slip_angle(context.solver_body(context.own()), ground, stability::ends(layout)[1]);
-        tick.sensors = Sensors::new(ground, slide);
-        if wants_slide {
-            return;
-        }
-        if layout.axles.last().is_some_and(|rear| rear.drive > 0.0 && rear.steer == 0.0) {
-            engagement.slide = slide.abs();
-        }
-        if let Some(stability) = &self.stability {
-            stability.brake(&state.stability, &mut engagement.pedals);
-            engagement.drive.output = engagement.drive.output.eased(state.stability.drive());
-        }
-    }
-
-    /// Starts a tick with these controls and the last tick's, wherever they came from.
-    #[inline]
-    pub(crate) fn begin_with(
-        &self,
-        state: &mut CarState<GROUPS>,
-        [controls, last]: [CarControls; 2],
-        context: &TickContext,
-    ) -> CarTick<GROUPS> {
-        let (layout, body) = (&self.layout, context.solver_body(context.own()));
-        let ground = wheels::ground_velocity(context);
-        let aero = self.aero.begin(ground, state.damage.drag(), context);
-        let arcade =
-            self.arcade.as_ref().map(|arcade| arcade.begin(&mut state.arcade, [controls, last], context));
-        let drifting = arcade.as_ref().and_then(|arcade| arcade.drifting.as_ref());
-        let forward = body.rotation * drifting.map_or(Vec3::NEG_Z, |drift| drift.way());
-        let speed = (body.velocity - ground).dot(forward);
-
-        let mut is_steering = layout.skid.is_some() && controls.steer != 0.0;
-        let (asked, mut controls) = (controls, controls);
-        if let Some(fork) = &self.fork {
-            (controls, is_steering) =
-                (fork.eased(&state.fork, asked, speed, context), state.fork.is_turning());
-        } else if let Some(steering) = &layout.steering {
-            let target = controls.steering() * steering.lock_at(speed, self.wheelbase);
-            let target =
-                drifting.map_or(target, |drift| drift.steering(target, steering.lock_deg.to_radians()));
-            state.steering = steering.follow(state.steering, target, context.seconds());
-            is_steering = (state.steering - target).abs() >= 1e-3;
-        }
-        if layout.skid.is_some() {
-            self.driveline.spread_along_tracks(&mut state.wheels);
-        }
-
-        let drive = layout.power.as_ref().map_or(Drive::default(), |power| {
-            let health =
-                state.damage.engine_power(&self.damage_model, state.power.engine.is_running, context);
-            let health =
-                health.map(|health| health * self.aspiration.map_or(1.0, |it| it.share(aero.density())));
-            let speeds = Speeds { turning: self.driveline.speed(&state.wheels), forward: speed };
-            power.begin(
-                &mut state.power,
-                [controls, last],
-                health,
-                (&self.driveline.driven_mass, speeds),
-                context,
-            )
-        });
-        let mut tick = CarTick {
-            aero,
-            engagement: self.driveline.engage(layout, drive, &controls, &state.power.engine, speed),
-            began: (forward, body.velocity, context.seconds()),
-            driven: 0.0,
-            sensors: Sensors::default(),
-            arcade,
-            is_driver_idle: asked.throttle == 0.0 && !is_steering,
-            wheels: [WheelsTick::default(); GROUPS],
-            legs: self.legs.as_ref().map(|legs| legs.begin(context)),
-            gauges: Gauge::all(&self.places, context),
-            fork: None,
-        };
-        self.begin_aids(state, &mut tick, controls.handbrake > 0.0 || drifting.is_some(), context);
-        for (group, wheels) in self.wheels.iter().enumerate() {
-            wheels.begin(&mut state.wheels[group], &mut tick.wheels[group], context);
-        }
-        alignment::align(
-            (layout, &self.places),
-            self.wheelbase,
-            (state.steering, &controls),
-            (&self.wheels, &state.wheels),
-            &mut tick.wheels,
-        );
-        if let Some(drifting) = drifting {
-            tick.wheels.iter_mut().for_each(|wheels| drifting.point(&mut wheels.axis));
-        }
-        tick.fork = self
-            .fork
-            .as_ref()
-            .map(|fork| fork.begin(asked, body.velocity - ground, &tick.wheels[0], context));
-        tick
     }
 }
 
@@ -299,47 +170,12 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
     }
 
     fn initial(&self) -> Self::State {
-        CarState {
-            steering: 0.0,
-            fork: ForkState::default(),
-            power: self.layout.power.as_ref().map_or(PowerState::default(), |power| power.initial()),
-            wheels: [WheelsState::default(); GROUPS],
-            stability: StabilityState::default(),
-            arcade: ArcadeState::default(),
-            damage: Damage::default(),
-        }
+        CarState::new(&self.layout)
     }
 
     #[inline]
     fn fields(&self, state: &mut Self::State, fields: &mut impl Fields) {
-        let layout = &self.layout;
-        if layout.steering.is_some() {
-            fields.real(
-                const { Field::real("steering", "rad", 16, -1.25, 1.25).watched(10) },
-                &mut state.steering,
-            );
-        }
-        if let Some(fork) = &self.fork {
-            fork.fields(&mut state.fork, fields);
-        }
-        if let Some(power) = &layout.power {
-            state.power.fields(power, fields);
-        }
-        if self.stability.is_some() {
-            state.stability.fields(fields);
-        }
-        if let Some(arcade) = &self.arcade {
-            arcade.fields(&mut state.arcade, fields);
-        }
-        for (wheel, place) in self.places.iter().enumerate() {
-            let (group, lane) = (place.slot / WIDTH, place.slot % WIDTH);
-            self.wheels[group].fields(&mut state.wheels[group], (wheel, lane), layout.skid.is_some(), fields);
-        }
-        state.damage.fields(fields);
-        for (wheel, place) in self.places.iter().enumerate() {
-            let damage = &mut state.wheels[place.slot / WIDTH].damage.as_mut_array()[place.slot % WIDTH];
-            fields.real(const { Field::damage("wheel_damage") }.of_part(wheel), damage);
-        }
+        state.fields(self, fields);
     }
 
     fn begin(&self, state: &mut Self::State, controls: CarControls, context: &TickContext) -> Self::Tick {
@@ -366,7 +202,9 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
             );
         }
         let mut rolling = [wheels::Rolling::default(); GROUPS];
-        for (group, wheels) in self.wheels.iter().enumerate() {
+        // Counted by the constant, so that a car of one group has no loop.
+        for group in 0..GROUPS {
+            let Some(wheels) = self.wheels.get(group) else { break };
             let (state, on_ground) = (&mut state.wheels[group], &mut tick.wheels[group]);
             rolling[group] = wheels.substep(state, on_ground, forces, &frame, tick.gauges.get_mut(group));
         }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::GRAVITY;
 use crate::check::{Checked, in_range};
 use crate::numeric::float::{Limit, move_towards};
+use crate::numeric::lanes::{Lanes, larger, splat};
 
 /// A steering system's settings.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -61,18 +62,16 @@ impl SteeringDef {
     /// One wheel's angle, given its axle's, both in radians to the right. `offset` is how far right of the middle the
     /// wheel is, in wheelbases.
     pub fn wheel_angle(&self, axle_angle: f32, offset: f32) -> f32 {
-        let (sine, cosine) = self.wheel_direction(libm::tanf(axle_angle), offset);
-        libm::atan2f(sine, cosine)
+        let [sine, cosine] = self.wheel_directions(splat(libm::tanf(axle_angle)), splat(offset));
+        libm::atan2f(sine.as_array()[0], cosine.as_array()[0])
     }
 
-    /// The sine and cosine of a wheel's angle, given the tangent of its axle's. `offset` is how far
-    /// right of the middle the wheel is, in wheelbases.
-    pub(super) fn wheel_direction(&self, tangent: f32, offset: f32) -> (f32, f32) {
-        if tangent == 0.0 {
-            return (0.0, 1.0);
-        }
-        let run = (1.0 - self.ackermann * offset * tangent).at_least(0.1);
-        let length = (tangent * tangent + run * run).sqrt();
-        (tangent / length, run / length)
+    /// The sines and cosines of four wheels' angles, given the tangents of their axles'. `offset` is how far
+    /// right of the middle each wheel is, in wheelbases.
+    #[inline]
+    pub(super) fn wheel_directions(&self, tangent: Lanes, offset: Lanes) -> [Lanes; 2] {
+        let run = larger(Lanes::ONE - splat(self.ackermann) * offset * tangent, splat(0.1));
+        let (length, is_straight) = ((tangent * tangent + run * run).sqrt(), tangent.simd_eq(Lanes::ZERO));
+        [is_straight.select(Lanes::ZERO, tangent / length), is_straight.select(Lanes::ONE, run / length)]
     }
 }

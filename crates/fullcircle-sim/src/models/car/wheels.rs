@@ -12,6 +12,7 @@ use super::wheel_contact::Profiles;
 use crate::check::{Checked, Under};
 use crate::model::{BodyId, Field, Fields, Forces, Frame, Setup, TickContext, Wheel};
 use crate::numeric::lanes::{Lanes, Vec3Lanes, WIDTH, larger, smaller, splat};
+use crate::numeric::packed::{packed, rotated, unpacked};
 use crate::numeric::random::noise;
 use crate::vehicle::BodyDef;
 use crate::{GRAVITY, Vec3};
@@ -41,8 +42,8 @@ pub(super) struct WheelsState {
 
 impl WheelsState {
     /// How far damage has turned a wheel outwards, in radians.
-    pub fn toe(&self, lane: usize) -> f32 {
-        0.05 * self.damage.as_array()[lane]
+    pub fn toe(&self) -> Lanes {
+        splat(0.05) * self.damage
     }
 }
 
@@ -174,7 +175,7 @@ impl Wheels {
 
     pub fn begin(&self, state: &mut WheelsState, tick: &mut WheelsTick, context: &TickContext) {
         let body = context.solver_body(context.own());
-        let up = body.rotation * Vec3::Y;
+        let up = unpacked(rotated(body.rotation, packed(Vec3::Y)));
         tick.normal = Vec3Lanes::splat(up);
         tick.travel = splat(IN_THE_AIR);
         tick.damper_limit = splat(f32::MAX);
