@@ -34,7 +34,7 @@ pub(crate) use skeleton::Skeleton;
 pub use solid::Solid;
 pub use wheel::WheelProbe;
 pub(crate) use wheel::{
-    Bearing, Obstacle, Patch, PosedWheel, Rest, Side, Surroundings, WheelGround, secant_normal,
+    Bearing, Obstacle, Patch, PosedWheel, Rest, Side, Struts, Surroundings, WheelGround, secant_normal,
 };
 
 use crate::level::{Floor, PieceId};

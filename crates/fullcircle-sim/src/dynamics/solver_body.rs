@@ -32,7 +32,7 @@ pub struct SolverBody {
     /// Along each of the world's axes. A lock makes it zero.
     pub(crate) inverse_mass: Vec3,
     /// As at the start of the tick.
-    pub(crate) inverse_inertia: Mat3,
+    pub(crate) inverse_inertia: Matrix,
     pub(crate) gravity: f32,
     /// Its model sets its velocity and displacement.
     pub(crate) is_scripted: bool,
@@ -49,7 +49,7 @@ impl SolverBody {
         displacement: Vec3::ZERO,
         turn: Vec3::ZERO,
         inverse_mass: Vec3::ZERO,
-        inverse_inertia: Mat3::ZERO,
+        inverse_inertia: Matrix([Lanes::ZERO; 3]),
         gravity: 0.0,
         is_scripted: false,
     };
@@ -66,7 +66,7 @@ impl SolverBody {
         let [axes, back] = Matrix::of_rotation(body.rotation);
         let mut solver_body = Self {
             inverse_mass: Vec3::splat(1.0 / kind.mass()),
-            inverse_inertia: axes.product(&Matrix::of(&kind.inverse_inertia)).product(&back).unpacked(),
+            inverse_inertia: axes.product(&Matrix::of(&kind.inverse_inertia)).product(&back),
             gravity: if kind.is_proxy() { 0.0 } else { GRAVITY },
             ..Self::kinematic(body)
         };
@@ -96,18 +96,20 @@ impl SolverBody {
         self.gravity *= along.y;
         self.spin *= about;
         // Each held axis supplies whatever torque stops the body turning about it.
+        let mut inverse = self.inverse_inertia.unpacked();
         for axis in (0..3).filter(|&axis| locks.about[axis]) {
-            let column = self.inverse_inertia.col(axis);
+            let column = inverse.col(axis);
             let share = column / column[axis];
-            self.inverse_inertia -= Mat3::from_cols(column * share.x, column * share.y, column * share.z);
+            inverse -= Mat3::from_cols(column * share.x, column * share.y, column * share.z);
         }
-        self.inverse_inertia = Mat3::from_diagonal(about) * self.inverse_inertia * Mat3::from_diagonal(about);
+        self.inverse_inertia =
+            Matrix::of(&(Mat3::from_diagonal(about) * inverse * Mat3::from_diagonal(about)));
     }
 
     /// Its weight stays as it was.
     pub(crate) fn scale_inverse_mass(&mut self, share: f32) {
         self.inverse_mass *= share;
-        self.inverse_inertia *= share;
+        self.inverse_inertia.0.iter_mut().for_each(|column| *column *= splat(share));
         self.gravity *= share;
     }
 
@@ -119,7 +121,7 @@ impl SolverBody {
 
     #[inline(always)]
     pub(crate) fn apply(&mut self, impulse: Vec3, angular_impulse: Vec3) {
-        let gained = Matrix::of(&self.inverse_inertia).times(packed(angular_impulse));
+        let gained = self.inverse_inertia.times(packed(angular_impulse));
         self.velocity = unpacked(packed(self.velocity) + packed(impulse) * packed(self.inverse_mass));
         self.spin = unpacked(packed(self.spin) + gained);
     }
@@ -128,7 +130,7 @@ impl SolverBody {
     /// given from the centre of mass.
     pub fn inverse_effective_mass(&self, offset: Vec3, direction: Vec3) -> f32 {
         let lever = offset.cross(direction);
-        direction.dot(direction * self.inverse_mass) + lever.dot(self.inverse_inertia * lever)
+        direction.dot(direction * self.inverse_mass) + lever.dot(self.inverse_inertia.unpacked() * lever)
     }
 
     #[inline]

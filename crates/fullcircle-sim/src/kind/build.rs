@@ -8,8 +8,8 @@ use parry3d::bounding_volume::BoundingVolume;
 use super::Kind;
 use crate::chassis::{BodyType, Chassis};
 use crate::check::{self, Checked, Under, count_in_range, in_range, require};
-use crate::collision::Skeleton;
 use crate::collision::shape::Collider;
+use crate::collision::{Skeleton, Struts};
 use crate::dynamics::Gyroscope;
 use crate::level::WATER_DENSITY;
 use crate::model::{AnyModel, Models, Module, PartDef, ProductDef, Settings, Setup};
@@ -225,6 +225,7 @@ impl<'a> KindBuilder<'a> {
             safe_inputs,
             inverse_inertia: chassis.inverse_inertia(),
             gyroscope: Gyroscope::of(&chassis),
+            struts: Struts::all(&chassis.probes),
             skeleton: Skeleton::new(&chassis.colliders),
             is_plain: chassis.body_type != BodyType::Projectile && chassis.sensor_radius == 0.0,
             chassis,

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::chassis::buoyancy_mesh::BuoyancyMesh;
 use crate::chassis::{BodyType, Chassis};
-use crate::collision::Skeleton;
+use crate::collision::{Skeleton, Struts};
 use crate::dynamics::Gyroscope;
 use crate::level::WATER_DENSITY;
 use crate::model::{Module, ProductDef};
@@ -41,6 +41,7 @@ pub struct Kind {
     /// The radius of its smallest wheel, and where its state holds the angle that steers them.
     pub(crate) smallest_wheel: Option<f32>,
     steering: Option<usize>,
+    pub(crate) struts: Vec<Option<Struts>>,
     /// Built when it first meets water.
     buoyancy_mesh: OnceLock<BuoyancyMesh>,
     /// The names of the custom tyres that it rolls on.

@@ -105,9 +105,7 @@ impl<M: Model> Runner for ModelRunner<M> {
 
     fn begin(&mut self, context: &TickContext) -> f32 {
         let controls = context.input.into();
-        // Dropping the last tick between making the next and storing it would cost a copy of the next.
-        self.tick = None;
-        std::mem::forget(self.tick.replace(self.model.begin(&mut self.state, controls, context)));
+        self.tick = Some(self.model.begin(&mut self.state, controls, context));
         self.model.effort(&self.state, controls)
     }
 

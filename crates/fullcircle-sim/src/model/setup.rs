@@ -11,6 +11,7 @@ use crate::check::{self, all_in_range, count_in_range, in_range, require};
 use crate::collision::shape::Collider;
 use crate::dynamics::SolverBody;
 use crate::numeric::float::Limit;
+use crate::numeric::packed::Matrix;
 use crate::{Body, DefError, Definition, Vec3};
 
 /// Names one of a model's probes.
@@ -92,7 +93,7 @@ impl Setup<'_> {
     /// As [`SolverBody::inverse_effective_mass`], in the entity's own axes and for a body that is free to move.
     pub fn inverse_effective_mass(&self, arm: Vec3, direction: Vec3) -> f32 {
         let (inverse_mass, inverse_inertia) =
-            (Vec3::splat(1.0 / self.mass()), self.chassis.inverse_inertia());
+            (Vec3::splat(1.0 / self.mass()), Matrix::of(&self.chassis.inverse_inertia()));
         SolverBody { inverse_mass, inverse_inertia, ..SolverBody::FIXED }
             .inverse_effective_mass(arm, direction)
     }

@@ -73,9 +73,10 @@ impl Probes {
         let (swept, is_open) = (around.swept, around.is_open_ground());
         self.starts.push((self.hits.len(), swept.rotation));
         let is_bare = is_open && around.obstacles.is_empty() && !around.nearby.has_obstacles();
-        for probes in swept.kind.chassis.probes.chunks(WIDTH) {
-            let are_wheels = || probes.iter().all(|probe| probe.wheel.is_some());
-            if !(is_bare && are_wheels() && around.cast_together(probes, &mut self.hits)) {
+        for (probes, struts) in swept.kind.chassis.probes.chunks(WIDTH).zip(&swept.kind.struts) {
+            if !(is_bare
+                && struts.as_ref().is_some_and(|struts| around.cast_together(struts, &mut self.hits)))
+            {
                 self.cast_each(around, probes, is_open);
             }
         }

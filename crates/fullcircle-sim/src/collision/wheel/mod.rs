@@ -14,6 +14,7 @@ use std::ops::Range;
 use parry3d::bounding_volume::BoundingVolume;
 
 use facets::{Envelope, Facet};
+pub(crate) use probe::Struts;
 pub use probe::WheelProbe;
 pub(crate) use shape::{PosedWheel, Rest};
 pub(crate) use sides::Side;
@@ -25,7 +26,7 @@ use crate::dynamics::LEVEL;
 use crate::level::{Level, Nearby, Rays, cast_at_solid};
 use crate::model::{Ground, Hit};
 use crate::numeric::float::Limit;
-use crate::numeric::lanes::{Lanes, Vec3Lanes, WIDTH};
+use crate::numeric::lanes::{Lanes, Vec3Lanes};
 use crate::numeric::packed::{Matrix, unpacked};
 use crate::{Quat, Vec3};
 
@@ -136,29 +137,20 @@ impl Surroundings<'_> {
     /// As [`cast`](Self::cast), for up to four wheels on open ground that is bare terrain. Adds a hit for each, unless any
     /// of them needs a closer look.
     #[inline]
-    pub fn cast_together(&self, probes: &[Probe], hits: &mut Vec<Option<Hit>>) -> bool {
-        let of_each = |value: fn(&Probe) -> f32| {
-            Lanes::from([0, 1, 2, 3].map(|lane| value(&probes[lane.min(probes.len() - 1)])))
-        };
+    pub fn cast_together(&self, struts: &Struts, hits: &mut Vec<Option<Hit>>) -> bool {
         let (swept, [axes, back]) = (self.swept, Matrix::of_rotation(self.swept.rotation));
-        let arms = Vec3Lanes {
-            x: of_each(|it| it.origin.x),
-            y: of_each(|it| it.origin.y),
-            z: of_each(|it| it.origin.z),
-        };
         let rays = Rays {
-            origins: arms.along(back.0.map(unpacked)),
+            origins: struts.tops.along(back.0.map(unpacked)),
             direction: -unpacked(axes.0[1]),
-            expected: of_each(|it| it.wheel.as_ref().map_or(0.0, |wheel| wheel.radius + wheel.bump)),
+            expected: struts.to_ground,
         };
         let Some(met) = self.nearby.cast_four(self.level, &rays) else { return false };
-        let is_reached =
-            met.distance.simd_lt(of_each(|it| it.length) + Lanes::splat(swept.fall(rays.direction)));
+        let is_reached = met.distance.simd_lt(struts.length + Lanes::splat(swept.fall(rays.direction)));
         let can_roll = met.normal.dot(Vec3Lanes::splat(-rays.direction)).simd_gt(Lanes::splat(STEEPEST_RAY));
         if !(is_reached & can_roll).all() {
             return false;
         }
-        hits.extend((0..probes.len().min(WIDTH)).map(|lane| {
+        hits.extend((0..struts.count).map(|lane| {
             let (distance, normal) = (met.distance.as_array()[lane], met.normal.get(lane));
             Some(Hit { distance, normal, ground: Ground::Level(met.surfaces[lane]), piece: None })
         }));

@@ -3,8 +3,10 @@
 use parry3d::bounding_volume::Aabb;
 
 use super::PosedWheel;
+use crate::chassis::Probe;
 use crate::check::{self, Checked, in_range};
 use crate::numeric::float::Limit;
+use crate::numeric::lanes::{Lanes, Vec3Lanes, WIDTH};
 use crate::{Quat, Vec3};
 
 /// A track that is pushed up between two wheels sags at this slope from where it is pushed.
@@ -90,5 +92,37 @@ impl WheelProbe {
             room.maxs.x = room.maxs.x.at_least(self.hub.x + self.radius);
         }
         room
+    }
+}
+
+/// The probes of up to four wheels, one in each lane. Spare lanes repeat the last.
+pub(crate) struct Struts {
+    pub(super) count: usize,
+    pub(super) tops: Vec3Lanes,
+    /// At rest.
+    pub(super) to_ground: Lanes,
+    pub(super) length: Lanes,
+}
+
+impl Struts {
+    /// One for each four probes, or `None` where any of those is a plain ray.
+    pub fn all(probes: &[Probe]) -> Vec<Option<Self>> {
+        let of = |probes: &[Probe]| {
+            let mut struts = Self {
+                count: probes.len(),
+                tops: Vec3Lanes::default(),
+                to_ground: Lanes::ZERO,
+                length: Lanes::ZERO,
+            };
+            for lane in 0..WIDTH {
+                let probe = &probes[lane.min(probes.len() - 1)];
+                let wheel = probe.wheel.as_ref()?;
+                struts.tops.set(lane, probe.origin);
+                struts.to_ground.as_mut_array()[lane] = wheel.radius + wheel.bump;
+                struts.length.as_mut_array()[lane] = probe.length;
+            }
+            Some(struts)
+        };
+        probes.chunks(WIDTH).map(of).collect()
     }
 }

@@ -94,10 +94,11 @@ impl IslandStep {
             let (kind, environment) = (step.setting.known(member.kind), &mut self.environments[place]);
             let down = kind.radius() + member.body.velocity.y.abs() * seconds as f32;
             let halfway = (step.tick as f64 - 0.5) * seconds;
-            environment.sea = step.level.sea(step.level.place(member.position), down, halfway);
-            if let Some(sea) =
-                environment.sea.as_ref().filter(|_| kind.chassis.body_type == BodyType::Dynamic)
-            {
+            let Some(sea) = step.level.sea(step.level.place(member.position), down, halfway) else {
+                continue;
+            };
+            let sea = environment.sea.insert(sea);
+            if kind.chassis.body_type == BodyType::Dynamic {
                 let is_afloat =
                     self.buoyancy.add(place + 1, &self.bodies[place + 1], kind, sea, seconds as f32);
                 environment.is_adrift = !sea.is_calm() && is_afloat && !environment.is_touching;

@@ -34,8 +34,8 @@ impl IslandStep {
             let offset = between(own.position, member.position).as_vec3();
             Obstacle { collider: member.swept_collider(step.setting), offset, body: other }
         };
-        let obstacles: SmallVec<[Obstacle; 2]> =
-            pairs.iter().take_while(|pair| pair[0] == body).map(obstacle).collect();
+        let mut obstacles = SmallVec::<[Obstacle; 2]>::new();
+        pairs.iter().take_while(|pair| pair[0] == body).for_each(|pair| obstacles.push(obstacle(pair)));
         self.probed.cast(&Surroundings {
             swept,
             level: step.level,

@@ -26,7 +26,8 @@ impl Plate {
         let (pivot, kingpin) = (tractor.rotation * Vec3::X, trailer.rotation * Vec3::Y);
         let axis = pivot.cross(kingpin);
         let (angle, rate) = (pivot.dot(kingpin), (tractor.start_spin - trailer.start_spin).dot(axis));
-        let inverse_inertia = axis.dot((tractor.inverse_inertia + trailer.inverse_inertia) * axis);
+        let inverse_inertia =
+            axis.dot((tractor.inverse_inertia.unpacked() + trailer.inverse_inertia.unpacked()) * axis);
         let (lead, gain) = (seconds + DAMPING, self.stiffness * seconds);
         let impulse = gain * (angle + lead * rate).within(-MOST_TWIST, MOST_TWIST)
             / (1.0 + gain * lead * inverse_inertia);

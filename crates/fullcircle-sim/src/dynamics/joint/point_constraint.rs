@@ -95,7 +95,7 @@ impl PointConstraint {
             let error = b.rotation * (a.rotation * hold.turn).inverse();
             weld.closing =
                 (error.xyz() * (2.0_f32.copysign(error.w) * CLOSING / seconds)).clamp_length_max(DRAWING);
-            weld.inertia = inverted(a.inverse_inertia + b.inverse_inertia);
+            weld.inertia = inverted(a.inverse_inertia.unpacked() + b.inverse_inertia.unpacked());
             twist([a, b], weld.impulse);
         }
     }
@@ -145,8 +145,9 @@ impl PointConstraint {
 
 /// The velocity of the point at arm `felt`, for an impulse at arm `pushed`.
 pub(super) fn response(body: &SolverBody, pushed: Vec3, felt: Vec3) -> Mat3 {
-    let [x, y, z] = Vec3::AXES
-        .map(|axis| axis * body.inverse_mass + (body.inverse_inertia * pushed.cross(axis)).cross(felt));
+    let [x, y, z] = Vec3::AXES.map(|axis| {
+        axis * body.inverse_mass + (body.inverse_inertia.unpacked() * pushed.cross(axis)).cross(felt)
+    });
     Mat3::from_cols(x, y, z)
 }
 

@@ -27,7 +27,7 @@ impl Jacobian {
         for (side, sign) in [1.0, -1.0].into_iter().enumerate() {
             let SolverBody { inverse_mass, inverse_inertia, .. } = sides[side];
             self.levers[side] = arms[side].cross(direction) * splat(sign);
-            let turning = inverse_inertia.transpose();
+            let turning = inverse_inertia.unpacked().transpose();
             let spins =
                 self.levers[side].along([turning.x_axis, turning.y_axis, turning.z_axis]).transposed();
             for (lane, direction) in direction.transposed().into_iter().enumerate() {

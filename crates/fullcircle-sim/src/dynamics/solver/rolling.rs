@@ -17,12 +17,12 @@ pub(super) struct Rolling {
 
 impl Rolling {
     pub fn new(arm: f32, [a, b]: [&SolverBody; 2]) -> Self {
-        let turning = a.inverse_inertia + b.inverse_inertia;
+        let (a, b) = (a.inverse_inertia.unpacked(), b.inverse_inertia.unpacked());
+        let turning = a + b;
         Self {
             arm,
             inertia: reciprocal(splat(turning.x_axis.x + turning.y_axis.y + turning.z_axis.z)),
-            responses: [a.inverse_inertia, -b.inverse_inertia]
-                .map(|matrix| [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(packed)),
+            responses: [a, -b].map(|matrix| [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(packed)),
             impulse: Lanes::ZERO,
         }
     }

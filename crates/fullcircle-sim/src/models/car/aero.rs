@@ -129,9 +129,17 @@ impl Aero {
     }
 
     #[inline(always)]
-    pub fn push(&self, tick: &AeroTick, forces: &mut Forces, frame: &Frame) {
-        let [linear, angular] = tick.steady.unwrap_or_else(|| self.impulses(tick, frame, forces.seconds()));
+    pub fn push(&self, tick: &AeroTick, forces: &mut Forces) {
+        let [linear, angular] = match tick.steady {
+            Some(steady) => steady,
+            None => self.unsteady_impulses(tick, forces),
+        };
         forces.apply_impulse(forces.own(), unpacked(linear), unpacked(angular));
+    }
+
+    #[inline(never)]
+    fn unsteady_impulses(&self, tick: &AeroTick, forces: &Forces) -> [Lanes; 2] {
+        self.impulses(tick, &forces.frame(), forces.seconds())
     }
 
     /// Linear and angular, in world axes.

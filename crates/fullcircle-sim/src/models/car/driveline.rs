@@ -66,7 +66,21 @@ struct Flywheel<'a> {
     most: f32,
 }
 
-impl Flywheel<'_> {
+impl<'a> Flywheel<'a> {
+    /// An engine that its own torque has just turned for a substep.
+    #[inline(always)]
+    fn turned(def: &EngineDef, state: &'a mut EngineState, drive: &Drive, seconds: f32) -> Self {
+        let (before, inverse_inertia) = (state.speed, 1.0 / def.inertia_kg_m2);
+        def.turn(state, drive.output, seconds);
+        Self {
+            inverse_inertia,
+            gained: state.speed - before,
+            launch: (!def.is_electric()).then_some(drive.capacity.launch.at_most(before)),
+            most: drive.capacity.torque(state.speed, inverse_inertia * seconds) * seconds,
+            speed: &mut state.speed,
+        }
+    }
+
     /// Takes back as much of its own torque as has parted it from the gearbox, as a throttle that is eased would.
     #[inline]
     fn ease(&mut self, shaft_speed: f32) {
@@ -199,10 +213,10 @@ impl<const GROUPS: usize> Driveline<GROUPS> {
     }
 
     /// Returns the angular impulse that the engine has spent, as it would be at the wheels.
-    #[inline]
+    #[inline(always)]
     pub fn substep(
         &self,
-        engine: Option<(&EngineDef, &mut EngineState)>,
+        power: Option<(&EngineDef, &mut EngineState)>,
         wheels: &mut [WheelsState; GROUPS],
         engagement: &Engagement<GROUPS>,
         rolling: &[Rolling; GROUPS],
@@ -214,19 +228,10 @@ impl<const GROUPS: usize> Driveline<GROUPS> {
             wheels.iter_mut().zip(spins).for_each(|(wheels, spin)| wheels.spin = spin);
             resistance = even_out(resistance, &self.present);
         }
-        let Drive { output, gain, capacity, .. } = engagement.drive;
-        let mut engine = engine.map(|(def, state)| {
-            let before = state.speed;
-            def.turn(state, output, seconds);
-            let inverse_inertia = 1.0 / def.inertia_kg_m2;
-            Flywheel {
-                inverse_inertia,
-                gained: state.speed - before,
-                launch: (!def.is_electric()).then_some(capacity.launch.at_most(before)),
-                most: capacity.torque(state.speed, inverse_inertia * seconds) * seconds,
-                speed: &mut state.speed,
-            }
-        });
+        let mut engine = None;
+        if let Some((def, state)) = power {
+            engine = Some(Flywheel::turned(def, state, &engagement.drive, seconds));
+        }
 
         let mut held = Held {
             clutch: 0.0,
@@ -239,7 +244,7 @@ impl<const GROUPS: usize> Driveline<GROUPS> {
         let road = (rolling, &resistance);
         self.pass((engine.as_mut(), wheels, &mut held), engagement, road, seconds, false);
         self.pass((engine.as_mut(), wheels, &mut held), engagement, road, seconds, true);
-        (held.clutch + held.steering * engagement.skid.0) * gain
+        (held.clutch + held.steering * engagement.skid.0) * engagement.drive.gain
     }
 
     #[inline(always)]

@@ -194,7 +194,7 @@ impl EngineDef {
     }
 
     /// Speeds the engine up or down for one substep.
-    #[inline]
+    #[inline(always)]
     pub(super) fn turn(&self, state: &mut EngineState, output: EngineOutput, seconds: f32) {
         if self.is_electric() {
             state.speed = self.turn_motor(state.speed, output.asked, seconds);

@@ -23,6 +23,7 @@ mod signals;
 mod stability;
 mod state;
 mod steering;
+mod substep;
 mod suspension;
 mod telemetry;
 mod tick;
@@ -187,42 +188,10 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
     }
 
     fn substep(&self, state: &mut Self::State, tick: &mut Self::Tick, forces: &mut Forces) {
-        let (frame, seconds) = (forces.frame(), forces.seconds());
-        self.aero.push(&tick.aero, forces, &frame);
-
-        if let Some((legs, feet)) = self.legs.as_ref().zip(tick.legs.as_ref()) {
-            legs.substep(feet, forces);
-        }
-        if let Some((fork, pointed)) = self.fork.as_ref().zip(tick.fork.as_mut()) {
-            fork.point(
-                (state.steering, &state.fork),
-                pointed,
-                (&state.wheels[0], &mut tick.wheels[0]),
-                &frame,
-            );
-        }
-        let mut rolling = [wheels::Rolling::default(); GROUPS];
-        // Counted by the constant, so that a car of one group has no loop.
-        for group in 0..GROUPS {
-            let Some(wheels) = self.wheels.get(group) else { break };
-            let (state, on_ground) = (&mut state.wheels[group], &mut tick.wheels[group]);
-            rolling[group] = wheels.substep(state, on_ground, forces, &frame, tick.gauges.get_mut(group));
-        }
-        if let Some((arcade, tick)) = self.arcade.as_ref().zip(tick.arcade.as_mut()) {
-            arcade.substep(tick, forces, &frame);
-        }
-        if let Some(stability) = &self.stability {
-            stability.read(&mut tick.sensors, &rolling);
-        }
-        let engine = self.layout.power.as_ref().map(|power| (&power.engine, &mut state.power.engine));
-        tick.driven += self.driveline.substep(engine, &mut state.wheels, &tick.engagement, &rolling, seconds);
-        if let Some((fork, pointed)) = self.fork.as_ref().zip(tick.fork.as_ref()) {
-            fork.substep(
-                (&mut state.steering, &mut state.fork),
-                pointed,
-                (&state.wheels[0], &rolling[0]),
-                forces,
-            );
+        if GROUPS == 1 && tick.is_plain {
+            self.step::<true>(state, tick, forces);
+        } else {
+            self.step::<false>(state, tick, forces);
         }
     }
 

@@ -131,6 +131,7 @@ impl StabilityControl {
     }
 
     /// Takes in one substep.
+    #[inline(always)]
     pub fn read(&self, sensors: &mut Sensors, rolling: &[Rolling]) {
         let [left, right, ..] = rolling[0].best_slip.to_array();
         sensors.best_slip = left.at_most(right);

@@ -24,6 +24,8 @@ pub(crate) struct CarTick<const GROUPS: usize> {
     pub(super) began: (Vec3, Vec3, f32),
     pub(super) driven: f32,
     pub(super) is_driver_idle: bool,
+    /// Its wheels are plain, and it has no legs, fork, arcade handling or gauges.
+    pub(super) is_plain: bool,
     pub(super) wheels: [WheelsTick; GROUPS],
     pub(super) legs: Option<LegsTick>,
     pub(super) gauges: Vec<Gauge>,
@@ -115,6 +117,10 @@ impl<const GROUPS: usize> Car<GROUPS> {
             sensors: Sensors::default(),
             arcade,
             is_driver_idle: asked.throttle == 0.0 && !is_steering,
+            is_plain: self.legs.is_none()
+                && self.fork.is_none()
+                && self.arcade.is_none()
+                && !context.wants_telemetry(),
             wheels: [WheelsTick::default(); GROUPS],
             legs: self.legs.as_ref().map(|legs| legs.begin(context)),
             gauges: Gauge::all(&self.places, context),
@@ -123,10 +129,11 @@ impl<const GROUPS: usize> Car<GROUPS> {
         self.begin_aids(state, &mut tick, controls.handbrake > 0.0 || drifting.is_some(), context);
         let brake = controls.brake.at_least(controls.handbrake);
         for (group, (wheels, alignment)) in (0..GROUPS).zip(self.wheels.iter().zip(&self.alignments)) {
-            let (own, tick) = (&mut state.wheels[group], &mut tick.wheels[group]);
-            wheels.begin(own, tick, context);
-            alignment.point(layout, state.steering, (wheels, own), tick);
-            tick.suspension.braking = brake / (brake + controls.throttle).at_least(1e-3);
+            let (own, on_ground) = (&mut state.wheels[group], &mut tick.wheels[group]);
+            wheels.begin(own, on_ground, context);
+            alignment.point(layout, state.steering, (wheels, own), on_ground);
+            on_ground.suspension.braking = brake / (brake + controls.throttle).at_least(1e-3);
+            tick.is_plain &= wheels.are_plain(on_ground);
         }
         if let Some(drifting) = drifting {
             tick.wheels.iter_mut().for_each(|wheels| drifting.point(&mut wheels.axis));

@@ -2,7 +2,7 @@
 
 mod ground;
 
-use ground::{IN_THE_AIR, Uneven};
+use ground::Uneven;
 
 use super::AxleDef;
 use super::suspension::{Ground, Suspension, SuspensionState, SuspensionTick};
@@ -12,8 +12,6 @@ use super::wheel_contact::Profiles;
 use crate::check::{Checked, Under};
 use crate::model::{BodyId, Field, Fields, Forces, Frame, Setup, TickContext, Wheel};
 use crate::numeric::lanes::{Lanes, Vec3Lanes, WIDTH, larger, smaller, splat};
-use crate::numeric::packed::{packed, rotated, unpacked};
-use crate::numeric::random::noise;
 use crate::vehicle::BodyDef;
 use crate::{GRAVITY, Vec3};
 
@@ -174,60 +172,28 @@ impl Wheels {
     }
 
     pub fn begin(&self, state: &mut WheelsState, tick: &mut WheelsTick, context: &TickContext) {
-        let body = context.solver_body(context.own());
-        let up = unpacked(rotated(body.rotation, packed(Vec3::Y)));
-        tick.normal = Vec3Lanes::splat(up);
-        tick.travel = splat(IN_THE_AIR);
         tick.damper_limit = splat(f32::MAX);
         tick.tyres = self.tyres.begin(&state.tread, state.damage);
-        let mut resistance = self.rolling_resistance + splat(0.15) * state.damage;
-        for (lane, wheel) in self.probes.iter().enumerate() {
-            let Some(wheel) = wheel else { continue };
-            if context.is_on_uneven_ground(wheel) {
-                tick.uneven.get_or_insert_default().which.as_mut_array()[lane] = 1.0;
-            }
-            let Some(hit) = context.probe(wheel.probe()) else { continue };
-            tick.normal.set(lane, hit.normal);
-            let mut travel = self.headroom.as_array()[lane] - hit.distance;
-            self.tyres.meet(&mut tick.tyres, lane, &hit, context);
-            match context.surface_at(&hit) {
-                Some(surface) => {
-                    resistance.as_mut_array()[lane] += surface.rolling_resistance;
-                    if surface.roughness_m > 0.0 {
-                        let arm = body.rotation * self.stance.get(lane);
-                        let [now, next] =
-                            [arm, arm + body.velocity_at(arm) * context.seconds()].map(|offset| {
-                                let place =
-                                    (context.place() + offset.as_dvec3()) / f64::from(surface.bump_spacing_m);
-                                surface.roughness_m * noise(context.world_seed(), place.x, place.z)
-                            });
-                        travel += now;
-                        tick.uneven.iter_mut().for_each(|uneven| uneven.roughness.as_mut_array()[lane] = now);
-                        tick.bump_rate.as_mut_array()[lane] = (next - now) / context.seconds();
-                    }
-                }
-                None => {
-                    let (below, arm) = (context.solver_body(hit.body()), hit.offset());
-                    let origin = self.stance.get(lane) + Vec3::Y * travel;
-                    if below.velocity_at(arm) != Vec3::ZERO {
-                        state.tread.dither(lane, context);
-                    }
-                    let support = (hit.body(), arm - body.rotation * origin);
-                    tick.stand_on(lane, support, (below, arm), body, context.substep_seconds());
-                }
-            }
-            tick.travel.as_mut_array()[lane] = travel;
-        }
-        tick.rolling_resistance = resistance * self.radius;
+        let of_ground =
+            self.meet_smooth_ground(tick, context).unwrap_or_else(|| self.meet_each(state, tick, context));
+        tick.rolling_resistance =
+            (self.rolling_resistance + splat(0.15) * state.damage + of_ground) * self.radius;
         tick.bearings = splat(BEARING_DRAG * GRAVITY) * self.suspension.carried_mass * self.radius;
         let best_slip =
             splat(AIDED_STRETCH) * tick.tyres.grip[0] / larger(self.tyres.stiffness[0], Lanes::ONE);
         tick.best_slip = smaller(best_slip, splat(0.5));
     }
 
+    /// Whether they have no optional part, and stand on even ground of the level or on nothing.
+    #[inline]
+    pub fn are_plain(&self, tick: &WheelsTick) -> bool {
+        self.suspension.is_plain() && self.tyres.are_plain() && tick.uneven.is_none() && !tick.has_supports
+    }
+
     /// Pushes the body and whatever the wheels stand on, and turns the wheels by the road's torque.
+    /// `PLAIN` says that they [are plain](Self::are_plain), and that no fork swings them.
     #[inline(always)]
-    pub fn substep(
+    pub fn substep<const PLAIN: bool>(
         &self,
         state: &mut WheelsState,
         tick: &mut WheelsTick,
@@ -236,11 +202,12 @@ impl Wheels {
         gauge: Option<&mut Gauge>,
     ) -> Rolling {
         let (own, seconds) = (forces.own(), forces.seconds());
-        if tick.uneven.is_some() {
+        if !PLAIN && tick.uneven.is_some() {
             self.follow_uneven_ground(tick, forces, before);
         }
         // 1 for each wheel whose travel follows from one plane.
-        let on_plane = tick.uneven.as_ref().map_or(Lanes::ONE, |uneven| Lanes::ONE - uneven.which);
+        let on_plane =
+            tick.uneven.as_ref().filter(|_| !PLAIN).map_or(Lanes::ONE, |uneven| Lanes::ONE - uneven.which);
         // All of this is in the body's axes, where the wheels stay put and the ground turns.
         let normal = tick.normal.along(before.axes());
         let contacts = self.profiles.touch(tick.axis, normal);
@@ -249,13 +216,15 @@ impl Wheels {
         }
         let mut arm = self.stance + contacts.reach;
         arm.y += self.radius + larger(tick.travel, -self.suspension.reach);
-        if let Some(uneven) = &tick.uneven {
+        if !PLAIN && let Some(uneven) = &tick.uneven {
             arm = uneven.arms(arm);
         }
         let mut velocity = Vec3Lanes::splat(before.velocity) + Vec3Lanes::splat(before.spin).cross(arm);
-        velocity = tick.swing.map_or(velocity, |swing| velocity + swing);
+        if !PLAIN && let Some(swing) = tick.swing {
+            velocity = velocity + swing;
+        }
         let mut arms_below = [Vec3::ZERO; WIDTH];
-        for (lane, (support, offset)) in tick.each_support() {
+        for (lane, (support, offset)) in tick.each_support::<PLAIN>() {
             let (rider, below) = (forces.solver_body(own), forces.solver_body(support));
             // The velocities are those of the last substep, so the arm is taken halfway back through that, or
             // cargo would creep outwards in every bend.
@@ -278,8 +247,14 @@ impl Wheels {
             damper_limit = smaller(damper_limit, stable) * normal.y * normal.y;
         }
         let ground = Ground { travel: tick.travel, rate, damper_limit };
-        let strut = self.suspension.load(&mut state.suspension, &mut tick.suspension, ground, forces, before);
-        let velocity = self.suspension.scrub(&tick.suspension, velocity);
+        let strut = self.suspension.load::<PLAIN>(
+            &mut state.suspension,
+            &mut tick.suspension,
+            ground,
+            forces,
+            before,
+        );
+        let velocity = if PLAIN { velocity } else { self.suspension.scrub(&tick.suspension, velocity) };
         // On tilted ground this is a first guess, which is right for a motorcycle in a steady bend.
         let mut load =
             contacts.tilt.map_or(strut, |_| strut * contacts.upright * contacts.upright) * contacts.leverage;
@@ -291,7 +266,7 @@ impl Wheels {
         let camber = -tick.axis.dot(normal);
         let patch = Patch { load, slip_velocity, tread_speed: tread.abs(), hub_velocity: hub, camber };
         let Traction { mut drive, mut corner, torque, aligning } =
-            self.tyres.force(&tick.tyres, &mut state.tread, &patch, seconds);
+            self.tyres.force::<PLAIN>(&tick.tyres, &mut state.tread, &patch, seconds);
         if let Some(tilt) = contacts.tilt {
             let grip = [drive, corner].map(|force| force / larger(load, splat(1e-9)));
             load = smaller(strut * contacts.load_ratio(tilt, grip), load * splat(MOST_OVER_GUESS));
@@ -304,12 +279,14 @@ impl Wheels {
         state.spin -= drive * (radius * self.inverse_inertia * splat(seconds));
 
         let traction = along * drive + across * corner;
-        self.suspension.jack(&mut state.suspension, &tick.suspension, traction);
+        if !PLAIN {
+            self.suspension.jack(&mut state.suspension, &tick.suspension, traction);
+        }
         let impulse = (normal * load + traction) * splat(seconds);
         let twist = torque.map(|torque| normal * (torque * splat(seconds)));
         let turn = twist.map_or(arm.cross(impulse), |twist| arm.cross(impulse) + twist);
         forces.apply_impulse(own, before.to_world(impulse.total()), before.to_world(turn.total()));
-        for (lane, (support, _)) in tick.each_support() {
+        for (lane, (support, _)) in tick.each_support::<PLAIN>() {
             let reaction = before.to_world(-impulse.get(lane));
             let twist = twist.map_or(Vec3::ZERO, |twist| before.to_world(twist.get(lane)));
             forces.apply_impulse(support, reaction, arms_below[lane].cross(reaction) - twist);
@@ -344,8 +321,9 @@ impl WheelsTick {
     }
 
     #[inline]
-    fn each_support(&self) -> impl Iterator<Item = (usize, (BodyId, Vec3))> {
-        let supports = self.supports[..if self.has_supports { WIDTH } else { 0 }].iter().enumerate();
+    fn each_support<const PLAIN: bool>(&self) -> impl Iterator<Item = (usize, (BodyId, Vec3))> {
+        let supports =
+            self.supports[..if !PLAIN && self.has_supports { WIDTH } else { 0 }].iter().enumerate();
         supports.filter_map(|(lane, support)| Some((lane, (*support)?)))
     }
 }

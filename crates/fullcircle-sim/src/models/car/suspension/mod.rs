@@ -132,7 +132,7 @@ impl Suspension {
 
     /// Advances the wheels by a substep, and returns the ground's force on each along the body's up axis.
     #[inline(always)]
-    pub fn load(
+    pub fn load<const PLAIN: bool>(
         &self,
         state: &mut SuspensionState,
         tick: &mut SuspensionTick,
@@ -141,10 +141,10 @@ impl Suspension {
         frame: &Frame,
     ) -> Lanes {
         let ground = Ground { travel: ground.travel + tick.drop, ..ground };
-        let jacking = state.jacking * self.carried_mass * splat(GRAVITY);
-        let load = self.massless_load(&mut state.hop, &ground, jacking, forces.seconds());
+        let jacking = if PLAIN { Lanes::ZERO } else { state.jacking * self.carried_mass * splat(GRAVITY) };
+        let load = self.massless_load::<PLAIN>(&mut state.hop, &ground, jacking, forces.seconds());
         tick.rate = load.simd_gt(Lanes::ZERO) & ground.rate;
-        if !self.has_unsprung {
+        if PLAIN || !self.has_unsprung {
             return load;
         }
         let on_tyre = self.move_wheels(state, tick, (&ground, jacking), forces, frame);
@@ -152,13 +152,19 @@ impl Suspension {
     }
 
     #[inline(always)]
-    fn massless_load(&self, hop: &mut Lanes, ground: &Ground, jacking: Lanes, seconds: f32) -> Lanes {
+    fn massless_load<const PLAIN: bool>(
+        &self,
+        hop: &mut Lanes,
+        ground: &Ground,
+        jacking: Lanes,
+        seconds: f32,
+    ) -> Lanes {
         let (zero, per_second) = (Lanes::ZERO, splat(1.0 / seconds));
         // The force that it would take to hold each wheel on the ground, or at full droop if that is out of reach.
         let lowest = larger(ground.travel, -self.lift_off);
         let before = larger(ground.travel - ground.rate * splat(seconds), -self.lift_off) + *hop;
         let (clearance, was_down) = (lowest + self.lift_off, hop.simd_le(zero));
-        let strut = self.springs.strut(&Stroke {
+        let strut = self.springs.strut::<PLAIN>(&Stroke {
             travel: self.springs.within_travel(lowest),
             rate: (lowest - before) * per_second,
             other: partner(self.springs.within_travel(was_down.select(lowest, larger(before, lowest)))),
@@ -216,6 +222,11 @@ impl Suspension {
             state.jacking =
                 (state.jacking + self.linkage.jacking(traction, tick.braking) / standing) * splat(0.5);
         }
+    }
+
+    /// Whether each wheel has only a spring and a damper, with no mass and no links.
+    pub fn is_plain(&self) -> bool {
+        !(self.has_unsprung || self.has_links() || self.springs.is_shaped)
     }
 
     #[inline]

@@ -40,7 +40,7 @@ pub(super) struct Springs {
     damper: [Lanes; 2],
     hardest: Lanes,
     /// Whether any of what follows is used.
-    is_shaped: bool,
+    pub is_shaped: bool,
     stops: [Stop; 2],
     /// As seconds of their stiffness.
     stop_damping: Lanes,
@@ -123,7 +123,7 @@ impl Springs {
     }
 
     #[inline(always)]
-    pub fn strut(&self, stroke: &Stroke) -> Strut {
+    pub fn strut<const PLAIN: bool>(&self, stroke: &Stroke) -> Strut {
         let (zero, travel, rate) = (Lanes::ZERO, stroke.travel, stroke.rate);
         let into_stop = larger(travel - self.bump, zero);
         let is_stopped = into_stop.simd_gt(zero);
@@ -139,7 +139,7 @@ impl Springs {
                 + (is_stopped & self.hard_stop),
             damper,
         };
-        if self.is_shaped { self.shaped(strut, stroke, [of_stop, limit]) } else { strut }
+        if !PLAIN && self.is_shaped { self.shaped(strut, stroke, [of_stop, limit]) } else { strut }
     }
 
     #[inline]

@@ -98,7 +98,7 @@ impl Unsprung {
             spring * splat(seconds / 4.0) + larger(damper * splat(0.5), damper - inertia)
         };
         let (other, damper_limit) = (partner(travel), splat(f32::MAX));
-        let strut = springs.strut(&Stroke { travel, rate, other, has_rate: has_mass, damper_limit });
+        let strut = springs.strut::<false>(&Stroke { travel, rate, other, has_rate: has_mass, damper_limit });
         let pushed = around.jacking - strut.elastic - strut.damping - self.mass * splat(around.gravity);
         let of_strut = has_mass.select(inertia + resistance(strut.stiffness, strut.damper), Lanes::ONE);
 

@@ -42,7 +42,7 @@ impl TyreRig {
         };
         let mut state = TyreState::default();
         let tick = self.0.begin(&state, Lanes::ZERO);
-        let mut roll = || self.0.force(&tick, &mut state, &patch, SUBSTEP);
+        let mut roll = || self.0.force::<false>(&tick, &mut state, &patch, SUBSTEP);
         (0..(RUN / (speed * SUBSTEP)) as u32).for_each(|_| _ = roll());
         let last = roll();
         let [along, across, aligning] =

@@ -3,6 +3,7 @@
 //! The stretch is state. Rolling steadily it equals the slip, which gives the usual curve of force
 //! against slip in any direction. At rest nothing relaxes it, so it is a spring and the car holds still.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::curves::Curves;
@@ -84,7 +85,8 @@ pub(in super::super) struct Tyres {
     /// The speed that a unit impulse gives the tread against the level.
     pub inverse_mass: Pair,
     /// 1 where the aligning torque acts on the body, and 0 where it is only a signal.
-    aligns_body: Option<Lanes>,
+    aligns_body: Lanes,
+    has_torque: bool,
     sensitivity: Option<Sensitivity>,
     curves: Option<Box<Curves>>,
     wear: Option<Wear>,
@@ -155,7 +157,8 @@ impl Tyres {
         set(&mut self.per_rated_load, 1.0 / def.rated_load_n.unwrap_or(standing_load));
         self.wet_grip[lane] = def.grip_left(1.0, 0.0);
         if def.trail_m.is_some() || curve.is_some() {
-            set(self.aligns_body.get_or_insert_default(), 1.0);
+            set(&mut self.aligns_body, 1.0);
+            self.has_torque = true;
         }
         if def.load_sensitivity > 0.0 || def.camber_stiffness > 0.0 || def.camber_grip.is_some() {
             self.sensitivity.get_or_insert_default().fit(lane, def);
@@ -193,39 +196,65 @@ impl Tyres {
         }
     }
 
-    /// Puts one tyre on the ground that its wheel has met.
-    #[inline]
-    pub fn meet(&self, tick: &mut TyresTick, lane: usize, hit: &Hit, context: &TickContext) {
+    /// Puts some of the tyres on the ground that their wheels have met.
+    #[inline(always)]
+    pub fn meet(&self, tick: &mut TyresTick, lanes: Range<usize>, hit: &Hit, context: &TickContext) {
         let wetness = context.wetness_at(hit);
         let dry = context.surface_at(hit).map_or(1.0, |surface| surface.grip);
-        let share = dry * mix(1.0, self.wet_grip[lane], wetness);
-        tick.grip.iter_mut().for_each(|grip| grip.as_mut_array()[lane] *= share);
-        (tick.wetness[lane], tick.surfaces[lane]) = (wetness, hit.surface());
+        for lane in lanes {
+            let share = dry * mix(1.0, self.wet_grip[lane], wetness);
+            tick.grip.iter_mut().for_each(|grip| grip.as_mut_array()[lane] *= share);
+            (tick.wetness[lane], tick.surfaces[lane]) = (wetness, hit.surface());
+        }
+    }
+
+    /// Whether none has any optional part.
+    pub fn are_plain(&self) -> bool {
+        !self.has_torque && self.sensitivity.is_none() && self.curves.is_none() && self.wear.is_none()
     }
 
     /// Advances the tyres by one substep, and returns the road's force on each.
     #[inline(always)]
-    pub fn force(&self, tick: &TyresTick, state: &mut TyreState, patch: &Patch, seconds: f32) -> Traction {
-        let flex = self.flex(tick, &mut state.stretch, patch, seconds);
-        let mut traction = self.simple_force(tick, &flex, patch);
+    pub fn force<const PLAIN: bool>(
+        &self,
+        tick: &TyresTick,
+        state: &mut TyreState,
+        patch: &Patch,
+        seconds: f32,
+    ) -> Traction {
+        let flex = self.flex::<PLAIN>(tick, &mut state.stretch, patch, seconds);
+        let mut traction = self.simple_force::<PLAIN>(tick, &flex, patch);
+        if PLAIN {
+            return traction;
+        }
         if let Some(curves) = &self.curves {
             traction = curves.force(traction, (tick, *state), self.stiffness, flex, patch);
         }
         if let Some(wear) = &self.wear {
             wear.add(&mut state.wear, &traction, patch, seconds);
         }
-        traction.torque = self.aligns_body.map(|share| traction.aligning * share);
+        traction.torque = self.has_torque.then(|| traction.aligning * self.aligns_body);
         traction
     }
 
     #[inline(always)]
-    fn flex(&self, tick: &TyresTick, stretch: &mut Pair, patch: &Patch, seconds: f32) -> Flex {
+    fn flex<const PLAIN: bool>(
+        &self,
+        tick: &TyresTick,
+        stretch: &mut Pair,
+        patch: &Patch,
+        seconds: f32,
+    ) -> Flex {
         let step = splat(seconds);
         let mut slip = [0, 1].map(|way| patch.slip_velocity[way] * (self.stiffness[way] / tick.grip[way]));
-        if let Some(sensitivity) = &self.sensitivity {
+        if !PLAIN && let Some(sensitivity) = &self.sensitivity {
             slip[1] += sensitivity.camber_thrust(patch.camber) * patch.tread_speed / tick.grip[1];
         }
-        let speed = self.curves.as_ref().map_or(patch.tread_speed, |curves| curves.slip_reference(patch));
+        let speed = self
+            .curves
+            .as_ref()
+            .filter(|_| !PLAIN)
+            .map_or(patch.tread_speed, |curves| curves.slip_reference(patch));
         // A tread too stiff for the substep gets a longer relaxation, which leaves steady forces alone.
         let quickness = [0, 1]
             .map(|way| patch.load * (self.stiffness[way] * tick.inverse_mass[way] * step) + splat(1e-6));
@@ -249,10 +278,15 @@ impl Tyres {
     }
 
     #[inline(always)]
-    fn simple_force(&self, tick: &TyresTick, &Flex { slip, damped, .. }: &Flex, patch: &Patch) -> Traction {
+    fn simple_force<const PLAIN: bool>(
+        &self,
+        tick: &TyresTick,
+        &Flex { slip, damped, .. }: &Flex,
+        patch: &Patch,
+    ) -> Traction {
         let (zero, one, rated_loads) = (Lanes::ZERO, Lanes::ONE, patch.load * self.per_rated_load);
         let (mut grip, mut by_slip) = (tick.grip, damped[1]);
-        if let Some(sensitivity) = &self.sensitivity {
+        if !PLAIN && let Some(sensitivity) = &self.sensitivity {
             grip = sensitivity.grip(grip, rated_loads, patch.camber, damped[1]);
             by_slip -= sensitivity.camber_thrust(patch.camber) / tick.grip[1];
         }

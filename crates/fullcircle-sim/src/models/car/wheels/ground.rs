@@ -1,16 +1,18 @@
 //! What four wheels stand on: a plane for the whole tick, or uneven ground that each substep finds again.
 
-use super::{Wheels, WheelsTick};
+use super::{Wheels, WheelsState, WheelsTick};
 use crate::Vec3;
 use crate::check::Checked;
-use crate::model::{BodyId, Forces, Frame, Setup, SolverBody, WheelProbe};
+use crate::model::{BodyId, Forces, Frame, Setup, SolverBody, TickContext, WheelProbe};
 use crate::models::car::Layout;
 use crate::models::car::tyre::STABLE_SHARE;
 use crate::numeric::float::Limit;
 use crate::numeric::lanes::{Lanes, Vec3Lanes, WIDTH, splat};
+use crate::numeric::packed::packed;
+use crate::numeric::random::noise;
 
 /// The travel of a wheel with no ground under it.
-pub(super) const IN_THE_AIR: f32 = -1000.0;
+const IN_THE_AIR: f32 = -1000.0;
 
 /// Those of four wheels that are on uneven ground in this tick.
 #[derive(Clone, Copy, Default)]
@@ -51,6 +53,75 @@ impl Wheels {
         });
         self.probes[lane] = Some(setup.wheel(probe)?);
         Ok(())
+    }
+
+    /// As [`meet_each`](Self::meet_each), if four wheels are on even ground of one surface that has no bumps.
+    #[inline]
+    pub(super) fn meet_smooth_ground(&self, tick: &mut WheelsTick, context: &TickContext) -> Option<Lanes> {
+        let hit = |lane: usize| {
+            let wheel = self.probes[lane].as_ref().filter(|wheel| !context.is_on_uneven_ground(wheel))?;
+            context.probe(wheel.probe())
+        };
+        let [a, b, c, d] = [hit(0)?, hit(1)?, hit(2)?, hit(3)?];
+        let surface = context.surface_at(&a).filter(|surface| surface.roughness_m == 0.0)?;
+        if b.surface() != a.surface() || c.surface() != a.surface() || d.surface() != a.surface() {
+            return None;
+        }
+        tick.normal = Vec3Lanes::from_transposed([a.normal, b.normal, c.normal, d.normal].map(packed));
+        tick.travel = self.headroom - Lanes::from([a.distance, b.distance, c.distance, d.distance]);
+        self.tyres.meet(&mut tick.tyres, 0..WIDTH, &a, context);
+        Some(splat(surface.rolling_resistance))
+    }
+
+    /// Puts each wheel on what its probe has met, and returns the rolling resistance that this adds.
+    #[inline(never)]
+    pub(super) fn meet_each(
+        &self,
+        state: &mut WheelsState,
+        tick: &mut WheelsTick,
+        context: &TickContext,
+    ) -> Lanes {
+        let (body, mut resistance) = (context.solver_body(context.own()), Lanes::ZERO);
+        tick.normal = Vec3Lanes::splat(body.rotation * Vec3::Y);
+        tick.travel = splat(IN_THE_AIR);
+        for (lane, wheel) in self.probes.iter().enumerate() {
+            let Some(wheel) = wheel else { continue };
+            if context.is_on_uneven_ground(wheel) {
+                tick.uneven.get_or_insert_default().which.as_mut_array()[lane] = 1.0;
+            }
+            let Some(hit) = context.probe(wheel.probe()) else { continue };
+            tick.normal.set(lane, hit.normal);
+            let mut travel = self.headroom.as_array()[lane] - hit.distance;
+            self.tyres.meet(&mut tick.tyres, lane..lane + 1, &hit, context);
+            match context.surface_at(&hit) {
+                Some(surface) => {
+                    resistance.as_mut_array()[lane] = surface.rolling_resistance;
+                    if surface.roughness_m > 0.0 {
+                        let arm = body.rotation * self.stance.get(lane);
+                        let [now, next] =
+                            [arm, arm + body.velocity_at(arm) * context.seconds()].map(|offset| {
+                                let place =
+                                    (context.place() + offset.as_dvec3()) / f64::from(surface.bump_spacing_m);
+                                surface.roughness_m * noise(context.world_seed(), place.x, place.z)
+                            });
+                        travel += now;
+                        tick.uneven.iter_mut().for_each(|uneven| uneven.roughness.as_mut_array()[lane] = now);
+                        tick.bump_rate.as_mut_array()[lane] = (next - now) / context.seconds();
+                    }
+                }
+                None => {
+                    let (below, arm) = (context.solver_body(hit.body()), hit.offset());
+                    let origin = self.stance.get(lane) + Vec3::Y * travel;
+                    if below.velocity_at(arm) != Vec3::ZERO {
+                        state.tread.dither(lane, context);
+                    }
+                    let support = (hit.body(), arm - body.rotation * origin);
+                    tick.stand_on(lane, support, (below, arm), body, context.substep_seconds());
+                }
+            }
+            tick.travel.as_mut_array()[lane] = travel;
+        }
+        resistance
     }
 
     /// Gives each wheel on uneven ground its travel, normal and support for this substep.
