@@ -1,6 +1,6 @@
 //! Fine steering, and the telemetry that force feedback is made from.
 
-use fullcircle_assets::{parse_vehicle, preset, surfaces};
+use fullcircle_assets::{parse_vehicle, preset, presets, surfaces};
 use fullcircle_sim::car::{CarControls, CarForces, WheelSignals};
 use fullcircle_sim::parts::BoostControls;
 use fullcircle_sim::{
@@ -114,6 +114,24 @@ fn each_wheel_tells_what_it_stands_on() {
     let deck = track.world.spawn(KindId(1), Body::at(DVec3::Y * 0.2, Quat::IDENTITY)).unwrap();
     track.drive(2.0, PARKED);
     assert_eq!(grounds(&track), [(None, Some(deck), true); 4]);
+}
+
+/// A plain car has a quicker substep of its own, which telemetry takes it out of.
+#[test]
+fn telemetry_changes_no_bit_of_any_preset() {
+    for vehicle in presets() {
+        let mut unasked = Track::on_asphalt(vehicle);
+        let mut asked = measured(Track { world: unasked.world.clone(), car: unasked.car });
+        for tick in 0..400 {
+            [&mut unasked, &mut asked].into_iter().for_each(|track| track.step(slalom(tick as f32 / 60.0)));
+            assert_eq!(
+                asked.world.hash(),
+                unasked.world.hash(),
+                "{}",
+                asked.world.setting().kinds()[0].name()
+            );
+        }
+    }
 }
 
 #[test]
