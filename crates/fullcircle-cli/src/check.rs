@@ -175,7 +175,7 @@ fn add_vehicle(facts: &mut Map<String, Value>, definition: &Definition) {
             curve().map(|[rpm, torque]| rpm * torque * std::f32::consts::TAU / 60e3).fold(0.0, f32::max);
         json!({
             "peak_torque_nm": rounded(curve().map(|point| point[1]).fold(0.0, f32::max)),
-            "peak_power_kw": rounded(peak_power.round()),
+            "peak_power_kw": rounded(if peak_power < 10.0 { peak_power } else { peak_power.round() }),
             "gears": gearbox.ratios.len(),
             "gearbox": match gearbox.cvt {
                 Some(_) => "cvt",
@@ -204,13 +204,13 @@ fn add_vehicle(facts: &mut Map<String, Value>, definition: &Definition) {
     match model {
         ModelDef::Car(car) => found.extend([
             json!({
-                "wheels": 2 * car.axles.len(),
-                "driven_wheels": 2 * car.axles.iter().filter(|axle| axle.drive > 0.0).count(),
+                "wheels": model.wheels().len(),
+                "driven_wheels": model.wheels().iter().filter(|wheel| car.axles[wheel.axle].drive > 0.0).count(),
                 "wheelbase_m": rounded(car.wheelbase()),
             }),
             drive(&car.engine, &car.gearbox),
         ]),
-        ModelDef::Trailer(trailer) => found.push(json!({ "wheels": 2 * trailer.axles.len() })),
+        ModelDef::Trailer(_) => found.push(json!({ "wheels": model.wheels().len() })),
         ModelDef::Tracked(def) => found
             .extend([json!({ "wheels": 2 * def.tracks.wheels_m.len() }), drive(&def.engine, &def.gearbox)]),
         ModelDef::Helicopter(def) => found.push(json!({ "peak_power_kw": rounded(def.engine.power_kw) })),

@@ -133,6 +133,16 @@ fn a_preset_becomes_a_file_that_checks_and_drives() {
 }
 
 #[test]
+fn check_counts_single_wheels_and_gives_a_small_motor_its_power() {
+    let folder = tempfile::tempdir().unwrap();
+    let motor = "motor = { torque_nm = 2, power_kw = 0.25, limit_rpm = 3000, ratio = 9 }";
+    std::fs::write(folder.path().join("mine.toml"), format!("extends = \"motorcycle\"\n{motor}")).unwrap();
+    let facts = json(folder.path(), "check mine.toml --json");
+    assert!(facts["wheels"] == 2 && facts["driven_wheels"] == 1, "{facts}");
+    assert!((facts["peak_power_kw"].as_f64().unwrap() - 0.25).abs() < 0.01, "{facts}");
+}
+
+#[test]
 fn parts_are_listed_by_check_and_left_off_on_the_dyno() {
     let folder = tempfile::tempdir().unwrap();
     let thirsty = "[[body.parts]]\nname = \"tank\"\nbehaviour = \"fuel\"\nsettings.lasts_s = 1";
