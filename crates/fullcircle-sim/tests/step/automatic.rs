@@ -189,11 +189,18 @@ fn meeting_a_hill_at_speed_it_changes_down_and_stays_there() {
     let mut faults = Vec::new();
     for vehicle in automatics() {
         for (grade, rate) in [(12.0, 30), (18.0, 60), (24.0, 120)] {
-            // The hill starts as a sharp corner, and at 240 km/h the steepest throws a rider.
-            if vehicle.name == "motorcycle" && grade > 20.0 {
-                continue;
-            }
             let mut track = ready(hill(grade, 400.0, ASPHALT), vec![vehicle.clone()], rate);
+            // The hill starts as a sharp corner. At 220 km/h the steepest is like a fall of 10 m, which throws a rider.
+            if matches!(&vehicle.model, ModelDef::Car(car) if car.rider.is_some()) && grade > 20.0 {
+                track = track.at_speed(48.0);
+                while track.body().position.z >= -400.0 {
+                    assert!(track.speed() > 40.0);
+                    track.step(CarControls {
+                        throttle: (50.0 - track.speed()).clamp(0.0, 1.0),
+                        ..FULL_THROTTLE
+                    });
+                }
+            }
             track.drive_until(FULL_THROTTLE, |track| track.body().position.z < -400.0);
             let climb = Climb::of(track, 1.0, 60.0);
             if climb.reversals() > 1 || climb.metres < 120.0 {
