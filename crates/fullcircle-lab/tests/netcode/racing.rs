@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use fullcircle::sim::level::{LevelDef, Route};
 use fullcircle::sim::{
-    Body, DVec3, Definition, EntityId, KindId, Quat, Setting, SettingDef, Vec3, World, def,
+    Body, DVec3, Definition, EntityId, KindId, ModelDef, Quat, Setting, SettingDef, Vec3, World, def,
 };
 use fullcircle::{Client, ClientConfig, ClientId, Server, ServerConfig, ServerEvent};
-use fullcircle_assets::{load_level, preset, surfaces};
+use fullcircle_assets::{load_level, load_vehicle, preset, presets, surfaces};
 use fullcircle_sandbox::{Driver, FRAME_TIME, Racer, RacingLine};
 
 /// A circuit 12 m wide, through the points that a function of the angle gives: x, y, height and banking.
@@ -36,6 +36,65 @@ fn kidney() -> LevelDef {
     })
 }
 
+/// About 1.3 km: two fast stretches, one with a chicane, into hairpins that tighten under braking.
+fn hairpins() -> LevelDef {
+    circuit(|angle| {
+        let chicane = 14.0 * (-((angle - 1.9) / 0.07).powi(2)).exp();
+        [300.0 * angle.cos(), 70.0 * angle.sin() - chicane, 0.0, 0.0]
+    })
+}
+
+/// Vehicles that are unlike the presets, each in a way that a driver must allow for.
+const UNUSUAL: [(&str, &str); 6] = [
+    (
+        "van that overloads its measured tyres",
+        r#"extends = "hatchback"
+        aids.abs = false
+        body.mass_kg = 2100
+        body.centre_of_mass_height_m = 0.8
+        body.inertia_kg_m2 = { roll = 900, pitch = 3500, yaw = 3800 }
+        axles.all = { tyre.tir = "road.tir", suspension = { frequency_hz = 1.5, damping_ratio = 0.3 } }"#,
+    ),
+    (
+        "pickup that rolls on to its outer front tyre",
+        r#"extends = "saloon"
+        body = { mass_kg = 1700, centre_of_mass_height_m = 0.7 }
+        axles.all = { tyre.tir = "road.tir", suspension = { frequency_hz = 1.4, damping_ratio = 0.3 } }
+        axles.1.suspension.solid.spring_track_m = 0.8"#,
+    ),
+    (
+        "three-wheeler that tips as it brakes",
+        r#"extends = "saloon"
+        without = ["axles.0.track_m", "axles.0.suspension.anti_roll_n_m", "aids"]
+        body.centre_of_mass_height_m = 0.55
+        axles.0 = { ahead_m = 1.7, single = true, brake_nm = 2800 }
+        axles.1 = { ahead_m = -0.85, suspension.frequency_hz = 2 }"#,
+    ),
+    (
+        "car that tips before it slides",
+        r#"extends = "saloon"
+        axles.all.tyre = { grip = [1.5, 1.45], load_sensitivity = 0.15, camber_stiffness = 1 }"#,
+    ),
+    ("motorcycle with more lean than grip", "extends = 'motorcycle'\naxles.all.tyre.grip = [0.8, 0.8]"),
+    ("motorcycle that is slow to lean", "extends = 'motorcycle'\nrider.lean_rate_deg_s = 30"),
+];
+
+/// A preset, or one of [`UNUSUAL`].
+fn vehicle(name: &str) -> Definition {
+    let Some((_, text)) = UNUSUAL.iter().find(|unusual| unusual.0 == name) else {
+        return preset(name).unwrap();
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("unusual.toml");
+    std::fs::write(
+        folder.path().join("road.tir"),
+        include_str!("../../../fullcircle-assets/tests/tyres/road.tir"),
+    )
+    .unwrap();
+    std::fs::write(&file, text).unwrap();
+    load_vehicle(&file).unwrap()
+}
+
 struct Race {
     world: World,
     line: Arc<RacingLine>,
@@ -43,12 +102,14 @@ struct Race {
     /// Ticks in which a racer had a wheel off the road, and in which two things struck each other.
     off_road: u32,
     collisions: u32,
+    /// The farthest that the first racer has been from its line in a flying lap, in metres.
+    strayed: f64,
 }
 
 impl Race {
-    /// Presets and their drivers' skills, from the pole back. The line is for the last.
+    /// Vehicles and their drivers' skills, from the pole back. The line is for the last.
     fn new(level: LevelDef, field: &[(&str, f32)]) -> Self {
-        let mut definitions: Vec<Definition> = field.iter().map(|(name, _)| preset(name).unwrap()).collect();
+        let mut definitions: Vec<Definition> = field.iter().map(|(name, _)| vehicle(name)).collect();
         (0..).zip(&mut definitions).for_each(|(slot, definition)| definition.name += &format!(" {slot}"));
         let setting = Setting::new(SettingDef::new(level, definitions)).unwrap();
         let line = Arc::new(RacingLine::of_level(&setting, setting.kinds().last().unwrap()).unwrap());
@@ -58,7 +119,7 @@ impl Race {
             (world.spawn(KindId(slot as u16), place).unwrap(), Racer::new(skill).along(line.clone()))
         };
         let racers = field.iter().enumerate().map(enter).collect();
-        Self { world, line, racers, off_road: 0, collisions: 0 }
+        Self { world, line, racers, off_road: 0, collisions: 0, strayed: 0.0 }
     }
 
     fn tick(&mut self) {
@@ -96,6 +157,9 @@ impl Race {
         let start = self.world.tick();
         while self.racers[0].1.distance() < distance {
             self.tick();
+            let (id, racer) = &self.racers[0];
+            let nearest = self.line.point(self.line.locate(self.body(*id).position, Some(racer.distance())));
+            self.strayed = self.strayed.max((nearest - self.body(*id).position).with_y(0.0).length());
             assert!(self.racers[0].1.seconds_without_headway() < 20.0, "at {}", self.racers[0].1.distance());
         }
         (self.world.tick() - start) as f64 * self.world.setting().tick_seconds()
@@ -104,6 +168,7 @@ impl Race {
     /// The first racer's time for a flying lap, and the time that it planned.
     fn lap(&mut self) -> [f64; 2] {
         self.time_to(300.0);
+        self.strayed = 0.0;
         let seconds = self.time_to(300.0 + self.line.length());
         assert_eq!((self.off_road, self.collisions), (0, 0), "{}", self.world.setting().kinds()[0].name());
         [seconds, self.racers[0].1.planned_lap_seconds().unwrap()]
@@ -125,6 +190,17 @@ fn every_sort_of_car_laps_on_the_road_and_near_its_plan() {
     ] {
         let [seconds, planned] = Race::new(kidney(), &[(name, 1.0)]).lap();
         assert!((0.98..slack).contains(&(seconds / planned)), "{name}: {seconds} against {planned}");
+    }
+}
+
+#[test]
+fn it_holds_its_line_into_hairpins_in_vehicles_that_are_unlike_the_presets() {
+    for name in UNUSUAL.map(|unusual| unusual.0).into_iter().chain(["saloon", "roadster", "motorcycle"]) {
+        println!("{name}");
+        let mut race = Race::new(hairpins(), &[(name, 1.0)]);
+        let [seconds, planned] = race.lap();
+        println!("  {seconds:.1} s, planned {planned:.1}, and at most {:.2} m off its line", race.strayed);
+        assert!(race.strayed < 1.0 && seconds < 1.08 * planned, "{name}");
     }
 }
 
@@ -265,5 +341,25 @@ fn the_formula_car_laps_monza_and_spa_as_the_reference_does() {
         let [seconds, planned] = Race::new(level, &[("formula", 1.0)]).lap();
         println!("{name}: {seconds:.2} s, planned {planned:.2}, against {reference}");
         assert!((seconds / reference - 1.0).abs() < 0.08);
+    }
+}
+
+#[test]
+#[ignore = "reads the circuits"]
+fn every_car_laps_four_real_circuits_on_the_road() {
+    let data = std::env::var("FULLCIRCLE_TEST_DATA").expect("set FULLCIRCLE_TEST_DATA to the data's folder");
+    let cars = presets().into_iter().filter(|preset| matches!(preset.model, ModelDef::Car(_)));
+    let names: Vec<String> =
+        cars.map(|car| car.name).chain(UNUSUAL.map(|unusual| unusual.0.into())).collect();
+    for circuit in ["BrandsHatch", "IMS", "Monza", "Spa"] {
+        let level = load_level(format!("{data}/circuits/{circuit}.csv").as_ref()).unwrap().level;
+        for name in &names {
+            let mut race = Race::new(level.clone(), &[(name, 1.0)]);
+            let [seconds, planned] = race.lap();
+            println!(
+                "{circuit}, {name}: {seconds:.1} s, planned {planned:.1}, {:.2} m off its line",
+                race.strayed
+            );
+        }
     }
 }

@@ -14,6 +14,7 @@ mod recovery;
 mod size;
 mod steering;
 mod traffic;
+mod tyre;
 
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -147,7 +148,7 @@ impl Racer {
         let ModelDef::Car(car) = &kind.definition().model else { return };
         let found = || RacingLine::within(setting, level, kind).ok().map(Arc::new);
         self.plan = self.given.clone().or_else(found).map(|line| {
-            let limits = Limits::new(car, setting.air_at(line.point(0.0), 0.0).density);
+            let limits = Limits::new(car, setting.air_at(line.point(0.0), 0.0).density, setting.models());
             Plan::new(line, limits, self.skill)
         });
         // A change of definition in mid-race must not lose its laps.

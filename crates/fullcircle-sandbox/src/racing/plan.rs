@@ -23,6 +23,11 @@ const GRIP_USED: [f64; 2] = [0.55, 0.91];
 const WIDE: [f64; 2] = [0.4, 2.0];
 /// It loses faith in its grip at the first of these rates, and regains it at the second. Per second.
 const DOUBT: [f64; 2] = [0.12, 0.003];
+/// At full lock, it slows if in so many seconds it will be wide by the first of these many metres. At the second it
+/// slows by `TIGHTENING`, in metres a second squared.
+const FORESIGHT: f64 = 0.5;
+const PLOUGHING: [f64; 2] = [0.1, 0.6];
+const TIGHTENING: f64 = 2.0;
 /// Its speed far from the line, in metres a second.
 const REJOINING: f64 = 12.0;
 
@@ -41,6 +46,8 @@ pub(super) struct Plan {
     share: f64,
     /// The share of the planned grip that it has found to be missing, as in rain or on worn tyres.
     doubt: f64,
+    /// Where it last held the steering.
+    stick: f64,
     /// Metres from the start, counted on through the laps.
     pub along: Option<f64>,
     traffic: Traffic,
@@ -57,6 +64,7 @@ impl Plan {
             limits,
             share,
             doubt: 0.0,
+            stick: 0.0,
             along: None,
             traffic: Traffic::default(),
             pedals: Pedals::default(),
@@ -94,19 +102,21 @@ impl Plan {
             return controls;
         }
 
-        let soon = along + speed * steering::Timing::of(limits).lag;
+        let timing = steering::Timing::of(limits, Demand { speed, push: here.weight, grip });
+        let soon = along + speed * timing.lag;
         let mut bend = line.waypoint(soon, traffic.lane);
         if limits.leans {
             // The lean is for the speed that it will have when it gets there.
             bend.curvature *=
                 (profile.speed(line, soon, traffic.lane) / speed.max(1.0)).clamp(0.8, 1.0).powi(2);
         }
-        let curvature = steering::curvature(limits, &motion, &here, bend.curvature, traffic.drift);
+        let curvature = steering::curvature(limits, &timing, &motion, &here, bend.curvature, traffic.drift);
         let mut demand = Demand { grip, ..limits.steady(&bend, speed) };
         let wide = ramp(-offset * demand.push.y.signum(), WIDE[0], WIDE[1]);
         let is_at_limit = speed > 0.9 * profile.speed(line, along, traffic.lane) * (1.0 - self.doubt).sqrt();
         let doubting = DOUBT[0] * wide * f64::from(is_at_limit && traffic.drift.abs() < 0.2) - DOUBT[1];
         self.doubt = (self.doubt + doubting * seconds).clamp(0.0, 0.5);
+        let on_line = demand;
         demand.push.y += (curvature - bend.curvature) * speed * speed;
 
         // It brakes for what is just ahead, but does not speed up until it is past the slowest point.
@@ -120,13 +130,25 @@ impl Plan {
         let target = target.min(REJOINING + 200.0 * ramp(offset.abs(), 6.0, WIDE[1]).powi(2)).min(allowed);
         // A lesser driver is also slower to get on the power.
         let eager = limits.spare(demand, DVec3::X, self.share).max(1.0);
-        demand.push.x += pedals::possible(limits, demand, ((target - motion.speed) / RESPONSE).min(eager));
+        // Running wide at full lock, only slowing down tightens the turn.
+        let (side, heading_for) =
+            (demand.push.y.signum(), offset + FORESIGHT * motion.velocity.dot(here.right()));
+        let ploughing = ramp(self.stick * side, 0.9, 1.0)
+            * ramp(-heading_for * side, PLOUGHING[0], PLOUGHING[1])
+            * ramp(speed, REJOINING / 2.0, REJOINING);
+        let wanted = ((target - motion.speed) / RESPONSE).min(eager);
+        let wanted = wanted + ploughing * (wanted.min(-TIGHTENING) - wanted);
+        // It must not give up braking in order to steer back to its line, or it would run wider still.
+        let cornering =
+            if wanted < 0.0 && on_line.push.y.abs() < demand.push.y.abs() { on_line } else { demand };
+        demand.push.x += pedals::possible(limits, cornering, wanted);
         let [throttle, brake] = self.pedals.press(limits, &motion, dials, demand, seconds);
         let [throttle, brake] = if target < 0.3 && speed < 1.0 { [0.0, 0.5] } else { [throttle, brake] };
         // Only what the engine really gives takes load off the front wheels.
         let pull = present_force(&limits.car, dials.engine_rpm.into(), speed)[1] - limits.resistance(speed);
         demand.push.x = demand.push.x.min(pull / limits.mass);
         let steer = steering::stick(limits, &motion, curvature, demand);
+        self.stick = steer;
         CarControls { throttle: throttle as f32, brake: brake as f32, ..Default::default() }
             .with_fine_steering(steer as f32)
     }

@@ -50,17 +50,25 @@ impl Profile {
 }
 
 fn ceiling(lane: &[Waypoint], limits: &Limits, share: f64) -> Vec<f64> {
-    let mut speeds: Vec<f64> =
-        lane.iter().map(|point| limits.cornering_speed(point, share).max(CRAWL)).collect();
+    let fastest = |(index, point): (usize, &Waypoint)| {
+        let [before, after] = [lane.len() - 2, 2].map(|step| &lane[(index + step) % lane.len()]);
+        let change = (after.curvature - before.curvature) / before.at.distance(after.at).max(0.01);
+        limits.cornering_speed(point, share).min(limits.flicking_speed(change)).max(CRAWL)
+    };
+    let mut speeds: Vec<f64> = lane.iter().enumerate().map(fastest).collect();
     // Backwards from the slowest point, which nothing ahead of it can lower.
     let slowest = (0..lane.len()).min_by(|&a, &b| speeds[a].total_cmp(&speeds[b])).unwrap_or(0);
     for step in (1..lane.len()).rev() {
         let [here, next] = [step, step + 1].map(|step| (slowest + step) % lane.len());
         if speeds[here] > speeds[next] {
-            let braking = limits.braking(limits.steady(&lane[here], speeds[next]), share).max(0.1);
-            let reached =
-                (speeds[next].powi(2) + 2.0 * braking * lane[here].at.distance(lane[next].at)).sqrt();
-            speeds[here] = speeds[here].min(reached);
+            let metres = lane[here].at.distance(lane[next].at);
+            let reached = |point: &Waypoint, speed: f64| {
+                let braking = limits.planned_braking(limits.steady(point, speed), share).max(0.1);
+                (speeds[next].powi(2) + 2.0 * braking * metres).sqrt()
+            };
+            // The bend is often tighter at one end of the step, and the car faster at the other.
+            let guess = reached(&lane[next], speeds[next]).min(speeds[here]);
+            speeds[here] = guess.min(reached(&lane[here], guess));
         }
     }
     speeds

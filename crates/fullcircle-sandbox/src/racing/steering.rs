@@ -3,7 +3,7 @@
 //! The line and the car's distance from it give a cornering force. The front wheels are then put at the slip angle that
 //! gives that force, measured from where the car is really going, so a slide is met with opposite lock.
 
-use fullcircle::sim::DVec3;
+use fullcircle::sim::GRAVITY;
 
 use super::limits::{Demand, Limits};
 use super::line::Waypoint;
@@ -18,12 +18,16 @@ pub(super) struct Timing {
 }
 
 impl Timing {
-    pub fn of(limits: &Limits) -> Self {
-        // A motorcycle must lean before it turns.
+    pub fn of(limits: &Limits, demand: Demand) -> Self {
         if limits.leans {
-            Self { lag: 0.45, aiming: 0.6, closing: 1.5 }
+            // A motorcycle must lean before it turns, which takes about as long as it would to fall over.
+            let falling = (limits.height / f64::from(GRAVITY)).sqrt();
+            Self { lag: 1.2 * falling, aiming: 2.4 * falling, closing: 6.0 * falling }
         } else {
-            Self { lag: 0.05, aiming: 0.2, closing: 0.6 }
+            // A car must swing its tail out before the rear tyres push, which takes longer on soft ones.
+            let swinging =
+                demand.speed * limits.ends[1].slip_scale * demand.grip / limits.most_cornering(demand);
+            Self { lag: 0.05 + 0.3 * swinging.min(1.0), aiming: 0.2, closing: 0.6 }
         }
     }
 }
@@ -39,8 +43,15 @@ const SLIDE: [f64; 2] = [1.9, 4.0];
 
 /// The curvature that takes a car along a line, or back to it. `bend` is the line's, and `drift` is how fast the line
 /// itself moves to the right, in metres a second.
-pub(super) fn curvature(limits: &Limits, motion: &Motion, line: &Waypoint, bend: f64, drift: f64) -> f64 {
-    let (speed, timing) = (motion.speed.max(1.0), Timing::of(limits));
+pub(super) fn curvature(
+    limits: &Limits,
+    timing: &Timing,
+    motion: &Motion,
+    line: &Waypoint,
+    bend: f64,
+    drift: f64,
+) -> f64 {
+    let speed = motion.speed.max(1.0);
     let aiming = (timing.aiming * speed).max(limits.wheelbase);
     let steepest = (MOST_CLOSING[0] / speed).min(MOST_CLOSING[1]);
     let closing =
@@ -68,22 +79,17 @@ pub(super) fn stick(limits: &Limits, motion: &Motion, curvature: f64, demand: De
 /// Of a car's front wheels.
 fn angle(limits: &Limits, motion: &Motion, curvature: f64, demand: Demand) -> f64 {
     let speed = motion.speed.max(1.0);
-    let straight = Demand { push: demand.push.with_x(0.0).with_y(0.0), ..demand };
-    let most = limits.spare(straight, DVec3::Y, 1.0).max(1.0);
+    let most = limits.most_cornering(demand);
     // A sliding tail is given less to do.
     let eased = most * slide(limits, motion, demand.grip).copysign(motion.slip[1]);
     let cornering = demand.push.y.clamp(-most, most) - eased;
     let curvature = curvature + (cornering - demand.push.y) / (speed * speed);
     let front = cornering + YAW_DAMPING * limits.wheelbase * (curvature * speed - motion.yaw_rate);
-    let [along, across] =
-        limits.usage(Demand { push: demand.push.with_y(front.clamp(-most, most)), ..demand })[0];
-    let across = across * (front.abs() / most).max(1.0);
-    // A tyre's force follows its slip much as tanh does, and what it takes along the wheel softens it across.
-    let used = across.hypot(along.min(0.9)).max(1e-6);
-    let scale = limits.ends[0].slip_scale * demand.grip;
-    let slip = (used.min(0.99).atanh() * across / used * scale).copysign(front);
+    let mut usage = limits.usage(Demand { push: demand.push.with_y(front.clamp(-most, most)), ..demand })[0];
+    usage.across *= (front.abs() / most).max(1.0);
+    let slip = usage.slip_angle().copysign(front);
     let angle = (curvature * limits.wheelbase).atan() - motion.slip[1] + slip;
     // Past its peak a tyre only ploughs. At walking pace there is no such thing.
-    let peak = 3.0 * scale + ramp(speed, 10.0, 4.0);
+    let peak = 3.0 * usage.slip_scale + ramp(speed, 10.0, 4.0);
     angle.max(-motion.slip[0] - peak).min(-motion.slip[0] + peak)
 }
