@@ -75,6 +75,18 @@ impl Writer {
         self.number(zigzag(value), low);
     }
 
+    /// For what is seldom more than 1 either way: 1, 2 and 3 bits for 0, -1 and 1, and an exponential Golomb code beyond.
+    #[inline]
+    pub fn near_zero(&mut self, value: i64) {
+        match zigzag(value) {
+            code @ ..3 => self.bits(1 << code, code as u32 + 1),
+            code => {
+                self.bits(0, 2);
+                self.number(code - 2, 0);
+            }
+        }
+    }
+
     /// A Rice code: `low + 1` bits up to `2^low`, and one more for each such step. It suits a bell curve better.
     pub fn small(&mut self, value: u8, low: u32) {
         (0..value >> low).for_each(|_| self.bits(0, 1));
@@ -167,6 +179,16 @@ impl<'a> Reader<'a> {
 
     pub fn signed(&mut self, low: u32) -> Decoded<i64> {
         self.number(low).map(unzigzag)
+    }
+
+    #[inline]
+    pub fn near_zero(&mut self) -> Decoded<i64> {
+        let code = match () {
+            () if self.flag()? => 0,
+            () if self.flag()? => 1,
+            () => self.number(0)?.checked_add(2).ok_or(Malformed)?,
+        };
+        Ok(unzigzag(code))
     }
 
     pub fn bytes(&mut self) -> Decoded<Vec<u8>> {

@@ -4,15 +4,21 @@ use fullcircle_sim::{Entity, EntityId, KindId, Setting, State};
 
 use super::bits::{Reader, Writer};
 use super::coarse::{Baseline, Codec, Quantisation};
-use super::id::IdRun;
+use super::id::{read_after, write_after};
 use super::state::{self, read_kind, write_kind};
 use super::{Decoded, Malformed};
 use crate::kinds::schema_of;
+use crate::timeline::SEND_INTERVAL;
 
 /// A client keeps this many states of a watched entity, and the server codes only against one of the
 /// last so many.
 pub const UPDATES_KEPT: usize = 24;
 const GAP_BITS: u32 = 3;
+/// Most vehicles are sent at this level, so it has the shortest code. No other level does without signals.
+pub const USUAL: Quantisation = Quantisation(1);
+/// An encoding starts with so many zeros and then a one: 0 to 3 for a level, with the first two swapped, or one of these.
+const EXACT: u8 = 4;
+const GONE: u8 = 5;
 
 /// How an update is coded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,14 +39,22 @@ pub enum EntityUpdate {
     State(Box<Entity>, Encoding),
 }
 
-/// Most updates are coded as the one before was, and then that takes one bit.
-#[derive(Clone, Copy, Default)]
+/// Writes a run of one update or more.
+///
+/// After each update comes `1` if the next is coded alike, as most are, `00` if it is coded otherwise, or `01` at the end.
+#[derive(Clone, Copy)]
 pub struct RunWriter {
-    ids: IdRun,
+    send_interval: u64,
+    id: EntityId,
     encoding: Option<Encoding>,
 }
 
 impl RunWriter {
+    /// `send_interval` is in ticks.
+    pub fn new(send_interval: u64) -> Self {
+        Self { send_interval, id: EntityId(0), encoding: None }
+    }
+
     pub fn gone(&mut self, out: &mut Writer, id: EntityId) {
         self.start(out, id, Encoding::Gone);
     }
@@ -63,23 +77,19 @@ impl RunWriter {
     }
 
     pub fn end(out: &mut Writer) {
-        IdRun::end(out, GAP_BITS);
+        out.bits(0b10, 2);
     }
 
     #[inline]
     fn start(&mut self, out: &mut Writer, id: EntityId, encoding: Encoding) {
-        self.ids.write(out, id, GAP_BITS);
-        if out.flag(self.encoding.replace(encoding) == Some(encoding)) {
-            return;
+        let last = self.encoding.replace(encoding);
+        if last == Some(encoding) {
+            out.flag(true);
+        } else {
+            out.bits(0b00, if last.is_some() { 2 } else { 0 });
+            write_encoding(out, encoding, self.send_interval);
         }
-        match encoding {
-            Encoding::Gone => out.bits(0b00, 2),
-            Encoding::Exact => out.bits(0b10, 2),
-            Encoding::Coarse { quantisation, age, has_signals } => {
-                out.bits(1 | u64::from(has_signals) << 1 | u64::from(quantisation.0) << 2, 4);
-                out.number(age, 4);
-            }
-        }
+        write_after(out, std::mem::replace(&mut self.id, id), id, GAP_BITS);
     }
 }
 
@@ -97,16 +107,50 @@ pub fn write_coarse(
     codec.write(out, (kind, state), (quantisation, has_signals), baseline);
 }
 
-fn read_encoding(from: &mut Reader) -> Decoded<Encoding> {
-    Ok(match (from.flag()?, from.flag()?) {
-        (false, false) => Encoding::Gone,
-        (false, true) => Encoding::Exact,
-        (true, has_signals) => Encoding::Coarse {
-            has_signals,
-            quantisation: Quantisation(from.bits(2)? as u8),
-            age: from.number(4)?,
-        },
-    })
+fn swap_first_two(level: u8) -> u8 {
+    level ^ u8::from(level < 2)
+}
+
+fn write_encoding(out: &mut Writer, encoding: Encoding, send_interval: u64) {
+    let Encoding::Coarse { quantisation, age, has_signals } = encoding else {
+        return out.small(if encoding == Encoding::Exact { EXACT } else { GONE }, 0);
+    };
+    debug_assert!(has_signals || quantisation == USUAL);
+    out.small(swap_first_two(quantisation.0), 0);
+    if quantisation == USUAL {
+        out.flag(has_signals);
+    }
+    // What streams is sent a whole number of intervals after its baseline.
+    if out.flag(age > 0 && age.is_multiple_of(send_interval)) {
+        out.number(age / send_interval - 1, 2);
+    } else {
+        out.number(age, 4);
+    }
+}
+
+fn read_encoding(from: &mut Reader, send_interval: u64) -> Decoded<Encoding> {
+    let quantisation = match from.small(0)? {
+        code @ ..EXACT => Quantisation(swap_first_two(code)),
+        EXACT => return Ok(Encoding::Exact),
+        GONE => return Ok(Encoding::Gone),
+        _ => return Err(Malformed),
+    };
+    let has_signals = quantisation != USUAL || from.flag()?;
+    let age = if from.flag()? {
+        from.number(2)?.saturating_add(1).checked_mul(send_interval).ok_or(Malformed)?
+    } else {
+        from.number(4)?
+    };
+    Ok(Encoding::Coarse { quantisation, age, has_signals })
+}
+
+/// The encoding of the update after one that had `last`, or `None` at the end of the run.
+fn read_next(from: &mut Reader, last: Option<Encoding>, send_interval: u64) -> Decoded<Option<Encoding>> {
+    match last {
+        Some(_) if from.flag()? => Ok(last),
+        Some(_) if from.flag()? => Ok(None),
+        _ => read_encoding(from, send_interval).map(Some),
+    }
 }
 
 /// What the reader already has of an entity.
@@ -123,9 +167,10 @@ pub fn read_run<'a>(
     tick: u64,
     known: impl Fn(EntityId, u64) -> Option<Known<'a>>,
 ) -> Decoded<Vec<EntityUpdate>> {
-    let (mut ids, mut last, mut run) = (IdRun::default(), None, Vec::new());
-    while let Some(id) = ids.read(from, GAP_BITS)? {
-        let encoding = if from.flag()? { last.ok_or(Malformed)? } else { *last.insert(read_encoding(from)?) };
+    let (mut id, mut last, mut run) = (EntityId(0), None, Vec::new());
+    let send_interval = setting.ticks_in(SEND_INTERVAL);
+    while let Some(encoding) = read_next(from, last, send_interval)? {
+        (id, last) = (read_after(from, id, GAP_BITS)?, Some(encoding));
         let (kind, state) = match encoding {
             Encoding::Gone => {
                 run.push(EntityUpdate::Gone(id));

@@ -36,6 +36,23 @@ pub fn read_seat(from: &mut Reader) -> Decoded<Seat> {
     Ok(Seat { entity: read_id(from, 4)?, index: from.count(0, u8::MAX.into())? as u8 })
 }
 
+/// Writes an id as its distance from a lower one, where something else says that there is an id.
+#[inline]
+pub fn write_after(out: &mut Writer, last: EntityId, id: EntityId, low: u32) {
+    let gap = id.0.checked_sub(last.0).filter(|&gap| gap < LONGEST_GAP).unwrap_or(0);
+    out.number(gap, low);
+    if gap == 0 {
+        write_id(out, id, 6);
+    }
+}
+
+pub fn read_after(from: &mut Reader, last: EntityId, low: u32) -> Decoded<EntityId> {
+    match from.number(low)? {
+        0 => read_id(from, 6),
+        gap => last.0.checked_add(gap).map(EntityId).ok_or(Malformed),
+    }
+}
+
 /// Writes ids that rise, each as its distance from the last, and then that there are no more.
 #[derive(Clone, Copy, Default)]
 pub struct IdRun(u64);

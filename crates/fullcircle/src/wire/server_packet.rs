@@ -97,22 +97,22 @@ pub struct Relay {
 }
 
 const RELAY_GAP_BITS: u32 = 2;
-const TAG_BITS: u32 = 3;
+/// A tag is so many zeros and then a one, so the commonest items have the lowest.
+const ENTITY_UPDATES: u8 = 0;
+const END: u8 = 1;
+const RELAYS: u8 = 2;
+const CHECK: u8 = 3;
+const IMPACT: u8 = 4;
+const FRAGMENT: u8 = 5;
 /// What ends a datagram takes this many bits.
-pub const END_BITS: usize = TAG_BITS as usize;
-const END: u64 = 0;
-const FRAGMENT: u64 = 1;
-const ENTITY_UPDATES: u64 = 2;
-const CHECK: u64 = 3;
-const RELAYS: u64 = 4;
-const IMPACT: u64 = 5;
+pub const END_BITS: usize = END as usize + 1;
 
 pub fn write_end(out: &mut Writer) {
-    out.bits(END, TAG_BITS);
+    out.small(END, 0);
 }
 
 pub fn write_fragment(out: &mut Writer, index: usize, count: usize, bytes: &[u8]) {
-    out.bits(FRAGMENT, TAG_BITS);
+    out.small(FRAGMENT, 0);
     out.number(count as u64 - 1, 0);
     out.number(index as u64, 0);
     out.bytes(bytes);
@@ -120,11 +120,11 @@ pub fn write_fragment(out: &mut Writer, index: usize, count: usize, bytes: &[u8]
 
 /// A [`RunWriter`](entity_update::RunWriter) goes on from here.
 pub fn start_entity_updates(out: &mut Writer) {
-    out.bits(ENTITY_UPDATES, TAG_BITS);
+    out.small(ENTITY_UPDATES, 0);
 }
 
 pub fn write_check(out: &mut Writer, hash: u16, follows_snapshot: bool) {
-    out.bits(CHECK, TAG_BITS);
+    out.small(CHECK, 0);
     out.bits(hash.into(), 16);
     out.flag(follows_snapshot);
 }
@@ -135,7 +135,7 @@ pub struct RelayWriter(IdRun);
 
 impl RelayWriter {
     pub fn start(out: &mut Writer) -> Self {
-        out.bits(RELAYS, TAG_BITS);
+        out.small(RELAYS, 0);
         Self(IdRun::default())
     }
 
@@ -161,7 +161,7 @@ fn read_relays(from: &mut Reader) -> Decoded<Vec<Relay>> {
 }
 
 pub fn write_impact(out: &mut Writer, age: u64, impact: &Impact) {
-    out.bits(IMPACT, TAG_BITS);
+    out.small(IMPACT, 0);
     out.number(age, 2);
     impact::write(out, impact);
 }
@@ -175,7 +175,7 @@ pub fn read_items<'a>(
 ) -> Decoded<Vec<Item>> {
     let mut items = Vec::new();
     loop {
-        items.push(match from.bits(TAG_BITS)? {
+        items.push(match from.small(0)? {
             END => return from.finish().map(|()| items),
             FRAGMENT => {
                 let count = from.count(0, MAX_FRAGMENTS - 1)? + 1;

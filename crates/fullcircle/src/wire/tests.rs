@@ -12,7 +12,7 @@ use fullcircle_sim::{
 use super::bits::{Reader, Writer};
 use super::blob::{self, Blob, Index};
 use super::coarse::{Baseline, Codec, Quantisation};
-use super::entity_update::{EntityUpdate, Known, RunWriter, write_coarse};
+use super::entity_update::{Encoding, EntityUpdate, Known, RunWriter, USUAL, write_coarse};
 use super::inputs::{ACK_BITS, InputPacket, MAX_RUN};
 use super::message::{self, Hello, ToClient, ToServer, Versions};
 use super::sequence::{Received, expand};
@@ -22,6 +22,7 @@ use super::server_packet::{
 };
 use super::snapshot::Snapshot;
 use crate::kinds::schema_of;
+use crate::timeline::SEND_INTERVAL;
 
 fn impact() -> Impact {
     def!(Impact {
@@ -115,7 +116,7 @@ fn any_update(setting: &Setting, random: &mut Rng) -> Vec<u8> {
         .write(&mut out);
     write_fragment(&mut out, 0, 1, &any_snapshot(setting, 100, random).encode(setting, None));
     let (mut run, [asleep, moving]) =
-        (RunWriter::default(), [5, 6].map(|id| any_entity(setting, id, random)));
+        (RunWriter::new(setting.ticks_in(SEND_INTERVAL)), [5, 6].map(|id| any_entity(setting, id, random)));
     start_entity_updates(&mut out);
     run.exact(&mut out, setting, asleep.id, asleep.kind, &asleep.state);
     let encoding = (Quantisation(random.u8(..4)), true);
@@ -201,7 +202,7 @@ fn an_update_reads_alike_against_any_baseline_of_any_quantisation() {
         let mut out = Writer::default();
         start_entity_updates(&mut out);
         let written = baseline.map(|both| both.0);
-        RunWriter::default().coarse(
+        RunWriter::new(setting.ticks_in(SEND_INTERVAL)).coarse(
             &mut out,
             entity.id,
             (quantisation, true),
@@ -233,6 +234,45 @@ fn an_update_reads_alike_against_any_baseline_of_any_quantisation() {
             fields.into_iter().all(|(field, ..)| field.watched_shift() != Some(0)),
             "a count or an id was changed"
         );
+    }
+}
+
+#[test]
+fn a_run_keeps_its_ids_and_encodings_in_any_mixture() {
+    let (setting, mut random) = (small_setting(), Rng::with_seed(10));
+    let (codec, entity) = (Codec::new(&setting), any_entity(&setting, 1, &mut random));
+    let Entity { kind, state, .. } = &entity;
+    for _ in 0..500 {
+        let (mut out, mut run) = (Writer::default(), RunWriter::new(setting.ticks_in(SEND_INTERVAL)));
+        let (mut id, mut encoding, mut written) = (EntityId(0), Encoding::Gone, Vec::new());
+        start_entity_updates(&mut out);
+        for _ in 0..random.usize(1..8) {
+            id.0 += 1 << random.u8(..20);
+            let (quantisation, age) = (Quantisation(random.u8(..4)), random.u64(..40));
+            let has_signals = quantisation != USUAL || age == 0 || random.bool();
+            let coarse = Encoding::Coarse { quantisation, age, has_signals };
+            encoding = [Encoding::Gone, Encoding::Exact, encoding, coarse, coarse][random.usize(..5)];
+            match encoding {
+                Encoding::Gone => run.gone(&mut out, id),
+                Encoding::Exact => run.exact(&mut out, &setting, id, *kind, state),
+                Encoding::Coarse { quantisation, age, has_signals } => {
+                    let baseline = (age > 0).then_some(Baseline { age, state, quantisation: None });
+                    run.coarse(&mut out, id, (quantisation, has_signals), age);
+                    write_coarse(&mut out, &codec, (*kind, state), (quantisation, has_signals), baseline);
+                }
+            }
+            written.push((id, encoding));
+        }
+        RunWriter::end(&mut out);
+        write_end(&mut out);
+        let known = |_, _| Some(Known { kind: *kind, then: state, newest: state });
+        let items = read_items(Reader::new(&out.finish()), (&setting, &codec), 1000, known).unwrap();
+        let [Item::EntityUpdates(run)] = &items[..] else { panic!("{items:?}") };
+        let read = run.iter().map(|update| match update {
+            EntityUpdate::Gone(id) => (*id, Encoding::Gone),
+            EntityUpdate::State(entity, encoding) => (entity.id, *encoding),
+        });
+        assert_eq!(read.collect::<Vec<_>>(), written);
     }
 }
 

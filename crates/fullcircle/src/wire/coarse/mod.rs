@@ -75,7 +75,7 @@ impl Codec {
             Some(state) => own.copy(state, &mut values),
             None => own.read(from, quantisation, baseline, &mut values)?,
         }
-        debug_assert_eq!(schema.fields()[POSE_FIELDS].name(), "angular_velocity");
+        debug_assert_eq!(schema.fields()[POSE_FIELDS - 1].name(), "angular_velocity");
         schema.state(&values).ok_or(Malformed)
     }
 

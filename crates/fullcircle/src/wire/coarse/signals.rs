@@ -1,4 +1,7 @@
-//! The watched fields besides the pose. Only those that differ from their guess take any bits.
+//! The watched fields besides the pose.
+//!
+//! A quantity that has left its initial value, such as an engine's speed, is likely to go on changing, so each of those
+//! *active* signals has its miss written. Of the rest, only those that differ from their guess take any bits.
 
 use fullcircle_sim::{Schema, State};
 
@@ -21,9 +24,17 @@ struct Signal {
     like: Option<usize>,
     /// Past the finest level it is not sent, and reads as that field does.
     is_paired: bool,
+    /// It is never active, since its guess is mostly right: a count, a flag or a joint's anchor.
+    is_steady: bool,
 }
 
 impl Signal {
+    /// `base` is its baseline, in steps of `shift`.
+    #[inline]
+    fn is_active(&self, shift: u32, base: i64) -> bool {
+        !self.is_steady && base != narrow(self.initial, shift)
+    }
+
     #[inline]
     fn widen(&self, steps: i64, shift: u32) -> i64 {
         steps.saturating_mul(1 << shift).clamp(self.range[0], self.range[1])
@@ -48,12 +59,10 @@ impl Signals {
         let (fields, mut signals) = (schema.fields(), Vec::<Signal>::new());
         for (at, field) in fields.iter().enumerate().skip(POSE_FIELDS) {
             let Some(shift) = field.watched_shift().map(u32::from) else { continue };
-            let is_spin = at < POSE_FIELDS + 3;
-            let is_like = |other: &Signal| field.follows(&fields[other.at]) && shift > 0 && !is_spin;
+            let is_like = |other: &Signal| field.follows(&fields[other.at]) && shift > 0;
             let like = signals.iter().rposition(is_like);
             let is_paired = like.is_some_and(|like| field.is_paired() && !signals[like].is_paired);
-            let coarser =
-                |extra: u32| (!is_spin && !is_paired).then_some(if shift > 0 { shift + extra } else { 0 });
+            let coarser = |extra: u32| (!is_paired).then_some(if shift > 0 { shift + extra } else { 0 });
             let mut shifts = EXTRA_SHIFTS.map(coarser);
             shifts[0] = Some(shift);
             // One that is not sent tells nothing, so the next axle goes by the last one's first wheel.
@@ -61,7 +70,8 @@ impl Signals {
                 like.map(|like| signals[like].like.filter(|_| signals[like].is_paired).unwrap_or(like));
             let (range, initial) =
                 ([*field.range().start(), *field.range().end()], schema.initial().values()[at]);
-            signals.push(Signal { at, shifts, range, initial, like, is_paired });
+            let is_steady = shift == 0 || field.name().starts_with("joint_");
+            signals.push(Signal { at, shifts, range, initial, like, is_paired, is_steady });
         }
         Self(signals)
     }
@@ -82,8 +92,6 @@ impl Signals {
     #[inline]
     fn base(&self, signal: &Signal, baseline: Option<Baseline>) -> i64 {
         match baseline {
-            // Only the finest level has spin, so it goes against nothing.
-            _ if signal.at < POSE_FIELDS + 3 => 0,
             None => signal.initial,
             Some(Baseline { state, quantisation: None, .. }) => state.values()[signal.at],
             Some(Baseline { state, quantisation: Some(quantisation), .. }) => {
@@ -112,18 +120,23 @@ impl Signals {
         state: &State,
         baseline: Option<Baseline>,
     ) {
-        let (values, mut skipped) = (state.values(), 0);
+        let (values, mut others, mut skipped) = (state.values(), Writer::default(), 0);
         for (signal, shift, base) in self.sent(quantisation, baseline) {
             let trend =
                 self.trend(signal, shift, baseline, |like| like.as_read(&self.0, values, quantisation));
             let miss = narrow(values[signal.at], shift) - base - trend;
+            if signal.is_active(shift, base) {
+                out.near_zero(miss);
+                continue;
+            }
             skipped += 1;
             if miss != 0 {
-                out.number(std::mem::take(&mut skipped), 1);
-                out.number(zigzag(miss) - 1, 1);
+                others.number(std::mem::take(&mut skipped), 0);
+                others.number(zigzag(miss) - 1, 1);
             }
         }
-        out.number(0, 1);
+        out.append(&others);
+        out.number(0, 0);
     }
 
     pub fn read(
@@ -133,12 +146,18 @@ impl Signals {
         baseline: Option<Baseline>,
         values: &mut [i64],
     ) -> Decoded<()> {
-        let mut until_next = from.number(1)?;
+        // Each holds its miss until its turn comes, since its guess may rest on one that is not active.
+        for (signal, shift, base) in self.sent(quantisation, baseline) {
+            values[signal.at] = if signal.is_active(shift, base) { from.near_zero()? } else { 0 };
+        }
+        let mut until_next = from.number(0)?;
         for (signal, shift, base) in self.sent(quantisation, baseline) {
             let mut miss = 0;
-            if until_next == 1 {
+            if signal.is_active(shift, base) {
+                miss = values[signal.at];
+            } else if until_next == 1 {
                 miss = unzigzag(from.number(1)?.checked_add(1).ok_or(Malformed)?);
-                until_next = from.number(1)?;
+                until_next = from.number(0)?;
             } else {
                 until_next = until_next.saturating_sub(1);
             }

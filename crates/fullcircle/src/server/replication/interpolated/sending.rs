@@ -10,8 +10,7 @@ use crate::server::replication::interest::{Interest, LEAVING, Viewpoint};
 use crate::server::replication::packet_builder::PacketBuilder;
 use crate::timeline::Band;
 use crate::wire::bits::Writer;
-use crate::wire::coarse::Quantisation;
-use crate::wire::entity_update::RunWriter;
+use crate::wire::entity_update::{RunWriter, USUAL};
 use crate::wire::server_packet::{FRAGMENT_BYTES, start_entity_updates};
 
 /// A moving vehicle counts for this many other things at the same distance.
@@ -151,11 +150,12 @@ impl Interpolated {
         run: &[Due],
         context: &FillContext,
     ) -> Option<u64> {
-        let (mut item, mut writer) = (Writer::with_room(16 * run.len()), RunWriter::default());
+        let (mut item, mut writer) =
+            (Writer::with_room(16 * run.len()), RunWriter::new(context.cache.send_interval()));
         let (limit, first, mut vehicle_bits) =
             (8 * packets.room_within(most).min(FRAGMENT_BYTES), self.in_flight.len(), 0);
         start_entity_updates(&mut item);
-        let (mut count, mut vehicles) = (0, 0);
+        let (tag, mut count, mut vehicles) = (item.bit_len(), 0, 0);
         for due in run {
             let (before, record) = (item.bit_len(), &mut self.records.all[due.record]);
             let Some(sent_update) =
@@ -191,7 +191,7 @@ impl Interpolated {
             None => self.packets.push_back((packet, posted)),
         }
         // With their share of the run's start and end.
-        Some((vehicle_bits + (item.bit_len() - entries + 3) * vehicles / count) as u64)
+        Some((vehicle_bits + (item.bit_len() - entries + tag) * vehicles / count) as u64)
     }
 }
 
@@ -215,7 +215,7 @@ fn write_update(
     } else {
         let (quantisation, basis) = (record.quantisation(entry, distance), record.basis(update, tick));
         // Signals change slowly, so the quickest updates carry them every other time.
-        let is_brief = (record.band, quantisation) == (Band(0), Quantisation(1))
+        let is_brief = (record.band, quantisation) == (Band(0), USUAL)
             && basis.is_some()
             && (tick / cache.send_interval()) % 2 == 1;
         writer.coarse(out, entry.id, (quantisation, !is_brief), basis.map_or(0, |basis| basis.age));
