@@ -55,6 +55,18 @@ fn the_presets_do_what_is_published_of_them() {
     assert!(!dyno::climbs(&preset("hatchback").unwrap().model, 70.0, 60).unwrap());
 }
 
+/// The grade at which the driven tyres' peak grip just holds the weight, with the load that the slope moves onto them.
+#[test]
+fn traction_control_lets_the_truck_climb_what_its_tyres_can_hold() {
+    let (truck, model) = (car("truck"), preset("truck").unwrap().model);
+    let [front, middle, rear] = &truck.axles[..] else { panic!("it has three axles") };
+    let (wheelbase, grip) = (front.ahead_m - (middle.ahead_m + rear.ahead_m) / 2.0, rear.tyre.grip[0]);
+    let pull = grip * front.ahead_m / wheelbase - rear.tyre.rolling_resistance;
+    let limit = 100.0 * pull / (1.0 - grip * truck.body.centre_of_mass_height_m / wheelbase);
+    let climbs = |share: f32| dyno::climbs(&model, share * limit, 60).unwrap();
+    assert!(climbs(0.99) && !climbs(1.04), "{limit}");
+}
+
 #[test]
 fn top_speeds_come_from_forces_so_less_drag_raises_each() {
     for name in ["roadster", "offroader", "apc", "helicopter", "boat", "plane"] {
