@@ -3,6 +3,7 @@
 mod detour;
 mod line;
 mod reflex;
+mod separation;
 
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -151,10 +152,10 @@ impl Bot {
         if off_line > 5.0 {
             target = target.min(14.0);
         }
-        let others = view.moving().filter(|other| other.id != own.id && setting.is_driven(other.kind));
+        let others = || view.moving().filter(|other| other.id != own.id && setting.is_driven(other.kind));
         if let Some(reflex) = &mut self.reflex {
             let near: Vec<_> =
-                others.filter(|other| other.body.position.distance(body.position) < NEAR).collect();
+                others().filter(|other| other.body.position.distance(body.position) < NEAR).collect();
             reflex.look(setting, own, &near, seconds);
             let going_its_way =
                 near.into_iter().filter(|other| other.body.forward().dot(body.forward()) > 0.7);
@@ -166,7 +167,7 @@ impl Bot {
                     || other.body.forward().dot(body.forward()) > 0.5
                     || line.leads_through(other.body.position, along, NEAR / 2.0)
             };
-            target = target.min(speed_in_traffic(others.filter(matters), own, kind));
+            target = target.min(speed_in_traffic(others().filter(matters), own, kind));
         }
         let air = setting.air_at(body.position, own.tick * setting.tick_seconds());
         let craft = Craft { kind, state: &own.state, body: *body, air };
@@ -186,7 +187,8 @@ impl Bot {
                 let runway = self.runway.filter(|_| speed > 1.0).unwrap_or(body.forward().as_dvec3());
                 self.runway = (aim.y - body.position.y >= 90.0).then_some(runway);
                 let straight_on = self.runway.map(|way| (body.position + way * 1000.0).with_y(aim.y));
-                Goal { aim: straight_on.unwrap_or(aim), speed: 60.0 }
+                let height = separation::height(own, others(), aim.y, aim.y - PLANE_HEIGHT);
+                Goal { aim: straight_on.unwrap_or(aim).with_y(height), speed: 60.0 }
             }
             _ => {
                 let (aim, target) = self.detour.goal(along, aim, target);

@@ -15,6 +15,8 @@ const CLIMBING_SHARE: f32 = 0.4;
 const QUICKEST: f32 = 7.0;
 /// In metres above the runway.
 const CLEARANCE: f64 = 15.0;
+/// A plane that is slower than this, in metres a second, is on the ground.
+const STANDING: f32 = 2.0;
 /// In radians.
 const STEEPEST_BANK: f32 = 0.5;
 
@@ -75,6 +77,10 @@ impl Pilot {
         let ([roll, throttle], speed) =
             (self.wobble(seconds), (body.velocity - air.wind).dot(body.forward()));
         let (stall, turn) = (stall_speed(def) / air.density_ratio().sqrt(), bearing(&body, goal.aim));
+        if body.velocity.length() < STANDING {
+            // It may have landed, or be in another plane, and must take off again.
+            (self.lift_off, self.attitude) = (None, 0.0);
+        }
         self.lift_off = self.lift_off.or((speed > 0.95 * stall).then_some(body.position.y));
         let Some(lift_off) = self.lift_off else {
             let yaw = 3.0 * turn + 2.0 * body.angular_velocity.y;
