@@ -227,6 +227,7 @@ fn every_model_names_the_line_and_the_range_of_a_bad_value() {
         ("boat", "mass_kg = 1150", "mass_kg = 9000", "body.mass_kg: it would sink; use under"),
         ("helicopter", "mass_kg = 2850", "mass_kg = 9000", "body.mass_kg: the rotor lifts"),
         ("boat", "swivel_deg = 30", "swivle_deg = 30", "did you mean `swivel_deg`?"),
+        ("arcade", "air_jumps = 1", "air_jumps = -1", "it cannot be negative; use a whole number from 0"),
         ("plane", "area_m2 = 21", "area_m2 = -1", "wings.2.area_m2: -1 is out of range"),
     ];
     for (preset, good, bad, words) in cases {

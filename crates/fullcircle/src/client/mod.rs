@@ -6,19 +6,18 @@ mod events;
 mod interpolation;
 mod level_history;
 mod prediction;
+mod queries;
 mod session;
 mod stats;
+#[cfg(feature = "tamper")]
+mod tamper;
 mod time_sync;
 mod view;
 
 use std::collections::VecDeque;
-use std::ops::Range;
-use std::sync::Arc;
 use std::time::Duration;
 
-use fullcircle_sim::level::Level;
-use fullcircle_sim::model::Telemetry;
-use fullcircle_sim::{DVec3, Entity, EntityId, Input, Setting, check_platform};
+use fullcircle_sim::{DVec3, Input, check_platform};
 
 pub use config::ClientConfig;
 pub use connection::Cache;
@@ -34,7 +33,7 @@ pub use view::{CameraPose, ChaseCamera, EventId, Tier, View, ViewEntity, ViewEve
 use crate::request::SeatPose;
 use crate::text::printable;
 use crate::wire::message::{self, ToClient, ToServer};
-use crate::{ClientId, Correction, MAX_DATAGRAM_BYTES, Packet, Refusal, Request, RequestId, Seat, SendError};
+use crate::{MAX_DATAGRAM_BYTES, Packet, Refusal, Request, RequestId, Seat, SendError};
 
 enum Phase {
     Joining(Handshake),
@@ -296,116 +295,6 @@ impl Client {
         }
     }
 
-    /// The level and definitions, while it is in the game.
-    pub fn setting(&self) -> Option<&Arc<Setting>> {
-        self.session().map(Session::setting)
-    }
-
-    /// The static world with every edit so far, while it is in the game. A large one has only the tiles
-    /// that the client is near. A clone stays as it is, so ask again in each frame.
-    pub fn level(&self) -> Option<&Level> {
-        self.session().map(Session::level)
-    }
-
-    /// How far each of an entity's probes, such as a wheel, reaches as things are drawn.
-    /// [`CarSignals`](crate::sim::car::CarSignals) turns this into wheel heights.
-    pub fn probe(&self, entity: &ViewEntity) -> Vec<Option<f32>> {
-        let (Some(setting), Some(level)) = (self.setting(), self.level()) else { return Vec::new() };
-        let Some(kind) = setting.kind(entity.kind) else { return Vec::new() };
-        let near = self.view.entities().filter(|other| other.id != entity.id).filter_map(|other| {
-            let distance = other.body.position.distance(entity.body.position) as f32;
-            setting
-                .kind(other.kind)
-                .filter(|below| distance < below.radius() + kind.radius())
-                .map(|below| (below, other.body, &other.state))
-        });
-        kind.probe_steered(&entity.body, &entity.state, level, near)
-    }
-
-    /// Starts or stops gathering an entity's [`telemetry`](Self::telemetry), from the next tick. It sends nothing, and it
-    /// is cheap enough to call in every frame. A change of level forgets it, as ids start again.
-    pub fn request_telemetry(&mut self, id: EntityId, is_wanted: bool) {
-        if let Phase::Playing(session) = &mut self.phase {
-            session.predictor_mut().request_telemetry(id, is_wanted);
-        }
-    }
-
-    /// What an entity's models measured in the newest predicted tick, such as a car's
-    /// [forces](crate::sim::car::CarForces). It must have been [asked for](Self::request_telemetry), and only what the
-    /// client simulates has any. A sleeper keeps what it had.
-    pub fn telemetry(&self, id: EntityId) -> Option<&Telemetry> {
-        self.predictor()?.telemetry(id)
-    }
-
-    /// The vehicle that it sits in, or the character that it is.
-    pub fn own(&self) -> Option<EntityId> {
-        self.predictor()?.own()
-    }
-
-    /// Its seat, with any change that it has asked for and predicts.
-    pub fn seat(&self) -> Option<Seat> {
-        self.predictor()?.seat()
-    }
-
-    /// What the server calls it, while it is in the game.
-    pub fn id(&self) -> Option<ClientId> {
-        self.session().map(Session::id)
-    }
-
-    /// Every player who has a seat, itself included, as the server last said.
-    pub fn seated(&self) -> impl Iterator<Item = (ClientId, Seat)> {
-        self.predictor().into_iter().flat_map(|predictor| predictor.requests().seated())
-    }
-
-    /// The ticks that the last update predicted for the first time. No replay has touched them yet.
-    pub fn fresh_ticks(&self) -> Range<u64> {
-        self.predictor().map_or(0..0, Predictor::fresh_ticks)
-    }
-
-    /// If the last update's replay changed the own entity: why, and where the difference began.
-    pub fn correction(&self) -> Option<&Correction> {
-        self.predictor()?.correction()
-    }
-
-    /// The newest tick that it has predicted.
-    pub fn tick(&self) -> Option<u64> {
-        self.predictor()?.buffer().newest()
-    }
-
-    /// The newest tick at which the server said that the prediction was right.
-    pub fn approved_tick(&self) -> Option<u64> {
-        self.predictor()?.approved()
-    }
-
-    /// What it now holds for a recent tick. This is for tools: it jumps, so draw the view instead.
-    pub fn predicted(&self, tick: u64) -> impl Iterator<Item = &Entity> {
-        let frame = self.predictor().and_then(|predictor| predictor.buffer().frame(tick));
-        frame.into_iter().flat_map(|frame| frame.entities())
-    }
-
-    /// As [`predicted`](Self::predicted), for the vehicle that it sat in then.
-    pub fn predicted_own(&self, tick: u64) -> Option<&Entity> {
-        let predictor = self.predictor()?;
-        predictor.buffer().frame(tick)?.get(predictor.requests().seat_at(tick)?.entity)
-    }
-
-    /// The newest state of a predicted entity that the server is known to have had, and its tick.
-    pub fn confirmed(&self, id: EntityId) -> Option<(u64, &Entity)> {
-        let predictor = self.predictor()?;
-        predictor.buffer().certain(id, predictor.own_approved().filter(|_| predictor.own() == Some(id)))
-    }
-
-    /// The state of the link, for a player to read. Before the client is in the game it has only its silence.
-    pub fn link(&self) -> LinkQuality {
-        let measured = self.session().map(Session::link).unwrap_or_default();
-        LinkQuality { silence: self.connection.silence(), ..measured }
-    }
-
-    /// Counts since the client started.
-    pub fn stats(&self) -> ClientStats {
-        ClientStats { level_bytes: self.download.level_bytes(), ..self.stats }
-    }
-
     fn session(&self) -> Option<&Session> {
         if let Phase::Playing(session) = &self.phase { Some(session) } else { None }
     }
@@ -418,30 +307,5 @@ impl Client {
         self.phase = Phase::Closed;
         self.view.clear_events();
         self.events.push_back(ClientEvent::Disconnected { reason });
-    }
-}
-
-/// With the feature `tamper`: what a dishonest client can do. Tests use these to show that it gains nothing.
-#[cfg(feature = "tamper")]
-impl Client {
-    /// Replaces an entity in the newest prediction. Its kind must be one of the setting's.
-    pub fn overwrite_prediction(&mut self, entity: &Entity) {
-        if let Phase::Playing(session) = &mut self.phase {
-            session.predictor_mut().overwrite(entity, 1);
-        }
-    }
-
-    /// As [`overwrite_prediction`](Self::overwrite_prediction), at every tick that it keeps, so that no replay mends it.
-    pub fn overwrite_history(&mut self, entity: &Entity) {
-        if let Phase::Playing(session) = &mut self.phase {
-            session.predictor_mut().overwrite(entity, usize::MAX);
-        }
-    }
-
-    /// Sends up to 64 inputs for any ticks: the first for `tick`, and the rest for the ticks before it.
-    pub fn forge_inputs(&mut self, now: Duration, tick: u64, inputs: &[Input]) {
-        if let Phase::Playing(session) = &mut self.phase {
-            self.connection.send(session.forge(now.as_secs_f64(), tick, inputs.to_vec()));
-        }
     }
 }

@@ -66,6 +66,19 @@ impl de::Error for Error {
     fn custom<T: Display>(problem: T) -> Self {
         Self(Box::new(Mismatch { field: String::new(), problem: problem.to_string(), span: None }))
     }
+
+    /// Serde would name a Rust type, which means nothing to whoever wrote the file.
+    fn invalid_value(found: Unexpected, wanted: &dyn Expected) -> Self {
+        match (found, wanted.to_string().as_str()) {
+            (Unexpected::Signed(..0), "u8" | "u16" | "u32" | "u64" | "usize") => {
+                Self::custom("it cannot be negative; use a whole number from 0")
+            }
+            (Unexpected::Signed(number), "u8" | "u16" | "u32" | "i32") => {
+                Self::custom(format!("{number} is far out of range"))
+            }
+            _ => Self::custom(format!("invalid value: {found}, expected {wanted}")),
+        }
+    }
 }
 
 impl Display for Error {

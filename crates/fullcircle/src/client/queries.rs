@@ -1,0 +1,125 @@
+//! What a game reads of its client between frames, besides the view.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use fullcircle_sim::level::Level;
+use fullcircle_sim::model::Telemetry;
+use fullcircle_sim::{Entity, EntityId, Setting};
+
+use super::prediction::Predictor;
+use super::session::Session;
+use super::{Client, ClientStats, LinkQuality, Phase, ViewEntity};
+use crate::{ClientId, Correction, Seat};
+
+impl Client {
+    /// The level and definitions, while it is in the game.
+    pub fn setting(&self) -> Option<&Arc<Setting>> {
+        self.session().map(Session::setting)
+    }
+
+    /// The static world with every edit so far, while it is in the game. A large one has only the tiles
+    /// that the client is near. A clone stays as it is, so ask again in each frame.
+    pub fn level(&self) -> Option<&Level> {
+        self.session().map(Session::level)
+    }
+
+    /// How far each of an entity's probes, such as a wheel, reaches as things are drawn.
+    /// [`CarSignals`](crate::sim::car::CarSignals) turns this into wheel heights.
+    pub fn probe(&self, entity: &ViewEntity) -> Vec<Option<f32>> {
+        let (Some(setting), Some(level)) = (self.setting(), self.level()) else { return Vec::new() };
+        let Some(kind) = setting.kind(entity.kind) else { return Vec::new() };
+        let near = self.view.entities().filter(|other| other.id != entity.id).filter_map(|other| {
+            let distance = other.body.position.distance(entity.body.position) as f32;
+            setting
+                .kind(other.kind)
+                .filter(|below| distance < below.radius() + kind.radius())
+                .map(|below| (below, other.body, &other.state))
+        });
+        kind.probe_steered(&entity.body, &entity.state, level, near)
+    }
+
+    /// Starts or stops gathering an entity's [`telemetry`](Self::telemetry), from the next tick. It sends nothing, and it
+    /// is cheap enough to call in every frame. A change of level forgets it, as ids start again.
+    pub fn request_telemetry(&mut self, id: EntityId, is_wanted: bool) {
+        if let Phase::Playing(session) = &mut self.phase {
+            session.predictor_mut().request_telemetry(id, is_wanted);
+        }
+    }
+
+    /// What an entity's models measured in the newest predicted tick, such as a car's
+    /// [forces](crate::sim::car::CarForces). It must have been [asked for](Self::request_telemetry), and only what the
+    /// client simulates has any. A sleeper keeps what it had.
+    pub fn telemetry(&self, id: EntityId) -> Option<&Telemetry> {
+        self.predictor()?.telemetry(id)
+    }
+
+    /// The vehicle that it sits in, or the character that it is.
+    pub fn own(&self) -> Option<EntityId> {
+        self.predictor()?.own()
+    }
+
+    /// Its seat, with any change that it has asked for and predicts.
+    pub fn seat(&self) -> Option<Seat> {
+        self.predictor()?.seat()
+    }
+
+    /// What the server calls it, while it is in the game.
+    pub fn id(&self) -> Option<ClientId> {
+        self.session().map(Session::id)
+    }
+
+    /// Every player who has a seat, itself included, as the server last said.
+    pub fn seated(&self) -> impl Iterator<Item = (ClientId, Seat)> {
+        self.predictor().into_iter().flat_map(|predictor| predictor.requests().seated())
+    }
+
+    /// The ticks that the last update predicted for the first time. No replay has touched them yet.
+    pub fn fresh_ticks(&self) -> Range<u64> {
+        self.predictor().map_or(0..0, Predictor::fresh_ticks)
+    }
+
+    /// If the last update's replay changed the own entity: why, and where the difference began.
+    pub fn correction(&self) -> Option<&Correction> {
+        self.predictor()?.correction()
+    }
+
+    /// The newest tick that it has predicted.
+    pub fn tick(&self) -> Option<u64> {
+        self.predictor()?.buffer().newest()
+    }
+
+    /// The newest tick at which the server said that the prediction was right.
+    pub fn approved_tick(&self) -> Option<u64> {
+        self.predictor()?.approved()
+    }
+
+    /// What it now holds for a recent tick. This is for tools: it jumps, so draw the view instead.
+    pub fn predicted(&self, tick: u64) -> impl Iterator<Item = &Entity> {
+        let frame = self.predictor().and_then(|predictor| predictor.buffer().frame(tick));
+        frame.into_iter().flat_map(|frame| frame.entities())
+    }
+
+    /// As [`predicted`](Self::predicted), for the vehicle that it sat in then.
+    pub fn predicted_own(&self, tick: u64) -> Option<&Entity> {
+        let predictor = self.predictor()?;
+        predictor.buffer().frame(tick)?.get(predictor.requests().seat_at(tick)?.entity)
+    }
+
+    /// The newest state of a predicted entity that the server is known to have had, and its tick.
+    pub fn confirmed(&self, id: EntityId) -> Option<(u64, &Entity)> {
+        let predictor = self.predictor()?;
+        predictor.buffer().certain(id, predictor.own_approved().filter(|_| predictor.own() == Some(id)))
+    }
+
+    /// The state of the link, for a player to read. Before the client is in the game it has only its silence.
+    pub fn link(&self) -> LinkQuality {
+        let measured = self.session().map(Session::link).unwrap_or_default();
+        LinkQuality { silence: self.connection.silence(), ..measured }
+    }
+
+    /// Counts since the client started.
+    pub fn stats(&self) -> ClientStats {
+        ClientStats { level_bytes: self.download.level_bytes(), ..self.stats }
+    }
+}
