@@ -51,7 +51,7 @@ impl<'a> Ground<'a> {
         }
     }
 
-    pub fn with_probes(self, widths: [f64; 3], probe_span: [f64; 2]) -> Self {
+    pub fn with_probes(self, widths: [f64; 4], probe_span: [f64; 2]) -> Self {
         Self { probes: widths.into(), probe_span, ..self }
     }
 

@@ -71,3 +71,61 @@ fn a_start_up_a_lane_is_led_to_the_lap_and_one_that_is_cut_off_keeps_to_its_stre
         assert_eq!(lap.points_m.iter().any(|&point| to.distance(point.into()) < 1.0), is_joined);
     }
 }
+
+/// Four streets 5 m wide round a hole. One goes over a hill, whose outline is given as Z and height from -20 to 20.
+fn alleys(hill: &[[f32; 2]]) -> Vec<Point> {
+    let slopes = hill.windows(2).flat_map(|pair| {
+        let height = |z: f32| if z == pair[0][0] { pair[0][1] } else { pair[1][1] };
+        paved([20.0, pair[0][0]], [25.0, pair[1][0]])
+            .into_iter()
+            .map(move |[x, _, z]| [x, height(z), z])
+            .collect::<Vec<_>>()
+    });
+    let level = [
+        paved([-25.0, -25.0], [25.0, -20.0]),
+        paved([-25.0, 20.0], [25.0, 25.0]),
+        paved([-25.0, -20.0], [-20.0, 20.0]),
+    ];
+    slopes.chain(level.concat()).collect()
+}
+
+#[test]
+fn a_start_in_narrow_streets_gets_a_lap_that_takes_a_short_steep_slope_downhill_but_no_long_one() {
+    let lap = |vehicle: &str, hill: &[[f32; 2]], side: f32| {
+        let mut hill: Vec<_> = hill.iter().map(|&[z, height]| [side * z, height]).collect();
+        hill.sort_by(|a, b| a[0].total_cmp(&b[0]));
+        let routes = routes(&[vehicle], &[alleys(&hill)], "spawns = [{ at_m = [-22.5, 0, 0] }]");
+        routes.into_iter().next().filter(|lap| lap.closed && lap.length() > 150.0)
+    };
+    let short = [
+        [-20.0, 0.0],
+        [-14.0, 0.0],
+        [-12.0, 0.4],
+        [-10.0, 1.4],
+        [-8.0, 1.8],
+        [-4.0, 1.8],
+        [14.0, 0.0],
+        [20.0, 0.0],
+    ];
+    for side in [1.0, -1.0] {
+        let points = lap("hatchback", &short, side).expect("it fits").points_m;
+        assert!(points.iter().all(|[x, _, z]| (21.0..24.0).contains(&x.abs().max(z.abs()))), "{points:?}");
+        assert!(points.windows(2).all(|pair| pair[1][1] - pair[0][1] < 0.15), "it climbs the steep side");
+    }
+    assert!(lap("truck", &short, 1.0).is_none());
+    let long = |top: f32| {
+        [
+            [-20.0, 0.0],
+            [-17.0, 0.0],
+            [-14.0, 0.8],
+            [-4.0, top],
+            [-1.0, top + 0.8],
+            [1.0, top + 0.8],
+            [4.0, top],
+            [14.0, 0.8],
+            [17.0, 0.0],
+            [20.0, 0.0],
+        ]
+    };
+    assert!(lap("hatchback", &long(4.8), 1.0).is_some() && lap("hatchback", &long(6.3), 1.0).is_none());
+}

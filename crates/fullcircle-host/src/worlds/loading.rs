@@ -65,15 +65,25 @@ impl WorldFiles {
     /// The level's file, unless the level is built in. If it has no route, one is found that suits the chosen
     /// vehicles, or else the game's first.
     pub fn level_file(&self, game: &Game) -> Result<Option<LevelFile>, HostError> {
-        let Some(path) = self.level.as_deref().filter(|level| !is_built_in_level(level, game)) else {
-            return Ok(None);
-        };
-        let mut vehicles: Vec<Definition> =
-            self.vehicles.iter().map(|named| self.vehicle(named, game)).collect::<Result<_, _>>()?;
-        if vehicles.is_empty() {
-            vehicles.extend(game.vehicles().into_iter().next());
+        let chosen = self.vehicles.iter().map(|named| self.vehicle(named, game));
+        match self.level_path(game) {
+            Some(path) => self.read_level(path, game, &chosen.collect::<Result<Vec<_>, _>>()?).map(Some),
+            None => Ok(None),
         }
-        Ok(Some(load_level_within(path, &self.reach(path, game).with_vehicles(&vehicles))?))
+    }
+
+    fn level_path(&self, game: &Game) -> Option<&Path> {
+        self.level.as_deref().filter(|level| !is_built_in_level(level, game))
+    }
+
+    fn read_level(&self, path: &Path, game: &Game, chosen: &[Definition]) -> Result<LevelFile, HostError> {
+        let reach = match chosen {
+            [] => self
+                .reach(path, game)
+                .with_vehicles(Vec::from_iter(game.vehicles().into_iter().take(1)).as_slice()),
+            _ => self.reach(path, game).with_vehicles(chosen),
+        };
+        Ok(load_level_within(path, &reach)?)
     }
 
     /// The chosen vehicles, the game's others, and the level's props. `usual_level` stands in if none is chosen.
@@ -110,7 +120,8 @@ impl WorldFiles {
             }
             definitions.push(vehicle);
         }
-        let file = self.level_file(game)?.or(usual_level.filter(|_| self.level.is_none()));
+        let file = self.level_path(game).map(|path| self.read_level(path, game, &definitions)).transpose()?;
+        let file = file.or(usual_level.filter(|_| self.level.is_none()));
         // A level's prop keeps its name when the game gains a vehicle of that name, unless players would start in it.
         let is_prop =
             |name: &str| file.iter().flat_map(|file| &file.definitions).any(|prop| prop.name == name);

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use fullcircle::sim::level::{LevelDef, Route, Spawn, TerrainDef};
-use fullcircle::sim::{DVec3, EntityId, KindId, Setting, SettingDef, World, def};
+use fullcircle::sim::{Body, DVec3, EntityId, KindId, Setting, SettingDef, World, def};
 use fullcircle::{Client, ClientConfig, ClientId, Server, ServerConfig, ServerEvent};
 use fullcircle_assets::{Reach, load_level_within, preset, surfaces};
 use fullcircle_sandbox::{Bot, Driver, FRAME_TIME, Line, free_places};
@@ -34,8 +34,16 @@ impl Player {
         }
         let is_on =
             |line: &Line| line.point(line.locate(body.position, None)).distance(body.position) < ASTRAY;
+        let is_touching = |id: EntityId, other: Body| {
+            let (offset, [low, high]) = (
+                (body.rotation.inverse() * (other.position - body.position).as_vec3()).abs(),
+                kind.corners(),
+            );
+            id != self.car && offset.cmplt(high - low).all()
+        };
         let troubles = [
             (body.up().y < 0.4, "overturned"),
+            (world.entities().any(|other| is_touching(other.id, other.state.body())), "ran into another"),
             (
                 kind.is_wreck(&car.state) || kind.value(&car.state, "engine_damage") >= Some(1.0),
                 "was wrecked",
@@ -86,11 +94,91 @@ fn drive(def: &SettingDef, bots: u64, seconds: u64, seed: u64) -> Result<Vec<f64
     Ok(players.iter().map(|player| player.headway).collect())
 }
 
+fn route(points: &[[f64; 2]], closed: bool) -> Route {
+    def!(Route { points_m: points.iter().map(|&[x, z]| [x, 0.0, z]).collect(), closed })
+}
+
+/// A square about the origin, with rounded corners. It starts southwards from the middle of its eastern side.
+fn square(half: f64, radius: f64) -> Route {
+    let point = |step: u8| {
+        let (corner, angle) = (usize::from(step / 10), f64::from(step - step / 10) * 10_f64.to_radians());
+        let [x, z] =
+            [[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]][corner].map(|side| side * (half - radius));
+        [x + radius * angle.cos(), z + radius * angle.sin()]
+    };
+    route(&Vec::from_iter([[half, 0.0]].into_iter().chain((0..40).map(point))), true)
+}
+
+fn yard(ground: TerrainDef, routes: Vec<Route>, spawns: &[([f64; 2], f32)], vehicle: &str) -> SettingDef {
+    let spawns =
+        spawns.iter().map(|&([x, z], heading_deg)| Spawn { at_m: [x, 0.0, z], heading_deg }).collect();
+    let level = def!(LevelDef {
+        name: "yard".into(),
+        surfaces: surfaces::all(),
+        terrains: vec![ground],
+        spawns,
+        routes
+    });
+    SettingDef::new(level, vec![preset(vehicle).unwrap()])
+}
+
+/// Roads 5 m wide along the routes, with a drop on each side.
+fn causeways(routes: &[Route], height: impl Fn(f64, f64) -> f64) -> TerrainDef {
+    let lines: Vec<Line> = routes.iter().map(|route| Line::new(route, DVec3::ZERO)).collect();
+    TerrainDef::sample([-25.0, 0.0, -25.0], 0.5, [161, 101], |x, z| {
+        let place = DVec3::new(x, 0.0, z);
+        let is_road = lines.iter().any(|line| line.point(line.locate(place, None)).distance(place) < 2.5);
+        (if is_road { height(x, z) } else { -6.0 }, surfaces::ASPHALT)
+    })
+}
+
+#[test]
+fn a_bot_slows_for_a_bend_on_grass() {
+    let ground = TerrainDef::sample([-500.0, 0.0, -500.0], 500.0, [3, 3], |_, _| (0.0, surfaces::GRASS));
+    let def = yard(ground, vec![square(100.0, 20.0)], &[([100.0, -70.0], 180.0)], "hatchback");
+    assert!(drive(&def, 1, 35, 1).unwrap()[0] > 350.0);
+}
+
+#[test]
+fn a_bot_turns_round_on_a_causeway_and_keeps_to_it_through_tight_corners() {
+    for (vehicle, heading) in [("hatchback", 90.0), ("saloon", -80.0)] {
+        let routes = vec![square(20.0, 4.5)];
+        let def = yard(causeways(&routes, |_, _| 0.0), routes, &[([20.0, 0.0], heading)], vehicle);
+        assert!(drive(&def, 1, 40, 1).unwrap()[0] > 130.0, "{vehicle}");
+    }
+}
+
+#[test]
+fn a_bot_backs_away_for_a_run_at_a_slope_that_it_cannot_start_on() {
+    let routes = vec![square(20.0, 4.5)];
+    let hill = |x: f64, z: f64| {
+        let (up, down) = ((z / 6.0).clamp(0.0, 1.0), (-z / 12.0).clamp(0.0, 1.0));
+        if x > 0.0 { 2.4 * up * up * (3.0 - 2.0 * up) } else { 2.4 * (1.0 - down) }
+    };
+    let mut def = yard(causeways(&routes, hill), routes, &[([20.0, 3.0], 180.0)], "hatchback");
+    def.level.routes[0].points_m.iter_mut().for_each(|point| point[1] = hill(point[0], point[2]));
+    def.level.spawns[0].at_m[1] = hill(20.0, 3.0);
+    def.level.wetness = 0.5;
+    assert!(drive(&def, 1, 20, 1).unwrap()[0] > 40.0);
+}
+
+#[test]
+fn bots_take_turns_where_a_causeway_joins_their_lap() {
+    let routes = vec![square(20.0, 4.5), route(&[[45.0, 20.0], [-5.0, 20.0]], false)];
+    let ground = causeways(&routes, |_, _| 0.0);
+    for start in [-12.0, -8.0, -4.0, 0.0, 4.0] {
+        let def = yard(
+            ground.clone(),
+            routes.clone(),
+            &[([45.0, 20.0], 90.0), ([20.0, start], 180.0)],
+            "hatchback",
+        );
+        assert!(drive(&def, 2, 16, 1).unwrap().iter().all(|&headway| headway > 40.0), "{start}");
+    }
+}
+
 #[test]
 fn a_bot_takes_an_approach_to_its_lap_and_shuttles_along_a_street_that_leads_nowhere() {
-    let route = |points: &[[f64; 2]], closed| {
-        def!(Route { points_m: points.iter().map(|&[x, z]| [x, 0.0, z]).collect(), closed })
-    };
     let around = |step: u8| f64::from(step) * std::f64::consts::TAU / 60.0;
     let lap: Vec<_> =
         (0..60).map(around).map(|angle| [100.0 + 40.0 * angle.sin(), -40.0 * angle.cos()]).collect();
@@ -98,43 +186,51 @@ fn a_bot_takes_an_approach_to_its_lap_and_shuttles_along_a_street_that_leads_now
     for (way, headway) in [([&street, &lap[..6]].concat(), 350.0..900.0), (street.into(), 90.0..250.0)] {
         let ground =
             TerrainDef::sample([-500.0, 0.0, -500.0], 500.0, [3, 3], |_, _| (0.0, surfaces::ASPHALT));
-        let level = def!(LevelDef {
-            name: "yard".into(),
-            surfaces: surfaces::all(),
-            terrains: vec![ground],
-            spawns: vec![Spawn { at_m: [0.0; 3], heading_deg: 0.0 }],
-            routes: vec![route(&lap, true), route(&way, false)],
-        });
-        let driven = drive(&SettingDef::new(level, vec![preset("hatchback").unwrap()]), 1, 40, 1).unwrap();
+        let routes = vec![route(&lap, true), route(&way, false)];
+        let driven = drive(&yard(ground, routes, &[([0.0; 2], 0.0)], "hatchback"), 1, 40, 1).unwrap();
         assert!(headway.contains(&driven[0]), "{driven:?}");
     }
 }
 
-fn chosen<T: std::str::FromStr>(variable: &str, usual: T) -> T {
-    std::env::var(variable).map_or(usual, |text| text.parse().ok().expect(variable))
+/// What an environment variable says, or else the usual cases.
+fn chosen<T: std::str::FromStr + Clone>(variable: &str, usual: &[T]) -> Vec<T> {
+    std::env::var(variable).map_or(usual.to_vec(), |text| vec![text.parse().ok().expect(variable)])
 }
 
-/// `FULLCIRCLE_SEED` is the first of `FULLCIRCLE_SEEDS`. `FULLCIRCLE_BOTS` drive the preset `FULLCIRCLE_VEHICLE`.
-/// `FULLCIRCLE_START` gives the level a spawn, as `[x, y, z]`.
-#[test]
-#[ignore = "reads Truck Town"]
-fn bots_drive_truck_town_for_five_minutes() {
-    let more_keys =
-        std::env::var("FULLCIRCLE_START").map_or(String::new(), |at| format!("[[spawns]]\nat_m = {at}"));
+/// With its own start.
+fn truck_town(vehicle: &str) -> SettingDef {
+    let start = &chosen("FULLCIRCLE_START", &["[35.48, 8.72, 14.335]".to_owned()])[0];
     let data = std::env::var("FULLCIRCLE_TEST_DATA").expect("set FULLCIRCLE_TEST_DATA to the data's folder");
     let model = Path::new(&data).join("levels/truck_town/town_model.gltf").canonicalize().unwrap();
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("town.toml");
-    std::fs::write(&file, format!("[[meshes]]\nfile = '{}'\n{more_keys}", model.display())).unwrap();
-    let vehicles = vec![preset(&chosen("FULLCIRCLE_VEHICLE", "hatchback".to_owned())).unwrap()];
+    std::fs::write(&file, format!("[[meshes]]\nfile = '{}'\n[[spawns]]\nat_m = {start}", model.display()))
+        .unwrap();
+    let vehicles = vec![preset(vehicle).unwrap()];
     let reach = Reach::around(&file).allowing(Path::new(&data)).with_vehicles(&vehicles);
-    let def = SettingDef::new(load_level_within(&file, &reach).unwrap().level, vehicles);
-    let first = chosen("FULLCIRCLE_SEED", 1);
-    let is_stranded = |&seed: &u64| {
-        let outcome = drive(&def, chosen("FULLCIRCLE_BOTS", 4), 300, seed);
-        println!("seed {seed}: {outcome:.0?}");
-        outcome.is_err()
-    };
-    let stranded: Vec<u64> = (first..first + chosen("FULLCIRCLE_SEEDS", 2)).filter(is_stranded).collect();
-    assert!(stranded.is_empty(), "on seeds {stranded:?}");
+    SettingDef::new(load_level_within(&file, &reach).unwrap().level, vehicles)
+}
+
+/// `FULLCIRCLE_SEED` is the first of `FULLCIRCLE_SEEDS`. `FULLCIRCLE_BOTS` drive the preset `FULLCIRCLE_VEHICLE`.
+/// `FULLCIRCLE_START` moves the level's spawn, as `[x, y, z]`.
+#[test]
+#[ignore = "reads Truck Town"]
+fn bots_drive_truck_town_for_five_minutes() {
+    let (first, mut stranded) = (chosen("FULLCIRCLE_SEED", &[1])[0], Vec::new());
+    for vehicle in chosen("FULLCIRCLE_VEHICLE", &["hatchback", "arcade", "offroader"].map(String::from)) {
+        let def = truck_town(&vehicle);
+        let lap = &def.level.routes[0];
+        let is_in_town = lap.points_m.iter().all(|&[x, y, z]| x.abs() < 55.0 && z.abs() < 45.0 && y > 3.0);
+        println!("{vehicle}: routes of {:.0?} m", Vec::from_iter(def.level.routes.iter().map(Route::length)));
+        // The others cannot get round the town, so the first bot has a street, and the rest a lap of the plain.
+        assert!(is_in_town && lap.length() > 150.0 || !["hatchback", "arcade"].contains(&&*vehicle));
+        for bots in chosen("FULLCIRCLE_BOTS", &[1, 4]) {
+            for seed in first..first + chosen("FULLCIRCLE_SEEDS", &[2])[0] {
+                let outcome = drive(&def, bots, 300, seed);
+                println!("{vehicle}, {bots} bots, seed {seed}: {outcome:.0?}");
+                stranded.extend(outcome.err());
+            }
+        }
+    }
+    assert!(stranded.is_empty(), "{stranded:?}");
 }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use fullcircle::sim::car::CarControls;
 use fullcircle::sim::level::Route;
 use fullcircle::sim::{DVec3, Setting};
 
@@ -45,16 +44,9 @@ impl Detour {
         false
     }
 
-    /// The point to aim for and the speed, given those for driving on. In reverse, the speed is below zero.
-    pub fn goal(&self, along: f64, aim: DVec3, speed: f64) -> (DVec3, f64) {
-        match &self.line {
-            Some(line) if self.is_reversing => {
-                (line.point(along - 5.0), -(0.6 * (along - TURNING_BACK[1])).clamp(1.5, REVERSING))
-            }
-            // It may have to turn hard at once, which it cannot do at full throttle.
-            Some(_) => (aim, speed.min(2.5 + 0.4 * along)),
-            None => (aim, speed),
-        }
+    /// The speed along its line, given that for driving on. In reverse, it is below zero.
+    pub fn speed(&self, along: f64, onward: f64) -> f64 {
+        if self.is_reversing { -(0.6 * (along - TURNING_BACK[1])).clamp(1.5, REVERSING) } else { onward }
     }
 
     fn choose(&mut self, main: &Line, setting: &Setting, place: DVec3) {
@@ -68,22 +60,6 @@ impl Detour {
                 && (away > FAR || joins(route))
         });
         (self.is_approach, self.is_reversing) = (route.is_some_and(joins), false);
-        self.line = route.map(|route| Arc::new(Line::over_ground(route, setting)));
+        self.line = route.map(|route| Arc::new(Line::narrow(route, setting)));
     }
-}
-
-/// For narrow, steep streets: it holds its speed closely downhill, and pulls away against the brake.
-pub(super) fn with_care(controls: CarControls, speed: f32, target: f32) -> CarControls {
-    let onward = speed * target.signum();
-    let too_fast = (0.5 * (onward - target.abs() - 0.3)).clamp(0.0, 0.8);
-    match onward {
-        ..-1.0 => CarControls { steer: 0.0, throttle: 0.0, brake: 0.9, ..controls },
-        ..-0.1 => CarControls { brake: 0.6, ..controls },
-        _ => CarControls { brake: controls.brake.max(too_fast), ..controls },
-    }
-}
-
-/// How many metres ahead to aim, where a corner that is cut may be a drop.
-pub(super) fn sight(speed: f32) -> f64 {
-    2.0 + 0.35 * f64::from(speed.abs())
 }

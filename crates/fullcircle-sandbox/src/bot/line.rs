@@ -1,7 +1,7 @@
 //! A line to drive along, with the speed that each part of it allows.
 
-use fullcircle::sim::level::Route;
-use fullcircle::sim::{DVec3, KindId, ModelDef, Setting, def};
+use fullcircle::sim::level::{Route, Spawn};
+use fullcircle::sim::{DVec3, Kind, KindId, ModelDef, Setting, def};
 
 /// What a bot asks of its tyres, in metres a second squared. It leaves room for the wander.
 const CORNERING: f64 = 6.0;
@@ -13,6 +13,18 @@ const LEG: f64 = 3.0;
 const MAX_LEGS: f64 = 200_000.0;
 /// A bend's radius is measured over this many legs each way.
 const BEND_SPAN: isize = 3;
+/// A line is narrow if a vehicle this many metres to one side would meet a wall or a drop, at this share of its points.
+const ASIDE: f64 = 2.0;
+const HEMMED_IN: f64 = 0.1;
+const SURVEYED: usize = 100;
+/// A narrow line has legs of this many metres. It asks this many metres a second squared of the tyres and the springs.
+const NARROW_LEG: f64 = 1.0;
+const GENTLY: f64 = 2.5;
+/// The speeds on it, in metres a second. The lower rises by so much times the slope of the next so many metres,
+/// to carry a vehicle up a short, steep climb.
+const NARROW_SPEEDS: [f64; 2] = [3.5, 8.0];
+const MOMENTUM: f64 = 8.0;
+const RUN_UP: f64 = 5.0;
 
 /// A route in world coordinates, in even legs.
 pub struct Line {
@@ -21,6 +33,7 @@ pub struct Line {
     radii: Vec<f64>,
     leg: f64,
     closed: bool,
+    is_narrow: bool,
 }
 
 impl Line {
@@ -29,22 +42,86 @@ impl Line {
         setting.def().level.routes.first().map(|route| Self::over_ground(route, setting))
     }
 
-    /// Slower at folds, where a vehicle would fly or strike the ground.
-    pub(super) fn over_ground(route: &Route, setting: &Setting) -> Self {
+    /// Slower where the grip is poor, and at folds, where a vehicle would fly or strike the ground.
+    fn over_ground(route: &Route, setting: &Setting) -> Self {
         let mut line = Self::new(route, setting.level().origin());
-        for index in 0..line.points.len() {
-            let [a, b, c] = [-1, 0, 1].map(|step| line.points[line.wrap(index as isize + step)].y);
-            line.speeds[index] = line.speeds[index].min((JOLT * line.leg / (a - 2.0 * b + c).abs()).max(4.0));
+        let grips = line.grips(setting);
+        for (index, grip) in grips.iter().enumerate() {
+            let bend = (CORNERING * grip * line.radii[index]).sqrt();
+            line.speeds[index] =
+                line.speeds[index].min(bend).min((JOLT * line.leg / line.fold(index)).max(4.0));
         }
-        line.plan_braking();
+        line.plan_braking(|index| BRAKING * grips[index]);
         line
     }
 
-    /// The level's first route on water for a boat, and its first route for anything else.
-    pub fn for_kind(setting: &Setting, kind: KindId) -> Option<Self> {
-        let ModelDef::Boat(_) = setting.kind(kind)?.definition().model else {
-            return Self::of_level(setting);
+    /// One that must be followed closely and slowly.
+    pub(super) fn narrow(route: &Route, setting: &Setting) -> Self {
+        let mut line = Self { is_narrow: true, ..Self::in_legs(route, setting.level().origin(), NARROW_LEG) };
+        for index in 0..line.points.len() {
+            let radius = line.radii[index].min(line.leg * line.leg / line.fold(index));
+            let along = index as f64 * line.leg;
+            let climb =
+                |from: f64| (line.point(along + from + RUN_UP).y - line.point(along + from).y) / RUN_UP;
+            let climb = climb(0.0).max(climb(RUN_UP / 2.0));
+            let least = (NARROW_SPEEDS[0] + MOMENTUM * climb.clamp(0.0, 0.4))
+                .min((CORNERING * line.radii[index]).sqrt());
+            line.speeds[index] =
+                line.speeds[index].min((GENTLY * radius).sqrt().max(least).min(NARROW_SPEEDS[1]));
+        }
+        line.plan_braking(|_| GENTLY);
+        line
+    }
+
+    /// How much more the line rises over the leg after a point than over the one before, or less.
+    fn fold(&self, index: usize) -> f64 {
+        let [a, b, c] = [-1, 0, 1].map(|step| self.points[self.wrap(index as isize + step)].y);
+        (a - 2.0 * b + c).abs()
+    }
+
+    /// At each point, as a share of a good road's.
+    fn grips(&self, setting: &Setting) -> Vec<f64> {
+        let grip = |point: &DVec3| {
+            let ground = setting.level().ground_below(point + DVec3::Y, 2.0)?;
+            Some(setting.def().level.surfaces.get(usize::from(ground.surface.0))?.grip)
         };
+        self.points.iter().map(|point| f64::from(grip(point).unwrap_or(1.0).clamp(0.05, 1.0))).collect()
+    }
+
+    fn hems_in(&self, setting: &Setting, kind: &Kind) -> bool {
+        let level = setting.level();
+        let is_hemmed_in = |&along: &f64| {
+            let (middle, way) = (self.point(along), self.direction(along));
+            let Some(ground) = level.ground_below(middle + DVec3::Y, 2.0) else { return false };
+            let right = way.cross(ground.normal.as_dvec3()).normalize_or_zero();
+            let stood = level.stand(kind, &Spawn::facing(middle - level.origin(), way));
+            [right, -right].into_iter().any(|side| {
+                let wheel = ground.position + side * (ASIDE + f64::from(kind.corners()[1].x));
+                let lifted = stood.position + side * ASIDE + DVec3::Y * 0.5;
+                level.ground_below(wheel + DVec3::Y, 2.0).is_none()
+                    || level.deepest_overlap(kind, lifted, stood.rotation).is_some()
+            })
+        };
+        let places = (0..SURVEYED).map(|step| self.length() * step as f64 / SURVEYED as f64);
+        places.filter(is_hemmed_in).count() as f64 >= HEMMED_IN * SURVEYED as f64
+    }
+
+    /// The level's first route on water for a boat, and its first route for anything else. Between walls or drops,
+    /// a land vehicle's line is one that a bot follows slowly and closely.
+    pub fn for_kind(setting: &Setting, kind: KindId) -> Option<Self> {
+        let kind = setting.kind(kind)?;
+        match kind.definition().model {
+            ModelDef::Boat(_) => Self::on_water(setting),
+            ModelDef::Car(_) | ModelDef::Tracked(_) => {
+                let route = setting.def().level.routes.first()?;
+                let line = Self::over_ground(route, setting);
+                Some(if line.hems_in(setting, kind) { Self::narrow(route, setting) } else { line })
+            }
+            _ => Self::of_level(setting),
+        }
+    }
+
+    fn on_water(setting: &Setting) -> Option<Self> {
         let level = setting.level();
         let is_afloat = |point: &[f64; 3]| {
             let place = level.origin() + DVec3::from(*point);
@@ -62,7 +139,11 @@ impl Line {
 
     /// `origin` is the level's.
     pub fn new(route: &Route, origin: DVec3) -> Self {
-        let legs = (route.length() / LEG).round().clamp(1.0, MAX_LEGS);
+        Self::in_legs(route, origin, LEG)
+    }
+
+    fn in_legs(route: &Route, origin: DVec3, leg: f64) -> Self {
+        let legs = (route.length() / leg).round().clamp(1.0, MAX_LEGS);
         let leg = (route.length() / legs).max(0.01);
         let corners = route.points_m.iter().chain(route.points_m.first().filter(|_| route.closed));
         let corners: Vec<DVec3> = corners.map(|&point| origin + DVec3::from(point)).collect();
@@ -77,7 +158,14 @@ impl Line {
         }
         points.truncate(legs as usize);
         points.extend(corners.last().filter(|_| !route.closed));
-        let mut line = Self { speeds: Vec::new(), radii: Vec::new(), points, leg, closed: route.closed };
+        let mut line = Self {
+            speeds: Vec::new(),
+            radii: Vec::new(),
+            points,
+            leg,
+            closed: route.closed,
+            is_narrow: false,
+        };
         line.plan_speeds();
         line
     }
@@ -96,20 +184,28 @@ impl Line {
         if !self.closed {
             self.speeds[count as usize - 1] = 0.0;
         }
-        self.plan_braking();
+        self.plan_braking(|_| BRAKING);
     }
 
-    fn plan_braking(&mut self) {
+    fn plan_braking(&mut self, braking: impl Fn(usize) -> f64) {
         // Twice round, so that braking for the first bend reaches back past the start.
         for index in (0..2 * self.points.len() as isize).rev() {
             let (here, next) = (self.wrap(index), self.speeds[self.wrap(index + 1)]);
-            self.speeds[here] = self.speeds[here].min((next * next + 2.0 * BRAKING * self.leg).sqrt());
+            self.speeds[here] = self.speeds[here].min((next * next + 2.0 * braking(here) * self.leg).sqrt());
         }
     }
 
     fn wrap(&self, index: isize) -> usize {
         let count = self.points.len() as isize;
         (if self.closed { index.rem_euclid(count) } else { index.clamp(0, count - 1) }) as usize
+    }
+
+    pub(super) fn is_closed(&self) -> bool {
+        self.closed
+    }
+
+    pub(super) fn is_narrow(&self) -> bool {
+        self.is_narrow
     }
 
     /// Metres from end to end, or once round.

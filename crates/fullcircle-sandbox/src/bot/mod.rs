@@ -1,22 +1,25 @@
 //! Drivers that see only what their own client draws.
 
+mod care;
 mod detour;
 mod line;
 mod reflex;
 mod separation;
+mod traffic;
 
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use care::Care;
 use detour::Detour;
 use fullcircle::sim::car::CarControls;
-use fullcircle::sim::{DVec3, Input, Kind, ModelDef, Setting};
+use fullcircle::sim::{DVec3, Input, ModelDef, Setting};
 use fullcircle::{View, ViewEntity};
 pub use line::Line;
 use reflex::Reflex;
+use traffic::{speed_in_street, speed_in_traffic};
 
 use crate::Screen;
-use crate::axes::offset_from;
 use crate::pilot::{Craft, Goal, Pilot};
 
 /// How high above its line a helicopter flies, and a plane, in metres.
@@ -29,6 +32,8 @@ const BACKING: f64 = 2.5;
 const BACKING_SPEED: f32 = 2.5;
 /// A motorcycle must lean before it turns, so its bot looks this many seconds further ahead, or it would weave.
 const LEANING: f64 = 0.6;
+/// The share of its usual unsteadiness that it has in a narrow street.
+const CAREFUL_WANDER: f32 = 0.3;
 /// A jostling bot looks this many metres around it.
 const NEAR: f64 = 100.0;
 
@@ -68,6 +73,7 @@ pub struct Bot {
     /// The setting that it found its line in, unless it was given the line.
     line_source: Option<Weak<Setting>>,
     detour: Detour,
+    care: Care,
     top_speed: f64,
     /// The way that a plane is climbing out. Its nose would not do, since a crosswind swings that.
     runway: Option<DVec3>,
@@ -90,6 +96,7 @@ impl Bot {
             line: None,
             line_source: Some(Weak::new()),
             detour: Detour::default(),
+            care: Care::default(),
             top_speed: f64::INFINITY,
             runway: None,
             minds_traffic: true,
@@ -139,7 +146,6 @@ impl Bot {
         let off_line = (line.point(along) - body.position).with_y(0.0).length();
         // Aiming far round a tight bend would cut it.
         let sight = (5.0 + 0.45 * f64::from(speed.abs())).min(3.0 + 0.25 * line.radius(along + 3.0));
-        let sight = if self.detour.line.is_some() { detour::sight(speed).min(sight) } else { sight };
         let leans = matches!(&kind.definition().model, ModelDef::Car(car) if car.rider.is_some());
         let leaning = if leans { LEANING * f64::from(speed.abs()) } else { 0.0 };
         let aim = line.point(along + sight + leaning + off_line);
@@ -160,6 +166,9 @@ impl Bot {
             let going_its_way =
                 near.into_iter().filter(|other| other.body.forward().dot(body.forward()) > 0.7);
             target = target.min(speed_in_traffic(going_its_way, own, kind));
+        } else if self.minds_traffic && line.is_narrow() {
+            target =
+                target.min(speed_in_street(others, own, kind, (line, along), self.detour.line.is_some()));
         } else if self.minds_traffic {
             // One that comes the other way beside its line, as across a tight lap, would be waiting for it too.
             let matters = |other: &&ViewEntity| {
@@ -191,14 +200,14 @@ impl Bot {
                 Goal { aim: straight_on.unwrap_or(aim).with_y(height), speed: 60.0 }
             }
             _ => {
-                let (aim, target) = self.detour.goal(along, aim, target);
-                let mut controls = Pilot::drive(craft, Goal { aim, speed: target });
-                if self.detour.line.is_some() {
-                    controls = detour::with_care(controls, speed, target as f32);
-                }
-                let controls = self.unstick(controls, speed, target, seconds);
+                let controls = if line.is_narrow() {
+                    self.care.drive(craft, line, along, self.detour.speed(along, target), seconds)
+                } else {
+                    self.unstick(Pilot::drive(craft, Goal { aim, speed: target }), speed, target, seconds)
+                };
                 let controls = self.reflex.as_ref().map_or(controls, |reflex| reflex.overrule(controls));
-                self.input = self.pilot.work(controls, craft, seconds).into();
+                let wander = if line.is_narrow() { CAREFUL_WANDER } else { 1.0 };
+                self.input = self.pilot.work_with_wander(controls, craft, wander, seconds).into();
                 return Some(());
             }
         };
@@ -241,7 +250,7 @@ impl Driver for Bot {
             && self.line_source.is_some()
             && self.detour.update(&line, setting, own.body.position, self.along)
         {
-            self.along = None;
+            (self.along, self.care) = (None, Care::default());
         }
         self.drive(&self.detour.line.clone().unwrap_or(line), setting, client.view(), seconds);
     }
@@ -249,16 +258,4 @@ impl Driver for Bot {
     fn input(&mut self, _: u64) -> Input {
         self.input
     }
-}
-
-/// The speed from which it could still stop behind any vehicle that is moving in its way.
-fn speed_in_traffic<'a>(others: impl Iterator<Item = &'a ViewEntity>, own: &ViewEntity, kind: &Kind) -> f64 {
-    let limits = others.filter_map(|other| {
-        let offset = offset_from(&own.body, other.body.position);
-        let (gap, speed) =
-            (-offset.z - 3.0 * kind.radius(), other.body.velocity.dot(own.body.forward()).max(0.0));
-        let is_in_the_way = offset.z < 0.0 && offset.y.abs() < 15.0 && offset.x.abs() < 3.0 - 0.3 * offset.z;
-        is_in_the_way.then(|| f64::from((speed * speed + 6.0 * (gap - 0.5 * speed)).max(0.0).sqrt()))
-    });
-    limits.fold(f64::INFINITY, f64::min)
 }

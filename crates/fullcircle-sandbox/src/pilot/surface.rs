@@ -57,8 +57,19 @@ impl Pilot {
     }
 
     /// Adds the wander, the starter and the gears.
-    pub fn work(&mut self, mut controls: CarControls, craft: Craft, seconds: f64) -> CarControls {
-        let [steer, throttle] = self.wobble(seconds);
+    pub fn work(&mut self, controls: CarControls, craft: Craft, seconds: f64) -> CarControls {
+        self.work_with_wander(controls, craft, 1.0, seconds)
+    }
+
+    /// The same, with a share of the wander.
+    pub(crate) fn work_with_wander(
+        &mut self,
+        mut controls: CarControls,
+        craft: Craft,
+        share: f32,
+        seconds: f64,
+    ) -> CarControls {
+        let [steer, throttle] = self.wobble(seconds).map(|wander| share * wander);
         controls.steer += steer;
         controls.throttle += throttle;
         self.gears.work(&mut controls, craft.kind, craft.state, seconds);

@@ -6,6 +6,7 @@ use fullcircle_sim::level::{Route, Spawn};
 use fullcircle_sim::{Vec3, def};
 use glamx::DVec3;
 
+use super::footprint::SHUFFLE;
 use super::lap::{NOWHERE, Tree, reversed};
 use super::region::Region;
 
@@ -48,15 +49,29 @@ pub fn add(region: &Region, lap: &Route, spawns: &mut Vec<Spawn>, own: usize) ->
         if !is_own {
             *spawn = Spawn::facing(start, path[1] - path[0]);
         }
-        routes.push(open_route(path));
+        routes.push(open_route(region, path));
         true
     });
     routes
 }
 
-/// The longest good way on from a spawn at the region's seed.
-pub fn shuttle(region: &Region, spawn: &Spawn) -> Option<Route> {
-    let tree = Tree::grow(region, &[facing(spawn)]);
+/// Whether a spawn has a way to a lap.
+pub fn exists(region: &Region, lap: &Route, spawn: &Spawn) -> bool {
+    let mut spawns = vec![*spawn];
+    add(region, lap, &mut spawns, 0);
+    !spawns.is_empty()
+}
+
+/// The longest good way on from the region's seed or from beside it, in any direction.
+pub fn shuttle(region: &Region) -> Option<Route> {
+    let seed = region.cells[0].footing.at;
+    let near =
+        (0..region.cells.len()).take_while(|&cell| region.cells[cell].footing.at.distance(seed) < SHUFFLE);
+    near.take(MOST).find_map(|cell| street_from(region, cell))
+}
+
+fn street_from(region: &Region, cell: usize) -> Option<Route> {
+    let tree = Tree::grow(region, &Vec::from_iter(cell * 8..cell * 8 + 8));
     let at = |cell: usize| region.cells[cell].footing.at;
     let merit = |&state: &usize| {
         let distance = at(state / 8).distance(at(0)).min(STREET[1]);
@@ -64,8 +79,9 @@ pub fn shuttle(region: &Region, spawn: &Spawn) -> Option<Route> {
     };
     let reached = (0..tree.costs.len()).filter(|&state| tree.costs[state] != NOWHERE);
     let end = reached.max_by(|a, b| merit(a).total_cmp(&merit(b)))?;
-    let path: Vec<DVec3> = tree.path(region, end).into_iter().skip(RUN_OFF).rev().map(at).collect();
-    (path.len() as f64 * region.step >= STREET[0]).then(|| open_route(path))
+    let path: Vec<DVec3> =
+        tree.path(region, end).into_iter().skip(RUN_OFF * region.span).rev().map(at).collect();
+    (path.len() as f64 * region.step >= STREET[0]).then(|| open_route(region, path))
 }
 
 fn facing(spawn: &Spawn) -> usize {
@@ -78,6 +94,9 @@ fn heading(way: DVec3) -> usize {
 }
 
 fn is_straight(region: &Region, from: DVec3, to: DVec3) -> bool {
+    if region.is_fine {
+        return from.distance(to) < region.step;
+    }
     let steps = (from.distance(to) / region.step).round().min(1000.0);
     (1..steps as usize).all(|step| region.roomy_cell(from.lerp(to, step as f64 / steps)).is_some())
 }
@@ -96,8 +115,8 @@ fn way_from(region: &Region, tree: &Tree, start: DVec3, facing: Option<usize>) -
 }
 
 /// With its corners rounded off.
-fn open_route(mut path: Vec<DVec3>) -> Route {
-    for _ in 0..2 {
+fn open_route(region: &Region, mut path: Vec<DVec3>) -> Route {
+    for _ in 0..2 * region.span.pow(2) {
         let before = path.clone();
         for (point, three) in path[1..].iter_mut().zip(before.windows(3)) {
             *point = (three[0] + three[1] * 2.0 + three[2]) / 4.0;

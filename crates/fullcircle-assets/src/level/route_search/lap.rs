@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::f64::consts::SQRT_2;
+use std::iter::successors;
 
 use fullcircle_sim::def;
 use fullcircle_sim::level::Route;
@@ -16,6 +17,10 @@ use super::region::Region;
 /// How many starting cells are tried, and how many meeting places for each.
 const STARTS: usize = 8;
 const MEETINGS: usize = 1500;
+/// Fine cells have more starts, so many metres apart, as long as no more than so many cells are searched in all.
+const FINE_STARTS: usize = 40;
+const FINE_SPACING: f64 = 5.0;
+const FINE_WORK: usize = 120_000;
 /// Of turning an eighth, in metres of good road.
 const TURN_COST: f64 = 4.0;
 /// A longer lap is no better, in metres.
@@ -35,22 +40,11 @@ impl Tree {
         let mut tree = Self { costs: vec![NOWHERE; states], parents: vec![NOWHERE; states] };
         starts.iter().for_each(|&start| tree.costs[start] = 0);
         let mut waiting: BinaryHeap<_> = starts.iter().map(|&start| Reverse((0, start as u32))).collect();
-        let stride = |cell: usize, heading: usize| {
-            let next = region.toward(cell, heading)?;
-            let length = region.step * if heading.is_multiple_of(2) { 1.0 } else { SQRT_2 };
-            Some((next, length * region.cells[next].cost))
-        };
         while let Some(Reverse((cost, state))) = waiting.pop() {
-            let (cell, heading) = (state as usize / 8, state as usize % 8);
-            let Some((ahead, first)) = stride(cell, heading).filter(|_| cost == tree.costs[state as usize])
-            else {
+            if cost != tree.costs[state as usize] {
                 continue;
-            };
-            // A turn has a straight cell on each side, which bounds how tight a bend can be.
-            let turns = [1, 7].into_iter().map(|turn| (heading + turn) % 8).filter_map(|heading| {
-                stride(ahead, heading).map(|(cell, second)| (cell * 8 + heading, first + second + TURN_COST))
-            });
-            for (next, added) in turns.chain([(ahead * 8 + heading, first)]) {
+            }
+            for (next, added) in moves(region, state as usize) {
                 let cost = cost.saturating_add((added * 100.0) as u32);
                 if cost < tree.costs[next] {
                     (tree.costs[next], tree.parents[next]) = (cost, state);
@@ -66,12 +60,53 @@ impl Tree {
         let mut cells = vec![state / 8];
         while self.parents[state] != NOWHERE {
             let parent = self.parents[state] as usize;
-            cells.extend(region.toward(parent / 8, parent % 8).filter(|_| parent % 8 != state % 8));
+            let run = |from: usize, count: usize| {
+                successors(Some(from / 8), move |&cell| region.next(cell, from % 8)).skip(1).take(count)
+            };
+            // Each move but a single step is two straight runs, which meet at a turn and not at a sidestep.
+            if parent % 8 != state % 8 || region.next(parent / 8, parent % 8) != Some(state / 8) {
+                cells.extend(run(reversed(state), region.span - usize::from(parent % 8 == state % 8)));
+                let first = cells.len();
+                cells.extend(run(parent, region.span - 1));
+                cells[first..].reverse();
+            }
             cells.push(parent / 8);
             state = parent;
         }
         cells
     }
+}
+
+/// The states that follow one, straight on, a cell aside or after an eighth of a turn, and what each costs.
+fn moves(region: &Region, state: usize) -> impl Iterator<Item = (usize, f64)> {
+    let length = |heading: usize| region.step * if heading.is_multiple_of(2) { 1.0 } else { SQRT_2 };
+    let run = |mut cell: usize, heading: usize, cells: usize| {
+        let mut cost = 0.0;
+        for _ in 0..cells {
+            cell = region.toward(cell, heading)?;
+            cost += length(heading) * region.cells[cell].cost;
+        }
+        Some((cell * 8 + heading, cost))
+    };
+    let (cell, heading) = (state / 8, state % 8);
+    let corner = run(cell, heading, region.span);
+    let turn = |turn: usize| {
+        let (corner, first) = corner?;
+        let (next, second) = run(corner / 8, (heading + turn) % 8, region.span)?;
+        Some((next, first + second + TURN_COST))
+    };
+    // A narrow street that runs between two headings has no room to zigzag in.
+    let sidestep = |turn: usize| {
+        let (way, straight) = (2 * heading + turn, region.span - 1);
+        let (mut next, mut cost) = (Some(cell).filter(|_| region.is_fine)?, TURN_COST / 4.0);
+        for step in 0..=2 * straight {
+            let heading = if step == straight { (heading + turn) % 8 } else { heading };
+            next = region.next(next, heading).filter(|&next| region.fits(next, way))?;
+            cost += length(heading) * region.cells[next].cost;
+        }
+        Some((next * 8 + heading, cost))
+    };
+    [turn(1), turn(7), sidestep(1), sidestep(7), run(cell, heading, 1)].into_iter().flatten()
 }
 
 pub fn reversed(state: usize) -> usize {
@@ -94,7 +129,7 @@ pub fn find(region: &Region, within: f64) -> Option<Route> {
     }
     let mut points: Vec<DVec3> = best?.1.into_iter().map(|cell| region.cells[cell].footing.at).collect();
     // Rounds the corners off by about half a cell, which the room beside each cell allows.
-    for _ in 0..4 {
+    for _ in 0..(2 * region.span.pow(2)).max(4) {
         let at = |index: usize| points[index % points.len()];
         points = (0..points.len())
             .map(|index| (at(index + points.len() - 1) + at(index) * 2.0 + at(index + 1)) / 4.0)
@@ -105,15 +140,9 @@ pub fn find(region: &Region, within: f64) -> Option<Route> {
 
 /// For each state, whether a car can drive on from it for ever, and so is not in a dead end.
 fn endless(region: &Region) -> Vec<bool> {
-    let onward = |state: usize| {
-        let (heading, ahead) = (state % 8, region.toward(state / 8, state % 8));
-        [0, 1, 7].into_iter().filter_map(move |turn| {
-            let turned = (heading + turn) % 8;
-            Some(if turn == 0 { ahead? } else { region.toward(ahead?, turned)? } * 8 + turned)
-        })
-    };
+    let onward = |state: usize| moves(region, state).map(|(next, _)| next);
     let mut endless: Vec<bool> =
-        (0..region.cells.len() * 8).map(|state| region.cells[state / 8].room > 0).collect();
+        (0..region.cells.len() * 8).map(|state| region.cells[state / 8].ways != 0).collect();
     let mut doubted: Vec<usize> = (0..endless.len()).collect();
     while let Some(state) = doubted.pop() {
         if endless[state] && !onward(state).any(|next| endless[next]) {
@@ -129,7 +158,7 @@ fn starts(region: &Region, within: f64) -> Vec<usize> {
     let endless = endless(region);
     let seed = region.cells[0].footing.at;
     let run = |state: usize| {
-        let ahead = std::iter::successors(Some(state / 8), |&cell| region.toward(cell, state % 8));
+        let ahead = successors(Some(state / 8), |&cell| region.toward(cell, state % 8));
         let (count, cost) =
             ahead.take(8).fold((0, 0.0), |(count, sum), cell| (count + 1, sum + region.cells[cell].cost));
         cost + 15.0 * f64::from(8 - count)
@@ -144,12 +173,16 @@ fn starts(region: &Region, within: f64) -> Vec<usize> {
         })
         .collect();
     ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (most, spacing) = if region.is_fine {
+        let fitting = region.cells.iter().filter(|cell| cell.ways != 0).count();
+        ((FINE_WORK / fitting.max(1)).min(FINE_STARTS), FINE_SPACING)
+    } else {
+        (STARTS, (within / 3.0).min(15.0))
+    };
     let mut chosen: Vec<usize> = Vec::new();
     for (_, state) in ranked {
         let at = |state: usize| region.cells[state / 8].footing.at;
-        if chosen.len() < STARTS
-            && chosen.iter().all(|&other| at(other).distance(at(state)) > (within / 3.0).min(15.0))
-        {
+        if chosen.len() < most && chosen.iter().all(|&other| at(other).distance(at(state)) > spacing) {
             chosen.push(state);
         }
     }
@@ -173,7 +206,12 @@ fn through(region: &Region, start: usize) -> Option<(f64, Vec<usize>)> {
         lap.extend(back.path(region, reversed(meeting)));
         lap.pop();
         let cost = f64::from(total(meeting)) / 100.0;
-        keeps_apart(region, &lap, meeting, &mut visits).then(|| (merit(region, &lap, cost), lap))
+        let is_apart = if region.is_fine {
+            keeps_a_lane_apart(region, &lap)
+        } else {
+            keeps_apart(region, &lap, meeting, &mut visits)
+        };
+        is_apart.then(|| (merit(region, &lap, cost), lap))
     });
     laps.max_by(|a, b| a.0.total_cmp(&b.0))
 }
@@ -191,11 +229,30 @@ fn keeps_apart(region: &Region, lap: &[usize], stamp: usize, visits: &mut [(usiz
     })
 }
 
+/// The same among fine cells, where two vehicles are several cells wide.
+fn keeps_a_lane_apart(region: &Region, lap: &[usize]) -> bool {
+    let at = |index: usize| region.cells[lap[index]].footing.at;
+    let near = (2.0 * region.lane / region.step) as usize;
+    lap.len() > 2 * near
+        && (0..lap.len()).step_by(2).all(|index| {
+            let mut other = index + near;
+            while other < lap.len().min(lap.len() + index - near) {
+                let spare = at(index).distance(at(other)) - region.lane;
+                if spare < 0.0 {
+                    return false;
+                }
+                other += 1 + (spare / (2.0 * region.step)) as usize;
+            }
+            true
+        })
+}
+
 /// Long, round and on good road.
 fn merit(region: &Region, lap: &[usize], cost: f64) -> f64 {
     let at = |index: usize| region.cells[lap[index % lap.len()]].footing.at - region.cells[0].footing.at;
     let length: f64 = (0..lap.len()).map(|index| at(index).distance(at(index + 1))).sum();
     let area = (0..lap.len()).map(|index| at(index).cross(at(index + 1)).y).sum::<f64>().abs() / 2.0;
     let (roundness, quality) = (area.sqrt() / length, length / cost);
-    length.min(AMPLE) * roundness * quality * quality
+    // Where all the streets are poor, circling the one square would otherwise win.
+    length.min(AMPLE) * roundness * if region.is_fine { quality.sqrt() } else { quality * quality }
 }

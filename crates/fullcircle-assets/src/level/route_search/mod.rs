@@ -1,9 +1,12 @@
 //! Somewhere to start and somewhere to drive, for a level that does not say.
 //!
 //! From a seed, a [`region`] of cells spreads over the ground that meets the vehicles' [`needs`]. A [`lap`] is then
-//! searched for in it, with turns that they can make, and an [`approach`] to it from each start that needs one.
+//! searched for in it, with turns that they can make, and an [`approach`] to it from each start that needs one. If the
+//! level's own spawn has no lap, smaller cells are tried there, with the vehicles' [`footprint`].
 
 mod approach;
+mod footprint;
+mod hills;
 mod indoors;
 mod lap;
 mod needs;
@@ -76,8 +79,23 @@ fn search(level: &LevelDef, needs: Needs) -> (Found, Option<Route>) {
     if home.length() < LONG_ENOUGH {
         home.search(&mut site, &at_spawn[..at_spawn.len().min(1)], f64::INFINITY, seeds.plane);
     }
-    if home.length() >= CRAMPED {
+    // The seeds lie around the spawn, so some may be at the foot of a cliff.
+    let own = at_spawn.first().zip(level.spawns.first());
+    if home.length() >= CRAMPED && own.is_none_or(|(seed, spawn)| home.is_within_reach(seed.at, spawn)) {
         return (home, None);
+    }
+    site.shunned = seeds.plane.filter(|plane| own.is_some_and(|(seed, _)| (seed.at.y - plane).abs() > 0.01));
+    let mut shuttle = None;
+    if let Some((&seed, spawn)) = own {
+        let region = Region::flood_fill(&site, seed, Tolerance::FINE, BUDGET);
+        shuttle = approach::shuttle(&region);
+        let streets = Found::in_streets(region, &ground, spawn);
+        if streets.length() >= CRAMPED {
+            return (streets, None);
+        }
+    }
+    if home.length() >= CRAMPED {
+        return (home, shuttle);
     }
     let mut away = Found::default();
     away.search(&mut site, others, f64::INFINITY, seeds.plane);
@@ -85,11 +103,7 @@ fn search(level: &LevelDef, needs: Needs) -> (Found, Option<Route>) {
     if home.lap.is_some() && away.length() < LONG_ENOUGH {
         return (home, None);
     }
-    site.shunned = None;
-    let start = at_spawn.first().zip(level.spawns.first()).filter(|_| away.lap.is_some());
-    let shuttle = start.and_then(|(&seed, spawn)| {
-        approach::shuttle(&Region::flood_fill(&site, seed, TOLERANCES[3], BUDGET), spawn)
-    });
+    let shuttle = shuttle.filter(|_| away.lap.is_some());
     (away, shuttle)
 }
 
@@ -98,6 +112,9 @@ fn settle(level: &LevelDef, found: &mut Found) -> Vec<Spawn> {
     let own = level.spawns.first();
     let mut spawns = Vec::new();
     if let Some(lap) = &mut found.lap {
+        if found.region.as_ref().is_some_and(|region| region.is_fine) {
+            return hills::level_spawns(lap);
+        }
         if let Some(own) = own {
             start_at(lap, own);
         }
@@ -141,6 +158,25 @@ impl Found {
                 break;
             }
         }
+    }
+
+    /// Among fine cells, running the gentler way round that the spawn can join.
+    fn in_streets(region: Region, ground: &Ground, spawn: &Spawn) -> Self {
+        let lap = lap::find(&region, f64::INFINITY).map(|lap| grounded(lap, ground));
+        let lap = lap
+            .into_iter()
+            .flat_map(hills::gentler_way_first)
+            .find(|lap| approach::exists(&region, lap, spawn));
+        Self { lap, region: Some(region) }
+    }
+
+    /// Whether the lap passes a spawn that stands at `foot`, or there is a way to it from there.
+    fn is_within_reach(&self, foot: DVec3, spawn: &Spawn) -> bool {
+        let Some((lap, region)) = self.lap.as_ref().zip(self.region.as_ref()) else { return false };
+        let is_near =
+            |&point: &[f64; 3]| foot.distance(point.into()) < JOINABLE && (point[1] - foot.y).abs() < 1.0;
+        lap.points_m.iter().any(is_near)
+            || approach::exists(region, lap, &Spawn { at_m: foot.into(), ..*spawn })
     }
 
     fn explore(&mut self, site: &Site, seeds: &[GroundHit], within: f64) {

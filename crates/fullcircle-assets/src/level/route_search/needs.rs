@@ -15,19 +15,26 @@ const WHEELBASE: usize = 8;
 /// No route is steeper than this, as rise over run.
 const STEEPEST: f64 = 0.6;
 
+/// The share of what a vehicle can climb that a route asks of it.
+const SURELY: f64 = 0.75;
+/// Among fine cells, a turn has at least this many times the turning radius.
+const LOCK_IN_HAND: f64 = 1.12;
+
 /// Lengths are in metres, and slopes are rise over run.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Needs {
     /// The narrowest cell. A lap has a free cell on each side of it, and this also sets how tightly it turns.
     pub cell: f64,
+    turning_radius: f64,
+    pub width: f64,
     pub height: f64,
     pub clearance: f64,
     /// The highest that its wheels climb from a standstill.
     pub step: f64,
     pub slope: f64,
-    wheelbase: f64,
+    pub wheelbase: f64,
     /// Beyond the wheels, at the longer end.
-    overhang: f64,
+    pub overhang: f64,
 }
 
 impl Needs {
@@ -60,6 +67,8 @@ impl Needs {
         let overhang = (-low.z - f64::from(first.ahead_m)).max(high.z + f64::from(last.ahead_m));
         Some(Self {
             cell: (0.9 * width).max(turning_radius / CELLS_IN_A_TURN).clamp(1.0, 12.0),
+            turning_radius: turning_radius.min(30.0),
+            width,
             height: (standing + high.y).max(clearance + 0.1),
             clearance,
             step: step.min(USABLE * clearance),
@@ -72,6 +81,8 @@ impl Needs {
     fn and(self, other: Self) -> Self {
         Self {
             cell: self.cell.max(other.cell),
+            turning_radius: self.turning_radius.max(other.turning_radius),
+            width: self.width.max(other.width),
             height: self.height.max(other.height),
             clearance: self.clearance.min(other.clearance),
             step: self.step.min(other.step),
@@ -104,9 +115,21 @@ impl Needs {
         heights.is_some_and(|heights| heights.windows(WHEELBASE + 2 * ends + 1).all(is_clear))
     }
 
-    /// The widths of cell to try, the roomiest first.
-    pub fn cells(&self) -> [f64; 3] {
-        [(1.5 * self.cell).max(3.0), (1.2 * self.cell).max(2.0), self.cell]
+    /// The widths of cell to try, the roomiest first, and a fine one last.
+    pub fn cells(&self) -> [f64; 4] {
+        [(1.5 * self.cell).max(3.0), (1.2 * self.cell).max(2.0), self.cell, self.fine_cells().0]
+    }
+
+    /// The width of a cell that is well under half of the vehicle's, and how many make a third of a turn's radius.
+    pub fn fine_cells(&self) -> (f64, usize) {
+        let (widest, third) = ((0.4 * self.width).clamp(0.6, 4.0), LOCK_IN_HAND * self.turning_radius / 3.0);
+        let span = (third / widest).ceil().max(2.0);
+        ((third / span).max(0.7 * widest), span as usize)
+    }
+
+    /// The slope that it only just climbs.
+    pub fn ability(&self) -> f64 {
+        self.slope / SURELY
     }
 }
 
@@ -127,5 +150,5 @@ fn steepest(car: &CarDef) -> f64 {
     let pull = torque * gearing * car.gearbox.efficiency / (axle.tyre.radius_m * car.body.mass_kg * GRAVITY);
     let track = car.axles.iter().filter(|axle| !axle.single).map(|axle| axle.track_m).reduce(f32::min);
     let tipping = track.map_or(f32::MAX, |track| track / (2.0 * car.body.centre_of_mass_height_m));
-    (0.75 * f64::from(traction.min(pull).min(tipping))).clamp(0.05, STEEPEST)
+    (SURELY * f64::from(traction.min(pull).min(tipping))).clamp(0.05, STEEPEST)
 }

@@ -5,6 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use fullcircle_sim::level::{Spawn, WaterDef};
 use glamx::DVec3;
 
+use super::footprint;
 use super::needs::Needs;
 use super::obstacles::Obstacles;
 use crate::level::ground::{Ground, GroundHit, water_over};
@@ -14,6 +15,8 @@ use crate::level::road::SPAWN_SPACING;
 const MAX_CELLS: usize = 30_000;
 /// Off the road, tyres climb this share of the slope that they do on it.
 const OFF_ROAD: f64 = 0.65;
+/// A fine cell may be this many times as steep as a vehicle climbs, since its axles are seldom both on such a spot.
+const STEEP_SPOT: f64 = 1.6;
 /// Ground at one X and Z whose heights differ by less than this is one floor.
 const FLOOR: f64 = 1.5;
 /// X and Z of the four neighbours, clockwise from above.
@@ -39,6 +42,15 @@ pub struct Tolerance {
     pub slope: f64,
 }
 
+impl Tolerance {
+    /// For cells that are smaller than the vehicle, whose [`footprint`] is then fitted to them.
+    pub const FINE: Self = Self { probe: 3, slope: 1.0 };
+
+    fn is_fine(self) -> bool {
+        self.probe == Self::FINE.probe
+    }
+}
+
 pub struct Cell {
     pub footing: GroundHit,
     place: [i32; 2],
@@ -46,6 +58,8 @@ pub struct Cell {
     links: [Option<u32>; 4],
     /// How many cells lie between it and the nearest edge, wall or drop.
     pub room: u32,
+    /// A bit for each way that a vehicle fits. Ways count sixteenths of a turn from +X, and opposite ones share a bit.
+    pub ways: u8,
     /// Of driving a metre here. It is 1 on a wide, level road.
     pub cost: f64,
 }
@@ -54,14 +68,26 @@ pub struct Region {
     /// The seed's is first, and nearer ones come before farther ones.
     pub cells: Vec<Cell>,
     pub step: f64,
+    /// Whether the cells are smaller than the vehicle.
+    pub is_fine: bool,
+    /// How many straight cells a turn has on each side, which bounds how tight a bend can be.
+    pub span: usize,
+    /// The metres between two lines that vehicles can pass each other on.
+    pub lane: f64,
     /// A place has several cells where a bridge crosses a road. It is never iterated, so order is safe.
     floors: HashMap<[i32; 2], Vec<u32>>,
 }
 
 impl Region {
     pub fn flood_fill(site: &Site, seed: GroundHit, tolerance: Tolerance, budget: usize) -> Self {
-        let mut region =
-            Self { cells: Vec::new(), step: site.needs.cells()[tolerance.probe], floors: HashMap::new() };
+        let mut region = Self {
+            cells: Vec::new(),
+            step: site.needs.cells()[tolerance.probe],
+            is_fine: tolerance.is_fine(),
+            span: if tolerance.is_fine() { site.needs.fine_cells().1 } else { 1 },
+            lane: site.needs.width + 2.0,
+            floors: HashMap::new(),
+        };
         region.add(site, tolerance, [0, 0], seed);
         let mut next = 0;
         while next < region.cells.len() && region.cells.len() < budget.min(MAX_CELLS) {
@@ -74,18 +100,25 @@ impl Region {
         }
         region.measure_room();
         region.weigh(site);
+        if region.is_fine {
+            footprint::fit(&mut region, &site.needs);
+        }
         region
     }
 
     fn add(&mut self, site: &Site, tolerance: Tolerance, place: [i32; 2], footing: GroundHit) -> usize {
-        let climbed = site.needs.slope * if footing.is_road { 1.0 } else { OFF_ROAD };
+        let climbed = match footing.is_road {
+            true if self.is_fine => STEEP_SPOT * site.needs.ability(),
+            true => site.needs.slope,
+            false => OFF_ROAD * site.needs.slope,
+        };
         let is_open = slope(footing.normal) <= tolerance.slope.min(climbed)
             && water_over(site.waters, footing.at).is_none_or(|water| water.y < footing.at.y)
             && site.shunned.is_none_or(|plane| (footing.at.y - plane).abs() > 0.005)
             && !site.obstacles.block(footing.at)
             && site.ground.is_clear(&footing, tolerance.probe);
         self.floors.entry(place).or_default().push(self.cells.len() as u32);
-        self.cells.push(Cell { footing, place, is_open, links: [None; 4], room: 0, cost: 1.0 });
+        self.cells.push(Cell { footing, place, is_open, links: [None; 4], room: 0, ways: 0, cost: 1.0 });
         self.cells.len() - 1
     }
 
@@ -107,16 +140,29 @@ impl Region {
         let Some(to) = found.filter(|&to| self.cells[to].is_open) else { return };
         // Over a crease the rise lies between what the two slopes foretell. Any more is a step.
         let there = self.cells[to].footing;
-        let (foretold, actual) = ([rise(&here), rise(&there)], there.at.y - here.at.y);
         let (step, middle) = (site.needs.step, here.at.midpoint(there.at));
         let height = |along: f64| {
             let (place, reach) = (middle + stride * (along / self.step), 0.5 + 0.7 * along.abs());
             Some(site.ground.between(place, place.y - reach, place.y + reach)?.at.y)
         };
         let fold = (here.normal / here.normal.y).distance(there.normal / there.normal.y);
-        if (foretold[0].min(foretold[1]) - step..=foretold[0].max(foretold[1]) + step).contains(&actual)
-            && site.needs.clears(self.step, fold, height)
-        {
+        let is_even = |from: &GroundHit, to: &GroundHit, share: f64| {
+            let [a, b] = [from, to].map(|footing| share * rise(footing));
+            (a.min(b) - step..=a.max(b) + step).contains(&(to.at.y - from.at.y))
+        };
+        let is_passable = if self.is_fine {
+            // A narrow facet may lie between the two. The footprint judges folds.
+            let between = || {
+                site.ground
+                    .between(middle, middle.y - 0.5, middle.y + 0.5)
+                    .filter(|at| slope(at.normal) <= tolerance.slope)
+            };
+            is_even(&here, &there, 1.0)
+                || between().is_some_and(|at| is_even(&here, &at, 0.5) && is_even(&at, &there, 0.5))
+        } else {
+            is_even(&here, &there, 1.0) && site.needs.clears(self.step, fold, height)
+        };
+        if is_passable {
             self.cells[from].links[side] = Some(to as u32);
             self.cells[to].links[(side + 2) % 4] = Some(from as u32);
         }
@@ -124,7 +170,10 @@ impl Region {
 
     fn measure_room(&mut self) {
         let is_edge = |cell: &Cell| cell.links.contains(&None);
-        self.cells.iter_mut().filter(|cell| !is_edge(cell)).for_each(|cell| cell.room = u32::MAX);
+        self.cells
+            .iter_mut()
+            .filter(|cell| !is_edge(cell))
+            .for_each(|cell| (cell.room, cell.ways) = (u32::MAX, u8::MAX));
         let mut waiting: VecDeque<usize> =
             (0..self.cells.len()).filter(|&at| self.cells[at].room == 0).collect();
         while let Some(cell) = waiting.pop_front() {
@@ -144,7 +193,7 @@ impl Region {
             let (crease, steepness) =
                 (links.into_iter().flatten().map(bend).fold(0.0, f64::max), slope(normal));
             let astray = site.core.map_or(0.0, |[min, max]| (at - at.clamp(min, max)).with_y(0.0).length());
-            let cramped = 20.0 / f64::from(room.max(1)) / f64::from(room.max(1));
+            let cramped = if self.is_fine { 0.0 } else { 20.0 / f64::from(room.max(1)).powi(2) };
             let off_road = if is_road { 0.0 } else { 2.0 };
             self.cells[index].cost = 1.0
                 + 40.0 * steepness * steepness
@@ -155,12 +204,20 @@ impl Region {
         }
     }
 
-    /// The cell one step away, if there is room to drive there. Headings count eighths of a turn from +X.
-    pub fn toward(&self, cell: usize, heading: usize) -> Option<usize> {
+    /// The cell one step away. Headings count eighths of a turn from +X.
+    pub fn next(&self, cell: usize, heading: usize) -> Option<usize> {
         let step = |cell: usize, side: usize| Some(self.cells[cell].links[side % 4]? as usize);
         let straight = step(cell, heading / 2)?;
-        let reached = if heading.is_multiple_of(2) { straight } else { step(straight, heading / 2 + 1)? };
-        (self.cells[reached].room > 0).then_some(reached)
+        if heading.is_multiple_of(2) { Some(straight) } else { step(straight, heading / 2 + 1) }
+    }
+
+    /// The same, if there is room to drive there.
+    pub fn toward(&self, cell: usize, heading: usize) -> Option<usize> {
+        self.next(cell, heading).filter(|&next| self.fits(next, 2 * heading))
+    }
+
+    pub fn fits(&self, cell: usize, way: usize) -> bool {
+        self.cells[cell].ways & 1 << (way % 8) != 0
     }
 
     /// The cell that a place is in, if there is room to drive there.
