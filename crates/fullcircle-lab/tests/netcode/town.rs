@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use fullcircle::sim::level::{LevelDef, Route, Spawn, TerrainDef};
-use fullcircle::sim::{Body, DVec3, EntityId, KindId, Setting, SettingDef, World, def};
+use fullcircle::sim::{Body, DVec3, EntityId, KindId, ModelDef, Setting, SettingDef, World, def};
 use fullcircle::{Client, ClientConfig, ClientId, Server, ServerConfig, ServerEvent};
 use fullcircle_assets::{Reach, load_level_within, preset, surfaces};
 use fullcircle_sandbox::{Bot, Driver, FRAME_TIME, Line, free_places};
@@ -160,6 +160,15 @@ fn a_bot_backs_away_for_a_run_at_a_slope_that_it_cannot_start_on() {
     def.level.spawns[0].at_m[1] = hill(20.0, 3.0);
     def.level.wetness = 0.5;
     assert!(drive(&def, 1, 20, 1).unwrap()[0] > 40.0);
+}
+
+#[test]
+fn a_bot_does_not_take_a_slow_starter_for_being_stuck() {
+    let routes = vec![square(20.0, 4.5)];
+    let mut def = yard(causeways(&routes, |_, _| 0.0), routes, &[([20.0, 0.0], 180.0)], "hatchback");
+    let ModelDef::Car(car) = &mut def.definitions[0].model else { panic!("not a car") };
+    car.engine.start_s = [2.0, 2.0];
+    assert!(drive(&def, 1, 7, 1).unwrap()[0] >= HEADWAY);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Driving where there is little room: close to the line, at an even pace over hills, and backing out of trouble.
 
-use fullcircle::sim::car::{CarControls, CarDef};
+use fullcircle::sim::car::{CarControls, CarDef, CarSignals};
 use fullcircle::sim::{DVec3, ModelDef};
 
 use super::Line;
@@ -19,7 +19,11 @@ const STUCK: f64 = 1.2;
 const RUN_UP: f64 = 5.0;
 const BACKING: f64 = 3.5;
 const BACKING_SPEED: f64 = 2.5;
-/// It then tries this many times as fast, until it is past the place.
+/// Losing speed faster than this, in metres a second squared, it has caught on something. It then backs at once, and
+/// only so many metres.
+const SNAG: f64 = 9.0;
+const UNSNAG: f64 = 1.5;
+/// After either, it tries this many times as fast, until it is past the place.
 const CHARGE: f64 = 1.5;
 /// The seconds that the steering takes to act.
 const LAG: f64 = 0.22;
@@ -30,8 +34,8 @@ enum Manoeuvre {
     Following,
     /// Turning round where it stands, forwards (1) and backwards (-1) by turns.
     Shuffling(f64),
-    /// With the seconds that are left.
-    Backing(f64),
+    /// For so many more seconds, or until so many metres from where it stuck.
+    Backing { seconds: f64, metres: f64 },
 }
 
 #[derive(Default)]
@@ -39,6 +43,8 @@ pub(super) struct Care {
     manoeuvre: Manoeuvre,
     stuck_for: f64,
     stuck_at: Option<DVec3>,
+    /// The least speed that braking alone could have left it with.
+    unsnagged_speed: f64,
 }
 
 /// How a vehicle stands to its line. Angles and distances are to the right.
@@ -76,7 +82,7 @@ impl Care {
             Manoeuvre::Following if self.stuck_at.is_some() => CHARGE * target,
             Manoeuvre::Following => target,
             Manoeuvre::Shuffling(way) => way * SHUFFLING,
-            Manoeuvre::Backing(_) => -BACKING_SPEED * target.signum(),
+            Manoeuvre::Backing { .. } => -BACKING_SPEED * target.signum(),
         };
         let aim = line.point(stance.along + (2.5 + 0.4 * stance.speed.abs()).copysign(target));
         let steer = match (&craft.kind.definition().model, self.manoeuvre) {
@@ -94,12 +100,23 @@ impl Care {
         CarControls { steer, ..pedals(craft, stance.speed, target) }
     }
 
+    /// Stops backing away, since another vehicle is close behind.
+    pub fn mind_behind(&mut self) {
+        if let Manoeuvre::Backing { .. } = self.manoeuvre {
+            self.manoeuvre = Manoeuvre::Following;
+        }
+    }
+
     fn choose(&mut self, craft: Craft, stance: &Stance, target: f64, seconds: f64) {
         let from_trouble = self.stuck_at.map_or(0.0, |place| place.distance(craft.body.position));
-        let is_held = stance.speed.abs() < 0.5 && target.abs() > 1.0;
+        let is_starting =
+            CarSignals::new(craft.kind, craft.state, &[]).is_some_and(|dials| !dials.engine_running);
+        let is_held = stance.speed.abs() < 0.5 && target.abs() > 1.0 && !is_starting;
         self.stuck_for = if is_held { self.stuck_for + seconds } else { 0.0 };
         let (is_stuck, is_car) =
             (self.stuck_for > STUCK, matches!(craft.kind.definition().model, ModelDef::Car(_)));
+        self.unsnagged_speed = stance.speed.abs().max(self.unsnagged_speed - SNAG * seconds);
+        let is_snagged = is_held && self.unsnagged_speed > 2.0;
         if is_stuck {
             self.stuck_for = 0.0;
         }
@@ -112,9 +129,9 @@ impl Care {
             {
                 Manoeuvre::Shuffling(1.0)
             }
-            Manoeuvre::Following if is_stuck => {
+            Manoeuvre::Following if is_stuck || is_snagged => {
                 self.stuck_at = Some(craft.body.position);
-                Manoeuvre::Backing(BACKING)
+                Manoeuvre::Backing { seconds: BACKING, metres: if is_snagged { UNSNAG } else { RUN_UP } }
             }
             Manoeuvre::Following => {
                 self.stuck_at.take_if(|_| from_trouble > 1.5 * RUN_UP);
@@ -129,8 +146,12 @@ impl Care {
                     way
                 })
             }
-            Manoeuvre::Backing(left) if left < 0.0 || from_trouble > RUN_UP => Manoeuvre::Following,
-            Manoeuvre::Backing(left) => Manoeuvre::Backing(left - seconds),
+            Manoeuvre::Backing { seconds: left, metres } if left < 0.0 || from_trouble > metres => {
+                Manoeuvre::Following
+            }
+            Manoeuvre::Backing { seconds: left, metres } => {
+                Manoeuvre::Backing { seconds: left - seconds, metres }
+            }
         };
     }
 }

@@ -17,7 +17,7 @@ use fullcircle::sim::{DVec3, Input, ModelDef, Setting};
 use fullcircle::{View, ViewEntity};
 pub use line::Line;
 use reflex::Reflex;
-use traffic::{speed_in_street, speed_in_traffic};
+use traffic::{is_close_behind, speed_in_street, speed_in_traffic};
 
 use crate::Screen;
 use crate::pilot::{Craft, Goal, Pilot};
@@ -201,6 +201,9 @@ impl Bot {
             }
             _ => {
                 let controls = if line.is_narrow() {
+                    if is_close_behind(view.moving(), own, kind) {
+                        self.care.mind_behind();
+                    }
                     self.care.drive(craft, line, along, self.detour.speed(along, target), seconds)
                 } else {
                     self.unstick(Pilot::drive(craft, Goal { aim, speed: target }), speed, target, seconds)

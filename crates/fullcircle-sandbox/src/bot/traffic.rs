@@ -66,3 +66,17 @@ pub(super) fn speed_in_street<'a>(
     });
     limits.fold(f64::INFINITY, f64::min)
 }
+
+/// Whether backing any further would run into something.
+pub(super) fn is_close_behind<'a>(
+    mut all: impl Iterator<Item = &'a ViewEntity>,
+    own: &ViewEntity,
+    kind: &Kind,
+) -> bool {
+    all.any(|other| {
+        let offset = offset_from(&own.body, other.body.position);
+        other.id != own.id
+            && offset.z > offset.x.abs()
+            && offset.length() < 2.0 * kind.radius() + GAP as f32 / 4.0
+    })
+}
