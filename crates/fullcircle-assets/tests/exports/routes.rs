@@ -127,5 +127,6 @@ fn a_start_in_narrow_streets_gets_a_lap_that_takes_a_short_steep_slope_downhill_
             [20.0, 0.0],
         ]
     };
-    assert!(lap("hatchback", &long(4.8), 1.0).is_some() && lap("hatchback", &long(6.3), 1.0).is_none());
+    assert!(lap("hatchback", &long(4.8), 1.0).is_some());
+    assert!(lap("hatchback", &long(6.3), 1.0).is_none());
 }

@@ -5,6 +5,7 @@
 
 use std::collections::VecDeque;
 
+use fullcircle_sim::level::Route;
 use glamx::DVec3;
 
 use super::needs::Needs;
@@ -17,6 +18,8 @@ const LEEWAY: [f64; 2] = [0.25, 2.0];
 const CLIMB: f64 = 3.0;
 /// The share of its climbing ability that such a slope may take.
 const EFFORT: f64 = 0.87;
+/// Rounding its corners may make a lap this many times as steep.
+const SMOOTHING: f64 = 1.05;
 /// A fold may lift the body by this share of its clearance. The wheels then still bear, and it slides through.
 const BRUSH: f64 = 0.7;
 /// A vehicle at the seed can shuffle this many metres.
@@ -40,6 +43,19 @@ pub fn fit(region: &mut Region, needs: &Needs) {
             (cell.ways, cell.room) = (0, 0);
         }
     }
+}
+
+/// Whether a finished lap's slopes are as gentle as its cells promised. A path may weave up a steeper one, and be
+/// straightened by smoothing.
+pub fn is_climbable(lap: &Route, needs: &Needs) -> bool {
+    let at = |index: usize| DVec3::from(lap.points_m[index % lap.points_m.len()]);
+    (0..lap.points_m.len()).all(|from| {
+        let (mut to, mut run) = (from, 0.0);
+        while run < CLIMB * needs.wheelbase && to < from + lap.points_m.len() {
+            (to, run) = (to + 1, run + (at(to + 1) - at(to)).with_y(0.0).length());
+        }
+        (at(to).y - at(from).y).abs() <= SMOOTHING * EFFORT * needs.ability() * run
+    })
 }
 
 /// From each cell to the nearest edge, wall or drop, in metres.

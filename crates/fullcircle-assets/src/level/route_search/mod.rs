@@ -89,7 +89,7 @@ fn search(level: &LevelDef, needs: Needs) -> (Found, Option<Route>) {
     if let Some((&seed, spawn)) = own {
         let region = Region::flood_fill(&site, seed, Tolerance::FINE, BUDGET);
         shuttle = approach::shuttle(&region);
-        let streets = Found::in_streets(region, &ground, spawn);
+        let streets = Found::in_streets(region, &site, spawn);
         if streets.length() >= CRAMPED {
             return (streets, None);
         }
@@ -161,8 +161,9 @@ impl Found {
     }
 
     /// Among fine cells, running the gentler way round that the spawn can join.
-    fn in_streets(region: Region, ground: &Ground, spawn: &Spawn) -> Self {
-        let lap = lap::find(&region, f64::INFINITY).map(|lap| grounded(lap, ground));
+    fn in_streets(region: Region, site: &Site, spawn: &Spawn) -> Self {
+        let lap = lap::find(&region, f64::INFINITY).map(|lap| grounded(lap, site.ground));
+        let lap = lap.filter(|lap| footprint::is_climbable(lap, &site.needs));
         let lap = lap
             .into_iter()
             .flat_map(hills::gentler_way_first)
