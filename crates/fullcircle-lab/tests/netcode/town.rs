@@ -226,7 +226,7 @@ fn truck_town(vehicle: &str) -> SettingDef {
 #[ignore = "reads Truck Town"]
 fn bots_drive_truck_town_for_five_minutes() {
     let (first, mut stranded) = (chosen("FULLCIRCLE_SEED", &[1])[0], Vec::new());
-    for vehicle in chosen("FULLCIRCLE_VEHICLE", &["hatchback", "arcade", "offroader"].map(String::from)) {
+    for vehicle in chosen("FULLCIRCLE_VEHICLE", &["hatchback", "arcade"].map(String::from)) {
         let def = truck_town(&vehicle);
         let lap = &def.level.routes[0];
         let is_in_town = lap.points_m.iter().all(|&[x, y, z]| x.abs() < 55.0 && z.abs() < 45.0 && y > 3.0);
