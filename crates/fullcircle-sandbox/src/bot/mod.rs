@@ -168,7 +168,7 @@ impl Bot {
             target = target.min(speed_in_traffic(going_its_way, own, kind));
         } else if self.minds_traffic && line.is_narrow() {
             target =
-                target.min(speed_in_street(others, own, kind, (line, along), self.detour.line.is_some()));
+                target.min(speed_in_street(others(), own, kind, (line, along), self.detour.line.is_some()));
         } else if self.minds_traffic {
             // One that comes the other way beside its line, as across a tight lap, would be waiting for it too.
             let matters = |other: &&ViewEntity| {
