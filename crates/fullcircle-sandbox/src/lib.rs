@@ -12,6 +12,7 @@ mod racing;
 mod rules;
 mod scatter;
 mod screen;
+mod slipstream;
 mod starts;
 
 use std::time::Duration;
@@ -23,6 +24,7 @@ pub use racing::{Racer, RacingLine};
 pub use rules::{Command, Sandbox, is_on_offer};
 pub use scatter::scatter;
 pub use screen::Screen;
+pub use slipstream::Slipstream;
 pub use starts::{free_places, start_near};
 
 /// Sixty frames a second, which is what bots draw at unless told otherwise.

@@ -58,12 +58,12 @@ pub use definition::{DefError, Definition, ModelDef};
 pub use determinism::{Divergence, PlatformError, check_platform, self_check};
 pub use dynamics::{BlastDef, Emitted, Impact, Impulse, joint};
 pub use glamx::{DVec3, Quat, Vec3};
-pub use kind::{Kind, KindId};
+pub use kind::{FieldChange, Kind, KindId};
 pub use models::{boat, car, character, helicopter, mover, parts, plane, projectile};
 pub use setting::{Setting, SettingDef};
-pub use state::{Body, Field, Input, Schema, Seat, State};
+pub use state::{Body, Field, Input, Scales, Schema, Seat, State, Tuning};
 pub use threads::Threads;
-pub use world::{Entity, EntityId, World, WorldError};
+pub use world::{Condition, Conditions, Entity, EntityId, World, WorldError};
 
 /// The settings that several sorts of vehicle share.
 pub mod vehicle {

@@ -6,13 +6,14 @@
 //!
 //! # Snapshots
 //!
-//! The step has no memory, so there is no solver state to save. A snapshot is four things, and all are plain values:
+//! The step has no memory, so there is no solver state to save. A snapshot is five things, and all are plain values:
 //!
 //! | What | Read it with | Put it back with |
 //! |---|---|---|
 //! | The tick | [`World::tick`] | [`World::reset`], or [`World::at_tick`] for a new world |
 //! | The entities | [`World::entities`] | [`World::restore`], in any order |
 //! | The level, if it is ever edited | [`World::level`], whose clones share their memory | [`World::restore_level`] |
+//! | The conditions, if they are ever changed | [`World::conditions`] | [`World::set_conditions`] |
 //! | The next id, if the world will spawn | [`World::next_id`] | [`World::skip_ids_to`] |
 //!
 //! An entity's [`State`] holds its last inputs and its joints too. Cloning the whole [`World`] also works, and costs more.

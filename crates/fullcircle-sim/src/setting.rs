@@ -151,7 +151,7 @@ impl Setting {
         &self.level
     }
 
-    /// The air at a point in the world. The time is a tick, whole or not, times the length of a tick.
+    /// The air at a point in the world, with the level's own wind. The time is a tick, whole or not, times the length of a tick.
     pub fn air_at(&self, point: DVec3, seconds: f64) -> Air {
         self.level.atmosphere().at(point - self.level.origin(), seconds, self.def.seed)
     }

@@ -61,8 +61,8 @@ pub use fullcircle_sim::Seat;
 pub use game_message::{MAX_GAME_MESSAGE_BYTES, SendError};
 pub use request::{Refusal, Request, RequestId, SEAT_REACH};
 pub use server::{
-    Audience, PreparedWorld, Rejection, Seen, Server, ServerConfig, ServerError, ServerEvent, ServerStats,
-    TriggerId,
+    Audience, PreparedWorld, Rejection, Scheduled, Seen, Server, ServerConfig, ServerError, ServerEvent,
+    ServerStats, TriggerId,
 };
 pub use storage::{recording, save};
 pub use transport::{Bucket, ClientId, JoinToken, MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES, Packet, SeatKey};

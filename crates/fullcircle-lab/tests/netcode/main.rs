@@ -35,6 +35,7 @@ mod rewinding;
 mod rotation;
 mod saves;
 mod scenarios;
+mod scheduling;
 mod scripted;
 mod settling;
 mod setup;

@@ -88,6 +88,7 @@ impl World {
         // A model that can be built only once is still stepped again.
         let mut replay = Self::new(self.setting().rebuilt().unwrap_or_else(|_| self.setting().clone()));
         replay.restore_level(self.level().clone());
+        _ = replay.set_conditions(*self.conditions());
         [false, true].into_iter().try_for_each(|wants_telemetry| {
             replay.reset(self.tick() - 1);
             before.iter().rev().for_each(|entity| _ = replay.restore(entity.clone()));

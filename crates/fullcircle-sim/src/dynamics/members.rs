@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use crate::collision::SweptCollider;
 use crate::state::GridPoint;
+use crate::state::tuning::Tuned;
 use crate::world::Entities;
 use crate::{Body, Bounds, Entity, EntityId, Input, KindId, Seat, Setting, Threads};
 
@@ -24,6 +25,7 @@ pub(crate) struct Member {
     /// It pushes others, and nothing moves it off its course.
     pub is_kinematic_proxy: bool,
     pub has_joints: bool,
+    pub tuned: Tuned,
     pub wants_telemetry: bool,
     /// How far open its ramp is.
     pub ramp: Option<f32>,
@@ -46,6 +48,7 @@ impl Member {
             inputs: SmallVec::new(),
             is_kinematic_proxy: false,
             has_joints: false,
+            tuned: Tuned::default(),
             wants_telemetry: false,
             ramp: None,
             steering: 0.0,
@@ -67,6 +70,7 @@ impl Member {
         });
         self.is_kinematic_proxy = entities.is_kinematic_proxy(self.slot);
         self.wants_telemetry = entities.telemetry.contains_key(id);
+        self.tuned = setting.known(*kind).tuned(state).unwrap_or_default();
         self.has_joints = fittings.holds(state).next().is_some();
         let swept = SweptCollider::of(setting.known(*kind), &self.body, state, setting.tick_seconds() as f32);
         (self.ramp, self.steering) = (swept.ramp, swept.steering);

@@ -28,10 +28,10 @@ pub use solver_body::{Frame, SolverBody};
 use workers::Workers;
 
 use crate::collision::{Collisions, WheelGround, probe_hits};
-use crate::level::Level;
+use crate::level::{Atmosphere, Level};
 use crate::state::between;
 use crate::world::Entities;
-use crate::{Entity, EntityId, Input, Seat, Setting, Threads};
+use crate::{Conditions, Entity, EntityId, Input, Seat, Setting, Threads};
 
 /// The step's buffers, and what the last tick did. Dropping it changes no later result.
 #[derive(Default)]
@@ -45,7 +45,7 @@ impl Stepper {
     pub fn step(
         &mut self,
         setting: &Setting,
-        level: &Level,
+        (level, atmosphere, conditions): (&Level, &Atmosphere, &Conditions),
         tick: u64,
         entities: &mut Entities,
         inputs: impl Iterator<Item = (Seat, Input)>,
@@ -53,8 +53,7 @@ impl Stepper {
     ) {
         self.islands.members.gather(setting, entities, inputs, threads);
         self.islands.find(setting, entities, threads);
-        let step =
-            StepContext { setting, level, atmosphere: level.atmosphere(), tick, islands: &self.islands };
+        let step = StepContext { setting, level, atmosphere, conditions, tick, islands: &self.islands };
         self.workers.step(&step, entities, threads, &mut self.outcome);
 
         self.workers.slots().for_each(|slot| entities.file_awake(slot));

@@ -106,6 +106,16 @@ impl SolverBody {
             Matrix::of(&(Mat3::from_diagonal(about) * inverse * Mat3::from_diagonal(about)));
     }
 
+    /// Spreads so many more kilograms through a dynamic body of this kind.
+    #[inline]
+    pub(crate) fn add_mass(&mut self, kind: &Kind, extra: f32) {
+        if extra > 0.0 && kind.chassis.body_type == BodyType::Dynamic {
+            let gravity = self.gravity;
+            self.scale_inverse_mass(kind.mass() / (kind.mass() + extra));
+            self.gravity = gravity;
+        }
+    }
+
     /// Its weight stays as it was.
     pub(crate) fn scale_inverse_mass(&mut self, share: f32) {
         self.inverse_mass *= share;

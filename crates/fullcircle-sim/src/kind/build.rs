@@ -13,7 +13,7 @@ use crate::collision::{Skeleton, Struts};
 use crate::dynamics::Gyroscope;
 use crate::level::WATER_DENSITY;
 use crate::model::{AnyModel, Models, Module, PartDef, ProductDef, Settings, Setup};
-use crate::state::{Equipment, Field, Role};
+use crate::state::{Equipment, Field, Role, tuning};
 use crate::{DefError, Definition, EntityId, Input, Schema, Vec3};
 
 /// The most fields that a kind's custom models have between them, so that a state fits a datagram.
@@ -188,6 +188,9 @@ impl<'a> KindBuilder<'a> {
             axes.push(if seat == 0 { field } else { field.of_part(seat.into()) });
             (seat, axes)
         });
+        let is_tunable = definition.model.body().is_some() || chassis.body_type == BodyType::Character;
+        let tuning_at = is_tunable.then_some(fields.len());
+        fields.extend(tuning::FIELDS.into_iter().zip(tuning::NEUTRAL).filter(|_| is_tunable));
         let serial = Field::counter("made", Role::Serial, EntityId::SERIAL_BITS);
         let rest = (!products.is_empty()).then_some(serial).into_iter().chain(chassis.fittings.declare());
         fields.extend(rest.map(|field| (field, 0)));
@@ -221,6 +224,7 @@ impl<'a> KindBuilder<'a> {
                 .filter(|_| wheels().any(|wheel| wheel.steer != 0.0)),
             health: schema.fields().iter().position(is_health).zip(hit_points),
             counters: (0..schema.fields().len()).filter(is_counter).collect(),
+            tuning_at: tuning_at.map(|at| schema.models_at + at),
             schema,
             safe_inputs,
             inverse_inertia: chassis.inverse_inertia(),

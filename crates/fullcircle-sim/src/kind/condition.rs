@@ -42,9 +42,12 @@ impl Kind {
             .map(|(at, field)| (at, field.owner.map(usize::from), field.name()))
     }
 
-    /// Counts never start again. If they did, events would repeat, and so would the ids of what it makes.
+    /// Counts never start again. If they did, events would repeat, and so would the ids of what it makes. Nor does a
+    /// new state change who is aboard.
     pub(crate) fn keep_counts(&self, from: &State, state: &mut State) {
-        self.counters.iter().for_each(|&at| state.values_mut()[at] = from.values()[at]);
+        for at in self.counters.iter().copied().chain(self.occupants_at()) {
+            state.values_mut()[at] = from.values()[at];
+        }
     }
 
     /// Its input as it acts: a wreck has the safe one, whatever its driver asks.

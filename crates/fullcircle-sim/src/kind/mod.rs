@@ -4,12 +4,14 @@ mod build;
 mod condition;
 mod parts;
 mod probes;
+mod tuning;
 
 use std::sync::{Arc, OnceLock};
 
 use parry3d::bounding_volume::Aabb;
 use parry3d::math::Mat3;
 use serde::{Deserialize, Serialize};
+pub use tuning::FieldChange;
 
 use crate::chassis::buoyancy_mesh::BuoyancyMesh;
 use crate::chassis::{BodyType, Chassis};
@@ -55,6 +57,8 @@ pub struct Kind {
     health: Option<(usize, f32)>,
     /// Where its state counts events, and what it has made.
     counters: Vec<usize>,
+    /// Where its tuning begins, if it is a vehicle or a character.
+    tuning_at: Option<usize>,
     /// Only its contacts, probes and joints can link it to another.
     pub(crate) is_plain: bool,
 }

@@ -58,7 +58,7 @@ impl Default for WindDef {
 }
 
 impl WindDef {
-    fn check(&self) -> Checked {
+    pub(crate) fn check(&self) -> Checked {
         in_range("speed_m_s", self.speed_m_s, 0.0..=100.0)?;
         in_range("heading_deg", self.heading_deg, -360.0..=360.0)?;
         in_range("gust_m_s", self.gust_m_s, 0.0..=50.0)?;
@@ -114,6 +114,14 @@ impl Atmosphere {
         wind.check().under("wind")?;
         let (sine, cosine) = libm::sincosf(wind.heading_deg.to_radians());
         Ok(Self { air, wind, downwind: Vec3::new(-sine, 0.0, -cosine) })
+    }
+
+    pub fn wind(&self) -> WindDef {
+        self.wind
+    }
+
+    pub fn with_wind(&self, wind: WindDef) -> Checked<Self> {
+        Self::new(self.air, wind)
     }
 
     /// `place` is in the level's own coordinates, and `seed` is the setting's.

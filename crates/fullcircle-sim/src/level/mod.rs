@@ -176,10 +176,16 @@ impl Level {
         self.slots.group(self.layout.first_group + index as usize)
     }
 
-    /// How wet a surface is, from 0 to 1, or with `None` whatever else is out in the weather.
+    /// How wet a surface is as a match starts, from 0 to 1, or with `None` whatever else is out in the weather.
     #[inline]
     pub fn wetness(&self, surface: Option<SurfaceId>) -> f32 {
-        surface.and_then(|id| self.surfaces.get(usize::from(id.0))?.wetness).unwrap_or(self.wetness)
+        self.own_wetness(surface).unwrap_or(self.wetness)
+    }
+
+    /// That of a surface which the weather does not reach.
+    #[inline]
+    pub(crate) fn own_wetness(&self, surface: Option<SurfaceId>) -> Option<f32> {
+        self.surfaces.get(usize::from(surface?.0))?.wetness
     }
 
     pub(crate) fn atmosphere(&self) -> &Atmosphere {

@@ -85,6 +85,9 @@ impl Runner for Assembly {
 
     fn begin(&mut self, context: &TickContext) -> f32 {
         let (engine_share, mut effort) = (self.engine_share(), 0.0);
+        let scales = self.each().skip(1).fold(context.scales, |scales, (module, part)| {
+            scales * part.scales(module.extract(context.stations[module.station][0]), context.is_held)
+        });
         for (index, (module, runner)) in self.each().enumerate() {
             let [input, last_input] = context.stations[module.station].map(|seat| module.extract(seat));
             let seed = if index == 0 { context.seed } else { fold(!context.seed, index as u64) };
@@ -95,6 +98,7 @@ impl Runner for Assembly {
                 seed,
                 hits,
                 engine_share,
+                scales,
                 effort,
                 ..*context
             });

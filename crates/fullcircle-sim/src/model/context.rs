@@ -5,7 +5,10 @@ use crate::dynamics::Member;
 use crate::level::{Air, Atmosphere, Level, Sea};
 use crate::numeric::float::Limit;
 use crate::numeric::random::{fold, unit};
-use crate::{Body, DVec3, Input, Setting, Vec3};
+use crate::{Body, Conditions, DVec3, Input, Scales, Setting, Vec3};
+
+/// The share of its power that keeps an engine running, however low its scale.
+const LEAST_POWER: f32 = 1.0 / 1024.0;
 
 /// All that a model may know about a tick, as it begins.
 ///
@@ -44,6 +47,10 @@ pub struct TickContext<'a> {
     pub(crate) is_touching: bool,
     pub(crate) is_wreck: bool,
     pub(crate) wants_telemetry: bool,
+    pub(crate) conditions: &'a Conditions,
+    pub(crate) scales: Scales,
+    pub(crate) slipstream: f32,
+    pub(crate) is_held: bool,
     /// What the parts leave of the engine's power.
     pub(crate) engine_share: f32,
     pub(crate) effort: f32,
@@ -121,14 +128,39 @@ impl TickContext<'_> {
         self.is_wreck
     }
 
-    /// The share of its power that the engine has after damage, water and parts such as a fuel tank.
+    /// The share of its power that the engine has after damage, water, its [scales](Self::scales) and parts such as a
+    /// fuel tank.
     pub fn engine_share(&self) -> f32 {
-        if self.is_drowned || self.is_wreck { 0.0 } else { self.engine_share }
+        if self.is_drowned || self.is_wreck { 0.0 } else { self.engine_share_from_parts() }
     }
 
-    /// The share of its power that parts and bodywork leave the engine, before water or being a wreck stops it.
+    /// The product of its [tuning](crate::Tuning), its [parts'](super::Model::scales) and the zones that it is in. The
+    /// drag has its slipstream in it. The power is already in [`engine_share`](Self::engine_share).
+    #[inline]
+    pub fn scales(&self) -> Scales {
+        self.scales
+    }
+
+    /// From 0 to 1: the share of its drag and downforce that it is spared.
+    #[inline]
+    pub fn slipstream(&self) -> f32 {
+        self.slipstream
+    }
+
+    /// Whether it waits for a start signal. It then gets its [held controls](super::Model::held_controls).
+    pub fn is_held(&self) -> bool {
+        self.is_held
+    }
+
+    /// One of the game's own [values](Conditions::values), or 0 if there is none with that number. A change wakes nothing,
+    /// so a model that waits for one must not be [settled](super::Model::is_settled).
+    pub fn value(&self, index: usize) -> f32 {
+        self.conditions.values.get(index).copied().unwrap_or(0.0)
+    }
+
+    /// The share of its power that parts, bodywork and scales leave the engine, before water or being a wreck stops it.
     pub fn engine_share_from_parts(&self) -> f32 {
-        self.engine_share
+        self.engine_share * self.scales.power.at_least(LEAST_POWER)
     }
 
     /// Whether anybody has asked for the entity's [`Telemetry`](super::Telemetry). Use it only to save the work of

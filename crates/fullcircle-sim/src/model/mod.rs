@@ -90,11 +90,11 @@ pub use tyre::{CustomTyre, Tyre, TyreContact, TyreForce};
 pub(crate) use wheel::Probes;
 pub use wheel::{Wheel, WheelContact};
 
-use crate::Vec3;
 pub use crate::chassis::BodyType;
 pub use crate::collision::WheelProbe;
 pub use crate::dynamics::{Frame, Shock, SolverBody};
 pub use crate::state::{Event, Field, Fields};
+use crate::{Scales, Vec3};
 
 /// Functions that give the same bits on every platform, as those of `f32` and `f64` do not. They have C's names.
 pub mod maths {
@@ -163,6 +163,18 @@ pub trait Model: Send + Sync + 'static {
     /// What brings it to a safe stop. It gets this with nobody at the controls, and as a wreck.
     fn safe_controls(&self) -> Self::Controls {
         Self::Controls::default()
+    }
+
+    /// What it gets in the place of the player's controls, while it is [held](TickContext::is_held). They must keep it
+    /// where it is.
+    fn held_controls(&self, _asked: Self::Controls) -> Self::Controls {
+        self.safe_controls()
+    }
+
+    /// For a part: how it changes its vehicle in this tick. It is called before any model's [`begin`](Self::begin), with
+    /// this tick's controls.
+    fn scales(&self, _state: &Self::State, _controls: Self::Controls) -> Scales {
+        Scales::ONE
     }
 
     /// For a vehicle, from 0 to 1: what its controls ask of the brakes of a trailer.

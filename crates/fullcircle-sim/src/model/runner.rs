@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{AxisDef, Effects, Forces, Model, Strike, Telemetry, TickContext};
 use crate::state::{Declare, Field, GuardedStore, Load, Store};
-use crate::{Input, Vec3};
+use crate::{Input, Scales, Vec3};
 
 pub(crate) trait AnyModel: Any + Send + Sync {
     /// Its fields, each with its first value.
@@ -71,6 +71,11 @@ pub(crate) trait Runner: Send {
 
     fn engine_share(&self) -> f32;
 
+    /// Only a part has any.
+    fn scales(&self, _input: Input, _is_held: bool) -> Scales {
+        Scales::ONE
+    }
+
     /// Returns the engine's effort.
     fn begin(&mut self, context: &TickContext) -> f32;
 
@@ -93,6 +98,13 @@ struct ModelRunner<M: Model> {
     tick: Option<M::Tick>,
 }
 
+impl<M: Model> ModelRunner<M> {
+    #[inline]
+    fn controls(&self, input: Input, is_held: bool) -> M::Controls {
+        if is_held { self.model.held_controls(input.into()) } else { input.into() }
+    }
+}
+
 impl<M: Model> Runner for ModelRunner<M> {
     fn load(&mut self, values: &[i64]) {
         self.state = self.model.initial();
@@ -103,8 +115,12 @@ impl<M: Model> Runner for ModelRunner<M> {
         self.model.engine_share(&self.state)
     }
 
+    fn scales(&self, input: Input, is_held: bool) -> Scales {
+        self.model.scales(&self.state, self.controls(input, is_held))
+    }
+
     fn begin(&mut self, context: &TickContext) -> f32 {
-        let controls = context.input.into();
+        let controls = self.controls(context.input, context.is_held);
         self.tick = Some(self.model.begin(&mut self.state, controls, context));
         self.model.effort(&self.state, controls)
     }

@@ -113,7 +113,7 @@ impl TickContext<'_> {
     /// How wet it is where something was hit, from 0 to 1. An entity is as wet as the level.
     #[inline]
     pub fn wetness_at(&self, hit: &Hit) -> f32 {
-        self.level.wetness(hit.surface())
+        self.level.own_wetness(hit.surface()).unwrap_or(self.conditions.wetness)
     }
 
     pub(super) fn member(&self, index: usize) -> &Member {

@@ -8,7 +8,7 @@ use crate::model::{Field, Fields, Forces, Model, Setup, Strike, TickContext};
 use crate::models::components::{
     Bodywork, Damage, Deflection, Propeller, PropellerDef, Spool, WingDef, Wings, signal,
 };
-use crate::numeric::float::{move_towards, ramp};
+use crate::numeric::float::{Limit, move_towards, ramp};
 use crate::vehicle::{BodyDef, DamageDef};
 use crate::{Kind, ModelDef, State, Vec3, controls};
 
@@ -150,7 +150,8 @@ impl Model for Boat {
     fn begin(&self, state: &mut BoatState, controls: BoatControls, context: &TickContext) -> BoatTick {
         let (frame, air) = (context.frame(), context.air());
         let health = state.damage.engine_power(&self.bodywork.damage_model, state.spool.0 != 0.0, context);
-        state.helm = move_towards(state.helm, controls.steer, context.seconds() / self.helm.travel_s);
+        let steer = (controls.steer * context.scales().steering).within(-1.0, 1.0);
+        state.helm = move_towards(state.helm, steer, context.seconds() / self.helm.travel_s);
         self.propeller.follow(&mut state.spool, health.map_or(0.0, |_| controls.throttle), context.seconds());
 
         let power = health.unwrap_or(0.0) * self.propeller.aspiration.share(air.density);
@@ -178,8 +179,8 @@ impl Model for Boat {
             let (wet, flow) = water(arm, RUDDER_DEPTH);
             *slot = (wet, flow + Vec3::Z * (wash * f32::from(steers)));
         }
-        let is_idle = state.spool.0 == 0.0 && state.helm == controls.steer;
-        BoatTick { drive, flows, air, is_idle }
+        let is_idle = state.spool.0 == 0.0 && (state.helm - steer).abs() < 1e-3;
+        BoatTick { drive, flows, air: Bodywork::air(air, context), is_idle }
     }
 
     fn substep(&self, state: &mut BoatState, tick: &mut BoatTick, forces: &mut Forces) {

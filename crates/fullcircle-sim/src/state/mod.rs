@@ -4,6 +4,7 @@ mod equipment;
 mod field;
 mod input;
 mod schema;
+pub(crate) mod tuning;
 
 use std::array;
 
@@ -14,6 +15,7 @@ pub(crate) use field::{Declare, GuardedStore, Load, Role, Store};
 pub use field::{Event, Field, Fields};
 pub use input::{Input, Seat};
 pub use schema::Schema;
+pub use tuning::{Scales, Tuning};
 
 use crate::{DVec3, EntityId, Quat, Vec3};
 
@@ -97,7 +99,7 @@ impl Body {
 #[derive(Debug, PartialEq, Eq)]
 pub struct State {
     // Inline up to the size of a car with one coupling, so that copying a state does not allocate.
-    values: SmallVec<[i64; 53]>,
+    values: SmallVec<[i64; 62]>,
 }
 
 impl Clone for State {

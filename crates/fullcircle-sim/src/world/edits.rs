@@ -5,7 +5,9 @@ use parry3d::bounding_volume::Aabb;
 use super::{World, WorldError, check, within};
 use crate::dynamics::{Shock, SolverBody};
 use crate::state::to_grid;
-use crate::{BlastDef, Body, Bounds, DVec3, Entity, EntityId, Impulse, Kind, Quat, State, Vec3};
+use crate::{
+    BlastDef, Body, Bounds, DVec3, Entity, EntityId, FieldChange, Impulse, Kind, Quat, State, Tuning, Vec3,
+};
 
 /// In newton-seconds along each axis.
 const HARDEST_PUSH: f64 = 1e12;
@@ -19,7 +21,7 @@ impl World {
         self.change(id, |_, state| state.set_body(&body))
     }
 
-    /// Gives an entity a whole new state. It keeps its counts of events and of what it has made.
+    /// Gives an entity a whole new state. It keeps its counts of events and of what it has made, and its occupants.
     pub fn set_state(&mut self, id: EntityId, mut state: State) -> Result<(), WorldError> {
         let Entity { kind, state: old, .. } = self.find(id)?;
         let (kind_id, kind) = (*kind, self.setting.known(*kind));
@@ -74,6 +76,7 @@ impl World {
         }
         self.change(id, |kind, state| {
             let mut body = SolverBody::new(kind, &state.body());
+            body.add_mass(kind, kind.laden_mass(state) - kind.mass());
             body.apply(linear, angular);
             body.limit();
             state.set_velocities(body.velocity, body.spin);
@@ -95,17 +98,41 @@ impl World {
 
     /// Sets one of the fields of an entity's models, such as `tank.level`. See [`Kind::path_of`].
     pub fn set_field(&mut self, id: EntityId, path: &str, value: f64) -> Result<(), WorldError> {
+        let FieldChange { field, steps } =
+            self.setting.known(self.find(id)?.kind).field_change(path, value)?;
+        self.change(id, |_, state| state.values_mut()[usize::from(field)] = steps)
+    }
+
+    /// Gives a vehicle or a character an upgrade or a handicap, in the place of any that it had.
+    pub fn set_tuning(&mut self, id: EntityId, tuning: &Tuning) -> Result<(), WorldError> {
         let kind = self.setting.known(self.find(id)?.kind);
-        let at = kind
-            .field_at(path)
-            .filter(|&at| kind.is_model_field(at) && kind.events().all(|event| event.0 != at));
-        let at = at.ok_or_else(|| WorldError::NoSuchField(path.into()))?;
-        let field = kind.schema().fields()[at];
-        let (min, max) = (field.value(*field.range().start()), field.value(*field.range().end()));
-        if !(min..=max).contains(&value) {
-            return Err(WorldError::OutOfField { field: path.into(), min, max });
+        let changes = tuning.fields().into_iter().map(|(path, value)| kind.field_change(path, value));
+        changes.collect::<Result<Vec<_>, _>>()?.into_iter().try_for_each(|change| self.feed(id, change))
+    }
+
+    /// Sets a field as a new input would: it wakes the entity if that changes it, and touches no other. So it gives the
+    /// same in a world that holds only one island. Get the change from [`Kind::field_change`].
+    pub fn feed(
+        &mut self,
+        id: EntityId,
+        FieldChange { field, steps }: FieldChange,
+    ) -> Result<(), WorldError> {
+        let (kind, at) = (self.setting.known(self.find(id)?.kind), usize::from(field));
+        if !(kind.is_settable(at) && kind.schema().fields()[at].range().contains(&steps)) {
+            return Err(WorldError::WrongState(id));
         }
-        self.change(id, |_, state| state.values_mut()[at] = field.steps(value))
+        self.entities.set_value(id, at, steps);
+        Ok(())
+    }
+
+    /// Sets the mass of those who sit in a vehicle, up to 1,000 tonnes. It wakes as for [`feed`](Self::feed). A server
+    /// does this itself as walkers get in and out. Anything but a vehicle takes no notice.
+    pub fn set_occupants(&mut self, id: EntityId, mass_kg: f32) -> Result<(), WorldError> {
+        let kind = self.setting.known(self.find(id)?.kind);
+        if let Some(at) = kind.occupants_at() {
+            self.entities.set_value(id, at, kind.schema().fields()[at].steps(mass_kg.into()));
+        }
+        Ok(())
     }
 
     /// Throws and damages whatever is near a point, and returns what it reached, in order.

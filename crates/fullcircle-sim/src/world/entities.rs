@@ -139,6 +139,14 @@ impl Entities {
         Some(self.slots[slot].clone())
     }
 
+    /// Wakes it, if that changes it.
+    pub fn set_value(&mut self, id: EntityId, field: usize, steps: i64) {
+        let Some(slot) = self.slot(id) else { return };
+        if std::mem::replace(&mut self.slots[slot].state.values_mut()[field], steps) != steps {
+            self.wake(slot);
+        }
+    }
+
     pub fn wake(&mut self, slot: usize) {
         self.slots[slot].state.wake();
         self.file_awake(slot);

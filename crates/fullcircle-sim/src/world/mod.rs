@@ -1,5 +1,6 @@
 //! A set of entities at one tick.
 
+mod conditions;
 mod edits;
 mod entities;
 mod error;
@@ -14,6 +15,7 @@ mod telemetry;
 
 use std::sync::Arc;
 
+pub use conditions::{Condition, Conditions};
 pub(crate) use entities::Entities;
 pub use error::WorldError;
 pub(crate) use error::{check, within};
@@ -22,7 +24,7 @@ pub use id::EntityId;
 use crate::collision::SweptCollider;
 use crate::dynamics::{Stepper, are_touching};
 use crate::joint::{self, Anchor, Target};
-use crate::level::{Level, LevelEdit};
+use crate::level::{Atmosphere, Level, LevelEdit};
 use crate::numeric::random::fold;
 use crate::{
     Body, Bounds, Emitted, Impact, Impulse, Input, Kind, KindId, ModelDef, Seat, Setting, State, Threads,
@@ -57,11 +59,14 @@ impl Entity {
 
 /// Entities in a setting, at one tick.
 ///
-/// A world rebuilt from another's tick and entities, in any order, runs on to the same bits. So does
+/// A world rebuilt from another's tick, conditions and entities, in any order, runs on to the same bits. So does
 /// a world that holds only some of them, for as long as they touch none of the rest.
 pub struct World {
     setting: Arc<Setting>,
     level: Level,
+    conditions: Conditions,
+    /// With the wind of the conditions.
+    atmosphere: Atmosphere,
     tick: u64,
     next_id: u64,
     entities: Entities,
@@ -105,6 +110,8 @@ impl World {
     pub fn at_tick(setting: Arc<Setting>, tick: u64) -> Self {
         Self {
             level: setting.level().clone(),
+            conditions: Conditions::of(setting.level()),
+            atmosphere: *setting.level().atmosphere(),
             setting,
             tick,
             next_id: 1,
@@ -214,7 +221,8 @@ impl World {
 
     fn step_with(&mut self, inputs: impl Iterator<Item = (Seat, Input)>) {
         self.tick += 1;
-        self.stepper.step(&self.setting, &self.level, self.tick, &mut self.entities, inputs, &self.threads);
+        let around = (&self.level, &self.atmosphere, &self.conditions);
+        self.stepper.step(&self.setting, around, self.tick, &mut self.entities, inputs, &self.threads);
         self.stepper.outcome.impulses.append(&mut self.owed_impulses);
         self.keep_telemetry();
     }

@@ -8,7 +8,8 @@ use crate::{Body, Bounds, DVec3, Entity, EntityId, Kind, Ray, RayHit, Volume};
 impl World {
     /// The air at a point, now.
     pub fn air_at(&self, point: DVec3) -> Air {
-        self.setting.air_at(point, self.tick() as f64 * self.setting.tick_seconds())
+        let seconds = self.tick() as f64 * self.setting.tick_seconds();
+        self.atmosphere.at(point - self.level.origin(), seconds, self.setting.def().seed)
     }
 
     /// The first thing along a ray: the level, or an entity that `accepts` lets it hit. A ray that starts inside

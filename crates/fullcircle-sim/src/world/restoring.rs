@@ -7,7 +7,7 @@ use crate::level::Level;
 const SLOWEST_PROXY: f32 = 0.5;
 
 impl World {
-    /// Empties the world and moves it to another tick, keeping its level, its [next id](Self::next_id) and its buffers.
+    /// Empties the world and moves it to another tick, keeping its level, its conditions, its [next id](Self::next_id) and its buffers.
     pub fn reset(&mut self, tick: u64) {
         self.entities.clear();
         self.entities.telemetry.values_mut().for_each(|telemetry| *telemetry = None);

@@ -52,6 +52,7 @@ mod throws;
 mod tiles;
 mod track;
 mod trains;
+mod tuning;
 mod tyres;
 mod walker;
 mod walking;

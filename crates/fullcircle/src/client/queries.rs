@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use fullcircle_sim::level::Level;
 use fullcircle_sim::model::Telemetry;
-use fullcircle_sim::{Entity, EntityId, Setting};
+use fullcircle_sim::{Condition, Conditions, Entity, EntityId, Setting};
 
 use super::prediction::Predictor;
 use super::session::Session;
@@ -22,6 +22,21 @@ impl Client {
     /// that the client is near. A clone stays as it is, so ask again in each frame.
     pub fn level(&self) -> Option<&Level> {
         self.session().map(Session::level)
+    }
+
+    /// The weather, the start signal and the game's values, in the tick that the player is driving in.
+    pub fn conditions(&self) -> Option<Conditions> {
+        self.session().map(|session| session.predictor().scheduled().conditions_at(session.present()))
+    }
+
+    /// The changes to those that are [scheduled](crate::Server::schedule), in order, each with the seconds until the player
+    /// reaches it. A countdown that is drawn from this ends in the frame in which the vehicle is let go.
+    pub fn coming(&self) -> impl Iterator<Item = (f64, Condition)> {
+        self.session().into_iter().flat_map(|session| {
+            let (now, seconds) = (session.present(), session.setting().tick_seconds());
+            let changes = session.predictor().scheduled().conditions_after(now);
+            changes.map(move |(tick, change)| ((tick - now) as f64 * seconds, change))
+        })
     }
 
     /// How far each of an entity's probes, such as a wheel, reaches as things are drawn.

@@ -237,6 +237,12 @@ impl Session {
             ToClient::Answer(request, outcome) if requests.answer(request, outcome) => {
                 return Ok(Some(ClientEvent::Answered { request, outcome: outcome.map(drop) }));
             }
+            ToClient::ScheduledConditions(changes) => {
+                self.predictor.scheduled_mut().add_conditions(changes)?
+            }
+            ToClient::ScheduledFields(base, changes) => {
+                self.predictor.scheduled_mut().add_fields(base, changes)?
+            }
             ToClient::Seats(seats) => {
                 seats.into_iter().for_each(|(client, seat)| requests.reseat(client, seat))
             }
@@ -310,6 +316,11 @@ impl Session {
     /// The tick that the player's next input is for.
     pub fn next_tick(&self) -> u64 {
         self.predictor.newest_input().unwrap_or(self.datagrams.server_tick()) + 1
+    }
+
+    /// The tick that is drawn: the newest that is predicted, or else the server's.
+    pub fn present(&self) -> u64 {
+        self.next_tick() - 1
     }
 
     pub fn predictor(&self) -> &Predictor {

@@ -14,6 +14,7 @@ use super::redefinitions::Redefinitions;
 use super::replication::{Audience, ClientReplication, Replication, Stepped};
 use super::required_models::RequiredModels;
 use super::schedule::Schedule;
+use super::scheduled::ScheduledValues;
 use super::seats::Seats;
 use super::triggers::Triggers;
 use crate::recording::Recorder;
@@ -26,6 +27,7 @@ pub struct Match {
     pub world: World,
     pub schedule: Schedule,
     pub inputs: Inputs,
+    pub scheduled: ScheduledValues,
     pub seats: Seats,
     pub changes: Changes,
     pub level_edits: LevelEdits,
@@ -61,6 +63,7 @@ impl Match {
         Ok(Self {
             schedule: Schedule::new(tick_rate, world.tick(), now),
             inputs: Inputs::default(),
+            scheduled: ScheduledValues::default(),
             seats: Seats::default(),
             changes: Changes::default(),
             level_edits: LevelEdits::new(&world),
@@ -101,6 +104,7 @@ impl Match {
         let (tick, rewind_ticks) = (self.world.tick(), self.history.rewind_ticks());
         transmits.send(client, &ToClient::Start { session: session.current, tick, client, rewind_ticks });
         transmits.push_all(client, self.redefinitions.join_messages().chain(self.seats.join_messages()));
+        transmits.push_all(client, self.scheduled.join_messages(&self.world));
         let session = (session, self.redefinitions.count());
         let mut replication =
             ClientReplication::new(client, session, profile.replay_budget, &self.world, config);
@@ -155,7 +159,12 @@ impl Match {
     /// Steps the physics with the inputs that have been gathered.
     pub fn step(&mut self) {
         let inputs = self.inputs.gathered();
+        self.scheduled.apply(&mut self.world);
         if let Some(recorder) = &mut self.recorder {
+            recorder.note_scheduled(
+                self.scheduled.has_new_conditions().then(|| self.world.conditions()),
+                self.scheduled.fed(),
+            );
             recorder.note_edited(self.changes.changed());
             recorder.before_step(&self.world, inputs);
         }
@@ -186,6 +195,7 @@ impl Match {
         let (replication, stepped) = self.stepped();
         replication.replicate(stepped, transmits, stats);
         self.level_edits.mark_sent(&self.world);
+        self.scheduled.end_tick(self.world.tick());
         self.changes.end_tick();
     }
 
@@ -199,6 +209,7 @@ impl Match {
             world: &self.world,
             inputs: &self.inputs,
             changes: &self.changes,
+            scheduled: &self.scheduled,
             has_new_ground: !self.level_edits.unsent().is_empty(),
             due: self.schedule.due(self.world.tick()),
             shedding: self.schedule.shedding(),

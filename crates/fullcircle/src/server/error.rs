@@ -46,6 +46,24 @@ pub enum ServerError {
     /// Edits are kept until the next tick sends them, so there is a limit.
     #[error("the level has had its limit of 131,072 edits since the last tick")]
     TooManyEdits,
+    /// A value was scheduled for a tick that has been stepped.
+    #[error(
+        "tick {tick} has been stepped; schedule for {next} or later, and add Server::schedule_lead to be predicted"
+    )]
+    TooLate {
+        /// The tick that was asked for.
+        tick: u64,
+        /// The first that can still be changed.
+        next: u64,
+    },
+    /// A value was scheduled for a tick that is too far off.
+    #[error("tick {0} is over an hour ahead")]
+    TooEarly(u64),
+    /// Each waits in memory, on the server and on clients.
+    #[error(
+        "too many values are scheduled: up to 4,096 conditions, 128 fields of one entity, and 131,072 fields in all"
+    )]
+    TooManyScheduled,
     /// The world's level was edited before the server had it, so clients could not be told how.
     #[error("the level has been edited; give the server a world on the setting's own level")]
     LevelEdited,

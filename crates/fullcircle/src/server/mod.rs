@@ -21,6 +21,7 @@ mod replication;
 mod required_models;
 mod saving;
 mod schedule;
+mod scheduled;
 mod seats;
 mod stats;
 mod triggers;
@@ -39,6 +40,7 @@ pub use events::{Rejection, ServerEvent};
 use fullcircle_sim::World;
 pub use lag_compensation::Seen;
 pub use replication::Audience;
+pub use scheduled::Scheduled;
 pub use stats::ServerStats;
 pub use triggers::TriggerId;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use fullcircle_sim::{Entity, EntityId, Kind, KindId, Setting};
+use fullcircle_sim::{Entity, EntityId, FieldChange, Kind, KindId, Setting};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -38,6 +38,16 @@ impl Translation {
 
     pub fn entity(&self, setting: &Setting, id: EntityId, kind: KindId, stored: &[i64]) -> Option<Entity> {
         self.0.get(usize::from(kind.0))?.entity(setting, id, kind, stored)
+    }
+
+    /// `None` if its field has no place today.
+    pub fn change(&self, setting: &Setting, kind: KindId, stored: FieldChange) -> Option<FieldChange> {
+        let sources =
+            self.0.get(usize::from(kind.0))?.sources.iter().zip(setting.kind(kind)?.schema().fields());
+        sources.zip(0..).find_map(|((source, today), field)| {
+            let (_, step) = source.filter(|source| source.0 == usize::from(stored.field))?;
+            Some(FieldChange { field, steps: today.steps(stored.steps as f64 * step) })
+        })
     }
 }
 

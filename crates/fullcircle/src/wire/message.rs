@@ -1,7 +1,7 @@
 //! The reliable messages: joining, the setting that a client downloads, edits to the level, seats, requests and the game's own.
 
 use fullcircle_sim::level::LevelEdit;
-use fullcircle_sim::{EntityId, PHYSICS_VERSION};
+use fullcircle_sim::{Condition, EntityId, FieldChange, PHYSICS_VERSION};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +17,10 @@ pub const MAX_MODEL_BYTES: usize = 1 << 20;
 pub const MAX_EDITS_A_TICK: usize = 1 << 17;
 pub const EDITS_A_MESSAGE: usize = 400;
 pub const SEATS_A_MESSAGE: usize = 600;
+
+/// The most changes to fields that are scheduled at once, and the most scheduled changes in one message.
+pub const MOST_SCHEDULED: usize = 1 << 17;
+pub const CHANGES_A_MESSAGE: usize = 400;
 
 pub const MAX_TOKEN_BYTES: usize = 4096;
 
@@ -100,6 +104,10 @@ pub enum ToClient {
     ChangeLevel,
     /// The sum of every edit that comes before this message.
     Diff(DiffPart),
+    /// Changes to the conditions, each with the first tick that is stepped in it.
+    ScheduledConditions(Vec<(u64, Condition)>),
+    /// Changes to fields of what the client predicts. Each comes just before the tick that is so many after the first number.
+    ScheduledFields(u64, Vec<(EntityId, u64, FieldChange)>),
 }
 
 pub fn encode(message: &impl Serialize) -> Vec<u8> {

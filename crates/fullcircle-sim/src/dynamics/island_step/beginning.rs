@@ -27,6 +27,9 @@ impl IslandStep {
             true => SolverBody::kinematic(&member.body),
             false => SolverBody::new(step.setting.known(member.kind), &member.body),
         }));
+        for (body, member) in self.bodies[1..].iter_mut().zip(step.members(island)) {
+            body.add_mass(step.setting.known(member.kind), member.tuned.extra_mass);
+        }
         if !island.links.is_empty() {
             self.scale_masses(step, island);
         }

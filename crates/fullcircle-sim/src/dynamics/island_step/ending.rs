@@ -81,7 +81,8 @@ impl IslandStep {
                 let times = (state.values()[at] - before) as u8;
                 outcome.events.extend((0..times).map(|_| Emitted { entity: member.id, part, name }));
             }
-            is_settled &= !(has_busy_joint || self.environments[place].is_adrift);
+            // The start signal wakes nothing, so whoever waits for it must stay awake.
+            is_settled &= !(has_busy_joint || self.environments[place].is_adrift || step.is_held(member));
             is_settled &= !move_ramp(kind, state, self.environments[place].is_ramp_down, seconds);
             if kind.is_proxy() && !member.is_kinematic_proxy {
                 outcome.impulses.extend(impulse_taken(kind, member, body));

@@ -18,7 +18,10 @@ const DEPTH: usize = 4;
 
 impl IslandStep {
     pub(super) fn scale_masses(&mut self, step: &StepContext, island: &Island) {
-        let mass = |place: usize| step.setting.known(step.member(island, place + 1).kind).mass();
+        let mass = |place: usize| {
+            let member = step.member(island, place + 1);
+            step.setting.known(member.kind).mass() + member.tuned.extra_mass
+        };
         let is_still = |body: &SolverBody| body.gravity > 0.0 && body.velocity.length() < STILL;
         // Who rests on whom.
         self.rests.clear();

@@ -21,7 +21,7 @@ use crate::collision::{Collisions, Contact};
 use crate::level::{Atmosphere, Level, Nearby, Sea};
 use crate::model::{Assembly, Deferred, Forces, Probes, Runner, Strike, TickContext};
 use crate::numeric::random::fold;
-use crate::{EntityId, Input, Setting};
+use crate::{Conditions, EntityId, Input, Scales, Setting};
 
 /// Everything that one tick shares between its islands.
 pub(super) struct StepContext<'a> {
@@ -29,6 +29,7 @@ pub(super) struct StepContext<'a> {
     pub level: &'a Level,
     /// All of the step's air and wind comes from this.
     pub atmosphere: &'a Atmosphere,
+    pub conditions: &'a Conditions,
     pub tick: u64,
     pub islands: &'a Islands,
 }
@@ -36,6 +37,10 @@ pub(super) struct StepContext<'a> {
 impl StepContext<'_> {
     pub fn members<'a>(&'a self, island: &'a Island) -> impl Iterator<Item = &'a Member> {
         island.members.iter().map(|&index| self.islands.member(index))
+    }
+
+    fn is_held(&self, member: &Member) -> bool {
+        member.tuned.is_held || (self.conditions.is_held && self.setting.known(member.kind).is_tunable())
     }
 }
 
@@ -48,6 +53,8 @@ struct Environment {
     is_touching: bool,
     is_ramp_down: bool,
     altitude: Option<f32>,
+    /// Those of the place where it is, if any.
+    scales: Option<Scales>,
 }
 
 /// Buffers for stepping an island. They keep their capacity and nothing else.
@@ -215,6 +222,10 @@ impl IslandStep {
                 island: (&step.islands.members.all, island.members),
                 is_wreck,
                 wants_telemetry: member.wants_telemetry,
+                conditions: step.conditions,
+                scales: environment.scales.map_or(member.tuned.scales, |place| place * member.tuned.scales),
+                slipstream: member.tuned.slipstream,
+                is_held: step.is_held(member),
                 engine_share: 1.0,
                 effort: 0.0,
                 hits: &self.probed.hits[self.probed.starts[place + 1].0..][..kind.chassis.probes.len()],

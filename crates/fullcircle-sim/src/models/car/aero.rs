@@ -74,8 +74,9 @@ pub(super) struct AeroTick {
     air: Air,
     /// How far below the centre of mass the drag acts.
     drag_below: f32,
-    /// How many times its drag has grown with damage.
-    damaged: f32,
+    /// How many times its drag has grown with damage and scales, and the share of its downforce that it has.
+    drag_scale: f32,
+    exposure: f32,
     /// The linear and angular impulse of each substep, in world axes, if one serves for them all.
     steady: Option<[Lanes; 2]>,
 }
@@ -109,9 +110,9 @@ impl Aero {
         Ok(Self { drag, height, downforce, wings, damping_per_m })
     }
 
-    /// `ground` is the velocity of what it stands on, and `damaged` how many times its drag has grown.
+    /// `ground` is the velocity of what it stands on, and `drag_scale` how many times its drag has grown.
     #[inline(always)]
-    pub fn begin(&self, ground: Vec3, damaged: f32, context: &TickContext) -> AeroTick {
+    pub fn begin(&self, ground: Vec3, drag_scale: f32, context: &TickContext) -> AeroTick {
         let (mut air, standing) = (context.air(), context.probes().iter().flatten().next());
         // Cargo is sheltered, so its air moves with what it stands on.
         if standing.is_some_and(|hit| hit.body() != BodyId::LEVEL) {
@@ -119,9 +120,12 @@ impl Aero {
         }
         // On the ground, drag shifts no load between the axles, as for a body with no pitching moment.
         let drag_below = if standing.is_some() { self.height } else { 0.0 };
-        let (tick, frame) = (AeroTick { air, drag_below, damaged, steady: None }, context.frame());
+        let exposure = 1.0 - context.slipstream();
+        let (tick, frame) =
+            (AeroTick { air, drag_below, drag_scale, exposure, steady: None }, context.frame());
         let travel = (context.body().velocity - air.wind).length() * context.seconds();
-        let is_gentle = self.wings.is_empty() && self.damping_per_m * travel < GENTLE;
+        let is_gentle = self.wings.is_empty()
+            && self.damping_per_m * context.scales().drag.at_least(1.0) * travel < GENTLE;
         AeroTick {
             steady: is_gentle.then(|| self.impulses(&tick, &frame, context.substep_seconds())),
             ..tick
@@ -146,16 +150,17 @@ impl Aero {
     #[inline(never)]
     fn impulses(&self, tick: &AeroTick, frame: &Frame, seconds: f32) -> [Lanes; 2] {
         let flow = frame.through(tick.air.wind);
-        let [mut force, mut torque] = self.drag.load(&flow, tick.drag_below, tick.damaged);
+        let [mut force, mut torque] = self.drag.load(&flow, tick.drag_below, tick.drag_scale);
         for &(arm, strength) in &self.downforce {
             // Square to the flow, so that it does no work.
             let velocity = flow.velocity_at(arm);
-            let own = Vec3::new(0.0, velocity.z, -velocity.y) * (strength * (-velocity.z).at_least(0.0));
+            let own = Vec3::new(0.0, velocity.z, -velocity.y)
+                * (strength * tick.exposure * (-velocity.z).at_least(0.0));
             (force, torque) = (force + own, torque + arm.cross(own));
         }
         if !self.wings.is_empty() {
             let [lift, moment] = self.wings.load_in_air(&flow, Deflection::default());
-            (force, torque) = (force + lift, torque + moment);
+            (force, torque) = (force + lift * tick.exposure, torque + moment * tick.exposure);
         }
         [force, torque].map(|part| packed(frame.to_world(part * (tick.air.density_ratio() * seconds))))
     }

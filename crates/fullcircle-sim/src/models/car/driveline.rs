@@ -128,7 +128,7 @@ pub(super) struct Engagement<const GROUPS: usize> {
     /// The difference between the tracks' speeds for each radian a second of the engine's, and the most
     /// torque that goes into it.
     skid: (f32, f32),
-    /// The share of each wheel's brake that is on. Only stability control takes it past 1.
+    /// The share of each wheel's brake that is on. Only stability control and scales take it past 1.
     pub pedals: [Lanes; GROUPS],
     handbrake: f32,
     /// The size of the tail's slip angle, where traction control is to heed it.

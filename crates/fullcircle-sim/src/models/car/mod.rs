@@ -162,6 +162,12 @@ impl<const GROUPS: usize> Model for Car<GROUPS> {
         CarControls { brake: 0.5, clutch: 1.0, ..CarControls::default() }
     }
 
+    fn held_controls(&self, asked: CarControls) -> CarControls {
+        // The driver may rev the engine, pick a gear and turn the wheels. Tracks and forks would move the vehicle.
+        let steer = if self.layout.skid.is_some() || self.fork.is_some() { 0.0 } else { asked.steer };
+        CarControls { steer, brake: 1.0, clutch: 1.0, jump: false, drift: false, pitch: 0.0, ..asked }
+    }
+
     fn effort(&self, state: &Self::State, controls: CarControls) -> f32 {
         self.layout.power.as_ref().map_or(0.0, |power| power.effort(&state.power, controls.throttle))
     }

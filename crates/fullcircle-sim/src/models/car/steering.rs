@@ -32,6 +32,7 @@ pub struct SteeringDef {
     pub ratio: Option<f32>,
 }
 
+pub(super) const MOST_LOCK_DEG: f32 = 70.0;
 /// Left at any speed, to make up for the tyres' slip and to catch a slide with. In radians.
 const SLIP_ALLOWANCE: f32 = 0.035;
 
@@ -42,7 +43,7 @@ impl SteeringDef {
     }
 
     pub(super) fn check(&self) -> Checked {
-        in_range("lock_deg", self.lock_deg, 0.0..=70.0)?;
+        in_range("lock_deg", self.lock_deg, 0.0..=MOST_LOCK_DEG)?;
         in_range("rate_deg_s", self.rate_deg_s, 5.0..=10_000.0)?;
         in_range("ackermann", self.ackermann, 0.0..=1.0)?;
         in_range("ratio", self.wheel_ratio(), 0.5..=40.0)?;

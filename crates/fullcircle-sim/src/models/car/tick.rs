@@ -7,12 +7,14 @@ use super::fork::ForkTick;
 use super::legs::LegsTick;
 use super::power::{Drive, Speeds};
 use super::stability::{self, Sensors};
+use super::steering::MOST_LOCK_DEG;
 use super::telemetry::Gauge;
 use super::wheels::{self, WheelsTick};
 use super::{Car, CarControls, CarState};
 use crate::Vec3;
 use crate::model::TickContext;
 use crate::numeric::float::Limit;
+use crate::numeric::lanes::splat;
 use crate::numeric::packed::{packed, rotated, unpacked};
 
 pub(crate) struct CarTick<const GROUPS: usize> {
@@ -71,7 +73,8 @@ impl<const GROUPS: usize> Car<GROUPS> {
     ) -> CarTick<GROUPS> {
         let (layout, body) = (&self.layout, context.solver_body(context.own()));
         let ground = wheels::ground_velocity(context);
-        let aero = self.aero.begin(ground, state.damage.drag(), context);
+        let scales = context.scales();
+        let aero = self.aero.begin(ground, state.damage.drag() * scales.drag, context);
         let arcade =
             self.arcade.as_ref().map(|arcade| arcade.begin(&mut state.arcade, [controls, last], context));
         let drifting = arcade.as_ref().and_then(|arcade| arcade.drifting.as_ref());
@@ -80,12 +83,17 @@ impl<const GROUPS: usize> Car<GROUPS> {
         let speed = (body.velocity - ground).dot(forward);
 
         let mut is_steering = layout.skid.is_some() && controls.steer != 0.0;
-        let (asked, mut controls) = (controls, controls);
+        let mut controls = controls;
+        if layout.skid.is_some() || self.fork.is_some() {
+            controls.steer = (controls.steer * scales.steering).within(-1.0, 1.0);
+        }
+        let asked = controls;
         if let Some(fork) = &self.fork {
             (controls, is_steering) =
                 (fork.eased(&state.fork, asked, speed, context), state.fork.is_turning());
         } else if let Some(steering) = &layout.steering {
-            let target = controls.steering() * steering.lock_at(speed, self.wheelbase);
+            let target = controls.steering() * steering.lock_at(speed, self.wheelbase) * scales.steering;
+            let target = target.within(-MOST_LOCK_DEG.to_radians(), MOST_LOCK_DEG.to_radians());
             let target =
                 drifting.map_or(target, |drift| drift.steering(target, steering.lock_deg.to_radians()));
             state.steering = steering.follow(state.steering, target, context.seconds());
@@ -126,6 +134,7 @@ impl<const GROUPS: usize> Car<GROUPS> {
             gauges: Gauge::all(&self.places, context),
             fork: None,
         };
+        tick.engagement.pedals.iter_mut().for_each(|pedals| *pedals *= splat(scales.braking));
         self.begin_aids(state, &mut tick, controls.handbrake > 0.0 || drifting.is_some(), context);
         let brake = controls.brake.at_least(controls.handbrake);
         for (group, (wheels, alignment)) in (0..GROUPS).zip(self.wheels.iter().zip(&self.alignments)) {

@@ -270,7 +270,7 @@ impl Model for Character {
         let mut footing = self.land(state, ground, context);
 
         let way = Vec3::new(controls.move_x, 0.0, controls.move_z).clamp_length_max(1.0);
-        let pace = if controls.run { def.run_m_s } else { def.walk_m_s };
+        let pace = if controls.run { def.run_m_s } else { def.walk_m_s } * context.scales().power;
         let pace = pace + (def.swim_m_s - pace) * ramp(depth, 0.2, SWIMS);
         // The pace is along the slope.
         let rise =

@@ -30,6 +30,12 @@ impl Bodywork {
         self.drag.load(flow, 0.0, damage.drag())
     }
 
+    /// The air as its drag feels it, with the entity's scales.
+    pub fn air(mut air: Air, context: &TickContext) -> Air {
+        air.density *= context.scales().drag;
+        air
+    }
+
     #[inline]
     pub fn drag_in(&self, air: &Air, frame: &Frame, damage: &Damage) -> [Vec3; 2] {
         self.drag(&frame.through(air.wind), damage).map(|part| part * air.density_ratio())
@@ -51,7 +57,7 @@ impl Model for Bodywork {
 
     fn begin(&self, damage: &mut Damage, (): (), context: &TickContext) -> Air {
         damage.engine_power(&self.damage_model, context.effort() > 0.0, context);
-        context.air()
+        Self::air(context.air(), context)
     }
 
     fn substep(&self, damage: &mut Damage, air: &mut Air, forces: &mut Forces) {

@@ -79,7 +79,8 @@ impl Helicopter {
         let turn =
             controls.yaw * assist.turn_deg_s.to_radians().at_most(GRAVITY * most / ahead.abs().at_least(0.1));
         let spin = frame.to_body(Vec3::NEG_Y * (turn + banked));
-        let (flow, [push, fins]) = (frame.through(air.wind), self.airframe_load(frame, air, &state.damage));
+        let (flow, [push, fins]) =
+            (frame.through(air.wind), self.airframe_load(frame, air, &state.damage, 1.0));
         let damping = self.tail.damping(&flow, share) * air.density_ratio();
         let yawing =
             self.inertia.y * YAW * (spin.y - frame.spin.y) - fins.y + self.rotor.sense * state.torque;
@@ -93,7 +94,7 @@ impl Helicopter {
         // It also leans into the wind, so that a hover keeps its place.
         let mut still = *air;
         still.wind = Vec3::ZERO;
-        let blown = (push - self.airframe_load(frame, &still, &state.damage)[0]).with_y(0.0);
+        let blown = (push - self.airframe_load(frame, &still, &state.damage, 1.0)[0]).with_y(0.0);
         let up = frame.to_body((Vec3::Y + lean).normalize())
             - trim
             - (tail + blown) / state.thrust.at_least(weight);

@@ -130,6 +130,7 @@ pub(crate) struct HelicopterTick {
     /// Of both rotors, in the body's axes.
     load: [Vec3; 2],
     air: Air,
+    drag_scale: f32,
     is_steady: bool,
 }
 
@@ -182,10 +183,10 @@ impl Helicopter {
 
     /// The air's force and torque on the body and the fins, in the body's axes.
     #[inline]
-    fn airframe_load(&self, frame: &Frame, air: &Air, damage: &Damage) -> [Vec3; 2] {
+    fn airframe_load(&self, frame: &Frame, air: &Air, damage: &Damage, drag_scale: f32) -> [Vec3; 2] {
         let flow = frame.through(air.wind);
         let [lift, moment] = self.fins.load_in_air(&flow, Deflection::default());
-        let [drag, turning] = self.bodywork.drag(&flow, damage);
+        let [drag, turning] = self.bodywork.drag(&flow, damage).map(|part| part * drag_scale);
         let broadside =
             flow.velocity.with_z(0.0) * (-0.5 * AIR_DENSITY * self.broadside_area * flow.velocity.length());
         [lift + drag + broadside, moment + turning].map(|part| part * air.density_ratio())
@@ -294,12 +295,12 @@ impl Model for Helicopter {
             && lift.thrust < 0.3 * self.mass * GRAVITY
             && controls.collective <= 0.0;
         let load = [main + tail, rotor.arm.cross(main) + self.tail.arm.cross(tail) + hub];
-        HelicopterTick { load, air, is_steady }
+        HelicopterTick { load, air, drag_scale: context.scales().drag, is_steady }
     }
 
     fn substep(&self, state: &mut HelicopterState, tick: &mut HelicopterTick, forces: &mut Forces) {
         let frame = forces.frame();
-        let [force, torque] = self.airframe_load(&frame, &tick.air, &state.damage);
+        let [force, torque] = self.airframe_load(&frame, &tick.air, &state.damage, tick.drag_scale);
         forces.push_in(&frame, tick.load[0] + force, tick.load[1] + torque);
     }
 

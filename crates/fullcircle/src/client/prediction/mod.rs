@@ -8,6 +8,7 @@ mod reconciliation;
 mod remote_inputs;
 mod requests;
 mod rollback;
+mod scheduled;
 mod stepper;
 mod telemetry;
 
@@ -16,13 +17,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use fullcircle_sim::model::Telemetry;
-use fullcircle_sim::{EntityId, Input, KindId, Seat, Setting, State};
+use fullcircle_sim::{Conditions, EntityId, Input, KindId, Seat, Setting, State};
 
 pub(super) use frame::Frame;
 use own_inputs::OwnInputs;
 use remote_inputs::RemoteInputs;
 pub(super) use requests::Requests;
 pub(super) use rollback::RollbackBuffer;
+use scheduled::ScheduledValues;
 use stepper::StepInputs;
 
 use super::connection::STALE;
@@ -43,6 +45,7 @@ pub(super) struct Predictor {
     requests: Requests,
     own: OwnInputs,
     remote: RemoteInputs,
+    scheduled: ScheduledValues,
     verifier: Verifier,
     /// Whether what it has predicted must all be stepped again.
     is_outdated: bool,
@@ -58,6 +61,7 @@ impl Predictor {
     pub fn new(setting: Arc<Setting>, replay_budget: usize) -> Self {
         Self {
             buffer: RollbackBuffer::new(setting.clone()),
+            scheduled: ScheduledValues::new(Conditions::of(setting.level())),
             setting,
             replay_budget,
             requests: Requests::default(),
@@ -86,7 +90,13 @@ impl Predictor {
         self.own.extend_to(present, kept, |tick| (tick >= first_in_time).then(|| input_for(tick)));
         // From further back than this, only a snapshot can bring the client up to date.
         let Some(newest) = self.buffer.newest().filter(|&newest| newest + kept >= present) else { return };
-        let inputs = StepInputs { requests: &self.requests, own: &self.own, remote: &self.remote, level };
+        let inputs = StepInputs {
+            requests: &self.requests,
+            own: &self.own,
+            remote: &self.remote,
+            scheduled: &self.scheduled,
+            level,
+        };
         (newest..present).for_each(|_| self.buffer.advance(&inputs));
         // Catching up from a snapshot through ticks that the clock had already passed is a replay.
         self.fresh = first_new.max(newest + 1)..present + 1;
@@ -101,6 +111,7 @@ impl Predictor {
         let oldest = self.buffer.newest().map_or(server_tick.saturating_sub(stale), |_| self.buffer.oldest());
         self.remote.forget_before(oldest);
         self.requests.forget_before(oldest);
+        self.scheduled.forget_before(oldest);
         oldest
     }
 
@@ -108,6 +119,7 @@ impl Predictor {
     pub fn redefine(&mut self, setting: Arc<Setting>, kind: KindId, adopt: impl Fn(&mut State)) {
         self.buffer.redefine(setting.clone(), kind, adopt);
         self.verifier.forget_snapshots();
+        self.scheduled.forget_fields();
         (self.setting, self.is_redefined) = (setting, true);
     }
 
@@ -165,6 +177,14 @@ impl Predictor {
 impl Predictor {
     pub fn buffer(&self) -> &RollbackBuffer {
         &self.buffer
+    }
+
+    pub fn scheduled(&self) -> &ScheduledValues {
+        &self.scheduled
+    }
+
+    pub fn scheduled_mut(&mut self) -> &mut ScheduledValues {
+        &mut self.scheduled
     }
 
     pub fn requests(&self) -> &Requests {

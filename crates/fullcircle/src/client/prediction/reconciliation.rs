@@ -23,8 +23,9 @@ impl Predictor {
         self.buffer.stepper.targets =
             KinematicProxy::for_projectiles(&self.setting, &self.buffer, interpolation);
         let redefined = std::mem::take(&mut self.is_redefined).then_some(0);
+        let late = self.scheduled.take_changed().filter(|&tick| Some(tick) <= self.buffer.newest());
         let edit =
-            [level.take_changed(), self.requests.take_changed(), redefined].into_iter().flatten().min();
+            [level.take_changed(), self.requests.take_changed(), redefined, late].into_iter().flatten().min();
         let is_outdated = self.has_gained_ground(level) | std::mem::take(&mut self.is_outdated);
         let snapshot = self.verifier.snapshot().filter(|_| new_snapshot);
         let changes = Changes {
@@ -35,7 +36,13 @@ impl Predictor {
         self.buffer.stepper.most = self.most_entities(&changes, present);
 
         let certain = self.buffer.confirmed_tick().max(self.own_approved()).unwrap_or(0);
-        let inputs = StepInputs { requests: &self.requests, own: &self.own, remote: &self.remote, level };
+        let inputs = StepInputs {
+            requests: &self.requests,
+            own: &self.own,
+            remote: &self.remote,
+            scheduled: &self.scheduled,
+            level,
+        };
         let steps_before = self.buffer.stepper.steps;
         let replaced = &self.buffer.replay(&changes, &inputs);
         stats.replayed_steps += self.buffer.stepper.steps - steps_before;

@@ -9,6 +9,7 @@ use super::kinematic_proxy::KinematicProxy;
 use super::own_inputs::OwnInputs;
 use super::remote_inputs::RemoteInputs;
 use super::requests::{Requests, Transfer};
+use super::scheduled::ScheduledValues;
 use super::telemetry::TelemetryLog;
 use crate::Seat;
 use crate::client::level_history::LevelHistory;
@@ -20,6 +21,7 @@ pub(super) struct StepInputs<'a> {
     pub requests: &'a Requests,
     pub own: &'a OwnInputs,
     pub remote: &'a RemoteInputs,
+    pub scheduled: &'a ScheduledValues,
     pub level: &'a LevelHistory,
 }
 
@@ -176,6 +178,7 @@ impl Stepper {
         let (world, (level, edited)) = (&mut self.world, inputs.level.at(tick));
         world.reset(tick - 1);
         world.restore_level(level.clone());
+        _ = world.set_conditions(inputs.scheduled.conditions_at(tick));
         simulated.iter().for_each(|held| _ = world.restore(held.entity.clone()));
         edited.iter().for_each(|region| world.wake_within(region));
         coasting.iter().for_each(|held| _ = world.restore_kinematic(held.entity.clone()));
@@ -197,6 +200,9 @@ impl Stepper {
                 }
                 _ => _ = request.apply_joint(world, seat.map(|seat| seat.entity)),
             }
+        }
+        for id in simulated.iter().map(|held| held.entity.id).chain(alighted) {
+            inputs.scheduled.fields_at(id, tick).for_each(|change| _ = world.feed(id, change));
         }
         alighted
     }

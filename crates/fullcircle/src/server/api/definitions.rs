@@ -26,6 +26,7 @@ impl Server {
         }
         let (old, current) = (self.current.world.setting().clone(), &mut self.current);
         current.world.redefine(kind, model)?;
+        current.scheduled.resolve_again(&current.world);
         current.required_models.add(current.world.setting());
         current.redefinitions.insert(kind, bytes);
         current.redefinitions.note_replaced(kind, old.def().definitions[usize::from(kind.0)].model.clone());

@@ -15,6 +15,7 @@ mod props;
 mod queries;
 mod recording;
 mod requests;
+mod scheduling;
 mod seats;
 #[cfg(feature = "tamper")]
 mod tamper;

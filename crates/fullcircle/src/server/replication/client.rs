@@ -45,6 +45,7 @@ pub struct ClientReplication {
     /// The datagrams that `interpolated` has yet to hear of. That is left to the threads.
     newly_acknowledged: Vec<u64>,
     /// What it is to be sent for the last tick, and what that has counted.
+    messages: Vec<Packet>,
     datagrams: Vec<Vec<u8>>,
     stats: ServerStats,
     /// How the last tick went for it, and the bytes that have come from it since.
@@ -78,6 +79,7 @@ impl ClientReplication {
             predicted: Predicted::new(tick, replay_budget),
             interpolated: Interpolated::default(),
             newly_acknowledged: Vec::new(),
+            messages: Vec::new(),
             datagrams: Vec::new(),
             stats: ServerStats::default(),
             report: PlayerTick::new(client, None),
@@ -190,6 +192,7 @@ impl ClientReplication {
     pub fn replicate(&mut self, context: &TickContext) {
         let Some(to) = self.recipient(context) else { return };
         let (tick, setting) = (context.world.tick(), context.world.setting());
+        self.messages = self.predicted.scheduled_messages(context);
         self.budget.next_tick();
         let is_stalled = tick - self.channel.acknowledged_at() > setting.ticks_in(STALL);
         let packets = self.start_packets(context, &to, is_stalled);
@@ -212,10 +215,10 @@ impl ClientReplication {
         self.channel.note_sent(tick, self.datagrams.len());
     }
 
-    /// The last tick's datagrams. What it has counted since the last call is added to `stats`.
-    pub fn take_datagrams(&mut self, stats: &mut ServerStats) -> impl Iterator<Item = Packet> {
+    /// The last tick's packets. What it has counted since the last call is added to `stats`.
+    pub fn take_packets(&mut self, stats: &mut ServerStats) -> impl Iterator<Item = Packet> {
         stats.absorb(&mut self.stats);
-        self.datagrams.drain(..).map(Packet::Datagram)
+        self.messages.drain(..).chain(self.datagrams.drain(..).map(Packet::Datagram))
     }
 
     /// `None` if nothing is to be sent in this tick, or nothing can be.

@@ -11,6 +11,7 @@ use super::predicted::InputRelay;
 use crate::Seat;
 use crate::server::changes::Changes;
 use crate::server::inputs::{Inputs, PlayerInputs};
+use crate::server::scheduled::ScheduledValues;
 
 /// The tick that the world has just stepped.
 #[derive(Clone, Copy)]
@@ -18,6 +19,7 @@ pub struct Stepped<'a> {
     pub world: &'a World,
     pub inputs: &'a Inputs,
     pub changes: &'a Changes,
+    pub scheduled: &'a ScheduledValues,
     /// Whether the game edited the level before it.
     pub has_new_ground: bool,
     /// When it was due.
@@ -31,6 +33,7 @@ pub struct TickContext<'a> {
     pub world: &'a World,
     pub inputs: &'a Inputs,
     pub changes: &'a Changes,
+    pub scheduled: &'a ScheduledValues,
     pub has_new_ground: bool,
     pub due: Duration,
     pub shedding: u8,

@@ -115,13 +115,13 @@ impl Replication {
         stats.unsent_datagrams += transmits.drop_datagrams_past(most) as u64;
         self.for_each_client(stepped, ClientReplication::replicate);
         for (&client, replication) in &mut self.clients {
-            transmits.push_all(client, replication.take_datagrams(stats));
+            transmits.push_all(client, replication.take_packets(stats));
         }
     }
 
     /// On the world's threads.
     fn for_each_client(&mut self, stepped: Stepped, work: fn(&mut ClientReplication, &TickContext)) {
-        let Stepped { world, inputs, changes, has_new_ground, due, shedding } = stepped;
+        let Stepped { world, inputs, changes, scheduled, has_new_ground, due, shedding } = stepped;
         let Self { cache, input_relay, impacts, audiences, clients } = self;
         let spawned = changes.spawned().iter().filter_map(|&id| cache.get(id));
         let launched = spawned.filter(|entry| entry.is_projectile).collect();
@@ -129,6 +129,7 @@ impl Replication {
             world,
             inputs,
             changes,
+            scheduled,
             has_new_ground,
             due,
             shedding,

@@ -75,6 +75,7 @@ impl Server {
             locked: seats.locked().collect(),
             audiences: replication.audiences().iter().map(|(id, audience)| (id, audience.clone())).collect(),
             triggers: self.current.triggers.save(),
+            scheduled: self.current.scheduled.save(world),
             game_data: Vec::new(),
         };
         let (props, loaded) =
@@ -110,6 +111,7 @@ impl Server {
         current.props = entities.restore(&mut current.world, wakes_all, &mut report)?;
         (current.replication, current.reconciled) = (Replication::new(&current.world), report);
         current.triggers = Triggers::restore(&contents.triggers, &current.world).ok_or(MISFIT)?;
+        current.scheduled.restore(&contents.scheduled, &mut current.world).ok_or(MISFIT)?;
         restore_rules(&mut current, contents);
         restore_walkers(&mut current, contents, &entities)?;
 

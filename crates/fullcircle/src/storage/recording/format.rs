@@ -1,10 +1,10 @@
 //! What the blocks hold. Any change here, or to how a run of inputs is coded, is a new format version.
 //!
 //! Definitions and the level are CBOR, which names its fields, so that they still open once a model has more. The
-//! rest is postcard. Format 1 differs only in its corrections.
+//! rest is postcard. Format 1 differs only in its corrections and its edits.
 
 use fullcircle_sim::level::{LevelDiff, LevelEdit};
-use fullcircle_sim::{EntityId, KindId, ModelDef, Seat, SettingDef};
+use fullcircle_sim::{Conditions, EntityId, FieldChange, KindId, ModelDef, Seat, SettingDef};
 use serde::{Deserialize, Serialize};
 
 use super::corrections::StoredCorrection;
@@ -40,24 +40,27 @@ pub struct Start<S = SettingDef> {
     /// The same, as older recordings list them.
     #[serde(default, skip_serializing)]
     pub level_edits: Vec<LevelEdit>,
+    /// Without these, they are the level's.
+    #[serde(default)]
+    pub conditions: Option<Conditions>,
 }
 
 /// Every later block. The first is a span of no ticks, for its keyframe.
 #[derive(Serialize, Deserialize)]
-pub enum Block<T = StoredCorrection> {
-    Span(Box<Span<T>>),
+pub enum Block<T = StoredCorrection, E = Edits> {
+    Span(Box<Span<T, E>>),
     /// The recording was stopped, and not cut short.
     End,
 }
 
 /// Ticks in a row. An offset counts from the first of them.
 #[derive(Serialize, Deserialize)]
-pub struct Span<T = StoredCorrection> {
+pub struct Span<T = StoredCorrection, E = Edits> {
     pub ticks: u8,
     /// Each seat's runs, with the offset at which they start.
     pub inputs: Vec<(Seat, u8, Vec<u8>)>,
     /// In order, each with the offset of the tick that it comes before.
-    pub edits: Vec<(u8, Edits)>,
+    pub edits: Vec<(u8, E)>,
     /// Of the world after the last tick.
     pub hash: u64,
     pub keyframe: Option<Vec<KeyframeEntity>>,
@@ -83,6 +86,20 @@ pub struct Edits {
     pub removed: Vec<EntityId>,
     /// Whatever is new, changed or woken, with its whole state.
     pub given: Vec<(EntityId, KindId, Vec<i64>)>,
+    /// The [`Conditions`] as CBOR, if they have changed.
+    pub conditions: Option<Vec<u8>>,
+    /// The scheduled changes that were due. They come after the rest, and go by the recording's layouts.
+    pub fed: Vec<(EntityId, FieldChange)>,
+}
+
+/// The first four fields of [`Edits`].
+#[derive(Deserialize)]
+pub struct EditsV1(Vec<Vec<u8>>, Vec<LevelEdit>, Vec<EntityId>, Vec<(EntityId, KindId, Vec<i64>)>);
+
+impl From<EditsV1> for Edits {
+    fn from(EditsV1(redefinitions, level, removed, given): EditsV1) -> Self {
+        Self { redefinitions, level, removed, given, ..Self::default() }
+    }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fullcircle_sim::level::Level;
-use fullcircle_sim::{PHYSICS_VERSION, Setting, World};
+use fullcircle_sim::{Conditions, PHYSICS_VERSION, Setting, World};
 
 use super::format::{PREAMBLE, Start};
 use crate::storage::blocks::BlockWriter;
@@ -16,16 +16,22 @@ pub struct Opening {
     setting: Arc<Setting>,
     tick: u64,
     level: Level,
+    conditions: Conditions,
 }
 
 impl Opening {
     pub(crate) fn new(world: &World) -> Self {
-        Self { setting: world.setting().clone(), tick: world.tick(), level: world.level().clone() }
+        Self {
+            setting: world.setting().clone(),
+            tick: world.tick(),
+            level: world.level().clone(),
+            conditions: *world.conditions(),
+        }
     }
 
     /// The first bytes of the file. All that [`Server::take_recording`](crate::Server::take_recording) gives must follow.
     pub fn into_bytes(self) -> Vec<u8> {
-        let Self { setting, tick, level } = self;
+        let Self { setting, tick, level, conditions } = self;
         let mut blocks = BlockWriter::new(PREAMBLE);
         blocks.add(&to_cbor(&Start {
             physics_version: PHYSICS_VERSION,
@@ -34,6 +40,7 @@ impl Opening {
             layouts: layouts(&setting),
             level_diff: (level.revision() > 0).then(|| level.diff()),
             level_edits: Vec::new(),
+            conditions: Some(conditions),
         }));
         blocks.bytes
     }

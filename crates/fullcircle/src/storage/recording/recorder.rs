@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fullcircle_sim::level::LevelEdit;
-use fullcircle_sim::{EntityId, Input, KindId, Seat, World};
+use fullcircle_sim::{Conditions, EntityId, FieldChange, Input, KindId, Seat, World};
 
 use super::PlayerTick;
 use super::corrections::StoredCorrection;
@@ -85,6 +85,12 @@ impl Recorder {
 
     pub fn note_level_edit(&mut self, edit: LevelEdit) {
         self.edits.level.push(edit);
+    }
+
+    /// Call with what has been applied for the next step. The conditions are given only if they have changed.
+    pub fn note_scheduled(&mut self, conditions: Option<&Conditions>, fed: &[(EntityId, FieldChange)]) {
+        self.edits.conditions = conditions.map(to_cbor);
+        self.edits.fed.extend(fed);
     }
 
     pub fn note_redefinition(&mut self, world: &World, kind: KindId) {
@@ -169,7 +175,13 @@ impl Recorder {
     }
 
     fn close_edits(&mut self, world: &World) {
-        if self.edited.is_empty() && self.edits.level.is_empty() && self.edits.redefinitions.is_empty() {
+        let Edits { redefinitions, level, conditions, fed, .. } = &self.edits;
+        if self.edited.is_empty()
+            && level.is_empty()
+            && redefinitions.is_empty()
+            && conditions.is_none()
+            && fed.is_empty()
+        {
             return;
         }
         self.awake.sort_unstable();

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 
 use super::corrections::{CorrectionV1, StoredCorrection};
 use super::format::{
-    Block, Edits, KeyframeEntity, MOST_CORRECTIONS, MOST_FIELDS, MOST_PLAYERS, MOST_SEATS, PREAMBLE,
+    Block, Edits, EditsV1, KeyframeEntity, MOST_CORRECTIONS, MOST_FIELDS, MOST_PLAYERS, MOST_SEATS, PREAMBLE,
     Redefinition, SPAN_LIMIT, SPAN_TICKS, Span, Start,
 };
 use super::keyframes::Keyframes;
@@ -124,6 +124,9 @@ impl<R: Read> Replay<R> {
             mismatch: None,
             is_whole: None,
         };
+        if let Some(conditions) = start.conditions {
+            replay.world.set_conditions(conditions).map_err(|_| replay.blocks.damage(None, MISFIT))?;
+        }
         if let Some(diff) = &start.level_diff {
             let level = replay.world.level().patched(diff).map_err(|_| replay.blocks.damage(None, MISFIT))?;
             replay.world.restore_level(level);
@@ -196,10 +199,10 @@ impl<R: Read> Replay<R> {
         .ok_or_else(|| self.damage(UNREADABLE))
     }
 
-    fn take_block<T: DeserializeOwned>(
+    fn take_block<T: DeserializeOwned, E: DeserializeOwned>(
         &mut self,
         bytes: &[u8],
-        unpack: fn(&mut Self, Span<T>) -> Option<()>,
+        unpack: fn(&mut Self, Span<T, E>) -> Option<()>,
     ) -> Option<()> {
         match decode(bytes).ok()? {
             Block::Span(span) => unpack(self, *span)?,
@@ -208,13 +211,13 @@ impl<R: Read> Replay<R> {
         Some(())
     }
 
-    fn unpack_v1(&mut self, span: Span<CorrectionV1>) -> Option<()> {
+    fn unpack_v1(&mut self, span: Span<CorrectionV1, EditsV1>) -> Option<()> {
         let Span { ticks, inputs, edits, hash, keyframe, names, player_runs, corrections } = span;
         self.corrections.extend(corrections.into_iter().map(Testimony::from));
         self.unpack(Span {
             ticks,
             inputs,
-            edits,
+            edits: edits.into_iter().map(|(offset, edits)| (offset, edits.into())).collect(),
             hash,
             keyframe,
             names,
@@ -291,7 +294,19 @@ impl<R: Read> Replay<R> {
         edits.given.into_iter().try_for_each(|(id, kind, values)| {
             self.edited.push(id);
             self.world.restore(self.translation.entity(self.world.setting(), id, kind, &values)?).ok()
-        })
+        })?;
+        if let Some(bytes) = edits.conditions {
+            self.world.set_conditions(from_cbor(&bytes)?).ok()?;
+        }
+        // With other physics, the entity or its field may not be there.
+        for (id, stored) in edits.fed {
+            let change = self
+                .world
+                .get(id)
+                .and_then(|it| self.translation.change(self.world.setting(), it.kind, stored));
+            change.inspect(|&change| _ = self.world.feed(id, change));
+        }
+        Some(())
     }
 
     /// Whatever these woke is among the entities that are given.

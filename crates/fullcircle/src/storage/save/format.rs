@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use fullcircle_sim::level::{LevelDiff, LevelEdit, PropPlace};
-use fullcircle_sim::{DVec3, EntityId, Input, KindId, ModelDef, Seat, Shape};
+use fullcircle_sim::{Condition, DVec3, EntityId, Input, KindId, ModelDef, Seat, Shape};
 use serde::{Deserialize, Serialize};
 
 use super::level::{LevelHashes, WHOLE_SHAPE};
@@ -49,6 +49,8 @@ pub struct Contents {
     pub audiences: Vec<(EntityId, Audience)>,
     #[serde(default)]
     pub triggers: SavedTriggers,
+    #[serde(default)]
+    pub scheduled: SavedSchedule,
     pub game_data: Vec<u8>,
 }
 
@@ -86,6 +88,15 @@ pub struct SavedDefinition {
     /// What the game had loaded, if it then redefined it.
     pub loaded: Option<ModelDef>,
     pub radius: f32,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct SavedSchedule {
+    /// What the game has made of the level's conditions.
+    pub changed: Vec<Condition>,
+    /// Those that are pending, each after its tick. A field goes by its path.
+    pub conditions: Vec<(u64, Condition)>,
+    pub fields: Vec<(u64, EntityId, String, f64)>,
 }
 
 #[derive(Default, Serialize, Deserialize)]

@@ -202,7 +202,7 @@ impl Tyres {
         let wetness = context.wetness_at(hit);
         let dry = context.surface_at(hit).map_or(1.0, |surface| surface.grip);
         for lane in lanes {
-            let share = dry * mix(1.0, self.wet_grip[lane], wetness);
+            let share = dry * mix(1.0, self.wet_grip[lane], wetness) * context.scales().grip;
             tick.grip.iter_mut().for_each(|grip| grip.as_mut_array()[lane] *= share);
             (tick.wetness[lane], tick.surfaces[lane]) = (wetness, hit.surface());
         }

@@ -226,6 +226,7 @@ impl RollbackBuffer {
             let state = &held.entity.state;
             !state.is_asleep()
                 || inputs.handles(held.entity.id, tick)
+                || inputs.scheduled.fields_at(held.entity.id, tick).next().is_some()
                 || inputs.differ(setting, &held.entity, tick, state)
         };
         let reached = before.reach(stirs, inputs.level.at(tick).1.to_vec());

@@ -10,7 +10,9 @@ use crate::client::level_history::LevelHistory;
 use crate::client::prediction::own_inputs::OwnInputs;
 use crate::client::prediction::remote_inputs::RemoteInputs;
 use crate::client::prediction::requests::Requests;
+use crate::client::prediction::scheduled::ScheduledValues;
 use crate::correction::set_checksum;
+use crate::sim::Conditions;
 
 const CRATE: KindId = KindId(0);
 const CAR: KindId = KindId(7);
@@ -31,6 +33,7 @@ fn at(x: f64, y: f64, z: f64) -> Body {
 struct Bench {
     prediction: RollbackBuffer,
     remote: RemoteInputs,
+    scheduled: ScheduledValues,
     level: LevelHistory,
 }
 
@@ -38,13 +41,18 @@ impl Bench {
     /// Predicts `ticks` ticks on from a snapshot.
     fn new(setting: &Arc<Setting>, start: &Snapshot, ticks: u64) -> Self {
         let level = LevelHistory::new(setting.level().clone());
-        let mut bench =
-            Self { prediction: RollbackBuffer::new(setting.clone()), remote: RemoteInputs::default(), level };
+        let mut bench = Self {
+            prediction: RollbackBuffer::new(setting.clone()),
+            remote: RemoteInputs::default(),
+            scheduled: ScheduledValues::new(Conditions::of(setting.level())),
+            level,
+        };
         bench.learn(&Changes { snapshot: Some(start), ..Changes::default() });
         let inputs = StepInputs {
             requests: &Requests::default(),
             own: &OwnInputs::default(),
             remote: &bench.remote,
+            scheduled: &bench.scheduled,
             level: &bench.level,
         };
         (0..ticks).for_each(|_| bench.prediction.advance(&inputs));
@@ -60,6 +68,7 @@ impl Bench {
                 requests: &Requests::default(),
                 own: &OwnInputs::default(),
                 remote: &self.remote,
+                scheduled: &self.scheduled,
                 level: &self.level,
             },
         );

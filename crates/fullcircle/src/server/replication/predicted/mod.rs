@@ -3,6 +3,7 @@
 mod causes;
 mod input_relay;
 mod resync;
+mod scheduled;
 mod sending;
 mod set;
 mod validation;
@@ -10,6 +11,7 @@ mod validation;
 use fullcircle_sim::EntityId;
 pub use input_relay::InputRelay;
 use resync::Resyncs;
+use scheduled::ScheduledSent;
 pub use sending::Outcome;
 use set::{MOST_AWAKE, PredictedSet};
 use validation::Validation;
@@ -19,7 +21,7 @@ use super::interest::Interest;
 use super::interpolated::Interpolated;
 use super::{Recipient, TickContext};
 use crate::correction::{self, Corrector};
-use crate::{Cause, Origin, Seat};
+use crate::{Cause, Origin, Packet, Seat};
 
 pub struct Predicted {
     corrector: Corrector,
@@ -39,6 +41,7 @@ pub struct Predicted {
     /// When those last changed.
     changed_at: Option<u64>,
     validation: Validation,
+    scheduled: ScheduledSent,
 }
 
 impl Predicted {
@@ -55,6 +58,7 @@ impl Predicted {
             said: Default::default(),
             changed_at: None,
             validation: Validation::default(),
+            scheduled: ScheduledSent::default(),
         }
     }
 
@@ -82,6 +86,11 @@ impl Predicted {
     /// The newest snapshot that the client is known to have.
     pub fn acknowledged_tick(&self) -> Option<u64> {
         self.corrector.acknowledged_tick()
+    }
+
+    /// What is scheduled for these entities, and has not been sent.
+    pub fn scheduled_messages(&mut self, context: &TickContext) -> Vec<Packet> {
+        self.scheduled.new_messages(context.scheduled, &self.set, context.world.tick())
     }
 
     fn predicts(&self) -> bool {
@@ -161,7 +170,10 @@ impl Predicted {
         {
             self.resync_all(tick, Some(edit(edited)));
         }
-        own.filter(|_| context.has_new_ground).inspect(|own| self.validation.note(edit(own.id)));
+        // The news of a scheduled value may have come too late.
+        let is_fed = |own: &Entry| context.scheduled.fed().binary_search_by_key(&own.id, |fed| fed.0).is_ok();
+        own.filter(|own| context.has_new_ground || context.scheduled.has_new_conditions() || is_fed(own))
+            .inspect(|own| self.validation.note(edit(own.id)));
         self.is_hurried |= own.is_some_and(|own| context.launched.iter().any(|new| self.set.wants(own, new)));
     }
 }

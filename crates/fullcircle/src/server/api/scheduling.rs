@@ -1,0 +1,55 @@
+//! Changing what the step reads at a coming tick, so that clients predict the change.
+
+use fullcircle_sim::{EntityId, Tuning};
+
+use crate::{Scheduled, Server, ServerError};
+
+/// The lead is within these many seconds. One player's bad link should not delay everyone's rules for longer.
+const LEAD: [f64; 2] = [0.25, 1.0];
+/// Seconds for a transport to notice a loss, and for a client to reach its next frame.
+const SLACK: f64 = 0.06;
+
+impl Server {
+    /// Changes a value just before `tick` is stepped, for good.
+    ///
+    /// A client that hears of it before it predicts that tick is not corrected, so leave [`schedule_lead`](Self::schedule_lead)
+    /// ticks. Any tick from the next one to an hour ahead is allowed. A second value for the same thing and the same tick
+    /// takes the place of the first. An entity's values are sent only to the clients that predict it.
+    ///
+    /// ```
+    /// # use std::time::Duration;
+    /// # use fullcircle::sim::{Setting, SettingDef, World};
+    /// # use fullcircle::{Scheduled, Server, ServerConfig};
+    /// # use fullcircle_assets::{builtin_level, presets};
+    /// # let setting = Setting::new(SettingDef::new(builtin_level(), presets()))?;
+    /// # let mut server = Server::new(World::new(setting.clone()), ServerConfig::default(), Duration::ZERO)?;
+    /// let now = server.world().tick();
+    /// server.schedule(now + 1, Scheduled::Hold(true))?;
+    /// server.schedule(now + setting.ticks_in(3.0), Scheduled::Hold(false))?;
+    /// assert!(server.schedule(now, Scheduled::Wetness(1.0)).is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn schedule(&mut self, tick: u64, value: Scheduled) -> Result<(), ServerError> {
+        if let Some(packet) = self.current.scheduled.add(&self.current.world, tick, value)? {
+            self.transmits.broadcast(self.current.replication.clients(), &packet);
+        }
+        Ok(())
+    }
+
+    /// How many ticks after the [last one](crate::sim::World::tick) a value should be scheduled for, so that every player has
+    /// it in time even if it must be sent twice. It follows the slowest link, from 0.25 s to 1 s. It looks at every
+    /// player, so ask once in a tick.
+    pub fn schedule_lead(&self) -> u64 {
+        let (replication, setting) = (&self.current.replication, self.current.world.setting());
+        let latencies =
+            replication.clients().filter_map(|client| replication.client(client)).map(|it| it.latency());
+        let ticks = latencies.map(|latency| 2.0 * latency.lead() - latency.ahead()).fold(0.0, f64::max);
+        setting.ticks_in((ticks * setting.tick_seconds() + SLACK).clamp(LEAD[0], LEAD[1]))
+    }
+
+    /// Gives a vehicle or a character an upgrade or a handicap at once, in the place of any that it had. Those who predict
+    /// it are corrected, which [scheduling](Scheduled::Tuning) it avoids.
+    pub fn set_tuning(&mut self, id: EntityId, tuning: &Tuning) -> Result<(), ServerError> {
+        self.edit(id, |world| world.set_tuning(id, tuning))
+    }
+}
