@@ -202,3 +202,37 @@ fn a_tank_turns_on_the_spot() {
     let body = world.get(tank).unwrap().state.body();
     assert!(body.angular_velocity.y < -0.3 && body.position.distance(start) < 1.0, "{body:?}");
 }
+
+#[test]
+fn a_prop_with_parts_comes_from_its_own_file_and_a_level_can_name_that() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &[u8]| {
+        std::fs::write(folder.path().join(name), text).unwrap();
+        folder.path().join(name)
+    };
+    let ball = write(
+        "football.toml",
+        b"model = 'prop'\nmass_kg = 30\ndrag_area_m2 = 1\nshapes = [{ shape.sphere.radius_m = 0.9 }]\n\
+          parts = [{ name = 'lead', behaviour = 'Ballast' }]",
+    );
+    write("car.toml", b"extends = 'hatchback'");
+    write("flat.r16", &[0; 2 * 17 * 17]);
+    let reach = Reach::around(&ball).with_models(Models::default().with::<Ballast>());
+    let level = |keys: &str| {
+        let ground = "terrains = [{ file = 'flat.r16', cell_m = 20, height_m = [0, 1] }]";
+        let props = "props = [{ kind = 'football', placements = [{ at_m = [0, 0] }] }]";
+        let text = format!("{ground}\nprop_kinds = [{{ name = 'football', {keys} }}]\n{props}");
+        fullcircle_assets::load_level_within(&write("pitch.toml", text.as_bytes()), &reach)
+    };
+    let alone = load_vehicle_within(&ball, &reach).unwrap().definition;
+    assert!(matches!(&alone.model, ModelDef::Prop(def) if (def.friction, def.parts.len()) == (0.6, 1)));
+    assert_eq!(level("file = 'football.toml'").unwrap().definitions, [alone]);
+    for (keys, problem) in [
+        ("file = 'car.toml'", "it is a car"),
+        ("file = 'football.toml', mass_kg = 1", "only `name`"),
+        ("friction = 1", "give `mass_kg`, or a `file`"),
+    ] {
+        let error = level(keys).map(drop).unwrap_err().to_string();
+        assert!(error.contains(problem), "{error}");
+    }
+}

@@ -226,6 +226,11 @@ fn add_vehicle(facts: &mut Map<String, Value>, definition: &Definition) {
             "damage": rounded(def.damage),
             "blast_radius_m": def.blast.map(|blast| rounded(blast.radius_m)),
         })),
+        ModelDef::Prop(def) => found.push(json!({
+            "mass_kg": rounded(def.mass_kg),
+            "parts": fitted(&def.parts),
+            "always_predicted": def.always_predicted,
+        })),
         ModelDef::Proxy(def) => found.push(json!({ "mass_kg": rounded(def.mass_kg) })),
         _ => {}
     }

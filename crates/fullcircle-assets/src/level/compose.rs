@@ -30,6 +30,8 @@ fn follows(problem: &str, dropped: &str) -> bool {
     match steps[..] {
         ["surfaces"] | ["surfaces", _] => says(&["there is no surface"]),
         ["prop_kinds"] | ["prop_kinds", _] => says(&["there is no kind of prop"]),
+        ["prop_kinds", _, "mass_kg"] => says(&["give `mass_kg`, or a `file`"]),
+        ["prop_kinds", _, "file"] => says(&["give `mass_kg`, or a `file`", "give `shapes` or a `model`"]),
         ["prop_kinds" | "instances", _, "model"] => says(&["give `shapes` or a `model`"]),
         ["waters", ..] => says(&[NO_GROUND, "there is no water"]),
         ["terrains" | "meshes", _, "surface" | "materials" | "height_m", ..] => false,

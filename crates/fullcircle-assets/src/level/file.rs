@@ -237,8 +237,10 @@ pub struct Start {
 pub struct PropKind {
     /// What `props` and models call it.
     pub name: String,
+    /// A file with `model = "prop"`, in the place of every key but `name`.
+    pub file: Option<String>,
     /// Spread evenly through its shapes.
-    pub mass_kg: f32,
+    pub mass_kg: Option<f32>,
     /// Convex solids.
     #[serde(default)]
     pub shapes: Vec<PlacedShape>,
@@ -256,6 +258,10 @@ pub struct PropKind {
     /// The ways in which it cannot move.
     #[serde(default)]
     pub locks: Locks,
+    /// The area that it shows to the air, times its drag coefficient. The default is 0.
+    pub drag_area_m2: Option<f32>,
+    /// Whether every player predicts it, however far away it is. The default is false.
+    pub always_predicted: Option<bool>,
 }
 
 /// Loose objects of one kind.

@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 
 use fullcircle_sim::level::{InstancesDef, Placement, PropPlace};
-use fullcircle_sim::{DefError, Definition, PlacedShape, PropDef, Setting, SettingDef, def};
+use fullcircle_sim::model::Models;
+use fullcircle_sim::{
+    DefError, Definition, Layers, Locks, ModelDef, PlacedShape, PropDef, Setting, SettingDef, def,
+};
 use glamx::{DMat3, DQuat, DVec3};
 
 use super::draft::{Draft, unknown};
@@ -12,7 +15,7 @@ use super::hulls::{self, MAX_SHAPES};
 use super::location::Location;
 use super::placements::Placements;
 use super::{file, rotation};
-use crate::{FileError, Reach, props, surfaces};
+use crate::{FileError, Reach, load_vehicle_within, props, surfaces};
 
 pub const MAX_PROPS: usize = 100_000;
 /// Every shape of every instance counts.
@@ -35,16 +38,17 @@ impl Default for PropKinds {
     fn default() -> Self {
         let mut all = Self { kinds: Vec::new(), places: BTreeMap::new() };
         for definition in props() {
-            all.add(definition, false).expect("the built-in props are checked by a test");
+            all.add(definition, false, &Models::default()).expect("the built-in props are checked by a test");
         }
         all
     }
 }
 
 impl PropKinds {
-    fn add(&mut self, definition: Definition, is_wanted: bool) -> Result<(), DefError> {
-        definition.check()?;
-        let setting = Setting::new(SettingDef::new(surfaces::blank_level(), vec![definition.clone()]))?;
+    fn add(&mut self, definition: Definition, is_wanted: bool, models: &Models) -> Result<(), DefError> {
+        definition.check_with(models)?;
+        let setting =
+            Setting::new(SettingDef::new(surfaces::blank_level(), vec![without_parts(&definition)]))?;
         let standing_height = setting.kinds()[0].standing_height().into();
         self.places.insert(definition.name.to_lowercase(), self.kinds.len());
         self.kinds.push(PropKind { definition, standing_height, is_wanted });
@@ -77,6 +81,15 @@ impl PropKinds {
     }
 }
 
+/// Its parts may make kinds that only the whole game has.
+fn without_parts(definition: &Definition) -> Definition {
+    let mut bare = definition.clone();
+    if let ModelDef::Prop(def) = &mut bare.model {
+        def.parts.clear();
+    }
+    bare
+}
+
 /// The shapes that are written out, and then the hulls of the model.
 fn shapes(
     draft: &mut Draft,
@@ -104,23 +117,60 @@ fn shapes(
 pub fn define_prop(draft: &mut Draft, entry: &file::PropKind, location: &Location) -> Result<(), FileError> {
     let is_taken = draft.kinds.find(&entry.name).is_some_and(|kind| draft.kinds.kinds[kind].is_wanted);
     location.require(!is_taken, "name", "another kind has this name")?;
+    let def = match &entry.file {
+        Some(file) => prop_from_file(draft, entry, file, location)?,
+        None => prop_from_keys(draft, entry, location)?,
+    };
+    draft
+        .kinds
+        .add(Definition::prop(&entry.name, def), true, draft.reach.models())
+        .map_err(|error| location.error(&error.field, &error.problem))
+}
+
+fn prop_from_file(
+    draft: &Draft,
+    entry: &file::PropKind,
+    file: &str,
+    location: &Location,
+) -> Result<PropDef, FileError> {
+    let numbers =
+        [entry.mass_kg, entry.friction, entry.restitution, entry.rolling_resistance, entry.drag_area_m2];
+    let is_alone = numbers == [None; 5]
+        && (entry.layers, entry.locks, entry.always_predicted) == (Layers::default(), Locks::default(), None)
+        && entry.shapes.is_empty()
+        && entry.model.is_none();
+    location.require(is_alone, "file", "give only `name` beside it, and put the other keys in that file")?;
+    let loaded = load_vehicle_within(&location.file(draft, "file", file)?, draft.reach);
+    match location.cause("file", loaded)?.definition.model {
+        ModelDef::Prop(def) => Ok(def),
+        other => {
+            Err(location
+                .error("file", format_args!("it is a {}; give one with model = \"prop\"", other.name())))
+        }
+    }
+}
+
+fn prop_from_keys(
+    draft: &mut Draft,
+    entry: &file::PropKind,
+    location: &Location,
+) -> Result<PropDef, FileError> {
+    let mass_kg = entry.mass_kg.ok_or_else(|| location.error("mass_kg", "give `mass_kg`, or a `file`"))?;
     let shapes = shapes(draft, &entry.shapes, entry.model.as_deref(), location)?;
     let model = entry.model.as_deref().map(|model| location.file(draft, "model", model)).transpose()?;
     draft.models.props.extend(model.map(|file| (entry.name.clone(), file)));
-    let usual = PropDef::new(shapes[0].shape.clone(), entry.mass_kg);
-    let def = def!(PropDef {
+    let usual = PropDef::new(shapes[0].shape.clone(), mass_kg);
+    Ok(def!(PropDef {
         shapes,
         friction: entry.friction.unwrap_or(usual.friction),
         restitution: entry.restitution.unwrap_or(usual.restitution),
         rolling_resistance: entry.rolling_resistance.unwrap_or(usual.rolling_resistance),
         layers: entry.layers,
         locks: entry.locks,
+        drag_area_m2: entry.drag_area_m2.unwrap_or(usual.drag_area_m2),
+        always_predicted: entry.always_predicted.unwrap_or(usual.always_predicted),
         ..usual
-    });
-    draft
-        .kinds
-        .add(Definition::prop(&entry.name, def), true)
-        .map_err(|error| location.error(&error.field, &error.problem))
+    }))
 }
 
 /// Adds to `props`. One with no height stands on the ground, and leans as the ground does.

@@ -45,12 +45,13 @@ pub(super) enum Model {
     Mover,
     Projectile,
     Proxy,
+    Prop,
 }
 
 impl Model {
     /// Whether it has a `body` table.
     pub fn is_vehicle(self) -> bool {
-        !matches!(self, Self::Character | Self::Mover | Self::Projectile | Self::Proxy)
+        !matches!(self, Self::Character | Self::Mover | Self::Projectile | Self::Proxy | Self::Prop)
     }
 
     pub fn has_wheels(self) -> bool {

@@ -137,6 +137,7 @@ fn define(name: &str, model: Model, table: &Table, models: &Models) -> Result<De
         Model::Character => ModelDef::Character(read(table)?),
         Model::Mover => ModelDef::Mover(read(table)?),
         Model::Projectile => ModelDef::Projectile(read(table)?),
+        Model::Prop => ModelDef::Prop(read(table)?),
         Model::Proxy => ModelDef::Proxy(read(table)?),
     };
     springs::check_given(table)?;

@@ -5,7 +5,7 @@ use toml::{Table, Value};
 use super::merge::get;
 use crate::reading::toml_file::SETTINGS;
 
-/// A vehicle's parts, and a character's.
+/// A vehicle's parts, and a character's or a prop's.
 pub(super) const LISTS: [&str; 2] = ["body.parts", "parts"];
 
 pub(super) fn name(part: &Value) -> Option<&str> {

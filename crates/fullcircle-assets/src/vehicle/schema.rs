@@ -21,7 +21,7 @@ pub fn generate() -> Value {
     let generator = &mut SchemaSettings::draft07().into_generator();
     let mut header = Header::json_schema(generator).to_value();
     type Describe = fn(&mut SchemaGenerator) -> schemars::Schema;
-    let models: [(&str, Describe); 11] = [
+    let models: [(&str, Describe); 12] = [
         ("car", CarDef::json_schema),
         ("trailer", TrailerDef::json_schema),
         ("tracked", TrackedDef::json_schema),
@@ -33,6 +33,7 @@ pub fn generate() -> Value {
         ("mover", MoverDef::json_schema),
         ("projectile", ProjectileDef::json_schema),
         ("proxy", PropDef::json_schema),
+        ("prop", PropDef::json_schema),
     ];
     let choices = models.map(|(name, describe)| {
         let mut schema = describe(generator).to_value();

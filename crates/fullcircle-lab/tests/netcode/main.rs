@@ -20,6 +20,7 @@ mod interest;
 mod joining;
 mod level_changes;
 mod lobby;
+mod loose_objects;
 mod models;
 mod neighbours;
 mod on_foot;

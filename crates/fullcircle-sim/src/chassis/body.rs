@@ -70,6 +70,9 @@ pub struct BodyDef {
     /// Up to 16 custom models that are added to it, such as a turret.
     #[serde(default)]
     pub parts: Vec<PartDef>,
+    /// Whether every player predicts it, however far away it is.
+    #[serde(default)]
+    pub always_predicted: bool,
     /// How a game can draw it. The step does not use this.
     #[serde(default)]
     pub look: Option<Look>,
@@ -96,6 +99,7 @@ impl Default for BodyDef {
             drawbar_m: None,
             ramp: None,
             parts: Vec::new(),
+            always_predicted: false,
             look: None,
         }
     }

@@ -5,9 +5,10 @@ use parry3d::math::Mat3;
 use serde::{Deserialize, Serialize};
 
 use super::{Chassis, Fittings};
-use crate::check::{Checked, in_range};
+use crate::check::{Checked, in_range, require};
 use crate::collision::shape::Collider;
 use crate::joint::CouplingDef;
+use crate::model::PartDef;
 use crate::numeric::float::Limit;
 use crate::{Layers, PlacedShape, Shape, Vec3};
 
@@ -21,13 +22,19 @@ pub struct PropDef {
     pub mass_kg: f32,
     /// One shape, or up to 32 that move as one.
     pub shapes: Vec<PlacedShape>,
-    /// On asphalt. Between two bodies, the geometric mean of theirs.
+    /// On asphalt. Between two bodies, the geometric mean of theirs. Left out, it is 0.6.
+    #[serde(default = "wood_friction")]
     pub friction: f32,
-    /// The share of an impact's speed that comes back. Between two bodies, the higher of theirs.
+    /// The share of an impact's speed that comes back. Between two bodies, the higher of theirs. Left out, it is 0.1.
+    #[serde(default = "wood_restitution")]
     pub restitution: f32,
     /// The torque that resists rolling, over the load times the object's thinnest half-width. A ball
-    /// holds on a slope this steep.
+    /// holds on a slope this steep. Left out, it is 0.05.
+    #[serde(default = "wood_rolling_resistance")]
     pub rolling_resistance: f32,
+    /// The area that it shows to the air, times its drag coefficient. With any, the wind blows it along.
+    #[serde(default)]
+    pub drag_area_m2: f32,
     /// What it collides with.
     #[serde(default)]
     pub layers: Layers,
@@ -37,6 +44,24 @@ pub struct PropDef {
     /// Places from which it can hold something, measured as the shapes are.
     #[serde(default)]
     pub couplings: Vec<CouplingDef>,
+    /// Models that run on it. It has no seat, so they can have no controls.
+    #[serde(default)]
+    pub parts: Vec<PartDef>,
+    /// Whether every player predicts it, however far away it is, as a ball needs.
+    #[serde(default)]
+    pub always_predicted: bool,
+}
+
+fn wood_friction() -> f32 {
+    0.6
+}
+
+fn wood_restitution() -> f32 {
+    0.1
+}
+
+fn wood_rolling_resistance() -> f32 {
+    0.05
 }
 
 /// For each of the world's X, Y and Z, whether a body is held.
@@ -67,12 +92,15 @@ impl PropDef {
         Self {
             mass_kg,
             shapes: vec![shape.into()],
-            friction: 0.6,
-            restitution: 0.1,
-            rolling_resistance: 0.05,
+            friction: wood_friction(),
+            restitution: wood_restitution(),
+            rolling_resistance: wood_rolling_resistance(),
+            drag_area_m2: 0.0,
             layers,
             locks,
             couplings: Vec::new(),
+            parts: Vec::new(),
+            always_predicted: false,
         }
     }
 
@@ -81,6 +109,7 @@ impl PropDef {
         in_range("friction", self.friction, 0.0..=2.0)?;
         in_range("restitution", self.restitution, 0.0..=1.0)?;
         in_range("rolling_resistance", self.rolling_resistance, 0.0..=1.0)?;
+        in_range("drag_area_m2", self.drag_area_m2, 0.0..=10_000.0)?;
         let mut colliders = Collider::build_all(&self.shapes)?;
         let parts = || colliders.iter().map(|part| (part.shape.mass_properties(1.0), part.pose));
         let volume: f32 = parts().map(|(part, _)| part.mass()).sum();
@@ -109,6 +138,8 @@ impl PropDef {
     }
 
     pub(crate) fn proxy_chassis(&self) -> Checked<Chassis> {
+        require(self.drag_area_m2 == 0.0, "drag_area_m2", "another engine moves a proxy, so it has no drag")?;
+        require(self.parts.is_empty(), "parts", "another engine moves a proxy, so it has no parts")?;
         let mut chassis = self.chassis()?;
         chassis.fittings.seats.push(Vec3::ZERO);
         Ok(chassis)

@@ -15,7 +15,7 @@ use crate::models::mover::Mover;
 use crate::models::parts::{Boost, Fuel, Turret};
 use crate::models::plane::Plane;
 use crate::models::projectile::{Projectile, ProjectileDef};
-use crate::models::prop::Prop;
+use crate::models::prop::{Prop, PropWithDrag};
 use crate::vehicle::BodyDef;
 use crate::{DefError, Definition, ModelDef};
 
@@ -62,6 +62,9 @@ impl ModelDef {
             Self::Plane(def) => Arc::new(Plane::new(def, setup)?),
             Self::Boat(def) => Arc::new(Boat::new(def, setup)?),
             Self::Custom(def) => Arc::new(Bodywork::new(&def.body, def.damage, setup)?),
+            Self::Prop(def) if def.drag_area_m2 > 0.0 => {
+                Arc::new(PropWithDrag { area: def.drag_area_m2, mass: def.mass_kg })
+            }
             Self::Prop(_) => Arc::new(Prop),
             Self::Proxy(_) => setup.body_type(BodyType::Proxy).map(|()| Arc::new(Prop))?,
             Self::Projectile(def) => Arc::new(Projectile::new(def, setup)?),

@@ -140,6 +140,7 @@ impl ModelDef {
     pub fn parts(&self) -> &[PartDef] {
         match self {
             Self::Character(def) => &def.parts,
+            Self::Prop(def) => &def.parts,
             _ => self.body().map_or(&[], |body| &body.parts),
         }
     }

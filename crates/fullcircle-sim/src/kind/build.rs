@@ -14,7 +14,7 @@ use crate::dynamics::Gyroscope;
 use crate::level::WATER_DENSITY;
 use crate::model::{AnyModel, Models, Module, PartDef, ProductDef, Settings, Setup};
 use crate::state::{Equipment, Field, Role, tuning};
-use crate::{DefError, Definition, EntityId, Input, Schema, Vec3};
+use crate::{DefError, Definition, EntityId, Input, ModelDef, Schema, Vec3};
 
 /// The most fields that a kind's custom models have between them, so that a state fits a datagram.
 const MOST_CUSTOM_FIELDS: usize = 96;
@@ -145,6 +145,12 @@ impl<'a> KindBuilder<'a> {
         let (own_axes, own_buttons) = model.controls();
         let (mut seat, mut axes, mut buttons) = (0, 0..0, 0..0);
         if own_axes.len() + own_buttons.len() > 0 {
+            let has_seat = part.is_none() || !matches!(self.definition.model, ModelDef::Prop(_));
+            require(
+                has_seat,
+                "behaviour",
+                "it has controls, and a loose object has no seat to work them from",
+            )?;
             seat = part.map_or(0, |(_, part)| part.seat);
             let station = self.stations.entry(seat).or_default();
             (axes.start, buttons.start) = (station.axes.len(), Equipment::BUTTONS + station.buttons);
@@ -248,10 +254,10 @@ impl<'a> KindBuilder<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Shape;
     use crate::car::CarDef;
     use crate::model::{CustomDef, Fields, Model, TickContext};
     use crate::vehicle::{BodyDef, RampDef};
-    use crate::{ModelDef, Shape};
 
     struct OneField(Field);
 

@@ -42,6 +42,11 @@ impl Module {
         input
     }
 
+    /// Its own controls in this tick and the last. A loose object has no seat, and so none.
+    fn inputs(&self, context: &TickContext) -> [Input; 2] {
+        context.stations.get(self.station).copied().unwrap_or_default().map(|seat| self.extract(seat))
+    }
+
     /// Its seat's input, with its own controls put in.
     pub fn insert(&self, mut seat: Input, own: Input) -> Input {
         let placed = |buttons: u16| (buttons & self.button_mask()).unbounded_shl(self.buttons.start as u32);
@@ -86,10 +91,10 @@ impl Runner for Assembly {
     fn begin(&mut self, context: &TickContext) -> f32 {
         let (engine_share, mut effort) = (self.engine_share(), 0.0);
         let scales = self.each().skip(1).fold(context.scales, |scales, (module, part)| {
-            scales * part.scales(module.extract(context.stations[module.station][0]), context.is_held)
+            scales * part.scales(module.inputs(context)[0], context.is_held)
         });
         for (index, (module, runner)) in self.each().enumerate() {
-            let [input, last_input] = context.stations[module.station].map(|seat| module.extract(seat));
+            let [input, last_input] = module.inputs(context);
             let seed = if index == 0 { context.seed } else { fold(!context.seed, index as u64) };
             let hits = &context.hits[module.probes.clone()];
             let own = runner.begin(&TickContext {

@@ -26,6 +26,7 @@ mod joints;
 mod layouts;
 mod level_contact;
 mod light_plane;
+mod loose_objects;
 mod memory;
 mod misuse;
 mod mixed_scene;

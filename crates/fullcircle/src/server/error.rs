@@ -32,6 +32,9 @@ pub enum ServerError {
     /// Each costs memory, so there is a limit.
     #[error("there are already 16,384 triggers")]
     TooManyTriggers,
+    /// Every client must step each of them, so there is a limit.
+    #[error("8 entities have already been set to be always predicted")]
+    TooManyAlwaysPredicted,
     /// Clients were not told to draw within a rewind's reach.
     #[error("rewinding is off; start the server from ServerConfig::with_rewind")]
     NoRewind,

@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use fullcircle_sim::{Body, Entity, EntityId, KindId, Setting, State, Vec3};
+use fullcircle_sim::{Body, Entity, EntityId, Kind, KindId, Setting, State, Vec3};
 
 use crate::client::connection::STALE;
+use crate::timeline::{UNNOTICED, drift};
 use crate::wire::coarse::Quantisation;
+use crate::wire::coarse::signals_differ;
 use crate::wire::entity_update::{Encoding, EntityUpdate, Known, UPDATES_KEPT};
 
 /// The most entities that a client keeps, whatever a server sends.
@@ -25,6 +27,17 @@ pub struct ReceivedState {
 impl ReceivedState {
     fn new(tick: u64, state: State) -> Self {
         Self { tick, body: state.body(), is_asleep: state.is_asleep(), state: state.into() }
+    }
+
+    /// Whether it is a loose object that lies where it did, and is news only for its signals. Such updates come at no
+    /// pace, so there is no next one to wait for.
+    fn lies_as(&self, older: &Self, kind: Option<&Kind>) -> bool {
+        kind.is_some_and(|kind| {
+            !kind.is_driven()
+                && self.body.velocity == Vec3::ZERO
+                && signals_differ(kind.schema(), &older.state, &self.state)
+                && drift(&older.body, &self.body, kind.radius()) < UNNOTICED
+        })
     }
 }
 
@@ -127,11 +140,11 @@ impl InterpolationBuffer {
         {
             track.states.pop_front();
         }
-        let latest = track.states.iter().rev().take(4);
+        let (latest, kind) = (track.states.iter().rev().take(4), setting.kind(track.kind));
         track.interval = latest
             .clone()
             .zip(latest.skip(1))
-            .map(|(newer, older)| newer.tick - older.tick)
+            .map(|(newer, older)| if newer.lies_as(older, kind) { 0 } else { newer.tick - older.tick })
             .min()
             .unwrap_or(0);
         self.note(id);

@@ -1,6 +1,6 @@
 //! Moving one entity on by a frame.
 
-use fullcircle_sim::{Body, EntityId, KindId};
+use fullcircle_sim::{Body, EntityId, Kind, KindId};
 
 use super::easing::Easing;
 use super::sources::Sample;
@@ -8,7 +8,7 @@ use super::{Sources, Tier, View, ViewEntity, cargo};
 use crate::timeline::{Band, PREDICTED_BEHIND, SEND_INTERVAL, UPDATES_BEHIND, WARP};
 
 /// An entity further than this many seconds from its timeline is put on it at once. The player's own
-/// must never feel late, so it has less.
+/// must never feel late, and nor must a kind that is always predicted, so they have less.
 const LONGEST_WARP: f64 = 1.5;
 const LONGEST_OWN_WARP: f64 = 0.1;
 
@@ -180,7 +180,10 @@ impl View {
     fn moment(&self, sources: &Sources, drawn: &ViewEntity, timeline: f64, elapsed: f64) -> f64 {
         let rate = f64::from(sources.setting.tick_rate());
         let (coasted, warp) = (drawn.tick + elapsed * rate, WARP * elapsed * rate);
-        let longest = if self.own == Some(drawn.id) { LONGEST_OWN_WARP } else { LONGEST_WARP };
+        let is_played_with = self.own == Some(drawn.id)
+            || (sources.setting.kind(drawn.kind).is_some_and(Kind::is_always_predicted)
+                && sources.is_predicted(drawn.id));
+        let longest = if is_played_with { LONGEST_OWN_WARP } else { LONGEST_WARP };
         match timeline - coasted {
             // It can skip ahead to another timeline, but going back could show it before it came to rest.
             _ if drawn.is_asleep => timeline.max(drawn.tick),

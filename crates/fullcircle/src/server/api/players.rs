@@ -3,6 +3,7 @@
 use fullcircle_sim::{Body, DVec3, EntityId, WorldError};
 
 use crate::server::connections::Stage;
+use crate::server::replication::MOST_ALWAYS_PREDICTED;
 use crate::{Audience, ClientId, Server, ServerError};
 
 impl Server {
@@ -52,5 +53,21 @@ impl Server {
         self.current.replication.audiences_mut().set(entity, audience);
         self.current.changes.note_new_audience(entity);
         Ok(())
+    }
+
+    /// The most entities that are always predicted at one time.
+    pub const MOST_ALWAYS_PREDICTED: usize = MOST_ALWAYS_PREDICTED;
+
+    /// Says whether every seated client predicts an entity at any distance, whatever its definition says. Those that
+    /// are named here come before those that only their definitions ask for, and one too many is an error.
+    pub fn set_always_predicted(&mut self, entity: EntityId, is_always: bool) -> Result<(), ServerError> {
+        self.current.find(entity)?;
+        let has_room = self.current.replication.always_predicted_mut().set_override(entity, is_always);
+        has_room.then_some(()).ok_or(ServerError::TooManyAlwaysPredicted)
+    }
+
+    /// The entities that were always predicted in the last tick.
+    pub fn always_predicted(&self) -> impl Iterator<Item = EntityId> {
+        self.current.replication.cache().always_predicted().foci().iter().map(|focus| focus.id)
     }
 }

@@ -7,6 +7,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use fullcircle_sim::{Bounds, DVec3, Entity, EntityId, Kind, KindId, Vec3, World};
 
+use super::always_predicted::AlwaysPredicted;
 use super::interest::{Grid, Place, distance};
 use super::interpolated::{EntityUpdate, UpdateMode};
 use crate::timeline::SEND_INTERVAL;
@@ -56,6 +57,7 @@ pub struct ReplicationCache {
     asleep: Grid,
     dirty: Vec<u32>,
     island_members: Vec<EntityId>,
+    always_predicted: AlwaysPredicted,
 }
 
 impl ReplicationCache {
@@ -71,6 +73,7 @@ impl ReplicationCache {
             asleep: Grid::default(),
             dirty: Vec::new(),
             island_members: Vec::new(),
+            always_predicted: AlwaysPredicted::default(),
         };
         let leaders = leaders(world, world.entities());
         world.entities().for_each(|entity| cache.note(world, entity, &leaders));
@@ -84,6 +87,14 @@ impl ReplicationCache {
     /// In ticks.
     pub fn send_interval(&self) -> u64 {
         self.send_interval
+    }
+
+    pub fn always_predicted(&self) -> &AlwaysPredicted {
+        &self.always_predicted
+    }
+
+    pub fn always_predicted_mut(&mut self) -> &mut AlwaysPredicted {
+        &mut self.always_predicted
     }
 
     pub fn awake(&self) -> &Grid {
@@ -148,19 +159,30 @@ impl ReplicationCache {
                 self.entries[*slot as usize].island = start as u32..self.island_members.len() as u32;
             }
         }
+        let foci = self.always_predicted.find(world, self);
+        self.always_predicted.replace(foci).into_iter().for_each(|id| self.mark_dirty(id));
     }
 
     /// Makes clients look at an entity again in this tick.
-    pub fn mark_dirty(&mut self, id: EntityId) {
+    fn mark_dirty(&mut self, id: EntityId) {
         self.dirty.extend(self.slot(id));
+    }
+
+    /// Others may see it now, and with it whatever is in view only for its sake.
+    pub fn note_new_audience(&mut self, id: EntityId) {
+        self.mark_dirty(id);
+        let members = self.always_predicted.focus(id).into_iter().flat_map(|focus| &focus.members);
+        self.dirty.extend(members.map(|member| member.1));
     }
 
     /// A definition has changed, and with it the layout of its states.
     pub fn redefine(&mut self, world: &World, kind: KindId) {
         self.codec = Codec::new(world.setting());
+        let is_always = world.setting().kind(kind).is_some_and(Kind::is_always_predicted);
         for entity in world.entities().filter(|entity| entity.kind == kind) {
             if let Some(slot) = self.slot(entity.id) {
                 self.entries[slot as usize].update = EntityUpdate::first(world.tick(), entity);
+                self.always_predicted.set_by_kind(entity.id, is_always);
             }
         }
     }
@@ -168,6 +190,7 @@ impl ReplicationCache {
     fn remove(&mut self, id: EntityId) {
         if let Some(slot) = self.slots.remove(&id) {
             self.places[slot as usize] = None;
+            self.always_predicted.set_by_kind(id, false);
             self.awake.file(slot, None);
             self.asleep.file(slot, None);
             self.dirty.push(slot);
@@ -234,6 +257,7 @@ impl ReplicationCache {
             self.places.push(None);
         }
         self.slots.insert(entity.id, slot);
+        self.always_predicted.set_by_kind(entity.id, kind.is_always_predicted());
         slot
     }
 }

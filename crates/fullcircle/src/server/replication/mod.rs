@@ -4,6 +4,7 @@
 //! on any thread: [`interest`] says what it has in view, [`predicted`] and [`interpolated`] are the two ways to send
 //! it, and [`bandwidth`] says how much may go.
 
+mod always_predicted;
 mod bandwidth;
 mod cache;
 mod channel;
@@ -17,6 +18,7 @@ mod predicted;
 
 use std::collections::BTreeMap;
 
+pub use always_predicted::{AlwaysPredicted, MOST_ALWAYS_PREDICTED};
 pub use cache::ReplicationCache;
 pub use client::ClientReplication;
 pub use context::Stepped;
@@ -54,6 +56,10 @@ impl Replication {
 
     pub fn cache(&self) -> &ReplicationCache {
         &self.cache
+    }
+
+    pub fn always_predicted_mut(&mut self) -> &mut AlwaysPredicted {
+        self.cache.always_predicted_mut()
     }
 
     pub fn audiences(&self) -> &Audiences {
@@ -99,7 +105,7 @@ impl Replication {
     pub fn validate(&mut self, stepped: Stepped) {
         let (world, interval) = (stepped.world, self.cache.send_interval());
         self.cache.update(world, stepped.changes.changed());
-        stepped.changes.revealed().iter().for_each(|&id| self.cache.mark_dirty(id));
+        stepped.changes.revealed().iter().for_each(|&id| self.cache.note_new_audience(id));
         self.impacts.gather(world, &self.audiences);
         stepped
             .inputs

@@ -74,6 +74,7 @@ impl Server {
             orders: inputs.orders().collect(),
             locked: seats.locked().collect(),
             audiences: replication.audiences().iter().map(|(id, audience)| (id, audience.clone())).collect(),
+            always_predicted: replication.cache().always_predicted().overrides().collect(),
             triggers: self.current.triggers.save(),
             scheduled: self.current.scheduled.save(world),
             game_data: Vec::new(),
@@ -163,12 +164,15 @@ fn restore_level_edits(current: &mut Match, save: &Contents) -> Result<(), SaveE
     Ok(())
 }
 
-/// What the game had said of the entities that are still there: locks, audiences and inputs.
+/// What the game had said of the entities that are still there: locks, audiences, prediction and inputs.
 fn restore_rules(current: &mut Match, save: &Contents) {
     let is_there = |id: &EntityId| current.world.get(*id).is_some();
     save.locked.iter().copied().filter(is_there).for_each(|id| current.seats.set_locked(id, true));
     for (id, audience) in save.audiences.iter().filter(|(id, _)| is_there(id)) {
         current.replication.audiences_mut().set(*id, audience.clone());
+    }
+    for &(id, is_always) in save.always_predicted.iter().filter(|(id, _)| is_there(id)) {
+        current.replication.always_predicted_mut().set_override(id, is_always);
     }
     for &(seat, order) in save.orders.iter().filter(|&&(seat, _)| exists(&current.world, seat)) {
         current.inputs.order(seat, order);

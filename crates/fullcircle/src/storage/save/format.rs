@@ -47,6 +47,9 @@ pub struct Contents {
     pub orders: Vec<(Seat, Option<Input>)>,
     pub locked: Vec<EntityId>,
     pub audiences: Vec<(EntityId, Audience)>,
+    /// What the game has said of single entities, whatever their definitions say.
+    #[serde(default)]
+    pub always_predicted: Vec<(EntityId, bool)>,
     #[serde(default)]
     pub triggers: SavedTriggers,
     #[serde(default)]

@@ -11,6 +11,7 @@ use super::bits::{Reader, Writer};
 use super::{Decoded, Malformed};
 use pose::{POSE_FIELDS, Pose};
 use signals::Signals;
+pub use signals::signals_differ;
 
 /// A quantisation level, from 0 for the finest to 3.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -52,6 +52,14 @@ impl Signal {
     }
 }
 
+/// Whether the nearest watchers could tell two states apart by anything but the pose.
+pub fn signals_differ(schema: &Schema, a: &State, b: &State) -> bool {
+    let mut fields = schema.fields().iter().zip(a.values().iter().zip(b.values())).skip(POSE_FIELDS);
+    fields.any(|(field, (&a, &b))| {
+        field.watched_shift().is_some_and(|shift| narrow(a, shift.into()) != narrow(b, shift.into()))
+    })
+}
+
 pub(super) struct Signals(Vec<Signal>);
 
 impl Signals {

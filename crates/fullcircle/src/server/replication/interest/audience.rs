@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::grid::{Place, distance};
 use crate::ClientId;
 use crate::server::replication::ReplicationCache;
+use crate::server::replication::always_predicted::Focus;
 
 /// The clients that are told of an entity. Whoever sits in it always is.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,12 +84,20 @@ impl Viewpoint<'_> {
         self.own == Some(id) || self.audiences.0.get(&id).is_none_or(|audience| audience.admits(self.client))
     }
 
-    /// On the map. What is hidden, or has gone, is out of any range.
+    /// On the map. What is hidden, or has gone, is out of any range. What is predicted at any distance is within it.
     #[inline]
     pub fn distance(&self, cache: &ReplicationCache, slot: u32) -> f64 {
         let place =
             cache.place(slot).filter(|_| self.audiences.0.is_empty() || self.may_see(cache.at(slot).id));
-        place.map_or(f64::INFINITY, |place| self.on_map().map_or(0.0, |own| distance(own, place)))
+        let Some(place) = place else { return f64::INFINITY };
+        let distance = self.on_map().map_or(0.0, |own| distance(own, place));
+        let is_kept = distance > self.range && self.foci(cache).any(|focus| focus.has(cache.at(slot).id));
+        if is_kept { self.range } else { distance }
+    }
+
+    /// The entities that are always predicted, less those that are hidden.
+    pub fn foci<'a>(&self, cache: &'a ReplicationCache) -> impl Iterator<Item = &'a Focus> {
+        cache.always_predicted().foci().iter().filter(|focus| self.may_see(focus.id))
     }
 
     pub fn on_map(&self) -> Option<Place> {

@@ -63,6 +63,8 @@ impl Interest {
         let mut changes = std::mem::take(&mut self.changes);
         let is_concerned = |slot: &&u32| self.sees(**slot) || self.belongs(cache, viewpoint, **slot);
         changes.extend(cache.dirty().iter().filter(is_concerned));
+        let followed = viewpoint.foci(cache).flat_map(|focus| &focus.members).map(|member| member.1);
+        changes.extend(followed.filter(|&slot| !self.sees(slot) && self.belongs(cache, viewpoint, slot)));
         let has_strayed = self.search_sleepers(cache, viewpoint, &mut changes);
         if has_strayed || tick >= self.next_search {
             self.search_movers(cache, viewpoint, &mut changes);

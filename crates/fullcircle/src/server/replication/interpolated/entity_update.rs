@@ -7,7 +7,7 @@ use fullcircle_sim::{Body, Entity, Kind, KindId, State};
 
 use crate::timeline::{UNNOTICED, drift};
 use crate::wire::bits::Writer;
-use crate::wire::coarse::{Baseline, Codec, Quantisation};
+use crate::wire::coarse::{Baseline, Codec, Quantisation, signals_differ};
 use crate::wire::entity_update::write_coarse;
 
 /// A loose object that drifts in this many ticks in a row streams like a vehicle, until it is slower than `SLOW` m/s.
@@ -95,7 +95,9 @@ impl EntityUpdate {
             let has_moved = self.mode == UpdateMode::Streaming
                 || drift(&self.state().body(), body, kind.radius()) > UNNOTICED;
             self.streak = if has_moved { self.streak % STREAK + 1 } else { 0 };
-            has_moved.then_some(if self.streak == STREAK { UpdateMode::Streaming } else { UpdateMode::Still })
+            // At a stream's pace, since a field such as a timer changes in every tick.
+            let has_news = has_moved || (is_send_tick && signals_differ(kind.schema(), self.state(), state));
+            has_news.then_some(if self.streak == STREAK { UpdateMode::Streaming } else { UpdateMode::Still })
         };
         if let Some(mode) = mode {
             let state = if mode == UpdateMode::Still { state.stilled() } else { state.clone() };

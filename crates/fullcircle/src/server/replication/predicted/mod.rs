@@ -13,9 +13,11 @@ pub use input_relay::InputRelay;
 use resync::Resyncs;
 use scheduled::ScheduledSent;
 pub use sending::Outcome;
+pub use set::{HYSTERESIS, MOST_PREDICTED, closest, complete_islands};
 use set::{MOST_AWAKE, PredictedSet};
 use validation::Validation;
 
+use super::always_predicted::Focus;
 use super::cache::Entry;
 use super::interest::Interest;
 use super::interpolated::Interpolated;
@@ -143,7 +145,10 @@ impl Predicted {
             Some(own) if to.is_send_tick || self.is_hurried || !self.set.contains(own.id) => {
                 let limits =
                     [(self.replay_budget / replay_ticks.max(1) as usize).min(MOST_AWAKE), self.most_entities];
-                self.set.next((context.world, cache), own, interpolated.candidates(cache).collect(), limits)
+                let is_seen = |focus: &&Focus| cache.slot(focus.id).is_some_and(|slot| interest.sees(slot));
+                let foci: Vec<_> = cache.always_predicted().foci().iter().filter(is_seen).collect();
+                let (awake, sees) = (interpolated.candidates(cache).collect(), |slot| interest.sees(slot));
+                self.set.next((context.world, cache), own, awake, (&foci, sees), limits)
             }
             Some(_) if cache.dirty().is_empty() => return,
             Some(_) => self.set.clone(),
@@ -161,7 +166,7 @@ impl Predicted {
         }
     }
 
-    /// Reacts to what cannot wait for the next send tick: the game's edits, and new projectiles.
+    /// Reacts to what cannot wait for the next send tick: the game's edits, new projectiles, and whatever is now always predicted.
     fn note_edits(&mut self, context: &TickContext, own: Option<&Entry>) {
         let tick = context.world.tick();
         let edit = |id: EntityId| Origin::new(Cause::ServerEdit, tick, id);
@@ -175,6 +180,7 @@ impl Predicted {
         own.filter(|own| context.has_new_ground || context.scheduled.has_new_conditions() || is_fed(own))
             .inspect(|own| self.validation.note(edit(own.id)));
         self.is_hurried |= own.is_some_and(|own| context.launched.iter().any(|new| self.set.wants(own, new)));
+        self.is_hurried |= own.is_some() && context.cache.always_predicted().has_grown();
     }
 }
 

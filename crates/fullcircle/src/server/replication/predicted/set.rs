@@ -4,15 +4,16 @@ use std::cmp::Reverse;
 
 use fullcircle_sim::{EntityId, World};
 
+use crate::server::replication::always_predicted::Focus;
 use crate::server::replication::cache::{Entry, ReplicationCache};
 
 /// The most entities that one client predicts, and the most of them that are awake.
-const MOST: usize = 96;
+pub const MOST_PREDICTED: usize = 96;
 pub const MOST_AWAKE: usize = 64;
 /// Entities whose bounds come this close to a predicted one's, in metres, are predicted with it.
 const ISLAND_MARGIN: f32 = 0.4;
 /// A predicted entity is kept out to this multiple of the distance at which it was taken up.
-const HYSTERESIS: f32 = 1.4;
+pub const HYSTERESIS: f32 = 1.4;
 /// The [`lookahead`] of whatever is asleep.
 const SLEEPER: (f32, f32) = (1.5, 3.0);
 
@@ -64,12 +65,13 @@ impl PredictedSet {
     }
 
     /// The own entity, whatever could touch it soon, and the rest of their islands. Past a limit, the nearest.
-    /// `awake` holds all that moves and could matter.
+    /// `awake` holds all that moves and could matter. `foci` bring their members, if the client `sees` them.
     pub fn next<'a>(
         &self,
         (world, cache): (&World, &'a ReplicationCache),
         own: &'a Entry,
         mut awake: Vec<&'a Entry>,
+        (foci, sees): (&[&Focus], impl Fn(u32) -> bool),
         [most_awake, most]: [usize; 2],
     ) -> Self {
         let is_wanted = |other: &Entry| {
@@ -84,13 +86,27 @@ impl PredictedSet {
             .grown(SLEEPER.1 * HYSTERESIS + own.radius);
         let sleepers = world.asleep_within(path).filter_map(|sleeper| cache.get(sleeper.id));
         chosen.extend(sleepers.filter(|other| other.id != own.id && is_wanted(other)));
-        let most = most.min(MOST);
+        let most = most.min(MOST_PREDICTED);
         let is_whole = complete_islands((world, cache), &mut chosen, &mut awake, 2 * most);
+        for &(id, slot) in foci.iter().flat_map(|focus| &focus.members) {
+            if sees(slot) && chosen.iter().all(|known| known.id != id) {
+                chosen.push(cache.at(slot));
+                awake.retain(|other| other.id != id);
+            }
+        }
+        let is_whole = is_whole && foci.iter().all(|focus| !focus.is_partial);
 
         // Lower is more pressing. What is about to be hit counts for more than what is merely near.
+        let urgency = |to: &Entry, other: &Entry| closest(to, other, 0.0) + 2.0 * closest(to, other, 0.6);
+        let centres: Vec<&Entry> = foci.iter().filter_map(|focus| cache.get(focus.id)).collect();
         let rank = |other: &Entry| match other.leader == own.leader {
             true => f32::MIN,
-            false => closest(own, other, 0.0) + 2.0 * closest(own, other, 0.6),
+            false if centres.iter().any(|centre| centre.id == other.id) => f32::MIN.next_up(),
+            // What the client itself is touching comes before what touches those.
+            false => centres
+                .iter()
+                .map(|centre| urgency(centre, other).max(0.0))
+                .fold(urgency(own, other), f32::min),
         };
         let mut ranked: Vec<_> =
             chosen[1..].iter().map(|other| (rank(other), other.id, other.is_asleep)).collect();
@@ -126,7 +142,7 @@ impl PredictedSet {
 }
 
 /// Adds whatever is joined to the chosen by bounds, from `awake` and the sleepers. Returns false if it gave up at `limit`.
-fn complete_islands<'a>(
+pub fn complete_islands<'a>(
     (world, cache): (&World, &'a ReplicationCache),
     chosen: &mut Vec<&'a Entry>,
     awake: &mut Vec<&'a Entry>,
