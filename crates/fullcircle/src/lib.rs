@@ -53,7 +53,7 @@ mod wire;
 
 pub use client::{
     Cache, CameraPose, ChaseCamera, Client, ClientConfig, ClientEvent, ClientStats, EventId, LinkQuality,
-    Tier, View, ViewEntity, ViewEvent,
+    Tier, View, ViewEntity, ViewEvent, ViewSource,
 };
 pub use correction::{Cause, CauseCounts, Correction, Difference, Origin};
 pub use fullcircle_sim as sim;

@@ -143,6 +143,14 @@ impl State {
         state
     }
 
+    /// This state, with another pose and velocity. They are rounded to the grid.
+    pub fn with_body(&self, body: &Body) -> Result<Self, crate::WorldError> {
+        crate::world::check(body)?;
+        let mut state = self.clone();
+        state.set_body(body);
+        Ok(state)
+    }
+
     /// This state, with no velocity.
     pub fn stilled(&self) -> Self {
         let mut state = self.clone();

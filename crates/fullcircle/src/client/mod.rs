@@ -13,6 +13,7 @@ mod stats;
 mod tamper;
 mod time_sync;
 mod view;
+mod view_source;
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -29,6 +30,7 @@ pub use stats::{ClientStats, LinkQuality};
 #[cfg(feature = "tamper")]
 pub use view::Easing;
 pub use view::{CameraPose, ChaseCamera, EventId, Tier, View, ViewEntity, ViewEvent};
+pub use view_source::ViewSource;
 
 use crate::request::SeatPose;
 use crate::text::printable;

@@ -9,7 +9,7 @@ use fullcircle_sim::{Condition, Conditions, Entity, EntityId, Setting};
 
 use super::prediction::Predictor;
 use super::session::Session;
-use super::{Client, ClientStats, LinkQuality, Phase, ViewEntity};
+use super::{Client, ClientStats, LinkQuality, Phase, View, ViewEntity, ViewSource};
 use crate::{ClientId, Correction, Seat};
 
 impl Client {
@@ -42,16 +42,7 @@ impl Client {
     /// How far each of an entity's probes, such as a wheel, reaches as things are drawn.
     /// [`CarSignals`](crate::sim::car::CarSignals) turns this into wheel heights.
     pub fn probe(&self, entity: &ViewEntity) -> Vec<Option<f32>> {
-        let (Some(setting), Some(level)) = (self.setting(), self.level()) else { return Vec::new() };
-        let Some(kind) = setting.kind(entity.kind) else { return Vec::new() };
-        let near = self.view.entities().filter(|other| other.id != entity.id).filter_map(|other| {
-            let distance = other.body.position.distance(entity.body.position) as f32;
-            setting
-                .kind(other.kind)
-                .filter(|below| distance < below.radius() + kind.radius())
-                .map(|below| (below, other.body, &other.state))
-        });
-        kind.probe_steered(&entity.body, &entity.state, level, near)
+        ViewSource::probe(self, entity)
     }
 
     /// Starts or stops gathering an entity's [`telemetry`](Self::telemetry), from the next tick. It sends nothing, and it
@@ -136,5 +127,39 @@ impl Client {
     /// Counts since the client started.
     pub fn stats(&self) -> ClientStats {
         ClientStats { level_bytes: self.download.level_bytes(), ..self.stats }
+    }
+}
+
+impl ViewSource for Client {
+    fn view(&self) -> &View {
+        self.view()
+    }
+
+    fn setting(&self) -> Option<&Arc<Setting>> {
+        self.setting()
+    }
+
+    fn level(&self) -> Option<&Level> {
+        self.level()
+    }
+
+    fn tick(&self) -> Option<u64> {
+        self.tick()
+    }
+
+    fn conditions(&self) -> Option<Conditions> {
+        self.conditions()
+    }
+
+    fn seated(&self) -> Box<dyn Iterator<Item = (ClientId, Seat)> + '_> {
+        Box::new(self.seated())
+    }
+
+    fn request_telemetry(&mut self, id: EntityId, is_wanted: bool) {
+        self.request_telemetry(id, is_wanted);
+    }
+
+    fn telemetry(&self, id: EntityId) -> Option<&Telemetry> {
+        self.telemetry(id)
     }
 }

@@ -1,6 +1,6 @@
 //! The outer layer of recordings and saves: a preamble, then packed blocks that each check themselves.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 
 /// What a sort of file starts with.
 #[derive(Clone, Copy)]
@@ -111,6 +111,22 @@ impl<R: Read> BlockReader<R> {
     /// An error about the block that was read last.
     pub fn damage(&self, tick: Option<u64>, problem: &'static str) -> BlockError {
         BlockError::Corrupt { block: self.place.0, offset: self.place.1, tick, problem }
+    }
+}
+
+impl<R> BlockReader<R> {
+    /// The number and the first byte of the next block.
+    pub fn next_place(&self) -> (u64, u64) {
+        (self.count, self.bytes_read)
+    }
+}
+
+impl<R: Seek> BlockReader<R> {
+    /// Goes to a block. `origin` is where the file begins in the reader.
+    pub fn go_to(&mut self, origin: u64, place: (u64, u64)) -> io::Result<()> {
+        self.reader.seek(io::SeekFrom::Start(origin.saturating_add(place.1)))?;
+        ((self.count, self.bytes_read), self.place) = (place, place);
+        Ok(())
     }
 }
 

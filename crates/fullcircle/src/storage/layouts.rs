@@ -15,10 +15,11 @@ const MOST_NAMED: usize = 64;
 pub type Layouts = Vec<Vec<(String, f64)>>;
 
 pub fn layouts(setting: &Setting) -> Layouts {
-    let kinds = setting.kinds().iter();
-    kinds
-        .map(|kind| kind.schema().fields().iter().map(|field| (kind.path_of(field), field.step())).collect())
-        .collect()
+    setting.kinds().iter().map(layout).collect()
+}
+
+pub fn layout(kind: &Kind) -> Vec<(String, f64)> {
+    kind.schema().fields().iter().map(|field| (kind.path_of(field), field.step())).collect()
 }
 
 /// How stored states become today's, for each kind of a setting.

@@ -84,6 +84,13 @@ impl Entities {
         slot
     }
 
+    /// Adds it, or replaces the one with its id.
+    pub fn put(&mut self, entity: ViewEntity) -> usize {
+        let Some(slot) = self.slot(entity.id) else { return self.add(entity) };
+        self.slots[slot] = entity;
+        slot
+    }
+
     pub fn remove(&mut self, id: EntityId) {
         self.vacant.extend(self.by_id.remove(&id));
     }

@@ -7,6 +7,7 @@ mod easing;
 mod emissions;
 mod entity;
 mod impacts;
+mod recorded;
 mod sources;
 #[cfg(feature = "tamper")]
 mod staging;
@@ -26,7 +27,7 @@ pub(super) use sources::Sources;
 /// The most loads, one upon another, that are drawn from their carriers.
 const TALLEST_LOAD: usize = 8;
 
-/// Every entity that a client can see, as of its last update.
+/// Every entity that a client can see, or that a playback has, as of its last update.
 #[derive(Default)]
 pub struct View {
     entities: Entities,
@@ -57,7 +58,7 @@ impl View {
         self.entities.get(id)
     }
 
-    /// The vehicle that the client sits in, or the character that it is.
+    /// The vehicle that the client sits in, or the character that it is. In a playback, it is what is followed.
     pub fn own(&self) -> Option<&ViewEntity> {
         self.get(self.own?)
     }
@@ -81,7 +82,7 @@ impl View {
         *self = Self { events: self.events.emptied(), ..Self::default() };
     }
 
-    pub(super) fn clear_events(&mut self) {
+    pub(crate) fn clear_events(&mut self) {
         self.events.fresh.clear();
     }
 

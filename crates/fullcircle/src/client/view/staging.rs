@@ -7,24 +7,10 @@ use super::{Tier, View, ViewEntity};
 /// With the feature `tamper`: for showing some other netcode's picture.
 impl View {
     /// Shows an entity at a pose, for a moment, until it is shown otherwise.
-    pub fn show(&mut self, Entity { id, kind, state }: Entity, tier: Tier, body: Body, tick: f64) {
-        self.entities.remove(id);
-        let slot = self.entities.add(ViewEntity {
-            id,
-            kind,
-            tier,
-            body,
-            tick,
-            sampled: body,
-            easing: Default::default(),
-            last_frame: None,
-            carrier: state.carrier(),
-            is_asleep: state.is_asleep(),
-            state,
-            received_at: None,
-            segment_cache: None,
-            frame: 0,
-        });
+    pub fn show(&mut self, entity: Entity, tier: Tier, body: Body, tick: f64) {
+        let id = entity.id;
+        let slot =
+            self.entities.put(ViewEntity { tier, body, sampled: body, ..ViewEntity::exact(entity, tick) });
         match (self.moving.binary_search_by_key(&id, |moving| moving.0), tier) {
             (Ok(index), Tier::Silent) => _ = self.moving.remove(index),
             (Ok(index), _) => self.moving[index].1 = Some(slot),

@@ -1,27 +1,28 @@
 //! States as a recording keeps them, in a way that outlasts a change of their fields.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use fullcircle_sim::{Entity, EntityId, Setting, World};
+use fullcircle_sim::{Entity, EntityId, KindId, Setting, World};
 
 use super::format::KeyframeEntity;
 use crate::storage::layouts::Translation;
 
-/// The values in the last keyframe, which the next is coded against.
-#[derive(Default)]
-pub(super) struct Keyframes(BTreeMap<EntityId, Vec<i64>>);
+/// The values in the last keyframe, which the next is coded against. Clones share those that have not changed.
+#[derive(Clone, Default)]
+pub(super) struct Keyframes(BTreeMap<EntityId, (KindId, Arc<[i64]>)>);
 
 impl Keyframes {
     pub fn write(&mut self, world: &World) -> Vec<KeyframeEntity> {
         let (mut before, mut last_id) = (std::mem::take(&mut self.0), 0);
         let keep = |entity: &Entity| {
             let values = entity.state.values();
-            let changes = match before.remove(&entity.id).filter(|old| old.len() == values.len()) {
-                Some(old) if old == values => Vec::new(),
-                Some(old) => values.iter().zip(old).map(|(new, old)| new - old).collect(),
+            let changes = match before.remove(&entity.id).filter(|(_, old)| old.len() == values.len()) {
+                Some((_, old)) if *old == *values => Vec::new(),
+                Some((_, old)) => values.iter().zip(old.iter()).map(|(new, old)| new - old).collect(),
                 None => values.to_vec(),
             };
-            self.0.insert(entity.id, values.to_vec());
+            self.0.insert(entity.id, (entity.kind, values.into()));
             KeyframeEntity {
                 gap: entity.id.0 - std::mem::replace(&mut last_id, entity.id.0),
                 kind: entity.kind,
@@ -31,26 +32,23 @@ impl Keyframes {
         world.entities().map(keep).collect()
     }
 
-    pub fn read(
-        &mut self,
-        keyframe: Vec<KeyframeEntity>,
-        translation: &Translation,
-        setting: &Setting,
-    ) -> Option<Vec<Entity>> {
+    pub fn read(&mut self, keyframe: Vec<KeyframeEntity>) -> Option<()> {
         let (mut before, mut id) = (std::mem::take(&mut self.0), EntityId(0));
-        let restore = |KeyframeEntity { gap, kind, changes }| {
+        for KeyframeEntity { gap, kind, changes } in keyframe {
             id.0 = id.0.checked_add(gap)?;
             let values = match before.remove(&id) {
-                Some(old) if changes.is_empty() => old,
-                Some(old) if old.len() == changes.len() => {
-                    old.into_iter().zip(changes).map(|(old, change)| old.wrapping_add(change)).collect()
+                Some((_, old)) if changes.is_empty() => old,
+                Some((_, old)) if old.len() == changes.len() => {
+                    old.iter().zip(changes).map(|(old, change)| old.wrapping_add(change)).collect()
                 }
-                _ => changes,
+                _ => changes.into(),
             };
-            let entity = translation.entity(setting, id, kind, &values);
-            self.0.insert(id, values);
-            entity
-        };
-        keyframe.into_iter().map(restore).collect()
+            self.0.insert(id, (kind, values));
+        }
+        Some(())
+    }
+
+    pub fn entities(&self, translation: &Translation, setting: &Setting) -> Option<Vec<Entity>> {
+        self.0.iter().map(|(&id, (kind, values))| translation.entity(setting, id, *kind, values)).collect()
     }
 }

@@ -1,6 +1,7 @@
 //! A match as its start, its inputs and the game's edits, from which it can be run again.
 //!
-//! [`Server::start_recording`](crate::Server::start_recording) makes one, and a [`Replay`] plays it.
+//! [`Server::start_recording`](crate::Server::start_recording) makes one. A [`Replay`] runs it again and checks it, a
+//! [`Playback`] shows it to a viewer, and a [`Ghost`] is one entity's run.
 //!
 //! ```
 //! use std::time::Duration;
@@ -32,6 +33,7 @@ mod corrections;
 mod format;
 mod keyframes;
 mod opening;
+mod playback;
 mod players;
 mod recorder;
 mod replay;
@@ -40,10 +42,12 @@ pub use corrections::Testimony;
 #[cfg(feature = "tamper")]
 pub(crate) use format::PREAMBLE;
 pub use opening::Opening;
+pub use playback::{MAX_PLAYBACK_SPEED, Playback, PlaybackError};
 pub use players::{Miss, PlayerTick, Traffic, Verdict};
 pub(crate) use recorder::Recorder;
 pub use replay::{Mismatch, Replay};
 
+pub use super::ghost::{GHOST_FORMAT_VERSION, Ghost, GhostError};
 use crate::sim::DefError;
 use crate::storage::blocks::BlockError;
 
