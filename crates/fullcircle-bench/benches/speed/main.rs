@@ -3,6 +3,7 @@
 mod battle;
 mod correcting;
 mod course;
+mod drafting;
 mod memory;
 mod ours;
 mod puppets;
@@ -28,6 +29,7 @@ const GROUPS: &[Group] = &[
     ("sleeping", stepping::sleeping),
     ("serving", serving::rows),
     ("battle", battle::rows),
+    ("drafting", drafting::rows),
     ("memory", memory::rows),
 ];
 /// These take over an hour, and run only when named in full.
