@@ -41,6 +41,7 @@ mod client;
 mod correction;
 mod game_message;
 mod kinds;
+mod properties;
 mod request;
 mod server;
 mod storage;
@@ -59,6 +60,9 @@ pub use correction::{Cause, CauseCounts, Correction, Difference, Origin};
 pub use fullcircle_sim as sim;
 pub use fullcircle_sim::Seat;
 pub use game_message::{MAX_GAME_MESSAGE_BYTES, SendError};
+pub use properties::{
+    MAX_PROPERTIES, MAX_PROPERTY_BYTES, MAX_PROPERTY_NAME_BYTES, Owner, Properties, PropertyError, Value,
+};
 pub use request::{Refusal, Request, RequestId, SEAT_REACH};
 pub use server::{
     Audience, PreparedWorld, Rejection, Scheduled, Seen, Server, ServerConfig, ServerError, ServerEvent,

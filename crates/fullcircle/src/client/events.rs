@@ -2,7 +2,7 @@
 
 use fullcircle_sim::KindId;
 
-use crate::{Refusal, RequestId};
+use crate::{Owner, Refusal, RequestId, Value};
 
 /// Something that the game should act on.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +26,17 @@ pub enum ClientEvent {
     },
     /// The server's game has sent a message.
     Message(Vec<u8>),
+    /// A [property](crate::Client::properties) has come, changed or gone. Those of entities go with no event at a
+    /// [change of level](Self::LevelChanging).
+    #[non_exhaustive]
+    PropertyChanged {
+        /// Whose.
+        owner: Owner,
+        /// Which one.
+        name: String,
+        /// `None` if it has been removed, or if this client has left its audience.
+        value: Option<Value>,
+    },
     /// The connection is over.
     #[non_exhaustive]
     Disconnected {

@@ -22,7 +22,7 @@ use fullcircle_sim::{DVec3, Input, check_platform};
 
 pub use config::ClientConfig;
 pub use connection::Cache;
-use connection::{Connection, Download, Handshake, NOT_UNDERSTOOD};
+use connection::{Connection, Download, Handshake, NOT_UNDERSTOOD, ReceivedProperties};
 pub use events::ClientEvent;
 use prediction::Predictor;
 use session::{Carried, Session};
@@ -83,6 +83,7 @@ pub struct Client {
     connection: Connection,
     download: Download,
     carried: Carried,
+    properties: ReceivedProperties,
     /// Where the ground is wanted, and how fast that is moving.
     focus: Option<(DVec3, DVec3)>,
     view: View,
@@ -106,6 +107,7 @@ impl Client {
             connection: Connection::new(&config.hello(), now),
             download: Download::new(cache),
             carried: Carried::default(),
+            properties: ReceivedProperties::default(),
             focus: None,
             view: View::default(),
             events: check_platform().err().map(ClientEvent::PlatformDiffers).into_iter().collect(),
@@ -144,6 +146,12 @@ impl Client {
             (_, Phase::Closed) => {}
             (ToClient::ChangeLevel, _) => self.change_level(),
             (ToClient::Game(bytes), _) => self.events.push_back(ClientEvent::Message(bytes)),
+            (ToClient::Properties(updates), _) => {
+                for update in updates {
+                    self.events.extend(self.properties.apply(update)?);
+                }
+                self.properties.acknowledge(bytes.len(), &mut self.connection);
+            }
             (message, Phase::Joining(handshake)) => {
                 let models = &self.config.models;
                 if let Some(start) =
@@ -173,6 +181,7 @@ impl Client {
             (self.carried, self.focus) = (session.carry_over(), None);
             self.view.clear();
         }
+        self.properties.forget_entities();
         self.download.restart();
         self.connection.send_message(&ToServer::ChangingLevel);
     }

@@ -10,7 +10,7 @@ use fullcircle_sim::{Condition, Conditions, Entity, EntityId, Setting};
 use super::prediction::Predictor;
 use super::session::Session;
 use super::{Client, ClientStats, LinkQuality, Phase, View, ViewEntity, ViewSource};
-use crate::{ClientId, Correction, Seat};
+use crate::{ClientId, Correction, Owner, Properties, Seat, Value};
 
 impl Client {
     /// The level and definitions, while it is in the game.
@@ -37,6 +37,16 @@ impl Client {
             let changes = session.predictor().scheduled().conditions_after(now);
             changes.map(move |(tick, change)| ((tick - now) as f64 * seconds, change))
         })
+    }
+
+    /// One [property's](crate::Server::set_property) value, as the server last sent it.
+    pub fn property(&self, owner: impl Into<Owner>, name: &str) -> Option<&Value> {
+        self.properties().get(owner, name)
+    }
+
+    /// Every property that this client has been sent. They start to come just after it has joined.
+    pub fn properties(&self) -> &Properties {
+        self.properties.values()
     }
 
     /// How far each of an entity's probes, such as a wheel, reaches as things are drawn.
@@ -141,6 +151,10 @@ impl ViewSource for Client {
 
     fn level(&self) -> Option<&Level> {
         self.level()
+    }
+
+    fn properties(&self) -> &Properties {
+        self.properties()
     }
 
     fn tick(&self) -> Option<u64> {

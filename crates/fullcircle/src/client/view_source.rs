@@ -7,7 +7,7 @@ use fullcircle_sim::model::Telemetry;
 use fullcircle_sim::{Conditions, EntityId, Seat, Setting};
 
 use super::{View, ViewEntity};
-use crate::ClientId;
+use crate::{ClientId, Properties};
 
 /// Something that can be drawn: a [`Client`](crate::Client) or a [`Playback`](crate::recording::Playback). Drawing code
 /// that takes a `&dyn ViewSource` works on both.
@@ -26,6 +26,9 @@ pub trait ViewSource {
 
     /// The weather, the start signal and the game's values.
     fn conditions(&self) -> Option<Conditions>;
+
+    /// The replicated properties. A recording has them all, whatever their audiences were.
+    fn properties(&self) -> &Properties;
 
     /// Every player who has a seat.
     fn seated(&self) -> Box<dyn Iterator<Item = (ClientId, Seat)> + '_>;

@@ -10,6 +10,7 @@ use super::inputs::Inputs;
 use super::lag_compensation::PoseHistory;
 use super::level_edits::LevelEdits;
 use super::level_props::LevelProps;
+use super::properties::ReplicatedProperties;
 use super::redefinitions::Redefinitions;
 use super::replication::{Audience, ClientReplication, Replication, Stepped};
 use super::required_models::RequiredModels;
@@ -32,6 +33,7 @@ pub struct Match {
     pub changes: Changes,
     pub level_edits: LevelEdits,
     pub props: LevelProps,
+    pub properties: ReplicatedProperties,
     pub redefinitions: Redefinitions,
     pub required_models: RequiredModels,
     pub triggers: Triggers,
@@ -68,6 +70,7 @@ impl Match {
             changes: Changes::default(),
             level_edits: LevelEdits::new(&world),
             props: LevelProps::new(&world),
+            properties: ReplicatedProperties::default(),
             redefinitions: Redefinitions::default(),
             required_models: RequiredModels::of(world.setting()),
             triggers: Triggers::default(),
@@ -80,7 +83,9 @@ impl Match {
     }
 
     /// Takes over from the match before it what a game may count on across the two.
-    pub fn follow(&mut self, last: &Self) {
+    pub fn follow(&mut self, last: &mut Self) {
+        self.properties = std::mem::take(&mut last.properties);
+        self.properties.end_match();
         self.triggers.skip_ids_of(&last.triggers);
         self.schedule.keep_shedding_of(&last.schedule);
     }
@@ -118,6 +123,7 @@ impl Match {
         }
         self.replication.add_client(client, replication);
         self.inputs.add_player(client);
+        self.properties.add_client(client);
         self.recorder.iter_mut().for_each(|recorder| recorder.note_name(client, &profile.name));
     }
 
@@ -136,6 +142,7 @@ impl Match {
     /// Changes whose inputs are read. The vehicle that a player leaves comes to a stop.
     pub fn reseat(&mut self, client: ClientId, seat: Option<Seat>) {
         let (was, next_tick) = (self.seats.assign(client, seat), self.next_tick());
+        was.into_iter().chain(seat).for_each(|seat| self.properties.reconsider(seat.entity, Some(client)));
         if let Some(replication) = self.replication.client_mut(client).filter(|_| was != seat) {
             was.inspect(|&left| self.inputs.order(left, None));
             replication.set_seat(seat, next_tick);
@@ -146,15 +153,37 @@ impl Match {
     pub fn renumber(&mut self, was: ClientId, client: ClientId) {
         self.seats.renumber(was, client);
         self.replication.audiences_mut().renumber(was, Some(client));
+        self.properties.renumber(was, Some(client));
+    }
+
+    /// Drops what names a client, since the transport may give its id to a stranger.
+    pub fn release_id(&mut self, client: ClientId) {
+        self.replication.audiences_mut().renumber(client, None);
+        self.properties.renumber(client, None);
     }
 
     /// Drops all that refers to an entity that has gone.
     pub fn clear_up_after(&mut self, id: EntityId) {
         self.seats.set_locked(id, false);
+        self.properties.remove_owner(id.into());
         self.replication.audiences_mut().set(id, Audience::Everyone);
         self.replication.always_predicted_mut().clear_override(id);
         let aboard: Vec<_> = self.seats.seated().filter(|(_, seat)| seat.entity == id).collect();
         aboard.into_iter().for_each(|(client, _)| self.reseat(client, None));
+    }
+
+    /// Sums up what the game has done to properties since the last call, for clients and for the recording.
+    pub fn commit_properties(&mut self) {
+        let changes = self.properties.commit();
+        if let Some(recorder) = &mut self.recorder {
+            recorder.note_properties(changes);
+        }
+    }
+
+    /// This comes before the step, so that a recording has them with the game's other edits.
+    pub fn replicate_properties(&mut self, now: Duration, transmits: &mut Transmits) {
+        self.commit_properties();
+        self.properties.send(&self.seats, self.replication.audiences(), now, transmits);
     }
 
     /// Steps the physics with the inputs that have been gathered.

@@ -2,7 +2,7 @@
 
 use fullcircle_sim::{EntityId, WorldError};
 
-use crate::{ClientId, SendError, TriggerId};
+use crate::{ClientId, PropertyError, SendError, TriggerId};
 
 /// A call that the server refused. Nothing was changed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -41,6 +41,9 @@ pub enum ServerError {
     /// A game message was not sent.
     #[error(transparent)]
     Send(#[from] SendError),
+    /// A property was not set.
+    #[error(transparent)]
+    Property(#[from] PropertyError),
     /// The level and definitions are too large to send.
     #[error(
         "the level takes over 2 GiB, or its index or the definitions over 32 MiB, or a changed model over 1 MiB"

@@ -16,6 +16,7 @@ mod inputs;
 mod lag_compensation;
 mod level_edits;
 mod level_props;
+mod properties;
 mod redefinitions;
 mod replication;
 mod required_models;
@@ -133,6 +134,7 @@ impl Server {
         }
         self.keep_house(now);
         self.gather_inputs();
+        self.current.replicate_properties(now, &mut self.transmits);
         self.step();
         self.current.validate();
         self.current.replicate(self.downloads.subscribers(), &mut self.transmits, &mut self.stats);

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::blob::Hash;
 use super::diff::DiffPart;
+use super::property::PropertyUpdate;
 use super::{Decoded, Malformed};
 use crate::{ClientId, PROTOCOL_VERSION, Packet, Refusal, Request, RequestId, Seat, SeatKey};
 
@@ -74,6 +75,8 @@ pub enum ToServer {
     ChangingLevel,
     /// Asks what edits have done to a tile.
     FetchDiff { tile: usize },
+    /// It has taken [more](super::property::BYTES_A_RECEIPT) of the messages about properties.
+    PropertyReceipt,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -108,6 +111,8 @@ pub enum ToClient {
     ScheduledConditions(Vec<(u64, Condition)>),
     /// Changes to fields of what the client predicts. Each comes just before the tick that is so many after the first number.
     ScheduledFields(u64, Vec<(EntityId, u64, FieldChange)>),
+    /// In order. They also come while a client is loading.
+    Properties(Vec<PropertyUpdate>),
 }
 
 pub fn encode(message: &impl Serialize) -> Vec<u8> {

@@ -9,6 +9,7 @@ mod id;
 pub mod impact;
 pub mod inputs;
 pub mod message;
+pub mod property;
 pub mod sequence;
 pub mod server_packet;
 pub mod snapshot;

@@ -7,6 +7,7 @@ mod download;
 mod fetch_window;
 mod handshake;
 mod messages;
+mod properties;
 mod streaming;
 
 use std::collections::VecDeque;
@@ -17,6 +18,7 @@ pub(super) use datagrams::{Datagrams, STALE};
 pub(super) use download::Download;
 pub(super) use handshake::{Handshake, Loaded, Start};
 pub(super) use messages::{MessageLimit, ModelParts};
+pub(super) use properties::ReceivedProperties;
 pub(super) use streaming::Streaming;
 
 use crate::Packet;

@@ -56,6 +56,7 @@ impl Server {
             Some(ToServer::Fetch { blob, chunk })
                 if self.downloads.fetch(client, (blob, chunk), now, &mut self.transmits) => {}
             Some(ToServer::FetchDiff { tile }) if self.downloads.fetch_diff(client, tile, level) => {}
+            Some(ToServer::PropertyReceipt) if self.current.properties.take_receipt(client) => {}
             _ => self.turn_away(client, Rejection::Malformed, NOT_UNDERSTOOD.into()),
         }
     }
@@ -81,6 +82,7 @@ impl Server {
     pub(super) fn refuse(&mut self, client: ClientId, rejection: Rejection, reason: String) {
         self.connections.remove(client);
         self.downloads.close(client);
+        self.current.release_id(client);
         self.stats.refusals += 1;
         self.transmits.close(client, &reason);
         self.events.push(ServerEvent::Refused { client, rejection, reason });

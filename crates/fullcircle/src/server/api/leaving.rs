@@ -46,8 +46,7 @@ impl Server {
                 self.see_off((client, profile), departure, reason, kept_from);
             }
         }
-        // The transport may give its id to a stranger.
-        self.current.replication.audiences_mut().renumber(client, None);
+        self.current.release_id(client);
     }
 
     /// Tells the game that a player is away, if their seat can be kept, or else that they have left.

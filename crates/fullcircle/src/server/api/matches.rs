@@ -39,6 +39,8 @@ impl Server {
     /// never lost: those that a player sent in the old match come before their `Joined`. A recording ends here, so
     /// [take the rest of it](Self::stop_recording) before you start the next.
     ///
+    /// [Properties](Self::set_property) of the match and of players stay, and those of entities go.
+    ///
     /// This call packs the level, which takes seconds for a large one. A [`PreparedWorld`] avoids that stall.
     ///
     /// ```
@@ -67,7 +69,7 @@ impl Server {
         let PreparedWorld { world, content } = prepared;
         let mut next = Match::new(world, &self.config, now)?;
         self.ended_recording = self.stop_recording();
-        next.follow(&self.current);
+        next.follow(&mut self.current);
         let mut last = std::mem::replace(&mut self.current, next);
         for client in self.connections.at(Stage::Playing) {
             self.events.extend(last.inputs.remove_player(client));
@@ -104,6 +106,7 @@ impl Server {
                 self.connections.note_heard(client, arrived);
             }
             Ok(ToServer::Game { bytes, .. }) => self.take_outdated_message(client, bytes),
+            Ok(ToServer::PropertyReceipt) => _ = self.current.properties.take_receipt(client),
             // The client gives these up when it hears of the change.
             Ok(_) => {}
             Err(_) => self.turn_away(client, Rejection::Malformed, NOT_UNDERSTOOD.into()),

@@ -11,6 +11,7 @@ mod matches;
 mod messages;
 mod packets;
 mod players;
+mod properties;
 mod props;
 mod queries;
 mod recording;

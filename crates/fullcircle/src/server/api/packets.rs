@@ -90,6 +90,7 @@ impl Server {
                     self.disconnect(client, NOT_UNDERSTOOD);
                 }
             }
+            Ok(ToServer::PropertyReceipt) if self.current.properties.take_receipt(client) => {}
             _ if !self.connections.takes_message(client, bytes.len(), arrived) => {
                 self.disconnect(client, "the client sent too many messages");
             }

@@ -44,7 +44,7 @@ impl Server {
         Ok(())
     }
 
-    /// Says which clients are sent an entity's state, inputs and impacts. To the rest it is gone.
+    /// Says which clients are sent an entity's state, inputs, impacts and properties. To the rest it is gone.
     ///
     /// It is still there: whoever runs into it is corrected. What it fires is seen by everyone, and so is
     /// who sits in it.
@@ -52,6 +52,7 @@ impl Server {
         self.current.find(entity)?;
         self.current.replication.audiences_mut().set(entity, audience);
         self.current.changes.note_new_audience(entity);
+        self.current.properties.reconsider(entity, None);
         Ok(())
     }
 

@@ -21,7 +21,8 @@ impl Server {
     /// file can begin while people play. The file is the opening's bytes, and then all that is taken from the server.
     pub fn start_recording_unpacked(&mut self, between_keyframes: Duration) -> Opening {
         let ticks = self.current.world.setting().ticks_in(between_keyframes.as_secs_f64());
-        let mut recorder = Recorder::new(&self.current.world, ticks);
+        self.current.commit_properties();
+        let mut recorder = Recorder::new(&self.current.world, self.properties(), ticks);
         for (client, _) in self.players() {
             recorder.note_name(client, self.name_of(client).unwrap_or_default());
         }
@@ -41,6 +42,7 @@ impl Server {
     /// Ends the recording, and returns the rest of its bytes. After a [change of level](Self::change_level) has ended
     /// one, this returns the rest of that.
     pub fn stop_recording(&mut self) -> Vec<u8> {
+        self.current.commit_properties();
         let Some(mut recorder) = self.current.recorder.take() else { return self.take_recording() };
         recorder.note_edited(self.current.changes.changed());
         recorder.finish(&self.current.world)

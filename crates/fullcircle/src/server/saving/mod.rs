@@ -3,6 +3,7 @@
 mod props;
 mod world;
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use fullcircle_sim::{DefError, Entity, EntityId, World};
@@ -16,7 +17,7 @@ use super::triggers::Triggers;
 use super::{Server, ServerConfig};
 use crate::save::format::{Contents, SavedEntity, SavedPlayer, SavedWalker};
 use crate::save::{Reconciled, Save, SaveError, Unsaved};
-use crate::{ClientId, ServerError};
+use crate::{ClientId, Owner, ServerError};
 
 /// No server counts so far, and what counts on from a save must not overflow.
 const MOST_IDS: u64 = 1 << 48;
@@ -28,7 +29,7 @@ const RESTARTED: &str = "the server was restarted";
 impl Server {
     /// Copies what a [save](crate::save) needs. It only copies, so it can be called between any two ticks.
     pub fn save(&self) -> Unsaved {
-        let Match { world, seats, inputs, replication, .. } = &self.current;
+        let Match { world, seats, inputs, replication, properties, .. } = &self.current;
         let setting = world.setting().clone();
         let saved = |entity: &Entity| SavedEntity {
             id: entity.id,
@@ -77,6 +78,11 @@ impl Server {
             always_predicted: replication.cache().always_predicted().overrides().collect(),
             triggers: self.current.triggers.save(),
             scheduled: self.current.scheduled.save(world),
+            properties: (properties.values().iter())
+                .map(|(owner, name, value)| {
+                    (owner, name.into(), value.clone(), properties.audience(owner, name))
+                })
+                .collect(),
             game_data: Vec::new(),
         };
         let (props, loaded) =
@@ -115,6 +121,7 @@ impl Server {
         current.scheduled.restore(&contents.scheduled, &mut current.world).ok_or(MISFIT)?;
         restore_rules(&mut current, contents);
         restore_walkers(&mut current, contents, &entities)?;
+        restore_properties(&mut current, contents)?;
 
         let mut server = Self::around(current, config)?;
         server.restore_players(save.contents.players, now)?;
@@ -143,7 +150,7 @@ impl Server {
             let profile = Profile { name, credentials, announced, ..Profile::default() };
             let departure = Departure { seat, place: None, messages: Vec::new() };
             self.see_off((client, profile), departure, RESTARTED.into(), self.grace_from(now));
-            self.current.replication.audiences_mut().renumber(client, None);
+            self.current.release_id(client);
         }
         Ok(())
     }
@@ -177,6 +184,23 @@ fn restore_rules(current: &mut Match, save: &Contents) {
     for &(seat, order) in save.orders.iter().filter(|&&(seat, _)| exists(&current.world, seat)) {
         current.inputs.order(seat, order);
     }
+}
+
+/// Those whose owners are still there. An id that is none of the save's players' may be a stranger's by now.
+fn restore_properties(current: &mut Match, save: &Contents) -> Result<(), ServerError> {
+    let players: BTreeSet<ClientId> = save.players.iter().map(|player| player.client).collect();
+    for (owner, name, value, audience) in &save.properties {
+        let is_there = match *owner {
+            Owner::Match => true,
+            Owner::Player(client) => players.contains(&client),
+            Owner::Entity(id) => current.world.get(id).is_some() || current.seats.stowed(id).is_some(),
+        };
+        if is_there {
+            let audience = audience.clone().among(|client| players.contains(client));
+            current.properties.set(*owner, name, value.clone(), Some(audience))?;
+        }
+    }
+    Ok(())
 }
 
 fn restore_walkers(current: &mut Match, save: &Contents, entities: &Entities) -> Result<(), SaveError> {

@@ -38,6 +38,12 @@ impl Seats {
         self.seated.iter().map(|(&client, &seat)| (client, seat))
     }
 
+    /// Whether a client sits in an entity, or has brought it into a seat as their walker.
+    pub fn has(&self, client: ClientId, id: EntityId) -> bool {
+        self.seat_of(client).is_some_and(|seat| seat.entity == id)
+            || self.stowed(id).is_some_and(|stowed| stowed.client == Some(client))
+    }
+
     pub fn occupant(&self, seat: Seat) -> Option<ClientId> {
         self.seated().find(|&(_, theirs)| theirs == seat).map(|(client, _)| client)
     }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::corrections::StoredCorrection;
 use super::players::PlayerRun;
 use crate::ClientId;
+use crate::properties::PropertyChange;
 use crate::storage::blocks::{Limit, Preamble};
 use crate::storage::layouts::Layouts;
 
@@ -83,6 +84,8 @@ pub struct Edits {
     /// Each a [`Redefinition`].
     pub redefinitions: Vec<Vec<u8>>,
     pub level: Vec<LevelEdit>,
+    /// In order. The first span has all that there were at the start.
+    pub properties: Vec<PropertyChange>,
     pub removed: Vec<EntityId>,
     /// Whatever is new, changed or woken, with its whole state.
     pub given: Vec<(EntityId, KindId, Vec<i64>)>,

@@ -11,15 +11,19 @@ use super::format::{Block, Edits, MOST_CORRECTIONS, MOST_FIELDS, Redefinition, S
 use super::keyframes::Keyframes;
 use super::players::PlayerRun;
 use crate::kinds::kind_of;
+use crate::properties::PropertyChange;
 use crate::storage::blocks::BlockWriter;
 use crate::storage::layouts::{layouts, to_cbor};
 use crate::wire::bits::Writer;
 use crate::wire::inputs::write_run;
 use crate::wire::message::{MAX_EDITS_A_TICK, encode};
-use crate::{ClientId, Correction};
+use crate::{ClientId, Correction, Properties, Value};
 
 /// With more bytes than this waiting to be taken, a recording ends.
 const MOST_UNTAKEN: usize = 1 << 30;
+
+/// A span is closed early once its changes to properties take about this many bytes.
+const MOST_PROPERTY_BYTES: usize = 8 << 20;
 
 /// Unbroken runs of something, each with the offset at which it starts.
 type Runs<T> = Vec<(u8, Vec<T>)>;
@@ -41,6 +45,7 @@ pub(crate) struct Recorder {
     span: Span,
     /// In the span's corrections.
     fields: usize,
+    property_bytes: usize,
     inputs: BTreeMap<Seat, Runs<Input>>,
     players: BTreeMap<ClientId, Runs<PlayerTick>>,
     /// For the next tick.
@@ -52,7 +57,7 @@ pub(crate) struct Recorder {
 
 impl Recorder {
     /// Its bytes follow those of an [`Opening`](super::Opening).
-    pub fn new(world: &World, keyframe_ticks: u64) -> Self {
+    pub fn new(world: &World, properties: &Properties, keyframe_ticks: u64) -> Self {
         let mut recorder = Self {
             blocks: BlockWriter::after(1),
             most_untaken: MOST_UNTAKEN,
@@ -62,12 +67,17 @@ impl Recorder {
             since_keyframe: 0,
             span: Span::default(),
             fields: 0,
+            property_bytes: 0,
             inputs: BTreeMap::new(),
             players: BTreeMap::new(),
             edits: Edits::default(),
             edited: BTreeSet::new(),
             awake: world.awake().map(|entity| entity.id).collect(),
         };
+        recorder.note_properties(
+            properties.iter().map(|(owner, name, value)| (owner, name.into(), Some(value.clone()))),
+        );
+        recorder.close_edits(world);
         recorder.span.hash = world.hash();
         recorder.span.keyframe = Some(recorder.keyframes.write(world));
         recorder.close_span();
@@ -101,6 +111,13 @@ impl Recorder {
         // These would be read by the new layouts.
         let present = self.span.corrections.iter_mut().filter(|it| it.offset == self.span.ticks);
         present.for_each(|it| it.fields.clear());
+    }
+
+    pub fn note_properties(&mut self, changes: impl IntoIterator<Item = PropertyChange>) {
+        for change in changes {
+            self.property_bytes += 16 + change.1.len() + change.2.as_ref().map_or(0, Value::size);
+            self.edits.properties.push(change);
+        }
     }
 
     pub fn note_name(&mut self, client: ClientId, name: &str) {
@@ -171,16 +188,20 @@ impl Recorder {
     fn is_span_full(&self) -> bool {
         // A second's worth of edits could be more than a block may hold.
         let level_edits: usize = self.span.edits.iter().map(|(_, edits)| edits.level.len()).sum();
-        self.span.ticks == SPAN_TICKS || self.span.keyframe.is_some() || level_edits >= MAX_EDITS_A_TICK
+        self.span.ticks == SPAN_TICKS
+            || self.span.keyframe.is_some()
+            || level_edits >= MAX_EDITS_A_TICK
+            || self.property_bytes >= MOST_PROPERTY_BYTES
     }
 
     fn close_edits(&mut self, world: &World) {
-        let Edits { redefinitions, level, conditions, fed, .. } = &self.edits;
+        let Edits { redefinitions, level, properties, conditions, fed, .. } = &self.edits;
         if self.edited.is_empty()
             && level.is_empty()
             && redefinitions.is_empty()
             && conditions.is_none()
             && fed.is_empty()
+            && properties.is_empty()
         {
             return;
         }
@@ -199,7 +220,7 @@ impl Recorder {
 
     fn close_span(&mut self) {
         let mut span = std::mem::take(&mut self.span);
-        self.fields = 0;
+        (self.fields, self.property_bytes) = (0, 0);
         for (seat, runs) in std::mem::take(&mut self.inputs) {
             span.inputs.extend(runs.into_iter().map(|(offset, run)| {
                 let mut out = Writer::default();
@@ -253,7 +274,7 @@ mod tests {
     #[test]
     fn it_keeps_nothing_of_players_who_have_gone() {
         let mut world = empty_world();
-        let mut recorder = Recorder::new(&world, 300);
+        let mut recorder = Recorder::new(&world, &Properties::default(), 300);
         let mut play = |ticks| {
             record(&mut recorder, &mut world, ticks);
             recorder.take();
@@ -266,7 +287,8 @@ mod tests {
     fn bytes_that_are_never_taken_end_it_and_what_it_has_still_plays() {
         let mut world = empty_world();
         let mut file = Opening::new(&world).into_bytes();
-        let mut recorder = Recorder { most_untaken: 4000, ..Recorder::new(&world, 300) };
+        let mut recorder =
+            Recorder { most_untaken: 4000, ..Recorder::new(&world, &Properties::default(), 300) };
         record(&mut recorder, &mut world, 3000);
         let waiting = recorder.take();
         assert!((4000..6000).contains(&waiting.len()), "{}", waiting.len());

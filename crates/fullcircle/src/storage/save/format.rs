@@ -11,7 +11,7 @@ use super::level::{LevelHashes, WHOLE_SHAPE};
 use crate::server::Credentials;
 use crate::storage::blocks::Preamble;
 use crate::storage::layouts::Layouts;
-use crate::{Audience, ClientId, TriggerId};
+use crate::{Audience, ClientId, Owner, TriggerId, Value};
 
 pub const PREAMBLE: Preamble = Preamble { magic: b"fcsaving\r\n", version: super::FORMAT_VERSION };
 
@@ -54,6 +54,8 @@ pub struct Contents {
     pub triggers: SavedTriggers,
     #[serde(default)]
     pub scheduled: SavedSchedule,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub properties: Vec<(Owner, String, Value, Audience)>,
     pub game_data: Vec<u8>,
 }
 

@@ -1,6 +1,6 @@
 //! A server's world, kept for its next start.
 //!
-//! A save has every entity, the level's edits, redefinitions, triggers, locks, audiences, and who sits where. The game
+//! A save has every entity, the level's edits, redefinitions, triggers, properties, locks, audiences, and who sits where. The game
 //! loads the level and the definitions as usual, and they may have changed since:
 //!
 //! | What has changed | What opening the save does |

@@ -10,30 +10,43 @@ use crate::ClientId;
 use crate::server::replication::ReplicationCache;
 use crate::server::replication::always_predicted::Focus;
 
-/// The clients that are told of an entity. Whoever sits in it always is.
+/// The clients that are told of an entity or of a property. Whoever sits in an entity is always told of the entity.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Audience {
-    /// All that are within the view distance.
+    /// All clients. An entity must also be within their view distance.
     #[default]
     Everyone,
     /// Only these.
     Only(BTreeSet<ClientId>),
     /// All but these.
     Except(BTreeSet<ClientId>),
+    /// Only its own: the player whose property it is, or whoever sits in the entity or walks as it. For a property of
+    /// the match, that is nobody.
+    Owner,
 }
 
 impl Audience {
-    fn admits(&self, client: ClientId) -> bool {
+    /// Whether it admits a client that is not the owner.
+    pub(crate) fn admits(&self, client: ClientId) -> bool {
         match self {
             Self::Everyone => true,
             Self::Only(clients) => clients.contains(&client),
             Self::Except(clients) => !clients.contains(&client),
+            Self::Owner => false,
         }
     }
 
-    fn replace(&mut self, was: ClientId, client: Option<ClientId>) {
+    /// The same, with only some clients in its list.
+    pub(crate) fn among(mut self, is_kept: impl Fn(&ClientId) -> bool) -> Self {
+        if let Self::Only(clients) | Self::Except(clients) = &mut self {
+            clients.retain(is_kept);
+        }
+        self
+    }
+
+    pub(crate) fn replace(&mut self, was: ClientId, client: Option<ClientId>) {
         if let Self::Only(clients) | Self::Except(clients) = self
             && clients.remove(&was)
         {
@@ -52,6 +65,11 @@ impl Audiences {
             Audience::Everyone => self.0.remove(&id),
             _ => self.0.insert(id, audience),
         };
+    }
+
+    /// Whether a client that does not sit in an entity may see it.
+    pub fn admit(&self, id: EntityId, client: ClientId) -> bool {
+        self.0.get(&id).is_none_or(|audience| audience.admits(client))
     }
 
     pub fn restricts(&self, id: EntityId) -> bool {
@@ -81,7 +99,7 @@ pub struct Viewpoint<'a> {
 
 impl Viewpoint<'_> {
     pub fn may_see(&self, id: EntityId) -> bool {
-        self.own == Some(id) || self.audiences.0.get(&id).is_none_or(|audience| audience.admits(self.client))
+        self.own == Some(id) || self.audiences.admit(id, self.client)
     }
 
     /// On the map. What is hidden, or has gone, is out of any range. What is predicted at any distance is within it.

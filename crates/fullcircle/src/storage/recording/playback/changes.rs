@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use fullcircle_sim::{EntityId, Impact, KindId, Setting, World};
 
-use crate::ClientEvent;
 use crate::recording::Replay;
 use crate::wire::impact::SAME_IMPACT;
+use crate::{ClientEvent, Properties};
 
 /// The tick of each pair's latest impact, so that further blows make no new event.
 #[derive(Default)]
@@ -26,12 +26,16 @@ impl RecentImpacts {
 /// What the game was last told of. Comparing with it serves for playing and for seeking alike.
 pub(super) struct Changes {
     setting: Arc<Setting>,
+    properties: Properties,
     pub events: VecDeque<ClientEvent>,
 }
 
 impl Changes {
     pub fn new<R>(replay: &Replay<R>) -> Self {
-        Self { setting: replay.world().setting().clone(), events: [ClientEvent::Joined].into() }
+        let (setting, properties) = (replay.world().setting().clone(), Properties::default());
+        let mut changes = Self { setting, properties, events: [ClientEvent::Joined].into() };
+        changes.note(replay);
+        changes
     }
 
     pub fn note<R>(&mut self, replay: &Replay<R>) {
@@ -43,6 +47,10 @@ impl Changes {
                     self.events.push_back(ClientEvent::Redefined(kind));
                 }
             }
+        }
+        let old = std::mem::replace(&mut self.properties, replay.properties().clone());
+        for (owner, name, value) in self.properties.changes_since(&old) {
+            self.events.push_back(ClientEvent::PropertyChanged { owner, name, value });
         }
     }
 }

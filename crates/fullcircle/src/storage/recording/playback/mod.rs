@@ -16,7 +16,7 @@ use fullcircle_sim::{Conditions, EntityId, Seat, Setting, Threads, World};
 use timeline::Timeline;
 
 use super::{Ghost, GhostError, Mismatch, RecordingError};
-use crate::{ClientEvent, ClientId, View, ViewSource};
+use crate::{ClientEvent, ClientId, Properties, View, ViewSource};
 
 /// The fastest that a [`Playback`] plays, as a multiple of real time.
 pub const MAX_PLAYBACK_SPEED: f64 = 64.0;
@@ -331,6 +331,10 @@ impl<R> ViewSource for Playback<R> {
 
     fn conditions(&self) -> Option<Conditions> {
         Some(*self.world().conditions())
+    }
+
+    fn properties(&self) -> &Properties {
+        self.timeline.replay.properties()
     }
 
     fn seated(&self) -> Box<dyn Iterator<Item = (ClientId, Seat)> + '_> {

@@ -86,9 +86,13 @@ impl<R: Read> Replay<R> {
         replay.state.level_edits = 0;
         replay.read_span(Detail::All)?;
         let first = replay.ending.take().filter(|_| replay.coming.is_empty());
-        let Some(Ending { hash, keyframe: Some(keyframe), .. }) = first else {
+        let Some(Ending { hash, keyframe: Some(keyframe), edits, .. }) = first else {
             return Err(RecordingError::NoStart(replay.blocks.bytes_read));
         };
+        let mut properties = edits.into_iter().flat_map(|edits| edits.properties);
+        properties
+            .try_for_each(|it| replay.state.properties.apply(it))
+            .map_err(|_| replay.blocks.damage(None, MISFIT))?;
         replay.take_keyframe(keyframe).ok_or(replay.blocks.damage(None, MISFIT))?;
         replay.check(hash);
         Ok(replay)
@@ -153,6 +157,11 @@ impl<R> Replay<R> {
     /// The world after the last tick that was played.
     pub fn world(&self) -> &World {
         &self.state.world
+    }
+
+    /// The properties as of that tick, whatever their audiences were.
+    pub fn properties(&self) -> &Properties {
+        &self.state.properties
     }
 
     /// Shares each step between these threads. It changes no result.

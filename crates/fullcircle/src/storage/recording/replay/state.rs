@@ -5,6 +5,7 @@ use std::sync::Arc;
 use fullcircle_sim::level::LevelEdit;
 use fullcircle_sim::{Entity, EntityId, World};
 
+use crate::Properties;
 use crate::recording::format::{Edits, Redefinition};
 use crate::recording::keyframes::Keyframes;
 use crate::storage::layouts::{Layouts, Translation, from_cbor};
@@ -14,6 +15,7 @@ use crate::wire::message::MAX_EDITS_A_TICK;
 #[derive(Clone)]
 pub(super) struct MatchState {
     pub world: World,
+    pub properties: Properties,
     pub layouts: Arc<Layouts>,
     translation: Arc<Translation>,
     pub keyframes: Keyframes,
@@ -30,6 +32,7 @@ impl MatchState {
             translation: Translation::new(world.setting(), &layouts).into(),
             layouts: layouts.into(),
             world,
+            properties: Properties::default(),
             keyframes: Keyframes::default(),
             edited: Vec::new(),
             fed: Vec::new(),
@@ -50,6 +53,7 @@ impl MatchState {
             self.layouts = layouts.into();
         }
         self.edit_level(edits.level)?;
+        edits.properties.into_iter().try_for_each(|change| self.properties.apply(change)).ok()?;
         // One that came and went between two ticks was never here.
         edits.removed.iter().for_each(|&id| _ = self.world.remove(id));
         self.edited.extend(edits.removed);

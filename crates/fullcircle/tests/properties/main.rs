@@ -1,0 +1,6 @@
+//! Replicated properties.
+
+mod audiences;
+mod cost;
+mod lifetime;
+mod setup;
