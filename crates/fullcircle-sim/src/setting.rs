@@ -92,6 +92,17 @@ impl Setting {
         Self::on(def, self.level.clone(), self.models.clone())
     }
 
+    /// This setting with more kinds after its own, which all keep their ids. The projectiles that the new ones bring
+    /// come last.
+    pub fn extended(&self, definitions: Vec<Definition>) -> Result<Arc<Self>, DefError> {
+        let mut def = self.def().clone();
+        def.definitions.extend(definitions);
+        let setting = Self::on(def, self.level.clone(), self.models.clone())?;
+        let keeps_all = setting.def.definitions.starts_with(&self.def.definitions);
+        require(keeps_all, "name", "its projectile would replace another kind; choose another name")?;
+        Ok(setting)
+    }
+
     /// The same setting with every model built anew, less the level's definition, which may be large.
     pub(crate) fn rebuilt(&self) -> Result<Arc<Self>, DefError> {
         let SettingDef { tick_rate, seed, ref definitions, .. } = *self.def;

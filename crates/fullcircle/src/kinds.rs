@@ -2,6 +2,9 @@
 
 use fullcircle_sim::{Entity, EntityId, Kind, KindId, Schema, Setting, World};
 
+/// How an entity's states change: from one schema, to a kind and its schema.
+pub type Conversion<'a> = (&'a Schema, KindId, &'a Schema);
+
 pub fn with_kind(world: &World, id: EntityId) -> Option<(&Entity, &Kind)> {
     let entity = world.get(id)?;
     Some((entity, world.setting().kind(entity.kind)?))

@@ -152,6 +152,22 @@ impl World {
         })
     }
 
+    /// Adds kinds to its setting, as [`Setting::extended`] does. No entity changes.
+    pub fn add_kinds(&mut self, definitions: Vec<crate::Definition>) -> Result<(), WorldError> {
+        self.setting = self.setting.extended(definitions)?;
+        self.stepper = Stepper::default();
+        Ok(())
+    }
+
+    /// Makes an entity one of another kind. It keeps its id and whatever of its state still has a place, and wakes.
+    pub fn change_kind(&mut self, id: EntityId, kind: KindId) -> Result<(), WorldError> {
+        let (new, old) = (self.kind(kind)?, self.find(id)?);
+        let mut state = new.inherit(self.setting.known(old.kind), &old.state, self.tick);
+        state.wake();
+        self.remove(id)?;
+        self.restore(Entity { id, kind, state })
+    }
+
     /// The static world, with every edit so far.
     pub fn level(&self) -> &Level {
         &self.level

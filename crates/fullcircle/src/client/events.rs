@@ -1,6 +1,6 @@
 //! What a client tells its game.
 
-use fullcircle_sim::KindId;
+use fullcircle_sim::{EntityId, KindId};
 
 use crate::{Owner, Refusal, RequestId, Value};
 
@@ -16,6 +16,18 @@ pub enum ClientEvent {
     LevelChanging,
     /// The server has changed this kind's definition, and [`Client::setting`](crate::Client::setting) is a new one.
     Redefined(KindId),
+    /// [`Client::setting`](crate::Client::setting) is a new one, with this kind [added](crate::Server::add_kind). A projectile
+    /// that a new model brings has an event of its own.
+    KindAdded(KindId),
+    /// An entity has [become another kind](crate::Server::change_kind). It may not be in the view. A playback does not give
+    /// this, so drawing code should go by [`ViewEntity::kind`](crate::ViewEntity::kind).
+    #[non_exhaustive]
+    KindChanged {
+        /// Which one.
+        entity: EntityId,
+        /// What it is now.
+        kind: KindId,
+    },
     /// The server has decided a request. If it refused, whatever the client predicted of it is undone.
     #[non_exhaustive]
     Answered {

@@ -18,7 +18,7 @@ mod view_source;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use fullcircle_sim::{DVec3, Input, check_platform};
+use fullcircle_sim::{DVec3, Input, KindId, check_platform};
 
 pub use config::ClientConfig;
 pub use connection::Cache;
@@ -164,7 +164,10 @@ impl Client {
                 }
             }
             (message, Phase::Playing(session)) => {
+                let known = session.setting().kinds().len();
                 self.events.extend(session.handle_message(message, &mut self.download, &mut self.view)?);
+                let added = known..session.setting().kinds().len();
+                self.events.extend(added.map(|index| ClientEvent::KindAdded(KindId(index as u16))));
             }
         }
         Ok(())

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fullcircle_sim::level::Level;
-use fullcircle_sim::{DVec3, DefError, Entity, Impact, Input, KindId, ModelDef, Setting, State};
+use fullcircle_sim::{DVec3, DefError, Entity, EntityId, Impact, Input, KindId, ModelDef, Setting};
 
 use super::connection::{
     Connection, Datagrams, Download, Loaded, MessageLimit, ModelParts, NOT_UNDERSTOOD, STALE, Start,
@@ -16,7 +16,7 @@ use super::time_sync::TimeSync;
 use super::view::{Sources, View};
 use super::{ClientEvent, ClientStats, LinkQuality};
 use crate::correction::ServerChecksum;
-use crate::kinds::schema_of;
+use crate::kinds::{Conversion, schema_of};
 use crate::wire::Decoded;
 use crate::wire::bits::Reader;
 use crate::wire::coarse::Codec;
@@ -262,6 +262,23 @@ impl Session {
                 changed.map_err(|error| format!("the server's new definition cannot work: {error}"))?;
                 return Ok(Some(ClientEvent::Redefined(KindId(kind))));
             }
+            ToClient::AddKinds { part, count } => {
+                self.model_parts.add(&part)?;
+                let Some(count) = count else { return Ok(None) };
+                let setting = self.setting.extended(self.model_parts.finish()?);
+                self.setting =
+                    setting.map_err(|error| format!("the server's new kind cannot work: {error}"))?;
+                self.convert(count, view, |_, _| None);
+            }
+            ToClient::ChangeKind { entity, kind, count } => {
+                let setting = self.setting.clone();
+                let new = setting.kind(kind).ok_or(NOT_UNDERSTOOD)?.schema();
+                self.convert(count, view, |id, was| {
+                    (id == entity).then(|| (schema_of(&setting, was), kind, new))
+                });
+                return Ok(Some(ClientEvent::KindChanged { entity, kind }));
+            }
+            ToClient::DefinitionCount(count) => self.datagrams.set_redefinitions(count),
             ToClient::Stowed(stowed) => {
                 let walker = stowed.map(|(id, kind, values)| {
                     let state = self.setting.kind(KindId(kind)).and_then(|kind| kind.schema().state(&values));
@@ -283,15 +300,24 @@ impl Session {
         view: &mut View,
     ) -> Result<(), DefError> {
         let setting = self.setting.redefined(kind, model)?;
-        let old = std::mem::replace(&mut self.setting, setting);
-        let adopt =
-            |state: &mut State| *state = schema_of(&self.setting, kind).adopt(schema_of(&old, kind), state);
-        self.interpolation.states_of(kind).chain(view.states_of(kind)).for_each(adopt);
-        view.forget_counts();
-        self.predictor.redefine(self.setting.clone(), kind, adopt);
+        let old = std::mem::replace(&mut self.setting, setting.clone());
+        let conversion = (schema_of(&old, kind), kind, schema_of(&setting, kind));
+        self.convert(count, view, |_, was| (was == kind).then_some(conversion));
+        Ok(())
+    }
+
+    /// Brings all that it holds into line with the setting, after the server's `count`th change of definition.
+    fn convert<'a>(
+        &mut self,
+        count: u16,
+        view: &mut View,
+        conversion: impl Fn(EntityId, KindId) -> Option<Conversion<'a>>,
+    ) {
+        self.interpolation.convert(&conversion);
+        view.convert(&conversion);
+        self.predictor.redefine(self.setting.clone(), &conversion);
         self.codec = Codec::new(&self.setting);
         self.datagrams.set_redefinitions(count);
-        Ok(())
     }
 }
 

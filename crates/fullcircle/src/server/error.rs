@@ -49,6 +49,9 @@ pub enum ServerError {
         "the level takes over 2 GiB, or its index or the definitions over 32 MiB, or a changed model over 1 MiB"
     )]
     SettingTooLarge,
+    /// Each client that joins is sent them all at once, so there is a limit.
+    #[error("the kinds that have been added in this match would take over 512 KiB")]
+    AddedKindsTooLarge,
     /// Edits are kept until the next tick sends them, so there is a limit.
     #[error("the level has had its limit of 131,072 edits since the last tick")]
     TooManyEdits,

@@ -1,7 +1,7 @@
 //! The reliable messages: joining, the setting that a client downloads, edits to the level, seats, requests and the game's own.
 
 use fullcircle_sim::level::LevelEdit;
-use fullcircle_sim::{Condition, EntityId, FieldChange, PHYSICS_VERSION};
+use fullcircle_sim::{Condition, EntityId, FieldChange, KindId, PHYSICS_VERSION};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -113,6 +113,12 @@ pub enum ToClient {
     ScheduledFields(u64, Vec<(EntityId, u64, FieldChange)>),
     /// In order. They also come while a client is loading.
     Properties(Vec<PropertyUpdate>),
+    /// Part of a list of new kinds. It counts as a change of definition, and ends as `Redefine` does.
+    AddKinds { part: Vec<u8>, count: Option<u16> },
+    /// An entity is now of another kind. That counts as a change of definition too.
+    ChangeKind { entity: EntityId, kind: KindId, count: u16 },
+    /// A joiner has been sent every definition, and this is the count of changes so far.
+    DefinitionCount(u16),
 }
 
 pub fn encode(message: &impl Serialize) -> Vec<u8> {

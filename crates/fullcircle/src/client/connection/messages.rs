@@ -1,6 +1,6 @@
 //! What the reliable channel must remember between messages.
 
-use fullcircle_sim::ModelDef;
+use serde::de::DeserializeOwned;
 
 use super::NOT_UNDERSTOOD;
 use crate::game_message::{MOST_A_SECOND, MOST_BYTES_A_SECOND};
@@ -30,7 +30,7 @@ impl MessageLimit {
     }
 }
 
-/// What has come so far of a kind's new model.
+/// What has come so far of a kind's new model, or of a list of new kinds.
 #[derive(Default)]
 pub struct ModelParts(Vec<u8>);
 
@@ -39,7 +39,7 @@ impl ModelParts {
         (self.0.len() + part.len() <= MAX_MODEL_BYTES).then(|| self.0.extend(part)).ok_or(NOT_UNDERSTOOD)
     }
 
-    pub fn finish(&mut self) -> Result<ModelDef, &'static str> {
+    pub fn finish<T: DeserializeOwned>(&mut self) -> Result<T, &'static str> {
         message::decode(&std::mem::take(&mut self.0)).map_err(|_| NOT_UNDERSTOOD)
     }
 }

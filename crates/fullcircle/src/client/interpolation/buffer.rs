@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use fullcircle_sim::{Body, Entity, EntityId, Kind, KindId, Setting, State, Vec3};
 
 use crate::client::connection::STALE;
+use crate::kinds::Conversion;
 use crate::timeline::{UNNOTICED, drift};
 use crate::wire::coarse::Quantisation;
 use crate::wire::coarse::signals_differ;
@@ -94,11 +95,14 @@ impl InterpolationBuffer {
         }
     }
 
-    pub fn states_of(&mut self, kind: KindId) -> impl Iterator<Item = &mut State> {
-        let tracks = self.tracks.values_mut().filter(move |track| track.kind == kind);
-        tracks
-            .flat_map(|track| track.states.iter_mut().chain(track.last_predicted.as_deref_mut()))
-            .map(|seen| &mut *seen.state)
+    pub fn convert<'a>(&mut self, conversion: impl Fn(EntityId, KindId) -> Option<Conversion<'a>>) {
+        for (&id, track) in &mut self.tracks {
+            let Some((old, kind, new)) = conversion(id, track.kind) else { continue };
+            track.kind = kind;
+            for seen in track.states.iter_mut().chain(track.last_predicted.as_deref_mut()) {
+                *seen.state = new.adopt(old, &seen.state);
+            }
+        }
     }
 
     /// The last that was seen of each entity.

@@ -17,7 +17,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use fullcircle_sim::model::Telemetry;
-use fullcircle_sim::{Conditions, EntityId, Input, KindId, Seat, Setting, State};
+use fullcircle_sim::{Conditions, EntityId, Input, KindId, Seat, Setting};
 
 pub(super) use frame::Frame;
 use own_inputs::OwnInputs;
@@ -31,6 +31,7 @@ use super::connection::STALE;
 use super::level_history::LevelHistory;
 use crate::Correction;
 use crate::correction::{ClientChecksum, ServerChecksum, Verifier};
+use crate::kinds::Conversion;
 use crate::wire::Decoded;
 use crate::wire::server_packet::Relay;
 
@@ -116,8 +117,12 @@ impl Predictor {
     }
 
     /// Takes up a changed definition. The next snapshot is coded against none before it.
-    pub fn redefine(&mut self, setting: Arc<Setting>, kind: KindId, adopt: impl Fn(&mut State)) {
-        self.buffer.redefine(setting.clone(), kind, adopt);
+    pub fn redefine<'a>(
+        &mut self,
+        setting: Arc<Setting>,
+        conversion: impl Fn(EntityId, KindId) -> Option<Conversion<'a>>,
+    ) {
+        self.buffer.redefine(setting.clone(), conversion);
         self.verifier.forget_snapshots();
         self.scheduled.forget_fields();
         (self.setting, self.is_redefined) = (setting, true);

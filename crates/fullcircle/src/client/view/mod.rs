@@ -12,7 +12,9 @@ mod sources;
 #[cfg(feature = "tamper")]
 mod staging;
 
-use fullcircle_sim::{EntityId, Impact, KindId, State};
+use fullcircle_sim::{EntityId, Impact, KindId};
+
+use crate::kinds::Conversion;
 
 pub use camera::{CameraPose, ChaseCamera};
 #[cfg(feature = "tamper")]
@@ -68,8 +70,13 @@ impl View {
         &self.events.fresh
     }
 
-    pub(super) fn states_of(&mut self, kind: KindId) -> impl Iterator<Item = &mut State> {
-        self.entities.slots.iter_mut().filter(move |drawn| drawn.kind == kind).map(|drawn| &mut drawn.state)
+    pub(super) fn convert<'a>(&mut self, conversion: impl Fn(EntityId, KindId) -> Option<Conversion<'a>>) {
+        for drawn in &mut self.entities.slots {
+            if let Some((old, kind, new)) = conversion(drawn.id, drawn.kind) {
+                (drawn.kind, drawn.state) = (kind, new.adopt(old, &drawn.state));
+            }
+        }
+        self.forget_counts();
     }
 
     /// A new definition may have moved the counts of events.

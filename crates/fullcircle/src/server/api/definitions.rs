@@ -1,10 +1,11 @@
-//! Changing a definition while people play.
+//! Adding and changing definitions while people play.
 
-use fullcircle_sim::{KindId, ModelDef};
+use fullcircle_sim::{Definition, EntityId, KindId, ModelDef};
 
 use crate::kinds::schema_of;
+use crate::server::redefinitions::new_kinds;
 use crate::server::seats::exists;
-use crate::wire::message::{self, MAX_MODEL_BYTES};
+use crate::wire::message::{self, MAX_MODEL_BYTES, ToClient};
 use crate::{Server, ServerError};
 
 impl Server {
@@ -29,18 +30,16 @@ impl Server {
         current.scheduled.resolve_again(&current.world);
         current.required_models.add(current.world.setting());
         current.redefinitions.insert(kind, bytes);
+        current.redefinitions.note_appended(&old, current.world.setting());
         current.redefinitions.note_replaced(kind, old.def().definitions[usize::from(kind.0)].model.clone());
         current.replication.redefine(&current.world, kind, current.redefinitions.count());
         current.recorder.iter_mut().for_each(|recorder| recorder.note_redefinition(&current.world, kind));
-        for packet in current.redefinitions.messages(kind) {
+        for packet in current.redefinitions.messages(kind, current.redefinitions.count()) {
             self.transmits.broadcast(current.replication.clients(), &packet);
         }
         let schemas = [&old, current.world.setting()].map(|setting| schema_of(setting, kind));
         current.seats.redefine(kind, schemas).into_iter().for_each(|client| self.send_stowed(Some(client)));
-        self.evict(|world, seat| !exists(world, seat))?;
-        let unseated: Vec<_> =
-            self.seated().filter(|&(_, seat)| !exists(&self.current.world, seat)).collect();
-        unseated.into_iter().try_for_each(|(client, _)| self.seat(client, None))?;
+        self.empty_lost_seats()?;
         self.drop_those_who_lack_models();
         Ok(())
     }
@@ -49,5 +48,58 @@ impl Server {
     /// edit. A save does not keep it: at the next start, the kind is whatever the game loads then.
     pub fn reload_definition(&mut self, kind: KindId, model: ModelDef) -> Result<(), ServerError> {
         self.redefine(kind, model).map(|()| self.current.redefinitions.note_reloaded(kind))
+    }
+
+    /// Adds a kind, for every client and for those who join later. No other kind's id changes. Saves and recordings keep
+    /// it.
+    ///
+    /// Its name must be new, except that adding the very same definition again gives the id that it has. A client that
+    /// lacks a custom model or part which this brings in is disconnected, and told which.
+    pub fn add_kind(&mut self, definition: Definition) -> Result<KindId, ServerError> {
+        let (old, current) = (self.current.world.setting().clone(), &mut self.current);
+        if let Some(known) = old.def().definitions.iter().position(|known| *known == definition) {
+            return Ok(KindId(known as u16));
+        }
+        if !current.redefinitions.has_room_for(&definition) {
+            return Err(ServerError::AddedKindsTooLarge);
+        }
+        current.world.add_kinds(vec![definition])?;
+        current.scheduled.resolve_again(&current.world);
+        let (kind, count) = (KindId(old.kinds().len() as u16), current.redefinitions.count_change());
+        current.required_models.add(current.world.setting());
+        current.redefinitions.note_added(kind);
+        current.replication.redefine(&current.world, kind, count);
+        current.recorder.iter_mut().for_each(|recorder| recorder.note_new_kind(&current.world, kind));
+        for packet in new_kinds(current.redefinitions.note_appended(&old, current.world.setting()), count) {
+            self.transmits.broadcast(current.replication.clients(), &packet);
+        }
+        self.drop_those_who_lack_models();
+        Ok(kind)
+    }
+
+    /// Makes one entity another kind from the next tick on, as for an upgrade that adds a part.
+    ///
+    /// It keeps its id, its properties, its players and whatever of its state still has a place. Whoever sat in a seat
+    /// that has gone is left with none. Every client is sent all that moves in its view afresh, so do not call this often.
+    pub fn change_kind(&mut self, entity: EntityId, kind: KindId) -> Result<(), ServerError> {
+        let current = &mut self.current;
+        if current.find(entity)?.kind == kind {
+            return Ok(());
+        }
+        current.world.change_kind(entity, kind)?;
+        current.scheduled.resolve_again(&current.world);
+        current.changes.note_edit(entity);
+        let count = current.redefinitions.count_change();
+        current.replication.redefine(&current.world, kind, count);
+        let packet = message::packet(&ToClient::ChangeKind { entity, kind, count });
+        self.transmits.broadcast(current.replication.clients(), &packet);
+        self.empty_lost_seats()
+    }
+
+    fn empty_lost_seats(&mut self) -> Result<(), ServerError> {
+        self.evict(|world, seat| !exists(world, seat))?;
+        let unseated: Vec<_> =
+            self.seated().filter(|&(_, seat)| !exists(&self.current.world, seat)).collect();
+        unseated.into_iter().try_for_each(|(client, _)| self.seat(client, None))
     }
 }

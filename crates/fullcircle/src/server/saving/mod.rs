@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use fullcircle_sim::{DefError, Entity, EntityId, World};
-use world::{Entities, redefine};
+use world::{Entities, add_kinds, redefine};
 
 use super::connections::{Announced, Profile, Stage};
 use super::current_match::{Departure, Match};
@@ -63,6 +63,9 @@ impl Server {
             kinds: Vec::new(),
             layouts: Vec::new(),
             definitions: Vec::new(),
+            added_kinds: (self.current.redefinitions.added().iter())
+                .map(|kind| setting.def().definitions[usize::from(kind.0)].clone())
+                .collect(),
             entities: world.entities().map(saved).collect(),
             stowed: seats.all_stowed().map(walker).collect(),
             players: self
@@ -108,8 +111,10 @@ impl Server {
         }
         world.reset(contents.tick);
         world.skip_ids_to(contents.next_id);
+        let added = add_kinds(&mut world, &save)?;
         let replaced = redefine(&mut world, &save, &mut report);
         let (setting, mut current) = (world.setting().clone(), Match::new(world, &config, now)?);
+        added.into_iter().for_each(|kind| current.redefinitions.note_added(kind));
         replaced.into_iter().for_each(|(kind, model)| current.redefinitions.note_replaced(kind, model));
         restore_level_edits(&mut current, contents)?;
 

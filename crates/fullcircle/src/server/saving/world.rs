@@ -12,6 +12,18 @@ use crate::save::{Reconciled, Save, SaveError};
 use crate::server::level_props::LevelProps;
 use crate::storage::layouts::KindTranslation;
 
+/// Adds again the kinds that the game had added, unless it now loads one of the same name. Returns their ids.
+pub fn add_kinds(world: &mut World, save: &Save) -> Result<Vec<KindId>, ServerError> {
+    let mut added = save.contents.added_kinds.clone();
+    added.iter_mut().for_each(|definition| definition.name = save.renamed(&definition.name));
+    added.retain(|definition| world.setting().kind_named(&definition.name).is_none());
+    let ids = (world.setting().kinds().len()..).take(added.len()).map(|index| KindId(index as u16)).collect();
+    if !added.is_empty() {
+        world.add_kinds(added)?;
+    }
+    Ok(ids)
+}
+
 /// Makes the save's redefinitions again, in an empty world, unless the game has since loaded something newer.
 /// Returns what each of them replaced.
 pub fn redefine(world: &mut World, save: &Save, report: &mut Vec<Reconciled>) -> BTreeMap<KindId, ModelDef> {

@@ -110,6 +110,9 @@ pub struct Redefinition {
     pub kind: KindId,
     pub model: ModelDef,
     pub layouts: Layouts,
+    /// Its name, if the kind is new.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub added_as: Option<String>,
 }
 
 /// One entity in a keyframe.

@@ -106,11 +106,22 @@ impl Recorder {
     pub fn note_redefinition(&mut self, world: &World, kind: KindId) {
         let model = world.setting().def().definitions[usize::from(kind.0)].model.clone();
         let layouts = layouts(world.setting());
-        self.edits.redefinitions.push(to_cbor(&Redefinition { kind, model, layouts }));
+        self.edits.redefinitions.push(to_cbor(&Redefinition { kind, model, layouts, added_as: None }));
         self.edited.extend(world.entities().filter(|entity| entity.kind == kind).map(|entity| entity.id));
         // These would be read by the new layouts.
         let present = self.span.corrections.iter_mut().filter(|it| it.offset == self.span.ticks);
         present.for_each(|it| it.fields.clear());
+    }
+
+    pub fn note_new_kind(&mut self, world: &World, kind: KindId) {
+        let added = &world.setting().def().definitions[usize::from(kind.0)];
+        let (model, added_as) = (added.model.clone(), Some(added.name.clone()));
+        self.edits.redefinitions.push(to_cbor(&Redefinition {
+            kind,
+            model,
+            layouts: layouts(world.setting()),
+            added_as,
+        }));
     }
 
     pub fn note_properties(&mut self, changes: impl IntoIterator<Item = PropertyChange>) {

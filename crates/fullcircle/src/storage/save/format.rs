@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use fullcircle_sim::level::{LevelDiff, LevelEdit, PropPlace};
-use fullcircle_sim::{Condition, DVec3, EntityId, Input, KindId, ModelDef, Seat, Shape};
+use fullcircle_sim::{Condition, DVec3, Definition, EntityId, Input, KindId, ModelDef, Seat, Shape};
 use serde::{Deserialize, Serialize};
 
 use super::level::{LevelHashes, WHOLE_SHAPE};
@@ -40,6 +40,9 @@ pub struct Contents {
     pub layouts: Layouts,
     #[serde(default)]
     pub definitions: Vec<SavedDefinition>,
+    /// The kinds that the game added in play.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub added_kinds: Vec<Definition>,
     pub entities: Vec<SavedEntity>,
     pub stowed: Vec<SavedWalker>,
     pub players: Vec<SavedPlayer>,

@@ -1,7 +1,7 @@
 //! A server's world, kept for its next start.
 //!
-//! A save has every entity, the level's edits, redefinitions, triggers, properties, locks, audiences, and who sits where. The game
-//! loads the level and the definitions as usual, and they may have changed since:
+//! A save has every entity, the level's edits, added kinds, redefinitions, triggers, properties, locks, audiences,
+//! and who sits where. The game loads the level and the definitions as usual, and they may have changed since:
 //!
 //! | What has changed | What opening the save does |
 //! |---|---|
@@ -118,7 +118,10 @@ impl Save {
         let mut blocks = BlockReader::open(reader, PREAMBLE)?;
         let bytes = blocks.next(WORLD_LIMIT, None)?.ok_or(SaveError::Damaged("it is cut short"))?;
         let mut contents = from_cbor(&bytes)
-            .filter(|contents: &Contents| contents.kinds.len().max(contents.definitions.len()) <= MOST_KINDS)
+            .filter(|contents: &Contents| {
+                contents.kinds.len().max(contents.definitions.len()).max(contents.added_kinds.len())
+                    <= MOST_KINDS
+            })
             .ok_or(SaveError::Damaged("it is not what this version of the format holds"))?;
         contents.migrate();
         let names = contents.players.iter_mut().map(|player| &mut player.name);

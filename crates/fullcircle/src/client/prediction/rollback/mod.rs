@@ -3,10 +3,11 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use fullcircle_sim::{Entity, EntityId, KindId, Setting, State};
+use fullcircle_sim::{Entity, EntityId, KindId, Setting};
 
 use super::frame::{Frame, FrameEntity};
 use super::stepper::{StepInputs, Stepper};
+use crate::kinds::Conversion;
 use crate::wire::snapshot::{KEPT, Snapshot};
 
 /// In metres a second: the least that an impact changes a closing speed by.
@@ -95,12 +96,16 @@ impl RollbackBuffer {
         Some((tick, frame.get(id)?))
     }
 
-    /// Moves to a setting in which one kind has changed. `adopt` converts that kind's states.
-    pub(super) fn redefine(&mut self, setting: Arc<Setting>, kind: KindId, adopt: impl Fn(&mut State)) {
+    /// Moves to a setting that has changed, and converts the states that need it.
+    pub(super) fn redefine<'a>(
+        &mut self,
+        setting: Arc<Setting>,
+        conversion: impl Fn(EntityId, KindId) -> Option<Conversion<'a>>,
+    ) {
         let frames = self.frames.iter_mut().chain(self.confirmed.as_mut().map(|(_, frame)| frame));
-        for held in frames.flat_map(|frame| &mut frame.held).filter(|held| held.entity.kind == kind) {
-            let mut entity = held.entity.clone();
-            adopt(&mut entity.state);
+        for held in frames.flat_map(|frame| &mut frame.held) {
+            let Some((old, kind, new)) = conversion(held.entity.id, held.entity.kind) else { continue };
+            let entity = Entity { id: held.entity.id, kind, state: new.adopt(old, &held.entity.state) };
             *held = Frame::default().share_or_make(&setting, &entity);
         }
         self.patches.clear();

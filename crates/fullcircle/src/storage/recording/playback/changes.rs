@@ -43,9 +43,10 @@ impl Changes {
         if !Arc::ptr_eq(setting, &self.setting) {
             let old = std::mem::replace(&mut self.setting, setting.clone());
             for (kind, definition) in (0..).map(KindId).zip(&setting.def().definitions) {
-                if old.kind(kind).is_some_and(|old| old.definition() != definition) {
-                    self.events.push_back(ClientEvent::Redefined(kind));
-                }
+                self.events.extend(match old.kind(kind) {
+                    Some(old) => (old.definition() != definition).then_some(ClientEvent::Redefined(kind)),
+                    None => Some(ClientEvent::KindAdded(kind)),
+                });
             }
         }
         let old = std::mem::replace(&mut self.properties, replay.properties().clone());

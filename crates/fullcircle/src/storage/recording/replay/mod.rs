@@ -18,10 +18,10 @@ pub use verification::Mismatch;
 use super::corrections::StoredCorrection;
 use super::format::{Edits, PREAMBLE, Start};
 use super::{PlayerTick, RecordingError, Testimony};
-use crate::ClientId;
 use crate::storage::blocks::{BlockReader, WORLD_LIMIT};
 use crate::storage::layouts::from_cbor;
 use crate::wire::sequence::MAX_START;
+use crate::{ClientId, Properties};
 
 const UNREADABLE: &str = "it is not what this version of the format holds";
 const MISFIT: &str = "it holds a state or an edit that does not fit the recording's setting";

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fullcircle_sim::level::LevelEdit;
-use fullcircle_sim::{Entity, EntityId, World};
+use fullcircle_sim::{Definition, Entity, EntityId, World};
 
 use crate::Properties;
 use crate::recording::format::{Edits, Redefinition};
@@ -47,8 +47,11 @@ impl MatchState {
 
     pub fn edit(&mut self, edits: Edits) -> Option<()> {
         for bytes in edits.redefinitions {
-            let Redefinition { kind, model, layouts } = from_cbor(&bytes)?;
-            self.world.redefine(kind, model).ok()?;
+            let Redefinition { kind, model, layouts, added_as } = from_cbor(&bytes)?;
+            match added_as {
+                Some(name) => self.world.add_kinds(vec![Definition::new(&name, model)]).ok()?,
+                None => self.world.redefine(kind, model).ok()?,
+            }
             self.translation = Translation::new(self.world.setting(), &layouts).into();
             self.layouts = layouts.into();
         }

@@ -1,0 +1,131 @@
+//! Kinds that are added in play, and entities that become another kind.
+
+use std::time::Duration;
+
+use fullcircle::recording::Replay;
+use fullcircle::sim::car::CarControls;
+use fullcircle::sim::{Definition, EntityId, KindId};
+use fullcircle::{Client, ClientEvent, ClientId, Server, ServerError};
+use fullcircle_assets::preset;
+
+use crate::setup::*;
+
+const SALOON: KindId = KindId(0);
+const CRATE: KindId = KindId(1);
+
+fn tourer() -> Definition {
+    let model = saloon("[[body.parts]]\nname = \"tank\"\nbehaviour = \"fuel\"\nsettings.lasts_s = 60");
+    Definition::new("tourer", model)
+}
+
+fn events(client: &mut Client) -> Vec<ClientEvent> {
+    std::iter::from_fn(|| client.poll_event()).collect()
+}
+
+/// Their ids count from 1, and each holds the throttle down.
+fn drive(server: &mut Server, clients: &mut [Client], ticks: u32) {
+    for _ in 0..ticks {
+        let now = server.next_tick_at();
+        for (client, id) in clients.iter_mut().zip(1..) {
+            client.update(now, CarControls { throttle: 0.5, ..Default::default() }.into());
+            server.exchange(ClientId(id), client, now);
+        }
+        run(server, 1);
+    }
+}
+
+#[test]
+fn every_client_numbers_added_kinds_and_their_projectiles_as_the_server_does() {
+    let mut server = start(yard());
+    let mut early = join(&mut server, ClientId(1), Default::default());
+    events(&mut early);
+    // This leaves a shell behind, which no later definition brings.
+    server.redefine(SALOON, preset("tank").unwrap().model).unwrap();
+    server.redefine(SALOON, saloon("")).unwrap();
+    let tank = server.add_kind(preset("tank").unwrap()).unwrap();
+    let barrel = server.add_kind(block("barrel", 1.0)).unwrap();
+    server.redefine(barrel, block("", 2.0).model).unwrap();
+    let thing = put_asleep(&mut server, "barrel", at(0.0, 1.0, 0.0));
+    let late = join(&mut server, ClientId(2), Default::default());
+    let mut clients = [early, late];
+    drive(&mut server, &mut clients, 20);
+    let kinds = &server.world().setting().def().definitions;
+    assert!(tank.0 > 2 && barrel.0 > tank.0 + 1);
+    for client in &mut clients {
+        assert!(client.setting().unwrap().def().definitions == *kinds);
+        assert_eq!((client.view().get(thing).unwrap().kind, client.stats().bad_packets), (barrel, 0));
+        let added = events(client).into_iter().filter(|event| matches!(event, ClientEvent::KindAdded(_)));
+        assert!(added.eq((2..=barrel.0).map(|id| ClientEvent::KindAdded(KindId(id)))));
+    }
+}
+
+#[test]
+fn a_car_that_changes_kind_keeps_its_driver_and_its_speed_and_is_predicted_exactly_again() {
+    let mut server = start(yard());
+    let car = park(&mut server, 0.0, 0.0);
+    let mut clients = Vec::from([1, 2].map(|id| join(&mut server, ClientId(id), Default::default())));
+    server.seat(ClientId(1), Some(car)).unwrap();
+    let tourer = server.add_kind(tourer()).unwrap();
+    server.start_recording(Duration::from_secs(1));
+    drive(&mut server, &mut clients, 90);
+    let body = server.world().get(car).unwrap().state.body();
+    server.change_kind(car, tourer).unwrap();
+    assert!(body.velocity.length() > 0.5 && server.world().get(car).unwrap().state.body() == body);
+    server.set_field(car, "tank.level", 0.5).unwrap();
+    drive(&mut server, &mut clients, 20);
+    let corrections = clients[0].stats().corrections;
+    drive(&mut server, &mut clients, 40);
+    assert_eq!((clients[0].own(), clients[0].stats().corrections), (Some(car), corrections));
+    for client in &mut clients {
+        let drawn = client.view().get(car).unwrap();
+        assert!(drawn.kind == tourer && drawn.body.position.distance(body.position) > 0.5);
+        assert!(events(client).iter().any(|event| matches!(event, ClientEvent::KindChanged { .. })));
+        assert_eq!(client.stats().bad_packets, 0);
+    }
+
+    server.add_kind(block("barrel", 1.0)).unwrap();
+    put_asleep(&mut server, "barrel", at(20.0, 0.5, 0.0));
+    server.change_kind(car, CRATE).unwrap();
+    drive(&mut server, &mut clients, 20);
+    assert_eq!((server.seat_of(ClientId(1)), clients[0].view().get(car).unwrap().kind), (None, CRATE));
+    let file = server.stop_recording();
+    let mut replay = Replay::open(file.as_slice(), Default::default()).unwrap();
+    while replay.step().unwrap() {}
+    assert!(replay.is_verified() && replay.world().entities().eq(server.world().entities()));
+}
+
+#[test]
+fn a_client_that_joins_after_a_change_of_kind_sees_it() {
+    let mut server = start(yard());
+    let car = park(&mut server, 0.0, 0.0);
+    run(&mut server, 1);
+    server.change_kind(car, CRATE).unwrap();
+    let mut clients = [join(&mut server, ClientId(1), Default::default())];
+    drive(&mut server, &mut clients, 20);
+    assert_eq!(clients[0].view().get(car).unwrap().kind, CRATE);
+}
+
+#[test]
+fn an_added_kind_outlasts_restarts_until_the_game_loads_its_own() {
+    let mut server = start(yard());
+    let (car, kind) = (park(&mut server, 0.0, 0.0), server.add_kind(tourer()).unwrap());
+    server.change_kind(car, kind).unwrap();
+    let mut again = restart(&restart(&server, yard()), yard());
+    assert!(again.reconciled().is_empty() && again.world().hash() == server.world().hash());
+    assert_eq!(again.add_kind(tourer()), Ok(kind));
+    let loaded = Definition::new("tourer", saloon(""));
+    let again = restart(&server, yard_with(|def| def.definitions.push(loaded.clone())));
+    assert_eq!(again.world().setting().def().definitions[2..], [loaded]);
+}
+
+#[test]
+fn a_kind_that_cannot_work_changes_nothing() {
+    let mut server = start(yard());
+    let car = park(&mut server, 0.0, 0.0);
+    let hash = server.world().hash();
+    assert!(server.add_kind(block("crate", 2.0)).unwrap_err().to_string().contains("is taken"));
+    assert!(matches!(server.add_kind(block("flat", -1.0)), Err(ServerError::World(_))));
+    assert_eq!(server.add_kind(block(&"x".repeat(1 << 19), 1.0)), Err(ServerError::AddedKindsTooLarge));
+    assert!(server.change_kind(car, KindId(2)).is_err() && server.change_kind(EntityId(99), CRATE).is_err());
+    assert_eq!((server.world().setting().kinds().len(), server.world().hash()), (2, hash));
+}
