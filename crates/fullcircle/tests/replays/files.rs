@@ -97,7 +97,7 @@ fn a_reader_that_fails_pauses_it_and_it_can_go_on() {
     assert!(playback.is_paused() && playback.seek(MATCH.first + 95).is_err());
     is_failing.set(false);
     playback.set_paused(false);
-    (3..9).for_each(|frame| _ = playback.update(time(frame)).unwrap());
+    (3..10).for_each(|frame| _ = playback.update(time(frame)).unwrap());
     assert!(playback.world().tick() > MATCH.first + 93);
     assert_eq!(playback.world().hash(), MATCH.moments[&playback.world().tick()].world.hash());
     assert_eq!(playback.view().entities().len(), playback.world().entities().len());

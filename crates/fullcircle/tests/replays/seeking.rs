@@ -1,9 +1,10 @@
 //! A seek is short, and exact.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use fullcircle::recording::{Playback, PlaybackError};
-use fullcircle::sim::KindId;
+use fullcircle::sim::{EntityId, KindId};
 use fullcircle::{ClientEvent, ViewSource};
 
 use crate::setup::*;
@@ -15,6 +16,7 @@ pub fn assert_is_as_on_the_server(playback: &Playback) {
     assert!(world.level().scenery(0) == truth.world.level().scenery(0), "at {tick}");
     assert!(world.setting().def().definitions == truth.world.setting().def().definitions, "at {tick}");
     assert_eq!(playback.conditions(), Some(*truth.world.conditions()), "at {tick}");
+    assert_eq!(playback.properties(), &truth.properties, "at {tick}");
     assert_eq!(playback.seated().collect::<Vec<_>>(), truth.seated, "at {tick}");
     let drawn = playback.view().entities().map(|drawn| (drawn.id, drawn.kind, &drawn.state));
     assert!(drawn.eq(truth.world.entities().map(|it| (it.id, it.kind, &it.state))), "at {tick}");
@@ -58,6 +60,35 @@ fn a_seek_tells_of_the_definitions_that_differ() {
         assert_eq!(events.contains(&ClientEvent::Redefined(KindId(0))), differs, "at {ticks}");
         assert!(!events.contains(&ClientEvent::Redefined(CRATE)));
     }
+}
+
+#[test]
+fn events_alone_keep_a_game_up_to_date_with_properties_and_kinds() {
+    let (mut playback, mut known, mut kinds) = (MATCH.open(), BTreeMap::new(), Vec::new());
+    playback.set_speed(7.0).unwrap();
+    for ticks in [0, 135, 270, 170, 150, 0, 300] {
+        playback.seek(MATCH.first + ticks).unwrap();
+        for frame in 0..6 {
+            playback.update(time(frame)).unwrap();
+            while let Some(event) = playback.poll_event() {
+                match event {
+                    ClientEvent::PropertyChanged { owner, name, value: Some(value), .. } => {
+                        assert_ne!(known.insert((owner, name), value.clone()), Some(value));
+                    }
+                    ClientEvent::PropertyChanged { owner, name, .. } => {
+                        _ = known.remove(&(owner, name)).unwrap()
+                    }
+                    ClientEvent::KindAdded(kind) => kinds.push((ticks, None, kind)),
+                    ClientEvent::KindChanged { entity, kind, .. } => kinds.push((ticks, Some(entity), kind)),
+                    _ => {}
+                }
+            }
+            let truth = MATCH.moments[&playback.world().tick()].properties.iter();
+            assert!(truth.eq(known.iter().map(|((owner, name), value)| (*owner, name.as_str(), value))));
+        }
+    }
+    let changed = Some(EntityId(3));
+    assert_eq!(kinds, [(135, None, ADDED), (135, changed, ADDED), (150, changed, ADDED), (300, None, ADDED)]);
 }
 
 #[test]

@@ -12,12 +12,13 @@ use fullcircle::sim::{
     Body, DVec3, DefError, Definition, EntityId, Input, KindId, PropDef, Quat, Setting, SettingDef, Shape,
     World, controls, def,
 };
-use fullcircle::{Client, ClientConfig, ClientId, Scheduled, Seat, Server, ServerConfig};
+use fullcircle::{Client, ClientConfig, ClientId, Owner, Properties, Scheduled, Seat, Server, ServerConfig};
 use fullcircle_assets::{parse_vehicle, preset};
 
 pub const ADA: ClientId = ClientId(1);
 pub const CAR: EntityId = EntityId(1);
 pub const CRATE: KindId = KindId(1);
+pub const ADDED: KindId = KindId(2);
 pub const KEYFRAME_TICKS: u64 = 90;
 
 controls! {
@@ -127,12 +128,18 @@ pub struct Moment {
     pub world: World,
     pub seated: Vec<(ClientId, Seat)>,
     pub emitted: usize,
+    pub properties: Properties,
 }
 
 impl Moment {
     fn of(server: &Server) -> Self {
         let world = server.world();
-        Self { world: world.clone(), seated: server.seated().collect(), emitted: world.events().len() }
+        Self {
+            world: world.clone(),
+            seated: server.seated().collect(),
+            emitted: world.events().len(),
+            properties: server.properties().clone(),
+        }
     }
 }
 
@@ -172,6 +179,14 @@ fn edit(server: &mut Server, ticks: u64) {
         130 => server.teleport(EntityId(2), DVec3::new(60.0, 1.5, 40.0), Quat::IDENTITY).unwrap(),
         180 => server.remove(EntityId(3)).unwrap(),
         230 => server.redefine(KindId(0), saloon("").model).unwrap(),
+        30 | 91 | 179 | 269 => server.set_property(ADA, "lap", ticks as i64).unwrap(),
+        40 => server.set_property(EntityId(3), "holds", "apples").unwrap(),
+        210 => _ = server.remove_property(Owner::Match, "phase").unwrap(),
+        140 => {
+            let carton = Definition::prop("carton", PropDef::new(Shape::Box { size_m: [1.0; 3] }, 2.0));
+            assert_eq!(server.add_kind(carton).unwrap(), ADDED);
+        }
+        160 => server.change_kind(EntityId(3), ADDED).unwrap(),
         250 => server.seat(ADA, None).unwrap(),
         _ => {}
     }
@@ -180,6 +195,7 @@ fn edit(server: &mut Server, ticks: u64) {
 /// It is 300 ticks long, and begins in mid-match.
 pub static MATCH: LazyLock<Match> = LazyLock::new(|| {
     let (mut server, mut client) = start();
+    server.set_property(Owner::Match, "phase", "racing").unwrap();
     server.start_recording(Duration::from_millis(1500));
     let first = server.world().tick();
     let mut moments = BTreeMap::from([(first, Moment::of(&server))]);
@@ -190,6 +206,7 @@ pub static MATCH: LazyLock<Match> = LazyLock::new(|| {
     }
     // What the game does before it stops the recording belongs to the last tick.
     server.spawn_asleep(CRATE, at(-60.0, 0.5, 50.0)).unwrap();
+    server.set_property(Owner::Match, "winner", "Ada").unwrap();
     moments.insert(first + 300, Moment::of(&server));
     Match { file: server.stop_recording(), moments, first, last: first + 300 }
 });

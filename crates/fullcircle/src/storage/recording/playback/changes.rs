@@ -7,7 +7,7 @@ use fullcircle_sim::{EntityId, Impact, KindId, Setting, World};
 
 use crate::recording::Replay;
 use crate::wire::impact::SAME_IMPACT;
-use crate::{ClientEvent, Properties};
+use crate::{ClientEvent, Properties, ViewEntity};
 
 /// The tick of each pair's latest impact, so that further blows make no new event.
 #[derive(Default)]
@@ -32,26 +32,37 @@ pub(super) struct Changes {
 
 impl Changes {
     pub fn new<R>(replay: &Replay<R>) -> Self {
-        let (setting, properties) = (replay.world().setting().clone(), Properties::default());
-        let mut changes = Self { setting, properties, events: [ClientEvent::Joined].into() };
-        changes.note(replay);
+        let (setting, events) = (replay.world().setting().clone(), [ClientEvent::Joined].into());
+        let mut changes = Self { setting, properties: Properties::default(), events };
+        changes.note_properties(replay.properties());
         changes
     }
 
-    pub fn note<R>(&mut self, replay: &Replay<R>) {
-        let setting = replay.world().setting();
-        if !Arc::ptr_eq(setting, &self.setting) {
-            let old = std::mem::replace(&mut self.setting, setting.clone());
-            for (kind, definition) in (0..).map(KindId).zip(&setting.def().definitions) {
-                self.events.extend(match old.kind(kind) {
-                    Some(old) => (old.definition() != definition).then_some(ClientEvent::Redefined(kind)),
-                    None => Some(ClientEvent::KindAdded(kind)),
-                });
+    /// Compares the definitions, and then the kinds of some entities as they were last drawn.
+    pub fn note_kinds<'a>(&mut self, world: &World, drawn: impl Iterator<Item = &'a ViewEntity>) {
+        if !Arc::ptr_eq(world.setting(), &self.setting) {
+            let old = std::mem::replace(&mut self.setting, world.setting().clone());
+            for (kind, new) in (0..).map(KindId).zip(world.setting().kinds()) {
+                match old.kind(kind) {
+                    None => self.events.push_back(ClientEvent::KindAdded(kind)),
+                    Some(old) if old.definition() == new.definition() => {}
+                    Some(_) => self.events.push_back(ClientEvent::Redefined(kind)),
+                }
             }
         }
-        let old = std::mem::replace(&mut self.properties, replay.properties().clone());
-        for (owner, name, value) in self.properties.changes_since(&old) {
-            self.events.push_back(ClientEvent::PropertyChanged { owner, name, value });
-        }
+        let changed = drawn.filter_map(|drawn| world.get(drawn.id).filter(|now| now.kind != drawn.kind));
+        let changed: BTreeMap<_, _> = changed.map(|entity| (entity.id, entity.kind)).collect();
+        self.events
+            .extend(changed.into_iter().map(|(entity, kind)| ClientEvent::KindChanged { entity, kind }));
+    }
+
+    pub fn note_properties(&mut self, properties: &Properties) {
+        let old = std::mem::replace(&mut self.properties, properties.clone());
+        let changes = properties.changes_since(&old).into_iter();
+        self.events.extend(changes.map(|(owner, name, value)| ClientEvent::PropertyChanged {
+            owner,
+            name,
+            value,
+        }));
     }
 }

@@ -47,7 +47,7 @@ pub enum PlaybackError {
     /// The ghost could not be taken. Nothing has changed.
     #[error(transparent)]
     Ghost(#[from] GhostError),
-    /// The file could not be read any further. The playback has paused, and a seek to a sound part mends it.
+    /// The file could not be read any further. The playback has paused, and tries again if it is let go on or seeks.
     #[error(transparent)]
     Recording(#[from] RecordingError),
 }
@@ -129,12 +129,16 @@ impl<R: Read + Seek> Playback<R> {
     }
 
     /// Plays on by the time since the last update, and moves the view there. Call it in every frame, even while paused.
-    /// It returns how many ticks it stepped, which is never over the [budget](Self::set_tick_budget).
+    /// It returns how many ticks it stepped, which is within the [budget](Self::set_tick_budget) unless it had to seek
+    /// after an error.
     pub fn update(&mut self, now: Duration) -> Result<u64, PlaybackError> {
         let elapsed = self.updated_at.replace(now).map_or(Duration::ZERO, |then| now.saturating_sub(then));
         self.view.clear_events();
         if self.is_paused {
             return Ok(0);
+        }
+        if self.timeline.is_lost {
+            return self.seek(self.timeline.tick().min(*self.ticks().end()));
         }
         let rate = f64::from(self.world().setting().tick_rate());
         let most = self.ticks().end().saturating_sub(self.timeline.tick()).min(self.tick_budget.into());
@@ -144,7 +148,7 @@ impl<R: Read + Seek> Playback<R> {
         (0..count).try_for_each(|_| self.step()).map_err(|error| self.stop(error))?;
         self.behind = count as f64 - ahead;
         self.view.show_moment(self.position());
-        self.changes.note(&self.timeline.replay);
+        self.changes.note_properties(self.timeline.replay.properties());
         Ok(count)
     }
 
@@ -152,12 +156,14 @@ impl<R: Read + Seek> Playback<R> {
         self.measured.iter().for_each(|&id| self.timeline.replay.request_telemetry(id, true));
         self.timeline.step()?;
         let world = self.timeline.replay.world();
+        self.changes.note_kinds(world, self.timeline.replay.changed().filter_map(|id| self.view.get(id)));
         self.view.show_step(world, self.timeline.replay.changed());
         self.view.fire(self.impacts.note(world).into_iter(), world.events());
         if self.timeline.take_last_edits()? {
             let world = self.timeline.replay.world();
             let shown = self.view.entities().map(|drawn| drawn.id);
             let all: Vec<_> = shown.chain(world.entities().map(|entity| entity.id)).collect();
+            self.changes.note_kinds(world, self.view.entities());
             self.view.show_step(world, all.into_iter());
         }
         Ok(())
@@ -212,8 +218,10 @@ impl<R> Playback<R> {
 
     fn show_afresh(&mut self) {
         (self.behind, self.updated_at) = (0.0, None);
-        self.view.show_world(self.timeline.replay.world());
-        self.changes.note(&self.timeline.replay);
+        let replay = &self.timeline.replay;
+        self.changes.note_kinds(replay.world(), self.view.entities());
+        self.changes.note_properties(replay.properties());
+        self.view.show_world(replay.world());
     }
 
     /// The view must still fit the setting, wherever the replay gave up.

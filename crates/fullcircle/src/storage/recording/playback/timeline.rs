@@ -25,8 +25,8 @@ pub(super) struct Timeline<R> {
     checkpoints: Vec<Checkpoint>,
     last_tick: u64,
     is_complete: bool,
-    /// The replay cannot go on from where it is.
-    is_lost: bool,
+    /// After an error, the replay cannot step until it has been moved to a tick.
+    pub is_lost: bool,
 }
 
 impl<R: Read + Seek> Timeline<R> {
@@ -60,16 +60,18 @@ impl<R: Read + Seek> Timeline<R> {
         }
         self.is_lost = false;
         let count = tick - self.tick();
-        (0..count).try_for_each(|_| self.step_on().map(|()| stepped(self.replay.world())))?;
+        (0..count).try_for_each(|_| self.step().map(|()| stepped(self.replay.world())))?;
         self.take_last_edits().map(|_| count)
     }
 
     /// Steps to the next tick, even if a keyframe has it, so that its events are known.
     pub fn step(&mut self) -> Result<(), RecordingError> {
-        if self.is_lost {
-            self.go_to(self.tick().min(self.last_tick), |_| {})?;
+        self.is_lost = true;
+        if !self.replay.step()? {
+            return Err(self.replay.damage(CHANGED));
         }
-        self.step_on()
+        self.is_lost = false;
+        Ok(())
     }
 
     /// What the game did between a recording's last tick and its end belongs to that tick. This says whether it is there.
@@ -83,15 +85,6 @@ impl<R: Read + Seek> Timeline<R> {
             self.is_lost = false;
         }
         Ok(is_at_end)
-    }
-
-    fn step_on(&mut self) -> Result<(), RecordingError> {
-        self.is_lost = true;
-        if !self.replay.step()? {
-            return Err(self.replay.damage(CHANGED));
-        }
-        self.is_lost = false;
-        Ok(())
     }
 
     fn load_keyframe(&mut self, tick: u64) -> Result<(), RecordingError> {
