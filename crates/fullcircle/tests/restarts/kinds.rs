@@ -5,7 +5,7 @@ use std::time::Duration;
 use fullcircle::recording::Replay;
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::{Definition, EntityId, KindId};
-use fullcircle::{Client, ClientEvent, ClientId, Server, ServerError};
+use fullcircle::{Client, ClientEvent, ClientId, Packet, Server, ServerError};
 use fullcircle_assets::preset;
 
 use crate::setup::*;
@@ -92,6 +92,41 @@ fn a_car_that_changes_kind_keeps_its_driver_and_its_speed_and_is_predicted_exact
     let mut replay = Replay::open(file.as_slice(), Default::default()).unwrap();
     while replay.step().unwrap() {}
     assert!(replay.is_verified() && replay.world().entities().eq(server.world().entities()));
+}
+
+/// Datagrams take 4 ticks each way and messages 12, so states of the new kind overtake the news of it.
+#[test]
+fn kinds_can_change_while_datagrams_overtake_messages() {
+    let mut server = start(yard());
+    let [own, beside] = [0.0, 3.0].map(|x| park(&mut server, x, 0.0));
+    let (id, mut client) = (ClientId(1), Client::new(Default::default(), Duration::ZERO));
+    let throttle = CarControls { throttle: 0.3, ..Default::default() }.into();
+    let (mut up, mut down, mut settled) = (Vec::new(), Vec::new(), None);
+    for tick in 0..360 {
+        let now = server.next_tick_at();
+        let sent = |packet| (tick + if matches!(packet, Packet::Datagram(_)) { 4 } else { 12 }, packet);
+        down.extract_if(.., |(due, _)| *due <= tick).for_each(|(_, packet)| client.handle(packet, now));
+        client.update(now, throttle);
+        up.extend(std::iter::from_fn(|| client.poll_transmit()).map(sent));
+        up.extract_if(.., |(due, _)| *due <= tick).for_each(|(_, packet)| server.handle(id, packet, now));
+        match tick {
+            100 => server.seat(id, Some(own)).and_then(|()| server.drive(beside, throttle)).unwrap(),
+            200 => {
+                let tourer = server.add_kind(tourer()).unwrap();
+                [own, beside].into_iter().for_each(|car| server.change_kind(car, tourer).unwrap());
+            }
+            205 => server.change_kind(beside, SALOON).unwrap(),
+            260 => settled = Some((client.stats().corrections, client.stats().bad_packets)),
+            _ => {}
+        }
+        run(&mut server, 1);
+        down.extend(std::iter::from_fn(|| server.poll_transmit()).map(|(_, packet)| sent(packet)));
+    }
+    assert_eq!([own, beside].map(|car| client.view().get(car).unwrap().kind), [KindId(2), SALOON]);
+    // Those that were several changes ahead were dropped as bad. None is since.
+    assert_eq!(Some((client.stats().corrections, client.stats().bad_packets)), settled);
+    let drawn = client.view().own().unwrap().body;
+    assert!(drawn.velocity.length() > 1.0 && drawn.position.distance(position(&server, own).unwrap()) < 2.0);
 }
 
 #[test]
