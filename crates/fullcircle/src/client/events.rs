@@ -19,8 +19,7 @@ pub enum ClientEvent {
     /// [`Client::setting`](crate::Client::setting) is a new one, with this kind [added](crate::Server::add_kind). A projectile
     /// that a new model brings has an event of its own.
     KindAdded(KindId),
-    /// An entity has [become another kind](crate::Server::change_kind). It may not be in the view. A playback does not give
-    /// this, so drawing code should go by [`ViewEntity::kind`](crate::ViewEntity::kind).
+    /// An entity has [become another kind](crate::Server::change_kind). It may not be in the view.
     #[non_exhaustive]
     KindChanged {
         /// Which one.
