@@ -283,3 +283,46 @@ fn damaged_files_are_refused_or_give_a_valid_level() {
         );
     }
 }
+
+const ZONED: &str = r#"
+[[zones]]
+name = "pad"
+shape.box.size_m = [4, 1, 6]
+at_m = [0, 0]
+boost = { acceleration_m_s2 = 30, speed_m_s = 50, along = "vehicle" }
+scales.grip = 2
+[[pickup_kinds]]
+name = "item"
+gives = [{ field = "items.slot", one_of = [1, 2, 3] }]
+takers = "with_room"
+[[props]]
+kind = "item"
+placements = [{ at_m = [10, 0] }]
+"#;
+
+#[test]
+fn zones_and_pickups_stand_on_the_ground_and_their_faults_are_named() {
+    let with = |old: &str, new: &str| {
+        composed((COMPOSED.to_owned() + &ZONED.replace(old, new)).as_bytes(), b"x,z\n1,1")
+    };
+    let LevelFile { level, definitions, .. } = with("", "").unwrap();
+    let (pad, up) = (&level.zones[0], level.zones[0].rotation() * fullcircle_sim::Vec3::Y);
+    assert!((pad.at_m[1] - 5.0).abs() < 0.01 && (up.x / up.y + 0.1).abs() < 1e-3, "{pad:?}");
+    assert!(pad.boost.is_some() && pad.scales.is_some_and(|scales| (scales.grip, scales.drag) == (2.0, 1.0)));
+    let mut world = World::new(Setting::new(SettingDef::new(level, definitions)).unwrap());
+    world.place_props().unwrap();
+    let item = world.entities().last().unwrap();
+    assert!(
+        world.setting().kind(item.kind).unwrap().is_sensor() && (item.state.position().y - 7.0).abs() < 0.05
+    );
+
+    for (old, new, field) in [
+        ("= 30", "= -30", "zones.0.boost.acceleration_m_s2"),
+        ("grip = 2", "grip = 20", "zones.0.scales.grip"),
+        ("at_m = [0, 0]", "at_m = [900, 0]", "zones.0.at_m"),
+        ("one_of =", "add = 1, one_of =", "pickup_kinds.0.gives.0.field"),
+    ] {
+        let error = with(old, new).unwrap_err().to_string();
+        assert!(error.contains(field), "{error}");
+    }
+}

@@ -231,6 +231,10 @@ fn add_vehicle(facts: &mut Map<String, Value>, definition: &Definition) {
             "parts": fitted(&def.parts),
             "always_predicted": def.always_predicted,
         })),
+        ModelDef::Pickup(def) => {
+            let fields: Vec<_> = def.gives.iter().map(|gift| &gift.field).collect();
+            found.push(json!({ "gives": fields, "respawn_s": def.respawn_s.map(rounded) }));
+        }
         ModelDef::Proxy(def) => found.push(json!({ "mass_kg": rounded(def.mass_kg) })),
         _ => {}
     }

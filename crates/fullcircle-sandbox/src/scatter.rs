@@ -17,8 +17,11 @@ const CLEARANCE: f64 = 6.5;
 /// A level with no route, or a setting with no such kinds, gets none.
 pub fn scatter(server: &mut Server, count: usize, seed: u64) -> Result<(), ServerError> {
     let (setting, mut random) = (server.world().setting().clone(), Rng::with_seed(seed));
-    let kinds: Vec<_> =
-        (0..).map(KindId).zip(setting.kinds()).filter(|(_, kind)| !kind.is_driven()).collect();
+    let kinds: Vec<_> = (0..)
+        .map(KindId)
+        .zip(setting.kinds())
+        .filter(|(_, kind)| !kind.is_driven() && !kind.is_sensor())
+        .collect();
     let Some(line) = Line::of_level(&setting) else { return Ok(()) };
     let spawns = setting.def().level.spawns.iter().take(CLEAR_SPAWNS);
     for (index, &(id, kind)) in kinds.iter().cycle().take(count).enumerate() {

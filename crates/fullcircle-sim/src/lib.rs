@@ -9,7 +9,7 @@
 //! | To | Read |
 //! |---|---|
 //! | Build a match and step it | [`Setting`], [`World`] and [`level`] |
-//! | Tune what is built in | [`car`], [`boat`], [`plane`], [`helicopter`], [`character`], [`mover`], [`projectile`], [`parts`] |
+//! | Tune what is built in | [`car`], [`boat`], [`plane`], [`helicopter`], [`character`], [`mover`], [`projectile`], [`pickup`], [`parts`] |
 //! | Write a vehicle or a part of your own | [`model`] |
 //! | Tow, winch and lash | [`joint`] |
 //! | Rewind, replay, or step part of a world | [`rollback`] |
@@ -59,7 +59,7 @@ pub use determinism::{Divergence, PlatformError, check_platform, self_check};
 pub use dynamics::{BlastDef, Emitted, Impact, Impulse, joint};
 pub use glamx::{DVec3, Quat, Vec3};
 pub use kind::{FieldChange, Kind, KindId};
-pub use models::{boat, car, character, helicopter, mover, parts, plane, projectile};
+pub use models::{boat, car, character, helicopter, mover, parts, pickup, plane, projectile};
 pub use setting::{Setting, SettingDef};
 pub use state::{Body, Field, Input, Scales, Schema, Seat, State, Tuning};
 pub use threads::Threads;

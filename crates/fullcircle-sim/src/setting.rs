@@ -120,7 +120,7 @@ impl Setting {
             let unique = kinds.iter().all(|kind| kind.name() != definition.name);
             let kind =
                 require(unique, "name", format_args!("{:?} is taken; choose another", definition.name))
-                    .and_then(|()| Kind::new(definition, &models));
+                    .and_then(|()| Kind::new(definition, &models, level.built_zones().is_some()));
             kinds.push(kind.under_item("definitions", index)?);
         }
         for maker in 0..kinds.len() {
@@ -204,11 +204,11 @@ fn provide(kinds: &mut Vec<Kind>, wanted: &ProductDef, models: &Models) -> Check
         }
         (ProductDef::Inline(definition), Some(known)) => {
             require(known.is_projectile(), "name", format_args!("its projectile needs the name {name:?}"))?;
-            *known = Kind::new(definition, models)?;
+            *known = Kind::new(definition, models, false)?;
         }
         (ProductDef::Inline(definition), None) => {
             count_in_range("products", index + 1, 1..=MOST_KINDS)?;
-            kinds.push(Kind::new(definition, models)?);
+            kinds.push(Kind::new(definition, models, false)?);
         }
     }
     Ok(KindId(index as u16))

@@ -85,8 +85,8 @@ fn the_projectile_works_as_a_custom_model() {
     assert!(velocity(struck).x > 30.0 && velocity(bystander).z > 3.0);
 }
 
-const MODELS: [&str; 9] =
-    ["models", "boat", "car", "character", "helicopter", "mover", "parts", "plane", "projectile"];
+const MODELS: [&str; 10] =
+    ["models", "boat", "car", "character", "helicopter", "mover", "parts", "pickup", "plane", "projectile"];
 
 /// Whether source names a built-in model or a variant of `ModelDef`, outside its comments and its tests.
 fn names_a_model(source: &str) -> bool {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use fullcircle_sim::def;
-use fullcircle_sim::level::{LevelDef, Route, Spawn, Surface, WaterDef};
+use fullcircle_sim::level::{LevelDef, MAX_ZONES, Route, Spawn, Surface, WaterDef};
 use glamx::{DMat4, DVec3};
 
 use super::circuit;
@@ -29,7 +29,9 @@ fn follows(problem: &str, dropped: &str) -> bool {
     let says = |words: &[&str]| words.iter().any(|words| problem.contains(words));
     match steps[..] {
         ["surfaces"] | ["surfaces", _] => says(&["there is no surface"]),
-        ["prop_kinds"] | ["prop_kinds", _] => says(&["there is no kind of prop"]),
+        ["prop_kinds" | "pickup_kinds"] | ["prop_kinds" | "pickup_kinds", _] => {
+            says(&["there is no kind of prop"])
+        }
         ["prop_kinds", _, "mass_kg"] => says(&["give `mass_kg`, or a `file`"]),
         ["prop_kinds", _, "file"] => says(&["give `mass_kg`, or a `file`", "give `shapes` or a `model`"]),
         ["prop_kinds" | "instances", _, "model"] => says(&["give `shapes` or a `model`"]),
@@ -66,6 +68,9 @@ fn assemble<'a>(mut draft: Draft<'a>, text: &Text) -> Result<Draft<'a>, FileErro
     }
     for (entry, location) in root.each("prop_kinds", &given.prop_kinds, 1024)? {
         objects::define_prop(&mut draft, entry, &location)?;
+    }
+    for (entry, location) in root.each("pickup_kinds", &given.pickup_kinds, 1024)? {
+        entry.define(&mut draft, &location)?;
     }
     for (entry, location) in root.each("waters", &given.waters, 256)? {
         let waves = entry.waves.iter().map(Into::into).collect();
@@ -164,6 +169,9 @@ fn stand_on_ground(draft: &mut Draft, given: &file::Level, root: &Location) -> R
     for (index, entry) in given.instances.iter().enumerate() {
         let location = root.item("instances", index);
         objects::place_instances(&mut level.instances, index, entry, (draft.reach, &ground), &location)?;
+    }
+    for (entry, location) in root.each("zones", &given.zones, MAX_ZONES)? {
+        level.zones.push(entry.place(&ground, &location)?);
     }
     let afloat = |numbers: &[f64]| match *numbers {
         [x, z] => water_over(&level.waters, DVec3::new(x, 0.0, z)),

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use toml_spanner::Item;
 
 use super::location::Location;
+use super::zones::{PickupKind, Zone};
 use crate::reading::text::Text;
 use crate::reading::toml_file;
 use crate::{FileError, FileSort};
@@ -56,8 +57,12 @@ pub struct Level {
     pub runways: Vec<Start>,
     /// Kinds of loose object, beside the built-in ones.
     pub prop_kinds: Vec<PropKind>,
-    /// Loose objects.
+    /// Kinds of pickup.
+    pub pickup_kinds: Vec<PickupKind>,
+    /// Loose objects and pickups.
     pub props: Vec<Props>,
+    /// Boost pads, slow ground, jump pads, and regions for a game's parts to notice.
+    pub zones: Vec<Zone>,
     /// Things that do not move and stand in many places.
     pub instances: Vec<Instances>,
     /// Lines for bots to follow. Without any, one is searched for.
@@ -269,7 +274,7 @@ pub struct PropKind {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Props {
-    /// One of `prop_kinds`, or crate, barrel, can, ball, log, rock or bench.
+    /// One of `prop_kinds` or `pickup_kinds`, or crate, barrel, can, ball, log, rock or bench.
     pub kind: String,
     /// Where their centres of mass are.
     #[serde(default)]

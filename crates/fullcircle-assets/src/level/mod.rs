@@ -16,6 +16,7 @@ pub(crate) mod road;
 mod rotation;
 mod route_search;
 mod terrain;
+mod zones;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;

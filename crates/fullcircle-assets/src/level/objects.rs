@@ -55,6 +55,14 @@ impl PropKinds {
         Ok(())
     }
 
+    /// Adds one of the level's own.
+    pub fn add_own(&mut self, definition: Definition, location: &Location) -> Result<(), FileError> {
+        let is_taken = self.find(&definition.name).is_some_and(|kind| self.kinds[kind].is_wanted);
+        location.require(!is_taken, "name", "another kind has this name")?;
+        self.add(definition, true, &Models::default())
+            .map_err(|error| location.error(&error.field, &error.problem))
+    }
+
     pub fn find(&self, name: &str) -> Option<usize> {
         self.places.get(&name.to_lowercase()).copied()
     }

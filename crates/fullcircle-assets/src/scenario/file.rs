@@ -1,5 +1,6 @@
 //! A scenario's TOML file, as it is written. These comments become the schema's descriptions.
 
+use fullcircle_sim::level::ZoneDef;
 use serde::Deserialize;
 
 /// A Fullcircle scenario. Times count from the start of the run, and paths start from this file's folder.
@@ -28,6 +29,9 @@ pub struct Scenario {
     /// Up to 1,000 hitches, ropes, slings and lashings.
     #[serde(default)]
     pub joints: Vec<Joint>,
+    /// Boost pads and other zones, which are added to the level's.
+    #[serde(default)]
+    pub zones: Vec<ZoneDef>,
     /// A figure's name, and `min` or `max`, as in `correction_m.p99 = { max = 0.1 }`. Or `converged = true`.
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "serde_json::Map<String, serde_json::Value>"))]

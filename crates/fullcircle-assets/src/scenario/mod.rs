@@ -10,8 +10,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use checker::Checker;
-use fullcircle_sim::level::Spawn;
-use fullcircle_sim::{Definition, Input, Setting, SettingDef, Vec3};
+use fullcircle_sim::level::{Level, LevelDef, Spawn, ZoneDef};
+use fullcircle_sim::{Definition, Input, Setting, SettingDef, Vec3, def};
 pub use joints::{Held, JointSpec, Placing};
 pub use limits::Limit;
 use toml_spanner::Arena;
@@ -49,6 +49,8 @@ pub struct ScenarioFile {
     pub actors: Vec<Actor>,
     /// In the file's order.
     pub joints: Vec<JointSpec>,
+    /// They follow the level's own.
+    pub zones: Vec<ZoneDef>,
     /// What a run must meet.
     pub limits: Vec<Limit>,
 }
@@ -200,6 +202,8 @@ fn read(
             count => checker.within("vehicles", count, 1..=MAX_VEHICLES).map(drop),
         }
     })?;
+    let zoned = def!(LevelDef { zones: file.zones, ..surfaces::blank_level() });
+    Level::new(&zoned).map_err(|error| checker.error(&error.field, &error.problem))?;
     let mut scenario = ScenarioFile {
         name: checker.name("name", file.name.unwrap_or_else(|| text.stem()))?,
         seconds: checker.within("seconds", file.seconds.unwrap_or(30.0), 4.0..=3600.0)?,
@@ -210,6 +214,7 @@ fn read(
         definitions: Vec::new(),
         actors: Vec::new(),
         joints: Vec::new(),
+        zones: zoned.zones,
         limits: limits::read(&checker, "limits", "", &file.limits, figures)?,
     };
     checker.within("vehicles", file.vehicles.len(), 1..=MAX_VEHICLES)?;

@@ -46,12 +46,16 @@ pub(super) enum Model {
     Projectile,
     Proxy,
     Prop,
+    Pickup,
 }
 
 impl Model {
     /// Whether it has a `body` table.
     pub fn is_vehicle(self) -> bool {
-        !matches!(self, Self::Character | Self::Mover | Self::Projectile | Self::Proxy | Self::Prop)
+        !matches!(
+            self,
+            Self::Character | Self::Mover | Self::Projectile | Self::Proxy | Self::Prop | Self::Pickup
+        )
     }
 
     pub fn has_wheels(self) -> bool {

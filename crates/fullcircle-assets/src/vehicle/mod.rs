@@ -139,6 +139,7 @@ fn define(name: &str, model: Model, table: &Table, models: &Models) -> Result<De
         Model::Projectile => ModelDef::Projectile(read(table)?),
         Model::Prop => ModelDef::Prop(read(table)?),
         Model::Proxy => ModelDef::Proxy(read(table)?),
+        Model::Pickup => ModelDef::Pickup(read(table)?),
     };
     springs::check_given(table)?;
     let definition = Definition::new(name, model);

@@ -7,6 +7,7 @@ use fullcircle_sim::character::CharacterDef;
 use fullcircle_sim::helicopter::HelicopterDef;
 use fullcircle_sim::model::CustomDef;
 use fullcircle_sim::mover::MoverDef;
+use fullcircle_sim::pickup::PickupDef;
 use fullcircle_sim::plane::PlaneDef;
 use fullcircle_sim::projectile::ProjectileDef;
 use schemars::generate::SchemaSettings;
@@ -21,7 +22,7 @@ pub fn generate() -> Value {
     let generator = &mut SchemaSettings::draft07().into_generator();
     let mut header = Header::json_schema(generator).to_value();
     type Describe = fn(&mut SchemaGenerator) -> schemars::Schema;
-    let models: [(&str, Describe); 12] = [
+    let models: [(&str, Describe); 13] = [
         ("car", CarDef::json_schema),
         ("trailer", TrailerDef::json_schema),
         ("tracked", TrackedDef::json_schema),
@@ -32,6 +33,7 @@ pub fn generate() -> Value {
         ("character", CharacterDef::json_schema),
         ("mover", MoverDef::json_schema),
         ("projectile", ProjectileDef::json_schema),
+        ("pickup", PickupDef::json_schema),
         ("proxy", PropDef::json_schema),
         ("prop", PropDef::json_schema),
     ];

@@ -19,6 +19,7 @@ mod harbour;
 mod helicopter;
 mod launch;
 mod options;
+mod pads;
 mod parked;
 mod passing;
 mod pileup;
@@ -62,6 +63,7 @@ pub const SCENARIOS: &[Scenario] = &[
     roof::SCENARIO,
     rubble::SCENARIO,
     crates::SCENARIO,
+    pads::SCENARIO,
     passing::ABREAST,
     passing::ONCOMING,
     tbone::SCENARIO,

@@ -25,6 +25,7 @@ mod models;
 mod neighbours;
 mod on_foot;
 mod pacing;
+mod pickups;
 mod quitting;
 mod racing;
 mod racing_wheels;

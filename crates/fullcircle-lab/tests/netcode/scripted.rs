@@ -302,3 +302,20 @@ fn mistakes_in_joints_are_explained() {
         "{ holder = 'saloon', to = 'trailer', until_s = 5 }, { holder = 'saloon', to = 'early', at_s = 5 }";
     assert!(load(&format!("{vehicles}\njoints = [{in_turn}]")).is_ok());
 }
+
+#[test]
+fn a_scenario_adds_zones_to_its_level() {
+    let text = r#"
+        seconds = 6
+        link.rtt_ms = 150
+        vehicles = [{ inputs = [{ at_s = 0, clutch = 1, brake = 0, handbrake = 0 }] }]
+        [[zones]]
+        name = "everywhere"
+        shape.sphere.radius_m = 1000
+        at_m = [0, 0, 0]
+        boost = { acceleration_m_s2 = 20, speed_m_s = 10, along = "vehicle" }
+    "#;
+    let figures = run(text).figures;
+    assert!(figures.exact_share == 1.0 && figures.mean_speed_m_s > 8.0, "{figures:#?}");
+    assert!(load(&text.replace("= 20", "= 0")).err().unwrap().contains("zones.0.boost.acceleration_m_s2"));
+}

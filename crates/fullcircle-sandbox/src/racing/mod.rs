@@ -181,8 +181,7 @@ fn scene<'a>(
     is_held: bool,
 ) -> Scene<'a> {
     let (own, position) = (craft.kind, craft.body.position);
-    let matters =
-        |kind: &&Kind| kind.is_driven() || (!kind.is_projectile() && kind.mass() > HEAVY * own.mass());
+    let matters = |kind: &&Kind| kind.is_driven() || (kind.is_solid() && kind.mass() > HEAVY * own.mass());
     let near = others.filter(|(.., body)| body.position.distance(position) < SIGHT[0]);
     let others = near.filter_map(|(id, kind, body)| {
         Some(Other { id, body, size: Size::of(setting.kind(kind).filter(matters)?) })

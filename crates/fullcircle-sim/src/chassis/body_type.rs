@@ -25,6 +25,9 @@ pub enum BodyType {
     /// [`cast_path`](crate::model::TickContext::cast_path), and moves it with
     /// [`Effects::set_displacement`](crate::model::Effects::set_displacement).
     Projectile,
+    /// It has no weight and no contacts, and nothing hits it. Whatever [overlaps](crate::model::TickContext::overlaps)
+    /// its shapes wakes it, and is stepped with it.
+    Sensor,
 }
 
 impl BodyType {
@@ -34,6 +37,6 @@ impl BodyType {
 
     /// Only its model moves it.
     pub(crate) fn is_scripted(self) -> bool {
-        matches!(self, Self::Kinematic { .. } | Self::Projectile)
+        matches!(self, Self::Kinematic { .. } | Self::Projectile | Self::Sensor)
     }
 }

@@ -6,6 +6,7 @@ mod face;
 mod ghosts;
 mod layers;
 mod level;
+mod overlap;
 mod piece;
 mod planes;
 mod probe;
@@ -153,7 +154,7 @@ impl<'a> SweptCollider<'a> {
     }
 
     fn collides_with(&self, other: &SweptCollider) -> bool {
-        !self.kind.is_projectile() && self.kind.meets(other.kind)
+        self.kind.is_solid() && self.kind.meets(other.kind)
     }
 
     /// All that a region fixed in the body can touch in the tick, relative to the centre of mass.

@@ -62,11 +62,11 @@ impl Ray {
         Ok(Self { origin, direction: direction.ok_or(WorldError::BadRay)?, length })
     }
 
-    /// Where it meets an entity of a kind, posed as `body`. It passes through projectiles.
+    /// Where it meets an entity of a kind, posed as `body`. It passes through projectiles and sensors.
     pub fn cast_at(&self, id: EntityId, kind: &Kind, body: &Body, state: &State) -> Option<RayHit> {
         let (offset, direction) = (body.position - self.origin, self.direction.as_dvec3());
         let (along, radius) = (offset.dot(direction), f64::from(kind.radius()));
-        if kind.is_projectile()
+        if !kind.is_solid()
             || offset.length_squared() - along * along > radius * radius + 1e-6 * along * along
         {
             return None;

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use parry3d::math::Pose;
+
 use crate::chassis::Chassis;
 use crate::check::{Checked, Under, require};
 use crate::collision::shape::Collider;
@@ -13,6 +15,7 @@ use crate::models::components::Bodywork;
 use crate::models::helicopter::Helicopter;
 use crate::models::mover::Mover;
 use crate::models::parts::{Boost, Fuel, Turret};
+use crate::models::pickup::Pickup;
 use crate::models::plane::Plane;
 use crate::models::projectile::{Projectile, ProjectileDef};
 use crate::models::prop::{Prop, PropWithDrag};
@@ -45,6 +48,10 @@ impl ModelDef {
                 let capsule = Chassis::capsule(def.mass_kg, def.height_m, def.radius_m, def.step_m);
                 Ok(Chassis { layers: def.layers, ..capsule })
             }
+            Self::Pickup(def) => {
+                let shape = Collider::new(def.shape.build().under("shape")?, Pose::IDENTITY);
+                Ok(Chassis { layers: def.layers, ..Chassis::plain(1.0, vec![shape]) })
+            }
             Self::Mover(def) => {
                 let shapes = Chassis::plain(MOVER_MASS, Collider::build_all(&def.shapes)?);
                 Ok(Chassis { friction: def.friction, layers: def.layers, ..shapes })
@@ -70,6 +77,7 @@ impl ModelDef {
             Self::Projectile(def) => Arc::new(Projectile::new(def, setup)?),
             Self::Character(def) => Arc::new(Character::new(def, setup)?),
             Self::Mover(def) => Arc::new(Mover::new(def, setup)?),
+            Self::Pickup(def) => Arc::new(Pickup::new(def, setup)?),
         })
     }
 }

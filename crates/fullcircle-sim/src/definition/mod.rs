@@ -17,6 +17,7 @@ use crate::helicopter::HelicopterDef;
 use crate::joint::CouplingDef;
 use crate::model::{CustomDef, Models, PartDef};
 use crate::mover::MoverDef;
+use crate::pickup::PickupDef;
 use crate::plane::PlaneDef;
 use crate::projectile::ProjectileDef;
 use crate::vehicle::{BodyDef, DamageDef};
@@ -61,6 +62,8 @@ pub enum ModelDef {
     /// A body that another physics engine moves. It has mass, but no weight, and it meets neither the level
     /// nor other proxies. It has one seat, for a player whose character it stands for.
     Proxy(PropDef),
+    /// Something that the first to reach it takes.
+    Pickup(Box<PickupDef>),
 }
 
 impl Definition {
@@ -81,7 +84,7 @@ impl Definition {
 
     /// As [`check`](Self::check), for a definition that names custom models.
     pub fn check_with(&self, models: &Models) -> Result<(), DefError> {
-        Kind::new(self, models).map(drop)
+        Kind::new(self, models, false).map(drop)
     }
 }
 
@@ -101,6 +104,7 @@ impl ModelDef {
             Self::Projectile(_) => "projectile",
             Self::Mover(_) => "mover",
             Self::Proxy(_) => "proxy",
+            Self::Pickup(_) => "pickup",
         }
     }
 
@@ -108,9 +112,12 @@ impl ModelDef {
     pub fn body(&self) -> Option<&BodyDef> {
         match self {
             Self::Car(def) => Some(&def.body),
-            Self::Prop(_) | Self::Character(_) | Self::Projectile(_) | Self::Mover(_) | Self::Proxy(_) => {
-                None
-            }
+            Self::Prop(_)
+            | Self::Character(_)
+            | Self::Projectile(_)
+            | Self::Mover(_)
+            | Self::Proxy(_)
+            | Self::Pickup(_) => None,
             Self::Trailer(def) => Some(&def.body),
             Self::Tracked(def) => Some(&def.body),
             Self::Helicopter(def) => Some(&def.body),
@@ -124,9 +131,12 @@ impl ModelDef {
     pub fn body_mut(&mut self) -> Option<&mut BodyDef> {
         match self {
             Self::Car(def) => Some(&mut def.body),
-            Self::Prop(_) | Self::Character(_) | Self::Projectile(_) | Self::Mover(_) | Self::Proxy(_) => {
-                None
-            }
+            Self::Prop(_)
+            | Self::Character(_)
+            | Self::Projectile(_)
+            | Self::Mover(_)
+            | Self::Proxy(_)
+            | Self::Pickup(_) => None,
             Self::Trailer(def) => Some(&mut def.body),
             Self::Tracked(def) => Some(&mut def.body),
             Self::Helicopter(def) => Some(&mut def.body),
@@ -168,7 +178,7 @@ impl ModelDef {
             Self::Boat(def) => def.damage,
             Self::Custom(def) => def.damage,
             Self::Character(def) => def.damage,
-            Self::Prop(_) | Self::Projectile(_) | Self::Mover(_) | Self::Proxy(_) => None,
+            Self::Prop(_) | Self::Projectile(_) | Self::Mover(_) | Self::Proxy(_) | Self::Pickup(_) => None,
         }
     }
 

@@ -18,6 +18,7 @@ mod workers;
 pub use blast::{BlastDef, Shock};
 pub(crate) use gyroscope::Gyroscope;
 use island_step::StepContext;
+pub(crate) use island_step::Visit;
 use islands::Islands;
 pub(crate) use members::Member;
 use outcome::Outcome;
@@ -25,6 +26,7 @@ pub use outcome::{Emitted, Impact, Impulse};
 use sensors::reaches;
 pub(crate) use solver_body::LEVEL;
 pub use solver_body::{Frame, SolverBody};
+pub(crate) use workers::BorrowedEntity;
 use workers::Workers;
 
 use crate::collision::{Collisions, WheelGround, probe_hits};

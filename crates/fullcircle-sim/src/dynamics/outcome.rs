@@ -1,6 +1,6 @@
 //! What a tick did, besides change states.
 
-use crate::level::PieceId;
+use crate::level::{PieceId, ZoneId};
 use crate::model::Telemetry;
 use crate::{DVec3, Entity, EntityId, Vec3};
 
@@ -34,6 +34,10 @@ pub struct Emitted {
     pub part: Option<usize>,
     /// What the model calls it.
     pub name: &'static str,
+    /// The entity that it is [about](crate::model::Fields::event_about), such as who took a pickup.
+    pub other: Option<EntityId>,
+    /// For the event `zone.entered`, the zone.
+    pub zone: Option<ZoneId>,
 }
 
 /// All that a proxy took in one tick, in world axes. The host should give the same to its own body.

@@ -1,4 +1,4 @@
-//! Sensors: how one entity can affect another without touching it: by its model's rays, as a projectile, or by a blast.
+//! Sensors: how one entity can affect another without touching it: by rays, a projectile's path, a blast or an overlap.
 
 use crate::collision::{SweptCollider, path_hit};
 use crate::model::Setup;
@@ -39,6 +39,9 @@ pub(super) fn reaches(
     let kind = setting.known(own.kind);
     if kind.is_plain || !kind.meets(body.kind) {
         return false;
+    }
+    if kind.is_sensor() && own.swept_collider(setting).first_overlap(body, offset).is_some() {
+        return true;
     }
     let is_in_path = |travel| own.id.maker() != Some(other.id) && path_hit(body, offset, travel).is_some();
     let (place, reach) = (body.rotation.inverse() * -offset, &body.kind.reach);

@@ -11,7 +11,7 @@ use crate::{Entity, Threads};
 const LEAST_SHARE: usize = 24;
 
 /// An entity, borrowed by whichever thread steps its island.
-pub(super) struct BorrowedEntity<'a> {
+pub(crate) struct BorrowedEntity<'a> {
     /// Its island, and its place there.
     rank: [u32; 2],
     pub entity: &'a mut Entity,

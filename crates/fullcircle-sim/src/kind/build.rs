@@ -13,6 +13,7 @@ use crate::collision::{Skeleton, Struts};
 use crate::dynamics::Gyroscope;
 use crate::level::WATER_DENSITY;
 use crate::model::{AnyModel, Models, Module, PartDef, ProductDef, Settings, Setup};
+use crate::state::zones::ZoneState;
 use crate::state::{Equipment, Field, Role, tuning};
 use crate::{DefError, Definition, EntityId, Input, ModelDef, Schema, Vec3};
 
@@ -39,7 +40,8 @@ struct KindBuilder<'a> {
 }
 
 impl Kind {
-    pub(crate) fn new(definition: &Definition, models: &Models) -> Checked<Self> {
+    /// `has_zones` says whether its level has any.
+    pub(crate) fn new(definition: &Definition, models: &Models, has_zones: bool) -> Checked<Self> {
         check::name("name", &definition.name)?;
         let mut builder = KindBuilder::new(definition, models)?;
         let parts = definition.model.parts();
@@ -48,7 +50,7 @@ impl Kind {
         for (index, part) in parts.iter().enumerate() {
             builder.add_part(index as u8, part).under_item(list, index)?;
         }
-        let kind = builder.finish();
+        let kind = builder.finish(has_zones);
         check_names(&kind.schema, list)?;
         if kind.chassis.must_float {
             let most = kind.buoyancy_mesh().volume_below(kind.extent.maxs.y)
@@ -181,7 +183,7 @@ impl<'a> KindBuilder<'a> {
         Ok(())
     }
 
-    fn finish(self) -> Kind {
+    fn finish(self, has_zones: bool) -> Kind {
         let Self { definition, mut chassis, mut modules, stations, mut fields, products, tyres, .. } = self;
         let mut safe_inputs = vec![Input::default(); stations.len().max(1)];
         for module in &mut modules {
@@ -189,6 +191,7 @@ impl<'a> KindBuilder<'a> {
             safe_inputs[module.station] =
                 module.insert(safe_inputs[module.station], module.model.safe_input());
         }
+        let is_driven = !stations.is_empty();
         let stations = stations.into_iter().map(|(seat, Station { mut axes, buttons })| {
             let field = Field::whole("buttons", "", 0, (1 << (Equipment::BUTTONS + buttons)) - 1);
             axes.push(if seat == 0 { field } else { field.of_part(seat.into()) });
@@ -197,6 +200,9 @@ impl<'a> KindBuilder<'a> {
         let is_tunable = definition.model.body().is_some() || chassis.body_type == BodyType::Character;
         let tuning_at = is_tunable.then_some(fields.len());
         fields.extend(tuning::FIELDS.into_iter().zip(tuning::NEUTRAL).filter(|_| is_tunable));
+        let zones_at = (has_zones && chassis.body_type.meets_level()).then_some(fields.len());
+        let zone_fields = ZoneState::fields(is_driven).filter(|_| zones_at.is_some());
+        fields.extend(zone_fields.map(|field| (field, 0)));
         let serial = Field::counter("made", Role::Serial, EntityId::SERIAL_BITS);
         let rest = (!products.is_empty()).then_some(serial).into_iter().chain(chassis.fittings.declare());
         fields.extend(rest.map(|field| (field, 0)));
@@ -219,7 +225,9 @@ impl<'a> KindBuilder<'a> {
         let is_steering = |field: &Field| field.key() == ("steering", None, None);
         let hit_points = definition.model.damage().map(|damage| damage.hit_points);
         let is_health = |field: &Field| field.key() == Field::damage("body_damage").key();
-        let is_counter = |index: &usize| matches!(schema.fields()[*index].role, Role::Event | Role::Serial);
+        let is_counter = |index: &usize| {
+            matches!(schema.fields()[*index].role, Role::Event | Role::Subject | Role::Zone | Role::Serial)
+        };
         Kind {
             definition: definition.clone(),
             smallest_wheel: wheels().map(|wheel| wheel.radius).min_by(f32::total_cmp),
@@ -231,13 +239,15 @@ impl<'a> KindBuilder<'a> {
             health: schema.fields().iter().position(is_health).zip(hit_points),
             counters: (0..schema.fields().len()).filter(is_counter).collect(),
             tuning_at: tuning_at.map(|at| schema.models_at + at),
+            zones_at: zones_at.map(|at| schema.models_at + at),
             schema,
             safe_inputs,
             inverse_inertia: chassis.inverse_inertia(),
             gyroscope: Gyroscope::of(&chassis),
             struts: Struts::all(&chassis.probes),
             skeleton: Skeleton::new(&chassis.colliders),
-            is_plain: chassis.body_type != BodyType::Projectile && chassis.sensor_radius == 0.0,
+            is_plain: !matches!(chassis.body_type, BodyType::Projectile | BodyType::Sensor)
+                && chassis.sensor_radius == 0.0,
             chassis,
             extent,
             reach,

@@ -5,6 +5,7 @@ mod condition;
 mod parts;
 mod probes;
 mod tuning;
+mod zones;
 
 use std::sync::{Arc, OnceLock};
 
@@ -59,6 +60,8 @@ pub struct Kind {
     counters: Vec<usize>,
     /// Where its tuning begins, if it is a vehicle or a character.
     tuning_at: Option<usize>,
+    /// Where its state remembers zones, if the level has any and they act on it.
+    pub(crate) zones_at: Option<usize>,
     /// Only its contacts, probes and joints can link it to another.
     pub(crate) is_plain: bool,
 }
@@ -92,7 +95,7 @@ impl Kind {
 
     /// Whether it is a vehicle of any sort, be it a trailer or one of the game's own.
     pub fn is_vehicle(&self) -> bool {
-        self.definition().model.body().is_some() && !(self.is_walker() || self.is_projectile())
+        self.definition().model.body().is_some() && !self.is_walker() && self.is_solid()
     }
 
     /// Whether it is a character that the step walks.
@@ -123,19 +126,29 @@ impl Kind {
         }
     }
 
+    /// Whether it only senses what overlaps it, as a pickup does.
+    pub fn is_sensor(&self) -> bool {
+        self.chassis.body_type == BodyType::Sensor
+    }
+
+    /// Whether anything can hit it: all but projectiles and sensors.
+    pub fn is_solid(&self) -> bool {
+        !(self.is_projectile() || self.is_sensor())
+    }
+
     /// Whether the level stops it. Movers and proxies pass through, and a projectile is only a point.
     pub fn meets_level(&self) -> bool {
         self.chassis.body_type.meets_level()
     }
 
-    /// Whether the two can touch. A projectile hits others, and nothing hits it.
+    /// Whether the two can touch. A projectile or a sensor meets others, and nothing meets it.
     pub(crate) fn meets(&self, other: &Self) -> bool {
         let types = [self, other].map(|kind| kind.chassis.body_type);
-        !(other.is_projectile()
-            || matches!(
+        other.is_solid()
+            && !matches!(
                 types,
                 [BodyType::Proxy, BodyType::Proxy] | [BodyType::Kinematic { .. }, BodyType::Kinematic { .. }]
-            ))
+            )
             && self.chassis.layers.collides_with(other.chassis.layers)
     }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{AirDef, WaterDef, WindDef};
+use super::{AirDef, WaterDef, WindDef, ZoneDef};
 use crate::check::{self, Checked, all_in_range, count_in_range, in_range};
 use crate::{DVec3, ModelDef, PlacedShape, Quat, Shape};
 
@@ -66,6 +66,9 @@ pub struct LevelDef {
     /// How the air moves.
     #[serde(default)]
     pub wind: WindDef,
+    /// Boost pads, slow ground and the like: at most 4,096.
+    #[serde(default)]
+    pub zones: Vec<ZoneDef>,
 }
 
 impl LevelDef {

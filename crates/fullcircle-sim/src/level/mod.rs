@@ -1,4 +1,4 @@
-//! The static world: heightfields, meshes, convex pieces, water and air.
+//! The static world: heightfields, meshes, convex pieces, water, air and zones.
 //!
 //! A [`LevelDef`] is data, and a [`Level`] is that data checked and ready for queries.
 //!
@@ -60,6 +60,7 @@ mod tile;
 mod tiling;
 mod triangle;
 mod water;
+mod zone;
 
 use std::sync::Arc;
 
@@ -91,6 +92,8 @@ pub(crate) use triangle::{Edges, Floor, Source, Triangle};
 pub(crate) use water::Sea;
 use water::Water;
 pub use water::{WATER_DENSITY, WaterDef, WaterPoint, WaveDef};
+pub use zone::{BoostAlong, MAX_ZONES, ZoneBoost, ZoneDef, ZoneId, ZoneJump, ZoneSlow};
+pub(crate) use zone::{LONGEST_BOOST, Zone, Zones};
 
 use crate::check::{self, Checked, Under, all_in_range, count_in_range, in_range};
 use crate::state::{GridPoint, between, to_grid};
@@ -108,6 +111,7 @@ pub struct Level {
     layout: Arc<Layout>,
     slots: Slots,
     waters: Arc<[Water]>,
+    zones: Option<Arc<Zones>>,
     atmosphere: Atmosphere,
     removed_meshes: BitSet,
     removed_pieces: BitSet,
@@ -148,6 +152,7 @@ impl Level {
             wetness: def.wetness,
             slots: Slots::new(layout.footprints.len()),
             waters: each("waters", &def.waters, 256, Water::new)?.into(),
+            zones: Zones::new(&def.zones)?.map(Arc::new),
             atmosphere: Atmosphere::new(def.air, def.wind)?,
             removed_meshes: BitSet::new(layout.mesh_count),
             removed_pieces: BitSet::new(layout.piece_count),

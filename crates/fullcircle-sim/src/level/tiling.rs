@@ -171,6 +171,7 @@ fn without_bulk(def: &LevelDef) -> LevelDef {
         floor_m: def.floor_m,
         air: def.air,
         wind: def.wind,
+        zones: def.zones.clone(),
         ..LevelDef::default()
     }
 }

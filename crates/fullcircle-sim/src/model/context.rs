@@ -1,7 +1,7 @@
 //! All that a model may know about a tick.
 
 use super::{BodyId, Frame, Hit, ProbeId, Probes, SolverBody};
-use crate::dynamics::Member;
+use crate::dynamics::{Member, Visit};
 use crate::level::{Air, Atmosphere, Level, Sea};
 use crate::numeric::float::Limit;
 use crate::numeric::random::{fold, unit};
@@ -40,6 +40,8 @@ pub struct TickContext<'a> {
     pub(crate) island: (&'a [Member], &'a [usize]),
     /// This entity's place among the solver bodies.
     pub(crate) own: usize,
+    /// Of the whole island, to the level's zones.
+    pub(crate) visits: &'a [Visit],
     /// The water around the centre of mass, if any is near.
     pub(crate) sea: Option<&'a Sea>,
     /// Whether the engine's intake is under water.

@@ -1,11 +1,12 @@
 //! What a model can do as a tick ends.
 
 use super::forces::{STRONGEST, tamed};
+use super::gifts::Given;
 use super::{BodyId, Forces, Hit, PathHit, Product, Shock};
-use crate::dynamics::SolverBody;
+use crate::dynamics::{BorrowedEntity, SolverBody};
 use crate::numeric::angle::facing;
 use crate::numeric::float::Limit;
-use crate::{Body, Impact, Quat, Vec3};
+use crate::{Body, Impact, Quat, Setting, Vec3};
 
 /// The most entities that one makes in a tick, and how far away, in metres along each axis.
 const MOST_MADE: usize = 16;
@@ -24,6 +25,7 @@ pub(crate) struct Launch {
 #[derive(Default)]
 pub(crate) struct Deferred {
     pub launches: Vec<Launch>,
+    pub gifts: Vec<Given>,
     pub harms: Vec<(usize, f32)>,
     pub ended: Vec<usize>,
     /// Each after the body that reported it.
@@ -34,6 +36,9 @@ pub(crate) struct Deferred {
 pub struct Effects<'a> {
     /// With a substep of one second, so that a force is an impulse.
     pub(crate) impulses: Forces<'a>,
+    pub(crate) setting: &'a Setting,
+    /// The island's, with their models' fields as the tick began.
+    pub(crate) entities: &'a [BorrowedEntity<'a>],
     pub(crate) out: &'a mut Deferred,
 }
 

@@ -109,7 +109,7 @@ impl Setup<'_> {
             BodyType::Kinematic { spin } => {
                 all_in_range("body_type.spin", &spin.to_array(), -Body::MAX_SPIN..=Body::MAX_SPIN)?;
             }
-            BodyType::Dynamic | BodyType::Projectile => {}
+            BodyType::Dynamic | BodyType::Projectile | BodyType::Sensor => {}
         }
         if body_type == BodyType::Character {
             self.chassis.locks.about = [true; 3];

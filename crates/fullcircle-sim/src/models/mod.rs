@@ -10,6 +10,7 @@ pub(crate) mod components;
 pub mod helicopter;
 pub mod mover;
 pub mod parts;
+pub mod pickup;
 pub mod plane;
 pub mod projectile;
 pub(crate) mod prop;

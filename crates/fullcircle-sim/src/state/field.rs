@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
+use crate::EntityId;
 use crate::check::{Checked, require};
 use crate::numeric::float::{Limit, nearest};
 
@@ -30,6 +31,10 @@ pub(crate) enum Role {
     Damage,
     /// Counts how often something has happened.
     Event,
+    /// Half of the id of the entity that the event before it was last about.
+    Subject,
+    /// The zone that an event was last about.
+    Zone,
     /// Counts the entities that it has made.
     Serial,
 }
@@ -84,6 +89,10 @@ impl Field {
 
     pub(crate) const fn counter(name: &'static str, role: Role, bits: u32) -> Self {
         Self { role, ..Self::whole(name, "", 0, (1 << bits) - 1) }
+    }
+
+    pub(crate) const fn with_role(self, role: Role) -> Self {
+        Self { role, ..self }
     }
 
     /// Refuses a user's field that cannot be held or sent.
@@ -249,6 +258,29 @@ pub trait Fields {
         self.whole(Field::counter(name, Role::Event, 8).watched(0), &mut count);
         event.0 = count as u8;
     }
+
+    /// Visits an event, and the entity that it was last about, each by its name. That entity is the event's
+    /// [`other`](crate::Emitted::other). A client that predicted another withdraws its event, and emits the true one.
+    #[inline]
+    fn event_about(&mut self, names: [&'static str; 2], event: &mut Event, other: &mut Option<EntityId>) {
+        self.event(names[0], event);
+        let number = other.map_or(0, |id| Field::identity("").of_id(id.0.saturating_add(1)));
+        *other = subject([0, 1].map(|half| {
+            let mut bits = (number >> (SUBJECT_BITS * half) & ((1 << SUBJECT_BITS) - 1)) as i32;
+            self.whole(
+                Field::counter(names[1], Role::Subject, SUBJECT_BITS).watched(0).of_part(half as usize),
+                &mut bits,
+            );
+            i64::from(bits)
+        }));
+    }
+}
+
+/// A visitor's numbers are too small for an id, so an event's subject is kept as two halves of its id plus 1.
+const SUBJECT_BITS: u32 = 30;
+
+pub(crate) fn subject([low, high]: [i64; 2]) -> Option<EntityId> {
+    u64::try_from((high << SUBJECT_BITS | low) - 1).ok().map(EntityId)
 }
 
 /// Lists each field with its value.

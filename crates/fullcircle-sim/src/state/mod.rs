@@ -5,13 +5,14 @@ mod field;
 mod input;
 mod schema;
 pub(crate) mod tuning;
+pub(crate) mod zones;
 
 use std::array;
 
 use smallvec::SmallVec;
 
 pub use equipment::Equipment;
-pub(crate) use field::{Declare, GuardedStore, Load, Role, Store};
+pub(crate) use field::{Declare, GuardedStore, Load, Role, Store, subject};
 pub use field::{Event, Field, Fields};
 pub use input::{Input, Seat};
 pub use schema::Schema;

@@ -142,7 +142,7 @@ impl World {
         let near = self.awake().chain(self.asleep_within(Bounds::around(to_grid(centre), &region)));
         let shock = |entity: &Entity| {
             let (kind, body) =
-                (self.setting.kind(entity.kind).filter(|kind| !kind.is_projectile())?, entity.state.body());
+                (self.setting.kind(entity.kind).filter(|kind| kind.is_solid())?, entity.state.body());
             let (place, offset) = (centre - self.level.origin(), (body.position - centre).as_vec3());
             Some((entity.id, blast.shock(&self.level, place, kind, body.rotation, offset)?))
         };

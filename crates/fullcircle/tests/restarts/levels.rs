@@ -182,3 +182,17 @@ fn what_lay_on_a_prop_falls_when_the_props_shape_shrinks() {
     assert_eq!(report(&again), ["took up the changed definition of \"crate\""]);
     assert_eq!([on_top, shoved, far].map(|id| is_asleep(&again, id)), [false, false, true]);
 }
+
+#[test]
+fn a_level_can_gain_change_and_lose_its_zones() {
+    let zoned = |x: f64| {
+        let zone = def!(fullcircle::sim::level::ZoneDef { name: "mud".into(), at_m: [x, 0.0, 0.0] });
+        yard_with(|def| def.level.zones.push(zone))
+    };
+    let mut server = start(yard());
+    let car = park(&mut server, 0.0, 0.0);
+    let gained = restart(&server, zoned(0.0));
+    assert!(!is_for(&server, zoned(0.0)) && is_for(&gained, zoned(0.0)));
+    assert!(!is_for(&gained, zoned(9.0)) && !is_for(&gained, yard()));
+    assert_eq!(position(&restart(&gained, yard()), car), position(&server, car));
+}

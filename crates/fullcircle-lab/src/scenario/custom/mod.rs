@@ -66,6 +66,7 @@ impl CustomScenario {
     fn open(&self, mut stage: Stage) -> Started {
         let kinds: Vec<KindId> =
             self.file.definitions.iter().map(|definition| stage.adopt(definition)).collect();
+        stage.level().zones.extend_from_slice(&self.file.zones);
         let (mut rig, mut entities, mut pushes) = (stage.open()?, Vec::new(), Vec::new());
         for (index, actor) in self.file.actors.iter().enumerate() {
             let kind = kinds[actor.definition];

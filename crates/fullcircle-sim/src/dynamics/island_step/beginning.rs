@@ -20,6 +20,7 @@ impl IslandStep {
         self.probed.clear();
         self.bodies.clear();
         self.ccd_paths.clear();
+        self.visits.clear();
         self.environments.clear();
         self.environments.resize_with(island.members.len(), Environment::default);
         self.bodies.push(SolverBody::FIXED);

@@ -3,7 +3,7 @@
 use super::{IslandStep, StepContext};
 use crate::dynamics::islands::Island;
 use crate::dynamics::workers::BorrowedEntity;
-use crate::dynamics::{Emitted, Impulse, Member, Outcome, SolverBody};
+use crate::dynamics::{Impulse, Member, Outcome, SolverBody};
 use crate::model::{Effects, Forces, Launch, Telemetry};
 use crate::numeric::float::Limit;
 use crate::vehicle::Equipment;
@@ -31,7 +31,12 @@ impl IslandStep {
                     is_guarded: false,
                     seconds: 1.0,
                 };
-                runner.end(&mut Effects { impulses, out: &mut self.deferred });
+                runner.end(&mut Effects {
+                    impulses,
+                    setting: step.setting,
+                    entities: borrowed,
+                    out: &mut self.deferred,
+                });
                 if member.wants_telemetry {
                     runner
                         .telemetry(&mut outcome.telemetry.push_mut((member.id, Telemetry::new(step.tick))).1);
@@ -77,12 +82,13 @@ impl IslandStep {
             self.counts.clear();
             self.counts.extend(kind.events().map(|(at, ..)| state.values()[at]));
             let mut is_settled = runner.finish(kind.schema().model_values_mut(state), None);
-            for ((at, part, name), before) in kind.events().zip(&self.counts) {
+            for ((at, ..), before) in kind.events().zip(&self.counts) {
                 let times = (state.values()[at] - before) as u8;
-                outcome.events.extend((0..times).map(|_| Emitted { entity: member.id, part, name }));
+                outcome.events.extend((0..times).filter_map(|_| kind.emitted(member.id, state, at)));
             }
             // The start signal wakes nothing, so whoever waits for it must stay awake.
             is_settled &= !(has_busy_joint || self.environments[place].is_adrift || step.is_held(member));
+            is_settled &= !self.environments[place].awaits_zone;
             is_settled &= !move_ramp(kind, state, self.environments[place].is_ramp_down, seconds);
             if kind.is_proxy() && !member.is_kinematic_proxy {
                 outcome.impulses.extend(impulse_taken(kind, member, body));
@@ -107,8 +113,19 @@ impl IslandStep {
         outcome: &mut Outcome,
     ) -> bool {
         let asked = &mut self.deferred;
-        if asked.harms.len() + asked.launches.len() + asked.ended.len() + asked.impacts.len() == 0 {
+        if asked.gifts.len()
+            + asked.harms.len()
+            + asked.launches.len()
+            + asked.ended.len()
+            + asked.impacts.len()
+            == 0
+        {
             return false;
+        }
+        for given in asked.gifts.drain(..) {
+            let Entity { kind, state, .. } = &mut *borrowed[given.taker - 1].entity;
+            let steps = &mut state.values_mut()[given.at];
+            *steps = given.applied(&step.setting.known(*kind).schema().fields()[given.at], *steps);
         }
         for (body, points) in asked.harms.drain(..).filter(|harm| harm.0 < self.bodies.len()) {
             let victim = step.member(island, body);

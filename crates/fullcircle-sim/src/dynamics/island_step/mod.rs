@@ -7,9 +7,11 @@ mod joints;
 mod mass_scaling;
 mod probing;
 mod substepping;
+mod zones;
 
 use continuous::CcdPath;
 use substepping::Substepping;
+pub(crate) use zones::Visit;
 
 use super::buoyancy::Buoyancy;
 use super::islands::{Island, Islands};
@@ -18,7 +20,7 @@ use super::solver::{ContactImpact, Solver};
 use super::workers::BorrowedEntity;
 use super::{Gyroscope, Impact, LEVEL, Member, Outcome, SolverBody};
 use crate::collision::{Collisions, Contact};
-use crate::level::{Atmosphere, Level, Nearby, Sea};
+use crate::level::{Atmosphere, Level, Nearby, Sea, ZoneId};
 use crate::model::{Assembly, Deferred, Forces, Probes, Runner, Strike, TickContext};
 use crate::numeric::random::fold;
 use crate::{Conditions, EntityId, Input, Scales, Setting};
@@ -50,6 +52,8 @@ struct Environment {
     sea: Option<Sea>,
     /// Waves will move it again, however still it is now.
     is_adrift: bool,
+    /// So may a zone: by a boost that lasts, or by being switched on, which wakes nothing.
+    awaits_zone: bool,
     is_touching: bool,
     is_ramp_down: bool,
     altitude: Option<f32>,
@@ -83,6 +87,8 @@ pub(super) struct IslandStep {
     /// `None` for a member that does not meet the level.
     ccd_paths: Vec<Option<CcdPath>>,
     environments: Vec<Environment>,
+    near_zones: Vec<ZoneId>,
+    visits: Vec<Visit>,
     carriers: Vec<Option<EntityId>>,
     joints: Vec<JointConstraint>,
     chains: Chains,
@@ -111,6 +117,8 @@ impl IslandStep {
         self.collide_with_level(step, island);
         self.find_buoyancy(step, island);
         self.add_body_contacts(step, island);
+        let zones = step.level.built_zones();
+        zones.inspect(|zones| self.find_zones(step, island, zones));
         let pairs = self.solver.pairs().chain(self.joints.iter().map(|joint| joint.bodies));
         let substepping =
             Substepping::choose(step.setting.tick_rate(), pairs, &self.bodies, &mut self.depths);
@@ -126,6 +134,7 @@ impl IslandStep {
         }
         self.stop_cores(step, island);
         self.report_impacts(step, island, &mut outcome.impacts);
+        zones.inspect(|zones| self.apply_zones((step, island, zones), borrowed, outcome));
         self.end(step, island, borrowed, outcome);
     }
 
@@ -232,6 +241,7 @@ impl IslandStep {
                 probed: &self.probed,
                 bodies: &self.bodies,
                 own: place + 1,
+                visits: &self.visits,
                 sea: environment.sea.as_ref(),
                 is_drowned: environment
                     .sea

@@ -79,7 +79,7 @@ pub(crate) fn attach(
         return Err(JointError::InUse);
     }
     let hold = match target {
-        Target::Entity(other) if other.id == holder.id || setting.known(other.kind).is_projectile() => {
+        Target::Entity(other) if other.id == holder.id || !setting.known(other.kind).is_solid() => {
             Err(JointError::Unsuitable)
         }
         Target::Entity(other) => hold_entity(setting, coupling, holder, other),

@@ -91,7 +91,7 @@ fn nearest(
 ) -> Vec<KinematicProxy> {
     let measured = interpolation.latest().filter_map(|(id, kind, seen)| {
         let distance = distance(id, seen.body.position).filter(|&distance| distance < range)?;
-        (!setting.kind(kind)?.is_projectile()).then_some((distance, id, kind, seen.tick, &*seen.state))
+        setting.kind(kind)?.is_solid().then_some((distance, id, kind, seen.tick, &*seen.state))
     });
     let mut near: Vec<_> = measured.collect();
     near.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use fullcircle_sim::{Emitted, EntityId, def};
+use fullcircle_sim::{Emitted, EntityId};
 
 use super::impacts::Events;
 use super::{EventId, Sources, ViewEntity, ViewEvent};
@@ -16,7 +16,7 @@ const MEMORY: f64 = 4.0;
 struct Count {
     highest: u8,
     /// The latest that have fired, each with the tick that it was drawn at.
-    fired: Vec<(EventId, f64)>,
+    fired: Vec<(EventId, f64, Emitted)>,
 }
 
 /// For each entity whose kind has events, a count for each.
@@ -40,27 +40,37 @@ impl Emissions {
                 .filter(|_| sources.interpolation.gone_since(id).is_none() && !sources.has_ended(id));
             // It was only ever predicted.
             let fired = counts.into_iter().flatten().flat_map(|count| count.fired);
-            return events.fresh.extend(fired.map(|(event, _)| ViewEvent::Withdrawn(event)));
+            return events.fresh.extend(fired.map(|(event, ..)| ViewEvent::Withdrawn(event)));
         };
         if kind.events().next().is_none() {
             return;
         }
-        let shown = |at: usize| sources.sure_count(drawn, kind, at);
+        let shown = |at: usize| sources.sure_state(drawn, kind, at).values()[at] as u8;
         let first_sight =
             || kind.events().map(|(at, ..)| Count { highest: shown(at), fired: Vec::new() }).collect();
         let (server_tick, rate) = (sources.server_tick as f64, f64::from(sources.setting.tick_rate()));
-        for ((at, part, name), count) in kind.events().zip(self.0.entry(id).or_insert_with(first_sight)) {
-            count.fired.retain(|&(_, tick)| tick + MEMORY * rate > server_tick);
-            while (shown(at).wrapping_sub(count.highest) as i8) > 0 {
+        for ((at, ..), count) in kind.events().zip(self.0.entry(id).or_insert_with(first_sight)) {
+            count.fired.retain(|&(_, tick, _)| tick + MEMORY * rate > server_tick);
+            let latest = || kind.emitted(id, sources.sure_state(drawn, kind, at), at);
+            // It did happen, but to another: a rival took the pickup, say.
+            if shown(at) == count.highest
+                && let Some((event, ..)) = count.fired.pop_if(|fired| Some(fired.2) != latest())
+            {
+                events.fresh.push(ViewEvent::Withdrawn(event));
+                count.highest = count.highest.wrapping_sub(1);
+            }
+            while (shown(at).wrapping_sub(count.highest) as i8) > 0
+                && let Some(emitted) = latest()
+            {
                 let event = events.next_id();
-                events.fresh.push(ViewEvent::Emitted(event, def!(Emitted { entity: id, part, name })));
-                count.fired.push((event, drawn.tick));
+                events.fresh.push(ViewEvent::Emitted(event, emitted));
+                count.fired.push((event, drawn.tick, emitted));
                 count.highest = count.highest.wrapping_add(1);
             }
             while shown(at) != count.highest
-                && count.fired.last().is_none_or(|&(_, tick)| server_tick > tick + PATIENCE * rate)
+                && count.fired.last().is_none_or(|&(_, tick, _)| server_tick > tick + PATIENCE * rate)
             {
-                events.fresh.extend(count.fired.pop().map(|(event, _)| ViewEvent::Withdrawn(event)));
+                events.fresh.extend(count.fired.pop().map(|(event, ..)| ViewEvent::Withdrawn(event)));
                 count.highest = count.highest.wrapping_sub(1);
             }
         }

@@ -84,17 +84,14 @@ impl<'a> Sources<'a> {
         Some(frame).filter(|_| self.seat != Some(seat) && self.is_predicted(seat.entity))
     }
 
-    /// The count of an event as it is drawn, less any that is only guessed: another player's finger may have
-    /// left the trigger.
-    pub(super) fn sure_count(&self, drawn: &ViewEntity, kind: &Kind, field: usize) -> u8 {
+    /// The state to read an event from: the drawn one, unless that rests on a guess at another player's input. Their
+    /// finger may have left the trigger.
+    pub(super) fn sure_state<'b>(&'b self, drawn: &'b ViewEntity, kind: &Kind, field: usize) -> &'b State {
         let sure =
             kind.seat_behind(field).and_then(|index| self.before_guessing(Seat { entity: drawn.id, index }));
         let earlier =
             sure.filter(|(tick, _)| (*tick as f64) < drawn.tick).and_then(|(_, frame)| frame.get(drawn.id));
-        earlier
-            .filter(|entity| entity.kind == drawn.kind)
-            .map_or(&drawn.state, |entity| &entity.state)
-            .values()[field] as u8
+        earlier.filter(|entity| entity.kind == drawn.kind).map_or(&drawn.state, |entity| &entity.state)
     }
 
     /// Whether it is only guessed to have been made.

@@ -24,6 +24,7 @@ pub struct Entry {
     pub is_grouped: bool,
     pub is_driven: bool,
     pub is_projectile: bool,
+    pub is_sensor: bool,
     pub is_asleep: bool,
     pub radius: f32,
     pub update: EntityUpdate,
@@ -58,6 +59,7 @@ pub struct ReplicationCache {
     dirty: Vec<u32>,
     island_members: Vec<EntityId>,
     always_predicted: AlwaysPredicted,
+    has_had_sensors: bool,
 }
 
 impl ReplicationCache {
@@ -74,6 +76,7 @@ impl ReplicationCache {
             dirty: Vec::new(),
             island_members: Vec::new(),
             always_predicted: AlwaysPredicted::default(),
+            has_had_sensors: false,
         };
         let leaders = leaders(world, world.entities());
         world.entities().for_each(|entity| cache.note(world, entity, &leaders));
@@ -95,6 +98,11 @@ impl ReplicationCache {
 
     pub fn always_predicted_mut(&mut self) -> &mut AlwaysPredicted {
         &mut self.always_predicted
+    }
+
+    /// Until it has, nobody need search for them.
+    pub fn has_had_sensors(&self) -> bool {
+        self.has_had_sensors
     }
 
     pub fn awake(&self) -> &Grid {
@@ -242,6 +250,7 @@ impl ReplicationCache {
             is_grouped: false,
             is_driven: kind.is_driven(),
             is_projectile: kind.is_projectile(),
+            is_sensor: kind.is_sensor(),
             is_asleep: false,
             radius: 0.0,
             update: EntityUpdate::first(world.tick(), entity),
@@ -252,6 +261,7 @@ impl ReplicationCache {
             changed_at: 0,
             island: 0..0,
         };
+        self.has_had_sensors |= entry.is_sensor;
         let slot = self.vacant.pop().unwrap_or(self.entries.len() as u32);
         if let Some(old) = self.entries.get_mut(slot as usize) {
             *old = entry;

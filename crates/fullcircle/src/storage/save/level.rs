@@ -36,6 +36,8 @@ pub struct Part {
 
 /// The key for format 1's only hash.
 pub const WHOLE_SHAPE: &str = "whole_shape";
+/// A save has no hash of these if its level had none.
+const ZONES: &str = "zones";
 
 const fn part(
     key: &'static str,
@@ -47,7 +49,7 @@ const fn part(
 }
 
 /// Names, spawns and routes are not here, since nothing in a save depends on them. Props are compared one by one.
-static PARTS: [Part; 14] = [
+static PARTS: [Part; 15] = [
     part("origin", "the origin", Effect::Shape, origin),
     part("heights", "the terrain's heights", Effect::Shape, heights),
     part("meshes", "the meshes", Effect::Shape, meshes),
@@ -63,6 +65,7 @@ static PARTS: [Part; 14] = [
         add(hash, (level.air.altitude_m, level.air.uniform))
     }),
     part("wind", "the wind", Effect::Forces, wind),
+    part(ZONES, "the zones", Effect::Forces, zones),
     part(WHOLE_SHAPE, "the terrain, meshes, pieces, instances or water", Effect::Shape, whole_shape),
 ];
 
@@ -75,13 +78,18 @@ impl Part {
 }
 
 pub fn hashes(level: &LevelDef) -> LevelHashes {
-    let written = PARTS.iter().filter(|part| part.key != WHOLE_SHAPE);
+    let written =
+        PARTS.iter().filter(|part| part.key != WHOLE_SHAPE && (part.key != ZONES || !level.zones.is_empty()));
     written.map(|part| (part.key.into(), part.hash(level))).collect()
 }
 
-/// A part that the save has no hash of is taken to be the same.
+/// A part that the save has no hash of is taken to be the same, unless it is zones.
 pub fn changed_parts(saved: &LevelHashes, level: &LevelDef) -> Vec<&'static Part> {
-    PARTS.iter().filter(|part| saved.get(part.key).is_some_and(|hash| *hash != part.hash(level))).collect()
+    let is_changed = |part: &&Part| match saved.get(part.key) {
+        Some(hash) => *hash != part.hash(level),
+        None => part.key == ZONES && !level.zones.is_empty(),
+    };
+    PARTS.iter().filter(is_changed).collect()
 }
 
 fn add(hash: &mut Sha256, value: impl Serialize) {
@@ -148,6 +156,16 @@ fn wetness(level: &LevelDef, hash: &mut Sha256) {
 fn wind(level: &LevelDef, hash: &mut Sha256) {
     let wind = level.wind;
     add(hash, (wind.speed_m_s, wind.heading_deg, wind.gust_m_s, wind.gust_length_m));
+}
+
+fn zones(level: &LevelDef, hash: &mut Sha256) {
+    for zone in &level.zones {
+        add(hash, (&zone.name, &zone.shape, zone.at_m, zone.rotation_deg, zone.layers, zone.while_value));
+        add(hash, zone.boost.map(|it| (it.acceleration_m_s2, it.speed_m_s, it.lasts_s, it.along)));
+        add(hash, zone.scales.map(|it| (it.power, it.grip, it.drag, it.steering, it.braking)));
+        add(hash, zone.slow.map(|it| (it.deceleration_m_s2, it.speed_m_s)));
+        add(hash, zone.jump.map(|it| (it.velocity_m_s, it.exact)));
+    }
 }
 
 fn waves(level: &LevelDef, hash: &mut Sha256) {

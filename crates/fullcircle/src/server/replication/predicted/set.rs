@@ -16,6 +16,8 @@ const ISLAND_MARGIN: f32 = 0.4;
 pub const HYSTERESIS: f32 = 1.4;
 /// The [`lookahead`] of whatever is asleep.
 const SLEEPER: (f32, f32) = (1.5, 3.0);
+/// Players swerve at pickups, so sleeping sensors this many metres off the path are predicted too: the nearest so many.
+const SENSORS: (f32, usize) = (15.0, 24);
 
 /// How far ahead to look, in seconds, and how near something must come in that time, in metres.
 /// A moving thing needs time to blend from the past to the present. A sleeper is the same in both.
@@ -125,7 +127,38 @@ impl PredictedSet {
             own.id,
             most_awake.saturating_sub(moving).min(most - next.ids.len()),
         );
+        next.add_sensors((world, cache), self, own, most);
         next
+    }
+
+    /// Adds spare sensors, up to `most` entities in all. They cost no steps while they sleep.
+    fn add_sensors(
+        &mut self,
+        (world, cache): (&World, &ReplicationCache),
+        last: &Self,
+        own: &Entry,
+        most: usize,
+    ) {
+        if !cache.has_had_sensors() {
+            return;
+        }
+        let path = own
+            .bounds
+            .swept(own.velocity * (SLEEPER.0 * HYSTERESIS))
+            .grown(SENSORS.0 * HYSTERESIS + own.radius);
+        let near = world.asleep_within(path).filter_map(|sleeper| cache.get(sleeper.id));
+        let is_wanted = |other: &&Entry| {
+            let scale = if last.contains(other.id) { HYSTERESIS } else { 1.0 };
+            other.is_sensor
+                && !self.contains(other.id)
+                && closest(own, other, SLEEPER.0 * scale) < SENSORS.0 * scale
+        };
+        let mut wanted: Vec<_> =
+            near.filter(is_wanted).map(|other| (closest(own, other, 0.6), other.id)).collect();
+        wanted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        let room = most.saturating_sub(self.ids.len()).min(SENSORS.1);
+        self.ids.extend(wanted.into_iter().take(room).map(|(_, id)| id));
+        self.ids.sort_unstable();
     }
 
     /// Adds up to `room` projectiles: those that predicted entities fire, and those that have been
