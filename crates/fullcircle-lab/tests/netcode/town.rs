@@ -148,18 +148,32 @@ fn a_bot_turns_round_on_a_causeway_and_keeps_to_it_through_tight_corners() {
     }
 }
 
-#[test]
-fn a_bot_backs_away_for_a_run_at_a_slope_that_it_cannot_start_on() {
+/// A wet lap with a short, steep climb from z = 0 to 6. Hatchbacks start towards it, at each z.
+fn hill(starts: &[f64]) -> SettingDef {
     let routes = vec![square(20.0, 4.5)];
     let hill = |x: f64, z: f64| {
         let (up, down) = ((z / 6.0).clamp(0.0, 1.0), (-z / 12.0).clamp(0.0, 1.0));
         if x > 0.0 { 2.4 * up * up * (3.0 - 2.0 * up) } else { 2.4 * (1.0 - down) }
     };
-    let mut def = yard(causeways(&routes, hill), routes, &[([20.0, 3.0], 180.0)], "hatchback");
+    let spawns = Vec::from_iter(starts.iter().map(|&z| ([20.0, z], 180.0)));
+    let mut def = yard(causeways(&routes, hill), routes, &spawns, "hatchback");
     def.level.routes[0].points_m.iter_mut().for_each(|point| point[1] = hill(point[0], point[2]));
-    def.level.spawns[0].at_m[1] = hill(20.0, 3.0);
+    def.level.spawns.iter_mut().for_each(|spawn| spawn.at_m[1] = hill(20.0, spawn.at_m[2]));
     def.level.wetness = 0.5;
-    assert!(drive(&def, 1, 20, 1).unwrap()[0] > 40.0);
+    def
+}
+
+#[test]
+fn a_bot_backs_away_for_a_run_at_a_slope_that_it_cannot_start_on() {
+    assert!(drive(&hill(&[3.0]), 1, 20, 1).unwrap()[0] > 40.0);
+}
+
+#[test]
+fn a_bot_leaves_room_for_the_one_ahead_to_take_a_run_at_a_slope() {
+    for start in [-5.0, -9.0, -14.0] {
+        let headway = drive(&hill(&[3.0, start]), 2, 20, 1).unwrap();
+        assert!(headway.iter().all(|&metres| metres > 40.0), "{start}: {headway:?}");
+    }
 }
 
 #[test]

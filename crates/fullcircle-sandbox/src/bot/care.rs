@@ -15,10 +15,10 @@ const ELBOW_ROOM: f64 = 0.9;
 /// It turns back this many seconds early, to stop in time.
 const STOPPING: f64 = 0.25;
 /// After so many seconds without headway, it backs along the line for so many metres, or at most so many seconds.
-const STUCK: f64 = 1.2;
-const RUN_UP: f64 = 5.0;
+const STUCK: f64 = 0.7;
+const RUN_UP: f64 = 7.0;
 const BACKING: f64 = 3.5;
-const BACKING_SPEED: f64 = 2.5;
+const BACKING_SPEED: f64 = 3.5;
 /// Losing speed faster than this, in metres a second squared, it has caught on something. It then backs at once, and
 /// only so many metres.
 const SNAG: f64 = 9.0;
@@ -40,6 +40,8 @@ enum Manoeuvre {
 
 #[derive(Default)]
 pub(super) struct Care {
+    /// Whether another vehicle is close behind. If it is backing away, it waits for that one to make room.
+    pub is_blocked_behind: bool,
     manoeuvre: Manoeuvre,
     stuck_for: f64,
     stuck_at: Option<DVec3>,
@@ -82,6 +84,7 @@ impl Care {
             Manoeuvre::Following if self.stuck_at.is_some() => CHARGE * target,
             Manoeuvre::Following => target,
             Manoeuvre::Shuffling(way) => way * SHUFFLING,
+            Manoeuvre::Backing { .. } if self.is_blocked_behind => 0.0,
             Manoeuvre::Backing { .. } => -BACKING_SPEED * target.signum(),
         };
         let aim = line.point(stance.along + (2.5 + 0.4 * stance.speed.abs()).copysign(target));
@@ -100,13 +103,6 @@ impl Care {
         CarControls { steer, ..pedals(craft, stance.speed, target) }
     }
 
-    /// Stops backing away, since another vehicle is close behind.
-    pub fn mind_behind(&mut self) {
-        if let Manoeuvre::Backing { .. } = self.manoeuvre {
-            self.manoeuvre = Manoeuvre::Following;
-        }
-    }
-
     fn choose(&mut self, craft: Craft, stance: &Stance, target: f64, seconds: f64) {
         let from_trouble = self.stuck_at.map_or(0.0, |place| place.distance(craft.body.position));
         let is_starting =
@@ -115,7 +111,9 @@ impl Care {
         self.stuck_for = if is_held { self.stuck_for + seconds } else { 0.0 };
         let (is_stuck, is_car) =
             (self.stuck_for > STUCK, matches!(craft.kind.definition().model, ModelDef::Car(_)));
-        self.unsnagged_speed = stance.speed.abs().max(self.unsnagged_speed - SNAG * seconds);
+        // Good brakes stop it as suddenly as a snag does.
+        let coasting = if target.abs() > 1.0 { self.unsnagged_speed - SNAG * seconds } else { 0.0 };
+        self.unsnagged_speed = stance.speed.abs().max(coasting);
         let is_snagged = is_held && self.unsnagged_speed > 2.0;
         if is_stuck {
             self.stuck_for = 0.0;

@@ -23,8 +23,12 @@ const GENTLY: f64 = 2.5;
 /// The speeds on it, in metres a second. The lower rises by so much times the slope of the next so many metres,
 /// to carry a vehicle up a short, steep climb.
 const NARROW_SPEEDS: [f64; 2] = [3.5, 8.0];
-const MOMENTUM: f64 = 8.0;
+const MOMENTUM: f64 = 12.0;
 const RUN_UP: f64 = 5.0;
+/// A vehicle may be unable to start on this slope, or within so many metres before it.
+const STEEP: f64 = 0.25;
+const STEEP_AHEAD: u8 = 8;
+const GRAVITY: f64 = 9.8;
 
 /// A route in world coordinates, in even legs.
 pub struct Line {
@@ -69,8 +73,21 @@ impl Line {
             line.speeds[index] =
                 line.speeds[index].min((GENTLY * radius).sqrt().max(least).min(NARROW_SPEEDS[1]));
         }
-        line.plan_braking(|_| GENTLY);
+        // A climb sheds speed by itself, so there is no need to brake ahead of it.
+        let slopes: Vec<f64> =
+            (0..line.points.len()).map(|index| line.slope(index as f64 * line.leg)).collect();
+        line.plan_braking(|index| GENTLY + GRAVITY * slopes[index].max(0.0));
         line
+    }
+
+    /// The rise for each metre along the line there.
+    fn slope(&self, along: f64) -> f64 {
+        (self.point(along + 1.0).y - self.point(along - 1.0).y) / 2.0
+    }
+
+    /// Whether that is on a steep climb, or on the run up to one.
+    pub(super) fn needs_momentum(&self, along: f64) -> bool {
+        (0..=STEEP_AHEAD).any(|ahead| self.slope(along + f64::from(ahead)) > STEEP)
     }
 
     /// How much more the line rises over the leg after a point than over the one before, or less.

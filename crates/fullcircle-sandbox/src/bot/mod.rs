@@ -201,9 +201,8 @@ impl Bot {
             }
             _ => {
                 let controls = if line.is_narrow() {
-                    if is_close_behind(view.moving(), own, kind) {
-                        self.care.mind_behind();
-                    }
+                    self.care.is_blocked_behind = is_close_behind(view.moving(), own, kind);
+                    let target = if self.care.is_blocked_behind { target.max(0.0) } else { target };
                     self.care.drive(craft, line, along, self.detour.speed(along, target), seconds)
                 } else {
                     self.unstick(Pilot::drive(craft, Goal { aim, speed: target }), speed, target, seconds)

@@ -11,8 +11,17 @@ const SIGHT: u8 = 30;
 const JOINING: f64 = 14.0;
 /// A vehicle this many metres from the line is on it.
 const ON: f64 = 2.2;
-/// The metres that it leaves between bumpers, which give the one ahead room to back up.
+/// The metres that it leaves between bumpers, which give the one ahead room to back up, and how hard it plans to
+/// brake, in metres a second squared.
 const GAP: f64 = 4.0;
+const BRAKING: f64 = 1.5;
+/// It leaves this many metres to one that is taking a steep climb, and may need another run at it.
+const CLIMBERS_GAP: f64 = 10.0;
+/// Once on its own run at a climb, it would stall if it eased off. So it follows this closely, and brakes this hard.
+const CLOSE_GAP: f64 = 1.5;
+const LATE_BRAKING: f64 = 4.0;
+/// It makes room at this many metres a second for one that is backing towards it.
+const MAKING_ROOM: f64 = 3.5;
 /// One that is joining a lap gives way to those who are up to this many metres further from the junction.
 const COURTESY: f64 = 5.0;
 
@@ -34,6 +43,7 @@ pub(super) fn speed_in_traffic<'a>(
 
 /// The same where streets wind, so that what lies ahead of its nose is no guide. Where two lines meet, the nearer
 /// vehicle goes first. Nobody waits at a junction for one that has stopped, so two cannot wait for each other.
+/// Below zero, it should back away.
 pub(super) fn speed_in_street<'a>(
     others: impl Iterator<Item = &'a ViewEntity>,
     own: &ViewEntity,
@@ -61,8 +71,16 @@ pub(super) fn speed_in_street<'a>(
                 })
                 .filter(|&lead| lead > if is_joining { -COURTESY } else { 0.0 })?,
         };
-        let spare = gap - 2.0 * f64::from(kind.radius()) - GAP;
-        Some((speed.max(0.0).powi(2) + 3.0 * spare).max(0.0).sqrt())
+        let (room, braking) = match (line.needs_momentum(along), line.needs_momentum(along + gap)) {
+            (is_climbing, true) if !is_climbing || speed < 1.0 => (CLIMBERS_GAP, BRAKING),
+            (true, _) => (CLOSE_GAP, LATE_BRAKING),
+            (false, _) => (GAP, BRAKING),
+        };
+        let spare = gap - 2.0 * f64::from(kind.radius());
+        if speed < -0.7 && spare < room.max(GAP) {
+            return Some(-MAKING_ROOM);
+        }
+        Some((speed.max(0.0).powi(2) + 2.0 * braking * (spare - room)).max(0.0).sqrt())
     });
     limits.fold(f64::INFINITY, f64::min)
 }
