@@ -15,14 +15,15 @@ const ELBOW_ROOM: f64 = 0.9;
 /// It turns back this many seconds early, to stop in time.
 const STOPPING: f64 = 0.25;
 /// After so many seconds without headway, it backs along the line for so many metres, or at most so many seconds.
-const STUCK: f64 = 0.7;
+const STUCK: f64 = 1.2;
 const RUN_UP: f64 = 7.0;
 const BACKING: f64 = 3.5;
 const BACKING_SPEED: f64 = 3.5;
 /// Losing speed faster than this, in metres a second squared, it has caught on something. It then backs at once, and
-/// only so many metres.
+/// only so many metres, slowly enough to stop there.
 const SNAG: f64 = 9.0;
 const UNSNAG: f64 = 1.5;
+const UNSNAG_SPEED: f64 = 2.0;
 /// After either, it tries this many times as fast, until it is past the place.
 const CHARGE: f64 = 1.5;
 /// The seconds that the steering takes to act.
@@ -35,7 +36,7 @@ enum Manoeuvre {
     /// Turning round where it stands, forwards (1) and backwards (-1) by turns.
     Shuffling(f64),
     /// For so many more seconds, or until so many metres from where it stuck.
-    Backing { seconds: f64, metres: f64 },
+    Backing { seconds: f64, metres: f64, speed: f64 },
 }
 
 #[derive(Default)]
@@ -85,7 +86,7 @@ impl Care {
             Manoeuvre::Following => target,
             Manoeuvre::Shuffling(way) => way * SHUFFLING,
             Manoeuvre::Backing { .. } if self.is_blocked_behind => 0.0,
-            Manoeuvre::Backing { .. } => -BACKING_SPEED * target.signum(),
+            Manoeuvre::Backing { speed, .. } => -speed * target.signum(),
         };
         let aim = line.point(stance.along + (2.5 + 0.4 * stance.speed.abs()).copysign(target));
         let steer = match (&craft.kind.definition().model, self.manoeuvre) {
@@ -129,7 +130,9 @@ impl Care {
             }
             Manoeuvre::Following if is_stuck || is_snagged => {
                 self.stuck_at = Some(craft.body.position);
-                Manoeuvre::Backing { seconds: BACKING, metres: if is_snagged { UNSNAG } else { RUN_UP } }
+                let (metres, speed) =
+                    if is_snagged { (UNSNAG, UNSNAG_SPEED) } else { (RUN_UP, BACKING_SPEED) };
+                Manoeuvre::Backing { seconds: BACKING, metres, speed }
             }
             Manoeuvre::Following => {
                 self.stuck_at.take_if(|_| from_trouble > 1.5 * RUN_UP);
@@ -144,11 +147,11 @@ impl Care {
                     way
                 })
             }
-            Manoeuvre::Backing { seconds: left, metres } if left < 0.0 || from_trouble > metres => {
+            Manoeuvre::Backing { seconds: left, metres, .. } if left < 0.0 || from_trouble > metres => {
                 Manoeuvre::Following
             }
-            Manoeuvre::Backing { seconds: left, metres } => {
-                Manoeuvre::Backing { seconds: left - seconds, metres }
+            Manoeuvre::Backing { seconds: left, metres, speed } => {
+                Manoeuvre::Backing { seconds: left - seconds, metres, speed }
             }
         };
     }
