@@ -130,6 +130,7 @@ fn add_surface(draft: &mut Draft, entry: &file::Surface, location: &Location) ->
     surface.rolling_resistance = entry.rolling_resistance.unwrap_or(surface.rolling_resistance);
     surface.roughness_m = entry.roughness_m.unwrap_or(surface.roughness_m);
     surface.wetness = entry.wetness.or(surface.wetness);
+    surface.ladder = entry.ladder.unwrap_or(surface.ladder);
     surface.bump_spacing_m = entry.bump_spacing_m.unwrap_or(surface.bump_spacing_m);
     location
         .check(def!(LevelDef { surfaces: vec![surface.clone()], ..surfaces::blank_level() }), "surfaces.0.")

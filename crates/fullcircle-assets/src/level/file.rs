@@ -86,6 +86,8 @@ pub struct Surface {
     pub bump_spacing_m: Option<f32>,
     /// From 0 to 1, whatever the level's is: 1 for a puddle, or 0 for the road in a tunnel.
     pub wetness: Option<f32>,
+    /// Characters climb any steep face that is made of it.
+    pub ladder: Option<bool>,
 }
 
 /// One number, or one for each of X, Y and Z.

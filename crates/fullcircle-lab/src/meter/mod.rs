@@ -77,7 +77,9 @@ impl Samples {
         let overlap = client
             .level()
             .zip(client.setting().and_then(|setting| setting.kind(is.kind)))
-            .and_then(|(level, kind)| level.deepest_overlap(kind, body.position, body.rotation));
+            .and_then(|(level, kind)| {
+                level.deepest_overlap(kind.in_posture(&is.state), body.position, body.rotation)
+            });
         self.replay_penetration = self.replay_penetration.max(overlap.map_or(0.0, |push| push.length()));
         self.correction.push(moved.length());
         self.pull_back.push((-moved).dot(before.velocity.normalize_or_zero()).max(0.0));

@@ -48,9 +48,9 @@ impl Picture {
             let distance = own.map_or(0.0, |own| own.body.position.distance(body.position));
             match own {
                 Some(own) if own.id == id => {
-                    let overlap = client
-                        .level()
-                        .and_then(|level| level.deepest_overlap(kind, body.position, body.rotation));
+                    let overlap = client.level().and_then(|level| {
+                        level.deepest_overlap(kind.in_posture(&entity.state), body.position, body.rotation)
+                    });
                     let depth = overlap.map_or(0.0, |push| push.length());
                     samples.penetration =
                         Some(samples.penetration.map_or(depth, |deepest| deepest.max(depth)));

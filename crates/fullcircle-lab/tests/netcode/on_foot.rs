@@ -1,9 +1,10 @@
 //! Getting into seats on foot, and out again.
 
+use fullcircle::save::Save;
 use fullcircle::sim::character::{CharacterControls, CharacterSignals};
-use fullcircle::sim::level::{PieceDef, SurfaceId};
-use fullcircle::sim::{EntityId, Input, Shape, Vec3, def};
-use fullcircle::{Refusal, Request, Seat, ServerEvent};
+use fullcircle::sim::level::{PieceDef, Surface, SurfaceId};
+use fullcircle::sim::{EntityId, Input, Shape, Vec3, World, def};
+use fullcircle::{Refusal, Request, Seat, Server, ServerConfig, ServerEvent};
 use fullcircle_lab::{Link, Rig};
 use fullcircle_sandbox::Command;
 
@@ -151,4 +152,99 @@ fn a_player_who_is_run_over_is_knocked_down_on_both_screens() {
         }
     }
     assert!(seen_down == [true; 2] && rig.finish().unwrap().converged);
+}
+
+fn load(server: &Server, id: EntityId) -> f32 {
+    let (entity, setting) = (server.world().get(id).unwrap(), server.world().setting());
+    let kind = setting.kind(entity.kind).unwrap();
+    kind.laden_mass(&entity.state) - kind.mass()
+}
+
+/// Makes a request, and checks each tick as it was first predicted, before the server could have said anything of it.
+fn ask_exactly(rig: &mut Rig, request: Request) {
+    rig.players[0].client.request(request).unwrap();
+    assert_foreseen(rig, 60, |_| {});
+    assert_eq!(rig.players[0].answers.pop(), Some(Ok(())));
+}
+
+fn assert_foreseen(rig: &mut Rig, ticks: u32, mut watch: impl FnMut(&Rig)) {
+    let (mut foreseen, mut checked) = (std::collections::BTreeMap::new(), 0);
+    for _ in 0..ticks {
+        rig.tick().unwrap();
+        watch(rig);
+        let (world, client) = (rig.server.world(), &rig.players[0].client);
+        for tick in
+            (world.tick() + 1..world.tick() + 40).filter(|&tick| client.predicted(tick).next().is_some())
+        {
+            foreseen.entry(tick).or_insert_with(|| client.predicted(tick).cloned().collect::<Vec<_>>());
+        }
+        for entity in foreseen.remove(&world.tick()).iter().flatten() {
+            assert_eq!(world.get(entity.id), Some(entity), "tick {}", world.tick());
+            checked += 1;
+        }
+    }
+    assert!(checked >= ticks - 1);
+}
+
+#[test]
+fn a_walker_weighs_on_whatever_it_sits_in_and_that_is_predicted() {
+    let (mut rig, car, person) = beside_car(yard(Link::new(150.0, 0.0, 0.0)));
+    let (other, empty) = (stand(&mut rig, "person", [9.0, 0.0, 0.0]), body(&rig, car).position.y);
+    let beside = stand(&mut rig, "hatchback", [2.1, 0.0, 0.0]);
+    rig.server.board(other, Seat { entity: car, index: 1 }).unwrap();
+    rig.run(1.0).unwrap();
+    ask_exactly(&mut rig, Request::Sit(Seat::driver(car)));
+    assert!(load(&rig.server, car) == 160.0 && body(&rig, car).position.y < empty - 0.005);
+
+    let save = Save::read(rig.server.save().into_bytes().as_slice()).unwrap();
+    let world = World::new(rig.setting());
+    let opened = Server::from_save(world, save, ServerConfig::default(), std::time::Duration::ZERO).unwrap();
+    let seated = [person, other].into_iter().filter(|&id| opened.seat_of_walker(id).is_some()).count();
+    assert!(seated > 0 && load(&opened, car) == 80.0 * seated as f32);
+
+    ask_exactly(&mut rig, Request::Sit(Seat::driver(beside)));
+    assert_eq!([car, beside].map(|id| load(&rig.server, id)), [80.0; 2]);
+    ask_exactly(&mut rig, Request::Leave);
+    rig.server.remove(other).unwrap();
+    assert_eq!([car, beside].map(|id| load(&rig.server, id)), [0.0; 2]);
+}
+
+#[test]
+fn crouching_climbing_and_a_fatal_fall_are_predicted_exactly_and_shown_to_a_watcher() {
+    let mut def = car_park();
+    def.definitions.push(Command::person());
+    let rungs = SurfaceId(def.level.surfaces.len() as u8);
+    def.level.surfaces.push(def!(Surface { name: "rungs".into(), ladder: true }));
+    // A low roof, a wall to mantle over, and a ladder up a tower from whose far side it falls.
+    let course = [
+        ([1.0, 0.2], [1.5, 1.4]),
+        ([1.0, 1.2], [4.5, 0.6]),
+        ([0.1, 14.0], [6.95, 7.0]),
+        ([2.0, 14.0], [8.0, 7.0]),
+    ];
+    def.level.pieces.extend(course.map(|([length, height], [x, y])| {
+        let surface = if length < 0.5 { rungs } else { SurfaceId(0) };
+        def!(PieceDef { shape: Shape::Box { size_m: [length, height, 4.0] }, at_m: [x, y, 0.0], surface })
+    }));
+    let mut rig = rig_in(def, Link::new(150.0, 10.0, 0.03), 1);
+    let (person, onlooker) =
+        (stand(&mut rig, "person", [0.0; 3]), stand(&mut rig, "person", [0.0, 0.0, 60.0]));
+    board(&mut rig, person, 0, idle);
+    board(&mut rig, onlooker, 0, idle);
+    rig.run(3.5).unwrap();
+    let (start, setting, mut seen) = (rig.server.world().tick(), rig.setting(), [false; 4]);
+    rig.players[0].driver = Box::new(move |tick| {
+        CharacterControls { crouch: tick < start + 110, climb: true, ..CharacterControls::towards(Vec3::X) }
+            .into()
+    });
+    assert_foreseen(&mut rig, 1400, |rig| {
+        let drawn = rig.players[1].client.view().get(person).unwrap();
+        let it = CharacterSignals::new(setting.kind(drawn.kind).unwrap(), &drawn.state).unwrap();
+        let now = [it.is_crouching, it.is_mantling, it.is_on_ladder, it.is_fallen];
+        seen = std::array::from_fn(|index| seen[index] || now[index]);
+    });
+    assert!(seen == [true; 4] && body(&rig, person).up().y.abs() < 0.01, "{seen:?} {:?}", body(&rig, person));
+    rig.server.repair(person).unwrap();
+    rig.run(1.0).unwrap();
+    assert!(body(&rig, person).up().y > 0.999 && is_exact(&rig));
 }

@@ -132,7 +132,9 @@ impl Part {
         let turned = |turn: Quat| rest.with_rotation(rest.rotation * turn);
         Some(match self.motion {
             Motion::Body => turned(Quat::from_rotation_x(match owner.character? {
+                signals if signals.is_fallen => 0.0,
                 signals if signals.is_down => 1.45,
+                signals if signals.is_crouching => -0.8,
                 signals if signals.is_swimming => -0.5,
                 _ => 0.0,
             })),

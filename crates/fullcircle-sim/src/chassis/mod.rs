@@ -7,6 +7,7 @@ mod damage;
 mod fittings;
 mod prop;
 mod ramp;
+mod reshaping;
 
 use parry3d::math::{Mat3, Pose};
 use parry3d::shape::SharedShape;
@@ -18,6 +19,7 @@ pub(crate) use fittings::{Coupling, Fittings};
 pub use prop::{Locks, PropDef};
 use ramp::Ramp;
 pub use ramp::RampDef;
+pub(crate) use reshaping::Reshaping;
 
 use crate::collision::WheelProbe;
 use crate::collision::shape::Collider;
@@ -33,6 +35,8 @@ pub(crate) struct Chassis {
     pub colliders: Vec<Collider>,
     /// What rays and projectiles hit, if that is not the colliders.
     pub silhouette: Option<Collider>,
+    /// The other shapes that it can take.
+    pub postures: Vec<Reshaping>,
     /// The step casts these once a tick.
     pub probes: Vec<Probe>,
     /// How far from the centre of mass its model may cast other rays. Whatever is that near joins its island.
@@ -61,6 +65,7 @@ impl Chassis {
             gyration: Mat3::IDENTITY,
             colliders,
             silhouette: None,
+            postures: Vec::new(),
             probes: Vec::new(),
             sensor_radius: 0.0,
             friction: 0.0,

@@ -139,9 +139,12 @@ impl<'a> SweptCollider<'a> {
         }
     }
 
-    /// With its ramp and its steering as the state has them.
+    /// With its posture, its ramp and its steering as the state has them.
     pub fn of(kind: &'a Kind, body: &Body, state: &State, seconds: f32) -> Self {
-        Self { steering: kind.steering(state), ..Self::new(kind, body, kind.ramp_open(state), seconds) }
+        Self {
+            steering: kind.steering(state),
+            ..Self::new(kind.in_posture(state), body, kind.ramp_open(state), seconds)
+        }
     }
 
     pub fn still(kind: &'a Kind, rotation: Quat) -> Self {

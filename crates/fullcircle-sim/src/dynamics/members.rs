@@ -4,10 +4,10 @@ use parry3d::bounding_volume::Aabb;
 use smallvec::SmallVec;
 
 use crate::collision::SweptCollider;
-use crate::state::GridPoint;
 use crate::state::tuning::Tuned;
+use crate::state::{GridPoint, offset_to_grid, to_metres};
 use crate::world::Entities;
-use crate::{Body, Bounds, Entity, EntityId, Input, KindId, Seat, Setting, Threads};
+use crate::{Body, Bounds, Entity, EntityId, Input, Kind, KindId, Seat, Setting, Threads, Vec3};
 
 const UNLISTED: usize = usize::MAX;
 /// The fewest members whose reading repays waking a thread.
@@ -18,6 +18,8 @@ pub(crate) struct Member {
     pub slot: usize,
     pub id: EntityId,
     pub kind: KindId,
+    pub posture: u8,
+    /// Of its centre of mass, which a posture can move off the position in its state.
     pub position: GridPoint,
     pub body: Body,
     /// Each seat's input, where that is not the one in its state.
@@ -43,6 +45,7 @@ impl Member {
             slot,
             id: EntityId(0),
             kind: KindId(0),
+            posture: 0,
             position: [0; 3],
             body: Body::default(),
             inputs: SmallVec::new(),
@@ -77,6 +80,32 @@ impl Member {
         (self.deviation, self.reach) = (swept.deviation, swept.reach());
         self.bounds = Bounds::reaching(state, &swept, self.reach);
         self.may_meet_sleepers = entities.may_have_sleepers_near(&self.bounds);
+        self.posture = setting.known(*kind).posture(state);
+        if self.posture != 0 {
+            self.recentre(setting);
+        }
+    }
+
+    #[cold]
+    fn recentre(&mut self, setting: &Setting) {
+        let (centre, kind) = setting.known(self.kind).centred(self.posture);
+        let steps = offset_to_grid(self.body.rotation * centre);
+        self.position = [0, 1, 2].map(|axis| self.position[axis] + steps[axis]);
+        self.body.position = to_metres(self.position);
+        let swept = SweptCollider::new(kind, &self.body, self.ramp, setting.tick_seconds() as f32);
+        (self.deviation, self.reach) = (swept.deviation, swept.reach());
+    }
+
+    /// Its kind in its posture, measured from its centre of mass.
+    #[inline]
+    pub fn shape<'a>(&self, setting: &'a Setting) -> &'a Kind {
+        setting.known(self.kind).centred(self.posture).1
+    }
+
+    /// From the position in its state to its centre of mass, in its own axes.
+    #[inline]
+    pub fn centre(&self, setting: &Setting) -> Vec3 {
+        setting.known(self.kind).centred(self.posture).0
     }
 
     pub fn new_input(&self, seat: u8) -> Option<Input> {
@@ -91,7 +120,7 @@ impl Member {
         let (Body { rotation, velocity, angular_velocity: spin, .. }, seconds) =
             (self.body, setting.tick_seconds() as f32);
         SweptCollider {
-            kind: setting.known(self.kind),
+            kind: self.shape(setting),
             rotation,
             travel: velocity * seconds,
             deviation: self.deviation,

@@ -36,7 +36,7 @@ pub(super) fn reaches(
     (other, body): (&Entity, &SweptCollider),
     offset: Vec3,
 ) -> bool {
-    let kind = setting.known(own.kind);
+    let kind = setting.known(own.kind).in_posture(&own.state);
     if kind.is_plain || !kind.meets(body.kind) {
         return false;
     }

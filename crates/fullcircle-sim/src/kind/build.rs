@@ -40,8 +40,13 @@ struct KindBuilder<'a> {
 }
 
 impl Kind {
-    /// `has_zones` says whether its level has any.
-    pub(crate) fn new(definition: &Definition, models: &Models, has_zones: bool) -> Checked<Self> {
+    /// `reshape` changes the body once its models are fitted.
+    pub(super) fn build(
+        definition: &Definition,
+        models: &Models,
+        has_zones: bool,
+        reshape: &dyn Fn(&mut Chassis),
+    ) -> Checked<Self> {
         check::name("name", &definition.name)?;
         let mut builder = KindBuilder::new(definition, models)?;
         let parts = definition.model.parts();
@@ -50,6 +55,7 @@ impl Kind {
         for (index, part) in parts.iter().enumerate() {
             builder.add_part(index as u8, part).under_item(list, index)?;
         }
+        reshape(&mut builder.chassis);
         let kind = builder.finish(has_zones);
         check_names(&kind.schema, list)?;
         if kind.chassis.must_float {
@@ -246,6 +252,7 @@ impl<'a> KindBuilder<'a> {
             gyroscope: Gyroscope::of(&chassis),
             struts: Struts::all(&chassis.probes),
             skeleton: Skeleton::new(&chassis.colliders),
+            postures: None,
             is_plain: !matches!(chassis.body_type, BodyType::Projectile | BodyType::Sensor)
                 && chassis.sensor_radius == 0.0,
             chassis,

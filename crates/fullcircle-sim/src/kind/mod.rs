@@ -3,6 +3,7 @@
 mod build;
 mod condition;
 mod parts;
+mod postures;
 mod probes;
 mod tuning;
 mod zones;
@@ -36,6 +37,7 @@ pub struct Kind {
     pub(crate) inverse_inertia: Mat3,
     pub(crate) gyroscope: Option<Gyroscope>,
     pub(crate) skeleton: Skeleton,
+    postures: Option<postures::Postures>,
     /// Around the colliders, in the body's axes.
     pub(crate) extent: Aabb,
     /// Around the colliders, the probes and wherever the ramp can be.

@@ -26,6 +26,16 @@ impl Kind {
         self.mass() + self.tuned(state).map_or(0.0, |tuned| tuned.extra_mass)
     }
 
+    /// The mass of those who sit in it, in kilograms. Watchers are not sent it.
+    pub fn occupants_mass(&self, state: &State) -> f32 {
+        self.tuning_values(state).map_or(0.0, |values| FIELDS[OCCUPANTS].value(values[OCCUPANTS]) as f32)
+    }
+
+    /// What a walker of this kind adds to a vehicle. It is in whole kilograms, so that sums are exact in any order.
+    pub fn seated_mass(&self) -> f32 {
+        self.mass().round()
+    }
+
     /// Checks a value for the field that has this [path](Self::path_of), and rounds it to that field's grid.
     pub fn field_change(&self, path: &str, value: f64) -> Result<FieldChange, WorldError> {
         let at = self.field_at(path).filter(|&at| self.is_settable(at));

@@ -114,6 +114,9 @@ pub struct Surface {
     /// From 0 to 1, whatever the level's is: 1 for a puddle, or 0 for the road in a tunnel.
     #[serde(default)]
     pub wetness: Option<f32>,
+    /// Characters climb any steep face that is made of it.
+    #[serde(default)]
+    pub ladder: bool,
 }
 
 impl Default for Surface {
@@ -132,6 +135,7 @@ impl Surface {
             roughness_m: 0.0,
             bump_spacing_m: 1.0,
             wetness: None,
+            ladder: false,
         }
     }
 

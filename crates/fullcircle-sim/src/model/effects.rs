@@ -91,6 +91,12 @@ impl Effects<'_> {
         }
     }
 
+    /// Moves the entity by up to 500 m along each axis, whatever is in the way. Ask
+    /// [`has_room`](super::TickContext::has_room) first.
+    pub fn shift(&mut self, offset: Vec3) {
+        self.own_mut().displacement += tamed(offset, FARTHEST);
+    }
+
     /// Sets how far a [kinematic](super::BodyType::Kinematic) body or a projectile has moved in this tick, in the place
     /// of the sum of the substeps: up to 500 m along each axis. Any other body takes no notice.
     pub fn set_displacement(&mut self, displacement: Vec3) {

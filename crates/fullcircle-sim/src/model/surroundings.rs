@@ -1,9 +1,10 @@
 //! What a model may ask about the level and the bodies around it.
 
-use super::{BodyId, Ground, Hit, PathHit, Shock, TickContext};
-use crate::collision::{path_hit, ray_hit};
+use super::{BodyId, Ground, Hit, PathHit, Setup, Shock, TickContext};
+use crate::collision::{Collisions, Contact, SweptCollider, TOUCH, path_hit, ray_hit};
 use crate::dynamics::{LEVEL, Member};
-use crate::level::Surface;
+use crate::level::{Nearby, Surface};
+use crate::numeric::angle::{angles, turn};
 use crate::numeric::float::Limit;
 use crate::state::between;
 use crate::{BlastDef, Body, EntityId, Impact, Kind, Vec3};
@@ -33,7 +34,47 @@ impl TickContext<'_> {
         let (sensor_radius, along) = (self.kind(self.own).chassis.sensor_radius, origin.dot(direction));
         let room = Some(sensor_radius * sensor_radius - origin.length_squared())
             .filter(|&room| room > 0.0 && length > 0.0)?;
-        let length = length.at_most((along * along + room).sqrt() - along);
+        self.first_along(origin, direction, length.at_most((along * along + room).sqrt() - along))
+    }
+
+    /// As [`cast_ray`](Self::cast_ray), but it needs no reach, and so wakes nothing. It sees the level, and only those
+    /// bodies that are stepped with this one anyway, such as what it touches. It starts at an offset from the centre
+    /// of mass in world axes. Both that and its length are at most 50 m.
+    pub fn cast_ray_in_island(&self, offset: Vec3, direction: Vec3, length: f32) -> Option<Hit> {
+        let is_sound = offset.length() <= Setup::FARTHEST_REACH && length > 0.0;
+        let direction = direction.try_normalize().filter(|_| is_sound)?;
+        self.first_along(offset, direction, length.at_most(Setup::FARTHEST_REACH))
+    }
+
+    /// Whether it would be clear of the level, and of the bodies that are stepped with it, if it were upright in a
+    /// [posture](super::Posture) with its centre of mass moved by up to 50 m in world axes. Touching is clear.
+    pub fn has_room(&self, posture: i32, offset: Vec3) -> bool {
+        let (own, is_near) = (self.member(self.own), offset.length() <= Setup::FARTHEST_REACH);
+        let Some(posture) = u8::try_from(posture).ok().filter(|_| is_near) else { return false };
+        let kind = self.setting.known(own.kind).centred(posture).1;
+        let swept = SweptCollider::still(kind, turn(Vec3::Y, angles(own.body.forward()).0));
+        let (mut nearby, mut collisions) = (Nearby::default(), Collisions::default());
+        let is_clear = |contacts: &[Contact]| contacts.iter().all(|contact| contact.gap > -TOUCH / 2.0);
+        nearby.gather(self.level, self.place + offset.as_dvec3(), &swept.reach());
+        is_clear(collisions.with_level(&swept, self.level, &nearby))
+            && self.others().all(|index| {
+                let other = self.member(index).swept_collider(self.setting);
+                let other = SweptCollider { travel: Vec3::ZERO, deviation: 0.0, ..other };
+                is_clear(collisions.between(&swept, &other, self.offset(index) - offset))
+            })
+    }
+
+    /// Whether a body is an upright [character](super::BodyType::Character), on which nothing can stand.
+    pub fn is_character(&self, body: BodyId) -> bool {
+        (1..self.bodies.len()).contains(&body.index()) && self.kind(body.index()).is_character()
+    }
+
+    /// All that the level can be made of.
+    pub fn surfaces(&self) -> &[Surface] {
+        self.level.surfaces()
+    }
+
+    fn first_along(&self, origin: Vec3, direction: Vec3, length: f32) -> Option<Hit> {
         let mut nearest = self.level.cast_far(self.place + origin.as_dvec3(), direction, length);
         for index in self.others() {
             let (other, offset) = (self.member(index).swept_collider(self.setting), self.offset(index));
@@ -121,7 +162,7 @@ impl TickContext<'_> {
     }
 
     fn kind(&self, index: usize) -> &Kind {
-        self.setting.known(self.member(index).kind)
+        self.member(index).shape(self.setting)
     }
 
     /// The solver bodies of the rest of the island, in the order of their ids.

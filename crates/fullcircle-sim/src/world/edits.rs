@@ -75,7 +75,9 @@ impl World {
             return Ok(());
         }
         self.change(id, |kind, state| {
-            let mut body = SolverBody::new(kind, &state.body());
+            let (centre, shape) = kind.centred(kind.posture(state));
+            let angular = (arm - state.body().rotation * centre).cross(linear);
+            let mut body = SolverBody::new(shape, &state.body());
             body.add_mass(kind, kind.laden_mass(state) - kind.mass());
             body.apply(linear, angular);
             body.limit();
@@ -144,7 +146,10 @@ impl World {
             let (kind, body) =
                 (self.setting.kind(entity.kind).filter(|kind| kind.is_solid())?, entity.state.body());
             let (place, offset) = (centre - self.level.origin(), (body.position - centre).as_vec3());
-            Some((entity.id, blast.shock(&self.level, place, kind, body.rotation, offset)?))
+            Some((
+                entity.id,
+                blast.shock(&self.level, place, kind.in_posture(&entity.state), body.rotation, offset)?,
+            ))
         };
         let mut shocks: Vec<_> = near.filter_map(shock).collect();
         shocks.sort_unstable_by_key(|(id, _)| *id);

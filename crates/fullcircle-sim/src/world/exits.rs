@@ -69,6 +69,7 @@ impl World {
         let mut state = walker.state.clone();
         state.set_body(&body);
         state.set_carrier(None);
+        kind.reset_posture(&mut state);
         state.wake();
         kind.release_controls(&mut state);
         self.restore(Entity { state, ..*walker })

@@ -226,7 +226,10 @@ fn a_short_fall_is_free_a_long_one_hurts_and_a_longer_one_kills() {
                 fleet.wait(13.0);
                 let damage = fleet.signals(id).damage;
                 assert!((least..=most).contains(&damage), "{} Hz {height} {extra} {damage}", fleet.rate());
-                assert!(fleet.is_all_asleep() && fleet.place(id).y.abs() < 0.01, "{}", fleet.place(id));
+                // The dead lie on their backs or their sides, which lifts the point between their feet.
+                let heights: &[f32] = if damage < 1.0 { &[0.0] } else { &[0.15, 0.24] };
+                let is_on_ground = heights.iter().any(|height| (fleet.place(id).y - height).abs() < 0.01);
+                assert!(fleet.is_all_asleep() && is_on_ground, "{}", fleet.place(id));
                 fleet.drive(1.0, id, walk(Vec3::X));
                 assert_eq!(fleet.speed(id) > 1.0, damage < 1.0);
             }

@@ -149,6 +149,25 @@ impl Match {
         }
     }
 
+    /// Gives a vehicle the mass of the walkers that are now in its seats.
+    pub fn weigh(&mut self, vehicle: EntityId) {
+        let setting = self.world.setting();
+        let aboard = self.seats.all_stowed().filter(|stowed| stowed.seat.entity == vehicle);
+        let mass =
+            aboard.filter_map(|stowed| setting.kind(stowed.entity.kind)).map(|kind| kind.seated_mass()).sum();
+        let had =
+            self.world.get(vehicle).and_then(|it| Some(setting.kind(it.kind)?.occupants_mass(&it.state)));
+        if had != Some(mass) && self.world.set_occupants(vehicle, mass).is_ok() {
+            self.changes.note_edit(vehicle);
+        }
+    }
+
+    /// As [`weigh`](Self::weigh), for every vehicle with a walker in it.
+    pub fn weigh_all(&mut self) {
+        let vehicles: Vec<_> = self.seats.all_stowed().map(|stowed| stowed.seat.entity).collect();
+        vehicles.into_iter().for_each(|vehicle| self.weigh(vehicle));
+    }
+
     /// Gives what names a player to the id that they now go by.
     pub fn renumber(&mut self, was: ClientId, client: ClientId) {
         self.seats.renumber(was, client);

@@ -26,7 +26,7 @@ impl IslandStep {
         self.bodies.push(SolverBody::FIXED);
         self.bodies.extend(step.members(island).map(|member| match member.is_kinematic_proxy {
             true => SolverBody::kinematic(&member.body),
-            false => SolverBody::new(step.setting.known(member.kind), &member.body),
+            false => SolverBody::new(member.shape(step.setting), &member.body),
         }));
         for (body, member) in self.bodies[1..].iter_mut().zip(step.members(island)) {
             body.add_mass(step.setting.known(member.kind), member.tuned.extra_mass);
@@ -41,7 +41,7 @@ impl IslandStep {
         self.spinning.clear();
         for (member, index) in step.members(island).zip(1..).filter(|(member, _)| !member.is_kinematic_proxy)
         {
-            let kind = step.setting.known(member.kind);
+            let kind = member.shape(step.setting);
             let is_free = is_clear && kind.chassis.probes.is_empty();
             if let Some(gyroscope) = &kind.gyroscope
                 && gyroscope.begin_tick(&mut self.bodies[index], step.setting.tick_seconds() as f32, is_free)
@@ -95,7 +95,7 @@ impl IslandStep {
         for (place, member) in
             step.members(island).enumerate().filter(|(_, member)| !member.is_kinematic_proxy)
         {
-            let (kind, environment) = (step.setting.known(member.kind), &mut self.environments[place]);
+            let (kind, environment) = (member.shape(step.setting), &mut self.environments[place]);
             let down = kind.radius() + member.body.velocity.y.abs() * seconds as f32;
             let halfway = (step.tick as f64 - 0.5) * seconds;
             let Some(sea) = step.level.sea(step.level.place(member.position), down, halfway) else {

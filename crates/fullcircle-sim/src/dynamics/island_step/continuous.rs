@@ -111,7 +111,7 @@ impl IslandStep {
         left: f32,
     ) {
         let member: &Member = step.member(island, place + 1);
-        let (kind, anchor) = (step.setting.known(member.kind), step.level.place(member.position));
+        let (kind, anchor) = (member.shape(step.setting), step.level.place(member.position));
         self.solver.end_level_pair(place + 1, &mut self.bodies);
         let body = &mut self.bodies[place + 1];
         path.stop_core(body, kind, (step.level, anchor), &mut self.nearby);
@@ -146,7 +146,7 @@ impl IslandStep {
         for ((member, path), body) in step.members(island).zip(&self.ccd_paths).zip(&mut self.bodies[1..]) {
             if let Some(path) = path.filter(|path| path.may_cross || path.is_stale(body, 0.0)) {
                 let level = (step.level, step.level.place(member.position));
-                path.stop_core(body, step.setting.known(member.kind), level, &mut self.nearby);
+                path.stop_core(body, member.shape(step.setting), level, &mut self.nearby);
             }
         }
     }

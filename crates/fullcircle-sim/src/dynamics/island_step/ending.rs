@@ -95,7 +95,12 @@ impl IslandStep {
             }
             state.set_carrier(self.carriers[place]);
             self.spare_runners[usize::from(member.kind.0)].push(runner);
-            state.shift(body.displacement);
+            let mut displacement = body.displacement;
+            if member.posture != 0 {
+                let centre = member.centre(step.setting);
+                displacement += member.body.rotation * centre - body.rotation * centre;
+            }
+            state.shift(displacement);
             state.set_motion(body.rotation, body.velocity, body.spin);
             let moved = body.displacement.length() + body.turn.length() * kind.radius();
             let speed = (moved / seconds).at_least(body.velocity.length() / 2.0);

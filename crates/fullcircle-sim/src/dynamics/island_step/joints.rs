@@ -20,8 +20,8 @@ struct FarEnd<'a> {
     offset: Vec3,
     /// To where it is held.
     point: Vec3,
-    /// `None` is the level.
-    load: Option<&'a Kind>,
+    /// Its kind, and its centre of mass in its own axes. `None` is the level.
+    load: Option<(&'a Kind, Vec3)>,
 }
 
 impl StepContext<'_> {
@@ -87,8 +87,9 @@ impl StepContext<'_> {
         let body = self.body_of(island, id).filter(|_| id != holder.id)?;
         let other = self.member(island, body);
         let offset = between(holder.position, other.position).as_vec3();
-        let arm = if joint == JointDef::Lashing { Vec3::ZERO } else { hold.place.as_vec3() };
-        let (point, load) = (offset + other.body.rotation * arm, Some(self.setting.known(other.kind)));
+        let centre = other.centre(self.setting);
+        let arm = if joint == JointDef::Lashing { Vec3::ZERO } else { hold.place.as_vec3() - centre };
+        let (point, load) = (offset + other.body.rotation * arm, Some((other.shape(self.setting), centre)));
         Some(FarEnd { body, offset, point, load })
     }
 

@@ -60,15 +60,21 @@ pub(crate) struct JointConstraint {
 }
 
 impl JointConstraint {
-    /// `load` is the kind of what is held, unless that is the level.
+    /// `load` is the kind of what is held and its centre of mass in its own axes, unless that is the level.
     pub fn new(
         bodies: [usize; 2],
         (index, coupling, hold): (usize, &Coupling, JointState),
         offset: Vec3,
-        load: Option<&Kind>,
+        load: Option<(&Kind, Vec3)>,
         equipment: Equipment,
     ) -> Self {
-        let (joint, place) = (coupling.def.joint, load.map_or(Vec3::ZERO, |_| hold.place.as_vec3()));
+        let joint = coupling.def.joint;
+        let place = match load {
+            Some(_) if joint == JointDef::Lashing => hold.place.as_vec3(),
+            Some((_, centre)) => hold.place.as_vec3() - centre,
+            None => Vec3::ZERO,
+        };
+        let load = load.map(|(kind, _)| kind);
         let line = |def: LineDef, ends: [Vec3; 4], count: usize| {
             let winding = f32::from(equipment.reel_in) - f32::from(equipment.reel_out);
             Sort::Line(Line {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::Layers;
 use crate::check::{Checked, in_range};
 use crate::model::PartDef;
+use crate::numeric::float::Limit;
 use crate::vehicle::DamageDef;
 
 /// A character's settings. The default is an adult.
@@ -33,6 +34,14 @@ pub struct CharacterDef {
     pub jump_m: f32,
     /// How hard it starts, stops and pushes. Default 20.
     pub acceleration_m_s2: f32,
+    /// How tall it is when it crouches: at least `step_m` and two radii. Left out, it is two thirds of its height.
+    pub crouch_height_m: Option<f32>,
+    /// It is never faster than a walk. Default 1.
+    pub crouch_m_s: f32,
+    /// The highest ledge that it mantles on to, from its feet. With 0 it does not. Default 1.6.
+    pub climb_m: f32,
+    /// Up a ladder or on to a ledge. Default 1.5.
+    pub climb_m_s: f32,
     /// What it collides with.
     pub layers: Layers,
     /// How easily it is hurt. By default a car at 20 m/s kills it. A dead character is a wreck.
@@ -54,6 +63,10 @@ impl Default for CharacterDef {
             swim_m_s: 1.5,
             jump_m: 1.0,
             acceleration_m_s2: 20.0,
+            crouch_height_m: None,
+            crouch_m_s: 1.0,
+            climb_m: 1.6,
+            climb_m_s: 1.5,
             layers: Layers::default(),
             damage: Some(DamageDef::new(6.5, 13.0)),
             parts: Vec::new(),
@@ -62,6 +75,15 @@ impl Default for CharacterDef {
 }
 
 impl CharacterDef {
+    /// How tall it is when it crouches, in metres.
+    pub fn crouched_height(&self) -> f32 {
+        self.crouch_height_m.unwrap_or((self.height_m * 2.0 / 3.0).at_least(self.lowest_crouch()))
+    }
+
+    fn lowest_crouch(&self) -> f32 {
+        (self.step_m + 2.0 * self.radius_m).at_most(self.height_m)
+    }
+
     pub(crate) fn check(&self) -> Checked {
         in_range("mass_kg", self.mass_kg, 1.0..=50_000.0)?;
         in_range("height_m", self.height_m, 0.3..=20.0)?;
@@ -72,6 +94,10 @@ impl CharacterDef {
         in_range("run_m_s", self.run_m_s, self.walk_m_s..=30.0)?;
         in_range("swim_m_s", self.swim_m_s, 0.0..=30.0)?;
         in_range("jump_m", self.jump_m, 0.0..=20.0)?;
+        in_range("crouch_height_m", self.crouched_height(), self.lowest_crouch() - 1e-4..=self.height_m)?;
+        in_range("crouch_m_s", self.crouch_m_s, 0.0..=30.0)?;
+        in_range("climb_m", self.climb_m, 0.0..=20.0)?;
+        in_range("climb_m_s", self.climb_m_s, 0.1..=5.0)?;
         in_range("acceleration_m_s2", self.acceleration_m_s2, 1.0..=200.0)
     }
 }

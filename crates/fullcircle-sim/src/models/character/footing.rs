@@ -2,7 +2,7 @@
 
 use super::CharacterDef;
 use crate::check::Checked;
-use crate::model::{BodyId, Forces, Setup, TickContext};
+use crate::model::{BodyId, Forces, Hit, Setup, TickContext};
 use crate::numeric::float::Limit;
 use crate::{GRAVITY, Vec3};
 
@@ -18,7 +18,7 @@ const LIFTING: f32 = 150.0;
 const CROUCH: f32 = 0.1;
 /// Feet push back only on what is this many times as heavy. Anything lighter would shoot out from under them,
 /// so it takes a steady load instead, of at most this many times its own weight.
-const SOLID: f32 = 4.0;
+pub(super) const SOLID: f32 = 4.0;
 /// In metres: a step of just the set height counts, whatever the rounding.
 const PLAY: f32 = 0.02;
 
@@ -39,6 +39,16 @@ impl Legs {
             setup.probe(hip, height + 2.0 * def.step_m + 0.05)?;
         }
         Ok(Self { hips, least_up: libm::cosf(def.slope_deg.to_radians()) - 1e-4 })
+    }
+
+    pub fn can_stand_on(&self, hit: &Hit) -> bool {
+        hit.normal.y >= self.least_up
+    }
+
+    /// Whether there is ground close under the point between its feet.
+    pub fn is_over_ground(&self, def: &CharacterDef, context: &TickContext) -> bool {
+        let middle = context.probes().first().copied().flatten();
+        middle.is_some_and(|hit| self.can_stand_on(&hit) && hit.distance - self.hips[0].y < def.step_m / 2.0)
     }
 }
 
@@ -62,7 +72,7 @@ impl Footing {
     pub fn find(context: &TickContext, def: &CharacterDef, legs: &Legs) -> Option<Self> {
         let (step, rotation) = (def.step_m, context.body().rotation);
         let found = context.probes().iter().zip(legs.hips).filter_map(|(hit, hip)| {
-            let hit = hit.filter(|hit| hit.normal.y >= legs.least_up)?;
+            let hit = hit.filter(|hit| legs.can_stand_on(hit))?;
             let (aside, drop) = ((rotation * hip).with_y(0.0), hit.distance - hip.y);
             // An uphill leg follows its slope down to the feet. A downhill one would follow it up past a crest.
             let gap = drop - (hit.normal.dot(aside) / hit.normal.y).at_most(0.0);

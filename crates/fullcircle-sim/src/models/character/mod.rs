@@ -1,20 +1,25 @@
-//! Someone on foot: they walk, run, jump, take steps and slopes, swim, and ride on whatever they stand on.
+//! Someone on foot: they walk, run, jump, crouch, climb, swim, and ride on whatever they stand on.
 //!
 //! A character is a body with mass, so it pushes crates and cars knock it down. Its position is the point
-//! between its feet, and it always stands upright. It emits `jumped` and `landed`.
+//! between its feet, and it is upright until it dies. It emits `jumped` and `landed`.
 
+mod climbing;
 mod def;
+mod falling;
 mod footing;
+mod posture;
 
+use climbing::Grip;
 pub use def::CharacterDef;
 use footing::{Footing, Legs};
+use posture::{CROUCHING, CURLED, LYING, MANTLING, ON_LADDER, STANDING};
 
 use crate::check::Checked;
 use crate::model::{
     BodyId, BodyType, Effects, Event, Field, Fields, Forces, Model, Setup, Strike, TickContext,
 };
 use crate::models::components::{DamageModel, signal};
-use crate::numeric::angle::{angles, turn, wrapped};
+use crate::numeric::angle::{angles, direction, turn, wrapped};
 use crate::numeric::float::{Limit, move_towards, ramp};
 use crate::{GRAVITY, Kind, State, Vec3, controls};
 
@@ -58,8 +63,12 @@ controls! {
         face,
         /// It runs.
         run,
-        /// It jumps whenever it can.
+        /// It jumps whenever it can, and off a ladder.
         jump,
+        /// It crouches. Once this is released, it stands as soon as there is room.
+        crouch,
+        /// It mantles on to a ledge ahead of it. A ladder needs no button.
+        climb,
     }
 }
 
@@ -81,6 +90,14 @@ pub struct CharacterSignals {
     pub is_swimming: bool,
     /// It has been knocked down, or is dead.
     pub is_down: bool,
+    /// It is crouching, or fell dead while it was.
+    pub is_crouching: bool,
+    /// It is on a ladder.
+    pub is_on_ladder: bool,
+    /// It is pulling itself on to a ledge.
+    pub is_mantling: bool,
+    /// It has fallen dead, and not yet got up. Its body's rotation shows how it lies, so do not tilt it yourself.
+    pub is_fallen: bool,
     /// From 0, unhurt, to 1, dead.
     pub damage: f32,
 }
@@ -90,11 +107,17 @@ impl CharacterSignals {
     pub fn new(kind: &Kind, state: &State) -> Option<Self> {
         let [grounded, swimming, down, damage] =
             ["grounded", "swimming", "down", "body_damage"].map(|name| signal(kind, state, name));
-        let is_down = down > 0.0 || damage == 1.0;
+        let posture = signal(kind, state, "posture") as i32;
+        let is_fallen = matches!(posture, LYING | CURLED);
+        let is_down = down > 0.0 || damage == 1.0 || is_fallen;
         kind.is_character().then_some(Self {
             is_grounded: grounded > 0.0,
             is_swimming: swimming > 0.0,
             is_down,
+            is_crouching: matches!(posture, CROUCHING | CURLED),
+            is_on_ladder: posture == ON_LADDER,
+            is_mantling: posture == MANTLING,
+            is_fallen,
             damage,
         })
     }
@@ -118,6 +141,13 @@ pub(crate) struct CharacterState {
     spot: Vec3,
     /// The level velocity of what it last stood on. It steers against that in the air.
     deck: Vec3,
+    posture: i32,
+    /// The heading of what it climbs, or of its fall.
+    towards: f32,
+    /// How far above its feet the ledge is, in a mantle.
+    ledge: f32,
+    /// Seconds until it gives up a mantle, or its legs have given way.
+    time_left: f32,
     damage: f32,
     jumped: Event,
     landed: Event,
@@ -125,15 +155,27 @@ pub(crate) struct CharacterState {
     speed: f32,
 }
 
+impl CharacterState {
+    fn stand(&mut self) {
+        (self.posture, self.towards, self.ledge, self.time_left) = (STANDING, 0.0, 0.0, 0.0);
+    }
+}
+
+#[derive(Default)]
 pub(crate) struct CharacterTick {
+    grip: Option<Grip>,
+    /// It is dead, and on its way down.
+    is_buckling: bool,
+    /// How far its middle moves, as it gets up after a repair.
+    rising: Option<Vec3>,
     footing: Option<Footing>,
     /// How deep its feet are, and how the water moves, while it swims.
     water: Option<(f32, Vec3)>,
     /// Over the ground or through the water.
     wanted: Vec3,
     is_down: bool,
-    /// The upward speed that a jump has still to add.
-    leap: f32,
+    /// The velocity that a jump has still to add.
+    leap: Vec3,
     /// If it changes.
     heading: Option<f32>,
     is_idle: bool,
@@ -142,6 +184,7 @@ pub(crate) struct CharacterTick {
 impl Character {
     pub fn new(def: &CharacterDef, setup: &mut Setup) -> Checked<Self> {
         setup.body_type(BodyType::Character)?;
+        posture::add_postures(def, setup)?;
         let damage_model = DamageModel::new(def.damage, def.mass_kg, 2.0 * def.radius_m)?;
         Ok(Self { def: def.clone(), damage_model, legs: Legs::new(def, setup)? })
     }
@@ -150,6 +193,32 @@ impl Character {
     fn swims(state: &CharacterState, depth: f32, rising: f32, ground: Option<Footing>) -> bool {
         let is_bobbing = state.is_swimming && depth > BOBS.0 && rising < BOBS.1;
         depth > SWIMS || (is_bobbing && ground.is_none_or(|ground| ground.gap > 0.0))
+    }
+
+    fn crouch(state: &mut CharacterState, is_wanted: bool, context: &TickContext) {
+        match state.posture {
+            STANDING if is_wanted => state.posture = CROUCHING,
+            CROUCHING if !is_wanted && context.has_room(STANDING, Vec3::ZERO) => state.stand(),
+            _ => {}
+        }
+    }
+
+    /// A tick on a ladder, or in a mantle.
+    fn hang(
+        state: &mut CharacterState,
+        controls: CharacterControls,
+        grip: Grip,
+        context: &TickContext,
+    ) -> CharacterTick {
+        let slip = grip.slip(context);
+        (state.is_grounded, state.is_swimming, state.wedged, state.stands_on) = (false, false, 0, 0);
+        (state.speed, state.deck) = (slip.length(), (context.body().velocity - slip).with_y(0.0));
+        CharacterTick {
+            grip: Some(grip),
+            heading: Self::heading(controls, direction(state.towards, 0.0), None, context),
+            is_idle: state.posture == ON_LADDER && controls.move_x == 0.0 && controls.move_z == 0.0,
+            ..CharacterTick::default()
+        }
     }
 
     /// The ground that holds it up in this tick.
@@ -251,6 +320,10 @@ impl Model for Character {
         fields.real(const { Field::damage("body_damage") }, &mut state.damage);
         fields.event("jumped", &mut state.jumped);
         fields.event("landed", &mut state.landed);
+        fields.whole(const { Field::posture() }, &mut state.posture);
+        fields.real(const { Field::real("towards", "rad", 12, -4.0, 4.0) }, &mut state.towards);
+        fields.real(const { Field::real("ledge", "m", 10, -32.0, 32.0) }, &mut state.ledge);
+        fields.real(const { Field::real("time_left", "s", 12, 0.0, 512.0) }, &mut state.time_left);
     }
 
     fn begin(
@@ -259,6 +332,9 @@ impl Model for Character {
         controls: CharacterControls,
         context: &TickContext,
     ) -> CharacterTick {
+        if matches!(state.posture, LYING | CURLED) {
+            return self.lie(state, context);
+        }
         let (def, is_down) = (&self.def, state.down > 0.0 || context.is_wreck());
         let controls = if is_down { CharacterControls::default() } else { controls };
         state.down -= context.seconds();
@@ -267,10 +343,24 @@ impl Model for Character {
         let ground = Footing::find(context, def, &self.legs);
         let flow = water.map_or(Vec3::ZERO, |(_, flow)| flow);
         state.is_swimming = Self::swims(state, depth, context.body().velocity.y - flow.y, ground);
+        let way = Vec3::new(controls.move_x, 0.0, controls.move_z).clamp_length_max(1.0);
+        let push_off = (state.posture == ON_LADDER && controls.jump).then(|| Self::push_off(state));
+        if context.is_wreck() {
+            Self::collapse(state, ground, context);
+        } else if is_down && state.posture != CROUCHING {
+            state.stand();
+        }
+        Self::crouch(state, controls.crouch && !state.is_swimming, context);
+        if let Some(grip) = self.climb(state, (controls, way), ground, context) {
+            return Self::hang(state, controls, grip, context);
+        }
         let mut footing = self.land(state, ground, context);
 
-        let way = Vec3::new(controls.move_x, 0.0, controls.move_z).clamp_length_max(1.0);
-        let pace = if controls.run { def.run_m_s } else { def.walk_m_s } * context.scales().power;
+        let pace = match state.posture {
+            CROUCHING => def.crouch_m_s.at_most(def.walk_m_s),
+            _ if controls.run => def.run_m_s,
+            _ => def.walk_m_s,
+        } * context.scales().power;
         let pace = pace + (def.swim_m_s - pace) * ramp(depth, 0.2, SWIMS);
         // The pace is along the slope.
         let rise =
@@ -283,7 +373,8 @@ impl Model for Character {
 
         let (mut leap, rising) = (0.0, footing.map_or(context.body().velocity, |footing| footing.velocity).y);
         let is_afloat = state.is_swimming && depth < FLOATS + 0.05 && (rising - flow.y).abs() < 0.5;
-        if controls.jump && def.jump_m > 0.0 && (state.is_grounded || is_afloat || state.wedged >= WEDGED) {
+        let can_jump = state.is_grounded || is_afloat || state.wedged >= WEDGED || push_off.is_some();
+        if controls.jump && def.jump_m > 0.0 && can_jump {
             // From the ground, which it may not quite have reached.
             let height = def.jump_m - footing.map_or(0.0, |footing| footing.gap.within(0.0, def.jump_m));
             leap = ((2.0 * GRAVITY * height).sqrt() - rising).at_least(0.0);
@@ -291,21 +382,28 @@ impl Model for Character {
             state.jumped.emit();
         }
         let is_adrift = state.is_swimming && context.has_waves();
-        let is_idle = way == Vec3::ZERO && !controls.jump && state.down <= 0.0 && !is_adrift;
+        let is_idle =
+            way == Vec3::ZERO && !controls.jump && state.down <= 0.0 && !is_adrift && !context.is_wreck();
         CharacterTick {
             footing,
             water: water.filter(|_| state.is_swimming),
             wanted,
             is_down,
-            leap,
+            leap: Vec3::Y * leap + push_off.unwrap_or_default(),
             heading,
             is_idle,
+            ..CharacterTick::default()
         }
     }
 
     fn substep(&self, state: &mut CharacterState, tick: &mut CharacterTick, forces: &mut Forces) {
+        if let Some(grip) = &tick.grip {
+            return grip.pull(forces, self.def.mass_kg);
+        } else if tick.is_buckling {
+            return self.buckle(state, forces);
+        }
         let (def, seconds, velocity) = (&self.def, forces.seconds(), forces.velocity());
-        let mut acceleration = Vec3::Y * (std::mem::take(&mut tick.leap) / seconds);
+        let mut acceleration = std::mem::take(&mut tick.leap) / seconds;
         if let Some((depth, flow)) = tick.water {
             let under = (depth - forces.solver_body(forces.own()).displacement.y) / (FLOATS * def.height_m);
             acceleration +=
@@ -330,12 +428,19 @@ impl Model for Character {
 
     fn strike(&self, state: &mut CharacterState, strike: Strike) {
         state.damage += self.damage_model.harm(strike.energy);
-        if strike.impulse / self.def.mass_kg > state.speed + KNOCK {
+        let is_upright = !matches!(state.posture, LYING | CURLED);
+        if is_upright && strike.impulse / self.def.mass_kg > state.speed + KNOCK {
             state.down = DOWN;
         }
     }
 
-    fn end(&self, _: &mut CharacterState, tick: &mut CharacterTick, effects: &mut Effects) {
+    fn end(&self, state: &mut CharacterState, tick: &mut CharacterTick, effects: &mut Effects) {
+        if let Some(offset) = tick.rising {
+            // The room was found as the tick began, so undo any fall since.
+            effects.shift(offset - Vec3::Y * effects.solver_body().displacement.y.at_most(0.0));
+            state.stand();
+            state.posture = CROUCHING;
+        }
         if let Some(heading) = tick.heading {
             effects.set_rotation(turn(Vec3::Y, heading));
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use fullcircle_sim::{Entity, EntityId};
+use fullcircle_sim::{Entity, EntityId, KindId};
 
 use crate::request::MOST_REQUESTS;
 use crate::{ClientId, Refusal, Request, RequestId, Seat};
@@ -14,6 +14,8 @@ const MOST_SEATED: usize = 1 << 16;
 pub(super) enum Transfer {
     Board(EntityId),
     Alight(Box<Entity>),
+    /// One of this kind goes from seat to seat.
+    Move(KindId),
 }
 
 struct Pending {
@@ -55,7 +57,9 @@ impl Requests {
         self.last_id += 1;
         let id = RequestId(self.last_id);
         let transfer = match request {
-            Request::Sit(_) => on_foot.map(Transfer::Board),
+            Request::Sit(_) => on_foot
+                .map(Transfer::Board)
+                .or(self.stowed.as_ref().map(|walker| Transfer::Move(walker.kind))),
             Request::Leave => {
                 // Until the server has sent the walker, there is nothing to predict with.
                 let has_boarded =

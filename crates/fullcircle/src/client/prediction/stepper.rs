@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fullcircle_sim::{Entity, EntityId, Input, Setting, State, World};
+use fullcircle_sim::{Entity, EntityId, Input, KindId, Setting, State, World};
 
 use super::frame::{Frame, FrameEntity};
 use super::kinematic_proxy::KinematicProxy;
@@ -11,10 +11,10 @@ use super::remote_inputs::RemoteInputs;
 use super::requests::{Requests, Transfer};
 use super::scheduled::ScheduledValues;
 use super::telemetry::TelemetryLog;
-use crate::Seat;
 use crate::client::level_history::LevelHistory;
 use crate::kinds::schema_of;
 use crate::wire::snapshot::MAX_ENTITIES;
+use crate::{Request, Seat};
 
 /// Everything besides the states that a tick depends on.
 pub(super) struct StepInputs<'a> {
@@ -193,10 +193,19 @@ impl Stepper {
         // One that fails here changes nothing, as on the server.
         let mut alighted = None;
         for (request, transfer, seat) in inputs.requests.due_at(tick) {
+            let taken = if let Request::Sit(seat) = request { Some(*seat) } else { None };
             match (transfer, seat) {
-                (Some(Transfer::Board(walker)), _) => _ = world.remove(*walker),
+                (Some(Transfer::Board(walker)), _) => {
+                    if let Ok(walker) = world.remove(*walker) {
+                        move_weight(world, walker.kind, None, taken);
+                    }
+                }
+                (Some(Transfer::Move(kind)), _) => move_weight(world, *kind, seat, taken),
                 (Some(Transfer::Alight(walker)), Some(seat)) => {
-                    alighted = world.alight(walker, seat, false).ok().map(|()| walker.id).or(alighted);
+                    if world.alight(walker, seat, false).is_ok() {
+                        alighted = Some(walker.id);
+                        move_weight(world, walker.kind, Some(seat), None);
+                    }
                 }
                 _ => _ = request.apply_joint(world, seat.map(|seat| seat.entity)),
             }
@@ -205,5 +214,19 @@ impl Stepper {
             inputs.scheduled.fields_at(id, tick).for_each(|change| _ = world.feed(id, change));
         }
         alighted
+    }
+}
+
+/// Takes a walker's mass from the vehicle that it leaves, and gives it to the one that it enters.
+fn move_weight(world: &mut World, walker: KindId, from: Option<Seat>, to: Option<Seat>) {
+    let [from, to] = [from, to].map(|seat| seat.map(|seat| seat.entity));
+    let mass = world.setting().kind(walker).map_or(0.0, |kind| kind.seated_mass());
+    for (vehicle, change) in [(from, -mass), (to, mass)].into_iter().filter(|_| from != to) {
+        if let Some(entity) = vehicle.and_then(|id| world.get(id))
+            && let Some(kind) = world.setting().kind(entity.kind)
+        {
+            let (id, mass) = (entity.id, kind.occupants_mass(&entity.state) + change);
+            _ = world.set_occupants(id, mass);
+        }
     }
 }

@@ -40,7 +40,7 @@ pub(super) fn carry(
     let is_exact = sources.is_predicted(load.id) && sources.clock - carrier.tick < 2.0;
     let (play, creep) = if is_exact { PREDICTED_PLAY } else { WATCHED_PLAY };
     // A character stays upright however the deck tilts, so only its feet are held.
-    let is_upright = sources.setting.kind(load.kind)?.is_character();
+    let is_upright = sources.setting.kind(load.kind)?.in_posture(&load.state).is_character();
     let is_parked = now.position.distance(drawn.position) < play
         && (is_upright || now.rotation.angle_between(drawn.rotation) < TURN_PLAY)
         && now.velocity.length() < creep

@@ -166,7 +166,7 @@ impl View {
         if let Some(kind) =
             sources.setting.kind(sample.kind).filter(|kind| is_predicted && kind.meets_level())
         {
-            easing.keep_out_of(sources.level, kind, sample.body);
+            easing.keep_out_of(sources.level, kind.in_posture(sample.state), sample.body);
         }
         let tier = match is_predicted {
             true => Tier::Predicted,

@@ -9,6 +9,7 @@ impl Server {
     /// Puts a character or a proxy in a seat, with its player if it has one. It minds neither reach nor a lock.
     ///
     /// The walker leaves the world until it [alights](Self::alight). With no player, it still takes up the seat.
+    /// The vehicle gains its mass.
     pub fn board(&mut self, walker: EntityId, seat: Seat) -> Result<(), ServerError> {
         if !is_walker(&self.current.world, self.current.find(walker)?.id) {
             return Err(ServerError::NotAWalker(walker));
@@ -23,6 +24,7 @@ impl Server {
         self.current.changes.note_placed(walker);
         client.inspect(|&client| self.current.reseat(client, Some(seat)));
         self.current.seats.stow(Stowed { entity, seat, client });
+        self.current.weigh(seat.entity);
         self.send_stowed(client);
         self.events.push(ServerEvent::Boarded { walker, seat });
         Ok(())
@@ -50,6 +52,7 @@ impl Server {
             self.current.seats.stowed(walker).ok_or(ServerError::NotAWalker(walker))?;
         self.current.world.alight(entity, seat, forces)?;
         self.current.seats.unstow(walker);
+        self.current.weigh(seat.entity);
         self.current.changes.note_placed(walker);
         if let Some(client) = client.filter(|&client| self.connections.is_player(client)) {
             self.current.reseat(client, Some(Seat::driver(walker)));

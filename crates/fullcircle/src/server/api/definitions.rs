@@ -98,6 +98,7 @@ impl Server {
 
     fn empty_lost_seats(&mut self) -> Result<(), ServerError> {
         self.evict(|world, seat| !exists(world, seat))?;
+        self.current.weigh_all();
         let unseated: Vec<_> =
             self.seated().filter(|&(_, seat)| !exists(&self.current.world, seat)).collect();
         unseated.into_iter().try_for_each(|(client, _)| self.seat(client, None))

@@ -19,6 +19,7 @@ impl Server {
     /// they got in, and otherwise stay and watch.
     pub fn remove(&mut self, id: EntityId) -> Result<(), ServerError> {
         if let Some(stowed) = self.current.seats.unstow(id) {
+            self.current.weigh(stowed.seat.entity);
             self.send_stowed(stowed.client);
         } else {
             self.evict(|_, seat| seat.entity == id)?;

@@ -28,7 +28,11 @@ impl Server {
             self.current.seats.stowed_by(client),
             seat.filter(|seat| !is_walker(&self.current.world, seat.entity)),
         ) {
-            (Some(walker), Some(seat)) => self.current.seats.move_stowed(walker, seat),
+            (Some(walker), Some(seat)) => {
+                let left = self.seat_of_walker(walker);
+                self.current.seats.move_stowed(walker, seat);
+                left.into_iter().chain([seat]).for_each(|seat| self.current.weigh(seat.entity));
+            }
             (Some(walker), None) => self.put_out(walker, true)?,
             (None, _) => {}
         }

@@ -126,6 +126,7 @@ impl Server {
         current.scheduled.restore(&contents.scheduled, &mut current.world).ok_or(MISFIT)?;
         restore_rules(&mut current, contents);
         restore_walkers(&mut current, contents, &entities)?;
+        current.weigh_all();
         restore_properties(&mut current, contents)?;
 
         let mut server = Self::around(current, config)?;
