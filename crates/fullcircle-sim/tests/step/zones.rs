@@ -91,6 +91,19 @@ fn a_thin_pad_gives_a_fast_car_the_same_at_any_tick_rate_wherever_the_ticks_fall
 }
 
 #[test]
+fn on_its_wheels_too_a_car_gains_the_same_at_any_tick_rate() {
+    for (speed, height) in [(40.0, 0.2), (150.0, 2.0)] {
+        let gains = [(30, 20.0), (30, 21.7), (30, 23.4), (120, 21.0)].map(|(rate, ahead)| {
+            let shape = Shape::Box { size_m: [20.0, height, 0.05] };
+            let zone = def!(ZoneDef { boost: boost(0.0), shape, ..pad(ahead, 1.0) });
+            let speed_with = |zones| coast(zones, rate, speed, 40.0 / f64::from(speed)).0;
+            speed_with(vec![zone]) - speed_with(Vec::new())
+        });
+        assert!(gains.iter().all(|gain| (gain / gains[0] - 1.0).abs() < 0.03), "{gains:?} at {speed} m/s");
+    }
+}
+
+#[test]
 fn a_boost_stops_at_its_speed_and_goes_the_zones_way_or_the_vehicles() {
     let velocity = |along| {
         let boost = Some(def!(ZoneBoost { acceleration_m_s2: 100.0, speed_m_s: 12.0, along }));
