@@ -128,13 +128,9 @@ fn a_player_who_is_flung_aside_into_a_pickup_has_predicted_it_and_the_pad() {
     let (car, shown) =
         enter(&mut rig, [0.0; 2], from(240, CarControls { throttle: 1.0, ..CarControls::default() }));
     let (_, far) = enter(&mut rig, [-150.0, 0.0], on_the_brakes);
-    rig.run(3.5).unwrap();
-    let mut since = 0;
-    while since < 60 {
-        rig.tick().unwrap();
-        assert!(is_exact(&rig) && rig.now().as_secs() < 10, "at {:?}", rig.now());
-        since += usize::from(power(&rig, car) > 1.0);
-    }
+    rig.run(8.0).unwrap();
+    let figures = rig.finish().unwrap();
+    assert!(figures.exact_share == 1.0 && power(&rig, car) == 1.5, "{figures:#?}");
     for shown in [shown, far] {
         let events: Vec<_> =
             shown.borrow().standing.values().map(|it| (it.entity, it.other, it.zone)).collect();
