@@ -1,7 +1,7 @@
 //! A hovercraft. It declares its state and applies forces, and that is all that it takes to be predicted.
 
 use fullcircle::sim::model::{
-    CustomModel, Event, Field, Fields, Forces, Hit, Model, ProbeId, Setup, TickContext,
+    CustomModel, Event, Fields, Forces, Hit, Model, ModelState, ProbeId, Setup, TickContext,
 };
 use fullcircle::sim::{DefError, GRAVITY, Vec3, controls};
 use serde::Deserialize;
@@ -31,10 +31,12 @@ controls! {
     buttons {}
 }
 
-#[derive(Default)]
+#[derive(Default, ModelState)]
 pub struct HovercraftState {
-    /// From 0 to 1.
+    /// Twelve bits for those who predict it, and the top five as a signal for those who only hear it.
+    #[field(bits = 12, range = 0.0..=1.0, watched = 7)]
     pub fan: f32,
+    #[field(name = "over_water")]
     pub is_over_water: bool,
     splash: Event,
 }
@@ -89,10 +91,7 @@ impl Model for Hovercraft {
     }
 
     fn fields(&self, state: &mut HovercraftState, fields: &mut impl Fields) {
-        // Twelve bits for those who predict it, and the top five as a signal for those who only hear it.
-        fields.real(Field::real("fan", "", 12, 0.0, 1.0).watched(7), &mut state.fan);
-        fields.flag("over_water", &mut state.is_over_water);
-        fields.event("splash", &mut state.splash);
+        state.fields(fields);
     }
 
     fn begin(&self, state: &mut Self::State, controls: Self::Controls, context: &TickContext) -> Self::Tick {

@@ -160,3 +160,31 @@ fn a_gunner_whose_shot_was_lost_on_the_way_gets_the_round_back() {
     rig.run(0.8).unwrap();
     assert!(is_exact(&rig));
 }
+
+#[test]
+fn a_driver_who_also_aims_is_exact_and_a_neighbour_derives_the_same_turret() {
+    let mut def = car_park();
+    def.definitions[0].model.body_mut().unwrap().parts.push(PartDef::new::<Turret>("gun", &gun()).unwrap());
+    let mut rig = rig_in(def, bad_link(), chosen_seed());
+    let (setting, cars) = (rig.setting(), [0.0, 25.0].map(|x| park(&mut rig, x, 0.0)));
+    let driver = move |tick: u64| {
+        let (heading, fire) = (0.013 * tick as f32, tick > 200);
+        let aim = TurretControls { heading, elevation: 0.6, aim: true, fire, ..TurretControls::default() };
+        setting.kinds()[0].with_part(weave(tick), "gun", aim).unwrap()
+    };
+    rig.add_player(Some(cars[0]), driver).unwrap();
+    board(&mut rig, cars[1], 0, on_the_brakes);
+    rig.run(3.0).unwrap();
+    for _ in 0..180 {
+        rig.tick().unwrap();
+        assert!(is_exact(&rig), "at {:?}", rig.now());
+    }
+    let (setting, seen) = (rig.setting(), rig.players[1].client.view().get(cars[0]).unwrap());
+    let turret = |state| setting.kinds()[0].read::<Turret>(state).unwrap();
+    let (theirs, truth) = (turret(&seen.state), turret(&rig.server.world().get(cars[0]).unwrap().state));
+    assert!(truth.rounds <= 5 && body(&rig, cars[0]).velocity.length() > 3.0, "{truth:?}");
+    assert!(
+        seen.tier == Tier::Predicted && theirs.direction().distance(truth.direction()) < 0.3,
+        "{theirs:?} {truth:?}"
+    );
+}

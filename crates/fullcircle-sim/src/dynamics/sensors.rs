@@ -1,8 +1,10 @@
 //! Sensors: how one entity can affect another without touching it: by rays, a projectile's path, a blast or an overlap.
 
+use super::Member;
 use crate::collision::{SweptCollider, path_hit};
 use crate::model::Setup;
 use crate::numeric::float::Limit;
+use crate::state::between;
 use crate::{Entity, Kind, Quat, Setting, State, Vec3};
 
 impl Kind {
@@ -27,6 +29,29 @@ impl Kind {
     pub(crate) fn nearest(&self, rotation: Quat, place: Vec3) -> Vec3 {
         rotation * (rotation.inverse() * place).clamp(self.extent.mins, self.extent.maxs)
     }
+
+    /// To the box around all that it reaches, from a place whose `offset` leads to its centre of mass.
+    fn distance(&self, rotation: Quat, offset: Vec3) -> f32 {
+        let place = rotation.inverse() * -offset;
+        place.distance(place.clamp(self.reach.mins, self.reach.maxs))
+    }
+
+    /// Whether its models may read its own state, or others'.
+    #[inline]
+    pub(crate) fn reads_states(&self) -> bool {
+        self.chassis.sensor_radius > 0.0 || !self.fields_read.is_empty()
+    }
+}
+
+impl Member {
+    /// Whether its declared reach alone links it to another. These are the tests that the broad phase and [`reaches`] make.
+    pub(crate) fn senses(&self, other: &Self, setting: &Setting) -> bool {
+        let (kind, other_kind) = (self.shape(setting), other.shape(setting));
+        let offset = between(self.position, other.position).as_vec3();
+        kind.meets(other_kind)
+            && self.bounds.overlaps(&other.bounds)
+            && other_kind.distance(other.body.rotation, offset) < kind.chassis.sensor_radius
+    }
 }
 
 /// `offset` leads from the centre of `own` to that of `other`.
@@ -44,7 +69,6 @@ pub(super) fn reaches(
         return true;
     }
     let is_in_path = |travel| own.id.maker() != Some(other.id) && path_hit(body, offset, travel).is_some();
-    let (place, reach) = (body.rotation.inverse() * -offset, &body.kind.reach);
     kind.travel(&own.state, setting.tick_seconds() as f32).is_some_and(is_in_path)
-        || place.distance(place.clamp(reach.mins, reach.maxs)) < kind.sensor_radius(&own.state)
+        || body.kind.distance(body.rotation, offset) < kind.sensor_radius(&own.state)
 }

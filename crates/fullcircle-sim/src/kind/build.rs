@@ -6,13 +6,14 @@ use std::sync::{Arc, OnceLock};
 use parry3d::bounding_volume::BoundingVolume;
 
 use super::Kind;
+use super::reads::check_shared_controls;
 use crate::chassis::{BodyType, Chassis};
 use crate::check::{self, Checked, Under, count_in_range, in_range, require};
 use crate::collision::shape::Collider;
 use crate::collision::{Skeleton, Struts};
 use crate::dynamics::Gyroscope;
 use crate::level::WATER_DENSITY;
-use crate::model::{AnyModel, Models, Module, PartDef, ProductDef, Settings, Setup};
+use crate::model::{AnyModel, Models, Module, PackedAngles, PartDef, ProductDef, Reads, Settings, Setup};
 use crate::state::zones::ZoneState;
 use crate::state::{Equipment, Field, Role, tuning};
 use crate::{DefError, Definition, EntityId, Input, ModelDef, Schema, Vec3};
@@ -37,6 +38,7 @@ struct KindBuilder<'a> {
     fields: Vec<(Field, i64)>,
     products: Vec<ProductDef>,
     tyres: BTreeSet<&'static str>,
+    reads: Reads,
 }
 
 impl Kind {
@@ -56,8 +58,10 @@ impl Kind {
             builder.add_part(index as u8, part).under_item(list, index)?;
         }
         reshape(&mut builder.chassis);
-        let kind = builder.finish(has_zones);
+        let read = std::mem::take(&mut builder.reads.fields);
+        let mut kind = builder.finish(has_zones);
         check_names(&kind.schema, list)?;
+        kind.fields_read = read.iter().map(|field| kind.find_read(field, list)).collect::<Checked<_>>()?;
         if kind.chassis.must_float {
             let most = kind.buoyancy_mesh().volume_below(kind.extent.maxs.y)
                 * kind.chassis.watertight
@@ -89,8 +93,9 @@ impl<'a> KindBuilder<'a> {
         let chassis = definition.model.chassis()?;
         // Every vehicle has the buttons of its equipment, whatever its model reads.
         let stations = definition.model.body().map(|_| (0, Station::default())).into_iter().collect();
-        let (modules, fields, products, tyres) = Default::default();
-        let mut builder = Self { definition, models, chassis, modules, stations, fields, products, tyres };
+        let (modules, fields, products, tyres, reads) = Default::default();
+        let mut builder =
+            Self { definition, models, chassis, modules, stations, fields, products, tyres, reads };
         if let Some(def) = definition.model.custom() {
             builder.add_custom(&def.behaviour, &def.settings, None)?;
         }
@@ -98,7 +103,7 @@ impl<'a> KindBuilder<'a> {
         builder.add(model, None, None).map(|()| builder)
     }
 
-    fn setup(&mut self, part: Option<&PartDef>) -> Setup<'_> {
+    fn setup(&mut self, part: Option<(u8, &PartDef)>) -> Setup<'_> {
         let Definition { name, model } = self.definition;
         Setup {
             first_probe: self.chassis.probes.len(),
@@ -107,8 +112,9 @@ impl<'a> KindBuilder<'a> {
             models: self.models,
             tyres: &mut self.tyres,
             height: model.body().map_or(0.0, |body| body.centre_of_mass_height_m),
-            path: part.map_or_else(|| name.clone(), |part| format!("{name}/{}", part.name)),
-            is_part: part.is_some(),
+            path: part.map_or_else(|| name.clone(), |(_, part)| format!("{name}/{}", part.name)),
+            part: part.map(|(index, _)| index),
+            reads: &mut self.reads,
         }
     }
 
@@ -121,8 +127,7 @@ impl<'a> KindBuilder<'a> {
     }
 
     fn add_custom(&mut self, behaviour: &str, settings: &Settings, part: Option<(u8, &PartDef)>) -> Checked {
-        let (registered, model) =
-            self.models.build(behaviour, settings, &mut self.setup(part.map(|(_, part)| part)))?;
+        let (registered, model) = self.models.build(behaviour, settings, &mut self.setup(part))?;
         let axes = model.controls().0.iter().flat_map(|axis| axis.fields());
         model
             .declare()
@@ -152,7 +157,13 @@ impl<'a> KindBuilder<'a> {
         };
         let (own_axes, own_buttons) = model.controls();
         let (mut seat, mut axes, mut buttons) = (0, 0..0, 0..0);
-        if own_axes.len() + own_buttons.len() > 0 {
+        let (shares_controls, mut packed) = (std::mem::take(&mut self.reads.shares_controls), None);
+        if let Some(vehicle) = self.modules.first().filter(|_| shares_controls) {
+            let is_drivers = part.is_none_or(|(_, part)| part.seat == 0);
+            require(is_drivers, "seat", "it shares the driver's controls, so leave its seat out")?;
+            check_shared_controls(&*vehicle.model, &*model)?;
+            (axes, buttons, packed) = (vehicle.axes.clone(), vehicle.buttons.clone(), vehicle.packed);
+        } else if own_axes.len() + own_buttons.len() > 0 {
             let has_seat = part.is_none() || !matches!(self.definition.model, ModelDef::Prop(_));
             require(
                 has_seat,
@@ -162,7 +173,11 @@ impl<'a> KindBuilder<'a> {
             seat = part.map_or(0, |(_, part)| part.seat);
             let station = self.stations.entry(seat).or_default();
             (axes.start, buttons.start) = (station.axes.len(), Equipment::BUTTONS + station.buttons);
-            station.axes.extend(own_axes.iter().flat_map(|axis| axis.fields()).map(owned));
+            let mut bytes: Vec<_> = own_axes.iter().flat_map(|axis| axis.fields()).map(owned).collect();
+            let is_tight = bytes.len() <= Input::AXES && axes.start + bytes.len() > Input::AXES;
+            packed = PackedAngles::find(own_axes).filter(|_| is_tight);
+            packed.inspect(|packed| packed.reorder(&mut bytes));
+            station.axes.extend(bytes);
             station.buttons += own_buttons.len();
             (axes.end, buttons.end) = (station.axes.len(), Equipment::BUTTONS + station.buttons);
             let crowded = format_args!(
@@ -185,6 +200,8 @@ impl<'a> KindBuilder<'a> {
             station: seat.into(),
             axes,
             buttons,
+            packed,
+            shares_controls,
         });
         Ok(())
     }
@@ -260,6 +277,8 @@ impl<'a> KindBuilder<'a> {
             reach,
             radius: (reach.center().abs() + reach.half_extents()).length(),
             buoyancy_mesh: OnceLock::new(),
+            paths: OnceLock::new(),
+            fields_read: Vec::new(),
             modules: modules.into(),
             tyres: tyres.into_iter().collect(),
             wanted: products,

@@ -5,9 +5,11 @@ mod condition;
 mod parts;
 mod postures;
 mod probes;
+mod reads;
 mod tuning;
 mod zones;
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use parry3d::bounding_volume::Aabb;
@@ -58,6 +60,10 @@ pub struct Kind {
     pub(crate) products: Vec<KindId>,
     /// Where its state holds its body's damage, and the hit points that wreck it.
     health: Option<(usize, f32)>,
+    /// Where each field is in its state, by path. Built when it is first needed.
+    paths: OnceLock<BTreeMap<String, usize>>,
+    /// The places of the fields that its models read.
+    pub(crate) fields_read: Vec<usize>,
     /// Where its state counts events, and what it has made.
     counters: Vec<usize>,
     /// Where its tuning begins, if it is a vehicle or a character.

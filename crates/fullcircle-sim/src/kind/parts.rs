@@ -54,12 +54,16 @@ impl Kind {
 
     /// Every control of a seat: its models' in turn, and then for the driver those of [`Equipment`].
     pub fn controls(&self, seat: u8) -> impl Iterator<Item = Control<'_>> {
-        let own =
-            self.modules.iter().filter(move |module| self.seat_of(module) == Some(seat)).flat_map(|module| {
+        let own = self
+            .modules
+            .iter()
+            .filter(move |module| self.seat_of(module) == Some(seat) && !module.shares_controls)
+            .flat_map(|module| {
                 let ((axes, buttons), before) =
                     (module.model.controls(), module.buttons.start - Equipment::BUTTONS);
-                Control::of_model(axes, buttons)
-                    .map(move |it| it.after(module.axes.start, before, module.part.as_deref()))
+                Control::of_model(axes, buttons).map(move |it| {
+                    it.packed(module.packed).after(module.axes.start, before, module.part.as_deref())
+                })
             });
         let equipment: &[_] = if seat == 0 && self.is_driven() { &Equipment::NAMES } else { &[] };
         own.chain(Control::buttons(equipment, 0))
@@ -112,10 +116,8 @@ impl Kind {
     }
 
     pub(crate) fn field_at(&self, path: &str) -> Option<usize> {
-        self.schema
-            .fields()
-            .iter()
-            .rposition(|field| path.contains(field.name()) && self.path_of(field) == path)
+        let all = || self.schema.fields().iter().map(|field| self.path_of(field)).zip(0..).collect();
+        self.paths.get_or_init(all).get(path).copied()
     }
 
     /// Whether one of its models declares the field at this place in the state.

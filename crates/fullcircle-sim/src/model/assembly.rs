@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{AnyModel, Effects, Forces, Runner, Strike, Telemetry, TickContext};
+use super::{AnyModel, Effects, Forces, PackedAngles, Runner, Strike, Telemetry, TickContext};
 use crate::Input;
 use crate::numeric::float::Limit;
 use crate::numeric::random::fold;
@@ -26,6 +26,9 @@ pub(crate) struct Module {
     pub station: usize,
     pub axes: Range<usize>,
     pub buttons: Range<usize>,
+    pub packed: Option<PackedAngles>,
+    /// It is a part that only reads the axes and buttons of its vehicle's own model.
+    pub shares_controls: bool,
 }
 
 impl Module {
@@ -39,7 +42,7 @@ impl Module {
         let buttons = own << Equipment::BUTTONS | Equipment::of(seat).buttons();
         let mut input = Input { buttons, ..Input::default() };
         input.axes[..self.axes.len()].copy_from_slice(&seat.axes[self.axes.clone()]);
-        input
+        self.packed.map_or(input, |packed| packed.unpack(input))
     }
 
     /// Its own controls in this tick and the last. A loose object has no seat, and so none.
@@ -49,6 +52,10 @@ impl Module {
 
     /// Its seat's input, with its own controls put in.
     pub fn insert(&self, mut seat: Input, own: Input) -> Input {
+        if self.shares_controls {
+            return seat;
+        }
+        let own = self.packed.map_or(own, |packed| packed.pack(own));
         let placed = |buttons: u16| (buttons & self.button_mask()).unbounded_shl(self.buttons.start as u32);
         seat.axes[self.axes.clone()].copy_from_slice(&own.axes[..self.axes.len()]);
         seat.buttons = seat.buttons & !placed(u16::MAX) | placed(own.buttons >> Equipment::BUTTONS);

@@ -5,7 +5,7 @@ use crate::dynamics::{Member, Visit};
 use crate::level::{Air, Atmosphere, Level, Sea};
 use crate::numeric::float::Limit;
 use crate::numeric::random::{fold, unit};
-use crate::{Body, Conditions, DVec3, Input, Scales, Setting, Vec3};
+use crate::{Body, Conditions, DVec3, Input, Scales, Setting, State, Vec3};
 
 /// The share of its power that keeps an engine running, however low its scale.
 const LEAST_POWER: f32 = 1.0 / 1024.0;
@@ -38,6 +38,9 @@ pub struct TickContext<'a> {
     pub(crate) bodies: &'a [SolverBody],
     /// The tick's members, and the places there of those in this island.
     pub(crate) island: (&'a [Member], &'a [usize]),
+    /// The island's states as the tick began, if any of its members reads states.
+    pub(crate) states: &'a [State],
+    pub(crate) tick: u64,
     /// This entity's place among the solver bodies.
     pub(crate) own: usize,
     /// Of the whole island, to the level's zones.
@@ -63,6 +66,12 @@ pub struct TickContext<'a> {
 }
 
 impl TickContext<'_> {
+    /// The number of the tick that is being stepped. Time passing wakes nothing, so a model that waits for a tick must not
+    /// be [settled](super::Model::is_settled).
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
     /// The length of the tick.
     pub fn seconds(&self) -> f32 {
         self.seconds

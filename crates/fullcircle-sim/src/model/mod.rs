@@ -9,7 +9,7 @@
 //! between platforms. Call [`self_check`](crate::self_check) from your tests to find a slip.
 //!
 //! ```
-//! use fullcircle_sim::model::{CustomModel, Field, Fields, Forces, Model, Models, Setup, TickContext};
+//! use fullcircle_sim::model::{CustomModel, Fields, Forces, Model, ModelState, Models, Setup, TickContext};
 //! use fullcircle_sim::{DefError, Vec3, controls};
 //!
 //! controls! {
@@ -17,28 +17,36 @@
 //!     buttons {}
 //! }
 //!
+//! #[derive(Default, ModelState)]
+//! # #[state(sim = fullcircle_sim)]
+//! struct BalloonState {
+//!     // Clients that only watch it do without 10 of its 16 fraction bits.
+//!     #[field(bits = 16, range = 0.0..=1.0, watched = 10)]
+//!     heat: f32,
+//! }
+//!
 //! struct Balloon { lift_n: f32 }
 //!
 //! impl Model for Balloon {
-//!     type State = f32;
+//!     type State = BalloonState;
 //!     type Tick = ();
 //!     type Controls = BalloonControls;
 //!
-//!     fn initial(&self) -> f32 { 0.0 }
+//!     fn initial(&self) -> BalloonState { BalloonState::default() }
 //!
-//!     fn fields(&self, heat: &mut f32, fields: &mut impl Fields) {
-//!         fields.real(Field::real("heat", "", 16, 0.0, 1.0).watched(10), heat);
+//!     fn fields(&self, state: &mut BalloonState, fields: &mut impl Fields) {
+//!         state.fields(fields);
 //!     }
 //!
-//!     fn begin(&self, heat: &mut f32, controls: BalloonControls, context: &TickContext) {
-//!         *heat += (controls.burner - 0.5) * context.seconds();
+//!     fn begin(&self, state: &mut BalloonState, controls: BalloonControls, context: &TickContext) {
+//!         state.heat += (controls.burner - 0.5) * context.seconds();
 //!     }
 //!
-//!     fn substep(&self, heat: &mut f32, _: &mut (), forces: &mut Forces) {
-//!         forces.push(Vec3::Y * self.lift_n * *heat);
+//!     fn substep(&self, state: &mut BalloonState, _: &mut (), forces: &mut Forces) {
+//!         forces.push(Vec3::Y * self.lift_n * state.heat);
 //!     }
 //!
-//!     fn is_settled(&self, heat: &f32, _: &()) -> bool { *heat <= 0.0 }
+//!     fn is_settled(&self, state: &BalloonState, _: &()) -> bool { state.heat <= 0.0 }
 //! }
 //!
 //! impl CustomModel for Balloon {
@@ -63,9 +71,12 @@ mod effects;
 mod forces;
 mod gifts;
 mod hit;
+mod model_state;
 mod overlaps;
+mod packing;
 mod posture;
 mod runner;
+mod sensing;
 mod settings;
 mod setup;
 mod surroundings;
@@ -81,15 +92,19 @@ pub use custom::{CustomDef, CustomModel, Models, PartDef};
 pub use effects::Effects;
 pub(crate) use effects::{Deferred, Launch};
 pub use forces::Forces;
+pub use fullcircle_derive::ModelState;
 pub use gifts::Gift;
 pub(crate) use hit::Ground;
 pub use hit::{BodyId, Hit, PathHit};
+pub use model_state::ModelState;
 pub use overlaps::Overlap;
+pub(crate) use packing::PackedAngles;
 pub use posture::{Loose, Posture};
 pub(crate) use runner::{AnyModel, Runner};
+pub use sensing::{FieldId, Sensed};
 pub use settings::Settings;
-pub(crate) use setup::ProductDef;
 pub use setup::{ProbeId, Product, Setup};
+pub(crate) use setup::{ProductDef, Reads};
 pub use surroundings::Neighbour;
 pub use telemetry::Telemetry;
 pub use tyre::{CustomTyre, Tyre, TyreContact, TyreForce};

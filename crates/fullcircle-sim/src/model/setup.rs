@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::{Models, Settings, Tyre};
+use super::{FieldId, Models, Settings, Tyre};
 use crate::chassis::{BodyType, Chassis, Probe};
 use crate::check::{self, all_in_range, count_in_range, in_range, require};
 use crate::collision::shape::Collider;
@@ -36,6 +36,15 @@ impl ProductDef {
     }
 }
 
+/// What a kind's models have asked to read of their entity.
+#[derive(Default)]
+pub(crate) struct Reads {
+    /// The paths of fields, each with the part that asked, if a part did.
+    pub fields: Vec<(String, Option<u8>)>,
+    /// Whether the model that is being built takes its vehicle's controls.
+    pub shares_controls: bool,
+}
+
 /// The body that a model is being fitted to. Its definition gave it mass, shapes and fittings.
 pub struct Setup<'a> {
     pub(crate) chassis: &'a mut Chassis,
@@ -48,7 +57,9 @@ pub struct Setup<'a> {
     pub(crate) first_probe: usize,
     /// The kind's name, and then the part's.
     pub(crate) path: String,
-    pub(crate) is_part: bool,
+    /// Its place among the kind's parts, if it is one.
+    pub(crate) part: Option<u8>,
+    pub(crate) reads: &'a mut Reads,
 }
 
 impl Setup<'_> {
@@ -101,7 +112,11 @@ impl Setup<'_> {
     /// Chooses how the body takes part in the step. Without this it is dynamic. A part cannot choose, and a character
     /// or a proxy needs a seat for its player.
     pub fn body_type(&mut self, body_type: BodyType) -> Result<(), DefError> {
-        require(!self.is_part, "body_type", "only an entity's own model can choose it, and this is a part")?;
+        require(
+            self.part.is_none(),
+            "body_type",
+            "only an entity's own model can choose it, and this is a part",
+        )?;
         match body_type {
             BodyType::Character | BodyType::Proxy => {
                 require(!self.chassis.fittings.seats.is_empty(), "body_type", "it needs a body with a seat")?;
@@ -158,8 +173,25 @@ impl Setup<'_> {
         Ok(ProbeId(index))
     }
 
-    /// Lets the model [`cast_ray`](super::TickContext::cast_ray) within so many metres of the centre of
-    /// mass, up to 50. All that comes so near is woken, stepped and predicted with it, so ask for little.
+    /// Lets the model [read](super::TickContext::field) any field of its entity by its [path](crate::Kind::path_of), such
+    /// as `gear` or `tank.level`. The kind is refused if it turns out to have no such field. Its models can read 256.
+    pub fn field(&mut self, path: &str) -> Result<FieldId, DefError> {
+        count_in_range("fields", self.reads.fields.len() + 1, 0..=256)?;
+        self.reads.fields.push((path.into(), self.part));
+        Ok(FieldId(self.reads.fields.len() - 1))
+    }
+
+    /// Gives a part its vehicle's own controls, so that it takes no room in the seat's input. Its
+    /// [`Controls`](super::Model::Controls) are then the vehicle's type, such as `CarControls`, and it is refused on a
+    /// vehicle that has others.
+    pub fn share_controls(&mut self) -> Result<(), DefError> {
+        require(self.part.is_some(), "share_controls", "only a part can share its vehicle's controls")?;
+        self.reads.shares_controls = true;
+        Ok(())
+    }
+
+    /// Lets the model [`cast_ray`](super::TickContext::cast_ray) and see what is [`nearby`](super::TickContext::nearby)
+    /// within so many metres of the centre of mass, up to 50. All that comes so near is woken, stepped and predicted with it, so ask for little.
     pub fn reach(&mut self, metres: f32) -> Result<(), DefError> {
         in_range("reach", metres, 0.0..=Self::FARTHEST_REACH)?;
         self.chassis.sensor_radius = self.chassis.sensor_radius.at_least(metres);

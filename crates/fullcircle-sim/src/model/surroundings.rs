@@ -166,12 +166,12 @@ impl TickContext<'_> {
     }
 
     /// The solver bodies of the rest of the island, in the order of their ids.
-    fn others(&self) -> impl Iterator<Item = usize> {
+    pub(super) fn others(&self) -> impl Iterator<Item = usize> {
         (1..self.bodies.len()).filter(|&index| index != self.own)
     }
 
     /// From this entity's centre of mass to another's.
-    fn offset(&self, index: usize) -> Vec3 {
+    pub(super) fn offset(&self, index: usize) -> Vec3 {
         between(self.member(self.own).position, self.member(index).position).as_vec3()
     }
 

@@ -34,6 +34,7 @@ mod mixed_scene;
 mod motorcycle;
 mod movers;
 mod parts;
+mod parts_that_read;
 mod paving;
 mod pickups;
 mod postures;

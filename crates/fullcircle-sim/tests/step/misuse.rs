@@ -246,7 +246,10 @@ fn a_definition_that_cannot_work_is_refused_with_its_field() {
         ("body.parts.0.settings.lasts_s", fitted("apc", [fuel(f32::NAN)])),
         ("body.parts.1.name", fitted("apc", [fuel(9.0), fuel(9.0)])),
         ("body.parts.0.seat", fitted("apc", [turret(200, gun())])),
-        ("body.parts.0.seat", fitted("apc", [turret(0, gun())])),
+        (
+            "body.parts.1.seat",
+            fitted("apc", [turret(0, gun()), def!(PartDef { name: "twin".into(), ..turret(0, gun()) })]),
+        ),
         (
             "body.parts.0.settings.shell.mass_kg",
             fitted("apc", [turret(1, def!(TurretDef { shell: shot, ..gun() }))]),

@@ -147,10 +147,23 @@ pub(super) fn controls(kind: &Kind) -> Value {
         let byte = probe.axes.iter().position(|&byte| byte != 0);
         let sort = control.axis().map_or("button".into(), |axis| format!("{axis:?}").to_lowercase());
         let at = byte.unwrap_or(probe.buttons.trailing_zeros() as usize);
-        json!({ "name": control.to_string(), "sort": sort, "at": at })
+        let mut described = json!({ "name": control.to_string(), "sort": sort, "at": at });
+        if let Some(low) = packed_low_bits(&control) {
+            described["low"] = json!(low);
+        }
+        described
     };
     let seats = kind.schema().stations();
     Value::Object(seats.map(|seat| (seat.to_string(), kind.controls(seat).map(describe).collect())).collect())
+}
+
+/// For an angle that keeps only 12 bits, the byte that has its last four, and their shift in it.
+fn packed_low_bits(control: &Control) -> Option<[usize; 2]> {
+    let mut probe = Input::default();
+    control.set(&mut probe, f32::from(0xf7_u8) * std::f32::consts::TAU / 65536.0);
+    let byte = probe.axes.iter().position(|byte| [0xf0, 0x0f].contains(byte));
+    byte.filter(|_| control.axis() == Some(Axis::Angle))
+        .map(|byte| [byte, probe.axes[byte].trailing_zeros() as usize])
 }
 
 #[cfg(test)]

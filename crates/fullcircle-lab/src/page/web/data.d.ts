@@ -34,6 +34,8 @@ export interface Control {
   sort: "stick" | "lever" | "angle" | "button";
   /** Its first byte, or its bit. */
   at: number;
+  /** For an angle of 12 bits: the byte that has its last four, and their shift in it. */
+  low?: [number, number];
 }
 
 export interface Reading {

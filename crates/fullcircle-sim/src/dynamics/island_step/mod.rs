@@ -23,7 +23,7 @@ use crate::collision::{Collisions, Contact};
 use crate::level::{Atmosphere, Level, Nearby, Sea, ZoneId};
 use crate::model::{Assembly, Deferred, Forces, Probes, Runner, Strike, TickContext};
 use crate::numeric::random::fold;
-use crate::{Conditions, EntityId, Input, Scales, Setting};
+use crate::{Conditions, EntityId, Input, Scales, Setting, State};
 
 /// Everything that one tick shares between its islands.
 pub(super) struct StepContext<'a> {
@@ -93,6 +93,8 @@ pub(super) struct IslandStep {
     joints: Vec<JointConstraint>,
     chains: Chains,
     stations: Vec<[Input; 2]>,
+    /// Copies for models to read, since the members' own take their new inputs one by one.
+    states: Vec<State>,
     deferred: Deferred,
     /// One entity's counts of its events, before the tick.
     counts: Vec<i64>,
@@ -198,6 +200,10 @@ impl IslandStep {
         substep_seconds: f32,
     ) {
         let world_seed = step.setting.def().seed;
+        self.states.clear();
+        if step.members(island).any(|member| step.setting.known(member.kind).reads_states()) {
+            self.states.extend(borrowed.iter().map(|member| member.entity.state.clone()));
+        }
         self.spare_runners.resize_with(step.setting.kinds().len(), Vec::new);
         for (place, member) in step.members(island).enumerate() {
             let kind = step.setting.known(member.kind);
@@ -228,6 +234,8 @@ impl IslandStep {
                 input,
                 last_input,
                 stations: &self.stations,
+                states: &self.states,
+                tick: step.tick,
                 island: (&step.islands.members.all, island.members),
                 is_wreck,
                 wants_telemetry: member.wants_telemetry,

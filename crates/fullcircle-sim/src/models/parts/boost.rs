@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{CustomModel, Field, Fields, Forces, Model, Setup, TickContext};
+use crate::model::{CustomModel, Fields, Forces, Model, ModelState, Setup, TickContext};
 use crate::{DefError, Vec3, controls};
 
 /// The settings of a [`Boost`].
@@ -29,12 +29,15 @@ controls! {
 }
 
 /// The state of a [`Boost`].
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, ModelState)]
+#[state(sim = crate)]
 #[non_exhaustive]
 pub struct BoostState {
     /// From 0 to 1.
+    #[field(bits = 22, range = 0.0..=1.0)]
     pub charge: f32,
     /// Whether it pushes now.
+    #[field(name = "burning")]
     pub is_burning: bool,
 }
 
@@ -52,8 +55,7 @@ impl Model for Boost {
     }
 
     fn fields(&self, state: &mut BoostState, fields: &mut impl Fields) {
-        fields.real(Field::real("charge", "", 22, 0.0, 1.0), &mut state.charge);
-        fields.flag("burning", &mut state.is_burning);
+        state.fields(fields);
     }
 
     fn begin(&self, state: &mut BoostState, controls: BoostControls, context: &TickContext) -> bool {

@@ -94,11 +94,12 @@ export class Player {
    * @param {Control} control
    * @param {number} tick
    */
-  read({ sort, at }, tick) {
+  read({ sort, at, low }, tick) {
     const index = tick - this.first;
     if (sort === "button") return (this.buttons[index] >> at) & 1;
     const byte = this.axes[at][index] ?? 0;
     const signed = (byte << 24) >> 24;
+    if (low) return ((signed * 16 + (((this.axes[low[0]][index] ?? 0) >> low[1]) & 15)) * 360) / 4096;
     if (sort === "angle") return ((signed * 256 + (this.axes[at + 1][index] ?? 0)) * 360) / 65536;
     return 100 * (sort === "stick" ? Math.max(signed, -127) / 127 : byte / 255);
   }
