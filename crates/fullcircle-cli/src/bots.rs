@@ -9,7 +9,7 @@ use fullcircle_assets::{FolderStore, load_level_within};
 use fullcircle_host::stats::{Pace, Spread, Wire};
 use fullcircle_host::{Game, Interrupt};
 use fullcircle_quic::{ClientSocket, JoinAddress, Network, QuicError, Traffic};
-use fullcircle_sandbox::{Bot, Driver, FRAME_TIME};
+use fullcircle_sandbox::{Driver, FRAME_TIME, ModeBot};
 use serde::Serialize;
 
 use crate::Failure;
@@ -92,7 +92,7 @@ struct Totals {
 struct Seat {
     socket: ClientSocket,
     client: Client,
-    bot: Bot,
+    bot: ModeBot,
     has_driven: bool,
     ended: Option<String>,
     last_frame: Duration,
@@ -193,7 +193,7 @@ impl Bots {
         Ok(Seat {
             socket,
             client,
-            bot: Bot::new(number),
+            bot: ModeBot::new(number),
             has_driven: false,
             ended: None,
             last_frame: network.now(),

@@ -19,6 +19,9 @@ pub struct Serve {
     /// A TOML file of settings, which flags overrule. `schema server` lists its keys
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// Which of the game's modes to play. Ours are sandbox, race and ball [default: the first]
+    #[arg(long, value_name = "NAME")]
+    mode: Option<String>,
     /// Where to listen. Use 0.0.0.0:7777 to let other machines in, or port 0 for any free port [default: 127.0.0.1:7777]
     #[arg(long, value_name = "ADDR")]
     listen: Option<String>,
@@ -161,6 +164,7 @@ impl Serve {
     fn config(&self) -> Result<HostConfig, Failure> {
         let mut config = self.config.as_deref().map(HostConfig::load).transpose()?.unwrap_or_default();
         let world = self.world.files();
+        overrule(&mut config.mode, &self.mode);
         overrule(&mut config.listen, &self.listen);
         overrule(&mut config.metrics, &self.metrics);
         overrule(&mut config.identity, &self.identity);

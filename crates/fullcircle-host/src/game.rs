@@ -4,13 +4,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fullcircle::ServerConfig;
-use fullcircle::sim::Definition;
 use fullcircle::sim::level::LevelDef;
 use fullcircle::sim::model::Models;
+use fullcircle::sim::{Definition, SettingDef};
 use fullcircle_assets::{builtin_level, presets};
 
-use crate::Rules;
 use crate::rules::AnyRules;
+use crate::{HostConfig, HostError, Rules, RulesError};
+
+type Dressing = Arc<dyn Fn(&mut SettingDef) -> Result<(), RulesError> + Send + Sync>;
+type MakeMode = Arc<dyn Fn(Game, &HostConfig) -> Result<Game, RulesError> + Send + Sync>;
 
 /// A game: its custom models, what it has built in, and its rules.
 #[derive(Clone)]
@@ -23,6 +26,10 @@ pub struct Game {
     levels: Arc<[LevelDef]>,
     server_config: ServerConfig,
     rules: Option<fn() -> Box<dyn AnyRules>>,
+    dressing: Option<Dressing>,
+    modes: Vec<(&'static str, MakeMode)>,
+    /// The one that has been applied, unless that is the default.
+    mode: Option<&'static str>,
 }
 
 impl Game {
@@ -32,7 +39,19 @@ impl Game {
         let (models, levels) = (Models::default(), Arc::default());
         let mut server_config = ServerConfig::default();
         server_config.reconnect_grace = Duration::from_secs(60);
-        Self { name, version, models, vehicles: None, kinds: Vec::new(), levels, server_config, rules: None }
+        Self {
+            name,
+            version,
+            models,
+            vehicles: None,
+            kinds: Vec::new(),
+            levels,
+            server_config,
+            rules: None,
+            dressing: None,
+            modes: Vec::new(),
+            mode: None,
+        }
     }
 
     /// The custom models and parts that its files may name.
@@ -71,6 +90,60 @@ impl Game {
     #[must_use]
     pub fn with_rules<R: Rules>(self) -> Self {
         Self { rules: Some(|| Box::new(R::default())), ..self }
+    }
+
+    /// Changes each level and its definitions as they are loaded, as to place pickups. An error refuses the level. It
+    /// must give the same result each time, or saves will not open.
+    #[must_use]
+    pub fn with_dressing(
+        self,
+        dress: impl Fn(&mut SettingDef) -> Result<(), RulesError> + Send + Sync + 'static,
+    ) -> Self {
+        Self { dressing: Some(Arc::new(dress)), ..self }
+    }
+
+    /// Adds a mode, which a server's [`mode`](HostConfig::mode) can choose. `make` turns the game into that mode, as by
+    /// giving it other rules. The first that is added is the default. A save opens only in the mode that made it.
+    #[must_use]
+    pub fn with_mode(
+        mut self,
+        name: &'static str,
+        make: impl Fn(Self, &HostConfig) -> Result<Self, RulesError> + Send + Sync + 'static,
+    ) -> Self {
+        self.modes.push((name, Arc::new(make)));
+        self
+    }
+
+    /// The game in the mode that a configuration chooses. A host does this itself.
+    pub fn in_mode(&self, config: &HostConfig) -> Result<Self, HostError> {
+        let wanted = config.mode.as_deref();
+        let chosen = self.modes.iter().position(|(name, _)| wanted.is_none_or(|wanted| wanted == *name));
+        let Some(index) = chosen else {
+            let Some(wanted) = wanted else { return Ok(self.clone()) };
+            let names: Vec<_> = self.modes.iter().map(|(name, _)| *name).collect();
+            let mend = match names[..] {
+                [] => "it has none, so leave that out".into(),
+                _ => format!("choose one of: {}", names.join(", ")),
+            };
+            return Err(HostError::Invalid(format!("the game has no mode {wanted:?}; {mend}")));
+        };
+        let (name, make) = &self.modes[index];
+        let game = make(self.clone(), config).map_err(|error| HostError::Invalid(error.to_string()))?;
+        Ok(Self { mode: (index > 0).then_some(*name), ..game })
+    }
+
+    /// The mode that it is in, unless that is the default.
+    pub(crate) fn mode(&self) -> Option<&'static str> {
+        self.mode
+    }
+
+    pub(crate) fn default_mode(&self) -> Option<&'static str> {
+        self.modes.first().map(|(name, _)| *name)
+    }
+
+    pub(crate) fn dress(&self, setting: &mut SettingDef) -> Result<(), HostError> {
+        let dressed = self.dressing.as_ref().map_or(Ok(()), |dress| dress(setting));
+        dressed.map_err(|error| HostError::Invalid(error.to_string()))
     }
 
     /// What it is called.

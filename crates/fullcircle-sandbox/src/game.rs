@@ -3,15 +3,19 @@
 use fullcircle::ServerEvent;
 use fullcircle_host::{Game, Match, NextLevel, Rules, RulesError};
 
-use crate::{Command, Sandbox, scatter};
+use crate::{Command, Mode, Sandbox, scatter};
 
 /// Nobody wins a sandbox, so with a rotation and no `rotate_every_s` a match lasts this many seconds.
 const USUAL_MATCH: f64 = 600.0;
 
-/// The game that the `fullcircle` command runs: every preset, loose objects, a person, and [`Sandbox`].
+/// The game that the `fullcircle` command runs: every preset, loose objects, a person, and [`Sandbox`] or
+/// another [`Mode`].
 pub fn game() -> Game {
     let kinds = fullcircle_assets::props().into_iter().chain([Command::person()]).collect();
-    Game::new("fullcircle", env!("CARGO_PKG_VERSION")).with_kinds(kinds).with_rules::<Sandbox>()
+    let game = Game::new("fullcircle", env!("CARGO_PKG_VERSION")).with_kinds(kinds).with_rules::<Sandbox>();
+    Mode::ALL
+        .iter()
+        .fold(game, |game, mode| game.with_mode(mode.name(), |game, config| mode.apply(game, config)))
 }
 
 impl Rules for Sandbox {

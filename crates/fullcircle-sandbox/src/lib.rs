@@ -1,13 +1,16 @@
 //! The stock game, and drivers for any game. It uses only Fullcircle's public API.
 //!
 //! [`Sandbox`] is the rules of `fullcircle serve`: everyone who joins gets a vehicle, and nobody is left stranded.
+//! Each other [`Mode`], such as [`race`], is a whole game.
 //! A [`Bot`] plays through a client, as a person would. A [`Pilot`] works the controls for a server's own AI.
 //! A [`Racer`] drives round a circuit at the limit, on either side.
 
 pub mod axes;
 mod bot;
 mod game;
+mod mode;
 mod pilot;
+pub mod race;
 mod racing;
 mod rules;
 mod scatter;
@@ -19,6 +22,7 @@ use std::time::Duration;
 
 pub use bot::{Bot, Driver, Line};
 pub use game::game;
+pub use mode::{Mode, ModeBot};
 pub use pilot::{Craft, Gears, Goal, Pilot, stall_speed};
 pub use racing::{Racer, RacingLine};
 pub use rules::{Command, Sandbox, is_on_offer};

@@ -6,6 +6,7 @@ mod besieged;
 mod comparing;
 mod guest;
 mod measuring;
+mod modes;
 mod operating;
 #[cfg(unix)]
 mod others_models;

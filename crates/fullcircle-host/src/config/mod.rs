@@ -56,6 +56,8 @@ pub struct HostConfig {
     pub record: Option<PathBuf>,
     /// The oldest recordings are deleted to keep within this. The default is 1,024, for this run's alone.
     pub record_limit_mb: Option<u32>,
+    /// Which of the game's modes to play. Ours are `sandbox`, the default, `race` and `ball`.
+    pub mode: Option<String>,
     /// A level file of any sort, to begin on. The default is the first of the rotation, or else the built-in level.
     pub level: Option<PathBuf>,
     /// The levels to play in turn, with nobody disconnected between them.

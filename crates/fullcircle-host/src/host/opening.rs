@@ -76,6 +76,7 @@ impl Host {
     pub fn open(config: HostConfig, game: &Game) -> Result<Self, HostError> {
         survive_file_size_limit();
         config.check(&[])?;
+        let game = &game.in_mode(&config)?;
         let (listen, metrics_address) = config.addresses()?;
         let (metrics, health, network) =
             (Arc::new(Metrics::new()), Arc::<Health>::default(), Network::new()?);
@@ -108,6 +109,7 @@ impl Host {
                 saver: None,
                 recording: Recording::default(),
                 game_name: game.name(),
+                mode: game.mode(),
                 game_data: data.game_data,
             },
             events: VecDeque::new(),
@@ -180,6 +182,7 @@ impl Host {
     /// and does not listen. Returns what it found, as an object.
     pub fn check(config: &HostConfig, game: &Game) -> Result<Value, HostError> {
         config.check(&[])?;
+        let game = &game.in_mode(config)?;
         let (listen, metrics) = config.addresses()?;
         let (keys, bans) = (read_keys(&config.token_key)?, Bans::open(config.bans.as_deref())?);
         let FirstMatch { mut server, rules, levels, is_resumed, .. } =
@@ -207,6 +210,7 @@ impl Host {
             "token_keys": keys.len(),
             "bans": bans.count(),
             "max_players": config.server_config(game).max_clients,
+            "mode": game.mode().or(game.default_mode()),
             "level": setting.def().level.name,
             "rotation": levels.rotation.names().take(config.rotation.len()).collect::<Vec<_>>(),
             "vehicle": setting.kinds()[0].name(),

@@ -15,6 +15,7 @@ pub(super) struct Persistence {
     pub saver: Option<Saver>,
     pub recording: Recording,
     pub game_name: &'static str,
+    pub mode: Option<&'static str>,
     pub game_data: Vec<u8>,
 }
 
@@ -86,6 +87,7 @@ impl Host {
         };
         Ok(HostData {
             game: self.persistence.game_name.into(),
+            mode: self.persistence.mode.map(Into::into),
             level: Some(self.levels.rotation.bookmark()),
             match_start_tick: self.levels.start_tick,
             rotates: self.config.rotates(),

@@ -15,6 +15,8 @@ const PREAMBLE: &[u8] = b"fchost\x01";
 #[serde(default)]
 pub struct HostData {
     pub game: String,
+    /// `None` is the game's default.
+    pub mode: Option<String>,
     pub level: Option<Bookmark>,
     pub match_start_tick: u64,
     /// The server was set up to rotate, so its world was not meant to last.

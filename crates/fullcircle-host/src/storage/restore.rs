@@ -41,6 +41,14 @@ impl<'a> Found<'a> {
         }
         let mut data = HostData::read(save.game_data()).unwrap_or_default();
         let is_ours = data.game == game.name();
+        if is_ours && data.mode.as_deref() != game.mode() {
+            let mode = data.mode.as_deref().or(game.default_mode()).unwrap_or_default();
+            return Err(HostError::Invalid(format!(
+                "{}: it was saved in the mode {mode:?}; give that --mode, or another --save. The file has not been \
+                 changed",
+                path.display()
+            )));
+        }
         if !is_ours {
             warn!(game = data.game, "another game wrote this save, so the rules start anew in its world");
             (data.game_data, data.json_rules, save) = (Vec::new(), None, save.without_triggers());

@@ -91,10 +91,11 @@ impl WorldFiles {
         self.gather(game, usual_level).map(|(def, ..)| def)
     }
 
-    /// The same with the game's other kinds, as a world.
+    /// The same with the game's other kinds and its dressing, as a world.
     pub fn load(&self, game: &Game) -> Result<LoadedWorld, HostError> {
         let (mut def, level_models, watch) = self.gather(game, None)?;
         add_missing(&mut def.definitions, game.kinds().iter().cloned());
+        game.dress(&mut def)?;
         let mut world = World::new(Setting::with_models(def, game.models().clone())?);
         if let Some(kind) = world.setting().kinds().first().filter(|kind| kind.seats().is_empty()) {
             let name = kind.name();

@@ -134,9 +134,25 @@ impl RacingLine {
     /// A place on the starting grid, which is staggered and lies behind the start. Slot 0 is the pole.
     pub fn grid(&self, level: &Level, kind: &Kind, slot: usize) -> Body {
         let along = -(slot as f64 + 1.0) * (2.0 * Size::of(kind).half_length + 3.0);
+        self.stand(level, kind, along, [0.2, 0.8][slot % 2])
+    }
+
+    /// A vehicle that stands on the road, and faces along it. `across` runs from 0 in the left lane to 1 in the right.
+    pub fn stand(&self, level: &Level, kind: &Kind, along: f64, across: f64) -> Body {
         let [left, right] = [-1.0, 1.0].map(|lane| self.waypoint(along, lane));
-        let place = left.mix(&right, [0.2, 0.8][slot % 2]);
+        let place = left.mix(&right, across);
         level.stand(kind, &Spawn::facing(place.at - level.origin(), place.ahead))
+    }
+
+    /// The middle of the road so many metres from the start, and the line's level direction there.
+    pub fn middle(&self, along: f64) -> (DVec3, DVec3) {
+        (self.road(along).0.at, self.waypoint(along, 0.0).ahead.with_y(0.0).normalize_or(DVec3::NEG_Z))
+    }
+
+    /// How many metres a place is outside the lanes along the road's edges there. Between them it is below zero.
+    pub fn beyond_lanes(&self, place: DVec3, along: f64) -> f64 {
+        let (middle, [left, _, right]) = self.road(along);
+        (left - middle.offset_of(place)).max(middle.offset_of(place) - right)
     }
 
     /// The numbers of the points before and after a distance, and the share of the way between them.
