@@ -64,6 +64,30 @@
 
 #define FC_START_PLANE 3
 
+// The `wind`.
+#define FC_SCHEDULED_WIND 0
+
+// The wetness: a `value` from 0 to 1.
+#define FC_SCHEDULED_WETNESS 1
+
+// Every vehicle and character is held where it is, unless `value` is 0. That is the start signal.
+#define FC_SCHEDULED_HOLD 2
+
+// The `value` of the game's own number `index`, from 0 to 15, which its models and zones read.
+#define FC_SCHEDULED_VALUE 3
+
+// The `tuning` of `entity`.
+#define FC_SCHEDULED_TUNING 4
+
+// The share of its drag and downforce that `entity` is spared: a `value` from 0 to 1.
+#define FC_SCHEDULED_SLIPSTREAM 5
+
+// Only `entity` is held, unless `value` is 0.
+#define FC_SCHEDULED_HOLD_ENTITY 6
+
+// The `value` of a `field` of `entity`, such as `boost.charge`.
+#define FC_SCHEDULED_FIELD 7
+
 // In the place of a piece of the level.
 #define FC_NO_PIECE 4294967295
 
@@ -106,6 +130,12 @@
 // The room that a model has for its constants, and again for its scratch.
 #define FC_MODEL_BYTES 1024
 
+// Adds to the field. The amount may be negative.
+#define FC_GIFT_ADD 0
+
+// Sets the field.
+#define FC_GIFT_SET 1
+
 // Up to 1,100 bytes. Send it once. It may be lost, repeated or reordered, and is better dropped than delayed.
 #define FC_PACKET_DATAGRAM 0
 
@@ -114,6 +144,33 @@
 
 // The connection is over, and the bytes say why. If one breaks, hand each side one of these yourself.
 #define FC_PACKET_CLOSE 2
+
+// The match as a whole. The `id` does not count.
+#define FC_OWNER_MATCH 0
+
+// The player who is the client `id`.
+#define FC_OWNER_PLAYER 1
+
+// The entity `id`.
+#define FC_OWNER_ENTITY 2
+
+// In an event, the property has been removed, or this client has left its audience.
+#define FC_PROPERTY_GONE 0
+
+// Its value is `integer`: 0 for false, and 1 for true.
+#define FC_PROPERTY_BOOL 1
+
+// Its value is `integer`.
+#define FC_PROPERTY_INT 2
+
+// Its value is `real`, which must be finite.
+#define FC_PROPERTY_REAL 3
+
+// Its value is `text`, of up to 1,024 bytes.
+#define FC_PROPERTY_TEXT 4
+
+// Its value is up to 1,024 `bytes`.
+#define FC_PROPERTY_BYTES 5
 
 // To get into, or change to, seat `index` of `entity`.
 #define FC_REQUEST_SIT 0
@@ -144,6 +201,9 @@
 
 // All but the clients that are listed. With none, that is everyone.
 #define FC_AUDIENCE_EXCEPT 1
+
+// Only the player whose property it is, or whoever sits in the entity or walks as it. The list does not count.
+#define FC_AUDIENCE_OWNER 2
 
 // A block of `extent`.
 #define FC_SHAPE_BOX 0
@@ -188,7 +248,7 @@ enum FcResult
   FC_ERROR_NOT_JOINED = -8,
   // A vehicle, a level or a model cannot work.
   FC_ERROR_DEFINITION = -9,
-  // A file or a save cannot be used.
+  // A file, a save, a recording or a ghost cannot be used.
   FC_ERROR_FILE = -10,
   // A socket or an identity cannot be made.
   FC_ERROR_NETWORK = -11,
@@ -230,6 +290,12 @@ enum FcClientEventSort
   // The server has begun a new match. Drop all that you drew: its ids mean nothing now. `FC_CLIENT_JOINED` follows
   // once the level has come.
   FC_CLIENT_LEVEL_CHANGING,
+  // A `property` has come, changed or gone. Those of entities go with no event when the level changes.
+  FC_CLIENT_PROPERTY_CHANGED,
+  // The server has added `kind`, so ask for the setting again.
+  FC_CLIENT_KIND_ADDED,
+  // `entity`, which may not be in the view, has become another `kind`.
+  FC_CLIENT_KIND_CHANGED,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -318,7 +384,8 @@ enum FcHappeningSort
  {
   // Two things met at over 1 m/s: all from `entity` to `piece`.
   FC_HAPPENING_IMPACT,
-  // A model emitted an event, such as `shot` or `jump`: `entity`, `part` and `name`.
+  // A model emitted an event, such as `shot` or `jump`: `entity`, `part` and `name`. For a pickup's `taken`, `other`
+  // took it, and `zone.entered` has its `zone`.
   FC_HAPPENING_EMITTED,
   // In a view, the one with this `id` was predicted and did not happen. Take away any mark that it left.
   FC_HAPPENING_WITHDRAWN,
@@ -477,6 +544,9 @@ typedef struct FcBuilderConfig {
   struct FcPoint level_origin;
 } FcBuilderConfig;
 
+// True unless it is 0. A struct that the library reads has this in the place of `bool`, which not every byte is.
+typedef uint8_t FcFlag;
+
 // What a patch of ground is made of.
 typedef struct FcSurface {
   uint32_t size;
@@ -489,6 +559,8 @@ typedef struct FcSurface {
   float roughness;
   // The distance between those bumps.
   float bump_spacing;
+  // Characters climb any steep face that is made of it.
+  FcFlag is_ladder;
 } FcSurface;
 
 // Triangles, solid from both sides. A level has up to 4 million.
@@ -572,9 +644,6 @@ typedef struct FcSeatKey {
   uint8_t bytes[16];
 } FcSeatKey;
 
-// True unless it is 0. A struct that the library reads has this in the place of `bool`, which not every byte is.
-typedef uint8_t FcFlag;
-
 // A client's settings. A member that is zero or null takes its default.
 typedef struct FcClientConfig {
   uint32_t size;
@@ -650,6 +719,28 @@ typedef struct FcBytes {
   size_t length;
 } FcBytes;
 
+// What a property belongs to. All zeros is the match.
+typedef struct FcOwner {
+  // One of the `FC_OWNER` sorts.
+  uint32_t sort;
+  uint64_t id;
+} FcOwner;
+
+// A named value that the physics never reads, such as a score. In one that you read, the name, the text and the bytes
+// last until you next read properties through the same handle.
+typedef struct FcProperty {
+  uint32_t size;
+  // One of the `FC_PROPERTY` sorts, which says which member has the value.
+  uint32_t sort;
+  struct FcOwner owner;
+  // From 1 to 64 bytes.
+  const char *name;
+  int64_t integer;
+  double real;
+  const char *text;
+  struct FcBytes bytes;
+} FcProperty;
+
 // Something that the game should act on. Text that does not count is null.
 typedef struct FcClientEvent {
   uint32_t size;
@@ -660,7 +751,50 @@ typedef struct FcClientEvent {
   const char *reason;
   struct FcBytes bytes;
   uint32_t tile;
+  uint64_t entity;
+  struct FcProperty property;
 } FcClientEvent;
+
+// One entity's run, such as a lap. It holds states, so it is drawn without being simulated, and touches nothing.
+typedef struct FcGhost {
+  uint64_t id;
+} FcGhost;
+
+// The one true world. In turn: hand it packets, poll its events, tick it until `FC_NONE`, and send its packets.
+typedef struct FcServer {
+  uint64_t id;
+} FcServer;
+
+// Text that ends in a zero. Any account, and any name of a kind, a part or a control, fits. Longer text is cut short.
+typedef char FcName[260];
+
+// The plain facts of a ghost.
+typedef struct FcGhostInfo {
+  uint32_t size;
+  // From its start to its last frame.
+  double seconds;
+  // Its kind's name, or empty if nothing has been captured.
+  FcName kind;
+} FcGhostInfo;
+
+// One simulated thing.
+typedef struct FcEntity {
+  uint32_t size;
+  FcTier tier;
+  // No id is ever used again.
+  uint64_t id;
+  // What it rides on, or what holds it by a hitch or a lashing, or 0.
+  uint64_t carrier;
+  // What fired it, or 0.
+  uint64_t maker;
+  // The moment that this is for. In a view it is seldom whole.
+  double tick;
+  struct FcBody body;
+  // From 0, as new, to 1, wrecked.
+  float damage;
+  uint16_t kind;
+  bool is_asleep;
+} FcEntity;
 
 // An entity's dials. What its sort does not have is zero. For one that is only watched they are coarse.
 typedef struct FcSignals {
@@ -699,6 +833,18 @@ typedef struct FcSignals {
   bool is_swimming;
   // A character has been knocked down, or is dead.
   bool is_down;
+  bool is_crouching;
+  bool is_on_ladder;
+  // A character is pulling itself on to a ledge.
+  bool is_mantling;
+  // A character has fallen dead. Its body's rotation shows how it lies, so do not tilt it yourself.
+  bool is_fallen;
+  // A pickup is waiting to be taken. Otherwise, do not draw it.
+  bool is_there;
+  // The number of the zone whose boost is lasting, or -1.
+  int32_t boosted_by;
+  // Of those who sit in a vehicle. It is 0 for one that is only watched.
+  float occupants_mass;
 } FcSignals;
 
 // One wheel.
@@ -721,6 +867,105 @@ typedef struct FcWheel {
   // Of its tyre, from 0 to 1.
   float wear;
 } FcWheel;
+
+// A recording, and how to play it. Give `path` or `bytes`. Any other member that is zero takes its default.
+typedef struct FcPlaybackConfig {
+  uint32_t size;
+  // The threads that step the world, counting the caller's: up to 256. Default 1.
+  uint32_t threads;
+  // A file, which is kept open and read as it plays.
+  const char *path;
+  // A whole recording, of up to 1 GiB. It is copied.
+  struct FcBytes bytes;
+  // Every custom model that the match used.
+  struct FcModels models;
+  // The most ticks that one update steps. A speed that needs more is not reached. Default 16.
+  uint32_t tick_budget;
+} FcPlaybackConfig;
+
+// A recording that is being watched. Once a frame: update it, poll its client's events, and draw its client.
+typedef struct FcPlayback {
+  uint64_t id;
+} FcPlayback;
+
+// How a playback stands.
+typedef struct FcPlaybackStatus {
+  uint32_t size;
+  // Of the match. With any other than this library's, only the keyframes are exact.
+  uint32_t physics_version;
+  uint64_t first_tick;
+  uint64_t last_tick;
+  // The moment that is drawn, in ticks.
+  double position;
+  double speed;
+  bool is_paused;
+  // It stays there until a seek.
+  bool is_at_end;
+  // The file was not cut short.
+  bool is_complete;
+  // A tick that it has stepped did not come out as it was recorded.
+  bool has_mismatch;
+} FcPlaybackStatus;
+
+// How the air moves.
+typedef struct FcWind {
+  // Its mean.
+  float speed;
+  // Where it is going, in radians left of -Z.
+  float heading;
+  // The most that a gust adds to its speed, or takes away.
+  float gust_speed;
+  // The size of a gust, or 0 for 60 m.
+  float gust_length;
+} FcWind;
+
+// What the step reads that is the same for every entity.
+typedef struct FcConditions {
+  uint32_t size;
+  struct FcWind wind;
+  // From 0 to 1. A surface that has a wetness of its own keeps that.
+  float wetness;
+  // The game's own.
+  float values[16];
+  // Everyone waits for the start signal.
+  bool is_held;
+} FcConditions;
+
+// Multipliers on what a definition gives. No change is `{1, 1, 1, 1, 1}`.
+typedef struct FcScales {
+  // Of the engine's torque, or of a character's pace: 0 to 4.
+  float power;
+  // Of the tyres: 1/64 to 4.
+  float grip;
+  // Of the body, in air: 0 to 16.
+  float drag;
+  // Of the angle that the driver asks for: 0 to 2.
+  float steering;
+  // Of the foot brake: 0 to 4.
+  float braking;
+} FcScales;
+
+// An upgrade or a handicap for one vehicle or character. Read it back as fields, such as `tuning.grip`.
+typedef struct FcTuning {
+  struct FcScales scales;
+  // Mass that is spread through a vehicle's body, up to 1,000 tonnes.
+  float ballast;
+} FcTuning;
+
+// A change to something that the step reads. It stays until it is changed again.
+typedef struct FcScheduled {
+  uint32_t size;
+  // One of the `FC_SCHEDULED` sorts, which says which other members count.
+  uint32_t sort;
+  uint64_t entity;
+  double value;
+  const char *field;
+  struct FcWind wind;
+  struct FcTuning tuning;
+  uint8_t index;
+  // From `fc_client_coming`: the time until the player reaches it.
+  double seconds;
+} FcScheduled;
 
 // What a driver feels. It is the mean over one tick.
 typedef struct FcForces {
@@ -815,9 +1060,6 @@ typedef struct FcClientStatus {
   struct FcCorrections corrections;
 } FcClientStatus;
 
-// Text that ends in a zero. Any account, and any name of a kind, a part or a control, fits. Longer text is cut short.
-typedef char FcName[260];
-
 // A replay that changed the player's own entity.
 typedef struct FcCorrection {
   uint32_t size;
@@ -832,25 +1074,6 @@ typedef struct FcCorrection {
   // Such as `late_input`.
   FcName cause;
 } FcCorrection;
-
-// One simulated thing.
-typedef struct FcEntity {
-  uint32_t size;
-  FcTier tier;
-  // No id is ever used again.
-  uint64_t id;
-  // What it rides on, or what holds it by a hitch or a lashing, or 0.
-  uint64_t carrier;
-  // What fired it, or 0.
-  uint64_t maker;
-  // The moment that this is for. In a view it is seldom whole.
-  double tick;
-  struct FcBody body;
-  // From 0, as new, to 1, wrecked.
-  float damage;
-  uint16_t kind;
-  bool is_asleep;
-} FcEntity;
 
 // A player who has a seat.
 typedef struct FcSeated {
@@ -896,6 +1119,8 @@ typedef struct FcHappening {
   int32_t part;
   uint16_t kind;
   FcName name;
+  // The zone's number, or -1.
+  int64_t zone;
 } FcHappening;
 
 // How a camera chases an entity. A member that is zero takes its default.
@@ -1108,7 +1333,42 @@ typedef struct FcModelCall {
   bool is_wreck;
   // False as each tick begins. Set it if nothing is going on that should keep the body awake.
   FcFlag is_settled;
+  // It waits for a start signal.
+  bool is_held;
+  // The tick's number.
+  uint64_t tick;
+  // The product of its tuning, its parts' scales and its zones'. The power is already in `engine_share`, and the drag
+  // has the slipstream in it.
+  struct FcScales scales;
+  // From 0 to 1: the share of its drag and downforce that it is spared.
+  float slipstream;
 } FcModelCall;
+
+// All that a part's `scale` is told. It can call no `fc_step` function.
+typedef struct FcScalesCall {
+  uint32_t size;
+  // Each is 1 until you change it.
+  struct FcScales scales;
+  void *user_data;
+  // What `setup` wrote.
+  const void *constants;
+  // One for each field, as the tick begins.
+  const double *state;
+  // One for each control.
+  const float *controls;
+} FcScalesCall;
+
+// All that a model's `hold` is told. It can call no `fc_step` function.
+typedef struct FcHoldCall {
+  uint32_t size;
+  void *user_data;
+  // What `setup` wrote.
+  const void *constants;
+  // One for each control: what the player asks for.
+  const float *asked;
+  // The safe ones, until you change them. They must keep it where it is.
+  float *controls;
+} FcHoldCall;
 
 // A behaviour that a vehicle file can name, for a part or for a whole vehicle.
 //
@@ -1137,7 +1397,21 @@ typedef struct FcModel {
   void (*strike)(struct FcModelCall *call);
   // Ends a tick: fires, does harm, or removes the entity.
   void (*end)(struct FcModelCall *call);
+  // For a part, before any model's `begin`: multiplies its vehicle's power, grip and so on for this tick.
+  void (*scale)(struct FcScalesCall *call);
+  // While it waits for a start signal: chooses the controls that it gets. Without this, it gets the safe ones.
+  void (*hold)(struct FcHoldCall *call);
 } FcModel;
+
+// An entity within a model's reach, as the tick began.
+typedef struct FcNeighbour {
+  uint32_t size;
+  uint16_t kind;
+  uint64_t entity;
+  struct FcBody body;
+  // From the model's centre of mass to its, in world axes. Prefer it to positions: it is as exact anywhere.
+  struct FcVec3 offset;
+} FcNeighbour;
 
 // What a probe or a ray met.
 typedef struct FcStepHit {
@@ -1247,11 +1521,6 @@ typedef struct FcListenerConfig {
 typedef struct FcListener {
   uint64_t id;
 } FcListener;
-
-// The one true world. In turn: hand it packets, poll its events, tick it until `FC_NONE`, and send its packets.
-typedef struct FcServer {
-  uint64_t id;
-} FcServer;
 
 // The server to connect to.
 typedef struct FcSocketConfig {
@@ -1429,6 +1698,40 @@ typedef struct FcSettingInfo {
   FcName level_name;
 } FcSettingInfo;
 
+// A region that acts on the vehicles, characters and loose objects in it. An effect whose members are zero is left out.
+typedef struct FcZone {
+  uint32_t size;
+  // What the game calls it. Several zones may share one.
+  FcName name;
+  // The region, whose own forward is -Z. Its `size` need not be set.
+  struct FcShape shape;
+  // How hard a boost pad pushes, whatever the mass.
+  float boost_acceleration;
+  // The speed beyond which that adds nothing.
+  float boost_speed;
+  // How long it goes on after the pad, up to 60 s.
+  float boost_seconds;
+  // Multiplies the power, grip and so on of what is in it.
+  struct FcScales scales;
+  // How hard it slows a body.
+  float slow_deceleration;
+  // The speed at which that leaves off.
+  float slow_speed;
+  // As a body enters, its speed this way is raised to this. It is in the zone's axes.
+  struct FcVec3 jump_velocity;
+  // One bit for each layer that it is in. Default 1.
+  uint32_t layers;
+  // One bit for each layer that it acts on. Default all.
+  uint32_t meets;
+  // The boost is the way that a vehicle faces or a loose object moves, and not the zone's forward.
+  FcFlag boosts_along_vehicle;
+  // The body gets just the jump's velocity, so that all land in the same place.
+  FcFlag is_jump_exact;
+  // It is there only while the game's value with the number `while_value`, from 0 to 15, is not zero.
+  FcFlag is_switched;
+  uint8_t while_value;
+} FcZone;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -1437,6 +1740,7 @@ extern "C" {
 FcResult fc_builder_set_atmosphere(struct FcBuilder builder, const struct FcAtmosphere *atmosphere);
 
 // The air at a point, for a windsock or an airspeed dial. `seconds` is a tick over the tick rate.
+// It has the level's own wind, and not one that was scheduled.
 FcResult fc_setting_air(struct FcSetting setting, struct FcPoint point, double seconds, struct FcAir *air);
 
 // Converts a body to one of the `FC_AXES`. A model that faces the engine's forward then faces the vehicle's.
@@ -1486,7 +1790,7 @@ FcResult fc_builder_add_preset(struct FcBuilder builder,
 FcResult fc_builder_load_kind(struct FcBuilder builder, const char *path);
 
 // Adds a kind from the text of a vehicle file, which can extend a preset but can refer to no other file. Characters,
-// proxies, movers and loose objects are written the same way.
+// proxies, movers, pickups and loose objects are written the same way.
 FcResult fc_builder_parse_kind(struct FcBuilder builder,
                                const char *name,
                                const char *toml);
@@ -1527,7 +1831,7 @@ FcResult fc_builder_set_wetness(struct FcBuilder builder,
                                 uint32_t surface,
                                 float wetness);
 
-// Has each new server start with a loose object of the kind with this name, asleep.
+// Has each new server start with a loose object or a pickup of the kind with this name, asleep.
 FcResult fc_builder_place_prop(struct FcBuilder builder,
                                const char *kind,
                                struct FcPoint position,
@@ -1579,7 +1883,8 @@ FcResult fc_client_disconnect(struct FcClient client,
 FcResult fc_client_disconnect_keeping_seat(struct FcClient client,
                                            const char *reason);
 
-// A new handle to the server's setting. Ask again after `FC_CLIENT_REDEFINED`, and after each `FC_CLIENT_JOINED`.
+// A new handle to the server's setting. Ask again after `FC_CLIENT_REDEFINED`, `FC_CLIENT_KIND_ADDED` and each
+// `FC_CLIENT_JOINED`.
 FcResult fc_client_setting(struct FcClient client,
                            struct FcSetting *setting);
 
@@ -1588,6 +1893,128 @@ FcResult fc_client_level(struct FcClient client, struct FcLevel *level);
 
 // The next thing that the game should know, or `FC_NONE`. Its text and bytes last until the next such call.
 FcResult fc_client_poll_event(struct FcClient client, struct FcClientEvent *event);
+
+// An empty ghost of an entity. Its time counts from `start_tick`, such as the tick at which a lap began.
+FcResult fc_ghost_create(uint64_t entity, uint64_t start_tick, struct FcGhost *ghost);
+
+// Ends a ghost.
+FcResult fc_ghost_destroy(struct FcGhost ghost);
+
+// Adds its entity's exact state. Call it after each tick.
+FcResult fc_ghost_capture_server(struct FcGhost ghost, struct FcServer server);
+
+// Adds its entity as a client draws it. Call it after each update.
+FcResult fc_ghost_capture_view(struct FcGhost ghost, struct FcClient client);
+
+// The bytes of its file. They last until this ghost is saved again or destroyed.
+FcResult fc_ghost_save(struct FcGhost ghost, struct FcBytes *bytes);
+
+// Makes a ghost from those bytes.
+FcResult fc_ghost_load(struct FcBytes bytes, struct FcGhost *ghost);
+
+// Its plain facts.
+FcResult fc_ghost_info(struct FcGhost ghost, struct FcGhostInfo *info);
+
+// The ghost so many seconds after its start, to draw in a client's match, which must have a kind of the same name. Past
+// either end it stays there. Its `id` is from its own match, so keep it apart from the live entities.
+FcResult fc_ghost_entity(struct FcGhost ghost,
+                         struct FcClient client,
+                         double seconds,
+                         struct FcEntity *entity);
+
+// Its dials at that time.
+FcResult fc_ghost_signals(struct FcGhost ghost,
+                          struct FcClient client,
+                          double seconds,
+                          struct FcSignals *signals);
+
+// Lists its wheels at that time. They stand on the level, and ignore the cars that it passes through.
+FcResult fc_ghost_wheels(struct FcGhost ghost,
+                         struct FcClient client,
+                         double seconds,
+                         struct FcWheel *items,
+                         size_t capacity,
+                         size_t *count);
+
+// One field of its state at that time.
+FcResult fc_ghost_field(struct FcGhost ghost,
+                        struct FcClient client,
+                        double seconds,
+                        const char *name,
+                        double *value);
+
+// Reads a recording through once, to check it and to find its keyframes. It starts at its first tick, playing.
+FcResult fc_playback_open(const struct FcPlaybackConfig *config,
+                          struct FcPlayback *playback);
+
+// Ends a playback, and its client.
+FcResult fc_playback_close(struct FcPlayback playback);
+
+// The client to draw it through. That works with the `fc_view` and `fc_ghost` functions, and gives the setting, the
+// level, events, properties, conditions, seats and forces. Whatever needs a connection gives `FC_ERROR_REFUSED`.
+FcResult fc_playback_client(struct FcPlayback playback,
+                            struct FcClient *client);
+
+// Plays on by the time since the last update. Call it in every frame, even while it is paused. If the file can no
+// longer be read, it gives `FC_ERROR_FILE` and pauses.
+FcResult fc_playback_update(struct FcPlayback playback,
+                            double now);
+
+// Holds the picture, or lets it go on.
+FcResult fc_playback_set_paused(struct FcPlayback playback, bool is_paused);
+
+// Plays at a multiple of real time, from 0 to 64.
+FcResult fc_playback_set_speed(struct FcPlayback playback, double speed);
+
+// Jumps to a tick, by stepping from the keyframe before it. It fires no happenings, so clear your marks and sounds.
+FcResult fc_playback_seek(struct FcPlayback playback,
+                          uint64_t tick);
+
+// Chooses the entity that `fc_view_own` gives whenever it exists, or with 0, none.
+FcResult fc_playback_follow(struct FcPlayback playback, uint64_t entity);
+
+// How it stands.
+FcResult fc_playback_status(struct FcPlayback playback, struct FcPlaybackStatus *status);
+
+// Lists the ticks that a seek reaches without stepping. Snap to these while a slider is being dragged.
+FcResult fc_playback_keyframes(struct FcPlayback playback, uint64_t *items, size_t capacity, size_t *count);
+
+// What a player called themselves, or `FC_NONE` if they have not joined by about this tick.
+FcResult fc_playback_player_name(struct FcPlayback playback, uint64_t client, FcName *name);
+
+// As `fc_server_hash`, for the first whole tick that is not before the picture.
+FcResult fc_playback_hash(struct FcPlayback playback, uint64_t *hash);
+
+// Makes a ghost of one entity's run, by stepping all its ticks. The playback stays where it is.
+FcResult fc_playback_ghost(struct FcPlayback playback,
+                           uint64_t entity,
+                           uint64_t first_tick,
+                           uint64_t last_tick,
+                           struct FcGhost *ghost);
+
+// One property as the server last sent it, or `FC_NONE`.
+FcResult fc_client_property(struct FcClient client,
+                            struct FcOwner owner,
+                            const char *name,
+                            struct FcProperty *property);
+
+// As `fc_server_properties`, for those that the client has been sent.
+FcResult fc_client_properties(struct FcClient client,
+                              const struct FcOwner *owner,
+                              const char *name,
+                              struct FcProperty *items,
+                              size_t capacity,
+                              size_t *count);
+
+// The weather, the start signal and the game's values, in the tick that the player is driving in.
+FcResult fc_client_conditions(struct FcClient client, struct FcConditions *conditions);
+
+// Lists the changes to those that are scheduled, in order. A countdown that is drawn from their `seconds` ends in the
+// frame in which this player's vehicle is let go.
+FcResult fc_client_coming(struct FcClient client,
+                          struct FcScheduled *items,
+                          size_t capacity,
+                          size_t *count);
 
 // An entity's dials.
 FcResult fc_view_signals(struct FcClient client, uint64_t entity, struct FcSignals *signals);
@@ -1637,6 +2064,17 @@ FcResult fc_view_entities(struct FcClient client,
 
 // One of them.
 FcResult fc_view_entity(struct FcClient client, uint64_t id, struct FcEntity *entity);
+
+// The vehicle that the client sits in, the character that it is, or what a playback follows. Otherwise `FC_NONE`.
+FcResult fc_view_own(struct FcClient client,
+                     struct FcEntity *entity);
+
+// Lists the zones that an entity is in. Of what is only watched, it knows them for what is driven.
+FcResult fc_view_zones(struct FcClient client,
+                       uint64_t entity,
+                       uint32_t *items,
+                       size_t capacity,
+                       size_t *count);
 
 // One field of an entity's state, such as `gun.yaw`. A watched entity has only its watched fields.
 FcResult fc_view_field(struct FcClient client, uint64_t entity, const char *name, double *value);
@@ -1814,6 +2252,45 @@ FcResult fc_models_destroy(struct FcModels models);
 // Adds a model, in the place of any that has its name. A set has up to 128.
 FcResult fc_models_add(struct FcModels models, const struct FcModel *model);
 
+// In `begin`: one of the game's 16 scheduled values. A change wakes nothing, so a model that waits must not be settled.
+FcResult fc_step_value(struct FcStep step,
+                       uint32_t index,
+                       float *value);
+
+// In `begin`: a field of its own entity as the tick began, by the number that `fc_setup_field` gave.
+FcResult fc_step_field(struct FcStep step, uint32_t field, double *value);
+
+// In `begin`: lists the zones that it is in for any part of this tick. There are at most four.
+FcResult fc_step_zones(struct FcStep step, uint32_t *items, size_t capacity, size_t *count);
+
+// In `begin`: whether one of those zones has this name.
+FcResult fc_step_is_in_zone(struct FcStep step, const char *name, bool *value);
+
+// In `begin`: lists the entities whose bounding boxes are within its `fc_setup_reach`, in the order of their ids. It
+// leaves out projectiles, and whatever its layers do not collide with.
+FcResult fc_step_nearby(struct FcStep step,
+                        struct FcNeighbour *items,
+                        size_t capacity,
+                        size_t *count);
+
+// In `begin`: a field of one of those as the tick began, or `FC_ERROR_NOT_FOUND` if its kind has none of that name.
+FcResult fc_step_neighbour_field(struct FcStep step,
+                                 uint64_t entity,
+                                 const char *name,
+                                 double *value);
+
+// In `end`: changes a field of an entity that `fc_step_nearby` listed in this tick, by one of the `FC_GIFT` sorts. The
+// result stays within the field's range. It gives `FC_NONE` if the entity has no such field that can be set, the
+// number is not finite, or this entity has given 64 times in this tick.
+FcResult fc_step_give(struct FcStep step,
+                      uint64_t entity,
+                      const char *name,
+                      uint32_t sort,
+                      double value);
+
+// In `end`: a field that `fc_step_give` could change, with this tick's gifts so far, or `FC_NONE`.
+FcResult fc_step_recipient_field(struct FcStep step, uint64_t entity, const char *name, double *value);
+
 // Whether a setting is given, for one that may be left out or for the end of a list.
 FcResult fc_setup_has(struct FcStep step, const char *name, bool *value);
 
@@ -1842,8 +2319,19 @@ FcResult fc_setup_probe(struct FcStep step,
                         float length,
                         uint32_t *value);
 
-// Lets the model cast rays within so many metres, up to 50. All that comes so near is stepped with it.
-FcResult fc_setup_reach(struct FcStep step, float metres);
+// Lets the model cast rays and list its neighbours within so many metres, up to 50. All that comes so near is stepped with it.
+FcResult fc_setup_reach(struct FcStep step,
+                        float metres);
+
+// Lets the model read any field of its entity, such as `gear` or `tank.level`, and gives the number to read it by. The
+// kind is refused if it turns out to have no such field.
+FcResult fc_setup_field(struct FcStep step,
+                        const char *name,
+                        uint32_t *value);
+
+// Gives a part the driver's own controls, so that it takes no room in the seat's input. It must declare the vehicle's
+// axes and buttons by name and in order, as `fc_kind_controls` lists them, but may stop after the last that it reads.
+FcResult fc_setup_share_controls(struct FcStep step);
 
 // Lets the model make entities of the kind with this name, and gives the number to make them by.
 FcResult fc_setup_product(struct FcStep step, const char *kind, uint32_t *value);
@@ -2068,6 +2556,19 @@ FcResult fc_server_redefine(struct FcServer server,
                             uint16_t kind,
                             const char *toml);
 
+// Adds a kind in mid-match, from the text of a vehicle file, and gives its number. Its name must be new, unless the
+// very same kind is there already. Ask for the server's setting again afterwards.
+FcResult fc_server_add_kind(struct FcServer server,
+                            const char *name,
+                            const char *toml,
+                            uint16_t *kind);
+
+// Makes one entity another kind. It keeps its id, its properties, its players and what of its state still fits. Every
+// client is then sent all that moves in its view afresh, so do not call this often.
+FcResult fc_server_change_kind(struct FcServer server,
+                               uint64_t entity,
+                               uint16_t kind);
+
 // The next thing that the game should know, or `FC_NONE`. Its text and bytes last until the next such call.
 FcResult fc_server_poll_event(struct FcServer server, struct FcServerEvent *event);
 
@@ -2194,6 +2695,13 @@ FcResult fc_server_entity(struct FcServer server, uint64_t id, struct FcEntity *
 // One field of an entity's state, in its unit.
 FcResult fc_server_field(struct FcServer server, uint64_t entity, const char *name, double *value);
 
+// Lists the zones that an entity was in during its last tick.
+FcResult fc_server_zones(struct FcServer server,
+                         uint64_t entity,
+                         uint32_t *items,
+                         size_t capacity,
+                         size_t *count);
+
 // Lists the joints that an entity holds.
 FcResult fc_server_joints(struct FcServer server,
                           uint64_t entity,
@@ -2264,6 +2772,59 @@ FcResult fc_server_wheel_forces(struct FcServer server,
                                 size_t capacity,
                                 size_t *count);
 
+// Sets a property, which reaches clients with the next tick, and late joiners too. A new one is for everyone, and one
+// that exists keeps its audience. It goes when its owner does. A server has up to 65,536.
+FcResult fc_server_set_property(struct FcServer server,
+                                const struct FcProperty *property);
+
+// The same, and says which clients are sent it, by one of the `FC_AUDIENCE` sorts.
+FcResult fc_server_set_property_for(struct FcServer server,
+                                    const struct FcProperty *property,
+                                    uint32_t sort,
+                                    const uint64_t *clients,
+                                    size_t count);
+
+// Removes a property with its audience, or gives `FC_NONE`.
+FcResult fc_server_remove_property(struct FcServer server, struct FcOwner owner, const char *name);
+
+// One property, or `FC_NONE`.
+FcResult fc_server_property(struct FcServer server,
+                            struct FcOwner owner,
+                            const char *name,
+                            struct FcProperty *property);
+
+// Lists the properties that have an owner and a name, whatever their audience. Either may be null, for any. The match's
+// come first, then players', then entities'.
+FcResult fc_server_properties(struct FcServer server,
+                              const struct FcOwner *owner,
+                              const char *name,
+                              struct FcProperty *items,
+                              size_t capacity,
+                              size_t *count);
+
+// Makes a change just before `tick` is stepped: from the next tick to an hour ahead. A client that hears of it in time
+// is not corrected. A second change of the same thing for the same tick takes the place of the first.
+FcResult fc_server_schedule(struct FcServer server,
+                            uint64_t tick,
+                            const struct FcScheduled *change);
+
+// How many ticks after the last one to schedule for, so that every player hears in time. Ask once in a tick.
+FcResult fc_server_schedule_lead(struct FcServer server, uint64_t *ticks);
+
+// The weather, the start signal and the game's values, as of the last tick.
+FcResult fc_server_conditions(struct FcServer server, struct FcConditions *conditions);
+
+// Tunes a vehicle or a character at once. Those who predict it are corrected, which scheduling it avoids.
+FcResult fc_server_set_tuning(struct FcServer server, uint64_t entity, struct FcTuning tuning);
+
+// Says whether every seated client predicts an entity at any distance, whatever its definition says. Up to 8 can be.
+FcResult fc_server_set_always_predicted(struct FcServer server,
+                                        uint64_t entity,
+                                        bool is_always);
+
+// Lists the entities that were always predicted in the last tick.
+FcResult fc_server_always_predicted(struct FcServer server, uint64_t *items, size_t capacity, size_t *count);
+
 // A whole save, with any bytes of the game's own. It lasts until this server's next save. Write it under another
 // name and then rename it, so that a crash leaves the last one.
 FcResult fc_server_save(struct FcServer server,
@@ -2305,6 +2866,21 @@ FcResult fc_setting_surfaces(struct FcSetting setting, FcName *items, size_t cap
 
 // Lists its level's blocks of water, without their waves. `fc_level_water` has the height of those.
 FcResult fc_setting_waters(struct FcSetting setting, struct FcWater *items, size_t capacity, size_t *count);
+
+// Adds a zone, and gives its number. A level has up to 4,096. Call it after loading a level, which brings its own.
+FcResult fc_builder_add_zone(struct FcBuilder builder,
+                             const struct FcZone *zone,
+                             uint32_t *number);
+
+// Lists every zone, in the order of their numbers. A hull's points last as long as this handle.
+FcResult fc_level_zones(struct FcLevel level, struct FcZone *items, size_t capacity, size_t *count);
+
+// Lists the triangles of a zone's shape, in the zone's own axes.
+FcResult fc_level_zone_triangles(struct FcLevel level,
+                                 uint32_t zone,
+                                 struct FcTriangle *items,
+                                 size_t capacity,
+                                 size_t *count);
 
 #ifdef __cplusplus
 }  // extern "C"

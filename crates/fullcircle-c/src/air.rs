@@ -31,6 +31,36 @@ pub struct FcAtmosphere {
 
 impl Tagged for FcAtmosphere {}
 
+/// How the air moves.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct FcWind {
+    /// Its mean.
+    pub speed: f32,
+    /// Where it is going, in radians left of -Z.
+    pub heading: f32,
+    /// The most that a gust adds to its speed, or takes away.
+    pub gust_speed: f32,
+    /// The size of a gust, or 0 for 60 m.
+    pub gust_length: f32,
+}
+
+impl From<FcWind> for WindDef {
+    fn from(given: FcWind) -> Self {
+        let heading_deg = given.heading.to_degrees() % 360.0;
+        let mut wind = def!(WindDef { speed_m_s: given.speed, heading_deg, gust_m_s: given.gust_speed });
+        unless_zero(&mut wind.gust_length_m, given.gust_length);
+        wind
+    }
+}
+
+impl From<WindDef> for FcWind {
+    fn from(wind: WindDef) -> Self {
+        let heading = wind.heading_deg.to_radians();
+        Self { speed: wind.speed_m_s, heading, gust_speed: wind.gust_m_s, gust_length: wind.gust_length_m }
+    }
+}
+
 /// The air at one place and time.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
@@ -59,12 +89,8 @@ pub unsafe extern "C" fn fc_builder_set_atmosphere(
     builder.change_level(|level| {
         let given = read_tagged(atmosphere, "atmosphere")?;
         let air = def!(AirDef { altitude_m: given.altitude, uniform: given.is_uniform != 0 });
-        let mut wind = def!(WindDef {
-            speed_m_s: given.wind_speed,
-            heading_deg: given.wind_heading.to_degrees() % 360.0,
-            gust_m_s: given.gust_speed,
-        });
-        unless_zero(&mut wind.gust_length_m, given.gust_length);
+        let FcAtmosphere { wind_speed: speed, wind_heading: heading, gust_speed, gust_length, .. } = given;
+        let wind = FcWind { speed, heading, gust_speed, gust_length }.into();
         Level::new(&def!(LevelDef { name: "alone".into(), surfaces: level.surfaces.clone(), air, wind }))?;
         (level.air, level.wind) = (air, wind);
         Ok(())
@@ -72,6 +98,7 @@ pub unsafe extern "C" fn fc_builder_set_atmosphere(
 }
 
 /// The air at a point, for a windsock or an airspeed dial. `seconds` is a tick over the tick rate.
+/// It has the level's own wind, and not one that was scheduled.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_setting_air(
     setting: FcSetting,

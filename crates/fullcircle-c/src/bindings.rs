@@ -48,7 +48,7 @@ fn the_csharp_declarations_are_current() {
         .csharp_dll_name_if("UNITY_IOS && !UNITY_EDITOR", "__Internal")
         .csharp_generate_const_filter(|name| name.starts_with("FC_"))
         .csharp_use_function_pointer(true)
-        .always_included_types(["FcModelCall", "FcSetupCall", "FcTyreCall"])
+        .always_included_types(["FcHoldCall", "FcModelCall", "FcScalesCall", "FcSetupCall", "FcTyreCall"])
         .generate_csharp_file(file.path())
         .unwrap();
     assert_holds("csharp/Fullcircle/Native.g.cs", &fs::read_to_string(file.path()).unwrap());

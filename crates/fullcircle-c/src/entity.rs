@@ -187,7 +187,8 @@ pub enum FcHappeningSort {
     /// Two things met at over 1 m/s: all from `entity` to `piece`.
     #[default]
     FcHappeningImpact,
-    /// A model emitted an event, such as `shot` or `jump`: `entity`, `part` and `name`.
+    /// A model emitted an event, such as `shot` or `jump`: `entity`, `part` and `name`. For a pickup's `taken`, `other`
+    /// took it, and `zone.entered` has its `zone`.
     FcHappeningEmitted,
     /// In a view, the one with this `id` was predicted and did not happen. Take away any mark that it left.
     FcHappeningWithdrawn,
@@ -220,6 +221,8 @@ pub struct FcHappening {
     pub part: i32,
     pub kind: u16,
     pub name: FcName,
+    /// The zone's number, or -1.
+    pub zone: i64,
 }
 
 impl Tagged for FcHappening {}
@@ -235,7 +238,7 @@ impl FcHappening {
     }
 
     pub fn of(sort: FcHappeningSort, entity: u64) -> Self {
-        Self { sort, entity, piece: FC_NO_PIECE, part: -1, ..Self::default() }
+        Self { sort, entity, piece: FC_NO_PIECE, part: -1, zone: -1, ..Self::default() }
     }
 }
 
@@ -258,6 +261,8 @@ impl From<&Emitted> for FcHappening {
         Self {
             part: emitted.part.map_or(-1, |part| part as i32),
             name: emitted.name.into(),
+            other: id_or_none(emitted.other),
+            zone: emitted.zone.map_or(-1, |zone| zone.0.into()),
             ..Self::of(FcHappeningSort::FcHappeningEmitted, emitted.entity.0)
         }
     }

@@ -5,9 +5,10 @@ use std::ffi::{CString, c_char};
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use fullcircle::recording::{GhostError, PlaybackError, RecordingError};
 use fullcircle::save::SaveError;
 use fullcircle::sim::{DefError, WorldError};
-use fullcircle::{Refusal, SendError, ServerError};
+use fullcircle::{PropertyError, Refusal, SendError, ServerError};
 use fullcircle_assets::FileError;
 use fullcircle_host::HostError;
 use fullcircle_quic::QuicError;
@@ -41,7 +42,7 @@ pub enum FcResult {
     FcErrorNotJoined = -8,
     /// A vehicle, a level or a model cannot work.
     FcErrorDefinition = -9,
-    /// A file or a save cannot be used.
+    /// A file, a save, a recording or a ghost cannot be used.
     FcErrorFile = -10,
     /// A socket or an identity cannot be made.
     FcErrorNetwork = -11,
@@ -130,6 +131,8 @@ impl From<ServerError> for Failure {
         match error {
             ServerError::World(error) => error.into(),
             ServerError::Send(error) => error.into(),
+            ServerError::Property(PropertyError::TooMany) => Self::new(FcResult::FcErrorRefused, error),
+            ServerError::Property(_) | ServerError::TooEarly(_) => Self::argument(error),
             ServerError::NoSuchClient(_) | ServerError::NoSuchTrigger(_) => {
                 Self::new(FcResult::FcErrorNotFound, error)
             }
@@ -173,6 +176,33 @@ impl From<FileError> for Failure {
 impl From<SaveError> for Failure {
     fn from(error: SaveError) -> Self {
         Self::new(FcResult::FcErrorFile, error)
+    }
+}
+
+impl From<RecordingError> for Failure {
+    fn from(error: RecordingError) -> Self {
+        Self::new(FcResult::FcErrorFile, error)
+    }
+}
+
+impl From<PlaybackError> for Failure {
+    fn from(error: PlaybackError) -> Self {
+        match error {
+            PlaybackError::Ghost(error) => error.into(),
+            PlaybackError::Recording(error) => error.into(),
+            _ => Self::argument(error),
+        }
+    }
+}
+
+impl From<GhostError> for Failure {
+    fn from(error: GhostError) -> Self {
+        let code = match error {
+            GhostError::NoSuchEntity(_) | GhostError::UnknownKind(_) => FcResult::FcErrorNotFound,
+            GhostError::NotAGhost | GhostError::TooNew(_) | GhostError::Corrupt(_) => FcResult::FcErrorFile,
+            _ => FcResult::FcErrorRefused,
+        };
+        Self::new(code, error)
     }
 }
 

@@ -1,10 +1,12 @@
 //! The static world: asking about it, and drawing it.
 
+use std::sync::Arc;
+
 use fullcircle::sim::level::{GroundPatch, Level, Spawn, SurfaceId};
 use fullcircle::sim::{DVec3, Vec3};
 
 use crate::entity::kind_of;
-use crate::error::{Failure, FcResult, guard};
+use crate::error::{Failure, FcResult, Outcome, guard};
 use crate::handles::Registry;
 use crate::maths::{FcBody, FcPoint, FcVec3};
 use crate::memory::{List, Out, Tagged, read_tagged};
@@ -24,6 +26,10 @@ pub struct FcLevel {
 impl FcLevel {
     pub fn new(level: &Level) -> Self {
         Self { id: LEVELS.add(level.clone()) }
+    }
+
+    pub fn get(self) -> Outcome<Arc<Level>> {
+        LEVELS.get(self.id)
     }
 }
 
@@ -65,7 +71,7 @@ pub extern "C" fn fc_level_destroy(level: FcLevel) -> FcResult {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_level_info(level: FcLevel, info: *mut FcLevelInfo) -> FcResult {
     guard(|| {
-        let level = LEVELS.get(level.id)?;
+        let level = level.get()?;
         let (revision, tile_count) = (level.revision() as u32, level.tile_count() as u32);
         Out::tagged(info, "info")?.put(FcLevelInfo { size: 0, revision, tile_count })
     })
@@ -75,7 +81,7 @@ pub unsafe extern "C" fn fc_level_info(level: FcLevel, info: *mut FcLevelInfo) -
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_level_floor(level: FcLevel, height: *mut f64) -> FcResult {
     guard(|| {
-        let (level, height) = (LEVELS.get(level.id)?, Out::new(height, "height")?);
+        let (level, height) = (level.get()?, Out::new(height, "height")?);
         height.put(level.floor().ok_or(Failure::NONE)?)
     })
 }
@@ -88,7 +94,7 @@ pub unsafe extern "C" fn fc_level_cast_ray(
     hit: *mut FcRayHit,
 ) -> FcResult {
     guard(|| {
-        let (level, hit) = (LEVELS.get(level.id)?, Out::tagged(hit, "hit")?);
+        let (level, hit) = (level.get()?, Out::tagged(hit, "hit")?);
         hit.put(FcRayHit::of(level.cast_ray(&read_tagged(ray, "ray")?.ray()?))?)
     })
 }
@@ -103,7 +109,7 @@ pub unsafe extern "C" fn fc_level_ground(
 ) -> FcResult {
     guard(|| {
         let (ground, depth) = (Out::tagged(ground, "ground")?, finite(depth, "depth")?.clamp(0.0, 20_000.0));
-        let found = LEVELS.get(level.id)?.ground_below(point.checked()?, depth).ok_or(Failure::NONE)?;
+        let found = level.get()?.ground_below(point.checked()?, depth).ok_or(Failure::NONE)?;
         ground.put(FcGround {
             surface: found.surface.0.into(),
             position: found.position.into(),
@@ -123,7 +129,7 @@ pub unsafe extern "C" fn fc_level_water(
 ) -> FcResult {
     guard(|| {
         let (water, _) = (Out::tagged(water, "water")?, time(seconds, "seconds")?);
-        let found = LEVELS.get(level.id)?.water_at(point.checked()?, seconds).ok_or(Failure::NONE)?;
+        let found = level.get()?.water_at(point.checked()?, seconds).ok_or(Failure::NONE)?;
         let position = FcPoint { y: found.height, ..point };
         water.put(FcGround { position, velocity: found.velocity.into(), ..FcGround::default() })
     })
@@ -140,7 +146,7 @@ pub unsafe extern "C" fn fc_level_stand(
     body: *mut FcBody,
 ) -> FcResult {
     guard(|| {
-        let (level, setting) = (LEVELS.get(level.id)?, setting.get()?);
+        let (level, setting) = (level.get()?, setting.get()?);
         let spawn = spawn_at(point.checked()? - level.origin(), finite(heading, "heading")?);
         Out::new(body, "body")?.put(level.stand(kind_of(&setting, kind)?, &spawn).into())
     })
@@ -161,8 +167,7 @@ pub unsafe extern "C" fn fc_level_new_tiles(
     count: *mut usize,
 ) -> FcResult {
     guard(|| {
-        let (level, older) =
-            (LEVELS.get(level.id)?, (older.id != 0).then(|| LEVELS.get(older.id)).transpose()?);
+        let (level, older) = (level.get()?, (older.id != 0).then(|| older.get()).transpose()?);
         let is_new = |tile: usize| {
             older.as_ref().is_none_or(|older| !older.has_tile(tile) || level.tile_may_differ(older, tile))
         };
@@ -183,7 +188,7 @@ pub unsafe extern "C" fn fc_level_triangles(
 ) -> FcResult {
     guard(|| {
         let (anchor, list) = (Out::new(anchor, "anchor")?, List::tagged(items, capacity, count)?);
-        let scenery = LEVELS.get(level.id)?.scenery(tile as usize);
+        let scenery = level.get()?.scenery(tile as usize);
         let scenery = scenery.ok_or_else(|| Failure::not_found(format_args!("tile {tile} here")))?;
         let faces = scenery
             .faces

@@ -93,6 +93,13 @@ impl FcName {
     pub fn holds(text: &str) -> bool {
         text.len() < size_of::<Self>()
     }
+
+    pub fn text(&self, name: &str) -> Outcome<String> {
+        let bytes = self.0.map(|letter| letter as u8);
+        let text = CStr::from_bytes_until_nul(&bytes).ok().and_then(|text| text.to_str().ok());
+        text.map(Into::into)
+            .ok_or_else(|| Failure::argument(format_args!("`{name}` is not UTF-8 that ends in a zero")))
+    }
 }
 
 impl Default for FcName {
@@ -123,14 +130,20 @@ pub struct FcBytes {
 /// Owns the bytes and text that a call has given the caller pointers to.
 #[derive(Default)]
 pub struct OutBuffer {
-    bytes: Vec<u8>,
+    bytes: Vec<Vec<u8>>,
     texts: Vec<CString>,
 }
 
 impl OutBuffer {
+    /// They take the place of any earlier bytes.
     pub fn bytes(&mut self, bytes: Vec<u8>) -> FcBytes {
-        self.bytes = bytes;
-        FcBytes { data: self.bytes.as_ptr(), length: self.bytes.len() }
+        self.bytes.clear();
+        self.more_bytes(bytes)
+    }
+
+    pub fn more_bytes(&mut self, bytes: Vec<u8>) -> FcBytes {
+        let kept = self.bytes.push_mut(bytes);
+        FcBytes { data: kept.as_ptr(), length: kept.len() }
     }
 
     /// `None` is null.

@@ -1,6 +1,6 @@
 //! Shapes, rays and what they meet.
 
-use fullcircle::sim::{Ray, RayHit, Shape, Solid, Vec3, Volume};
+use fullcircle::sim::{DVec3, Quat, Ray, RayHit, Shape, Solid, Vec3, Volume};
 
 use crate::entity::{FC_NO_PIECE, id_or_none, piece_or_none};
 use crate::error::{Failure, Outcome};
@@ -52,6 +52,32 @@ impl FcShape {
             }
             sort => return Err(Failure::choice(sort, "FC_SHAPE")),
         })
+    }
+
+    /// A hull's points stay where they are in `shape`.
+    pub fn export(shape: &Shape, position: DVec3, rotation: Quat) -> Self {
+        let size = size_of::<Self>() as u32;
+        let of = |sort| Self {
+            size,
+            sort,
+            position: position.into(),
+            rotation: rotation.into(),
+            ..Self::default()
+        };
+        match *shape {
+            Shape::Box { size_m } => Self { extent: Vec3::from(size_m).into(), ..of(FC_SHAPE_BOX) },
+            Shape::Sphere { radius_m: radius } => Self { radius, ..of(FC_SHAPE_SPHERE) },
+            Shape::Capsule { radius_m: radius, length_m: length } => {
+                Self { radius, length, ..of(FC_SHAPE_CAPSULE) }
+            }
+            Shape::Cylinder { radius_m: radius, length_m: length } => {
+                Self { radius, length, ..of(FC_SHAPE_CYLINDER) }
+            }
+            Shape::Hull { ref points_m } => {
+                Self { points: points_m.as_ptr().cast(), point_count: points_m.len(), ..of(FC_SHAPE_HULL) }
+            }
+            _ => of(FC_SHAPE_HULL),
+        }
     }
 
     pub unsafe fn volume(&self) -> Outcome<Volume> {

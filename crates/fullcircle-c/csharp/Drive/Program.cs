@@ -9,7 +9,7 @@ try
 {
     switch (args)
     {
-        case ["offline"]: return Offline.Play() ? 0 : 1;
+        case ["offline"]: return Offline.Play() && OwnRules.Play() ? 0 : 1;
         case ["host", var file, var token]: return Hosted.Play(file, token) ? 0 : 1;
         case [var address, var text, .. var rest] when double.TryParse(text, out var seconds):
             return Join(address, seconds, rest.FirstOrDefault()) ? 0 : 1;

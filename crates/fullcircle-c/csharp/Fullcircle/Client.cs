@@ -6,21 +6,13 @@ using static Fullcircle.Interop;
 
 namespace Fullcircle
 {
-    /// <summary>An event, with its text and bytes copied. <c>Raw</c> has its numbers, and pointers that last only until the next poll.</summary>
-    public sealed record ClientEvent(FcClientEventSort Sort, string? Reason, byte[] Bytes, FcClientEvent Raw);
-
     /// <summary>One player's connection. Each span that it gives lasts until the next of its sort.</summary>
-    public sealed unsafe class Client : IDisposable
+    public sealed unsafe class Client : ViewSource, IDisposable
     {
-        private readonly Buffer<FcEntity> entities = new();
-        private readonly Buffer<FcWheelForces> wheelForces = new();
-        private readonly Buffer<FcWheel> wheels = new();
-        private readonly Buffer<FcHappening> happenings = new();
+        private readonly Buffer<FcScheduled> coming = new();
         private readonly Dictionary<string, byte[]> controlNames = new();
         private FcInput input;
         private FcSeat inputsSeat;
-
-        public FcClient Handle { get; }
 
         public Client(double now, string? name = null, string? vehicle = null, string? token = null, FcClientConfig config = default)
         {
@@ -76,41 +68,9 @@ namespace Fullcircle
             Api.fc_client_update(Handle, now, input).Check();
         }
 
-        public ClientEvent? PollEvent()
-        {
-            var raw = Sized<FcClientEvent>();
-            return Api.fc_client_poll_event(Handle, &raw).Check() ? new(raw.sort, Text(raw.reason), raw.bytes.ToArray(), raw) : null;
-        }
-
-        public ReadOnlySpan<FcEntity> Entities(bool onlyMoving = false) => entities.Fill(Handle, onlyMoving ? 1UL : 0,
-            static (client, flag, items, room, count) => Api.fc_view_entities(client, flag != 0, items, room, count));
-
-        public ReadOnlySpan<FcWheel> Wheels(ulong entity) => wheels.Fill(Handle, entity,
-            static (client, id, items, room, count) => Api.fc_view_wheels(client, id, items, room, count));
-
-        /// <summary>Impacts, shots and the like, each in one frame only.</summary>
-        public ReadOnlySpan<FcHappening> Happenings() => happenings.Fill(Handle, 0,
-            static (client, _, items, room, count) => Api.fc_view_happenings(client, items, room, count));
-
-        public FcSignals Signals(ulong entity)
-        {
-            var signals = Sized<FcSignals>();
-            Api.fc_view_signals(Handle, entity, &signals).Check();
-            return signals;
-        }
-
-        /// <summary>Starts or stops measuring the forces on an entity's wheels.</summary>
-        public void RequestTelemetry(ulong entity, bool isWanted = true) => Api.fc_client_request_telemetry(Handle, entity, isWanted).Check();
-
-        /// <summary>The steering torque, or null if nothing was measured.</summary>
-        public FcForces? Forces(ulong entity)
-        {
-            var forces = Sized<FcForces>();
-            return Api.fc_client_forces(Handle, entity, &forces).Check() ? forces : null;
-        }
-
-        public ReadOnlySpan<FcWheelForces> WheelForces(ulong entity) => wheelForces.Fill(Handle, entity,
-            static (client, id, items, room, count) => Api.fc_client_wheel_forces(client, id, items, room, count));
+        /// <summary>The scheduled changes to the conditions, each with the seconds until this player reaches it.</summary>
+        public ReadOnlySpan<FcScheduled> Coming() => coming.Fill(Handle, 0,
+            static (client, _, items, room, count) => Api.fc_client_coming(client, items, room, count));
 
         /// <summary>For tools: its own entity at a recent tick.</summary>
         public FcEntity? Predicted(ulong tick)

@@ -75,6 +75,38 @@ namespace Fullcircle.Native
         public const uint FC_START_HELICOPTER = 2;
         public const uint FC_START_PLANE = 3;
         /// <summary>
+        ///  The `wind`.
+        /// </summary>
+        public const uint FC_SCHEDULED_WIND = 0;
+        /// <summary>
+        ///  The wetness: a `value` from 0 to 1.
+        /// </summary>
+        public const uint FC_SCHEDULED_WETNESS = 1;
+        /// <summary>
+        ///  Every vehicle and character is held where it is, unless `value` is 0. That is the start signal.
+        /// </summary>
+        public const uint FC_SCHEDULED_HOLD = 2;
+        /// <summary>
+        ///  The `value` of the game's own number `index`, from 0 to 15, which its models and zones read.
+        /// </summary>
+        public const uint FC_SCHEDULED_VALUE = 3;
+        /// <summary>
+        ///  The `tuning` of `entity`.
+        /// </summary>
+        public const uint FC_SCHEDULED_TUNING = 4;
+        /// <summary>
+        ///  The share of its drag and downforce that `entity` is spared: a `value` from 0 to 1.
+        /// </summary>
+        public const uint FC_SCHEDULED_SLIPSTREAM = 5;
+        /// <summary>
+        ///  Only `entity` is held, unless `value` is 0.
+        /// </summary>
+        public const uint FC_SCHEDULED_HOLD_ENTITY = 6;
+        /// <summary>
+        ///  The `value` of a `field` of `entity`, such as `boost.charge`.
+        /// </summary>
+        public const uint FC_SCHEDULED_FIELD = 7;
+        /// <summary>
         ///  In the place of a piece of the level.
         /// </summary>
         public const uint FC_NO_PIECE = 4294967295;
@@ -131,6 +163,14 @@ namespace Fullcircle.Native
         /// </summary>
         public const nuint FC_MODEL_BYTES = 1024;
         /// <summary>
+        ///  Adds to the field. The amount may be negative.
+        /// </summary>
+        public const uint FC_GIFT_ADD = 0;
+        /// <summary>
+        ///  Sets the field.
+        /// </summary>
+        public const uint FC_GIFT_SET = 1;
+        /// <summary>
         ///  Up to 1,100 bytes. Send it once. It may be lost, repeated or reordered, and is better dropped than delayed.
         /// </summary>
         public const uint FC_PACKET_DATAGRAM = 0;
@@ -142,6 +182,42 @@ namespace Fullcircle.Native
         ///  The connection is over, and the bytes say why. If one breaks, hand each side one of these yourself.
         /// </summary>
         public const uint FC_PACKET_CLOSE = 2;
+        /// <summary>
+        ///  The match as a whole. The `id` does not count.
+        /// </summary>
+        public const uint FC_OWNER_MATCH = 0;
+        /// <summary>
+        ///  The player who is the client `id`.
+        /// </summary>
+        public const uint FC_OWNER_PLAYER = 1;
+        /// <summary>
+        ///  The entity `id`.
+        /// </summary>
+        public const uint FC_OWNER_ENTITY = 2;
+        /// <summary>
+        ///  In an event, the property has been removed, or this client has left its audience.
+        /// </summary>
+        public const uint FC_PROPERTY_GONE = 0;
+        /// <summary>
+        ///  Its value is `integer`: 0 for false, and 1 for true.
+        /// </summary>
+        public const uint FC_PROPERTY_BOOL = 1;
+        /// <summary>
+        ///  Its value is `integer`.
+        /// </summary>
+        public const uint FC_PROPERTY_INT = 2;
+        /// <summary>
+        ///  Its value is `real`, which must be finite.
+        /// </summary>
+        public const uint FC_PROPERTY_REAL = 3;
+        /// <summary>
+        ///  Its value is `text`, of up to 1,024 bytes.
+        /// </summary>
+        public const uint FC_PROPERTY_TEXT = 4;
+        /// <summary>
+        ///  Its value is up to 1,024 `bytes`.
+        /// </summary>
+        public const uint FC_PROPERTY_BYTES = 5;
         /// <summary>
         ///  To get into, or change to, seat `index` of `entity`.
         /// </summary>
@@ -179,6 +255,10 @@ namespace Fullcircle.Native
         /// </summary>
         public const uint FC_AUDIENCE_EXCEPT = 1;
         /// <summary>
+        ///  Only the player whose property it is, or whoever sits in the entity or walks as it. The list does not count.
+        /// </summary>
+        public const uint FC_AUDIENCE_OWNER = 2;
+        /// <summary>
         ///  A block of `extent`.
         /// </summary>
         public const uint FC_SHAPE_BOX = 0;
@@ -210,6 +290,7 @@ namespace Fullcircle.Native
 
         /// <summary>
         ///  The air at a point, for a windsock or an airspeed dial. `seconds` is a tick over the tick rate.
+        ///  It has the level's own wind, and not one that was scheduled.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_setting_air", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_setting_air(FcSetting setting, FcPoint point, double seconds, FcAir* air);
@@ -307,7 +388,7 @@ namespace Fullcircle.Native
         public static extern FcResult fc_builder_set_wetness(FcBuilder builder, uint surface, float wetness);
 
         /// <summary>
-        ///  Has each new server start with a loose object of the kind with this name, asleep.
+        ///  Has each new server start with a loose object or a pickup of the kind with this name, asleep.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_builder_place_prop", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_builder_place_prop(FcBuilder builder, byte* kind, FcPoint position, FcQuat rotation);
@@ -358,7 +439,7 @@ namespace Fullcircle.Native
 
         /// <summary>
         ///  Adds a kind from the text of a vehicle file, which can extend a preset but can refer to no other file. Characters,
-        ///  proxies, movers and loose objects are written the same way.
+        ///  proxies, movers, pickups and loose objects are written the same way.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_builder_parse_kind", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_builder_parse_kind(FcBuilder builder, byte* name, byte* toml);
@@ -374,6 +455,73 @@ namespace Fullcircle.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_client_poll_event", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_client_poll_event(FcClient client, FcClientEvent* @event);
+
+        /// <summary>
+        ///  An empty ghost of an entity. Its time counts from `start_tick`, such as the tick at which a lap began.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_ghost_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_ghost_create(ulong entity, ulong start_tick, FcGhost* ghost);
+
+        /// <summary>
+        ///  Ends a ghost.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_ghost_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_ghost_destroy(FcGhost ghost);
+
+        /// <summary>
+        ///  Adds its entity's exact state. Call it after each tick.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_ghost_capture_server", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_ghost_capture_server(FcGhost ghost, FcServer server);
+
+        /// <summary>
+        ///  Adds its entity as a client draws it. Call it after each update.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_ghost_capture_view", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_ghost_capture_view(FcGhost ghost, FcClient client);
+
+        /// <summary>
+        ///  The bytes of its file. They last until this ghost is saved again or destroyed.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_ghost_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_ghost_save(FcGhost ghost, FcBytes* bytes);
+
+        /// <summary>
+        ///  Makes a ghost from those bytes.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_ghost_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_ghost_load(FcBytes bytes, FcGhost* ghost);
+
+        /// <summary>
+        ///  Its plain facts.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_ghost_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_ghost_info(FcGhost ghost, FcGhostInfo* info);
+
+        /// <summary>
+        ///  The ghost so many seconds after its start, to draw in a client's match, which must have a kind of the same name. Past
+        ///  either end it stays there. Its `id` is from its own match, so keep it apart from the live entities.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_ghost_entity", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_ghost_entity(FcGhost ghost, FcClient client, double seconds, FcEntity* entity);
+
+        /// <summary>
+        ///  Its dials at that time.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_ghost_signals", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_ghost_signals(FcGhost ghost, FcClient client, double seconds, FcSignals* signals);
+
+        /// <summary>
+        ///  Lists its wheels at that time. They stand on the level, and ignore the cars that it passes through.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_ghost_wheels", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_ghost_wheels(FcGhost ghost, FcClient client, double seconds, FcWheel* items, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  One field of its state at that time.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_ghost_field", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_ghost_field(FcGhost ghost, FcClient client, double seconds, byte* name, double* value);
 
         /// <summary>
         ///  Starts to join. The level and the kinds will come from the server.
@@ -449,7 +597,8 @@ namespace Fullcircle.Native
         public static extern FcResult fc_client_disconnect_keeping_seat(FcClient client, byte* reason);
 
         /// <summary>
-        ///  A new handle to the server's setting. Ask again after `FC_CLIENT_REDEFINED`, and after each `FC_CLIENT_JOINED`.
+        ///  A new handle to the server's setting. Ask again after `FC_CLIENT_REDEFINED`, `FC_CLIENT_KIND_ADDED` and each
+        ///  `FC_CLIENT_JOINED`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_client_setting", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_client_setting(FcClient client, FcSetting* setting);
@@ -459,6 +608,111 @@ namespace Fullcircle.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_client_level", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_client_level(FcClient client, FcLevel* level);
+
+        /// <summary>
+        ///  Reads a recording through once, to check it and to find its keyframes. It starts at its first tick, playing.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_playback_open", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_playback_open(FcPlaybackConfig* config, FcPlayback* playback);
+
+        /// <summary>
+        ///  Ends a playback, and its client.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_playback_close", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_playback_close(FcPlayback playback);
+
+        /// <summary>
+        ///  The client to draw it through. That works with the `fc_view` and `fc_ghost` functions, and gives the setting, the
+        ///  level, events, properties, conditions, seats and forces. Whatever needs a connection gives `FC_ERROR_REFUSED`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_playback_client", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_playback_client(FcPlayback playback, FcClient* client);
+
+        /// <summary>
+        ///  Plays on by the time since the last update. Call it in every frame, even while it is paused. If the file can no
+        ///  longer be read, it gives `FC_ERROR_FILE` and pauses.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_playback_update", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_playback_update(FcPlayback playback, double now);
+
+        /// <summary>
+        ///  Holds the picture, or lets it go on.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_playback_set_paused", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_playback_set_paused(FcPlayback playback, [MarshalAs(UnmanagedType.U1)] bool is_paused);
+
+        /// <summary>
+        ///  Plays at a multiple of real time, from 0 to 64.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_playback_set_speed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_playback_set_speed(FcPlayback playback, double speed);
+
+        /// <summary>
+        ///  Jumps to a tick, by stepping from the keyframe before it. It fires no happenings, so clear your marks and sounds.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_playback_seek", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_playback_seek(FcPlayback playback, ulong tick);
+
+        /// <summary>
+        ///  Chooses the entity that `fc_view_own` gives whenever it exists, or with 0, none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_playback_follow", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_playback_follow(FcPlayback playback, ulong entity);
+
+        /// <summary>
+        ///  How it stands.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_playback_status", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_playback_status(FcPlayback playback, FcPlaybackStatus* status);
+
+        /// <summary>
+        ///  Lists the ticks that a seek reaches without stepping. Snap to these while a slider is being dragged.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_playback_keyframes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_playback_keyframes(FcPlayback playback, ulong* items, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  What a player called themselves, or `FC_NONE` if they have not joined by about this tick.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_playback_player_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_playback_player_name(FcPlayback playback, ulong client, FcName* name);
+
+        /// <summary>
+        ///  As `fc_server_hash`, for the first whole tick that is not before the picture.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_playback_hash", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_playback_hash(FcPlayback playback, ulong* hash);
+
+        /// <summary>
+        ///  Makes a ghost of one entity's run, by stepping all its ticks. The playback stays where it is.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_playback_ghost", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_playback_ghost(FcPlayback playback, ulong entity, ulong first_tick, ulong last_tick, FcGhost* ghost);
+
+        /// <summary>
+        ///  One property as the server last sent it, or `FC_NONE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_client_property", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_client_property(FcClient client, FcOwner owner, byte* name, FcProperty* property);
+
+        /// <summary>
+        ///  As `fc_server_properties`, for those that the client has been sent.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_client_properties", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_client_properties(FcClient client, FcOwner* owner, byte* name, FcProperty* items, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  The weather, the start signal and the game's values, in the tick that the player is driving in.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_client_conditions", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_client_conditions(FcClient client, FcConditions* conditions);
+
+        /// <summary>
+        ///  Lists the changes to those that are scheduled, in order. A countdown that is drawn from their `seconds` ends in the
+        ///  frame in which this player's vehicle is let go.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_client_coming", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_client_coming(FcClient client, FcScheduled* items, nuint capacity, nuint* count);
 
         /// <summary>
         ///  An entity's dials.
@@ -527,6 +781,18 @@ namespace Fullcircle.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_view_entity", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_view_entity(FcClient client, ulong id, FcEntity* entity);
+
+        /// <summary>
+        ///  The vehicle that the client sits in, the character that it is, or what a playback follows. Otherwise `FC_NONE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_view_own", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_view_own(FcClient client, FcEntity* entity);
+
+        /// <summary>
+        ///  Lists the zones that an entity is in. Of what is only watched, it knows them for what is driven.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_view_zones", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_view_zones(FcClient client, ulong entity, uint* items, nuint capacity, nuint* count);
 
         /// <summary>
         ///  One field of an entity's state, such as `gun.yaw`. A watched entity has only its watched fields.
@@ -753,6 +1019,57 @@ namespace Fullcircle.Native
         public static extern FcResult fc_models_add(FcModels models, FcModel* model);
 
         /// <summary>
+        ///  In `begin`: one of the game's 16 scheduled values. A change wakes nothing, so a model that waits must not be settled.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_step_value", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_step_value(FcStep step, uint index, float* value);
+
+        /// <summary>
+        ///  In `begin`: a field of its own entity as the tick began, by the number that `fc_setup_field` gave.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_step_field", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_step_field(FcStep step, uint field, double* value);
+
+        /// <summary>
+        ///  In `begin`: lists the zones that it is in for any part of this tick. There are at most four.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_step_zones", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_step_zones(FcStep step, uint* items, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  In `begin`: whether one of those zones has this name.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_step_is_in_zone", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_step_is_in_zone(FcStep step, byte* name, bool* value);
+
+        /// <summary>
+        ///  In `begin`: lists the entities whose bounding boxes are within its `fc_setup_reach`, in the order of their ids. It
+        ///  leaves out projectiles, and whatever its layers do not collide with.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_step_nearby", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_step_nearby(FcStep step, FcNeighbour* items, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  In `begin`: a field of one of those as the tick began, or `FC_ERROR_NOT_FOUND` if its kind has none of that name.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_step_neighbour_field", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_step_neighbour_field(FcStep step, ulong entity, byte* name, double* value);
+
+        /// <summary>
+        ///  In `end`: changes a field of an entity that `fc_step_nearby` listed in this tick, by one of the `FC_GIFT` sorts. The
+        ///  result stays within the field's range. It gives `FC_NONE` if the entity has no such field that can be set, the
+        ///  number is not finite, or this entity has given 64 times in this tick.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_step_give", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_step_give(FcStep step, ulong entity, byte* name, uint sort, double value);
+
+        /// <summary>
+        ///  In `end`: a field that `fc_step_give` could change, with this tick's gifts so far, or `FC_NONE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_step_recipient_field", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_step_recipient_field(FcStep step, ulong entity, byte* name, double* value);
+
+        /// <summary>
         ///  Whether a setting is given, for one that may be left out or for the end of a list.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_setup_has", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -802,10 +1119,24 @@ namespace Fullcircle.Native
         public static extern FcResult fc_setup_probe(FcStep step, FcVec3 arm, float length, uint* value);
 
         /// <summary>
-        ///  Lets the model cast rays within so many metres, up to 50. All that comes so near is stepped with it.
+        ///  Lets the model cast rays and list its neighbours within so many metres, up to 50. All that comes so near is stepped with it.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_setup_reach", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_setup_reach(FcStep step, float metres);
+
+        /// <summary>
+        ///  Lets the model read any field of its entity, such as `gear` or `tank.level`, and gives the number to read it by. The
+        ///  kind is refused if it turns out to have no such field.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_setup_field", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_setup_field(FcStep step, byte* name, uint* value);
+
+        /// <summary>
+        ///  Gives a part the driver's own controls, so that it takes no room in the seat's input. It must declare the vehicle's
+        ///  axes and buttons by name and in order, as `fc_kind_controls` lists them, but may stop after the last that it reads.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_setup_share_controls", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_setup_share_controls(FcStep step);
 
         /// <summary>
         ///  Lets the model make entities of the kind with this name, and gives the number to make them by.
@@ -1093,6 +1424,20 @@ namespace Fullcircle.Native
         public static extern FcResult fc_server_redefine(FcServer server, ushort kind, byte* toml);
 
         /// <summary>
+        ///  Adds a kind in mid-match, from the text of a vehicle file, and gives its number. Its name must be new, unless the
+        ///  very same kind is there already. Ask for the server's setting again afterwards.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_server_add_kind", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_server_add_kind(FcServer server, byte* name, byte* toml, ushort* kind);
+
+        /// <summary>
+        ///  Makes one entity another kind. It keeps its id, its properties, its players and what of its state still fits. Every
+        ///  client is then sent all that moves in its view afresh, so do not call this often.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_server_change_kind", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_server_change_kind(FcServer server, ulong entity, ushort kind);
+
+        /// <summary>
         ///  The next thing that the game should know, or `FC_NONE`. Its text and bytes last until the next such call.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_server_poll_event", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1367,6 +1712,12 @@ namespace Fullcircle.Native
         public static extern FcResult fc_server_field(FcServer server, ulong entity, byte* name, double* value);
 
         /// <summary>
+        ///  Lists the zones that an entity was in during its last tick.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_server_zones", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_server_zones(FcServer server, ulong entity, uint* items, nuint capacity, nuint* count);
+
+        /// <summary>
         ///  Lists the joints that an entity holds.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_server_joints", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1452,6 +1803,75 @@ namespace Fullcircle.Native
         public static extern FcResult fc_server_wheel_forces(FcServer server, ulong entity, FcWheelForces* items, nuint capacity, nuint* count);
 
         /// <summary>
+        ///  Sets a property, which reaches clients with the next tick, and late joiners too. A new one is for everyone, and one
+        ///  that exists keeps its audience. It goes when its owner does. A server has up to 65,536.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_server_set_property", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_server_set_property(FcServer server, FcProperty* property);
+
+        /// <summary>
+        ///  The same, and says which clients are sent it, by one of the `FC_AUDIENCE` sorts.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_server_set_property_for", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_server_set_property_for(FcServer server, FcProperty* property, uint sort, ulong* clients, nuint count);
+
+        /// <summary>
+        ///  Removes a property with its audience, or gives `FC_NONE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_server_remove_property", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_server_remove_property(FcServer server, FcOwner owner, byte* name);
+
+        /// <summary>
+        ///  One property, or `FC_NONE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_server_property", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_server_property(FcServer server, FcOwner owner, byte* name, FcProperty* property);
+
+        /// <summary>
+        ///  Lists the properties that have an owner and a name, whatever their audience. Either may be null, for any. The match's
+        ///  come first, then players', then entities'.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_server_properties", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_server_properties(FcServer server, FcOwner* owner, byte* name, FcProperty* items, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Makes a change just before `tick` is stepped: from the next tick to an hour ahead. A client that hears of it in time
+        ///  is not corrected. A second change of the same thing for the same tick takes the place of the first.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_server_schedule", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_server_schedule(FcServer server, ulong tick, FcScheduled* change);
+
+        /// <summary>
+        ///  How many ticks after the last one to schedule for, so that every player hears in time. Ask once in a tick.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_server_schedule_lead", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_server_schedule_lead(FcServer server, ulong* ticks);
+
+        /// <summary>
+        ///  The weather, the start signal and the game's values, as of the last tick.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_server_conditions", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_server_conditions(FcServer server, FcConditions* conditions);
+
+        /// <summary>
+        ///  Tunes a vehicle or a character at once. Those who predict it are corrected, which scheduling it avoids.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_server_set_tuning", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_server_set_tuning(FcServer server, ulong entity, FcTuning tuning);
+
+        /// <summary>
+        ///  Says whether every seated client predicts an entity at any distance, whatever its definition says. Up to 8 can be.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_server_set_always_predicted", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_server_set_always_predicted(FcServer server, ulong entity, [MarshalAs(UnmanagedType.U1)] bool is_always);
+
+        /// <summary>
+        ///  Lists the entities that were always predicted in the last tick.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_server_always_predicted", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_server_always_predicted(FcServer server, ulong* items, nuint capacity, nuint* count);
+
+        /// <summary>
         ///  A whole save, with any bytes of the game's own. It lasts until this server's next save. Write it under another
         ///  name and then rename it, so that a crash leaves the last one.
         /// </summary>
@@ -1509,6 +1929,24 @@ namespace Fullcircle.Native
         [DllImport(__DllName, EntryPoint = "fc_setting_waters", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_setting_waters(FcSetting setting, FcWater* items, nuint capacity, nuint* count);
 
+        /// <summary>
+        ///  Adds a zone, and gives its number. A level has up to 4,096. Call it after loading a level, which brings its own.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_builder_add_zone", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_builder_add_zone(FcBuilder builder, FcZone* zone, uint* number);
+
+        /// <summary>
+        ///  Lists every zone, in the order of their numbers. A hull's points last as long as this handle.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_level_zones", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_level_zones(FcLevel level, FcZone* items, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Lists the triangles of a zone's shape, in the zone's own axes.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_level_zone_triangles", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_level_zone_triangles(FcLevel level, uint zone, FcTriangle* items, nuint capacity, nuint* count);
+
 
     }
 
@@ -1543,6 +1981,30 @@ namespace Fullcircle.Native
         ///  Not 0 for air that is as dense at every height as at the origin.
         /// </summary>
         public uint is_uniform;
+    }
+
+    /// <summary>
+    ///  How the air moves.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcWind
+    {
+        /// <summary>
+        ///  Its mean.
+        /// </summary>
+        public float speed;
+        /// <summary>
+        ///  Where it is going, in radians left of -Z.
+        /// </summary>
+        public float heading;
+        /// <summary>
+        ///  The most that a gust adds to its speed, or takes away.
+        /// </summary>
+        public float gust_speed;
+        /// <summary>
+        ///  The size of a gust, or 0 for 60 m.
+        /// </summary>
+        public float gust_length;
     }
 
     /// <summary>
@@ -1586,6 +2048,10 @@ namespace Fullcircle.Native
         ///  The distance between those bumps.
         /// </summary>
         public float bump_spacing;
+        /// <summary>
+        ///  Characters climb any steep face that is made of it.
+        /// </summary>
+        public byte is_ladder;
     }
 
     /// <summary>
@@ -1752,6 +2218,34 @@ namespace Fullcircle.Native
         public byte* reason;
         public FcBytes bytes;
         public uint tile;
+        public ulong entity;
+        public FcProperty property;
+    }
+
+    /// <summary>
+    ///  One entity's run, such as a lap. It holds states, so it is drawn without being simulated, and touches nothing.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcGhost
+    {
+        public ulong id;
+    }
+
+    /// <summary>
+    ///  The plain facts of a ghost.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcGhostInfo
+    {
+        public uint size;
+        /// <summary>
+        ///  From its start to its last frame.
+        /// </summary>
+        public double seconds;
+        /// <summary>
+        ///  Its kind's name, or empty if nothing has been captured.
+        /// </summary>
+        public FcName kind;
     }
 
     /// <summary>
@@ -1827,6 +2321,77 @@ namespace Fullcircle.Native
     }
 
     /// <summary>
+    ///  A recording that is being watched. Once a frame: update it, poll its client's events, and draw its client.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcPlayback
+    {
+        public ulong id;
+    }
+
+    /// <summary>
+    ///  A recording, and how to play it. Give `path` or `bytes`. Any other member that is zero takes its default.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcPlaybackConfig
+    {
+        public uint size;
+        /// <summary>
+        ///  The threads that step the world, counting the caller's: up to 256. Default 1.
+        /// </summary>
+        public uint threads;
+        /// <summary>
+        ///  A file, which is kept open and read as it plays.
+        /// </summary>
+        public byte* path;
+        /// <summary>
+        ///  A whole recording, of up to 1 GiB. It is copied.
+        /// </summary>
+        public FcBytes bytes;
+        /// <summary>
+        ///  Every custom model that the match used.
+        /// </summary>
+        public FcModels models;
+        /// <summary>
+        ///  The most ticks that one update steps. A speed that needs more is not reached. Default 16.
+        /// </summary>
+        public uint tick_budget;
+    }
+
+    /// <summary>
+    ///  How a playback stands.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcPlaybackStatus
+    {
+        public uint size;
+        /// <summary>
+        ///  Of the match. With any other than this library's, only the keyframes are exact.
+        /// </summary>
+        public uint physics_version;
+        public ulong first_tick;
+        public ulong last_tick;
+        /// <summary>
+        ///  The moment that is drawn, in ticks.
+        /// </summary>
+        public double position;
+        public double speed;
+        [MarshalAs(UnmanagedType.U1)] public bool is_paused;
+        /// <summary>
+        ///  It stays there until a seek.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool is_at_end;
+        /// <summary>
+        ///  The file was not cut short.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool is_complete;
+        /// <summary>
+        ///  A tick that it has stepped did not come out as it was recorded.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool has_mismatch;
+    }
+
+    /// <summary>
     ///  An entity's dials. What its sort does not have is zero. For one that is only watched they are coarse.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -1895,6 +2460,28 @@ namespace Fullcircle.Native
         ///  A character has been knocked down, or is dead.
         /// </summary>
         [MarshalAs(UnmanagedType.U1)] public bool is_down;
+        [MarshalAs(UnmanagedType.U1)] public bool is_crouching;
+        [MarshalAs(UnmanagedType.U1)] public bool is_on_ladder;
+        /// <summary>
+        ///  A character is pulling itself on to a ledge.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool is_mantling;
+        /// <summary>
+        ///  A character has fallen dead. Its body's rotation shows how it lies, so do not tilt it yourself.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool is_fallen;
+        /// <summary>
+        ///  A pickup is waiting to be taken. Otherwise, do not draw it.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool is_there;
+        /// <summary>
+        ///  The number of the zone whose boost is lasting, or -1.
+        /// </summary>
+        public int boosted_by;
+        /// <summary>
+        ///  Of those who sit in a vehicle. It is 0 for one that is only watched.
+        /// </summary>
+        public float occupants_mass;
     }
 
     /// <summary>
@@ -2094,6 +2681,92 @@ namespace Fullcircle.Native
     }
 
     /// <summary>
+    ///  Multipliers on what a definition gives. No change is `{1, 1, 1, 1, 1}`.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcScales
+    {
+        /// <summary>
+        ///  Of the engine's torque, or of a character's pace: 0 to 4.
+        /// </summary>
+        public float power;
+        /// <summary>
+        ///  Of the tyres: 1/64 to 4.
+        /// </summary>
+        public float grip;
+        /// <summary>
+        ///  Of the body, in air: 0 to 16.
+        /// </summary>
+        public float drag;
+        /// <summary>
+        ///  Of the angle that the driver asks for: 0 to 2.
+        /// </summary>
+        public float steering;
+        /// <summary>
+        ///  Of the foot brake: 0 to 4.
+        /// </summary>
+        public float braking;
+    }
+
+    /// <summary>
+    ///  An upgrade or a handicap for one vehicle or character. Read it back as fields, such as `tuning.grip`.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcTuning
+    {
+        public FcScales scales;
+        /// <summary>
+        ///  Mass that is spread through a vehicle's body, up to 1,000 tonnes.
+        /// </summary>
+        public float ballast;
+    }
+
+    /// <summary>
+    ///  What the step reads that is the same for every entity.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcConditions
+    {
+        public uint size;
+        public FcWind wind;
+        /// <summary>
+        ///  From 0 to 1. A surface that has a wetness of its own keeps that.
+        /// </summary>
+        public float wetness;
+        /// <summary>
+        ///  The game's own.
+        /// </summary>
+        public fixed float values[16];
+        /// <summary>
+        ///  Everyone waits for the start signal.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool is_held;
+    }
+
+    /// <summary>
+    ///  A change to something that the step reads. It stays until it is changed again.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcScheduled
+    {
+        public uint size;
+        /// <summary>
+        ///  One of the `FC_SCHEDULED` sorts, which says which other members count.
+        /// </summary>
+        public uint sort;
+        public ulong entity;
+        public double value;
+        public byte* field;
+        public FcWind wind;
+        public FcTuning tuning;
+        public byte index;
+        /// <summary>
+        ///  From `fc_client_coming`: the time until the player reaches it.
+        /// </summary>
+        public double seconds;
+    }
+
+    /// <summary>
     ///  One place in one vehicle. With entity 0, it is no seat.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -2206,6 +2879,10 @@ namespace Fullcircle.Native
         public int part;
         public ushort kind;
         public FcName name;
+        /// <summary>
+        ///  The zone's number, or -1.
+        /// </summary>
+        public long zone;
     }
 
     /// <summary>
@@ -2603,6 +3280,14 @@ namespace Fullcircle.Native
         ///  Ends a tick: fires, does harm, or removes the entity.
         /// </summary>
         public delegate* unmanaged[Cdecl]<FcModelCall*, void> end;
+        /// <summary>
+        ///  For a part, before any model's `begin`: multiplies its vehicle's power, grip and so on for this tick.
+        /// </summary>
+        public delegate* unmanaged[Cdecl]<FcScalesCall*, void> scale;
+        /// <summary>
+        ///  While it waits for a start signal: chooses the controls that it gets. Without this, it gets the safe ones.
+        /// </summary>
+        public delegate* unmanaged[Cdecl]<FcHoldCall*, void> hold;
     }
 
     /// <summary>
@@ -2671,6 +3356,71 @@ namespace Fullcircle.Native
         ///  False as each tick begins. Set it if nothing is going on that should keep the body awake.
         /// </summary>
         public byte is_settled;
+        /// <summary>
+        ///  It waits for a start signal.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool is_held;
+        /// <summary>
+        ///  The tick's number.
+        /// </summary>
+        public ulong tick;
+        /// <summary>
+        ///  The product of its tuning, its parts' scales and its zones'. The power is already in `engine_share`, and the drag
+        ///  has the slipstream in it.
+        /// </summary>
+        public FcScales scales;
+        /// <summary>
+        ///  From 0 to 1: the share of its drag and downforce that it is spared.
+        /// </summary>
+        public float slipstream;
+    }
+
+    /// <summary>
+    ///  All that a part's `scale` is told. It can call no `fc_step` function.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcScalesCall
+    {
+        public uint size;
+        /// <summary>
+        ///  Each is 1 until you change it.
+        /// </summary>
+        public FcScales scales;
+        public void* user_data;
+        /// <summary>
+        ///  What `setup` wrote.
+        /// </summary>
+        public void* constants;
+        /// <summary>
+        ///  One for each field, as the tick begins.
+        /// </summary>
+        public double* state;
+        /// <summary>
+        ///  One for each control.
+        /// </summary>
+        public float* controls;
+    }
+
+    /// <summary>
+    ///  All that a model's `hold` is told. It can call no `fc_step` function.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcHoldCall
+    {
+        public uint size;
+        public void* user_data;
+        /// <summary>
+        ///  What `setup` wrote.
+        /// </summary>
+        public void* constants;
+        /// <summary>
+        ///  One for each control: what the player asks for.
+        /// </summary>
+        public float* asked;
+        /// <summary>
+        ///  The safe ones, until you change them. They must keep it where it is.
+        /// </summary>
+        public float* controls;
     }
 
     /// <summary>
@@ -2680,6 +3430,22 @@ namespace Fullcircle.Native
     public unsafe partial struct FcModels
     {
         public ulong id;
+    }
+
+    /// <summary>
+    ///  An entity within a model's reach, as the tick began.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcNeighbour
+    {
+        public uint size;
+        public ushort kind;
+        public ulong entity;
+        public FcBody body;
+        /// <summary>
+        ///  From the model's centre of mass to its, in world axes. Prefer it to positions: it is as exact anywhere.
+        /// </summary>
+        public FcVec3 offset;
     }
 
     /// <summary>
@@ -2877,6 +3643,42 @@ namespace Fullcircle.Native
         ///  standard mode, also for models' callbacks, and puts yours back.
         /// </summary>
         [MarshalAs(UnmanagedType.U1)] public bool has_other_float_mode;
+    }
+
+    /// <summary>
+    ///  What a property belongs to. All zeros is the match.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcOwner
+    {
+        /// <summary>
+        ///  One of the `FC_OWNER` sorts.
+        /// </summary>
+        public uint sort;
+        public ulong id;
+    }
+
+    /// <summary>
+    ///  A named value that the physics never reads, such as a score. In one that you read, the name, the text and the bytes
+    ///  last until you next read properties through the same handle.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcProperty
+    {
+        public uint size;
+        /// <summary>
+        ///  One of the `FC_PROPERTY` sorts, which says which member has the value.
+        /// </summary>
+        public uint sort;
+        public FcOwner owner;
+        /// <summary>
+        ///  From 1 to 64 bytes.
+        /// </summary>
+        public byte* name;
+        public long integer;
+        public double real;
+        public byte* text;
+        public FcBytes bytes;
     }
 
     /// <summary>
@@ -3383,6 +4185,72 @@ namespace Fullcircle.Native
         public uint piece;
     }
 
+    /// <summary>
+    ///  A region that acts on the vehicles, characters and loose objects in it. An effect whose members are zero is left out.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FcZone
+    {
+        public uint size;
+        /// <summary>
+        ///  What the game calls it. Several zones may share one.
+        /// </summary>
+        public FcName name;
+        /// <summary>
+        ///  The region, whose own forward is -Z. Its `size` need not be set.
+        /// </summary>
+        public FcShape shape;
+        /// <summary>
+        ///  How hard a boost pad pushes, whatever the mass.
+        /// </summary>
+        public float boost_acceleration;
+        /// <summary>
+        ///  The speed beyond which that adds nothing.
+        /// </summary>
+        public float boost_speed;
+        /// <summary>
+        ///  How long it goes on after the pad, up to 60 s.
+        /// </summary>
+        public float boost_seconds;
+        /// <summary>
+        ///  Multiplies the power, grip and so on of what is in it.
+        /// </summary>
+        public FcScales scales;
+        /// <summary>
+        ///  How hard it slows a body.
+        /// </summary>
+        public float slow_deceleration;
+        /// <summary>
+        ///  The speed at which that leaves off.
+        /// </summary>
+        public float slow_speed;
+        /// <summary>
+        ///  As a body enters, its speed this way is raised to this. It is in the zone's axes.
+        /// </summary>
+        public FcVec3 jump_velocity;
+        /// <summary>
+        ///  One bit for each layer that it is in. Default 1.
+        /// </summary>
+        public uint layers;
+        /// <summary>
+        ///  One bit for each layer that it acts on. Default all.
+        /// </summary>
+        public uint meets;
+        /// <summary>
+        ///  The boost is the way that a vehicle faces or a loose object moves, and not the zone's forward.
+        /// </summary>
+        public byte boosts_along_vehicle;
+        /// <summary>
+        ///  The body gets just the jump's velocity, so that all land in the same place.
+        /// </summary>
+        public byte is_jump_exact;
+        /// <summary>
+        ///  It is there only while the game's value with the number `while_value`, from 0 to 15, is not zero.
+        /// </summary>
+        public byte is_switched;
+        public byte while_value;
+    }
+
 
     /// <summary>
     ///  Which members of an `FcClientEvent` count. Later releases may add sorts.
@@ -3422,6 +4290,18 @@ namespace Fullcircle.Native
         ///  once the level has come.
         /// </summary>
         FcClientLevelChanging,
+        /// <summary>
+        ///  A `property` has come, changed or gone. Those of entities go with no event when the level changes.
+        /// </summary>
+        FcClientPropertyChanged,
+        /// <summary>
+        ///  The server has added `kind`, so ask for the setting again.
+        /// </summary>
+        FcClientKindAdded,
+        /// <summary>
+        ///  `entity`, which may not be in the view, has become another `kind`.
+        /// </summary>
+        FcClientKindChanged,
     }
 
     /// <summary>
@@ -3493,7 +4373,8 @@ namespace Fullcircle.Native
         /// </summary>
         FcHappeningImpact,
         /// <summary>
-        ///  A model emitted an event, such as `shot` or `jump`: `entity`, `part` and `name`.
+        ///  A model emitted an event, such as `shot` or `jump`: `entity`, `part` and `name`. For a pickup's `taken`, `other`
+        ///  took it, and `zone.entered` has its `zone`.
         /// </summary>
         FcHappeningEmitted,
         /// <summary>
@@ -3560,7 +4441,7 @@ namespace Fullcircle.Native
         /// </summary>
         FcErrorDefinition = -9,
         /// <summary>
-        ///  A file or a save cannot be used.
+        ///  A file, a save, a recording or a ghost cannot be used.
         /// </summary>
         FcErrorFile = -10,
         /// <summary>

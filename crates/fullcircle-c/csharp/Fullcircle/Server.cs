@@ -11,12 +11,13 @@ namespace Fullcircle
         string? Reason, byte[] Bytes, FcServerEvent Raw);
 
     /// <summary>The one true world. Each span that it gives lasts until the next of its sort.</summary>
-    public sealed unsafe class Server : IDisposable
+    public sealed unsafe partial class Server : IDisposable
     {
         public const ulong LocalClient = ulong.MaxValue;
 
         private readonly Buffer<FcEntity> entities = new();
         private readonly Buffer<FcWheelForces> wheelForces = new();
+        private readonly Buffer<FcHappening> happenings = new();
 
         public FcServer Handle { get; }
 
@@ -29,6 +30,16 @@ namespace Fullcircle
         }
 
         internal Server(FcServer hosts) => Handle = hosts;
+
+        public FcServerStatus Status
+        {
+            get
+            {
+                var status = Sized<FcServerStatus>();
+                Api.fc_server_status(Handle, &status).Check();
+                return status;
+            }
+        }
 
         /// <summary>Begins a new match with nobody disconnected. Each player joins again once they have the level.</summary>
         public void ChangeLevel(Setting setting, double now) => Api.fc_server_change_level(Handle, setting.Handle, now).Check();
@@ -89,6 +100,20 @@ namespace Fullcircle
         public void Send(ulong client, ReadOnlySpan<byte> message)
         {
             fixed (byte* data = message) Api.fc_server_send(Handle, client, data, (nuint)message.Length).Check();
+        }
+
+        /// <summary>What happened in the last tick, such as who took a pickup.</summary>
+        public ReadOnlySpan<FcHappening> Happenings() => happenings.Fill(Handle, 0,
+            static (server, _, items, room, count) => Api.fc_server_happenings(server, items, room, count));
+
+        public void StartRecording(double betweenKeyframes = 5) => Api.fc_server_start_recording(Handle, betweenKeyframes).Check();
+
+        /// <summary>The bytes that are ready to add to the recording's file, or with <c>stops</c>, all the rest.</summary>
+        public byte[] TakeRecording(bool stops = false)
+        {
+            FcBytes bytes;
+            Api.fc_server_take_recording(Handle, stops, &bytes).Check();
+            return bytes.ToArray();
         }
 
         public void Dispose() => Api.fc_server_destroy(Handle);

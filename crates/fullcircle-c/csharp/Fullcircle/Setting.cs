@@ -57,6 +57,16 @@ namespace Fullcircle
         /// <summary>Sets the height, in metres, below which things leave the world. Call it after loading a level.</summary>
         public void SetFloor(double height) => Api.fc_builder_set_floor(Handle, height).Check();
 
+        /// <summary>Adds a boost pad, slow ground or the like, in our axes, and returns its number.</summary>
+        public uint AddZone(string name, FcZone zone)
+        {
+            uint number;
+            zone.size = (uint)sizeof(FcZone);
+            Utf8(name).AsSpan().CopyTo(new Span<byte>(&zone.name, sizeof(FcName)));
+            Api.fc_builder_add_zone(Handle, &zone, &number).Check();
+            return number;
+        }
+
         public void AddPreset(string name)
         {
             fixed (byte* text = Utf8(name)) Api.fc_builder_add_preset(Handle, text).Check();
@@ -86,8 +96,8 @@ namespace Fullcircle
         /// <summary>Takes over a handle.</summary>
         public Setting(FcSetting handle) => Handle = handle;
 
-        /// <summary>The one that a client has had from its server.</summary>
-        public static Setting Of(Client client)
+        /// <summary>The one that a client has had from its server, or a playback's.</summary>
+        public static Setting Of(ViewSource client)
         {
             FcSetting setting;
             Api.fc_client_setting(client.Handle, &setting).Check();

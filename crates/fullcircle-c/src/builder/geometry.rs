@@ -14,7 +14,7 @@ use crate::error::{Failure, FcResult, Outcome};
 use crate::forces::FC_NO_SURFACE;
 use crate::level::spawn_at;
 use crate::maths::{FcPoint, FcQuat, FcVec3};
-use crate::memory::{Out, Tagged, array, read_tagged, tagged_array, text};
+use crate::memory::{FcFlag, Out, Tagged, array, read_tagged, tagged_array, text};
 use crate::numbers::finite;
 use crate::shape::FcShape;
 
@@ -56,6 +56,8 @@ pub struct FcSurface {
     pub roughness: f32,
     /// The distance between those bumps.
     pub bump_spacing: f32,
+    /// Characters climb any steep face that is made of it.
+    pub is_ladder: FcFlag,
 }
 
 impl Tagged for FcSurface {}
@@ -111,16 +113,12 @@ pub struct FcWater {
 
 impl Tagged for FcWater {}
 
-pub(super) fn within(level: &LevelDef, point: FcPoint) -> [f64; 3] {
+pub fn within(level: &LevelDef, point: FcPoint) -> [f64; 3] {
     (DVec3::from(point) - DVec3::from(level.origin_m.map(f64::from))).into()
 }
 
 /// Adds something to one of a level's lists if it can work by itself, and gives its place there.
-pub(super) fn add_checked<T>(
-    level: &mut LevelDef,
-    list: fn(&mut LevelDef) -> &mut Vec<T>,
-    item: T,
-) -> Outcome<u32> {
+pub fn add_checked<T>(level: &mut LevelDef, list: fn(&mut LevelDef) -> &mut Vec<T>, item: T) -> Outcome<u32> {
     let mut alone = def!(LevelDef { name: "alone".into(), surfaces: level.surfaces.clone() });
     list(&mut alone).push(item);
     Level::new(&alone)?;
@@ -128,7 +126,7 @@ pub(super) fn add_checked<T>(
     Ok(list(level).len() as u32 - 1)
 }
 
-fn degrees(rotation: FcQuat) -> Outcome<[f32; 3]> {
+pub fn degrees(rotation: FcQuat) -> Outcome<[f32; 3]> {
     let (y, x, z) = rotation.checked()?.as_dquat().to_euler(EulerRot::YXZ);
     Ok([x, y, z].map(|angle| angle.to_degrees() as f32))
 }
@@ -151,6 +149,7 @@ pub unsafe extern "C" fn fc_builder_add_surface(
             rolling_resistance: surface.rolling_resistance,
             roughness_m: surface.roughness,
             bump_spacing_m: surface.bump_spacing,
+            ladder: surface.is_ladder != 0,
         });
         add_checked(&mut builder.def.level, |level| &mut level.surfaces, surface)?;
         number.put(next)
@@ -277,7 +276,7 @@ pub extern "C" fn fc_builder_set_wetness(builder: FcBuilder, surface: u32, wetne
     })
 }
 
-/// Has each new server start with a loose object of the kind with this name, asleep.
+/// Has each new server start with a loose object or a pickup of the kind with this name, asleep.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_builder_place_prop(
     builder: FcBuilder,

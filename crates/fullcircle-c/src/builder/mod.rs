@@ -13,7 +13,7 @@ use fullcircle::sim::{Definition, Setting, SettingDef, def};
 use fullcircle_assets::{
     Reach, builtin_level, load_level_within, load_vehicle_with, parse_vehicle_with, presets, props, surfaces,
 };
-pub use geometry::FcWater;
+pub use geometry::{FcWater, add_checked, degrees, within};
 
 use crate::error::{Failure, FcResult, Outcome, guard};
 use crate::handles::Registry;
@@ -166,7 +166,7 @@ pub unsafe extern "C" fn fc_builder_load_kind(builder: FcBuilder, path: *const c
 }
 
 /// Adds a kind from the text of a vehicle file, which can extend a preset but can refer to no other file. Characters,
-/// proxies, movers and loose objects are written the same way.
+/// proxies, movers, pickups and loose objects are written the same way.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_builder_parse_kind(
     builder: FcBuilder,

@@ -7,6 +7,7 @@ use fullcircle::{ClientEvent, Refusal};
 use super::FcClient;
 use crate::error::{Failure, FcResult};
 use crate::memory::{FcBytes, Out, OutBuffer, Tagged};
+use crate::property::FcProperty;
 
 /// Which members of an `FcClientEvent` count. Later releases may add sorts.
 #[repr(u32)]
@@ -30,6 +31,12 @@ pub enum FcClientEventSort {
     /// The server has begun a new match. Drop all that you drew: its ids mean nothing now. `FC_CLIENT_JOINED` follows
     /// once the level has come.
     FcClientLevelChanging,
+    /// A `property` has come, changed or gone. Those of entities go with no event when the level changes.
+    FcClientPropertyChanged,
+    /// The server has added `kind`, so ask for the setting again.
+    FcClientKindAdded,
+    /// `entity`, which may not be in the view, has become another `kind`.
+    FcClientKindChanged,
 }
 
 /// What came of a request. Later releases may add refusals.
@@ -83,6 +90,8 @@ pub struct FcClientEvent {
     pub reason: *const c_char,
     pub bytes: FcBytes,
     pub tile: u32,
+    pub entity: u64,
+    pub property: FcProperty,
 }
 
 impl Tagged for FcClientEvent {}
@@ -95,6 +104,14 @@ impl FcClientEvent {
             ClientEvent::Joined => of(FcClientJoined),
             ClientEvent::LevelChanging => of(FcClientLevelChanging),
             ClientEvent::Redefined(kind) => Self { kind: kind.0, ..of(FcClientRedefined) },
+            ClientEvent::KindAdded(kind) => Self { kind: kind.0, ..of(FcClientKindAdded) },
+            ClientEvent::KindChanged { entity, kind, .. } => {
+                Self { entity: entity.0, kind: kind.0, ..of(FcClientKindChanged) }
+            }
+            ClientEvent::PropertyChanged { owner, name, value, .. } => Self {
+                property: FcProperty::export(owner, &name, value.as_ref(), buffer),
+                ..of(FcClientPropertyChanged)
+            },
             ClientEvent::Answered { request, outcome, .. } => Self {
                 request: request.0,
                 answer: outcome.as_ref().err().map(Into::into).unwrap_or_default(),
@@ -120,7 +137,7 @@ pub unsafe extern "C" fn fc_client_poll_event(client: FcClient, event: *mut FcCl
     client.call_entry(|entry| {
         let out = Out::tagged(event, "event")?;
         entry.event = OutBuffer::default();
-        let mut events = std::iter::from_fn(|| entry.client.poll_event());
+        let mut events = std::iter::from_fn(|| entry.source.poll_event());
         out.put(events.find_map(|event| FcClientEvent::export(event, &mut entry.event)).ok_or(Failure::NONE)?)
     })
 }

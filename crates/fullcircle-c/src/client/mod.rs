@@ -1,7 +1,11 @@
 //! A client: making one, turning it over, and what it asks of the server.
 
 mod events;
+mod ghost;
+mod playback;
+mod rules;
 mod signals;
+mod source;
 mod status;
 mod view;
 
@@ -9,8 +13,11 @@ use std::ffi::c_char;
 use std::sync::Mutex;
 
 use fullcircle::sim::Kind;
-use fullcircle::{Cache, ChaseCamera, Client, ClientConfig, ClientId, MAX_GAME_MESSAGE_BYTES, SeatKey};
+use fullcircle::{
+    Cache, ChaseCamera, Client, ClientConfig, ClientId, MAX_GAME_MESSAGE_BYTES, SeatKey, ViewSource,
+};
 use fullcircle_assets::FolderStore;
+use source::Source;
 pub use status::FcCorrections;
 
 use crate::entity::kind_of;
@@ -30,7 +37,7 @@ static CLIENTS: Registry<Mutex<ClientEntry>> = Registry::new("client");
 
 /// A client, its camera, and the buffers that the caller has pointers into.
 struct ClientEntry {
-    client: Client,
+    source: Source,
     camera: ChaseCamera,
     last_frames_buttons: u16,
     /// The buttons that were pressed since the last tick.
@@ -38,6 +45,7 @@ struct ClientEntry {
     packet: OutBuffer,
     event: OutBuffer,
     correction: OutBuffer,
+    properties: OutBuffer,
 }
 
 /// One player's connection. Once a frame: hand it packets, update it, send its packets, poll its events, and draw.
@@ -48,8 +56,32 @@ pub struct FcClient {
 }
 
 impl FcClient {
+    fn on(source: Source) -> Self {
+        let (camera, last_frames_buttons, tapped, packet, event, correction, properties) = Default::default();
+        let entry = ClientEntry {
+            source,
+            camera,
+            last_frames_buttons,
+            tapped,
+            packet,
+            event,
+            correction,
+            properties,
+        };
+        Self { id: CLIENTS.add(Mutex::new(entry)) }
+    }
+
+    fn with_view(self, act: impl FnOnce(&mut dyn ViewSource) -> Outcome) -> Outcome {
+        CLIENTS.with(self.id, |entry| act(entry.source.shown()))
+    }
+
+    /// For what a playback has too.
+    fn call_view(self, act: impl FnOnce(&mut dyn ViewSource) -> Outcome) -> FcResult {
+        guard(|| self.with_view(act))
+    }
+
     pub fn with(self, act: impl FnOnce(&mut Client) -> Outcome) -> Outcome {
-        CLIENTS.with(self.id, |entry| act(&mut entry.client))
+        CLIENTS.with(self.id, |entry| act(entry.source.live()?))
     }
 
     fn call(self, act: impl FnOnce(&mut Client) -> Outcome) -> FcResult {
@@ -135,16 +167,17 @@ pub unsafe extern "C" fn fc_client_create(
     guard(|| {
         let (out, now) = (Out::new(client, "client")?, time(now, "now")?);
         let client = Client::new(read_tagged(config, "config")?.config()?, now);
-        let (camera, last_frames_buttons, tapped, packet, event, correction) = Default::default();
-        let entry = ClientEntry { client, camera, last_frames_buttons, tapped, packet, event, correction };
-        out.put(FcClient { id: CLIENTS.add(Mutex::new(entry)) })
+        out.put(FcClient::on(Source::Live(Box::new(client))))
     })
 }
 
 /// Ends a client.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_client_destroy(client: FcClient) -> FcResult {
-    guard(|| CLIENTS.remove(client.id))
+    guard(|| match playback::owns(client) {
+        true => Err(Source::belongs_to_playback()),
+        false => CLIENTS.remove(client.id),
+    })
 }
 
 /// Takes a packet from a transport of your own, stamped with when it reached this machine.
@@ -165,7 +198,7 @@ pub unsafe extern "C" fn fc_client_handle(
 pub unsafe extern "C" fn fc_client_poll_packet(client: FcClient, packet: *mut FcPacket) -> FcResult {
     client.call_entry(|entry| {
         let out = Out::tagged(packet, "packet")?;
-        let packet = entry.client.poll_transmit().ok_or(Failure::NONE)?;
+        let packet = entry.source.live()?.poll_transmit().ok_or(Failure::NONE)?;
         out.put(FcPacket::export(ClientId(0), packet, &mut entry.packet))
     })
 }
@@ -210,8 +243,8 @@ fn own_seat(client: &Client) -> Outcome<(&Kind, u8)> {
 /// `now`. A button that is pressed in a frame with no tick counts in the next tick.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_client_update(client: FcClient, now: f64, input: FcInput) -> FcResult {
-    client.call_entry(|ClientEntry { client, last_frames_buttons, tapped, .. }| {
-        let now = time(now, "now")?;
+    client.call_entry(|ClientEntry { source, last_frames_buttons, tapped, .. }| {
+        let (client, now) = (source.live()?, time(now, "now")?);
         let pressed = input.buttons & !std::mem::replace(last_frames_buttons, input.buttons);
         *tapped = if client.seat().is_some() { *tapped | pressed } else { 0 };
         client.update_with(now, |_| {
@@ -261,10 +294,11 @@ pub unsafe extern "C" fn fc_client_disconnect_keeping_seat(
     client.call(|client| text(reason, "reason").map(|reason| client.disconnect_keeping_seat(reason)))
 }
 
-/// A new handle to the server's setting. Ask again after `FC_CLIENT_REDEFINED`, and after each `FC_CLIENT_JOINED`.
+/// A new handle to the server's setting. Ask again after `FC_CLIENT_REDEFINED`, `FC_CLIENT_KIND_ADDED` and each
+/// `FC_CLIENT_JOINED`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_client_setting(client: FcClient, setting: *mut FcSetting) -> FcResult {
-    client.call(|client| {
+    client.call_view(|client| {
         Out::new(setting, "setting")?
             .put(FcSetting::new(client.setting().ok_or_else(Failure::not_joined)?.clone()))
     })
@@ -273,7 +307,7 @@ pub unsafe extern "C" fn fc_client_setting(client: FcClient, setting: *mut FcSet
 /// A new handle to the level, with every edit so far. A large one has only the tiles that the client is near.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_client_level(client: FcClient, level: *mut FcLevel) -> FcResult {
-    client.call(|client| {
+    client.call_view(|client| {
         Out::new(level, "level")?.put(FcLevel::new(client.level().ok_or_else(Failure::not_joined)?))
     })
 }

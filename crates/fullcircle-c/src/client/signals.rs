@@ -4,6 +4,7 @@ use fullcircle::sim::boat::BoatSignals;
 use fullcircle::sim::car::{CarSignals, WheelSignals};
 use fullcircle::sim::character::CharacterSignals;
 use fullcircle::sim::helicopter::HelicopterSignals;
+use fullcircle::sim::pickup::PickupSignals;
 use fullcircle::sim::plane::PlaneSignals;
 use fullcircle::sim::{EntityId, Kind, Quat, State};
 
@@ -53,11 +54,35 @@ pub struct FcSignals {
     pub is_swimming: bool,
     /// A character has been knocked down, or is dead.
     pub is_down: bool,
+    pub is_crouching: bool,
+    pub is_on_ladder: bool,
+    /// A character is pulling itself on to a ledge.
+    pub is_mantling: bool,
+    /// A character has fallen dead. Its body's rotation shows how it lies, so do not tilt it yourself.
+    pub is_fallen: bool,
+    /// A pickup is waiting to be taken. Otherwise, do not draw it.
+    pub is_there: bool,
+    /// The number of the zone whose boost is lasting, or -1.
+    pub boosted_by: i32,
+    /// Of those who sit in a vehicle. It is 0 for one that is only watched.
+    pub occupants_mass: f32,
 }
 
 impl Tagged for FcSignals {}
 
 impl FcSignals {
+    pub(super) fn new(kind: &Kind, state: &State) -> Self {
+        let (position, rotation) = kind.ramp_pose(state).unwrap_or((Default::default(), Quat::IDENTITY));
+        Self {
+            ramp_open: kind.ramp_open(state).unwrap_or(0.0),
+            ramp_position: position.into(),
+            ramp_rotation: rotation.into(),
+            boosted_by: kind.boosted_by(state).map_or(-1, |zone| zone.0.into()),
+            occupants_mass: kind.occupants_mass(state),
+            ..Self::of_model(kind, state)
+        }
+    }
+
     fn of_model(kind: &Kind, state: &State) -> Self {
         let none = Self::default();
         if let Some(car) = CarSignals::new(kind, state, &[]) {
@@ -83,12 +108,19 @@ impl FcSignals {
             Self { throttle: power, elevator, rudder, aileron, flaps, engine_damage, ..none }
         } else if let Some(BoatSignals { helm, power, engine_damage, .. }) = BoatSignals::new(kind, state) {
             Self { rudder: helm, throttle: power, engine_damage, ..none }
-        } else if let Some(CharacterSignals { is_grounded, is_swimming, is_down, .. }) =
-            CharacterSignals::new(kind, state)
-        {
-            Self { is_grounded, is_swimming, is_down, ..none }
+        } else if let Some(character) = CharacterSignals::new(kind, state) {
+            Self {
+                is_grounded: character.is_grounded,
+                is_swimming: character.is_swimming,
+                is_down: character.is_down,
+                is_crouching: character.is_crouching,
+                is_on_ladder: character.is_on_ladder,
+                is_mantling: character.is_mantling,
+                is_fallen: character.is_fallen,
+                ..none
+            }
         } else {
-            none
+            Self { is_there: PickupSignals::new(kind, state).is_some_and(|pickup| pickup.is_there), ..none }
         }
     }
 }
@@ -118,19 +150,29 @@ pub struct FcWheel {
 
 impl Tagged for FcWheel {}
 
+impl FcWheel {
+    pub(super) fn all(kind: &Kind, state: &State, probes: &[Option<f32>]) -> impl Iterator<Item = Self> {
+        WheelSignals::all(kind, state, probes).into_iter().map(|wheel| Self {
+            size: 0,
+            hub: wheel.hub.into(),
+            travel: wheel.travel,
+            steering: wheel.steering,
+            spin: wheel.spin,
+            slip: wheel.slip,
+            damage: wheel.damage,
+            is_grounded: wheel.is_grounded,
+            camber: wheel.camber,
+            wear: wheel.wear,
+        })
+    }
+}
+
 /// An entity's dials.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_view_signals(client: FcClient, entity: u64, signals: *mut FcSignals) -> FcResult {
-    client.call(|client| {
+    client.call_view(|client| {
         let (entity, kind) = find(client, entity)?;
-        let (position, rotation) =
-            kind.ramp_pose(&entity.state).unwrap_or((Default::default(), Quat::IDENTITY));
-        Out::tagged(signals, "signals")?.put(FcSignals {
-            ramp_open: kind.ramp_open(&entity.state).unwrap_or(0.0),
-            ramp_position: position.into(),
-            ramp_rotation: rotation.into(),
-            ..FcSignals::of_model(kind, &entity.state)
-        })
+        Out::tagged(signals, "signals")?.put(FcSignals::new(kind, &entity.state))
     })
 }
 
@@ -143,21 +185,9 @@ pub unsafe extern "C" fn fc_view_wheels(
     capacity: usize,
     count: *mut usize,
 ) -> FcResult {
-    client.call(|client| {
+    client.call_view(|client| {
         let (entity, kind) = find(client, entity)?;
-        let wheels = WheelSignals::all(kind, &entity.state, &client.probe(entity)).into_iter();
-        List::tagged(items, capacity, count)?.fill(wheels.map(|wheel| FcWheel {
-            size: 0,
-            hub: wheel.hub.into(),
-            travel: wheel.travel,
-            steering: wheel.steering,
-            spin: wheel.spin,
-            slip: wheel.slip,
-            damage: wheel.damage,
-            is_grounded: wheel.is_grounded,
-            camber: wheel.camber,
-            wear: wheel.wear,
-        }))
+        List::tagged(items, capacity, count)?.fill(FcWheel::all(kind, &entity.state, &client.probe(entity)))
     })
 }
 
@@ -165,7 +195,7 @@ pub unsafe extern "C" fn fc_view_wheels(
 /// predicts is measured. A change of level forgets it.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_client_request_telemetry(client: FcClient, entity: u64, is_wanted: bool) -> FcResult {
-    client.call(|client| {
+    client.call_view(|client| {
         if is_wanted {
             find(client, entity)?;
         }
@@ -177,7 +207,7 @@ pub extern "C" fn fc_client_request_telemetry(client: FcClient, entity: u64, is_
 /// The steering torque in the newest predicted tick, or `FC_NONE` if nothing was measured.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_client_forces(client: FcClient, entity: u64, forces: *mut FcForces) -> FcResult {
-    client.call(|client| {
+    client.call_view(|client| {
         put_forces(client.telemetry(find(client, entity)?.0.id), Out::tagged(forces, "forces")?)
     })
 }
@@ -191,7 +221,7 @@ pub unsafe extern "C" fn fc_client_wheel_forces(
     capacity: usize,
     count: *mut usize,
 ) -> FcResult {
-    client.call(|client| {
+    client.call_view(|client| {
         list_wheels(client.telemetry(find(client, entity)?.0.id), List::tagged(items, capacity, count)?)
     })
 }

@@ -139,7 +139,7 @@ pub unsafe extern "C" fn fc_client_status(client: FcClient, status: *mut FcClien
 pub unsafe extern "C" fn fc_client_correction(client: FcClient, correction: *mut FcCorrection) -> FcResult {
     client.call_entry(|entry| {
         let out = Out::tagged(correction, "correction")?;
-        let correction = entry.client.correction().ok_or(Failure::NONE)?;
+        let correction = entry.source.live()?.correction().ok_or(Failure::NONE)?;
         entry.correction = Default::default();
         out.put(FcCorrection {
             size: 0,
@@ -170,7 +170,7 @@ pub unsafe extern "C" fn fc_client_seated(
     capacity: usize,
     count: *mut usize,
 ) -> FcResult {
-    client.call(|client| {
+    client.call_view(|client| {
         let seated = client.seated().map(|(client, seat)| FcSeated {
             size: 0,
             client: client.0,

@@ -1,9 +1,9 @@
-//! What a client draws.
+//! What a client or a playback draws.
 
 use std::ffi::c_char;
 
 use fullcircle::sim::{Body, EntityId, Kind, Setting};
-use fullcircle::{Client, Tier, ViewEntity, ViewEvent};
+use fullcircle::{Tier, ViewEntity, ViewEvent, ViewSource};
 
 use super::FcClient;
 use crate::entity::{FcEntity, FcHappening, FcHappeningSort, FcJoint, FcTier, field, kind_of, no_entity};
@@ -31,13 +31,13 @@ pub struct FcChase {
 
 impl Tagged for FcChase {}
 
-pub(super) fn find(client: &Client, id: u64) -> Outcome<(&ViewEntity, &Kind)> {
+pub(super) fn find(client: &dyn ViewSource, id: u64) -> Outcome<(&ViewEntity, &Kind)> {
     let setting = client.setting().ok_or_else(Failure::not_joined)?;
     let entity = client.view().get(EntityId(id)).ok_or_else(|| no_entity(id))?;
     Ok((entity, kind_of(setting, entity.kind.0)?))
 }
 
-fn drawn(setting: &Setting, entity: &ViewEntity) -> FcEntity {
+pub(super) fn drawn(setting: &Setting, entity: &ViewEntity) -> FcEntity {
     let tier = match entity.tier {
         Tier::Predicted => FcTier::FcTierPredicted,
         Tier::Silent => FcTier::FcTierSilent,
@@ -60,7 +60,7 @@ pub unsafe extern "C" fn fc_view_entities(
     capacity: usize,
     count: *mut usize,
 ) -> FcResult {
-    client.call(|client| {
+    client.call_view(|client| {
         let (list, view) = (List::tagged(items, capacity, count)?, client.view());
         let Some(setting) = client.setting() else { return list.fill([]) };
         let drawn = |entity| drawn(setting, entity);
@@ -71,10 +71,35 @@ pub unsafe extern "C" fn fc_view_entities(
 /// One of them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_view_entity(client: FcClient, id: u64, entity: *mut FcEntity) -> FcResult {
-    client.call(|client| {
+    client.call_view(|client| {
         let (out, setting) =
             (Out::tagged(entity, "entity")?, client.setting().ok_or_else(Failure::not_joined)?);
         out.put(drawn(setting, find(client, id)?.0))
+    })
+}
+
+/// The vehicle that the client sits in, the character that it is, or what a playback follows. Otherwise `FC_NONE`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_view_own(client: FcClient, entity: *mut FcEntity) -> FcResult {
+    client.call_view(|client| {
+        let out = Out::tagged(entity, "entity")?;
+        let (setting, own) = client.setting().zip(client.view().own()).ok_or(Failure::NONE)?;
+        out.put(drawn(setting, own))
+    })
+}
+
+/// Lists the zones that an entity is in. Of what is only watched, it knows them for what is driven.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_view_zones(
+    client: FcClient,
+    entity: u64,
+    items: *mut u32,
+    capacity: usize,
+    count: *mut usize,
+) -> FcResult {
+    client.call_view(|client| {
+        let (entity, kind) = find(client, entity)?;
+        List::new(items, capacity, count)?.fill(kind.zones(&entity.state).map(|zone| zone.0.into()))
     })
 }
 
@@ -86,7 +111,7 @@ pub unsafe extern "C" fn fc_view_field(
     name: *const c_char,
     value: *mut f64,
 ) -> FcResult {
-    client.call(|client| {
+    client.call_view(|client| {
         let (entity, kind) = find(client, entity)?;
         Out::new(value, "value")?.put(field(kind, &entity.state, text(name, "name")?)?)
     })
@@ -101,7 +126,7 @@ pub unsafe extern "C" fn fc_view_joints(
     capacity: usize,
     count: *mut usize,
 ) -> FcResult {
-    client.call(|client| {
+    client.call_view(|client| {
         let ((entity, kind), level) =
             (find(client, entity)?, client.level().ok_or_else(Failure::not_joined)?);
         let body_of = |id| client.view().get(id).map(|other| other.body);
@@ -118,7 +143,7 @@ pub unsafe extern "C" fn fc_view_happenings(
     capacity: usize,
     count: *mut usize,
 ) -> FcResult {
-    client.call(|client| {
+    client.call_view(|client| {
         List::tagged(items, capacity, count)?.fill(client.view().events().iter().filter_map(|event| {
             let (id, happening) = match event {
                 ViewEvent::Impact(id, impact) => (id, impact.into()),
@@ -143,7 +168,8 @@ pub unsafe extern "C" fn fc_view_chase(
 ) -> FcResult {
     client.call_entry(|entry| {
         let (chase, out) = (read_tagged(chase, "chase")?, Out::new(camera, "camera")?);
-        let ((entity, kind), camera) = (find(&entry.client, entity)?, &mut entry.camera);
+        let (source, camera) = (entry.source.shown(), &mut entry.camera);
+        let (entity, kind) = find(source, entity)?;
         let away = distance(chase.distance, "distance")? as f32;
         let [height, pitch, yaw] = [(chase.height, "height"), (chase.pitch, "pitch"), (chase.yaw, "yaw")]
             .map(|(value, name)| finite(value, name));
@@ -153,7 +179,7 @@ pub unsafe extern "C" fn fc_view_chase(
         unless_zero(&mut camera.height, height);
         camera.pitch = fullcircle::ChaseCamera::default().pitch + pitch;
         (camera.yaw, camera.turns_with_body) = (yaw, chase.keeps_heading == 0);
-        let pose = camera.follow(&entity.body, entry.client.level(), seconds);
+        let pose = camera.follow(&entity.body, source.level(), seconds);
         out.put(Body::at(pose.position, pose.rotation).into())
     })
 }

@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use fullcircle::sim::Input;
 use fullcircle::sim::model::{Axis, AxisDef, Control, Field};
 
-use super::foreign::FcModelCall;
+use super::foreign::{FcHoldCall, FcModelCall, FcScalesCall};
 use super::setup::FcSetupCall;
 use crate::error::{Failure, Outcome};
 use crate::input::{FC_CONTROL_ANGLE, FC_CONTROL_BUTTON, FC_CONTROL_LEVER, FC_CONTROL_STICK};
@@ -103,6 +103,10 @@ pub struct FcModel {
     pub strike: Option<unsafe extern "C" fn(call: *mut FcModelCall)>,
     /// Ends a tick: fires, does harm, or removes the entity.
     pub end: Option<unsafe extern "C" fn(call: *mut FcModelCall)>,
+    /// For a part, before any model's `begin`: multiplies its vehicle's power, grip and so on for this tick.
+    pub scale: Option<unsafe extern "C" fn(call: *mut FcScalesCall)>,
+    /// While it waits for a start signal: chooses the controls that it gets. Without this, it gets the safe ones.
+    pub hold: Option<unsafe extern "C" fn(call: *mut FcHoldCall)>,
 }
 
 impl Tagged for FcModel {}
@@ -134,6 +138,8 @@ pub struct Declaration {
     pub substep: Callback,
     pub strike: Callback,
     pub end: Callback,
+    pub scale: Option<unsafe extern "C" fn(*mut FcScalesCall)>,
+    pub hold: Option<unsafe extern "C" fn(*mut FcHoldCall)>,
 }
 
 /// The physics holds names for ever, so each is kept once.
@@ -188,6 +194,11 @@ impl DeclaredField {
 }
 
 impl Declaration {
+    /// Each control's value, in the caller's order.
+    pub fn read(&self, input: Input) -> [f32; FC_MAX_CONTROLS] {
+        std::array::from_fn(|at| self.controls.get(at).map_or(0.0, |control| control.get(input)))
+    }
+
     pub unsafe fn new(model: &FcModel) -> Outcome<Self> {
         let fields = tagged_array(model.fields, model.field_count, FC_MAX_FIELDS, "fields")?;
         let defs = tagged_array(model.controls, model.control_count, FC_MAX_CONTROLS, "controls")?;
@@ -230,6 +241,8 @@ impl Declaration {
             substep: model.substep,
             strike: model.strike,
             end: model.end,
+            scale: model.scale,
+            hold: model.hold,
         })
     }
 }

@@ -5,10 +5,10 @@ use std::ptr;
 use std::sync::Arc;
 
 use fullcircle::sim::model::{
-    AxisDef, Effects, Event, Fields, Forces, Hit, Model, ProbeId, Product, Settings, Setup, Strike,
-    TickContext,
+    AxisDef, BodyId, Effects, Event, FieldId, Fields, Forces, Hit, Model, ProbeId, Product, Settings, Setup,
+    Strike, TickContext,
 };
-use fullcircle::sim::{DefError, Input};
+use fullcircle::sim::{DefError, EntityId, Input, Scales};
 
 use super::declaration::{
     Callback, Declaration, DeclaredField, FC_FIELD_EVENT, FC_FIELD_FLAG, FC_FIELD_WHOLE, FC_MAX_CONTROLS,
@@ -16,6 +16,7 @@ use super::declaration::{
 };
 use super::setup::SetupCallback;
 use super::stage::{FcStep, Stage};
+use crate::conditions::FcScales;
 use crate::maths::{FcBody, FcVec3};
 use crate::memory::FcFlag;
 
@@ -31,6 +32,14 @@ pub struct SetupOutput {
     pub constants: AlignedBytes,
     pub probes: Vec<ProbeId>,
     pub products: Vec<Product>,
+    pub fields: Vec<FieldId>,
+}
+
+/// What `begin` has found, for the rest of its tick to name.
+#[derive(Default)]
+pub struct Found {
+    pub hits: Vec<Hit>,
+    pub neighbours: Vec<(EntityId, BodyId)>,
 }
 
 /// All that a model is told in a tick. An arm is right, up and back from the centre of mass, in the entity's axes.
@@ -69,6 +78,43 @@ pub struct FcModelCall {
     pub is_wreck: bool,
     /// False as each tick begins. Set it if nothing is going on that should keep the body awake.
     pub is_settled: FcFlag,
+    /// It waits for a start signal.
+    pub is_held: bool,
+    /// The tick's number.
+    pub tick: u64,
+    /// The product of its tuning, its parts' scales and its zones'. The power is already in `engine_share`, and the drag
+    /// has the slipstream in it.
+    pub scales: FcScales,
+    /// From 0 to 1: the share of its drag and downforce that it is spared.
+    pub slipstream: f32,
+}
+
+/// All that a part's `scale` is told. It can call no `fc_step` function.
+#[repr(C)]
+pub struct FcScalesCall {
+    pub size: u32,
+    /// Each is 1 until you change it.
+    pub scales: FcScales,
+    pub user_data: *mut c_void,
+    /// What `setup` wrote.
+    pub constants: *const c_void,
+    /// One for each field, as the tick begins.
+    pub state: *const f64,
+    /// One for each control.
+    pub controls: *const f32,
+}
+
+/// All that a model's `hold` is told. It can call no `fc_step` function.
+#[repr(C)]
+pub struct FcHoldCall {
+    pub size: u32,
+    pub user_data: *mut c_void,
+    /// What `setup` wrote.
+    pub constants: *const c_void,
+    /// One for each control: what the player asks for.
+    pub asked: *const f32,
+    /// The safe ones, until you change them. They must keep it where it is.
+    pub controls: *mut f32,
 }
 
 /// The step makes this anew for each tick, and loads only the fields into it.
@@ -77,7 +123,7 @@ pub struct TickState {
     events: [Event; FC_MAX_FIELDS],
     controls: [[f32; FC_MAX_CONTROLS]; 2],
     scratch: AlignedBytes,
-    hits: Vec<Hit>,
+    found: Found,
     arguments: Arguments,
 }
 
@@ -106,11 +152,11 @@ impl Foreign {
         callback: Callback,
         working: &'a mut TickState,
         arguments: FcModelCall,
-        stage: impl FnOnce(&'a mut Vec<Hit>) -> Stage<'a, 'step>,
+        stage: impl FnOnce(&'a mut Found) -> Stage<'a, 'step>,
     ) {
         let Some(callback) = callback else { return };
-        let TickState { values, controls, scratch, hits, arguments: Arguments(lasting), .. } = working;
-        stage(hits).expose(|step| {
+        let TickState { values, controls, scratch, found, arguments: Arguments(lasting), .. } = working;
+        stage(found).expose(|step| {
             let mut call = FcModelCall {
                 size: size_of::<FcModelCall>() as u32,
                 step,
@@ -146,7 +192,7 @@ impl Model for Foreign {
             events: [Event::default(); FC_MAX_FIELDS],
             controls: Default::default(),
             scratch: AlignedBytes([0; FC_MODEL_BYTES]),
-            hits: Vec::new(),
+            found: Found::default(),
             arguments: Arguments::default(),
         }
     }
@@ -181,12 +227,7 @@ impl Model for Foreign {
     }
 
     fn begin(&self, working: &mut TickState, input: Input, context: &TickContext) {
-        for (values, input) in working.controls.iter_mut().zip([input, context.last_controls()]) {
-            values
-                .iter_mut()
-                .zip(&self.declared.controls)
-                .for_each(|(value, control)| *value = control.get(input));
-        }
+        working.controls = [input, context.last_controls()].map(|input| self.declared.read(input));
         let arguments = FcModelCall {
             seconds: context.seconds(),
             body: (*context.body()).into(),
@@ -194,11 +235,15 @@ impl Model for Foreign {
             effort: context.effort(),
             is_touching: context.is_touching(),
             is_wreck: context.is_wreck(),
+            is_held: context.is_held(),
+            tick: context.tick(),
+            scales: context.scales().into(),
+            slipstream: context.slipstream(),
             ..FcModelCall::default()
         };
         working.arguments = Arguments(arguments);
-        self.call(self.declared.begin, working, arguments, |hits| {
-            Stage::Begin(context, &self.setup_output, hits)
+        self.call(self.declared.begin, working, arguments, |found| {
+            Stage::Begin(context, &self.setup_output, found)
         });
     }
 
@@ -207,7 +252,7 @@ impl Model for Foreign {
         (arguments.seconds, arguments.body.rotation) = (forces.seconds(), forces.rotation().into());
         (arguments.body.velocity, arguments.body.angular_velocity) =
             (forces.velocity().into(), forces.angular_velocity().into());
-        self.call(self.declared.substep, working, arguments, |hits| Stage::Substep(forces, hits));
+        self.call(self.declared.substep, working, arguments, |found| Stage::Substep(forces, &found.hits));
     }
 
     fn strike(&self, working: &mut TickState, Strike { point, energy, impulse, .. }: Strike) {
@@ -223,8 +268,8 @@ impl Model for Foreign {
     fn end(&self, working: &mut TickState, (): &mut (), effects: &mut Effects) {
         let Arguments(mut arguments) = working.arguments;
         arguments.body.rotation = effects.rotation().into();
-        self.call(self.declared.end, working, arguments, |hits| {
-            Stage::End(effects, &self.setup_output, hits)
+        self.call(self.declared.end, working, arguments, |found| {
+            Stage::End(effects, &self.setup_output, found)
         });
     }
 
@@ -234,6 +279,39 @@ impl Model for Foreign {
 
     fn safe_controls(&self) -> Input {
         self.declared.safe_input
+    }
+
+    fn held_controls(&self, asked: Input) -> Input {
+        let (declared, mut held) = (&self.declared, self.declared.safe_input);
+        let Some(callback) = declared.hold else { return held };
+        let (asked, mut controls) = (declared.read(asked), declared.read(held));
+        let mut call = FcHoldCall {
+            size: size_of::<FcHoldCall>() as u32,
+            user_data: ptr::with_exposed_provenance_mut(declared.user_data),
+            constants: self.setup_output.constants.0.as_ptr().cast(),
+            asked: asked.as_ptr(),
+            controls: controls.as_mut_ptr(),
+        };
+        // SAFETY: the caller vouched for the callback, and each pointer outlives it.
+        unsafe { callback(&raw mut call) };
+        declared.controls.iter().zip(controls).for_each(|(control, value)| control.set(&mut held, value));
+        held
+    }
+
+    fn scales(&self, working: &TickState, input: Input) -> Scales {
+        let Some(callback) = self.declared.scale else { return Scales::ONE };
+        let controls = self.declared.read(input);
+        let mut call = FcScalesCall {
+            size: size_of::<FcScalesCall>() as u32,
+            scales: Scales::ONE.into(),
+            user_data: ptr::with_exposed_provenance_mut(self.declared.user_data),
+            constants: self.setup_output.constants.0.as_ptr().cast(),
+            state: working.values.as_ptr(),
+            controls: controls.as_ptr(),
+        };
+        // SAFETY: as above.
+        unsafe { callback(&raw mut call) };
+        call.scales.into()
     }
 
     fn braking(&self, input: Input) -> f32 {

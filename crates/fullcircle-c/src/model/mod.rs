@@ -2,6 +2,7 @@
 
 mod declaration;
 mod foreign;
+mod sensing;
 mod setup;
 mod stage;
 mod step;

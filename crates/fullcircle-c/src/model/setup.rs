@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_void};
 use std::ptr;
 
 use fullcircle::sim::DefError;
-use fullcircle::sim::model::{ProbeId, Product, Settings, Setup};
+use fullcircle::sim::model::{FieldId, ProbeId, Product, Settings, Setup};
 use serde_json::{Map, Value};
 
 use super::foreign::{AlignedBytes, FC_MODEL_BYTES, SetupOutput};
@@ -36,6 +36,7 @@ pub struct SetupState {
     texts: OutBuffer,
     probes: Vec<ProbeId>,
     products: Vec<Product>,
+    fields: Vec<FieldId>,
     error: Option<DefError>,
 }
 
@@ -103,10 +104,10 @@ pub fn run(
             unsafe { callback(&raw mut call) };
         });
     }
-    let SetupState { unread, probes, products, error, .. } = state;
+    let SetupState { unread, probes, products, fields, error, .. } = state;
     let unknown =
         unread.first().map(|name| DefError::new(name, format_args!("{} has no such setting", declared.name)));
-    error.or(unknown).map_or(Ok(SetupOutput { constants, probes, products }), Err)
+    error.or(unknown).map_or(Ok(SetupOutput { constants, probes, products, fields }), Err)
 }
 
 impl FcStep {
@@ -218,10 +219,26 @@ pub unsafe extern "C" fn fc_setup_probe(step: FcStep, arm: FcVec3, length: f32, 
     })
 }
 
-/// Lets the model cast rays within so many metres, up to 50. All that comes so near is stepped with it.
+/// Lets the model cast rays and list its neighbours within so many metres, up to 50. All that comes so near is stepped with it.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_setup_reach(step: FcStep, metres: f32) -> FcResult {
     step.in_setup(|_, setup| Ok(setup?.reach(metres)))
+}
+
+/// Lets the model read any field of its entity, such as `gear` or `tank.level`, and gives the number to read it by. The
+/// kind is refused if it turns out to have no such field.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_setup_field(step: FcStep, name: *const c_char, value: *mut u32) -> FcResult {
+    step.in_setup_into(value, |state, setup| {
+        Ok(setup?.field(text(name, "name")?).map(|field| numbered(&mut state.fields, field)))
+    })
+}
+
+/// Gives a part the driver's own controls, so that it takes no room in the seat's input. It must declare the vehicle's
+/// axes and buttons by name and in order, as `fc_kind_controls` lists them, but may stop after the last that it reads.
+#[unsafe(no_mangle)]
+pub extern "C" fn fc_setup_share_controls(step: FcStep) -> FcResult {
+    step.in_setup(|_, setup| Ok(setup?.share_controls()))
 }
 
 /// Lets the model make entities of the kind with this name, and gives the number to make them by.

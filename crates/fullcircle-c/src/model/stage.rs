@@ -5,7 +5,7 @@ use std::ptr;
 
 use fullcircle::sim::model::{Effects, Forces, Hit, Setup, TickContext};
 
-use super::foreign::SetupOutput;
+use super::foreign::{Found, SetupOutput};
 use super::setup::SetupState;
 use crate::error::{Failure, FcResult, Outcome, guard};
 
@@ -20,10 +20,10 @@ pub struct FcStep {
 pub enum Stage<'a, 'step> {
     /// A tyre has no body to be fitted to.
     Setup(&'a mut SetupState, Option<&'a mut Setup<'step>>),
-    Begin(&'a TickContext<'step>, &'a SetupOutput, &'a mut Vec<Hit>),
+    Begin(&'a TickContext<'step>, &'a SetupOutput, &'a mut Found),
     Substep(&'a mut Forces<'step>, &'a [Hit]),
     Strike,
-    End(&'a mut Effects<'step>, &'a SetupOutput, &'a [Hit]),
+    End(&'a mut Effects<'step>, &'a SetupOutput, &'a Found),
 }
 
 thread_local! {

@@ -2,7 +2,7 @@
 
 use fullcircle::sim::model::{Effects, Forces, Hit, TickContext};
 
-use super::foreign::SetupOutput;
+use super::foreign::{Found, SetupOutput};
 use super::stage::{FcStep, Stage, only_in};
 use crate::air::FcAir;
 use crate::entity::id_or_none;
@@ -36,14 +36,17 @@ pub struct FcStepHit {
 
 impl Tagged for FcStepHit {}
 
-fn numbered<T: Copy>(list: &[T], number: u32, what: &str) -> Outcome<T> {
+pub(super) fn numbered<T: Copy>(list: &[T], number: u32, what: &str) -> Outcome<T> {
     list.get(number as usize).copied().ok_or_else(|| Failure::not_found(format_args!("{what} {number}")))
 }
 
 impl FcStep {
-    fn begin(self, act: impl FnOnce(&TickContext, &SetupOutput, &mut Vec<Hit>) -> Outcome) -> FcResult {
+    pub(super) fn begin(
+        self,
+        act: impl FnOnce(&TickContext, &SetupOutput, &mut Found) -> Outcome,
+    ) -> FcResult {
         self.call(|stage| match stage {
-            Stage::Begin(context, setup_output, hits) => act(context, setup_output, hits),
+            Stage::Begin(context, setup_output, found) => act(context, setup_output, found),
             _ => Err(only_in("begin")),
         })
     }
@@ -53,7 +56,7 @@ impl FcStep {
         out: *mut FcStepHit,
         find: impl FnOnce(&TickContext, &SetupOutput) -> Outcome<Option<Hit>>,
     ) -> FcResult {
-        self.begin(|context, setup_output, hits| {
+        self.begin(|context, setup_output, Found { hits, .. }| {
             let out = Out::tagged(out, "hit")?;
             if hits.len() == MOST_HITS {
                 return Err(Failure::new(
@@ -85,9 +88,9 @@ impl FcStep {
         })
     }
 
-    fn end(self, act: impl FnOnce(&mut Effects, &SetupOutput, &[Hit]) -> Outcome) -> FcResult {
+    pub(super) fn end(self, act: impl FnOnce(&mut Effects, &SetupOutput, &Found) -> Outcome) -> FcResult {
         self.call(|stage| match stage {
-            Stage::End(effects, setup_output, hits) => act(effects, setup_output, hits),
+            Stage::End(effects, setup_output, found) => act(effects, setup_output, found),
             _ => Err(only_in("end")),
         })
     }
@@ -190,7 +193,7 @@ pub extern "C" fn fc_step_kick(step: FcStep, impulse: FcVec3, arm: FcVec3) -> Fc
 /// In `end`: gives an impulse to what was hit, and takes hit points from it.
 #[unsafe(no_mangle)]
 pub extern "C" fn fc_step_strike(step: FcStep, hit: u32, impulse: FcVec3, points: f32) -> FcResult {
-    step.end(|effects, _, hits| {
+    step.end(|effects, _, Found { hits, .. }| {
         let hit = numbered(hits, hit, "hit")?;
         effects.kick(&hit, impulse.into());
         effects.harm(&hit, points);

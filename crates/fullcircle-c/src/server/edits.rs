@@ -196,3 +196,26 @@ pub unsafe extern "C" fn fc_server_redefine(server: FcServer, kind: u16, toml: *
         Ok(server.redefine(KindId(kind), parsed.model)?)
     })
 }
+
+/// Adds a kind in mid-match, from the text of a vehicle file, and gives its number. Its name must be new, unless the
+/// very same kind is there already. Ask for the server's setting again afterwards.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_server_add_kind(
+    server: FcServer,
+    name: *const c_char,
+    toml: *const c_char,
+    kind: *mut u16,
+) -> FcResult {
+    server.call(|server| {
+        let (kind, models) = (Out::new(kind, "kind")?, server.world().setting().models());
+        let definition = parse_kind(text(name, "name")?, text(toml, "toml")?, models)?;
+        kind.put(server.add_kind(definition)?.0)
+    })
+}
+
+/// Makes one entity another kind. It keeps its id, its properties, its players and what of its state still fits. Every
+/// client is then sent all that moves in its view afresh, so do not call this often.
+#[unsafe(no_mangle)]
+pub extern "C" fn fc_server_change_kind(server: FcServer, entity: u64, kind: u16) -> FcResult {
+    server.call(|server| Ok(server.change_kind(EntityId(entity), KindId(kind))?))
+}

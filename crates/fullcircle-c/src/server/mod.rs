@@ -6,6 +6,7 @@ mod events;
 mod host;
 mod players;
 mod queries;
+mod rules;
 mod storage;
 
 use std::collections::VecDeque;
@@ -43,6 +44,7 @@ pub struct ServerEntry {
     event: OutBuffer,
     save: OutBuffer,
     recording: OutBuffer,
+    properties: OutBuffer,
 }
 
 impl ServerEntry {
@@ -89,8 +91,19 @@ impl FcServer {
     }
 
     fn on(server: Backend) -> Self {
-        let (outbox, last_tick_call, reached, packet, event, save, recording) = Default::default();
-        let entry = ServerEntry { server, outbox, last_tick_call, reached, packet, event, save, recording };
+        let (outbox, last_tick_call, reached, packet, event, save, recording, properties) =
+            Default::default();
+        let entry = ServerEntry {
+            server,
+            outbox,
+            last_tick_call,
+            reached,
+            packet,
+            event,
+            save,
+            recording,
+            properties,
+        };
         Self { id: SERVERS.add(Mutex::new(entry)) }
     }
 

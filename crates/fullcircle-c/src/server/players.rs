@@ -7,7 +7,7 @@ use fullcircle::{Audience, ClientId, MAX_GAME_MESSAGE_BYTES, Server, ServerError
 
 use super::FcServer;
 use crate::entity::{FcSeat, id_or_none};
-use crate::error::{Failure, FcResult};
+use crate::error::{Failure, FcResult, Outcome};
 use crate::input::FcInput;
 use crate::maths::FcPoint;
 use crate::memory::{FcName, List, Out, Tagged, array, optional_text, text};
@@ -16,6 +16,19 @@ use crate::memory::{FcName, List, Out, Tagged, array, optional_text, text};
 pub const FC_AUDIENCE_ONLY: u32 = 0;
 /// All but the clients that are listed. With none, that is everyone.
 pub const FC_AUDIENCE_EXCEPT: u32 = 1;
+/// Only the player whose property it is, or whoever sits in the entity or walks as it. The list does not count.
+pub const FC_AUDIENCE_OWNER: u32 = 2;
+
+pub(super) unsafe fn audience(sort: u32, clients: *const u64, count: usize) -> Outcome<Audience> {
+    let clients = array(clients, count, 1 << 16, "clients")?.iter().copied().map(ClientId).collect();
+    match sort {
+        FC_AUDIENCE_ONLY => Ok(Audience::Only(clients)),
+        FC_AUDIENCE_EXCEPT if count == 0 => Ok(Audience::Everyone),
+        FC_AUDIENCE_EXCEPT => Ok(Audience::Except(clients)),
+        FC_AUDIENCE_OWNER => Ok(Audience::Owner),
+        _ => Err(Failure::choice(sort, "FC_AUDIENCE")),
+    }
+}
 
 /// A client that has joined.
 #[repr(C)]
@@ -155,16 +168,7 @@ pub unsafe extern "C" fn fc_server_set_audience(
     clients: *const u64,
     count: usize,
 ) -> FcResult {
-    server.call(|server| {
-        let clients = array(clients, count, 1 << 16, "clients")?.iter().copied().map(ClientId).collect();
-        let audience = match sort {
-            FC_AUDIENCE_ONLY => Audience::Only(clients),
-            FC_AUDIENCE_EXCEPT if count == 0 => Audience::Everyone,
-            FC_AUDIENCE_EXCEPT => Audience::Except(clients),
-            _ => return Err(Failure::choice(sort, "FC_AUDIENCE")),
-        };
-        Ok(server.set_audience(EntityId(entity), audience)?)
-    })
+    server.call(|server| Ok(server.set_audience(EntityId(entity), audience(sort, clients, count)?)?))
 }
 
 /// Sends up to 16,000 bytes to a client's game. They arrive whole, once and in order.

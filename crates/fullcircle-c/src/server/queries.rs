@@ -75,6 +75,21 @@ pub unsafe extern "C" fn fc_server_field(
     })
 }
 
+/// Lists the zones that an entity was in during its last tick.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_server_zones(
+    server: FcServer,
+    entity: u64,
+    items: *mut u32,
+    capacity: usize,
+    count: *mut usize,
+) -> FcResult {
+    server.call(|server| {
+        let (entity, kind) = find(server, entity)?;
+        List::new(items, capacity, count)?.fill(kind.zones(&entity.state).map(|zone| zone.0.into()))
+    })
+}
+
 /// Lists the joints that an entity holds.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_server_joints(

@@ -79,7 +79,7 @@ static void run_client(Game *game, Batch *down, Batch *up) {
     FcClientEvent event = {.size = sizeof event};
     while (fc_client_poll_event(game->client, &event) == FC_OK) {
         game->client_events[event.sort] = event, game->client_counts[event.sort]++;
-        copy_text(game->client_text, event.reason, event.bytes);
+        copy_text(game->client_text, event.reason ? event.reason : event.property.name, event.bytes);
     }
     FcHappening seen[32];
     size_t count;
@@ -148,4 +148,18 @@ FcClientStatus status(Game *game) {
     FcClientStatus status = {.size = sizeof status};
     OK(fc_client_status(game->client, &status));
     return status;
+}
+
+double real_field(Game *game, uint64_t entity, const char *name) {
+    double value;
+    OK(fc_server_field(game->server, entity, name, &value));
+    return value;
+}
+
+uint64_t soon(Game *game) {
+    FcServerStatus status = {.size = sizeof status};
+    uint64_t lead;
+    OK(fc_server_status(game->server, &status));
+    OK(fc_server_schedule_lead(game->server, &lead));
+    return status.tick + lead;
 }

@@ -57,5 +57,8 @@ void sit(Game *game, uint64_t entity);
 void press(Game *game, const char *control, float value);
 FcEntity real(Game *game, uint64_t entity);
 FcClientStatus status(Game *game);
+double real_field(Game *game, uint64_t entity, const char *name);
+// The first tick that the client would hear of in time.
+uint64_t soon(Game *game);
 
 enum { PLAYER = 7 };

@@ -16,9 +16,15 @@ FROZEN(FcSeatKey, 16);
 FROZEN(FcRequest, 80);
 FROZEN(FcBytes, 16);
 FROZEN(FcName, 260);
+FROZEN(FcOwner, 16);
+FROZEN(FcWind, 16);
+FROZEN(FcScales, 20);
+FROZEN(FcTuning, 24);
 // These can change with the size of `FcModel`, which is checked before any callback runs.
 FROZEN(FcSetupCall, 48);
-FROZEN(FcModelCall, 160);
+FROZEN(FcModelCall, 192);
+FROZEN(FcScalesCall, 56);
+FROZEN(FcHoldCall, 40);
 
 static uint64_t hash_of_a_crash(int rounding) {
     Game *game = open_game(build(yard(BUILT_IN)), TAGGED(FcServerConfig), TAGGED(FcClientConfig));
@@ -89,6 +95,8 @@ typedef struct {
     FcListener Listener;
     FcSocket Socket;
     FcStep Step;
+    FcPlayback Playback;
+    FcGhost Ghost;
 } Handles;
 
 // `sweep.py` writes these from the header, with a call for each function.
@@ -96,10 +104,17 @@ typedef struct {
 
 void every_function_refuses_stale_handles_null_pointers_and_nans(void) {
     Game *game = join(yard(BUILT_IN), BUILT_IN);
-    sit(game, stand(game, "hatchback", 0, 0));
+    uint64_t car = stand(game, "hatchback", 0, 0);
+    OK(fc_server_start_recording(game->server, 5));
+    sit(game, car);
     Handles handles = {.Setting = game->setting, .Server = game->server, .Client = game->client, .Builder = yard(BUILT_IN)};
     FcName address;
+    FcBytes recording;
     handles.Host = plain_host();
+    OK(fc_server_take_recording(game->server, true, &recording));
+    OK(fc_playback_open(&TAGGED(FcPlaybackConfig, .bytes = recording), &handles.Playback));
+    OK(fc_ghost_create(car, 0, &handles.Ghost));
+    OK(fc_ghost_capture_server(handles.Ghost, game->server));
     OK(fc_setting_level(handles.Setting, &handles.Level));
     OK(fc_models_create(&handles.Models));
     OK(fc_network_create(&handles.Network));
@@ -111,6 +126,8 @@ void every_function_refuses_stale_handles_null_pointers_and_nans(void) {
     sweep_numbers(handles, -3e38f);
     play(game, 0.5);
 
+    OK(fc_ghost_destroy(handles.Ghost));
+    OK(fc_playback_close(handles.Playback));
     OK(fc_host_close(handles.Host));
     OK(fc_socket_close(handles.Socket));
     OK(fc_listener_close(handles.Listener));

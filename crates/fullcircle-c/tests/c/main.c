@@ -24,6 +24,14 @@
     X(a_model_in_c_feels_the_levels_air) \
     X(a_vehicle_in_c_hovers_and_fires) \
     X(a_model_that_remembers_or_overreaches_is_caught) \
+    X(properties_reach_their_audience_and_bad_ones_change_nothing) \
+    X(a_start_signal_rain_and_tuning_are_predicted_exactly) \
+    X(a_kind_is_added_in_mid_match_and_a_far_crate_is_predicted) \
+    X(a_pad_throws_a_car_at_a_pickup) \
+    X(a_character_crouches_climbs_falls_and_weighs_something) \
+    X(a_part_in_c_reads_its_vehicle_and_gives_to_a_neighbour) \
+    X(a_recording_is_drawn_as_a_client_is_and_seeks_exactly) \
+    X(a_lap_is_a_ghost_from_a_server_a_client_or_a_recording) \
     X(a_program_keeps_its_float_mode_and_changes_no_bit) \
     X(sizes_and_stale_ids_are_errors_that_lose_nothing) \
     X(every_function_refuses_stale_handles_null_pointers_and_nans)
