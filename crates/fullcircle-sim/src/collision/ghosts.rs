@@ -15,6 +15,8 @@ const CRACK: f32 = 0.01;
 pub(super) const GENTLE: f32 = 0.985;
 /// The cosine of 0.15°. A contact this close to a plane's normal does as the plane would.
 pub(super) const ALIGNED: f32 = 0.999_997;
+/// The sine of 6°. A contact may lean this far past the surface beside its edge.
+const SHELTER: f32 = 0.1;
 /// How far along a very gentle ramp it is looked for, in metres.
 const FARTHEST: f32 = 10.0;
 
@@ -60,4 +62,24 @@ impl Plane {
         let risen = contact.arm_b + uphill * ((2.0 * FLUSH - height) / sine).at_most(FARTHEST);
         nearby.cast(level, risen + contact.normal * FLUSH, -contact.normal, 2.0 * FLUSH).is_none()
     }
+}
+
+/// Whether a contact with the edge of a face leans further out than the surface that carries on below that edge. That
+/// surface is then in the way, as the slope before a crest is, and the edge cannot be met from there.
+pub(super) fn is_sheltered(contact: &Contact, face_normal: Vec3, level: &Level, nearby: &Nearby) -> bool {
+    let cosine = contact.normal.dot(face_normal);
+    if cosine > GENTLE {
+        return false;
+    }
+    let out = (contact.normal - face_normal * cosine).normalize_or_zero();
+    let below = nearby.cast(
+        level,
+        contact.arm_b + out * CRACK + face_normal * FLUSH,
+        -face_normal,
+        FLUSH + 2.0 * CRACK,
+    );
+    below.is_some_and(|below| {
+        let downhill = out * below.normal.dot(face_normal) - face_normal * below.normal.dot(out);
+        below.normal.dot(out) > 0.0 && contact.normal.dot(downhill) > SHELTER
+    })
 }

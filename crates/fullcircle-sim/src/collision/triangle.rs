@@ -8,7 +8,7 @@ use parry3d::shape;
 
 use super::convex::{self, Manifold, PosedShape};
 use super::face::Face;
-use super::ghosts::Plane;
+use super::ghosts::{Plane, is_sheltered};
 use super::level::ShapeQuery;
 use super::{Contact, SAME_DIRECTION, TOUCH, least_gap};
 use crate::level::{Edges, Source, Triangle};
@@ -65,7 +65,7 @@ pub(super) fn collide(
             || (is_behind && leans_over(contact, &face, free))
     });
     let is_ghost = at_edge.is_some_and(|contact| Plane { point: a, normal }.buries(contact, level, nearby));
-    let on_edge = at_edge.is_some() && !is_ghost;
+    let on_edge = !is_ghost && at_edge.is_some_and(|contact| !is_sheltered(contact, normal, level, nearby));
     // A round shape over a gentle ridge is above neither face, so there the seam must hold it.
     let on_seam = !on_edge
         && is_round

@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use fastrand::Rng;
 use fullcircle_sim::level::{LevelDef, MeshDef};
-use fullcircle_sim::{Body, DVec3, ModelDef, Quat, Shape, Vec3, def};
+use fullcircle_sim::{Body, DVec3, Definition, Locks, ModelDef, PropDef, Quat, Shape, Vec3, def};
 
 use crate::fleet::*;
 use crate::paving::*;
@@ -182,4 +182,41 @@ fn a_crate_slides_up_a_ramp_whose_foot_is_flush() {
     let side = |x: f32| [[x, -1.0, 0.0], [x, 0.0, 0.0], [x, -1.0, -run], [x, rise, -run]];
     let ramp = piece(Shape::Hull { points_m: [side(-3.0), side(3.0)].concat() }, [0.0; 3]);
     assert!(!stops_a_crate(with_piece(ramp)));
+}
+
+#[test]
+fn a_nose_that_scrapes_up_to_a_crest_does_not_catch_on_it() {
+    let mut random = Rng::with_seed(1);
+    let locks = Locks { along: [false; 3], about: [true; 3] };
+    let sledge =
+        def!(PropDef { friction: 0.1, locks, ..PropDef::new(Shape::Box { size_m: [1.0; 3] }, 50.0) });
+    for rate in RATES.into_iter().cycle().take(90) {
+        let (slope, bend) = (0.7 * random.f32(), 0.18 + 0.6 * random.f32());
+        let [up, beyond] = [slope, slope - bend].map(|angle| Quat::from_rotation_x(angle) * Vec3::NEG_Z);
+        let rows = [up * -8.0, Vec3::ZERO, beyond * 8.0];
+        let vertices_m =
+            rows.iter().flat_map(|&row| [-5.0, 5.0].map(|x| (row + Vec3::X * x).into())).collect();
+        let triangles = vec![[0, 1, 2], [1, 3, 2], [2, 3, 4], [3, 5, 4]];
+        let mesh = def!(MeshDef { at_m: [0.0, 50.0, 0.0], vertices_m, triangles });
+        let mut fleet = Fleet::at_rate(
+            def!(LevelDef { meshes: vec![mesh], ..bare_level() }),
+            [Definition::prop("sledge", sledge.clone())],
+            rate,
+        );
+        // It is pitched less than the slope, so that only the lower edge of its nose touches.
+        let (id, rotation) =
+            (fleet.stand("sledge", [0.0; 3]), Quat::from_rotation_x(slope - 1.5 * bend * random.f32()));
+        let start = up * -(0.3 + 0.5 * random.f32()) + rotation * Vec3::new(0.0, 0.5, 0.5);
+        let (position, velocity) = (DVec3::Y * 50.0 + start.as_dvec3(), up * (5.0 + 10.0 * random.f32()));
+        fleet.0.set_body(id, Body { velocity, ..Body::at(position, rotation) }).unwrap();
+        for _ in 0..rate / 6 {
+            let before = fleet.body(id).velocity;
+            fleet.0.step(&[]);
+            let after = fleet.body(id).velocity;
+            assert!(
+                before.distance(after) < 1.0,
+                "from {before} to {after} at {rate} Hz, over {slope} and {bend}"
+            );
+        }
+    }
 }
