@@ -1,7 +1,8 @@
 //! What a player can ask of the stock rules.
 
+use fullcircle::sim::character::CharacterDef;
 use fullcircle::sim::joint::Anchor;
-use fullcircle::sim::{Body, Definition, EntityId, KindId, ModelDef, Vec3};
+use fullcircle::sim::{Body, Definition, EntityId, KindId, ModelDef, Vec3, def};
 use fullcircle::{ClientId, Seat, Server, ServerError};
 
 use super::{Sandbox, kind_of, provide, start_near};
@@ -30,7 +31,7 @@ pub enum Command {
 impl Command {
     /// The kind that [`Person`](Self::Person) needs the setting to have.
     pub fn person() -> Definition {
-        Definition::new("person", ModelDef::Character(Box::default()))
+        Definition::new("person", ModelDef::Character(def!(CharacterDef { agile: true }).into()))
     }
 
     /// For [`Client::send`](fullcircle::Client::send).

@@ -168,6 +168,17 @@ impl ModelDef {
         if let Self::Custom(def) = self { Some(def) } else { None }
     }
 
+    pub(crate) fn is_prop(&self) -> bool {
+        matches!(self, Self::Prop(_))
+    }
+
+    pub(crate) fn is_always_predicted(&self) -> bool {
+        match self {
+            Self::Prop(def) | Self::Proxy(def) => def.always_predicted,
+            _ => self.body().is_some_and(|body| body.always_predicted),
+        }
+    }
+
     pub(crate) fn damage(&self) -> Option<DamageDef> {
         match self {
             Self::Car(def) => def.damage,

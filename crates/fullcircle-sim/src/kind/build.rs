@@ -16,7 +16,7 @@ use crate::level::WATER_DENSITY;
 use crate::model::{AnyModel, Models, Module, PackedAngles, PartDef, ProductDef, Reads, Settings, Setup};
 use crate::state::zones::ZoneState;
 use crate::state::{Equipment, Field, Role, tuning};
-use crate::{DefError, Definition, EntityId, Input, ModelDef, Schema, Vec3};
+use crate::{DefError, Definition, EntityId, Input, Schema, Vec3};
 
 /// The most fields that a kind's custom models have between them, so that a state fits a datagram.
 const MOST_CUSTOM_FIELDS: usize = 96;
@@ -164,7 +164,7 @@ impl<'a> KindBuilder<'a> {
             check_shared_controls(&*vehicle.model, &*model)?;
             (axes, buttons, packed) = (vehicle.axes.clone(), vehicle.buttons.clone(), vehicle.packed);
         } else if own_axes.len() + own_buttons.len() > 0 {
-            let has_seat = part.is_none() || !matches!(self.definition.model, ModelDef::Prop(_));
+            let has_seat = part.is_none() || !self.definition.model.is_prop();
             require(
                 has_seat,
                 "behaviour",
@@ -290,10 +290,10 @@ impl<'a> KindBuilder<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Shape;
     use crate::car::CarDef;
     use crate::model::{CustomDef, Fields, Model, TickContext};
     use crate::vehicle::{BodyDef, RampDef};
+    use crate::{ModelDef, Shape};
 
     struct OneField(Field);
 

@@ -23,7 +23,7 @@ use crate::collision::{Skeleton, Struts};
 use crate::dynamics::Gyroscope;
 use crate::level::WATER_DENSITY;
 use crate::model::{Module, ProductDef};
-use crate::{Body, Definition, Input, ModelDef, Quat, Schema, State, Vec3, WorldError, world};
+use crate::{Body, Definition, Input, Quat, Schema, State, Vec3, WorldError, world};
 
 /// A kind's place among a setting's definitions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -128,10 +128,7 @@ impl Kind {
 
     /// Whether its definition asks that every player predicts its entities, at any distance.
     pub fn is_always_predicted(&self) -> bool {
-        match &self.definition.model {
-            ModelDef::Prop(def) | ModelDef::Proxy(def) => def.always_predicted,
-            model => model.body().is_some_and(|body| body.always_predicted),
-        }
+        self.definition.model.is_always_predicted()
     }
 
     /// Whether it only senses what overlaps it, as a pickup does.

@@ -49,7 +49,11 @@ impl Setup<'_> {
     /// Adds a posture, and returns its number. They count from 1 to at most 7. A part cannot add one.
     pub fn posture(&mut self, posture: Posture) -> Result<i32, DefError> {
         let Posture { shapes, outline, reach, loose } = posture;
-        require(self.part.is_none(), "posture", "only an entity's own model can add one, and this is a part")?;
+        require(
+            self.part.is_none(),
+            "posture",
+            "only an entity's own model can add one, and this is a part",
+        )?;
         count_in_range("postures", self.chassis.postures.len() + 1, 0..=MOST_POSTURES as usize)?;
         in_range("posture.reach", reach, 0.0..=Self::FARTHEST_REACH)?;
         let Loose { friction, watertight } = loose.unwrap_or_default();

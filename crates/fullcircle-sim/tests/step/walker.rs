@@ -11,7 +11,7 @@ use crate::track::{flat, piece};
 pub const RATES: [u32; 3] = [30, 60, 120];
 
 pub fn person() -> Definition {
-    Definition::new("person", ModelDef::Character(CharacterDef::default().into()))
+    Definition::new("person", ModelDef::Character(def!(CharacterDef { agile: true }).into()))
 }
 
 pub fn still() -> CharacterControls {

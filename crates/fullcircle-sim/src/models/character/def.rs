@@ -34,6 +34,8 @@ pub struct CharacterDef {
     pub jump_m: f32,
     /// How hard it starts, stops and pushes. Default 20.
     pub acceleration_m_s2: f32,
+    /// Whether it takes the buttons `crouch` and `climb`. Without them, its parts and the game have two more. Default false.
+    pub agile: bool,
     /// How tall it is when it crouches: at least `step_m` and two radii. Left out, it is two thirds of its height.
     pub crouch_height_m: Option<f32>,
     /// It is never faster than a walk. Default 1.
@@ -63,6 +65,7 @@ impl Default for CharacterDef {
             swim_m_s: 1.5,
             jump_m: 1.0,
             acceleration_m_s2: 20.0,
+            agile: false,
             crouch_height_m: None,
             crouch_m_s: 1.0,
             climb_m: 1.6,

@@ -16,7 +16,8 @@ use posture::{CROUCHING, CURLED, LYING, MANTLING, ON_LADDER, STANDING};
 
 use crate::check::Checked;
 use crate::model::{
-    BodyId, BodyType, Effects, Event, Field, Fields, Forces, Model, Setup, Strike, TickContext,
+    AxisDef, BodyId, BodyType, Controls, Effects, Event, Field, Fields, Forces, Model, Setup, Strike,
+    TickContext,
 };
 use crate::models::components::{DamageModel, signal};
 use crate::numeric::angle::{angles, direction, turn, wrapped};
@@ -65,9 +66,9 @@ controls! {
         run,
         /// It jumps whenever it can, and off a ladder.
         jump,
-        /// It crouches. Once this is released, it stands as soon as there is room.
+        /// It crouches. Once this is released, it stands as soon as there is room. Only an `agile` character has it.
         crouch,
-        /// It mantles on to a ledge ahead of it. A ladder needs no button.
+        /// It mantles on to a ledge ahead of it. Only an `agile` character has it. A ladder needs no button.
         climb,
     }
 }
@@ -294,6 +295,10 @@ impl Model for Character {
     type State = CharacterState;
     type Tick = CharacterTick;
     type Controls = CharacterControls;
+
+    fn controls(&self) -> (&[AxisDef], &[&'static str]) {
+        (CharacterControls::AXES, &CharacterControls::BUTTONS[..if self.def.agile { 5 } else { 3 }])
+    }
 
     fn initial(&self) -> CharacterState {
         CharacterState::default()
