@@ -6,7 +6,7 @@ use std::hint::black_box;
 use std::sync::OnceLock;
 
 /// What [`run::hash`] comes to. It moves only with a new `PHYSICS_VERSION`, or another run.
-const PINNED: u64 = 0xe3772791b45e0fac;
+const PINNED: u64 = 0xb62130dc9dcc24bd;
 
 /// How a machine computes differently. Its predictions are then not exact, so play goes on with many corrections.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
