@@ -3,9 +3,10 @@
 mod resets;
 mod setup;
 
+use fullcircle::sim::level::LevelDef;
 use fullcircle::sim::{ModelDef, Setting, SettingDef, World, def};
 use fullcircle::{ClientId, Packet, Server};
-use fullcircle_assets::{preset, presets};
+use fullcircle_assets::{builtin_level, load_level, preset, presets};
 use fullcircle_sandbox::Mode;
 use fullcircle_sandbox::race::{BOOST, PAD, Phase, REFILL, Race, Settings, Standings, dress};
 use setup::*;
@@ -156,4 +157,28 @@ fn what_cannot_be_raced_is_refused_in_words() {
     ] {
         assert!(error.contains(words), "{error}");
     }
+}
+
+fn bots_finish_unaided(level: LevelDef) {
+    let settings = def!(Settings { min_players: 0, finish_s: 90.0, ..short(4) });
+    let mut meeting = Meeting::in_world(world_on(level, &settings), settings);
+    let pads = meeting.server.world().level().zones().count();
+    meeting.run_until(300.0, |meeting| meeting.standings().phase == Phase::Results);
+    let entries = meeting.standings().entries;
+    assert!(
+        pads > 0 && entries.iter().all(|it| it.time_s.is_some() && it.resets == 0),
+        "{pads}, {entries:?}"
+    );
+}
+
+#[test]
+fn bots_race_by_themselves_on_the_built_in_level() {
+    bots_finish_unaided(builtin_level());
+}
+
+#[test]
+#[ignore = "needs the circuits in FULLCIRCLE_TEST_DATA"]
+fn bots_race_by_themselves_on_a_real_circuit() {
+    let data = std::path::PathBuf::from(std::env::var_os("FULLCIRCLE_TEST_DATA").unwrap());
+    bots_finish_unaided(load_level(&data.join("circuits/BrandsHatch.csv")).unwrap().level);
 }

@@ -52,7 +52,7 @@ fn a_car_in_trouble_is_put_back_no_further_on() {
     let x = expect_reset(&mut meeting, 3.5, -10.0);
 
     let floor = meeting.server.world().level().floor().unwrap();
-    meeting.server.teleport(car, meeting.body(car).position.with_y(floor + 0.01), Quat::IDENTITY).unwrap();
+    meeting.server.teleport(car, DVec3::new(x, floor + 0.01, -70.0), Quat::IDENTITY).unwrap();
     let x = expect_reset(&mut meeting, 0.5, x);
 
     meeting.server.set_tuning(car, &def!(Tuning { power: 0.0 })).unwrap();

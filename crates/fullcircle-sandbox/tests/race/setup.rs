@@ -41,8 +41,11 @@ pub fn short(places: u32) -> Settings {
 }
 
 pub fn world(settings: &Settings) -> World {
-    let mut def =
-        SettingDef::new(oval(), ["arcade", "kart", "boat"].map(|name| preset(name).unwrap()).into());
+    world_on(oval(), settings)
+}
+
+pub fn world_on(level: LevelDef, settings: &Settings) -> World {
+    let mut def = SettingDef::new(level, ["arcade", "kart", "boat"].map(|name| preset(name).unwrap()).into());
     dress(&mut def, settings).unwrap();
     let mut world = World::new(Setting::new(def).unwrap());
     world.place_props().unwrap();
@@ -70,7 +73,11 @@ pub struct Meeting {
 
 impl Meeting {
     pub fn new(settings: Settings) -> Self {
-        let server = Server::new(world(&settings), config(), Duration::ZERO).unwrap();
+        Self::in_world(world(&settings), settings)
+    }
+
+    pub fn in_world(world: World, settings: Settings) -> Self {
+        let server = Server::new(world, config(), Duration::ZERO).unwrap();
         let mut meeting =
             Self { server, race: Race::new(settings.clone()), players: BTreeMap::new(), settings };
         meeting.tick();
