@@ -6,6 +6,7 @@
 //! A [`Racer`] drives round a circuit at the limit, on either side.
 
 pub mod axes;
+pub mod ball;
 mod bot;
 mod game;
 mod mode;

@@ -8,6 +8,7 @@ use fullcircle::sim::Input;
 use fullcircle::{Owner, Properties, Value};
 use fullcircle_host::{Game, HostConfig, RulesError};
 
+use crate::ball::{self, BallBot};
 use crate::race::{self, Standings};
 use crate::{Bot, Driver, Racer, Screen};
 
@@ -20,11 +21,13 @@ pub enum Mode {
     Sandbox,
     /// Those of [`Race`](race::Race).
     Race,
+    /// Those of [`Ball`](ball::Ball).
+    Ball,
 }
 
 impl Mode {
     /// Each of them, with the default first.
-    pub const ALL: &[Self] = &[Self::Sandbox, Self::Race];
+    pub const ALL: &[Self] = &[Self::Sandbox, Self::Race, Self::Ball];
     /// The property of the match that holds its mode's name. The sandbox sets none.
     pub const PROPERTY: &str = "mode";
 
@@ -33,6 +36,7 @@ impl Mode {
         match self {
             Self::Sandbox => "sandbox",
             Self::Race => "race",
+            Self::Ball => "ball",
         }
     }
 
@@ -47,6 +51,7 @@ impl Mode {
         match self {
             Self::Sandbox => Ok(game),
             Self::Race => race::game(game, config),
+            Self::Ball => ball::game(game, config),
         }
     }
 }
@@ -73,19 +78,26 @@ pub struct ModeBot {
     mode: Mode,
     bot: Bot,
     racer: Racer,
+    striker: BallBot,
 }
 
 impl ModeBot {
     /// The seed gives it its habits and its skill.
     pub fn new(seed: u64) -> Self {
         let skill = 0.4 + 0.5 * fastrand::Rng::with_seed(seed).f32();
-        Self { mode: Mode::Sandbox, bot: Bot::new(seed), racer: Racer::new(skill) }
+        Self {
+            mode: Mode::Sandbox,
+            bot: Bot::new(seed),
+            racer: Racer::new(skill),
+            striker: BallBot::new(seed),
+        }
     }
 
     fn driver(&mut self) -> &mut dyn Driver {
         match self.mode {
             Mode::Sandbox => &mut self.bot,
             Mode::Race => &mut self.racer,
+            Mode::Ball => &mut self.striker,
         }
     }
 }

@@ -3,6 +3,7 @@
 mod airdrop;
 mod airlift;
 mod arrow;
+mod ball;
 mod battle;
 mod cheat;
 mod collapse;
@@ -86,6 +87,7 @@ pub const SCENARIOS: &[Scenario] = &[
     battle::SCENARIO,
     convoy::SCENARIO,
     crowd::SCENARIO,
+    ball::SCENARIO,
     rotation::SCENARIO,
 ];
 

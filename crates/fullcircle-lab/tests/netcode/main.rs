@@ -2,6 +2,7 @@
 
 mod absence;
 mod architectures;
+mod ball;
 mod cargo;
 mod causes;
 mod classes;

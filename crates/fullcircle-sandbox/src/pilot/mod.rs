@@ -3,7 +3,7 @@
 mod air;
 mod gears;
 mod surface;
-mod wander;
+pub(crate) mod wander;
 
 pub use air::stall_speed;
 use fastrand::Rng;

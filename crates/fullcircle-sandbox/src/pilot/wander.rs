@@ -10,7 +10,8 @@ const SIZE: f64 = 0.1;
 const MEMORY: f64 = 0.3;
 
 /// An Ornstein-Uhlenbeck process.
-pub(super) struct Wander {
+#[derive(Clone)]
+pub(crate) struct Wander {
     random: Rng,
     value: f64,
 }
