@@ -112,7 +112,7 @@ fn the_ball_neither_leaves_the_arena_nor_rests_against_a_wall() {
         play(&mut world, DVec3::Y * 2.0, way * 90.0, 90);
     }
     for at in
-        [[24.9, 2.0, 0.0], [-24.9, 2.0, 31.4], [21.2, 2.0, -35.2], [17.5, 2.0, 38.9], [-12.0, 2.0, -38.9]]
+        [[24.9, 2.0, 0.0], [-24.9, 2.0, 31.4], [21.2, 2.0, -35.2], [17.5, 2.0, 38.9], [-14.5, 2.0, -38.9]]
     {
         let end = play(&mut world, at.into(), Vec3::ZERO, 240).abs();
         assert!(end.x < 23.5 && end.z < 37.5 && end.x + end.z < 54.5, "from {at:?} to {end}");

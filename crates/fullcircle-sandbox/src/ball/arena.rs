@@ -25,7 +25,7 @@ const HALF_LENGTH: f32 = 40.0;
 const HALF_WIDTH: f32 = HALF_LENGTH * WIDTH_SHARE;
 const HEIGHT: f32 = 16.0;
 /// Width, height and depth.
-const GOAL: [f32; 3] = [16.0, 6.0, 7.0];
+const GOAL: [f32; 3] = [22.0, 6.0, 7.0];
 /// How much of each side a corner cuts off.
 const CORNER: f32 = 8.0;
 /// Several ticks of travel for the fastest ball.

@@ -56,7 +56,9 @@ impl Brain {
         self.stuck_s = if is_trying && own.velocity.length() < STILL { self.stuck_s + seconds } else { 0.0 };
         (self.backing_s, self.rest_s) = (self.backing_s - seconds, self.rest_s - seconds);
         let is_stuck = self.stuck_s > PATIENCE;
-        if is_stuck {
+        if aim.speed < 0.0 && self.backing_s < -PATIENCE {
+            self.backing_s = 1.3;
+        } else if is_stuck {
             // Two that are pushing each other must not do the same again.
             self.backing_s = 0.6 + 0.8 * self.random.f32();
         }

@@ -16,7 +16,7 @@ const MATE_ROOM: f32 = 5.0;
 pub struct Aim {
     /// The way to drive.
     pub heading: Vec3,
-    /// In metres a second.
+    /// In metres a second. Below zero, it backs away with its nose that way.
     pub speed: f32,
     pub jumps: bool,
 }
@@ -89,22 +89,33 @@ impl Situation {
         let (way, distance) = towards(own.at, ball);
         let shot = self.shot(ball, way);
         let off_line = angle(shot, way);
-        if off_line.abs() > 1.5 {
+        // Near its own goal, there is no time to line up.
+        let is_cramped = ball.z < 0.5 * self.pitch.half_length
+            && off_line.abs() > 0.3 + 0.15 * (distance - reach).max(0.0);
+        if off_line.abs() > if is_cramped { 0.9 } else { 1.5 } {
             // It is on the wrong side, so it passes wide of the ball.
             let side = turned(shot, -off_line.signum() * 1.57);
-            let behind = self.within(ball - shot * 7.0 + side * 4.5, 2.5);
+            let behind = self.within(ball - shot * 10.0 + side * 5.0, 2.5);
             let heading = self.round(towards(own.at, behind).0, ball, reach + 1.5);
             return Aim { heading, speed: 9.0 + 0.8 * towards(own.at, behind).1, jumps: false };
         }
+        if is_cramped && angle(own.forward, way).abs() < 1.8 {
+            // From here it would only push the ball wide. It lets that run on, or backs onto the line.
+            let is_running = self.ball.velocity.dot(way) > 3.0;
+            let (swing, speed) = if is_running { (off_line, 3.0) } else { (-off_line, -5.0) };
+            return Aim { heading: turned(way, swing.clamp(-0.7, 0.7)), speed, jumps: false };
+        }
         // Turning away by the angle that it is off line makes an arc, which meets the ball along the shot.
-        let swing = (1.3 * off_line).clamp(-1.0, 1.0) * ((distance - reach) / 4.0).clamp(0.15, 1.0);
-        let arc_speed = (13.0 * distance / (2.0 * off_line.sin().abs()).max(0.01)).sqrt().max(7.0);
+        // The ball leaves square to the nose, so at the last it turns back.
+        let swing = (1.3 * off_line).clamp(-1.0, 1.0) * ((distance - reach - 1.2) / 3.0).clamp(-0.4, 1.0);
+        let arc_speed = (10.0 * distance / (2.0 * off_line.sin().abs()).max(0.01)).sqrt().max(6.0);
+        let speed = if distance < reach + 2.5 { FLAT_OUT } else { arc_speed.min(FLAT_OUT) };
         let rise = ball.y - self.ball_radius;
         let heading = towards(own.at, self.within(own.at + turned(way, swing) * distance.min(8.0), 1.5)).0;
         Aim {
             heading,
             // It waits for a ball that is too high to reach.
-            speed: if rise > 3.2 { distance - reach } else { arc_speed.min(FLAT_OUT) },
+            speed: if rise > 3.2 { (distance - reach).max(0.0) } else { speed },
             jumps: (1.0..3.2).contains(&rise)
                 && (0.15..0.5).contains(&seconds)
                 && angle(own.forward, way).abs() < 0.3,
@@ -118,7 +129,7 @@ impl Situation {
         let (away, danger) = towards(Vec3::Z * (length + 2.0), ball);
         let is_by_wall = ball.x.abs() > self.pitch.half_width - 6.0;
         let (middle, slack) = match () {
-            () if danger < 0.7 * length => (away, 1.2),
+            () if danger < 0.55 * length => (away, 1.2),
             () if is_by_wall && ball.z > -0.6 * length => (Vec3::NEG_Z, 0.5),
             () => (at_goal, (0.4 * post / distance).atan()),
         };
@@ -136,7 +147,7 @@ impl Situation {
         let post = Vec3::new(0.3 * ball.x, 0.0, ball.z + 18.0);
         // Deep in its own half, it waits beside the goal and leaves the mouth to the keeper.
         let deepest = self.pitch.half_length - 12.0;
-        let post = if post.z > deepest { Vec3::new(-11.0_f32.copysign(ball.x), 0.0, deepest) } else { post };
+        let post = if post.z > deepest { Vec3::new(-14.0_f32.copysign(ball.x), 0.0, deepest) } else { post };
         let nearest = |a: &&Vec3, b: &&Vec3| a.distance(self.own.at).total_cmp(&b.distance(self.own.at));
         let refills = self.refills.iter().filter(|refill| refill.distance(ball) > 1.5 * BALL_ROOM);
         match refills.min_by(nearest).filter(|_| self.charge < 0.3) {
