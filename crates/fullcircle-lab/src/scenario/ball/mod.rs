@@ -15,7 +15,7 @@ use crate::{LabError, Netcode, Rig};
 pub(super) const SCENARIO: Scenario = Scenario {
     name: "ball",
     about: "Three a side chase a ball, and score. One joins late",
-    seconds: 120.0,
+    seconds: 240.0,
     players: (6, 6..=6),
     props: (0, 0..=0),
     start,
