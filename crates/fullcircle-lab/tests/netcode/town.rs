@@ -186,6 +186,18 @@ fn a_bot_does_not_take_a_slow_starter_for_being_stuck() {
 }
 
 #[test]
+fn a_bot_that_has_backed_away_goes_forward_again() {
+    for vehicle in ["kart", "hatchback"] {
+        let ground =
+            TerrainDef::sample([-500.0, 0.0, -500.0], 500.0, [3, 3], |_, _| (0.0, surfaces::ASPHALT));
+        let mut def = yard(ground, vec![square(200.0, 60.0)], &[([200.0, 0.0], 180.0)], vehicle);
+        let ModelDef::Car(car) = &mut def.definitions[0].model else { panic!("not a car") };
+        car.engine.start_s = [3.0, 3.0];
+        assert!(drive(&def, 1, 16, 1).unwrap()[0] >= 50.0, "{vehicle}");
+    }
+}
+
+#[test]
 fn bots_take_turns_where_a_causeway_joins_their_lap() {
     let routes = vec![square(20.0, 4.5), route(&[[45.0, 20.0], [-5.0, 20.0]], false)];
     let ground = causeways(&routes, |_, _| 0.0);

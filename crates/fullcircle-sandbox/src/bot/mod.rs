@@ -224,13 +224,23 @@ impl Bot {
         let throttle = (0.6 * (BACKING_SPEED + speed)).clamp(0.0, 0.6);
         let backing =
             CarControls { steer: -controls.steer, throttle, reverse: true, ..CarControls::default() };
-        if is_backing { backing } else { controls }
+        // An automatic stays in reverse until it has stopped, so the throttle would only take it further back.
+        let is_rolling_back = speed < -1.0 && !controls.reverse;
+        let stopping = CarControls { steer: backing.steer, brake: 0.5, ..CarControls::default() };
+        match (is_backing, is_rolling_back) {
+            (true, _) => backing,
+            (false, true) => stopping,
+            (false, false) => controls,
+        }
     }
 }
 
 impl Driver for Bot {
     fn look(&mut self, client: &mut dyn Screen, now: Duration) {
         let seconds = self.looked_at.replace(now).map_or(0.0, |then| now.saturating_sub(then).as_secs_f64());
+        if client.client().and_then(|client| client.conditions()).is_some_and(|now| now.is_held) {
+            self.stuck_for = 0.0;
+        }
         let (Some(setting), Some(own)) = (client.setting(), client.view().own()) else { return };
         // The server may have changed level.
         if let Some(source) =
