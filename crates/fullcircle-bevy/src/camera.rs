@@ -1,13 +1,15 @@
 //! The chase camera as a component.
 
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use fullcircle::ChaseCamera;
+use fullcircle::sim::{Body, DVec3, KindId};
+use fullcircle::{ChaseCamera, ViewSource};
 
-use crate::{Drawn, FloatingOrigin, GameClient, Networked, ToBevy};
+use crate::{Drawn, FloatingOrigin, GameView, Networked, ToBevy};
 
 /// Moves its entity, which must have no parent, as a [`ChaseCamera`]. It derefs to that.
 ///
-/// It frames each new subject, which sets its distance and height. A game can change those afterwards.
+/// It frames each new subject, and one that has become another kind, which sets its distance and height. A game can change those afterwards.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -23,32 +25,48 @@ pub struct Chase {
     camera: ChaseCamera,
     /// What to follow. With none, or one that has gone, it follows the player's own entity.
     pub subject: Option<Entity>,
-    followed: Option<Entity>,
+    followed: Option<(Entity, KindId)>,
 }
 
 impl Chase {
     /// What it followed in the last frame.
     pub fn followed(&self) -> Option<Entity> {
-        self.followed
+        self.followed.map(|(entity, _)| entity)
+    }
+}
+
+/// Finds the place that the player is at, or is watching.
+#[derive(SystemParam)]
+pub(crate) struct Focus<'w, 's> {
+    cameras: Query<'w, 's, &'static Chase>,
+    subjects: Query<'w, 's, &'static Networked>,
+}
+
+impl Focus<'_, '_> {
+    pub fn place(&self, source: &dyn ViewSource) -> Option<DVec3> {
+        let subject = |chase: &Chase| source.view().get(self.subjects.get(chase.subject?).ok()?.id);
+        source.view().own().or_else(|| self.cameras.iter().find_map(subject)).map(|it| it.body.position)
     }
 }
 
 pub(crate) fn chase(
-    client: If<Res<GameClient>>,
+    source: GameView,
     (origin, time): (Res<FloatingOrigin>, Res<Time<Real>>),
-    subjects: Query<(Entity, &Networked, &Drawn)>,
+    subjects: Query<(Entity, &Drawn)>,
     mut cameras: Query<(&mut Chase, &mut Transform)>,
 ) {
-    let own = client.own().and_then(|own| client.entity(own));
+    let own = source.own().and_then(|own| source.entity(own));
     for (mut chase, mut transform) in &mut cameras {
         let found = chase.subject.into_iter().chain(own).find_map(|subject| subjects.get(subject).ok());
-        let Some((subject, networked, drawn)) = found else { continue };
-        if chase.followed.replace(subject) != Some(subject)
-            && let Some(kind) = client.kind(networked)
+        let Some((subject, drawn)) = found else { continue };
+        if chase.followed.replace((subject, drawn.kind)) != Some((subject, drawn.kind))
+            && let Some(kind) = source.kind_of(drawn)
         {
             chase.frame(kind);
         }
-        let pose = chase.follow(&drawn.body, client.level(), time.delta_secs());
+        // The camera keeps real time, so in a paused playback it would coast on past its subject.
+        let body = Body { velocity: drawn.body.velocity * source.speed(), ..drawn.body };
+        let pose = chase.follow(&body, source.level(), time.delta_secs());
         (transform.translation, transform.rotation) =
             (origin.to_local(pose.position), pose.rotation.to_bevy());
     }

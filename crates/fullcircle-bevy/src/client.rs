@@ -1,6 +1,5 @@
 //! The client in a Bevy app.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use bevy::prelude::*;
@@ -9,19 +8,21 @@ use fullcircle::sim::boat::BoatSignals;
 use fullcircle::sim::car::{CarForces, CarSignals};
 use fullcircle::sim::character::CharacterSignals;
 use fullcircle::sim::helicopter::HelicopterSignals;
-use fullcircle::sim::parts::TurretState;
+use fullcircle::sim::parts::{BoostState, TurretState};
+use fullcircle::sim::pickup::PickupSignals;
 use fullcircle::sim::plane::PlaneSignals;
 use fullcircle::sim::projectile::ProjectileSignals;
 use fullcircle::sim::{EntityId, Input, Kind};
 use fullcircle::{Client, ClientConfig};
 
-use crate::tiles::Tiles;
+use crate::source::Spawned;
 use crate::{
     AddSignals, ClientNews, Emission, FloatingOrigin, FullcircleSystems, Impacted, Networked, OriginMoved,
-    TileRange, Transport, Withdrawn, camera, entities, messages, origin, signals, telemetry, tiles,
+    PlaybackFailed, PropertyChanged, TileRange, Transport, Withdrawn, camera, entities, ghost, messages,
+    origin, playback, properties, signals, telemetry, tiles, zones,
 };
 
-/// Runs the [`GameClient`] while there is one, and mirrors its view.
+/// Runs the [`GameClient`] or the [`GamePlayback`](crate::GamePlayback) while there is one, and mirrors its view.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FullcircleClientPlugin;
 
@@ -38,14 +39,13 @@ pub struct PlayerInput(pub Input);
 #[derive(Resource, Deref, DerefMut)]
 pub struct GameClient {
     #[deref]
-    client: Client,
+    pub(crate) client: Client,
     transport: Box<dyn Transport>,
     /// The time of the latest frame.
     now: Duration,
     /// Held in frames that had no tick.
     missed_buttons: u16,
-    pub(crate) entities: BTreeMap<EntityId, Entity>,
-    pub(crate) tiles: Tiles,
+    pub(crate) spawned: Spawned,
 }
 
 impl GameClient {
@@ -56,14 +56,13 @@ impl GameClient {
             transport: Box::new(transport),
             now,
             missed_buttons: 0,
-            entities: BTreeMap::new(),
-            tiles: Tiles::default(),
+            spawned: Spawned::default(),
         }
     }
 
     /// The Bevy entity that stands for one of the server's, while that is in view.
     pub fn entity(&self, id: EntityId) -> Option<Entity> {
-        self.entities.get(&id).copied()
+        self.spawned.entities.get(&id).copied()
     }
 
     /// What an entity is.
@@ -99,7 +98,10 @@ impl Plugin for FullcircleClientPlugin {
             messages::publish_news,
             origin::follow,
             entities::mirror,
+            properties::mirror,
             tiles::mirror,
+            zones::mirror,
+            ghost::play,
             origin::place,
             messages::publish_view_events,
         );
@@ -110,7 +112,12 @@ impl Plugin for FullcircleClientPlugin {
             .add_message::<Impacted>()
             .add_message::<Emission>()
             .add_message::<Withdrawn>()
-            .add_systems(PreUpdate, (telemetry::request, exchange).chain().in_set(FullcircleSystems::Client))
+            .add_message::<PropertyChanged>()
+            .add_message::<PlaybackFailed>()
+            .add_systems(
+                PreUpdate,
+                (telemetry::request, exchange, playback::play).chain().in_set(FullcircleSystems::Client),
+            )
             .add_systems(PreUpdate, view.chain().in_set(FullcircleSystems::View))
             .add_systems(PreUpdate, signals::turn_wheels.in_set(FullcircleSystems::Signals))
             .add_systems(PostUpdate, origin::place.before(TransformSystems::Propagate))
@@ -122,6 +129,8 @@ impl Plugin for FullcircleClientPlugin {
             .add_signals::<BoatSignals>()
             .add_signals::<CharacterSignals>()
             .add_signals::<ProjectileSignals>()
+            .add_signals::<PickupSignals>()
+            .add_signals::<BoostState>()
             .add_signals::<TurretState>();
     }
 }

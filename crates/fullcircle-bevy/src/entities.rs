@@ -1,4 +1,4 @@
-//! The client's view as Bevy entities.
+//! The source's view as Bevy entities.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,29 +6,34 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use fullcircle::sim::model::Telemetry;
 use fullcircle::sim::{Body, EntityId, Kind, KindId, Setting, State};
-use fullcircle::{Client, Tier, ViewEntity};
+use fullcircle::{Tier, ViewEntity, ViewSource};
 
-use crate::{FloatingOrigin, GameClient, PlayerInput, ToBevy};
+use crate::source::Source;
+use crate::{EntityProperties, FloatingOrigin, PlayerInput, ToBevy};
 
 /// Beyond this many metres from the player, wheels are not worth their rays.
 const PROBE_RANGE: f64 = 300.0;
 
 /// One of the server's entities. The plugin spawns and despawns it, and sets its `Transform` to its centre of mass.
 ///
-/// Give it a model whenever this component changes: when it is new, and when its kind has been redefined.
+/// Give it a model whenever this component changes: when it is new, when it has become another kind, and when its kind
+/// has been redefined.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[require(EntityProperties)]
 #[non_exhaustive]
 pub struct Networked {
     /// What the server calls it.
     pub id: EntityId,
-    /// See [`GameClient::kind`].
+    /// See [`GameView::kind`](crate::GameView::kind).
     pub kind: KindId,
 }
 
-/// A [`Networked`] entity as it is drawn. It does not change while the entity is silent.
+/// A [`Networked`] entity or a [ghost](crate::GhostRun) as it is drawn. It does not change while the entity is silent.
 #[derive(Component, Clone, Debug)]
 #[non_exhaustive]
 pub struct Drawn {
+    /// What it is.
+    pub kind: KindId,
     /// In world coordinates, with corrections eased away.
     pub body: Body,
     /// How the client knows it.
@@ -43,7 +48,14 @@ pub struct Drawn {
     pub telemetry: Option<Telemetry>,
 }
 
-/// Marks the vehicle that the player sits in, or the character that they are.
+impl Drawn {
+    pub(crate) fn new(view: &ViewEntity, probes: Vec<Option<f32>>, telemetry: Option<Telemetry>) -> Self {
+        let ViewEntity { kind, body, tier, tick, ref state, .. } = *view;
+        Self { kind, body, tier, tick, state: state.clone(), probes, telemetry }
+    }
+}
+
+/// Marks the vehicle that the player sits in, the character that they are, or what a playback follows.
 #[derive(Component, Clone, Copy, Debug, Default)]
 #[require(PlayerInput)]
 pub struct Own;
@@ -52,16 +64,17 @@ type Mirrored<'a> = (Entity, &'a mut Networked, &'a mut Drawn, &'a mut Transform
 
 pub(crate) fn mirror(
     mut commands: Commands,
-    mut client: Option<ResMut<GameClient>>,
+    mut source: Source,
     origin: Res<FloatingOrigin>,
     mut mirrored: Query<Mirrored>,
     mut last_setting: Local<Option<Arc<Setting>>>,
 ) {
-    let setting = client.as_ref().and_then(|client| client.setting().cloned());
+    let found = source.get();
+    let setting = found.as_ref().and_then(|(source, _)| source.setting().cloned());
     let last = std::mem::replace(&mut *last_setting, setting.clone());
-    let (Some(client), Some(setting)) = (client.as_deref_mut(), setting) else {
-        if let Some(mut client) = client {
-            client.entities.clear();
+    let (Some((source, spawned)), Some(setting)) = (found, setting) else {
+        if let Some((_, spawned)) = source.get() {
+            spawned.entities.clear();
         }
         return mirrored.iter().for_each(|(entity, ..)| commands.entity(entity).despawn());
     };
@@ -71,22 +84,21 @@ pub(crate) fn mirror(
                 && last.kind(kind).map(Kind::definition) != setting.kind(kind).map(Kind::definition)
         })
     };
-    let (mut known, reader) = (std::mem::take(&mut client.entities), Reader::new(client, &setting));
+    let (source, known) = (&*source, &mut spawned.entities);
+    let (reader, own) = (Reader::new(source, &setting), source.view().own().map(|own| own.id));
     let place = |view: &ViewEntity| (origin.to_local(view.body.position), view.body.rotation.to_bevy());
     for (entity, mut networked, mut drawn, mut transform, was_own) in &mut mirrored {
         let is_ours = known.get(&networked.id) == Some(&entity);
-        let Some(view) =
-            client.view().get(networked.id).filter(|view| is_ours && view.kind == networked.kind)
-        else {
+        let Some(view) = source.view().get(networked.id).filter(|_| is_ours) else {
             if is_ours {
                 known.remove(&networked.id);
             }
             commands.entity(entity).despawn();
             continue;
         };
-        let is_new = is_redefined(view.kind);
+        let is_new = view.kind != networked.kind || is_redefined(view.kind);
         if is_new {
-            networked.set_changed();
+            networked.kind = view.kind;
         }
         if is_new || view.tier != Tier::Silent || drawn.tier != Tier::Silent || drawn.state != view.state {
             *drawn = reader.drawn(view);
@@ -94,7 +106,7 @@ pub(crate) fn mirror(
         if drawn.is_changed() || origin.is_changed() {
             (transform.translation, transform.rotation) = place(view);
         }
-        match (was_own, client.own() == Some(view.id)) {
+        match (was_own, own == Some(view.id)) {
             (false, true) => _ = commands.entity(entity).insert(Own),
             (true, false) => _ = commands.entity(entity).remove::<(Own, PlayerInput)>(),
             _ => {}
@@ -102,54 +114,53 @@ pub(crate) fn mirror(
     }
     // The game may have despawned some.
     known.retain(|_, entity| mirrored.contains(*entity));
-    spawn_the_new(&mut commands, client, &mut known, |view| {
+    spawn_the_new(&mut commands, source, known, |view| {
         let (translation, rotation) = place(view);
         (reader.drawn(view), Transform { translation, rotation, scale: Vec3::ONE })
     });
-    client.entities = known;
 }
 
 fn spawn_the_new(
     commands: &mut Commands,
-    client: &Client,
+    source: &dyn ViewSource,
     known: &mut BTreeMap<EntityId, Entity>,
     components: impl Fn(&ViewEntity) -> (Drawn, Transform),
 ) {
-    if known.len() == client.view().entities().len() {
+    if known.len() == source.view().entities().len() {
         return;
     }
-    for view in client.view().entities() {
+    for view in source.view().entities() {
         known.entry(view.id).or_insert_with(|| {
             let mut entity = commands.spawn((Networked { id: view.id, kind: view.kind }, components(view)));
-            entity.insert_if(Own, || client.own() == Some(view.id)).id()
+            entity.insert_if(Own, || source.view().own().is_some_and(|own| own.id == view.id)).id()
         });
     }
 }
 
 /// Knows what wheels near the player could stand on.
 struct Reader<'a> {
-    client: &'a Client,
+    source: &'a dyn ViewSource,
     near: Vec<(&'a Kind, &'a ViewEntity)>,
 }
 
 impl<'a> Reader<'a> {
-    fn new(client: &'a Client, setting: &'a Setting) -> Self {
-        let own = client.view().own().map(|own| own.body.position);
+    fn new(source: &'a dyn ViewSource, setting: &'a Setting) -> Self {
+        let own = source.view().own().map(|own| own.body.position);
         let is_near =
             |view: &&ViewEntity| own.is_none_or(|own| own.distance(view.body.position) < PROBE_RANGE);
-        let near = client
+        let near = source
             .view()
             .entities()
             .filter(is_near)
             .filter_map(|view| Some((setting.kind(view.kind)?, view)));
-        Self { client, near: near.collect() }
+        Self { source, near: near.collect() }
     }
 
     fn drawn(&self, view: &ViewEntity) -> Drawn {
         let found = self.near.binary_search_by_key(&view.id, |(_, near)| near.id).ok();
         let kind =
             found.map(|index| self.near[index].0).filter(|kind| kind.definition().model.body().is_some());
-        let probes = kind.zip(self.client.level()).map(|(kind, level)| {
+        let probes = kind.zip(self.source.level()).map(|(kind, level)| {
             let below = self.near.iter().filter(|(below, other)| {
                 let reach = f64::from(below.radius() + kind.radius());
                 other.id != view.id
@@ -158,8 +169,6 @@ impl<'a> Reader<'a> {
             let below = below.map(|(below, other)| (*below, other.body, &other.state));
             kind.probe_steered(&view.body, &view.state, level, below)
         });
-        let ViewEntity { body, tier, tick, ref state, .. } = *view;
-        let telemetry = self.client.telemetry(view.id).cloned();
-        Drawn { body, tier, tick, state: state.clone(), probes: probes.unwrap_or_default(), telemetry }
+        Drawn::new(view, probes.unwrap_or_default(), self.source.telemetry(view.id).cloned())
     }
 }

@@ -5,6 +5,8 @@
 //! a [`GameServer`] to host, in the same app or a headless one. Removing either resource ends its part. With the feature
 //! `host`, `GameServer::from_host` runs the whole dedicated server, with the app's systems as its rules.
 //!
+//! A [`GamePlayback`] shows a recording as the same entities, and a [`GameView`] reads either.
+//!
 //! ```
 //! use bevy::prelude::*;
 //! use fullcircle::sim::car::CarControls;
@@ -26,17 +28,22 @@ mod camera;
 mod client;
 mod convert;
 mod entities;
+mod ghost;
 #[cfg(feature = "host")]
 mod host;
 mod local;
 mod messages;
 mod origin;
+mod playback;
+mod properties;
 #[cfg(feature = "quic")]
 mod quic;
 mod server;
 mod signals;
+mod source;
 mod telemetry;
 mod tiles;
+mod zones;
 
 use bevy::input::InputSystems;
 use bevy::prelude::*;
@@ -46,17 +53,22 @@ pub use client::{FullcircleClientPlugin, GameClient, PlayerInput};
 pub use convert::{ToBevy, ToSim};
 pub use entities::{Drawn, Networked, Own};
 pub use fullcircle::transport::{Listener, Transport};
+pub use ghost::GhostRun;
 #[cfg(feature = "host")]
 pub use host::{HostClosed, MatchStarted};
 pub use local::LocalTransport;
 pub use messages::{ClientNews, Emission, Impacted, Withdrawn};
 pub use origin::{FloatingOrigin, OriginMoved, WorldPosition};
+pub use playback::{GamePlayback, PlaybackFailed, RecordingReader};
+pub use properties::{EntityProperties, PropertyChanged};
 #[cfg(feature = "quic")]
 pub use quic::{QuicListener, QuicTransport};
 pub use server::{FullcircleServerPlugin, GameServer, ServerNews, ServerTick};
 pub use signals::{AddSignals, Signal, Signals, Wheel, Wheels};
+pub use source::GameView;
 pub use telemetry::WantsTelemetry;
 pub use tiles::{LevelTile, TileRange};
+pub use zones::Zone;
 
 /// The parts of a frame, in order. All but the last are in `PreUpdate`, after Bevy has read its input devices, so
 /// `Update` sees this frame's view.
@@ -65,11 +77,11 @@ pub use tiles::{LevelTile, TileRange};
 pub enum FullcircleSystems {
     /// For the game's systems that write [`PlayerInput`] and make requests. They take effect in this same frame.
     Input,
-    /// The client receives, replays, predicts and sends.
+    /// The client receives, replays, predicts and sends, or else the playback plays on.
     Client,
     /// The server receives, steps each tick that is due, and sends.
     Server,
-    /// Entities, tiles, the origin and messages catch up with the client's view.
+    /// Entities, properties, tiles, zones, ghosts, the origin and messages catch up with the view.
     View,
     /// [`Signals`] and [`Wheels`] catch up with those entities.
     Signals,

@@ -4,11 +4,13 @@ use bevy::prelude::*;
 use fullcircle::sim::{DVec3, Emitted, Impact};
 use fullcircle::{ClientEvent, EventId, ViewEvent};
 
-use crate::{FloatingOrigin, GameClient, OriginMoved};
+use crate::source::Source;
+use crate::{FloatingOrigin, GameView, OriginMoved};
 
-/// Joining, changes of level, answers to requests, the game's messages, and the end of the connection.
+/// Joining, changes of level, answers to requests, the game's messages, and the end of the connection. A playback
+/// writes [its events](fullcircle::recording::Playback::poll_event) here too.
 ///
-/// By the time that `LevelChanging` is read, the old match's entities and tiles have gone, and the origin is at zero.
+/// By the time that `LevelChanging` is read, the old match's entities, tiles and zones have gone, and the origin is at zero.
 #[derive(Message, Clone, Debug, Deref)]
 pub struct ClientNews(pub ClientEvent);
 
@@ -42,16 +44,15 @@ pub struct Withdrawn(pub EventId);
 
 /// It runs before the mirroring. A cached level can go and come within a frame, so only the event tells of a new match.
 pub(crate) fn publish_news(
-    mut client: If<ResMut<GameClient>>,
+    mut source: Source,
     mut origin: ResMut<FloatingOrigin>,
     mut moves: MessageWriter<OriginMoved>,
     mut news: MessageWriter<ClientNews>,
 ) {
-    while let Some(event) = client.poll_event() {
+    while let Some(event) = source.poll_event() {
         if matches!(event, ClientEvent::LevelChanging) {
-            // The mirroring despawns whatever the client does not know.
-            client.entities.clear();
-            client.tiles = default();
+            // The mirroring despawns whatever is not listed.
+            source.get().into_iter().for_each(|(_, spawned)| *spawned = default());
             moves.write_batch(origin.move_to(DVec3::ZERO));
         }
         news.write(ClientNews(event));
@@ -59,19 +60,19 @@ pub(crate) fn publish_news(
 }
 
 pub(crate) fn publish_view_events(
-    client: If<Res<GameClient>>,
+    source: GameView,
     origin: Res<FloatingOrigin>,
     mut impacts: MessageWriter<Impacted>,
     mut emissions: MessageWriter<Emission>,
     mut withdrawals: MessageWriter<Withdrawn>,
 ) {
-    for &event in client.view().events() {
+    for &event in source.view().events() {
         match event {
             ViewEvent::Impact(id, impact) => {
                 _ = impacts.write(Impacted { id, place: origin.to_local(impact.point), impact })
             }
             ViewEvent::Emitted(id, emitted) => {
-                _ = emissions.write(Emission { id, entity: client.entity(emitted.entity), emitted })
+                _ = emissions.write(Emission { id, entity: source.entity(emitted.entity), emitted })
             }
             ViewEvent::Withdrawn(id) => _ = withdrawals.write(Withdrawn(id)),
             _ => {}

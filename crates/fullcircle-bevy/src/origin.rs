@@ -3,9 +3,11 @@
 use bevy::prelude::*;
 use fullcircle::sim::DVec3;
 
-use crate::{GameClient, ToBevy, ToSim};
+use crate::camera::Focus;
+use crate::{GameView, ToBevy, ToSim};
 
-/// Where in the world Bevy's origin is. It jumps to keep near the player's own entity.
+/// Where in the world Bevy's origin is. It jumps to keep near the player's own entity, or with none, near what a
+/// [`Chase`](crate::Chase) camera follows.
 #[derive(Resource, Clone, Copy, Debug)]
 pub struct FloatingOrigin {
     /// How far the player may stray from it, in metres. Default 1,024, where a `Transform` is still good to 0.1 mm.
@@ -50,11 +52,11 @@ pub struct OriginMoved(pub Vec3);
 pub struct WorldPosition(pub DVec3);
 
 pub(crate) fn follow(
-    client: If<Res<GameClient>>,
+    (source, focus): (GameView, Focus),
     mut origin: ResMut<FloatingOrigin>,
     mut moves: MessageWriter<OriginMoved>,
 ) {
-    let place = client.view().own().map(|own| own.body.position);
+    let place = focus.place(&*source);
     if let Some(place) = place.filter(|place| place.distance(origin.position) > origin.leash) {
         // Whole metres, so that the move itself rounds nothing.
         moves.write_batch(origin.move_to(place.round()));

@@ -8,11 +8,12 @@ use fullcircle::sim::boat::BoatSignals;
 use fullcircle::sim::car::{CarForces, CarSignals, WheelSignals};
 use fullcircle::sim::character::CharacterSignals;
 use fullcircle::sim::helicopter::HelicopterSignals;
-use fullcircle::sim::parts::{Turret, TurretState};
+use fullcircle::sim::parts::{Boost, BoostState, Turret, TurretState};
+use fullcircle::sim::pickup::PickupSignals;
 use fullcircle::sim::plane::PlaneSignals;
 use fullcircle::sim::projectile::ProjectileSignals;
 
-use crate::{Drawn, FullcircleSystems, GameClient, Networked, ToBevy};
+use crate::{Drawn, FullcircleSystems, GameView, ToBevy};
 
 /// Something that can be read from a drawn entity, such as a custom model's state.
 ///
@@ -36,8 +37,8 @@ pub trait Signal: Sized + Send + Sync + 'static {
     fn read(kind: &Kind, drawn: &Drawn) -> Option<Self>;
 }
 
-/// On each [`Networked`] entity that has a `T`. The built-in models' signals and the first turret's state are
-/// there from the start, and [`AddSignals`] adds others.
+/// On each [`Drawn`] entity that has a `T`. The built-in models' signals, and the states of the first turret and the
+/// first boost, are there from the start, and [`AddSignals`] adds others.
 #[derive(Component, Clone, Debug, Deref)]
 pub struct Signals<T: Signal>(pub T);
 
@@ -71,15 +72,16 @@ signals! {
     BoatSignals: |kind, drawn| Self::new(kind, &drawn.state);
     CharacterSignals: |kind, drawn| Self::new(kind, &drawn.state);
     ProjectileSignals: |kind, drawn| Self::new(kind, &drawn.state);
+    PickupSignals: |kind, drawn| Self::new(kind, &drawn.state);
+    BoostState: |kind, drawn| kind.read::<Boost>(&drawn.state);
     TurretState: |kind, drawn| kind.read::<Turret>(&drawn.state);
 }
 
-type Updated<'w, 's, T> =
-    Query<'w, 's, (Entity, &'static Networked, &'static Drawn, Option<&'static mut T>), Changed<Drawn>>;
+type Updated<'w, 's, T> = Query<'w, 's, (Entity, &'static Drawn, Option<&'static mut T>), Changed<Drawn>>;
 
-fn read<T: Signal>(mut commands: Commands, client: If<Res<GameClient>>, mut updated: Updated<Signals<T>>) {
-    for (entity, networked, drawn, current) in &mut updated {
-        match (client.kind(networked).and_then(|kind| T::read(kind, drawn)), current) {
+fn read<T: Signal>(mut commands: Commands, source: GameView, mut updated: Updated<Signals<T>>) {
+    for (entity, drawn, current) in &mut updated {
+        match (source.kind_of(drawn).and_then(|kind| T::read(kind, drawn)), current) {
             (Some(signals), Some(mut current)) => current.0 = signals,
             (Some(signals), None) => _ = commands.entity(entity).insert(Signals(signals)),
             (None, Some(_)) => _ = commands.entity(entity).remove::<Signals<T>>(),
@@ -88,7 +90,7 @@ fn read<T: Signal>(mut commands: Commands, client: If<Res<GameClient>>, mut upda
     }
 }
 
-/// On each [`Networked`] entity that has wheels: from front to back, and left before right.
+/// On each [`Drawn`] entity that has wheels: from front to back, and left before right.
 #[derive(Component, Clone, Debug, Default, Deref)]
 pub struct Wheels(pub Vec<Wheel>);
 
@@ -118,21 +120,23 @@ impl Wheel {
 
 pub(crate) fn turn_wheels(
     mut commands: Commands,
-    client: If<Res<GameClient>>,
+    source: GameView,
     time: Res<Time<Real>>,
     mut updated: Updated<Wheels>,
 ) {
-    for (entity, networked, drawn, current) in &mut updated {
-        let Some(kind) = client.kind(networked) else { continue };
+    let seconds = time.delta_secs() * source.speed();
+    for (entity, drawn, current) in &mut updated {
+        let Some(kind) = source.kind_of(drawn) else { continue };
         let roll = |(index, signals): (usize, WheelSignals)| {
             let last =
                 current.as_ref().and_then(|current| current.get(index)).map_or(0.0, |wheel| wheel.angle);
-            Wheel { angle: (last + signals.spin * time.delta_secs()).rem_euclid(TAU), signals }
+            Wheel { angle: (last + signals.spin * seconds).rem_euclid(TAU), signals }
         };
         let wheels = Wheels(
             WheelSignals::all(kind, &drawn.state, &drawn.probes).into_iter().enumerate().map(roll).collect(),
         );
         match current {
+            Some(_) if wheels.is_empty() => _ = commands.entity(entity).remove::<Wheels>(),
             Some(mut current) => *current = wheels,
             None if wheels.is_empty() => {}
             None => _ = commands.entity(entity).insert(wheels),

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use bevy::prelude::*;
 use fullcircle::sim::EntityId;
 
-use crate::{GameClient, Networked};
+use crate::Networked;
+use crate::source::Source;
 
 /// Add this to a [`Networked`] entity to have its telemetry gathered. While the client predicts it, that is in its
 /// [`Drawn`](crate::Drawn), and a vehicle with wheels has a [`Signals<CarForces>`](crate::Signals).
@@ -26,11 +27,12 @@ use crate::{GameClient, Networked};
 pub struct WantsTelemetry;
 
 pub(crate) fn request(
-    mut client: If<ResMut<GameClient>>,
+    mut source: Source,
     marked: Query<&Networked, With<WantsTelemetry>>,
     mut asked: Local<BTreeSet<EntityId>>,
 ) {
+    let Some((source, _)) = source.get() else { return };
     let wanted: BTreeSet<EntityId> = marked.iter().map(|networked| networked.id).collect();
-    asked.union(&wanted).for_each(|&id| client.request_telemetry(id, wanted.contains(&id)));
+    asked.union(&wanted).for_each(|&id| source.request_telemetry(id, wanted.contains(&id)));
     *asked = wanted;
 }

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 use fullcircle::sim::level::{Level, Scenery};
 
-use crate::{FloatingOrigin, GameClient, WorldPosition};
+use crate::camera::Focus;
+use crate::source::Source;
+use crate::{FloatingOrigin, WorldPosition};
 
 /// So that a game's meshing is spread over frames.
 const TILES_A_FRAME: usize = 2;
@@ -42,19 +44,20 @@ pub(crate) struct Tiles {
 
 pub(crate) fn mirror(
     mut commands: Commands,
-    mut client: Option<ResMut<GameClient>>,
+    (mut source, focus): (Source, Focus),
     (origin, range): (Res<FloatingOrigin>, Res<TileRange>),
     existing: Query<Entity, With<LevelTile>>,
 ) {
-    let level = client.as_ref().and_then(|client| client.level().cloned());
+    let found = source.get().and_then(|(source, spawned)| {
+        Some((source.level()?.clone(), focus.place(source), &mut spawned.tiles))
+    });
     // Nothing has been shown of a new match, so whatever is there is an old one's.
-    if level.is_none() || client.as_ref().is_some_and(|client| client.tiles.shown.is_none()) {
+    if found.as_ref().is_none_or(|(.., tiles)| tiles.shown.is_none()) {
         existing.iter().for_each(|entity| commands.entity(entity).despawn());
     }
-    let (Some(client), Some(level)) = (client.as_deref_mut(), level) else { return };
-    let place = client.view().own().map_or(origin.to_world(Vec3::ZERO), |own| own.body.position);
-    let (tiles, distance) =
-        (&mut client.tiles, |tile: usize| level.tile_distance(tile, place).unwrap_or(f32::MAX));
+    let Some((level, place, tiles)) = found else { return };
+    let place = place.unwrap_or(origin.to_world(Vec3::ZERO));
+    let distance = |tile: usize| level.tile_distance(tile, place).unwrap_or(f32::MAX);
     let unloaded = tiles.spawned.extract_if(.., |&tile, _| !level.has_tile(tile));
     unloaded.for_each(|(_, entity)| commands.entity(entity).try_despawn());
     if let Some(shown) = tiles.shown.as_ref().filter(|shown| shown.revision() != level.revision()) {

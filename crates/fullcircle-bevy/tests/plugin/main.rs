@@ -5,6 +5,8 @@ mod dedicated;
 mod hosting;
 mod level_changes;
 mod mirroring;
+mod replays;
+mod rules;
 mod setup;
 mod smoothness;
 
