@@ -11,11 +11,12 @@ use fullcircle_cli::Failure;
 use fullcircle_cli::args::{LinkArgs, WorldArgs, between};
 use fullcircle_host::Game;
 use fullcircle_quic::{JoinAddress, new_seat_key, resolve};
+use fullcircle_sandbox::Mode;
 
 use crate::connection::Destination;
 use crate::controls::DEAD_ZONE;
-use crate::host;
 use crate::models::Looks;
+use crate::{host, replay};
 
 /// Drive, fly and sail on Fullcircle's netcode. F1 shows the controls.
 #[derive(Parser)]
@@ -25,6 +26,15 @@ pub struct Args {
     /// --level and --vehicle then say only what to ask for and how to draw it [default: start one, with bots]
     #[arg(value_name = "ADDR")]
     server: Option<JoinAddress>,
+    /// The game to play: sandbox, race or ball
+    #[arg(long, value_name = "MODE", default_value_t, conflicts_with = "server")]
+    pub(crate) mode: Mode,
+    /// The length of a race [default: 3]
+    #[arg(long, value_name = "N", value_parser = between(1_u32, 1000), conflicts_with = "server")]
+    pub(crate) laps: Option<u32>,
+    /// Watch a recording, such as one from `fullcircle serve --record`. --level and --vehicle then say only how to draw it
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["server", "host", "mode", "laps", "bots", "props"])]
+    replay: Option<PathBuf>,
     /// Let friends join at this address, such as 0.0.0.0:7777
     #[arg(long, value_name = "ADDR", value_parser = resolve, conflicts_with = "server")]
     pub(crate) host: Option<SocketAddr>,
@@ -34,10 +44,10 @@ pub struct Args {
     /// How many bots
     #[arg(long, value_name = "N", default_value_t = 7, value_parser = between(0_u64, 64), conflicts_with = "server")]
     pub(crate) bots: u64,
-    /// Loose objects to scatter along the level's route
+    /// Loose objects to scatter along the level's route, in the sandbox
     #[arg(long, value_name = "N", default_value_t = 70, value_parser = between(0_usize, 20_000), conflicts_with = "server")]
     pub(crate) props: usize,
-    /// What the server's log calls you
+    /// What the server's log and the scoreboard call you
     #[arg(long, default_value = "player")]
     name: String,
     /// A join token, for a server that needs one
@@ -53,20 +63,23 @@ pub struct Args {
 }
 
 impl Args {
-    /// Starts a server, unless there is one to join.
-    pub(crate) fn open(&self, game: &Game, app: &mut App) -> Result<(Destination, Looks), Failure> {
-        let files = self.world.files();
+    /// Starts a server, unless there is one to join. A recording has no destination.
+    pub(crate) fn open(&self, game: &Game, app: &mut App) -> Result<(Option<Destination>, Looks), Failure> {
+        let (files, is_host) = (self.world.files(), self.server.is_none() && self.replay.is_none());
         // A bare name is that of a built-in vehicle, or of one that only the server has.
-        let is_file = |name: &&Path| name.extension().is_some() || (self.server.is_none() && name.is_file());
+        let is_file = |name: &&Path| name.extension().is_some() || (is_host && name.is_file());
         let vehicles = files.vehicles.iter().map(PathBuf::as_path).filter(is_file);
         let vehicles = vehicles.map(|file| (file.to_owned(), files.reach(file, game))).collect();
-        let Some(server) = &self.server else {
+        if is_host {
             let (setting, models) = host::start(self, &files, game, app)?;
-            return Ok((Destination::Own, Looks::new(vehicles, Some((&setting.def().level, models)))?));
-        };
+            return Ok((Some(Destination::Own), Looks::new(vehicles, Some((&setting.def().level, models)))?));
+        }
+        if let Some(path) = &self.replay {
+            app.insert_resource(replay::open(path, game)?);
+        }
         let file = files.level_file(game)?;
         let level = file.as_ref().map(|file| (&file.level, file.models.clone()));
-        Ok((Destination::Remote(server.clone()), Looks::new(vehicles, level)?))
+        Ok((self.server.clone().map(Destination::Remote), Looks::new(vehicles, level)?))
     }
 
     pub(crate) fn client_config(&self, game: &Game) -> Result<ClientConfig, Failure> {

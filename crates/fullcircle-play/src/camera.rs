@@ -7,10 +7,9 @@ use bevy::transform::TransformSystems;
 use fullcircle::sim::joint::JointEnd;
 use fullcircle::sim::parts::Turret;
 use fullcircle::sim::{EntityId, Kind, ModelDef, Ray};
-use fullcircle_bevy::{
-    Chase, Drawn, FloatingOrigin, FullcircleSystems, GameClient, Networked, ToBevy, ToSim,
-};
+use fullcircle_bevy::{Chase, Drawn, FloatingOrigin, FullcircleSystems, GameView, Networked, ToBevy, ToSim};
 
+use crate::contest::Contest;
 use crate::controls::{Action, Actions, Role};
 use crate::models::EYE_HEIGHT;
 use crate::scenery::sky;
@@ -20,6 +19,8 @@ const LOOK_RATE: f32 = 2.2;
 const AIM_RATE: f32 = 0.7;
 /// Seconds in which a driver's glance returns to the road, once the vehicle moves.
 const RETURN_TIME: f32 = 0.5;
+/// Seconds in which the camera swings round to the ball.
+const BALL_TIME: f32 = 0.15;
 const USUAL_PITCH: f32 = 0.2;
 /// In radians: at rest, and more at 50 m/s.
 const FIELD_OF_VIEW: (f32, f32) = (0.85, 0.2);
@@ -36,6 +37,7 @@ pub struct Aim {
     /// From the own vehicle's gun to whatever is in the middle of the picture.
     pub gun: Vec3,
     pub is_in_cockpit: bool,
+    looks_at_ball: bool,
 }
 
 pub fn plugin(app: &mut App) {
@@ -60,34 +62,40 @@ fn spawn(mut commands: Commands, mut images: ResMut<Assets<Image>>) {
     ));
 }
 
-/// Steps through the other players' vehicles, and then back to the own.
+/// Steps through the others' vehicles, and then back to the own. A player who has none watches the first in view.
 fn watch(
-    actions: Res<Actions>,
-    client: If<Res<GameClient>>,
+    (actions, role): (Res<Actions>, Res<Role>),
+    (source, contest): (GameView, Res<Contest>),
     mut chase: Single<&mut Chase>,
     subjects: Query<(), With<Networked>>,
+    mut had_own: Local<bool>,
 ) {
-    chase.subject.take_if(|subject| !subjects.contains(*subject));
-    if actions.began(Action::Watch) {
-        let others = client.seated().filter(|(_, seat)| seat.index == 0 && Some(seat.entity) != client.own());
-        let mut others = others.filter_map(|(_, seat)| client.entity(seat.entity));
+    let has_own = source.own().is_some();
+    let is_given_own = !std::mem::replace(&mut *had_own, has_own) && has_own;
+    chase.subject.take_if(|subject| is_given_own || !subjects.contains(*subject));
+    if actions.began(Action::Watch) && *role != Role::Viewer {
+        let others = contest.driven(&source).into_iter().filter(|&id| Some(id) != source.own());
+        let mut others = others.filter_map(|id| source.entity(id));
         if let Some(present) = chase.subject {
             others.find(|&other| other == present);
         }
         chase.subject = others.next();
     }
+    if !has_own && chase.subject.is_none() && *role != Role::Viewer {
+        chase.subject = contest.cars().into_iter().find_map(|(car, _)| source.entity(car));
+    }
 }
 
 /// Frames the subject again when it takes or drops a trailer.
 fn frame_trailers(
-    client: If<Res<GameClient>>,
+    source: GameView,
     mut chase: Single<&mut Chase>,
     subjects: Query<&Networked>,
     mut framed: Local<Vec<EntityId>>,
 ) {
     let with_kind = |id: EntityId| {
-        let drawn = client.view().get(id)?;
-        Some((drawn, client.setting()?.kind(drawn.kind)?))
+        let drawn = source.view().get(id)?;
+        Some((drawn, source.setting()?.kind(drawn.kind)?))
     };
     let head = chase.followed().and_then(|subject| with_kind(subjects.get(subject).ok()?.id));
     let train = std::iter::successors(head, |(drawn, kind)| {
@@ -111,10 +119,16 @@ fn look(
     mut aim: ResMut<Aim>,
     camera: Single<(&mut Chase, &mut Projection)>,
     subjects: Query<&Drawn>,
+    (source, contest): (GameView, Res<Contest>),
 ) {
     let ((mut chase, mut projection), seconds) = (camera.into_inner(), time.delta_secs());
     aim.is_in_cockpit ^= actions.began(Action::Camera);
-    let is_free = matches!(*role, Role::Walker | Role::Gunner) && chase.subject.is_none();
+    aim.looks_at_ball ^= actions.began(Action::BallCamera);
+    let subject = chase.followed().and_then(|subject| subjects.get(subject).ok()).map(|drawn| drawn.body);
+    let ball = contest.ball().filter(|_| aim.looks_at_ball).and_then(|ball| source.view().get(ball));
+    let to_ball = ball.zip(subject).map(|(ball, subject)| (ball.body.position - subject.position).as_vec3());
+    let is_free =
+        to_ball.is_some() || (matches!(*role, Role::Walker | Role::Gunner) && chase.subject.is_none());
     if chase.turns_with_body == is_free {
         chase.yaw = if is_free { chase.yaw + chase.heading() } else { 0.0 };
         chase.turns_with_body = !is_free;
@@ -124,14 +138,18 @@ fn look(
         actions.axis(Action::LookUp, Action::LookDown),
     );
     let turn = actions.drag + stick * seconds * if *role == Role::Gunner { AIM_RATE } else { LOOK_RATE };
-    let speed = chase
-        .followed()
-        .and_then(|subject| subjects.get(subject).ok())
-        .map_or(0.0, |drawn| drawn.body.velocity.length());
+    let speed = subject.map_or(0.0, |body| body.velocity.length());
     let kept =
         if is_free || turn != Vec2::ZERO || speed < 3.0 { 1.0 } else { (-seconds / RETURN_TIME).exp() };
     chase.yaw = ((chase.yaw - turn.x + PI).rem_euclid(TAU) - PI) * kept;
     chase.pitch = USUAL_PITCH + ((chase.pitch + turn.y).clamp(-0.5, 1.4) - USUAL_PITCH) * kept;
+    if let Some(way) = to_ball {
+        let (share, level) = (1.0 - (-seconds / BALL_TIME).exp(), way.with_y(0.0).length());
+        // A ball that is overhead has no bearing worth following.
+        let swing = (((-way.x).atan2(-way.z) - chase.yaw + PI).rem_euclid(TAU) - PI) * (level / 3.0).min(1.0);
+        chase.yaw += share * swing;
+        chase.pitch = chase.pitch.lerp(USUAL_PITCH - 0.6 * way.y.atan2(level + chase.distance), share);
+    }
     if let Projection::Perspective(lens) = &mut *projection {
         let wanted = FIELD_OF_VIEW.0 + FIELD_OF_VIEW.1 * (speed / 50.0).min(1.0);
         lens.fov = if aim.is_in_cockpit {
@@ -154,18 +172,18 @@ fn eye(kind: &Kind, seat: u8) -> Vec3 {
 }
 
 fn sit_in_cockpit(
-    (aim, client): (Res<Aim>, If<Res<GameClient>>),
+    (aim, source): (Res<Aim>, GameView),
     camera: Single<(&Chase, &mut Transform)>,
     subjects: Query<(&Networked, &Transform), Without<Chase>>,
 ) {
     let (chase, mut transform) = camera.into_inner();
     let subject =
         chase.followed().filter(|_| aim.is_in_cockpit).and_then(|subject| subjects.get(subject).ok());
-    let Some((kind, (networked, body))) = subject.and_then(|subject| client.kind(subject.0)).zip(subject)
+    let Some((kind, (networked, body))) = subject.and_then(|subject| source.kind(subject.0)).zip(subject)
     else {
         return;
     };
-    let seat = client.seat().filter(|seat| seat.entity == networked.id).map_or(0, |seat| seat.index);
+    let seat = source.seat().filter(|seat| seat.entity == networked.id).map_or(0, |seat| seat.index);
     let head = Quat::from_rotation_y(chase.yaw) * Quat::from_rotation_x(0.7 * USUAL_PITCH - chase.pitch);
     transform.translation = body.transform_point(eye(kind, seat));
     transform.rotation = if chase.turns_with_body { body.rotation * head } else { head };
@@ -173,19 +191,19 @@ fn sit_in_cockpit(
 
 fn aim(
     mut aim: ResMut<Aim>,
-    (client, origin): (If<Res<GameClient>>, Res<FloatingOrigin>),
+    (source, origin): (GameView, Res<FloatingOrigin>),
     camera: Single<&Transform, With<Chase>>,
 ) {
     let (forward, eye) = (*camera.forward(), origin.to_world(camera.translation));
     (aim.heading, aim.gun) = ((-forward.x).atan2(-forward.z), forward);
-    let Some((own, setting)) = client.view().own().zip(client.setting()) else { return };
+    let Some((own, setting)) = source.view().own().zip(source.setting()) else { return };
     let turret = setting.kind(own.kind).and_then(Kind::model::<Turret>);
     let Some((turret, ray)) = turret.zip(Ray::new(eye, forward.to_sim(), SIGHT_RANGE).ok()) else { return };
-    let others = client.view().entities().filter(|other| other.id != own.id);
+    let others = source.view().entities().filter(|other| other.id != own.id);
     let hits = others
         .filter_map(|other| ray.cast_at(other.id, setting.kind(other.kind)?, &other.body, &other.state));
     let distance = hits
-        .chain(client.level().and_then(|level| level.cast_ray(&ray)))
+        .chain(source.level().and_then(|level| level.cast_ray(&ray)))
         .map(|hit| hit.distance)
         .fold(SIGHT_RANGE, f32::min);
     let pivot = own.body.position + (own.body.rotation * turret.pivot()).as_dvec3();

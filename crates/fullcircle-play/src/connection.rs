@@ -11,6 +11,7 @@ use fullcircle_host::{BANNED, KICKED};
 use fullcircle_quic::{JoinAddress, QuicError};
 use fullcircle_sandbox::Command;
 
+use crate::contest::Contest;
 use crate::controls::{Action, Actions};
 
 /// A silence that is worth a warning, and one after which a new connection is more hopeful than waiting.
@@ -143,7 +144,7 @@ impl Transport for Impaired {
 }
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Update, (follow, connect).chain());
+    app.add_systems(Update, (follow, connect).chain().run_if(resource_exists::<Connection>));
 }
 
 fn follow(
@@ -151,9 +152,11 @@ fn follow(
     mut news: MessageReader<ClientNews>,
     mut client: If<ResMut<GameClient>>,
     own: Query<(), With<Own>>,
-    time: Res<Time<Real>>,
+    (contest, time): (Res<Contest>, Res<Time<Real>>),
 ) {
-    if matches!(connection.phase, Phase::Joining | Phase::Loading) && !own.is_empty() {
+    // A contest that is full has no car for a newcomer.
+    let is_in = !own.is_empty() || (*contest != Contest::None && client.view().entities().len() > 0);
+    if matches!(connection.phase, Phase::Joining | Phase::Loading) && is_in {
         (connection.phase, connection.attempts) = (Phase::Playing, Some(0));
         _ = client.send(&Command::Person.to_bytes());
     }

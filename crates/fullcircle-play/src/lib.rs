@@ -5,12 +5,14 @@
 mod args;
 mod camera;
 mod connection;
+mod contest;
 mod controls;
 mod effects;
 mod host;
 mod hud;
 mod mesh;
 mod models;
+mod replay;
 mod scenery;
 mod sound;
 mod startup;
@@ -60,10 +62,20 @@ pub fn game(args: Args, pace: Pace) -> Result<App, Failure> {
         FullcircleServerPlugin,
         startup::plugin,
     ))
-    .insert_resource(connection::Connection::new(server, config, link))
     .insert_resource(looks)
     .add_plugins((host::plugin, connection::plugin, controls::plugin, camera::plugin, hud::plugin))
-    .add_plugins((scenery::plugin, models::plugin, effects::plugin, sound::plugin));
+    .add_plugins((
+        contest::plugin,
+        replay::plugin,
+        scenery::plugin,
+        models::plugin,
+        effects::plugin,
+        sound::plugin,
+    ));
+    match server {
+        Some(server) => app.insert_resource(connection::Connection::new(server, config, link)),
+        None => app.insert_resource(controls::Role::Viewer),
+    };
     app.world_mut().resource_mut::<controls::Actions>().dead_zone = args.dead_zone;
     if let Pace::Stepped(frame) = pace {
         app.insert_resource(TimeUpdateStrategy::ManualDuration(frame));

@@ -36,6 +36,7 @@ pub enum Action {
     Trailer,
     Camera,
     Watch,
+    BallCamera,
     Help,
     Panel,
     Ghost,
@@ -60,7 +61,7 @@ use GamepadAxis as Axis;
 use GamepadButton as Button;
 use KeyCode as Key;
 
-const BINDINGS: [(Action, KeyCode, Pad); 34] = [
+const BINDINGS: [(Action, KeyCode, Pad); 35] = [
     (Action::Forward, Key::KeyW, Pad::Stick(Axis::LeftStickY, 1.0)),
     (Action::Back, Key::KeyS, Pad::Stick(Axis::LeftStickY, -1.0)),
     (Action::Left, Key::KeyA, Pad::Stick(Axis::LeftStickX, -1.0)),
@@ -87,6 +88,7 @@ const BINDINGS: [(Action, KeyCode, Pad); 34] = [
     (Action::Trailer, Key::KeyT, Pad::Shifted(Button::West)),
     (Action::Camera, Key::KeyC, Pad::Button(Button::RightThumb)),
     (Action::Watch, Key::KeyV, Pad::Shifted(Button::RightThumb)),
+    (Action::BallCamera, Key::KeyB, Pad::Button(Button::DPadLeft)),
     (Action::Help, Key::F1, Pad::Button(Button::Start)),
     (Action::Panel, Key::F2, Pad::Shifted(Button::Start)),
     (Action::Ghost, Key::F3, Pad::Nothing),

@@ -35,6 +35,8 @@ pub enum Role {
     PlanePilot,
     Gunner,
     Walker,
+    /// Of a recording.
+    Viewer,
     #[default]
     Passenger,
 }
@@ -131,9 +133,10 @@ pub fn steer(
         Role::Walker => {
             let way = Quat::from_rotation_y(aim.heading) * vec3(across, 0.0, -along);
             let (run, jump) = (actions.is_held(Action::Down), actions.is_held(Action::Up));
-            CharacterControls { run, jump, ..CharacterControls::towards(way.to_sim()) }.into()
+            let (crouch, climb) = (actions.is_held(Action::LeanLeft), actions.is_held(Action::LeanRight));
+            CharacterControls { run, jump, crouch, climb, ..CharacterControls::towards(way.to_sim()) }.into()
         }
-        Role::Gunner | Role::Passenger => Input::default(),
+        Role::Gunner | Role::Passenger | Role::Viewer => Input::default(),
     };
     // By name, since only an arcade car has these, and any other leaves their places to its parts.
     let is_airborne = !drawn.probes.is_empty() && drawn.probes.iter().all(Option::is_none);

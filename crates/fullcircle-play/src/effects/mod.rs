@@ -1,6 +1,7 @@
-//! Smoke, sparks, spray and ropes.
+//! Smoke, sparks, spray, rain and ropes.
 
 mod particles;
+mod rain;
 mod ropes;
 mod sources;
 
@@ -8,5 +9,5 @@ use bevy::prelude::*;
 pub use sources::{Blast, skid};
 
 pub fn plugin(app: &mut App) {
-    app.add_plugins((particles::plugin, ropes::plugin, sources::plugin));
+    app.add_plugins((particles::plugin, rain::plugin, ropes::plugin, sources::plugin));
 }

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use bevy::render::render_resource::TextureFormat;
 use fastrand::Rng;
 use fullcircle::EventId;
-use fullcircle_bevy::{Chase, OriginMoved, Withdrawn};
+use fullcircle_bevy::{Chase, GameView, OriginMoved, Withdrawn};
 
 use crate::mesh::{Sheet, fractal, redraw, texture};
 
@@ -102,11 +102,12 @@ fn spawn(mut commands: Commands, assets: Res<AssetServer>) {
 
 fn drift(
     mut particles: ResMut<Particles>,
-    time: Res<Time<Real>>,
+    (source, time): (GameView, Res<Time<Real>>),
     mut moves: MessageReader<OriginMoved>,
     mut withdrawn: MessageReader<Withdrawn>,
 ) {
-    let (seconds, shift) = (time.delta_secs(), moves.read().map(|moved| moved.0).sum::<Vec3>());
+    let (seconds, shift) =
+        (time.delta_secs() * source.speed(), moves.read().map(|moved| moved.0).sum::<Vec3>());
     let withdrawn: Vec<_> = withdrawn.read().map(|event| Some(event.0)).collect();
     particles.all.retain_mut(|particle| {
         particle.velocity =

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use fullcircle::sim::joint::{JointDef, JointEnd};
-use fullcircle_bevy::{Drawn, FloatingOrigin, GameClient, Networked, ToBevy};
+use fullcircle_bevy::{Drawn, FloatingOrigin, GameView, Networked, ToBevy};
 
 use crate::mesh::{Coat, Finish, Finishes, Kit, redraw};
 
@@ -39,19 +39,19 @@ fn hang(kit: &mut Kit, [from, to]: [Vec3; 2], length: f32, floor: impl Fn(Vec3) 
 
 fn draw(
     mut commands: Commands,
-    (client, origin, mut meshes): (If<Res<GameClient>>, Res<FloatingOrigin>, ResMut<Assets<Mesh>>),
+    (source, origin, mut meshes): (GameView, Res<FloatingOrigin>, ResMut<Assets<Mesh>>),
     bodies: Query<(&Networked, &Drawn, &Transform)>,
     ropes: Single<(Entity, Option<&Mesh3d>), With<Ropes>>,
 ) {
-    let (mut kit, level) = (Kit::default(), client.level());
+    let (mut kit, level) = (Kit::default(), source.level());
     let floor =
         |place: Vec3| Some(origin.to_local(level?.ground_below(origin.to_world(place), 50.0)?.position).y);
     for (networked, drawn, holder) in &bodies {
-        for joint in client.kind(networked).into_iter().flat_map(|kind| kind.joints(&drawn.state)) {
+        for joint in source.kind(networked).into_iter().flat_map(|kind| kind.joints(&drawn.state)) {
             let from = holder.transform_point(joint.from.to_bevy());
-            let held = joint.held().and_then(|id| bodies.get(client.entity(id)?).ok());
+            let held = joint.held().and_then(|id| bodies.get(source.entity(id)?).ok());
             let load = held.and_then(|(networked, _, place)| {
-                Some((client.kind(networked)?.corners().map(ToBevy::to_bevy), place))
+                Some((source.kind(networked)?.corners().map(ToBevy::to_bevy), place))
             });
             match (joint.def, joint.to, load) {
                 (JointDef::Rope(_), JointEnd::Level(point), _) => {

@@ -1,11 +1,11 @@
 //! What gives off particles.
 
 use bevy::prelude::*;
-use fullcircle::sim::ModelDef;
 use fullcircle::sim::car::CarSignals;
-use fullcircle::sim::parts::{Turret, TurretState};
+use fullcircle::sim::parts::{BoostState, Turret, TurretState};
 use fullcircle::sim::projectile::ProjectileSignals;
-use fullcircle_bevy::{Drawn, Emission, GameClient, Impacted, Networked, Signals, ToBevy, Wheel, Wheels};
+use fullcircle::sim::{Kind, ModelDef};
+use fullcircle_bevy::{Drawn, Emission, GameView, Impacted, Networked, Signals, ToBevy, Wheel, Wheels};
 
 use super::particles::{Particles, Style};
 use crate::sound::Engine;
@@ -26,6 +26,7 @@ const SOOT: Style = style([0.04, 0.04, 0.04, 0.6], [0.2, 1.3], 2.0, 0.5, 2.5);
 const FLAME: Style = style([4.0, 1.2, 0.15, 0.9], [0.55, 0.25], 0.55, 0.9, 5.0);
 const FLASH: Style = style([6.0, 2.6, 0.5, 1.0], [0.6, 1.8], 0.25, 9.0, 0.0);
 const SPARKS: Style = style([8.0, 4.0, 0.8, 1.0], [0.06, 0.03], 0.5, 6.0, -9.8);
+const EXHAUST: Style = style([5.0, 1.8, 0.3, 0.9], [0.25, 0.08], 0.14, 0.8, 0.0);
 const SPRAY: Style = style([0.95, 0.98, 1.0, 0.55], [0.2, 0.9], 1.1, 0.8, -2.5);
 /// A tyre is heard and smokes from this much slip.
 const SLIPPING: f32 = 0.7;
@@ -47,7 +48,7 @@ pub fn skid(wheel: &Wheel, drawn: &Drawn, car: Option<&Signals<CarSignals>>) -> 
 }
 
 pub fn plugin(app: &mut App) {
-    app.add_message::<Blast>().add_systems(Update, (vehicles, impacts, shots, shells));
+    app.add_message::<Blast>().add_systems(Update, (vehicles, boosts, impacts, shots, shells));
 }
 
 type Vehicle<'a> = (
@@ -61,14 +62,16 @@ type Vehicle<'a> = (
 
 fn vehicles(
     mut particles: ResMut<Particles>,
-    (client, time): (If<Res<GameClient>>, Res<Time<Real>>),
+    (source, time): (GameView, Res<Time<Real>>),
     vehicles: Query<Vehicle>,
 ) {
-    let (Some((setting, level)), seconds) = (client.setting().zip(client.level()), time.delta_secs()) else {
+    let (Some((setting, level)), seconds) =
+        (source.setting().zip(source.level()), time.delta_secs() * source.speed())
+    else {
         return;
     };
     for (networked, drawn, place, wheels, engine, car) in &vehicles {
-        let (Some(kind), velocity) = (client.kind(networked), drawn.body.velocity.to_bevy()) else {
+        let (Some(kind), velocity) = (source.kind(networked), drawn.body.velocity.to_bevy()) else {
             continue;
         };
         let (damage, [low, high]) = (
@@ -119,6 +122,24 @@ fn vehicles(
     }
 }
 
+type Boosted<'a> = (&'a Networked, &'a Drawn, &'a Transform, Option<&'a Signals<BoostState>>);
+
+/// Flames from a rocket, or from whatever a pad is pushing.
+fn boosts(
+    mut particles: ResMut<Particles>,
+    (source, time): (GameView, Res<Time<Real>>),
+    vehicles: Query<Boosted, With<Wheels>>,
+) {
+    for (networked, drawn, place, boost) in &vehicles {
+        let is_boosted =
+            |kind: &&Kind| boost.is_some_and(|it| it.is_burning) || kind.boosted_by(&drawn.state).is_some();
+        let Some(kind) = source.kind(networked).filter(is_boosted) else { continue };
+        let tail = place.transform_point(Vec3::Z * kind.corners()[1].z);
+        let count = 150.0 * time.delta_secs() * source.speed();
+        particles.emit(EXHAUST, count, (tail, drawn.body.velocity.to_bevy() + place.back() * 8.0), None);
+    }
+}
+
 fn impacts(mut particles: ResMut<Particles>, mut impacts: MessageReader<Impacted>) {
     for hit in impacts.read() {
         let (from, is_heavy) = ((hit.place, Vec3::Y), hit.impact.impulse > 200.0 * hit.impact.speed);
@@ -129,7 +150,7 @@ fn impacts(mut particles: ResMut<Particles>, mut impacts: MessageReader<Impacted
 
 fn shots(
     mut particles: ResMut<Particles>,
-    client: If<Res<GameClient>>,
+    source: GameView,
     mut emissions: MessageReader<Emission>,
     guns: Query<(&Networked, &Transform, &Signals<TurretState>)>,
 ) {
@@ -138,7 +159,7 @@ fn shots(
             continue;
         };
         let Some((kind, turret)) =
-            client.kind(networked).and_then(|kind| Some((kind, kind.model::<Turret>()?)))
+            source.kind(networked).and_then(|kind| Some((kind, kind.model::<Turret>()?)))
         else {
             continue;
         };

@@ -2,6 +2,7 @@
 
 mod bots;
 mod paddock;
+mod rules;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,14 +14,15 @@ use fullcircle_assets::LevelModels;
 use fullcircle_bevy::{FullcircleSystems, GameServer, QuicListener, ServerNews, ServerTick};
 use fullcircle_cli::{Failure, log};
 use fullcircle_host::{Game, LoadedWorld, Watch, WorldFiles, identity};
-use fullcircle_sandbox::{Sandbox, scatter};
+use fullcircle_sandbox::{Mode, scatter};
+use rules::Rules;
 
 use crate::Args;
 use crate::hud::Notice;
 
 #[derive(Resource)]
-struct Rules {
-    sandbox: Sandbox,
+struct Referee {
+    rules: Rules,
     watch: Watch,
 }
 
@@ -35,15 +37,20 @@ pub fn start(
     game: &Game,
     app: &mut App,
 ) -> Result<(Arc<Setting>, LevelModels), Failure> {
-    let LoadedWorld { world, level_models, watch, .. } = files.load(game)?;
+    let LoadedWorld { world, level_models, watch, .. } = files.load(&rules::in_mode(args, game)?)?;
     let setting = world.setting().clone();
     let mut config = ServerConfig::default();
     config.reconnect_grace = Duration::from_secs(60);
     let mut server = GameServer::new(Server::new(world, config, Duration::ZERO)?);
-    scatter(&mut server, args.props, 0)?;
-    if files.level.is_none() {
-        paddock::furnish(&mut server)?;
+    // The other modes bring their own bots.
+    if args.mode == Mode::Sandbox {
+        app.insert_resource(bots::Bots::new(args.bots));
+        scatter(&mut server, args.props, 0)?;
+        if files.level.is_none() {
+            paddock::furnish(&mut server)?;
+        }
     }
+    let rules = Rules::start(args, &mut server)?;
     if let Some(address) = args.host {
         let identity = identity(args.identity.as_deref())?;
         let listener = QuicListener::bind(address, &identity)
@@ -53,9 +60,7 @@ pub fn start(
         app.insert_resource(Invitation(invitation));
         server.listen(listener);
     }
-    app.insert_resource(bots::Bots::new(args.bots))
-        .insert_resource(server)
-        .insert_resource(Rules { sandbox: Sandbox::default(), watch });
+    app.insert_resource(server).insert_resource(Referee { rules, watch });
     Ok((setting, level_models))
 }
 
@@ -66,21 +71,21 @@ pub fn plugin(app: &mut App) {
 
 fn enforce(
     mut server: ResMut<GameServer>,
-    mut rules: ResMut<Rules>,
+    mut referee: ResMut<Referee>,
     mut news: MessageReader<ServerNews>,
     mut notices: MessageWriter<Notice>,
     time: Res<Time<Real>>,
 ) {
-    let Rules { sandbox, watch } = &mut *rules;
+    let Referee { rules, watch } = &mut *referee;
     for ServerNews(event) in news.read() {
         match event {
             ServerEvent::Joined { name, .. } => log(format_args!("{name:?} joined")),
             ServerEvent::Left { client, reason, .. } => log(format_args!("client {client} left: {reason:?}")),
             _ => {}
         }
-        sandbox.on_event(&mut server, event.clone()).unwrap_or_else(log);
+        rules.on_event(&mut server, event.clone()).unwrap_or_else(log);
     }
-    sandbox.on_tick(&mut server).unwrap_or_else(log);
+    rules.on_tick(&mut server).unwrap_or_else(log);
     match watch.poll(&mut server, time.elapsed()) {
         Some(Ok(line)) => {
             log(line);

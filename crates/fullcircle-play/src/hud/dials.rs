@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use fullcircle::sim::car::CarSignals;
 use fullcircle::sim::helicopter::HelicopterSignals;
 use fullcircle::sim::{Kind, ModelDef};
-use fullcircle_bevy::{Chase, Drawn, GameClient, Networked, Signal};
+use fullcircle_bevy::{Chase, Drawn, GameView, Networked, Signal};
 
 use super::{ACCENT, FAINT, INK, MARGIN, SHADE, label, show, write};
 use crate::controls::Role;
@@ -83,9 +83,9 @@ fn spawn(mut commands: Commands) {
     commands.spawn((Sight, ring, BorderColor::all(ACCENT)));
 }
 
-fn detail(client: &GameClient, kind: &Kind, drawn: &Drawn) -> String {
+fn detail(source: &GameView, kind: &Kind, drawn: &Drawn) -> String {
     let height = || {
-        let ground = client.level().and_then(|level| level.ground_below(drawn.body.position, 3000.0));
+        let ground = source.level().and_then(|level| level.ground_below(drawn.body.position, 3000.0));
         ground
             .map_or(drawn.body.position.y, |ground| {
                 drawn.body.position.y - ground.position.y - f64::from(kind.standing_height())
@@ -108,17 +108,16 @@ fn detail(client: &GameClient, kind: &Kind, drawn: &Drawn) -> String {
 }
 
 fn update(
-    (client, chase): (Option<Res<GameClient>>, Single<&Chase>),
+    (source, chase): (GameView, Single<&Chase>),
     subjects: Query<(&Networked, &Drawn)>,
     mut dial: Single<&mut Visibility, With<Dial>>,
     mut marks: Query<(&Mark, &mut BackgroundColor)>,
     mut readouts: Query<(&Readout, &mut Text)>,
 ) {
-    let subject = chase.followed().and_then(|subject| subjects.get(subject).ok()).zip(client.as_deref());
-    let subject =
-        subject.and_then(|((networked, drawn), client)| Some((client, client.kind(networked)?, drawn)));
-    show(&mut dial, subject.is_some_and(|(_, kind, _)| !kind.is_walker()));
-    let Some((client, kind, drawn)) = subject else { return };
+    let subject = chase.followed().and_then(|subject| subjects.get(subject).ok());
+    let subject = subject.and_then(|(networked, drawn)| Some((source.kind(networked)?, drawn)));
+    show(&mut dial, subject.is_some_and(|(kind, _)| !kind.is_walker()));
+    let Some((kind, drawn)) = subject else { return };
     let revs = Engine::read(kind, drawn).map_or(0.0, |engine| engine.revs);
     for (&Mark(share), mut colour) in &mut marks {
         let lit = if share > RED_LINE { Color::srgb(1.0, 0.25, 0.2) } else { INK };
@@ -129,7 +128,7 @@ fn update(
             (Readout::Name, damage @ 0.01..) => format!("{:.0}% damage", 100.0 * damage),
             (Readout::Name, _) => kind.name().chars().take(14).collect(),
             (Readout::Speed, _) => format!("{:.0}", 3.6 * drawn.body.velocity.length()),
-            (Readout::Detail, _) => detail(client, kind, drawn),
+            (Readout::Detail, _) => detail(&source, kind, drawn),
         };
         write(&mut text, words);
     }

@@ -1,9 +1,10 @@
 //! The controls of the player's present seat.
 
 use bevy::prelude::*;
-use fullcircle_bevy::GameClient;
+use fullcircle_bevy::GameView;
 
 use super::{ACCENT, INK, MARGIN, card, label, write};
+use crate::contest::Contest;
 use crate::controls::{Action, Actions, Role};
 use crate::host::Invitation;
 
@@ -17,15 +18,20 @@ const IN_ANY_VEHICLE: &[Row] = &[
     ["T", "Select X", "get a trailer"],
 ];
 /// Each is listed if the player's car has the control of this name.
-static OPTIONAL: [(&str, Row); 3] = [
+static OPTIONAL: [(&str, Row); 4] = [
+    ("boost.boost", ["Shift", "B", "boost"]),
     ("drift", ["Q", "LB", "drift"]),
     ("jump", ["E", "RB", "jump"]),
     ("pitch", ["W S  Space", "left stick, A", "in the air: pitch; hold to roll"]),
 ];
+const IN_SANDBOX: &[Row] = &[["Tab  R", "right, Select Y", "next vehicle, reset"]];
+const IN_RACE: &[Row] = &[["R", "Select Y", "back to the track"]];
+const IN_BALL_GAME: &[Row] = &[["B", "left", "look at the ball"]];
 const ALWAYS: &[Row] = &[
-    ["Tab  R", "right, Select Y", "next vehicle, reset"],
     ["Arrows", "right stick", "look, or drag right button"],
     ["C  V", "R3, Select R3", "cockpit, watch another"],
+];
+const WHEN_LIVE: &[Row] = &[
     ["1 2  3 4", "Select pad", "delay, loss: less, more"],
     ["F2 F3 F4", "F2 F3 F4", "network, ghost, tiers"],
 ];
@@ -50,9 +56,17 @@ fn rows(role: Role) -> &'static [Row] {
             ["Q E", "LB RB", "rudder"],
         ],
         Role::Gunner => &[["Arrows", "right stick", "aim"], ["Enter, click", "RT", "fire"]],
-        Role::Walker => {
-            &[["W A S D", "left stick", "walk"], ["Shift Space", "B A", "run, jump"], ["F", "Y", "get in"]]
-        }
+        Role::Walker => &[
+            ["W A S D", "left stick", "walk"],
+            ["Shift Space", "B A", "run, jump"],
+            ["Q E", "LB RB", "crouch, climb"],
+            ["F", "Y", "get in"],
+        ],
+        Role::Viewer => &[
+            ["Space", "A", "pause"],
+            ["W S", "left stick", "faster, slower"],
+            ["A D  R", "left stick, Select Y", "back, on by 5 s; start again"],
+        ],
         Role::Passenger => &[],
     }
 }
@@ -83,17 +97,23 @@ fn spawn(mut commands: Commands, invitation: Option<Res<Invitation>>) {
 
 fn update(
     (actions, role): (Res<Actions>, Res<Role>),
-    client: Option<Res<GameClient>>,
+    (source, contest): (GameView, Res<Contest>),
     mut columns: Query<(&Column, &mut Text)>,
     mut is_shut: Local<bool>,
 ) {
     *is_shut ^= actions.began(Action::Help);
-    let aboard = if *role == Role::Walker { &[] } else { IN_ANY_VEHICLE };
-    let kind = client.as_ref().and_then(|client| client.setting()?.kind(client.view().own()?.kind));
+    let is_live = *role != Role::Viewer;
+    let of_mode: [&[Row]; 2] = match *contest {
+        Contest::Ball(_) => [&[], IN_BALL_GAME],
+        _ if !is_live => [&[], &[]],
+        Contest::Race(_) => [&[], IN_RACE],
+        Contest::None => [if *role == Role::Walker { &[] } else { IN_ANY_VEHICLE }, IN_SANDBOX],
+    };
+    let kind = source.view().own().and_then(|own| source.setting()?.kind(own.kind));
     let has = |name: &str| *role == Role::Driver && kind.is_some_and(|kind| kind.control(0, name).is_some());
     let optional = OPTIONAL.iter().filter(|(name, _)| has(name)).map(|(_, row)| row);
-    let all =
-        rows(*role).iter().chain(optional).chain(aboard).chain(ALWAYS).filter(|_| !*is_shut).chain([&SHUT]);
+    let others = of_mode.into_iter().chain([ALWAYS]).chain(is_live.then_some(WHEN_LIVE)).flatten();
+    let all = rows(*role).iter().chain(optional).chain(others).filter(|_| !*is_shut).chain([&SHUT]);
     for (column, mut text) in &mut columns {
         let part = match column {
             Column::Keys => usize::from(actions.uses_pad),

@@ -1,9 +1,13 @@
 //! Everything that is written over the picture.
 
+mod ball;
+mod board;
 mod dials;
+mod gauges;
 mod help;
 mod network;
 mod notices;
+mod race;
 
 use bevy::prelude::*;
 pub use notices::Notice;
@@ -15,7 +19,14 @@ const SHADE: Color = Color::srgba(0.02, 0.03, 0.05, 0.74);
 const MARGIN: f32 = 14.0;
 
 pub fn plugin(app: &mut App) {
-    app.add_plugins((dials::plugin, help::plugin, network::plugin, notices::plugin));
+    app.add_plugins((
+        board::plugin,
+        dials::plugin,
+        gauges::plugin,
+        help::plugin,
+        network::plugin,
+        notices::plugin,
+    ));
 }
 
 fn label(text: impl Into<String>, size: f32, colour: Color) -> impl Bundle {
@@ -26,6 +37,12 @@ fn label(text: impl Into<String>, size: f32, colour: Color) -> impl Bundle {
 fn card(place: Node) -> impl Bundle {
     let (padding, border_radius) = (UiRect::axes(px(12), px(9)), BorderRadius::all(px(8)));
     (Node { position_type: PositionType::Absolute, padding, border_radius, ..place }, BackgroundColor(SHADE))
+}
+
+/// A line across the screen, whose child is in its middle.
+fn centred(top: Val) -> Node {
+    let (position_type, justify_content) = (PositionType::Absolute, JustifyContent::Center);
+    Node { position_type, top, width: percent(100), justify_content, ..default() }
 }
 
 /// Laying text out is costly, so it is left alone if it is the same.

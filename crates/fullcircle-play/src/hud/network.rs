@@ -56,8 +56,8 @@ struct Bar(usize);
 
 pub fn plugin(app: &mut App) {
     app.init_resource::<Meter>()
-        .add_systems(Startup, spawn)
-        .add_systems(Update, (impair, toggle, (measure, draw).chain()));
+        .add_systems(Startup, spawn.run_if(resource_exists::<Connection>))
+        .add_systems(Update, (impair, toggle, (measure, draw).chain()).run_if(resource_exists::<Connection>));
 }
 
 fn spawn(mut commands: Commands) {

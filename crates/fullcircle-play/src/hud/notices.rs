@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use fullcircle_bevy::GameClient;
 
-use super::{ACCENT, INK, card, label, show, write};
+use super::{ACCENT, INK, card, centred, label, show, write};
 use crate::connection::Connection;
 
 const SHOWN_FOR: Duration = Duration::from_secs(3);
@@ -30,16 +30,9 @@ pub fn plugin(app: &mut App) {
 
 fn spawn(mut commands: Commands) {
     for (line, top, size, colour) in [(Line::Status, 40, 22.0, INK), (Line::Remark, 74, 17.0, ACCENT)] {
-        let row = Node {
-            position_type: PositionType::Absolute,
-            top: percent(top),
-            width: percent(100),
-            justify_content: JustifyContent::Center,
-            ..default()
-        };
         let words = (line, label("", size, colour), TextLayout { justify: Justify::Center, ..default() });
         commands.spawn((
-            row,
+            centred(percent(top)),
             GlobalZIndex(1),
             children![(card(Node { max_width: percent(70), ..default() }), children![words])],
         ));
@@ -47,7 +40,8 @@ fn spawn(mut commands: Commands) {
 }
 
 fn update(
-    (connection, client, time): (Res<Connection>, Option<Res<GameClient>>, Res<Time<Real>>),
+    (connection, client): (Option<Res<Connection>>, Option<Res<GameClient>>),
+    time: Res<Time<Real>>,
     mut notices: MessageReader<Notice>,
     mut lines: Query<(&Line, &mut Text, &ChildOf)>,
     mut cards: Query<&mut Visibility>,
@@ -64,7 +58,9 @@ fn update(
     remark.take_if(|(_, until)| *until < now);
     for (line, mut text, parent) in &mut lines {
         let words = match line {
-            Line::Status => connection.status(client.as_deref(), now),
+            Line::Status => {
+                connection.as_ref().and_then(|connection| connection.status(client.as_deref(), now))
+            }
             Line::Remark => remark.as_ref().map(|(words, _)| words.clone()),
         };
         cards.get_mut(parent.parent()).iter_mut().for_each(|visibility| show(visibility, words.is_some()));

@@ -6,7 +6,7 @@ use bevy::math::Affine3A;
 use bevy::prelude::*;
 use fullcircle::sim::ModelDef;
 use fullcircle::sim::car::TrackedDef;
-use fullcircle_bevy::{Drawn, GameClient, Networked, ToBevy, Wheels};
+use fullcircle_bevy::{Drawn, GameView, Networked, ToBevy, Wheels};
 
 use crate::mesh::{Coat, Finish, Finishes, Kit, redraw};
 
@@ -49,14 +49,14 @@ fn path(hubs: &[Vec3], radius: f32) -> Vec<Vec3> {
 
 pub fn run(
     mut commands: Commands,
-    (client, time, finishes): (If<Res<GameClient>>, Res<Time<Real>>, Res<Finishes>),
+    (source, time, finishes): (GameView, Res<Time<Real>>, Res<Finishes>),
     mut meshes: ResMut<Assets<Mesh>>,
     mut belts: Query<(Entity, &mut Belts, Option<&Mesh3d>)>,
     vehicles: Query<(&Networked, &Drawn, Ref<Wheels>)>,
 ) {
     for (entity, mut belts, current) in &mut belts {
         let Ok((networked, drawn, wheels)) = vehicles.get(belts.owner) else { continue };
-        let Some(ModelDef::Tracked(def)) = client.kind(networked).map(|kind| &kind.definition().model) else {
+        let Some(ModelDef::Tracked(def)) = source.kind(networked).map(|kind| &kind.definition().model) else {
             continue;
         };
         if current.is_some() && (!wheels.is_changed() || drawn.probes.is_empty()) {
@@ -65,7 +65,8 @@ pub fn run(
         let (radius, mut kit) = (def.tracks.tread.radius_m - LINK_THICKNESS / 2.0, Kit::default());
         for (side, run) in belts.runs.iter_mut().enumerate() {
             let hubs: Vec<_> = wheels.iter().skip(side).step_by(2).map(|wheel| wheel.hub.to_bevy()).collect();
-            *run = (*run + wheels[side].spin * radius * time.delta_secs()).rem_euclid(LINK_PITCH);
+            *run = (*run + wheels[side].spin * radius * time.delta_secs() * source.speed())
+                .rem_euclid(LINK_PITCH);
             let mut along = *run;
             for pair in path(&hubs, radius).windows(2) {
                 let (length, way) = (pair[0].distance(pair[1]), pair[1] - pair[0]);

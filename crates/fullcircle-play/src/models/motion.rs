@@ -8,13 +8,16 @@ use fullcircle::sim::car::CarSignals;
 use fullcircle::sim::character::CharacterSignals;
 use fullcircle::sim::helicopter::HelicopterSignals;
 use fullcircle::sim::parts::TurretState;
+use fullcircle::sim::pickup::PickupSignals;
 use fullcircle::sim::plane::PlaneSignals;
 use fullcircle::sim::projectile::ProjectileSignals;
 use fullcircle::sim::{Kind, Seat};
-use fullcircle_bevy::{Chase, Drawn, GameClient, Networked, Signals, ToBevy, Wheel, Wheels};
+use fullcircle_bevy::{Chase, Drawn, GameView, Networked, Signals, ToBevy, Wheel, Wheels};
 
 use super::design::datum_depth;
+use super::people::stoop;
 use crate::camera::Aim;
+use crate::contest::Contest;
 
 /// The most turns of the steering wheel that are drawn for each of the road wheels. A key would spin it at a true ratio.
 const STEERING_RATIO: f32 = 5.0;
@@ -22,6 +25,9 @@ const STEERING_RATIO: f32 = 5.0;
 const QUICKEST: f32 = 27.0;
 const SURFACE_TRAVEL: f32 = 0.4;
 const STRIDE_M: f32 = 2.2;
+/// Radians from hanging to reaching up, and the height that one pull of each arm climbs.
+const REACH: f32 = 2.5;
+const PULL_M: f32 = 0.9;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Control {
@@ -57,8 +63,14 @@ pub enum Motion {
     Turret,
     Barrel,
     Occupant(u8),
+    /// With the height of the hips.
+    Torso(f32),
     /// Swings with the stride, or against it.
-    Limb(f32),
+    Leg(f32),
+    /// The same, with the height of the hips.
+    Arm(f32, f32),
+    /// Shown in place of the others, in a crouch.
+    BentLegs,
 }
 
 #[derive(Component)]
@@ -88,12 +100,25 @@ pub struct Owner {
     boat: Option<&'static Signals<BoatSignals>>,
     turret: Option<&'static Signals<TurretState>>,
     character: Option<&'static Signals<CharacterSignals>>,
+    pickup: Option<&'static Signals<PickupSignals>>,
     projectile: Option<&'static Signals<ProjectileSignals>>,
 }
 
 impl OwnerItem<'_, '_> {
     fn wheel(&self, index: usize) -> Option<&Wheel> {
         self.wheels?.get(index)
+    }
+
+    fn is_crouching(&self) -> bool {
+        self.character.is_some_and(|character| character.is_crouching)
+    }
+
+    fn is_climbing(&self) -> bool {
+        self.character.is_some_and(|character| character.is_on_ladder || character.is_mantling)
+    }
+
+    fn stoop(&self, hips: f32) -> Transform {
+        if self.is_crouching() { stoop(hips) } else { Transform::IDENTITY }
     }
 
     /// In radians a second.
@@ -109,33 +134,25 @@ impl OwnerItem<'_, '_> {
     }
 
     /// Over the ground, or over whatever it stands on.
-    fn pace(&self, client: &GameClient) -> f32 {
+    fn pace(&self, source: &GameView) -> f32 {
         let deck = self
             .drawn
             .state
             .carrier()
-            .and_then(|carrier| client.view().get(carrier))
+            .and_then(|carrier| source.view().get(carrier))
             .map(|deck| deck.body.velocity);
         (self.drawn.body.velocity - deck.unwrap_or_default()).with_y(0.0).length()
     }
 }
 
 impl Part {
-    fn pose(
-        &mut self,
-        owner: &OwnerItem,
-        kind: &Kind,
-        client: &GameClient,
-        seconds: f32,
-    ) -> Option<Transform> {
+    fn pose(&mut self, owner: &OwnerItem, kind: &Kind, source: &GameView, seconds: f32) -> Option<Transform> {
         let (rest, lift) = (self.rest, Vec3::Y * datum_depth(kind));
         let turned = |turn: Quat| rest.with_rotation(rest.rotation * turn);
         Some(match self.motion {
             Motion::Body => turned(Quat::from_rotation_x(match owner.character? {
-                signals if signals.is_fallen => 0.0,
-                signals if signals.is_down => 1.45,
-                signals if signals.is_crouching => -0.8,
-                signals if signals.is_swimming => -0.5,
+                signals if signals.is_down && !signals.is_fallen => 1.45,
+                signals if signals.is_swimming && !signals.is_fallen => -0.5,
                 _ => 0.0,
             })),
             Motion::Wheel(index) => {
@@ -171,20 +188,41 @@ impl Part {
             Motion::Barrel => {
                 turned(Quat::from_rotation_y(owner.turret?.yaw) * Quat::from_rotation_x(owner.turret?.pitch))
             }
-            Motion::Limb(side) => {
-                let pace = owner.pace(client);
-                self.angle = (self.angle + TAU * pace / STRIDE_M * seconds) % TAU;
-                turned(Quat::from_rotation_x(side * (0.25 * pace).min(0.9) * self.angle.sin()))
+            Motion::Torso(hips) => owner.stoop(hips) * rest,
+            Motion::Leg(side) => {
+                let raised = 0.4 * f32::from(owner.is_climbing());
+                turned(Quat::from_rotation_x(raised + side * self.swing(owner, source, seconds)))
             }
-            Motion::BrakeLamps | Motion::Blur | Motion::Legs | Motion::Occupant(_) => return None,
+            Motion::Arm(side, hips) => {
+                let raised = if owner.is_climbing() { REACH } else { f32::from(owner.is_crouching()) };
+                owner.stoop(hips)
+                    * turned(Quat::from_rotation_x(raised + side * self.swing(owner, source, seconds)))
+            }
+            Motion::BrakeLamps | Motion::Blur | Motion::Legs | Motion::BentLegs | Motion::Occupant(_) => {
+                return None;
+            }
         })
     }
 
+    /// Moves a limb's stride on, and gives its angle from where it hangs, or from where it reaches in a climb.
+    fn swing(&mut self, owner: &OwnerItem, source: &GameView, seconds: f32) -> f32 {
+        let pace = if owner.character.is_some_and(|it| it.is_down) { 0.0 } else { owner.pace(source) };
+        let (strides, travel) = match owner.is_climbing() {
+            true => (owner.drawn.body.velocity.y / PULL_M, 0.4),
+            false => (pace / STRIDE_M, (0.25 * pace).min(0.9)),
+        };
+        self.angle = (self.angle + TAU * strides * seconds) % TAU;
+        travel * self.angle.sin()
+    }
+
     /// `eyes` is the seat that the camera looks out from.
-    fn is_shown(&self, owner: &OwnerItem, client: &GameClient, eyes: Option<Seat>) -> bool {
+    fn is_shown(&self, owner: &OwnerItem, source: &GameView, contest: &Contest, eyes: Option<Seat>) -> bool {
         let seat = |index: u8| Seat { entity: owner.networked.id, index };
         match self.motion {
             Motion::Body if owner.character.is_some() => eyes != Some(seat(0)),
+            Motion::Body if owner.pickup.is_some_and(|pickup| !pickup.is_there) => false,
+            Motion::Leg(_) => !owner.is_crouching(),
+            Motion::BentLegs => owner.is_crouching(),
             Motion::Body => owner.projectile.is_none_or(|projectile| !projectile.is_spent),
             Motion::BrakeLamps => {
                 owner.car.is_some_and(|car| car.brake > 0.1 && !owner.drawn.state.is_asleep())
@@ -192,7 +230,11 @@ impl Part {
             Motion::Legs => owner.drawn.state.carrier().is_none(),
             Motion::Blur => owner.rotor_speed() > 0.7 * QUICKEST,
             Motion::Occupant(index) => {
-                eyes != Some(seat(index)) && client.seated().any(|(_, taken)| taken == seat(index))
+                // A contest's bots are the server's own, and take no seats.
+                let has_bot =
+                    || index == 0 && contest.cars().iter().any(|&(car, _)| car == owner.networked.id);
+                eyes != Some(seat(index))
+                    && (source.seated().any(|(_, taken)| taken == seat(index)) || has_bot())
             }
             _ => true,
         }
@@ -200,28 +242,29 @@ impl Part {
 }
 
 pub fn animate(
-    (client, time, aim): (If<Res<GameClient>>, Res<Time<Real>>, Res<Aim>),
-    chase: Single<&Chase>,
+    (source, time, aim): (GameView, Res<Time<Real>>, Res<Aim>),
+    (chase, contest): (Single<&Chase>, Res<Contest>),
     owners: Query<Owner>,
     mut parts: Query<(&mut Part, &mut Transform, &mut Visibility)>,
 ) {
     let followed = chase.followed().filter(|_| aim.is_in_cockpit).and_then(|entity| owners.get(entity).ok());
     let eyes = followed.map(|owner| {
-        client
+        source
             .seat()
             .filter(|seat| seat.entity == owner.networked.id)
             .unwrap_or(Seat::driver(owner.networked.id))
     });
     for (mut part, mut transform, mut visibility) in &mut parts {
         let Ok(owner) = owners.get(part.owner) else { continue };
-        let Some(kind) = client.kind(owner.networked) else { continue };
-        visibility.set_if_neq(if part.is_shown(&owner, &client, eyes) {
+        let Some(kind) = source.kind(owner.networked) else { continue };
+        visibility.set_if_neq(if part.is_shown(&owner, &source, &contest, eyes) {
             Visibility::Inherited
         } else {
             Visibility::Hidden
         });
         if owner.drawn.is_changed() || part.is_added() {
-            part.pose(&owner, kind, &client, time.delta_secs()).inspect(|&pose| *transform = pose);
+            part.pose(&owner, kind, &source, time.delta_secs() * source.speed())
+                .inspect(|&pose| *transform = pose);
         }
     }
 }

@@ -5,7 +5,7 @@ use bevy::math::Affine3A;
 use bevy::prelude::*;
 use fullcircle::Tier;
 use fullcircle::sim::Kind;
-use fullcircle_bevy::{Drawn, FloatingOrigin, GameClient, Networked, Own, ToBevy};
+use fullcircle_bevy::{Drawn, FloatingOrigin, GameClient, GameView, Networked, Own, ToBevy};
 
 use super::design::WHITE;
 use crate::controls::{Action, Actions};
@@ -69,7 +69,7 @@ pub fn toggle(actions: Res<Actions>, mut overlays: ResMut<Overlays>) {
 
 pub fn colour_tiers(
     mut commands: Commands,
-    (overlays, client): (Res<Overlays>, If<Res<GameClient>>),
+    (overlays, source): (Res<Overlays>, GameView),
     mut meshes: ResMut<Assets<Mesh>>,
     entities: Query<(Entity, &Networked, &Drawn, Option<&Shelled>)>,
 ) {
@@ -79,7 +79,7 @@ pub fn colour_tiers(
                 overlays.materials[TIERS.iter().position(|&tier| tier == drawn.tier).unwrap_or(0)].clone(),
             )
         };
-        match (shelled, client.kind(networked).filter(|_| overlays.tiers)) {
+        match (shelled, source.kind(networked).filter(|_| overlays.tiers)) {
             (Some(&Shelled(shell, _)), None) => {
                 commands.entity(shell).despawn();
                 commands.entity(entity).remove::<Shelled>();

@@ -41,23 +41,44 @@ pub fn rider(kit: &mut Kit, hips: Vec3, [hand, knee, foot]: [Vec3; 3], crouch: f
     });
 }
 
+/// How a crouch moves all that is above hips of this height: down, back, and leaning forwards.
+pub fn stoop(hips: f32) -> Transform {
+    let lowered = Transform::from_translation(hips * vec3(0.0, 0.565, 0.22));
+    lowered.with_rotation(Quat::from_rotation_x(-0.7)) * Transform::from_translation(Vec3::NEG_Y * hips)
+}
+
 pub fn walker(design: &mut Design, def: &CharacterDef) {
     let scale = def.height_m / 1.8;
     let sized = Affine3A::from_scale(Vec3::splat(scale));
-    design.body.placed(sized, |kit| {
-        head(kit, Vec3::Y * 1.66);
-        kit.slab(Vec3::Y * 1.22, vec3(0.4, 0.6, 0.23), 0.07, OVERALLS);
-        kit.slab(Vec3::Y * 0.94, vec3(0.38, 0.16, 0.235), 0.04, TROUSERS);
-        kit.block(Vec3::Y * 1.25, vec3(0.405, 0.05, 0.235), WHITE);
+    let hips = Vec3::Y * 0.92 * scale;
+    design.add(Motion::Torso(hips.y), Vec3::ZERO, |kit| {
+        kit.placed(sized, |kit| {
+            head(kit, Vec3::Y * 1.66);
+            kit.slab(Vec3::Y * 1.22, vec3(0.4, 0.6, 0.23), 0.07, OVERALLS);
+            kit.slab(Vec3::Y * 0.94, vec3(0.38, 0.16, 0.235), 0.04, TROUSERS);
+            kit.block(Vec3::Y * 1.25, vec3(0.405, 0.05, 0.235), WHITE);
+        })
+    });
+    design.add(Motion::BentLegs, Vec3::ZERO, |kit| {
+        kit.placed(sized, |kit| {
+            kit.both_sides(|kit| {
+                kit.pipe(
+                    &[vec3(0.1, 0.52, 0.2), vec3(0.16, 0.45, -0.24), vec3(0.13, 0.1, 0.02)],
+                    0.08,
+                    TROUSERS,
+                );
+                kit.slab(vec3(0.13, 0.05, -0.04), vec3(0.13, 0.1, 0.28), 0.03, TRIM);
+            });
+        });
     });
     for side in [-1.0, 1.0] {
-        design.add(Motion::Limb(side), scale * vec3(0.1 * side, 0.92, 0.0), |kit| {
+        design.add(Motion::Leg(side), scale * vec3(0.1 * side, 0.92, 0.0), |kit| {
             kit.placed(sized, |kit| {
                 kit.pipe(&[Vec3::ZERO, vec3(0.0, -0.45, -0.03), vec3(0.0, -0.82, 0.02)], 0.08, TROUSERS);
                 kit.slab(vec3(0.0, -0.87, -0.04), vec3(0.13, 0.1, 0.28), 0.03, TRIM);
             });
         });
-        design.add(Motion::Limb(-side), scale * vec3(0.25 * side, 1.45, 0.0), |kit| {
+        design.add(Motion::Arm(-side, hips.y), scale * vec3(0.25 * side, 1.45, 0.0), |kit| {
             kit.placed(sized, |kit| {
                 kit.pipe(
                     &[Vec3::ZERO, vec3(0.02 * side, -0.3, 0.02), vec3(0.02 * side, -0.52, -0.08)],

@@ -1,7 +1,10 @@
-//! Loose objects, projectiles and movers.
+//! Loose objects, projectiles, pickups and movers.
+
+use std::f32::consts::PI;
 
 use bevy::prelude::*;
-use fullcircle::sim::{Kind, Shape};
+use fullcircle::sim::{Kind, ModelDef, Shape};
+use fullcircle_sandbox::ball::BALL;
 
 use super::design::*;
 use crate::mesh::{Coat, Finish, Kit};
@@ -9,6 +12,11 @@ use crate::mesh::{Coat, Finish, Kit};
 pub fn build(design: &mut Design, kind: &Kind) {
     if kind.is_projectile() {
         return design.body.ball(Vec3::ZERO, Vec3::splat(0.14), HEADLAMP);
+    }
+    if matches!(kind.definition().model, ModelDef::Pickup(_)) {
+        let gem = [[-0.55, 0.0], [0.0, 0.36], [0.55, 0.0]];
+        design.body.lathe((Vec3::ZERO, Vec3::Y), &gem, 4, Coat::new(Finish::Lamp, 0xffc21f));
+        return sphere(&mut design.body, 0.7, 8, Coat::new(Finish::Haze, 0xffd75a).with_alpha(0.3));
     }
     let coat = match kind.name() {
         "crate" | "bench" => WOOD,
@@ -30,7 +38,27 @@ pub fn build(design: &mut Design, kind: &Kind) {
                     ribs.map(|(along, out)| [length_m * (along - 0.5), radius_m * out]).collect();
                 kit.lathe((Vec3::ZERO, Vec3::Y), &profile, 16, coat);
             }),
+            (BALL, &Shape::Sphere { radius_m }) => {
+                design.body.at_solid(&solid, |kit| football(kit, radius_m))
+            }
             _ => design.body.solid(&solid, coat),
+        }
+    }
+}
+
+fn sphere(kit: &mut Kit, radius: f32, rings: u8, coat: Coat) {
+    let ring = |ring: u8| Vec2::from_angle(PI * f32::from(ring) / f32::from(rings)) * radius;
+    let profile: Vec<_> = (0..=rings).map(ring).map(|at| [-at.x, at.y.abs()]).collect();
+    kit.lathe((Vec3::ZERO, Vec3::Y), &profile, 2 * usize::from(rings), coat);
+}
+
+/// With a dark patch at each corner of an icosahedron, which shows its spin.
+fn football(kit: &mut Kit, radius: f32) {
+    sphere(kit, radius, 16, WHITE);
+    for corner in [-1.0, 1.0].into_iter().flat_map(|y| [-1.618, 1.618].map(|z| vec3(0.0, y, z))) {
+        for way in [corner, corner.yzx(), corner.zxy()] {
+            let patch = [[0.9, 0.38], [0.955, 0.36], [0.995, 0.19], [1.012, 0.0]];
+            kit.lathe((Vec3::ZERO, way), &patch.map(|ring| ring.map(|share| share * radius)), 5, TRIM);
         }
     }
 }

@@ -7,7 +7,7 @@ use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 use fullcircle::sim::DVec3;
 use fullcircle::sim::level::{GroundPoint, Level, LevelDef, Route, Spawn};
-use fullcircle_bevy::{ClientNews, GameClient, ToBevy, WorldPosition};
+use fullcircle_bevy::{Chase, ClientNews, FloatingOrigin, GameView, ToBevy, WorldPosition};
 
 use super::{OfThisLevel, has_joined, sky};
 use crate::mesh::Sheet;
@@ -89,17 +89,18 @@ fn jobs(def: &LevelDef, origin: DVec3) -> Vec<(DVec3, Job)> {
 
 fn paint(
     mut commands: Commands,
-    (client, looks): (If<Res<GameClient>>, Res<Looks>),
+    (source, looks): (GameView, Res<Looks>),
     mut news: MessageReader<ClientNews>,
+    (origin, camera): (Res<FloatingOrigin>, Single<&Transform, With<Chase>>),
     (mut painter, mut meshes): (ResMut<Painter>, ResMut<Assets<Mesh>>),
 ) {
-    let Some((setting, level)) = client.setting().zip(client.level()) else { return };
+    let Some((setting, level)) = source.setting().zip(source.level()) else { return };
     let def = &setting.def().level;
     if has_joined(&mut news) {
         // Whoever modelled a level has painted it.
         painter.jobs = if looks.has_modelled(&def.name) { Vec::new() } else { jobs(def, level.origin()) };
     }
-    let Some(own) = client.view().own().map(|own| own.body.position) else { return };
+    let own = source.view().own().map_or(origin.to_world(camera.translation), |own| own.body.position);
     let nearest = (0..painter.jobs.len()).min_by_key(|&job| painter.jobs[job].0.distance(own) as u64);
     let is_ready = |&job: &usize| {
         let place = painter.jobs[job].0;

@@ -1,16 +1,18 @@
-//! The level: its ground and all that stands on it, its markings, its water and its sky.
+//! The level: its ground and all that stands on it, its markings, its zones, its water and its sky.
 
 mod ground;
 mod markings;
 mod pieces;
+mod pitch;
 pub mod sky;
 mod water;
+mod zones;
 
 use bevy::prelude::*;
 use bevy::world_serialization::WorldInstanceReady;
 use fullcircle::ClientEvent;
 use fullcircle::sim::DVec3;
-use fullcircle_bevy::{ClientNews, FullcircleSystems, GameClient, LevelTile, TileRange, WorldPosition};
+use fullcircle_bevy::{ClientNews, FullcircleSystems, GameView, LevelTile, TileRange, WorldPosition};
 
 use crate::mesh::{Finishes, Kit};
 use crate::models::Looks;
@@ -28,7 +30,7 @@ pub fn plugin(app: &mut App) {
         .add_plugins((sky::plugin, water::plugin, markings::plugin))
         // Before `Update` builds the next, which can be in the same frame.
         .add_systems(PreUpdate, clear_away.after(FullcircleSystems::View))
-        .add_systems(Update, (build_tiles, import))
+        .add_systems(Update, (build_tiles, import, pitch::build, zones::build, zones::switch))
         .add_systems(Last, crate::mesh::spare_software_gpu);
 }
 
@@ -53,13 +55,13 @@ fn clear_away(
 
 fn build_tiles(
     mut commands: Commands,
-    (client, looks): (If<Res<GameClient>>, Res<Looks>),
+    (source, looks): (GameView, Res<Looks>),
     (soil, finishes): (Res<ground::Soil>, Res<Finishes>),
     mut meshes: ResMut<Assets<Mesh>>,
     tiles: Query<(Entity, Ref<LevelTile>)>,
 ) {
     let Some((def, origin)) =
-        client.setting().map(|setting| (&setting.def().level, setting.level().origin()))
+        source.setting().map(|setting| (&setting.def().level, setting.level().origin()))
     else {
         return;
     };
@@ -97,10 +99,10 @@ fn build_tiles(
 /// The player's own models of the level, once they have all loaded.
 fn import(
     mut commands: Commands,
-    (client, looks): (If<Res<GameClient>>, Res<Looks>),
+    (source, looks): (GameView, Res<Looks>),
     imported: Query<(), With<Imported>>,
 ) {
-    let Some(setting) = client.setting().filter(|_| imported.is_empty()) else { return };
+    let Some(setting) = source.setting().filter(|_| imported.is_empty()) else { return };
     for (model, scene) in looks.of_level(&setting.def().level.name).into_iter().flat_map(|(models, _)| models)
     {
         let mut matrix = bevy::math::DMat4::from_cols_array(&model.transform);

@@ -5,10 +5,12 @@ use fastrand::Rng;
 use fullcircle::sim::level::{PieceId, Surface};
 use fullcircle::sim::{Shape, Solid};
 use fullcircle_bevy::ToBevy;
+use fullcircle_sandbox::ball::GLASS;
 
 use super::ground::colour;
 use crate::mesh::{Coat, Finish, Kit, noise};
 
+const PANE: Coat = Coat::new(Finish::Haze, 0xbfe4ff).with_alpha(0.04);
 const BARK: Coat = Coat::new(Finish::Matt, 0x57422f);
 const NEEDLES: Coat = Coat::new(Finish::Matt, 0x2a5430);
 const LEAVES: Coat = Coat::new(Finish::Matt, 0x4b7a2b);
@@ -16,6 +18,7 @@ const LEAVES: Coat = Coat::new(Finish::Matt, 0x4b7a2b);
 pub fn add(kit: &mut Kit, id: PieceId, surface: &Surface, solid: &Solid) {
     let is_upright = (solid.rotation.to_bevy() * Vec3::Y).y > 0.95;
     match solid.shape {
+        _ if surface.name == GLASS => kit.solid(solid, PANE),
         Shape::Cylinder { radius_m, length_m }
             if is_upright && length_m > 4.0 && length_m > 16.0 * radius_m =>
         {

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy::render::render_resource::TextureFormat;
 use fullcircle::sim::DVec3;
 use fullcircle::sim::level::{Level, WaterDef};
-use fullcircle_bevy::{Chase, ClientNews, FloatingOrigin, GameClient, ToBevy, WorldPosition};
+use fullcircle_bevy::{Chase, ClientNews, FloatingOrigin, GameView, ToBevy, WorldPosition};
 
 use super::{OfThisLevel, has_joined, sky};
 use crate::mesh::{Sheet, fractal, redraw, texture};
@@ -56,11 +56,11 @@ pub fn plugin(app: &mut App) {
 
 fn spawn(
     mut commands: Commands,
-    client: If<Res<GameClient>>,
+    source: GameView,
     ripples: Res<Ripples>,
     mut news: MessageReader<ClientNews>,
 ) {
-    let Some(setting) = has_joined(&mut news).then(|| client.setting()).flatten() else { return };
+    let Some(setting) = has_joined(&mut news).then(|| source.setting()).flatten() else { return };
     for (index, def) in setting.def().level.waters.iter().enumerate() {
         let place = WorldPosition(setting.level().origin() + DVec3::from(def.max_m));
         commands.spawn((
@@ -106,15 +106,15 @@ fn surface(level: &Level, def: &WaterDef, centre: DVec3, seconds: Option<f64>) -
 
 fn heave(
     mut commands: Commands,
-    (client, origin, ripples): (If<Res<GameClient>>, Res<FloatingOrigin>, Res<Ripples>),
+    (source, origin, ripples): (GameView, Res<FloatingOrigin>, Res<Ripples>),
     (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<StandardMaterial>>),
     camera: Single<&Transform, With<Chase>>,
     mut waters: Query<(Entity, &mut Water, Option<&Mesh3d>)>,
 ) {
-    let Some((setting, level)) = client.setting().zip(client.level()) else { return };
+    let Some((setting, level)) = source.setting().zip(source.level()) else { return };
     // At the moment that the own vehicle is drawn for, so that it sits in the very wave that it rides.
-    let own = client.view().own().filter(|own| !own.state.is_asleep()).map(|own| own.tick);
-    let seconds = own.unwrap_or(client.tick().unwrap_or(1) as f64 - 0.5) * setting.tick_seconds();
+    let own = source.view().own().filter(|own| !own.state.is_asleep()).map(|own| own.tick);
+    let seconds = own.unwrap_or(source.tick().unwrap_or(1) as f64 - 0.5) * setting.tick_seconds();
     let eye = origin.to_world(camera.translation);
     for (entity, mut water, current) in &mut waters {
         let Some(def) = setting.def().level.waters.get(water.index) else { continue };

@@ -11,7 +11,8 @@ pub use engine::Engine;
 use fullcircle::EventId;
 use fullcircle::sim::car::CarSignals;
 use fullcircle_bevy::{
-    AddSignals, Chase, Drawn, Emission, FloatingOrigin, Impacted, Signals, Wheels, Withdrawn, WorldPosition,
+    AddSignals, Chase, Drawn, Emission, FloatingOrigin, GhostRun, Impacted, Signals, Wheels, Withdrawn,
+    WorldPosition,
 };
 use synthesis::{FIRING_HZ, Samples};
 
@@ -92,7 +93,7 @@ fn choose(
     mut commands: Commands,
     sounds: Res<Sounds>,
     camera: Single<&Transform, With<Chase>>,
-    vehicles: Query<Engined>,
+    vehicles: Query<Engined, Without<GhostRun>>,
 ) {
     // One that is heard counts as nearer, so that two do not take turns.
     let distance = |(_, place, engine, heard): &Engined| {

@@ -7,6 +7,7 @@ mod driving;
 mod files;
 mod fleet;
 mod joining;
+mod modes;
 mod rotation;
 mod stage;
 
@@ -14,7 +15,7 @@ use std::process::Command;
 
 type Scene = (&'static str, fn());
 
-const SCENES: [Scene; 11] = [
+const SCENES: [Scene; 17] = [
     ("crash", driving::crash),
     ("watching", driving::watching),
     ("land", fleet::on_land),
@@ -22,6 +23,12 @@ const SCENES: [Scene; 11] = [
     ("gallery", fleet::gallery),
     ("classes", classes::each_is_drawn_and_driven),
     ("files", files::own_models),
+    ("race", modes::race),
+    ("best-lap", modes::best_lap),
+    ("spectator", modes::spectator),
+    ("ball", modes::ball),
+    ("replay", modes::replay),
+    ("postures", modes::postures),
     ("joining", joining::comes_and_goes),
     ("rotation", rotation::changes_level),
     ("refused", joining::refused),

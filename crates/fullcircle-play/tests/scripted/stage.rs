@@ -165,7 +165,7 @@ impl Stage {
         });
     }
 
-    fn set_frame_time(&self, time: Duration) {
+    pub fn set_frame_time(&self, time: Duration) {
         self.with(move |world| world.insert_resource(TimeUpdateStrategy::ManualDuration(time)));
     }
 
