@@ -46,9 +46,9 @@ struct Mover {
 
 impl Slipstream {
     /// `strength` is the share of its drag that a vehicle is spared right behind another, from 0 to 1. That fades to nothing
-    /// at `length_m`, from 1 to 500. Both are clamped.
+    /// at `length_m`, from 1 to 500. Both are clamped, and with either not a number there is no slipstream.
     pub fn new(strength: f32, length_m: f32) -> Self {
-        let (strength, length_m) = (strength.max(0.0).min(1.0), length_m.max(1.0).min(500.0));
+        let (strength, length_m) = (strength.clamp(0.0, 1.0), length_m.clamp(1.0, 500.0));
         Self { strength, length_m, shares: BTreeMap::new(), last_tick: 0 }
     }
 

@@ -18,11 +18,13 @@ pub(crate) fn splat(value: f32) -> Lanes {
 
 /// Gives `b` if they are equal or either is not a number. Only on x86 is there an instruction that does just that.
 #[inline]
+#[allow(clippy::disallowed_methods, reason = "only where it is that instruction, which a test checks")]
 pub(crate) fn larger(a: Lanes, b: Lanes) -> Lanes {
     if cfg!(target_feature = "sse") { a.fast_max(b) } else { a.simd_gt(b).select(a, b) }
 }
 
 #[inline]
+#[allow(clippy::disallowed_methods, reason = "only where it is that instruction, which a test checks")]
 pub(crate) fn smaller(a: Lanes, b: Lanes) -> Lanes {
     if cfg!(target_feature = "sse") { a.fast_min(b) } else { a.simd_lt(b).select(a, b) }
 }
