@@ -55,7 +55,7 @@ fn any_entity(setting: &Setting, id: u64, random: &mut Rng) -> Entity {
     let values = schema.fields().iter().map(|field| match random.u8(..4) {
         0 => *field.range().start(),
         1 => *field.range().end(),
-        2 => 0,
+        2 => field.steps(0.0),
         _ => random.i64(field.range()),
     });
     Entity { id: EntityId(id), kind, state: schema.state(&values.collect::<Vec<_>>()).unwrap() }
