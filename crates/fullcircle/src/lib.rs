@@ -39,6 +39,7 @@
 
 mod client;
 mod correction;
+mod dead_reckoning;
 mod game_message;
 mod kinds;
 mod properties;

@@ -1,7 +1,7 @@
 //! How often entities are sent, and for what moment they are drawn. The client draws by these, and the server sends and
 //! rewinds by them.
 
-use fullcircle_sim::Body;
+use fullcircle_sim::{Body, Kind};
 
 /// The most that an entity's time runs fast or slow while it moves to another timeline.
 pub(crate) const WARP: f64 = 0.24;
@@ -9,6 +9,24 @@ pub(crate) const WARP: f64 = 0.24;
 pub(crate) const UPDATES_BEHIND: f64 = 2.0;
 /// A predicted entity is drawn this many ticks before the newest that has been predicted, on average.
 pub(crate) const PREDICTED_BEHIND: f64 = 0.5;
+
+/// A watched vehicle is drawn at the player's own moment within the first of these many metres, and in the past beyond
+/// the second. Between them its time runs within `WARP`, unless the two close at over about 90 m/s.
+const RIVAL_RANGE: [f64; 2] = [105.0, 225.0];
+/// But it is drawn at most this many seconds past the newest tick that the server has spoken of.
+pub(crate) const LONGEST_LEAD: f64 = 0.6;
+
+/// Whether one of a kind is brought forward as it nears the player. People and loose objects turn too suddenly for a
+/// guess to be worth drawing, so they are only while they are part of a `group`: carried, towed or slung.
+pub(crate) fn is_rival(kind: &Kind, is_grouped: bool) -> bool {
+    (kind.is_driven() && !kind.is_walker() || is_grouped) && !kind.is_projectile()
+}
+
+/// How far a rival at a distance is brought forward, from 0 in the past to 1 at the player's own moment.
+pub(crate) fn presence(distance: f64) -> f64 {
+    let [near, far] = RIVAL_RANGE;
+    ((far - distance) / (far - near)).clamp(0.0, 1.0)
+}
 
 /// Seconds between the quickest updates, between relays of inputs, and between choices of what to predict.
 pub(crate) const SEND_INTERVAL: f64 = 0.05;

@@ -39,6 +39,11 @@ pub struct Figures {
     pub remote_error_m: Spread,
     /// The same for loose objects, while they move in the picture or on the server.
     pub prop_error_m: Spread,
+    /// The same for vehicles that are truly within 100 m, while they are awake on the server.
+    pub rival_error_m: Spread,
+    /// The longest that a client went without news of something within 200 m that it lacked, or that had moved. Only
+    /// our netcode has this.
+    pub longest_wait_s: f64,
     /// Watched vehicles as drawn, against the server at the tick that they are drawn for.
     pub watched_error_m: Spread,
     /// Drawn movement in one frame that velocity and a time warp of 25% do not explain, within 100 m.

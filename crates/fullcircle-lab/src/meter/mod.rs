@@ -8,13 +8,15 @@ mod input_delay;
 mod picture;
 mod predictions;
 mod props;
+mod rivals;
+mod starvation;
 mod traffic;
 mod truth;
 mod wait;
 
 use std::time::Duration;
 
-use fullcircle::sim::{Entity, EntityId, Input, Quat, World};
+use fullcircle::sim::{DVec3, Entity, EntityId, Input, Kind, Quat, World};
 use fullcircle::{CauseCounts, Packet, ServerStats, Tier};
 
 pub(crate) use agreement::dissenter;
@@ -27,6 +29,8 @@ use input_delay::InputDelay;
 use picture::Picture;
 use predictions::Predictions;
 use props::Props;
+use rivals::Rivals;
+use starvation::Starvation;
 use traffic::Traffic;
 use truth::Truth;
 use wait::Wait;
@@ -39,6 +43,8 @@ const WARM_UP: Duration = Duration::from_secs(3);
 const JUDGING_DELAY: f64 = 5.0;
 /// The seconds after a touch that `contact_correction_m` covers.
 const AFTER_CONTACT: f64 = 1.0;
+/// Each player's waits are looked at in one tick of so many.
+const WAITS_EVERY: u64 = 3;
 
 /// Pooled over every client.
 #[derive(Default)]
@@ -49,6 +55,7 @@ struct Samples {
     error_m: Tally,
     error_deg: Tally,
     remote_error: Tally,
+    rival_error: Tally,
     prop_error: Tally,
     watched_error: Tally,
     jump: Tally,
@@ -98,6 +105,8 @@ pub(crate) struct PlayerMeter {
     contacts: Contacts,
     picture: Picture,
     props: Props,
+    rivals: Rivals,
+    starvation: Starvation,
     input_delay: InputDelay,
     wait: Wait,
     distance: f64,
@@ -138,6 +147,7 @@ pub(crate) struct Meter {
     after_contact: u64,
     /// On the server, as of its last tick.
     awake_props: Vec<EntityId>,
+    awake_vehicles: Vec<(EntityId, DVec3)>,
     impacts: usize,
     max_datagram: usize,
     /// For other moving vehicles that are watched, and then predicted: the server's count of bits so
@@ -167,6 +177,7 @@ impl Meter {
             judging_delay: world.setting().ticks_in(JUDGING_DELAY),
             after_contact: world.setting().ticks_in(AFTER_CONTACT),
             awake_props: Vec::new(),
+            awake_vehicles: Vec::new(),
             impacts: 0,
             max_datagram: 0,
             vehicle_bits: [0; 2],
@@ -271,9 +282,10 @@ impl Meter {
     }
 
     /// Call after each frame too. It needs the server's world, to know what may be moving unseen.
-    pub fn observe_props(&mut self, index: usize, client: &dyn Screen, world: &World, now: Duration) {
+    pub fn observe_others(&mut self, index: usize, client: &dyn Screen, world: &World, now: Duration) {
         if self.counts(index, now) {
             self.players[index].props.observe(client, world, &self.awake_props);
+            self.players[index].rivals.observe(client, &self.awake_vehicles);
         }
     }
 
@@ -309,6 +321,9 @@ impl Meter {
         }
         self.vehicle_bits = bits;
         self.awake_props = props::awake_props(world).collect();
+        let is_vehicle = |entity: &&Entity| world.setting().kind(entity.kind).is_some_and(Kind::is_vehicle);
+        self.awake_vehicles =
+            world.awake().filter(is_vehicle).map(|it| (it.id, it.state.position())).collect();
         let touching = contacts::touching(world);
         for (meter, player) in self.players.iter_mut().zip(players) {
             let Some(entity) = player.entity.filter(|_| player.disconnected.is_none()) else { continue };
@@ -329,6 +344,13 @@ impl Meter {
                 if is_running {
                     meter.traffic.stepped(self.tick, now);
                 }
+                if is_running
+                    && player.guest.is_none()
+                    && (self.tick + entity.0).is_multiple_of(WAITS_EVERY)
+                    && let Some(own) = world.get(entity)
+                {
+                    meter.starvation.observe(&player.client, own, world, &self.truth);
+                }
             }
         }
         self.judge(self.tick.saturating_sub(self.judging_delay));
@@ -341,6 +363,7 @@ impl Meter {
             player.predictions.judge(&self.truth, until, last_counted, &mut self.samples);
             player.picture.judge(&self.truth, self.tick, &mut self.samples);
             player.props.judge(&self.truth, self.tick, &mut self.samples.prop_error);
+            player.rivals.judge(&self.truth, self.tick, &mut self.samples.rival_error);
             player.contacts.judge(until, self.after_contact, &mut self.samples);
             player.traffic.judge(until);
         }
@@ -382,6 +405,7 @@ impl Meter {
             samples.correction.spread().is_measured() || !samples.error_m.spread().is_measured();
         let [could_correct, could_correct_contact] =
             [samples.could_correct, samples.could_correct_contact].map(|could| could && is_accounted_for);
+        let longest_wait = players.iter().filter_map(|player| player.starvation.longest).max();
         Figures {
             input_delay_ticks: players.iter().filter_map(PlayerMeter::input_delay).max(),
             input_margin_ms: 1e3
@@ -403,6 +427,8 @@ impl Meter {
             prediction_error_deg: samples.error_deg.spread().or_zero_if(samples.has_compared),
             settle_ms: recoveries.max().map_or(f64::NAN, |longest| longest.as_secs_f64() * 1e3),
             remote_error_m: samples.remote_error.spread(),
+            rival_error_m: samples.rival_error.spread(),
+            longest_wait_s: longest_wait.map_or(f64::NAN, |ticks| ticks as f64 * self.tick_seconds),
             prop_error_m: samples.prop_error.spread(),
             watched_error_m: samples.watched_error.spread(),
             jump_m: samples.jump.spread(),

@@ -338,7 +338,7 @@ impl Rig {
             }
         }
         self.meter.after_frame(index, player, before, &inputs, took, now);
-        self.meter.observe_props(index, player.screen(), self.server.world(), now);
+        self.meter.observe_others(index, player.screen(), self.server.world(), now);
         player.clock = (now, local);
         let frame_time = player.frame_time.max(SHORTEST_FRAME);
         player.next_frame = (player.next_frame + frame_time).max(now + frame_time / 4);

@@ -33,6 +33,8 @@ fn a_lone_car_has_true_zeros_for_its_errors_and_nothing_for_what_it_never_met() 
         "settle_ms",
         "remote_error_m",
         "prop_error_m",
+        "rival_error_m",
+        "longest_wait_s",
         "watched_error_m",
         "watched_bytes_per_vehicle_s",
         "predicted_bytes_per_vehicle_s",

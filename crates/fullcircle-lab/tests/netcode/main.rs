@@ -10,6 +10,7 @@ mod clock;
 mod collapse;
 mod commands;
 mod crowds;
+mod dead_reckoning;
 mod deriving;
 mod dishonesty;
 mod downloads;

@@ -128,6 +128,13 @@ impl Client {
         predictor.buffer().certain(id, predictor.own_approved().filter(|_| predictor.own() == Some(id)))
     }
 
+    /// The newest tick at which the server's state of an entity is known, exactly or from an update. Something that
+    /// is at rest needs no updates, so its tick grows old. For anything else, an old tick means a poor link.
+    pub fn known_tick(&self, id: EntityId) -> Option<u64> {
+        let updated = self.session()?.interpolation().track(id).and_then(|track| track.latest());
+        self.confirmed(id).map(|(tick, _)| tick).max(updated.map(|seen| seen.tick))
+    }
+
     /// The state of the link, for a player to read. Before the client is in the game it has only its silence.
     pub fn link(&self) -> LinkQuality {
         let measured = self.session().map(Session::link).unwrap_or_default();

@@ -349,6 +349,10 @@ impl Session {
         self.next_tick() - 1
     }
 
+    pub fn interpolation(&self) -> &InterpolationBuffer {
+        &self.interpolation
+    }
+
     pub fn predictor(&self) -> &Predictor {
         &self.predictor
     }

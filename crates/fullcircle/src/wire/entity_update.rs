@@ -29,7 +29,18 @@ pub enum Encoding {
     Exact,
     /// Against a baseline of this age in ticks, or none if that is 0. One without signals has a baseline, and never
     /// serves as one.
-    Coarse { quantisation: Quantisation, age: u64, has_signals: bool },
+    ///
+    /// It is of so many ticks `ago`. Most need not say: they are of the entity's own latest send tick, and a whole
+    /// number of send intervals after their baseline.
+    Coarse { quantisation: Quantisation, age: u64, has_signals: bool, ago: Option<u64> },
+}
+
+impl Encoding {
+    /// The tick that an entity's update is of, in a datagram of the tick `sent`.
+    pub fn tick(self, id: EntityId, sent: u64, send_interval: u64) -> u64 {
+        let Self::Coarse { ago, .. } = self else { return sent };
+        sent.saturating_sub(ago.unwrap_or(sent.wrapping_add(id.0) % send_interval))
+    }
 }
 
 /// What a run says of one entity.
@@ -71,9 +82,9 @@ impl RunWriter {
         out: &mut Writer,
         id: EntityId,
         (quantisation, has_signals): (Quantisation, bool),
-        age: u64,
+        (age, ago): (u64, Option<u64>),
     ) {
-        self.start(out, id, Encoding::Coarse { quantisation, age, has_signals });
+        self.start(out, id, Encoding::Coarse { quantisation, age, has_signals, ago });
     }
 
     pub fn end(out: &mut Writer) {
@@ -112,7 +123,7 @@ fn swap_first_two(level: u8) -> u8 {
 }
 
 fn write_encoding(out: &mut Writer, encoding: Encoding, send_interval: u64) {
-    let Encoding::Coarse { quantisation, age, has_signals } = encoding else {
+    let Encoding::Coarse { quantisation, age, has_signals, ago } = encoding else {
         return out.small(if encoding == Encoding::Exact { EXACT } else { GONE }, 0);
     };
     debug_assert!(has_signals || quantisation == USUAL);
@@ -121,7 +132,11 @@ fn write_encoding(out: &mut Writer, encoding: Encoding, send_interval: u64) {
         out.flag(has_signals);
     }
     // What streams is sent a whole number of intervals after its baseline.
-    if out.flag(age > 0 && age.is_multiple_of(send_interval)) {
+    let is_regular = age > 0 && age.is_multiple_of(send_interval);
+    debug_assert!(is_regular || ago.is_some());
+    out.flag(ago.is_some());
+    ago.inspect(|&ago| out.number(ago, 1));
+    if ago.is_none() || out.flag(is_regular) {
         out.number(age / send_interval - 1, 2);
     } else {
         out.number(age, 4);
@@ -136,12 +151,13 @@ fn read_encoding(from: &mut Reader, send_interval: u64) -> Decoded<Encoding> {
         _ => return Err(Malformed),
     };
     let has_signals = quantisation != USUAL || from.flag()?;
-    let age = if from.flag()? {
+    let ago = from.optional(|from| Ok(from.count(1, send_interval as usize)? as u64))?;
+    let age = if ago.is_none() || from.flag()? {
         from.number(2)?.saturating_add(1).checked_mul(send_interval).ok_or(Malformed)?
     } else {
         from.number(4)?
     };
-    Ok(Encoding::Coarse { quantisation, age, has_signals })
+    Ok(Encoding::Coarse { quantisation, age, has_signals, ago })
 }
 
 /// The encoding of the update after one that had `last`, or `None` at the end of the run.
@@ -184,9 +200,9 @@ pub fn read_run<'a>(
                 let (kind, definition) = read_kind(from, setting)?;
                 (kind, codec.read(from, (kind, definition.schema()), quantisation, None, None)?)
             }
-            Encoding::Coarse { quantisation, age, has_signals } => {
-                let Known { kind, then, newest } =
-                    tick.checked_sub(age).and_then(|then| known(id, then)).ok_or(Malformed)?;
+            Encoding::Coarse { quantisation, age, has_signals, .. } => {
+                let then = encoding.tick(id, tick, send_interval).checked_sub(age);
+                let Known { kind, then, newest } = then.and_then(|then| known(id, then)).ok_or(Malformed)?;
                 let (baseline, signals) =
                     (Baseline { age, state: then, quantisation: None }, (!has_signals).then_some(newest));
                 (

@@ -29,7 +29,7 @@ pub struct Header {
     pub session: u16,
     pub sequence: u64,
     pub tick: u64,
-    /// The first and the last of the client's packets since the header before.
+    /// Up to three of the client's packets since the header before, with the first and the last among them.
     pub arrivals: Vec<Arrival>,
     /// How many of the client's packets have arrived in all, wrapping.
     pub received: u8,

@@ -16,6 +16,7 @@ const FIGURES: &[(&str, &str)] = &[
     ("rebound_m_s", "How much harder the striker's own screen stopped it than the server did"),
     ("remote_error_m.p95", "How far a vehicle within 30 m was drawn from where it was at that moment"),
     ("prop_error_m.p95", "The same for moving loose objects"),
+    ("rival_error_m.p99", "The same for vehicles within 100 m"),
     ("jump_m.p99", "Drawn movement in one frame that velocity does not explain"),
     ("penetration_m", "The deepest that the player's own chassis was drawn inside the level"),
     ("replay_penetration_m", "The deepest that a correction left it there, before any easing"),

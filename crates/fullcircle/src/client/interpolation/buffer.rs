@@ -6,7 +6,7 @@ use fullcircle_sim::{Body, Entity, EntityId, Kind, KindId, Setting, State, Vec3}
 
 use crate::client::connection::STALE;
 use crate::kinds::Conversion;
-use crate::timeline::{UNNOTICED, drift};
+use crate::timeline::{SEND_INTERVAL, UNNOTICED, drift};
 use crate::wire::coarse::Quantisation;
 use crate::wire::coarse::signals_differ;
 use crate::wire::entity_update::{Encoding, EntityUpdate, Known, UPDATES_KEPT};
@@ -49,13 +49,33 @@ pub struct Track {
     /// Its last exact state from when it was predicted. The server codes against `states` alone, so
     /// this is kept apart.
     pub last_predicted: Option<Box<ReceivedState>>,
-    /// The fewest ticks between its latest updates, or 0.
+    /// The usual ticks between its latest updates, or 0.
     pub interval: u64,
 }
 
 impl Track {
     pub fn latest(&self) -> Option<&ReceivedState> {
         self.states.back().into_iter().chain(self.last_predicted.as_deref()).max_by_key(|seen| seen.tick)
+    }
+
+    /// The newest state that is at least so many ticks before one.
+    pub fn before(&self, tick: u64, ticks: u64) -> Option<&ReceivedState> {
+        self.states.iter().rev().find(|seen| seen.tick + ticks <= tick)
+    }
+
+    /// The median of three, so that neither a lost update nor its hasty replacement counts.
+    fn usual_gap(&self, kind: Option<&Kind>) -> u64 {
+        let latest = self.states.iter().rev().take(4);
+        let mut gaps = [u64::MAX; 3];
+        for (gap, (newer, older)) in gaps.iter_mut().zip(latest.clone().zip(latest.skip(1))) {
+            *gap = if newer.lies_as(older, kind) { 0 } else { newer.tick - older.tick };
+        }
+        gaps.sort_unstable();
+        match gaps {
+            [u64::MAX | 0, ..] => 0,
+            [least, _, u64::MAX] => least,
+            [_, median, _] => median,
+        }
     }
 }
 
@@ -112,7 +132,10 @@ impl InterpolationBuffer {
 
     pub fn apply(&mut self, setting: &Setting, tick: u64, update: EntityUpdate) {
         match update {
-            EntityUpdate::State(entity, encoding) => self.add(setting, tick, *entity, encoding),
+            EntityUpdate::State(entity, encoding) => {
+                let tick = encoding.tick(entity.id, tick, setting.ticks_in(SEND_INTERVAL));
+                self.add(setting, tick, *entity, encoding)
+            }
             EntityUpdate::Gone(id) => self.remove(tick, id),
         }
     }
@@ -138,19 +161,14 @@ impl InterpolationBuffer {
         }
         track.states.insert(index, new);
         // The server's baseline only moves on. A datagram that is overtaken can still be behind it by `STALE`.
-        let oldest = if age > 0 { tick.saturating_sub(age + setting.ticks_in(STALE)) } else { 0 };
+        let oldest =
+            if age > 0 { tick.saturating_sub(age + setting.ticks_in(STALE + SEND_INTERVAL)) } else { 0 };
         while track.states.len() > UPDATES_KEPT + 1
             || (track.states.len() > DRAWN && track.states[1].tick < oldest)
         {
             track.states.pop_front();
         }
-        let (latest, kind) = (track.states.iter().rev().take(4), setting.kind(track.kind));
-        track.interval = latest
-            .clone()
-            .zip(latest.skip(1))
-            .map(|(newer, older)| if newer.lies_as(older, kind) { 0 } else { newer.tick - older.tick })
-            .min()
-            .unwrap_or(0);
+        track.interval = track.usual_gap(setting.kind(track.kind));
         self.note(id);
     }
 

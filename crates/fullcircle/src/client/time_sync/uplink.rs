@@ -17,7 +17,7 @@ const BEST_WINDOW: f64 = 0.5;
 /// The worst cutoff of this long is always allowed for.
 const WORST_WINDOW: f64 = 2.0;
 /// A pause between reports counts towards those windows as no more than this.
-const LONGEST_PAUSE: f64 = 0.04;
+const LONGEST_PAUSE: f64 = 0.07;
 /// A delay is allowed for longer if it came in `HABIT` different seconds out of the last `HISTORY`.
 /// A step in the path's delay, there and back, shows in four at most.
 const HISTORY: usize = 40;

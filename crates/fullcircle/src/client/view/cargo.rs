@@ -23,21 +23,22 @@ fn aboard(carrier: &Body, body: &Body) -> Body {
     Body { velocity, ..Body::at((back * arm).as_dvec3(), back * body.rotation) }
 }
 
-/// Where to draw a load in this frame, given where it was in the last. `carrier` is already drawn.
+/// Where to draw a load in this frame, given where it was in the last. `carrier` is already drawn. The load's
+/// place on it is that of `lag` ticks before.
 pub(super) fn carry(
     sources: &Sources,
     load: &ViewEntity,
     carrier: &ViewEntity,
-    elapsed: f64,
+    (elapsed, lag): (f64, f64),
 ) -> Option<Body> {
     let known = |tick: f64| {
-        let (deck, cargo) = (sources.sample(carrier.id, tick)?, sources.sample(load.id, tick)?);
+        let (deck, cargo) = (sources.sample(carrier.id, tick - lag)?, sources.sample(load.id, tick - lag)?);
         Some((aboard(&deck.body, &cargo.body), cargo.body, deck.guessed.max(cargo.guessed) > LONGEST_GAP))
     };
     let (was_at, was_for) = carrier.last_frame?;
     let (drawn, (now, sampled, is_unknown)) = (aboard(&was_at, &load.body), known(carrier.tick)?);
     let joint = fastening(sources, load, carrier);
-    let is_exact = sources.is_predicted(load.id) && sources.clock - carrier.tick < 2.0;
+    let is_exact = sources.is_predicted(load.id) && sources.clock - carrier.tick + lag < 2.0;
     let (play, creep) = if is_exact { PREDICTED_PLAY } else { WATCHED_PLAY };
     // A character stays upright however the deck tilts, so only its feet are held.
     let is_upright = sources.setting.kind(load.kind)?.in_posture(&load.state).is_character();

@@ -1,16 +1,10 @@
 //! Moving one entity on by a frame.
 
-use fullcircle_sim::{Body, EntityId, Kind, KindId};
+use fullcircle_sim::{Body, EntityId};
 
 use super::easing::Easing;
 use super::sources::Sample;
 use super::{Sources, Tier, View, ViewEntity, cargo};
-use crate::timeline::{Band, PREDICTED_BEHIND, SEND_INTERVAL, UPDATES_BEHIND, WARP};
-
-/// An entity further than this many seconds from its timeline is put on it at once. The player's own
-/// must never feel late, and nor must a kind that is always predicted, so they have less.
-const LONGEST_WARP: f64 = 1.5;
-const LONGEST_OWN_WARP: f64 = 0.1;
 
 /// What a frame makes of one entity.
 struct Picture<'a> {
@@ -28,8 +22,9 @@ impl View {
     pub(super) fn follow_segment(&mut self, sources: &Sources, slot: usize, elapsed: f64) -> Option<()> {
         let drawn = &self.entities.slots[slot];
         let (segment, interval) = drawn.segment_cache.as_ref()?;
-        let tick =
-            self.moment(sources, drawn, self.watched_timeline(sources, drawn.kind, *interval), elapsed);
+        let timeline =
+            self.brought_forward(sources, drawn, self.watched_timeline(sources, drawn.kind, *interval));
+        let tick = self.moment(sources, drawn, timeline, elapsed);
         let (sampled, drawn) =
             (segment.valid.contains(&tick).then(|| segment.at(tick))?, &mut self.entities.slots[slot]);
         drawn.easing.decay(elapsed as f32);
@@ -47,11 +42,14 @@ impl View {
             return (None, false);
         }
         // The newest prediction is for the tick that the clock has just passed, so one back is known.
+        let last = slot.map(|slot| &self.entities.slots[slot]);
         let timeline = match track.filter(|_| !is_predicted) {
-            Some(track) => self.watched_timeline(sources, track.kind, track.interval),
+            Some(track) => {
+                let past = self.watched_timeline(sources, track.kind, track.interval);
+                last.map_or(past, |drawn| self.brought_forward(sources, drawn, past))
+            }
             None => sources.clock - 1.0,
         };
-        let last = slot.map(|slot| &self.entities.slots[slot]);
         let carried = last.and_then(|load| self.carried(sources, load, timeline, elapsed));
         let Some(picture) = carried.or_else(|| self.alone(sources, id, last, timeline, elapsed)) else {
             self.entities.remove(id);
@@ -134,7 +132,11 @@ impl View {
         if would_be_late || (load.is_asleep && carrier.is_asleep) {
             return None;
         }
-        let (body, sample) = (cargo::carry(sources, load, carrier, elapsed)?, sources.sample(load.id, tick)?);
+        // Two guesses would drift apart, so its place on a carrier that is brought forward is taken from the past.
+        let past = sources.interpolation.track(load.id).filter(|_| carrier.tier == Tier::Watched);
+        let lag = past.map_or(0.0, |track| (tick - self.smoothest(sources, track.interval)).max(0.0));
+        let (body, sample) =
+            (cargo::carry(sources, load, carrier, (elapsed, lag))?, sources.sample(load.id, tick)?);
         let tier = if is_predicted { Tier::Predicted } else { Tier::Watched };
         // If it comes off, the whole gap between this and its true pose is then taken up as a correction.
         Some(Picture {
@@ -159,7 +161,10 @@ impl View {
         // A projectile is too quick to blend, and a player who dodges it must see where it really is.
         if let Some(drawn) = last.filter(|drawn| !sources.is_projectile(drawn.kind)) {
             (tick, easing) = (self.moment(sources, drawn, timeline, elapsed), drawn.easing);
-            sources.sample(id, drawn.tick).inspect(|known| easing.absorb(&drawn.sampled, &known.body));
+            // A sleeper skips ahead, and a rival that has been rammed is far on by then.
+            let was_for =
+                if drawn.is_asleep && !is_predicted && tick > self.server_tick { tick } else { drawn.tick };
+            sources.sample(id, was_for).inspect(|known| easing.absorb(&drawn.sampled, &known.body));
         }
         let sample = sources.sample(id, tick)?;
         easing.decay(elapsed as f32);
@@ -174,34 +179,5 @@ impl View {
             false => Tier::Watched,
         };
         Some(Picture { tier, tick, body: easing.apply(sample.body), sampled: sample.body, easing, sample })
-    }
-
-    /// The moment to draw an entity for, as its own time makes for a timeline.
-    fn moment(&self, sources: &Sources, drawn: &ViewEntity, timeline: f64, elapsed: f64) -> f64 {
-        let rate = f64::from(sources.setting.tick_rate());
-        let (coasted, warp) = (drawn.tick + elapsed * rate, WARP * elapsed * rate);
-        let is_played_with = self.own == Some(drawn.id)
-            || (sources.setting.kind(drawn.kind).is_some_and(Kind::is_always_predicted)
-                && sources.is_predicted(drawn.id));
-        let longest = if is_played_with { LONGEST_OWN_WARP } else { LONGEST_WARP };
-        match timeline - coasted {
-            // It can skip ahead to another timeline, but going back could show it before it came to rest.
-            _ if drawn.is_asleep => timeline.max(drawn.tick),
-            gap if gap.abs() < longest * rate => coasted + gap.clamp(-warp, warp),
-            _ => timeline,
-        }
-    }
-
-    fn watched_timeline(&self, sources: &Sources, kind: KindId, interval: u64) -> f64 {
-        let shortest = SEND_INTERVAL * f64::from(sources.setting.tick_rate());
-        let smoothest = self.server_tick
-            - UPDATES_BEHIND
-                * (interval as f64).clamp(shortest, Band::FARTHEST.send_intervals() as f64 * shortest);
-        if sources.rewind_ticks == 0 || !sources.setting.is_driven(kind) {
-            return smoothest;
-        }
-        // The server could not rewind to anything older, so a shot at it would miss.
-        let oldest = sources.clock - PREDICTED_BEHIND - f64::from(sources.rewind_ticks);
-        smoothest.max(oldest.min(self.server_tick))
     }
 }

@@ -13,7 +13,8 @@ use crate::client::interpolation::Segment;
 pub enum Tier {
     /// The client simulates it, ahead of the server.
     Predicted,
-    /// The client draws it a little in the past, from the server's updates.
+    /// The client draws it from the server's updates: a little in the past, or, if it is a vehicle near the player's,
+    /// carried on to the player's own moment.
     Watched,
     /// It is asleep, exactly as it is on the server.
     Silent,

@@ -11,8 +11,9 @@ mod recorded;
 mod sources;
 #[cfg(feature = "tamper")]
 mod staging;
+mod timelines;
 
-use fullcircle_sim::{EntityId, Impact, KindId};
+use fullcircle_sim::{DVec3, EntityId, Impact, KindId};
 
 use crate::kinds::Conversion;
 
@@ -36,6 +37,10 @@ pub struct View {
     /// In order, each with its slot unless it cannot be drawn yet. The rest are silent, and cost nothing in a frame.
     moving: Vec<(EntityId, Option<usize>)>,
     own: Option<EntityId>,
+    /// Where that was last drawn, if it is predicted.
+    own_place: Option<DVec3>,
+    /// What nearby watched vehicles hold by a joint.
+    slung: Vec<EntityId>,
     events: Events,
     emissions: Emissions,
     frame: u64,
@@ -163,6 +168,7 @@ impl View {
         self.server_tick = coasted + error * if error > rate / 4.0 { 1.0 } else { (elapsed / 0.5).min(1.0) };
         (self.own, self.frame) = (sources.own, self.frame + 1);
         self.events.fresh.clear();
+        self.find_rivals(sources);
         elapsed
     }
 }

@@ -8,9 +8,10 @@ use fullcircle_sim::{Body, EntityId, Kind, KindId, Seat, Setting, State, Vec3};
 use super::ViewEntity;
 use crate::client::interpolation::{InterpolationBuffer, ReceivedState, Segment, extrapolate};
 use crate::client::prediction::{Frame, RollbackBuffer};
-use crate::timeline::{UNNOTICED, drift};
+use crate::dead_reckoning::{Fix, TREND};
+use crate::timeline::{UNNOTICED, drift, is_rival};
 
-/// Across a longer gap than this many seconds, and than a few of its usual ones, an entity is taken to have stood still until near the end.
+/// Across a longer gap than this many seconds, an entity that had stopped is taken to have stood still until near the end.
 const LONGEST_BLEND: f64 = 0.7;
 /// And then to have moved over this many seconds.
 const STIRRING: f64 = 0.1;
@@ -131,9 +132,17 @@ impl<'a> Sources<'a> {
         self.prediction.certain(id, own_approved).map(|(_, entity)| &entity.state)
     }
 
-    /// Ticks between the latest updates of a watched entity, or 0.
-    pub(super) fn update_interval(&self, id: EntityId) -> u64 {
-        self.interpolation.track(id).map_or(0, |track| track.interval)
+    /// So many seconds after the last that is known of it.
+    fn beyond(&self, id: EntityId, last: Known, seconds: f64) -> Body {
+        let kind = self.setting.kind(last.kind).filter(|kind| is_rival(kind, false) && !last.is_asleep);
+        let Some((kind, track)) = kind.zip(self.interpolation.track(id)).filter(|_| !self.is_predicted(id))
+        else {
+            return extrapolate(last.body, seconds);
+        };
+        let earlier = track.before(last.tick, self.setting.ticks_in(TREND));
+        let earlier =
+            earlier.map(|seen| (seen.body, (last.tick - seen.tick) as f64 * self.setting.tick_seconds()));
+        Fix { body: last.body, earlier }.after(seconds, kind, self.level)
     }
 
     pub(super) fn sample(&self, id: EntityId, tick: f64) -> Option<Sample<'a>> {
@@ -155,14 +164,12 @@ impl<'a> Sources<'a> {
                 if share < 1.0 { (from, body, false) } else { (to, end, false) }
             }
             (Some(last), None) => {
-                (last, extrapolate(last.body, seconds(tick - last.tick as f64)), last.is_asleep)
+                (last, self.beyond(id, last, seconds(tick - last.tick as f64)), last.is_asleep)
             }
             (None, Some(first)) => (first, extrapolate(first.body, seconds(tick - first.tick as f64)), false),
             (Some(from), Some(to)) => {
                 let (mut start, mut ticks) = (from.body, (to.tick - from.tick) as f64);
-                let is_unusual =
-                    || ticks > 3.5 * self.update_interval(id) as f64 || start.velocity == Vec3::ZERO;
-                if from.is_asleep || (seconds(ticks) > LONGEST_BLEND && is_unusual()) {
+                if from.is_asleep || (seconds(ticks) > LONGEST_BLEND && start.velocity == Vec3::ZERO) {
                     (start, ticks) =
                         (Body::at(start.position, start.rotation), ticks.min(STIRRING / seconds(1.0)));
                 }

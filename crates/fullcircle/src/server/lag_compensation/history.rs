@@ -26,7 +26,8 @@ impl PoseHistory {
 
     /// Call after each step.
     pub fn record(&mut self, world: &World) {
-        let is_full = self.ticks.len() > usize::from(self.rewind_ticks) + 2;
+        // As much again, for the trend that a client saw in the oldest update.
+        let is_full = self.ticks.len() > 2 * usize::from(self.rewind_ticks) + 2;
         let oldest = is_full.then(|| self.ticks.pop_back()).flatten();
         let mut poses = oldest.unwrap_or_default();
         poses.clear();

@@ -25,7 +25,7 @@ pub struct Channel {
     redefinitions: u16,
     received: Received,
     received_count: u8,
-    /// The first and the last packet since the last header, and when they came.
+    /// The first two packets and the last since the last header that was sent, and when they came.
     arrivals: Vec<(u64, Duration)>,
     last_sequence: u64,
     /// The tick of each of the latest datagrams.
@@ -66,6 +66,11 @@ impl Channel {
         self.acknowledged_at
     }
 
+    /// Whether a packet has come that no header has reported.
+    pub fn has_arrivals(&self) -> bool {
+        !self.arrivals.is_empty()
+    }
+
     pub fn last_sent_at(&self) -> Option<u64> {
         self.sent_ticks.back().copied()
     }
@@ -98,7 +103,7 @@ impl Channel {
         }
         self.received.insert(sequence);
         self.received_count = self.received_count.wrapping_add(1);
-        self.arrivals.truncate(1);
+        self.arrivals.truncate(2);
         self.arrivals.push((sequence, arrived));
         Ok(Some(Receipt { is_newest: sequence == self.received.newest, ack }))
     }
@@ -122,15 +127,10 @@ impl Channel {
     }
 
     /// The header of a tick's first datagram. That tick was `due` then.
-    pub fn header(
-        &mut self,
-        (tick, due): (u64, Duration),
-        inputs_ahead: u64,
-        approved: Option<u64>,
-    ) -> Header {
+    pub fn header(&self, (tick, due): (u64, Duration), inputs_ahead: u64, approved: Option<u64>) -> Header {
         let early_ms = |arrived: Duration| ((due.as_secs_f64() - arrived.as_secs_f64()) * 1e3).round() as i32;
         let arrivals =
-            self.arrivals.drain(..).map(|(sequence, at)| Arrival { sequence, early_ms: early_ms(at) });
+            self.arrivals.iter().map(|&(sequence, at)| Arrival { sequence, early_ms: early_ms(at) });
         Header {
             session: downlink_session(self.session.current, self.redefinitions),
             sequence: self.last_sequence + 1,
@@ -143,6 +143,7 @@ impl Channel {
     }
 
     pub fn note_sent(&mut self, tick: u64, datagrams: usize) {
+        self.arrivals.clear();
         self.last_sequence += datagrams as u64;
         self.sent_ticks.extend(std::iter::repeat_n(tick, datagrams));
         self.sent_ticks.drain(..self.sent_ticks.len().saturating_sub(SENT_KEPT));

@@ -11,13 +11,13 @@ use super::interest::{Audiences, Interest, Viewpoint};
 use super::interpolated::{FillContext, Interpolated};
 use super::packet_builder::PacketBuilder;
 use super::predicted::{Outcome, Predicted};
-use super::{Recipient, TickContext};
+use super::{Recipient, TickContext, impacts};
 use crate::correction::ClientChecksum;
 use crate::recording::{PlayerTick, Traffic};
 use crate::server::connections::SessionIds;
 use crate::server::inputs::{InputBuffer, PATIENCE};
 use crate::server::lag_compensation::Latency;
-use crate::timeline::{Band, UPDATES_BEHIND};
+use crate::timeline::Band;
 use crate::wire::Decoded;
 use crate::wire::inputs::InputPacket;
 use crate::wire::sequence::{COUNTER_BITS, Received, expand};
@@ -42,6 +42,8 @@ pub struct ClientReplication {
     interest: Interest,
     predicted: Predicted,
     interpolated: Interpolated,
+    /// The last ticks in which it could be sent impacts, the newest first.
+    impacts_sent: [u64; impacts::COPIES],
     /// The datagrams that `interpolated` has yet to hear of. That is left to the threads.
     newly_acknowledged: Vec<u64>,
     /// What it is to be sent for the last tick, and what that has counted.
@@ -78,6 +80,7 @@ impl ClientReplication {
             interest: Interest::default(),
             predicted: Predicted::new(tick, replay_budget),
             interpolated: Interpolated::default(),
+            impacts_sent: [tick; impacts::COPIES],
             newly_acknowledged: Vec::new(),
             messages: Vec::new(),
             datagrams: Vec::new(),
@@ -103,11 +106,20 @@ impl ClientReplication {
         self.report
     }
 
-    /// How many ticks behind its newest news the client draws an entity that it interpolates.
-    pub fn interpolation_ticks(&self, cache: &ReplicationCache, entity: &Entity) -> f64 {
+    pub fn predicts(&self, id: EntityId) -> bool {
+        self.predicted.ids().binary_search(&id).is_ok()
+    }
+
+    /// Where it is, if it predicts that.
+    pub fn predicted_place(&self) -> Option<DVec3> {
+        self.place.filter(|_| self.aboard().is_some_and(|own| self.predicts(own)))
+    }
+
+    /// The ticks between the updates of an entity that the client interpolates.
+    pub fn update_ticks(&self, cache: &ReplicationCache, entity: &Entity) -> f64 {
         let distance = self.place.map_or(0.0, |place| place.distance(entity.state.position()));
         let band = cache.get(entity.id).map_or(Band(0), |entry| self.interest.band(entry, distance));
-        UPDATES_BEHIND * (cache.send_interval() * band.send_intervals()) as f64
+        (cache.send_interval() * band.send_intervals()) as f64
     }
 
     pub fn set_seat(&mut self, seat: Option<Seat>, next_tick: u64) {
@@ -203,7 +215,13 @@ impl ClientReplication {
         let outcome =
             self.predicted.fill(&mut packets, (context, &to), is_stalled, &self.budget, &mut self.stats);
         let predicted_bits = packets.item_bits() as u64;
-        if outcome != Outcome::Starved && !is_stalled {
+        // The transport's headers outweigh most datagrams, so what can wait for the send tick does.
+        let is_due = to.is_send_tick || self.is_eager(context, &to);
+        if !(is_due || is_stalled || predicted_bits > 0) {
+            return;
+        }
+        // On a short link, whatever happened to be due first would take the room of the rest.
+        if outcome != Outcome::Starved && !is_stalled && (is_due || !self.interpolated.is_short_of_room()) {
             self.add_impacts_and_updates(&mut packets, context);
         }
         let (traffic, bits) = (&mut self.report.traffic, packets.item_bits() as u64);
@@ -219,6 +237,13 @@ impl ClientReplication {
     pub fn take_packets(&mut self, stats: &mut ServerStats) -> impl Iterator<Item = Packet> {
         stats.absorb(&mut self.stats);
         self.messages.drain(..).chain(self.datagrams.drain(..).map(Packet::Datagram))
+    }
+
+    /// Whether it should not wait: it has yet to set its clock by the headers, or something has been fired in its view.
+    fn is_eager(&self, context: &TickContext, to: &Recipient) -> bool {
+        let is_seen = |id| context.cache.slot(id).is_some_and(|slot| self.interest.sees(slot));
+        (to.inputs.last().is_none() && self.channel.has_arrivals())
+            || context.launched.iter().any(|new| is_seen(new.id))
     }
 
     /// `None` if nothing is to be sent in this tick, or nothing can be.
@@ -241,7 +266,10 @@ impl ClientReplication {
         let (setting, tick, room) = (context.world.setting(), context.world.tick(), self.budget.room());
         let (viewpoint, per_tick) =
             (self.viewpoint(context.audiences), self.budget.most() / setting.tick_rate() as usize);
-        context.impacts.fill(packets, room.min(packets.size() + per_tick / 8), tick, viewpoint);
+        let limit = room.min(packets.size() + per_tick * context.cache.send_interval() as usize / 8);
+        context.impacts.fill(packets, limit, (tick, self.impacts_sent[impacts::COPIES - 1]), viewpoint);
+        self.impacts_sent.rotate_right(1);
+        self.impacts_sent[0] = tick;
         let fill = FillContext {
             setting,
             cache: context.cache,
@@ -251,7 +279,7 @@ impl ClientReplication {
             shedding: context.shedding,
             predicted: self.predicted.covered(),
         };
-        let limits = [room.min(self.budget.allowance()), room];
+        let limits = [room.min(self.budget.allowance()), self.budget.reserve(), room];
         self.stats.watched_vehicle_bits += self.interpolated.fill(&mut self.interest, packets, limits, &fill);
     }
 

@@ -6,11 +6,15 @@ use std::collections::VecDeque;
 
 use congestion::{Congestion, LEAST};
 
+use crate::timeline::SEND_INTERVAL;
+
 /// Kept back in each tick, so that its header can always go.
 const HEADER_BYTES: usize = 20;
 
-/// Bytes by which the even pace may be overdrawn.
-const LARGEST_ITEM: usize = 320;
+/// Seconds of the even pace that can be saved up: a little over a send interval.
+const SAVED: f64 = 0.075;
+/// The share of the pace that overdue updates may take, even while it is overdrawn.
+const RESERVE: f64 = 0.35;
 
 /// A hard limit on any second, spent at an even pace that falls while the link queues.
 pub struct Budget {
@@ -44,7 +48,7 @@ impl Budget {
         self.recent.push_back(0);
         // A little under the limit, so that the pace and not the limit is what usually holds things back.
         let per_tick = (self.per_second() * 9 / 10 / self.tick_rate) as isize;
-        self.allowance = (self.allowance + per_tick).min(4 * per_tick);
+        self.allowance = (self.allowance + per_tick).min(self.bytes_in(SAVED) as isize);
     }
 
     /// The pace that the link now bears.
@@ -63,10 +67,18 @@ impl Budget {
         self.congestion.note_round_trip(now, round_trip, used);
     }
 
-    /// What the even pace allows now. With anything in hand it may run into debt by one large item, or
-    /// a small budget could never send one.
+    /// What the even pace allows now.
     pub fn allowance(&self) -> usize {
-        if self.allowance > 0 { self.allowance as usize + LARGEST_ITEM } else { 0 }
+        self.allowance.max(0) as usize
+    }
+
+    /// What overdue updates may take of one send interval.
+    pub fn reserve(&self) -> usize {
+        self.bytes_in(RESERVE * SEND_INTERVAL)
+    }
+
+    fn bytes_in(&self, seconds: f64) -> usize {
+        (self.congestion.rate() * seconds) as usize
     }
 
     /// The most that can go now, such that no second goes over even with the headers still to come.

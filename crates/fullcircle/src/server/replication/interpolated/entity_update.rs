@@ -20,7 +20,7 @@ const CODINGS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum UpdateMode {
-    /// Another will follow in a send interval, so it is sent in its own tick or never.
+    /// Another will follow in a send interval, so it is sent once at most.
     Streaming,
     /// It has no velocity, and stands until the next. So it is repeated until it has arrived.
     Still,

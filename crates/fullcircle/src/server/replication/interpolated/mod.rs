@@ -4,6 +4,7 @@
 //! [`Interest`].
 
 mod entity_update;
+mod priority;
 mod record;
 mod records;
 mod sending;
@@ -22,6 +23,8 @@ use super::interest::{Interest, Viewpoint};
 /// What has been sent is given up after this many send intervals, or once a datagram so many later has been acknowledged.
 const MEMORY_INTERVALS: u64 = 60;
 const REORDERING: u64 = 8;
+/// A datagram is probably lost once one so many later has been acknowledged.
+const OVERTAKEN: u64 = 2;
 
 /// An update on its way.
 struct InFlight {
@@ -33,11 +36,13 @@ struct InFlight {
 #[derive(Default)]
 pub struct Interpolated {
     records: Records,
-    /// The records that were due in the last tick and did not fit.
+    /// The records that were due for the last datagram and did not fit.
     waiting: usize,
     in_flight: VecDeque<InFlight>,
     /// Each datagram that has updates in flight, and how many.
     packets: VecDeque<(u64, usize)>,
+    /// The newest datagram that has been made up for, if it was lost.
+    replaced_through: u64,
 }
 
 impl Interpolated {
@@ -45,6 +50,11 @@ impl Interpolated {
     pub fn candidates<'a>(&'a self, cache: &'a ReplicationCache) -> impl Iterator<Item = &'a Entry> {
         let near = self.records.near.iter().flatten();
         near.map(|&slot| cache.at(slot)).filter(|entry| !entry.is_asleep)
+    }
+
+    /// Whether the last datagram had no room for all that was due.
+    pub fn is_short_of_room(&self) -> bool {
+        self.waiting > 0
     }
 
     /// Call each tick. It brings `interest` up to date, and the records with it.
@@ -92,13 +102,20 @@ impl Interpolated {
     pub fn acknowledge(&mut self, packet: u64) {
         let mut start = 0;
         for &(number, count) in self.packets.iter().take_while(|(number, _)| *number <= packet) {
-            for sent in self.in_flight.range(start..start + count).take_while(|_| number == packet) {
-                if let Some(record) = self.records.get_mut(sent.id, sent.record) {
-                    record.acknowledge(sent.sent_update);
+            let is_lost = number > self.replaced_through && number + OVERTAKEN <= packet;
+            for sent in self.in_flight.range(start..start + count).take_while(|_| number == packet || is_lost)
+            {
+                let Some(index) = self.records.locate(sent.id, sent.record) else { continue };
+                if number == packet {
+                    self.records.all[index].acknowledge(sent.sent_update);
+                } else if self.records.all[index].is_last(&sent.sent_update) {
+                    // Something distant would otherwise wait for a whole period more.
+                    self.records.next_look[index] = 0;
                 }
             }
             start += count;
         }
+        self.replaced_through = self.replaced_through.max(packet.saturating_sub(OVERTAKEN));
         while self
             .packets
             .front()

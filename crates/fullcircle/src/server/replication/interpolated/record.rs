@@ -18,6 +18,7 @@ const FIRST_BITS: u16 = 280;
 /// One update as it was sent.
 #[derive(Clone, Copy)]
 pub struct SentUpdate {
+    /// The tick that the client takes it to be of.
     pub tick: u64,
     /// The tick of the update, or `u64::MAX` for a removal.
     pub update: u64,
@@ -36,8 +37,8 @@ pub struct Record {
     pub band: Band,
     /// What its last update cost.
     pub bits: u16,
-    /// Rises while an update is due, so that nothing starves.
-    pub priority: f32,
+    /// The tick from which it has waited for room, if it has.
+    pub due_since: Option<u64>,
     /// What was sent before this tick was of an earlier spell in view.
     since: u64,
     sent: Option<SentUpdate>,
@@ -52,7 +53,7 @@ impl Record {
             slot,
             band: Band(0),
             bits: FIRST_BITS,
-            priority: 0.0,
+            due_since: None,
             since: tick,
             sent: None,
             delivered: None,
@@ -73,6 +74,16 @@ impl Record {
     pub fn owes(&self, update: u64, tick: u64, retry: u64) -> bool {
         !self.has_delivered(update)
             && self.sent.is_none_or(|sent| sent.update != update || tick >= sent.tick + retry)
+    }
+
+    /// Whether an update of a stream is news. One from before this spell in view could be older than its removal.
+    pub fn lacks(&self, update: u64) -> bool {
+        update >= self.since && self.sent.is_none_or(|sent| sent.tick < update)
+    }
+
+    /// Whether nothing has been sent after this.
+    pub fn is_last(&self, sent_update: &SentUpdate) -> bool {
+        self.sent.is_some_and(|sent| sent.count == sent_update.count)
     }
 
     pub fn quantisation(&self, entry: &Entry, distance: f64) -> Quantisation {
@@ -106,7 +117,7 @@ impl Record {
         quantisation: Option<Quantisation>,
         bits: usize,
     ) -> SentUpdate {
-        (self.priority, self.bits) = (0.0, bits as u16);
+        (self.due_since, self.bits) = (None, bits as u16);
         let count = self.sent.map_or(0, |sent| sent.count.wrapping_add(1));
         *self.sent.insert(SentUpdate { tick, update, count, quantisation })
     }

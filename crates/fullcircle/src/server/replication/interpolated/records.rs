@@ -39,10 +39,8 @@ impl Records {
     }
 
     /// `hint` is an index to try before searching. A removal may have moved the record from there.
-    pub fn get_mut(&mut self, id: EntityId, hint: usize) -> Option<&mut Record> {
-        let is_there = self.all.get(hint).is_some_and(|record| record.id == id);
-        let index = if is_there { hint } else { self.find(id)? };
-        Some(&mut self.all[index])
+    pub fn locate(&self, id: EntityId, hint: usize) -> Option<usize> {
+        if self.all.get(hint).is_some_and(|record| record.id == id) { Some(hint) } else { self.find(id) }
     }
 
     /// Adds a record, in place of any of the same entity.

@@ -3,6 +3,7 @@
 use fullcircle_sim::{EntityId, Setting};
 
 use super::entity_update::{Coding, UpdateMode};
+use super::priority::Priority;
 use super::record::{Record, SentUpdate};
 use super::{InFlight, Interpolated};
 use crate::server::replication::cache::ReplicationCache;
@@ -13,8 +14,6 @@ use crate::wire::bits::Writer;
 use crate::wire::entity_update::{RunWriter, USUAL};
 use crate::wire::server_packet::{FRAGMENT_BYTES, start_entity_updates};
 
-/// A moving vehicle counts for this many other things at the same distance.
-const VEHICLE_PRIORITY: f32 = 8.0;
 /// Nothing beyond this many metres could be met before it is looked at again.
 const NEAR: f64 = 800.0;
 /// Stands for the tick of an update that says that an entity has gone.
@@ -38,7 +37,7 @@ pub struct FillContext<'a> {
 
 #[derive(Clone, Copy)]
 struct Due {
-    priority: f32,
+    priority: Priority,
     leader: EntityId,
     id: EntityId,
     record: usize,
@@ -46,13 +45,13 @@ struct Due {
 }
 
 impl Interpolated {
-    /// Adds the most pressing updates, until the packets hold about `wanted` bytes and never over `most`. Returns
-    /// the bits spent on moving vehicles.
+    /// Adds the most pressing updates, until the packets hold about `wanted` bytes and never over `most`. What is
+    /// overdue may add `reserve` bytes even so. Returns the bits spent on moving vehicles.
     pub fn fill(
         &mut self,
         interest: &mut Interest,
         packets: &mut PacketBuilder,
-        [wanted, most]: [usize; 2],
+        [wanted, reserve, most]: [usize; 3],
         context: &FillContext,
     ) -> u64 {
         let (mut due, mut finished) = (Vec::with_capacity(32), Vec::new());
@@ -62,6 +61,10 @@ impl Interpolated {
                 None => finished.push(index),
             }
         }
+        let overdue = due.iter().filter(|due| due.priority.is_overdue());
+        let owed =
+            overdue.map(|due| usize::from(self.records.all[due.record].bits)).sum::<usize>().div_ceil(8);
+        let wanted = wanted.max(packets.size() + owed.min(reserve));
         let (mut waiting, mut vehicle_bits) = (&mut due[..], 0);
         while !waiting.is_empty() && packets.size() < wanted {
             let count =
@@ -89,7 +92,7 @@ impl Interpolated {
             self.records.all[index].slot.map(|slot| context.cache.at(slot)).zip(distance)
         else {
             let record = &self.records.all[index];
-            let due = Due { priority: f32::MAX, leader: id, id, record: index, distance: 0.0 };
+            let due = Due { priority: Priority::REMOVAL, leader: id, id, record: index, distance: 0.0 };
             return (!record.has_delivered(REMOVAL))
                 .then(|| record.owes(REMOVAL, tick, context.retry).then_some(due));
         };
@@ -102,19 +105,16 @@ impl Interpolated {
         }
         let is_due = match update.mode {
             _ if context.predicted.binary_search(&id).is_ok() => false,
-            UpdateMode::Streaming => update.tick == tick,
+            UpdateMode::Streaming => {
+                record.lacks(update.tick) && tick - update.tick <= context.cache.send_interval()
+            }
             UpdateMode::Still | UpdateMode::Asleep => record.owes(update.tick, tick, context.retry),
         };
-        // A stream is due only once a send interval, and must not fall behind for that.
-        let weight = if entry.matters() && !entry.is_asleep { VEHICLE_PRIORITY } else { 1.0 }
-            * if update.mode == UpdateMode::Streaming { context.cache.send_interval() as f32 } else { 1.0 };
-        record.priority += f32::from(is_due) * weight / (distance as f32 + 30.0);
-        Some(is_due.then_some(Due {
-            priority: record.priority,
-            leader: entry.leader,
-            id,
-            record: index,
-            distance,
+        record.due_since = is_due.then(|| record.due_since.unwrap_or(tick));
+        Some(record.due_since.map(|since| {
+            let waited = (tick - since) as f64 * context.setting.tick_seconds();
+            let priority = Priority::of(entry, distance, waited);
+            Due { priority, leader: entry.leader, id, record: index, distance }
         }))
     }
 
@@ -124,9 +124,7 @@ impl Interpolated {
         let cost = |due: &Due| usize::from(self.records.all[due.record].bits);
         let mut count = due.len();
         if due.iter().map(cost).sum::<usize>() > bits {
-            let order = |a: &Due, b: &Due| {
-                b.priority.total_cmp(&a.priority).then((a.leader, a.id).cmp(&(b.leader, b.id)))
-            };
+            let order = |a: &Due, b: &Due| (b.priority, a.leader, a.id).cmp(&(a.priority, b.leader, b.id));
             let likely = due.len().min(MOST_A_RUN);
             due.select_nth_unstable_by(likely - 1, order);
             due[..likely].sort_unstable_by(order);
@@ -209,22 +207,29 @@ fn write_update(
         return (out.bit_len() <= limit)
             .then(|| Some(record.note_sent(tick, REMOVAL, None, out.bit_len() - before)));
     };
-    let (update, mut seen) = (&entry.update, None);
+    let (update, mut seen, interval) = (&entry.update, None, cache.send_interval());
+    // What stands until the next update is as true now as it was.
+    let then = if update.mode == UpdateMode::Streaming { update.tick } else { tick };
     if update.mode == UpdateMode::Asleep {
         writer.exact(out, context.setting, entry.id, entry.kind, update.state());
     } else {
-        let (quantisation, basis) = (record.quantisation(entry, distance), record.basis(update, tick));
+        let (quantisation, basis) = (record.quantisation(entry, distance), record.basis(update, then));
         // Signals change slowly, so the quickest updates carry them every other time.
-        let is_brief = (record.band, quantisation) == (Band(0), USUAL)
-            && basis.is_some()
-            && (tick / cache.send_interval()) % 2 == 1;
-        writer.coarse(out, entry.id, (quantisation, !is_brief), basis.map_or(0, |basis| basis.age));
+        let is_brief =
+            (record.band, quantisation) == (Band(0), USUAL) && basis.is_some() && (tick / interval) % 2 == 1;
+        let (age, ago) = (basis.map_or(0, |basis| basis.age), tick - then);
+        // A group has its leader's phase. If they all say so, they share an encoding.
+        let is_implied = !entry.is_grouped
+            && age > 0
+            && age.is_multiple_of(interval)
+            && ago == tick.wrapping_add(entry.id.0) % interval;
+        writer.coarse(out, entry.id, (quantisation, !is_brief), (age, (!is_implied).then_some(ago)));
         update.write(out, cache.codec(), entry.kind, Coding { quantisation, has_signals: !is_brief, basis });
         seen = (!is_brief).then_some(quantisation);
     }
     let matters = seen.is_some() || update.mode != UpdateMode::Streaming;
     (out.bit_len() <= limit)
-        .then(|| Some(record.note_sent(tick, update.tick, seen, out.bit_len() - before)).filter(|_| matters))
+        .then(|| Some(record.note_sent(then, update.tick, seen, out.bit_len() - before)).filter(|_| matters))
 }
 
 /// When a record that has just been sent is next worth a look.
@@ -235,7 +240,8 @@ fn next_look(record: &Record, context: &FillContext) -> u64 {
             let slower = (context.shedding + record.band.0).saturating_sub(Band::FARTHEST.0).min(2);
             // On a send interval of its own, so that the load is even. One that waited is next sent a little sooner.
             let period = (record.band.send_intervals() << slower) * send_interval;
-            tick + period - tick.wrapping_add(entry.leader.0) % period
+            let sent = entry.update.tick;
+            sent + period - sent.wrapping_add(entry.leader.0) % period
         }
         // Only waking changes it, and that brings a look at once.
         Some(entry) if entry.is_asleep => tick + context.retry,
