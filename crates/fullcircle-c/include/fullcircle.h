@@ -344,7 +344,7 @@ enum FcTier
   FC_TIER_SERVER,
   // The client simulates it, ahead of the server.
   FC_TIER_PREDICTED,
-  // The client draws it a little in the past, from the server's updates.
+  // The client draws it from the server's updates: a little in the past, unless it is a nearby vehicle.
   FC_TIER_WATCHED,
   // It is asleep, exactly as it is on the server.
   FC_TIER_SILENT,

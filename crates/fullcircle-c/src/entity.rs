@@ -66,7 +66,7 @@ pub enum FcTier {
     FcTierServer,
     /// The client simulates it, ahead of the server.
     FcTierPredicted,
-    /// The client draws it a little in the past, from the server's updates.
+    /// The client draws it from the server's updates: a little in the past, unless it is a nearby vehicle.
     FcTierWatched,
     /// It is asleep, exactly as it is on the server.
     FcTierSilent,

@@ -4343,7 +4343,7 @@ namespace Fullcircle.Native
         /// </summary>
         FcTierPredicted,
         /// <summary>
-        ///  The client draws it a little in the past, from the server's updates.
+        ///  The client draws it from the server's updates: a little in the past, unless it is a nearby vehicle.
         /// </summary>
         FcTierWatched,
         /// <summary>

@@ -203,7 +203,7 @@ impl Driver for Racer {
             return;
         };
         let Some(kind) = setting.kind(own.kind) else { return };
-        // Those that are only watched are drawn in the past.
+        // Those that are only watched may be drawn in the past.
         let others = client.view().entities().filter(|other| other.id != own.id).map(|other| {
             let late = ((own.tick - other.tick) * setting.tick_seconds()).clamp(0.0, 1.0);
             let position = other.body.position + other.body.velocity.as_dvec3() * late;

@@ -30,7 +30,7 @@ impl Server {
     /// moment of a [message](crate::ServerEvent::Message) that has just come out, or of the
     /// [input](Self::input) that was just stepped.
     ///
-    /// A client draws what it predicts in the present, and what it only watches in the past. How far in the past
+    /// A client draws what it predicts in the present, and most of what it only watches in the past. How far in the past
     /// is the server's own measure: the best second of the last eight, and never over
     /// [`longest_rewind`](crate::ServerConfig::longest_rewind). It is an error if that is zero, as it is by
     /// default. Only poses are rewound, so the level is as it is now.
