@@ -30,10 +30,13 @@ impl Starvation {
         for entity in all.filter(|it| it.id != own.id && it.state.position().distance(place) <= RANGE) {
             let (known, radius) =
                 (client.known_tick(entity.id), setting.kinds()[usize::from(entity.kind.0)].radius());
-            let is_current = known.and_then(|known| truth.at(entity.id, known)).is_some_and(|then| {
-                let swing =
-                    degrees_between(then.body.rotation, entity.state.body().rotation).to_radians() * radius;
-                then.body.position.distance(entity.state.position()) + f64::from(swing) <= MOVED
+            let is_current = known.is_some_and(|known| {
+                truth.nearest(entity.id, known).is_none_or(|then| {
+                    let swing = degrees_between(then.body.rotation, entity.state.body().rotation)
+                        .to_radians()
+                        * radius;
+                    then.body.position.distance(entity.state.position()) + f64::from(swing) <= MOVED
+                })
             });
             let since = before.get(&entity.id).filter(|wait| wait.0 == known).map_or(tick, |wait| wait.1);
             self.longest = self.longest.max(Some(if is_current { 0 } else { tick - since }));

@@ -32,6 +32,11 @@ impl Truth {
         moment_at(self.0.get(&id)?, tick)
     }
 
+    /// As [`at`](Self::at), or else its oldest moment. `None` for what has slept since it was made.
+    pub fn nearest(&self, id: EntityId, tick: u64) -> Option<&Moment> {
+        self.at(id, tick).or_else(|| self.0.get(&id)?.front())
+    }
+
     pub fn was_stepped(&self, id: EntityId, tick: u64) -> bool {
         self.at(id, tick).is_some_and(|moment| moment.tick == tick)
     }
