@@ -10,7 +10,8 @@ use super::observer::Log;
 use crate::Rig;
 use crate::scenario::Report;
 
-/// A rival whose centre was within this many metres of the ball's excuses a touch, for this many seconds. So does a late input.
+/// Another car whose centre was within this many metres of the ball's excuses a touch, for this many seconds: its
+/// inputs had to be guessed, whichever team it is in. So does a late input.
 const NEAR: f64 = 5.0;
 const MEMORY: f64 = 1.0;
 /// The most wrong touches that a report lists.
@@ -23,18 +24,17 @@ struct Touch {
     ball: State,
     was_late: bool,
     was_contested: bool,
-    /// What else may explain it, though neither excuses it.
-    mate_touched: bool,
+    mate_was_near: bool,
+    /// What else may explain it, though it is no excuse.
     car_was_struck: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Touches {
-    /// The last tick in which each team was near the ball, and each player's input missed.
-    near_at: [Option<u64>; 2],
+    /// The last tick in which each car was near the ball, and each player's input missed.
+    near_at: BTreeMap<EntityId, u64>,
     late_at: BTreeMap<usize, u64>,
-    /// The last tick in which each car met the ball, and another car.
-    touched_at: BTreeMap<EntityId, u64>,
+    /// The last tick in which each car met another.
     struck_at: BTreeMap<EntityId, u64>,
     waiting: VecDeque<Touch>,
     count: usize,
@@ -43,6 +43,7 @@ pub(super) struct Touches {
     clear: usize,
     excused_late: usize,
     excused_rival: usize,
+    excused_mate: usize,
     wrong: Vec<Value>,
 }
 
@@ -66,14 +67,17 @@ impl Touches {
                 self.late_at.insert(index, tick);
             }
             if touching.contains(&own.car) {
-                let mut mates = board.players.iter().filter(|it| it.team == own.team && it.car != own.car);
+                let was_near = |team| {
+                    let mut others = board.players.iter().filter(|it| it.team == team && it.car != own.car);
+                    others.any(|other| is_recent(self.near_at.get(&other.car).copied()))
+                };
                 self.waiting.push_back(Touch {
                     tick,
                     player: index,
                     ball: ball.state.clone(),
                     was_late: is_recent(self.late_at.get(&index).copied()),
-                    was_contested: is_recent(self.near_at[own.team.other() as usize]),
-                    mate_touched: mates.any(|mate| is_recent(self.touched_at.get(&mate.car).copied())),
+                    was_contested: was_near(own.team.other()),
+                    mate_was_near: was_near(own.team),
                     car_was_struck: is_recent(self.struck_at.get(&own.car).copied()),
                 });
             }
@@ -91,7 +95,7 @@ impl Touches {
         for player in &board.players {
             if place(player.car).zip(place(board.ball)).is_some_and(|(car, ball)| car.distance(ball) <= NEAR)
             {
-                self.near_at[player.team as usize] = Some(world.tick());
+                self.near_at.insert(player.car, world.tick());
             }
         }
         let mut touching = BTreeSet::new();
@@ -101,22 +105,21 @@ impl Touches {
                 false => self.struck_at.extend(pair.map(|car| (car, world.tick()))),
             }
         }
-        self.touched_at.extend(touching.iter().map(|&car| (car, world.tick())));
         touching
     }
 
     fn judge(&mut self, touch: &Touch, predicted: Option<&State>) {
         self.count += 1;
-        self.clear += usize::from(!touch.was_late && !touch.was_contested);
+        self.clear += usize::from(!(touch.was_late || touch.was_contested || touch.mate_was_near));
         match () {
             () if predicted == Some(&touch.ball) => self.exact += 1,
             () if touch.was_late => self.excused_late += 1,
             () if touch.was_contested => self.excused_rival += 1,
+            () if touch.mate_was_near => self.excused_mate += 1,
             () => self.wrong.push(json!({
                 "tick": touch.tick,
                 "player": touch.player,
                 "error_m": predicted.map(|ball| ball.position().distance(touch.ball.position())),
-                "team_mate_touched": touch.mate_touched,
                 "car_was_struck": touch.car_was_struck,
             })),
         }
@@ -127,12 +130,17 @@ impl Touches {
         report.note("touches_exact", self.exact);
         report.note("touches_excused_late_input", self.excused_late);
         report.note("touches_excused_rival", self.excused_rival);
+        report.note("touches_excused_team_mate", self.excused_mate);
         report.note("touches_wrong", self.wrong.len());
         report.note("touches_clear", self.clear);
         report.note("wrong_touches", Vec::from_iter(self.wrong.iter().take(LISTED).cloned()));
-        report
-            .require(self.clear > 0, "no touch was clear of rivals and late inputs, so none could be judged");
-        report
-            .require(self.wrong.is_empty(), "a touch was mispredicted, with no late input and no rival near");
+        report.require(
+            self.clear > 0,
+            "no touch was clear of other cars and late inputs, so none could be judged",
+        );
+        report.require(
+            self.wrong.is_empty(),
+            "a touch was mispredicted, with no late input and no other car near",
+        );
     }
 }
