@@ -185,6 +185,7 @@ impl Match {
     pub fn clear_up_after(&mut self, id: EntityId) {
         self.seats.set_locked(id, false);
         self.properties.remove_owner(id.into());
+        self.scheduled.forget(id);
         self.replication.audiences_mut().set(id, Audience::Everyone);
         self.replication.always_predicted_mut().clear_override(id);
         let aboard: Vec<_> = self.seats.seated().filter(|(_, seat)| seat.entity == id).collect();

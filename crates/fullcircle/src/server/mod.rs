@@ -178,6 +178,9 @@ impl Server {
 
     /// Steps the world, tells the game what that did, and clears up after whatever removed itself.
     fn step(&mut self) {
+        for player in self.current.scheduled.apply_to_stowed(&self.current.world, &mut self.current.seats) {
+            self.send_stowed(Some(player));
+        }
         let current = &mut self.current;
         current.step();
         self.events.extend(current.triggers.check(

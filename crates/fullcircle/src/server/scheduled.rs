@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use fullcircle_sim::level::WindDef;
-use fullcircle_sim::{Condition, Conditions, EntityId, FieldChange, Tuning, World, WorldError};
+use fullcircle_sim::{Condition, Conditions, EntityId, FieldChange, Kind, Tuning, World, WorldError};
 
-use crate::kinds::kind_of;
+use super::seats::Seats;
 use crate::save::format::SavedSchedule;
 use crate::wire::message::{self, CHANGES_A_MESSAGE, MOST_SCHEDULED, ToClient};
-use crate::{Packet, ServerError};
+use crate::{ClientId, Packet, ServerError};
 
 /// In seconds.
 const FARTHEST_AHEAD: f64 = 3600.0;
@@ -64,7 +64,12 @@ pub struct ScheduledValues {
 
 impl ScheduledValues {
     /// Returns what every client must be told, if the change is not an entity's.
-    pub fn add(&mut self, world: &World, tick: u64, value: Scheduled) -> Result<Option<Packet>, ServerError> {
+    pub fn add(
+        &mut self,
+        (world, seats): (&World, &Seats),
+        tick: u64,
+        value: Scheduled,
+    ) -> Result<Option<Packet>, ServerError> {
         let next = world.tick() + 1;
         if tick < next {
             return Err(ServerError::TooLate { tick, next });
@@ -87,7 +92,7 @@ impl ScheduledValues {
             Scheduled::HoldEntity(id, is_held) => (id, one(Tuning::HELD, is_held.into())),
             Scheduled::Field(id, path, value) => (id, vec![(path.into(), value)]),
         };
-        self.add_fields(world, (tick, id), values).map(|()| None)
+        self.add_fields((world, seats), (tick, id), values).map(|()| None)
     }
 
     fn add_condition(&mut self, tick: u64, condition: Condition) -> Result<Option<Packet>, ServerError> {
@@ -102,11 +107,12 @@ impl ScheduledValues {
 
     fn add_fields(
         &mut self,
-        world: &World,
+        (world, seats): (&World, &Seats),
         (tick, id): (u64, EntityId),
         values: Vec<(Cow<'static, str>, f64)>,
     ) -> Result<(), ServerError> {
-        let (kind, serial) = (kind_of(world, id).ok_or(WorldError::NoSuchEntity(id))?, self.serial + 1);
+        let (kind, serial) =
+            (kind_of(world, seats, id).ok_or(WorldError::NoSuchEntity(id))?, self.serial + 1);
         let pending = |(path, value): (Cow<'static, str>, f64)| {
             kind.field_change(&path, value).map(|change| Pending { tick, change, serial, path, value })
         };
@@ -140,12 +146,12 @@ impl ScheduledValues {
     }
 
     /// Call when entities' fields may have moved. What no longer fits is dropped, and the rest is sent again.
-    pub fn resolve_again(&mut self, world: &World) {
+    pub fn resolve_again(&mut self, world: &World, seats: &Seats) {
         self.serial += 1;
         for (&id, own) in &mut self.fields {
             own.retain_mut(|pending| {
-                let change =
-                    kind_of(world, id).and_then(|kind| kind.field_change(&pending.path, pending.value).ok());
+                let change = kind_of(world, seats, id)
+                    .and_then(|kind| kind.field_change(&pending.path, pending.value).ok());
                 change.map(|change| (pending.change, pending.serial) = (change, self.serial)).is_some()
             });
         }
@@ -172,7 +178,7 @@ impl ScheduledValues {
     }
 
     /// A change to a field that today's definitions lack is left out, as that field's value is.
-    pub fn restore(&mut self, saved: &SavedSchedule, world: &mut World) -> Option<()> {
+    pub fn restore(&mut self, saved: &SavedSchedule, world: &mut World, seats: &Seats) -> Option<()> {
         let mut conditions = Conditions::of(world.level());
         saved.changed.iter().for_each(|&change| conditions.apply(change));
         world.set_conditions(conditions).ok()?;
@@ -181,7 +187,7 @@ impl ScheduledValues {
             .iter()
             .try_for_each(|&(tick, change)| self.add_condition(tick, change).ok().map(drop))?;
         for (tick, id, path, value) in saved.fields.iter().filter(|field| field.0 > world.tick()).cloned() {
-            _ = self.add_fields(world, (tick, id), vec![(path.into(), value)]);
+            _ = self.add_fields((world, seats), (tick, id), vec![(path.into(), value)]);
         }
         Some(())
     }
@@ -197,10 +203,28 @@ impl ScheduledValues {
         self.fed.clear();
         for &(_, id) in self.due.iter().take_while(|due| due.0 <= tick) {
             let due = self.fields.get(&id).into_iter().flatten().filter(|pending| pending.tick == tick);
-            // The entity may have gone.
+            // It may be a walker in a seat.
             self.fed.extend(
                 due.map(|due| (id, due.change)).filter(|&(id, change)| world.feed(id, change).is_ok()),
             );
+        }
+    }
+
+    /// Gives the walkers in seats what is due for the next step. Returns their players.
+    pub fn apply_to_stowed(&self, world: &World, seats: &mut Seats) -> Vec<ClientId> {
+        let (tick, mut players) = (world.tick() + 1, Vec::new());
+        for &(_, id) in self.due.iter().take_while(|due| due.0 <= tick) {
+            let due = self.of(id).iter().filter(|pending| pending.tick == tick);
+            players.extend(seats.feed_stowed(world.setting(), id, due.map(|due| due.change)));
+        }
+        players
+    }
+
+    /// Drops what is pending for an entity that has gone.
+    pub fn forget(&mut self, id: EntityId) {
+        for pending in self.fields.remove(&id).unwrap_or_default() {
+            self.due.remove(&(pending.tick, id));
+            self.count -= 1;
         }
     }
 
@@ -223,6 +247,12 @@ impl ScheduledValues {
             }
         }
     }
+}
+
+/// Of an entity, or of a walker that is in a seat.
+fn kind_of<'a>(world: &'a World, seats: &Seats, id: EntityId) -> Option<&'a Kind> {
+    let entity = world.get(id).or_else(|| Some(&seats.stowed(id)?.entity))?;
+    world.setting().kind(entity.kind)
 }
 
 /// How a world's conditions differ from its level's.

@@ -4,3 +4,4 @@ mod audiences;
 mod cost;
 mod lifetime;
 mod setup;
+mod walkers;

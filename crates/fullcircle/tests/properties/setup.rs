@@ -3,8 +3,11 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use fullcircle::sim::character::CharacterDef;
 use fullcircle::sim::level::{LevelDef, Surface};
-use fullcircle::sim::{Body, DVec3, EntityId, KindId, Quat, Setting, SettingDef, World, def};
+use fullcircle::sim::{
+    Body, DVec3, Definition, EntityId, KindId, ModelDef, Quat, Setting, SettingDef, World, def,
+};
 use fullcircle::{
     Client, ClientConfig, ClientEvent, ClientId, Owner, Packet, SeatKey, Server, ServerConfig, ServerEvent,
     Value,
@@ -17,7 +20,8 @@ pub const CY: ClientId = ClientId(3);
 
 pub fn world() -> World {
     let level = def!(LevelDef { name: "void".into(), surfaces: vec![Surface::asphalt()] });
-    World::new(Setting::new(SettingDef::new(level, vec![preset("saloon").unwrap()])).unwrap())
+    let person = Definition::new("person", ModelDef::Character(CharacterDef::default().into()));
+    World::new(Setting::new(SettingDef::new(level, vec![preset("saloon").unwrap(), person])).unwrap())
 }
 
 pub fn config() -> ServerConfig {

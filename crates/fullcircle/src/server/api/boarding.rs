@@ -74,7 +74,7 @@ impl Server {
     }
 
     /// Tells a client that is in the match which walker it has stowed.
-    pub(super) fn send_stowed(&mut self, client: Option<ClientId>) {
+    pub(in crate::server) fn send_stowed(&mut self, client: Option<ClientId>) {
         if let Some(client) = client.filter(|&client| self.current.replication.client(client).is_some()) {
             self.transmits.send(client, &self.current.seats.stowed_message(client));
         }

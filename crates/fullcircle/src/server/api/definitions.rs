@@ -27,7 +27,7 @@ impl Server {
         }
         let (old, current) = (self.current.world.setting().clone(), &mut self.current);
         current.world.redefine(kind, model)?;
-        current.scheduled.resolve_again(&current.world);
+        current.scheduled.resolve_again(&current.world, &current.seats);
         current.required_models.add(current.world.setting());
         current.redefinitions.insert(kind, bytes);
         current.redefinitions.note_appended(&old, current.world.setting());
@@ -64,7 +64,7 @@ impl Server {
             return Err(ServerError::AddedKindsTooLarge);
         }
         current.world.add_kinds(vec![definition])?;
-        current.scheduled.resolve_again(&current.world);
+        current.scheduled.resolve_again(&current.world, &current.seats);
         let (kind, count) = (KindId(old.kinds().len() as u16), current.redefinitions.count_change());
         current.required_models.add(current.world.setting());
         current.redefinitions.note_added(kind);
@@ -87,7 +87,7 @@ impl Server {
             return Ok(());
         }
         current.world.change_kind(entity, kind)?;
-        current.scheduled.resolve_again(&current.world);
+        current.scheduled.resolve_again(&current.world, &current.seats);
         current.changes.note_edit(entity);
         let count = current.redefinitions.count_change();
         current.replication.redefine(&current.world, kind, count);

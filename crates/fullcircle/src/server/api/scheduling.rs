@@ -30,7 +30,8 @@ impl Server {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn schedule(&mut self, tick: u64, value: Scheduled) -> Result<(), ServerError> {
-        if let Some(packet) = self.current.scheduled.add(&self.current.world, tick, value)? {
+        let current = &mut self.current;
+        if let Some(packet) = current.scheduled.add((&current.world, &current.seats), tick, value)? {
             self.transmits.broadcast(self.current.replication.clients(), &packet);
         }
         Ok(())

@@ -123,9 +123,9 @@ impl Server {
         current.props = entities.restore(&mut current.world, wakes_all, &mut report)?;
         (current.replication, current.reconciled) = (Replication::new(&current.world), report);
         current.triggers = Triggers::restore(&contents.triggers, &current.world).ok_or(MISFIT)?;
-        current.scheduled.restore(&contents.scheduled, &mut current.world).ok_or(MISFIT)?;
-        restore_rules(&mut current, contents);
         restore_walkers(&mut current, contents, &entities)?;
+        current.scheduled.restore(&contents.scheduled, &mut current.world, &current.seats).ok_or(MISFIT)?;
+        restore_rules(&mut current, contents);
         current.weigh_all();
         restore_properties(&mut current, contents)?;
 
@@ -177,9 +177,10 @@ fn restore_level_edits(current: &mut Match, save: &Contents) -> Result<(), SaveE
     Ok(())
 }
 
-/// What the game had said of the entities that are still there: locks, audiences, prediction and inputs.
+/// What the game had said of the entities that are still there, in seats too: locks, audiences, prediction and inputs.
 fn restore_rules(current: &mut Match, save: &Contents) {
-    let is_there = |id: &EntityId| current.world.get(*id).is_some();
+    let stowed: BTreeSet<EntityId> = current.seats.all_stowed().map(|stowed| stowed.entity.id).collect();
+    let is_there = |id: &EntityId| current.world.get(*id).is_some() || stowed.contains(id);
     save.locked.iter().copied().filter(is_there).for_each(|id| current.seats.set_locked(id, true));
     for (id, audience) in save.audiences.iter().filter(|(id, _)| is_there(id)) {
         current.replication.audiences_mut().set(*id, audience.clone());

@@ -4,7 +4,7 @@ mod rules;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use fullcircle_sim::{DVec3, Entity, EntityId, KindId, Schema, World};
+use fullcircle_sim::{DVec3, Entity, EntityId, FieldChange, KindId, Schema, Setting, World};
 pub use rules::{exists, is_walker};
 
 use crate::wire::message::{self, SEATS_A_MESSAGE, ToClient};
@@ -128,6 +128,22 @@ impl Seats {
             stowed.client
         };
         self.stowed.values_mut().filter(|stowed| stowed.entity.kind == kind).filter_map(adopt).collect()
+    }
+
+    /// Changes some fields of a walker, if it is stowed, and returns its player.
+    pub fn feed_stowed(
+        &mut self,
+        setting: &Setting,
+        walker: EntityId,
+        changes: impl Iterator<Item = FieldChange>,
+    ) -> Option<ClientId> {
+        let Stowed { entity, client, .. } = self.stowed.get_mut(&walker)?;
+        let mut values = entity.state.values().to_vec();
+        for FieldChange { field, steps } in changes {
+            *values.get_mut(usize::from(field))? = steps;
+        }
+        entity.state = setting.kind(entity.kind)?.schema().state(&values)?;
+        *client
     }
 
     /// A client needs its walker's state to predict getting out.
