@@ -13,6 +13,7 @@ mod mode;
 mod pilot;
 pub mod race;
 mod racing;
+mod restocking;
 mod rules;
 mod scatter;
 mod screen;

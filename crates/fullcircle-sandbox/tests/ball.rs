@@ -206,6 +206,9 @@ fn what_cannot_be_played_is_refused_and_changes_nothing() {
     def.level.zones.remove(0);
     assert_eq!(refusal(def, brisk(3, 60.0)), BallError::NoGoal(Team::Blue));
     let mut def = fit();
+    def.level.zones.iter_mut().for_each(|goal| goal.at_m[1] = 0.0);
+    assert_eq!(refusal(def, brisk(3, 60.0)), BallError::NoGround);
+    let mut def = fit();
     def.definitions.remove(1);
     assert_eq!(refusal(def, brisk(3, 60.0)), BallError::NoKind(ball::BALL));
 }
@@ -259,4 +262,18 @@ fn six_bots_play_a_lively_match() {
     assert!(of("goals") >= 3 && of("own goals") < of("goals") && of("dead balls") == 0, "{counts:?}");
     assert!(of("jumped") > 0 && of("taken") > 5 && of("boosting") > 600, "{counts:?}");
     assert!(f64::from(of("one back")) > 0.8 * 2.0 * f64::from(of("ticks")), "{counts:?}");
+}
+
+#[test]
+fn the_next_match_has_all_the_levels_pickups() {
+    let mut stadium = Stadium::new(arena(), brisk(1, 1.0));
+    let refills = |stadium: &Stadium| {
+        stadium.server.world().entities().filter_map(|it| stadium.server.prop_index(it.id)).count()
+    };
+    stadium.server.remove(EntityId(1)).unwrap();
+    let ball = stadium.run(1.2).ball;
+    stadium.throw(ball, [0.0, 2.0, -38.0], [0.0, 0.0, -20.0]);
+    assert!((0..50).any(|_| stadium.run(0.1).phase == Phase::Results));
+    assert_eq!(refills(&stadium), 5);
+    assert_eq!((stadium.run(1.2).phase, refills(&stadium)), (Phase::KickOff, 6));
 }

@@ -1,7 +1,7 @@
 //! The field of play, as a level's two goals mark it out.
 
 use fullcircle::sim::level::{Level, Spawn, ZoneDef};
-use fullcircle::sim::{Body, DVec3, Quat, Shape, Vec3};
+use fullcircle::sim::{Body, DVec3, Quat, Ray, Shape, Vec3, World};
 
 use super::{BallError, Team};
 
@@ -9,6 +9,9 @@ use super::{BallError, Team};
 pub(super) const WIDTH_SHARE: f32 = 0.65;
 /// Metres from one goal line to the other.
 const LENGTHS: std::ops::RangeInclusive<f32> = 40.0..=400.0;
+
+/// The ground at the centre spot is within this many metres of the goals' floors.
+const LEVELNESS: f32 = 0.5;
 
 /// The pitch from one team's side. In its axes the centre spot is zero, and that team attacks towards -Z.
 #[derive(Clone, Copy)]
@@ -48,6 +51,13 @@ impl Pitch {
             half_width: length / 2.0 * WIDTH_SHARE,
             goal,
         })
+    }
+
+    /// Otherwise the ball would be put down under the ground, or above it, at every kick-off.
+    pub fn check_ground(&self, world: &World) -> Result<(), BallError> {
+        let down = Ray::new(self.to_world(Vec3::Y * self.goal.y), Vec3::NEG_Y, self.goal.y + LEVELNESS).ok();
+        let ground = down.and_then(|down| world.cast_ray(&down, |_| false));
+        ground.filter(|hit| hit.distance >= self.goal.y - LEVELNESS).map(drop).ok_or(BallError::NoGround)
     }
 
     /// From blue's side to a team's.

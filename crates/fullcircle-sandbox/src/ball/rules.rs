@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::pitch::Pitch;
 use super::teams::{Teams, car_kind, put};
 use super::{BALL, BallError, Goal, Phase, Scoreboard, Settings, Team};
+use crate::restocking::restock;
 
 /// A ball that stays within a metre of one place for this many seconds is dead, and there is a new kick-off.
 const DEAD_BALL: f64 = 20.0;
@@ -50,6 +51,7 @@ impl Ball {
     pub fn start(server: &mut Server, settings: Settings) -> Result<Self, BallError> {
         settings.check()?;
         let pitch = Pitch::of(server.world().level())?;
+        pitch.check_ground(server.world())?;
         car_kind(server.world())?;
         ball_kind(server.world())?;
         let mut rules = Self { next_settings: settings, ..Self::default() };
@@ -96,7 +98,10 @@ impl Ball {
             _ if server.world().tick() < self.phase_ends => {}
             Phase::KickOff => (self.phase, self.lying.1) = (Phase::Play, server.world().tick()),
             Phase::Goal | Phase::Draw => self.kick_off(server, &pitch)?,
-            Phase::Results => self.new_match(server, &pitch)?,
+            Phase::Results => {
+                restock(server)?;
+                self.new_match(server, &pitch)?;
+            }
         }
         self.teams.seat_queue(server);
         let clock_s = if self.is_overtime { self.played_s } else { self.seconds_left().ceil() };

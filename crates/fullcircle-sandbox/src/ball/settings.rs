@@ -62,6 +62,8 @@ pub enum BallError {
     NoGoal(Team),
     /// The goals do not make a pitch.
     BadGoals,
+    /// The centre spot is not level with the goals' floors.
+    NoGround,
     /// The setting has no suitable kind of this name. See [`kinds`](super::kinds).
     NoKind(&'static str),
     /// The server refused a change.
@@ -84,6 +86,10 @@ impl fmt::Display for BallError {
             Self::BadGoals => {
                 write!(f, "the goals must have one size and one height, and be 40 to 400 m apart")
             }
+            Self::NoGround => write!(
+                f,
+                "the goals do not stand level with the centre spot; give each `at_m` a Y of half its height above the ground"
+            ),
             Self::NoKind(name) => {
                 write!(
                     f,

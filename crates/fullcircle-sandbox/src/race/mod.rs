@@ -22,6 +22,7 @@ use serde::{Deserialize, Serialize};
 pub use settings::Settings;
 pub use standings::{Entry, Phase, Standings};
 
+use crate::restocking::restock;
 use crate::{Command, Mode, Slipstream};
 
 /// The grid waits this many seconds longer for players who are still loading the level.
@@ -113,7 +114,10 @@ impl Race {
         let course = self.course(server)?;
         match self.phase {
             Phase::Waiting | Phase::Countdown => self.wait(server, &course)?,
-            Phase::Results if self.is_over(server) => self.next_race(server, &course)?,
+            Phase::Results if self.is_over(server) => {
+                restock(server)?;
+                self.next_race(server, &course)?;
+            }
             Phase::Racing | Phase::Results => self.race(server, &course)?,
         }
         for entrant in &mut self.entrants {

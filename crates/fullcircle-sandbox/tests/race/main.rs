@@ -1,5 +1,6 @@
 //! The mode `race`, on the virtual clock.
 
+mod props;
 mod resets;
 mod setup;
 
