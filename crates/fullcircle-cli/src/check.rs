@@ -157,6 +157,7 @@ fn level(LevelFile { level, definitions, .. }: &LevelFile, sort: LevelSort) -> V
         "instances": level.instances.iter().map(|set| set.placements.len()).sum::<usize>(),
         "props": level.props.len(),
         "prop_kinds": definitions.iter().map(|definition| &definition.name).collect::<Vec<_>>(),
+        "zones": level.zones.len(),
         "waters": level.waters.len(),
         "spawns": spawns,
         "berths": level.berths.len(),

@@ -1,9 +1,9 @@
 //! The stock rules as a game for the host.
 
 use fullcircle::ServerEvent;
-use fullcircle_host::{Game, Match, NextLevel, Rules, RulesError};
+use fullcircle_host::{Game, HostConfig, Match, NextLevel, Rules, RulesError};
 
-use crate::{Command, Mode, Sandbox, scatter};
+use crate::{Command, Mode, Sandbox, ball, race, scatter};
 
 /// Nobody wins a sandbox, so with a rotation and no `rotate_every_s` a match lasts this many seconds.
 const USUAL_MATCH: f64 = 600.0;
@@ -18,8 +18,21 @@ pub fn game() -> Game {
         .fold(game, |game, mode| game.with_mode(mode.name(), |game, config| mode.apply(game, config)))
 }
 
+/// A file that has a mode's settings and no `mode` has surely forgotten it.
+fn refuse_another_modes_settings(config: &HostConfig) -> Result<(), RulesError> {
+    let is_a_modes =
+        config.settings::<race::Settings>().is_ok() || config.settings::<ball::Settings>().is_ok();
+    if config.mode.is_none() && !config.settings.is_empty() && is_a_modes {
+        return Err(
+            "the sandbox has no [settings]; give `mode = \"race\"` or `mode = \"ball\"` above them".into()
+        );
+    }
+    Ok(())
+}
+
 impl Rules for Sandbox {
     fn start(&mut self, game: &mut Match) -> Result<(), RulesError> {
+        refuse_another_modes_settings(game.config())?;
         *self = Self::default();
         let props = game.config().props.filter(|_| !game.is_from_save());
         Ok(scatter(game, props.unwrap_or(0), 0)?)

@@ -15,6 +15,7 @@ fn a_mode_and_its_settings_are_checked() {
     let file = |text: &str| write(folder.path().join("server.toml"), text).unwrap();
     for (text, words) in [
         ("mode = 'chess'", "choose one of: sandbox, race"),
+        ("max_players = 8\nsettings.laps = 2", "the sandbox has no [settings]"),
         ("mode = 'race'\nsettings.laps = 0", "settings.laps"),
         ("mode = 'race'\nsettings.lapps = 2", "lapps"),
         ("mode = 'race'\nrotation = ['square.csv', 'tiny.csv']", "no lap"),
@@ -26,6 +27,16 @@ fn a_mode_and_its_settings_are_checked() {
     file("mode = 'race'\nlevel = 'square.csv'");
     let found = json(folder.path(), "check server.toml --json");
     assert!(found["mode"] == "race" && found["vehicle"] == "arcade", "{found}");
+}
+
+#[test]
+fn check_counts_a_levels_zones() {
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path().join("square.csv"), CIRCUIT).unwrap();
+    let level =
+        "circuit = 'square.csv'\nzones = [{ name = 'pad', shape.sphere.radius_m = 2, at_m = [9, 0] }]";
+    write(folder.path().join("level.toml"), level).unwrap();
+    assert_eq!(json(folder.path(), "check level.toml --json")["zones"], 1);
 }
 
 #[test]
