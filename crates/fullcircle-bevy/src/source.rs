@@ -8,7 +8,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use fullcircle::sim::level::Level;
 use fullcircle::sim::model::Telemetry;
-use fullcircle::sim::{Condition, Conditions, EntityId, Kind, Seat, Setting};
+use fullcircle::sim::{Conditions, EntityId, Kind, Seat, Setting};
 use fullcircle::{ClientEvent, ClientId, Properties, Tier, View, ViewSource};
 
 use crate::tiles::Tiles;
@@ -77,12 +77,6 @@ impl GameView<'_> {
     /// The player's seat. A playback has none.
     pub fn seat(&self) -> Option<Seat> {
         self.client.as_ref()?.seat()
-    }
-
-    /// The [scheduled changes](fullcircle::Client::coming) to the conditions, each with the seconds until the player reaches
-    /// it. A playback has none.
-    pub fn coming(&self) -> impl Iterator<Item = (f64, Condition)> {
-        self.client.as_deref().into_iter().flat_map(|client| client.coming())
     }
 
     /// The moment that is drawn, in ticks. It is that of the own entity, or the present while that is silent. For a

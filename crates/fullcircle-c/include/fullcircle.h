@@ -1740,7 +1740,7 @@ extern "C" {
 FcResult fc_builder_set_atmosphere(struct FcBuilder builder, const struct FcAtmosphere *atmosphere);
 
 // The air at a point, for a windsock or an airspeed dial. `seconds` is a tick over the tick rate.
-// It has the level's own wind, and not one that was scheduled.
+// It has the level's own wind. For one that was scheduled, use `fc_client_air` or `fc_server_air`.
 FcResult fc_setting_air(struct FcSetting setting, struct FcPoint point, double seconds, struct FcAir *air);
 
 // Converts a body to one of the `FC_AXES`. A model that faces the engine's forward then faces the vehicle's.
@@ -2009,8 +2009,11 @@ FcResult fc_client_properties(struct FcClient client,
 // The weather, the start signal and the game's values, in the tick that the player is driving in.
 FcResult fc_client_conditions(struct FcClient client, struct FcConditions *conditions);
 
-// Lists the changes to those that are scheduled, in order. A countdown that is drawn from their `seconds` ends in the
-// frame in which this player's vehicle is let go.
+// The air at a point in that tick, with the wind of those conditions. It is for a windsock or an airspeed dial.
+FcResult fc_client_air(struct FcClient client, struct FcPoint point, struct FcAir *air);
+
+// Lists the changes to the conditions that are scheduled, in order. A countdown that is drawn from their `seconds` ends
+// in the frame in which this player's vehicle is let go.
 FcResult fc_client_coming(struct FcClient client,
                           struct FcScheduled *items,
                           size_t capacity,
@@ -2813,6 +2816,9 @@ FcResult fc_server_schedule_lead(struct FcServer server, uint64_t *ticks);
 
 // The weather, the start signal and the game's values, as of the last tick.
 FcResult fc_server_conditions(struct FcServer server, struct FcConditions *conditions);
+
+// The air at a point as of the last tick, with the wind of those conditions.
+FcResult fc_server_air(struct FcServer server, struct FcPoint point, struct FcAir *air);
 
 // Tunes a vehicle or a character at once. Those who predict it are corrected, which scheduling it avoids.
 FcResult fc_server_set_tuning(struct FcServer server, uint64_t entity, struct FcTuning tuning);

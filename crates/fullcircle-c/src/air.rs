@@ -98,7 +98,7 @@ pub unsafe extern "C" fn fc_builder_set_atmosphere(
 }
 
 /// The air at a point, for a windsock or an airspeed dial. `seconds` is a tick over the tick rate.
-/// It has the level's own wind, and not one that was scheduled.
+/// It has the level's own wind. For one that was scheduled, use `fc_client_air` or `fc_server_air`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_setting_air(
     setting: FcSetting,

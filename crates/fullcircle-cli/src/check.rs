@@ -1,13 +1,14 @@
 //! `fullcircle check`.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use fullcircle::save::SaveError;
 use fullcircle::sim::car::{EngineDef, GearboxDef};
-use fullcircle::sim::level::{Level, Route, TerrainDef};
+use fullcircle::sim::level::{Level, LevelDef, Route, Surface, TerrainDef};
 use fullcircle::sim::model::PartDef;
 use fullcircle::sim::vehicle::PropellerDef;
-use fullcircle::sim::{Definition, ModelDef};
+use fullcircle::sim::{Definition, ModelDef, Setting, SettingDef, def};
 use fullcircle_assets::{
     BareMesh, FileError, FileSort, LevelFile, LevelSort, MeshFacts, Reach, load_level_within,
     load_vehicle_within,
@@ -57,8 +58,14 @@ impl Check {
                 config.allow_folders.extend(self.reach.files().allow_folders);
                 add(facts, Host::check(&config, game)?);
             }
-            FileSort::Scenario => add(facts, scenario(path, &reach, game)?),
-            FileSort::Vehicle => add_vehicle(facts, &load_vehicle_within(path, &reach)?.definition),
+            FileSort::Scenario => {
+                scenario(path, &reach, game)?.into_iter().for_each(|found| add(facts, found))
+            }
+            FileSort::Vehicle => {
+                let definition = load_vehicle_within(path, &reach)?.definition;
+                add_vehicle(facts, &definition);
+                add(facts, gift_warnings(&[definition], game));
+            }
             FileSort::Level(sort) => {
                 let file = if sort == LevelSort::Mesh {
                     let bare = BareMesh::read(path, &reach)?;
@@ -69,10 +76,25 @@ impl Check {
                 };
                 Level::new(&file.level)?;
                 add(facts, level(&file, sort));
+                add(facts, gift_warnings(&file.definitions, game));
             }
         }
         Ok(())
     }
+}
+
+/// A gift that nobody can get is no error, since a server may be given another vehicle that has the field.
+fn gift_warnings(own: &[Definition], game: &Game) -> Value {
+    if !own.iter().any(|definition| matches!(definition.model, ModelDef::Pickup(_))) {
+        return Value::Null;
+    }
+    let (mut all, mut names) = ([own, &game.vehicles(), game.kinds()].concat(), BTreeSet::new());
+    all.retain(|definition| names.insert(definition.name.clone()));
+    let level = def!(LevelDef { name: "none".into(), surfaces: vec![Surface::asphalt()] });
+    let setting = Setting::with_models(SettingDef::new(level, all), game.models().clone());
+    let strays = setting.iter().flat_map(|setting| setting.stray_gifts());
+    let warnings: Vec<_> = strays.map(|stray| stray.problem).collect();
+    if warnings.is_empty() { Value::Null } else { json!({ "warnings": warnings }) }
 }
 
 /// What is already known is kept.
@@ -95,7 +117,7 @@ fn save(path: &Path) -> Option<Result<Value, Failure>> {
 }
 
 #[cfg(not(feature = "lab"))]
-fn scenario(path: &Path, _: &Reach, _: &Game) -> Result<Value, Failure> {
+fn scenario(path: &Path, _: &Reach, _: &Game) -> Result<[Value; 2], Failure> {
     Err(Failure::Usage(format!(
         "{} is a scenario, and this program was built without the lab",
         path.display()
@@ -103,11 +125,13 @@ fn scenario(path: &Path, _: &Reach, _: &Game) -> Result<Value, Failure> {
 }
 
 #[cfg(feature = "lab")]
-fn scenario(path: &Path, reach: &Reach, game: &Game) -> Result<Value, Failure> {
+fn scenario(path: &Path, reach: &Reach, game: &Game) -> Result<[Value; 2], Failure> {
     use fullcircle_assets::Role;
     let usual = crate::lab::with_presets(game).vehicles().swap_remove(0);
     let file = fullcircle_lab::CustomScenario::load(path, reach, &usual)?.file;
-    Ok(json!({
+    let of_level = file.level.iter().flat_map(|level| &level.definitions);
+    let warnings = gift_warnings(&file.definitions.iter().chain(of_level).cloned().collect::<Vec<_>>(), game);
+    let facts = json!({
         "kind": "scenario",
         "name": file.name,
         "seconds": file.seconds,
@@ -116,7 +140,8 @@ fn scenario(path: &Path, reach: &Reach, game: &Game) -> Result<Value, Failure> {
         "players": file.actors.iter().filter(|actor| !matches!(actor.role, Role::Nobody)).count(),
         "joints": file.joints.len(),
         "limits": file.limits.iter().chain(file.actors.iter().flat_map(|actor| &actor.limits)).map(|limit| &limit.figure).collect::<Vec<_>>(),
-    }))
+    });
+    Ok([facts, warnings])
 }
 
 fn mesh(mesh: MeshFacts) -> Value {

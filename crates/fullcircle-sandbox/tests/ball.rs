@@ -277,3 +277,12 @@ fn the_next_match_has_all_the_levels_pickups() {
     assert_eq!(refills(&stadium), 5);
     assert_eq!((stadium.run(1.2).phase, refills(&stadium)), (Phase::KickOff, 6));
 }
+
+#[test]
+fn a_spectator_has_the_countdown() {
+    let mut stadium = Stadium::new(arena(), def!(Settings { countdown_s: 5.0, ..brisk(1, 60.0) }));
+    let cars = [1, 2, 3].map(|id| stadium.join(id, id as u8));
+    assert!(cars[1].is_some() && cars[2].is_none());
+    let [player, spectator] = [1, 3].map(|id| stadium.board().countdown_s(&stadium.clients[&id]).unwrap());
+    assert!(player > 3.0 && (player - spectator).abs() < 0.2, "{player} {spectator}");
+}

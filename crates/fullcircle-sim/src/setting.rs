@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::check::{Checked, Under, count_in_range, in_range, require};
-use crate::level::{Air, Level, LevelDef, Manifest};
+use crate::level::{Air, Level, LevelDef, Manifest, WindDef};
 use crate::model::{Models, ProductDef};
 use crate::{DVec3, DefError, Definition, Kind, KindId, ModelDef};
 
@@ -165,6 +165,30 @@ impl Setting {
     /// The air at a point in the world, with the level's own wind. The time is a tick, whole or not, times the length of a tick.
     pub fn air_at(&self, point: DVec3, seconds: f64) -> Air {
         self.level.atmosphere().at(point - self.level.origin(), seconds, self.def.seed)
+    }
+
+    /// As [`air_at`](Self::air_at), with another wind, such as that of the present [`Conditions`](crate::Conditions).
+    pub fn air_in_wind(&self, wind: WindDef, point: DVec3, seconds: f64) -> Result<Air, DefError> {
+        Ok(self.level.atmosphere().with_wind(wind)?.at(point - self.level.origin(), seconds, self.def.seed))
+    }
+
+    /// Each gift of a [pickup](crate::pickup) that nobody could get, since no vehicle or character has its field. It is
+    /// most likely misspelt. The setting is not refused, because a kind that is added in play may have the field.
+    pub fn stray_gifts(&self) -> Vec<DefError> {
+        let takers = || self.kinds.iter().filter(|kind| kind.is_vehicle() || kind.is_walker());
+        let mut strays = Vec::new();
+        for Definition { name, model } in &self.def.definitions {
+            let ModelDef::Pickup(pickup) = model else { continue };
+            for (index, field) in pickup.gives.iter().map(|gift| &gift.field).enumerate() {
+                if !takers().any(|kind| kind.settable_at(field).is_some()) {
+                    let problem = format!(
+                        "the pickup {name:?} gives {field:?}, which no vehicle or character can be given; check the spelling"
+                    );
+                    strays.push(DefError::new(&format!("gives.{index}.field"), problem));
+                }
+            }
+        }
+        strays
     }
 
     /// Every kind, in the order of its id.

@@ -9,7 +9,6 @@ namespace Fullcircle
     /// <summary>One player's connection. Each span that it gives lasts until the next of its sort.</summary>
     public sealed unsafe class Client : ViewSource, IDisposable
     {
-        private readonly Buffer<FcScheduled> coming = new();
         private readonly Dictionary<string, byte[]> controlNames = new();
         private FcInput input;
         private FcSeat inputsSeat;
@@ -67,10 +66,6 @@ namespace Fullcircle
             ReleaseIfReseated();
             Api.fc_client_update(Handle, now, input).Check();
         }
-
-        /// <summary>The scheduled changes to the conditions, each with the seconds until this player reaches it.</summary>
-        public ReadOnlySpan<FcScheduled> Coming() => coming.Fill(Handle, 0,
-            static (client, _, items, room, count) => Api.fc_client_coming(client, items, room, count));
 
         /// <summary>For tools: its own entity at a recent tick.</summary>
         public FcEntity? Predicted(ulong tick)

@@ -290,7 +290,7 @@ namespace Fullcircle.Native
 
         /// <summary>
         ///  The air at a point, for a windsock or an airspeed dial. `seconds` is a tick over the tick rate.
-        ///  It has the level's own wind, and not one that was scheduled.
+        ///  It has the level's own wind. For one that was scheduled, use `fc_client_air` or `fc_server_air`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_setting_air", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_setting_air(FcSetting setting, FcPoint point, double seconds, FcAir* air);
@@ -708,8 +708,14 @@ namespace Fullcircle.Native
         public static extern FcResult fc_client_conditions(FcClient client, FcConditions* conditions);
 
         /// <summary>
-        ///  Lists the changes to those that are scheduled, in order. A countdown that is drawn from their `seconds` ends in the
-        ///  frame in which this player's vehicle is let go.
+        ///  The air at a point in that tick, with the wind of those conditions. It is for a windsock or an airspeed dial.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_client_air", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_client_air(FcClient client, FcPoint point, FcAir* air);
+
+        /// <summary>
+        ///  Lists the changes to the conditions that are scheduled, in order. A countdown that is drawn from their `seconds` ends
+        ///  in the frame in which this player's vehicle is let go.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_client_coming", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_client_coming(FcClient client, FcScheduled* items, nuint capacity, nuint* count);
@@ -1852,6 +1858,12 @@ namespace Fullcircle.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "fc_server_conditions", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FcResult fc_server_conditions(FcServer server, FcConditions* conditions);
+
+        /// <summary>
+        ///  The air at a point as of the last tick, with the wind of those conditions.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "fc_server_air", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FcResult fc_server_air(FcServer server, FcPoint point, FcAir* air);
 
         /// <summary>
         ///  Tunes a vehicle or a character at once. Those who predict it are corrected, which scheduling it avoids.

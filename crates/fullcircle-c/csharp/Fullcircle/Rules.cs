@@ -116,6 +116,14 @@ namespace Fullcircle
             return conditions;
         }
 
+        /// <summary>The air at a point, with the present wind.</summary>
+        public FcAir Air(FcPoint point)
+        {
+            var air = Sized<FcAir>();
+            Api.fc_server_air(Handle, point, &air).Check();
+            return air;
+        }
+
         /// <summary>At once, which corrects those who predict it. Scheduling it does not.</summary>
         public void SetTuning(ulong entity, FcTuning tuning) => Api.fc_server_set_tuning(Handle, entity, tuning).Check();
 

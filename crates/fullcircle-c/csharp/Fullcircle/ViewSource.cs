@@ -19,6 +19,7 @@ namespace Fullcircle
         private readonly Buffer<FcWheelForces> wheelForces = new();
         private readonly Buffer<FcWheel> wheels = new();
         private readonly Buffer<FcHappening> happenings = new();
+        private readonly Buffer<FcScheduled> coming = new();
         private readonly Buffer<FcSeated> seated = new();
         private readonly Buffer<FcProperty> properties = new();
 
@@ -86,6 +87,18 @@ namespace Fullcircle
             var conditions = Sized<FcConditions>();
             Api.fc_client_conditions(Handle, &conditions).Check();
             return conditions;
+        }
+
+        /// <summary>The scheduled changes to the conditions, each with the seconds until the viewer reaches it.</summary>
+        public ReadOnlySpan<FcScheduled> Coming() => coming.Fill(Handle, 0,
+            static (client, _, items, room, count) => Api.fc_client_coming(client, items, room, count));
+
+        /// <summary>The air at a point, with the present wind.</summary>
+        public FcAir Air(FcPoint point)
+        {
+            var air = Sized<FcAir>();
+            Api.fc_client_air(Handle, point, &air).Check();
+            return air;
         }
 
         /// <summary>One property's value, or null.</summary>

@@ -3,8 +3,10 @@
 use std::ffi::c_char;
 
 use super::FcClient;
+use crate::air::FcAir;
 use crate::conditions::{FcConditions, FcScheduled};
 use crate::error::{Failure, FcResult};
+use crate::maths::FcPoint;
 use crate::memory::{List, Out};
 use crate::property::{self, FcOwner, FcProperty};
 
@@ -46,8 +48,16 @@ pub unsafe extern "C" fn fc_client_conditions(client: FcClient, conditions: *mut
     })
 }
 
-/// Lists the changes to those that are scheduled, in order. A countdown that is drawn from their `seconds` ends in the
-/// frame in which this player's vehicle is let go.
+/// The air at a point in that tick, with the wind of those conditions. It is for a windsock or an airspeed dial.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_client_air(client: FcClient, point: FcPoint, air: *mut FcAir) -> FcResult {
+    client.call_view(|source| {
+        Out::tagged(air, "air")?.put(source.air_at(point.checked()?).ok_or_else(Failure::not_joined)?.into())
+    })
+}
+
+/// Lists the changes to the conditions that are scheduled, in order. A countdown that is drawn from their `seconds` ends
+/// in the frame in which this player's vehicle is let go.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_client_coming(
     client: FcClient,
@@ -55,7 +65,7 @@ pub unsafe extern "C" fn fc_client_coming(
     capacity: usize,
     count: *mut usize,
 ) -> FcResult {
-    client.call(|client| {
-        List::tagged(items, capacity, count)?.fill(client.coming().filter_map(FcScheduled::export))
+    client.call_view(|source| {
+        List::tagged(items, capacity, count)?.fill(source.coming().filter_map(FcScheduled::export))
     })
 }

@@ -6,8 +6,10 @@ use fullcircle::sim::EntityId;
 
 use super::FcServer;
 use super::players::audience;
+use crate::air::FcAir;
 use crate::conditions::{FcConditions, FcScheduled, FcTuning};
 use crate::error::{Failure, FcResult};
+use crate::maths::FcPoint;
 use crate::memory::{List, Out, read_tagged, text};
 use crate::property::{self, FcOwner, FcProperty};
 
@@ -99,6 +101,12 @@ pub unsafe extern "C" fn fc_server_schedule_lead(server: FcServer, ticks: *mut u
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fc_server_conditions(server: FcServer, conditions: *mut FcConditions) -> FcResult {
     server.call(|server| Out::tagged(conditions, "conditions")?.put((*server.world().conditions()).into()))
+}
+
+/// The air at a point as of the last tick, with the wind of those conditions.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fc_server_air(server: FcServer, point: FcPoint, air: *mut FcAir) -> FcResult {
+    server.call(|server| Out::tagged(air, "air")?.put(server.world().air_at(point.checked()?).into()))
 }
 
 /// Tunes a vehicle or a character at once. Those who predict it are corrected, which scheduling it avoids.

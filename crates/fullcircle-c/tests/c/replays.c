@@ -65,6 +65,9 @@ void a_recording_is_drawn_as_a_client_is_and_seeks_exactly(void) {
     FcSetting setting;
     size_t count;
     OK(fc_client_conditions(view, &conditions));
+    FcScheduled coming = TAGGED(FcScheduled);
+    size_t coming_count;
+    OK(fc_client_coming(view, &coming, 1, &coming_count));
     OK(fc_view_signals(view, car, &signals));
     OK(fc_view_wheels(view, car, &wheel, 1, &count));
     CHECK(conditions.wetness == 0.5 && signals.rpm > 1000 && count == 4 && wheel.is_grounded);

@@ -86,6 +86,11 @@ void a_start_signal_rain_and_tuning_are_predicted_exactly(void) {
     OK(fc_client_coming(game->client, coming, 4, &count));
     CHECK(conditions.is_held && conditions.wind.speed == 5 && conditions.wind.gust_length == 60 && conditions.wetness == 0);
     NEAR(conditions.wind.heading, 1, 1e-5);
+    FcAir seen_air = TAGGED(FcAir), real_air = TAGGED(FcAir);
+    OK(fc_client_air(game->client, (FcPoint){0}, &seen_air));
+    OK(fc_server_air(server, (FcPoint){0}, &real_air));
+    NEAR(real_air.wind.x, -5 * 0.84147, 0.01);
+    NEAR(seen_air.wind.x, real_air.wind.x, 0.01);
     CHECK(count == 3 && coming[0].sort == FC_SCHEDULED_HOLD && coming[0].value == 0 && coming[2].index == 15);
     NEAR(coming[0].seconds, (tick + 90 - status(game).tick) / 60.0, 0.02);
     NEAR(real(game, car).body.position.z, 0, 0.05);

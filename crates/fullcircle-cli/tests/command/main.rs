@@ -154,6 +154,25 @@ fn parts_are_listed_by_check_and_left_off_on_the_dyno() {
 }
 
 #[test]
+fn a_gift_that_nobody_can_get_is_reported_by_check() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: String| std::fs::write(folder.path().join(name), text).unwrap();
+    std::fs::write(folder.path().join("flat.r16"), [0; 2 * 17 * 17]).unwrap();
+    write("server.toml", "level = 'yard.toml'\nlisten = '127.0.0.1:0'".into());
+    for (field, is_stray) in [("tuning.power", false), ("tuning.powr", true)] {
+        let gives = format!("gives = [{{ field = '{field}', add = 1 }}]");
+        let ground = "[[terrains]]\nfile = 'flat.r16'\ncell_m = 20\nheight_m = [0, 1]";
+        write("coin.toml", format!("model = 'pickup'\n{gives}"));
+        write("yard.toml", format!("{ground}\n[[pickup_kinds]]\nname = 'coin'\n{gives}"));
+        for file in ["coin.toml", "yard.toml", "server.toml"] {
+            let facts = json(folder.path(), &format!("check {file} --json"));
+            let said = facts["warnings"][0].as_str().unwrap_or_default();
+            assert_eq!(said.contains(&format!("\"coin\" gives \"{field}\"")), is_stray, "{file}: {said}");
+        }
+    }
+}
+
+#[test]
 fn bad_arguments_and_files_exit_with_2_and_say_what_to_do() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("bad.toml"), "[body]\nmas_kg = 1\n").unwrap();

@@ -192,16 +192,18 @@ impl Host {
             game.is_from_save = levels.is_from_save;
             rules.start(&mut game).map_err(cannot_start)?;
         }
+        let mut strays = server.world().setting().stray_gifts();
         for loaded in levels.rotation.load_others() {
             let mut server = Server::new(loaded?.world, config.server_config(game), Duration::ZERO)?;
             let started = game.new_rules().map(|mut rules| rules.start(&mut Match::new(&mut server, config)));
+            strays.extend(server.world().setting().stray_gifts());
             let level = &server.world().setting().def().level.name;
             started.transpose().map_err(|error| cannot_start(format!("on {level:?}, {error}")))?;
         }
         check_spent_folder(config)?;
         let identity = config.identity.as_deref().filter(|path| path.exists()).map(Identity::load_or_create);
         let (world, setting) = (server.world(), server.world().setting());
-        Ok(json!({
+        let mut facts = json!({
             "kind": "server",
             "listen": listen,
             "metrics": metrics,
@@ -217,6 +219,10 @@ impl Host {
             "tick_rate": setting.tick_rate(),
             "tick": world.tick(),
             "entities": world.entities().len(),
-        }))
+        });
+        if !strays.is_empty() {
+            facts["warnings"] = strays.into_iter().map(|stray| stray.problem).collect();
+        }
+        Ok(facts)
     }
 }

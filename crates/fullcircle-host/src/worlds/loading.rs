@@ -103,6 +103,7 @@ impl WorldFiles {
                 "--vehicle {name:?} has no seat, so nobody can drive it; give one that has"
             )));
         }
+        world.setting().stray_gifts().iter().for_each(|stray| tracing::warn!("{}", stray.problem));
         world.place_props().map_err(|error| HostError::Invalid(format!("the level's props: {error}")))?;
         Ok(LoadedWorld { world, level_models, watch })
     }

@@ -27,13 +27,15 @@ impl Game {
     }
 
     fn run(&mut self) {
-        for _ in 0..60 {
-            self.0.tick().unwrap();
-            while let Some(event) = self.0.events.pop_front() {
-                self.1.on_event(&mut self.0.server, event).unwrap();
-            }
-            self.1.on_tick(&mut self.0.server).unwrap();
+        (0..60).for_each(|_| self.tick());
+    }
+
+    fn tick(&mut self) {
+        self.0.tick().unwrap();
+        while let Some(event) = self.0.events.pop_front() {
+            self.1.on_event(&mut self.0.server, event).unwrap();
         }
+        self.1.on_tick(&mut self.0.server).unwrap();
     }
 
     /// Returns the server's complaint.
@@ -105,4 +107,26 @@ fn a_reset_mends_the_vehicle_and_puts_it_on_a_start() {
     let (world, reset) = (game.0.server.world(), body(&game.0, own));
     assert!(reset.position.distance(place.position.with_x(90.0)) < 0.1, "{reset:?}");
     assert_eq!(world.setting().kinds()[0].damage(&world.get(own).unwrap().state), Some(0.0));
+}
+
+#[test]
+fn a_player_who_asks_for_a_person_as_they_join_is_not_corrected() {
+    for rtt in [50.0, 300.0] {
+        let mut def = car_park();
+        def.level.spawns = vec![Spawn { at_m: [0.0; 3], heading_deg: 0.0 }];
+        def.definitions.push(Command::person());
+        let mut game = Game(rig_in(def, Link::new(rtt, 0.0, 0.0), 1), Sandbox::default());
+        game.0.add_player(None, |_| Input::default()).unwrap();
+        while game.0.players[0].client.view().own().is_none() {
+            assert!(game.0.server.world().tick() < 600);
+            game.tick();
+        }
+        assert_eq!(game.ask(Command::Person), None);
+        (0..4).for_each(|_| game.run());
+        let world = game.0.server.world();
+        let car = world.get(game.own()).unwrap();
+        assert_eq!(world.setting().kind(car.kind).unwrap().occupants_mass(&car.state), 80.0);
+        let corrections = game.0.players[0].client.stats().corrections;
+        assert!(corrections.total() == 0 && car.state.is_asleep(), "{rtt} ms: {corrections:?}");
+    }
 }

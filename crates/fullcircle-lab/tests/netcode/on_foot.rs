@@ -206,7 +206,30 @@ fn a_walker_weighs_on_whatever_it_sits_in_and_that_is_predicted() {
     assert_eq!([car, beside].map(|id| load(&rig.server, id)), [80.0; 2]);
     ask_exactly(&mut rig, Request::Leave);
     rig.server.remove(other).unwrap();
+    assert_foreseen(&mut rig, 60, |_| {});
     assert_eq!([car, beside].map(|id| load(&rig.server, id)), [0.0; 2]);
+}
+
+#[test]
+fn a_mass_that_has_been_announced_outlasts_a_save_and_adds_to_one_that_is_asked_for() {
+    let (mut rig, car, _) = beside_car(yard(Link::new(150.0, 0.0, 0.0)));
+    let other = stand(&mut rig, "person", [90.0, 0.0, 0.0]);
+    rig.run(1.0).unwrap();
+    rig.server.board(other, Seat { entity: car, index: 1 }).unwrap();
+    let save = Save::read(rig.server.save().into_bytes().as_slice()).unwrap();
+    let world = World::new(rig.setting());
+    let mut opened =
+        Server::from_save(world, save, ServerConfig::default(), std::time::Duration::ZERO).unwrap();
+    assert_eq!([load(&rig.server, car), load(&opened, car)], [0.0; 2]);
+    (0..60).for_each(|_| assert!(opened.tick(opened.next_tick_at())));
+    rig.players[0].client.request(Request::Sit(Seat::driver(car))).unwrap();
+    let mut loads = Vec::new();
+    for _ in 0..60 {
+        rig.tick().unwrap();
+        loads.push(load(&rig.server, car));
+    }
+    loads.dedup();
+    assert_eq!((loads, load(&opened, car)), (vec![0.0, 80.0, 160.0], 80.0));
 }
 
 #[test]

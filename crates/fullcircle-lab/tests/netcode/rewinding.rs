@@ -3,9 +3,11 @@
 use std::time::Duration;
 
 use fullcircle::sim::car::CarControls;
+use fullcircle::sim::character::CharacterControls;
 use fullcircle::sim::{DVec3, EntityId, Input, Quat, Ray, Shape, Volume};
 use fullcircle::{ServerConfig, ServerEvent, Tier};
 use fullcircle_lab::{Link, Rig, Transport};
+use fullcircle_sandbox::Command;
 
 use crate::setup::*;
 
@@ -89,4 +91,28 @@ fn a_client_cannot_widen_the_rewind() {
     // A link that stays slow is believed, up to the limit.
     rig.run(12.0).unwrap();
     assert_eq!(rewind(&rig, target), Duration::from_millis(250));
+}
+
+#[test]
+fn a_rewound_ray_meets_a_character_in_the_posture_that_it_had() {
+    let mut def = car_park();
+    def.definitions.push(Command::person());
+    let (config, link) = (ServerConfig::default().with_rewind(), Link::new(150.0, 0.0, 0.0));
+    let mut rig = Rig::configured(world_of(def), config, link, Transport::Virtual, 1).unwrap();
+    let (own, person) = (park(&mut rig, 0.0, 0.0), stand(&mut rig, "person", [100.0, 0.0, 0.0]));
+    board(&mut rig, own, 0, on_the_brakes);
+    let head = body(&rig, person).position.with_y(1.6);
+    let ray = Ray::new(head - DVec3::X * 5.0, DVec3::X.as_vec3(), 10.0).unwrap();
+    let ball = Volume::new(&Shape::Sphere { radius_m: 0.05 }, head, Quat::IDENTITY).unwrap();
+    for crouch in [true, false] {
+        rig.run(4.0).unwrap();
+        rig.server.drive(person, CharacterControls { crouch, ..Default::default() }.into()).unwrap();
+        for (seconds, is_standing) in [(0.1, crouch), (0.4, !crouch)] {
+            rig.run(seconds).unwrap();
+            let seen = rig.server.as_seen_by(rig.players[0].id.unwrap()).unwrap();
+            assert_eq!(rig.server.world().cast_ray(&ray, |_| true).is_some(), !crouch);
+            assert_eq!(seen.cast_ray(&ray, |_| true).is_some(), is_standing, "{crouch} {seconds}");
+            assert_eq!(seen.overlapping(&ball).contains(&person), is_standing);
+        }
+    }
 }

@@ -1,7 +1,7 @@
 //! What the screen says of a ball game.
 
 use bevy::prelude::*;
-use fullcircle::sim::{Condition, EntityId};
+use fullcircle::sim::EntityId;
 use fullcircle_bevy::GameView;
 use fullcircle_sandbox::ball::{Phase, Player, Scoreboard, Team};
 
@@ -18,18 +18,9 @@ fn title(team: Team) -> &'static str {
     ["Blue", "Orange"][team as usize]
 }
 
-/// Of the present phase. A player who has no car steps no ticks to count.
-fn seconds_left(game: &Scoreboard, source: &GameView) -> Option<f64> {
-    let signal =
-        || source.coming().find(|(_, change)| *change == Condition::Hold(false)).map(|(left, _)| left);
-    let drawn =
-        || Some((game.phase_ends as f64 - source.moment()?).max(0.0) * source.setting()?.tick_seconds());
-    game.countdown_s(&**source).or_else(|| if game.phase == Phase::KickOff { signal() } else { drawn() })
-}
-
 /// `subject` is the car that the camera follows.
 pub fn board(game: &Scoreboard, source: &GameView, subject: Option<EntityId>) -> Board {
-    let ([blue, orange], left) = (game.score, seconds_left(game, source).unwrap_or(0.0).ceil());
+    let ([blue, orange], left) = (game.score, game.countdown_s(&**source).unwrap_or(0.0).ceil());
     let time = format!("{}{}", if game.is_overtime { "+" } else { "" }, clock(game.clock_s.into()));
     let call = match (game.phase, &game.last_goal, game.winner()) {
         (.., Some(team)) => {

@@ -59,7 +59,7 @@ pub fn board(race: &Standings, source: &GameView, subject: Option<EntityId>) -> 
 /// One more comes on each second, and all turn green in the frame in which the car is let go.
 fn lights(source: &GameView, elapsed: Option<f64>) -> Option<[Color; LIGHTS]> {
     let signal = source.coming().find(|(_, change)| *change == Condition::Hold(false));
-    // A recording does not know what is coming.
+    // A recording does not know what is coming until it has played its first tick.
     let is_held = source.conditions().is_some_and(|conditions| conditions.is_held);
     match signal.map(|(seconds, _)| seconds).or(elapsed.filter(|_| is_held).map(|elapsed| -elapsed)) {
         Some(left) => {

@@ -59,7 +59,9 @@ impl Kind {
         }
         reshape(&mut builder.chassis);
         let read = std::mem::take(&mut builder.reads.fields);
-        let mut kind = builder.finish(has_zones);
+        // So that a definition which reads them works in any level, and in none.
+        let reads_zones = read.iter().any(|(path, _)| ZoneState::has_field(path));
+        let mut kind = builder.finish(has_zones || reads_zones);
         check_names(&kind.schema, list)?;
         kind.fields_read = read.iter().map(|field| kind.find_read(field, list)).collect::<Checked<_>>()?;
         if kind.chassis.must_float {

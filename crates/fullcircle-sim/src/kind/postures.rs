@@ -53,9 +53,9 @@ impl Kind {
         self.posed(self.posture(state)).map_or(self, |posed| &posed.kind)
     }
 
-    /// 0 for its usual shape.
+    /// The number of the [posture](crate::model::Posture) that a state gives it, or 0 for its usual shape.
     #[inline]
-    pub(crate) fn posture(&self, state: &State) -> u8 {
+    pub fn posture(&self, state: &State) -> u8 {
         self.postures.as_ref().and_then(|postures| state.values().get(postures.at)).map_or(0, |&it| it as u8)
     }
 
@@ -69,9 +69,9 @@ impl Kind {
         }
     }
 
-    pub(crate) fn reset_posture(&self, state: &mut State) {
+    pub(crate) fn set_posture(&self, state: &mut State, posture: u8) {
         if let Some(postures) = &self.postures {
-            state.values_mut()[postures.at] = 0;
+            state.values_mut()[postures.at] = posture.into();
         }
     }
 

@@ -38,8 +38,7 @@ impl Kind {
 
     /// Checks a value for the field that has this [path](Self::path_of), and rounds it to that field's grid.
     pub fn field_change(&self, path: &str, value: f64) -> Result<FieldChange, WorldError> {
-        let at = self.field_at(path).filter(|&at| self.is_settable(at));
-        let at = at.ok_or_else(|| WorldError::NoSuchField(path.into()))?;
+        let at = self.settable_at(path).ok_or_else(|| WorldError::NoSuchField(path.into()))?;
         let field = self.schema.fields()[at];
         let (min, max) = (field.value(*field.range().start()), field.value(*field.range().end()));
         if !(min..=max).contains(&value) {
@@ -48,10 +47,22 @@ impl Kind {
         Ok(FieldChange { field: at as u16, steps: field.steps(value) })
     }
 
+    /// The change that gives it this [mass of occupants](Self::occupants_mass), unless it cannot have any.
+    pub fn occupants_change(&self, mass_kg: f32) -> Option<FieldChange> {
+        Some(FieldChange {
+            field: self.occupants_at()? as u16,
+            steps: FIELDS[OCCUPANTS].steps(mass_kg.into()),
+        })
+    }
+
     /// Whether the field at a place is a model's or the tuning's, and counts nothing.
     pub(crate) fn is_settable(&self, at: usize) -> bool {
         let is_tuning = self.tuning_at.is_some_and(|first| (first..first + OCCUPANTS).contains(&at));
         is_tuning || (self.is_model_field(at) && !self.counters.contains(&at))
+    }
+
+    pub(crate) fn settable_at(&self, path: &str) -> Option<usize> {
+        self.field_at(path).filter(|&at| self.is_settable(at))
     }
 
     pub(crate) fn is_tunable(&self) -> bool {

@@ -33,6 +33,13 @@ impl Kind {
         })
     }
 
+    /// For one that is put somewhere else: it is in no zone, and no boost goes on.
+    pub(crate) fn leave_zones(&self, state: &mut State) {
+        if let Some((at, memory)) = self.zones_at.zip(self.zone_state(state)) {
+            ZoneState { inside: 0, boost: None, ..memory }.store(&mut state.values_mut()[at..]);
+        }
+    }
+
     pub(crate) fn zone_state(&self, state: &State) -> Option<ZoneState> {
         state.values().get(self.zones_at?..)?.first_chunk().map(ZoneState::load)
     }

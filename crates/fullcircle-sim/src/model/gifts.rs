@@ -63,6 +63,6 @@ impl Effects<'_> {
 
     fn find_field(&self, body: BodyId, path: &str) -> Option<(&Kind, usize)> {
         let kind = self.setting.known(self.entities.get(body.index().checked_sub(1)?)?.entity.kind);
-        Some((kind, kind.field_at(path).filter(|&at| kind.is_settable(at))?))
+        Some((kind, kind.settable_at(path)?))
     }
 }

@@ -1,4 +1,4 @@
-//! What a body remembers of zones. It has these fields only in a level that has some.
+//! What a body remembers of zones. It has these fields only in a level that has some, or if its models read them.
 
 use super::{Field, Role};
 use crate::level::{LONGEST_BOOST, MAX_ZONES, ZoneId};
@@ -37,6 +37,10 @@ impl ZoneState {
         let events =
             (0..SLOTS).map(|slot| Field::counter("zone.entered", Role::Event, 8).watched(0).of_part(slot));
         slots.chain(rest).map(shown).chain([BOOST_LEFT]).chain(events.filter(move |_| is_driven))
+    }
+
+    pub fn has_field(path: &str) -> bool {
+        Self::fields(true).any(|field| field.to_string() == path)
     }
 
     pub fn load(values: &[i64; EVENTS_AT]) -> Self {

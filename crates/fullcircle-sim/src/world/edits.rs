@@ -33,7 +33,8 @@ impl World {
         self.remove(id).and_then(|_| self.restore(Entity { id, kind: kind_id, state }))
     }
 
-    /// Puts an entity down at rest somewhere else, with its trailers and whatever rides on it. Returns all that moved.
+    /// Puts an entity down at rest somewhere else, with its trailers and whatever rides on it. A zone's boost ends.
+    /// Returns all that moved.
     pub fn teleport(
         &mut self,
         id: EntityId,
@@ -54,7 +55,14 @@ impl World {
             check(&body).map(|()| (entity.id, body))
         };
         let moves: Vec<_> = self.entities().filter(is_aboard).map(moved).collect::<Result<_, _>>()?;
-        moves.into_iter().map(|(id, body)| self.set_body(id, body).map(|()| id)).collect()
+        let put_down = |(id, body): (EntityId, Body)| {
+            let placed = self.change(id, |kind, state| {
+                state.set_body(&body);
+                kind.leave_zones(state);
+            });
+            placed.map(|()| id)
+        };
+        moves.into_iter().map(put_down).collect()
     }
 
     /// Gives an entity an impulse in newton-seconds, at a point in the world or else at its centre of mass.
@@ -113,14 +121,16 @@ impl World {
     }
 
     /// Sets a field as a new input would: it wakes the entity if that changes it, and touches no other. So it gives the
-    /// same in a world that holds only one island. Get the change from [`Kind::field_change`].
+    /// same in a world that holds only one island. Get the change from [`Kind::field_change`] or
+    /// [`Kind::occupants_change`].
     pub fn feed(
         &mut self,
         id: EntityId,
         FieldChange { field, steps }: FieldChange,
     ) -> Result<(), WorldError> {
         let (kind, at) = (self.setting.known(self.find(id)?.kind), usize::from(field));
-        if !(kind.is_settable(at) && kind.schema().fields()[at].range().contains(&steps)) {
+        let can_be_fed = kind.is_settable(at) || kind.occupants_at() == Some(at);
+        if !(can_be_fed && kind.schema().fields()[at].range().contains(&steps)) {
             return Err(WorldError::WrongState(id));
         }
         self.entities.set_value(id, at, steps);
@@ -131,10 +141,7 @@ impl World {
     /// does this itself as walkers get in and out. Anything but a vehicle takes no notice.
     pub fn set_occupants(&mut self, id: EntityId, mass_kg: f32) -> Result<(), WorldError> {
         let kind = self.setting.known(self.find(id)?.kind);
-        if let Some(at) = kind.occupants_at() {
-            self.entities.set_value(id, at, kind.schema().fields()[at].steps(mass_kg.into()));
-        }
-        Ok(())
+        kind.occupants_change(mass_kg).map_or(Ok(()), |change| self.feed(id, change))
     }
 
     /// Throws and damages whatever is near a point, and returns what it reached, in order.

@@ -69,7 +69,8 @@ impl World {
         let mut state = walker.state.clone();
         state.set_body(&body);
         state.set_carrier(None);
-        kind.reset_posture(&mut state);
+        kind.set_posture(&mut state, 0);
+        kind.leave_zones(&mut state);
         state.wake();
         kind.release_controls(&mut state);
         self.restore(Entity { state, ..*walker })

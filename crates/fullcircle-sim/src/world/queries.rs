@@ -1,9 +1,11 @@
 //! Asking a world what lies along a ray, or in a volume.
 
+use std::borrow::Cow;
+
 use super::{World, WorldError};
 use crate::collision::{Collisions, SweptCollider, TOUCH};
 use crate::level::Air;
-use crate::{Body, Bounds, DVec3, Entity, EntityId, Kind, Ray, RayHit, Volume};
+use crate::{Body, Bounds, DVec3, Entity, EntityId, Kind, Ray, RayHit, State, Volume};
 
 impl World {
     /// The air at a point, now.
@@ -20,10 +22,20 @@ impl World {
 
     /// As [`cast_ray`](Self::cast_ray), with each entity that is awake wherever `pose` puts it, or left out.
     pub fn cast_ray_posed(&self, ray: &Ray, pose: impl Fn(&Entity) -> Option<Body>) -> Option<RayHit> {
+        self.cast_ray_reshaped(ray, |entity| Some((pose(entity)?, self.posture_of(entity))))
+    }
+
+    /// As [`cast_ray_posed`](Self::cast_ray_posed), and `pose` also gives each entity's [posture](Kind::posture).
+    pub fn cast_ray_reshaped(
+        &self,
+        ray: &Ray,
+        pose: impl Fn(&Entity) -> Option<(Body, u8)>,
+    ) -> Option<RayHit> {
         let ground = self.level.cast_ray(ray);
         let sleepers = self.entities.sleepers_along(ray).map(|slot| self.entities.at(slot));
         let hits = self.awake().chain(sleepers).filter_map(|entity| {
-            ray.cast_at(entity.id, self.setting.known(entity.kind), &pose(entity)?, &entity.state)
+            let (body, posture) = pose(entity)?;
+            ray.cast_at(entity.id, self.setting.known(entity.kind), &body, &self.reshaped(entity, posture))
         });
         hits.chain(ground).min_by(|a, b| a.distance.total_cmp(&b.distance).then(a.entity.cmp(&b.entity)))
     }
@@ -59,13 +71,35 @@ impl World {
         volume: &Volume,
         pose: impl Fn(&Entity) -> Option<Body>,
     ) -> Vec<EntityId> {
+        self.overlapping_reshaped(volume, |entity| Some((pose(entity)?, self.posture_of(entity))))
+    }
+
+    /// As [`overlapping_posed`](Self::overlapping_posed), and `pose` also gives each entity's [posture](Kind::posture).
+    pub fn overlapping_reshaped(
+        &self,
+        volume: &Volume,
+        pose: impl Fn(&Entity) -> Option<(Body, u8)>,
+    ) -> Vec<EntityId> {
         let is_inside = |entity: &&Entity| {
-            pose(entity)
-                .is_some_and(|body| volume.holds(self.setting.known(entity.kind), &body, &entity.state))
+            pose(entity).is_some_and(|(body, posture)| {
+                volume.holds(self.setting.known(entity.kind), &body, &self.reshaped(entity, posture))
+            })
         };
         let near = self.awake().chain(self.asleep_within(volume.bounds()));
         let mut ids: Vec<EntityId> = near.filter(is_inside).map(|entity| entity.id).collect();
         ids.sort_unstable();
         ids
+    }
+
+    fn posture_of(&self, entity: &Entity) -> u8 {
+        self.setting.known(entity.kind).posture(&entity.state)
+    }
+
+    fn reshaped<'a>(&self, entity: &'a Entity, posture: u8) -> Cow<'a, State> {
+        let mut state = Cow::Borrowed(&entity.state);
+        if posture != self.posture_of(entity) {
+            self.setting.known(entity.kind).set_posture(state.to_mut(), posture);
+        }
+        state
     }
 }

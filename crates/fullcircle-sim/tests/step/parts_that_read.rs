@@ -2,11 +2,14 @@
 
 use fullcircle_assets::surfaces::ASPHALT;
 use fullcircle_sim::car::CarControls;
+use fullcircle_sim::level::ZoneDef;
 use fullcircle_sim::model::{
     CustomModel, Event, Field, FieldId, Fields, Model, ModelState, Models, PartDef, Setup, TickContext,
 };
 use fullcircle_sim::parts::{Turret, TurretControls};
-use fullcircle_sim::{DefError, Definition, Input, Scales, Vec3, self_check};
+use fullcircle_sim::{
+    DefError, Definition, Input, Scales, Setting, SettingDef, Shape, Vec3, World, def, self_check,
+};
 
 use crate::fleet::*;
 use crate::track::*;
@@ -208,5 +211,20 @@ fn a_driver_aims_a_turret_to_twelve_bits() {
         let barrel = fleet.kind(id).read::<Turret>(fleet.state(id)).unwrap().direction();
         let miss = (fleet.body(id).rotation * barrel).distance(way.normalize());
         assert!(miss < 1.2e-3 && fleet.speed(id) > 0.5, "{miss} {}", fleet.speed(id));
+    }
+}
+
+#[test]
+fn a_part_can_read_a_zones_field_in_any_level() {
+    for path in ["zone.inside", "zone.boost_left", "zone.id[1]"] {
+        logged("hatchback", path).check_with(&models()).unwrap();
+    }
+    let all_over = def!(ZoneDef { name: "pits".into(), shape: Shape::Box { size_m: [20.0; 3] } });
+    for (zones, inside) in [(Vec::new(), 0.0), (vec![all_over], 1.0)] {
+        let def = SettingDef::new(crate::zones::level(zones), vec![logged("hatchback", "zone.inside")]);
+        let mut fleet = Fleet(World::new(Setting::with_models(def, models()).unwrap()));
+        let id = fleet.stand("hatchback", [0.0; 3]);
+        fleet.drive(0.1, id, FULL_THROTTLE);
+        assert_eq!(fleet.value(id, "log.own"), inside);
     }
 }

@@ -185,3 +185,11 @@ fn a_pickup_that_cannot_work_is_refused_by_its_field() {
         assert_eq!(pickup(def).check().unwrap_err().field, field);
     }
 }
+
+#[test]
+fn a_gift_whose_field_nobody_can_be_given_is_reported() {
+    let gives = [CHARGE, "boost.chrage", "velocity[0]", "there"].map(|field| GiftDef::add(field, 1.0)).into();
+    let strays = field(def!(PickupDef { gives }), 60).0.setting().stray_gifts();
+    assert!(strays.iter().map(|stray| &stray.field).eq(["gives.1.field", "gives.2.field", "gives.3.field"]));
+    assert!(strays[0].problem.contains("boost.chrage"));
+}

@@ -265,3 +265,23 @@ fn a_zone_that_cannot_work_is_refused_by_its_field() {
         assert_eq!(Level::new(&level(zones)).err().unwrap().field, field);
     }
 }
+
+#[test]
+fn a_lasting_boost_ends_with_a_teleport_or_a_new_state() {
+    for is_teleported in [true, false] {
+        let mut fleet = field(vec![def!(ZoneDef { boost: boost(5.0), ..pad(0.0, 2.0) })], 60);
+        let car = fleet.stand("hatchback", [0.0; 3]);
+        let far = Body::at(fleet.body(car).position.with_x(100.0), fleet.body(car).rotation);
+        fleet.drive(1.0, car, COASTING);
+        assert!(fleet.kind(car).boosted_by(fleet.state(car)).is_some());
+        if is_teleported {
+            fleet.0.teleport(car, far.position, far.rotation).unwrap();
+        } else {
+            fleet.0.set_state(car, fleet.kind(car).state_at(far).unwrap()).unwrap();
+        }
+        assert_eq!(fleet.kind(car).boosted_by(fleet.state(car)), None);
+        fleet.drive(0.5, car, COASTING);
+        // The wheels still spin, and give it a little. The boost would give 10 m/s.
+        assert!(fleet.speed(car) < 3.0, "{}", fleet.speed(car));
+    }
+}

@@ -100,7 +100,7 @@ impl Client {
         self.predictor()?.correction()
     }
 
-    /// The newest tick that it has predicted.
+    /// The newest tick that it has predicted. With no seat it predicts none, so read clocks by [`ViewSource::tick`].
     pub fn tick(&self) -> Option<u64> {
         self.predictor()?.buffer().newest()
     }
@@ -158,11 +158,15 @@ impl ViewSource for Client {
     }
 
     fn tick(&self) -> Option<u64> {
-        self.tick()
+        self.session().map(Session::present)
     }
 
     fn conditions(&self) -> Option<Conditions> {
         self.conditions()
+    }
+
+    fn coming(&self) -> Box<dyn Iterator<Item = (f64, Condition)> + '_> {
+        Box::new(self.coming())
     }
 
     fn seated(&self) -> Box<dyn Iterator<Item = (ClientId, Seat)> + '_> {

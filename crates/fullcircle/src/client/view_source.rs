@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use fullcircle_sim::level::Level;
+use fullcircle_sim::level::{Air, Level};
 use fullcircle_sim::model::Telemetry;
-use fullcircle_sim::{Conditions, EntityId, Seat, Setting};
+use fullcircle_sim::{Condition, Conditions, DVec3, EntityId, Seat, Setting};
 
 use super::{View, ViewEntity};
 use crate::{ClientId, Properties};
@@ -21,11 +21,23 @@ pub trait ViewSource {
     /// The static world with every edit so far. A clone stays as it is, so ask again in each frame.
     fn level(&self) -> Option<&Level>;
 
-    /// The newest tick that it has stepped.
+    /// The tick that it has reached. A client that is in the game has one, even with no seat.
     fn tick(&self) -> Option<u64>;
 
     /// The weather, the start signal and the game's values.
     fn conditions(&self) -> Option<Conditions>;
+
+    /// The changes to those that are [scheduled](crate::Server::schedule), in order, each with the seconds until the viewer
+    /// reaches it. A playback has those that the server had scheduled by then.
+    fn coming(&self) -> Box<dyn Iterator<Item = (f64, Condition)> + '_> {
+        Box::new(std::iter::empty())
+    }
+
+    /// The air at a point in that tick, with the wind of those conditions.
+    fn air_at(&self, point: DVec3) -> Option<Air> {
+        let setting = self.setting()?;
+        setting.air_in_wind(self.conditions()?.wind, point, self.tick()? as f64 * setting.tick_seconds()).ok()
+    }
 
     /// The replicated properties. A recording has them all, whatever their audiences were.
     fn properties(&self) -> &Properties;

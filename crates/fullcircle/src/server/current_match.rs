@@ -14,9 +14,9 @@ use super::properties::ReplicatedProperties;
 use super::redefinitions::Redefinitions;
 use super::replication::{Audience, ClientReplication, Replication, Stepped};
 use super::required_models::RequiredModels;
-use super::schedule::Schedule;
 use super::scheduled::ScheduledValues;
 use super::seats::Seats;
+use super::tick_clock::TickClock;
 use super::triggers::Triggers;
 use crate::recording::Recorder;
 use crate::save::Reconciled;
@@ -24,9 +24,14 @@ use crate::wire::message::ToClient;
 use crate::wire::sequence::MAX_START;
 use crate::{ClientId, Seat, ServerConfig, ServerError, ServerEvent, ServerStats};
 
+/// The lead is within these many seconds. One player's bad link should not delay everyone's rules for longer.
+const LEAD: [f64; 2] = [0.25, 1.0];
+/// Seconds for a transport to notice a loss, and for a client to reach its next frame.
+const SLACK: f64 = 0.06;
+
 pub struct Match {
     pub world: World,
-    pub schedule: Schedule,
+    pub clock: TickClock,
     pub inputs: Inputs,
     pub scheduled: ScheduledValues,
     pub seats: Seats,
@@ -63,7 +68,7 @@ impl Match {
         }
         let tick_rate = world.setting().tick_rate();
         Ok(Self {
-            schedule: Schedule::new(tick_rate, world.tick(), now),
+            clock: TickClock::new(tick_rate, world.tick(), now),
             inputs: Inputs::default(),
             scheduled: ScheduledValues::default(),
             seats: Seats::default(),
@@ -87,7 +92,7 @@ impl Match {
         self.properties = std::mem::take(&mut last.properties);
         self.properties.end_match();
         self.triggers.skip_ids_of(&last.triggers);
-        self.schedule.keep_shedding_of(&last.schedule);
+        self.clock.keep_shedding_of(&last.clock);
     }
 
     pub fn next_tick(&self) -> u64 {
@@ -149,23 +154,13 @@ impl Match {
         }
     }
 
-    /// Gives a vehicle the mass of the walkers that are now in its seats.
-    pub fn weigh(&mut self, vehicle: EntityId) {
-        let setting = self.world.setting();
-        let aboard = self.seats.all_stowed().filter(|stowed| stowed.seat.entity == vehicle);
-        let mass =
-            aboard.filter_map(|stowed| setting.kind(stowed.entity.kind)).map(|kind| kind.seated_mass()).sum();
-        let had =
-            self.world.get(vehicle).and_then(|it| Some(setting.kind(it.kind)?.occupants_mass(&it.state)));
-        if had != Some(mass) && self.world.set_occupants(vehicle, mass).is_ok() {
-            self.changes.note_edit(vehicle);
-        }
-    }
-
-    /// As [`weigh`](Self::weigh), for every vehicle with a walker in it.
-    pub fn weigh_all(&mut self) {
-        let vehicles: Vec<_> = self.seats.all_stowed().map(|stowed| stowed.seat.entity).collect();
-        vehicles.into_iter().for_each(|vehicle| self.weigh(vehicle));
+    /// See [`Server::schedule_lead`](crate::Server::schedule_lead).
+    pub fn schedule_lead(&self) -> u64 {
+        let (replication, setting) = (&self.replication, self.world.setting());
+        let latencies =
+            replication.clients().filter_map(|client| replication.client(client)).map(|it| it.latency());
+        let ticks = latencies.map(|latency| 2.0 * latency.lead() - latency.ahead()).fold(0.0, f64::max);
+        setting.ticks_in((ticks * setting.tick_seconds() + SLACK).clamp(LEAD[0], LEAD[1]))
     }
 
     /// Gives what names a player to the id that they now go by.
@@ -212,7 +207,8 @@ impl Match {
         self.scheduled.apply(&mut self.world);
         if let Some(recorder) = &mut self.recorder {
             recorder.note_scheduled(
-                self.scheduled.has_new_conditions().then(|| self.world.conditions()),
+                *self.world.conditions(),
+                self.scheduled.has_new_conditions(),
                 self.scheduled.fed(),
             );
             recorder.note_edited(self.changes.changed());
@@ -261,8 +257,8 @@ impl Match {
             changes: &self.changes,
             scheduled: &self.scheduled,
             has_new_ground: !self.level_edits.unsent().is_empty(),
-            due: self.schedule.due(self.world.tick()),
-            shedding: self.schedule.shedding(),
+            due: self.clock.due(self.world.tick()),
+            shedding: self.clock.shedding(),
         };
         (&mut self.replication, stepped)
     }

@@ -16,15 +16,16 @@ mod inputs;
 mod lag_compensation;
 mod level_edits;
 mod level_props;
+mod occupants;
 mod properties;
 mod redefinitions;
 mod replication;
 mod required_models;
 mod saving;
-mod schedule;
 mod scheduled;
 mod seats;
 mod stats;
+mod tick_clock;
 mod triggers;
 
 use std::time::Duration;
@@ -129,12 +130,13 @@ impl Server {
     ///
     /// After a stall it catches up a tick at a time. Past 2 s it gives up the lost time instead.
     pub fn tick(&mut self, now: Duration) -> bool {
-        if !self.current.schedule.is_due(self.current.next_tick(), now) {
+        if !self.current.clock.is_due(self.current.next_tick(), now) {
             return false;
         }
         self.keep_house(now);
         self.gather_inputs();
         self.current.replicate_properties(now, &mut self.transmits);
+        self.current.replication.announce_kinds(&self.current.world, &mut self.transmits);
         self.step();
         self.current.validate();
         self.current.replicate(self.downloads.subscribers(), &mut self.transmits, &mut self.stats);
@@ -149,7 +151,7 @@ impl Server {
 
     /// When the next tick is due.
     pub fn next_tick_at(&self) -> Duration {
-        self.current.schedule.due(self.current.next_tick())
+        self.current.clock.due(self.current.next_tick())
     }
 
     /// The world after the last tick.
@@ -163,7 +165,7 @@ impl Server {
     }
 
     fn keep_house(&mut self, now: Duration) {
-        let shedding = self.current.schedule.judge_load(self.current.next_tick(), now);
+        let shedding = self.current.clock.judge_load(self.current.next_tick(), now);
         self.events.extend(shedding.map(|shedding| ServerEvent::Overloaded { shedding }));
         self.clear_fallen();
         self.drop_the_silent(now);

@@ -16,7 +16,6 @@ pub struct Redefinitions {
     appended: Vec<Definition>,
     /// Those that the game has added, which a save must keep.
     added: Vec<KindId>,
-    count: u16,
     /// What the game loaded, for each kind whose model a save must keep.
     loaded: BTreeMap<KindId, ModelDef>,
 }
@@ -24,13 +23,6 @@ pub struct Redefinitions {
 impl Redefinitions {
     pub fn insert(&mut self, kind: KindId, encoded: Vec<u8>) {
         self.models.insert(kind, encoded);
-        self.count_change();
-    }
-
-    /// Returns the new count.
-    pub fn count_change(&mut self) -> u16 {
-        self.count = self.count.wrapping_add(1);
-        self.count
     }
 
     /// Notes the kinds that a setting has gained, and returns them.
@@ -67,9 +59,9 @@ impl Redefinitions {
         &self.loaded
     }
 
-    /// How many changes there have been. It wraps.
+    /// What a joiner's count of changes starts from. Each client's goes its own way from there.
     pub fn count(&self) -> u16 {
-        self.count
+        u16::from(!self.models.is_empty() || !self.appended.is_empty())
     }
 
     /// What gives a client one kind's model.
@@ -81,14 +73,10 @@ impl Redefinitions {
     /// What a client is sent as it joins. New kinds come first, so that each projectile gets the id that it has here.
     pub fn join_messages(&self) -> impl Iterator<Item = Packet> {
         // With the true count, it would read datagrams before it had the rest.
-        let earlier = self.count.wrapping_sub(1);
-        let mut messages =
-            if self.appended.is_empty() { Vec::new() } else { new_kinds(&self.appended, earlier) };
-        messages.extend(self.models.keys().flat_map(|&kind| self.messages(kind, earlier)));
-        let has_changed = self.count != 0 || !messages.is_empty();
-        messages
-            .into_iter()
-            .chain(has_changed.then(|| message::packet(&ToClient::DefinitionCount(self.count))))
+        let mut messages = if self.appended.is_empty() { Vec::new() } else { new_kinds(&self.appended, 0) };
+        messages.extend(self.models.keys().flat_map(|&kind| self.messages(kind, 0)));
+        let count = (self.count() != 0).then(|| message::packet(&ToClient::DefinitionCount(self.count())));
+        messages.into_iter().chain(count)
     }
 }
 

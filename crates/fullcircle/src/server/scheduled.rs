@@ -8,13 +8,14 @@ use fullcircle_sim::{Condition, Conditions, EntityId, FieldChange, Kind, Tuning,
 
 use super::seats::Seats;
 use crate::save::format::SavedSchedule;
-use crate::wire::message::{self, CHANGES_A_MESSAGE, MOST_SCHEDULED, ToClient};
+use crate::wire::message::{self, CHANGES_A_MESSAGE, MOST_PENDING_CONDITIONS, MOST_SCHEDULED, ToClient};
 use crate::{ClientId, Packet, ServerError};
 
 /// In seconds.
 const FARTHEST_AHEAD: f64 = 3600.0;
-const MOST_CONDITIONS: usize = 4096;
 const MOST_OF_AN_ENTITY: usize = 128;
+/// The field that only the server schedules.
+const OCCUPANTS: &str = "tuning.occupants";
 
 /// A value that the step reads, for [`Server::schedule`](crate::Server::schedule). Each stays until it is changed again.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,7 +70,7 @@ impl ScheduledValues {
         (world, seats): (&World, &Seats),
         tick: u64,
         value: Scheduled,
-    ) -> Result<Option<Packet>, ServerError> {
+    ) -> Result<Option<Condition>, ServerError> {
         let next = world.tick() + 1;
         if tick < next {
             return Err(ServerError::TooLate { tick, next });
@@ -90,19 +91,22 @@ impl ScheduledValues {
             }
             Scheduled::Slipstream(id, share) => (id, one(Tuning::SLIPSTREAM, share.into())),
             Scheduled::HoldEntity(id, is_held) => (id, one(Tuning::HELD, is_held.into())),
+            Scheduled::Field(_, path, _) if path == OCCUPANTS => {
+                return Err(WorldError::NoSuchField(path).into());
+            }
             Scheduled::Field(id, path, value) => (id, vec![(path.into(), value)]),
         };
         self.add_fields((world, seats), (tick, id), values).map(|()| None)
     }
 
-    fn add_condition(&mut self, tick: u64, condition: Condition) -> Result<Option<Packet>, ServerError> {
+    fn add_condition(&mut self, tick: u64, condition: Condition) -> Result<Option<Condition>, ServerError> {
         condition.check().map_err(WorldError::from)?;
         let key = (tick, condition.slot());
-        if self.conditions.len() == MOST_CONDITIONS && !self.conditions.contains_key(&key) {
+        if self.conditions.len() == MOST_PENDING_CONDITIONS && !self.conditions.contains_key(&key) {
             return Err(ServerError::TooManyScheduled);
         }
         self.conditions.insert(key, condition);
-        Ok(Some(message::packet(&ToClient::ScheduledConditions(vec![(tick, condition)]))))
+        Ok(Some(condition))
     }
 
     fn add_fields(
@@ -114,7 +118,7 @@ impl ScheduledValues {
         let (kind, serial) =
             (kind_of(world, seats, id).ok_or(WorldError::NoSuchEntity(id))?, self.serial + 1);
         let pending = |(path, value): (Cow<'static, str>, f64)| {
-            kind.field_change(&path, value).map(|change| Pending { tick, change, serial, path, value })
+            resolve(kind, &path, value).map(|change| Pending { tick, change, serial, path, value })
         };
         let new: Vec<_> = values.into_iter().map(pending).collect::<Result<_, _>>()?;
         let stays =
@@ -132,6 +136,30 @@ impl ScheduledValues {
         Ok(())
     }
 
+    pub fn add_occupants(
+        &mut self,
+        among: (&World, &Seats),
+        due: (u64, EntityId),
+        mass: f32,
+    ) -> Result<(), ServerError> {
+        self.add_fields(among, due, vec![(OCCUPANTS.into(), mass.into())])
+    }
+
+    /// The tick of the last pending change to a vehicle's occupants, and their mass from then on.
+    pub fn last_occupants(&self, id: EntityId) -> Option<(u64, f32)> {
+        let changes = self.of(id).iter().filter(|pending| pending.path == OCCUPANTS);
+        changes.max_by_key(|pending| pending.tick).map(|pending| (pending.tick, pending.value as f32))
+    }
+
+    /// Adds a mass to each of those changes.
+    pub fn shift_occupants(&mut self, among: (&World, &Seats), id: EntityId, gain: f32) {
+        let changes = self.of(id).iter().filter(|pending| pending.path == OCCUPANTS);
+        for (tick, mass) in changes.map(|pending| (pending.tick, pending.value as f32)).collect::<Vec<_>>() {
+            // Each takes the place of one, so there is room.
+            _ = self.add_occupants(among, (tick, id), (mass + gain).max(0.0));
+        }
+    }
+
     /// What is pending for an entity, and what it was given for this tick.
     pub fn of(&self, id: EntityId) -> &[Pending] {
         self.fields.get(&id).map_or(&[], Vec::as_slice)
@@ -141,7 +169,7 @@ impl ScheduledValues {
         self.count > 0
     }
 
-    fn conditions(&self) -> impl Iterator<Item = (u64, Condition)> {
+    pub fn conditions(&self) -> impl Iterator<Item = (u64, Condition)> {
         self.conditions.iter().map(|(&(tick, _), &condition)| (tick, condition))
     }
 
@@ -151,7 +179,7 @@ impl ScheduledValues {
         for (&id, own) in &mut self.fields {
             own.retain_mut(|pending| {
                 let change = kind_of(world, seats, id)
-                    .and_then(|kind| kind.field_change(&pending.path, pending.value).ok());
+                    .and_then(|kind| resolve(kind, &pending.path, pending.value).ok());
                 change.map(|change| (pending.change, pending.serial) = (change, self.serial)).is_some()
             });
         }
@@ -253,6 +281,13 @@ impl ScheduledValues {
 fn kind_of<'a>(world: &'a World, seats: &Seats, id: EntityId) -> Option<&'a Kind> {
     let entity = world.get(id).or_else(|| Some(&seats.stowed(id)?.entity))?;
     world.setting().kind(entity.kind)
+}
+
+fn resolve(kind: &Kind, path: &str, value: f64) -> Result<FieldChange, WorldError> {
+    match path {
+        OCCUPANTS => kind.occupants_change(value as f32).ok_or_else(|| WorldError::NoSuchField(path.into())),
+        _ => kind.field_change(path, value),
+    }
 }
 
 /// How a world's conditions differ from its level's.

@@ -21,6 +21,8 @@ pub const SEATS_A_MESSAGE: usize = 600;
 
 /// The most changes to fields that are scheduled at once, and the most scheduled changes in one message.
 pub const MOST_SCHEDULED: usize = 1 << 17;
+/// The most changes of the conditions that are scheduled at one time.
+pub const MOST_PENDING_CONDITIONS: usize = 4096;
 pub const CHANGES_A_MESSAGE: usize = 400;
 
 pub const MAX_TOKEN_BYTES: usize = 4096;
@@ -117,7 +119,7 @@ pub enum ToClient {
     AddKinds { part: Vec<u8>, count: Option<u16> },
     /// An entity is now of another kind. That counts as a change of definition too.
     ChangeKind { entity: EntityId, kind: KindId, count: u16 },
-    /// A joiner has been sent every definition, and this is the count of changes so far.
+    /// A joiner has been sent every definition, and its count of changes starts from this.
     DefinitionCount(u16),
 }
 

@@ -1,8 +1,8 @@
 //! What a viewer sees as a recording plays.
 
 use fullcircle::recording::{Playback, PlaybackError};
-use fullcircle::sim::EntityId;
 use fullcircle::sim::car::{CarForces, CarSignals};
+use fullcircle::sim::{Condition, EntityId};
 use fullcircle::{Tier, ViewEvent, ViewSource};
 
 use crate::seeking::assert_is_as_on_the_server;
@@ -120,4 +120,25 @@ fn the_same_drawing_code_works_on_a_client_and_on_a_playback() {
         playback.update(time(number)).unwrap();
     }
     assert_eq!([dials(&client), dials(&playback)], [(1, 4, 4); 2]);
+}
+
+#[test]
+fn a_playback_knows_what_was_coming_from_when_it_was_scheduled() {
+    let mut playback = MATCH.open();
+    let (rain, value) = (Condition::Wetness(0.8), Condition::Value(3, 7.0));
+    let cases =
+        [(179, Some((1, value))), (70, None), (71, Some((11, rain))), (81, Some((1, rain))), (82, None)];
+    for (tick, expected) in cases {
+        playback.seek(MATCH.first + tick).unwrap();
+        let coming = playback.coming().map(|(seconds, change)| ((seconds * 60.0).round() as u64, change));
+        assert_eq!(coming.collect::<Vec<_>>(), Vec::from_iter(expected), "{tick}");
+    }
+
+    let mut server = empty_server();
+    server.schedule(600, fullcircle::Scheduled::Hold(false)).unwrap();
+    server.start_recording(std::time::Duration::from_millis(100));
+    while server.tick(time(40)) {}
+    let mut playback = Playback::from_bytes(server.stop_recording(), models()).unwrap();
+    playback.seek(30).unwrap();
+    assert_eq!(playback.coming().collect::<Vec<_>>(), [(9.5, Condition::Hold(false))]);
 }

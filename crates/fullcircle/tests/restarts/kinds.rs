@@ -5,7 +5,7 @@ use std::time::Duration;
 use fullcircle::recording::Replay;
 use fullcircle::sim::car::CarControls;
 use fullcircle::sim::{Definition, EntityId, KindId};
-use fullcircle::{Client, ClientEvent, ClientId, Packet, Server, ServerError};
+use fullcircle::{Audience, Client, ClientEvent, ClientId, Packet, Server, ServerError};
 use fullcircle_assets::preset;
 
 use crate::setup::*;
@@ -127,6 +127,72 @@ fn kinds_can_change_while_datagrams_overtake_messages() {
     assert_eq!(Some((client.stats().corrections, client.stats().bad_packets)), settled);
     let drawn = client.view().own().unwrap().body;
     assert!(drawn.velocity.length() > 1.0 && drawn.position.distance(position(&server, own).unwrap()) < 2.0);
+}
+
+/// Half a second of client 1 sitting still. Returns the size of each packet that it was sent.
+fn overhear(server: &mut Server, client: &mut Client) -> Vec<usize> {
+    let mut sizes = Vec::new();
+    for _ in 0..30 {
+        let now = server.next_tick_at();
+        client.update(now, Default::default());
+        std::iter::from_fn(|| client.poll_transmit())
+            .for_each(|packet| server.handle(ClientId(1), packet, now));
+        run(server, 1);
+        while let Some((_, packet)) = server.poll_transmit() {
+            if let Packet::Datagram(bytes) | Packet::Message(bytes) = &packet {
+                sizes.push(bytes.len());
+            }
+            client.handle(packet, now);
+        }
+    }
+    sizes
+}
+
+#[test]
+fn a_hidden_entitys_change_of_kind_sends_nothing_until_it_is_shown() {
+    let play = |x: f64, changes: bool| {
+        let mut server = start(yard());
+        let [own, hidden, _] = [0.0, x, 30.0].map(|x| park(&mut server, x, 0.0));
+        let mut client = Client::new(Default::default(), Duration::ZERO);
+        overhear(&mut server, &mut client);
+        server.seat(ClientId(1), Some(own)).unwrap();
+        overhear(&mut server, &mut client);
+        assert!(!events(&mut client).is_empty() && client.view().get(hidden).is_some());
+        server.set_audience(hidden, Audience::Owner).unwrap();
+        overhear(&mut server, &mut client);
+        if changes {
+            server.change_kind(hidden, CRATE).unwrap();
+        }
+        let sizes = overhear(&mut server, &mut client);
+        assert!(!sizes.is_empty() && events(&mut client).is_empty() && client.view().get(hidden).is_none());
+        (sizes, server, client, hidden)
+    };
+    // The first is predicted, and the second is not.
+    for x in [4.0, 20.0] {
+        let (sizes, mut server, mut client, hidden) = play(x, true);
+        assert_eq!(sizes, play(x, false).0);
+        server.add_kind(tourer()).unwrap();
+        server.set_audience(hidden, Audience::Everyone).unwrap();
+        overhear(&mut server, &mut client);
+        assert_eq!(client.view().get(hidden).unwrap().kind, CRATE);
+
+        // Shown again before the client has heard that it was hidden.
+        server.set_audience(hidden, Audience::Owner).unwrap();
+        server.change_kind(hidden, SALOON).unwrap();
+        server.set_audience(hidden, Audience::Everyone).unwrap();
+        overhear(&mut server, &mut client);
+        assert_eq!((client.view().get(hidden).unwrap().kind, client.stats().bad_packets), (SALOON, 0));
+
+        // Changed in the very tick in which it is hidden.
+        events(&mut client);
+        server
+            .set_audience(hidden, Audience::Owner)
+            .and_then(|()| server.change_kind(hidden, CRATE))
+            .unwrap();
+        overhear(&mut server, &mut client);
+        assert!(events(&mut client).is_empty() && client.view().get(hidden).is_none());
+        assert_eq!(client.stats().bad_packets, 0);
+    }
 }
 
 #[test]

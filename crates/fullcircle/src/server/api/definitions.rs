@@ -5,7 +5,7 @@ use fullcircle_sim::{Definition, EntityId, KindId, ModelDef};
 use crate::kinds::schema_of;
 use crate::server::redefinitions::new_kinds;
 use crate::server::seats::exists;
-use crate::wire::message::{self, MAX_MODEL_BYTES, ToClient};
+use crate::wire::message::{self, MAX_MODEL_BYTES};
 use crate::{Server, ServerError};
 
 impl Server {
@@ -32,11 +32,9 @@ impl Server {
         current.redefinitions.insert(kind, bytes);
         current.redefinitions.note_appended(&old, current.world.setting());
         current.redefinitions.note_replaced(kind, old.def().definitions[usize::from(kind.0)].model.clone());
-        current.replication.redefine(&current.world, kind, current.redefinitions.count());
+        let messages = |count| current.redefinitions.messages(kind, count);
+        current.replication.redefine(&current.world, kind, &mut self.transmits, messages);
         current.recorder.iter_mut().for_each(|recorder| recorder.note_redefinition(&current.world, kind));
-        for packet in current.redefinitions.messages(kind, current.redefinitions.count()) {
-            self.transmits.broadcast(current.replication.clients(), &packet);
-        }
         let schemas = [&old, current.world.setting()].map(|setting| schema_of(setting, kind));
         current.seats.redefine(kind, schemas).into_iter().for_each(|client| self.send_stowed(Some(client)));
         self.empty_lost_seats()?;
@@ -65,14 +63,14 @@ impl Server {
         }
         current.world.add_kinds(vec![definition])?;
         current.scheduled.resolve_again(&current.world, &current.seats);
-        let (kind, count) = (KindId(old.kinds().len() as u16), current.redefinitions.count_change());
+        let kind = KindId(old.kinds().len() as u16);
         current.required_models.add(current.world.setting());
         current.redefinitions.note_added(kind);
-        current.replication.redefine(&current.world, kind, count);
+        let gained = current.redefinitions.note_appended(&old, current.world.setting());
+        current
+            .replication
+            .redefine(&current.world, kind, &mut self.transmits, |count| new_kinds(gained, count));
         current.recorder.iter_mut().for_each(|recorder| recorder.note_new_kind(&current.world, kind));
-        for packet in new_kinds(current.redefinitions.note_appended(&old, current.world.setting()), count) {
-            self.transmits.broadcast(current.replication.clients(), &packet);
-        }
         self.drop_those_who_lack_models();
         Ok(kind)
     }
@@ -80,7 +78,8 @@ impl Server {
     /// Makes one entity another kind from the next tick on, as for an upgrade that adds a part.
     ///
     /// It keeps its id, its properties, its players and whatever of its state still has a place. Whoever sat in a seat
-    /// that has gone is left with none. Every client is sent all that moves in its view afresh, so do not call this often.
+    /// that has gone is left with none. Each client that is told is sent all that moves in its view afresh, so do not call
+    /// this often. One from which the entity is [hidden](Self::set_audience) is told nothing until it may see it.
     pub fn change_kind(&mut self, entity: EntityId, kind: KindId) -> Result<(), ServerError> {
         let current = &mut self.current;
         if current.find(entity)?.kind == kind {
@@ -89,10 +88,7 @@ impl Server {
         current.world.change_kind(entity, kind)?;
         current.scheduled.resolve_again(&current.world, &current.seats);
         current.changes.note_edit(entity);
-        let count = current.redefinitions.count_change();
-        current.replication.redefine(&current.world, kind, count);
-        let packet = message::packet(&ToClient::ChangeKind { entity, kind, count });
-        self.transmits.broadcast(current.replication.clients(), &packet);
+        current.replication.change_kind(&current.world, entity, &mut self.transmits);
         self.empty_lost_seats()
     }
 

@@ -2,6 +2,7 @@
 
 use fullcircle_sim::{BlastDef, Body, DVec3, EntityId, KindId, Quat, State, Vec3, World, WorldError};
 
+use crate::server::occupants::Weighing;
 use crate::{Server, ServerError};
 
 impl Server {
@@ -19,7 +20,7 @@ impl Server {
     /// they got in, and otherwise stay and watch.
     pub fn remove(&mut self, id: EntityId) -> Result<(), ServerError> {
         if let Some(stowed) = self.current.seats.unstow(id) {
-            self.current.weigh(stowed.seat.entity);
+            self.current.weigh(stowed.seat.entity, Weighing::Announced);
             self.send_stowed(stowed.client);
         } else {
             self.evict(|_, seat| seat.entity == id)?;
@@ -46,7 +47,7 @@ impl Server {
         self.edit(id, |world| world.set_field(id, path, value))
     }
 
-    /// Puts an entity down at rest somewhere else, with its trailers and whatever rides on it.
+    /// Puts an entity down at rest somewhere else, with its trailers and whatever rides on it. A zone's boost ends.
     pub fn teleport(&mut self, id: EntityId, position: DVec3, rotation: Quat) -> Result<(), ServerError> {
         self.current
             .world

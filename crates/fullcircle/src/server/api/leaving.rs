@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use crate::server::connections::{Announced, Profile, Stage};
 use crate::server::current_match::Departure;
+use crate::server::occupants::Weighing;
 use crate::{ClientId, Rejection, Server, ServerEvent};
 
 const SILENT: &str = "the server heard nothing from the client for too long";
@@ -65,8 +66,11 @@ impl Server {
             self.current.renumber(was, client);
             self.events.push(ServerEvent::Away { client, was, reason });
         } else {
-            let walker =
-                self.current.seats.stowed_by(was).filter(|&walker| self.put_out(walker, true).is_ok());
+            let walker = self
+                .current
+                .seats
+                .stowed_by(was)
+                .filter(|&walker| self.put_out(walker, true, Weighing::Announced).is_ok());
             let entity = walker.or(seat.map(|seat| seat.entity));
             self.events.push(ServerEvent::Left { client: was, entity, reason });
         }

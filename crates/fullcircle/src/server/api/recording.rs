@@ -26,6 +26,7 @@ impl Server {
         for (client, _) in self.players() {
             recorder.note_name(client, self.name_of(client).unwrap_or_default());
         }
+        self.current.scheduled.conditions().for_each(|(tick, change)| recorder.note_announced(tick, change));
         (self.current.recorder, self.ended_recording) = (Some(recorder), Vec::new());
         Opening::new(&self.current.world)
     }

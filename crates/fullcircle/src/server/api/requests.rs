@@ -3,6 +3,7 @@
 use fullcircle_sim::joint::Anchor;
 use fullcircle_sim::{EntityId, WorldError};
 
+use crate::server::occupants::Weighing;
 use crate::wire::message::ToClient;
 use crate::{ClientId, Refusal, Request, RequestId, Seat, Server, ServerError, ServerEvent};
 
@@ -46,11 +47,15 @@ impl Server {
         let stowed = self.current.seats.stowed_by(client);
         let outcome = match (request, self.walker_of(client)) {
             (Request::Leave, None) => self.seat_in(client, None),
-            (Request::Leave, Some(_)) => self.alight(stowed.ok_or(Refusal::NotAboard)?),
-            (Request::Sit(seat), Some(walker)) if stowed.is_none() => {
-                self.board(walker, self.check_seat(client, seat)?)
+            (Request::Leave, Some(_)) => {
+                self.put_out(stowed.ok_or(Refusal::NotAboard)?, false, Weighing::AtOnce)
             }
-            (Request::Sit(seat), _) => self.seat_in(client, Some(self.check_seat(client, seat)?)),
+            (Request::Sit(seat), Some(walker)) if stowed.is_none() => {
+                self.put_in(walker, self.check_seat(client, seat)?, Weighing::AtOnce)
+            }
+            (Request::Sit(seat), _) => {
+                self.change_seat(client, Some(self.check_seat(client, seat)?), Weighing::AtOnce)
+            }
             (Request::Attach { holder, .. } | Request::Detach { holder, .. }, _) => {
                 if request.joint_ends().into_iter().flatten().any(|end| self.current.seats.is_locked(end)) {
                     return Err(Refusal::Locked);

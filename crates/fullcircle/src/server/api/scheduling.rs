@@ -2,12 +2,8 @@
 
 use fullcircle_sim::{EntityId, Tuning};
 
+use crate::wire::message::{self, ToClient};
 use crate::{Scheduled, Server, ServerError};
-
-/// The lead is within these many seconds. One player's bad link should not delay everyone's rules for longer.
-const LEAD: [f64; 2] = [0.25, 1.0];
-/// Seconds for a transport to notice a loss, and for a client to reach its next frame.
-const SLACK: f64 = 0.06;
 
 impl Server {
     /// Changes a value just before `tick` is stepped, for good.
@@ -31,7 +27,9 @@ impl Server {
     /// ```
     pub fn schedule(&mut self, tick: u64, value: Scheduled) -> Result<(), ServerError> {
         let current = &mut self.current;
-        if let Some(packet) = current.scheduled.add((&current.world, &current.seats), tick, value)? {
+        if let Some(change) = current.scheduled.add((&current.world, &current.seats), tick, value)? {
+            current.recorder.iter_mut().for_each(|recorder| recorder.note_announced(tick, change));
+            let packet = message::packet(&ToClient::ScheduledConditions(vec![(tick, change)]));
             self.transmits.broadcast(self.current.replication.clients(), &packet);
         }
         Ok(())
@@ -41,11 +39,7 @@ impl Server {
     /// it in time even if it must be sent twice. It follows the slowest link, from 0.25 s to 1 s. It looks at every
     /// player, so ask once in a tick.
     pub fn schedule_lead(&self) -> u64 {
-        let (replication, setting) = (&self.current.replication, self.current.world.setting());
-        let latencies =
-            replication.clients().filter_map(|client| replication.client(client)).map(|it| it.latency());
-        let ticks = latencies.map(|latency| 2.0 * latency.lead() - latency.ahead()).fold(0.0, f64::max);
-        setting.ticks_in((ticks * setting.tick_seconds() + SLACK).clamp(LEAD[0], LEAD[1]))
+        self.current.schedule_lead()
     }
 
     /// Gives a vehicle or a character an upgrade or a handicap at once, in the place of any that it had. Those who predict

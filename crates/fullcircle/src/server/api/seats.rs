@@ -2,6 +2,7 @@
 
 use fullcircle_sim::{EntityId, Input};
 
+use crate::server::occupants::Weighing;
 use crate::server::seats::{exists, is_walker};
 use crate::{ClientId, Seat, Server, ServerError};
 
@@ -17,6 +18,15 @@ impl Server {
     /// A walker that the client is on foot as stays standing; to take it along, use [`board`](Self::board). One that
     /// it has brought into a seat goes with it to another vehicle's, and is otherwise put out.
     pub fn seat_in(&mut self, client: ClientId, seat: Option<Seat>) -> Result<(), ServerError> {
+        self.change_seat(client, seat, Weighing::Announced)
+    }
+
+    pub(super) fn change_seat(
+        &mut self,
+        client: ClientId,
+        seat: Option<Seat>,
+        weighing: Weighing,
+    ) -> Result<(), ServerError> {
         if let Some(seat) = seat {
             self.current.find(seat.entity)?;
             if !exists(&self.current.world, seat) || self.current.seats.is_taken(seat, Some(client)) {
@@ -31,9 +41,9 @@ impl Server {
             (Some(walker), Some(seat)) => {
                 let left = self.seat_of_walker(walker);
                 self.current.seats.move_stowed(walker, seat);
-                left.into_iter().chain([seat]).for_each(|seat| self.current.weigh(seat.entity));
+                left.into_iter().chain([seat]).for_each(|seat| self.current.weigh(seat.entity, weighing));
             }
-            (Some(walker), None) => self.put_out(walker, true)?,
+            (Some(walker), None) => self.put_out(walker, true, weighing)?,
             (None, _) => {}
         }
         self.current.reseat(client, seat);

@@ -12,7 +12,7 @@ use crate::Server;
 impl Server {
     /// Whether a tick is due.
     pub fn is_due(&mut self, now: Duration) -> bool {
-        self.current.schedule.is_due(self.current.next_tick(), now)
+        self.current.clock.is_due(self.current.next_tick(), now)
     }
 
     /// Removes what is below the level's floor, as a tick does before its step.

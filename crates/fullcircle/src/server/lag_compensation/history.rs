@@ -5,18 +5,21 @@ use std::time::Duration;
 
 use fullcircle_sim::{Body, Entity, EntityId, World};
 
+use super::postures::PostureHistory;
 use crate::server::config::LONGEST_REWIND;
 
 pub struct PoseHistory {
     /// The newest tick first. Each holds what it stepped, in the order of their ids.
     ticks: VecDeque<Vec<(EntityId, Body)>>,
+    postures: PostureHistory,
     rewind_ticks: u8,
 }
 
 impl PoseHistory {
     pub fn new(longest_rewind: Duration, tick_rate: u32) -> Self {
         let seconds = longest_rewind.min(LONGEST_REWIND).as_secs_f64();
-        Self { ticks: VecDeque::new(), rewind_ticks: (seconds * f64::from(tick_rate)) as u8 }
+        let rewind_ticks = (seconds * f64::from(tick_rate)) as u8;
+        Self { ticks: VecDeque::new(), postures: PostureHistory::default(), rewind_ticks }
     }
 
     /// The furthest back that anything is rewound.
@@ -33,6 +36,14 @@ impl PoseHistory {
         poses.extend(world.stepped().filter_map(|id| Some((id, world.get(id)?.state.body()))));
         poses.sort_unstable_by_key(|(id, _)| *id);
         self.ticks.push_front(poses);
+        if self.rewind_ticks > 0 {
+            self.postures.record(world, self.ticks.len());
+        }
+    }
+
+    /// The posture that an entity had so many ticks ago.
+    pub fn posture(&self, world: &World, entity: &Entity, ticks_back: f64) -> u8 {
+        self.postures.at(world, entity, ticks_back.ceil() as usize)
     }
 
     /// Where an entity was so many ticks ago, if it was stepped then.

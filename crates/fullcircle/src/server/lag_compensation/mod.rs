@@ -2,6 +2,7 @@
 
 mod history;
 mod latency;
+mod postures;
 
 use std::time::Duration;
 
@@ -11,7 +12,7 @@ pub use latency::Latency;
 
 use super::replication::{ClientReplication, ReplicationCache};
 
-/// The world with each entity where one client drew it. See [`Server::as_seen_by`](crate::Server::as_seen_by).
+/// The world with each entity where one client drew it, and in that posture. See [`Server::as_seen_by`](crate::Server::as_seen_by).
 pub struct Seen<'a> {
     world: &'a World,
     history: &'a PoseHistory,
@@ -31,17 +32,17 @@ impl<'a> Seen<'a> {
 
     /// As [`World::cast_ray`](fullcircle_sim::World::cast_ray).
     pub fn cast_ray(&self, ray: &Ray, accepts: impl Fn(&Entity) -> bool) -> Option<RayHit> {
-        self.world.cast_ray_posed(ray, |entity| accepts(entity).then(|| self.pose(entity)))
+        self.world.cast_ray_reshaped(ray, |entity| accepts(entity).then(|| self.pose(entity)))
     }
 
     /// As [`World::overlapping`](fullcircle_sim::World::overlapping).
     pub fn overlapping(&self, volume: &Volume) -> Vec<EntityId> {
-        self.world.overlapping_posed(volume, |entity| Some(self.pose(entity)))
+        self.world.overlapping_reshaped(volume, |entity| Some(self.pose(entity)))
     }
 
     /// Where an entity was drawn.
     pub fn body(&self, id: EntityId) -> Option<Body> {
-        self.world.get(id).map(|entity| self.pose(entity))
+        self.world.get(id).map(|entity| self.pose(entity).0)
     }
 
     /// How far back an entity is rewound.
@@ -52,8 +53,9 @@ impl<'a> Seen<'a> {
             .map(|entity| Duration::from_secs_f64(self.ticks_back(entity) * world.setting().tick_seconds()))
     }
 
-    fn pose(&self, entity: &Entity) -> Body {
-        self.history.body(entity, self.ticks_back(entity))
+    fn pose(&self, entity: &Entity) -> (Body, u8) {
+        let ticks_back = self.ticks_back(entity);
+        (self.history.body(entity, ticks_back), self.history.posture(self.world, entity, ticks_back))
     }
 
     fn ticks_back(&self, entity: &Entity) -> f64 {

@@ -186,15 +186,20 @@ impl ReplicationCache {
     /// The entities of a kind have another layout of their states: its definition has changed, or one has become it.
     pub fn redefine(&mut self, world: &World, kind: KindId) {
         self.codec = Codec::new(world.setting());
-        let is_always = world.setting().kind(kind).is_some_and(Kind::is_always_predicted);
-        for entity in world.entities().filter(|entity| entity.kind == kind) {
-            if let Some((slot, new)) = self.slot(entity.id).zip(world.setting().kind(kind)) {
-                let entry = &mut self.entries[slot as usize];
-                (entry.kind, entry.is_driven, entry.is_projectile) =
-                    (kind, new.is_driven(), new.is_projectile());
-                entry.update = EntityUpdate::first(world.tick(), entity);
-                self.always_predicted.set_by_kind(entity.id, is_always);
-            }
+        world
+            .entities()
+            .filter(|entity| entity.kind == kind)
+            .for_each(|entity| self.note_new_kind(world, entity));
+    }
+
+    /// An entity is of another kind, or its kind has another model.
+    pub fn note_new_kind(&mut self, world: &World, entity: &Entity) {
+        if let Some((slot, new)) = self.slot(entity.id).zip(world.setting().kind(entity.kind)) {
+            let entry = &mut self.entries[slot as usize];
+            (entry.kind, entry.is_driven, entry.is_projectile) =
+                (entity.kind, new.is_driven(), new.is_projectile());
+            entry.update = EntityUpdate::first(world.tick(), entity);
+            self.always_predicted.set_by_kind(entity.id, new.is_always_predicted());
         }
     }
 

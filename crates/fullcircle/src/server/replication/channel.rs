@@ -75,8 +75,10 @@ impl Channel {
         self.sent_ticks.iter().nth_back((self.last_sequence - datagram) as usize).copied()
     }
 
-    pub fn set_redefinitions(&mut self, count: u16) {
-        self.redefinitions = count;
+    /// Returns how many changes of definition or of kind the client has now been told of. It wraps.
+    pub fn count_redefinition(&mut self) -> u16 {
+        self.redefinitions = self.redefinitions.wrapping_add(1);
+        self.redefinitions
     }
 
     /// `None` for a datagram that has come before, or is for the last match.

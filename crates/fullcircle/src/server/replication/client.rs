@@ -1,5 +1,6 @@
 //! One client's share of the world. A tick reads what is shared and writes only this, so any thread can do it.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use fullcircle_sim::{DVec3, Entity, EntityId, World};
@@ -14,12 +15,13 @@ use super::predicted::{Outcome, Predicted};
 use super::{Recipient, TickContext};
 use crate::correction::ClientChecksum;
 use crate::recording::{PlayerTick, Traffic};
-use crate::server::connections::SessionIds;
+use crate::server::connections::{SessionIds, Transmits};
 use crate::server::inputs::{InputBuffer, PATIENCE};
 use crate::server::lag_compensation::Latency;
 use crate::timeline::{Band, UPDATES_BEHIND};
 use crate::wire::Decoded;
 use crate::wire::inputs::InputPacket;
+use crate::wire::message::ToClient;
 use crate::wire::sequence::{COUNTER_BITS, Received, expand};
 use crate::{Cause, ClientId, Origin, Packet, Seat, ServerConfig, ServerStats};
 
@@ -42,6 +44,8 @@ pub struct ClientReplication {
     interest: Interest,
     predicted: Predicted,
     interpolated: Interpolated,
+    /// Entities that have changed kind while hidden from it. It may still hold one as its old kind.
+    untold_kinds: BTreeSet<EntityId>,
     /// The datagrams that `interpolated` has yet to hear of. That is left to the threads.
     newly_acknowledged: Vec<u64>,
     /// What it is to be sent for the last tick, and what that has counted.
@@ -78,6 +82,7 @@ impl ClientReplication {
             interest: Interest::default(),
             predicted: Predicted::new(tick, replay_budget),
             interpolated: Interpolated::default(),
+            untold_kinds: BTreeSet::new(),
             newly_acknowledged: Vec::new(),
             messages: Vec::new(),
             datagrams: Vec::new(),
@@ -121,12 +126,31 @@ impl ClientReplication {
         self.predicted.resync_all(next_tick, origin);
     }
 
-    /// The client will drop its snapshots, and every datagram that is on its way.
-    pub fn redefine(&mut self, next_tick: u64, count: u16) {
-        self.channel.set_redefinitions(count);
+    /// The client will drop its snapshots, and every datagram that is on its way. Returns the count to send it.
+    pub fn redefine(&mut self, next_tick: u64) -> u16 {
         self.predicted.start_again(next_tick - 1);
         self.resync_all(next_tick);
         self.interpolated.start_again(next_tick);
+        self.channel.count_redefinition()
+    }
+
+    pub fn predicts(&self, id: EntityId) -> bool {
+        self.predicted.ids().contains(&id)
+    }
+
+    pub fn note_new_kind(&mut self, id: EntityId) {
+        self.untold_kinds.insert(id);
+    }
+
+    /// Tells it of each change of kind whose entity is not hidden from it.
+    pub fn announce_kinds(&mut self, world: &World, audiences: &Audiences, transmits: &mut Transmits) {
+        let viewpoint = self.viewpoint(audiences);
+        let due = self.untold_kinds.extract_if(.., |&id| viewpoint.may_see(id) || world.get(id).is_none());
+        for entity in due.filter_map(|id| world.get(id)).collect::<Vec<_>>() {
+            let count = self.redefine(world.tick() + 1);
+            transmits
+                .send(self.client, &ToClient::ChangeKind { entity: entity.id, kind: entity.kind, count });
+        }
     }
 
     /// Takes one of the client's datagrams, and puts its inputs in `buffer`. Says whether it had not come before.

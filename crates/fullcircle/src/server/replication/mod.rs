@@ -23,14 +23,14 @@ pub use cache::ReplicationCache;
 pub use client::ClientReplication;
 pub use context::Stepped;
 use context::{Recipient, TickContext};
-use fullcircle_sim::{KindId, World};
+use fullcircle_sim::{EntityId, KindId, World};
 use impacts::Impacts;
 pub use interest::{Audience, Audiences};
 use predicted::InputRelay;
 
 use super::connections::Transmits;
 use crate::recording::PlayerTick;
-use crate::{ClientId, ServerStats};
+use crate::{ClientId, Packet, ServerStats};
 
 /// If the game leaves this many seconds of datagrams untaken, they are dropped. They would be of no use by then.
 const LONGEST_QUEUE: f64 = 2.5;
@@ -95,10 +95,34 @@ impl Replication {
         self.clients.values().map(ClientReplication::report)
     }
 
-    /// A kind has another model. `count` is how many such changes there have been.
-    pub fn redefine(&mut self, world: &World, kind: KindId, count: u16) {
+    pub fn is_predicted(&self, id: EntityId) -> bool {
+        self.clients.values().any(|client| client.predicts(id))
+    }
+
+    /// A kind is new, or has another model. `messages` tells a client so, given how many changes it has then been told of.
+    pub fn redefine(
+        &mut self,
+        world: &World,
+        kind: KindId,
+        transmits: &mut Transmits,
+        messages: impl Fn(u16) -> Vec<Packet>,
+    ) {
         self.cache.redefine(world, kind);
-        self.clients.values_mut().for_each(|client| client.redefine(world.tick() + 1, count));
+        for (&client, replication) in &mut self.clients {
+            transmits.push_all(client, messages(replication.redefine(world.tick() + 1)));
+        }
+    }
+
+    /// An entity has become another kind.
+    pub fn change_kind(&mut self, world: &World, id: EntityId, transmits: &mut Transmits) {
+        world.get(id).inspect(|entity| self.cache.note_new_kind(world, entity));
+        self.clients.values_mut().for_each(|client| client.note_new_kind(id));
+        self.announce_kinds(world, transmits);
+    }
+
+    /// Tells each client of the changes of kind that it may now see. Call it before each step.
+    pub fn announce_kinds(&mut self, world: &World, transmits: &mut Transmits) {
+        self.clients.values_mut().for_each(|client| client.announce_kinds(world, &self.audiences, transmits));
     }
 
     /// Takes in a tick, and checks each client's prediction against it.

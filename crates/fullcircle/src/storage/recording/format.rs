@@ -4,7 +4,7 @@
 //! rest is postcard. Format 1 differs only in its corrections and its edits.
 
 use fullcircle_sim::level::{LevelDiff, LevelEdit};
-use fullcircle_sim::{Conditions, EntityId, FieldChange, KindId, ModelDef, Seat, SettingDef};
+use fullcircle_sim::{Condition, Conditions, EntityId, FieldChange, KindId, ModelDef, Seat, SettingDef};
 use serde::{Deserialize, Serialize};
 
 use super::corrections::StoredCorrection;
@@ -89,10 +89,19 @@ pub struct Edits {
     pub removed: Vec<EntityId>,
     /// Whatever is new, changed or woken, with its whole state.
     pub given: Vec<(EntityId, KindId, Vec<i64>)>,
-    /// The [`Conditions`] as CBOR, if they have changed.
+    /// A [`ConditionsEdit`] as CBOR, if they have changed or a change has been scheduled.
     pub conditions: Option<Vec<u8>>,
     /// The scheduled changes that were due. They come after the rest, and go by the recording's layouts.
     pub fed: Vec<(EntityId, FieldChange)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ConditionsEdit {
+    #[serde(flatten)]
+    pub present: Conditions,
+    /// The changes that have been scheduled since the last tick, each with its tick.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub announced: Vec<(u64, Condition)>,
 }
 
 /// The first four fields of [`Edits`].

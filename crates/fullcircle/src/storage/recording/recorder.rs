@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fullcircle_sim::level::LevelEdit;
-use fullcircle_sim::{Conditions, EntityId, FieldChange, Input, KindId, Seat, World};
+use fullcircle_sim::{Condition, Conditions, EntityId, FieldChange, Input, KindId, Seat, World};
 
 use super::PlayerTick;
 use super::corrections::StoredCorrection;
-use super::format::{Block, Edits, MOST_CORRECTIONS, MOST_FIELDS, Redefinition, SPAN_TICKS, Span};
+use super::format::{
+    Block, ConditionsEdit, Edits, MOST_CORRECTIONS, MOST_FIELDS, Redefinition, SPAN_TICKS, Span,
+};
 use super::keyframes::Keyframes;
 use super::players::PlayerRun;
 use crate::kinds::kind_of;
@@ -50,6 +52,8 @@ pub(crate) struct Recorder {
     players: BTreeMap<ClientId, Runs<PlayerTick>>,
     /// For the next tick.
     edits: Edits,
+    /// By tick and slot.
+    announced: BTreeMap<(u64, u16), Condition>,
     edited: BTreeSet<EntityId>,
     /// An edit wakes what it touches, and those are told apart from these.
     awake: Vec<EntityId>,
@@ -71,6 +75,7 @@ impl Recorder {
             inputs: BTreeMap::new(),
             players: BTreeMap::new(),
             edits: Edits::default(),
+            announced: BTreeMap::new(),
             edited: BTreeSet::new(),
             awake: world.awake().map(|entity| entity.id).collect(),
         };
@@ -97,9 +102,17 @@ impl Recorder {
         self.edits.level.push(edit);
     }
 
-    /// Call with what has been applied for the next step. The conditions are given only if they have changed.
-    pub fn note_scheduled(&mut self, conditions: Option<&Conditions>, fed: &[(EntityId, FieldChange)]) {
-        self.edits.conditions = conditions.map(to_cbor);
+    /// A change of the conditions has been scheduled.
+    pub fn note_announced(&mut self, tick: u64, change: Condition) {
+        self.announced.insert((tick, change.slot()), change);
+    }
+
+    /// Call with what has been applied for the next step.
+    pub fn note_scheduled(&mut self, present: Conditions, is_new: bool, fed: &[(EntityId, FieldChange)]) {
+        let announced = std::mem::take(&mut self.announced).into_iter();
+        let announced: Vec<_> = announced.map(|((tick, _), change)| (tick, change)).collect();
+        self.edits.conditions =
+            (is_new || !announced.is_empty()).then(|| to_cbor(&ConditionsEdit { present, announced }));
         self.edits.fed.extend(fed);
     }
 

@@ -12,7 +12,7 @@ use std::time::Duration;
 use changes::{Changes, RecentImpacts};
 use fullcircle_sim::level::Level;
 use fullcircle_sim::model::{Models, Telemetry};
-use fullcircle_sim::{Conditions, EntityId, Seat, Setting, Threads, World};
+use fullcircle_sim::{Condition, Conditions, EntityId, Seat, Setting, Threads, World};
 use timeline::Timeline;
 
 use super::{Ghost, GhostError, Mismatch, RecordingError};
@@ -339,6 +339,12 @@ impl<R> ViewSource for Playback<R> {
 
     fn conditions(&self) -> Option<Conditions> {
         Some(*self.world().conditions())
+    }
+
+    fn coming(&self) -> Box<dyn Iterator<Item = (f64, Condition)> + '_> {
+        let (now, seconds) = (self.timeline.tick(), self.world().setting().tick_seconds());
+        let pending = self.timeline.replay.pending_conditions();
+        Box::new(pending.map(move |(tick, change)| ((tick - now) as f64 * seconds, change)))
     }
 
     fn properties(&self) -> &Properties {

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::io::Read;
 
 use fullcircle_sim::model::Models;
-use fullcircle_sim::{EntityId, Input, Seat, Setting, Threads, World};
+use fullcircle_sim::{Condition, EntityId, Input, Seat, Setting, Threads, World};
 pub(super) use seeking::Checkpoint;
 use spans::{Detail, Ending, Tick};
 use state::MatchState;
@@ -162,6 +162,12 @@ impl<R> Replay<R> {
     /// The properties as of that tick, whatever their audiences were.
     pub fn properties(&self) -> &Properties {
         &self.state.properties
+    }
+
+    /// The changes of the conditions that were pending after that tick, in order, each with its own tick.
+    pub(super) fn pending_conditions(&self) -> impl Iterator<Item = (u64, Condition)> {
+        let pending = self.state.announced.range((self.state.world.tick() + 1, 0)..);
+        pending.map(|(&(tick, _), &change)| (tick, change))
     }
 
     /// Shares each step between these threads. It changes no result.

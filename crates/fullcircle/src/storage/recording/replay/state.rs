@@ -1,21 +1,24 @@
 //! The match as far as it has been replayed, and how the game's edits change it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fullcircle_sim::level::LevelEdit;
-use fullcircle_sim::{Definition, Entity, EntityId, World};
+use fullcircle_sim::{Condition, Definition, Entity, EntityId, World};
 
 use crate::Properties;
-use crate::recording::format::{Edits, Redefinition};
+use crate::recording::format::{ConditionsEdit, Edits, Redefinition};
 use crate::recording::keyframes::Keyframes;
 use crate::storage::layouts::{Layouts, Translation, from_cbor};
-use crate::wire::message::MAX_EDITS_A_TICK;
+use crate::wire::message::{MAX_EDITS_A_TICK, MOST_PENDING_CONDITIONS};
 
 /// All that one tick hands on to the next. A seek puts back a clone of it, so whatever an edit changes belongs here.
 #[derive(Clone)]
 pub(super) struct MatchState {
     pub world: World,
     pub properties: Properties,
+    /// The changes of the conditions that have been scheduled, by tick and slot. Some may have passed.
+    pub announced: BTreeMap<(u64, u16), Condition>,
     pub layouts: Arc<Layouts>,
     translation: Arc<Translation>,
     pub keyframes: Keyframes,
@@ -33,6 +36,7 @@ impl MatchState {
             layouts: layouts.into(),
             world,
             properties: Properties::default(),
+            announced: BTreeMap::new(),
             keyframes: Keyframes::default(),
             edited: Vec::new(),
             fed: Vec::new(),
@@ -65,7 +69,7 @@ impl MatchState {
             self.world.restore(self.translation.entity(self.world.setting(), id, kind, &values)?).ok()
         })?;
         if let Some(bytes) = edits.conditions {
-            self.world.set_conditions(from_cbor(&bytes)?).ok()?;
+            self.edit_conditions(from_cbor(&bytes)?)?;
         }
         // With other physics, the entity or its field may not be there.
         for (id, stored) in edits.fed {
@@ -77,6 +81,15 @@ impl MatchState {
             self.fed.push(id);
         }
         Some(())
+    }
+
+    fn edit_conditions(&mut self, ConditionsEdit { present, announced }: ConditionsEdit) -> Option<()> {
+        self.announced = self.announced.split_off(&(self.world.tick() + 1, 0));
+        for (tick, change) in announced {
+            self.announced.insert((tick, change.slot()), change);
+            change.check().ok().filter(|()| self.announced.len() <= MOST_PENDING_CONDITIONS)?;
+        }
+        self.world.set_conditions(present).ok()
     }
 
     /// Whatever these woke is among the entities that are given.

@@ -11,7 +11,7 @@ const LATE: u64 = 3;
 const PATIENCE: [f64; 2] = [0.5, 3.0];
 const MOST_SHED: u8 = 3;
 
-pub struct Schedule {
+pub struct TickClock {
     tick_rate: u32,
     /// A tick, and when it was due.
     start: (u64, Duration),
@@ -20,7 +20,7 @@ pub struct Schedule {
     late_run: i64,
 }
 
-impl Schedule {
+impl TickClock {
     pub fn new(tick_rate: u32, tick: u64, now: Duration) -> Self {
         Self { tick_rate, start: (tick, now), shedding: 0, late_run: 0 }
     }
