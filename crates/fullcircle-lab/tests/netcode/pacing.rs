@@ -61,6 +61,43 @@ fn a_link_that_queues_gets_less_and_nothing_starves_and_it_recovers() {
 }
 
 #[test]
+fn on_a_thin_link_every_band_keeps_its_floor() {
+    let mut rig =
+        traffic(def!(Link { rate_kbit_s: Some(64.0), ..bad_link() }), 48, &[140.0, 350.0, 600.0, 1100.0]);
+    rig.run(5.0).unwrap();
+    let mut oldest = 0;
+    for _ in 0..600 {
+        rig.tick().unwrap();
+        let (world, client) = (rig.server.world(), &rig.players[0].client);
+        let ages = world.entities().map(|car| world.tick() - client.known_tick(car.id).unwrap());
+        oldest = ages.fold(oldest, u64::max);
+    }
+    let figures = rig.finish().unwrap();
+    assert!(oldest < 150 && figures.longest_wait_s < 1.0, "{oldest} ticks, {figures:#?}");
+}
+
+#[test]
+fn a_wait_is_as_long_as_the_outage_that_causes_it() {
+    let mut rig = traffic(Link::new(100.0, 0.0, 0.0), 1, &[140.0]);
+    rig.run(5.0).unwrap();
+    rig.set_link(Link::new(100.0, 0.0, 1.0));
+    rig.run(2.0).unwrap();
+    rig.set_link(Link::new(100.0, 0.0, 0.0));
+    rig.run(2.0).unwrap();
+    let wait = rig.finish().unwrap().longest_wait_s;
+    assert!((1.9..2.4).contains(&wait), "{wait}");
+}
+
+#[test]
+fn a_lone_player_is_sent_one_datagram_in_a_send_interval() {
+    let mut rig = traffic(bad_link(), 0, &[]);
+    rig.run(13.0).unwrap();
+    let figures = rig.finish().unwrap();
+    // A header alone is at least 11 bytes.
+    assert!((220.0..400.0).contains(&figures.down_bytes_per_s) && figures.exact_share == 1.0, "{figures:#?}");
+}
+
+#[test]
 fn a_path_that_only_gets_longer_is_not_held_back_for_long() {
     let mut rig = traffic(Link::new(50.0, 0.0, 0.0), 40, &[150.0]);
     rig.run(4.0).unwrap();

@@ -3,9 +3,11 @@
 use std::time::Duration;
 
 use fullcircle::sim::car::CarControls;
-use fullcircle::sim::{DVec3, EntityId, Input, Quat, Ray, Shape, Volume};
+use fullcircle::sim::character::CharacterControls;
+use fullcircle::sim::{Body, DVec3, EntityId, Input, Quat, Ray, Shape, Volume};
 use fullcircle::{ServerConfig, ServerEvent, Tier};
 use fullcircle_lab::{Link, Rig, Transport};
+use fullcircle_sandbox::Command;
 
 use crate::setup::*;
 
@@ -47,7 +49,7 @@ fn shoot(rig: &mut Rig, target: EntityId) -> (bool, bool, f64) {
 #[test]
 fn a_rewound_ray_hits_the_moving_car_that_the_client_aimed_at() {
     let seed = chosen_seed();
-    for (rtt, range) in [(200.0, 100.0), (200.0, 300.0), (50.0, 100.0), (200.0, 10.0)] {
+    for (rtt, range) in [(200.0, 100.0), (200.0, 160.0), (200.0, 300.0), (50.0, 100.0), (200.0, 10.0)] {
         let (mut rig, target) = range_at(Link::new(rtt, 0.0, 0.0), range, seed);
         rig.run(14.0).unwrap();
         let (mut shots, mut was_predicted) = (Vec::new(), false);
@@ -65,7 +67,8 @@ fn a_rewound_ray_hits_the_moving_car_that_the_client_aimed_at() {
             shots.len() > 20 && shots.iter().all(|shot| shot.0) && was_predicted == (range < 30.0),
             "{shots:?}"
         );
-        assert!(was_predicted || unaided < shots.len() / 2);
+        assert!(range < 200.0 || unaided < shots.len() / 2);
+        assert!(worst < 1.0, "{worst}");
     }
 }
 
@@ -74,7 +77,10 @@ fn a_client_cannot_widen_the_rewind() {
     let rewind = |rig: &Rig, target| {
         rig.server.as_seen_by(rig.players[0].id.unwrap()).unwrap().rewind(target).unwrap()
     };
-    let (mut rig, target) = range_at(Link::new(30.0, 0.0, 0.0), 100.0, 2);
+    let (mut rig, _) = range_at(Link::new(30.0, 0.0, 0.0), 100.0, 2);
+    // A vehicle this near is drawn in the present, so it would not be rewound at all.
+    let trailer = rig.setting().kind_named("trailer").unwrap();
+    let target = rig.server.spawn(trailer, Body::at(DVec3::new(50.0, 1.0, 0.0), Quat::IDENTITY)).unwrap();
     rig.run(18.0).unwrap();
     let honest = rewind(&rig, target);
     assert!(honest < Duration::from_millis(190), "{honest:?}");
@@ -89,4 +95,28 @@ fn a_client_cannot_widen_the_rewind() {
     // A link that stays slow is believed, up to the limit.
     rig.run(12.0).unwrap();
     assert_eq!(rewind(&rig, target), Duration::from_millis(250));
+}
+
+#[test]
+fn a_rewound_ray_meets_a_character_in_the_posture_that_it_had() {
+    let mut def = car_park();
+    def.definitions.push(Command::person());
+    let (config, link) = (ServerConfig::default().with_rewind(), Link::new(150.0, 0.0, 0.0));
+    let mut rig = Rig::configured(world_of(def), config, link, Transport::Virtual, 1).unwrap();
+    let (own, person) = (park(&mut rig, 0.0, 0.0), stand(&mut rig, "person", [100.0, 0.0, 0.0]));
+    board(&mut rig, own, 0, on_the_brakes);
+    let head = body(&rig, person).position.with_y(1.6);
+    let ray = Ray::new(head - DVec3::X * 5.0, DVec3::X.as_vec3(), 10.0).unwrap();
+    let ball = Volume::new(&Shape::Sphere { radius_m: 0.05 }, head, Quat::IDENTITY).unwrap();
+    for crouch in [true, false] {
+        rig.run(4.0).unwrap();
+        rig.server.drive(person, CharacterControls { crouch, ..Default::default() }.into()).unwrap();
+        for (seconds, is_standing) in [(0.1, crouch), (0.4, !crouch)] {
+            rig.run(seconds).unwrap();
+            let seen = rig.server.as_seen_by(rig.players[0].id.unwrap()).unwrap();
+            assert_eq!(rig.server.world().cast_ray(&ray, |_| true).is_some(), !crouch);
+            assert_eq!(seen.cast_ray(&ray, |_| true).is_some(), is_standing, "{crouch} {seconds}");
+            assert_eq!(seen.overlapping(&ball).contains(&person), is_standing);
+        }
+    }
 }

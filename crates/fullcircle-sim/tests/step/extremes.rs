@@ -130,7 +130,7 @@ fn whatever_state_the_wire_can_carry_can_be_stepped() {
                     .choice([
                         *field.range().start(),
                         *field.range().end(),
-                        0,
+                        field.steps(0.0),
                         Rng::with_seed(round).i64(field.range()),
                     ])
                     .unwrap(),

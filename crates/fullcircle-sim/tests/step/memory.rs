@@ -116,7 +116,7 @@ fn no_state_and_no_input_makes_a_value_that_is_not_finite() {
                         0 => *field.range().start(),
                         1 => *field.range().end(),
                         2 => random.i64(field.range()),
-                        3 => 0,
+                        3 => field.steps(0.0),
                         _ => value,
                     }
                 });

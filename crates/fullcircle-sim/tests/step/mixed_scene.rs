@@ -168,7 +168,7 @@ fn whatever_state_the_wire_can_carry_can_be_stepped() {
                 (_, 0) => *field.range().start(),
                 (_, 1) => *field.range().end(),
                 (_, 2) => random.i64(field.range()),
-                _ => 0,
+                _ => field.steps(0.0),
             });
             let state = schema.state(&values.collect::<Vec<_>>()).unwrap();
             world.restore(Entity { id: EntityId(id), kind, state }).unwrap();

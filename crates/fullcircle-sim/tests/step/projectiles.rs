@@ -177,5 +177,7 @@ fn no_blast_throws_anything_over_30_m_s() {
         .unwrap();
     ids.into_iter().for_each(|id| assert_near(fleet.speed(id), 30.0, 0.01));
     fleet.wait(15.0);
-    assert!(fleet.kind(ids[1]).is_wreck(fleet.state(ids[1])) && fleet.place(ids[1]).y.abs() < 0.01);
+    // It lies on its back or its side, which lifts the point between its feet.
+    let is_lying = [0.15, 0.24].iter().any(|height| (fleet.place(ids[1]).y - height).abs() < 0.01);
+    assert!(fleet.kind(ids[1]).is_wreck(fleet.state(ids[1])) && is_lying, "{}", fleet.place(ids[1]));
 }

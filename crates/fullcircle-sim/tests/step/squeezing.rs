@@ -21,8 +21,8 @@ fn each_way(mut test: impl FnMut(Paving, u32)) {
 }
 
 fn depth(fleet: &Fleet, id: EntityId) -> f32 {
-    let body = fleet.body(id);
-    fleet.0.level().deepest_overlap(fleet.kind(id), body.position, body.rotation).map_or(0.0, Vec3::length)
+    let (body, kind) = (fleet.body(id), fleet.kind(id).in_posture(fleet.state(id)));
+    fleet.0.level().deepest_overlap(kind, body.position, body.rotation).map_or(0.0, Vec3::length)
 }
 
 #[test]

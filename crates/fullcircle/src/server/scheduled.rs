@@ -4,17 +4,18 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use fullcircle_sim::level::WindDef;
-use fullcircle_sim::{Condition, Conditions, EntityId, FieldChange, Tuning, World, WorldError};
+use fullcircle_sim::{Condition, Conditions, EntityId, FieldChange, Kind, Tuning, World, WorldError};
 
-use crate::kinds::kind_of;
+use super::seats::Seats;
 use crate::save::format::SavedSchedule;
-use crate::wire::message::{self, CHANGES_A_MESSAGE, MOST_SCHEDULED, ToClient};
-use crate::{Packet, ServerError};
+use crate::wire::message::{self, CHANGES_A_MESSAGE, MOST_PENDING_CONDITIONS, MOST_SCHEDULED, ToClient};
+use crate::{ClientId, Packet, ServerError};
 
 /// In seconds.
 const FARTHEST_AHEAD: f64 = 3600.0;
-const MOST_CONDITIONS: usize = 4096;
 const MOST_OF_AN_ENTITY: usize = 128;
+/// The field that only the server schedules.
+const OCCUPANTS: &str = "tuning.occupants";
 
 /// A value that the step reads, for [`Server::schedule`](crate::Server::schedule). Each stays until it is changed again.
 #[derive(Clone, Debug, PartialEq)]
@@ -64,7 +65,12 @@ pub struct ScheduledValues {
 
 impl ScheduledValues {
     /// Returns what every client must be told, if the change is not an entity's.
-    pub fn add(&mut self, world: &World, tick: u64, value: Scheduled) -> Result<Option<Packet>, ServerError> {
+    pub fn add(
+        &mut self,
+        (world, seats): (&World, &Seats),
+        tick: u64,
+        value: Scheduled,
+    ) -> Result<Option<Condition>, ServerError> {
         let next = world.tick() + 1;
         if tick < next {
             return Err(ServerError::TooLate { tick, next });
@@ -85,30 +91,34 @@ impl ScheduledValues {
             }
             Scheduled::Slipstream(id, share) => (id, one(Tuning::SLIPSTREAM, share.into())),
             Scheduled::HoldEntity(id, is_held) => (id, one(Tuning::HELD, is_held.into())),
+            Scheduled::Field(_, path, _) if path == OCCUPANTS => {
+                return Err(WorldError::NoSuchField(path).into());
+            }
             Scheduled::Field(id, path, value) => (id, vec![(path.into(), value)]),
         };
-        self.add_fields(world, (tick, id), values).map(|()| None)
+        self.add_fields((world, seats), (tick, id), values).map(|()| None)
     }
 
-    fn add_condition(&mut self, tick: u64, condition: Condition) -> Result<Option<Packet>, ServerError> {
+    fn add_condition(&mut self, tick: u64, condition: Condition) -> Result<Option<Condition>, ServerError> {
         condition.check().map_err(WorldError::from)?;
         let key = (tick, condition.slot());
-        if self.conditions.len() == MOST_CONDITIONS && !self.conditions.contains_key(&key) {
+        if self.conditions.len() == MOST_PENDING_CONDITIONS && !self.conditions.contains_key(&key) {
             return Err(ServerError::TooManyScheduled);
         }
         self.conditions.insert(key, condition);
-        Ok(Some(message::packet(&ToClient::ScheduledConditions(vec![(tick, condition)]))))
+        Ok(Some(condition))
     }
 
     fn add_fields(
         &mut self,
-        world: &World,
+        (world, seats): (&World, &Seats),
         (tick, id): (u64, EntityId),
         values: Vec<(Cow<'static, str>, f64)>,
     ) -> Result<(), ServerError> {
-        let (kind, serial) = (kind_of(world, id).ok_or(WorldError::NoSuchEntity(id))?, self.serial + 1);
+        let (kind, serial) =
+            (kind_of(world, seats, id).ok_or(WorldError::NoSuchEntity(id))?, self.serial + 1);
         let pending = |(path, value): (Cow<'static, str>, f64)| {
-            kind.field_change(&path, value).map(|change| Pending { tick, change, serial, path, value })
+            resolve(kind, &path, value).map(|change| Pending { tick, change, serial, path, value })
         };
         let new: Vec<_> = values.into_iter().map(pending).collect::<Result<_, _>>()?;
         let stays =
@@ -126,6 +136,30 @@ impl ScheduledValues {
         Ok(())
     }
 
+    pub fn add_occupants(
+        &mut self,
+        among: (&World, &Seats),
+        due: (u64, EntityId),
+        mass: f32,
+    ) -> Result<(), ServerError> {
+        self.add_fields(among, due, vec![(OCCUPANTS.into(), mass.into())])
+    }
+
+    /// The tick of the last pending change to a vehicle's occupants, and their mass from then on.
+    pub fn last_occupants(&self, id: EntityId) -> Option<(u64, f32)> {
+        let changes = self.of(id).iter().filter(|pending| pending.path == OCCUPANTS);
+        changes.max_by_key(|pending| pending.tick).map(|pending| (pending.tick, pending.value as f32))
+    }
+
+    /// Adds a mass to each of those changes.
+    pub fn shift_occupants(&mut self, among: (&World, &Seats), id: EntityId, gain: f32) {
+        let changes = self.of(id).iter().filter(|pending| pending.path == OCCUPANTS);
+        for (tick, mass) in changes.map(|pending| (pending.tick, pending.value as f32)).collect::<Vec<_>>() {
+            // Each takes the place of one, so there is room.
+            _ = self.add_occupants(among, (tick, id), (mass + gain).max(0.0));
+        }
+    }
+
     /// What is pending for an entity, and what it was given for this tick.
     pub fn of(&self, id: EntityId) -> &[Pending] {
         self.fields.get(&id).map_or(&[], Vec::as_slice)
@@ -135,17 +169,17 @@ impl ScheduledValues {
         self.count > 0
     }
 
-    fn conditions(&self) -> impl Iterator<Item = (u64, Condition)> {
+    pub fn conditions(&self) -> impl Iterator<Item = (u64, Condition)> {
         self.conditions.iter().map(|(&(tick, _), &condition)| (tick, condition))
     }
 
     /// Call when entities' fields may have moved. What no longer fits is dropped, and the rest is sent again.
-    pub fn resolve_again(&mut self, world: &World) {
+    pub fn resolve_again(&mut self, world: &World, seats: &Seats) {
         self.serial += 1;
         for (&id, own) in &mut self.fields {
             own.retain_mut(|pending| {
-                let change =
-                    kind_of(world, id).and_then(|kind| kind.field_change(&pending.path, pending.value).ok());
+                let change = kind_of(world, seats, id)
+                    .and_then(|kind| resolve(kind, &pending.path, pending.value).ok());
                 change.map(|change| (pending.change, pending.serial) = (change, self.serial)).is_some()
             });
         }
@@ -172,7 +206,7 @@ impl ScheduledValues {
     }
 
     /// A change to a field that today's definitions lack is left out, as that field's value is.
-    pub fn restore(&mut self, saved: &SavedSchedule, world: &mut World) -> Option<()> {
+    pub fn restore(&mut self, saved: &SavedSchedule, world: &mut World, seats: &Seats) -> Option<()> {
         let mut conditions = Conditions::of(world.level());
         saved.changed.iter().for_each(|&change| conditions.apply(change));
         world.set_conditions(conditions).ok()?;
@@ -181,7 +215,7 @@ impl ScheduledValues {
             .iter()
             .try_for_each(|&(tick, change)| self.add_condition(tick, change).ok().map(drop))?;
         for (tick, id, path, value) in saved.fields.iter().filter(|field| field.0 > world.tick()).cloned() {
-            _ = self.add_fields(world, (tick, id), vec![(path.into(), value)]);
+            _ = self.add_fields((world, seats), (tick, id), vec![(path.into(), value)]);
         }
         Some(())
     }
@@ -197,10 +231,28 @@ impl ScheduledValues {
         self.fed.clear();
         for &(_, id) in self.due.iter().take_while(|due| due.0 <= tick) {
             let due = self.fields.get(&id).into_iter().flatten().filter(|pending| pending.tick == tick);
-            // The entity may have gone.
+            // It may be a walker in a seat.
             self.fed.extend(
                 due.map(|due| (id, due.change)).filter(|&(id, change)| world.feed(id, change).is_ok()),
             );
+        }
+    }
+
+    /// Gives the walkers in seats what is due for the next step. Returns their players.
+    pub fn apply_to_stowed(&self, world: &World, seats: &mut Seats) -> Vec<ClientId> {
+        let (tick, mut players) = (world.tick() + 1, Vec::new());
+        for &(_, id) in self.due.iter().take_while(|due| due.0 <= tick) {
+            let due = self.of(id).iter().filter(|pending| pending.tick == tick);
+            players.extend(seats.feed_stowed(world.setting(), id, due.map(|due| due.change)));
+        }
+        players
+    }
+
+    /// Drops what is pending for an entity that has gone.
+    pub fn forget(&mut self, id: EntityId) {
+        for pending in self.fields.remove(&id).unwrap_or_default() {
+            self.due.remove(&(pending.tick, id));
+            self.count -= 1;
         }
     }
 
@@ -222,6 +274,19 @@ impl ScheduledValues {
                 own.is_empty().then(|| self.fields.remove(&id));
             }
         }
+    }
+}
+
+/// Of an entity, or of a walker that is in a seat.
+fn kind_of<'a>(world: &'a World, seats: &Seats, id: EntityId) -> Option<&'a Kind> {
+    let entity = world.get(id).or_else(|| Some(&seats.stowed(id)?.entity))?;
+    world.setting().kind(entity.kind)
+}
+
+fn resolve(kind: &Kind, path: &str, value: f64) -> Result<FieldChange, WorldError> {
+    match path {
+        OCCUPANTS => kind.occupants_change(value as f32).ok_or_else(|| WorldError::NoSuchField(path.into())),
+        _ => kind.field_change(path, value),
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod history;
 mod latency;
+mod postures;
 
 use std::time::Duration;
 
@@ -13,7 +14,7 @@ use super::replication::{ClientReplication, ReplicationCache};
 use crate::dead_reckoning::{Fix, TREND};
 use crate::timeline::{LONGEST_LEAD, PREDICTED_BEHIND, UPDATES_BEHIND, is_rival, presence};
 
-/// The world with each entity where one client drew it. See [`Server::as_seen_by`](crate::Server::as_seen_by).
+/// The world with each entity where one client drew it, and in that posture. See [`Server::as_seen_by`](crate::Server::as_seen_by).
 pub struct Seen<'a> {
     world: &'a World,
     history: &'a PoseHistory,
@@ -33,17 +34,17 @@ impl<'a> Seen<'a> {
 
     /// As [`World::cast_ray`](fullcircle_sim::World::cast_ray).
     pub fn cast_ray(&self, ray: &Ray, accepts: impl Fn(&Entity) -> bool) -> Option<RayHit> {
-        self.world.cast_ray_posed(ray, |entity| accepts(entity).then(|| self.pose(entity)))
+        self.world.cast_ray_reshaped(ray, |entity| accepts(entity).then(|| self.pose(entity)))
     }
 
     /// As [`World::overlapping`](fullcircle_sim::World::overlapping).
     pub fn overlapping(&self, volume: &Volume) -> Vec<EntityId> {
-        self.world.overlapping_posed(volume, |entity| Some(self.pose(entity)))
+        self.world.overlapping_reshaped(volume, |entity| Some(self.pose(entity)))
     }
 
     /// Where an entity was drawn.
     pub fn body(&self, id: EntityId) -> Option<Body> {
-        self.world.get(id).map(|entity| self.pose(entity))
+        self.world.get(id).map(|entity| self.pose(entity).0)
     }
 
     /// How far back an entity is rewound.
@@ -54,20 +55,24 @@ impl<'a> Seen<'a> {
             .map(|entity| Duration::from_secs_f64(self.ticks_back(entity) * world.setting().tick_seconds()))
     }
 
-    fn pose(&self, entity: &Entity) -> Body {
+    fn pose(&self, entity: &Entity) -> (Body, u8) {
+        (self.drawn(entity), self.history.posture(self.world, entity, self.ticks_back(entity)))
+    }
+
+    fn drawn(&self, entity: &Entity) -> Body {
         let carrier = entity.state.carrier().and_then(|id| self.world.get(id));
         let Some(carrier) = carrier.filter(|_| !self.client.predicts(entity.id)) else {
-            return self.own_pose(entity);
+            return self.drawn_alone(entity);
         };
         // A watched load is drawn on its carrier, at the place that it had in the past.
-        let (past, drawn) = (self.past(entity), self.own_pose(carrier));
+        let (past, drawn) = (self.past(entity), self.drawn_alone(carrier));
         let [deck, load] = [carrier, entity].map(|entity| self.history.body(entity, past));
         let turn = drawn.rotation * deck.rotation.inverse();
         let position = drawn.position + (turn * (load.position - deck.position).as_vec3()).as_dvec3();
         Body { position, rotation: (turn * load.rotation).normalize(), ..load }
     }
 
-    fn own_pose(&self, entity: &Entity) -> Body {
+    fn drawn_alone(&self, entity: &Entity) -> Body {
         let (setting, ticks_back) = (self.world.setting(), self.ticks_back(entity));
         let kind = setting.kind(entity.kind).filter(|kind| is_rival(kind, false));
         // Past its newest update, the client drew a guess, and that is what the player aimed at.
