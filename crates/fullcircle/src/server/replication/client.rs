@@ -111,10 +111,6 @@ impl ClientReplication {
         self.report
     }
 
-    pub fn predicts(&self, id: EntityId) -> bool {
-        self.predicted.ids().binary_search(&id).is_ok()
-    }
-
     /// Where it is, if it predicts that.
     pub fn predicted_place(&self) -> Option<DVec3> {
         self.place.filter(|_| self.aboard().is_some_and(|own| self.predicts(own)))
