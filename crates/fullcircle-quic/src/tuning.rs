@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use quinn::crypto::rustls::{QuicClientConfig, QuicServerConfig};
 use quinn::{ClientConfig, EndpointConfig, ServerConfig, Side, TransportConfig, VarInt};
-use quinn_proto::HashedConnectionIdGenerator;
+use quinn_proto::{HashedConnectionIdGenerator, RandomConnectionIdGenerator};
 use ring::hmac;
 use rustls::crypto::CryptoProvider;
 
+use crate::acknowledgements::{self, Patient};
 use crate::congestion::{MAX_WINDOW, Pacer};
 use crate::{Identity, QuicError, Trust};
 
@@ -32,6 +33,7 @@ pub(crate) fn transport(side: Side, pacer: Arc<Pacer>) -> Arc<TransportConfig> {
     let mut config = TransportConfig::default();
     config
         .congestion_controller_factory(pacer)
+        .ack_frequency_config(Some(acknowledgements::request(side)))
         // Room for one tick's largest burst. With quinn's 1 MiB, stale packets would queue.
         .datagram_send_buffer_size(40 * 1024)
         .datagram_receive_buffer_size(Some(128 * 1024))
@@ -64,6 +66,13 @@ pub(crate) fn listening(identity: &Identity, port: u16) -> EndpointConfig {
     config
 }
 
+/// A client's socket has one connection, so the packets that it is sent need no id to find that.
+pub(crate) fn dialling() -> EndpointConfig {
+    let mut config = EndpointConfig::default();
+    config.cid_generator(|| Box::new(RandomConnectionIdGenerator::new(0)));
+    config
+}
+
 /// Each connection adds its own [`transport`] to this, and to the next.
 pub(crate) fn server(identity: &Identity) -> Result<ServerConfig, QuicError> {
     let mut tls = rustls::ServerConfig::builder_with_provider(provider().into())
@@ -73,8 +82,8 @@ pub(crate) fn server(identity: &Identity) -> Result<ServerConfig, QuicError> {
         })
         .map_err(QuicError::setup)?;
     tls.alpn_protocols = vec![ALPN.into()];
-    let mut config =
-        ServerConfig::with_crypto(Arc::new(QuicServerConfig::try_from(tls).map_err(QuicError::setup)?));
+    let tls = QuicServerConfig::try_from(tls).map_err(QuicError::setup)?;
+    let mut config = ServerConfig::with_crypto(Arc::new(Patient(tls.into())));
     // quinn would hold 100 MiB for handshakes that have yet to be looked at.
     config.max_incoming(4096).incoming_buffer_size(1 << 14).incoming_buffer_size_total(4 << 20);
     Ok(config)

@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::{fmt, io};
 
-use quinn::{Endpoint, EndpointConfig, ServerConfig, TokioRuntime};
+use quinn::{Endpoint, ServerConfig, TokioRuntime};
 use socket2::{Domain, Protocol, Socket, Type};
 
 use crate::{Identity, tuning};
@@ -76,7 +76,7 @@ pub(crate) fn server_endpoint(
 pub(crate) fn client_endpoint(address: SocketAddr) -> io::Result<Endpoint> {
     let socket = bind(address)?;
     Buffers::ask(&socket, CLIENT_BUFFER)?;
-    Endpoint::new(EndpointConfig::default(), None, socket.into(), Arc::new(TokioRuntime))
+    Endpoint::new(tuning::dialling(), None, socket.into(), Arc::new(TokioRuntime))
 }
 
 fn bind(address: SocketAddr) -> io::Result<Socket> {

@@ -1,7 +1,7 @@
 //! What a virtual link's packets would cost on the wire, over QUIC, UDP and IPv4.
 //!
-//! Headers are only part of it: QUIC acknowledges every packet, often in a packet of its own. So this sends
-//! empty stand-ins over a link like the real one, and acknowledges them by RFC 9000, section 13.2, as quinn does.
+//! Headers are only part of it: QUIC acknowledges every packet, in a packet of its own if no data leaves in time. So this
+//! sends empty stand-ins over a link like the real one, and acknowledges them as `fullcircle-quic` does.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -11,17 +11,30 @@ use fullcircle::transport::{Direction, Lane};
 
 use super::Link;
 
-/// IPv4 20 and UDP 8; then QUIC's flags 1, connection id 8, packet number 1 and authentication tag 16.
-const HEADER_BYTES: usize = 54;
-/// The frames that fit in one of QUIC's 1,200-byte packets.
-const ROOM_BYTES: usize = 1174;
+/// How one end sends and acknowledges.
+struct Habits {
+    /// IPv4 20 and UDP 8; then QUIC's flags 1, packet number 1, authentication tag 16, and from a client a connection id 8.
+    header_bytes: usize,
+    /// An acknowledgement waits for data for so long, and while no more than so many packets need it.
+    ack_delay: Duration,
+    ack_threshold: u32,
+}
+
+/// The client's, and then the server's.
+const HABITS: [Habits; 2] = [
+    Habits { header_bytes: 54, ack_delay: Duration::from_millis(25), ack_threshold: 1 },
+    Habits { header_bytes: 46, ack_delay: Duration::from_millis(80), ack_threshold: 10 },
+];
+/// QUIC's largest packet, with IPv4 and UDP.
+const PACKET_BYTES: usize = 1228;
 /// A stream frame's type, stream, offset and length.
 const STREAM_FRAME_BYTES: usize = 7;
 /// An acknowledgement's type, packet number, delay and first range; and what each gap in the numbers adds.
 const ACK_BYTES: usize = 7;
 const GAP_BYTES: usize = 2;
 const MOST_GAPS: usize = 63;
-const MAX_ACK_DELAY: Duration = Duration::from_millis(25);
+/// What an acknowledgement and the one that confirms it usually wait, together.
+const WAITS_FOR_DATA_MS: f64 = 35.0;
 
 #[derive(Clone, Copy)]
 struct StandIn {
@@ -40,32 +53,31 @@ struct End {
     next_expected: u64,
     /// When it noticed each gap that its acknowledgements still have to describe.
     gaps: VecDeque<Duration>,
-    has_new_gap: bool,
-    /// When it must acknowledge, if it has anything to.
+    /// When it must acknowledge, if it has anything to, and how many packets wait for that.
     ack_due: Option<Duration>,
+    unacknowledged: u32,
 }
 
 impl End {
-    fn receive(&mut self, packet: StandIn, now: Duration) {
-        let is_late = packet.number < self.next_expected;
-        if is_late {
+    fn receive(&mut self, habits: &Habits, packet: StandIn, now: Duration) {
+        if packet.number < self.next_expected {
             self.gaps.pop_back();
         } else if packet.number > self.next_expected {
             self.gaps.push_back(now);
-            self.has_new_gap = true;
         }
         self.next_expected = self.next_expected.max(packet.number + 1);
         if packet.has_data {
-            // Every second packet is acknowledged at once, and so is one that is out of order.
-            let is_urgent = std::mem::take(&mut self.has_new_gap) || is_late || self.ack_due.is_some();
-            self.ack_due = Some(if is_urgent { now } else { now + MAX_ACK_DELAY });
+            self.unacknowledged += 1;
+            let due = self.ack_due.unwrap_or(now + habits.ack_delay);
+            self.ack_due = Some(if self.unacknowledged > habits.ack_threshold { now } else { due });
         }
     }
 
     /// The size of the acknowledgement that it owes, or 0. A gap is described until the other end has confirmed that.
     fn take_ack(&mut self, link: &Link, now: Duration) -> usize {
-        let confirmed_after_ms = link.rtt_ms + MAX_ACK_DELAY.as_secs_f64() * 1e3;
+        let confirmed_after_ms = link.rtt_ms + WAITS_FOR_DATA_MS;
         self.gaps.retain(|&noticed| now.saturating_sub(noticed).as_secs_f64() * 1e3 <= confirmed_after_ms);
+        self.unacknowledged = 0;
         self.ack_due.take().map_or(0, |_| ACK_BYTES + GAP_BYTES * self.gaps.len().min(MOST_GAPS))
     }
 }
@@ -90,7 +102,7 @@ impl Overhead {
             return self.send_frame(link, side, size + if size < 64 { 2 } else { 3 }, now);
         }
         // A message has its length before it, and is cut to fit.
-        let (size, most) = (size + 2, ROOM_BYTES - STREAM_FRAME_BYTES);
+        let (size, most) = (size + 2, PACKET_BYTES - HABITS[side].header_bytes - STREAM_FRAME_BYTES);
         for sent in (0..size).step_by(most) {
             self.send_frame(link, side, most.min(size - sent) + STREAM_FRAME_BYTES, now);
         }
@@ -110,12 +122,12 @@ impl Overhead {
             return;
         }
         let bytes = bytes + end.take_ack(link, now);
-        end.last_data = Some((now, ROOM_BYTES.saturating_sub(bytes)));
+        end.last_data = Some((now, PACKET_BYTES.saturating_sub(HABITS[side].header_bytes + bytes)));
         self.send_packet(link, side, bytes, true, now);
     }
 
     fn send_packet(&mut self, link: &Link, side: usize, frame_bytes: usize, has_data: bool, now: Duration) {
-        let (end, bytes) = (&mut self.ends[side], HEADER_BYTES + frame_bytes);
+        let (end, bytes) = (&mut self.ends[side], HABITS[side].header_bytes + frame_bytes);
         self.lanes[side].send(link, now, StandIn { number: end.sent_packets, has_data }, bytes);
         end.sent_packets += 1;
         end.sent_bytes += bytes as u64;
@@ -130,7 +142,7 @@ impl Overhead {
             let soonest = [0, 1].into_iter().filter_map(|side| Some((next(side)?, side))).min();
             let Some((at, side)) = soonest.filter(|&(at, _)| at <= now) else { return };
             match self.lanes[1 - side].receive(at) {
-                Some((packet, _)) => self.ends[side].receive(packet, at),
+                Some((packet, _)) => self.ends[side].receive(&HABITS[side], packet, at),
                 None => {
                     let bytes = self.ends[side].take_ack(link, at);
                     self.send_packet(link, side, bytes, false, at);
@@ -164,8 +176,10 @@ mod tests {
 
     #[test]
     fn acknowledgements_ride_with_data_and_otherwise_go_alone() {
-        let (data, ack, lone_ack) = (54 + 2 + 20, 7, 54 + 7);
-        assert_eq!(bytes(10), [100 * data + 99 * ack; 2]);
-        assert_eq!(bytes(1000), [100 * data + ack, data + 50 * lone_ack]);
+        let (up, down, ack, lone_ack) = (54 + 2 + 20, 46 + 2 + 20, 7, 46 + 7);
+        assert_eq!(bytes(10), [100 * up + 99 * ack, 100 * down + 99 * ack]);
+        assert_eq!(bytes(50), [100 * up + 20 * ack, 20 * down + 19 * ack]);
+        // Each waits 80 ms, and takes in the packet that comes just then.
+        assert_eq!(bytes(1000), [100 * up + ack, down + 11 * lone_ack]);
     }
 }

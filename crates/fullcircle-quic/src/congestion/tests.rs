@@ -1,4 +1,4 @@
-//! Downloads over quinn's own state machine, on a virtual clock.
+//! Downloads, messages and acknowledgements over quinn's own state machine, on a virtual clock.
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
@@ -35,7 +35,7 @@ struct End {
     arriving: BTreeMap<(u64, u64), Vec<u8>>,
 }
 
-/// A server that sends a datagram in every 16 ms if it is playing, and a client that does too.
+/// A client and a server, which send datagrams if they are playing.
 struct Path {
     link: Link,
     /// What the link becomes, and when.
@@ -46,10 +46,12 @@ struct Path {
     busy_until: f64,
     /// The client, and then the server.
     ends: [End; 2],
-    pacer: Arc<Pacer>,
+    pacers: [Arc<Pacer>; 2],
     stream: Option<StreamId>,
     is_playing: bool,
-    next_datagram: f64,
+    /// For each end: the seconds between its datagrams, and when its next is due.
+    intervals: [f64; 2],
+    next_datagrams: [f64; 2],
     /// Both ways, with IP's and UDP's headers, lost or not.
     wire_bytes: usize,
     /// How much longer than half a round trip each of the server's datagrams took.
@@ -62,13 +64,14 @@ fn address(side: usize) -> SocketAddr {
 
 impl Path {
     fn new(link: Link, seed: u8) -> Self {
-        let (pacer, epoch) = (Arc::<Pacer>::default(), Instant::now());
+        let (pacers, epoch) = (<[Arc<Pacer>; 2]>::default(), Instant::now());
         let mut server = tuning::server(&Identity::generate().unwrap()).unwrap();
-        server.transport_config(tuning::transport(Side::Server, pacer.clone()));
+        server.transport_config(tuning::transport(Side::Server, pacers[1].clone()));
         let mut client = tuning::client(&Trust::Loopback).unwrap();
-        client.transport_config(tuning::transport(Side::Client, Arc::default()));
-        let mut ends = [None, Some(Arc::new(server))].map(|server| End {
-            endpoint: Endpoint::new(EndpointConfig::default().into(), server, false, Some([seed; 32])),
+        client.transport_config(tuning::transport(Side::Client, pacers[0].clone()));
+        let configs = [(tuning::dialling(), None), (EndpointConfig::default(), Some(Arc::new(server)))];
+        let mut ends = configs.map(|(config, server)| End {
+            endpoint: Endpoint::new(config.into(), server, false, Some([seed; 32])),
             connection: None,
             arriving: BTreeMap::new(),
         });
@@ -81,16 +84,18 @@ impl Path {
             time: 0.0,
             busy_until: 0.0,
             ends,
-            pacer,
+            pacers,
             stream: None,
             is_playing: false,
-            next_datagram: 0.0,
+            intervals: [0.016; 2],
+            next_datagrams: [0.0; 2],
             wire_bytes: 0,
             delays: Vec::new(),
         };
         let stream = path.until(|path| path.connection(0).streams().open(Dir::Bi));
         path.connection(0).send_stream(stream).write(b"hello").unwrap();
         path.stream = Some(path.until(|path| path.ends[1].connection.as_mut()?.1.streams().accept(Dir::Bi)));
+        path.read(1);
         path
     }
 
@@ -102,28 +107,46 @@ impl Path {
         &mut self.ends[side].connection.as_mut().unwrap().1
     }
 
-    /// Returns the seconds that it took.
+    /// As a lone player's is, once it has settled.
+    fn in_play(link: Link, seed: u8) -> Self {
+        let mut path = Self::new(link, seed);
+        (path.is_playing, path.intervals) = (true, [0.0165, 0.0495]);
+        path.wait(2.0);
+        path
+    }
+
     fn download(&mut self, bytes: usize) -> f64 {
+        self.transfer(1, bytes)
+    }
+
+    /// Returns the seconds that it took.
+    fn transfer(&mut self, from: usize, bytes: usize) -> f64 {
         let (stream, began) = (self.stream.unwrap(), self.time);
         let (mut unadmitted, mut unwritten, mut unread) = (bytes, 0, bytes);
         self.until(|path| {
             while unwritten == 0
                 && unadmitted > 0
-                && let Ok(admitted) = path.pacer.clone().window().admit(unadmitted, path.now())
+                && let Ok(admitted) = path.pacers[from].clone().window().admit(unadmitted, path.now())
             {
                 (unadmitted, unwritten) = (unadmitted - admitted, admitted);
             }
             if unwritten > 0 {
-                unwritten -= path.connection(1).send_stream(stream).write(&vec![0; unwritten]).unwrap_or(0);
+                unwritten -=
+                    path.connection(from).send_stream(stream).write(&vec![0; unwritten]).unwrap_or(0);
             }
-            let mut receiver = path.connection(0).recv_stream(stream);
-            let mut chunks = receiver.read(true).unwrap();
-            while let Ok(Some(chunk)) = chunks.next(usize::MAX) {
-                unread -= chunk.bytes.len();
-            }
-            _ = chunks.finalize();
+            unread -= path.read(1 - from);
             (unread == 0).then_some(path.time - began)
         })
+    }
+
+    /// Takes all that has come on the stream, and says how many bytes that was.
+    fn read(&mut self, side: usize) -> usize {
+        let stream = self.stream.unwrap();
+        let mut receiver = self.connection(side).recv_stream(stream);
+        let mut chunks = receiver.read(true).unwrap();
+        let bytes = std::iter::from_fn(|| Some(chunks.next(usize::MAX).ok()??.bytes.len())).sum();
+        _ = chunks.finalize();
+        bytes
     }
 
     fn wait(&mut self, seconds: f64) {
@@ -142,9 +165,9 @@ impl Path {
 
     fn step(&mut self) {
         self.changes.extract_if(.., |change| change.0 <= self.time).for_each(|(_, link)| self.link = link);
-        if self.is_playing && self.time >= self.next_datagram {
-            self.next_datagram = self.time + 0.016;
-            for (side, size) in [(0, 24), (1, 160)] {
+        for (side, size) in [(0, 24), (1, 160)] {
+            if self.is_playing && self.time >= self.next_datagrams[side] {
+                self.next_datagrams[side] = self.time + self.intervals[side];
                 let stamped = self.time.to_le_bytes().repeat(size / 8);
                 self.connection(side).datagrams().send(stamped.into(), true).unwrap();
             }
@@ -285,5 +308,52 @@ fn a_download_follows_a_link_that_changes() {
         let (seconds, cost) = (path.download(2_000_000), path.wire_bytes as f64 / 2e6);
         println!("{cost:.3} times the level in {seconds:.2} s, with datagrams, on {links:?}");
         assert!(seconds < longest && cost < 1.5);
+    }
+}
+
+#[test]
+fn acknowledgements_ride_with_datagrams_on_short_long_and_lossy_paths() {
+    for (round_trip, jitter, loss) in
+        [(0.0, 0.0, 0.0), (0.03, 0.01, 0.03), (0.1, 0.0, 0.0), (0.1, 0.01, 0.03), (0.3, 0.01, 0.1)]
+    {
+        let mut path = Path::in_play(Link { round_trip, jitter, loss, ..FAST }, 101);
+        let before = [0, 1].map(|side| path.connection(side).stats());
+        path.wait(20.0);
+        for (side, size, header) in [(0, 24.0, 26.0), (1, 160.0, 18.0)] {
+            let (then, now) = (before[side], path.connection(side).stats());
+            let datagrams = (now.frame_tx.datagram - then.frame_tx.datagram) as f64;
+            let packets = (now.udp_tx.datagrams - then.udp_tx.datagrams) as f64 / datagrams;
+            let added = (now.udp_tx.bytes - then.udp_tx.bytes) as f64 / datagrams - size;
+            println!(
+                "{packets:.3} packets and {added:.1} bytes more for a datagram of {side} on {:?}",
+                path.link
+            );
+            assert!(packets < 1.05 && added < header + 16.0);
+        }
+    }
+}
+
+#[test]
+fn a_lost_message_is_soon_sent_again_either_way() {
+    for (round_trip, from) in [(0.02, 0), (0.02, 1), (0.1, 0), (0.1, 1)] {
+        let link = Link { round_trip, jitter: 0.005, ..FAST };
+        let (mut path, mut times) = (Path::in_play(link, 101), Vec::new());
+        for _ in 0..30 {
+            path.changes = vec![(path.time, Link { loss: 1.0, ..link }), (path.time + STEP / 2.0, link)];
+            times.push(path.transfer(from, 20));
+            path.wait(0.307);
+        }
+        let (mean, worst) = (times.iter().sum::<f64>() / 30.0, times.into_iter().fold(0.0, f64::max));
+        println!("{mean:.3} s, and at most {worst:.3} s, from {from} over {round_trip} s");
+        assert!(mean > 1.5 * round_trip && worst < 1.5 * round_trip + 0.1);
+    }
+}
+
+#[test]
+fn an_upload_outruns_what_a_server_will_take() {
+    for (round_trip, loss) in [(0.0, 0.0), (0.03, 0.03), (0.15, 0.03)] {
+        let seconds = Path::in_play(Link { round_trip, loss, ..FAST }, 101).transfer(0, 200_000);
+        println!("200 kB up in {seconds:.2} s over {round_trip} s");
+        assert!(seconds < 3.0);
     }
 }
