@@ -22,6 +22,7 @@ fn a_convoy_counts_the_bytes_of_its_one_measured_player() {
     let figures = &report.figures;
     let for_cars = 24.0 * figures.watched_bytes_per_vehicle_s + 8.0 * figures.predicted_bytes_per_vehicle_s;
     assert!((0.5..1.0).contains(&(for_cars / figures.down_bytes_per_s)), "{report:#?}");
+    assert!(figures.watched_bytes_per_vehicle_s <= 80.0, "{report:#?}");
 }
 
 #[test]

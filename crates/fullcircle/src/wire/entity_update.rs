@@ -13,6 +13,7 @@ use crate::timeline::SEND_INTERVAL;
 /// A client keeps this many states of a watched entity, and the server codes only against one of the
 /// last so many.
 pub const UPDATES_KEPT: usize = 24;
+/// The most low bits in the code for the gap between two ids, and those of a run's first.
 const GAP_BITS: u32 = 3;
 /// Most vehicles are sent at this level, so it has the shortest code. No other level does without signals.
 pub const USUAL: Quantisation = Quantisation(1);
@@ -57,13 +58,14 @@ pub enum EntityUpdate {
 pub struct RunWriter {
     send_interval: u64,
     id: EntityId,
+    gap_bits: u32,
     encoding: Option<Encoding>,
 }
 
 impl RunWriter {
     /// `send_interval` is in ticks.
     pub fn new(send_interval: u64) -> Self {
-        Self { send_interval, id: EntityId(0), encoding: None }
+        Self { send_interval, id: EntityId(0), gap_bits: GAP_BITS, encoding: None }
     }
 
     pub fn gone(&mut self, out: &mut Writer, id: EntityId) {
@@ -100,8 +102,15 @@ impl RunWriter {
             out.bits(0b00, if last.is_some() { 2 } else { 0 });
             write_encoding(out, encoding, self.send_interval);
         }
-        write_after(out, std::mem::replace(&mut self.id, id), id, GAP_BITS);
+        write_after(out, self.id, id, self.gap_bits);
+        (self.id, self.gap_bits) = (id, next_gap_bits(self.id, id));
     }
+}
+
+/// Things that were made together are often seen together, so a short gap is likely to be followed by another.
+#[inline]
+fn next_gap_bits(last: EntityId, id: EntityId) -> u32 {
+    (id.0.wrapping_sub(last.0).max(1).ilog2() + 1).min(GAP_BITS)
 }
 
 /// The part of a coarse update that is the same in any run.
@@ -184,9 +193,10 @@ pub fn read_run<'a>(
     known: impl Fn(EntityId, u64) -> Option<Known<'a>>,
 ) -> Decoded<Vec<EntityUpdate>> {
     let (mut id, mut last, mut run) = (EntityId(0), None, Vec::new());
-    let send_interval = setting.ticks_in(SEND_INTERVAL);
+    let (send_interval, mut gap_bits) = (setting.ticks_in(SEND_INTERVAL), GAP_BITS);
     while let Some(encoding) = read_next(from, last, send_interval)? {
-        (id, last) = (read_after(from, id, GAP_BITS)?, Some(encoding));
+        let next = read_after(from, id, gap_bits)?;
+        (id, gap_bits, last) = (next, next_gap_bits(id, next), Some(encoding));
         let (kind, state) = match encoding {
             Encoding::Gone => {
                 run.push(EntityUpdate::Gone(id));

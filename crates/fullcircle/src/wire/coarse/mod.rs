@@ -3,6 +3,7 @@
 //! Both sides must guess alike from that baseline, so all of this is in whole numbers.
 
 mod pose;
+mod rounding;
 mod signals;
 
 use fullcircle_sim::{KindId, Schema, Setting, State};

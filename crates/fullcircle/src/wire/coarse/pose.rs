@@ -2,7 +2,7 @@
 
 use fullcircle_sim::State;
 
-use super::{Quantisation, narrow};
+use super::{Quantisation, narrow, rounding};
 use crate::wire::bits::{Reader, Writer};
 use crate::wire::{Decoded, Malformed};
 
@@ -32,13 +32,15 @@ const ALL: u32 = 32;
 /// By level, and then with no baseline: how many bits of each field are usually wrong in the guess.
 const MISSES: [[u32; POSE_FIELDS]; 5] = [
     [NEAR, NEAR, NEAR, 0, 1, 0, 1, 1, NEAR, 1, NEAR, NEAR, NEAR],
-    [NEAR, NEAR, NEAR, 0, 2, 0, 2, 0, NEAR, 0, 0, 0, 0],
-    [NEAR, NEAR, NEAR, 0, 2, 0, 2, 0, NEAR, 0, 0, 0, 0],
+    [SHARED, SHARED, SHARED, 0, 2, 0, 2, 0, NEAR, 0, 0, 0, 0],
+    [SHARED, SHARED, SHARED, 0, 2, 0, 2, 0, NEAR, 0, 0, 0, 0],
     [NEAR, NEAR, NEAR, 0, 1, 0, 1, 0, NEAR, 0, 0, 0, 0],
     [15, 9, 15, 4, 8, 4, 8, 6, 3, 6, 0, 0, 0],
 ];
 /// In place of a count of bits: the guess is seldom out by more than a step.
 const NEAR: u32 = u32::MAX;
+/// The same, and it is one of the four that share [a code](rounding), which comes before all the others.
+const SHARED: u32 = NEAR - 1;
 
 #[derive(Clone, Copy)]
 pub(super) struct Pose(pub [i64; POSE_FIELDS]);
@@ -58,6 +60,11 @@ fn shift(quantisation: Quantisation, field: usize) -> u32 {
     SHIFTS[usize::from(quantisation.0 & 3)][part]
 }
 
+#[inline]
+fn usual_misses(quantisation: Quantisation, guess: Option<Guess>) -> &'static [u32; POSE_FIELDS] {
+    &MISSES[guess.map_or(4, |_| usize::from(quantisation.0 & 3))]
+}
+
 impl Pose {
     #[inline]
     pub fn of(state: &State) -> Self {
@@ -72,20 +79,36 @@ impl Pose {
     }
 
     pub fn write(self, out: &mut Writer, quantisation: Quantisation, guess: Option<Guess>) {
+        let (mut misses, mut count) = ([(0, 0); POSE_FIELDS], 0);
         _ = walk(quantisation, guess, |field, guessed, low| {
             let value = narrow(self.0[field], shift(quantisation, field));
-            match low {
-                NEAR => out.near_zero(value - guessed),
-                low => out.signed(value - guessed, low),
-            }
+            (misses[count], count) = ((value - guessed, low), count + 1);
             Ok(value)
         });
+        if usual_misses(quantisation, guess)[POSITION] == SHARED {
+            let mut shared = misses.iter().filter(|(_, low)| *low == SHARED);
+            rounding::write(out, std::array::from_fn(|_| shared.next().map_or(0, |&(miss, _)| miss)));
+        }
+        for &(miss, low) in &misses[..count] {
+            match low {
+                SHARED => {}
+                NEAR => out.near_zero(miss),
+                low => out.signed(miss, low),
+            }
+        }
     }
 
     pub fn read(from: &mut Reader, quantisation: Quantisation, guess: Option<Guess>) -> Decoded<Self> {
+        let is_shared = usual_misses(quantisation, guess)[POSITION] == SHARED;
+        let mut shared = if is_shared { rounding::read(from)? } else { [0; 4] }.into_iter();
         walk(quantisation, guess, |field, guessed, low| {
-            let value = if low == NEAR { from.near_zero() } else { from.signed(low) }?.checked_add(guessed);
-            value
+            let miss = match low {
+                SHARED => shared.next().ok_or(Malformed),
+                NEAR => from.near_zero(),
+                low => from.signed(low),
+            };
+            miss?
+                .checked_add(guessed)
                 .filter(|value| value.unsigned_abs() <= (LIMITS[field] >> shift(quantisation, field)) as u64)
                 .ok_or(Malformed)
         })
@@ -99,7 +122,7 @@ fn walk(
     guess: Option<Guess>,
     mut code: impl FnMut(usize, i64, u32) -> Decoded<i64>,
 ) -> Decoded<Pose> {
-    let misses = &MISSES[guess.map_or(4, |_| usize::from(quantisation.0 & 3))];
+    let misses = usual_misses(quantisation, guess);
     let (old, mut new) = (guess.map_or([0; POSE_FIELDS], |guess| guess.pose.0), [0; POSE_FIELDS]);
     let mut next = |field: usize, guessed: i64, low: u32| {
         let shift = shift(quantisation, field);
@@ -125,7 +148,8 @@ fn walk(
         let others: i64 = new[ROTATION..VELOCITY].iter().map(|part| part * part).sum();
         // Exact in a double, and a square root is rounded alike everywhere.
         let size = ((ONE * ONE - others).max(0) as f64).sqrt() as i64;
-        new[field] = next(field, size * turned[field].signum(), 0)?;
+        let low = if misses[POSITION] == SHARED { SHARED } else { 0 };
+        new[field] = next(field, size * turned[field].signum(), low)?;
     }
     let turn = guess.filter(|guess| guess.steers).map_or([0; 3], |_| turn_between(&old, &new));
     for axis in 0..3 {
