@@ -180,6 +180,8 @@ async fn accept(
             && let Some(share) = addresses.admit(address, epoch.elapsed())
         {
             tokio::spawn(serve(incoming, config.clone(), share, accepted.clone(), epoch, GREETING_TIMEOUT));
+            // A handshake's keys take long to work out. Between any two, the players' packets get their turn.
+            tokio::task::yield_now().await;
         } else {
             addresses.shed.connections.fetch_add(1, Ordering::Relaxed);
             incoming.refuse();

@@ -145,3 +145,20 @@ fn both_sides_give_up_on_a_dead_link() {
     rig.run(2.0).unwrap();
     assert!(rig.players[0].disconnected.is_some() && rig.server.players().count() == 0);
 }
+
+#[test]
+fn a_newcomer_is_exact_from_its_first_tick() {
+    // A lossy link can make any input late, so it may do that to one newcomer.
+    for (loss, most) in [(0.0, 0), (0.03, 1), (0.1, 1)] {
+        let is_corrected = |seed: &u64| {
+            let mut rig = rig_in(car_park(), Link::new(100.0, 10.0, loss), *seed);
+            join(&mut rig, weave);
+            rig.run(3.0).unwrap();
+            assert!(rig.players[0].client.approved_tick().is_some());
+            rig.players[0].client.stats().corrections.total() > 0
+        };
+        let corrected: Vec<_> = (0..40).map(|run| 1000 * chosen_seed() + run).filter(is_corrected).collect();
+        println!("At {loss} loss, these of 40 seeds had a correction: {corrected:?}");
+        assert!(corrected.len() <= most);
+    }
+}

@@ -88,6 +88,8 @@ impl Predictor {
         self.fresh = 0..0;
         let (kept, first_in_time) = (self.ticks_kept(), first_in_time.min(present));
         let first_new = self.own.newest().map_or(present, |newest| newest + 1);
+        // A tick that is only just in time would be a gamble, and before the first input nothing is lost by skipping it.
+        let first_in_time = if self.own.newest().is_some() { first_in_time } else { present };
         self.own.extend_to(present, kept, |tick| (tick >= first_in_time).then(|| input_for(tick)));
         // From further back than this, only a snapshot can bring the client up to date.
         let Some(newest) = self.buffer.newest().filter(|&newest| newest + kept >= present) else { return };

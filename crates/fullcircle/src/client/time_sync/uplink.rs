@@ -32,6 +32,8 @@ const LOSS_MEMORY: f64 = 900.0;
 const LONGEST_BURST: f64 = 12.0;
 /// For the operating system's scheduling, and the rounding of reports.
 const LEAST_MARGIN: f64 = 0.012;
+/// For the jitter and loss that a newcomer has had no time to see. It fades over the first `WORST_WINDOW`.
+const FIRST_MARGIN: f64 = 0.04;
 const MEAN_MEMORY: f64 = 30.0;
 const SENT_KEPT: usize = 1024;
 
@@ -151,6 +153,7 @@ impl Uplink {
         let habit = delays.get(HABIT - 1).copied().unwrap_or(0.0);
         let for_loss = (self.copies_needed() - 1.0) * interval;
         let margin = (best - worst + for_loss.max(LEAST_MARGIN)).max(habit + LEAST_MARGIN);
+        let margin = margin.max(LEAST_MARGIN + FIRST_MARGIN * (1.0 - self.listened / WORST_WINDOW));
         Some(best - margin.min(MAX_JITTER + LEAST_MARGIN))
     }
 
