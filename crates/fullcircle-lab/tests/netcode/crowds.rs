@@ -22,7 +22,12 @@ fn a_convoy_counts_the_bytes_of_its_one_measured_player() {
     let figures = &report.figures;
     let for_cars = 24.0 * figures.watched_bytes_per_vehicle_s + 8.0 * figures.predicted_bytes_per_vehicle_s;
     assert!((0.5..1.0).contains(&(for_cars / figures.down_bytes_per_s)), "{report:#?}");
-    assert!(figures.watched_bytes_per_vehicle_s <= 80.0, "{report:#?}");
+}
+
+#[test]
+fn a_watched_car_in_a_convoy_costs_at_most_80_bytes_a_second() {
+    let figures = sound_run("convoy", &options(Link::new(100.0, 10.0, 0.03), chosen_seed())).figures;
+    assert!(figures.watched_bytes_per_vehicle_s <= 80.0, "{figures:#?}");
 }
 
 #[test]

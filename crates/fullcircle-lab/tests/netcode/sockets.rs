@@ -34,6 +34,7 @@ fn the_model_of_the_wire_agrees_with_quics_own_counters() {
         join(&mut rig, weave);
         rig.run(14.0).unwrap();
         let figures = rig.finish().unwrap();
+        assert!(figures.wire_down_bytes_per_s <= 2500.0, "{figures:#?}");
         // What the wire adds, since a busy machine changes how many inputs are repeated.
         [
             figures.wire_up_bytes_per_s - figures.up_bytes_per_s,
