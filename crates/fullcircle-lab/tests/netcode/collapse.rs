@@ -11,5 +11,6 @@ fn a_collapse_keeps_to_both_budgets_and_then_lies_still() {
         report.figures.peak_down_bytes_per_s <= 32_000 && report.figures.replay_steps.max <= 1536.0,
         "{report:#?}"
     );
+    assert!(report.figures.correction_m.max <= 0.3, "{report:#?}");
     assert!(report.notes["rest_motion_m"] == 0.0 && report.notes["floating"] == 0, "{report:#?}");
 }

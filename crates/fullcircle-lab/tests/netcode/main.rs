@@ -18,6 +18,7 @@ mod fallen;
 mod figures;
 mod game;
 mod guesses;
+mod heaps;
 mod interest;
 mod joining;
 mod level_changes;

@@ -25,7 +25,8 @@ pub struct ClientConfig {
     /// the built-in parts.
     pub models: Models,
     /// The most entity steps that one frame's replay may take. Default 1,536, which is 64 entities over
-    /// 24 ticks, and about 20 ms if all of them are in one heap. Past it, the farthest are only watched.
+    /// 24 ticks, and about 20 ms if all of them are in one heap. A longer replay is spread over several
+    /// frames. It also limits what is predicted, and past that limit the farthest are only watched.
     ///
     /// At 0 the client predicts nothing, as a spectator or a weak device might. It can still drive, but
     /// its vehicle then answers a round trip late.

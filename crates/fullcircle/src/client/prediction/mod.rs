@@ -4,6 +4,7 @@ mod diagnosis;
 mod frame;
 mod kinematic_proxy;
 mod own_inputs;
+mod pushing;
 mod reconciliation;
 mod remote_inputs;
 mod requests;
@@ -21,6 +22,7 @@ use fullcircle_sim::{Conditions, EntityId, Input, KindId, Seat, Setting};
 
 pub(super) use frame::Frame;
 use own_inputs::OwnInputs;
+use reconciliation::Rollback;
 use remote_inputs::RemoteInputs;
 pub(super) use requests::Requests;
 pub(super) use rollback::RollbackBuffer;
@@ -54,6 +56,10 @@ pub(super) struct Predictor {
     is_redefined: bool,
     /// The groundless steps so far when ground last came.
     groundless_then: u64,
+    /// What started the last replay.
+    rollback: Rollback,
+    /// Whether this update left the server's news waiting, to go on with that replay.
+    is_behind: bool,
     fresh: Range<u64>,
     correction: Option<Correction>,
 }
@@ -72,6 +78,8 @@ impl Predictor {
             is_outdated: false,
             is_redefined: false,
             groundless_then: 0,
+            rollback: Rollback::default(),
+            is_behind: false,
             fresh: 0..0,
             correction: None,
         }
@@ -100,6 +108,8 @@ impl Predictor {
             scheduled: &self.scheduled,
             level,
         };
+        self.buffer.stepper.most =
+            (self.replay_budget / present.saturating_sub(newest).max(1) as usize).max(1);
         (newest..present).for_each(|_| self.buffer.advance(&inputs));
         // Catching up from a snapshot through ticks that the clock had already passed is a replay.
         self.fresh = first_new.max(newest + 1)..present + 1;

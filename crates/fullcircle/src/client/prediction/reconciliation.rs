@@ -9,6 +9,15 @@ use crate::ClientStats;
 use crate::client::interpolation::InterpolationBuffer;
 use crate::client::level_history::LevelHistory;
 use crate::correction::ServerChecksum;
+use crate::wire::snapshot::Snapshot;
+
+/// What led to a replay, kept for the [`Diagnosis`] when it finishes.
+#[derive(Default)]
+pub(super) struct Rollback {
+    snapshot: Option<Snapshot>,
+    edit: Option<u64>,
+    certain: u64,
+}
 
 impl Predictor {
     /// Rolls back to the earliest tick that has turned out otherwise, and replays. `present` is the clock's tick.
@@ -19,23 +28,13 @@ impl Predictor {
         interpolation: &mut InterpolationBuffer,
         stats: &mut ClientStats,
     ) {
-        let new_snapshot = self.adopt_snapshot(interpolation);
+        // A replay that started again with each piece of news might never reach the present.
+        self.is_behind = self.buffer.replayed_through().is_some();
+        if !self.is_behind {
+            self.roll_back(level, interpolation);
+        }
         self.buffer.stepper.targets =
             KinematicProxy::for_projectiles(&self.setting, &self.buffer, interpolation);
-        let redefined = std::mem::take(&mut self.is_redefined).then_some(0);
-        let late = self.scheduled.take_changed().filter(|&tick| Some(tick) <= self.buffer.newest());
-        let edit =
-            [level.take_changed(), self.requests.take_changed(), redefined, late].into_iter().flatten().min();
-        let is_outdated = self.has_gained_ground(level) | std::mem::take(&mut self.is_outdated);
-        let snapshot = self.verifier.snapshot().filter(|_| new_snapshot);
-        let changes = Changes {
-            snapshot,
-            input: self.remote.take_changed(),
-            edit: if is_outdated { Some(0) } else { edit },
-        };
-        self.buffer.stepper.most = self.most_entities(&changes, present);
-
-        let certain = self.buffer.confirmed_tick().max(self.own_approved()).unwrap_or(0);
         let inputs = StepInputs {
             requests: &self.requests,
             own: &self.own,
@@ -44,13 +43,34 @@ impl Predictor {
             level,
         };
         let steps_before = self.buffer.stepper.steps;
-        let replaced = &self.buffer.replay(&changes, &inputs);
+        let replaced = self.buffer.replay(self.replay_budget, present, &inputs);
         stats.replayed_steps += self.buffer.stepper.steps - steps_before;
 
         let (setting, prediction, requests) = (&self.setting, &self.buffer, &self.requests);
-        self.correction =
-            Diagnosis { setting, prediction, replaced, requests, snapshot, edit, certain }.correction();
+        let Rollback { ref snapshot, edit, certain } = self.rollback;
+        let snapshot = snapshot.as_ref();
+        self.correction = replaced.as_deref().and_then(|replaced| {
+            Diagnosis { setting, prediction, replaced, requests, snapshot, edit, certain }.correction()
+        });
         self.correction.iter().for_each(|correction| stats.corrections.add(correction.origin.cause));
+    }
+
+    /// Takes in all that has been learnt since the last rollback.
+    fn roll_back(&mut self, level: &mut LevelHistory, interpolation: &mut InterpolationBuffer) {
+        let new_snapshot = self.adopt_snapshot(interpolation);
+        let redefined = std::mem::take(&mut self.is_redefined).then_some(0);
+        let late = self.scheduled.take_changed().filter(|&tick| Some(tick) <= self.buffer.newest());
+        let edit =
+            [level.take_changed(), self.requests.take_changed(), redefined, late].into_iter().flatten().min();
+        let is_outdated = self.has_gained_ground(level) | std::mem::take(&mut self.is_outdated);
+        let snapshot = self.verifier.snapshot().filter(|_| new_snapshot);
+        let certain = self.buffer.confirmed_tick().max(self.own_approved()).unwrap_or(0);
+        self.buffer.roll_back(&Changes {
+            snapshot,
+            input: self.remote.take_changed(),
+            edit: if is_outdated { Some(0) } else { edit },
+        });
+        self.rollback = Rollback { snapshot: snapshot.cloned(), edit, certain };
     }
 
     /// Takes the seat and the predicted set from the newest snapshot, if that is new. Says whether it was.
@@ -75,19 +95,14 @@ impl Predictor {
         level.take_grown() && std::mem::replace(&mut self.groundless_then, groundless) != groundless
     }
 
-    /// How many may be simulated in a tick. The longest replay that could come next sets this, so that every tick is
-    /// stepped alike.
-    fn most_entities(&self, changes: &Changes, present: u64) -> usize {
-        let whole = changes.snapshot.filter(|snapshot| snapshot.is_whole()).map(|snapshot| snapshot.tick);
-        let certain = whole.or(self.buffer.confirmed_tick().max(self.verifier.approved()));
-        let start = self.buffer.replay_start(changes).into_iter().chain(certain).min().unwrap_or(0);
-        (self.replay_budget / present.saturating_sub(start).max(1) as usize).max(1)
-    }
-
     /// Compares what it has derived with the server's checksum. If that fails it derives it again, and calls for repair.
     pub fn verify(&mut self, stats: &mut ClientStats) {
+        if self.is_behind {
+            return;
+        }
         let buffer = &mut self.buffer;
-        let due = self.verifier.take_checksum(buffer.newest(), buffer.followed.0, buffer.confirmed_tick());
+        let derived = buffer.replayed_through().or(buffer.newest());
+        let due = self.verifier.take_checksum(derived, buffer.followed.0, buffer.confirmed_tick());
         let Some(ServerChecksum { tick, hash, .. }) = due else { return };
         if self.verifier.note_compared(tick, buffer.verify(tick, hash)) {
             (self.is_outdated, stats.repairs) = (true, stats.repairs + 1);

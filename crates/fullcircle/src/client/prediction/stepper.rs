@@ -7,6 +7,7 @@ use fullcircle_sim::{Entity, EntityId, Input, KindId, Setting, State, World};
 use super::frame::{Frame, FrameEntity};
 use super::kinematic_proxy::KinematicProxy;
 use super::own_inputs::OwnInputs;
+use super::pushing::{Pushing, StandIn};
 use super::remote_inputs::RemoteInputs;
 use super::requests::{Requests, Transfer};
 use super::scheduled::ScheduledValues;
@@ -160,7 +161,14 @@ impl Stepper {
             .impacts
             .iter()
             .filter(|impact| is_untouched(impact.entity) && impact.other.is_none_or(is_untouched));
-        let after = Frame { held, ended, impacts: kept.chain(world.impacts()).copied().collect() };
+        // The server reports those between stand-ins, or between one and the level.
+        let is_held = |id: EntityId| before.get(id).is_some() || held.iter().any(|held| held.entity.id == id);
+        let felt = world
+            .impacts()
+            .iter()
+            .filter(|impact| is_held(impact.entity) || impact.other.is_some_and(is_held));
+        let impacts = kept.chain(felt).copied().collect();
+        let after = Frame { held, ended, impacts };
         self.telemetry.note(world, &after);
         after
     }
@@ -182,11 +190,23 @@ impl Stepper {
         simulated.iter().for_each(|held| _ = world.restore(held.entity.clone()));
         edited.iter().for_each(|region| world.wake_within(region));
         coasting.iter().for_each(|held| _ = world.restore_kinematic(held.entity.clone()));
+        let own = inputs.aboard(tick).and_then(|own| before.get(own)).filter(|_| !self.proxies.is_empty());
+        let pushing = own.map(|own| Pushing::of(world.setting(), before, own)).unwrap_or_default();
+        // So that stand-ins cost no more than what is simulated. The nearest come first.
+        let mut room = simulated.len();
         for proxy in self.proxies.iter().chain(&self.targets) {
             if before.get(proxy.id()).is_none()
                 && simulated.iter().any(|held| held.bounds.overlaps(&proxy.bounds))
             {
-                _ = world.restore_kinematic(proxy.at(world.setting(), tick - 1));
+                let entity = proxy.at(world.setting(), tick - 1);
+                match pushing.stand_in(world.setting(), &entity) {
+                    StandIn::Kinematic => _ = world.restore_kinematic(entity),
+                    StandIn::Dynamic if room > 0 => {
+                        room -= 1;
+                        _ = world.restore(entity);
+                    }
+                    StandIn::Dynamic | StandIn::Absent => {}
+                }
                 self.approximated_at = self.approximated_at.max(Some(tick));
             }
         }

@@ -1,9 +1,12 @@
 //! The rollback buffer: the predicted entities at each tick since the last that is certain.
 
+mod replay;
+
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use fullcircle_sim::{Entity, EntityId, KindId, Setting};
+use replay::Replay;
 
 use super::frame::{Frame, FrameEntity};
 use super::stepper::{StepInputs, Stepper};
@@ -35,6 +38,7 @@ pub struct RollbackBuffer {
     pub(super) followed: (u64, Vec<EntityId>),
     /// Whether a limit cut that snapshot short.
     is_partial: bool,
+    replay: Option<Replay>,
     pub(super) stepper: Stepper,
 }
 
@@ -47,6 +51,7 @@ impl RollbackBuffer {
             patches: VecDeque::new(),
             followed: (0, Vec::new()),
             is_partial: false,
+            replay: None,
             stepper: Stepper::new(setting),
         }
     }
@@ -109,70 +114,17 @@ impl RollbackBuffer {
             *held = Frame::default().share_or_make(&setting, &entity);
         }
         self.patches.clear();
+        self.replay = None;
         self.stepper.move_to(setting);
     }
 
     pub(super) fn forget_before(&mut self, tick: u64) {
+        let tick = self.replayed_through().map_or(tick, |through| through.min(tick));
         while self.first < tick && self.frames.len() > 1 {
             self.frames.pop_front();
             self.first += 1;
         }
         while self.patches.pop_front_if(|patch| patch.tick < self.first).is_some() {}
-    }
-
-    /// The tick that a replay for these changes starts from, if one is needed.
-    pub(super) fn replay_start(&self, changes: &Changes) -> Option<u64> {
-        let earliest = changes.input.into_iter().chain(changes.edit).min();
-        let unconfirmed =
-            |tick: u64| tick.saturating_sub(1).max(self.first).max(self.confirmed_tick().unwrap_or(0));
-        match changes.snapshot {
-            Some(snapshot) if snapshot.is_whole() => Some(snapshot.tick),
-            patch => patch
-                .map(|patch| patch.tick.max(self.first))
-                .into_iter()
-                .chain(earliest.map(unconfirmed))
-                .min(),
-        }
-    }
-
-    /// Takes in the changes, and steps again only what a difference can reach. Returns the frames that it has
-    /// replaced, which run up to the newest.
-    pub(super) fn replay(&mut self, changes: &Changes, inputs: &StepInputs) -> Vec<Frame> {
-        let Some(start) = self.replay_start(changes) else { return Vec::new() };
-        changes.snapshot.inspect(|snapshot| self.take(snapshot));
-        let Some(mut old) = self.frame(start).cloned() else { return Vec::new() };
-        let mut replaced = Vec::with_capacity(self.frames.len() - (start - self.first) as usize);
-        let given = changes.snapshot.filter(|snapshot| snapshot.tick == start);
-        if let Some(snapshot) = given {
-            let frame = old.patched(self.stepper.setting(), snapshot, &old);
-            self.confirmed = snapshot.is_whole().then(|| (start, frame.clone())).or(self.confirmed.take());
-            self.frames[(start - self.first) as usize] = frame;
-        }
-        for index in (start - self.first) as usize + 1..self.frames.len() {
-            let (tick, old_after) = (self.first + index as u64, std::mem::take(&mut self.frames[index]));
-            let (before, setting) = (&self.frames[index - 1], self.stepper.setting());
-            let has_new_ground = changes.edit.is_some_and(|edit| edit <= tick);
-            // Whatever made something is stepped again, since that is the only way to have it again.
-            let is_new = |entity: &&Entity| old.get(entity.id).is_none();
-            let makers: Vec<_> =
-                old_after.entities().filter(is_new).filter_map(|made| made.id.maker()).collect();
-            let differs = |held: &Arc<FrameEntity>| {
-                let (entity, after) = (&held.entity, old_after.get(held.entity.id));
-                has_new_ground
-                    || !old.shares(held)
-                    || makers.contains(&entity.id)
-                    || inputs.handles(entity.id, tick)
-                    || after.is_none_or(|after| inputs.differ(setting, entity, tick, &after.state))
-            };
-            // Where an entity was matters as much as where it is: what it touched there is now untouched.
-            let vacated = old.held.iter().filter(|held| !before.shares(held)).map(|held| held.bounds);
-            let reached = before.reach(differs, vacated.collect());
-            let after = self.stepper.step(tick, before, &reached, &old_after, inputs);
-            self.frames[index] = self.patch(tick, after, &old_after);
-            replaced.push(std::mem::replace(&mut old, old_after));
-        }
-        replaced.push(old);
-        replaced
     }
 
     fn take(&mut self, snapshot: &Snapshot) {

@@ -48,22 +48,32 @@ impl Bench {
             level,
         };
         bench.learn(&Changes { snapshot: Some(start), ..Changes::default() });
-        let inputs = StepInputs {
+        (0..ticks).for_each(|_| bench.advance());
+        bench
+    }
+
+    fn advance(&mut self) {
+        self.prediction.advance(&StepInputs {
             requests: &Requests::default(),
             own: &OwnInputs::default(),
-            remote: &bench.remote,
-            scheduled: &bench.scheduled,
-            level: &bench.level,
-        };
-        (0..ticks).for_each(|_| bench.prediction.advance(&inputs));
-        bench
+            remote: &self.remote,
+            scheduled: &self.scheduled,
+            level: &self.level,
+        });
     }
 
     /// Returns the entity steps that the replay took.
     fn learn(&mut self, changes: &Changes) -> u64 {
+        self.prediction.roll_back(changes);
+        self.replay(usize::MAX)
+    }
+
+    /// One update's share of a replay. Returns the entity steps that it took.
+    fn replay(&mut self, budget: usize) -> u64 {
         let before = self.prediction.stepper.steps;
         self.prediction.replay(
-            changes,
+            budget,
+            0,
             &StepInputs {
                 requests: &Requests::default(),
                 own: &OwnInputs::default(),
@@ -109,6 +119,29 @@ fn when_only_the_middle_of_a_chain_is_corrected_only_the_chain_is_replayed() {
         bench.learn(&Changes { snapshot: Some(&snapshot(30, world.entities())), ..Changes::default() }),
         0
     );
+}
+
+#[test]
+fn a_replay_that_is_over_the_budget_is_spread_out_and_ends_exact() {
+    let setting = setting();
+    let mut world = World::new(setting.clone());
+    let row: Vec<_> =
+        (0..12).map(|link| world.spawn(CRATE, at(0.81 * f64::from(link), 3.0, 0.0)).unwrap()).collect();
+    let mut bench = Bench::new(&setting, &snapshot(0, world.entities()), 30);
+    world.set_body(row[0], Body { velocity: Vec3::X * 5.0, ..at(0.0, 3.0, 0.0) }).unwrap();
+    bench
+        .prediction
+        .roll_back(&Changes { snapshot: Some(&snapshot(0, world.entities())), ..Changes::default() });
+    let mut updates = 0;
+    while bench.prediction.replayed_through().is_some() {
+        assert!(bench.replay(50) <= 50 && updates < 15);
+        bench.advance();
+        bench.prediction.forget_before(bench.prediction.replayed_through().map_or(0, |_| u64::MAX));
+        updates += 1;
+    }
+    assert!(updates > 3, "{updates} updates");
+    (0..30 + updates).for_each(|_| world.step(&[]));
+    bench.assert_is_at(&world);
 }
 
 #[test]

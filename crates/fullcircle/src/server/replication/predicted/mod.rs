@@ -13,8 +13,8 @@ pub use input_relay::InputRelay;
 use resync::Resyncs;
 use scheduled::ScheduledSent;
 pub use sending::Outcome;
+use set::{Capacity, PredictedSet};
 pub use set::{HYSTERESIS, MOST_PREDICTED, closest, complete_islands};
-use set::{MOST_AWAKE, PredictedSet};
 use validation::Validation;
 
 use super::always_predicted::Focus;
@@ -139,16 +139,19 @@ impl Predicted {
     ) {
         let (cache, tick) = (context.cache, context.world.tick());
         self.note_edits(context, to.own);
-        let replay_ticks = to.lag(tick) + cache.send_interval();
         let mut next = match to.own.filter(|_| self.predicts()) {
             None => PredictedSet::default(),
             Some(own) if to.is_send_tick || self.is_hurried || !self.set.contains(own.id) => {
-                let limits =
-                    [(self.replay_budget / replay_ticks.max(1) as usize).min(MOST_AWAKE), self.most_entities];
+                let capacity = Capacity {
+                    replay_budget: self.replay_budget,
+                    replay_ticks: to.lag(tick) + cache.send_interval(),
+                    most_entities: self.most_entities,
+                    is_crewed: context.inputs.is_crewed(own.id) || to.seat.is_some_and(|seat| seat.index > 0),
+                };
                 let is_seen = |focus: &&Focus| cache.slot(focus.id).is_some_and(|slot| interest.sees(slot));
                 let foci: Vec<_> = cache.always_predicted().foci().iter().filter(is_seen).collect();
                 let (awake, sees) = (interpolated.candidates(cache).collect(), |slot| interest.sees(slot));
-                self.set.next((context.world, cache), own, awake, (&foci, sees), limits)
+                self.set.next((context.world, cache), own, awake, (&foci, sees), &capacity)
             }
             Some(_) if cache.dirty().is_empty() => return,
             Some(_) => self.set.clone(),

@@ -18,6 +18,8 @@ use crate::{Cause, Seat, ServerStats};
 const SHARE: f64 = 0.55;
 /// And the share of one second's budget that a single snapshot may take.
 const LARGEST: f64 = 0.3;
+/// And the most seconds that it may hold up a link for, at the present pace.
+const LONGEST: f64 = 0.5;
 /// A neighbour's inputs go in every tick if it would touch within so many seconds, closing at over so many m/s.
 const IMMINENT: (f32, f32) = (0.5, 3.0);
 
@@ -102,7 +104,8 @@ impl Predicted {
             neighbour_bits += bits * usize::from(is_neighbour);
         });
         let count = bytes.len().div_ceil(FRAGMENT_BYTES);
-        if bytes.len() as f64 > LARGEST * budget.most() as f64 || count > MAX_FRAGMENTS {
+        let largest = (LARGEST * budget.most() as f64).min(LONGEST * budget.per_second() as f64);
+        if bytes.len() as f64 > largest || count > MAX_FRAGMENTS {
             (self.most_entities, self.is_hurried) = (snapshot.ids.len().div_ceil(2), true);
             return Outcome::Postponed;
         }

@@ -1,15 +1,25 @@
 //! Choosing the entities that one client predicts.
 
 use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fullcircle_sim::{EntityId, World};
 
 use crate::server::replication::always_predicted::Focus;
 use crate::server::replication::cache::{Entry, ReplicationCache};
+use crate::wire::snapshot::MAX_ENTITIES;
 
-/// The most entities that one client predicts, and the most of them that are awake.
+/// The most entities that one client predicts, and the most of them that are awake, if it must often replay them.
 pub const MOST_PREDICTED: usize = 96;
-pub const MOST_AWAKE: usize = 64;
+const MOST_AWAKE: usize = 64;
+/// The most in a set that is whole, and that others' inputs hardly reach. A frame has room for what they fire.
+const MOST_UNDISTURBED: usize = MAX_ENTITIES - 16;
+/// Such a set has room for this many projectiles and sensors.
+const SPARE: usize = 8;
+/// The client must be able to replay this many ticks of such a set in a frame.
+const TICKS_A_FRAME: usize = 6;
+/// The lookaheads allow for a lag of this many seconds. Any more is added to them.
+const USUAL_LAG: f32 = 0.5;
 /// Entities whose bounds come this close to a predicted one's, in metres, are predicted with it.
 const ISLAND_MARGIN: f32 = 0.4;
 /// A predicted entity is kept out to this multiple of the distance at which it was taken up.
@@ -37,11 +47,35 @@ pub fn closest(own: &Entry, other: &Entry, seconds: f32) -> f32 {
     (offset + velocity * time).length() - own.radius - other.radius
 }
 
-/// With its limits multiplied by `scale`.
+/// With its limits multiplied by `scale`, and looking `extra` seconds further.
 #[inline]
-fn could_meet(own: &Entry, other: &Entry, scale: f32) -> bool {
+fn could_meet(own: &Entry, other: &Entry, scale: f32, extra: f32) -> bool {
     let (seconds, gap) = lookahead(other);
-    closest(own, other, seconds * scale) < gap * scale
+    closest(own, other, seconds * scale + extra) < gap * scale
+}
+
+/// What one client can bear.
+pub struct Capacity {
+    /// The entity steps that it can replay in a frame, and the ticks that a replay spans.
+    pub replay_budget: usize,
+    pub replay_ticks: u64,
+    /// The most entities that its snapshots have room for.
+    pub most_entities: usize,
+    /// Whether it has to guess at another player's inputs to its own entity.
+    pub is_crewed: bool,
+}
+
+impl Capacity {
+    /// The most entities that are awake, and the most in all, if it replays them in every frame.
+    fn replayed(&self) -> [usize; 2] {
+        let most_awake = self.replay_budget / self.replay_ticks.max(1) as usize;
+        [most_awake.min(MOST_AWAKE), self.most_entities.min(MOST_PREDICTED)]
+    }
+
+    /// The most entities if it seldom replays them, and so can spread a replay over several frames.
+    fn undisturbed(&self) -> usize {
+        (self.replay_budget / TICKS_A_FRAME).min(self.most_entities).min(MOST_UNDISTURBED)
+    }
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -63,7 +97,8 @@ impl PredictedSet {
 
     /// Whether a new projectile should be predicted at once.
     pub fn wants(&self, own: &Entry, projectile: &Entry) -> bool {
-        projectile.id.maker().is_some_and(|maker| self.contains(maker)) || could_meet(own, projectile, 1.0)
+        projectile.id.maker().is_some_and(|maker| self.contains(maker))
+            || could_meet(own, projectile, 1.0, 0.0)
     }
 
     /// The own entity, whatever could touch it soon, and the rest of their islands. Past a limit, the nearest.
@@ -74,22 +109,26 @@ impl PredictedSet {
         own: &'a Entry,
         mut awake: Vec<&'a Entry>,
         (foci, sees): (&[&Focus], impl Fn(u32) -> bool),
-        [most_awake, most]: [usize; 2],
+        capacity: &Capacity,
     ) -> Self {
+        let lag = capacity.replay_ticks as f32 * world.setting().tick_seconds() as f32;
+        let extra = (lag - USUAL_LAG).max(0.0);
         let is_wanted = |other: &Entry| {
-            could_meet(own, other, HYSTERESIS) && (self.contains(other.id) || could_meet(own, other, 1.0))
+            could_meet(own, other, HYSTERESIS, extra)
+                && (self.contains(other.id) || could_meet(own, other, 1.0, extra))
         };
         awake.retain(|other| other.id != own.id);
         let mut chosen: Vec<&Entry> =
             [own].into_iter().chain(awake.extract_if(.., |other| is_wanted(other))).collect();
         let path = own
             .bounds
-            .swept(own.velocity * (SLEEPER.0 * HYSTERESIS))
+            .swept(own.velocity * (SLEEPER.0 * HYSTERESIS + extra))
             .grown(SLEEPER.1 * HYSTERESIS + own.radius);
         let sleepers = world.asleep_within(path).filter_map(|sleeper| cache.get(sleeper.id));
         chosen.extend(sleepers.filter(|other| other.id != own.id && is_wanted(other)));
-        let most = most.min(MOST_PREDICTED);
-        let is_whole = complete_islands((world, cache), &mut chosen, &mut awake, 2 * most);
+        let ([most_awake, most], most_undisturbed) = (capacity.replayed(), capacity.undisturbed());
+        let is_whole =
+            complete_islands((world, cache), &mut chosen, &mut awake, most_undisturbed.max(2 * most));
         for &(id, slot) in foci.iter().flat_map(|focus| &focus.members) {
             if sees(slot) && chosen.iter().all(|known| known.id != id) {
                 chosen.push(cache.at(slot));
@@ -97,6 +136,18 @@ impl PredictedSet {
             }
         }
         let is_whole = is_whole && foci.iter().all(|focus| !focus.is_partial);
+        // A cut makes everything inexact, so a heap that needs few replays is better predicted whole. One that has
+        // been cut stays so while others are about, since each change takes a large snapshot.
+        let is_undisturbed = is_whole
+            && chosen.len() <= most_undisturbed
+            && disturbed(cache, world.tick(), &chosen, capacity.is_crewed)
+                <= if self.is_partial { 0 } else { most_awake };
+        let moving = 1 + chosen[1..].iter().filter(|other| !other.is_asleep).count();
+        let [most_awake, most] = match is_undisturbed && (moving > most_awake || chosen.len() > most) {
+            true => [most_awake.max(moving + SPARE), most.max(chosen.len() + SPARE)]
+                .map(|room| room.min(most_undisturbed)),
+            false => [most_awake, most],
+        };
 
         // Lower is more pressing. What is about to be hit counts for more than what is merely near.
         let urgency = |to: &Entry, other: &Entry| closest(to, other, 0.0) + 2.0 * closest(to, other, 0.6);
@@ -174,6 +225,16 @@ impl PredictedSet {
     }
 }
 
+/// How many entities a wrong guess at an input has the client replay. The first of `chosen` is its own.
+fn disturbed(cache: &ReplicationCache, tick: u64, chosen: &[&Entry], is_crewed: bool) -> usize {
+    let driven = chosen[usize::from(!is_crewed)..].iter().filter(|entry| entry.is_driven && !entry.is_asleep);
+    let islands: BTreeMap<EntityId, usize> = driven
+        .map(|entry| (entry.id, cache.island(entry, tick)))
+        .map(|(id, island)| (island.first().copied().unwrap_or(id), island.len().max(1)))
+        .collect();
+    islands.values().sum()
+}
+
 /// Adds whatever is joined to the chosen by bounds, from `awake` and the sleepers. Returns false if it gave up at `limit`.
 pub fn complete_islands<'a>(
     (world, cache): (&World, &'a ReplicationCache),
@@ -181,12 +242,12 @@ pub fn complete_islands<'a>(
     awake: &mut Vec<&'a Entry>,
     limit: usize,
 ) -> bool {
-    let mut next = 0;
+    let (mut next, mut known) = (0, chosen.iter().map(|entry| entry.id).collect::<BTreeSet<_>>());
     while let Some(entry) = chosen.get(next).filter(|_| chosen.len() <= limit) {
         let region = entry.bounds.grown(ISLAND_MARGIN);
         chosen.extend(awake.extract_if(.., |other| other.bounds.overlaps(&region)));
         for sleeper in world.asleep_within(region) {
-            if chosen.iter().all(|known| known.id != sleeper.id) {
+            if known.insert(sleeper.id) {
                 chosen.extend(cache.get(sleeper.id));
             }
             if chosen.len() > limit {
