@@ -25,6 +25,12 @@ fn a_convoy_counts_the_bytes_of_its_one_measured_player() {
 }
 
 #[test]
+fn a_watched_car_in_a_convoy_costs_at_most_80_bytes_a_second() {
+    let figures = sound_run("convoy", &options(Link::new(100.0, 10.0, 0.03), chosen_seed())).figures;
+    assert!(figures.watched_bytes_per_vehicle_s <= 80.0, "{figures:#?}");
+}
+
+#[test]
 fn a_battle_fails_unless_its_players_meet() {
     let battle = Scenario::named("battle").unwrap();
     let failures = |options| battle.run(&options, |_, _| {}).unwrap().failures;
