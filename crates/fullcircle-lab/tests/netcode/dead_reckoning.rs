@@ -65,6 +65,7 @@ fn a_vehicle_that_changes_its_rate_under_loss_never_stands_still() {
         let (other, turn) = (park(&mut rig, 0.0, 0.0), Quat::from_rotation_y(f32::to_radians(heading)));
         let start = Body::at(DVec3::new(0.0, body(&rig, other).position.y, 400.0 + from), turn);
         rig.server.set_body(other, Body { velocity: turn * Vec3::NEG_Z * 20.0, ..start }).unwrap();
+        rig.server.drive(other, CarControls { throttle: 0.2, ..Default::default() }.into()).unwrap();
         rig.run(2.0).unwrap();
         let drawn = |rig: &Rig| rig.players[0].client.view().get(other).unwrap().body.position;
         for _ in 0..50 {

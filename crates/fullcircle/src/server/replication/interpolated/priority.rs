@@ -11,7 +11,7 @@ const VEHICLE: f64 = 8.0;
 /// Metres that are added to a distance, so that the very nearest do not take everything.
 const NEAREST: f64 = 30.0;
 /// The seconds of waiting after which an update is overdue, by band. Beyond the first, only vehicles ever are.
-const FLOORS: [f64; 4] = [0.15, 0.3, 0.5, 1.0];
+const FLOORS: [f64; 4] = [0.15, 0.25, 0.35, 0.5];
 
 /// The greater goes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
