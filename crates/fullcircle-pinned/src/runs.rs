@@ -28,31 +28,31 @@ const PRESETS: usize = 11;
 /// Every pinned run.
 pub const RUNS: &[Run] = &[
     Run { name: "start_up_check", hash: || fullcircle_sim::check_platform().is_ok().into(), pinned: 1 },
-    Run { name: "circuit", hash: circuit, pinned: 0xffc9c39ea6ddd3dd },
-    Run { name: "melee", hash: melee, pinned: 0xc307c560d8dfa822 },
-    Run { name: "far_melee_30_hz", hash: far_melee_30_hz, pinned: 0xbf1fb272c7dca39b },
-    Run { name: "heap", hash: heap, pinned: 0xea46fd5b6b006059 },
-    Run { name: "harbour", hash: harbour, pinned: 0xf4afe1fcd7267e6b },
-    Run { name: "airfield", hash: airfield, pinned: 0x8c794d75bfdf0e5f },
-    Run { name: "on_foot", hash: on_foot, pinned: 0xb0985a273a1fdf10 },
-    Run { name: "gunnery", hash: gunnery, pinned: 0x7366295234872bb8 },
-    Run { name: "lifts", hash: lifts, pinned: 0x856487dc5e91edba },
-    Run { name: "tiles", hash: tiles, pinned: 0x194d07436aa858b0 },
-    Run { name: "train", hash: train, pinned: 0x6da80926ba2a11e6 },
-    Run { name: "kart", hash: || alone("kart"), pinned: 0xc75042b2a82cbe8b },
-    Run { name: "gt3", hash: || alone("gt3"), pinned: 0x153edcdb1dd1356d },
-    Run { name: "formula", hash: || alone("formula"), pinned: 0x66365ea67dc557f8 },
-    Run { name: "electric", hash: || alone("electric"), pinned: 0x165919ea8d83f930 },
-    Run { name: "motorcycle", hash: || alone("motorcycle"), pinned: 0xbc54b23f0f60af7c },
-    Run { name: "arcade", hash: || alone("arcade"), pinned: 0x8473671e435f63fe },
-    Run { name: "light_plane", hash: || alone("light_plane"), pinned: 0x5a0105e75f2fe993 },
-    Run { name: "semi", hash: articulated, pinned: 0x18d5835aa484584a },
+    Run { name: "circuit", hash: circuit, pinned: 0x11a6f3fc8e884748 },
+    Run { name: "melee", hash: melee, pinned: 0x287388dbb88a5c34 },
+    Run { name: "far_melee_30_hz", hash: far_melee_30_hz, pinned: 0xc3833bcd4147541a },
+    Run { name: "heap", hash: heap, pinned: 0x41773394982f1dae },
+    Run { name: "harbour", hash: harbour, pinned: 0x2788e8433c70b1eb },
+    Run { name: "airfield", hash: airfield, pinned: 0x501a003a820bbfb0 },
+    Run { name: "on_foot", hash: on_foot, pinned: 0x170d9cc2e09d28f6 },
+    Run { name: "gunnery", hash: gunnery, pinned: 0xe164ec8a9bb46fa3 },
+    Run { name: "lifts", hash: lifts, pinned: 0x0b6696832706f019 },
+    Run { name: "tiles", hash: tiles, pinned: 0x98512ef8e1f6ff83 },
+    Run { name: "train", hash: train, pinned: 0x69364642929848c6 },
+    Run { name: "kart", hash: || alone("kart"), pinned: 0x7cb3482aa800b906 },
+    Run { name: "gt3", hash: || alone("gt3"), pinned: 0x4b1f4383cda8c3bd },
+    Run { name: "formula", hash: || alone("formula"), pinned: 0x040c77d2fb3cb0cf },
+    Run { name: "electric", hash: || alone("electric"), pinned: 0x9621c113c8a2fed5 },
+    Run { name: "motorcycle", hash: || alone("motorcycle"), pinned: 0xe9e5198aa2bd1549 },
+    Run { name: "arcade", hash: || alone("arcade"), pinned: 0xaaa635836a08915b },
+    Run { name: "light_plane", hash: || alone("light_plane"), pinned: 0xfc82c30650cf84d2 },
+    Run { name: "semi", hash: articulated, pinned: 0x55be9fa1f5bb8183 },
     Run { name: "crowd", hash: crowd::<1>, pinned: CROWD },
     Run { name: "crowd_2_threads", hash: crowd::<2>, pinned: CROWD },
     Run { name: "crowd_8_threads", hash: crowd::<8>, pinned: CROWD },
 ];
 
-const CROWD: u64 = 0x83d26ac4737d4bdc;
+const CROWD: u64 = 0x7b7ec8709fb88381;
 
 /// Four cars pull away, weave up through the gears, brake and pull the handbrake.
 fn circuit() -> u64 {
