@@ -1,6 +1,8 @@
 //! Driving into more loose objects than a client could replay in one frame.
 
-use fullcircle_lab::{Figures, Link};
+use std::time::Duration;
+
+use fullcircle_lab::{Figures, Link, Scenario};
 
 use crate::setup::*;
 
@@ -30,4 +32,13 @@ fn a_heap_is_predicted_in_time_on_the_longest_link() {
 fn what_is_cut_from_a_heap_gives_way() {
     let figures = crates(100, 300.0, 580);
     assert!(figures.exact_share < 0.99 && figures.correction_m.max < 0.3, "{figures:#?}");
+}
+
+/// Its late acknowledgements look like a queue, and so lower the pace.
+#[test]
+fn a_client_with_few_frames_still_predicts_a_whole_tower() {
+    let mut options = options(bad_link(), 901);
+    (options.frame_time, options.players, options.seconds) = (Duration::from_millis(50), Some(1), Some(15.0));
+    let report = Scenario::named("collapse").unwrap().run(&options, |_, _| {}).unwrap();
+    assert!(report.figures.impacts > 100 && report.figures.correction_m.max <= 0.3, "{report:#?}");
 }

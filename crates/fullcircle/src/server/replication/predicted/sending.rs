@@ -20,6 +20,8 @@ const SHARE: f64 = 0.55;
 const LARGEST: f64 = 0.3;
 /// And the most seconds that it may hold up a link for, at the present pace.
 const LONGEST: f64 = 0.5;
+/// But this many bytes are never too many for the pace, which can be far below what a quiet link would bear.
+const BEARABLE: f64 = 3000.0;
 /// A neighbour's inputs go in every tick if it would touch within so many seconds, closing at over so many m/s.
 const IMMINENT: (f32, f32) = (0.5, 3.0);
 
@@ -104,7 +106,8 @@ impl Predicted {
             neighbour_bits += bits * usize::from(is_neighbour);
         });
         let count = bytes.len().div_ceil(FRAGMENT_BYTES);
-        let largest = (LARGEST * budget.most() as f64).min(LONGEST * budget.per_second() as f64);
+        let largest =
+            (LARGEST * budget.most() as f64).min(BEARABLE.max(LONGEST * budget.per_second() as f64));
         if bytes.len() as f64 > largest || count > MAX_FRAGMENTS {
             (self.most_entities, self.is_hurried) = (snapshot.ids.len().div_ceil(2), true);
             return Outcome::Postponed;
