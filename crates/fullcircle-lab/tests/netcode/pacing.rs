@@ -98,6 +98,17 @@ fn a_lone_player_is_sent_one_datagram_in_a_send_interval() {
 }
 
 #[test]
+fn a_slow_frame_rate_is_not_taken_for_a_queue() {
+    let [quick, slow] = [16_667, 51_000].map(|micros| {
+        let mut rig = traffic(bad_link(), 48, &[140.0, 175.0, 350.0]);
+        rig.players[0].frame_time = Duration::from_micros(micros);
+        rig.run(4.0).unwrap();
+        rate_over(&mut rig, 6.0)
+    });
+    assert!(quick > 5000.0 && slow > 0.93 * quick, "{slow} against {quick} B/s");
+}
+
+#[test]
 fn a_path_that_only_gets_longer_is_not_held_back_for_long() {
     let mut rig = traffic(Link::new(50.0, 0.0, 0.0), 40, &[150.0]);
     rig.run(4.0).unwrap();

@@ -18,7 +18,7 @@ use crate::recording::{PlayerTick, Traffic};
 use crate::server::connections::{SessionIds, Transmits};
 use crate::server::inputs::{InputBuffer, PATIENCE};
 use crate::server::lag_compensation::Latency;
-use crate::timeline::Band;
+use crate::timeline::{Band, SEND_INTERVAL};
 use crate::wire::Decoded;
 use crate::wire::inputs::InputPacket;
 use crate::wire::message::ToClient;
@@ -41,6 +41,8 @@ pub struct ClientReplication {
     channel: Channel,
     budget: Budget,
     latency: Latency,
+    /// The tick in which its last datagram came.
+    heard_at: u64,
     interest: Interest,
     predicted: Predicted,
     interpolated: Interpolated,
@@ -81,6 +83,7 @@ impl ClientReplication {
                 tick as f64 * setting.tick_seconds(),
             ),
             latency: Latency::default(),
+            heard_at: tick,
             interest: Interest::default(),
             predicted: Predicted::new(tick, replay_budget),
             interpolated: Interpolated::default(),
@@ -173,6 +176,7 @@ impl ClientReplication {
         let Some(receipt) = self.channel.receive(&packet, arrived)? else { return Ok(false) };
         self.up_bytes += bytes.len() as u64;
         receipt.ack.inspect(|&ack| self.acknowledge(ack, world));
+        self.heard_at = tick;
         if let Some(failed) = packet.repair.map(|failed| expand(failed, COUNTER_BITS, tick)) {
             self.stats.repairs += u64::from(self.predicted.repair(failed, tick + 1, setting.tick_rate()));
         }
@@ -196,8 +200,11 @@ impl ClientReplication {
                 .extend((self.newly_acknowledged.len() < MOST_ACKNOWLEDGED).then_some(datagram));
         });
         if is_timed {
+            // A client answers only in its next frame, and a slow frame rate is no queue.
+            let (most, held) = (self.channel.round_trip_ticks(), (tick - self.heard_at).saturating_sub(1));
+            let least = most.saturating_sub(held.min(world.setting().ticks_in(SEND_INTERVAL)));
             self.budget
-                .note_round_trip(tick as f64 * seconds, self.channel.round_trip_ticks() as f64 * seconds);
+                .note_round_trip(tick as f64 * seconds, [least, most].map(|ticks| ticks as f64 * seconds));
         }
     }
 

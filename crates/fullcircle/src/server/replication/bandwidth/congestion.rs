@@ -25,8 +25,8 @@ pub struct Congestion {
     rate: f64,
     most: f64,
     readings: VecDeque<f64>,
-    /// When this reading began, and its least round trip so far.
-    reading: (f64, f64),
+    /// When this reading began, and the least of each bound on its round trips so far.
+    reading: (f64, [f64; 2]),
     backed_off_at: Option<f64>,
     clear_at: f64,
 }
@@ -37,7 +37,7 @@ impl Congestion {
             rate: FIRST.min(most),
             most,
             readings: VecDeque::new(),
-            reading: (now, f64::INFINITY),
+            reading: (now, [f64::INFINITY; 2]),
             backed_off_at: None,
             clear_at: now,
         }
@@ -48,16 +48,18 @@ impl Congestion {
         self.rate
     }
 
-    /// `used` gives the bytes a second that have lately been sent.
-    pub fn note_round_trip(&mut self, now: f64, round_trip: f64, used: impl FnOnce() -> f64) {
-        let (began, least) = (self.reading.0, self.reading.1.min(round_trip));
-        self.reading = if now - began < READING { (began, least) } else { (now, f64::INFINITY) };
+    /// The round trip lies within `bounds`. `used` gives the bytes a second that have lately been sent.
+    pub fn note_round_trip(&mut self, now: f64, bounds: [f64; 2], used: impl FnOnce() -> f64) {
+        let (began, [surely, least]) =
+            (self.reading.0, [0, 1].map(|end| self.reading.1[end].min(bounds[end])));
+        self.reading =
+            if now - began < READING { (began, [surely, least]) } else { (now, [f64::INFINITY; 2]) };
         if now - began < READING {
             return;
         }
         self.readings.push_back(least);
         self.readings.drain(..self.readings.len().saturating_sub(READINGS_KEPT));
-        let queue = least - self.readings.iter().copied().fold(least, f64::min);
+        let queue = surely - self.readings.iter().copied().fold(least, f64::min);
         if queue < QUEUEING || self.rate > LEAST {
             self.clear_at = now;
         } else if now - self.clear_at > NEW_PATH {

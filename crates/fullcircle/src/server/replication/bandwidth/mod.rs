@@ -61,10 +61,10 @@ impl Budget {
         self.per_second
     }
 
-    /// Both are in seconds.
-    pub fn note_round_trip(&mut self, now: f64, round_trip: f64) {
+    /// All are in seconds. The round trip lies within `bounds`.
+    pub fn note_round_trip(&mut self, now: f64, bounds: [f64; 2]) {
         let used = || 2.0 * self.recent.iter().rev().take(self.tick_rate / 2).sum::<usize>() as f64;
-        self.congestion.note_round_trip(now, round_trip, used);
+        self.congestion.note_round_trip(now, bounds, used);
     }
 
     /// What the even pace allows now.
