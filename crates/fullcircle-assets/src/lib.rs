@@ -24,6 +24,7 @@
 
 mod aabb;
 mod builtin;
+mod drivers;
 mod gltf;
 mod level;
 mod link_trace;
@@ -37,6 +38,7 @@ mod tir;
 mod vehicle;
 
 pub use builtin::{builtin_level, props};
+pub use drivers::{RecordedDriver, load_drivers};
 pub use gltf::{MeshFacts, undrawn_nodes};
 pub use level::{BareMesh, LevelFile, LevelModels, LevelSort, PlacedModel, load_level, load_level_within};
 pub use link_trace::load_link_trace;

@@ -670,6 +670,8 @@ typedef struct FcClientConfig {
   FcFlag only_watches;
   // It drops ground that has been farther away than this for 5 s. Default 1,000 m, and at least 1.5 load distances.
   float unload_distance;
+  // How long the player's inputs take to show, so that less of the picture is a guess. It counts as at most 0.2 s.
+  double input_delay;
 } FcClientConfig;
 
 // One player's connection. Once a frame: hand it packets, update it, send its packets, poll its events, and draw.

@@ -56,6 +56,9 @@ pub struct Args {
     /// The share of its travel within which a gamepad's stick or trigger counts as released. Give 0 for a racing wheel
     #[arg(long, value_name = "SHARE", default_value_t = DEAD_ZONE, value_parser = between(0.0_f32, 0.5))]
     pub(crate) dead_zone: f32,
+    /// Show your own inputs this much later, so that other players are guessed less far ahead
+    #[arg(long, value_name = "MS", default_value_t = 0, value_parser = between(0_u64, 200))]
+    input_delay: u64,
     #[command(flatten)]
     world: WorldArgs,
     #[command(flatten)]
@@ -84,6 +87,7 @@ impl Args {
 
     pub(crate) fn client_config(&self, game: &Game) -> Result<ClientConfig, Failure> {
         let mut config = ClientConfig::default().named(&self.name);
+        config.input_delay = std::time::Duration::from_millis(self.input_delay);
         // Its own server has the chosen vehicle first, so only another needs to be asked for it.
         if self.server.is_some() {
             config.vehicle = self.world.vehicle_name(game)?;

@@ -24,7 +24,7 @@ use std::time::Duration;
 pub use bot::{Bot, Driver, Line};
 pub use game::game;
 pub use mode::{Mode, ModeBot};
-pub use pilot::{Craft, Gears, Goal, Pilot, stall_speed};
+pub use pilot::{Craft, Gears, Goal, Keyboard, Pilot, stall_speed};
 pub use racing::{Racer, RacingLine};
 pub use rules::{Command, Sandbox, is_on_offer};
 pub use scatter::scatter;

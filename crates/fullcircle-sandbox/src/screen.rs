@@ -24,6 +24,10 @@ pub trait Screen: Any {
     fn is_taken(&self, seat: Seat) -> bool;
     /// The newest tick that it has predicted, if it predicts.
     fn tick(&self) -> Option<u64>;
+    /// The ticks by which it draws behind that on purpose.
+    fn input_delay_ticks(&self) -> u64 {
+        0
+    }
     /// The ticks that its last frame predicted for the first time.
     fn fresh_ticks(&self) -> Range<u64>;
     /// What it now holds for its own vehicle at a recent tick.
@@ -63,6 +67,10 @@ impl Screen for Client {
 
     fn tick(&self) -> Option<u64> {
         self.tick()
+    }
+
+    fn input_delay_ticks(&self) -> u64 {
+        self.input_delay_ticks()
     }
 
     fn fresh_ticks(&self) -> Range<u64> {

@@ -1,7 +1,9 @@
 //! How often entities are sent, and for what moment they are drawn. The client draws by these, and the server sends and
 //! rewinds by them.
 
-use fullcircle_sim::{Body, Kind};
+use std::time::Duration;
+
+use fullcircle_sim::{Body, Kind, Setting};
 
 /// The most that an entity's time runs fast or slow while it moves to another timeline.
 pub(crate) const WARP: f64 = 0.24;
@@ -26,6 +28,14 @@ pub(crate) fn is_rival(kind: &Kind, is_grouped: bool) -> bool {
 pub(crate) fn presence(distance: f64) -> f64 {
     let [near, far] = RIVAL_RANGE;
     ((far - distance) / (far - near)).clamp(0.0, 1.0)
+}
+
+/// The furthest that a client may draw behind its own inputs.
+pub(crate) const MAX_INPUT_DELAY: Duration = Duration::from_millis(200);
+
+/// An input delay as both sides count it, whatever a client asks for.
+pub(crate) fn input_delay_ticks(setting: &Setting, delay: Duration) -> u64 {
+    setting.ticks_in(delay.min(MAX_INPUT_DELAY).as_secs_f64())
 }
 
 /// Seconds between the quickest updates, between relays of inputs, and between choices of what to predict.

@@ -2318,6 +2318,10 @@ namespace Fullcircle.Native
         ///  It drops ground that has been farther away than this for 5 s. Default 1,000 m, and at least 1.5 load distances.
         /// </summary>
         public float unload_distance;
+        /// <summary>
+        ///  How long the player's inputs take to show, so that less of the picture is a guess. It counts as at most 0.2 s.
+        /// </summary>
+        public double input_delay;
     }
 
     /// <summary>

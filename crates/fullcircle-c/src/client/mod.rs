@@ -128,6 +128,8 @@ pub struct FcClientConfig {
     pub only_watches: FcFlag,
     /// It drops ground that has been farther away than this for 5 s. Default 1,000 m, and at least 1.5 load distances.
     pub unload_distance: f32,
+    /// How long the player's inputs take to show, so that less of the picture is a guess. It counts as at most 0.2 s.
+    pub input_delay: f64,
 }
 
 impl Tagged for FcClientConfig {}
@@ -143,6 +145,7 @@ impl FcClientConfig {
         unless_zero(&mut config.timeout, time(self.timeout, "timeout")?);
         unless_zero(&mut config.load_distance, distance(self.load_distance, "load_distance")?);
         unless_zero(&mut config.unload_distance, distance(self.unload_distance, "unload_distance")?);
+        config.input_delay = time(self.input_delay, "input_delay")?;
         if self.only_watches != 0 {
             config.replay_budget = 0;
         }

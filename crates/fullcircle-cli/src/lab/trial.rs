@@ -3,13 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use fullcircle::ClientConfig;
 use fullcircle::sim::Threads;
+use fullcircle_assets::load_drivers;
 use fullcircle_host::{Game, WorldFiles};
 use fullcircle_lab::{CustomScenario, LabError, Link, Options, Run, SCENARIOS, Scenario};
 
 use super::{options, with_presets};
 use crate::Failure;
 use crate::args::{LinkArgs, WorldArgs, between, threads};
+
+const MAX_INPUT_DELAY_MS: f64 = ClientConfig::MAX_INPUT_DELAY.as_millis() as f64;
 
 #[derive(clap::Args)]
 pub struct TrialArgs {
@@ -27,6 +31,12 @@ pub struct TrialArgs {
     /// The most entity steps that a client replays in a frame; 0 turns prediction off [default: 1536]
     #[arg(long, value_name = "STEPS")]
     replay_budget: Option<u32>,
+    /// Every client shows its own inputs this much later, up to 200, and so guesses less far ahead
+    #[arg(long, value_name = "MS", default_value_t = 0.0, allow_negative_numbers = true, value_parser = between(0.0, MAX_INPUT_DELAY_MS))]
+    input_delay: f64,
+    /// Players follow the recorded inputs in this CSV file, in `rivals` and `solo`
+    #[arg(long, value_name = "FILE")]
+    drivers: Option<PathBuf>,
     /// Virtual time to run for, up to an hour [default: the scenario's]
     #[arg(long, value_name = "N", value_parser = between(0.1, 3600.0))]
     seconds: Option<f64>,
@@ -78,6 +88,8 @@ impl TrialArgs {
         (options.players, options.props, options.seconds) = (self.players, self.props, self.seconds);
         options.frame_time = Duration::from_secs(1).div_f64(self.fps);
         options.client.replay_budget = self.replay_budget.unwrap_or(options.client.replay_budget);
+        options.client.input_delay = Duration::from_secs_f64(self.input_delay.abs() / 1e3);
+        options.drivers = self.drivers.as_deref().map(load_drivers).transpose()?.unwrap_or_default();
         Ok((plan, options))
     }
 }

@@ -1,6 +1,6 @@
-//! Finding which of the player's inputs a predicted tick really answered.
+//! Finding which of the player's inputs a predicted tick really answered, and how much later that tick is drawn.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use fullcircle::Seat;
 use fullcircle::sim::parts::Turret;
@@ -15,10 +15,26 @@ const LONGEST: usize = 64;
 #[derive(Default)]
 pub(super) struct InputDelay {
     given: VecDeque<(u64, Input)>,
-    pub longest: Option<u64>,
+    longest: Option<u64>,
+    /// How many frames drew the own vehicle so many whole ticks behind its newest prediction.
+    frames_behind: BTreeMap<u64, u64>,
 }
 
 impl InputDelay {
+    /// The oldest input that a tick has answered, and the usual wait until a tick is drawn. The picture also lags for a
+    /// moment after the clock jumps.
+    pub fn ticks(&self) -> Option<u64> {
+        let usual = self.frames_behind.iter().max_by_key(|&(_, frames)| frames);
+        Some(self.longest? + usual.map_or(0, |(&ticks, _)| ticks))
+    }
+
+    pub fn observe_picture(&mut self, client: &dyn Screen) {
+        if let Some((newest, own)) = client.tick().zip(client.view().own()) {
+            // A tick starts to show once the picture has reached the one before.
+            *self.frames_behind.entry(newest.saturating_sub(own.tick as u64 + 1)).or_default() += 1;
+        }
+    }
+
     fn is_tried(&self, tick: u64) -> bool {
         let mut recent = self.given.iter().rev().skip_while(|given| given.0 > tick).map(|given| given.1);
         let (new, old) = (recent.next(), recent.next());

@@ -120,7 +120,7 @@ impl PlayerMeter {
 
     /// The longest so far, if its inputs have been seen to do anything.
     pub fn input_delay(&self) -> Option<u64> {
-        self.input_delay.longest.or_else(|| self.wait.ticks())
+        self.input_delay.ticks().or_else(|| self.wait.ticks())
     }
 
     /// The first tick of each run of wrong predictions.
@@ -244,7 +244,8 @@ impl Meter {
 
     /// The own vehicle's present, to compare with what the frame's replay makes of it.
     pub fn before_frame(&self, client: &dyn Screen) -> Option<(u64, Entity)> {
-        client.tick().and_then(|tick| Some((tick, client.predicted_own(tick)?.clone())))
+        let tick = client.tick()?.checked_sub(client.input_delay_ticks())?;
+        Some((tick, client.predicted_own(tick)?.clone()))
     }
 
     pub fn after_frame(
@@ -262,6 +263,9 @@ impl Meter {
         match observed.guest.as_ref().filter(|_| !self.predicts) {
             None => player.input_delay.observe(client, inputs, counts),
             Some(guest) => player.wait.observe(guest, inputs, counts),
+        }
+        if counts && observed.guest.is_none() {
+            player.input_delay.observe_picture(client);
         }
         let replayed =
             client.replayed_steps() - std::mem::replace(&mut player.replayed_steps, client.replayed_steps());

@@ -19,6 +19,7 @@ mod gunner;
 mod harbour;
 mod helicopter;
 mod launch;
+mod open_ground;
 mod options;
 mod pads;
 mod parked;
@@ -26,6 +27,7 @@ mod passing;
 mod pileup;
 mod report;
 mod rigging;
+mod rivals;
 mod roof;
 mod rotation;
 mod rubble;
@@ -67,6 +69,7 @@ pub const SCENARIOS: &[Scenario] = &[
     pads::SCENARIO,
     passing::ABREAST,
     passing::ONCOMING,
+    rivals::SCENARIO,
     tbone::SCENARIO,
     pileup::SCENARIO,
     parked::SCENARIO,
@@ -158,6 +161,9 @@ impl Scenario {
         };
         let (players, props) =
             (count("players", options.players, &self.players)?, count("props", options.props, &self.props)?);
+        if ![rivals::SCENARIO.name, solo::SCENARIO.name].contains(&self.name) {
+            options.refuse_drivers(self.name)?;
+        }
         let seconds = options.seconds.unwrap_or(self.seconds);
         Run::new(self.name, Stage::new(options, players, props, seconds), self.start)
     }

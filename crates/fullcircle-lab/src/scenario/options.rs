@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use fullcircle::ClientConfig;
 use fullcircle::sim::{SettingDef, Threads};
+use fullcircle_assets::RecordedDriver;
 
 use crate::FRAME_TIME;
-use crate::{Link, Netcode, Settling, Transport};
+use crate::{LabError, Link, Netcode, Settling, Transport};
 
 /// How to run a scenario.
 #[derive(Clone)]
@@ -26,6 +27,8 @@ pub struct Options {
     pub players: Option<usize>,
     /// How many loose objects, if not the scenario's own number.
     pub props: Option<usize>,
+    /// Recorded players for `rivals` and `solo` to follow. The other scenarios refuse them.
+    pub drivers: Vec<RecordedDriver>,
     /// The settings of every client. Its `models` are the server's too.
     pub client: ClientConfig,
     /// The time between each client's frames.
@@ -49,11 +52,21 @@ impl Options {
             transport: Transport::Virtual,
             players: None,
             props: None,
+            drivers: Vec::new(),
             client: ClientConfig::default(),
             frame_time: FRAME_TIME,
             seconds: None,
             seed: 1,
             threads: Threads::default(),
+        }
+    }
+
+    pub(super) fn refuse_drivers(&self, scenario: &str) -> Result<(), LabError> {
+        match self.drivers.is_empty() {
+            true => Ok(()),
+            false => Err(LabError::Unsuitable(format!(
+                "{scenario} has its own course, which recorded inputs would not follow; only rivals and solo take --drivers"
+            ))),
         }
     }
 }

@@ -29,6 +29,9 @@ impl Run {
     ) -> Result<Self, LabError> {
         let (netcode, seed, players, seconds) =
             (stage.options.netcode, stage.options.seed, stage.players, stage.seconds);
+        if netcode != Netcode::Fullcircle && !stage.options.client.input_delay.is_zero() {
+            return Err(LabError::Unsuitable("only our own netcode takes --input-delay".into()));
+        }
         let (rig, script) = start(stage)?;
         Ok(Self { rig, script, name: name.into(), netcode, seed, players, seconds, stepped: 0 })
     }

@@ -8,7 +8,7 @@ use fullcircle_lab::{Link, Trace};
 
 use crate::setup::*;
 
-fn data(file: &str) -> PathBuf {
+pub fn data(file: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("FULLCIRCLE_TEST_DATA").expect("FULLCIRCLE_TEST_DATA is not set"))
         .join(file)
 }

@@ -11,8 +11,13 @@ use crate::setup::*;
 
 /// The first player sits still, and the second drives past at `range`.
 fn range_at(link: Link, range: f64, seed: u64) -> (Rig, EntityId) {
+    range_with_delay(link, range, seed, Duration::ZERO)
+}
+
+fn range_with_delay(link: Link, range: f64, seed: u64, input_delay: Duration) -> (Rig, EntityId) {
     let (world, config) = (world_of(car_park()), ServerConfig::default().with_rewind());
     let mut rig = Rig::configured(world, config, link, Transport::Virtual, seed).unwrap();
+    rig.client_config.input_delay = input_delay;
     let (own, target) = (park(&mut rig, 0.0, 0.0), park(&mut rig, range, 400.0));
     board(&mut rig, own, 0, on_the_brakes);
     board(&mut rig, target, 0, |tick| {
@@ -67,6 +72,33 @@ fn a_rewound_ray_hits_the_moving_car_that_the_client_aimed_at() {
         );
         assert!(was_predicted || unaided < shots.len() / 2);
     }
+}
+
+#[test]
+fn a_rewound_ray_allows_for_an_input_delay() {
+    for (rtt, delay, range) in [(200.0, 100, 10.0), (200.0, 50, 100.0), (20.0, 100, 100.0), (20.0, 200, 10.0)]
+    {
+        let (mut rig, target) =
+            range_with_delay(Link::new(rtt, 0.0, 0.0), range, 1, Duration::from_millis(delay));
+        rig.run(14.0).unwrap();
+        let mut shots = Vec::new();
+        while body(&rig, target).position.z > -150.0 {
+            shots.push(shoot(&mut rig, target));
+        }
+        assert!(
+            shots.len() > 20 && shots.iter().all(|shot| shot.0),
+            "{rtt} ms, {delay} ms, {range} m: {shots:?}"
+        );
+    }
+}
+
+#[test]
+fn an_input_delay_widens_the_rewind_only_up_to_its_limit() {
+    let (mut rig, _) = range_with_delay(Link::new(30.0, 0.0, 0.0), 100.0, 2, Duration::MAX);
+    rig.run(5.0).unwrap();
+    let (player, tick) = (&rig.players[0], 1.0 / 60.0);
+    let own = rig.server.as_seen_by(player.id.unwrap()).unwrap().rewind(player.entity.unwrap()).unwrap();
+    assert!((0.2..0.2 + tick).contains(&own.as_secs_f64()), "{own:?}");
 }
 
 #[test]

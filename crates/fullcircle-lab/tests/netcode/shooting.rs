@@ -1,5 +1,7 @@
 //! Projectiles that a player fires, and models' events.
 
+use std::time::Duration;
+
 use fullcircle::sim::character::CharacterDef;
 use fullcircle::sim::model::{Models, PartDef};
 use fullcircle::sim::parts::{Turret, TurretControls, TurretDef};
@@ -34,10 +36,15 @@ fn gun() -> TurretDef {
 
 /// A player on foot with a gun, and a car 120 m to the north.
 fn armed(link: Link) -> (Rig, EntityId, EntityId) {
+    armed_with_delay(link, Duration::ZERO)
+}
+
+fn armed_with_delay(link: Link, input_delay: Duration) -> (Rig, EntityId, EntityId) {
     let mut def = car_park();
     let soldier = def!(CharacterDef { parts: vec![PartDef::new::<Turret>("gun", &gun()).unwrap()] });
     def.definitions.push(Definition::new("soldier", ModelDef::Character(soldier.into())));
     let mut rig = rig_in(def, link, 1);
+    rig.client_config.input_delay = input_delay;
     let (soldier, car) = (stand(&mut rig, "soldier", [0.0; 3]), park(&mut rig, 0.0, -120.0));
     board(&mut rig, soldier, 0, |_| Input::default());
     rig.run(4.0).unwrap();
@@ -92,6 +99,14 @@ fn a_players_own_bullet_flies_at_once_and_stops_at_a_car_that_is_only_watched() 
     );
     let figures = rig.finish().unwrap();
     assert!(figures.exact_share == 1.0 && figures.converged, "{figures:#?}");
+}
+
+#[test]
+fn with_an_input_delay_a_bullet_is_still_drawn_from_the_muzzle_to_its_target() {
+    let (mut rig, ..) = armed_with_delay(Link::new(300.0, 0.0, 0.0), Duration::from_millis(100));
+    let (events, path) = fire_once(&mut rig);
+    assert!(matches!(events[..], [ViewEvent::Emitted(..), ViewEvent::Impact(..)]), "{events:?}");
+    assert!(path[0] < 2.0 && (117.0..120.0).contains(&path[path.len() - 1]), "{path:?}");
 }
 
 #[test]

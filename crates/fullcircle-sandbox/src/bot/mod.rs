@@ -20,7 +20,7 @@ use reflex::Reflex;
 use traffic::{is_close_behind, speed_in_street, speed_in_traffic};
 
 use crate::Screen;
-use crate::pilot::{Craft, Goal, Pilot};
+use crate::pilot::{Craft, Goal, Keyboard, Pilot};
 
 /// How high above its line a helicopter flies, and a plane, in metres.
 const HELICOPTER_HEIGHT: f64 = 45.0;
@@ -83,6 +83,7 @@ pub struct Bot {
     schedule: Option<(u64, f64)>,
     along: Option<f64>,
     pilot: Pilot,
+    keyboard: Option<Keyboard>,
     stuck_for: f64,
     looked_at: Option<Duration>,
     input: Input,
@@ -104,6 +105,7 @@ impl Bot {
             schedule: None,
             along: None,
             pilot: Pilot::lively(seed),
+            keyboard: None,
             stuck_for: 0.0,
             looked_at: None,
             input: Input::default(),
@@ -134,6 +136,11 @@ impl Bot {
     /// Two that gave way to each other would wait for ever.
     pub fn jostling(self, seed: u64) -> Self {
         Self { reflex: Some(Reflex::new(seed)), ..self }
+    }
+
+    /// Drives a land vehicle with a [`Keyboard`], which makes it about as hard to predict as a person.
+    pub fn on_keyboard(self, seed: u64) -> Self {
+        Self { keyboard: Some(Keyboard::new(seed)), ..self }
     }
 
     fn drive(&mut self, line: &Line, setting: &Setting, view: &View, seconds: f64) -> Option<()> {
@@ -209,6 +216,10 @@ impl Bot {
                 };
                 let controls = self.reflex.as_ref().map_or(controls, |reflex| reflex.overrule(controls));
                 let wander = if line.is_narrow() { CAREFUL_WANDER } else { 1.0 };
+                let (controls, wander) = self
+                    .keyboard
+                    .as_mut()
+                    .map_or((controls, wander), |keys| (keys.press(controls, seconds), 0.0));
                 self.input = self.pilot.work_with_wander(controls, craft, wander, seconds).into();
                 return Some(());
             }

@@ -2,6 +2,7 @@
 
 mod air;
 mod gears;
+mod keyboard;
 mod surface;
 pub(crate) mod wander;
 
@@ -11,6 +12,7 @@ use fullcircle::sim::character::{CharacterControls, CharacterDef};
 use fullcircle::sim::level::Air;
 use fullcircle::sim::{Body, DVec3, Input, Kind, ModelDef, State, Vec3};
 pub use gears::Gears;
+pub use keyboard::Keyboard;
 use wander::Wander;
 
 /// Where to go.

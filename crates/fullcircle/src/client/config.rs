@@ -5,6 +5,7 @@ use std::time::Duration;
 use fullcircle_sim::model::Models;
 
 use crate::text::printable;
+use crate::timeline::MAX_INPUT_DELAY;
 use crate::wire::message::{Hello, MAX_TOKEN_BYTES};
 use crate::{Cache, JoinToken, SeatKey};
 
@@ -31,6 +32,12 @@ pub struct ClientConfig {
     /// At 0 the client predicts nothing, as a spectator or a weak device might. It can still drive, but
     /// its vehicle then answers a round trip late.
     pub replay_budget: u32,
+    /// How long the player's inputs take to show. Default none. It is rounded to whole ticks, and counts as at most
+    /// [`MAX_INPUT_DELAY`](Self::MAX_INPUT_DELAY).
+    ///
+    /// Inputs are still sent at once, but the [view](crate::Client::view) is this much older. So other players' inputs
+    /// have this much longer to arrive, and less of the picture is a guess.
+    pub input_delay: Duration,
     /// The levels that it has installed or has had before. Default none: it then remembers only the levels
     /// of its own connection, in up to 32 MiB of memory.
     pub cache: Option<Cache>,
@@ -54,6 +61,7 @@ impl Default for ClientConfig {
             seat_key: None,
             models: Models::default(),
             replay_budget: 1536,
+            input_delay: Duration::ZERO,
             cache: None,
             load_distance: 500.0,
             unload_distance: 1000.0,
@@ -63,6 +71,9 @@ impl Default for ClientConfig {
 }
 
 impl ClientConfig {
+    /// The longest [`input_delay`](Self::input_delay).
+    pub const MAX_INPUT_DELAY: Duration = MAX_INPUT_DELAY;
+
     /// These settings with a name.
     pub fn named(self, name: &str) -> Self {
         Self { name: name.into(), ..self }
@@ -80,6 +91,7 @@ impl ClientConfig {
             name: printable(&self.name),
             vehicle: self.vehicle.as_deref().map(printable),
             replay_budget: self.replay_budget,
+            input_delay: self.input_delay,
             models: models.map(|(name, version)| (name.into(), version)).collect(),
             token: self
                 .token

@@ -157,8 +157,7 @@ impl Client {
                 if let Some(start) =
                     handshake.handle(message, models, &mut self.download, &mut self.connection)?
                 {
-                    let session =
-                        Session::new(start, self.carried, self.config.replay_budget as usize, arrived);
+                    let session = Session::new(start, self.carried, &self.config, arrived);
                     self.phase = Phase::Playing(Box::new(session));
                     self.events.push_back(ClientEvent::Joined);
                 }
@@ -237,7 +236,7 @@ impl Client {
     }
 
     /// Sends a message to the server's game. It arrives whole, once and in order. The server hands it over when
-    /// it reaches the tick that the client has reached now, so it can be [about what is on the
+    /// it reaches the tick that the client's inputs have reached now, so it can be [about what is on the
     /// screen](crate::Server::as_seen_by).
     pub fn send(&mut self, bytes: &[u8]) -> Result<(), SendError> {
         let Phase::Playing(session) = &mut self.phase else { return Err(SendError::NotJoined) };

@@ -105,6 +105,11 @@ impl Client {
         self.predictor()?.buffer().newest()
     }
 
+    /// The ticks by which the view is behind [that](Self::tick), because of the [input delay](crate::ClientConfig::input_delay).
+    pub fn input_delay_ticks(&self) -> u64 {
+        self.session().map_or(0, Session::input_delay)
+    }
+
     /// The newest tick at which the server said that the prediction was right.
     pub fn approved_tick(&self) -> Option<u64> {
         self.predictor()?.approved()

@@ -14,9 +14,10 @@ use super::level_history::LevelHistory;
 use super::prediction::{HORIZON, Predictor};
 use super::time_sync::TimeSync;
 use super::view::{Sources, View};
-use super::{ClientEvent, ClientStats, LinkQuality};
+use super::{ClientConfig, ClientEvent, ClientStats, LinkQuality};
 use crate::correction::ServerChecksum;
 use crate::kinds::{Conversion, schema_of};
+use crate::timeline::input_delay_ticks;
 use crate::wire::Decoded;
 use crate::wire::bits::Reader;
 use crate::wire::coarse::Codec;
@@ -32,6 +33,9 @@ const MOST_IMPACTS: usize = 1024;
 pub(super) struct Session {
     id: ClientId,
     rewind_ticks: u8,
+    /// The ticks by which the picture is behind the inputs. Those ticks are still predicted, so each input goes out with
+    /// its checksum, and requests and messages keep their places among the inputs.
+    input_delay: u64,
     setting: Arc<Setting>,
     codec: Codec,
     level: LevelHistory,
@@ -55,14 +59,15 @@ pub(super) struct Carried {
 }
 
 impl Session {
-    pub fn new(start: Start, carried: Carried, replay_budget: usize, now: f64) -> Self {
+    pub fn new(start: Start, carried: Carried, config: &ClientConfig, now: f64) -> Self {
         let Start { loaded: Loaded { setting, level, streaming }, session, tick, client, rewind_ticks } =
             start;
-        let mut predictor = Predictor::new(setting.clone(), replay_budget);
+        let mut predictor = Predictor::new(setting.clone(), config.replay_budget as usize);
         predictor.requests_mut().skip_ids(carried.last_request);
         let mut session = Self {
             id: client,
             rewind_ticks,
+            input_delay: input_delay_ticks(&setting, config.input_delay),
             codec: Codec::new(&setting),
             level,
             streaming,
@@ -119,19 +124,28 @@ impl Session {
 
     fn draw(&mut self, view: &mut View, clock: f64, now: f64) {
         let (updated, impacts) = (self.interpolation.take_updated(), std::mem::take(&mut self.impacts));
+        let (buffer, delay) = (self.predictor.buffer(), self.input_delay);
+        let clock = (clock - delay as f64).max(0.0);
+        // Nothing later than this tick may show yet.
+        let latest = if delay == 0 { u64::MAX } else { clock as u64 };
+        let shown = latest.max(self.predictor.snapshot_tick());
+        let seat = self.predictor.requests().seat_at(shown);
         let sources = Sources {
             setting: &self.setting,
             level: self.level.newest(),
-            prediction: self.predictor.buffer(),
+            prediction: buffer,
+            present: buffer.frame(shown).or(buffer.present()),
             interpolation: &self.interpolation,
-            own: self.predictor.own(),
-            seat: self.predictor.seat(),
+            own: seat.map(|seat| seat.entity),
+            seat,
             known_through: self.predictor.known_through(),
-            approved: self.predictor.own_approved(),
+            restless: self.predictor.restless().collect(),
+            approved: self.predictor.own_approved().filter(|_| seat == self.predictor.seat()),
             clock,
-            server_tick: self.datagrams.server_tick(),
-            rewind_ticks: self.rewind_ticks,
-            endings: self.predictor.buffer().endings().collect(),
+            server_tick: self.datagrams.server_tick().min(latest),
+            // The delay uses up some of the rewind. Zero would say that there is none.
+            rewind_ticks: self.rewind_ticks.saturating_sub(delay as u8).max(self.rewind_ticks.min(1)),
+            endings: buffer.endings().filter(|&(_, tick)| tick <= shown).collect(),
         };
         view.update(&sources, updated, &impacts, now);
     }
@@ -217,6 +231,7 @@ impl Session {
             }
         }
         self.datagrams.acknowledge(&header, arrived);
+        self.predictor.note_server_tick(tick);
         self.time.note_report(&header, arrived);
         self.predictor.add_approval(header.approved_ago.and_then(|ago| tick.checked_sub(ago)));
         Ok(())
@@ -344,9 +359,13 @@ impl Session {
         self.predictor.newest_input().unwrap_or(self.datagrams.server_tick()) + 1
     }
 
-    /// The tick that is drawn: the newest that is predicted, or else the server's.
+    /// The tick that is drawn: the newest that is predicted, or else the server's, less the input delay.
     pub fn present(&self) -> u64 {
-        self.next_tick() - 1
+        (self.next_tick() - 1).saturating_sub(self.input_delay)
+    }
+
+    pub fn input_delay(&self) -> u64 {
+        self.input_delay
     }
 
     pub fn interpolation(&self) -> &InterpolationBuffer {

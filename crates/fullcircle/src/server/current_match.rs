@@ -20,6 +20,7 @@ use super::seats::Seats;
 use super::triggers::Triggers;
 use crate::recording::Recorder;
 use crate::save::Reconciled;
+use crate::timeline::input_delay_ticks;
 use crate::wire::message::ToClient;
 use crate::wire::sequence::MAX_START;
 use crate::{ClientId, Seat, ServerConfig, ServerError, ServerEvent, ServerStats};
@@ -113,6 +114,7 @@ impl Match {
         let session = (session, self.redefinitions.count());
         let mut replication =
             ClientReplication::new(client, session, profile.replay_budget, &self.world, config);
+        replication.set_input_delay(input_delay_ticks(self.world.setting(), profile.input_delay));
         // The game may have placed or seated it while it was loading.
         replication.set_place(self.seats.take_place(client));
         if let Some(seat) = self.seats.seat_of(client) {

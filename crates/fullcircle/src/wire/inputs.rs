@@ -13,7 +13,7 @@ pub const MAX_RUN: usize = 64;
 pub const ACK_BITS: u32 = 17;
 
 /// In the place of the size of an axis's steps, this says that it does not move.
-const STEADY: u32 = 7;
+pub(super) const STEADY: u32 = 7;
 
 /// Counters hold only their low bits once read.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -85,22 +85,17 @@ pub fn write_run(out: &mut Writer, inputs: &[Input]) {
             continue;
         }
         out.bits(inputs[0].axes[axis].into(), 8);
-        let step =
-            |pair: &[Input]| zigzag((pair[1].axes[axis].wrapping_sub(pair[0].axes[axis]) as i8).into()) as u8;
-        let total: u32 = inputs.windows(2).map(|pair| u32::from(step(pair))).sum();
+        let total: u32 = steps(inputs, axis).map(u32::from).sum();
         let low = if total == 0 {
             STEADY
         } else {
             (total / (inputs.len() as u32 - 1)).max(1).ilog2().min(STEADY - 1)
         };
         out.bits(low.into(), 3);
-        inputs.windows(2).filter(|_| low != STEADY).for_each(|pair| out.small(step(pair), low));
+        steps(inputs, axis).filter(|_| low != STEADY).for_each(|step| out.small(step, low));
     }
     if out.flag(inputs.iter().any(|input| input.buttons != 0)) {
-        inputs.iter().fold(0, |last, input| {
-            out.number((input.buttons ^ last).into(), 0);
-            input.buttons
-        });
+        write_buttons(out, inputs);
     }
 }
 
@@ -111,20 +106,50 @@ pub fn read_run(from: &mut Reader) -> Decoded<Vec<Input>> {
         if axis + 1 < count && !from.flag()? {
             continue;
         }
-        let (mut value, low) = (from.bits(8)? as u8, from.bits(3)? as u32);
-        for (index, input) in inputs.iter_mut().enumerate() {
-            if index > 0 && low != STEADY {
-                value = value.wrapping_add_signed(unzigzag(from.small(low)?.into()) as i8);
-            }
-            input.axes[axis] = value;
-        }
+        let start = (from.bits(8)? as u8, from.bits(3)? as u32);
+        read_axis(from, &mut inputs, axis, start)?;
     }
     if from.flag()? {
-        let mut buttons = 0;
-        for input in &mut inputs {
-            buttons ^= from.count(0, u16::MAX.into())? as u16;
-            input.buttons = buttons;
-        }
+        read_buttons(from, &mut inputs)?;
     }
     Ok(inputs)
+}
+
+/// How an axis changes from each input to the next, as codes that are small for small changes.
+pub(super) fn steps(inputs: &[Input], axis: usize) -> impl Iterator<Item = u8> {
+    inputs
+        .windows(2)
+        .map(move |pair| zigzag((pair[1].axes[axis].wrapping_sub(pair[0].axes[axis]) as i8).into()) as u8)
+}
+
+/// Reads the steps that follow an axis's first value, given their size.
+pub(super) fn read_axis(
+    from: &mut Reader,
+    inputs: &mut [Input],
+    axis: usize,
+    (mut value, low): (u8, u32),
+) -> Decoded<()> {
+    for (index, input) in inputs.iter_mut().enumerate() {
+        if index > 0 && low != STEADY {
+            value = value.wrapping_add_signed(unzigzag(from.small(low)?.into()) as i8);
+        }
+        input.axes[axis] = value;
+    }
+    Ok(())
+}
+
+pub(super) fn write_buttons(out: &mut Writer, inputs: &[Input]) {
+    inputs.iter().fold(0, |last, input| {
+        out.number((input.buttons ^ last).into(), 0);
+        input.buttons
+    });
+}
+
+pub(super) fn read_buttons(from: &mut Reader, inputs: &mut [Input]) -> Decoded<()> {
+    let mut buttons = 0;
+    for input in inputs {
+        buttons ^= from.count(0, u16::MAX.into())? as u16;
+        input.buttons = buttons;
+    }
+    Ok(())
 }

@@ -54,6 +54,7 @@ pub struct Hello {
     pub name: String,
     pub vehicle: Option<String>,
     pub replay_budget: u32,
+    pub input_delay: std::time::Duration,
     /// The name and the version of each custom model that the client has.
     pub models: Vec<(String, u32)>,
     pub token: Option<String>,

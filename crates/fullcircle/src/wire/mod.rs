@@ -10,6 +10,7 @@ pub mod impact;
 pub mod inputs;
 pub mod message;
 pub mod property;
+mod relayed_run;
 pub mod sequence;
 pub mod server_packet;
 pub mod snapshot;

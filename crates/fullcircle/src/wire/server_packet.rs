@@ -6,7 +6,7 @@ use super::bits::{Reader, Writer};
 use super::coarse::Codec;
 use super::entity_update::{self, EntityUpdate, Known};
 use super::id::IdRun;
-use super::inputs::{read_run, write_run};
+use super::relayed_run::RunCoder;
 use super::sequence::{COUNTER_BITS, SHORT_BITS, expand};
 use super::{Decoded, Malformed, impact};
 
@@ -131,19 +131,18 @@ pub fn write_check(out: &mut Writer, hash: u16, follows_snapshot: bool) {
 
 /// Writes relays, in the order of their seats.
 #[derive(Clone, Copy)]
-pub struct RelayWriter(IdRun);
+pub struct RelayWriter(IdRun, RunCoder);
 
 impl RelayWriter {
     pub fn start(out: &mut Writer) -> Self {
         out.small(RELAYS, 0);
-        Self(IdRun::default())
+        Self(IdRun::default(), RunCoder::default())
     }
 
     pub fn add(&mut self, out: &mut Writer, seat: Seat, ahead: u64, inputs: &[Input]) {
         self.0.write(out, seat.entity, RELAY_GAP_BITS);
         out.number(seat.index.into(), 0);
-        out.number(ahead, 2);
-        write_run(out, inputs);
+        self.1.write(out, ahead, inputs);
     }
 
     pub fn end(out: &mut Writer) {
@@ -152,10 +151,11 @@ impl RelayWriter {
 }
 
 fn read_relays(from: &mut Reader) -> Decoded<Vec<Relay>> {
-    let (mut ids, mut relays) = (IdRun::default(), Vec::new());
+    let (mut ids, mut runs, mut relays) = (IdRun::default(), RunCoder::default(), Vec::new());
     while let Some(entity) = ids.read(from, RELAY_GAP_BITS)? {
         let seat = Seat { entity, index: from.count(0, u8::MAX.into())? as u8 };
-        relays.push(Relay { seat, ahead: from.count(2, u16::MAX.into())? as u64, inputs: read_run(from)? });
+        let (ahead, inputs) = runs.read(from)?;
+        relays.push(Relay { seat, ahead, inputs });
     }
     Ok(relays)
 }

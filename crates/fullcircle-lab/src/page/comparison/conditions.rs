@@ -29,10 +29,12 @@ pub(super) fn of_link(link: &Link) -> String {
 
 /// The rates, and the clients' budget.
 pub(super) fn of_machines(rig: &Rig) -> String {
+    let delay = Some(rig.client_config.input_delay).filter(|delay| !delay.is_zero());
     format!(
-        "{} ticks and {} frames a second, a replay budget of {} steps",
+        "{} ticks and {} frames a second, a replay budget of {} steps{}",
         rig.setting().tick_rate(),
         text(1.0 / rig.frame_time.as_secs_f64()),
         rig.client_config.replay_budget,
+        delay.map_or(String::new(), |delay| format!(", an input delay of {delay:?}")),
     )
 }

@@ -58,6 +58,7 @@ impl CustomScenario {
                 "a scenario file lists its own vehicles, so it takes no --players or --props".into(),
             ));
         }
+        options.refuse_drivers(&self.file.name)?;
         let players = self.file.actors.iter().filter(|actor| !matches!(actor.role, Role::Nobody)).count();
         let stage = Stage::new(options, players, 0, options.seconds.unwrap_or(self.file.seconds));
         Run::new(&self.file.name, stage, |stage| self.open(stage))

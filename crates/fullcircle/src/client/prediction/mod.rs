@@ -2,6 +2,7 @@
 
 mod diagnosis;
 mod frame;
+mod guess;
 mod kinematic_proxy;
 mod own_inputs;
 mod pushing;
@@ -153,6 +154,11 @@ impl Predictor {
 
     pub fn add_relay(&mut self, tick: u64, relay: &Relay) {
         self.remote.add(relay.seat, tick + relay.ahead, &relay.inputs);
+        self.remote.guesses.note_relay(&self.setting, relay.seat, (tick, relay.ahead), &relay.inputs);
+    }
+
+    pub fn note_server_tick(&mut self, tick: u64) {
+        self.remote.guesses.note_server_tick(tick);
     }
 
     pub fn add_checksum(&mut self, checksum: ServerChecksum) {
@@ -196,6 +202,11 @@ impl Predictor {
         &self.buffer
     }
 
+    /// The tick of the snapshot that last said what to predict.
+    pub fn snapshot_tick(&self) -> u64 {
+        self.buffer.followed.0
+    }
+
     pub fn scheduled(&self) -> &ScheduledValues {
         &self.scheduled
     }
@@ -224,6 +235,11 @@ impl Predictor {
     /// For other players' seats, the newest tick whose input has come.
     pub fn known_through(&self) -> &BTreeMap<Seat, u64> {
         &self.remote.known_through
+    }
+
+    /// The vehicles whose drivers have lately thrown the steering about, in order.
+    pub fn restless(&self) -> impl Iterator<Item = EntityId> {
+        self.remote.guesses.restless()
     }
 
     /// The newest tick at which the server said that the client's hash was right.

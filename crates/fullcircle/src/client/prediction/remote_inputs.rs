@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use fullcircle_sim::{EntityId, Input, Seat};
 
+use super::guess::Guesses;
+
 /// The most inputs kept, whatever a server sends.
 const MOST: usize = 1 << 15;
 
-/// A tick with no input keeps the one before. Of the guesses tried, that misses by least.
+/// A tick with no input keeps the one before, unless there is a better guess.
 #[derive(Default)]
 pub(super) struct RemoteInputs {
     inputs: BTreeMap<(u64, Seat), Input>,
@@ -15,6 +17,7 @@ pub(super) struct RemoteInputs {
     earliest_change: Option<u64>,
     /// For each seat, the newest tick that it has an input for.
     pub known_through: BTreeMap<Seat, u64>,
+    pub guesses: Guesses,
 }
 
 impl RemoteInputs {
@@ -36,11 +39,12 @@ impl RemoteInputs {
     }
 
     pub fn take_changed(&mut self) -> Option<u64> {
-        self.earliest_change.take()
+        self.earliest_change.take().into_iter().chain(self.guesses.advance()).min()
     }
 
     pub fn forget_before(&mut self, tick: u64) {
         self.inputs = self.inputs.split_off(&(tick, Seat::driver(EntityId(0))));
         self.known_through.retain(|_, newest| *newest >= tick);
+        self.guesses.forget_before(tick);
     }
 }

@@ -27,7 +27,7 @@ pub(super) struct StepInputs<'a> {
 }
 
 impl StepInputs<'_> {
-    /// The input of each of an entity's seats. Where nothing is known, a seat keeps the input that it has.
+    /// The input of each of an entity's seats. Where nothing is known, it is guessed from the input that the seat has.
     pub fn of(&self, setting: &Setting, entity: &Entity, tick: u64) -> impl Iterator<Item = (Seat, Input)> {
         let kind = &setting.kinds()[usize::from(entity.kind.0)];
         kind.schema().stations().map(move |index| {
@@ -37,8 +37,13 @@ impl StepInputs<'_> {
                 true => self.own.get(tick),
                 false => self.remote.get(seat, tick).or(is_own(tick - 1).then(|| kind.safe_input_at(index))),
             };
-            let held = || kind.schema().input_at(&entity.state, index);
-            (seat, known.map_or_else(held, |input| kind.schema().relevant(index, input)))
+            let held = kind.schema().input_at(&entity.state, index);
+            // A passenger would feel every guess being taken back.
+            let guessed = || match self.aboard(tick) == Some(entity.id) {
+                true => held,
+                false => self.remote.guesses.after(setting, kind, (seat, tick), held),
+            };
+            (seat, known.map_or_else(guessed, |input| kind.schema().relevant(index, input)))
         })
     }
 

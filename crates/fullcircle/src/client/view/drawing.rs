@@ -167,7 +167,10 @@ impl View {
             sources.sample(id, was_for).inspect(|known| easing.absorb(&drawn.sampled, &known.body));
         }
         let sample = sources.sample(id, tick)?;
-        easing.decay(elapsed as f32);
+        match is_predicted && self.own != Some(id) && sources.restless.binary_search(&id).is_ok() {
+            true => easing.decay_quickly(elapsed as f32),
+            false => easing.decay(elapsed as f32),
+        }
         if let Some(kind) =
             sources.setting.kind(sample.kind).filter(|kind| is_predicted && kind.meets_level())
         {

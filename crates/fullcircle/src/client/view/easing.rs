@@ -5,6 +5,8 @@ use fullcircle_sim::{Body, Kind, Quat, Vec3};
 
 /// The gap shrinks by a factor of e in this many seconds.
 const TIME: f32 = 0.1;
+/// A restless driver's place is corrected many times a second, and gaps that closed as slowly would pile up.
+const RESTLESS_TIME: f32 = 0.02;
 /// But no faster than this, in metres a second, unless that would take over `LONGEST` seconds.
 const SPEED: f32 = 4.5;
 const LONGEST: f32 = 0.6;
@@ -39,13 +41,22 @@ impl Easing {
 
     /// Closes the gap for so long.
     pub fn decay(&mut self, seconds: f32) {
+        self.close(seconds, TIME);
+    }
+
+    /// The same, for the vehicle of a restless driver.
+    pub(super) fn decay_quickly(&mut self, seconds: f32) {
+        self.close(seconds, RESTLESS_TIME);
+    }
+
+    fn close(&mut self, seconds: f32, time: f32) {
         if self.is_done() {
             return;
         }
-        let (gap, share) = (self.shift.length(), 1.0 - (-seconds / TIME).exp());
-        let closed = (gap * share).min(SPEED.max(gap / LONGEST) * seconds);
+        let (gap, share) = (self.shift.length(), |time: f32| 1.0 - (-seconds / time).exp());
+        let closed = (gap * share(time)).min(SPEED.max(gap / LONGEST) * seconds);
         self.shift = self.shift.normalize_or_zero() * (gap - closed).max(0.0);
-        self.turn = self.turn.lerp(Quat::IDENTITY, share);
+        self.turn = self.turn.lerp(Quat::IDENTITY, share(TIME));
         if gap < 2e-4 && self.turn.xyz().length() < 5e-5 {
             *self = Self::default();
         }

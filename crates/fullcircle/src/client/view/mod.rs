@@ -107,14 +107,8 @@ impl View {
         now: f64,
     ) {
         let elapsed = self.start_frame(sources, now);
-        updated.extend(
-            sources
-                .prediction
-                .present()
-                .into_iter()
-                .flat_map(|frame| frame.entities())
-                .map(|entity| entity.id),
-        );
+        updated
+            .extend(sources.present.into_iter().flat_map(|frame| frame.entities()).map(|entity| entity.id));
         updated.sort_unstable();
         updated.dedup();
         let (mut moving, mut rest) = (std::mem::take(&mut self.moving), Vec::new());

@@ -23,12 +23,16 @@ const RAMMING: f32 = 1.0;
 pub(in crate::client) struct Sources<'a> {
     pub setting: &'a Setting,
     pub prediction: &'a RollbackBuffer,
+    /// The newest predicted frame that may be shown. With an input delay, there are later ones.
+    pub present: Option<&'a Frame>,
     pub interpolation: &'a InterpolationBuffer,
     pub level: &'a Level,
     pub own: Option<EntityId>,
     pub seat: Option<Seat>,
     /// For other players' seats, the newest tick whose input has come.
     pub known_through: &'a BTreeMap<Seat, u64>,
+    /// The vehicles whose drivers are hard to guess just now, in order.
+    pub restless: Vec<EntityId>,
     /// The newest tick at which the server has approved the own entity.
     pub approved: Option<u64>,
     /// The client's place in time, in ticks.
@@ -67,7 +71,7 @@ struct Known<'a> {
 
 impl<'a> Sources<'a> {
     pub(super) fn is_predicted(&self, id: EntityId) -> bool {
-        self.prediction.present().is_some_and(|frame| frame.get(id).is_some())
+        self.present.is_some_and(|frame| frame.get(id).is_some())
     }
 
     /// Whether it is predicted to have gone, and nothing says otherwise.
@@ -97,7 +101,7 @@ impl<'a> Sources<'a> {
 
     /// Whether it is only guessed to have been made.
     fn is_guessed(&self, id: EntityId) -> Option<bool> {
-        let (maker, present) = (id.maker()?, self.prediction.present()?);
+        let (maker, present) = (id.maker()?, self.present?);
         let index = self.setting.kind(present.get(maker)?.kind)?.seat_making(present.get(id)?.kind)?;
         Some(self.before_guessing(Seat { entity: maker, index })?.1.get(id).is_none())
     }
@@ -215,7 +219,7 @@ impl<'a> Sources<'a> {
     }
 
     fn is_run_into(&self, resting: &Body, radius: f32) -> bool {
-        let own = self.own.and_then(|own| self.prediction.present()?.get(own));
+        let own = self.own.and_then(|own| self.present?.get(own));
         own.zip(own.and_then(|own| self.setting.kind(own.kind))).is_some_and(|(own, kind)| {
             let body = own.state.body();
             body.velocity.length() > RAMMING

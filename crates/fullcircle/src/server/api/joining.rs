@@ -21,10 +21,11 @@ impl Server {
     }
 
     pub(super) fn greet(&mut self, client: ClientId, bytes: &[u8], now: Duration) {
-        let Hello { name, vehicle, replay_budget, models, token, seat_key } = match read_hello(bytes) {
-            Ok(hello) => hello,
-            Err((rejection, reason)) => return self.refuse(client, rejection, reason),
-        };
+        let Hello { name, vehicle, replay_budget, input_delay, models, token, seat_key } =
+            match read_hello(bytes) {
+                Ok(hello) => hello,
+                Err((rejection, reason)) => return self.refuse(client, rejection, reason),
+            };
         if let Err(reason) = self.current.required_models.check(&models) {
             return self.refuse(client, Rejection::Incompatible, reason);
         }
@@ -38,7 +39,7 @@ impl Server {
             self.events.push(ServerEvent::Knocked { client, name: name.clone(), token, account });
         }
         let (replay_budget, announced) = (replay_budget as usize, Announced::Never);
-        let profile = Profile { name, vehicle, replay_budget, models, credentials, announced };
+        let profile = Profile { name, vehicle, replay_budget, input_delay, models, credentials, announced };
         self.connections.open(client, profile, now);
         if !self.config.vets_newcomers {
             _ = self.accept(client, None);

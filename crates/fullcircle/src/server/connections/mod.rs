@@ -51,6 +51,7 @@ pub struct Profile {
     pub name: String,
     pub vehicle: Option<String>,
     pub replay_budget: usize,
+    pub input_delay: Duration,
     /// The name and version of each custom model that it has.
     pub models: Vec<(String, u32)>,
     pub credentials: Credentials,

@@ -23,12 +23,18 @@ struct Second {
 #[derive(Default)]
 pub struct Latency {
     seconds: VecDeque<Second>,
+    /// The ticks by which it draws behind its inputs. It says so once, on joining, so it cannot choose for each shot.
+    input_delay: f64,
     predicted: Vec<EntityId>,
     /// When entities last changed tier, for as long as the client may be blending them.
     changes: BTreeMap<EntityId, u64>,
 }
 
 impl Latency {
+    pub fn set_input_delay(&mut self, ticks: u64) {
+        self.input_delay = ticks as f64;
+    }
+
     pub fn note_packet(&mut self, tick: u64, tick_rate: u32, round_trip: u64, ahead: f64) {
         if self.seconds.back().is_none_or(|last| tick - last.start >= tick_rate.into()) {
             self.seconds.push_back(Second { start: tick, ..Second::default() });
@@ -66,19 +72,25 @@ impl Latency {
         self.best().1
     }
 
-    /// The ticks from the newest that the client has heard of to the one that it is predicting.
+    /// The ticks from the newest that the client has heard of to the one that it is predicting. Its input delay
+    /// holds back all of its picture, so that is the least.
     pub fn lead(&self) -> f64 {
         let (round_trip, ahead) = self.best();
-        (round_trip + ahead).max(0.0)
+        (round_trip + ahead).max(self.input_delay)
+    }
+
+    /// How many ticks back the client draws what it predicts.
+    pub fn predicted_behind(&self) -> f64 {
+        PREDICTED_BEHIND + self.input_delay
     }
 
     /// How many ticks back an entity is drawn at `tick`, if it would be `interpolated` back when not predicted.
     pub fn ticks_back(&self, id: EntityId, tick: u64, interpolated: f64) -> f64 {
         let blended = self.changes.get(&id).map_or(f64::INFINITY, |then| (tick - then) as f64 - self.lead());
-        let warp = WARP * blended.max(0.0);
+        let (warp, predicted) = (WARP * blended.max(0.0), self.predicted_behind());
         match self.predicted.binary_search(&id) {
-            Ok(_) => (interpolated - warp).max(PREDICTED_BEHIND.min(interpolated)),
-            Err(_) => (PREDICTED_BEHIND + warp).min(interpolated),
+            Ok(_) => (interpolated - warp).max(predicted.min(interpolated)),
+            Err(_) => (predicted + warp).min(interpolated),
         }
     }
 }

@@ -11,7 +11,7 @@ pub use latency::Latency;
 
 use super::replication::{ClientReplication, ReplicationCache};
 use crate::dead_reckoning::{Fix, TREND};
-use crate::timeline::{LONGEST_LEAD, PREDICTED_BEHIND, UPDATES_BEHIND, is_rival, presence};
+use crate::timeline::{LONGEST_LEAD, UPDATES_BEHIND, is_rival, presence};
 
 /// The world with each entity where one client drew it. See [`Server::as_seen_by`](crate::Server::as_seen_by).
 pub struct Seen<'a> {
@@ -96,7 +96,8 @@ impl<'a> Seen<'a> {
     fn ticks_back(&self, entity: &Entity) -> f64 {
         let (latency, setting) = (self.client.latency(), self.world.setting());
         let past = self.past(entity);
-        let present = (latency.lead() - LONGEST_LEAD / setting.tick_seconds()).max(PREDICTED_BEHIND);
+        let present =
+            (latency.lead() - LONGEST_LEAD / setting.tick_seconds()).max(latency.predicted_behind());
         let watched = past - self.presence(entity).unwrap_or(0.0) * (past - present).max(0.0);
         latency.ticks_back(entity.id, self.world.tick(), watched)
     }

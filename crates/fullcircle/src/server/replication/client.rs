@@ -98,6 +98,10 @@ impl ClientReplication {
         self.place = place;
     }
 
+    pub fn set_input_delay(&mut self, ticks: u64) {
+        self.latency.set_input_delay(ticks);
+    }
+
     pub fn latency(&self) -> &Latency {
         &self.latency
     }

@@ -24,6 +24,8 @@ const LONGEST: f64 = 0.5;
 const BEARABLE: f64 = 3000.0;
 /// A neighbour's inputs go in every tick if it would touch within so many seconds, closing at over so many m/s.
 const IMMINENT: (f32, f32) = (0.5, 3.0);
+/// A sharp change in its inputs goes at once if it would come within so many seconds and metres.
+const RIVAL: (f32, f32) = (0.5, 10.0);
 
 /// What became of a tick's snapshot.
 #[derive(Clone, Copy, PartialEq)]
@@ -149,6 +151,9 @@ impl Predicted {
                     && closest(own, other, IMMINENT.0) < 0.0)
                 || cache.island(own, tick).contains(&other.id)
         };
+        let is_pressing = |other: &Entry| {
+            closest(own, other, RIVAL.0) < RIVAL.1 && context.input_relay.has_sharp_change(other.id, tick)
+        };
         let share = budget.per_second() * cache.send_interval() as usize
             / context.world.setting().tick_rate() as usize
             / 2;
@@ -161,14 +166,14 @@ impl Predicted {
                     || context.inputs.is_crewed(own.id)
                     || to.seat.is_some_and(|seat| seat.index > 0))
         }) {
-            if !(is_send_tick || is_imminent(entry)) {
-                continue;
-            }
+            let window = match () {
+                () if is_send_tick => COPIES * cache.send_interval(),
+                () if is_pressing(entry) => cache.send_interval().max(COPIES),
+                () if is_imminent(entry) => COPIES,
+                () => continue,
+            };
             let writer = writer.get_or_insert_with(|| RelayWriter::start(&mut item));
-            let (before, window) = (
-                (item.bit_len(), *writer),
-                if is_send_tick { COPIES * cache.send_interval() } else { COPIES },
-            );
+            let before = (item.bit_len(), *writer);
             context.input_relay.write(
                 (&mut item, writer),
                 (entry.id, to.seat),
