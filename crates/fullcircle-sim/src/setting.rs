@@ -184,7 +184,7 @@ impl Setting {
                     let problem = format!(
                         "the pickup {name:?} gives {field:?}, which no vehicle or character can be given; check the spelling"
                     );
-                    strays.push(DefError::new(&format!("gives.{index}.field"), problem));
+                    strays.push(DefError::new(format!("gives.{index}.field"), problem));
                 }
             }
         }
