@@ -163,7 +163,8 @@ fn noise_is_dropped_and_counted_and_the_game_goes_on() {
         pair.frame(flat_out(0));
     }
     assert_eq!((pair.rig.server.stats().bad_packets, pair.client.stats().bad_packets), (1000, 1000));
-    assert!(pair.client.approved_tick() == Some(pair.rig.server.world().tick()));
+    // An approval waits for the send tick.
+    assert!(pair.client.approved_tick().unwrap() + 3 > pair.rig.server.world().tick());
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::ClientChecksum;
 use crate::wire::snapshot::{KEPT, Snapshot};
 
-/// A client that calls for repair twice within this many seconds cannot keep up by itself.
+/// A client that calls for repair three times within this many seconds cannot keep up by itself. Twice can be bad luck.
 const RELAPSE: f64 = 2.0;
 /// It is then sent every state for this many.
 const FULL_STATES: f64 = 1.0;
@@ -28,9 +28,9 @@ pub struct Corrector {
     acknowledged: Option<Snapshot>,
     sent_since_acknowledged: usize,
     in_flight: VecDeque<Sent>,
-    /// When the client last needed every state, and when a call for repair was last why.
+    /// When the client last needed every state, and the last two times that a call for repair was why.
     all_wrong_at: u64,
-    repaired_at: Option<u64>,
+    repaired_at: [Option<u64>; 2],
     full_states_until: u64,
 }
 
@@ -45,7 +45,7 @@ impl Corrector {
             sent_since_acknowledged: 0,
             in_flight: VecDeque::new(),
             all_wrong_at: tick,
-            repaired_at: None,
+            repaired_at: [None; 2],
             full_states_until: 0,
         }
     }
@@ -84,7 +84,9 @@ impl Corrector {
         let is_new = (self.all_wrong_at..next_tick).contains(&failed);
         if is_new {
             self.mark_all_wrong(next_tick);
-            if self.repaired_at.replace(next_tick).is_some_and(|last| next_tick - last < ticks(RELAPSE)) {
+            let [first, second] = self.repaired_at;
+            self.repaired_at = [second, Some(next_tick)];
+            if first.is_some_and(|first| next_tick - first < ticks(RELAPSE)) {
                 self.full_states_until = next_tick + ticks(FULL_STATES);
             }
         }

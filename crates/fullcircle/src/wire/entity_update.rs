@@ -20,6 +20,8 @@ pub const USUAL: Quantisation = Quantisation(1);
 /// An encoding starts with so many zeros and then a one: 0 to 3 for a level, with the first two swapped, or one of these.
 const EXACT: u8 = 4;
 const GONE: u8 = 5;
+/// Stands for a leader until its id, which follows the encoding, has been read.
+const UNREAD: EntityId = EntityId(u64::MAX);
 
 /// How an update is coded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,17 +32,31 @@ pub enum Encoding {
     Exact,
     /// Against a baseline of this age in ticks, or none if that is 0. One without signals has a baseline, and never
     /// serves as one.
-    ///
-    /// It is of so many ticks `ago`. Most need not say: they are of the entity's own latest send tick, and a whole
-    /// number of send intervals after their baseline.
-    Coarse { quantisation: Quantisation, age: u64, has_signals: bool, ago: Option<u64> },
+    Coarse { quantisation: Quantisation, age: u64, has_signals: bool, timing: Timing },
+}
+
+/// Which tick a coarse update is of. With the first two, its baseline is a whole number of send intervals older.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timing {
+    /// The entity's latest send tick, which follows from its id.
+    Own,
+    /// That of its group's leader, which is the first in a row to have this encoding.
+    Leader(EntityId),
+    /// So many ticks before the datagram's.
+    Ago(u64),
 }
 
 impl Encoding {
     /// The tick that an entity's update is of, in a datagram of the tick `sent`.
     pub fn tick(self, id: EntityId, sent: u64, send_interval: u64) -> u64 {
-        let Self::Coarse { ago, .. } = self else { return sent };
-        sent.saturating_sub(ago.unwrap_or(sent.wrapping_add(id.0) % send_interval))
+        sent.saturating_sub(match self {
+            Self::Gone | Self::Exact => 0,
+            Self::Coarse { timing: Timing::Own, .. } => sent.wrapping_add(id.0) % send_interval,
+            Self::Coarse { timing: Timing::Leader(leader), .. } => {
+                sent.wrapping_add(leader.0) % send_interval
+            }
+            Self::Coarse { timing: Timing::Ago(ticks), .. } => ticks,
+        })
     }
 }
 
@@ -84,9 +100,14 @@ impl RunWriter {
         out: &mut Writer,
         id: EntityId,
         (quantisation, has_signals): (Quantisation, bool),
-        (age, ago): (u64, Option<u64>),
+        (age, timing): (u64, Timing),
     ) {
-        self.start(out, id, Encoding::Coarse { quantisation, age, has_signals, ago });
+        self.start(out, id, Encoding::Coarse { quantisation, age, has_signals, timing });
+    }
+
+    /// Whether the last update had this encoding.
+    pub fn continues(&self, encoding: Encoding) -> bool {
+        self.encoding == Some(encoding)
     }
 
     pub fn end(out: &mut Writer) {
@@ -132,7 +153,7 @@ fn swap_first_two(level: u8) -> u8 {
 }
 
 fn write_encoding(out: &mut Writer, encoding: Encoding, send_interval: u64) {
-    let Encoding::Coarse { quantisation, age, has_signals, ago } = encoding else {
+    let Encoding::Coarse { quantisation, age, has_signals, timing } = encoding else {
         return out.small(if encoding == Encoding::Exact { EXACT } else { GONE }, 0);
     };
     debug_assert!(has_signals || quantisation == USUAL);
@@ -142,8 +163,11 @@ fn write_encoding(out: &mut Writer, encoding: Encoding, send_interval: u64) {
     }
     // What streams is sent a whole number of intervals after its baseline.
     let is_regular = age > 0 && age.is_multiple_of(send_interval);
+    let ago = if let Timing::Ago(ticks) = timing { Some(ticks) } else { None };
     debug_assert!(is_regular || ago.is_some());
-    out.flag(ago.is_some());
+    if out.flag(timing != Timing::Own) {
+        out.flag(ago.is_some());
+    }
     ago.inspect(|&ago| out.number(ago, 1));
     if ago.is_none() || out.flag(is_regular) {
         out.number(age / send_interval - 1, 2);
@@ -160,13 +184,17 @@ fn read_encoding(from: &mut Reader, send_interval: u64) -> Decoded<Encoding> {
         _ => return Err(Malformed),
     };
     let has_signals = quantisation != USUAL || from.flag()?;
-    let ago = from.optional(|from| Ok(from.count(1, send_interval as usize)? as u64))?;
-    let age = if ago.is_none() || from.flag()? {
+    let timing = match from.optional(|from| from.optional(|from| from.count(1, send_interval as usize)))? {
+        None => Timing::Own,
+        Some(None) => Timing::Leader(UNREAD),
+        Some(Some(ticks)) => Timing::Ago(ticks as u64),
+    };
+    let age = if !matches!(timing, Timing::Ago(_)) || from.flag()? {
         from.number(2)?.saturating_add(1).checked_mul(send_interval).ok_or(Malformed)?
     } else {
         from.number(4)?
     };
-    Ok(Encoding::Coarse { quantisation, age, has_signals, ago })
+    Ok(Encoding::Coarse { quantisation, age, has_signals, timing })
 }
 
 /// The encoding of the update after one that had `last`, or `None` at the end of the run.
@@ -194,8 +222,11 @@ pub fn read_run<'a>(
 ) -> Decoded<Vec<EntityUpdate>> {
     let (mut id, mut last, mut run) = (EntityId(0), None, Vec::new());
     let (send_interval, mut gap_bits) = (setting.ticks_in(SEND_INTERVAL), GAP_BITS);
-    while let Some(encoding) = read_next(from, last, send_interval)? {
+    while let Some(mut encoding) = read_next(from, last, send_interval)? {
         let next = read_after(from, id, gap_bits)?;
+        if let Encoding::Coarse { timing: Timing::Leader(leader @ UNREAD), .. } = &mut encoding {
+            *leader = next;
+        }
         (id, gap_bits, last) = (next, next_gap_bits(id, next), Some(encoding));
         let (kind, state) = match encoding {
             Encoding::Gone => {

@@ -12,7 +12,7 @@ use fullcircle_sim::{
 use super::bits::{Reader, Writer};
 use super::blob::{self, Blob, Index};
 use super::coarse::{Baseline, Codec, Quantisation};
-use super::entity_update::{Encoding, EntityUpdate, Known, RunWriter, USUAL, write_coarse};
+use super::entity_update::{Encoding, EntityUpdate, Known, RunWriter, Timing, USUAL, write_coarse};
 use super::inputs::{ACK_BITS, InputPacket, MAX_RUN};
 use super::message::{self, Hello, ToClient, ToServer, Versions};
 use super::sequence::{Received, expand};
@@ -120,7 +120,7 @@ fn any_update(setting: &Setting, random: &mut Rng) -> Vec<u8> {
     start_entity_updates(&mut out);
     run.exact(&mut out, setting, asleep.id, asleep.kind, &asleep.state);
     let encoding = (Quantisation(random.u8(..4)), true);
-    run.coarse(&mut out, moving.id, encoding, (0, Some(1)));
+    run.coarse(&mut out, moving.id, encoding, (0, Timing::Ago(1)));
     write_coarse(&mut out, &Codec::new(setting), (moving.kind, &moving.state), encoding, None);
     run.gone(&mut out, EntityId(9));
     RunWriter::end(&mut out);
@@ -206,7 +206,7 @@ fn an_update_reads_alike_against_any_baseline_of_any_quantisation() {
             &mut out,
             entity.id,
             (quantisation, true),
-            (written.map_or(0, |old| old.age), Some(0)),
+            (written.map_or(0, |old| old.age), Timing::Ago(0)),
         );
         write_coarse(&mut out, &codec, (entity.kind, &entity.state), (quantisation, true), written);
         RunWriter::end(&mut out);
@@ -250,15 +250,16 @@ fn a_run_keeps_its_ids_and_encodings_in_any_mixture() {
             id.0 += 1 << random.u8(..20);
             let (quantisation, age) = (Quantisation(random.u8(..4)), random.u64(..40));
             let has_signals = quantisation != USUAL || age == 0 || random.bool();
-            let ago = (age == 0 || age % 3 != 0 || random.bool()).then(|| random.u64(..3));
-            let coarse = Encoding::Coarse { quantisation, age, has_signals, ago };
+            let timings = [Timing::Ago(random.u64(..3)), Timing::Own, Timing::Leader(id)];
+            let timing = timings[if age > 0 && age % 3 == 0 { random.usize(..3) } else { 0 }];
+            let coarse = Encoding::Coarse { quantisation, age, has_signals, timing };
             encoding = [Encoding::Gone, Encoding::Exact, encoding, coarse, coarse][random.usize(..5)];
             match encoding {
                 Encoding::Gone => run.gone(&mut out, id),
                 Encoding::Exact => run.exact(&mut out, &setting, id, *kind, state),
-                Encoding::Coarse { quantisation, age, has_signals, ago } => {
+                Encoding::Coarse { quantisation, age, has_signals, timing } => {
                     let baseline = (age > 0).then_some(Baseline { age, state, quantisation: None });
-                    run.coarse(&mut out, id, (quantisation, has_signals), (age, ago));
+                    run.coarse(&mut out, id, (quantisation, has_signals), (age, timing));
                     write_coarse(&mut out, &codec, (*kind, state), (quantisation, has_signals), baseline);
                 }
             }

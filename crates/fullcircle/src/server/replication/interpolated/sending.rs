@@ -11,7 +11,7 @@ use crate::server::replication::interest::{Interest, LEAVING, Viewpoint};
 use crate::server::replication::packet_builder::PacketBuilder;
 use crate::timeline::Band;
 use crate::wire::bits::Writer;
-use crate::wire::entity_update::{RunWriter, USUAL};
+use crate::wire::entity_update::{Encoding, RunWriter, Timing, USUAL};
 use crate::wire::server_packet::{FRAGMENT_BYTES, start_entity_updates};
 
 /// Nothing beyond this many metres could be met before it is looked at again.
@@ -218,12 +218,19 @@ fn write_update(
         let is_brief =
             (record.band, quantisation) == (Band(0), USUAL) && basis.is_some() && (tick / interval) % 2 == 1;
         let (age, ago) = (basis.map_or(0, |basis| basis.age), tick - then);
-        // A group has its leader's phase. If they all say so, they share an encoding.
-        let is_implied = !entry.is_grouped
-            && age > 0
+        let is_regular = age > 0
             && age.is_multiple_of(interval)
-            && ago == tick.wrapping_add(entry.id.0) % interval;
-        writer.coarse(out, entry.id, (quantisation, !is_brief), (age, (!is_implied).then_some(ago)));
+            && then.wrapping_add(entry.leader.0).is_multiple_of(interval)
+            && ago < interval;
+        let led = Timing::Leader(entry.leader);
+        let is_led = entry.id == entry.leader
+            || writer.continues(Encoding::Coarse { quantisation, age, has_signals: !is_brief, timing: led });
+        let timing = match () {
+            () if is_regular && !entry.is_grouped => Timing::Own,
+            () if is_regular && is_led => led,
+            () => Timing::Ago(ago),
+        };
+        writer.coarse(out, entry.id, (quantisation, !is_brief), (age, timing));
         update.write(out, cache.codec(), entry.kind, Coding { quantisation, has_signals: !is_brief, basis });
         seen = (!is_brief).then_some(quantisation);
     }
