@@ -28,8 +28,8 @@ pub struct Channel {
     /// The first two packets and the last since the last header that was sent, and when they came.
     arrivals: Vec<(u64, Duration)>,
     last_sequence: u64,
-    /// The tick of each of the latest datagrams.
-    sent_ticks: VecDeque<u64>,
+    /// The tick and the size of each of the latest datagrams.
+    sent: VecDeque<(u64, usize)>,
     acknowledged: Received,
     /// The tick at which a newer datagram was last acknowledged.
     acknowledged_at: u64,
@@ -46,7 +46,7 @@ impl Channel {
             received_count: 0,
             arrivals: Vec::new(),
             last_sequence: tick,
-            sent_ticks: VecDeque::new(),
+            sent: VecDeque::new(),
             acknowledged: Received::after(tick),
             acknowledged_at: tick,
             round_trip_ticks,
@@ -72,12 +72,16 @@ impl Channel {
     }
 
     pub fn last_sent_at(&self) -> Option<u64> {
-        self.sent_ticks.back().copied()
+        self.sent.back().map(|&(tick, _)| tick)
     }
 
     /// The tick in which a recent datagram left.
     pub fn sent_at(&self, datagram: u64) -> Option<u64> {
-        self.sent_ticks.iter().nth_back((self.last_sequence - datagram) as usize).copied()
+        self.recent(datagram).map(|(tick, _)| tick)
+    }
+
+    fn recent(&self, datagram: u64) -> Option<(u64, usize)> {
+        self.sent.iter().nth_back((self.last_sequence - datagram) as usize).copied()
     }
 
     /// Returns how many changes of definition or of kind the client has now been told of. It wraps.
@@ -110,9 +114,9 @@ impl Channel {
         Ok(Some(Receipt { is_newest: sequence == self.received.newest, ack }))
     }
 
-    /// Gives `delivered` each datagram that an acknowledgement is the first to name. Says whether it has timed a
+    /// Gives `delivered` each datagram that an acknowledgement is the first to name, and its size. Says whether it has timed a
     /// new round trip.
-    pub fn acknowledge(&mut self, ack: Received, tick: u64, mut delivered: impl FnMut(u64)) -> bool {
+    pub fn acknowledge(&mut self, ack: Received, tick: u64, mut delivered: impl FnMut(u64, usize)) -> bool {
         let is_newer = ack.newest > self.acknowledged.newest;
         if is_newer {
             self.acknowledged_at = tick;
@@ -122,7 +126,7 @@ impl Channel {
         for datagram in ack.newest.saturating_sub(ACK_BITS.into())..=ack.newest {
             if self.acknowledged.is_new(datagram) && ack.contains(datagram) {
                 self.acknowledged.insert(datagram);
-                delivered(datagram);
+                delivered(datagram, self.recent(datagram).map_or(0, |(_, bytes)| bytes));
             }
         }
         is_newer
@@ -144,10 +148,10 @@ impl Channel {
         }
     }
 
-    pub fn note_sent(&mut self, tick: u64, datagrams: usize) {
+    pub fn note_sent(&mut self, tick: u64, datagrams: &[Vec<u8>]) {
         self.arrivals.clear();
-        self.last_sequence += datagrams as u64;
-        self.sent_ticks.extend(std::iter::repeat_n(tick, datagrams));
-        self.sent_ticks.drain(..self.sent_ticks.len().saturating_sub(SENT_KEPT));
+        self.last_sequence += datagrams.len() as u64;
+        self.sent.extend(datagrams.iter().map(|datagram| (tick, datagram.len())));
+        self.sent.drain(..self.sent.len().saturating_sub(SENT_KEPT));
     }
 }

@@ -198,7 +198,8 @@ impl ClientReplication {
 
     fn acknowledge(&mut self, ack: Received, world: &World) {
         let (tick, seconds) = (world.tick(), world.setting().tick_seconds());
-        let is_timed = self.channel.acknowledge(ack, tick, |datagram| {
+        let is_timed = self.channel.acknowledge(ack, tick, |datagram, bytes| {
+            self.budget.note_delivered(bytes);
             self.predicted.acknowledge(datagram);
             self.newly_acknowledged
                 .extend((self.newly_acknowledged.len() < MOST_ACKNOWLEDGED).then_some(datagram));
@@ -261,7 +262,7 @@ impl ClientReplication {
         self.stats.state_bits += bits;
         self.budget.spend(packets.size());
         self.datagrams = packets.finish();
-        self.channel.note_sent(tick, self.datagrams.len());
+        self.channel.note_sent(tick, &self.datagrams);
     }
 
     /// The last tick's packets. What it has counted since the last call is added to `stats`.

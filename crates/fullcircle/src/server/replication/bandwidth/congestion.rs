@@ -13,7 +13,9 @@ pub const LEAST: f64 = 2400.0;
 const FIRST: f64 = 6000.0;
 /// At each reading the rate grows by the first factor until there has been a queue, and then by the second.
 const GROWTH: [f64; 2] = [1.35, 1.05];
-const BACK_OFF: f64 = 0.7;
+/// While the link queues, what it delivers is all that it can. The rate falls to this share of that, as measured over
+/// so many readings.
+const BACK_OFF: (f64, usize) = (0.8, 3);
 /// For this many seconds after a queue, the rate keeps within the second's multiple of what is used, so that a
 /// burst cannot flood a link that is known to be slow.
 const WARY: (f64, f64) = (10.0, 1.5);
@@ -27,6 +29,9 @@ pub struct Congestion {
     readings: VecDeque<f64>,
     /// When this reading began, and the least of each bound on its round trips so far.
     reading: (f64, [f64; 2]),
+    /// The bytes that have been acknowledged in all, and that count at the end of each of the last readings.
+    delivered: u64,
+    deliveries: VecDeque<(f64, u64)>,
     backed_off_at: Option<f64>,
     clear_at: f64,
 }
@@ -38,6 +43,8 @@ impl Congestion {
             most,
             readings: VecDeque::new(),
             reading: (now, [f64::INFINITY; 2]),
+            delivered: 0,
+            deliveries: [(now, 0)].into(),
             backed_off_at: None,
             clear_at: now,
         }
@@ -46,6 +53,18 @@ impl Congestion {
     /// Bytes a second.
     pub fn rate(&self) -> f64 {
         self.rate
+    }
+
+    pub fn note_delivered(&mut self, bytes: usize) {
+        self.delivered += bytes as u64;
+    }
+
+    /// Ends a reading, and returns the bytes a second that have lately been delivered.
+    fn delivery_rate(&mut self, now: f64) -> f64 {
+        let (then, before) = self.deliveries[0];
+        self.deliveries.push_back((now, self.delivered));
+        self.deliveries.drain(..self.deliveries.len().saturating_sub(BACK_OFF.1));
+        (self.delivered - before) as f64 / (now - then)
     }
 
     /// The round trip lies within `bounds`. `used` gives the bytes a second that have lately been sent.
@@ -57,6 +76,7 @@ impl Congestion {
         if now - began < READING {
             return;
         }
+        let delivered = self.delivery_rate(now);
         self.readings.push_back(least);
         self.readings.drain(..self.readings.len().saturating_sub(READINGS_KEPT));
         let queue = surely - self.readings.iter().copied().fold(least, f64::min);
@@ -67,7 +87,7 @@ impl Congestion {
         }
         let since = self.backed_off_at.map_or(f64::INFINITY, |then| now - then);
         if queue >= QUEUEING && since > least {
-            (self.rate, self.backed_off_at) = ((BACK_OFF * self.rate.min(used())).max(LEAST), Some(now));
+            (self.rate, self.backed_off_at) = (self.rate.min(BACK_OFF.0 * delivered).max(LEAST), Some(now));
         } else if queue < CLEAR && since < WARY.0 {
             self.rate = (self.rate * GROWTH[1]).min((WARY.1 * used()).max(self.rate)).min(self.most);
         } else if queue < CLEAR {

@@ -61,6 +61,10 @@ impl Budget {
         self.per_second
     }
 
+    pub fn note_delivered(&mut self, bytes: usize) {
+        self.congestion.note_delivered(bytes);
+    }
+
     /// All are in seconds. The round trip lies within `bounds`.
     pub fn note_round_trip(&mut self, now: f64, bounds: [f64; 2]) {
         let used = || 2.0 * self.recent.iter().rev().take(self.tick_rate / 2).sum::<usize>() as f64;

@@ -23,6 +23,8 @@ const STRAYED: f64 = 0.04;
 const CROWD: usize = 33;
 /// Sleepers come into view only while fewer than this many updates wait for room.
 const MOST_WAITING: usize = 128;
+/// Or this many, for those that are in the nearest band or may be before the next search.
+const MOST_WAITING_NEAR: usize = 1024;
 
 #[derive(Default)]
 pub struct Interest {
@@ -71,7 +73,7 @@ impl Interest {
             let period = SEARCH_INTERVALS * cache.send_interval();
             self.next_search = tick + period - tick.wrapping_add(stagger) % period;
         }
-        self.admit_sleepers(cache, waiting, &mut changes);
+        self.admit_sleepers(cache, viewpoint, waiting, &mut changes);
         changes.sort_unstable_by_key(|&slot| (cache.at(slot).id, slot));
         changes.dedup();
         for slot in changes.drain(..) {
@@ -138,11 +140,20 @@ impl Interest {
     }
 
     /// Takes the nearest from the backlog, and never part of a group.
-    fn admit_sleepers(&mut self, cache: &ReplicationCache, waiting: usize, changes: &mut Vec<u32>) {
-        let (mut room, mut leader) = (MOST_WAITING.saturating_sub(waiting), None);
-        while let Some(slot) = self.backlog.pop_if(|slot| room > 0 || leader == Some(cache.at(*slot).leader))
+    fn admit_sleepers(
+        &mut self,
+        cache: &ReplicationCache,
+        viewpoint: Viewpoint,
+        mut waiting: usize,
+        changes: &mut Vec<u32>,
+    ) {
+        let (near, mut leader) = (Band::NEAR + STRAYED * viewpoint.range, None);
+        let most =
+            |slot| if viewpoint.distance(cache, slot) < near { MOST_WAITING_NEAR } else { MOST_WAITING };
+        while let Some(slot) =
+            self.backlog.pop_if(|slot| waiting < most(*slot) || leader == Some(cache.at(*slot).leader))
         {
-            (room, leader) = (room.saturating_sub(1), Some(cache.at(slot).leader));
+            (waiting, leader) = (waiting + 1, Some(cache.at(slot).leader));
             changes.extend((!self.sees(slot)).then_some(slot));
         }
     }

@@ -1,7 +1,7 @@
 //! Which updates go first, when a link cannot carry them all.
 //!
 //! A priority grows with the time waited, so every rate falls in proportion. Each band also has a floor: what has
-//! waited longer than that goes before all that has not.
+//! waited longer than that goes before all that has not, and a link that cannot keep the floors stretches them alike.
 
 use crate::server::replication::cache::Entry;
 use crate::timeline::{Band, SEND_INTERVAL};
@@ -27,11 +27,14 @@ impl Priority {
     /// For an update that has `waited` so many seconds.
     pub fn of(entry: &Entry, distance: f64, waited: f64) -> Self {
         let (is_vehicle, band) = (entry.matters() && !entry.is_asleep, Band::at(distance, Band::NEAR));
-        let worth = (waited + SEND_INTERVAL) * if is_vehicle { VEHICLE } else { 1.0 } / (distance + NEAREST);
+        let (weight, floor) = (if is_vehicle { VEHICLE } else { 1.0 }, FLOORS[usize::from(band.0)]);
         // Positive floats are in the order of their bits.
-        let rank = (worth as f32).to_bits();
-        let is_overdue = (is_vehicle || band == Band(0)) && waited >= FLOORS[usize::from(band.0)];
-        if is_overdue { Self::Overdue(rank) } else { Self::Due(rank) }
+        let rank = |worth: f64| (worth as f32).to_bits();
+        if (is_vehicle || band == Band(0)) && waited >= floor {
+            Self::Overdue(rank(waited / floor * if is_vehicle { 2.0 } else { 1.0 }))
+        } else {
+            Self::Due(rank((waited + SEND_INTERVAL) * weight / (distance + NEAREST)))
+        }
     }
 
     pub fn is_overdue(self) -> bool {
