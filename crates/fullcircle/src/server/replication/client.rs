@@ -254,7 +254,7 @@ impl ClientReplication {
         }
         // On a short link, whatever happened to be due first would take the room of the rest.
         if outcome != Outcome::Starved && !is_stalled && (is_due || !self.interpolated.is_short_of_room()) {
-            self.add_impacts_and_updates(&mut packets, context);
+            self.add_impacts_and_updates(&mut packets, context, to.is_send_tick);
         }
         let (traffic, bits) = (&mut self.report.traffic, packets.item_bits() as u64);
         (traffic.predicted_bits, traffic.watched_bits) = (predicted_bits, bits - predicted_bits);
@@ -294,7 +294,12 @@ impl ClientReplication {
         Some(PacketBuilder::new(header)).filter(|packets| packets.size() <= self.budget.room())
     }
 
-    fn add_impacts_and_updates(&mut self, packets: &mut PacketBuilder, context: &TickContext) {
+    fn add_impacts_and_updates(
+        &mut self,
+        packets: &mut PacketBuilder,
+        context: &TickContext,
+        is_send_tick: bool,
+    ) {
         let (setting, tick, room) = (context.world.setting(), context.world.tick(), self.budget.room());
         let (viewpoint, per_tick) =
             (self.viewpoint(context.audiences), self.budget.most() / setting.tick_rate() as usize);
@@ -311,7 +316,8 @@ impl ClientReplication {
             shedding: context.shedding,
             predicted: self.predicted.covered(),
         };
-        let limits = [room.min(self.budget.allowance()), self.budget.reserve(), room];
+        let reserve = if is_send_tick { self.budget.reserve() } else { 0 };
+        let limits = [room.min(self.budget.allowance()), reserve, room];
         self.stats.watched_vehicle_bits += self.interpolated.fill(&mut self.interest, packets, limits, &fill);
     }
 

@@ -12,7 +12,7 @@ const QUEUEING: f64 = 0.06;
 pub const LEAST: f64 = 2400.0;
 const FIRST: f64 = 6000.0;
 /// At each reading the rate grows by the first factor until there has been a queue, and then by the second.
-const GROWTH: [f64; 2] = [1.35, 1.05];
+const GROWTH: [f64; 2] = [1.35, 1.07];
 /// While the link queues, what it delivers is all that it can. The rate falls to this share of that, as measured over
 /// so many readings.
 const BACK_OFF: (f64, usize) = (0.8, 3);
@@ -32,6 +32,8 @@ pub struct Congestion {
     /// The bytes that have been acknowledged in all, and that count at the end of each of the last readings.
     delivered: u64,
     deliveries: VecDeque<(f64, u64)>,
+    /// The readings in a row that have had a queue, and the most that the link has delivered over those alone.
+    queueing: (usize, f64),
     backed_off_at: Option<f64>,
     clear_at: f64,
 }
@@ -45,6 +47,7 @@ impl Congestion {
             reading: (now, [f64::INFINITY; 2]),
             delivered: 0,
             deliveries: [(now, 0)].into(),
+            queueing: (0, 0.0),
             backed_off_at: None,
             clear_at: now,
         }
@@ -84,6 +87,14 @@ impl Congestion {
             self.clear_at = now;
         } else if now - self.clear_at > NEW_PATH {
             self.readings = [least].into();
+        }
+        if queue < CLEAR {
+            // The queue has drained, and showed what the link can carry while it did.
+            let (_, capacity) = std::mem::take(&mut self.queueing);
+            self.rate = self.rate.max(BACK_OFF.0 * capacity).min(self.most);
+        } else {
+            let (readings, most) = (self.queueing.0 + 1, self.queueing.1);
+            self.queueing = (readings, if readings >= BACK_OFF.1 { most.max(delivered) } else { most });
         }
         let since = self.backed_off_at.map_or(f64::INFINITY, |then| now - then);
         if queue >= QUEUEING && since > least {

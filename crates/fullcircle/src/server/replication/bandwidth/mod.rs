@@ -13,6 +13,8 @@ const HEADER_BYTES: usize = 20;
 
 /// Seconds of the even pace that can be saved up: a little over a send interval.
 const SAVED: f64 = 0.075;
+/// And the most that can be owed. Any more has become a queue, which lowers the pace itself.
+const OWED: f64 = 0.25;
 /// The share of the pace that overdue updates may take, even while it is overdrawn.
 const RESERVE: f64 = 0.35;
 
@@ -48,7 +50,8 @@ impl Budget {
         self.recent.push_back(0);
         // A little under the limit, so that the pace and not the limit is what usually holds things back.
         let per_tick = (self.per_second() * 9 / 10 / self.tick_rate) as isize;
-        self.allowance = (self.allowance + per_tick).min(self.bytes_in(SAVED) as isize);
+        self.allowance =
+            (self.allowance + per_tick).clamp(-(self.bytes_in(OWED) as isize), self.bytes_in(SAVED) as isize);
     }
 
     /// The pace that the link now bears.
