@@ -2012,7 +2012,9 @@ FcResult fc_client_properties(struct FcClient client,
 FcResult fc_client_conditions(struct FcClient client, struct FcConditions *conditions);
 
 // The air at a point in that tick, with the wind of those conditions. It is for a windsock or an airspeed dial.
-FcResult fc_client_air(struct FcClient client, struct FcPoint point, struct FcAir *air);
+FcResult fc_client_air(struct FcClient client,
+                       struct FcPoint point,
+                       struct FcAir *air);
 
 // Lists the changes to the conditions that are scheduled, in order. A countdown that is drawn from their `seconds` ends
 // in the frame in which this player's vehicle is let go.

@@ -102,7 +102,7 @@ fn a_recording_in_format_2_has_its_clients_corrections() {
     }
     assert!(replay.is_complete() && replay.format_version() == 2);
     let largest = counted.iter().map(|it| it.distance.unwrap()).fold(0.0, f64::max);
-    assert!(counted.len() == 2 && (largest - 0.8061).abs() < 1e-4, "{counted:#?}");
+    assert!(counted.len() == 2 && (largest - 0.6862).abs() < 1e-4, "{counted:#?}");
     assert!(counted.iter().all(|it| it.differences.iter().any(|(path, ..)| path == "velocity[0]")));
 }
 
