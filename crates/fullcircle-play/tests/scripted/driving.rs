@@ -51,7 +51,8 @@ pub fn crash() {
 
         // A bot is put across the road, and sets off from rest into the player's path.
         let (bot, ahead) = (first_bot(stage), stage.body());
-        let place = ahead.position + (ahead.rotation * fullcircle::sim::Vec3::new(2.0, 0.0, -16.0)).as_dvec3();
+        let place =
+            ahead.position + (ahead.rotation * fullcircle::sim::Vec3::new(2.0, 0.0, -16.0)).as_dvec3();
         stage.server(move |server| {
             let ground =
                 server.world().level().ground_below(place.with_y(place.y + 5.0), 10.0).unwrap().position;
