@@ -161,7 +161,7 @@ fn a_proxy_is_drawn_where_its_host_has_it_and_costs_nothing_at_rest() {
         if tick == 200 || tick == 599 {
             let drawn = drawn.unwrap();
             let behind = f64::from(velocity.z) * (rig.server.world().tick() as f64 - drawn.tick) / 60.0;
-            let error = drawn.body.position.distance(place - DVec3::Z * behind);
+            let error = drawn.body.position.distance(body(&rig, cow).position - DVec3::Z * behind);
             assert!(behind < 0.6 && error < if tick == 200 { 0.02 } else { 1e-3 }, "{behind} and {error} m");
         }
         bits = if tick == 480 { rig.server.stats().state_bits } else { bits };
