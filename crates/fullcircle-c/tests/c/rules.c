@@ -203,7 +203,7 @@ void a_character_crouches_climbs_falls_and_weighs_something(void) {
     OK(fc_builder_add_surface(builder, &TAGGED(FcSurface, .name = "rungs", .grip = 1, .bump_spacing = 1, .is_ladder = 1), &rungs));
     OK(fc_builder_add_piece(builder, &TAGGED(FcShape, .position = {0, 5, -2}, .rotation = UPRIGHT, .extent = {2, 10, 1}), rungs, &(uint32_t){0}));
     OK(fc_builder_add_piece(builder, &TAGGED(FcShape, .position = {20, 0.6, -2}, .rotation = UPRIGHT, .extent = {2, 1.2f, 2}), 0, &(uint32_t){0}));
-    OK(fc_builder_parse_kind(builder, "person", "model = 'character'"));
+    OK(fc_builder_parse_kind(builder, "person", "model = 'character'\nagile = true"));
     Game *game = join(builder, BUILT_IN);
     uint64_t person = stand(game, "person", 0, 0), other = stand(game, "person", 20, 0), car = stand(game, "hatchback", -20, 0);
     sit(game, person);
